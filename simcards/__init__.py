@@ -1,0 +1,3 @@
+"""A laboratory for card games."""
+
+__version__ = "1.0.0"

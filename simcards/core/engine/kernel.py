@@ -1,0 +1,125 @@
+"""Compiles the engine for one game: once for all its options, player counts, bots and habits."""
+
+import ctypes
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numpy.typing import NDArray
+
+from simcards.core.engine import dealing, playing, running, searching
+from simcards.core.fields import layout, symbol
+from simcards.core.game import Game, options_of
+from simcards.core.jit import cache as disk
+from simcards.core.jit import native
+from simcards.core.jit.lanes import I64, POINTER, Lanes, Target
+from simcards.core.jit.memory import Record, Seats
+from simcards.core.jit.statements import Checks, inline
+from simcards.core.job import Job, Table
+from simcards.core.strategy import Edition
+
+Words = NDArray[np.int64]
+
+ROUTINES: tuple[Any, ...] = (
+    dealing.deal,
+    playing.play_at_random,
+    playing.play_with_bots,
+    running.finish_deal,
+    running.play_games,
+    searching.step,
+    searching.appraise,
+    searching.random_playout,
+    searching.guided_playout,
+)
+SCALAR_ROUTINES: tuple[Any, ...] = (searching.suggest, searching.weigh)
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+
+
+def _setting_names(game: type[Game]) -> list[str]:
+    return ["players", "in_match", "cards", "cards_each", *options_of(game)]
+
+
+def as_word(value: Any) -> int:
+    return symbol(value) if isinstance(value, str) else (int(value) + 2**63) % 2**64 - 2**63
+
+
+def settings_of(game: Game) -> Words:
+    """What stays the same throughout a run, as every routine takes it for its last argument."""
+    return np.array([as_word(getattr(game, name)) for name in _setting_names(type(game))], dtype=np.int64)
+
+
+def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, complaints: list[str]) -> None:
+    function = ir.Function(module, ir.FunctionType(I64, [POINTER] * 4), routine.__name__)
+    function.attributes.add("noinline")
+    for argument in function.args:
+        argument.add_attribute("noalias")
+    job, table, state, settings = function.args
+    lanes, game = Lanes(function, target), edition.game
+    known = {
+        name: lanes.builder.load(lanes.address(settings, place), typ=I64)
+        for place, name in enumerate(_setting_names(game))
+    }
+    fewest, most = min(game.player_counts), max(game.player_counts)
+    if fewest == most:
+        known["players"] = most
+    seats = Seats(fewest, most, known["players"])
+    records = [
+        Record(Job, job, seats, uniform=True),
+        Record(Table, table, seats, known={"edition": edition}),
+        Record(game, state, seats, known=known | {"seats": seats, "__class__": game}),
+    ]
+    inline(lanes, Checks(lanes.address(job, layout(Job).slots["complaint"]), complaints), routine, records, {})
+    lanes.builder.ret(I64(0))
+
+
+def _routines(target: Target) -> tuple[Any, ...]:
+    return ROUTINES + (SCALAR_ROUTINES if target.width == 1 else ())
+
+
+def _generate(edition: Edition, target: Target) -> tuple[str, list[str]]:
+    module, complaints = ir.Module(), list[str]()
+    for routine in _routines(target):
+        _emit(module, routine, edition, target, complaints)
+    return str(module), complaints
+
+
+@dataclass(frozen=True)
+class Kernel:
+    width: int
+    library: native.Library
+    routines: dict[str, Callable[..., int]]
+
+    def frame(self, record: type) -> Words:
+        """Zeroed memory for a record: a row a slot, a column a lane, on a cache line's boundary."""
+        size = layout(record).size * self.width
+        memory = np.zeros(size + 8, dtype=np.int64)
+        return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(-1, self.width)
+
+    def call(self, routine: Callable[..., None], *memory: Any) -> None:
+        """Runs a routine on a job, a table, a game and its settings, with the interpreter's lock released."""
+        self.routines[routine.__name__](*(block.ctypes.data for block in memory))
+
+    def address(self, routine: Callable[..., None]) -> int:
+        return self.library.address(routine.__name__)
+
+
+@cache
+def _kernel(edition: Edition, target: Target) -> Kernel:
+    generate = cache(lambda: _generate(edition, target))
+    if edition.trusted:
+        key = repr((edition.game.name, target, disk.source_digest("core", "games")))
+    else:  # whatever a plugin imports or computes, this text says all that its code will do
+        key = hashlib.sha256(repr(generate()).encode()).hexdigest()
+    names = tuple(routine.__name__ for routine in _routines(target))
+    path = "scalar" if target.width == 1 else "lanes"
+    library = native.load(key, f"{edition.game.name} ({path})", names, generate)
+    return Kernel(target.width, library, {name: _SIGNATURE(library.address(name)) for name in names})
+
+
+def kernel(edition: Edition, lanes: bool) -> Kernel:
+    with native.lock:
+        return _kernel(edition, native.target(lanes))

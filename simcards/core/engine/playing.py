@@ -1,0 +1,139 @@
+"""Playing a deal out, in every lane at once."""
+
+from simcards.core import job as codes
+from simcards.core import rng
+from simcards.core.bits import count, lowest, position
+from simcards.core.game import MAX_DECISIONS, Game, Moves, make_move
+from simcards.core.job import Job, Table
+from simcards.core.unsafe import anywhere, call, store, unwatched, view_of, width
+
+CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
+
+
+def fail(table: Table, game: Game, fault: int) -> None:
+    table.fault = table.fault or fault
+    game.over = True
+
+
+def log(job: Job, table: Table, entry: int) -> None:
+    if table.logged < job.log_room:
+        store(job.log, table.index * job.log_room + table.logged, entry)
+    table.logged += 1
+
+
+def is_chance(game: Game) -> bool:
+    return any(game.decision == kind.name for kind in game.decisions if kind.chance)
+
+
+def random_word(table: Table, game: Game, number: int) -> int:
+    if is_chance(game):
+        return rng.word(table.chance_a, table.chance_b, CHANCE_WORDS + number)
+    return rng.word(table.a, table.b, number)
+
+
+def check_turn(table: Table, game: Game, legal: Moves) -> None:
+    """Catches a plugin's rules going astray. Ours are tested instead, and pay nothing for this."""
+    if not table.edition.trusted:
+        if not 0 <= game.turn < game.players:
+            fail(table, game, codes.NO_SUCH_SEAT)
+        if legal <= 0:
+            fail(table, game, codes.NO_MOVE)
+
+
+def random_move(table: Table, game: Game, number: int) -> None:
+    legal = game.legal(game.hands[game.turn])
+    check_turn(table, game, legal)
+    if table.edition.trusted or not table.fault:
+        game.play(rng.pick(legal, random_word(table, game, number)))
+
+
+def play_at_random(job: Job, table: Table, game: Game) -> None:
+    """The fast loop: no bots, no log, and nobody watching."""
+    made = 0
+    while not anywhere(game.over) and anywhere(made < codes.MAX_MOVES):  # no lane needs masking yet
+        random_move(table, unwatched(game), made)
+        made += 1
+    while not game.over and made < codes.MAX_MOVES:
+        random_move(table, unwatched(game), made)
+        made += 1
+    table.moves = made
+    if not game.over:
+        fail(table, game, codes.ENDLESS_DEAL)
+
+
+def decision_number(game: Game) -> int:
+    return sum(number for number, kind in enumerate(game.decisions) if game.decision == kind.name)
+
+
+def policy_to_move(table: Table, game: Game) -> int:
+    policy = 0
+    for number, kind in enumerate(game.decisions):
+        if not kind.chance and game.decision == kind.name:
+            for seat in game.seats:
+                if game.turn == seat:
+                    policy = table.policies[seat * MAX_DECISIONS + number]
+    return policy
+
+
+def allowed_by_habits(table: Table, view: Game, hand: int, legal: Moves, policy: int) -> Moves:
+    for number, habit in enumerate(table.edition.habits):
+        if policy >> codes.HABIT_SHIFT + number & 1:
+            legal = habit.rule(view, hand, legal) & legal or legal
+    return legal
+
+
+def talk(table: Table, game: Game, hand: int, policy: int) -> int:
+    remark = 0
+    for number, _, speak in table.edition.numbered_bots:
+        if speak is not None and policy & (codes.BOT_BITS | codes.MUTE) == number:
+            remark = speak(view_of(game, False), hand) & 0xFFFFFF
+    if remark:
+        game.hear(remark)
+    return remark
+
+
+def choose(job: Job, table: Table, game: Game, hand: int, legal: Moves, policy: int) -> Moves:
+    """The move of whichever bot is to decide."""
+    view, bot = view_of(game, policy & codes.MUTE), policy & codes.BOT_BITS
+    allowed = allowed_by_habits(table, view, hand, legal, policy)
+    move = allowed
+    if allowed != lowest(allowed):
+        if bot == 0:
+            move = rng.pick(allowed, game.luck)
+        for number, rule, _ in table.edition.numbered_bots:
+            if bot == number:
+                move = rule(view, hand, allowed)
+        if width() == 1 and bot >= codes.MC:
+            table.legal, table.policy = allowed, policy
+            table.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
+            move = call(job.search, job, table, game)
+        if move != lowest(move) or not move & legal:
+            fail(table, game, codes.ILLEGAL_MOVE)
+        elif not move & allowed:  # the bot ignored its habit
+            move = rng.pick(allowed, game.luck)
+    return move
+
+
+def next_move(job: Job, table: Table, game: Game) -> None:
+    """Leaves in `table.move` what the seat to move decides, after letting it speak."""
+    hand, policy = game.hands[game.turn], policy_to_move(table, game)
+    legal = game.legal(hand)
+    check_turn(table, game, legal)
+    game.luck = random_word(table, game, table.moves)
+    remark = talk(table, game, hand, policy)
+    table.move = choose(job, table, game, hand, legal, policy)
+    if job.log:
+        entry = position(table.move) & 63 | game.turn << codes.LOG_SEAT | count(legal) << codes.LOG_CHOICES
+        log(job, table, entry | remark << codes.LOG_REMARK)
+
+
+def play_with_bots(job: Job, table: Table, game: Game) -> None:
+    while not game.over:
+        next_move(job, table, game)
+        if table.edition.trusted or not game.over:
+            if width() == 1:
+                table.plays[game.turn] |= table.move if game.decision == "play" else 0
+            make_move(game, table.move)
+        table.moves += 1
+        if table.moves >= codes.MAX_MOVES or (width() == 1 and table.fault):
+            fail(table, game, codes.ENDLESS_DEAL)

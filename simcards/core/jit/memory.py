@@ -1,0 +1,121 @@
+"""What a record, a row or a table of constants is while a rule is being compiled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from llvmlite import ir
+
+from simcards.core.fields import Field, layout
+from simcards.core.jit.lanes import I64, Lanes, UnsupportedError, is_dynamic, is_varying
+
+
+@dataclass(frozen=True, eq=False)
+class Seats:
+    """`range(players)`, where the number of players may be known only at run time."""
+
+    fewest: int
+    most: int
+    players: Any
+
+    def includes(self, lanes: Lanes, seat: int) -> Any:
+        return seat < self.fewest or lanes.compare(">", self.players, seat)
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """An instance of `kind` in memory. A uniform record has one value a field, and is read-only."""
+
+    kind: type
+    base: ir.Value
+    seats: Seats
+    uniform: bool = False
+    known: Mapping[str, Any] = field(default_factory=dict)  # attributes that are not fields
+    blind: bool = False  # a bot's view: read-only, and without the secrets
+    deaf: Any = False
+
+    def seen_by_bot(self, deaf: Any) -> "Record":
+        return replace(self, blind=True, deaf=deaf)
+
+    def knowing(self, **attributes: Any) -> "Record":
+        return replace(self, known={**self.known, **attributes})
+
+    def get(self, lanes: Lanes, name: str) -> Any:
+        spec = layout(self.kind).fields[name]
+        if self.blind and spec.secret:
+            raise UnsupportedError(f"a bot may not see `{name}`")
+        cells = Row(self, spec, layout(self.kind).slots[name])
+        return cells if spec.size else cells.get(lanes, 0)
+
+    def set(self, lanes: Lanes, name: str, value: Any) -> None:
+        spec = layout(self.kind).fields.get(name)
+        if spec is None:
+            raise UnsupportedError(f"`{name}` is not a field; declare it in the class with `{name}: int = field()`")
+        if spec.size:
+            raise UnsupportedError(f"`{name}` is a row; set its members one at a time")
+        Row(self, spec, layout(self.kind).slots[name]).set(lanes, 0, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """The cells of one field. Whatever the index, no access leaves them."""
+
+    record: Record
+    spec: Field
+    slot: int
+
+    @property
+    def places(self) -> Seats:
+        size = self.spec.size or 1
+        return self.record.seats if self.spec.by_seat else Seats(size, size, size)
+
+    def get(self, lanes: Lanes, index: Any) -> Any:
+        if is_varying(index):
+            value = self.get(lanes, 0)
+            for place in range(1, self.places.most):
+                value = lanes.select(lanes.compare("==", index, place), self.get(lanes, place), value)
+            return value
+        kind = I64 if self.record.uniform else lanes.varying
+        value = lanes.builder.load(self._address(lanes, index), typ=kind, align=8)
+        return lanes.select(self.record.deaf, 0, value) if self.spec.talk else value
+
+    def set(self, lanes: Lanes, index: Any, value: Any, where: Any = True) -> None:
+        if self.record.blind or self.record.uniform:
+            raise UnsupportedError("a bot may not change the game")
+        if is_varying(index):
+            for place in range(self.places.fewest):
+                self.set(lanes, place, value, lanes.compare("==", index, place))
+            for place in range(self.places.fewest, self.places.most):
+                with lanes.builder.if_then(self.places.includes(lanes, place)):
+                    self.set(lanes, place, value, lanes.compare("==", index, place))
+            return
+        kept = lanes.select(lanes.both(lanes.mask, where), lanes.integer(value), self.get(lanes, index))
+        lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
+
+    def _address(self, lanes: Lanes, index: Any) -> ir.Value:
+        stride, size = 1 if self.record.uniform else lanes.width, self.spec.size or 1
+        if is_dynamic(index):
+            index = lanes.select(lanes.within(index, size), index, 0)
+            return lanes.address(self.record.base, lanes.binary("*", lanes.binary("+", index, self.slot), stride))
+        if not isinstance(index, int) or not 0 <= index < size:
+            raise UnsupportedError(f"the index {index!r} is out of range")
+        return lanes.address(self.record.base, (self.slot + index) * stride)
+
+
+def look_up(lanes: Lanes, table: tuple[Any, ...], index: ir.Value) -> Any:
+    """`table[index]` for a tuple of numbers."""
+    if len(table) <= 16 or any(map(is_dynamic, table)):
+        value = table[0]
+        for place in range(1, len(table)):
+            value = lanes.select(lanes.compare("==", index, place), table[place], value)
+        return value
+    module, kind = lanes.function.module, ir.ArrayType(I64, len(table))
+    constants = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
+    constants.initializer = kind([lanes.integer(value) for value in table])
+    constants.global_constant, constants.linkage = True, "private"
+
+    def load(place: ir.Value) -> ir.Value:
+        return lanes.builder.load(lanes.builder.gep(constants, [I64(0), place]))
+
+    safe = lanes.select(lanes.within(index, len(table)), index, 0)
+    return lanes.lane_by_lane(load, safe) if is_varying(safe) else load(safe)

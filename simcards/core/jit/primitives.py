@@ -1,0 +1,131 @@
+"""Machine code for the functions marked `@primitive`: the bit tricks, and the engine's access to raw memory."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from llvmlite import ir
+
+from simcards.core import bits, unsafe
+from simcards.core.jit.lanes import I1, I8, I16, I32, I64, POINTER, Lanes, is_varying, mangled
+
+_BYTE_ONES = 0x0101_0101_0101_0101
+_BYTE_TOPS = _BYTE_ONES << 7
+
+
+def _count(lanes: Lanes, members: Any) -> ir.Value:
+    return lanes.intrinsic("ctpop", lanes.integer(members))
+
+
+def _position(lanes: Lanes, members: Any) -> ir.Value:
+    return lanes.intrinsic("cttz", lanes.integer(members), I1(False))
+
+
+def _highest(lanes: Lanes, members: Any) -> ir.Value:
+    zeros = lanes.intrinsic("ctlz", lanes.integer(members), I1(False))
+    return lanes.binary("<<", 1, lanes.binary("-", 63, zeros))
+
+
+def _in_parts(lanes: Lanes, part: ir.IntType, value: Any, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
+    """An operation on each 8-bit or 16-bit part of a word."""
+    value = lanes.integer(value)
+    parts = ir.VectorType(part, 64 // part.width * (lanes.width if is_varying(value) else 1))
+    return lanes.builder.bitcast(operation(lanes.builder.bitcast(value, parts)), value.type)
+
+
+def _fill_quarters(lanes: Lanes, members: Any) -> ir.Value:
+    build = lanes.builder
+    return _in_parts(lanes, I16, members, lambda q: build.sext(build.icmp_unsigned("!=", q, q.type(None)), q.type))
+
+
+def _count_parts(part: ir.IntType, lanes: Lanes, members: Any) -> ir.Value:
+    return _in_parts(lanes, part, members, partial(lanes.intrinsic, "ctpop"))
+
+
+def _nth(lanes: Lanes, members: Any, index: Any) -> ir.Value:
+    members, index = lanes.integers(members, index)
+    if not lanes.target.fast_pdep or (is_varying(members) and lanes.target.vector_popcount):
+        return _nth_by_counting(lanes, members, index)
+    deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), lanes.binary("<<", 1, index)
+    return lanes.lane_by_lane(deposit, bit, members) if is_varying(members) else deposit(bit, members)
+
+
+def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
+    """Finds the byte from running counts of the bytes' members, then the bit from running counts within that byte."""
+    op = lanes.binary
+
+    def unsigned_shift(value: Any, places: Any) -> ir.Value:
+        return lanes.builder.lshr(*lanes.integers(value, op("&", places, 63)))
+
+    def passed(running: ir.Value, wanted: ir.Value) -> ir.Value:
+        """How many of eight running counts are at most `wanted`."""
+        return _count(lanes, op("&", op("-", op("|", op("*", wanted, _BYTE_ONES), _BYTE_TOPS), running), _BYTE_TOPS))
+
+    running = op("*", _count_parts(I8, lanes, members), _BYTE_ONES)
+    skipped = op("<<", passed(running, index), 3)
+    within = op("-", index, op("&", unsigned_shift(op("<<", running, 8), skipped), 0xFF))
+    copies = op("*", op("&", unsigned_shift(members, skipped), 0xFF), _BYTE_ONES)
+    running = _count_parts(I8, lanes, op("&", copies, 0xFF7F_3F1F_0F07_0301))
+    return op("<<", 1, op("+", skipped, passed(running, within)))
+
+
+def _lane(lanes: Lanes) -> Any:
+    return lanes.varying([I64(lane) for lane in range(lanes.width)]) if lanes.width > 1 else 0
+
+
+def _anywhere(lanes: Lanes, condition: Any) -> ir.Value:
+    return lanes.anywhere(lanes.both(lanes.mask, lanes.truth(condition)))
+
+
+def _load(lanes: Lanes, address: Any) -> ir.Value:
+    return lanes.builder.load_atomic(lanes.builder.inttoptr(address, POINTER), "monotonic", 8, typ=I64)
+
+
+def _store(lanes: Lanes, address: Any, index: Any, value: Any, *, adjacent: bool = False) -> None:
+    build, value = lanes.builder, lanes.spread(lanes.integer(value))
+    place = lanes.binary("+", address, lanes.binary("*", index, 8))
+    if lanes.width == 1:
+        build.store(value, build.inttoptr(place, POINTER))
+        return
+    if adjacent:
+        name, pointers = "store", build.inttoptr(build.extract_element(place, I32(0)), POINTER)
+    else:
+        name, pointers = "scatter", build.inttoptr(lanes.spread(place), ir.VectorType(POINTER, lanes.width))
+    name = f"llvm.masked.{name}.{mangled(value.type)}.{mangled(pointers.type)}"
+    lanes.call(name, ir.VoidType(), value, pointers, I32(8), lanes.spread(lanes.flag(lanes.mask)))
+
+
+def _call(lanes: Lanes, address: Any, *records: Any) -> ir.Value:
+    signature = ir.FunctionType(I64, [POINTER] * len(records))
+    return lanes.builder.call(lanes.builder.inttoptr(address, signature.as_pointer()), [r.base for r in records])
+
+
+def _run(lanes: Lanes, routine: Any, *records: Any) -> None:
+    settings = lanes.function.args[-1]
+    lanes.call(routine.__name__, I64, *(record.base for record in records), settings)
+
+
+_EMITTERS: dict[Any, Callable[..., Any]] = {
+    bits.count: _count,
+    bits.position: _position,
+    bits.highest: _highest,
+    bits.nth: _nth,
+    bits.fill_quarters: _fill_quarters,
+    bits.count_quarters: partial(_count_parts, I16),
+    unsafe.lane: _lane,
+    unsafe.width: lambda lanes: lanes.width,
+    unsafe.anywhere: _anywhere,
+    unsafe.load: _load,
+    unsafe.store: _store,
+    unsafe.store_adjacent: partial(_store, adjacent=True),
+    unsafe.call: _call,
+    unsafe.run: _run,
+    unsafe.view_of: lambda lanes, game, deaf: game.seen_by_bot(lanes.truth(deaf)),
+    unsafe.unwatched: lambda lanes, game: game.knowing(watching=False),
+}
+
+
+def emit(lanes: Lanes, function: Any, arguments: list[Any]) -> Any:
+    if function.__module__ == bits.__name__ and all(isinstance(value, int) and value >= 0 for value in arguments):
+        return function(*arguments)
+    return _EMITTERS[function](lanes, *arguments)

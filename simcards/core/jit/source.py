@@ -1,0 +1,37 @@
+"""Finds the syntax tree of a function, and the objects that its free names mean."""
+
+import ast
+import builtins
+import linecache
+from functools import lru_cache
+from types import FunctionType
+from typing import Any
+
+from simcards.core.jit.lanes import UnsupportedError
+
+
+@lru_cache(maxsize=64)
+def _definitions(text: str) -> dict[int, ast.FunctionDef]:
+    found = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef))
+    return {min(part.lineno for part in (node, *node.decorator_list)): node for node in found}
+
+
+def definition(function: FunctionType) -> ast.FunctionDef:
+    code = function.__code__
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    node = _definitions(text).get(code.co_firstlineno)
+    if node is None or node.name != code.co_name:
+        raise UnsupportedError(f"`{function.__name__}` cannot be compiled: a rule is a `def` in a source file")
+    return node
+
+
+def free_name(function: FunctionType, name: str) -> Any:
+    code = function.__code__
+    if name in code.co_freevars and function.__closure__:
+        return function.__closure__[code.co_freevars.index(name)].cell_contents
+    if name in code.co_varnames:
+        raise UnsupportedError(f"`{name}` may have no value here; give it one before the loop or branch")
+    for scope in (function.__globals__, vars(builtins)):
+        if name in scope:
+            return scope[name]
+    raise UnsupportedError(f"the name `{name}` is not defined")

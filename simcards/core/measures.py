@@ -1,0 +1,48 @@
+"""The figures that a player of a game would ask for, each a ratio of two sums over the facts of many deals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simcards.core.fields import Field
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is `when[1]`.
+
+    Without `per` it is a mean. Without `of` it is the share of all cases that `when` holds for.
+    If any of the facts has a value for each seat, the seats are pooled.
+    """
+
+    section: str
+    label: str
+    of: str = ""
+    per: str = ""
+    when: tuple[str, int | str] | None = None
+    percent: bool = False
+
+    def pooled(self, fields: dict[str, Field]) -> frozenset[str]:
+        """Those of its facts that have a value for each seat."""
+        names = (self.of, self.per, self.when[0] if self.when else "")
+        return frozenset(name for name in names if name and fields[name].by_seat)
+
+    def terms(self, deal: Any, pooled: frozenset[str]) -> tuple[Any, Any]:
+        """What one deal adds above and below the line. `deal` is a game in the engine, or columns of stored rows."""
+        top, bottom = 0, 0
+        for seat in deal.seats if pooled else (0,):
+            counts = 1 if self.when is None else (_fact(deal, self.when[0], seat, pooled) == self.when[1]) * 1
+            top = top + counts * _fact(deal, self.of, seat, pooled)
+            bottom = bottom + (counts if self.of else 1) * _fact(deal, self.per, seat, pooled)
+        return top, bottom
+
+
+def _fact(deal: Any, name: str, seat: int, pooled: frozenset[str]) -> Any:
+    if not name:
+        return 1
+    return getattr(deal, name)[seat] if name in pooled else getattr(deal, name)
+
+
+def shares(section: str, fact: str, labels: dict[Any, str] | tuple[str, ...]) -> tuple[Measure, ...]:
+    """How often a fact has each of its values."""
+    named = labels if isinstance(labels, dict) else {label: label for label in labels}
+    return tuple(Measure(section, label, when=(fact, value), percent=True) for value, label in named.items())

@@ -1,0 +1,72 @@
+"""What only the engine needs from the compiler: lanes, raw memory and calls. None of it runs as plain Python."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+from simcards.core.fields import primitive
+
+State = TypeVar("State")
+
+
+def _compiled_only() -> NoReturn:
+    raise TypeError("this function exists only in compiled code")
+
+
+@primitive
+def lane() -> int:
+    """This lane's number."""
+    _compiled_only()
+
+
+@primitive
+def width() -> int:
+    """The number of lanes."""
+    _compiled_only()
+
+
+@primitive
+def anywhere(condition: Any) -> bool:
+    """Whether the condition holds in any lane that is switched on."""
+    _compiled_only()
+
+
+@primitive
+def load(address: int) -> int:
+    """The int64 at an address, which another thread may be changing."""
+    _compiled_only()
+
+
+@primitive
+def store(address: int, index: int, value: int) -> None:
+    """Sets one int64 of an array."""
+    _compiled_only()
+
+
+@primitive
+def store_adjacent(address: int, index: int, value: int) -> None:
+    """A faster `store`, for when each lane's index is one more than that of the lane before."""
+    _compiled_only()
+
+
+@primitive
+def call(address: int, *records: object) -> int:
+    """Calls a C function on the addresses of records. For the scalar path only."""
+    _compiled_only()
+
+
+@primitive
+def run(routine: Callable[..., None], *records: object) -> None:
+    """Calls a routine of the same kernel, without inlining it. It runs with all lanes switched on."""
+    _compiled_only()
+
+
+@primitive
+def view_of(game: State, deaf: Any) -> State:
+    """The game as a bot may see it. A rule that reads a secret through this view does not compile."""
+    _compiled_only()
+
+
+@primitive
+def unwatched(game: State) -> State:
+    """The game with `watching` false, so that whatever only bots and tables need is compiled away."""
+    _compiled_only()
