@@ -74,9 +74,9 @@ def layout(record: type) -> Layout:
     return Layout(fields, slots, size)
 
 
-def symbol(word: str) -> int:
-    """The number that stands for a word in compiled rules, which can store words and test them for equality."""
-    return zlib.crc32(word.encode())
+def as_word(value: int | str) -> int:
+    """A value as compiled rules hold it, in an int64. A word is a checksum, good for storing and testing equality."""
+    return zlib.crc32(value.encode()) if isinstance(value, str) else (value + 2**63) % 2**64 - 2**63
 
 
 def primitive(function: Function) -> Function:

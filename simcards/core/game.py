@@ -61,6 +61,7 @@ class Game:
     judged_by: ClassVar[options.Unit] = "deal"  # "match" where a deal's points are not the aim
     split_by: ClassVar[str] = ""  # an option whose choices a report shows one by one
     decisions: ClassVar[tuple[Decision, ...]] = (PLAY,)
+    round_start: ClassVar[tuple[tuple[str, Any], ...]] = ()  # for speed only: fields' values as a round of turns starts
     measures: ClassVar[tuple[Measure, ...]] = ()
 
     target: int = options.target(100)
@@ -83,7 +84,7 @@ class Game:
     watching = True
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
-        vars(self).update(rules)
+        vars(self).update({option_attribute(type(self), name): value for name, value in rules.items()})
         self.players, self.in_match = players, in_match
         self.seats = range(players)
         self.clear(match_too=True)
@@ -120,6 +121,9 @@ class Game:
     def play(self, move: Moves) -> None:
         """Makes a legal move, and sets `turn` and `decision` for the next one, or `over`."""
         raise NotImplementedError
+
+    def tally(self) -> None:
+        """Works out, once the deal is over, whatever several seats' scores depend on."""
 
     def score(self, seat: Seat) -> int:
         """What a seat scores for the finished deal."""
@@ -173,6 +177,9 @@ class Game:
     def explain_score(self, seat: Seat) -> str:
         return ""
 
+    def resume_match(self, open_moves: list[str] | None) -> None:
+        """Sets what lasts a match besides `totals` and `dealer`, for a position that a user describes."""
+
     # Table talk.
 
     def hear(self, remark: int) -> None:
@@ -213,9 +220,14 @@ class Game:
 
 @cache
 def options_of(game: type[Game]) -> dict[str, Option]:
-    """A game's options, with `target` last. A game without one sets `target = 0`."""
-    found = declared(game, Option)
-    return dict(sorted(found.items(), key=lambda item: item[0] == "target"))
+    """A game's options, those of every deal first. A game without a `target` sets it to a plain number."""
+    found = sorted(declared(game, Option).items(), key=lambda item: item[1].only is not None)
+    return {name.rstrip("_"): option for name, option in found}
+
+
+def option_attribute(game: type[Game], name: str) -> str:
+    """An option that shares its name with a field is declared with an underscore after it."""
+    return f"{name}_" if isinstance(getattr(game, f"{name}_", None), Option) else name
 
 
 def begin_deal(game: Game) -> None:
@@ -230,6 +242,7 @@ def make_move(game: Game, move: Moves) -> None:
 
 
 def score_deal(game: Game) -> None:
+    game.tally()
     for seat in game.seats:
         game.scores[seat] = game.score(seat)
     game.note_facts()

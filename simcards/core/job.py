@@ -39,10 +39,10 @@ class Job:
     room: list[int] = row(MAX_SEATS + 2)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
-    policies: list[int] = row(MAX_SEATS * MAX_DECISIONS)
     budgets: list[int] = row(MAX_SEATS * MAX_DECISIONS)
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
+    view: int = field()  # in a search, the address of the game as the asker sees it
 
     rows: int = field()  # the address of an array of columns, or 0
     log: int = field()  # the address of an array with `log_room` words for each game, or 0
@@ -57,6 +57,7 @@ class Table:
     index: int = field()  # of the game within the job
     active: bool = field()
     fault: int = field()
+    culprit: int = field()  # the seat that made an illegal move
     a: int = field()  # the stream of random play
     b: int = field()
     chance_a: int = field()  # the stream that dealt the cards
@@ -72,6 +73,8 @@ class Table:
     budget: int = field()
     asker: int = field()
     value: int = field()
+    points: int = field()
+    world: list[int] = row(MAX_SEATS + 1)  # made-up hands, and last the undealt cards
     plays: list[int] = by_seat()  # the cards that each seat has played
 
     # About the match so far.

@@ -2,8 +2,8 @@
 
 from simcards.core.bits import count, nth, shift_down
 
-DEALING, RANDOM_PLAY, SEARCH = 0, 1, 2
-PURPOSES = 16  # replica r of a deal adds 16r to every purpose but DEALING
+DEALING, RANDOM_PLAY = 0, 1
+PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh luck
 
 LOW_HALF = 0xFFFF_FFFF
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64

@@ -44,6 +44,11 @@ class Adviser(Strategy):
 CERTAIN = 420 * 64
 
 
+def ahead(lead: int, spread: int) -> int:
+    """An S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
+    return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
+
+
 def bot(game: type[Game], name: str, *, talk: Rule | None = None) -> Callable[[Rule], Bot]:
     """Declares `rule(view, hand, legal) -> move` a bot for a game and its variants.
 

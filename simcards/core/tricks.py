@@ -1,14 +1,15 @@
 """Games of tricks. As it stands this is plain tricks; a game overrides the steps that it does otherwise."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-from simcards.core.bits import position
-from simcards.core.cards import SUIT_WORDS, Cards, suit_of
+from simcards.core.cards import CARD_NAMES, SUIT_WORDS, Cards, suit_number, suit_of
 from simcards.core.fields import field
 from simcards.core.game import Game, Moves, Seat
 
 
 class TrickGame(Game):
+    round_start: ClassVar = (("decision", "play"), ("laid", 0), ("led", 0))
+
     trick: Cards = field()  # the cards on the table
     laid: int = field()  # how many they are
     led: Cards = field()  # the whole suit that was led; empty before the lead
@@ -59,6 +60,15 @@ class TrickGame(Game):
         """All that `reveal` would find in plain tricks, and faster: who does not follow suit has none."""
         self.lacks[self.turn] |= 0 if card & self.led else self.led
 
+    def reveal_ranked(self, card: Cards) -> None:
+        """The same for a `legal` that ranks the cards in up to three classes, and allows only the best class held."""
+        possible = self.cards & ~self.played
+        for _ in range(2):
+            due = self.legal(possible)
+            if not due & card:
+                self.lacks[self.turn] |= due
+                possible &= ~due
+
     @property
     def tricks_left(self) -> int:
         """This one included."""
@@ -70,16 +80,16 @@ class TrickGame(Game):
 
     def objection(self, move: Moves, hand: Cards) -> str:
         if hand & self.led and not move & self.led:
-            return f"a player must follow suit, and this one holds {SUIT_WORDS[position(self.led) >> 4]}"
+            return f"a player must follow suit, and this one holds {SUIT_WORDS[suit_number(self.led)]}"
         return super().objection(move, hand)
 
     def explain_move(self, move: Moves, before: Any) -> str:
-        if self.tricks_done == before.tricks_done:
+        if before.decision != "play" or self.tricks_done == before.tricks_done:
             return ""
-        return f"seat {self.turn} takes it: {self.explain_trick(before.trick | move, before)}"
+        before.lay(move)
+        return f"seat {self.turn} takes it: {before.explain_trick()}"
 
-    def explain_trick(self, trick: Cards, before: Any) -> str:
-        return f"highest of the {SUIT_WORDS[position(before.led) >> 4]}" if self.taken_by_suit(before) else "best card"
-
-    def taken_by_suit(self, before: Any) -> bool:
-        return type(self).beats is TrickGame.beats or not (before.trick | self.played & ~before.played) & ~before.led
+    def explain_trick(self) -> str:
+        """Why the trick on the table, which is complete, goes where it goes."""
+        name = CARD_NAMES[self.top]
+        return f"{name} is the highest of the {SUIT_WORDS[suit_number(self.led)]}" if self.top & self.led else f"{name} wins"

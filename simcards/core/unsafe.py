@@ -61,6 +61,18 @@ def run(routine: Callable[..., None], *records: object) -> None:
 
 
 @primitive
+def scratch(record: State) -> State:
+    """Unset memory for another such record. The lanes that are switched off here write to it too, which is faster."""
+    _compiled_only()
+
+
+@primitive
+def single(like: State, address: int) -> State:
+    """The one-lane record at an address, read as the same in every lane."""
+    _compiled_only()
+
+
+@primitive
 def view_of(game: State, deaf: Any) -> State:
     """The game as a bot may see it. A rule that reads a secret through this view does not compile."""
     _compiled_only()

@@ -12,8 +12,8 @@ from llvmlite import ir
 from numpy.typing import NDArray
 
 from simcards.core.engine import dealing, playing, running, searching
-from simcards.core.fields import layout, symbol
-from simcards.core.game import Game, options_of
+from simcards.core.fields import as_word, layout
+from simcards.core.game import Game, option_attribute, options_of
 from simcards.core.jit import cache as disk
 from simcards.core.jit import native
 from simcards.core.jit.lanes import I64, POINTER, Lanes, Target
@@ -28,23 +28,19 @@ ROUTINES: tuple[Any, ...] = (
     dealing.deal,
     playing.play_at_random,
     playing.play_with_bots,
+    running.score,
     running.finish_deal,
     running.play_games,
+    searching.enter,
     searching.step,
-    searching.appraise,
-    searching.random_playout,
-    searching.guided_playout,
+    searching.play_out,
 )
 SCALAR_ROUTINES: tuple[Any, ...] = (searching.suggest, searching.weigh)
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
 
 
 def _setting_names(game: type[Game]) -> list[str]:
-    return ["players", "in_match", "cards", "cards_each", *options_of(game)]
-
-
-def as_word(value: Any) -> int:
-    return symbol(value) if isinstance(value, str) else (int(value) + 2**63) % 2**64 - 2**63
+    return ["players", "in_match", "cards", "cards_each", *(option_attribute(game, name) for name in options_of(game))]
 
 
 def settings_of(game: Game) -> Words:
@@ -52,7 +48,7 @@ def settings_of(game: Game) -> Words:
     return np.array([as_word(getattr(game, name)) for name in _setting_names(type(game))], dtype=np.int64)
 
 
-def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, complaints: list[str]) -> None:
+def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, complaints: dict[int, str]) -> None:
     function = ir.Function(module, ir.FunctionType(I64, [POINTER] * 4), routine.__name__)
     function.attributes.add("noinline")
     for argument in function.args:
@@ -80,8 +76,8 @@ def _routines(target: Target) -> tuple[Any, ...]:
     return ROUTINES + (SCALAR_ROUTINES if target.width == 1 else ())
 
 
-def _generate(edition: Edition, target: Target) -> tuple[str, list[str]]:
-    module, complaints = ir.Module(), list[str]()
+def _generate(edition: Edition, target: Target) -> tuple[str, dict[int, str]]:
+    module, complaints = ir.Module(), dict[int, str]()
     for routine in _routines(target):
         _emit(module, routine, edition, target, complaints)
     return str(module), complaints

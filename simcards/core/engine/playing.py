@@ -3,9 +3,10 @@
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import count, lowest, position
+from simcards.core.fields import layout
 from simcards.core.game import MAX_DECISIONS, Game, Moves, make_move
 from simcards.core.job import Job, Table
-from simcards.core.unsafe import anywhere, call, store, unwatched, view_of, width
+from simcards.core.unsafe import anywhere, call, scratch, store, unwatched, view_of, width
 
 CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
 
@@ -43,19 +44,50 @@ def check_turn(table: Table, game: Game, legal: Moves) -> None:
 def random_move(table: Table, game: Game, number: int) -> None:
     legal = game.legal(game.hands[game.turn])
     check_turn(table, game, legal)
-    if table.edition.trusted or not table.fault:
+    if table.edition.trusted or not game.over:
         game.play(rng.pick(legal, random_word(table, game, number)))
+
+
+def copy(source: Game, target: Game) -> None:
+    for name, spec in layout(source.__class__).fields.items():
+        if spec.size is None:
+            setattr(target, name, getattr(source, name))
+        else:
+            for place in range(max(source.player_counts) if spec.by_seat else spec.size):
+                if place < source.players or not spec.by_seat:
+                    getattr(target, name)[place] = getattr(source, name)[place]
+
+
+def at_round_start(game: Game) -> bool:
+    return not game.over and all(getattr(game, name) == value for name, value in game.round_start)
+
+
+def random_round(table: Table, game: Game, made: int) -> int:
+    """A move by each player. Stating what the fields hold at its start lets the compiler fold most tests away."""
+    local = scratch(game)
+    copy(game, local)
+    local.over = False
+    for name, value in game.round_start:
+        setattr(local, name, value)
+    for _ in game.seats:
+        if not local.over:
+            random_move(table, local, made)
+            made += 1
+    copy(local, game)
+    return made
 
 
 def play_at_random(job: Job, table: Table, game: Game) -> None:
     """The fast loop: no bots, no log, and nobody watching."""
     made = 0
-    while not anywhere(game.over) and anywhere(made < codes.MAX_MOVES):  # no lane needs masking yet
-        random_move(table, unwatched(game), made)
-        made += 1
-    while not game.over and made < codes.MAX_MOVES:
-        random_move(table, unwatched(game), made)
-        made += 1
+    while anywhere(not game.over) and not anywhere(made >= codes.MAX_MOVES):
+        ready = game.round_start and at_round_start(game)
+        if anywhere(not (ready or game.over)):  # the others wait, so that all start the next round together
+            if not (ready or game.over):
+                random_move(table, unwatched(game), made)
+                made += 1
+        elif ready:
+            made = random_round(table, unwatched(game), made)
     table.moves = made
     if not game.over:
         fail(table, game, codes.ENDLESS_DEAL)
@@ -108,6 +140,7 @@ def choose(job: Job, table: Table, game: Game, hand: int, legal: Moves, policy: 
             table.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
             move = call(job.search, job, table, game)
         if move != lowest(move) or not move & legal:
+            table.culprit = game.turn
             fail(table, game, codes.ILLEGAL_MOVE)
         elif not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
@@ -121,7 +154,8 @@ def next_move(job: Job, table: Table, game: Game) -> None:
     check_turn(table, game, legal)
     game.luck = random_word(table, game, table.moves)
     remark = talk(table, game, hand, policy)
-    table.move = choose(job, table, game, hand, legal, policy)
+    if table.edition.trusted or not game.over:
+        table.move = choose(job, table, game, hand, legal, policy)
     if job.log:
         entry = position(table.move) & 63 | game.turn << codes.LOG_SEAT | count(legal) << codes.LOG_CHOICES
         log(job, table, entry | remark << codes.LOG_REMARK)

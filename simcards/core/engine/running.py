@@ -88,9 +88,13 @@ def follow_lead(table: Table, game: Game, winners: Seats) -> None:
         table.trailed |= last
 
 
+def score(job: Job, table: Table, game: Game) -> None:
+    if table.edition.trusted or (table.active and not table.fault):
+        score_deal(game)
+
+
 def finish_deal(job: Job, table: Table, game: Game) -> None:
     if table.active and not table.fault:
-        score_deal(game)
         if not game.in_match:
             conclude(job, table, game, False, game.best(game.scores))
             return
@@ -120,4 +124,5 @@ def play_games(job: Job, table: Table, game: Game) -> None:
             run(play_at_random, job, table, game)
         else:
             run(play_with_bots, job, table, game)
+        run(score, job, table, game)
         run(finish_deal, job, table, game)

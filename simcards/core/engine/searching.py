@@ -1,16 +1,27 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
-from simcards.core.engine.playing import check_turn, next_move, play_at_random, play_with_bots
-from simcards.core.engine.running import win_share
-from simcards.core.game import Game, Seat, make_move, score_deal, settle_deal
+from simcards.core.engine.playing import check_turn, copy, next_move, play_at_random, play_with_bots
+from simcards.core.engine.running import score, win_share
+from simcards.core.fields import MAX_SEATS
+from simcards.core.game import Game, Seat, settle_deal
 from simcards.core.job import WHOLE_WIN, Job, Table
-from simcards.core.strategy import CERTAIN
-from simcards.core.unsafe import run, view_of
+from simcards.core.strategy import CERTAIN, ahead
+from simcards.core.unsafe import run, single, view_of
+
+
+def enter(job: Job, table: Table, game: Game) -> None:
+    """Sets the game to the asker's view of it, with the cards of `table.world`."""
+    copy(single(game, job.view), game)
+    for seat in game.seats:
+        game.hands[seat] = table.world[seat]
+    game.undealt = table.world[MAX_SEATS]
 
 
 def step(job: Job, table: Table, game: Game) -> None:
     """Makes `table.move`, and leaves the next seat's legal moves in `table.legal`."""
-    make_move(game, table.move)
+    if not job.plain:
+        game.reveal(table.move)
+    game.play(table.move)
     if not game.over:
         table.legal = game.legal(game.hands[game.turn])
         check_turn(table, game, table.legal)
@@ -20,23 +31,21 @@ def suggest(job: Job, table: Table, game: Game) -> None:
     next_move(job, table, game)
 
 
-def appraise(job: Job, table: Table, game: Game) -> None:
-    """Scores a finished deal, and leaves in `table.value` the asker's score, signed so that more is better."""
-    score_deal(game)
-    table.value = -game.scores[table.asker] if game.low_wins else game.scores[table.asker]
+def play_out(job: Job, table: Table, game: Game) -> None:
+    """Finishes the deal, at random or by `table.policies`, and leaves what the asker gets in `table`.
 
-
-def random_playout(job: Job, table: Table, game: Game) -> None:
-    run(play_at_random, job, table, game)
-    run(appraise, job, table, game)
-
-
-def guided_playout(job: Job, table: Table, game: Game) -> None:
-    """Plays on by `table.policies`. In a match the value is the asker's chance of winning it, out of CERTAIN."""
+    `points` is its score. `value` is the same, signed so that more is better; or, for a guided playout in a match, its
+    chance of winning that, out of CERTAIN.
+    """
     table.moves = 0
-    run(play_with_bots, job, table, game)
-    run(appraise, job, table, game)
-    if game.in_match:
+    if job.plain:
+        run(play_at_random, job, table, game)
+    else:
+        run(play_with_bots, job, table, game)
+    run(score, job, table, game)
+    table.points = game.scores[table.asker]
+    table.value = -table.points if game.low_wins else table.points
+    if game.in_match and not job.plain:
         winners = settle_deal(game)
         outlook = table.edition.adviser("outlook") or plain_outlook
         if winners:
@@ -54,11 +63,6 @@ def plain_outlook(view: Game, seat: Seat) -> int:
             lead = view.totals[seat] - view.totals[rival]
             chance = chance * ahead(-lead if view.low_wins else lead, spread) // CERTAIN
     return chance
-
-
-def ahead(lead: int, spread: int) -> int:
-    """An S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
-    return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
 
 
 def weigh(job: Job, table: Table, game: Game) -> None:

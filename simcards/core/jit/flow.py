@@ -43,13 +43,13 @@ def _join_all(join: Callable[[Any, Any], Any], names: Names, before: Names) -> N
 
 
 def _masked(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
-    if not is_varying(condition):
+    if not lanes.diverges(condition):
         body()
         return
-    before, mask = dict(names), lanes.mask
-    lanes.mask = lanes.both(mask, condition)
+    before = dict(names)
+    lanes.conditions.append((condition, lanes.both(lanes.mask, condition)))
     body()
-    lanes.mask = mask
+    lanes.conditions.pop()
     _join_all(lambda new, old: new if old is None else lanes.select(condition, new, old), names, before)
 
 
@@ -83,7 +83,7 @@ def branch(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None])
     build.position_at_end(last)
     build.branch(after)
     build.position_at_end(entry)
-    if is_varying(condition):
+    if lanes.diverges(condition):
         condition = True if length < _WORTH_A_JUMP else lanes.both(lanes.mask, condition)
     build.cbranch(lanes.anywhere(condition), inside, after)
     build.position_at_end(after)
@@ -115,7 +115,7 @@ def loop(
     condition = lanes.flag(test(turn))
     at_exit = dict(names)
     inside, after = build.append_basic_block(), build.append_basic_block()
-    build.cbranch(lanes.anywhere(lanes.both(lanes.mask if is_varying(condition) else True, condition)), inside, after)
+    build.cbranch(lanes.anywhere(lanes.both(lanes.mask if lanes.diverges(condition) else True, condition)), inside, after)
     build.position_at_end(inside)
     _masked(lanes, names, condition, lambda: body(turn))
     for name, phi in phis.items():

@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from simcards.core.fields import symbol
+from simcards.core.fields import as_word
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
@@ -29,7 +29,6 @@ class Target:
 
     width: int
     fast_pdep: bool
-    vector_popcount: bool
 
 
 def is_dynamic(value: Any) -> bool:
@@ -65,13 +64,26 @@ class Lanes:
         self.builder = ir.IRBuilder(function.append_basic_block())
         self._locals.position_before(self._locals.branch(self.builder.block))
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
-        self.mask: Any = True
+        self.conditions: list[tuple[ir.Value, ir.Value]] = []  # each enclosing branch's condition, and its mask
+
+    @property
+    def mask(self) -> Any:
+        return self.conditions[-1][1] if self.conditions else True
+
+    def mask_within(self, outer: Any) -> Any:
+        """The mask that only the branches entered since `outer` make."""
+        mask: Any = True
+        for condition, so_far in self.conditions:
+            mask = True if so_far is outer else self.both(mask, condition)
+        return mask
+
+    def diverges(self, condition: Any) -> bool:
+        """Whether to branch by masking. The scalar path masks too, as short branches on cards are hard to predict."""
+        return is_varying(condition) or self.width == 1
 
     def integer(self, value: Any) -> ir.Value:
-        if isinstance(value, str):
-            value = symbol(value)
-        if isinstance(value, int):
-            return I64((value + 2**63) % 2**64 - 2**63)
+        if isinstance(value, int | str):
+            return I64(as_word(value))
         if not is_dynamic(value):
             kind = "None" if value is None else f"a {type(value).__name__}"
             raise UnsupportedError(f"a rule computes with whole numbers, and this is {kind}")
@@ -175,8 +187,8 @@ class Lanes:
         rounded_up = self.both(self.truth(rest), self.compare("<", self.binary("^", rest, bottom), 0))
         return self.select(negates, self.binary("-", 0, top), self.binary("-", truncated, rounded_up))
 
-    def lane_by_lane(self, operation: Callable[..., ir.Value], *vectors: ir.Value) -> ir.Value:
-        """A scalar operation on each lane in turn, through memory."""
+    def lane_by_lane(self, operation: Callable[..., ir.Value], *vectors: ir.Value, batch: int = 1) -> ir.Value:
+        """A scalar operation on each lane in turn, through memory, in a loop that takes `batch` lanes a turn."""
         build = self.builder
         cells = [self.local(self.varying) for _ in range(len(vectors) + 1)]
         for vector, cell in zip(vectors, cells, strict=False):
@@ -185,10 +197,11 @@ class Lanes:
         build.branch(body)
         build.position_at_end(body)
         lane = build.phi(I64)
-        *inputs, output = (self.address(cell, lane) for cell in cells)
-        build.store(operation(*(build.load(cell, typ=I64) for cell in inputs)), output)
+        for step in range(batch):
+            *inputs, output = (self.address(cell, self.binary("+", lane, step)) for cell in cells)
+            build.store(operation(*(build.load(cell, typ=I64) for cell in inputs)), output)
         lane.add_incoming(I64(0), before)
-        lane.add_incoming(following := build.add(lane, I64(1)), body)
+        lane.add_incoming(following := build.add(lane, I64(batch)), body)
         build.cbranch(self.compare("<", following, self.width), body, after)
         build.position_at_end(after)
         return build.load(cells[-1], typ=self.varying)

@@ -1,13 +1,14 @@
 """What a record, a row or a table of constants is while a rule is being compiled."""
 
+from array import array
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from llvmlite import ir
 
-from simcards.core.fields import Field, layout
-from simcards.core.jit.lanes import I64, Lanes, UnsupportedError, is_dynamic, is_varying
+from simcards.core.fields import Field, as_word, layout
+from simcards.core.jit.lanes import I8, I64, POINTER, Lanes, UnsupportedError, is_dynamic, is_varying
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Record:
     known: Mapping[str, Any] = field(default_factory=dict)  # attributes that are not fields
     blind: bool = False  # a bot's view: read-only, and without the secrets
     deaf: Any = False
+    spared: Any = True  # a mask that writes to this record need not respect
 
     def seen_by_bot(self, deaf: Any) -> "Record":
         return replace(self, blind=True, deaf=deaf)
@@ -89,7 +91,7 @@ class Row:
                 with lanes.builder.if_then(self.places.includes(lanes, place)):
                     self.set(lanes, place, value, lanes.compare("==", index, place))
             return
-        kept = lanes.select(lanes.both(lanes.mask, where), lanes.integer(value), self.get(lanes, index))
+        kept = lanes.select(lanes.both(lanes.mask_within(self.record.spared), where), lanes.integer(value), self.get(lanes, index))
         lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
 
     def _address(self, lanes: Lanes, index: Any) -> ir.Value:
@@ -109,13 +111,13 @@ def look_up(lanes: Lanes, table: tuple[Any, ...], index: ir.Value) -> Any:
         for place in range(1, len(table)):
             value = lanes.select(lanes.compare("==", index, place), table[place], value)
         return value
-    module, kind = lanes.function.module, ir.ArrayType(I64, len(table))
+    module, kind = lanes.function.module, ir.ArrayType(I8, 8 * len(table))
     constants = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
-    constants.initializer = kind([lanes.integer(value) for value in table])
-    constants.global_constant, constants.linkage = True, "private"
+    constants.initializer = kind(bytearray(array("q", map(as_word, table))))
+    constants.global_constant, constants.linkage, constants.align = True, "private", 8
 
     def load(place: ir.Value) -> ir.Value:
-        return lanes.builder.load(lanes.builder.gep(constants, [I64(0), place]))
+        return lanes.builder.load(lanes.address(lanes.builder.bitcast(constants, POINTER), place), typ=I64)
 
     safe = lanes.select(lanes.within(index, len(table)), index, 0)
-    return lanes.lane_by_lane(load, safe) if is_varying(safe) else load(safe)
+    return lanes.lane_by_lane(load, safe, batch=8) if is_varying(safe) else load(safe)

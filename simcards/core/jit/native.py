@@ -1,10 +1,12 @@
 """From LLVM's text to loaded machine code, by way of the cache."""
 
+import json
 import logging
 import os
 import platform
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -51,7 +53,7 @@ def _has(feature: str) -> bool:
 
 def target(lanes: bool) -> Target:
     width = (32 if _has("avx512f") else 16 if _has("avx2") else 8) if lanes else 1
-    return Target(width, _has("bmi2") and _cpu()[0] not in _SLOW_PDEP, _has("avx512vpopcntdq"))
+    return Target(width, _has("bmi2") and _cpu()[0] not in _SLOW_PDEP)
 
 
 def use_lanes() -> bool:
@@ -105,7 +107,10 @@ def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], 
         if found is None:
             log.info("Compiling %s for this CPU. This happens once.", title)
             text, notes = generate()
-            found = _compile(text, exports), notes
+            helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
+            code = helper.submit(_compile, text, exports)
+            helper.shutdown(wait=False)
+            found = code.result(), json.loads(json.dumps(notes))
             if not disk.write(key, *found):
                 log.warning("Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster.")
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())

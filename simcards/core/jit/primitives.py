@@ -1,13 +1,16 @@
 """Machine code for the functions marked `@primitive`: the bit tricks, and the engine's access to raw memory."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from llvmlite import ir
 
 from simcards.core import bits, unsafe
+from simcards.core.fields import layout
 from simcards.core.jit.lanes import I1, I8, I16, I32, I64, POINTER, Lanes, is_varying, mangled
+from simcards.core.jit.memory import Record
 
 _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
@@ -44,29 +47,34 @@ def _count_parts(part: ir.IntType, lanes: Lanes, members: Any) -> ir.Value:
 
 def _nth(lanes: Lanes, members: Any, index: Any) -> ir.Value:
     members, index = lanes.integers(members, index)
-    if not lanes.target.fast_pdep or (is_varying(members) and lanes.target.vector_popcount):
+    if not lanes.target.fast_pdep:
         return _nth_by_counting(lanes, members, index)
-    deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), lanes.binary("<<", 1, index)
-    return lanes.lane_by_lane(deposit, bit, members) if is_varying(members) else deposit(bit, members)
+    deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), _bit(lanes, index)
+    return lanes.lane_by_lane(deposit, bit, members, batch=8) if is_varying(members) else deposit(bit, members)
 
 
 def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
-    """Finds the byte from running counts of the bytes' members, then the bit from running counts within that byte."""
+    """Finds the member's byte, and then its bit, each by eight comparisons in one subtraction.
+
+    Byte j of `margins` is 128 + index - (the members up to byte j), so its top bit says that the member lies further on.
+    """
     op = lanes.binary
 
-    def unsigned_shift(value: Any, places: Any) -> ir.Value:
-        return lanes.builder.lshr(*lanes.integers(value, op("&", places, 63)))
+    def byte_at(word: ir.Value, place: ir.Value) -> ir.Value:
+        return op("&", lanes.intrinsic("fshr", word, word, place), 0xFF)
 
-    def passed(running: ir.Value, wanted: ir.Value) -> ir.Value:
-        """How many of eight running counts are at most `wanted`."""
-        return _count(lanes, op("&", op("-", op("|", op("*", wanted, _BYTE_ONES), _BYTE_TOPS), running), _BYTE_TOPS))
+    raised = op("|", index, 128)
+    margins = op("*", op("-", raised, _count_parts(I8, lanes, members)), _BYTE_ONES)
+    skipped = op("<<", _count(lanes, op("&", margins, _BYTE_TOPS)), 3)
+    raised = byte_at(op("|", op("<<", margins, 8), raised), skipped)
+    prefixes = op("&", op("*", byte_at(members, skipped), _BYTE_ONES), 0xFF7F_3F1F_0F07_0301)
+    margins = op("-", op("*", raised, _BYTE_ONES), _count_parts(I8, lanes, prefixes))
+    return _bit(lanes, op("+", skipped, _count(lanes, op("&", margins, _BYTE_TOPS))))
 
-    running = op("*", _count_parts(I8, lanes, members), _BYTE_ONES)
-    skipped = op("<<", passed(running, index), 3)
-    within = op("-", index, op("&", unsigned_shift(op("<<", running, 8), skipped), 0xFF))
-    copies = op("*", op("&", unsigned_shift(members, skipped), 0xFF), _BYTE_ONES)
-    running = _count_parts(I8, lanes, op("&", copies, 0xFF7F_3F1F_0F07_0301))
-    return op("<<", 1, op("+", skipped, passed(running, within)))
+
+def _bit(lanes: Lanes, place: ir.Value) -> ir.Value:
+    """`1 << place % 64`, as a rotation, which needs no check on the place."""
+    return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))
 
 
 def _lane(lanes: Lanes) -> Any:
@@ -85,7 +93,8 @@ def _store(lanes: Lanes, address: Any, index: Any, value: Any, *, adjacent: bool
     build, value = lanes.builder, lanes.spread(lanes.integer(value))
     place = lanes.binary("+", address, lanes.binary("*", index, 8))
     if lanes.width == 1:
-        build.store(value, build.inttoptr(place, POINTER))
+        with build.if_then(lanes.flag(lanes.mask)):
+            build.store(value, build.inttoptr(place, POINTER))
         return
     if adjacent:
         name, pointers = "store", build.inttoptr(build.extract_element(place, I32(0)), POINTER)
@@ -97,12 +106,21 @@ def _store(lanes: Lanes, address: Any, index: Any, value: Any, *, adjacent: bool
 
 def _call(lanes: Lanes, address: Any, *records: Any) -> ir.Value:
     signature = ir.FunctionType(I64, [POINTER] * len(records))
-    return lanes.builder.call(lanes.builder.inttoptr(address, signature.as_pointer()), [r.base for r in records])
+    build, result = lanes.builder, lanes.local(I64)
+    build.store(I64(0), result)
+    with build.if_then(lanes.flag(lanes.mask)):
+        build.store(build.call(build.inttoptr(address, signature.as_pointer()), [r.base for r in records]), result)
+    return build.load(result, typ=I64)
 
 
 def _run(lanes: Lanes, routine: Any, *records: Any) -> None:
-    settings = lanes.function.args[-1]
-    lanes.call(routine.__name__, I64, *(record.base for record in records), settings)
+    with lanes.builder.if_then(lanes.anywhere(lanes.mask)):
+        lanes.call(routine.__name__, I64, *(record.base for record in records), lanes.function.args[-1])
+
+
+def _scratch(lanes: Lanes, record: Record) -> Record:
+    memory = lanes.local(ir.ArrayType(lanes.varying, layout(record.kind).size))
+    return replace(record, base=memory, spared=lanes.mask)
 
 
 _EMITTERS: dict[Any, Callable[..., Any]] = {
@@ -120,6 +138,8 @@ _EMITTERS: dict[Any, Callable[..., Any]] = {
     unsafe.store_adjacent: partial(_store, adjacent=True),
     unsafe.call: _call,
     unsafe.run: _run,
+    unsafe.scratch: _scratch,
+    unsafe.single: lambda lanes, like, at: replace(like, base=lanes.builder.inttoptr(at, POINTER), uniform=True),
     unsafe.view_of: lambda lanes, game, deaf: game.seen_by_bot(lanes.truth(deaf)),
     unsafe.unwatched: lambda lanes, game: game.knowing(watching=False),
 }

@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import ir
 
 from simcards.core.errors import InputError, is_ours
+from simcards.core.fields import as_word
 from simcards.core.jit import flow
 from simcards.core.jit.expressions import Expressions, Members, Span, is_constant
 from simcards.core.jit.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING
@@ -25,10 +26,10 @@ _DEPTH_LIMIT = 24
 
 @dataclass
 class Checks:
-    """Run-time checks on plugins' code. One that fails leaves its place in `complaints`, from 1, in the cell."""
+    """Run-time checks on plugins' code. One that fails leaves in the cell its key in `complaints`."""
 
     cell: ir.Value
-    complaints: list[str]
+    complaints: dict[int, str]
     stack: list["Call"] = field(default_factory=list)
     fuel: ir.Value | None = None
 
@@ -83,10 +84,11 @@ class Call(Expressions):
         if not self.checked:
             return
         lanes = self.lanes
-        self.checks.complaints.append(f"{self.place}: {complaint}")
+        key = as_word(message := f"{self.place}: {complaint}")
+        self.checks.complaints[key] = message
         with lanes.builder.if_then(lanes.anywhere(lanes.both(lanes.mask, lanes.negation(holds()))), likely=False):
             first = lanes.builder.load(self.checks.cell, typ=I64)
-            lanes.builder.store(lanes.select(first, first, len(self.checks.complaints)), self.checks.cell)
+            lanes.builder.store(lanes.select(first, first, key), self.checks.cell)
 
     def block(self, body: Sequence[ast.stmt]) -> None:
         for done, statement in enumerate(body, 1):

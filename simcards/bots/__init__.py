@@ -1,0 +1,1 @@
+"""Bots that know no game: their names, the sampler of hidden cards, and the searches."""

@@ -1,0 +1,42 @@
+"""The memory that a search works in, and where the engine's fields lie."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from simcards.core.fields import MAX_SEATS, layout
+from simcards.core.game import Game
+from simcards.core.job import Job, Table
+
+HOLDERS = MAX_SEATS + 1  # the last holds the undealt cards
+MOVES = 64
+BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
+NODE_WORDS = 8
+MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
+
+SCALARS = (
+    *("size", "keep", "settings", "sign", "tests_worlds", "infers", "guide", "exhaustive", "fault"),
+    *("job", "view", "game", "table", "enter", "step", "play_out", "weigh", "suggest"),  # one lane
+    *("width", "wide_game", "wide_table", "wide_enter", "wide_step", "wide_play_out"),
+    *("a", "b", "drawn", "asker", "hand", "groups", "states", "bound", "free", "ways", "nodes"),
+)
+ROWS = {
+    **dict.fromkeys(("room", "lacks", "group", "group_room", "group_lacks", "stride", "spare", "group_spare"), HOLDERS),
+    **dict.fromkeys(("world", "truth"), HOLDERS),
+    **dict.fromkeys(("cards", "moves", "live", "tries", "sums", "points", "point_squares", "lane_moves"), MOVES),
+    "products": MOVES * MOVES,
+    "values": MOVES * BATCH,
+    "worlds": BATCH * (HOLDERS + 2),
+    "path": 2048,
+}
+WORK = np.dtype([*((name, np.int64) for name in SCALARS), *((name, np.int64, size) for name, size in ROWS.items())])
+
+
+def _slots(record: type) -> dict[str, int]:
+    return layout(record).slots
+
+
+# Fields of `Game` come first in every game, so these hold for all.
+G = IntEnum("G", _slots(Game))  # type: ignore[misc]
+T = IntEnum("T", _slots(Table))  # type: ignore[misc]
+J = IntEnum("J", _slots(Job))  # type: ignore[misc]

@@ -1,0 +1,93 @@
+"""Where the engine meets the searching bots. It is compiled once, for all games.
+
+`look` is the only code here that reads the true game. What it passes on is the asker's hand, what is face up, and how
+many cards each other holder has.
+"""
+
+from numba import cfunc, types
+
+from simcards.bots.layout import HOLDERS, G, J, T
+from simcards.bots.playouts import flat_search, race
+from simcards.bots.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
+from simcards.bots.sampler import enter_world, prepare, sample
+from simcards.bots.tree import tree_search
+from simcards.core import job as codes
+from simcards.core import rng
+from simcards.core.bits import lowest
+from simcards.core.fields import MAX_SEATS
+from simcards.core.game import MAX_DECISIONS
+
+JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
+SEARCH_WORDS = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
+
+
+@jitted
+def look(work: Work, game: Words, peeks: bool) -> None:
+    view, keep = words(work.view), words(work.keep)
+    for slot in range(work.size):
+        view[slot] = game[slot] & keep[slot]
+    work.asker = game[G.turn.value]
+    work.hand = game[G.hands.value + work.asker]
+    hidden = 0
+    for holder in range(HOLDERS):
+        cards = game[G.hands.value + holder] if holder < MAX_SEATS else game[G.undealt.value]
+        work.truth[holder] = cards if peeks else 0
+        work.room[holder] = 0 if holder == work.asker else count(cards)
+        work.lacks[holder] = view[G.lacks.value + holder] if holder < MAX_SEATS else 0
+        hidden |= cards
+    prepare(work, hidden & ~work.hand)
+
+
+@jitted
+def favourite(work: Work, legal: int) -> int:
+    """Which of the moves the expert's guide would make."""
+    table = words(work.table)
+    sample(work, 0)
+    enter_world(work)
+    for cell in range(MAX_SEATS * MAX_DECISIONS):
+        table[T.policies.value + cell] = work.guide
+    table[T.a.value], table[T.b.value], table[T.moves.value] = work.a, work.b, 0
+    narrow(work, work.suggest)
+    move = table[T.move.value]
+    return count(legal & (move - 1)) if move & legal else 0
+
+
+@jitted
+def decide(work: Work, bot: int, legal: int, budget: int) -> int:
+    choices, rest = count(legal), legal
+    for choice in range(choices):
+        work.moves[choice] = lowest(rest)
+        rest ^= lowest(rest)
+        work.tries[choice] = work.sums[choice] = work.points[choice] = work.point_squares[choice] = 0
+    words(work.table)[T.asker.value] = work.asker
+    for lane in range(work.width):
+        words(work.wide_table)[T.asker.value * work.width + lane] = work.asker
+    words(work.job)[J.plain.value] = bot != codes.EXPERT
+    if bot == codes.EXPERT:
+        return race(work, choices, budget, favourite(work, legal), work.infers)
+    if bot == codes.ISMCTS:
+        return tree_search(work, legal, choices, budget)
+    if bot == JUST_SAMPLE:
+        sample(work, 0)
+        return 0
+    return flat_search(work, choices, budget, bot == codes.PEEK)
+
+
+def search(job: Words, table: Words, game: Words) -> int:
+    work = workspace(job[J.workspace.value])
+    a, b, index = table[T.a.value], table[T.b.value], SEARCH_WORDS + 2 * table[T.moves.value]
+    work.a, work.b, work.drawn, work.fault = rng.word(a, b, index), rng.word(a, b, index + 1), 0, 0
+    bot, legal = table[T.policy.value] & codes.BOT_BITS, table[T.legal.value]
+    for seat in range(MAX_SEATS):
+        words(work.table)[T.plays.value + seat] = table[T.plays.value + seat]
+    look(work, game, bot == codes.PEEK)
+    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, table[T.budget.value])]
+    table[T.fault.value] = work.fault
+    return move
+
+
+def llvm_text() -> tuple[str, None]:
+    """The search as LLVM text, with the entry point named `search`."""
+    pointer = types.CPointer(types.int64)
+    compiled = cfunc(types.int64(pointer, pointer, pointer), **OPTIONS)(search)
+    return compiled.inspect_llvm().replace(compiled.native_name, "search"), None

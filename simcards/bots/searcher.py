@@ -1,0 +1,80 @@
+"""Sets up the memory of a search for one game, and loads its code."""
+
+import ctypes
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from simcards.bots.layout import MAX_WAYS, NODE_WORDS, WORK, J
+from simcards.core.engine import searching
+from simcards.core.engine.kernel import Words, kernel, settings_of
+from simcards.core.fields import layout
+from simcards.core.game import Game
+from simcards.core.jit import cache as disk
+from simcards.core.jit import native
+from simcards.core.job import MUTE, Job, Table
+from simcards.core.strategy import Edition
+
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
+
+
+def _generate() -> tuple[str, None]:
+    from simcards.bots.search import llvm_text  # numba is imported only when there is something to compile
+
+    return llvm_text()
+
+
+@cache
+def _library() -> native.Library:
+    return native.load(repr((disk.source_digest("core", "bots"), version("numba"))), "the search", ("search",), _generate)
+
+
+def search_address() -> int:
+    with native.lock:
+        return _library().address("search")
+
+
+class Searcher:
+    """All that one thread needs to search in one game. It serves a job by `attach`."""
+
+    def __init__(self, edition: Edition, game: Game, tree_size: int, stop: Words) -> None:
+        narrow, wide, shape = kernel(edition, False), kernel(edition, native.use_lanes()), layout(edition.game)
+        keep = np.full(shape.size, -1, dtype=np.int64)
+        for name, spec in shape.fields.items():
+            keep[shape.span(name)] = 0 if spec.secret else -1
+        self.job = np.zeros(layout(Job).size, dtype=np.int64)
+        self._memory = memory = {
+            "keep": keep,
+            "settings": settings_of(game),
+            "job": self.job,
+            "view": narrow.frame(edition.game),
+            "game": narrow.frame(edition.game),
+            "table": narrow.frame(Table),
+            "wide_game": wide.frame(edition.game),
+            "wide_table": wide.frame(Table),
+            "ways": np.empty(MAX_WAYS if game.players > 4 else 15**4),
+            "nodes": np.empty((tree_size + 1) * NODE_WORDS, dtype=np.int64),
+        }
+        self._stop = stop
+        self.job[J.stop], self.job[J.view] = stop.ctypes.data, memory["view"].ctypes.data
+        for table in (memory["table"], memory["wide_table"]):
+            table[layout(Table).slots["active"]] = 1
+
+        self.work = work = np.zeros((), dtype=WORK)
+        for name, block in memory.items():
+            work[name] = block.ctypes.data
+        for routine in (searching.enter, searching.step, searching.play_out):
+            work[routine.__name__], work[f"wide_{routine.__name__}"] = narrow.address(routine), wide.address(routine)
+        work["weigh"], work["suggest"] = narrow.address(searching.weigh), narrow.address(searching.suggest)
+        work["size"], work["width"], work["sign"] = shape.size, wide.width, -1 if game.low_wins else 1
+        work["tests_worlds"] = edition.game.fits is not Game.fits
+        work["infers"] = edition.adviser("plausibility") is not None
+        work["guide"] = edition.bot_number("heuristic") | MUTE
+
+    def attach(self, job: Words) -> None:
+        job[J.search], job[J.workspace] = search_address(), self.work.ctypes.data
+
+    def ask(self, job: Words, table: Words, game: Words) -> int:
+        """Runs the search that `table` asks for, outside any deal of the engine's."""
+        return int(_SIGNATURE(search_address())(job.ctypes.data, table.ctypes.data, game.ctypes.data))

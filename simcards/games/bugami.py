@@ -1,0 +1,166 @@
+from typing import Any
+
+from simcards.core.bits import count, position
+from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, jokers, names, ranks
+from simcards.core.fields import by_seat
+from simcards.core.game import PLAY, Decision, Moves, Seat
+from simcards.core.measures import Measure, shares
+from simcards.core.options import option, target
+from simcards.core.tricks import TrickGame
+
+BID = Decision("bid", ("C", "D", "H", "S", "misere"), sealed=True)
+BID_NAMES = dict(zip(BID.words, ("clubs", "diamonds", "hearts", "spades", "misère"), strict=True))
+BUG_SUITS = (*SUITS, 0)
+
+
+def ordinary_score(tricks: int, bugs: int) -> int:
+    if tricks == 0:
+        return 30
+    return 20 * tricks if bugs == 0 else 10 * tricks // bugs
+
+
+class Bugami(TrickGame):
+    """Three to seven players (the book stops at six; Parlett's site allows seven). The pack is 52 cards, or for three
+    players 40, without the 8, 9 and T, plus the `jokers`. All get as many cards as can be dealt evenly, and the rest
+    stay unseen.
+
+    Everyone bids, at the same time, a bug suit or misère (`bid:C`, `bid:D`, `bid:H`, `bid:S`, `bid:misere`). The bids
+    are shown, and plain tricks follow. The winner of the last trick also takes the undealt cards.
+
+    **Reading**: undealt cards count as bugs there like any other card, and are not an extra trick.
+
+    A Joker is a bug for whoever takes it. Led, it wins, and the others may play anything. Otherwise only a player who
+    cannot follow suit may play one, need not, and does not win with it.
+
+    A side is one player. With `shotgun`, all who bid the same suit are one side: they pool tricks and bugs, and each
+    gets the side's whole score. Misère bidders always stand alone. The first line that fits gives the score:
+
+    1. Bid misère: 100 for no trick, and otherwise 0.
+    2. The side won every trick: 100.
+    3. Another side won every trick, even a misère bidder: 0.
+    4. No trick: 30.
+    5. No bug: 20 a trick.
+    6. Otherwise 10 × tricks ÷ bugs, rounded down. Four tricks with 1, 2 and 3 bugs score 40, 20 and 13.
+
+    **Reading**: a misère bidder who wins every trick scores 0.
+
+    **Reading**: the 100 for every trick goes to partnerships too, so with `shotgun`, if all bid one suit, all get it.
+
+    A match ends after the deal in which a total reaches `target`, and the highest total wins.
+    """
+
+    name = "bugami"
+    title = "Bugami"
+    credit = "David Parlett"
+    player_counts = (3, 4, 5, 6, 7)
+    decisions = (PLAY, BID)
+
+    jokers: int = option(0, "Jokers in the pack", high=4)
+    shotgun: bool = option(False, 'the "shotgun wedding": all who bid the same suit are partners')
+    target: int = target(250)
+
+    sealed: list[Moves] = by_seat(secret=True)  # the bids, until all are made
+    bid: list[str] = by_seat(fact="the bid", labels=BID.words)
+    bug_cards: list[Cards] = by_seat()
+    taken: list[Cards] = by_seat()
+    bugs: list[int] = by_seat(fact="bugs taken")
+    side_tricks: list[int] = by_seat()
+    side_bugs: list[int] = by_seat()
+    same_bid: list[int] = by_seat(fact="other players who bid the same suit")
+    partnered: list[bool] = by_seat(fact="1 if the seat had a partner")
+    no_trick: list[bool] = by_seat(fact="1 if the seat took no trick")
+
+    measures = (
+        *shares("Bids", "bid", BID_NAMES),
+        *(Measure("Score by bid", name, of="scores", when=("bid", word)) for word, name in BID_NAMES.items()),
+        Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
+        Measure("Partnerships", "players with a partner", of="partnered", percent=True),
+        Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1)),
+        Measure("Partnerships", "score alone", of="scores", when=("partnered", 0)),
+    )
+
+    def pack(self) -> Cards:
+        return (FULL_PACK & ~ranks("89T") if self.players == 3 else FULL_PACK) | jokers(self.jokers)
+
+    def score_range(self) -> tuple[int, int]:
+        return 0, max(100, 20 * (self.cards_each - 1))
+
+    def start(self) -> None:
+        self.turn, self.decision = self.left(self.dealer), "bid"
+
+    def legal(self, hand: Cards) -> Moves:
+        return BID.any if self.decision == "bid" else super().legal(hand)
+
+    def reveal(self, move: Moves) -> None:
+        self.reveal_void(move)
+
+    def play(self, move: Moves) -> None:
+        if self.decision == "play":
+            super().play(move)
+            return
+        self.sealed[self.turn] = move
+        self.turn = self.left(self.turn)
+        if self.sealed[self.turn]:
+            for seat in self.seats:
+                self.bid[seat] = BID.word(self.sealed[seat])
+                self.bug_cards[seat] = BUG_SUITS[position(self.sealed[seat])] | JOKERS
+            self.turn, self.decision = self.left(self.dealer), "play"
+
+    def collect(self, seat: Seat) -> None:
+        self.taken[seat] |= self.trick | (self.undealt if self.over else 0)
+
+    def bid_alike(self, seat: Seat, other: Seat) -> bool:
+        return self.bid[seat] == self.bid[other] != "misere"
+
+    def same_side(self, seat: Seat, other: Seat) -> bool:
+        return seat == other or (self.shotgun and self.bid_alike(seat, other))
+
+    def side_has(self, seat: Seat) -> tuple[int, int]:
+        """The tricks and the bugs of a seat's side."""
+        tricks, taken = self.tricks[seat], self.taken[seat]
+        if self.shotgun:
+            for other in range(self.players):
+                if other != seat and self.same_side(seat, other):
+                    tricks, taken = tricks + self.tricks[other], taken | self.taken[other]
+        return tricks, count(taken & self.bug_cards[seat])
+
+    def tally(self) -> None:
+        for seat in range(self.players):
+            self.side_tricks[seat], self.side_bugs[seat] = self.side_has(seat)
+
+    def score(self, seat: Seat) -> int:
+        if self.bid[seat] == "misere":
+            return 100 if self.tricks[seat] == 0 else 0
+        if self.side_tricks[seat] == self.cards_each:
+            return 100
+        if max(self.side_tricks) == self.cards_each:
+            return 0
+        return ordinary_score(self.side_tricks[seat], self.side_bugs[seat])
+
+    def note_facts(self) -> None:
+        for seat in range(self.players):
+            self.bugs[seat] = count(self.taken[seat] & self.bug_cards[seat])
+            self.same_bid[seat] = sum(other != seat and self.bid_alike(seat, other) for other in self.seats)
+            self.partnered[seat] = self.shotgun and self.same_bid[seat] > 0
+            self.no_trick[seat] = self.tricks[seat] == 0
+
+    def explain_move(self, move: Moves, before: Any) -> str:
+        words = super().explain_move(move, before)
+        if not words:
+            return ""
+        if self.over and self.undealt:
+            words += f"; with it go the undealt {' '.join(names(self.undealt))}"
+        bugs = names(self.taken[self.turn] & ~before.taken[self.turn] & self.bug_cards[self.turn])
+        return words + (f"; bugs: {' '.join(bugs)}" if bugs else "")
+
+    def explain_score(self, seat: Seat) -> str:
+        tricks, bugs = self.side_tricks[seat], self.side_bugs[seat]
+        if self.bid[seat] == "misere":
+            return f"misère failed with tricks {tricks}" if tricks else "misère made"
+        partners = [str(other) for other in self.seats if other != seat and self.same_side(seat, other)]
+        bid = f"bid {BID_NAMES[self.bid[seat]]}" + (f", with seat {' and '.join(partners)}" if partners else "")
+        if max(self.side_tricks) == self.cards_each:
+            return f"{bid}: " + ("won every trick" if tricks else "another side won every trick")
+        if not tricks:
+            return f"{bid}: no trick"
+        return f"{bid}: " + (f"10 × tricks {tricks} ÷ bugs {bugs}" if bugs else f"20 × tricks {tricks}, with no bug")

@@ -1,0 +1,175 @@
+from typing import Any
+
+from simcards.core.bits import count, lowest, position
+from simcards.core.cards import BLACK, CARD_NAMES, Cards, card, ranks, suit_of, suits_with
+from simcards.core.fields import by_seat, field
+from simcards.core.game import PLAY, Decision, Moves, Seat, Seats
+from simcards.core.measures import Measure, shares
+from simcards.core.options import option
+from simcards.core.tricks import TrickGame
+
+JOKER = card("X1")
+GIVE = Decision("give", ("0", "1", "2"))
+EVERYONE = 0b111
+GIFTS = {"self": "kept", "left": "given to the left", "right": "given to the right"}
+
+
+def goose(trick: Cards) -> Cards:
+    """The odd card out of three."""
+    alone = trick & ~suits_with(trick, 2)
+    if not alone:
+        return lowest(trick ^ lowest(trick))
+    if count(alone) == 1:
+        return alone
+    return trick & BLACK if count(trick & BLACK) == 1 else trick & ~BLACK
+
+
+def raw_score(own_tricks: int, tricks_on_the_right: int) -> int:
+    return own_tricks + 2 * tricks_on_the_right
+
+
+def in_the_middle(own: int, other: int, third: int) -> bool:
+    return min(other, third) < own < max(other, third)
+
+
+class Gooseberry(TrickGame):
+    """Three players get 11 cards each from the 7 to the Ace of each suit and one Joker, `X1`. Follow suit if you can.
+    A trick goes to its odd card out, the goose, whose player leads next:
+
+    - One suit: the middle rank. `JS 9S QS` goes to `JS`.
+    - Two suits: the card alone in its suit, which can be the card led. `QH AD 7H` goes to `AD`.
+    - Three suits: the card alone in its colour. `JC 9S KH` goes to `KH`.
+
+    The holder of the Joker must play it the first time they cannot follow suit, and never while they can. It may be led
+    only as a last card. It always wins, and when the trick is complete its player gives the trick to any seat, their
+    own included (`give:0`, `give:1`, `give:2`). That seat leads next.
+
+    **Reading**: the last trick can be given away too.
+
+    You score your own tricks plus twice those of the player on your right, and the middle score of the three earns
+    `bonus` more. Tricks 5, 4, 2 make 9, 14, 10, and so score 9, 14, 20.
+
+    A match ends after the deal in which a total reaches `target`. With `winner=odd-out`, as in the book, one player
+    who reaches it wins, and if two do, the third wins. With `winner=middle`, as on Parlett's site, the middle total
+    wins; if two totals tie, the third player; if all tie, all.
+
+    **Reading**: the book does not say who wins when all three reach the target together. `middle` then decides.
+    """
+
+    name = "gooseberry"
+    title = "Gooseberry Fool"
+    credit = "David Parlett"
+    player_counts = (3,)
+    default_players = 3
+    judged_by = "match"
+    decisions = (PLAY, GIVE)
+
+    bonus: int = option(10, "for the middle score")
+    winner: str = option("odd-out", "who wins a match", choices=("odd-out", "middle"), only="match")
+
+    first: Cards = field()  # the first two cards of the trick
+    second: Cards = field()
+    raw: list[int] = by_seat(fact="the score before the bonus")
+    middle_geese: int = field(fact="tricks of one suit")
+    suit_geese: int = field(fact="tricks of two suits")
+    colour_geese: int = field(fact="tricks of three suits")
+    gift: str = field(fact="where the Joker's trick went", labels=tuple(GIFTS))
+
+    measures = (
+        Measure("Geese in a deal", "the middle rank", of="middle_geese"),
+        Measure("Geese in a deal", "alone in its suit", of="suit_geese"),
+        Measure("Geese in a deal", "alone in its colour", of="colour_geese"),
+        *shares("The Joker's trick", "gift", GIFTS),
+    )
+
+    def pack(self) -> Cards:
+        return ranks("789TJQKA") | JOKER
+
+    def score_range(self) -> tuple[int, int]:
+        return 0, 22 + self.bonus
+
+    def legal(self, hand: Cards) -> Moves:
+        if self.decision == "give":
+            return GIVE.any
+        if self.laid == 0:
+            return hand & ~JOKER or hand
+        return hand & self.led or hand & JOKER or hand
+
+    def reveal(self, move: Moves) -> None:
+        if self.decision == "play":
+            self.reveal_ranked(move)
+
+    def play(self, move: Moves) -> None:
+        if self.decision == "give":
+            seat = position(move)
+            self.gift = "self" if seat == self.turn else "left" if seat == self.left(self.turn) else "right"
+            self.decision = "play"
+            self.give_trick(seat)
+        else:
+            if self.laid == 0:
+                self.first = move
+            if self.laid == 1:
+                self.second = move
+            super().play(move)
+
+    def player_of(self, card: Cards) -> Seat:
+        """Who played a card of the trick, when the last to play is on turn."""
+        return self.left(self.turn) if card == self.first else self.right(self.turn) if card == self.second else self.turn
+
+    def complete_trick(self) -> None:
+        if self.trick & JOKER:
+            self.turn, self.decision = self.player_of(JOKER), "give"
+        else:
+            suits = count(suit_of(self.trick))
+            self.middle_geese += suits == 13
+            self.suit_geese += suits == 26
+            self.colour_geese += suits == 39
+            self.give_trick(self.player_of(goose(self.trick)))
+
+    def score_of(self, own: int, left: int, right: int) -> int:
+        """A seat's score, from its tricks and its neighbours'."""
+        raw = raw_score(own, right)
+        return raw + self.bonus if in_the_middle(raw, raw_score(left, own), raw_score(right, left)) else raw
+
+    def score(self, seat: Seat) -> int:
+        return self.score_of(self.tricks[seat], self.tricks[self.left(seat)], self.tricks[self.right(seat)])
+
+    def note_facts(self) -> None:
+        for seat in self.seats:
+            self.raw[seat] = raw_score(self.tricks[seat], self.tricks[self.right(seat)])
+
+    def winners_with(self, totals: Any) -> Seats:
+        """Who wins with these totals. Short of the target, `odd-out` counts the highest as leading."""
+        reached = sum((totals[seat] >= self.target) << seat for seat in range(3))
+        if self.winner == "odd-out" and reached != EVERYONE:
+            if count(reached) == 2:
+                return EVERYONE ^ reached
+            return sum((totals[seat] == max(totals)) << seat for seat in range(3))
+        winners = 0
+        for seat in range(3):
+            other, third = totals[(seat + 1) % 3], totals[(seat + 2) % 3]
+            winners |= (other == third or in_the_middle(totals[seat], other, third)) << seat
+        return winners
+
+    def leaders(self) -> Seats:
+        return self.winners_with(self.totals)
+
+    def objection(self, move: Moves, hand: Cards) -> str:
+        if self.laid == 0:
+            return "the Joker may be led only as its holder's last card"
+        if hand & self.led:
+            return super().objection(move, hand)
+        return "the Joker must be played the first time that its holder cannot follow suit"
+
+    def explain_move(self, move: Moves, before: Any) -> str:
+        if before.decision == "give":
+            return f"the Joker wins, and seat {before.turn} gives the trick to seat {self.turn}"
+        return super().explain_move(move, before)
+
+    def explain_trick(self) -> str:
+        reason = ("the middle rank", "alone in its suit", "alone in its colour")[count(suit_of(self.trick)) // 13 - 1]
+        return f"{CARD_NAMES[goose(self.trick)]} is the goose, {reason}"
+
+    def explain_score(self, seat: Seat) -> str:
+        words = f"own tricks {self.tricks[seat]} + 2 × {self.tricks[self.right(seat)]} on the right"
+        return words + (f" + {self.bonus} for the middle score" if self.scores[seat] > self.raw[seat] else "")

@@ -1,0 +1,21 @@
+from simcards.core.bits import count
+from simcards.core.cards import Cards
+from simcards.core.game import Moves
+from simcards.core.strategy import bot
+from simcards.core.tactics import careful_card
+from simcards.games.hearts import Hearts
+
+STYLE = (4, 8, 8, 8, 8, 4, 2, 4)
+MOON_ALARM = (18, 8)  # the points in one rival's tricks that make a trick worth taking, and that worth
+
+
+def cost(view: Hearts, cards: Cards) -> int:
+    return 4 * view.penalty(cards)
+
+
+@bot(Hearts, "heuristic")
+def heuristic(view: Hearts, hand: Cards, legal: Moves) -> Moves:
+    """Ducks tricks that hold points, sheds QS and high cards when that is safe, and breaks up a rival's moon."""
+    scorers = sum((view.points[seat] > 0) << seat for seat in view.seats)
+    threat = count(scorers) == 1 and view.points[view.turn] == 0 and max(view.points) >= MOON_ALARM[0]
+    return careful_card(view, hand, legal, MOON_ALARM[1] if threat else 0, cost, STYLE)

@@ -1,0 +1,170 @@
+from simcards.core.bits import count, lowest
+from simcards.core.cards import (
+    ALL_RANKS,
+    CARD_NAMES,
+    Cards,
+    Ranks,
+    of_ranks,
+    rank_of,
+    ranks_of,
+    suit_of,
+    suits_with,
+)
+from simcards.core.fields import by_seat, field
+from simcards.core.game import Moves, Seat
+from simcards.core.measures import Measure
+from simcards.core.options import option, target
+from simcards.core.tricks import TrickGame
+
+ACE = 1 << 12
+
+
+def with_low_ace(ranks: Ranks) -> int:
+    """The ranks in a line of fourteen, with the Ace at both ends, so that nothing turns the corner."""
+    return ranks << 1 | ranks >> 12
+
+
+def run_length(ranks: Ranks) -> int:
+    """3 or 4 if the ranks of a trick hold such a run, and otherwise 0."""
+    line = with_low_ace(ranks)
+    threes = line & line >> 1 & line >> 2
+    return count(threes) + 2 if threes else 0
+
+
+def matching_cards(trick: Cards) -> Cards:
+    """The cards that, played now, would repeat a suit or a rank, or stand in a run."""
+    ranks = ranks_of(trick)
+    line = with_low_ace(ranks)
+    runs = line << 1 & line << 2 | line << 1 & line >> 1 | line >> 1 & line >> 2
+    return suit_of(trick) | of_ranks(ranks | runs >> 1 & ALL_RANKS | (runs & 1) * ACE)
+
+
+def sets_among(distinct: int, a_triple: bool) -> tuple[int, int]:
+    """The pairs, and the size of any larger set, among four cards that show so many distinct suits or ranks."""
+    if distinct == 1:
+        return 0, 4
+    return (0, 3) if a_triple else (4 - distinct, 0)
+
+
+def matchings(trick: Cards) -> tuple[int, int, int, int, int]:
+    """A full trick's suit pairs, larger suit set, rank pairs, larger rank set and run; a size is 0 if there is none."""
+    ranks = ranks_of(trick)
+    suits = count(suit_of(trick) & of_ranks(1))
+    suit_pairs, suit_set = sets_among(suits, suits_with(trick, 3) != 0)
+    of_a_rank = count(trick & of_ranks(lowest(ranks)))
+    rank_pairs, rank_set = sets_among(count(ranks), count(ranks) == 2 and of_a_rank != 2)
+    return suit_pairs, suit_set, rank_pairs, rank_set, run_length(ranks)
+
+
+class Mismatch(TrickGame):
+    """Four players, 52 cards, and any card may be played at any time. Scores are penalties: low is good.
+
+    A matching (the book says "match") is two or more cards of a suit, two or more of a rank, or a run of three or four
+    ranks in any suits and any order. In a run the Ace is high or low.
+
+    **Reading**: K-A-2 is no run.
+
+    A trick with no matching goes to its highest card, and costs the face value of its lowest; the Ace is high for both.
+    Any other trick goes to the last player whose card, when played, repeated a suit or a rank or stood in a run with
+    the cards already there. It costs the sum of its matchings: 10 for two of a suit, `rank_pair` for two of a rank,
+    30 for three of a suit or rank or a run of three, and 40 for four. The taker leads next.
+
+    **Reading**: a matching counts once, at its full size, and not again as the smaller ones inside it.
+
+    **Reading**: 5-6-7-7 holds one run, unless `double_runs` counts two, as in cribbage.
+
+    A match ends after the deal in which a total reaches `target`, or, if `match_deals` is above 0, after exactly that
+    many deals. The lowest total wins.
+    """
+
+    name = "mismatch"
+    title = "Mismatch"
+    credit = "David Parlett"
+    low_wins = True
+
+    rank_pair: int = option(10, "for two of a rank: 10 in the book, 20 on Parlett's site")
+    double_runs: bool = option(False, "5-6-7-7 counts as two runs")
+    target: int = target(200)
+    match_deals: int = option(0, "above 0: play exactly this many deals, whatever the totals", only="match")
+
+    matched: bool = field()  # whether the trick holds a matching
+    penalties: list[int] = by_seat()
+    clean_tricks: int = field(fact="tricks with no matching")
+    clean_cost: int = field(fact="their penalties together")
+    clean_lowest: int = field(fact="the least penalty of one of them, or 0")
+    clean_highest: int = field(fact="the greatest penalty of one of them, or 0")
+    suit_pairs: int = field(fact="matchings of two of a suit")
+    rank_pairs: int = field(fact="matchings of two of a rank")
+    suit_sets: int = field(fact="matchings of three or four of a suit")
+    rank_sets: int = field(fact="matchings of three or four of a rank")
+    runs: int = field(fact="tricks with a run")
+
+    measures = (
+        Measure("Matchings in a deal", "tricks with none", of="clean_tricks"),
+        Measure("Matchings in a deal", "two of a suit", of="suit_pairs"),
+        Measure("Matchings in a deal", "two of a rank", of="rank_pairs"),
+        Measure("Matchings in a deal", "three or four of a suit", of="suit_sets"),
+        Measure("Matchings in a deal", "three or four of a rank", of="rank_sets"),
+        Measure("Matchings in a deal", "runs", of="runs"),
+        Measure("Penalty", "for any trick", of="scores", per="tricks"),
+        Measure("Penalty", "for a trick with no matching", of="clean_cost", per="clean_tricks"),
+    )
+
+    def score_range(self) -> tuple[int, int]:
+        run_with_pair = 30 + (60 if self.double_runs else 30) + self.rank_pair  # and three of a suit
+        return 0, 13 * max(80, run_with_pair, 20 + 2 * self.rank_pair)
+
+    def legal(self, hand: Cards) -> Moves:
+        return hand
+
+    def reveal(self, move: Moves) -> None:
+        """With no duty to follow suit, a card gives nothing away."""
+
+    def beats(self, card: Cards) -> bool:
+        """The highest card wins until one matches, and from then on the last that matched."""
+        return card & matching_cards(self.trick) != 0 or (not self.matched and ranks_of(card) > ranks_of(self.top))
+
+    def lay(self, card: Cards) -> None:
+        matches = card & matching_cards(self.trick) != 0
+        super().lay(card)
+        self.matched = matches or (self.matched and self.laid > 1)
+
+    def penalty(self, trick: Cards) -> int:
+        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(trick)
+        if not suit_pairs | suit_set | rank_pairs | rank_set | run:
+            return rank_of(lowest(ranks_of(trick)))
+        runs = 2 if self.double_runs and rank_pairs else 1
+        return 10 * (suit_pairs + suit_set + rank_set + runs * run) + self.rank_pair * rank_pairs
+
+    def collect(self, seat: Seat) -> None:
+        cost = self.penalty(self.trick)
+        self.penalties[seat] += cost
+        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
+        self.suit_pairs += suit_pairs
+        self.rank_pairs += rank_pairs
+        self.suit_sets += suit_set > 0
+        self.rank_sets += rank_set > 0
+        self.runs += run > 0
+        if not suit_pairs | suit_set | rank_pairs | rank_set | run:
+            self.clean_tricks += 1
+            self.clean_cost += cost
+            if self.watching:
+                self.clean_lowest = min(self.clean_lowest or cost, cost)
+                self.clean_highest = max(self.clean_highest, cost)
+
+    def score(self, seat: Seat) -> int:
+        return self.penalties[seat]
+
+    def match_over(self) -> bool:
+        return self.deals >= self.match_deals if self.match_deals else super().match_over()
+
+    def explain_trick(self) -> str:
+        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
+        found = ["two of a suit"] * suit_pairs + ["two of a rank"] * rank_pairs
+        found += [f"{size} of a {kind}" for size, kind in ((suit_set, "suit"), (rank_set, "rank")) if size]
+        found += [f"a run of {run}"] * (run and (2 if self.double_runs and rank_pairs else 1))
+        reason = f"matched last ({', '.join(found)})" if found else "is highest, with no matching"
+        return f"{CARD_NAMES[self.top]} {reason}; penalty {self.penalty(self.trick)}"
+
+    def explain_score(self, seat: Seat) -> str:
+        return f"the penalties of its tricks ({self.tricks[seat]})"

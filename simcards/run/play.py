@@ -1,0 +1,169 @@
+"""The one unit of work: play numbers K to K+n of a set-up, and return their sums, rows or logs."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+
+from simcards.bots.searcher import Searcher, search_address
+from simcards.core import job as codes
+from simcards.core.cards import in_order
+from simcards.core.columns import columns, measures
+from simcards.core.engine import running
+from simcards.core.engine.kernel import Kernel, Words, kernel, settings_of
+from simcards.core.errors import InputError
+from simcards.core.fields import layout
+from simcards.core.game import MAX_DECISIONS
+from simcards.core.jit import native
+from simcards.core.jit.source import place_of
+from simcards.core.job import Job, Table
+from simcards.run.setup import Setup
+
+JOB, TABLE = layout(Job), layout(Table)
+
+
+class StoppedError(Exception):
+    """The scheduler no longer wants this chunk."""
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Exact sums over games, in Python's integers, which cannot overflow."""
+
+    count: int
+    moves: int
+    seats: tuple[tuple[int, ...], ...]  # score, its square, share of the win in 420ths, its square
+    measures: tuple[tuple[int, ...], ...]  # top, bottom, top², top × bottom, bottom²
+
+    def __add__(self, other: "Sums") -> "Sums":
+        def add(ours: tuple[tuple[int, ...], ...], theirs: tuple[tuple[int, ...], ...]) -> tuple[tuple[int, ...], ...]:
+            return tuple(tuple(map(sum, zip(*pair, strict=True))) for pair in zip(ours, theirs, strict=True))
+
+        seats, measured = add(self.seats, other.seats), add(self.measures, other.measures)
+        return Sums(self.count + other.count, self.moves + other.moves, seats, measured)
+
+
+@dataclass(frozen=True)
+class Batch:
+    sums: Sums
+    rows: Words  # a row for each of `columns.columns`, a column for each game
+    logs: Words  # a row for each game: its length, then for each deal the hands and the moves
+
+
+def kernel_for(setup: Setup) -> Kernel:
+    """Compiles or loads all that a set-up needs. Searching bots sit on the scalar path, and play out in lanes."""
+    widest = kernel(setup.edition, native.use_lanes())
+    if not any(player.searches for player in setup.seated):
+        return widest
+    search_address()
+    return kernel(setup.edition, False)
+
+
+def policy_words(setup: Setup, budgets: bool = False) -> Words:
+    words = np.zeros(len(TABLE.span("policies")), dtype=np.int64)
+    for seat, player in enumerate(setup.seated):
+        for kind, policy in enumerate(player.policies):
+            words[seat * MAX_DECISIONS + kind] = policy.budget if budgets else policy.word
+    return words
+
+
+@lru_cache(maxsize=256)
+def _template(setup: Setup) -> tuple[Words, Words, Words]:
+    game, fixed = setup.new_game(), dict(setup.hands)
+    pack = in_order(game.cards & ~sum(fixed.values()))
+    hands = [fixed.get(seat, 0) for seat in game.seats]
+    values = {
+        "seed": [setup.seed],
+        "replica": [setup.replica],
+        "pack": pack,
+        "pack_size": [len(pack)],
+        "fixed": hands,
+        "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
+        "holders": [game.players + (game.cards.bit_count() > game.players * game.cards_each)],
+        "budgets": list(policy_words(setup, budgets=True)),
+    }
+    job = np.zeros(JOB.size, dtype=np.int64)
+    for name, words in values.items():
+        job[JOB.span(name)[: len(words)]] = words
+    return job, policy_words(setup), settings_of(game)
+
+
+def searcher_for(setup: Setup, stop: Words) -> Searcher:
+    trees = [policy.budget for player in setup.seated for policy in player.policies if policy.bot == codes.ISMCTS]
+    return Searcher(setup.edition, setup.new_game(), max(trees, default=0), stop)
+
+
+def raise_faults(setup: Setup, engine: Kernel, complaint: int, fault: int, where: str, seat: int = 0) -> None:
+    """Turns what the engine noted about a plugin into an error that points at the plugin's source."""
+    game = setup.edition.game
+    if complaint:
+        raise InputError(f"{engine.library.notes[str(complaint)]} ({where})")
+    if fault == codes.ILLEGAL_MOVE:
+        numbers = {policy.bot for policy in setup.seated[seat].policies}
+        bots = [bot for number, bot in enumerate(setup.edition.bots, 1) if number in numbers] or setup.edition.bots
+        bot = max(bots, key=lambda bot: bot.rule.__module__.partition(".")[0] != "simcards")
+        raise InputError(f"{place_of(bot.rule)}: the bot {bot.name} chose a move that is not legal ({where})")
+    causes = {
+        codes.NO_MOVE: (game.legal, "the seat to move has no legal move"),
+        codes.NO_SUCH_SEAT: (game.play, "`turn` is not a seat"),
+        codes.ENDLESS_DEAL: (game.play, f"the deal never ends: it is not `over` after {codes.MAX_MOVES:,} moves"),
+        codes.ENDLESS_MATCH: (game.match_over, f"the match never ends: it is not over after {codes.MAX_DEALS:,} deals"),
+        codes.NO_WORLD: (game.reveal, "no deal of the hidden cards fits `lacks` and `fits`"),
+    }
+    if fault:
+        rule, cause = causes[fault]
+        raise InputError(f"{place_of(rule if rule.__module__ == game.__module__ else game)}: {cause} ({where})")
+
+
+def _sums(setup: Setup, count: int, table: Words) -> Sums:
+    totals = table.sum(axis=1).tolist()
+
+    def words(name: str) -> list[int]:
+        return [totals[slot] for slot in TABLE.span(name)]
+
+    by_seat = zip(*map(words, ("score_sums", "score_squares", "win_sums", "win_squares")), strict=True)
+    terms, wanted = words("measure_sums"), len(measures(setup.edition.game, setup.in_match))
+    measured = tuple(tuple(terms[5 * number : 5 * number + 5]) for number in range(wanted))
+    return Sums(count, words("move_sum")[0], tuple(by_seat)[: setup.players], measured)
+
+
+def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, rows: bool = False, log: int = 0) -> Batch:
+    """`log` is the room for each game's log, in words; if that is too little, the games are played again with more."""
+    engine, (template, policies, settings) = kernel_for(setup), _template(setup)
+    job, table, game = template.copy(), engine.frame(Table), engine.frame(setup.edition.game)
+    stop = np.zeros(1, dtype=np.int64) if stop is None else stop
+    table[TABLE.span("policies")] = policies[:, None]
+    cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
+    logs = np.zeros((count, log), dtype=np.int64)
+    values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not (rows or log or policies.any())}
+    values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}
+    for name, value in values.items():
+        job[JOB.slots[name]] = value
+    searcher = searcher_for(setup, stop) if any(player.searches for player in setup.seated) else None
+    if searcher:
+        searcher.attach(job)
+
+    engine.call(running.play_games, job, table, game, settings)
+
+    if stop[0]:
+        raise StoppedError
+    faults, complaint = table[TABLE.slots["fault"]], JOB.slots["complaint"]
+    complaints = job[complaint] or (searcher.job[complaint] if searcher else 0)
+    if complaints or faults.any():
+        lane = int(np.argmax(faults != 0))
+        where = f"in {setup.unit} {first + table[TABLE.slots['index'], lane]}" if faults.any() else f"in {setup.game}"
+        raise_faults(setup, engine, complaints, faults[lane], where, table[TABLE.slots["culprit"], lane])
+    if log and logs[:, 0].max() > log:
+        return play(setup, first, count, stop, rows=rows, log=int(logs[:, 0].max()))
+    return Batch(_sums(setup, count, table), cells, logs)
+
+
+def effort(setup: Setup) -> int:
+    """A rough cost of one game, in random moves. It sizes chunks, and no result depends on it."""
+    game = setup.new_game()
+    moves = game.cards_each * game.players
+    per_move = {0: 1, codes.MC: moves * 2, codes.PEEK: moves, codes.ISMCTS: moves * 12, codes.EXPERT: moves}
+    costs = [max(per_move.get(p.bot, 6) * max(p.budget, 1) for p in player.policies) for player in setup.seated]
+    deals = max(10, getattr(game, "match_deals", 0), game.target // 12) if setup.in_match else 1
+    return sum(costs) * game.cards_each * deals

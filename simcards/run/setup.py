@@ -1,0 +1,174 @@
+"""A request, checked once and then carried down as a picklable value."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simcards.bots import specs
+from simcards.core import cards
+from simcards.core.contract import check_pack
+from simcards.core.errors import InputError, brief
+from simcards.core.game import Game, options_of
+from simcards.core.options import Unit, Value, named, show, whole_number
+from simcards.core.strategy import Edition
+from simcards.run import catalog
+from simcards.run.catalog import Source
+
+SCHEMA = 1
+MAX_NUMBER = 2**63 - 1
+PLURAL = {"deal": "deals", "match": "matches"}
+
+Pairs = Mapping[Any, Any] | Iterable[str] | str | None  # a mapping, or KEY=VALUE as on the command line
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that decides how game number K comes out."""
+
+    game: str
+    players: int
+    rules: tuple[tuple[str, Value], ...]
+    unit: Unit
+    bots: tuple[str, ...]
+    seed: int = 0
+    hands: tuple[tuple[int, int], ...] = ()
+    plugins: tuple[Source, ...] = ()
+    replica: int = 0  # the same cards, with other luck
+
+    @property
+    def edition(self) -> Edition:
+        return catalog.editions(self.plugins)[self.game]
+
+    @property
+    def in_match(self) -> bool:
+        return self.unit == "match"
+
+    @property
+    def units(self) -> str:
+        return PLURAL[self.unit]
+
+    @property
+    def seated(self) -> list[specs.Player]:
+        return [specs.player(self.edition, name) for name in self.bots]
+
+    @property
+    def title(self) -> str:
+        return vars(self.edition.game).get("title") or self.game
+
+    @property
+    def changed_rules(self) -> dict[str, Value]:
+        options = options_of(self.edition.game)
+        return {name: value for name, value in self.rules if value != options[name].default}
+
+    def new_game(self) -> Game:
+        with catalog.blaming(self.plugins):
+            return self.edition.game(self.players, dict(self.rules), self.in_match)
+
+    def bot_name(self, spec: object) -> str:
+        return specs.player(self.edition, str(spec)).name
+
+    def with_bots(self, bots: str | Sequence[str]) -> "Setup":
+        names = [self.bot_name(name) for name in listed(bots)]
+        if len(names) not in (1, self.players):
+            raise InputError(f"give one bot for all seats, or one for each of the {self.players}, not {len(names)}.")
+        return replace(self, bots=tuple(names * (self.players // len(names))))
+
+    def header(self, count: int, start: int = 0) -> dict[str, Any]:
+        """What every result says about itself."""
+        head = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
+        head |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
+        return head | ({"hands": {str(seat): cards.names(held) for seat, held in self.hands}} if self.hands else {})
+
+    def flags(self) -> list[str]:
+        """The arguments that make this set-up on the command line, less the unit."""
+        words = [self.game]
+        if self.players != default_players(self.edition.game):
+            words += ["--players", str(self.players)]
+        for name, value in self.changed_rules.items():
+            words += ["--rule", f"{name}={show(value)}"]
+        if set(self.bots) != {"random"}:
+            words += ["--bots", ",".join(self.bots if len(set(self.bots)) > 1 else self.bots[:1])]
+        for source in self.plugins:
+            words += ["--plugin", source.path]
+        return [*words, "--seed", str(self.seed)]
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    return [name.strip() for name in (names.split(",") if isinstance(names, str) else map(str, names))]
+
+
+def pairs(flag: str, shape: str, given: Pairs) -> list[tuple[Any, Any]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    found = []
+    for text in [given] if isinstance(given, str) else given or []:
+        key, equals, value = str(text).partition("=")
+        if not equals:
+            raise InputError(f"{flag} takes {shape}, not {brief(text)}.")
+        found.append((key, re.sub(r"""^["'“‘](.*)["'”’]$""", r"\1", value.strip())))
+    return found
+
+
+def default_players(game: type[Game]) -> int:
+    return game.default_players if game.default_players in game.player_counts else game.player_counts[0]
+
+
+def parse_players(game: type[Game], players: object) -> int:
+    if players is None:
+        return default_players(game)
+    number = whole_number(f"the players of {game.name}", players, min(game.player_counts), max(game.player_counts))
+    return int(named("number of players", number, map(str, game.player_counts)))
+
+
+def parse_rules(game: type[Game], rules: Pairs, unit: Unit | None) -> dict[str, Value]:
+    """Every option's value."""
+    options, given = options_of(game), dict[str, Value]()
+    for key, text in pairs("--rule", "KEY=VALUE", rules):
+        name = named(f"{game.name} option", key, options)
+        option, value = options[name], options[name].parse(name, text)
+        if given.setdefault(name, value) != value:
+            raise InputError(f"the option {name} is given twice, with different values.")
+        if option.strict and option.only and unit not in (None, option.only) and value != option.default:
+            units = PLURAL[option.only]
+            raise InputError(f"the option {name} is only for {'single deals' if unit == 'match' else units}; use --{units}.")
+    return {name: given.get(name, option.default) for name, option in options.items()}
+
+
+def _parse_hands(game: Game, hands: Pairs) -> tuple[tuple[int, int], ...]:
+    fixed, used = dict[int, int](), 0
+    for key, text in pairs("--hand", 'SEAT=CARDS, like 0="AS KS"', hands):
+        seat, held = whole_number("the seat in --hand", key, 0, game.players - 1), cards.cards(text)
+        if game.in_match:
+            raise InputError("--hand fixes the cards of single deals; it cannot go with --matches.")
+        if not held:
+            raise InputError(f"--hand names no cards for seat {seat}.")
+        if held & used:
+            raise InputError(f"the card {cards.names(held & used)[0]} is given twice.")
+        if held & ~game.cards:
+            pack = " ".join(cards.names(game.cards))
+            raise InputError(f"{cards.names(held & ~game.cards)[0]} is not in this pack of {game.name}: {pack}.")
+        fixed[seat], used = fixed.get(seat, 0) | held, used | held
+        if fixed[seat].bit_count() > game.cards_each:
+            raise InputError(f"--hand gives seat {seat} {fixed[seat].bit_count()} cards; a hand has {game.cards_each}.")
+    return tuple(sorted(fixed.items()))
+
+
+def make_setup(
+    game: object,
+    *,
+    unit: Unit = "deal",
+    players: object = None,
+    rules: Pairs = None,
+    bots: str | Sequence[str] = "random",
+    seed: object = 0,
+    hands: Pairs = None,
+    plugins: tuple[Source, ...] = (),
+) -> Setup:
+    kind = catalog.edition(game, plugins).game
+    values = tuple(parse_rules(kind, rules, unit).items())
+    setup = Setup(kind.name, parse_players(kind, players), values, unit, (), plugins=plugins)
+    sample = setup.new_game()
+    check_pack(sample)
+    seed = whole_number("--seed", seed, 0, MAX_NUMBER)
+    return replace(setup, seed=seed, hands=_parse_hands(sample, hands)).with_bots(bots)
