@@ -11,12 +11,13 @@ from simcards.core.job import Job, Table
 HOLDERS = MAX_SEATS + 1  # the last holds the undealt cards
 MOVES = 64
 BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
+JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 NODE_WORDS = 8
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 
 SCALARS = (
     *("size", "keep", "settings", "sign", "tests_worlds", "infers", "guide", "exhaustive", "fault"),
-    *("job", "view", "game", "table", "enter", "step", "play_out", "weigh", "suggest"),  # one lane
+    *("job", "seen", "game", "table", "enter", "step", "play_out", "weigh", "suggest"),  # one lane
     *("width", "wide_game", "wide_table", "wide_enter", "wide_step", "wide_play_out"),
     *("a", "b", "drawn", "asker", "hand", "groups", "states", "bound", "free", "ways", "nodes"),
 )

@@ -77,7 +77,8 @@ def play_batch(work: Work, choices: int, infer: int) -> None:
             work.worlds[holder * BATCH + world] = work.world[holder]
         work.worlds[HOLDERS * BATCH + world] = random_word(work)
         work.worlds[(HOLDERS + 1) * BATCH + world] = random_word(work)
-    for first in range(0, BATCH, width):
+    for block in range(BATCH // width):
+        first = block * width
         for lane in range(width):
             for holder in range(HOLDERS):
                 table[(T.world.value + holder) * width + lane] = work.worlds[holder * BATCH + first + lane]

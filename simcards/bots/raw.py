@@ -51,6 +51,16 @@ def count(context: Any, members: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
+@intrinsic
+def square_root(context: Any, number: Any) -> Any:
+    """The CPU's instruction, where `math.sqrt` would call the C library."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), arguments)
+
+    return types.float64(types.float64), generate
+
+
 for _shared in (bits.shift_down, bits.lowest, rng.word, rng.draw):
     jitted(_shared)
 

@@ -6,7 +6,7 @@ many cards each other holder has.
 
 from numba import cfunc, types
 
-from simcards.bots.layout import HOLDERS, G, J, T
+from simcards.bots.layout import HOLDERS, JUST_SAMPLE, G, J, T
 from simcards.bots.playouts import flat_search, race
 from simcards.bots.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
 from simcards.bots.sampler import enter_world, prepare, sample
@@ -17,13 +17,12 @@ from simcards.core.bits import lowest
 from simcards.core.fields import MAX_SEATS
 from simcards.core.game import MAX_DECISIONS
 
-JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 SEARCH_WORDS = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
 
 
 @jitted
 def look(work: Work, game: Words, peeks: bool) -> None:
-    view, keep = words(work.view), words(work.keep)
+    view, keep = words(work.seen), words(work.keep)
     for slot in range(work.size):
         view[slot] = game[slot] & keep[slot]
     work.asker = game[G.turn.value]

@@ -48,7 +48,7 @@ class Searcher:
             "keep": keep,
             "settings": settings_of(game),
             "job": self.job,
-            "view": narrow.frame(edition.game),
+            "seen": narrow.frame(edition.game),
             "game": narrow.frame(edition.game),
             "table": narrow.frame(Table),
             "wide_game": wide.frame(edition.game),
@@ -57,7 +57,7 @@ class Searcher:
             "nodes": np.empty((tree_size + 1) * NODE_WORDS, dtype=np.int64),
         }
         self._stop = stop
-        self.job[J.stop], self.job[J.view] = stop.ctypes.data, memory["view"].ctypes.data
+        self.job[J.stop], self.job[J.view] = stop.ctypes.data, memory["seen"].ctypes.data
         for table in (memory["table"], memory["wide_table"]):
             table[layout(Table).slots["active"]] = 1
 

@@ -1,10 +1,8 @@
 """Single-observer information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012)."""
 
-import math
-
 from simcards.bots.layout import NODE_WORDS, G, T
 from simcards.bots.playouts import record
-from simcards.bots.raw import Words, Work, count, halted, jitted, narrow, random_below, random_word, words
+from simcards.bots.raw import Words, Work, count, halted, jitted, narrow, random_below, random_word, square_root, words
 from simcards.bots.sampler import enter_world, sample
 from simcards.core.bits import lowest
 
@@ -31,7 +29,7 @@ def most_promising(nodes: Words, parent: int, seat: int, legal: int, exploration
             legal ^= nodes[child + MOVE]
             nodes[child + OFFERS] += 1
             visits = nodes[child + VISITS]
-            bound = nodes[child + TOTAL] / visits + exploration * math.sqrt(logarithm(nodes[child + OFFERS]) / visits)
+            bound = nodes[child + TOTAL] / visits + exploration * square_root(logarithm(nodes[child + OFFERS]) / visits)
             if bound > top:
                 chosen, top = child, bound
         child = nodes[child + SIBLING]
@@ -72,7 +70,7 @@ def tree_search(work: Work, legal: int, choices: int, iterations: int) -> int:
         if halted(work):
             return 0
         enter_world(work)
-        spread = math.sqrt(max(squares / (done + 1) - total * total / (done + 1) / (done + 1), 1.0))
+        spread = square_root(max(squares / (done + 1) - total * total / (done + 1) / (done + 1), 1.0))
         depth = descend(work, legal, (done + 1) * NODE_WORDS, EXPLORATION * spread)
         table[T.a.value], table[T.b.value] = random_word(work), random_word(work)
         narrow(work, work.play_out)

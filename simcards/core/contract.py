@@ -39,8 +39,8 @@ def check_declaration(edition: Edition) -> None:
     if len(game.measures) > job.MAX_MEASURES or len(edition.bots) > job.MAX_BOTS or len(edition.habits) > job.MAX_HABITS:
         raise _complain(game, f"may have {job.MAX_MEASURES} measures, {job.MAX_BOTS} bots and {job.MAX_HABITS} habits")
     for measure in game.measures:
-        for name in (measure.of, measure.per, measure.when[0] if measure.when else ""):
-            if name not in ("", "scores") and not (name in fields and fields[name].fact and not fields[name].lasts_match):
+        for name in measure.facts:
+            if name != "scores" and not (name in fields and fields[name].fact and not fields[name].lasts_match):
                 raise _complain(game, f"has a measure of `{name}`, which is not a fact about a deal")
     for in_match in (False, True):
         names = ["match" if in_match else "deal", *(column.name for column in columns(game, MAX_SEATS, in_match))]

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from simcards.core import options
 from simcards.core.bits import each
 from simcards.core.cards import FULL_PACK, Cards
+from simcards.core.errors import InputError
 from simcards.core.fields import by_seat, declared, field, layout
 from simcards.core.measures import Measure
 from simcards.core.options import Option, Value
@@ -80,8 +81,9 @@ class Game:
     totals: list[int] = by_seat(lasts_match=True)
     tricks: list[int] = by_seat(fact="tricks taken")
 
-    # False when only random players' sums are wanted. Work under `if self.watching:` is then compiled away.
+    # False when only random players are seated. Work under `if self.watching:` is then compiled away.
     watching = True
+    facts_need_watching: ClassVar[bool] = False
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
         vars(self).update({option_attribute(type(self), name): value for name, value in rules.items()})
@@ -170,15 +172,21 @@ class Game:
         """The rule that forbids this move, which is either a card in `hand` or no card at all."""
         return "the rules do not allow it here"
 
-    def explain_move(self, move: Moves, before: Any) -> str:
-        """What came of the move just made, if it ended a trick or the like; `before` is the game as it was."""
-        return ""
+    def heading(self) -> str:
+        """What to call the line of a replay that starts here."""
+        return self.decision
+
+    def explain_move(self, move: Moves, before: Any) -> str | None:
+        """What came of the move just made, or None if the replay's line goes on; `before` is the game as it was."""
+        return None if self.decision == before.decision != "play" else ""
 
     def explain_score(self, seat: Seat) -> str:
         return ""
 
-    def resume_match(self, open_moves: list[str] | None) -> None:
-        """Sets what lasts a match besides `totals` and `dealer`, for a position that a user describes."""
+    def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
+        """Sets what lasts a match, besides `totals` and `dealer`, from a position's `open` and the moves made."""
+        if open_moves is not None:
+            raise InputError(f"`open` means nothing in {self.name}; leave it out.")
 
     # Table talk.
 

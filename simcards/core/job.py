@@ -30,7 +30,7 @@ class Job:
     first: int = field()
     count: int = field()
     replica: int = field()
-    plain: bool = field()  # every seat plays at random, and only sums are wanted
+    plain: bool = field()  # every seat plays at random, and nobody watches
     stop: int = field()  # the address of a flag
 
     pack: list[int] = row(56)  # the cards to deal, and zeros after them

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from simcards.core.fields import Field
-
 
 @dataclass(frozen=True)
 class Measure:
@@ -20,14 +18,15 @@ class Measure:
     per: str = ""
     when: tuple[str, int | str] | None = None
     percent: bool = False
+    unit: str = ""  # for the axis of a plot
 
-    def pooled(self, fields: dict[str, Field]) -> frozenset[str]:
-        """Those of its facts that have a value for each seat."""
-        names = (self.of, self.per, self.when[0] if self.when else "")
-        return frozenset(name for name in names if name and fields[name].by_seat)
+    @property
+    def facts(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.of, self.per, self.when[0] if self.when else "") if name)
 
     def terms(self, deal: Any, pooled: frozenset[str]) -> tuple[Any, Any]:
-        """What one deal adds above and below the line. `deal` is a game in the engine, or columns of stored rows."""
+        """What one deal adds above and below the line. `deal` is a game in the engine, or columns of stored rows;
+        `pooled` names those of the facts that have a value for each seat."""
         top, bottom = 0, 0
         for seat in deal.seats if pooled else (0,):
             counts = 1 if self.when is None else (_fact(deal, self.when[0], seat, pooled) == self.when[1]) * 1

@@ -83,9 +83,14 @@ class TrickGame(Game):
             return f"a player must follow suit, and this one holds {SUIT_WORDS[suit_number(self.led)]}"
         return super().objection(move, hand)
 
-    def explain_move(self, move: Moves, before: Any) -> str:
-        if before.decision != "play" or self.tricks_done == before.tricks_done:
-            return ""
+    def heading(self) -> str:
+        return f"trick {self.tricks_done + 1}" if self.decision == "play" else self.decision
+
+    def explain_move(self, move: Moves, before: Any) -> str | None:
+        if before.decision != "play":
+            return super().explain_move(move, before)
+        if self.tricks_done == before.tricks_done:
+            return None
         before.lay(move)
         return f"seat {self.turn} takes it: {before.explain_trick()}"
 

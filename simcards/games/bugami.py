@@ -72,11 +72,11 @@ class Bugami(TrickGame):
 
     measures = (
         *shares("Bids", "bid", BID_NAMES),
-        *(Measure("Score by bid", name, of="scores", when=("bid", word)) for word, name in BID_NAMES.items()),
+        *(Measure("Score by bid", name, of="scores", when=("bid", word), unit="points") for word, name in BID_NAMES.items()),
         Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
         Measure("Partnerships", "players with a partner", of="partnered", percent=True),
-        Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1)),
-        Measure("Partnerships", "score alone", of="scores", when=("partnered", 0)),
+        Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1), unit="points"),
+        Measure("Partnerships", "score alone", of="scores", when=("partnered", 0), unit="points"),
     )
 
     def pack(self) -> Cards:
@@ -144,10 +144,10 @@ class Bugami(TrickGame):
             self.partnered[seat] = self.shotgun and self.same_bid[seat] > 0
             self.no_trick[seat] = self.tricks[seat] == 0
 
-    def explain_move(self, move: Moves, before: Any) -> str:
+    def explain_move(self, move: Moves, before: Any) -> str | None:
         words = super().explain_move(move, before)
         if not words:
-            return ""
+            return words
         if self.over and self.undealt:
             words += f"; with it go the undealt {' '.join(names(self.undealt))}"
         bugs = names(self.taken[self.turn] & ~before.taken[self.turn] & self.bug_cards[self.turn])

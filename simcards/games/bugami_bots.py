@@ -9,12 +9,12 @@ MISERE = BID.move("misere")
 HIGH, MIDDLE, LOW = ranks("QKA"), ranks("789TJ"), ranks("234")
 
 # Weights, tuned in duels.
-STYLE = (4, 8, 8, 8, 8, 4, 2, 4)
-MISERE_STYLE = (4, 0, 0, 8, 0, 4, 2, 0)
-SUIT_RISK = (12, 6, -2, -8, 0)  # for a high, a middle and any card, for holding a low one, and for a void
-MISERE_RISK = (8, 24, 10, 8)  # for a lower card out, a lower card held; the most to bid on; more for each player
-TRICK_WORTH = (20, 10, 5, 0)  # with no bug, one bug and more; the first trick
-BUG_COST = (10, 5, 2, 16, 4)  # the same, for each trick to be held; tricks to come; the least such number
+STYLE = (5, 7, 48, 6, 15, 1, 4, 5)
+MISERE_STYLE = (2, 0, 0, 12, 0, 4, 0, 0)
+SUIT_RISK = (23, 5, -6, -6, 0)  # for a high, a middle and any card, for holding a low one, and for a void
+MISERE_RISK = (9, 17, 24, 8)  # for a lower card out, a lower card held; the most to bid on; more for each player
+TRICK_WORTH = (16, 4, 5, 12)  # with no bug, one bug and more; the first trick
+BUG_COST = (10, 5, 2, 0, 2)  # the same, for each trick to be held; tricks to come; the least such number
 
 
 def suit_risk(hand: Cards, suit: Cards) -> int:

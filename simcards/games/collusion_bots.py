@@ -13,7 +13,7 @@ STEPS = (1, 14, 14**2, 14**3)  # in the table's index, one more trick for this s
 SCALE = 1024
 
 # Weights, tuned in duels.
-KEEPING = (8, 8, 4, 4)  # for parting with a middle card, and with a high one; for a short suit; for daring
+KEEPING = (1, 3, 5, 2)  # for parting with a middle card, and with a high one; for a short suit; for daring
 WINNING = (40, 16)  # what reaching the target is worth beside the points; the gain at which a double-cross pays
 
 

@@ -161,7 +161,7 @@ class Gooseberry(TrickGame):
             return super().objection(move, hand)
         return "the Joker must be played the first time that its holder cannot follow suit"
 
-    def explain_move(self, move: Moves, before: Any) -> str:
+    def explain_move(self, move: Moves, before: Any) -> str | None:
         if before.decision == "give":
             return f"the Joker wins, and seat {before.turn} gives the trick to seat {self.turn}"
         return super().explain_move(move, before)

@@ -10,8 +10,8 @@ from simcards.games.gooseberry import JOKER, Gooseberry, goose, in_the_middle, r
 TRICKS = 11
 
 # Weights, tuned in duels.
-KEEPING = (8, 8, 4, 8)  # for emptying a short suit; for parting with a middle card; a void's likelihood; the Joker's
-MATCH = (14, 6, 8, 32)  # a deal's usual score; how far it strays; the weight of the match's end; how near that counts
+KEEPING = (8, 1, 9, 4)  # for emptying a short suit; for parting with a middle card; a void's likelihood; the Joker's
+MATCH = (24, 18, 8, 40)  # a deal's usual score; how far it strays; the weight of the match's end; how near that counts
 
 
 @cache

@@ -33,7 +33,7 @@ class Hearts(TrickGame):
     measures = (
         Measure("Moons", "deals with a moon", of="moon", percent=True),
         Measure("Points", "hands that take none", of="clean", percent=True),
-        Measure("Points", "taken with a trick", of="points", per="tricks"),
+        Measure("Points", "taken with a trick", of="points", per="tricks", unit="points"),
     )
 
     def score_range(self) -> tuple[int, int]:

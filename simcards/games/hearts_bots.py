@@ -5,8 +5,8 @@ from simcards.core.strategy import bot
 from simcards.core.tactics import careful_card
 from simcards.games.hearts import Hearts
 
-STYLE = (4, 8, 8, 8, 8, 4, 2, 4)
-MOON_ALARM = (18, 8)  # the points in one rival's tricks that make a trick worth taking, and that worth
+STYLE = (6, 13, 30, 4, 23, 3, 4, 6)
+MOON_ALARM = (18, 15)  # the points in one rival's tricks that make a trick worth taking, and that worth
 
 
 def cost(view: Hearts, cards: Cards) -> int:

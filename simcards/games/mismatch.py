@@ -106,8 +106,8 @@ class Mismatch(TrickGame):
         Measure("Matchings in a deal", "three or four of a suit", of="suit_sets"),
         Measure("Matchings in a deal", "three or four of a rank", of="rank_sets"),
         Measure("Matchings in a deal", "runs", of="runs"),
-        Measure("Penalty", "for any trick", of="scores", per="tricks"),
-        Measure("Penalty", "for a trick with no matching", of="clean_cost", per="clean_tricks"),
+        Measure("Penalty", "for any trick", of="scores", per="tricks", unit="points"),
+        Measure("Penalty", "for a trick with no matching", of="clean_cost", per="clean_tricks", unit="points"),
     )
 
     def score_range(self) -> tuple[int, int]:
@@ -148,9 +148,8 @@ class Mismatch(TrickGame):
         if not suit_pairs | suit_set | rank_pairs | rank_set | run:
             self.clean_tricks += 1
             self.clean_cost += cost
-            if self.watching:
-                self.clean_lowest = min(self.clean_lowest or cost, cost)
-                self.clean_highest = max(self.clean_highest, cost)
+            self.clean_lowest = min(self.clean_lowest or cost, cost)
+            self.clean_highest = max(self.clean_highest, cost)
 
     def score(self, seat: Seat) -> int:
         return self.penalties[seat]

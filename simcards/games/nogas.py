@@ -52,6 +52,7 @@ class Nogas(TrickGame):
     player_counts = (3, 4)
     judged_by = "match"
     split_by = "contract"
+    facts_need_watching = True
     decisions = (PLAY, CONTRACT, NAME)
     round_start: ClassVar = (*TrickGame.round_start, ("openers", 0))
 
@@ -90,8 +91,8 @@ class Nogas(TrickGame):
 
     measures = (
         *shares("Contracts", "contract", CONTRACT.words),
-        *(Measure("Dealer's score", word, of="dealer_score", when=("contract", word)) for word in CONTRACT.words),
-        *(Measure("Any player's score", word, of="scores", when=("contract", word)) for word in CONTRACT.words),
+        *(Measure("Dealer's score", word, of="dealer_score", when=("contract", word), unit="points") for word in CONTRACT.words),
+        *(Measure("Any player's score", word, of="scores", when=("contract", word), unit="points") for word in CONTRACT.words),
     )
 
     def pack(self) -> Cards:
@@ -230,8 +231,9 @@ class Nogas(TrickGame):
     def match_over(self) -> bool:
         return self.deals == 5 * self.players
 
-    def resume_match(self, open_moves: list[str] | None) -> None:
+    def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
         if open_moves is not None:
+            open_moves = open_moves + [move for move in made if move.startswith("contract:")]
             words = {named("contract", word.lower().removeprefix("contract:"), CONTRACT.words) for word in open_moves}
             if not words:
                 raise InputError("`open` must name at least one contract.")
@@ -254,18 +256,21 @@ class Nogas(TrickGame):
             return "with ace=once, only the cards that were playable just after the Ace may follow it"
         return "a card is playable only if it has the named rank, or is next to a card of its suit on the table"
 
-    def explain_move(self, move: Moves, before: Any) -> str:
+    def heading(self) -> str:
+        return "turn" if self.openers else super().heading()
+
+    def explain_move(self, move: Moves, before: Any) -> str | None:
         if not before.openers:
             return super().explain_move(move, before)
         notes = []
         if (self.out_first, self.out_second) != (before.out_first, before.out_second):
             notes.append(f"seat {before.turn} is out {'second' if self.over else 'first'}")
-        if self.going_on and not self.over:
-            notes.append("goes on after the Ace")
-        elif not self.over:
+        if self.going_on:
+            return None
+        if not self.over:
             between = range(before.turn + 1, before.turn + 1 + (self.turn - before.turn - 1) % self.players)
             notes += [f"seat {seat % self.players} cannot play" for seat in between if self.hands[seat % self.players]]
-        return "; ".join(notes) or "next player"
+        return "; ".join(notes)
 
     def explain_score(self, seat: Seat) -> str:
         if self.contract == "fun":

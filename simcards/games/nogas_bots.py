@@ -9,19 +9,19 @@ KINGS, LOW, HIGH = ranks("K"), ranks("678"), ranks("QKA")
 
 # Weights, tuned in duels.
 STYLES = (  # for kings, queens, hearts and tricks
-    (4, 8, 8, 8, 8, 4, 2, 4),
-    (4, 8, 8, 8, 8, 4, 2, 4),
-    (4, 8, 8, 8, 8, 4, 2, 4),
-    (4, 8, 8, 8, 8, 4, 2, 4),
+    (3, 19, 33, 3, 15, 2, 6, 10),
+    (2, 9, 25, 4, 16, 6, 5, 30),
+    (5, 13, 29, 8, 0, 4, 8, 0),
+    (4, 8, 8, 12, 8, 9, 4, 4),
 )
-SHEDDING = (16, 8, 4, 8, 40, -8, 4, 4)  # see `shed_value`
-NAMING = (8, 8, 8, 4, 4, 0)  # see `name_value`
+SHEDDING = (85, 8, 10, 20, 40, -8, 4, 4)  # see `shed_value`
+NAMING = (8, 7, 8, 3, 4, 0)  # see `name_value`
 SUITING = (  # see `contract_value`
     (0, 4, 4, 8, 4),
-    (0, 4, 4, 8, 4),
-    (0, 4, 4, 8, 4),
+    (0, 10, 4, 8, 4),
+    (4, 4, 5, 8, 4),
     (0, 8, 8, 0, 0),
-    (0, -4, 4, 16, 4),
+    (0, -2, -1, -7, 6),
 )
 
 

@@ -53,8 +53,8 @@ class Batch:
 
 def kernel_for(setup: Setup) -> Kernel:
     """Compiles or loads all that a set-up needs. Searching bots sit on the scalar path, and play out in lanes."""
-    widest = kernel(setup.edition, native.use_lanes())
-    if not any(player.searches for player in setup.seated):
+    widest = kernel(setup.edition, native.use_lanes() if setup.lanes is None else setup.lanes)
+    if not setup.searches:
         return widest
     search_address()
     return kernel(setup.edition, False)
@@ -89,9 +89,8 @@ def _template(setup: Setup) -> tuple[Words, Words, Words]:
     return job, policy_words(setup), settings_of(game)
 
 
-def searcher_for(setup: Setup, stop: Words) -> Searcher:
-    trees = [policy.budget for player in setup.seated for policy in player.policies if policy.bot == codes.ISMCTS]
-    return Searcher(setup.edition, setup.new_game(), max(trees, default=0), stop)
+def tree_size(setup: Setup) -> int:
+    return max((p.budget for player in setup.seated for p in player.policies if p.bot == codes.ISMCTS), default=0)
 
 
 def raise_faults(setup: Setup, engine: Kernel, complaint: int, fault: int, where: str, seat: int = 0) -> None:
@@ -128,20 +127,23 @@ def _sums(setup: Setup, count: int, table: Words) -> Sums:
     return Sums(count, words("move_sum")[0], tuple(by_seat)[: setup.players], measured)
 
 
-def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, rows: bool = False, log: int = 0) -> Batch:
-    """`log` is the room for each game's log, in words; if that is too little, the games are played again with more."""
+def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, rows: bool = False, facts: bool = True, log: int = 0) -> Batch:
+    """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
+    in words; if that is too little, the games are played again with more."""
     engine, (template, policies, settings) = kernel_for(setup), _template(setup)
     job, table, game = template.copy(), engine.frame(Table), engine.frame(setup.edition.game)
     stop = np.zeros(1, dtype=np.int64) if stop is None else stop
     table[TABLE.span("policies")] = policies[:, None]
     cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not (rows or log or policies.any())}
+    watched = log or policies.any() or (rows and facts and not setup.in_match and setup.edition.game.facts_need_watching)
+    values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not watched}
     values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}
     for name, value in values.items():
         job[JOB.slots[name]] = value
-    searcher = searcher_for(setup, stop) if any(player.searches for player in setup.seated) else None
-    if searcher:
+    searcher = None
+    if setup.searches:
+        searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), stop)
         searcher.attach(job)
 
     engine.call(running.play_games, job, table, game, settings)
@@ -157,6 +159,12 @@ def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, row
     if log and logs[:, 0].max() > log:
         return play(setup, first, count, stop, rows=rows, log=int(logs[:, 0].max()))
     return Batch(_sums(setup, count, table), cells, logs)
+
+
+def outcomes(setup: Setup, first: int, count: int, stop: Words | None) -> tuple[Words, Words]:
+    """Each seat's scores, and its shares of the win in 420ths."""
+    rows = play(setup, first, count, stop, rows=True, facts=False).rows
+    return rows[: setup.players].copy(), rows[setup.players : 2 * setup.players].copy()
 
 
 def effort(setup: Setup) -> int:

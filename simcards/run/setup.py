@@ -35,6 +35,7 @@ class Setup:
     hands: tuple[tuple[int, int], ...] = ()
     plugins: tuple[Source, ...] = ()
     replica: int = 0  # the same cards, with other luck
+    lanes: bool | None = None  # forces a path
 
     @property
     def edition(self) -> Edition:
@@ -51,6 +52,10 @@ class Setup:
     @property
     def seated(self) -> list[specs.Player]:
         return [specs.player(self.edition, name) for name in self.bots]
+
+    @property
+    def searches(self) -> bool:
+        return any(player.searches for player in self.seated)
 
     @property
     def title(self) -> str:

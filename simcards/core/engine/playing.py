@@ -129,6 +129,8 @@ def choose(job: Job, table: Table, game: Game, hand: int, legal: Moves, policy: 
     view, bot = view_of(game, policy & codes.MUTE), policy & codes.BOT_BITS
     allowed = allowed_by_habits(table, view, hand, legal, policy)
     move = allowed
+    if width() == 1:
+        table.legal = allowed
     if allowed != lowest(allowed):
         if bot == 0:
             move = rng.pick(allowed, game.luck)
@@ -136,7 +138,7 @@ def choose(job: Job, table: Table, game: Game, hand: int, legal: Moves, policy: 
             if bot == number:
                 move = rule(view, hand, allowed)
         if width() == 1 and bot >= codes.MC:
-            table.legal, table.policy = allowed, policy
+            table.policy = policy
             table.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
             move = call(job.search, job, table, game)
         if move != lowest(move) or not move & legal:

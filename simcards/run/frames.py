@@ -1,0 +1,72 @@
+"""Between the engine's rows and Polars frames."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from simcards.core.columns import columns
+from simcards.core.engine.kernel import Words
+from simcards.core.job import WHOLE_WIN
+from simcards.core.measures import Measure
+from simcards.run.play import Sums, play
+from simcards.run.setup import Setup
+
+ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
+
+
+def as_frame(setup: Setup, first: int, cells: Words) -> pl.DataFrame:
+    series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64))]
+    for place, column in enumerate(columns(setup.edition.game, setup.players, setup.in_match)):
+        if column.labels:
+            series.append(pl.Series(column.name, [*column.labels, None], dtype=pl.String).gather(cells[place]))
+        else:
+            is_share = setup.players <= place < 2 * setup.players
+            series.append(pl.Series(column.name, cells[place] / WHOLE_WIN if is_share else cells[place]))
+    return pl.DataFrame(series)
+
+
+def empty_frame(setup: Setup) -> pl.DataFrame:
+    return as_frame(setup, 0, np.zeros((len(columns(setup.edition.game, setup.players, setup.in_match)), 0), np.int64))
+
+
+def play_frame(setup: Setup, first: int, count: int, stop: Words | None) -> pl.DataFrame:
+    return as_frame(setup, first, play(setup, first, count, stop, rows=True).rows)
+
+
+@dataclass(frozen=True)
+class Frames:
+    """A task that gives rows."""
+
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: Words | None) -> pl.DataFrame:
+        return play_frame(self.setups[0], first, count, stop)
+
+
+def _terms(measure: Measure, players: int, names: list[str]) -> tuple[Any, Any]:
+    facts = {name: "score" if name == "scores" else name for name in measure.facts}
+    pooled = frozenset(name for name, column in facts.items() if column not in names)
+    deal = SimpleNamespace(seats=range(players))
+    for name, column in facts.items():
+        setattr(deal, name, [pl.col(f"{column}_{seat}") for seat in deal.seats] if name in pooled else pl.col(column))
+    return measure.terms(deal, pooled)
+
+
+def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
+    """What the engine would have summed, from stored rows."""
+    pairs = [
+        (pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)
+    ] + [_terms(measure, players, frame.columns) for measure in measures]
+    named = {f"${2 * place + side}": term for place, pair in enumerate(pairs) for side, term in enumerate(pair)}
+    terms = frame.with_columns(**named).select(pl.col(list(named)).cast(pl.Int64).fill_null(0)).get_columns()
+    seats, measured = [], []
+    for place in range(len(pairs)):
+        x, y = terms[2 * place].to_numpy(), terms[2 * place + 1].to_numpy()
+        if place < players:
+            seats.append(tuple(map(int, (x.sum(), x @ x, y.sum(), y @ y))))
+        else:
+            measured.append(tuple(map(int, (x.sum(), y.sum(), x @ x, x @ y, y @ y))))
+    return Sums(frame.height, int(frame["moves"].sum()), tuple(seats), tuple(measured))
