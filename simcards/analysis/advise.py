@@ -11,7 +11,7 @@ from simcards.analysis.history import History
 from simcards.analysis.request import Number, Plugins, plugins_of
 from simcards.analysis.result import Result, frame
 from simcards.analysis.stats import Moments, critical, finite
-from simcards.bots import specs
+from simcards.players import specs
 from simcards.core import job as codes
 from simcards.core.errors import InputError
 from simcards.core.options import whole_number

@@ -24,6 +24,7 @@ class Chart:
     percent: bool = False
     reference: float | None = None
     along: str = ""
+    logarithmic: bool = False
 
 
 @dataclass(frozen=True)

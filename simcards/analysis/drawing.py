@@ -25,6 +25,7 @@ STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
+    "svg.fonttype": "none",
     "svg.hashsalt": "simcards",
     "text.parse_math": False,
 }
@@ -49,14 +50,17 @@ def _look(place: int) -> dict[str, Any]:
 
 def _rows(axes: Any, chart: Chart, scale: int) -> None:
     labels, series = _labels(chart), _series(chart)
+    ends = [end for point in chart.points for end in vars(point.estimate).values() if math.isfinite(end)]
+    edge = 2 * max([5, *ends])  # of a logarithmic axis, off which an interval with no upper end runs
     for place, name in enumerate(series):
         axes.plot([], [], label=name, **_look(place))
     for point in chart.points:
         sharing = [other.series for other in chart.points if other.label == point.label]
         shift = (sharing.index(point.series) - (len(sharing) - 1) / 2) * min(0.7 / len(sharing), 0.28)
         level, estimate, look = labels.index(point.label) + shift, point.estimate * scale, _look(series.index(point.series))
-        if math.isfinite(estimate.high - estimate.low):
-            axes.plot([estimate.low, estimate.high], [level, level], color=look["color"], linewidth=1.6)
+        high = min(estimate.high, 10 * edge) if chart.logarithmic else estimate.high
+        if math.isfinite(high - estimate.low):
+            axes.plot([estimate.low, high], [level, level], color=look["color"], linewidth=1.6)
         axes.plot([estimate.mean], [level], **look)
         for mark in point.marks:
             axes.plot([mark * scale] * 2, [level - 0.38, level + 0.38], color="#222222", linewidth=1.2)
@@ -65,6 +69,10 @@ def _rows(axes: Any, chart: Chart, scale: int) -> None:
     axes.set_yticks(range(len(labels)), [_wrapped(label, 38) for label in labels])
     axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=_wrapped(chart.unit, 52))
     axes.xaxis.set_major_locator(MaxNLocator(6))
+    if chart.logarithmic:
+        axes.set(xscale="log", xlim=(0.8, edge))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 

@@ -11,7 +11,7 @@ from simcards.analysis.charts import Chart, Point
 from simcards.analysis.request import Flags, Number, check_plot, request, usual_count
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import Estimate, Moments, add_up
-from simcards.bots.specs import label
+from simcards.players.specs import label
 from simcards.core.engine.kernel import Words
 from simcards.core.files import PathLike
 from simcards.core.job import WHOLE_WIN

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from simcards.analysis import text
 from simcards.analysis.request import Flags, request
 from simcards.analysis.result import Result, frame
-from simcards.bots.specs import label
+from simcards.players.specs import label
 from simcards.core import cards
 from simcards.core.engine.kernel import Words
 from simcards.core.game import Game

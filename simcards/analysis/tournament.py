@@ -14,7 +14,7 @@ from simcards.analysis.duel import Contest, Payoffs, contest, gain_unit
 from simcards.analysis.request import Flags, check_plot, request, usual_count
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import ALPHA, Estimate, Moments, add_up
-from simcards.bots.specs import label
+from simcards.players.specs import label
 from simcards.core.engine.kernel import Words
 from simcards.core.errors import InputError
 from simcards.core.files import PathLike

@@ -8,7 +8,7 @@ import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from simcards.core.errors import InputError, RunError
 
@@ -16,11 +16,12 @@ PathLike = str | os.PathLike[str]
 UNFINISHED = ".unfinished"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+@contextlib.contextmanager
+def _atomically(path: Path) -> Iterator[BinaryIO]:
     scratch = path.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
     try:
         with scratch.open("xb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         scratch.replace(path)
@@ -28,12 +29,24 @@ def write_atomically(path: Path, data: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def save(path: PathLike, data: bytes) -> None:
-    """Writes one of the user's files, in place of any old one."""
+def write_atomically(path: Path, data: bytes) -> None:
+    with _atomically(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """One of the user's files, which takes the place of any old one only once it is whole."""
     try:
-        write_atomically(Path(path), data)
+        with _atomically(Path(path)) as file:
+            yield file
     except OSError as error:
         raise RunError(f"could not write {path}: {error.strerror}. Free some space or choose another place.") from error
+
+
+def save(path: PathLike, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
 
 
 def check_writable(path: PathLike, *suffixes: str) -> None:

@@ -208,8 +208,9 @@ class Game:
         return sum(seat for seat in self.seats if self.hands[seat] & card)
 
     def discard(self, card: Cards) -> None:
-        """Moves a card from a hand to the table, face up."""
+        """Lays a card face up, wherever it was."""
         self.played |= card
+        self.undealt &= ~card
         for seat in self.seats:
             self.hands[seat] &= ~card
 

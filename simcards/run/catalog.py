@@ -16,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-import simcards.games
+import simcards.rulebook
 from simcards.core.contract import check_declaration
 from simcards.core.errors import InputError, blame, unknown
 from simcards.core.files import PathLike, read_text
@@ -83,8 +83,8 @@ def _execute(source: Source) -> ModuleType:
 
 @cache
 def _ours() -> tuple[ModuleType, ...]:
-    names = sorted(found.name for found in pkgutil.iter_modules(simcards.games.__path__))
-    return tuple(importlib.import_module(f"simcards.games.{name}") for name in names)
+    names = sorted(found.name for found in pkgutil.iter_modules(simcards.rulebook.__path__))
+    return tuple(importlib.import_module(f"simcards.rulebook.{name}") for name in names)
 
 
 @cache

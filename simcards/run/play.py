@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from simcards.bots.searcher import Searcher, search_address
+from simcards.players.searcher import Searcher, search_address
 from simcards.core import job as codes
 from simcards.core.cards import in_order
 from simcards.core.columns import columns, measures

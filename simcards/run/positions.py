@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from simcards.bots.layout import JUST_SAMPLE, MOVES, J, T
-from simcards.bots.searcher import Searcher
-from simcards.bots.specs import Policy
+from simcards.players.layout import JUST_SAMPLE, MOVES, J, T
+from simcards.players.searcher import Searcher
+from simcards.players.specs import Policy
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import each

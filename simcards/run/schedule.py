@@ -35,7 +35,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(submit: Callable[[range], Any], chunks: Iterable[range], window: int, wait: Callable[[Any], Any]) -> Iterator[Any]:
+def in_order(submit: Callable[[Any], Any], chunks: Iterable[Any], window: int, wait: Callable[[Any], Any]) -> Iterator[Any]:
     """Keeps `window` chunks under way, so that memory does not grow with the run."""
     chunks = iter(chunks)
     pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, window))

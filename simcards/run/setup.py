@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simcards.bots import specs
+from simcards.players import specs
 from simcards.core import cards
 from simcards.core.contract import check_pack
 from simcards.core.errors import InputError, brief
@@ -59,12 +59,18 @@ class Setup:
 
     @property
     def title(self) -> str:
-        return vars(self.edition.game).get("title") or self.game
+        return title_of(self.edition.game)
 
     @property
     def changed_rules(self) -> dict[str, Value]:
         options = options_of(self.edition.game)
         return {name: value for name, value in self.rules if value != options[name].default}
+
+    def suits(self, unit: Unit) -> bool:
+        """Whether the same options and hands could be played as this unit."""
+        options = options_of(self.edition.game)
+        clash = any(options[name].strict and options[name].only not in (None, unit) for name in self.changed_rules)
+        return not clash and not (self.hands and unit == "match")
 
     def new_game(self) -> Game:
         with catalog.blaming(self.plugins):
@@ -115,6 +121,10 @@ def pairs(flag: str, shape: str, given: Pairs) -> list[tuple[Any, Any]]:
     return found
 
 
+def title_of(game: type[Game]) -> str:
+    return vars(game).get("title") or game.name
+
+
 def default_players(game: type[Game]) -> int:
     return game.default_players if game.default_players in game.player_counts else game.player_counts[0]
 
@@ -162,7 +172,7 @@ def _parse_hands(game: Game, hands: Pairs) -> tuple[tuple[int, int], ...]:
 def make_setup(
     game: object,
     *,
-    unit: Unit = "deal",
+    unit: Unit | None = "deal",  # None: single deals, but let options for matches pass
     players: object = None,
     rules: Pairs = None,
     bots: str | Sequence[str] = "random",
@@ -172,7 +182,7 @@ def make_setup(
 ) -> Setup:
     kind = catalog.edition(game, plugins).game
     values = tuple(parse_rules(kind, rules, unit).items())
-    setup = Setup(kind.name, parse_players(kind, players), values, unit, (), plugins=plugins)
+    setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
     sample = setup.new_game()
     check_pack(sample)
     seed = whole_number("--seed", seed, 0, MAX_NUMBER)

@@ -78,7 +78,7 @@ def _manifest(setup: Setup, numbers: range) -> dict[str, Any]:
     return describe(setup, numbers).to_dict() | {
         "columns": empty_frame(setup).columns,
         "plugins": [source.digest for source in setup.plugins],
-        "bot_code": None if only_random else source_digest("core", "games", "bots")[:16],
+        "bot_code": None if only_random else source_digest("core", "rulebook", "players")[:16],
         "simcards": __version__,
     }
 

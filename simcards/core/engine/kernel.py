@@ -107,7 +107,7 @@ class Kernel:
 def _kernel(edition: Edition, target: Target) -> Kernel:
     generate = cache(lambda: _generate(edition, target))
     if edition.trusted:
-        key = repr((edition.game.name, target, disk.source_digest("core", "games")))
+        key = repr((edition.game.name, target, disk.source_digest("core", "rulebook")))
     else:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(generate()).encode()).hexdigest()
     names = tuple(routine.__name__ for routine in _routines(target))

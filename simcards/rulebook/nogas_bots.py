@@ -3,7 +3,7 @@ from simcards.core.cards import HEARTS, SPADES, SUITS, Cards, above, below, of_r
 from simcards.core.game import STOP, Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, ahead, bot, habit
 from simcards.core.tactics import best, careful_card
-from simcards.games.nogas import ACES, CONTRACT, KING_OF_SPADES, QUEENS, Nogas
+from simcards.rulebook.nogas import ACES, CONTRACT, KING_OF_SPADES, QUEENS, Nogas
 
 KINGS, LOW, HIGH = ranks("K"), ranks("678"), ranks("QKA")
 

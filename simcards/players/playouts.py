@@ -1,8 +1,8 @@
 """Flat Monte Carlo: `mc` and `peek`, and the race that `expert` runs. All play many worlds out at once, in lanes."""
 
-from simcards.bots.layout import BATCH, HOLDERS, MOVES, T
-from simcards.bots.raw import Work, halted, jitted, random_below, random_word, wide, words
-from simcards.bots.sampler import sample
+from simcards.players.layout import BATCH, HOLDERS, MOVES, T
+from simcards.players.raw import Work, halted, jitted, random_below, random_word, wide, words
+from simcards.players.sampler import sample
 from simcards.core.fields import MAX_SEATS
 from simcards.core.game import MAX_DECISIONS
 

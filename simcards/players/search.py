@@ -6,11 +6,11 @@ many cards each other holder has.
 
 from numba import cfunc, types
 
-from simcards.bots.layout import HOLDERS, JUST_SAMPLE, G, J, T
-from simcards.bots.playouts import flat_search, race
-from simcards.bots.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
-from simcards.bots.sampler import enter_world, prepare, sample
-from simcards.bots.tree import tree_search
+from simcards.players.layout import HOLDERS, JUST_SAMPLE, G, J, T
+from simcards.players.playouts import flat_search, race
+from simcards.players.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
+from simcards.players.sampler import enter_world, prepare, sample
+from simcards.players.tree import tree_search
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import lowest

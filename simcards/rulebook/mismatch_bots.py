@@ -3,7 +3,7 @@ from simcards.core.cards import Cards, of_ranks, rank_of, ranks_of, suit_of
 from simcards.core.game import Moves
 from simcards.core.strategy import bot
 from simcards.core.tactics import best
-from simcards.games.mismatch import Mismatch, matching_cards, run_length
+from simcards.rulebook.mismatch import Mismatch, matching_cards, run_length
 
 # Weights, tuned in duels.
 STICKS = (0, 6, 22, 12)  # how often a matching is still the last one, by the cards laid before it

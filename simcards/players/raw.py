@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from simcards.bots.layout import WORK, J
+from simcards.players.layout import WORK, J
 from simcards.core import bits, rng
 from simcards.core.fields import Function
 

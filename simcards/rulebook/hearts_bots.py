@@ -3,7 +3,7 @@ from simcards.core.cards import Cards
 from simcards.core.game import Moves
 from simcards.core.strategy import bot
 from simcards.core.tactics import careful_card
-from simcards.games.hearts import Hearts
+from simcards.rulebook.hearts import Hearts
 
 STYLE = (6, 13, 30, 4, 23, 3, 4, 6)
 MOON_ALARM = (18, 15)  # the points in one rival's tricks that make a trick worth taking, and that worth

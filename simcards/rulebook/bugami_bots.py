@@ -3,7 +3,7 @@ from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, above, below, l
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, bot
 from simcards.core.tactics import best, careful_card
-from simcards.games.bugami import BID, BUG_SUITS, Bugami
+from simcards.rulebook.bugami import BID, BUG_SUITS, Bugami
 
 MISERE = BID.move("misere")
 HIGH, MIDDLE, LOW = ranks("QKA"), ranks("789TJ"), ranks("234")

@@ -6,7 +6,7 @@ from simcards.core.cards import Cards, above, suit_number, suit_of
 from simcards.core.game import Moves, Seat, options_of
 from simcards.core.strategy import CERTAIN, adviser, bot
 from simcards.core.tactics import SURE, best, chance_to_win, height
-from simcards.games.collusion import NOBODY, PATTERNS, Collusion, remark, understand
+from simcards.rulebook.collusion import NOBODY, PATTERNS, Collusion, remark, understand
 
 TRICKS = 13
 STEPS = (1, 14, 14**2, 14**3)  # in the table's index, one more trick for this seat and for each of three others

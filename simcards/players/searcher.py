@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from simcards.bots.layout import MAX_WAYS, NODE_WORDS, WORK, J
+from simcards.players.layout import MAX_WAYS, NODE_WORDS, WORK, J
 from simcards.core.engine import searching
 from simcards.core.engine.kernel import Words, kernel, settings_of
 from simcards.core.fields import layout
@@ -20,14 +20,14 @@ _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
 
 
 def _generate() -> tuple[str, None]:
-    from simcards.bots.search import llvm_text  # numba is imported only when there is something to compile
+    from simcards.players.search import llvm_text  # numba is imported only when there is something to compile
 
     return llvm_text()
 
 
 @cache
 def _library() -> native.Library:
-    return native.load(repr((disk.source_digest("core", "bots"), version("numba"))), "the search", ("search",), _generate)
+    return native.load(repr((disk.source_digest("core", "players"), version("numba"))), "the search", ("search",), _generate)
 
 
 def search_address() -> int:

@@ -1,9 +1,9 @@
 """Single-observer information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012)."""
 
-from simcards.bots.layout import NODE_WORDS, G, T
-from simcards.bots.playouts import record
-from simcards.bots.raw import Words, Work, count, halted, jitted, narrow, random_below, random_word, square_root, words
-from simcards.bots.sampler import enter_world, sample
+from simcards.players.layout import NODE_WORDS, G, T
+from simcards.players.playouts import record
+from simcards.players.raw import Words, Work, count, halted, jitted, narrow, random_below, random_word, square_root, words
+from simcards.players.sampler import enter_world, sample
 from simcards.core.bits import lowest
 
 MOVE, SEAT, CHILD, SIBLING, VISITS, OFFERS, TOTAL = range(7)  # a node's words; node 0 is the root

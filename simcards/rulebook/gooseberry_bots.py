@@ -5,7 +5,7 @@ from simcards.core.cards import BLACK, Cards, above, below, suit_of
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, ahead, bot
 from simcards.core.tactics import SURE, best
-from simcards.games.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
+from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
 
 TRICKS = 11
 

@@ -1,0 +1,1 @@
+"""Puts statements about a game on trial."""

@@ -1,0 +1,245 @@
+"""What does this rule change do?"""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import TYPE_CHECKING, Any, Unpack
+
+from simcards.analysis import text
+from simcards.analysis.balance import SCORE, WIN, Balance, balances
+from simcards.analysis.charts import Chart, Point
+from simcards.analysis.request import FRESH, Flags, check_plot, either, plugins_of, request, usual_count
+from simcards.analysis.result import Plottable, frame
+from simcards.analysis.simulate import simulation
+from simcards.analysis.stats import ALPHA, Estimate, materiality
+from simcards.players import specs
+from simcards.core.errors import InputError
+from simcards.core.files import PathLike
+from simcards.core.game import Game, options_of
+from simcards.core.options import Value, named, plain_name
+from simcards.run import catalog
+from simcards.run.schedule import Schedule
+from simcards.run.setup import Pairs, Setup, listed, pairs, parse_players
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_VARIANTS = 64
+log = logging.getLogger("simcards")
+
+
+def _grid(game: type[Game], vary: Pairs) -> list[dict[str, Value]]:
+    options, axes = options_of(game), dict[str, list[Value]]()
+    for key, given in pairs("--vary", "KEY=A,B,…", vary):
+        name = named(f"{game.name} option", key, [*options, "players"])
+        words = listed(given) if isinstance(given, str | list | tuple | range) else [given]
+        values = [parse_players(game, word) if name == "players" else options[name].parse(name, word) for word in words]
+        if name in axes or len(set(values)) < len(values):
+            raise InputError(f"--vary gives {name}, or one of its values, twice.")
+        axes[name] = values
+    if not 2 <= math.prod(map(len, axes.values())) <= MAX_VARIANTS:
+        raise InputError(f"--vary must make 2 to {MAX_VARIANTS} variants, like --vary rank_pair=10,20.")
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+@dataclass(frozen=True)
+class Variant:
+    changes: dict[str, Value]
+    balance: Balance
+    matches: Balance | None  # where its match length comes from
+    measures: dict[str, tuple[Estimate, bool]]  # the report's, each with whether it is a share
+
+    @property
+    def name(self) -> str:
+        return text.settings(self.changes)
+
+    @property
+    def seats(self) -> range:
+        return range(self.balance.setup.players)
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Plottable):
+    _variants: list[Variant]
+    _numbers: range
+    _fairest: Variant
+    _again: tuple[Balance, Balance]  # the first variant and the fairest, on fresh games
+
+    @property
+    def _first(self) -> Variant:
+        return self._variants[0]
+
+    @property
+    def _setup(self) -> Setup:
+        return self._first.balance.setup
+
+    def _comparable(self, variant: Variant) -> bool:
+        return variant.seats == self._first.seats
+
+    def _paired(self, variant: Variant) -> bool:
+        ours, theirs = (one.balance.setup.new_game() for one in (variant, self._first))
+        return self._comparable(variant) and (ours.cards, ours.cards_each) == (theirs.cards, theirs.cards_each)
+
+    def _verdict(self, variant: Variant, measure: str, seat: int) -> str:
+        looked_at = 2 * sum(len(other.seats) for other in self._variants[1:] if self._comparable(other))
+        return materiality(variant.balance.change(measure, seat, ALPHA / max(looked_at, 1)), self._first.balance.threshold(measure))
+
+    def _overall(self, variant: Variant) -> dict[str, tuple[Estimate, Estimate, bool]]:
+        """Each figure about the whole table, its change, and whether it is a share."""
+        own, first = variant.balance, self._first.balance
+
+        def gap(measure: str) -> tuple[Estimate, Estimate, bool]:
+            change = own.gap(measure, ALPHA / 2).less(first.gap(measure, ALPHA / 2))
+            return own.gap(measure), Estimate(0, 0, 0) if own is first else change, measure == WIN
+
+        found = {"spread": (own.spread, own.spread_change(first), False), "gap": gap(SCORE), "win_gap": gap(WIN)}
+        if variant.matches:
+            moments = variant.matches.moments
+            found["match_length"] = moments["deals"].estimate(), moments["deals", "change"].estimate(), False
+        for name, (estimate, share) in variant.measures.items():
+            if name in self._first.measures:
+                found[name] = estimate, Estimate(0, 0, 0) if own is first else estimate - self._first.measures[name][0], share
+        return found
+
+    def _confirmation(self) -> dict[str, Any]:
+        first, best = self._again
+        change = best.gap(WIN, ALPHA / 2).less(first.gap(WIN, ALPHA / 2))
+        found = {"win_gap": best.gap(WIN).to_dict(), "first_win_gap": first.gap(WIN).to_dict(), "change": change.to_dict()}
+        confirmed = self._fairest is not self._first and change.high < 0
+        return {"variant": self._fairest.changes, "count": best.sums.count, **found, "confirmed": confirmed}
+
+    @property
+    def variants(self) -> "pl.DataFrame":
+        """A row for each variant and seat."""
+        return frame(
+            variant["vary"] | seat | {key: variant[key] and variant[key][seat["seat"]]["mean"] for key in ("change", "win_change")}
+            for variant in self.to_dict()["variants"]
+            for seat in variant["seats"]
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        variants = []
+        for variant in self._variants:
+            own = variant.balance
+            entry = simulation(own.setup, self._numbers, Schedule(), own.sums).to_dict()
+            entry |= {"vary": variant.changes, "paired": self._paired(variant)}
+            for measure, key in ((SCORE, "change"), (WIN, "win_change")):
+                changes = (own.change(measure, seat).to_dict() | {"verdict": self._verdict(variant, measure, seat)} for seat in variant.seats)
+                entry[key] = list(changes) if self._comparable(variant) else None
+            for name, (value, change, _) in self._overall(variant).items():
+                place = entry.setdefault("measures", {}) if name in variant.measures else entry
+                place |= {name: value.to_dict(), f"{name}_change": change.to_dict()}
+            variants.append(entry)
+        header = self._setup.header(len(self._numbers), self._numbers.start)
+        return header | {"variants": variants, "fairest": self._confirmation(), "findings": self._findings()}
+
+    def _shift(self, measure: str) -> str:
+        """The largest material change in a seat's figure, or why there is none."""
+        cases = [(variant, seat) for variant in self._variants[1:] if self._comparable(variant) for seat in variant.seats]
+        verdicts = {case: self._verdict(cases[case][0], measure, cases[case][1]) for case in range(len(cases))}
+        material, what = [cases[case] for case, verdict in verdicts.items() if verdict == "material"], "win share" if measure == WIN else "score"
+        if not material:
+            return f"Changes in the seats' {what}s are {'negligible' if set(verdicts.values()) == {'negligible'} else 'not resolved'}"
+        variant, seat = max(material, key=lambda case: abs(case[0].balance.change(measure, case[1]).mean))
+        size = text.quoted(variant.balance.change(measure, seat) * (100 if measure == WIN else 1), signed=True)
+        return f"{variant.name} changes the {what} of seat {seat} by {size} points, the largest material change"
+
+    def _fairness(self) -> str:
+        first, best = self._again
+        gaps = [text.quoted(one.gap(WIN) * 100) for one in (best, first)]
+        start = f"{self._fairest.name} had the smallest gap in win share between seats; on fresh {self._setup.units} it is {gaps[0]} points"
+        if self._fairest is self._first:
+            return start
+        return f"{start}, against {gaps[1]} for {self._first.name}, {'which confirms it as fairer' if self._confirmation()['confirmed'] else 'so it is not shown to be fairer'}"
+
+    def _findings(self) -> list[str]:
+        shifts = [self._shift(SCORE), self._shift(WIN)] if any(map(self._comparable, self._variants[1:])) else []
+        return [f"{finding}." for finding in (*shifts, self._fairness())]
+
+    def _caption(self) -> str:
+        setup, varied = self._setup, self._first.changes
+        header = setup.header(len(self._numbers), self._numbers.start)
+        header["rules"] = {name: value for name, value in setup.rules if name not in varied}
+        header["players"] = "/".join(dict.fromkeys(str(len(variant.seats)) for variant in self._variants))
+        bots = ", ".join(map(specs.label, setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]))
+        return f"{text.heading(setup.title, header, setup.edition.game.low_wins)}\nBots: {bots}. Changes are from {self._first.name}, with 95% intervals."
+
+    def __str__(self) -> str:
+        parts, words = [self._caption()], {"spread": "spread of a score (sd)", "gap": "best seat less worst: score", "win_gap": "best seat less worst: win share"}
+        for variant in self._variants:
+            own, rows, later = variant.balance, [], variant is not self._first
+            for measure, seat in product((SCORE, WIN), variant.seats):
+                row = [f"seat {seat} {'win share' if measure == WIN else 'score'}", text.quoted(own.seat(measure, seat), measure == WIN), "", ""]
+                if later and self._comparable(variant):
+                    row[2:] = text.quoted(own.change(measure, seat), measure == WIN, True), self._verdict(variant, measure, seat)
+                rows.append(row)
+            for name, (value, change, share) in self._overall(variant).items():
+                rows.append([words.get(name, name.replace("_", " ")), text.quoted(value, share), text.quoted(change, share, True) * later, ""])
+            note = "" if not later else " (same cards)" if self._paired(variant) else " (other cards)"
+            parts.append(text.table([variant.name + note, "mean", "change" * later, ""], rows))
+        return "\n\n".join([*parts, "\n".join(self._findings())])
+
+    def _charts(self) -> list[Chart]:
+        charts, later = [], [variant for variant in self._variants[1:] if self._comparable(variant)]
+        for measure in (SCORE, WIN) if later else ():
+            points = tuple(Point(one.name, one.balance.change(measure, seat), f"seat {seat}") for one in later for seat in one.seats)
+            unit = "win share, in percentage points" if measure == WIN else f"points a {self._setup.unit}"
+            charts.append(Chart(self._shift(measure), f"change from {self._first.name}: {unit}", points, measure == WIN, 0))
+        overall = {variant.name: self._overall(variant) for variant in self._variants}
+        shown = {
+            "win_gap": ("The gap between best and worst seat", "win share, in percentage points"),
+            "spread": ("The spread of scores", f"standard deviation, in points a {self._setup.unit}"),
+            "match_length": ("A match", "deals"),
+        }
+        for name, (what, unit) in shown.items():
+            points = tuple(Point(variant, found[name][0]) for variant, found in overall.items() if name in found)
+            if points:
+                least, most = (pick(points, key=lambda point: point.estimate.mean) for pick in (min, max))
+                clear = most.estimate.low > least.estimate.high
+                title = f"{what} is {'shortest' if name == 'match_length' else 'smallest'} with {least.label}" if clear else f"{what} is not clearly {'shorter' if name == 'match_length' else 'smaller'} with any variant"
+                charts.append(Chart(title, unit, points, name == "win_gap", 0))
+        return charts
+
+
+def compare(
+    game: str,
+    *,
+    vary: Pairs,
+    bots: str | Sequence[str] | None = None,
+    measures: bool = False,
+    plot: PathLike | None = None,
+    **flags: Unpack[Flags],
+) -> Comparison:
+    """Plays each variant on the same deals. `measures` adds the report's measures of skill, choice and excitement."""
+    edition = catalog.edition(game, plugins_of(flags))
+    grid, options = _grid(edition.game, vary), options_of(edition.game)
+    rules = dict(pairs("--rule", "KEY=VALUE", either(flags, "rules")))
+    for name in set(grid[0]) & {*(plain_name(key).replace("-", "_") for key in rules), "players" if flags.get("players") else ""}:
+        raise InputError(f"{name} is both fixed and varied; give it only to --vary.")
+    for_matches = [name for name in grid[0] if name in options and options[name].only == "match"]
+    if for_matches and flags.get("deals") is not None:
+        log.warning("Only matches feel %s, so single deals will show no change from it. Use --matches.", text.listing(for_matches))
+    asked = []
+    for changes in grid:
+        felt = {name: value for name, value in changes.items() if name != "players" and not (name in for_matches and options[name].strict and flags.get("deals") is not None)}
+        own: Any = {**flags, "rule": None, "rules": rules | felt, "players": changes.get("players", flags.get("players"))}
+        asked.append(request(game, own, specs.sensible(edition) if bots is None else bots, "match" if for_matches else "deal"))
+    setups, schedule = [one.setup for one in asked], asked[0].schedule
+    numbers = asked[0].numbers(usual_count(setups, 200_000), FRESH)
+    check_plot(plot)
+
+    played = balances(setups, numbers, schedule)
+    matches: Sequence[Balance | None] = played if setups[0].in_match else [None] * len(setups)
+    if not setups[0].in_match and all(setup.suits("match") for setup in setups):
+        matches = balances([replace(setup, unit="match") for setup in setups], numbers[: min(max(len(numbers) // 20, 2), 20_000)], schedule)
+    extra: list[dict[str, tuple[Estimate, bool]]] = [{} for _ in setups]
+    if measures:
+        from simcards.analysis.report.study import other_measures
+
+        extra = [other_measures(setup, schedule, numbers.start + (place << 40)) for place, setup in enumerate(setups)]
+    variants = list(map(Variant, grid, played, matches, extra))
+    fairest = min(variants, key=lambda variant: variant.balance.gap(WIN).mean)
+    again = balances(list(dict.fromkeys([setups[0], fairest.balance.setup])), range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
+    return Comparison(variants, numbers, fairest, (again[0], again[-1])).plot(plot)

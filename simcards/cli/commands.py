@@ -1,0 +1,218 @@
+"""Each command hands its flags, by name, to the function of the same name."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+import simcards
+from simcards.cli import flags as f
+
+app = typer.Typer(
+    help="A laboratory for card games: is it fair, does it reward skill, what does this rule change?",
+    epilog="Example: simcards simulate hearts --deals 1M",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def command(example: str) -> Any:
+    return app.command(epilog=f"\b\nExample:\n  simcards {example}")
+
+
+def _keywords(context: typer.Context) -> dict[str, Any]:
+    return {name: value for name, value in context.params.items() if name != "as_json"}
+
+
+def _show(context: typer.Context, result: Any) -> None:
+    print(result.to_json() if context.params["as_json"] else result)
+
+
+def _run(context: typer.Context, **more: Any) -> Any:
+    result = getattr(simcards, str(context.info_name))(**_keywords(context), **more)
+    _show(context, result)
+    return result
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"simcards {simcards.__version__}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)] = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+@command("games")
+def games(context: typer.Context, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
+    """List the games."""
+    _run(context)
+
+
+@command("rules nogas")
+def rules(context: typer.Context, game: f.Game, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
+    """Show a game's rules, with every option and Reading."""
+    _run(context)
+
+
+@command("bots collusion")
+def bots(context: typer.Context, game: f.AnyGame = None, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
+    """List the bots and habits, with what each does and may see."""
+    _run(context)
+
+
+# fmt: off
+@command("simulate bugami --deals 1M --players 5 --rule jokers=2 --bots heuristic")
+def simulate(
+    context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
+    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, plot: f.Plot = None,
+    out: Annotated[str | None, f.option("--out", "DIR", "Store a row a deal or match, as Parquet.")] = None,
+    resume: Annotated[bool, f.switch("--resume", "Finish or extend the run in --out.")] = False,
+    seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None, scheduler: f.Scheduler = None,
+    plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Play many deals or matches, and sum them up."""
+    _run(context, progress=True)
+
+
+@command("replay gooseberry --start 41 --bots heuristic")
+def replay(
+    context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
+    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, seed: f.Seed = "0", start: f.Start = "0",
+    threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Show a game trick by trick, or with --json as a record."""
+    from simcards.analysis.replay import replayed
+
+    shared: Any = {name: value for name, value in _keywords(context).items() if name not in ("game", "bots")}
+    for place, played in enumerate(replayed(game, bots, shared)):
+        print(json.dumps(played.record()) if as_json else "\n" * bool(place) + played.story())
+
+
+@command("replay hearts --deals 3 --json | simcards check -")
+def check(context: typer.Context, source: f.File, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
+    """Check recorded games against the rules, and score them."""
+    from simcards.analysis.check import verdict_words, verdicts
+    from simcards.run.catalog import read_plugins
+
+    broken = 0
+    for verdict in verdicts(source, read_plugins(plugin)):
+        print(json.dumps(verdict) if as_json else verdict_words(verdict))
+        if not verdict["legal"] and not broken:
+            typer.echo(f"simcards: {verdict_words(verdict)}", err=True)
+        broken += not verdict["legal"]
+    raise typer.Exit(bool(broken))
+
+
+@command("duel nogas --rule contract=fun --hero mc:100 --field random")
+def duel(
+    context: typer.Context, game: f.Game,
+    hero: Annotated[str, f.bot_option("--hero", "The way of playing to measure.")],
+    field: Annotated[str, f.bot_option("--field", "The bot in the other seats. Default: random.")] = "random",
+    baseline: Annotated[str | None, f.bot_option("--baseline", "Measure against this bot, not the field's.")] = None,
+    ally: Annotated[str | None, f.bot_option("--ally", "Seat this bot in one other seat, each in turn.")] = None,
+    seat: Annotated[str | None, f.option("--seat", "S", "Keep the hero in this seat.")] = None,
+    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
+    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
+    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Measure what one bot gains, on duplicate deals."""
+    _run(context, progress=True)
+
+
+@command("tournament hearts --bots random,heuristic,mc:100 --plot hearts.png")
+def tournament(
+    context: typer.Context, game: f.Game, bots: Annotated[str, f.bot_option("--bots", "The bots to rank.", "A,B,…")],
+    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
+    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
+    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Rank bots by duels between every two."""
+    _run(context, progress=True)
+
+
+@command("advise examples/position.json")
+def advise(
+    context: typer.Context, source: f.File,
+    bot: Annotated[str, f.bot_option("--bot", "Whom to ask. Default: expert.")] = "expert",
+    seat: Annotated[str | None, f.option("--seat", "S", "Who asks, if the record does not say.")] = None,
+    seed: f.Seed = "0", threads: Annotated[str | None, f.option("--threads", "T", "", hidden=True)] = None,
+    plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Find the best move in a position, and each move's value."""
+    _show(context, simcards.advise(source, bot=bot, seat=seat, seed=seed, plugins=plugin))
+
+
+@command("claims fun-no-strategy")
+def claims(
+    context: typer.Context,
+    wanted: Annotated[list[str] | None, f.argument("[ID…|FILE]", "Claims or a claims file. Default: all built in.")] = None,
+    deals: Annotated[str | None, f.option("--deals", "N", "The budget of each claim about deals.")] = None,
+    matches: Annotated[str | None, f.option("--matches", "N", "The budget of each claim about matches.")] = None,
+    plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
+    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Put statements about a game on trial."""
+    shared = {name: value for name, value in _keywords(context).items() if name != "wanted"}
+    _show(context, simcards.claims(*wanted or (), **shared, progress=True))
+
+
+@command("compare mismatch --vary rank_pair=10,20 --plot rank-pair.png")
+def compare(
+    context: typer.Context, game: f.Game,
+    vary: Annotated[list[str], f.option("--vary", "KEY=A,B,…", "An option, or `players`. Several make a grid.")],
+    bots: Annotated[str | None, f.bot_option("--bots", "One for all seats, or one a seat. Default: heuristic.", "A[,B,…]")] = None,
+    measures: Annotated[bool, f.switch("--measures", "Also compare the report's measures. Slower.")] = False,
+    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
+    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
+    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Show what a change of rule does."""
+    _run(context, progress=True)
+
+
+@command("report bugami --quick --out bugami.html")
+def report(
+    context: typer.Context, game: f.AnyGame = None,
+    out: Annotated[str | None, f.option("--out", "FILE.html", "The page to write.")] = None,
+    all: Annotated[bool, f.switch("--all", "Set all the games side by side.")] = False,
+    quick: Annotated[bool, f.switch("--quick", "Fewer games, and no expert.")] = False,
+    thorough: Annotated[bool, f.switch("--thorough", "Ten or more times the games.")] = False,
+    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
+    plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
+    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Study a game's fairness, skill, luck and suspense."""
+    _run(context, progress=True)
+
+
+@command('summarize run --where "tricks_0 > 3" --by bid_0 --csv bids.csv')
+def summarize(
+    context: typer.Context, folder: Annotated[str, f.argument("DIR", "A run that `simulate --out` stored.")],
+    where: Annotated[str | None, f.option("--where", "SQL", "Keep only the rows for which this is true.")] = None,
+    by: Annotated[str | None, f.option("--by", "COLUMN", "A table for each value of this column.")] = None,
+    csv: Annotated[str | None, f.option("--csv", "FILE.csv", "Save the table by seat.")] = None,
+    rows_csv: Annotated[str | None, f.option("--rows-csv", "FILE.csv", "Save every row that is kept.")] = None,
+    plot: f.Plot = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Sum up a stored run. It needs no plugin, even if one made it."""
+    result = simcards.summarize(folder, where=where, by=by, plot=plot, csv=csv, rows_csv=rows_csv, threads=threads, progress=True)
+    _show(context, result)
+
+
+@command("verify oh-hell --plugin examples/oh_hell.py")
+def verify(
+    context: typer.Context, game: f.Game, deals: f.Deals = None, players: f.Players = None, rule: f.Rule = None,
+    seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None, plugin: f.Plugin = None,
+    as_json: f.Json = False,
+) -> None:
+    """Check that a game keeps the engine's contract."""
+    raise typer.Exit(not _run(context).passed)
+# fmt: on

@@ -1,0 +1,50 @@
+"""The command line's arguments. Numbers stay text here, since the library reads them as people type them."""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def _games(incomplete: str) -> list[str]:
+    from simcards.run.catalog import editions
+
+    return [name for name in editions() if name.startswith(incomplete)]
+
+
+def _bots(incomplete: str) -> list[str]:
+    return [name for name in ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100") if name.startswith(incomplete)]
+
+
+def option(name: str, metavar: str, words: str, **settings: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=words, show_default=False, **settings)
+
+
+def bot_option(name: str, words: str, metavar: str = "BOT") -> Any:
+    return option(name, metavar, words, autocompletion=_bots)
+
+
+def switch(name: str, words: str) -> Any:
+    return typer.Option(name, help=words)
+
+
+def argument(metavar: str, words: str, **settings: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=words, show_default=False, **settings)
+
+
+_GAME = argument("GAME", "A game, as `simcards games` lists them.", autocompletion=_games)
+Game = Annotated[str, _GAME]
+AnyGame = Annotated[str | None, _GAME]
+File = Annotated[str, argument("FILE", "A file of records, or - for standard input.")]
+Json = Annotated[bool, switch("--json", "Print JSON.")]
+Deals = Annotated[str | None, option("--deals", "N", "Play this many single deals: 1000000, 1e6, 1M or 250k.")]
+Matches = Annotated[str | None, option("--matches", "N", "Play this many whole matches.")]
+Players = Annotated[str | None, option("--players", "N", "The number of players.")]
+Rule = Annotated[list[str] | None, option("--rule", "KEY=VALUE", "Set an option of the game. Repeatable.")]
+Bots = Annotated[str, bot_option("--bots", "One bot for all seats, or one a seat. Default: random.", "A[,B,…]")]
+Seed = Annotated[str, option("--seed", "S", "0 to 2^63-1. Default: 0.")]
+Start = Annotated[str, option("--start", "K", "The number of the first deal or match. Default: 0.")]
+Threads = Annotated[str | None, option("--threads", "T", "Default: the cores that this process may use.")]
+Hand = Annotated[list[str] | None, option("--hand", "SEAT=CARDS", 'Cards that a seat always gets: 0="AS KS 10H". Repeatable.')]
+Plugin = Annotated[list[str] | None, option("--plugin", "FILE.py", "Add your own games and bots. It runs as code. Repeatable.")]
+Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result, as PNG or SVG.")]
+Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster, which you must trust.")]
