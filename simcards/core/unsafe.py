@@ -82,3 +82,9 @@ def view_of(game: State, deaf: Any) -> State:
 def unwatched(game: State) -> State:
     """The game with `watching` false, so that whatever only bots and tables need is compiled away."""
     _compiled_only()
+
+
+@primitive
+def for_players(game: State, players: int) -> State:
+    """The game with its number of players, which must be this constant, known to the compiler."""
+    _compiled_only()

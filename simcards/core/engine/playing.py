@@ -6,7 +6,7 @@ from simcards.core.bits import count, lowest, position
 from simcards.core.fields import layout
 from simcards.core.game import MAX_DECISIONS, Game, Moves, make_move
 from simcards.core.job import Job, Table
-from simcards.core.unsafe import anywhere, call, scratch, store, unwatched, view_of, width
+from simcards.core.unsafe import anywhere, call, for_players, scratch, store, unwatched, view_of, width
 
 CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
 
@@ -53,9 +53,8 @@ def copy(source: Game, target: Game) -> None:
         if spec.size is None:
             setattr(target, name, getattr(source, name))
         else:
-            for place in range(max(source.player_counts) if spec.by_seat else spec.size):
-                if place < source.players or not spec.by_seat:
-                    getattr(target, name)[place] = getattr(source, name)[place]
+            for place in source.seats if spec.by_seat else range(spec.size):
+                getattr(target, name)[place] = getattr(source, name)[place]
 
 
 def at_round_start(game: Game) -> bool:
@@ -78,16 +77,22 @@ def random_round(table: Table, game: Game, made: int) -> int:
 
 
 def play_at_random(job: Job, table: Table, game: Game) -> None:
-    """The fast loop: no bots, no log, and nobody watching."""
+    """The fast loop: no bots, no log, nobody watching, and a copy of the code for each number of players."""
+    for players in game.player_counts:
+        if game.players == players:
+            random_deal(table, unwatched(for_players(game, players)))
+
+
+def random_deal(table: Table, game: Game) -> None:
     made = 0
     while anywhere(not game.over) and not anywhere(made >= codes.MAX_MOVES):
         ready = game.round_start and at_round_start(game)
         if anywhere(not (ready or game.over)):  # the others wait, so that all start the next round together
             if not (ready or game.over):
-                random_move(table, unwatched(game), made)
+                random_move(table, game, made)
                 made += 1
         elif ready:
-            made = random_round(table, unwatched(game), made)
+            made = random_round(table, game, made)
     table.moves = made
     if not game.over:
         fail(table, game, codes.ENDLESS_DEAL)

@@ -10,6 +10,7 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from simcards.core import bits
+from simcards.core.errors import is_ours
 from simcards.core.fields import layout
 from simcards.core.jit import flow
 from simcards.core.jit.lanes import Lanes, UnsupportedError, is_dynamic
@@ -75,6 +76,7 @@ class Expressions(ast.NodeVisitor):
 
     def __init__(self, lanes: Lanes, function: FunctionType, names: flow.Names) -> None:
         self.lanes, self.function, self.names = lanes, function, names
+        self.checked = not is_ours(function.__code__.co_filename)  # our own rules are tested instead
 
     def inline(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         raise NotImplementedError
@@ -150,7 +152,7 @@ class Expressions(ast.NodeVisitor):
             self.require(lambda: self.lanes.truth(right), "division by zero")
         if sign in ("<<", ">>"):
             self.require(lambda: self.compare(ast.GtE(), right, 0), "negative shift count")
-        return self.lanes.binary(sign, left, right)
+        return self.lanes.binary(sign, left, right, small=not self.checked)
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         values = [self.visit(part) for part in (node.left, *node.comparators)]

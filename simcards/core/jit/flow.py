@@ -43,14 +43,16 @@ def _join_all(join: Callable[[Any, Any], Any], names: Names, before: Names) -> N
 
 
 def _masked(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
-    if not lanes.diverges(condition):
+    lanes.depth += 1
+    if lanes.diverges(condition):
+        before = dict(names)
+        lanes.conditions.append((condition, lanes.both(lanes.mask, condition)))
         body()
-        return
-    before = dict(names)
-    lanes.conditions.append((condition, lanes.both(lanes.mask, condition)))
-    body()
-    lanes.conditions.pop()
-    _join_all(lambda new, old: new if old is None else lanes.select(condition, new, old), names, before)
+        lanes.conditions.pop()
+        _join_all(lambda new, old: new if old is None else lanes.select(condition, new, old), names, before)
+    else:
+        body()
+    lanes.depth -= 1
 
 
 def branch(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
@@ -98,6 +100,7 @@ def loop(
 ) -> None:
     """`while test(turn): body(turn)`, where `turn` counts from 0 and `body` assigns only the `changed` variables."""
     build = lanes.builder
+    lanes.constants.clear()
 
     def carried(name: str) -> ir.Value:
         return lanes.spread(lanes.flag(names[name]) if name in JUMPS else lanes.integer(names[name]))

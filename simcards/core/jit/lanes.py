@@ -65,6 +65,8 @@ class Lanes:
         self._locals.position_before(self._locals.branch(self.builder.block))
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.conditions: list[tuple[ir.Value, ir.Value]] = []  # each enclosing branch's condition, and its mask
+        self.depth = 0  # enclosing branches and loops, uniform ones too
+        self.constants: dict[Any, Any] = {}  # what cells of memory are known to hold here
 
     @property
     def mask(self) -> Any:
@@ -147,7 +149,8 @@ class Lanes:
         """0 <= value < limit."""
         return self.builder.icmp_unsigned("<", *self.integers(value, limit))
 
-    def binary(self, operator: str, left: Any, right: Any) -> ir.Value:
+    def binary(self, operator: str, left: Any, right: Any, small: bool = False) -> ir.Value:
+        """`small` promises that a dividend is below 2**52."""
         if operator in "&|^":
             return getattr(self.builder, _PLAIN[operator])(*self.alike(left, right))
         if operator in _PLAIN:
@@ -157,12 +160,12 @@ class Lanes:
         if operator == ">>":
             return self.builder.ashr(*self.integers(left, self.select(self.within(right, 64), right, 63)))
         if operator == "//":
-            return self._floor_divide(left, right)
+            return self._floor_divide(left, right, small)
         if operator == "%":
-            return self.binary("-", left, self.binary("*", self._floor_divide(left, right), right))
+            return self.binary("-", left, self.binary("*", self._floor_divide(left, right, small), right))
         raise UnsupportedError(f"a rule computes with whole numbers, so it has no `{operator}`; divide with `//`")
 
-    def _floor_divide(self, top: Any, bottom: Any) -> ir.Value:
+    def _floor_divide(self, top: Any, bottom: Any, small: bool) -> ir.Value:
         if isinstance(bottom, int) and bottom > 0 and bottom.bit_count() == 1:
             return self.binary(">>", top, bottom.bit_length() - 1)
         top, bottom = self.integers(top, self.select(self.compare("==", bottom, 0), 1, bottom))
@@ -171,9 +174,11 @@ class Lanes:
         # Vector units divide doubles but not integers. Doubles are exact while the dividend is small.
         build, doubles = self.builder, ir.VectorType(ir.DoubleType(), self.width)
         quotient = build.fdiv(build.sitofp(top, doubles), build.sitofp(bottom, doubles))
-        small = self.within(self.binary("+", top, _EXACT_IN_DOUBLE), 2 * _EXACT_IN_DOUBLE)
         quick, before = build.fptosi(self.intrinsic("floor", quotient), self.varying), build.block
-        with build.if_then(self.anywhere(self.negation(small)), likely=False):
+        if small:
+            return quick
+        fits = self.within(self.binary("+", top, _EXACT_IN_DOUBLE), 2 * _EXACT_IN_DOUBLE)
+        with build.if_then(self.anywhere(self.negation(fits)), likely=False):
             exact, slow = self.lane_by_lane(self._exact_quotient, top, bottom), build.block
         result = build.phi(self.varying)
         result.add_incoming(quick, before)

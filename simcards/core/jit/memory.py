@@ -24,6 +24,15 @@ class Seats:
 
 
 @dataclass(frozen=True, eq=False)
+class Scratch:
+    """A private copy of a record. Writes ignore the mask under which it was made, and so the constants that are
+    written outside any further branch or loop can be read back at compile time."""
+
+    mask: Any
+    depth: int
+
+
+@dataclass(frozen=True, eq=False)
 class Record:
     """An instance of `kind` in memory. A uniform record has one value a field, and is read-only."""
 
@@ -34,10 +43,14 @@ class Record:
     known: Mapping[str, Any] = field(default_factory=dict)  # attributes that are not fields
     blind: bool = False  # a bot's view: read-only, and without the secrets
     deaf: Any = False
-    spared: Any = True  # a mask that writes to this record need not respect
+    scratch: "Scratch | None" = None
 
     def seen_by_bot(self, deaf: Any) -> "Record":
         return replace(self, blind=True, deaf=deaf)
+
+    def for_players(self, players: int) -> "Record":
+        seats = Seats(players, players, players)
+        return replace(self, seats=seats).knowing(players=players, seats=seats)
 
     def knowing(self, **attributes: Any) -> "Record":
         return replace(self, known={**self.known, **attributes})
@@ -77,6 +90,8 @@ class Row:
             for place in range(1, self.places.most):
                 value = lanes.select(lanes.compare("==", index, place), self.get(lanes, place), value)
             return value
+        if not is_dynamic(index) and self._cell(index) in lanes.constants:
+            return lanes.constants[self._cell(index)]
         kind = I64 if self.record.uniform else lanes.varying
         value = lanes.builder.load(self._address(lanes, index), typ=kind, align=8)
         return lanes.select(self.record.deaf, 0, value) if self.spec.talk else value
@@ -91,8 +106,17 @@ class Row:
                 with lanes.builder.if_then(self.places.includes(lanes, place)):
                     self.set(lanes, place, value, lanes.compare("==", index, place))
             return
-        kept = lanes.select(lanes.both(lanes.mask_within(self.record.spared), where), lanes.integer(value), self.get(lanes, index))
+        scratch = self.record.scratch
+        mask = lanes.both(lanes.mask_within(scratch.mask if scratch else True), where)
+        kept = lanes.select(mask, lanes.integer(value), self.get(lanes, index))
+        for place in range(self.spec.size or 1) if is_dynamic(index) else (index,):
+            lanes.constants.pop(self._cell(place), None)
+        if scratch and scratch.depth == lanes.depth and mask is True and not (is_dynamic(value) or is_dynamic(index)):
+            lanes.constants[self._cell(index)] = value
         lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
+
+    def _cell(self, place: int) -> tuple[Scratch | None, int]:
+        return self.record.scratch, self.slot + place
 
     def _address(self, lanes: Lanes, index: Any) -> ir.Value:
         stride, size = 1 if self.record.uniform else lanes.width, self.spec.size or 1

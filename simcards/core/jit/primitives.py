@@ -10,7 +10,7 @@ from llvmlite import ir
 from simcards.core import bits, unsafe
 from simcards.core.fields import layout
 from simcards.core.jit.lanes import I1, I8, I16, I32, I64, POINTER, Lanes, is_varying, mangled
-from simcards.core.jit.memory import Record
+from simcards.core.jit.memory import Record, Scratch
 
 _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
@@ -120,7 +120,7 @@ def _run(lanes: Lanes, routine: Any, *records: Any) -> None:
 
 def _scratch(lanes: Lanes, record: Record) -> Record:
     memory = lanes.local(ir.ArrayType(lanes.varying, layout(record.kind).size))
-    return replace(record, base=memory, spared=lanes.mask)
+    return replace(record, base=memory, scratch=Scratch(lanes.mask, lanes.depth))
 
 
 _EMITTERS: dict[Any, Callable[..., Any]] = {
@@ -141,6 +141,7 @@ _EMITTERS: dict[Any, Callable[..., Any]] = {
     unsafe.scratch: _scratch,
     unsafe.single: lambda lanes, like, at: replace(like, base=lanes.builder.inttoptr(at, POINTER), uniform=True),
     unsafe.view_of: lambda lanes, game, deaf: game.seen_by_bot(lanes.truth(deaf)),
+    unsafe.for_players: lambda lanes, game, players: game.for_players(players),
     unsafe.unwatched: lambda lanes, game: game.knowing(watching=False),
 }
 

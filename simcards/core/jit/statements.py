@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from simcards.core.errors import InputError, is_ours
+from simcards.core.errors import InputError
 from simcards.core.fields import as_word
 from simcards.core.jit import flow
 from simcards.core.jit.expressions import Expressions, Members, Span, is_constant
@@ -70,7 +70,6 @@ class Call(Expressions):
     def __init__(self, lanes: Lanes, checks: Checks, function: FunctionType, names: flow.Names) -> None:
         super().__init__(lanes, function, names)
         self.checks = checks
-        self.checked = not is_ours(function.__code__.co_filename)
         self.line = function.__code__.co_firstlineno
 
     @property
