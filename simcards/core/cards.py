@@ -74,6 +74,17 @@ def above(card: Cards) -> Cards:
     return suit_of(card) & -card & ~card
 
 
+def lowest_of_each_suit(cards: Cards) -> Cards:
+    return cards & (~cards & FULL_PACK) + QUARTER_ONES & FULL_PACK
+
+
+def highest_of_each_suit(cards: Cards) -> Cards:
+    under = (cards & FULL_PACK) >> 1 & FULL_PACK
+    for places in (1, 2, 4, 8):
+        under |= under >> places & of_ranks(ALL_RANKS >> places)
+    return cards & FULL_PACK & ~under
+
+
 def suits_with(cards: Cards, at_least: int) -> Cards:
     """All thirteen cards of each suit of which there are `at_least` so many among these."""
     return suit_of((count_quarters(cards & FULL_PACK) + QUARTER_ONES * (16 - at_least)) & QUARTER_ONES * 16)

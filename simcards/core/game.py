@@ -63,6 +63,7 @@ class Game:
     split_by: ClassVar[str] = ""  # an option whose choices a report shows one by one
     decisions: ClassVar[tuple[Decision, ...]] = (PLAY,)
     round_start: ClassVar[tuple[tuple[str, Any], ...]] = ()  # for speed only: fields' values as a round of turns starts
+    round_may_run_on: ClassVar[bool] = False  # for speed only: a round can end in one more decision
     measures: ClassVar[tuple[Measure, ...]] = ()
 
     target: int = options.target(100)
@@ -195,6 +196,11 @@ class Game:
 
     def wording(self, remark: int) -> str:
         return str(remark)
+
+    @property
+    def on_detour(self) -> bool:
+        """For speed only: whether the rest of this deal runs through other code than `round_start` leads to."""
+        return False
 
     # Helpers for rules.
 

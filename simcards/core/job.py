@@ -31,6 +31,7 @@ class Job:
     count: int = field()
     replica: int = field()
     plain: bool = field()  # every seat plays at random, and nobody watches
+    postpones: bool = field()  # and a deal may be left unfinished while other lanes start their next
     stop: int = field()  # the address of a flag
 
     pack: list[int] = row(56)  # the cards to deal, and zeros after them

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from simcards.core.bits import count, each
-from simcards.core.cards import Cards, above, below, suit_of
+from simcards.core.bits import count, each, highest, lowest
+from simcards.core.cards import JOKERS, Cards, above, below, highest_of_each_suit, lowest_of_each_suit, suit_of
 from simcards.core.game import Moves
 from simcards.core.tricks import TrickGame
 
@@ -65,12 +65,23 @@ def weigh_card(view: TrickGame, card: Cards, context: tuple[Any, ...]) -> int:
     typical = cost(view, unseen & suit) * 4 + cost(view, unseen) - gain * 6
     own, length = cost(view, card), count(hand & suit)
     later = standing * (riddance * typical + dumping * own * 4) * 4 // (length + 3) >> 3
-    later += shortness * (typical + cost(view, hand)) * 32 // length - keep_exits * typical * (SURE - standing >> 4)
+    later += shortness * (typical + cost(view, hand)) * 32 // max(length, 1) - keep_exits * typical * (SURE - standing >> 4)
     if view.laid == 0:
         later += flushing * cost(view, unseen & above(card)) * 16
     return now + later
 
 
-def careful_card(view: TrickGame, hand: Cards, legal: Moves, gain: int, cost: Callable[..., int], style: Any) -> Moves:
+def contenders(view: TrickGame, legal: Moves, costly: Cards) -> Moves:
+    """The few cards worth weighing: the ends of a suit, the highest that ducks, and the dearest discard."""
+    tops = highest_of_each_suit(legal) | highest(legal & costly) | lowest(legal & JOKERS)
+    if view.laid > 0 and not legal & view.led:
+        return tops
+    return tops | lowest_of_each_suit(legal) | highest(legal & view.led & view.top - 1)
+
+
+def careful_card(
+    view: TrickGame, hand: Cards, legal: Moves, gain: int, cost: Callable[..., int], dearest: Cards, style: Any
+) -> Moves:
     """The best card by `weigh_card`."""
-    return best(legal, weigh_card, view, (hand, view.unseen(hand), void_suits_to_come(view), gain, cost, style))
+    context = hand, view.unseen(hand), void_suits_to_come(view), gain, cost, style
+    return best(contenders(view, legal, dearest), weigh_card, view, context)

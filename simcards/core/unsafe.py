@@ -31,6 +31,12 @@ def anywhere(condition: Any) -> bool:
 
 
 @primitive
+def lanes_with(condition: Any) -> int:
+    """In how many of the lanes that are switched on the condition holds."""
+    _compiled_only()
+
+
+@primitive
 def load(address: int) -> int:
     """The int64 at an address, which another thread may be changing."""
     _compiled_only()

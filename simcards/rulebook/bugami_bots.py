@@ -1,4 +1,4 @@
-from simcards.core.bits import count, each, position
+from simcards.core.bits import count, each, lowest, position
 from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, above, below, lowest_rank, ranks
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, bot
@@ -41,10 +41,6 @@ def bid_value(view: Bugami, bid: Moves, hand: Cards) -> int:
     return -suit_risk(hand, BUG_SUITS[position(bid)])
 
 
-def no_cost(view: Bugami, cards: Cards) -> int:
-    return 0
-
-
 def bug_cost(view: Bugami, cards: Cards) -> int:
     return count(cards & view.bug_cards[view.turn]) * 16
 
@@ -56,15 +52,16 @@ def heuristic(view: Bugami, hand: Cards, legal: Moves) -> Moves:
         return best(legal, bid_value, view, hand)
     if legal & JOKERS and legal & FULL_PACK:
         if view.laid > 0 and not view.same_side(view.turn, view.taker):
-            return legal & JOKERS & -(legal & JOKERS)
+            return lowest(legal & JOKERS)
         legal &= FULL_PACK
     tricks, bugs = view.side_has(view.turn)
-    if view.bid[view.turn] == "misere":
-        return careful_card(view, hand, legal, -64, no_cost, MISERE_STYLE)
     state = min(bugs, 2)
     expected = 4 * tricks + BUG_COST[4] + BUG_COST[3] * view.tricks_left // (4 * view.players)
     worth = TRICK_WORTH[3] - 30 // view.tricks_left if tricks == 0 else TRICK_WORTH[state]
-    return careful_card(view, hand, legal, worth * 64 // max(BUG_COST[state] * expected, 1), bug_cost, STYLE)
+    gain, style = worth * 64 // max(BUG_COST[state] * expected, 1), STYLE
+    if view.bid[view.turn] == "misere":
+        gain, style = -64, MISERE_STYLE
+    return careful_card(view, hand, legal, gain, bug_cost, 0, style)
 
 
 @adviser(Bugami, "plausibility")

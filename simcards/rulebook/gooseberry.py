@@ -63,6 +63,7 @@ class Gooseberry(TrickGame):
     default_players = 3
     judged_by = "match"
     decisions = (PLAY, GIVE)
+    round_may_run_on = True
 
     bonus: int = option(10, "for the middle score")
     winner: str = option("odd-out", "who wins a match", choices=("odd-out", "middle"), only="match")

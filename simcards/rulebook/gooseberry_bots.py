@@ -1,7 +1,8 @@
 from functools import cache
+from itertools import product
 
 from simcards.core.bits import count, highest, lowest, position
-from simcards.core.cards import BLACK, Cards, above, below, suit_of
+from simcards.core.cards import BLACK, Cards, above, below, lowest_of_each_suit, suit_of
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, ahead, bot
 from simcards.core.tactics import SURE, best
@@ -16,7 +17,8 @@ MATCH = (24, 18, 8, 40)  # a deal's usual score; how far it strays; the weight o
 
 @cache
 def middle_chances() -> tuple[int, ...]:
-    """By own, left and right tricks so far: the chance of the middle score if the rest fall at random."""
+    """By own, left and right tricks so far: the chance of the middle score if the rest fall at random, in 16 bits
+    each for the next trick going to oneself, to the left and to the right."""
 
     @cache
     def chance(own: int, left: int, right: int) -> float:
@@ -24,8 +26,11 @@ def middle_chances() -> tuple[int, ...]:
             return in_the_middle(raw_score(own, right), raw_score(left, own), raw_score(right, left))
         return (chance(own + 1, left, right) + chance(own, left + 1, right) + chance(own, left, right + 1)) / 3
 
-    counts = range(TRICKS + 1)
-    return tuple(round(SURE * chance(own, left, right)) for own in counts for left in counts for right in counts)
+    def packed(own: int, left: int, right: int) -> int:
+        after = chance(own + 1, left, right), chance(own, left + 1, right), chance(own, left, right + 1)
+        return sum(round(SURE * one) << 16 * place for place, one in enumerate(after))
+
+    return tuple(packed(*tricks) for tricks in product(range(TRICKS), repeat=3))
 
 
 def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
@@ -72,10 +77,11 @@ def ending_worth(view: Gooseberry, own: int, left: int, right: int) -> int:
 def trick_worths(view: Gooseberry) -> tuple[int, int, int]:
     """What it is worth if this trick goes to the seat to move, to its left, and to its right."""
     me, to_me, to_left, to_right = view.turn, 0, 0, 0
-    for taker in range(3):
-        own = view.tricks[me] + (taker == 0)
-        left, right = view.tricks[view.left(me)] + (taker == 1), view.tricks[view.right(me)] + (taker == 2)
-        worth = SURE * raw_score(own, right) + view.bonus * middle_chances()[(own * 12 + left) * 12 + right]
+    tricks = view.tricks[me], view.tricks[view.left(me)], view.tricks[view.right(me)]
+    chances = middle_chances()[(tricks[0] * TRICKS + tricks[1]) * TRICKS + tricks[2]]
+    for taker in view.seats:
+        own, left, right = tricks[0] + (taker == 0), tricks[1] + (taker == 1), tricks[2] + (taker == 2)
+        worth = SURE * raw_score(own, right) + view.bonus * (chances >> 16 * taker & 0xFFFF)
         if view.in_match and (view.winner == "middle" or max(view.totals) + MATCH[3] >= view.target):
             worth = (worth >> 3) + (MATCH[2] * ending_worth(view, own, left, right) >> 6)
         to_me, to_left, to_right = to_left, to_right, worth
@@ -136,4 +142,6 @@ def heuristic(view: Gooseberry, hand: Cards, legal: Moves) -> Moves:
     to_me, to_left, to_right = trick_worths(view)
     if view.decision == "give":
         return best(legal, gift_value, view, (to_me, to_left, to_right))
+    if view.laid > 0 and not legal & view.led:  # only the suit of a discard can matter
+        legal = lowest_of_each_suit(legal)
     return best(legal, card_value, view, (to_me, to_left, to_right, hand))

@@ -106,6 +106,10 @@ class Nogas(TrickGame):
     def start(self) -> None:
         self.turn, self.decision = self.dealer, "contract"
 
+    @property
+    def on_detour(self) -> bool:
+        return self.openers != 0
+
     def open_contracts(self) -> Moves:
         if not self.in_match:
             return CONTRACT.move(self.contract_) or CONTRACT.any

@@ -96,7 +96,7 @@ def heuristic(view: Nogas, hand: Cards, legal: Moves) -> Moves:
     if view.openers:
         return best(legal, shed_value, view, hand)
     style = weights(STYLES, position(CONTRACT.move(view.contract)))
-    return careful_card(view, hand, legal, -16 if view.trick_price() else 0, cost, style)
+    return careful_card(view, hand, legal, -16 if view.trick_price() else 0, cost, view.costly & ~HEARTS, style)
 
 
 @adviser(Nogas, "outlook")

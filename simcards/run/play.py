@@ -14,7 +14,7 @@ from simcards.core.engine import running
 from simcards.core.engine.kernel import Kernel, Words, kernel, settings_of
 from simcards.core.errors import InputError
 from simcards.core.fields import layout
-from simcards.core.game import MAX_DECISIONS
+from simcards.core.game import MAX_DECISIONS, Game
 from simcards.core.jit import native
 from simcards.core.jit.source import place_of
 from simcards.core.job import Job, Table
@@ -138,6 +138,7 @@ def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, row
     logs = np.zeros((count, log), dtype=np.int64)
     watched = log or policies.any() or (rows and facts and not setup.in_match and setup.edition.game.facts_need_watching)
     values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not watched}
+    values["postpones"] = not watched and setup.edition.game.on_detour is not Game.on_detour
     values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}
     for name, value in values.items():
         job[JOB.slots[name]] = value

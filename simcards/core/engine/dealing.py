@@ -5,7 +5,6 @@ from simcards.core.bits import shift_down
 from simcards.core.fields import layout
 from simcards.core.game import Game, begin_deal
 from simcards.core.job import Job, Table
-from simcards.core.unsafe import anywhere
 
 _FRACTION = (1 << 58) - 1
 
@@ -45,7 +44,12 @@ def deal_through(job: Job, table: Table, first: int) -> tuple[int, int, int]:
 
 
 def deal(job: Job, table: Table, game: Game) -> None:
-    """Starts the next deal in every lane. It is over at once in the lanes that have no more to play."""
+    """Starts the next deal in each lane that has finished its last. It is over at once if the lane has no more."""
+    if game.over or not game.on_detour:
+        start_deal(job, table, game)
+
+
+def start_deal(job: Job, table: Table, game: Game) -> None:
     clear(game, False)
     number = job.first + table.index
     table.chance_a, table.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
@@ -65,7 +69,7 @@ def deal(job: Job, table: Table, game: Game) -> None:
     else:
         game.undealt = game.cards & ~given
 
-    if anywhere(game.deals):
+    if game.deals:
         game.dealer = game.next_dealer()
     begin_deal(game)
     game.over = game.over or not table.active

@@ -1,12 +1,14 @@
 """Playing a deal out, in every lane at once."""
 
+from collections.abc import Callable
+
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import count, lowest, position
 from simcards.core.fields import layout
 from simcards.core.game import MAX_DECISIONS, Game, Moves, make_move
 from simcards.core.job import Job, Table
-from simcards.core.unsafe import anywhere, call, for_players, scratch, store, unwatched, view_of, width
+from simcards.core.unsafe import anywhere, call, for_players, lanes_with, scratch, store, unwatched, view_of, width
 
 CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
 
@@ -48,6 +50,11 @@ def random_move(table: Table, game: Game, number: int) -> None:
         game.play(rng.pick(legal, random_word(table, game, number)))
 
 
+def random_step(table: Table, game: Game) -> None:
+    random_move(table, game, table.moves)
+    table.moves += 1
+
+
 def copy(source: Game, target: Game) -> None:
     for name, spec in layout(source.__class__).fields.items():
         if spec.size is None:
@@ -58,43 +65,58 @@ def copy(source: Game, target: Game) -> None:
 
 
 def at_round_start(game: Game) -> bool:
-    return not game.over and all(getattr(game, name) == value for name, value in game.round_start)
+    return bool(game.round_start) and not game.over and all(getattr(game, name) == value for name, value in game.round_start)
 
 
-def random_round(table: Table, game: Game, made: int) -> int:
-    """A move by each player. Stating what the fields hold at its start lets the compiler fold most tests away."""
-    local = scratch(game)
+def random_rounds(table: Table, game: Game) -> None:
+    """Rounds of a move by each player, while every lane that started can go on. Stating what the fields hold as a
+    round starts lets the compiler fold most tests away."""
+    local, made = scratch(game), table.moves
     copy(game, local)
-    local.over = False
-    for name, value in game.round_start:
-        setattr(local, name, value)
-    for _ in game.seats:
-        if not local.over:
+    going = True
+    while anywhere(going):
+        local.over = False
+        for name, value in game.round_start:
+            setattr(local, name, value)
+        for _ in game.seats:
+            if not local.over:
+                random_move(table, local, made)
+                made += 1
+        if game.round_may_run_on and not (local.over or at_round_start(local)):
             random_move(table, local, made)
             made += 1
+        going = not anywhere(made >= codes.MAX_MOVES or not at_round_start(local))
     copy(local, game)
-    return made
+    table.moves = made
 
 
-def play_at_random(job: Job, table: Table, game: Game) -> None:
-    """The fast loop: no bots, no log, nobody watching, and a copy of the code for each number of players."""
+def random_detour(table: Table, game: Game) -> None:
+    while not game.over and table.moves < codes.MAX_MOVES:
+        random_step(table, game)
+
+
+def for_each_count(play: Callable[[Table, Game], None], table: Table, game: Game) -> None:
+    """Compiles a copy of a hot loop for each number of players, and runs the one that applies."""
     for players in game.player_counts:
         if game.players == players:
-            random_deal(table, unwatched(for_players(game, players)))
+            play(table, for_players(game, players))
 
 
-def random_deal(table: Table, game: Game) -> None:
-    made = 0
-    while anywhere(not game.over) and not anywhere(made >= codes.MAX_MOVES):
-        ready = game.round_start and at_round_start(game)
-        if anywhere(not (ready or game.over)):  # the others wait, so that all start the next round together
-            if not (ready or game.over):
-                random_move(table, game, made)
-                made += 1
-        elif ready:
-            made = random_round(table, game, made)
-    table.moves = made
-    if not game.over:
+def play_at_random(job: Job, table: Table, watched: Game) -> None:
+    """The fast loop: no bots, no log, nobody watching. Lanes wait for each other, to start each round together."""
+    game = unwatched(watched)
+    while anywhere(not (game.over or game.on_detour)) and not anywhere(table.moves >= codes.MAX_MOVES):
+        astray = not (at_round_start(game) or game.over or game.on_detour)
+        if anywhere(astray):
+            if astray:
+                random_step(table, game)
+        elif at_round_start(game):
+            for_each_count(random_rounds, table, game)
+    # A few lanes on a detour would hold up the rest. They stay unfinished, until half of all lanes are on it.
+    waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(table.active)
+    if game.on_detour and not waits:
+        for_each_count(random_detour, table, game)
+    if table.moves >= codes.MAX_MOVES:
         fail(table, game, codes.ENDLESS_DEAL)
 
 
@@ -169,12 +191,22 @@ def next_move(job: Job, table: Table, game: Game) -> None:
 
 
 def play_with_bots(job: Job, table: Table, game: Game) -> None:
+    """In lanes, the usual number of players gets a faster copy of the code, if there can be many more."""
+    if width() > 1 and max(game.player_counts) > game.default_players + 1 and game.players == game.default_players:
+        bots_deal(job, table, for_players(game, game.default_players))
+    else:
+        bots_deal(job, table, game)
+
+
+def bots_deal(job: Job, table: Table, game: Game) -> None:
+    """Cards wait for other kinds of decision, which keeps the lanes in step and so on the same branches."""
     while not game.over:
-        next_move(job, table, game)
-        if table.edition.trusted or not game.over:
-            if width() == 1:
-                table.plays[game.turn] |= table.move if game.decision == "play" else 0
-            make_move(game, table.move)
-        table.moves += 1
-        if table.moves >= codes.MAX_MOVES or (width() == 1 and table.fault):
-            fail(table, game, codes.ENDLESS_DEAL)
+        if game.decision != "play" or not anywhere(game.decision != "play"):
+            next_move(job, table, game)
+            if table.edition.trusted or not game.over:
+                if width() == 1:
+                    table.plays[game.turn] |= table.move if game.decision == "play" else 0
+                make_move(game, table.move)
+            table.moves += 1
+            if table.moves >= codes.MAX_MOVES or (width() == 1 and table.fault):
+                fail(table, game, codes.ENDLESS_DEAL)

@@ -42,7 +42,7 @@ def put(job: Job, table: Table, in_match: bool, column: int, value: Any, labels:
     """Writes one cell of this game's row, and gives the next column. A word is written as its place in `labels`."""
     if labels:
         value = len(labels) + sum(place - len(labels) for place, label in enumerate(labels) if value == label)
-    if in_match:
+    if in_match or job.postpones:
         store(job.rows, column * job.count + table.index, value)
     else:
         store_adjacent(job.rows, column * job.count + table.index, value)
@@ -89,12 +89,12 @@ def follow_lead(table: Table, game: Game, winners: Seats) -> None:
 
 
 def score(job: Job, table: Table, game: Game) -> None:
-    if table.edition.trusted or (table.active and not table.fault):
+    if (table.edition.trusted or (table.active and not table.fault)) and (game.over or not game.on_detour):
         score_deal(game)
 
 
 def finish_deal(job: Job, table: Table, game: Game) -> None:
-    if table.active and not table.fault:
+    if table.active and game.over and not table.fault:
         if not game.in_match:
             conclude(job, table, game, False, game.best(game.scores))
             return

@@ -42,17 +42,15 @@ def _join_all(join: Callable[[Any, Any], Any], names: Names, before: Names) -> N
             del names[name]
 
 
-def _masked(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
-    lanes.depth += 1
-    if lanes.diverges(condition):
-        before = dict(names)
+def _region(lanes: Lanes, names: Names, condition: Any, masked: bool, body: Callable[[], None]) -> None:
+    known, before = dict(lanes.constants), dict(names)
+    if masked:
         lanes.conditions.append((condition, lanes.both(lanes.mask, condition)))
-        body()
+    body()
+    if masked:
         lanes.conditions.pop()
         _join_all(lambda new, old: new if old is None else lanes.select(condition, new, old), names, before)
-    else:
-        body()
-    lanes.depth -= 1
+    lanes.constants = dict(known.items() & lanes.constants.items())
 
 
 def branch(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
@@ -64,7 +62,7 @@ def branch(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None])
     build, blocks, before = lanes.builder, lanes.function.blocks, dict(names)
     entry, first = build.block, len(blocks)
     build.position_at_end(inside := build.append_basic_block())
-    _masked(lanes, names, condition, body)
+    _region(lanes, names, condition, lanes.diverges(condition), body)
     last, length = build.block, sum(len(block.instructions) for block in blocks[first:])
     after = build.append_basic_block()
 
@@ -120,7 +118,7 @@ def loop(
     inside, after = build.append_basic_block(), build.append_basic_block()
     build.cbranch(lanes.anywhere(lanes.both(lanes.mask if lanes.diverges(condition) else True, condition)), inside, after)
     build.position_at_end(inside)
-    _masked(lanes, names, condition, lambda: body(turn))
+    _region(lanes, names, condition, is_varying(condition), lambda: body(turn))
     for name, phi in phis.items():
         phi.add_incoming(carried(name), build.block)
     turn.add_incoming(build.add(turn, I64(1)), build.block)

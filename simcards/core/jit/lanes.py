@@ -65,7 +65,6 @@ class Lanes:
         self._locals.position_before(self._locals.branch(self.builder.block))
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.conditions: list[tuple[ir.Value, ir.Value]] = []  # each enclosing branch's condition, and its mask
-        self.depth = 0  # enclosing branches and loops, uniform ones too
         self.constants: dict[Any, Any] = {}  # what cells of memory are known to hold here
 
     @property

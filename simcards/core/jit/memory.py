@@ -26,10 +26,9 @@ class Seats:
 @dataclass(frozen=True, eq=False)
 class Scratch:
     """A private copy of a record. Writes ignore the mask under which it was made, and so the constants that are
-    written outside any further branch or loop can be read back at compile time."""
+    written outside any further masked branch can be read back at compile time."""
 
     mask: Any
-    depth: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +110,7 @@ class Row:
         kept = lanes.select(mask, lanes.integer(value), self.get(lanes, index))
         for place in range(self.spec.size or 1) if is_dynamic(index) else (index,):
             lanes.constants.pop(self._cell(place), None)
-        if scratch and scratch.depth == lanes.depth and mask is True and not (is_dynamic(value) or is_dynamic(index)):
+        if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
             lanes.constants[self._cell(index)] = value
         lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
 

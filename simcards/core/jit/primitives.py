@@ -85,6 +85,11 @@ def _anywhere(lanes: Lanes, condition: Any) -> ir.Value:
     return lanes.anywhere(lanes.both(lanes.mask, lanes.truth(condition)))
 
 
+def _lanes_with(lanes: Lanes, condition: Any) -> ir.Value:
+    flags = lanes.spread(lanes.flag(lanes.both(lanes.mask, lanes.truth(condition))))
+    return _count(lanes, lanes.builder.zext(lanes.builder.bitcast(flags, ir.IntType(lanes.width)), I64))
+
+
 def _load(lanes: Lanes, address: Any) -> ir.Value:
     return lanes.builder.load_atomic(lanes.builder.inttoptr(address, POINTER), "monotonic", 8, typ=I64)
 
@@ -120,7 +125,7 @@ def _run(lanes: Lanes, routine: Any, *records: Any) -> None:
 
 def _scratch(lanes: Lanes, record: Record) -> Record:
     memory = lanes.local(ir.ArrayType(lanes.varying, layout(record.kind).size))
-    return replace(record, base=memory, scratch=Scratch(lanes.mask, lanes.depth))
+    return replace(record, base=memory, scratch=Scratch(lanes.mask))
 
 
 _EMITTERS: dict[Any, Callable[..., Any]] = {
@@ -133,6 +138,7 @@ _EMITTERS: dict[Any, Callable[..., Any]] = {
     unsafe.lane: _lane,
     unsafe.width: lambda lanes: lanes.width,
     unsafe.anywhere: _anywhere,
+    unsafe.lanes_with: _lanes_with,
     unsafe.load: _load,
     unsafe.store: _store,
     unsafe.store_adjacent: partial(_store, adjacent=True),
