@@ -79,10 +79,9 @@ class Simulation(Plottable):
 
     @cached_property
     def _facts(self) -> list[tuple[Measure, Estimate]]:
-        """Those that occurred at all, and the rest of their sections."""
-        pairs = list(zip(self._about.measures, self._sums.measures, strict=True))
-        alive = {measure.section for measure, sums in pairs if sums[0]}
-        return [(measure, _fact(self.count, measure, sums)) for measure, sums in pairs if sums[1] and measure.section in alive]
+        """Those that had any case to count."""
+        pairs = zip(self._about.measures, self._sums.measures, strict=True)
+        return [(measure, _fact(self.count, measure, sums)) for measure, sums in pairs if sums[1]]
 
     @property
     def seats(self) -> "pl.DataFrame":
@@ -136,7 +135,8 @@ class Simulation(Plottable):
         order = sorted(range(len(moments)), key=lambda seat: sign * moments[seat].mean)
         best, worst = (moments[seat].estimate(ALPHA / len(moments)) for seat in (order[-1], order[0]))
         if abs(best.less(worst)).low > 0:
-            title = f"Seat {order[-1]} {'wins most' if wins else 'scores best'}, and seat {order[0]} {'least' if wins else 'worst'}"
+            gap = text.number(abs(best.mean - worst.mean) * (100 if wins else 1))
+            title = f"Seat {order[-1]} {'wins more' if wins else 'scores better'} than seat {order[0]}, by {gap} points"
         else:
             title = f"No seat clearly {'wins more' if wins else 'scores better'} than another"
         points = tuple(Point(f"seat {seat}: {label(bot)}", moments[seat].estimate()) for seat, bot in enumerate(self._about.bots))
@@ -148,6 +148,20 @@ class Simulation(Plottable):
         return [self._seat_chart(False), self._seat_chart(True), *fact_charts({"": self})]
 
 
+def _fact_title(section: str, points: list[Point], percent: bool) -> str:
+    """Names a highest or lowest figure of the last series only if it is clear of all the others."""
+    order = sorted((point for point in points if point.series == points[-1].series), key=lambda point: point.estimate.mean)
+    start = section + (f" with {order[0].series} bots" if order[0].series else "")
+    low, high = (text.mean_and_range(point.estimate, percent)[0] for point in (order[0], order[-1]))
+    if len(order) == 1:
+        return f"{start}: {order[0].label}, {low}"
+    if all(order[-1].estimate.low > point.estimate.high for point in order[:-1]):
+        return f"{start}: highest is “{order[-1].label}”, at {high}"
+    if all(order[0].estimate.high < point.estimate.low for point in order[1:]):
+        return f"{start}: lowest is “{order[0].label}”, at {low}"
+    return f"{start}: all lie between {low} and {high}"
+
+
 def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     """A chart for each section of the game's own figures, with a series for each run."""
     sections: dict[tuple[str, bool], list[Point]] = {}
@@ -157,14 +171,12 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
             key = fact.section, fact.percent
             sections.setdefault(key, []).append(Point(fact.label, estimate, name))
             units[key] = "%" if fact.percent else fact.unit or f"mean, a {run._about.header['unit']}"
-    charts = []
-    for (section, percent), points in sections.items():
-        last = [point for point in points if point.series == points[-1].series]
-        top = max(last, key=lambda point: point.estimate.mean)
-        value, bots = text.mean_and_range(top.estimate, percent)[0], f" with {top.series} bots" if top.series else ""
-        title = f"{section}{bots}: {top.label}, {value}" + (", is the highest" if len(last) > 1 else "")
-        charts.append(Chart(title, units[section, percent], tuple(points), percent, 0))
-    return charts
+    firsts = {section: points for (section, _), points in reversed(sections.items())}
+    return [
+        Chart(_fact_title(section, points, percent), units[section, percent], tuple(points), percent, 0)
+        for (section, percent), points in sections.items()
+        if any(point.estimate.mean for point in firsts[section])  # no pacts, say, among bots that do not talk
+    ]
 
 
 def simulation(setup: Setup, numbers: range, schedule: Schedule, sums: Sums | None = None, label: str = "") -> Simulation:

@@ -14,13 +14,16 @@ SCALE = 1024
 
 # Weights, tuned in duels.
 KEEPING = (1, 3, 5, 2)  # for parting with a middle card, and with a high one; for a short suit; for daring
-WINNING = (40, 16)  # what reaching the target is worth beside the points; the gain at which a double-cross pays
+WINNING = 40  # what reaching the target is worth, beside the points
+PACT_KEEPING = (8, 0, 4, 4)  # the same, with a partner
+STEERING = 0.2  # the share of tricks that two partners can send where they like
+PROMISING, SLIM = 3 * SCALE // 16, SCALE // 8  # the chances at which a pact is worth making, and is lost
 
 
 @cache
 def prospects() -> tuple[int, ...]:
     """By the tricks so far, four chances if the rest fall at random, in 16 bits each: that the first seat earns each of
-    the three bonuses, and that it shares the pair bonus with the second seat."""
+    the three bonuses, and that it shares the pair bonus with the second seat if both steer for that."""
     game = Collusion(4, {name: option.default for name, option in options_of(Collusion).items()})
 
     @cache
@@ -29,7 +32,9 @@ def prospects() -> tuple[int, ...]:
             pattern, earners, _ = game.bonus_for(tricks)
             return (*(earners & 1 and pattern == name for name in PATTERNS), earners == 0b11)
         after = [chances(*(held + (seat == taker) for seat, held in enumerate(tricks))) for taker in range(4)]
-        return tuple(sum(column) / 4 for column in zip(*after, strict=True))
+        *alone, paired = (sum(column) / 4 for column in zip(*after, strict=True))
+        steered = max(after[0][3], after[1][3], (after[2][3] + after[3][3]) / 2)
+        return *alone, paired + STEERING * (steered - paired)
 
     def packed(tricks: tuple[int, ...]) -> int:
         return sum(round(SCALE * chance) << 16 * place for place, chance in enumerate(chances(*tricks)))
@@ -54,7 +59,7 @@ def worth(view: Collusion, chances: int, tricks: int) -> int:
     for place, bonus in enumerate((view.pair_bonus, view.fewest_bonus, view.odd_bonus)):
         chance = chances >> 16 * place & 0xFFFF
         wins = view.in_match and total + tricks + bonus >= view.target
-        value += chance * (tricks + bonus + (WINNING[0] if wins else 0))
+        value += chance * (tricks + bonus + (WINNING if wins else 0))
         none -= chance
     return value + none * (view.total_after(total, tricks, False) - total if view.in_match else tricks)
 
@@ -69,10 +74,9 @@ def own_gain(view: Collusion, taking: int, ducking: int) -> int:
     return worth(view, taking, tricks + 1) - worth(view, ducking, tricks)
 
 
-def card_value(view: Collusion, card: Cards, context: tuple[int, Cards]) -> int:
+def card_value(view: Collusion, card: Cards, context: tuple[int, Cards, tuple[int, ...]]) -> int:
     """Serves the wish to take this trick or duck it, and keeps the top and bottom cards that steer the last tricks."""
-    gain, hand = context
-    middling, high, short, daring = KEEPING
+    gain, hand, (middling, high, short, daring) = context
     standing = height(card, view.unseen(hand))
     wins = chance_to_win(view, card, standing + ((SURE - standing) * daring >> 4))
     keeping = middling * min(standing, SURE - standing) + (high * standing >> 1) + 64 * short // count(hand & suit_of(card))
@@ -84,15 +88,20 @@ def heuristic(view: Collusion, hand: Cards, legal: Moves) -> Moves:
     """Takes or ducks each trick by what that does to its chances of a bonus, and keeps high and low cards to steer
     with. In a match it knows that tricks near the target count against it. It does not talk."""
     taking, ducking = outcomes(view, view.left(view.turn))
-    return best(legal, card_value, view, (own_gain(view, taking, ducking), hand))
+    return best(legal, card_value, view, (own_gain(view, taking, ducking), hand, KEEPING))
 
 
-def within_reach(view: Collusion, seat: Seat) -> bool:
-    return abs(view.tricks[seat] - view.tricks[view.turn]) <= view.tricks_left
+def worth_a_pact(view: Collusion, seat: Seat) -> bool:
+    """A pact stands until its chance is slim. A new one must promise well over the bonuses that it would forgo."""
+    chances = chances_after(view, seat, -1)
+    if view.partner(view.turn) == seat + 1:
+        return chances >> 48 > SLIM
+    forgone = (chances >> 16 & 0xFFFF) * view.fewest_bonus + (chances >> 32 & 0xFFFF) * view.odd_bonus
+    return (chances >> 48) * view.pair_bonus > 2 * forgone and chances >> 48 > PROMISING
 
 
 def chosen_partner(view: Collusion) -> int:
-    """Its partner, while their counts can still meet. Or else, by preference, whoever has asked, has talked, or is
+    """Its partner, while the pact is worth keeping. Or else, by preference, whoever has asked, has talked, or is
     nearest in tricks."""
     me, chosen, top = view.turn, NOBODY, -100
     for seat in view.seats:
@@ -100,7 +109,7 @@ def chosen_partner(view: Collusion) -> int:
         free = asks or view.partner(seat) == NOBODY
         appeal = 40 * (view.partner(seat) == me + 1) + 20 * asks + 10 * (view.said[seat] != 0)
         appeal -= 2 * abs(view.tricks[seat] - view.tricks[me]) + (seat ^ me != 2)
-        if seat != me and free and within_reach(view, seat) and appeal > top:
+        if seat != me and free and worth_a_pact(view, seat) and appeal > top:
             chosen, top = seat + 1, appeal
     return chosen
 
@@ -121,29 +130,47 @@ def pact_talk(view: Collusion, hand: Cards) -> int:
     return 0 if words == view.said[me] else words
 
 
+def rival(view: Collusion, partner: Seat) -> Seat:
+    """Whichever of the other two is likelier to take the trick: the one who is winning it, or else the next to play."""
+    if view.laid > 0 and view.taker != partner:
+        return view.taker
+    return view.left(partner) if partner == view.left(view.turn) else view.left(view.turn)
+
+
 def play_for_pact(view: Collusion, hand: Cards, legal: Moves, may_cheat: bool) -> Moves:
-    me, partner = view.turn, chosen_partner(view)
+    """With no partner it plays for itself. With one it counts on the partner steering too, and so gives their common
+    chance more weight than luck alone would. A loyal player never does what lowers that chance."""
+    me, partner = view.turn, view.partner(view.turn)
     other = view.left(me) if partner == NOBODY else partner - 1
     taking, ducking = outcomes(view, other)
-    selfish, loyal = own_gain(view, taking, ducking), ((taking >> 48) - (ducking >> 48)) * 4 * max(view.pair_bonus, 1)
-    if partner == NOBODY or (may_cheat and selfish * loyal <= 0 and abs(selfish) * 4 > WINNING[1] * SCALE):
-        return best(legal, card_value, view, (selfish, hand))
-    asked = understand(view.said[other])[2]
-    if view.laid == 0 and asked and view.partner(me) == partner and view.tricks[me] > view.tricks[other]:
-        legal = legal & suit_of(1 << 16 * (asked - 1)) or legal
-    return best(legal, card_value, view, (loyal, hand))
+    gain, keeping = own_gain(view, taking, ducking), KEEPING
+    if partner != NOBODY:
+        keeping, to_come = PACT_KEEPING, (other - me) % 4 < 4 - view.laid
+        to_partner, to_rival = chances_after(view, other, other) >> 48, chances_after(view, other, rival(view, other)) >> 48
+        if view.laid > 0 and view.taker == other:
+            otherwise = to_partner + ((to_rival - to_partner) * (3 - view.laid) >> 2)
+        else:
+            otherwise = to_partner + to_rival >> 1 if to_come and to_partner > to_rival else to_rival
+        shared = ((taking >> 48) - otherwise) * view.pair_bonus
+        gain += shared >> 2 if may_cheat else shared
+        if not may_cheat and gain * shared < 0:
+            gain = shared
+        asked = understand(view.said[other])[2]
+        if view.laid == 0 and asked and view.tricks[me] > view.tricks[other] and gain < 0:
+            legal = legal & suit_of(1 << 16 * (asked - 1)) or legal
+    return best(legal, card_value, view, (gain, hand, keeping))
 
 
 @bot(Collusion, "pact", talk=pact_talk)
 def pact(view: Collusion, hand: Cards, legal: Moves) -> Moves:
     """Proposes and accepts partnerships, announces a number of tricks, asks for a suit and leads the one asked of it,
-    and plays towards its partner's count. When their counts can no longer meet it seeks a new partner."""
+    and plays towards its partner's count. When a pact is as good as lost it seeks a new partner."""
     return play_for_pact(view, hand, legal, False)
 
 
 @bot(Collusion, "double-cross", talk=pact_talk)
 def double_cross(view: Collusion, hand: Cards, legal: Moves) -> Moves:
-    """Talks and plays as `pact` does, but without a word plays for itself whenever that gains over four points."""
+    """Talks and plays as `pact` does, but without a word works against its partner whenever it expects more from that."""
     return play_for_pact(view, hand, legal, True)
 
 

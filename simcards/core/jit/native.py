@@ -68,7 +68,7 @@ def _machine() -> Any:
     name, features = _cpu()
     relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
     triple = llvm.Target.from_triple(llvm.get_process_triple())
-    return triple.create_target_machine(cpu=name, features=features, opt=int(os.environ.get('CG',2)), reloc=relocation, jit=True)
+    return triple.create_target_machine(cpu=name, features=features, opt=2, reloc=relocation, jit=True)
 
 
 def _compile(text: str, exports: tuple[str, ...]) -> bytes:
@@ -78,7 +78,7 @@ def _compile(text: str, exports: tuple[str, ...]) -> bytes:
         if not value.is_declaration and value.name not in exports:
             value.linkage = "internal"
     module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=int(os.environ.get('SL',2)))
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
