@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+OH_HELL = str(ROOT / "examples" / "oh_hell.py")
+TOYS = str(ROOT / "tests" / "plugins" / "toys.py")
+GAMES = ["bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas"]
+COMMAND = [sys.executable, "-m", "simcards"]
+
+os.environ["SIMCARDS_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "kernels")
+os.environ["SIMCARDS_DEBUG"] = "1"
+os.environ.pop("SIMCARDS_PATH", None)
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def refused(self, *words, status=2):
+        """A short message that names the cause, and nothing on standard output."""
+        lines = [line for line in self.err.splitlines() if not line.startswith("Compiling")]
+        assert (self.status, self.out) == (status, ""), self.err
+        assert 1 <= len(lines) <= 2, self.err
+        for word in words:
+            assert word in self.err
+        return True
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process."""
+    from simcards.cli.main import run
+
+    def call(*arguments):
+        status = run(list(map(str, arguments)))
+        return Ran(status, *capsys.readouterr())
+
+    return call
+
+
+def shell(*arguments, env=None, **options):
+    """Runs a command line in a process of its own."""
+    environment = os.environ | {"SIMCARDS_DEBUG": ""} | (env or {})
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, timeout=300, **options)
+    return Ran(done.returncode, done.stdout, done.stderr)

@@ -1,0 +1,187 @@
+"""Plugins, their mistakes, and the cache of compiled code."""
+
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from conftest import OH_HELL, ROOT, TOYS, shell
+
+import simcards
+
+GAME = """\
+import simcards.plugin as sc
+
+class Mine(sc.TrickGame):
+    name = "mine"
+    player_counts = (2,)
+    def pack(self):
+        return sc.ranks("QKA")
+    def score_range(self):
+        return 0, 6
+    def score(self, seat):
+        return self.tricks[seat]
+"""
+BOT = '@sc.bot(Mine, "mine")\ndef mine(view, hand, legal):\n'
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    def write(extra=""):
+        (tmp_path / "mine.py").write_text(GAME + extra)
+        return tmp_path / "mine.py"
+
+    return write
+
+
+def test_oh_hell_is_short_and_right():
+    assert len(Path(OH_HELL).read_text().partition("@sc.bot")[0].strip().splitlines()) < 60
+    for record in simcards.replay("oh-hell", plugins=OH_HELL, deals=200).records:
+        (_, turned), *rest = record["moves"]
+        bids, leader, tricks = {seat: int(move[4:]) for seat, move in rest[:4]}, 1, [0] * 4
+        assert turned[5:] in record["undealt"]
+        assert sum(bids.values()) != 10
+        for first in range(4, 44, 4):
+            trick = rest[first : first + 4]
+            assert trick[0][0] == leader
+            strength = [(card[1] == turned[-1], card[1] == trick[0][1][1], "23456789TJQKA".index(card[0])) for _, card in trick]
+            leader = trick[strength.index(max(strength))][0]
+            tricks[leader] += 1
+        assert record["scores"] == [won + 10 * (won == bids[seat]) for seat, won in enumerate(tricks)]
+
+
+@pytest.mark.parametrize("bot", ["heuristic", "mc:20", "ismcts:50", "expert:200"])
+def test_a_new_game_gets_every_bot(bot):
+    assert simcards.duel("Oh Hell", plugins=OH_HELL, hero=bot, deals=150).edge.low > 1
+
+
+def test_a_variant_inherits_its_bots():
+    rows = simcards.simulate("no-queen", plugins=TOYS, bots="heuristic,random+low,random,random", deals=2000).rows
+    assert set(rows.select(r"^score_\d$").sum_horizontal()) == {13}
+    assert rows["score_0"].mean() < rows["score_2"].mean() - 1
+    assert "no-queen" not in simcards.games().table["name"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "line", "cause"),
+    [
+        ("    def oops(:\n", 12, "invalid syntax"),
+        ("import nowhere\n", 12, "No module named"),
+        ("    def beats(self, card):\n        return crad > self.top\n", 13, "`crad` is not defined"),
+        ("    def beats(self, card):\n        return card > self.tpo\n", 13, "has no `tpo`"),
+        ("    def beats(self, card):\n        return card / 2\n", 13, "`//`"),
+        ("    def beats(self, card):\n        return sc.count(card, 2)\n", 13, "argument"),
+        ("    def beats(self, card):\n        return self.beats(card)\n", 13, "call itself"),
+        ("    def collect(self, seat):\n        self.extra = 1\n", 13, "not a field"),
+        ("    def collect(self, seat):\n        self.tricks[seat + 9] += 1\n", 13, "out of range"),
+        ("    def collect(self, seat):\n        while seat >= 0:\n            seat += 1\n", 13, "10,000 turns"),
+        ("    def legal(self, hand):\n        return hand & self.led\n", 12, "no legal move"),
+        ("    def play(self, move):\n        self.turn = self.left(self.turn)\n", 12, "never ends"),
+        ("    def play(self, move):\n        self.turn = 5\n", 12, "not a seat"),
+        ("    def hand_size(self):\n        return 1 // 0\n", 13, "ZeroDivisionError"),
+        ("    def hand_size(self):\n        return 40\n", 3, "cannot deal 40"),
+        ("    tricks = 5\n", 3, "`tricks`"),
+        (BOT + "    return sc.lowest(hand)\n", 12, "not legal"),
+        (BOT + "    return legal\n", 12, "not legal"),
+        (BOT + "    return view.hands[0]\n", 14, "may not see `hands`"),
+        (BOT + "    return view.holder(legal)\n", 14, "may not see `hands`"),
+        (BOT + "    view.tricks[0] = 9\n    return legal\n", 14, "may not change"),
+        ("import random\n" + BOT + "    return random.choice([1, 2])\n", 15, "pick"),
+    ],
+)
+def test_a_mistake_gets_its_file_line_and_cause(plugin, cli, extra, line, cause):
+    path = plugin(extra)
+    bots = "mine" if BOT in extra else "random"
+    assert cli("simulate", "mine", "--plugin", path, "--bots", bots, "--deals", 100).refused(f"{path}:{line}: ", cause)
+
+
+def test_a_match_that_never_ends(plugin, cli):
+    path = plugin("    def match_over(self):\n        return False\n")
+    assert cli("simulate", "mine", "--plugin", path, "--matches", 2).refused(f"{path}:12", "never ends")
+
+
+@pytest.mark.parametrize(
+    ("extra", "check", "cause"),
+    [
+        ("    def score_range(self):\n        return 0, 2\n", "its moves are legal", "score_range"),
+        ("    def reveal(self, move):\n        pass\n", "its sampled worlds fit", "does not fit"),
+        ("    def reveal(self, move):\n        self.lacks[0] = sc.SPADES\n", "its sampled worlds fit", "true hands"),
+        ("    spy = sc.field()\n    def collect(self, seat):\n        self.spy = self.hands[0]\n", "its bots do not peek", "`spy`"),
+    ],
+)
+def test_verify_finds_what_is_wrong(plugin, cli, extra, check, cause):
+    ran = cli("verify", "mine", "--plugin", plugin(extra))
+    assert ran.status == 1
+    assert re.search(f"FAILED +{check} .*{cause}", ran.out)
+
+
+def test_edits_compile_and_nothing_else_does(plugin, tmp_path):
+    (tmp_path / "helper.py").write_text("EXTRA = 0\n")
+    path = plugin("    def score(self, seat):\n        return self.tricks[seat] + helper.EXTRA\nimport helper\n")
+
+    def run(*more):
+        ran = shell("simulate", "mine", "--plugin", path, "--json", *more, env={"SIMCARDS_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"})
+        return round(sum(seat["mean"] for seat in ran.json["seats"])), "Compiling" in ran.err
+
+    assert [run(), run("--rule", "target=5")] == [(6, True), (6, False)]
+    (tmp_path / "helper.py").write_text("EXTRA = 1\n")
+    assert [run(), run()] == [(8, True), (8, False)]
+
+
+def test_an_edit_within_one_process(plugin):
+    for factor in (1, 2):
+        path = plugin(f"    def score(self, seat):\n        return {factor} * self.tricks[seat]\n")
+        assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * factor)
+
+
+def test_an_installed_plugin(plugin, tmp_path):
+    plugin()
+    (tmp_path / "mine-1.dist-info").mkdir()
+    (tmp_path / "mine-1.dist-info/METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
+    (tmp_path / "mine-1.dist-info/entry_points.txt").write_text("[simcards.plugins]\nmine = mine\nbroken = nowhere\n")
+    ran = shell("simulate", "mine", "--deals", 10, "--json", env={"PYTHONPATH": str(tmp_path)})
+    assert (ran.json["game"], "broken is left out" in ran.err) == ("mine", True)
+
+
+def test_the_cache(tmp_path):
+    """Cold starts at once; two games compiled apart and loaded together; damage; and nowhere to write."""
+    env = {"SIMCARDS_CACHE_DIR": str(tmp_path / "cache")}
+
+    def run(game, env=env):
+        return shell("simulate", game, "--deals", 1000, "--json", env=env)
+
+    for command in (["--help"], ["rules", "hearts"], ["simulate", "hearts", "--rule", "x=1"]):
+        shell(*command, env=env)
+    assert not (tmp_path / "cache").exists()
+    expected = {game: simcards.simulate(game, deals=1000).to_dict() for game in ("hearts", "mismatch")}
+    with ThreadPoolExecutor(3) as pool:
+        assert [ran.json for ran in pool.map(run, ["hearts", "mismatch", "hearts"])] == [*expected.values(), expected["hearts"]]
+    assert len(list((tmp_path / "cache").iterdir())) == 2
+    assert "Compiling" not in shell("simulate", "hearts", "--matches", 9, "--bots", "heuristic", "--rule", "target=9", env=env).err
+
+    both = "import simcards; print([simcards.simulate(game, deals=1000).to_dict() for game in ('hearts', 'mismatch')])"
+    assert subprocess.check_output([sys.executable, "-c", both], env=os.environ | env, text=True).strip() == str(list(expected.values()))
+
+    for path in (tmp_path / "cache").iterdir():
+        path.write_bytes(path.read_bytes()[:-100] + b"x" * 100)
+    again = run("hearts")
+    assert (again.json, "Compiling" in again.err, "Compiling" in run("hearts").err) == (expected["hearts"], True, False)
+
+    (tmp_path / "file").touch()
+    homeless = run("hearts", {"SIMCARDS_CACHE_DIR": "", "HOME": str(tmp_path / "file"), "XDG_CACHE_HOME": ""})
+    assert (homeless.json, "cannot be kept" in homeless.err) == (expected["hearts"], True)
+
+
+def test_the_tutorial(tmp_path):
+    """Its Python blocks make up the example, and its commands work."""
+    page = (ROOT / "docs/tutorial.md").read_text()
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    assert code.split() == Path(OH_HELL).read_text().split()
+    (tmp_path / "oh_hell.py").write_text(code)
+    commands = re.findall(r"^simcards (.*)", page, re.MULTILINE)
+    assert len(commands) >= 4
+    for command in commands:
+        assert shell(*command.split(), cwd=tmp_path).status == 0, command

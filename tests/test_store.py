@@ -1,0 +1,182 @@
+"""Stored runs, `summarize`, and the cluster."""
+
+import json
+import resource
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from conftest import COMMAND, GAMES, OH_HELL, ROOT, shell
+
+import simcards
+from simcards import InputError
+
+
+def stored(folder):
+    return pl.scan_parquet(f"{folder}/*.parquet").collect()
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("unit", ["deals", "matches"])
+@pytest.mark.parametrize("game", GAMES)
+def test_a_stored_run_summarizes_as_it_simulated(game, unit, tmp_path):
+    plain, kept = (simcards.simulate(game, out=out, **{unit: 700}) for out in (None, tmp_path))
+    assert plain.to_dict() == kept.to_dict()
+    assert plain.to_dict().items() <= simcards.summarize(tmp_path).to_dict().items()
+    assert stored(tmp_path).equals(plain.rows)
+
+
+def test_a_run_of_the_first_release_opens_and_extends(tmp_path):
+    shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
+    assert simcards.summarize(tmp_path / "run").to_dict()["seats"] == simcards.simulate("bugami", deals=50).to_dict()["seats"]
+    assert simcards.simulate("bugami", deals=80, out=tmp_path / "run", resume=True).rows.equals(stored(tmp_path / "run"))
+
+
+def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
+    run = ["simulate", "hearts", "--deals", 100, "--out", tmp_path / "run"]
+    assert cli(*run).status == 0
+    before = {path: path.read_bytes() for path in (tmp_path / "run").iterdir()}
+    assert cli(*run).refused("already holds a run")
+    for change in (["--seed", 1], ["--bots", "heuristic"], ["--rule", "target=5"], ["--start", 1], ["--hand", "0=AS"]):
+        assert cli(*run, "--resume", *change).refused("different run")
+    assert cli(*run, "--resume", "--deals", 50).refused("not shorten")
+    assert before == {path: path.read_bytes() for path in (tmp_path / "run").iterdir()}
+    assert cli("simulate", "hearts", "--out", tmp_path).refused("not empty")
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+@pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
+    run = ["simulate", "mismatch", "--bots", "heuristic", "--deals", "1500k", "--threads", "1"]
+    expected = cli(*run)
+    process = subprocess.Popen([*COMMAND, *run, "--out", tmp_path], stderr=subprocess.PIPE, text=True)
+    until(lambda: list(tmp_path.glob("*.parquet")))
+    process.send_signal(signal.SIGSTOP)
+    assert cli(*run, "--out", tmp_path, "--resume").refused("another simcards is writing")
+    process.send_signal(how)
+    process.send_signal(signal.SIGCONT)
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == status
+    assert 0 < stored(tmp_path).height < 1_500_000
+    assert not simcards.summarize(tmp_path).to_dict()["complete"]
+    assert cli(*run, "--out", tmp_path, "--resume").out == expected.out
+    assert stored(tmp_path).equals(simcards.simulate("mismatch", bots="heuristic", deals="1500k").rows)
+
+
+def test_a_full_disk_loses_nothing(cli, tmp_path):
+    run = ["simulate", "hearts", "--out", tmp_path, "--resume", "--deals"]
+    cli(*run, 1000)
+    full = shell(*run, 200_000, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+    assert full.refused("could not write", "--resume", status=1)
+    assert stored(tmp_path).height == 1000
+    assert cli(*run, 200_000).out == cli("simulate", "hearts", "--deals", 200_000).out
+
+
+def test_a_damaged_shard_is_named_and_made_again(cli, tmp_path):
+    run = ["simulate", "hearts", "--deals", 300_000, "--out", tmp_path, "--resume"]
+    cli(*run)
+    whole, shard = stored(tmp_path), sorted(tmp_path.glob("*.parquet"))[1]
+    shard.write_bytes(b"oops")
+    assert cli("summarize", tmp_path).refused(shard.name, "damaged")
+    shard.unlink()
+    cli(*run)
+    assert stored(tmp_path).equals(whole)
+
+
+def test_summarize_where_by_and_csv(cli, tmp_path):
+    rows = simcards.simulate("bugami", deals=140_000, out=tmp_path / "run").rows.filter(pl.col("tricks_0") > 3)
+    files = ["--csv", tmp_path / "a.csv", "--rows-csv", tmp_path / "b.csv", "--plot", tmp_path / "c.png"]
+    result = cli("summarize", tmp_path / "run", "--where", "Tricks_0 > 3", "--by", "BID_0", "--json", *files).json
+    expected = dict(rows.group_by("bid_0").agg(pl.mean("score_0")).iter_rows())
+    assert {group["value"]: group["seats"][0]["mean"] for group in result["groups"]} == pytest.approx(expected)
+    assert dict(pl.read_csv(tmp_path / "a.csv").filter(seat=0).select("bid_0", "mean").iter_rows()) == pytest.approx(expected)
+    assert pl.read_csv(tmp_path / "b.csv").equals(rows)
+    assert "No row matches" in cli("summarize", tmp_path / "run", "--where", "deal < 0").out
+    assert cli("summarize", tmp_path / "run", "--by", "deal").refused("1,000 groups")
+    assert cli("summarize", tmp_path).refused("not a stored run")
+
+
+def test_text_stays_text_in_a_csv(tmp_path):
+    simcards.simulate("hearts", deals=10, out=tmp_path / "run")
+    manifest = tmp_path / "run/run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"bots": ["=1+1", "-x", "@y", "z"]}))
+    simcards.summarize(tmp_path / "run", csv=tmp_path / "a.csv")
+    assert pl.read_csv(tmp_path / "a.csv")["bot"].to_list() == ["'=1+1", "'-x", "'@y", "z"]
+
+
+class Cluster:
+    """Real processes, on loopback only."""
+
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.address, self.folder, self.processes = f"tcp://127.0.0.1:{port}", folder, []
+        self.start("scheduler", "--port", str(port), "--dashboard-address", "127.0.0.1:0")
+
+    def start(self, *arguments, cwd=None):
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        self.processes.append(subprocess.Popen(command, cwd=cwd or self.folder, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+    def worker(self, cwd=None):
+        return self.start("worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", cwd=cwd)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    from distributed import Client
+
+    running = Cluster(tmp_path)
+    try:
+        with Client(running.address, timeout=90, set_as_default=False) as running.client:
+            yield running
+    finally:
+        for process in running.processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_same_bytes(cluster, cli, tmp_path):
+    victim, _ = cluster.worker(), cluster.worker()
+    cluster.client.wait_for_workers(2, timeout=90)
+    for command in (
+        ["simulate", "oh-hell", "--plugin", OH_HELL, "--bots", "heuristic", "--matches", 500],
+        ["duel", "hearts", "--hero", "mc:5", "--deals", 200],
+        ["tournament", "hearts", "--bots", "random,heuristic", "--deals", 500],
+        ["compare", "mismatch", "--vary", "rank_pair=10,20", "--deals", 500],
+        ["claims", "gooseberry-one-or-two", "--matches", 2000],
+    ):
+        local, remote = cli(*command), cli(*command, "--scheduler", cluster.address)
+        assert (remote.status, remote.out) == (0, local.out)
+
+    asked = {"bots": "heuristic", "deals": 3_000_000}
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(simcards.simulate, "hearts", out=tmp_path / "run", scheduler=cluster.address, **asked)
+        until(lambda: list((tmp_path / "run").glob("*.parquet")))
+        victim.kill()
+        assert not run.done()
+        assert run.result().to_json() == simcards.simulate("hearts", **asked).to_json()
+    assert stored(tmp_path / "run")["deal"].to_list() == list(range(3_000_000))
+
+
+def test_a_worker_of_another_version_is_refused(cluster, tmp_path):
+    shutil.copytree(ROOT / "simcards", tmp_path / "old/simcards")
+    start = tmp_path / "old/simcards/__init__.py"
+    start.write_text(start.read_text().replace(simcards.__version__, "0.0.1"))
+    cluster.worker(cwd=tmp_path / "old")
+    cluster.client.wait_for_workers(1, timeout=90)
+    with pytest.raises(InputError, match=r"a worker has simcards version 0\.0\.1"):
+        simcards.simulate("hearts", scheduler=cluster.address)
