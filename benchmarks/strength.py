@@ -1,6 +1,6 @@
 """How strong the bots are. Seeds and sample sizes are fixed here; the bots were tuned on seeds from 1001 up.
 
-    python benchmarks/strength.py [random] [expert] [matches]
+python benchmarks/strength.py [random] [expert] [matches]
 """
 
 import sys
@@ -50,7 +50,10 @@ def against_random():
 def expert_in_deals():
     head("`expert`", "deals", "against `mc:100`", "against `heuristic`")
     for name, (game, rules, _, _, deals) in SETUPS.items():
-        duels = (simcards.duel(game, rules=rules, hero="expert", field=field, deals=deals, seed=SEED) for field in ("mc:100", "heuristic"))
+        duels = (
+            simcards.duel(game, rules=rules, hero="expert", field=field, deals=deals, seed=SEED)
+            for field in ("mc:100", "heuristic")
+        )
         row(name, f"{deals:,}", *(cell(duel.edge, duel.edge.low > 0) for duel in duels))
 
 

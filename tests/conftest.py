@@ -54,5 +54,7 @@ def cli(capsys):
 def shell(*arguments, env=None, **options):
     """Runs a command line in a process of its own."""
     environment = os.environ | {"SIMCARDS_DEBUG": ""} | (env or {})
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, timeout=300, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, timeout=300, **options
+    )
     return Ran(done.returncode, done.stdout, done.stderr)

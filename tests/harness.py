@@ -24,7 +24,10 @@ def compiled(rule, lanes, game=None, known=None, pdep=True):
     inputs = len(inspect.signature(rule).parameters) - bool(game)
 
     def block(turn):
-        places = [code.address(data, code.binary("+", code.binary("*", size, row), code.binary("*", turn, code.width))) for row in range(inputs + 1)]
+        places = [
+            code.address(data, code.binary("+", code.binary("*", size, row), code.binary("*", turn, code.width)))
+            for row in range(inputs + 1)
+        ]
         arguments = [code.builder.load(place, typ=code.varying, align=8) for place in places[:-1]]
         if game:
             seats = Seats(4, 4, 4)

@@ -195,13 +195,17 @@ def mismatch_trick(trick, rules):
     if taker is None:
         return trick.index(max(trick, key=rank)), min(map(rank, trick))
     penalty = sum({1: 0, 2: 10, 3: 30, 4: 40}[size] for size in Counter(card[1] for card in trick).values())
-    penalty += sum({1: 0, 2: rules["rank_pair"], 3: 30, 4: 40}[size] for size in Counter(card[0] for card in trick).values())
+    penalty += sum(
+        {1: 0, 2: rules["rank_pair"], 3: 30, 4: 40}[size] for size in Counter(card[0] for card in trick).values()
+    )
     threes = sum(map(is_run, combinations(trick, 3)))
     return taker, penalty + (40 if is_run(trick) else 30 * (threes if rules["double_runs"] else min(threes, 1)))
 
 
 def mismatch(hands, undealt, dealer, rules, used):
-    taken, _ = yield from play_tricks(hands, (dealer + 1) % 4, lambda hand, *_: hand, lambda trick: mismatch_trick(trick, rules)[0])
+    taken, _ = yield from play_tricks(
+        hands, (dealer + 1) % 4, lambda hand, *_: hand, lambda trick: mismatch_trick(trick, rules)[0]
+    )
     return [sum(mismatch_trick(trick, rules)[1] for trick in tricks) for tricks in taken], list(map(len, taken))
 
 
@@ -227,7 +231,11 @@ def fun(hands, dealer, rules):
     table, out = [], []
 
     def playable(seat):
-        return [c for c in hands[seat] if c[0] == named[0] or any(c[1] == t[1] and abs(rank(c) - rank(t)) == 1 for t in table)]
+        return [
+            c
+            for c in hands[seat]
+            if c[0] == named[0] or any(c[1] == t[1] and abs(rank(c) - rank(t)) == 1 for t in table)
+        ]
 
     seat = next(seat for seat, hand in enumerate(hands) if named in hand)
     while True:
@@ -244,7 +252,9 @@ def fun(hands, dealer, rules):
                 return [rules["first"] * (s == out[0]) + rules["second"] * (s == out[1]) for s in range(len(hands))]
             if after_ace is None and card[0] == "A" and rules["ace"] != "off":
                 after_ace = playable(seat)
-            options = [] if after_ace is None else [c for c in playable(seat) if rules["ace"] != "once" or c in after_ace]
+            options = (
+                [] if after_ace is None else [c for c in playable(seat) if rules["ace"] != "once" or c in after_ace]
+            )
         seat = (seat + 1) % len(hands)
 
 

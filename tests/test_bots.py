@@ -32,16 +32,24 @@ def test_peek_does_depend_on_hidden_cards():
     played = {move for _, move in position["moves"]}
     hands = [list(hand) for hand in position["hands"]]
     for suit in "HS":
-        a, b = (max((card for card in hands[s] if card[1] == suit and card not in played), key=reference.rank) for s in (one, other))
+        a, b = (
+            max((card for card in hands[s] if card[1] == suit and card not in played), key=reference.rank)
+            for s in (one, other)
+        )
         hands[one][hands[one].index(a)], hands[other][hands[other].index(b)] = b, a
     for bot, same in (("mc:50", True), ("expert:500", True), ("peek:50", False)):
-        answers = [simcards.advise(position | {"hands": held}, bot=bot).to_dict() for held in (position["hands"], hands)]
+        answers = [
+            simcards.advise(position | {"hands": held}, bot=bot).to_dict() for held in (position["hands"], hands)
+        ]
         assert (answers[0] == answers[1]) == same
 
 
 def worlds_that_fit(game, rules, record, made, seat):
     moves = record["moves"][:made]
-    played = [[move for mover, move in moves if mover == s and move in record["hands"][s]] for s in range(len(record["hands"]))]
+    played = [
+        [move for mover, move in moves if mover == s and move in record["hands"][s]]
+        for s in range(len(record["hands"]))
+    ]
     left = [[card for card in hand if card not in gone] for hand, gone in zip(record["hands"], played, strict=True)]
     pool = [card for s, hand in enumerate(left) if s != seat for card in hand] + record["undealt"]
 
@@ -57,7 +65,11 @@ def worlds_that_fit(game, rules, record, made, seat):
         return None, None
     every = list(deal(0, pool))
     whole = lambda hands: [[*hand, *gone] for hand, gone in zip(hands, played, strict=True)]  # noqa: E731
-    fitting = {tuple(map(cards.cards, hands)) for hands, undealt in every if reference.fits(game, rules, whole(hands), undealt, moves, seat)}
+    fitting = {
+        tuple(map(cards.cards, hands))
+        for hands, undealt in every
+        if reference.fits(game, rules, whole(hands), undealt, moves, seat)
+    }
     return fitting, len(every)
 
 
@@ -75,7 +87,9 @@ def worlds_that_fit(game, rules, record, made, seat):
 def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
     setup, tested = make_setup(game, players=players, rules=rules), 0
     consultant = Consultant(setup)
-    for record, (deal,) in zip(simcards.replay(game, players=players, rules=rules, deals=400).records, logged_games(setup, 0, 400), strict=True):
+    for record, (deal,) in zip(
+        simcards.replay(game, players=players, rules=rules, deals=400).records, logged_games(setup, 0, 400), strict=True
+    ):
         if game == "nogas" and not any(move == "stop" for _, move in record["moves"][:-7]):
             continue
         made = len(deal.moves) - (6 if game == "nogas" else 8)
@@ -98,7 +112,10 @@ def test_a_stop_shows_a_card():
     """Whoever stops could have gone on, and whoever is skipped could not have played."""
     setup = make_setup("nogas", rules={"contract": "fun"})
     consultant = Consultant(setup)
-    record = {"hands": ["7C 8C 9C TC 7D 8D 9D KS", None, None, None], "moves": [[0, "contract:fun"], [0, "name:AS"], [1, "AS"], [1, "stop"]]}
+    record = {
+        "hands": ["7C 8C 9C TC 7D 8D 9D KS", None, None, None],
+        "moves": [[0, "contract:fun"], [0, "name:AS"], [1, "AS"], [1, "stop"]],
+    }
     referee = History(setup.new_game(), record, 0).position(consultant)
     worlds = [consultant.world(referee, luck)[0] for luck in range(200)]
     other_aces = cards.cards("AC AD AH")
@@ -136,7 +153,15 @@ def test_even_a_small_expert_beats_the_heuristic(game):
     assert simcards.duel(game, hero="expert:1000", field="heuristic", deals=300).edge.low > 0
 
 
-@pytest.mark.parametrize(("game", "kind", "unit"), [("bugami", "bid", "deals"), ("gooseberry", "give", "deals"), ("nogas", "name", "deals"), ("nogas", "contract", "matches")])
+@pytest.mark.parametrize(
+    ("game", "kind", "unit"),
+    [
+        ("bugami", "bid", "deals"),
+        ("gooseberry", "give", "deals"),
+        ("nogas", "name", "deals"),
+        ("nogas", "contract", "matches"),
+    ],
+)
 def test_the_heuristic_makes_each_kind_of_decision_well(game, kind, unit):
     assert simcards.duel(game, hero="heuristic", field=f"heuristic+{kind}=random", **{unit: 4000}).edge.low > 0
 
@@ -173,14 +198,20 @@ def test_habits(base):
         allowed = all(one[0] == "K" for one in legal) or len({card[1] for card in table}) == 1 or 1 in map(len, hands)
         return move[0] == "K" and not allowed
 
-    for habit, breaks in (("delay-new-suit", opens), ("hold-king", early_king), ("never-stop", lambda move, *_: move == "stop")):
+    for habit, breaks in (
+        ("delay-new-suit", opens),
+        ("hold-king", early_king),
+        ("never-stop", lambda move, *_: move == "stop"),
+    ):
         assert not any(breaks(*decision) for decision in fun_decisions(f"{base}+{habit}"))
         assert any(breaks(*decision) for decision in fun_decisions("random"))
 
 
 def test_block_next_leaves_fewer_choices():
     def left_open(bot):
-        rows = simcards.simulate("nogas", rules={"contract": "fun"}, bots=[bot, "random", "random", "random"], deals=5000).rows
+        rows = simcards.simulate(
+            "nogas", rules={"contract": "fun"}, bots=[bot, "random", "random", "random"], deals=5000
+        ).rows
         return rows["left_open_0"].sum() / rows["turns_0"].sum()
 
     assert left_open("random+block-next") < left_open("random") - 0.05
@@ -215,5 +246,7 @@ def test_pacts_bring_partners_together_and_double_crossers_break_them():
 @pytest.mark.parametrize("game", ["gooseberry", "collusion"])
 def test_heuristics_know_the_totals(game):
     """The same cards, near the target and far from it."""
-    near, far = (simcards.replay(game, bots="heuristic", matches=30, rules={"target": target}).records for target in (8, 300))
+    near, far = (
+        simcards.replay(game, bots="heuristic", matches=30, rules={"target": target}).records for target in (8, 300)
+    )
     assert sum(a["deals"][0]["moves"] != b["deals"][0]["moves"] for a, b in zip(near, far, strict=True)) > 10

@@ -81,7 +81,9 @@ def test_a_spent_budget_is_undecided(file):
 def test_an_average_without_a_range_runs_its_whole_budget(file):
     (found,) = verdicts(file('mean = "score_0 / 3.0"', "above = 0"))
     assert (found["verdict"], found["count"]) == ("supported", 4000)
-    assert found["estimate"]["mean"] == pytest.approx(simcards.simulate("hearts", deals=4000).seats["mean"][0] / 3, rel=1e-12)
+    assert found["estimate"]["mean"] == pytest.approx(
+        simcards.simulate("hearts", deals=4000).seats["mean"][0] / 3, rel=1e-12
+    )
 
 
 def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
@@ -89,7 +91,16 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
 
 
 def test_a_counterexample_replays(file, cli):
-    (found,) = verdicts(file('always = "score_0 < 100"', "players = 5", "rules = { jokers = 1 }", 'where = "BID_1 = \'h\'"', game="bugami"), seed=3)
+    (found,) = verdicts(
+        file(
+            'always = "score_0 < 100"',
+            "players = 5",
+            "rules = { jokers = 1 }",
+            "where = \"BID_1 = 'h'\"",
+            game="bugami",
+        ),
+        seed=3,
+    )
     shown = cli(*shlex.split(found["counterexample"])[1:], "--json").json
     assert (found["verdict"], shown["scores"][0] >= 100, shown["moves"][0]) == ("refuted", True, [1, "bid:H"])
     assert cli(*shlex.split(found["command"])[1:], "--json").json == [found]
@@ -121,8 +132,15 @@ def test_nulls_and_empty_samples_are_never_support(file, lines):
 def test_parts_follow_their_claim_and_share_its_risk(file):
     lines = 'mean = "score_0"', "above = 71", "range = [0, 2000]"
     found = verdicts(file(*lines, "vary = { rank_pair = [0, 20] }", game="mismatch"), deals=100_000)
-    assert [(one["id"], one["verdict"]) for one in found] == [("mine", "refuted"), ("mine/rank_pair=0", "refuted"), ("mine/rank_pair=20", "supported")]
-    shared, alone = (verdicts(file('mean = "score_0"', "above = 0", extra))[-1]["bounds"] for extra in ("vary = { target = [1, 2] }", ""))
+    assert [(one["id"], one["verdict"]) for one in found] == [
+        ("mine", "refuted"),
+        ("mine/rank_pair=0", "refuted"),
+        ("mine/rank_pair=20", "supported"),
+    ]
+    shared, alone = (
+        verdicts(file('mean = "score_0"', "above = 0", extra))[-1]["bounds"]
+        for extra in ("vary = { target = [1, 2] }", "")
+    )
     assert (shared["high"] - shared["low"]) / (alone["high"] - alone["low"]) == pytest.approx(2.2414 / 1.96, rel=1e-3)
 
 
@@ -182,7 +200,11 @@ def test_all_built_in_claims_run(tmp_path):
     found = {one["id"]: one for one in simcards.claims(deals=64, matches=400, plot=tmp_path / "c.svg").to_dict()}
     assert sum("/" not in name for name in found) == 18
     known = {"gooseberry-sum": "supported", "gooseberry-no-ties": "supported", "gooseberry-one-or-two": "refuted"}
-    known |= {"nogas-zero-sum/players=4": "supported", "nogas-zero-sum/players=3": "refuted", "mismatch-two-to-ten": "supported"}
+    known |= {
+        "nogas-zero-sum/players=4": "supported",
+        "nogas-zero-sum/players=3": "refuted",
+        "mismatch-two-to-ten": "supported",
+    }
     assert {name: found[name]["verdict"] for name in known} == known
     assert "by this measure" in found["bugami-cut-throat"]["sentence"]
 

@@ -19,9 +19,31 @@ def test_counts_as_people_type_them(cli, count):
 
 
 def test_names_and_cards_as_people_type_them(cli):
-    clean = cli("simulate", "gooseberry", "--deals", 50, "--rule", "winner=odd-out", "--bots", "heuristic+give=random", "--hand", "0=AS TH X1")
+    clean = cli(
+        "simulate",
+        "gooseberry",
+        "--deals",
+        50,
+        "--rule",
+        "winner=odd-out",
+        "--bots",
+        "heuristic+give=random",
+        "--hand",
+        "0=AS TH X1",
+    )
     for hand in ("0=as,10h,x1", '0="A♠ 10♥ X1"', " 0 = AS, TH  X1"):
-        typed = cli("simulate", "Gooseberry Fool", "--deals", 50, "--rule", "Winner = Odd Out", "--bots", "Heuristic + GIVE=Random", "--hand", hand)
+        typed = cli(
+            "simulate",
+            "Gooseberry Fool",
+            "--deals",
+            50,
+            "--rule",
+            "Winner = Odd Out",
+            "--bots",
+            "Heuristic + GIVE=Random",
+            "--hand",
+            hand,
+        )
         assert (typed.status, typed.out) == (0, clean.out)
 
 
@@ -90,12 +112,17 @@ def test_listings(cli):
     assert [game["name"] for game in cli("games", "--json").json] == GAMES
     readings = {game: len(cli("rules", game, "--json").json["readings"]) for game in GAMES}
     assert readings == {"bugami": 3, "collusion": 1, "gooseberry": 2, "hearts": 0, "mismatch": 3, "nogas": 4}
-    assert {"pact", "double-cross", "mute", "expert:K"} <= {bot["name"] for bot in cli("bots", "collusion", "--json").json}
+    assert {"pact", "double-cross", "mute", "expert:K"} <= {
+        bot["name"] for bot in cli("bots", "collusion", "--json").json
+    }
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_replay_tells_every_move_and_score(cli, game):
-    story, record = cli("replay", game, "--matches", 1).out, json.loads(cli("replay", game, "--matches", 1, "--json").out)
+    story, record = (
+        cli("replay", game, "--matches", 1).out,
+        json.loads(cli("replay", game, "--matches", 1, "--json").out),
+    )
     for deal in record["deals"]:
         assert all(f"{seat}:{move.split(':')[-1]}" in story.replace("give:", "") for seat, move in deal["moves"])
     assert story.count("takes it") + story.count("gives the trick") >= 8
@@ -125,7 +152,9 @@ def test_a_progress_bar_on_a_terminal_and_ctrl_c(bots):
 
 
 def test_a_closed_pipe_is_no_error():
-    process = subprocess.Popen([*COMMAND, "replay", "hearts", "--deals", "1M", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        [*COMMAND, "replay", "hearts", "--deals", "1M", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
     process.stdout.readline()
     process.stdout.close()
     assert (process.wait(60), b"Traceback" in process.stderr.read()) == (0, False)

@@ -11,11 +11,17 @@ from simcards.analysis.tournament import find_cycles
 @pytest.mark.parametrize("game", GAMES)
 def test_a_bot_has_no_edge_over_itself(game, bot):
     for unit in ("deals", "matches"):
-        assert simcards.duel(game, hero=bot, field=bot, **{unit: 3}).to_dict()["edge"] == {"mean": 0, "low": 0, "high": 0}
+        assert simcards.duel(game, hero=bot, field=bot, **{unit: 3}).to_dict()["edge"] == {
+            "mean": 0,
+            "low": 0,
+            "high": 0,
+        }
 
 
 def scores(bots):
-    return simcards.simulate("hearts", bots=bots, deals=400).rows.select(f"score_{seat}" for seat in range(4)).to_numpy()
+    return (
+        simcards.simulate("hearts", bots=bots, deals=400).rows.select(f"score_{seat}" for seat in range(4)).to_numpy()
+    )
 
 
 def test_edge_and_lead_by_their_definitions():
@@ -40,12 +46,16 @@ def test_baseline_and_ally_by_their_definitions():
 
 
 def test_intervals_cover_the_truth_95_times_in_100():
-    edges = [simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(600)]
+    edges = [
+        simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(600)
+    ]
     assert 0.925 <= np.mean([edge.low <= 1 <= edge.high for edge in edges]) <= 0.975
 
 
 def test_critical_values():
-    assert [critical(count) for count in (2, 11, 301, 10**9)] == pytest.approx([12.7062, 2.22814, 1.967903, 1.959964], rel=1e-5)
+    assert [critical(count) for count in (2, 11, 301, 10**9)] == pytest.approx(
+        [12.7062, 2.22814, 1.967903, 1.959964], rel=1e-5
+    )
 
 
 def test_floats_sum_alike_in_any_order():
@@ -55,7 +65,17 @@ def test_floats_sum_alike_in_any_order():
 
 
 def test_tournament(cli, tmp_path):
-    result = cli("tournament", "hearts", "--bots", "random,heuristic,peek:3", "--deals", 300, "--json", "--plot", tmp_path / "t.png").json
+    result = cli(
+        "tournament",
+        "hearts",
+        "--bots",
+        "random,heuristic,peek:3",
+        "--deals",
+        300,
+        "--json",
+        "--plot",
+        tmp_path / "t.png",
+    ).json
     assert len(result["cells"]) == 6
     assert [entry["bot"] for entry in result["ranking"]] == ["heuristic", "peek:3", "random"]
     for cell in result["cells"]:

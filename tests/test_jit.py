@@ -100,7 +100,20 @@ def members(a, b):
     return -found
 
 
-RULES = [arithmetic, division, big_division, shifts, connectives, guarded_division, early_returns, loops, unrolled_return, tuples, folds, members]
+RULES = [
+    arithmetic,
+    division,
+    big_division,
+    shifts,
+    connectives,
+    guarded_division,
+    early_returns,
+    loops,
+    unrolled_return,
+    tuples,
+    folds,
+    members,
+]
 
 
 @pytest.mark.parametrize("lanes", [True, False])
@@ -152,7 +165,10 @@ def forgets(a, b):
 
 
 @pytest.mark.parametrize("lanes", [True, False])
-@pytest.mark.parametrize(("rule", "cause"), [(divides, "division by zero"), (indexes, "out of range"), (spins, "10,000 turns"), (forgets, "without a value")])
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [(divides, "division by zero"), (indexes, "out of range"), (spins, "10,000 turns"), (forgets, "without a value")],
+)
 def test_mistakes_at_run_time_are_caught(rule, cause, lanes):
     mapped = compiled(rule, lanes)
     assert mapped([1], [1]).tolist() == [rule(1, 1)]

@@ -47,7 +47,9 @@ def test_oh_hell_is_short_and_right():
         for first in range(4, 44, 4):
             trick = rest[first : first + 4]
             assert trick[0][0] == leader
-            strength = [(card[1] == turned[-1], card[1] == trick[0][1][1], "23456789TJQKA".index(card[0])) for _, card in trick]
+            strength = [
+                (card[1] == turned[-1], card[1] == trick[0][1][1], "23456789TJQKA".index(card[0])) for _, card in trick
+            ]
             leader = trick[strength.index(max(strength))][0]
             tricks[leader] += 1
         assert record["scores"] == [won + 10 * (won == bids[seat]) for seat, won in enumerate(tricks)]
@@ -109,7 +111,11 @@ def test_a_match_that_never_ends(plugin, cli):
         ("    def score_range(self):\n        return 0, 2\n", "its moves are legal", "score_range"),
         ("    def reveal(self, move):\n        pass\n", "its sampled worlds fit", "does not fit"),
         ("    def reveal(self, move):\n        self.lacks[0] = sc.SPADES\n", "its sampled worlds fit", "true hands"),
-        ("    spy = sc.field()\n    def collect(self, seat):\n        self.spy = self.hands[0]\n", "its bots do not peek", "`spy`"),
+        (
+            "    spy = sc.field()\n    def collect(self, seat):\n        self.spy = self.hands[0]\n",
+            "its bots do not peek",
+            "`spy`",
+        ),
     ],
 )
 def test_verify_finds_what_is_wrong(plugin, cli, extra, check, cause):
@@ -123,7 +129,15 @@ def test_edits_compile_and_nothing_else_does(plugin, tmp_path):
     path = plugin("    def score(self, seat):\n        return self.tricks[seat] + helper.EXTRA\nimport helper\n")
 
     def run(*more):
-        ran = shell("simulate", "mine", "--plugin", path, "--json", *more, env={"SIMCARDS_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"})
+        ran = shell(
+            "simulate",
+            "mine",
+            "--plugin",
+            path,
+            "--json",
+            *more,
+            env={"SIMCARDS_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"},
+        )
         return round(sum(seat["mean"] for seat in ran.json["seats"])), "Compiling" in ran.err
 
     assert [run(), run("--rule", "target=5")] == [(6, True), (6, False)]
@@ -158,12 +172,20 @@ def test_the_cache(tmp_path):
     assert not (tmp_path / "cache").exists()
     expected = {game: simcards.simulate(game, deals=1000).to_dict() for game in ("hearts", "mismatch")}
     with ThreadPoolExecutor(3) as pool:
-        assert [ran.json for ran in pool.map(run, ["hearts", "mismatch", "hearts"])] == [*expected.values(), expected["hearts"]]
+        assert [ran.json for ran in pool.map(run, ["hearts", "mismatch", "hearts"])] == [
+            *expected.values(),
+            expected["hearts"],
+        ]
     assert len(list((tmp_path / "cache").iterdir())) == 2
-    assert "Compiling" not in shell("simulate", "hearts", "--matches", 9, "--bots", "heuristic", "--rule", "target=9", env=env).err
+    assert (
+        "Compiling"
+        not in shell("simulate", "hearts", "--matches", 9, "--bots", "heuristic", "--rule", "target=9", env=env).err
+    )
 
     both = "import simcards; print([simcards.simulate(game, deals=1000).to_dict() for game in ('hearts', 'mismatch')])"
-    assert subprocess.check_output([sys.executable, "-c", both], env=os.environ | env, text=True).strip() == str(list(expected.values()))
+    assert subprocess.check_output([sys.executable, "-c", both], env=os.environ | env, text=True).strip() == str(
+        list(expected.values())
+    )
 
     for path in (tmp_path / "cache").iterdir():
         path.write_bytes(path.read_bytes()[:-100] + b"x" * 100)

@@ -40,7 +40,9 @@ def test_golden_seeds(game, unit):
     assert golden_digest(game, unit) == json.loads((ROOT / "tests/data/golden.json").read_text())[f"{game} {unit}"]
 
 
-@pytest.mark.parametrize(("players", "rules", "hands"), [(4, {}, {}), (7, {"jokers": 2}, {}), (3, {"jokers": 1}, {1: "AS 2C"})])
+@pytest.mark.parametrize(
+    ("players", "rules", "hands"), [(4, {}, {}), (7, {"jokers": 2}, {}), (3, {"jokers": 1}, {1: "AS 2C"})]
+)
 def test_every_card_is_as_likely_in_every_place(players, rules, hands):
     setup, deals = make_setup("bugami", players=players, rules=rules, hands=hands), 60_000
     game, held = setup.new_game(), play(setup, 0, deals, log=80).logs[:, 1 : 1 + players]
@@ -53,7 +55,9 @@ def test_every_card_is_as_likely_in_every_place(players, rules, hands):
     statistic = ((seen - expected) ** 2 / expected).sum() * (len(free) - 1) / len(free)
     assert 0.001 < chi2.sf(statistic, (len(free) - 1) * (len(piles) - 1)) < 0.999
     room = game.cards_each
-    together = np.mean([piles[0] & (one | other) == one | other for one, other in zip(free[::2], free[1::2], strict=False)])
+    together = np.mean(
+        [piles[0] & (one | other) == one | other for one, other in zip(free[::2], free[1::2], strict=False)]
+    )
     assert together == pytest.approx(room * (room - 1) / len(free) / (len(free) - 1), rel=0.02)
 
 
@@ -97,7 +101,9 @@ def test_searches_agree_on_both_paths(bot, monkeypatch):
     found = []
     for path, threads in (("lanes", 1), ("scalar", 2)):
         monkeypatch.setenv("SIMCARDS_PATH", path)
-        found.append([simcards.replay(game, bots=bot, deals=6, threads=threads).records for game in ("nogas", "bugami")])
+        found.append(
+            [simcards.replay(game, bots=bot, deals=6, threads=threads).records for game in ("nogas", "bugami")]
+        )
     assert found[0] == found[1]
 
 

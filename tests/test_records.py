@@ -26,7 +26,10 @@ def error_of(broken):
 def test_replays_pass(game):
     records = simcards.replay(game, deals=30).records + simcards.replay(game, matches=3).records
     assert simcards.check(records).legal
-    bare = [{key: value for key, value in one.items() if key not in ("scores", "totals", "winners", "undealt", "rules")} for one in records]
+    bare = [
+        {key: value for key, value in one.items() if key not in ("scores", "totals", "winners", "undealt", "rules")}
+        for one in records
+    ]
     assert simcards.check(bare).records["scores"].to_list() == [one.get("totals", one.get("scores")) for one in records]
 
 
@@ -39,7 +42,15 @@ def test_every_illegal_card_is_caught_at_its_move(game):
     causes = set()
     for played in simcards.replay(game, deals=12, rules={"ace": "once"} if game == "nogas" else {}).records:
         legal = []
-        reference.play_deal(game, played["hands"], played["undealt"], 0, played["rules"], None, lambda n, _, now: legal.append(now) or played["moves"][n][1])  # noqa: B023
+        reference.play_deal(
+            game,
+            played["hands"],
+            played["undealt"],
+            0,
+            played["rules"],
+            None,
+            lambda n, _, now: legal.append(now) or played["moves"][n][1],
+        )
         for number, (seat, _) in enumerate(played["moves"]):
             for card in {*played["hands"][seat], played["hands"][seat - 1][0]} - set(legal[number]):
                 error = error_of(played | {"moves": [*played["moves"][:number], [seat, card]]})
@@ -129,7 +140,10 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     deal = record("gooseberry")
     typed = {
         "Game": "Gooseberry Fool",
-        "hands": [", ".join(hand).replace("T", "10").replace("S", "♠").replace("H", "♥\ufe0f").lower() for hand in deal["hands"]],
+        "hands": [
+            ", ".join(hand).replace("T", "10").replace("S", "♠").replace("H", "♥\ufe0f").lower()
+            for hand in deal["hands"]
+        ],
         "moves": [[str(seat), move.upper() if ":" in move else move.lower()] for seat, move in deal["moves"]],
         "comment": "a [bracket in a text",
     }
@@ -159,7 +173,11 @@ def position(played, made):
     [
         *((game, None, {}) for game in GAMES),
         ("bugami", 7, {"jokers": 3}),
-        *(("nogas", players, {"contract": "fun", "ace": ace}) for players in (3, 4) for ace in ("chain", "once", "forced", "off")),
+        *(
+            ("nogas", players, {"contract": "fun", "ace": ace})
+            for players in (3, 4)
+            for ace in ("chain", "once", "forced", "off")
+        ),
     ],
 )
 def test_advice_in_every_position_covers_just_the_legal_moves(game, players, rules):
@@ -176,9 +194,28 @@ def test_advice_in_every_position_covers_just_the_legal_moves(game, players, rul
 @pytest.mark.parametrize("bot", ["expert", "mc:2000", "ismcts:300", "heuristic"])
 def test_advice_finds_the_plain_move(bot):
     """Last to play, with the ace of spades led: the queen goes under it."""
-    moves = [[1, "2C"], [2, "3C"], [3, "4C"], [0, "5C"], [0, "6C"], [1, "AC"], [2, "7C"], [3, "8C"], [1, "AS"], [2, "2S"], [3, "3S"]]
-    answer = simcards.advise({"game": "hearts", "hands": ["5C 6C 9C 2D 3D 4D 2H 3H 4H 5H 4S QS 9D", None, None, None], "moves": moves}, bot=bot).to_dict()
-    assert (answer["move"], [value["move"] for value in answer["values"]], answer["within_noise"]) == ("QS", ["QS", "4S"], False)
+    moves = [
+        [1, "2C"],
+        [2, "3C"],
+        [3, "4C"],
+        [0, "5C"],
+        [0, "6C"],
+        [1, "AC"],
+        [2, "7C"],
+        [3, "8C"],
+        [1, "AS"],
+        [2, "2S"],
+        [3, "3S"],
+    ]
+    answer = simcards.advise(
+        {"game": "hearts", "hands": ["5C 6C 9C 2D 3D 4D 2H 3H 4H 5H 4S QS 9D", None, None, None], "moves": moves},
+        bot=bot,
+    ).to_dict()
+    assert (answer["move"], [value["move"] for value in answer["values"]], answer["within_noise"]) == (
+        "QS",
+        ["QS", "4S"],
+        False,
+    )
     assert answer["values"][0]["mean"] < answer["values"][1]["mean"]
 
 
@@ -193,7 +230,12 @@ def test_a_bid_depends_on_no_other_bid():
     asking = position(record("bugami"), 2)
     answers = [
         simcards.advise(asking | change, bot="mc:200").to_dict()
-        for change in ({}, {"moves": [], "seat": 3}, {"moves": [[1, "bid:misere"], [2, "bid:♠"]]}, {"moves": [[2, "bid:C"]]})
+        for change in (
+            {},
+            {"moves": [], "seat": 3},
+            {"moves": [[1, "bid:misere"], [2, "bid:♠"]]},
+            {"moves": [[2, "bid:C"]]},
+        )
     ]
     assert all(answer == answers[0] for answer in answers)
     assert answers[0]["seat"] == 3
@@ -218,7 +260,9 @@ def test_the_expert_plays_for_the_match_and_not_the_points():
                 ended = played | {"moves": [*played["moves"][:-1], [seat, f"give:{gift}"]], "scores": None}
                 scores = simcards.check(ended).to_dict()[0]["scores"]
                 after = [total + score for total, score in zip(totals, scores, strict=True)]
-                wins[f"give:{gift}"] = max(after) >= 100 and reference.gooseberry_winners(after, played["rules"]) == [seat]
+                wins[f"give:{gift}"] = max(after) >= 100 and reference.gooseberry_winners(after, played["rules"]) == [
+                    seat
+                ]
             if any(wins.values()) and not wins[simcards.advise(asking, bot="expert:64").move]:
                 assert wins[simcards.advise(asking | {"totals": totals}, bot="expert:64").move]
                 assert wins[simcards.advise(asking | {"totals": totals}, bot="heuristic").move]
@@ -229,7 +273,10 @@ def test_the_expert_plays_for_the_match_and_not_the_points():
 @pytest.mark.parametrize(
     ("moves", "cause"),
     [
-        ([[1, "2C"], [2, "3D"], [3, "4D"], [0, "5C"], [0, "6C"], [1, "5D"], [2, "6D"], [3, "7D"]], "no deal fits"),  # nobody can hold 3C
+        (
+            [[1, "2C"], [2, "3D"], [3, "4D"], [0, "5C"], [0, "6C"], [1, "5D"], [2, "6D"], [3, "7D"]],
+            "no deal fits",
+        ),  # nobody can hold 3C
         ([[1, "2C"], [2, "3D"], [3, "4C"], [0, "5C"], [0, "6C"], [1, "7C"], [2, "8C"]], "follow suit"),
         ([[1, "2C"], [2, "5C"]], "seat 0 holds it"),
         ([[1, "2C"], [2, "2C"]], "twice"),
@@ -239,10 +286,15 @@ def test_the_expert_plays_for_the_match_and_not_the_points():
 )
 def test_histories_that_no_deal_fits(moves, cause):
     with pytest.raises(InputError, match=cause):
-        simcards.advise({"game": "hearts", "hands": ["5C 6C 9C 2D 8D 9D 2H 3H 4H 5H 4S QS AS", None, None, None], "moves": moves})
+        simcards.advise(
+            {"game": "hearts", "hands": ["5C 6C 9C 2D 8D 9D 2H 3H 4H 5H 4S QS AS", None, None, None], "moves": moves}
+        )
 
 
 def test_advice_for_a_plugin_with_a_turned_card():
     played = simcards.replay("oh-hell", plugins=OH_HELL).records[0]
     for made in (1, 3, 9, 30):
-        assert played["moves"][made][1] in simcards.advise(position(played, made), plugins=OH_HELL, bot="mc:20").values["move"]
+        assert (
+            played["moves"][made][1]
+            in simcards.advise(position(played, made), plugins=OH_HELL, bot="mc:20").values["move"]
+        )

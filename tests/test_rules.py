@@ -32,7 +32,9 @@ def scores(game, **fields):
     return game.scores
 
 
-@pytest.mark.parametrize(("trick", "goose"), [("JS 9S QS", "JS"), ("QH AD 7H", "AD"), ("JC 9S KH", "KH"), ("7C 8D 9D", "7C")])
+@pytest.mark.parametrize(
+    ("trick", "goose"), [("JS 9S QS", "JS"), ("QH AD 7H", "AD"), ("JC 9S KH", "KH"), ("7C 8D 9D", "7C")]
+)
 def test_goose_examples(trick, goose):
     assert take(new("gooseberry"), trick.split()) == goose
 
@@ -85,7 +87,10 @@ def test_bugami_special_scores():
     assert bugami("CCHS", [0, 4, 9, 0], ("", "2C 3C", "", ""), shotgun=True) == [20, 20, 180, 30]
 
 
-@pytest.mark.parametrize(("tricks", "expected"), [([4, 4, 3, 2], [14, 14, 3, 2]), ([6, 4, 2, 1], [6, 4, 2, 21]), ([3, 3, 4, 3], [3, 3, 34, 3])])
+@pytest.mark.parametrize(
+    ("tricks", "expected"),
+    [([4, 4, 3, 2], [14, 14, 3, 2]), ([6, 4, 2, 1], [6, 4, 2, 21]), ([3, 3, 4, 3], [3, 3, 34, 3])],
+)
 def test_collusion_bonuses(tricks, expected):
     assert scores(new("collusion"), tricks=tricks) == expected
 
@@ -163,7 +168,11 @@ SETUPS = [
     ("gooseberry", 3, {}),
     ("gooseberry", 3, {"bonus": 3, "winner": "middle", "target": 40}),
     ("gooseberry", 3, {"bonus": 0, "target": 7}),
-    *(("bugami", players, {"jokers": (players + shotgun * 2) % 5, "shotgun": shotgun, "target": 120}) for players in range(3, 8) for shotgun in (False, True)),
+    *(
+        ("bugami", players, {"jokers": (players + shotgun * 2) % 5, "shotgun": shotgun, "target": 120})
+        for players in range(3, 8)
+        for shotgun in (False, True)
+    ),
     ("bugami", 4, {}),
     ("collusion", 4, {}),
     ("collusion", 4, {"pair_bonus": 0, "fewest_bonus": 7, "odd_bonus": 1000, "target": 20}),
@@ -176,7 +185,11 @@ SETUPS = [
     *(("nogas", players, {"ace": ace}) for players in (3, 4) for ace in ("chain", "once", "forced", "off")),
     ("nogas", 3, {"king": 1, "queen": 20, "heart": 300, "trick": 7, "first": 0, "second": 9}),
 ]
-FUN = [("nogas", players, {"contract": "fun", "ace": ace}) for players in (3, 4) for ace in ("chain", "once", "forced", "off")]
+FUN = [
+    ("nogas", players, {"contract": "fun", "ace": ace})
+    for players in (3, 4)
+    for ace in ("chain", "once", "forced", "off")
+]
 
 
 def deals_of(record):
@@ -186,7 +199,9 @@ def deals_of(record):
 def agree(game, players, rules, unit, count, bots):
     asked = {"players": players, "rules": rules, "seed": 2**62 + 5, "start": 2**40, "bots": bots, unit: count}
     rows = simcards.simulate(game, **asked).rows
-    for number, (record, row) in enumerate(zip(simcards.replay(game, **asked).records, rows.iter_rows(named=True), strict=True), 2**40):
+    for number, (record, row) in enumerate(
+        zip(simcards.replay(game, **asked).records, rows.iter_rows(named=True), strict=True), 2**40
+    ):
         script = None if bots == "random" else [deal["moves"] for deal in deals_of(record)]
         expected = reference.play(game, players, rules, 2**62 + 5, number, unit == "matches", script)
         tricks = expected.pop("tricks", None)
@@ -217,4 +232,8 @@ def test_fixed_hands_agree_with_the_reference():
     rules = {"jokers": 2}
     for number, record in enumerate(simcards.replay("bugami", players=5, rules=rules, hands=fixed, deals=40).records):
         expected = reference.play("bugami", 5, rules, 0, number, False, fixed=fixed)
-        assert (record["hands"], record["undealt"], record["moves"]) == (expected["hands"], expected["undealt"], expected["moves"])
+        assert (record["hands"], record["undealt"], record["moves"]) == (
+            expected["hands"],
+            expected["undealt"],
+            expected["moves"],
+        )

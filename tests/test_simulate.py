@@ -55,14 +55,26 @@ def test_match_facts_are_those_of_the_records():
 
 def test_sums_of_a_trillion_deals_do_not_overflow():
     deals, score = 10**12, 26_000
-    half = Sums(deals // 2, 26 * deals, ((score * deals // 2, score**2 * deals // 2, 105 * deals // 2, 105**2 * deals // 2),) * 4, ((0,) * 5,) * 8)
+    half = Sums(
+        deals // 2,
+        26 * deals,
+        ((score * deals // 2, score**2 * deals // 2, 105 * deals // 2, 105**2 * deals // 2),) * 4,
+        ((0,) * 5,) * 8,
+    )
     seat = simulation(make_setup("mismatch"), range(deals), Schedule(), half + half).to_dict()["seats"][0]
     assert (seat["mean"], seat["stderr"], seat["win_share"]) == (score, 0, 0.25)
 
 
 def test_json_has_the_promised_keys(cli):
     result = cli("simulate", "bugami", "--deals", "1", "--json").json
-    assert {"schema": 1, "game": "bugami", "players": 4, "unit": "deal", "count": 1, "seed": 0}.items() <= result.items()
+    assert {
+        "schema": 1,
+        "game": "bugami",
+        "players": 4,
+        "unit": "deal",
+        "count": 1,
+        "seed": 0,
+    }.items() <= result.items()
     assert result["rules"] == {"jokers": 0, "shotgun": False, "target": 250}
     assert {"seat", "bot", "mean", "stderr", "win_share", "win_stderr"} <= set(result["seats"][0])
     assert result["seats"][0]["stderr"] is None

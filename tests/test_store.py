@@ -40,8 +40,13 @@ def test_a_stored_run_summarizes_as_it_simulated(game, unit, tmp_path):
 
 def test_a_run_of_the_first_release_opens_and_extends(tmp_path):
     shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
-    assert simcards.summarize(tmp_path / "run").to_dict()["seats"] == simcards.simulate("bugami", deals=50).to_dict()["seats"]
-    assert simcards.simulate("bugami", deals=80, out=tmp_path / "run", resume=True).rows.equals(stored(tmp_path / "run"))
+    assert (
+        simcards.summarize(tmp_path / "run").to_dict()["seats"]
+        == simcards.simulate("bugami", deals=50).to_dict()["seats"]
+    )
+    assert simcards.simulate("bugami", deals=80, out=tmp_path / "run", resume=True).rows.equals(
+        stored(tmp_path / "run")
+    )
 
 
 def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
@@ -101,7 +106,9 @@ def test_summarize_where_by_and_csv(cli, tmp_path):
     result = cli("summarize", tmp_path / "run", "--where", "Tricks_0 > 3", "--by", "BID_0", "--json", *files).json
     expected = dict(rows.group_by("bid_0").agg(pl.mean("score_0")).iter_rows())
     assert {group["value"]: group["seats"][0]["mean"] for group in result["groups"]} == pytest.approx(expected)
-    assert dict(pl.read_csv(tmp_path / "a.csv").filter(seat=0).select("bid_0", "mean").iter_rows()) == pytest.approx(expected)
+    assert dict(pl.read_csv(tmp_path / "a.csv").filter(seat=0).select("bid_0", "mean").iter_rows()) == pytest.approx(
+        expected
+    )
     assert pl.read_csv(tmp_path / "b.csv").equals(rows)
     assert "No row matches" in cli("summarize", tmp_path / "run", "--where", "deal < 0").out
     assert cli("summarize", tmp_path / "run", "--by", "deal").refused("1,000 groups")
@@ -132,7 +139,9 @@ class Cluster:
         return self.processes[-1]
 
     def worker(self, cwd=None):
-        return self.start("worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", cwd=cwd)
+        return self.start(
+            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", cwd=cwd
+        )
 
 
 @pytest.fixture

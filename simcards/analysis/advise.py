@@ -11,11 +11,11 @@ from simcards.analysis.history import History
 from simcards.analysis.request import Number, Plugins, plugins_of
 from simcards.analysis.result import Result, frame
 from simcards.analysis.stats import Moments, critical, finite
-from simcards.players import specs
 from simcards.core import job as codes
 from simcards.core.errors import InputError
 from simcards.core.options import whole_number
 from simcards.core.strategy import CERTAIN
+from simcards.players import specs
 from simcards.run.catalog import blaming
 from simcards.run.positions import Consultant, Playouts
 from simcards.run.referee import Referee, decision_named, move_text
@@ -75,14 +75,20 @@ class Advice(Result):
     def __str__(self) -> str:
         chances = "win_chance" in self._values[0]
         rows = [
-            [value["move"], text.number(value["mean"]), "?" if value["stderr"] is None else text.number(value["stderr"])]
+            [
+                value["move"],
+                text.number(value["mean"]),
+                "?" if value["stderr"] is None else text.number(value["stderr"]),
+            ]
             + ([f"{value['win_chance']:.1%}"] if chances else [])
             for value in self._values
         ]
         kind = "penalty" if self._setup.edition.game.low_wins else "score"
         lines = [f"{self._setup.title}: {specs.label(self._setup.bots[0])} plays {self.move} for seat {self.seat}.", ""]
         lines += [text.table(["move", f"mean {kind}", "stderr", *["chance to win the match"] * chances], rows), ""]
-        lines.append(f"Each value is this deal's, from {self._values[0]['playouts']:,} playouts by {specs.label(self._valued_by)}.")
+        lines.append(
+            f"Each value is this deal's, from {self._values[0]['playouts']:,} playouts by {specs.label(self._valued_by)}."
+        )
         if self.within_noise:
             lines.append(f"{text.listing(self._close)} are within noise of each other.")
         return "\n".join(lines)
@@ -110,7 +116,11 @@ def _advice(setup: Setup, consultant: Consultant, referee: Referee) -> Advice:
     values = []
     for playouts in found:
         points = _points(playouts)
-        value = {"move": move_text(kind, game.decision, playouts.move), "mean": points.mean, "stderr": finite(points.stderr)}
+        value = {
+            "move": move_text(kind, game.decision, playouts.move),
+            "mean": points.mean,
+            "stderr": finite(points.stderr),
+        }
         if setup.in_match and valuer.bot == codes.EXPERT:
             value["win_chance"] = playouts.value / playouts.tries / CERTAIN
         values.append(value | {"playouts": playouts.tries})

@@ -32,7 +32,9 @@ class Balance:
     blocks: Any  # Python integers: for each block, its count, and each seat's scores and their squares
 
     def __add__(self, other: "Balance") -> "Balance":
-        return Balance(self.setup, self.sums + other.sums, add_up([self.moments, other.moments]), self.blocks + other.blocks)
+        return Balance(
+            self.setup, self.sums + other.sums, add_up([self.moments, other.moments]), self.blocks + other.blocks
+        )
 
     def _spread(self, sums: Any) -> float:
         players = self.setup.players
@@ -74,7 +76,9 @@ class Balance:
         sizes = [abs(estimate) for estimate in found]
         if math.isnan(sizes[0].mean):
             return NOTHING
-        return Estimate(max(size.mean for size in sizes), max(size.low for size in sizes), max(size.high for size in sizes))
+        return Estimate(
+            max(size.mean for size in sizes), max(size.low for size in sizes), max(size.high for size in sizes)
+        )
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,9 @@ class Balancing:
                 for seat, own in enumerate(seats):
                     moments[measure, seat] = Moments.of(own, divisor)
                     moments[measure, seat, "table"] = Moments.of(players * own - table, players * divisor)
-                    moments |= {(measure, other, seat): Moments.of(seats[other] - own, divisor) for other in range(seat)}
+                    moments |= {
+                        (measure, other, seat): Moments.of(seats[other] - own, divisor) for other in range(seat)
+                    }
                     if len(reference[measure][0]) == players:
                         moments[measure, seat, "change"] = Moments.of(own - reference[measure][0][seat], divisor)
             if setup.in_match:

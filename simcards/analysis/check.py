@@ -55,7 +55,9 @@ def _play_match(referee: Referee, record: Any) -> dict[str, Any]:
         except (RuleBrokenError, InputError) as error:
             raise type(error)(f"deal {place} of the match: {error}") from None
     if not referee.winners:
-        raise RuleBrokenError(f"the match is unfinished after {text.games(game.deals, 'deal')}, with totals {game.totals}")
+        raise RuleBrokenError(
+            f"the match is unfinished after {text.games(game.deals, 'deal')}, with totals {game.totals}"
+        )
     found = {"totals": game.totals, "winners": [seat for seat in game.seats if referee.winners >> seat & 1]}
     for key, value in found.items():
         if record.get(key) is not None:
@@ -70,7 +72,13 @@ def _judge(record: Any, plugins: tuple[Source, ...]) -> dict[str, Any]:
     setup = records.setup_of(record, "deal" if record.get("deals") is None else "match", plugins)
     referee = Referee(setup.new_game())
     referee.game.watching = False
-    verdict = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules), "unit": setup.unit}
+    verdict = {
+        "schema": SCHEMA,
+        "game": setup.game,
+        "players": setup.players,
+        "rules": dict(setup.rules),
+        "unit": setup.unit,
+    }
     try:
         with blaming(plugins):
             if setup.in_match:

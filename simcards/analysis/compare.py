@@ -14,11 +14,11 @@ from simcards.analysis.request import FRESH, Flags, check_plot, either, plugins_
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.simulate import simulation
 from simcards.analysis.stats import ALPHA, Estimate, materiality
-from simcards.players import specs
 from simcards.core.errors import InputError
 from simcards.core.files import PathLike
 from simcards.core.game import Game, options_of
 from simcards.core.options import Value, named, plain_name
+from simcards.players import specs
 from simcards.run import catalog
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Pairs, Setup, listed, pairs, parse_players
@@ -84,7 +84,9 @@ class Comparison(Plottable):
 
     def _verdict(self, variant: Variant, measure: str, seat: int) -> str:
         looked_at = 2 * sum(len(other.seats) for other in self._variants[1:] if self._comparable(other))
-        return materiality(variant.balance.change(measure, seat, ALPHA / max(looked_at, 1)), self._first.balance.threshold(measure))
+        return materiality(
+            variant.balance.change(measure, seat, ALPHA / max(looked_at, 1)), self._first.balance.threshold(measure)
+        )
 
     def _overall(self, variant: Variant) -> dict[str, tuple[Estimate, Estimate, bool]]:
         """Each figure about the whole table, its change, and whether it is a share."""
@@ -100,13 +102,21 @@ class Comparison(Plottable):
             found["match_length"] = moments["deals"].estimate(), moments["deals", "change"].estimate(), False
         for name, (estimate, share) in variant.measures.items():
             if name in self._first.measures:
-                found[name] = estimate, Estimate(0, 0, 0) if own is first else estimate - self._first.measures[name][0], share
+                found[name] = (
+                    estimate,
+                    Estimate(0, 0, 0) if own is first else estimate - self._first.measures[name][0],
+                    share,
+                )
         return found
 
     def _confirmation(self) -> dict[str, Any]:
         first, best = self._again
         change = best.gap(WIN, ALPHA / 2).less(first.gap(WIN, ALPHA / 2))
-        found = {"win_gap": best.gap(WIN).to_dict(), "first_win_gap": first.gap(WIN).to_dict(), "change": change.to_dict()}
+        found = {
+            "win_gap": best.gap(WIN).to_dict(),
+            "first_win_gap": first.gap(WIN).to_dict(),
+            "change": change.to_dict(),
+        }
         confirmed = self._fairest is not self._first and change.high < 0
         return {"variant": self._fairest.changes, "count": best.sums.count, **found, "confirmed": confirmed}
 
@@ -114,7 +124,9 @@ class Comparison(Plottable):
     def variants(self) -> "pl.DataFrame":
         """A row for each variant and seat."""
         return frame(
-            variant["vary"] | seat | {key: variant[key] and variant[key][seat["seat"]]["mean"] for key in ("change", "win_change")}
+            variant["vary"]
+            | seat
+            | {key: variant[key] and variant[key][seat["seat"]]["mean"] for key in ("change", "win_change")}
             for variant in self.to_dict()["variants"]
             for seat in variant["seats"]
         )
@@ -126,7 +138,10 @@ class Comparison(Plottable):
             entry = simulation(own.setup, self._numbers, Schedule(), own.sums).to_dict()
             entry |= {"vary": variant.changes, "paired": self._paired(variant)}
             for measure, key in ((SCORE, "change"), (WIN, "win_change")):
-                changes = (own.change(measure, seat).to_dict() | {"verdict": self._verdict(variant, measure, seat)} for seat in variant.seats)
+                changes = (
+                    own.change(measure, seat).to_dict() | {"verdict": self._verdict(variant, measure, seat)}
+                    for seat in variant.seats
+                )
                 entry[key] = list(changes) if self._comparable(variant) else None
             for name, (value, change, _) in self._overall(variant).items():
                 place = entry.setdefault("measures", {}) if name in variant.measures else entry
@@ -137,9 +152,14 @@ class Comparison(Plottable):
 
     def _shift(self, measure: str) -> str:
         """The largest material change in a seat's figure, or why there is none."""
-        cases = [(variant, seat) for variant in self._variants[1:] if self._comparable(variant) for seat in variant.seats]
+        cases = [
+            (variant, seat) for variant in self._variants[1:] if self._comparable(variant) for seat in variant.seats
+        ]
         verdicts = {case: self._verdict(cases[case][0], measure, cases[case][1]) for case in range(len(cases))}
-        material, what = [cases[case] for case, verdict in verdicts.items() if verdict == "material"], "win share" if measure == WIN else "score"
+        material, what = (
+            [cases[case] for case, verdict in verdicts.items() if verdict == "material"],
+            "win share" if measure == WIN else "score",
+        )
         if not material:
             return f"Changes in the seats' {what}s are {'negligible' if set(verdicts.values()) == {'negligible'} else 'not resolved'}"
         variant, seat = max(material, key=lambda case: abs(case[0].balance.change(measure, case[1]).mean))
@@ -167,16 +187,38 @@ class Comparison(Plottable):
         return f"{text.heading(setup.title, header, setup.edition.game.low_wins)}\nBots: {bots}. Changes are from {self._first.name}, with 95% intervals."
 
     def __str__(self) -> str:
-        parts, words = [self._caption()], {"spread": "spread of a score (sd)", "gap": "best seat less worst: score", "win_gap": "best seat less worst: win share"}
+        parts, words = (
+            [self._caption()],
+            {
+                "spread": "spread of a score (sd)",
+                "gap": "best seat less worst: score",
+                "win_gap": "best seat less worst: win share",
+            },
+        )
         for variant in self._variants:
             own, rows, later = variant.balance, [], variant is not self._first
             for measure, seat in product((SCORE, WIN), variant.seats):
-                row = [f"seat {seat} {'win share' if measure == WIN else 'score'}", text.quoted(own.seat(measure, seat), measure == WIN), "", ""]
+                row = [
+                    f"seat {seat} {'win share' if measure == WIN else 'score'}",
+                    text.quoted(own.seat(measure, seat), measure == WIN),
+                    "",
+                    "",
+                ]
                 if later and self._comparable(variant):
-                    row[2:] = text.quoted(own.change(measure, seat), measure == WIN, True), self._verdict(variant, measure, seat)
+                    row[2:] = (
+                        text.quoted(own.change(measure, seat), measure == WIN, True),
+                        self._verdict(variant, measure, seat),
+                    )
                 rows.append(row)
             for name, (value, change, share) in self._overall(variant).items():
-                rows.append([words.get(name, name.replace("_", " ")), text.quoted(value, share), text.quoted(change, share, True) * later, ""])
+                rows.append(
+                    [
+                        words.get(name, name.replace("_", " ")),
+                        text.quoted(value, share),
+                        text.quoted(change, share, True) * later,
+                        "",
+                    ]
+                )
             note = "" if not later else " (same cards)" if self._paired(variant) else " (other cards)"
             parts.append(text.table([variant.name + note, "mean", "change" * later, ""], rows))
         return "\n\n".join([*parts, "\n".join(self._findings())])
@@ -184,9 +226,15 @@ class Comparison(Plottable):
     def _charts(self) -> list[Chart]:
         charts, later = [], [variant for variant in self._variants[1:] if self._comparable(variant)]
         for measure in (SCORE, WIN) if later else ():
-            points = tuple(Point(one.name, one.balance.change(measure, seat), f"seat {seat}") for one in later for seat in one.seats)
+            points = tuple(
+                Point(one.name, one.balance.change(measure, seat), f"seat {seat}")
+                for one in later
+                for seat in one.seats
+            )
             unit = "win share, in percentage points" if measure == WIN else f"points a {self._setup.unit}"
-            charts.append(Chart(self._shift(measure), f"change from {self._first.name}: {unit}", points, measure == WIN, 0))
+            charts.append(
+                Chart(self._shift(measure), f"change from {self._first.name}: {unit}", points, measure == WIN, 0)
+            )
         overall = {variant.name: self._overall(variant) for variant in self._variants}
         shown = {
             "win_gap": ("The gap between best and worst seat", "win share, in percentage points"),
@@ -198,7 +246,11 @@ class Comparison(Plottable):
             if points:
                 least, most = (pick(points, key=lambda point: point.estimate.mean) for pick in (min, max))
                 clear = most.estimate.low > least.estimate.high
-                title = f"{what} is {'shortest' if name == 'match_length' else 'smallest'} with {least.label}" if clear else f"{what} is not clearly {'shorter' if name == 'match_length' else 'smaller'} with any variant"
+                title = (
+                    f"{what} is {'shortest' if name == 'match_length' else 'smallest'} with {least.label}"
+                    if clear
+                    else f"{what} is not clearly {'shorter' if name == 'match_length' else 'smaller'} with any variant"
+                )
                 charts.append(Chart(title, unit, points, name == "win_gap", 0))
         return charts
 
@@ -216,16 +268,34 @@ def compare(
     edition = catalog.edition(game, plugins_of(flags))
     grid, options = _grid(edition.game, vary), options_of(edition.game)
     rules = dict(pairs("--rule", "KEY=VALUE", either(flags, "rules")))
-    for name in set(grid[0]) & {*(plain_name(key).replace("-", "_") for key in rules), "players" if flags.get("players") else ""}:
+    for name in set(grid[0]) & {
+        *(plain_name(key).replace("-", "_") for key in rules),
+        "players" if flags.get("players") else "",
+    }:
         raise InputError(f"{name} is both fixed and varied; give it only to --vary.")
     for_matches = [name for name in grid[0] if name in options and options[name].only == "match"]
     if for_matches and flags.get("deals") is not None:
-        log.warning("Only matches feel %s, so single deals will show no change from it. Use --matches.", text.listing(for_matches))
+        log.warning(
+            "Only matches feel %s, so single deals will show no change from it. Use --matches.",
+            text.listing(for_matches),
+        )
     asked = []
     for changes in grid:
-        felt = {name: value for name, value in changes.items() if name != "players" and not (name in for_matches and options[name].strict and flags.get("deals") is not None)}
-        own: Any = {**flags, "rule": None, "rules": rules | felt, "players": changes.get("players", flags.get("players"))}
-        asked.append(request(game, own, specs.sensible(edition) if bots is None else bots, "match" if for_matches else "deal"))
+        felt = {
+            name: value
+            for name, value in changes.items()
+            if name != "players"
+            and not (name in for_matches and options[name].strict and flags.get("deals") is not None)
+        }
+        own: Any = {
+            **flags,
+            "rule": None,
+            "rules": rules | felt,
+            "players": changes.get("players", flags.get("players")),
+        }
+        asked.append(
+            request(game, own, specs.sensible(edition) if bots is None else bots, "match" if for_matches else "deal")
+        )
     setups, schedule = [one.setup for one in asked], asked[0].schedule
     numbers = asked[0].numbers(usual_count(setups, 200_000), FRESH)
     check_plot(plot)
@@ -233,7 +303,11 @@ def compare(
     played = balances(setups, numbers, schedule)
     matches: Sequence[Balance | None] = played if setups[0].in_match else [None] * len(setups)
     if not setups[0].in_match and all(setup.suits("match") for setup in setups):
-        matches = balances([replace(setup, unit="match") for setup in setups], numbers[: min(max(len(numbers) // 20, 2), 20_000)], schedule)
+        matches = balances(
+            [replace(setup, unit="match") for setup in setups],
+            numbers[: min(max(len(numbers) // 20, 2), 20_000)],
+            schedule,
+        )
     extra: list[dict[str, tuple[Estimate, bool]]] = [{} for _ in setups]
     if measures:
         from simcards.analysis.report.study import other_measures
@@ -241,5 +315,9 @@ def compare(
         extra = [other_measures(setup, schedule, numbers.start + (place << 40)) for place, setup in enumerate(setups)]
     variants = list(map(Variant, grid, played, matches, extra))
     fairest = min(variants, key=lambda variant: variant.balance.gap(WIN).mean)
-    again = balances(list(dict.fromkeys([setups[0], fairest.balance.setup])), range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
+    again = balances(
+        list(dict.fromkeys([setups[0], fairest.balance.setup])),
+        range(numbers.start + FRESH, numbers.stop + FRESH),
+        schedule,
+    )
     return Comparison(variants, numbers, fairest, (again[0], again[-1])).plot(plot)

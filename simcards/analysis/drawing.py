@@ -57,7 +57,11 @@ def _rows(axes: Any, chart: Chart, scale: int) -> None:
     for point in chart.points:
         sharing = [other.series for other in chart.points if other.label == point.label]
         shift = (sharing.index(point.series) - (len(sharing) - 1) / 2) * min(0.7 / len(sharing), 0.28)
-        level, estimate, look = labels.index(point.label) + shift, point.estimate * scale, _look(series.index(point.series))
+        level, estimate, look = (
+            labels.index(point.label) + shift,
+            point.estimate * scale,
+            _look(series.index(point.series)),
+        )
         high = min(estimate.high, 10 * edge) if chart.logarithmic else estimate.high
         if math.isfinite(high - estimate.low):
             axes.plot([estimate.low, high], [level, level], color=look["color"], linewidth=1.6)
@@ -81,7 +85,9 @@ def _curves(axes: Any, chart: Chart, scale: int) -> None:
     for place, name in enumerate(_series(chart)):
         points = [(float(point.label), point.estimate * scale) for point in chart.points if point.series == name]
         xs, look = [x for x, _ in points], _look(place)
-        axes.fill_between(xs, [y.low for _, y in points], [y.high for _, y in points], color=look["color"], alpha=0.2, lw=0)
+        axes.fill_between(
+            xs, [y.low for _, y in points], [y.high for _, y in points], color=look["color"], alpha=0.2, lw=0
+        )
         axes.plot(xs, [y.mean for _, y in points], label=name, **look | {"markersize": 3})
     axes.set(xlabel=chart.along, ylabel=_wrapped(chart.unit, 28), ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -96,7 +102,14 @@ def _cross_table(axes: Any, chart: CrossTable, scale: int) -> None:
         estimate, size = estimate * scale, 9 if len(chart.names) < 6 else 6
         places = text.decimals(estimate)
         words = f"{text.number(estimate.mean, places, True)}\n±{text.number(estimate.high - estimate.mean, places)}"
-        axes.text(chart.names.index(field), chart.names.index(hero), "-" if hero == field else words, ha="center", va="center", size=size)
+        axes.text(
+            chart.names.index(field),
+            chart.names.index(hero),
+            "-" if hero == field else words,
+            ha="center",
+            va="center",
+            size=size,
+        )
     axes.set_xticks(range(len(chart.names)), chart.names, rotation=25, ha="right")
     axes.set_yticks(range(len(chart.names)), chart.names)
     axes.set(xlabel="the field", ylabel="the hero")

@@ -11,11 +11,11 @@ from simcards.analysis.charts import Chart, Point
 from simcards.analysis.request import Flags, Number, check_plot, request, usual_count
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import Estimate, Moments, add_up
-from simcards.players.specs import label
 from simcards.core.engine.kernel import Words
 from simcards.core.files import PathLike
 from simcards.core.job import WHOLE_WIN
 from simcards.core.options import whole_number
+from simcards.players.specs import label
 from simcards.run.play import outcomes
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
@@ -64,7 +64,10 @@ class Contest:
         for seat in seats if self.seat is None else [self.seat]:
             for helper in [other for other in seats if other != seat] if self.ally else [None]:
                 bots = [self.ally or bot if other == helper else bot for other, bot in enumerate(self.table.bots)]
-                games = (replace(self.table, bots=(*bots[:seat], bot, *bots[seat + 1 :])) for bot in (self.hero, self.baseline))
+                games = (
+                    replace(self.table, bots=(*bots[:seat], bot, *bots[seat + 1 :]))
+                    for bot in (self.hero, self.baseline)
+                )
                 found.append((seat, next(games), next(games)))
         return found
 
@@ -84,7 +87,9 @@ class Contest:
             terms["harm"].append(payoffs[without].sum(axis=0) - payoffs[without][seat] - theirs)
             terms.setdefault(seat, []).append(gain)
         per_other = {"lead": others, "harm": others}
-        return {key: (np.sum(parts, axis=0), len(parts) * scale * per_other.get(key, 1)) for key, parts in terms.items()}
+        return {
+            key: (np.sum(parts, axis=0), len(parts) * scale * per_other.get(key, 1)) for key, parts in terms.items()
+        }
 
     def __call__(self, first: int, count: int, stop: Words | None) -> dict[Any, Moments]:
         return {key: Moments.of(*scaled) for key, scaled in self.measures(Payoffs(first, count, stop)).items()}
@@ -97,10 +102,14 @@ class Contest:
         words = f"{label(self.hero)} in place of {label(self.baseline)}"
         words += "" if self.seat is None else f" in seat {self.seat}"
         words += f", with one {label(self.ally)} ally" if self.ally else ""
-        return words + (f", among {label(self.table.bots[0])} players" if self.ally or self.baseline != self.table.bots[0] else "")
+        return words + (
+            f", among {label(self.table.bots[0])} players" if self.ally or self.baseline != self.table.bots[0] else ""
+        )
 
 
-def contest(setup: Setup, hero: str, field: str, baseline: str | None = None, ally: str | None = None, seat: object = None) -> Contest:
+def contest(
+    setup: Setup, hero: str, field: str, baseline: str | None = None, ally: str | None = None, seat: object = None
+) -> Contest:
     return Contest(
         setup.with_bots([field]),
         setup.bot_name(hero),
@@ -142,13 +151,19 @@ class Duel(Plottable):
     def to_dict(self) -> dict[str, Any]:
         played = self._contest
         bots = {"hero": played.hero, "field": played.table.bots[0], "baseline": played.baseline, "ally": played.ally}
-        return played.table.header(self.count, self._numbers.start) | bots | {
-            "seat": played.seat,
-            "cheats": [name for name in dict.fromkeys(bots.values()) if name and label(name) != name],
-            "edge": self.edge.to_dict(),
-            "lead": self.lead.to_dict(),
-            "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self._by_seat.items()],
-        }
+        return (
+            played.table.header(self.count, self._numbers.start)
+            | bots
+            | {
+                "seat": played.seat,
+                "cheats": [name for name in dict.fromkeys(bots.values()) if name and label(name) != name],
+                "edge": self.edge.to_dict(),
+                "lead": self.lead.to_dict(),
+                "seats": [
+                    {"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self._by_seat.items()
+                ],
+            }
+        )
 
     def _finding(self) -> str:
         verdict = "gains" if self.edge.low > 0 else "loses" if self.edge.high < 0 else "shows no clear difference"

@@ -71,7 +71,10 @@ class History:
             for owner, hand in self.known.items():
                 if clash := played & hand if owner != seat else played & ~hand:
                     name = CARD_NAMES[next(each(clash))]
-                    raise _no_fit(f"seat {seat} plays {name}, but " + (f"seat {owner} holds it" if owner != seat else "does not hold it"))
+                    raise _no_fit(
+                        f"seat {seat} plays {name}, but "
+                        + (f"seat {owner} holds it" if owner != seat else "does not hold it")
+                    )
 
     def _to_asker(self, game: Game) -> None:
         """Where all decide at once, anyone may ask first."""

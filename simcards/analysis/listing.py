@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from simcards.analysis import text
 from simcards.analysis.request import Plugins, plugins_of
 from simcards.analysis.result import Result, frame
-from simcards.players import specs
 from simcards.core.columns import columns
 from simcards.core.game import Game, options_of
 from simcards.core.options import show
 from simcards.core.strategy import Edition
+from simcards.players import specs
 from simcards.run import catalog
 from simcards.run.setup import PLURAL, SCHEMA, default_players, title_of
 
@@ -42,12 +42,20 @@ class Listing(Result):
 
 def _player_range(game: type[Game]) -> str:
     counts = list(game.player_counts)
-    return f"{counts[0]} to {counts[-1]}" if counts[2:] and counts == list(range(counts[0], counts[-1] + 1)) else " or ".join(map(str, counts))
+    return (
+        f"{counts[0]} to {counts[-1]}"
+        if counts[2:] and counts == list(range(counts[0], counts[-1] + 1))
+        else " or ".join(map(str, counts))
+    )
 
 
 def _about(game: type[Game]) -> dict[str, Any]:
     names = {"name": game.name, "game": game.name, "title": title_of(game), "credit": game.credit}
-    return names | {"players": list(game.player_counts), "default_players": default_players(game), "low_wins": game.low_wins}
+    return names | {
+        "players": list(game.player_counts),
+        "default_players": default_players(game),
+        "low_wins": game.low_wins,
+    }
 
 
 def games(*, plugins: Plugins = None, plugin: Plugins = None) -> Listing:
@@ -64,7 +72,11 @@ def _rules_text(game: type[Game]) -> str:
 
 
 def _markdown(head: list[str], rows: list[list[str]]) -> str:
-    lines = text.table([f"| {cell}" for cell in head], [[f"| {cell}" for cell in row] for row in [["---"] * len(head), *rows]], len(head))
+    lines = text.table(
+        [f"| {cell}" for cell in head],
+        [[f"| {cell}" for cell in row] for row in [["---"] * len(head), *rows]],
+        len(head),
+    )
     return "\n".join(f"{line} |" for line in lines.splitlines())
 
 
@@ -73,18 +85,33 @@ def rules(game: str, *, plugins: Plugins = None, plugin: Plugins = None) -> List
     kind = catalog.edition(game, plugins_of({"plugins": plugins, "plugin": plugin})).game
     words, options = _rules_text(kind), options_of(kind)
     rows = [
-        {"name": name, "default": option.default, "values": option.allowed, "only": option.only, "meaning": option.meaning}
+        {
+            "name": name,
+            "default": option.default,
+            "values": option.allowed,
+            "only": option.only,
+            "meaning": option.meaning,
+        }
         for name, option in options.items()
     ]
     readings = [" ".join(part.split()[1:]) for part in words.split("\n\n") if part.startswith("**Reading**")]
     option_lines = [
-        [f"`{name}`", show(option.default), option.allowed, option.meaning + (f" ({PLURAL[option.only]} only)" if option.only else "")]
+        [
+            f"`{name}`",
+            show(option.default),
+            option.allowed,
+            option.meaning + (f" ({PLURAL[option.only]} only)" if option.only else ""),
+        ]
         for name, option in options.items()
     ]
     tables = {unit: columns(kind, 1, unit == "match") for unit in PLURAL}
     shared = {unit: {column.name for column in columns(Game, 1, unit == "match")} for unit in PLURAL}
     column_lines = [
-        [f"`{column.name.replace('_0', '_0…')}`", unit, column.meaning + (f": {', '.join(column.labels)}" if column.labels else "")]
+        [
+            f"`{column.name.replace('_0', '_0…')}`",
+            unit,
+            column.meaning + (f": {', '.join(column.labels)}" if column.labels else ""),
+        ]
         for unit, found in tables.items()
         for column in found
         if column.name not in shared[unit]
@@ -94,7 +121,10 @@ def rules(game: str, *, plugins: Plugins = None, plugin: Plugins = None) -> List
     parts += [_markdown(["Option", "Default", "Values", "Meaning"], option_lines)] * bool(option_lines)
     parts += [_markdown(["Own column", "One row a", "Meaning"], column_lines)] * bool(column_lines)
     data = {"schema": SCHEMA, **_about(kind), "text": words, "readings": readings, "options": rows}
-    data |= {"rules": {name: option.default for name, option in options.items()}, "decisions": [one.name for one in kind.decisions]}
+    data |= {
+        "rules": {name: option.default for name, option in options.items()},
+        "decisions": [one.name for one in kind.decisions],
+    }
     data["columns"] = {unit: {column.name: column.meaning for column in found} for unit, found in tables.items()}
     return Listing(data, [row | {"default": show(row["default"])} for row in rows], "\n\n".join(filter(None, parts)))
 
@@ -113,14 +143,18 @@ def bots(game: str | None = None, *, plugins: Plugins = None, plugin: Plugins = 
     general = {"random": specs.RANDOM} | {
         f"{name}:K": f"{search.plays} K is {search.default:,} if left out." for name, search in specs.SEARCHES.items()
     }
-    rows: list[dict[str, Any]] = [{"name": name, "kind": "bot", "game": None, "plays": plays} for name, plays in general.items()]
+    rows: list[dict[str, Any]] = [
+        {"name": name, "kind": "bot", "game": None, "plays": plays} for name, plays in general.items()
+    ]
     rows += [row for edition in editions for row in _own_strategies(edition)]
     lines, section = [], ""
     for row in rows:
         row["cheats"] = specs.label(row["name"]) != row["name"]
         row["sees"] = "every card" if row["cheats"] else HONEST
         if section != (section := row["game"] or "Every game"):
-            kinds = [kind.name for edition in editions if edition.game.name == section for kind in edition.game.decisions]
+            kinds = [
+                kind.name for edition in editions if edition.game.name == section for kind in edition.game.decisions
+            ]
             lines += ["", section + (f" (decisions: {', '.join(kinds)})" if kinds else "")]
         name = f"+{row['name']}" if row["kind"] == "habit" else specs.label(row["name"])
         lines += textwrap.wrap(row["plays"] or "-", 110, initial_indent=f"  {name:<17} ", subsequent_indent=" " * 20)

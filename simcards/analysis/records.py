@@ -66,7 +66,9 @@ def _stream(path: PathLike) -> Iterator[tuple[int, Any]]:
             for bracket in _NOT_BRACKETS.sub("", line):
                 depth += 1 if bracket in "[{" else -1
                 if depth > MAX_DEPTH:
-                    raise InputError(f"the record at line {first} is nested too deeply, or lacks a closing bracket: the limit is {MAX_DEPTH} levels.")
+                    raise InputError(
+                        f"the record at line {first} is nested too deeply, or lacks a closing bracket: the limit is {MAX_DEPTH} levels."
+                    )
             if depth <= 0:
                 yield from ((first, record) for record in _decode("".join(lines), first))
                 lines, size, depth = [], 0, 0
@@ -101,7 +103,9 @@ def required(record: Any, *keys: str) -> None:
 
 def as_list(name: str, value: Any, length: int | None = None) -> list[Any]:
     if not isinstance(value, list | tuple) or length not in (None, len(value)):
-        raise InputError(f"`{name}` must be a list{f' of {length}, one for each seat' if length else ''}, not {brief(value)}.")
+        raise InputError(
+            f"`{name}` must be a list{f' of {length}, one for each seat' if length else ''}, not {brief(value)}."
+        )
     return list(value)
 
 
@@ -139,7 +143,9 @@ def _cards(name: str, value: Any) -> int | None:
 def _moves(game: Game, entries: Any) -> list[Move]:
     moves = []
     for place, entry in enumerate(as_list("moves", entries), 1):
-        if not (isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[1], str) and len(entry[1]) < 80):
+        if not (
+            isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[1], str) and len(entry[1]) < 80
+        ):
             raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')
         seat = entry[0]
         try:

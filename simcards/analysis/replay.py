@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 from simcards.analysis import text
 from simcards.analysis.request import Flags, request
 from simcards.analysis.result import Result, frame
-from simcards.players.specs import label
 from simcards.core import cards
 from simcards.core.engine.kernel import Words
 from simcards.core.game import Game
+from simcards.players.specs import label
 from simcards.run.catalog import blaming
 from simcards.run.play import play
 from simcards.run.referee import Deal, Referee, move_text, read_log, snapshot
@@ -66,7 +66,9 @@ class Replayed:
 
     def story(self) -> str:
         setup, referee = self.setup, Referee(self.setup.new_game())
-        lines = [f"{setup.title}, {setup.unit} {self.number} of seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}."]
+        lines = [
+            f"{setup.title}, {setup.unit} {self.number} of seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}."
+        ]
         with blaming(setup.plugins):
             for place, deal in enumerate(self.deals, 1):
                 lines += ["", (f"Deal {place} of the match. " if setup.in_match else "") + f"Seat {deal.dealer} deals."]
@@ -78,7 +80,9 @@ class Replayed:
 
     def _hands(self, deal: Deal) -> str:
         rows = [[seat, label(bot), _by_suit(deal.hands[seat])] for seat, bot in enumerate(self.setup.bots)]
-        return text.table(["seat", "bot", "hand"], rows + [["", "undealt", _by_suit(deal.undealt)]] * bool(deal.undealt), left=3)
+        return text.table(
+            ["seat", "bot", "hand"], rows + [["", "undealt", _by_suit(deal.undealt)]] * bool(deal.undealt), left=3
+        )
 
 
 def _winners(referee: Referee) -> list[int]:

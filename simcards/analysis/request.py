@@ -42,7 +42,9 @@ class Flags(RunFlags, total=False):
 def check_flags(flags: Any, known: Any) -> None:
     for name in flags:
         if name not in known.__annotations__:
-            raise TypeError(f"unexpected keyword argument {name!r}; the shared ones are {', '.join(known.__annotations__)}")
+            raise TypeError(
+                f"unexpected keyword argument {name!r}; the shared ones are {', '.join(known.__annotations__)}"
+            )
 
 
 def either(flags: Any, name: str) -> Any:

@@ -14,12 +14,12 @@ from simcards.analysis.charts import Chart, Point
 from simcards.analysis.request import Flags, check_plot, request, usual_count
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import ALPHA, Estimate, Moments, finite, proportion, ratio
-from simcards.players.specs import label
 from simcards.core.engine.kernel import Words
 from simcards.core.errors import InputError
 from simcards.core.files import PathLike
 from simcards.core.job import WHOLE_WIN
 from simcards.core.measures import Measure
+from simcards.players.specs import label
 from simcards.run.description import Description, describe
 from simcards.run.play import Sums, kernel_for, play
 from simcards.run.schedule import Schedule
@@ -75,7 +75,9 @@ class Simulation(Plottable):
     @cached_property
     def _seats(self) -> list[tuple[Moments, Moments]]:
         count = self.count
-        return [(Moments.summed(count, *seat[:2]), Moments.summed(count, *seat[2:], WHOLE_WIN)) for seat in self._sums.seats]  # type: ignore[call-arg]
+        return [
+            (Moments.summed(count, *seat[:2]), Moments.summed(count, *seat[2:], WHOLE_WIN)) for seat in self._sums.seats
+        ]  # type: ignore[call-arg]
 
     @cached_property
     def _facts(self) -> list[tuple[Measure, Estimate]]:
@@ -112,7 +114,13 @@ class Simulation(Plottable):
 
     def _tables(self) -> str:
         rows = [
-            [seat, label(bot), *text.mean_and_range(score.estimate()), text.number(score.deviation), *text.mean_and_range(wins.estimate(), True)]
+            [
+                seat,
+                label(bot),
+                *text.mean_and_range(score.estimate()),
+                text.number(score.deviation),
+                *text.mean_and_range(wins.estimate(), True),
+            ]
             for seat, (bot, (score, wins)) in enumerate(zip(self._about.bots, self._seats, strict=True))
         ]
         parts = [text.table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], rows, left=2)]
@@ -139,7 +147,9 @@ class Simulation(Plottable):
             title = f"Seat {order[-1]} {'wins more' if wins else 'scores better'} than seat {order[0]}, by {gap} points"
         else:
             title = f"No seat clearly {'wins more' if wins else 'scores better'} than another"
-        points = tuple(Point(f"seat {seat}: {label(bot)}", moments[seat].estimate()) for seat, bot in enumerate(self._about.bots))
+        points = tuple(
+            Point(f"seat {seat}: {label(bot)}", moments[seat].estimate()) for seat, bot in enumerate(self._about.bots)
+        )
         if wins:
             return Chart(title, f"% of {text.PLURAL[unit]} won (dashed: an even share)", points, True, 1 / len(points))
         return Chart(title, f"{'penalty ' * self._about.low_wins}points a {unit}", points)
@@ -150,7 +160,9 @@ class Simulation(Plottable):
 
 def _fact_title(section: str, points: list[Point], percent: bool) -> str:
     """Names a highest or lowest figure of the last series only if it is clear of all the others."""
-    order = sorted((point for point in points if point.series == points[-1].series), key=lambda point: point.estimate.mean)
+    order = sorted(
+        (point for point in points if point.series == points[-1].series), key=lambda point: point.estimate.mean
+    )
     start = section + (f" with {order[0].series} bots" if order[0].series else "")
     low, high = (text.mean_and_range(point.estimate, percent)[0] for point in (order[0], order[-1]))
     if len(order) == 1:
@@ -179,7 +191,9 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     ]
 
 
-def simulation(setup: Setup, numbers: range, schedule: Schedule, sums: Sums | None = None, label: str = "") -> Simulation:
+def simulation(
+    setup: Setup, numbers: range, schedule: Schedule, sums: Sums | None = None, label: str = ""
+) -> Simulation:
     sums = sums or reduce(add, schedule.results(Summing((setup,)), numbers, label))
     return Simulation(describe(setup, numbers), sums, partial(all_rows, setup, numbers, schedule))
 
@@ -205,7 +219,12 @@ def simulate(
         began = time.perf_counter()
         result = simulation(setup, numbers, asked.schedule)
         seconds = time.perf_counter() - began
-        log.info("%s in %.2f s: %s a second.", text.games(len(numbers), setup.unit), seconds, f"{len(numbers) / seconds:,.0f}")
+        log.info(
+            "%s in %.2f s: %s a second.",
+            text.games(len(numbers), setup.unit),
+            seconds,
+            f"{len(numbers) / seconds:,.0f}",
+        )
     else:
         from simcards.run.store import store
 

@@ -20,7 +20,9 @@ _TOKEN = re.compile(
     r"""|(?P<name>[a-z_]\w*|"\w+")(?P<call>\s*\()?|(?P<sign>--|/\*|<=|>=|<>|!=|==|::|[-+*/%=<>(),])|(?P<other>\S))""",
     re.IGNORECASE | re.ASCII,
 )
-_TYPED = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "≤": "<=", "≥": ">=", "≠": "<>", "×": "*", "\xa0": " "})
+_TYPED = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "−": "-", "≤": "<=", "≥": ">=", "≠": "<>", "×": "*", "\xa0": " "}
+)
 _NOT_ROW_WISE = "Expressions work row by row, without aggregates, windows or subqueries."
 
 
@@ -52,7 +54,9 @@ def _rewritten(text: str, columns: list[str], labels: list[str]) -> str:
         elif token["whole"]:
             part = f"cast({part} as bigint)" if len(part) > 3 else part
         elif token["text"] and part[1:-1] not in labels:
-            part = next((f"'{label}'" for label in labels if label.lower() == part[1:-1].lower().replace("è", "e")), part)
+            part = next(
+                (f"'{label}'" for label in labels if label.lower() == part[1:-1].lower().replace("è", "e")), part
+            )
         depth += bool(token["call"] or part == "(") - (part == ")")
         if not 0 <= depth <= MAX_DEPTH:
             raise InputError(f"its brackets do not match, or nest deeper than {MAX_DEPTH}.")
@@ -65,7 +69,9 @@ def evaluate(sql: str, frame: pl.DataFrame) -> pl.Series:
         return frame.with_columns(pl.sql_expr(sql).alias("$"))["$"]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError("it is not a valid SQL expression." if "unable to parse" in cause else f"{cause[:200]}.") from None
+        raise InputError(
+            "it is not a valid SQL expression." if "unable to parse" in cause else f"{cause[:200]}."
+        ) from None
 
 
 def checked(what: str, text: object, empty: pl.DataFrame, truth: bool, labels: list[str] | None = None) -> str:

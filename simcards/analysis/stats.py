@@ -88,10 +88,14 @@ class Moments:
             distinct, counts = np.unique(values, return_counts=True)
             ratios = [value.as_integer_ratio() for value in distinct.tolist()]
             scale = max(bottom for _, bottom in ratios)
-            terms = [(top * (scale // bottom), times) for (top, bottom), times in zip(ratios, counts.tolist(), strict=True)]
+            terms = [
+                (top * (scale // bottom), times) for (top, bottom), times in zip(ratios, counts.tolist(), strict=True)
+            ]
             total, squares = sum(top * times for top, times in terms), sum(top * top * times for top, times in terms)
         scale *= divisor
-        return Moments(len(values), Fraction(total, scale), Fraction(squares, scale**2), least / divisor, most / divisor)
+        return Moments(
+            len(values), Fraction(total, scale), Fraction(squares, scale**2), least / divisor, most / divisor
+        )
 
     def __add__(self, other: "Moments") -> "Moments":
         sums = self.count + other.count, self.total + other.total, self.squares + other.squares

@@ -57,8 +57,17 @@ class Summary(Plottable):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        whole = self._whole.to_dict() if self._whole else self._about.header | {"count": 0, "seats": [], "moves": None, "facts": []}
-        whole |= {"where": self._where, "by": self._by, "stored": self._stored, "complete": self._stored == self._about.header["count"]}
+        whole = (
+            self._whole.to_dict()
+            if self._whole
+            else self._about.header | {"count": 0, "seats": [], "moves": None, "facts": []}
+        )
+        whole |= {
+            "where": self._where,
+            "by": self._by,
+            "stored": self._stored,
+            "complete": self._stored == self._about.header["count"],
+        }
         keys = ("count", "seats", "moves", "facts")
         groups = [{"value": value} | {key: part.to_dict()[key] for key in keys} for value, part in self._groups.items()]
         return whole | ({"groups": groups} if self._by else {})
@@ -69,7 +78,10 @@ class Summary(Plottable):
 
     def __str__(self) -> str:
         unit = self._about.header["unit"]
-        parts = [f"{self._by} = {value}: {text.games(part.count, unit)}\n\n{part._tables()}" for value, part in self._groups.items()]
+        parts = [
+            f"{self._by} = {value}: {text.games(part.count, unit)}\n\n{part._tables()}"
+            for value, part in self._groups.items()
+        ]
         return "\n\n".join([self._caption(), *(parts or [self._whole._tables() if self._whole else "No row matches."])])
 
     def _charts(self) -> list[Chart]:
@@ -110,7 +122,9 @@ def _shard_sums(about: Description, where: str | None, by: str | None, shard: tu
     rows = sql.matching(where, read_shard(*shard))
     _check_groups(by, rows[by].n_unique() if by else 1)
     groups = rows.partition_by(by, as_dict=True) if by else {(None,): rows}
-    return {key[0]: sums_of(group, about.header["players"], about.measures) for key, group in groups.items() if group.height}
+    return {
+        key[0]: sums_of(group, about.header["players"], about.measures) for key, group in groups.items() if group.height
+    }
 
 
 def summarize(
@@ -148,7 +162,9 @@ def summarize(
             _check_groups(by, len(sums))
             advance(1)
     rows_of = partial(_all_rows, shards, condition)
-    groups = {value: Simulation(about, sums[value], rows_of) for value in sorted(sums, key=lambda one: (one is None, one))}
+    groups = {
+        value: Simulation(about, sums[value], rows_of) for value in sorted(sums, key=lambda one: (one is None, one))
+    }
     totals = list(sums.values())
     whole = Simulation(about, sum(totals[1:], totals[0]), rows_of) if totals else None
     result = Summary(about, whole, groups if by else {}, where, by, stored)

@@ -27,7 +27,9 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
     if math.isnan(estimate.mean):
         return "-", ""
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
-    mean, low, high = (number(value, decimals(estimate), signed) for value in (estimate.mean, estimate.low, estimate.high))
+    mean, low, high = (
+        number(value, decimals(estimate), signed) for value in (estimate.mean, estimate.low, estimate.high)
+    )
     return mean + suffix, f"{low} to {high}{suffix}"
 
 
@@ -41,7 +43,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 1) -> 
     lines = [list(head), *([str(cell) for cell in row] for row in rows)]
     widths = [max(len(line[place]) for line in lines) for place in range(len(head))]
     aligned = (
-        [cell.ljust(width) if place < left else cell.rjust(width) for place, (cell, width) in enumerate(zip(line, widths, strict=True))]
+        [
+            cell.ljust(width) if place < left else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(line, widths, strict=True))
+        ]
         for line in lines
     )
     return "\n".join("  ".join(line).rstrip() for line in aligned)
@@ -58,7 +63,9 @@ def settings(values: Mapping[str, Any]) -> str:
 def heading(title: str, header: Mapping[str, Any], low_wins: bool) -> str:
     """What was played, from a result's header."""
     start = f" from number {header['start']:,}" if header.get("start") else ""
-    lines = [f"{title}: {games(header['count'], header['unit'])}{start}, {header['players']} players, seed {header['seed']}"]
+    lines = [
+        f"{title}: {games(header['count'], header['unit'])}{start}, {header['players']} players, seed {header['seed']}"
+    ]
     if header["rules"]:
         lines.append(f"Rules: {settings(header['rules'])}")
     lines += [f"Seat {seat} always holds {' '.join(held)}" for seat, held in header.get("hands", {}).items()]

@@ -14,10 +14,10 @@ from simcards.analysis.duel import Contest, Payoffs, contest, gain_unit
 from simcards.analysis.request import Flags, check_plot, request, usual_count
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import ALPHA, Estimate, Moments, add_up
-from simcards.players.specs import label
 from simcards.core.engine.kernel import Words
 from simcards.core.errors import InputError
 from simcards.core.files import PathLike
+from simcards.players.specs import label
 from simcards.run.setup import Setup, listed
 
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ class RoundRobin:
         payoffs = Payoffs(first, count, stop)
         edges = {pair: played.measures(payoffs)["edge"] for pair, played in self.contests.items()}
         divisor = next(iter(edges.values()))[1] * len(self.bots)  # its own field counts, with an edge of 0
-        means = {bot: np.sum([edges[bot, field][0] for field in self.bots if field != bot], axis=0) for bot in self.bots}
+        means = {
+            bot: np.sum([edges[bot, field][0] for field in self.bots if field != bot], axis=0) for bot in self.bots
+        }
         found: dict[Any, Moments] = {pair: Moments.of(*scaled) for pair, scaled in edges.items()}
         found |= {bot: Moments.of(mean, divisor) for bot, mean in means.items()}
         return found | {("gap", *pair): Moments.of(means[pair[0]] - means[pair[1]], divisor) for pair in edges}
@@ -91,11 +93,15 @@ class Tournament(Plottable):
     def cycles(self) -> list[list[str]]:
         """Bots that each clearly gain in a field of the next, and the last in a field of the first."""
         pairs = self._played.contests
-        return find_cycles({pair for pair in pairs if self._moments[pair].estimate(ALPHA / len(pairs)).low > 0}, self._played.bots)
+        return find_cycles(
+            {pair for pair in pairs if self._moments[pair].estimate(ALPHA / len(pairs)).low > 0}, self._played.bots
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return self._played.setup.header(len(self._numbers), self._numbers.start) | {
-            "cells": [{"hero": hero, "field": field, "edge": edge.to_dict()} for (hero, field), edge in self._cells.items()],
+            "cells": [
+                {"hero": hero, "field": field, "edge": edge.to_dict()} for (hero, field), edge in self._cells.items()
+            ],
             "ranking": [
                 {"rank": rank, "bot": bot, "cheats": label(bot) != bot, "edge": edge.to_dict()}
                 for rank, (bot, edge) in enumerate(self._ranked.items(), 1)
@@ -116,16 +122,27 @@ class Tournament(Plottable):
     def __str__(self) -> str:
         setup, ranked, cells = self._played.setup, self._ranked, self._cells
         share = setup.in_match
-        cross = [[label(hero), *("-" if hero == field else text.quoted(cells[hero, field], share, True) for field in ranked)] for hero in ranked]
-        ranks = [[rank, label(bot), *text.mean_and_range(edge, share, True)] for rank, (bot, edge) in enumerate(ranked.items(), 1)]
-        notes = [f"Cycle: each gains in a field of the next: {' > '.join(map(label, [*cycle, cycle[0]]))}" for cycle in self.cycles]
-        return "\n\n".join([
-            self._caption(),
-            f"Edge of each hero (row) in each field (column), in {gain_unit(setup)}, with 95% intervals:",
-            text.table(["", *map(label, ranked)], cross),
-            text.table(["rank", "bot", "mean edge", "95% interval"], ranks, left=2),
-            "\n".join([f"{self._finding()}.", *notes]),
-        ])
+        cross = [
+            [label(hero), *("-" if hero == field else text.quoted(cells[hero, field], share, True) for field in ranked)]
+            for hero in ranked
+        ]
+        ranks = [
+            [rank, label(bot), *text.mean_and_range(edge, share, True)]
+            for rank, (bot, edge) in enumerate(ranked.items(), 1)
+        ]
+        notes = [
+            f"Cycle: each gains in a field of the next: {' > '.join(map(label, [*cycle, cycle[0]]))}"
+            for cycle in self.cycles
+        ]
+        return "\n\n".join(
+            [
+                self._caption(),
+                f"Edge of each hero (row) in each field (column), in {gain_unit(setup)}, with 95% intervals:",
+                text.table(["", *map(label, ranked)], cross),
+                text.table(["rank", "bot", "mean edge", "95% interval"], ranks, left=2),
+                "\n".join([f"{self._finding()}.", *notes]),
+            ]
+        )
 
     def _charts(self) -> list[Chart | CrossTable]:
         setup, ranked = self._played.setup, self._ranked
@@ -133,7 +150,13 @@ class Tournament(Plottable):
         hero, field = max(self._cells, key=lambda pair: cells[pair].mean)
         points = tuple(Point(label(bot), edge) for bot, edge in ranked.items())
         return [
-            Chart(self._finding(), f"mean edge over all fields, in {gain_unit(setup)}, with 95% intervals", points, setup.in_match, 0),
+            Chart(
+                self._finding(),
+                f"mean edge over all fields, in {gain_unit(setup)}, with 95% intervals",
+                points,
+                setup.in_match,
+                0,
+            ),
             CrossTable(
                 f"The largest edge is that of {label(hero)} among {label(field)} players",
                 f"edge, in {gain_unit(setup)}",
@@ -144,7 +167,9 @@ class Tournament(Plottable):
         ]
 
 
-def tournament(game: str, *, bots: str | Sequence[str], plot: PathLike | None = None, **flags: Unpack[Flags]) -> Tournament:
+def tournament(
+    game: str, *, bots: str | Sequence[str], plot: PathLike | None = None, **flags: Unpack[Flags]
+) -> Tournament:
     """Ranks bots by their mean edge in a field of each."""
     asked = request(game, flags)
     names = tuple(map(asked.setup.bot_name, listed(bots)))

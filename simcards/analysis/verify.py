@@ -63,7 +63,10 @@ def _reproducible(setup: Setup, numbers: range) -> None:
         whole = play(replace(table, lanes=True), numbers.start, len(numbers), rows=True)
         halves = [half for half in (numbers[: len(numbers) // 3], numbers[len(numbers) // 3 :]) if half]
         pieces = [play(replace(table, lanes=False), half.start, len(half), rows=True).rows for half in halves]
-        if not np.array_equal(whole.rows, np.hstack(pieces)) or whole.sums != play(table, numbers.start, len(numbers)).sums:
+        if (
+            not np.array_equal(whole.rows, np.hstack(pieces))
+            or whole.sums != play(table, numbers.start, len(numbers)).sums
+        ):
             raise InputError(f"with {table.bots[0]} bots the games differ between paths or chunks")
 
 
@@ -89,11 +92,16 @@ def _other_world(consultant: Consultant, where: str, referee: Referee, so_far: D
         raise InputError(f"in {where}, no world fits")
     if decision_named(type(game), game.decision).sealed:
         other = referee.legal() & -referee.legal()
-        so_far = replace(so_far, moves=[replace(move, bit=other) if move.decision == game.decision else move for move in so_far.moves])
+        so_far = replace(
+            so_far,
+            moves=[replace(move, bit=other) if move.decision == game.decision else move for move in so_far.moves],
+        )
     try:
         twin = replay_in(world, consultant.setup.new_game(), so_far, referee.plays)
     except RuleBrokenError as error:
-        raise InputError(f"in {where}, a sampled world does not fit: {error}. `reveal` must add that to `lacks`") from None
+        raise InputError(
+            f"in {where}, a sampled world does not fit: {error}. `reveal` must add that to `lacks`"
+        ) from None
     if (twin.game.turn, twin.legal()) != (game.turn, referee.legal()):
         raise InputError(f"in {where}, whose turn it is or what is legal depends on cards that `lacks` leaves open")
     return twin
@@ -107,7 +115,11 @@ def _worlds_fit(setup: Setup, numbers: range) -> None:
 
 def _public(game: Game) -> dict[str, Any]:
     fields = layout(type(game)).fields.items()
-    return {name: list(map(as_word, getattr(game, name) if spec.size else [getattr(game, name)])) for name, spec in fields if not spec.secret}
+    return {
+        name: list(map(as_word, getattr(game, name) if spec.size else [getattr(game, name)]))
+        for name, spec in fields
+        if not spec.secret
+    }
 
 
 def _no_peeking(setup: Setup, numbers: range) -> None:
@@ -159,7 +171,10 @@ class Verification(Result):
         return frame(self._checks)
 
     def to_dict(self) -> dict[str, Any]:
-        return self._setup.header(len(self._numbers), self._numbers.start) | {"passed": self.passed, "checks": self._checks}
+        return self._setup.header(len(self._numbers), self._numbers.start) | {
+            "passed": self.passed,
+            "checks": self._checks,
+        }
 
     def __str__(self) -> str:
         rows = [["ok" if check["passed"] else "FAILED", check["name"], check["detail"]] for check in self._checks]

@@ -12,7 +12,11 @@ def _games(incomplete: str) -> list[str]:
 
 
 def _bots(incomplete: str) -> list[str]:
-    return [name for name in ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100") if name.startswith(incomplete)]
+    return [
+        name
+        for name in ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100")
+        if name.startswith(incomplete)
+    ]
 
 
 def option(name: str, metavar: str, words: str, **settings: Any) -> Any:
@@ -44,7 +48,11 @@ Bots = Annotated[str, bot_option("--bots", "One bot for all seats, or one a seat
 Seed = Annotated[str, option("--seed", "S", "0 to 2^63-1. Default: 0.")]
 Start = Annotated[str, option("--start", "K", "The number of the first deal or match. Default: 0.")]
 Threads = Annotated[str | None, option("--threads", "T", "Default: the cores that this process may use.")]
-Hand = Annotated[list[str] | None, option("--hand", "SEAT=CARDS", 'Cards that a seat always gets: 0="AS KS 10H". Repeatable.')]
-Plugin = Annotated[list[str] | None, option("--plugin", "FILE.py", "Add your own games and bots. It runs as code. Repeatable.")]
+Hand = Annotated[
+    list[str] | None, option("--hand", "SEAT=CARDS", 'Cards that a seat always gets: 0="AS KS 10H". Repeatable.')
+]
+Plugin = Annotated[
+    list[str] | None, option("--plugin", "FILE.py", "Add your own games and bots. It runs as code. Repeatable.")
+]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result, as PNG or SVG.")]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster, which you must trust.")]

@@ -68,7 +68,11 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         status = INTERRUPTED
     if status == INTERRUPTED:
-        _fail(status, "interrupted." + " Add --resume to finish the stored run." * (sys.argv[1:2] == ["simulate"] and "--out" in sys.argv))
+        _fail(
+            status,
+            "interrupted."
+            + " Add --resume to finish the stored run." * (sys.argv[1:2] == ["simulate"] and "--out" in sys.argv),
+        )
         with contextlib.suppress(OSError):
             sys.stdout.flush()
         os._exit(status)  # without waiting for a compiler that is still at work

@@ -41,7 +41,9 @@ def measures(game: type[Game], in_match: bool) -> tuple[Measure, ...]:
 
 
 def pooled_facts(game: type[Game], measure: Measure) -> frozenset[str]:
-    return frozenset(name for name in measure.facts if measure not in MATCH_MEASURES and layout(game).fields[name].by_seat)
+    return frozenset(
+        name for name in measure.facts if measure not in MATCH_MEASURES and layout(game).fields[name].by_seat
+    )
 
 
 def columns(game: type[Game], players: int, in_match: bool) -> list[Column]:

@@ -36,7 +36,11 @@ def check_declaration(edition: Edition) -> None:
         raise _complain(game, f"may have up to {MAX_DECISIONS} `decisions`, and PLAY must be one")
     if any(len(kind.words) > 60 for kind in game.decisions):
         raise _complain(game, "has a decision with more than 60 words")
-    if len(game.measures) > job.MAX_MEASURES or len(edition.bots) > job.MAX_BOTS or len(edition.habits) > job.MAX_HABITS:
+    if (
+        len(game.measures) > job.MAX_MEASURES
+        or len(edition.bots) > job.MAX_BOTS
+        or len(edition.habits) > job.MAX_HABITS
+    ):
         raise _complain(game, f"may have {job.MAX_MEASURES} measures, {job.MAX_BOTS} bots and {job.MAX_HABITS} habits")
     for measure in game.measures:
         for name in measure.facts:

@@ -65,7 +65,9 @@ def weigh_card(view: TrickGame, card: Cards, context: tuple[Any, ...]) -> int:
     typical = cost(view, unseen & suit) * 4 + cost(view, unseen) - gain * 6
     own, length = cost(view, card), count(hand & suit)
     later = standing * (riddance * typical + dumping * own * 4) * 4 // (length + 3) >> 3
-    later += shortness * (typical + cost(view, hand)) * 32 // max(length, 1) - keep_exits * typical * (SURE - standing >> 4)
+    later += shortness * (typical + cost(view, hand)) * 32 // max(length, 1) - keep_exits * typical * (
+        SURE - standing >> 4
+    )
     if view.laid == 0:
         later += flushing * cost(view, unseen & above(card)) * 16
     return now + later

@@ -97,4 +97,8 @@ class TrickGame(Game):
     def explain_trick(self) -> str:
         """Why the trick on the table, which is complete, goes where it goes."""
         name = CARD_NAMES[self.top]
-        return f"{name} is the highest of the {SUIT_WORDS[suit_number(self.led)]}" if self.top & self.led else f"{name} wins"
+        return (
+            f"{name} is the highest of the {SUIT_WORDS[suit_number(self.led)]}"
+            if self.top & self.led
+            else f"{name} wins"
+        )

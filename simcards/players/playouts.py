@@ -1,10 +1,10 @@
 """Flat Monte Carlo: `mc` and `peek`, and the race that `expert` runs. All play many worlds out at once, in lanes."""
 
+from simcards.core.fields import MAX_SEATS
+from simcards.core.game import MAX_DECISIONS
 from simcards.players.layout import BATCH, HOLDERS, MOVES, T
 from simcards.players.raw import Work, halted, jitted, random_below, random_word, wide, words
 from simcards.players.sampler import sample
-from simcards.core.fields import MAX_SEATS
-from simcards.core.game import MAX_DECISIONS
 
 CONFIDENCE = 2.5  # standard errors by which a move must trail to leave the race
 NEGLIGIBLE = 0.004  # of a standard deviation of the outcome: a gain not worth more playouts
@@ -96,7 +96,9 @@ def play_batch(work: Work, choices: int, infer: int) -> None:
         for other in range(choices):
             if work.live[one] and work.live[other]:
                 for world in range(BATCH):
-                    work.products[one * MOVES + other] += work.values[one * BATCH + world] * work.values[other * BATCH + world]
+                    work.products[one * MOVES + other] += (
+                        work.values[one * BATCH + world] * work.values[other * BATCH + world]
+                    )
 
 
 @jitted
@@ -106,7 +108,9 @@ def trails(work: Work, choice: int, leader: int) -> bool:
     gap = (work.sums[leader] - work.sums[choice]) / worlds
     squares = own - 2 * work.products[leader * MOVES + choice] + work.products[choice * MOVES + choice]
     spread = max(own / worlds - (work.sums[leader] / worlds) * (work.sums[leader] / worlds), 0.0)
-    noise = (squares / worlds - gap * gap + spread / worlds) / worlds  # the last term allows for a rare case not yet met
+    noise = (
+        squares / worlds - gap * gap + spread / worlds
+    ) / worlds  # the last term allows for a rare case not yet met
     slack = gap * gap + NEGLIGIBLE * NEGLIGIBLE * spread
     return slack >= CONFIDENCE * CONFIDENCE * noise
 

@@ -8,9 +8,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from simcards.players.layout import WORK, J
 from simcards.core import bits, rng
 from simcards.core.fields import Function
+from simcards.players.layout import WORK, J
 
 Work = Any  # a record of `layout.WORK`
 Words = Any  # a pointer to int64s

@@ -4,11 +4,11 @@ Holders that lack the same cards form a group. A table counts, for every amount 
 place the remaining cards. Giving each card to a group in proportion to the ways that this leaves is exactly uniform.
 """
 
-from simcards.players.layout import HOLDERS, T
-from simcards.players.raw import Work, doubles, halted, jitted, narrow, random_below, random_word, words
 from simcards.core.bits import lowest, shift_down
 from simcards.core.job import NO_WORLD
 from simcards.core.strategy import CERTAIN
+from simcards.players.layout import HOLDERS, T
+from simcards.players.raw import Work, doubles, halted, jitted, narrow, random_below, random_word, words
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16

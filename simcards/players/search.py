@@ -6,16 +6,16 @@ many cards each other holder has.
 
 from numba import cfunc, types
 
-from simcards.players.layout import HOLDERS, JUST_SAMPLE, G, J, T
-from simcards.players.playouts import flat_search, race
-from simcards.players.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
-from simcards.players.sampler import enter_world, prepare, sample
-from simcards.players.tree import tree_search
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import lowest
 from simcards.core.fields import MAX_SEATS
 from simcards.core.game import MAX_DECISIONS
+from simcards.players.layout import HOLDERS, JUST_SAMPLE, G, J, T
+from simcards.players.playouts import flat_search, race
+from simcards.players.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
+from simcards.players.sampler import enter_world, prepare, sample
+from simcards.players.tree import tree_search
 
 SEARCH_WORDS = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
 

@@ -6,7 +6,6 @@ from importlib.metadata import version
 
 import numpy as np
 
-from simcards.players.layout import MAX_WAYS, NODE_WORDS, WORK, J
 from simcards.core.engine import searching
 from simcards.core.engine.kernel import Words, kernel, settings_of
 from simcards.core.fields import layout
@@ -15,6 +14,7 @@ from simcards.core.jit import cache as disk
 from simcards.core.jit import native
 from simcards.core.job import MUTE, Job, Table
 from simcards.core.strategy import Edition
+from simcards.players.layout import MAX_WAYS, NODE_WORDS, WORK, J
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
 
@@ -27,7 +27,9 @@ def _generate() -> tuple[str, None]:
 
 @cache
 def _library() -> native.Library:
-    return native.load(repr((disk.source_digest("core", "players"), version("numba"))), "the search", ("search",), _generate)
+    return native.load(
+        repr((disk.source_digest("core", "players"), version("numba"))), "the search", ("search",), _generate
+    )
 
 
 def search_address() -> int:

@@ -1,10 +1,21 @@
 """Single-observer information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012)."""
 
+from simcards.core.bits import lowest
 from simcards.players.layout import NODE_WORDS, G, T
 from simcards.players.playouts import record
-from simcards.players.raw import Words, Work, count, halted, jitted, narrow, random_below, random_word, square_root, words
+from simcards.players.raw import (
+    Words,
+    Work,
+    count,
+    halted,
+    jitted,
+    narrow,
+    random_below,
+    random_word,
+    square_root,
+    words,
+)
 from simcards.players.sampler import enter_world, sample
-from simcards.core.bits import lowest
 
 MOVE, SEAT, CHILD, SIBLING, VISITS, OFFERS, TOTAL = range(7)  # a node's words; node 0 is the root
 EXPLORATION = 1.2  # in standard deviations of the asker's score

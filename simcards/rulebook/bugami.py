@@ -72,7 +72,10 @@ class Bugami(TrickGame):
 
     measures = (
         *shares("Bids", "bid", BID_NAMES),
-        *(Measure("Score by bid", name, of="scores", when=("bid", word), unit="points") for word, name in BID_NAMES.items()),
+        *(
+            Measure("Score by bid", name, of="scores", when=("bid", word), unit="points")
+            for word, name in BID_NAMES.items()
+        ),
         Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
         Measure("Partnerships", "players with a partner", of="partnered", percent=True),
         Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1), unit="points"),

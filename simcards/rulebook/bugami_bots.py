@@ -1,5 +1,5 @@
 from simcards.core.bits import count, each, lowest, position
-from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, above, below, lowest_rank, ranks
+from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, below, ranks
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, bot
 from simcards.core.tactics import best, careful_card

@@ -134,4 +134,6 @@ class Collusion(TrickGame):
 
     def explain_score(self, seat: Seat) -> str:
         pattern, earners, bonus = self.bonus_for(self.tricks)
-        return f"tricks {self.tricks[seat]}" + (f" + bonus {bonus} ({PATTERNS[pattern]})" if earners >> seat & 1 else "")
+        return f"tricks {self.tricks[seat]}" + (
+            f" + bonus {bonus} ({PATTERNS[pattern]})" if earners >> seat & 1 else ""
+        )

@@ -1,7 +1,7 @@
 from functools import cache
 from itertools import product
 
-from simcards.core.bits import count, each, highest
+from simcards.core.bits import count, each
 from simcards.core.cards import Cards, above, suit_number, suit_of
 from simcards.core.game import Moves, Seat, options_of
 from simcards.core.strategy import CERTAIN, adviser, bot
@@ -79,7 +79,9 @@ def card_value(view: Collusion, card: Cards, context: tuple[int, Cards, tuple[in
     gain, hand, (middling, high, short, daring) = context
     standing = height(card, view.unseen(hand))
     wins = chance_to_win(view, card, standing + ((SURE - standing) * daring >> 4))
-    keeping = middling * min(standing, SURE - standing) + (high * standing >> 1) + 64 * short // count(hand & suit_of(card))
+    keeping = (
+        middling * min(standing, SURE - standing) + (high * standing >> 1) + 64 * short // count(hand & suit_of(card))
+    )
     return (gain * wins >> 7) + keeping
 
 
@@ -146,7 +148,10 @@ def play_for_pact(view: Collusion, hand: Cards, legal: Moves, may_cheat: bool) -
     gain, keeping = own_gain(view, taking, ducking), KEEPING
     if partner != NOBODY:
         keeping, to_come = PACT_KEEPING, (other - me) % 4 < 4 - view.laid
-        to_partner, to_rival = chances_after(view, other, other) >> 48, chances_after(view, other, rival(view, other)) >> 48
+        to_partner, to_rival = (
+            chances_after(view, other, other) >> 48,
+            chances_after(view, other, rival(view, other)) >> 48,
+        )
         if view.laid > 0 and view.taker == other:
             otherwise = to_partner + ((to_rival - to_partner) * (3 - view.laid) >> 2)
         else:

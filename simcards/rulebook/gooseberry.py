@@ -115,7 +115,9 @@ class Gooseberry(TrickGame):
 
     def player_of(self, card: Cards) -> Seat:
         """Who played a card of the trick, when the last to play is on turn."""
-        return self.left(self.turn) if card == self.first else self.right(self.turn) if card == self.second else self.turn
+        return (
+            self.left(self.turn) if card == self.first else self.right(self.turn) if card == self.second else self.turn
+        )
 
     def complete_trick(self) -> None:
         if self.trick & JOKER:

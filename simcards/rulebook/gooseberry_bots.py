@@ -123,7 +123,10 @@ def card_value(view: Gooseberry, card: Cards, context: tuple[int, int, int, Card
     else:
         pairs = max((lower + higher) * (lower + higher - 1), 1)
         both_follow = mix(2 * lower * higher * SURE // pairs, to_me, to_left + to_right >> 1)
-        left_void, right_void = void_chance(view, left, right, unseen & suit), void_chance(view, right, left, unseen & suit)
+        left_void, right_void = (
+            void_chance(view, left, right, unseen & suit),
+            void_chance(view, right, left, unseen & suit),
+        )
         neither = (2 * to_me + to_left + to_right) >> 2
         worth = mix(left_void, mix(right_void, neither, to_left), mix(right_void, to_right, both_follow))
     short = KEEPING[3] if hand & JOKER else KEEPING[0]

@@ -7,7 +7,14 @@ from simcards.rulebook.mismatch import Mismatch, matching_cards, run_length
 
 # Weights, tuned in duels.
 STICKS = (0, 6, 22, 12)  # how often a matching is still the last one, by the cards laid before it
-KEEPING = (62, 10, 7, 0, -1, 8)  # the last of a suit; a common suit; a repeated rank; an end rank; a high card; a high last card
+KEEPING = (
+    62,
+    10,
+    7,
+    0,
+    -1,
+    8,
+)  # the last of a suit; a common suit; a repeated rank; an end rank; a high card; a high last card
 
 
 def card_value(view: Mismatch, card: Cards, context: tuple[Cards, Cards, Cards]) -> int:

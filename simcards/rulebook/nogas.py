@@ -63,8 +63,12 @@ class Nogas(TrickGame):
     first: int = option(100, "won by the first player out in `fun`")
     second: int = option(60, "won by the second player out in `fun`")
     ace: str = option("chain", "what an Ace allows in `fun`", choices=("chain", "once", "forced", "off"))
-    contract_: str = option("any", "the contract open to the dealer", choices=("any", *CONTRACT.words), only="deal", strict=True)
-    order: str = option("choice", "`fixed` opens the contracts one at a time", choices=("choice", "fixed"), only="match", strict=True)
+    contract_: str = option(
+        "any", "the contract open to the dealer", choices=("any", *CONTRACT.words), only="deal", strict=True
+    )
+    order: str = option(
+        "choice", "`fixed` opens the contracts one at a time", choices=("choice", "fixed"), only="match", strict=True
+    )
     target = 0
 
     contract: str = field(fact="the contract", labels=CONTRACT.words)
@@ -91,8 +95,14 @@ class Nogas(TrickGame):
 
     measures = (
         *shares("Contracts", "contract", CONTRACT.words),
-        *(Measure("Dealer's score", word, of="dealer_score", when=("contract", word), unit="points") for word in CONTRACT.words),
-        *(Measure("Any player's score", word, of="scores", when=("contract", word), unit="points") for word in CONTRACT.words),
+        *(
+            Measure("Dealer's score", word, of="dealer_score", when=("contract", word), unit="points")
+            for word in CONTRACT.words
+        ),
+        *(
+            Measure("Any player's score", word, of="scores", when=("contract", word), unit="points")
+            for word in CONTRACT.words
+        ),
     )
 
     def pack(self) -> Cards:
@@ -167,7 +177,9 @@ class Nogas(TrickGame):
             if not hand:
                 self.go_out()
             if self.going_on or (move & ACES and self.ace != "off"):
-                further = self.allowed & ~STOP ^ move if self.going_on and self.ace == "once" else self.playable(self.played)
+                further = (
+                    self.allowed & ~STOP ^ move if self.going_on and self.ace == "once" else self.playable(self.played)
+                )
                 if hand & further:
                     self.going_on, self.allowed = True, further | (0 if self.ace == "forced" else STOP)
                     return
@@ -278,7 +290,13 @@ class Nogas(TrickGame):
 
     def explain_score(self, seat: Seat) -> str:
         if self.contract == "fun":
-            return "out first" if self.out_first >> seat & 1 else "out second" if self.out_second >> seat & 1 else "not out"
+            return (
+                "out first"
+                if self.out_first >> seat & 1
+                else "out second"
+                if self.out_second >> seat & 1
+                else "not out"
+            )
         if self.contract == "tricks":
             return f"tricks {self.tricks[seat]} × {self.trick_}"
         return "took " + (" ".join(names(self.taken[seat] & self.costly)) or "nothing that costs")

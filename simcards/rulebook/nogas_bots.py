@@ -3,7 +3,7 @@ from simcards.core.cards import HEARTS, SPADES, SUITS, Cards, above, below, of_r
 from simcards.core.game import STOP, Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, ahead, bot, habit
 from simcards.core.tactics import best, careful_card
-from simcards.rulebook.nogas import ACES, CONTRACT, KING_OF_SPADES, QUEENS, Nogas
+from simcards.rulebook.nogas import ACES, CONTRACT, QUEENS, Nogas
 
 KINGS, LOW, HIGH = ranks("K"), ranks("678"), ranks("QKA")
 
@@ -60,7 +60,9 @@ def name_value(view: Nogas, card: Cards, hand: Cards) -> int:
     for suit in SUITS:
         level, held = suit & of_ranks(rank), hand & suit
         if held:
-            value -= far * max(position(highest(held)) - position(level), 0) + side * max(position(level) - position(held), 0)
+            value -= far * max(position(highest(held)) - position(level), 0) + side * max(
+                position(level) - position(held), 0
+            )
     return value
 
 

@@ -112,7 +112,9 @@ def _for_game(game: type[Game], kind: type[Kind], strategies: list[Strategy]) ->
                 code = strategy.rule.__code__
                 taken = strategy.name in chosen and chosen[strategy.name].game is ancestor
                 if taken or strategy.name in RESERVED or not strategy.name.replace("-", "").isalnum():
-                    problem = "is taken" if taken or strategy.name in RESERVED else "must be letters, digits and hyphens"
+                    problem = (
+                        "is taken" if taken or strategy.name in RESERVED else "must be letters, digits and hyphens"
+                    )
                     raise InputError(f"{code.co_filename}:{code.co_firstlineno}: the name {strategy.name!r} {problem}")
                 chosen[strategy.name] = strategy
     return tuple(chosen.values())
@@ -128,7 +130,11 @@ def _editions(sources: tuple[Source, ...]) -> dict[str, Edition]:
     for game, module in games.items():
         if game.name in found:
             raise InputError(f"{module.__file__}: there is already a game named {game.name!r}; choose another name.")
-        parts = _for_game(game, Bot, strategies), _for_game(game, Habit, strategies), _for_game(game, Adviser, strategies)
+        parts = (
+            _for_game(game, Bot, strategies),
+            _for_game(game, Habit, strategies),
+            _for_game(game, Adviser, strategies),
+        )
         trusted = id(game) in ours and all(id(strategy) in ours for part in parts for strategy in part)
         found[game.name] = Edition(game, *parts, trusted)
         if not trusted:

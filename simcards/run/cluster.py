@@ -41,7 +41,9 @@ def _remote_call() -> Any:
 
 def _accept(version: str) -> None:
     if version != fingerprint():
-        raise InputError(f"a worker has simcards version {version}, and this is {fingerprint()}. Install the same on all.")
+        raise InputError(
+            f"a worker has simcards version {version}, and this is {fingerprint()}. Install the same on all."
+        )
 
 
 def _connect(address: str) -> Any:

@@ -7,7 +7,16 @@ from simcards.core.columns import measures
 from simcards.core.measures import Measure
 from simcards.run.setup import Setup
 
-_HEADER = {"schema": int, "game": str, "players": int, "rules": dict, "unit": str, "count": int, "seed": int, "start": int}
+_HEADER = {
+    "schema": int,
+    "game": str,
+    "players": int,
+    "rules": dict,
+    "unit": str,
+    "count": int,
+    "seed": int,
+    "start": int,
+}
 
 
 @dataclass(frozen=True)

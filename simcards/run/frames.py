@@ -57,9 +57,9 @@ def _terms(measure: Measure, players: int, names: list[str]) -> tuple[Any, Any]:
 
 def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
     """What the engine would have summed, from stored rows."""
-    pairs = [
-        (pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)
-    ] + [_terms(measure, players, frame.columns) for measure in measures]
+    pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)] + [
+        _terms(measure, players, frame.columns) for measure in measures
+    ]
     named = {f"${2 * place + side}": term for place, pair in enumerate(pairs) for side, term in enumerate(pair)}
     terms = frame.with_columns(**named).select(pl.col(list(named)).cast(pl.Int64).fill_null(0)).get_columns()
     seats, measured = [], []

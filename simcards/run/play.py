@@ -6,7 +6,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from simcards.players.searcher import Searcher, search_address
 from simcards.core import job as codes
 from simcards.core.cards import in_order
 from simcards.core.columns import columns, measures
@@ -18,6 +17,7 @@ from simcards.core.game import MAX_DECISIONS, Game
 from simcards.core.jit import native
 from simcards.core.jit.source import place_of
 from simcards.core.job import Job, Table
+from simcards.players.searcher import Searcher, search_address
 from simcards.run.setup import Setup
 
 JOB, TABLE = layout(Job), layout(Table)
@@ -127,7 +127,16 @@ def _sums(setup: Setup, count: int, table: Words) -> Sums:
     return Sums(count, words("move_sum")[0], tuple(by_seat)[: setup.players], measured)
 
 
-def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, rows: bool = False, facts: bool = True, log: int = 0) -> Batch:
+def play(
+    setup: Setup,
+    first: int,
+    count: int,
+    stop: Words | None = None,
+    *,
+    rows: bool = False,
+    facts: bool = True,
+    log: int = 0,
+) -> Batch:
     """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
     in words; if that is too little, the games are played again with more."""
     engine, (template, policies, settings) = kernel_for(setup), _template(setup)
@@ -136,7 +145,9 @@ def play(setup: Setup, first: int, count: int, stop: Words | None = None, *, row
     table[TABLE.span("policies")] = policies[:, None]
     cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    watched = log or policies.any() or (rows and facts and not setup.in_match and setup.edition.game.facts_need_watching)
+    watched = (
+        log or policies.any() or (rows and facts and not setup.in_match and setup.edition.game.facts_need_watching)
+    )
     values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not watched}
     values["postpones"] = not watched and setup.edition.game.on_detour is not Game.on_detour
     values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}

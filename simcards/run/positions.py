@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from simcards.players.layout import JUST_SAMPLE, MOVES, J, T
-from simcards.players.searcher import Searcher
-from simcards.players.specs import Policy
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.bits import each
@@ -16,6 +13,9 @@ from simcards.core.engine import searching
 from simcards.core.engine.kernel import Words, kernel, settings_of
 from simcards.core.fields import MAX_SEATS, as_word, layout
 from simcards.core.game import Moves
+from simcards.players.layout import JUST_SAMPLE, MOVES, J, T
+from simcards.players.searcher import Searcher
+from simcards.players.specs import Policy
 from simcards.run.play import JOB, TABLE, StoppedError, policy_words, raise_faults, tree_size
 from simcards.run.referee import Referee
 from simcards.run.setup import Setup

@@ -51,7 +51,9 @@ _SUIT_SPELLINGS = dict(zip(("♣", "♦", "♥", "♠", "clubs", "diamonds", "he
 def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
     """The kind of decision, and the move's bit."""
     name, colon, word = text.rpartition(":")
-    kind = decision_named(game, named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play")
+    kind = decision_named(
+        game, named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
+    )
     if not kind.words:
         return kind.name, STOP if word.strip().lower() == "stop" and kind.name == "play" else card(word)
     suit = _SUIT_SPELLINGS.get(re.sub("[\ufe0e\ufe0f ]", "", word.lower()))
@@ -92,7 +94,9 @@ class Referee:
         if move.bit & self.legal():
             return None
         if move.decision == "play" and move.bit in CARD_NAMES and not move.bit & game.hands[move.seat]:
-            return "that card has been played" if move.bit & game.played else f"seat {move.seat} does not hold that card"
+            return (
+                "that card has been played" if move.bit & game.played else f"seat {move.seat} does not hold that card"
+            )
         return game.objection(move.bit, game.hands[move.seat])
 
     def complaint(self, move: Move, objection: str) -> RuleBrokenError:
@@ -143,5 +147,7 @@ def read_log(game: Game, log: list[int]) -> list[Deal]:
             deals.append(deal)
     except (RuleBrokenError, StopIteration) as error:
         cause = brief(str(error) or "it goes on after the end", 120)
-        raise InputError(f"{game.name} plays differently as Python than compiled: {cause}. Run `simcards verify`.") from None
+        raise InputError(
+            f"{game.name} plays differently as Python than compiled: {cause}. Run `simcards verify`."
+        ) from None
     return deals

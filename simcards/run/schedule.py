@@ -35,7 +35,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(submit: Callable[[Any], Any], chunks: Iterable[Any], window: int, wait: Callable[[Any], Any]) -> Iterator[Any]:
+def in_order(
+    submit: Callable[[Any], Any], chunks: Iterable[Any], window: int, wait: Callable[[Any], Any]
+) -> Iterator[Any]:
     """Keeps `window` chunks under way, so that memory does not grow with the run."""
     chunks = iter(chunks)
     pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, window))
@@ -74,7 +76,9 @@ class Schedule:
 
     def chunk_size(self, task: Task[Any], count: int, most: int = MAX_CHUNK) -> int:
         longer = 8 if self.scheduler else 1  # a cluster's chunks must outweigh the messages about them
-        size = min(longer * CHUNK_EFFORT // sum(map(effort, task.setups)), longer * most, -(-count // (2 * self.threads)))
+        size = min(
+            longer * CHUNK_EFFORT // sum(map(effort, task.setups)), longer * most, -(-count // (2 * self.threads))
+        )
         return max(size if size < 256 else size - size % 32, 1)
 
     def results(self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK) -> Iterator[Result]:

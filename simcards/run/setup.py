@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simcards.players import specs
 from simcards.core import cards
 from simcards.core.contract import check_pack
 from simcards.core.errors import InputError, brief
 from simcards.core.game import Game, options_of
 from simcards.core.options import Unit, Value, named, show, whole_number
 from simcards.core.strategy import Edition
+from simcards.players import specs
 from simcards.run import catalog
 from simcards.run.catalog import Source
 
@@ -146,7 +146,9 @@ def parse_rules(game: type[Game], rules: Pairs, unit: Unit | None) -> dict[str, 
             raise InputError(f"the option {name} is given twice, with different values.")
         if option.strict and option.only and unit not in (None, option.only) and value != option.default:
             units = PLURAL[option.only]
-            raise InputError(f"the option {name} is only for {'single deals' if unit == 'match' else units}; use --{units}.")
+            raise InputError(
+                f"the option {name} is only for {'single deals' if unit == 'match' else units}; use --{units}."
+            )
     return {name: given.get(name, option.default) for name, option in options.items()}
 
 

@@ -99,7 +99,9 @@ def _check_free(out: PathLike, resume: bool) -> None:
     folder = Path(out)
     if (folder / MANIFEST).exists():
         if not resume:
-            raise InputError(f"{out} already holds a run. Add --resume to finish or extend it, or choose another folder.")
+            raise InputError(
+                f"{out} already holds a run. Add --resume to finish or extend it, or choose another folder."
+            )
     elif any(path.name != LOCK and path.suffix != UNFINISHED for path in folder.iterdir()):
         raise InputError(f"{out} is not empty, and holds no run. Choose a new or empty folder.")
 

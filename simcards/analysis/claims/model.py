@@ -89,7 +89,9 @@ def _known(table: Table, keys: tuple[str, ...]) -> Table:
 def _typed(table: Table, key: str, default: Any) -> Any:
     value = table.get(key, default)
     if type(value) is not type(default):
-        raise InputError(f"`{key}` must be {'true or false' if isinstance(default, bool) else 'text'}, not {brief(value)}.")
+        raise InputError(
+            f"`{key}` must be {'true or false' if isinstance(default, bool) else 'text'}, not {brief(value)}."
+        )
     return value
 
 
@@ -125,7 +127,9 @@ def _override(table: Table, changes: Table, keys: tuple[str, ...], plugins: tupl
 def _quantity(table: Table, kind: str, seed: object, plugins: tuple[Source, ...]) -> Quantity:
     if "game" not in table:
         raise InputError("`game` is missing.")
-    unit: Unit = "match" if named("unit", table.get("unit", "deal"), ("deal", "match", "deals", "matches"))[0] == "m" else "deal"
+    unit: Unit = (
+        "match" if named("unit", table.get("unit", "deal"), ("deal", "match", "deals", "matches"))[0] == "m" else "deal"
+    )
     bots = table.get("bots", "random")
     setup = make_setup(
         table["game"],
@@ -145,13 +149,17 @@ def _quantity(table: Table, kind: str, seed: object, plugins: tuple[Source, ...]
         measure = named("measure", table.get("measure", "edge"), ("edge", "lead", "harm"))
         return Gain(contest(setup, *bots, table.get("seat")), measure, where)
     limits = _pair("range", table["range"]) if "range" in table else None
-    return Expression(setup, table[kind], sql.checked(f"`{kind}`", table[kind], empty, kind == "always", labels), where, limits)
+    return Expression(
+        setup, table[kind], sql.checked(f"`{kind}`", table[kind], empty, kind == "always", labels), where, limits
+    )
 
 
 def _region(table: Table, kind: str) -> tuple[float, float, bool]:
     given = [key for key in ("expect", "above", "below", "between") if key in table]
     if len(given) != 1 or (kind == "mean" and ("expect" in table or "margin" in table)):
-        raise InputError(f"it needs exactly one of {'`expect`, ' * (kind == 'hero')}`above`, `below` and `between`, and `margin` only with `expect`.")
+        raise InputError(
+            f"it needs exactly one of {'`expect`, ' * (kind == 'hero')}`above`, `below` and `between`, and `margin` only with `expect`."
+        )
     if ("expect" in table) != ("margin" in table):
         raise InputError("`expect` and `margin` go together: say beforehand how large an edge would count.")
     if "between" in table:
@@ -167,9 +175,13 @@ def _region(table: Table, kind: str) -> tuple[float, float, bool]:
 def _test(name: str, table: Table, seed: object, plugins: tuple[Source, ...]) -> Test:
     kinds = [kind for kind in KIND_KEYS if kind in table]
     if len(kinds) != 1:
-        raise InputError("it needs exactly one of `hero` (a way of playing), `always` (every game) and `mean` (an average).")
+        raise InputError(
+            "it needs exactly one of `hero` (a way of playing), `always` (every game) and `mean` (an average)."
+        )
     kind, own = kinds[0], KIND_KEYS[kinds[0]]
-    foreign = {key for keys in KIND_KEYS.values() for key in keys if key not in own} | set(TEST_KEYS * (kind == "always"))
+    foreign = {key for keys in KIND_KEYS.values() for key in keys if key not in own} | set(
+        TEST_KEYS * (kind == "always")
+    )
     for key in sorted(foreign & set(table)):
         raise InputError(f"`{key}` does not go with `{kind}`.")
     sides, versus = [_quantity(table, kind, seed, plugins)], _table("versus", table.get("versus", {}))
@@ -178,7 +190,9 @@ def _test(name: str, table: Table, seed: object, plugins: tuple[Source, ...]) ->
         if sides[0].setups[0].unit != sides[1].setups[0].unit:
             raise InputError("`versus` cannot set deals against matches.")
     low, high, no_edge = (0.0, 0.0, False) if kind == "always" else _region(table, kind)
-    budget, sample = (whole_number(f"`{key}`", table[key], 1, 10**15) if key in table else None for key in ("budget", "sample"))
+    budget, sample = (
+        whole_number(f"`{key}`", table[key], 1, 10**15) if key in table else None for key in ("budget", "sample")
+    )
     return Test(
         name=name,
         text=_typed(table, "text", ""),
@@ -199,8 +213,14 @@ def _test(name: str, table: Table, seed: object, plugins: tuple[Source, ...]) ->
 
 
 def _label(changes: Table) -> str:
-    flat = {key: value for name, item in changes.items() for key, value in (item if isinstance(item, dict) else {name: item}).items()}
-    return ",".join(f"{key}={'+'.join(map(str, value)) if isinstance(value, list) else show(value)}" for key, value in flat.items())
+    flat = {
+        key: value
+        for name, item in changes.items()
+        for key, value in (item if isinstance(item, dict) else {name: item}).items()
+    }
+    return ",".join(
+        f"{key}={'+'.join(map(str, value)) if isinstance(value, list) else show(value)}" for key, value in flat.items()
+    )
 
 
 def _varied(name: str, table: Table, plugins: tuple[Source, ...]) -> list[tuple[str, Table]]:
@@ -238,7 +258,14 @@ def _claim(table: Table, file: str | None, seed: object, plugins: tuple[Source, 
     tests = tuple(_test(name, part, seed, plugins) for name, part in parts or _varied("", shared, plugins))
     if len({test.name for test in tests}) < len(tests) or all(test.aside for test in tests):
         raise InputError("its parts need different names, and one at least that is no `aside`.")
-    return Claim(table["id"].strip(), _typed(table, "text", ""), _typed(table, "source", ""), _typed(table, "opinion", False), tests, file)
+    return Claim(
+        table["id"].strip(),
+        _typed(table, "text", ""),
+        _typed(table, "source", ""),
+        _typed(table, "opinion", False),
+        tests,
+        file,
+    )
 
 
 def read_tables(path: PathLike) -> list[Table]:
@@ -249,7 +276,9 @@ def read_tables(path: PathLike) -> list[Table]:
         hint = " Use straight quotes around text." if re.search("=\\s*[“‘]", text) else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
     except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: {error if isinstance(error, InputError) else 'it nests too deeply, or a number is too long.'}") from None
+        raise InputError(
+            f"{path}: {error if isinstance(error, InputError) else 'it nests too deeply, or a number is too long.'}"
+        ) from None
     if whole_number("`schema`", data.get("schema", SCHEMA), 1, 10**9) > SCHEMA:
         raise InputError(f"{path} has schema {data['schema']}, and this simcards reads {SCHEMA}. Upgrade simcards.")
     tables = [data["claim"]] if isinstance(data.get("claim"), dict) else data.get("claim")

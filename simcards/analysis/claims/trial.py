@@ -57,7 +57,9 @@ class Trial:
         if sample.moments.least < low or sample.moments.most > high:
             value = sample.moments.least if sample.moments.least < low else sample.moments.most
             source = "the game's `score_range`" if self.test.kind == "hero" else "its `range`"
-            raise InputError(f"claim '{self.label}': a game gave {value:g}, but {source} allows only {low:g} to {high:g}. Widen it.")
+            raise InputError(
+                f"claim '{self.label}': a game gave {value:g}, but {source} allows only {low:g} to {high:g}. Widen it."
+            )
         return sample
 
     def run(self) -> Finding:
@@ -70,7 +72,10 @@ class Trial:
                 seen += self._draw(quantity, batch[first : first + (1 << 20)])
                 if seen.first_zero is not None:
                     again = self._draw(quantity, fresh).moments
-                    rate, count = proportion(again.count - int(again.total), again.count), seen.first_zero - self.start + 1
+                    rate, count = (
+                        proportion(again.count - int(again.total), again.count),
+                        seen.first_zero - self.start + 1,
+                    )
                     return Finding(REFUTED, rate, NOTHING, count, len(fresh), again.count, seen.nulls, seen.first_zero)
         rows = seen.moments.count
         bound = Estimate(0.0, 0.0, -math.expm1(math.log(self.alpha) / rows)) if rows else NOTHING
@@ -91,7 +96,9 @@ class Trial:
         return list(zip(test.sides, weights, strict=True))
 
     def _combine(self, intervals: list[Estimate], weights: list[float]) -> Estimate:
-        sides = [(abs(one) if self.test.absolute else one) * weight for one, weight in zip(intervals, weights, strict=True)]
+        sides = [
+            (abs(one) if self.test.absolute else one) * weight for one, weight in zip(intervals, weights, strict=True)
+        ]
         return reduce(Estimate.less, sides)
 
     def _judge(self, bounds: Estimate) -> str:
@@ -114,14 +121,21 @@ class Trial:
                 count, bounds = count + len(batch), self._combine([sequence.bounds for sequence in sequences], weights)
                 if nulls or self._judge(bounds) != UNDECIDED:
                     break
-            rows, quoted = min(sequence.seen.count for sequence in sequences), [self._draw(one, fresh) for one in quantities]
+            rows, quoted = (
+                min(sequence.seen.count for sequence in sequences),
+                [self._draw(one, fresh) for one in quantities],
+            )
             nulls += sum(sample.nulls for sample in quoted)
         else:
             quoted, count, fresh = [self._draw(quantity, numbers) for quantity in quantities], len(numbers), numbers
             rows, nulls = min(sample.moments.count for sample in quoted), sum(sample.nulls for sample in quoted)
-            bounds = self._combine([_once(one, sample, alpha) for one, sample in zip(quantities, quoted, strict=True)], weights)
+            bounds = self._combine(
+                [_once(one, sample, alpha) for one, sample in zip(quantities, quoted, strict=True)], weights
+            )
         estimate = self._combine([sample.moments.estimate(0.05 / len(parts)) for sample in quoted], weights)
-        plain_edge = self.test.kind == "hero" and len(self.test.sides) == 1 and getattr(quantities[0], "measure", "") != "harm"
+        plain_edge = (
+            self.test.kind == "hero" and len(self.test.sides) == 1 and getattr(quantities[0], "measure", "") != "harm"
+        )
         worse = plain_edge and (bounds.high < 0 or estimate.high < 0)
         verdict = self._judge(bounds)
         if nulls or (not sequential and rows < FEWEST_ROWS) or (self.test.no_edge and worse):
@@ -132,6 +146,11 @@ class Trial:
 def _once(quantity: Quantity, sample: Sample, alpha: float) -> Estimate:
     """A fixed-size interval. One for a rate is exact, since a rare event's sample can show no variance at all."""
     moments = sample.moments
-    if isinstance(quantity, Expression) and moments.count and moments.total == moments.squares and 0 <= moments.least <= moments.most <= 1:
+    if (
+        isinstance(quantity, Expression)
+        and moments.count
+        and moments.total == moments.squares
+        and 0 <= moments.least <= moments.most <= 1
+    ):
         return proportion(int(moments.total), moments.count, alpha)
     return moments.estimate(alpha)

@@ -13,7 +13,17 @@ from simcards.analysis.charts import Chart, Point
 from simcards.analysis.claims import model, wording
 from simcards.analysis.claims.model import Claim, Test
 from simcards.analysis.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Finding, Trial
-from simcards.analysis.request import FRESH, Number, RunFlags, check_flags, check_plot, count_of, plugins_of, schedule_of, start_of
+from simcards.analysis.request import (
+    FRESH,
+    Number,
+    RunFlags,
+    check_flags,
+    check_plot,
+    count_of,
+    plugins_of,
+    schedule_of,
+    start_of,
+)
 from simcards.analysis.result import Plottable, frame
 from simcards.analysis.stats import ALPHA, finite
 from simcards.core import cards
@@ -31,7 +41,11 @@ def _select(wanted: tuple[PathLike, ...], seed: int, plugins: tuple[Source, ...]
     """Files give all their claims. Ids choose among those of the files, or else among the built-in ones."""
     names = list(dict.fromkeys(map(os.fspath, wanted)))
     built_in = {table["id"]: table for table in model.built_in_tables()}
-    files = [name for name in names if name == "-" or name.lower().endswith(".toml") or (os.path.isfile(name) and name not in built_in)]
+    files = [
+        name
+        for name in names
+        if name == "-" or name.lower().endswith(".toml") or (os.path.isfile(name) and name not in built_in)
+    ]
     ids = [name.partition("/")[0] for name in names if name not in files]
     found = [claim for file in files for claim in model.parse(model.read_tables(file), file, seed, plugins)]
     if files and not ids:
@@ -92,7 +106,9 @@ class Judged:
             return
         if len(counted) > 1:
             verdicts = [found.verdict for _, found in counted]
-            tally = text.listing([f"{verdicts.count(one)} {one}" for one in (REFUTED, UNDECIDED, SUPPORTED) if one in verdicts])
+            tally = text.listing(
+                [f"{verdicts.count(one)} {one}" for one in (REFUTED, UNDECIDED, SUPPORTED) if one in verdicts]
+            )
             whole["sentence"] = f"{whole['sentence']} (That is part {test.name}. Of {len(counted)} parts: {tally}.)"
         yield whole | {"parts": [f"{claim.id}/{test.name}" for test in claim.tests], "quotes": test.name}
         for test, found in zip(claim.tests, self.findings, strict=True):
@@ -101,10 +117,14 @@ class Judged:
     def __str__(self) -> str:
         whole, *parts = self.entries()
         source = f" ({self.claim.source})" if self.claim.source else ""
-        lines = [f'{whole["id"]}: "{whole["text"]}"{source}: {self.verdict.upper()}{" by this measure" * self.claim.opinion}']
+        lines = [
+            f'{whole["id"]}: "{whole["text"]}"{source}: {self.verdict.upper()}{" by this measure" * self.claim.opinion}'
+        ]
         for entry in parts or [whole]:
             name = f"{entry['id']}: " if parts else ""
-            lines += textwrap.wrap(name + entry["sentence"], 118, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
+            lines += textwrap.wrap(
+                name + entry["sentence"], 118, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+            )
             lines += [f"    See it: {entry['counterexample']}"] * bool(entry["counterexample"])
         return "\n".join([*lines, f"  Repeat: {self.command}"])
 
@@ -112,9 +132,19 @@ class Judged:
         points = []
         for test, found in zip(self.claim.tests, self.findings, strict=True):
             marks = tuple({line for line in (test.low, test.high) if math.isfinite(line)})
-            points.append(Point(f"{test.name or self.claim.id} ({'aside' if test.aside else found.verdict})", found.estimate, marks=marks))
+            points.append(
+                Point(
+                    f"{test.name or self.claim.id} ({'aside' if test.aside else found.verdict})",
+                    found.estimate,
+                    marks=marks,
+                )
+            )
         units = " or ".join(dict.fromkeys(wording.unit_of(test) or test.what or "mean" for test in self.claim.tests))
-        return Chart(f"{self.verdict.capitalize()}{' by this measure' * self.claim.opinion}: {self.claim.text or self.claim.id}", units, tuple(points))
+        return Chart(
+            f"{self.verdict.capitalize()}{' by this measure' * self.claim.opinion}: {self.claim.text or self.claim.id}",
+            units,
+            tuple(points),
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -149,7 +179,11 @@ def claims(
 ) -> Verdicts:
     """Tries the claims with these ids or in these files, or all the built-in ones. `deals` and `matches` are budgets."""
     check_flags(flags, RunFlags)
-    plugins, schedule, seed = plugins_of(flags), schedule_of(flags), whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
+    plugins, schedule, seed = (
+        plugins_of(flags),
+        schedule_of(flags),
+        whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER),
+    )
     budgets = {unit: count_of({"deals": deals, "matches": matches}, unit) for unit in ("deal", "match")}
     start = start_of(flags, FRESH + FRESH // 2 + 10**15)
     listed = tuple(name for one in wanted for name in (one if isinstance(one, list | tuple) else [one]))
@@ -164,7 +198,14 @@ def claims(
     for claim in chosen:
         parts = sum(not test.aside for test in claim.tests)
         trials = (
-            Trial(test, ALPHA if test.aside else ALPHA / parts, schedule, start, budgets[test.setup.unit], f"{claim.id}/{test.name}".rstrip("/"))
+            Trial(
+                test,
+                ALPHA if test.aside else ALPHA / parts,
+                schedule,
+                start,
+                budgets[test.setup.unit],
+                f"{claim.id}/{test.name}".rstrip("/"),
+            )
             for test in claim.tests
         )
         command = shlex.join(["simcards", "claims", *filter(None, [claim.file]), claim.id, *shared])

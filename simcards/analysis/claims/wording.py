@@ -47,7 +47,10 @@ def _every_game(test: Test, found: Finding) -> str:
 
 
 def _effect(test: Test, found: Finding) -> str:
-    side, size = test.sides[0], f"{text.quoted(found.estimate, signed=test.kind == 'hero' or bool(test.versus))} {unit_of(test)}".rstrip()
+    side, size = (
+        test.sides[0],
+        f"{text.quoted(found.estimate, signed=test.kind == 'hero' or bool(test.versus))} {unit_of(test)}".rstrip(),
+    )
     where = f" where `{test.where}`" if test.where else ""
     if isinstance(side, Gain):
         what = {"edge": "the gain of", "lead": "the lead of", "harm": "what each other player loses by"}[side.measure]
@@ -67,20 +70,28 @@ def _claimed(test: Test) -> str:
 
 def _average(test: Test, found: Finding) -> str:
     effect, played = _effect(test, found), text.games(found.count, test.setup.unit)
-    basis = f"Judged on {played}" + (f"; the estimate is from {found.sample:,} fresh ones." if found.sequential else ".")
+    basis = f"Judged on {played}" + (
+        f"; the estimate is from {found.sample:,} fresh ones." if found.sequential else "."
+    )
     if test.no_edge and found.hero_is_worse:
         return f"{effect}. The hero plays worse than the bot it replaces, so this shows nothing about whether an edge exists. {basis}"
     if found.verdict == SUPPORTED and test.no_edge:
-        return f"these bots could not find an edge of {test.high:g}, which is no proof that none exists: {effect}. {basis}"
+        return (
+            f"these bots could not find an edge of {test.high:g}, which is no proof that none exists: {effect}. {basis}"
+        )
     if found.verdict == SUPPORTED:
         return f"{effect}, which is {_claimed(test)}, as claimed. {basis}"
     if found.verdict == REFUTED:
-        worse = " The hero plays worse, which says nothing of what better bots could do." * (found.hero_is_worse and test.low >= 0)
+        worse = " The hero plays worse, which says nothing of what better bots could do." * (
+            found.hero_is_worse and test.low >= 0
+        )
         return f"{effect}, where the claim needs it {_claimed(test)}.{worse} {basis}"
     if not found.sequential and found.rows < FEWEST_ROWS:
         return f"{effect}, but that is from {found.rows} rows, and without a `range` a verdict needs {FEWEST_ROWS}."
     bounds = text.mean_and_range(found.bounds)[1]
-    return f"{effect}. The budget of {played} leaves it anywhere from {bounds}, so it may or may not be {_claimed(test)}."
+    return (
+        f"{effect}. The budget of {played} leaves it anywhere from {bounds}, so it may or may not be {_claimed(test)}."
+    )
 
 
 def sentence(test: Test, found: Finding, opinion: bool) -> str:

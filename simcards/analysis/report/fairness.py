@@ -22,9 +22,17 @@ def _figure(study: Study, parts: dict[str, Setup], measure: str, looks: int) -> 
     for (name, part), seat, bot in product(parts.items(), range(setup.players), bots):
         balance = study.balance(part, bot)
         verdict = materiality(balance.advantage(measure, seat, ALPHA / looks), balance.threshold(measure))
-        points.append(Point(f"{name}: seat {seat}" if name else f"seat {seat}", balance.seat(measure, seat), bot, verdict))
-        cases.append((verdict == "material", bot != "random", abs(balance.advantage(measure, seat).mean), name, seat, balance))
-    what = f"share of {setup.units} won" if measure == WIN else f"mean {'total' if setup.in_match else 'score'} in a {setup.unit}"
+        points.append(
+            Point(f"{name}: seat {seat}" if name else f"seat {seat}", balance.seat(measure, seat), bot, verdict)
+        )
+        cases.append(
+            (verdict == "material", bot != "random", abs(balance.advantage(measure, seat).mean), name, seat, balance)
+        )
+    what = (
+        f"share of {setup.units} won"
+        if measure == WIN
+        else f"mean {'total' if setup.in_match else 'score'} in a {setup.unit}"
+    )
     material, _, _, name, seat, balance = max(cases, key=lambda case: case[:3])
     if material:
         size = text.quoted(balance.advantage(measure, seat) * (100 if measure == WIN else 1), signed=True)
@@ -33,9 +41,15 @@ def _figure(study: Study, parts: dict[str, Setup], measure: str, looks: int) -> 
         title = f"Seats differ only negligibly in {what}"
     else:
         title = f"No material difference between seats is shown in {what}, though this sample cannot rule one out"
-    unit = f"% of {setup.units} won (dashed: an even share)" if measure == WIN else f"{'penalty ' * study.game.low_wins}points a {setup.unit}"
+    unit = (
+        f"% of {setup.units} won (dashed: an even share)"
+        if measure == WIN
+        else f"{'penalty ' * study.game.low_wins}points a {setup.unit}"
+    )
     chart = Chart(title, unit, tuple(points), measure == WIN, 1 / setup.players if measure == WIN else None)
-    reading = READING.format(what=what, looks=looks, threshold="1 point of win share" if measure == WIN else "0.05 standard deviations")
+    reading = READING.format(
+        what=what, looks=looks, threshold="1 point of win share" if measure == WIN else "0.05 standard deviations"
+    )
     count = text.listing(list(dict.fromkeys(text.games(len(study.numbers(setup, bot)), setup.unit) for bot in bots)))
     return Figure(f"{setup.unit}-{measure}", chart, reading, " or ".join(bots) + " in every seat", f"{count} each")
 

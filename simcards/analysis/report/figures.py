@@ -17,7 +17,8 @@ class Figure:
 
     def to_dict(self) -> dict[str, Any]:
         values = [
-            {"label": point.label, "series": point.series, **point.estimate.to_dict()} | ({"verdict": point.verdict} if point.verdict else {})
+            {"label": point.label, "series": point.series, **point.estimate.to_dict()}
+            | ({"verdict": point.verdict} if point.verdict else {})
             for point in self.chart.points
         ]
         about = {"key": self.key, "title": self.chart.title, "unit": self.chart.unit, "is_share": self.chart.percent}
@@ -26,7 +27,11 @@ class Figure:
     @property
     def rows(self) -> list[list[str]]:
         return [
-            [", ".join(filter(None, (point.label, point.series))), *text.mean_and_range(point.estimate, self.chart.percent), point.verdict]
+            [
+                ", ".join(filter(None, (point.label, point.series))),
+                *text.mean_and_range(point.estimate, self.chart.percent),
+                point.verdict,
+            ]
             for point in self.chart.points
         ]
 

@@ -19,13 +19,22 @@ def excitement(study: Study) -> Section:
     figures = []
     for column, title, along, reading in (
         ("deals", f"A match lasts {length} deals", "deals in the match", "How long matches are."),
-        ("lead_changes", f"The lead changes hands {changes} times a match", "lead changes", "The leader is whoever would win if the match ended there."),
+        (
+            "lead_changes",
+            f"The lead changes hands {changes} times a match",
+            "lead changes",
+            "The leader is whoever would win if the match ended there.",
+        ),
     ):
         counts = dict(rows[column].value_counts().iter_rows())
         span = range(max(min(counts) - 1, 0), max(counts) + 2)
         points = tuple(Point(str(value), proportion(counts.get(value, 0), rows.height)) for value in span)
-        figures.append(Figure(f"match-{column}", Chart(title, "% of matches", points, True, along=along), reading, *about))
-    title = f"The winner leads for good after {settled} of the deals, and comes from last place in {comebacks} of matches"
+        figures.append(
+            Figure(f"match-{column}", Chart(title, "% of matches", points, True, along=along), reading, *about)
+        )
+    title = (
+        f"The winner leads for good after {settled} of the deals, and comes from last place in {comebacks} of matches"
+    )
     shares = tuple(Point(name, estimate) for name, (estimate, share) in found.items() if share)
     reading = "The later the winner takes the lead for good, the longer the match stays open. Last place counts from the second deal on."
     figures.append(Figure("suspense", Chart(title, "%", shares, True, 0), reading, *about))

@@ -11,10 +11,10 @@ from simcards.analysis.balance import BLOCKS
 from simcards.analysis.duel import Contest, Payoffs
 from simcards.analysis.replay import LOG_ROOM, logged_games
 from simcards.analysis.stats import Estimate, Moments, jackknife
-from simcards.players.specs import Policy
 from simcards.core import job as codes
 from simcards.core import rng
 from simcards.core.engine.kernel import Words
+from simcards.players.specs import Policy
 from simcards.run.play import play
 from simcards.run.positions import Consultant
 from simcards.run.referee import Referee, decision_named
@@ -83,7 +83,9 @@ class Replicating:
     @property
     def setups(self) -> tuple[Setup, ...]:
         before, after = self.table.bots[: self.seat], self.table.bots[self.seat + 1 :]
-        return tuple(replace(self.table, bots=(*before, bot, *after), replica=replica) for bot in self.bots for replica in (0, 1))
+        return tuple(
+            replace(self.table, bots=(*before, bot, *after), replica=replica) for bot in self.bots for replica in (0, 1)
+        )
 
     def __call__(self, first: int, count: int, stop: Words | None) -> Words:
         payoffs = Payoffs(first, count, stop)
@@ -94,7 +96,15 @@ def variance_shares(results: Words) -> dict[str, Estimate]:
     """Unbiased components, as shares of their sum, with deals random and bots fixed. They may come out negative."""
     bots, count = len(results), results.shape[2]
     cells = results.sum(axis=1)
-    terms = np.vstack([np.ones(count, np.int64), ((results[:, 0] - results[:, 1]) ** 2).sum(axis=0), cells.sum(axis=0) ** 2, (cells**2).sum(axis=0), cells])
+    terms = np.vstack(
+        [
+            np.ones(count, np.int64),
+            ((results[:, 0] - results[:, 1]) ** 2).sum(axis=0),
+            cells.sum(axis=0) ** 2,
+            (cells**2).sum(axis=0),
+            cells,
+        ]
+    )
     blocks = np.array([terms[:, block::BLOCKS].sum(axis=1) for block in range(min(BLOCKS, count))], dtype=float)
 
     def components(sums: Any) -> Any:
@@ -108,7 +118,10 @@ def variance_shares(results: Words) -> dict[str, Estimate]:
         found = np.array([deal, bot, (mixed - rest) / 2 * (bots - 1) / bots, rest])
         return np.round(found / found.sum(), 9)
 
-    return {name: jackknife(blocks, lambda sums, place=place: components(sums)[place]) for place, name in enumerate(COMPONENTS)}  # type: ignore[misc]
+    return {
+        name: jackknife(blocks, lambda sums, place=place: components(sums)[place])
+        for place, name in enumerate(COMPONENTS)
+    }  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
@@ -137,12 +150,21 @@ class Appraising:
         consultant, policy, gains = Consultant(self.table, stop), Policy(codes.MC, self.worlds), []
         for number, (deal,) in enumerate(logged_games(self.table, first, count, stop), first):
             game = self.table.edition.game
-            real = [made for made, move in enumerate(deal.moves) if move.choices > 1 and not decision_named(game, move.decision).chance]
+            real = [
+                made
+                for made, move in enumerate(deal.moves)
+                if move.choices > 1 and not decision_named(game, move.decision).chance
+            ]
             if real:
                 referee = Referee(self.table.new_game())
                 referee.start(deal)
                 for move in deal.moves[: real[rng.word(number, self.table.seed, 0) % 2**64 % len(real)]]:
                     referee.force(move)
-                choosing, fresh = ([found.value for found in consultant.values(referee, policy, referee.legal(), luck)] for luck in (2 * number, 2 * number + 1))
-                gains.append((len(fresh) * fresh[choosing.index(max(choosing))] - sum(fresh)) / (len(fresh) * self.worlds))
+                choosing, fresh = (
+                    [found.value for found in consultant.values(referee, policy, referee.legal(), luck)]
+                    for luck in (2 * number, 2 * number + 1)
+                )
+                gains.append(
+                    (len(fresh) * fresh[choosing.index(max(choosing))] - sum(fresh)) / (len(fresh) * self.worlds)
+                )
         return Moments.of(np.array(gains))

@@ -13,7 +13,17 @@ from simcards.analysis.report import fairness, flavour, skill
 from simcards.analysis.report.figures import Section
 from simcards.analysis.report.overview import overview
 from simcards.analysis.report.study import DEFAULT, QUICK, THOROUGH, Preset, Study
-from simcards.analysis.request import FRESH, Flags, check_flags, check_plot, count_of, either, plugins_of, schedule_of, start_of
+from simcards.analysis.request import (
+    FRESH,
+    Flags,
+    check_flags,
+    check_plot,
+    count_of,
+    either,
+    plugins_of,
+    schedule_of,
+    start_of,
+)
 from simcards.analysis.result import Plottable, frame
 from simcards.core.errors import InputError
 from simcards.core.files import PathLike, check_writable, save
@@ -48,7 +58,11 @@ class Report(Plottable):
 
     def to_dict(self) -> dict[str, Any]:
         sections = [
-            {"question": section.question, "finding": section.finding, "figures": [figure.to_dict() for figure in section.figures]}
+            {
+                "question": section.question,
+                "finding": section.finding,
+                "figures": [figure.to_dict() for figure in section.figures],
+            }
             for section in self._sections
         ]
         return self._header | {"findings": self.findings, "sections": sections}
@@ -71,8 +85,12 @@ class Report(Plottable):
         def encoded(chart: Chart) -> str:
             return base64.b64encode(picture([chart], "svg")).decode()
 
-        template = jinja2.Template(Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True, trim_blocks=True)
-        return template.render(title=self._title, about=self._about, sections=self._sections, command=self._command, picture=encoded)
+        template = jinja2.Template(
+            Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True, trim_blocks=True
+        )
+        return template.render(
+            title=self._title, about=self._about, sections=self._sections, command=self._command, picture=encoded
+        )
 
 
 def _preset(quick: bool, thorough: bool, flags: Flags) -> Preset:
@@ -86,7 +104,11 @@ def _preset(quick: bool, thorough: bool, flags: Flags) -> Preset:
             raise InputError("a report takes 20 to 10,000,000 --deals or --matches.")
         return usual if asked is None else (asked, min(usual[1], asked), min(usual[2], asked))
 
-    return replace(preset, deals=counts(preset.deals, count_of(flags, "deal")), matches=counts(preset.matches, count_of(flags, "match")))
+    return replace(
+        preset,
+        deals=counts(preset.deals, count_of(flags, "deal")),
+        matches=counts(preset.matches, count_of(flags, "match")),
+    )
 
 
 def _setups(game: str | None, every: bool, flags: Flags) -> list[Setup]:
@@ -98,7 +120,10 @@ def _setups(game: str | None, every: bool, flags: Flags) -> list[Setup]:
     if every and (rules or flags.get("players")):
         raise InputError("--all shows each game as it stands, so it takes no --rule or --players.")
     names = list(catalog.editions(plugins)) if every else [game]
-    return [make_setup(name, unit=None, players=flags.get("players"), rules=rules, seed=seed, plugins=plugins) for name in names]
+    return [
+        make_setup(name, unit=None, players=flags.get("players"), rules=rules, seed=seed, plugins=plugins)
+        for name in names
+    ]
 
 
 def report(
@@ -113,7 +138,12 @@ def report(
 ) -> Report:
     """Studies one game's fairness, skill, luck, choices and suspense, or sets all the games side by side."""
     check_flags(flags, Flags)
-    setups, preset, schedule, start = _setups(game, all, flags), _preset(quick, thorough, flags), schedule_of(flags), start_of(flags, FRESH + 10**9)
+    setups, preset, schedule, start = (
+        _setups(game, all, flags),
+        _preset(quick, thorough, flags),
+        schedule_of(flags),
+        start_of(flags, FRESH + 10**9),
+    )
     check_plot(plot)
     if out is not None:
         check_writable(out, ".html", ".htm")
@@ -122,15 +152,33 @@ def report(
     studies, setup = [Study(setup, replace(schedule, progress=False), preset, start) for setup in setups], setups[0]
     header = setup.header(preset.deals[0], start) | {"matches": preset.matches[0], "preset": preset.name}
     words = setup.flags() + [f"--{preset.name}"] * (quick or thorough)
-    words += [word for name in ("deals", "matches", "start") if flags.get(name) for word in (f"--{name}", str(flags.get(name)))]
+    words += [
+        word
+        for name in ("deals", "matches", "start")
+        if flags.get(name)
+        for word in (f"--{name}", str(flags.get(name)))
+    ]
     with progress_bar("report", (len(studies) if all else len(SECTIONS)) + 1, schedule.progress) as advance:
         if all:
-            title, about, sections = "All games", f"Default rules and players, seed {setup.seed}", overview(studies, advance)
-            header |= {"schema": SCHEMA, "game": None, "players": None, "rules": None, "games": [one.game for one in setups]}
+            title, about, sections = (
+                "All games",
+                f"Default rules and players, seed {setup.seed}",
+                overview(studies, advance),
+            )
+            header |= {
+                "schema": SCHEMA,
+                "game": None,
+                "players": None,
+                "rules": None,
+                "games": [one.game for one in setups],
+            }
             words[0] = "--all"
         else:
             game_class, sections = setup.edition.game, []
-            title, about = setup.title, f"{setup.players} players, seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}."
+            title, about = (
+                setup.title,
+                f"{setup.players} players, seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}.",
+            )
             about += " Scores are penalties, but a positive edge is always a gain." * game_class.low_wins
             about += f"\nOrigin: {game_class.credit}." * bool(game_class.credit)
             for section in SECTIONS:

@@ -13,9 +13,9 @@ from simcards.analysis.duel import DUEL_CHUNK, contest
 from simcards.analysis.report import measuring
 from simcards.analysis.simulate import Simulation, simulation
 from simcards.analysis.stats import Estimate, Moments, ratio
-from simcards.players.specs import sensible
 from simcards.core.engine.kernel import Words
 from simcards.core.game import options_of
+from simcards.players.specs import sensible
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 
@@ -87,7 +87,9 @@ class Study:
 
     def ladder(self, setup: Setup) -> list[str]:
         searches = [f"mc:{budget}" for budget in self.preset.budgets if not setup.in_match or budget in (16, PROBE)]
-        return ["heuristic"] * (self.sensible == "heuristic") + searches + ["expert"] * bool(self.numbers(setup, "expert"))
+        return (
+            ["heuristic"] * (self.sensible == "heuristic") + searches + ["expert"] * bool(self.numbers(setup, "expert"))
+        )
 
     @once
     def rung(self, setup: Setup, hero: str, field: str, baseline: str | None = None) -> tuple[Moments, Words]:
@@ -108,7 +110,9 @@ class Study:
     @once
     def variance(self, setup: Setup) -> dict[str, Estimate]:
         task = measuring.Replicating(setup.with_bots("random"), self.replicated_bots)
-        return measuring.variance_shares(np.concatenate(list(self.schedule.results(task, self.replicated_numbers(setup))), axis=2))
+        return measuring.variance_shares(
+            np.concatenate(list(self.schedule.results(task, self.replicated_numbers(setup))), axis=2)
+        )
 
     @once
     def choices(self, setup: Setup) -> Words:
@@ -132,7 +136,9 @@ class Study:
     @once
     def match_rows(self) -> Any:
         assert self.match
-        return self.simulation(self.match, self.sensible).rows.select("deals", "lead_changes", "decided_at", "comeback", "tied")
+        return self.simulation(self.match, self.sensible).rows.select(
+            "deals", "lead_changes", "decided_at", "comeback", "tied"
+        )
 
     def excitement(self) -> dict[str, tuple[Estimate, bool]]:
         rows = {name: column.to_numpy() for name, column in self.match_rows().to_dict().items()}
@@ -141,7 +147,10 @@ class Study:
         return {
             "deals in a match": (facts["deals"], False),
             "lead changes in a match": (facts["lead_changes"], False),
-            "share of a match played when its winner leads for good": (fraction(rows["decided_at"], rows["deals"]), True),
+            "share of a match played when its winner leads for good": (
+                fraction(rows["decided_at"], rows["deals"]),
+                True,
+            ),
             "matches won from last place": (facts["comeback"], True),
             "shared wins": (facts["tied"], True),
         }
@@ -149,19 +158,41 @@ class Study:
     def headline(self) -> dict[str, dict[str, tuple[Estimate, bool]]]:
         """The measures on which games and variants are set side by side: by name, by part, with whether it is a share."""
         by_deal: dict[str, tuple[Callable[[Setup], Estimate], bool]] = {
-            "gap in deals won between best and worst seat": (lambda part: self.balance(part, self.sensible).gap(WIN), True),
-            "edge of rules of thumb over random play, in sd": (lambda part: self._in_sd(part, self.rung(part, self.sensible, "random")[0]), False),
-            "edge of search over random play, in sd": (lambda part: self._in_sd(part, self.rung(part, f"mc:{PROBE}", "random")[0]), False),
+            "gap in deals won between best and worst seat": (
+                lambda part: self.balance(part, self.sensible).gap(WIN),
+                True,
+            ),
+            "edge of rules of thumb over random play, in sd": (
+                lambda part: self._in_sd(part, self.rung(part, self.sensible, "random")[0]),
+                False,
+            ),
+            "edge of search over random play, in sd": (
+                lambda part: self._in_sd(part, self.rung(part, f"mc:{PROBE}", "random")[0]),
+                False,
+            ),
             "variance due to the deal": (lambda part: self.variance(part)["the deal"], True),
             "variance due to the bot": (lambda part: self.variance(part)["the bot"], True),
-            "gain from seeing all cards (peek cheats), in sd": (lambda part: self._in_sd(part, self.peeking(part)), False),
+            "gain from seeing all cards (peek cheats), in sd": (
+                lambda part: self._in_sd(part, self.peeking(part)),
+                False,
+            ),
             "forced moves": (self.forced, True),
-            "gain of the best move over an average one, in sd": (lambda part: self._in_sd(part, self.best_move(part)), False),
+            "gain of the best move over an average one, in sd": (
+                lambda part: self._in_sd(part, self.best_move(part)),
+                False,
+            ),
         }
-        found = {name: {key: (measure(part), share) for key, part in self.parts.items()} for name, (measure, share) in by_deal.items()}
+        found = {
+            name: {key: (measure(part), share) for key, part in self.parts.items()}
+            for name, (measure, share) in by_deal.items()
+        }
         if self.match:
-            found["gap in matches won between best and worst seat"] = {"": (self.balance(self.match, self.sensible).gap(WIN), True)}
-            found["gain in matches won by rules of thumb over random play"] = {"": (self.rung(self.match, self.sensible, "random")[0].estimate(), True)}
+            found["gap in matches won between best and worst seat"] = {
+                "": (self.balance(self.match, self.sensible).gap(WIN), True)
+            }
+            found["gain in matches won by rules of thumb over random play"] = {
+                "": (self.rung(self.match, self.sensible, "random")[0].estimate(), True)
+            }
             found |= {name: {"": value} for name, value in self.excitement().items()}
         return found
 
@@ -171,4 +202,8 @@ class Study:
 
 def other_measures(setup: Setup, schedule: Schedule, start: int) -> dict[str, tuple[Estimate, bool]]:
     headline = Study(setup, schedule, DEFAULT, start).headline()
-    return {name + (f" ({part})" if part else ""): value for name, parts in headline.items() for part, value in parts.items()}
+    return {
+        name + (f" ({part})" if part else ""): value
+        for name, parts in headline.items()
+        for part, value in parts.items()
+    }

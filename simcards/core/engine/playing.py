@@ -65,7 +65,11 @@ def copy(source: Game, target: Game) -> None:
 
 
 def at_round_start(game: Game) -> bool:
-    return bool(game.round_start) and not game.over and all(getattr(game, name) == value for name, value in game.round_start)
+    return (
+        bool(game.round_start)
+        and not game.over
+        and all(getattr(game, name) == value for name, value in game.round_start)
+    )
 
 
 def random_rounds(table: Table, game: Game) -> None:

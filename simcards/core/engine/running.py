@@ -66,7 +66,9 @@ def write_row(job: Job, table: Table, game: Game, in_match: bool, winners: Seats
 
 
 def conclude(job: Job, table: Table, game: Game, in_match: bool, winners: Seats) -> None:
-    add_sums(table, game, game.totals if in_match else game.scores, winners, table.match_moves if in_match else table.moves)
+    add_sums(
+        table, game, game.totals if in_match else game.scores, winners, table.match_moves if in_match else table.moves
+    )
     add_measures(table, game, table if in_match else game, in_match)
     if job.rows:
         write_row(job, table, game, in_match, winners)

@@ -104,7 +104,9 @@ class Expressions(ast.NodeVisitor):
         return self.names.pop(name)
 
     def condition(self, node: ast.expr) -> Any:
-        return self._connect(node.op, node.values, self.condition) if isinstance(node, ast.BoolOp) else self._truth(node)
+        return (
+            self._connect(node.op, node.values, self.condition) if isinstance(node, ast.BoolOp) else self._truth(node)
+        )
 
     def _truth(self, node: ast.expr) -> Any:
         return self.lanes.truth(self.visit(node))

@@ -116,7 +116,9 @@ def loop(
     condition = lanes.flag(test(turn))
     at_exit = dict(names)
     inside, after = build.append_basic_block(), build.append_basic_block()
-    build.cbranch(lanes.anywhere(lanes.both(lanes.mask if lanes.diverges(condition) else True, condition)), inside, after)
+    build.cbranch(
+        lanes.anywhere(lanes.both(lanes.mask if lanes.diverges(condition) else True, condition)), inside, after
+    )
     build.position_at_end(inside)
     _region(lanes, names, condition, is_varying(condition), lambda: body(turn))
     for name, phi in phis.items():

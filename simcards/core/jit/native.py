@@ -112,7 +112,9 @@ def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], 
             helper.shutdown(wait=False)
             found = code.result(), json.loads(json.dumps(notes))
             if not disk.write(key, *found):
-                log.warning("Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster.")
+                log.warning(
+                    "Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster."
+                )
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(found[0]))
         engine.finalize_object()

@@ -181,7 +181,9 @@ class Call(Expressions):
             items = Span(items.start, items.stop)
         if isinstance(items, Span):
             number = partial(lanes.binary, "+", items.start)
-            self._loop(changed, lambda turn: lanes.compare("<", number(turn), items.stop), lambda turn: step(number(turn)))
+            self._loop(
+                changed, lambda turn: lanes.compare("<", number(turn), items.stop), lambda turn: step(number(turn))
+            )
         elif isinstance(items, Members):
             rest = f"$rest{len(names)}"
             names[rest] = items.members
@@ -232,7 +234,9 @@ class Call(Expressions):
         if outermost:
             checks.fuel = None
 
-    def _comprehend(self, node: ast.GeneratorExp | ast.ListComp, changed: set[str], take: Callable[[Any], None]) -> None:
+    def _comprehend(
+        self, node: ast.GeneratorExp | ast.ListComp, changed: set[str], take: Callable[[Any], None]
+    ) -> None:
         """Hands `take` each element of a comprehension, whose own variables do not outlive it."""
         own = _assigned([clause.target for clause in node.generators])
         outer = {name: self.names.pop(name) for name in own if name in self.names}
@@ -268,7 +272,9 @@ class Call(Expressions):
             elif function is sum:
                 names[total] = self.binary(ast.Add(), names[total], item)
             else:
-                names[total] = self.binary(ast.BitOr() if function is any else ast.BitAnd(), names[total], lanes.truth(item))
+                names[total] = self.binary(
+                    ast.BitOr() if function is any else ast.BitAnd(), names[total], lanes.truth(item)
+                )
 
         if isinstance(node, ast.GeneratorExp | ast.ListComp):
             self._comprehend(node, {total}, take)
