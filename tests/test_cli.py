@@ -151,10 +151,10 @@ def test_a_progress_bar_on_a_terminal_and_ctrl_c(bots):
         process.kill()
 
 
-def test_a_closed_pipe_is_no_error():
+def test_a_closed_pipe_ends_the_run_quietly():
     process = subprocess.Popen(
         [*COMMAND, "replay", "hearts", "--deals", "1M", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
     process.stdout.readline()
     process.stdout.close()
-    assert (process.wait(60), b"Traceback" in process.stderr.read()) == (0, False)
+    assert (process.wait(60), b"Traceback" in process.stderr.read()) == (1, False)

@@ -108,7 +108,7 @@ def test_a_match_that_never_ends(plugin, cli):
 @pytest.mark.parametrize(
     ("extra", "check", "cause"),
     [
-        ("    def score_range(self):\n        return 0, 2\n", "its moves are legal", "score_range"),
+        ("    def score_range(self):\n        return 0, 1\n", "its moves are legal", "score_range"),
         ("    def reveal(self, move):\n        pass\n", "its sampled worlds fit", "does not fit"),
         ("    def reveal(self, move):\n        self.lacks[0] = sc.SPADES\n", "its sampled worlds fit", "true hands"),
         (
@@ -119,7 +119,7 @@ def test_a_match_that_never_ends(plugin, cli):
     ],
 )
 def test_verify_finds_what_is_wrong(plugin, cli, extra, check, cause):
-    ran = cli("verify", "mine", "--plugin", plugin(extra))
+    ran = cli("verify", "mine", "--plugin", plugin(extra + "    player_counts = (3,)\n"))
     assert ran.status == 1
     assert re.search(f"FAILED +{check} .*{cause}", ran.out)
 

@@ -49,7 +49,7 @@ def test_every_illegal_card_is_caught_at_its_move(game):
             0,
             played["rules"],
             None,
-            lambda n, _, now: legal.append(now) or played["moves"][n][1],
+            lambda n, _, now, legal=legal, played=played: legal.append(now) or played["moves"][n][1],
         )
         for number, (seat, _) in enumerate(played["moves"]):
             for card in {*played["hands"][seat], played["hands"][seat - 1][0]} - set(legal[number]):

@@ -87,7 +87,8 @@ class Advice(Result):
         lines = [f"{self._setup.title}: {specs.label(self._setup.bots[0])} plays {self.move} for seat {self.seat}.", ""]
         lines += [text.table(["move", f"mean {kind}", "stderr", *["chance to win the match"] * chances], rows), ""]
         lines.append(
-            f"Each value is this deal's, from {self._values[0]['playouts']:,} playouts by {specs.label(self._valued_by)}."
+            f"Each value is this deal's, from {self._values[0]['playouts']:,} playouts by "
+            f"{specs.label(self._valued_by)}."
         )
         if self.within_noise:
             lines.append(f"{text.listing(self._close)} are within noise of each other.")

@@ -70,7 +70,8 @@ class Balance:
         return self.moments[measure, seat, "change"].estimate(alpha)
 
     def gap(self, measure: str, alpha: float = ALPHA) -> Estimate:
-        """The best seat less the worst. Every pair's interval holds at once, so picking the widest pair biases nothing."""
+        """The best seat less the worst. Every pair's interval holds at once, so picking the widest pair biases
+        nothing."""
         pairs = list(permutations(range(self.setup.players), 2))
         found = [self.moments[measure, min(pair), max(pair)].estimate(2 * alpha / len(pairs)) for pair in pairs]
         sizes = [abs(estimate) for estimate in found]

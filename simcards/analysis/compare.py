@@ -161,7 +161,10 @@ class Comparison(Plottable):
             "win share" if measure == WIN else "score",
         )
         if not material:
-            return f"Changes in the seats' {what}s are {'negligible' if set(verdicts.values()) == {'negligible'} else 'not resolved'}"
+            return (
+                f"Changes in the seats' {what}s are "
+                f"{'negligible' if set(verdicts.values()) == {'negligible'} else 'not resolved'}"
+            )
         variant, seat = max(material, key=lambda case: abs(case[0].balance.change(measure, case[1]).mean))
         size = text.quoted(variant.balance.change(measure, seat) * (100 if measure == WIN else 1), signed=True)
         return f"{variant.name} changes the {what} of seat {seat} by {size} points, the largest material change"
@@ -169,10 +172,16 @@ class Comparison(Plottable):
     def _fairness(self) -> str:
         first, best = self._again
         gaps = [text.quoted(one.gap(WIN) * 100) for one in (best, first)]
-        start = f"{self._fairest.name} had the smallest gap in win share between seats; on fresh {self._setup.units} it is {gaps[0]} points"
+        start = (
+            f"{self._fairest.name} had the smallest gap in win share between seats; on fresh {self._setup.units} it "
+            f"is {gaps[0]} points"
+        )
         if self._fairest is self._first:
             return start
-        return f"{start}, against {gaps[1]} for {self._first.name}, {'which confirms it as fairer' if self._confirmation()['confirmed'] else 'so it is not shown to be fairer'}"
+        return (
+            f"{start}, against {gaps[1]} for {self._first.name}, "
+            f"{'which confirms it as fairer' if self._confirmation()['confirmed'] else 'so it is not shown to be fairer'}"
+        )
 
     def _findings(self) -> list[str]:
         shifts = [self._shift(SCORE), self._shift(WIN)] if any(map(self._comparable, self._variants[1:])) else []
@@ -184,7 +193,10 @@ class Comparison(Plottable):
         header["rules"] = {name: value for name, value in setup.rules if name not in varied}
         header["players"] = "/".join(dict.fromkeys(str(len(variant.seats)) for variant in self._variants))
         bots = ", ".join(map(specs.label, setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]))
-        return f"{text.heading(setup.title, header, setup.edition.game.low_wins)}\nBots: {bots}. Changes are from {self._first.name}, with 95% intervals."
+        return (
+            f"{text.heading(setup.title, header, setup.edition.game.low_wins)}\nBots: {bots}. Changes are from "
+            f"{self._first.name}, with 95% intervals."
+        )
 
     def __str__(self) -> str:
         parts, words = (

@@ -84,7 +84,7 @@ def rules(game: str, *, plugins: Plugins = None, plugin: Plugins = None) -> List
     """A game's rules, with every option and Reading, and the columns of its tables. The text is Markdown."""
     kind = catalog.edition(game, plugins_of({"plugins": plugins, "plugin": plugin})).game
     words, options = _rules_text(kind), options_of(kind)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "name": name,
             "default": option.default,

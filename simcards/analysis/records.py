@@ -67,7 +67,8 @@ def _stream(path: PathLike) -> Iterator[tuple[int, Any]]:
                 depth += 1 if bracket in "[{" else -1
                 if depth > MAX_DEPTH:
                     raise InputError(
-                        f"the record at line {first} is nested too deeply, or lacks a closing bracket: the limit is {MAX_DEPTH} levels."
+                        f"the record at line {first} is nested too deeply, or lacks a closing bracket: the limit is "
+                        f"{MAX_DEPTH} levels."
                     )
             if depth <= 0:
                 yield from ((first, record) for record in _decode("".join(lines), first))

@@ -67,7 +67,8 @@ class Replayed:
     def story(self) -> str:
         setup, referee = self.setup, Referee(self.setup.new_game())
         lines = [
-            f"{setup.title}, {setup.unit} {self.number} of seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}."
+            f"{setup.title}, {setup.unit} {self.number} of seed {setup.seed}. Rules: "
+            f"{text.settings(dict(setup.rules))}."
         ]
         with blaming(setup.plugins):
             for place, deal in enumerate(self.deals, 1):

@@ -74,10 +74,10 @@ class Simulation(Plottable):
 
     @cached_property
     def _seats(self) -> list[tuple[Moments, Moments]]:
-        count = self.count
         return [
-            (Moments.summed(count, *seat[:2]), Moments.summed(count, *seat[2:], WHOLE_WIN)) for seat in self._sums.seats
-        ]  # type: ignore[call-arg]
+            (Moments.summed(self.count, score, squares), Moments.summed(self.count, wins, win_squares, WHOLE_WIN))
+            for score, squares, wins, win_squares in self._sums.seats
+        ]
 
     @cached_property
     def _facts(self) -> list[tuple[Measure, Estimate]]:

@@ -26,7 +26,8 @@ def critical(count: int, alpha: float = ALPHA) -> float:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its interval, 95% unless said. What one game or none cannot tell is infinite or NaN, and null in JSON."""
+    """A mean and its interval, 95% unless said. What one game or none cannot tell is infinite or NaN, and null in
+    JSON."""
 
     mean: float
     low: float

@@ -147,8 +147,8 @@ def summarize(
     condition = None if where is None else sql.checked("--where", where, sample.clear(), True, labels)
     by = None if by is None else named("column", by, sample.columns)
     check_plot(plot)
-    for path in filter(None, (csv, rows_csv)):
-        check_writable(path, ".csv")
+    for export in filter(None, (csv, rows_csv)):
+        check_writable(export, ".csv")
     stored = sum(len(numbers) for numbers, _ in shards)
     if stored < about.header["count"]:
         log.warning("This run is unfinished: it holds %s of %s games.", f"{stored:,}", f"{about.header['count']:,}")
@@ -156,7 +156,7 @@ def summarize(
     sums: dict[Any, Sums] = {}
     workers = schedule_of({"threads": threads}).threads
     with ThreadPoolExecutor(workers) as pool, progress_bar("reading", len(shards), progress) as advance:
-        submit = partial(pool.submit, _shard_sums, about, condition, by)
+        submit: Any = partial(pool.submit, _shard_sums, about, condition, by)
         for _, found in in_order(submit, shards, workers, lambda future: future.result()):
             sums |= {value: sums[value] + part if value in sums else part for value, part in found.items()}
             _check_groups(by, len(sums))

@@ -145,7 +145,8 @@ CHECKS: dict[str, tuple[Callable[[Setup, range], None], tuple[Unit, ...]]] = {
 
 
 def _variants(setup: Setup, flags: Flags) -> list[Setup]:
-    """The set-up as asked; and, as far as the user left them open, each other number of players and choice of option."""
+    """The set-up as asked; and, as far as the user left them open, each other number of players and choice of
+    option."""
     game, found = setup.edition.game, [setup]
     if flags.get("players") is None and not setup.hands:
         found += [replace(setup, players=number, bots=("random",) * number) for number in game.player_counts]

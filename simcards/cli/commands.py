@@ -21,16 +21,16 @@ def command(example: str) -> Any:
     return app.command(epilog=f"\b\nExample:\n  simcards {example}")
 
 
-def _keywords(context: typer.Context) -> dict[str, Any]:
-    return {name: value for name, value in context.params.items() if name != "as_json"}
+def _keywords(context: typer.Context, *left_out: str) -> dict[str, Any]:
+    return {name: value for name, value in context.params.items() if name not in ("as_json", *left_out)}
 
 
 def _show(context: typer.Context, result: Any) -> None:
     print(result.to_json() if context.params["as_json"] else result)
 
 
-def _run(context: typer.Context, **more: Any) -> Any:
-    result = getattr(simcards, str(context.info_name))(**_keywords(context), **more)
+def _run(context: typer.Context, *left_out: str, **more: Any) -> Any:
+    result = getattr(simcards, str(context.info_name))(**_keywords(context, *left_out), **more)
     _show(context, result)
     return result
 
@@ -93,7 +93,7 @@ def replay(
     """Show a game trick by trick, or with --json as a record."""
     from simcards.analysis.replay import replayed
 
-    shared: Any = {name: value for name, value in _keywords(context).items() if name not in ("game", "bots")}
+    shared: Any = _keywords(context, "game", "bots")
     for place, played in enumerate(replayed(game, bots, shared)):
         print(json.dumps(played.record()) if as_json else "\n" * bool(place) + played.story())
 
@@ -149,28 +149,27 @@ def advise(
     plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Find the best move in a position, and each move's value."""
-    _show(context, simcards.advise(source, bot=bot, seat=seat, seed=seed, plugins=plugin))
+    _run(context, "threads")
 
 
 @command("claims fun-no-strategy")
 def claims(
     context: typer.Context,
-    wanted: Annotated[list[str] | None, f.argument("[ID…|FILE]", "Claims or a claims file. Default: all built in.")] = None,
+    wanted: Annotated[list[str] | None, f.argument("[ID…|FILE]", "Ids or a claims file. Default: all.")] = None,
     deals: Annotated[str | None, f.option("--deals", "N", "The budget of each claim about deals.")] = None,
     matches: Annotated[str | None, f.option("--matches", "N", "The budget of each claim about matches.")] = None,
     plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
     scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Put statements about a game on trial."""
-    shared = {name: value for name, value in _keywords(context).items() if name != "wanted"}
-    _show(context, simcards.claims(*wanted or (), **shared, progress=True))
+    _show(context, simcards.claims(*wanted or (), **_keywords(context, "wanted"), progress=True))
 
 
 @command("compare mismatch --vary rank_pair=10,20 --plot rank-pair.png")
 def compare(
     context: typer.Context, game: f.Game,
     vary: Annotated[list[str], f.option("--vary", "KEY=A,B,…", "An option, or `players`. Several make a grid.")],
-    bots: Annotated[str | None, f.bot_option("--bots", "One for all seats, or one a seat. Default: heuristic.", "A[,B,…]")] = None,
+    bots: Annotated[str | None, f.bot_option("--bots", "One for all, or one a seat. Default: heuristic.")] = None,
     measures: Annotated[bool, f.switch("--measures", "Also compare the report's measures. Slower.")] = False,
     deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
     hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
@@ -205,8 +204,7 @@ def summarize(
     plot: f.Plot = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Sum up a stored run. It needs no plugin, even if one made it."""
-    result = simcards.summarize(folder, where=where, by=by, plot=plot, csv=csv, rows_csv=rows_csv, threads=threads, progress=True)
-    _show(context, result)
+    _run(context, "plugin", progress=True)
 
 
 @command("verify oh-hell --plugin examples/oh_hell.py")

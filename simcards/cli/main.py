@@ -39,7 +39,7 @@ def run(arguments: list[str]) -> int:
         return _fail(BAD_INPUT if isinstance(error, InputError) else FAILED, error)
     except BrokenPipeError:
         _discard_output()
-        return DONE
+        return FAILED
     except OSError as error:
         _discard_output()
         return _fail(FAILED, f"{error.strerror or error}. Free some space, or send the output elsewhere.")

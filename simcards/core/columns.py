@@ -1,9 +1,8 @@
 """The table that a game's deals or matches make, and the measures that are summed from it."""
 
 from dataclasses import dataclass
-from functools import cache
 
-from simcards.core.fields import Field, layout
+from simcards.core.fields import Field, by_class, layout
 from simcards.core.game import Game
 from simcards.core.measures import Measure
 
@@ -30,7 +29,7 @@ class Column:
     labels: tuple[str, ...] = ()
 
 
-@cache
+@by_class
 def facts(game: type[Game], in_match: bool) -> tuple[tuple[str, Field], ...]:
     fields = layout(game).fields.items()
     return tuple((name, spec) for name, spec in fields if spec.fact and spec.lasts_match == in_match)

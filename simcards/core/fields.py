@@ -3,12 +3,17 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 MAX_SEATS = 7
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def by_class(function: Function) -> Function:
+    """Remembers the results of a function of a class, and unlike `lru_cache` keeps its signature for mypy."""
+    return cast(Function, lru_cache(4096)(function))
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class Layout:
         return range(self.slots[name], self.slots[name] + (self.fields[name].size or 1))
 
 
-@cache
+@by_class
 def layout(record: type) -> Layout:
     fields = declared(record, Field)
     slots, size = {}, 0

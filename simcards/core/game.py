@@ -6,14 +6,13 @@ compiles, so one text serves the vector lanes, the scalar path, and, run as it s
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar
 
 from simcards.core import options
 from simcards.core.bits import each
 from simcards.core.cards import FULL_PACK, Cards
 from simcards.core.errors import InputError
-from simcards.core.fields import by_seat, declared, field, layout
+from simcards.core.fields import by_class, by_seat, declared, field, layout
 from simcards.core.measures import Measure
 from simcards.core.options import Option, Value
 
@@ -233,7 +232,7 @@ class Game:
         return sum((points[seat] == bottom) << seat for seat in self.seats)
 
 
-@cache
+@by_class
 def options_of(game: type[Game]) -> dict[str, Option]:
     """A game's options, those of every deal first. A game without a `target` sets it to a plain number."""
     found = sorted(declared(game, Option).items(), key=lambda item: item[1].only is not None)

@@ -1,6 +1,7 @@
 """The memory that a search works in, and where the engine's fields lie."""
 
-from enum import IntEnum
+from collections import namedtuple
+from typing import Any
 
 import numpy as np
 
@@ -33,11 +34,11 @@ ROWS = {
 WORK = np.dtype([*((name, np.int64) for name in SCALARS), *((name, np.int64, size) for name, size in ROWS.items())])
 
 
-def _slots(record: type) -> dict[str, int]:
-    return layout(record).slots
+def _slots(record: type) -> Any:
+    """As a named tuple, which numba treats as constants."""
+    slots = layout(record).slots
+    return namedtuple(f"{record.__name__}Slots", slots)(**slots)
 
 
 # Fields of `Game` come first in every game, so these hold for all.
-G = IntEnum("G", _slots(Game))  # type: ignore[misc]
-T = IntEnum("T", _slots(Table))  # type: ignore[misc]
-J = IntEnum("J", _slots(Job))  # type: ignore[misc]
+G, T, J = _slots(Game), _slots(Table), _slots(Job)

@@ -26,7 +26,7 @@ def play_lanes(work: Work) -> None:
     wide(work, work.wide_step)
     wide(work, work.wide_play_out)
     for lane in range(work.width):
-        work.fault = max(work.fault, words(work.wide_table)[T.fault.value * work.width + lane])
+        work.fault = max(work.fault, words(work.wide_table)[T.fault * work.width + lane])
 
 
 @jitted
@@ -43,9 +43,9 @@ def flat_search(work: Work, choices: int, worlds: int, peeks: bool) -> int:
             a, b = random_word(work), random_word(work)
             for place in range(lane, width if world == worlds - 1 and choice == choices - 1 else lane + 1):
                 for holder in range(HOLDERS):  # the last playout also fills the lanes that are left over
-                    table[(T.world.value + holder) * width + place] = work.world[holder]
-                table[T.a.value * width + place], table[T.b.value * width + place] = a, b
-                table[T.move.value * width + place] = work.moves[choice]
+                    table[(T.world + holder) * width + place] = work.world[holder]
+                table[T.a * width + place], table[T.b * width + place] = a, b
+                table[T.move * width + place] = work.moves[choice]
             work.lane_moves[lane] = choice
             lane += 1
             if lane == width or (world == worlds - 1 and choice == choices - 1):
@@ -53,7 +53,7 @@ def flat_search(work: Work, choices: int, worlds: int, peeks: bool) -> int:
                     return 0
                 play_lanes(work)
                 for done in range(lane):
-                    value, points = table[T.value.value * width + done], table[T.points.value * width + done]
+                    value, points = table[T.value * width + done], table[T.points * width + done]
                     record(work, work.lane_moves[done], value, points)
                 lane = 0
     chosen, equals = 0, 1
@@ -81,17 +81,17 @@ def play_batch(work: Work, choices: int, infer: int) -> None:
         first = block * width
         for lane in range(width):
             for holder in range(HOLDERS):
-                table[(T.world.value + holder) * width + lane] = work.worlds[holder * BATCH + first + lane]
-            table[T.a.value * width + lane] = work.worlds[HOLDERS * BATCH + first + lane]
-            table[T.b.value * width + lane] = work.worlds[(HOLDERS + 1) * BATCH + first + lane]
+                table[(T.world + holder) * width + lane] = work.worlds[holder * BATCH + first + lane]
+            table[T.a * width + lane] = work.worlds[HOLDERS * BATCH + first + lane]
+            table[T.b * width + lane] = work.worlds[(HOLDERS + 1) * BATCH + first + lane]
         for choice in range(choices):
             if work.live[choice] and not halted(work):
                 for lane in range(width):
-                    table[T.move.value * width + lane] = work.moves[choice]
+                    table[T.move * width + lane] = work.moves[choice]
                 play_lanes(work)
                 for lane in range(width):
-                    value = work.values[choice * BATCH + first + lane] = table[T.value.value * width + lane]
-                    record(work, choice, value, table[T.points.value * width + lane])
+                    value = work.values[choice * BATCH + first + lane] = table[T.value * width + lane]
+                    record(work, choice, value, table[T.points * width + lane])
     for one in range(choices):
         for other in range(choices):
             if work.live[one] and work.live[other]:
@@ -103,7 +103,8 @@ def play_batch(work: Work, choices: int, infer: int) -> None:
 
 @jitted
 def trails(work: Work, choice: int, leader: int) -> bool:
-    """Whether, on the worlds that both were played in, a move is very unlikely to be usefully better than the leader."""
+    """Whether, on the worlds that both were played in, a move is very unlikely to be usefully better than the
+    leader."""
     worlds, own = work.tries[leader], work.products[leader * MOVES + leader]
     gap = (work.sums[leader] - work.sums[choice]) / worlds
     squares = own - 2 * work.products[leader * MOVES + choice] + work.products[choice * MOVES + choice]
@@ -119,7 +120,7 @@ def trails(work: Work, choice: int, leader: int) -> bool:
 def race(work: Work, choices: int, budget: int, favourite: int, infer: int) -> int:
     """Spends up to `budget` guided playouts, dropping moves as they fall behind. Ties go to the `favourite`."""
     for cell in range(MAX_SEATS * MAX_DECISIONS * work.width):
-        words(work.wide_table)[T.policies.value * work.width + cell] = work.guide
+        words(work.wide_table)[T.policies * work.width + cell] = work.guide
     for one in range(choices):
         work.live[one] = 1
         for other in range(choices):

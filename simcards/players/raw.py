@@ -80,7 +80,7 @@ def wide(work: Work, routine: int) -> None:
 @jitted
 def halted(work: Work) -> bool:
     job = words(work.job)
-    return work.fault != 0 or job[J.complaint.value] != 0 or words(job[J.stop.value])[0] != 0
+    return work.fault != 0 or job[J.complaint] != 0 or words(job[J.stop])[0] != 0
 
 
 @jitted

@@ -123,7 +123,7 @@ def deal_free_cards(work: Work) -> None:
 def enter_world(work: Work) -> None:
     """Sets the scalar game to `work.world`."""
     for holder in range(HOLDERS):
-        words(work.table)[T.world.value + holder] = work.world[holder]
+        words(work.table)[T.world + holder] = work.world[holder]
     narrow(work, work.enter)
 
 
@@ -141,9 +141,9 @@ def sample(work: Work, infer: int) -> None:
         if not (work.tests_worlds or infer):
             return
         enter_world(work)
-        table[T.policy.value] = infer
+        table[T.policy] = infer
         narrow(work, work.weigh)
-        weight = table[T.value.value]
+        weight = table[T.value]
         implausible += weight > 0
         if shift_down(random_word(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
             return

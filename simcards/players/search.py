@@ -25,14 +25,14 @@ def look(work: Work, game: Words, peeks: bool) -> None:
     view, keep = words(work.seen), words(work.keep)
     for slot in range(work.size):
         view[slot] = game[slot] & keep[slot]
-    work.asker = game[G.turn.value]
-    work.hand = game[G.hands.value + work.asker]
+    work.asker = game[G.turn]
+    work.hand = game[G.hands + work.asker]
     hidden = 0
     for holder in range(HOLDERS):
-        cards = game[G.hands.value + holder] if holder < MAX_SEATS else game[G.undealt.value]
+        cards = game[G.hands + holder] if holder < MAX_SEATS else game[G.undealt]
         work.truth[holder] = cards if peeks else 0
         work.room[holder] = 0 if holder == work.asker else count(cards)
-        work.lacks[holder] = view[G.lacks.value + holder] if holder < MAX_SEATS else 0
+        work.lacks[holder] = view[G.lacks + holder] if holder < MAX_SEATS else 0
         hidden |= cards
     prepare(work, hidden & ~work.hand)
 
@@ -44,10 +44,10 @@ def favourite(work: Work, legal: int) -> int:
     sample(work, 0)
     enter_world(work)
     for cell in range(MAX_SEATS * MAX_DECISIONS):
-        table[T.policies.value + cell] = work.guide
-    table[T.a.value], table[T.b.value], table[T.moves.value] = work.a, work.b, 0
+        table[T.policies + cell] = work.guide
+    table[T.a], table[T.b], table[T.moves] = work.a, work.b, 0
     narrow(work, work.suggest)
-    move = table[T.move.value]
+    move = table[T.move]
     return count(legal & (move - 1)) if move & legal else 0
 
 
@@ -58,10 +58,10 @@ def decide(work: Work, bot: int, legal: int, budget: int) -> int:
         work.moves[choice] = lowest(rest)
         rest ^= lowest(rest)
         work.tries[choice] = work.sums[choice] = work.points[choice] = work.point_squares[choice] = 0
-    words(work.table)[T.asker.value] = work.asker
+    words(work.table)[T.asker] = work.asker
     for lane in range(work.width):
-        words(work.wide_table)[T.asker.value * work.width + lane] = work.asker
-    words(work.job)[J.plain.value] = bot != codes.EXPERT
+        words(work.wide_table)[T.asker * work.width + lane] = work.asker
+    words(work.job)[J.plain] = bot != codes.EXPERT
     if bot == codes.EXPERT:
         return race(work, choices, budget, favourite(work, legal), work.infers)
     if bot == codes.ISMCTS:
@@ -73,15 +73,15 @@ def decide(work: Work, bot: int, legal: int, budget: int) -> int:
 
 
 def search(job: Words, table: Words, game: Words) -> int:
-    work = workspace(job[J.workspace.value])
-    a, b, index = table[T.a.value], table[T.b.value], SEARCH_WORDS + 2 * table[T.moves.value]
+    work = workspace(job[J.workspace])
+    a, b, index = table[T.a], table[T.b], SEARCH_WORDS + 2 * table[T.moves]
     work.a, work.b, work.drawn, work.fault = rng.word(a, b, index), rng.word(a, b, index + 1), 0, 0
-    bot, legal = table[T.policy.value] & codes.BOT_BITS, table[T.legal.value]
+    bot, legal = table[T.policy] & codes.BOT_BITS, table[T.legal]
     for seat in range(MAX_SEATS):
-        words(work.table)[T.plays.value + seat] = table[T.plays.value + seat]
+        words(work.table)[T.plays + seat] = table[T.plays + seat]
     look(work, game, bot == codes.PEEK)
-    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, table[T.budget.value])]
-    table[T.fault.value] = work.fault
+    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, table[T.budget])]
+    table[T.fault] = work.fault
     return move
 
 

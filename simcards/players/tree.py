@@ -52,8 +52,8 @@ def descend(work: Work, legal: int, fresh: int, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
     nodes, game, table = words(work.nodes), words(work.game), words(work.table)
     node = depth = 0
-    while node != fresh and not game[G.over.value] and depth < len(work.path):
-        seat, parent = game[G.turn.value], node
+    while node != fresh and not game[G.over] and depth < len(work.path):
+        seat, parent = game[G.turn], node
         node, untried = most_promising(nodes, parent, seat, legal, exploration)
         if untried:
             for _ in range(random_below(work, count(untried))):
@@ -64,9 +64,9 @@ def descend(work: Work, legal: int, fresh: int, exploration: float) -> int:
             nodes[node + SIBLING], nodes[parent + CHILD] = nodes[parent + CHILD], node
         work.path[depth] = node
         depth += 1
-        table[T.move.value] = nodes[node + MOVE]
+        table[T.move] = nodes[node + MOVE]
         narrow(work, work.step)
-        legal = table[T.legal.value]
+        legal = table[T.legal]
     return depth
 
 
@@ -83,16 +83,16 @@ def tree_search(work: Work, legal: int, choices: int, iterations: int) -> int:
         enter_world(work)
         spread = square_root(max(squares / (done + 1) - total * total / (done + 1) / (done + 1), 1.0))
         depth = descend(work, legal, (done + 1) * NODE_WORDS, EXPLORATION * spread)
-        table[T.a.value], table[T.b.value] = random_word(work), random_word(work)
+        table[T.a], table[T.b] = random_word(work), random_word(work)
         narrow(work, work.play_out)
-        work.fault = max(work.fault, table[T.fault.value])
+        work.fault = max(work.fault, table[T.fault])
         for place in range(depth):
             node = work.path[place]
             nodes[node + VISITS] += 1
-            nodes[node + TOTAL] += work.sign * game[G.scores.value + nodes[node + SEAT]]
-        value = table[T.value.value]
+            nodes[node + TOTAL] += work.sign * game[G.scores + nodes[node + SEAT]]
+        value = table[T.value]
         total, squares = total + value, squares + value * value
-        record(work, count(legal & (nodes[work.path[0] + MOVE] - 1)), value, table[T.points.value])
+        record(work, count(legal & (nodes[work.path[0] + MOVE] - 1)), value, table[T.points])
     chosen = 0
     for choice in range(1, choices):
         more = work.tries[choice] - work.tries[chosen]

@@ -175,7 +175,8 @@ def pact(view: Collusion, hand: Cards, legal: Moves) -> Moves:
 
 @bot(Collusion, "double-cross", talk=pact_talk)
 def double_cross(view: Collusion, hand: Cards, legal: Moves) -> Moves:
-    """Talks and plays as `pact` does, but without a word works against its partner whenever it expects more from that."""
+    """Talks and plays as `pact` does, but without a word works against its partner whenever it expects more from
+    that."""
     return play_for_pact(view, hand, legal, True)
 
 

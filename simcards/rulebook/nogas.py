@@ -1,4 +1,4 @@
-from typing import Any, ClassVar
+from typing import Any
 
 from simcards.core.bits import count, lowest, position
 from simcards.core.cards import CARD_NAMES, HEARTS, Cards, card, names, of_ranks, ranks, ranks_of
@@ -54,7 +54,7 @@ class Nogas(TrickGame):
     split_by = "contract"
     facts_need_watching = True
     decisions = (PLAY, CONTRACT, NAME)
-    round_start: ClassVar = (*TrickGame.round_start, ("openers", 0))
+    round_start = (*TrickGame.round_start, ("openers", 0))
 
     king: int = option(40, "lost for taking the king of spades in `kings`")
     queen: int = option(10, "lost for each queen in `queens`")

@@ -3,12 +3,12 @@
 import re
 from copy import copy
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from simcards.core import job as codes
 from simcards.core.bits import position
 from simcards.core.cards import CARD_NAMES, Cards, card
 from simcards.core.errors import InputError, brief
+from simcards.core.fields import by_class
 from simcards.core.game import STOP, Decision, Game, Moves, begin_deal, make_move, score_deal, settle_deal
 from simcards.core.options import named
 
@@ -47,7 +47,7 @@ def move_text(game: type[Game], decision: str, bit: Moves) -> str:
 _SUIT_SPELLINGS = dict(zip(("♣", "♦", "♥", "♠", "clubs", "diamonds", "hearts", "spades"), "CDHSCDHS", strict=True))
 
 
-@lru_cache(maxsize=4096)
+@by_class
 def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
     """The kind of decision, and the move's bit."""
     name, colon, word = text.rpartition(":")

@@ -105,7 +105,7 @@ class Setup:
         return [*words, "--seed", str(self.seed)]
 
 
-def listed(names: str | Iterable[str]) -> list[str]:
+def listed(names: str | Iterable[object]) -> list[str]:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else map(str, names))]
 
 

@@ -30,7 +30,8 @@ CALL = sc.Decision("call", ("plain", "bold"))
 
 
 class Planted(sc.Game):
-    """Each seat calls once. A bold call scores 4 with a red card, so it gains 2 on average, and 1 over a random call."""
+    """Each seat calls once. A bold call scores 4 with a red card, so it gains 2 on average, and 1 over a random
+    call."""
 
     name = "planted"
     player_counts = (2,)

@@ -158,7 +158,8 @@ def _region(table: Table, kind: str) -> tuple[float, float, bool]:
     given = [key for key in ("expect", "above", "below", "between") if key in table]
     if len(given) != 1 or (kind == "mean" and ("expect" in table or "margin" in table)):
         raise InputError(
-            f"it needs exactly one of {'`expect`, ' * (kind == 'hero')}`above`, `below` and `between`, and `margin` only with `expect`."
+            f"it needs exactly one of {'`expect`, ' * (kind == 'hero')}`above`, `below` and `between`, and `margin` "
+            "only with `expect`."
         )
     if ("expect" in table) != ("margin" in table):
         raise InputError("`expect` and `margin` go together: say beforehand how large an edge would count.")

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 def _select(wanted: tuple[PathLike, ...], seed: int, plugins: tuple[Source, ...]) -> list[Claim]:
     """Files give all their claims. Ids choose among those of the files, or else among the built-in ones."""
-    names = list(dict.fromkeys(map(os.fspath, wanted)))
+    names = list(dict.fromkeys(str(os.fspath(name)) for name in wanted))
     built_in = {table["id"]: table for table in model.built_in_tables()}
     files = [
         name
@@ -177,7 +177,8 @@ def claims(
     plot: PathLike | None = None,
     **flags: Unpack[RunFlags],
 ) -> Verdicts:
-    """Tries the claims with these ids or in these files, or all the built-in ones. `deals` and `matches` are budgets."""
+    """Tries the claims with these ids or in these files, or all the built-in ones. `deals` and `matches` are
+    budgets."""
     check_flags(flags, RunFlags)
     plugins, schedule, seed = (
         plugins_of(flags),

@@ -43,7 +43,10 @@ def _every_game(test: Test, found: Finding) -> str:
         rate = f"{text.quoted(found.estimate, percent=True)} of {found.rows:,} fresh ones{where}"
         return f"in {scope}, {unit} {found.counterexample} is an exception to the rule that {rule}. So are {rate}."
     seen = f"{text.games(found.rows, unit)}{where} of {scope}"
-    return f"{rule}, in all {seen}. Exceptions, if any, are rarer than {_one_in(found.bounds.high)} in such play; this is no proof."
+    return (
+        f"{rule}, in all {seen}. Exceptions, if any, are rarer than {_one_in(found.bounds.high)} in such play; this "
+        "is no proof."
+    )
 
 
 def _effect(test: Test, found: Finding) -> str:
@@ -74,7 +77,10 @@ def _average(test: Test, found: Finding) -> str:
         f"; the estimate is from {found.sample:,} fresh ones." if found.sequential else "."
     )
     if test.no_edge and found.hero_is_worse:
-        return f"{effect}. The hero plays worse than the bot it replaces, so this shows nothing about whether an edge exists. {basis}"
+        return (
+            f"{effect}. The hero plays worse than the bot it replaces, so this shows nothing about whether an edge "
+            f"exists. {basis}"
+        )
     if found.verdict == SUPPORTED and test.no_edge:
         return (
             f"these bots could not find an edge of {test.high:g}, which is no proof that none exists: {effect}. {basis}"
@@ -96,9 +102,15 @@ def _average(test: Test, found: Finding) -> str:
 
 def sentence(test: Test, found: Finding, opinion: bool) -> str:
     if found.nulls and found.counterexample is None:
-        body = f"the expression gave no value (null, or a division by zero) in {found.nulls:,} games, which is never support."
+        body = (
+            f"the expression gave no value (null, or a division by zero) in {found.nulls:,} games, which is never "
+            "support."
+        )
     elif not found.rows and found.counterexample is None:
         body = f"none of {text.games(found.count, test.setup.unit)} met `{test.where}`, so there is nothing to judge."
     else:
         body = _every_game(test, found) if test.kind == "always" else _average(test, found)
-    return f"{'Aside, ' + found.verdict if test.aside else found.verdict.capitalize()}{' by this measure' * opinion}: {body}"
+    return (
+        f"{'Aside, ' + found.verdict if test.aside else found.verdict.capitalize()}{' by this measure' * opinion}: "
+        f"{body}"
+    )

@@ -11,8 +11,10 @@ from simcards.analysis.stats import ALPHA, materiality
 from simcards.run.setup import Setup
 
 READING = (
-    "Each seat's {what}; seat 0 deals first. A seat's difference from the table's mean is material only if its interval, "
-    "widened for all {looks} such differences on this page, clears {threshold}, and negligible only if it stays within that."
+    "Each seat's {what}; seat 0 deals first. A seat's difference from the table's mean is material only if its "
+    "interval, "
+    "widened for all {looks} such differences on this page, clears {threshold}, and negligible only if it stays "
+    "within that."
 )
 
 
@@ -36,7 +38,10 @@ def _figure(study: Study, parts: dict[str, Setup], measure: str, looks: int) -> 
     material, _, _, name, seat, balance = max(cases, key=lambda case: case[:3])
     if material:
         size = text.quoted(balance.advantage(measure, seat) * (100 if measure == WIN else 1), signed=True)
-        title = f"Seats differ materially in {what}: among {balance.setup.bots[0]} players{f' in {name}' if name else ''}, seat {seat} is {size} points from the table's mean"
+        title = (
+            f"Seats differ materially in {what}: among {balance.setup.bots[0]} "
+            f"players{f' in {name}' if name else ''}, seat {seat} is {size} points from the table's mean"
+        )
     elif all(point.verdict == "negligible" for point in points):
         title = f"Seats differ only negligibly in {what}"
     else:

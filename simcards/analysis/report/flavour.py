@@ -36,7 +36,10 @@ def excitement(study: Study) -> Section:
         f"The winner leads for good after {settled} of the deals, and comes from last place in {comebacks} of matches"
     )
     shares = tuple(Point(name, estimate) for name, (estimate, share) in found.items() if share)
-    reading = "The later the winner takes the lead for good, the longer the match stays open. Last place counts from the second deal on."
+    reading = (
+        "The later the winner takes the lead for good, the longer the match stays open. Last place counts from the "
+        "second deal on."
+    )
     figures.append(Figure("suspense", Chart(title, "%", shares, True, 0), reading, *about))
     return Section(QUESTION, f"{figures[0].chart.title}. {title}.", figures)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist
 from typing import Any
 
@@ -107,8 +108,8 @@ def variance_shares(results: Words) -> dict[str, Estimate]:
     )
     blocks = np.array([terms[:, block::BLOCKS].sum(axis=1) for block in range(min(BLOCKS, count))], dtype=float)
 
-    def components(sums: Any) -> Any:
-        deals, within, by_deal, by_cell, by_bot = *sums[:4], sums[4:]
+    def share(place: int, sums: Any) -> float:
+        (deals, within, by_deal, by_cell), by_bot = sums[:4], sums[4:]
         grand = by_bot.sum() ** 2 / (2 * bots * deals)
         deal_squares, bot_squares = by_deal / (2 * bots) - grand, (by_bot**2).sum() / (2 * deals) - grand
         rest = within / (2 * bots * deals)
@@ -116,12 +117,9 @@ def variance_shares(results: Words) -> dict[str, Estimate]:
         deal = (deal_squares / (deals - 1) - rest) / (2 * bots)
         bot = (bot_squares / (bots - 1) - mixed) / (2 * deals) * (bots - 1) / bots
         found = np.array([deal, bot, (mixed - rest) / 2 * (bots - 1) / bots, rest])
-        return np.round(found / found.sum(), 9)
+        return float(np.round(found[place] / found.sum(), 9))
 
-    return {
-        name: jackknife(blocks, lambda sums, place=place: components(sums)[place])
-        for place, name in enumerate(COMPONENTS)
-    }  # type: ignore[misc]
+    return {name: jackknife(blocks, partial(share, place)) for place, name in enumerate(COMPONENTS)}
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,15 @@ def _ladder(study: Study, parts: dict[str, Setup], field: str) -> Figure:
     )
     title = f"No bot shows a material gain over {field} players in {setup.units}"
     if best:
-        title = f"Skill pays against {field} players: {best.label} gains {gain_words(best.estimate, setup)}{_where(best.series)}"
+        title = (
+            f"Skill pays against {field} players: {best.label} gains "
+            f"{gain_words(best.estimate, setup)}{_where(best.series)}"
+        )
     own = tuple(Point(field, Estimate(0, 0, 0), name) for name in parts)
-    reading = f"What each bot gains in place of one {field} player, in the same seat on the same cards. A ladder that keeps rising leaves room for skill."
+    reading = (
+        f"What each bot gains in place of one {field} player, in the same seat on the same cards. A ladder that keeps "
+        "rising leaves room for skill."
+    )
     chart = Chart(title, f"edge, in {gain_unit(setup)}", own + points, setup.in_match, 0)
     return Figure(
         f"ladder-{setup.unit}-{field}",
@@ -79,8 +85,14 @@ def _telling(study: Study) -> Figure:
     first = min(points[: len(study.parts)], key=lambda point: point.estimate.high)
     title = f"No number of deals is shown to be enough for {study.sensible} to outscore a random player 3 times in 4"
     if math.isfinite(first.estimate.high):
-        title = f"Over {text.games(int(first.estimate.mean), 'deal')}{_where(first.series)}, {study.sensible} outscores a random player 3 times in 4"
-    reading = "The fewest deals after which the first bot's total beats that of the opponent on its left 3 times in 4. A line that runs off the chart has no upper end."
+        title = (
+            f"Over {text.games(int(first.estimate.mean), 'deal')}{_where(first.series)}, {study.sensible} outscores a "
+            "random player 3 times in 4"
+        )
+    reading = (
+        "The fewest deals after which the first bot's total beats that of the opponent on its left 3 times in 4. A "
+        "line that runs off the chart has no upper end."
+    )
     count = _counts(study, setup, [hero for hero, _ in pairs[:2]], "random")
     return Figure(
         "deals-to-tell",
@@ -105,8 +117,14 @@ def luck(study: Study) -> Section:
         Point(source, found[source], name) for source in measuring.COMPONENTS for name, found in shares.items()
     )
     name, found = list(shares.items())[-1]
-    title = f"The deal accounts for {text.quoted(found['the deal'], True)} of the variance in a score{_where(name)}, and the choice of bot for {text.quoted(found['the bot'], True)}"
-    reading = "Seat 0 plays each deal twice with each bot. Deal × bot is what some hands offer only to some bots; the rest is the luck of the play."
+    title = (
+        f"The deal accounts for {text.quoted(found['the deal'], True)} of the variance in a score{_where(name)}, and "
+        f"the choice of bot for {text.quoted(found['the bot'], True)}"
+    )
+    reading = (
+        "Seat 0 plays each deal twice with each bot. Deal × bot is what some hands offer only to some bots; the rest "
+        "is the luck of the play."
+    )
     count = text.games(len(study.replicated_numbers(setup)), "deal")
     variance = Figure(
         "variance",
@@ -122,8 +140,14 @@ def luck(study: Study) -> Section:
     )
     title = "Seeing the hidden cards shows no material gain for this search"
     if best:
-        title = f"Seeing the hidden cards is worth {gain_words(best.estimate, setup)}{_where(best.label if len(points) > 1 else '')} to this search"
-    reading = "What a search gains when it cheats by looking at the true cards. Its playouts are random, so a cleverer cheat could gain more."
+        title = (
+            "Seeing the hidden cards is worth "
+            f"{gain_words(best.estimate, setup)}{_where(best.label if len(points) > 1 else '')} to this search"
+        )
+    reading = (
+        "What a search gains when it cheats by looking at the true cards. Its playouts are random, so a cleverer "
+        "cheat could gain more."
+    )
     chart = Chart(title, f"edge of {label} over mc:{PROBE}, in points a deal", points, reference=0)
     peek = Figure(
         "peek",
@@ -177,8 +201,14 @@ def _best_move(study: Study) -> Figure:
     top = best or max(points, key=lambda point: point.estimate.low)
     title = "The best move shows no clear gain over an average one"
     if top.estimate.low > 0:
-        title = f"At one choice{_where(top.label if len(points) > 1 else '')}, the best move gains {text.quoted(top.estimate)} points over an average one"
-    reading = "The move is chosen on one sample of random playouts and measured on a fresh one, so noise cannot pose as a gain."
+        title = (
+            f"At one choice{_where(top.label if len(points) > 1 else '')}, the best move gains "
+            f"{text.quoted(top.estimate)} points over an average one"
+        )
+    reading = (
+        "The move is chosen on one sample of random playouts and measured on a fresh one, so noise cannot pose as a "
+        "gain."
+    )
     count = f"one real choice from each of {text.games(len(study.numbers(setup, 'mc')), 'deal')}"
     return Figure(
         "best-move",

@@ -156,7 +156,8 @@ class Study:
         }
 
     def headline(self) -> dict[str, dict[str, tuple[Estimate, bool]]]:
-        """The measures on which games and variants are set side by side: by name, by part, with whether it is a share."""
+        """The measures on which games and variants are set side by side: by name, by part, with whether it is a
+        share."""
         by_deal: dict[str, tuple[Callable[[Setup], Estimate], bool]] = {
             "gap in deals won between best and worst seat": (
                 lambda part: self.balance(part, self.sensible).gap(WIN),

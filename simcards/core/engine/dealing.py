@@ -5,6 +5,7 @@ from simcards.core.bits import shift_down
 from simcards.core.fields import layout
 from simcards.core.game import Game, begin_deal
 from simcards.core.job import Job, Table
+from simcards.core.unsafe import width
 
 _FRACTION = (1 << 58) - 1
 
@@ -55,6 +56,9 @@ def start_deal(job: Job, table: Table, game: Game) -> None:
     table.chance_a, table.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
     table.a, table.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
     table.moves = 0
+    if width() == 1:
+        for seat in game.seats:
+            table.plays[seat] = 0
 
     given = 0
     for batch in range((job.holders + 1) // 3):

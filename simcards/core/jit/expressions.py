@@ -187,7 +187,7 @@ class Expressions(ast.NodeVisitor):
 
     def attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Parent):
-            return MethodType(getattr(super(owner.after, owner.record.kind), name), owner.record)  # type: ignore[arg-type]
+            return MethodType(getattr(super(owner.after, owner.record.kind), name), owner.record)
         if not isinstance(owner, Record):
             if not is_constant(owner):
                 raise UnsupportedError(f"a rule cannot use `.{name}` on a number or a row")

@@ -56,7 +56,7 @@ def _nth(lanes: Lanes, members: Any, index: Any) -> ir.Value:
 def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
     """Finds the member's byte, and then its bit, each by eight comparisons in one subtraction.
 
-    Byte j of `margins` is 128 + index - (the members up to byte j), so its top bit says that the member lies further on.
+    Byte j of `margins` is 128 + index - (the members up to byte j), so its top bit is set if the member lies beyond.
     """
     op = lanes.binary
 

@@ -14,7 +14,7 @@ from simcards.core.jit.lanes import UnsupportedError
 @lru_cache(maxsize=64)
 def _definitions(text: str) -> dict[int, ast.FunctionDef]:
     found = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef))
-    return {min(part.lineno for part in (node, *node.decorator_list)): node for node in found}
+    return {min([node.lineno, *(part.lineno for part in node.decorator_list)]): node for node in found}
 
 
 def _text(filename: str, scope: dict[str, Any]) -> str:
