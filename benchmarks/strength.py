@@ -5,6 +5,8 @@ python benchmarks/strength.py [random] [expert] [matches]
 
 import sys
 
+from common import head, row
+
 import simcards
 
 SEED = 1
@@ -27,16 +29,6 @@ MATCHES = {"gooseberry": 120, "bugami": 80, "collusion": 50, "mismatch": 40, "he
 
 def cell(edge, met, scale=1):
     return f"{edge.mean * scale:+.2f} ({edge.low * scale:+.2f} to {edge.high * scale:+.2f}){'' if met else ' MISSED'}"
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*cells):
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def against_random():

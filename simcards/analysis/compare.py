@@ -178,10 +178,8 @@ class Comparison(Plottable):
         )
         if self._fairest is self._first:
             return start
-        return (
-            f"{start}, against {gaps[1]} for {self._first.name}, "
-            f"{'which confirms it as fairer' if self._confirmation()['confirmed'] else 'so it is not shown to be fairer'}"
-        )
+        verdict = "which confirms it as" if self._confirmation()["confirmed"] else "so it is not shown to be"
+        return f"{start}, against {gaps[1]} for {self._first.name}, {verdict} fairer"
 
     def _findings(self) -> list[str]:
         shifts = [self._shift(SCORE), self._shift(WIN)] if any(map(self._comparable, self._variants[1:])) else []

@@ -156,8 +156,10 @@ def summarize(
     sums: dict[Any, Sums] = {}
     workers = schedule_of({"threads": threads}).threads
     with ThreadPoolExecutor(workers) as pool, progress_bar("reading", len(shards), progress) as advance:
-        submit: Any = partial(pool.submit, _shard_sums, about, condition, by)
-        for _, found in in_order(submit, shards, workers, lambda future: future.result()):
+        work = partial(_shard_sums, about, condition, by)
+        for _, found in in_order(
+            lambda shard: pool.submit(work, shard), shards, workers, lambda future: future.result()
+        ):
             sums |= {value: sums[value] + part if value in sums else part for value, part in found.items()}
             _check_groups(by, len(sums))
             advance(1)

@@ -34,8 +34,16 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
 
 
 def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> str:
-    mean, span = mean_and_range(estimate, percent, signed)
-    return f"{mean} ({span})" if span else mean
+    """For a sentence: fewer digits, with the interval rounded outwards."""
+    width = (estimate.high - estimate.low) * (100 if percent else 1)
+    if not math.isfinite(width) or width == 0:
+        mean, span = mean_and_range(estimate, percent, signed)
+        return f"{mean} ({span})" if span and width else mean
+    estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
+    places = min(max(-math.floor(math.log10(width / 2)), 0), 6)
+    outer = (math.floor(estimate.low * 10**places), math.ceil(estimate.high * 10**places))
+    low, high = (number(end / 10**places, places, signed) for end in outer)
+    return f"{number(estimate.mean, places, signed)}{suffix} ({low} to {high}{suffix})"
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 1) -> str:

@@ -1,6 +1,6 @@
 """Games of tricks. As it stands this is plain tricks; a game overrides the steps that it does otherwise."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from simcards.core.cards import CARD_NAMES, SUIT_WORDS, Cards, suit_number, suit_of
 from simcards.core.fields import field
@@ -8,7 +8,7 @@ from simcards.core.game import Game, Moves, Seat
 
 
 class TrickGame(Game):
-    round_start = (("decision", "play"), ("laid", 0), ("led", 0))
+    round_start: ClassVar[tuple[tuple[str, Any], ...]] = (("decision", "play"), ("laid", 0), ("led", 0))
 
     trick: Cards = field()  # the cards on the table
     laid: int = field()  # how many they are

@@ -40,7 +40,7 @@ def _figure(study: Study, parts: dict[str, Setup], measure: str, looks: int) -> 
         size = text.quoted(balance.advantage(measure, seat) * (100 if measure == WIN else 1), signed=True)
         title = (
             f"Seats differ materially in {what}: among {balance.setup.bots[0]} "
-            f"players{f' in {name}' if name else ''}, seat {seat} is {size} points from the table's mean"
+            f"players{f' in {name.capitalize()}' if name else ''}, seat {seat} is {size} points from the table's mean"
         )
     elif all(point.verdict == "negligible" for point in points):
         title = f"Seats differ only negligibly in {what}"

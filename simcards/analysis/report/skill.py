@@ -14,7 +14,7 @@ from simcards.run.setup import Setup
 
 
 def _where(part: str) -> str:
-    return f" in {part}" if part else ""
+    return f" in {part.capitalize()}" if part else ""
 
 
 def _any_part(study: Study) -> Setup:
@@ -58,6 +58,11 @@ def _ladder(study: Study, parts: dict[str, Setup], field: str) -> Figure:
         title = (
             f"Skill pays against {field} players: {best.label} gains "
             f"{gain_words(best.estimate, setup)}{_where(best.series)}"
+        )
+    elif (surest := max(points, key=lambda point: point.estimate.low)).estimate.low > 0:
+        title = (
+            f"Against {field} players {surest.label} gains {gain_words(surest.estimate, setup)}"
+            f"{_where(surest.series)}, too little or too uncertain to call material"
         )
     own = tuple(Point(field, Estimate(0, 0, 0), name) for name in parts)
     reading = (
@@ -184,8 +189,8 @@ def _profiles(study: Study) -> Iterator[Figure]:
         *about,
     )
     chart = Chart(
-        f"{text.quoted(forced[name], True)} of all moves are forced{_where(name)}",
-        "% of moves that are forced",
+        f"Forced moves are {text.quoted(forced[name], True)} of all{_where(name)}",
+        "% forced",
         tuple(forced_points),
         True,
         along="move of the deal",
@@ -230,9 +235,7 @@ def _careless(study: Study, parts: dict[str, Setup]) -> Figure:
     points, best = _judged(study, [case for case in cases if case[3].squares or not case[1] or case[0] == "play"])
     title = f"No kind of decision shows a material cost in {setup.units} when it is made at random"
     if best:
-        title = (
-            f"Making the {best.label} decisions at random costs {gain_words(best.estimate, setup)}{_where(best.series)}"
-        )
+        title = f"Making every “{best.label}” decision at random costs {gain_words(best.estimate, setup)}{_where(best.series)}"
     reading = f"What one {bot} player loses by making one kind of decision at random."
     chart = Chart(title, f"edge lost, in {gain_unit(setup)}", points, setup.in_match, 0)
     return Figure(

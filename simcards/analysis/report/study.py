@@ -33,9 +33,9 @@ class Preset:
     budgets: tuple[int, ...]
 
 
-QUICK = Preset("quick", (60_000, 600, 0), (6_000, 100, 0), (4, 16, PROBE))
-DEFAULT = Preset("default", (200_000, 1_500, 100), (40_000, 400, 0), (4, 16, PROBE, 256))
-THOROUGH = Preset("thorough", (2_000_000, 20_000, 2_000), (400_000, 4_000, 300), (4, 16, PROBE, 256, 1024))
+QUICK = Preset("quick", (60_000, 600, 0), (12_000, 100, 0), (4, 16, PROBE))
+DEFAULT = Preset("default", (200_000, 1_500, 100), (120_000, 400, 0), (4, 16, PROBE, 256))
+THOROUGH = Preset("thorough", (2_000_000, 20_000, 2_000), (1_000_000, 4_000, 300), (4, 16, PROBE, 256, 1024))
 
 
 def once(method: Method) -> Method:
@@ -70,11 +70,13 @@ class Study:
             self.parts = {one: replace(self.whole, rules=tuple((rules | {split: one}).items())) for one in choices}
 
     def numbers(self, setup: Setup, *bots: str) -> range:
-        """Fixed counts: halved for a game that is studied in parts, and for `expert` shared among the seats."""
+        """Fixed counts: for searches, halved in a game that is studied in parts, and fewer at a large table."""
         tier = 2 if "expert" in bots else int(any(setup.with_bots([bot]).searches for bot in bots))
         count = (self.preset.matches if setup.in_match else self.preset.deals)[tier]
         if count and tier:
             count = max(count * 4 // max(setup.players, 4) // (2 if len(self.parts) > 1 else 1), 2)
+        elif len(bots) > 1:  # a duel plays each game in every seat
+            count = max(count // 4, 2)
         return range(self.start, self.start + count)
 
     @once

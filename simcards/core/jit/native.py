@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import platform
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,15 @@ if hasattr(os, "register_at_fork"):
 
 PATHS = ("auto", "lanes", "scalar")
 _SLOW_PDEP = ("bdver4", "znver1", "znver2")  # these have the instruction, in microcode
+_PROBE = """
+define i64 @probe(ptr %p, i64 %a, i64 %b) {
+  %v = load <8 x i64>, ptr %p
+  %w = add <8 x i64> %v, splat (i64 5)
+  store <8 x i64> %w, ptr %p
+  %s = shl i64 %a, %b
+  ret i64 %s
+}
+"""
 
 
 @cache
@@ -44,16 +54,22 @@ def _cpu() -> tuple[str, str]:
     return name, features
 
 
-def _has(feature: str) -> bool:
-    """Turning AVX off turns off all that builds on it."""
-    listed = _cpu()[1].split(",")
-    needs = ["avx", "avx2", "avx512f"][: 3 if feature.startswith("avx512") else 2 * feature.startswith("avx")]
-    return f"+{feature}" in listed and not any(f"-{need}" in listed for need in (*needs, feature))
+@cache
+def _instructions() -> str:
+    """What LLVM makes of a wide addition and a shift, which shows the instructions that it may use."""
+    with lock:
+        return str(_machine().emit_assembly(llvm.parse_assembly(_PROBE)))
+
+
+def _vector_bits() -> int:
+    return next(
+        (bits for name, bits in (("zmm", 512), ("ymm", 256)) if re.search(f"vpaddq.*{name}", _instructions())), 128
+    )
 
 
 def target(lanes: bool) -> Target:
-    width = (32 if _has("avx512f") else 16 if _has("avx2") else 8) if lanes else 1
-    return Target(width, _has("bmi2") and _cpu()[0] not in _SLOW_PDEP)
+    """Four vector registers to a value hide the latency of one."""
+    return Target(_vector_bits() // 16 if lanes else 1, "shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP)
 
 
 def use_lanes() -> bool:
@@ -61,7 +77,7 @@ def use_lanes() -> bool:
     path = os.environ.get("SIMCARDS_PATH", "").strip().lower() or "auto"
     if path not in PATHS:
         raise unknown("SIMCARDS_PATH", path, PATHS)
-    return path == "lanes" or (path == "auto" and _has("avx2"))
+    return path == "lanes" or (path == "auto" and _vector_bits() >= 256)
 
 
 def _machine() -> Any:

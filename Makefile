@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+GAMES := $(filter-out __init__ %_bots,$(basename $(notdir $(wildcard simcards/rulebook/*.py))))
+
+.PHONY: demo test bench strength reports docs clean
+
+demo: .venv/.base
+	@for game in $(GAMES); do $(BIN)/simcards simulate $$game --deals 1M --plot demo/$$game.png || exit 1; echo; done
+	@echo "The plots are in demo/."; echo
+	@$(BIN)/simcards claims fun-no-strategy --plot demo/fun-no-strategy.png
+
+test: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+bench: .venv/.bench
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/waiting.py
+
+strength: .venv/.base
+	$(BIN)/python benchmarks/strength.py
+
+reports: .venv/.base
+	$(BIN)/python reports/make.py
+
+docs: .venv/.base
+	$(BIN)/python docs/make_rules.py > docs/rules.md
+
+clean:
+	rm -rf .venv demo .pytest_cache .mypy_cache .ruff_cache
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/.dev .venv/.bench: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e ".[$(subst .,,$(notdir $@))]"
+	@touch $@

@@ -1,0 +1,205 @@
+"""Speed in one process, as ratios within this run.
+
+python benchmarks/speed.py [games] [avx2] [searches] [others] [openspiel] [cluster]
+"""
+
+import itertools
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = (
+    "1"  # every figure is for one thread unless it says
+)
+
+from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rate, row
+
+import simcards
+
+CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
+SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
+TARGETS = {"collusion": 3, "nogas": 1.2, "nogas fun": 1.2}  # 2 for the rest
+AVX2_TARGETS = {"collusion": 0.7, "nogas": 0.28}  # 0.42 for the rest
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt"}
+ROUNDS = 25
+
+
+def moves(game, path="auto", threads=1, **asked):
+    """Whole games through the public function, with dealing, scoring and totals."""
+
+    def work():
+        os.environ["SIMCARDS_PATH"] = path
+        result = simcards.simulate(game, threads=threads, **asked)
+        del os.environ["SIMCARDS_PATH"]
+        return result.moves * result.count
+
+    return partial(rate, work)
+
+
+def games():
+    measures = {"baseline": baseline}
+    for name, (game, rules) in SETUPS.items():
+        measures[name, "random"] = moves(game, rules=rules, deals=500_000)
+        measures[name, "heuristic"] = moves(game, rules=rules, deals=80_000, bots="heuristic")
+        measures[name, "scalar"] = moves(game, "scalar", rules=rules, deals=50_000)
+        if not rules:
+            measures[name, "matches"] = moves(game, matches=50_000)
+    best = best_rates(measures, ROUNDS)
+    print(f"\nbaseline.c plays {best['baseline'] / 52e6:.2f}M deals a second.")
+    head(
+        "Moves a second against `baseline.c`",
+        "`random`",
+        "target",
+        "`heuristic`",
+        "target",
+        "scalar `random`",
+        "matches against deals",
+        "target",
+    )
+    for name, (game, rules) in SETUPS.items():
+        ratio = {kind: best[name, kind] / best["baseline"] for kind in ("random", "heuristic", "scalar")}
+        matches = ("", "") if rules else judged(best[game, "matches"] / best[game, "random"], 0.7)
+        row(
+            name,
+            *judged(ratio["random"], TARGETS.get(name, 2)),
+            *judged(ratio["heuristic"], 0.4),
+            f"{ratio['scalar']:.2f}×",
+            *matches,
+        )
+    print(f"\nRandom Collusion: {best['collusion', 'random'] / 52e6:.1f}M deals a second.")
+
+
+def avx2():
+    if not AVX2.items() <= os.environ.items():
+        subprocess.run([sys.executable, __file__, "avx2"], env=os.environ | AVX2, check=True)
+        return
+    measures = {"baseline": baseline}
+    for game in GAMES:
+        measures |= {
+            (game, "random"): moves(game, deals=200_000),
+            (game, "heuristic"): moves(game, deals=30_000, bots="heuristic"),
+        }
+        measures[game, "scalar"] = moves(game, "scalar", deals=20_000, bots="heuristic")
+    best = best_rates(measures, ROUNDS // 2)
+    head("With AVX2 alone", "`random`", "target", "`heuristic`", "target", "scalar `heuristic`")
+    for game in GAMES:
+        random, heuristic, scalar = (best[game, kind] / best["baseline"] for kind in ("random", "heuristic", "scalar"))
+        row(game, *judged(random, AVX2_TARGETS.get(game, 0.42)), *judged(heuristic, 0.1), f"{scalar:.2f}×")
+
+
+def real_choices(game, **asked):
+    return (simcards.replay(game, **asked).moves["choices"] > 1).sum()
+
+
+def searches():
+    head(
+        "Milliseconds a choice",
+        "`mc:100`",
+        "`peek:100`",
+        "`ismcts:1000`",
+        "`expert`",
+        "`expert`, whole budget",
+        "`mc:100` against the scalar path",
+        "target",
+    )
+    for game in GAMES:
+        sizes = {"mc:100": 100, "peek:100": 100, "ismcts:1000": 5, "expert": 3}
+        work = {
+            bot: partial(rate, partial(real_choices, game, bots=bot, deals=deals, threads=1))
+            for bot, deals in sizes.items()
+        }
+        record = simcards.replay(game, bots="heuristic").records[0]
+        position = record | {"moves": record["moves"][:4]}
+        work["whole"] = partial(rate, lambda position=position: bool(simcards.advise(position)))
+        work |= {path: moves(game, path, bots="mc:100", deals=100) for path in ("lanes", "scalar")}
+        best = best_rates(work, 5)
+        row(game, *(f"{1000 / best[bot]:.3f}" for bot in (*sizes, "whole")), *judged(best["lanes"] / best["scalar"], 2))
+
+
+def others():
+    head("Measure", "ratio", "target")
+    best = best_rates({threads: moves("collusion", threads=threads, deals=10_000_000) for threads in (1, 2)}, 6)
+    row("two threads against one", *judged(best[2] / best[1], 1.8))
+    plugin, folders = ROOT / "examples/oh_hell.py", (Path(SCRATCH.name) / str(number) for number in itertools.count())
+    for path, deals in (("lanes", 500_000), ("scalar", 50_000)):
+        best = best_rates(
+            {"ours": moves("bugami", path, deals=deals), "plugin": moves("oh-hell", path, deals=deals, plugins=plugin)},
+            10,
+        )
+        row(f"Oh Hell against Bugami, {path}", *judged(best["plugin"] / best["ours"], 0.5))
+    for game in GAMES:
+        rows = simcards.simulate(game, deals=2**20).rows
+        work = {
+            "ours": lambda game=game: simcards.simulate(game, deals=2**20, threads=1, out=next(folders)).count,
+            "polars": lambda rows=rows: rows.write_parquet(next(folders)) or rows.height,
+        }
+        best = best_rates({name: partial(rate, one) for name, one in work.items()}, 4)
+        row(f"`--out` against Polars alone, {game}", *judged(best["ours"] / best["polars"], 0.5))
+    talkers = {bot: moves("collusion", deals=50_000, bots=bot) for bot in ("pact", "double-cross")}
+    best = best_rates({"baseline": baseline} | talkers, 10)
+    for bot in talkers:
+        row(f"`{bot}` against `baseline.c`", f"{best[bot] / best['baseline']:.2f}×", "")
+
+
+def openspiel():
+    try:
+        import pyspiel
+    except ImportError:
+        print("\nOpenSpiel is not installed, so its rows are left out. Install the `bench` extra.")
+        return
+    hearts = pyspiel.load_game("hearts(pass_cards=false)")
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(4)]
+    searcher = pyspiel.ISMCTSBot(
+        0,
+        pyspiel.RandomRolloutEvaluator(1, 0),
+        2.0,
+        1000,
+        -1,
+        pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT,
+        False,
+        False,
+    )
+
+    def their_deals():
+        for seed in range(1000):
+            pyspiel.evaluate_bots(hearts.new_initial_state(), bots, seed)
+        return 52_000
+
+    def their_searches():
+        state, choices = hearts.new_initial_state(), 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                outcomes = state.chance_outcomes()
+                state.apply_action(outcomes[len(state.history()) * 37 % len(outcomes)][0])
+            else:
+                real = len(state.legal_actions()) > 1
+                state.apply_action(searcher.step(state) if real else state.legal_actions()[0])
+                choices += real
+        return choices
+
+    work = {"their deals": their_deals, "their search": their_searches}
+    work["our search"] = partial(real_choices, "hearts", bots="ismcts:1000", deals=5, threads=1)
+    best = best_rates(
+        {name: partial(rate, one) for name, one in work.items()} | {"our deals": moves("hearts", deals=1_000_000)}, 4
+    )
+    head("Hearts against OpenSpiel", "ratio", "target")
+    row("random deals against `evaluate_bots`", *judged(best["our deals"] / best["their deals"], 100))
+    row("`ismcts` simulations against its C++ ISMCTS", *judged(best["our search"] / best["their search"], 10))
+
+
+def cluster():
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as workers:
+        long_run = partial(moves, "collusion", threads=2, deals=200_000_000)
+        best = best_rates({"threads": long_run(), "workers": long_run(scheduler=workers.scheduler_address)}, 3)
+    head("Cluster", "ratio", "target")
+    row("two one-thread workers against two threads", *judged(best["workers"] / best["threads"], 0.85))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (games, avx2, searches, others, openspiel, cluster)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
