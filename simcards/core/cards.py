@@ -6,7 +6,7 @@ A card is a set of one, so `card & hand` tests it, and within a suit the higher 
 import re
 from collections.abc import Iterable
 
-from simcards.core.bits import QUARTER_ONES, count_quarters, each, fill_quarters, highest, lowest, position
+from simcards.core.bits import QUARTER_ONES, count, count_quarters, each, fill_quarters, highest, lowest, position
 from simcards.core.errors import InputError, brief
 
 Cards = int
@@ -31,6 +31,10 @@ _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
 def suit_of(cards: Cards) -> Cards:
     """All thirteen cards of each suit among these. A Joker has no suit."""
     return fill_quarters(cards & FULL_PACK) & FULL_PACK
+
+
+def count_suits(cards: Cards) -> int:
+    return count(suit_of(cards) & QUARTER_ONES)
 
 
 def suit_number(card: Cards) -> int:

@@ -30,7 +30,10 @@ def check_declaration(edition: Edition) -> None:
         for name in layout(base).fields:
             if name not in fields or fields[name].size != layout(base).fields[name].size:
                 raise _complain(game, f"uses the name `{name}`, which is a field of {base.__name__}; choose another")
-    for name in {"players", "seats", "cards", "cards_each", "in_match"} & set(dir(game)):
+    for name in {"players", "seats", "cards", "cards_each", "in_match"} & set(dir(game)) | {
+        "watching",
+        "recording",
+    } & set(fields):
         raise _complain(game, f"uses the name `{name}`, which the engine sets; choose another")
     if "play" not in [kind.name for kind in game.decisions] or len(game.decisions) > MAX_DECISIONS:
         raise _complain(game, f"may have up to {MAX_DECISIONS} `decisions`, and PLAY must be one")

@@ -62,7 +62,7 @@ class Game:
     split_by: ClassVar[str] = ""  # an option whose choices a report shows one by one
     decisions: ClassVar[tuple[Decision, ...]] = (PLAY,)
     round_start: ClassVar[tuple[tuple[str, Any], ...]] = ()  # for speed only: fields' values as a round of turns starts
-    round_may_run_on: ClassVar[bool] = False  # for speed only: a round can end in one more decision
+    after_round: ClassVar[str] = ""  # for speed only: a kind of decision that can come between two rounds
     measures: ClassVar[tuple[Measure, ...]] = ()
 
     target: int = options.target(100)
@@ -83,7 +83,8 @@ class Game:
 
     # False when only random players are seated. Work under `if self.watching:` is then compiled away.
     watching = True
-    facts_need_watching: ClassVar[bool] = False
+    # False when no rows are wanted, so that facts which are dear to keep can be skipped.
+    recording = True
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
         vars(self).update({option_attribute(type(self), name): value for name, value in rules.items()})
@@ -198,13 +199,13 @@ class Game:
 
     @property
     def on_detour(self) -> bool:
-        """For speed only: whether the rest of this deal runs through other code than `round_start` leads to."""
+        """For speed only: whether the rest of this deal is `play` moves, but not in rounds."""
         return False
 
     # Helpers for rules.
 
     def left(self, seat: Seat) -> Seat:
-        return 0 if seat == self.players - 1 else seat + 1
+        return seat + 1 & 3 if self.players == 4 else 0 if seat == self.players - 1 else seat + 1
 
     def right(self, seat: Seat) -> Seat:
         return self.players - 1 if seat == 0 else seat - 1

@@ -85,8 +85,8 @@ def view_of(game: State, deaf: Any) -> State:
 
 
 @primitive
-def unwatched(game: State) -> State:
-    """The game with `watching` false, so that whatever only bots and tables need is compiled away."""
+def given(game: State, name: str, value: Any) -> State:
+    """The game with an attribute taken to be this constant, so that the code for its other values is compiled away."""
     _compiled_only()
 
 

@@ -14,6 +14,7 @@ MOVES = 64
 BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 NODE_WORDS = 8
+MAX_CARDS = 56
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 
 SCALARS = (

@@ -7,8 +7,8 @@ place the remaining cards. Giving each card to a group in proportion to the ways
 from simcards.core.bits import lowest, shift_down
 from simcards.core.job import NO_WORLD
 from simcards.core.strategy import CERTAIN
-from simcards.players.layout import HOLDERS, T
-from simcards.players.raw import Work, doubles, halted, jitted, narrow, random_below, random_word, words
+from simcards.players.layout import HOLDERS, MAX_CARDS, T
+from simcards.players.raw import Work, count, doubles, halted, jitted, narrow, random_below, random_word, words
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16
@@ -60,7 +60,12 @@ def count_ways(work: Work) -> None:
 @jitted
 def prepare(work: Work, pool: int) -> None:
     """Gets ready to deal `pool` by `work.room` and `work.lacks`."""
-    barred, placed = form_groups(work, pool), 0
+    barred, placed, room = form_groups(work, pool), 0, 0
+    for holder in range(HOLDERS):
+        room += work.room[holder]
+    if room != count(pool) or room > MAX_CARDS:  # a plugin has put a card in two places, or made one up
+        work.fault = NO_WORLD
+        return
     for part in (barred, pool & ~barred):
         work.bound = placed
         while part:

@@ -12,7 +12,7 @@ from simcards.core.fields import layout
 from simcards.core.game import Game
 from simcards.core.jit import cache as disk
 from simcards.core.jit import native
-from simcards.core.job import MUTE, Job, Table
+from simcards.core.job import Job, Table
 from simcards.core.strategy import Edition
 from simcards.players.layout import MAX_WAYS, NODE_WORDS, WORK, J
 
@@ -46,6 +46,7 @@ class Searcher:
         for name, spec in shape.fields.items():
             keep[shape.span(name)] = 0 if spec.secret else -1
         self.job = np.zeros(layout(Job).size, dtype=np.int64)
+        game.recording = False
         self._memory = memory = {
             "keep": keep,
             "settings": settings_of(game),
@@ -55,7 +56,7 @@ class Searcher:
             "table": narrow.frame(Table),
             "wide_game": wide.frame(edition.game),
             "wide_table": wide.frame(Table),
-            "ways": np.empty(MAX_WAYS if game.players > 4 else 15**4),
+            "ways": np.empty(MAX_WAYS),
             "nodes": np.empty((tree_size + 1) * NODE_WORDS, dtype=np.int64),
         }
         self._stop = stop
@@ -72,7 +73,7 @@ class Searcher:
         work["size"], work["width"], work["sign"] = shape.size, wide.width, -1 if game.low_wins else 1
         work["tests_worlds"] = edition.game.fits is not Game.fits
         work["infers"] = edition.adviser("plausibility") is not None
-        work["guide"] = edition.bot_number("heuristic") | MUTE
+        work["guide"] = edition.bot_number("heuristic")
 
     def attach(self, job: Words) -> None:
         job[J.search], job[J.workspace] = search_address(), self.work.ctypes.data

@@ -5,7 +5,7 @@ from simcards.core.bits import count, each
 from simcards.core.cards import Cards, above, suit_number, suit_of
 from simcards.core.game import Moves, Seat, options_of
 from simcards.core.strategy import CERTAIN, adviser, bot
-from simcards.core.tactics import SURE, best, chance_to_win, height
+from simcards.core.tactics import SURE, best, chance_to_win, contenders, height
 from simcards.rulebook.collusion import NOBODY, PATTERNS, Collusion, remark, understand
 
 TRICKS = 13
@@ -90,7 +90,7 @@ def heuristic(view: Collusion, hand: Cards, legal: Moves) -> Moves:
     """Takes or ducks each trick by what that does to its chances of a bonus, and keeps high and low cards to steer
     with. In a match it knows that tricks near the target count against it. It does not talk."""
     taking, ducking = outcomes(view, view.left(view.turn))
-    return best(legal, card_value, view, (own_gain(view, taking, ducking), hand, KEEPING))
+    return best(contenders(view, legal, 0), card_value, view, (own_gain(view, taking, ducking), hand, KEEPING))
 
 
 def worth_a_pact(view: Collusion, seat: Seat) -> bool:
@@ -163,7 +163,7 @@ def play_for_pact(view: Collusion, hand: Cards, legal: Moves, may_cheat: bool) -
         asked = understand(view.said[other])[2]
         if view.laid == 0 and asked and view.tricks[me] > view.tricks[other] and gain < 0:
             legal = legal & suit_of(1 << 16 * (asked - 1)) or legal
-    return best(legal, card_value, view, (gain, hand, keeping))
+    return best(contenders(view, legal, 0), card_value, view, (gain, hand, keeping))
 
 
 @bot(Collusion, "pact", talk=pact_talk)

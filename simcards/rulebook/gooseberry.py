@@ -1,7 +1,7 @@
 from typing import Any
 
 from simcards.core.bits import count, lowest, position
-from simcards.core.cards import BLACK, CARD_NAMES, Cards, card, ranks, suit_of, suits_with
+from simcards.core.cards import BLACK, CARD_NAMES, Cards, card, count_suits, ranks, suits_with
 from simcards.core.fields import by_seat, field
 from simcards.core.game import PLAY, Decision, Moves, Seat, Seats
 from simcards.core.measures import Measure, shares
@@ -63,13 +63,12 @@ class Gooseberry(TrickGame):
     default_players = 3
     judged_by = "match"
     decisions = (PLAY, GIVE)
-    round_may_run_on = True
+    after_round = "give"
 
     bonus: int = option(10, "for the middle score")
     winner: str = option("odd-out", "who wins a match", choices=("odd-out", "middle"), only="match")
 
-    first: Cards = field()  # the first two cards of the trick
-    second: Cards = field()
+    second: Cards = field()  # the second card of the trick
     raw: list[int] = by_seat(fact="the score before the bonus")
     middle_geese: int = field(fact="tricks of one suit")
     suit_geese: int = field(fact="tricks of two suits")
@@ -107,27 +106,25 @@ class Gooseberry(TrickGame):
             self.decision = "play"
             self.give_trick(seat)
         else:
-            if self.laid == 0:
-                self.first = move
             if self.laid == 1:
                 self.second = move
             super().play(move)
 
-    def player_of(self, card: Cards) -> Seat:
-        """Who played a card of the trick, when the last to play is on turn."""
-        return (
-            self.left(self.turn) if card == self.first else self.right(self.turn) if card == self.second else self.turn
-        )
+    def beats(self, card: Cards) -> bool:
+        """No card wins before the trick is complete, so `top` and `taker` stay the card led and its player."""
+        return False
 
     def complete_trick(self) -> None:
-        if self.trick & JOKER:
-            self.turn, self.decision = self.player_of(JOKER), "give"
+        odd = self.trick & JOKER or goose(self.trick)
+        self.turn = self.taker if odd == self.top else self.left(self.taker) if odd == self.second else self.turn
+        if odd == JOKER:
+            self.decision = "give"
         else:
-            suits = count(suit_of(self.trick))
-            self.middle_geese += suits == 13
-            self.suit_geese += suits == 26
-            self.colour_geese += suits == 39
-            self.give_trick(self.player_of(goose(self.trick)))
+            suits = count_suits(self.trick)
+            self.middle_geese += suits == 1
+            self.suit_geese += suits == 2
+            self.colour_geese += suits == 3
+            self.give_trick(self.turn)
 
     def score_of(self, own: int, left: int, right: int) -> int:
         """A seat's score, from its tricks and its neighbours'."""
@@ -170,7 +167,7 @@ class Gooseberry(TrickGame):
         return super().explain_move(move, before)
 
     def explain_trick(self) -> str:
-        reason = ("the middle rank", "alone in its suit", "alone in its colour")[count(suit_of(self.trick)) // 13 - 1]
+        reason = ("the middle rank", "alone in its suit", "alone in its colour")[count_suits(self.trick) - 1]
         return f"{CARD_NAMES[goose(self.trick)]} is the goose, {reason}"
 
     def explain_score(self, seat: Seat) -> str:

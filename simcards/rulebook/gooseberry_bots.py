@@ -2,13 +2,14 @@ from functools import cache
 from itertools import product
 
 from simcards.core.bits import count, highest, lowest, position
-from simcards.core.cards import BLACK, Cards, above, below, lowest_of_each_suit, suit_of
+from simcards.core.cards import BLACK, Cards, above, below, lowest_of_each_suit, ranks, suit_of
 from simcards.core.game import Moves, Seat
 from simcards.core.strategy import CERTAIN, adviser, ahead, bot
 from simcards.core.tactics import SURE, best
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
 
 TRICKS = 11
+MIDDLE, NEARLY = ranks("TJ"), ranks("9Q")
 
 # Weights, tuned in duels.
 KEEPING = (8, 1, 9, 4)  # for emptying a short suit; for parting with a middle card; a void's likelihood; the Joker's
@@ -107,18 +108,18 @@ def card_value(view: Gooseberry, card: Cards, context: tuple[int, int, int, Card
         worth = to_me
     elif view.laid == 2:
         odd = goose(view.trick | card)
-        worth = to_me if odd == card else to_left if odd == view.first else to_right
+        worth = to_me if odd == card else to_left if odd == view.top else to_right
     elif view.laid == 1:  # the right has led, and the left plays last
         void = void_chance(view, left, right, unseen & view.led)
         if card & view.led:
-            under = count(unseen & below(lowest(view.first | card)))
-            over = count(unseen & above(highest(view.first | card)))
-            mine, theirs = (under, over) if card < view.first else (over, under)
+            under = count(unseen & below(lowest(view.top | card)))
+            over = count(unseen & above(highest(view.top | card)))
+            mine, theirs = (under, over) if card < view.top else (over, under)
             total = count(unseen & view.led)
             following = (mine * to_me + theirs * to_right + (total - mine - theirs) * to_left) // max(total, 1)
             worth = mix(void, to_left, following)
         else:
-            same_colour = (card & BLACK != 0) == (view.first & BLACK != 0)
+            same_colour = (card & BLACK != 0) == (view.top & BLACK != 0)
             worth = mix(void, (to_right + 2 * to_left if same_colour else 2 * to_right + to_me) // 3, to_me)
     else:
         pairs = max((lower + higher) * (lower + higher - 1), 1)
@@ -130,7 +131,7 @@ def card_value(view: Gooseberry, card: Cards, context: tuple[int, int, int, Card
         neither = (2 * to_me + to_left + to_right) >> 2
         worth = mix(left_void, mix(right_void, neither, to_left), mix(right_void, to_right, both_follow))
     short = KEEPING[3] if hand & JOKER else KEEPING[0]
-    return worth + 4 * KEEPING[1] * min(lower, higher) + 8 * short // max(count(hand & suit), 1)
+    return worth + 4 * KEEPING[1] * min(lower, higher) + (16 * short >> count(hand & suit))
 
 
 def gift_value(view: Gooseberry, gift: Moves, worths: tuple[int, int, int]) -> int:
@@ -145,6 +146,9 @@ def heuristic(view: Gooseberry, hand: Cards, legal: Moves) -> Moves:
     to_me, to_left, to_right = trick_worths(view)
     if view.decision == "give":
         return best(legal, gift_value, view, (to_me, to_left, to_right))
-    if view.laid > 0 and not legal & view.led:  # only the suit of a discard can matter
-        legal = lowest_of_each_suit(legal)
+    ends = lowest_of_each_suit(legal)
+    if view.laid == 0 and 2 * to_me > to_left + to_right:  # to win, a suit is led from the middle
+        legal = lowest_of_each_suit(legal & MIDDLE | legal & NEARLY & ~suit_of(legal & MIDDLE)) or ends
+    elif not legal & view.led:  # to lose, from the bottom; and only the suit of a discard can matter
+        legal = ends
     return best(legal, card_value, view, (to_me, to_left, to_right, hand))

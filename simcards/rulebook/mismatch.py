@@ -1,9 +1,9 @@
-from simcards.core.bits import count, lowest
+from simcards.core.bits import count, highest, lowest, position
 from simcards.core.cards import (
-    ALL_RANKS,
     CARD_NAMES,
     Cards,
     Ranks,
+    count_suits,
     of_ranks,
     rank_of,
     ranks_of,
@@ -31,12 +31,11 @@ def run_length(ranks: Ranks) -> int:
     return count(threes) + 2 if threes else 0
 
 
-def matching_cards(trick: Cards) -> Cards:
-    """The cards that, played now, would repeat a suit or a rank, or stand in a run."""
-    ranks = ranks_of(trick)
+def run_makers(ranks: Ranks) -> Ranks:
+    """The ranks that would stand in a run with two of these."""
     line = with_low_ace(ranks)
-    runs = line << 1 & line << 2 | line << 1 & line >> 1 | line >> 1 & line >> 2
-    return suit_of(trick) | of_ranks(ranks | runs >> 1 & ALL_RANKS | (runs & 1) * ACE)
+    makers = (line << 1 & (line << 2 | line >> 1)) | (line >> 1 & line >> 2)
+    return makers >> 1 | (makers & 1) * ACE
 
 
 def sets_among(distinct: int, a_triple: bool) -> tuple[int, int]:
@@ -49,7 +48,7 @@ def sets_among(distinct: int, a_triple: bool) -> tuple[int, int]:
 def matchings(trick: Cards) -> tuple[int, int, int, int, int]:
     """A full trick's suit pairs, larger suit set, rank pairs, larger rank set and run; a size is 0 if there is none."""
     ranks = ranks_of(trick)
-    suits = count(suit_of(trick) & of_ranks(1))
+    suits = count_suits(trick)
     suit_pairs, suit_set = sets_among(suits, suits_with(trick, 3) != 0)
     of_a_rank = count(trick & of_ranks(lowest(ranks)))
     rank_pairs, rank_set = sets_among(count(ranks), count(ranks) == 2 and of_a_rank != 2)
@@ -88,6 +87,7 @@ class Mismatch(TrickGame):
     match_deals: int = option(0, "above 0: play exactly this many deals, whatever the totals", only="match")
 
     matched: bool = field()  # whether the trick holds a matching
+    clean_costs: int = field()  # the penalties of tricks with no matching, as a set
     penalties: list[int] = by_seat()
     clean_tricks: int = field(fact="tricks with no matching")
     clean_cost: int = field(fact="their penalties together")
@@ -120,24 +120,33 @@ class Mismatch(TrickGame):
     def reveal(self, move: Moves) -> None:
         """With no duty to follow suit, a card gives nothing away."""
 
+    def matches(self, card: Cards) -> bool:
+        """Whether a card, played now, would repeat a suit or a rank, or stand in a run."""
+        ranks = ranks_of(self.trick)
+        runs = run_makers(ranks) if self.laid > 1 else 0
+        return bool(card & suit_of(self.trick) or ranks_of(card) & (ranks | runs))
+
     def beats(self, card: Cards) -> bool:
         """The highest card wins until one matches, and from then on the last that matched."""
-        return card & matching_cards(self.trick) != 0 or (not self.matched and ranks_of(card) > ranks_of(self.top))
+        return self.matches(card) or (not self.matched and ranks_of(card) > ranks_of(self.trick))
 
     def lay(self, card: Cards) -> None:
-        matches = card & matching_cards(self.trick) != 0
+        matched = self.laid > 0 and (self.matched or self.matches(card))
         super().lay(card)
-        self.matched = matches or (self.matched and self.laid > 1)
+        self.matched = matched
 
-    def penalty(self, trick: Cards) -> int:
-        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(trick)
-        if not suit_pairs | suit_set | rank_pairs | rank_set | run:
-            return rank_of(lowest(ranks_of(trick)))
-        runs = 2 if self.double_runs and rank_pairs else 1
-        return 10 * (suit_pairs + suit_set + rank_set + runs * run) + self.rank_pair * rank_pairs
+    def penalty(self) -> int:
+        """For the full trick."""
+        if not self.matched:
+            return rank_of(lowest(ranks_of(self.trick)))
+        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
+        return 10 * (suit_pairs + suit_set + rank_set + run * self.runs_in(rank_pairs)) + self.rank_pair * rank_pairs
+
+    def runs_in(self, rank_pairs: int) -> int:
+        return 2 if self.double_runs and rank_pairs else 1
 
     def collect(self, seat: Seat) -> None:
-        cost = self.penalty(self.trick)
+        cost = self.penalty()
         self.penalties[seat] += cost
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
         self.suit_pairs += suit_pairs
@@ -145,11 +154,14 @@ class Mismatch(TrickGame):
         self.suit_sets += suit_set > 0
         self.rank_sets += rank_set > 0
         self.runs += run > 0
-        if not suit_pairs | suit_set | rank_pairs | rank_set | run:
+        if not self.matched:
             self.clean_tricks += 1
             self.clean_cost += cost
-            self.clean_lowest = min(self.clean_lowest or cost, cost)
-            self.clean_highest = max(self.clean_highest, cost)
+            self.clean_costs |= 1 << cost
+
+    def note_facts(self) -> None:
+        if self.clean_costs:
+            self.clean_lowest, self.clean_highest = position(self.clean_costs), position(highest(self.clean_costs))
 
     def score(self, seat: Seat) -> int:
         return self.penalties[seat]
@@ -161,9 +173,9 @@ class Mismatch(TrickGame):
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
         found = ["two of a suit"] * suit_pairs + ["two of a rank"] * rank_pairs
         found += [f"{size} of a {kind}" for size, kind in ((suit_set, "suit"), (rank_set, "rank")) if size]
-        found += [f"a run of {run}"] * (run and (2 if self.double_runs and rank_pairs else 1))
+        found += [f"a run of {run}"] * (run and self.runs_in(rank_pairs))
         reason = f"matched last ({', '.join(found)})" if found else "is highest, with no matching"
-        return f"{CARD_NAMES[self.top]} {reason}; penalty {self.penalty(self.trick)}"
+        return f"{CARD_NAMES[self.top]} {reason}; penalty {self.penalty()}"
 
     def explain_score(self, seat: Seat) -> str:
         return f"the penalties of its tricks ({self.tricks[seat]})"

@@ -52,7 +52,6 @@ class Nogas(TrickGame):
     player_counts = (3, 4)
     judged_by = "match"
     split_by = "contract"
-    facts_need_watching = True
     decisions = (PLAY, CONTRACT, NAME)
     round_start = (*TrickGame.round_start, ("openers", 0))
 
@@ -120,6 +119,11 @@ class Nogas(TrickGame):
     def on_detour(self) -> bool:
         return self.openers != 0
 
+    @property
+    def in_fun(self) -> bool:
+        """Once the card is named."""
+        return self.on_detour
+
     def open_contracts(self) -> Moves:
         if not self.in_match:
             return CONTRACT.move(self.contract_) or CONTRACT.any
@@ -131,7 +135,7 @@ class Nogas(TrickGame):
             return self.open_contracts()
         if self.decision == "name":
             return self.cards & ~hand
-        return (hand | STOP) & self.allowed if self.openers else super().legal(hand)
+        return (hand | STOP) & self.allowed if self.in_fun else super().legal(hand)
 
     def reveal(self, move: Moves) -> None:
         self.reveal_void(move)
@@ -142,7 +146,7 @@ class Nogas(TrickGame):
         elif self.decision == "name":
             self.openers, self.allowed = of_ranks(ranks_of(move)), move
             self.turn, self.decision = self.holder(move), "play"
-        elif self.openers:
+        elif self.in_fun:
             self.play_fun(move)
         else:
             super().play(move)
@@ -202,6 +206,7 @@ class Nogas(TrickGame):
             skipped = later & following - 1 if able & later else later | following - 1
             for seat in self.seats:
                 self.rule_out(seat, playable if skipped >> seat & 1 else 0)
+        if self.recording and not self.over:
             self.turns[self.turn] += 1
             self.left_open[self.turn] += count(self.hands[self.left(self.turn)] & playable)
         self.going_on, self.allowed, self.turn = False, playable, position(following)
@@ -213,12 +218,13 @@ class Nogas(TrickGame):
     def note_card(self, card: Cards) -> None:
         if self.watching:
             self.shed[self.turn] |= card
+        if self.recording:
             self.choices_removed += self.playable(self.played) & ~card & ~self.playable(self.played | card) != 0
 
     def note_stop(self) -> None:
         if self.watching:
             self.stopper[self.stops], self.withheld[self.stops] = self.turn, self.allowed
-            self.stops += 1
+        self.stops += 1
 
     def fits(self) -> bool:
         """Whoever said stop had a card to go on with."""
@@ -264,7 +270,7 @@ class Nogas(TrickGame):
             return "the dealer must name a card of the pack that they do not hold"
         if move == STOP:
             return "`stop` is a move only in Fun, after an Ace, where going on is optional"
-        if not self.openers:
+        if not self.in_fun:
             return super().objection(move, hand)
         if not self.played:
             return f"the holder of the named card must play it, and it is {CARD_NAMES[self.allowed]}"
@@ -273,10 +279,10 @@ class Nogas(TrickGame):
         return "a card is playable only if it has the named rank, or is next to a card of its suit on the table"
 
     def heading(self) -> str:
-        return "turn" if self.openers else super().heading()
+        return "turn" if self.in_fun else super().heading()
 
     def explain_move(self, move: Moves, before: Any) -> str | None:
-        if not before.openers:
+        if not before.in_fun:
             return super().explain_move(move, before)
         notes = []
         if (self.out_first, self.out_second) != (before.out_first, before.out_second):

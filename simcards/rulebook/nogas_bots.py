@@ -95,7 +95,7 @@ def heuristic(view: Nogas, hand: Cards, legal: Moves) -> Moves:
         return best(legal, contract_value, view, hand)
     if view.decision == "name":
         return best(legal, name_value, view, hand)
-    if view.openers:
+    if view.in_fun:
         return best(legal, shed_value, view, hand)
     style = weights(STYLES, position(CONTRACT.move(view.contract)))
     return careful_card(view, hand, legal, -16 if view.trick_price() else 0, cost, view.costly & ~HEARTS, style)
@@ -103,16 +103,14 @@ def heuristic(view: Nogas, hand: Cards, legal: Moves) -> Moves:
 
 @adviser(Nogas, "outlook")
 def outlook(view: Nogas, seat: Seat) -> int:
-    spread = 10 + 5 * (5 * view.players - view.deals)
-    chance = CERTAIN
+    """Naming the card is worth about a sixth of Fun's prizes, so a dealer who has yet to use Fun is owed that."""
+    owed = (view.first + view.second) // 6 if view.used and not view.used & CONTRACT.move("fun") else 0
+    spread, chance = 10 + 5 * (5 * view.players - view.deals), CERTAIN
     for rival in view.seats:
         if rival != seat:
-            chance = chance * ahead(view.totals[seat] - view.totals[rival], spread) // CERTAIN
+            lead = view.totals[seat] - view.totals[rival] + owed * ((seat == view.dealer) - (rival == view.dealer))
+            chance = chance * ahead(lead, spread) // CERTAIN
     return chance
-
-
-def in_fun(view: Nogas) -> bool:
-    return view.openers != 0
 
 
 @habit(Nogas, "delay-new-suit")
@@ -125,7 +123,7 @@ def delay_new_suit(view: Nogas, hand: Cards, legal: Moves) -> Moves:
 def hold_king(view: Nogas, hand: Cards, legal: Moves) -> Moves:
     """In Fun, plays a king only when nothing else is legal, one suit is open, or someone has one card left."""
     nearly_out = any(count(view.shed[seat]) == view.cards_each - 1 for seat in view.seats)
-    return legal if not in_fun(view) or nearly_out or count(view.played & view.openers) == 1 else legal & ~KINGS
+    return legal if not view.in_fun or nearly_out or count(view.played & view.openers) == 1 else legal & ~KINGS
 
 
 @habit(Nogas, "never-stop")
@@ -137,7 +135,7 @@ def never_stop(view: Nogas, hand: Cards, legal: Moves) -> Moves:
 @habit(Nogas, "block-next")
 def block_next(view: Nogas, hand: Cards, legal: Moves) -> Moves:
     """In Fun, leaves the fewest playable cards that the next player might hold."""
-    if not in_fun(view):
+    if not view.in_fun:
         return legal
     might_hold = view.unseen(hand) & ~view.lacks[view.left(view.turn)]
     chosen, fewest = 0, 64

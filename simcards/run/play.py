@@ -69,8 +69,9 @@ def policy_words(setup: Setup, budgets: bool = False) -> Words:
 
 
 @lru_cache(maxsize=256)
-def _template(setup: Setup) -> tuple[Words, Words, Words]:
+def _template(setup: Setup, recording: bool = False) -> tuple[Words, Words, Words]:
     game, fixed = setup.new_game(), dict(setup.hands)
+    game.recording = recording
     pack = in_order(game.cards & ~sum(fixed.values()))
     hands = [fixed.get(seat, 0) for seat in game.seats]
     values = {
@@ -139,15 +140,13 @@ def play(
 ) -> Batch:
     """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
     in words; if that is too little, the games are played again with more."""
-    engine, (template, policies, settings) = kernel_for(setup), _template(setup)
+    engine, (template, policies, settings) = kernel_for(setup), _template(setup, rows and facts)
     job, table, game = template.copy(), engine.frame(Table), engine.frame(setup.edition.game)
     stop = np.zeros(1, dtype=np.int64) if stop is None else stop
     table[TABLE.span("policies")] = policies[:, None]
     cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    watched = (
-        log or policies.any() or (rows and facts and not setup.in_match and setup.edition.game.facts_need_watching)
-    )
+    watched = log or policies.any()
     values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not watched}
     values["postpones"] = not watched and setup.edition.game.on_detour is not Game.on_detour
     values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}

@@ -37,7 +37,7 @@ class Shards:
 
     def __call__(self, first: int, count: int, stop: Words | None) -> tuple[Sums, bytes]:
         batch, buffer = play(self.setups[0], first, count, stop, rows=True), io.BytesIO()
-        as_frame(self.setups[0], first, batch.rows).write_parquet(buffer)
+        as_frame(self.setups[0], first, batch.rows).write_parquet(buffer, compression_level=1)
         return batch.sums, buffer.getvalue()
 
 

@@ -67,6 +67,7 @@ class Judged:
     claim: Claim
     findings: tuple[Finding, ...]
     command: str
+    start: int
 
     @property
     def _counted(self) -> list[tuple[Test, Finding]]:
@@ -94,7 +95,7 @@ class Judged:
             "command": self.command,
             "counterexample": None if found.counterexample is None else _replay_command(test, found.counterexample),
         }
-        return entry | test.setup.header(found.count) | {"source": self.claim.source}
+        return entry | test.setup.header(found.count, self.start) | {"source": self.claim.source}
 
     def entries(self) -> Iterator[dict[str, Any]]:
         """The claim, and then its parts. A claim with parts quotes the first of them that shares its verdict."""
@@ -210,5 +211,5 @@ def claims(
             for test in claim.tests
         )
         command = shlex.join(["simcards", "claims", *filter(None, [claim.file]), claim.id, *shared])
-        judged.append(Judged(claim, tuple(trial.run() for trial in trials), command))
+        judged.append(Judged(claim, tuple(trial.run() for trial in trials), command, start))
     return Verdicts(judged).plot(plot)

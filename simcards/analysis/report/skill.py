@@ -235,7 +235,10 @@ def _careless(study: Study, parts: dict[str, Setup]) -> Figure:
     points, best = _judged(study, [case for case in cases if case[3].squares or not case[1] or case[0] == "play"])
     title = f"No kind of decision shows a material cost in {setup.units} when it is made at random"
     if best:
-        title = f"Making every “{best.label}” decision at random costs {gain_words(best.estimate, setup)}{_where(best.series)}"
+        title = (
+            f"Making every “{best.label}” decision at random costs "
+            f"{gain_words(best.estimate, setup)}{_where(best.series)}"
+        )
     reading = f"What one {bot} player loses by making one kind of decision at random."
     chart = Chart(title, f"edge lost, in {gain_unit(setup)}", points, setup.in_match, 0)
     return Figure(

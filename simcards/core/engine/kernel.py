@@ -40,7 +40,14 @@ _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
 
 
 def _setting_names(game: type[Game]) -> list[str]:
-    return ["players", "in_match", "cards", "cards_each", *(option_attribute(game, name) for name in options_of(game))]
+    return [
+        "players",
+        "in_match",
+        "recording",
+        "cards",
+        "cards_each",
+        *(option_attribute(game, name) for name in options_of(game)),
+    ]
 
 
 def settings_of(game: Game) -> Words:

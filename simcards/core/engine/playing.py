@@ -8,7 +8,7 @@ from simcards.core.bits import count, lowest, position
 from simcards.core.fields import layout
 from simcards.core.game import MAX_DECISIONS, Game, Moves, make_move
 from simcards.core.job import Job, Table
-from simcards.core.unsafe import anywhere, call, for_players, lanes_with, scratch, store, unwatched, view_of, width
+from simcards.core.unsafe import anywhere, call, for_players, given, lanes_with, scratch, store, view_of, width
 
 CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
 
@@ -86,8 +86,8 @@ def random_rounds(table: Table, game: Game) -> None:
             if not local.over:
                 random_move(table, local, made)
                 made += 1
-        if game.round_may_run_on and not (local.over or at_round_start(local)):
-            random_move(table, local, made)
+        if game.after_round and local.decision == game.after_round and not local.over:
+            random_move(table, given(local, "decision", game.after_round), made)
             made += 1
         going = not anywhere(made >= codes.MAX_MOVES or not at_round_start(local))
     copy(local, game)
@@ -95,8 +95,13 @@ def random_rounds(table: Table, game: Game) -> None:
 
 
 def random_detour(table: Table, game: Game) -> None:
-    while not game.over and table.moves < codes.MAX_MOVES:
-        random_step(table, game)
+    local, made = scratch(game), table.moves
+    copy(game, local)
+    while not local.over:
+        random_move(table, given(given(local, "on_detour", True), "decision", "play"), made)
+        made += 1
+    copy(local, game)
+    table.moves = made
 
 
 def for_each_count(play: Callable[[Table, Game], None], table: Table, game: Game) -> None:
@@ -108,7 +113,7 @@ def for_each_count(play: Callable[[Table, Game], None], table: Table, game: Game
 
 def play_at_random(job: Job, table: Table, watched: Game) -> None:
     """The fast loop: no bots, no log, nobody watching. Lanes wait for each other, to start each round together."""
-    game = unwatched(watched)
+    game = given(watched, "watching", False)
     while anywhere(not (game.over or game.on_detour)) and not anywhere(table.moves >= codes.MAX_MOVES):
         astray = not (at_round_start(game) or game.over or game.on_detour)
         if anywhere(astray):
@@ -118,7 +123,7 @@ def play_at_random(job: Job, table: Table, watched: Game) -> None:
             for_each_count(random_rounds, table, game)
     # A few lanes on a detour would hold up the rest. They stay unfinished, until half of all lanes are on it.
     waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(table.active)
-    if game.on_detour and not waits:
+    if game.on_detour and not (waits or game.over):
         for_each_count(random_detour, table, game)
     if table.moves >= codes.MAX_MOVES:
         fail(table, game, codes.ENDLESS_DEAL)
@@ -172,10 +177,10 @@ def choose(job: Job, table: Table, game: Game, hand: int, legal: Moves, policy: 
             table.policy = policy
             table.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
             move = call(job.search, job, table, game)
-        if move != lowest(move) or not move & legal:
+        if not table.edition.trusted and (move != lowest(move) or not move & legal):
             table.culprit = game.turn
             fail(table, game, codes.ILLEGAL_MOVE)
-        elif not move & allowed:  # the bot ignored its habit
+        elif table.edition.habits and not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
     return move
 
@@ -185,7 +190,8 @@ def next_move(job: Job, table: Table, game: Game) -> None:
     hand, policy = game.hands[game.turn], policy_to_move(table, game)
     legal = game.legal(hand)
     check_turn(table, game, legal)
-    game.luck = random_word(table, game, table.moves)
+    if policy == 0 or policy > codes.BOT_BITS or not table.edition.trusted:  # our own rules of thumb need none
+        game.luck = random_word(table, game, table.moves)
     remark = talk(table, game, hand, policy)
     if table.edition.trusted or not game.over:
         table.move = choose(job, table, game, hand, legal, policy)

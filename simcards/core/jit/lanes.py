@@ -16,7 +16,9 @@ I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
 
 _PLAIN = {"+": "add", "-": "sub", "*": "mul", "&": "and_", "|": "or_", "^": "xor"}
-_EXACT_IN_DOUBLE = 1 << 52
+_SMALL = 1 << 50
+_ROUNDER = 1.5 * 2**52  # a double near which the low bits count whole numbers
+_ROUNDER_BITS = 0x4338 << 48
 
 
 class UnsupportedError(Exception):
@@ -149,7 +151,7 @@ class Lanes:
         return self.builder.icmp_unsigned("<", *self.integers(value, limit))
 
     def binary(self, operator: str, left: Any, right: Any, small: bool = False) -> ir.Value:
-        """`small` promises that a dividend is below 2**52."""
+        """`small` promises that the operands of a division are below 2**50."""
         if operator in "&|^":
             return getattr(self.builder, _PLAIN[operator])(*self.alike(left, right))
         if operator in _PLAIN:
@@ -167,16 +169,14 @@ class Lanes:
     def _floor_divide(self, top: Any, bottom: Any, small: bool) -> ir.Value:
         if isinstance(bottom, int) and bottom > 0 and bottom.bit_count() == 1:
             return self.binary(">>", top, bottom.bit_length() - 1)
-        top, bottom = self.integers(top, self.select(self.compare("==", bottom, 0), 1, bottom))
+        top, bottom = self.integers(top, bottom)
         if not is_varying(top):
             return self._exact_quotient(top, bottom)
-        # Vector units divide doubles but not integers. Doubles are exact while the dividend is small.
-        build, doubles = self.builder, ir.VectorType(ir.DoubleType(), self.width)
-        quotient = build.fdiv(build.sitofp(top, doubles), build.sitofp(bottom, doubles))
-        quick, before = build.fptosi(self.intrinsic("floor", quotient), self.varying), build.block
+        build, quick = self.builder, self._quotient_by_doubles(top, bottom)
+        before = build.block
         if small:
             return quick
-        fits = self.within(self.binary("+", top, _EXACT_IN_DOUBLE), 2 * _EXACT_IN_DOUBLE)
+        fits = self.both(*(self.within(self.binary("+", side, _SMALL), 2 * _SMALL) for side in (top, bottom)))
         with build.if_then(self.anywhere(self.negation(fits)), likely=False):
             exact, slow = self.lane_by_lane(self._exact_quotient, top, bottom), build.block
         result = build.phi(self.varying)
@@ -184,7 +184,18 @@ class Lanes:
         result.add_incoming(exact, slow)
         return result
 
+    def _quotient_by_doubles(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
+        """Vector units divide doubles but not integers, and before AVX-512 cannot even convert between them."""
+        build, doubles = self.builder, ir.VectorType(ir.DoubleType(), self.width)
+        rounder = self.spread(ir.DoubleType()(_ROUNDER))
+        sides = (
+            build.fsub(build.bitcast(self.binary("+", side, _ROUNDER_BITS), doubles), rounder) for side in (top, bottom)
+        )
+        quotient = build.fadd(self.intrinsic("floor", build.fdiv(*sides)), rounder)
+        return self.binary("-", build.bitcast(quotient, self.varying), _ROUNDER_BITS)
+
     def _exact_quotient(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
+        bottom = self.select(self.truth(bottom), bottom, 1)
         negates = self.compare("==", bottom, -1)  # the one divisor that can overflow
         truncated = self.builder.sdiv(top, self.select(negates, 1, bottom))
         rest = self.binary("-", top, self.binary("*", truncated, bottom))

@@ -85,10 +85,7 @@ class Row:
 
     def get(self, lanes: Lanes, index: Any) -> Any:
         if is_varying(index):
-            value = self.get(lanes, 0)
-            for place in range(1, self.places.most):
-                value = lanes.select(lanes.compare("==", index, place), self.get(lanes, place), value)
-            return value
+            return _choose(lanes, [self.get(lanes, place) for place in range(self.places.most)], index)
         if not is_dynamic(index) and self._cell(index) in lanes.constants:
             return lanes.constants[self._cell(index)]
         kind = I64 if self.record.uniform else lanes.varying
@@ -127,13 +124,22 @@ class Row:
         return lanes.address(self.record.base, (self.slot + index) * stride)
 
 
+def _choose(lanes: Lanes, values: list[Any], index: ir.Value) -> Any:
+    """`values[index]`, by one test for each bit of the index."""
+    bit = 1
+    while len(values) > 1:
+        odd = lanes.truth(lanes.binary("&", index, bit))
+        values = [
+            lanes.select(odd, values[min(even + 1, len(values) - 1)], values[even]) for even in range(0, len(values), 2)
+        ]
+        bit *= 2
+    return values[0]
+
+
 def look_up(lanes: Lanes, table: tuple[Any, ...], index: ir.Value) -> Any:
     """`table[index]` for a tuple of numbers."""
     if len(table) <= 16 or any(map(is_dynamic, table)):
-        value = table[0]
-        for place in range(1, len(table)):
-            value = lanes.select(lanes.compare("==", index, place), table[place], value)
-        return value
+        return _choose(lanes, list(table), index)
     module, kind = lanes.function.module, ir.ArrayType(I8, 8 * len(table))
     constants = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
     constants.initializer = kind(bytearray(array("q", map(as_word, table))))

@@ -46,6 +46,8 @@ def _count_parts(part: ir.IntType, lanes: Lanes, members: Any) -> ir.Value:
 
 
 def _nth(lanes: Lanes, members: Any, index: Any) -> ir.Value:
+    if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
+        return _bit(lanes, index)
     members, index = lanes.integers(members, index)
     if not lanes.target.fast_pdep:
         return _nth_by_counting(lanes, members, index)
@@ -148,7 +150,7 @@ _EMITTERS: dict[Any, Callable[..., Any]] = {
     unsafe.single: lambda lanes, like, at: replace(like, base=lanes.builder.inttoptr(at, POINTER), uniform=True),
     unsafe.view_of: lambda lanes, game, deaf: game.seen_by_bot(lanes.truth(deaf)),
     unsafe.for_players: lambda lanes, game, players: game.for_players(players),
-    unsafe.unwatched: lambda lanes, game: game.knowing(watching=False),
+    unsafe.given: lambda lanes, game, name, value: game.knowing(**{name: value}),
 }
 
 
