@@ -183,7 +183,8 @@ class Comparison(Plottable):
 
     def _findings(self) -> list[str]:
         shifts = [self._shift(SCORE), self._shift(WIN)] if any(map(self._comparable, self._variants[1:])) else []
-        return [f"{finding}." for finding in (*shifts, self._fairness())]
+        overall = [chart.title for chart in self._whole_table_charts()]
+        return [f"{finding}." for finding in (*shifts, *overall, self._fairness())]
 
     def _caption(self) -> str:
         setup, varied = self._setup, self._first.changes
@@ -245,22 +246,25 @@ class Comparison(Plottable):
             charts.append(
                 Chart(self._shift(measure), f"change from {self._first.name}: {unit}", points, measure == WIN, 0)
             )
-        overall = {variant.name: self._overall(variant) for variant in self._variants}
+        return [*charts, *self._whole_table_charts()]
+
+    def _whole_table_charts(self) -> list[Chart]:
+        overall, charts = {variant.name: self._overall(variant) for variant in self._variants}, []
         shown = {
-            "win_gap": ("The gap between best and worst seat", "win share, in percentage points"),
-            "spread": ("The spread of scores", f"standard deviation, in points a {self._setup.unit}"),
-            "match_length": ("A match", "deals"),
+            "win_gap": ("The gap in win share between best and worst seat", "percentage points"),
+            "spread": ("The standard deviation of a score", f"points a {self._setup.unit}"),
+            "match_length": ("The length of a match", "deals"),
         }
         for name, (what, unit) in shown.items():
             points = tuple(Point(variant, found[name][0]) for variant, found in overall.items() if name in found)
             if points:
                 least, most = (pick(points, key=lambda point: point.estimate.mean) for pick in (min, max))
+                ends = [
+                    f"{text.quoted(end.estimate * (100 if name == 'win_gap' else 1))} with {end.label}"
+                    for end in (least, most)
+                ]
                 clear = most.estimate.low > least.estimate.high
-                title = (
-                    f"{what} is {'shortest' if name == 'match_length' else 'smallest'} with {least.label}"
-                    if clear
-                    else f"{what} is not clearly {'shorter' if name == 'match_length' else 'smaller'} with any variant"
-                )
+                title = f"{what} runs from {ends[0]} to {ends[1]}" if clear else f"{what} shows no clear difference"
                 charts.append(Chart(title, unit, points, name == "win_gap", 0))
         return charts
 

@@ -24,6 +24,8 @@ STYLE: Any = {
     "axes.formatter.useoffset": False,
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.1,
     "legend.frameon": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "simcards",
@@ -120,11 +122,11 @@ def _height(chart: Chart | CrossTable) -> float:
     title = 0.2 * len(textwrap.wrap(chart.title, 66))
     if isinstance(chart, CrossTable):
         return title + 1.8 + 0.55 * len(chart.names)
-    legend = 0.24 * math.ceil(len(_series(chart)) / 3) * (len(_series(chart)) > 1)
+    legend = 0.24 * math.ceil(len(_series(chart)) / 4) * (len(_series(chart)) > 1)
     if chart.along:
         return title + legend + 2.4
     lines = sum(len(textwrap.wrap(label, 38)) for label in _labels(chart))
-    return title + legend + 0.95 + max(0.26 * lines, 0.15 * len(chart.points))
+    return title + legend + 1.1 + max(0.26 * lines, 0.15 * len(chart.points))
 
 
 def _draw(panel: Any, chart: Chart | CrossTable) -> None:
@@ -135,7 +137,7 @@ def _draw(panel: Any, chart: Chart | CrossTable) -> None:
         return
     (_curves if chart.along else _rows)(axes, chart, scale)
     if len(_series(chart)) > 1:
-        panel.legend(loc="outside lower center", ncols=3, fontsize=9)
+        panel.legend(loc="outside lower center", ncols=4, fontsize=9)
 
 
 def picture(charts: Sequence[Chart | CrossTable], kind: str, caption: str = "", columns: int = 2) -> bytes:
@@ -143,7 +145,7 @@ def picture(charts: Sequence[Chart | CrossTable], kind: str, caption: str = "", 
     columns = min(columns, len(charts))
     rows = [charts[first : first + columns] for first in range(0, len(charts), columns)]
     heights = [max(map(_height, row)) for row in rows]
-    caption = _wrapped(caption, 95 * columns)
+    caption = _wrapped(caption.replace(".\n", "\n").replace("\n", ". "), 95 * columns)
     with _lock, matplotlib.rc_context(STYLE):
         size = (WIDTH * columns, min(sum(heights) + 0.2 * len(caption.splitlines()), 300))
         figure = Figure(figsize=size, layout="constrained")

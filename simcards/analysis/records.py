@@ -47,7 +47,8 @@ def _decode(text: str, first_line: int) -> Iterator[Any]:
             value, end = _DECODER.raw_decode(text)
         except json.JSONDecodeError as error:
             hint = " Use straight double quotes." if text[error.pos : error.pos + 1] in tuple("“”‘’'") else ""
-            raise InputError(f"line {first_line + error.lineno - 1} is not valid JSON: {error.msg}.{hint}") from None
+            line, rest = first_line + error.lineno - 1, brief(text[error.pos : error.pos + 20])
+            raise InputError(f"line {line} is not valid JSON at {rest}: {error.msg}.{hint}") from None
         except ValueError as error:
             cause = error if isinstance(error, InputError) else "a number is too long."
             raise InputError(f"line {first_line}: {cause}") from None

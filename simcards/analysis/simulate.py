@@ -135,7 +135,7 @@ class Simulation(Plottable):
         return f"{self._heading()}\n\n{self._tables()}"
 
     def _caption(self) -> str:
-        return ". ".join(self._heading().rstrip(".").splitlines()) + ". Lines are 95% intervals."
+        return self._heading() + "\nLines are 95% intervals."
 
     def _seat_chart(self, wins: bool) -> Chart:
         moments, unit = [pair[wins] for pair in self._seats], self._about.header["unit"]

@@ -40,7 +40,7 @@ def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> s
         mean, span = mean_and_range(estimate, percent, signed)
         return f"{mean} ({span})" if span and width else mean
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
-    places = min(max(-math.floor(math.log10(width / 2)), 0), 6)
+    places = min(max(-math.floor(math.log10(width / 2)), int(width < 10)), 6)
     outer = (math.floor(estimate.low * 10**places), math.ceil(estimate.high * 10**places))
     low, high = (number(end / 10**places, places, signed) for end in outer)
     return f"{number(estimate.mean, places, signed)}{suffix} ({low} to {high}{suffix})"

@@ -129,23 +129,19 @@ class Judged:
             lines += [f"    See it: {entry['counterexample']}"] * bool(entry["counterexample"])
         return "\n".join([*lines, f"  Repeat: {self.command}"])
 
-    def chart(self) -> Chart:
-        points = []
+    def charts(self) -> Iterator[Chart]:
+        """One for each unit that its parts are measured in."""
+        by_unit: dict[str, list[Point]] = {}
         for test, found in zip(self.claim.tests, self.findings, strict=True):
-            marks = tuple({line for line in (test.low, test.high) if math.isfinite(line)})
-            points.append(
-                Point(
-                    f"{test.name or self.claim.id} ({'aside' if test.aside else found.verdict})",
-                    found.estimate,
-                    marks=marks,
-                )
+            label = f"{test.name or self.claim.id} ({'aside' if test.aside else found.verdict})"
+            marks = tuple(line for line in (test.low, test.high) if math.isfinite(line))
+            unit = wording.unit_of(test).removeprefix("in ") or test.what or "mean"
+            by_unit.setdefault(unit + ", as a difference" * bool(test.versus), []).append(
+                Point(label, found.estimate, marks=marks)
             )
-        units = " or ".join(dict.fromkeys(wording.unit_of(test) or test.what or "mean" for test in self.claim.tests))
-        return Chart(
-            f"{self.verdict.capitalize()}{' by this measure' * self.claim.opinion}: {self.claim.text or self.claim.id}",
-            units,
-            tuple(points),
-        )
+        verdict = self.verdict.capitalize() + " by this measure" * self.claim.opinion
+        for place, (unit, points) in enumerate(by_unit.items()):
+            yield Chart(f"{'More on' if place else verdict}: {self.claim.text or self.claim.id}", unit, tuple(points))
 
 
 @dataclass(frozen=True, repr=False)
@@ -168,7 +164,7 @@ class Verdicts(Plottable):
         return "Blue: the estimate and its 95% interval. Black: the margin that the claim set beforehand."
 
     def _charts(self) -> list[Chart]:
-        return sorted((judged.chart() for judged in self._judged), key=lambda chart: -len(chart.points))
+        return [chart for judged in self._judged for chart in judged.charts()]
 
 
 def claims(

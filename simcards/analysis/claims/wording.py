@@ -14,7 +14,7 @@ def unit_of(test: Test) -> str:
         return "share of games that break it"
     if test.in_deviations:
         return "standard deviations"
-    return "" if test.kind == "mean" else "of a match won" if test.setup.in_match else "points a deal"
+    return "" if test.kind == "mean" else "in match win share" if test.setup.in_match else "points a deal"
 
 
 def _players(test: Test) -> str:
