@@ -207,3 +207,16 @@ def test_the_tutorial(tmp_path):
     assert len(commands) >= 4
     for command in commands:
         assert shell(*command.split(), cwd=tmp_path).status == 0, command
+
+
+def test_a_variant_with_other_duties_gets_worlds_that_fit(tmp_path):
+    """Collusion's own `reveal` takes a discard for a void, which is wrong where nobody need follow suit."""
+    lines = ["from simcards.rulebook.collusion import Collusion", "class Free(Collusion):", "    name = 'free'"]
+    (tmp_path / "free.py").write_text("\n".join([*lines, "    def legal(self, hand):", "        return hand"]))
+    assert simcards.verify("free", plugins=tmp_path / "free.py", deals=40).passed
+
+
+def test_a_variant_of_fun_that_never_ends(tmp_path, cli):
+    lines = ["from simcards.rulebook.nogas import Nogas", "class Stuck(Nogas):", "    name = 'stuck'"]
+    (tmp_path / "stuck.py").write_text("\n".join([*lines, "    def play_fun(self, move):", "        pass"]))
+    assert cli("simulate", "stuck", "--plugin", tmp_path / "stuck.py").refused("stuck.py:2", "never ends")

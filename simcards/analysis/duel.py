@@ -43,8 +43,8 @@ def gain_unit(setup: Setup) -> str:
     return "points of match win share" if setup.in_match else "points a deal"
 
 
-def gain_words(estimate: Estimate, setup: Setup, signed: bool = False) -> str:
-    return f"{text.quoted(estimate * (100 if setup.in_match else 1), signed=signed)} {gain_unit(setup)}"
+def gain_words(estimate: Estimate, setup: Setup) -> str:
+    return f"{text.quoted(estimate * (100 if setup.in_match else 1))} {gain_unit(setup)}"
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Duel(Plottable):
 
     def _finding(self) -> str:
         verdict = "gains" if self.edge.low > 0 else "loses" if self.edge.high < 0 else "shows no clear difference"
-        return f"{self._contest.words()} {verdict}: {gain_words(self.edge, self._contest.table, True)}"
+        return f"{self._contest.words()}{',' * (',' in self._contest.words())} {verdict}"
 
     def _points(self) -> tuple[Point, ...]:
         by_seat = (Point(f"edge in seat {seat}", edge) for seat, edge in self._by_seat.items())

@@ -86,6 +86,10 @@ class Game:
     # False when no rows are wanted, so that facts which are dear to keep can be skipped.
     recording = True
 
+    def __init_subclass__(cls) -> None:
+        if "legal" in vars(cls) and "reveal" not in vars(cls):  # the parent's short cut was for other rules
+            cls.reveal = Game.reveal  # type: ignore[method-assign]
+
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
         vars(self).update({option_attribute(type(self), name): value for name, value in rules.items()})
         self.players, self.in_match = players, in_match

@@ -1,23 +1,22 @@
 from functools import cache
 from itertools import product
 
-from simcards.core.bits import count, each
-from simcards.core.cards import Cards, above, suit_number, suit_of
+from simcards.core.bits import count
+from simcards.core.cards import Cards, suit_of
 from simcards.core.game import Moves, Seat, options_of
 from simcards.core.strategy import CERTAIN, adviser, bot
 from simcards.core.tactics import SURE, best, chance_to_win, contenders, height
-from simcards.rulebook.collusion import NOBODY, PATTERNS, Collusion, remark, understand
+from simcards.rulebook.collusion import PATTERNS, Collusion
 
 TRICKS = 13
 STEPS = (1, 14, 14**2, 14**3)  # in the table's index, one more trick for this seat and for each of three others
 SCALE = 1024
+PAIR, FEWEST, ODD, PAIRED = range(4)  # the four `prospects`
 
 # Weights, tuned in duels.
 KEEPING = (1, 3, 5, 2)  # for parting with a middle card, and with a high one; for a short suit; for daring
 WINNING = 40  # what reaching the target is worth, beside the points
-PACT_KEEPING = (8, 0, 4, 4)  # the same, with a partner
 STEERING = 0.2  # the share of tricks that two partners can send where they like
-PROMISING, SLIM = 3 * SCALE // 16, SCALE // 8  # the chances at which a pact is worth making, and is lost
 
 
 @cache
@@ -42,6 +41,10 @@ def prospects() -> tuple[int, ...]:
     return tuple(packed(tricks[::-1]) if sum(tricks) <= TRICKS else 0 for tricks in product(range(14), repeat=4))
 
 
+def chance_of(chances: int, prospect: int) -> int:
+    return chances >> 16 * prospect & 0xFFFF
+
+
 def chances_after(view: Collusion, partner: Seat, taker: Seat) -> int:
     """The `prospects` of the seat to move, with this partner, once `taker` has the trick; -1 is nobody yet."""
     me = view.turn
@@ -56,8 +59,8 @@ def chances_after(view: Collusion, partner: Seat, taker: Seat) -> int:
 def worth(view: Collusion, chances: int, tricks: int) -> int:
     """The points to expect, times SCALE. In a match, tricks near the target count against a seat with no bonus."""
     total, value, none = view.totals[view.turn], 0, SCALE
-    for place, bonus in enumerate((view.pair_bonus, view.fewest_bonus, view.odd_bonus)):
-        chance = chances >> 16 * place & 0xFFFF
+    for place, bonus in ((PAIR, view.pair_bonus), (FEWEST, view.fewest_bonus), (ODD, view.odd_bonus)):
+        chance = chance_of(chances, place)
         wins = view.in_match and total + tricks + bonus >= view.target
         value += chance * (tricks + bonus + (WINNING if wins else 0))
         none -= chance
@@ -91,93 +94,6 @@ def heuristic(view: Collusion, hand: Cards, legal: Moves) -> Moves:
     with. In a match it knows that tricks near the target count against it. It does not talk."""
     taking, ducking = outcomes(view, view.left(view.turn))
     return best(contenders(view, legal, 0), card_value, view, (own_gain(view, taking, ducking), hand, KEEPING))
-
-
-def worth_a_pact(view: Collusion, seat: Seat) -> bool:
-    """A pact stands until its chance is slim. A new one must promise well over the bonuses that it would forgo."""
-    chances = chances_after(view, seat, -1)
-    if view.partner(view.turn) == seat + 1:
-        return chances >> 48 > SLIM
-    forgone = (chances >> 16 & 0xFFFF) * view.fewest_bonus + (chances >> 32 & 0xFFFF) * view.odd_bonus
-    return (chances >> 48) * view.pair_bonus > 2 * forgone and chances >> 48 > PROMISING
-
-
-def chosen_partner(view: Collusion) -> int:
-    """Its partner, while the pact is worth keeping. Or else, by preference, whoever has asked, has talked, or is
-    nearest in tricks."""
-    me, chosen, top = view.turn, NOBODY, -100
-    for seat in view.seats:
-        asks = view.wanted(seat) == me + 1
-        free = asks or view.partner(seat) == NOBODY
-        appeal = 40 * (view.partner(seat) == me + 1) + 20 * asks + 10 * (view.said[seat] != 0)
-        appeal -= 2 * abs(view.tricks[seat] - view.tricks[me]) + (seat ^ me != 2)
-        if seat != me and free and worth_a_pact(view, seat) and appeal > top:
-            chosen, top = seat + 1, appeal
-    return chosen
-
-
-def pact_talk(view: Collusion, hand: Cards) -> int:
-    me, partner = view.turn, chosen_partner(view)
-    other = me if partner == NOBODY else partner - 1
-    least = max(view.tricks[me], view.tricks[other])
-    aim = understand(view.said[other if view.wanted(other) == me + 1 else me])[1]
-    if not view.said[me] | view.said[other] or not least <= aim <= least + (view.tricks_left + 1 >> 1):
-        aim = least + (view.tricks_left >> 2)
-    suit = 0
-    if view.partner(me) == partner != NOBODY and view.tricks[me] < view.tricks[other]:
-        for card in each(hand):
-            if not above(card) & view.unseen(hand):
-                suit = suit_number(card) + 1
-    words = remark(partner, aim, suit)
-    return 0 if words == view.said[me] else words
-
-
-def rival(view: Collusion, partner: Seat) -> Seat:
-    """Whichever of the other two is likelier to take the trick: the one who is winning it, or else the next to play."""
-    if view.laid > 0 and view.taker != partner:
-        return view.taker
-    return view.left(partner) if partner == view.left(view.turn) else view.left(view.turn)
-
-
-def play_for_pact(view: Collusion, hand: Cards, legal: Moves, may_cheat: bool) -> Moves:
-    """With no partner it plays for itself. With one it counts on the partner steering too, and so gives their common
-    chance more weight than luck alone would. A loyal player never does what lowers that chance."""
-    me, partner = view.turn, view.partner(view.turn)
-    other = view.left(me) if partner == NOBODY else partner - 1
-    taking, ducking = outcomes(view, other)
-    gain, keeping = own_gain(view, taking, ducking), KEEPING
-    if partner != NOBODY:
-        keeping, to_come = PACT_KEEPING, (other - me) % 4 < 4 - view.laid
-        to_partner, to_rival = (
-            chances_after(view, other, other) >> 48,
-            chances_after(view, other, rival(view, other)) >> 48,
-        )
-        if view.laid > 0 and view.taker == other:
-            otherwise = to_partner + ((to_rival - to_partner) * (3 - view.laid) >> 2)
-        else:
-            otherwise = to_partner + to_rival >> 1 if to_come and to_partner > to_rival else to_rival
-        shared = ((taking >> 48) - otherwise) * view.pair_bonus
-        gain += shared >> 2 if may_cheat else shared
-        if not may_cheat and gain * shared < 0:
-            gain = shared
-        asked = understand(view.said[other])[2]
-        if view.laid == 0 and asked and view.tricks[me] > view.tricks[other] and gain < 0:
-            legal = legal & suit_of(1 << 16 * (asked - 1)) or legal
-    return best(contenders(view, legal, 0), card_value, view, (gain, hand, keeping))
-
-
-@bot(Collusion, "pact", talk=pact_talk)
-def pact(view: Collusion, hand: Cards, legal: Moves) -> Moves:
-    """Proposes and accepts partnerships, announces a number of tricks, asks for a suit and leads the one asked of it,
-    and plays towards its partner's count. When a pact is as good as lost it seeks a new partner."""
-    return play_for_pact(view, hand, legal, False)
-
-
-@bot(Collusion, "double-cross", talk=pact_talk)
-def double_cross(view: Collusion, hand: Cards, legal: Moves) -> Moves:
-    """Talks and plays as `pact` does, but without a word works against its partner whenever it expects more from
-    that."""
-    return play_for_pact(view, hand, legal, True)
 
 
 @adviser(Collusion, "outlook")

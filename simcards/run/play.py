@@ -184,5 +184,5 @@ def effort(setup: Setup) -> int:
     moves = game.cards_each * game.players
     per_move = {0: 1, codes.MC: moves * 2, codes.PEEK: moves, codes.ISMCTS: moves * 12, codes.EXPERT: moves}
     costs = [max(per_move.get(p.bot, 6) * max(p.budget, 1) for p in player.policies) for player in setup.seated]
-    deals = max(10, getattr(game, "match_deals", 0), game.target // 12) if setup.in_match else 1
+    deals = max(10, game.target // 12) if setup.in_match else 1
     return sum(costs) * game.cards_each * deals

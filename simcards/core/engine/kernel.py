@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
-from simcards.core.engine import dealing, playing, running, searching
+from simcards.core.engine import bot_play, dealing, random_play, running, searching
 from simcards.core.fields import as_word, layout
 from simcards.core.game import Game, option_attribute, options_of
 from simcards.core.jit import cache as disk
@@ -26,8 +26,8 @@ Words = NDArray[np.int64]
 
 ROUTINES: tuple[Any, ...] = (
     dealing.deal,
-    playing.play_at_random,
-    playing.play_with_bots,
+    random_play.play_at_random,
+    bot_play.play_with_bots,
     running.score,
     running.finish_deal,
     running.play_games,

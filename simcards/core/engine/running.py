@@ -8,8 +8,10 @@ from typing import Any
 from simcards.core import job as codes
 from simcards.core.bits import count
 from simcards.core.columns import facts, measures, pooled_facts
+from simcards.core.engine.bot_play import play_with_bots
 from simcards.core.engine.dealing import clear, deal
-from simcards.core.engine.playing import fail, log, play_at_random, play_with_bots
+from simcards.core.engine.playing import fail, log
+from simcards.core.engine.random_play import play_at_random
 from simcards.core.game import Game, Seats, score_deal, settle_deal
 from simcards.core.job import WHOLE_WIN, Job, Table
 from simcards.core.unsafe import anywhere, lane, load, run, store, store_adjacent, width

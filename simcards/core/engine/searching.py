@@ -1,6 +1,8 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
-from simcards.core.engine.playing import check_turn, copy, next_move, play_at_random, play_with_bots
+from simcards.core.engine.bot_play import next_move, play_with_bots
+from simcards.core.engine.playing import check_turn, copy
+from simcards.core.engine.random_play import play_at_random
 from simcards.core.engine.running import score, win_share
 from simcards.core.fields import MAX_SEATS
 from simcards.core.game import Game, Seat, settle_deal
