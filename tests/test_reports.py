@@ -9,7 +9,10 @@ from conftest import TOYS
 
 import simcards
 from simcards.analysis.report.measuring import deals_to_tell, variance_shares
+from simcards.analysis.report.study import DEFAULT, Study
 from simcards.analysis.stats import Estimate, materiality
+from simcards.run.schedule import Schedule
+from simcards.run.setup import make_setup
 
 
 def test_compare_is_paired(cli, tmp_path):
@@ -110,6 +113,12 @@ def test_variance_components_are_recovered():
         variance_shares(results.round().astype(np.int64)).values(), (0.4, 0.2, 0.1, 0.3), strict=True
     ):
         assert abs(share.mean - truth) < share.high - share.low < 0.03
+
+
+def test_no_component_of_a_real_game_is_clearly_negative():
+    """It would be if the bots' runs shared their luck, which looks like the deal's doing."""
+    study = Study(make_setup("collusion"), Schedule(2), DEFAULT)
+    assert all(share.high > 0 for share in study.variance(study.whole).values())
 
 
 def test_deals_to_tell():

@@ -160,9 +160,8 @@ class Simulation(Plottable):
 
 def _fact_title(section: str, points: list[Point], percent: bool) -> str:
     """Names a highest or lowest figure of the last series only if it is clear of all the others."""
-    order = sorted(
-        (point for point in points if point.series == points[-1].series), key=lambda point: point.estimate.mean
-    )
+    series = next((point for point in reversed(points) if point.estimate.mean), points[-1]).series
+    order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
     start = section + (f" with {order[0].series} bots" if order[0].series else "")
     low, high = (text.mean_and_range(point.estimate, percent)[0] for point in (order[0], order[-1]))
     if len(order) == 1:

@@ -77,6 +77,7 @@ class Bugami(TrickGame):
             for word, name in BID_NAMES.items()
         ),
         Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
+        Measure("Shared bids", "others who bid a player's suit", of="same_bid", unit="players"),
         Measure("Partnerships", "players with a partner", of="partnered", percent=True),
         Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1), unit="points"),
         Measure("Partnerships", "score alone", of="scores", when=("partnered", 0), unit="points"),

@@ -50,7 +50,7 @@ def special(study: Study) -> Section:
     bots = ["random", *others[:3], study.sensible]
     runs = {bot: study.simulation(setup, bot) for bot in bots}
     count = text.listing(list(dict.fromkeys(text.games(run.count, "deal") for run in runs.values())))
-    reading = "The game's own facts, and how they change when all play with more sense."
+    reading = "The game's own facts, for each kind of player."
     figures = [
         Figure(f"facts-{place}", chart, reading, " or ".join(bots) + " in every seat", f"{count} each")
         for place, chart in enumerate(fact_charts(runs), 1)

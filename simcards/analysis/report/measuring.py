@@ -84,9 +84,8 @@ class Replicating:
     @property
     def setups(self) -> tuple[Setup, ...]:
         before, after = self.table.bots[: self.seat], self.table.bots[self.seat + 1 :]
-        return tuple(
-            replace(self.table, bots=(*before, bot, *after), replica=replica) for bot in self.bots for replica in (0, 1)
-        )
+        runs = enumerate(bot for bot in self.bots for _ in range(2))  # shared luck would pass for the deal's effect
+        return tuple(replace(self.table, bots=(*before, bot, *after), replica=replica) for replica, bot in runs)
 
     def __call__(self, first: int, count: int, stop: Words | None) -> Words:
         payoffs = Payoffs(first, count, stop)
