@@ -57,7 +57,7 @@ def _figure(name: str, points: list[Point], share: bool, about: tuple[str, str],
     )
     count = (
         f"up to {text.games(min(deals[0], 20_000), 'deal') if 'forced' in name else count} a game"
-        + ", and half that for a game in parts" * searched
+        + ", and half that for a game of many parts or legal moves" * searched
     )
     return Figure(
         name,

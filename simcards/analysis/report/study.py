@@ -70,14 +70,22 @@ class Study:
             self.parts = {one: replace(self.whole, rules=tuple((rules | {split: one}).items())) for one in choices}
 
     def numbers(self, setup: Setup, *bots: str) -> range:
-        """Fixed counts: for searches, halved in a game that is studied in parts, and fewer at a large table."""
+        """Fixed counts: for searches, halved in a game of many parts or options, and fewer at a large table."""
         tier = 2 if "expert" in bots else int(any(setup.with_bots([bot]).searches for bot in bots))
         count = (self.preset.matches if setup.in_match else self.preset.deals)[tier]
         if count and tier:
-            count = max(count * 4 // max(setup.players, 4) // (2 if len(self.parts) > 1 else 1), 2)
+            count = max(
+                count * 4 // max(setup.players, 4) // (2 if len(self.parts) > 1 or self._branches_widely() else 1), 2
+            )
         elif len(bots) > 1:  # a duel plays each game in every seat
             count = max(count // 4, 2)
         return range(self.start, self.start + count)
+
+    @once
+    def _branches_widely(self) -> bool:
+        """Whether a move has over six options on average, which makes every search slow."""
+        choices = measuring.Counting((replace(self.whole.with_bots("random"), seed=0),))(0, 256, None)
+        return bool(choices.sum() > 6 * np.count_nonzero(choices))
 
     @once
     def balance(self, setup: Setup, bot: str) -> Balance:
