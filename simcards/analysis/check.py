@@ -58,7 +58,7 @@ def _play_match(referee: Referee, record: Any) -> dict[str, Any]:
         raise RuleBrokenError(
             f"the match is unfinished after {text.games(game.deals, 'deal')}, with totals {game.totals}"
         )
-    found = {"totals": game.totals, "winners": [seat for seat in game.seats if referee.winners >> seat & 1]}
+    found = {"totals": game.totals, "winners": referee.winners}
     for key, value in found.items():
         if record.get(key) is not None:
             said = records.numbers(key, record[key], game.players if key == "totals" else None)

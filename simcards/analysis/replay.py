@@ -62,7 +62,7 @@ class Replayed:
             origin["cheats"] = cheats
         if not setup.in_match:
             return head | deals[0] | origin
-        return head | {"deals": deals, "totals": referee.game.totals, "winners": _winners(referee)} | origin
+        return head | {"deals": deals, "totals": referee.game.totals, "winners": referee.winners} | origin
 
     def story(self) -> str:
         setup, referee = self.setup, Referee(self.setup.new_game())
@@ -75,8 +75,7 @@ class Replayed:
                 lines += ["", (f"Deal {place} of the match. " if setup.in_match else "") + f"Seat {deal.dealer} deals."]
                 lines += [self._hands(deal), "", *_narrate(referee, deal), "", _scoring(referee)]
         if setup.in_match:
-            winners = _winners(referee)
-            lines += ["", f"The match goes to seat {text.listing(list(map(str, winners)))}."]
+            lines += ["", f"The match goes to seat {text.listing(list(map(str, referee.winners)))}."]
         return "\n".join(lines)
 
     def _hands(self, deal: Deal) -> str:
@@ -84,10 +83,6 @@ class Replayed:
         return text.table(
             ["seat", "bot", "hand"], rows + [["", "undealt", _by_suit(deal.undealt)]] * bool(deal.undealt), left=3
         )
-
-
-def _winners(referee: Referee) -> list[int]:
-    return [seat for seat in referee.game.seats if referee.winners >> seat & 1]
 
 
 def _by_suit(hand: int) -> str:

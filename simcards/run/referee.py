@@ -71,7 +71,7 @@ class Referee:
         self.game = game
         self.plays = [0] * game.players
         self.made = 0
-        self.winners = 0
+        self.winners: list[int] = []  # seats, once a match is over
 
     def start(self, deal: Deal) -> None:
         game = self.game
@@ -123,7 +123,8 @@ class Referee:
             raise RuleBrokenError(f"the deal is unfinished: after {self.made} moves it is the turn of seat {game.turn}")
         score_deal(game)
         if game.in_match:
-            self.winners = settle_deal(game)
+            won = settle_deal(game)
+            self.winners = [seat for seat in game.seats if won >> seat & 1]
         return [int(score) for score in game.scores]
 
 
