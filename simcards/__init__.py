@@ -3,20 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simcards.core.errors import InputError, RunError, SimcardsError
-
-__version__ = "1.0.0"
+from simcards.support.errors import InputError, RunError, SimcardsError
+from simcards.support.version import __version__ as __version__
 
 _HOMES = {  # each is imported on first use, which keeps start-up light
     "advise": "advise",
     "bots": "listing",
     "check": "check",
-    "claims": "claims.verdicts",
+    "claims": "claims",
     "compare": "compare",
     "duel": "duel",
     "games": "listing",
     "replay": "replay",
-    "report": "report.page",
+    "report": "report",
     "rules": "listing",
     "simulate": "simulate",
     "summarize": "summarize",
@@ -44,24 +43,24 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from simcards.analysis.advise import advise
-    from simcards.analysis.check import check
-    from simcards.analysis.claims.verdicts import claims
-    from simcards.analysis.compare import compare
-    from simcards.analysis.duel import duel
-    from simcards.analysis.listing import bots, games, rules
-    from simcards.analysis.replay import replay
-    from simcards.analysis.report.page import report
-    from simcards.analysis.simulate import simulate
-    from simcards.analysis.summarize import summarize
-    from simcards.analysis.tournament import tournament
-    from simcards.analysis.verify import verify
+    from simcards.commands.advise import advise
+    from simcards.commands.check import check
+    from simcards.commands.claims import claims
+    from simcards.commands.compare import compare
+    from simcards.commands.duel import duel
+    from simcards.commands.listing import bots, games, rules
+    from simcards.commands.replay import replay
+    from simcards.commands.report import report
+    from simcards.commands.simulate import simulate
+    from simcards.commands.summarize import summarize
+    from simcards.commands.tournament import tournament
+    from simcards.commands.verify import verify
 else:
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'simcards' has no attribute {name!r}")
-        return getattr(import_module(f"simcards.analysis.{_HOMES[name]}"), name)
+        return getattr(import_module(f"simcards.commands.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,7 +1,7 @@
 """All that a plugin needs to add a game, a variant, a bot or a habit. docs/plugins.md describes each name."""
 
-from simcards.core.bits import count, each, highest, lowest, position
-from simcards.core.cards import (
+from simcards.model.bits import count, each, highest, lowest, position
+from simcards.model.cards import (
     CLUBS,
     DIAMONDS,
     FULL_PACK,
@@ -20,13 +20,13 @@ from simcards.core.cards import (
     ranks,
     suit_of,
 )
-from simcards.core.fields import by_seat, field, row
-from simcards.core.game import PLAY, Decision, Game
-from simcards.core.measures import Measure
-from simcards.core.options import option, target
-from simcards.core.rng import pick
-from simcards.core.strategy import bot, habit
-from simcards.core.tricks import TrickGame
+from simcards.model.fields import by_seat, field, row
+from simcards.model.game import PLAY, Decision, Game
+from simcards.model.measures import Measure
+from simcards.model.options import option, target
+from simcards.model.rng import pick
+from simcards.model.strategy import bot, habit
+from simcards.model.tricks import TrickGame
 
 __all__ = [
     "CLUBS",

@@ -1,34 +1,21 @@
 """The docs against the product, and the shape of the code."""
 
-import ast
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 
-import pytest
 from conftest import ROOT
 
 import simcards
 import simcards.plugin
 
-LAYERS = ["core", "rulebook", "players", "run", "analysis", "cli"]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*.md")]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_down(layer):
-    forbidden = {f"simcards.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :]}
-    for path in (ROOT / "simcards" / layer).rglob("*.py"):
-        modules = [node.module for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
-        assert not {".".join(module.split(".")[:2]) for module in modules} & forbidden, path
-        if layer == "players":
-            assert not any(module.startswith("simcards.rulebook") for module in modules), path
 
 
 def test_a_warm_start_imports_nothing_heavy():

@@ -91,7 +91,7 @@ def replay(
     threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Show a game trick by trick, or with --json as a record."""
-    from simcards.analysis.replay import replayed
+    from simcards.commands.replay import replayed
 
     shared: Any = _keywords(context, "game", "bots")
     for place, played in enumerate(replayed(game, bots, shared)):
@@ -101,7 +101,7 @@ def replay(
 @command("replay hearts --deals 3 --json | simcards check -")
 def check(context: typer.Context, source: f.File, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
     """Check recorded games against the rules, and score them."""
-    from simcards.analysis.check import verdict_words, verdicts
+    from simcards.commands.check import verdict_words, verdicts
     from simcards.run.catalog import read_plugins
 
     broken = 0

@@ -7,7 +7,7 @@ import os
 import sys
 from typing import NoReturn
 
-from simcards.core.errors import InputError, SimcardsError
+from simcards.support.errors import InputError, SimcardsError
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 

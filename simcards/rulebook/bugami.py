@@ -1,12 +1,12 @@
 from typing import Any
 
-from simcards.core.bits import count, position
-from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, jokers, names, ranks
-from simcards.core.fields import by_seat
-from simcards.core.game import PLAY, Decision, Moves, Seat
-from simcards.core.measures import Measure, shares
-from simcards.core.options import option, target
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count, position
+from simcards.model.cards import FULL_PACK, JOKERS, SUITS, Cards, jokers, names, ranks
+from simcards.model.fields import by_seat
+from simcards.model.game import PLAY, Decision, Moves, Seat
+from simcards.model.measures import Measure, shares
+from simcards.model.options import option, target
+from simcards.model.tricks import TrickGame
 
 BID = Decision("bid", ("C", "D", "H", "S", "misere"), sealed=True)
 BID_NAMES = dict(zip(BID.words, ("clubs", "diamonds", "hearts", "spades", "misère"), strict=True))

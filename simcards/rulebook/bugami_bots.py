@@ -1,8 +1,8 @@
-from simcards.core.bits import count, each, lowest, position
-from simcards.core.cards import FULL_PACK, JOKERS, SUITS, Cards, below, ranks
-from simcards.core.game import Moves, Seat
-from simcards.core.strategy import CERTAIN, adviser, bot
-from simcards.core.tactics import best, careful_card
+from simcards.model.bits import count, each, lowest, position
+from simcards.model.cards import FULL_PACK, JOKERS, SUITS, Cards, below, ranks
+from simcards.model.game import Moves, Seat
+from simcards.model.strategy import CERTAIN, adviser, bot
+from simcards.model.tactics import best, careful_card
 from simcards.rulebook.bugami import BID, BUG_SUITS, Bugami
 
 MISERE = BID.move("misere")

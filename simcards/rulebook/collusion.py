@@ -1,12 +1,12 @@
 from typing import Any
 
-from simcards.core.bits import count
-from simcards.core.cards import SUIT_WORDS
-from simcards.core.fields import by_seat, field
-from simcards.core.game import Moves, Seat, Seats
-from simcards.core.measures import Measure, shares
-from simcards.core.options import option
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count
+from simcards.model.cards import SUIT_WORDS
+from simcards.model.fields import by_seat, field
+from simcards.model.game import Moves, Seat, Seats
+from simcards.model.measures import Measure, shares
+from simcards.model.options import option
+from simcards.model.tricks import TrickGame
 
 PATTERNS = {"pair": "two players equal", "fewest": "all different", "odd": "three players equal"}
 NOBODY = 0  # in the fields of talk a seat is written as one more than its number

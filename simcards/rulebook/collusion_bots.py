@@ -1,11 +1,11 @@
 from functools import cache
 from itertools import product
 
-from simcards.core.bits import count
-from simcards.core.cards import Cards, suit_of
-from simcards.core.game import Moves, Seat, options_of
-from simcards.core.strategy import CERTAIN, adviser, bot
-from simcards.core.tactics import SURE, best, chance_to_win, contenders, height
+from simcards.model.bits import count
+from simcards.model.cards import Cards, suit_of
+from simcards.model.game import Moves, Seat, options_of
+from simcards.model.strategy import CERTAIN, adviser, bot
+from simcards.model.tactics import SURE, best, chance_to_win, contenders, height
 from simcards.rulebook.collusion import PATTERNS, Collusion
 
 TRICKS = 13

@@ -1,10 +1,10 @@
 """The Collusion bots that talk."""
 
-from simcards.core.bits import each
-from simcards.core.cards import SUITS, Cards, above, suit_number
-from simcards.core.game import Moves, Seat
-from simcards.core.strategy import bot
-from simcards.core.tactics import best, contenders
+from simcards.model.bits import each
+from simcards.model.cards import SUITS, Cards, above, suit_number
+from simcards.model.game import Moves, Seat
+from simcards.model.strategy import bot
+from simcards.model.tactics import best, contenders
 from simcards.rulebook.collusion import NOBODY, Collusion, remark, understand
 from simcards.rulebook.collusion_bots import (
     FEWEST,

@@ -1,12 +1,12 @@
 from typing import Any
 
-from simcards.core.bits import count, lowest, position
-from simcards.core.cards import BLACK, CARD_NAMES, Cards, card, count_suits, ranks, suits_with
-from simcards.core.fields import by_seat, field
-from simcards.core.game import PLAY, Decision, Moves, Seat, Seats
-from simcards.core.measures import Measure, shares
-from simcards.core.options import option
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count, lowest, position
+from simcards.model.cards import BLACK, CARD_NAMES, Cards, card, count_suits, ranks, suits_with
+from simcards.model.fields import by_seat, field
+from simcards.model.game import PLAY, Decision, Moves, Seat, Seats
+from simcards.model.measures import Measure, shares
+from simcards.model.options import option
+from simcards.model.tricks import TrickGame
 
 JOKER = card("X1")
 GIVE = Decision("give", ("0", "1", "2"))

@@ -1,11 +1,11 @@
 from functools import cache
 from itertools import product
 
-from simcards.core.bits import count, highest, lowest, position
-from simcards.core.cards import BLACK, Cards, above, below, lowest_of_each_suit, ranks, suit_of
-from simcards.core.game import Moves, Seat
-from simcards.core.strategy import CERTAIN, adviser, ahead, bot
-from simcards.core.tactics import SURE, best
+from simcards.model.bits import count, highest, lowest, position
+from simcards.model.cards import BLACK, Cards, above, below, lowest_of_each_suit, ranks, suit_of
+from simcards.model.game import Moves, Seat
+from simcards.model.strategy import CERTAIN, adviser, ahead, bot
+from simcards.model.tactics import SURE, best
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
 
 TRICKS = 11

@@ -1,9 +1,9 @@
-from simcards.core.bits import count
-from simcards.core.cards import HEARTS, Cards, card
-from simcards.core.fields import by_seat, field
-from simcards.core.game import Moves, Seat
-from simcards.core.measures import Measure
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count
+from simcards.model.cards import HEARTS, Cards, card
+from simcards.model.fields import by_seat, field
+from simcards.model.game import Moves, Seat
+from simcards.model.measures import Measure
+from simcards.model.tricks import TrickGame
 
 TWO_OF_CLUBS, QUEEN_OF_SPADES = card("2C"), card("QS")
 PENALTY_CARDS = HEARTS | QUEEN_OF_SPADES

@@ -1,8 +1,8 @@
-from simcards.core.bits import count
-from simcards.core.cards import Cards
-from simcards.core.game import Moves
-from simcards.core.strategy import bot
-from simcards.core.tactics import careful_card
+from simcards.model.bits import count
+from simcards.model.cards import Cards
+from simcards.model.game import Moves
+from simcards.model.strategy import bot
+from simcards.model.tactics import careful_card
 from simcards.rulebook.hearts import QUEEN_OF_SPADES, Hearts
 
 STYLE = (6, 13, 30, 4, 23, 3, 4, 6)

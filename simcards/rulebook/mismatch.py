@@ -1,20 +1,10 @@
-from simcards.core.bits import count, highest, lowest, position
-from simcards.core.cards import (
-    CARD_NAMES,
-    Cards,
-    Ranks,
-    count_suits,
-    of_ranks,
-    rank_of,
-    ranks_of,
-    suit_of,
-    suits_with,
-)
-from simcards.core.fields import by_seat, field
-from simcards.core.game import Moves, Seat
-from simcards.core.measures import Measure
-from simcards.core.options import option, target
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count, highest, lowest, position
+from simcards.model.cards import CARD_NAMES, Cards, Ranks, count_suits, of_ranks, rank_of, ranks_of, suit_of, suits_with
+from simcards.model.fields import by_seat, field
+from simcards.model.game import Moves, Seat
+from simcards.model.measures import Measure
+from simcards.model.options import option, target
+from simcards.model.tricks import TrickGame
 
 ACE = 1 << 12
 

@@ -1,8 +1,8 @@
-from simcards.core.bits import count
-from simcards.core.cards import Cards, of_ranks, rank_of, ranks_of, suit_of
-from simcards.core.game import Moves
-from simcards.core.strategy import bot
-from simcards.core.tactics import best
+from simcards.model.bits import count
+from simcards.model.cards import Cards, of_ranks, rank_of, ranks_of, suit_of
+from simcards.model.game import Moves
+from simcards.model.strategy import bot
+from simcards.model.tactics import best
 from simcards.rulebook.mismatch import Mismatch, run_length
 
 # Weights, tuned in duels.

@@ -1,13 +1,14 @@
 from typing import Any
 
-from simcards.core.bits import count, lowest, position
-from simcards.core.cards import CARD_NAMES, HEARTS, Cards, card, names, of_ranks, ranks, ranks_of
-from simcards.core.errors import InputError
-from simcards.core.fields import by_seat, field, row
-from simcards.core.game import PLAY, STOP, Decision, Moves, Seat, Seats
-from simcards.core.measures import Measure, shares
-from simcards.core.options import named, option
-from simcards.core.tricks import TrickGame
+from simcards.model.bits import count, lowest, position
+from simcards.model.cards import CARD_NAMES, HEARTS, Cards, card, names, of_ranks, ranks, ranks_of
+from simcards.model.fields import by_seat, field, row
+from simcards.model.game import PLAY, STOP, Decision, Moves, Seat, Seats
+from simcards.model.measures import Measure, shares
+from simcards.model.options import option
+from simcards.model.tricks import TrickGame
+from simcards.support.errors import InputError
+from simcards.support.parsing import named
 
 CONTRACT = Decision("contract", ("kings", "queens", "hearts", "tricks", "fun"))
 NAME = Decision("name")

@@ -1,8 +1,8 @@
-from simcards.core.bits import count, each, highest, lowest, position
-from simcards.core.cards import HEARTS, SPADES, SUITS, Cards, above, below, of_ranks, rank_of, ranks, ranks_of, suit_of
-from simcards.core.game import STOP, Moves, Seat
-from simcards.core.strategy import CERTAIN, adviser, ahead, bot, habit
-from simcards.core.tactics import best, careful_card
+from simcards.model.bits import count, each, highest, lowest, position
+from simcards.model.cards import HEARTS, SPADES, SUITS, Cards, above, below, of_ranks, rank_of, ranks, ranks_of, suit_of
+from simcards.model.game import STOP, Moves, Seat
+from simcards.model.strategy import CERTAIN, adviser, ahead, bot, habit
+from simcards.model.tactics import best, careful_card
 from simcards.rulebook.nogas import ACES, CONTRACT, QUEENS, Nogas
 
 KINGS, LOW, HIGH = ranks("K"), ranks("678"), ranks("QKA")

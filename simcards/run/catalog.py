@@ -17,12 +17,12 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 import simcards.rulebook
-from simcards.core.contract import check_declaration
-from simcards.core.errors import InputError, blame, unknown
-from simcards.core.files import PathLike, read_text
-from simcards.core.game import Game
-from simcards.core.options import plain_name
-from simcards.core.strategy import Adviser, Bot, Edition, Habit, Strategy
+from simcards.model.game import Game
+from simcards.model.strategy import Adviser, Bot, Edition, Habit, Strategy
+from simcards.run.declarations import check_declaration
+from simcards.support.errors import InputError, blame, unknown
+from simcards.support.files import PathLike, read_text
+from simcards.support.parsing import plain_name
 
 ENTRY_POINTS = "simcards.plugins"
 MAX_PLUGIN_SIZE = 1 << 20
@@ -34,7 +34,7 @@ _lock = threading.RLock()
 
 
 @dataclass(frozen=True)
-class Source:
+class PluginFile:
     """A plugin as it was when the request was made. This, and not the file, is what runs, here or on a cluster."""
 
     path: str
@@ -45,14 +45,14 @@ class Source:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
 
-def read_plugins(paths: PathLike | Iterable[PathLike] | None) -> tuple[Source, ...]:
+def read_plugins(paths: PathLike | Iterable[PathLike] | None) -> tuple[PluginFile, ...]:
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths or []
-    sources = (Source(os.fspath(path), read_text(path, MAX_PLUGIN_SIZE)) for path in listed)
+    sources = (PluginFile(os.fspath(path), read_text(path, MAX_PLUGIN_SIZE)) for path in listed)
     return tuple({source.text: source for source in sources}.values())
 
 
 @contextlib.contextmanager
-def blaming(sources: Iterable[Source]) -> Iterator[None]:
+def blaming(sources: Iterable[PluginFile]) -> Iterator[None]:
     """Reports whatever goes wrong in a plugin's Python by its file and line."""
     try:
         yield
@@ -64,7 +64,7 @@ def blaming(sources: Iterable[Source]) -> Iterator[None]:
 
 
 @cache
-def _execute(source: Source) -> ModuleType:
+def _execute(source: PluginFile) -> ModuleType:
     module = ModuleType(f"simcards_plugin_{source.digest[:16]}")
     module.__file__ = source.path
     module.__dict__["__source__"] = source.text  # what the rule compiler reads, whatever becomes of the file
@@ -121,7 +121,7 @@ def _for_game(game: type[Game], kind: type[Kind], strategies: list[Strategy]) ->
 
 
 @cache
-def _editions(sources: tuple[Source, ...]) -> dict[str, Edition]:
+def _editions(sources: tuple[PluginFile, ...]) -> dict[str, Edition]:
     modules = [*_ours(), *_installed(), *map(_execute, sources)]
     ours = {id(value) for module in _ours() for value in vars(module).values()}
     strategies = list(dict.fromkeys(v for module in modules for v in vars(module).values() if isinstance(v, Strategy)))
@@ -135,20 +135,20 @@ def _editions(sources: tuple[Source, ...]) -> dict[str, Edition]:
             _for_game(game, Habit, strategies),
             _for_game(game, Adviser, strategies),
         )
-        trusted = id(game) in ours and all(id(strategy) in ours for part in parts for strategy in part)
-        found[game.name] = Edition(game, *parts, trusted)
-        if not trusted:
+        built_in = id(game) in ours and all(id(strategy) in ours for part in parts for strategy in part)
+        found[game.name] = Edition(game, *parts, built_in)
+        if not built_in:
             with blaming(sources):
                 check_declaration(found[game.name])
     return found
 
 
-def editions(sources: tuple[Source, ...] = ()) -> dict[str, Edition]:
+def editions(sources: tuple[PluginFile, ...] = ()) -> dict[str, Edition]:
     with _lock:
         return _editions(sources)
 
 
-def edition(name: object, sources: tuple[Source, ...] = ()) -> Edition:
+def edition(name: object, sources: tuple[PluginFile, ...] = ()) -> Edition:
     """A game by its name or its title, in any letter case."""
     known = editions(sources)
     for spelling in ("name", "title"):

@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from simcards import __version__
-from simcards.core.errors import InputError, RunError
-from simcards.core.jit.cache import source_digest
-from simcards.run.schedule import Task, in_order
+from simcards.run.chunks import Task, in_order
+from simcards.support.cache import source_digest
+from simcards.support.errors import InputError, RunError
+from simcards.support.version import __version__
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # how long to wait on a cluster with no workers

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from simcards.core.columns import measures
-from simcards.core.measures import Measure
+from simcards.model.columns import measures
+from simcards.model.measures import Measure
 from simcards.run.setup import Setup
 
 _HEADER = {

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from simcards.core.columns import columns
-from simcards.core.engine.kernel import Words
-from simcards.core.job import WHOLE_WIN
-from simcards.core.measures import Measure
+from simcards.engine.job import WHOLE_WIN
+from simcards.model.columns import columns
+from simcards.model.measures import Measure
 from simcards.run.play import Sums, play
 from simcards.run.setup import Setup
+from simcards.support.arrays import Int64s, StopFlag
 
 ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
 
 
-def as_frame(setup: Setup, first: int, cells: Words) -> pl.DataFrame:
+def as_frame(setup: Setup, first: int, cells: Int64s) -> pl.DataFrame:
     series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64))]
     for place, column in enumerate(columns(setup.edition.game, setup.players, setup.in_match)):
         if column.labels:
@@ -32,7 +32,7 @@ def empty_frame(setup: Setup) -> pl.DataFrame:
     return as_frame(setup, 0, np.zeros((len(columns(setup.edition.game, setup.players, setup.in_match)), 0), np.int64))
 
 
-def play_frame(setup: Setup, first: int, count: int, stop: Words | None) -> pl.DataFrame:
+def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None) -> pl.DataFrame:
     return as_frame(setup, first, play(setup, first, count, stop, rows=True).rows)
 
 
@@ -42,7 +42,7 @@ class Frames:
 
     setups: tuple[Setup]
 
-    def __call__(self, first: int, count: int, stop: Words | None) -> pl.DataFrame:
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> pl.DataFrame:
         return play_frame(self.setups[0], first, count, stop)
 
 

@@ -6,19 +6,20 @@ from itertools import accumulate
 
 import numpy as np
 
-from simcards.core import job as codes
-from simcards.core.cards import in_order
-from simcards.core.columns import columns, measures
-from simcards.core.engine import running
-from simcards.core.engine.kernel import Kernel, Words, kernel, settings_of
-from simcards.core.errors import InputError
-from simcards.core.fields import layout
-from simcards.core.game import MAX_DECISIONS, Game
-from simcards.core.jit import native
-from simcards.core.jit.source import place_of
-from simcards.core.job import Job, Table
-from simcards.players.searcher import Searcher, search_address
+from simcards.compiler import native
+from simcards.compiler.source import place_of
+from simcards.engine import job as codes
+from simcards.engine import running
+from simcards.engine.job import Job, Table
+from simcards.engine.kernel import Kernel, kernel, settings_of
+from simcards.model.cards import in_order
+from simcards.model.columns import columns, measures
+from simcards.model.fields import layout
+from simcards.model.game import MAX_DECISIONS, Game
 from simcards.run.setup import Setup
+from simcards.search.searcher import Searcher, search_address
+from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
 
 JOB, TABLE = layout(Job), layout(Table)
 
@@ -47,8 +48,8 @@ class Sums:
 @dataclass(frozen=True)
 class Batch:
     sums: Sums
-    rows: Words  # a row for each of `columns.columns`, a column for each game
-    logs: Words  # a row for each game: its length, then for each deal the hands and the moves
+    rows: Int64s  # a row for each of `columns.columns`, a column for each game
+    logs: Int64s  # a row for each game: its length, then for each deal the hands and the moves
 
 
 def kernel_for(setup: Setup) -> Kernel:
@@ -60,16 +61,16 @@ def kernel_for(setup: Setup) -> Kernel:
     return kernel(setup.edition, False)
 
 
-def policy_words(setup: Setup, budgets: bool = False) -> Words:
-    words = np.zeros(len(TABLE.span("policies")), dtype=np.int64)
+def chooser_words(setup: Setup, budgets: bool = False) -> Int64s:
+    words = np.zeros(len(TABLE.span("choosers")), dtype=np.int64)
     for seat, player in enumerate(setup.seated):
-        for kind, policy in enumerate(player.policies):
-            words[seat * MAX_DECISIONS + kind] = policy.budget if budgets else policy.word
+        for kind, chooser in enumerate(player.choosers):
+            words[seat * MAX_DECISIONS + kind] = chooser.budget if budgets else chooser.word
     return words
 
 
 @lru_cache(maxsize=256)
-def _template(setup: Setup, recording: bool = False) -> tuple[Words, Words, Words]:
+def _template(setup: Setup, recording: bool = False) -> tuple[Int64s, Int64s, Int64s]:
     game, fixed = setup.new_game(), dict(setup.hands)
     game.recording = recording
     pack = in_order(game.cards & ~sum(fixed.values()))
@@ -82,16 +83,16 @@ def _template(setup: Setup, recording: bool = False) -> tuple[Words, Words, Word
         "fixed": hands,
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
         "holders": [game.players + (game.cards.bit_count() > game.players * game.cards_each)],
-        "budgets": list(policy_words(setup, budgets=True)),
+        "budgets": list(chooser_words(setup, budgets=True)),
     }
     job = np.zeros(JOB.size, dtype=np.int64)
     for name, words in values.items():
         job[JOB.span(name)[: len(words)]] = words
-    return job, policy_words(setup), settings_of(game)
+    return job, chooser_words(setup), settings_of(game)
 
 
 def tree_size(setup: Setup) -> int:
-    return max((p.budget for player in setup.seated for p in player.policies if p.bot == codes.ISMCTS), default=0)
+    return max((p.budget for player in setup.seated for p in player.choosers if p.bot == codes.ISMCTS), default=0)
 
 
 def raise_faults(setup: Setup, engine: Kernel, complaint: int, fault: int, where: str, seat: int = 0) -> None:
@@ -100,7 +101,7 @@ def raise_faults(setup: Setup, engine: Kernel, complaint: int, fault: int, where
     if complaint:
         raise InputError(f"{engine.library.notes[str(complaint)]} ({where})")
     if fault == codes.ILLEGAL_MOVE:
-        numbers = {policy.bot for policy in setup.seated[seat].policies}
+        numbers = {chooser.bot for chooser in setup.seated[seat].choosers}
         bots = [bot for number, bot in enumerate(setup.edition.bots, 1) if number in numbers] or setup.edition.bots
         bot = max(bots, key=lambda bot: bot.rule.__module__.partition(".")[0] != "simcards")
         raise InputError(f"{place_of(bot.rule)}: the bot {bot.name} chose a move that is not legal ({where})")
@@ -116,7 +117,7 @@ def raise_faults(setup: Setup, engine: Kernel, complaint: int, fault: int, where
         raise InputError(f"{place_of(rule if rule.__module__ == game.__module__ else game)}: {cause} ({where})")
 
 
-def _sums(setup: Setup, count: int, table: Words) -> Sums:
+def _sums(setup: Setup, count: int, table: Int64s) -> Sums:
     totals = table.sum(axis=1).tolist()
 
     def words(name: str) -> list[int]:
@@ -132,7 +133,7 @@ def play(
     setup: Setup,
     first: int,
     count: int,
-    stop: Words | None = None,
+    stop: StopFlag | None = None,
     *,
     rows: bool = False,
     facts: bool = True,
@@ -140,13 +141,13 @@ def play(
 ) -> Batch:
     """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
     in words; if that is too little, the games are played again with more."""
-    engine, (template, policies, settings) = kernel_for(setup), _template(setup, rows and facts)
+    engine, (template, choosers, settings) = kernel_for(setup), _template(setup, rows and facts)
     job, table, game = template.copy(), engine.frame(Table), engine.frame(setup.edition.game)
     stop = np.zeros(1, dtype=np.int64) if stop is None else stop
-    table[TABLE.span("policies")] = policies[:, None]
+    table[TABLE.span("choosers")] = choosers[:, None]
     cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    watched = log or policies.any()
+    watched = log or choosers.any()
     values = {"first": first, "count": count, "stop": stop.ctypes.data, "plain": not watched}
     values["postpones"] = not watched and setup.edition.game.on_detour is not Game.on_detour
     values |= {"rows": cells.ctypes.data if rows else 0, "log": logs.ctypes.data if log else 0, "log_room": log}
@@ -172,7 +173,7 @@ def play(
     return Batch(_sums(setup, count, table), cells, logs)
 
 
-def outcomes(setup: Setup, first: int, count: int, stop: Words | None) -> tuple[Words, Words]:
+def outcomes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> tuple[Int64s, Int64s]:
     """Each seat's scores, and its shares of the win in 420ths."""
     rows = play(setup, first, count, stop, rows=True, facts=False).rows
     return rows[: setup.players].copy(), rows[setup.players : 2 * setup.players].copy()
@@ -183,6 +184,6 @@ def effort(setup: Setup) -> int:
     game = setup.new_game()
     moves = game.cards_each * game.players
     per_move = {0: 1, codes.MC: moves * 2, codes.PEEK: moves, codes.ISMCTS: moves * 12, codes.EXPERT: moves}
-    costs = [max(per_move.get(p.bot, 6) * max(p.budget, 1) for p in player.policies) for player in setup.seated]
+    costs = [max(per_move.get(p.bot, 6) * max(p.budget, 1) for p in player.choosers) for player in setup.seated]
     deals = max(10, game.target // 12) if setup.in_match else 1
     return sum(costs) * game.cards_each * deals

@@ -4,13 +4,13 @@ import re
 from copy import copy
 from dataclasses import dataclass, field
 
-from simcards.core import job as codes
-from simcards.core.bits import position
-from simcards.core.cards import CARD_NAMES, Cards, card
-from simcards.core.errors import InputError, brief
-from simcards.core.fields import by_class
-from simcards.core.game import STOP, Decision, Game, Moves, begin_deal, make_move, score_deal, settle_deal
-from simcards.core.options import named
+from simcards.engine import job as codes
+from simcards.model.bits import position
+from simcards.model.cards import CARD_NAMES, Cards, card
+from simcards.model.fields import by_class
+from simcards.model.game import STOP, Decision, Game, Moves, begin_deal, make_move, score_deal, settle_deal
+from simcards.support.errors import InputError, brief
+from simcards.support.parsing import named
 
 
 class RuleBrokenError(Exception):

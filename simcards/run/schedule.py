@@ -2,68 +2,23 @@
 
 import contextlib
 import os
-import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 
-from simcards.core.engine.kernel import Words
+from simcards.run.chunks import Result, Task, in_order, split
 from simcards.run.play import effort, kernel_for
-from simcards.run.setup import Setup
-
-Result = TypeVar("Result", covariant=True)
+from simcards.support.progress import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
 MAX_CHUNK = 1 << 18
 
 
-class Task(Protocol, Generic[Result]):
-    """Picklable work on a range of game numbers."""
-
-    @property
-    def setups(self) -> tuple[Setup, ...]: ...
-
-    def __call__(self, first: int, count: int, stop: Words | None) -> Result: ...
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def in_order(
-    submit: Callable[[Any], Any], chunks: Iterable[Any], window: int, wait: Callable[[Any], Any]
-) -> Iterator[Any]:
-    """Keeps `window` chunks under way, so that memory does not grow with the run."""
-    chunks = iter(chunks)
-    pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, window))
-    while pending:
-        chunk, future = pending.popleft()
-        result = wait(future)
-        pending.extend((following, submit(following)) for following in islice(chunks, 1))
-        yield chunk, result
-
-
-def split(numbers: range, size: int) -> Iterator[range]:
-    return (range(first, min(first + size, numbers.stop)) for first in range(numbers.start, numbers.stop, size))
-
-
-@contextlib.contextmanager
-def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    if not (shown and sys.stderr.isatty()):
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        line = bar.add_task(escape(label), total=total)
-        yield lambda done: bar.advance(line, done)
 
 
 @dataclass(frozen=True)

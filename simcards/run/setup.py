@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simcards.core import cards
-from simcards.core.contract import check_pack
-from simcards.core.errors import InputError, brief
-from simcards.core.game import Game, options_of
-from simcards.core.options import Unit, Value, named, show, whole_number
-from simcards.core.strategy import Edition
-from simcards.players import specs
-from simcards.run import catalog
-from simcards.run.catalog import Source
+from simcards.model import cards
+from simcards.model.game import Game, options_of
+from simcards.model.options import Unit, Value, show
+from simcards.model.strategy import Edition
+from simcards.run import catalog, specs
+from simcards.run.catalog import PluginFile
+from simcards.run.declarations import check_pack
+from simcards.support.errors import InputError, brief
+from simcards.support.parsing import named, whole_number
 
 SCHEMA = 1
 MAX_NUMBER = 2**63 - 1
@@ -33,9 +33,10 @@ class Setup:
     bots: tuple[str, ...]
     seed: int = 0
     hands: tuple[tuple[int, int], ...] = ()
-    plugins: tuple[Source, ...] = ()
+    plugins: tuple[PluginFile, ...] = ()
     replica: int = 0  # the same cards, with other luck
     lanes: bool | None = None  # forces a path
+    rests_on_range: bool = False  # a score outside `score_range` is then an error, and otherwise a warning
 
     @property
     def edition(self) -> Edition:
@@ -75,6 +76,11 @@ class Setup:
     def new_game(self) -> Game:
         with catalog.blaming(self.plugins):
             return self.edition.game(self.players, dict(self.rules), self.in_match)
+
+    def score_range(self) -> tuple[int, int]:
+        """The bounds that the game declares on one seat's score in one deal."""
+        with catalog.blaming(self.plugins):
+            return self.new_game().score_range()
 
     def bot_name(self, spec: object) -> str:
         return specs.player(self.edition, str(spec)).name
@@ -180,7 +186,7 @@ def make_setup(
     bots: str | Sequence[str] = "random",
     seed: object = 0,
     hands: Pairs = None,
-    plugins: tuple[Source, ...] = (),
+    plugins: tuple[PluginFile, ...] = (),
 ) -> Setup:
     kind = catalog.edition(game, plugins).game
     values = tuple(parse_rules(kind, rules, unit).items())

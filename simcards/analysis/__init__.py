@@ -1,1 +1,0 @@
-"""The questions that users ask, as functions that return results. The commands are thin wrappers of these."""

@@ -1,1 +1,0 @@
-"""Puts statements about a game on trial."""

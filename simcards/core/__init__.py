@@ -1,1 +1,0 @@
-"""Cards, random numbers, the contract of a game, and the engine that plays any game."""

@@ -1,0 +1,1 @@
+"""Which games to play, and what they show. Each experiment gives plain data."""

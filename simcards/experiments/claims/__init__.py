@@ -1,0 +1,1 @@
+"""Puts claims on trial."""

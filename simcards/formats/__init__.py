@@ -1,0 +1,1 @@
+"""Records, positions, expressions, claims files and stored runs: read, check and write."""

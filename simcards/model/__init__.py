@@ -1,0 +1,1 @@
+"""Cards, sets, fields, options and the contract of a game."""

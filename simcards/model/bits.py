@@ -1,0 +1,63 @@
+"""Sets as bits of an int64: cards, moves or seats. All of this works in plain Python and in compiled rules."""
+
+from collections.abc import Iterator
+
+from simcards.model.fields import primitive
+
+QUARTER_ONES = 0x0001_0001_0001_0001
+
+
+@primitive
+def count(members: int) -> int:
+    """How many members a set has."""
+    return members.bit_count()
+
+
+@primitive
+def position(members: int) -> int:
+    """The bit number of the lowest member, or 64 for the empty set."""
+    return (members & -members).bit_length() - 1 if members else 64
+
+
+@primitive
+def highest(members: int) -> int:
+    """The set of just the highest member; empty for the empty set."""
+    return 1 << members.bit_length() >> 1
+
+
+def lowest(members: int) -> int:
+    """The set of just the lowest member; empty for the empty set."""
+    return members & -members
+
+
+@primitive
+def nth(members: int, index: int) -> int:
+    """The set of just the member with `index` lower ones. There must be such a member."""
+    for _ in range(index):
+        members &= members - 1
+    return lowest(members)
+
+
+@primitive
+def each(members: int) -> Iterator[int]:
+    """The members one by one, lowest first, for a `for` loop."""
+    while members:
+        yield lowest(members)
+        members &= members - 1
+
+
+@primitive
+def fill_quarters(members: int) -> int:
+    """All 16 bits of each quarter of the word that has a member."""
+    return sum(0xFFFF << shift for shift in (0, 16, 32, 48) if members >> shift & 0xFFFF)
+
+
+@primitive
+def count_quarters(members: int) -> int:
+    """In each quarter of the word, the number of members that it has."""
+    return sum((members >> shift & 0xFFFF).bit_count() << shift for shift in (0, 16, 32, 48))
+
+
+def shift_down(word: int, places: int) -> int:
+    """A right shift of 1 to 63 places that reads the word as unsigned."""
+    return (word >> places) & ~(-1 << (64 - places))

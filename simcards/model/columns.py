@@ -1,0 +1,60 @@
+"""The table that a game's deals or matches make, and the measures that are summed from it."""
+
+from dataclasses import dataclass
+
+from simcards.model.fields import Field, by_class, layout
+from simcards.model.game import Game
+from simcards.model.measures import Measure
+
+MATCH_FACTS = {
+    "deals": "deals played",
+    "lead_changes": "times that the lead passed to players who had no part in it",
+    "decided_at": "the deal from which a winner never lost the lead",
+    "comeback": "1 if a winner was alone in last place after the second deal or a later one",
+    "tied": "1 if the win was shared",
+}
+MATCH_MEASURES = (
+    Measure("Matches", "length in deals", of="deals"),
+    Measure("Matches", "lead changes", of="lead_changes"),
+    Measure("Matches", "winner in front for good from deal", of="decided_at"),
+    Measure("Matches", "won from last place", of="comeback", percent=True),
+    Measure("Matches", "shared wins", of="tied", percent=True),
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    meaning: str
+    labels: tuple[str, ...] = ()
+
+
+@by_class
+def facts(game: type[Game], in_match: bool) -> tuple[tuple[str, Field], ...]:
+    fields = layout(game).fields.items()
+    return tuple((name, spec) for name, spec in fields if spec.fact and spec.lasts_match == in_match)
+
+
+def measures(game: type[Game], in_match: bool) -> tuple[Measure, ...]:
+    return MATCH_MEASURES if in_match else game.measures
+
+
+def pooled_facts(game: type[Game], measure: Measure) -> frozenset[str]:
+    return frozenset(
+        name for name in measure.facts if measure not in MATCH_MEASURES and layout(game).fields[name].by_seat
+    )
+
+
+def columns(game: type[Game], players: int, in_match: bool) -> list[Column]:
+    """The columns after the game's number, in the order in which the engine writes them."""
+
+    def for_seats(name: str, meaning: str, labels: tuple[str, ...] = ()) -> list[Column]:
+        return [Column(f"{name}_{seat}", meaning, labels) for seat in range(players)]
+
+    found = for_seats("score", "the total" if in_match else "the score") + for_seats("win", "the share of the win")
+    found.append(Column("moves", "moves made, forced ones too"))
+    if in_match:
+        found += [Column(name, meaning) for name, meaning in MATCH_FACTS.items()]
+    for name, spec in facts(game, in_match):
+        found += for_seats(name, spec.fact, spec.labels) if spec.by_seat else [Column(name, spec.fact, spec.labels)]
+    return found

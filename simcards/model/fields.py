@@ -1,0 +1,90 @@
+"""Records: classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+MAX_SEATS = 7
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def by_class(function: Function) -> Function:
+    """Remembers the results of a function of a class, and unlike `lru_cache` keeps its signature for mypy."""
+    return cast(Function, lru_cache(4096)(function))
+
+
+@dataclass(frozen=True)
+class Field:
+    size: int | None = None  # None for a single number
+    by_seat: bool = False
+    secret: bool = False
+    talk: bool = False
+    lasts_match: bool = False
+    fact: str = ""
+    labels: tuple[str, ...] = ()
+
+
+def field(
+    *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
+) -> Any:
+    """One number (or word) of a game's state. It is 0 when a deal starts.
+
+    secret: no bot may read it, and searching bots find it 0. talk: a `mute` bot finds it 0.
+    lasts_match: it is 0 when a match starts, and outlives each deal.
+    fact: makes it a column of the stored table, and describes it. labels: the words that such a column can hold.
+    """
+    return Field(None, False, secret, talk, lasts_match, fact, labels)
+
+
+def by_seat(
+    *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
+) -> Any:
+    """A `field` for each seat."""
+    return Field(MAX_SEATS, True, secret, talk, lasts_match, fact, labels)
+
+
+def row(size: int, *, secret: bool = False) -> Any:
+    """A fixed number of fields, indexed from 0."""
+    return Field(size, secret=secret)
+
+
+def declared(record: type, kind: type) -> dict[str, Any]:
+    """The class attributes of one kind, base classes first, so that they keep their place in every subclass."""
+    names = dict.fromkeys(name for base in reversed(record.__mro__) for name in vars(base))
+    return {name: value for name in names if isinstance(value := getattr(record, name, None), kind)}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where each field of a record lies. A slot holds one int64 for each lane."""
+
+    fields: dict[str, Field]
+    slots: dict[str, int]
+    size: int
+
+    def span(self, name: str) -> range:
+        return range(self.slots[name], self.slots[name] + (self.fields[name].size or 1))
+
+
+@by_class
+def layout(record: type) -> Layout:
+    fields = declared(record, Field)
+    slots, size = {}, 0
+    for name, spec in fields.items():
+        slots[name] = size
+        size += spec.size or 1
+    return Layout(fields, slots, size)
+
+
+def as_int64(value: int | str) -> int:
+    """A value as compiled rules hold it, in an int64. A word is a checksum, good for storing and testing equality."""
+    return zlib.crc32(value.encode()) if isinstance(value, str) else (value + 2**63) % 2**64 - 2**63
+
+
+def primitive(function: Function) -> Function:
+    """Marks a function that `jit.primitives` compiles by hand. Its Python body says what it means."""
+    function.is_primitive = True  # type: ignore[attr-defined]
+    return function

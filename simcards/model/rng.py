@@ -1,0 +1,40 @@
+"""Counter-based random numbers. Released seeds depend on every line here; docs/reproducibility.md has the scheme."""
+
+from simcards.model.bits import count, nth, shift_down
+
+DEALING, RANDOM_PLAY = 0, 1
+PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh luck
+
+LOW_HALF = 0xFFFF_FFFF
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
+MIX_2 = 0x94D049BB133111EB - 2**64
+
+
+def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
+    """Philox4x32-10 of (number, purpose, deal) under the key `seed`: the two words that name a stream."""
+    c0, c1, c2, c3 = number & LOW_HALF, shift_down(number, 32), purpose & LOW_HALF, deal & LOW_HALF
+    k0, k1 = seed & LOW_HALF, shift_down(seed, 32)
+    for _ in range(10):
+        p0, p1 = c0 * 0xD2511F53, c2 * 0xCD9E8D57
+        c0, c1, c2, c3 = shift_down(p1, 32) ^ c1 ^ k0, p1 & LOW_HALF, shift_down(p0, 32) ^ c3 ^ k1, p0 & LOW_HALF
+        k0, k1 = (k0 + 0x9E3779B9) & LOW_HALF, (k1 + 0xBB67AE85) & LOW_HALF
+    return c0 | c1 << 32, c2 | c3 << 32
+
+
+def word(a: int, b: int, index: int) -> int:
+    """Word `index` of a stream, by SplitMix64's finaliser. In plain Python only its low 64 bits count."""
+    z = (a + index * GOLDEN) ^ b
+    z = (z ^ shift_down(z, 30)) * MIX_1
+    z = (z ^ shift_down(z, 27)) * MIX_2
+    return z ^ shift_down(z, 31)
+
+
+def draw(luck: int, choices: int) -> int:
+    """A number below `choices`, which is at most 64, from a random word."""
+    return shift_down(shift_down(luck, 6) * choices, 58)
+
+
+def pick(moves: int, luck: int) -> int:
+    """One member of a set, each with equal chance, from a random word."""
+    return nth(moves, draw(luck, count(moves)))

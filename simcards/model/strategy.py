@@ -1,0 +1,103 @@
+"""How bots of rules of thumb, habits and the expert's advisers are declared for a game.
+
+All are rules, compiled with the game. They get a *view* of it, through which no secret field can be read.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import getdoc
+from typing import Any
+
+from simcards.model.game import Game
+
+Rule = Callable[..., int]
+
+
+@dataclass(frozen=True)
+class Strategy:
+    game: type[Game]
+    name: str
+    rule: Rule
+
+    @property
+    def description(self) -> str:
+        return " ".join((getdoc(self.rule) or "").split("\n\n")[0].split())
+
+
+@dataclass(frozen=True)
+class Bot(Strategy):
+    talk: Rule | None = None
+
+
+class Habit(Strategy):
+    pass
+
+
+class Adviser(Strategy):
+    """A rule that `expert` consults, by name.
+
+    outlook(view, seat): the seat's chance, out of CERTAIN, of winning a match that stands at `view.totals`.
+    plausibility(view, seat, dealt): out of CERTAIN, how well what the seat has declared suits a hand dealt to it.
+    """
+
+
+CERTAIN = 420 * 64
+
+
+def ahead(lead: int, spread: int) -> int:
+    """An S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
+    return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
+
+
+def bot(game: type[Game], name: str, *, talk: Rule | None = None) -> Callable[[Rule], Bot]:
+    """Declares `rule(view, hand, legal) -> move` a bot for a game and its variants.
+
+    `talk(view, hand) -> remark` lets it speak before each of its moves; 0 is silence.
+    """
+    return lambda rule: Bot(game, name, rule, talk)
+
+
+def habit(game: type[Game], name: str) -> Callable[[Rule], Habit]:
+    """Declares `rule(view, hand, legal) -> moves` a habit. Where it allows nothing, every legal move stays open."""
+    return lambda rule: Habit(game, name, rule)
+
+
+def adviser(game: type[Game], name: str) -> Callable[[Rule], Adviser]:
+    return lambda rule: Adviser(game, name, rule)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A game with the strategies that are compiled along with it."""
+
+    game: type[Game]
+    bots: tuple[Bot, ...]
+    habits: tuple[Habit, ...]
+    advisers: tuple[Adviser, ...]
+    built_in: bool  # nothing in it comes from a plugin, so the package's own source says what it compiles to
+
+    @property
+    def checked(self) -> bool:
+        """Whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""
+        return not self.built_in
+
+    @property
+    def hints_hold(self) -> bool:
+        """Whether the hints for speed may be believed. A variant may have changed the rules behind them."""
+        return self.built_in
+
+    @property
+    def bots_use_luck(self) -> bool:
+        """Whether any bot but `random` may read `luck`. Ours do not, and are spared the random number."""
+        return not self.built_in
+
+    def adviser(self, name: str) -> Any:
+        return next((found.rule for found in self.advisers if found.name == name), None)
+
+    def bot_number(self, name: str) -> int:
+        """The engine's number for a bot; 0, which plays at random, if there is none of that name."""
+        return next((number for number, found in enumerate(self.bots, 1) if found.name == name), 0)
+
+    @property
+    def numbered_bots(self) -> tuple[tuple[int, Rule, Rule | None], ...]:
+        return tuple((number, found.rule, found.talk) for number, found in enumerate(self.bots, 1))

@@ -1,1 +1,0 @@
-"""Bots that know no game: their names, the sampler of hidden cards, and the searches."""

@@ -1,0 +1,1 @@
+"""Sampled worlds, playouts and trees. It knows no game."""

@@ -1,0 +1,1 @@
+"""Intervals and sequential tests. It knows no cards."""

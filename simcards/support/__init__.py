@@ -1,0 +1,1 @@
+"""Errors, files, the cache and what people type. It knows no cards."""

@@ -1,0 +1,75 @@
+"""Compiled code on disk: checksummed, replaced atomically, and never required to be writable."""
+
+import contextlib
+import hashlib
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from simcards.support.errors import PACKAGE
+from simcards.support.files import write_atomically
+
+ENGINE_SOURCES = ("model", "compiler", "engine")
+GAME_SOURCES = (*ENGINE_SOURCES, "plugin.py", "rulebook")
+SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "search")
+
+_KEEP = 200  # files; the oldest beyond these are dropped
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("SIMCARDS_CACHE_DIR"):
+        return Path(chosen)
+    if shared := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(shared) / "simcards"
+    return platformdirs.user_cache_path("simcards")
+
+
+@cache
+def source_digest(*parts: str) -> str:
+    """A hash of these Python files of the package, and of those in these folders."""
+    digest = hashlib.sha256()
+    for part in (PACKAGE / name for name in parts):
+        paths = [part] if part.is_file() else sorted(part.rglob("*.py"))
+        if not paths:
+            raise AssertionError(f"there is no source in {part}, so changes to it would leave compiled code stale")
+        for path in paths:
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+def _path(key: str) -> Path:
+    return folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.kernel"
+
+
+def _checksum(key: str, payload: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + payload).digest()
+
+
+def read(key: str) -> tuple[bytes, Any] | None:
+    """The code and notes kept under a key; None if there are none, or if the file is damaged."""
+    try:
+        data = _path(key).read_bytes()
+    except (OSError, RuntimeError):  # RuntimeError: no home folder
+        return None
+    if data[:32] != _checksum(key, data[32:]):
+        return None
+    notes, _, code = data[32:].partition(b"\n")
+    return code, json.loads(notes)
+
+
+def write(key: str, code: bytes, notes: Any) -> bool:
+    """Keeps code for later runs, and says whether that was possible."""
+    payload = json.dumps(notes).encode() + b"\n" + code
+    try:
+        folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        write_atomically(_path(key), _checksum(key, payload) + payload)
+    except (OSError, RuntimeError):
+        return False
+    with contextlib.suppress(OSError):
+        for old in sorted(folder().glob("*.kernel"), key=os.path.getmtime)[:-_KEEP]:
+            old.unlink()
+    return True

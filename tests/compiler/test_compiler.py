@@ -1,0 +1,176 @@
+"""Compiled rules give what Python gives, on both paths."""
+
+import numpy as np
+import pytest
+from harness import compiled
+
+from simcards import InputError
+from simcards.model import bits, cards, rng
+from simcards.model.fields import as_int64
+
+TABLE = tuple(n * n - 40 for n in range(100))
+
+
+def arithmetic(a, b):
+    return (a + b) * 3 - (a ^ b) + (a | ~b) - (-a & 77) + abs(a) + min(a, b, 3) * max(a, b) + (a < b) + (not a)
+
+
+def division(a, b):
+    return a // b * 1000 + a % b + a // 4 + a % 8 + a // -3 if b else 0
+
+
+def big_division(a, b):
+    return ((a << 55) + b) // (b or 7)
+
+
+def shifts(a, b):
+    return (a >> abs(b) * 2) + (1 << abs(b) * 2 & 0xFFFFFFFF)
+
+
+def connectives(a, b):
+    return (a & 3 or b & 1 or 9) + 10 * (a & 1 and b) + (0 < a <= b < 30) + (a in (1, 5, -7)) + (b not in (0, a))
+
+
+def guarded_division(a, b):
+    return b and a // b
+
+
+def early_returns(a, b):
+    if a > 20:
+        if b > 0:
+            return 1
+        a -= 5
+    elif a < -20:
+        return b
+    else:
+        b += 100
+    return a * b
+
+
+def loops(a, b):
+    total = 0
+    for i in range(a):
+        if i == b:
+            continue
+        for j in range(3):
+            if i * j > 40:
+                break
+            total += j
+        if total > 70:
+            break
+        if i - b == 30:
+            return -i
+    while b > 0:
+        b //= 2
+        total += 1000
+    return total
+
+
+def unrolled_return(a, b):
+    for place, limit in enumerate((-10, 0, 10)):
+        if a < limit:
+            return place
+    return b
+
+
+def swap(low, high):
+    if low > high:
+        return high, low
+    return low, high
+
+
+def tuples(a, b):
+    low, high = swap(a, high=b)
+    word = "up" if a < b else "down"
+    return (low, high, 5)[abs(a) % 3] + TABLE[abs(b)] + (word == "up")
+
+
+def folds(a, b):
+    i = 1000
+    total = sum(i * a for i in range(b) if i & 1) + max((a, b, 0)) + min(x - y for x in (a, b) for y in (1, 2))
+    return total + i + any(a == k for k in range(40)) + 2 * all(x > 0 for x in (a, b))
+
+
+def members(a, b):
+    found = 0
+    for bit in bits.each(a & 0xFF):
+        if bit > b:
+            return found
+        found += bits.position(bit)
+    return -found
+
+
+RULES = [
+    arithmetic,
+    division,
+    big_division,
+    shifts,
+    connectives,
+    guarded_division,
+    early_returns,
+    loops,
+    unrolled_return,
+    tuples,
+    folds,
+    members,
+]
+
+
+@pytest.mark.parametrize("lanes", [True, False])
+@pytest.mark.parametrize("rule", RULES)
+def test_like_python(rule, lanes):
+    a, b = np.random.default_rng(1).integers(-50, 51, size=(2, 3000))
+    assert compiled(rule, lanes)(a, b).tolist() == [rule(x, y) for x, y in zip(a.tolist(), b.tolist(), strict=True)]
+
+
+def card_tricks(hand, luck):
+    card = rng.pick(hand, luck)
+    sets = cards.suit_of(hand) ^ cards.suits_with(hand, 3) ^ cards.lowest_rank(hand) ^ cards.highest_rank(hand)
+    ends = cards.lowest_of_each_suit(hand) - cards.highest_of_each_suit(hand)
+    return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.word(hand, luck, 3)
+
+
+@pytest.mark.parametrize("pdep", [True, False])
+@pytest.mark.parametrize("lanes", [True, False])
+def test_bit_tricks(lanes, pdep):
+    words = np.random.default_rng(2).integers(2**63, size=(4, 4000))
+    hands = words[0] & np.where(words[3] & 1, words[1], -1) & (cards.FULL_PACK | cards.JOKERS) | 16
+    expected = [as_int64(card_tricks(hand, luck)) for hand, luck in zip(hands.tolist(), words[2].tolist(), strict=True)]
+    assert compiled(card_tricks, lanes, pdep=pdep)(hands, words[2]).tolist() == expected
+
+
+def test_ends_of_suits():
+    hand = cards.cards("2C 9C AC 5H KS AS X1 X3")
+    assert cards.names(cards.lowest_of_each_suit(hand)) == ["2C", "5H", "KS"]
+    assert cards.names(cards.highest_of_each_suit(hand)) == ["AC", "5H", "AS"]
+
+
+def divides(a, b):
+    return a // b
+
+
+def indexes(a, b):
+    return TABLE[a]
+
+
+def spins(a, b):
+    while a < 0:
+        b += 1
+    return b
+
+
+def forgets(a, b):
+    if a > 0:
+        return b
+
+
+@pytest.mark.parametrize("lanes", [True, False])
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [(divides, "division by zero"), (indexes, "out of range"), (spins, "10,000 turns"), (forgets, "without a value")],
+)
+def test_mistakes_at_run_time_are_caught(rule, cause, lanes):
+    mapped = compiled(rule, lanes)
+    assert mapped([1], [1]).tolist() == [rule(1, 1)]
+    with pytest.raises(InputError, match=rf"test_compiler.py:\d+: .*{cause}"):
+        mapped([1, -1], [1, 0])
