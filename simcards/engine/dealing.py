@@ -1,7 +1,7 @@
 """Shuffling and dealing."""
 
 from simcards.compiler.unsafe import width
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.model import rng
 from simcards.model.bits import shift_down
 from simcards.model.fields import layout
@@ -21,7 +21,7 @@ def clear(game: Game, lasting: bool) -> None:
                     getattr(game, name)[place] = 0
 
 
-def deal_through(job: Job, table: Table, first: int) -> tuple[int, int, int]:
+def deal_through(job: Job, lane: Lane, first: int) -> tuple[int, int, int]:
     """The cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and to seats 0 to `first + 2`.
 
     A card goes to the first seat whose cumulative room exceeds its draw, so each of these sets depends on one count.
@@ -29,7 +29,7 @@ def deal_through(job: Job, table: Table, first: int) -> tuple[int, int, int]:
     room0, room1, room2 = job.room[first], job.room[first + 1], job.room[first + 2]
     cards0 = cards1 = cards2 = 0
     for group in range((job.pack_size + 3) >> 2):
-        fraction = shift_down(rng.word(table.chance_a, table.chance_b, group), 6)
+        fraction = shift_down(rng.word(lane.chance_a, lane.chance_b, group), 6)
         for step in range(4):
             card = job.pack[4 * group + step]
             fraction *= job.pack_size - 4 * group - step
@@ -44,25 +44,25 @@ def deal_through(job: Job, table: Table, first: int) -> tuple[int, int, int]:
     return cards0, cards1, cards2
 
 
-def deal(job: Job, table: Table, game: Game) -> None:
+def deal(job: Job, lane: Lane, game: Game) -> None:
     """Starts the next deal in each lane that has finished its last. It is over at once if the lane has no more."""
     if game.over or not game.on_detour:
-        start_deal(job, table, game)
+        start_deal(job, lane, game)
 
 
-def start_deal(job: Job, table: Table, game: Game) -> None:
+def start_deal(job: Job, lane: Lane, game: Game) -> None:
     clear(game, False)
-    number = job.first + table.index
-    table.chance_a, table.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
-    table.a, table.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
-    table.moves = 0
+    number = job.first + lane.index
+    lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
+    lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
+    lane.moves = 0
     if width() == 1:
         for seat in game.seats:
-            table.plays[seat] = 0
+            lane.plays[seat] = 0
 
     given = 0
     for batch in range((job.holders + 1) // 3):
-        through = deal_through(job, table, 3 * batch)
+        through = deal_through(job, lane, 3 * batch)
         for step in range(3):
             seat = 3 * batch + step
             if seat < game.players:
@@ -76,4 +76,4 @@ def start_deal(job: Job, table: Table, game: Game) -> None:
     if game.deals:
         game.dealer = game.next_dealer()
     begin_deal(game)
-    game.over = game.over or not table.active
+    game.over = game.over or not lane.active

@@ -50,7 +50,7 @@ class Job:
     log_room: int = field()
 
 
-class Table:
+class Lane:
     """The engine's own state in one lane."""
 
     edition: Any

@@ -14,26 +14,14 @@ from simcards.compiler import native
 from simcards.compiler.lanes import I64, POINTER, Lanes, Target
 from simcards.compiler.memory import Record, Seats
 from simcards.compiler.statements import Checks, inline
-from simcards.engine import bot_play, dealing, random_play, running, searching
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
+from simcards.engine.routines import routines_for
 from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game, option_attribute, options_of
 from simcards.model.strategy import Edition
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s
 
-ROUTINES: tuple[Any, ...] = (
-    dealing.deal,
-    random_play.play_at_random,
-    bot_play.play_with_bots,
-    running.score,
-    running.finish_deal,
-    running.play_games,
-    searching.enter,
-    searching.step,
-    searching.play_out,
-)
-SCALAR_ROUTINES: tuple[Any, ...] = (searching.suggest, searching.weigh)
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
 
 
@@ -58,7 +46,7 @@ def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, com
     function.attributes.add("noinline")
     for argument in function.args:
         argument.add_attribute("noalias")
-    job, table, state, settings = function.args
+    job, lane, state, settings = function.args
     lanes, game = Lanes(function, target), edition.game
     known = {
         name: lanes.builder.load(lanes.address(settings, place), typ=I64)
@@ -70,20 +58,16 @@ def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, com
     seats = Seats(fewest, most, known["players"])
     records = [
         Record(Job, job, seats, uniform=True),
-        Record(Table, table, seats, known={"edition": edition}),
+        Record(Lane, lane, seats, known={"edition": edition}),
         Record(game, state, seats, known=known | {"seats": seats, "__class__": game}),
     ]
     inline(lanes, Checks(lanes.address(job, layout(Job).slots["complaint"]), complaints), routine, records, {})
     lanes.builder.ret(I64(0))
 
 
-def _routines(target: Target) -> tuple[Any, ...]:
-    return ROUTINES + (SCALAR_ROUTINES if target.width == 1 else ())
-
-
 def _generate(edition: Edition, target: Target) -> tuple[str, dict[int, str]]:
     module, complaints = ir.Module(), dict[int, str]()
-    for routine in _routines(target):
+    for routine in routines_for(target.width):
         _emit(module, routine, edition, target, complaints)
     return str(module), complaints
 
@@ -94,14 +78,14 @@ class Kernel:
     library: native.Library
     routines: dict[str, Callable[..., int]]
 
-    def frame(self, record: type) -> Int64s:
+    def allocate(self, record: type) -> Int64s:
         """Zeroed memory for a record: a row a slot, a column a lane, on a cache line's boundary."""
         size = layout(record).size * self.width
         memory = np.zeros(size + 8, dtype=np.int64)
         return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(-1, self.width)
 
     def call(self, routine: Callable[..., None], *memory: Any) -> None:
-        """Runs a routine on a job, a table, a game and its settings, with the interpreter's lock released."""
+        """Runs a routine on a job, a lane, a game and its settings, with the interpreter's lock released."""
         self.routines[routine.__name__](*(block.ctypes.data for block in memory))
 
     def address(self, routine: Callable[..., None]) -> int:
@@ -115,7 +99,7 @@ def _kernel(edition: Edition, target: Target) -> Kernel:
         key = repr((edition.game.name, target, disk.source_digest(*disk.GAME_SOURCES)))
     else:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(generate()).encode()).hexdigest()
-    names = tuple(routine.__name__ for routine in _routines(target))
+    names = tuple(routine.__name__ for routine in routines_for(target.width))
     path = "scalar" if target.width == 1 else "lanes"
     library = native.load(key, f"{edition.game.name} ({path})", names, generate)
     return Kernel(target.width, library, {name: _SIGNATURE(library.address(name)) for name in names})

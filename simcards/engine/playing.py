@@ -2,7 +2,7 @@
 
 from simcards.compiler.unsafe import store
 from simcards.engine import job as codes
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game, Moves
@@ -10,34 +10,34 @@ from simcards.model.game import Game, Moves
 CHANCE_WORDS = 64  # dealing uses the words of its stream below this one
 
 
-def fail(table: Table, game: Game, fault: int) -> None:
-    table.fault = table.fault or fault
+def fail(lane: Lane, game: Game, fault: int) -> None:
+    lane.fault = lane.fault or fault
     game.over = True
 
 
-def log(job: Job, table: Table, entry: int) -> None:
-    if table.logged < job.log_room:
-        store(job.log, table.index * job.log_room + table.logged, entry)
-    table.logged += 1
+def log(job: Job, lane: Lane, entry: int) -> None:
+    if lane.logged < job.log_room:
+        store(job.log, lane.index * job.log_room + lane.logged, entry)
+    lane.logged += 1
 
 
 def is_chance(game: Game) -> bool:
     return any(game.decision == kind.name for kind in game.decisions if kind.chance)
 
 
-def random_word(table: Table, game: Game, number: int) -> int:
+def random_word(lane: Lane, game: Game, number: int) -> int:
     if is_chance(game):
-        return rng.word(table.chance_a, table.chance_b, CHANCE_WORDS + number)
-    return rng.word(table.a, table.b, number)
+        return rng.word(lane.chance_a, lane.chance_b, CHANCE_WORDS + number)
+    return rng.word(lane.a, lane.b, number)
 
 
-def check_turn(table: Table, game: Game, legal: Moves) -> None:
+def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
     """Catches a plugin's rules going astray. Ours are tested instead, and pay nothing for this."""
-    if table.edition.checked:
+    if lane.edition.checked:
         if not 0 <= game.turn < game.players:
-            fail(table, game, codes.NO_SUCH_SEAT)
+            fail(lane, game, codes.NO_SUCH_SEAT)
         if legal <= 0:
-            fail(table, game, codes.NO_MOVE)
+            fail(lane, game, codes.NO_MOVE)
 
 
 def copy(source: Game, target: Game) -> None:

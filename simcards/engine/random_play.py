@@ -4,27 +4,27 @@ from collections.abc import Callable
 
 from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
 from simcards.engine import job as codes
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.engine.playing import check_turn, copy, fail, random_word
 from simcards.model import rng
 from simcards.model.game import Game
 
 
-def random_move(table: Table, game: Game, number: int) -> None:
+def random_move(lane: Lane, game: Game, number: int) -> None:
     legal = game.legal(game.hands[game.turn])
-    check_turn(table, game, legal)
-    if not table.edition.checked or not game.over:
-        game.play(rng.pick(legal, random_word(table, game, number)))
+    check_turn(lane, game, legal)
+    if not lane.edition.checked or not game.over:
+        game.play(rng.pick(legal, random_word(lane, game, number)))
 
 
-def random_step(table: Table, game: Game) -> None:
-    random_move(table, game, table.moves)
-    table.moves += 1
+def random_step(lane: Lane, game: Game) -> None:
+    random_move(lane, game, lane.moves)
+    lane.moves += 1
 
 
-def assume(table: Table, game: Game, name: str, value: object) -> Game:
+def assume(lane: Lane, game: Game, name: str, value: object) -> Game:
     """Takes a game's hint on trust, unless a plugin may have changed the rules behind it."""
-    return given(game, name, value) if table.edition.hints_hold else game
+    return given(game, name, value) if lane.edition.hints_hold else game
 
 
 def at_round_start(game: Game) -> bool:
@@ -35,10 +35,10 @@ def at_round_start(game: Game) -> bool:
     )
 
 
-def random_rounds(table: Table, game: Game) -> None:
+def random_rounds(lane: Lane, game: Game) -> None:
     """Rounds of a move by each player, while every lane that started can go on. Stating what the fields hold as a
     round starts lets the compiler fold most tests away."""
-    local, made = scratch(game), table.moves
+    local, made = scratch(game), lane.moves
     copy(game, local)
     going = True
     while anywhere(going):
@@ -47,46 +47,46 @@ def random_rounds(table: Table, game: Game) -> None:
             setattr(local, name, value)
         for _ in game.seats:
             if not local.over:
-                random_move(table, local, made)
+                random_move(lane, local, made)
                 made += 1
         if game.after_round and local.decision == game.after_round and not local.over:
-            random_move(table, assume(table, local, "decision", game.after_round), made)
+            random_move(lane, assume(lane, local, "decision", game.after_round), made)
             made += 1
         going = not anywhere(made >= codes.MAX_MOVES or not at_round_start(local))
     copy(local, game)
-    table.moves = made
+    lane.moves = made
 
 
-def random_detour(table: Table, game: Game) -> None:
-    local, made = scratch(game), table.moves
+def random_detour(lane: Lane, game: Game) -> None:
+    local, made = scratch(game), lane.moves
     copy(game, local)
-    while not local.over and (not table.edition.checked or made < codes.MAX_MOVES):
-        random_move(table, assume(table, assume(table, local, "on_detour", True), "decision", "play"), made)
+    while not local.over and (not lane.edition.checked or made < codes.MAX_MOVES):
+        random_move(lane, assume(lane, assume(lane, local, "on_detour", True), "decision", "play"), made)
         made += 1
     copy(local, game)
-    table.moves = made
+    lane.moves = made
 
 
-def for_each_count(play: Callable[[Table, Game], None], table: Table, game: Game) -> None:
+def for_each_count(play: Callable[[Lane, Game], None], lane: Lane, game: Game) -> None:
     """Compiles a copy of a hot loop for each number of players, and runs the one that applies."""
     for players in game.player_counts:
         if game.players == players:
-            play(table, for_players(game, players))
+            play(lane, for_players(game, players))
 
 
-def play_at_random(job: Job, table: Table, watched: Game) -> None:
+def play_at_random(job: Job, lane: Lane, watched: Game) -> None:
     """The fast loop: no bots, no log, nobody watching. Lanes wait for each other, to start each round together."""
     game = given(watched, "watching", False)
-    while anywhere(not (game.over or game.on_detour)) and not anywhere(table.moves >= codes.MAX_MOVES):
+    while anywhere(not (game.over or game.on_detour)) and not anywhere(lane.moves >= codes.MAX_MOVES):
         astray = not (at_round_start(game) or game.over or game.on_detour)
         if anywhere(astray):
             if astray:
-                random_step(table, game)
+                random_step(lane, game)
         elif at_round_start(game):
-            for_each_count(random_rounds, table, game)
+            for_each_count(random_rounds, lane, game)
     # A few lanes on a detour would hold up the rest. They stay unfinished, until half of all lanes are on it.
-    waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(table.active)
+    waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(lane.active)
     if game.on_detour and not (waits or game.over):
-        for_each_count(random_detour, table, game)
-    if table.moves >= codes.MAX_MOVES:
-        fail(table, game, codes.ENDLESS_DEAL)
+        for_each_count(random_detour, lane, game)
+    if lane.moves >= codes.MAX_MOVES:
+        fail(lane, game, codes.ENDLESS_DEAL)

@@ -2,7 +2,7 @@
 
 from simcards.compiler.unsafe import run, single, view_of
 from simcards.engine.bot_play import next_move, play_with_bots
-from simcards.engine.job import WHOLE_WIN, Job, Table
+from simcards.engine.job import WHOLE_WIN, Job, Lane
 from simcards.engine.playing import check_turn, copy
 from simcards.engine.random_play import play_at_random
 from simcards.engine.running import score, win_share
@@ -11,49 +11,49 @@ from simcards.model.game import Game, Seat, settle_deal
 from simcards.model.strategy import CERTAIN, ahead
 
 
-def enter(job: Job, table: Table, game: Game) -> None:
-    """Sets the game to the asker's view of it, with the cards of `table.world`."""
+def enter(job: Job, lane: Lane, game: Game) -> None:
+    """Sets the game to the asker's view of it, with the cards of `lane.world`."""
     copy(single(game, job.view), game)
     for seat in game.seats:
-        game.hands[seat] = table.world[seat]
-    game.undealt = table.world[MAX_SEATS]
+        game.hands[seat] = lane.world[seat]
+    game.undealt = lane.world[MAX_SEATS]
 
 
-def step(job: Job, table: Table, game: Game) -> None:
-    """Makes `table.move`, and leaves the next seat's legal moves in `table.legal`."""
+def step(job: Job, lane: Lane, game: Game) -> None:
+    """Makes `lane.move`, and leaves the next seat's legal moves in `lane.legal`."""
     if not job.plain:
-        game.reveal(table.move)
-    game.play(table.move)
+        game.reveal(lane.move)
+    game.play(lane.move)
     if not game.over:
-        table.legal = game.legal(game.hands[game.turn])
-        check_turn(table, game, table.legal)
+        lane.legal = game.legal(game.hands[game.turn])
+        check_turn(lane, game, lane.legal)
 
 
-def suggest(job: Job, table: Table, game: Game) -> None:
-    next_move(job, table, game)
+def suggest(job: Job, lane: Lane, game: Game) -> None:
+    next_move(job, lane, game)
 
 
-def play_out(job: Job, table: Table, game: Game) -> None:
-    """Finishes the deal, at random or by `table.choosers`, and leaves what the asker gets in `table`.
+def play_out(job: Job, lane: Lane, game: Game) -> None:
+    """Finishes the deal, at random or by `lane.choosers`, and leaves what the asker gets in `lane`.
 
     `points` is its score. `value` is the same, signed so that more is better; or, for a guided playout in a match, its
     chance of winning that, out of CERTAIN.
     """
-    table.moves = 0
+    lane.moves = 0
     if job.plain:
-        run(play_at_random, job, table, game)
+        run(play_at_random, job, lane, game)
     else:
-        run(play_with_bots, job, table, game)
-    run(score, job, table, game)
-    table.points = game.scores[table.asker]
-    table.value = -table.points if game.low_wins else table.points
+        run(play_with_bots, job, lane, game)
+    run(score, job, lane, game)
+    lane.points = game.scores[lane.asker]
+    lane.value = -lane.points if game.low_wins else lane.points
     if game.in_match and not job.plain:
         winners = settle_deal(game)
-        outlook = table.edition.adviser("outlook") or plain_outlook
+        outlook = lane.edition.adviser("outlook") or plain_outlook
         if winners:
-            table.value = win_share(winners, table.asker) * (CERTAIN // WHOLE_WIN)
+            lane.value = win_share(winners, lane.asker) * (CERTAIN // WHOLE_WIN)
         else:
-            table.value = outlook(view_of(game, False), table.asker)
+            lane.value = outlook(view_of(game, False), lane.asker)
 
 
 def plain_outlook(view: Game, seat: Seat) -> int:
@@ -67,12 +67,12 @@ def plain_outlook(view: Game, seat: Seat) -> int:
     return chance
 
 
-def weigh(job: Job, table: Table, game: Game) -> None:
-    """Leaves in `table.value` 0 for a world that does not fit, and else how plausible it is, out of CERTAIN."""
-    table.value = CERTAIN if game.fits() else 0
-    plausibility = table.edition.adviser("plausibility")
-    if plausibility is not None and table.value and table.chooser:
+def weigh(job: Job, lane: Lane, game: Game) -> None:
+    """Leaves in `lane.value` 0 for a world that does not fit, and else how plausible it is, out of CERTAIN."""
+    lane.value = CERTAIN if game.fits() else 0
+    plausibility = lane.edition.adviser("plausibility")
+    if plausibility is not None and lane.value and lane.chooser:
         for seat in game.seats:
-            if seat != table.asker:
-                suits = plausibility(view_of(game, False), seat, game.hands[seat] | table.plays[seat])
-                table.value = max(table.value * suits // CERTAIN, 1)
+            if seat != lane.asker:
+                suits = plausibility(view_of(game, False), seat, game.hands[seat] | lane.plays[seat])
+                lane.value = max(lane.value * suits // CERTAIN, 1)

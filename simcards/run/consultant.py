@@ -13,7 +13,7 @@ from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.fields import MAX_SEATS, as_int64, layout
 from simcards.model.game import Moves
-from simcards.run.play import JOB, TABLE, StoppedError, chooser_words, raise_faults, tree_size
+from simcards.run.play import JOB, LANE, StoppedError, chooser_words, raise_faults, tree_size
 from simcards.run.referee import Referee
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
@@ -51,7 +51,7 @@ class Consultant:
         for name, spec in shape.fields.items():
             values = getattr(game, name) if spec.size else [getattr(game, name)]
             words[shape.slots[name] : shape.slots[name] + len(values)] = map(as_int64, values)
-        table = np.zeros(TABLE.size, dtype=np.int64)
+        table = np.zeros(LANE.size, dtype=np.int64)
         table[[T.a, T.b]] = [as_int64(word) for word in rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)]
         table[T.plays : T.plays + game.players] = referee.plays
         return table, np.array(words, dtype=np.int64)
@@ -65,7 +65,7 @@ class Consultant:
     def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
         """The move of the bot in the seat to move, and the moves that its habits allowed."""
         table, game = self._frames(referee, luck)
-        table[TABLE.span("choosers")] = chooser_words(self.setup)
+        table[LANE.span("choosers")] = chooser_words(self.setup)
         self.engine.call(searching.suggest, self.job, table, game, settings_of(referee.game))
         self._check(table)
         return int(table[T.move]), int(table[T.legal])

@@ -10,7 +10,7 @@ from simcards.compiler import native
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
 from simcards.engine import running
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel, kernel, settings_of
 from simcards.model.cards import in_order
 from simcards.model.columns import columns, measures
@@ -21,7 +21,7 @@ from simcards.search.searcher import Searcher, search_address
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 
-JOB, TABLE = layout(Job), layout(Table)
+JOB, LANE = layout(Job), layout(Lane)
 
 
 class StoppedError(Exception):
@@ -62,7 +62,7 @@ def kernel_for(setup: Setup) -> Kernel:
 
 
 def chooser_words(setup: Setup, budgets: bool = False) -> Int64s:
-    words = np.zeros(len(TABLE.span("choosers")), dtype=np.int64)
+    words = np.zeros(len(LANE.span("choosers")), dtype=np.int64)
     for seat, player in enumerate(setup.seated):
         for kind, chooser in enumerate(player.choosers):
             words[seat * MAX_DECISIONS + kind] = chooser.budget if budgets else chooser.word
@@ -121,7 +121,7 @@ def _sums(setup: Setup, count: int, table: Int64s) -> Sums:
     totals = table.sum(axis=1).tolist()
 
     def words(name: str) -> list[int]:
-        return [totals[slot] for slot in TABLE.span(name)]
+        return [totals[slot] for slot in LANE.span(name)]
 
     by_seat = zip(*map(words, ("score_sums", "score_squares", "win_sums", "win_squares")), strict=True)
     terms, wanted = words("measure_sums"), len(measures(setup.edition.game, setup.in_match))
@@ -142,9 +142,9 @@ def play(
     """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
     in words; if that is too little, the games are played again with more."""
     engine, (template, choosers, settings) = kernel_for(setup), _template(setup, rows and facts)
-    job, table, game = template.copy(), engine.frame(Table), engine.frame(setup.edition.game)
+    job, table, game = template.copy(), engine.allocate(Lane), engine.allocate(setup.edition.game)
     stop = np.zeros(1, dtype=np.int64) if stop is None else stop
-    table[TABLE.span("choosers")] = choosers[:, None]
+    table[LANE.span("choosers")] = choosers[:, None]
     cells = np.empty((len(columns(setup.edition.game, setup.players, setup.in_match)) if rows else 0, count), np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
     watched = log or choosers.any()
@@ -162,12 +162,12 @@ def play(
 
     if stop[0]:
         raise StoppedError
-    faults, complaint = table[TABLE.slots["fault"]], JOB.slots["complaint"]
+    faults, complaint = table[LANE.slots["fault"]], JOB.slots["complaint"]
     complaints = job[complaint] or (searcher.job[complaint] if searcher else 0)
     if complaints or faults.any():
         lane = int(np.argmax(faults != 0))
-        where = f"in {setup.unit} {first + table[TABLE.slots['index'], lane]}" if faults.any() else f"in {setup.game}"
-        raise_faults(setup, engine, complaints, faults[lane], where, table[TABLE.slots["culprit"], lane])
+        where = f"in {setup.unit} {first + table[LANE.slots['index'], lane]}" if faults.any() else f"in {setup.game}"
+        raise_faults(setup, engine, complaints, faults[lane], where, table[LANE.slots["culprit"], lane])
     if log and logs[:, 0].max() > log:
         return play(setup, first, count, stop, rows=rows, log=int(logs[:, 0].max()))
     return Batch(_sums(setup, count, table), cells, logs)

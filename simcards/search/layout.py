@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 
@@ -42,4 +42,4 @@ def _slots(record: type) -> Any:
 
 
 # Fields of `Game` come first in every game, so these hold for all.
-G, T, J = _slots(Game), _slots(Table), _slots(Job)
+G, T, J = _slots(Game), _slots(Lane), _slots(Job)

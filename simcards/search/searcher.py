@@ -8,7 +8,7 @@ import numpy as np
 
 from simcards.compiler import native
 from simcards.engine import searching
-from simcards.engine.job import Job, Table
+from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import kernel, settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
@@ -52,18 +52,18 @@ class Searcher:
             "keep": keep,
             "settings": settings_of(game),
             "job": self.job,
-            "seen": narrow.frame(edition.game),
-            "game": narrow.frame(edition.game),
-            "table": narrow.frame(Table),
-            "wide_game": wide.frame(edition.game),
-            "wide_table": wide.frame(Table),
+            "seen": narrow.allocate(edition.game),
+            "game": narrow.allocate(edition.game),
+            "table": narrow.allocate(Lane),
+            "wide_game": wide.allocate(edition.game),
+            "wide_table": wide.allocate(Lane),
             "ways": np.empty(MAX_WAYS),
             "nodes": np.empty((tree_size + 1) * NODE_WORDS, dtype=np.int64),
         }
         self._stop = stop
         self.job[J.stop], self.job[J.view] = stop.ctypes.data, memory["seen"].ctypes.data
         for table in (memory["table"], memory["wide_table"]):
-            table[layout(Table).slots["active"]] = 1
+            table[layout(Lane).slots["active"]] = 1
 
         self.work = work = np.zeros((), dtype=WORK)
         for name, block in memory.items():
