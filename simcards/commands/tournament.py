@@ -48,7 +48,7 @@ class RoundRobin:
         means = {
             bot: np.sum([edges[bot, field][0] for field in self.bots if field != bot], axis=0) for bot in self.bots
         }
-        found: dict[Any, Moments] = {pair: Moments.of(*scaled) for pair, scaled in edges.items()}
+        found: dict[Any, Moments] = {pair: played.moments(payoffs)["edge"] for pair, played in self.contests.items()}
         found |= {bot: Moments.of(mean, divisor) for bot, mean in means.items()}
         return found | {("gap", *pair): Moments.of(means[pair[0]] - means[pair[1]], divisor) for pair in edges}
 

@@ -1,8 +1,9 @@
-"""A hero against a baseline. Each deal is played with both, on the same cards and the same luck."""
+"""A hero against a baseline. Each game is played with both, on the same cards and the same luck."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,80 +11,163 @@ from simcards.engine.job import WHOLE_WIN
 from simcards.run.play import outcomes
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Moments, add_up
+from simcards.stats.estimates import UNLIMITED, Limits, Moments, add_up
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.parsing import whole_number
 
 DUEL_CHUNK = 1 << 15
-Scaled = tuple[Int64s, int]  # a value for each game, times a divisor that keeps it whole
+
+EDGE = "edge"  # what the hero gains over the baseline
+LEAD = "lead"  # the hero's result less the mean of the other seats, in its own games
+HARM = "harm"  # what the other seats lose by the hero, on average
+Gain = str | int  # one of those, or a seat's number for the edge in that seat
+
+EXACTLY_ZERO: Limits = (0.0, 0.0)
+
+
+class Scaled(NamedTuple):
+    """A value for each game, times a divisor that keeps it whole."""
+
+    values: Int64s
+    divisor: int
+
+
+class Pairing(NamedTuple):
+    """Two line-ups that differ only in who sits in the hero's seat."""
+
+    seat: int
+    with_hero: Setup
+    with_baseline: Setup
 
 
 class Payoffs(dict[Setup, Int64s]):
-    """What each seat gets in a chunk of games, signed so that more is better. Each line-up is played once."""
+    """What each seat gets in a chunk of games, signed so that more is better. Each line-up is played once.
+
+    A deal pays its score, and a match the share of the win, in parts of `WHOLE_WIN`.
+    """
 
     def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
         self.chunk = first, count, stop
+        self.out_of_range: set[Setup] = set()  # the line-ups in which a score broke the game's `score_range`
 
     def __missing__(self, setup: Setup) -> Int64s:
         scores, wins = outcomes(setup, *self.chunk)
-        self[setup] = wins if setup.in_match else -scores if setup.edition.game.low_wins else scores
+        if setup.in_match:
+            self[setup] = wins
+            return wins
+        least, most = setup.score_range()
+        if scores.min() < least or scores.max() > most:
+            self.out_of_range.add(setup)
+        self[setup] = -scores if setup.edition.game.low_wins else scores
         return self[setup]
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The hero against the baseline, in the same seats, at a table of the set-up's bots."""
+    """The hero against the baseline, in the same seats, among the set-up's bots. It is a task that gives `moments`."""
 
-    table: Setup
+    setup: Setup
     hero: str
     baseline: str
     ally: str | None = None
-    seat: int | None = None
+    seat: int | None = None  # None: every seat in turn
+
+    @property
+    def table(self) -> Setup:
+        """Another name for `setup`."""
+        return self.setup
+
+    @property
+    def field(self) -> str:
+        return self.setup.bots[0]
 
     @cached_property
-    def pairs(self) -> list[tuple[int, Setup, Setup]]:
-        """The hero's seat, its game, and the baseline's."""
-        found, seats = [], range(self.table.players)
+    def pairs(self) -> list[Pairing]:
+        """Every way to seat the hero, and its ally if it has one."""
+        seats = range(self.setup.players)
+        found = []
         for seat in seats if self.seat is None else [self.seat]:
-            for helper in [other for other in seats if other != seat] if self.ally else [None]:
-                bots = [self.ally or bot if other == helper else bot for other, bot in enumerate(self.table.bots)]
-                games = (
-                    replace(self.table, bots=(*bots[:seat], bot, *bots[seat + 1 :]))
-                    for bot in (self.hero, self.baseline)
-                )
-                found.append((seat, next(games), next(games)))
+            allies = [{other: self.ally} for other in seats if other != seat] if self.ally else [{}]
+            for ally in allies:
+                with_hero, with_baseline = ally | {seat: self.hero}, ally | {seat: self.baseline}
+                found.append(Pairing(seat, self._seating(with_hero), self._seating(with_baseline)))
         return found
+
+    def _seating(self, newcomers: dict[int, str]) -> Setup:
+        return replace(self.setup, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(self.setup.bots)))
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return tuple(dict.fromkeys(setup for _, *games in self.pairs for setup in games))
+        return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
-    def measures(self, payoffs: Payoffs) -> dict[Any, Scaled]:
-        """Game by game: `edge`, `lead`, `harm` (what the other seats lose by the hero), and the edge in each seat."""
-        scale, others = WHOLE_WIN if self.table.in_match else 1, self.table.players - 1
-        terms: dict[Any, list[Int64s]] = {"edge": [], "lead": [], "harm": []}
-        for seat, with_hero, without in self.pairs:
-            own, theirs = payoffs[with_hero][seat], payoffs[with_hero].sum(axis=0) - payoffs[with_hero][seat]
-            gain = own - payoffs[without][seat]
-            terms["edge"].append(gain)
-            terms["lead"].append(others * own - theirs)
-            terms["harm"].append(payoffs[without].sum(axis=0) - payoffs[without][seat] - theirs)
-            terms.setdefault(seat, []).append(gain)
-        per_other = {"lead": others, "harm": others}
+    def measures(self, payoffs: Payoffs) -> dict[Gain, Scaled]:
+        """Each gain, game by game, as a mean over the pairs."""
+        others = self.setup.players - 1
+        terms: dict[Gain, list[Int64s]] = defaultdict(list)
+        for seat, with_hero, with_baseline in self.pairs:
+            hero, baseline = payoffs[with_hero][seat], payoffs[with_baseline][seat]
+            around_hero = payoffs[with_hero].sum(axis=0) - hero
+            around_baseline = payoffs[with_baseline].sum(axis=0) - baseline
+            edge = hero - baseline
+            terms[EDGE].append(edge)
+            terms[LEAD].append(others * hero - around_hero)
+            terms[HARM].append(around_baseline - around_hero)
+            terms[seat].append(edge)
+        whole = WHOLE_WIN if self.setup.in_match else 1
         return {
-            key: (np.sum(parts, axis=0), len(parts) * scale * per_other.get(key, 1)) for key, parts in terms.items()
+            gain: Scaled(np.sum(parts, axis=0), len(parts) * whole * (others if gain in (LEAD, HARM) else 1))
+            for gain, parts in terms.items()
         }
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[Any, Moments]:
-        return {key: Moments.of(*scaled) for key, scaled in self.measures(Payoffs(first, count, stop)).items()}
+    def limits(self, gain: Gain = EDGE) -> Limits:
+        """What one game's gain could be, in points or in win share. For deals this trusts the `score_range`."""
+        is_zero = self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
+        if is_zero:
+            return EXACTLY_ZERO
+        if self.setup.in_match:
+            return self._share_limits(gain)
+        least, most = self.setup.score_range()
+        return least - most, most - least
 
-    def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[Any, Moments]:
+    def _fills_every_seat(self, bot: str) -> bool:
+        """Whether seating this bot in each seat in turn gives the same game every time."""
+        return self.seat is None and bot == self.field and self.ally in (None, bot)
+
+    def _share_limits(self, gain: Gain) -> Limits:
+        """The seats' shares of a win add up to 1."""
+        players = self.setup.players
+        if gain == LEAD:
+            return -1 / (players - 1), 1.0
+        least, most = -1.0, 1.0
+        if gain in (EDGE, HARM) and self._fills_every_seat(self.baseline):
+            least, most = -1 / players, 1 - 1 / players  # the baseline gets exactly an even share
+        if gain == HARM:
+            return least / (players - 1), most / (players - 1)
+        return least, most
+
+    def limits_in(self, payoffs: Payoffs, gain: Gain = EDGE) -> Limits:
+        """The `limits`, unless these games showed that they rest on a wrong `score_range`."""
+        limits = self.limits(gain)
+        if limits == EXACTLY_ZERO or payoffs.out_of_range.isdisjoint(self.setups):
+            return limits
+        return UNLIMITED
+
+    def moments(self, payoffs: Payoffs) -> dict[Gain, Moments]:
+        """The `measures`, summed, with their limits."""
+        measured = self.measures(payoffs)
+        return {gain: Moments.of(*scaled, limits=self.limits_in(payoffs, gain)) for gain, scaled in measured.items()}
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[Gain, Moments]:
+        return self.moments(Payoffs(first, count, stop))
+
+    def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[Gain, Moments]:
         return add_up(schedule.results(self, numbers, label, DUEL_CHUNK))
 
 
 def contest(
     setup: Setup, hero: str, field: str, baseline: str | None = None, ally: str | None = None, seat: object = None
 ) -> Contest:
+    """A contest from the names and the seat as a user gives them. Without a baseline, the field's bot is that."""
     return Contest(
         setup.with_bots([field]),
         setup.bot_name(hero),

@@ -1,46 +1,48 @@
 """Estimates with intervals, from exact sums, so that the order of summing cannot change a digit."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import NormalDist
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-ALPHA = 0.05
+from simcards.stats.bounds import UNLIMITED as UNLIMITED
+from simcards.stats.bounds import Limits as Limits
+from simcards.stats.bounds import Sketch, lower_bound, upper_bound
+from simcards.stats.quantiles import student
 
-Limits = tuple[float, float]  # the least and the most that a quantity could be; either may be infinite
-UNLIMITED: Limits = (-math.inf, math.inf)
+ALPHA = 0.05
+SHARE: Limits = (0.0, 1.0)
+ROUNDING = 1e-9  # a value may pass a limit by this share of its size, since limits are rounded floats
+
+Key = TypeVar("Key")
+Numbers = NDArray[np.int64] | NDArray[np.float64]
 
 
 def critical(count: int, alpha: float = ALPHA) -> float:
     """The two-sided point of Student's t for a sample of `count`."""
-    freedom = count - 1
-    if freedom < 300:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(freedom, 1 - alpha / 2))
-    z = NormalDist().inv_cdf(1 - alpha / 2)  # the series is good to seven digits here, and spares the import
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    return student(count - 1, alpha) if count > 1 else math.inf
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its interval, 95% unless said. What one game or none cannot tell is infinite or NaN, and null in
-    JSON."""
+    """A mean and its interval, 95% unless said. What the games cannot tell is infinite or NaN, and null in JSON."""
 
     mean: float
     low: float
     high: float
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        """For independent samples."""
+        """For independent samples. Each end joins the two margins that pull its way, so a skew carries over."""
         mean = self.mean - other.mean
+        if math.isnan(mean):
+            return NOTHING
         under = math.hypot(self.mean - self.low, other.high - other.mean)
-        return Estimate(mean, mean - under, mean + math.hypot(self.high - self.mean, other.mean - other.low))
+        over = math.hypot(self.high - self.mean, other.mean - other.low)
+        return Estimate(mean, mean - under, mean + over)
 
     def less(self, other: "Estimate") -> "Estimate":
         """Every difference that the two intervals allow, however the samples depend on each other."""
@@ -64,52 +66,66 @@ NOTHING = Estimate(math.nan, -math.inf, math.inf)
 
 
 def finite(value: float) -> float | None:
+    """For JSON, which has no infinity, no NaN and no use for a negative zero."""
     return value + 0.0 if math.isfinite(value) else None
 
 
+def _allows(limits: Limits, value: float) -> bool:
+    slack = ROUNDING * abs(value)
+    return limits[0] - slack <= value <= limits[1] + slack
+
+
+def _estimate(sample: Sketch, limits: Limits, alpha: float) -> Estimate:
+    low, high = lower_bound(sample, limits, alpha / 2), upper_bound(sample, limits, alpha / 2)
+    return Estimate(sample.mean, min(low, sample.mean), max(high, sample.mean)).within(limits)
+
+
 def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Estimate:
+    """Student's interval, which holds only for a large sample that is not badly skewed."""
     radius = critical(count, alpha) * stderr if count > 1 else math.inf
     return Estimate(mean, mean - radius, mean + radius)
 
 
 @dataclass(frozen=True)
 class Moments:
+    """Exact sums of a sample's values. Those of two samples add up to those of both."""
+
     count: int = 0
     total: Fraction = Fraction(0)
     squares: Fraction = Fraction(0)
-    least: float = math.inf
+    least: float = math.inf  # of the values seen; these two keep their defaults if only sums were given
     most: float = -math.inf
     limits: Limits = UNLIMITED  # of one value
 
     @staticmethod
     def summed(count: int, total: int, squares: int, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
+        """Of values that were multiplied by `divisor` before they were summed."""
         return Moments(count, Fraction(total, divisor), Fraction(squares, divisor**2), limits=limits)
 
     @staticmethod
-    def of(values: NDArray[Any], divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
-        """Of `values / divisor`. Floats are summed exactly too, as the fractions that they are."""
+    def of(values: Numbers, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
+        """Of `values / divisor`, which `limits` are about. Floats are summed exactly too."""
         if not len(values):
             return Moments(limits=limits)
         least, most = values.min().item(), values.max().item()
         if values.dtype == np.int64 and max(-least, most) ** 2 * len(values) < 2**63:
-            total, squares, scale = int(values.sum()), int(values @ values), 1
+            total, squares = Fraction(int(values.sum())), Fraction(int(values @ values))
         else:
-            distinct, counts = np.unique(values, return_counts=True)
-            ratios = [value.as_integer_ratio() for value in distinct.tolist()]
-            scale = max(bottom for _, bottom in ratios)
-            terms = [
-                (top * (scale // bottom), times) for (top, bottom), times in zip(ratios, counts.tolist(), strict=True)
-            ]
-            total, squares = sum(top * times for top, times in terms), sum(top * top * times for top, times in terms)
-        scale *= divisor
-        return Moments(
-            len(values), Fraction(total, scale), Fraction(squares, scale**2), least / divisor, most / divisor, limits
-        )
+            total, squares = _exact_sums(values)
+        return Moments(len(values), total / divisor, squares / divisor**2, least / divisor, most / divisor, limits)
 
     def __add__(self, other: "Moments") -> "Moments":
-        sums = self.count + other.count, self.total + other.total, self.squares + other.squares
+        if not self.count:
+            return other
+        if not other.count:
+            return self
         return Moments(
-            *sums, min(self.least, other.least), max(self.most, other.most), self.limits if self.count else other.limits
+            self.count + other.count,
+            self.total + other.total,
+            self.squares + other.squares,
+            min(self.least, other.least),
+            max(self.most, other.most),
+            (min(self.limits[0], other.limits[0]), max(self.limits[1], other.limits[1])),
         )
 
     @property
@@ -117,20 +133,45 @@ class Moments:
         return float(self.total / self.count) if self.count else math.nan
 
     @property
+    def _scatter(self) -> Fraction:
+        """The sum of the squared distances from the mean."""
+        return self.squares - self.total**2 / self.count
+
+    @property
     def deviation(self) -> float:
-        return math.sqrt((self.squares - self.total**2 / self.count) / (self.count - 1)) if self.count > 1 else math.nan
+        return math.sqrt(self._scatter / (self.count - 1)) if self.count > 1 else math.nan
 
     @property
     def stderr(self) -> float:
         return self.deviation / math.sqrt(max(self.count, 1))
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
-        return around(self.mean, self.stderr, self.count, alpha).within(self.limits)
+        """The mean, with an interval that does not rest on the limits if the sample broke them."""
+        if not self.count:
+            return NOTHING
+        mean = self.mean
+        seen = (self.least, self.most) if self.least <= self.most else (mean,)
+        sample = Sketch(self.count, mean, float(self._scatter / self.count), max(abs(end - mean) for end in seen))
+        limits_hold = all(_allows(self.limits, end) for end in seen)
+        return _estimate(sample, self.limits if limits_hold else UNLIMITED, alpha)
 
 
-def add_up(parts: Any) -> dict[Any, Moments]:
+def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
+    """The sum of the values and that of their squares, with no rounding and no overflow."""
+    distinct, counts = np.unique(values, return_counts=True)
+    ratios = [value.as_integer_ratio() for value in distinct.tolist()]
+    scale = max(bottom for _, bottom in ratios)  # each is a power of two, so all divide the largest
+    total = squares = 0
+    for (top, bottom), times in zip(ratios, counts.tolist(), strict=True):
+        whole = top * (scale // bottom)
+        total += whole * times
+        squares += whole * whole * times
+    return Fraction(total, scale), Fraction(squares, scale**2)
+
+
+def add_up(parts: Iterable[Mapping[Key, Moments]]) -> dict[Key, Moments]:
     """Sums dictionaries of moments, key by key."""
-    total: dict[Any, Moments] = {}
+    total: dict[Key, Moments] = {}
     for part in parts:
         for key, moments in part.items():
             total[key] = total.get(key, Moments()) + moments
@@ -147,34 +188,57 @@ def ratio(
     *,
     limits: Limits = UNLIMITED,
 ) -> Estimate:
-    """A ratio of two sums over independent games, by the delta method."""
-    if bottom == 0:
+    """A ratio of two sums of whole numbers over `count` independent games. `limits` are those of one game's ratio.
+
+    It is the mean of the games' own ratios, each weighted by its bottom. Uneven weights make the sample worth fewer
+    games, and a game with a bottom of 0 is worth none.
+    """
+    if not count or not bottom:
         return NOTHING
     value = Fraction(top, bottom)
-    residual = top_squares - 2 * value * products + value**2 * bottom_squares
-    return around(float(value), math.sqrt(residual * count / max(count - 1, 1)) / abs(bottom), count).within(limits)
+    scatter = top_squares - 2 * value * products + value**2 * bottom_squares
+    one_more = abs(bottom) / bottom_squares  # what 1 more on top adds to the ratio of a game of the usual weight
+    sample = Sketch(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares), one_more)
+    return _estimate(sample, limits if _allows(limits, sample.mean) else UNLIMITED, ALPHA)
 
 
 def proportion(hits: int, trials: int, alpha: float = ALPHA) -> Estimate:
     """The exact interval of Clopper and Pearson."""
-    from scipy.special import betaincinv
-
-    if not trials:
-        return NOTHING
-    low = float(betaincinv(hits, trials - hits + 1, alpha / 2)) if hits else 0.0
-    high = float(betaincinv(hits + 1, trials - hits, 1 - alpha / 2)) if hits < trials else 1.0
-    return Estimate(hits / trials, low, high)
+    return Moments.summed(trials, hits, hits, limits=SHARE).estimate(alpha)
 
 
-def jackknife(blocks: NDArray[Any], statistic: Callable[[NDArray[Any]], float]) -> Estimate:
-    """For a smooth function of sums. `blocks` holds those sums for each of several independent blocks of games."""
+def jackknife(
+    blocks: NDArray[np.float64],
+    statistic: Callable[[NDArray[np.float64]], float],
+    *,
+    limits: Limits = UNLIMITED,
+    games: int | None = None,
+) -> Estimate:
+    """For a smooth function of sums. `blocks` holds those sums for each of several independent blocks of games.
+
+    `limits` are those of the statistic. Given the number of `games` in all the blocks, the interval also allows for a
+    game unlike any that was seen, which matters in a small sample.
+    """
     whole, count = blocks.sum(axis=0), len(blocks)
     with np.errstate(all="ignore"):
-        value, left_out = float(statistic(whole)), np.array([statistic(whole - block) for block in blocks])
-        return around(value, math.sqrt(count - 1) * float(left_out.std()), count) if math.isfinite(value) else NOTHING
+        value = float(statistic(whole))
+        left_out = np.array([statistic(whole - block) for block in blocks])
+        stderr = math.sqrt(count - 1) * float((left_out - left_out[0]).std()) if count > 1 else math.nan
+    if not math.isfinite(value):
+        return NOTHING
+    if not math.isfinite(stderr):
+        return Estimate(value, *UNLIMITED).within(limits)
+    found = around(value, stderr, count)
+    if games or not stderr:
+        size = games or count
+        wary = _estimate(Sketch(size, value, stderr**2 * size), UNLIMITED, ALPHA)
+        found = Estimate(value, min(found.low, wary.low), max(found.high, wary.high))
+    return found.within(limits)
 
 
 def materiality(estimate: Estimate, threshold: float) -> str:
     """Whether a difference matters. The interval should allow for the number of differences looked at."""
     size = abs(estimate)
-    return "material" if size.low > threshold else "negligible" if size.high <= threshold else "not resolved"
+    if size.low > threshold:
+        return "material"
+    return "negligible" if size.high <= threshold else "not resolved"

@@ -31,7 +31,7 @@ def test_edge_and_lead_by_their_definitions():
     leads = np.array([np.delete(game, seat, axis=1).mean(axis=1) - game[:, seat] for seat, game in enumerate(games)])
     result = simcards.duel("hearts", hero="heuristic", deals=400)
     assert (result.edge.mean, result.lead.mean) == pytest.approx((gains.mean(), leads.mean()))
-    assert result.edge.high - result.edge.mean == pytest.approx(1.9659 * gains.mean(axis=0).std(ddof=1) / 20, rel=1e-4)
+    assert result.edge.high == pytest.approx(Moments.of(gains.sum(axis=0), 4, (-26, 26)).estimate().high)
     assert result.seats["mean"].to_list() == pytest.approx(gains.mean(axis=1))
     assert simcards.duel("hearts", hero="heuristic", seat=2, deals=400).edge.mean == pytest.approx(gains[2].mean())
 
@@ -49,7 +49,7 @@ def test_intervals_cover_the_truth_95_times_in_100():
     edges = [
         simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(600)
     ]
-    assert 0.925 <= np.mean([edge.low <= 1 <= edge.high for edge in edges]) <= 0.975
+    assert np.mean([edge.low <= 1 <= edge.high for edge in edges]) >= 0.95
 
 
 def test_critical_values():
