@@ -1,20 +1,27 @@
 """How far the true mean could lie from a sample's. docs/intervals.md says what is guaranteed.
 
-Gaffke's bound gives the sample's values random weights, along with one more value at the limit, which stands for all
-that the sample may have missed. Sums do not tell the sample's shape, so we take the one that leans most towards the
-limit: some values at the limit, and all the others equal. For that shape Gaffke's bound is Clopper and Pearson's.
+Gaffke's bound gives random weights to the sample's values and to one extreme value, which stands for all that the
+sample may have missed. Sums do not tell the sample's shape, so we take the one that leans most towards that extreme:
+some values at the extreme, and all the others equal. For that shape Gaffke's bound is Clopper and Pearson's.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simcards.stats.quantiles import beta_log_odds, logistic, student
 
 Limits = tuple[float, float]  # the least and the most that a quantity could be; either may be infinite
 UNLIMITED: Limits = (-math.inf, math.inf)
 
-UNSEEN_DEVIATIONS = 4  # with no limit, an unseen value is taken to lie at least this many deviations from the mean
-FEWEST_FOR_SPREAD = 1.5  # a sample that is worth fewer values than this tells nothing of their spread
+# The extreme is the limit, but a steady sample may bring it nearer. The last two are multiples of `Sketch.farthest`.
+STEADY_VALUES = 5  # a sample is steady if its farthest value makes no more than one part in this many of its variance
+STEADY_REACH = 3  # the extreme then lies no farther than this
+JACKPOT_REACH = 50  # unless the limit is beyond this, which is the mark of a rare prize
+
+# Where a limit is unknown, the extreme is a guess.
+UNSEEN_DEVIATIONS = 4  # it lies at least this many standard deviations from the mean
+FEWEST_VARIED = 1.5  # no guess is made from a sample that is worth fewer values
+FEWEST_EQUAL = 5  # nor from fewer than this, if all are equal
 
 
 @dataclass(frozen=True)
@@ -24,41 +31,48 @@ class Sketch:
     size: float  # how many independent values it is worth
     mean: float
     variance: float  # the mean squared distance from the mean
-    farthest: float = 0.0  # the distance from the mean of the farthest value, as far as that is known
+    farthest: float = 0.0  # the distance of the farthest value from the mean, or 0 if that is not known
 
 
 def lower_bound(sample: Sketch, limits: Limits, tail: float) -> float:
     """A value that exceeds the true mean in at most the share `tail` of samples."""
-    mirrored = Sketch(sample.size, -sample.mean, sample.variance, sample.farthest)
-    return 0.0 - upper_bound(mirrored, (-limits[1], -limits[0]), tail)
+    return 0.0 - upper_bound(replace(sample, mean=-sample.mean), (-limits[1], -limits[0]), tail)
 
 
 def upper_bound(sample: Sketch, limits: Limits, tail: float) -> float:
     """A value that the true mean exceeds in at most the share `tail` of samples."""
     least, most = limits
-    if math.isfinite(most):
+    reach = _reach_within(sample, most) if math.isfinite(most - least) else _guessed_reach(sample, least)
+    if sample.mean + reach >= most:
         return _bound_below(most, sample, tail)
-    if sample.size < FEWEST_FOR_SPREAD:
-        return math.inf
     ordinary = sample.mean + student(sample.size - 1, 2 * tail) * math.sqrt(sample.variance / (sample.size - 1))
-    return max(ordinary, _bound_below(sample.mean + _likely_reach(sample, least), sample, tail))
+    return min(max(ordinary, _bound_below(sample.mean + reach, sample, tail)), most)
 
 
-def _bound_below(most: float, sample: Sketch, tail: float) -> float:
-    room = most - sample.mean
-    if room <= 0:
-        return most
-    drop = sample.variance / room  # from the mean down to the values that are not at the limit
-    at_limit, others = sample.size * drop / (drop + room), sample.size * room / (drop + room)
-    log_odds = beta_log_odds(tail, others, at_limit + 1)
-    bound = (sample.mean - drop) * logistic(log_odds) + most * logistic(-log_odds)
-    return min(max(bound, sample.mean), most)
+def _reach_within(sample: Sketch, most: float) -> float:
+    """How far above the mean to put the extreme, where both limits are known. Infinity stands for the limit."""
+    steady = sample.size * sample.variance >= STEADY_VALUES * sample.farthest**2 > 0
+    if steady and most - sample.mean <= JACKPOT_REACH * sample.farthest:
+        return STEADY_REACH * sample.farthest
+    return math.inf
 
 
-def _likely_reach(sample: Sketch, least: float) -> float:
-    """A guess at how far above the mean an unseen value lies, where nothing limits it."""
+def _guessed_reach(sample: Sketch, least: float) -> float:
+    """How far above the mean to put the extreme, where a limit is unknown. Infinity stands for the limit."""
+    if sample.size < (FEWEST_VARIED if sample.variance else FEWEST_EQUAL):
+        return math.inf
     if not sample.variance:
         return max(abs(sample.mean), 1.0)
     # If most values are the least possible, as with a rare count, this is how far up the others must be.
     rare_value = sample.variance / (sample.mean - least) if sample.mean > least else 0.0
     return max(UNSEEN_DEVIATIONS * math.sqrt(sample.variance), sample.farthest, rare_value)
+
+
+def _bound_below(extreme: float, sample: Sketch, tail: float) -> float:
+    room = extreme - sample.mean
+    if not 0 < room < math.inf:
+        return extreme
+    drop = sample.variance / room  # from the mean down to the values that are not at the extreme
+    at_extreme, others = sample.size * drop / (drop + room), sample.size * room / (drop + room)
+    log_odds = beta_log_odds(tail, others, at_extreme + 1)
+    return (sample.mean - drop) * logistic(log_odds) + extreme * logistic(-log_odds)

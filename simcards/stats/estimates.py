@@ -197,8 +197,7 @@ def ratio(
         return NOTHING
     value = Fraction(top, bottom)
     scatter = top_squares - 2 * value * products + value**2 * bottom_squares
-    one_more = abs(bottom) / bottom_squares  # what 1 more on top adds to the ratio of a game of the usual weight
-    sample = Sketch(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares), one_more)
+    sample = Sketch(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares))
     return _estimate(sample, limits if _allows(limits, sample.mean) else UNLIMITED, ALPHA)
 
 
