@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from simcards.experiments.contests import Contest, Payoffs
 from simcards.formats import sql
+from simcards.formats.expressions import Expression as Sql
 from simcards.run.catalog import blaming
 from simcards.run.frames import play_frame
 from simcards.run.setup import Setup
@@ -50,8 +50,8 @@ class Quantity:
 class Expression(Quantity):
     setup: Setup
     text: str  # as the user wrote it
-    sql: str
-    where: str | None
+    sql: Sql
+    where: Sql | None
     range: tuple[float, float] | None
 
     @property
@@ -64,16 +64,14 @@ class Expression(Quantity):
 
     def values(self, first: int, count: int, stop: StopFlag | None) -> Values:
         rows = sql.matching(self.where, play_frame(self.setup, first, count, stop))
-        found = sql.evaluate(self.sql, rows)
-        whole = (found.dtype.is_integer() or found.dtype == pl.Boolean) and not found.null_count()
-        return rows[self.setup.unit].to_numpy(), found.cast(pl.Int64 if whole else pl.Float64).to_numpy(), 1
+        return rows[self.setup.unit].to_numpy(), self.sql.numbers(rows), 1
 
 
 @dataclass(frozen=True)
 class Gain(Quantity):
     contest: Contest
     measure: str
-    where: str | None  # judged on the game with the field's bot in every seat, so that the hero cannot sway it
+    where: Sql | None  # judged on the game with the field's bot in every seat, so that the hero cannot sway it
 
     @property
     def setups(self) -> tuple[Setup, ...]:

@@ -1,0 +1,267 @@
+"""Exact arithmetic on a column of numbers.
+
+A number is a numerator over a denominator. They are int64s while every result is sure to fit, and Python's unlimited
+integers beyond that, so a row's value never depends on the rows beside it.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]  # of bools, int64s, Python integers or floats; NumPy's types cannot follow the changes
+Mask = NDArray[np.bool_]
+
+MAX_BITS = 4096  # of a numerator or denominator; a larger number has no value
+INT64_END = 2**63
+FLOAT_END = 2**53  # every whole number up to this is a float
+ROUNDING = 1e-13  # floats that differ by less than this part of their size count as equal
+
+_ONE = np.ones(1, dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """An array of length 1 stands for every row. Truths are bools over 1, and rounded numbers are floats over 1.
+
+    A denominator is positive, except that 0 marks a result with no value until `settled` takes it out.
+    """
+
+    top: Array
+    bottom: Array
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.top.dtype == np.float64
+
+
+def over_one(top: Array) -> Numbers:
+    return Numbers(top, _ONE)
+
+
+def from_fractions(values: Sequence[Fraction | None]) -> Numbers:
+    tops = [0 if value is None else value.numerator for value in values]
+    bottoms = [0 if value is None else value.denominator for value in values]
+    return Numbers(_narrowed(np.array(tops, dtype=object)), _narrowed(np.array(bottoms, dtype=object)))
+
+
+def size_of(values: Array) -> int:
+    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
+
+
+def _narrowed(values: Array) -> Array:
+    return values.astype(np.int64) if size_of(values) < INT64_END else values
+
+
+def _is_one(values: Array) -> bool:
+    return len(values) == 1 and values[0] == 1
+
+
+def _times(left: Array, right: Array) -> Array:
+    if _is_one(right):
+        return left
+    if left.dtype == np.float64 or size_of(left) * size_of(right) < INT64_END:
+        return left * right
+    return left.astype(object) * right
+
+
+def _plus(left: Array, right: Array) -> Array:
+    if left.dtype == np.float64 or size_of(left) + size_of(right) < INT64_END:
+        return left + right
+    return left.astype(object) + right
+
+
+def _aligned(left: Numbers, right: Numbers) -> tuple[Array, Array, Array]:
+    """Both numerators over one denominator, and then that."""
+    if left.bottom is right.bottom:
+        return left.top, right.top, left.bottom
+    for_left, for_right = right.bottom, left.bottom
+    if len(for_left) == len(for_right) == 1:
+        shared = np.gcd(for_left, for_right)
+        for_left, for_right = for_left // shared, for_right // shared
+    return _times(left.top, for_left), _times(right.top, for_right), _times(left.bottom, for_left)
+
+
+def settled(numbers: Numbers) -> tuple[Numbers, Mask]:
+    """The numbers with 0 in each row that has no value, and those rows."""
+    top, bottom = numbers.top, numbers.bottom
+    if numbers.is_rounded:
+        broken = ~np.isfinite(top)
+        return over_one(np.where(broken, 0.0, top)), broken
+    broken = bottom == 0
+    if object in (top.dtype, bottom.dtype):
+        top, bottom = top.astype(object), bottom.astype(object)
+        if not _is_one(bottom):
+            shared = np.maximum(np.gcd(top, bottom), 1)
+            top, bottom = top // shared, bottom // shared
+        broken = broken | (np.maximum(np.abs(top), bottom) >> MAX_BITS != 0)
+    if broken.any():
+        top, bottom = np.where(broken, 0, top), np.where(broken, 1, bottom)
+    if object in (top.dtype, bottom.dtype):
+        top, bottom = _narrowed(top), _narrowed(bottom)
+    return Numbers(top, bottom), broken
+
+
+def add(left: Numbers, right: Numbers) -> Numbers:
+    ours, theirs, bottom = _aligned(left, right)
+    total = _plus(ours, theirs)
+    if left.is_rounded:
+        total = np.where(_is_close(ours, -theirs), 0.0, total)  # what is left of two equal numbers is only rounding
+    return Numbers(total, bottom)
+
+
+def multiply(left: Numbers, right: Numbers) -> Numbers:
+    top = _times(left.top, right.top)
+    if left.is_rounded:
+        top = np.where((top == 0) & (left.top != 0) & (right.top != 0), math.nan, top)  # too small for a float
+    return Numbers(top, _times(left.bottom, right.bottom))
+
+
+def negative(numbers: Numbers) -> Numbers:
+    return Numbers(_times(numbers.top, -_ONE), numbers.bottom)
+
+
+def absolute(numbers: Numbers) -> Numbers:
+    return Numbers(_times(numbers.top, sign(numbers).top), numbers.bottom)
+
+
+def sign(numbers: Numbers) -> Numbers:
+    return over_one(np.sign(numbers.top).astype(np.int64))
+
+
+def reciprocal(numbers: Numbers) -> Numbers:
+    if numbers.is_rounded:
+        return over_one(1 / numbers.top)
+    return Numbers(_times(numbers.bottom, sign(numbers).top), absolute(numbers).top)
+
+
+def remainder(left: Numbers, right: Numbers) -> Numbers:
+    """It has the sign of `left`, as in SQL."""
+    if left.is_rounded:
+        return over_one(np.fmod(left.top, right.top))
+    ours, theirs, bottom = _aligned(absolute(left), absolute(right))
+    by_zero = theirs == 0
+    top = ours % np.where(by_zero, 1, theirs) * sign(left).top
+    return Numbers(top, np.where(by_zero, 0, bottom) if by_zero.any() else bottom)
+
+
+def _is_close(left: Array, right: Array) -> Mask:
+    return np.abs(left - right) <= ROUNDING * np.maximum(np.abs(left), np.abs(right))
+
+
+def comparable(left: Numbers, right: Numbers) -> tuple[Array, Array]:
+    """Two arrays that compare as the numbers do."""
+    ours, theirs, _ = _aligned(left, right)
+    return (np.where(_is_close(ours, theirs), theirs, ours) if left.is_rounded else ours), theirs
+
+
+def choose(mask: Mask, chosen: Numbers, otherwise: Numbers) -> Numbers:
+    top = np.where(mask, chosen.top, otherwise.top)
+    if len(chosen.bottom) == len(otherwise.bottom) == 1 and chosen.bottom[0] == otherwise.bottom[0]:
+        return Numbers(top, chosen.bottom)
+    return Numbers(top, np.where(mask, chosen.bottom, otherwise.bottom))
+
+
+def floor(numbers: Numbers) -> Numbers:
+    if not numbers.is_rounded:
+        return over_one(numbers.top // numbers.bottom)
+    nearest = np.rint(numbers.top)
+    wholes = np.where(_is_close(numbers.top, nearest), nearest, np.floor(numbers.top))
+    if size_of(wholes) < INT64_END:
+        return over_one(wholes.astype(np.int64))
+    return over_one(np.array([int(value) for value in wholes], dtype=object))
+
+
+def ceil(numbers: Numbers) -> Numbers:
+    return negative(floor(negative(numbers)))
+
+
+def truncate(numbers: Numbers) -> Numbers:
+    return multiply(floor(absolute(numbers)), sign(numbers))
+
+
+def nearest(numbers: Numbers) -> Numbers:
+    """The nearest whole number. A half goes to the even one."""
+    if numbers.is_rounded:
+        return floor(over_one(np.rint(numbers.top)))
+    raised = add(numbers, Numbers(_ONE, 2 * _ONE))
+    up = raised.top // raised.bottom
+    was_half = raised.top % raised.bottom == 0
+    return over_one(np.where(was_half, up - up % 2, up))
+
+
+def as_floats(numbers: Numbers) -> Array:
+    """The nearest floats, and NaN for numbers that are too large or too small for one."""
+    if numbers.is_rounded:
+        return numbers.top
+    if max(size_of(numbers.top), size_of(numbers.bottom)) <= FLOAT_END:
+        return (numbers.top / numbers.bottom).astype(np.float64)
+    return np.array([_as_float(value) for value in as_fractions(numbers)], dtype=np.float64)
+
+
+def _as_float(value: Fraction) -> float:
+    try:
+        return float(value) or (math.nan if value else 0.0)
+    except OverflowError:
+        return math.nan
+
+
+def as_fractions(numbers: Numbers) -> list[Fraction]:
+    tops, bottoms = np.broadcast_arrays(numbers.top, numbers.bottom)
+    return list(map(Fraction, tops.tolist(), bottoms.tolist()))
+
+
+def distinct_rows(*arrays: Array) -> tuple[list[Array], Array]:
+    """The arrays with each combination of their values once, and the place of every row among those."""
+    arrays = tuple(np.broadcast_arrays(*arrays))
+    places = firsts = np.zeros(len(arrays[0]), dtype=np.int64)
+    for array in arrays:
+        values, codes = np.unique(array, return_inverse=True)
+        _, firsts, places = np.unique(places * len(values) + codes, return_index=True, return_inverse=True)
+    return [array[firsts] for array in arrays], places
+
+
+def by_float_function(function: Callable[..., float], *operands: Numbers) -> Numbers:
+    """Python's functions give the same digits on every processor, which NumPy's do not."""
+
+    def value_or_nan(*arguments: float) -> float:
+        try:
+            return function(*arguments)
+        except (ValueError, OverflowError):
+            return math.nan
+
+    distinct, places = distinct_rows(*(operand.top for operand in operands))
+    results = list(map(value_or_nan, *(array.tolist() for array in distinct)))
+    return over_one(np.array(results, dtype=np.float64)[places])
+
+
+def float_exp(exponent: float) -> float:
+    return math.exp(exponent) or math.nan  # it is never truly 0
+
+
+def float_power(base: float, exponent: float) -> float:
+    return math.pow(base, exponent) or (math.nan if base else 0.0)
+
+
+def power(base: Numbers, exponent: Numbers) -> Numbers:
+    if base.is_rounded:
+        return by_float_function(float_power, base, exponent)
+    (tops, bottoms, exponents), places = distinct_rows(base.top, base.bottom, exponent.top)
+    results = from_fractions(list(map(_exact_power, as_fractions(Numbers(tops, bottoms)), exponents.tolist())))
+    return Numbers(results.top[places], _ONE if (results.bottom == 1).all() else results.bottom[places])
+
+
+def _exact_power(base: Fraction, exponent: int) -> Fraction | None:
+    if base == 0 and exponent < 0:
+        return None
+    bits = max(abs(base.numerator), base.denominator).bit_length()
+    if 2 * (bits - 1) * abs(exponent) <= MAX_BITS or (base.denominator == 1 and (bits - 1) * abs(exponent) <= MAX_BITS):
+        return base**exponent
+    try:
+        return Fraction(float_power(float(base), exponent))  # 0.999 to the 5,000th has many digits, but a plain size
+    except (OverflowError, ValueError):
+        return None

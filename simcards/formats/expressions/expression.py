@@ -1,0 +1,101 @@
+"""A checked expression, and what it gives for the rows of a frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from simcards.formats.expressions import arithmetic, operators
+from simcards.formats.expressions.arithmetic import Array, Mask
+from simcards.formats.expressions.evaluation import Values, evaluate
+from simcards.formats.expressions.limits import limits_of
+from simcards.formats.expressions.parser import parse_tree
+from simcards.formats.expressions.tree import ColumnType, Kind, Node, columns_in
+from simcards.stats.estimates import Limits
+from simcards.support.errors import InputError, brief
+
+MAX_LENGTH = 4000  # characters
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """What a condition says of each row. A null keeps no row, as in SQL."""
+
+    kept: Mask
+    faults: Mask  # rows for which it has no answer, as after a division by zero
+
+
+@dataclass(frozen=True)
+class Expression:
+    """It can be pickled, and used from many threads."""
+
+    what: str  # where it was given, such as "--where"
+    text: str  # as the user wrote it
+    tree: Node
+
+    @property
+    def kind(self) -> Kind:
+        return self.tree.kind
+
+    @property
+    def columns(self) -> dict[str, ColumnType]:
+        """Those that it reads."""
+        return {column.name: column.type for column in columns_in(self.tree)}
+
+    def limits(self, assumed: Mapping[str, Limits] | None = None) -> Limits:
+        """The least and the most that it could be. `assumed` replaces the limits of some columns."""
+        return limits_of(self.tree, assumed or {})
+
+    def _values(self, frame: pl.DataFrame) -> Values:
+        return evaluate(self.tree, frame if frame.height else frame.clear(1))
+
+    def select(self, frame: pl.DataFrame) -> Selection:
+        values = self._values(frame)
+        return Selection(_spread(values.rows_that_are(True), frame), _spread(values.fault, frame))
+
+    def matching(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The rows for which a condition is true. A fault is an error, which names the row by its first column."""
+        selection = self.select(frame)
+        if selection.faults.any():
+            row = f"{frame.columns[0]} {frame[int(selection.faults.argmax()), 0]}"
+            raise InputError(
+                f"{self.what} {brief(self.text)} has no value in {row}: it divides by zero, or gives no real number. "
+                "Leave such rows out, as in `x > 0 AND 1 / x < 2`."
+            )
+        return frame.filter(selection.kept)
+
+    def numbers(self, frame: pl.DataFrame) -> Array:
+        """A number for each row: int64s if all are small whole numbers, and otherwise floats, with NaN for no value."""
+        values = self._values(frame)
+        top, missing = values.numbers.top, values.missing
+        all_whole = self.kind in (Kind.TRUTH, Kind.WHOLE) and not missing.any()
+        if all_whole and arithmetic.size_of(top) <= arithmetic.FLOAT_END:
+            return _spread(top.astype(np.int64, copy=False), frame)
+        return _spread(np.where(missing, np.nan, arithmetic.as_floats(values.numbers)), frame)
+
+
+def _spread(values: Array, frame: pl.DataFrame) -> Array:
+    return values if len(values) == frame.height else np.repeat(values, frame.height)
+
+
+def parse_expression(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """An expression of any kind over rows with these columns. A message about it starts with `what`."""
+    try:
+        if not isinstance(text, str) or not text.strip() or len(text) > MAX_LENGTH:
+            raise InputError(f"it must be a SQL expression of up to {MAX_LENGTH:,} characters.")
+        return Expression(what, text, parse_tree(text, columns))
+    except InputError as error:
+        raise InputError(f"{what} {brief(text)}: {error}") from None
+
+
+def parse_condition(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """An expression that gives true or false."""
+    found = parse_expression(what, text, columns)
+    return Expression(what, found.text, operators.as_truth(found.tree, f"{what} {brief(text)}"))
+
+
+def parse_number(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """An expression that gives a number. True counts as 1, and false as 0."""
+    found = parse_expression(what, text, columns)
+    return Expression(what, found.text, operators.as_number(found.tree, f"{what} {brief(text)}", at_least=Kind.TRUTH))

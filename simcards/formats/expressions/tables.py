@@ -1,0 +1,83 @@
+"""The columns that an expression may read, with all that is known of them."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from simcards.engine.job import WHOLE_WIN
+from simcards.formats.expressions.tree import ColumnType, Kind
+from simcards.model.columns import columns, facts
+from simcards.model.game import Game
+from simcards.model.tricks import TrickGame
+from simcards.run.setup import Setup
+from simcards.stats.estimates import UNLIMITED, Limits
+from simcards.support.errors import InputError
+
+FLAG: Limits = (0, 1)
+COUNT: Limits = (0, math.inf)
+WIN_SHARE = ColumnType(Kind.FRACTION, limits=(0, 1), denominator=WHOLE_WIN)
+_OF_MATCHES = {"deals": (1, math.inf), "lead_changes": COUNT, "decided_at": COUNT, "comeback": FLAG, "tied": FLAG}
+
+
+def frame_columns(
+    frame: pl.DataFrame, words: Mapping[str, Sequence[str]], *, may_hold_others: bool = False
+) -> dict[str, ColumnType]:
+    """For a stored table. `words` has those that each column can hold, for the columns where that is known."""
+    found = {}
+    for name, dtype in frame.schema.items():
+        if dtype == pl.String:
+            held = tuple(words[name]) if name in words else None
+            found[name] = ColumnType(Kind.WORD, held, may_hold_others=may_hold_others)
+        elif dtype.is_float():
+            found[name] = WIN_SHARE if name.startswith("win_") else ColumnType(Kind.ROUNDED)
+        else:
+            found[name] = ColumnType(Kind.WHOLE)
+    return found
+
+
+def setup_columns(setup: Setup) -> dict[str, ColumnType]:
+    """For the table that a set-up's games make."""
+    limits = _known_limits(setup)
+    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT)}
+    for column in columns(setup.edition.game, setup.players, setup.in_match):
+        if column.labels:
+            found[column.name] = ColumnType(Kind.WORD, column.labels)
+        else:
+            found[column.name] = ColumnType(Kind.WHOLE, limits=limits.get(column.name, UNLIMITED))
+    return found | dict.fromkeys(_of_each_seat("win", setup), WIN_SHARE)
+
+
+def score_columns(setup: Setup) -> list[str]:
+    """Those whose limits are the game's `score_range`. A match's totals have none."""
+    return [] if setup.in_match else _of_each_seat("score", setup)
+
+
+def score_limits(setup: Setup) -> Limits:
+    low, high = setup.score_range()
+    if not low <= high:
+        raise InputError(f"the `score_range` of {setup.game} is {low} to {high}. It must give the least score first.")
+    return low, high
+
+
+def _of_each_seat(name: str, setup: Setup) -> list[str]:
+    return [f"{name}_{seat}" for seat in range(setup.players)]
+
+
+def _known_limits(setup: Setup) -> dict[str, Limits]:
+    game = setup.edition.game
+    limits = {"moves": COUNT}
+    for name, spec in facts(game, setup.in_match):
+        if _is_declared_bool(game, name):
+            limits |= dict.fromkeys(_of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
+    if setup.in_match:
+        return limits | _OF_MATCHES
+    if issubclass(game, TrickGame):
+        most_tricks = setup.new_game().cards.bit_count() // setup.players
+        limits |= dict.fromkeys(_of_each_seat("tricks", setup), (0, most_tricks))
+    return limits | dict.fromkeys(score_columns(setup), score_limits(setup))
+
+
+def _is_declared_bool(game: type[Game], fact: str) -> bool:
+    owner = next(base for base in game.__mro__ if fact in vars(base))
+    return getattr(owner, "__annotations__", {}).get(fact) in (bool, list[bool], "bool", "list[bool]")
