@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-GAMES := $(filter-out __init__ %_bots,$(basename $(notdir $(wildcard simcards/rulebook/*.py))))
+GAMES := gooseberry bugami collusion mismatch nogas hearts
 
 .PHONY: demo test bench strength reports docs clean
 

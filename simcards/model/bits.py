@@ -48,16 +48,16 @@ def each(members: int) -> Iterator[int]:
 
 @primitive
 def fill_quarters(members: int) -> int:
-    """All 16 bits of each quarter of the word that has a member."""
+    """All 16 bits of each quarter of the int64 that has a member."""
     return sum(0xFFFF << shift for shift in (0, 16, 32, 48) if members >> shift & 0xFFFF)
 
 
 @primitive
 def count_quarters(members: int) -> int:
-    """In each quarter of the word, the number of members that it has."""
+    """In each quarter of the int64, the number of members that it has."""
     return sum((members >> shift & 0xFFFF).bit_count() << shift for shift in (0, 16, 32, 48))
 
 
-def shift_down(word: int, places: int) -> int:
-    """A right shift of 1 to 63 places that reads the word as unsigned."""
-    return (word >> places) & ~(-1 << (64 - places))
+def shift_down(number: int, places: int) -> int:
+    """A right shift of 1 to 63 places that reads an int64 as unsigned."""
+    return (number >> places) & ~(-1 << (64 - places))

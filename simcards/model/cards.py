@@ -12,9 +12,9 @@ from simcards.support.errors import InputError, brief
 Cards = int
 Ranks = int  # a set of ranks: the two is bit 0
 
-RANK_NAMES = "23456789TJQKA"
-SUIT_NAMES = "CDHS"
-SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
+RANK_LETTERS = "23456789TJQKA"
+SUIT_LETTERS = "CDHS"
+SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 
 ALL_RANKS = 0x1FFF
 CLUBS, DIAMONDS, HEARTS, SPADES = SUITS = tuple(ALL_RANKS << 16 * suit for suit in range(4))
@@ -22,7 +22,11 @@ BLACK = CLUBS | SPADES
 FULL_PACK = CLUBS | DIAMONDS | HEARTS | SPADES
 JOKERS = QUARTER_ONES << 14
 
-CARD_NAMES = {1 << 16 * s + r: rank + suit for s, suit in enumerate(SUIT_NAMES) for r, rank in enumerate(RANK_NAMES)}
+CARD_NAMES = {
+    one: rank + letter
+    for suit, letter in zip(SUITS, SUIT_LETTERS, strict=True)
+    for one, rank in zip(each(suit), RANK_LETTERS, strict=True)
+}
 CARD_NAMES |= {joker: f"X{number}" for number, joker in enumerate(each(JOKERS), 1)}
 _BY_NAME = {name: card for card, name in CARD_NAMES.items()}
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
@@ -34,6 +38,7 @@ def suit_of(cards: Cards) -> Cards:
 
 
 def count_suits(cards: Cards) -> int:
+    """How many different suits these cards have."""
     return count(suit_of(cards) & QUARTER_ONES)
 
 
@@ -79,10 +84,13 @@ def above(card: Cards) -> Cards:
 
 
 def lowest_of_each_suit(cards: Cards) -> Cards:
-    return cards & (~cards & FULL_PACK) + QUARTER_ONES & FULL_PACK
+    """Adding one to a suit's missing cards carries up to the lowest that is held."""
+    missing = ~cards & FULL_PACK
+    return cards & (missing + QUARTER_ONES) & FULL_PACK
 
 
 def highest_of_each_suit(cards: Cards) -> Cards:
+    """Smears each card down its suit, and keeps those that no smear covers."""
     under = (cards & FULL_PACK) >> 1 & FULL_PACK
     for places in (1, 2, 4, 8):
         under |= under >> places & of_ranks(ALL_RANKS >> places)
@@ -91,12 +99,13 @@ def highest_of_each_suit(cards: Cards) -> Cards:
 
 def suits_with(cards: Cards, at_least: int) -> Cards:
     """All thirteen cards of each suit of which there are `at_least` so many among these."""
-    return suit_of((count_quarters(cards & FULL_PACK) + QUARTER_ONES * (16 - at_least)) & QUARTER_ONES * 16)
+    topped_up = count_quarters(cards & FULL_PACK) + QUARTER_ONES * (16 - at_least)  # 16 or more in such a suit
+    return suit_of(topped_up & QUARTER_ONES * 16)
 
 
 def ranks(names: str) -> Cards:
     """All four cards of each rank named: `ranks("JQK")`."""
-    return of_ranks(sum(1 << RANK_NAMES.index(name) for name in names))
+    return of_ranks(sum(1 << RANK_LETTERS.index(name) for name in names))
 
 
 def jokers(number: int) -> Cards:
@@ -129,5 +138,18 @@ def in_order(members: Cards) -> list[Cards]:
     return [*each(members & FULL_PACK), *each(members & JOKERS)]
 
 
-def names(members: Cards) -> list[str]:
+def card_name(one: Cards) -> str:
+    return CARD_NAMES[one]
+
+
+def suit_name(members: Cards) -> str:
+    """`clubs`, `diamonds`, `hearts` or `spades`, for cards of one suit."""
+    return SUIT_NAMES[suit_number(members)]
+
+
+def card_names(members: Cards) -> list[str]:
+    """In the order of a new pack."""
     return [CARD_NAMES[one] for one in in_order(members)]
+
+
+names = card_names

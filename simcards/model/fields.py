@@ -1,4 +1,4 @@
-"""Records: classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
+"""Classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
 
 import zlib
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from typing import Any, TypeVar, cast
 
 MAX_SEATS = 7
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
+Kind = TypeVar("Kind")
 
 
 def by_class(function: Function) -> Function:
@@ -26,40 +27,50 @@ class Field:
     fact: str = ""
     labels: tuple[str, ...] = ()
 
+    def blank(self, players: int) -> int | list[int]:
+        """Its value in Python at the start."""
+        if self.size is None:
+            return 0
+        return [0] * (players if self.by_seat else self.size)
+
+
+# A declaration stands in a class where an instance has a value, so to a type checker it must pass for any type.
+Declaration = Any
+
 
 def field(
     *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
-) -> Any:
+) -> Declaration:
     """One number (or word) of a game's state. It is 0 when a deal starts.
 
     secret: no bot may read it, and searching bots find it 0. talk: a `mute` bot finds it 0.
     lasts_match: it is 0 when a match starts, and outlives each deal.
     fact: makes it a column of the stored table, and describes it. labels: the words that such a column can hold.
     """
-    return Field(None, False, secret, talk, lasts_match, fact, labels)
+    return Field(secret=secret, talk=talk, lasts_match=lasts_match, fact=fact, labels=labels)
 
 
 def by_seat(
     *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
-) -> Any:
+) -> Declaration:
     """A `field` for each seat."""
-    return Field(MAX_SEATS, True, secret, talk, lasts_match, fact, labels)
+    return Field(MAX_SEATS, by_seat=True, secret=secret, talk=talk, lasts_match=lasts_match, fact=fact, labels=labels)
 
 
-def row(size: int, *, secret: bool = False) -> Any:
+def row(size: int, *, secret: bool = False) -> Declaration:
     """A fixed number of fields, indexed from 0."""
     return Field(size, secret=secret)
 
 
-def declared(record: type, kind: type) -> dict[str, Any]:
+def declared(owner: type, kind: type[Kind]) -> dict[str, Kind]:
     """The class attributes of one kind, base classes first, so that they keep their place in every subclass."""
-    names = dict.fromkeys(name for base in reversed(record.__mro__) for name in vars(base))
-    return {name: value for name in names if isinstance(value := getattr(record, name, None), kind)}
+    names = dict.fromkeys(name for base in reversed(owner.__mro__) for name in vars(base))
+    return {name: value for name in names if isinstance(value := getattr(owner, name, None), kind)}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each field of a record lies. A slot holds one int64 for each lane."""
+    """Where each field of a class lies. A slot holds one int64 for each lane."""
 
     fields: dict[str, Field]
     slots: dict[str, int]
@@ -70,8 +81,8 @@ class Layout:
 
 
 @by_class
-def layout(record: type) -> Layout:
-    fields = declared(record, Field)
+def layout(owner: type) -> Layout:
+    fields = declared(owner, Field)
     slots, size = {}, 0
     for name, spec in fields.items():
         slots[name] = size
@@ -85,6 +96,6 @@ def as_int64(value: int | str) -> int:
 
 
 def primitive(function: Function) -> Function:
-    """Marks a function that `jit.primitives` compiles by hand. Its Python body says what it means."""
+    """Marks a function that `compiler.primitives` compiles by hand. Its Python body says what it means."""
     function.is_primitive = True  # type: ignore[attr-defined]
     return function

@@ -1,57 +1,23 @@
 """The contract of a game.
 
-A game is a class, and an instance is a game in progress. Its *rules* are methods in the subset of Python that `jit`
-compiles, so one text serves the vector lanes, the scalar path, and, run as it stands, `check` and `replay`.
+A game is a class, and an instance is a game in progress. Its *rules* are methods in the subset of Python that the
+compiler takes, so one text serves the vector lanes, the scalar path, and, run as it stands, `check` and `replay`.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from simcards.model import options
 from simcards.model.bits import each
 from simcards.model.cards import FULL_PACK, Cards
+from simcards.model.decisions import PLAY, Decision, Moves, Seat, Seats
 from simcards.model.fields import by_class, by_seat, declared, field, layout
+from simcards.model.hooks import Hooks
 from simcards.model.measures import Measure
 from simcards.model.options import Option, Value
-from simcards.support.errors import InputError
-
-Seat = int
-Seats = int  # a set of seats: seat 0 is bit 0
-Moves = int  # a set of moves; a move is a set of one
-
-STOP = 1 << 61  # the one move of a `play` decision that is not a card
-MAX_DECISIONS = 6
 
 
-@dataclass(frozen=True)
-class Decision:
-    """A kind of decision. Its moves are cards, or, if it has `words`, bit i is the move `name:words[i]`."""
-
-    name: str
-    words: tuple[str, ...] = ()
-    sealed: bool = False  # all decide at once, so nobody sees these moves until the last is made
-    chance: bool = False  # the shuffle decides, whichever bot sits there
-
-    @property
-    def any(self) -> Moves:
-        return (1 << len(self.words)) - 1
-
-    def move(self, word: str) -> Moves:
-        return sum((word == self.words[place]) << place for place in range(len(self.words)))
-
-    def word(self, move: Moves) -> str:
-        found = self.words[0]
-        for place in range(1, len(self.words)):
-            if move >> place & 1:
-                found = self.words[place]
-        return found
-
-
-PLAY = Decision("play")
-
-
-class Game:
+class Game(Hooks):
     name: ClassVar[str]
     title: ClassVar[str] = ""
     credit: ClassVar[str] = ""
@@ -61,8 +27,6 @@ class Game:
     judged_by: ClassVar[options.Unit] = "deal"  # "match" where a deal's points are not the aim
     split_by: ClassVar[str] = ""  # an option whose choices a report shows one by one
     decisions: ClassVar[tuple[Decision, ...]] = (PLAY,)
-    round_start: ClassVar[tuple[tuple[str, Any], ...]] = ()  # for speed only: fields' values as a round of turns starts
-    after_round: ClassVar[str] = ""  # for speed only: a kind of decision that can come between two rounds
     measures: ClassVar[tuple[Measure, ...]] = ()
 
     target: int = options.target(100)
@@ -72,7 +36,7 @@ class Game:
     over: bool = field()
     dealer: Seat = field()
     deals: int = field(lasts_match=True)  # finished so far in this match
-    luck: int = field()  # a random word for the bot to move
+    luck: int = field()  # a random number for the bot to move
     played: Cards = field()
     undealt: Cards = field(secret=True)
     hands: list[Cards] = by_seat(secret=True)
@@ -87,7 +51,7 @@ class Game:
     recording = True
 
     def __init_subclass__(cls) -> None:
-        if "legal" in vars(cls) and "reveal" not in vars(cls):  # the parent's short cut was for other rules
+        if "legal" in vars(cls) and "reveal" not in vars(cls):  # the parent's `reveal` was for other rules
             cls.reveal = Game.reveal  # type: ignore[method-assign]
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
@@ -99,9 +63,10 @@ class Game:
         self.cards_each = self.hand_size()
 
     def clear(self, match_too: bool = False) -> None:
+        """Sets the fields to 0, as they are before a deal."""
         for name, spec in layout(type(self)).fields.items():
             if match_too or not spec.lasts_match:
-                setattr(self, name, [0] * (self.players if spec.by_seat else spec.size) if spec.size else 0)
+                setattr(self, name, spec.blank(self.players))
 
     # The set-up. These are ordinary Python, and may read `players` and the options.
 
@@ -112,7 +77,7 @@ class Game:
         return self.pack().bit_count() // self.players
 
     def score_range(self) -> tuple[int, int]:
-        """Bounds on one seat's score in one deal. Verdicts rest on them."""
+        """Limits on one seat's score in one deal. Verdicts rest on them."""
         raise NotImplementedError(f"{type(self).__name__} needs a `score_range` method")
 
     # The rules of a deal.
@@ -171,45 +136,12 @@ class Game:
         """Who would win if the match ended now."""
         return self.best(self.totals)
 
-    # Words for people. Ordinary Python.
-
-    def objection(self, move: Moves, hand: Cards) -> str:
-        """The rule that forbids this move, which is either a card in `hand` or no card at all."""
-        return "the rules do not allow it here"
-
-    def heading(self) -> str:
-        """What to call the line of a replay that starts here."""
-        return self.decision
-
-    def explain_move(self, move: Moves, before: Any) -> str | None:
-        """What came of the move just made, or None if the replay's line goes on; `before` is the game as it was."""
-        return None if self.decision == before.decision != "play" else ""
-
-    def explain_score(self, seat: Seat) -> str:
-        return ""
-
-    def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
-        """Sets what lasts a match, besides `totals` and `dealer`, from a position's `open` and the moves made."""
-        if open_moves is not None:
-            raise InputError(f"`open` means nothing in {self.name}; leave it out.")
-
-    # Table talk.
-
-    def hear(self, remark: int) -> None:
-        """Takes in what the seat to move says, a number from 1 to 2**24 - 1."""
-
-    def wording(self, remark: int) -> str:
-        return str(remark)
-
-    @property
-    def on_detour(self) -> bool:
-        """For speed only: whether the rest of this deal is `play` moves, but not in rounds."""
-        return False
-
     # Helpers for rules.
 
     def left(self, seat: Seat) -> Seat:
-        return seat + 1 & 3 if self.players == 4 else 0 if seat == self.players - 1 else seat + 1
+        if self.players == 4:
+            return seat + 1 & 3
+        return 0 if seat == self.players - 1 else seat + 1
 
     def right(self, seat: Seat) -> Seat:
         return self.players - 1 if seat == 0 else seat - 1
@@ -228,11 +160,12 @@ class Game:
         """The cards that the holder of `hand` has not seen."""
         return self.cards & ~self.played & ~hand
 
-    def best(self, points: list[int]) -> Seats:
+    def best(self, points: Sequence[int]) -> Seats:
+        """The seats with the best of these points."""
         top = min(points) if self.low_wins else max(points)
         return sum((points[seat] == top) << seat for seat in self.seats)
 
-    def worst(self, points: list[int]) -> Seats:
+    def worst(self, points: Sequence[int]) -> Seats:
         bottom = max(points) if self.low_wins else min(points)
         return sum((points[seat] == bottom) << seat for seat in self.seats)
 
@@ -249,24 +182,5 @@ def option_attribute(game: type[Game], name: str) -> str:
     return f"{name}_" if isinstance(getattr(game, f"{name}_", None), Option) else name
 
 
-def begin_deal(game: Game) -> None:
-    game.decision = "play"
-    game.start()
-
-
-def make_move(game: Game, move: Moves) -> None:
-    if game.watching:
-        game.reveal(move)
-    game.play(move)
-
-
-def score_deal(game: Game) -> None:
-    game.tally()
-    for seat in game.seats:
-        game.scores[seat] = game.score(seat)
-    game.note_facts()
-
-
-def settle_deal(game: Game) -> Seats:
-    game.deals += 1
-    return game.settle()
+def decision_named(game: type[Game], name: str) -> Decision:
+    return next(kind for kind in game.decisions if kind.name == name)

@@ -1,8 +1,9 @@
 """A game's options: how they are declared, and how what a user types becomes a value."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from simcards.model.fields import Declaration
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, plain_name, whole_number
 
@@ -47,7 +48,7 @@ def option(
     choices: tuple[str, ...] = (),
     only: Unit | None = None,
     strict: bool = False,
-) -> Any:
+) -> Declaration:
     """An option that `--rule` can set: a number from `low` to `high`, a truth, or one of the words in `choices`.
 
     only: "match" or "deal", if it means nothing to the other. strict: changing it there is an error.
@@ -57,7 +58,7 @@ def option(
     return Option(default, meaning, low, high, choices, only, strict)
 
 
-def target(default: int) -> Any:
+def target(default: int) -> Declaration:
     """The usual option for the total that ends a match."""
     return option(default, "the total that ends a match", low=1, high=10_000, only="match")
 

@@ -4,7 +4,9 @@ from simcards.model.bits import count, nth, shift_down
 
 DEALING, RANDOM_PLAY = 0, 1
 PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh luck
+FIRST_CHANCE = 64  # in the dealing stream, the shuffle uses the numbers before this one, and chance moves the rest
 
+FRACTION_BITS = 58
 LOW_HALF = 0xFFFF_FFFF
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
@@ -12,7 +14,7 @@ MIX_2 = 0x94D049BB133111EB - 2**64
 
 
 def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
-    """Philox4x32-10 of (number, purpose, deal) under the key `seed`: the two words that name a stream."""
+    """Philox4x32-10 of (number, purpose, deal) under the key `seed`: the two int64s that name a stream."""
     c0, c1, c2, c3 = number & LOW_HALF, shift_down(number, 32), purpose & LOW_HALF, deal & LOW_HALF
     k0, k1 = seed & LOW_HALF, shift_down(seed, 32)
     for _ in range(10):
@@ -23,18 +25,29 @@ def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
 
 
 def word(a: int, b: int, index: int) -> int:
-    """Word `index` of a stream, by SplitMix64's finaliser. In plain Python only its low 64 bits count."""
+    """The number at `index` in a stream, by SplitMix64's finaliser. In plain Python only its low 64 bits count."""
     z = (a + index * GOLDEN) ^ b
     z = (z ^ shift_down(z, 30)) * MIX_1
     z = (z ^ shift_down(z, 27)) * MIX_2
     return z ^ shift_down(z, 31)
 
 
+def as_fraction(luck: int) -> int:
+    """The top bits of a random int64, as a fraction below 1."""
+    return shift_down(luck, 64 - FRACTION_BITS)
+
+
+def draw_from(fraction: int, choices: int) -> tuple[int, int]:
+    """A number below `choices`, which is at most 64, and a fraction that is left over for another draw."""
+    scaled = fraction * choices
+    return shift_down(scaled, FRACTION_BITS), scaled & (1 << FRACTION_BITS) - 1
+
+
 def draw(luck: int, choices: int) -> int:
-    """A number below `choices`, which is at most 64, from a random word."""
-    return shift_down(shift_down(luck, 6) * choices, 58)
+    """A number below `choices`, which is at most 64, from a random int64."""
+    return draw_from(as_fraction(luck), choices)[0]
 
 
 def pick(moves: int, luck: int) -> int:
-    """One member of a set, each with equal chance, from a random word."""
+    """One member of a set, each with equal chance, from a random int64."""
     return nth(moves, draw(luck, count(moves)))

@@ -6,11 +6,15 @@ All are rules, compiled with the game. They get a *view* of it, through which no
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import getdoc
-from typing import Any
+from typing import TypeVar
 
+from simcards.model.bits import each
+from simcards.model.decisions import Moves
 from simcards.model.game import Game
 
 Rule = Callable[..., int]
+View = TypeVar("View", bound=Game)
+Context = TypeVar("Context")
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,22 @@ class Adviser(Strategy):
     """
 
 
-CERTAIN = 420 * 64
+CERTAIN = 420 * 64  # a whole chance, which divides evenly among up to seven winners
 
 
 def ahead(lead: int, spread: int) -> int:
     """An S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
     return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
+
+
+def best(moves: Moves, value: Callable[[View, Moves, Context], int], view: View, context: Context) -> Moves:
+    """The move with the greatest `value(view, move, context)`; of equals, the lowest."""
+    chosen, top = 0, -(1 << 62)
+    for move in each(moves):
+        worth = value(view, move, context)
+        if worth > top:
+            chosen, top = move, worth
+    return chosen
 
 
 def bot(game: type[Game], name: str, *, talk: Rule | None = None) -> Callable[[Rule], Bot]:
@@ -63,6 +77,7 @@ def habit(game: type[Game], name: str) -> Callable[[Rule], Habit]:
 
 
 def adviser(game: type[Game], name: str) -> Callable[[Rule], Adviser]:
+    """Declares a rule that `expert` consults: see `Adviser`."""
     return lambda rule: Adviser(game, name, rule)
 
 
@@ -91,7 +106,7 @@ class Edition:
         """Whether any bot but `random` may read `luck`. Ours do not, and are spared the random number."""
         return not self.built_in
 
-    def adviser(self, name: str) -> Any:
+    def adviser(self, name: str) -> Rule | None:
         return next((found.rule for found in self.advisers if found.name == name), None)
 
     def bot_number(self, name: str) -> int:
@@ -99,5 +114,5 @@ class Edition:
         return next((number for number, found in enumerate(self.bots, 1) if found.name == name), 0)
 
     @property
-    def numbered_bots(self) -> tuple[tuple[int, Rule, Rule | None], ...]:
-        return tuple((number, found.rule, found.talk) for number, found in enumerate(self.bots, 1))
+    def numbered_bots(self) -> tuple[tuple[int, Bot], ...]:
+        return tuple(enumerate(self.bots, 1))

@@ -1,1 +1,4 @@
-"""A module a game, with its bots beside it in `NAME_bots.py`. The catalogue finds them; nothing lists them."""
+"""A module for each game's rules, with its bots in `NAME_bots.py` and its sentences in `NAME_narration.py`.
+
+They import only `simcards.plugin` and each other. The catalogue finds them; nothing lists them.
+"""

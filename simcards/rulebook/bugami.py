@@ -1,25 +1,18 @@
-from typing import Any
+import simcards.plugin as sc
 
-from simcards.model.bits import count, position
-from simcards.model.cards import FULL_PACK, JOKERS, SUITS, Cards, jokers, names, ranks
-from simcards.model.fields import by_seat
-from simcards.model.game import PLAY, Decision, Moves, Seat
-from simcards.model.measures import Measure, shares
-from simcards.model.options import option, target
-from simcards.model.tricks import TrickGame
-
-BID = Decision("bid", ("C", "D", "H", "S", "misere"), sealed=True)
+BID = sc.Decision("bid", ("C", "D", "H", "S", "misere"), sealed=True)
 BID_NAMES = dict(zip(BID.words, ("clubs", "diamonds", "hearts", "spades", "misère"), strict=True))
-BUG_SUITS = (*SUITS, 0)
+BUG_SUITS = (*sc.SUITS, 0)  # for each bid
+SLAM, NO_TRICK, CLEAN_TRICK, BUGGED_TRICK = 100, 30, 20, 10  # scores; misère is worth a slam
 
 
 def ordinary_score(tricks: int, bugs: int) -> int:
     if tricks == 0:
-        return 30
-    return 20 * tricks if bugs == 0 else 10 * tricks // bugs
+        return NO_TRICK
+    return CLEAN_TRICK * tricks if bugs == 0 else BUGGED_TRICK * tricks // bugs
 
 
-class Bugami(TrickGame):
+class Bugami(sc.TrickGame):
     """Three to seven players (the book stops at six; Parlett's site allows seven). The pack is 52 cards, or for three
     players 40, without the 8, 9 and T, plus the `jokers`. All get as many cards as can be dealt evenly, and the rest
     stay unseen.
@@ -53,118 +46,97 @@ class Bugami(TrickGame):
     title = "Bugami"
     credit = "David Parlett"
     player_counts = (3, 4, 5, 6, 7)
-    decisions = (PLAY, BID)
+    decisions = (sc.PLAY, BID)
 
-    jokers: int = option(0, "Jokers in the pack", high=4)
-    shotgun: bool = option(False, 'the "shotgun wedding": all who bid the same suit are partners')
-    target: int = target(250)
+    jokers: int = sc.option(0, "Jokers in the pack", high=4)
+    shotgun: bool = sc.option(False, 'the "shotgun wedding": all who bid the same suit are partners')
+    target: int = sc.target(250)
 
-    sealed: list[Moves] = by_seat(secret=True)  # the bids, until all are made
-    bid: list[str] = by_seat(fact="the bid", labels=BID.words)
-    bug_cards: list[Cards] = by_seat()
-    taken: list[Cards] = by_seat()
-    bugs: list[int] = by_seat(fact="bugs taken")
-    side_tricks: list[int] = by_seat()
-    side_bugs: list[int] = by_seat()
-    same_bid: list[int] = by_seat(fact="other players who bid the same suit")
-    partnered: list[bool] = by_seat(fact="1 if the seat had a partner")
-    no_trick: list[bool] = by_seat(fact="1 if the seat took no trick")
+    sealed: list[sc.Moves] = sc.by_seat(secret=True)  # the bids, until all are made
+    bid: list[str] = sc.by_seat(fact="the bid", labels=BID.words)
+    bug_cards: list[sc.Cards] = sc.by_seat()
+    taken: list[sc.Cards] = sc.by_seat()
+    bugs: list[int] = sc.by_seat(fact="bugs taken")
+    side_tricks: list[int] = sc.by_seat()
+    side_bugs: list[int] = sc.by_seat()
+    same_bid: list[int] = sc.by_seat(fact="other players who bid the same suit")
+    partnered: list[bool] = sc.by_seat(fact="1 if the seat had a partner")
+    no_trick: list[bool] = sc.by_seat(fact="1 if the seat took no trick")
 
     measures = (
-        *shares("Bids", "bid", BID_NAMES),
+        *sc.shares("Bids", "bid", BID_NAMES),
         *(
-            Measure("Score by bid", name, of="scores", when=("bid", word), unit="points")
+            sc.Measure("Score by bid", name, of="scores", when=("bid", word), unit="points")
             for word, name in BID_NAMES.items()
         ),
-        Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
-        Measure("Shared bids", "others who bid a player's suit", of="same_bid", unit="players"),
-        Measure("Partnerships", "players with a partner", of="partnered", percent=True),
-        Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1), unit="points"),
-        Measure("Partnerships", "score alone", of="scores", when=("partnered", 0), unit="points"),
+        sc.Measure("Misère", "bids that succeed", of="no_trick", when=("bid", "misere"), percent=True),
+        sc.Measure("Shared bids", "others who bid a player's suit", of="same_bid", unit="players"),
+        sc.Measure("Partnerships", "players with a partner", of="partnered", percent=True),
+        sc.Measure("Partnerships", "score with a partner", of="scores", when=("partnered", 1), unit="points"),
+        sc.Measure("Partnerships", "score alone", of="scores", when=("partnered", 0), unit="points"),
     )
 
-    def pack(self) -> Cards:
-        return (FULL_PACK & ~ranks("89T") if self.players == 3 else FULL_PACK) | jokers(self.jokers)
+    def pack(self) -> sc.Cards:
+        return (sc.FULL_PACK & ~sc.ranks("89T") if self.players == 3 else sc.FULL_PACK) | sc.jokers(self.jokers)
 
     def score_range(self) -> tuple[int, int]:
-        return 0, max(100, 20 * (self.cards_each - 1))
+        return 0, max(SLAM, CLEAN_TRICK * (self.cards_each - 1))
 
     def start(self) -> None:
         self.turn, self.decision = self.left(self.dealer), "bid"
 
-    def legal(self, hand: Cards) -> Moves:
+    def legal(self, hand: sc.Cards) -> sc.Moves:
         return BID.any if self.decision == "bid" else super().legal(hand)
 
-    def reveal(self, move: Moves) -> None:
-        self.reveal_void(move)
-
-    def play(self, move: Moves) -> None:
+    def play(self, move: sc.Moves) -> None:
         if self.decision == "play":
             super().play(move)
             return
         self.sealed[self.turn] = move
         self.turn = self.left(self.turn)
-        if self.sealed[self.turn]:
+        if self.sealed[self.turn]:  # all have bid, so the bids are shown
             for seat in self.seats:
                 self.bid[seat] = BID.word(self.sealed[seat])
-                self.bug_cards[seat] = BUG_SUITS[position(self.sealed[seat])] | JOKERS
+                self.bug_cards[seat] = BUG_SUITS[sc.position(self.sealed[seat])] | sc.JOKERS
             self.turn, self.decision = self.left(self.dealer), "play"
 
-    def collect(self, seat: Seat) -> None:
+    def collect(self, seat: sc.Seat) -> None:
         self.taken[seat] |= self.trick | (self.undealt if self.over else 0)
 
-    def bid_alike(self, seat: Seat, other: Seat) -> bool:
+    def bid_alike(self, seat: sc.Seat, other: sc.Seat) -> bool:
         return self.bid[seat] == self.bid[other] != "misere"
 
-    def same_side(self, seat: Seat, other: Seat) -> bool:
+    def same_side(self, seat: sc.Seat, other: sc.Seat) -> bool:
         return seat == other or (self.shotgun and self.bid_alike(seat, other))
 
-    def side_has(self, seat: Seat) -> tuple[int, int]:
+    def side_has(self, seat: sc.Seat) -> tuple[int, int]:
         """The tricks and the bugs of a seat's side."""
         tricks, taken = self.tricks[seat], self.taken[seat]
         if self.shotgun:
             for other in range(self.players):
                 if other != seat and self.same_side(seat, other):
                     tricks, taken = tricks + self.tricks[other], taken | self.taken[other]
-        return tricks, count(taken & self.bug_cards[seat])
+        return tricks, sc.count(taken & self.bug_cards[seat])
 
     def tally(self) -> None:
         for seat in range(self.players):
             self.side_tricks[seat], self.side_bugs[seat] = self.side_has(seat)
 
-    def score(self, seat: Seat) -> int:
+    def score(self, seat: sc.Seat) -> int:
         if self.bid[seat] == "misere":
-            return 100 if self.tricks[seat] == 0 else 0
+            return SLAM if self.tricks[seat] == 0 else 0
         if self.side_tricks[seat] == self.cards_each:
-            return 100
+            return SLAM
         if max(self.side_tricks) == self.cards_each:
             return 0
         return ordinary_score(self.side_tricks[seat], self.side_bugs[seat])
 
     def note_facts(self) -> None:
         for seat in range(self.players):
-            self.bugs[seat] = count(self.taken[seat] & self.bug_cards[seat])
+            self.bugs[seat] = sc.count(self.taken[seat] & self.bug_cards[seat])
             self.same_bid[seat] = sum(other != seat and self.bid_alike(seat, other) for other in self.seats)
             self.partnered[seat] = self.shotgun and self.same_bid[seat] > 0
             self.no_trick[seat] = self.tricks[seat] == 0
 
-    def explain_move(self, move: Moves, before: Any) -> str | None:
-        words = super().explain_move(move, before)
-        if not words:
-            return words
-        if self.over and self.undealt:
-            words += f"; with it go the undealt {' '.join(names(self.undealt))}"
-        bugs = names(self.taken[self.turn] & ~before.taken[self.turn] & self.bug_cards[self.turn])
-        return words + (f"; bugs: {' '.join(bugs)}" if bugs else "")
 
-    def explain_score(self, seat: Seat) -> str:
-        tricks, bugs = self.side_tricks[seat], self.side_bugs[seat]
-        if self.bid[seat] == "misere":
-            return f"misère failed with tricks {tricks}" if tricks else "misère made"
-        partners = [str(other) for other in self.seats if other != seat and self.same_side(seat, other)]
-        bid = f"bid {BID_NAMES[self.bid[seat]]}" + (f", with seat {' and '.join(partners)}" if partners else "")
-        if max(self.side_tricks) == self.cards_each:
-            return f"{bid}: " + ("won every trick" if tricks else "another side won every trick")
-        if not tricks:
-            return f"{bid}: no trick"
-        return f"{bid}: " + (f"10 × tricks {tricks} ÷ bugs {bugs}" if bugs else f"20 × tricks {tricks}, with no bug")
+sc.hints(Bugami, reveal=sc.reveal_void)

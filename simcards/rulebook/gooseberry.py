@@ -1,27 +1,21 @@
-from typing import Any
+from collections.abc import Sequence
 
-from simcards.model.bits import count, lowest, position
-from simcards.model.cards import BLACK, CARD_NAMES, Cards, card, count_suits, ranks, suits_with
-from simcards.model.fields import by_seat, field
-from simcards.model.game import PLAY, Decision, Moves, Seat, Seats
-from simcards.model.measures import Measure, shares
-from simcards.model.options import option
-from simcards.model.tricks import TrickGame
+import simcards.plugin as sc
 
-JOKER = card("X1")
-GIVE = Decision("give", ("0", "1", "2"))
+JOKER = sc.card("X1")
+GIVE = sc.Decision("give", ("0", "1", "2"))
 EVERYONE = 0b111
 GIFTS = {"self": "kept", "left": "given to the left", "right": "given to the right"}
 
 
-def goose(trick: Cards) -> Cards:
+def goose(trick: sc.Cards) -> sc.Cards:
     """The odd card out of three."""
-    alone = trick & ~suits_with(trick, 2)
+    alone = trick & ~sc.suits_with(trick, 2)
     if not alone:
-        return lowest(trick ^ lowest(trick))
-    if count(alone) == 1:
+        return sc.lowest(trick ^ sc.lowest(trick))
+    if sc.count(alone) == 1:
         return alone
-    return trick & BLACK if count(trick & BLACK) == 1 else trick & ~BLACK
+    return trick & sc.BLACK if sc.count(trick & sc.BLACK) == 1 else trick & ~sc.BLACK
 
 
 def raw_score(own_tricks: int, tricks_on_the_right: int) -> int:
@@ -32,7 +26,7 @@ def in_the_middle(own: int, other: int, third: int) -> bool:
     return min(other, third) < own < max(other, third)
 
 
-class Gooseberry(TrickGame):
+class Gooseberry(sc.TrickGame):
     """Three players get 11 cards each from the 7 to the Ace of each suit and one Joker, `X1`. Follow suit if you can.
     A trick goes to its odd card out, the goose, whose player leads next:
 
@@ -62,65 +56,70 @@ class Gooseberry(TrickGame):
     player_counts = (3,)
     default_players = 3
     judged_by = "match"
-    decisions = (PLAY, GIVE)
-    after_round = "give"
+    decisions = (sc.PLAY, GIVE)
 
-    bonus: int = option(10, "for the middle score")
-    winner: str = option("odd-out", "who wins a match", choices=("odd-out", "middle"), only="match")
+    bonus: int = sc.option(10, "for the middle score")
+    winner: str = sc.option("odd-out", "who wins a match", choices=("odd-out", "middle"), only="match")
 
-    second: Cards = field()  # the second card of the trick
-    raw: list[int] = by_seat(fact="the score before the bonus")
-    middle_geese: int = field(fact="tricks of one suit")
-    suit_geese: int = field(fact="tricks of two suits")
-    colour_geese: int = field(fact="tricks of three suits")
-    gift: str = field(fact="where the Joker's trick went", labels=tuple(GIFTS))
+    second: sc.Cards = sc.field()  # the second card of the trick
+    raw: list[int] = sc.by_seat(fact="the score before the bonus")
+    middle_geese: int = sc.field(fact="tricks of one suit")
+    suit_geese: int = sc.field(fact="tricks of two suits")
+    colour_geese: int = sc.field(fact="tricks of three suits")
+    gift: str = sc.field(fact="where the Joker's trick went", labels=tuple(GIFTS))
 
     measures = (
-        Measure("Geese in a deal", "the middle rank", of="middle_geese"),
-        Measure("Geese in a deal", "alone in its suit", of="suit_geese"),
-        Measure("Geese in a deal", "alone in its colour", of="colour_geese"),
-        *shares("The Joker's trick", "gift", GIFTS),
+        sc.Measure("Geese in a deal", "the middle rank", of="middle_geese"),
+        sc.Measure("Geese in a deal", "alone in its suit", of="suit_geese"),
+        sc.Measure("Geese in a deal", "alone in its colour", of="colour_geese"),
+        *sc.shares("The Joker's trick", "gift", GIFTS),
     )
 
-    def pack(self) -> Cards:
-        return ranks("789TJQKA") | JOKER
+    def pack(self) -> sc.Cards:
+        return sc.ranks("789TJQKA") | JOKER
 
     def score_range(self) -> tuple[int, int]:
         return 0, 22 + self.bonus
 
-    def legal(self, hand: Cards) -> Moves:
+    def legal(self, hand: sc.Cards) -> sc.Moves:
         if self.decision == "give":
             return GIVE.any
         if self.laid == 0:
             return hand & ~JOKER or hand
         return hand & self.led or hand & JOKER or hand
 
-    def reveal(self, move: Moves) -> None:
-        if self.decision == "play":
-            self.reveal_ranked(move)
-
-    def play(self, move: Moves) -> None:
+    def play(self, move: sc.Moves) -> None:
         if self.decision == "give":
-            seat = position(move)
-            self.gift = "self" if seat == self.turn else "left" if seat == self.left(self.turn) else "right"
-            self.decision = "play"
-            self.give_trick(seat)
+            self.give_away(sc.position(move))
         else:
             if self.laid == 1:
                 self.second = move
             super().play(move)
 
-    def beats(self, card: Cards) -> bool:
+    def give_away(self, seat: sc.Seat) -> None:
+        """The Joker's trick."""
+        neighbour = "left" if seat == self.left(self.turn) else "right"
+        self.gift = "self" if seat == self.turn else neighbour
+        self.decision = "play"
+        self.give_trick(seat)
+
+    def player_of(self, card: sc.Cards) -> sc.Seat:
+        """For a card of the trick that has just been completed."""
+        if card == self.top:
+            return self.taker
+        return self.left(self.taker) if card == self.second else self.turn
+
+    def beats(self, card: sc.Cards) -> bool:
         """No card wins before the trick is complete, so `top` and `taker` stay the card led and its player."""
         return False
 
     def complete_trick(self) -> None:
         odd = self.trick & JOKER or goose(self.trick)
-        self.turn = self.taker if odd == self.top else self.left(self.taker) if odd == self.second else self.turn
+        self.turn = self.player_of(odd)
         if odd == JOKER:
             self.decision = "give"
         else:
-            suits = count_suits(self.trick)
+            suits = sc.count_suits(self.trick)
             self.middle_geese += suits == 1
             self.suit_geese += suits == 2
             self.colour_geese += suits == 3
@@ -131,18 +130,18 @@ class Gooseberry(TrickGame):
         raw = raw_score(own, right)
         return raw + self.bonus if in_the_middle(raw, raw_score(left, own), raw_score(right, left)) else raw
 
-    def score(self, seat: Seat) -> int:
+    def score(self, seat: sc.Seat) -> int:
         return self.score_of(self.tricks[seat], self.tricks[self.left(seat)], self.tricks[self.right(seat)])
 
     def note_facts(self) -> None:
         for seat in self.seats:
             self.raw[seat] = raw_score(self.tricks[seat], self.tricks[self.right(seat)])
 
-    def winners_with(self, totals: Any) -> Seats:
+    def winners_with(self, totals: Sequence[int]) -> sc.Seats:
         """Who wins with these totals. Short of the target, `odd-out` counts the highest as leading."""
         reached = sum((totals[seat] >= self.target) << seat for seat in range(3))
         if self.winner == "odd-out" and reached != EVERYONE:
-            if count(reached) == 2:
+            if sc.count(reached) == 2:
                 return EVERYONE ^ reached
             return sum((totals[seat] == max(totals)) << seat for seat in range(3))
         winners = 0
@@ -151,25 +150,8 @@ class Gooseberry(TrickGame):
             winners |= (other == third or in_the_middle(totals[seat], other, third)) << seat
         return winners
 
-    def leaders(self) -> Seats:
+    def leaders(self) -> sc.Seats:
         return self.winners_with(self.totals)
 
-    def objection(self, move: Moves, hand: Cards) -> str:
-        if self.laid == 0:
-            return "the Joker may be led only as its holder's last card"
-        if hand & self.led:
-            return super().objection(move, hand)
-        return "the Joker must be played the first time that its holder cannot follow suit"
 
-    def explain_move(self, move: Moves, before: Any) -> str | None:
-        if before.decision == "give":
-            return f"the Joker wins, and seat {before.turn} gives the trick to seat {self.turn}"
-        return super().explain_move(move, before)
-
-    def explain_trick(self) -> str:
-        reason = ("the middle rank", "alone in its suit", "alone in its colour")[count_suits(self.trick) - 1]
-        return f"{CARD_NAMES[goose(self.trick)]} is the goose, {reason}"
-
-    def explain_score(self, seat: Seat) -> str:
-        words = f"own tricks {self.tricks[seat]} + 2 × {self.tricks[self.right(seat)]} on the right"
-        return words + (f" + {self.bonus} for the middle score" if self.scores[seat] > self.raw[seat] else "")
+sc.hints(Gooseberry, reveal=sc.reveal_ranked, after_round="give")

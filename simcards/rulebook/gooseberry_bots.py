@@ -1,25 +1,28 @@
 from functools import cache
 from itertools import product
 
-from simcards.model.bits import count, highest, lowest, position
-from simcards.model.cards import BLACK, Cards, above, below, lowest_of_each_suit, ranks, suit_of
-from simcards.model.game import Moves, Seat
-from simcards.model.strategy import CERTAIN, adviser, ahead, bot
-from simcards.model.tactics import SURE, best
+import simcards.plugin as sc
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
+from simcards.rulebook.gooseberry_match import TRICKS, ending_worth
+from simcards.rulebook.tactics import SURE
 
-TRICKS = 11
-MIDDLE, NEARLY = ranks("TJ"), ranks("9Q")
+MIDDLE, NEARLY = sc.ranks("TJ"), sc.ranks("9Q")
+CHANCE_BITS = 16
 
-# Weights, tuned in duels.
-KEEPING = (8, 1, 9, 4)  # for emptying a short suit; for parting with a middle card; a void's likelihood; the Joker's
-MATCH = (24, 18, 8, 40)  # a deal's usual score; how far it strays; the weight of the match's end; how near that counts
+Worths = tuple[int, int, int]  # of the trick going to the seat to move, to its left, and to its right
+
+# Tuned in duels.
+EMPTYING, EMPTYING_WITH_JOKER = 128, 64  # the worth of a void; each card held in the suit halves it
+PARTING_WITH_A_MIDDLE_CARD = 4
+VOID_HALVINGS = 9  # in quarters: how much less likely a void is for each card that a seat might hold
+ENDGAME = 40  # points from the target, within which the match counts for more than the deal
+ENDGAME_DISCOUNT = 8  # divides both, to bring them to one scale
 
 
 @cache
 def middle_chances() -> tuple[int, ...]:
-    """By own, left and right tricks so far: the chance of the middle score if the rest fall at random, in 16 bits
-    each for the next trick going to oneself, to the left and to the right."""
+    """By own, left and right tricks so far: the chance of the middle score if the rest fall at random. Three chances
+    are packed into each number, for the next trick going to oneself, to the left and to the right."""
 
     @cache
     def chance(own: int, left: int, right: int) -> float:
@@ -29,126 +32,105 @@ def middle_chances() -> tuple[int, ...]:
 
     def packed(own: int, left: int, right: int) -> int:
         after = chance(own + 1, left, right), chance(own, left + 1, right), chance(own, left, right + 1)
-        return sum(round(SURE * one) << 16 * place for place, one in enumerate(after))
+        return sum(round(SURE * one) << CHANCE_BITS * place for place, one in enumerate(after))
 
     return tuple(packed(*tricks) for tricks in product(range(TRICKS), repeat=3))
 
 
-def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
-    """The chance, out of CERTAIN, of winning a match from these totals."""
-    usual, spread = MATCH[0], MATCH[1]
-    togo = view.target - max(own, left, right)
-    if togo <= 0:
-        winners = view.winners_with((own, left, right))
-        return (winners & 1) * CERTAIN // count(winners)
-    spread += togo >> 2
-    over_left, over_right = ahead(own - left, spread), ahead(own - right, spread)
-    if view.winner == "middle":
-        return (over_left * (CERTAIN - over_right) + over_right * (CERTAIN - over_left)) // CERTAIN
-    line = view.target - max(togo, usual)  # who stands above it may well cross with the leader
-    me, one, two = ahead(own - line, spread), ahead(left - line, spread), ahead(right - line, spread)
-    alone, outlasting = me * (CERTAIN - one) * (CERTAIN - two), (CERTAIN - me) * one * two
-    all_or_none = me * one * two + (CERTAIN - me) * (CERTAIN - one) * (CERTAIN - two)
-    return (alone + outlasting + all_or_none // 3) // (CERTAIN * CERTAIN)
-
-
-@adviser(Gooseberry, "outlook")
-def outlook(view: Gooseberry, seat: Seat) -> int:
-    return match_chance(view, view.totals[seat], view.totals[view.left(seat)], view.totals[view.right(seat)])
-
-
-def ending_worth(view: Gooseberry, own: int, left: int, right: int) -> int:
-    """The match's prospects from these tricks, summed over three ways in which the rest might fall."""
-    me, rest = view.turn, TRICKS - own - left - right
-    most, least = rest + 2 >> 1, rest >> 2
-    most = min(most, rest - least)
-    worth = 0
-    for way in range(3):
-        shares = (most, least, rest - most - least, most, least)
-        a, b, c = own + shares[way], left + shares[way + 1], right + shares[way + 2]
-        worth += match_chance(
-            view,
-            view.totals[me] + view.score_of(a, b, c),
-            view.totals[view.left(me)] + view.score_of(b, c, a),
-            view.totals[view.right(me)] + view.score_of(c, a, b),
-        )
-    return worth
-
-
-def trick_worths(view: Gooseberry) -> tuple[int, int, int]:
-    """What it is worth if this trick goes to the seat to move, to its left, and to its right."""
+def trick_worths(view: Gooseberry) -> Worths:
     me, to_me, to_left, to_right = view.turn, 0, 0, 0
     tricks = view.tricks[me], view.tricks[view.left(me)], view.tricks[view.right(me)]
     chances = middle_chances()[(tricks[0] * TRICKS + tricks[1]) * TRICKS + tricks[2]]
     for taker in view.seats:
         own, left, right = tricks[0] + (taker == 0), tricks[1] + (taker == 1), tricks[2] + (taker == 2)
-        worth = SURE * raw_score(own, right) + view.bonus * (chances >> 16 * taker & 0xFFFF)
-        if view.in_match and (view.winner == "middle" or max(view.totals) + MATCH[3] >= view.target):
-            worth = (worth >> 3) + (MATCH[2] * ending_worth(view, own, left, right) >> 6)
-        to_me, to_left, to_right = to_left, to_right, worth
+        middle_chance = chances >> CHANCE_BITS * taker & (1 << CHANCE_BITS) - 1
+        worth = SURE * raw_score(own, right) + view.bonus * middle_chance
+        if view.in_match and (view.winner == "middle" or max(view.totals) + ENDGAME >= view.target):
+            worth = worth // ENDGAME_DISCOUNT + ending_worth(view, own, left, right) // ENDGAME_DISCOUNT
+        to_me, to_left, to_right = to_left, to_right, worth  # after three turns each is in its place
     return to_me, to_left, to_right
 
 
-def void_chance(view: Gooseberry, seat: Seat, other: Seat, cards: Cards) -> int:
-    """The chance that a seat holds none of these unseen cards."""
+def void_chance(view: Gooseberry, seat: sc.Seat, other: sc.Seat, cards: sc.Cards) -> int:
+    """The chance that a seat holds none of these unseen cards, which it shares with one other."""
     possible = cards & ~view.lacks[seat]
-    return 0 if possible & view.lacks[other] else SURE >> (count(possible) * KEEPING[2] >> 2)
+    return 0 if possible & view.lacks[other] else SURE >> sc.count(possible) * VOID_HALVINGS // 4
 
 
 def mix(chance: int, worth: int, otherwise: int) -> int:
-    return otherwise + (chance * (worth - otherwise) >> 8)
+    return otherwise + chance * (worth - otherwise) // SURE
 
 
-def card_value(view: Gooseberry, card: Cards, context: tuple[int, int, int, Cards]) -> int:
-    to_me, to_left, to_right, hand = context
-    unseen, suit = view.unseen(hand), suit_of(card)
-    left, right = view.left(view.turn), view.right(view.turn)
-    lower, higher = count(unseen & below(card)), count(unseen & above(card))
+def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths) -> int:
+    to_me, to_left, to_right = worths
+    left, right, suit = view.left(view.turn), view.right(view.turn), unseen & sc.suit_of(card)
+    lower, higher = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card))
+    pairs = max((lower + higher) * (lower + higher - 1), 1)
+    both_follow = mix(2 * lower * higher * SURE // pairs, to_me, (to_left + to_right) // 2)
+    neither_follows = (2 * to_me + to_left + to_right) // 4
+    left_void, right_void = void_chance(view, left, right, suit), void_chance(view, right, left, suit)
+    return mix(left_void, mix(right_void, neither_follows, to_left), mix(right_void, to_right, both_follow))
+
+
+def worth_of_second(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths) -> int:
+    """The right has led, and the left plays last."""
+    to_me, to_left, to_right = worths
+    void = void_chance(view, view.left(view.turn), view.right(view.turn), unseen & view.led)
+    if not card & view.led:
+        same_colour = (card & sc.BLACK != 0) == (view.top & sc.BLACK != 0)
+        all_differ = to_right + 2 * to_left if same_colour else 2 * to_right + to_me
+        return mix(void, all_differ // 3, to_me)
+    under = sc.count(unseen & sc.below(sc.lowest(view.top | card)))
+    over = sc.count(unseen & sc.above(sc.highest(view.top | card)))
+    mine, theirs = (under, over) if card < view.top else (over, under)  # the third cards that make each the middle
+    total = sc.count(unseen & view.led)
+    all_follow = (mine * to_me + theirs * to_right + (total - mine - theirs) * to_left) // max(total, 1)
+    return mix(void, to_left, all_follow)
+
+
+def worth_of_last(view: Gooseberry, card: sc.Cards, worths: Worths) -> int:
+    to_me, to_left, to_right = worths
+    odd = goose(view.trick | card)
+    if odd == card:
+        return to_me
+    return to_left if odd == view.top else to_right
+
+
+def card_value(view: Gooseberry, card: sc.Cards, situation: tuple[Worths, sc.Cards]) -> int:
+    worths, hand = situation
+    unseen = view.unseen(hand)
     if view.trick & JOKER:
-        worth = to_me
+        worth = worths[0]
     elif view.laid == 2:
-        odd = goose(view.trick | card)
-        worth = to_me if odd == card else to_left if odd == view.top else to_right
-    elif view.laid == 1:  # the right has led, and the left plays last
-        void = void_chance(view, left, right, unseen & view.led)
-        if card & view.led:
-            under = count(unseen & below(lowest(view.top | card)))
-            over = count(unseen & above(highest(view.top | card)))
-            mine, theirs = (under, over) if card < view.top else (over, under)
-            total = count(unseen & view.led)
-            following = (mine * to_me + theirs * to_right + (total - mine - theirs) * to_left) // max(total, 1)
-            worth = mix(void, to_left, following)
-        else:
-            same_colour = (card & BLACK != 0) == (view.top & BLACK != 0)
-            worth = mix(void, (to_right + 2 * to_left if same_colour else 2 * to_right + to_me) // 3, to_me)
+        worth = worth_of_last(view, card, worths)
+    elif view.laid == 1:
+        worth = worth_of_second(view, card, unseen, worths)
     else:
-        pairs = max((lower + higher) * (lower + higher - 1), 1)
-        both_follow = mix(2 * lower * higher * SURE // pairs, to_me, to_left + to_right >> 1)
-        left_void, right_void = (
-            void_chance(view, left, right, unseen & suit),
-            void_chance(view, right, left, unseen & suit),
-        )
-        neither = (2 * to_me + to_left + to_right) >> 2
-        worth = mix(left_void, mix(right_void, neither, to_left), mix(right_void, to_right, both_follow))
-    short = KEEPING[3] if hand & JOKER else KEEPING[0]
-    return worth + 4 * KEEPING[1] * min(lower, higher) + (16 * short >> count(hand & suit))
+        worth = worth_of_lead(view, card, unseen, worths)
+    depth = min(sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card)))
+    emptying = EMPTYING_WITH_JOKER if hand & JOKER else EMPTYING
+    return worth + PARTING_WITH_A_MIDDLE_CARD * depth + (emptying >> sc.count(hand & sc.suit_of(card)))
 
 
-def gift_value(view: Gooseberry, gift: Moves, worths: tuple[int, int, int]) -> int:
-    seat = position(gift)
-    return worths[0] if seat == view.turn else worths[1] if seat == view.left(view.turn) else worths[2]
+def gift_value(view: Gooseberry, gift: sc.Moves, worths: Worths) -> int:
+    to_me, to_left, to_right = worths
+    seat = sc.position(gift)
+    if seat == view.turn:
+        return to_me
+    return to_left if seat == view.left(view.turn) else to_right
 
 
-@bot(Gooseberry, "heuristic")
-def heuristic(view: Gooseberry, hand: Cards, legal: Moves) -> Moves:
+@sc.bot(Gooseberry, "heuristic")
+def heuristic(view: Gooseberry, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Steers each trick, and the Joker's gift, to whoever best serves its score and its chance of the middle bonus.
     Near the end of a match it steers for the win instead, which can mean staying under the target."""
-    to_me, to_left, to_right = trick_worths(view)
+    to_me, to_left, to_right = worths = trick_worths(view)
     if view.decision == "give":
-        return best(legal, gift_value, view, (to_me, to_left, to_right))
-    ends = lowest_of_each_suit(legal)
+        return sc.best(legal, gift_value, view, worths)
+    bottoms = sc.lowest_of_each_suit(legal)
     if view.laid == 0 and 2 * to_me > to_left + to_right:  # to win, a suit is led from the middle
-        legal = lowest_of_each_suit(legal & MIDDLE | legal & NEARLY & ~suit_of(legal & MIDDLE)) or ends
+        middles = legal & MIDDLE | legal & NEARLY & ~sc.suit_of(legal & MIDDLE)
+        legal = sc.lowest_of_each_suit(middles) or bottoms
     elif not legal & view.led:  # to lose, from the bottom; and only the suit of a discard can matter
-        legal = ends
-    return best(legal, card_value, view, (to_me, to_left, to_right, hand))
+        legal = bottoms
+    return sc.best(legal, card_value, view, (worths, hand))

@@ -1,30 +1,26 @@
-from simcards.model.bits import count, highest, lowest, position
-from simcards.model.cards import CARD_NAMES, Cards, Ranks, count_suits, of_ranks, rank_of, ranks_of, suit_of, suits_with
-from simcards.model.fields import by_seat, field
-from simcards.model.game import Moves, Seat
-from simcards.model.measures import Measure
-from simcards.model.options import option, target
-from simcards.model.tricks import TrickGame
+import simcards.plugin as sc
 
-ACE = 1 << 12
+ACE = sc.ranks_of(sc.ranks("A"))
+ACE_PLACE = sc.position(ACE)
 
 
-def with_low_ace(ranks: Ranks) -> int:
+def with_low_ace(ranks: sc.Ranks) -> int:
     """The ranks in a line of fourteen, with the Ace at both ends, so that nothing turns the corner."""
-    return ranks << 1 | ranks >> 12
+    return ranks << 1 | ranks >> ACE_PLACE
 
 
-def run_length(ranks: Ranks) -> int:
+def run_length(ranks: sc.Ranks) -> int:
     """3 or 4 if the ranks of a trick hold such a run, and otherwise 0."""
     line = with_low_ace(ranks)
     threes = line & line >> 1 & line >> 2
-    return count(threes) + 2 if threes else 0
+    return sc.count(threes) + 2 if threes else 0
 
 
-def run_makers(ranks: Ranks) -> Ranks:
+def run_makers(ranks: sc.Ranks) -> sc.Ranks:
     """The ranks that would stand in a run with two of these."""
     line = with_low_ace(ranks)
-    makers = (line << 1 & (line << 2 | line >> 1)) | (line >> 1 & line >> 2)
+    over_two, between, under_two = line << 1 & line << 2, line << 1 & line >> 1, line >> 1 & line >> 2
+    makers = over_two | between | under_two
     return makers >> 1 | (makers & 1) * ACE
 
 
@@ -35,17 +31,17 @@ def sets_among(distinct: int, a_triple: bool) -> tuple[int, int]:
     return (0, 3) if a_triple else (4 - distinct, 0)
 
 
-def matchings(trick: Cards) -> tuple[int, int, int, int, int]:
+def matchings(trick: sc.Cards) -> tuple[int, int, int, int, int]:
     """A full trick's suit pairs, larger suit set, rank pairs, larger rank set and run; a size is 0 if there is none."""
-    ranks = ranks_of(trick)
-    suits = count_suits(trick)
-    suit_pairs, suit_set = sets_among(suits, suits_with(trick, 3) != 0)
-    of_a_rank = count(trick & of_ranks(lowest(ranks)))
-    rank_pairs, rank_set = sets_among(count(ranks), count(ranks) == 2 and of_a_rank != 2)
+    ranks = sc.ranks_of(trick)
+    suits = sc.count_suits(trick)
+    suit_pairs, suit_set = sets_among(suits, sc.suits_with(trick, 3) != 0)
+    of_a_rank = sc.count(trick & sc.of_ranks(sc.lowest(ranks)))
+    rank_pairs, rank_set = sets_among(sc.count(ranks), sc.count(ranks) == 2 and of_a_rank != 2)
     return suit_pairs, suit_set, rank_pairs, rank_set, run_length(ranks)
 
 
-class Mismatch(TrickGame):
+class Mismatch(sc.TrickGame):
     """Four players, 52 cards, and any card may be played at any time. Scores are penalties: low is good.
 
     A matching (the book says "match") is two or more cards of a suit, two or more of a rank, or a run of three or four
@@ -71,56 +67,53 @@ class Mismatch(TrickGame):
     credit = "David Parlett"
     low_wins = True
 
-    rank_pair: int = option(10, "for two of a rank: 10 in the book, 20 on Parlett's site")
-    double_runs: bool = option(False, "5-6-7-7 counts as two runs")
-    target: int = target(200)
-    match_deals: int = option(0, "above 0: play exactly this many deals, whatever the totals", only="match")
+    rank_pair: int = sc.option(10, "for two of a rank: 10 in the book, 20 on Parlett's site")
+    double_runs: bool = sc.option(False, "5-6-7-7 counts as two runs")
+    target: int = sc.target(200)
+    match_deals: int = sc.option(0, "above 0: play exactly this many deals, whatever the totals", only="match")
 
-    matched: bool = field()  # whether the trick holds a matching
-    clean_costs: int = field()  # the penalties of tricks with no matching, as a set
-    penalties: list[int] = by_seat()
-    clean_tricks: int = field(fact="tricks with no matching")
-    clean_cost: int = field(fact="their penalties together")
-    clean_lowest: int = field(fact="the least penalty of one of them, or 0")
-    clean_highest: int = field(fact="the greatest penalty of one of them, or 0")
-    suit_pairs: int = field(fact="matchings of two of a suit")
-    rank_pairs: int = field(fact="matchings of two of a rank")
-    suit_sets: int = field(fact="matchings of three or four of a suit")
-    rank_sets: int = field(fact="matchings of three or four of a rank")
-    runs: int = field(fact="tricks with a run")
+    matched: bool = sc.field()  # whether the trick holds a matching
+    clean_costs: int = sc.field()  # the penalties of tricks with no matching, as a set
+    penalties: list[int] = sc.by_seat()
+    clean_tricks: int = sc.field(fact="tricks with no matching")
+    clean_cost: int = sc.field(fact="their penalties together")
+    clean_lowest: int = sc.field(fact="the least penalty of one of them, or 0")
+    clean_highest: int = sc.field(fact="the greatest penalty of one of them, or 0")
+    suit_pairs: int = sc.field(fact="matchings of two of a suit")
+    rank_pairs: int = sc.field(fact="matchings of two of a rank")
+    suit_sets: int = sc.field(fact="matchings of three or four of a suit")
+    rank_sets: int = sc.field(fact="matchings of three or four of a rank")
+    runs: int = sc.field(fact="tricks with a run")
 
     measures = (
-        Measure("Matchings in a deal", "tricks with none", of="clean_tricks"),
-        Measure("Matchings in a deal", "two of a suit", of="suit_pairs"),
-        Measure("Matchings in a deal", "two of a rank", of="rank_pairs"),
-        Measure("Matchings in a deal", "three or four of a suit", of="suit_sets"),
-        Measure("Matchings in a deal", "three or four of a rank", of="rank_sets"),
-        Measure("Matchings in a deal", "runs", of="runs"),
-        Measure("Penalty", "for any trick", of="scores", per="tricks", unit="points"),
-        Measure("Penalty", "for a trick with no matching", of="clean_cost", per="clean_tricks", unit="points"),
+        sc.Measure("Matchings in a deal", "tricks with none", of="clean_tricks"),
+        sc.Measure("Matchings in a deal", "two of a suit", of="suit_pairs"),
+        sc.Measure("Matchings in a deal", "two of a rank", of="rank_pairs"),
+        sc.Measure("Matchings in a deal", "three or four of a suit", of="suit_sets"),
+        sc.Measure("Matchings in a deal", "three or four of a rank", of="rank_sets"),
+        sc.Measure("Matchings in a deal", "runs", of="runs"),
+        sc.Measure("Penalty", "for any trick", of="scores", per="tricks", unit="points"),
+        sc.Measure("Penalty", "for a trick with no matching", of="clean_cost", per="clean_tricks", unit="points"),
     )
 
     def score_range(self) -> tuple[int, int]:
         run_with_pair = 30 + (60 if self.double_runs else 30) + self.rank_pair  # and three of a suit
         return 0, 13 * max(80, run_with_pair, 20 + 2 * self.rank_pair)
 
-    def legal(self, hand: Cards) -> Moves:
+    def legal(self, hand: sc.Cards) -> sc.Moves:
         return hand
 
-    def reveal(self, move: Moves) -> None:
-        """With no duty to follow suit, a card gives nothing away."""
-
-    def matches(self, card: Cards) -> bool:
+    def matches(self, card: sc.Cards) -> bool:
         """Whether a card, played now, would repeat a suit or a rank, or stand in a run."""
-        ranks = ranks_of(self.trick)
+        ranks = sc.ranks_of(self.trick)
         runs = run_makers(ranks) if self.laid > 1 else 0
-        return bool(card & suit_of(self.trick) or ranks_of(card) & (ranks | runs))
+        return bool(card & sc.suit_of(self.trick) or sc.ranks_of(card) & (ranks | runs))
 
-    def beats(self, card: Cards) -> bool:
+    def beats(self, card: sc.Cards) -> bool:
         """The highest card wins until one matches, and from then on the last that matched."""
-        return self.matches(card) or (not self.matched and ranks_of(card) > ranks_of(self.trick))
+        return self.matches(card) or (not self.matched and sc.ranks_of(card) > sc.ranks_of(self.trick))
 
-    def lay(self, card: Cards) -> None:
+    def lay(self, card: sc.Cards) -> None:
         matched = self.laid > 0 and (self.matched or self.matches(card))
         super().lay(card)
         self.matched = matched
@@ -128,14 +121,14 @@ class Mismatch(TrickGame):
     def penalty(self) -> int:
         """For the full trick."""
         if not self.matched:
-            return rank_of(lowest(ranks_of(self.trick)))
+            return sc.rank_of(sc.lowest(sc.ranks_of(self.trick)))
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
         return 10 * (suit_pairs + suit_set + rank_set + run * self.runs_in(rank_pairs)) + self.rank_pair * rank_pairs
 
     def runs_in(self, rank_pairs: int) -> int:
         return 2 if self.double_runs and rank_pairs else 1
 
-    def collect(self, seat: Seat) -> None:
+    def collect(self, seat: sc.Seat) -> None:
         cost = self.penalty()
         self.penalties[seat] += cost
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
@@ -151,21 +144,16 @@ class Mismatch(TrickGame):
 
     def note_facts(self) -> None:
         if self.clean_costs:
-            self.clean_lowest, self.clean_highest = position(self.clean_costs), position(highest(self.clean_costs))
+            self.clean_lowest, self.clean_highest = (
+                sc.position(self.clean_costs),
+                sc.position(sc.highest(self.clean_costs)),
+            )
 
-    def score(self, seat: Seat) -> int:
+    def score(self, seat: sc.Seat) -> int:
         return self.penalties[seat]
 
     def match_over(self) -> bool:
         return self.deals >= self.match_deals if self.match_deals else super().match_over()
 
-    def explain_trick(self) -> str:
-        suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)
-        found = ["two of a suit"] * suit_pairs + ["two of a rank"] * rank_pairs
-        found += [f"{size} of a {kind}" for size, kind in ((suit_set, "suit"), (rank_set, "rank")) if size]
-        found += [f"a run of {run}"] * (run and self.runs_in(rank_pairs))
-        reason = f"matched last ({', '.join(found)})" if found else "is highest, with no matching"
-        return f"{CARD_NAMES[self.top]} {reason}; penalty {self.penalty()}"
 
-    def explain_score(self, seat: Seat) -> str:
-        return f"the penalties of its tricks ({self.tricks[seat]})"
+sc.hints(Mismatch, reveal=sc.reveal_nothing)

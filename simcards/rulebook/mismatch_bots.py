@@ -1,38 +1,38 @@
-from simcards.model.bits import count
-from simcards.model.cards import Cards, of_ranks, rank_of, ranks_of, suit_of
-from simcards.model.game import Moves
-from simcards.model.strategy import bot
-from simcards.model.tactics import best
+import simcards.plugin as sc
 from simcards.rulebook.mismatch import Mismatch, run_length
 
-# Weights, tuned in duels.
-STICKS = (0, 6, 22, 12)  # how often a matching is still the last one, by the cards laid before it
-KEEPING = (
-    62,
-    10,
-    7,
-    0,
-    -1,
-    8,
-)  # the last of a suit; a common suit; a repeated rank; an end rank; a high card; a high last card
+# Tuned in duels: what parting with a card is worth,
+FOR_EACH_UNSEEN_OF_ITS_SUIT = 40
+FOR_EACH_LEFT_OF_ITS_RANK = 28
+FOR_EACH_RANK_UP = -1
+KEEPING_A_SUIT = 992  # counts against it, shared among the cards held in its suit
+FOR_TAKING_A_CLEAN_TRICK = -128
+# and what a matching costs.
+ANY_MATCHING, EACH_OF_ITS_SUIT, EACH_IN_A_RUN = 10, 15, 10
+STICKS = (0, 24, 88, 48)  # how likely it is to stay the last one, by the cards laid before it
 
 
-def card_value(view: Mismatch, card: Cards, context: tuple[Cards, Cards]) -> int:
-    hand, unseen = context
-    scarce, common, repeated, extreme, high, highest_last = KEEPING
-    suit, rank = suit_of(card), of_ranks(ranks_of(card))
-    value = 4 * common * count(unseen & suit) - 16 * scarce // count(hand & suit)
-    value += 4 * repeated * count((hand | unseen) & rank) - extreme * abs(rank_of(card) - 8) + high * rank_of(card)
+def likely_penalty(view: Mismatch, card: sc.Cards) -> int:
+    """For a card that matches."""
+    same_suit, same_rank = view.trick & sc.suit_of(card), view.trick & sc.of_ranks(sc.ranks_of(card))
+    penalty = ANY_MATCHING + EACH_OF_ITS_SUIT * sc.count(same_suit) + view.rank_pair * sc.count(same_rank)
+    return penalty + EACH_IN_A_RUN * run_length(sc.ranks_of(view.trick | card))
+
+
+def card_value(view: Mismatch, card: sc.Cards, hand: sc.Cards) -> int:
+    suit, rank, unseen = sc.suit_of(card), sc.of_ranks(sc.ranks_of(card)), view.unseen(hand)
+    value = FOR_EACH_UNSEEN_OF_ITS_SUIT * sc.count(unseen & suit)
+    value += FOR_EACH_LEFT_OF_ITS_RANK * sc.count((hand | unseen) & rank)
+    value += FOR_EACH_RANK_UP * sc.rank_of(card)
+    value -= KEEPING_A_SUIT // sc.count(hand & suit)
     if view.matches(card):
-        penalty = 10 + 15 * count(view.trick & suit) + view.rank_pair * count(view.trick & rank)
-        penalty += 10 * run_length(ranks_of(view.trick | card))
-        return value - 4 * penalty * STICKS[view.laid]
+        return value - likely_penalty(view, card) * STICKS[view.laid]
     if view.last_to_play and view.beats(card):
-        return value - 16 * highest_last
+        return value + FOR_TAKING_A_CLEAN_TRICK
     return value
 
 
-@bot(Mismatch, "heuristic")
-def heuristic(view: Mismatch, hand: Cards, legal: Moves) -> Moves:
+@sc.bot(Mismatch, "heuristic")
+def heuristic(view: Mismatch, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Avoids matching, or else matches as cheaply as it can, and keeps a card of every suit for later."""
-    return best(legal, card_value, view, (hand, view.unseen(hand)))
+    return sc.best(legal, card_value, view, hand)

@@ -9,7 +9,7 @@ from harness import compiled
 
 import simcards
 from simcards.model import cards
-from simcards.model.game import score_deal, settle_deal
+from simcards.model.steps import score_deal, settle_deal
 from simcards.rulebook.mismatch import Mismatch
 from simcards.run.setup import make_setup
 

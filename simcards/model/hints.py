@@ -1,0 +1,57 @@
+"""Hints that make a game run faster. They change no result."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from simcards.model.decisions import Moves
+from simcards.model.game import Game
+from simcards.model.tricks import TrickGame
+
+AnyGame = TypeVar("AnyGame", bound=Game)
+
+
+def hints(
+    game: type[AnyGame],
+    *,
+    reveal: Callable[[AnyGame, Moves], None] | None = None,
+    round_start: Mapping[str, int | str] | None = None,
+    after_round: str = "",
+    detour: str = "",
+) -> None:
+    """Tells the engine what it cannot see for itself about a game and its variants.
+
+    reveal: a quicker way to all that `Game.reveal` would find. A variant with another `legal` does not inherit it.
+    round_start: the values of more fields whenever a round, of one move by each player, starts.
+    after_round: a kind of decision that can come between two rounds.
+    detour: the name of a property that is true while the rest of the deal is `play` moves, but not in rounds.
+    """
+    if reveal is not None:
+        game.reveal = reveal  # type: ignore[method-assign, assignment]
+    game.round_start = (*game.round_start, *(round_start or {}).items())
+    game.after_round = after_round or game.after_round
+    game._detour = detour or game._detour
+
+
+def has_detour(game: type[Game]) -> bool:
+    return bool(game._detour) or game.on_detour is not Game.on_detour
+
+
+def reveal_nothing(game: Game, move: Moves) -> None:
+    """For a game in which any card may always be played."""
+
+
+def reveal_void(game: TrickGame, move: Moves) -> None:
+    """For plain tricks: whoever does not follow suit has none."""
+    game.lacks[game.turn] |= 0 if move & game.led else game.led
+
+
+def reveal_ranked(game: Game, move: Moves) -> None:
+    """For a `legal` that ranks the cards in up to three classes, and allows only the best class held."""
+    if game.decision != "play":
+        return
+    possible = game.cards & ~game.played
+    for _ in range(2):
+        due = game.legal(possible)
+        if not due & move:
+            game.lacks[game.turn] |= due
+            possible &= ~due

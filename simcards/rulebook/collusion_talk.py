@@ -1,0 +1,67 @@
+"""What Collusion's players say to each other, and the pacts that come of it."""
+
+import simcards.plugin as sc
+
+NOBODY = -1  # in place of a partner
+NO_SUIT = -1  # in place of a suit's number
+SPOKEN = 1 << 12  # set in every remark, since 0 is silence
+PART = 15  # each of a remark's three parts takes four bits
+
+
+def remark(partner: sc.Seat, aim: int, suit: int) -> int:
+    """What a player says: whom they want as partner, for how many tricks, and which suit they ask for."""
+    return SPOKEN | partner + 1 << 8 | aim << 4 | suit + 1
+
+
+def partner_in(said: int) -> sc.Seat:
+    return (said >> 8 & PART) - 1
+
+
+def aim_in(said: int) -> int:
+    return said >> 4 & PART
+
+
+def suit_in(said: int) -> int:
+    return (said & PART) - 1
+
+
+class PactTalk(sc.Talk):
+    """Two seats have a pact while each names the other."""
+
+    said: list[int] = sc.by_seat(talk=True)  # each seat's latest remark
+    pacts: int  # a fact of the game
+
+    def wanted(self, seat: sc.Seat) -> sc.Seat:
+        """Whom a seat last asked to be its partner."""
+        return partner_in(self.said[seat])
+
+    def partner(self, seat: sc.Seat) -> sc.Seat:
+        wanted = self.wanted(seat)
+        return wanted if wanted != NOBODY and self.wanted(wanted % self.players) == seat else NOBODY
+
+    def count_kept_pacts(self) -> int:
+        """The pacts that stand, with the partners on equal tricks."""
+        kept = 0
+        for seat in self.seats:
+            if self.partner(seat) > seat:
+                kept += self.tricks[seat] == self.tricks[self.partner(seat)]
+        return kept
+
+    def hear(self, remark: int) -> None:
+        before = self.partner(self.turn)
+        self.said[self.turn] = remark
+        self.pacts += self.partner(self.turn) not in (NOBODY, before)
+
+    def wording(self, remark: int) -> str:
+        wanted, aim, suit = partner_in(remark), aim_in(remark), suit_in(remark)
+        if wanted == NOBODY:
+            sentence = f"I am on my own, going for {aim}."
+        elif self.partner(self.turn) == wanted:
+            sentence = f"Seat {wanted}, I am going for {aim} with you."
+        elif self.wanted(wanted % self.players) == self.turn:
+            sentence = f"Agreed, seat {wanted}: {aim} each."
+        else:
+            sentence = f"Seat {wanted}, shall we take {aim} each?"
+        if suit == NO_SUIT:
+            return sentence
+        return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."
