@@ -2,11 +2,15 @@
 
 from simcards.compiler.unsafe import anywhere, call, for_players, view_of, width
 from simcards.engine import job as codes
+from simcards.engine.checks import check_decision, check_turn, fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import check_turn, fail, log, random_word
+from simcards.engine.playing import log, luck_for
 from simcards.model import rng
 from simcards.model.bits import count, lowest, position
-from simcards.model.game import MAX_DECISIONS, Game, Moves, make_move
+from simcards.model.cards import Cards
+from simcards.model.decisions import MAX_DECISIONS, Moves
+from simcards.model.game import Game
+from simcards.model.steps import make_move
 
 
 def decision_number(game: Game) -> int:
@@ -14,7 +18,8 @@ def decision_number(game: Game) -> int:
 
 
 def chooser_to_move(lane: Lane, game: Game) -> int:
-    chooser = 0
+    """The code of the chooser for the next move. Chance plays at random."""
+    chooser = codes.RANDOM
     for number, kind in enumerate(game.decisions):
         if not kind.chance and game.decision == kind.name:
             for seat in game.seats:
@@ -23,40 +28,46 @@ def chooser_to_move(lane: Lane, game: Game) -> int:
     return chooser
 
 
-def allowed_by_habits(lane: Lane, view: Game, hand: int, legal: Moves, chooser: int) -> Moves:
+def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
     for number, habit in enumerate(lane.edition.habits):
         if chooser >> codes.HABIT_SHIFT + number & 1:
             legal = habit.rule(view, hand, legal) & legal or legal
     return legal
 
 
-def talk(lane: Lane, game: Game, hand: int, chooser: int) -> int:
+def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
+    """Lets the seat to move speak, and gives its remark."""
     remark = 0
-    for number, _, speak in lane.edition.numbered_bots:
-        if speak is not None and chooser & (codes.BOT_BITS | codes.MUTE) == number:
-            remark = speak(view_of(game, False), hand) & 0xFFFFFF
+    for number, bot in lane.edition.numbered_bots:
+        if bot.talk is not None and chooser & (codes.BOT_BITS | codes.MUTE) == number:
+            remark = bot.talk(view_of(game, False), hand) & codes.REMARK_BITS
     if remark:
         game.hear(remark)
     return remark
 
 
-def choose(job: Job, lane: Lane, game: Game, hand: int, legal: Moves, chooser: int) -> Moves:
-    """The move of whichever bot is to decide."""
-    view, bot = view_of(game, chooser & codes.MUTE), chooser & codes.BOT_BITS
-    allowed = allowed_by_habits(lane, view, hand, legal, chooser)
+def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, chooser: int) -> Moves:
+    move, seated = allowed, chooser & codes.BOT_BITS
+    if seated == codes.RANDOM:
+        move = rng.pick(allowed, game.luck)
+    for number, bot in lane.edition.numbered_bots:
+        if seated == number:
+            move = bot.rule(view_of(game, chooser & codes.MUTE), hand, allowed)
+    if width() == 1 and seated in codes.SEARCHES:
+        lane.chooser = chooser
+        lane.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
+        move = call(job.search, job, lane, game)
+    return move
+
+
+def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
+    """The move of whichever bot is to decide. It is not asked if there is only one."""
+    allowed = allowed_by_habits(lane, view_of(game, chooser & codes.MUTE), hand, legal, chooser)
     move = allowed
     if width() == 1:
         lane.legal = allowed
     if allowed != lowest(allowed):
-        if bot == 0:
-            move = rng.pick(allowed, game.luck)
-        for number, rule, _ in lane.edition.numbered_bots:
-            if bot == number:
-                move = rule(view, hand, allowed)
-        if width() == 1 and bot >= codes.MC:
-            lane.chooser = chooser
-            lane.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
-            move = call(job.search, job, lane, game)
+        move = ask_bot(job, lane, game, hand, allowed, chooser)
         if lane.edition.checked and (move != lowest(move) or not move & legal):
             lane.culprit = game.turn
             fail(lane, game, codes.ILLEGAL_MOVE)
@@ -69,15 +80,16 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     """Leaves in `lane.move` what the seat to move decides, after letting it speak."""
     hand, chooser = game.hands[game.turn], chooser_to_move(lane, game)
     legal = game.legal(hand)
+    check_decision(lane, game)
     check_turn(lane, game, legal)
-    if chooser == 0 or chooser > codes.BOT_BITS or lane.edition.bots_use_luck:
-        game.luck = random_word(lane, game, lane.moves)
+    if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.edition.bots_use_luck:
+        game.luck = luck_for(lane, game, lane.moves)
     remark = talk(lane, game, hand, chooser)
-    if not lane.edition.checked or not game.over:
+    if not (lane.edition.checked and game.over):
         lane.move = choose(job, lane, game, hand, legal, chooser)
     if job.log:
-        entry = position(lane.move) & 63 | game.turn << codes.LOG_SEAT | count(legal) << codes.LOG_CHOICES
-        log(job, lane, entry | remark << codes.LOG_REMARK)
+        entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
+        log(job, lane, entry | count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK)
 
 
 def play_with_bots(job: Job, lane: Lane, game: Game) -> None:
@@ -93,7 +105,7 @@ def bots_deal(job: Job, lane: Lane, game: Game) -> None:
     while not game.over:
         if game.decision != "play" or not anywhere(game.decision != "play"):
             next_move(job, lane, game)
-            if not lane.edition.checked or not game.over:
+            if not (lane.edition.checked and game.over):
                 if width() == 1:
                     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
                 make_move(game, lane.move)

@@ -3,11 +3,12 @@
 from simcards.compiler.unsafe import width
 from simcards.engine.job import Job, Lane
 from simcards.model import rng
-from simcards.model.bits import shift_down
 from simcards.model.fields import layout
-from simcards.model.game import Game, begin_deal
+from simcards.model.game import Game
+from simcards.model.steps import begin_deal
 
-_FRACTION = (1 << 58) - 1
+CARDS_A_NUMBER = 4  # one random number places this many cards
+SEATS_A_PASS = 3  # and one pass through the pack fills this many hands, which keeps it in registers
 
 
 def clear(game: Game, lasting: bool) -> None:
@@ -28,13 +29,12 @@ def deal_through(job: Job, lane: Lane, first: int) -> tuple[int, int, int]:
     """
     room0, room1, room2 = job.room[first], job.room[first + 1], job.room[first + 2]
     cards0 = cards1 = cards2 = 0
-    for group in range((job.pack_size + 3) >> 2):
-        fraction = shift_down(rng.word(lane.chance_a, lane.chance_b, group), 6)
-        for step in range(4):
-            card = job.pack[4 * group + step]
-            fraction *= job.pack_size - 4 * group - step
-            draw = shift_down(fraction, 58)
-            fraction &= _FRACTION
+    for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
+        fraction = rng.as_fraction(rng.word(lane.chance_a, lane.chance_b, group))
+        for step in range(CARDS_A_NUMBER):
+            place = CARDS_A_NUMBER * group + step
+            card = job.pack[place]
+            draw, fraction = rng.draw_from(fraction, job.pack_size - place)
             if draw < room0:
                 room0, cards0 = room0 - 1, cards0 | card
             if draw < room1:
@@ -50,21 +50,13 @@ def deal(job: Job, lane: Lane, game: Game) -> None:
         start_deal(job, lane, game)
 
 
-def start_deal(job: Job, lane: Lane, game: Game) -> None:
-    clear(game, False)
-    number = job.first + lane.index
-    lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
-    lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
-    lane.moves = 0
-    if width() == 1:
-        for seat in game.seats:
-            lane.plays[seat] = 0
-
+def deal_cards(job: Job, lane: Lane, game: Game) -> None:
+    """The last holder, whether a seat or the undealt cards, gets whatever is left."""
     given = 0
-    for batch in range((job.holders + 1) // 3):
-        through = deal_through(job, lane, 3 * batch)
-        for step in range(3):
-            seat = 3 * batch + step
+    for batch in range((job.holders + 1) // SEATS_A_PASS):
+        through = deal_through(job, lane, SEATS_A_PASS * batch)
+        for step in range(SEATS_A_PASS):
+            seat = SEATS_A_PASS * batch + step
             if seat < game.players:
                 game.hands[seat] = through[step] & ~given | job.fixed[seat]
                 given |= through[step] | job.fixed[seat]
@@ -73,6 +65,17 @@ def start_deal(job: Job, lane: Lane, game: Game) -> None:
     else:
         game.undealt = game.cards & ~given
 
+
+def start_deal(job: Job, lane: Lane, game: Game) -> None:
+    clear(game, lasting=False)
+    number = job.first + lane.index
+    lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
+    lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
+    lane.moves = 0
+    if width() == 1:
+        for seat in game.seats:
+            lane.plays[seat] = 0
+    deal_cards(job, lane, game)
     if game.deals:
         game.dealer = game.next_dealer()
     begin_deal(game)

@@ -1,80 +1,104 @@
-"""The two records that the engine shares with whoever runs it, besides the game's own."""
+"""The two blocks of memory that the engine shares with whoever runs it, besides the game's own."""
 
-from typing import Any
+from collections import namedtuple
+from typing import Protocol, cast
 
-from simcards.model.fields import MAX_SEATS, by_seat, field, row
-from simcards.model.game import MAX_DECISIONS
+from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
+from simcards.model.game import Game
+from simcards.model.strategy import Edition
 
 WHOLE_WIN = 420  # divides evenly among up to seven winners
+MAX_CARDS = 56
 MAX_MOVES = 2000  # in a deal
 MAX_DEALS = 100_000  # in a match
+MAX_SCORE = 1_000_000  # in size, so that the squares of a chunk's scores add up within an int64
+MAX_TERM = 2_000_000  # the same, for a match's total and for what one deal adds to a measure
 MAX_MEASURES = 32
+SUMS_OF_A_MEASURE = 5  # top, bottom, top², top × bottom, bottom²
 
-# A chooser says how one seat makes one kind of decision: a bot's number, its habits, and whether it is mute.
-BOT_BITS, HABIT_SHIFT, MUTE = 0xFF, 9, 1 << 8
+# A chooser says how one seat makes one kind of decision. Its code holds a bot's number, a bit that mutes the bot,
+# and a bit for each habit. Bot 0 plays at random, a game's own bots follow, and the searches come last.
+BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
+RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 MAX_BOTS, MAX_HABITS = MC - 1, 48
+CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
+HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER = range(7, 11)
 
-# A word of the log: the move's bit number, the seat, how many moves were legal, and what was said.
+# An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark.
 LOG_SEAT, LOG_CHOICES, LOG_REMARK = 6, 9, 16
+MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS = 0x3F, 0x7, 0x7F, 0xFF_FFFF
 
 
 class Job:
     """What to play. It is the same for all lanes."""
 
-    complaint: int = field()  # from `jit.statements.Checks`
+    complaint: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
     seed: int = field()
-    first: int = field()
+    first: int = field()  # the number of the first game
     count: int = field()
     replica: int = field()
     plain: bool = field()  # every seat plays at random, and nobody watches
     postpones: bool = field()  # and a deal may be left unfinished while other lanes start their next
     stop: int = field()  # the address of a flag
+    most_deals: int = field()  # a match that goes on for longer is endless
+    lowest_score: int = field()  # as the game declares
+    highest_score: int = field()
 
-    pack: list[int] = row(56)  # the cards to deal, and zeros after them
+    pack: list[int] = row(MAX_CARDS)  # the cards to deal, and zeros after them
     pack_size: int = field()
     fixed: list[int] = row(MAX_SEATS + 2)  # the cards that a seat is sure of
     room: list[int] = row(MAX_SEATS + 2)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
-    budgets: list[int] = row(MAX_SEATS * MAX_DECISIONS)
+    budgets: list[int] = row(CHOOSERS)
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
     view: int = field()  # in a search, the address of the game as the asker sees it
 
     rows: int = field()  # the address of an array of columns, or 0
-    log: int = field()  # the address of an array with `log_room` words for each game, or 0
+    log: int = field()  # the address of an array with `log_room` entries for each game, or 0
     log_room: int = field()
 
 
 class Lane:
     """The engine's own state in one lane."""
 
-    edition: Any
+    edition: Edition  # a constant, which the compiler is given
 
     index: int = field()  # of the game within the job
-    active: bool = field()
+    active: bool = field()  # the lane has a game to play
     fault: int = field()
     culprit: int = field()  # the seat that made an illegal move
-    a: int = field()  # the stream of random play
+    a: int = field()  # `a` and `b` name the stream of random play
     b: int = field()
-    chance_a: int = field()  # the stream that dealt the cards
+    chance_a: int = field()  # and these the stream of the shuffle and the chance moves
     chance_b: int = field()
     moves: int = field()  # in this deal
-    choosers: list[int] = row(MAX_SEATS * MAX_DECISIONS)
-    logged: int = field()
+    choosers: list[int] = row(CHOOSERS)
+    logged: int = field()  # entries so far in this game's log
+
+    # The first score outside the declared range.
+    out_of_range: bool = field()
+    odd_index: int = field()
+    odd_seat: int = field()
+    odd_score: int = field()
 
     # Between the engine and the search.
     move: int = field()
     legal: int = field()
+    by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()
     budget: int = field()
     asker: int = field()
-    value: int = field()
-    points: int = field()
+    open_cards: bool = field()  # for `verify`: any search is shown the true cards
+    infers: bool = field()  # worlds are weighed by how plausible they are
+    value: int = field()  # what a playout or a world is worth
+    points: int = field()  # the asker's score in a playout
     world: list[int] = row(MAX_SEATS + 1)  # made-up hands, and last the undealt cards
     plays: list[int] = by_seat()  # the cards that each seat has played
 
@@ -82,9 +106,9 @@ class Lane:
     match_moves: int = field()
     leaders: int = field()
     lead_changes: int = field()
-    trailed: int = field()
+    trailed: int = field()  # the seats that have been alone in last place
     led_since: list[int] = by_seat()
-    deals: int = field()  # these are set when it ends
+    deals: int = field()  # these four are set when it ends
     decided_at: int = field()
     comeback: bool = field()
     tied: bool = field()
@@ -95,4 +119,20 @@ class Lane:
     score_squares: list[int] = by_seat()
     win_sums: list[int] = by_seat()
     win_squares: list[int] = by_seat()
-    measure_sums: list[int] = row(5 * MAX_MEASURES)
+    measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
+
+
+class SlotNumbers(Protocol):
+    """Where each field of a class starts in its memory, as an attribute of the field's name."""
+
+    def __getattr__(self, name: str) -> int: ...
+
+
+def _slot_numbers(owner: type) -> SlotNumbers:
+    """As a named tuple, which numba treats as constants."""
+    slots = layout(owner).slots
+    return cast(SlotNumbers, namedtuple(f"{owner.__name__}Slots", slots)(**slots))
+
+
+JOB, LANE = _slot_numbers(Job), _slot_numbers(Lane)
+GAME = _slot_numbers(Game)  # these fields come first in every game

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
 from simcards.engine import job as codes
+from simcards.engine.checks import check_turn, fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import check_turn, copy, fail, random_word
+from simcards.engine.playing import copy, luck_for
 from simcards.model import rng
 from simcards.model.game import Game
 
@@ -13,8 +14,8 @@ from simcards.model.game import Game
 def random_move(lane: Lane, game: Game, number: int) -> None:
     legal = game.legal(game.hands[game.turn])
     check_turn(lane, game, legal)
-    if not lane.edition.checked or not game.over:
-        game.play(rng.pick(legal, random_word(lane, game, number)))
+    if not (lane.edition.checked and game.over):
+        game.play(rng.pick(legal, luck_for(lane, game, number)))
 
 
 def random_step(lane: Lane, game: Game) -> None:
@@ -58,10 +59,12 @@ def random_rounds(lane: Lane, game: Game) -> None:
 
 
 def random_detour(lane: Lane, game: Game) -> None:
+    """The rest of a deal that has left its rounds for good."""
     local, made = scratch(game), lane.moves
     copy(game, local)
-    while not local.over and (not lane.edition.checked or made < codes.MAX_MOVES):
-        random_move(lane, assume(lane, assume(lane, local, "on_detour", True), "decision", "play"), made)
+    detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
+    while not local.over and not (lane.edition.checked and made >= codes.MAX_MOVES):
+        random_move(lane, detouring, made)
         made += 1
     copy(local, game)
     lane.moves = made

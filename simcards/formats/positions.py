@@ -6,8 +6,9 @@ from typing import Any
 from simcards.formats import records
 from simcards.model.bits import each
 from simcards.model.cards import CARD_NAMES, Cards
-from simcards.model.game import STOP, Game
-from simcards.run.consultant import Consultant
+from simcards.model.decisions import STOP
+from simcards.model.game import Game
+from simcards.run.consultant import Consultant, World
 from simcards.run.referee import Deal, Move, Referee, RuleBrokenError, decision_named, move_text, snapshot
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
@@ -132,9 +133,9 @@ class History:
         raise _no_fit(why)
 
 
-def replay_in(world: tuple[list[Cards], Cards], game: Game, deal: Deal, plays: list[Cards]) -> Referee:
+def replay_in(world: World, game: Game, deal: Deal, plays: list[Cards]) -> Referee:
     """Plays a deal's moves from the start, with the hands that lead to `world`."""
-    hands = [hand | played & game.cards for hand, played in zip(world[0], plays, strict=True)]
+    hands = [hand | played & game.cards for hand, played in zip(world.hands, plays, strict=True)]
     referee = Referee(game)
     referee.start(replace(deal, hands=hands, undealt=game.cards & ~sum(hands)))
     for move in deal.moves:

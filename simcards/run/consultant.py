@@ -1,25 +1,28 @@
 """Asks bots about one position: for their move, for each move's value, or for a world that fits."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from simcards.engine import job as codes
 from simcards.engine import searching
+from simcards.engine.job import JOB, LANE, Lane
 from simcards.engine.kernel import kernel, settings_of
 from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
+from simcards.model.decisions import Moves
 from simcards.model.fields import MAX_SEATS, as_int64, layout
-from simcards.model.game import Moves
-from simcards.run.play import JOB, LANE, StoppedError, chooser_words, raise_faults, tree_size
+from simcards.model.game import Game
+from simcards.run.faults import fault_error
+from simcards.run.jobs import chooser_codes, fill, new_job, tree_size
+from simcards.run.play import StoppedError, complaint_error
 from simcards.run.referee import Referee
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
-from simcards.search.layout import JUST_SAMPLE, MOVES, J, T
 from simcards.search.searcher import Searcher
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.search.workspace import JUST_SAMPLE, MOVES
+from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 
 
 @dataclass(frozen=True)
@@ -34,69 +37,84 @@ class Playouts:
     products: dict[Moves, int]  # of its values with each other move's, where all were played in the same worlds
 
 
+@dataclass(frozen=True)
+class World:
+    hands: list[Cards]
+    undealt: Cards
+
+
+def _game_memory(game: Game) -> Int64s:
+    shape = layout(type(game))
+    memory = np.zeros(shape.size, dtype=np.int64)
+    for name, spec in shape.fields.items():
+        values = getattr(game, name) if spec.size else [getattr(game, name)]
+        fill(memory, type(game), {name: [as_int64(value) for value in values]})
+    return memory
+
+
 class Consultant:
-    """One thread's means of asking the bots of a set-up."""
+    """One thread's means of asking the bots of a set-up. The same `luck`, any number, gives the same answer."""
 
     def __init__(self, setup: Setup, stop: StopFlag | None = None) -> None:
         self.setup, self.engine = setup, kernel(setup.edition, False)
-        self.stop = np.zeros(1, dtype=np.int64) if stop is None else stop
+        self.stop = new_stop_flag() if stop is None else stop
         self.searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), self.stop)
-        self.job = np.zeros(JOB.size, dtype=np.int64)
-        self.job[JOB.span("budgets")] = chooser_words(setup, budgets=True)
+        self.job = new_job(setup)
         self.searcher.attach(self.job)
 
-    def _frames(self, referee: Referee, luck: int) -> tuple[Int64s, Int64s]:
-        game, shape = referee.game, layout(self.setup.edition.game)
-        words = [0] * shape.size
-        for name, spec in shape.fields.items():
-            values = getattr(game, name) if spec.size else [getattr(game, name)]
-            words[shape.slots[name] : shape.slots[name] + len(values)] = map(as_int64, values)
-        table = np.zeros(LANE.size, dtype=np.int64)
-        table[[T.a, T.b]] = [as_int64(word) for word in rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)]
-        table[T.plays : T.plays + game.players] = referee.plays
-        return table, np.array(words, dtype=np.int64)
+    def _lane(self, referee: Referee, luck: int) -> Int64s:
+        lane = np.zeros(layout(Lane).size, dtype=np.int64)
+        a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)
+        fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays})
+        return lane
 
-    def _check(self, table: Int64s) -> None:
+    def _check(self, lane: Int64s) -> None:
         if self.stop[0]:
             raise StoppedError
-        complaint = self.job[J.complaint] or self.searcher.job[J.complaint]
-        raise_faults(self.setup, self.engine, complaint, table[T.fault], "in this position", table[T.culprit])
+        if complaint := self.job[JOB.complaint] or self.searcher.job[JOB.complaint]:
+            raise complaint_error(self.engine, complaint, "in this position")
+        if lane[LANE.fault]:
+            raise fault_error(self.setup, lane[LANE.fault], lane[LANE.culprit], "in this position")
 
     def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
         """The move of the bot in the seat to move, and the moves that its habits allowed."""
-        table, game = self._frames(referee, luck)
-        table[LANE.span("choosers")] = chooser_words(self.setup)
-        self.engine.call(searching.suggest, self.job, table, game, settings_of(referee.game))
-        self._check(table)
-        return int(table[T.move]), int(table[T.legal])
+        lane = self._lane(referee, luck)
+        fill(lane, Lane, {"choosers": chooser_codes(self.setup)})
+        self.engine.call(searching.suggest, self.job, lane, _game_memory(referee.game), settings_of(referee.game))
+        self._check(lane)
+        return int(lane[LANE.move]), int(lane[LANE.legal])
 
-    def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int) -> Int64s:
-        table, game = self._frames(referee, luck)
-        table[[T.chooser, T.budget, T.legal]] = chooser.bot, chooser.budget, moves
-        self.searcher.ask(self.job, table, game)
-        return table
+    def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int, open_cards: bool = False) -> Int64s:
+        lane = self._lane(referee, luck)
+        fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
+        self.searcher.ask(self.job, lane, _game_memory(referee.game))
+        return lane
 
-    def values(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int = 0) -> list[Playouts]:
-        """Every move gets an equal share of the search, so that their values can be compared."""
+    def values(
+        self, referee: Referee, chooser: Chooser, moves: Moves, luck: int = 0, open_cards: bool = False
+    ) -> list[Playouts]:
+        """Every move gets an equal share of the search, so that their values can be compared. With `open_cards`, the
+        search is shown the true cards, as `peek` is."""
         if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
-            return [self.values(referee, chooser, move, luck)[0] for move in each(moves)]
-        work: Any = self.searcher.work
-        work["exhaustive"] = 1
-        self._check(self._search(referee, chooser, moves, luck))
-        work["exhaustive"] = 0
-        listed = list(each(moves))
-        rows = zip(*(work[name].tolist() for name in ("tries", "sums", "points", "point_squares")), strict=True)
-        products = work["products"].reshape(MOVES, MOVES).tolist() if chooser.bot == codes.EXPERT else [[]] * MOVES
-        return [
-            Playouts(move, *sums, dict(zip(listed, row, strict=False)))  # type: ignore[call-arg]
-            for move, sums, row in zip(listed, rows, products, strict=False)
-        ]
+            return [self.values(referee, chooser, move, luck, open_cards)[0] for move in each(moves)]
+        work, listed, found = self.searcher.work, list(each(moves)), []
+        work.exhaustive = True
+        self._check(self._search(referee, chooser, moves, luck, open_cards))
+        work.exhaustive = False
+        for choice, move in enumerate(listed):
+            tries, value = int(work.tries[choice]), int(work.sums[choice])
+            points, squares = int(work.points[choice]), int(work.point_squares[choice])
+            products = {}
+            if chooser.bot == codes.EXPERT:
+                products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(listed)}
+            found.append(Playouts(move, tries, value, points, squares, products))
+        return found
 
-    def world(self, referee: Referee, luck: int = 0) -> tuple[list[Cards], Cards] | None:
+    def world(self, referee: Referee, luck: int = 0) -> World | None:
         """Hands and undealt cards that fit all that the seat to move has seen; None if there are none."""
-        table = self._search(referee, Chooser(JUST_SAMPLE), 1, luck)
-        if table[T.fault] == codes.NO_WORLD:
+        lane = self._search(referee, Chooser(JUST_SAMPLE), 1, luck)
+        if lane[LANE.fault] == codes.NO_WORLD:
             return None
-        self._check(table)
-        world = self.searcher.work["world"].tolist()
-        return world[: referee.game.players], world[MAX_SEATS]
+        self._check(lane)
+        cards = self.searcher.work.world
+        return World([int(cards[seat]) for seat in referee.game.seats], int(cards[MAX_SEATS]))

@@ -1,63 +1,110 @@
 """What a game's declaration must satisfy before any of it is compiled."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from numbers import Real
 
 from simcards.compiler.source import place_of
 from simcards.engine import job
 from simcards.model.cards import FULL_PACK, JOKERS
 from simcards.model.columns import columns
+from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
 from simcards.model.fields import MAX_SEATS, layout
-from simcards.model.game import MAX_DECISIONS, Game
+from simcards.model.game import Game
 from simcards.model.strategy import Edition
 from simcards.support.errors import InputError
 
+REQUIRED_RULES = ("play", "score", "score_range")
+SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
+SWITCHES = ("watching", "recording")
 
-def _complain(game: type[Game], cause: str) -> InputError:
-    return InputError(f"{place_of(game)}: {game.__name__} {cause}")
+
+def _basic_problems(game: type[Game]) -> Iterator[str]:
+    if not isinstance(game.name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", game.name):
+        yield "needs a `name` of small letters, digits and hyphens"
+    counts = game.player_counts
+    if not isinstance(counts, tuple | range) or not counts or not all(2 <= number <= MAX_SEATS for number in counts):
+        yield f"needs `player_counts`, a tuple of numbers from 2 to {MAX_SEATS}"
+    for rule in REQUIRED_RULES:
+        if getattr(game, rule) is getattr(Game, rule):
+            yield f"needs a `{rule}` method"
+
+
+def _name_clashes(game: type[Game]) -> Iterator[str]:
+    fields = layout(game).fields
+    for base in game.__mro__[1:]:
+        for name, inherited in layout(base).fields.items():
+            if name not in fields or fields[name].size != inherited.size:
+                yield f"uses the name `{name}`, which is a field of {base.__name__}; choose another"
+    for name in (*SET_BY_THE_ENGINE, *SWITCHES):
+        if name in fields or (name in SET_BY_THE_ENGINE and hasattr(game, name)):
+            yield f"uses the name `{name}`, which the engine sets; choose another"
+    for unit in ("deal", "match"):
+        uses = Counter([unit, *(column.name for column in columns(game, MAX_SEATS, in_match=unit == "match"))])
+        for name in (name for name, times in uses.items() if times > 1):
+            yield f"has a fact that makes a second column `{name}`; choose another name"
+
+
+def _decision_problems(game: type[Game]) -> Iterator[str]:
+    names = [kind.name for kind in game.decisions]
+    if "play" not in names or len(names) > MAX_DECISIONS:
+        yield f"may have up to {MAX_DECISIONS} `decisions`, and PLAY must be one"
+    if len(set(names)) < len(names):
+        yield "has two decisions of one name"
+    if any(len(kind.words) > MAX_WORDS for kind in game.decisions):
+        yield f"has a decision with more than {MAX_WORDS} words"
+
+
+def _measure_problems(game: type[Game]) -> Iterator[str]:
+    fields = layout(game).fields
+    facts = {"scores", *(name for name, spec in fields.items() if spec.fact and not spec.lasts_match)}
+    for measure in game.measures:
+        for name in measure.facts:
+            if name not in facts:
+                yield f"has a measure of `{name}`, which is not a fact about a deal"
+        if measure.when and isinstance(word := measure.when[1], str):
+            labels = fields[measure.when[0]].labels
+            if labels and word not in labels:
+                yield f"has a measure of when `{measure.when[0]}` is {word!r}, which is not among its labels"
+
+
+def _problems(edition: Edition) -> Iterator[str]:
+    """Each later check may assume that the earlier ones found nothing."""
+    game = edition.game
+    yield from _basic_problems(game)
+    yield from _name_clashes(game)
+    yield from _decision_problems(game)
+    for what, number, limit in (
+        ("measures", len(game.measures), job.MAX_MEASURES),
+        ("bots", len(edition.bots), job.MAX_BOTS),
+        ("habits", len(edition.habits), job.MAX_HABITS),
+    ):
+        if number > limit:
+            yield f"has {number} {what}, and may have {limit}"
+    yield from _measure_problems(game)
+
+
+def _setup_problems(game: Game) -> Iterator[str]:
+    if not isinstance(game.cards, int) or game.cards & ~(FULL_PACK | JOKERS):
+        yield "has a `pack` that is not a set of cards"
+    size = game.cards.bit_count()
+    if not isinstance(game.cards_each, int) or not 1 <= game.cards_each * game.players <= size:
+        yield f"cannot deal {game.cards_each} cards each to {game.players} players from {size}"
+    limits: object = game.score_range()
+    if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
+        yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
+
+
+def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:
+    if problem := next(problems, None):
+        raise InputError(f"{place_of(game)}: {game.__name__} {problem}")
 
 
 def check_declaration(edition: Edition) -> None:
-    game, fields = edition.game, layout(edition.game).fields
-    if not isinstance(game.name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", game.name):
-        raise _complain(game, "needs a `name` of small letters, digits and hyphens")
-    counts = game.player_counts
-    if not isinstance(counts, tuple | range) or not counts or not all(2 <= number <= MAX_SEATS for number in counts):
-        raise _complain(game, f"needs `player_counts`, a tuple of numbers from 2 to {MAX_SEATS}")
-    for rule in ("play", "score", "score_range"):
-        if getattr(game, rule) is getattr(Game, rule):
-            raise _complain(game, f"needs a `{rule}` method")
-    for base in game.__mro__[1:]:
-        for name in layout(base).fields:
-            if name not in fields or fields[name].size != layout(base).fields[name].size:
-                raise _complain(game, f"uses the name `{name}`, which is a field of {base.__name__}; choose another")
-    for name in {"players", "seats", "cards", "cards_each", "in_match"} & set(dir(game)) | {
-        "watching",
-        "recording",
-    } & set(fields):
-        raise _complain(game, f"uses the name `{name}`, which the engine sets; choose another")
-    if "play" not in [kind.name for kind in game.decisions] or len(game.decisions) > MAX_DECISIONS:
-        raise _complain(game, f"may have up to {MAX_DECISIONS} `decisions`, and PLAY must be one")
-    if any(len(kind.words) > 60 for kind in game.decisions):
-        raise _complain(game, "has a decision with more than 60 words")
-    if (
-        len(game.measures) > job.MAX_MEASURES
-        or len(edition.bots) > job.MAX_BOTS
-        or len(edition.habits) > job.MAX_HABITS
-    ):
-        raise _complain(game, f"may have {job.MAX_MEASURES} measures, {job.MAX_BOTS} bots and {job.MAX_HABITS} habits")
-    for measure in game.measures:
-        for name in measure.facts:
-            if name != "scores" and not (name in fields and fields[name].fact and not fields[name].lasts_match):
-                raise _complain(game, f"has a measure of `{name}`, which is not a fact about a deal")
-    for in_match in (False, True):
-        names = ["match" if in_match else "deal", *(column.name for column in columns(game, MAX_SEATS, in_match))]
-        for name in {name for name in names if names.count(name) > 1}:
-            raise _complain(game, f"has a fact that makes a second column `{name}`; choose another name")
+    _refuse_first(edition.game, _problems(edition))
 
 
-def check_pack(game: Game) -> None:
-    if not isinstance(game.cards, int) or game.cards & ~(FULL_PACK | JOKERS):
-        raise _complain(type(game), "has a `pack` that is not a set of cards")
-    if not 1 <= game.cards_each * game.players <= game.cards.bit_count():
-        size = game.cards.bit_count()
-        raise _complain(type(game), f"cannot deal {game.cards_each} cards each to {game.players} players from {size}")
+def check_setup(game: Game) -> None:
+    """For one number of players and one choice of options."""
+    _refuse_first(type(game), _setup_problems(game))

@@ -52,7 +52,7 @@ def _terms(measure: Measure, players: int, names: list[str]) -> tuple[Any, Any]:
     deal = SimpleNamespace(seats=range(players))
     for name, column in facts.items():
         setattr(deal, name, [pl.col(f"{column}_{seat}") for seat in deal.seats] if name in pooled else pl.col(column))
-    return measure.terms(deal, pooled)
+    return measure.terms(deal, range(players), pooled)
 
 
 def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:

@@ -1,22 +1,74 @@
 """Games move by move, from the engine's logs."""
 
+from collections.abc import Iterator
+
 from simcards.engine import job as codes
+from simcards.model.game import Game
 from simcards.run.catalog import blaming
 from simcards.run.play import play
-from simcards.run.referee import Deal, read_log
+from simcards.run.referee import Deal, Move, Referee, RuleBrokenError
 from simcards.run.setup import Setup
 from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
 
-LOG_ROOM = 80  # words that most deals need
+LOG_ROOM = 80  # entries that most deals need
+DEALS_IN_A_LOG = 24  # and deals that most matches do
+
+
+def _logged_move(entry: int, decision: str) -> Move:
+    return Move(
+        seat=entry >> codes.LOG_SEAT & codes.SEAT_BITS,
+        decision=decision,
+        bit=1 << (entry & codes.MOVE_BITS),
+        choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
+        remark=entry >> codes.LOG_REMARK,
+    )
+
+
+def _next_entry(entries: Iterator[int]) -> int:
+    entry = next(entries, None)
+    if entry is None:
+        raise RuleBrokenError("it goes on after the end")
+    return entry
+
+
+def _read_log(game: Game, log: list[int]) -> list[Deal]:
+    """The deals of one game. Plays `game` through them to learn where each ends."""
+    referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
+    for first_hand in entries:
+        hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
+        deal = Deal(game.next_dealer() if game.deals else 0, hands, game.cards & ~sum(hands))
+        referee.start(deal)
+        while not game.over:
+            deal.moves.append(_logged_move(_next_entry(entries), game.decision))
+            referee.play(deal.moves[-1])
+        referee.finish()
+        deals.append(deal)
+    return deals
+
+
+def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
+    return play(setup, first, count, stop, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
+
+
+def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
+    """The deals of each game."""
+    try:
+        with blaming(setup.plugins):
+            return [_read_log(setup.new_game(), log) for log in logs.tolist()]
+    except RuleBrokenError as error:
+        raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None
 
 
 def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:
-    logs = play(setup, first, count, stop, log=LOG_ROOM * (24 if setup.in_match else 1)).logs
-    with blaming(setup.plugins):
-        return [read_log(setup.new_game(), log) for log in logs.tolist()]
+    return read_logs(setup, play_logs(setup, first, count, stop))
+
+
+def move_entries(setup: Setup, logs: Int64s) -> Int64s:
+    """From the logs of single deals, a row for each: an entry for each move, and 0 once it is over."""
+    return logs[:, 1 + setup.players : logs[:, 0].max()]
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
     """A row for each single deal: how many moves were legal at each of its moves, and 0 once it is over."""
-    logs = play(setup, first, count, stop, log=LOG_ROOM).logs
-    return logs[:, 1 + setup.players : logs[:, 0].max()] >> codes.LOG_CHOICES & 127
+    return move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_CHOICES & codes.CHOICES_BITS

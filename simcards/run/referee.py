@@ -1,15 +1,14 @@
 """Steps through a game in plain Python, on the very rules that the engine compiles, and objects to illegal moves."""
 
-import re
 from copy import copy
 from dataclasses import dataclass, field
 
-from simcards.engine import job as codes
 from simcards.model.bits import position
 from simcards.model.cards import CARD_NAMES, Cards, card
+from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class
-from simcards.model.game import STOP, Decision, Game, Moves, begin_deal, make_move, score_deal, settle_deal
-from simcards.support.errors import InputError, brief
+from simcards.model.game import Game, decision_named
+from simcards.model.steps import begin_deal, make_move, score_deal, settle_deal
 from simcards.support.parsing import named
 
 
@@ -34,30 +33,25 @@ class Deal:
     moves: list[Move] = field(default_factory=list)
 
 
-def decision_named(game: type[Game], name: str) -> Decision:
-    return next(kind for kind in game.decisions if kind.name == name)
-
-
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
+    """A move as records write it."""
     kind = decision_named(game, decision)
-    word = kind.words[position(bit)] if kind.words else "stop" if bit == STOP else CARD_NAMES[bit]
+    if kind.words:
+        word = kind.words[position(bit)]
+    else:
+        word = "stop" if bit == STOP else CARD_NAMES[bit]
     return word if decision == "play" else f"{decision}:{word}"
-
-
-_SUIT_SPELLINGS = dict(zip(("♣", "♦", "♥", "♠", "clubs", "diamonds", "hearts", "spades"), "CDHSCDHS", strict=True))
 
 
 @by_class
 def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
     """The kind of decision, and the move's bit."""
     name, colon, word = text.rpartition(":")
-    kind = decision_named(
-        game, named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
-    )
-    if not kind.words:
-        return kind.name, STOP if word.strip().lower() == "stop" and kind.name == "play" else card(word)
-    suit = _SUIT_SPELLINGS.get(re.sub("[\ufe0e\ufe0f ]", "", word.lower()))
-    return kind.name, 1 << kind.words.index(named(kind.name, suit if suit in kind.words else word, kind.words))
+    name = named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
+    kind = decision_named(game, name)
+    if kind.words:
+        return name, kind.read(word)
+    return name, STOP if word.strip().lower() == "stop" else card(word)
 
 
 def snapshot(game: Game) -> Game:
@@ -69,8 +63,8 @@ def snapshot(game: Game) -> Game:
 class Referee:
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.plays = [0] * game.players
-        self.made = 0
+        self.plays = [0] * game.players  # the cards that each seat has played
+        self.made = 0  # moves, in this deal
         self.winners: list[int] = []  # seats, once a match is over
 
     def start(self, deal: Deal) -> None:
@@ -84,6 +78,7 @@ class Referee:
         return self.game.legal(self.game.hands[self.game.turn])
 
     def objection(self, move: Move) -> str | None:
+        """Why a move is illegal here; None if it is legal."""
         game = self.game
         if game.over:
             return "the deal is already over"
@@ -94,9 +89,9 @@ class Referee:
         if move.bit & self.legal():
             return None
         if move.decision == "play" and move.bit in CARD_NAMES and not move.bit & game.hands[move.seat]:
-            return (
-                "that card has been played" if move.bit & game.played else f"seat {move.seat} does not hold that card"
-            )
+            if move.bit & game.played:
+                return "that card has been played"
+            return f"seat {move.seat} does not hold that card"
         return game.objection(move.bit, game.hands[move.seat])
 
     def complaint(self, move: Move, objection: str) -> RuleBrokenError:
@@ -109,6 +104,7 @@ class Referee:
         self.force(move)
 
     def force(self, move: Move) -> None:
+        """Makes a move without asking whether it is legal."""
         if move.remark:
             self.game.hear(move.remark)
         if move.decision == "play":
@@ -126,29 +122,3 @@ class Referee:
             won = settle_deal(game)
             self.winners = [seat for seat in game.seats if won >> seat & 1]
         return [int(score) for score in game.scores]
-
-
-def logged_move(entry: int, decision: str) -> Move:
-    seat, choices = entry >> codes.LOG_SEAT & 7, entry >> codes.LOG_CHOICES & 127
-    return Move(seat, decision, 1 << (entry & 63), choices, entry >> codes.LOG_REMARK)
-
-
-def read_log(game: Game, log: list[int]) -> list[Deal]:
-    """The deals of one game, from the engine's log of it. Plays `game` through them to learn where each ends."""
-    referee, deals, words = Referee(game), [], iter(log[1 : log[0]])
-    try:
-        for first_hand in words:
-            hands = [first_hand, *(next(words) for _ in range(game.players - 1))]
-            deal = Deal(game.next_dealer() if game.deals else 0, hands, game.cards & ~sum(hands))
-            referee.start(deal)
-            while not game.over:
-                deal.moves.append(logged_move(next(words), game.decision))
-                referee.play(deal.moves[-1])
-            referee.finish()
-            deals.append(deal)
-    except (RuleBrokenError, StopIteration) as error:
-        cause = brief(str(error) or "it goes on after the end", 120)
-        raise InputError(
-            f"{game.name} plays differently as Python than compiled: {cause}. Run `simcards verify`."
-        ) from None
-    return deals

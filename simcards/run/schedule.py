@@ -1,24 +1,48 @@
 """Spreads chunks of a task over threads or a cluster, and hands back their results in order."""
 
 import contextlib
+import logging
+import math
 import os
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Generic
 
 from simcards.run.chunks import Result, Task, in_order, split
+from simcards.run.faults import collecting_warnings
 from simcards.run.play import effort, kernel_for
+from simcards.run.setup import Setup
+from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.progress import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
 MAX_CHUNK = 1 << 18
+CLUSTER_FACTOR = 8  # a cluster's chunks are this much longer, to outweigh the messages about them
+CHUNKS_A_THREAD = 2  # under way at once, so that no thread waits for its next
+WIDEST_LANES = 32  # a chunk of ROUNDED_FROM games or more is a multiple of this, so that no lane idles
+ROUNDED_FROM = 256
+
+log = logging.getLogger("simcards")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class _WithWarnings(Generic[Result]):
+    """A task whose result comes with the warnings that it raised."""
+
+    task: Task[Result]
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.task.setups
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Result, list[str]]:
+        with collecting_warnings() as warnings:
+            return self.task(first, count, stop), warnings
 
 
 @dataclass(frozen=True)
@@ -28,13 +52,14 @@ class Schedule:
     threads: int = 1
     scheduler: str | None = None
     progress: bool = False
+    warned_about: set[str] = field(default_factory=set, compare=False)  # games; one warning for each is enough
 
-    def chunk_size(self, task: Task[Any], count: int, most: int = MAX_CHUNK) -> int:
-        longer = 8 if self.scheduler else 1  # a cluster's chunks must outweigh the messages about them
-        size = min(
-            longer * CHUNK_EFFORT // sum(map(effort, task.setups)), longer * most, -(-count // (2 * self.threads))
-        )
-        return max(size if size < 256 else size - size % 32, 1)
+    def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
+        factor = CLUSTER_FACTOR if self.scheduler else 1
+        by_effort = factor * CHUNK_EFFORT // sum(map(effort, task.setups))
+        to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
+        size = min(by_effort, factor * most, to_fill_threads)
+        return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
 
     def results(self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK) -> Iterator[Result]:
         """`most` caps a chunk, for tasks that hold its rows in memory."""
@@ -43,29 +68,37 @@ class Schedule:
             for _, result in finished:
                 yield result
 
-    def run(self, task: Task[Result], chunks: Iterable[range], total: int, label: str = "") -> Any:
-        """A generator of each chunk with its result."""
-        if self.scheduler:
-            from simcards.run.cluster import on_cluster
-
-            source = on_cluster(self.scheduler, task, chunks)
-        else:
-            for setup in task.setups:
-                kernel_for(setup)
-            source = self._in_threads(task, chunks)
-        with progress_bar(label or task.setups[0].game, total, self.progress) as advance, contextlib.closing(source):
-            for chunk, result in source:
+    def run(
+        self, task: Task[Result], chunks: Iterable[range], total: int, label: str = ""
+    ) -> Generator[tuple[range, Result], None, None]:
+        """Each chunk with its result. `total` is the number of games in all chunks."""
+        game = task.setups[0].game
+        finished = self._start(_WithWarnings(task), chunks)
+        with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
+            for chunk, (result, warnings) in finished:
+                if warnings and game not in self.warned_about:
+                    self.warned_about.add(game)
+                    log.warning("Warning: %s", warnings[0])
                 advance(len(chunk))
                 yield chunk, result
 
-    def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Any:
-        stop, pool = np.zeros(1, dtype=np.int64), ThreadPoolExecutor(self.threads)
+    def _start(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+        if self.scheduler:
+            from simcards.run.cluster import on_cluster
 
-        def submit(chunk: range) -> Any:
+            return on_cluster(self.scheduler, task, chunks)
+        for setup in task.setups:
+            kernel_for(setup)
+        return self._in_threads(task, chunks)
+
+    def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+        stop, pool = new_stop_flag(), ThreadPoolExecutor(self.threads)
+
+        def submit(chunk: range) -> Future[Result]:
             return pool.submit(task, chunk.start, len(chunk), stop)
 
         try:
-            yield from in_order(submit, chunks, 2 * self.threads, lambda future: future.result())
+            yield from in_order(submit, chunks, CHUNKS_A_THREAD * self.threads, Future.result)
         finally:
             stop[0] = 1
             pool.shutdown(cancel_futures=True)

@@ -11,7 +11,7 @@ from simcards.model.options import Unit, Value, show
 from simcards.model.strategy import Edition
 from simcards.run import catalog, specs
 from simcards.run.catalog import PluginFile
-from simcards.run.declarations import check_pack
+from simcards.run.declarations import check_setup
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, whole_number
 
@@ -98,17 +98,23 @@ class Setup:
         return head | ({"hands": {str(seat): cards.names(held) for seat, held in self.hands}} if self.hands else {})
 
     def flags(self) -> list[str]:
-        """The arguments that make this set-up on the command line, less the unit."""
-        words = [self.game]
+        """The arguments that make this set-up on the command line, less the unit and the hands."""
+        arguments = [self.game]
         if self.players != default_players(self.edition.game):
-            words += ["--players", str(self.players)]
+            arguments += ["--players", str(self.players)]
         for name, value in self.changed_rules.items():
-            words += ["--rule", f"{name}={show(value)}"]
+            arguments += ["--rule", f"{name}={show(value)}"]
         if set(self.bots) != {"random"}:
-            words += ["--bots", ",".join(self.bots if len(set(self.bots)) > 1 else self.bots[:1])]
+            arguments += ["--bots", ",".join(self.bots if len(set(self.bots)) > 1 else self.bots[:1])]
         for source in self.plugins:
-            words += ["--plugin", source.path]
-        return [*words, "--seed", str(self.seed)]
+            arguments += ["--plugin", source.path]
+        return [*arguments, "--seed", str(self.seed)]
+
+    def hand_flags(self) -> list[str]:
+        arguments = []
+        for seat, held in self.hands:
+            arguments += ["--hand", f"{seat}={' '.join(cards.card_names(held))}"]
+        return arguments
 
 
 def listed(names: str | Iterable[object]) -> list[str]:
@@ -192,6 +198,7 @@ def make_setup(
     values = tuple(parse_rules(kind, rules, unit).items())
     setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
     sample = setup.new_game()
-    check_pack(sample)
+    with catalog.blaming(plugins):
+        check_setup(sample)
     seed = whole_number("--seed", seed, 0, MAX_NUMBER)
     return replace(setup, seed=seed, hands=_parse_hands(sample, hands)).with_bots(bots)

@@ -41,12 +41,14 @@ MUTE = "Plays alike, but neither talks nor listens."
 
 @dataclass(frozen=True)
 class Chooser:
+    """How one seat makes one kind of decision."""
+
     bot: int
     budget: int = 0
-    habits: int = 0  # with the mute bit, as they lie in the engine's word
+    habits: int = 0  # with the mute bit, as they lie in the chooser's code
 
     @property
-    def word(self) -> int:
+    def code(self) -> int:
         return self.bot | self.habits
 
     @property
@@ -72,7 +74,8 @@ class Player:
 
 def label(name: str) -> str:
     """A bot's name for people, with the warning that `peek` always carries."""
-    return name + CHEATS if any(part.rpartition("=")[2].startswith("peek:") for part in name.split("+")) else name
+    bots = (part.rpartition("=")[2] for part in name.split("+"))
+    return name + CHEATS if any(bot.startswith("peek:") for bot in bots) else name
 
 
 def habit_bits(edition: Edition) -> dict[str, int]:
@@ -80,15 +83,23 @@ def habit_bits(edition: Edition) -> dict[str, int]:
     return bits | ({"mute": codes.MUTE} if any(bot.talk for bot in edition.bots) else {})
 
 
-def _simple(edition: Edition, text: str) -> tuple[str, Chooser]:
-    name, colon, budget = text.partition(":")
-    name = plain_name(name)
-    if name in SEARCHES:
-        size = whole_number(f"K in {name}:K", budget, 1, MAX_BUDGET) if colon else SEARCHES[name].default
-        return name if name == "expert" and not colon else f"{name}:{size}", Chooser(SEARCHES[name].code, size)
-    choices = ["random", *(bot.name for bot in edition.bots)]
-    if name not in choices:
-        raise unknown(f"{edition.game.name} bot", text, [*choices, "mc:K", "ismcts:K", "expert", "peek:K"])
+def _search(name: str, budget: str | None) -> tuple[str, Chooser]:
+    search = SEARCHES[name]
+    if budget is not None:
+        size = whole_number(f"K in {name}:K", budget, 1, MAX_BUDGET)
+        return f"{name}:{size}", Chooser(search.code, size)
+    return name if name == "expert" else f"{name}:{search.default}", Chooser(search.code, search.default)
+
+
+def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
+    """The proper name and the chooser of a spec without a `+`."""
+    typed, colon, budget = text.partition(":")
+    if plain_name(typed) in SEARCHES:
+        return _search(plain_name(typed), budget if colon else None)
+    names = {plain_name(name): name for name in ("random", *(bot.name for bot in edition.bots))}
+    if plain_name(typed) not in names:
+        raise unknown(f"{edition.game.name} bot", text, [*names.values(), "mc:K", "ismcts:K", "expert", "peek:K"])
+    name = names[plain_name(typed)]
     if colon:
         raise InputError(f"the bot {name} takes no number; write just `{name}`.")
     return name, Chooser(edition.bot_number(name))
@@ -96,25 +107,24 @@ def _simple(edition: Edition, text: str) -> tuple[str, Chooser]:
 
 @lru_cache(maxsize=256)
 def player(edition: Edition, spec: str) -> Player:
+    game, known_habits = edition.game, habit_bits(edition)
     first, *changes = spec.split("+")
-    name, chooser = _simple(edition, first)
-    decisions = edition.game.decisions
-    choosers, habits, known = dict.fromkeys((kind.name for kind in decisions), chooser), 0, habit_bits(edition)
-    changed = set()
+    name, usual = _one_bot(edition, first)
+    handed_over: dict[str, Chooser] = {}
+    habits = 0
     for change in changes:
         kind, equals, other = change.partition("=")
         if equals:
-            kind = named(f"{edition.game.name} decision", kind, [kind.name for kind in decisions if not kind.chance])
-            if kind in changed:
+            kind = named(f"{game.name} decision", kind, [one.name for one in game.decisions if not one.chance])
+            if kind in handed_over:
                 raise InputError(f"the bot {brief(spec)} hands over `{kind}` twice.")
-            changed.add(kind)
-            other, choosers[kind] = _simple(edition, other)
+            other, handed_over[kind] = _one_bot(edition, other)
             name += f"+{kind}={other}"
         else:
-            habit = named(f"{edition.game.name} habit", change, known)
-            habits |= known[habit]
+            habit = named(f"{game.name} habit", change, known_habits)
+            habits |= known_habits[habit]
             name += f"+{habit}"
-    return Player(name, tuple(replace(chooser, habits=habits) for chooser in choosers.values()))
+    return Player(name, tuple(replace(handed_over.get(kind.name, usual), habits=habits) for kind in game.decisions))
 
 
 def sensible(edition: Edition) -> str:

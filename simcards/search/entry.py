@@ -7,86 +7,94 @@ many cards each other holder has.
 from numba import cfunc, types
 
 from simcards.engine import job as codes
+from simcards.engine.job import GAME, JOB, LANE
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
-from simcards.model.game import MAX_DECISIONS
-from simcards.search.layout import HOLDERS, JUST_SAMPLE, G, J, T
-from simcards.search.playouts import flat_search, race
-from simcards.search.raw import OPTIONS, Words, Work, count, jitted, narrow, words, workspace
+from simcards.search.playouts import flat_search
+from simcards.search.race import race
+from simcards.search.raw import OPTIONS, count, jitted, number_among, run_scalar, set_in_lane, slots_at, workspace_at
 from simcards.search.sampler import enter_world, prepare, sample
 from simcards.search.tree import tree_search
+from simcards.search.workspace import HOLDERS, JUST_SAMPLE, Slots, Workspace
 
-SEARCH_WORDS = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
+FIRST_KEY = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
 
 
 @jitted
-def look(work: Work, game: Words, peeks: bool) -> None:
-    view, keep = words(work.seen), words(work.keep)
-    for slot in range(work.size):
-        view[slot] = game[slot] & keep[slot]
-    work.asker = game[G.turn]
-    work.hand = game[G.hands + work.asker]
+def look(work: Workspace, game: Slots) -> None:
+    view, public = slots_at(work.seen), slots_at(work.public)
+    for slot in range(work.game_slots):
+        view[slot] = game[slot] & public[slot]
+    work.asker = game[GAME.turn]
+    work.hand = game[GAME.hands + work.asker]
     hidden = 0
     for holder in range(HOLDERS):
-        cards = game[G.hands + holder] if holder < MAX_SEATS else game[G.undealt]
-        work.truth[holder] = cards if peeks else 0
+        cards = game[GAME.hands + holder] if holder < MAX_SEATS else game[GAME.undealt]
+        work.truth[holder] = cards if work.peeks else 0
         work.room[holder] = 0 if holder == work.asker else count(cards)
-        work.lacks[holder] = view[G.lacks + holder] if holder < MAX_SEATS else 0
+        work.lacks[holder] = view[GAME.lacks + holder] if holder < MAX_SEATS else 0
         hidden |= cards
     prepare(work, hidden & ~work.hand)
 
 
 @jitted
-def favourite(work: Work, legal: int) -> int:
+def favourite(work: Workspace, legal: int) -> int:
     """Which of the moves the expert's guide would make."""
-    table = words(work.table)
+    lane = slots_at(work.lane)
     sample(work, 0)
     enter_world(work)
-    for cell in range(MAX_SEATS * MAX_DECISIONS):
-        table[T.choosers + cell] = work.guide
-    table[T.a], table[T.b], table[T.moves] = work.a, work.b, 0
-    narrow(work, work.suggest)
-    move = table[T.move]
-    return count(legal & (move - 1)) if move & legal else 0
+    for chooser in range(codes.CHOOSERS):
+        lane[LANE.choosers + chooser] = work.guide
+    lane[LANE.a], lane[LANE.b], lane[LANE.moves] = work.a, work.b, 0
+    run_scalar(work, work.suggest)
+    move = lane[LANE.move]
+    return number_among(legal, move) if move & legal else 0
 
 
 @jitted
-def decide(work: Work, bot: int, legal: int, budget: int) -> int:
-    choices, rest = count(legal), legal
-    for choice in range(choices):
-        work.moves[choice] = lowest(rest)
-        rest ^= lowest(rest)
+def list_moves(work: Workspace, legal: int) -> None:
+    for choice in range(count(legal)):
+        work.moves[choice] = lowest(legal)
+        legal ^= lowest(legal)
         work.tries[choice] = work.sums[choice] = work.points[choice] = work.point_squares[choice] = 0
-    words(work.table)[T.asker] = work.asker
+
+
+@jitted
+def decide(work: Workspace, bot: int, legal: int, budget: int) -> int:
+    """The number of the chosen move among the legal ones."""
+    list_moves(work, legal)
+    slots_at(work.lane)[LANE.asker] = work.asker
     for lane in range(work.width):
-        words(work.wide_table)[T.asker * work.width + lane] = work.asker
-    words(work.job)[J.plain] = bot != codes.EXPERT
+        set_in_lane(work, LANE.asker, lane, work.asker)
+    slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
     if bot == codes.EXPERT:
-        return race(work, choices, budget, favourite(work, legal), work.infers)
+        return race(work, count(legal), budget, favourite(work, legal))
     if bot == codes.ISMCTS:
-        return tree_search(work, legal, choices, budget)
+        return tree_search(work, legal, count(legal), budget)
     if bot == JUST_SAMPLE:
         sample(work, 0)
         return 0
-    return flat_search(work, choices, budget, bot == codes.PEEK)
+    return flat_search(work, count(legal), budget)
 
 
-def search(job: Words, table: Words, game: Words) -> int:
-    work = workspace(job[J.workspace])
-    a, b, index = table[T.a], table[T.b], SEARCH_WORDS + 2 * table[T.moves]
-    work.a, work.b, work.drawn, work.fault = rng.word(a, b, index), rng.word(a, b, index + 1), 0, 0
-    bot, legal = table[T.chooser] & codes.BOT_BITS, table[T.legal]
+def search(job: Slots, lane: Slots, game: Slots) -> int:
+    """The move of the searching bot that `lane.chooser` names."""
+    work = workspace_at(job[JOB.workspace])
+    a, b, key = lane[LANE.a], lane[LANE.b], FIRST_KEY + 2 * lane[LANE.moves]
+    work.a, work.b, work.drawn, work.fault = rng.word(a, b, key), rng.word(a, b, key + 1), 0, 0
+    bot, legal = lane[LANE.chooser] & codes.BOT_BITS, lane[LANE.legal]
+    work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
-        words(work.table)[T.plays + seat] = table[T.plays + seat]
-    look(work, game, bot == codes.PEEK)
-    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, table[T.budget])]
-    table[T.fault] = work.fault
+        slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
+    look(work, game)
+    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, lane[LANE.budget])]
+    lane[LANE.fault] = work.fault
     return move
 
 
-def llvm_text() -> tuple[str, None]:
+def llvm_text() -> str:
     """The search as LLVM text, with the entry point named `search`."""
     pointer = types.CPointer(types.int64)
     compiled = cfunc(types.int64(pointer, pointer, pointer), **OPTIONS)(search)
-    return compiled.inspect_llvm().replace(compiled.native_name, "search"), None
+    return str(compiled.inspect_llvm().replace(compiled.native_name, "search"))

@@ -1,20 +1,29 @@
-"""What the searches need from numba beyond Python: memory and routines by address, and a stream of random words."""
+"""What the searches need from numba beyond Python: memory and routines by address, and a stream of luck."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
 from numba.extending import intrinsic, register_jitable
 
+from simcards.engine.job import JOB
 from simcards.model import bits, rng
 from simcards.model.fields import Function
-from simcards.search.layout import WORK, J
+from simcards.search.workspace import WORKSPACE, Address, Slots, Workspace
 
-Work = Any  # a record of `layout.WORK`
-Words = Any  # a pointer to int64s
 OPTIONS = {"error_model": "numpy", "_nrt": False}  # nothing raises or allocates, so the code needs no runtime
+
+# What numba's `intrinsic` wants: a signature, and a function that emits the instructions.
+Emitter = Callable[[BaseContext, ir.IRBuilder, object, Sequence[ir.Value]], ir.Value]
+Intrinsic = tuple[object, Emitter]
+
+
+class Doubles(Protocol):
+    def __getitem__(self, index: int) -> float: ...
+    def __setitem__(self, index: int, value: float) -> None: ...
 
 
 def jitted(function: Function) -> Function:
@@ -22,73 +31,93 @@ def jitted(function: Function) -> Function:
     return function
 
 
-def _cast(kind: Any) -> Callable[[int], Any]:
-    def typing(context: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.inttoptr(arguments[0], context.get_value_type(kind))
+def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
+    def cast(typing: object, address: types.Type) -> Intrinsic:
+        return kind(types.int64), lambda code, build, _, given: build.inttoptr(given[0], code.get_value_type(kind))
 
-        return kind(types.int64), generate
-
-    return intrinsic(typing)
+    return cast
 
 
-words = _cast(types.CPointer(types.int64))
-doubles = _cast(types.CPointer(types.float64))
-workspace = _cast(numba.from_dtype(WORK))
+slots_at: Callable[[Address], Slots] = intrinsic(_pointer_to(types.CPointer(types.int64)))
+doubles_at: Callable[[Address], Doubles] = intrinsic(_pointer_to(types.CPointer(types.float64)))
+workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(numba.from_dtype(WORKSPACE)))
 
 
 @intrinsic
-def _call(context: Any, routine: Any, job: Any, table: Any, game: Any, settings: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 4)
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
-
-    return types.int64(*[types.int64] * 5), generate
+def _call(typing: object, routine: object, job: object, lane: object, game: object, settings: object) -> Intrinsic:
+    pointer = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 4).as_pointer()
+    signature = types.int64(*[types.int64] * 5)
+    return signature, lambda code, build, _, given: build.call(build.inttoptr(given[0], pointer), given[1:])
 
 
 @intrinsic
-def count(context: Any, members: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+def count(typing: object, members: object) -> Intrinsic:
+    return types.int64(types.int64), lambda code, build, _, given: build.ctpop(given[0])
 
 
 @intrinsic
-def square_root(context: Any, number: Any) -> Any:
+def square_root(typing: object, number: object) -> Intrinsic:
     """The CPU's instruction, where `math.sqrt` would call the C library."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), arguments)
+    def emit(code: BaseContext, build: ir.IRBuilder, signature: object, given: Sequence[ir.Value]) -> ir.Value:
+        return build.call(build.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), given)
 
-    return types.float64(types.float64), generate
+    return types.float64(types.float64), emit
 
 
-for _shared in (bits.shift_down, bits.lowest, rng.word, rng.draw):
+for _shared in (bits.shift_down, bits.lowest, rng.word, rng.as_fraction, rng.draw_from, rng.draw):
     jitted(_shared)
 
 
 @jitted
-def narrow(work: Work, routine: int) -> None:
+def run_scalar(work: Workspace, routine: Address) -> None:
     """Runs a routine of the scalar kernel."""
-    _call(routine, work.job, work.table, work.game, work.settings)
+    _call(routine, work.job, work.lane, work.game, work.settings)
 
 
 @jitted
-def wide(work: Work, routine: int) -> None:
+def run_wide(work: Workspace, routine: Address) -> None:
     """Runs a routine of the kernel that plays out many worlds at once."""
-    _call(routine, work.job, work.wide_table, work.wide_game, work.settings)
+    _call(routine, work.job, work.wide_lane, work.wide_game, work.settings)
 
 
 @jitted
-def halted(work: Work) -> bool:
-    job = words(work.job)
-    return work.fault != 0 or job[J.complaint] != 0 or words(job[J.stop])[0] != 0
+def set_in_lane(work: Workspace, slot: int, lane: int, value: int) -> None:
+    """Sets a slot of the engine's state in one lane of the wide kernel."""
+    slots_at(work.wide_lane)[slot * work.width + lane] = value
 
 
 @jitted
-def random_word(work: Work) -> int:
+def get_in_lane(work: Workspace, slot: int, lane: int) -> int:
+    return slots_at(work.wide_lane)[slot * work.width + lane]
+
+
+@jitted
+def halted(work: Workspace) -> bool:
+    """Whether something has gone wrong, or the run is being stopped."""
+    job = slots_at(work.job)
+    return work.fault != 0 or job[JOB.complaint] != 0 or slots_at(job[JOB.stop])[0] != 0
+
+
+@jitted
+def next_luck(work: Workspace) -> int:
     work.drawn += 1
     return rng.word(work.a, work.b, work.drawn)
 
 
 @jitted
-def random_below(work: Work, limit: int) -> int:
-    return rng.draw(random_word(work), limit)
+def random_below(work: Workspace, limit: int) -> int:
+    return rng.draw(next_luck(work), limit)
+
+
+@jitted
+def random_member(work: Workspace, members: int) -> int:
+    for _ in range(random_below(work, count(members))):
+        members ^= bits.lowest(members)
+    return bits.lowest(members)
+
+
+@jitted
+def number_among(moves: int, move: int) -> int:
+    """How many of the moves are lower than this one."""
+    return count(moves & (move - 1))

@@ -4,18 +4,19 @@ Holders that lack the same cards form a group. A table counts, for every amount 
 place the remaining cards. Giving each card to a group in proportion to the ways that this leaves is exactly uniform.
 """
 
-from simcards.engine.job import NO_WORLD
+from simcards.engine.job import LANE, MAX_CARDS, NO_WORLD
+from simcards.model import rng
 from simcards.model.bits import lowest, shift_down
 from simcards.model.strategy import CERTAIN
-from simcards.search.layout import HOLDERS, MAX_CARDS, T
-from simcards.search.raw import Work, count, doubles, halted, jitted, narrow, random_below, random_word, words
+from simcards.search.raw import count, doubles_at, halted, jitted, next_luck, random_below, run_scalar, slots_at
+from simcards.search.workspace import HOLDERS, Workspace
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16
 
 
 @jitted
-def form_groups(work: Work, pool: int) -> int:
+def form_groups(work: Workspace, pool: int) -> int:
     """Gives the cards that some holder cannot have."""
     work.groups = 0
     barred = 0
@@ -35,8 +36,8 @@ def form_groups(work: Work, pool: int) -> int:
 
 
 @jitted
-def count_ways(work: Work) -> None:
-    ways, total = doubles(work.ways), work.bound + work.free
+def count_ways(work: Workspace) -> None:
+    ways, total = doubles_at(work.ways), work.bound + work.free
     work.states = 1
     for group in range(work.groups):
         work.stride[group], work.group_spare[group] = work.states, 0
@@ -58,7 +59,7 @@ def count_ways(work: Work) -> None:
 
 
 @jitted
-def prepare(work: Work, pool: int) -> None:
+def prepare(work: Workspace, pool: int) -> None:
     """Gets ready to deal `pool` by `work.room` and `work.lacks`."""
     barred, placed, room = form_groups(work, pool), 0, 0
     for holder in range(HOLDERS):
@@ -75,18 +76,18 @@ def prepare(work: Work, pool: int) -> None:
     work.free = placed - work.bound
     if barred:
         count_ways(work)
-        if doubles(work.ways)[work.states - 1] == 0:
+        if doubles_at(work.ways)[work.states - 1] == 0:
             work.fault = NO_WORLD
 
 
 @jitted
-def deal_bound_cards(work: Work) -> None:
-    ways, state = doubles(work.ways), work.states - 1
+def deal_bound_cards(work: Workspace) -> None:
+    ways, state = doubles_at(work.ways), work.states - 1
     for group in range(work.groups):
         work.group_spare[group] = work.group_room[group]
     for place in range(work.bound):
         card, chosen = work.cards[place], 0
-        point = shift_down(random_word(work), 11) * 2.0**-53 * ways[state]
+        point = shift_down(next_luck(work), 11) * 2.0**-53 * ways[state]
         for group in range(work.groups):
             if work.group_spare[group] and not work.group_lacks[group] & card:
                 share = ways[state - work.stride[group]]
@@ -104,7 +105,7 @@ def deal_bound_cards(work: Work) -> None:
 
 
 @jitted
-def deal_free_cards(work: Work) -> None:
+def deal_free_cards(work: Workspace) -> None:
     """A shuffle, four cards to a random word."""
     place, end, fraction = work.bound, work.bound + work.free, 0
     for holder in range(HOLDERS):
@@ -113,10 +114,9 @@ def deal_free_cards(work: Work) -> None:
             other = place
             if not last:
                 if (place - work.bound) & 3 == 0:
-                    fraction = shift_down(random_word(work), 6)
-                fraction *= end - place
-                other += shift_down(fraction, 58)
-                fraction &= (1 << 58) - 1
+                    fraction = rng.as_fraction(next_luck(work))
+                draw, fraction = rng.draw_from(fraction, end - place)
+                other += draw
             card = work.cards[other]
             work.cards[other], work.cards[place] = work.cards[place], card
             hand |= card
@@ -125,17 +125,21 @@ def deal_free_cards(work: Work) -> None:
 
 
 @jitted
-def enter_world(work: Work) -> None:
+def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
     for holder in range(HOLDERS):
-        words(work.table)[T.world + holder] = work.world[holder]
-    narrow(work, work.enter)
+        slots_at(work.lane)[LANE.world + holder] = work.world[holder]
+    run_scalar(work, work.enter)
 
 
 @jitted
-def sample(work: Work, infer: int) -> None:
+def sample(work: Workspace, infer: int) -> None:
     """Leaves a world in `work.world`. With `infer`, worlds that make the others' bids look odd are the rarer."""
-    table, implausible = words(work.table), 0
+    if work.peeks:
+        for holder in range(HOLDERS):
+            work.world[holder] = work.truth[holder]
+        return
+    lane, implausible = slots_at(work.lane), 0
     for _ in range(MAX_TRIES):
         for holder in range(HOLDERS):
             work.world[holder], work.spare[holder] = 0, work.room[holder]
@@ -146,10 +150,10 @@ def sample(work: Work, infer: int) -> None:
         if not (work.tests_worlds or infer):
             return
         enter_world(work)
-        table[T.chooser] = infer
-        narrow(work, work.weigh)
-        weight = table[T.value]
+        lane[LANE.infers] = infer
+        run_scalar(work, work.weigh)
+        weight = lane[LANE.value]
         implausible += weight > 0
-        if shift_down(random_word(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
+        if shift_down(next_luck(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
             return
     work.fault = NO_WORLD

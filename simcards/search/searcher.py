@@ -1,84 +1,113 @@
 """Sets up the memory of a search for one game, and loads its code."""
 
+import contextlib
 import ctypes
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
+from typing import cast
 
 import numpy as np
 
 from simcards.compiler import native
 from simcards.engine import searching
-from simcards.engine.job import Job, Lane
+from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import kernel, settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.strategy import Edition
-from simcards.search.layout import MAX_WAYS, NODE_WORDS, WORK, J
+from simcards.search.workspace import MAX_WAYS, NODE_SLOTS, WORKSPACE, Address, Workspace
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
+_DEBUGGING_SWITCHES = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
+
+
+@contextlib.contextmanager
+def _plain_numba() -> Iterator[None]:
+    """Sets aside the switches with which people debug their own numba code. The search runs only compiled."""
+    from numba import config  # numba is imported only when there is something to compile
+
+    switches = {name: getattr(config, name) for name in _DEBUGGING_SWITCHES}
+    vars(config).update(dict.fromkeys(switches, 0))
+    try:
+        yield
+    finally:
+        vars(config).update(switches)
 
 
 def _generate() -> tuple[str, None]:
-    from simcards.search.search import llvm_text  # numba is imported only when there is something to compile
+    with _plain_numba():
+        from simcards.search.entry import llvm_text
 
-    return llvm_text()
+        return llvm_text(), None
 
 
 @cache
 def _library() -> native.Library:
-    return native.load(
-        repr((disk.source_digest(*disk.SEARCH_SOURCES), version("numba"))), "the search", ("search",), _generate
-    )
+    key = repr((disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
+    return native.load(key, "the search", ("search",), _generate)
 
 
-def search_address() -> int:
+def search_address() -> Address:
     with native.lock:
         return _library().address("search")
+
+
+def _public_slots(game: type[Game]) -> Int64s:
+    shape = layout(game)
+    public = np.zeros(shape.size, dtype=np.int64)
+    for name, spec in shape.fields.items():
+        public[shape.span(name)] = 0 if spec.secret else -1
+    return public
 
 
 class Searcher:
     """All that one thread needs to search in one game. It serves a job by `attach`."""
 
     def __init__(self, edition: Edition, game: Game, tree_size: int, stop: StopFlag) -> None:
-        narrow, wide, shape = kernel(edition, False), kernel(edition, native.use_lanes()), layout(edition.game)
-        keep = np.full(shape.size, -1, dtype=np.int64)
-        for name, spec in shape.fields.items():
-            keep[shape.span(name)] = 0 if spec.secret else -1
+        self._blocks: list[object] = []  # keeps alive all memory that the workspace points to
+        self._memory = np.zeros(1, dtype=WORKSPACE).view(np.recarray)
+        self.work = work = cast(Workspace, self._memory[0])
         self.job = np.zeros(layout(Job).size, dtype=np.int64)
         game.recording = False
-        self._memory = memory = {
-            "keep": keep,
-            "settings": settings_of(game),
-            "job": self.job,
-            "seen": narrow.allocate(edition.game),
-            "game": narrow.allocate(edition.game),
-            "table": narrow.allocate(Lane),
-            "wide_game": wide.allocate(edition.game),
-            "wide_table": wide.allocate(Lane),
-            "ways": np.empty(MAX_WAYS),
-            "nodes": np.empty((tree_size + 1) * NODE_WORDS, dtype=np.int64),
-        }
-        self._stop = stop
-        self.job[J.stop], self.job[J.view] = stop.ctypes.data, memory["seen"].ctypes.data
-        for table in (memory["table"], memory["wide_table"]):
-            table[layout(Lane).slots["active"]] = 1
+        work.job, work.settings = self._keep(self.job), self._keep(settings_of(game))
+        work.ways = self._keep(np.empty(MAX_WAYS, dtype=np.int64))
+        work.nodes = self._keep(np.empty((tree_size + 1) * NODE_SLOTS, dtype=np.int64))
+        self._describe(edition)
+        self._connect_kernels(edition)
+        self.job[JOB.stop], self.job[JOB.view] = self._keep(stop), work.seen
 
-        self.work = work = np.zeros((), dtype=WORK)
-        for name, block in memory.items():
-            work[name] = block.ctypes.data
-        for routine in (searching.enter, searching.step, searching.play_out):
-            work[routine.__name__], work[f"wide_{routine.__name__}"] = narrow.address(routine), wide.address(routine)
-        work["weigh"], work["suggest"] = narrow.address(searching.weigh), narrow.address(searching.suggest)
-        work["size"], work["width"], work["sign"] = shape.size, wide.width, -1 if game.low_wins else 1
-        work["tests_worlds"] = edition.game.fits is not Game.fits
-        work["infers"] = edition.adviser("plausibility") is not None
-        work["guide"] = edition.bot_number("heuristic")
+    def _keep(self, block: Int64s) -> Address:
+        self._blocks.append(block)
+        return block.ctypes.data
+
+    def _describe(self, edition: Edition) -> None:
+        work, game = self.work, edition.game
+        work.game_slots, work.public = layout(game).size, self._keep(_public_slots(game))
+        work.sign = -1 if game.low_wins else 1
+        work.tests_worlds = game.fits is not Game.fits
+        work.infers = edition.adviser("plausibility") is not None
+        work.guide = edition.bot_number("heuristic")
+
+    def _connect_kernels(self, edition: Edition) -> None:
+        work, scalar, wide = self.work, kernel(edition, False), kernel(edition, native.use_lanes())
+        lane, wide_lane = scalar.allocate(Lane), wide.allocate(Lane)
+        lane[LANE.active] = wide_lane[LANE.active] = True
+        work.seen = self._keep(scalar.allocate(edition.game))
+        work.game, work.lane = self._keep(scalar.allocate(edition.game)), self._keep(lane)
+        work.enter, work.step = scalar.address(searching.enter), scalar.address(searching.step)
+        work.play_out = scalar.address(searching.play_out)
+        work.weigh, work.suggest = scalar.address(searching.weigh), scalar.address(searching.suggest)
+        work.width = wide.width
+        work.wide_game, work.wide_lane = self._keep(wide.allocate(edition.game)), self._keep(wide_lane)
+        work.wide_enter, work.wide_step = wide.address(searching.enter), wide.address(searching.step)
+        work.wide_play_out = wide.address(searching.play_out)
 
     def attach(self, job: Int64s) -> None:
-        job[J.search], job[J.workspace] = search_address(), self.work.ctypes.data
+        job[JOB.search], job[JOB.workspace] = search_address(), self._memory.ctypes.data
 
-    def ask(self, job: Int64s, table: Int64s, game: Int64s) -> int:
-        """Runs the search that `table` asks for, outside any deal of the engine's."""
-        return int(_SIGNATURE(search_address())(job.ctypes.data, table.ctypes.data, game.ctypes.data))
+    def ask(self, job: Int64s, lane: Int64s, game: Int64s) -> int:
+        """Runs the search that `lane` asks for, outside any deal of the engine's."""
+        return int(_SIGNATURE(search_address())(job.ctypes.data, lane.ctypes.data, game.ctypes.data))

@@ -1,45 +1,141 @@
-"""The memory that a search works in, and where the engine's fields lie."""
+"""The memory that one thread searches in. The classes here only name its fields; `WORKSPACE` is its NumPy type."""
 
-from collections import namedtuple
-from typing import Any
+from typing import Annotated, Protocol, get_args, get_type_hints
 
 import numpy as np
 
-from simcards.engine.job import Job, Lane
-from simcards.model.fields import MAX_SEATS, layout
-from simcards.model.game import Game
+from simcards.model.fields import MAX_SEATS
 
-HOLDERS = MAX_SEATS + 1  # the last holds the undealt cards
-MOVES = 64
+HOLDERS = MAX_SEATS + 1  # of hidden cards: the seats, and then the undealt cards
+MOVES = 64  # the most that can be legal at once
 BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
-JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
-NODE_WORDS = 8
-MAX_CARDS = 56
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
+MAX_DEPTH = 2048  # of a path down the tree
+JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 
-SCALARS = (
-    *("size", "keep", "settings", "sign", "tests_worlds", "infers", "guide", "exhaustive", "fault"),
-    *("job", "seen", "game", "table", "enter", "step", "play_out", "weigh", "suggest"),  # one lane
-    *("width", "wide_game", "wide_table", "wide_enter", "wide_step", "wide_play_out"),
-    *("a", "b", "drawn", "asker", "hand", "groups", "states", "bound", "free", "ways", "nodes"),
+# The slots of a node of the tree.
+MOVE, SEAT, CHILD, SIBLING, VISITS, OFFERS, TOTAL = range(7)
+NODE_SLOTS = 8
+
+Address = int
+
+
+class Slots(Protocol):
+    """Some int64s in a row."""
+
+    def __getitem__(self, index: int) -> int: ...
+    def __setitem__(self, index: int, value: int) -> None: ...
+
+
+ByHolder = Annotated[Slots, HOLDERS]
+ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
+
+
+class Kernels:
+    """The game's compiled routines, and the memory that they work on."""
+
+    job: Address
+    settings: Address
+
+    # The scalar kernel, for one world at a time.
+    game: Address
+    lane: Address
+    enter: Address
+    step: Address
+    play_out: Address
+    weigh: Address
+    suggest: Address
+
+    # The kernel that plays many worlds out at once.
+    width: int
+    wide_game: Address
+    wide_lane: Address
+    wide_enter: Address
+    wide_step: Address
+    wide_play_out: Address
+
+
+class AboutTheGame:
+    """What stays the same for all searches in a game."""
+
+    game_slots: int  # the size of its memory
+    public: Address  # for each of those slots, all ones if everyone may see it, and otherwise 0
+    sign: int  # 1 if a high score is good, and -1 if a low one is
+    tests_worlds: int  # it has a `fits` of its own
+    infers: int  # it has a `plausibility` adviser
+    guide: int  # the bot that plays the expert's playouts
+
+
+class Question:
+    """What is being asked, and of whom."""
+
+    asker: int
+    hand: int
+    seen: Address  # the game with its secret fields zeroed
+    moves: ByMove
+    exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
+    peeks: int  # the true cards stand in for every sampled world
+    truth: ByHolder  # those cards, if it peeks
+    fault: int
+
+    # The search's own stream of luck, and how much of it is used.
+    a: int
+    b: int
+    drawn: int
+
+
+class Sampling:
+    """See `sampler`."""
+
+    world: ByHolder  # the latest sample
+    room: ByHolder  # the hidden cards that each holder has
+    lacks: ByHolder
+    spare: ByHolder  # the room that is left while a world is dealt
+    cards: ByMove  # the hidden cards: first the `bound` ones, which some holder lacks, and then the `free` ones
+    bound: int
+    free: int
+
+    groups: int
+    group: ByHolder  # that of each holder, or -1 if it has no room
+    group_room: ByHolder
+    group_lacks: ByHolder
+    group_spare: ByHolder
+    states: int  # the combinations of room left in the groups
+    stride: ByHolder  # what one more card in a group adds to the number of a state
+    ways: Address  # for each state, a double: the ways to deal the rest
+
+
+class Results:
+    """What the playouts of each move came to."""
+
+    tries: ByMove
+    sums: ByMove  # of the values that the bot maximises
+    points: ByMove
+    point_squares: ByMove
+    lane_moves: ByMove  # which move each lane is playing out
+
+
+class Racing:
+    """See `race`."""
+
+    running: ByMove  # whether a move is still in the race
+    worlds: Annotated[Slots, HOLDERS * BATCH]  # a batch of them, holder by holder
+    streams: Annotated[Slots, 2 * BATCH]  # and `a` and `b` for the playouts in each
+    values: Annotated[Slots, MOVES * BATCH]  # of each move in each of those worlds
+    products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
+
+
+class Tree:
+    """See `tree`."""
+
+    nodes: Address
+    path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
+
+
+class Workspace(Kernels, AboutTheGame, Question, Sampling, Results, Racing, Tree):
+    pass
+
+
+WORKSPACE = np.dtype(
+    [(name, np.int64, get_args(kind)[1:]) for name, kind in get_type_hints(Workspace, include_extras=True).items()]
 )
-ROWS = {
-    **dict.fromkeys(("room", "lacks", "group", "group_room", "group_lacks", "stride", "spare", "group_spare"), HOLDERS),
-    **dict.fromkeys(("world", "truth"), HOLDERS),
-    **dict.fromkeys(("cards", "moves", "live", "tries", "sums", "points", "point_squares", "lane_moves"), MOVES),
-    "products": MOVES * MOVES,
-    "values": MOVES * BATCH,
-    "worlds": BATCH * (HOLDERS + 2),
-    "path": 2048,
-}
-WORK = np.dtype([*((name, np.int64) for name in SCALARS), *((name, np.int64, size) for name, size in ROWS.items())])
-
-
-def _slots(record: type) -> Any:
-    """As a named tuple, which numba treats as constants."""
-    slots = layout(record).slots
-    return namedtuple(f"{record.__name__}Slots", slots)(**slots)
-
-
-# Fields of `Game` come first in every game, so these hold for all.
-G, T, J = _slots(Game), _slots(Lane), _slots(Job)

@@ -100,7 +100,7 @@ def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
         referee.start(deal)
         for move in deal.moves[:made]:
             referee.play(move)
-        drawn = Counter(tuple(consultant.world(referee, luck)[0]) for luck in range(25 * len(fitting)))
+        drawn = Counter(tuple(consultant.world(referee, luck).hands) for luck in range(25 * len(fitting)))
         assert set(drawn) == fitting
         assert chisquare(list(drawn.values())).pvalue > 1e-4
         if (tested := tested + 1) == 8:
@@ -117,13 +117,13 @@ def test_a_stop_shows_a_card():
         "moves": [[0, "contract:fun"], [0, "name:AS"], [1, "AS"], [1, "stop"]],
     }
     referee = History(setup.new_game(), record, 0).position(consultant)
-    worlds = [consultant.world(referee, luck)[0] for luck in range(200)]
+    worlds = [consultant.world(referee, luck).hands for luck in range(200)]
     other_aces = cards.cards("AC AD AH")
     assert all(hands[1] & other_aces == other_aces for hands in worlds)  # seats 2 and 3 were skipped
     record["moves"] += [[2, "AC"], [2, "stop"], [3, "AD"], [3, "stop"]]
     referee = History(setup.new_game(), record, 0).position(consultant)
     for luck in range(200):
-        hands = consultant.world(referee, luck)[0]
+        hands = consultant.world(referee, luck).hands
         assert all(hands[seat] & cards.cards(could) for seat, could in ((1, "AH"), (2, "KC"), (3, "KD")))
 
 

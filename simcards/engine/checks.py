@@ -1,0 +1,48 @@
+"""Catches a plugin's rules going astray. Our own games are tested instead, and pay nothing for this."""
+
+from simcards.engine import job as codes
+from simcards.engine.job import Job, Lane
+from simcards.model.decisions import Moves, Seats
+from simcards.model.game import Game
+
+
+def fail(lane: Lane, game: Game, fault: int) -> None:
+    """Notes the lane's first fault, and ends its deal."""
+    lane.fault = lane.fault or fault
+    game.over = True
+
+
+def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
+    if lane.edition.checked:
+        if not 0 <= game.turn < game.players:
+            fail(lane, game, codes.NO_SUCH_SEAT)
+        if legal <= 0:
+            fail(lane, game, codes.NO_MOVE)
+
+
+def check_decision(lane: Lane, game: Game) -> None:
+    """No bot would be asked about a kind of decision that the game does not declare."""
+    if lane.edition.checked and not any(game.decision == kind.name for kind in game.decisions):
+        fail(lane, game, codes.NO_SUCH_DECISION)
+
+
+def check_scores(job: Job, lane: Lane, game: Game) -> None:
+    """A score outside the declared range is only noted, since most results do not rest on that range."""
+    if lane.edition.checked:
+        for seat in game.seats:
+            score = game.scores[seat]
+            if not -codes.MAX_SCORE <= score <= codes.MAX_SCORE:
+                fail(lane, game, codes.HUGE_SCORE)
+            if not (job.lowest_score <= score <= job.highest_score or lane.out_of_range):
+                lane.out_of_range, lane.odd_index, lane.odd_seat, lane.odd_score = True, lane.index, seat, score
+
+
+def check_term(lane: Lane, game: Game, term: int) -> None:
+    """For a number whose square is to be summed."""
+    if lane.edition.checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
+        fail(lane, game, codes.HUGE_TERM)
+
+
+def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
+    if lane.edition.checked and winners >> game.players:
+        fail(lane, game, codes.NO_SUCH_WINNER)

@@ -1,0 +1,83 @@
+"""A set-up as the engine's memory."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+
+from simcards.engine import job as codes
+from simcards.engine.job import Job
+from simcards.engine.kernel import settings_of
+from simcards.model.cards import in_order
+from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.fields import layout
+from simcards.run.setup import Setup
+from simcards.support.arrays import Int64s
+
+
+def fill(memory: Int64s, owner: type, values: Mapping[str, int | Sequence[int]]) -> None:
+    """Sets fields by name, in one lane's memory for a class."""
+    slots = layout(owner).slots
+    for name, value in values.items():
+        numbers = value if isinstance(value, Sequence) else [value]
+        memory[slots[name] : slots[name] + len(numbers)] = numbers
+
+
+def chooser_codes(setup: Setup) -> list[int]:
+    """For `Lane.choosers`."""
+    found = [codes.RANDOM] * codes.CHOOSERS
+    for seat, player in enumerate(setup.seated):
+        for kind, chooser in enumerate(player.choosers):
+            found[seat * MAX_DECISIONS + kind] = chooser.code
+    return found
+
+
+def _budgets(setup: Setup) -> list[int]:
+    found = [0] * codes.CHOOSERS
+    for seat, player in enumerate(setup.seated):
+        for kind, chooser in enumerate(player.choosers):
+            found[seat * MAX_DECISIONS + kind] = chooser.budget
+    return found
+
+
+def tree_size(setup: Setup) -> int:
+    """The most nodes that any of its bots adds to a tree."""
+    choosers = (chooser for player in setup.seated for chooser in player.choosers)
+    return max((chooser.budget for chooser in choosers if chooser.bot == codes.ISMCTS), default=0)
+
+
+@lru_cache(maxsize=256)
+def _job_for(setup: Setup) -> Int64s:
+    game, fixed = setup.new_game(), dict(setup.hands)
+    pack = in_order(game.cards & ~sum(fixed.values()))
+    hands = [fixed.get(seat, 0) for seat in game.seats]
+    leaves_cards = game.cards.bit_count() > game.players * game.cards_each
+    low, high = setup.score_range()
+    job = np.zeros(layout(Job).size, dtype=np.int64)
+    values: dict[str, int | list[int]] = {
+        "seed": setup.seed,
+        "replica": setup.replica,
+        "lowest_score": int(max(low, -codes.MAX_SCORE)),
+        "highest_score": int(min(high, codes.MAX_SCORE)),
+        "pack": pack,
+        "pack_size": len(pack),
+        "fixed": hands,
+        "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
+        "holders": game.players + leaves_cards,
+        "budgets": _budgets(setup),
+    }
+    fill(job, Job, values)
+    return job
+
+
+def new_job(setup: Setup) -> Int64s:
+    """With all that is the same for every chunk filled in."""
+    return _job_for(setup).copy()
+
+
+@lru_cache(maxsize=256)
+def settings_for(setup: Setup, recording: bool) -> Int64s:
+    game = setup.new_game()
+    game.recording = recording
+    return settings_of(game)
