@@ -1,27 +1,11 @@
 """A laboratory for card games. The names here, and those of `simcards.plugin`, are the whole public interface."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from simcards.commands import index as _index
 from simcards.support.errors import InputError, RunError, SimcardsError
 from simcards.support.version import __version__ as __version__
 
-_HOMES = {  # each is imported on first use, which keeps start-up light
-    "advise": "advise",
-    "bots": "listing",
-    "check": "check",
-    "claims": "claims",
-    "compare": "compare",
-    "duel": "duel",
-    "games": "listing",
-    "replay": "replay",
-    "report": "report",
-    "rules": "listing",
-    "simulate": "simulate",
-    "summarize": "summarize",
-    "tournament": "tournament",
-    "verify": "verify",
-}
 __all__ = [
     "InputError",
     "RunError",
@@ -57,10 +41,10 @@ if TYPE_CHECKING:
     from simcards.commands.verify import verify
 else:
 
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
+    def __getattr__(name: str) -> object:
+        if name not in _index.HOMES:
             raise AttributeError(f"module 'simcards' has no attribute {name!r}")
-        return getattr(import_module(f"simcards.commands.{_HOMES[name]}"), name)
+        return _index.function(name)
 
     def __dir__() -> list[str]:
         return __all__

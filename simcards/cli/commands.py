@@ -1,12 +1,22 @@
 """Each command hands its flags, by name, to the function of the same name."""
 
+import contextlib
 import json
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Protocol, cast
 
 import typer
 
-import simcards
 from simcards.cli import flags as f
+from simcards.cli.streams import print_result, tell
+from simcards.commands import index
+from simcards.support.errors import SimcardsError
+from simcards.support.paths import check_distinct
+from simcards.support.version import __version__
+
+if TYPE_CHECKING:
+    from simcards.commands.request import Flags
+    from simcards.commands.result import Result
 
 app = typer.Typer(
     help="A laboratory for card games: is it fair, does it reward skill, what does this rule change?",
@@ -17,27 +27,51 @@ app = typer.Typer(
 )
 
 
-def command(example: str) -> Any:
+class Verification(Protocol):
+    passed: bool
+
+
+Command = Callable[..., None]
+_OUTPUTS = ("out", "plot", "csv", "rows_csv")
+
+
+def command(example: str) -> Callable[[Command], Command]:
     return app.command(epilog=f"\b\nExample:\n  simcards {example}")
 
 
-def _keywords(context: typer.Context, *left_out: str) -> dict[str, Any]:
+def _keywords(context: typer.Context, *left_out: str) -> dict[str, object]:
     return {name: value for name, value in context.params.items() if name not in ("as_json", *left_out)}
 
 
-def _show(context: typer.Context, result: Any) -> None:
-    print(result.to_json() if context.params["as_json"] else result)
+def _check_paths(context: typer.Context) -> None:
+    given = context.params
+    outputs = {f"--{name.replace('_', '-')}": given.get(name) for name in _OUTPUTS}
+    inputs = [*(given.get("plugin") or ()), *(given.get("wanted") or ())]
+    check_distinct(outputs, {f"the input {path}": path for path in inputs if path.strip()})
 
 
-def _run(context: typer.Context, *left_out: str, **more: Any) -> Any:
-    result = getattr(simcards, str(context.info_name))(**_keywords(context, *left_out), **more)
+def _show(context: typer.Context, result: object) -> None:
+    shown = cast("Result", result)
+    print_result(shown.to_json() if context.params["as_json"] else str(shown))
+
+
+def _run(context: typer.Context, *arguments: str, left_out: tuple[str, ...] = (), **more: object) -> object:
+    """Calls the command's function and prints its result, even if the function then failed to save it."""
+    _check_paths(context)
+    try:
+        result = index.function(str(context.info_name))(*arguments, **_keywords(context, *left_out), **more)
+    except SimcardsError as error:
+        if error.result is not None:
+            with contextlib.suppress(OSError):
+                _show(context, error.result)
+        raise
     _show(context, result)
     return result
 
 
 def _version(wanted: bool) -> None:
     if wanted:
-        print(f"simcards {simcards.__version__}")
+        print(f"simcards {__version__}")
         raise typer.Exit
 
 
@@ -93,9 +127,11 @@ def replay(
     """Show a game trick by trick, or with --json as a record."""
     from simcards.commands.replay import replayed
 
-    shared: Any = _keywords(context, "game", "bots")
+    shared = cast("Flags", _keywords(context, "game", "bots"))
     for place, played in enumerate(replayed(game, bots, shared)):
-        print(json.dumps(played.record()) if as_json else "\n" * bool(place) + played.story())
+        if place and not as_json:
+            print()
+        print(json.dumps(played.record()) if as_json else played.story())
 
 
 @command("replay hearts --deals 3 --json | simcards check -")
@@ -104,13 +140,13 @@ def check(context: typer.Context, source: f.File, plugin: f.Plugin = None, as_js
     from simcards.commands.check import verdict_words, verdicts
     from simcards.run.catalog import read_plugins
 
-    broken = 0
+    all_legal = True
     for verdict in verdicts(source, read_plugins(plugin)):
         print(json.dumps(verdict) if as_json else verdict_words(verdict))
-        if not verdict["legal"] and not broken:
-            typer.echo(f"simcards: {verdict_words(verdict)}", err=True)
-        broken += not verdict["legal"]
-    raise typer.Exit(bool(broken))
+        if all_legal and not verdict["legal"]:
+            tell(f"simcards: {verdict_words(verdict)}")
+            all_legal = False
+    raise typer.Exit(0 if all_legal else 1)
 
 
 @command("duel nogas --rule contract=fun --hero mc:100 --field random")
@@ -149,7 +185,7 @@ def advise(
     plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Find the best move in a position, and each move's value."""
-    _run(context, "threads")
+    _run(context, left_out=("threads",))
 
 
 @command("claims fun-no-strategy")
@@ -162,7 +198,7 @@ def claims(
     scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Put statements about a game on trial."""
-    _show(context, simcards.claims(*wanted or (), **_keywords(context, "wanted"), progress=True))
+    _run(context, *wanted or (), left_out=("wanted",), progress=True)
 
 
 @command("compare mismatch --vary rank_pair=10,20 --plot rank-pair.png")
@@ -204,7 +240,7 @@ def summarize(
     plot: f.Plot = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Sum up a stored run. It needs no plugin, even if one made it."""
-    _run(context, "plugin", progress=True)
+    _run(context, progress=True)
 
 
 @command("verify oh-hell --plugin examples/oh_hell.py")
@@ -214,5 +250,6 @@ def verify(
     as_json: f.Json = False,
 ) -> None:
     """Check that a game keeps the engine's contract."""
-    raise typer.Exit(not _run(context).passed)
+    result = cast(Verification, _run(context))
+    raise typer.Exit(0 if result.passed else 1)
 # fmt: on

@@ -1,8 +1,13 @@
 """The command line's arguments. Numbers stay text here, since the library reads them as people type them."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
+
+Completion = Callable[[str], list[str]]
+
+_USUAL_BOTS = ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100")
 
 
 def _games(incomplete: str) -> list[str]:
@@ -12,27 +17,23 @@ def _games(incomplete: str) -> list[str]:
 
 
 def _bots(incomplete: str) -> list[str]:
-    return [
-        name
-        for name in ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100")
-        if name.startswith(incomplete)
-    ]
+    return [name for name in _USUAL_BOTS if name.startswith(incomplete)]
 
 
-def option(name: str, metavar: str, words: str, **settings: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=words, show_default=False, **settings)
+def option(name: str, metavar: str, meaning: str, *, hidden: bool = False) -> object:
+    return typer.Option(name, metavar=metavar, help=meaning, show_default=False, hidden=hidden)
 
 
-def bot_option(name: str, words: str, metavar: str = "BOT") -> Any:
-    return option(name, metavar, words, autocompletion=_bots)
+def bot_option(name: str, meaning: str, metavar: str = "BOT") -> object:
+    return typer.Option(name, metavar=metavar, help=meaning, show_default=False, autocompletion=_bots)
 
 
-def switch(name: str, words: str) -> Any:
-    return typer.Option(name, help=words)
+def switch(name: str, meaning: str) -> object:
+    return typer.Option(name, help=meaning)
 
 
-def argument(metavar: str, words: str, **settings: Any) -> Any:
-    return typer.Argument(metavar=metavar, help=words, show_default=False, **settings)
+def argument(metavar: str, meaning: str, autocompletion: Completion | None = None) -> object:
+    return typer.Argument(metavar=metavar, help=meaning, show_default=False, autocompletion=autocompletion)
 
 
 _GAME = argument("GAME", "A game, as `simcards games` lists them.", autocompletion=_games)

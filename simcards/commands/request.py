@@ -1,8 +1,8 @@
 """The flags that the commands share, as keyword arguments, and their checking."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Literal, TypedDict, overload
 
 from simcards.model.options import Unit
 from simcards.run.catalog import PluginFile, read_plugins
@@ -14,6 +14,9 @@ from simcards.support.parsing import whole_number
 
 Number = int | float | str
 Plugins = PathLike | Iterable[PathLike] | None
+
+MAX_THREADS = 1024
+MAX_COUNT = 10**15
 
 
 class RunFlags(TypedDict, total=False):
@@ -29,6 +32,8 @@ class RunFlags(TypedDict, total=False):
 
 
 class Flags(RunFlags, total=False):
+    """Those of a command that plays one game."""
+
     deals: Number | None
     matches: Number | None
     players: Number | None
@@ -38,7 +43,8 @@ class Flags(RunFlags, total=False):
     hand: Pairs
 
 
-def check_flags(flags: Any, known: Any) -> None:
+def check_flags(flags: Mapping[str, object], known: type) -> None:
+    """Refuses a keyword that the TypedDict `known` lacks, as Python would for an ordinary function."""
     for name in flags:
         if name not in known.__annotations__:
             raise TypeError(
@@ -46,29 +52,35 @@ def check_flags(flags: Any, known: Any) -> None:
             )
 
 
-def either(flags: Any, name: str) -> Any:
+@overload
+def either(flags: Mapping[str, object], name: Literal["plugins"]) -> Plugins: ...
+@overload
+def either(flags: Mapping[str, object], name: Literal["rules", "hands"]) -> Pairs: ...
+def either(flags: Mapping[str, object], name: str) -> object:
+    """A repeatable flag, whether it was given by its plural `name` or by the singular."""
     plural, singular = flags.get(name), flags.get(name[:-1])
     if plural and singular:
         raise InputError(f"give `{name}` or `{name[:-1]}`, not both.")
-    return plural or singular
+    return singular if plural is None or singular else plural
 
 
-def plugins_of(flags: Any) -> tuple[PluginFile, ...]:
+def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
     return read_plugins(either(flags, "plugins"))
 
 
 def schedule_of(flags: RunFlags) -> Schedule:
-    threads = usable_cores() if flags.get("threads") is None else whole_number("--threads", flags["threads"], 1, 1024)
+    threads = usable_cores() if flags.get("threads") is None else whole_number("--threads", flags["threads"], 1, MAX_THREADS)
     return Schedule(threads, flags.get("scheduler"), flags.get("progress", False))
 
 
 def start_of(flags: RunFlags, room: int) -> int:
+    """The number of the first game, which must leave `room` numbers free from there on."""
     return whole_number("--start", flags.get("start", 0), 0, MAX_NUMBER - room)
 
 
-def count_of(flags: Any, unit: Unit) -> int | None:
+def count_of(flags: Mapping[str, object], unit: Unit) -> int | None:
     name = "matches" if unit == "match" else "deals"
-    return None if flags.get(name) is None else whole_number(f"--{name}", flags[name], 1, 10**15)
+    return None if flags.get(name) is None else whole_number(f"--{name}", flags[name], 1, MAX_COUNT)
 
 
 def check_plot(plot: PathLike | None) -> None:
@@ -78,24 +90,32 @@ def check_plot(plot: PathLike | None) -> None:
 
 @dataclass(frozen=True)
 class Request:
+    """What to play and where, checked."""
+
     setup: Setup
     schedule: Schedule
     flags: Flags
 
     def numbers(self, default: int, room: int = 0) -> range:
+        """The games to play: `default` of them unless a count was given, with `room` for more after them."""
         count = count_of(self.flags, self.setup.unit) or default
         start = start_of(self.flags, count + room)
         return range(start, start + count)
 
 
+def _unit_of(flags: Flags, default: Unit) -> Unit:
+    if flags.get("matches") is None:
+        return default if flags.get("deals") is None else "deal"
+    if flags.get("deals") is not None:
+        raise InputError("give --deals or --matches, not both.")
+    return "match"
+
+
 def request(game: str, flags: Flags, bots: str | Sequence[str] = "random", default_unit: Unit = "deal") -> Request:
     check_flags(flags, Flags)
-    deals, matches = flags.get("deals") is not None, flags.get("matches") is not None
-    if deals and matches:
-        raise InputError("give --deals or --matches, not both.")
     setup = make_setup(
         game,
-        unit="match" if matches else "deal" if deals else default_unit,
+        unit=_unit_of(flags, default_unit),
         players=flags.get("players"),
         rules=either(flags, "rules"),
         bots=bots,

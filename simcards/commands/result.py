@@ -2,20 +2,20 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Self
 
 from simcards.commands.request import check_plot
 from simcards.present.charts import Chart, CrossTable
 from simcards.support.errors import SimcardsError
 from simcards.support.files import PathLike, save
+from simcards.support.paths import as_path
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-def frame(rows: Iterable[dict[str, Any]]) -> "pl.DataFrame":
+def frame(rows: Iterable[Mapping[str, object]]) -> "pl.DataFrame":
     import polars as pl  # most commands only print, and start faster without it
 
     return pl.DataFrame(list(rows), infer_schema_length=None)
@@ -24,7 +24,7 @@ def frame(rows: Iterable[dict[str, Any]]) -> "pl.DataFrame":
 class Result:
     """`str(result)` is what the command prints, and `result.to_dict()` what it prints with `--json`."""
 
-    def to_dict(self) -> Any:
+    def to_dict(self) -> object:
         raise NotImplementedError
 
     def to_json(self) -> str:
@@ -48,6 +48,8 @@ def keeping(result: Result) -> Iterator[None]:
 
 
 class Plottable(Result):
+    """A result that can be drawn."""
+
     def _charts(self) -> Sequence[Chart | CrossTable]:
         raise NotImplementedError
 
@@ -56,9 +58,12 @@ class Plottable(Result):
 
     def plot(self, path: PathLike | None) -> Self:
         """Draws the result into a PNG or SVG file, unless the path is None."""
-        if path is not None:
+        if path is None:
+            return self
+        with keeping(self):
             from simcards.present.drawing import picture
 
             check_plot(path)
-            save(path, picture(self._charts(), Path(path).suffix[1:].lower(), self._caption()))
+            kind = "svg" if as_path(path).suffix.lower() == ".svg" else "png"
+            save(path, picture(self._charts(), kind, self._caption()))
         return self

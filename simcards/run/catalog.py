@@ -1,84 +1,49 @@
 """Finds games, bots and habits: ours, those of installed packages, and those in `--plugin` files."""
 
-import contextlib
-import hashlib
 import importlib
+import inspect
 import logging
-import os
 import pkgutil
-import sys
-import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
-from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar
+from types import FunctionType, ModuleType
+from typing import TypeGuard, TypeVar
 
 import simcards.rulebook
+from simcards.compiler.source import place_of
 from simcards.model.game import Game
 from simcards.model.strategy import Adviser, Bot, Edition, Habit, Strategy
 from simcards.run.declarations import check_declaration
-from simcards.support.errors import InputError, blame, unknown
-from simcards.support.files import PathLike, read_text
+from simcards.run.plugins.installed import installed
+from simcards.run.plugins.loading import Plugins, helper_digests, lock, plugin_set
+from simcards.run.plugins.loading import blaming as blaming
+from simcards.run.plugins.loading import read_plugins as read_plugins
+from simcards.run.plugins.sources import PluginFile as PluginFile
+from simcards.support.errors import InputError, brief, unknown
 from simcards.support.parsing import plain_name
 
-ENTRY_POINTS = "simcards.plugins"
-MAX_PLUGIN_SIZE = 1 << 20
 RESERVED = ("random", "mc", "ismcts", "expert", "peek", "mute")
+GUIDE = "heuristic"  # the bot that searches and reports look for by name
 
-Kind = TypeVar("Kind", bound=Strategy)
+Kind = TypeVar("Kind")
+StrategyKind = TypeVar("StrategyKind", bound=Strategy)
 log = logging.getLogger("simcards")
-_lock = threading.RLock()
 
 
 @dataclass(frozen=True)
-class PluginFile:
-    """A plugin as it was when the request was made. This, and not the file, is what runs, here or on a cluster."""
+class _Modules:
+    """Every module that may declare something, by where it comes from."""
 
-    path: str
-    text: str
+    ours: tuple[ModuleType, ...]
+    installed: tuple[ModuleType, ...]
+    plugins: tuple[ModuleType, ...]
+    helpers: tuple[ModuleType, ...]
 
     @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()
-
-
-def read_plugins(paths: PathLike | Iterable[PathLike] | None) -> tuple[PluginFile, ...]:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths or []
-    sources = (PluginFile(os.fspath(path), read_text(path, MAX_PLUGIN_SIZE)) for path in listed)
-    return tuple({source.text: source for source in sources}.values())
-
-
-@contextlib.contextmanager
-def blaming(sources: Iterable[PluginFile]) -> Iterator[None]:
-    """Reports whatever goes wrong in a plugin's Python by its file and line."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        explained = blame(error, (source.path for source in sources))
-        if explained is None:
-            raise
-        raise explained from error
-
-
-@cache
-def _execute(source: PluginFile) -> ModuleType:
-    module = ModuleType(f"simcards_plugin_{source.digest[:16]}")
-    module.__file__ = source.path
-    module.__dict__["__source__"] = source.text  # what the rule compiler reads, whatever becomes of the file
-    sys.modules[module.__name__] = module
-    folder = str(Path(source.path).resolve().parent)
-    sys.path.append(folder)  # so that it can import its neighbours
-    try:
-        with blaming([source]), contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source.text, source.path, "exec"), module.__dict__)
-    finally:
-        sys.path.remove(folder)
-    if not any(isinstance(value, Strategy) or _is_game(value, module) for value in vars(module).values()):
-        raise InputError(f"{source.path} declares no game, bot or habit. A game is a class with a `name`.")
-    return module
+    def named(self) -> tuple[ModuleType, ...]:
+        """Those that were asked for, as against merely imported."""
+        return (*self.ours, *self.installed, *self.plugins)
 
 
 @cache
@@ -87,72 +52,179 @@ def _ours() -> tuple[ModuleType, ...]:
     return tuple(importlib.import_module(f"simcards.rulebook.{name}") for name in names)
 
 
-@cache
-def _installed() -> tuple[ModuleType, ...]:
-    modules = []
-    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
-        try:
-            modules.append(importlib.import_module(point.module))
-        except Exception as error:
-            log.warning("The installed plugin %s is left out: %s: %s", point.name, type(error).__name__, error)
-    return tuple(modules)
+def _modules(sources: Plugins) -> _Modules:
+    packaged = tuple(found.module for found in installed())
+    if not sources:
+        return _Modules(_ours(), packaged, (), ())
+    running = plugin_set(sources)
+    with blaming(sources):
+        plugins = running.run()
+    for source, module in zip(sources, plugins, strict=True):
+        _check_declares_something(source, module)
+    helpers = tuple(module for module in running.modules.values() if module not in plugins)
+    return _Modules(_ours(), packaged, tuple(plugins), helpers)
 
 
-def _is_game(value: Any, module: ModuleType) -> bool:
-    declared_here = getattr(value, "__module__", "").partition(".")[0] == module.__name__.partition(".")[0]
-    return isinstance(value, type) and issubclass(value, Game) and "name" in vars(value) and declared_here
+def _declared(modules: Iterable[ModuleType], kind: type[Kind]) -> list[Kind]:
+    """The module-level objects of one kind, each once, in the order in which they are declared."""
+    found = {id(value): value for module in modules for value in vars(module).values() if isinstance(value, kind)}
+    return list(found.values())
 
 
-def _for_game(game: type[Game], kind: type[Kind], strategies: list[Strategy]) -> tuple[Kind, ...]:
+def _is_game(value: object) -> TypeGuard[type[Game]]:
+    return isinstance(value, type) and issubclass(value, Game) and "name" in vars(value)
+
+
+def _games_in(module: ModuleType) -> list[type[Game]]:
+    return [value for value in vars(module).values() if _is_game(value)]
+
+
+def _declared_games(modules: _Modules) -> list[type[Game]]:
+    """A plugin's own games, and for a package those of any of its modules. A parent that is imported is not one."""
+    games = []
+    for module in (*modules.ours, *modules.installed):
+        package = module.__name__.partition(".")[0]
+        games += [game for game in _games_in(module) if game.__module__.partition(".")[0] == package]
+    for module in modules.plugins:
+        games += [game for game in _games_in(module) if game.__module__ == module.__name__]
+    return list(dict.fromkeys(games))
+
+
+def _borrowed_games(modules: _Modules, declared: list[type[Game]]) -> list[type[Game]]:
+    """The games that plugins take from helpers for their own sake, and not as the parents of variants."""
+    imported = [game for module in modules.plugins for game in _games_in(module)]
+    served = [found.game for found in _declared(modules.plugins, Strategy) if _is_game(found.game)]
+    names = [game.name for game in declared]
+    return [
+        game
+        for game in dict.fromkeys(imported + served)
+        if game.name not in names and not any(issubclass(other, game) for other in declared)
+    ]
+
+
+def _by_name(games: Iterable[type[Game]]) -> dict[str, type[Game]]:
+    named: dict[str, type[Game]] = {}
+    for game in games:
+        if not isinstance(game.name, str):
+            raise InputError(f"{place_of(game)}: {game.__name__} needs a `name` of small letters, digits and hyphens")
+        if game.name in named:
+            raise InputError(f"{place_of(game)}: there is already a game named {game.name!r}; choose another name.")
+        named[game.name] = game
+    return named
+
+
+def _complaint(strategy: Strategy, cause: str) -> InputError:
+    return InputError(f"{place_of(strategy.rule)}: {cause}")
+
+
+def _check_strategy(strategy: Strategy, module: ModuleType) -> None:
+    if not isinstance(strategy.rule, FunctionType):
+        where = place_of(strategy.rule.rule) if isinstance(strategy.rule, Strategy) else module.__file__
+        raise InputError(f"{where}: {brief(strategy.name)} must be declared on a plain `def`, with one decorator")
+    if not inspect.isclass(strategy.game) or not issubclass(strategy.game, Game):
+        raise _complaint(strategy, f"the decorator takes the class of a game first, not {brief(strategy.game)}")
+    if not isinstance(strategy.name, str) or not strategy.name.replace("-", "").isalnum():
+        raise _complaint(strategy, f"the name {brief(strategy.name)} must be letters, digits and hyphens")
+    if plain_name(strategy.name) in RESERVED:
+        raise _complaint(strategy, f"the name {strategy.name!r} is taken")
+
+
+def _key(strategy: Strategy) -> tuple[type, type[Game], str]:
+    return type(strategy), strategy.game, plain_name(strategy.name)
+
+
+def _as_the_engine_spells_it(strategy: Strategy) -> Strategy:
+    name = plain_name(strategy.name)
+    is_looked_for = isinstance(strategy, Adviser) or (isinstance(strategy, Bot) and name == GUIDE)
+    return replace(strategy, name=name) if is_looked_for and name != strategy.name else strategy
+
+
+def _strategies(modules: _Modules) -> list[Strategy]:
+    """All that are declared. One in a helper counts too, unless a plugin declares its own of that name."""
+    chosen: dict[tuple[type, type[Game], str], Strategy] = {}
+    for module in (*modules.named, *modules.helpers):
+        for strategy in _declared([module], Strategy):
+            _check_strategy(strategy, module)
+            first = chosen.setdefault(_key(strategy), strategy)
+            if first is not strategy and module not in modules.helpers:
+                raise _complaint(strategy, f"the name {strategy.name!r} is taken by {first.name!r}")
+    return [_as_the_engine_spells_it(strategy) for strategy in chosen.values()]
+
+
+def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strategy]) -> tuple[StrategyKind, ...]:
     """A variant inherits its parent's strategies, and may replace them by name."""
-    chosen: dict[str, Kind] = {}
+    chosen: dict[str, StrategyKind] = {}
     for ancestor in reversed(game.__mro__):
         for strategy in strategies:
             if isinstance(strategy, kind) and strategy.game is ancestor:
-                code = strategy.rule.__code__
-                taken = strategy.name in chosen and chosen[strategy.name].game is ancestor
-                if taken or strategy.name in RESERVED or not strategy.name.replace("-", "").isalnum():
-                    problem = (
-                        "is taken" if taken or strategy.name in RESERVED else "must be letters, digits and hyphens"
-                    )
-                    raise InputError(f"{code.co_filename}:{code.co_firstlineno}: the name {strategy.name!r} {problem}")
-                chosen[strategy.name] = strategy
+                chosen[plain_name(strategy.name)] = strategy
     return tuple(chosen.values())
 
 
+def _edition(game: type[Game], strategies: list[Strategy]) -> Edition:
+    bots, habits = _for_game(game, Bot, strategies), _for_game(game, Habit, strategies)
+    advisers = _for_game(game, Adviser, strategies)
+    ours = {id(value) for value in _declared(_ours(), object)}
+    built_in = all(id(part) in ours for part in (game, *bots, *habits, *advisers))
+    return Edition(game, bots, habits, advisers, built_in)
+
+
+def _warn_of_strays(modules: _Modules, games: Iterable[type[Game]]) -> None:
+    ancestors = {ancestor for game in games for ancestor in game.__mro__}
+    for strategy in _declared((*modules.installed, *modules.plugins), Strategy):
+        if strategy.game not in ancestors:
+            log.warning(
+                "%s: %r is left out, since the class %s that it is declared for is not that of any game here.",
+                *(place_of(strategy.rule), strategy.name, strategy.game.__name__),
+            )
+
+
+def _check_declares_something(source: PluginFile, module: ModuleType) -> None:
+    has_game = any(not game.__module__.startswith("simcards.") for game in _games_in(module))
+    if not has_game and not _declared([module], Strategy):
+        raise InputError(f"{source.path} declares no game, bot or habit. A game is a class with a `name`.")
+
+
 @cache
-def _editions(sources: tuple[PluginFile, ...]) -> dict[str, Edition]:
-    modules = [*_ours(), *_installed(), *map(_execute, sources)]
-    ours = {id(value) for module in _ours() for value in vars(module).values()}
-    strategies = list(dict.fromkeys(v for module in modules for v in vars(module).values() if isinstance(v, Strategy)))
-    games = {value: module for module in modules for value in vars(module).values() if _is_game(value, module)}
-    found: dict[str, Edition] = {}
-    for game, module in games.items():
-        if game.name in found:
-            raise InputError(f"{module.__file__}: there is already a game named {game.name!r}; choose another name.")
-        parts = (
-            _for_game(game, Bot, strategies),
-            _for_game(game, Habit, strategies),
-            _for_game(game, Adviser, strategies),
-        )
-        built_in = id(game) in ours and all(id(strategy) in ours for part in parts for strategy in part)
-        found[game.name] = Edition(game, *parts, built_in)
-        if not built_in:
-            with blaming(sources):
-                check_declaration(found[game.name])
+def _editions(sources: Plugins) -> dict[str, Edition]:
+    modules = _modules(sources)
+    strategies = _strategies(modules)
+    declared = _declared_games(modules)
+    games = _by_name(declared + _borrowed_games(modules, declared))
+    _warn_of_strays(modules, games.values())
+    found = {name: _edition(game, strategies) for name, game in games.items()}
+    with blaming(sources):
+        for one in found.values():
+            if not one.built_in:
+                check_declaration(one)
     return found
 
 
-def editions(sources: tuple[PluginFile, ...] = ()) -> dict[str, Edition]:
-    with _lock:
+def editions(sources: Plugins = ()) -> dict[str, Edition]:
+    """Every game by its name, with the strategies that these plugins and the installed ones give it."""
+    with lock:
         return _editions(sources)
 
 
-def edition(name: object, sources: tuple[PluginFile, ...] = ()) -> Edition:
+def edition(name: object, sources: Plugins = ()) -> Edition:
     """A game by its name or its title, in any letter case."""
-    known = editions(sources)
-    for spelling in ("name", "title"):
-        for found in known.values():
-            if plain_name(name) == (plain_name(vars(found.game).get(spelling, "")) or None):
-                return found
+    known, wanted = editions(sources), plain_name(name)
+    if wanted in known:
+        return known[wanted]
+    for found in known.values():
+        if wanted and wanted == plain_name(vars(found.game).get("title", "")):
+            return found
     raise unknown("game", name, known)
+
+
+def installed_digests(found: Edition) -> dict[str, str]:
+    """The digest of each file of the installed plugins that have a part in an edition."""
+    strategies = (*found.bots, *found.habits, *found.advisers)
+    homes = {part.__module__ for part in (*found.game.__mro__, *(strategy.rule for strategy in strategies))}
+    involved = [plugin for plugin in installed() if not homes.isdisjoint(plugin.files)]
+    return {name: digest for plugin in involved for name, digest in plugin.digests.items()}
+
+
+def supporting_files(found: Edition, sources: Plugins) -> dict[str, str]:
+    """The digest of each file that an edition's rules may rest on, besides ours and the `--plugin` files."""
+    return helper_digests(sources) | installed_digests(found)

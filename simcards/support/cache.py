@@ -6,26 +6,31 @@ import json
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
 from simcards.support.errors import PACKAGE
 from simcards.support.files import write_atomically
+from simcards.support.json_types import Json
 
 ENGINE_SOURCES = ("model", "compiler", "engine")
 GAME_SOURCES = (*ENGINE_SOURCES, "plugin.py", "rulebook")
 SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "search")
 
 _KEEP = 200  # files; the oldest beyond these are dropped
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 def folder() -> Path:
+    """Where compiled code is kept. It is a RuntimeError if that needs a home folder and there is none."""
     if chosen := os.environ.get("SIMCARDS_CACHE_DIR"):
-        return Path(chosen)
+        return Path(chosen).expanduser()
     if shared := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(shared) / "simcards"
-    return platformdirs.user_cache_path("simcards")
+        return Path(shared).expanduser() / "simcards"
+    usual = platformdirs.user_cache_path("simcards")
+    if not usual.is_absolute():  # code is never loaded from wherever the user happens to be
+        raise RuntimeError("there is no home folder")
+    return usual
 
 
 @cache
@@ -49,19 +54,20 @@ def _checksum(key: str, payload: bytes) -> bytes:
     return hashlib.sha256(key.encode() + payload).digest()
 
 
-def read(key: str) -> tuple[bytes, Any] | None:
+def read(key: str) -> tuple[bytes, Json] | None:
     """The code and notes kept under a key; None if there are none, or if the file is damaged."""
     try:
         data = _path(key).read_bytes()
-    except (OSError, RuntimeError):  # RuntimeError: no home folder
+    except (OSError, RuntimeError):
         return None
-    if data[:32] != _checksum(key, data[32:]):
+    checksum, payload = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
+    if checksum != _checksum(key, payload):
         return None
-    notes, _, code = data[32:].partition(b"\n")
+    notes, _, code = payload.partition(b"\n")
     return code, json.loads(notes)
 
 
-def write(key: str, code: bytes, notes: Any) -> bool:
+def write(key: str, code: bytes, notes: Json) -> bool:
     """Keeps code for later runs, and says whether that was possible."""
     payload = json.dumps(notes).encode() + b"\n" + code
     try:

@@ -1,11 +1,17 @@
 """The failures that users are told about in a line or two."""
 
 import difflib
+import os
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from types import FrameType
 
 PACKAGE = Path(__file__).resolve().parents[1]
+SOURCE = "__source__"  # the global in which a module of a plugin keeps the text that it was made from
+
+# What a plugin may call. A failure in there comes of what the plugin passed, and one anywhere else of a fault of ours.
+_SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py")
 
 
 class SimcardsError(Exception):
@@ -31,24 +37,43 @@ def brief(value: object, limit: int = 60) -> str:
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one."""
     names = list(choices)
-    near = difflib.get_close_matches(str(given)[:60].lower(), names, n=1)
-    hint = f" Did you mean '{near[0]}'?" if near else ""
+    spelled = {name.lower(): name for name in names}
+    near = difflib.get_close_matches(str(given)[:60].lower(), spelled, n=1)
+    hint = f" Did you mean '{spelled[near[0]]}'?" if near else ""
     listing = f"Choose from: {', '.join(names)}." if names else "There are none."
     return InputError(f"unknown {what} {brief(given)}.{hint} {listing}")
 
 
+def first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]
+
+
+def _lies_in(filename: str, place: Path) -> bool:
+    return os.path.isabs(filename) and Path(os.path.realpath(filename)).is_relative_to(place)
+
+
 def is_ours(filename: str) -> bool:
     """Whether a source file belongs to this package, as against a plugin."""
-    return Path(filename).resolve().is_relative_to(PACKAGE)
+    return _lies_in(filename, PACKAGE)
 
 
-def blame(error: BaseException, filenames: Iterable[str]) -> InputError | None:
-    """The error as `file:line: cause`, if it passed through one of these files."""
+def _is_machinery(frame: FrameType) -> bool:
+    filename = frame.f_code.co_filename
+    return is_ours(filename) and not any(_lies_in(filename, PACKAGE / part) for part in _SERVING_PLUGINS)
+
+
+def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | None:
+    """The error as `file:line: cause`, if it is the mistake of a plugin, of a helper, or of one of these files."""
     names = set(filenames)
     if isinstance(error, SyntaxError) and error.filename in names:
-        return InputError(f"{error.filename}:{error.lineno}: {error.msg}")
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in names]
-    if not frames:
+        return InputError(f"{error.filename}:{error.lineno or 1}: {error.msg}")
+    if isinstance(error, RunError | BrokenPipeError):
         return None
-    kind = "" if isinstance(error, SimcardsError) else f"{type(error).__name__}: "
-    return InputError(f"{frames[-1].filename}:{frames[-1].lineno}: {kind}{str(error).partition(chr(10))[0]}")
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        filename = frame.f_code.co_filename
+        if filename in names or (SOURCE in frame.f_globals and not filename.startswith("<")):
+            kind = [] if isinstance(error, SimcardsError) else [type(error).__name__]
+            return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, first_line(error)])))
+        if _is_machinery(frame) and not isinstance(error, InputError | ImportError | SyntaxError):
+            return None
+    return None

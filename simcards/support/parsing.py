@@ -9,6 +9,8 @@ from simcards.support.errors import InputError, brief, unknown
 
 _NUMBER = re.compile(r"([+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\+?\d{1,2})?)\s*([kmbg]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_AMBIGUOUS = re.compile(r"\d{1,3}\.\d{3}")  # 1.000 is a thousand in much of Europe
+_LONGEST_NUMBER = 27  # characters, within the 28 digits that a Decimal keeps exactly
 
 
 def plain_name(text: object) -> str:
@@ -24,15 +26,26 @@ def named(what: str, given: object, choices: Iterable[str]) -> str:
     raise unknown(what, given, choices)
 
 
+def _as_decimal(given: object) -> Decimal | None:
+    if isinstance(given, bool):
+        return None
+    if isinstance(given, Integral):
+        return Decimal(int(given))
+    if isinstance(given, float):
+        return Decimal(given)
+    if not isinstance(given, str) or len(given) > _LONGEST_NUMBER:
+        return None
+    typed = " ".join(given.lower().split())  # a pasted number may have no-break spaces
+    match = _NUMBER.fullmatch(typed)
+    if not match or _AMBIGUOUS.fullmatch(typed):
+        return None
+    digits, scale = match.groups()
+    return Decimal(re.sub("[,_ ]", "", digits)) * _SCALES[scale]
+
+
 def whole_number(what: str, given: object, low: int, high: int) -> int:
     """A number such as 1000000, 1_000_000, 1,000,000, 1e6, 1M or 250k."""
-    value = None
-    if isinstance(given, Integral | float) and not isinstance(given, bool):
-        value = Decimal(given if isinstance(given, float) else int(given))
-    elif isinstance(given, str) and len(given) < 28:
-        match = _NUMBER.fullmatch(given.strip().lower())
-        if match and not re.fullmatch(r"\d{1,3}\.\d{3}", given.strip()):  # 1.000 is a thousand in much of Europe
-            value = Decimal(re.sub("[,_ ]", "", match[1])) * _SCALES[match[2]]
+    value = _as_decimal(given)
     if value is None or not value.is_finite() or not low <= value <= high or value != int(value):
         allowed = f"{low:,}" if low == high else f"a whole number from {low:,} to {high:,}"
         raise InputError(f"{what} must be {allowed}, not {brief(given)}.")

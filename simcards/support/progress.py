@@ -5,9 +5,17 @@ import sys
 from collections.abc import Callable, Iterator
 
 
+def _on_terminal() -> bool:
+    try:
+        return sys.stderr.isatty()
+    except (AttributeError, ValueError):  # there is no such stream, or it is closed
+        return False
+
+
 @contextlib.contextmanager
 def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    if not (shown and sys.stderr.isatty()):
+    """Gives a function to call with each amount of work that is done. The bar shows only on a terminal."""
+    if not (shown and _on_terminal()):
         yield lambda done: None
         return
     from rich.console import Console

@@ -1,0 +1,25 @@
+"""Where each public function lives. It is imported on first use, which keeps start-up light."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+HOMES = {
+    "advise": "advise",
+    "bots": "listing",
+    "check": "check",
+    "claims": "claims",
+    "compare": "compare",
+    "duel": "duel",
+    "games": "listing",
+    "replay": "replay",
+    "report": "report",
+    "rules": "listing",
+    "simulate": "simulate",
+    "summarize": "summarize",
+    "tournament": "tournament",
+    "verify": "verify",
+}
+
+
+def function(name: str) -> Callable[..., object]:
+    return getattr(import_module(f"simcards.commands.{HOMES[name]}"), name)
