@@ -1,33 +1,33 @@
-"""Stored runs: a folder of Parquet shards, each written whole and named for its games, and a `run.json`."""
+"""Stores a run: a folder of Parquet shards, each written whole and named for its games, and a `run.json`."""
 
 import contextlib
-import io
-import json
-import re
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import filelock
 import polars as pl
 
+from simcards.formats.stored.folder import claimed
+from simcards.formats.stored.manifest import MANIFEST, Manifest, continued, has_same_code, manifest_of, read_manifest
+from simcards.formats.stored.reading import first_difference, probe_size
+from simcards.formats.stored.shards import Shard, read_shard, shard_bytes, shard_name, shards_in
 from simcards.run.chunks import split
-from simcards.run.description import Description, describe
-from simcards.run.frames import as_frame, empty_frame, sums_of
-from simcards.run.play import Sums, effort, play
+from simcards.run.frames import Frames, as_frame, empty_frame, sums_of
+from simcards.run.play import Sums, effort, kernel_for, play
 from simcards.run.schedule import Schedule
-from simcards.run.setup import SCHEMA, Setup
+from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag
-from simcards.support.cache import GAME_SOURCES, source_digest
 from simcards.support.errors import InputError, RunError
-from simcards.support.files import UNFINISHED, PathLike, read_text, write_atomically
-from simcards.support.version import __version__
+from simcards.support.files import write_atomically
+from simcards.support.paths import PathLike, cause_of, is_out_of_room
 
-MANIFEST, LOCK = "run.json", ".lock"
-SHARD_ROWS, SHARD_EFFORT = 1 << 17, 1 << 27
-_SHARD_NAME = re.compile(r"part-(\d{19})-(\d{19})\.parquet")
+SHARD_ROWS = 1 << 17
+SHARD_EFFORT = 1 << 27  # random moves; about the most work that a crash can lose on each thread
+SAMPLE_EFFORT = 1 << 22  # random moves that resuming spends on playing the first stored games again
+
+log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True)
@@ -35,121 +35,74 @@ class Shards:
     """A task that gives a shard's sums and its bytes."""
 
     setups: tuple[Setup]
+    mark: str
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Sums, bytes]:
-        batch, buffer = play(self.setups[0], first, count, stop, rows=True), io.BytesIO()
-        as_frame(self.setups[0], first, batch.rows).write_parquet(buffer, compression_level=1)
-        return batch.sums, buffer.getvalue()
+        batch = play(self.setups[0], first, count, stop, rows=True)
+        return batch.sums, shard_bytes(as_frame(self.setups[0], first, batch.rows), self.mark)
 
 
-def shards_in(folder: Path) -> list[tuple[range, Path]]:
-    names = ((_SHARD_NAME.fullmatch(path.name), path) for path in sorted(folder.glob("*.parquet")))
-    return [(range(int(found[1]), int(found[2]) + 1), path) for found, path in names if found]
+def _samples(setup: Setup, shards: list[Shard]) -> list[range]:
+    """The first few games of each shard, and more of the first shard's."""
+    sizes = [max(SAMPLE_EFFORT // effort(setup), 1)] + [probe_size(setup)] * (len(shards) - 1)
+    return [shard.numbers[:size] for shard, size in zip(shards, sizes, strict=True)]
 
 
-def read_shard(numbers: range, path: Path) -> pl.DataFrame:
+def _confirmed_rows(
+    setup: Setup, schedule: Schedule, stored: Manifest, shards: list[Shard], *, same_code: bool
+) -> Iterator[pl.DataFrame]:
+    """Each shard's rows, once its games have come out the same again: a sample, or all if the code may differ."""
+    if not shards:
+        return
+    chunks = _samples(setup, shards) if same_code else [shard.numbers for shard in shards]
+    if not same_code:
+        log.info("The code may have changed since this run was stored, so its games are played again to compare.")
+    with contextlib.closing(schedule.run(Frames((setup,)), chunks, sum(map(len, chunks)), "checking")) as replayed:
+        for shard, (_, again) in zip(shards, replayed, strict=True):
+            rows = read_shard(shard, stored).rows
+            number = first_difference(rows, again)
+            if number is not None:
+                raise InputError(
+                    f"{shard.path} holds a different run: {setup.unit} {number:,} now comes out otherwise. "
+                    "If the rules or bots have changed, choose another folder. If it was copied in, move it out."
+                )
+            yield rows
+
+
+def _gaps(numbers: range, shards: list[Shard]) -> list[range]:
+    starts = [numbers.start, *(shard.numbers.stop for shard in shards)]
+    stops = [*(shard.numbers.start for shard in shards), numbers.stop]
+    return [range(start, stop) for start, stop in zip(starts, stops, strict=True)]
+
+
+def _write(out: PathLike, path: Path, data: bytes) -> None:
     try:
-        frame = pl.read_parquet(path, glob=False)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        frame = None
-    if frame is None or frame.height != len(numbers):
-        raise InputError(f"{path} is damaged. Delete it, and make it again by the same `simulate` with --resume.")
-    return frame
-
-
-def read_manifest(folder: PathLike) -> dict[str, Any]:
-    path = Path(folder) / MANIFEST
-    if not path.is_file():
-        raise InputError(f"{folder} is not a stored run: it has no {MANIFEST}. `simulate --out` makes one.")
-    try:
-        manifest = json.loads(read_text(path, 1 << 20))
-        if manifest["schema"] > SCHEMA:
-            raise InputError(f"{path} has format {manifest['schema']}, from a newer simcards. Upgrade to read it.")
-        Description.from_dict(manifest)
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from error
-    return dict(manifest)
-
-
-def _manifest(setup: Setup, numbers: range) -> dict[str, Any]:
-    """Random play is frozen for good. Other bots may change, so their runs also name the code that played."""
-    only_random = set(setup.bots) == {"random"}
-    return describe(setup, numbers).to_dict() | {
-        "columns": empty_frame(setup).columns,
-        "plugins": [source.digest for source in setup.plugins],
-        "bot_code": None if only_random else source_digest(*GAME_SOURCES, "search")[:16],
-        "simcards": __version__,
-    }
-
-
-def _check_same(folder: PathLike, wanted: dict[str, Any]) -> None:
-    stored, wanted = read_manifest(folder), json.loads(json.dumps(wanted))
-    for key in ("game", "players", "rules", "unit", "bots", "seed", "start", "hands", "plugins", "bot_code", "columns"):
-        if stored.get(key) != wanted.get(key):
-            why = f"its {key} is {stored.get(key)}, not {wanted.get(key)}"
-            if key in ("plugins", "bot_code", "columns"):
-                why = "other plugin files made it" if key == "plugins" else "another version of simcards made it"
-            raise InputError(f"{folder} holds a different run: {why}. Repeat its flags, or choose another folder.")
-    if wanted["count"] < stored["count"]:
-        raise InputError(f"{folder} holds a run of {stored['count']:,}; --resume can extend it, but not shorten it.")
-
-
-def _check_free(out: PathLike, resume: bool) -> None:
-    folder = Path(out)
-    if (folder / MANIFEST).exists():
-        if not resume:
-            raise InputError(
-                f"{out} already holds a run. Add --resume to finish or extend it, or choose another folder."
-            )
-    elif any(path.name != LOCK and path.suffix != UNFINISHED for path in folder.iterdir()):
-        raise InputError(f"{out} is not empty, and holds no run. Choose a new or empty folder.")
-
-
-@contextlib.contextmanager
-def _claim(out: PathLike, manifest: dict[str, Any], resume: bool) -> Iterator[Path]:
-    folder = Path(out)
-    lock = filelock.FileLock(folder / LOCK, blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _check_free(out, resume)
-        lock.acquire()
-    except filelock.Timeout:
-        raise InputError(f"another simcards is writing to {out}. Wait for it, or choose another folder.") from None
+        write_atomically(path, data)
     except OSError as error:
-        raise InputError(f"cannot store a run in {out}: {error.strerror}. Choose another folder.") from error
-    try:
-        _check_free(out, resume)
-        if (folder / MANIFEST).exists():
-            _check_same(out, manifest)
-        for leftover in folder.glob(f".*{UNFINISHED}"):
-            leftover.unlink()
-        yield folder
-    except OSError as error:
-        raise RunError(f"could not write to {out}: {error.strerror}. Free some space, and add --resume.") from error
-    finally:
-        lock.release()
+        advice = "Free some space" if is_out_of_room(error) else "Put that right"
+        raise RunError(f"could not write to {out}: {cause_of(error)}. {advice}, and add --resume.") from error
 
 
 def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resume: bool) -> Sums:
     """Plays and writes whichever of the games are not there yet. Gives the sums of all."""
-    manifest, measures = _manifest(setup, numbers), describe(setup, numbers).measures
-    with _claim(out, manifest, resume) as folder:
-        total, gaps, reached = sums_of(empty_frame(setup), setup.players, measures), [], numbers.start
-        for held, path in shards_in(folder):
-            if held.start < reached or held.stop > numbers.stop:
-                raise InputError(f"{path} does not belong to this run. Move it away, and try again.")
-            total += sums_of(read_shard(held, path), setup.players, measures)
-            gaps.append(range(reached, held.start))
-            reached = held.stop
-        gaps.append(range(reached, numbers.stop))
-        write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    with claimed(out, resume=resume) as folder:
+        if setup.plugins:
+            kernel_for(setup)  # a plugin may read a data file only as it is compiled
+        manifest, shards = manifest_of(setup, numbers), []
+        measures = manifest.about.measures
+        total = sums_of(empty_frame(setup), setup.players, measures)
+        if (folder / MANIFEST).exists():
+            stored = read_manifest(out)
+            manifest, shards = continued(out, stored, manifest), shards_in(folder, stored)
+            for rows in _confirmed_rows(setup, schedule, stored, shards, same_code=has_same_code(stored, manifest)):
+                total += sums_of(rows, setup.players, measures)
+        _write(out, folder / MANIFEST, manifest.to_bytes())
 
-        size = max(min(SHARD_ROWS, SHARD_EFFORT // effort(setup)), 1)
+        gaps, size = _gaps(numbers, shards), max(min(SHARD_ROWS, SHARD_EFFORT // effort(setup)), 1)
         chunks = chain.from_iterable(split(gap, size) for gap in gaps)
-        with contextlib.closing(schedule.run(Shards((setup,)), chunks, sum(map(len, gaps)))) as finished:
+        task = Shards((setup,), manifest.mark)
+        with contextlib.closing(schedule.run(task, chunks, sum(map(len, gaps)))) as finished:
             for chunk, (sums, data) in finished:
-                write_atomically(folder / f"part-{chunk.start:019}-{chunk[-1]:019}.parquet", data)
+                _write(out, folder / shard_name(chunk), data)
                 total += sums
     return total

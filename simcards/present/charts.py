@@ -7,6 +7,8 @@ from simcards.stats.estimates import Estimate
 
 @dataclass(frozen=True)
 class Point:
+    """One estimate of a chart."""
+
     label: str
     estimate: Estimate
     series: str = ""
@@ -22,13 +24,25 @@ class Chart:
     unit: str
     points: tuple[Point, ...]
     percent: bool = False
-    reference: float | None = None
+    reference: float | None = None  # drawn as a dashed line
     along: str = ""
     logarithmic: bool = False
+
+    @property
+    def labels(self) -> list[str]:
+        """Each once, in the order of the points."""
+        return list(dict.fromkeys(point.label for point in self.points))
+
+    @property
+    def series(self) -> list[str]:
+        """Each once, in the order of the points."""
+        return list(dict.fromkeys(point.series for point in self.points))
 
 
 @dataclass(frozen=True)
 class CrossTable:
+    """An estimate for each hero against each field. `cells` is keyed by their names, in that order."""
+
     title: str
     unit: str
     names: tuple[str, ...]

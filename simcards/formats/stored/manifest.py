@@ -1,0 +1,173 @@
+"""`run.json`: how a stored run was made, and whether a request is for the same run."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from simcards.model.columns import columns
+from simcards.run import catalog
+from simcards.run.description import Description, describe
+from simcards.run.setup import SCHEMA, Setup
+from simcards.support.cache import GAME_SOURCES, source_digest
+from simcards.support.errors import InputError
+from simcards.support.files import PathLike, read_text
+from simcards.support.paths import as_path, cause_of
+from simcards.support.version import __version__
+
+MANIFEST = "run.json"
+MAX_SIZE = 1 << 24  # characters
+DIGEST_LENGTH = 16
+_FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands")
+_REPEAT = "Repeat its flags, or choose another folder."
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Where a field may be None, runs of the first release do not have it."""
+
+    about: Description
+    columns: list[str]
+    words: dict[str, list[str]] | None  # those that each column of words can hold
+    plugins: list[str]  # the digest of each `--plugin` file
+    files: dict[str, str] | None  # the digests of helpers, data files and installed plugins
+    bot_code: str | None  # our code, if bots other than `random` played. Random play is frozen for good
+    mark: str = ""  # which its shards bear
+    unmarked: int = 0  # how many games, from its start, may lie in shards that were written without a mark
+
+    @property
+    def numbers(self) -> range:
+        """The games that it holds when it is finished."""
+        start = self.about.header["start"]
+        return range(start, start + self.about.header["count"])
+
+    @property
+    def flags(self) -> dict[str, object]:
+        """What was asked for, less the count, as JSON has it."""
+        described = json.loads(json.dumps(self.about.to_dict()))
+        return {key: described.get(key) for key in _FLAGS}
+
+    def own_mark(self) -> str:
+        """A name for all that decides how game K comes out. Runs that differ only in their range share it."""
+        decisive = [self.flags | {"start": None}, self.plugins, self.files or {}, self.bot_code]
+        return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
+
+    def to_bytes(self) -> bytes:
+        own = {name: value for name, value in vars(self).items() if name != "about"}
+        return json.dumps(self.about.to_dict() | own | {"simcards": __version__}, indent=2).encode() + b"\n"
+
+
+def words_of(setup: Setup) -> dict[str, list[str]]:
+    declared = columns(setup.edition.game, setup.players, setup.in_match)
+    return {column.name: list(column.labels) for column in declared if column.labels}
+
+
+def manifest_of(setup: Setup, numbers: range) -> Manifest:
+    """That of a new run."""
+    only_random = set(setup.bots) == {"random"}
+    manifest = Manifest(
+        about=describe(setup, numbers),
+        columns=[setup.unit, *(column.name for column in columns(setup.edition.game, setup.players, setup.in_match))],
+        words=words_of(setup),
+        plugins=[source.digest for source in setup.plugins],
+        files=catalog.supporting_files(setup.edition, setup.plugins),
+        bot_code=None if only_random else source_digest(*GAME_SOURCES, "search")[:DIGEST_LENGTH],
+    )
+    return replace(manifest, mark=manifest.own_mark())
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _needed_columns(manifest: Manifest) -> list[str]:
+    header = manifest.about.header
+    needed = [header["unit"], "moves"]
+    by_seat = ["score", "win"]
+    for fact in {fact for measure in manifest.about.measures for fact in measure.facts}:
+        if fact != "scores" and fact not in manifest.columns:
+            by_seat.append(fact)
+    return needed + [f"{name}_{seat}" for name in by_seat for seat in range(header["players"])]
+
+
+def _check_sound(manifest: Manifest) -> None:
+    about, words = manifest.about, manifest.words or {}
+    sound = {
+        "count": about.header["count"] > 0,
+        "start": about.header["start"] >= 0,
+        "title": isinstance(about.title, str),
+        "bots": bool(about.bots) and _is_texts(about.bots),
+        "hands": all(map(_is_texts, about.header.get("hands", {}).values())),
+        "columns": _is_texts(manifest.columns) and set(_needed_columns(manifest)) <= set(manifest.columns),
+        "words": all(map(_is_texts, words.values())),
+        "plugins": _is_texts(manifest.plugins),
+        "files": isinstance(manifest.files, dict | None),
+        "mark": isinstance(manifest.mark, str) and manifest.mark.isalnum() and manifest.mark.isascii(),
+        "unmarked": isinstance(manifest.unmarked, int),
+    }
+    unsound = [key for key, is_sound in sound.items() if not is_sound]
+    if unsound:
+        raise ValueError(f"its `{unsound[0]}` cannot be right")
+
+
+def _parsed(path: Path) -> Manifest:
+    data = json.loads(read_text(path, MAX_SIZE))
+    if data["schema"] > SCHEMA:
+        raise InputError(f"{path} has format {data['schema']}, from a newer simcards. Upgrade to read it.")
+    about = Description.from_dict(data)
+    manifest = Manifest(about, data["columns"], data.get("words"), data["plugins"], data.get("files"), data["bot_code"])
+    manifest = replace(
+        manifest, mark=data.get("mark", manifest.own_mark()), unmarked=data.get("unmarked", data["count"])
+    )
+    _check_sound(manifest)
+    return manifest
+
+
+def read_manifest(folder: PathLike) -> Manifest:
+    path = as_path(folder) / MANIFEST
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        lack = f"it has no {MANIFEST}" if path.parent.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a stored run: {lack}. `simulate --out` makes one.") from None
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {cause_of(error)}.") from error
+    try:
+        return _parsed(path)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+        raise InputError(
+            f"{path} does not describe a run: {cause}. If it has been changed, restore it from a copy."
+        ) from error
+
+
+def _difference(stored: Manifest, wanted: Manifest) -> str | None:
+    for key, value in wanted.flags.items():
+        if stored.flags[key] != value:
+            return f"its {key} is {stored.flags[key]}, not {value}. {_REPEAT}"
+    if stored.plugins != wanted.plugins:
+        return f"other plugin files made it, or they have changed since. {_REPEAT}"
+    for name, digest in (wanted.files or {}).items():
+        if (stored.files or {}).get(name, digest) != digest:
+            return f"{name} has changed since it was made. Put the old one back, or choose another folder."
+    if stored.columns != wanted.columns:
+        return "another version of simcards or of its game made it, with other columns. Choose another folder."
+    return None
+
+
+def continued(folder: PathLike, stored: Manifest, wanted: Manifest) -> Manifest:
+    """The manifest of a stored run once it is resumed. A request for any other run is refused."""
+    if difference := _difference(stored, wanted):
+        raise InputError(f"{folder} holds a different run: {difference}")
+    if len(wanted.numbers) < len(stored.numbers):
+        raise InputError(f"{folder} holds a run of {len(stored.numbers):,}; --resume can extend it, but not shorten it.")
+    return replace(wanted, mark=stored.mark, unmarked=stored.unmarked)
+
+
+def has_same_code(stored: Manifest, wanted: Manifest) -> bool:
+    """Whether the digests show that the code which would play now is that which played then."""
+    if stored.files is None and (wanted.plugins or wanted.files):
+        return False
+    return (stored.files or {}) == wanted.files and stored.bot_code == wanted.bot_code

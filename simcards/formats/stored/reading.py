@@ -1,0 +1,125 @@
+"""Opens a stored run, and sees to it that every row which is read is the run's own."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import cached_property
+
+import polars as pl
+
+from simcards.formats.stored.manifest import Manifest, manifest_of, read_manifest, words_of
+from simcards.formats.stored.shards import Shard, read_shard, shards_in
+from simcards.run.catalog import PluginFile
+from simcards.run.frames import play_frame
+from simcards.run.play import effort
+from simcards.run.setup import Setup, make_setup
+from simcards.support.errors import InputError
+from simcards.support.paths import PathLike, as_path
+
+PROBE_EFFORT = 1 << 18  # random moves; a five-hundredth of a full shard of a slow bot's games
+MAX_PROBE = 1024  # games
+MIN_WITNESS = 32  # games; fewer might come out the same by chance
+
+log = logging.getLogger("simcards")
+
+
+def probe_size(setup: Setup) -> int:
+    """How many of a shard's games are played again, to see whether it is the run's."""
+    return min(max(PROBE_EFFORT // effort(setup), 1), MAX_PROBE)
+
+
+def first_difference(stored: pl.DataFrame, again: pl.DataFrame) -> int | None:
+    """The number of the first game that came out otherwise. `again` may be only the start of `stored`."""
+    stored = stored.head(again.height)
+    if stored.equals(again):
+        return None
+    if stored.schema != again.schema:
+        return int(stored[0, 0])
+    differs = pl.DataFrame([column.ne_missing(again[column.name]) for column in stored]).select(pl.any_horizontal("*"))
+    return int(stored.filter(differs.to_series())[0, 0])
+
+
+def _rebuilt(manifest: Manifest, plugins: tuple[PluginFile, ...]) -> Setup | None:
+    header = manifest.about.header
+    if [source.digest for source in plugins] != manifest.plugins:
+        return None
+    try:
+        setup = make_setup(
+            header["game"],
+            unit=header["unit"],
+            players=header["players"],
+            rules=header["rules"],
+            bots=manifest.about.bots,
+            seed=header["seed"],
+            hands={seat: " ".join(held) for seat, held in header.get("hands", {}).items()},
+            plugins=plugins,
+        )
+    except InputError:
+        return None
+    return setup if manifest_of(setup, manifest.numbers).columns == manifest.columns else None
+
+
+class StoredRun:
+    """Its shards may be read from several threads. `plugins` is asked only if games must be played again."""
+
+    def __init__(self, folder: PathLike, plugins: Callable[[], tuple[PluginFile, ...]] = tuple) -> None:
+        self.manifest = read_manifest(folder)
+        self.shards = shards_in(as_path(folder), self.manifest)
+        self._plugins, self._lock = plugins, threading.Lock()
+
+    @property
+    def count(self) -> int:
+        """The games that it holds so far."""
+        return sum(len(shard.numbers) for shard in self.shards)
+
+    @cached_property
+    def setup(self) -> Setup | None:
+        """What would play its games again; None if its game is not at hand."""
+        return _rebuilt(self.manifest, self._plugins() if self.manifest.plugins else ())
+
+    @property
+    def declared_words(self) -> dict[str, list[str]] | None:
+        """Those that each column of words can hold, if that is known."""
+        if self.manifest.words is None and self.setup:
+            return words_of(self.setup)
+        return self.manifest.words
+
+    def rows(self, shard: Shard) -> pl.DataFrame:
+        contents = read_shard(shard, self.manifest)
+        if not contents.is_marked:
+            with self._lock:
+                self._check_unmarked(shard, contents.rows)
+        return contents.rows
+
+    @cached_property
+    def _is_unchanged(self) -> bool:
+        """Whether its games are sure to come out now as they did then."""
+        if self.setup is None or not self.setup.edition.built_in:
+            return False
+        return manifest_of(self.setup, self.manifest.numbers).bot_code == self.manifest.bot_code
+
+    def _first_difference(self, setup: Setup, shard: Shard, rows: pl.DataFrame) -> int | None:
+        count = min(probe_size(setup), len(shard.numbers))
+        return first_difference(rows, play_frame(setup, shard.numbers.start, count, None))
+
+    @cached_property
+    def _has_witness(self) -> bool:
+        """Whether some shard comes out as it is stored, which shows that a change of code is not to blame."""
+        assert self.setup is not None
+        for shard in self.shards:
+            rows = read_shard(shard, self.manifest).rows
+            if rows.height >= MIN_WITNESS and self._first_difference(self.setup, shard, rows) is None:
+                return True
+        log.warning("This run's games come out otherwise with today's code, so its shards cannot be checked.")
+        return False
+
+    def _check_unmarked(self, shard: Shard, rows: pl.DataFrame) -> None:
+        needs_mark = shard.numbers.stop > self.manifest.numbers.start + self.manifest.unmarked
+        setup = self.setup
+        if setup is None or (setup.searches and not self._is_unchanged):  # searches change too often to be judges
+            if needs_mark:
+                raise shard.foreign("it lacks the mark that the run's shards bear")
+            return
+        number = self._first_difference(setup, shard, rows)
+        if number is not None and (needs_mark or self._is_unchanged or self._has_witness):
+            raise shard.foreign(f"{setup.unit} {number:,} comes out otherwise when it is played again")
