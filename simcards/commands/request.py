@@ -69,7 +69,9 @@ def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
 
 
 def schedule_of(flags: RunFlags) -> Schedule:
-    threads = usable_cores() if flags.get("threads") is None else whole_number("--threads", flags["threads"], 1, MAX_THREADS)
+    threads = (
+        usable_cores() if flags.get("threads") is None else whole_number("--threads", flags["threads"], 1, MAX_THREADS)
+    )
     return Schedule(threads, flags.get("scheduler"), flags.get("progress", False))
 
 

@@ -1,7 +1,7 @@
 """What does a stored run show? It is read a shard at a time."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -100,7 +100,10 @@ def _sums_by_group(run: StoredRun, where: Expression | None, by: str | None, sch
         ThreadPoolExecutor(schedule.threads) as pool,
         progress_bar("reading", len(run.shards), schedule.progress) as advance,
     ):
-        submit = partial(pool.submit, _shard_sums, run, where, by)
+
+        def submit(shard: Shard) -> Future[dict[Cell, Sums]]:
+            return pool.submit(_shard_sums, run, where, by, shard)
+
         for _, found in in_order(submit, run.shards, schedule.threads, lambda future: future.result()):
             for value, part in found.items():
                 sums[value] = sums[value] + part if value in sums else part

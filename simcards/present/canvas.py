@@ -51,7 +51,6 @@ def our_style() -> Iterator[None]:
         import matplotlib
 
         with matplotlib.rc_context():
-            defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
-            matplotlib.rcParams.update(defaults)
+            matplotlib.rcdefaults()
             matplotlib.rcParams.update(STYLE)  # type: ignore[arg-type]
             yield

@@ -17,11 +17,11 @@ def seats_json(summary: RunSummary) -> list[JsonObject]:
     if summary.by is None:
         whole = summary.whole
         return [{"count": whole.count} | seat for seat in simulation.seats_json(whole)] if whole else []
-    rows = []
+    rows: list[JsonObject] = []
     for group in summary.groups:
         figures = [{"count": group.games.count} | seat for seat in simulation.seats_json(group.games)]
         name = f"by_{summary.by}" if summary.by in figures[0] else summary.by  # a game may have a fact named `count`
-        rows += [{name: group.value} | seat for seat in figures]
+        rows += [{name: group.value, **seat} for seat in figures]
     return rows
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ from types import FrameType
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE = "__source__"  # the global in which a module of a plugin keeps the text that it was made from
+PRIVATE_PACKAGE = "simcards_plugin_"  # and a number: where such modules live. It means nothing to their authors
 
 # What a plugin may call. A failure in there comes of what the plugin passed, and one anywhere else of a fault of ours.
 _SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py")
@@ -73,7 +75,8 @@ def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | N
         filename = frame.f_code.co_filename
         if filename in names or (SOURCE in frame.f_globals and not filename.startswith("<")):
             kind = [] if isinstance(error, SimcardsError) else [type(error).__name__]
-            return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, first_line(error)])))
+            cause = re.sub(rf"{PRIVATE_PACKAGE}\d+\.", "", first_line(error))
+            return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, cause])))
         if _is_machinery(frame) and not isinstance(error, InputError | ImportError | SyntaxError):
             return None
     return None

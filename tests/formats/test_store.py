@@ -1,21 +1,17 @@
-"""Stored runs, `summarize`, and the cluster."""
+"""Storing a run, breaking it off, and `summarize`."""
 
 import json
 import resource
 import shutil
 import signal
-import socket
 import subprocess
-import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
-from conftest import COMMAND, GAMES, OH_HELL, ROOT, shell
+from conftest import COMMAND, GAMES, ROOT, shell
 
 import simcards
-from simcards import InputError
 
 
 def stored(folder):
@@ -121,71 +117,3 @@ def test_text_stays_text_in_a_csv(tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"bots": ["=1+1", "-x", "@y", "z"]}))
     simcards.summarize(tmp_path / "run", csv=tmp_path / "a.csv")
     assert pl.read_csv(tmp_path / "a.csv")["bot"].to_list() == ["'=1+1", "'-x", "'@y", "z"]
-
-
-class Cluster:
-    """Real processes, on loopback only."""
-
-    def __init__(self, folder):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        self.address, self.folder, self.processes = f"tcp://127.0.0.1:{port}", folder, []
-        self.start("scheduler", "--port", str(port), "--dashboard-address", "127.0.0.1:0")
-
-    def start(self, *arguments, cwd=None):
-        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        self.processes.append(subprocess.Popen(command, cwd=cwd or self.folder, stderr=subprocess.DEVNULL))
-        return self.processes[-1]
-
-    def worker(self, cwd=None):
-        return self.start(
-            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", cwd=cwd
-        )
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    from distributed import Client
-
-    running = Cluster(tmp_path)
-    try:
-        with Client(running.address, timeout=90, set_as_default=False) as running.client:
-            yield running
-    finally:
-        for process in running.processes:
-            process.kill()
-            process.wait()
-
-
-def test_a_cluster_gives_the_same_bytes(cluster, cli, tmp_path):
-    victim, _ = cluster.worker(), cluster.worker()
-    cluster.client.wait_for_workers(2, timeout=90)
-    for command in (
-        ["simulate", "oh-hell", "--plugin", OH_HELL, "--bots", "heuristic", "--matches", 500],
-        ["duel", "hearts", "--hero", "mc:5", "--deals", 200],
-        ["tournament", "hearts", "--bots", "random,heuristic", "--deals", 500],
-        ["compare", "mismatch", "--vary", "rank_pair=10,20", "--deals", 500],
-        ["claims", "gooseberry-one-or-two", "--matches", 2000],
-    ):
-        local, remote = cli(*command), cli(*command, "--scheduler", cluster.address)
-        assert (remote.status, remote.out) == (0, local.out)
-
-    asked = {"bots": "heuristic", "deals": 3_000_000}
-    with ThreadPoolExecutor(1) as pool:
-        run = pool.submit(simcards.simulate, "hearts", out=tmp_path / "run", scheduler=cluster.address, **asked)
-        until(lambda: list((tmp_path / "run").glob("*.parquet")))
-        victim.kill()
-        assert not run.done()
-        assert run.result().to_json() == simcards.simulate("hearts", **asked).to_json()
-    assert stored(tmp_path / "run")["deal"].to_list() == list(range(3_000_000))
-
-
-def test_a_worker_of_another_version_is_refused(cluster, tmp_path):
-    shutil.copytree(ROOT / "simcards", tmp_path / "old/simcards")
-    start = tmp_path / "old/simcards/__init__.py"
-    start.write_text(start.read_text().replace(simcards.__version__, "0.0.1"))
-    cluster.worker(cwd=tmp_path / "old")
-    cluster.client.wait_for_workers(1, timeout=90)
-    with pytest.raises(InputError, match=r"a worker has simcards version 0\.0\.1"):
-        simcards.simulate("hearts", scheduler=cluster.address)

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import inspect
 import logging
 import os
 from collections.abc import Iterator
@@ -39,6 +40,13 @@ def _check_free(out: PathLike, folder: Path, *, resume: bool) -> None:
         raise InputError(f"{out} already holds a run. Add --resume to finish or extend it, or choose another folder.")
 
 
+def _lock_of(folder: Path) -> filelock.BaseFileLock:
+    """Only a lock that the system holds will do. One that is a mere file would outlive a run that is killed."""
+    if "fallback_to_soft" in inspect.signature(filelock.FileLock.__init__).parameters:
+        return filelock.FileLock(folder / LOCK, blocking=False, fallback_to_soft=False)
+    return filelock.FileLock(folder / LOCK, blocking=False)
+
+
 def _acquired(out: PathLike, lock: filelock.BaseFileLock) -> bool:
     """False if the file system has no locks."""
     try:
@@ -63,7 +71,7 @@ def claimed(out: PathLike, *, resume: bool) -> Iterator[Path]:
                 raise InputError(f"{out} is a file, and a run needs a folder. Choose another name.")
             Path(os.path.realpath(folder)).mkdir(parents=True, exist_ok=True)
             _check_free(out, folder, resume=resume)  # before the lock, so as to leave nothing in a folder of the user's
-            lock = filelock.FileLock(folder / LOCK, blocking=False)
+            lock = _lock_of(folder)
             if _acquired(out, lock):
                 stack.callback(lock.release)
                 _check_free(out, folder, resume=resume)

@@ -162,7 +162,9 @@ def continued(folder: PathLike, stored: Manifest, wanted: Manifest) -> Manifest:
     if difference := _difference(stored, wanted):
         raise InputError(f"{folder} holds a different run: {difference}")
     if len(wanted.numbers) < len(stored.numbers):
-        raise InputError(f"{folder} holds a run of {len(stored.numbers):,}; --resume can extend it, but not shorten it.")
+        raise InputError(
+            f"{folder} holds a run of {len(stored.numbers):,}; --resume can extend it, but not shorten it."
+        )
     return replace(wanted, mark=stored.mark, unmarked=stored.unmarked)
 
 

@@ -9,7 +9,7 @@ from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
-from simcards.run.plugins.sources import MAX_HELPER_SIZE, Helpers, Import, Place, PluginFile, read_source
+from simcards.run.plugins.sources import MAX_HELPER_SIZE, Import, Place, PluginFile, read_source
 from simcards.support.errors import InputError
 
 _NEVER_HELPERS = ("simcards", "__future__", "__main__", "builtins", "sys")

@@ -21,7 +21,7 @@ from types import ModuleType
 from simcards.run.plugins.data import DATA_READ, file_digest, watch_reading
 from simcards.run.plugins.finding import Finder, is_installation
 from simcards.run.plugins.sources import Import, Place, PluginFile, imported_names
-from simcards.support.errors import SOURCE, InputError
+from simcards.support.errors import PRIVATE_PACKAGE, SOURCE, InputError
 
 _numbers = itertools.count(1)
 _owners: dict[str, tuple["PluginSet", str]] = {}  # the set and the root of each private package
@@ -122,7 +122,7 @@ class PluginSet:
 
     def _package(self, root: str) -> str:
         if root not in self._packages:
-            name = self._packages[root] = f"simcards_plugin_{next(_numbers)}"
+            name = self._packages[root] = f"{PRIVATE_PACKAGE}{next(_numbers)}"
             spec = ModuleSpec(name, None, is_package=True)
             spec.submodule_search_locations = [root]
             sys.modules[name], _owners[name] = module_from_spec(spec), (self, root)
@@ -160,7 +160,9 @@ class PluginSet:
         """A stand-in for `importlib`, whose `import_module` finds helpers as an `import` statement does."""
 
         def import_module(name: str, package: str | None = None) -> ModuleType:
-            return importlib.import_module(self._private_name(root, name), package and self._private_name(root, package))
+            return importlib.import_module(
+                self._private_name(root, name), package and self._private_name(root, package)
+            )
 
         stand_in = ModuleType(importlib.__name__)
         vars(stand_in).update(import_module=import_module, __getattr__=partial(getattr, importlib))
