@@ -107,7 +107,8 @@ def _check_files(answered: _Answer[object], installed: dict[str, str]) -> None:
 @contextlib.contextmanager
 def _dask_quiet() -> Iterator[None]:
     """Dask logs a traceback for each connection that breaks. We tell of the failure once, as an error."""
-    loggers = [logging.getLogger(name) for name in _DASK_LOGGERS]
+    names = [name for name in list(logging.root.manager.loggerDict) if name.partition(".")[0] in _DASK_LOGGERS]
+    loggers = [logging.getLogger(name) for name in names]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
         logger.setLevel(logging.CRITICAL + 1)
