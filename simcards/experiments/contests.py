@@ -11,7 +11,7 @@ from simcards.engine.job import WHOLE_WIN
 from simcards.run.play import outcomes
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.stats.estimates import UNLIMITED, Limits, Moments, add_up
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, add_up
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.parsing import whole_number
 
@@ -62,6 +62,12 @@ class Payoffs(dict[Setup, Int64s]):
         return self[setup]
 
 
+def difference_limits(setup: Setup) -> Limits:
+    """How much one payoff could exceed another, in points or in win share. For deals this trusts the `score_range`."""
+    least, most = SHARE if setup.in_match else setup.score_range()
+    return least - most, most - least
+
+
 @dataclass(frozen=True)
 class Contest:
     """The hero against the baseline, in the same seats, among the set-up's bots. It is a task that gives `moments`."""
@@ -81,12 +87,16 @@ class Contest:
     def field(self) -> str:
         return self.setup.bots[0]
 
+    @property
+    def hero_seats(self) -> list[int]:
+        return list(range(self.setup.players)) if self.seat is None else [self.seat]
+
     @cached_property
     def pairs(self) -> list[Pairing]:
         """Every way to seat the hero, and its ally if it has one."""
         seats = range(self.setup.players)
         found = []
-        for seat in seats if self.seat is None else [self.seat]:
+        for seat in self.hero_seats:
             allies = [{other: self.ally} for other in seats if other != seat] if self.ally else [{}]
             for ally in allies:
                 with_hero, with_baseline = ally | {seat: self.hero}, ally | {seat: self.baseline}
@@ -121,13 +131,13 @@ class Contest:
 
     def limits(self, gain: Gain = EDGE) -> Limits:
         """What one game's gain could be, in points or in win share. For deals this trusts the `score_range`."""
-        is_zero = self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
-        if is_zero:
+        if self._cancels(gain):
             return EXACTLY_ZERO
-        if self.setup.in_match:
-            return self._share_limits(gain)
-        least, most = self.setup.score_range()
-        return least - most, most - least
+        return self._share_limits(gain) if self.setup.in_match else difference_limits(self.setup)
+
+    def _cancels(self, gain: Gain) -> bool:
+        """Whether the gain sets each result against itself."""
+        return self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
 
     def _fills_every_seat(self, bot: str) -> bool:
         """Whether seating this bot in each seat in turn gives the same game every time."""
@@ -138,7 +148,7 @@ class Contest:
         players = self.setup.players
         if gain == LEAD:
             return -1 / (players - 1), 1.0
-        least, most = -1.0, 1.0
+        least, most = difference_limits(self.setup)
         if gain in (EDGE, HARM) and self._fills_every_seat(self.baseline):
             least, most = -1 / players, 1 - 1 / players  # the baseline gets exactly an even share
         if gain == HARM:
@@ -147,9 +157,8 @@ class Contest:
 
     def limits_in(self, payoffs: Payoffs, gain: Gain = EDGE) -> Limits:
         """The `limits`, unless these games showed that they rest on a wrong `score_range`."""
-        limits = self.limits(gain)
-        if limits == EXACTLY_ZERO or payoffs.out_of_range.isdisjoint(self.setups):
-            return limits
+        if self._cancels(gain) or payoffs.out_of_range.isdisjoint(self.setups):
+            return self.limits(gain)
         return UNLIMITED
 
     def moments(self, payoffs: Payoffs) -> dict[Gain, Moments]:

@@ -1,16 +1,19 @@
 """A simulation as JSON, text and charts."""
 
 from itertools import groupby
+from typing import NamedTuple
 
-from simcards.experiments.simulation import SeatOutcome, Simulation
+from simcards.experiments.facts import Fact
+from simcards.experiments.simulation import SeatGap, SeatOutcome, Simulation
 from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.run.specs import label
-from simcards.stats.estimates import ALPHA, finite
+from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
 
 
 def _seat_json(outcome: SeatOutcome) -> JsonObject:
+    wins = outcome.wins.estimate()
     return {
         "seat": outcome.seat,
         "bot": outcome.bot,
@@ -18,8 +21,10 @@ def _seat_json(outcome: SeatOutcome) -> JsonObject:
         **outcome.score.estimate().to_dict(),
         "stderr": finite(outcome.score.stderr),
         "sd": finite(outcome.score.deviation),
-        "win_share": outcome.wins.mean,
+        "win_share": wins.mean,
         "win_stderr": finite(outcome.wins.stderr),
+        "win_low": wins.low,
+        "win_high": wins.high,
     }
 
 
@@ -42,8 +47,8 @@ def heading(run: Simulation) -> str:
     return text.heading(run.about.title, run.about.header | {"count": run.count}, run.about.low_wins)
 
 
-def tables(run: Simulation) -> str:
-    seats = [
+def _seat_table(run: Simulation) -> str:
+    rows = [
         [
             outcome.seat,
             label(outcome.bot),
@@ -53,70 +58,98 @@ def tables(run: Simulation) -> str:
         ]
         for outcome in run.seats
     ]
-    facts = []
+    return text.table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], rows, left=2)
+
+
+def _fact_table(run: Simulation) -> str:
+    rows = []
     for section, members in groupby(run.facts, key=lambda fact: fact.measure.section):
         for place, fact in enumerate(members):
-            figures = text.mean_and_range(fact.estimate, fact.measure.percent)
-            facts.append(["" if place else section, fact.measure.label, *figures])
-    facts.append(["Moves", f"in a {run.about.header['unit']}", text.number(run.moves), ""])
-    seat_table = text.table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], seats, left=2)
-    return f"{seat_table}\n\n{text.table(['', '', 'mean', '95% interval'], facts, left=2)}"
+            figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
+            rows.append(["" if place else section, fact.measure.label, *figures])
+    rows.append(["Moves", f"in a {run.about.unit}", text.number(run.moves), ""])
+    return text.table(["", "", "mean", "95% interval"], rows, left=2)
+
+
+def tables(run: Simulation) -> str:
+    return f"{_seat_table(run)}\n\n{_fact_table(run)}"
 
 
 def as_text(run: Simulation) -> str:
     return f"{heading(run)}\n\n{tables(run)}"
 
 
-def _seat_chart(run: Simulation, wins: bool) -> Chart:
-    moments, unit = [outcome.wins if wins else outcome.score for outcome in run.seats], run.about.header["unit"]
-    sign = -1 if run.about.low_wins and not wins else 1
-    order = sorted(range(len(moments)), key=lambda seat: sign * moments[seat].mean)
-    best, worst = (moments[seat].estimate(ALPHA / len(moments)) for seat in (order[-1], order[0]))
-    if abs(best.less(worst)).low > 0:
-        gap = text.number(abs(best.mean - worst.mean) * (100 if wins else 1))
-        title = f"Seat {order[-1]} {'wins more' if wins else 'scores better'} than seat {order[0]}, by {gap} points"
-    else:
-        title = f"No seat clearly {'wins more' if wins else 'scores better'} than another"
-    points = tuple(
-        Point(f"seat {seat}: {label(bot)}", moments[seat].estimate()) for seat, bot in enumerate(run.about.bots)
-    )
-    if wins:
-        return Chart(title, f"% of {text.PLURAL[unit]} won (dashed: an even share)", points, True, 1 / len(points))
-    return Chart(title, f"{'penalty ' * run.about.low_wins}points a {unit}", points)
+def _seat_title(gap: SeatGap | None, does_better: str, scale: int = 1) -> str:
+    if gap is None:
+        return f"No seat clearly {does_better} than another"
+    return f"Seat {gap.best} {does_better} than seat {gap.worst}, by {text.number(gap.size * scale)} points"
+
+
+def _seat_label(outcome: SeatOutcome) -> str:
+    return f"seat {outcome.seat}: {label(outcome.bot)}"
+
+
+def _score_chart(run: Simulation) -> Chart:
+    points = tuple(Point(_seat_label(outcome), outcome.score.estimate()) for outcome in run.seats)
+    scored = "penalty points" if run.about.low_wins else "points"
+    return Chart(_seat_title(run.score_gap, "scores better"), f"{scored} a {run.about.unit}", points)
+
+
+def _win_chart(run: Simulation) -> Chart:
+    points = tuple(Point(_seat_label(outcome), outcome.wins.estimate()) for outcome in run.seats)
+    axis = f"% of {text.PLURAL[run.about.unit]} won (dashed: an even share)"
+    title = _seat_title(run.win_gap, "wins more", scale=100)
+    return Chart(title, axis, points, percent=True, reference=1 / len(points))
 
 
 def charts(run: Simulation) -> list[Chart]:
-    return [_seat_chart(run, wins=False), _seat_chart(run, wins=True), *fact_charts({"": run})]
+    return [_score_chart(run), _win_chart(run), *fact_charts({"": run})]
 
 
-def _fact_title(section: str, points: list[Point], percent: bool) -> str:
-    """Names a highest or lowest figure of the last series only if it is clear of all the others."""
+def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
+    """About the last series that is not all 0. It names a highest or lowest figure only if it stands clear."""
     series = next((point for point in reversed(points) if point.estimate.mean), points[-1]).series
     order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
-    start = section + (f" with {order[0].series} bots" if order[0].series else "")
-    low, high = (text.mean_and_range(point.estimate, percent)[0] for point in (order[0], order[-1]))
+    lowest, highest = order[0], order[-1]
+    start = f"{section} with {series} bots" if series else section
+    low, high = (text.mean_and_range(point.estimate, percent=percent)[0] for point in (lowest, highest))
     if len(order) == 1:
-        return f"{start}: {order[0].label}, {low}"
-    if all(order[-1].estimate.low > point.estimate.high for point in order[:-1]):
-        return f"{start}: highest is “{order[-1].label}”, at {high}"
-    if all(order[0].estimate.high < point.estimate.low for point in order[1:]):
-        return f"{start}: lowest is “{order[0].label}”, at {low}"
-    return f"{start}: all lie between {low} and {high}"
+        return f"{start}: {lowest.label}, {low}"
+    if all(highest.estimate.low > point.estimate.high for point in order[:-1]):
+        return f"{start}: highest is “{highest.label}”, at {high}"
+    if all(lowest.estimate.high < point.estimate.low for point in order[1:]):
+        return f"{start}: lowest is “{lowest.label}”, at {low}"
+    return f"{start}: the figures run from {low} to {high}"
+
+
+def _fact_axis(fact: Fact, unit: str) -> str:
+    if fact.measure.percent:
+        return "%"
+    return fact.measure.unit or f"mean, a {unit}"
+
+
+class _Panel(NamedTuple):
+    """Which chart a fact is drawn on. A section's percentages get a chart of their own."""
+
+    section: str
+    percent: bool
 
 
 def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     """A chart for each section of the game's own figures, with a series for each run."""
-    sections: dict[tuple[str, bool], list[Point]] = {}
-    units: dict[tuple[str, bool], str] = {}
-    for name, run in runs.items():
-        for found in run.facts:
-            fact, estimate = found.measure, found.estimate
-            key = fact.section, fact.percent
-            sections.setdefault(key, []).append(Point(fact.label, estimate, name))
-            units[key] = "%" if fact.percent else fact.unit or f"mean, a {run.about.header['unit']}"
-    firsts = {section: points for (section, _), points in reversed(sections.items())}
-    return [
-        Chart(_fact_title(section, points, percent), units[section, percent], tuple(points), percent, 0)
-        for (section, percent), points in sections.items()
-        if any(point.estimate.mean for point in firsts[section])  # no pacts, say, among bots that do not talk
-    ]
+    points: dict[_Panel, list[Point]] = {}
+    axes: dict[_Panel, str] = {}
+    for series, run in runs.items():
+        for fact in run.facts:
+            panel = _Panel(fact.measure.section, fact.measure.percent)
+            points.setdefault(panel, []).append(Point(fact.measure.label, fact.estimate, series))
+            axes[panel] = _fact_axis(fact, run.about.unit)
+
+    # A section is left out if all on its first chart is 0: no pacts, say, among bots that do not talk.
+    happens: dict[str, bool] = {}
+    found = []
+    for panel, drawn in points.items():
+        if happens.setdefault(panel.section, any(point.estimate.mean for point in drawn)):
+            title = _fact_title(panel.section, drawn, percent=panel.percent)
+            found.append(Chart(title, axes[panel], tuple(drawn), percent=panel.percent, reference=0))
+    return found

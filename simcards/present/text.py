@@ -1,84 +1,140 @@
 """Numbers and tables for people."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import cast
 
-from simcards.model.options import show
-from simcards.run.setup import PLURAL
+from simcards.model.options import Value, show
+from simcards.run.setup import PLURAL as PLURAL
 from simcards.stats.estimates import Estimate
+from simcards.support.json_types import Json
+
+USUAL_PLACES = 2  # where no interval says how many digits are worth showing
+MOST_PLACES = 15  # all that a float holds
+NOISE_PLACES = 6  # a float's error shows only this many places past the last digit that is printed
 
 
 def decimals(estimate: Estimate) -> int:
     """Enough to show two digits of the interval's width."""
     width = estimate.high - estimate.low
-    if not math.isfinite(width) or width <= 0:
-        return 2 if estimate.mean % 1 else 0
-    return min(max(1 - math.floor(math.log10(width)), 0), 6)
+    if not 0 < width < math.inf:
+        return USUAL_PLACES if round(estimate.mean % 1, NOISE_PLACES) % 1 else 0
+    return min(max(1 - math.floor(math.log10(width)), 0), MOST_PLACES)
 
 
-def number(value: float, places: int = 2, signed: bool = False) -> str:
+def number(value: float, places: int = USUAL_PLACES, signed: bool = False) -> str:
     if not math.isfinite(value):
         return "?"
     return f"{round(value, places) + 0.0:{'+' if signed else ''},.{places}f}"
 
 
+def _truthful_places(estimate: Estimate, places: int, *, percent: bool) -> int:
+    """More places, while rounding would turn "seldom" into "never", or "nearly always" into "always"."""
+    landmarks = [100] if percent else []
+    if estimate.low >= 0 or estimate.high <= 0:
+        landmarks.append(0)
+    while places < MOST_PLACES and estimate.mean not in landmarks and round(estimate.mean, places) in landmarks:
+        places += 1
+    return places
+
+
+def _span(low: float, high: float, places: int, suffix: str, *, signed: bool) -> str:
+    lower, upper = number(low, places, signed), number(high, places, signed)
+    if math.isfinite(low) and math.isfinite(high):
+        return f"{lower} to {upper}{suffix}"
+    if math.isfinite(low):
+        return f"{lower}{suffix} or more"
+    if math.isfinite(high):
+        return f"{upper}{suffix} or less"
+    return "unknown"
+
+
 def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = False) -> tuple[str, str]:
+    """Two cells of a table, like "95%" and "75 to 100%". With `percent`, the estimate is a share of 1."""
     if math.isnan(estimate.mean):
         return "-", ""
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
-    mean, low, high = (
-        number(value, decimals(estimate), signed) for value in (estimate.mean, estimate.low, estimate.high)
-    )
-    return mean + suffix, f"{low} to {high}{suffix}"
+    places = _truthful_places(estimate, decimals(estimate), percent=percent)
+    mean = number(estimate.mean, places, signed) + suffix
+    if estimate.low == estimate.high:
+        return mean, "exact"
+    # An interval that reaches past 0 must be seen to.
+    last_digit = 10.0**-places
+    low = min(estimate.low, -last_digit) if estimate.low < 0 <= estimate.high else estimate.low
+    high = max(estimate.high, last_digit) if estimate.low <= 0 < estimate.high else estimate.high
+    return mean, _span(low, high, places, suffix, signed=signed)
 
 
 def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> str:
-    """For a sentence: fewer digits, with the interval rounded outwards."""
+    """For a sentence, like "3.4 (3.1 to 3.7)": fewer digits than in a table, with the interval rounded outwards."""
     width = (estimate.high - estimate.low) * (100 if percent else 1)
-    if not math.isfinite(width) or width == 0:
+    if not 0 < width < math.inf:
         mean, span = mean_and_range(estimate, percent, signed)
         return f"{mean} ({span})" if span and width else mean
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
-    places = min(max(-math.floor(math.log10(width / 2)), int(width < 10)), 6)
-    outer = (math.floor(estimate.low * 10**places), math.ceil(estimate.high * 10**places))
-    low, high = (number(end / 10**places, places, signed) for end in outer)
-    return f"{number(estimate.mean, places, signed)}{suffix} ({low} to {high}{suffix})"
+    places = min(max(-math.floor(math.log10(width / 2)), 1 if width < 10 else 0), MOST_PLACES)
+    places = _truthful_places(estimate, places, percent=percent)
+
+    def outwards(end: float, rounding: Callable[[float], int]) -> float:
+        if end == estimate.mean:  # it is at a limit, and must not pass it
+            return end
+        return rounding(round(end * 10**places, NOISE_PLACES)) / 10.0**places
+
+    span = _span(outwards(estimate.low, math.floor), outwards(estimate.high, math.ceil), places, suffix, signed=signed)
+    return f"{number(estimate.mean, places, signed)}{suffix} ({span})"
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 1) -> str:
+def _columns_taken(cell: str) -> int:
+    """On a terminal, where a Chinese character takes two and a combining accent none."""
+    if cell.isascii():
+        return len(cell)
+    spacing = [character for character in cell if not unicodedata.combining(character)]
+    return len(spacing) + sum(unicodedata.east_asian_width(character) in "WF" for character in spacing)
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
     """Aligned columns: the first `left` of them to the left, and the rest to the right."""
-    lines = [list(head), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(len(line[place]) for line in lines) for place in range(len(head))]
-    aligned = (
-        [
-            cell.ljust(width) if place < left else cell.rjust(width)
-            for place, (cell, width) in enumerate(zip(line, widths, strict=True))
-        ]
-        for line in lines
-    )
-    return "\n".join("  ".join(line).rstrip() for line in aligned)
+    lines = [[str(cell) for cell in row] for row in (head, *rows)]
+    widths = [max(map(_columns_taken, column)) for column in zip(*lines, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        padding = " " * (widths[place] - _columns_taken(cell))
+        return cell + padding if place < left else padding + cell
+
+    def joined(line: list[str]) -> str:
+        return "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
+
+    return "\n".join(map(joined, lines))
 
 
 def games(count: int, unit: str) -> str:
+    """Like "1 deal" or "2,000 matches"."""
     return f"{count:,} {unit if count == 1 else PLURAL[unit]}"
 
 
-def settings(values: Mapping[str, Any]) -> str:
+def settings(values: Mapping[str, Value]) -> str:
+    """Like "jokers=2, target=250"."""
     return ", ".join(f"{name}={show(value)}" for name, value in values.items())
 
 
-def heading(title: str, header: Mapping[str, Any], low_wins: bool) -> str:
+def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     """What was played, from a result's header."""
-    start = f" from number {header['start']:,}" if header.get("start") else ""
-    lines = [
-        f"{title}: {games(header['count'], header['unit'])}{start}, {header['players']} players, seed {header['seed']}"
-    ]
+    played = games(cast(int, header["count"]), str(header["unit"]))
+    if header.get("start"):
+        played += f" from number {header['start']:,}"
+    lines = [f"{title}: {played}, {header['players']} players, seed {header['seed']}"]
     if header["rules"]:
-        lines.append(f"Rules: {settings(header['rules'])}")
-    lines += [f"Seat {seat} always holds {' '.join(held)}" for seat, held in header.get("hands", {}).items()]
-    return "\n".join(lines + ["Scores are penalties: low is good."] * low_wins)
+        lines.append(f"Rules: {settings(cast(Mapping[str, Value], header['rules']))}")
+    hands = cast(Mapping[str, Sequence[str]], header.get("hands", {}))
+    lines += [f"Seat {seat} always holds {' '.join(held)}" for seat, held in hands.items()]
+    if low_wins:
+        lines.append("Scores are penalties: low is good.")
+    return "\n".join(lines)
 
 
-def listing(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+def listing(items: Sequence[str]) -> str:
+    """Like "a, b and c"."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"

@@ -1,13 +1,17 @@
 """All that it takes to present a run, as plain data. A stored run keeps it, so it opens even without its plugin."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from simcards.model.columns import measures
 from simcards.model.measures import Measure
-from simcards.run.setup import Setup
+from simcards.run.setup import PLURAL, Setup
+from simcards.support.json_types import Json, JsonObject
 
-_HEADER = {
+Kind = TypeVar("Kind")
+
+_HEADER_KINDS = {
     "schema": int,
     "game": str,
     "players": int,
@@ -21,29 +25,91 @@ _HEADER = {
 
 @dataclass(frozen=True)
 class Description:
-    header: dict[str, Any]
+    header: dict[str, Any]  # what every result says about itself
     title: str
     bots: tuple[str, ...]
     low_wins: bool
     measures: tuple[Measure, ...]
+    score_range: tuple[int, int] | None = None  # as the game declares it for one deal; older runs did not store it
 
-    def to_dict(self) -> dict[str, Any]:
-        shown = {"title": self.title, "bots": self.bots, "low_wins": self.low_wins}
-        return self.header | shown | {"measures": [asdict(measure) for measure in self.measures]}
+    @property
+    def players(self) -> int:
+        return len(self.bots)
+
+    @property
+    def unit(self) -> str:
+        return _entry(self.header, "unit", str)
+
+    @property
+    def count(self) -> int:
+        """How many games the run was asked to play."""
+        return _entry(self.header, "count", int)
+
+    def to_dict(self) -> JsonObject:
+        return self.header | {
+            "title": self.title,
+            "bots": self.bots,
+            "low_wins": self.low_wins,
+            "measures": [asdict(measure) for measure in self.measures],
+            "score_range": self.score_range,
+        }
 
     @staticmethod
-    def from_dict(data: dict[str, Any]) -> "Description":
-        for key, kind in _HEADER.items():
-            if not isinstance(data[key], kind):
-                raise TypeError(f"`{key}` is not of type {kind.__name__}")
-        if len(data["bots"]) != data["players"] or data["unit"] not in ("deal", "match"):
+    def from_dict(data: Mapping[str, Json]) -> "Description":
+        """From parsed JSON. Damaged data raises a KeyError, a TypeError or a ValueError."""
+        header: JsonObject = {key: _entry(data, key, kind) for key, kind in _HEADER_KINDS.items()}
+        if "hands" in data:
+            header["hands"] = {seat: _items(held, "hands", str) for seat, held in _entry(data, "hands", dict).items()}
+        bots = _items(data["bots"], "bots", str)
+        if len(bots) != header["players"] or header["unit"] not in PLURAL:
             raise ValueError("its bots, players and unit do not agree")
-        header = {key: data[key] for key in (*_HEADER, "hands") if key in data}
-        found = tuple(Measure(**item | {"when": item["when"] and tuple(item["when"])}) for item in data["measures"])
-        return Description(header, data["title"], tuple(data["bots"]), data["low_wins"], found)
+        return Description(
+            header,
+            _entry(data, "title", str),
+            tuple(bots),
+            bool(data["low_wins"]),
+            tuple(map(_measure, _items(data["measures"], "measures", dict))),
+            _score_range(data.get("score_range")),
+        )
+
+
+def _entry(data: Mapping[str, Json], key: str, kind: type[Kind]) -> Kind:
+    value = data[key]
+    if not isinstance(value, kind):
+        raise TypeError(f"`{key}` is not of type {kind.__name__}")
+    return value
+
+
+def _items(values: object, key: str, kind: type[Kind]) -> list[Kind]:
+    if not isinstance(values, list | tuple) or not all(isinstance(value, kind) for value in values):
+        raise TypeError(f"`{key}` is not a list of {kind.__name__}")
+    return list(values)
+
+
+def _measure(data: Mapping[str, Json]) -> Measure:
+    section, label, of, per, unit = (_entry(data, key, str) for key in ("section", "label", "of", "per", "unit"))
+    return Measure(section, label, of, per, _condition(data["when"]), percent=bool(data["percent"]), unit=unit)
+
+
+def _condition(stored: Json) -> tuple[str, int | str] | None:
+    match stored:
+        case None:
+            return None
+        case [str(fact), int(value) | str(value)]:
+            return fact, value
+    raise TypeError("`when` is not a fact and its value")
+
+
+def _score_range(declared: Json) -> tuple[int, int] | None:
+    """A range that is not two whole numbers in order is of no use to an interval."""
+    match declared:
+        case [int(least), int(most)] if least <= most:
+            return least, most
+    return None
 
 
 def describe(setup: Setup, numbers: range) -> Description:
     game = setup.edition.game
     header = setup.header(len(numbers), numbers.start)
-    return Description(header, setup.title, setup.bots, game.low_wins, measures(game, setup.in_match))
+    measured = measures(game, setup.in_match)
+    return Description(header, setup.title, setup.bots, game.low_wins, measured, _score_range(setup.score_range()))

@@ -75,6 +75,16 @@ def _allows(limits: Limits, value: float) -> bool:
     return limits[0] - slack <= value <= limits[1] + slack
 
 
+def _could_sum_to(limits: Limits, top_squares: Fraction, products: Fraction, bottom_squares: int) -> bool:
+    """Whether ratios within the limits could give these sums: then no (top - least × bottom) × (most × bottom - top)
+    is negative, and neither is their total. A plain value is a ratio with a bottom of 1."""
+    least, most = limits
+    if not math.isfinite(most - least):
+        return True
+    total = (least + most) * products - top_squares - least * most * bottom_squares
+    return total >= -ROUNDING * (top_squares + abs(least * most) * bottom_squares)
+
+
 def _estimate(sample: Sketch, limits: Limits, alpha: float) -> Estimate:
     low, high = lower_bound(sample, limits, alpha / 2), upper_bound(sample, limits, alpha / 2)
     return Estimate(sample.mean, min(low, sample.mean), max(high, sample.mean)).within(limits)
@@ -152,8 +162,9 @@ class Moments:
         mean = self.mean
         seen = (self.least, self.most) if self.least <= self.most else (mean,)
         sample = Sketch(self.count, mean, float(self._scatter / self.count), max(abs(end - mean) for end in seen))
-        limits_hold = all(_allows(self.limits, end) for end in seen)
-        return _estimate(sample, self.limits if limits_hold else UNLIMITED, alpha)
+        values_fit = all(_allows(self.limits, end) for end in seen)
+        sums_fit = _could_sum_to(self.limits, self.squares, self.total, self.count)
+        return _estimate(sample, self.limits if values_fit and sums_fit else UNLIMITED, alpha)
 
 
 def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
@@ -198,7 +209,8 @@ def ratio(
     value = Fraction(top, bottom)
     scatter = top_squares - 2 * value * products + value**2 * bottom_squares
     sample = Sketch(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares))
-    return _estimate(sample, limits if _allows(limits, sample.mean) else UNLIMITED, ALPHA)
+    sums_fit = _could_sum_to(limits, Fraction(top_squares), Fraction(products), bottom_squares)
+    return _estimate(sample, limits if sums_fit and _allows(limits, sample.mean) else UNLIMITED, ALPHA)
 
 
 def proportion(hits: int, trials: int, alpha: float = ALPHA) -> Estimate:

@@ -1,39 +1,63 @@
+import re
+
 import numpy as np
 import pytest
-from conftest import GAMES, TOYS
+from conftest import GAMES, ROOT, TOYS
 
 import simcards
-from simcards.commands.tournament import find_cycles
-from simcards.stats.estimates import Moments, critical
+from simcards.experiments.contests import EDGE, HARM, LEAD, Payoffs, contest
+from simcards.experiments.counts import usual_count
+from simcards.experiments.tournament import find_cycles
+from simcards.run.setup import make_setup
+from simcards.stats.estimates import Estimate, Moments, proportion
+
+ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}
 
 
 @pytest.mark.parametrize("bot", ["random", "heuristic", "mc:5", "expert:64"])
 @pytest.mark.parametrize("game", GAMES)
-def test_a_bot_has_no_edge_over_itself(game, bot):
-    for unit in ("deals", "matches"):
-        assert simcards.duel(game, hero=bot, field=bot, **{unit: 3}).to_dict()["edge"] == {
-            "mean": 0,
-            "low": 0,
-            "high": 0,
-        }
+def test_a_game_comes_out_the_same_each_time_it_is_played(game, bot):
+    """A duel plays a line-up only once, so its edge of 0 for a bot against itself would not show a failure of this."""
+    for unit in ("deal", "match"):
+        setup = make_setup(game, unit=unit, bots=bot)
+        assert (Payoffs(0, 2, None)[setup][:, 1:] == Payoffs(1, 1, None)[setup]).all()
+
+
+@pytest.mark.parametrize("unit", ["deals", "matches"])
+def test_a_bot_has_exactly_no_edge_over_itself(unit):
+    result = simcards.duel("hearts", hero="heuristic", field="heuristic", **{unit: 3})
+    assert result.edge == result.lead == Estimate(0, 0, 0)
+    in_one_seat = simcards.duel("hearts", hero="heuristic", field="heuristic", seat=1, **{unit: 3})
+    assert in_one_seat.edge == Estimate(0, 0, 0)
+    assert in_one_seat.lead.low < in_one_seat.lead.high
+
+
+def test_other_bots_that_never_differed_might_yet():
+    edge = simcards.duel(**ROSHAMBO, hero="scissors", field="rock", deals=20).edge
+    assert (edge.low, edge.mean, edge.high) == pytest.approx((-proportion(0, 20).high, 0, proportion(0, 20).high))
 
 
 def scores(bots):
-    return (
-        simcards.simulate("hearts", bots=bots, deals=400).rows.select(f"score_{seat}" for seat in range(4)).to_numpy()
-    )
+    rows = simcards.simulate("hearts", bots=bots, deals=400).rows
+    return rows.select(f"score_{seat}" for seat in range(4)).to_numpy().astype(np.int64)
 
 
-def test_edge_and_lead_by_their_definitions():
+def test_edge_lead_and_harm_by_their_definitions():
     base = scores("random")
-    games = [scores(["heuristic" if other == seat else "random" for other in range(4)]) for seat in range(4)]
-    gains = np.array([base[:, seat] - game[:, seat] for seat, game in enumerate(games)])
-    leads = np.array([np.delete(game, seat, axis=1).mean(axis=1) - game[:, seat] for seat, game in enumerate(games)])
+    gains, leads, harms = [], [], []
+    for seat in range(4):
+        game = scores(["heuristic" if other == seat else "random" for other in range(4)])
+        gains.append(base[:, seat] - game[:, seat])
+        leads.append(np.delete(game, seat, axis=1).mean(axis=1) - game[:, seat])
+        harms.append(np.delete(game - base, seat, axis=1).mean(axis=1))
     result = simcards.duel("hearts", hero="heuristic", deals=400)
-    assert (result.edge.mean, result.lead.mean) == pytest.approx((gains.mean(), leads.mean()))
-    assert result.edge.high == pytest.approx(Moments.of(gains.sum(axis=0), 4, (-26, 26)).estimate().high)
-    assert result.seats["mean"].to_list() == pytest.approx(gains.mean(axis=1))
+    assert result.edge == Moments.of(sum(gains), 4, limits=(-26, 26)).estimate()  # a deal is one value, not four
+    assert result.lead.mean == pytest.approx(np.mean(leads))
+    assert result.seats["mean"].to_list() == pytest.approx(np.mean(gains, axis=1))
     assert simcards.duel("hearts", hero="heuristic", seat=2, deals=400).edge.mean == pytest.approx(gains[2].mean())
+    assert contest(make_setup("hearts"), "heuristic", "random")(0, 400, None)[HARM].mean == pytest.approx(
+        np.mean(harms)
+    )
 
 
 def test_baseline_and_ally_by_their_definitions():
@@ -45,37 +69,60 @@ def test_baseline_and_ally_by_their_definitions():
     assert result.edge.mean == pytest.approx(expected)
 
 
-def test_intervals_cover_the_truth_95_times_in_100():
+@pytest.mark.parametrize(
+    ("seating", "edge_limits"),
+    [({}, (-0.25, 0.75)), ({"seat": 1}, (-1, 1)), ({"ally": "heuristic"}, (-1, 1)), ({"baseline": "mc:1"}, (-1, 1))],
+)
+def test_the_limits_of_a_match(seating, edge_limits):
+    played = contest(make_setup("hearts", unit="match"), "heuristic", "random", **seating)
+    assert (played.limits(EDGE), played.limits(LEAD)) == (edge_limits, (-1 / 3, 1))
+    assert played.limits(HARM) == pytest.approx(np.array(edge_limits) / 3)
+    for moments in played(0, 100, None).values():
+        assert moments.limits[0] <= moments.least <= moments.most <= moments.limits[1]
+
+
+def test_two_matches_prove_nothing():
+    result = simcards.duel("hearts", hero="heuristic", matches=2)
+    assert -0.25 < result.edge.low < 0 < result.edge.mean == result.edge.high == 0.75
+    assert "heuristic in place of random shows no clear difference." in str(result)
+
+
+def test_the_verdict_follows_the_sign_where_low_scores_win():
+    assert "heuristic in place of random gains." in str(simcards.duel("hearts", hero="heuristic", deals=200))
+    result = simcards.duel("hearts", hero="random", field="mc:1", baseline="heuristic", deals=200)
+    assert "random in place of heuristic, among mc:1 players, loses." in str(result)
+
+
+def test_intervals_cover_an_ordinary_edge_without_being_idle():
     edges = [
-        simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(600)
+        simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(200)
     ]
     assert np.mean([edge.low <= 1 <= edge.high for edge in edges]) >= 0.95
+    assert np.mean([edge.high - edge.low for edge in edges]) < 1.5 * 2 * 1.96 * np.std([edge.mean for edge in edges])
 
 
-def test_critical_values():
-    assert [critical(count) for count in (2, 11, 301, 10**9)] == pytest.approx(
-        [12.7062, 2.22814, 1.967903, 1.959964], rel=1e-5
-    )
+def test_intervals_cover_an_edge_that_is_mostly_a_rare_prize():
+    match_up = ROSHAMBO | {"hero": "paper", "field": "rock", "rules": {"prize": 520, "declared": 521}}
+    edges = [simcards.duel(**match_up, deals=25, seed=seed, threads=1).edge for seed in range(200)]
+    assert sum(edge.mean == 1 for edge in edges) > 50  # these saw no prize
+    assert np.mean([edge.low <= 11 <= edge.high for edge in edges]) >= 0.95
 
 
-def test_floats_sum_alike_in_any_order():
-    values = np.random.default_rng(0).normal(size=1000) * 10.0 ** np.arange(-10, 10).repeat(50)
-    assert Moments.of(values) == Moments.of(values[:333]) + Moments.of(values[:332:-1])
-    assert Moments.of(values).mean == pytest.approx(values.mean())
+@pytest.mark.parametrize("threads", [1, 7])
+def test_a_range_that_a_score_broke_is_not_used(threads):
+    """The edge itself fits the limits that the wrong range gives, and few chunks hold a prize."""
+    rules = {"prize": 1, "declared": 1}
+    match_up = ROSHAMBO | {"rules": rules, "deals": 70, "threads": threads}
+    wins = simcards.simulate(**match_up, bots="random,rock").rows["score_0"].to_numpy().astype(np.int64)
+    paper = simcards.simulate(**match_up, bots="paper,rock").rows["score_0"].to_numpy().astype(np.int64)
+    assert paper.max() == 2
+    edge = simcards.duel(**match_up, hero="paper", baseline="random", field="rock", seat=0).edge
+    assert edge == Moments.of(paper - wins).estimate()
 
 
 def test_tournament(cli, tmp_path):
-    result = cli(
-        "tournament",
-        "hearts",
-        "--bots",
-        "random,heuristic,peek:3",
-        "--deals",
-        300,
-        "--json",
-        "--plot",
-        tmp_path / "t.png",
-    ).json
+    bots = "random,heuristic,peek:3"
+    result = cli("tournament", "hearts", "--bots", bots, "--deals", 300, "--json", "--plot", tmp_path / "t.png").json
     assert len(result["cells"]) == 6
     assert [entry["bot"] for entry in result["ranking"]] == ["heuristic", "peek:3", "random"]
     for cell in result["cells"]:
@@ -83,11 +130,43 @@ def test_tournament(cli, tmp_path):
     own = [cell["edge"]["mean"] for cell in result["cells"] if cell["hero"] == "heuristic"]
     assert result["ranking"][0]["edge"]["mean"] == pytest.approx(sum(own) / 3)
     assert result["cycles"] == []
+    assert (tmp_path / "t.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_tournament_names_a_clear_winner_only():
+    assert "heuristic ranks first." in str(simcards.tournament("hearts", bots="random,heuristic", deals=300))
+    result = simcards.tournament("hearts", bots="random,heuristic", matches=2)
+    assert "heuristic ranks first, but is not clearly ahead of random." in str(result)
+    assert result.ranking["low"].min() >= -0.125
+    assert result.ranking["high"].max() <= 0.375
+
+
+def test_a_cycle_needs_enough_games_for_all_the_cells():
+    def played(deals):
+        return simcards.tournament(**ROSHAMBO, bots="rock,paper,scissors", deals=deals)
+
+    assert played(8).cycles == [["rock", "scissors", "paper"]]
+    assert "rock > scissors > paper > rock" in str(played(8))
+    assert (played(7).cells["low"] > 0).sum() == 3  # each would be clear, were it the only one looked at
+    assert played(7).cycles == []
 
 
 def test_cycles():
     beats = {("rock", "scissors"), ("scissors", "paper"), ("paper", "rock"), ("rock", "sand")}
     assert find_cycles(beats, ["sand", "rock", "paper", "scissors"]) == [["rock", "scissors", "paper"]]
+
+
+@pytest.mark.parametrize("bots", ["random", "random,heuristic,random", ",".join(f"mc:{k}" for k in range(1, 14))])
+def test_a_tournament_takes_2_to_12_different_bots(cli, bots):
+    assert cli("tournament", "hearts", "--bots", bots).refused("2 to 12 different bots")
+
+
+@pytest.mark.parametrize(
+    ("bot", "deals"), [("heuristic", 100_000), ("mc:2000", 2000), ("ismcts:201", 200), ("expert", 200)]
+)
+def test_slower_bots_play_fewer_games(bot, deals):
+    assert usual_count([make_setup("hearts"), make_setup("hearts", bots=bot)]) == deals
+    assert usual_count([make_setup("hearts", bots=bot, unit="match")]) == deals // 10
 
 
 @pytest.mark.parametrize(
@@ -104,4 +183,5 @@ def test_cycles():
 )
 def test_peek_is_labelled(cli, command):
     assert "(cheats)" in cli(*command.split()).out
-    assert "cheats" in cli(*command.split(), "--json").out
+    printed = cli(*command.split(), "--json").out
+    assert re.search(r'"cheats": (true|\[\s*["\d])|\(cheats\)', printed)

@@ -1,17 +1,25 @@
 import json
 import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import polars as pl
 import pytest
-from conftest import GAMES
+from conftest import GAMES, ROOT
 
 import simcards
-from simcards.experiments.simulation import from_sums
+from simcards.experiments.simulation import from_sums, run_simulation
 from simcards.present.simulation import as_json as shown
+from simcards.present.simulation import charts
 from simcards.run.description import describe
 from simcards.run.play import Sums
+from simcards.run.schedule import Schedule
 from simcards.run.setup import make_setup
+from simcards.stats.estimates import Moments, proportion
+
+ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -23,7 +31,9 @@ def test_the_summary_is_that_of_the_rows(game):
     for seat, score, won in zip(result.seats.iter_rows(named=True), scores, winners, strict=True):
         assert seat["mean"] == pytest.approx(score.mean())
         assert seat["stderr"] == pytest.approx(score.std() / 3001**0.5)
-        assert seat["win_share"] == pytest.approx((won / winners.sum_horizontal()).mean())
+        shares = won / winners.sum_horizontal()
+        assert (seat["win_share"], seat["win_stderr"]) == pytest.approx((shares.mean(), shares.std() / 3001**0.5))
+        assert seat["low"] < seat["mean"] - 1.8 * seat["stderr"] < seat["mean"] + 1.9 * seat["stderr"] < seat["high"]
     assert result.moves == pytest.approx(result.rows["moves"].mean())
 
 
@@ -38,6 +48,72 @@ def test_facts_are_those_of_the_rows():
     assert fact(result, "misère") == pytest.approx(len(misere) / 20_000)
     geese = simcards.simulate("gooseberry", deals=500).facts.filter(section="Geese in a deal")
     assert geese["mean"].sum() == pytest.approx(10)
+
+
+def test_a_small_sample_keeps_to_what_is_possible():
+    result = simcards.simulate("hearts", matches=20, bots="heuristic,random,random,random")
+    for seat, wins in zip(result.seats.iter_rows(named=True), (19, 0, 1, 0), strict=True):
+        assert (seat["win_low"], seat["win_high"]) == (proportion(wins, 20).low, proportion(wins, 20).high)
+    assert "75 to 100%" in str(result)
+    assert "0 to 17%" in str(result)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_no_interval_of_a_small_sample_is_impossible_or_empty(game):
+    least, most = make_setup(game).score_range()
+    for deals in (1, 2, 7, 40):
+        result = simcards.simulate(game, deals=deals).to_dict()
+        for seat in result["seats"]:
+            assert least <= seat["low"] < seat["high"] <= most
+            assert 0 <= seat["win_low"] < seat["win_high"] <= 1
+        for found in result["facts"]:
+            assert min(least, 0) <= found["low"] <= found["mean"], found
+            assert found["high"] is None or found["low"] < found["high"], found
+
+
+def test_intervals_cover_a_rare_prize_and_a_fact_of_either_sign():
+    rules = {"prize": 780, "declared": 781}
+    runs = [simcards.simulate(**ROSHAMBO, rules=rules, deals=100, seed=seed, threads=1) for seed in range(200)]
+    scores, swings = ([run.to_dict()[key][0] for run in runs] for key in ("seats", "facts"))
+    assert np.mean([score["low"] <= 16 / 3 <= score["high"] for score in scores]) >= 0.95
+    assert np.mean([swing["low"] <= 0 <= swing["high"] for swing in swings]) >= 0.95
+
+
+def test_intervals_cover_the_rate_of_moons():
+    truth = fact(simcards.simulate("hearts", deals=1_000_000, seed=999), "deals with a moon")
+    runs = [simcards.simulate("hearts", deals=100, seed=seed, threads=1) for seed in range(200)]
+    assert (
+        np.mean([moons["low"] <= truth <= moons["high"] for moons in (r.to_dict()["facts"][0] for r in runs)]) >= 0.95
+    )
+
+
+def test_a_range_that_a_score_broke_is_not_used():
+    result = simcards.simulate(**ROSHAMBO, rules={"prize": 1, "declared": 1}, deals=300, bots="paper,random")
+    scores = result.rows["score_0"].to_numpy().astype(np.int64)
+    assert scores.max() == 2
+    assert result.seats["high"][0] == Moments.summed(300, int(scores.sum()), int(scores @ scores)).estimate().high
+
+
+@pytest.mark.parametrize("flags", [{"game": "nogas", "deals": 9}, {"game": "hearts", "matches": 4}])
+def test_summarize_prints_what_simulate_did(tmp_path, flags):
+    assert str(simcards.simulate(**flags, out=tmp_path)) == str(simcards.summarize(tmp_path))
+    assert str(simcards.simulate(**flags)) == str(simcards.summarize(tmp_path))
+
+
+def test_a_small_warm_run_imports_no_heavy_library():
+    simcards.simulate("hearts", deals=3)
+    code = "import sys, simcards; print(simcards.simulate('hearts', deals=3)); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert not {"scipy", "numba", "polars", "matplotlib"} & set(loaded.split())
+
+
+def test_a_chart_names_a_better_seat_only_when_that_is_clear():
+    def titles(deals):
+        setup = make_setup("hearts", bots="random,heuristic,random,random")
+        return [chart.title for chart in charts(run_simulation(setup, range(deals), Schedule()))[:2]]
+
+    assert titles(5) == ["No seat clearly scores better than another", "No seat clearly wins more than another"]
+    assert [title[:18] for title in titles(1000)] == ["Seat 1 scores bett", "Seat 1 wins more t"]
 
 
 def test_match_facts_are_those_of_the_records():

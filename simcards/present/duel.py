@@ -1,0 +1,63 @@
+"""A duel as JSON, text and a chart."""
+
+from simcards.experiments.duel import Duel
+from simcards.present import contests, text
+from simcards.present.charts import Chart, Point
+from simcards.run.specs import label
+from simcards.support.json_types import JsonObject
+
+
+def seat_rows(duel: Duel) -> list[JsonObject]:
+    return [{"seat": seat, **edge.to_dict()} for seat, edge in duel.edge_by_seat.items()]
+
+
+def as_json(duel: Duel) -> JsonObject:
+    played = duel.contest
+    bots = {"hero": played.hero, "field": played.field, "baseline": played.baseline, "ally": played.ally}
+    return {
+        **contests.header(played.setup, duel.numbers),
+        **bots,
+        "seat": played.seat,
+        "cheats": [name for name in dict.fromkeys(bots.values()) if name and label(name) != name],
+        "edge": duel.edge.to_dict(),
+        "lead": duel.lead.to_dict(),
+        "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in duel.edge_by_seat.items()],
+    }
+
+
+def heading(duel: Duel) -> str:
+    return contests.heading(duel.contest.setup, duel.numbers)
+
+
+def _verdict(duel: Duel) -> str:
+    if duel.edge.low > 0:
+        return "gains"
+    if duel.edge.high < 0:
+        return "loses"
+    return "shows no clear difference"
+
+
+def _finding(duel: Duel) -> str:
+    subject = contests.line_up(duel.contest)
+    closing_comma = "," if "," in subject else ""
+    return f"{subject}{closing_comma} {_verdict(duel)}"
+
+
+def _points(duel: Duel) -> tuple[Point, ...]:
+    by_seat = (Point(f"edge in seat {seat}", edge) for seat, edge in duel.edge_by_seat.items())
+    return Point("edge", duel.edge), Point("lead over the other seats", duel.lead), *by_seat
+
+
+def as_text(duel: Duel) -> str:
+    in_match = duel.contest.setup.in_match
+    head = ["positive is better", "win share" if in_match else "points a deal", "95% interval"]
+    rows = [
+        [point.label, *text.mean_and_range(point.estimate, percent=in_match, signed=True)] for point in _points(duel)
+    ]
+    return f"{heading(duel)}\n\n{_finding(duel)}.\n\n{text.table(head, rows)}"
+
+
+def chart(duel: Duel) -> Chart:
+    setup = duel.contest.setup
+    unit = f"{contests.gain_unit(setup)}, with 95% intervals"
+    return Chart(_finding(duel), unit, _points(duel), percent=setup.in_match, reference=0)
