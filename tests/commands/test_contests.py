@@ -111,13 +111,14 @@ def test_intervals_cover_an_edge_that_is_mostly_a_rare_prize():
 @pytest.mark.parametrize("threads", [1, 7])
 def test_a_range_that_a_score_broke_is_not_used(threads):
     """The edge itself fits the limits that the wrong range gives, and few chunks hold a prize."""
-    rules = {"prize": 1, "declared": 1}
+    rules = {"prize": 1, "declared": 1, "depth": 500}
     match_up = ROSHAMBO | {"rules": rules, "deals": 70, "threads": threads}
     wins = simcards.simulate(**match_up, bots="random,rock").rows["score_0"].to_numpy().astype(np.int64)
     paper = simcards.simulate(**match_up, bots="paper,rock").rows["score_0"].to_numpy().astype(np.int64)
     assert paper.max() == 2
     edge = simcards.duel(**match_up, hero="paper", baseline="random", field="rock", seat=0).edge
     assert edge == Moments.of(paper - wins).estimate()
+    assert simcards.tournament(**match_up, bots="paper,rock").ranking["high"].max() < 1
 
 
 def test_tournament(cli, tmp_path):
@@ -139,6 +140,14 @@ def test_a_tournament_names_a_clear_winner_only():
     assert "heuristic ranks first, but is not clearly ahead of random." in str(result)
     assert result.ranking["low"].min() >= -0.125
     assert result.ranking["high"].max() <= 0.375
+
+
+def test_first_place_needs_enough_games_for_all_the_pairs():
+    def finding(deals):
+        return str(simcards.tournament(**ROSHAMBO, bots="paper,rock,rock+play=mc:1", deals=deals)).splitlines()[-1]
+
+    assert finding(9).startswith("paper ranks first, but is not clearly ahead")  # 8 would do for one pair
+    assert finding(10) == "paper ranks first."
 
 
 def test_a_cycle_needs_enough_games_for_all_the_cells():

@@ -14,6 +14,7 @@ class Roshambo(sc.Game):
     decisions = (sc.PLAY, CALL)
     prize = sc.option(0, "what the ace of spades adds to a win", low=0, high=1000)
     declared = sc.option(1, "the top of the declared score range", low=0, high=2000)
+    depth = sc.option(0, "how far the declared score range goes below 0")
     call = sc.by_seat()
     swing = sc.field(fact="1 if seat 0 won, -1 if it lost")
     measures = (sc.Measure("Swing", "for seat 0", of="swing"),)
@@ -22,7 +23,7 @@ class Roshambo(sc.Game):
         return 1
 
     def score_range(self):
-        return 0, self.declared
+        return -self.depth, self.declared
 
     def start(self):
         self.turn, self.decision = 0, "call"

@@ -60,6 +60,10 @@ def test_a_large_ordinary_sample_comes_close_to_students_interval(limits):
     assert 1 <= width(moments.estimate()) / width(around(moments.mean, moments.stderr, moments.count)) < 1.06
 
 
+def test_with_no_limits_two_values_tell_no_more_than_student_says():
+    assert ends(Moments.of(np.array([4, 6])).estimate()) == pytest.approx((5 - 12.7062, 5 + 12.7062), rel=1e-5)
+
+
 def test_a_wide_range_does_not_drown_a_steady_sample():
     moments = Moments.of(np.random.default_rng(0).normal(0, 17, 200).astype(np.int64), limits=(-1040, 1040))
     assert width(moments.estimate()) < 2 * width(around(moments.mean, moments.stderr, moments.count))
