@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 from simcards.model.columns import measures
 from simcards.model.measures import Measure
-from simcards.run.setup import PLURAL, Setup
+from simcards.model.options import Unit
+from simcards.run.setup import PLURAL, Setup, make_setup
+from simcards.support.errors import InputError
 from simcards.support.json_types import Json, JsonObject
 
 Kind = TypeVar("Kind")
@@ -30,7 +32,7 @@ class Description:
     bots: tuple[str, ...]
     low_wins: bool
     measures: tuple[Measure, ...]
-    score_range: tuple[int, int] | None = None  # as the game declares it for one deal; older runs did not store it
+    score_range: tuple[int, int] | None = None  # as the game declares it for one deal, if that is known
 
     @property
     def players(self) -> int:
@@ -69,7 +71,7 @@ class Description:
             tuple(bots),
             bool(data["low_wins"]),
             tuple(map(_measure, _items(data["measures"], "measures", dict))),
-            _score_range(data.get("score_range")),
+            _score_range(data["score_range"]) if "score_range" in data else _built_in_range(data),
         )
 
 
@@ -106,6 +108,18 @@ def _score_range(declared: Json) -> tuple[int, int] | None:
         case [int(least), int(most)] if least <= most:
             return least, most
     return None
+
+
+def _built_in_range(data: Mapping[str, Json]) -> tuple[int, int] | None:
+    """An older run did not store its range, but a built-in game can still tell it."""
+    if data.get("plugins"):
+        return None
+    unit: Unit = "match" if data["unit"] == "match" else "deal"
+    try:
+        setup = make_setup(data["game"], unit=unit, players=data["players"], rules=_entry(data, "rules", dict))
+    except InputError:
+        return None
+    return setup.score_range()
 
 
 def describe(setup: Setup, numbers: range) -> Description:

@@ -20,10 +20,12 @@ def test_it_survives_json(about):
     assert (about.score_range, about.count, about.players, about.unit) == ((0, 240), 7, 4, "deal")
 
 
-def test_an_older_run_has_no_score_range(about):
-    older = stored(about)
+def test_an_older_run_has_a_score_range_only_if_its_game_is_built_in(about):
+    older = stored(about) | {"plugins": []}
     del older["score_range"]
-    assert Description.from_dict(older).score_range is None
+    assert Description.from_dict(older) == about
+    assert Description.from_dict(older | {"plugins": ["a digest"]}).score_range is None
+    assert Description.from_dict(older | {"game": "gone"}).score_range is None
 
 
 @pytest.mark.parametrize(
