@@ -70,7 +70,7 @@ def _score_limits(about: Description, sums: Sums) -> Limits:
     least, most = about.score_range
     if about.unit == "match":
         return 0 if least >= 0 else -math.inf, 0 if most <= 0 else math.inf
-    return about.score_range
+    return UNLIMITED if sums.out_of_range else about.score_range
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:

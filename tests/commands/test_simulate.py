@@ -88,9 +88,10 @@ def test_intervals_cover_the_rate_of_moons():
 
 
 def test_a_range_that_a_score_broke_is_not_used():
-    result = simcards.simulate(**ROSHAMBO, rules={"prize": 1, "declared": 1}, deals=300, bots="paper,random")
+    """The sums alone would fit the range."""
+    result = simcards.simulate(**ROSHAMBO, rules={"prize": 9, "declared": 5}, deals=300, bots="paper,random")
     scores = result.rows["score_0"].to_numpy().astype(np.int64)
-    assert scores.max() == 2
+    assert scores.max() == 10
     assert result.seats["high"][0] == Moments.summed(300, int(scores.sum()), int(scores @ scores)).estimate().high
 
 
