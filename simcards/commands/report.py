@@ -1,10 +1,8 @@
-"""Makes a report: its sections, its JSON, and one self-contained page."""
+"""`report`: is this game fair, and does it reward skill?"""
 
-import base64
 import shlex
-import textwrap
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from simcards.commands.request import (
     Flags,
@@ -16,113 +14,113 @@ from simcards.commands.request import (
     schedule_of,
     start_of,
 )
-from simcards.commands.result import Plottable, frame
+from simcards.commands.result import Plottable, frame, keeping
 from simcards.experiments.counts import FRESH
-from simcards.experiments.report.study import DEFAULT, QUICK, THOROUGH, Preset, Study
-from simcards.present import text
+from simcards.experiments.report.game import SECTION_COUNT, study_game
+from simcards.experiments.report.overview import study_games
+from simcards.experiments.report.presets import DEFAULT, QUICK, THOROUGH, Counts, Preset
+from simcards.experiments.report.study import Study
 from simcards.present.charts import Chart
-from simcards.present.report import fairness, flavour, skill
-from simcards.present.report.figures import Section
-from simcards.present.report.overview import overview
+from simcards.present.report import document as show
+from simcards.present.report.figures import Document
+from simcards.present.report.game import game_document
+from simcards.present.report.overview import overview_document
 from simcards.run import catalog
 from simcards.run.play import kernel_for
-from simcards.run.setup import SCHEMA, Setup, make_setup
-from simcards.support.errors import PACKAGE, InputError
+from simcards.run.setup import Setup, make_setup
+from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
+from simcards.support.json_types import JsonObject
 from simcards.support.progress import progress_bar
 
 if TYPE_CHECKING:
     import polars as pl
 
-SECTIONS = (fairness.fairness, skill.skill, skill.luck, skill.choices, flavour.excitement, flavour.special)
+FEWEST_GAMES, MOST_GAMES = 20, 10_000_000
+ROOM = FRESH + 10**9  # game numbers that must remain after `--start`
 
 
 @dataclass(frozen=True, repr=False)
 class Report(Plottable):
-    _title: str
-    _about: str
-    _header: dict[str, Any]
-    _sections: list[Section]
-    _command: str
+    _document: Document
+    _header: JsonObject
+    _command: str  # that makes it again
 
     @property
     def findings(self) -> list[str]:
-        return [f"{section.question} {section.finding}" for section in self._sections if section.finding]
+        return show.findings(self._document)
 
     @property
     def values(self) -> "pl.DataFrame":
         """Every number of every figure."""
-        figures = (figure for section in self._sections for figure in section.figures)
-        return frame({"figure": figure.key} | value for figure in figures for value in figure.to_dict()["values"])
+        return frame(show.value_rows(self._document))
 
-    def to_dict(self) -> dict[str, Any]:
-        sections = [
-            {
-                "question": section.question,
-                "finding": section.finding,
-                "figures": [figure.to_dict() for figure in section.figures],
-            }
-            for section in self._sections
-        ]
-        return self._header | {"findings": self.findings, "sections": sections}
-
-    def __str__(self) -> str:
-        findings = (textwrap.fill(finding, 110, subsequent_indent="  ") for finding in self.findings)
-        return "\n".join([f"{self._title}: balance report", self._about, "", *findings])
-
-    def _caption(self) -> str:
-        return f"{self._title}. Lines are 95% intervals. The report's page names the bots and counts."
-
-    def _charts(self) -> list[Chart]:
-        return [section.figures[0].chart for section in self._sections]
+    def to_dict(self) -> JsonObject:
+        return self._header | show.as_json(self._document)
 
     def to_html(self) -> str:
-        import jinja2
+        return show.as_html(self._document, self._command)
 
-        from simcards.present.drawing import picture
+    def __str__(self) -> str:
+        return show.as_text(self._document)
 
-        def encoded(chart: Chart) -> str:
-            return base64.b64encode(picture([chart], "svg")).decode()
+    def _caption(self) -> str:
+        return f"{self._document.title}. Lines are 95% intervals. The report's page names the bots and counts."
 
-        template = jinja2.Template(
-            (PACKAGE / "present/report/page.html").read_text("utf-8"), autoescape=True, trim_blocks=True
-        )
-        return template.render(
-            title=self._title, about=self._about, sections=self._sections, command=self._command, picture=encoded
-        )
+    def _charts(self) -> list[Chart]:
+        return show.leading_charts(self._document)
 
 
-def _preset(quick: bool, thorough: bool, flags: Flags) -> Preset:
-    """`deals` and `matches` set the counts for the fast bots, and cap those for the slow ones."""
+def _counts(usual: Counts, asked: int | None) -> Counts:
+    if asked is None:
+        return usual
+    if not FEWEST_GAMES <= asked <= MOST_GAMES:
+        raise InputError(f"a report takes {FEWEST_GAMES} to {MOST_GAMES:,} --deals or --matches.")
+    return usual.capped(asked)
+
+
+def _preset(flags: Flags, *, quick: bool, thorough: bool) -> Preset:
     if quick and thorough:
         raise InputError("give --quick or --thorough, not both.")
-    preset = QUICK if quick else THOROUGH if thorough else DEFAULT
-
-    def counts(usual: tuple[int, int, int], asked: int | None) -> tuple[int, int, int]:
-        if asked is not None and not 20 <= asked <= 10_000_000:
-            raise InputError("a report takes 20 to 10,000,000 --deals or --matches.")
-        return usual if asked is None else (asked, min(usual[1], asked), min(usual[2], asked))
-
-    return replace(
-        preset,
-        deals=counts(preset.deals, count_of(flags, "deal")),
-        matches=counts(preset.matches, count_of(flags, "match")),
-    )
+    preset = DEFAULT
+    if quick:
+        preset = QUICK
+    elif thorough:
+        preset = THOROUGH
+    deals, matches = count_of(flags, "deal"), count_of(flags, "match")
+    return replace(preset, deals=_counts(preset.deals, deals), matches=_counts(preset.matches, matches))
 
 
-def _setups(game: str | None, every: bool, flags: Flags) -> list[Setup]:
-    plugins, rules, seed = plugins_of(flags), either(flags, "rules"), flags.get("seed", 0)
-    if every == (game is not None):
+def _setups(game: str | None, flags: Flags, *, all_games: bool) -> list[Setup]:
+    plugins, rules, players = plugins_of(flags), either(flags, "rules"), flags.get("players")
+    if all_games == (game is not None):
         raise InputError("name one game, or give --all.")
     if either(flags, "hands"):
         raise InputError("a report is about all deals, so it takes no --hand.")
-    if every and (rules or flags.get("players")):
+    if all_games and (rules or players):
         raise InputError("--all shows each game as it stands, so it takes no --rule or --players.")
-    names = list(catalog.editions(plugins)) if every else [game]
-    return [
-        make_setup(name, unit=None, players=flags.get("players"), rules=rules, seed=seed, plugins=plugins)
-        for name in names
-    ]
+    names = list(catalog.editions(plugins)) if game is None else [game]
+    seed = flags.get("seed", 0)
+    return [make_setup(name, unit=None, players=players, rules=rules, seed=seed, plugins=plugins) for name in names]
+
+
+def _header(setups: list[Setup], preset: Preset, start: int, *, all_games: bool) -> JsonObject:
+    header: JsonObject = setups[0].header(preset.deals.fast, start)
+    header |= {"matches": preset.matches.fast, "preset": preset.name}
+    if all_games:
+        header |= {"game": None, "players": None, "rules": None, "games": [setup.game for setup in setups]}
+    return header
+
+
+def _command(setup: Setup, preset: Preset, flags: Flags, *, all_games: bool) -> str:
+    """The command line that makes the same report."""
+    game, *arguments = setup.flags()
+    if preset.name != DEFAULT.name:
+        arguments.append(f"--{preset.name}")
+    for name in ("deals", "matches", "start"):
+        if flags.get(name):
+            arguments += [f"--{name}", str(flags.get(name))]
+    return shlex.join(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
 
 
 def report(
@@ -137,54 +135,25 @@ def report(
 ) -> Report:
     """Studies one game's fairness, skill, luck, choices and suspense, or sets all the games side by side."""
     check_flags(flags, Flags)
-    setups, preset, schedule, start = (
-        _setups(game, all, flags),
-        _preset(quick, thorough, flags),
-        schedule_of(flags),
-        start_of(flags, FRESH + 10**9),
-    )
+    setups = _setups(game, flags, all_games=all)
+    preset = _preset(flags, quick=quick, thorough=thorough)
+    schedule, start = schedule_of(flags), start_of(flags, ROOM)
     check_plot(plot)
     if out is not None:
         check_writable(out, ".html", ".htm")
     for setup in setups:
-        kernel_for(setup.with_bots("mc"))
-    studies, setup = [Study(setup, replace(schedule, progress=False), preset, start) for setup in setups], setups[0]
-    header = setup.header(preset.deals[0], start) | {"matches": preset.matches[0], "preset": preset.name}
-    words = setup.flags() + [f"--{preset.name}"] * (quick or thorough)
-    words += [
-        word
-        for name in ("deals", "matches", "start")
-        if flags.get(name)
-        for word in (f"--{name}", str(flags.get(name)))
-    ]
-    with progress_bar("report", (len(studies) if all else len(SECTIONS)) + 1, schedule.progress) as advance:
+        kernel_for(setup.with_bots("mc"))  # so that no message about compiling breaks into the progress bar
+
+    quiet = replace(schedule, progress=False)
+    steps = len(setups) if all else SECTION_COUNT
+    with progress_bar("report", steps + 1, schedule.progress) as advance:  # the last step is the page
         if all:
-            title, about, sections = (
-                "All games",
-                f"Default rules and players, seed {setup.seed}",
-                overview(studies, advance),
-            )
-            header |= {
-                "schema": SCHEMA,
-                "game": None,
-                "players": None,
-                "rules": None,
-                "games": [one.game for one in setups],
-            }
-            words[0] = "--all"
+            document = overview_document(study_games(setups, quiet, preset, start, advance))
         else:
-            game_class, sections = setup.edition.game, []
-            title, about = (
-                setup.title,
-                f"{setup.players} players, seed {setup.seed}. Rules: {text.settings(dict(setup.rules))}.",
-            )
-            about += " Scores are penalties, but a positive edge is always a gain." * game_class.low_wins
-            about += f"\nOrigin: {game_class.credit}." * bool(game_class.credit)
-            for section in SECTIONS:
-                sections.append(section(studies[0]))
-                advance(1)
-        command = shlex.join(["simcards", "report", *words, "--out", "report.html"])
-        result = Report(title, about, header, [section for section in sections if section.figures], command)
+            document = game_document(study_game(Study(setups[0], quiet, preset, start), advance))
+        header = _header(setups, preset, start, all_games=all)
+        result = Report(document, header, _command(setups[0], preset, flags, all_games=all))
         if out is not None:
-            save(out, result.to_html().encode())
+            with keeping(result):
+                save(out, result.to_html().encode())
     return result.plot(plot)

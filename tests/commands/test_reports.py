@@ -8,8 +8,11 @@ import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.experiments.report.measuring import deals_to_tell, variance_shares
-from simcards.experiments.report.study import DEFAULT, Study
+from simcards.experiments.report.luck import split_variance
+from simcards.experiments.report.presets import DEFAULT
+from simcards.experiments.report.study import Study
+from simcards.experiments.report.telling import deals_to_tell
+from simcards.experiments.report.variance import variance_shares
 from simcards.run.schedule import Schedule
 from simcards.run.setup import make_setup
 from simcards.stats.estimates import Estimate, materiality
@@ -118,7 +121,7 @@ def test_variance_components_are_recovered():
 def test_no_component_of_a_real_game_is_clearly_negative():
     """It would be if the bots' runs shared their luck, which looks like the deal's doing."""
     study = Study(make_setup("collusion"), Schedule(2), DEFAULT)
-    assert all(share.high > 0 for share in study.variance(study.whole).values())
+    assert all(share.high > 0 for share in split_variance(study, study.deals).shares.values())
 
 
 def test_deals_to_tell():

@@ -1,1 +1,1 @@
-"""The sections of a report, and its page."""
+"""What a report found, as sections of figures, and those as text, JSON and a page."""

@@ -1,43 +1,59 @@
-"""What a report is made of."""
+"""What a report is made of, and the phrases that its sections share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
+from simcards.model.options import Unit
 from simcards.present import text
 from simcards.present.charts import Chart
+from simcards.stats.estimates import Estimate
 
 
 @dataclass(frozen=True)
 class Figure:
-    key: str
-    chart: Chart
+    key: str  # its name in JSON
+    chart: Chart  # whose title is what it shows
     reading: str  # how to read it
     bots: str
     count: str
-
-    def to_dict(self) -> dict[str, Any]:
-        values = [
-            {"label": point.label, "series": point.series, **point.estimate.to_dict()}
-            | ({"verdict": point.verdict} if point.verdict else {})
-            for point in self.chart.points
-        ]
-        about = {"key": self.key, "title": self.chart.title, "unit": self.chart.unit, "is_share": self.chart.percent}
-        return about | {"reading": self.reading, "bots": self.bots, "count": self.count, "values": values}
-
-    @property
-    def rows(self) -> list[list[str]]:
-        return [
-            [
-                ", ".join(filter(None, (point.label, point.series))),
-                *text.mean_and_range(point.estimate, self.chart.percent),
-                point.verdict,
-            ]
-            for point in self.chart.points
-        ]
 
 
 @dataclass(frozen=True)
 class Section:
     question: str
-    finding: str
+    finding: str  # the answer, or "" for a section that only shows figures
     figures: list[Figure]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    about: str
+    sections: list[Section]
+
+
+def finding_of(*figures: Figure) -> str:
+    """The figures' titles, as sentences."""
+    return " ".join(f"{figure.chart.title}." for figure in figures)
+
+
+def in_part(part: str) -> str:
+    """To follow a phrase: " in Fun", or nothing for a game that is not studied in parts."""
+    return f" in {part.capitalize()}" if part else ""
+
+
+def in_every_seat(*bots: str) -> str:
+    return f"{' or '.join(bots)} in every seat"
+
+
+def games_each(counts: Iterable[int], unit: Unit) -> str:
+    distinct = [text.games(count, unit) for count in dict.fromkeys(counts)]
+    return f"{text.listing(distinct)} each"
+
+
+def gain_unit(unit: Unit) -> str:
+    return "points of match win share" if unit == "match" else "points a deal"
+
+
+def gain_phrase(gain: Estimate, unit: Unit) -> str:
+    return f"{text.quoted(gain * 100 if unit == 'match' else gain)} {gain_unit(unit)}"

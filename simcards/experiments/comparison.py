@@ -1,0 +1,221 @@
+"""What does a change of rules do? Every variant plays the same deals, and is set against the first."""
+
+from dataclasses import dataclass, replace
+
+from simcards.experiments.balance import NO_CHANGE, OUTCOMES, WIN, Balance, Outcome, Shift, balances
+from simcards.experiments.counts import FRESH
+from simcards.experiments.report.headlines import Key, measure_headlines
+from simcards.experiments.report.presets import DEFAULT
+from simcards.experiments.report.study import Study
+from simcards.experiments.simulation import Simulation, from_sums
+from simcards.model.options import Value
+from simcards.run.description import describe
+from simcards.run.schedule import Schedule
+from simcards.run.setup import Setup
+from simcards.stats.estimates import ALPHA, Estimate, materiality
+
+DEALS_FOR_A_MATCH = 20  # when single deals are compared, one match is played for so many of them
+FEWEST_MATCHES, MOST_MATCHES = 2, 20_000
+STUDY_SPACING = 1 << 40  # game numbers between the variants' headline measures, which must be independent
+
+Settings = dict[str, Value]  # what a variant sets: options, and `players`
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A variant to play."""
+
+    settings: Settings
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A figure of one variant, and its change from the first variant."""
+
+    value: Estimate
+    change: Estimate
+
+
+@dataclass(frozen=True)
+class SeatChange:
+    estimate: Estimate
+    verdict: str  # of `materiality`, allowing for all the seat changes of the comparison
+
+
+@dataclass(frozen=True)
+class Variant:
+    settings: Settings
+    simulation: Simulation
+    paired: bool  # it is dealt the same cards as the first variant
+    seats: dict[Outcome, tuple[Estimate, ...]]
+    seat_changes: dict[Outcome, tuple[SeatChange, ...]]  # empty if the first variant has other seats
+    spread: Compared
+    gaps: dict[Outcome, Compared]
+    match_length: Compared | None
+    headlines: dict[Key, Compared]
+
+
+@dataclass(frozen=True)
+class LargestChange:
+    variant: Variant
+    seat: int
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class SeatChanges:
+    """What all the changes in one outcome come to."""
+
+    largest_material: LargestChange | None
+    all_negligible: bool
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """The variants with the least and the most of a figure."""
+
+    values: tuple[Estimate, ...]  # for each variant
+    least: int
+    most: int
+    clear: bool  # their intervals do not meet
+
+
+@dataclass(frozen=True)
+class Fairest:
+    """The variant with the smallest gap in win share, played again beside the first on fresh games."""
+
+    variant: Variant
+    count: int
+    gap: Estimate
+    first_gap: Estimate
+    change: Estimate
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    setup: Setup  # of the first variant
+    numbers: range
+    variants: tuple[Variant, ...]
+    seat_changes: dict[Outcome, SeatChanges]  # empty if no other variant has the first's seats
+    win_gaps: Extremes
+    spreads: Extremes
+    match_lengths: Extremes | None
+    fairest: Fairest
+
+
+def _same_cards(one: Setup, other: Setup) -> bool:
+    ours, theirs = one.new_game(), other.new_game()
+    return (ours.players, ours.cards, ours.cards_each) == (theirs.players, theirs.cards, theirs.cards_each)
+
+
+def _matches(played: list[Balance], numbers: range, schedule: Schedule) -> list[Balance] | None:
+    """The matches that give each variant's match length."""
+    setups = [balance.setup for balance in played]
+    if setups[0].in_match:
+        return played
+    if not all(setup.suits("match") for setup in setups):
+        return None
+    count = min(max(len(numbers) // DEALS_FOR_A_MATCH, FEWEST_MATCHES), MOST_MATCHES)
+    return balances([replace(setup, unit="match") for setup in setups], numbers[:count], schedule)
+
+
+def _match_lengths(matches: list[Balance]) -> list[Compared]:
+    return [Compared(balance.length, Shift(matches[0], balance).length()) for balance in matches]
+
+
+def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[dict[Key, Compared]]:
+    """For each variant, those of the report's headline measures that the first variant has too."""
+    first, *others = (
+        measure_headlines(Study(plan.setup, schedule, DEFAULT, start + place * STUDY_SPACING))
+        for place, plan in enumerate(plans)
+    )
+    compared = [{key: Compared(value, NO_CHANGE) for key, value in first.items()}]
+    for measured in others:
+        compared.append({key: Compared(value, value - first[key]) for key, value in measured.items() if key in first})
+    return compared
+
+
+def _seat_changes(shift: Shift, outcome: Outcome, looks: int) -> tuple[SeatChange, ...]:
+    threshold = shift.first.threshold(outcome)
+    return tuple(
+        SeatChange(shift.seat(outcome, seat), materiality(shift.seat(outcome, seat, ALPHA / looks), threshold))
+        for seat in range(shift.other.setup.players)
+    )
+
+
+def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Variant:
+    """`looks` is the number of seat changes in the whole comparison."""
+    balance, setup = shift.other, shift.other.setup
+    comparable = OUTCOMES if setup.players == shift.first.setup.players else ()
+    return Variant(
+        settings=settings,
+        simulation=from_sums(describe(setup, numbers), balance.sums),
+        paired=_same_cards(setup, shift.first.setup),
+        seats={outcome: tuple(balance.seat(outcome, seat) for seat in range(setup.players)) for outcome in OUTCOMES},
+        seat_changes={outcome: _seat_changes(shift, outcome, looks) for outcome in comparable},
+        spread=Compared(balance.spread, shift.spread()),
+        gaps={outcome: Compared(balance.gap(outcome), shift.gap(outcome)) for outcome in OUTCOMES},
+        match_length=None,
+        headlines={},
+    )
+
+
+def _sum_up(variants: list[Variant], outcome: Outcome) -> SeatChanges:
+    material, verdicts = [], set()
+    for variant in variants:
+        for seat, change in enumerate(variant.seat_changes[outcome]):
+            verdicts.add(change.verdict)
+            if change.verdict == "material":
+                material.append(LargestChange(variant, seat, change.estimate))
+    largest = max(material, key=lambda change: abs(change.estimate.mean), default=None)
+    return SeatChanges(largest, all_negligible=verdicts == {"negligible"})
+
+
+def _extremes(figures: list[Compared]) -> Extremes:
+    values = tuple(figure.value for figure in figures)
+    means = [value.mean for value in values]
+    least, most = means.index(min(means)), means.index(max(means))
+    return Extremes(values, least, most, clear=values[most].low > values[least].high)
+
+
+def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedule: Schedule) -> Fairest:
+    """Picking the best of several flatters it, so it is measured again."""
+    place = min(range(len(variants)), key=lambda place: variants[place].gaps[WIN].value.mean)
+    setups = list(dict.fromkeys([plans[0].setup, plans[place].setup]))
+    again = balances(setups, range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
+    first, best = again[0], again[-1]
+    change = best.gap(WIN, ALPHA / 2).less(first.gap(WIN, ALPHA / 2))
+    return Fairest(variants[place], len(numbers), best.gap(WIN), first.gap(WIN), change, confirmed=change.high < 0)
+
+
+def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, with_headlines: bool) -> Comparison:
+    setup = plans[0].setup
+    played = balances([plan.setup for plan in plans], numbers, schedule)
+    comparable = sum(plan.setup.players == setup.players for plan in plans[1:])
+    looks = max(comparable * len(OUTCOMES) * setup.players, 1)
+    variants = [
+        _variant(plan.settings, Shift(played[0], balance), numbers, looks)
+        for plan, balance in zip(plans, played, strict=True)
+    ]
+
+    matches = _matches(played, numbers, schedule)
+    lengths = _match_lengths(matches) if matches else []
+    for place, length in enumerate(lengths):
+        variants[place] = replace(variants[place], match_length=length)
+    if with_headlines:
+        for place, headlines in enumerate(_headlines(plans, numbers.start, schedule)):
+            variants[place] = replace(variants[place], headlines=headlines)
+
+    changed = [variant for variant in variants[1:] if variant.seat_changes]
+    return Comparison(
+        setup=setup,
+        numbers=numbers,
+        variants=tuple(variants),
+        seat_changes={outcome: _sum_up(changed, outcome) for outcome in OUTCOMES} if changed else {},
+        win_gaps=_extremes([variant.gaps[WIN] for variant in variants]),
+        spreads=_extremes([variant.spread for variant in variants]),
+        match_lengths=_extremes(lengths) if lengths else None,
+        fairest=_fairest(plans, variants, numbers, schedule),
+    )

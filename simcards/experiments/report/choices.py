@@ -1,0 +1,105 @@
+"""Do choices matter? How many a player has, what the best move is worth, and what carelessness costs."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from simcards.experiments.report.gains import Gains, Measured, duel, judge
+from simcards.experiments.report.moves import Appraising, Counting
+from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, PROBE
+from simcards.experiments.report.ratios import ratio_of_sums
+from simcards.experiments.report.study import Study, once
+from simcards.model.options import Unit
+from simcards.run.setup import Setup
+from simcards.stats.estimates import Estimate, Moments
+from simcards.support.arrays import Int64s
+
+RARELY_REACHED = 20  # a move that no more than one deal in so many reaches is not shown
+COUNTING_CHUNK = 1 << 12
+APPRAISING_CHUNK = 128
+
+
+@dataclass(frozen=True)
+class Freedom:
+    """How much choice players have."""
+
+    legal: Estimate  # the mean number of legal moves
+    forced: Estimate  # the share of moves at which only one is legal
+
+
+@dataclass(frozen=True)
+class Branching:
+    count: int  # of the deals played
+    overall: Freedom
+    by_move: dict[int, Freedom]  # the first move of a deal is 1
+
+
+@dataclass(frozen=True)
+class Carelessness:
+    """What a sensible player loses by making one kind of decision at random. That kind is the subject of a gain."""
+
+    unit: Unit
+    count: int  # of the games played
+    losses: Gains
+
+
+@dataclass(frozen=True)
+class Choices:
+    carelessness: tuple[Carelessness, ...]
+    best_move: Gains
+    appraised: int  # deals, from each of which one position was valued
+    branching: dict[str, Branching]  # by part
+
+
+def _legal_counts(study: Study, setup: Setup) -> Int64s:
+    """All that `Counting` gives, with the shorter deals padded."""
+    numbers = study.numbers(min(study.count(setup, study.sensible), MOST_KEPT))
+    chunks = list(study.schedule.results(Counting((setup.with_bots(study.sensible),)), numbers, most=COUNTING_CHUNK))
+    longest = max(chunk.shape[1] for chunk in chunks)
+    return np.vstack([np.pad(chunk, ((0, 0), (0, longest - chunk.shape[1]))) for chunk in chunks])
+
+
+@once
+def branching(study: Study, setup: Setup) -> Branching:
+    counts = _legal_counts(study, setup)
+    moves = (counts > 0).sum(axis=1)
+    overall = Freedom(
+        legal=ratio_of_sums(counts.sum(axis=1), moves),
+        forced=ratio_of_sums((counts == 1).sum(axis=1), moves),
+    )
+    by_move = {}
+    for move, column in enumerate(counts.T, 1):
+        reached = column[column > 0]
+        if RARELY_REACHED * len(reached) > len(column):
+            by_move[move] = Freedom(Moments.of(reached).estimate(), Moments.of(1 * (reached == 1)).estimate())
+    return Branching(len(counts), overall, by_move)
+
+
+@once
+def best_move_gain(study: Study, setup: Setup) -> Moments:
+    task = Appraising(setup.with_bots(study.sensible), APPRAISAL_WORLDS)
+    chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
+    return sum(chunks, Moments())
+
+
+def _carelessness(study: Study, unit: Unit) -> Carelessness:
+    bot, parts = study.sensible, study.parts_of(unit)
+    kinds = [kind.name for kind in study.game.decisions if not kind.chance]
+    losses = []
+    for kind, part in product(kinds, parts):
+        loss = duel(study, part.setup, bot, bot, baseline=f"{bot}+{kind}=random").edge
+        absent_from_part = part.name and kind != "play" and not loss.squares
+        if not absent_from_part:
+            losses.append(Measured(kind, part, loss))
+    return Carelessness(unit, study.count(parts[0].setup, bot, bot), judge(study, losses))
+
+
+def measure_choices(study: Study) -> Choices:
+    units = [unit for unit in study.units if unit in ("deal", study.game.judged_by)]
+    return Choices(
+        carelessness=tuple(_carelessness(study, unit) for unit in units),
+        best_move=judge(study, [Measured("", part, best_move_gain(study, part.setup)) for part in study.parts]),
+        appraised=study.count(study.deals, PROBE),
+        branching={part.name: branching(study, part.setup) for part in study.parts},
+    )

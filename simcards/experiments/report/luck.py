@@ -1,0 +1,44 @@
+"""Luck or skill? Where the variance of a score comes from, and what the hidden cards are worth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simcards.experiments.report.gains import Gains, Measured, duel, judge
+from simcards.experiments.report.presets import PEEKING_PROBE, PROBE, REPLICATED_FACTOR
+from simcards.experiments.report.study import Study, once
+from simcards.experiments.report.variance import Replicating, Source, variance_shares
+from simcards.run.setup import Setup
+from simcards.stats.estimates import Estimate, Moments
+
+
+@dataclass(frozen=True)
+class Variance:
+    bots: tuple[str, ...]  # that took turns in seat 0, among random players
+    count: int
+    shares: dict[Source, Estimate]
+
+
+@dataclass(frozen=True)
+class Luck:
+    variances: dict[str, Variance]  # by part
+    peeking: Gains
+
+
+@once
+def split_variance(study: Study, setup: Setup) -> Variance:
+    bots, count = ("random", study.sensible, PROBE), REPLICATED_FACTOR * study.count(setup, PROBE)
+    chunks = study.schedule.results(Replicating(setup.with_bots("random"), bots), study.numbers(count))
+    return Variance(bots, count, variance_shares(np.concatenate(list(chunks), axis=2)))
+
+
+def peeking_gain(study: Study, setup: Setup) -> Moments:
+    """What a search gains by looking at the true cards."""
+    return duel(study, setup, PEEKING_PROBE, "random", baseline=PROBE).edge
+
+
+def measure_luck(study: Study) -> Luck:
+    return Luck(
+        variances={part.name: split_variance(study, part.setup) for part in study.parts},
+        peeking=judge(study, [Measured("", part, peeking_gain(study, part.setup)) for part in study.parts]),
+    )

@@ -1,0 +1,74 @@
+"""Splits the variance of a score between the deal, the bot, the two together, and the rest."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from simcards.experiments.balance import BLOCKS, Floats
+from simcards.experiments.contests import Payoffs
+from simcards.run.setup import Setup
+from simcards.stats.estimates import Estimate, jackknife
+from simcards.support.arrays import Int64s, StopFlag
+
+Source = Literal["deal", "bot", "both", "rest"]
+SOURCES: tuple[Source, ...] = ("deal", "bot", "both", "rest")
+REPLICATES = 2  # how often each bot plays each deal
+SHARE_DECIMALS = 9  # a share is rounded, so that one which is exactly 0 comes out so
+
+
+@dataclass(frozen=True)
+class Replicating:
+    """A task: what seat 0 gets, by bot, replicate and deal. The other seats keep the set-up's bots."""
+
+    setup: Setup
+    bots: tuple[str, ...]
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        """Each has luck of its own, since shared luck would pass for the deal's doing."""
+        seated = [bot for bot in self.bots for _ in range(REPLICATES)]
+        others = self.setup.bots[1:]
+        return tuple(replace(self.setup, bots=(bot, *others), replica=replica) for replica, bot in enumerate(seated))
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
+        payoffs = Payoffs(first, count, stop)
+        return np.array([payoffs[setup][0] for setup in self.setups]).reshape(len(self.bots), REPLICATES, count)
+
+
+def _terms(results: Int64s) -> Floats:
+    """What each deal adds to the sums that `_components` reads, as a column. A cell is one bot on one deal."""
+    scores = results.astype(float)
+    cells = scores.sum(axis=1)
+    within_cells = ((scores[:, 0] - scores[:, 1]) ** 2).sum(axis=0)
+    return np.vstack([np.ones(results.shape[2]), within_cells, cells.sum(axis=0) ** 2, (cells**2).sum(axis=0), cells])
+
+
+def _components(sums: Floats) -> Floats:
+    """The variance due to each of `SOURCES`, by a two-way analysis of variance with deals random and bots fixed."""
+    (deals, within_cells, squared_deals, squared_cells), by_bot = sums[:4], sums[4:]
+    bots = len(by_bot)
+    correction = by_bot.sum() ** 2 / (REPLICATES * bots * deals)
+    deal_squares = squared_deals / (REPLICATES * bots) - correction
+    bot_squares = (by_bot**2).sum() / (REPLICATES * deals) - correction
+    joint_squares = squared_cells / REPLICATES - correction - deal_squares - bot_squares
+
+    rest = within_cells / (REPLICATES * bots * deals)
+    joint_mean_square = joint_squares / ((deals - 1) * (bots - 1))
+    deal = (deal_squares / (deals - 1) - rest) / (REPLICATES * bots)
+    bot = (bot_squares / (bots - 1) - joint_mean_square) / (REPLICATES * deals) * (bots - 1) / bots
+    both = (joint_mean_square - rest) / REPLICATES * (bots - 1) / bots
+    return np.array([deal, bot, both, rest])
+
+
+def _share(place: int, sums: Floats) -> float:
+    components = _components(sums)
+    return float(np.round(components[place] / components.sum(), SHARE_DECIMALS))
+
+
+def variance_shares(results: Int64s) -> dict[Source, Estimate]:
+    """From what `Replicating` gives."""
+    terms = _terms(results)
+    blocks = np.array([terms[:, block::BLOCKS].sum(axis=1) for block in range(min(BLOCKS, terms.shape[1]))])
+    return {source: jackknife(blocks, partial(_share, place)) for place, source in enumerate(SOURCES)}
