@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simcards.engine.job import WHOLE_WIN
+from simcards.experiments.spread import Blocks, Scores, score_blocks, spread, spread_change
 from simcards.model.columns import columns
+from simcards.model.game import Game, options_of
+from simcards.model.options import Value
 from simcards.run.play import Batch, Sums, play
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments, jackknife
+from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Estimate, Limits, Moments
 from simcards.support.arrays import Int64s, StopFlag
 
 Outcome = Literal["score", "win"]  # of a seat in one game: its score, or its share of the win
@@ -25,11 +27,9 @@ OUTCOMES = (SCORE, WIN)
 
 MATERIAL_SHARE = 0.01  # the least difference in win share that matters
 MATERIAL_DEVIATIONS = 0.05  # the least difference in score that matters, in standard deviations
-BLOCKS = 40  # game K is in block K % BLOCKS, for the jackknife
 BALANCE_CHUNK = 1 << 15
 NO_CHANGE = Estimate(0, 0, 0)
-
-Floats = NDArray[np.float64]
+MATCH_LENGTHS: Limits = (1, math.inf)
 
 
 def _added(ours: Iterable[Moments], theirs: Iterable[Moments]) -> tuple[Moments, ...]:
@@ -66,23 +66,22 @@ class SeatMoments:
         )
 
 
-def _score_blocks(scores: Int64s, first: int) -> NDArray[np.object_]:
-    """A row for each block: its count of games, each seat's sum of scores, and each seat's sum of squares."""
-    count = scores.shape[1]
-    block_of_game = (first % BLOCKS + np.arange(count)) % BLOCKS
-    terms = (np.ones(count, np.int64), *scores, *scores**2)
-    sums = np.zeros((len(terms), BLOCKS), dtype=np.int64)
-    for by_block, term in zip(sums, terms, strict=True):
-        np.add.at(by_block, block_of_game, term)
-    return sums.T.astype(object)  # Python's integers, which cannot overflow as chunks are added
+def _declared_limits(setup: Setup) -> Limits:
+    """Of a seat's score in a deal, or of its total in a match, as far as the game's declaration tells."""
+    least, most = setup.score_range()
+    if not setup.in_match:
+        return least, most
+    if setup.edition.game.settle is not Game.settle:
+        return UNLIMITED
+    return (least if least >= 0 else -math.inf), (most if most <= 0 else math.inf)
 
 
-def _pooled_deviation(sums: Floats) -> float:
-    """From a row of `_score_blocks`, or the sum of several."""
-    count = sums[0]
-    totals, squares = np.split(sums[1:], 2)
-    variances = (squares - totals**2 / count) / (count - 1)
-    return float(np.sqrt(np.maximum(variances.mean(), 0)))
+def _difference_limits(one: Limits, other: Limits) -> Limits:
+    return one[0] - other[1], one[1] - other[0]
+
+
+def _estimate(moments: Moments, limits: Limits, alpha: float) -> Estimate:
+    return replace(moments, limits=limits).estimate(alpha)
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Balance:
     outcomes: dict[Outcome, SeatMoments]
     lengths: Moments  # of matches, in deals
     length_changes: Moments
-    score_blocks: NDArray[np.object_]
+    score_blocks: Blocks
 
     def __add__(self, other: "Balance") -> "Balance":
         return Balance(
@@ -106,32 +105,55 @@ class Balance:
             self.score_blocks + other.score_blocks,
         )
 
+    @cached_property
+    def _seen_scores(self) -> Limits:
+        seats = self.outcomes[SCORE].seats
+        return min(seat.least for seat in seats), max(seat.most for seat in seats)
+
+    @cached_property
+    def _score_limits(self) -> Limits:
+        (least, most), (least_seen, most_seen) = _declared_limits(self.setup), self._seen_scores
+        return (least, most) if least <= least_seen and most_seen <= most else UNLIMITED
+
+    def limits(self, outcome: Outcome) -> Limits:
+        """Of one seat in one game. A `score_range` that these games broke is not trusted."""
+        return SHARE if outcome == WIN else self._score_limits
+
+    def width(self, outcome: Outcome) -> float:
+        """The most by which two seats or two games could differ."""
+        least, most = self.limits(outcome)
+        return most - least
+
     @property
-    def _filled_blocks(self) -> Floats:
-        return self.score_blocks[self.score_blocks[:, 0] > 0].astype(float)
+    def scores(self) -> Scores:
+        least_seen, most_seen = self._seen_scores
+        return Scores(self.score_blocks, seen_width=most_seen - least_seen, width=self.width(SCORE))
 
     @cached_property
     def spread(self) -> Estimate:
         """The standard deviation of a seat's score, pooled over the seats."""
-        return jackknife(self._filled_blocks, _pooled_deviation)
+        return spread(self.scores)
 
     def threshold(self, outcome: Outcome) -> float:
         """The least difference that counts as material."""
-        return MATERIAL_SHARE if outcome == WIN else MATERIAL_DEVIATIONS * self.spread.mean
+        if outcome == WIN:
+            return MATERIAL_SHARE
+        return MATERIAL_DEVIATIONS * self.spread.mean if self.sums.count > 1 else 0.0
 
     def seat(self, outcome: Outcome, seat: int) -> Estimate:
-        return self.outcomes[outcome].seats[seat].estimate()
+        return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), ALPHA)
 
     def advantage(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
         """A seat's mean less the mean of all seats."""
-        return self.outcomes[outcome].advantages[seat].estimate(alpha)
+        players = self.setup.players
+        most = self.width(outcome) * (players - 1) / players
+        least = -1 / players if outcome == WIN else -most  # the shares of a win add up to 1
+        return _estimate(self.outcomes[outcome].advantages[seat], (least, most), alpha)
 
     def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
         """The best seat less the worst. All pairs' intervals hold at once, so it is safe to pick the widest pair."""
-        pairs = self.outcomes[outcome].pairs
-        sizes = [abs(pair.estimate(alpha / len(pairs))) for pair in pairs]
-        if math.isnan(sizes[0].mean):
-            return NOTHING
+        pairs, width = self.outcomes[outcome].pairs, self.width(outcome)
+        sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
         return Estimate(
             max(size.mean for size in sizes), max(size.low for size in sizes), max(size.high for size in sizes)
         )
@@ -142,6 +164,12 @@ class Balance:
         return self.lengths.estimate()
 
 
+def _felt_rules(setup: Setup) -> dict[str, Value]:
+    """The options that matter to the set-up's unit."""
+    options = options_of(setup.edition.game)
+    return {name: value for name, value in setup.rules if options[name].only in (None, setup.unit)}
+
+
 @dataclass(frozen=True)
 class Shift:
     """How one set-up differs from the first of those that were played on the same games."""
@@ -149,24 +177,33 @@ class Shift:
     first: Balance
     other: Balance
 
+    @cached_property
+    def is_none(self) -> bool:
+        """Whether the two play the very same games, so that every change is exactly 0.
+
+        A sample without a change is no proof of that, since a rule may matter only rarely.
+        """
+        ours, theirs = self.other.setup, self.first.setup
+        if _felt_rules(ours) != _felt_rules(theirs) or replace(ours, rules=theirs.rules) != theirs:
+            return False
+        return self.other.sums == self.first.sums  # or else an option matters where it says that it does not
+
     def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
-        return self.other.outcomes[outcome].changes[seat].estimate(alpha)
+        if self.is_none:
+            return NO_CHANGE
+        limits = _difference_limits(self.other.limits(outcome), self.first.limits(outcome))
+        return _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
 
     def gap(self, outcome: Outcome) -> Estimate:
-        if self.other is self.first:
+        if self.is_none:
             return NO_CHANGE
         return self.other.gap(outcome, ALPHA / 2).less(self.first.gap(outcome, ALPHA / 2))
 
     def spread(self) -> Estimate:
-        width = self.other.score_blocks.shape[1]
-
-        def change(sums: Floats) -> float:
-            return _pooled_deviation(sums[:width]) - _pooled_deviation(sums[width:])
-
-        return jackknife(np.hstack([self.other._filled_blocks, self.first._filled_blocks]), change)
+        return NO_CHANGE if self.is_none else spread_change(self.first.scores, self.other.scores)
 
     def length(self) -> Estimate:
-        return self.other.length_changes.estimate()
+        return NO_CHANGE if self.is_none else self.other.length_changes.estimate()
 
 
 @dataclass(frozen=True)
@@ -214,9 +251,9 @@ class Balancing:
                     setup,
                     played.batch.sums,
                     outcomes,
-                    lengths=Moments.of(played.lengths),
+                    lengths=Moments.of(played.lengths, limits=MATCH_LENGTHS),
                     length_changes=Moments.of(played.lengths - reference.lengths),
-                    score_blocks=_score_blocks(played.scores, first),
+                    score_blocks=score_blocks(played.scores, first),
                 )
             )
         return found

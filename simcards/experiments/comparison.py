@@ -1,6 +1,7 @@
 """What does a change of rules do? Every variant plays the same deals, and is set against the first."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 from simcards.experiments.balance import NO_CHANGE, OUTCOMES, WIN, Balance, Outcome, Shift, balances
 from simcards.experiments.counts import FRESH
@@ -8,6 +9,7 @@ from simcards.experiments.report.headlines import Key, measure_headlines
 from simcards.experiments.report.presets import DEFAULT
 from simcards.experiments.report.study import Study
 from simcards.experiments.simulation import Simulation, from_sums
+from simcards.experiments.unasked import NoMatches, excusing_endless_match, why_no_matches
 from simcards.model.options import Value
 from simcards.run.description import describe
 from simcards.run.schedule import Schedule
@@ -26,7 +28,13 @@ class Plan:
     """A variant to play."""
 
     settings: Settings
-    setup: Setup
+    setup: Setup  # for single deals, it lacks the varied options that only matches accept
+
+    @property
+    def whole_setup(self) -> Setup:
+        """With every varied option, for whatever plays matches."""
+        rules = tuple((name, self.settings.get(name, value)) for name, value in self.setup.rules)
+        return replace(self.setup, rules=rules)
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class Extremes:
     values: tuple[Estimate, ...]  # for each variant
     least: int
     most: int
-    clear: bool  # their intervals do not meet
+    clear: bool  # they surely differ
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,7 @@ class Comparison:
     win_gaps: Extremes
     spreads: Extremes
     match_lengths: Extremes | None
+    no_matches: NoMatches | None  # why there are no match lengths
     fairest: Fairest
 
 
@@ -110,15 +119,16 @@ def _same_cards(one: Setup, other: Setup) -> bool:
     return (ours.players, ours.cards, ours.cards_each) == (theirs.players, theirs.cards, theirs.cards_each)
 
 
-def _matches(played: list[Balance], numbers: range, schedule: Schedule) -> list[Balance] | None:
-    """The matches that give each variant's match length."""
-    setups = [balance.setup for balance in played]
-    if setups[0].in_match:
-        return played
-    if not all(setup.suits("match") for setup in setups):
-        return None
+def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | NoMatches:
+    """The matches that give the variants' match lengths when single deals are compared, or why there are none."""
+    setups = [plan.whole_setup for plan in plans]
+    cause = why_no_matches(setups)
+    if cause:
+        return cause
     count = min(max(len(numbers) // DEALS_FOR_A_MATCH, FEWEST_MATCHES), MOST_MATCHES)
-    return balances([replace(setup, unit="match") for setup in setups], numbers[:count], schedule)
+    with excusing_endless_match(setups[0]):
+        return balances([replace(setup, unit="match") for setup in setups], numbers[:count], schedule)
+    return "endless"
 
 
 def _match_lengths(matches: list[Balance]) -> list[Compared]:
@@ -128,7 +138,7 @@ def _match_lengths(matches: list[Balance]) -> list[Compared]:
 def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[dict[Key, Compared]]:
     """For each variant, those of the report's headline measures that the first variant has too."""
     first, *others = (
-        measure_headlines(Study(plan.setup, schedule, DEFAULT, start + place * STUDY_SPACING))
+        Study(plan.whole_setup, schedule, DEFAULT, start + place * STUDY_SPACING).run(measure_headlines)
         for place, plan in enumerate(plans)
     )
     compared = [{key: Compared(value, NO_CHANGE) for key, value in first.items()}]
@@ -173,11 +183,19 @@ def _sum_up(variants: list[Variant], outcome: Outcome) -> SeatChanges:
     return SeatChanges(largest, all_negligible=verdicts == {"negligible"})
 
 
+def _clearly_apart(least: Estimate, most: Estimate, variants: int) -> bool:
+    """Whether the intervals stay apart once they are widened for having picked the two ends of so many variants."""
+    widening = NormalDist().inv_cdf(ALPHA / variants) / NormalDist().inv_cdf(ALPHA / 2)
+    return most.mean - least.mean > widening * (most.mean - most.low + least.high - least.mean)
+
+
 def _extremes(figures: list[Compared]) -> Extremes:
     values = tuple(figure.value for figure in figures)
     means = [value.mean for value in values]
     least, most = means.index(min(means)), means.index(max(means))
-    return Extremes(values, least, most, clear=values[most].low > values[least].high)
+    one_sure_change = len(figures) == 2 and abs(figures[1].change).low > 0  # paired games can tell more
+    clear = one_sure_change or _clearly_apart(values[least], values[most], len(values))
+    return Extremes(values, least, most, clear)
 
 
 def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedule: Schedule) -> Fairest:
@@ -186,7 +204,7 @@ def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedul
     setups = list(dict.fromkeys([plans[0].setup, plans[place].setup]))
     again = balances(setups, range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
     first, best = again[0], again[-1]
-    change = best.gap(WIN, ALPHA / 2).less(first.gap(WIN, ALPHA / 2))
+    change = Shift(first, best).gap(WIN)
     return Fairest(variants[place], len(numbers), best.gap(WIN), first.gap(WIN), change, confirmed=change.high < 0)
 
 
@@ -200,8 +218,8 @@ def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, wit
         for plan, balance in zip(plans, played, strict=True)
     ]
 
-    matches = _matches(played, numbers, schedule)
-    lengths = _match_lengths(matches) if matches else []
+    matches = played if setup.in_match else _unasked_matches(plans, numbers, schedule)
+    lengths = _match_lengths(matches) if isinstance(matches, list) else []
     for place, length in enumerate(lengths):
         variants[place] = replace(variants[place], match_length=length)
     if with_headlines:
@@ -217,5 +235,6 @@ def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, wit
         win_gaps=_extremes([variant.gaps[WIN] for variant in variants]),
         spreads=_extremes([variant.spread for variant in variants]),
         match_lengths=_extremes(lengths) if lengths else None,
+        no_matches=None if isinstance(matches, list) else matches,
         fairest=_fairest(plans, variants, numbers, schedule),
     )

@@ -7,6 +7,7 @@ from simcards.experiments.comparison import Compared, Comparison, Extremes, Fair
 from simcards.present import simulation, text
 from simcards.present.charts import Chart, Point
 from simcards.present.report.headlines import WORDINGS
+from simcards.present.unasked import no_matches_note
 from simcards.run import specs
 from simcards.stats.estimates import Estimate
 from simcards.support.json_types import JsonObject
@@ -120,6 +121,10 @@ def findings(comparison: Comparison) -> list[str]:
     return [f"{finding}." for finding in (*titles, _fairest_finding(comparison))]
 
 
+def _notes(comparison: Comparison) -> list[str]:
+    return [no_matches_note(comparison.no_matches)] if comparison.no_matches else []
+
+
 # JSON
 
 
@@ -164,6 +169,7 @@ def as_json(comparison: Comparison) -> JsonObject:
         "variants": [_variant_json(variant) for variant in comparison.variants],
         "fairest": _fairest_json(comparison.fairest),
         "findings": findings(comparison),
+        "notes": _notes(comparison),
     }
 
 
@@ -217,4 +223,4 @@ def as_text(comparison: Comparison) -> str:
     for variant in others:
         cards = "same cards" if variant.paired else "other cards"
         tables.append(text.table([f"{_name(variant)} ({cards})", "mean", "change", ""], _rows(variant)))
-    return "\n\n".join([caption(comparison), *tables, "\n".join(findings(comparison))])
+    return "\n\n".join([caption(comparison), *tables, "\n".join(findings(comparison) + _notes(comparison))])

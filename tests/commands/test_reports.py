@@ -1,133 +1,22 @@
-"""`compare` and `report`."""
+"""`report`."""
 
 import json
 import re
+from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.experiments.report.luck import split_variance
-from simcards.experiments.report.presets import DEFAULT
-from simcards.experiments.report.study import Study
-from simcards.experiments.report.telling import deals_to_tell
-from simcards.experiments.report.variance import variance_shares
-from simcards.run.schedule import Schedule
-from simcards.run.setup import make_setup
-from simcards.stats.estimates import Estimate, materiality
+from simcards.commands import report as report_command
+from simcards.experiments import unasked
+from simcards.support.errors import RunError
+
+ODDITIES = Path(TOYS).with_name("oddities.py")
 
 
-def test_compare_is_paired(cli, tmp_path):
-    first, second = cli(
-        "compare", "mismatch", "--vary", "rank_pair=10,20", "--deals", 3000, "--json", "--plot", tmp_path / "c.png"
-    ).json["variants"]
-    runs = [
-        simcards.simulate("mismatch", rules={"rank_pair": value}, bots="heuristic", deals=3000) for value in (10, 20)
-    ]
-    assert [first["seats"], second["seats"]] == [run.to_dict()["seats"] for run in runs]
-    assert (first["change"][0]["mean"], second["paired"]) == (0, True)
-    for column, key in (("score_2", "change"), ("win_2", "win_change")):
-        change = runs[1].rows[column] - runs[0].rows[column]
-        assert second[key][2]["mean"] == pytest.approx(change.mean())
-        assert second[key][2]["high"] - second[key][2]["mean"] == pytest.approx(
-            1.9608 * change.std() / 3000**0.5, rel=1e-3
-        )
-    spreads = [np.sqrt((run.seats["sd"] ** 2).mean()) for run in runs]
-    assert second["spread_change"]["mean"] == pytest.approx(spreads[1] - spreads[0])
-    assert second["match_length_change"]["high"] < 0
-
-
-def test_a_grid_with_other_packs_and_seats(cli):
-    result = cli("compare", "bugami", "--vary", "players=4,5", "--vary", "jokers=0,2", "--deals", 500, "--json").json
-    found = [
-        (one["players"], one["rules"]["jokers"], one["paired"], one["change"] is None, one["win_change"] is None)
-        for one in result["variants"]
-    ]
-    assert found == [
-        (4, 0, True, False, False),
-        (4, 2, False, False, False),
-        (5, 0, False, True, True),
-        (5, 2, False, True, True),
-    ]
-    chosen = next(one for one in result["variants"] if one["vary"] == result["fairest"]["variant"])
-    assert result["fairest"]["win_gap"] != chosen["win_gap"]  # measured again, on fresh deals
-    assert (
-        result
-        == cli(
-            "compare",
-            "bugami",
-            "--vary",
-            "players=4,5",
-            "--vary",
-            "jokers=0,2",
-            "--deals",
-            500,
-            "--json",
-            "--threads",
-            5,
-        ).json
-    )
-
-
-def test_options_of_matches(caplog):
-    assert (
-        simcards.compare("gooseberry", vary={"winner": ["odd-out", "middle"]}, bots="random").to_dict()["unit"]
-        == "match"
-    )
-    assert not caplog.text
-    result = simcards.compare("gooseberry", vary="winner=odd-out,middle", deals=200)
-    assert "Only matches feel winner" in caplog.text
-    assert result.variants["change"].to_list() == [0] * 6
-
-
-def test_compare_with_the_report_measures():
-    second = simcards.compare("idle", plugins=TOYS, vary={"target": [4, 12]}, matches=100, measures=True).to_dict()[
-        "variants"
-    ][1]
-    assert second["measures"]["deals in a match_change"]["low"] > 3
-
-
-def test_materiality():
-    cases = [
-        Estimate(3, 2, 4),
-        Estimate(-3, -4, -2),
-        Estimate(0.5, 0.4, 0.6),
-        Estimate(1, 0.5, 1.5),
-        Estimate(0, -2, 2),
-    ]
-    assert [materiality(case, 1) for case in cases] == [
-        "material",
-        "material",
-        "negligible",
-        "not resolved",
-        "not resolved",
-    ]
-
-
-def test_variance_components_are_recovered():
-    random, deals = np.random.default_rng(0), 20_000
-    mixed = random.normal(0, 10 * 1.5**0.5, (3, 1, deals))
-    bots = np.array([-1, 0, 1])[:, None, None] * (200 * 1.5) ** 0.5
-    results = (
-        random.normal(0, 20, deals) + bots + mixed - mixed.mean(axis=0) + random.normal(0, 300**0.5, (3, 2, deals))
-    )
-    for share, truth in zip(
-        variance_shares(results.round().astype(np.int64)).values(), (0.4, 0.2, 0.1, 0.3), strict=True
-    ):
-        assert abs(share.mean - truth) < share.high - share.low < 0.03
-
-
-def test_no_component_of_a_real_game_is_clearly_negative():
-    """It would be if the bots' runs shared their luck, which looks like the deal's doing."""
-    study = Study(make_setup("collusion"), Schedule(2), DEFAULT)
-    assert all(share.high > 0 for share in split_variance(study, study.deals).shares.values())
-
-
-def test_deals_to_tell():
-    """Winning 6 deals in 10, it takes 11 to be ahead with a chance of 0.753."""
-    assert deals_to_tell(np.array([[5] * 6 + [-5] * 4] * 1).repeat(100, axis=1)).mean == 11
-    assert deals_to_tell(np.array([[1, -1] * 50])).to_dict()["mean"] is None
+def smallest(game, **arguments):
+    return simcards.report(game, **{"plugins": ODDITIES, "quick": True, "deals": 20, "matches": 20, **arguments})
 
 
 def figures(result):
@@ -190,3 +79,79 @@ def test_the_overview(tmp_path):
 def test_an_unwritable_page_is_refused_first(cli, tmp_path):
     (tmp_path / "file").touch()
     assert cli("report", "hearts", "--thorough", "--out", tmp_path / "file" / "r.html").refused("cannot write")
+
+
+def test_a_planted_skill_is_found_and_named():
+    """A search always calls bold with a red card, which gains 1 over a random call."""
+    result = simcards.report("planted", plugins=TOYS, quick=True, deals=600, matches=20)
+    found = figures(result.to_dict())
+    _, *rungs = found["ladder-deal-random"]["values"]
+    assert all(rung["low"] < 1 < rung["high"] and rung["verdict"] == "material" for rung in rungs)
+    assert result.findings[1].startswith("Does skill pay? Skill pays against random players: mc:")
+    assert result.findings[3].startswith("Do choices matter? Making every “call” decision at random costs ")
+    assert [value["mean"] for value in found["legal-moves"]["values"]] == [2, 2]
+    assert [value["mean"] for value in found["forced-moves"]["values"]] == [0, 0]
+
+
+def test_matches_are_measured_as_simulate_plays_them():
+    found = figures(smallest("idle", plugins=TOYS, matches=100).to_dict())
+    rows = simcards.simulate("idle", plugins=TOYS, bots="mc:8", matches=100).rows
+    settled, comebacks, shared = (value["mean"] for value in found["suspense"]["values"])
+    assert settled == pytest.approx(rows["decided_at"].sum() / rows["deals"].sum())
+    assert (comebacks, shared) == pytest.approx((rows["comeback"].mean(), rows["tied"].mean()))
+    for value in found["match-deals"]["values"]:
+        assert value["mean"] == pytest.approx((rows["deals"] == int(value["label"])).mean())
+
+
+def test_a_small_report_stays_inside_what_is_possible():
+    found = figures(smallest("hearts", plugins=None).to_dict())
+    limits = {"deal-score": (0, 26), "legal-moves": (1, 13), "ladder-match-random": (-0.25, 0.75)}
+    limits |= dict.fromkeys(["deal-win", "match-win", "variance", "forced-moves", "match-deals", "suspense"], (0, 1))
+    for key, (least, most) in limits.items():
+        for value in found[key]["values"]:
+            assert least <= value["low"] <= value["mean"] <= value["high"] <= most, key
+            assert value["low"] < value["high"] or value["label"] == "random", key
+    assert found["deals-to-tell"]["values"][0]["high"] is None  # five deals cannot tell
+
+
+def test_a_game_with_constant_scores_and_no_choice(tmp_path):
+    result = smallest("series", rules={"fine": 0}, out=tmp_path / "r.html")
+    titles = {key: figure["title"] for key, figure in figures(result.to_dict()).items()}
+    assert "no variance" in titles["variance"]
+    assert titles["best-move"].startswith("No deal offered a choice")
+    assert titles["match-deals"] == "Every match that was played lasted 3 deals"
+    assert not re.search(r"\bnan\b|\binf\b|\?| - ", " ".join(titles.values()))
+    assert result.to_dict()["notes"] == []
+
+
+def test_a_game_without_matches(monkeypatch):
+    result = smallest("lottery")
+    (note,) = result.to_dict()["notes"]
+    assert note.startswith("Matches are left out")
+    assert note in str(result).splitlines()
+    assert note in result.to_html()
+    assert not [key for key in figures(result.to_dict()) if "match" in key]
+    monkeypatch.setattr(unasked, "has_matches", lambda setup: True)  # as when the probe misses
+    assert smallest("lottery").to_dict() == result.to_dict()
+
+
+def test_the_overview_with_odd_games():
+    result = smallest(None, all=True).to_dict()
+    assert result["notes"] == [
+        "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."
+    ]
+    found = figures(result)
+    assert {"lottery", "series"} <= {value["label"] for value in found["forced moves"]["values"]}
+    assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
+    assert found["forced moves"]["bots"] == "heuristic (mc:8 in lottery, mc:8 in series) in every seat"
+    assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
+
+
+def test_a_report_outlives_a_failure_to_save_it(monkeypatch, tmp_path):
+    def fail(path, data):
+        raise RunError("the disk is full")
+
+    monkeypatch.setattr(report_command, "save", fail)
+    with pytest.raises(RunError) as caught:
+        smallest("series", out=tmp_path / "r.html")
+    assert caught.value.result.to_dict() == smallest("series").to_dict()

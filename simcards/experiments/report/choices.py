@@ -1,10 +1,12 @@
 """Do choices matter? How many a player has, what the best move is worth, and what carelessness costs."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
+from simcards.experiments.balance import SCORE
 from simcards.experiments.report.gains import Gains, Measured, duel, judge
 from simcards.experiments.report.moves import Appraising, Counting
 from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, PROBE
@@ -12,7 +14,7 @@ from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.study import Study, once
 from simcards.model.options import Unit
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Estimate, Moments
+from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, proportion
 from simcards.support.arrays import Int64s
 
 RARELY_REACHED = 20  # a move that no more than one deal in so many reaches is not shown
@@ -60,27 +62,37 @@ def _legal_counts(study: Study, setup: Setup) -> Int64s:
     return np.vstack([np.pad(chunk, ((0, 0), (0, longest - chunk.shape[1]))) for chunk in chunks])
 
 
+def _legal_limits(setup: Setup, most_seen: int) -> Limits:
+    """A move is a card in the hand or one of a decision's words, unless more were seen to be legal."""
+    game = setup.new_game()
+    usual = max(game.cards_each, *(len(kind.words) for kind in game.decisions))
+    return 1, (usual if most_seen <= usual else math.inf)
+
+
 @once
 def branching(study: Study, setup: Setup) -> Branching:
     counts = _legal_counts(study, setup)
-    moves = (counts > 0).sum(axis=1)
+    moves, limits = (counts > 0).sum(axis=1), _legal_limits(setup, counts.max(initial=0))
     overall = Freedom(
-        legal=ratio_of_sums(counts.sum(axis=1), moves),
-        forced=ratio_of_sums((counts == 1).sum(axis=1), moves),
+        legal=ratio_of_sums(counts.sum(axis=1), moves, limits),
+        forced=ratio_of_sums((counts == 1).sum(axis=1), moves, SHARE),
     )
     by_move = {}
     for move, column in enumerate(counts.T, 1):
         reached = column[column > 0]
         if RARELY_REACHED * len(reached) > len(column):
-            by_move[move] = Freedom(Moments.of(reached).estimate(), Moments.of(1 * (reached == 1)).estimate())
+            forced = proportion(int((reached == 1).sum()), len(reached))
+            by_move[move] = Freedom(Moments.of(reached, limits=limits).estimate(), forced)
     return Branching(len(counts), overall, by_move)
 
 
 @once
 def best_move_gain(study: Study, setup: Setup) -> Moments:
+    """In points. It counts only the deals in which some move was a choice."""
     task = Appraising(setup.with_bots(study.sensible), APPRAISAL_WORLDS)
     chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
-    return sum(chunks, Moments())
+    width = study.balance(setup, "random").width(SCORE)  # the playouts are random play
+    return replace(sum(chunks, Moments()), limits=(-width, width))
 
 
 def _carelessness(study: Study, unit: Unit) -> Carelessness:

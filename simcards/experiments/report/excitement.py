@@ -1,5 +1,6 @@
 """Does it stay exciting? How matches between sensible players unfold."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.study import Study, once
 from simcards.experiments.simulation import all_rows
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Estimate, proportion
+from simcards.stats.estimates import SHARE, Estimate, Moments, proportion
 from simcards.support.arrays import Int64s
 
 
@@ -17,6 +18,7 @@ class Tally:
 
     mean: Estimate
     shares: dict[int, Estimate]  # of the matches, by that count
+    constant: int | None  # the count, if every match had the same
 
 
 @dataclass(frozen=True)
@@ -29,25 +31,29 @@ class Excitement:
     shared_wins: Estimate
 
 
-def _shares(values: Int64s) -> dict[int, Estimate]:
-    """From just below the least value to just above the most."""
+def _tally(values: Int64s, least: int) -> Tally:
+    """`least` is the least possible count. The shares run from just below the least seen to just above the most."""
     seen = Counter(values.tolist())
-    return {value: proportion(seen[value], len(values)) for value in range(max(min(seen) - 1, 0), max(seen) + 2)}
+    counts = range(max(min(seen) - 1, least), max(seen) + 2)
+    return Tally(
+        mean=Moments.of(values, limits=(least, math.inf)).estimate(),
+        shares={count: proportion(seen[count], len(values)) for count in counts},
+        constant=min(seen) if len(seen) == 1 else None,
+    )
 
 
 @once
 def excitement(study: Study, match: Setup) -> Excitement:
-    run = study.simulation(match, study.sensible)
-    means = {fact.measure.of: fact.estimate for fact in run.facts}
-    rows = all_rows(match.with_bots([study.sensible]), study.numbers(run.count), study.schedule)
+    count = study.count(match, study.sensible)
+    rows = all_rows(match.with_bots([study.sensible]), study.numbers(count), study.schedule)
     lengths = rows["deals"].to_numpy()
     return Excitement(
-        count=run.count,
-        length=Tally(means["deals"], _shares(lengths)),
-        lead_changes=Tally(means["lead_changes"], _shares(rows["lead_changes"].to_numpy())),
-        settled=ratio_of_sums(rows["decided_at"].to_numpy(), lengths),
-        comebacks=means["comeback"],
-        shared_wins=means["tied"],
+        count=count,
+        length=_tally(lengths, least=1),
+        lead_changes=_tally(rows["lead_changes"].to_numpy(), least=0),
+        settled=ratio_of_sums(rows["decided_at"].to_numpy(), lengths, SHARE),
+        comebacks=proportion(int(rows["comeback"].sum()), count),
+        shared_wins=proportion(int(rows["tied"].sum()), count),
     )
 
 

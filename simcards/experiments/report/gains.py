@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcards.experiments.balance import SCORE, WIN
-from simcards.experiments.contests import DUEL_CHUNK, Contest, Payoffs, contest
+from simcards.experiments.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
 from simcards.experiments.report.presets import MOST_KEPT
 from simcards.experiments.report.study import Part, Study, once
 from simcards.run.setup import Setup
@@ -35,7 +35,8 @@ class Duelling:
         for seat, with_hero, _ in self.contest.pairs:
             left = (seat + 1) % with_hero.players
             leads.append(payoffs[with_hero][seat] - payoffs[with_hero][left])
-        return Duel(Moments.of(*self.contest.measures(payoffs)["edge"]), np.array(leads))
+        edge = Moments.of(*self.contest.measures(payoffs)[EDGE], limits=self.contest.limits_in(payoffs))
+        return Duel(edge, np.array(leads))
 
 
 @once

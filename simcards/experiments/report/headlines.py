@@ -3,11 +3,12 @@
 To add one, list it in `HEADLINES`, and give it words in `present/report/headlines.py`.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from simcards.experiments.balance import WIN
+from simcards.experiments.balance import NO_CHANGE, WIN
 from simcards.experiments.report.choices import best_move_gain, branching
 from simcards.experiments.report.excitement import excitement
 from simcards.experiments.report.gains import duel
@@ -16,7 +17,7 @@ from simcards.experiments.report.presets import PROBE
 from simcards.experiments.report.study import Study
 from simcards.model.options import Unit
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Estimate, Moments
+from simcards.stats.estimates import NOTHING, Estimate, Moments
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,18 @@ class Key(NamedTuple):
 
 
 def _in_deviations(study: Study, setup: Setup, gain: Moments) -> Estimate:
-    """In standard deviations of a score among random players, the yardstick that makes games comparable."""
-    return gain.estimate() * (1 / (study.balance(setup, "random").spread.mean or 1.0))
+    """In standard deviations of a score among random players, the yardstick that makes games comparable.
+
+    The interval holds every quotient that the intervals of the gain and of the yardstick allow.
+    """
+    points, deviation = gain.estimate(), study.balance(setup, "random").spread
+    if not (gain.count and deviation.mean > 0):
+        return NOTHING
+    shrunk = points * (1 / deviation.high) if math.isfinite(deviation.high) else NO_CHANGE
+    stretched = points * (1 / deviation.low) if deviation.low else Estimate(0, -math.inf, math.inf)
+    low = shrunk.low if points.low >= 0 else stretched.low
+    high = shrunk.high if points.high <= 0 else stretched.high
+    return Estimate(points.mean * (1 / deviation.mean), low, high)
 
 
 def _win_gap(study: Study, setup: Setup) -> Estimate:

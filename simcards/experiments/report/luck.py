@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simcards.experiments.balance import SCORE
 from simcards.experiments.report.gains import Gains, Measured, duel, judge
 from simcards.experiments.report.presets import PEEKING_PROBE, PROBE, REPLICATED_FACTOR
 from simcards.experiments.report.study import Study, once
@@ -29,7 +30,8 @@ class Luck:
 def split_variance(study: Study, setup: Setup) -> Variance:
     bots, count = ("random", study.sensible, PROBE), REPLICATED_FACTOR * study.count(setup, PROBE)
     chunks = study.schedule.results(Replicating(setup.with_bots("random"), bots), study.numbers(count))
-    return Variance(bots, count, variance_shares(np.concatenate(list(chunks), axis=2)))
+    results = np.concatenate(list(chunks), axis=2)
+    return Variance(bots, count, variance_shares(results, study.balance(setup, "random").width(SCORE)))
 
 
 def peeking_gain(study: Study, setup: Setup) -> Moments:

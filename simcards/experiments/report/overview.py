@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from simcards.experiments.report.headlines import Key, measure_headlines
 from simcards.experiments.report.presets import Preset
 from simcards.experiments.report.study import Study
+from simcards.experiments.unasked import NoMatches
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.stats.estimates import Estimate
@@ -15,6 +16,7 @@ from simcards.stats.estimates import Estimate
 class GameHeadlines:
     setup: Setup
     sensible: str  # the bot that stood for ordinary good play
+    no_matches: NoMatches | None  # why matches were left out
     values: dict[Key, Estimate]
 
 
@@ -30,6 +32,7 @@ def study_games(
     games = []
     for setup in setups:
         study = Study(setup, schedule, preset, start)
-        games.append(GameHeadlines(setup, study.sensible, measure_headlines(study)))
+        values = study.run(measure_headlines)
+        games.append(GameHeadlines(setup, study.sensible, study.no_matches, values))
         advance(1)
     return Overview(preset, tuple(games))

@@ -60,7 +60,8 @@ def _tellings(study: Study, hero: str, field: str) -> list[Telling]:
     tellings = []
     for part in study.parts:
         played = duel(study, part.setup, hero, field)
-        tellings.append(Telling(hero, field, part.name, deals_to_tell(played.leads), played.edge.count))
+        _, largest = played.edge.limits  # a lead, like an edge, is the difference of two scores
+        tellings.append(Telling(hero, field, part.name, deals_to_tell(played.leads, largest), played.edge.count))
     return tellings
 
 

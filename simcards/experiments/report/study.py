@@ -10,6 +10,7 @@ import numpy as np
 from simcards.experiments.balance import Balance, balances
 from simcards.experiments.report.presets import Preset
 from simcards.experiments.simulation import Simulation, run_simulation
+from simcards.experiments.unasked import excusing_endless_match, why_no_matches
 from simcards.model.game import options_of
 from simcards.model.options import Unit
 from simcards.run.logs import choice_counts
@@ -80,8 +81,20 @@ class Study:
         self.sensible = sensible(setup.edition)  # the bot that stands for ordinary good play
         self.deals = _single_deals(setup)
         self.parts = _split(self.deals)
-        self.match = replace(setup, unit="match") if setup.suits("match") else None
+        self.no_matches = why_no_matches([setup])
         self.memory: dict[Hashable, object] = {}
+
+    @property
+    def match(self) -> Setup | None:
+        """The set-up for matches, unless they are left out."""
+        return None if self.no_matches else replace(self.setup, unit="match")
+
+    def run(self, measure: Callable[["Study"], Found]) -> Found:
+        """Measures the game. If its matches turn out to have no end, that is done again without them."""
+        with excusing_endless_match(self.setup):
+            return measure(self)
+        self.no_matches = "endless"
+        return measure(self)
 
     def parts_of(self, unit: Unit) -> list[Part]:
         if unit == "deal":

@@ -1,45 +1,112 @@
 """How many deals it takes to tell the better player from the worse."""
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simcards.experiments.balance import Floats
-from simcards.stats.estimates import Estimate
+from simcards.experiments.spread import Floats
+from simcards.stats.bounds import JACKPOT_REACH, STEADY_REACH, STEADY_VALUES
+from simcards.stats.estimates import ALPHA, Estimate
 from simcards.support.arrays import Int64s
 
 THREE_IN_FOUR = 0.75
 EXACT_UP_TO = 32  # deals; beyond, a sum of leads is taken to be normal
+MOST_STEPS = 2048  # a lead is counted in steps, which are made coarser if the largest would have more
 RESAMPLES = 200
+TAIL = round((RESAMPLES + 1) * ALPHA / 2)  # the resample that ends the interval, counted from either side
 ROUNDING = 1e-9
 
-
-def _deals_needed(chances: Floats, least: int) -> float:
-    """For a lead of `least + i` with `chances[i]` in each deal: the fewest deals whose sum is positive 3 times in 4."""
-    values = least + np.arange(len(chances))
-    mean = float(chances @ values)
-    if mean <= ROUNDING:
-        return math.inf
-    normal = NormalDist().inv_cdf(THREE_IN_FOUR) ** 2 * float(chances @ (values - mean) ** 2) / mean**2
-    size = 1 << (len(chances) * EXACT_UP_TO).bit_length()
-    spectrum = np.fft.rfft(chances, size)
-    power = np.ones_like(spectrum)
-    for deals in range(1, EXACT_UP_TO + 1 if normal < 2 * EXACT_UP_TO else 0):
-        power *= spectrum
-        if np.fft.irfft(power)[max(1 - least * deals, 0) :].sum() >= THREE_IN_FOUR - ROUNDING:
-            return deals
-    return max(math.ceil(normal), EXACT_UP_TO + 1)
+_NORMAL_FACTOR = NormalDist().inv_cdf(THREE_IN_FOUR) ** 2
 
 
-def deals_to_tell(leads: Int64s) -> Estimate:
-    """With an interval from resampling whole deals. Infinite where the hero does not lead."""
-    leads = leads // max(int(np.gcd.reduce(leads.ravel())), 1)
-    least, random = int(leads.min()), np.random.default_rng(0)
+@dataclass(frozen=True)
+class Unseen:
+    """A deal unlike any in the sample."""
 
-    def needed(sample: Int64s) -> float:
-        return _deals_needed(np.bincount((sample - least).ravel()) / sample.size, least)
+    chance: float
+    lead: float
 
-    again = sorted(needed(leads[:, random.integers(leads.shape[1], size=leads.shape[1])]) for _ in range(RESAMPLES))
-    value = needed(leads)
-    return Estimate(value, min(again[RESAMPLES // 40 - 1], value), max(again[-(RESAMPLES // 40)], value))
+
+class Leads:
+    """Works out how soon a total is positive, for leads of `-reach` to `reach` steps in a deal."""
+
+    def __init__(self, reach: int) -> None:
+        self.values = np.arange(-reach, reach + 1)
+        self.size = 1 << (2 * reach * EXACT_UP_TO).bit_length()  # of a circle on which no total wraps round
+        positive = np.zeros(self.size)
+        positive[1 : self.size // 2] = 1
+        # The chance of a positive total is the product of its spectrum with this, by Parseval's theorem.
+        self.positive = 2 * np.fft.rfft(positive).conj() / self.size
+        self.positive[[0, -1]] /= 2
+
+    def _spectrum(self, chances: Floats) -> NDArray[np.complex128]:
+        circle = np.zeros(self.size)
+        circle[self.values] = chances
+        return np.fft.rfft(circle)
+
+    def deals_needed(self, chances: Floats, unseen: Unseen) -> float:
+        """The fewest deals whose total is positive 3 times in 4. `chances` are those of `values` in an ordinary deal.
+
+        Where totals are worked out exactly, one unseen deal is taken to decide the total.
+        """
+        ordinary = 1 - unseen.chance
+        mean = ordinary * float(chances @ self.values) + unseen.chance * unseen.lead
+        if mean <= ROUNDING:
+            return math.inf
+        variance = ordinary * float(chances @ (self.values - mean) ** 2) + unseen.chance * (unseen.lead - mean) ** 2
+        if_normal = _NORMAL_FACTOR * variance / mean**2
+        if if_normal < 2 * EXACT_UP_TO:
+            one_deal, total = self._spectrum(chances), self.positive.copy()
+            for deals in range(1, EXACT_UP_TO + 1):
+                total *= one_deal
+                all_ordinary = ordinary**deals
+                ahead = all_ordinary * total.real.sum() + (1 - all_ordinary if unseen.lead > 0 else 0)
+                if ahead >= THREE_IN_FOUR - ROUNDING:
+                    return deals
+        return max(math.ceil(if_normal), EXACT_UP_TO + 1)
+
+
+def _in_steps(leads: Int64s) -> tuple[Int64s, int]:
+    """The leads as small whole numbers, and the points in a step. A lead that is rounded keeps its sign."""
+    step = max(int(np.gcd.reduce(leads.ravel())), 1)
+    sizes = np.abs(leads)
+    if sizes.max() > MOST_STEPS * step:
+        step = math.ceil(sizes.max() / MOST_STEPS)
+    return np.sign(leads) * np.maximum((sizes + step // 2) // step, 1), step
+
+
+def _extreme(leads: Int64s, largest: float) -> float:
+    """The size of an unseen lead. As for a mean, that is the bound, but a steady sample may bring it nearer."""
+    seen = max(float(np.abs(leads).max()), 1.0)
+    steady = leads.shape[1] * leads.var() >= STEADY_VALUES * seen**2
+    if not math.isfinite(largest) or (steady and largest <= JACKPOT_REACH * seen):
+        return min(STEADY_REACH * seen, largest)
+    return largest
+
+
+def deals_to_tell(leads: Int64s, largest: float = math.inf) -> Estimate:
+    """Infinite where the hero does not lead. `leads` has a column for each deal, and `largest` bounds their size.
+
+    The interval gives random weights to the deals, and to one more that stands for all that the sample missed: the
+    worst possible for the upper end, and the best for the lower.
+    """
+    steps, step = _in_steps(leads)
+    reach = max(int(np.abs(steps).max()), 1)
+    extreme = _extreme(leads, largest) / step
+    totals, places = Leads(reach), (steps + reach).ravel()
+
+    def chances(weights: Floats) -> Floats:
+        found = np.bincount(places, np.tile(weights, len(leads)), minlength=2 * reach + 1)
+        return found / found.sum()
+
+    random, at_best, at_worst = np.random.default_rng(0), [], []
+    for _ in range(RESAMPLES):
+        weights = random.exponential(size=leads.shape[1] + 1)
+        ordinary, unseen = chances(weights[1:]), weights[0] / weights.sum()
+        at_best.append(totals.deals_needed(ordinary, Unseen(unseen, extreme)))
+        at_worst.append(totals.deals_needed(ordinary, Unseen(unseen, -extreme)))
+    value = totals.deals_needed(chances(np.ones(leads.shape[1])), Unseen(0, 0))
+    return Estimate(value, min(sorted(at_best)[TAIL - 1], value), max(sorted(at_worst)[-TAIL], value))

@@ -1,15 +1,16 @@
 """Splits the variance of a score between the deal, the bot, the two together, and the rest."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from simcards.experiments.balance import BLOCKS, Floats
 from simcards.experiments.contests import Payoffs
+from simcards.experiments.spread import BLOCKS, Floats, may_hide_a_prize
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Estimate, jackknife
+from simcards.stats.estimates import NOTHING, SHARE, Estimate, jackknife, proportion
 from simcards.support.arrays import Int64s, StopFlag
 
 Source = Literal["deal", "bot", "both", "rest"]
@@ -67,8 +68,38 @@ def _share(place: int, sums: Floats) -> float:
     return float(np.round(components[place] / components.sum(), SHARE_DECIMALS))
 
 
-def variance_shares(results: Int64s) -> dict[Source, Estimate]:
-    """From what `Replicating` gives."""
-    terms = _terms(results)
+def _telling_deals(results: Int64s) -> int:
+    """How many deals the sample is worth. If a few of them hold most of the variance, it is worth about those few."""
+    by_deal = ((results - results.mean()) ** 2).sum(axis=(0, 1))
+    return max(math.floor(by_deal.sum() ** 2 / (by_deal**2).sum()), 1)
+
+
+def _possible(share: Estimate) -> Estimate:
+    """Noise can put an unbiased component below zero, but no true share is there."""
+    mean = min(max(share.mean, 0.0), 1.0)
+    moved = mean - share.mean
+    return Estimate(mean, share.low + min(moved, 0), share.high + max(moved, 0)).within(SHARE)
+
+
+def _unseen_share(results: Int64s, width: float) -> float:
+    """The share of the variance that could lie in deals too rare to have come up."""
+    deals = results.shape[2]
+    seen_width = float(results.max() - results.min())
+    if not may_hide_a_prize(deals, seen_width, width):
+        return 0.0
+    unseen = proportion(0, deals).high * max(width, seen_width) ** 2
+    return unseen / (unseen + float(results.var()))
+
+
+def variance_shares(results: Int64s, width: float = math.inf) -> dict[Source, Estimate]:
+    """From what `Replicating` gives, for scores at most `width` apart. Each is `NOTHING` if the score never varied."""
+    if results.min() == results.max():
+        return dict.fromkeys(SOURCES, NOTHING)
+    terms, deals, unseen = _terms(results), _telling_deals(results), _unseen_share(results, width)
     blocks = np.array([terms[:, block::BLOCKS].sum(axis=1) for block in range(min(BLOCKS, terms.shape[1]))])
-    return {source: jackknife(blocks, partial(_share, place)) for place, source in enumerate(SOURCES)}
+    shares = {}
+    for place, source in enumerate(SOURCES):
+        seen = _possible(jackknife(blocks, partial(_share, place), games=deals))
+        # The unseen variance could belong to this source wholly, or not at all.
+        shares[source] = Estimate(seen.mean, seen.low * (1 - unseen), seen.high + unseen * (1 - seen.high))
+    return shares

@@ -42,7 +42,9 @@ def _best_move_figure(report: GameReport) -> Figure:
     gains = report.choices.best_move
     best = gains.material or gains.positive
     title = "The best move shows no clear gain over an average one"
-    if best:
+    if not any(gain.count for gain in gains.each):
+        title = "No deal offered a choice, so there was no best move to find"
+    elif best:
         gain = text.quoted(best.estimate)
         title = f"At one choice{in_part(best.part)}, the best move gains {gain} points over an average one"
     points = tuple(Point(gain.part or "one choice", gain.estimate, verdict=gain.verdict) for gain in gains.each)
@@ -88,8 +90,11 @@ def _forced_figure(parts: dict[str, Branching], bot: str) -> Figure:
 
 
 def choices_section(report: GameReport) -> Section:
+    """A figure is left out if the game has no decision to make carelessly, or no move to count."""
     choices, bot = report.choices, report.sensible
-    costs = [_carelessness_figure(found, bot) for found in choices.carelessness]
-    legal, forced = _legal_figure(choices.branching, bot), _forced_figure(choices.branching, bot)
-    figures = [*costs, _best_move_figure(report), legal, forced]
-    return Section("Do choices matter?", finding_of(costs[0], forced), figures)
+    costs = [_carelessness_figure(found, bot) for found in choices.carelessness if found.losses.each]
+    best_move = _best_move_figure(report)
+    with_moves = {part: branching for part, branching in choices.branching.items() if branching.by_move}
+    counts = [_legal_figure(with_moves, bot), _forced_figure(with_moves, bot)] if with_moves else []
+    lead = costs[0] if costs else best_move
+    return Section("Do choices matter?", finding_of(lead, *counts[-1:]), [*costs, best_move, *counts])

@@ -18,7 +18,7 @@ def findings(document: Document) -> list[str]:
 
 def as_text(document: Document) -> str:
     wrapped = [textwrap.fill(finding, LINE_WIDTH, subsequent_indent="  ") for finding in findings(document)]
-    return "\n".join([f"{document.title}: balance report", document.about, "", *wrapped])
+    return "\n".join([f"{document.title}: balance report", document.about, *document.notes, "", *wrapped])
 
 
 def _point_json(point: Point) -> JsonObject:
@@ -47,7 +47,8 @@ def _section_json(section: Section) -> JsonObject:
 
 
 def as_json(document: Document) -> JsonObject:
-    return {"findings": findings(document), "sections": [_section_json(section) for section in document.sections]}
+    sections = [_section_json(section) for section in document.sections]
+    return {"findings": findings(document), "notes": document.notes, "sections": sections}
 
 
 def value_rows(document: Document) -> list[JsonObject]:
@@ -83,7 +84,7 @@ def as_html(document: Document, command: str) -> str:
     source = (PACKAGE / "present/report/page.html").read_text("utf-8")
     return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
         title=document.title,
-        about=document.about,
+        about="\n".join([document.about, *document.notes]),
         sections=document.sections,
         command=command,
         picture=encoded,

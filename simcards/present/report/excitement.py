@@ -35,6 +35,8 @@ def excitement_section(report: GameReport) -> Section:
     bots, count = in_every_seat(report.sensible), text.games(found.count, "match")
 
     title = f"A match lasts {text.quoted(found.length.mean)} deals"
+    if found.length.constant:
+        title = f"Every match that was played lasted {text.games(found.length.constant, 'deal')}"
     chart = _distribution(title, found.length, along="deals in the match")
     length = Figure("match-deals", chart, "How long matches are.", bots, count)
 

@@ -29,6 +29,7 @@ class Section:
 class Document:
     title: str
     about: str
+    notes: list[str]  # about what was left out
     sections: list[Section]
 
 

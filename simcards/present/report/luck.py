@@ -1,5 +1,7 @@
 """Luck or skill?"""
 
+import math
+
 from simcards.experiments.report.gains import Gains
 from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.luck import Variance
@@ -13,8 +15,13 @@ from simcards.run.specs import label
 SOURCE_NAMES: dict[Source, str] = {"deal": "the deal", "bot": "the bot", "both": "deal × bot", "rest": "the rest"}
 
 
-def _variance_title(part: str, variance: Variance) -> str:
-    deal, bot = (text.quoted(variance.shares[source], percent=True) for source in ("deal", "bot"))
+def _variance_title(variances: dict[str, Variance]) -> str:
+    """About the last part in which the score varied."""
+    varied = [part for part, variance in variances.items() if not math.isnan(variance.shares["deal"].mean)]
+    if not varied:
+        return "Seat 0 scored the same in every deal, so there is no variance to account for"
+    part = varied[-1]
+    deal, bot = (text.quoted(variances[part].shares[source], percent=True) for source in ("deal", "bot"))
     return f"The deal accounts for {deal} of the variance in a score{in_part(part)}, and the choice of bot for {bot}"
 
 
@@ -22,8 +29,7 @@ def _variance_figure(variances: dict[str, Variance]) -> Figure:
     points = []
     for source, name in SOURCE_NAMES.items():
         points += [Point(name, variance.shares[source], part) for part, variance in variances.items()]
-    last_part, last = list(variances.items())[-1]
-    title = _variance_title(last_part, last)
+    title, last = _variance_title(variances), list(variances.values())[-1]
     return Figure(
         key="variance",
         chart=Chart(title, "% of the variance of a score", tuple(points), percent=True, reference=0),

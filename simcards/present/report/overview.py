@@ -1,5 +1,6 @@
 """All the games side by side."""
 
+import math
 from collections import defaultdict
 
 from simcards.experiments.report.overview import Overview
@@ -8,16 +9,17 @@ from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.present.report.figures import Document, Figure, Section, finding_of
 from simcards.present.report.headlines import WORDINGS, Sample, Wording
+from simcards.present.unasked import no_matches_note
 
 SD_MEANING = "An sd is the standard deviation of a score among random players of that game."
 
 
 def _points(overview: Overview, headline: str) -> tuple[Point, ...]:
-    """From the highest to the lowest."""
+    """From the highest to the lowest. A game in which there was nothing to measure has no point."""
     points = []
     for game in overview.games:
         for key, estimate in game.values.items():
-            if key.headline == headline:
+            if key.headline == headline and not math.isnan(estimate.mean):
                 label = f"{game.setup.title}: {key.part}" if key.part else game.setup.title
                 points.append(Point(label, estimate))
     return tuple(sorted(points, key=lambda point: -point.estimate.mean))
@@ -47,13 +49,20 @@ def _chart(wording: Wording, points: tuple[Point, ...]) -> Chart:
     return Chart(title, unit, points, percent=percent, reference=0)
 
 
+def _sensible(overview: Overview) -> str:
+    """The bot that stood for ordinary good play in the first game, with any game in which another did."""
+    usual = overview.games[0].sensible
+    others = [f"{game.sensible} in {game.setup.title}" for game in overview.games if game.sensible != usual]
+    return f"{usual} ({', '.join(others)})" if others else usual
+
+
 def _figure(overview: Overview, wording: Wording, points: tuple[Point, ...]) -> Figure:
     topic = wording.topic
     return Figure(
         key=wording.name,
         chart=_chart(wording, points),
         reading=f"{topic.reading} {SD_MEANING}" if wording.scale == "sd" else topic.reading,
-        bots=topic.bots.format(sensible=overview.games[0].sensible),
+        bots=topic.bots.format(sensible=_sensible(overview)),
         count=_count(wording.sample, overview.preset),
     )
 
@@ -65,4 +74,5 @@ def overview_document(overview: Overview) -> Document:
         if points:
             by_question[wording.topic.question].append(_figure(overview, wording, points))
     sections = [Section(question, finding_of(figures[0]), figures) for question, figures in by_question.items()]
-    return Document("All games", f"Default rules and players, seed {overview.games[0].setup.seed}", sections)
+    notes = [no_matches_note(game.no_matches, game.setup.title) for game in overview.games if game.no_matches]
+    return Document("All games", f"Default rules and players, seed {overview.games[0].setup.seed}", notes, sections)

@@ -52,6 +52,8 @@ def _telling_title(report: GameReport) -> str:
             f"No number of deals is shown to be enough for {report.sensible} to outscore a random player 3 times in 4"
         )
     deals = text.games(int(soonest.deals.mean), "deal")
+    if soonest.deals.low < soonest.deals.high:
+        deals += f" ({soonest.deals.low:,.0f} to {soonest.deals.high:,.0f})"
     return f"Over {deals}{in_part(soonest.part)}, {soonest.hero} outscores a random player 3 times in 4"
 
 

@@ -1,0 +1,95 @@
+"""Gaps, spreads and their verdicts, on samples whose truth is known."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import TOYS
+
+from simcards.experiments.balance import SCORE, WIN, balances
+from simcards.experiments.comparison import Compared, _extremes
+from simcards.experiments.report.fairness import measure_fairness
+from simcards.experiments.report.presets import QUICK
+from simcards.experiments.report.study import Study
+from simcards.experiments.spread import Scores, score_blocks, spread, spread_change
+from simcards.run.catalog import read_plugins
+from simcards.run.schedule import Schedule
+from simcards.run.setup import make_setup
+from simcards.stats.estimates import ALPHA, UNLIMITED, Estimate, materiality
+
+ODDITIES = Path(TOYS).with_name("oddities.py")
+
+
+def lottery(**rules):
+    return make_setup("lottery", rules=rules, plugins=read_plugins(ODDITIES))
+
+
+def scores(values):
+    return Scores(score_blocks(values, 0), seen_width=values.max() - values.min(), width=100)
+
+
+def test_materiality():
+    assert materiality(Estimate(3, 2, 4), 1) == materiality(Estimate(-3, -4, -2), 1) == "material"
+    assert materiality(Estimate(0.5, 0.4, 0.6), 1) == "negligible"
+    assert materiality(Estimate(1, 0.5, 1.5), 1) == materiality(Estimate(0, -2, 2), 1) == "not resolved"
+
+
+@pytest.mark.parametrize("chance", [0.01, 0.5])
+@pytest.mark.parametrize("games", [2, 20, 1500])
+def test_a_spread_and_its_change_cover(chance, games):
+    """A seat scores 100 with some chance, and a rule adds another chance of 1%."""
+    random, misses, trials = np.random.default_rng(games), np.zeros(2), 40
+    before, after = (100 * math.sqrt(share * (1 - share)) for share in (chance, chance + 0.01))
+    for _ in range(trials):
+        luck = random.random((2, games))
+        first, other = scores(100 * (luck < chance)), scores(100 * (luck < chance + 0.01))
+        found, change = spread(first), spread_change(first, other)
+        assert 0 <= found.low <= found.high <= max(50, found.mean)
+        misses += not found.low <= before <= found.high, not change.low <= after - before <= change.high
+    assert misses.max() <= ALPHA * trials
+
+
+def test_a_large_sample_pins_a_spread_and_its_change():
+    values = np.random.default_rng(0).integers(0, 91, (4, 50_000))
+    found, change = spread(scores(values)), spread_change(scores(values), scores(values + values // 10))
+    assert found.low < math.sqrt((91**2 - 1) / 12) < found.high < found.low + 0.2
+    assert change.high - change.low < 0.06  # it is paired
+
+
+def test_a_range_that_the_sample_broke_is_not_trusted():
+    sound, broken = balances([lottery(), lottery(owned=1)], range(2000), Schedule())
+    assert (sound.limits(SCORE), broken.limits(SCORE)) == ((-100, 0), UNLIMITED)
+    assert broken.spread.low < 100 * math.sqrt(51) / 52 < broken.spread.high
+    assert broken.gap(SCORE).high > 1
+
+
+def test_a_gap_allows_for_every_pair_of_seats():
+    (balance,) = balances([make_setup("hearts")], range(5000), Schedule())
+    gap, widest = balance.gap(WIN), max(balance.outcomes[WIN].pairs, key=lambda pair: abs(pair.mean))
+    assert gap.mean == abs(widest.mean)
+    assert (gap.high - gap.mean) / widest.stderr == pytest.approx(2.64, rel=0.03)  # a normal's 5% point among six
+
+
+def test_seat_verdicts_allow_for_every_look():
+    study = Study(make_setup("hearts"), Schedule(), QUICK)
+    fairness = measure_fairness(study)
+    assert fairness.looks == sum(len(seats.results) for seats in fairness.seats) == 32
+    changed_by_widening = 0
+    for seats in fairness.seats:
+        for result in seats.results:
+            balance = study.balance(study.parts_of(seats.unit)[0].setup, result.bot)
+            threshold = 0.01 if seats.outcome == WIN else 0.05 * balance.spread.mean
+            assert result.verdict == materiality(balance.advantage(seats.outcome, result.seat, ALPHA / 32), threshold)
+            changed_by_widening += result.verdict != materiality(result.advantage, threshold)
+    assert changed_by_widening
+
+
+def test_the_ends_of_many_variants_must_lie_further_apart():
+    def variants(*means):
+        return [Compared(Estimate(mean, mean - 1, mean + 1), Estimate(0, -9, 9)) for mean in means]
+
+    assert _extremes(variants(0, 2.2)).clear
+    assert not _extremes(variants(0, 1.8)).clear
+    found = _extremes(variants(*[1] * 20, 2.2, 0))
+    assert (found.least, found.most, found.clear) == (21, 20, False)
