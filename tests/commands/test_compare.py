@@ -138,7 +138,7 @@ def test_an_endless_match_that_the_probe_missed(monkeypatch):
     monkeypatch.setattr(unasked, "has_matches", lambda setup: True)
     assert lottery(vary="fine=0,100", deals=50).to_dict() == expected
     with pytest.raises(simcards.InputError, match="never ends"):
-        lottery("series", vary="fine=0,100", rules={"length": 0}, deals=50)
+        lottery("series", vary="length=0,3", deals=50)
     with pytest.raises(simcards.InputError, match="never ends"):
         lottery(vary="fine=0,100", matches=2)
 

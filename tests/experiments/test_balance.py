@@ -1,14 +1,15 @@
 """Gaps, spreads and their verdicts, on samples whose truth is known."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import TOYS
 
-from simcards.experiments.balance import SCORE, WIN, balances
-from simcards.experiments.comparison import Compared, _extremes
+from simcards.experiments.balance import SCORE, WIN, Shift, balances
+from simcards.experiments.comparison import Compared, Plan, _extremes, run_comparison
 from simcards.experiments.report.fairness import measure_fairness
 from simcards.experiments.report.presets import QUICK
 from simcards.experiments.report.study import Study
@@ -93,3 +94,22 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
     assert not _extremes(variants(0, 1.8)).clear
     found = _extremes(variants(*[1] * 20, 2.2, 0))
     assert (found.least, found.most, found.clear) == (21, 20, False)
+
+
+def test_the_most_uneven_seat_is_taken_from_sensible_play():
+    preset = replace(QUICK, matches=QUICK.matches.capped(20))
+    scores = measure_fairness(Study(make_setup("mismatch"), Schedule(), preset)).seats[1]
+    material = [result for result in scores.results if result.verdict == "material"]
+    assert {result.bot for result in material} == {"random", "heuristic"}
+    sensible = [result for result in material if result.bot == "heuristic"]
+    assert scores.most_uneven == max(sensible, key=lambda result: abs(result.advantage.mean))
+
+
+def test_verdicts_on_changes_allow_for_every_look():
+    setups = [make_setup("mismatch", rules={"rank_pair": cost}, bots="heuristic") for cost in (10, 20)]
+    plans = [Plan({}, setup) for setup in setups]
+    changes = run_comparison(plans, range(20_000), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
+    shift = Shift(*balances(setups, range(20_000), Schedule()))
+    verdicts = [change.verdict for change in changes]
+    assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]
+    assert verdicts != [materiality(change.estimate, 0.01) for change in changes]

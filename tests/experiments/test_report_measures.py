@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from conftest import TOYS
 
+import simcards
 from simcards.experiments.report.gains import Measured, duel, judge
 from simcards.experiments.report.headlines import HEADLINES
 from simcards.experiments.report.luck import split_variance
+from simcards.experiments.report.moves import Appraising
 from simcards.experiments.report.presets import DEFAULT, QUICK
 from simcards.experiments.report.study import Study
 from simcards.experiments.report.telling import deals_to_tell
@@ -90,11 +92,18 @@ def test_gains_allow_for_how_many_are_judged(planted):
     assert among_many.positive.verdict == "not resolved"
 
 
-def test_a_duel_keeps_the_lead_over_the_left_hand_seat(planted):
-    played = duel(planted, planted.deals, "bold", "random")
-    assert played.leads.shape == (2, QUICK.deals.fast // 4)
-    assert played.leads.mean() == pytest.approx(1, abs=0.05)
-    assert played.edge.limits == (-4, 4)
+def test_a_duel_keeps_the_lead_over_the_left_hand_seat():
+    study = Study(make_setup("hearts"), Schedule(), QUICK)
+    played = duel(study, study.deals, "heuristic", "random")
+    assert played.leads.shape == (4, QUICK.deals.fast // 4)
+    assert played.edge.limits == (-26, 26)
+    rows = simcards.simulate("hearts", bots="random,heuristic,random,random", deals=100).rows
+    assert played.leads[1, :100].tolist() == (rows["score_2"] - rows["score_1"]).to_list()  # scores are penalties
+
+
+def test_the_best_move_is_measured_on_fresh_playouts():
+    """On the playouts that picked it, it could never come out below the average move."""
+    assert Appraising(make_setup("hearts"), worlds=2)(0, 50, None).least < 0
 
 
 def test_a_gain_in_standard_deviations(planted):

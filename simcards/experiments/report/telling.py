@@ -87,12 +87,18 @@ def _extreme(leads: Int64s, largest: float) -> float:
     return largest
 
 
+def _unseen_chances(deals: int) -> list[float]:
+    """The weight of the unseen deal in each resample: evenly spaced quantiles of Beta(1, deals), which need no luck."""
+    return [1 - ((place + 0.5) / RESAMPLES) ** (1 / deals) for place in range(RESAMPLES)]
+
+
 def deals_to_tell(leads: Int64s, largest: float = math.inf) -> Estimate:
     """Infinite where the hero does not lead. `leads` has a column for each deal, and `largest` bounds their size.
 
     The interval gives random weights to the deals, and to one more that stands for all that the sample missed: the
     worst possible for the upper end, and the best for the lower.
     """
+    deals = leads.shape[1]
     steps, step = _in_steps(leads)
     reach = max(int(np.abs(steps).max()), 1)
     extreme = _extreme(leads, largest) / step
@@ -103,10 +109,9 @@ def deals_to_tell(leads: Int64s, largest: float = math.inf) -> Estimate:
         return found / found.sum()
 
     random, at_best, at_worst = np.random.default_rng(0), [], []
-    for _ in range(RESAMPLES):
-        weights = random.exponential(size=leads.shape[1] + 1)
-        ordinary, unseen = chances(weights[1:]), weights[0] / weights.sum()
+    for unseen in _unseen_chances(deals):
+        ordinary = chances(random.exponential(size=deals))
         at_best.append(totals.deals_needed(ordinary, Unseen(unseen, extreme)))
         at_worst.append(totals.deals_needed(ordinary, Unseen(unseen, -extreme)))
-    value = totals.deals_needed(chances(np.ones(leads.shape[1])), Unseen(0, 0))
+    value = totals.deals_needed(chances(np.ones(deals)), Unseen(0, 0))
     return Estimate(value, min(sorted(at_best)[TAIL - 1], value), max(sorted(at_worst)[-TAIL], value))
