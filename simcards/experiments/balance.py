@@ -106,14 +106,8 @@ class Balance:
         )
 
     @cached_property
-    def _seen_scores(self) -> Limits:
-        seats = self.outcomes[SCORE].seats
-        return min(seat.least for seat in seats), max(seat.most for seat in seats)
-
-    @cached_property
     def _score_limits(self) -> Limits:
-        (least, most), (least_seen, most_seen) = _declared_limits(self.setup), self._seen_scores
-        return (least, most) if least <= least_seen and most_seen <= most else UNLIMITED
+        return UNLIMITED if self.sums.out_of_range else _declared_limits(self.setup)
 
     def limits(self, outcome: Outcome) -> Limits:
         """Of one seat in one game. A `score_range` that these games broke is not trusted."""
@@ -126,8 +120,9 @@ class Balance:
 
     @property
     def scores(self) -> Scores:
-        least_seen, most_seen = self._seen_scores
-        return Scores(self.score_blocks, seen_width=most_seen - least_seen, width=self.width(SCORE))
+        seats = self.outcomes[SCORE].seats
+        seen_width = max(seat.most for seat in seats) - min(seat.least for seat in seats)
+        return Scores(self.score_blocks, seen_width, width=self.width(SCORE))
 
     @cached_property
     def spread(self) -> Estimate:

@@ -110,7 +110,7 @@ def deals_to_tell(leads: Int64s, largest: float = math.inf) -> Estimate:
 
     random, at_best, at_worst = np.random.default_rng(0), [], []
     for unseen in _unseen_chances(deals):
-        ordinary = chances(random.exponential(size=deals))
+        ordinary = chances(random.standard_exponential(size=(deals,)))
         at_best.append(totals.deals_needed(ordinary, Unseen(unseen, extreme)))
         at_worst.append(totals.deals_needed(ordinary, Unseen(unseen, -extreme)))
     value = totals.deals_needed(chances(np.ones(deals)), Unseen(0, 0))
