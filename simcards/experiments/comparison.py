@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from simcards.experiments.balance import NO_CHANGE, OUTCOMES, WIN, Balance, Outcome, Shift, balances
+from simcards.experiments.balance import NO_CHANGE, OUTCOMES, SCORE, WIN, Balance, Outcome, Shift, balances
 from simcards.experiments.counts import FRESH
 from simcards.experiments.report.headlines import Key, measure_headlines
 from simcards.experiments.report.presets import DEFAULT
@@ -159,11 +159,15 @@ def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Va
     """`looks` is the number of seat changes in the whole comparison."""
     balance, setup = shift.other, shift.other.setup
     comparable = OUTCOMES if setup.players == shift.first.setup.players else ()
+    simulation = from_sums(describe(setup, numbers), balance.sums)
     return Variant(
         settings=settings,
-        simulation=from_sums(describe(setup, numbers), balance.sums),
+        simulation=simulation,
         paired=_same_cards(setup, shift.first.setup),
-        seats={outcome: tuple(balance.seat(outcome, seat) for seat in range(setup.players)) for outcome in OUTCOMES},
+        seats={
+            SCORE: tuple(seat.score.estimate() for seat in simulation.seats),
+            WIN: tuple(seat.wins.estimate() for seat in simulation.seats),
+        },
         seat_changes={outcome: _seat_changes(shift, outcome, looks) for outcome in comparable},
         spread=Compared(balance.spread, shift.spread()),
         gaps={outcome: Compared(balance.gap(outcome), shift.gap(outcome)) for outcome in OUTCOMES},

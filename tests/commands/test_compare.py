@@ -8,6 +8,8 @@ from conftest import TOYS
 
 import simcards
 from simcards.experiments import unasked
+from simcards.present import text
+from simcards.stats.estimates import Estimate
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
 NO_CHANGE = {"mean": 0, "low": 0, "high": 0}
@@ -117,6 +119,12 @@ def test_small_samples_stay_inside_what_is_possible(unit, count):
         if unit == "deals":
             assert inside(variant["gap"], 0, 3)
     assert "nan" not in str(result)
+
+
+def test_the_text_gives_the_intervals_of_the_json():
+    result = simcards.compare("mismatch", vary="rank_pair=10,20", deals=100)
+    for seat in result.to_dict()["variants"][1]["seats"]:
+        assert text.quoted(Estimate(seat["mean"], seat["low"], seat["high"])) in str(result)
 
 
 def test_constant_scores(tmp_path):
