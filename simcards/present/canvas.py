@@ -45,7 +45,7 @@ def _import_matplotlib() -> None:
 @contextlib.contextmanager
 def our_style() -> Iterator[None]:
     """Within this, matplotlib is imported, has its defaults and `STYLE`, and keeps its warnings to itself."""
-    with _lock, warnings.catch_warnings():
+    with _lock, warnings.catch_warnings(), without_variable("SOURCE_DATE_EPOCH"):  # our plots bear no date
         warnings.simplefilter("ignore")
         _import_matplotlib()
         import matplotlib

@@ -70,7 +70,9 @@ def _group_chart(summary: RunSummary) -> Chart:
         for outcome in group.games.seats
     )
     top = max(points, key=lambda point: point.estimate.mean)
-    title = f"The highest mean is that of {top.series} where {top.label}"
+    title = "No mean is clearly the highest"
+    if all(point.estimate.high < top.estimate.low for point in points if point is not top):
+        title = f"The highest mean is that of {top.series} where {top.label}"
     if len(summary.groups) > MAX_PLOTTED:
         title += f" (the {MAX_PLOTTED} largest groups)"
     return Chart(title, f"points a {summary.about.header['unit']}, with 95% intervals", points)

@@ -14,7 +14,7 @@ from simcards.run.chunks import Result, Task, in_order
 from simcards.run.plugins.loading import changed_data, plugin_set
 from simcards.run.setup import Setup
 from simcards.support.cache import source_digest
-from simcards.support.errors import InputError, RunError, SimcardsError, blame, first_line
+from simcards.support.errors import InputError, RunError, SimcardsError, blame, brief, first_line
 from simcards.support.version import __version__
 
 if TYPE_CHECKING:
@@ -119,6 +119,16 @@ def _dask_quiet() -> Iterator[None]:
             logger.setLevel(level)
 
 
+def _check_address(address: str) -> None:
+    """A client that is given a malformed one takes long to give up, and then prints a traceback."""
+    from distributed.comm.addressing import get_address_host_port, normalize_address
+
+    try:
+        get_address_host_port(normalize_address(address))
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"--scheduler takes an address like tcp://127.0.0.1:8786, not {brief(address)}.") from error
+
+
 @contextlib.contextmanager
 def _connection(address: str) -> Iterator["Client"]:
     try:
@@ -127,6 +137,7 @@ def _connection(address: str) -> Iterator["Client"]:
         raise InputError("--scheduler needs Dask. Install simcards with its `cluster` extra.") from error
     except (ValueError, TypeError, OSError) as error:
         raise InputError(f"Dask cannot start: {first_line(error)}. Check its settings.") from error
+    _check_address(address)
     with _dask_quiet():
         try:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

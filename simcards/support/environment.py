@@ -2,16 +2,20 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 
 _LIBRARY_SWITCHES = ("NUMBA_", "POLARS_", "MPLBACKEND", "MATPLOTLIBRC")
-_HONOURED = ("NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
+_HONOURED = ("NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_ENABLE_AVX")
+_CPU_FEATURE = re.compile(r"[+-][\w.-]+", re.ASCII)  # LLVM ends the process at anything else
 _MOST_THREADS = 1024
 
 
 def _is_honoured(name: str, value: str) -> bool:
     if name == "POLARS_MAX_THREADS":
         return value.isascii() and value.isdigit() and 1 <= int(value) <= _MOST_THREADS
+    if name == "NUMBA_CPU_FEATURES":
+        return all(_CPU_FEATURE.fullmatch(feature) for feature in value.split(",") if feature)
     return name in _HONOURED
 
 

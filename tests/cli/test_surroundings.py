@@ -24,6 +24,7 @@ def test_odd_settings_change_nothing(expected, tmp_path):
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nfont.family: nowhere\n")
     odd = {"MPLBACKEND": "nonsense", "POLARS_MAX_THREADS": "many", "POLARS_VERBOSE": "1", "NUMBA_DISABLE_JIT": "1"}
     odd |= {"TMPDIR": str(tmp_path / "none"), "LC_ALL": "xx_YY.latin1", "PYTHONIOENCODING": "ascii"}
+    odd |= {"NUMBA_CPU_FEATURES": "no sign", "SOURCE_DATE_EPOCH": "today"}
     ran = shell(*SIMULATE, "--out", "new", "--plot", "new/plots/p.png", env=odd, cwd=tmp_path, encoding="utf-8")
     assert (ran.status, ran.out, ran.err) == (0, expected, "")
     assert "misère" in expected

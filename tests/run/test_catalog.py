@@ -9,6 +9,7 @@ import simcards
 from simcards import InputError
 from simcards.run.catalog import blaming, edition, editions, read_plugins
 from simcards.run.setup import make_setup
+from simcards.run.specs import player
 
 GAME = """\
 import simcards.plugin as sc
@@ -197,6 +198,7 @@ def test_names_in_any_letter_case(write):
     bots = "".join(f"@sc.bot(Mine, {name!r})\ndef {name}(v, h, l):\n    return l\n" for name in ("MyBot", "Heuristic"))
     found = edition("MINE", read_plugins(write("mine.py", game() + bots)))
     assert ([bot.name for bot in found.bots], found.bot_number("heuristic")) == (["MyBot", "heuristic"], 2)
+    assert {player(found, typed).name for typed in ("MyBot", "mybot", "MYBOT")} == {"MyBot"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])

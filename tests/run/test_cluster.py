@@ -106,6 +106,36 @@ def test_a_cluster_gives_the_same_bytes(cluster, cli, tmp_path):
     assert stored(tmp_path / "run")["deal"].to_list() == list(range(3_000_000))
 
 
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1", "tcp://127.0.0.1:port"])
+def test_a_malformed_address(cli, address):
+    assert cli("simulate", "hearts", "--scheduler", address).refused("takes an address like")
+
+
+def install(folder, low):
+    """A package whose game reads a module of its own. Gives the variables with which Python finds it."""
+    files = {
+        "mine-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: mine\nVersion: 1\n",
+        "mine-1.dist-info/entry_points.txt": "[simcards.plugins]\nmine = kit.game\n",
+        "kit/__init__.py": "",
+        "kit/game.py": PLUGIN.replace('open("low.txt").read() + ', ""),
+        "kit/ranks.py": f"HIGH = '{low}A'",
+    }
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return {"PYTHONPATH": os.pathsep.join([str(ROOT), str(folder)]), "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def test_an_installed_plugin_must_be_the_same_on_a_worker_and_on_resuming(cluster, tmp_path):
+    environment, run = install(tmp_path, "K"), ["simulate", "mine", "--out", tmp_path / "run", "--resume", "--deals"]
+    cluster.worker()  # which finds the package in its working folder
+    assert shell(*run, 10, "--scheduler", cluster.address, env=environment).status == 0
+    install(tmp_path, "Q")
+    assert shell(*run, 20, env=environment).refused("kit/ranks.py (installed) has changed")
+    remote = shell("simulate", "mine", "--deals", 10, "--scheduler", cluster.address, env=environment)
+    assert remote.refused("a worker and this machine differ in kit/ranks.py")
+
+
 def test_a_worker_of_another_version_is_refused(cluster, tmp_path):
     shutil.copytree(ROOT / "simcards", tmp_path / "old/simcards")
     start = tmp_path / "old/simcards/support/version.py"

@@ -128,7 +128,7 @@ def read_manifest(folder: PathLike) -> Manifest:
     try:
         path.stat()
     except (FileNotFoundError, NotADirectoryError):
-        lack = f"it has no {MANIFEST}" if path.parent.is_dir() else "there is no such folder"
+        lack = f"it has no {MANIFEST}" if path.parent.is_dir() else "there is no folder of that name"
         raise InputError(f"{folder} is not a stored run: {lack}. `simulate --out` makes one.") from None
     except OSError as error:
         raise InputError(f"cannot read {folder}: {cause_of(error)}.") from error

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from simcards.run.plugins.data import file_digest
+from simcards.run.plugins.data import MISSING, file_digest
 from simcards.run.plugins.installed import installed
 from simcards.run.plugins.running import PluginSet
 from simcards.run.plugins.sources import MAX_PLUGIN_SIZE, PluginFile, imported_names, read_source, text_digest
@@ -135,7 +135,8 @@ def helper_digests(plugins: Plugins) -> dict[str, str]:
     if not plugins:
         return {}
     running = plugin_set(plugins)
-    digests = {file: text_digest(text) for file, text in running.finder.helpers.copy().texts.items()} | running.data
+    digests = {file: text_digest(text) for file, text in running.finder.helpers.copy().texts.items()}
+    digests |= {path: digest for path, digest in dict(running.data).items() if digest != MISSING}
     return dict(sorted((_portable(path, plugins[0].root), digest) for path, digest in digests.items()))
 
 
