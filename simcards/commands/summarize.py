@@ -12,6 +12,7 @@ from simcards.commands.result import Plottable, frame, keeping
 from simcards.experiments.summary import RunSummary, condition_for, kept_rows, summarize_run
 from simcards.formats.stored.manifest import MANIFEST
 from simcards.formats.stored.reading import StoredRun
+from simcards.formats.stored.totals import warn_of
 from simcards.present import summary as show
 from simcards.present.charts import Chart
 from simcards.support.errors import InputError
@@ -93,7 +94,9 @@ def summarize(
     if run.count < len(run.manifest.numbers):
         log.warning(f"This run is unfinished: it holds {run.count:,} of {len(run.manifest.numbers):,} games.")
 
-    result = Summary(summarize_run(run, condition, by, schedule))
+    summary = summarize_run(run, condition, by, schedule)
+    warn_of(summary.odd_score)
+    result = Summary(summary)
     with keeping(result):
         if csv is not None:
             _export(csv, [result.seats])

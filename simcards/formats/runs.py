@@ -13,8 +13,9 @@ from simcards.formats.stored.folder import claimed
 from simcards.formats.stored.manifest import MANIFEST, Manifest, continued, has_same_code, manifest_of, read_manifest
 from simcards.formats.stored.reading import first_difference, probe_size
 from simcards.formats.stored.shards import Shard, read_shard, shard_bytes, shard_name, shards_in
+from simcards.formats.stored.totals import stored_sums, warn_of
 from simcards.run.chunks import split
-from simcards.run.frames import Frames, as_frame, empty_frame, sums_of
+from simcards.run.frames import Frames, as_frame, empty_frame
 from simcards.run.play import Sums, effort, kernel_for, play
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
@@ -89,13 +90,13 @@ def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resum
         if setup.plugins:
             kernel_for(setup)  # a plugin may read a data file only as it is compiled
         manifest, shards = manifest_of(setup, numbers), []
-        measures = manifest.about.measures
-        total = sums_of(empty_frame(setup), setup.players, measures)
+        total = stored_sums(empty_frame(setup), manifest.about)
         if (folder / MANIFEST).exists():
             stored = read_manifest(out)
             manifest, shards = continued(out, stored, manifest), shards_in(folder, stored)
             for rows in _confirmed_rows(setup, schedule, stored, shards, same_code=has_same_code(stored, manifest)):
-                total += sums_of(rows, setup.players, measures)
+                total += stored_sums(rows, manifest.about)
+            warn_of(total.out_of_range)
         _write(out, folder / MANIFEST, manifest.to_bytes())
 
         gaps, size = _gaps(numbers, shards), max(min(SHARD_ROWS, SHARD_EFFORT // effort(setup)), 1)

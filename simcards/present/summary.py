@@ -47,7 +47,7 @@ def heading(summary: RunSummary) -> str:
 def as_text(summary: RunSummary) -> str:
     parts = [heading(summary)]
     for group in summary.groups:
-        parts.append(f"{summary.by} = {group.value}: {text.games(group.games.count, summary.about.header['unit'])}")
+        parts.append(f"{summary.by} = {group.value}: {text.games(group.games.count, summary.about.unit)}")
         parts.append(simulation.tables(group.games))
     if not summary.groups:
         parts.append(simulation.tables(summary.whole) if summary.whole else "No row matches.")
@@ -75,7 +75,7 @@ def _group_chart(summary: RunSummary) -> Chart:
         title = f"The highest mean is that of {top.series} where {top.label}"
     if len(summary.groups) > MAX_PLOTTED:
         title += f" (the {MAX_PLOTTED} largest groups)"
-    return Chart(title, f"points a {summary.about.header['unit']}, with 95% intervals", points)
+    return Chart(title, f"points a {summary.about.unit}, with 95% intervals", points)
 
 
 def charts(summary: RunSummary) -> list[Chart]:

@@ -195,7 +195,7 @@ def test_a_plugins_run_is_not_resumed_under_other_rules(tmp_path, monkeypatch):
         assert simcards.summarize(folder).count == 300
 
 
-def test_a_change_that_no_digest_shows_is_caught_by_playing_again(tmp_path):
+def test_one_changed_figure_is_caught_by_playing_again(tmp_path):
     shards = make(tmp_path)
     as_the_first_release_wrote_it(tmp_path)
     pl.read_parquet(shards[1]).with_columns(pl.col("moves") + (pl.col("deal") == 120)).write_parquet(shards[1])
@@ -219,3 +219,14 @@ def test_a_run_of_the_first_release_opens_after_it_is_extended(tmp_path):
     shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
     make(tmp_path / "run")
     assert simcards.summarize(tmp_path / "run").count == 200
+
+
+def test_no_interval_rests_on_a_range_that_a_stored_score_broke(tmp_path, caplog):
+    rows = pl.read_parquet(make(tmp_path, "hearts", counts=[200]))
+    number = rows.filter(pl.max_horizontal(r"^score_\d$") > 25)[0, "deal"]
+    summaries = []
+    for declared in ([0, 25], None):
+        edit_manifest(tmp_path, score_range=declared)
+        summaries.append(simcards.summarize(tmp_path, where="score_0 = 0").to_dict())
+    assert summaries[0] == summaries[1]
+    assert f"scores 26 in the stored deal {number}, outside" in caplog.text

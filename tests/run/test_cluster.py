@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
-from conftest import COMMAND, OH_HELL, ROOT
+from conftest import COMMAND, OH_HELL, ROOT, shell
 
 import simcards
 from simcards import InputError

@@ -95,9 +95,7 @@ def _check_sound(manifest: Manifest) -> None:
     sound = {
         "count": about.header["count"] > 0,
         "start": about.header["start"] >= 0,
-        "title": isinstance(about.title, str),
-        "bots": bool(about.bots) and _is_texts(about.bots),
-        "hands": all(map(_is_texts, about.header.get("hands", {}).values())),
+        "bots": bool(about.bots),
         "columns": _is_texts(manifest.columns) and set(_needed_columns(manifest)) <= set(manifest.columns),
         "words": all(map(_is_texts, words.values())),
         "plugins": _is_texts(manifest.plugins),
@@ -112,7 +110,7 @@ def _check_sound(manifest: Manifest) -> None:
 
 def _parsed(path: Path) -> Manifest:
     data = json.loads(read_text(path, MAX_SIZE))
-    if data["schema"] > SCHEMA:
+    if isinstance(data["schema"], int) and data["schema"] > SCHEMA:
         raise InputError(f"{path} has format {data['schema']}, from a newer simcards. Upgrade to read it.")
     about = Description.from_dict(data)
     manifest = Manifest(about, data["columns"], data.get("words"), data["plugins"], data.get("files"), data["bot_code"])
