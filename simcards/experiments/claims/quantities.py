@@ -1,96 +1,172 @@
 """What a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
-from simcards.experiments.contests import Contest, Payoffs
-from simcards.formats import sql
-from simcards.formats.expressions import Expression as Sql
-from simcards.run.catalog import blaming
+from simcards.experiments.contests import Contest, Payoffs, contest
+from simcards.formats.claims.statements import OfHero, OfRow, Side
+from simcards.formats.expressions import Expression, Kind
+from simcards.formats.expressions.tables import score_columns, score_limits
+from simcards.formats.toml_files import MAX_NUMBER
 from simcards.run.frames import play_frame
 from simcards.run.setup import Setup
-from simcards.stats.estimates import Moments
-from simcards.support.arrays import StopFlag
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up
+from simcards.stats.limits import difference, overlap, presumed
+from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
 
-Values = tuple[np.ndarray, np.ndarray, int]  # the games' numbers, their values (NaN for null), and a divisor
+ColumnSums = Mapping[str, Moments]
+_OF_SECOND = "versus "  # before the names of the second side's columns
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A quantity in the games of one chunk that `where` keeps."""
+
+    games: Int64s  # their numbers
+    values: Numbers  # times `divisor`, and NaN for no value
+    divisor: int = 1
+    faults: int = 0  # games for which `where` had no answer
+    columns: ColumnSums = field(default_factory=dict)  # those that an expression without a `range` reads
 
 
 @dataclass(frozen=True)
 class Sample:
-    moments: Moments = Moments()  # noqa: RUF009 (frozen)
-    nulls: int = 0
+    """The same, summed. Samples add up in the order of their games."""
+
+    moments: Moments = field(default_factory=Moments)
+    nulls: int = 0  # games in which the quantity or its `where` had no value
     first_zero: int | None = None  # the number of the first game whose value is 0, or false
+    columns: ColumnSums = field(default_factory=dict)
 
     def __add__(self, later: "Sample") -> "Sample":
-        first = later.first_zero if self.first_zero is None else self.first_zero
-        return Sample(self.moments + later.moments, self.nulls + later.nulls, first)
+        return Sample(
+            self.moments + later.moments,
+            self.nulls + later.nulls,
+            later.first_zero if self.first_zero is None else self.first_zero,
+            add_up([self.columns, later.columns]),
+        )
 
 
-class Quantity:
+class Quantity(ABC):
     @property
+    @abstractmethod
     def setups(self) -> tuple[Setup, ...]:
-        raise NotImplementedError
+        """All that it plays. The first is the one that `where` sees."""
 
     @property
-    def limits(self) -> tuple[float, float] | None:
-        """Bounds on one game's value, if any are known."""
-        raise NotImplementedError
+    @abstractmethod
+    def declared(self) -> Limits | None:
+        """The limits that the claim's `range` or the game's `score_range` promises, which let a trial stop early."""
 
-    def values(self, first: int, count: int, stop: StopFlag | None) -> Values:
-        raise NotImplementedError
+    @property
+    @abstractmethod
+    def limits(self) -> Limits:
+        """All that is known, before any game, of how large one game's value could be."""
+
+    @abstractmethod
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        """The limits, with a wary guess for each column that has none."""
+        return self.limits
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
-        numbers, values, divisor = self.values(first, count, stop)
-        known, zeros = np.isfinite(values), numbers[values == 0]
-        return Sample(Moments.of(values[known], divisor), int((~known).sum()), int(zeros[0]) if len(zeros) else None)
+        found = self.measure(first, count, stop)
+        known = found.values[~np.isnan(found.values)]
+        self._check(found)
+        zeros = found.games[found.values == 0]
+        nulls = len(found.values) - len(known) + found.faults
+        return Sample(Moments.of(known, found.divisor), nulls, int(zeros[0]) if len(zeros) else None, found.columns)
+
+    def _check(self, found: Measured) -> None:
+        low, high = self.declared or (-MAX_NUMBER, MAX_NUMBER)
+        values = found.values / found.divisor
+        strays = np.flatnonzero((values < low) | (values > high))
+        if not len(strays):
+            return
+        seen = f"{self.setups[0].unit} {found.games[strays[0]]} gave {values[strays[0]]:.15g}"
+        if self.declared is None:
+            raise InputError(f"{seen}, and only numbers up to {MAX_NUMBER:g} can be averaged. Scale it down.")
+        source = "the game's `score_range`" if self.setups[0].rests_on_range else "its `range`"
+        raise InputError(f"{seen}, but {source} allows only {low:.15g} to {high:.15g}. Widen it.")
+
+
+def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFrame, int]:
+    """The rows that `where` keeps, and how many it had no answer for."""
+    if where is None:
+        return rows, 0
+    selection = where.select(rows)
+    return rows.filter(selection.kept), int(selection.faults.sum())
 
 
 @dataclass(frozen=True)
-class Expression(Quantity):
-    setup: Setup
-    text: str  # as the user wrote it
-    sql: Sql
-    where: Sql | None
-    range: tuple[float, float] | None
+class RowValue(Quantity):
+    side: OfRow
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return (self.setup,)
+        return (self.side.setup,)
 
     @property
-    def limits(self) -> tuple[float, float] | None:
-        return self.range
+    def declared(self) -> Limits | None:
+        return self.side.range
 
-    def values(self, first: int, count: int, stop: StopFlag | None) -> Values:
-        rows = sql.matching(self.where, play_frame(self.setup, first, count, stop))
-        return rows[self.setup.unit].to_numpy(), self.sql.numbers(rows), 1
+    @property
+    def limits(self) -> Limits:
+        return overlap(self.declared or UNLIMITED, self.side.expression.limits())
+
+    @property
+    def _watched(self) -> list[str]:
+        """The columns from whose values limits may have to be presumed."""
+        if self.declared or self.side.expression.kind is Kind.TRUTH:
+            return []
+        return [name for name, column in self.side.expression.columns.items() if column.kind is Kind.WHOLE]
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        setup = self.side.setup
+        rows, faults = _filtered(play_frame(setup, first, count, stop), self.side.where)
+        columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
+        return Measured(rows[setup.unit].to_numpy(), self.side.expression.numbers(rows), 1, faults, columns)
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        types = self.side.expression.columns
+        assumed = {name: presumed(columns[name], types[name].limits) for name in self._watched}
+        return overlap(self.declared or UNLIMITED, self.side.expression.limits(assumed))
 
 
 @dataclass(frozen=True)
 class Gain(Quantity):
     contest: Contest
-    measure: str
-    where: Sql | None  # judged on the game with the field's bot in every seat, so that the hero cannot sway it
+    gain: str  # "edge", "lead" or "harm"
+    where: Expression | None  # judged on the game with the field's bot in every seat, so that the hero cannot sway it
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return (self.contest.table, *self.contest.setups)
+        return (self.contest.setup, *self.contest.setups)
 
     @property
-    def limits(self) -> tuple[float, float]:
-        table = self.contest.table
-        with blaming(table.plugins):
-            low, high = (0, 1) if table.in_match else table.new_game().score_range()
-        return low - high, high - low
+    def declared(self) -> Limits:
+        setup = self.contest.setup
+        of_one_seat = SHARE if setup.in_match else score_limits(setup)
+        return difference(of_one_seat, of_one_seat)
 
-    def values(self, first: int, count: int, stop: StopFlag | None) -> Values:
-        values, divisor = self.contest.measures(Payoffs(first, count, stop))[self.measure]
-        numbers = first + np.arange(count, dtype=np.int64)
-        if self.where:
-            table = self.contest.table
-            numbers = sql.matching(self.where, play_frame(table, first, count, stop))[table.unit].to_numpy()
-        return numbers, values[numbers - first], divisor
+    @property
+    def limits(self) -> Limits:
+        return self.declared
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        values, divisor = self.contest.measures(Payoffs(first, count, stop))[self.gain]
+        if self.where is None:
+            return Measured(first + np.arange(count, dtype=np.int64), values, divisor)
+        setup = self.contest.setup
+        rows, faults = _filtered(play_frame(setup, first, count, stop), self.where)
+        games = rows[setup.unit].to_numpy()
+        return Measured(games, values[games - first], divisor, faults)
 
 
 @dataclass(frozen=True)
@@ -105,14 +181,35 @@ class Difference(Quantity):
         return self.first.setups + self.second.setups
 
     @property
-    def limits(self) -> tuple[float, float] | None:
-        ours, theirs = self.first.limits, self.second.limits
-        return (ours[0] - theirs[1], ours[1] - theirs[0]) if ours and theirs else None
+    def declared(self) -> Limits | None:
+        ours, theirs = self.first.declared, self.second.declared
+        return difference(ours, theirs) if ours and theirs else None
 
-    def values(self, first: int, count: int, stop: StopFlag | None) -> Values:
-        numbers, ours, our_divisor = self.first.values(first, count, stop)
-        _, theirs, their_divisor = self.second.values(first, count, stop)
-        return numbers, ours * their_divisor - theirs * our_divisor, our_divisor * their_divisor
+    @property
+    def limits(self) -> Limits:
+        return difference(self.first.limits, self.second.limits)
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        ours, theirs = self.first.measure(first, count, stop), self.second.measure(first, count, stop)
+        values = ours.values * theirs.divisor - theirs.values * ours.divisor
+        columns = {**ours.columns, **{_OF_SECOND + name: sums for name, sums in theirs.columns.items()}}
+        return Measured(ours.games, values, ours.divisor * theirs.divisor, columns=columns)
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        theirs = {name.removeprefix(_OF_SECOND): sums for name, sums in columns.items() if name.startswith(_OF_SECOND)}
+        return difference(self.first.presumed_limits(columns), self.second.presumed_limits(theirs))
+
+
+def quantity_of(side: Side) -> RowValue | Gain:
+    """Where its limits come from the game's `score_range`, a score outside that stops the run."""
+    if isinstance(side, OfHero):
+        setup = replace(side.setup, rests_on_range=not side.setup.in_match)
+        return Gain(
+            contest(setup, side.hero, side.field, side.baseline, side.ally, side.seat), side.measure, side.where
+        )
+    unscored = side.expression.limits(dict.fromkeys(score_columns(side.setup), UNLIMITED))
+    rests_on_range = side.range is None and unscored != side.expression.limits()
+    return RowValue(replace(side, setup=replace(side.setup, rests_on_range=rests_on_range)))
 
 
 @dataclass(frozen=True)

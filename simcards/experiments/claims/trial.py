@@ -1,156 +1,186 @@
-"""Runs one test until it is decided or its budget is spent. It finds the numbers; `wording` finds the words."""
+"""Plays the games for each part of a claim, until it is decided or its budget is spent."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
-from simcards.engine.job import WHOLE_WIN
-from simcards.experiments.claims.quantities import Difference, Expression, Quantity, Sample, Spread
-from simcards.experiments.contests import DUEL_CHUNK
+from simcards.experiments.claims.findings import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement, Verdict
+from simcards.experiments.claims.plans import Plan, Planner
+from simcards.experiments.claims.quantities import Gain, Quantity, Sample
+from simcards.experiments.contests import DUEL_CHUNK, HARM
 from simcards.experiments.counts import FRESH, usual_count
-from simcards.formats.claims import Test
+from simcards.formats.claims.statements import Claim, Region, naming
+from simcards.run.chunks import split
 from simcards.run.schedule import Schedule
-from simcards.stats.estimates import NOTHING, Estimate, proportion
-from simcards.stats.sequential import ConfidenceSequence, looks
-from simcards.support.errors import InputError
+from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, proportion
+from simcards.stats.limits import are_finite, filled_in, hold_for
+from simcards.stats.sequential import ConfidenceSequence, looks, single_look
 
-SUPPORTED, REFUTED, UNDECIDED = "supported", "refuted", "undecided"
-FEWEST_ROWS = 100  # for judging an average with no range, whose interval rests on the normal approximation
-SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)
+BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
+FEWEST_ROWS = 100  # for presuming limits from a sample
+LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
+ROUNDING_STEPS = 4  # a bound must clear a threshold by this many floats
 
 
-@dataclass(frozen=True)
-class Finding:
-    verdict: str
-    estimate: Estimate
-    bounds: Estimate
-    count: int  # games played for the verdict
-    sample: int  # and for the estimate
-    rows: int  # of `count`, those that `where` kept
-    nulls: int = 0
-    counterexample: int | None = None
-    hero_is_worse: bool = False
-    sequential: bool = True
+def judge(
+    claims: Sequence[Claim], schedule: Schedule, start: int, budgets: Mapping[str, int | None]
+) -> list[Judgement]:
+    """`budgets` overrides the claims' own, for deals and for matches."""
+    planner = Planner(schedule)
+    planned = [planner.plans(claim) for claim in claims]
+    judgements = []
+    for claim, plans in zip(claims, planned, strict=True):
+        findings = tuple(Trial(plan, schedule, start, budgets[plan.part.setup.unit]).run() for plan in plans)
+        judgements.append(Judgement(claim, findings, start))
+    return judgements
+
+
+def verdict_on(bounds: Estimate, region: Region) -> Verdict:
+    low = bounds.low - ROUNDING_STEPS * math.ulp(bounds.low)
+    high = bounds.high + ROUNDING_STEPS * math.ulp(bounds.high)
+    clears_low = region.low == -math.inf or region.low < low
+    clears_high = region.high == math.inf or high < region.high
+    if clears_low and clears_high:
+        return SUPPORTED
+    return REFUTED if high < region.low or low > region.high else UNDECIDED
 
 
 @dataclass(frozen=True)
 class Trial:
-    test: Test
-    alpha: float
+    plan: Plan
     schedule: Schedule
     start: int
     budget: int | None
-    label: str
-
-    def _sizes(self) -> tuple[range, range]:
-        """The games for the verdict, and the fresh ones for the estimate."""
-        setups = [setup for side in self.test.sides for setup in side.setups]
-        usual = usual_count(setups)
-        budget = self.budget or self.test.budget or 10 * usual
-        sample = min(self.test.sample or usual, budget)
-        return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
-
-    def _draw(self, quantity: Quantity, numbers: range) -> Sample:
-        sample = reduce(add, self.schedule.results(quantity, numbers, self.label, DUEL_CHUNK))
-        low, high = quantity.limits or (-math.inf, math.inf)
-        if sample.moments.least < low or sample.moments.most > high:
-            value = sample.moments.least if sample.moments.least < low else sample.moments.most
-            source = "the game's `score_range`" if self.test.kind == "hero" else "its `range`"
-            raise InputError(
-                f"claim '{self.label}': a game gave {value:g}, but {source} allows only {low:g} to {high:g}. Widen it."
-            )
-        return sample
 
     def run(self) -> Finding:
-        return self._every_game() if self.test.kind == "always" else self._average()
+        region = self.plan.part.region
+        with naming(self.plan.id, self.plan.claim.file):
+            if region is None:
+                return self._every_game()
+            declared = [quantity.declared for quantity in self.plan.quantities if quantity.declared]
+            if len(declared) == len(self.plan.quantities):
+                return self._until_decided(region, declared)
+            return self._whole_budget(region)
+
+    def _games(self) -> tuple[range, range]:
+        """Those for the verdict, and the fresh ones for the estimate."""
+        part = self.plan.part
+        usual = usual_count(setup for side in self.plan.sides for setup in side.setups)
+        budget = self.budget or part.budget or BUDGET_IN_SAMPLES * usual
+        sample = min(part.sample or usual, budget)
+        return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
+
+    def _draw(self, quantity: Quantity, games: range) -> Sample:
+        return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK))
 
     def _every_game(self) -> Finding:
-        (quantity,), (numbers, fresh), seen = self.test.sides, self._sizes(), Sample()
-        for batch in looks(numbers):
-            for first in range(0, len(batch), 1 << 20):
-                seen += self._draw(quantity, batch[first : first + (1 << 20)])
+        (games, fresh), seen = self._games(), Sample()
+        for look in looks(games):
+            for batch in split(look, LONGEST_BATCH):
+                seen += self._draw(self.plan.sides[0], batch)
                 if seen.first_zero is not None:
-                    again = self._draw(quantity, fresh).moments
-                    rate, count = (
-                        proportion(again.count - int(again.total), again.count),
-                        seen.first_zero - self.start + 1,
-                    )
-                    return Finding(REFUTED, rate, NOTHING, count, len(fresh), again.count, seen.nulls, seen.first_zero)
+                    return self._exception(seen.first_zero, seen.nulls, fresh)
         rows = seen.moments.count
-        bound = Estimate(0.0, 0.0, -math.expm1(math.log(self.alpha) / rows)) if rows else NOTHING
-        verdict = SUPPORTED if rows and not seen.nulls else UNDECIDED
-        return Finding(verdict, bound, bound, len(numbers), len(numbers), rows, seen.nulls, sequential=False)
-
-    def _parts(self) -> list[tuple[Quantity, float]]:
-        """What to sample, each with its weight. Two sides that can be subtracted game by game are one."""
-        test, weights = self.test, [1.0] * len(self.test.sides)
-        if test.in_deviations:
-            for place, side in enumerate(test.sides):
-                table = replace(side.setups[0].with_bots("random"), seed=0)
-                spread = reduce(add, self.schedule.results(Spread((table,)), SCALE_GAMES, self.label, DUEL_CHUNK))
-                weights[place] = (WHOLE_WIN if table.in_match else 1) / (spread.deviation or 1)
-        filtered = any(getattr(side, "where", None) for side in test.sides)
-        if len(test.sides) == 2 and not (filtered or test.absolute or test.in_deviations):
-            return [(Difference(*test.sides), 1.0)]
-        return list(zip(test.sides, weights, strict=True))
-
-    def _combine(self, intervals: list[Estimate], weights: list[float]) -> Estimate:
-        sides = [
-            (abs(one) if self.test.absolute else one) * weight for one, weight in zip(intervals, weights, strict=True)
-        ]
-        return reduce(Estimate.less, sides)
-
-    def _judge(self, bounds: Estimate) -> str:
-        if self.test.low < bounds.low and bounds.high < self.test.high:
-            return SUPPORTED
-        return REFUTED if bounds.high < self.test.low or bounds.low > self.test.high else UNDECIDED
-
-    def _average(self) -> Finding:
-        parts, (numbers, fresh) = self._parts(), self._sizes()
-        quantities, weights = [quantity for quantity, _ in parts], [weight for _, weight in parts]
-        alpha, limits = self.alpha / len(parts), [quantity.limits for quantity in quantities if quantity.limits]
-        sequential = len(limits) == len(parts)
-        if sequential:
-            sequences, count, nulls = [ConfidenceSequence(*limit, alpha) for limit in limits], 0, 0
-            for batch in looks(numbers):
-                for quantity, sequence in zip(quantities, sequences, strict=True):
-                    sample = self._draw(quantity, batch)
-                    sequence.add(sample.moments)
-                    nulls += sample.nulls
-                count, bounds = count + len(batch), self._combine([sequence.bounds for sequence in sequences], weights)
-                if nulls or self._judge(bounds) != UNDECIDED:
-                    break
-            rows, quoted = (
-                min(sequence.seen.count for sequence in sequences),
-                [self._draw(one, fresh) for one in quantities],
-            )
-            nulls += sum(sample.nulls for sample in quoted)
-        else:
-            quoted, count, fresh = [self._draw(quantity, numbers) for quantity in quantities], len(numbers), numbers
-            rows, nulls = min(sample.moments.count for sample in quoted), sum(sample.nulls for sample in quoted)
-            bounds = self._combine(
-                [_once(one, sample, alpha) for one, sample in zip(quantities, quoted, strict=True)], weights
-            )
-        estimate = self._combine([sample.moments.estimate(0.05 / len(parts)) for sample in quoted], weights)
-        plain_edge = (
-            self.test.kind == "hero" and len(self.test.sides) == 1 and getattr(quantities[0], "measure", "") != "harm"
+        rate = Estimate(0.0, 0.0, -math.expm1(math.log(self.plan.alpha) / rows)) if rows else NOTHING
+        return Finding(
+            plan=self.plan,
+            verdict=SUPPORTED if rows and not seen.nulls else UNDECIDED,
+            estimate=rate,
+            bounds=rate,
+            count=len(games),
+            sample=len(games),
+            rows=rows,
+            nulls=seen.nulls,
         )
-        worse = plain_edge and (bounds.high < 0 or estimate.high < 0)
-        verdict = self._judge(bounds)
-        if nulls or (not sequential and rows < FEWEST_ROWS) or (self.test.no_edge and worse):
-            verdict = UNDECIDED
-        return Finding(verdict, estimate, bounds, count, len(fresh), rows, nulls, None, worse, sequential)
+
+    def _exception(self, game: int, nulls: int, fresh: range) -> Finding:
+        truths = self._draw(self.plan.sides[0], fresh).moments
+        return Finding(
+            plan=self.plan,
+            verdict=REFUTED,
+            estimate=proportion(truths.count - int(truths.total), truths.count),
+            bounds=NOTHING,
+            count=game - self.start + 1,
+            sample=len(fresh),
+            rows=truths.count,
+            nulls=nulls,
+            counterexample=game,
+            sequential=True,
+        )
+
+    def _until_decided(self, region: Region, declared: list[Limits]) -> Finding:
+        plan, (games, fresh) = self.plan, self._games()
+        sequences = [ConfidenceSequence(*limits, plan.alpha / len(declared)) for limits in declared]
+        count = nulls = 0
+        for batch in looks(games):
+            for quantity, sequence in zip(plan.quantities, sequences, strict=True):
+                sample = self._draw(quantity, batch)
+                sequence.add(sample.moments)
+                nulls += sample.nulls
+            count += len(batch)
+            bounds = plan.combined([sequence.bounds for sequence in sequences])
+            if nulls or verdict_on(bounds, region) != UNDECIDED:
+                break
+        samples = [self._draw(quantity, fresh) for quantity in plan.quantities]
+        nulls += sum(sample.nulls for sample in samples)
+        estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
+        rows = min(sequence.seen.count for sequence in sequences)
+        hero_is_worse = self._measures_own_gain() and min(bounds.high, estimate.high) < 0
+        shows_nothing = nulls or not rows or (region.denies_edge and hero_is_worse)
+        return Finding(
+            plan=plan,
+            verdict=UNDECIDED if shows_nothing else verdict_on(bounds, region),
+            estimate=estimate,
+            bounds=bounds,
+            count=count,
+            sample=len(fresh),
+            rows=rows,
+            nulls=nulls,
+            hero_is_worse=hero_is_worse,
+            sequential=True,
+        )
+
+    def _measures_own_gain(self) -> bool:
+        side, *others = self.plan.sides
+        return isinstance(side, Gain) and side.gain != HARM and not others
+
+    def _whole_budget(self, region: Region) -> Finding:
+        plan, (games, _) = self.plan, self._games()
+        samples = [self._draw(quantity, games) for quantity in plan.quantities]
+        pairs = list(zip(plan.quantities, samples, strict=True))
+        limits = [_limits_to_trust(quantity, sample) for quantity, sample in pairs]
+        alpha = plan.alpha / len(samples)
+        bounds = plan.combined(
+            [single_look(sample.moments, ends, alpha) for sample, ends in zip(samples, limits, strict=True)]
+        )
+        rows, nulls = min(sample.moments.count for sample in samples), sum(sample.nulls for sample in samples)
+        return Finding(
+            plan=plan,
+            verdict=UNDECIDED if nulls or not rows else verdict_on(bounds, region),
+            estimate=self._estimate(samples, limits),
+            bounds=bounds,
+            count=len(games),
+            sample=len(games),
+            rows=rows,
+            nulls=nulls,
+            limits_presumed=not all(_has_limits(quantity, sample) for quantity, sample in pairs),
+        )
+
+    def _estimate(self, samples: list[Sample], limits: list[Limits]) -> Estimate:
+        limited = [replace(sample.moments, limits=ends) for sample, ends in zip(samples, limits, strict=True)]
+        return self.plan.combined([moments.estimate(ALPHA / len(limited)) for moments in limited])
 
 
-def _once(quantity: Quantity, sample: Sample, alpha: float) -> Estimate:
-    """A fixed-size interval. One for a rate is exact, since a rare event's sample can show no variance at all."""
-    moments = sample.moments
-    if (
-        isinstance(quantity, Expression)
-        and moments.count
-        and moments.total == moments.squares
-        and 0 <= moments.least <= moments.most <= 1
-    ):
-        return proportion(int(moments.total), moments.count, alpha)
-    return moments.estimate(alpha)
+def _has_limits(quantity: Quantity, sample: Sample) -> bool:
+    return are_finite(quantity.limits) and hold_for(quantity.limits, sample.moments)
+
+
+def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
+    """Those that are known, or else a guess, if the sample is large enough for one."""
+    if _has_limits(quantity, sample):
+        return quantity.limits
+    if sample.moments.count < FEWEST_ROWS:
+        return quantity.limits if hold_for(quantity.limits, sample.moments) else UNLIMITED
+    return filled_in(quantity.presumed_limits(sample.columns), sample.moments)

@@ -1,0 +1,74 @@
+"""What to sample for each part of a claim. Planning ends before the first trial starts, so a refusal comes at once."""
+
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add
+
+from simcards.engine.job import WHOLE_WIN
+from simcards.experiments.claims.quantities import Difference, Gain, Quantity, RowValue, Spread, quantity_of
+from simcards.experiments.claims.reach import check_reach
+from simcards.experiments.contests import DUEL_CHUNK
+from simcards.experiments.counts import FRESH
+from simcards.formats.claims.statements import Claim, Part, naming
+from simcards.run.schedule import Schedule
+from simcards.run.setup import Setup
+from simcards.stats.estimates import ALPHA, Estimate
+from simcards.support.errors import InputError
+
+SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)
+
+
+@dataclass(frozen=True)
+class Plan:
+    claim: Claim
+    part: Part
+    sides: tuple[RowValue | Gain, ...]
+    weights: tuple[float, ...]  # one for each side: 1, or 1 over a standard deviation
+
+    @property
+    def id(self) -> str:
+        return self.claim.id_of(self.part)
+
+    @property
+    def alpha(self) -> float:
+        """The chance of a wrong verdict that it may take. The parts that count share the claim's."""
+        return ALPHA if self.part.aside else ALPHA / sum(not part.aside for part in self.claim.parts)
+
+    @property
+    def quantities(self) -> tuple[Quantity, ...]:
+        """What to sample. Two sides that can be subtracted game by game are one."""
+        part = self.part
+        apart = part.absolute or part.in_deviations or any(side.where for side in part.sides)
+        return self.sides if apart or len(self.sides) == 1 else (Difference(*self.sides),)
+
+    def combined(self, intervals: list[Estimate]) -> Estimate:
+        """What the claim is about, from an interval for each of the `quantities`."""
+        sizes = [abs(interval) if self.part.absolute else interval for interval in intervals]
+        return reduce(Estimate.less, (size * weight for size, weight in zip(sizes, self.weights, strict=False)))
+
+
+@dataclass
+class Planner:
+    schedule: Schedule
+    deviations: dict[Setup, float] = field(default_factory=dict)
+
+    def plans(self, claim: Claim) -> list[Plan]:
+        found = []
+        for part in claim.parts:
+            with naming(claim.id, claim.file):
+                sides = tuple(quantity_of(side) for side in part.sides)
+                weights = tuple(self._weight(side.setup) if part.in_deviations else 1.0 for side in part.sides)
+                plan = Plan(claim, part, sides, weights)
+                reach = plan.combined([Estimate(0.0, *quantity.limits) for quantity in plan.quantities])
+                check_reach(plan.id, part, (reach.low, reach.high), [side.limits for side in sides])
+            found.append(plan)
+        return found
+
+    def _weight(self, setup: Setup) -> float:
+        at_random = replace(setup.with_bots("random"), seed=0)
+        if at_random not in self.deviations:
+            chunks = self.schedule.results(Spread((at_random,)), SCALE_GAMES, "scale", DUEL_CHUNK)
+            self.deviations[at_random] = reduce(add, chunks).deviation
+        if not self.deviations[at_random]:
+            raise InputError(f'random players of {setup.game} all get the same result, so scale = "sd" has no unit.')
+        return (WHOLE_WIN if setup.in_match else 1) / self.deviations[at_random]

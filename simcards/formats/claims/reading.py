@@ -1,0 +1,170 @@
+"""From a file to entries, and from entries to checked claims."""
+
+import math
+import re
+
+from simcards.formats.claims import keys
+from simcards.formats.claims.keys import entry_at, limits_at, text_at, truth_at, with_known_keys
+from simcards.formats.claims.statements import Claim, OfHero, OfRow, Part, Region, Side, naming
+from simcards.formats.claims.variants import Plugins, label_of, overridden, parts_of
+from simcards.formats.expressions import parse_condition, parse_number, setup_columns
+from simcards.formats.toml_files import Entry, check_plain, read_toml
+from simcards.run.setup import SCHEMA, Setup, make_setup
+from simcards.support.errors import InputError, brief
+from simcards.support.files import PathLike
+from simcards.support.parsing import named, whole_number
+
+MAX_ID = 100  # characters
+MAX_SCHEMA = 10**9
+
+
+def read_entries(path: PathLike) -> list[Entry]:
+    """One for each claim in the file, not yet checked."""
+    data = read_toml(path)
+    try:
+        data = with_known_keys(data, ("claim", "schema"))
+        check_plain("schema", data.get("schema"))
+        schema = whole_number("`schema`", data.get("schema", SCHEMA), 1, MAX_SCHEMA)
+    except InputError as error:
+        raise InputError(f"{path}: {error} Start each claim with [[claim]].") from None
+    if schema > SCHEMA:
+        raise InputError(f"{path} has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
+    entries = [data["claim"]] if isinstance(data.get("claim"), dict) else data.get("claim")
+    if not isinstance(entries, list) or not entries or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f"{path} holds no claim. Start each with [[claim]].")
+    return entries
+
+
+def parse_claims(entries: list[Entry], file: str | None, seed: int, plugins: Plugins) -> list[Claim]:
+    claims: dict[str, Claim] = {}
+    for place, entry in enumerate(entries, 1):
+        given_id = entry.get("id")
+        with naming(given_id if isinstance(given_id, str) else place, file):
+            claim = _claim(entry, file, seed, plugins)
+            if claim.id in claims:
+                raise InputError("an earlier claim has the same id.")
+        claims[claim.id] = claim
+    return list(claims.values())
+
+
+def _claim(entry: Entry, file: str | None, seed: int, plugins: Plugins) -> Claim:
+    check_plain("", entry)
+    entry = with_known_keys(entry, keys.CLAIM_KEYS)
+    claim_id = text_at(entry, "id").strip()
+    if not re.fullmatch(rf"[^/\n]{{1,{MAX_ID}}}", claim_id):
+        raise InputError(f"it needs an `id` of up to {MAX_ID} characters, without a slash.")
+    parts = tuple(_part(name, whole, seed, plugins) for name, whole in parts_of(entry, plugins))
+    names = {part.name for part in parts}
+    if len(names) < len(parts) or (len(parts) > 1 and "" in names) or all(part.aside for part in parts):
+        raise InputError("its parts need different names, and one at least that is no `aside`.")
+    return Claim(claim_id, text_at(entry, "text"), text_at(entry, "source"), truth_at(entry, "opinion"), parts, file)
+
+
+def _kind_of(entry: Entry) -> str:
+    """The key that says what is measured: "hero", "always" or "mean"."""
+    kinds = [kind for kind in keys.KIND_KEYS if kind in entry]
+    if len(kinds) != 1:
+        raise InputError(
+            "it needs exactly one of `hero` (a way of playing), `always` (every game) and `mean` (an average)."
+        )
+    kind = kinds[0]
+    foreign = set(keys.KEYS_OF_ANY_KIND) - set(keys.KIND_KEYS[kind])
+    if kind == "always":
+        foreign |= set(keys.AVERAGE_KEYS)
+    if misplaced := foreign & set(entry):
+        raise InputError(f"`{min(misplaced)}` does not go with `{kind}`.")
+    return kind
+
+
+def _part(name: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
+    kind, versus = _kind_of(entry), entry_at(entry, "versus")
+    sides = [_side(entry, kind, seed, plugins)]
+    if versus:
+        other = overridden(entry, versus, (*keys.SETUP_KEYS, *keys.KIND_KEYS[kind]), plugins)
+        sides.append(_side(other, kind, seed, plugins))
+        if sides[0].setup.unit != sides[1].setup.unit:
+            raise InputError("`versus` cannot set deals against matches.")
+    return Part(
+        name=name,
+        text=text_at(entry, "text"),
+        sides=tuple(sides),
+        region=None if kind == "always" else _region(entry, kind),
+        absolute=truth_at(entry, "absolute"),
+        in_deviations=named("scale", entry.get("scale", "points"), ("points", "sd")) == "sd",
+        budget=keys.count_at(entry, "budget"),
+        sample=keys.count_at(entry, "sample"),
+        aside=truth_at(entry, "aside"),
+        what=text_at(entry, "what"),
+        versus=label_of(versus),
+    )
+
+
+def _hands(entry: Entry) -> Entry:
+    hands = entry_at(entry, "hands")
+    for held in hands.values():
+        if not all(isinstance(card, str) for card in (held if isinstance(held, list) else [held])):
+            raise InputError(f'`hands` takes the names of cards, like hands = {{ 0 = "AS KS" }}, not {brief(held)}.')
+    return hands
+
+
+def _setup(entry: Entry, seed: int, plugins: Plugins) -> Setup:
+    if "game" not in entry:
+        raise InputError("`game` is missing.")
+    unit = named("unit", entry.get("unit", "deal"), ("deal", "match", "deals", "matches"))
+    bots = entry.get("bots", "random")
+    return make_setup(
+        entry["game"],
+        unit="match" if unit.startswith("match") else "deal",
+        players=entry.get("players"),
+        rules=entry_at(entry, "rules"),
+        bots=bots if isinstance(bots, list) else str(bots),
+        seed=seed,
+        hands=_hands(entry),
+        plugins=plugins,
+    )
+
+
+def _side(entry: Entry, kind: str, seed: int, plugins: Plugins) -> Side:
+    setup = _setup(entry, seed, plugins)
+    columns = setup_columns(setup)
+    where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None
+    if kind == "hero":
+        return OfHero(
+            setup,
+            where,
+            hero=text_at(entry, "hero"),
+            field=text_at(entry, "field", "random"),
+            baseline=text_at(entry, "baseline") if "baseline" in entry else None,
+            ally=text_at(entry, "ally") if "ally" in entry else None,
+            seat=entry.get("seat"),
+            measure=named("measure", entry.get("measure", "edge"), ("edge", "lead", "harm")),
+        )
+    parse = parse_condition if kind == "always" else parse_number
+    declared = limits_at(entry, "range") if "range" in entry else None
+    return OfRow(setup, where, parse(f"`{kind}`", entry[kind], columns), declared)
+
+
+def _region(entry: Entry, kind: str) -> Region:
+    given = [key for key in ("expect", "above", "below", "between") if key in entry]
+    if kind == "mean" and (len(given) != 1 or "expect" in entry or "margin" in entry):
+        raise InputError("it needs exactly one of `above`, `below` and `between`; `expect` and `margin` need a `hero`.")
+    if len(given) != 1:
+        raise InputError("it needs exactly one of `expect`, `above`, `below` and `between`.")
+    if ("expect" in entry) != ("margin" in entry):
+        raise InputError("`expect` and `margin` go together: say beforehand how large an edge would count.")
+    key = given[0]
+    if key == "between":
+        return Region(*limits_at(entry, key), key)
+    if key == "expect":
+        return _region_of_edge(entry)
+    threshold = keys.as_number(key, entry[key])
+    return Region(threshold, math.inf, key) if key == "above" else Region(-math.inf, threshold, key)
+
+
+def _region_of_edge(entry: Entry) -> Region:
+    margin = keys.as_number("margin", entry["margin"])
+    if margin < 0:
+        raise InputError("`margin` cannot be negative.")
+    if named("`expect`", entry["expect"], ("edge", "no-edge")) == "edge":
+        return Region(margin, math.inf, "margin")
+    return Region(-math.inf, margin, "margin")

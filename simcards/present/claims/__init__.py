@@ -1,0 +1,1 @@
+"""Verdicts as sentences, and as JSON, text and charts."""
