@@ -35,7 +35,7 @@ def _reach_beyond(sample: Moments) -> float:
     mean = sample.total / sample.count
     farthest = max(Fraction(sample.most) - mean, mean - Fraction(sample.least))
     share_of_variance = min(float(farthest**2 / (sample.squares - mean * sample.total)), 1.0)
-    return (sample.most - sample.least) * (1 + LONE_VALUE_REACH * share_of_variance ** 2)
+    return (sample.most - sample.least) * (1 + LONE_VALUE_REACH * share_of_variance**2)
 
 
 def _with_reach(known: Limits, sample: Moments, reach: float) -> Limits:

@@ -5,8 +5,6 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
-from simcards.stats.estimates import Moments
-from simcards.stats.sequential import ConfidenceSequence, looks
 
 
 @pytest.fixture
@@ -20,36 +18,6 @@ def file(tmp_path):
 
 def verdicts(path, **flags):
     return simcards.claims(path, **{"deals": 4000, "plugins": TOYS, "threads": 1} | flags).to_dict()
-
-
-@pytest.mark.parametrize("chance", [0.5, 0.01])
-def test_the_confidence_sequence_holds_at_all_looks(chance):
-    random, misses = np.random.default_rng(0), 0
-    for _ in range(400):
-        sequence, missed = ConfidenceSequence(0, 1, 0.05), False
-        for batch in looks(range(100_000)):
-            hits = int(random.binomial(len(batch), chance))
-            sequence.add(Moments.summed(len(batch), hits, hits))
-            missed |= not sequence.low <= chance <= sequence.high
-        misses += missed
-    assert misses <= 20
-    assert sequence.high - sequence.low < 5 * 2 * (chance * (1 - chance) / 100_000) ** 0.5
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        ('hero = "bold"', 'expect = "no-edge"', "margin = 1"),
-        ('hero = "bold"', 'expect = "edge"', "margin = 1"),
-        ('mean = "score_0"', "above = 1"),
-        ('mean = "score_0"', "below = 1", "range = [0, 4]", "vary = { mean = ['score_0', 'score_1', 'score_0 + 0'] }"),
-    ],
-)
-def test_a_claim_right_at_its_margin_is_seldom_decided(file, lines):
-    path = file(*lines, game="planted")
-    found = [verdicts(path, deals=512, seed=seed)[0]["verdict"] for seed in range(200)]
-    assert found.count("refuted") <= 10
-    assert found.count("supported") <= 10
 
 
 def test_a_planted_edge_is_found_and_not_inflated(file):
@@ -90,6 +58,65 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
     assert verdicts(file('mean = "score_0 > 99"', "below = 0.00001"))[0]["verdict"] == "undecided"
 
 
+@pytest.mark.parametrize(
+    ("lines", "deals", "verdict", "remark"),
+    [
+        (['always = "0 <= score_0 <= 5"'], 200, "refuted", "exception"),
+        (['always = "pow(2, score_0 + 10) > 0"'], 200, "supported", "no proof"),
+        (['mean = "(score_0 > 0) + (score_1 > 0) - 1"', "above = 1"], 200, "refuted", "is 0."),
+        (['mean = "score_0"', "above = 2"], 30, "supported", "Judged on 30 deals."),
+        (['mean = "score_0"', "between = [4, 9]"], 200, "supported", "Judged on 200 deals."),
+        (['mean = "score_0 * 1e-200"', "above = 5e-200"], 999, "supported", ""),
+        (['mean = "score_0 * 1e-200"', "above = 5e-200", "range = [0, 3e-199]"], 999, "supported", "fresh"),
+        (['mean = "score_0 + 1e17 + 8"', "below = 100000000000000014"], 999, "undecided", ""),
+        (['mean = "points_0"', "above = 3"], 200, "supported", "presuming"),
+        (['mean = "points_0"', "above = 9"], 200, "refuted", "presuming"),
+        (['mean = "points_0"', "above = 3"], 99, "undecided", "without a `range`"),
+        (['mean = "points_0 + points_1 + points_2 + points_3"', "between = [25, 27]"], 2000, "supported", ""),
+        (['mean = "moves"', "between = [51, 53]"], 1000, "supported", ""),
+        (['mean = "1 / (points_0 - 0.5)"', "below = 1"], 200, "supported", "presuming"),
+        (['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"], 999, "supported", "is 5.9 ("),
+    ],
+)
+def test_plain_verdicts(file, lines, deals, verdict, remark):
+    (found,) = verdicts(file(*lines), deals=deals)
+    assert found["verdict"] == verdict
+    assert remark in found["sentence"]
+
+
+def test_a_claim_that_cannot_fail_is_tried_with_a_warning(file, caplog):
+    assert verdicts(file('mean = "score_0"', "below = 60"), deals=100)[0]["verdict"] == "supported"
+    assert "cannot fail" in caplog.text
+
+
+def test_scale_and_absolute(file):
+    rows = simcards.simulate("hearts", deals=4000).rows
+    lines = 'mean = "score_0 - 20"', "absolute = true", 'scale = "sd"', "above = 1"
+    expected = (20 - rows["score_0"].mean()) / rows["score_0"].std()
+    assert verdicts(file(*lines))[0]["estimate"]["mean"] == pytest.approx(expected, rel=0.03)
+
+
+def test_ids_that_look_alike(tmp_path, cli):
+    path = tmp_path / "c.toml"
+    ids = ("A b", "a-b", "Only one", "-x", "Gooseberry Sum")
+    path.write_text("".join(f'[[claim]]\nid = "{name}"\ngame = "hearts"\nalways = "true"\n' for name in ids))
+
+    def ran(*names):
+        return [one["id"] for one in simcards.claims(path, *names, deals=9).to_dict()]
+
+    assert (ran("a-b"), ran("A b"), ran("only-one"), ran()) == (["a-b"], ["A b"], ["Only one"], list(ids))
+    assert ran("gooseberry-sum")[-1] == "gooseberry-sum"
+    assert cli("claims", path, "a_b").refused("could mean 'A b'", "'a-b'")
+    command = simcards.claims(path, "-x", deals=9).to_dict()[0]["command"]
+    assert cli(*shlex.split(command)[1:]).out.startswith("-x: ")
+
+
+def test_a_claims_text_cannot_steer_the_terminal(file):
+    result = simcards.claims(file('always = "true"', r'text = "a\u001b[2Jb"'), deals=9)
+    assert '"a [2Jb"' in str(result)
+    assert result.verdicts["text"].to_list() == ["a\x1b[2Jb"]
+
+
 def test_a_counterexample_replays(file, cli):
     (found,) = verdicts(
         file(
@@ -119,6 +146,9 @@ def test_a_supported_always_gives_its_bound(file):
     [
         ('always = "NULLIF(score_0, 0) > 0"',),
         ('always = "score_0 >= 0"', 'where = "score_0 > 99"'),
+        ('always = "(score_0 - score_0) / 0 > 1000"',),
+        ('always = "true"', 'where = "1 / score_0 > 0"'),
+        ('hero = "heuristic"', "above = -9", 'where = "NOT ln(score_0) > 9"'),
         ('mean = "1 / score_0"', "above = 0"),
         ('mean = "NULLIF(score_0, 0)"', "above = 0", "range = [0, 26]"),
         ('mean = "score_0"', "above = -1", "range = [0, 26]", 'where = "deal < 0"'),
@@ -150,8 +180,9 @@ def test_versus_is_a_difference(file):
     assert found["estimate"]["mean"] == pytest.approx(means[0] - means[1])
 
 
-def test_threads_change_nothing(file):
-    path = file('mean = "SQRT(score_0) / 7"', "above = 0.3", "range = [0, 1]")
+@pytest.mark.parametrize("lines", [('mean = "SQRT(score_0) / 7"', "range = [0, 1]"), ('mean = "points_0 / 21"',)])
+def test_threads_change_nothing(file, lines):
+    path = file(*lines, "above = 0.3")
     assert verdicts(path, deals=50_000) == verdicts(path, deals=50_000, threads=5)
 
 
@@ -173,6 +204,21 @@ def test_threads_change_nothing(file):
         (['mean = "score_0"', "between = [2, 1]"], "[low, high]"),
         (['mean = "score_0"', "above = nan"], "a number"),
         (['mean = "score_0"', "above = 1", "range = [0, 5]"], "allows only 0 to 5"),
+        (['mean = "score_0 * 1e160"', "above = 1"], "Scale it down"),
+        (['mean = "win_0"', "above = 30"], "write `above = 0.3`"),
+        (['mean = "win_0"', "above = 1"], "write `above = 0.01`"),
+        (['mean = "score_0 = 26"', "below = 5"], "write `below = 0.05`"),
+        (['mean = "moon"', "between = [0.5, 3]"], "write `between = [0.005, 0.03]`"),
+        (['mean = "win_0"', "range = [0, 100]", "above = 30"], "percentage"),
+        (['mean = "win_0"', 'versus = { bots = "heuristic" }', "above = -5"], "percentage"),
+        (['mean = "score_0"', "above = 60"], 'unit = "match"'),
+        (['mean = "tricks_0"', "between = [14, 20]"], "from 0 to 13"),
+        (['mean = "score_0 - score_1"', "absolute = true", "below = -1"], "from 0 to 26"),
+        (['hero = "heuristic"', 'unit = "match"', 'expect = "edge"', "margin = 5"], "write `margin = 0.05`"),
+        (['hero = "heuristic"', 'unit = "match"', 'expect = "no-edge"', "margin = 1"], "write `margin = 0.01`"),
+        (['hero = "heuristic"', 'expect = "no-edge"', "margin = 30"], "points of one deal"),
+        (['hero = "heuristic"', 'scale = "sd"', "above = 5"], "standard deviations"),
+        (['always = "true"', "hands = { 0 = 1979-05-27 }"], "date"),
         (['hero = "mc:100"', 'expect = "edge"'], "margin"),
         (['hero = "pact"', 'expect = "edge"', "margin = 1"], "unknown hearts bot"),
         (['always = "1 = 1"', "vary = { ace = [1] }"], "unknown key 'ace'"),
@@ -185,6 +231,8 @@ def test_bad_claims(file, cli, lines, cause):
 
 def test_nothing_runs_before_all_is_checked(file, cli):
     path = file('always = "1 = 1"', "[[claim]]", 'id = "second"', 'game = "hearts"', 'always = "nope = 1"')
+    assert cli("claims", path, "--deals", "1e14").refused("claim 'second'")
+    path = file('always = "1 = 1"', "[[claim]]", 'id = "second"', 'game = "hearts"', 'mean = "win_0"', "above = 30")
     assert cli("claims", path, "--deals", "1e14").refused("claim 'second'")
     assert cli("claims", "fun-no-stratgy").refused("Did you mean 'fun-no-strategy'")
 

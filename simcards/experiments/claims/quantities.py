@@ -10,7 +10,7 @@ import polars as pl
 from simcards.experiments.contests import Contest, Payoffs, contest
 from simcards.formats.claims.statements import OfHero, OfRow, Side
 from simcards.formats.expressions import Expression, Kind
-from simcards.formats.expressions.tables import score_columns, score_limits
+from simcards.formats.expressions.tables import of_each_seat, score_columns, score_limits
 from simcards.formats.toml_files import MAX_NUMBER
 from simcards.run.frames import play_frame
 from simcards.run.setup import Setup
@@ -134,9 +134,16 @@ class RowValue(Quantity):
         return Measured(rows[setup.unit].to_numpy(), self.side.expression.numbers(rows), 1, faults, columns)
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
-        types = self.side.expression.columns
-        assumed = {name: presumed(columns[name], types[name].limits) for name in self._watched}
+        assumed = {name: self._presumed_for(name, columns[name]) for name in self._watched}
         return overlap(self.declared or UNLIMITED, self.side.expression.limits(assumed))
+
+    def _presumed_for(self, column: str, seen: Moments) -> Limits:
+        setup = self.side.setup
+        low, high = presumed(seen, self.side.expression.columns[column].limits)
+        if setup.in_match and column in of_each_seat("score", setup):
+            least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
+            return min(low, seen.least + least), max(high, seen.most + most)
+        return low, high
 
 
 @dataclass(frozen=True)

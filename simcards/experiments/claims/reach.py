@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from simcards.formats.claims.statements import OfRow, Part, Region
 from simcards.formats.expressions.tables import score_columns
-from simcards.stats.estimates import Limits
+from simcards.stats.estimates import SHARE, Limits
 from simcards.support.errors import InputError
 
 PERCENT = 100
@@ -16,29 +16,32 @@ log = logging.getLogger("simcards")
 
 
 def check_reach(claim_id: str, part: Part, reach: Limits, of_sides: Sequence[Limits]) -> None:
-    """Refuses a claim that could not be true. One that could not be false is refused if it is about a gain or looks
+    """Refuses a claim that could not be true. One that could not be false is refused too if it is about a gain or looks
     like a percentage; any other is right as it stands, and gets a warning."""
     region, (least, most) = part.region, reach
     if region is None:
         return
     is_share = not part.in_deviations and all(low >= -1 and high <= 1 for low, high in of_sides)
-    strays = [end for end in region.ends if not least <= end <= most]
-    is_impossible = region.low >= most or region.high <= least
-    is_certain = bool(strays) and region.low <= least and most <= region.high
-    if region.key == "between" and not is_certain:
-        looks_like_percentage = any(abs(end) >= LIKELY_PERCENTAGE for end in strays)
-    else:
-        looks_like_percentage = any(abs(end) > 1 for end in strays)
-    is_empty_gain = part.is_about_hero and region.low <= least and most <= region.high
+    is_impossible = region.low > most or region.high < least
+    is_certain = region.low <= least and most <= region.high
+    is_empty_gain = part.is_about_hero and (is_certain or region.low == most)
     problem = f"{_written(region)} is out of reach, since {_subject(part)} {_extent(reach)}."
-    if is_impossible or is_empty_gain or (is_share and looks_like_percentage):
+    if is_impossible or is_empty_gain or (is_share and _looks_like_percentage(region, reach, is_certain=is_certain)):
         raise InputError(f"{problem} {_likely_unit(part, region, is_share=is_share)}")
-    if is_certain:
+    if is_certain and not any(end in reach for end in region.ends):
         log.warning("Claim %r cannot fail: %s", claim_id, problem)
 
 
+def _looks_like_percentage(region: Region, reach: Limits, *, is_certain: bool) -> bool:
+    """For a quantity that is a share."""
+    if reach == SHARE and region.low == 1:
+        return True
+    largest_stray = max((abs(end) for end in region.ends if not reach[0] <= end <= reach[1]), default=0)
+    return largest_stray > 1 if is_certain else largest_stray >= LIKELY_PERCENTAGE
+
+
 def _written(region: Region, divisor: int = 1) -> str:
-    ends = ", ".join(f"{end / divisor:g}" for end in region.ends)
+    ends = ", ".join(f"{end / divisor:.12g}" for end in region.ends)
     return f"`{region.key} = [{ends}]`" if region.key == "between" else f"`{region.key} = {ends}`"
 
 

@@ -45,12 +45,12 @@ def setup_columns(setup: Setup) -> dict[str, ColumnType]:
             found[column.name] = ColumnType(Kind.WORD, column.labels)
         else:
             found[column.name] = ColumnType(Kind.WHOLE, limits=limits.get(column.name, UNLIMITED))
-    return found | dict.fromkeys(_of_each_seat("win", setup), WIN_SHARE)
+    return found | dict.fromkeys(of_each_seat("win", setup), WIN_SHARE)
 
 
 def score_columns(setup: Setup) -> list[str]:
     """Those whose limits are the game's `score_range`. A match's totals have none."""
-    return [] if setup.in_match else _of_each_seat("score", setup)
+    return [] if setup.in_match else of_each_seat("score", setup)
 
 
 def score_limits(setup: Setup) -> Limits:
@@ -60,7 +60,7 @@ def score_limits(setup: Setup) -> Limits:
     return low, high
 
 
-def _of_each_seat(name: str, setup: Setup) -> list[str]:
+def of_each_seat(name: str, setup: Setup) -> list[str]:
     return [f"{name}_{seat}" for seat in range(setup.players)]
 
 
@@ -69,12 +69,12 @@ def _known_limits(setup: Setup) -> dict[str, Limits]:
     limits = {"moves": COUNT}
     for name, spec in facts(game, setup.in_match):
         if _is_declared_bool(game, name):
-            limits |= dict.fromkeys(_of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
+            limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
     if setup.in_match:
         return limits | _OF_MATCHES
     if issubclass(game, TrickGame):
         most_tricks = setup.new_game().cards.bit_count() // setup.players
-        limits |= dict.fromkeys(_of_each_seat("tricks", setup), (0, most_tricks))
+        limits |= dict.fromkeys(of_each_seat("tricks", setup), (0, most_tricks))
     return limits | dict.fromkeys(score_columns(setup), score_limits(setup))
 
 

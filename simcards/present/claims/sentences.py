@@ -9,6 +9,7 @@ from simcards.formats.claims.statements import Claim, OfRow, Part, Region
 from simcards.present import text
 from simcards.present.contests import line_up
 from simcards.run.specs import label
+from simcards.stats.estimates import Estimate
 
 _GAINS = {"edge": "the gain of", "lead": "the lead of", "harm": "what each other player loses by"}
 _RARITY_DIGITS = 2
@@ -129,8 +130,8 @@ def _effect(found: Finding) -> str:
 
 def _claimed(region: Region) -> str:
     if len(region.ends) == 2:
-        return f"between {region.low:g} and {region.high:g}"
-    return f"above {region.low:g}" if math.isfinite(region.low) else f"below {region.high:g}"
+        return f"between {region.low:.12g} and {region.high:.12g}"
+    return f"above {region.low:.12g}" if math.isfinite(region.low) else f"below {region.high:.12g}"
 
 
 def _basis(found: Finding) -> str:
@@ -150,7 +151,7 @@ def _average(found: Finding, region: Region) -> str:
             f"exists. {basis}"
         )
     if found.verdict == SUPPORTED and region.denies_edge:
-        failure = f"these bots could not find an edge of {region.high:g}, which is no proof that none exists"
+        failure = f"these bots could not find an edge of {region.high:.12g}, which is no proof that none exists"
         return f"{failure}: {effect}. {basis}"
     if found.verdict == SUPPORTED:
         return f"{effect}, which is {_claimed(region)}, as claimed. {basis}"
@@ -161,15 +162,21 @@ def _average(found: Finding, region: Region) -> str:
     return _undecided(found, region)
 
 
+def _span(bounds: Estimate) -> str:
+    """Rounded outwards, so that it still holds a threshold that lies just inside."""
+    places = text.decimals(bounds)
+    low, high = math.floor(bounds.low * 10**places), math.ceil(bounds.high * 10**places)
+    return f"{text.number(low / 10**places, places)} to {text.number(high / 10**places, places)}"
+
+
 def _undecided(found: Finding, region: Region) -> str:
     effect, bounds, unit = _effect(found), found.bounds, found.plan.part.setup.unit
-    if found.limits_presumed and not math.isfinite(bounds.high - bounds.low):
+    if not math.isfinite(bounds.high - bounds.low):
         if found.rows < FEWEST_ROWS:
             kept = text.games(found.rows, unit)
             return f"{effect}, but that is from {kept}, and without a `range` a verdict needs {FEWEST_ROWS}."
         return f"{effect}, but these games give no hint of how large a rare value could be. A `range` would help."
-    span = text.mean_and_range(bounds)[1]
-    left_open = f"leaves it anywhere from {span}, so it may or may not be {_claimed(region)}"
+    left_open = f"leaves it anywhere from {_span(bounds)}, so it may or may not be {_claimed(region)}"
     advice = (
         " That allows for a rare value far beyond those seen. A `range` would help." if found.limits_presumed else ""
     )
