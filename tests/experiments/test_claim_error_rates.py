@@ -95,3 +95,8 @@ def test_what_rests_on_the_score_range(entry, rests):
 def test_a_reversed_or_empty_score_range_is_refused(declared):
     with pytest.raises(InputError, match=r"score_range|is always 0"):
         findings({"hero": "random", "rules": {"declared": declared}, "expect": "edge", "margin": 1}, runs=1)
+
+
+def test_a_score_outside_the_range_stops_a_claim_that_rests_on_it():
+    with pytest.raises(InputError, match=r"claim 'mine'.*score_range"):
+        findings({"mean": "score_0", "rules": {"declared": 10}, "below": 5}, runs=1, budget=5000)

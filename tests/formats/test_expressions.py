@@ -174,6 +174,13 @@ def test_the_longest_expressions_work_and_travel():
     assert values("abs(" * 32 + "a" + ")" * 32) == [7, 7, 0, 5]
 
 
+def test_functions_of_many_small_numbers():
+    rows = [(a, flag) for a in range(-10, 21, 3) for flag in (0, 1)] * 5
+    frame = pl.DataFrame(rows, schema=["a", "flag"], orient="row")
+    found = parse_number("`mean`", "pow(a, flag + 2) + pow(a / 2, 2) + exp(flag) + exp(a / 20)", COLUMNS).numbers(frame)
+    assert found == pytest.approx([a ** (flag + 2) + a * a / 4 + math.exp(flag) + math.exp(a / 20) for a, flag in rows])
+
+
 def test_like_does_not_backtrack():
     started = time.process_time()
     assert values(f"'{'a' * 500}' LIKE '{'%a' * 200}%b'") == [0, 0, 0, 0]

@@ -101,7 +101,7 @@ def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFram
     if where is None:
         return rows, 0
     selection = where.select(rows)
-    return rows.filter(selection.kept), int(selection.faults.sum())
+    return rows.filter(pl.Series(selection.kept)), int(selection.faults.sum())
 
 
 @dataclass(frozen=True)

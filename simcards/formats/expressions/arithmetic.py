@@ -215,14 +215,28 @@ def as_fractions(numbers: Numbers) -> list[Fraction]:
     return list(map(Fraction, tops.tolist(), bottoms.tolist()))
 
 
-def distinct_rows(*arrays: Array) -> tuple[list[Array], Array]:
-    """The arrays with each combination of their values once, and the place of every row among those."""
-    arrays = tuple(np.broadcast_arrays(*arrays))
-    places = firsts = np.zeros(len(arrays[0]), dtype=np.int64)
-    for array in arrays:
-        values, codes = np.unique(array, return_inverse=True)
-        _, firsts, places = np.unique(places * len(values) + codes, return_index=True, return_inverse=True)
-    return [array[firsts] for array in arrays], places
+def _coded(array: Array) -> tuple[Array, Array]:
+    """A short list that has all the array's values, and each row's place in it. Small whole numbers need no sort."""
+    if array.dtype != object and size_of(array) < len(array):
+        wholes = array.astype(np.int64, copy=False)
+        if array.dtype == np.int64 or (wholes == array).all():
+            least = wholes.min()
+            return np.arange(least, wholes.max() + 1).astype(array.dtype), wholes - least
+    values, places = np.unique(array, return_inverse=True)
+    return values, places
+
+
+def distinct_rows(first: Array, *others: Array) -> tuple[list[Array], Array]:
+    """Short arrays that hold every combination of values that these do, and each row's place in them."""
+    values, places = _coded(first)
+    distinct = [values]
+    for array in others:
+        values, codes = _coded(array)
+        pairs = np.arange(len(distinct[0]))
+        if len(values) > 1:
+            pairs, places = _coded(places * len(values) + codes)
+        distinct = [*(earlier[pairs // len(values)] for earlier in distinct), values[pairs % len(values)]]
+    return distinct, places
 
 
 def by_float_function(function: Callable[..., float], *operands: Numbers) -> Numbers:

@@ -54,6 +54,8 @@ def evaluate(node: Node, frame: pl.DataFrame) -> Values:
         return _constant(node)
     if isinstance(node, Column):
         return _column(node, frame[node.name])
+    if node.name in ("=", "<>") and (tested := _word_test(node, frame)):
+        return tested
     operands = (evaluate(operand, frame) for operand in node.operands)  # one at a time, so that few are held
     with np.errstate(all="ignore"):
         if node.name in _FOLDS:
@@ -76,13 +78,27 @@ def _constant(node: Constant) -> Values:
     return Values(numbers, null, _NOWHERE)
 
 
+def _word_test(node: Operation, frame: pl.DataFrame) -> Values | None:
+    """A short cut for a column against a written word, the commonest use of words."""
+    column, word = node.operands
+    if not (isinstance(column, Column) and isinstance(word, Constant) and isinstance(word.value, str)):
+        return None
+    series = frame[column.name]
+    truths = series == word.value if node.name == "=" else series != word.value
+    return Values(over_one(truths.fill_null(value=False).to_numpy()), _nulls(series), _NOWHERE)
+
+
+def _nulls(series: pl.Series) -> Mask:
+    return series.is_null().to_numpy() if series.null_count() else _NOWHERE
+
+
 def _column(node: Column, series: pl.Series) -> Values:
-    null = series.is_null().to_numpy() if series.null_count() else _NOWHERE
+    null = _nulls(series)
     if node.kind is Kind.WORD:
         words = tuple(series.drop_nulls().unique().cast(pl.String)) or ("",)
         places = series.cast(pl.Enum(words)).to_physical().fill_null(0).to_numpy()
         return Values(over_one(places.astype(np.int64)), null, _NOWHERE, words)
-    cells = series.fill_null(strategy="zero").to_numpy()
+    cells = (series.fill_null(strategy="zero") if series.null_count() else series).to_numpy()
     if node.kind is Kind.FRACTION:
         tops = np.rint(cells * node.type.denominator).astype(np.int64)
         return Values(Numbers(tops, np.array([node.type.denominator])), null, _NOWHERE)

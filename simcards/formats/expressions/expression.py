@@ -63,7 +63,7 @@ class Expression:
                 f"{self.what} {brief(self.text)} has no value in {row}: it divides by zero, or gives no real number. "
                 "Leave such rows out, as in `x > 0 AND 1 / x < 2`."
             )
-        return frame.filter(selection.kept)
+        return frame.filter(pl.Series(selection.kept))
 
     def numbers(self, frame: pl.DataFrame) -> Array:
         """A number for each row: int64s if all are small whole numbers, and otherwise floats, with NaN for no value."""
