@@ -47,9 +47,9 @@ def test_at_most_one_verdict_in_twenty_is_wrong(name):
 
 def test_in_standard_deviations():
     deviation = 1000 * (ODDS / 2 * (1 - ODDS / 2)) ** 0.5  # of both seats together
-    found = findings({"mean": "score_0", "scale": "sd", "below": 0.9 * 1000 * ODDS / deviation}, runs=20)
-    assert "supported" not in {one.verdict for one in found}
-    assert sum(one.estimate.mean for one in found) / 20 == pytest.approx(1000 * ODDS / deviation, rel=0.4)
+    entry = {"mean": "score_0", "scale": "sd", "below": 1000 * ODDS / deviation}
+    assert sum(found.verdict != "undecided" for found in findings(entry, runs=20)) <= 1
+    assert findings(entry, runs=1, budget=300_000)[0].estimate.mean == pytest.approx(entry["below"], rel=0.1)
 
 
 def test_a_rare_ending_of_gooseberry_is_not_called_rarer():
