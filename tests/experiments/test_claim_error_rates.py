@@ -1,12 +1,15 @@
 """Claims whose threshold is the true mean. Any verdict on one is wrong, since the truth could lie on either side."""
 
+import numpy as np
 import pytest
 from conftest import ROOT, TOYS
 
+from simcards.experiments.claims.quantities import quantity_of
 from simcards.experiments.claims.trial import judge
 from simcards.formats.claims.reading import parse_claims
 from simcards.run.catalog import read_plugins
 from simcards.run.schedule import Schedule
+from simcards.stats.estimates import Moments
 from simcards.support.errors import InputError
 
 LOTTERY = str(ROOT / "tests" / "plugins" / "lottery.py")
@@ -27,7 +30,7 @@ AT_THE_TRUTH = {
     "a rare score": {"mean": "score_0", "below": 1000 * ODDS},
     "a rare loss": {"mean": "red - score_0", "above": 0.5 - 1000 * ODDS},
     "a rare fact with no limits": {"mean": "prize", "below": 1000 * ODDS},
-    "one that hides in a steady value": {"mean": "red + prize / 100", "below": 0.5 + 10 * ODDS},
+    "one that hides in a steady value": {"mean": "red + prize / 5", "below": 0.5 + 200 * ODDS},
     "with a range": {"mean": "prize", "range": [0, 1000], "below": 1000 * ODDS},
     "two rare rates": {"mean": "prize > 0", "versus": {"worth": 0}, "below": ODDS},
     "two rare facts": {"mean": "prize", "versus": {"worth": 500}, "below": 500 * ODDS},
@@ -68,6 +71,18 @@ def test_enough_games_settle_a_rare_prize(mean):
 def test_only_many_zeros_tell_anything():
     entry = {"mean": "prize", "rules": {"worth": 0}, "below": 50}
     assert [findings(entry, 1, budget)[0].verdict for budget in (5000, 20_000)] == ["undecided", "supported"]
+
+
+def test_two_sides_share_the_risk():
+    entry = {"mean": "prize > 0", "rules": {"worth": 0}, "where": "true", "versus": {"declared": 5}, "below": 0.5}
+    assert findings(entry, runs=1)[0].bounds.high == pytest.approx(1 - (0.05 / 4) ** (1 / 300))
+
+
+def test_a_total_may_yet_meet_a_deals_largest_score():
+    entry = {"id": "mine", "game": "lottery", "unit": "match", "mean": "score_0", "below": 9}
+    (claim,) = parse_claims([entry], None, 0, read_plugins(LOTTERY))
+    seen = {"score_0": Moments.of(np.arange(200) % 3)}
+    assert quantity_of(claim.parts[0].sides[0]).presumed_limits(seen)[1] == 1002
 
 
 def test_limits_that_the_games_break_are_dropped():
