@@ -49,10 +49,15 @@ def filled_in(known: Limits, sample: Moments) -> Limits:
     return _with_reach(known, sample, _reach_beyond(sample) if sample.least < sample.most else math.inf)
 
 
+def tells_nothing(sample: Moments) -> bool:
+    """Whether a column of whole numbers gives no hint of its scale."""
+    return sample.least == sample.most == 0 and sample.count < FEWEST_ZEROS
+
+
 def presumed(sample: Moments, known: Limits) -> Limits:
     """The same for a column of whole numbers, such as points or counts, which have a scale even if they never vary."""
     if sample.least < sample.most:
         return filled_in(known, sample)
     if sample.most:
         return _with_reach(known, sample, max(abs(sample.most), STILL_REACH))
-    return _with_reach(known, sample, ZEROS_REACH if sample.count >= FEWEST_ZEROS else math.inf)
+    return _with_reach(known, sample, math.inf if tells_nothing(sample) else ZEROS_REACH)

@@ -14,6 +14,7 @@ from simcards.support.errors import InputError
 
 LOTTERY = str(ROOT / "tests" / "plugins" / "lottery.py")
 ODDS = 1 / 52 * 12 / 51
+DEVIATION = 1000 * (ODDS / 2 * (1 - ODDS / 2)) ** 0.5  # of the scores of both seats together
 RUNS = 60
 
 
@@ -31,12 +32,14 @@ AT_THE_TRUTH = {
     "a rare loss": {"mean": "red - score_0", "above": 0.5 - 1000 * ODDS},
     "a rare fact with no limits": {"mean": "prize", "below": 1000 * ODDS},
     "one that hides in a steady value": {"mean": "red + prize / 5", "below": 0.5 + 200 * ODDS},
+    "or in a count": {"mean": "twice + prize / 5", "versus": {"worth": 0}, "below": 200 * ODDS},
     "with a range": {"mean": "prize", "range": [0, 1000], "below": 1000 * ODDS},
     "two rare rates": {"mean": "prize > 0", "versus": {"worth": 0}, "below": ODDS},
     "two rare facts": {"mean": "prize", "versus": {"worth": 500}, "below": 500 * ODDS},
     "few rows": {"mean": "red", "where": "deal % 100 = 0", "above": 0.5},
     "few and rare": {"mean": "score_0", "where": "red = 0", "versus": {"worth": 0}, "below": 2000 * ODDS},
     "sizes": {"mean": "-score_0", "absolute": True, "versus": {"worth": 100}, "below": 900 * ODDS},
+    "in deviations": {"mean": "score_0", "scale": "sd", "below": 1000 * ODDS / DEVIATION},
     "an edge": {"game": "planted", "hero": "bold", "expect": "edge", "margin": 1},
     "no edge": {"game": "planted", "hero": "bold", "expect": "no-edge", "margin": 1},
     "parts": {"game": "planted", "below": 1, "vary": {"mean": ["score_0", "score_1"]}},
@@ -49,9 +52,7 @@ def test_at_most_one_verdict_in_twenty_is_wrong(name):
 
 
 def test_in_standard_deviations():
-    deviation = 1000 * (ODDS / 2 * (1 - ODDS / 2)) ** 0.5  # of both seats together
-    entry = {"mean": "score_0", "scale": "sd", "below": 1000 * ODDS / deviation}
-    assert sum(found.verdict != "undecided" for found in findings(entry, runs=20)) <= 1
+    entry = AT_THE_TRUTH["in deviations"]
     assert findings(entry, runs=1, budget=300_000)[0].estimate.mean == pytest.approx(entry["below"], rel=0.1)
 
 

@@ -15,7 +15,7 @@ from simcards.formats.claims.statements import Claim, Region, naming
 from simcards.run.chunks import split
 from simcards.run.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, proportion
-from simcards.stats.limits import are_finite, filled_in, hold_for
+from simcards.stats.limits import are_finite, filled_in, hold_for, tells_nothing
 from simcards.stats.sequential import ConfidenceSequence, looks, single_look
 
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
@@ -183,4 +183,7 @@ def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
         return quantity.limits
     if sample.moments.count < FEWEST_ROWS:
         return quantity.limits if hold_for(quantity.limits, sample.moments) else UNLIMITED
-    return filled_in(quantity.presumed_limits(sample.columns), sample.moments)
+    limits = quantity.presumed_limits(sample.columns)
+    if any(map(tells_nothing, sample.columns.values())):
+        return limits  # the other columns' variety must not hide that this one may hold a rare prize
+    return filled_in(limits, sample.moments)
