@@ -93,6 +93,8 @@ LAYOUTS = {  # the helper's file, the plugin's start, the first line of its `sco
     "a standard name": ("json.py", "import json", "pass", "json.TOP"),
     "an installed name": ("numpy.py", "import numpy", "pass", "numpy.TOP"),
     "on sys.path": ("lib/util.py", "import sys; sys.path.append(__file__[:-7] + 'lib'); import util", "0", "util.TOP"),
+    "a resource": ("deep/top.txt", "from importlib.resources import files; TOP = DEEP", "0", "int(TOP[6:])"),
+    "unpickled": ("util.py", "import pickle; TOP = pickle.loads(b'cutil\\nTOP\\n.')", "pass", "TOP"),
     "data": ("top.txt", "TOP = int(open(__file__[:-7] + 'top.txt').read()[6:])", "pass", "TOP"),
     "in play": ("top.txt", "from pathlib import Path", "0", "int(Path(__file__).with_name('top.txt').read_text()[6:])"),
 }  # fmt: skip
@@ -101,9 +103,11 @@ LAYOUTS = {  # the helper's file, the plugin's start, the first line of its `sco
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_plugin_gets_its_own_helper_as_it_is_now(write, layout):
     helper, start, late, top = LAYOUTS[layout]
+    start = start.replace("DEEP", "(files('deep') / 'top.txt').read_text()")
     path_before, paths = list(sys.path), []
     for name, value in (("one", 1), ("two", 2)):
         write(f"{name}/deep/__init__.py", "from .inner import TOP")
+        write(f"{name}/deep/inner.py", "TOP = 0")
         write(f"{name}/{helper}", f"TOP = {value}")
         paths.append(write(f"{name}/mine.py", game(start, top, name, late)))
     assert [top_of(*paths, name=name) for name in ("one", "two")] == [1, 2]

@@ -119,7 +119,7 @@ class Finder:
             return root
         if on_path is not None:
             return on_path if self._is_helper_on_path(Import(on_path, name)) else None
-        return None if _is_importable(name) else self._last_resort(wanted)
+        return self._further_off(wanted) or (None if _is_importable(name) else self._last_resort(wanted))
 
     def _is_neighbour(self, wanted: Import) -> bool:
         """A neighbour comes before a library, as it does for a script. But `random.py` does not import itself."""
@@ -136,14 +136,19 @@ class Finder:
             return False
         return not (place.is_package and place.file and _holds_compiled_code(os.path.dirname(place.file)))
 
+    def _further_off(self, wanted: Import) -> str | None:
+        """A module in a nearby root, or another of the request's plugins."""
+        nearby = [root for root in self._nearby.get(wanted.root, ()) if self._file(root, wanted.name)]
+        plugins = [other.root for other in self._plugins if self._file(other.root, wanted.name) == other.real_file]
+        return next(iter(nearby + plugins), None)
+
     def _last_resort(self, wanted: Import) -> str | None:
-        """A plain folder or a compiled module close by, or another of the request's plugins."""
-        name = wanted.name
+        """A plain folder or a compiled module close by."""
         for root in (wanted.root, *self._nearby.get(wanted.root, ())):
-            is_compiled = any(os.path.isfile(os.path.join(root, name + suffix)) for suffix in _COMPILED)
-            if self.place(Import(root, name)) or is_compiled:
+            is_compiled = any(os.path.isfile(os.path.join(root, wanted.name + suffix)) for suffix in _COMPILED)
+            if self.place(Import(root, wanted.name)) or is_compiled:
                 return root
-        return next((other.root for other in self._plugins if self._file(other.root, name) == other.real_file), None)
+        return None
 
     def is_current(self) -> bool:
         """Whether the disk would still give the same answers."""

@@ -10,17 +10,17 @@ import importlib
 import itertools
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from importlib.abc import Loader
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
+from simcards.run.plugins.aliases import aliases
 from simcards.run.plugins.data import DATA_READ, file_digest, watch_reading
 from simcards.run.plugins.finding import Finder, is_installation
-from simcards.run.plugins.sources import Import, Place, PluginFile, imported_names
+from simcards.run.plugins.sources import Import, PluginFile, imported_names
 from simcards.support.errors import PRIVATE_PACKAGE, SOURCE, InputError
 
 _numbers = itertools.count(1)
@@ -39,13 +39,15 @@ class _PrivateModules:
         return plugin_set.spec(name, Import(root, inner))
 
 
-class _TextLoader(Loader):
-    def __init__(self, plugin_set: "PluginSet", root: str, place: Place) -> None:
-        self._plugin_set, self._root, self._place = plugin_set, root, place
+class _TextLoader(SourceFileLoader):
+    """Runs a module from its text, with no `.pyc` file. Its parent class serves `importlib.resources`."""
+
+    def __init__(self, name: str, file: str, execute: Callable[[ModuleType], None]) -> None:
+        super().__init__(name, file)
+        self._execute = execute
 
     def exec_module(self, module: ModuleType) -> None:
-        if self._place.file:
-            self._plugin_set.execute(module, self._root, self._place.file)
+        self._execute(module)
 
 
 class PluginSet:
@@ -64,7 +66,8 @@ class PluginSet:
         if _PrivateModules not in sys.meta_path:
             sys.meta_path.insert(0, _PrivateModules)
         for plugin in self.plugins:
-            with self._own_path(plugin.root), contextlib.redirect_stdout(sys.stderr):
+            neighbours = aliases(partial(self._neighbour, plugin.root))
+            with self._own_path(plugin.root), neighbours, contextlib.redirect_stdout(sys.stderr):
                 if plugin.real_file not in self.modules:
                     self._run_plugin(plugin)
                 self._read_ahead(plugin.root, plugin.text, self._package(plugin.root))
@@ -78,7 +81,9 @@ class PluginSet:
         place = self.finder.place(wanted)
         if place is None:
             return None
-        spec = ModuleSpec(name, _TextLoader(self, wanted.root, place), origin=place.file or None)
+        execute = partial(self.execute, root=wanted.root, file=place.file)
+        loader = _TextLoader(name, place.file, execute) if place.file else None
+        spec = ModuleSpec(name, loader, origin=place.file or None)
         spec.has_location = bool(place.file)
         if place.is_package:
             spec.submodule_search_locations = [os.path.join(wanted.root, *wanted.name.split("."))]
@@ -134,6 +139,13 @@ class PluginSet:
         home = None if top in _owners or not top else self.finder.root_for(Import(root, top))
         return name if home is None else f"{self._package(home)}.{name}"
 
+    def _neighbour(self, root: str, name: str) -> str | None:
+        """The private name of a module that lies in `root`, if there is one."""
+        top, wanted = self.finder.place(Import(root, name.partition(".")[0])), Import(root, name)
+        if top is None or not top.file or self.finder.place(wanted) is None:
+            return None
+        return f"{self._package(root)}.{name}"
+
     def _import(
         self,
         root: str,
@@ -144,7 +156,8 @@ class PluginSet:
         level: int = 0,
     ) -> ModuleType:
         """What `__import__` is in the modules of `root`."""
-        private = name if level else self._private_name(root, name)
+        is_from_c = fromlist == []  # compiled code then looks for the plain name in `sys.modules`
+        private = name if level or is_from_c else self._private_name(root, name)
         try:
             module = builtins.__import__(private, globals, locals, fromlist, level)
         except ModuleNotFoundError as error:
