@@ -170,6 +170,22 @@ def test_after_our_code_changed_a_run_resumes_only_if_every_game_comes_out_the_s
     assert whole.items() <= simcards.summarize(tmp_path).to_dict().items()
 
 
+def test_a_run_keeps_its_mark_and_its_sums_when_our_code_changes(tmp_path, monkeypatch):
+    make(tmp_path, bots="heuristic")
+    monkeypatch.setattr("simcards.formats.stored.manifest.source_digest", lambda *parts: "another")
+    resumed = simcards.simulate("bugami", deals=300, bots="heuristic", out=tmp_path, resume=True).to_dict()
+    assert resumed == simcards.simulate("bugami", deals=300, bots="heuristic").to_dict()
+    assert resumed.items() <= simcards.summarize(tmp_path).to_dict().items()
+
+
+def test_without_its_game_a_run_takes_no_shard_that_lacks_its_mark(tmp_path):
+    shards = make(tmp_path)
+    edit_manifest(tmp_path, game="unknown")
+    pl.read_parquet(shards[1]).write_parquet(shards[1])
+    with pytest.raises(InputError, match="lacks the mark"):
+        simcards.summarize(tmp_path)
+
+
 def test_a_run_of_bots_that_have_changed_still_opens(tmp_path, caplog):
     make(tmp_path)
     as_the_first_release_wrote_it(tmp_path, bots=["heuristic"] * 4, bot_code="another")

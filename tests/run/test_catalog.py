@@ -128,6 +128,14 @@ def test_a_helper_on_the_python_path_is_reloaded(write, monkeypatch, tmp_path):
     assert top_of(path) == 9
 
 
+def test_what_a_helper_imports_later_is_read_with_it(write):
+    write("util.py", "def top():\n    from later import TOP\n    return TOP")
+    write("later.py", "TOP = 1")
+    plugins = read_plugins(write("mine.py", game("util = __import__('util')", "util.top()")))
+    write("later.py", "TOP = 2")
+    assert make_setup("mine", plugins=plugins).score_range() == (0, 1)
+
+
 def test_a_plugin_with_a_standard_name_imports_the_standard_module(write):
     assert top_of(write("math.py", game("import math", "math.isqrt(49)"))) == 7
 

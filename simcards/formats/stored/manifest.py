@@ -168,6 +168,4 @@ def continued(folder: PathLike, stored: Manifest, wanted: Manifest) -> Manifest:
 
 def has_same_code(stored: Manifest, wanted: Manifest) -> bool:
     """Whether the digests show that the code which would play now is that which played then."""
-    if stored.files is None and (wanted.plugins or wanted.files):
-        return False
     return (stored.files or {}) == wanted.files and stored.bot_code == wanted.bot_code
