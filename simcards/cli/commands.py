@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Protocol, cast
 
@@ -28,6 +29,8 @@ app = typer.Typer(
 
 
 class Verification(Protocol):
+    """What `verify` gives."""
+
     passed: bool
 
 
@@ -47,7 +50,8 @@ def _check_paths(context: typer.Context) -> None:
     given = context.params
     outputs = {f"--{name.replace('_', '-')}": given.get(name) for name in _OUTPUTS}
     inputs = [*(given.get("plugin") or ()), *(given.get("wanted") or ())]
-    check_distinct(outputs, {f"the input {path}": path for path in inputs if path.strip()})
+    files = [name for name in inputs if os.path.exists(os.path.expanduser(name))]  # a claim's id is none
+    check_distinct(outputs, {f"the input {name}": name for name in files})
 
 
 def _show(context: typer.Context, result: object) -> None:

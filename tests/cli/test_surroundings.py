@@ -89,6 +89,9 @@ def test_one_path_for_two_things(cli, tmp_path):
     (tmp_path / "link.csv").symlink_to(tmp_path / "run/run.json")
     assert cli(*SIMULATE, "--out", tmp_path / "a.png", "--plot", tmp_path / "a.png").refused("same file as --out")
     assert cli("summarize", tmp_path / "run", "--csv", tmp_path / "link.csv").refused("same file as the run's run.json")
+    (tmp_path / "mine.py").touch()
+    (tmp_path / "mine.svg").symlink_to(tmp_path / "mine.py")
+    assert cli(*SIMULATE, "--plugin", tmp_path / "mine.py", "--plot", tmp_path / "mine.svg").refused("as the input")
     assert cli("summarize", tmp_path / "run", "--csv", "").refused("empty")
     with pytest.raises(simcards.InputError, match="same file as --csv"):
         simcards.summarize(tmp_path / "run", csv=tmp_path / "a.csv", rows_csv=tmp_path / "run/../a.csv")
