@@ -1,266 +1,310 @@
-"""Compiles expressions. What is known at compile time is simply computed, by Python."""
+"""Compiles expressions, in Python's order of evaluation and each part only in the lanes where Python would reach it."""
 
 import ast
 import inspect
-import operator
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from types import FunctionType, MethodType
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NoReturn
 
-from simcards.compiler import flow
-from simcards.compiler.lanes import Lanes, UnsupportedError, is_dynamic
-from simcards.compiler.memory import Record, Row, Seats, look_up
-from simcards.compiler.primitives import emit
-from simcards.compiler.source import free_name
-from simcards.model import bits
-from simcards.model.fields import layout
-from simcards.support.errors import is_ours
+from simcards.compiler import attributes, calls, flow, iteration, kinds, operators, source
+from simcards.compiler.attributes import Parent
+from simcards.compiler.calls import Arguments, Closure, Keywords
+from simcards.compiler.context import Context
+from simcards.compiler.iteration import Body
+from simcards.compiler.lanes import Flag
+from simcards.compiler.memory import Row, Struct
+from simcards.compiler.scopes import Scope
+from simcards.compiler.values import Either, Value, as_dict, as_list, from_flag, is_constant
 
-_BINARY: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
-    ast.Add: ("+", operator.add),
-    ast.Sub: ("-", operator.sub),
-    ast.Mult: ("*", operator.mul),
-    ast.FloorDiv: ("//", operator.floordiv),
-    ast.Mod: ("%", operator.mod),
-    ast.LShift: ("<<", operator.lshift),
-    ast.RShift: (">>", operator.rshift),
-    ast.BitAnd: ("&", operator.and_),
-    ast.BitOr: ("|", operator.or_),
-    ast.BitXor: ("^", operator.xor),
-    ast.Div: ("/", operator.truediv),
-    ast.Pow: ("**", operator.pow),
+SIGNS: dict[type, str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Div: "/", ast.Pow: "**"},
+    **{ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.MatMult: "@"},
+    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    **{ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"},
 }
-_COMPARISONS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
-    ast.Eq: ("==", operator.eq),
-    ast.NotEq: ("!=", operator.ne),
-    ast.Lt: ("<", operator.lt),
-    ast.LtE: ("<=", operator.le),
-    ast.Gt: (">", operator.gt),
-    ast.GtE: (">=", operator.ge),
-}
+_QUOTED = 50  # characters of source in a message
 
 
-@dataclass(frozen=True, eq=False)
-class Span:
-    """A `range` with an end that is known only at run time."""
-
-    start: Any
-    stop: Any
+def quoted(node: ast.AST) -> str:
+    return f"`{ast.unparse(node).splitlines()[0][:_QUOTED]}`"
 
 
-@dataclass(frozen=True, eq=False)
-class Members:
-    """`each(members)`."""
+class Expressions:
+    """Gives the values of the expressions in one scope. `visit_X` compiles the node `ast.X`, and all else is refused."""
 
-    members: Any
+    def __init__(self, context: Context, scope: Scope) -> None:
+        self.context, self.scope, self.names = context, scope, scope.names
 
+    def visit(self, node: ast.AST) -> Value:
+        self.context.count_steps()
+        return getattr(self, f"visit_{type(node).__name__}", self.unsupported)(node)
 
-@dataclass(frozen=True, eq=False)
-class Parent:
-    """`super()`."""
+    def unsupported(self, node: ast.AST) -> NoReturn:
+        self.context.refuse(f"a rule cannot use {quoted(node)}")
 
-    record: Record
-    after: type
+    def conditional(self, condition: Flag, chosen: flow.Action, otherwise: flow.Action) -> Value:
+        return flow.conditional(self.context, self.names, condition, chosen, otherwise)
 
+    # Names and literals.
 
-def is_constant(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(is_constant, value))
-    return not is_dynamic(value) and not isinstance(value, Record | Row | Seats | Span | Members | Parent)
+    def visit_Constant(self, node: ast.Constant) -> Value:
+        return node.value
 
+    def visit_Name(self, node: ast.Name) -> Value:
+        return self.scope.read(self.context, node.id)
 
-class Expressions(ast.NodeVisitor):
-    """The part of `statements.Call` that gives values."""
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
+        if self.scope.outer:
+            self.unsupported(node)
+        value = self.visit(node.value)
+        self.assign(node.target, value)
+        return value
 
-    def __init__(self, lanes: Lanes, function: FunctionType, names: flow.Names) -> None:
-        self.lanes, self.function, self.names = lanes, function, names
-        self.checked = not is_ours(function.__code__.co_filename)  # our own rules are tested instead
+    def members(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        """The values of a display or of a call's arguments, with those after a `*` spread out."""
+        found: list[Value] = []
+        for node in nodes:
+            if not isinstance(node, ast.Starred):
+                found.append(self.visit(node))
+            elif isinstance(spread := self.as_tuple(self.visit(node.value)), tuple):
+                found += spread
+            else:
+                self.context.refuse(f"the length of {quoted(node)} must not depend on the game")
+        return found
 
-    def inline(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        raise NotImplementedError
+    def as_tuple(self, items: Value) -> Value:
+        return items if isinstance(items, tuple) else calls.call(self.context, tuple, [items], {})
 
-    def fold(self, function: Any, node: ast.expr) -> Any:
-        raise NotImplementedError
+    def visit_Tuple(self, node: ast.Tuple) -> Value:
+        return tuple(self.members(node.elts))
 
-    def require(self, holds: Callable[[], Any], complaint: str) -> None:
-        raise NotImplementedError
+    def visit_List(self, node: ast.List) -> Value:
+        made = as_list(self.members(node.elts))
+        self.context.born(made)
+        return made
 
-    def generic_visit(self, node: ast.AST) -> Any:
-        raise UnsupportedError(f"a rule cannot use `{ast.unparse(node).splitlines()[0][:50]}`")
+    def visit_Set(self, node: ast.Set) -> Value:
+        members = tuple(self.members(node.elts))
+        if not is_constant(members):
+            self.context.refuse("a set can hold only constants; use a tuple")
+        return self.context.compute(set, members)
 
-    def choose(self, condition: Any, chosen: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-        """A conditional expression, each side of which is evaluated only where it is chosen."""
-        if not is_dynamic(condition):
-            return chosen() if condition else otherwise()
-        name = f"$choice{id(condition)}"
+    def visit_Dict(self, node: ast.Dict) -> Value:
+        pairs = []
+        for key, value in zip(node.keys, node.values, strict=True):
+            pairs.append((self.unsupported(node) if key is None else self.visit(key), self.visit(value)))
+        keys = tuple(key for key, _ in pairs)
+        if not is_constant(keys):
+            self.context.refuse("the keys of a dictionary must be constants")
+        self.context.compute(frozenset, keys)  # as Python objects to a key that it cannot hash
+        made = as_dict(dict(pairs))
+        self.context.born(made)
+        return made
 
-        def evaluate(side: Callable[[], Any]) -> None:
-            self.names[name] = side()
+    def visit_Slice(self, node: ast.Slice) -> Value:
+        ends = tuple(part and self.visit(part) for part in (node.lower, node.upper, node.step))
+        if not is_constant(ends):
+            self.context.refuse("the ends of a slice must be constants")
+        return slice(*ends)
 
-        flow.branch(self.lanes, self.names, condition, partial(evaluate, chosen))
-        flow.branch(self.lanes, self.names, self.lanes.negation(condition), partial(evaluate, otherwise))
-        return self.names.pop(name)
+    # Operators.
 
-    def condition(self, node: ast.expr) -> Any:
-        return (
-            self._connect(node.op, node.values, self.condition) if isinstance(node, ast.BoolOp) else self._truth(node)
-        )
+    def condition(self, node: ast.expr) -> Flag:
+        """The truth of an expression, which for `and` and `or` is less work than its value."""
+        if not isinstance(node, ast.BoolOp):
+            return operators.truth(self.context, self.visit(node))
+        value = self._connect(node.op, node.values, lambda part: from_flag(self.condition(part)))
+        return operators.truth(self.context, value)
 
-    def _truth(self, node: ast.expr) -> Any:
-        return self.lanes.truth(self.visit(node))
-
-    def _connect(self, connective: ast.boolop, nodes: list[ast.expr], evaluate: Callable[[ast.expr], Any]) -> Any:
+    def _connect(self, connective: ast.boolop, nodes: list[ast.expr], evaluate: Callable[[ast.expr], Value]) -> Value:
         first = evaluate(nodes[0])
         if len(nodes) == 1:
             return first
-        sides = [lambda: first, lambda: self._connect(connective, nodes[1:], evaluate)]
-        return self.choose(self.lanes.truth(first), *(sides if isinstance(connective, ast.Or) else sides[::-1]))
 
-    def visit_BoolOp(self, node: ast.BoolOp) -> Any:
+        def rest() -> Value:
+            return self._connect(connective, nodes[1:], evaluate)
+
+        holds = operators.truth(self.context, first)
+        if isinstance(connective, ast.Or):
+            return self.conditional(holds, lambda: first, rest)
+        return self.conditional(holds, rest, lambda: first)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Value:
         return self._connect(node.op, node.values, self.visit)
 
-    def visit_IfExp(self, node: ast.IfExp) -> Any:
-        return self.choose(self.condition(node.test), lambda: self.visit(node.body), lambda: self.visit(node.orelse))
+    def visit_IfExp(self, node: ast.IfExp) -> Value:
+        holds = self.condition(node.test)
+        return self.conditional(holds, lambda: self.visit(node.body), lambda: self.visit(node.orelse))
 
-    def visit_Constant(self, node: ast.Constant) -> Any:
-        return node.value
-
-    def visit_Name(self, node: ast.Name) -> Any:
-        return self.names[node.id] if node.id in self.names else free_name(self.function, node.id)
-
-    def visit_Tuple(self, node: ast.Tuple | ast.List) -> Any:
-        return tuple(map(self.visit, node.elts))
-
-    visit_List = visit_Tuple
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
-            return self.lanes.negation(self.condition(node.operand))
-        value = self.visit(node.operand)
-        if isinstance(node.op, ast.UAdd):
-            return value
-        return self.binary(ast.Sub(), -1 if isinstance(node.op, ast.Invert) else 0, value)
+            return from_flag(self.context.lanes.negation(self.condition(node.operand)))
+        return operators.unary(self.context, SIGNS[type(node.op)], self.visit(node.operand))
 
-    def visit_BinOp(self, node: ast.BinOp) -> Any:
-        return self.binary(node.op, self.visit(node.left), self.visit(node.right))
+    def visit_BinOp(self, node: ast.BinOp) -> Value:
+        return operators.binary(self.context, SIGNS[type(node.op)], self.visit(node.left), self.visit(node.right))
 
-    def binary(self, node: ast.operator, left: Any, right: Any) -> Any:
-        sign, compute = _BINARY[type(node)]
-        if is_constant((left, right)):
-            return compute(left, right)
-        if sign in ("//", "%"):
-            self.require(lambda: self.lanes.truth(right), "division by zero")
-        if sign in ("<<", ">>"):
-            self.require(lambda: self.compare(ast.GtE(), right, 0), "negative shift count")
-        return self.lanes.binary(sign, left, right, small=not self.checked)
+    def visit_Compare(self, node: ast.Compare) -> Value:
+        return self._chain(self.visit(node.left), node.ops, node.comparators)
 
-    def visit_Compare(self, node: ast.Compare) -> Any:
-        values = [self.visit(part) for part in (node.left, *node.comparators)]
-        result: Any = True
-        for kind, left, right in zip(node.ops, values, values[1:], strict=False):
-            result = self.lanes.both(result, self.compare(kind, left, right))
-        return result
+    def _chain(self, left: Value, signs: list[ast.cmpop], nodes: list[ast.expr]) -> Value:
+        right = self.visit(nodes[0])
+        result = self._compare(signs[0], left, right)
+        if len(nodes) == 1:
+            return result
+        holds = operators.truth(self.context, result)
+        return self.conditional(holds, lambda: self._chain(right, signs[1:], nodes[1:]), lambda: False)
 
-    def compare(self, node: ast.cmpop, left: Any, right: Any) -> Any:
-        if isinstance(node, ast.Is | ast.IsNot):
-            if not (is_constant((left, right)) or left is None or right is None):
-                raise UnsupportedError("compare numbers with `==`, not `is`")
-            return (left is right) == isinstance(node, ast.Is)
-        if isinstance(node, ast.In | ast.NotIn):
-            if not isinstance(right, tuple | list | range | set | frozenset):
-                raise UnsupportedError("`in` needs a tuple; test a set of cards with `card & cards`")
-            absent: Any = True
-            for member in right:
-                absent = self.lanes.both(absent, self.compare(ast.NotEq(), left, member))
-            return absent if isinstance(node, ast.NotIn) else self.lanes.negation(absent)
-        sign, compute = _COMPARISONS[type(node)]
-        if is_constant((left, right)):
-            return compute(left, right)
-        if sign not in ("==", "!=") and str in (type(left), type(right)):
-            raise UnsupportedError("words can be compared only with `==` and `!=`")
-        return self.lanes.compare(sign, left, right)
+    def _compare(self, sign: ast.cmpop, left: Value, right: Value) -> Value:
+        if isinstance(sign, ast.Is | ast.IsNot):
+            holds = operators.identical(self.context, left, right)
+        elif isinstance(sign, ast.In | ast.NotIn):
+            holds = self._contains(right, left)
+        else:
+            return operators.compare(self.context, SIGNS[type(sign)], left, right)
+        return from_flag(holds if isinstance(sign, ast.Is | ast.In) else self.context.lanes.negation(holds))
 
-    def visit_Attribute(self, node: ast.Attribute) -> Any:
-        return self.attribute(self.visit(node.value), node.attr)
+    def _contains(self, items: Value, wanted: Value) -> Flag:
+        context = self.context
+        if not isinstance(items, iteration.Stream | iteration.Span):
+            return operators.contains(context, items, wanted)
 
-    def attribute(self, owner: Any, name: str) -> Any:
-        if isinstance(owner, Parent):
-            return MethodType(getattr(super(owner.after, owner.record.kind), name), owner.record)
-        if not isinstance(owner, Record):
-            if not is_constant(owner):
-                raise UnsupportedError(f"a rule cannot use `.{name}` on a number or a row")
-            return getattr(owner, name)
-        if name in owner.known:
-            return owner.known[name]
-        if name in layout(owner.kind).fields:
-            return owner.get(self.lanes, name)
-        if not hasattr(owner.kind, name):
-            raise UnsupportedError(f"{owner.kind.__name__} has no `{name}`")
-        member = inspect.getattr_static(owner.kind, name)
-        if isinstance(member, property):
-            return self.invoke(member.fget, [owner], {})
-        return MethodType(member, owner) if isinstance(member, FunctionType) else getattr(owner.kind, name)
+        def look(_: Value, item: Value) -> Value:
+            return from_flag(operators.equal(context, item, wanted))
 
-    def visit_Subscript(self, node: ast.Subscript) -> Any:
-        owner, index = self.visit(node.value), self.visit(node.slice)
-        if isinstance(owner, Row):
-            return owner.get(self.lanes, self.index(index, owner.places.players))
-        if not is_dynamic(index):
-            return owner[index]
-        if not isinstance(owner, tuple | list | str):
-            raise UnsupportedError("only a row or a tuple can be indexed by a value of the game")
-        return look_up(self.lanes, tuple(owner), self.index(index, len(owner)))
+        found = iteration.fold(context, items, False, look, until=lambda found: operators.truth(context, found))
+        return operators.truth(context, found)
 
-    def index(self, index: Any, size: Any) -> Any:
-        self.require(lambda: self.lanes.within(index, size), "index out of range (indexes run from 0)")
-        return index
+    def visit_Attribute(self, node: ast.Attribute) -> Value:
+        return attributes.attribute(self.context, self.visit(node.value), node.attr)
 
-    def visit_Call(self, node: ast.Call) -> Any:
+    def visit_Subscript(self, node: ast.Subscript) -> Value:
+        return operators.subscript(self.context, self.visit(node.value), self.visit(node.slice))
+
+    # Calls.
+
+    def visit_Call(self, node: ast.Call) -> Value:
         function = self.visit(node.func)
-        if function in (sum, min, max, any, all) and len(node.args) == 1 and not node.keywords:
-            return self.fold(function, node.args[0])
-        if function is super:
-            first = self.function.__code__.co_varnames[0]
-            return Parent(self.names[first], free_name(self.function, "__class__"))
-        keywords = {str(keyword.arg): self.visit(keyword.value) for keyword in node.keywords}
-        return self.invoke(function, [self.visit(argument) for argument in node.args], keywords)
+        arguments = self.members(node.args)
+        keywords = self._keywords(node.keywords)
+        if function is super and not keywords:
+            return self._parent(arguments)
+        return calls.call(self.context, function, arguments, keywords)
 
-    def invoke(self, function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        if isinstance(function, MethodType):
-            function, arguments = function.__func__, [function.__self__, *arguments]
-        module = getattr(function, "__module__", None) or type(getattr(function, "__self__", None)).__module__
-        if function in (print, input) or module.partition(".")[0] in ("random", "time", "secrets"):
-            raise UnsupportedError(f"a rule cannot call `{function.__name__}`; for chance, use `pick(moves, luck)`")
-        if function is bits.each:
-            return Members(*arguments)
-        if getattr(function, "is_primitive", False):
-            return emit(self.lanes, function, arguments)
-        if is_constant((*arguments, *keywords.values())):
-            return function(*arguments, **keywords)
-        if isinstance(function, FunctionType):
-            return self.inline(function, arguments, keywords)
-        return self._builtin(function, *arguments)
+    def _keywords(self, nodes: list[ast.keyword]) -> dict[str, Value]:
+        found: dict[str, Value] = {}
+        for node in nodes:
+            value = self.visit(node.value)
+            given = value if node.arg is None else {node.arg: value}
+            if not isinstance(given, dict) or not all(isinstance(name, str) and name not in found for name in given):
+                self.context.refuse("`**` needs a dictionary of arguments that are not given otherwise")
+            found |= given
+        return found
 
-    def _builtin(self, function: Any, first: Any, *rest: Any) -> Any:
-        lanes = self.lanes
-        if function in (min, max):
-            for other in rest:
-                first = lanes.intrinsic(f"s{function.__name__}", *lanes.integers(first, other))
-            return first
-        if function is abs:
-            return self._builtin(max, first, lanes.binary("-", 0, first))
-        if function in (int, bool):
-            return lanes.integer(first) if function is int else lanes.truth(first)
-        if function is range and len(rest) < 2:
-            return Span(first, *rest) if rest else Span(0, first)
-        if function is len and isinstance(first, tuple | Row):
-            return len(first) if isinstance(first, tuple) else first.places.players
-        if function is enumerate and isinstance(first, tuple):
-            return tuple(enumerate(first, *rest))
-        if function is getattr:
-            return self.attribute(first, *rest)
-        if function is setattr:
-            return first.set(lanes, *rest)
-        raise UnsupportedError(f"a rule cannot call `{getattr(function, '__name__', function)}` on values of the game")
+    def _parent(self, arguments: list[Value]) -> Parent:
+        code = self.scope.function.__code__
+        if not arguments and code.co_argcount and not self.scope.outer:
+            arguments = [self.scope.read(self.context, name) for name in ("__class__", code.co_varnames[0])]
+        match arguments:
+            case [type() as after, Struct() as struct] if after in struct.kind.__mro__:
+                return Parent(struct, after)
+        self.context.refuse("a rule can use `super()` only directly in a method of the game")
+
+    def visit_Lambda(self, node: ast.Lambda) -> Value:
+        given = node.args
+        if given.posonlyargs or given.vararg or given.kwonlyargs or given.kwarg:
+            self.unsupported(node)
+        defaults = [inspect.Parameter.empty] * (len(given.args) - len(given.defaults)) + self.members(given.defaults)
+        parameters = [
+            inspect.Parameter(argument.arg, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default)
+            for argument, default in zip(given.args, defaults, strict=True)
+        ]
+
+        def run(arguments: Arguments, keywords: Keywords) -> Value:
+            names = calls.bind_to(self.context, inspect.Signature(parameters), arguments, keywords, "lambda").arguments
+            scope = Scope(self.scope.function, frozenset(names), dict(names), outer=self.scope)
+            return Expressions(self.context, scope).visit(node.body)
+
+        return Closure(run)
+
+    # Comprehensions.
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp) -> Value:
+        outermost = self.visit(node.generators[0].iter)  # Python evaluates this one at once, and the rest on demand
+        own = source.assigned(*(clause.target for clause in node.generators))
+
+        def run(body: Body) -> None:
+            prefix = self.context.hidden_name("in") + "."
+            inner = Expressions(self.context, Scope(self.scope.function, own, body.names, prefix, self.scope))
+            inner._run_clauses(node.generators, outermost, iteration.mapped(body, lambda _: inner.visit(node.elt)))
+            for name in own:
+                body.names.pop(prefix + name, None)
+
+        return iteration.stream(self.context, run)
+
+    def visit_ListComp(self, node: ast.ListComp) -> Value:
+        return calls.call(self.context, list, [self.visit_GeneratorExp(node)], {})
+
+    def _run_clauses(self, clauses: list[ast.comprehension], items: Value, body: Body) -> None:
+        clause, *later = clauses
+
+        def go_deeper() -> None:
+            if later:
+                self._run_clauses(later, self.visit(later[0].iter), body)
+            else:
+                body.step(None)
+
+        def step(item: Value) -> None:
+            self.assign(clause.target, item)
+            wanted = self.condition(ast.BoolOp(ast.And(), clause.ifs)) if clause.ifs else True
+            flow.branch(self.context, self.names, wanted, go_deeper)
+
+        iteration.iterate(self.context, items, replace(body, step=step))
+
+    # Targets of assignments.
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self.scope.assign(target.id, value)
+        elif isinstance(target, ast.Tuple | ast.List):
+            for part, member in zip(target.elts, self._unpack(target.elts, value), strict=True):
+                self.assign(part.value if isinstance(part, ast.Starred) else part, member)
+        else:
+            self.store(target, *self.cell(target), value)
+
+    def cell(self, target: ast.expr) -> tuple[Value, Value]:
+        """The owner and the name of an attribute, or the row and the index of an item."""
+        if isinstance(target, ast.Attribute):
+            return self.visit(target.value), target.attr
+        if isinstance(target, ast.Subscript):
+            return self.visit(target.value), self.visit(target.slice)
+        self.unsupported(target)
+
+    def store(self, target: ast.expr, owner: Value, key: Value, value: Value) -> None:
+        if isinstance(owner, Either):
+            kinds.split(self.context, owner, lambda case: self.store(target, case, key, value))
+        elif isinstance(owner, Struct) and isinstance(target, ast.Attribute):
+            owner.set(self.context, target.attr, value)
+        elif isinstance(owner, Row) and isinstance(target, ast.Subscript):
+            owner.write(self.context, owner.checked_index(self.context, key), value)
+        else:
+            self.context.refuse(f"a rule can change only variables and fields, not {quoted(target)}")
+
+    def _unpack(self, targets: list[ast.expr], value: Value) -> Sequence[Value]:
+        """One value for each target, of which a starred one gets a list."""
+        star = next((place for place, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
+
+        def divide(members: Value) -> Value:
+            assert isinstance(members, tuple)
+            spare = len(members) - len(targets)
+            if spare != 0 if star is None else spare < -1:
+                self.context.fail(f"{len(targets)} variables cannot be unpacked from this many values")
+            if star is None:
+                return tuple(members)
+            end = star + spare + 1
+            return *members[:star], as_list(list(members[star:end])), *members[end:]
+
+        members = self.as_tuple(value)
+        divided = kinds.split(self.context, members, divide) if isinstance(members, Either) else divide(members)
+        assert isinstance(divided, tuple)
+        return divided

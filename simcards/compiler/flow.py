@@ -5,126 +5,309 @@ only in the lanes that ran. A long branch that no lane needs is jumped over.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from functools import reduce
+from typing import TypeAlias
 
 from llvmlite import ir
 
-from simcards.compiler.lanes import I64, Lanes, UnsupportedError, is_dynamic, is_number, is_truth, is_varying
-
-Names = dict[str, Any]
+from simcards.compiler import shapes
+from simcards.compiler.context import Context, DeadEnd, Region
+from simcards.compiler.lanes import I64, Branch, Flag, Lanes, Mark, Operand, is_dynamic, is_varying
+from simcards.compiler.shapes import Blank, Leaf, NumberForm, Shape, WordForm
+from simcards.compiler.values import ANYTHING, UNSET, Case, Names, Number, Value
 
 # Variables that stand for `continue`, `break` and `return`. Each jump clears its own and those before it.
 LIVE, LOOPING, RUNNING = JUMPS = ("$live", "$looping", "$running")
 RESULT = "$result"
 
 _WORTH_A_JUMP = 48  # instructions
-_MISMATCH = object()
+_SHORT_BRANCH_COST = 4  # instructions, when weighing a branch around it
+_MAX_ATTEMPTS = 12  # to find the shapes of a loop's variables
+_TRUTH: Shape = {Number: NumberForm(0, 1, is_truth=True)}
+
+Action: TypeAlias = Callable[[], object]
 
 
-def _pairwise(join: Callable[[Any, Any], Any], new: Any, old: Any) -> Any:
-    """Joins two values of a variable, member by member for tuples. `old` is None if it had no value."""
-    if new is old or (type(new) in (int, bool, str) and type(new) is type(old) and new == old):
-        return new
-    if is_number(new) and (old is None or is_number(old)):
-        return join(new, old)
-    if isinstance(new, tuple) and (old is None or (isinstance(old, tuple) and len(old) == len(new))):
-        joined = tuple(_pairwise(join, *pair) for pair in zip(new, old or [None] * len(new), strict=True))
-        return _MISMATCH if any(member is _MISMATCH for member in joined) else joined
-    return new if old is None else _MISMATCH
+def flag_in(names: Names, name: str) -> Flag:
+    """One of the compiler's own truths."""
+    value = names[name]
+    return value.raw if isinstance(value, Number) else bool(value)
 
 
-def _join_all(join: Callable[[Any, Any], Any], names: Names, before: Names) -> None:
+def go_on(names: Names) -> None:
+    """States that no lane that is on has jumped."""
+    names.update(dict.fromkeys(JUMPS, True))
+
+
+def common_shape(context: Context, *parts: Shape) -> Shape:
+    """The shape that fits the values of all these."""
+    shape = reduce(shapes.union, parts)
+    for form in shapes.forms_in(shape):
+        if isinstance(form, WordForm):
+            context.tell_apart(form.words)
+    return shape
+
+
+def _settled(new: Leaf, old: Leaf) -> Operand | None:
+    """The constant that two operands come to whichever is taken, if there is one."""
+    if is_dynamic(new) or is_dynamic(old):
+        return None
+    known = {leaf for leaf in (new, old) if not isinstance(leaf, Blank)}
+    if not known:
+        return new.zero if isinstance(new, Blank) else new
+    return known.pop() if len(known) == 1 else None
+
+
+def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -> Value:
+    """`chosen if condition else otherwise`, for values of any kinds."""
+    if chosen is otherwise or (otherwise is ANYTHING and isinstance(chosen, int | Number)):
+        return chosen
+    lanes = context.lanes
+
+    def pick(new: Leaf, old: Leaf) -> Operand:
+        if (constant := _settled(new, old)) is not None:
+            return constant
+        if isinstance(new, Blank) or isinstance(old, Blank):
+            return old if isinstance(new, Blank) else new
+        return lanes.select(condition, new, old)
+
+    shape = common_shape(context, shapes.shape_of(chosen), shapes.shape_of(otherwise))
+    pairs = zip(*(shapes.leaves_of(value, shape, lanes.integer) for value in (chosen, otherwise)), strict=True)
+    return shapes.build(shape, iter([pick(*pair) for pair in pairs]))
+
+
+def _register(lanes: Lanes, leaf: Leaf, *, varying: bool) -> ir.Value:
+    value = lanes.alike(leaf.zero if isinstance(leaf, Blank) else leaf)[0]
+    return lanes.spread(value) if varying else value
+
+
+def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Value:
+    """The value in `after`, which two blocks lead to with values of their own."""
+    lanes, build = context.lanes, context.lanes.builder
+    shape = common_shape(context, *map(shapes.shape_of, ways.values()))
+    columns = []
+    for block, value in ways.items():
+        build.position_at_end(block)
+        columns.append(shapes.leaves_of(value, shape, lanes.integer))
+
+    def phi(pair: tuple[Leaf, ...]) -> Operand:
+        if (constant := _settled(*pair)) is not None:
+            return constant
+        incoming = {}
+        for block, leaf in zip(ways, pair, strict=True):
+            build.position_at_end(block)
+            incoming[block] = _register(lanes, leaf, varying=any(map(is_varying, pair)))
+        build.position_at_end(after)
+        merged = build.phi(next(iter(incoming.values())).type)
+        for block, value in incoming.items():
+            merged.add_incoming(value, block)
+        return merged
+
+    return shapes.build(shape, iter([phi(pair) for pair in zip(*columns, strict=True)]))
+
+
+def missing(context: Context, name: str) -> Value:
+    """What a variable holds where it was never set. Our own code is tested, and is spared the check."""
+    return UNSET if context.checked and not name.startswith("$") else ANYTHING
+
+
+def _run_region(context: Context, names: Names, mask: Flag, body: Action, before: Names) -> bool:
+    """Compiles a body with only the lanes of `mask` on, and says whether its end can be reached."""
+    lanes = context.lanes
+    known = dict(lanes.known_cells)
+    if is_dynamic(mask):
+        lanes.branches.append(Branch(mask, lanes.both(lanes.mask, mask)))
+    try:
+        body()
+    except DeadEnd:
+        names.clear()
+        names.update(before)
+        return False
+    finally:
+        if is_dynamic(mask):
+            lanes.branches.pop()
+        lanes.known_cells = dict(known.items() & lanes.known_cells.items())
+    has_returned = names.get(RUNNING) is False
     for name, value in list(names.items()):
-        names[name] = _pairwise(join, value, before.get(name))
-        if names[name] is _MISMATCH:
-            if name.startswith("$"):
-                raise UnsupportedError("the branches give different kinds of value")
-            del names[name]
+        old = before[name] if name in before else missing(context, name)
+        if value is old:
+            continue
+        if has_returned and not name.startswith("$"):  # those lanes will read no variable again
+            names[name] = old
+        elif is_dynamic(mask):
+            names[name] = select(context, mask, value, old)
+    return True
 
 
-def _region(lanes: Lanes, names: Names, condition: Any, masked: bool, body: Callable[[], None]) -> None:
-    known, before = dict(lanes.constants), dict(names)
-    if masked:
-        lanes.conditions.append((condition, lanes.both(lanes.mask, condition)))
-    body()
-    if masked:
-        lanes.conditions.pop()
-        _join_all(lambda new, old: new if old is None else lanes.select(condition, new, old), names, before)
-    lanes.constants = dict(known.items() & lanes.constants.items())
+def branch(context: Context, names: Names, condition: Flag, body: Action, unread: Iterable[str] = ()) -> bool:
+    """`if condition: body()`. Says whether any lane can reach the end of the body.
 
-
-def branch(lanes: Lanes, names: Names, condition: Any, body: Callable[[], None]) -> None:
-    """`if condition: body()`."""
+    The other lanes will not read the `unread` variables before they set them.
+    """
     if not is_dynamic(condition):
         if condition:
             body()
-        return
-    build, blocks, before = lanes.builder, lanes.function.blocks, dict(names)
-    entry, first = build.block, len(blocks)
-    build.position_at_end(inside := build.append_basic_block())
-    _region(lanes, names, condition, lanes.diverges(condition), body)
-    last, length = build.block, sum(len(block.instructions) for block in blocks[first:])
+        return bool(condition)
+    lanes, build = context.lanes, context.lanes.builder
+    for name in unread:
+        names.setdefault(name, ANYTHING)
+    before, start, short_branches = dict(names), lanes.mark(), context.short_branches
+    inside = build.append_basic_block()
+    build.position_at_end(inside)
+    context.regions.append(Region(is_loop=False))
+    try:
+        reaches_end = _run_region(context, names, condition if lanes.diverges(condition) else True, body, before)
+    except DeadEnd:  # the values of the two ways could not be joined
+        names.update(before)
+        reaches_end = False
+    finally:
+        context.regions.pop()
+    length = lanes.length_since(start) + _SHORT_BRANCH_COST * (context.short_branches - short_branches)
+    if lanes.diverges(condition) and length < _WORTH_A_JUMP:
+        _run_on(context, start, inside)
+    else:
+        _jump_over(context, names, condition, start, before)
+    return reaches_end
+
+
+def _run_on(context: Context, start: Mark, inside: ir.Block) -> None:
+    """Lets all lanes run through a short branch, which does nothing in those that are off."""
+    build = context.lanes.builder
+    last = build.block
+    context.short_branches += 1
+    if last is inside:
+        start.block.instructions.extend(context.lanes.function.blocks.pop().instructions)
+        build.position_at_end(start.block)
+    else:
+        build.position_at_end(start.block)
+        build.branch(inside)
+        build.position_at_end(last)
+
+
+def _jump_over(context: Context, names: Names, condition: Flag, start: Mark, before: Names) -> None:
+    lanes, build = context.lanes, context.lanes.builder
+    inside, last = lanes.function.blocks[start.blocks], build.block
     after = build.append_basic_block()
-
-    def merge(new: Any, old: Any) -> ir.Value:
-        old = False if old is None else old
-        convert = lanes.flag if is_truth(new) and is_truth(old) else lanes.integer
-        incoming = []
-        for value, block in ((new, last), (old, entry)):
-            build.position_at_end(block)
-            incoming.append(lanes.spread(convert(value)) if is_varying(new) or is_varying(old) else convert(value))
+    try:
+        for name, value in list(names.items()):
+            old = before[name] if name in before else missing(context, name)
+            if value is not old:
+                names[name] = _meet(context, {last: value, start.block: old}, after)
+    finally:
+        build.position_at_end(last)
+        build.branch(after)
+        build.position_at_end(start.block)
+        needed = lanes.both(lanes.mask, condition) if lanes.diverges(condition) else condition
+        build.cbranch(lanes.anywhere(needed), inside, after)
         build.position_at_end(after)
-        merged = build.phi(incoming[0].type)
-        merged.add_incoming(incoming[0], last)
-        merged.add_incoming(incoming[1], entry)
-        return merged
-
-    _join_all(merge, names, before)
-    build.position_at_end(last)
-    build.branch(after)
-    build.position_at_end(entry)
-    if lanes.diverges(condition):
-        condition = True if length < _WORTH_A_JUMP else lanes.both(lanes.mask, condition)
-    build.cbranch(lanes.anywhere(condition), inside, after)
-    build.position_at_end(after)
 
 
-def loop(
-    lanes: Lanes,
-    names: Names,
-    changed: Iterable[str],
-    test: Callable[[ir.Value], Any],
-    body: Callable[[ir.Value], None],
-) -> None:
-    """`while test(turn): body(turn)`, where `turn` counts from 0 and `body` assigns only the `changed` variables."""
-    build = lanes.builder
-    lanes.constants.clear()
+def choose(context: Context, names: Names, cases: Iterable[Case], evaluate: Callable[[Value], Value]) -> Value:
+    """`evaluate(case.value)` for the one case that holds, each only in its own lanes."""
+    choice = context.hidden_name("choice")
 
-    def carried(name: str) -> ir.Value:
-        return lanes.spread(lanes.flag(names[name]) if name in JUMPS else lanes.integer(names[name]))
+    def take(value: Value) -> None:
+        names[choice] = evaluate(value)
 
-    initial = {name: carried(name) for name in sorted(changed) if name in names}
+    for when, value in cases:
+        branch(context, names, when, lambda: take(value))  # noqa: B023
+    if choice not in names:
+        raise DeadEnd
+    return names.pop(choice)
+
+
+def conditional(context: Context, names: Names, condition: Flag, chosen: Action, otherwise: Action) -> Value:
+    """`chosen() if condition else otherwise()`."""
+    if not is_dynamic(condition):
+        return chosen() if condition else otherwise()
+    cases = Case(condition, True), Case(context.lanes.negation(condition), False)
+    return choose(context, names, cases, lambda holds: chosen() if holds else otherwise())
+
+
+Test: TypeAlias = Callable[[ir.Value], Flag]
+Turn: TypeAlias = Callable[[ir.Value], None]
+
+
+def loop(context: Context, names: Names, carried: Iterable[str], test: Test, body: Turn, source: object = None) -> None:
+    """`while test(turn): body(turn)`, where `turn` counts from 0. Only the `carried` variables outlive a turn.
+
+    If a variable comes round with a kind of value that it did not have at first, the loop is compiled again with room
+    for both. `source` identifies the loop, so that its other copies can profit from that.
+    """
+    before, checkpoint, wrapping = dict(names), context.checkpoint(), context.program.wrapping
+    initial = {name: names.get(name, missing(context, name)) for name in sorted(carried)}
+
+    def room_for(name: str, shape: Shape) -> Shape:
+        if name in JUMPS or name.startswith("$going"):
+            return _TRUTH
+        return shapes.loosened(shape, may_wrap=context.exact and (source, name) in wrapping)
+
+    room = {name: room_for(name, shapes.shape_of(value)) for name, value in initial.items()}
+    for _ in range(_MAX_ATTEMPTS):
+        names.update(initial)
+        context.regions.append(Region(is_loop=True))
+        try:
+            outgrown = _attempt_loop(context, names, room, test, body)
+        finally:
+            context.regions.pop()
+        if not outgrown:
+            return
+        for name, shape in outgrown.items():
+            if source is not None and any(getattr(form, "may_wrap", False) for form in shapes.forms_in(shape)):
+                wrapping.add((source, name))
+            room[name] = room_for(name, shape)
+        context.rewind(checkpoint)
+        names.clear()
+        names.update(before)
+    name = next(iter(outgrown))
+    what = "a tuple or list" if name.startswith("$") else f"`{name}`"
+    context.refuse(f"{what} grows or changes its kind on every turn of this loop; use a number or a set of cards")
+
+
+def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: Test, body: Turn) -> dict[str, Shape]:
+    """Compiles a loop. Gives wider shapes for the variables that did not fit theirs, in which case it is of no use."""
+    lanes, build = context.lanes, context.lanes.builder
+    lanes.known_cells.clear()
+
+    def registers(name: str) -> list[ir.Value]:
+        leaves = shapes.leaves_of(names.get(name, ANYTHING), room[name], lanes.integer)
+        return [_register(lanes, leaf, varying=True) for leaf in leaves]
+
+    initial = {name: registers(name) for name in room}
     entry, head = build.block, build.append_basic_block()
     build.branch(head)
     build.position_at_end(head)
-    turn = build.phi(I64)
-    turn.add_incoming(I64(0), entry)
-    phis = {name: build.phi(value.type) for name, value in initial.items()}
-    for name, phi in phis.items():
-        phi.add_incoming(initial[name], entry)
-    names.update(phis)
+
+    def phi(first: ir.Value) -> ir.Value:
+        merged = build.phi(first.type)
+        merged.add_incoming(first, entry)
+        return merged
+
+    turn = phi(I64(0))
+    phis = {name: [phi(value) for value in values] for name, values in initial.items()}
+    names.update({name: shapes.build(room[name], iter(phis[name])) for name in room})
     condition = lanes.flag(test(turn))
     at_exit = dict(names)
-    inside, after = build.append_basic_block(), build.append_basic_block()
-    build.cbranch(
-        lanes.anywhere(lanes.both(lanes.mask if lanes.diverges(condition) else True, condition)), inside, after
-    )
+    # A plugin's loop must not run on for lanes that are off, as only those that are on burn fuel.
+    wanted = lanes.both(lanes.mask, condition) if lanes.diverges(condition) or context.checked else condition
+    inside, after = build.append_basic_block(), ir.Block(lanes.function)
+    build.cbranch(lanes.anywhere(wanted), inside, after)
     build.position_at_end(inside)
-    _region(lanes, names, condition, is_varying(condition), lambda: body(turn))
-    for name, phi in phis.items():
-        phi.add_incoming(carried(name), build.block)
-    turn.add_incoming(build.add(turn, I64(1)), build.block)
-    build.branch(head)
-    build.position_at_end(after)
+    try:
+        _run_region(context, names, condition if is_varying(condition) else True, lambda: body(turn), at_exit)
+        needed = {name: common_shape(context, room[name], shapes.shape_of(names[name])) for name in room}
+        outgrown = {name: shape for name, shape in needed.items() if shape != room[name]}
+        if not outgrown:
+            for name in room:
+                for merged, value in zip(phis[name], registers(name), strict=True):
+                    merged.add_incoming(value, build.block)
+            turn.add_incoming(build.add(turn, I64(1)), build.block)
+            build.branch(head)
+    finally:
+        if not build.block.is_terminated:
+            build.unreachable()
+        lanes.function.blocks.append(after)
+        build.position_at_end(after)
     names.clear()
     names.update(at_exit)
+    return outgrown

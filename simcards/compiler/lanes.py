@@ -6,50 +6,62 @@ No operation here can trap or yield poison, so lanes that are switched off may c
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 from llvmlite import ir
 
-from simcards.model.fields import as_int64
-
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
+INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
+
+Operand: TypeAlias = int | ir.Value
+Flag: TypeAlias = bool | ir.Value  # a truth in each lane
 
 _PLAIN = {"+": "add", "-": "sub", "*": "mul", "&": "and_", "|": "or_", "^": "xor"}
-_SMALL = 1 << 50
+EXACT_IN_DOUBLES = 1 << 50  # numbers below this can be divided as doubles
 _ROUNDER = 1.5 * 2**52  # a double near which the low bits count whole numbers
 _ROUNDER_BITS = 0x4338 << 48
-
-
-class UnsupportedError(Exception):
-    """A rule uses something that cannot be compiled."""
 
 
 @dataclass(frozen=True)
 class Target:
     """What the generated code may rely on."""
 
-    width: int
+    width: int  # lanes
     fast_pdep: bool
 
 
-def is_dynamic(value: Any) -> bool:
+class Branch(NamedTuple):
+    """A masked branch that encloses the code being built."""
+
+    condition: ir.Value
+    mask: ir.Value  # this condition and those of all branches around it
+
+
+class Mark(NamedTuple):
+    """How far a function had been built."""
+
+    block: ir.Block
+    instructions: int
+    blocks: int
+
+
+def is_dynamic(value: object) -> bool:
     return isinstance(value, ir.Value)
 
 
-def is_varying(value: Any) -> bool:
-    return is_dynamic(value) and isinstance(value.type, ir.VectorType)
+def is_varying(value: object) -> bool:
+    return isinstance(value, ir.Value) and isinstance(value.type, ir.VectorType)
 
 
-def is_truth(value: Any) -> bool:
-    return isinstance(value, bool) or (is_dynamic(value) and getattr(value.type, "element", value.type) == I1)
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | str | ir.Value)
+def is_truth(value: object) -> bool:
+    if isinstance(value, ir.Value):
+        return bool(getattr(value.type, "element", value.type) == I1)
+    return isinstance(value, bool)
 
 
 def mangled(kind: ir.Type) -> str:
+    """A type as the name of an overloaded intrinsic spells it."""
     if isinstance(kind, ir.VectorType):
         return f"v{kind.count}{mangled(kind.element)}"
     return "p0" if isinstance(kind, ir.PointerType) else str(kind.intrinsic_name)
@@ -66,38 +78,53 @@ class Lanes:
         self.builder = ir.IRBuilder(function.append_basic_block())
         self._locals.position_before(self._locals.branch(self.builder.block))
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
-        self.conditions: list[tuple[ir.Value, ir.Value]] = []  # each enclosing branch's condition, and its mask
-        self.constants: dict[Any, Any] = {}  # what cells of memory are known to hold here
+        self.branches: list[Branch] = []
+        self.known_cells: dict[object, int] = {}  # what cells of scratch memory are known to hold here
 
     @property
-    def mask(self) -> Any:
-        return self.conditions[-1][1] if self.conditions else True
+    def mask(self) -> Flag:
+        return self.branches[-1].mask if self.branches else True
 
-    def mask_within(self, outer: Any) -> Any:
+    def mask_within(self, outer: Flag) -> Flag:
         """The mask that only the branches entered since `outer` make."""
-        mask: Any = True
-        for condition, so_far in self.conditions:
-            mask = True if so_far is outer else self.both(mask, condition)
+        mask: Flag = True
+        for branch in self.branches:
+            mask = True if branch.mask is outer else self.both(mask, branch.condition)
         return mask
 
-    def diverges(self, condition: Any) -> bool:
+    def mark(self) -> Mark:
+        block = self.builder.block
+        return Mark(block, len(block.instructions), len(self.function.blocks))
+
+    def rewind(self, mark: Mark) -> None:
+        """Throws away all that was built since the mark."""
+        del self.function.blocks[mark.blocks :]
+        del mark.block.instructions[mark.instructions :]
+        mark.block.terminator = None
+        self.builder.position_at_end(mark.block)
+
+    def length_since(self, mark: Mark) -> int:
+        """The number of instructions built since the mark."""
+        later = sum(len(block.instructions) for block in self.function.blocks[mark.blocks :])
+        return len(mark.block.instructions) - mark.instructions + later
+
+    def diverges(self, condition: Flag) -> bool:
         """Whether to branch by masking. The scalar path masks too, as short branches on cards are hard to predict."""
         return is_varying(condition) or self.width == 1
 
-    def integer(self, value: Any) -> ir.Value:
-        if isinstance(value, int | str):
-            return I64(as_int64(value))
-        if not is_dynamic(value):
-            kind = "None" if value is None else f"a {type(value).__name__}"
-            raise UnsupportedError(f"a rule computes with whole numbers, and this is {kind}")
-        return self.builder.zext(value, self.varying if is_varying(value) else I64) if is_truth(value) else value
+    def integer(self, value: Operand) -> ir.Value:
+        if isinstance(value, int):
+            return I64(int(value))
+        if is_truth(value):
+            return self.builder.zext(value, self.varying if is_varying(value) else I64)
+        return value
 
-    def truth(self, value: Any) -> Any:
+    def truth(self, value: Operand) -> Flag:
         if not is_dynamic(value):
             return bool(value)
         return value if is_truth(value) else self.compare("!=", value, 0)
 
-    def flag(self, value: Any) -> ir.Value:
+    def flag(self, value: Operand) -> ir.Value:
         value = self.truth(value)
         return value if is_dynamic(value) else I1(value)
 
@@ -109,89 +136,114 @@ class Lanes:
         first = self.builder.insert_element(vector(None), value, I32(0))
         return self.builder.shuffle_vector(first, vector(None), ir.VectorType(I32, self.width)(None))
 
-    def alike(self, *values: Any) -> list[ir.Value]:
+    def alike(self, *values: Operand) -> list[ir.Value]:
         """The values in one type: truths if all are, and varying if any is."""
         convert = self.flag if all(map(is_truth, values)) else self.integer
         return self._same_shape([convert(value) for value in values])
 
-    def integers(self, *values: Any) -> list[ir.Value]:
+    def integers(self, *values: Operand) -> list[ir.Value]:
         return self._same_shape([self.integer(value) for value in values])
 
     def _same_shape(self, values: list[ir.Value]) -> list[ir.Value]:
         return [self.spread(value) for value in values] if any(map(is_varying, values)) else values
 
-    def negation(self, value: Any) -> Any:
+    def negation(self, value: Operand) -> Flag:
         value = self.truth(value)
         return self.binary("^", value, True) if is_dynamic(value) else not value
 
-    def both(self, first: Any, second: Any) -> Any:
+    def both(self, first: Flag, second: Flag) -> Flag:
         if not is_dynamic(first):
             return second if first else False
         return self.binary("&", first, second) if is_dynamic(second) else self.both(second, first)
 
-    def anywhere(self, condition: Any) -> ir.Value:
+    def either(self, first: Flag, second: Flag) -> Flag:
+        if not is_dynamic(first):
+            return True if first else second
+        return self.binary("|", first, second) if is_dynamic(second) else self.either(second, first)
+
+    def lane_bits(self, condition: Flag) -> ir.Value:
+        """A truth as a number with one bit for each lane."""
+        return self.builder.bitcast(self.spread(self.flag(condition)), ir.IntType(self.width))
+
+    def anywhere(self, condition: Flag) -> ir.Value:
         """Whether a truth holds in at least one lane."""
         if not is_varying(condition):
             return self.flag(condition)
-        bits = ir.IntType(self.width)
-        return self.builder.icmp_unsigned("!=", self.builder.bitcast(condition, bits), bits(0))
+        return self.builder.icmp_unsigned("!=", self.lane_bits(condition), ir.IntType(self.width)(0))
 
-    def select(self, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    def select(self, condition: Operand, chosen: Operand, otherwise: Operand) -> Operand:
         condition = self.truth(condition)
         if not is_dynamic(condition) or chosen is otherwise:
             return otherwise if condition is False else chosen
         values = self.alike(chosen, otherwise)
-        return self.builder.select(condition, *(map(self.spread, values) if is_varying(condition) else values))
+        if is_varying(condition):
+            values = [self.spread(value) for value in values]
+        return self.builder.select(condition, *values)
 
-    def compare(self, operator: str, left: Any, right: Any) -> ir.Value:
+    def compare(self, operator: str, left: Operand, right: Operand) -> ir.Value:
         return self.builder.icmp_signed(operator, *self.integers(left, right))
 
-    def within(self, value: Any, limit: Any) -> ir.Value:
-        """0 <= value < limit."""
+    def within(self, value: Operand, limit: Operand) -> ir.Value:
+        """0 <= value < limit, which is also `<` for unsigned numbers."""
         return self.builder.icmp_unsigned("<", *self.integers(value, limit))
 
-    def binary(self, operator: str, left: Any, right: Any, small: bool = False) -> ir.Value:
-        """`small` promises that the operands of a division are below 2**50."""
-        if operator in "&|^":
-            return getattr(self.builder, _PLAIN[operator])(*self.alike(left, right))
-        if operator in _PLAIN:
-            return getattr(self.builder, _PLAIN[operator])(*self.integers(left, right))
+    def binary(self, operator: str, left: Operand, right: Operand) -> ir.Value:
+        """The low 64 bits of what `+`, `-`, `*`, `&`, `|`, `^`, `<<` or `>>` gives."""
         if operator == "<<":
             return self.select(self.within(right, 64), self.builder.shl(*self.integers(left, right)), 0)
         if operator == ">>":
             return self.builder.ashr(*self.integers(left, self.select(self.within(right, 64), right, 63)))
-        if operator == "//":
-            return self._floor_divide(left, right, small)
-        if operator == "%":
-            return self.binary("-", left, self.binary("*", self._floor_divide(left, right, small), right))
-        raise UnsupportedError(f"a rule computes with whole numbers, so it has no `{operator}`; divide with `//`")
+        operands = self.alike(left, right) if operator in "&|^" else self.integers(left, right)
+        return getattr(self.builder, _PLAIN[operator])(*operands)
 
-    def _floor_divide(self, top: Any, bottom: Any, small: bool) -> ir.Value:
+    def mostly(self, usual: Operand, unless: Flag, rare: Callable[[], ir.Value]) -> ir.Value:
+        """A value that is quick to get. Where `unless` holds in any lane that is on, all lanes take `rare` instead."""
+        build = self.builder
+        usual = self.spread(self.alike(usual)[0])
+        needed = self.anywhere(self.both(self.mask, unless))
+        before = build.block
+        with build.if_then(needed, likely=False):
+            slow = self.spread(rare())
+            slow_block = build.block
+        result = build.phi(usual.type)
+        result.add_incoming(usual, before)
+        result.add_incoming(slow, slow_block)
+        return result
+
+    def floor_divide(self, top: Operand, bottom: Operand, *, small: bool) -> ir.Value:
+        """`small` promises that both operands are within EXACT_IN_DOUBLES."""
         if isinstance(bottom, int) and bottom > 0 and bottom.bit_count() == 1:
             return self.binary(">>", top, bottom.bit_length() - 1)
         top, bottom = self.integers(top, bottom)
         if not is_varying(top):
             return self._exact_quotient(top, bottom)
-        build, quick = self.builder, self._quotient_by_doubles(top, bottom)
-        before = build.block
+        quick = self._quotient_by_doubles(top, bottom)
         if small:
             return quick
-        fits = self.both(*(self.within(self.binary("+", side, _SMALL), 2 * _SMALL) for side in (top, bottom)))
-        with build.if_then(self.anywhere(self.negation(fits)), likely=False):
-            exact, slow = self.lane_by_lane(self._exact_quotient, top, bottom), build.block
-        result = build.phi(self.varying)
-        result.add_incoming(quick, before)
-        result.add_incoming(exact, slow)
-        return result
+        fits = self.both(self.near_zero(top, EXACT_IN_DOUBLES), self.near_zero(bottom, EXACT_IN_DOUBLES))
+        return self.mostly(quick, self.negation(fits), lambda: self.lane_by_lane(self._exact_quotient, top, bottom))
+
+    def remainder(self, top: Operand, bottom: Operand, *, small: bool) -> ir.Value:
+        return self.binary("-", top, self.binary("*", self.floor_divide(top, bottom, small=small), bottom))
+
+    def near_zero(self, value: Operand, reach: int) -> ir.Value:
+        """-reach <= value < reach."""
+        return self.within(self.binary("+", value, reach), 2 * reach)
+
+    def product_overflows(self, left: ir.Value, right: ir.Value) -> ir.Value:
+        """For uniform operands."""
+        pair = self.call("llvm.smul.with.overflow.i64", ir.LiteralStructType([I64, I1]), left, right)
+        return self.builder.extract_value(pair, 1)
 
     def _quotient_by_doubles(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
         """Vector units divide doubles but not integers, and before AVX-512 cannot even convert between them."""
         build, doubles = self.builder, ir.VectorType(ir.DoubleType(), self.width)
         rounder = self.spread(ir.DoubleType()(_ROUNDER))
-        sides = (
-            build.fsub(build.bitcast(self.binary("+", side, _ROUNDER_BITS), doubles), rounder) for side in (top, bottom)
-        )
-        quotient = build.fadd(self.intrinsic("floor", build.fdiv(*sides)), rounder)
+
+        def as_double(number: ir.Value) -> ir.Value:
+            return build.fsub(build.bitcast(self.binary("+", number, _ROUNDER_BITS), doubles), rounder)
+
+        quotient = build.fadd(self.intrinsic("floor", build.fdiv(as_double(top), as_double(bottom))), rounder)
         return self.binary("-", build.bitcast(quotient, self.varying), _ROUNDER_BITS)
 
     def _exact_quotient(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
@@ -227,7 +279,7 @@ class Lanes:
         cell.type = POINTER
         return cell
 
-    def address(self, base: ir.Value, index: Any) -> ir.Value:
+    def address(self, base: ir.Value, index: Operand) -> ir.Value:
         """The address of an int64 in an array of them."""
         return self.builder.gep(base, [self.integer(index)], source_etype=I64)
 

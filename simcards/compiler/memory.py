@@ -1,152 +1,211 @@
-"""What a record, a row or a table of constants is while a rule is being compiled."""
+"""Objects whose fields lie in memory: a game, and the engine's own state."""
 
-from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypeVar
 
 from llvmlite import ir
 
-from simcards.compiler.lanes import I8, I64, POINTER, Lanes, UnsupportedError, is_dynamic, is_varying
-from simcards.model.fields import Field, as_int64, layout
+from simcards.compiler import kinds
+from simcards.compiler.context import Context
+from simcards.compiler.lanes import I64, Flag, Lanes, Operand, is_dynamic, is_varying
+from simcards.compiler.values import Case, Either, Number, Runtime, Value, Word, as_number
+from simcards.compiler.words import FieldName, code_of
+from simcards.model.fields import Field, layout
+
+OUT_OF_RANGE = "index out of range (indexes run from 0)"
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
-class Seats:
+class Seats(Runtime):
     """`range(players)`, where the number of players may be known only at run time."""
 
     fewest: int
     most: int
-    players: Any
+    players: int | Number
 
-    def includes(self, lanes: Lanes, seat: int) -> Any:
-        return seat < self.fewest or lanes.compare(">", self.players, seat)
+    noun = "a range"
+
+    def includes(self, lanes: Lanes, seat: int) -> Flag:
+        return seat < self.fewest or lanes.compare(">", as_number(self.players).raw, seat)
+
+    def as_ranges(self, lanes: Lanes) -> list[Case]:
+        if isinstance(self.players, int):
+            return [Case(True, range(self.players))]
+        counts = range(self.fewest, self.most + 1)
+        return [Case(lanes.compare("==", self.players.raw, count), range(count)) for count in counts]
 
 
 @dataclass(frozen=True, eq=False)
 class Scratch:
-    """A private copy of a record. Writes ignore the mask under which it was made, and so the constants that are
+    """A private copy of a struct. Writes ignore the mask under which it was made, and so the constants that are
     written outside any further masked branch can be read back at compile time."""
 
-    mask: Any
+    mask: Flag
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
-    """An instance of `kind` in memory. A uniform record has one value a field, and is read-only."""
+class Struct(Runtime):
+    """An instance of `kind` in memory."""
 
     kind: type
     base: ir.Value
     seats: Seats
-    uniform: bool = False
-    known: Mapping[str, Any] = field(default_factory=dict)  # attributes that are not fields
+    uniform: bool = False  # it has one value a field for all lanes, and is read-only
+    known: Mapping[str, Value] = field(default_factory=dict)  # attributes that are not read from its memory
     blind: bool = False  # a bot's view: read-only, and without the secrets
-    deaf: Any = False
-    scratch: "Scratch | None" = None
+    deaf: Flag = False  # where table talk reads as 0
+    scratch: Scratch | None = None
 
-    def seen_by_bot(self, deaf: Any) -> "Record":
-        return replace(self, blind=True, deaf=deaf)
+    noun = "the game"
 
-    def for_players(self, players: int) -> "Record":
+    def for_players(self, players: int) -> "Struct":
         seats = Seats(players, players, players)
-        return replace(self, seats=seats).knowing(players=players, seats=seats)
+        return replace(self, seats=seats).knowing({"players": players, "seats": seats})
 
-    def knowing(self, **attributes: Any) -> "Record":
+    def knowing(self, attributes: Mapping[str, Value]) -> "Struct":
         return replace(self, known={**self.known, **attributes})
 
-    def get(self, lanes: Lanes, name: str) -> Any:
-        spec = layout(self.kind).fields[name]
-        if self.blind and spec.secret:
-            raise UnsupportedError(f"a bot may not see `{name}`")
-        cells = Row(self, spec, layout(self.kind).slots[name])
-        return cells if spec.size else cells.get(lanes, 0)
+    def get(self, context: Context, name: str) -> Value:
+        row = Row(self, name)
+        if self.blind and row.spec.secret:
+            context.refuse(f"a bot may not see `{name}`")
+        return row if row.spec.size else row.read(context, 0)
 
-    def set(self, lanes: Lanes, name: str, value: Any) -> None:
+    def set(self, context: Context, name: str, value: Value) -> None:
         spec = layout(self.kind).fields.get(name)
         if spec is None:
-            raise UnsupportedError(f"`{name}` is not a field; declare it in the class with `{name}: int = field()`")
+            context.refuse(f"`{name}` is not a field; declare it in the class with `{name}: int = field()`")
         if spec.size:
-            raise UnsupportedError(f"`{name}` is a row; set its members one at a time")
-        Row(self, spec, layout(self.kind).slots[name]).set(lanes, 0, value)
+            context.refuse(f"`{name}` is a row; set its members one at a time")
+        Row(self, name).write(context, 0, value)
 
 
-@dataclass(frozen=True, eq=False)
-class Row:
+@dataclass(frozen=True)
+class Row(Runtime):
     """The cells of one field. Whatever the index, no access leaves them."""
 
-    record: Record
-    spec: Field
-    slot: int
+    struct: Struct
+    name: str
+
+    noun = "a row"
+
+    @property
+    def spec(self) -> Field:
+        return layout(self.struct.kind).fields[self.name]
 
     @property
     def places(self) -> Seats:
-        size = self.spec.size or 1
-        return self.record.seats if self.spec.by_seat else Seats(size, size, size)
+        return self.struct.seats if self.spec.by_seat else Seats(self._size, self._size, self._size)
 
-    def get(self, lanes: Lanes, index: Any) -> Any:
+    @property
+    def _size(self) -> int:
+        return self.spec.size or 1
+
+    @property
+    def _field(self) -> FieldName:
+        return self.struct.kind, self.name
+
+    def checked_index(self, context: Context, index: Value) -> Operand:
+        number = checked_index(context, index, as_number(self.places.players))
+        if isinstance(number.raw, int) and not 0 <= number.raw < self._size:
+            context.fail(OUT_OF_RANGE)
+        return number.raw
+
+    def read(self, context: Context, index: Operand) -> Value:
+        raw = self._load(context.lanes, index)
+        words = context.program.vocabulary.in_field(self._field)
+        if isinstance(raw, int):
+            return next((word for word in words if code_of(word) == raw), raw)
+        return Word(raw, words, or_number=True) if words else Number(raw)
+
+    def write(self, context: Context, index: Operand, value: Value) -> None:
+        if self.struct.blind or self.struct.uniform:
+            context.refuse("a bot may not change the game")
+        context.effects += 1
+        self._store(context.lanes, index, self._encoded(context, value).raw, True)
+
+    def _encoded(self, context: Context, value: Value) -> Number:
+        """What the field's cell holds for a value."""
+        program, lanes = context.program, context.lanes
+        if isinstance(value, Either):
+            return kinds.number(context, kinds.split(context, value, lambda case: self._encoded(context, case)))
+        if not isinstance(value, str | Word):
+            number = kinds.exact_number(context, value)
+            self._keep_from_words(context, number, frozenset())
+            return number
+        words = value.words if isinstance(value, Word) else frozenset([value])
+        with context.refusing():
+            if program.vocabulary.add(self._field, words):
+                program.last_new_word = program.place
+        if isinstance(value, str):
+            return as_number(code_of(value))
+        stored = Number(lanes.integer(value.code))
+        if value.or_number:
+            self._keep_from_words(context, stored, words)
+        return stored
+
+    def _keep_from_words(self, context: Context, number: Number, meant: frozenset[str]) -> None:
+        """A number in a field must not be taken for the code of one of its words, unless that word is meant."""
+        if context.checked:
+            words = context.program.vocabulary.in_field(self._field) - meant
+            in_reach = frozenset(word for word in words if number.low <= code_of(word) <= number.high)
+            cause = f"`{self.name}` holds words, and this number is the checksum of one; keep numbers in another field"
+            context.forbid(kinds.is_among(context.lanes, number.raw, in_reach), cause)
+
+    def _load(self, lanes: Lanes, index: Operand) -> Operand:
         if is_varying(index):
-            return _choose(lanes, [self.get(lanes, place) for place in range(self.places.most)], index)
-        if not is_dynamic(index) and self._cell(index) in lanes.constants:
-            return lanes.constants[self._cell(index)]
-        kind = I64 if self.record.uniform else lanes.varying
+            return by_bits(lanes, [self._load(lanes, place) for place in range(self.places.most)], index, lanes.select)
+        if not is_dynamic(index) and self._cell(index) in lanes.known_cells:
+            return lanes.known_cells[self._cell(index)]
+        kind = I64 if self.struct.uniform else lanes.varying
         value = lanes.builder.load(self._address(lanes, index), typ=kind, align=8)
-        return lanes.select(self.record.deaf, 0, value) if self.spec.talk else value
+        return lanes.select(self.struct.deaf, 0, value) if self.spec.talk else value
 
-    def set(self, lanes: Lanes, index: Any, value: Any, where: Any = True) -> None:
-        if self.record.blind or self.record.uniform:
-            raise UnsupportedError("a bot may not change the game")
+    def _store(self, lanes: Lanes, index: Operand, value: Operand, where: Flag) -> None:
         if is_varying(index):
             for place in range(self.places.fewest):
-                self.set(lanes, place, value, lanes.compare("==", index, place))
+                self._store(lanes, place, value, lanes.compare("==", index, place))
             for place in range(self.places.fewest, self.places.most):
                 with lanes.builder.if_then(self.places.includes(lanes, place)):
-                    self.set(lanes, place, value, lanes.compare("==", index, place))
+                    self._store(lanes, place, value, lanes.compare("==", index, place))
             return
-        scratch = self.record.scratch
-        mask = lanes.both(lanes.mask_within(scratch.mask if scratch else True), where)
-        kept = lanes.select(mask, lanes.integer(value), self.get(lanes, index))
-        for place in range(self.spec.size or 1) if is_dynamic(index) else (index,):
-            lanes.constants.pop(self._cell(place), None)
+        scratch = self.struct.scratch
+        mask = lanes.both(lanes.mask_within(scratch.mask) if scratch else lanes.mask, where)
+        kept = lanes.select(mask, lanes.integer(value), self._load(lanes, index))
+        for place in range(self._size) if is_dynamic(index) else (index,):
+            lanes.known_cells.pop(self._cell(place), None)
         if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
-            lanes.constants[self._cell(index)] = value
+            lanes.known_cells[self._cell(index)] = value
         lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
 
-    def _cell(self, place: int) -> tuple[Scratch | None, int]:
-        return self.record.scratch, self.slot + place
+    def _cell(self, place: int) -> tuple[Scratch | None, str, int]:
+        return self.struct.scratch, self.name, place
 
-    def _address(self, lanes: Lanes, index: Any) -> ir.Value:
-        stride, size = 1 if self.record.uniform else lanes.width, self.spec.size or 1
-        if is_dynamic(index):
-            index = lanes.select(lanes.within(index, size), index, 0)
-            return lanes.address(self.record.base, lanes.binary("*", lanes.binary("+", index, self.slot), stride))
-        if not isinstance(index, int) or not 0 <= index < size:
-            raise UnsupportedError(f"the index {index!r} is out of range")
-        return lanes.address(self.record.base, (self.slot + index) * stride)
+    def _address(self, lanes: Lanes, index: Operand) -> ir.Value:
+        stride = 1 if self.struct.uniform else lanes.width
+        slot = layout(self.struct.kind).slots[self.name]
+        if not is_dynamic(index):
+            return lanes.address(self.struct.base, (slot + index) * stride)
+        index = lanes.select(lanes.within(index, self._size), index, 0)
+        return lanes.address(self.struct.base, lanes.binary("*", lanes.binary("+", index, slot), stride))
 
 
-def _choose(lanes: Lanes, values: list[Any], index: ir.Value) -> Any:
-    """`values[index]`, by one test for each bit of the index."""
+def checked_index(context: Context, index: Value, length: Number) -> Number:
+    number = kinds.exact_number(context, index)
+    if context.checked and not 0 <= number.low <= number.high < length.low:
+        context.require(context.lanes.within(number.raw, length.raw), OUT_OF_RANGE)
+    return number
+
+
+def by_bits(lanes: Lanes, items: list[Item], index: ir.Value, select: Callable[[Flag, Item, Item], Item]) -> Item:
+    """`items[index]`, by one test for each bit of the index."""
     bit = 1
-    while len(values) > 1:
-        odd = lanes.truth(lanes.binary("&", index, bit))
-        values = [
-            lanes.select(odd, values[min(even + 1, len(values) - 1)], values[even]) for even in range(0, len(values), 2)
-        ]
+    while len(items) > 1:
+        is_odd = lanes.truth(lanes.binary("&", index, bit))
+        pairs = [items[even : even + 2] for even in range(0, len(items), 2)]
+        items = [select(is_odd, pair[-1], pair[0]) for pair in pairs]
         bit *= 2
-    return values[0]
-
-
-def look_up(lanes: Lanes, table: tuple[Any, ...], index: ir.Value) -> Any:
-    """`table[index]` for a tuple of numbers."""
-    if len(table) <= 16 or any(map(is_dynamic, table)):
-        return _choose(lanes, list(table), index)
-    module, kind = lanes.function.module, ir.ArrayType(I8, 8 * len(table))
-    constants = ir.GlobalVariable(module, kind, module.get_unique_name("table"))
-    constants.initializer = kind(bytearray(array("q", map(as_int64, table))))
-    constants.global_constant, constants.linkage, constants.align = True, "private", 8
-
-    def load(place: ir.Value) -> ir.Value:
-        return lanes.builder.load(lanes.address(lanes.builder.bitcast(constants, POINTER), place), typ=I64)
-
-    safe = lanes.select(lanes.within(index, len(table)), index, 0)
-    return lanes.lane_by_lane(load, safe, batch=8) if is_varying(safe) else load(safe)
+    return items[0]

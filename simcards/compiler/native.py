@@ -10,7 +10,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -18,6 +17,7 @@ import llvmlite.binding as llvm
 from simcards.compiler.lanes import Target
 from simcards.support import cache as disk
 from simcards.support.errors import unknown
+from simcards.support.json_types import Json
 
 log = logging.getLogger("simcards")
 lock = threading.RLock()
@@ -25,6 +25,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
 
 PATHS = ("auto", "lanes", "scalar")
+_REGISTERS_A_VALUE = 4  # so many hide the latency of one
 _SLOW_PDEP = ("bdver4", "znver1", "znver2")  # these have the instruction, in microcode
 _PROBE = """
 define i64 @probe(ptr %p, i64 %a, i64 %b) {
@@ -62,14 +63,16 @@ def _instructions() -> str:
 
 
 def _vector_bits() -> int:
-    return next(
-        (bits for name, bits in (("zmm", 512), ("ymm", 256)) if re.search(f"vpaddq.*{name}", _instructions())), 128
-    )
+    for register, bits in (("zmm", 512), ("ymm", 256)):
+        if re.search(f"vpaddq.*{register}", _instructions()):
+            return bits
+    return 128
 
 
 def target(lanes: bool) -> Target:
-    """Four vector registers to a value hide the latency of one."""
-    return Target(_vector_bits() // 16 if lanes else 1, "shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP)
+    """What code for this CPU may rely on: for many games at once, or for one."""
+    width = _REGISTERS_A_VALUE * _vector_bits() // 64 if lanes else 1
+    return Target(width, fast_pdep="shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP)
 
 
 def use_lanes() -> bool:
@@ -80,14 +83,15 @@ def use_lanes() -> bool:
     return path == "lanes" or (path == "auto" and _vector_bits() >= 256)
 
 
-def _machine() -> Any:
+def _machine() -> llvm.TargetMachine:
     name, features = _cpu()
     relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
     triple = llvm.Target.from_triple(llvm.get_process_triple())
     return triple.create_target_machine(cpu=name, features=features, opt=2, reloc=relocation, jit=True)
 
 
-def _compile(text: str, exports: tuple[str, ...]) -> bytes:
+def compile_text(text: str, exports: tuple[str, ...]) -> bytes:
+    """An object file for this CPU."""
     machine, module = _machine(), llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
@@ -108,14 +112,22 @@ def _compile(text: str, exports: tuple[str, ...]) -> bytes:
 class Library:
     """Loaded code. It stays loaded while this object lives."""
 
-    engine: Any
-    notes: Any
+    engine: llvm.ExecutionEngine
+    notes: Json  # as `generate` gave them, after a trip through JSON
 
     def address(self, name: str) -> int:
         return int(self.engine.get_function_address(name))
 
 
-def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], tuple[str, Any]]) -> Library:
+def link(code: bytes, notes: Json) -> Library:
+    """Loads an object file."""
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return Library(engine, notes)
+
+
+def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], tuple[str, object]]) -> Library:
     """The library for a key. `generate` gives its LLVM text, and notes to keep with it, if it has to be compiled."""
     with lock:
         key = repr((key, _cpu(), llvmlite.__version__, llvm.get_process_triple()))
@@ -124,14 +136,11 @@ def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], 
             log.info("Compiling %s for this CPU. This happens once.", title)
             text, notes = generate()
             helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
-            code = helper.submit(_compile, text, exports)
+            code = helper.submit(compile_text, text, exports)
             helper.shutdown(wait=False)
             found = code.result(), json.loads(json.dumps(notes))
             if not disk.write(key, *found):
                 log.warning(
                     "Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster."
                 )
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-        engine.add_object_file(llvm.ObjectFileRef.from_data(found[0]))
-        engine.finalize_object()
-        return Library(engine, found[1])
+        return link(*found)

@@ -1,145 +1,162 @@
 """Machine code for the functions marked `@primitive`: the bit tricks, and the engine's access to raw memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from types import FunctionType
 
 from llvmlite import ir
 
-from simcards.compiler import unsafe
-from simcards.compiler.lanes import I1, I8, I16, I32, I64, POINTER, Lanes, is_varying, mangled
-from simcards.compiler.memory import Record, Scratch
+from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, unsafe
+from simcards.compiler.context import Context
+from simcards.compiler.lanes import I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
+from simcards.compiler.memory import Scratch, Struct
+from simcards.compiler.values import Number, Value, Word, as_number, from_flag
 from simcards.model import bits
 from simcards.model.fields import layout
 
-_BYTE_ONES = 0x0101_0101_0101_0101
-_BYTE_TOPS = _BYTE_ONES << 7
+_MOST_IN_QUARTERS = 16 * bits.QUARTER_ONES
 
 
-def _count(lanes: Lanes, members: Any) -> ir.Value:
-    return lanes.intrinsic("ctpop", lanes.integer(members))
+def _raw(context: Context, value: Value) -> Operand:
+    return kinds.exact_number(context, value).raw
 
 
-def _position(lanes: Lanes, members: Any) -> ir.Value:
-    return lanes.intrinsic("cttz", lanes.integer(members), I1(False))
+def _without_sign(context: Context, members: Value) -> Operand:
+    """Python counts the bits of a number's magnitude. Our own code means all 64, and is spared the step."""
+    number = kinds.exact_number(context, members)
+    return arithmetic.magnitude(context, number).raw if context.exact else number.raw
 
 
-def _highest(lanes: Lanes, members: Any) -> ir.Value:
-    zeros = lanes.intrinsic("ctlz", lanes.integer(members), I1(False))
-    return lanes.binary("<<", 1, lanes.binary("-", 63, zeros))
+def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
+    """A result that Python reads as unsigned."""
+    return Number(raw, 0, INT64_MAX, context.lanes.compare("<", raw, 0)) if context.exact else Number(raw)
 
 
-def _in_parts(lanes: Lanes, part: ir.IntType, value: Any, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
-    """An operation on each 8-bit or 16-bit part of a word."""
-    value = lanes.integer(value)
-    parts = ir.VectorType(part, 64 // part.width * (lanes.width if is_varying(value) else 1))
-    return lanes.builder.bitcast(operation(lanes.builder.bitcast(value, parts)), value.type)
+def _count(context: Context, members: Value) -> Number:
+    return Number(bit_tricks.count(context.lanes, _without_sign(context, members)), 0, 64)
 
 
-def _fill_quarters(lanes: Lanes, members: Any) -> ir.Value:
-    build = lanes.builder
-    return _in_parts(lanes, I16, members, lambda q: build.sext(build.icmp_unsigned("!=", q, q.type(None)), q.type))
+def _position(context: Context, members: Value) -> Number:
+    return Number(bit_tricks.position(context.lanes, _raw(context, members)), 0, 64)
 
 
-def _count_parts(part: ir.IntType, lanes: Lanes, members: Any) -> ir.Value:
-    return _in_parts(lanes, part, members, partial(lanes.intrinsic, "ctpop"))
+def _highest(context: Context, members: Value) -> Number:
+    return _may_fill_top_bit(context, bit_tricks.highest(context.lanes, _without_sign(context, members)))
 
 
-def _nth(lanes: Lanes, members: Any, index: Any) -> ir.Value:
-    if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
-        return _bit(lanes, index)
-    members, index = lanes.integers(members, index)
-    if not lanes.target.fast_pdep:
-        return _nth_by_counting(lanes, members, index)
-    deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), _bit(lanes, index)
-    return lanes.lane_by_lane(deposit, bit, members, batch=8) if is_varying(members) else deposit(bit, members)
+def _nth(context: Context, members: Value, index: Value) -> Number:
+    lanes, among, place = context.lanes, kinds.exact_number(context, members), _raw(context, index)
+    if not context.checked:
+        return Number(bit_tricks.nth(lanes, among.raw, place))
+    if among.low < 0:
+        context.forbid(lanes.compare("<", among.raw, 0), "a member cannot be picked from a negative number")
+    place = lanes.select(lanes.compare("<", place, 0), 0, place)
+    exists = lanes.compare("<", place, bit_tricks.count(lanes, among.raw))
+    return Number(lanes.select(exists, bit_tricks.nth(lanes, among.raw, place), 0), 0, INT64_MAX)
 
 
-def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
-    """Finds the member's byte, and then its bit, each by eight comparisons in one subtraction.
-
-    Byte j of `margins` is 128 + index - (the members up to byte j), so its top bit is set if the member lies beyond.
-    """
-    op = lanes.binary
-
-    def byte_at(word: ir.Value, place: ir.Value) -> ir.Value:
-        return op("&", lanes.intrinsic("fshr", word, word, place), 0xFF)
-
-    raised = op("|", index, 128)
-    margins = op("*", op("-", raised, _count_parts(I8, lanes, members)), _BYTE_ONES)
-    skipped = op("<<", _count(lanes, op("&", margins, _BYTE_TOPS)), 3)
-    raised = byte_at(op("|", op("<<", margins, 8), raised), skipped)
-    prefixes = op("&", op("*", byte_at(members, skipped), _BYTE_ONES), 0xFF7F_3F1F_0F07_0301)
-    margins = op("-", op("*", raised, _BYTE_ONES), _count_parts(I8, lanes, prefixes))
-    return _bit(lanes, op("+", skipped, _count(lanes, op("&", margins, _BYTE_TOPS))))
+def _each(context: Context, members: Value) -> Value:
+    return iteration.stream(context, partial(iteration.each_member, context, kinds.exact_number(context, members)))
 
 
-def _bit(lanes: Lanes, place: ir.Value) -> ir.Value:
-    """`1 << place % 64`, as a rotation, which needs no check on the place."""
-    return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))
+def _fill_quarters(context: Context, members: Value) -> Number:
+    return _may_fill_top_bit(context, bit_tricks.fill_quarters(context.lanes, _raw(context, members)))
 
 
-def _lane(lanes: Lanes) -> Any:
-    return lanes.varying([I64(lane) for lane in range(lanes.width)]) if lanes.width > 1 else 0
+def _count_quarters(context: Context, members: Value) -> Number:
+    return Number(bit_tricks.count_parts(context.lanes, I16, _raw(context, members)), 0, _MOST_IN_QUARTERS)
 
 
-def _anywhere(lanes: Lanes, condition: Any) -> ir.Value:
-    return lanes.anywhere(lanes.both(lanes.mask, lanes.truth(condition)))
+def _lane(context: Context) -> Value:
+    lanes = context.lanes
+    return Number(lanes.varying([I64(lane) for lane in range(lanes.width)])) if lanes.width > 1 else 0
 
 
-def _lanes_with(lanes: Lanes, condition: Any) -> ir.Value:
-    flags = lanes.spread(lanes.flag(lanes.both(lanes.mask, lanes.truth(condition))))
-    return _count(lanes, lanes.builder.zext(lanes.builder.bitcast(flags, ir.IntType(lanes.width)), I64))
+def _anywhere(context: Context, condition: Value) -> Value:
+    lanes = context.lanes
+    return from_flag(lanes.anywhere(lanes.both(lanes.mask, operators.truth(context, condition))))
 
 
-def _load(lanes: Lanes, address: Any) -> ir.Value:
-    return lanes.builder.load_atomic(lanes.builder.inttoptr(address, POINTER), "monotonic", 8, typ=I64)
+def _lanes_with(context: Context, condition: Value) -> Number:
+    lanes = context.lanes
+    holding = lanes.lane_bits(lanes.both(lanes.mask, operators.truth(context, condition)))
+    return Number(bit_tricks.count(lanes, lanes.builder.zext(holding, I64)), 0, lanes.width)
 
 
-def _store(lanes: Lanes, address: Any, index: Any, value: Any, *, adjacent: bool = False) -> None:
-    build, value = lanes.builder, lanes.spread(lanes.integer(value))
-    place = lanes.binary("+", address, lanes.binary("*", index, 8))
+def _pointer(context: Context, address: Value) -> ir.Value:
+    return context.lanes.builder.inttoptr(context.lanes.integer(_raw(context, address)), POINTER)
+
+
+def _load(context: Context, address: Value) -> Number:
+    return Number(context.lanes.builder.load_atomic(_pointer(context, address), "monotonic", 8, typ=I64))
+
+
+def _store(context: Context, address: Value, index: Value, value: Value, *, adjacent: bool = False) -> None:
+    lanes, build = context.lanes, context.lanes.builder
+    if isinstance(value, Word):
+        cause = "a `fact` holds a word, so it needs `labels`, the words that its column can hold"
+        context.forbid(kinds.is_among(lanes, value.code, value.words), cause, context.program.game_place)
+        value = Number(value.code)
+    context.effects += 1
+    stored = lanes.spread(lanes.integer(_raw(context, value)))
+    place = lanes.binary("+", _raw(context, address), lanes.binary("*", _raw(context, index), 8))
     if lanes.width == 1:
         with build.if_then(lanes.flag(lanes.mask)):
-            build.store(value, build.inttoptr(place, POINTER))
+            build.store(stored, build.inttoptr(place, POINTER))
         return
     if adjacent:
         name, pointers = "store", build.inttoptr(build.extract_element(place, I32(0)), POINTER)
     else:
         name, pointers = "scatter", build.inttoptr(lanes.spread(place), ir.VectorType(POINTER, lanes.width))
-    name = f"llvm.masked.{name}.{mangled(value.type)}.{mangled(pointers.type)}"
-    lanes.call(name, ir.VoidType(), value, pointers, I32(8), lanes.spread(lanes.flag(lanes.mask)))
+    name = f"llvm.masked.{name}.{mangled(stored.type)}.{mangled(pointers.type)}"
+    lanes.call(name, ir.VoidType(), stored, pointers, I32(8), lanes.spread(lanes.flag(lanes.mask)))
 
 
-def _call(lanes: Lanes, address: Any, *records: Any) -> ir.Value:
-    signature = ir.FunctionType(I64, [POINTER] * len(records))
-    build, result = lanes.builder, lanes.local(I64)
+def _call(context: Context, address: Value, *structs: Struct) -> Number:
+    lanes, build = context.lanes, context.lanes.builder
+    signature, result = ir.FunctionType(I64, [POINTER] * len(structs)), lanes.local(I64)
+    function = build.inttoptr(_raw(context, address), signature.as_pointer())
+    context.effects += 1
     build.store(I64(0), result)
     with build.if_then(lanes.flag(lanes.mask)):
-        build.store(build.call(build.inttoptr(address, signature.as_pointer()), [r.base for r in records]), result)
-    return build.load(result, typ=I64)
+        build.store(build.call(function, [struct.base for struct in structs]), result)
+    return Number(build.load(result, typ=I64))
 
 
-def _run(lanes: Lanes, routine: Any, *records: Any) -> None:
+def _run(context: Context, routine: FunctionType, *structs: Struct) -> None:
+    lanes = context.lanes
+    context.effects += 1
     with lanes.builder.if_then(lanes.anywhere(lanes.mask)):
-        lanes.call(routine.__name__, I64, *(record.base for record in records), lanes.function.args[-1])
+        lanes.call(routine.__name__, I64, *(struct.base for struct in structs), lanes.function.args[-1])
+    if context.program.game_place is not None:
+        context.stop_if_complained()
 
 
-def _scratch(lanes: Lanes, record: Record) -> Record:
-    memory = lanes.local(ir.ArrayType(lanes.varying, layout(record.kind).size))
-    return replace(record, base=memory, scratch=Scratch(lanes.mask))
+def _scratch(context: Context, struct: Struct) -> Struct:
+    lanes = context.lanes
+    memory = lanes.local(ir.ArrayType(lanes.varying, layout(struct.kind).size))
+    return replace(struct, base=memory, scratch=Scratch(lanes.mask))
 
 
-_EMITTERS: dict[Any, Callable[..., Any]] = {
+def _single(context: Context, like: Struct, address: Value) -> Struct:
+    return replace(like, base=_pointer(context, address), uniform=True)
+
+
+def _view_of(context: Context, game: Struct, deaf: Value) -> Struct:
+    return replace(game, blind=True, deaf=operators.truth(context, deaf))
+
+
+_EMITTERS: dict[object, Callable[..., Value]] = {
     bits.count: _count,
     bits.position: _position,
     bits.highest: _highest,
     bits.nth: _nth,
+    bits.each: _each,
     bits.fill_quarters: _fill_quarters,
-    bits.count_quarters: partial(_count_parts, I16),
+    bits.count_quarters: _count_quarters,
     unsafe.lane: _lane,
-    unsafe.width: lambda lanes: lanes.width,
+    unsafe.width: lambda context: context.lanes.width,
     unsafe.anywhere: _anywhere,
     unsafe.lanes_with: _lanes_with,
     unsafe.load: _load,
@@ -148,14 +165,22 @@ _EMITTERS: dict[Any, Callable[..., Any]] = {
     unsafe.call: _call,
     unsafe.run: _run,
     unsafe.scratch: _scratch,
-    unsafe.single: lambda lanes, like, at: replace(like, base=lanes.builder.inttoptr(at, POINTER), uniform=True),
-    unsafe.view_of: lambda lanes, game, deaf: game.seen_by_bot(lanes.truth(deaf)),
-    unsafe.for_players: lambda lanes, game, players: game.for_players(players),
-    unsafe.given: lambda lanes, game, name, value: game.knowing(**{name: value}),
+    unsafe.single: _single,
+    unsafe.view_of: _view_of,
+    unsafe.for_players: lambda context, game, players: game.for_players(players),
+    unsafe.given: lambda context, game, name, value: game.knowing({name: value}),
 }
 
 
-def emit(lanes: Lanes, function: Any, arguments: list[Any]) -> Any:
-    if function.__module__ == bits.__name__ and all(isinstance(value, int) and value >= 0 for value in arguments):
-        return function(*arguments)
-    return _EMITTERS[function](lanes, *arguments)
+def is_primitive(function: FunctionType) -> bool:
+    return function in _EMITTERS
+
+
+def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -> Value:
+    if function.__module__ == unsafe.__name__:
+        if context.program.sites[-1].is_plugin:
+            context.refuse(f"`{function.__name__}` is only for the engine")
+    elif function is not bits.each and all(isinstance(value, int) for value in arguments):
+        if context.exact or all(as_number(value).low >= 0 for value in arguments):  # type: ignore[arg-type]
+            return context.compute(function, *arguments)
+    return _EMITTERS[function](context, *arguments)

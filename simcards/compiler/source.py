@@ -1,51 +1,121 @@
-"""Finds the syntax tree of a function, and the objects that its free names mean."""
+"""Finds the syntax tree of a function, and reads from it what can be told without running it."""
 
 import ast
-import builtins
 import linecache
 import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from types import FunctionType
-from typing import Any
+from types import CodeType, FunctionType
 
-from simcards.compiler.lanes import UnsupportedError
+from simcards.compiler.values import UnsupportedError
+
+Definition = ast.FunctionDef | ast.Lambda
+Loop = ast.For | ast.While
+
+_COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
+_TREES_KEPT = 4096
 
 
 @lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[int, ast.FunctionDef]:
-    found = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef))
-    return {min([node.lineno, *(part.lineno for part in node.decorator_list)]): node for node in found}
+def _definitions(text: str) -> dict[int, list[Definition]]:
+    """The functions in a file, by the line on which their code starts."""
+    found = defaultdict(list)
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, Definition):
+            decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+            found[min(part.lineno for part in (node, *decorators))].append(node)
+    return found
 
 
-def _text(filename: str, scope: dict[str, Any]) -> str:
-    return scope.get("__source__") or "".join(linecache.getlines(filename, scope))
+def _text(filename: str, scope: Mapping[str, object]) -> str:
+    kept = scope.get("__source__")
+    return kept if isinstance(kept, str) else "".join(linecache.getlines(filename, dict(scope)))
 
 
-def place_of(declared: Any) -> str:
+def place_of(declared: object) -> str:
     """`file:line` of a function or a class."""
     if isinstance(declared, FunctionType):
         return f"{declared.__code__.co_filename}:{declared.__code__.co_firstlineno}"
-    scope = vars(sys.modules[declared.__module__])
+    scope = vars(sys.modules[declared.__module__]) if declared.__module__ in sys.modules else {}
     filename = scope.get("__file__", declared.__module__)
-    classes = (node for node in ast.walk(ast.parse(_text(filename, scope))) if isinstance(node, ast.ClassDef))
-    return f"{filename}:{next((node.lineno for node in classes if node.name == declared.__name__), 1)}"
+    for node in ast.walk(ast.parse(_text(filename, scope))):
+        if isinstance(node, ast.ClassDef) and node.name == getattr(declared, "__name__", None):
+            return f"{filename}:{node.lineno}"
+    return f"{filename}:1"
 
 
-def definition(function: FunctionType) -> ast.FunctionDef:
+@lru_cache(maxsize=_TREES_KEPT)
+def definition(function: FunctionType) -> Definition:
     code = function.__code__
-    node = _definitions(_text(code.co_filename, function.__globals__)).get(code.co_firstlineno)
-    if node is None or node.name != code.co_name:
+    on_its_line = _definitions(_text(code.co_filename, function.__globals__)).get(code.co_firstlineno, [])
+    found = [node for node in on_its_line if _is_source_of(node, code)]
+    if not found:
         raise UnsupportedError(f"`{function.__name__}` cannot be compiled: a rule is a `def` in a source file")
-    return node
+    return found[-1]  # of lambdas inside each other, the innermost
 
 
-def free_name(function: FunctionType, name: str) -> Any:
-    code = function.__code__
-    if name in code.co_freevars and function.__closure__:
-        return function.__closure__[code.co_freevars.index(name)].cell_contents
-    if name in code.co_varnames:
-        raise UnsupportedError(f"`{name}` may have no value here; give it one before the loop or branch")
-    for scope in (function.__globals__, vars(builtins)):
-        if name in scope:
-            return scope[name]
-    raise UnsupportedError(f"the name `{name}` is not defined")
+def _is_source_of(node: Definition, code: CodeType) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        return node.name == code.co_name
+    body = node.body
+    starts = {(line, column) for line, _, column, end in code.co_positions() if line and column is not None and end}
+    first, last = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    inside = {start for start in starts if first <= start < last}
+    return code.co_name == "<lambda>" and bool(inside) and starts - inside <= {(node.lineno, node.col_offset)}
+
+
+def _own_nodes(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """These nodes and all below them, except for those in a scope of their own."""
+    waiting = list(roots)
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if not isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
+            waiting += ast.iter_child_nodes(node)
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def assigned(*roots: ast.AST) -> frozenset[str]:
+    """The variables that some statements can set."""
+    names = (node for node in _own_nodes(roots) if isinstance(node, ast.Name))
+    return frozenset(node.id for node in names if isinstance(node.ctx, ast.Store))
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def has(kind: type[ast.AST], *roots: ast.AST) -> bool:
+    return any(isinstance(node, kind) for node in _own_nodes(roots))
+
+
+def always_returns(body: Sequence[ast.stmt]) -> bool:
+    """Whether the end of some statements can never be reached, whatever their conditions come to."""
+    return any(map(_always_returns, body))
+
+
+def _always_returns(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return() | ast.Raise():
+            return True
+        case ast.If(body=body, orelse=orelse):
+            return always_returns(body) and always_returns(orelse)
+        case ast.While(test=ast.Constant(value=True), body=body):
+            return not has(ast.Break, *body)
+    return False
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def read_after(loop: Loop, function: Definition) -> frozenset[str]:
+    """The variables that the text after a loop's body reads, other than as the targets of its own loops."""
+    end = loop.body[-1].end_lineno or loop.lineno
+    found = set()
+    waiting: list[tuple[ast.AST, frozenset[str]]] = [(function, frozenset())]
+    while waiting:
+        node, targets = waiting.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.lineno > end:
+            found |= {node.id} - targets
+        elif isinstance(node, ast.For) and node.lineno > end:
+            waiting += [(part, targets) for part in (node.iter, *node.orelse)]
+            waiting += [(part, targets | assigned(node.target)) for part in node.body]
+        else:
+            waiting += [(child, targets) for child in ast.iter_child_nodes(node)]
+    return frozenset(found)

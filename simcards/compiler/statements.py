@@ -1,111 +1,117 @@
-"""Compiles statements and calls. Every call is inlined, so a helper costs nothing."""
+"""Compiles statements, and calls of functions. Every call is written out in place, so a helper costs nothing."""
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Sequence
+from functools import lru_cache
 from types import FunctionType
-from typing import Any
 
-from llvmlite import ir
+from simcards.compiler import arithmetic, attributes, calls, flow, iteration, operators, shapes, source
+from simcards.compiler.calls import Arguments, Keywords
+from simcards.compiler.context import Context, DeadEnd, Site
+from simcards.compiler.expressions import SIGNS, Expressions, quoted
+from simcards.compiler.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
+from simcards.compiler.iteration import Body, Step
+from simcards.compiler.lanes import is_dynamic
+from simcards.compiler.memory import Row, Struct
+from simcards.compiler.scopes import Scope
+from simcards.compiler.values import ANYTHING, Case, Either, NoResult, Number, Value, as_dict, is_constant
+from simcards.support.errors import InputError, is_ours
 
-from simcards.compiler import flow
-from simcards.compiler.expressions import Expressions, Members, Span, is_constant
-from simcards.compiler.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING
-from simcards.compiler.lanes import I64, Lanes, UnsupportedError, is_dynamic
-from simcards.compiler.memory import Record, Row, Seats
-from simcards.compiler.source import definition
-from simcards.model.fields import as_int64
-from simcards.support.errors import InputError
+_DEEPEST_CALL = 100
+_MOST_NESTED = 8  # calls of one function inside itself; a helper such as `best` may be, by way of its argument
+_NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_IN_PLACE = {"+": "__iadd__", "*": "__imul__", "-": "__isub__", "&": "__iand__", "|": "__ior__", "^": "__ixor__"}
 
-LOOP_LIMIT = 10_000  # turns of a plugin's loop, those of the loops inside it included
-_UNROLL_LIMIT = 16
-_DEPTH_LIMIT = 24
-
-
-@dataclass
-class Checks:
-    """Run-time checks on plugins' code. One that fails leaves in the cell its key in `complaints`."""
-
-    cell: ir.Value
-    complaints: dict[int, str]
-    stack: list["Call"] = field(default_factory=list)
-    fuel: ir.Value | None = None
+_is_ours = lru_cache(maxsize=1024)(is_ours)
 
 
-def _assigned(body: Sequence[ast.AST]) -> set[str]:
-    nodes = [node for statement in body for node in ast.walk(statement)]
-    names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    if any(isinstance(node, ast.Return) for node in nodes):
-        names |= {LOOPING, RUNNING, RESULT}
-    return names | {LOOPING} if any(isinstance(node, ast.Break) for node in nodes) else names
-
-
-def inline(lanes: Lanes, checks: Checks, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+def inline(context: Context, function: FunctionType, arguments: Arguments, keywords: Keywords) -> Value:
     """Emits the body of `function` in place, and gives what it returns."""
-    if len(checks.stack) > _DEPTH_LIMIT:
-        raise UnsupportedError("a rule cannot call itself")
-    bound = inspect.signature(function).bind(*arguments, **keywords)
-    bound.apply_defaults()
-    body = definition(function).body
-    call = Call(lanes, checks, function, dict(bound.arguments) | dict.fromkeys(JUMPS, True))
-    checks.stack.append(call)
+    program, code = context.program, function.__code__
+    if len(program.sites) > _DEEPEST_CALL or sum(site.code is code for site in program.sites) > _MOST_NESTED:
+        if program.game_place is None:
+            context.refuse("a rule cannot call itself")
+        raise InputError(f"{program.place}: a rule cannot call itself")
+    if code.co_flags & _NOT_PLAIN:
+        context.refuse(f"`{function.__name__}` uses `yield` or `async`, so a rule may call it only with constants")
+    with context.refusing():
+        definition = source.definition(function)
+    names = dict(calls.bind(context, function, arguments, keywords).arguments)
+    if definition.args.kwarg:
+        names[definition.args.kwarg.arg] = as_dict(names[definition.args.kwarg.arg])
+    is_plugin = not _is_ours(code.co_filename)
+    is_game_rule = any(isinstance(value, Struct) for value in arguments)
+    exact = is_plugin or (context.exact and not is_game_rule)
+    if not exact:
+        names = {name: _settled(context, value) for name, value in names.items()}
+    if is_plugin and not context.checked:
+        context.steps = 0
+    returns_to_ours = is_plugin and not (program.sites and program.sites[-1].is_plugin)
+    program.sites.append(Site(code, code.co_firstlineno, is_plugin, is_plugin or context.checked, exact))
     try:
-        call.block(body)
-        if RESULT in call.names:
-            call.require(lambda: lanes.negation(call.names[RUNNING]), f"`{function.__name__}` ends without a value")
-    except InputError:
-        raise
-    except Exception as error:
-        culprit = next((frame for frame in reversed(checks.stack) if frame.checked), call)
-        raise InputError(f"{culprit.place}: {error}") from error
-    checks.stack.pop()
-    return call.names.get(RESULT)
+        result = Call(context, function, definition, names).run()
+        if returns_to_ours:
+            program.last_plugin_place = f"{code.co_filename}:{code.co_firstlineno}"
+            result = _with_blame(_settled(context, result), NoResult(program.last_plugin_place, function.__name__))
+    except RecursionError:
+        raise InputError(f"{program.place}: this rule is nested too deeply; split it, or use a tuple") from None
+    finally:
+        program.sites.pop()
+    return result
+
+
+def _settled(context: Context, value: Value) -> Value:
+    """A value on its way to our own rules, which do not follow overflow."""
+    return arithmetic.exact(context, value) if isinstance(value, Number) else value
+
+
+def _with_blame(result: Value, nothing: NoResult) -> Value:
+    if isinstance(result, Either):
+        cases = [Case(when, _with_blame(value, nothing)) for when, value in result.cases]
+        has_both = any(isinstance(value, NoResult) for _, value in result.cases)
+        return result if has_both else shapes.one_of(cases)
+    return nothing if result is None else result
 
 
 class Call(Expressions):
     """One call of a function, being compiled."""
 
-    def __init__(self, lanes: Lanes, checks: Checks, function: FunctionType, names: flow.Names) -> None:
-        super().__init__(lanes, function, names)
-        self.checks = checks
-        self.line = function.__code__.co_firstlineno
+    def __init__(
+        self, context: Context, function: FunctionType, definition: source.Definition, names: dict[str, Value]
+    ) -> None:
+        self.definition, self.site = definition, context.program.sites[-1]
+        self.body: Sequence[ast.stmt]
+        if isinstance(definition, ast.Lambda):
+            self.body = [ast.copy_location(ast.Return(definition.body), definition.body)]
+        else:
+            self.body = definition.body
+        super().__init__(context, Scope(function, source.assigned(*self.body).union(names), names))
 
-    @property
-    def place(self) -> str:
-        return f"{self.function.__code__.co_filename}:{self.line}"
+    def run(self) -> Value:
+        flow.go_on(self.names)
+        self.block(self.body)
+        result, runs_off_the_end = self.names.get(RESULT, ANYTHING), flag_in(self.names, RUNNING)
+        if runs_off_the_end is not False and not source.always_returns(self.body):
+            result = None if runs_off_the_end is True else flow.select(self.context, runs_off_the_end, None, result)
+        if result is ANYTHING:
+            raise DeadEnd
+        return result
 
-    def inline(self, function: FunctionType, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-        return inline(self.lanes, self.checks, function, arguments, keywords)
-
-    def require(self, holds: Callable[[], Any], complaint: str) -> None:
-        if not self.checked:
-            return
-        lanes = self.lanes
-        key = as_int64(message := f"{self.place}: {complaint}")
-        self.checks.complaints[key] = message
-        with lanes.builder.if_then(lanes.anywhere(lanes.both(lanes.mask, lanes.negation(holds()))), likely=False):
-            first = lanes.builder.load(self.checks.cell, typ=I64)
-            lanes.builder.store(lanes.select(first, first, key), self.checks.cell)
+    def at(self, node: ast.stmt) -> None:
+        self.site.line = node.lineno
 
     def block(self, body: Sequence[ast.stmt]) -> None:
         for done, statement in enumerate(body, 1):
-            self.line = statement.lineno
+            self.at(statement)
             self.visit(statement)
-            if self.names[LIVE] is not True:
-                if body[done:]:
-                    self._resume(self.names[LIVE], JUMPS, partial(self.block, body[done:]))
+            live = flag_in(self.names, LIVE)
+            if live is not True:
+                if rest := body[done:]:
+                    iteration.resume(self.context, self.names, live, lambda: self.block(rest))  # noqa: B023
                 return
 
-    def _resume(self, condition: Any, flags: Iterable[str], body: Callable[[], None]) -> None:
-        """Goes on in the lanes that have not jumped."""
-
-        def go_on() -> None:
-            self.names.update(dict.fromkeys(flags, True))
-            body()
-
-        flow.branch(self.lanes, self.names, condition, go_on)
+    # Simple statements.
 
     def visit_Pass(self, node: ast.Pass) -> None:
         pass
@@ -114,7 +120,11 @@ class Call(Expressions):
         self.visit(node.value)
 
     def visit_Assert(self, node: ast.Assert) -> None:
-        self.require(lambda: self.condition(node.test), f"`assert {ast.unparse(node.test)}` failed")
+        if self.site.is_plugin:
+            self.context.require(self.condition(node.test), f"`assert {ast.unparse(node.test)}` failed")
+
+    def visit_Raise(self, node: ast.Raise) -> None:
+        self.context.fail(f"the rules reached {quoted(node)}")
 
     def visit_Assign(self, node: ast.Assign) -> None:
         value = self.visit(node.value)
@@ -126,30 +136,37 @@ class Call(Expressions):
             self.assign(node.target, self.visit(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        self.assign(node.target, self.binary(node.op, self.visit(node.target), self.visit(node.value)))
-
-    def assign(self, target: ast.expr, value: Any) -> None:
+        target = node.target
         if isinstance(target, ast.Name):
-            self.names[target.id] = value
-        elif isinstance(target, ast.Tuple):
-            for part, member in zip(target.elts, value, strict=True):
-                self.assign(part, member)
-        elif isinstance(target, ast.Attribute) and isinstance(record := self.visit(target.value), Record):
-            record.set(self.lanes, target.attr, value)
-        elif isinstance(target, ast.Subscript) and isinstance(cells := self.visit(target.value), Row):
-            cells.set(self.lanes, self.index(self.visit(target.slice), cells.places.players), value)
+            self.assign(target, self._updated(node, self.scope.read(self.context, target.id)))
+            return
+        owner, key = self.cell(target)
+        if isinstance(target, ast.Attribute):
+            self.store(target, owner, key, self._updated(node, attributes.attribute(self.context, owner, target.attr)))
+        elif isinstance(owner, Row):
+            index = owner.checked_index(self.context, key)
+            owner.write(self.context, index, self._updated(node, owner.read(self.context, index)))
         else:
-            raise UnsupportedError(f"a rule can change only variables and fields, not `{ast.unparse(target)}`")
+            self.store(target, owner, key, self._updated(node, operators.subscript(self.context, owner, key)))
 
-    def visit_If(self, node: ast.If) -> None:
-        condition = self.condition(node.test)
-        flow.branch(self.lanes, self.names, condition, partial(self.block, node.body))
-        if node.orelse:
-            self._resume(self.lanes.negation(condition), JUMPS, partial(self.block, node.orelse))
+    def _updated(self, node: ast.AugAssign, old: Value) -> Value:
+        """What `old += …` comes to. For a list or a set that is a change in place, which others can see."""
+        sign, operand = SIGNS[type(node.op)], self.visit(node.value)
+        kinds_of_old = [case.value for case in old.cases] if isinstance(old, Either) else [old]
+        method = _IN_PLACE.get(sign, "")
+        if not any(isinstance(value, Row) or hasattr(type(value), method) for value in kinds_of_old):
+            return operators.binary(self.context, sign, old, operand)
+        if not is_constant((old, operand)):
+            self.context.refuse(
+                f"a rule can change only variables and fields, not the list in {quoted(node)}; use a tuple"
+            )
+        changed = self.context.compute(getattr(old, method), operand)
+        return operators.binary(self.context, sign, old, operand) if changed is NotImplemented else changed
+
+    # Jumps and branches.
 
     def visit_Return(self, node: ast.Return) -> None:
-        if node.value:
-            self.names[RESULT] = self.visit(node.value)
+        self.names[RESULT] = self.visit(node.value) if node.value else None
         self.names.update(dict.fromkeys(JUMPS, False))
 
     def visit_Break(self, node: ast.Break) -> None:
@@ -158,128 +175,59 @@ class Call(Expressions):
     def visit_Continue(self, node: ast.Continue) -> None:
         self.names[LIVE] = False
 
+    def visit_If(self, node: ast.If) -> None:
+        context, names = self.context, self.names
+        holds = self.condition(node.test)
+        if not is_dynamic(holds):
+            self.block(node.body if holds else node.orelse)
+            return
+        if not node.orelse:
+            flow.branch(context, names, holds, lambda: self.block(node.body))
+            return
+        new = sorted(source.assigned(*node.body, *node.orelse) - names.keys())
+
+        def side(body: list[ast.stmt]) -> None:
+            """Each side decides for its own lanes whether the new variables have values."""
+            flow.go_on(names)
+            names.update({name: flow.missing(context, name) for name in new})
+            self.block(body)
+
+        first_ends = flow.branch(context, names, holds, lambda: side(node.body), unread=new)
+        second_ends = flow.branch(context, names, context.lanes.negation(holds), lambda: side(node.orelse))
+        if not first_ends and not second_ends:
+            raise DeadEnd
+
+    # Loops.
+
     def visit_While(self, node: ast.While) -> None:
-        self._loop(_assigned(node.body), lambda _: self.condition(node.test), lambda _: self.block(node.body))
+        def test() -> Value:
+            self.at(node)
+            return self.condition(node.test)
+
+        iteration.repeat(self.context, self._body(node, node.test, lambda _: self.block(node.body)), test)
         self._leave(node)
 
     def visit_For(self, node: ast.For) -> None:
-        def step(item: Any) -> None:
+        def step(item: Value) -> None:
             self.assign(node.target, item)
             self.block(node.body)
+            self.at(node)
 
-        self.iterate(self.visit(node.iter), _assigned([node.target, *node.body]), step)
+        items = self.visit(node.iter)
+        iteration.iterate(self.context, items, self._body(node, node.target, step))
         self._leave(node)
 
-    def _leave(self, node: ast.For | ast.While) -> None:
-        if node.orelse:
-            raise UnsupportedError("a loop in a rule cannot have an `else`")
+    def _body(self, loop: source.Loop, head: ast.expr, step: Step) -> Body:
+        needed = source.read_after(loop, self.definition).union(self.names)
+        carried = source.assigned(head, *loop.body) & needed
+        if source.has(ast.Return, *loop.body):
+            carried |= {LOOPING, RUNNING, RESULT}
+        if source.has(ast.Break, *loop.body):
+            carried |= {LOOPING}
+        return Body(self.names, carried, step, source=loop)
+
+    def _leave(self, loop: source.Loop) -> None:
+        ran_to_the_end = flag_in(self.names, LOOPING)
         self.names[LIVE] = self.names[LOOPING] = self.names[RUNNING]
-
-    def iterate(self, items: Any, changed: set[str], step: Callable[[Any], None]) -> None:
-        lanes, names = self.lanes, self.names
-        if isinstance(items, range) and len(items) > _UNROLL_LIMIT and items.step == 1:
-            items = Span(items.start, items.stop)
-        if isinstance(items, Span):
-            number = partial(lanes.binary, "+", items.start)
-            self._loop(
-                changed, lambda turn: lanes.compare("<", number(turn), items.stop), lambda turn: step(number(turn))
-            )
-        elif isinstance(items, Members):
-            rest = f"$rest{len(names)}"
-            names[rest] = items.members
-
-            def take(_: ir.Value) -> None:
-                left = names[rest]
-                names[rest] = lanes.binary("&", left, lanes.binary("-", left, 1))
-                step(lanes.binary("^", left, names[rest]))
-
-            self._loop(changed | {rest}, lambda _: names[rest], take)
-            del names[rest]
-        elif isinstance(items, Row):
-            self.iterate(items.places, changed, lambda place: step(items.get(lanes, place)))
-        elif isinstance(items, Seats):
-            for seat in range(items.most):
-                self._resume(lanes.both(names[LOOPING], items.includes(lanes, seat)), JUMPS, partial(step, seat))
-        elif is_dynamic(items):
-            raise UnsupportedError("a number is not a list; loop over a set with `for card in each(cards)`")
-        else:
-            for item in items:
-                self._resume(names[LOOPING], JUMPS, partial(step, item))
-
-    def _loop(self, changed: set[str], test: Callable[[ir.Value], Any], step: Callable[[ir.Value], None]) -> None:
-        lanes, checks = self.lanes, self.checks
-        if RESULT in changed:
-            self.names.setdefault(RESULT, 0)
-        outermost = self.checked and checks.fuel is None
-        if outermost:
-            checks.fuel = lanes.local(I64)
-            lanes.builder.store(I64(LOOP_LIMIT), checks.fuel)
-
-        def limited(turn: ir.Value) -> Any:
-            going = lanes.both(self.names[LOOPING], lanes.truth(test(turn)))
-            if not self.checked:
-                return going
-            fuel = lanes.binary("-", lanes.builder.load(checks.fuel, typ=I64), 1)
-            lanes.builder.store(fuel, checks.fuel)
-            spent = lanes.compare("<", fuel, 0)
-            self.require(lambda: lanes.negation(lanes.both(going, spent)), f"a loop went past {LOOP_LIMIT:,} turns")
-            return lanes.both(going, lanes.negation(spent))
-
-        def fresh(turn: ir.Value) -> None:
-            self.names.update(dict.fromkeys(JUMPS, True))
-            step(turn)
-            self.names[LIVE] = True
-
-        flow.loop(lanes, self.names, changed, limited, fresh)
-        if outermost:
-            checks.fuel = None
-
-    def _comprehend(
-        self, node: ast.GeneratorExp | ast.ListComp, changed: set[str], take: Callable[[Any], None]
-    ) -> None:
-        """Hands `take` each element of a comprehension, whose own variables do not outlive it."""
-        own = _assigned([clause.target for clause in node.generators])
-        outer = {name: self.names.pop(name) for name in own if name in self.names}
-
-        def clause(depth: int) -> None:
-            if depth == len(node.generators):
-                take(self.visit(node.elt))
-                return
-            source = node.generators[depth]
-
-            def step(item: Any) -> None:
-                self.assign(source.target, item)
-                wanted = self.condition(ast.BoolOp(ast.And(), source.ifs)) if source.ifs else True
-                flow.branch(self.lanes, self.names, wanted, partial(clause, depth + 1))
-
-            if depth == 0:
-                self.names.update(outer)
-            self.iterate(self.visit(source.iter), changed, step)
-
-        clause(0)
-        for name in own:
-            self.names.pop(name, None)
-        self.names.update(outer)
-
-    def fold(self, function: Any, node: ast.expr) -> Any:
-        """`sum`, `min`, `max`, `any` or `all` of a generator, a row or a tuple."""
-        lanes, names, total = self.lanes, self.names, f"$total{id(node)}"
-        names[total] = {sum: 0, min: 2**63 - 1, max: -(2**63), any: False, all: True}[function]
-
-        def take(item: Any) -> None:
-            if function in (min, max):
-                names[total] = self.invoke(function, [names[total], item], {})
-            elif function is sum:
-                names[total] = self.binary(ast.Add(), names[total], item)
-            else:
-                names[total] = self.binary(
-                    ast.BitOr() if function is any else ast.BitAnd(), names[total], lanes.truth(item)
-                )
-
-        if isinstance(node, ast.GeneratorExp | ast.ListComp):
-            self._comprehend(node, {total}, take)
-        elif is_constant(items := self.visit(node)):
-            names[total] = function(items)
-        else:
-            self.iterate(items, {total}, take)
-        return names.pop(total)
+        if loop.orelse:
+            iteration.resume(self.context, self.names, ran_to_the_end, lambda: self.block(loop.orelse))

@@ -1,7 +1,10 @@
-"""What only the engine needs from the compiler: lanes, raw memory and calls. None of it runs as plain Python."""
+"""What only the engine needs from the compiler: lanes, raw memory and calls. None of it runs as plain Python.
+
+A *struct* is an instance of a class with fields, such as the game, which compiled code keeps in a block of memory.
+"""
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from simcards.model.fields import primitive
 
@@ -25,13 +28,13 @@ def width() -> int:
 
 
 @primitive
-def anywhere(condition: Any) -> bool:
+def anywhere(condition: object) -> bool:
     """Whether the condition holds in any lane that is switched on."""
     _compiled_only()
 
 
 @primitive
-def lanes_with(condition: Any) -> int:
+def lanes_with(condition: object) -> int:
     """In how many of the lanes that are switched on the condition holds."""
     _compiled_only()
 
@@ -55,37 +58,37 @@ def store_adjacent(address: int, index: int, value: int) -> None:
 
 
 @primitive
-def call(address: int, *records: object) -> int:
-    """Calls a C function on the addresses of records. For the scalar path only."""
+def call(address: int, *structs: object) -> int:
+    """Calls a C function on the addresses of structs. For the scalar path only."""
     _compiled_only()
 
 
 @primitive
-def run(routine: Callable[..., None], *records: object) -> None:
+def run(routine: Callable[..., None], *structs: object) -> None:
     """Calls a routine of the same kernel, without inlining it. It runs with all lanes switched on."""
     _compiled_only()
 
 
 @primitive
-def scratch(record: State) -> State:
-    """Unset memory for another such record. The lanes that are switched off here write to it too, which is faster."""
+def scratch(struct: State) -> State:
+    """Unset memory for another such struct. The lanes that are switched off here write to it too, which is faster."""
     _compiled_only()
 
 
 @primitive
 def single(like: State, address: int) -> State:
-    """The one-lane record at an address, read as the same in every lane."""
+    """The one-lane struct at an address, read as the same in every lane."""
     _compiled_only()
 
 
 @primitive
-def view_of(game: State, deaf: Any) -> State:
+def view_of(game: State, deaf: object) -> State:
     """The game as a bot may see it. A rule that reads a secret through this view does not compile."""
     _compiled_only()
 
 
 @primitive
-def given(game: State, name: str, value: Any) -> State:
+def given(game: State, name: str, value: object) -> State:
     """The game with an attribute taken to be this constant, so that the code for its other values is compiled away."""
     _compiled_only()
 

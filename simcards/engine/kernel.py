@@ -4,72 +4,73 @@ import ctypes
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
-from llvmlite import ir
 
-from simcards.compiler import native
-from simcards.compiler.lanes import I64, POINTER, Lanes, Target
-from simcards.compiler.memory import Record, Seats
-from simcards.compiler.statements import Checks, inline
+from simcards.compiler import building, native
+from simcards.compiler.building import Code, Routine
+from simcards.compiler.context import Alarm, Context
+from simcards.compiler.lanes import Lanes, Target
+from simcards.compiler.memory import Seats, Struct
+from simcards.compiler.source import place_of
+from simcards.compiler.values import Number
+from simcards.compiler.words import FieldName
 from simcards.engine.job import Job, Lane
 from simcards.engine.routines import routines_for
-from simcards.model.fields import as_int64, layout
-from simcards.model.game import Game, option_attribute, options_of
+from simcards.engine.settings import check_fields_start_at_zero, load_settings, settings_of
+from simcards.model.fields import layout
+from simcards.model.game import Game
 from simcards.model.strategy import Edition
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s
 
-_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+__all__ = ["Kernel", "generate", "kernel", "settings_of"]
+
+_ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * _ADDRESSES)
+_CACHE_LINE = 64  # bytes
 
 
-def _setting_names(game: type[Game]) -> list[str]:
-    return [
-        "players",
-        "in_match",
-        "recording",
-        "cards",
-        "cards_each",
-        *(option_attribute(game, name) for name in options_of(game)),
-    ]
+def _alarm(lanes: Lanes) -> Alarm:
+    """A complaint leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
+    job, lane, _, _ = lanes.function.args
+    key = lanes.address(job, layout(Job).slots["complaint"])
+    return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
 
 
-def settings_of(game: Game) -> Int64s:
-    """What stays the same throughout a run, as every routine takes it for its last argument."""
-    return np.array([as_int64(getattr(game, name)) for name in _setting_names(type(game))], dtype=np.int64)
-
-
-def _emit(module: ir.Module, routine: Any, edition: Edition, target: Target, complaints: dict[int, str]) -> None:
-    function = ir.Function(module, ir.FunctionType(I64, [POINTER] * 4), routine.__name__)
-    function.attributes.add("noinline")
-    for argument in function.args:
-        argument.add_attribute("noalias")
-    job, lane, state, settings = function.args
-    lanes, game = Lanes(function, target), edition.game
-    known = {
-        name: lanes.builder.load(lanes.address(settings, place), typ=I64)
-        for place, name in enumerate(_setting_names(game))
-    }
+def _emit(routine: Callable[..., None], edition: Edition, context: Context) -> None:
+    job, lane, state, settings = context.lanes.function.args
+    game = edition.game
+    known = load_settings(context.lanes, settings, game)
     fewest, most = min(game.player_counts), max(game.player_counts)
-    if fewest == most:
-        known["players"] = most
-    seats = Seats(fewest, most, known["players"])
-    records = [
-        Record(Job, job, seats, uniform=True),
-        Record(Lane, lane, seats, known={"edition": edition}),
-        Record(game, state, seats, known=known | {"seats": seats, "__class__": game}),
+    players = most if fewest == most else known["players"]
+    assert isinstance(players, int | Number)
+    seats = Seats(fewest, most, players)
+    structs = [
+        Struct(Job, job, seats, uniform=True),
+        Struct(Lane, lane, seats, known={"edition": edition}),
+        Struct(game, state, seats, known=known | {"players": players, "seats": seats, "__class__": game}),
     ]
-    inline(lanes, Checks(lanes.address(job, layout(Job).slots["complaint"]), complaints), routine, records, {})
-    lanes.builder.ret(I64(0))
+    building.call_rule(context, routine, structs)
 
 
-def _generate(edition: Edition, target: Target) -> tuple[str, dict[int, str]]:
-    module, complaints = ir.Module(), dict[int, str]()
-    for routine in routines_for(target.width):
-        _emit(module, routine, edition, target, complaints)
-    return str(module), complaints
+def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
+    """The words that the game's declaration shows its fields to hold. Knowing them saves compiling it twice."""
+    words = {name: list(spec.labels) for name, spec in layout(game).fields.items()}
+    words["decision"] = [kind.name for kind in game.decisions]
+    return {(game, name): [word for word in listed if isinstance(word, str)] for name, listed in words.items()}
+
+
+def generate(edition: Edition, target: Target) -> Code:
+    """LLVM's text for all the routines of an edition."""
+    check_fields_start_at_zero(edition.game)
+    routines = [
+        Routine(routine.__name__, _ADDRESSES, _alarm, partial(_emit, routine, edition))
+        for routine in routines_for(target.width)
+    ]
+    game_place = None if edition.built_in else place_of(edition.game)
+    return building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,14 @@ class Kernel:
     library: native.Library
     routines: dict[str, Callable[..., int]]
 
-    def allocate(self, record: type) -> Int64s:
-        """Zeroed memory for a record: a row a slot, a column a lane, on a cache line's boundary."""
-        size = layout(record).size * self.width
-        memory = np.zeros(size + 8, dtype=np.int64)
-        return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(-1, self.width)
+    def allocate(self, kind: type) -> Int64s:
+        """Zeroed memory for a class with fields: a row a slot, a column a lane, on a cache line's boundary."""
+        size = layout(kind).size * self.width
+        memory = np.zeros(size + _CACHE_LINE // 8, dtype=np.int64)
+        start = -memory.ctypes.data % _CACHE_LINE // 8
+        return memory[start : start + size].reshape(-1, self.width)
 
-    def call(self, routine: Callable[..., None], *memory: Any) -> None:
+    def call(self, routine: Callable[..., None], *memory: Int64s) -> None:
         """Runs a routine on a job, a lane, a game and its settings, with the interpreter's lock released."""
         self.routines[routine.__name__](*(block.ctypes.data for block in memory))
 
@@ -94,14 +96,18 @@ class Kernel:
 
 @cache
 def _kernel(edition: Edition, target: Target) -> Kernel:
-    generate = cache(lambda: _generate(edition, target))
+    @cache
+    def text_and_notes() -> tuple[str, dict[int, str]]:
+        code = generate(edition, target)
+        return code.text, code.complaints
+
     if edition.built_in:
         key = repr((edition.game.name, target, disk.source_digest(*disk.GAME_SOURCES)))
     else:  # whatever a plugin imports or computes, this text says all that its code will do
-        key = hashlib.sha256(repr(generate()).encode()).hexdigest()
+        key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
     names = tuple(routine.__name__ for routine in routines_for(target.width))
     path = "scalar" if target.width == 1 else "lanes"
-    library = native.load(key, f"{edition.game.name} ({path})", names, generate)
+    library = native.load(key, f"{edition.game.name} ({path})", names, text_and_notes)
     return Kernel(target.width, library, {name: _SIGNATURE(library.address(name)) for name in names})
 
 

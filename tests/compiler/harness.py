@@ -1,53 +1,115 @@
-"""Compiles one function by itself, and maps it over arrays of arguments."""
+"""Compiles one function by itself, maps it over arguments, and does the same in plain Python."""
 
 import ctypes
 import inspect
+import itertools
+import sys
+import textwrap
+from dataclasses import dataclass, replace
+from types import ModuleType
 
 import numpy as np
-from llvmlite import ir
 
-from simcards.compiler import flow, native
-from simcards.compiler.lanes import I64, POINTER, Lanes, Target
-from simcards.compiler.memory import Record, Seats
-from simcards.compiler.statements import Checks, inline
+from simcards.compiler import building, flow, kinds, native
+from simcards.compiler.context import COMPLAINED, Alarm
+from simcards.compiler.memory import Seats, Struct
+from simcards.compiler.values import Number
+from simcards.compiler.words import code_of
 from simcards.model.fields import layout
 from simcards.support.errors import InputError
 
+FEWEST, MOST, PLAYERS = 3, 5, 4
+_modules = itertools.count()
 
-def compiled(rule, lanes, game=None, known=None, pdep=True):
-    """With a `game`, the rule's first argument is a zeroed state of it for four players."""
+
+def load(text, filename="rules.py"):
+    """A plugin's module, from its text."""
+    module = ModuleType(f"rules_{next(_modules)}")
+    module.__source__, module.__file__ = textwrap.dedent(text), filename
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(module.__source__, filename, "exec"), vars(module))
+    finally:
+        del sys.modules[module.__name__]
+    return module
+
+
+class ComplaintError(InputError):
+    def __init__(self, message, case):
+        super().__init__(message)
+        self.case = case  # the place among the arguments of the first that drew it
+
+
+@dataclass
+class Compiled:
+    """A rule of numbers. With a `kind`, its first argument is a zeroed instance of that class, for four players."""
+
+    width: int
+    kind: type | None
+    code: building.Code
+    library: native.Library
+
+    def outcomes(self, cases):
+        """For each tuple of arguments, the result and the final cells of the instance."""
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+        run, found = signature(self.library.address("mapped")), []
+        for first in range(0, len(cases), self.width):
+            batch = list(cases[first : first + self.width])
+            data = np.zeros((2 + len(batch[0]), self.width), dtype=np.int64)  # whether on; the result; the arguments
+            data[0, : len(batch)], data[2:, : len(batch)] = 1, np.array(batch, dtype=np.int64).T
+            alarm, players = np.zeros(1 + self.width, dtype=np.int64), np.array([PLAYERS], dtype=np.int64)
+            state = np.zeros((layout(self.kind).size if self.kind else 1, self.width), dtype=np.int64)
+            run(data.ctypes.data, alarm.ctypes.data, state.ctypes.data, players.ctypes.data)
+            if alarm[0]:
+                raise ComplaintError(self.code.complaints[alarm[0]], first + alarm[1:].tolist().index(COMPLAINED))
+            found += zip(data[1, : len(batch)].tolist(), state.T.tolist(), strict=False)
+        return found
+
+    def __call__(self, cases):
+        return [result for result, _ in self.outcomes(cases)]
+
+
+def compiled(rule, lanes, kind=None, pdep=True, width=None):
+    """Nothing of this goes into the cache on disk."""
     target = native.target(lanes)
-    target = Target(target.width, target.fast_pdep and pdep)
-    module, complaints = ir.Module(), {}
-    function = ir.Function(module, ir.FunctionType(I64, [POINTER, POINTER, POINTER, I64]), "mapped")
-    (data, cell, state, size), code = function.args, Lanes(function, target)
-    inputs = len(inspect.signature(rule).parameters) - bool(game)
+    target = replace(target, width=width if lanes and width else target.width, fast_pdep=target.fast_pdep and pdep)
+    inputs = len(inspect.signature(rule).parameters) - bool(kind)
 
-    def block(turn):
-        places = [
-            code.address(data, code.binary("+", code.binary("*", size, row), code.binary("*", turn, code.width)))
-            for row in range(inputs + 1)
-        ]
-        arguments = [code.builder.load(place, typ=code.varying, align=8) for place in places[:-1]]
-        if game:
-            seats = Seats(4, 4, 4)
-            arguments.insert(0, Record(game, state, seats, known=known | {"players": 4, "seats": seats}))
-        result = inline(code, Checks(cell, complaints), rule, arguments, {})
-        code.builder.store(code.spread(code.integer(result)), places[-1], align=8)
+    def alarm(code):
+        cells = code.function.args[1]
+        return Alarm(cells, code.address(cells, 1))
 
-    flow.loop(code, {}, [], lambda turn: code.compare("<", code.binary("*", turn, code.width), size), block)
-    code.builder.ret(I64(0))
-    library = native.load(str(module), "a test", ("mapped",), lambda: (str(module), None))
-    call = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3, ctypes.c_int64)(library.address("mapped"))
+    def emit(context):
+        code = context.lanes
+        data, _, state, settings = code.function.args
+        places = [code.address(data, row * code.width) for row in range(2 + inputs)]
+        is_on, _, *arguments = (Number(code.builder.load(place, typ=code.varying, align=8)) for place in places)
+        if kind:
+            seats = Seats(FEWEST, MOST, Number(code.builder.load(settings, typ=building.I64), FEWEST, MOST))
+            arguments.insert(0, Struct(kind, state, seats, known={"players": seats.players, "seats": seats}))
 
-    def mapped(*columns):
-        count = len(columns[0])
-        table = np.pad(np.array([*columns, columns[0]], dtype=np.int64), ((0, 0), (0, -count % 32)), mode="edge")
-        complaint, memory = np.zeros(1, np.int64), np.zeros(layout(game).size * 32 if game else 1, np.int64)
-        call(table.ctypes.data, complaint.ctypes.data, memory.ctypes.data, table.shape[1])
-        if complaint[0]:
-            raise InputError(complaints[int(complaint[0])])
-        return table[-1, :count]
+        def call():
+            result = kinds.exact_number(context, building.call_rule(context, rule, arguments))
+            code.builder.store(code.spread(code.integer(result.raw)), places[1], align=8)
 
-    mapped.library = library  # which keeps the code loaded
-    return mapped
+        flow.branch(context, {}, code.truth(is_on.raw), call)
+
+    routine = building.Routine("mapped", 4, alarm, emit)
+    code = building.build([routine], target, game_place="harness.py:1", likely_words={})
+    return Compiled(target.width, kind, code, native.link(native.compile_text(code.text, ("mapped",)), None))
+
+
+def in_python(rule, case, kind=None):
+    """The result and the final cells, as `Compiled.outcomes` gives them."""
+    if kind is None:
+        return rule(*case), [0]
+    state, fields = object.__new__(kind), layout(kind).fields
+    state.players, state.seats = PLAYERS, range(PLAYERS)
+    for name, spec in fields.items():
+        setattr(state, name, [0] * (PLAYERS if spec.by_seat else spec.size) if spec.size else 0)
+    result, cells = rule(state, *case), []
+    for name, spec in fields.items():
+        held = getattr(state, name) if spec.size else [getattr(state, name)]
+        cells += [code_of(value) if isinstance(value, str) else value for value in held]
+        cells += [0] * ((spec.size or 1) - len(held))
+    return result, cells

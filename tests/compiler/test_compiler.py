@@ -6,7 +6,6 @@ from harness import compiled
 
 from simcards import InputError
 from simcards.model import bits, cards, rng
-from simcards.model.fields import as_int64
 
 TABLE = tuple(n * n - 40 for n in range(100))
 
@@ -119,24 +118,24 @@ RULES = [
 @pytest.mark.parametrize("lanes", [True, False])
 @pytest.mark.parametrize("rule", RULES)
 def test_like_python(rule, lanes):
-    a, b = np.random.default_rng(1).integers(-50, 51, size=(2, 3000))
-    assert compiled(rule, lanes)(a, b).tolist() == [rule(x, y) for x, y in zip(a.tolist(), b.tolist(), strict=True)]
+    cases = np.random.default_rng(1).integers(-50, 51, size=(1000, 2)).tolist()
+    assert compiled(rule, lanes)(cases) == [rule(*case) for case in cases]
 
 
 def card_tricks(hand, luck):
     card = rng.pick(hand, luck)
     sets = cards.suit_of(hand) ^ cards.suits_with(hand, 3) ^ cards.lowest_rank(hand) ^ cards.highest_rank(hand)
     ends = cards.lowest_of_each_suit(hand) - cards.highest_of_each_suit(hand)
-    return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.word(hand, luck, 3)
+    return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.word(hand, luck, 3) & 2**63 - 1
 
 
 @pytest.mark.parametrize("pdep", [True, False])
 @pytest.mark.parametrize("lanes", [True, False])
 def test_bit_tricks(lanes, pdep):
-    words = np.random.default_rng(2).integers(2**63, size=(4, 4000))
-    hands = words[0] & np.where(words[3] & 1, words[1], -1) & (cards.FULL_PACK | cards.JOKERS) | 16
-    expected = [as_int64(card_tricks(hand, luck)) for hand, luck in zip(hands.tolist(), words[2].tolist(), strict=True)]
-    assert compiled(card_tricks, lanes, pdep=pdep)(hands, words[2]).tolist() == expected
+    first, second, luck, coin = np.random.default_rng(2).integers(2**63, size=(4, 2000))
+    hands = first & np.where(coin & 1, second, -1) & (cards.FULL_PACK | cards.JOKERS) | 16
+    cases = list(zip(hands.tolist(), luck.tolist(), strict=True))
+    assert compiled(card_tricks, lanes, pdep=pdep)(cases) == [card_tricks(*case) for case in cases]
 
 
 def test_ends_of_suits():
@@ -171,6 +170,7 @@ def forgets(a, b):
 )
 def test_mistakes_at_run_time_are_caught(rule, cause, lanes):
     mapped = compiled(rule, lanes)
-    assert mapped([1], [1]).tolist() == [rule(1, 1)]
-    with pytest.raises(InputError, match=rf"test_compiler.py:\d+: .*{cause}"):
-        mapped([1, -1], [1, 0])
+    assert mapped([(1, 1)]) == [rule(1, 1)]
+    with pytest.raises(InputError, match=rf"test_compiler.py:\d+: .*{cause}") as caught:
+        mapped([(1, 1), (2, 1), (-1, 0), (3, 1)])
+    assert caught.value.case == 2

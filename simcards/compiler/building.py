@@ -1,0 +1,125 @@
+"""Compiles routines into one LLVM module. This is the compiler's entrance."""
+
+import contextlib
+import logging
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+
+from llvmlite import ir
+
+from simcards.compiler.context import Alarm, Context, DeadEnd, Program
+from simcards.compiler.lanes import I64, POINTER, Lanes, Target
+from simcards.compiler.statements import inline
+from simcards.compiler.values import Value
+from simcards.compiler.words import FieldName
+from simcards.support.errors import InputError
+
+log = logging.getLogger("simcards")
+
+PATIENCE = 4.0  # seconds until a slow compilation says where it is; each later notice waits three times as long
+_MAX_PASSES = 16
+_DEEPEST_STACK = 12_000  # frames of Python; each early return of a rule nests the rest of it a few frames deeper
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A function of machine code. It takes addresses, and gives 0."""
+
+    name: str
+    addresses: int  # how many it takes
+    alarm: Callable[[Lanes], Alarm]
+    emit: Callable[[Context], None]  # compiles its body, usually by `call_rule`
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str  # for LLVM
+    complaints: dict[int, str]  # by the keys that the code leaves in its alarm
+
+
+def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence[Value]) -> Value:
+    assert isinstance(rule, FunctionType)
+    return inline(context, rule, arguments, {})
+
+
+def build(
+    routines: Sequence[Routine],
+    target: Target,
+    *,
+    game_place: str | None,
+    likely_words: Mapping[FieldName, Sequence[str]],
+) -> Code:
+    """`game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
+
+    The routines are compiled again whenever a field turns out to hold words other than its `likely_words`.
+    """
+    program = Program(game_place)
+    for field, words in likely_words.items():
+        program.learn_words(field, words)
+    with _deep_stack(), _telling_if_slow(program):
+        for _ in range(_MAX_PASSES):
+            module = _one_pass(program, routines, target)
+            if not program.vocabulary.stale:
+                break
+        else:
+            raise InputError(f"{program.last_new_word}: this field's words are made from each other without end")
+        refusal = next(iter(program.refusals), None) or program.constants.unsound_memo()
+    if refusal:
+        raise InputError(refusal)
+    return Code(str(module), program.complaints)
+
+
+def _one_pass(program: Program, routines: Sequence[Routine], target: Target) -> ir.Module:
+    module = ir.Module()
+    program.start_again()
+    for routine in routines:
+        function = module.globals.get(routine.name)  # a routine before it may have declared it, by calling it
+        if function is None:
+            function = ir.Function(module, ir.FunctionType(I64, [POINTER] * routine.addresses), routine.name)
+        function.attributes.add("noinline")
+        for argument in function.args:
+            argument.add_attribute("noalias")
+        lanes = Lanes(function, target)
+        context = Context(program, lanes, routine.alarm(lanes), inline)
+        with contextlib.suppress(DeadEnd):
+            routine.emit(context)
+        context.finish()
+        if program.vocabulary.stale:
+            break
+    return module
+
+
+@contextlib.contextmanager
+def _deep_stack() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_STACK))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@contextlib.contextmanager
+def _telling_if_slow(program: Program) -> Iterator[None]:
+    """Says now and then which line of a plugin is being compiled, so that a slow or endless call on constants shows."""
+    done = threading.Event()
+
+    def watch() -> None:
+        wait = PATIENCE
+        while not done.wait(wait):
+            if running := program.running:
+                log.warning("%s: still running `%s`, once, as its arguments are constants.", program.place, running)
+                wait *= 3
+            elif any(site.is_plugin for site in list(program.sites)):
+                log.info("Compiling %s is taking a while.", program.place)
+                wait *= 3
+
+    if program.game_place is not None:
+        threading.Thread(target=watch, name="simcards-compile-watch", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,201 @@
+"""Runs, as plain Python and once, the calls whose arguments are all constants."""
+
+import contextlib
+import itertools
+import operator
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import BuiltinFunctionType, FunctionType
+
+from simcards.compiler import purity
+from simcards.compiler.purity import Fingerprint, Survey
+from simcards.compiler.values import ATOMS, UnsupportedError
+
+_QUICK = 0.02  # seconds; a call this quick is made twice, to see that it repeats itself
+_MOST_ITEMS = 10**7  # that a constant iterator may yield to a function
+_LONGEST_RANGE = 10**8  # that `sum` and its like may be given, as nothing can interrupt them
+_MOST_BITS = 10**7  # in a power or a shifted number
+
+_CONTAINERS = frozenset({tuple, list, dict, set, frozenset, defaultdict, Counter})
+_ONLY_LOOK = (len, bool, operator.getitem, operator.contains, operator.eq, operator.ne)
+_MAKE_ANEW = (list, dict, set, sorted)
+_GO_THROUGH = (sum, min, max, all, tuple, list, set, frozenset, sorted)
+_FOR_CHANCE = "for chance, use `pick(moves, luck)` or a `Decision` with `chance=True`"
+
+
+class PythonError(Exception):
+    """A call on constants raised an exception, as it will for any game that reaches it."""
+
+
+@dataclass(frozen=True)
+class ConstantCall:
+    function: Callable[..., object]
+    arguments: Sequence[object]
+    keywords: Mapping[str, object]
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+    @property
+    def inputs(self) -> list[object]:
+        return [*self.arguments, *self.keywords.values()]
+
+    def run(self) -> object:
+        try:
+            return self.function(*self.arguments, **self.keywords)
+        except UnsupportedError:
+            raise
+        except (Exception, SystemExit) as error:
+            first_line = str(error).partition("\n")[0]
+            raise PythonError(f"{type(error).__name__}: {first_line}") from error
+
+
+@dataclass(frozen=True)
+class _Memo:
+    """A call that changed variables the first time only, as one does that keeps a table for later."""
+
+    call: ConstantCall
+    result: Fingerprint
+    variables: Mapping[object, str]  # their names, by the keys of their roots
+    place: str
+
+
+def _key(value: object) -> Hashable:
+    """Equal only for constants that no function could tell apart. Raises TypeError for one that could change."""
+    if type(value) is tuple:
+        return tuple(map(_key, value))
+    if type(value) in ATOMS:
+        return type(value), repr(value) if isinstance(value, float | range) else value
+    raise TypeError(value)
+
+
+def _is_among(function: object, functions: tuple[object, ...]) -> bool:
+    return any(function is known for known in functions)
+
+
+def _limited(items: Iterator[object]) -> Iterator[object]:
+    yield from itertools.islice(items, _MOST_ITEMS)
+    for _ in items:
+        raise UnsupportedError(f"this goes through more than {_MOST_ITEMS:,} items, and may never end")
+
+
+def _refuse_the_huge(call: ConstantCall) -> None:
+    """Refuses what would keep Python busy for hours without a chance to say so."""
+    match call.arguments:
+        case [int(left), int(right)] if call.function is operator.lshift:
+            is_huge = left != 0 and right > _MOST_BITS
+        case [int(left), int(right)] if _is_among(call.function, (operator.pow, pow)):
+            is_huge = abs(left) > 1 and left.bit_length() * right > _MOST_BITS
+        case [range() as numbers, *_] if _is_among(call.function, _GO_THROUGH):
+            is_huge = bool(numbers[_LONGEST_RANGE:])
+        case _:
+            is_huge = False
+    if is_huge:
+        raise UnsupportedError("this constant is too large to work out")
+
+
+class Constants:
+    """The calls on constants in one kernel. A call that Python would not repeat exactly is refused."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[ConstantCall, object]] = {}
+        self._readers: defaultdict[object, set[object]] = defaultdict(set)
+        self._memos: list[_Memo] = []
+
+    def note_reader(self, variable: object, reader: object) -> None:
+        """Notes that compiled code reads a variable, whose key is that of its root in a `Survey`."""
+        self._readers[variable].add(reader)
+
+    def run(self, call: ConstantCall, place: str) -> object:
+        """The result of a plugin's call. Any iterators among its arguments are used up by it."""
+        _refuse_the_huge(call)
+        if purity.is_unsteady(call.function):
+            raise UnsupportedError(f"a rule cannot call `{call.name}`, whose result varies; {_FOR_CHANCE}")
+        if _is_among(call.function, _ONLY_LOOK) and _CONTAINERS.union(ATOMS).issuperset(map(type, call.inputs)):
+            return call.run()
+        key = None
+        with contextlib.suppress(TypeError):
+            key = id(call.function), _key((tuple(call.arguments), tuple(call.keywords.items())))
+        if key is not None and getattr(call.function, "__module__", None) in ("_operator", "math"):
+            return call.run()
+        if key in self._results:
+            return self._results[key][1]
+        result = self._run_watched(call, place)
+        if key is not None and not isinstance(result, Iterator) and not makes_anew(call.function):
+            self._results[key] = call, result  # the call is kept so that the function's id stays its own
+        return result
+
+    def _run_watched(self, call: ConstantCall, place: str) -> object:
+        uses_iterators = any(isinstance(given, Iterator) for given in call.inputs)
+        survey = self._survey(call)
+        if uses_iterators:
+            arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.arguments]
+            call = ConstantCall(call.function, arguments, call.keywords)
+        chance, started = purity.shared_chance(), time.perf_counter()
+        with purity.watching(survey.unsteady) if survey.uses_libraries else contextlib.nullcontext():
+            result = call.run()
+        is_quick = time.perf_counter() - started < _QUICK
+        if survey.unsteady:
+            raise UnsupportedError(f"`{call.name}` uses `{survey.unsteady[0]}`, whose result varies; {_FOR_CHANCE}")
+        uses_chance = survey.uses_libraries and purity.shared_chance() != chance
+        if uses_chance and "seed" not in survey.names:
+            raise UnsupportedError(f"`{call.name}` draws random numbers; {_FOR_CHANCE}")
+        changed = {key: survey.roots[key].name for key in survey.changed()}
+        if "arguments" in changed or (changed and (uses_iterators or result is None)):
+            raise self._changes(call, changed)
+        if changed or uses_chance or (is_quick and not uses_iterators):
+            expected = Survey().fingerprint(result)
+            if Survey().fingerprint(call.run()) != expected or survey.changed():
+                raise self._changes(call, changed)
+            if changed:
+                self._memos.append(_Memo(call, expected, changed, place))
+        return result
+
+    def _survey(self, call: ConstantCall) -> Survey:
+        survey = Survey()
+        given = [value for value in call.inputs if not isinstance(value, Iterator)]
+        if isinstance(call.function, BuiltinFunctionType) and type(call.function.__self__) in _CONTAINERS:
+            given.append(call.function)
+        survey.add("arguments", "what it is given", lambda: given)
+        survey.add("function", "its own state", lambda: call.function)
+        survey.follow_modules()
+        if survey.unsteady:
+            cause = f"uses `{survey.unsteady[0]}`, which gives something else each time"
+            raise UnsupportedError(f"`{call.name}` {cause}; {_FOR_CHANCE}")
+        for key, root in survey.roots.items():
+            self._readers[key] |= root.readers - {None}
+        return survey
+
+    @staticmethod
+    def _changes(call: ConstantCall, changed: Mapping[object, str]) -> UnsupportedError:
+        if not changed or not purity.is_from_library(getattr(call.function, "__self__", len)):
+            cause = "changes something or gives something else each time"
+        elif changed.keys() & {"arguments", "function"}:
+            cause = "changes a constant"
+        else:
+            cause = f"changes `{next(iter(changed.values()))}`"
+        return UnsupportedError(
+            f"`{call.name}` {cause}, and a rule can change only variables and fields; {_FOR_CHANCE}"
+        )
+
+    def unsound_memo(self) -> str | None:
+        """Once all is compiled: a refusal, with its place, if what a call kept for later can be felt elsewhere."""
+        for memo in self._memos:
+            is_shared = "function" in memo.variables and not isinstance(memo.call.function, FunctionType)
+            is_shared = is_shared or any(len(self._readers[key]) > 1 for key in memo.variables)
+            try:
+                repeats = Survey().fingerprint(memo.call.run()) == memo.result
+            except PythonError:
+                repeats = False
+            if is_shared or not repeats:
+                return f"{memo.place}: {self._changes(memo.call, memo.variables)}"
+        return None
+
+
+def makes_anew(function: object) -> bool:
+    """Whether a function gives a list, set or dictionary that nobody else holds."""
+    is_copy = isinstance(function, BuiltinFunctionType) and function.__name__ == "copy"
+    return is_copy or _is_among(function, _MAKE_ANEW)

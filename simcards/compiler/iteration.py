@@ -1,0 +1,314 @@
+"""Goes through the items of anything that a rule can loop over. A short loop with known ends is unrolled."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from llvmlite import ir
+
+from simcards.compiler import arithmetic, flow, kinds, tables
+from simcards.compiler.context import Context
+from simcards.compiler.flow import LIVE, LOOPING, flag_in
+from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag
+from simcards.compiler.memory import Row, Seats
+from simcards.compiler.values import (
+    Either,
+    Fleeting,
+    Names,
+    Number,
+    Value,
+    Word,
+    as_number,
+    from_flag,
+    is_constant,
+    is_none,
+    noun_of,
+)
+
+LOOP_LIMIT = 10_000  # turns of a plugin's loop in one game, those of the loops inside it included
+_TOO_MANY_TURNS = f"a loop went past {LOOP_LIMIT:,} turns"
+_UNROLLED_RANGE = 16  # turns of a loop that counts up by ones
+_UNROLLED_ITEMS = 64  # turns of any other loop over constants
+_LONGEST_STEP = 1 << 32
+
+Step = Callable[[Value], None]
+
+
+@dataclass(frozen=True)
+class Body:
+    """What a loop does with each item."""
+
+    names: Names
+    carried: frozenset[str]  # the variables that it changes, and that outlive a turn
+    step: Step
+    source: object = None  # identifies the loop
+
+
+@dataclass(frozen=True, eq=False)
+class Span(Fleeting):
+    """A `range` that is known only at run time."""
+
+    start: Number
+    stop: Number
+    step: Number
+
+    noun = "a range"
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Fleeting):
+    """An iterator, such as a generator or `each(cards)`. It runs the loop itself, and only once."""
+
+    run: Callable[[Body], None]
+
+    noun = "an iterator"
+
+
+def stream(context: Context, run: Callable[[Body], None]) -> Stream:
+    made = Stream(run)
+    context.born(made)
+    return made
+
+
+def resume(context: Context, names: Names, condition: Flag, action: flow.Action) -> bool:
+    """Goes on in the lanes where the condition holds, which have not jumped."""
+
+    def go_on() -> None:
+        flow.go_on(names)
+        action()
+
+    return flow.branch(context, names, condition, go_on)
+
+
+def iterate(context: Context, items: Value, body: Body) -> None:
+    lanes = context.lanes
+    if isinstance(items, Stream):
+        context.use_up(items)
+        items.run(body)
+    elif isinstance(items, Span):
+        _count(context, items, body)
+    elif isinstance(items, Seats):
+        for seat in range(items.most):
+            _turn(context, body, seat, items.includes(lanes, seat))
+    elif isinstance(items, Row):
+        iterate(
+            context, items.places, mapped(body, lambda place: items.read(context, kinds.number(context, place).raw))
+        )
+    elif isinstance(items, Either | Word):
+        _iterate_each_case(context, items, body)
+    elif isinstance(items, int | Number):
+        context.refuse("a number is not a list; loop over a set with `for card in each(cards)`")
+    elif isinstance(items, range) and items.step == 1 and items[_UNROLLED_RANGE:]:
+        _count(context, span(context, items.start, items.stop, 1), body)
+    elif is_none(items) or not (is_constant(items) or isinstance(items, tuple | list | dict)):
+        context.refuse(f"a rule cannot loop over {noun_of(items)}")
+    else:
+        _iterate_known(context, items, body)
+
+
+def mapped(body: Body, change: Callable[[Value], Value]) -> Body:
+    """The body, for items that have to be changed first."""
+    return replace(body, step=lambda item: body.step(change(item)))
+
+
+def _turn(context: Context, body: Body, item: Value, wanted: Flag = True) -> None:
+    """One turn of an unrolled loop."""
+    context.count_steps()
+    resume(context, body.names, context.lanes.both(flag_in(body.names, LOOPING), wanted), lambda: body.step(item))
+
+
+def _iterate_each_case(context: Context, items: Either | Word, body: Body) -> None:
+    def run(case: Value) -> None:
+        if isinstance(case, int | Number) or is_none(case):
+            context.fail(f"a rule cannot loop over {noun_of(case)}")
+        iterate(context, case, body)
+
+    for when, case in kinds.cases_of(context.lanes, items):
+        resume(context, body.names, when, lambda: run(case))  # noqa: B023
+
+
+def _first_items(items: object) -> list[object]:
+    """Enough of a constant's items to tell whether a loop over them can go past the limit."""
+    return list(itertools.islice(items, LOOP_LIMIT + 1))  # type: ignore[call-overload]
+
+
+def _iterate_known(context: Context, items: Value, body: Body) -> None:
+    """Loops over a constant, or over a tuple of values."""
+    if type(items) in (str, range, dict, set, frozenset) or isinstance(items, tuple) or not is_constant(items):
+        members = _first_items(items)
+    else:
+        fetched = context.compute(_first_items, items)
+        assert isinstance(fetched, list)
+        members = fetched
+    is_long = len(members) > _UNROLLED_ITEMS and is_constant(tuple(members))
+    if not (is_long and _loop_over_table(context, members, body)):
+        for member in members:
+            if flag_in(body.names, LOOPING) is False:
+                break
+            _turn(context, body, member)
+    if isinstance(items, list | set | dict) and len(members) <= LOOP_LIMIT and _first_items(items) != members:
+        context.refuse("a rule cannot change what it is looping over")
+
+
+def _loop_over_table(context: Context, members: Sequence[Value], body: Body) -> bool:
+    """Tries a real loop. That fails if the body needs each item as a constant, to pass it to plain Python, say."""
+    checkpoint, before = context.checkpoint(), dict(body.names)
+    count = len(members)
+    run_loop(
+        context,
+        body,
+        test=lambda turn: context.lanes.compare("<", turn, count),
+        item=lambda turn: tables.look_up(context, members, turn),
+        most_turns=count,
+    )
+    if len(context.program.refusals) == checkpoint.refusals or count > LOOP_LIMIT:
+        return True
+    context.rewind(checkpoint)
+    body.names.clear()
+    body.names.update(before)
+    return False
+
+
+def span(context: Context, start: Value, stop: Value, step: Value) -> Span:
+    made = Span(*(kinds.exact_number(context, part) for part in (start, stop, step)))
+    lanes, raw = context.lanes, made.step.raw
+    if context.checked and not 0 < made.step.low <= made.step.high < _LONGEST_STEP:
+        context.require(
+            lanes.both(lanes.truth(raw), lanes.near_zero(raw, _LONGEST_STEP)),
+            "a `range` needs a small step other than 0",
+        )
+    return made
+
+
+def _count(context: Context, items: Span, body: Body) -> None:
+    lanes = context.lanes
+    start, stop, step = items.start, items.stop, items.step
+    by_ones = step.low == step.high == 1
+
+    def number(turn: ir.Value) -> ir.Value:
+        return lanes.binary("+", start.raw, turn if by_ones else lanes.binary("*", turn, step.raw))
+
+    def item(turn: ir.Value) -> Number:
+        if step.low > 0:
+            return Number(number(turn), start.low, max(stop.high - 1, start.low))
+        return Number(number(turn), min(start.low, stop.low), max(start.high, stop.high))
+
+    reach = max(stop.high - start.low, start.high - stop.low if step.low < 0 else 0)
+    if by_ones and (not context.checked or start.high < INT64_MAX - LOOP_LIMIT):
+        run_loop(context, body, lambda turn: lanes.compare("<", number(turn), stop.raw), item, reach)
+        return
+    is_rising = step.low > 0 or (step.high > 0 and lanes.compare(">", step.raw, 0))
+    first, last = lanes.select(is_rising, start.raw, stop.raw), lanes.select(is_rising, stop.raw, start.raw)
+    distance = lanes.select(lanes.compare("<", first, last), lanes.binary("-", last, first), 0)  # unsigned
+    stride = arithmetic.magnitude(context, step).raw
+    run_loop(context, body, lambda turn: lanes.within(lanes.binary("*", turn, stride), distance), item, reach)
+
+
+def each_member(context: Context, members: Number, body: Body) -> None:
+    """`for member in each(members)`."""
+    lanes, names, rest = context.lanes, body.names, context.hidden_name("rest")
+    names[rest] = members
+
+    def left() -> ir.Value:
+        value = names[rest]
+        assert isinstance(value, Number)
+        return value.raw
+
+    def take(_: ir.Value) -> Number:
+        before = left()
+        if context.checked and members.low < 0:
+            cause = "`each` of a negative number never ends; write `cards & ~others` for the cards outside a set"
+            context.forbid(lanes.compare("==", before, INT64_MIN), cause)
+        names[rest] = Number(lanes.binary("&", before, lanes.binary("-", before, 1)))
+        member = lanes.binary("^", before, left())
+        return Number(member, 1, 1 << 62) if context.checked else Number(member)
+
+    run_loop(context, replace(body, carried=body.carried | {rest}), lambda _: lanes.truth(left()), take, most_turns=64)
+    del names[rest]
+
+
+def run_loop(
+    context: Context, body: Body, test: flow.Test, item: Callable[[ir.Value], Value], most_turns: int | None = None
+) -> None:
+    """A loop at run time. Once `test` has failed in a lane it must go on failing there, and do nothing else.
+
+    A plugin's loop that might run long burns fuel, of which each lane has its own.
+    """
+    lanes, names, site = context.lanes, body.names, context.program.sites[-1]
+    place, fuel, sure_turns = context.program.place, context.fuel, context.sure_turns
+    is_sure = most_turns is not None and most_turns * sure_turns <= LOOP_LIMIT
+    burns = site.is_plugin and not is_sure
+    if burns and fuel is None:
+        context.fuel = lanes.local(lanes.varying)
+        lanes.builder.store(lanes.spread(I64(LOOP_LIMIT)), context.fuel)
+    if most_turns is not None and is_sure and site.is_plugin:
+        context.sure_turns *= max(most_turns, 1)
+
+    def turn_body(turn: ir.Value) -> None:
+        flow.go_on(names)
+        if burns:
+            left = lanes.builder.load(context.fuel, typ=lanes.varying)
+            context.forbid(lanes.negation(left), _TOO_MANY_TURNS, place)
+            lanes.builder.store(lanes.binary("-", left, lanes.mask), context.fuel)
+        body.step(item(turn))
+        names[LIVE] = True
+
+    def going(turn: ir.Value) -> Flag:
+        return lanes.both(flag_in(names, LOOPING), test(turn))
+
+    try:
+        flow.loop(context, names, body.carried, going, turn_body, body.source)
+    finally:
+        context.fuel, context.sure_turns = fuel, sure_turns
+
+
+def repeat(context: Context, body: Body, test: Callable[[], Flag]) -> None:
+    """`while test()`. If the test does more than look, a lane that has left the loop must not run it again."""
+    names, lanes = body.names, context.lanes
+    if not context.checked:
+        checkpoint, before, has_effects = context.checkpoint(), dict(names), False
+
+        def plain_test(_: ir.Value) -> Flag:
+            nonlocal has_effects
+            effects, variables = context.effects, dict(names)
+            holds = test()
+            has_effects = context.effects != effects or any(names[name] is not variables.get(name) for name in names)
+            return holds
+
+        run_loop(context, body, plain_test, lambda _: None)
+        if not has_effects:
+            return
+        context.rewind(checkpoint)
+        names.clear()
+        names.update(before)
+    going = context.hidden_name("going")
+    names[going] = True
+
+    def guarded_test(_: ir.Value) -> Flag:
+        is_inside = lanes.both(flag_in(names, going), flag_in(names, LOOPING))
+        names[going] = flow.conditional(context, names, is_inside, lambda: from_flag(test()), lambda: False)
+        return flag_in(names, going)
+
+    run_loop(context, replace(body, carried=body.carried | {going}), guarded_test, lambda _: None)
+    del names[going]
+
+
+def fold(
+    context: Context,
+    items: Value,
+    start: Value,
+    step: Callable[[Value, Value], Value],
+    until: Callable[[Value], Flag] | None = None,
+) -> Value:
+    """Reduces items to one value by `total = step(total, item)`. A lane stops once `until(total)` holds in it."""
+    names: Names = {"$total": start}
+    flow.go_on(names)
+
+    def take(item: Value) -> None:
+        names["$total"] = step(names["$total"], item)
+        if until is not None:
+            names[LOOPING] = from_flag(context.lanes.negation(until(names["$total"])))
+
+    carried = frozenset({"$total"} if until is None else {"$total", LOOPING})
+    iterate(context, items, Body(names, carried, take, source=context.program.place))
+    return names["$total"]

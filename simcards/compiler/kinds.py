@@ -1,0 +1,100 @@
+"""Gets a value of the kind that an operation needs, out of one that may be of several kinds."""
+
+from collections.abc import Callable
+from typing import NoReturn
+
+from simcards.compiler import arithmetic, flow
+from simcards.compiler.context import Context
+from simcards.compiler.lanes import Flag, Lanes, Operand
+from simcards.compiler.shapes import one_of
+from simcards.compiler.values import (
+    Case,
+    Either,
+    NoResult,
+    Number,
+    Unset,
+    Value,
+    Word,
+    as_number,
+    noun_of,
+)
+from simcards.compiler.words import code_of
+
+
+def is_among(lanes: Lanes, code: Operand, words: frozenset[str]) -> Flag:
+    """Whether this is the code of one of the words."""
+    found: Flag = False
+    for word in sorted(words):
+        found = lanes.either(found, lanes.compare("==", code, code_of(word)))
+    return found
+
+
+def word_or_number(lanes: Lanes, stored: Word) -> list[Case]:
+    """What a field holds, as a word in some lanes and a number in the others."""
+    is_word = is_among(lanes, stored.code, stored.words)
+    return [Case(is_word, Word(stored.code, stored.words)), Case(lanes.negation(is_word), Number(stored.code))]
+
+
+def cases_of(lanes: Lanes, value: Either | Word) -> list[Case]:
+    """The kinds of an `Either`, or the constants that a word can be."""
+    if isinstance(value, Either):
+        return list(value.cases)
+    cases = [Case(lanes.compare("==", value.code, code_of(word)), word) for word in sorted(value.words)]
+    if value.or_number:
+        cases.append(word_or_number(lanes, value)[1])
+    return cases
+
+
+def for_each_case(context: Context, cases: list[Case], operation: Callable[[Value], Value]) -> Value:
+    """An operation on whichever case holds. A case that it cannot take draws a complaint, if it ever comes about."""
+    context.guesses += 1
+    try:
+        return flow.choose(context, {}, cases, operation)
+    finally:
+        context.guesses -= 1
+
+
+def split(context: Context, value: Either | Word, operation: Callable[[Value], Value]) -> Value:
+    """An operation on each kind that a value can be, and on each word."""
+    return for_each_case(context, cases_of(context.lanes, value), operation)
+
+
+def when_set(context: Context, value: Value, name: str) -> Value:
+    """A variable's value. Lanes in which it has none draw a complaint."""
+    if isinstance(value, Unset):
+        context.fail(value.complaint.format(name))
+    if not isinstance(value, Either):
+        return value
+    for when, unset in value.cases:
+        if isinstance(unset, Unset):
+            context.forbid(when, unset.complaint.format(name))
+    kept = [case for case in value.cases if not isinstance(case.value, Unset)]
+    if not kept:
+        context.fail(Unset().complaint.format(name))
+    return value if len(kept) == len(value.cases) else one_of(kept)
+
+
+def not_a_number(context: Context, value: Value) -> NoReturn:
+    if isinstance(value, NoResult):
+        context.fail(f"`{value.function}` gives None, or ends without a value", value.place)
+    cause = f"a rule computes with whole numbers, and this is {noun_of(value)}"
+    if value is None:
+        context.fail(f"{cause}, as from a function that ends without a value")
+    if isinstance(value, str | Word):
+        context.fail(f"{cause}; `int(word)` reads one that is written in digits")
+    context.refuse(cause)
+
+
+def number(context: Context, value: Value) -> Number:
+    """The value as a number, which may have overflowed."""
+    if isinstance(value, Word) and value.or_number:
+        value = for_each_case(context, word_or_number(context.lanes, value), lambda case: number(context, case))
+    elif isinstance(value, Either):
+        value = split(context, value, lambda case: number(context, case))
+    if not isinstance(value, int | Number):
+        not_a_number(context, value)
+    return as_number(value)
+
+
+def exact_number(context: Context, value: Value) -> Number:
+    return arithmetic.exact(context, number(context, value))

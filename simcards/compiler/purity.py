@@ -1,0 +1,258 @@
+"""Tells whether a call may run once, while compiling, in place of every time that a game reaches it.
+
+It may if it changes nothing that existed before it, and reads no clock and no source of chance. A `Survey` finds all the
+state that the call could reach, so that it can be compared before and after. `watching` hears the clock being read.
+"""
+
+import collections
+import contextlib
+import dis
+import functools
+import importlib
+import pickle
+import random
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, ModuleType
+from typing import TypeAlias
+
+from simcards.compiler.values import ATOMS
+
+Fingerprint: TypeAlias = object  # equal only for objects that hold the same
+
+_LIBRARIES = sys.stdlib_module_names | {"simcards", "numpy", "scipy", "polars", "pandas", "numba"}
+_CALM_LIBRARIES = {"simcards", "builtins", "math", "itertools", "functools", "operator", "collections", "typing"}
+_UNSTEADY_MODULES = {"time", "secrets"}
+_UNSTEADY_NAMES = {
+    *("urandom", "getrandom", "getpid", "getppid", "times", "getloadavg", "getrusage", "get_ident", "get_native_id"),
+    *("uuid1", "uuid4", "id", "hash", "input", "SystemRandom", "datetime.now", "datetime.utcnow"),
+    *("datetime.today", "date.today"),
+}
+_HARMLESS_IN_LIBRARIES = {"id", "hash", "get_ident"}  # libraries use these for their own bookkeeping
+_HARMLESS_NAMES = {"sleep", "strptime"}
+_WAYS_ROUND = {"getattr", "__import__", "eval", "exec", "globals", "vars"}
+_SEQUENCES = (tuple, list, collections.deque)
+_CACHE_WRAPPER = type(functools.cache(len))
+
+
+def _package(module: object) -> str:
+    return module.partition(".")[0] if isinstance(module, str) else "builtins"
+
+
+def is_from_library(thing: object) -> bool:
+    """Whether a function, class or module is Python's, ours or a well-known library's, as against the user's."""
+    if isinstance(thing, FunctionType):
+        return _package(thing.__globals__.get("__name__", "?")) in _LIBRARIES
+    return _package(thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")) in _LIBRARIES
+
+
+def is_unsteady(function: object) -> bool:
+    """Whether this is a library's function that gives something else on each call, or in each run."""
+    name = getattr(function, "__qualname__", None)
+    if not isinstance(name, str) or name in _HARMLESS_NAMES or not is_from_library(function):
+        return False
+    return name in _UNSTEADY_NAMES or getattr(function, "__module__", None) in _UNSTEADY_MODULES
+
+
+@dataclass
+class Root:
+    """A variable that a call can reach, with all that it holds."""
+
+    name: str
+    read: Callable[[], object]
+    readers: set[object] = field(default_factory=set)  # the code that names it
+    before: Fingerprint = None
+
+
+class Survey:
+    """What a function and its arguments can reach. It follows the user's code, and stops at libraries."""
+
+    def __init__(self) -> None:
+        self.roots: dict[object, Root] = {}
+        self.unsteady: list[str] = []  # the names of clocks, iterators and the like that it met
+        self.uses_libraries = False  # other than those that are known to keep no state
+        self.names: set[str] = set()  # all that the code spells out, as variables or as attributes
+        self._functions: set[FunctionType] = set()
+        self._modules: dict[ModuleType, CodeType | None] = {}
+        self._code: CodeType | None = None
+
+    def add(self, key: object, name: str, read: Callable[[], object]) -> None:
+        is_new = key not in self.roots
+        root = self.roots.setdefault(key, Root(name, read))
+        root.readers.add(self._code)
+        if is_new:
+            root.before = self.fingerprint(read())
+
+    def follow_modules(self) -> None:
+        """Adds those attributes of the modules met so far that the code names, until that leads no further."""
+        done: set[tuple[ModuleType, str]] = set()
+        while left := {(module, name) for module in self._modules for name in self.names} - done:
+            done |= left
+            for module, name in left:
+                self._code = self._modules[module]
+                if not is_from_library(module):
+                    self._add_global(vars(module), name)
+                elif name in vars(module) or (module.__name__, name) == ("numpy", "random"):
+                    self._meet(getattr(module, name))
+
+    def changed(self) -> list[object]:
+        """The keys of the roots that hold something else than when they were last looked at."""
+        found = []
+        for key, root in list(self.roots.items()):
+            now = self.fingerprint(root.read())
+            if now != root.before:
+                found.append(key)
+            root.before = now
+        return found
+
+    def fingerprint(self, thing: object, seen: dict[int, object] | None = None) -> Fingerprint:
+        if type(thing) in ATOMS:
+            return repr(thing) if isinstance(thing, float) else thing
+        seen = {} if seen is None else seen
+        if id(thing) in seen:
+            return "again"
+        seen[id(thing)] = thing
+        self._meet(thing)
+        parts = self._parts(thing)
+        if not {int, str}.issuperset(map(type, parts)):
+            parts = [self.fingerprint(part, seen) for part in parts]
+        del seen[id(thing)]
+        return type(thing).__qualname__, parts
+
+    def _meet(self, thing: object) -> None:
+        if isinstance(thing, ModuleType):
+            self._modules.setdefault(thing, self._code)
+            self.uses_libraries |= _package(thing.__name__) not in _CALM_LIBRARIES
+        elif is_unsteady(thing) or isinstance(thing, random.SystemRandom):
+            self.unsteady.append(getattr(thing, "__name__", type(thing).__name__))
+        elif isinstance(thing, FunctionType) and not is_from_library(thing):
+            self._follow(thing)
+        elif callable(thing) and is_from_library(thing):
+            owner = getattr(thing, "__module__", None) or type(getattr(thing, "__self__", None)).__module__
+            self.uses_libraries |= _package(owner).lstrip("_") not in _CALM_LIBRARIES
+
+    def _parts(self, thing: object) -> list[object]:
+        """What an object holds."""
+        if isinstance(thing, ModuleType | FunctionType | Enum):
+            return [getattr(thing, "__name__", None) or repr(thing)]
+        if isinstance(thing, type):
+            return self._class_parts(thing)
+        if isinstance(thing, MethodType):
+            return [thing.__func__, thing.__self__]
+        if isinstance(thing, BuiltinFunctionType) or type(thing).__name__ == "method-wrapper":
+            owner = getattr(thing, "__self__", None)
+            return [getattr(thing, "__name__", ""), None if isinstance(owner, ModuleType) else owner]
+        if isinstance(thing, functools.partial):
+            return [thing.func, thing.args, thing.keywords]
+        if isinstance(thing, property):
+            return [thing.fget, thing.fset]
+        if isinstance(thing, functools.cached_property):
+            return [thing.func]
+        if isinstance(thing, _CACHE_WRAPPER | staticmethod | classmethod):
+            return [thing.__wrapped__]
+        if isinstance(thing, Iterator):
+            self.unsteady.append(type(thing).__name__)
+            return []
+        return self._data_parts(thing)
+
+    def _class_parts(self, kind: type) -> list[object]:
+        if is_from_library(kind):
+            return [kind.__qualname__]
+        wanted = [member for name, member in vars(kind).items() if not name.startswith("__") or callable(member)]
+        return [*kind.__bases__, *wanted]
+
+    def _data_parts(self, thing: object) -> list[object]:
+        parts: list[object] = []
+        if isinstance(thing, dict):
+            parts += [*thing, *thing.values(), getattr(thing, "default_factory", None) or 0]
+        elif isinstance(thing, set | frozenset):
+            parts += sorted(thing, key=repr)
+        elif isinstance(thing, _SEQUENCES):
+            parts += thing
+        elif isinstance(thing, random.Random):
+            with contextlib.suppress(NotImplementedError):
+                parts.append(thing.getstate())
+        elif is_from_library(type(thing)) and not hasattr(thing, "__dict__"):  # an array, say
+            with contextlib.suppress(Exception):
+                return [pickle.dumps(thing)]
+        if not is_from_library(type(thing)):
+            parts.append(type(thing))
+            parts += [getattr(thing, name, None) for name in getattr(thing, "__slots__", ())]
+        if _package(type(thing).__module__) != "logging":
+            parts += getattr(thing, "__dict__", {}).values()
+        return parts
+
+    def _follow(self, function: FunctionType) -> None:
+        if function in self._functions:
+            return
+        self._functions.add(function)
+        outer, self._code = self._code, function.__code__
+        names, used_globals, imports = _names_in(function.__code__)
+        self.names |= names
+        self.uses_libraries |= not names.isdisjoint(_WAYS_ROUND)
+        for name in imports:
+            with contextlib.suppress(ImportError, ValueError):
+                self._meet(importlib.import_module(name))
+        for name in function.__globals__ if "globals" in names else used_globals:
+            self._add_global(function.__globals__, name)
+            if name in ("id", "hash", "input") and name not in function.__globals__:
+                self.unsteady.append(name)
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            self.add(id(cell), name, functools.partial(_contents, cell))
+        own = (function.__defaults__, function.__kwdefaults__, vars(function))
+        self.add(id(function), function.__name__, lambda: own)
+        self._code = outer
+
+    def _add_global(self, scope: dict[str, object], name: str) -> None:
+        if not name.startswith("__"):
+            self.add((id(scope), name), name, lambda: scope.get(name))
+
+
+def _contents(cell: object) -> object:
+    with contextlib.suppress(ValueError):  # the cell is empty
+        return getattr(cell, "cell_contents", None)
+    return None
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_in(code: CodeType) -> tuple[frozenset[str], tuple[str, ...], tuple[str, ...]]:
+    """All names in some code and in the functions inside it; the globals among them; and the modules that it imports."""
+    names = set(code.co_names)
+    instructions = list(dis.get_instructions(code))
+    used_globals = [step.argval for step in instructions if step.opname.endswith("_GLOBAL")]
+    imports = [step.argval for step in instructions if step.opname == "IMPORT_NAME"]
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            inner_names, inner_globals, inner_imports = _names_in(inner)
+            names |= inner_names
+            used_globals += inner_globals
+            imports += inner_imports
+    return frozenset(names), tuple(used_globals), tuple(imports)
+
+
+def shared_chance() -> Fingerprint:
+    """The state of the generators that `random` and `numpy.random` keep for everybody."""
+    numpy_random = sys.modules.get("numpy.random")
+    return random.getstate(), pickle.dumps(numpy_random.get_state(legacy=False)) if numpy_random else None
+
+
+@contextlib.contextmanager
+def watching(heard: list[str]) -> Iterator[None]:
+    """Notes in `heard` each clock or source of chance that this thread calls, and each generator left unseeded."""
+
+    def listen(frame: FrameType, event: str, function: object) -> None:
+        if event == "c_call":
+            name, caller = getattr(function, "__name__", ""), _package(frame.f_globals.get("__name__"))
+            if is_unsteady(function) and name not in _HARMLESS_IN_LIBRARIES and caller != "logging":
+                heard.append(name)
+        elif event == "call" and frame.f_code is random.Random.seed.__code__ and frame.f_locals["a"] is None:
+            heard.append("Random()")
+
+    earlier = sys.getprofile()
+    sys.setprofile(listen)
+    try:
+        yield
+    finally:
+        sys.setprofile(earlier if callable(earlier) else None)

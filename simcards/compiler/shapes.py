@@ -1,0 +1,261 @@
+"""Takes values apart into plain operands, and puts them together again.
+
+That is how two values become one after a branch, how a variable goes round a loop, and how a setting reaches compiled
+code. A *shape* lists the kinds of value that a variable can hold, and for each kind a *form* says which operands hold it.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+from types import MethodType
+from typing import Self, TypeAlias
+
+from simcards.compiler.lanes import INT64_MAX, INT64_MIN, Operand, is_truth
+from simcards.compiler.values import (
+    ANYTHING,
+    Case,
+    DictOfValues,
+    Either,
+    Fleeting,
+    ListOfValues,
+    Number,
+    Runtime,
+    Unset,
+    Value,
+    Word,
+    as_number,
+    is_constant,
+)
+from simcards.compiler.words import code_of
+
+_LONG_TUPLE = 64  # a longer constant is kept whole
+_GONE = Unset("`{}` cannot be used outside the branch or loop that made it")
+
+
+class Blank(Enum):
+    """An operand whose value does not matter. Its type does."""
+
+    FLAG = False
+    INTEGER = 2
+
+    @property
+    def zero(self) -> int:
+        return False if self is Blank.FLAG else 0
+
+
+Leaf: TypeAlias = Operand | Blank
+Widen: TypeAlias = Callable[[Operand], Operand]  # makes an integer of a truth
+
+
+@dataclass(frozen=True)
+class NumberForm:
+    low: int
+    high: int
+    is_truth: bool = False
+    may_wrap: bool = False
+    right_bits: int = 64
+
+    def union(self, other: Self) -> "NumberForm":
+        return NumberForm(
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.is_truth and other.is_truth,
+            self.may_wrap or other.may_wrap,
+            min(self.right_bits, other.right_bits),
+        )
+
+    def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
+        if not isinstance(value, int | Number):
+            first = Blank.FLAG if self.is_truth else Blank.INTEGER
+            return [first, Blank.FLAG] if self.may_wrap else [first]
+        number = as_number(value)
+        raw = number.raw
+        if is_truth(raw) and not self.is_truth:
+            raw = int(raw) if isinstance(raw, bool) else widen(raw)
+        return [raw, number.wrapped] if self.may_wrap else [raw]
+
+    def build(self, leaves: Iterator[Operand]) -> Value:
+        raw = next(leaves)
+        wrapped = next(leaves) if self.may_wrap else False
+        if isinstance(raw, int) and wrapped is False:
+            return raw
+        return Number(raw, self.low, self.high, wrapped, self.right_bits)
+
+
+@dataclass(frozen=True)
+class WordForm:
+    words: frozenset[str]
+    or_number: bool = False
+
+    def union(self, other: Self) -> "WordForm":
+        return WordForm(self.words | other.words, self.or_number)
+
+    def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
+        if isinstance(value, str):
+            return [code_of(value)]
+        return [value.code if isinstance(value, Word) else Blank.INTEGER]
+
+    def build(self, leaves: Iterator[Operand]) -> Value:
+        code = next(leaves)
+        if isinstance(code, int) and len(self.words) == 1:
+            return min(self.words)
+        return Word(code, self.words, self.or_number)
+
+
+@dataclass(frozen=True)
+class GroupForm:
+    """A tuple, list or dictionary, member by member."""
+
+    kind: type
+    keys: tuple[object, ...]
+    members: tuple["Shape", ...]
+
+    def union(self, other: Self) -> "GroupForm":
+        return replace(self, members=tuple(map(union, self.members, other.members)))
+
+    def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
+        members = _members(value) if value is not ANYTHING else [ANYTHING] * len(self.members)
+        found: list[Leaf] = []
+        for member, shape in zip(members, self.members, strict=True):
+            found += leaves_of(member, shape, widen)
+        return found
+
+    def build(self, leaves: Iterator[Operand]) -> Value:
+        members = [build(shape, leaves) for shape in self.members]
+        if self.kind is DictOfValues:
+            return DictOfValues(zip(self.keys, members, strict=True))
+        return tuple.__new__(self.kind, members) if issubclass(self.kind, tuple) else ListOfValues(members)
+
+
+@dataclass(frozen=True, eq=False)
+class FixedForm:
+    """One particular value, such as None or a function. It needs no operand."""
+
+    value: Value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FixedForm)  # forms are compared only within a kind, which here names the value
+
+    def union(self, other: Self) -> "FixedForm":
+        return self
+
+    def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
+        return []
+
+    def build(self, leaves: Iterator[Operand]) -> Value:
+        return self.value
+
+
+Form: TypeAlias = NumberForm | WordForm | GroupForm | FixedForm
+Shape: TypeAlias = dict[Hashable, Form]
+
+
+def _members(group: Value) -> list[Value]:
+    assert isinstance(group, tuple | list | dict)
+    return list(group.values() if isinstance(group, dict) else group)
+
+
+def _is_group(value: Value) -> bool:
+    if type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields")):
+        return len(value) <= _LONG_TUPLE or not is_constant(value)
+    return isinstance(value, ListOfValues | DictOfValues)
+
+
+def _kind(value: Value) -> Hashable:
+    """Values of one kind share their operands."""
+    if isinstance(value, int | Number):
+        return Number
+    if isinstance(value, Word) and value.or_number:
+        return Word, value.words
+    if isinstance(value, str | Word):
+        return Word
+    if _is_group(value):
+        return type(value), tuple(value) if isinstance(value, dict) else len(_members(value))
+    if isinstance(value, Runtime | MethodType | range):
+        return value
+    return id(value)
+
+
+def _form(value: Value) -> Form:
+    if isinstance(value, int | Number):
+        number = as_number(value)
+        return NumberForm(number.low, number.high, is_truth(number.raw), number.wrapped is not False, number.right_bits)
+    if isinstance(value, str):
+        return WordForm(frozenset([value]))
+    if isinstance(value, Word):
+        return WordForm(value.words, value.or_number)
+    if _is_group(value):
+        keys = tuple(value) if isinstance(value, dict) else ()
+        return GroupForm(type(value), keys, tuple(map(shape_of, _members(value))))
+    return FixedForm(value)
+
+
+def _cases(value: Value) -> tuple[Case, ...]:
+    if isinstance(value, Either):
+        return value.cases
+    if value is ANYTHING:
+        return ()
+    return (Case(True, _GONE if isinstance(value, Fleeting) else value),)
+
+
+def shape_of(value: Value) -> Shape:
+    return {_kind(case.value): _form(case.value) for case in _cases(value)}
+
+
+def union(first: Shape, second: Shape) -> Shape:
+    """The shape that the values of both fit."""
+    joined = dict(first)
+    for kind, form in second.items():
+        joined[kind] = joined[kind].union(form) if kind in joined else form  # type: ignore[arg-type]
+    return joined
+
+
+def forms_in(shape: Shape) -> Iterator[Form]:
+    """Every form, at any depth."""
+    for form in shape.values():
+        yield form
+        if isinstance(form, GroupForm):
+            for member in form.members:
+                yield from forms_in(member)
+
+
+def loosened(shape: Shape, *, may_wrap: bool = False) -> Shape:
+    """The shape with room for any int64 wherever it has a number."""
+
+    def loose(form: Form) -> Form:
+        if isinstance(form, GroupForm):
+            return replace(form, members=tuple(loosened(member, may_wrap=may_wrap) for member in form.members))
+        if isinstance(form, NumberForm):
+            right_bits = 64 if form.right_bits == 64 else 0  # each turn of a loop could lose more of them
+            return NumberForm(INT64_MIN, INT64_MAX, may_wrap=form.may_wrap or may_wrap, right_bits=right_bits)
+        return form
+
+    return {kind: loose(form) for kind, form in shape.items()}
+
+
+def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
+    """The operands of a value that fits the shape. Where there are several kinds, each has a flag before its own."""
+    cases = {_kind(case.value): case for case in _cases(value)}
+    absent = Case(Blank.FLAG if value is ANYTHING else False, ANYTHING)
+    found: list[Leaf] = []
+    for kind, form in shape.items():
+        case = cases.get(kind, absent)
+        if len(shape) > 1:
+            found.append(case.when)
+        found += form.leaves(case.value, widen)
+    return found
+
+
+def build(shape: Shape, leaves: Iterator[Operand]) -> Value:
+    """The value that has these operands, as `leaves_of` lists them."""
+    cases = []
+    for form in shape.values():
+        when = next(leaves) if len(shape) > 1 else True
+        cases.append(Case(when, form.build(leaves)))
+    return one_of([case for case in cases if case.when is not False])
+
+
+def one_of(cases: list[Case]) -> Value:
+    if len(cases) > 1:
+        return Either(tuple(cases))
+    return cases[0].value if cases else ANYTHING

@@ -1,0 +1,208 @@
+"""What stays the same throughout a run: the players, the options, and whatever else a game's set-up methods set.
+
+One kernel serves every set-up of a game, so these reach it as an array. What they can be is learned from sample games.
+"""
+
+import contextlib
+import dis
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from types import FunctionType
+
+import numpy as np
+
+from simcards.compiler import shapes
+from simcards.compiler.lanes import I64, INT64_MAX, Lanes
+from simcards.compiler.purity import Survey, is_from_library
+from simcards.compiler.shapes import Blank, NumberForm, Shape
+from simcards.compiler.source import place_of
+from simcards.compiler.values import (
+    ANYTHING,
+    ATOMS,
+    DictOfValues,
+    ListOfValues,
+    Number,
+    Unset,
+    Value,
+)
+from simcards.model.fields import layout
+from simcards.model.game import Game, option_attribute, options_of
+from simcards.model.options import Option
+from simcards.model.options import Value as OptionValue
+from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
+
+_LONGEST_GROUP = 64  # a longer tuple, list or dictionary is taken to be one of the samples
+_NOT_SET = Unset("the game has no `{}` with these options and players")
+_UNFORESEEN = Unset(
+    "a rule cannot read `{}` as the game's set-up leaves it; keep numbers, words or short tuples of those in `self`"
+)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    name: str
+    shape: Shape
+    kept: tuple[object, ...] = ()  # the samples that are not taken apart
+
+
+def _choices(option: Option) -> tuple[OptionValue, ...]:
+    if isinstance(option.default, bool):
+        return False, True
+    return option.choices or (option.low, option.high)
+
+
+def _samples(game: type[Game]) -> Iterator[Game]:
+    """The game with each number of players, and with each option in turn at each of its choices or ends."""
+    defaults = {name: option.default for name, option in options_of(game).items()}
+    changes = [{name: value} for name, option in options_of(game).items() for value in _choices(option)]
+    for players, in_match, change in itertools.product(game.player_counts, (False, True), [{}, *changes]):
+        with contextlib.suppress(Exception):  # a game may refuse some set-ups
+            yield game(players, defaults | change, in_match)
+
+
+def _names_stored(game: type[Game]) -> set[str]:
+    """The attributes that a plugin's methods assign to, whether or not a sample gets there."""
+    methods = [member for base in game.__mro__ for member in vars(base).values() if isinstance(member, FunctionType)]
+    steps = (step for method in methods if not is_from_library(method) for step in dis.get_instructions(method))
+    return {step.argval for step in steps if step.opname == "STORE_ATTR"}
+
+
+def _is_plain(value: object) -> bool:
+    """Whether a value can stand for its equal in another instance of the game."""
+    if isinstance(value, dict):
+        return all(map(_is_plain, value.items()))
+    if isinstance(value, tuple | list | set | frozenset):
+        return all(map(_is_plain, value))
+    if isinstance(value, FunctionType):
+        return not value.__closure__ and _is_plain(value.__defaults__)
+    is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
+    return (
+        type(value) in ATOMS or isinstance(value, Enum) or (is_frozen and _is_plain(getattr(value, "__dict__", value)))
+    )
+
+
+def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
+    """An attribute in a form whose numbers and words can vary. Any other object must equal one of those `kept`."""
+    if isinstance(given, int | str) or given is None:
+        return given
+    if isinstance(given, tuple | list | dict) and len(given) <= _LONGEST_GROUP:
+        members = given.values() if isinstance(given, dict) else given
+        values = [_as_value(member, kept, may_keep=may_keep) for member in members]
+        if type(given) is dict:
+            return DictOfValues(zip(given, values, strict=True))
+        if type(given) is list:
+            return ListOfValues(values)
+        if type(given) is tuple or hasattr(given, "_fields"):
+            return tuple.__new__(type(given), values)  # type: ignore[type-var]
+    if not _is_plain(given):
+        return _UNFORESEEN
+    for sample in kept:
+        if sample == given and Survey().fingerprint(sample) == Survey().fingerprint(given):
+            return sample
+    if not may_keep:
+        return _UNFORESEEN
+    kept.append(given)
+    return given
+
+
+def _attribute(game: Game, name: str, kept: list[object], *, may_keep: bool) -> Value:
+    value = _as_value(getattr(game, name, _NOT_SET), kept, may_keep=may_keep) if hasattr(game, name) else _NOT_SET
+    has_gap = any(getattr(form, "value", None) is _UNFORESEEN for form in shapes.forms_in(shapes.shape_of(value)))
+    return _UNFORESEEN if has_gap else value
+
+
+def _fits(value: Value, shape: Shape) -> bool:
+    return shapes.union(shape, shapes.shape_of(value)) == shape
+
+
+def _shape_of_option(option: Option) -> Shape:
+    shape: Shape = {}
+    for choice in (option.default, *_choices(option)):
+        shape = shapes.union(shape, shapes.shape_of(choice))
+    return shape
+
+
+@cache
+def _settings(game: type[Game]) -> tuple[_Setting, ...]:
+    def numbers(low: int, high: int) -> Shape:
+        return {Number: NumberForm(low, high)}
+
+    truths: Shape = {Number: NumberForm(0, 1, is_truth=True)}
+    declared = {
+        "players": numbers(min(game.player_counts), max(game.player_counts)),
+        "in_match": truths,
+        "recording": truths,
+        "cards": numbers(0, INT64_MAX),
+        "cards_each": numbers(0, 64),
+        **{option_attribute(game, name): _shape_of_option(option) for name, option in options_of(game).items()},
+    }
+    if all(map(is_from_library, game.__mro__)):
+        return tuple(_Setting(name, shape) for name, shape in declared.items())
+    samples = list(_samples(game))
+    stored = _names_stored(game)
+    names = {name for sample in samples for name in vars(sample)} | {name for name in stored if hasattr(game, name)}
+    found = [_Setting(name, shape) for name, shape in declared.items() if name not in stored or name == "players"]
+    for name in sorted(names - {setting.name for setting in found} - {"seats", *layout(game).fields}):
+        found.append(_sampled(game, name, samples))
+    return tuple(found)
+
+
+def _sampled(game: type[Game], name: str, samples: list[Game]) -> _Setting:
+    kept: list[object] = []
+    shape = shapes.shape_of(_UNFORESEEN)
+    for sample in samples:
+        shape = shapes.union(shape, shapes.loosened(shapes.shape_of(_attribute(sample, name, kept, may_keep=True))))
+    return _Setting(name, shape, tuple(kept))
+
+
+def settings_of(game: Game) -> Int64s:
+    """The array that every routine takes for its last argument."""
+    kind, slots = type(game), []
+    _check_nothing_is_missed(game)
+    for setting in _settings(kind):
+        value = _attribute(game, setting.name, list(setting.kept), may_keep=False)
+        if not _fits(value, setting.shape):
+            value = _UNFORESEEN
+        if not _fits(value, setting.shape):
+            raise InputError(f"{place_of(kind)}: `{setting.name}` cannot be {getattr(game, setting.name)!r}")
+        leaves = shapes.leaves_of(value, setting.shape, int)
+        slots += [0 if isinstance(leaf, Blank) else leaf for leaf in leaves]
+    return np.array(slots, dtype=np.int64)
+
+
+def _check_nothing_is_missed(game: Game) -> None:
+    kind = type(game)
+    known = {"seats", "watching", *layout(kind).fields, *(setting.name for setting in _settings(kind))}
+    for name, value in vars(game).items():
+        if name not in known and hasattr(kind, name) and getattr(kind, name) is not value:
+            raise InputError(f"{place_of(kind)}: `{name}` is set only for some options; set it for all in `__init__`")
+
+
+def check_fields_start_at_zero(game: type[Game]) -> None:
+    """Compiled code starts a match with every field at 0, whatever the set-up methods put there."""
+    if all(map(is_from_library, game.__mro__)):
+        return
+    for sample, (name, spec) in itertools.product(_samples(game), layout(game).fields.items()):
+        held = getattr(sample, name)
+        if spec.lasts_match and (any(held) if spec.size else held != 0):
+            cause = f"the field `{name}` is set before the deal starts, but a field starts at 0; set it in `start`"
+            raise InputError(f"{place_of(game)}: {cause}")
+
+
+def load_settings(lanes: Lanes, address: object, game: type[Game]) -> dict[str, Value]:
+    """The settings as compiled code sees them, given the address of their array."""
+    slots = itertools.count()
+
+    def load(blank: object) -> object:
+        raw = lanes.builder.load(lanes.address(address, next(slots)), typ=I64)
+        return lanes.truth(raw) if blank is Blank.FLAG else raw
+
+    loaded = {}
+    for setting in _settings(game):
+        leaves = [load(blank) for blank in shapes.leaves_of(ANYTHING, setting.shape, int)]
+        loaded[setting.name] = shapes.build(setting.shape, iter(leaves))
+    return loaded
