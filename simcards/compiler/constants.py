@@ -97,6 +97,13 @@ def _refuse_the_huge(call: ConstantCall) -> None:
         raise UnsupportedError("this constant is too large to work out")
 
 
+def _changes(call: ConstantCall, changed: Mapping[object, str]) -> UnsupportedError:
+    if not changed:
+        return UnsupportedError(f"`{call.name}` gives something else each time; {_FOR_CHANCE}")
+    what = "a constant" if changed.keys() & {"arguments", "function"} else f"`{next(iter(changed.values()))}`"
+    return UnsupportedError(f"`{call.name}` changes {what}, but a rule can change only its variables and the fields")
+
+
 class Constants:
     """The calls on constants in one kernel. A call that Python would not repeat exactly is refused."""
 
@@ -141,15 +148,15 @@ class Constants:
         if survey.unsteady:
             raise UnsupportedError(f"`{call.name}` uses `{survey.unsteady[0]}`, whose result varies; {_FOR_CHANCE}")
         uses_chance = survey.uses_libraries and purity.shared_chance() != chance
-        if uses_chance and "seed" not in survey.names:
+        if uses_chance and not survey.may_seed:
             raise UnsupportedError(f"`{call.name}` draws random numbers; {_FOR_CHANCE}")
         changed = {key: survey.roots[key].name for key in survey.changed()}
         if "arguments" in changed or (changed and (uses_iterators or result is None)):
-            raise self._changes(call, changed)
+            raise _changes(call, changed)
         if changed or uses_chance or (is_quick and not uses_iterators):
             expected = Survey().fingerprint(result)
             if Survey().fingerprint(call.run()) != expected or survey.changed():
-                raise self._changes(call, changed)
+                raise _changes(call, changed)
             if changed:
                 self._memos.append(_Memo(call, expected, changed, place))
         return result
@@ -169,18 +176,6 @@ class Constants:
             self._readers[key] |= root.readers - {None}
         return survey
 
-    @staticmethod
-    def _changes(call: ConstantCall, changed: Mapping[object, str]) -> UnsupportedError:
-        if not changed or not purity.is_from_library(getattr(call.function, "__self__", len)):
-            cause = "changes something or gives something else each time"
-        elif changed.keys() & {"arguments", "function"}:
-            cause = "changes a constant"
-        else:
-            cause = f"changes `{next(iter(changed.values()))}`"
-        return UnsupportedError(
-            f"`{call.name}` {cause}, and a rule can change only variables and fields; {_FOR_CHANCE}"
-        )
-
     def unsound_memo(self) -> str | None:
         """Once all is compiled: a refusal, with its place, if what a call kept for later can be felt elsewhere."""
         for memo in self._memos:
@@ -191,7 +186,7 @@ class Constants:
             except PythonError:
                 repeats = False
             if is_shared or not repeats:
-                return f"{memo.place}: {self._changes(memo.call, memo.variables)}"
+                return f"{memo.place}: {_changes(memo.call, memo.variables)}"
         return None
 
 

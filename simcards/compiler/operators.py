@@ -159,6 +159,8 @@ def compare(context: Context, sign: str, left: Value, right: Value) -> Value:
     if sign in ("==", "!="):
         same = _equal(context, left, right)
         return from_flag(same if sign == "==" else context.lanes.negation(same))
+    if isinstance(left, Word) and isinstance(right, Word):
+        return _order_words(context, sign, left, right)
     result = _on_cases(context, lambda *sides: compare(context, sign, *sides), left, right)
     if result is not ANYTHING:
         return result
@@ -167,6 +169,18 @@ def compare(context: Context, sign: str, left: Value, right: Value) -> Value:
     assert isinstance(left, Sequence)
     assert isinstance(right, Sequence)
     return _compare_in_order(context, sign, left, right)
+
+
+def _order_words(context: Context, sign: str, left: Word, right: Word) -> Value:
+    """Compares their places in the alphabet, which takes far less code than going through all pairs."""
+    if left.or_number:
+        cases = kinds.word_or_number(context.lanes, left)
+        return kinds.for_each_case(context, cases, lambda case: compare(context, sign, case, right))
+    if right.or_number:
+        cases = kinds.word_or_number(context.lanes, right)
+        return kinds.for_each_case(context, cases, lambda case: compare(context, sign, left, case))
+    places: dict[Value, int] = {word: place for place, word in enumerate(sorted(left.words | right.words))}
+    return compare(context, sign, *(kinds.split(context, word, places.__getitem__) for word in (left, right)))
 
 
 def _are_alike_sequences(left: Value, right: Value) -> bool:

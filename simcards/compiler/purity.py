@@ -33,6 +33,7 @@ _UNSTEADY_NAMES = {
 _HARMLESS_IN_LIBRARIES = {"id", "hash", "get_ident"}  # libraries use these for their own bookkeeping
 _HARMLESS_NAMES = {"sleep", "strptime"}
 _WAYS_ROUND = {"getattr", "__import__", "eval", "exec", "globals", "vars"}
+_USES_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR", "IMPORT_FROM")
 _SEQUENCES = (tuple, list, collections.deque)
 _CACHE_WRAPPER = type(functools.cache(len))
 
@@ -73,7 +74,8 @@ class Survey:
         self.roots: dict[object, Root] = {}
         self.unsteady: list[str] = []  # the names of clocks, iterators and the like that it met
         self.uses_libraries = False  # other than those that are known to keep no state
-        self.names: set[str] = set()  # all that the code spells out, as variables or as attributes
+        self.attributes: set[str] = set()  # the names of all that the code uses
+        self.may_seed = False  # whether the code mentions `seed`
         self._functions: set[FunctionType] = set()
         self._modules: dict[ModuleType, CodeType | None] = {}
         self._code: CodeType | None = None
@@ -88,7 +90,7 @@ class Survey:
     def follow_modules(self) -> None:
         """Adds those attributes of the modules met so far that the code names, until that leads no further."""
         done: set[tuple[ModuleType, str]] = set()
-        while left := {(module, name) for module in self._modules for name in self.names} - done:
+        while left := {(module, name) for module in self._modules for name in self.attributes} - done:
             done |= left
             for module, name in left:
                 self._code = self._modules[module]
@@ -189,13 +191,14 @@ class Survey:
             return
         self._functions.add(function)
         outer, self._code = self._code, function.__code__
-        names, used_globals, imports = _names_in(function.__code__)
-        self.names |= names
-        self.uses_libraries |= not names.isdisjoint(_WAYS_ROUND)
+        attributes, used_globals, imports = _names_in(function.__code__)
+        self.attributes |= attributes
+        self.may_seed |= "seed" in attributes or "seed" in used_globals
+        self.uses_libraries |= not _WAYS_ROUND.isdisjoint(used_globals)
         for name in imports:
             with contextlib.suppress(ImportError, ValueError):
                 self._meet(importlib.import_module(name))
-        for name in function.__globals__ if "globals" in names else used_globals:
+        for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
             if name in ("id", "hash", "input") and name not in function.__globals__:
                 self.unsteady.append(name)
@@ -216,20 +219,23 @@ def _contents(cell: object) -> object:
     return None
 
 
-@functools.lru_cache(maxsize=1024)
-def _names_in(code: CodeType) -> tuple[frozenset[str], tuple[str, ...], tuple[str, ...]]:
-    """All names in some code and in the functions inside it; the globals among them; and the modules that it imports."""
-    names = set(code.co_names)
-    instructions = list(dis.get_instructions(code))
-    used_globals = [step.argval for step in instructions if step.opname.endswith("_GLOBAL")]
-    imports = [step.argval for step in instructions if step.opname == "IMPORT_NAME"]
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Those of the functions inside it too."""
+    yield from dis.get_instructions(code)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            inner_names, inner_globals, inner_imports = _names_in(inner)
-            names |= inner_names
-            used_globals += inner_globals
-            imports += inner_imports
-    return frozenset(names), tuple(used_globals), tuple(imports)
+            yield from _instructions(inner)
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_in(code: CodeType) -> tuple[set[str], list[str], list[str]]:
+    """The attributes and the globals that some code uses, and the modules that it imports."""
+    steps = list(_instructions(code))
+    return (
+        {step.argval for step in steps if step.opname in _USES_ATTRIBUTE},
+        [step.argval for step in steps if step.opname.endswith("_GLOBAL")],
+        [step.argval for step in steps if step.opname == "IMPORT_NAME"],
+    )
 
 
 def shared_chance() -> Fingerprint:
