@@ -129,8 +129,6 @@ def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
         if side.wrapped is not True and right_bits > 0:
             clears = lanes.both(lanes.negation(side.wrapped), lanes.within(side.raw, 1 << min(right_bits, 63)))
             wrapped = lanes.both(wrapped, lanes.negation(clears))
-    if not masks:  # where a lost operand was cleared, the result may be anything up to the other
-        limits = min(limits[0], 0), limits[1]
     return Number(raw, *limits, wrapped, right_bits)
 
 
@@ -153,9 +151,7 @@ def _shift_right(lanes: Lanes, number: Number, places: Number) -> Number:
     raw = lanes.binary(">>", number.raw, places.raw)
     if number.wrapped is False:
         return Number(raw, min(corners), max(corners))
-    if places.high < number.right_bits or places.low == places.high:
-        return Number(raw, min(corners), max(corners), number.wrapped, max(number.right_bits - places.high, 0))
-    return Number(raw, min(corners), max(corners), number.wrapped, 0)
+    return Number(raw, min(corners), max(corners), number.wrapped, max(number.right_bits - places.high, 0))
 
 
 def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
@@ -182,7 +178,8 @@ def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
 
 def _remainder(lanes: Lanes, top: Number, bottom: Number, *, small: bool) -> Operand:
     """Counting round the seats, as in `(seat + 1) % players`, seldom needs a division."""
-    if not 1 <= bottom.low <= bottom.high <= MAX_SEATS:
+    is_shared_by_lanes = lanes.width > 1 and not is_varying(top.raw)
+    if is_shared_by_lanes or not 1 <= bottom.low <= bottom.high <= MAX_SEATS:
         return lanes.remainder(top.raw, bottom.raw, small=small)
     is_past = lanes.compare(">=", top.raw, bottom.raw)
     near = lanes.select(is_past, lanes.binary("-", top.raw, bottom.raw), top.raw)

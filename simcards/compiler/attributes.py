@@ -63,6 +63,8 @@ def _of_constant(context: Context, owner: object, name: str) -> Value:
 
 
 def _of_struct(context: Context, struct: Struct, name: str) -> Value:
+    if struct.kind.__getattribute__ is not object.__getattribute__:
+        context.refuse("a game cannot have its own `__getattribute__`")
     if name in struct.known:
         return kinds.when_set(context, struct.known[name], name)
     if name in layout(struct.kind).fields:

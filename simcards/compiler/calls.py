@@ -42,7 +42,7 @@ def call(context: Context, function: Value, arguments: Arguments, keywords: Keyw
         return call(context, function.func, [*function.args, *arguments], {**function.keywords, **keywords})
     if not is_constant(function) or not callable(function):
         context.refuse(f"only a function can be called, and this is {noun_of(function)}")
-    if any(function is never for never in _NEVER):
+    if isinstance(function, BuiltinFunctionType) and function in _NEVER:
         context.refuse(f"a rule cannot call `{function.__name__}`")
     if isinstance(function, FunctionType) and primitives.is_primitive(function):
         return primitives.emit(context, function, bind(context, function, arguments, keywords).args)
@@ -59,12 +59,8 @@ def _call_on_values(
         return context.inline(context, function, arguments, keywords)
     if any(function is known for known in builtin_functions.FUNCTIONS):
         return _builtin(context, function.__name__, arguments, keywords)
-    for place, argument in enumerate(arguments):
-        if isinstance(argument, Either | Word):  # plain Python can be asked about each word in turn
-            before, after = arguments[:place], arguments[place + 1 :]
-            return kinds.split(
-                context, argument, lambda case: call(context, function, [*before, case, *after], keywords)
-            )  # noqa: B023
+    if any(isinstance(argument, Either | Word) for argument in arguments):
+        return _call_for_each_case(context, function, arguments, keywords)
     owner = getattr(function, "__self__", None)
     is_method = isinstance(function, BuiltinFunctionType) and isinstance(owner, tuple | list | dict)
     if is_method and function.__name__ in builtin_functions.METHODS_OF_CONSTANTS:
@@ -78,6 +74,16 @@ def _call_on_values(
     name = getattr(function, "__name__", type(function).__name__)
     advice = "; for chance, use `pick(moves, luck)`" if "random" in str(getattr(function, "__module__", "")) else ""
     context.refuse(f"a rule cannot call `{name}` on values of the game{advice}")
+
+
+def _call_for_each_case(context: Context, function: Value, arguments: Arguments, keywords: Keywords) -> Value:
+    """Asks plain Python about each word, or kind of value, that the first such argument can be."""
+    place, mixed = next((place, value) for place, value in enumerate(arguments) if isinstance(value, Either | Word))
+
+    def call_with(case: Value) -> Value:
+        return call(context, function, [*arguments[:place], case, *arguments[place + 1 :]], keywords)
+
+    return kinds.split(context, mixed, call_with)
 
 
 def _is_foreign(function: FunctionType) -> bool:

@@ -13,6 +13,7 @@ from simcards.compiler import purity
 from simcards.compiler.purity import Fingerprint, Survey
 from simcards.compiler.values import ATOMS, UnsupportedError
 
+LOOP_LIMIT = 10_000  # turns of a plugin's loop in one game, those of the loops inside it included
 _QUICK = 0.02  # seconds; a call this quick is made twice, to see that it repeats itself
 _MOST_ITEMS = 10**7  # that a constant iterator may yield to a function
 _LONGEST_RANGE = 10**8  # that `sum` and its like may be given, as nothing can interrupt them
@@ -43,9 +44,13 @@ class ConstantCall:
     def inputs(self) -> list[object]:
         return [*self.arguments, *self.keywords.values()]
 
-    def run(self) -> object:
+    def run(self, *, eagerly: bool = False) -> object:
+        """`eagerly` makes an iterator do now, while it is watched, all the work that a loop could ask of it."""
         try:
-            return self.function(*self.arguments, **self.keywords)
+            result = self.function(*self.arguments, **self.keywords)
+            if eagerly and isinstance(result, Iterator):
+                return itertools.chain(list(itertools.islice(result, LOOP_LIMIT + 1)), result)
+            return result
         except UnsupportedError:
             raise
         except (Exception, SystemExit) as error:
@@ -143,7 +148,7 @@ class Constants:
             call = ConstantCall(call.function, arguments, call.keywords)
         chance, started = purity.shared_chance(), time.perf_counter()
         with purity.watching(survey.unsteady) if survey.uses_libraries else contextlib.nullcontext():
-            result = call.run()
+            result = call.run(eagerly=True)
         is_quick = time.perf_counter() - started < _QUICK
         if survey.unsteady:
             raise UnsupportedError(f"`{call.name}` uses `{survey.unsteady[0]}`, whose result varies; {_FOR_CHANCE}")
@@ -154,8 +159,9 @@ class Constants:
         if "arguments" in changed or (changed and (uses_iterators or result is None)):
             raise _changes(call, changed)
         if changed or uses_chance or (is_quick and not uses_iterators):
-            expected = Survey().fingerprint(result)
-            if Survey().fingerprint(call.run()) != expected or survey.changed():
+            expected, chance = Survey().fingerprint(result), purity.shared_chance()
+            repeats = Survey().fingerprint(call.run(eagerly=True)) == expected
+            if not repeats or survey.changed() or (uses_chance and purity.shared_chance() != chance):
                 raise _changes(call, changed)
             if changed:
                 self._memos.append(_Memo(call, expected, changed, place))
@@ -182,7 +188,7 @@ class Constants:
             is_shared = "function" in memo.variables and not isinstance(memo.call.function, FunctionType)
             is_shared = is_shared or any(len(self._readers[key]) > 1 for key in memo.variables)
             try:
-                repeats = Survey().fingerprint(memo.call.run()) == memo.result
+                repeats = Survey().fingerprint(memo.call.run(eagerly=True)) == memo.result
             except PythonError:
                 repeats = False
             if is_shared or not repeats:

@@ -15,7 +15,8 @@ from simcards.compiler.values import UnsupportedError, Value
 from simcards.compiler.words import FieldName, Vocabulary, code_of
 from simcards.support.errors import InputError
 
-MAX_STEPS = 40_000  # expressions in one rule of a plugin, with its loops unrolled and its helpers inlined
+MAX_STEPS = 100_000  # expressions in one rule of a plugin, with its loops unrolled and its helpers written out
+MAX_ALL_STEPS = 500_000  # in all the copies of all its rules that a kernel holds
 COMPLAINED = -1  # marks the lane that caused a complaint
 
 
@@ -56,10 +57,12 @@ class Program:
     wrapping: set[tuple[object, str]] = field(default_factory=set)  # variables that have overflowed in these loops
     last_new_word: str = ""  # the place where a field last got one
     last_plugin_place: str = ""  # the plugin's function that last returned to our own code
+    steps: int = 0  # of plugins' rules, in this pass
     running: str = ""  # the name of the function that is being run on constants
 
     def start_again(self) -> None:
         self.vocabulary.start_again()
+        self.steps = 0
         self.complaints, self.refusals, self.tables, self.last_plugin_place = {}, [], {}, ""
 
     def learn_words(self, field: FieldName, words: Sequence[str]) -> None:
@@ -146,8 +149,11 @@ class Context:
             self.program.vocabulary.tell_apart(words)
 
     def count_steps(self, steps: int = 1) -> None:
+        if not self.checked:
+            return
         self.steps += steps
-        if self.steps > MAX_STEPS and self.checked:
+        self.program.steps += steps
+        if self.steps > MAX_STEPS or self.program.steps > MAX_ALL_STEPS:
             cause = "this rule is too large once its loops are unrolled and its helpers written out"
             raise InputError(f"{self.program.place}: {cause}; loop over a `range`, or look the answer up in a tuple")
 

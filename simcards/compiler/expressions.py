@@ -17,10 +17,28 @@ from simcards.compiler.scopes import Scope
 from simcards.compiler.values import Either, Value, as_dict, as_list, from_flag, is_constant
 
 SIGNS: dict[type, str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Div: "/", ast.Pow: "**"},
-    **{ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.MatMult: "@"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
-    **{ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Div: "/",
+    ast.Pow: "**",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.MatMult: "@",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.USub: "-",
+    ast.UAdd: "+",
+    ast.Invert: "~",
 }
 _QUOTED = 50  # characters of source in a message
 
@@ -30,7 +48,7 @@ def quoted(node: ast.AST) -> str:
 
 
 class Expressions:
-    """Gives the values of the expressions in one scope. `visit_X` compiles the node `ast.X`, and all else is refused."""
+    """Gives the values of expressions in one scope. `visit_X` compiles the node `ast.X`, and all else is refused."""
 
     def __init__(self, context: Context, scope: Scope) -> None:
         self.context, self.scope, self.names = context, scope, scope.names

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from llvmlite import ir
 
 from simcards.compiler import arithmetic, flow, kinds, tables
+from simcards.compiler.constants import LOOP_LIMIT
 from simcards.compiler.context import Context
 from simcards.compiler.flow import LIVE, LOOPING, flag_in
 from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag
@@ -18,14 +19,12 @@ from simcards.compiler.values import (
     Number,
     Value,
     Word,
-    as_number,
     from_flag,
     is_constant,
     is_none,
     noun_of,
 )
 
-LOOP_LIMIT = 10_000  # turns of a plugin's loop in one game, those of the loops inside it included
 _TOO_MANY_TURNS = f"a loop went past {LOOP_LIMIT:,} turns"
 _UNROLLED_RANGE = 16  # turns of a loop that counts up by ones
 _UNROLLED_ITEMS = 64  # turns of any other loop over constants
@@ -141,6 +140,8 @@ def _iterate_known(context: Context, items: Value, body: Body) -> None:
         assert isinstance(fetched, list)
         members = fetched
     is_long = len(members) > _UNROLLED_ITEMS and is_constant(tuple(members))
+    if len(members) > LOOP_LIMIT and not (is_long and context.program.sites[-1].is_plugin):
+        context.refuse(_TOO_MANY_TURNS)
     if not (is_long and _loop_over_table(context, members, body)):
         for member in members:
             if flag_in(body.names, LOOPING) is False:

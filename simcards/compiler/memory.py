@@ -78,6 +78,8 @@ class Struct(Runtime):
         spec = layout(self.kind).fields.get(name)
         if spec is None:
             context.refuse(f"`{name}` is not a field; declare it in the class with `{name}: int = field()`")
+        if self.kind.__setattr__ is not object.__setattr__:
+            context.refuse("a game cannot have its own `__setattr__`")
         if spec.size:
             context.refuse(f"`{name}` is a row; set its members one at a time")
         Row(self, name).write(context, 0, value)

@@ -6,10 +6,11 @@ import os
 import platform
 import re
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -17,7 +18,6 @@ import llvmlite.binding as llvm
 from simcards.compiler.lanes import Target
 from simcards.support import cache as disk
 from simcards.support.errors import unknown
-from simcards.support.json_types import Json
 
 log = logging.getLogger("simcards")
 lock = threading.RLock()
@@ -26,6 +26,7 @@ if hasattr(os, "register_at_fork"):
 
 PATHS = ("auto", "lanes", "scalar")
 _REGISTERS_A_VALUE = 4  # so many hide the latency of one
+_PATIENCE = 30  # seconds between notices that LLVM is still at work
 _SLOW_PDEP = ("bdver4", "znver1", "znver2")  # these have the instruction, in microcode
 _PROBE = """
 define i64 @probe(ptr %p, i64 %a, i64 %b) {
@@ -113,13 +114,13 @@ class Library:
     """Loaded code. It stays loaded while this object lives."""
 
     engine: llvm.ExecutionEngine
-    notes: Json  # as `generate` gave them, after a trip through JSON
+    notes: Mapping[str, str]  # as `generate` gave them, but with keys as JSON writes them
 
     def address(self, name: str) -> int:
         return int(self.engine.get_function_address(name))
 
 
-def link(code: bytes, notes: Json) -> Library:
+def link(code: bytes, notes: Mapping[str, str]) -> Library:
     """Loads an object file."""
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -138,9 +139,11 @@ def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], 
             helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
             code = helper.submit(compile_text, text, exports)
             helper.shutdown(wait=False)
+            while not wait([code], timeout=_PATIENCE).done:
+                log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)
             found = code.result(), json.loads(json.dumps(notes))
             if not disk.write(key, *found):
                 log.warning(
                     "Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster."
                 )
-        return link(*found)
+        return link(found[0], cast("Mapping[str, str]", found[1]))

@@ -3,7 +3,7 @@
 import operator
 from array import array
 from collections import Counter, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, KeysView, Mapping, Sequence, ValuesView
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NoReturn
@@ -54,7 +54,7 @@ _IN_PYTHON: dict[str, Callable[..., object]] = {
 _UNARY: dict[str, Callable[..., object]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
 _SEQUENCES = (tuple, list, str, bytes, range, array, deque)
 _PLAIN_GETTERS = [kind.__getitem__ for kind in _SEQUENCES]
-_COLLECTIONS = (tuple, list, range, set, frozenset, dict, MappingProxyType, type({}.keys()), type({}.values()), deque)
+_COLLECTIONS = (tuple, list, range, set, frozenset, dict, MappingProxyType, KeysView, ValuesView, deque)
 _LONGEST_RANGE = 1 << 20  # that is written out as a table
 
 
@@ -137,7 +137,7 @@ def binary(context: Context, sign: str, left: Value, right: Value) -> Value:
     if sign == "+" and isinstance(left, list) and isinstance(right, list):
         return as_list([*left, *right])
     if sign == "*" and isinstance(left, tuple) and isinstance(right, int):
-        context.count_steps(right)
+        context.count_steps(max(right, 0))
         return tuple(left) * right
     _wrong_operands(context, sign, left, right)
 

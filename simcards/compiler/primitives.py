@@ -11,7 +11,7 @@ from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operator
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
 from simcards.compiler.memory import Scratch, Struct
-from simcards.compiler.values import Number, Value, Word, as_number, from_flag
+from simcards.compiler.values import Number, Value, Word, from_flag
 from simcards.model import bits
 from simcards.model.fields import layout
 
@@ -25,7 +25,7 @@ def _raw(context: Context, value: Value) -> Operand:
 def _without_sign(context: Context, members: Value) -> Operand:
     """Python counts the bits of a number's magnitude. Our own code means all 64, and is spared the step."""
     number = kinds.exact_number(context, members)
-    return arithmetic.magnitude(context, number).raw if context.exact else number.raw
+    return arithmetic.magnitude(context, number).raw if context.checked else number.raw
 
 
 def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
@@ -177,10 +177,10 @@ def is_primitive(function: FunctionType) -> bool:
 
 
 def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -> Value:
-    if function.__module__ == unsafe.__name__:
-        if context.program.sites[-1].is_plugin:
-            context.refuse(f"`{function.__name__}` is only for the engine")
-    elif function is not bits.each and all(isinstance(value, int) for value in arguments):
-        if context.exact or all(as_number(value).low >= 0 for value in arguments):  # type: ignore[arg-type]
-            return context.compute(function, *arguments)
+    is_unsafe = function.__module__ == unsafe.__name__
+    if is_unsafe and context.program.sites[-1].is_plugin:
+        context.refuse(f"`{function.__name__}` is only for the engine")
+    are_constants = all(isinstance(value, int) and (value >= 0 or context.checked) for value in arguments)
+    if are_constants and not is_unsafe and function is not bits.each:
+        return context.compute(function, *arguments)
     return _EMITTERS[function](context, *arguments)

@@ -1,6 +1,6 @@
 """Tells whether a call may run once, while compiling, in place of every time that a game reaches it.
 
-It may if it changes nothing that existed before it, and reads no clock and no source of chance. A `Survey` finds all the
+It may if it changes nothing that existed before it, and reads no clock and no source of chance. A `Survey` finds the
 state that the call could reach, so that it can be compared before and after. `watching` hears the clock being read.
 """
 
@@ -8,7 +8,6 @@ import collections
 import contextlib
 import dis
 import functools
-import importlib
 import pickle
 import random
 import sys
@@ -196,8 +195,9 @@ class Survey:
         self.may_seed |= "seed" in attributes or "seed" in used_globals
         self.uses_libraries |= not _WAYS_ROUND.isdisjoint(used_globals)
         for name in imports:
-            with contextlib.suppress(ImportError, ValueError):
-                self._meet(importlib.import_module(name))
+            self.uses_libraries = True
+            with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
+                self._meet(function.__builtins__["__import__"](name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
             if name in ("id", "hash", "input") and name not in function.__globals__:

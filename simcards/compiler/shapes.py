@@ -1,11 +1,12 @@
 """Takes values apart into plain operands, and puts them together again.
 
 That is how two values become one after a branch, how a variable goes round a loop, and how a setting reaches compiled
-code. A *shape* lists the kinds of value that a variable can hold, and for each kind a *form* says which operands hold it.
+code. A *shape* lists the kinds of value that a variable can hold. For each kind, a *form* says which operands, or
+*leaves*, hold it.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from types import MethodType
 from typing import Self, TypeAlias
@@ -54,6 +55,7 @@ class NumberForm:
     is_truth: bool = False
     may_wrap: bool = False
     right_bits: int = 64
+    is_mixed: bool = field(default=False, compare=False)  # so that True and 1 do not pass for one constant
 
     def union(self, other: Self) -> "NumberForm":
         return NumberForm(
@@ -62,6 +64,7 @@ class NumberForm:
             self.is_truth and other.is_truth,
             self.may_wrap or other.may_wrap,
             min(self.right_bits, other.right_bits),
+            self.is_mixed or other.is_mixed or self.is_truth != other.is_truth,
         )
 
     def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
@@ -77,7 +80,7 @@ class NumberForm:
     def build(self, leaves: Iterator[Operand]) -> Value:
         raw = next(leaves)
         wrapped = next(leaves) if self.may_wrap else False
-        if isinstance(raw, int) and wrapped is False:
+        if isinstance(raw, int) and wrapped is False and not self.is_mixed:
             return raw
         return Number(raw, self.low, self.high, wrapped, self.right_bits)
 
@@ -163,6 +166,8 @@ def _is_group(value: Value) -> bool:
 
 def _kind(value: Value) -> Hashable:
     """Values of one kind share their operands."""
+    if isinstance(value, Enum):  # even one that is a number or a word keeps its identity
+        return id(value)
     if isinstance(value, int | Number):
         return Number
     if isinstance(value, Word) and value.or_number:
@@ -170,13 +175,15 @@ def _kind(value: Value) -> Hashable:
     if isinstance(value, str | Word):
         return Word
     if _is_group(value):
-        return type(value), tuple(value) if isinstance(value, dict) else len(_members(value))
+        return id(type(value)), tuple(value) if isinstance(value, dict) else len(_members(value))
     if isinstance(value, Runtime | MethodType | range):
         return value
     return id(value)
 
 
 def _form(value: Value) -> Form:
+    if isinstance(value, Enum):
+        return FixedForm(value)
     if isinstance(value, int | Number):
         number = as_number(value)
         return NumberForm(number.low, number.high, is_truth(number.raw), number.wrapped is not False, number.right_bits)

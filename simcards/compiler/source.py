@@ -9,11 +9,13 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 
 from simcards.compiler.values import UnsupportedError
+from simcards.support.errors import SOURCE
 
 Definition = ast.FunctionDef | ast.Lambda
 Loop = ast.For | ast.While
 
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
+_ONLY_READ_BY = ("sum", "len", "min", "max", "any", "all", "tuple")
 _TREES_KEPT = 4096
 
 
@@ -29,7 +31,7 @@ def _definitions(text: str) -> dict[int, list[Definition]]:
 
 
 def _text(filename: str, scope: Mapping[str, object]) -> str:
-    kept = scope.get("__source__")
+    kept = scope.get(SOURCE)
     return kept if isinstance(kept, str) else "".join(linecache.getlines(filename, dict(scope)))
 
 
@@ -119,3 +121,30 @@ def read_after(loop: Loop, function: Definition) -> frozenset[str]:
         else:
             waiting += [(child, targets) for child in ast.iter_child_nodes(node)]
     return frozenset(found)
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def is_private_list(name: str, function: Definition) -> bool:
+    """Whether a variable only ever holds a list that nothing else can hold, so that `+=` may as well make a new one."""
+    if any(isinstance(node, ast.arg) and node.arg == name for node in ast.walk(function)):
+        return False
+    uses = [
+        (node, parent)
+        for parent in ast.walk(function)
+        for node in ast.iter_child_nodes(parent)
+        if isinstance(node, ast.Name) and node.id == name
+    ]
+    return all(_keeps_private(node, parent) for node, parent in uses)
+
+
+def _keeps_private(node: ast.Name, parent: ast.AST) -> bool:
+    match parent:
+        case ast.Assign(targets=[_], value=ast.List() | ast.ListComp()) | ast.AnnAssign(value=ast.List()):
+            return True
+        case ast.AugAssign() | ast.Subscript() | ast.Compare() | ast.Return() | ast.If() | ast.Starred(ctx=ast.Load()):
+            return True
+        case ast.Call(func=ast.Name(id=function), args=[_]):
+            return function in _ONLY_READ_BY
+        case ast.For(iter=items, body=body):
+            return items is node and node.id not in assigned(*body)
+    return False

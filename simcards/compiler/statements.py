@@ -108,7 +108,7 @@ class Call(Expressions):
             live = flag_in(self.names, LIVE)
             if live is not True:
                 if rest := body[done:]:
-                    iteration.resume(self.context, self.names, live, lambda: self.block(rest))  # noqa: B023
+                    iteration.resume(self.context, self.names, live, lambda: self.block(rest))
                 return
 
     # Simple statements.
@@ -138,7 +138,11 @@ class Call(Expressions):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Name):
-            self.assign(target, self._updated(node, self.scope.read(self.context, target.id)))
+            old = self.scope.read(self.context, target.id)
+            if isinstance(node.op, ast.Add) and source.is_private_list(target.id, self.definition):
+                self.assign(target, operators.binary(self.context, "+", old, self._as_list(self.visit(node.value))))
+            else:
+                self.assign(target, self._updated(node, old))
             return
         owner, key = self.cell(target)
         if isinstance(target, ast.Attribute):
@@ -148,6 +152,9 @@ class Call(Expressions):
             owner.write(self.context, index, self._updated(node, owner.read(self.context, index)))
         else:
             self.store(target, owner, key, self._updated(node, operators.subscript(self.context, owner, key)))
+
+    def _as_list(self, items: Value) -> Value:
+        return calls.call(self.context, list, [items], {})
 
     def _updated(self, node: ast.AugAssign, old: Value) -> Value:
         """What `old += …` comes to. For a list or a set that is a change in place, which others can see."""

@@ -5,11 +5,11 @@ One kernel serves every set-up of a game, so these reach it as an array. What th
 
 import contextlib
 import dis
+import inspect
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache
 from types import FunctionType
 
 import numpy as np
@@ -28,7 +28,7 @@ from simcards.compiler.values import (
     Unset,
     Value,
 )
-from simcards.model.fields import layout
+from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, option_attribute, options_of
 from simcards.model.options import Option
 from simcards.model.options import Value as OptionValue
@@ -37,6 +37,7 @@ from simcards.support.errors import InputError
 
 _LONGEST_GROUP = 64  # a longer tuple, list or dictionary is taken to be one of the samples
 _NOT_SET = Unset("the game has no `{}` with these options and players")
+_UNSTEADY = Unset("`{}` comes out differently each time that the game is set up; for chance, use a `Decision`")
 _UNFORESEEN = Unset(
     "a rule cannot read `{}` as the game's set-up leaves it; keep numbers, words or short tuples of those in `self`"
 )
@@ -47,6 +48,23 @@ class _Setting:
     name: str
     shape: Shape
     kept: tuple[object, ...] = ()  # the samples that are not taken apart
+    is_steady: bool = True
+
+    def slots(self, game: Game) -> list[int]:
+        given, form = getattr(game, self.name, None), self.shape.get(Number)
+        if (
+            len(self.shape) == 1
+            and isinstance(form, NumberForm)
+            and isinstance(given, int)
+            and form.low <= given <= form.high
+        ):
+            return [given]  # most are so simple
+        value = _attribute(game, self.name, list(self.kept), may_keep=False) if self.is_steady else _UNSTEADY
+        if not _fits(value, self.shape):
+            value = _UNFORESEEN
+        if not _fits(value, self.shape):
+            raise InputError(f"{place_of(type(game))}: `{self.name}` cannot be {given!r}")
+        return [0 if isinstance(leaf, Blank) else leaf for leaf in shapes.leaves_of(value, self.shape, int)]
 
 
 def _choices(option: Option) -> tuple[OptionValue, ...]:
@@ -86,7 +104,7 @@ def _is_plain(value: object) -> bool:
 
 
 def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
-    """An attribute in a form whose numbers and words can vary. Any other object must equal one of those `kept`."""
+    """An attribute in a form whose numbers can vary. Any other object must equal one of those `kept`."""
     if isinstance(given, int | str) or given is None:
         return given
     if isinstance(given, tuple | list | dict) and len(given) <= _LONGEST_GROUP:
@@ -110,7 +128,7 @@ def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
 
 
 def _attribute(game: Game, name: str, kept: list[object], *, may_keep: bool) -> Value:
-    value = _as_value(getattr(game, name, _NOT_SET), kept, may_keep=may_keep) if hasattr(game, name) else _NOT_SET
+    value = _as_value(getattr(game, name), kept, may_keep=may_keep) if hasattr(game, name) else _NOT_SET
     has_gap = any(getattr(form, "value", None) is _UNFORESEEN for form in shapes.forms_in(shapes.shape_of(value)))
     return _UNFORESEEN if has_gap else value
 
@@ -126,7 +144,7 @@ def _shape_of_option(option: Option) -> Shape:
     return shape
 
 
-@cache
+@by_class
 def _settings(game: type[Game]) -> tuple[_Setting, ...]:
     def numbers(low: int, high: int) -> Shape:
         return {Number: NumberForm(low, high)}
@@ -142,16 +160,31 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
     }
     if all(map(is_from_library, game.__mro__)):
         return tuple(_Setting(name, shape) for name, shape in declared.items())
-    samples = list(_samples(game))
+    samples, repeats = list(_samples(game)), list(_samples(game))
     stored = _names_stored(game)
-    names = {name for sample in samples for name in vars(sample)} | {name for name in stored if hasattr(game, name)}
-    found = [_Setting(name, shape) for name, shape in declared.items() if name not in stored or name == "players"]
+    names = {*declared, *(name for sample in samples for name in vars(sample))}
+    names |= {name for name in stored if _has_default(game, name)}
+    found = []
+    for name, shape in declared.items():
+        holds = name not in stored and all(_fits(getattr(sample, name), shape) for sample in samples)
+        if holds or name == "players":
+            found.append(_Setting(name, shape))
     for name in sorted(names - {setting.name for setting in found} - {"seats", *layout(game).fields}):
-        found.append(_sampled(game, name, samples))
+        found.append(_sampled(name, samples, repeats))
     return tuple(found)
 
 
-def _sampled(game: type[Game], name: str, samples: list[Game]) -> _Setting:
+def _has_default(game: type[Game], name: str) -> bool:
+    """Whether the class has a plain value that an instance's attribute of this name would hide."""
+    return hasattr(game, name) and not hasattr(inspect.getattr_static(game, name), "__get__")
+
+
+def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
+    """`repeats` are the same set-ups made again. An attribute that comes out otherwise there rests on chance."""
+    for pair in zip(samples, repeats, strict=False):
+        first, second = (getattr(sample, name, None) for sample in pair)
+        if _is_plain(first) and Survey().fingerprint(first) != Survey().fingerprint(second):
+            return _Setting(name, shapes.shape_of(_UNSTEADY), is_steady=False)
     kept: list[object] = []
     shape = shapes.shape_of(_UNFORESEEN)
     for sample in samples:
@@ -161,24 +194,19 @@ def _sampled(game: type[Game], name: str, samples: list[Game]) -> _Setting:
 
 def settings_of(game: Game) -> Int64s:
     """The array that every routine takes for its last argument."""
-    kind, slots = type(game), []
     _check_nothing_is_missed(game)
-    for setting in _settings(kind):
-        value = _attribute(game, setting.name, list(setting.kept), may_keep=False)
-        if not _fits(value, setting.shape):
-            value = _UNFORESEEN
-        if not _fits(value, setting.shape):
-            raise InputError(f"{place_of(kind)}: `{setting.name}` cannot be {getattr(game, setting.name)!r}")
-        leaves = shapes.leaves_of(value, setting.shape, int)
-        slots += [0 if isinstance(leaf, Blank) else leaf for leaf in leaves]
-    return np.array(slots, dtype=np.int64)
+    return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], dtype=np.int64)
 
 
 def _check_nothing_is_missed(game: Game) -> None:
     kind = type(game)
     known = {"seats", "watching", *layout(kind).fields, *(setting.name for setting in _settings(kind))}
     for name, value in vars(game).items():
-        if name not in known and hasattr(kind, name) and getattr(kind, name) is not value:
+        if (
+            name not in known
+            and (_has_default(kind, name) or callable(value))
+            and getattr(kind, name, value) is not value
+        ):
             raise InputError(f"{place_of(kind)}: `{name}` is set only for some options; set it for all in `__init__`")
 
 
