@@ -153,14 +153,21 @@ class Builtins:
             flow.choose(self.context, {}, members.cases, convert) if isinstance(members, Either) else convert(members)
         )
 
-    def _places(self, items: Value) -> Value:
-        """`range(len(items))`, in the form that unrolls best."""
+    def _length(self, items: Value) -> Value:
         if isinstance(items, Stream | Span | dict | set | frozenset):
             self.context.refuse("`enumerate`, `zip` and `reversed` need rows or tuples here")
-        if isinstance(items, Row | Seats):
-            return items.places if isinstance(items, Row) else items
-        length = self.call_len(items)
-        return tuple(range(length)) if isinstance(length, int) else self.call_range(length)
+        return self.call_len(items)
+
+    def _up_to(self, length: Value) -> Value:
+        """`range(length)`, in the form that unrolls best."""
+        if isinstance(length, int):
+            return tuple(range(length))
+        number = kinds.number(self.context, length)
+        return (
+            Seats(number.low, number.high, number)
+            if number.high <= iteration.UNROLLED_ITEMS
+            else self.call_range(number)
+        )
 
     def _by_place(self, places: Value, item_at: Callable[[Value], Value]) -> Value:
         context = self.context
@@ -173,24 +180,21 @@ class Builtins:
             number = place if start == 0 else operators.binary(self.context, "+", start, place)
             return number, self._part(iterable, place)
 
-        return self._by_place(self._places(iterable), numbered)
+        return self._by_place(self._up_to(self._length(iterable)), numbered)
 
     def call_reversed(self, items: Value, /) -> Value:
-        places, last = self._places(items), operators.binary(self.context, "-", self.call_len(items), 1)
+        length = self._length(items)
+        places, last = self._up_to(length), operators.binary(self.context, "-", length, 1)
         return self._by_place(places, lambda place: self._part(items, operators.binary(self.context, "-", last, place)))
 
     def call_zip(self, *parts: Value, strict: Value = False) -> Value:
-        context, places = self.context, [self._places(part) for part in parts]
-        lengths = [self.call_len(part) for part in parts]
+        context, lengths = self.context, [self._length(part) for part in parts]
         for length in lengths[1:] if strict is not False else ():
             differs = context.lanes.negation(operators.equal(context, length, lengths[0]))
             context.forbid(
                 context.lanes.both(operators.truth(context, strict), differs), "`zip` was given unequal lengths"
             )
-        shortest = places[0]
-        if any(length is not lengths[0] for length in lengths):
-            fewest = self.call_min(*lengths)
-            shortest = tuple(range(fewest)) if isinstance(fewest, int) else self.call_range(fewest)
+        shortest = self._up_to(self.call_min(tuple(lengths)))
         return self._by_place(shortest, lambda place: tuple(self._part(part, place) for part in parts))
 
     # Attributes.
@@ -241,7 +245,9 @@ class Builtins:
             cases = found.cases if isinstance(found, Either) else (Case(True, found),)
             return next((when for when, case in cases if case is not missing), False)
 
-        return kinds.when_set(context, iteration.fold(context, self._places(items), missing, look, is_found), "index")
+        return kinds.when_set(
+            context, iteration.fold(context, self._up_to(self._length(items)), missing, look, is_found), "index"
+        )
 
     def call_keys(self, items: Value, /) -> Value:
         return tuple(self._dictionary(items))

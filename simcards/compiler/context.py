@@ -123,7 +123,6 @@ class Context:
         self.regions: list[Region] = []
         self.guesses = 0  # enclosing branches for kinds of value that may never come about
         self.effects = 0  # stores and checks so far
-        self.short_branches = 0  # so far
         self.steps = 0  # of the plugin's rule that is being compiled
         self.fuel: ir.Value | None = None  # the address of the turns that each lane's loops have left
         self.sure_turns = 1  # the most turns that the enclosing loops with known ends can make together

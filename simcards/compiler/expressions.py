@@ -14,7 +14,7 @@ from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import Flag
 from simcards.compiler.memory import Row, Struct
 from simcards.compiler.scopes import Scope
-from simcards.compiler.values import Either, Value, as_dict, as_list, from_flag, is_constant
+from simcards.compiler.values import Either, ListOfValues, Value, as_dict, as_list, from_flag, is_constant
 
 SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -320,7 +320,7 @@ class Expressions:
             if star is None:
                 return tuple(members)
             end = star + spare + 1
-            return *members[:star], as_list(list(members[star:end])), *members[end:]
+            return *members[:star], ListOfValues(members[star:end]), *members[end:]
 
         members = self.as_tuple(value)
         divided = kinds.split(self.context, members, divide) if isinstance(members, Either) else divide(members)

@@ -21,7 +21,7 @@ LIVE, LOOPING, RUNNING = JUMPS = ("$live", "$looping", "$running")
 RESULT = "$result"
 
 _WORTH_A_JUMP = 48  # instructions
-_SHORT_BRANCH_COST = 4  # instructions, when weighing a branch around it
+_SHORT_BRANCH_WEIGHT = 4  # instructions that it adds to the weight of a branch around it
 _MAX_ATTEMPTS = 12  # to find the shapes of a loop's variables
 _TRUTH: Shape = {Number: NumberForm(0, 1, is_truth=True)}
 
@@ -151,7 +151,7 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
     lanes, build = context.lanes, context.lanes.builder
     for name in unread:
         names.setdefault(name, ANYTHING)
-    before, start, short_branches = dict(names), lanes.mark(), context.short_branches
+    before, start = dict(names), lanes.mark()
     inside = build.append_basic_block()
     build.position_at_end(inside)
     context.regions.append(Region(is_loop=False))
@@ -162,8 +162,7 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
         reaches_end = False
     finally:
         context.regions.pop()
-    length = lanes.length_since(start) + _SHORT_BRANCH_COST * (context.short_branches - short_branches)
-    if lanes.diverges(condition) and length < _WORTH_A_JUMP:
+    if lanes.diverges(condition) and lanes.weight_since(start) < _WORTH_A_JUMP:
         _run_on(context, start, inside)
     else:
         _jump_over(context, names, condition, start, before)
@@ -174,7 +173,7 @@ def _run_on(context: Context, start: Mark, inside: ir.Block) -> None:
     """Lets all lanes run through a short branch, which does nothing in those that are off."""
     build = context.lanes.builder
     last = build.block
-    context.short_branches += 1
+    context.lanes.extra_weight += _SHORT_BRANCH_WEIGHT
     if last is inside:
         start.block.instructions.extend(context.lanes.function.blocks.pop().instructions)
         build.position_at_end(start.block)
@@ -261,7 +260,9 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
         names.update(before)
     name = next(iter(outgrown))
     what = "a tuple or list" if name.startswith("$") else f"`{name}`"
-    context.refuse(f"{what} grows or changes its kind on every turn of this loop; use a number or a set of cards")
+    context.refuse(
+        f"{what} grows or changes its kind on every turn of this loop; use a number, a set of cards or a tuple of one length"
+    )
 
 
 def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: Test, body: Turn) -> dict[str, Shape]:

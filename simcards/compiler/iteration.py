@@ -27,7 +27,7 @@ from simcards.compiler.values import (
 
 _TOO_MANY_TURNS = f"a loop went past {LOOP_LIMIT:,} turns"
 _UNROLLED_RANGE = 16  # turns of a loop that counts up by ones
-_UNROLLED_ITEMS = 64  # turns of any other loop over constants
+UNROLLED_ITEMS = 64  # turns of any other loop over constants
 _LONGEST_STEP = 1 << 32
 
 Step = Callable[[Value], None]
@@ -139,7 +139,7 @@ def _iterate_known(context: Context, items: Value, body: Body) -> None:
         fetched = context.compute(_first_items, items)
         assert isinstance(fetched, list)
         members = fetched
-    is_long = len(members) > _UNROLLED_ITEMS and is_constant(tuple(members))
+    is_long = len(members) > UNROLLED_ITEMS and is_constant(tuple(members))
     if len(members) > LOOP_LIMIT and not (is_long and context.program.sites[-1].is_plugin):
         context.refuse(_TOO_MANY_TURNS)
     if not (is_long and _loop_over_table(context, members, body)):

@@ -44,6 +44,7 @@ class Mark(NamedTuple):
     block: ir.Block
     instructions: int
     blocks: int
+    extra_weight: int
 
 
 def is_dynamic(value: object) -> bool:
@@ -79,6 +80,7 @@ class Lanes:
         self._locals.position_before(self._locals.branch(self.builder.block))
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.branches: list[Branch] = []
+        self.extra_weight = 0  # for code that is better jumped over than its length suggests
         self.known_cells: dict[object, int] = {}  # what cells of scratch memory are known to hold here
 
     @property
@@ -94,7 +96,7 @@ class Lanes:
 
     def mark(self) -> Mark:
         block = self.builder.block
-        return Mark(block, len(block.instructions), len(self.function.blocks))
+        return Mark(block, len(block.instructions), len(self.function.blocks), self.extra_weight)
 
     def rewind(self, mark: Mark) -> None:
         """Throws away all that was built since the mark."""
@@ -103,10 +105,10 @@ class Lanes:
         mark.block.terminator = None
         self.builder.position_at_end(mark.block)
 
-    def length_since(self, mark: Mark) -> int:
-        """The number of instructions built since the mark."""
+    def weight_since(self, mark: Mark) -> int:
+        """What it is worth to jump over all that was built since the mark, in instructions."""
         later = sum(len(block.instructions) for block in self.function.blocks[mark.blocks :])
-        return len(mark.block.instructions) - mark.instructions + later
+        return len(mark.block.instructions) - mark.instructions + later + self.extra_weight - mark.extra_weight
 
     def diverges(self, condition: Flag) -> bool:
         """Whether to branch by masking. The scalar path masks too, as short branches on cards are hard to predict."""

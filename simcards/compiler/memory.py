@@ -176,6 +176,8 @@ class Row(Runtime):
             return
         scratch = self.struct.scratch
         mask = lanes.both(lanes.mask_within(scratch.mask) if scratch else lanes.mask, where)
+        if not scratch:
+            lanes.extra_weight += max(len(lanes.branches) - 1, 0)  # the deeper a branch, the more seldom it is needed
         kept = lanes.select(mask, lanes.integer(value), self._load(lanes, index))
         for place in range(self._size) if is_dynamic(index) else (index,):
             lanes.known_cells.pop(self._cell(place), None)

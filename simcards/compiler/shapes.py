@@ -178,7 +178,7 @@ def _kind(value: Value) -> Hashable:
         return id(type(value)), tuple(value) if isinstance(value, dict) else len(_members(value))
     if isinstance(value, Runtime | MethodType | range):
         return value
-    return id(value)
+    return (float, repr(value)) if type(value) is float else id(value)
 
 
 def _form(value: Value) -> Form:

@@ -29,7 +29,7 @@ def python_outcomes(module):
     for case in CASES:
         try:
             outcomes[case] = in_python(module.rule, case, module.State)
-        except (ArithmeticError, AssertionError, LookupError, ValueError):
+        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError):
             failures.append(case)
     return outcomes, failures
 
