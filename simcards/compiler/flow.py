@@ -260,9 +260,7 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
         names.update(before)
     name = next(iter(outgrown))
     what = "a tuple or list" if name.startswith("$") else f"`{name}`"
-    context.refuse(
-        f"{what} grows or changes its kind on every turn of this loop; use a number, a set of cards or a tuple of one length"
-    )
+    context.refuse(f"{what} grows or is a new object on every turn of this loop; use a number or a tuple of one length")
 
 
 def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: Test, body: Turn) -> dict[str, Shape]:

@@ -194,10 +194,11 @@ class Survey:
         self.attributes |= attributes
         self.may_seed |= "seed" in attributes or "seed" in used_globals
         self.uses_libraries |= not _WAYS_ROUND.isdisjoint(used_globals)
+        import_module = function.__builtins__["__import__"]  # type: ignore[attr-defined]  # a plugin has its own
         for name in imports:
             self.uses_libraries = True
             with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
-                self._meet(function.__builtins__["__import__"](name, function.__globals__, None, ("_",), 0))
+                self._meet(import_module(name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
             if name in ("id", "hash", "input") and name not in function.__globals__:
