@@ -6,8 +6,8 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
 from simcards.compiler import kinds
 from simcards.compiler.context import Context
-from simcards.compiler.memory import Struct
-from simcards.compiler.values import Either, Fleeting, Number, Runtime, Value, Word, is_constant, is_none, noun_of
+from simcards.compiler.memory import Row, Seats, Struct
+from simcards.compiler.values import Either, Fleeting, Runtime, Value, Word, is_constant, noun_of
 from simcards.model.fields import Field, layout
 
 _ABSENT = object()
@@ -36,17 +36,24 @@ def attribute(context: Context, owner: Value, name: str) -> Value:
     if isinstance(owner, Parent):
         bases = owner.struct.kind.__mro__
         return _of_class(context, owner.struct, bases[bases.index(owner.after) + 1 :], name)
+    if isinstance(owner, Either) and all(_has_method(case.value, name) for case in owner.cases):
+        return Method(owner, name)
     if isinstance(owner, Either | Word):
         return kinds.split(context, owner, lambda case: attribute(context, case, name))
     if is_constant(owner) and owner is not None:
         return _of_constant(context, owner, name)
     if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
         return getattr(owner, name)
-    if name in _METHODS_OF_COLLECTIONS and not isinstance(owner, Number) and not is_none(owner):
+    if _has_method(owner, name):
         return Method(owner, name)
     if isinstance(owner, tuple) and type(owner) is not tuple:
         return _of_class(context, owner, type(owner).__mro__[:-2], name)
     context.refuse(f"a rule cannot use `.{name}` on {noun_of(owner)}")
+
+
+def _has_method(owner: Value, name: str) -> bool:
+    is_collection = isinstance(owner, tuple | list | dict | Row | Seats)
+    return is_collection and name in _METHODS_OF_COLLECTIONS and name not in getattr(owner, "_fields", ())
 
 
 def _of_constant(context: Context, owner: object, name: str) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from simcards.compiler import arithmetic, attributes, flow, iteration, kinds, operators
 from simcards.compiler.context import Context
@@ -155,7 +156,7 @@ class Builtins:
 
     def _length(self, items: Value) -> Value:
         if isinstance(items, Stream | Span | dict | set | frozenset):
-            self.context.refuse("`enumerate`, `zip` and `reversed` need rows or tuples here")
+            self.context.refuse("a row or a tuple is needed here, as its length must be known")
         return self.call_len(items)
 
     def _up_to(self, length: Value) -> Value:
@@ -176,6 +177,9 @@ class Builtins:
         )
 
     def call_enumerate(self, iterable: Value, start: Value = 0) -> Value:
+        if isinstance(iterable, Stream | Span):
+            return iteration.stream(self.context, partial(iteration.numbered, self.context, iterable, start))
+
         def numbered(place: Value) -> Value:
             number = place if start == 0 else operators.binary(self.context, "+", start, place)
             return number, self._part(iterable, place)
@@ -183,6 +187,10 @@ class Builtins:
         return self._by_place(self._up_to(self._length(iterable)), numbered)
 
     def call_reversed(self, items: Value, /) -> Value:
+        if isinstance(items, Span) and items.step.low == items.step.high == 1:
+            first, end = (operators.binary(self.context, "-", limit, 1) for limit in (items.stop, items.start))
+            backwards = self.call_range(first, end, -1)
+            return iteration.stream(self.context, partial(iteration.iterate, self.context, backwards))
         length = self._length(items)
         places, last = self._up_to(length), operators.binary(self.context, "-", length, 1)
         return self._by_place(places, lambda place: self._part(items, operators.binary(self.context, "-", last, place)))

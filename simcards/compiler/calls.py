@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MethodType
 
 from simcards.compiler import builtin_functions, kinds, primitives
-from simcards.compiler.attributes import Method
+from simcards.compiler.attributes import Method, attribute
 from simcards.compiler.builtin_functions import Builtins
 from simcards.compiler.context import Context
 from simcards.compiler.memory import Struct
@@ -35,7 +35,7 @@ def call(context: Context, function: Value, arguments: Arguments, keywords: Keyw
     if isinstance(function, Closure):
         return function.run(arguments, keywords)
     if isinstance(function, Method):
-        return _builtin(context, function.name, [function.owner, *arguments], keywords)
+        return _call_method(context, function, arguments, keywords)
     if isinstance(function, MethodType):
         return call(context, function.__func__, [function.__self__, *arguments], keywords)
     if type(function) is functools.partial:
@@ -49,6 +49,16 @@ def call(context: Context, function: Value, arguments: Arguments, keywords: Keyw
     if is_constant((*arguments, *keywords.values())):
         return context.compute(function, *arguments, **keywords)
     return _call_on_values(context, function, arguments, keywords)
+
+
+def _call_method(context: Context, method: Method, arguments: Arguments, keywords: Keywords) -> Value:
+    if not isinstance(method.owner, Either):
+        return _builtin(context, method.name, [method.owner, *arguments], keywords)
+
+    def call_on(owner: Value) -> Value:
+        return call(context, attribute(context, owner, method.name), arguments, keywords)
+
+    return kinds.split(context, method.owner, call_on)
 
 
 def _call_on_values(

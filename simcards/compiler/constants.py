@@ -104,9 +104,19 @@ def _refuse_the_huge(call: ConstantCall) -> None:
 
 def _changes(call: ConstantCall, changed: Mapping[object, str]) -> UnsupportedError:
     if not changed:
-        return UnsupportedError(f"`{call.name}` gives something else each time; {_FOR_CHANCE}")
+        return UnsupportedError(f"`{call.name}` does something else each time; {_FOR_CHANCE}")
     what = "a constant" if changed.keys() & {"arguments", "function"} else f"`{next(iter(changed.values()))}`"
     return UnsupportedError(f"`{call.name}` changes {what}, but a rule can change only its variables and the fields")
+
+
+def _repeats(call: ConstantCall, survey: Survey, result: object) -> bool:
+    """Whether a second call gives the same again, and changes nothing further."""
+
+    def state() -> Fingerprint:
+        return survey.cached_sizes(), survey.uses_libraries and purity.shared_chance()
+
+    expected, before = Survey().fingerprint(result), state()
+    return Survey().fingerprint(call.run(eagerly=True)) == expected and not survey.changed() and state() == before
 
 
 class Constants:
@@ -141,30 +151,29 @@ class Constants:
         return result
 
     def _run_watched(self, call: ConstantCall, place: str) -> object:
-        uses_iterators = any(isinstance(given, Iterator) for given in call.inputs)
         survey = self._survey(call)
-        if uses_iterators:
-            arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.arguments]
-            call = ConstantCall(call.function, arguments, call.keywords)
+        can_repeat = not any(isinstance(given, Iterator) for given in call.inputs)
+        arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.arguments]
+        call = ConstantCall(call.function, arguments, call.keywords)
+
         chance, started = purity.shared_chance(), time.perf_counter()
         with purity.watching(survey.unsteady) if survey.uses_libraries else contextlib.nullcontext():
             result = call.run(eagerly=True)
         is_quick = time.perf_counter() - started < _QUICK
+
         if survey.unsteady:
             raise UnsupportedError(f"`{call.name}` uses `{survey.unsteady[0]}`, whose result varies; {_FOR_CHANCE}")
         uses_chance = survey.uses_libraries and purity.shared_chance() != chance
         if uses_chance and not survey.may_seed:
             raise UnsupportedError(f"`{call.name}` draws random numbers; {_FOR_CHANCE}")
         changed = {key: survey.roots[key].name for key in survey.changed()}
-        if "arguments" in changed or (changed and (uses_iterators or result is None)):
+        changes_a_class = any(isinstance(survey.roots[key].read(), type) for key in changed)
+        if changed and ("arguments" in changed or changes_a_class or result is None or not can_repeat):
             raise _changes(call, changed)
-        if changed or uses_chance or (is_quick and not uses_iterators):
-            expected, chance = Survey().fingerprint(result), purity.shared_chance()
-            repeats = Survey().fingerprint(call.run(eagerly=True)) == expected
-            if not repeats or survey.changed() or (uses_chance and purity.shared_chance() != chance):
-                raise _changes(call, changed)
-            if changed:
-                self._memos.append(_Memo(call, expected, changed, place))
+        if can_repeat and (changed or uses_chance or is_quick) and not _repeats(call, survey, result):
+            raise _changes(call, changed)
+        if changed:
+            self._memos.append(_Memo(call, Survey().fingerprint(result), changed, place))
         return result
 
     def _survey(self, call: ConstantCall) -> Survey:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from llvmlite import ir
 
-from simcards.compiler import arithmetic, flow, kinds, tables
+from simcards.compiler import arithmetic, flow, kinds, operators, tables
 from simcards.compiler.constants import LOOP_LIMIT
 from simcards.compiler.context import Context
 from simcards.compiler.flow import LIVE, LOOPING, flag_in
@@ -203,6 +203,20 @@ def _count(context: Context, items: Span, body: Body) -> None:
     distance = lanes.select(lanes.compare("<", first, last), lanes.binary("-", last, first), 0)  # unsigned
     stride = arithmetic.magnitude(context, step).raw
     run_loop(context, body, lambda turn: lanes.within(lanes.binary("*", turn, stride), distance), item, reach)
+
+
+def numbered(context: Context, items: Value, start: Value, body: Body) -> None:
+    """`for pair in enumerate(items, start)`, for items that have no places of their own."""
+    names, counter = body.names, context.hidden_name("counter")
+    names[counter] = start
+
+    def with_number(item: Value) -> Value:
+        number = names[counter]
+        names[counter] = operators.binary(context, "+", number, 1)
+        return number, item
+
+    iterate(context, items, mapped(replace(body, carried=body.carried | {counter}), with_number))
+    del names[counter]
 
 
 def each_member(context: Context, members: Number, body: Body) -> None:

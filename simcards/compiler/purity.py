@@ -8,6 +8,7 @@ import collections
 import contextlib
 import dis
 import functools
+import gc
 import pickle
 import random
 import sys
@@ -30,6 +31,7 @@ _UNSTEADY_NAMES = {
     *("datetime.today", "date.today"),
 }
 _HARMLESS_IN_LIBRARIES = {"id", "hash", "get_ident"}  # libraries use these for their own bookkeeping
+_UNSTEADY_BUILTINS = ("id", "hash", "input")
 _HARMLESS_NAMES = {"sleep", "strptime"}
 _WAYS_ROUND = {"getattr", "__import__", "eval", "exec", "globals", "vars"}
 _USES_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR", "IMPORT_FROM")
@@ -75,6 +77,7 @@ class Survey:
         self.uses_libraries = False  # other than those that are known to keep no state
         self.attributes: set[str] = set()  # the names of all that the code uses
         self.may_seed = False  # whether the code mentions `seed`
+        self._caches: dict[int, object] = {}
         self._functions: set[FunctionType] = set()
         self._modules: dict[ModuleType, CodeType | None] = {}
         self._code: CodeType | None = None
@@ -107,6 +110,14 @@ class Survey:
                 found.append(key)
             root.before = now
         return found
+
+    def cached_sizes(self) -> list[int]:
+        """The lengths of the lists, sets and dictionaries that the functions under `functools.cache` are keeping."""
+        kept: list[object] = []
+        for cache in self._caches.values():
+            for part in gc.get_referents(cache):
+                kept += part.values() if isinstance(part, dict) else [part]
+        return [len(result) for result in kept if isinstance(result, list | set | dict)]
 
     def fingerprint(self, thing: object, seen: dict[int, object] | None = None) -> Fingerprint:
         if type(thing) in ATOMS:
@@ -151,6 +162,8 @@ class Survey:
             return [thing.fget, thing.fset]
         if isinstance(thing, functools.cached_property):
             return [thing.func]
+        if isinstance(thing, _CACHE_WRAPPER):
+            self._caches[id(thing)] = thing
         if isinstance(thing, _CACHE_WRAPPER | staticmethod | classmethod):
             return [thing.__wrapped__]
         if isinstance(thing, Iterator):
@@ -194,14 +207,14 @@ class Survey:
         self.attributes |= attributes
         self.may_seed |= "seed" in attributes or "seed" in used_globals
         self.uses_libraries |= not _WAYS_ROUND.isdisjoint(used_globals)
-        import_module = function.__builtins__["__import__"]  # type: ignore[attr-defined]  # a plugin has its own
         for name in imports:
             self.uses_libraries = True
             with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
+                import_module = function.__builtins__["__import__"]  # type: ignore[attr-defined]  # a plugin's own
                 self._meet(import_module(name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
-            if name in ("id", "hash", "input") and name not in function.__globals__:
+            if name in _UNSTEADY_BUILTINS and name not in function.__globals__ and function.__name__ != "__hash__":
                 self.unsteady.append(name)
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             self.add(id(cell), name, functools.partial(_contents, cell))

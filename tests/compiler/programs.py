@@ -235,7 +235,13 @@ MAYBE = ("{number} if {truth} else None", "{maybe} if {truth} else {maybe}", "PO
 ITEMS = (
     *("range(3)", "range({number} % 5)", "range({number} % 4, {number} % 7)", "range({number} % 9, -1, -2)"),
     *("range(1, {number} % 11, {number} % 3 + 1)", "range(18)", "range(140, 0, -2)", "self.seats", "self.cells"),
-    *("{tuple}", "sc.each({number} & 45)", "reversed(self.seats)"),
+    *(
+        "{tuple}",
+        "sc.each({number} & 45)",
+        "reversed(self.seats)",
+        "reversed(range({number} % 4))",
+        "(k + j for k, j in enumerate(sc.each({number} & 22)))",
+    ),
 )
 SIMPLE = (
     *("x = {number}", "y = {number} % 1000", "x += {number}", "y ^= {number}", "a, b = b, {number} % 50"),
