@@ -10,6 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 OH_HELL = str(ROOT / "examples" / "oh_hell.py")
 TOYS = str(ROOT / "tests" / "plugins" / "toys.py")
+DICE = str(ROOT / "tests" / "plugins" / "dice.py")
+FIRST_RELEASE = str(ROOT / "tests" / "plugins" / "first_release.py")
 GAMES = ["bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas"]
 COMMAND = [sys.executable, "-m", "simcards"]
 

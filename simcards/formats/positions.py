@@ -1,7 +1,6 @@
 """Rebuilds a position from one seat's hand and the moves so far, by finding a deal in which they are all legal."""
 
 from dataclasses import replace
-from typing import Any
 
 from simcards.formats import records
 from simcards.model.bits import each
@@ -21,11 +20,10 @@ def _no_fit(why: object) -> InputError:
     return InputError(f"no deal fits this history: {why}.")
 
 
-def _resume_match(game: Game, record: Any, written: records.Written) -> None:
+def _resume_match(game: Game, record: records.Record, written: records.Written) -> None:
     game.dealer = written.dealer or 0
     game.deals = whole_number("`deals_played`", record.get("deals_played", game.dealer), 0, 100_000)
-    if record.get("totals") is not None:
-        game.totals = records.numbers("totals", record["totals"], game.players)
+    game.totals = records.numbers_in(record, "totals", game.players) or game.totals
     left = None if record.get("open") is None else [str(word) for word in records.as_list("open", record["open"])]
     game.resume_match(left, [move_text(type(game), move.decision, move.bit) for move in written.moves])
     if game.match_over():
@@ -33,7 +31,7 @@ def _resume_match(game: Game, record: Any, written: records.Written) -> None:
 
 
 class History:
-    def __init__(self, game: Game, record: Any, seat: object) -> None:
+    def __init__(self, game: Game, record: records.Record, seat: object) -> None:
         written = records.written_deal(game, record)
         if game.in_match:
             _resume_match(game, record, written)
@@ -61,7 +59,7 @@ class History:
     def _whole_hand(self, seat: int, hand: Cards) -> Cards:
         """A hand may be given as dealt, or as it is now."""
         whole = hand if hand.bit_count() >= self.start.cards_each else hand | self.plays[seat]
-        return records.check_hand_size(self.start, seat, whole)
+        return records.whole_hand(self.start, seat, whole)
 
     def _check_owners(self) -> None:
         if not self.known:

@@ -1,88 +1,50 @@
-"""Reads records of games, one at a time, as programs write them and as people type them."""
+"""Records of games: as programs write them, and as people type them."""
 
 import difflib
-import json
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from simcards.formats.json_stream import read_values
 from simcards.model import cards
+from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.options import Unit
-from simcards.run.catalog import PluginFile
-from simcards.run.referee import Move, parse_move
+from simcards.run.catalog import PluginFile, blaming
+from simcards.run.referee import Deal, Move, Referee, move_text, parse_move
 from simcards.run.setup import SCHEMA, Setup, make_setup
 from simcards.support.errors import InputError, brief
-from simcards.support.files import PathLike, open_text
+from simcards.support.files import PathLike
+from simcards.support.json_types import Json, JsonObject
 from simcards.support.parsing import whole_number
 
-MAX_SIZE = 16_000_000  # characters in a record
-MAX_DEPTH = 16
 KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
     *("winners", "seat", "open", "deals_played", "deal", "match", "seed", "bots", "cheats"),
 )
-Records = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
+LONGEST_NAME = 80  # of a key or a move
+LARGEST_NUMBER = 10**9
 
-_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++')
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = {key.strip().lower(): value for key, value in pairs}
-    if len(found) < len(pairs):
-        keys = [key.strip().lower() for key, _ in pairs]
-        raise InputError(f"the key {brief(next(key for key in found if keys.count(key) > 1))} is given twice.")
-    return found
+Record = Mapping[str, object]
+Records = PathLike | Record | Iterable[Record]
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+@dataclass(frozen=True)
+class Written:
+    """A deal as a record gives it. What the record leaves out is None."""
+
+    dealer: int | None
+    hands: list[Cards | None]
+    undealt: Cards | None
+    moves: list[Move]
 
 
-def _decode(text: str, first_line: int) -> Iterator[Any]:
-    while text.strip():
-        first_line += text[: len(text) - len(text.lstrip())].count("\n")
-        text = text.lstrip()
-        try:
-            value, end = _DECODER.raw_decode(text)
-        except json.JSONDecodeError as error:
-            hint = " Use straight double quotes." if text[error.pos : error.pos + 1] in tuple("“”‘’'") else ""
-            line, rest = first_line + error.lineno - 1, brief(text[error.pos : error.pos + 20])
-            raise InputError(f"line {line} is not valid JSON at {rest}: {error.msg}.{hint}") from None
-        except ValueError as error:
-            cause = error if isinstance(error, InputError) else "a number is too long."
-            raise InputError(f"line {first_line}: {cause}") from None
-        yield from value if isinstance(value, list) else [value]
-        first_line, text = first_line + text[:end].count("\n"), text[end:]
-
-
-def _stream(path: PathLike) -> Iterator[tuple[int, Any]]:
-    with open_text(path) as file:
-        lines, size, depth, first = list[str](), 0, 0, 1
-        for number, line in enumerate(iter(lambda: file.readline(MAX_SIZE + 1), ""), 1):
-            first, size = first if lines else number, size + len(line)
-            if size > MAX_SIZE:
-                raise InputError(f"the record at line {first} is too large: the limit is {MAX_SIZE:,} characters.")
-            lines.append(line.lstrip("\ufeff").replace("\xa0", " "))
-            for bracket in _NOT_BRACKETS.sub("", line):
-                depth += 1 if bracket in "[{" else -1
-                if depth > MAX_DEPTH:
-                    raise InputError(
-                        f"the record at line {first} is nested too deeply, or lacks a closing bracket: the limit is "
-                        f"{MAX_DEPTH} levels."
-                    )
-            if depth <= 0:
-                yield from ((first, record) for record in _decode("".join(lines), first))
-                lines, size, depth = [], 0, 0
-        yield from ((first, record) for record in _decode("".join(lines), first))
-
-
-def read_records(source: Records) -> Iterator[tuple[int | None, Any]]:
-    """Each record, with the line on which it starts."""
-    found: Iterable[tuple[int | None, Any]]
+def read_records(source: Records) -> Iterator[tuple[int | None, object]]:
+    """Each record, unchecked, with the line on which it starts if it comes from a file."""
+    found: Iterable[tuple[int | None, object]]
     if isinstance(source, str | os.PathLike):
-        found = _stream(source)
+        found = read_values(source)
     else:
         found = ((None, record) for record in ([source] if isinstance(source, Mapping) else source))
     empty = True
@@ -93,95 +55,142 @@ def read_records(source: Records) -> Iterator[tuple[int | None, Any]]:
         raise InputError("there is no record to read. `simcards replay GAME --json` shows what one looks like.")
 
 
-def required(record: Any, *keys: str) -> None:
-    if not isinstance(record, Mapping):
-        raise InputError(f"a record is a JSON object, not {brief(record)}.")
-    for key in record:
-        if key not in KEYS and (near := difflib.get_close_matches(str(key)[:60], KEYS, 1, 0.8)):
+def as_record(value: object, *required: str) -> Record:
+    if not isinstance(value, Mapping):
+        raise InputError(f"a record is a JSON object, not {brief(value)}.")
+    for key in value:
+        if key not in KEYS and (near := difflib.get_close_matches(str(key)[:LONGEST_NAME], KEYS, 1, MISSPELT)):
             raise InputError(f"unknown key {brief(key)}. Did you mean '{near[0]}'?")
-    for key in keys:
-        if record.get(key) is None:
+    for key in required:
+        if value.get(key) is None:
             raise InputError(f"`{key}` is missing.")
+    return value
 
 
-def as_list(name: str, value: Any, length: int | None = None) -> list[Any]:
-    if not isinstance(value, list | tuple) or length not in (None, len(value)):
-        raise InputError(
-            f"`{name}` must be a list{f' of {length}, one for each seat' if length else ''}, not {brief(value)}."
-        )
+def as_list(key: str, value: object, seats: int | None = None) -> list[object]:
+    """With `seats`, it must have a member for each."""
+    if not isinstance(value, list | tuple) or seats not in (None, len(value)):
+        wanted = f"a list of {seats}, one for each seat" if seats else "a list"
+        raise InputError(f"`{key}` must be {wanted}, not {brief(value)}.")
     return list(value)
 
 
-def numbers(name: str, value: Any, length: int | None = None) -> list[int]:
-    return [whole_number(f"each of `{name}`", item, -(10**9), 10**9) for item in as_list(name, value, length)]
+def numbers_in(record: Record, key: str, seats: int | None = None) -> list[int] | None:
+    if record.get(key) is None:
+        return None
+    members = as_list(key, record[key], seats)
+    return [whole_number(f"each of `{key}`", member, -LARGEST_NUMBER, LARGEST_NUMBER) for member in members]
 
 
-def setup_of(record: Any, unit: Unit, plugins: tuple[PluginFile, ...]) -> Setup:
-    required(record, "game")
-    if (schema := whole_number("`schema`", record.get("schema", SCHEMA), 1, 10**9)) > SCHEMA:
+def _players_shown(record: Record) -> int | None:
+    """The number of hands in its first deal."""
+    deals = [record] if record.get("deals") is None else as_list("deals", record["deals"])
+    hands = deals[0].get("hands") if deals and isinstance(deals[0], Mapping) else None
+    return len(hands) if isinstance(hands, list) else None
+
+
+def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...]) -> Setup:
+    as_record(record, "game")
+    schema = whole_number("`schema`", record.get("schema", SCHEMA), 1, LARGEST_NUMBER)
+    if schema > SCHEMA:
         raise InputError(f"the record has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
     rules = {} if record.get("rules") is None else record["rules"]
     if not isinstance(rules, Mapping):
         raise InputError(f"`rules` must be an object of options, not {brief(rules)}.")
-    first: Any = next(iter(as_list("deals", record["deals"])), None) if record.get("deals") is not None else record
-    hands = first.get("hands") if isinstance(first, Mapping) else None
-    players = record.get("players", len(hands) if isinstance(hands, list) else None)
+    players = record.get("players", _players_shown(record))
     return make_setup(record["game"], unit=unit, players=players, rules=rules, plugins=plugins)
 
 
-@dataclass(frozen=True)
-class Written:
-    """A deal as a record gives it. A hand is None where the record keeps it back."""
-
-    dealer: int | None
-    hands: list[int | None]
-    undealt: int | None
-    moves: list[Move]
+def _cards(key: str, value: object) -> Cards | None:
+    if value is None:
+        return None
+    return cards.cards(value if isinstance(value, str) else as_list(key, value))
 
 
-def _cards(name: str, value: Any) -> int | None:
-    return None if value is None else cards.cards(value if isinstance(value, str) else as_list(name, value))
+def _seat(game: Game, what: str, value: object) -> int:
+    if type(value) is int and 0 <= value < game.players:  # the usual case, and much the quickest
+        return value
+    return whole_number(what, value, 0, game.players - 1)
 
 
-def _moves(game: Game, entries: Any) -> list[Move]:
-    moves = []
-    for place, entry in enumerate(as_list("moves", entries), 1):
-        if not (
-            isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[1], str) and len(entry[1]) < 80
-        ):
-            raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')
-        seat = entry[0]
-        try:
-            if type(seat) is not int or not 0 <= seat < game.players:
-                seat = whole_number("the seat", seat, 0, game.players - 1)
-            moves.append(Move(seat, *parse_move(type(game), entry[1])))
-        except InputError as error:
-            raise InputError(f"move {place}: {error}") from None
-    return moves
+def _move(game: Game, place: int, entry: object) -> Move:
+    match entry:
+        case [seat, str(text)] if len(text) < LONGEST_NAME:
+            try:
+                return Move(_seat(game, "the seat", seat), *parse_move(type(game), text))
+            except InputError as error:
+                raise InputError(f"move {place}: {error}") from None
+    raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')
 
 
-def written_deal(game: Game, record: Any) -> Written:
-    required(record, "hands")
-    dealer = None if record.get("dealer") is None else whole_number("`dealer`", record["dealer"], 0, game.players - 1)
-    hands = [_cards("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
-    undealt, seen = _cards("undealt", record.get("undealt")), 0
-    for held in filter(None, (*hands, undealt)):
-        if held & seen:
-            raise InputError(f"the card {cards.names(held & seen)[0]} is given twice.")
-        if held & ~game.cards:
-            raise InputError(f"{cards.names(held & ~game.cards)[0]} is not in the pack of this game.")
-        seen |= held
-    moves = _moves(game, record.get("moves") or [])
-    for entry in as_list("talk", record.get("talk") or []):
-        if not (isinstance(entry, list | tuple) and len(entry) == 3 and isinstance(entry[2], str)):
+def _check_remark(game: Game, entry: object, moves: int) -> None:
+    match entry:
+        case [made, seat, str()]:
+            whole_number("the number of moves in `talk`", made, 0, moves)
+            _seat(game, "the seat in `talk`", seat)
+        case _:
             raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
-        whole_number("the number of moves in `talk`", entry[0], 0, len(moves))
-        whole_number("the seat in `talk`", entry[1], 0, game.players - 1)
+
+
+def _check_cards(game: Game, holdings: Iterable[Cards | None]) -> None:
+    seen = 0
+    for held in filter(None, holdings):
+        if held & seen:
+            raise InputError(f"the card {cards.card_names(held & seen)[0]} is given twice.")
+        if held & ~game.cards:
+            raise InputError(f"{cards.card_names(held & ~game.cards)[0]} is not in the pack of this game.")
+        seen |= held
+
+
+def written_deal(game: Game, record: Record) -> Written:
+    as_record(record, "hands")
+    dealer = None if record.get("dealer") is None else _seat(game, "`dealer`", record["dealer"])
+    hands = [_cards("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
+    undealt = _cards("undealt", record.get("undealt"))
+    _check_cards(game, (*hands, undealt))
+    moves = [_move(game, place, entry) for place, entry in enumerate(as_list("moves", record.get("moves") or []), 1)]
+    for entry in as_list("talk", record.get("talk") or []):
+        _check_remark(game, entry, len(moves))
     return Written(dealer, hands, undealt, moves)
 
 
-def check_hand_size(game: Game, seat: int, hand: int | None) -> int:
+def whole_hand(game: Game, seat: int, hand: Cards | None) -> Cards:
     if hand is None or hand.bit_count() != game.cards_each:
         found = "is missing" if hand is None else f"has {hand.bit_count()} cards"
         raise InputError(f"the hand of seat {seat} {found}; each player is dealt {game.cards_each}.")
     return hand
+
+
+def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
+    game, talk = referee.game, list[Json]()
+    referee.start(deal)
+    for move in deal.moves:
+        if move.remark:
+            talk.append([referee.made, move.seat, game.wording(move.remark)])
+        referee.force(move)
+    record: JsonObject = {
+        "dealer": deal.dealer,
+        "hands": [cards.card_names(hand) for hand in deal.hands],
+        "undealt": cards.card_names(deal.undealt),
+        "moves": [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves],
+        "scores": referee.finish(),
+    }
+    if talk:
+        record["talk"] = talk
+    return record
+
+
+def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
+    """The record of a game that the engine played."""
+    referee = Referee(setup.new_game())
+    with blaming(setup.plugins):
+        played = [_deal_record(referee, deal) for deal in deals]
+    record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
+    if setup.in_match:
+        record |= {"deals": played, "totals": referee.game.totals, "winners": referee.winners}
+    else:
+        record |= played[0]
+    record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots)}
+    if cheats := [seat for seat, player in enumerate(setup.seated) if player.cheats]:
+        record["cheats"] = cheats
+    return record

@@ -112,6 +112,13 @@ class Referee:
         make_move(self.game, move.bit)
         self.made += 1
 
+    def play_through(self, deal: Deal) -> list[int]:
+        """Plays and scores a whole deal."""
+        self.start(deal)
+        for move in deal.moves:
+            self.play(move)
+        return self.finish()
+
     def finish(self) -> list[int]:
         """Scores the deal, and in a match adds it to the totals."""
         game = self.game

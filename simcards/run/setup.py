@@ -91,6 +91,10 @@ class Setup:
             raise InputError(f"give one bot for all seats, or one for each of the {self.players}, not {len(names)}.")
         return replace(self, bots=tuple(names * (self.players // len(names))))
 
+    def with_rules(self, changes: Mapping[str, Value]) -> "Setup":
+        """For values that are already checked."""
+        return replace(self, rules=tuple({**dict(self.rules), **changes}.items()))
+
     def header(self, count: int, start: int = 0) -> dict[str, Any]:
         """What every result says about itself."""
         head = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}

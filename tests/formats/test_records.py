@@ -9,7 +9,7 @@ from conftest import GAMES, OH_HELL, ROOT, shell
 
 import simcards
 from simcards import InputError
-from simcards.commands.check import verdicts
+from simcards.commands.check import check_each
 
 
 def record(game, **asked):
@@ -156,7 +156,7 @@ def test_check_streams(tmp_path):
     def peak(copies):
         (tmp_path / "r.jsonl").write_text((json.dumps(record("gooseberry")) + "\n") * copies)
         tracemalloc.start()
-        assert sum(verdict["legal"] for verdict in verdicts(tmp_path / "r.jsonl", ())) == copies
+        assert sum(result.legal for result in check_each(tmp_path / "r.jsonl", None)) == copies
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     assert peak(1500)[0] < peak(150)[0] + 300_000

@@ -1,0 +1,96 @@
+"""Is this recorded game legal, and what does it score?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simcards.formats import records
+from simcards.formats.records import Record
+from simcards.model import cards
+from simcards.run.catalog import PluginFile, blaming
+from simcards.run.referee import Deal, Referee, RuleBrokenError
+from simcards.run.setup import Setup
+from simcards.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """On one record. An illegal one has an `error`, and no scores."""
+
+    record: int  # counted from 1
+    setup: Setup
+    error: str | None = None
+    scores: list[int] | None = None  # of a match, the totals
+    winners: list[int] | None = None  # of a match
+
+
+def _whole_deal(referee: Referee, written: records.Written, dealer: int) -> Deal:
+    game = referee.game
+    hands = [records.whole_hand(game, seat, hand) for seat, hand in enumerate(written.hands)]
+    undealt = game.cards & ~sum(hands)
+    if written.undealt not in (None, undealt):
+        raise InputError(f"`undealt` must be the rest of the pack: {' '.join(cards.card_names(undealt))}.")
+    return Deal(dealer, hands, undealt, written.moves)
+
+
+def _dealer(referee: Referee, written: records.Written) -> int:
+    game = referee.game
+    if not game.in_match:
+        return written.dealer or 0
+    if referee.winners:
+        raise RuleBrokenError("the match is already over")
+    due = game.next_dealer() if game.deals else 0
+    if written.dealer not in (None, due):
+        raise RuleBrokenError(f"seat {due} is the dealer, not seat {written.dealer}")
+    return due
+
+
+def _play_deal(referee: Referee, entry: object) -> list[int]:
+    game, record = referee.game, records.as_record(entry, "moves")
+    written, claimed = records.written_deal(game, record), records.numbers_in(record, "scores", game.players)
+    scores = referee.play_through(_whole_deal(referee, written, _dealer(referee, written)))
+    for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
+        if said != score:
+            why = game.explain_score(seat)
+            raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
+    return scores
+
+
+def _play_match(referee: Referee, record: Record) -> None:
+    game = referee.game
+    for place, entry in enumerate(records.as_list("deals", record["deals"]), 1):
+        try:
+            _play_deal(referee, entry)
+        except (RuleBrokenError, InputError) as error:
+            raise type(error)(f"deal {place} of the match: {error}") from None
+    if not referee.winners:
+        deals = "1 deal" if game.deals == 1 else f"{game.deals:,} deals"
+        raise RuleBrokenError(f"the match is unfinished after {deals}, with totals {game.totals}")
+    totals, winners = records.numbers_in(record, "totals", game.players), records.numbers_in(record, "winners")
+    if totals not in (None, game.totals):
+        raise RuleBrokenError(f"the totals are {game.totals}, not {totals}")
+    if winners is not None and sorted(winners) != referee.winners:
+        raise RuleBrokenError(f"the winners are {referee.winners}, not {winners}")
+
+
+def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
+    setup = records.setup_of(record, "deal" if record.get("deals") is None else "match", plugins)
+    referee = Referee(setup.new_game())
+    referee.game.watching = False
+    try:
+        with blaming(plugins):
+            if not setup.in_match:
+                return Ruling(number, setup, scores=_play_deal(referee, record))
+            _play_match(referee, record)
+            return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
+    except RuleBrokenError as error:
+        return Ruling(number, setup, error=str(error))
+
+
+def rulings(source: records.Records, plugins: tuple[PluginFile, ...]) -> Iterator[Ruling]:
+    """One for each record, as it is read. A malformed record raises an error."""
+    for number, (line, record) in enumerate(records.read_records(source), 1):
+        try:
+            yield _rule_on(number, records.as_record(record), plugins)
+        except InputError as error:
+            place = f"record {number} (line {line})" if line else f"record {number}"
+            raise InputError(f"{place}: {error}") from None

@@ -1,0 +1,108 @@
+"""What happened in that one?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simcards.run.catalog import blaming
+from simcards.run.logs import logged_games
+from simcards.run.referee import Deal, Move, Referee, snapshot
+from simcards.run.schedule import Schedule
+from simcards.run.setup import Setup
+from simcards.support.arrays import StopFlag
+
+DEALS_A_CHUNK, MATCHES_A_CHUNK = 128, 8  # few, so that the first game shows at once
+
+
+@dataclass(frozen=True)
+class Played:
+    """One deal or match, as it was played."""
+
+    setup: Setup
+    number: int
+    deals: list[Deal]
+
+
+@dataclass(frozen=True)
+class Remark:
+    seat: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Line:
+    """Moves that belong together, such as a trick, with what the game's narrator says of them."""
+
+    heading: str
+    moves: list[Move]
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Scoring:
+    seat: int
+    score: int
+    reason: str
+    total_before: int
+    total: int
+
+
+@dataclass(frozen=True)
+class DealStory:
+    deal: Deal
+    events: list[Remark | Line]
+    scorings: list[Scoring]
+
+
+@dataclass(frozen=True)
+class Story:
+    played: Played
+    deals: list[DealStory]
+    winners: list[int]  # of a match
+
+
+@dataclass(frozen=True)
+class _Logging:
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
+        games = logged_games(self.setups[0], first, count, stop)
+        return [Played(self.setups[0], number, deals) for number, deals in enumerate(games, first)]
+
+
+def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[Played]:
+    most = MATCHES_A_CHUNK if setup.in_match else DEALS_A_CHUNK
+    for chunk in schedule.results(_Logging((setup,)), numbers, most=most):
+        yield from chunk
+
+
+def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
+    game, heading, moves = referee.game, "", list[Move]()
+    referee.start(deal)
+    for move in deal.moves:
+        if move.remark:
+            yield Remark(move.seat, game.wording(move.remark))
+        before = snapshot(game)
+        referee.force(move)
+        if not moves:
+            heading = before.heading()
+        moves.append(move)
+        outcome = game.explain_move(move.bit, before)
+        if outcome is not None or game.over:
+            yield Line(heading, moves, outcome or "")
+            moves = []
+
+
+def _scorings(referee: Referee) -> list[Scoring]:
+    game = referee.game
+    before, scores = list(game.totals), referee.finish()
+    return [
+        Scoring(seat, scores[seat], game.explain_score(seat), before[seat], game.totals[seat]) for seat in game.seats
+    ]
+
+
+def story_of(played: Played) -> Story:
+    """Steps through a game again, asking its narrator about each move and score."""
+    referee = Referee(played.setup.new_game())
+    with blaming(played.setup.plugins):
+        deals = [DealStory(deal, list(_events(referee, deal)), _scorings(referee)) for deal in played.deals]
+    return Story(played, deals, referee.winners)

@@ -1,0 +1,91 @@
+"""Checks that sampled worlds fit the play so far, and that nothing gives the true one away."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from simcards.experiments.verify.agreement import line_ups, part_of
+from simcards.formats.positions import replay_in
+from simcards.model.bits import lowest
+from simcards.model.fields import layout
+from simcards.model.game import Game, decision_named
+from simcards.run.consultant import Consultant
+from simcards.run.logs import logged_games
+from simcards.run.referee import Deal, Referee, RuleBrokenError
+from simcards.run.setup import Setup
+from simcards.support.errors import InputError
+
+SMALL_SEARCHES = ("mc:4", "ismcts:16", "expert:32")
+DEALS_PART = 16  # of the deals asked for, the part that gives positions
+EVERY = 7  # moves between the positions of one deal
+
+
+@dataclass(frozen=True)
+class Position:
+    where: str
+    referee: Referee
+    so_far: Deal
+
+
+def _positions(setup: Setup, numbers: range) -> Iterator[Position]:
+    """Some of the seats' turns in some random deals."""
+    few = part_of(numbers, DEALS_PART)
+    for number, (deal,) in zip(few, logged_games(setup, few.start, len(few)), strict=True):
+        referee = Referee(setup.new_game())
+        referee.start(deal)
+        for made, move in enumerate(deal.moves):
+            if (made + number) % EVERY == 0 and not decision_named(setup.edition.game, move.decision).chance:
+                yield Position(f"deal {number}, after {made} moves", referee, replace(deal, moves=deal.moves[:made]))
+            referee.play(move)
+
+
+def _with_other_sealed_moves(position: Position) -> Deal:
+    game, deal = position.referee.game, position.so_far
+    if not decision_named(type(game), game.decision).sealed:
+        return deal
+    other = lowest(position.referee.legal())
+    moves = [replace(move, bit=other) if move.decision == game.decision else move for move in deal.moves]
+    return replace(deal, moves=moves)
+
+
+def _twin(consultant: Consultant, position: Position) -> Referee:
+    """The same history, with other hidden cards and other sealed moves."""
+    referee, game, where = position.referee, position.referee.game, position.where
+    if any(game.hands[seat] & game.lacks[seat] for seat in game.seats) or not game.fits():
+        raise InputError(f"in {where}, `lacks` or `fits` rules out the true hands")
+    world = consultant.world(referee, referee.made)
+    if world is None:
+        raise InputError(f"in {where}, no world fits")
+    try:
+        twin = replay_in(world, consultant.setup.new_game(), _with_other_sealed_moves(position), referee.plays)
+    except RuleBrokenError as error:
+        advice = "`reveal` must add that to `lacks`"
+        raise InputError(f"in {where}, a sampled world does not fit: {error}. {advice}") from None
+    if (twin.game.turn, twin.legal()) != (game.turn, referee.legal()):
+        raise InputError(f"in {where}, whose turn it is or what is legal depends on cards that `lacks` leaves open")
+    return twin
+
+
+def worlds_fit(setup: Setup, numbers: range) -> None:
+    consultant = Consultant(setup)
+    for position in _positions(setup, numbers):
+        _twin(consultant, position)
+
+
+def _public_difference(one: Game, other: Game) -> str | None:
+    """The name of a public field in which two games differ."""
+    for name, spec in layout(type(one)).fields.items():
+        if not spec.secret and getattr(one, name) != getattr(other, name):
+            return name
+    return None
+
+
+def no_peeking(setup: Setup, numbers: range) -> None:
+    searches = [setup.with_bots([name]) for name in SMALL_SEARCHES]
+    consultants = [Consultant(line_up) for line_up in (*line_ups(setup), *searches)]
+    for position in _positions(setup, numbers):
+        twin, where = _twin(consultants[0], position), position.where
+        if name := _public_difference(position.referee.game, twin.game):
+            raise InputError(f"in {where}, the field `{name}` gives hidden cards away; declare it with secret=True")
+        for consultant in consultants:
+            if consultant.move(position.referee) != consultant.move(twin):
+                raise InputError(f"in {where}, the move of {consultant.setup.bots[0]} depends on hidden cards")

@@ -1,0 +1,35 @@
+"""Narration, talk and hints that a plugin writes in its class, or declares beside it."""
+
+import pytest
+from conftest import FIRST_RELEASE
+
+import simcards
+import simcards.plugin as sc
+from simcards.rulebook.hearts import Hearts
+
+
+def test_a_plugin_may_still_override_them_in_its_class():
+    asked = {"plugins": FIRST_RELEASE, "bots": "mybot"}
+    replay = simcards.replay("chatty", **asked)
+    for phrase in ("TRICK 1 ", "is the highest of the clubs!", "alas, points taken", 'says: "I hold 13 cards."'):
+        assert phrase in str(replay)
+    assert simcards.simulate("chatty", deals=3, **asked).rows["heard"].to_list() == [52] * 3
+    (record,) = replay.records
+    seat = record["moves"][0][0]
+    broken = record | {"moves": [[seat, record["hands"][seat][-1]]], "talk": []}
+    assert "sorry, but the first trick must be led with 2C" in str(simcards.check(broken, plugins=FIRST_RELEASE))
+
+
+def test_a_variants_narrator_leaves_its_parents_alone():
+    class Variant(Hearts):
+        pass
+
+    @sc.narrator(Variant)
+    class Terse(sc.TrickNarrator):
+        def score(self, seat):
+            return "no comment"
+
+    simcards.games()
+    assert [game(4, {}).explain_score(0) for game in (Variant, Hearts)] == ["no comment", "points taken 0"]
+    with pytest.raises(simcards.InputError, match="already has a narrator"):
+        sc.narrator(Hearts)(Terse)
