@@ -17,10 +17,6 @@ from simcards.model.cards import (
     Ranks,
     above,
     below,
-    card,
-    card_name,
-    card_names,
-    cards,
     count_suits,
     highest_of_each_suit,
     highest_rank,
@@ -31,19 +27,21 @@ from simcards.model.cards import (
     rank_of,
     ranks,
     ranks_of,
-    suit_name,
     suit_number,
     suit_of,
     suits_with,
 )
-from simcards.model.decisions import PLAY, STOP, Decision, Moves, Seat, Seats
+from simcards.model.decisions import EVERYONE, PLAY, STOP, Decision, Moves, Seat, Seats, numbers
 from simcards.model.fields import by_seat, field, row
 from simcards.model.game import Game
+from simcards.model.hidden import HiddenCards
 from simcards.model.hints import hints, reveal_nothing, reveal_ranked, reveal_void
 from simcards.model.measures import Measure, shares
 from simcards.model.narration import Narrator, TrickNarrator, narrator
 from simcards.model.options import option, target
+from simcards.model.packs import STANDARD, Pack, card, card_name, card_names, cards, suit_name
 from simcards.model.rng import pick
+from simcards.model.roles import cards_won, match_deals, pile, seat_piles, sides, sitting_out, trumps
 from simcards.model.strategy import CERTAIN, adviser, ahead, best, bot, habit
 from simcards.model.talk import Talk
 from simcards.model.tricks import TrickGame
@@ -54,20 +52,24 @@ __all__ = [
     "CERTAIN",
     "CLUBS",
     "DIAMONDS",
+    "EVERYONE",
     "FULL_PACK",
     "HEARTS",
     "JOKERS",
     "PLAY",
     "SPADES",
+    "STANDARD",
     "STOP",
     "SUITS",
     "Cards",
     "Decision",
     "Game",
+    "HiddenCards",
     "InputError",
     "Measure",
     "Moves",
     "Narrator",
+    "Pack",
     "Ranks",
     "Seat",
     "Seats",
@@ -85,6 +87,7 @@ __all__ = [
     "card_name",
     "card_names",
     "cards",
+    "cards_won",
     "count",
     "count_suits",
     "each",
@@ -98,10 +101,13 @@ __all__ = [
     "lowest",
     "lowest_of_each_suit",
     "lowest_rank",
+    "match_deals",
     "narrator",
+    "numbers",
     "of_ranks",
     "option",
     "pick",
+    "pile",
     "position",
     "rank_of",
     "ranks",
@@ -110,10 +116,14 @@ __all__ = [
     "reveal_ranked",
     "reveal_void",
     "row",
+    "seat_piles",
     "shares",
+    "sides",
+    "sitting_out",
     "suit_name",
     "suit_number",
     "suit_of",
     "suits_with",
     "target",
+    "trumps",
 ]

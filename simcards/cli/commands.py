@@ -141,14 +141,13 @@ def replay(
 @command("replay hearts --deals 3 --json | simcards check -")
 def check(context: typer.Context, source: f.File, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
     """Check recorded games against the rules, and score them."""
-    from simcards.commands.check import verdict_words, verdicts
-    from simcards.run.catalog import read_plugins
+    from simcards.commands.check import check_each
 
     all_legal = True
-    for verdict in verdicts(source, read_plugins(plugin)):
-        print(json.dumps(verdict) if as_json else verdict_words(verdict))
-        if all_legal and not verdict["legal"]:
-            tell(f"simcards: {verdict_words(verdict)}")
+    for result in check_each(source, plugin):
+        print(json.dumps(result.to_dict()[0]) if as_json else result)
+        if all_legal and not result.legal:
+            tell(f"simcards: {result}")
             all_legal = False
     raise typer.Exit(0 if all_legal else 1)
 

@@ -68,11 +68,11 @@ def advise(
 ) -> AdviseResult:
     """The best move, and each move's value, in a deal's record that stops where a seat must move."""
     files, record = plugins_of({"plugins": plugins, "plugin": plugin}), _only_record(source)
-    in_match = record.get("totals") is not None or record.get("open") is not None
+    in_match = any(record.get(key) is not None for key in ("totals", "open", "fields"))
     setup = records.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
     setup = replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
     with blaming(files):
         history = History(setup.new_game(), record, record.get("seat") if seat is None else seat)
-        if setup.seated[0].cheats and len(history.known) < setup.players:
+        if setup.seated[0].cheats and not history.hides_nothing:
             raise InputError("peek cheats by seeing every hand, so the record must give them all.")
         return AdviseResult(find_advice(setup, history))

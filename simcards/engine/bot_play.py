@@ -1,10 +1,11 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.unsafe import anywhere, call, for_players, view_of, width
+from simcards.compiler.unsafe import anywhere, call, for_players, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_decision, check_turn, fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import log, luck_for
+from simcards.engine.watching import bots_view, journalled
 from simcards.model import rng
 from simcards.model.bits import count, lowest, position
 from simcards.model.cards import Cards
@@ -40,7 +41,7 @@ def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
     remark = 0
     for number, bot in lane.edition.numbered_bots:
         if bot.talk is not None and chooser & (codes.BOT_BITS | codes.MUTE) == number:
-            remark = bot.talk(view_of(game, False), hand) & codes.REMARK_BITS
+            remark = bot.talk(bots_view(game, False), hand) & codes.REMARK_BITS
     if remark:
         game.hear(remark)
     return remark
@@ -52,7 +53,7 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
         move = rng.pick(allowed, game.luck)
     for number, bot in lane.edition.numbered_bots:
         if seated == number:
-            move = bot.rule(view_of(game, chooser & codes.MUTE), hand, allowed)
+            move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
     if width() == 1 and seated in codes.SEARCHES:
         lane.chooser = chooser
         lane.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
@@ -62,7 +63,7 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
 
 def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
     """The move of whichever bot is to decide. It is not asked if there is only one."""
-    allowed = allowed_by_habits(lane, view_of(game, chooser & codes.MUTE), hand, legal, chooser)
+    allowed = allowed_by_habits(lane, bots_view(game, chooser & codes.MUTE), hand, legal, chooser)
     move = allowed
     if width() == 1:
         lane.legal = allowed
@@ -92,6 +93,10 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
         log(job, lane, entry | count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK)
 
 
+def make_chosen_move(lane: Lane, game: Game) -> None:
+    make_move(game, lane.move)
+
+
 def play_with_bots(job: Job, lane: Lane, game: Game) -> None:
     """In lanes, the usual number of players gets a faster copy of the code, if there can be many more."""
     if width() > 1 and max(game.player_counts) > game.default_players + 1 and game.players == game.default_players:
@@ -108,7 +113,7 @@ def bots_deal(job: Job, lane: Lane, game: Game) -> None:
             if not (lane.edition.checked and game.over):
                 if width() == 1:
                     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
-                make_move(game, lane.move)
+                journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
             lane.moves += 1
             if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):
                 fail(lane, game, codes.ENDLESS_DEAL)

@@ -3,7 +3,10 @@
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
 from simcards.model.decisions import Moves, Seats
+from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
+from simcards.model.roles import SIDES, name_for
+from simcards.model.sides import fixed_sides, has_sides
 
 
 def fail(lane: Lane, game: Game, fault: int) -> None:
@@ -46,3 +49,12 @@ def check_term(lane: Lane, game: Game, term: int) -> None:
 def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
     if lane.edition.checked and winners >> game.players:
         fail(lane, game, codes.NO_SUCH_WINNER)
+
+
+def check_sides(lane: Lane, game: Game) -> None:
+    """Fixed sides stay as declared, and the others have numbers that a seat could have."""
+    if lane.edition.checked and has_sides(game.__class__):
+        side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
+        for seat in game.seats:
+            if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:
+                fail(lane, game, codes.NO_SUCH_SIDE)

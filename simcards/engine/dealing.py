@@ -1,11 +1,15 @@
 """Shuffling and dealing."""
 
 from simcards.compiler.unsafe import width
+from simcards.engine import job as codes
+from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
+from simcards.engine.watching import journalled
 from simcards.model import rng
+from simcards.model.bits import count
 from simcards.model.fields import layout
-from simcards.model.game import Game
-from simcards.model.steps import begin_deal
+from simcards.model.game import Game, hand_size_of
+from simcards.model.steps import begin_deal, dealer_to_come, size_hands
 
 CARDS_A_NUMBER = 4  # one random number places this many cards
 SEATS_A_PASS = 3  # and one pass through the pack fills this many hands, which keeps it in registers
@@ -22,12 +26,12 @@ def clear(game: Game, lasting: bool) -> None:
                     getattr(game, name)[place] = 0
 
 
-def deal_through(job: Job, lane: Lane, first: int) -> tuple[int, int, int]:
+def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[int, int, int]:
     """The cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and to seats 0 to `first + 2`.
 
     A card goes to the first seat whose cumulative room exceeds its draw, so each of these sets depends on one count.
     """
-    room0, room1, room2 = job.room[first], job.room[first + 1], job.room[first + 2]
+    room0, room1, room2 = room[first], room[first + 1], room[first + 2]
     cards0 = cards1 = cards2 = 0
     for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
         fraction = rng.as_fraction(rng.word(lane.chance_a, lane.chance_b, group))
@@ -54,7 +58,7 @@ def deal_cards(job: Job, lane: Lane, game: Game) -> None:
     """The last holder, whether a seat or the undealt cards, gets whatever is left."""
     given = 0
     for batch in range((job.holders + 1) // SEATS_A_PASS):
-        through = deal_through(job, lane, SEATS_A_PASS * batch)
+        through = deal_through(job, lane, lane.room if game._hands_vary else job.room, SEATS_A_PASS * batch)
         for step in range(SEATS_A_PASS):
             seat = SEATS_A_PASS * batch + step
             if seat < game.players:
@@ -66,8 +70,26 @@ def deal_cards(job: Job, lane: Lane, game: Game) -> None:
         game.undealt = game.cards & ~given
 
 
+def make_room(job: Job, lane: Lane, game: Game) -> None:
+    """Asks the rules how many cards each seat gets in this deal."""
+    size_hands(game)
+    room = 0
+    for seat in game.seats:
+        to_deal = hand_size_of(game, seat) - count(job.fixed[seat])
+        room += to_deal
+        lane.room[seat] = room
+        if lane.active and (to_deal < 0 or room > job.pack_size or not game.cards_each):
+            fail(lane, game, codes.BAD_HAND_SIZE)
+
+
+def begin(lane: Lane, game: Game) -> None:
+    begin_deal(game)
+
+
 def start_deal(job: Job, lane: Lane, game: Game) -> None:
+    dealer = dealer_to_come(game)
     clear(game, lasting=False)
+    game.dealer = dealer
     number = job.first + lane.index
     lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
     lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
@@ -75,8 +97,11 @@ def start_deal(job: Job, lane: Lane, game: Game) -> None:
     if width() == 1:
         for seat in game.seats:
             lane.plays[seat] = 0
+        lane.events = 0
+    if game._hands_vary:
+        make_room(job, lane, game)
     deal_cards(job, lane, game)
-    if game.deals:
-        game.dealer = game.next_dealer()
-    begin_deal(game)
+    journalled(job, lane, game, codes.AT_START, begin)
+    if game._hands_vary and lane.fault:
+        game.over = True
     game.over = game.over or not lane.active

@@ -3,13 +3,15 @@
 from collections import namedtuple
 from typing import Protocol, cast
 
+from simcards.compiler.unsafe import store
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
+from simcards.model.packs import MAX_CARDS
+from simcards.model.places import EVENT_SLOTS, MAX_EVENTS, MAX_PLACES
 from simcards.model.strategy import Edition
 
 WHOLE_WIN = 420  # divides evenly among up to seven winners
-MAX_CARDS = 56
 MAX_MOVES = 2000  # in a deal
 MAX_DEALS = 100_000  # in a match
 MAX_SCORE = 1_000_000  # in size, so that the squares of a chunk's scores add up within an int64
@@ -25,9 +27,11 @@ MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 MAX_BOTS, MAX_HABITS = MC - 1, 48
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
+AT_START = 1 << MAX_DECISIONS
+
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
-HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER = range(7, 11)
+HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, FULL_JOURNAL = range(7, 14)
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark.
 LOG_SEAT, LOG_CHOICES, LOG_REMARK = 6, 9, 16
@@ -55,6 +59,8 @@ class Job:
     room: list[int] = row(MAX_SEATS + 2)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
+    face_down: int = field()  # the kinds of decision, and AT_START, at which cards that leave every place go unseen
+
     budgets: list[int] = row(CHOOSERS)
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
@@ -80,6 +86,10 @@ class Lane:
     chance_b: int = field()
     moves: int = field()  # in this deal
     choosers: list[int] = row(CHOOSERS)
+    room: list[int] = row(MAX_SEATS + 2)  # as in `Job`, for a game whose hands vary
+    journal: int = field()  # the address of this deal's journal, or 0 if no search will read it
+    events: int = field()  # in the journal
+    before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
     logged: int = field()  # entries so far in this game's log
 
     # The first score outside the declared range.
@@ -91,6 +101,7 @@ class Lane:
     # Between the engine and the search.
     move: int = field()
     legal: int = field()
+    move_unseen: bool = field()  # the asker does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()
     budget: int = field()
@@ -99,7 +110,8 @@ class Lane:
     infers: bool = field()  # worlds are weighed by how plausible they are
     value: int = field()  # what a playout or a world is worth
     points: int = field()  # the asker's score in a playout
-    world: list[int] = row(MAX_SEATS + 1)  # made-up hands, and last the undealt cards
+    aims: list[int] = by_seat()  # what each seat tries to make large
+    world: list[int] = row(MAX_PLACES)  # the made-up cards of each place
     plays: list[int] = by_seat()  # the cards that each seat has played
 
     # About the match so far.
@@ -120,6 +132,21 @@ class Lane:
     win_sums: list[int] = by_seat()
     win_squares: list[int] = by_seat()
     measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
+
+    def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
+        """Adds an event to the journal. This is the engine's `places.Scribe`."""
+        if self.journal and self.events >= MAX_EVENTS:
+            self.fault = self.fault or FULL_JOURNAL
+        elif self.journal:
+            for slot, value in enumerate((cards, code, source_lacks, target_lacks)):
+                store(self.journal, EVENT_SLOTS * self.events + slot, value)
+            self.events += 1
+
+
+def score_limits(game: Game) -> tuple[int, int]:
+    """The game's `score_range`, as a job holds it."""
+    low, high = game.score_range()
+    return int(max(low, -MAX_SCORE)), int(min(high, MAX_SCORE))
 
 
 class SlotNumbers(Protocol):

@@ -7,15 +7,15 @@ from simcards.compiler import unsafe
 from simcards.compiler.unsafe import anywhere, load, run, store, width
 from simcards.engine import job as codes
 from simcards.engine.bot_play import play_with_bots
-from simcards.engine.checks import check_scores, check_winners, fail
+from simcards.engine.checks import check_scores, check_sides, check_winners, fail
 from simcards.engine.dealing import clear, deal
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import log
 from simcards.engine.random_play import play_at_random
 from simcards.engine.totalling import add_measures, add_sums, write_row
-from simcards.model.bits import count
 from simcards.model.decisions import Seats
 from simcards.model.game import Game
+from simcards.model.sides import count_sides, with_partners
 from simcards.model.steps import score_deal, settle_deal
 
 FIRST_DEAL_TO_TRAIL = 2  # being last after a single deal makes no comeback
@@ -35,20 +35,20 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
 
 
 def follow_lead(lane: Lane, game: Game, winners: Seats) -> None:
-    leaders = winners or game.leaders()
+    leaders = winners or with_partners(game, game.leaders(), in_match=True)
     check_winners(lane, game, leaders)
     lane.lead_changes += lane.leaders != 0 and not leaders & lane.leaders
     for seat in game.seats:
         if not lane.leaders >> seat & 1:
             lane.led_since[seat] = game.deals
     lane.leaders = leaders
-    last = game.worst(game.totals)
-    if game.deals >= FIRST_DEAL_TO_TRAIL and count(last) == 1 and not winners:
+    last = with_partners(game, game.worst(game.totals), in_match=True)
+    if game.deals >= FIRST_DEAL_TO_TRAIL and count_sides(game, last, in_match=True) == 1 and not winners:
         lane.trailed |= last
 
 
 def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
-    lane.deals, lane.tied = game.deals, count(winners) > 1
+    lane.deals, lane.tied = game.deals, count_sides(game, winners, in_match=True) > 1
     lane.comeback = lane.trailed & winners != 0
     lane.decided_at = game.deals
     for seat in game.seats:
@@ -70,8 +70,9 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
     if not (lane.active and game.over) or lane.fault:
         return
     check_scores(job, lane, game)
+    check_sides(lane, game)
     if not game.in_match:
-        conclude(job, lane, game, False, game.best(game.scores))
+        conclude(job, lane, game, False, with_partners(game, game.best(game.scores), in_match=False))
         return
     winners = settle_deal(game)
     lane.match_moves += lane.moves

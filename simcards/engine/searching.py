@@ -1,6 +1,6 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
-from simcards.compiler.unsafe import run, single, view_of
+from simcards.compiler.unsafe import run, single, width
 from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane
@@ -8,29 +8,37 @@ from simcards.engine.playing import copy, is_chance
 from simcards.engine.random_play import play_at_random
 from simcards.engine.running import score
 from simcards.engine.totalling import win_share
+from simcards.engine.watching import bots_view
 from simcards.model.decisions import Seat
-from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
+from simcards.model.hidden import HiddenCards, known_to
+from simcards.model.places import hidden_places, set_cards
+from simcards.model.roles import MATCH_DEALS, name_for
+from simcards.model.sides import plain_aim, with_partners
 from simcards.model.steps import settle_deal
 from simcards.model.strategy import CERTAIN, ahead
 
 # The lead that is kept 3 times in 4 is these fractions of the target and of the points still to go, and at least this.
 TARGET_PART, TO_GO_PART, LEAST_SPREAD = 8, 4, 4
+RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score range for each deal to come
 
 
 def enter(job: Job, lane: Lane, game: Game) -> None:
     """Sets the game to the asker's view of it, with the cards of `lane.world`."""
     copy(single(game, job.view), game)
-    for seat in game.seats:
-        game.hands[seat] = lane.world[seat]
-    game.undealt = lane.world[MAX_SEATS]
+    for place in hidden_places(game.__class__):
+        for seat in game.seats if place.by_seat else (0,):
+            set_cards(game, place, seat, lane.world[place.number + seat])
 
 
 def step(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`. Leaves the moves that may follow in `lane.legal`, and whether chance picks among them."""
     if not job.plain:
         game.reveal(lane.move)
+    of_a_card = not any(game.decision == kind.name for kind in game.decisions if kind.words)
     game.play(lane.move)
+    if width() == 1 and issubclass(game.__class__, HiddenCards):
+        lane.move_unseen = of_a_card and lane.move & game.cards & ~known_to(game, lane.asker) != 0
     if not game.over:
         lane.legal, lane.by_chance = game.legal(game.hands[game.turn]), is_chance(game)
         check_turn(lane, game, lane.legal)
@@ -44,8 +52,8 @@ def suggest(job: Job, lane: Lane, game: Game) -> None:
 def play_out(job: Job, lane: Lane, game: Game) -> None:
     """Finishes the deal, at random or by `lane.choosers`, and leaves what the asker gets in `lane`.
 
-    `points` is its score. `value` is the same, signed so that more is better; or, for a guided playout in a match, its
-    chance of winning that, out of CERTAIN.
+    `points` is its score. `value` is what it aims at; or, for a guided playout in a match, its chance
+    of winning that, out of CERTAIN.
     """
     lane.moves = 0
     lane.chance_a, lane.chance_b = lane.b, lane.a  # so that chance, like random play, is fresh in every playout
@@ -55,28 +63,47 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
         run(play_with_bots, job, lane, game)
     run(score, job, lane, game)
     lane.points = game.scores[lane.asker]
-    lane.value = -lane.points if game.low_wins else lane.points
+    lane.value = aim(lane, game, lane.asker)
+    if width() == 1:  # for the tree
+        for seat in game.seats:
+            lane.aims[seat] = aim(lane, game, seat)
     if game.in_match and not job.plain:
-        lane.value = match_chance(lane, game)
+        lane.value = match_chance(job, lane, game)
 
 
-def match_chance(lane: Lane, game: Game) -> int:
+def aim(lane: Lane, game: Game, seat: Seat) -> int:
+    own_aim = lane.edition.adviser("aim")
+    return plain_aim(game, seat) if own_aim is None else own_aim(bots_view(game, False), seat)
+
+
+def match_chance(job: Job, lane: Lane, game: Game) -> int:
     """The asker's chance of winning the match, out of CERTAIN, once this deal is added to it."""
     winners = settle_deal(game)
     if winners:
-        return win_share(winners, lane.asker) * (CERTAIN // WHOLE_WIN)
-    outlook = lane.edition.adviser("outlook") or plain_outlook
-    return outlook(view_of(game, False), lane.asker)
+        return win_share(game, winners, lane.asker, in_match=True) * (CERTAIN // WHOLE_WIN)
+    outlook = lane.edition.adviser("outlook")
+    if outlook is None:
+        return plain_outlook(game, lane.asker, safe_lead(job, game))
+    return outlook(bots_view(game, False), lane.asker)
 
 
-def plain_outlook(view: Game, seat: Seat) -> int:
-    """The chance of finishing ahead of each rival in turn, where a lead counts for more as the end nears."""
-    spread = max(view.target // TARGET_PART + (view.target - max(view.totals)) // TO_GO_PART, LEAST_SPREAD)
-    chance = CERTAIN
-    for rival in view.seats:
-        if rival != seat:
-            lead = view.totals[seat] - view.totals[rival]
-            chance = chance * ahead(-lead if view.low_wins else lead, spread) // CERTAIN
+def safe_lead(job: Job, game: Game) -> int:
+    """The lead that is kept 3 times in 4. It shrinks as the end nears."""
+    length = name_for(game.__class__, MATCH_DEALS)
+    if length:
+        deals_left = getattr(game, length) - game.deals
+        return max((job.highest_score - job.lowest_score) * (1 + deals_left) // RANGE_PART, 1)
+    return max(game.target // TARGET_PART + (game.target - max(game.totals)) // TO_GO_PART, LEAST_SPREAD)
+
+
+def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
+    """The chance of finishing ahead of each rival side in turn."""
+    chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
+    for rival in game.seats:
+        if not counted >> rival & 1:
+            lead = game.totals[seat] - game.totals[rival]
+            chance = chance * ahead(-lead if game.low_wins else lead, spread) // CERTAIN
+            counted |= with_partners(game, 1 << rival, in_match=True)
     return chance
 
 
@@ -87,5 +114,5 @@ def weigh(job: Job, lane: Lane, game: Game) -> None:
     if plausibility is not None and lane.value and lane.infers:
         for seat in game.seats:
             if seat != lane.asker:
-                likely = plausibility(view_of(game, False), seat, game.hands[seat] | lane.plays[seat])
+                likely = plausibility(bots_view(game, False), seat, game.hands[seat] | lane.plays[seat])
                 lane.value = max(lane.value * likely // CERTAIN, 1)

@@ -3,24 +3,24 @@
 from simcards.compiler.unsafe import store, store_adjacent
 from simcards.engine.checks import check_term
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
-from simcards.model.bits import count
 from simcards.model.columns import facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
+from simcards.model.sides import count_sides
 
 _SHARES = (0, *(WHOLE_WIN // winners for winners in range(1, MAX_SEATS + 1)))
 
 
-def win_share(winners: Seats, seat: Seat) -> int:
-    """Out of WHOLE_WIN."""
-    return _SHARES[count(winners)] if winners >> seat & 1 else 0
+def win_share(game: Game, winners: Seats, seat: Seat, in_match: bool) -> int:
+    """The share of a seat's side, out of WHOLE_WIN."""
+    return _SHARES[count_sides(game, winners, in_match)] if winners >> seat & 1 else 0
 
 
 def add_sums(lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
     lane.move_sum += lane.match_moves if in_match else lane.moves
     for seat in game.seats:
-        points, share = game.totals[seat] if in_match else game.scores[seat], win_share(winners, seat)
+        points, share = game.totals[seat] if in_match else game.scores[seat], win_share(game, winners, seat, in_match)
         if in_match:
             check_term(lane, game, points)
         lane.score_sums[seat] += points
@@ -59,7 +59,7 @@ def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) 
     for seat in game.seats:
         column = put(job, lane, in_match, column, game.totals[seat] if in_match else game.scores[seat])
     for seat in game.seats:
-        column = put(job, lane, in_match, column, win_share(winners, seat))
+        column = put(job, lane, in_match, column, win_share(game, winners, seat, in_match))
     column = put(job, lane, in_match, column, lane.match_moves if in_match else lane.moves)
     if in_match:
         for measure in measures(game.__class__, True):

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from simcards.engine import job as codes
 from simcards.formats.positions import History
+from simcards.model.bits import each
 from simcards.model.decisions import Moves
 from simcards.model.game import decision_named
+from simcards.model.sides import AIM_SCALE, has_sides
 from simcards.model.strategy import CERTAIN
 from simcards.run import specs
 from simcards.run.consultant import Consultant, Playouts
@@ -23,6 +25,7 @@ STAND_IN = "expert"  # values the moves for a bot that does not search
 class MoveValue:
     move: str
     points: Moments  # the asker's score in this deal, over the playouts
+    lead: float | None  # where bots aim at their side's score less their rivals', the mean of that
     win_chance: float | None  # in a match, as the expert sees it
     close: bool  # within noise of the best move, or that move itself
 
@@ -55,7 +58,7 @@ def _within_noise(best: Playouts, other: Playouts) -> bool:
         squares = best.products[best.move] - 2 * best.products[other.move] + other.products[other.move]
         noise = Moments.summed(best.tries, best.value - other.value, squares).stderr
     else:
-        noise = math.hypot(_points(best).stderr, _points(other).stderr)
+        noise = math.hypot(*(Moments.summed(one.tries, one.value, one.squares).stderr for one in (best, other)))
     return (best.value - other.value) / best.tries <= critical(best.tries) * noise
 
 
@@ -67,6 +70,13 @@ def _chosen(consultant: Consultant, referee: Referee, chooser: specs.Chooser, fo
     return next(playouts.move for playouts in found if playouts.move & allowed)
 
 
+def _distinct_moves(referee: Referee) -> Moves:
+    """The legal moves, with only one copy of each card."""
+    game = referee.game
+    by_text = {move_text(type(game), game.decision, move): move for move in reversed(list(each(referee.legal())))}
+    return sum(by_text.values())
+
+
 def _advice(consultant: Consultant, history: History) -> Advice:
     setup, referee = consultant.setup, history.position(consultant)
     game = setup.edition.game
@@ -75,12 +85,14 @@ def _advice(consultant: Consultant, history: History) -> Advice:
         raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the record.")
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.edition, STAND_IN).choosers[0]
-    found = sorted(consultant.values(referee, valuer, referee.legal()), key=lambda playouts: -playouts.value)
+    found = sorted(consultant.values(referee, valuer, _distinct_moves(referee)), key=lambda playouts: -playouts.value)
     plays_for_match = setup.in_match and valuer.bot == codes.EXPERT
+    plays_for_side = has_sides(game) and not plays_for_match and not setup.edition.adviser("aim")
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
             points=_points(playouts),
+            lead=playouts.value / playouts.tries / AIM_SCALE if plays_for_side else None,
             win_chance=playouts.value / playouts.tries / CERTAIN if plays_for_match else None,
             close=_within_noise(found[0], playouts),
         )

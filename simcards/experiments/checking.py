@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from simcards.formats import records
 from simcards.formats.records import Record
-from simcards.model import cards
+from simcards.model.roles import pack_of
+from simcards.model.steps import dealer_to_come
 from simcards.run.catalog import PluginFile, blaming
 from simcards.run.referee import Deal, Referee, RuleBrokenError
 from simcards.run.setup import Setup
@@ -25,10 +26,11 @@ class Ruling:
 
 def _whole_deal(referee: Referee, written: records.Written, dealer: int) -> Deal:
     game = referee.game
-    hands = [records.whole_hand(game, seat, hand) for seat, hand in enumerate(written.hands)]
+    sizes = referee.hand_sizes(dealer)
+    hands = [records.whole_hand(seat, hand, sizes[seat]) for seat, hand in enumerate(written.hands)]
     undealt = game.cards & ~sum(hands)
     if written.undealt not in (None, undealt):
-        raise InputError(f"`undealt` must be the rest of the pack: {' '.join(cards.card_names(undealt))}.")
+        raise InputError(f"`undealt` must be the rest of the pack: {' '.join(pack_of(type(game)).names(undealt))}.")
     return Deal(dealer, hands, undealt, written.moves)
 
 
@@ -38,7 +40,7 @@ def _dealer(referee: Referee, written: records.Written) -> int:
         return written.dealer or 0
     if referee.winners:
         raise RuleBrokenError("the match is already over")
-    due = game.next_dealer() if game.deals else 0
+    due = dealer_to_come(game)
     if written.dealer not in (None, due):
         raise RuleBrokenError(f"seat {due} is the dealer, not seat {written.dealer}")
     return due

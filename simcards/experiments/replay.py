@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from simcards.model.changes import changes
+from simcards.model.game import decision_named
+from simcards.model.sides import take_sides
 from simcards.run.catalog import blaming
 from simcards.run.logs import logged_games
 from simcards.run.referee import Deal, Move, Referee, snapshot
@@ -35,6 +38,7 @@ class Line:
     heading: str
     moves: list[Move]
     outcome: str
+    changes: list[str]  # to the game's own public fields
 
 
 @dataclass(frozen=True)
@@ -78,17 +82,23 @@ def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[P
 def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
     game, heading, moves = referee.game, "", list[Move]()
     referee.start(deal)
+    line_start = snapshot(game)
+    line_start.clear()
+    take_sides(line_start)
+    if set_up := list(changes(line_start, game, moved=0)):
+        yield Line("start", [], "", set_up)
     for move in deal.moves:
         if move.remark:
             yield Remark(move.seat, game.wording(move.remark))
         before = snapshot(game)
         referee.force(move)
         if not moves:
-            heading = before.heading()
+            heading, line_start = before.heading(), snapshot(before)
         moves.append(move)
         outcome = game.explain_move(move.bit, before)
         if outcome is not None or game.over:
-            yield Line(heading, moves, outcome or "")
+            card = 0 if decision_named(type(game), move.decision).words else move.bit
+            yield Line(heading, moves, outcome or "", list(changes(line_start, game, card)))
             moves = []
 
 

@@ -6,21 +6,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from simcards.formats.json_stream import read_values
-from simcards.model import cards
 from simcards.model.cards import Cards
+from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.options import Unit
+from simcards.model.roles import pack_of
 from simcards.run.catalog import PluginFile, blaming
-from simcards.run.referee import Deal, Move, Referee, move_text, parse_move
+from simcards.run.referee import UNSEEN, Deal, Move, Referee, move_text, parse_move
 from simcards.run.setup import SCHEMA, Setup, make_setup
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import Json, JsonObject
-from simcards.support.parsing import whole_number
+from simcards.support.parsing import named, whole_number
 
 KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
-    *("winners", "seat", "open", "deals_played", "deal", "match", "seed", "bots", "cheats"),
+    *("winners", "seat", "open", "deals_played", "fields", "deal", "match", "seed", "bots", "cheats"),
 )
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
@@ -101,12 +102,6 @@ def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...]) -> Set
     return make_setup(record["game"], unit=unit, players=players, rules=rules, plugins=plugins)
 
 
-def _cards(key: str, value: object) -> Cards | None:
-    if value is None:
-        return None
-    return cards.cards(value if isinstance(value, str) else as_list(key, value))
-
-
 def _seat(game: Game, what: str, value: object) -> int:
     if type(value) is int and 0 <= value < game.players:  # the usual case, and much the quickest
         return value
@@ -132,37 +127,60 @@ def _check_remark(game: Game, entry: object, moves: int) -> None:
             raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
 
 
-def _check_cards(game: Game, holdings: Iterable[Cards | None]) -> None:
-    seen = 0
-    for held in filter(None, holdings):
-        if held & seen:
-            raise InputError(f"the card {cards.card_names(held & seen)[0]} is given twice.")
+def _holdings(game: Game, record: Record) -> list[Cards | None]:
+    """Each hand, and last the undealt cards."""
+    pack, holdings = pack_of(type(game)), list[Cards | None]()
+    given = [("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
+    for key, value in (*given, ("undealt", record.get("undealt"))):
+        if value is None:
+            holdings.append(None)
+            continue
+        held = pack.read_hand(value if isinstance(value, str) else as_list(key, value), sum(filter(None, holdings)))
         if held & ~game.cards:
-            raise InputError(f"{cards.card_names(held & ~game.cards)[0]} is not in the pack of this game.")
-        seen |= held
+            raise InputError(f"{pack.names(held & ~game.cards)[0]} is not in the pack of this game.")
+        holdings.append(held)
+    return holdings
 
 
-def written_deal(game: Game, record: Record) -> Written:
+def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Written:
     as_record(record, "hands")
     dealer = None if record.get("dealer") is None else _seat(game, "`dealer`", record["dealer"])
-    hands = [_cards("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
-    undealt = _cards("undealt", record.get("undealt"))
-    _check_cards(game, (*hands, undealt))
+    *hands, undealt = _holdings(game, record)
     moves = [_move(game, place, entry) for place, entry in enumerate(as_list("moves", record.get("moves") or []), 1)]
+    for place, move in enumerate(moves, 1):
+        if move.bit == UNSEEN and not allow_unseen:
+            raise InputError(f"move {place}: a whole record names every card; `?` is only for `advise`.")
     for entry in as_list("talk", record.get("talk") or []):
         _check_remark(game, entry, len(moves))
     return Written(dealer, hands, undealt, moves)
 
 
-def whole_hand(game: Game, seat: int, hand: Cards | None) -> Cards:
-    if hand is None or hand.bit_count() != game.cards_each:
+def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
+    if hand is None or hand.bit_count() != size:
         found = "is missing" if hand is None else f"has {hand.bit_count()} cards"
-        raise InputError(f"the hand of seat {seat} {found}; each player is dealt {game.cards_each}.")
+        raise InputError(f"the hand of seat {seat} {found}; it is dealt {size}.")
     return hand
 
 
+def restore_match_fields(game: Game, record: Record) -> None:
+    """Sets the game's own fields that last a match, such as the bags in Spades, from a position's `fields`."""
+    given = {} if record.get("fields") is None else record["fields"]
+    if not isinstance(given, Mapping):
+        raise InputError(f"`fields` must be an object, not {brief(given)}.")
+    general = layout(Game).fields
+    lasting = {
+        name: spec for name, spec in layout(type(game)).fields.items() if spec.lasts_match and name not in general
+    }
+    for key, value in given.items():
+        name = named("field that lasts a match", key, lasting)
+        if lasting[name].by_seat:
+            setattr(game, name, numbers_in({name: value}, name, game.players))
+        else:
+            setattr(game, name, whole_number(f"`{name}`", value, -LARGEST_NUMBER, LARGEST_NUMBER))
+
+
 def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
-    game, talk = referee.game, list[Json]()
+    game, pack, talk = referee.game, pack_of(type(referee.game)), list[Json]()
     referee.start(deal)
     for move in deal.moves:
         if move.remark:
@@ -170,8 +188,8 @@ def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
         referee.force(move)
     record: JsonObject = {
         "dealer": deal.dealer,
-        "hands": [cards.card_names(hand) for hand in deal.hands],
-        "undealt": cards.card_names(deal.undealt),
+        "hands": [pack.names(hand) for hand in deal.hands],
+        "undealt": pack.names(deal.undealt),
         "moves": [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves],
         "scores": referee.finish(),
     }

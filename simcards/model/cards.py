@@ -3,13 +3,11 @@
 A card is a set of one, so `card & hand` tests it, and within a suit the higher card is the greater number.
 """
 
-import re
-from collections.abc import Iterable
+from typing import Annotated
 
 from simcards.model.bits import QUARTER_ONES, count, count_quarters, each, fill_quarters, highest, lowest, position
-from simcards.support.errors import InputError, brief
 
-Cards = int
+Cards = Annotated[int, "Cards"]  # a replay shows a field of this type as cards
 Ranks = int  # a set of ranks: the two is bit 0
 
 RANK_LETTERS = "23456789TJQKA"
@@ -21,15 +19,6 @@ CLUBS, DIAMONDS, HEARTS, SPADES = SUITS = tuple(ALL_RANKS << 16 * suit for suit 
 BLACK = CLUBS | SPADES
 FULL_PACK = CLUBS | DIAMONDS | HEARTS | SPADES
 JOKERS = QUARTER_ONES << 14
-
-CARD_NAMES = {
-    one: rank + letter
-    for suit, letter in zip(SUITS, SUIT_LETTERS, strict=True)
-    for one, rank in zip(each(suit), RANK_LETTERS, strict=True)
-}
-CARD_NAMES |= {joker: f"X{number}" for number, joker in enumerate(each(JOKERS), 1)}
-_BY_NAME = {name: card for card, name in CARD_NAMES.items()}
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0e\ufe0f")
 
 
 def suit_of(cards: Cards) -> Cards:
@@ -111,45 +100,3 @@ def ranks(names: str) -> Cards:
 def jokers(number: int) -> Cards:
     """The first so many of X1 to X4."""
     return sum(list(each(JOKERS))[:number])
-
-
-def card(name: object) -> Cards:
-    """One card as people type it: `AS`, `as`, `10H`, `A♠`."""
-    if isinstance(name, str):
-        found = _BY_NAME.get(name) or _BY_NAME.get(name.strip().upper().translate(_SYMBOLS).replace("10", "T"))
-        if found:
-            return found
-    raise InputError(f"{brief(name)} is not a card. Write rank then suit, like AS, 10H or 7♦; Jokers are X1 to X4.")
-
-
-def cards(names: str | Iterable[object]) -> Cards:
-    """Several cards, as a list or as text with spaces or commas between them."""
-    found = 0
-    for name in re.findall(r"[^\s,;]+", names) if isinstance(names, str) else names:
-        one = card(name)
-        if one & found:
-            raise InputError(f"the card {CARD_NAMES[one]} is given twice.")
-        found |= one
-    return found
-
-
-def in_order(members: Cards) -> list[Cards]:
-    """The cards in the order of a new pack: C, D, H, S, low to high, and then the Jokers."""
-    return [*each(members & FULL_PACK), *each(members & JOKERS)]
-
-
-def card_name(one: Cards) -> str:
-    return CARD_NAMES[one]
-
-
-def suit_name(members: Cards) -> str:
-    """`clubs`, `diamonds`, `hearts` or `spades`, for cards of one suit."""
-    return SUIT_NAMES[suit_number(members)]
-
-
-def card_names(members: Cards) -> list[str]:
-    """In the order of a new pack."""
-    return [CARD_NAMES[one] for one in in_order(members)]
-
-
-names = card_names

@@ -2,14 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from typing import Annotated
 
+from simcards.model.bits import position
 from simcards.model.cards import SUIT_LETTERS, SUIT_NAMES
+from simcards.model.fields import MAX_SEATS
+from simcards.support.errors import InputError
 from simcards.support.parsing import named
 
 Seat = int
-Seats = int  # a set of seats: seat 0 is bit 0
+Seats = Annotated[int, "Seats"]  # a set of seats: seat 0 is bit 0
 Moves = int  # a set of moves; a move is a set of one
 
+EVERYONE = (1 << MAX_SEATS) - 1
 STOP = 1 << 61  # the one move among cards that is not a card
 MAX_DECISIONS = 6
 MAX_WORDS = 60
@@ -45,8 +50,36 @@ class Decision:
     def read(self, text: str) -> Moves:
         """The move that a person means by a word, with or without the decision's name. This is not compiled."""
         word = text.rpartition(":")[2]
+        if word.strip() in self.words:
+            return 1 << self.words.index(word.strip())
         suit = _SUIT_SPELLINGS.get(re.sub("[\ufe0e\ufe0f ]", "", word.lower()))
         return 1 << self.words.index(named(self.name, suit if suit in self.words else word, self.words))
+
+
+@dataclass(frozen=True)
+class Numbers(Decision):
+    """A decision whose moves are the whole numbers from `first` on. `numbers` makes one."""
+
+    first: int = 0
+
+    def number(self, move: Moves) -> int:
+        return self.first + position(move)
+
+    def between(self, low: int, high: int) -> Moves:
+        """The moves for those of the numbers from `low` to `high` that it has."""
+        start, stop = max(low - self.first, 0), min(high - self.first + 1, len(self.words))
+        return (1 << stop) - (1 << start) if start < stop else 0
+
+    def just(self, number: int) -> Moves:
+        """The move for one number; none, if it has no such move."""
+        return self.between(number, number)
+
+
+def numbers(name: str, low: int, high: int, *, sealed: bool = False, chance: bool = False) -> Numbers:
+    """A decision among the numbers from `low` to `high`, such as a bid or the roll of a die."""
+    if not 1 <= high - low + 1 <= MAX_WORDS:
+        raise InputError(f"a decision has 1 to {MAX_WORDS} moves, so it cannot run from {low} to {high}")
+    return Numbers(name, tuple(map(str, range(low, high + 1))), sealed, chance, low)
 
 
 PLAY = Decision("play")

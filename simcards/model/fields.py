@@ -26,6 +26,8 @@ class Field:
     lasts_match: bool = False
     fact: str = ""
     labels: tuple[str, ...] = ()
+    role: str = ""  # see `roles`
+    fixed_sides: tuple[int, ...] = ()
 
     def blank(self, players: int) -> int | list[int]:
         """Its value in Python at the start."""

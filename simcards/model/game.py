@@ -5,16 +5,21 @@ compiler takes, so one text serves the vector lanes, the scalar path, and, run a
 """
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from inspect import signature
+from typing import ClassVar, Self
 
 from simcards.model import options
-from simcards.model.bits import each
+from simcards.model.bits import count, each
 from simcards.model.cards import FULL_PACK, Cards
 from simcards.model.decisions import PLAY, Decision, Moves, Seat, Seats
-from simcards.model.fields import by_class, by_seat, declared, field, layout
+from simcards.model.fields import Field, by_class, by_seat, declared, field, layout
 from simcards.model.hooks import Hooks
 from simcards.model.measures import Measure
 from simcards.model.options import Option, Value
+from simcards.model.packs import STANDARD
+from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, name_for, pack_of
+from simcards.model.scanning import functions_reached, names_used
+from simcards.support.parsing import named
 
 
 class Game(Hooks):
@@ -50,17 +55,24 @@ class Game(Hooks):
     # False when no rows are wanted, so that facts which are dear to keep can be skipped.
     recording = True
 
+    # True if `hand_size` takes a seat or reads a field. It is then a rule, and `cards_each` a field.
+    _hands_vary: ClassVar[bool] = False
+
     def __init_subclass__(cls) -> None:
         if "legal" in vars(cls) and "reveal" not in vars(cls):  # the parent's `reveal` was for other rules
             cls.reveal = Game.reveal  # type: ignore[method-assign]
+        if _hands_vary(cls):
+            cls._hands_vary, cls.cards_each = True, field()
+        if name_for(cls, MATCH_DEALS) and cls.target is Game.target:
+            cls.target = 0
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
-        vars(self).update({option_attribute(type(self), name): value for name, value in rules.items()})
+        vars(self).update(option_values(type(self), rules))
         self.players, self.in_match = players, in_match
         self.seats = range(players)
         self.clear(match_too=True)
         self.cards = self.pack()
-        self.cards_each = self.hand_size()
+        self.cards_each = hand_size_of(self, self.left(0))
 
     def clear(self, match_too: bool = False) -> None:
         """Sets the fields to 0, as they are before a deal."""
@@ -71,9 +83,11 @@ class Game(Hooks):
     # The set-up. These are ordinary Python, and may read `players` and the options.
 
     def pack(self) -> Cards:
-        return FULL_PACK
+        declared_pack = pack_of(type(self))
+        return FULL_PACK if declared_pack is STANDARD else declared_pack.all
 
     def hand_size(self) -> int:
+        """The cards dealt to each seat. If it takes a seat, or reads a field such as `deals`, it is a rule."""
         return self.pack().bit_count() // self.players
 
     def score_range(self) -> tuple[int, int]:
@@ -130,7 +144,8 @@ class Game(Hooks):
         return self.leaders() if self.match_over() else 0
 
     def match_over(self) -> bool:
-        return max(self.totals) >= self.target
+        length = name_for(self.__class__, MATCH_DEALS)
+        return self.deals >= getattr(self, length) if length else max(self.totals) >= self.target
 
     def leaders(self) -> Seats:
         """Who would win if the match ended now."""
@@ -156,8 +171,22 @@ class Game(Hooks):
         for seat in self.seats:
             self.hands[seat] &= ~card
 
+    def _play_card(self, card: Cards) -> None:
+        """`discard`, for a card that is known to be in a hand."""
+        self.discard(card)
+
+    @property
+    def _unblinded(self) -> Self:
+        """For the helpers that tell a bot what it may know of the secret fields."""
+        return self
+
+    def size_of(self, place: str, seat: Seat = 0) -> int:
+        """How many cards are in "hands", "undealt" or a pile, which everyone can see."""
+        cards = getattr(self._unblinded, place)
+        return count(cards[seat] if _is_by_seat(self.__class__, place) else cards)
+
     def unseen(self, hand: Cards) -> Cards:
-        """The cards that the holder of `hand` has not seen."""
+        """The cards that the holder of `hand` cannot see."""
         return self.cards & ~self.played & ~hand
 
     def best(self, points: Sequence[int]) -> Seats:
@@ -177,9 +206,43 @@ def options_of(game: type[Game]) -> dict[str, Option]:
     return {name.rstrip("_"): option for name, option in found}
 
 
+def option_values(game: type[Game], rules: Mapping[str, Value]) -> dict[str, Value]:
+    """The options' values by attribute. One that shares its name with a field is declared with an underscore after it.
+    If a variant takes such a name for an option of its own, the parent's keeps its default."""
+    in_force = options_of(game)
+    return {
+        attribute: rules.get(attribute.rstrip("_"), option.default)
+        if option is in_force[attribute.rstrip("_")]
+        else option.default
+        for attribute, option in declared(game, Option).items()
+    }
+
+
 def option_attribute(game: type[Game], name: str) -> str:
-    """An option that shares its name with a field is declared with an underscore after it."""
-    return f"{name}_" if isinstance(getattr(game, f"{name}_", None), Option) else name
+    return f"{name}_" if getattr(game, f"{name}_", None) is options_of(game)[name] else name
+
+
+@by_class
+def _is_by_seat(game: type[Game], place: str) -> bool:
+    places = {name: spec for name, spec in layout(game).fields.items() if spec.role in (PILE, PRIVATE_PILE)}
+    return layout(game).fields[named("place", place, ["hands", "undealt", "played", *places])].by_seat
+
+
+@by_class
+def _sized_by_seat(game: type[Game]) -> bool:
+    parameters = list(signature(game.hand_size).parameters.values())[1:]
+    return any(one.default is one.empty and one.kind is one.POSITIONAL_OR_KEYWORD for one in parameters)
+
+
+def _hands_vary(game: type[Game]) -> bool:
+    fields = declared(game, Field).keys() - {"cards_each"}
+    rules = functions_reached(game, "hand_size")
+    own = (rule for rule in rules if not rule.__module__.startswith(__package__))
+    return _sized_by_seat(game) or any(fields & names_used(rule) for rule in own)
+
+
+def hand_size_of(game: Game, seat: Seat) -> int:
+    return game.hand_size(seat) if _sized_by_seat(game.__class__) else game.hand_size()  # type: ignore[call-arg]
 
 
 def decision_named(game: type[Game], name: str) -> Decision:

@@ -24,6 +24,7 @@ class Narrating(Protocol):
 
 class Hooks:
     _narrator: ClassVar[Callable[["Hooks"], Narrating]]
+    _explained: ClassVar[frozenset[str]] = frozenset()  # fields whose changes a replay need not show
 
     round_start: ClassVar[tuple[tuple[str, int | str], ...]] = ()
     after_round: ClassVar[str] = ""

@@ -1,11 +1,13 @@
 """A game in sentences, for `replay`, `check` and `advise`. All of this is ordinary Python."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
-from simcards.model.cards import Cards, card_name, suit_name
+from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
+from simcards.model.fields import layout
 from simcards.model.game import Game
+from simcards.model.roles import TRUMPS, name_for, pack_of
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
 
@@ -14,13 +16,18 @@ AnyTrickGame = TypeVar("AnyTrickGame", bound=TrickGame)
 NarratorClass = TypeVar("NarratorClass", bound=type)
 
 
-def narrator(game: type[Game]) -> Callable[[NarratorClass], NarratorClass]:
-    """Declares a subclass of `Narrator` the narrator of a game and its variants."""
+def narrator(game: type[Game], *, shows: Iterable[str] | None = None) -> Callable[[NarratorClass], NarratorClass]:
+    """Declares a subclass of `Narrator` the narrator of a game and its variants.
+
+    A replay shows each public field of the game when it changes, or only those that `shows` names.
+    """
 
     def attach(narrating: NarratorClass) -> NarratorClass:
         if "_narrator" in vars(game):
             raise InputError(f"{game.__name__} already has a narrator. Give this one to a variant of it.")
         game._narrator = narrating
+        if shows is not None:
+            game._explained = frozenset(layout(game).fields) - frozenset(shows)
         return narrating
 
     return attach
@@ -28,10 +35,10 @@ def narrator(game: type[Game]) -> Callable[[NarratorClass], NarratorClass]:
 
 @narrator(Game)
 class Narrator(Generic[AnyGame]):
-    """Explains the game in progress, `self.game`."""
+    """Explains the game in progress, `self.game`. Its pack, which knows the names of the cards, is `self.pack`."""
 
     def __init__(self, game: AnyGame) -> None:
-        self.game = game
+        self.game, self.pack = game, pack_of(type(game))
 
     def objection(self, move: Moves, hand: Cards) -> str:
         """The rule that forbids this move, which is either a card in `hand` or no card at all."""
@@ -63,7 +70,7 @@ class TrickNarrator(Narrator[AnyTrickGame]):
     def objection(self, move: Moves, hand: Cards) -> str:
         led = self.game.led
         if hand & led and not move & led:
-            return f"a player must follow suit, and this one holds {suit_name(led)}"
+            return f"a player must follow suit, and this one holds {self.pack.suit_name(led)}"
         return super().objection(move, hand)
 
     def heading(self) -> str:
@@ -79,5 +86,12 @@ class TrickNarrator(Narrator[AnyTrickGame]):
 
     def trick(self) -> str:
         """Why the trick on the table, which is complete, goes where it goes."""
-        top, led = self.game.top, self.game.led
-        return f"{card_name(top)} is the highest of the {suit_name(led)}" if top & led else f"{card_name(top)} wins"
+        top, trumps_field = self.game.top, name_for(type(self.game), TRUMPS)
+        name = self.pack.name(top)
+        if trumps_field and top & getattr(self.game, trumps_field):
+            return f"{name} is the highest trump"
+        return (
+            f"{name} is the highest of the {self.pack.suit_name(self.game.led)}"
+            if top & self.game.led
+            else f"{name} wins"
+        )

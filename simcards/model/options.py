@@ -22,6 +22,7 @@ class Option:
     choices: tuple[str, ...] = ()
     only: Unit | None = None  # the one unit that feels it
     strict: bool = False  # changing it for the other unit is an error
+    role: str = ""  # see `roles`
 
     @property
     def allowed(self) -> str:

@@ -38,8 +38,9 @@ class Habit(Strategy):
 
 
 class Adviser(Strategy):
-    """A rule that `expert` consults, by name.
+    """A rule that searches consult, by name. Only `expert` asks for the last two.
 
+    aim(view, seat): what every search tries to make large, once a deal is scored.
     outlook(view, seat): the seat's chance, out of CERTAIN, of winning a match that stands at `view.totals`.
     plausibility(view, seat, dealt): out of CERTAIN, how well what the seat has declared suits a hand dealt to it.
     """

@@ -1,9 +1,12 @@
 """Games of tricks. As it stands this is plain tricks; a game overrides the steps that it does otherwise."""
 
-from simcards.model.cards import Cards, suit_of
-from simcards.model.decisions import Moves, Seat
+from simcards.model.bits import count
+from simcards.model.cards import Cards
+from simcards.model.decisions import Moves, Seat, Seats
 from simcards.model.fields import field
 from simcards.model.game import Game
+from simcards.model.packs import STANDARD
+from simcards.model.roles import CARDS_WON, SITTING_OUT, TRUMPS, name_for, pack_of
 
 
 class TrickGame(Game):
@@ -19,22 +22,26 @@ class TrickGame(Game):
         return hand & self.led or hand
 
     def beats(self, card: Cards) -> bool:
-        """Whether a card, played now, would take over a trick that has been led to."""
-        return card & self.led > self.top
+        """Whether a card, played now, would take over a trick that has been led to. Of equal cards, the first wins."""
+        pack, trumps_field = pack_of(self.__class__), name_for(self.__class__, TRUMPS)
+        if trumps_field:
+            trumps = getattr(self, trumps_field)
+            return bool(card & pack.above(self.top) or (card & trumps and not self.top & trumps))
+        return card & self.led > self.top if pack is STANDARD else card & pack.above(self.top) != 0
 
     def play(self, move: Moves) -> None:
         self.lay(move)
-        if self.laid == self.players:
+        if self.laid == _trick_size(self):
             self.complete_trick()
         else:
-            self.turn = self.left(self.turn)
+            self.turn = _next_in_play(self, self.turn)
 
     def lay(self, card: Cards) -> None:
         if self.laid == 0 or self.beats(card):
             self.top, self.taker = card, self.turn
         if self.laid == 0:
-            self.led = suit_of(card)
-        self.discard(card)
+            self.led = pack_of(self.__class__).suit_of(card)
+        self._play_card(card)
         self.trick |= card
         self.laid += 1
 
@@ -46,12 +53,18 @@ class TrickGame(Game):
         self.tricks[seat] += 1
         self.tricks_done += 1
         self.over = self.tricks_done == self.cards_each
+        if name_for(self.__class__, CARDS_WON):
+            getattr(self, name_for(self.__class__, CARDS_WON))[seat] |= self.trick
         self.collect(seat)
         self.turn = seat
         self.trick = self.laid = self.led = self.top = 0
 
     def collect(self, seat: Seat) -> None:
         """Counts whatever in `trick` matters to the seat that takes it."""
+
+    def next_in_play(self, seat: Seat) -> Seat:
+        """The first seat on the left of this one that is not sitting out."""
+        return _next_in_play(self, seat)
 
     @property
     def tricks_left(self) -> int:
@@ -60,7 +73,25 @@ class TrickGame(Game):
 
     @property
     def last_to_play(self) -> bool:
-        return self.laid == self.players - 1
+        return self.laid == _trick_size(self) - 1
 
 
 TrickGame.round_start = (("decision", "play"), ("laid", 0), ("led", 0))  # a hint for speed: a trick is a round
+
+
+def _sitting_out(game: TrickGame) -> Seats:
+    name = name_for(game.__class__, SITTING_OUT)
+    return getattr(game, name) if name else 0
+
+
+def _trick_size(game: TrickGame) -> int:
+    return game.players - count(_sitting_out(game))
+
+
+def _next_in_play(game: TrickGame, seat: Seat) -> Seat:
+    following = game.left(seat)
+    if name_for(game.__class__, SITTING_OUT):
+        for _ in range(max(game.player_counts) - 2):
+            if _sitting_out(game) >> following & 1:
+                following = game.left(following)
+    return following

@@ -1,7 +1,8 @@
 """A game as text, trick by trick."""
 
 from simcards.experiments.replay import DealStory, Line, Remark, Scoring, Story
-from simcards.model import cards
+from simcards.model.cards import Cards
+from simcards.model.packs import Pack
 from simcards.present import text
 from simcards.run.referee import Deal, move_text
 from simcards.run.setup import Setup
@@ -10,15 +11,15 @@ from simcards.run.specs import label
 HEADING_WIDTH = 9
 
 
-def _by_suit(hand: cards.Cards) -> str:
-    groups = (hand & suit for suit in (*cards.SUITS, cards.JOKERS))
-    return "   ".join(" ".join(cards.card_names(group)) for group in groups if group)
+def _by_suit(pack: Pack, hand: Cards) -> str:
+    groups = (hand & suit for suit in (*pack.suits, pack.extras))
+    return "   ".join(" ".join(pack.names(group)) for group in groups if group)
 
 
 def _hands(setup: Setup, deal: Deal) -> str:
-    rows = [[str(seat), label(bot), _by_suit(deal.hands[seat])] for seat, bot in enumerate(setup.bots)]
+    rows = [[str(seat), label(bot), _by_suit(setup.pack, deal.hands[seat])] for seat, bot in enumerate(setup.bots)]
     if deal.undealt:
-        rows.append(["", "undealt", _by_suit(deal.undealt)])
+        rows.append(["", "undealt", _by_suit(setup.pack, deal.undealt)])
     return text.table(["seat", "bot", "hand"], rows, left=3)
 
 
@@ -30,7 +31,8 @@ def _event(setup: Setup, event: Remark | Line) -> str:
         written = move_text(setup.edition.game, move.decision, move.bit)
         made.append(f"{move.seat}:{written.removeprefix(f'{event.heading}:')}")
     line = f"{event.heading:<{HEADING_WIDTH}} {'  '.join(made)}"
-    return f"{line}   {event.outcome}" if event.outcome else line
+    notes = "; ".join(filter(None, (event.outcome, *event.changes)))
+    return f"{line}{'   ' if made else ''}{notes}".rstrip()
 
 
 def _reason_in_match(scoring: Scoring) -> str:

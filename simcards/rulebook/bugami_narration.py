@@ -2,7 +2,7 @@ import simcards.plugin as sc
 from simcards.rulebook.bugami import BID_NAMES, BUGGED_TRICK, CLEAN_TRICK, Bugami
 
 
-@sc.narrator(Bugami)
+@sc.narrator(Bugami, shows=())
 class BugamiNarrator(sc.TrickNarrator[Bugami]):
     def outcome(self, move: sc.Moves, before: Bugami) -> str | None:
         game, told = self.game, super().outcome(move, before)

@@ -2,7 +2,7 @@ import simcards.plugin as sc
 from simcards.rulebook.collusion import PATTERNS, Collusion
 
 
-@sc.narrator(Collusion)
+@sc.narrator(Collusion, shows=())
 class CollusionNarrator(sc.TrickNarrator[Collusion]):
     def score(self, seat: sc.Seat) -> str:
         pattern, earners, bonus = self.game.bonus_for(self.game.tricks)

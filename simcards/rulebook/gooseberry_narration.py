@@ -4,7 +4,7 @@ from simcards.rulebook.gooseberry import Gooseberry, goose
 GEESE = {1: "the middle rank", 2: "alone in its suit", 3: "alone in its colour"}  # by the suits in the trick
 
 
-@sc.narrator(Gooseberry)
+@sc.narrator(Gooseberry, shows=())
 class GooseberryNarrator(sc.TrickNarrator[Gooseberry]):
     def objection(self, move: sc.Moves, hand: sc.Cards) -> str:
         if self.game.laid == 0:

@@ -2,7 +2,7 @@ import simcards.plugin as sc
 from simcards.rulebook.mismatch import Mismatch, matchings
 
 
-@sc.narrator(Mismatch)
+@sc.narrator(Mismatch, shows=())
 class MismatchNarrator(sc.TrickNarrator[Mismatch]):
     def _matchings(self) -> list[str]:
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.game.trick)

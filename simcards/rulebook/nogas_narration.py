@@ -2,7 +2,7 @@ import simcards.plugin as sc
 from simcards.rulebook.nogas import CONTRACT, DEALS_EACH, Nogas
 
 
-@sc.narrator(Nogas)
+@sc.narrator(Nogas, shows=())
 class NogasNarrator(sc.TrickNarrator[Nogas]):
     def objection(self, move: sc.Moves, hand: sc.Cards) -> str:
         game = self.game

@@ -7,15 +7,16 @@ import numpy as np
 from simcards.engine import job as codes
 from simcards.engine import searching
 from simcards.engine.job import JOB, LANE, Lane
-from simcards.engine.kernel import kernel, settings_of
+from simcards.engine.kernel import kernel
 from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import MAX_SEATS, as_int64, layout
+from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
+from simcards.model.places import EVENT_SLOTS, hidden_places
 from simcards.run.faults import fault_error
-from simcards.run.jobs import chooser_codes, fill, new_job, tree_size
+from simcards.run.jobs import chooser_codes, face_down_for_search, fill, new_job, settings_for, tree_size
 from simcards.run.play import StoppedError, complaint_error
 from simcards.run.referee import Referee
 from simcards.run.setup import Setup
@@ -32,6 +33,7 @@ class Playouts:
     move: Moves
     tries: int
     value: int  # the sum of what the bot maximises
+    squares: int
     points: int
     point_squares: int
     products: dict[Moves, int]  # of its values with each other move's, where all were played in the same worlds
@@ -41,6 +43,7 @@ class Playouts:
 class World:
     hands: list[Cards]
     undealt: Cards
+    piles: dict[str, list[Cards]]  # each by seat, or with one member
 
 
 def _game_memory(game: Game) -> Int64s:
@@ -60,12 +63,19 @@ class Consultant:
         self.stop = new_stop_flag() if stop is None else stop
         self.searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), self.stop)
         self.job = new_job(setup)
+        self.face_down = face_down_for_search(setup)
         self.searcher.attach(self.job)
+
+    def referee(self) -> Referee:
+        """One that notes all that a search needs to know about its game."""
+        return Referee(self.setup.new_game(), self.face_down)
 
     def _lane(self, referee: Referee, luck: int) -> Int64s:
         lane = np.zeros(layout(Lane).size, dtype=np.int64)
         a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)
         fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays})
+        self._journal = np.array(referee.journal, dtype=np.int64)
+        fill(lane, Lane, {"journal": self._journal.ctypes.data, "events": len(self._journal) // EVENT_SLOTS})
         return lane
 
     def _check(self, lane: Int64s) -> None:
@@ -80,7 +90,9 @@ class Consultant:
         """The move of the bot in the seat to move, and the moves that its habits allowed."""
         lane = self._lane(referee, luck)
         fill(lane, Lane, {"choosers": chooser_codes(self.setup)})
-        self.engine.call(searching.suggest, self.job, lane, _game_memory(referee.game), settings_of(referee.game))
+        self.engine.call(
+            searching.suggest, self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
+        )
         self._check(lane)
         return int(lane[LANE.move]), int(lane[LANE.legal])
 
@@ -103,11 +115,11 @@ class Consultant:
         work.exhaustive = False
         for choice, move in enumerate(listed):
             tries, value = int(work.tries[choice]), int(work.sums[choice])
-            points, squares = int(work.points[choice]), int(work.point_squares[choice])
+            points, point_squares = int(work.points[choice]), int(work.point_squares[choice])
             products = {}
             if chooser.bot == codes.EXPERT:
                 products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(listed)}
-            found.append(Playouts(move, tries, value, points, squares, products))
+            found.append(Playouts(move, tries, value, int(work.squares[choice]), points, point_squares, products))
         return found
 
     def world(self, referee: Referee, luck: int = 0) -> World | None:
@@ -116,5 +128,9 @@ class Consultant:
         if lane[LANE.fault] == codes.NO_WORLD:
             return None
         self._check(lane)
-        cards = self.searcher.work.world
-        return World([int(cards[seat]) for seat in referee.game.seats], int(cards[MAX_SEATS]))
+        cards, seats = self.searcher.work.world, referee.game.seats
+        places = {
+            place.name: [int(cards[place.number + seat]) for seat in (seats if place.by_seat else (0,))]
+            for place in hidden_places(self.setup.edition.game)
+        }
+        return World(places.pop("hands"), places.pop("undealt")[0], places)

@@ -4,19 +4,32 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from numbers import Real
+from types import FunctionType
 
 from simcards.compiler.source import place_of
 from simcards.engine import job
-from simcards.model.cards import FULL_PACK, JOKERS
+from simcards.model import cards, packs
 from simcards.model.columns import columns
 from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
 from simcards.model.fields import MAX_SEATS, layout
-from simcards.model.game import Game
+from simcards.model.game import Game, hand_size_of
+from simcards.model.hidden import HiddenCards
+from simcards.model.packs import STANDARD
+from simcards.model.places import FIRST_PILE, MAX_PLACES, piles
+from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
+from simcards.model.scanning import functions_reached, names_used, uses
+from simcards.model.sides import fixed_sides
 from simcards.model.strategy import Edition
-from simcards.support.errors import InputError
+from simcards.model.tricks import TrickGame
+from simcards.support.errors import InputError, is_ours
 
 REQUIRED_RULES = ("play", "score", "score_range")
 SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
+RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
+STANDARD_ONLY = (
+    *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
+    *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
+)
 SWITCHES = ("watching", "recording")
 
 
@@ -38,6 +51,8 @@ def _name_clashes(game: type[Game]) -> Iterator[str]:
             if name not in fields or fields[name].size != inherited.size:
                 yield f"uses the name `{name}`, which is a field of {base.__name__}; choose another"
     for name in (*SET_BY_THE_ENGINE, *SWITCHES):
+        if name == "cards_each" and game._hands_vary:
+            continue
         if name in fields or (name in SET_BY_THE_ENGINE and hasattr(game, name)):
             yield f"uses the name `{name}`, which the engine sets; choose another"
     for unit in ("deal", "match"):
@@ -69,12 +84,46 @@ def _measure_problems(game: type[Game]) -> Iterator[str]:
                 yield f"has a measure of when `{measure.when[0]}` is {word!r}, which is not among its labels"
 
 
+def _role_problems(game: type[Game]) -> Iterator[str]:
+    roles = Counter(spec.role for spec in layout(game).fields.values())
+    for role in (TRUMPS, CARDS_WON, SITTING_OUT, SIDES):
+        if roles[role] > 1:
+            yield f"has more than one field made by `{role}`"
+        if roles[role] and role != SIDES and not issubclass(game, TrickGame):
+            yield f"has a field made by `{role}`, which only a `TrickGame` heeds; use a plain field"
+    fixed = fixed_sides(game)
+    if fixed and (len(fixed) < max(game.player_counts) or not all(side in range(MAX_SEATS) for side in fixed)):
+        yield f"needs a side from 0 to {MAX_SEATS - 1} for each of its {max(game.player_counts)} seats"
+    if piles(game) and not issubclass(game, HiddenCards):
+        yield "has a pile, so it needs `HiddenCards` first among its bases"
+    for pile in piles(game):
+        if pile.number + (max(game.player_counts) if pile.by_seat else 1) > MAX_PLACES:
+            yield f"may have {MAX_PLACES - FIRST_PILE} piles, counting one for each seat where each has its own"
+
+
+def _misuses(game: type[Game]) -> Iterator[tuple[FunctionType, str]]:
+    """Things that a plugin's methods use, and that would quietly give them wrong values."""
+    fields = layout(game).fields.keys()
+    for rule in functions_reached(game, "pack", "score_range"):
+        if not is_ours(rule.__code__.co_filename) and rule.__name__ == "pack" and fields & names_used(rule):
+            yield rule, "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
+    for rule in functions_reached(game, *RULES):
+        if is_ours(rule.__code__.co_filename):
+            continue
+        if "luck" in names_used(rule):
+            yield rule, "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
+        for helper in STANDARD_ONLY if pack_of(game) is not STANDARD else ():
+            if uses(rule, helper):
+                yield rule, f"`{helper.__name__}` is for the standard pack. Use the methods of the game's own `Pack`"
+
+
 def _problems(edition: Edition) -> Iterator[str]:
     """Each later check may assume that the earlier ones found nothing."""
     game = edition.game
     yield from _basic_problems(game)
     yield from _name_clashes(game)
     yield from _decision_problems(game)
+    yield from _role_problems(game)
     for what, number, limit in (
         ("measures", len(game.measures), job.MAX_MEASURES),
         ("bots", len(edition.bots), job.MAX_BOTS),
@@ -86,11 +135,13 @@ def _problems(edition: Edition) -> Iterator[str]:
 
 
 def _setup_problems(game: Game) -> Iterator[str]:
-    if not isinstance(game.cards, int) or game.cards & ~(FULL_PACK | JOKERS):
+    if not isinstance(game.cards, int) or game.cards & ~pack_of(type(game)).all:
         yield "has a `pack` that is not a set of cards"
     size = game.cards.bit_count()
-    if not isinstance(game.cards_each, int) or not 1 <= game.cards_each * game.players <= size:
-        yield f"cannot deal {game.cards_each} cards each to {game.players} players from {size}"
+    hands = [hand_size_of(game, seat) for seat in game.seats]
+    if not all(isinstance(hand, int) and hand >= 0 for hand in hands) or not 1 <= sum(hands) <= size:
+        each = hands[0] if len(set(hands)) == 1 else hands
+        yield f"cannot deal {each} cards each to {game.players} players from {size}"
     limits: object = game.score_range()
     if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
         yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
@@ -103,6 +154,8 @@ def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:
 
 def check_declaration(edition: Edition) -> None:
     _refuse_first(edition.game, _problems(edition))
+    if misuse := next(_misuses(edition.game), None):
+        raise InputError(f"{place_of(misuse[0])}: {misuse[1]}.")
 
 
 def check_setup(game: Game) -> None:

@@ -7,7 +7,9 @@ from contextvars import ContextVar
 
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
+from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
+from simcards.model.places import MAX_EVENTS
 from simcards.run.setup import Setup
 from simcards.run.sums import OddScore
 from simcards.support.errors import InputError, is_ours
@@ -21,6 +23,12 @@ _CAUSES = {
     codes.NO_SUCH_WINNER: (("leaders", "settle"), "the winners must be a set of seats, in which seat 0 is bit 0"),
     codes.ENDLESS_DEAL: (("play",), f"the deal never ends: it is not `over` after {codes.MAX_MOVES:,} moves"),
     codes.NO_WORLD: (("reveal", "fits"), "no deal of the hidden cards fits `lacks` and `fits`"),
+    codes.BAD_HAND_SIZE: (
+        ("hand_size",),
+        "the hands cannot be dealt: none has a card, one is negative, or the pack is too small",
+    ),
+    codes.NO_SUCH_SIDE: ((), f"a fixed side was changed, or a side's number is not from 0 to {MAX_SEATS - 1}"),
+    codes.FULL_JOURNAL: (("play",), f"cards move more than {MAX_EVENTS:,} times in a deal, which is the limit"),
     codes.HUGE_SCORE: (("score",), f"a score is beyond ±{codes.MAX_SCORE:,}, which is the limit"),
     codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
 }

@@ -9,11 +9,13 @@ import numpy as np
 from simcards.engine import job as codes
 from simcards.engine.job import Job
 from simcards.engine.kernel import settings_of
-from simcards.model.cards import in_order
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import layout
+from simcards.model.roles import pack_of
+from simcards.run.movement import movement
 from simcards.run.setup import Setup
 from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
 
 
 def fill(memory: Int64s, owner: type, values: Mapping[str, int | Sequence[int]]) -> None:
@@ -50,16 +52,16 @@ def tree_size(setup: Setup) -> int:
 @lru_cache(maxsize=256)
 def _job_for(setup: Setup) -> Int64s:
     game, fixed = setup.new_game(), dict(setup.hands)
-    pack = in_order(game.cards & ~sum(fixed.values()))
+    pack = pack_of(type(game)).in_order(game.cards & ~sum(fixed.values()))
     hands = [fixed.get(seat, 0) for seat in game.seats]
-    leaves_cards = game.cards.bit_count() > game.players * game.cards_each
-    low, high = setup.score_range()
+    leaves_cards = game._hands_vary or game.cards.bit_count() > game.players * game.cards_each
+    low, high = codes.score_limits(game)
     job = np.zeros(layout(Job).size, dtype=np.int64)
     values: dict[str, int | list[int]] = {
         "seed": setup.seed,
         "replica": setup.replica,
-        "lowest_score": int(max(low, -codes.MAX_SCORE)),
-        "highest_score": int(min(high, codes.MAX_SCORE)),
+        "lowest_score": low,
+        "highest_score": high,
         "pack": pack,
         "pack_size": len(pack),
         "fixed": hands,
@@ -69,6 +71,14 @@ def _job_for(setup: Setup) -> Int64s:
     }
     fill(job, Job, values)
     return job
+
+
+def face_down_for_search(setup: Setup) -> int:
+    """For `Job.face_down`. Refuses a game in which a search would peek, or be misled."""
+    moving = movement(setup)
+    if moving.refusal:
+        raise InputError(moving.refusal)
+    return moving.face_down
 
 
 def new_job(setup: Setup) -> Int64s:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from simcards.engine import job as codes
 from simcards.model.game import Game
+from simcards.model.steps import dealer_to_come
 from simcards.run.catalog import blaming
 from simcards.run.play import play
 from simcards.run.referee import Deal, Move, Referee, RuleBrokenError
@@ -37,7 +38,7 @@ def _read_log(game: Game, log: list[int]) -> list[Deal]:
     referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
     for first_hand in entries:
         hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
-        deal = Deal(game.next_dealer() if game.deals else 0, hands, game.cards & ~sum(hands))
+        deal = Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
         referee.start(deal)
         while not game.over:
             deal.moves.append(_logged_move(_next_entry(entries), game.decision))

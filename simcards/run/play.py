@@ -13,7 +13,7 @@ from simcards.model.columns import columns, measures
 from simcards.model.fields import layout
 from simcards.model.hints import has_detour
 from simcards.run.faults import fault_error, report_odd_score
-from simcards.run.jobs import chooser_codes, fill, new_job, settings_for, tree_size
+from simcards.run.jobs import chooser_codes, face_down_for_search, fill, new_job, settings_for, tree_size
 from simcards.run.setup import Setup
 from simcards.run.sums import OddScore
 from simcards.run.sums import Sums as Sums
@@ -43,6 +43,7 @@ def kernel_for(setup: Setup) -> Kernel:
     widest = kernel(setup.edition, native.use_lanes() if setup.lanes is None else setup.lanes)
     if not setup.searches:
         return widest
+    face_down_for_search(setup)
     search_address()
     return kernel(setup.edition, False)
 
@@ -108,6 +109,7 @@ def play(
     searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), stop) if setup.searches else None
     if searcher:
         searcher.attach(job)
+        job[JOB.face_down], lanes[LANE.journal] = face_down_for_search(setup), searcher.new_journal()
 
     engine.call(running.play_games, job, lanes, engine.allocate(game), settings_for(setup, rows and facts))
 

@@ -1,15 +1,22 @@
 """Steps through a game in plain Python, on the very rules that the engine compiles, and objects to illegal moves."""
 
+from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from simcards.model.bits import position
-from simcards.model.cards import CARD_NAMES, Cards, card
+from simcards.engine.job import AT_START
+from simcards.model.bits import lowest, position
+from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class
-from simcards.model.game import Game, decision_named
-from simcards.model.steps import begin_deal, make_move, score_deal, settle_deal
+from simcards.model.game import Game, decision_named, hand_size_of
+from simcards.model.hidden import HiddenCards
+from simcards.model.places import UNDEALT, Journal, note_vanished
+from simcards.model.roles import pack_of
+from simcards.model.steps import begin_deal, make_move, score_deal, settle_deal, size_hands
 from simcards.support.parsing import named
+
+UNSEEN = 0  # in place of a move's bit: a card that a position gives as `?`
 
 
 class RuleBrokenError(Exception):
@@ -20,7 +27,7 @@ class RuleBrokenError(Exception):
 class Move:
     seat: int
     decision: str
-    bit: Moves
+    bit: Moves  # as it is read from a record, it has a bit for every copy of its card
     choices: int = 0  # how many moves were legal, where that is known
     remark: int = 0
 
@@ -36,10 +43,12 @@ class Deal:
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
     """A move as records write it."""
     kind = decision_named(game, decision)
-    if kind.words:
+    if bit == UNSEEN or bit >> 64:
+        word = "?"
+    elif kind.words:
         word = kind.words[position(bit)]
     else:
-        word = "stop" if bit == STOP else CARD_NAMES[bit]
+        word = "stop" if bit == STOP else pack_of(game).name(lowest(bit))
     return word if decision == "play" else f"{decision}:{word}"
 
 
@@ -51,28 +60,57 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
     kind = decision_named(game, name)
     if kind.words:
         return name, kind.read(word)
-    return name, STOP if word.strip().lower() == "stop" else card(word)
+    not_cards = {"stop": STOP, "?": UNSEEN}
+    return name, not_cards[word.strip().lower()] if word.strip().lower() in not_cards else pack_of(game).read(word)
 
 
 def snapshot(game: Game) -> Game:
     twin = copy(game)
-    vars(twin).update({name: list(value) for name, value in vars(game).items() if isinstance(value, list)})
+    vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
     return twin
 
 
 class Referee:
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    """`face_down` is as in `Job`. It matters only if a search is to be asked about the game."""
+
+    def __init__(self, game: Game, face_down: int = 0) -> None:
+        self.game, self.face_down = game, face_down
         self.plays = [0] * game.players  # the cards that each seat has played
+        self.journal = Journal()
         self.made = 0  # moves, in this deal
         self.winners: list[int] = []  # seats, once a match is over
+
+    def hand_sizes(self, dealer: int) -> list[int]:
+        """For the next deal."""
+        if not self.game._hands_vary:
+            return [self.game.cards_each] * self.game.players
+        coming = snapshot(self.game)
+        coming.clear()
+        coming.dealer = dealer
+        return [hand_size_of(coming, seat) for seat in coming.seats]
 
     def start(self, deal: Deal) -> None:
         game = self.game
         game.clear()
-        game.dealer, game.hands, game.undealt = deal.dealer, list(deal.hands), deal.undealt
-        self.plays, self.made = [0] * game.players, 0
-        begin_deal(game)
+        game.dealer = deal.dealer
+        size_hands(game)
+        game.hands, game.undealt = list(deal.hands), deal.undealt
+        self.plays, self.journal, self.made = [0] * game.players, Journal(), 0
+        if isinstance(game, HiddenCards):
+            game._scribe = self.journal
+        self._step(AT_START, begin_deal)
+
+    def _step(self, occasion: int, step: Callable[[Game], None]) -> None:
+        before = {**dict(enumerate(self.game.hands)), UNDEALT: self.game.undealt} if self.face_down & occasion else {}
+        step(self.game)
+        for place, cards in before.items():
+            note_vanished(self.game, self.journal, place, cards)
+
+    def one_copy(self, move: Move) -> Move:
+        """Where the pack has copies of a card, the move of one that is legal, if any is."""
+        if move.bit == lowest(move.bit):
+            return move
+        return replace(move, bit=lowest(0 if self.game.over else move.bit & self.legal()) or lowest(move.bit))
 
     def legal(self) -> Moves:
         return self.game.legal(self.game.hands[self.game.turn])
@@ -88,7 +126,7 @@ class Referee:
             return "a card is due here" if game.decision == "play" else f"a `{game.decision}:` move is due here"
         if move.bit & self.legal():
             return None
-        if move.decision == "play" and move.bit in CARD_NAMES and not move.bit & game.hands[move.seat]:
+        if move.decision == "play" and move.bit != STOP and not move.bit & game.hands[move.seat]:
             if move.bit & game.played:
                 return "that card has been played"
             return f"seat {move.seat} does not hold that card"
@@ -99,6 +137,7 @@ class Referee:
         return RuleBrokenError(f"move {self.made + 1}, {text} by seat {move.seat}: {objection}")
 
     def play(self, move: Move) -> None:
+        move = self.one_copy(move)
         if objection := self.objection(move):
             raise self.complaint(move, objection)
         self.force(move)
@@ -109,7 +148,11 @@ class Referee:
             self.game.hear(move.remark)
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
-        make_move(self.game, move.bit)
+        if self.face_down:
+            occasion = 1 << self.game.decisions.index(decision_named(type(self.game), move.decision))
+            self._step(occasion, lambda game: make_move(game, move.bit))
+        else:
+            make_move(self.game, move.bit)
         self.made += 1
 
     def play_through(self, deal: Deal) -> list[int]:

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simcards.model import cards
-from simcards.model.game import Game, options_of
+from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
+from simcards.model.packs import Pack
+from simcards.model.roles import pack_of
+from simcards.model.sides import fixed_sides
 from simcards.model.strategy import Edition
 from simcards.run import catalog, specs
 from simcards.run.catalog import PluginFile
@@ -59,6 +61,16 @@ class Setup:
         return any(player.searches for player in self.seated)
 
     @property
+    def pack(self) -> Pack:
+        return pack_of(self.edition.game)
+
+    @property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats of each side. Unless the game has sides that last a match, each seat is one."""
+        side = fixed_sides(self.edition.game)[: self.players] or range(self.players)
+        return tuple(tuple(seat for seat in range(self.players) if side[seat] == one) for one in dict.fromkeys(side))
+
+    @property
     def title(self) -> str:
         return title_of(self.edition.game)
 
@@ -99,7 +111,7 @@ class Setup:
         """What every result says about itself."""
         head = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
         head |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
-        return head | ({"hands": {str(seat): cards.names(held) for seat, held in self.hands}} if self.hands else {})
+        return head | ({"hands": {str(seat): self.pack.names(held) for seat, held in self.hands}} if self.hands else {})
 
     def flags(self) -> list[str]:
         """The arguments that make this set-up on the command line, less the unit and the hands."""
@@ -117,7 +129,7 @@ class Setup:
     def hand_flags(self) -> list[str]:
         arguments = []
         for seat, held in self.hands:
-            arguments += ["--hand", f"{seat}={' '.join(cards.card_names(held))}"]
+            arguments += ["--hand", f"{seat}={' '.join(self.pack.names(held))}"]
         return arguments
 
 
@@ -169,21 +181,20 @@ def parse_rules(game: type[Game], rules: Pairs, unit: Unit | None) -> dict[str, 
 
 
 def _parse_hands(game: Game, hands: Pairs) -> tuple[tuple[int, int], ...]:
-    fixed, used = dict[int, int](), 0
+    pack, fixed = pack_of(type(game)), dict[int, int]()
     for key, text in pairs("--hand", 'SEAT=CARDS, like 0="AS KS"', hands):
-        seat, held = whole_number("the seat in --hand", key, 0, game.players - 1), cards.cards(text)
+        seat = whole_number("the seat in --hand", key, 0, game.players - 1)
+        held = pack.read_hand(text, taken=sum(fixed.values()))
         if game.in_match:
             raise InputError("--hand fixes the cards of single deals; it cannot go with --matches.")
         if not held:
             raise InputError(f"--hand names no cards for seat {seat}.")
-        if held & used:
-            raise InputError(f"the card {cards.names(held & used)[0]} is given twice.")
         if held & ~game.cards:
-            pack = " ".join(cards.names(game.cards))
-            raise InputError(f"{cards.names(held & ~game.cards)[0]} is not in this pack of {game.name}: {pack}.")
-        fixed[seat], used = fixed.get(seat, 0) | held, used | held
-        if fixed[seat].bit_count() > game.cards_each:
-            raise InputError(f"--hand gives seat {seat} {fixed[seat].bit_count()} cards; a hand has {game.cards_each}.")
+            whole = " ".join(pack.names(game.cards))
+            raise InputError(f"{pack.names(held & ~game.cards)[0]} is not in this pack of {game.name}: {whole}.")
+        fixed[seat] = fixed.get(seat, 0) | held
+        if fixed[seat].bit_count() > (size := hand_size_of(game, seat)):
+            raise InputError(f"--hand gives seat {seat} {fixed[seat].bit_count()} cards; a hand has {size}.")
     return tuple(sorted(fixed.items()))
 
 

@@ -1,41 +1,21 @@
-"""Where the engine meets the searching bots. It is compiled once, for all games.
-
-`look` is the only code here that reads the true game. What it passes on is the asker's hand, what is face up, and how
-many cards each other holder has.
-"""
+"""Where the engine meets the searching bots. It is compiled once, for all games."""
 
 from numba import cfunc, types
 
 from simcards.engine import job as codes
-from simcards.engine.job import GAME, JOB, LANE
+from simcards.engine.job import JOB, LANE
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
+from simcards.search.looking import look
 from simcards.search.playouts import flat_search
 from simcards.search.race import race
 from simcards.search.raw import OPTIONS, count, jitted, number_among, run_scalar, set_in_lane, slots_at, workspace_at
-from simcards.search.sampler import enter_world, prepare, sample
+from simcards.search.sampler import enter_world, sample
 from simcards.search.tree import tree_search
-from simcards.search.workspace import HOLDERS, JUST_SAMPLE, Slots, Workspace
+from simcards.search.workspace import JUST_SAMPLE, Slots, Workspace
 
 FIRST_KEY = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
-
-
-@jitted
-def look(work: Workspace, game: Slots) -> None:
-    view, public = slots_at(work.seen), slots_at(work.public)
-    for slot in range(work.game_slots):
-        view[slot] = game[slot] & public[slot]
-    work.asker = game[GAME.turn]
-    work.hand = game[GAME.hands + work.asker]
-    hidden = 0
-    for holder in range(HOLDERS):
-        cards = game[GAME.hands + holder] if holder < MAX_SEATS else game[GAME.undealt]
-        work.truth[holder] = cards if work.peeks else 0
-        work.room[holder] = 0 if holder == work.asker else count(cards)
-        work.lacks[holder] = view[GAME.lacks + holder] if holder < MAX_SEATS else 0
-        hidden |= cards
-    prepare(work, hidden & ~work.hand)
 
 
 @jitted
@@ -57,7 +37,8 @@ def list_moves(work: Workspace, legal: int) -> None:
     for choice in range(count(legal)):
         work.moves[choice] = lowest(legal)
         legal ^= lowest(legal)
-        work.tries[choice] = work.sums[choice] = work.points[choice] = work.point_squares[choice] = 0
+        work.tries[choice] = work.sums[choice] = work.squares[choice] = 0
+        work.points[choice] = work.point_squares[choice] = 0
 
 
 @jitted
@@ -87,7 +68,7 @@ def search(job: Slots, lane: Slots, game: Slots) -> int:
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
         slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
-    look(work, game)
+    look(work, lane, game)
     move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, lane[LANE.budget])]
     lane[LANE.fault] = work.fault
     return move

@@ -3,13 +3,14 @@
 from simcards.engine.job import LANE
 from simcards.search.raw import get_in_lane, halted, jitted, next_luck, random_below, run_wide, set_in_lane
 from simcards.search.sampler import sample
-from simcards.search.workspace import HOLDERS, Workspace
+from simcards.search.workspace import Workspace
 
 
 @jitted
 def count_playout(work: Workspace, choice: int, value: int, points: int) -> None:
     work.tries[choice] += 1
     work.sums[choice] += value
+    work.squares[choice] += value * value
     work.points[choice] += points
     work.point_squares[choice] += points * points
 
@@ -27,8 +28,9 @@ def play_lanes(work: Workspace) -> None:
 @jitted
 def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane the latest world, a move to make in it, and a stream of luck."""
-    for holder in range(HOLDERS):
-        set_in_lane(work, LANE.world + holder, lane, work.world[holder])
+    for number in range(work.filled):
+        place = work.filled_place[number]
+        set_in_lane(work, LANE.world + place, lane, work.world[place])
     set_in_lane(work, LANE.move, lane, work.moves[choice])
     set_in_lane(work, LANE.a, lane, a)
     set_in_lane(work, LANE.b, lane, b)

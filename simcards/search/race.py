@@ -4,7 +4,7 @@ from simcards.engine.job import CHOOSERS, LANE
 from simcards.search.playouts import count_playout, play_lanes
 from simcards.search.raw import get_in_lane, halted, jitted, next_luck, set_in_lane
 from simcards.search.sampler import sample
-from simcards.search.workspace import BATCH, HOLDERS, MOVES, Workspace
+from simcards.search.workspace import BATCH, MOVES, Workspace
 
 CONFIDENCE = 2.5  # standard errors by which a move must trail to leave the race
 NEGLIGIBLE = 0.004  # of a standard deviation of the outcome: a gain not worth more playouts
@@ -15,8 +15,8 @@ FIRST_LOOK = 4 * BATCH
 def sample_batch(work: Workspace) -> None:
     for world in range(BATCH):
         sample(work, work.infers)
-        for holder in range(HOLDERS):
-            work.worlds[holder * BATCH + world] = work.world[holder]
+        for number in range(work.filled):
+            work.worlds[number * BATCH + world] = work.world[work.filled_place[number]]
         work.streams[2 * world] = next_luck(work)
         work.streams[2 * world + 1] = next_luck(work)
 
@@ -26,8 +26,8 @@ def play_worlds(work: Workspace, choices: int, first: int) -> None:
     """Plays every running move out in as many of the batch's worlds as there are lanes, with the same luck."""
     for lane in range(work.width):
         world = first + lane
-        for holder in range(HOLDERS):
-            set_in_lane(work, LANE.world + holder, lane, work.worlds[holder * BATCH + world])
+        for number in range(work.filled):
+            set_in_lane(work, LANE.world + work.filled_place[number], lane, work.worlds[number * BATCH + world])
         set_in_lane(work, LANE.a, lane, work.streams[2 * world])
         set_in_lane(work, LANE.b, lane, work.streams[2 * world + 1])
     for choice in range(choices):

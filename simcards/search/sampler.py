@@ -1,47 +1,103 @@
-"""Deals the hidden cards, uniformly among all the worlds that fit what a seat has seen.
+"""Deals the hidden cards, uniformly among all the worlds that fit what the asker knows.
 
-Holders that lack the same cards form a group. A table counts, for every amount of room left in each group, the ways to
-place the remaining cards. Giving each card to a group in proportion to the ways that this leaves is exactly uniform.
+The unknown cards of a place make one *holder*, or one for each of its limits: those that must be outside the oldest
+limit's set, then outside the next, and so on. Holders that lack the same cards form a group. For every amount of room
+left in each group, we count the ways to place the remaining cards. Giving each card to a group in proportion to the
+ways that this leaves is exactly uniform. Within a place a card goes to the oldest holder that can take it, so that no
+world is counted twice.
 """
 
-from simcards.engine.job import LANE, MAX_CARDS, NO_WORLD
+from simcards.engine.job import LANE, NO_WORLD
 from simcards.model import rng
 from simcards.model.bits import lowest, shift_down
+from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.raw import count, doubles_at, halted, jitted, next_luck, random_below, run_scalar, slots_at
-from simcards.search.workspace import HOLDERS, Workspace
+from simcards.search.workspace import MAX_LIMITS, MAX_WAYS, Workspace
 
 MAX_TRIES = 2_000_000
-MAX_IMPLAUSIBLE = 16
+MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being unlikely
+DOUBLE_BITS = 53
+CARDS_A_NUMBER = 4  # one random number shuffles this many
+ALONE, OLDEST = -2, -1  # in place of an elder group: its holders are whole places; it is the first of its place
 
 
 @jitted
-def form_groups(work: Workspace, pool: int) -> int:
-    """Gives the cards that some holder cannot have."""
-    work.groups = 0
-    barred = 0
-    for holder in range(HOLDERS):
-        work.group[holder] = -1
-        if work.room[holder]:
-            lacks, group = work.lacks[holder] & pool, 0
-            while group < work.groups and work.group_lacks[group] != lacks:
-                group += 1
-            if group == work.groups:
-                work.group_lacks[group], work.group_room[group] = lacks, 0
-                work.groups += 1
-            work.group[holder] = group
-            work.group_room[group] += work.room[holder]
-            barred |= lacks
-    return barred
+def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -> int:
+    """Gives the holder's group."""
+    holder, group = work.holders, 0
+    while group < work.groups and not (elder == work.group_elder[group] == ALONE and work.group_lacks[group] == lacks):
+        group += 1
+    if group == work.groups:
+        work.group_lacks[group], work.group_room[group], work.group_elder[group] = lacks, 0, elder
+        work.groups += 1
+    work.group_room[group] += room
+    work.holder_place[holder], work.holder_room[holder], work.holder_group[holder] = place, room, group
+    work.holders += 1
+    return group
+
+
+@jitted
+def add_place(work: Workspace, place: int, pool: int) -> None:
+    """Adds its holders, but for as many of its oldest limits as are `waived`, and then for its `lacks`."""
+    room, placed, elder = work.room[place], 0, OLDEST
+    lacks = work.lacks[place] & pool if work.waived[place] <= work.limits[place] else 0
+    for limit in range(place * MAX_LIMITS + work.waived[place], place * MAX_LIMITS + work.limits[place]):
+        outside, barred = min(room - work.limit_most[limit], room), work.limit_cards[limit] & pool
+        if outside > placed and barred != lacks:
+            elder = add_holder(work, place, outside - placed, barred, elder)
+            placed = outside
+    if placed < room:
+        add_holder(work, place, room - placed, lacks, elder if placed else ALONE)
+
+
+@jitted
+def form_groups(work: Workspace, pool: int) -> None:
+    work.holders = work.groups = 0
+    for place in range(work.place_count):
+        if work.room[place]:
+            add_place(work, place, pool)
+    work.states = 1
+    for group in range(work.groups):
+        work.stride[group] = work.states
+        work.states *= work.group_room[group] + 1
+
+
+@jitted
+def form_few_enough_groups(work: Workspace, pool: int) -> None:
+    """If there are too many states to count, some knowledge is waived here, and tested on each world instead."""
+    work.any_waived = False
+    for place in range(work.place_count):
+        work.waived[place] = 0
+    form_groups(work, pool)
+    while work.states > MAX_WAYS:
+        fullest = 0
+        for place in range(work.place_count):
+            if work.limits[place] - work.waived[place] > work.limits[fullest] - work.waived[fullest]:
+                fullest = place
+        work.waived[fullest] += 1
+        work.any_waived = True
+        form_groups(work, pool)
+
+
+@jitted
+def may_take(work: Workspace, group: int, card: int) -> bool:
+    if not work.group_spare[group] or work.group_lacks[group] & card:
+        return False
+    elder = work.group_elder[group]
+    while elder > OLDEST:
+        if work.group_spare[elder] and not work.group_lacks[elder] & card:
+            return False
+        elder = work.group_elder[elder]
+    return True
 
 
 @jitted
 def count_ways(work: Workspace) -> None:
+    """Goes through the states in order, counting `group_spare` up like an odometer."""
     ways, total = doubles_at(work.ways), work.bound + work.free
-    work.states = 1
     for group in range(work.groups):
-        work.stride[group], work.group_spare[group] = work.states, 0
-        work.states *= work.group_room[group] + 1
+        work.group_spare[group] = 0
     ways[0], left = 1.0, 0
     for state in range(1, work.states):
         group = 0
@@ -53,20 +109,23 @@ def count_ways(work: Workspace) -> None:
         left += 1
         card, found = work.cards[total - left], 0.0
         for group in range(work.groups):
-            if work.group_spare[group] and not work.group_lacks[group] & card:
+            if may_take(work, group, card):
                 found += ways[state - work.stride[group]]
         ways[state] = found
 
 
 @jitted
 def prepare(work: Workspace, pool: int) -> None:
-    """Gets ready to deal `pool` by `work.room` and `work.lacks`."""
-    barred, placed, room = form_groups(work, pool), 0, 0
-    for holder in range(HOLDERS):
-        room += work.room[holder]
+    """Gets ready to deal `pool`, the cards whose place the asker does not know."""
+    room = barred = placed = 0
+    for place in range(work.place_count):
+        room += work.room[place]
     if room != count(pool) or room > MAX_CARDS:  # a plugin has put a card in two places, or made one up
         work.fault = NO_WORLD
         return
+    form_few_enough_groups(work, pool)
+    for group in range(work.groups):
+        barred |= work.group_lacks[group]
     for part in (barred, pool & ~barred):
         work.bound = placed
         while part:
@@ -81,78 +140,119 @@ def prepare(work: Workspace, pool: int) -> None:
 
 
 @jitted
+def pick_group(work: Workspace, card: int, state: int) -> int:
+    ways, chosen = doubles_at(work.ways), 0
+    point = shift_down(next_luck(work), 64 - DOUBLE_BITS) * 2.0**-DOUBLE_BITS * ways[state]
+    for group in range(work.groups):
+        if may_take(work, group, card):
+            share = ways[state - work.stride[group]]
+            chosen = group if (point >= 0) & (share > 0) else chosen
+            point -= share
+    return chosen
+
+
+@jitted
+def pick_holder(work: Workspace, group: int) -> int:
+    """In proportion to its spare room."""
+    slot, taker = random_below(work, work.group_spare[group]), 0
+    for holder in range(work.holders):
+        spare = work.holder_spare[holder] if work.holder_group[holder] == group else 0
+        taker += slot >= spare
+        slot -= spare
+    return taker
+
+
+@jitted
 def deal_bound_cards(work: Workspace) -> None:
-    ways, state = doubles_at(work.ways), work.states - 1
+    state = work.states - 1
     for group in range(work.groups):
         work.group_spare[group] = work.group_room[group]
-    for place in range(work.bound):
-        card, chosen = work.cards[place], 0
-        point = shift_down(next_luck(work), 11) * 2.0**-53 * ways[state]
-        for group in range(work.groups):
-            if work.group_spare[group] and not work.group_lacks[group] & card:
-                share = ways[state - work.stride[group]]
-                chosen = group if (point >= 0) & (share > 0) else chosen
-                point -= share
-        slot, taker = random_below(work, work.group_spare[chosen]), 0
-        for holder in range(HOLDERS):
-            spare = work.spare[holder] if work.group[holder] == chosen else 0
-            taker += slot >= spare
-            slot -= spare
-        work.world[taker] |= card
-        work.spare[taker] -= 1
-        work.group_spare[chosen] -= 1
-        state -= work.stride[chosen]
+    for number in range(work.bound):
+        card = work.cards[number]
+        group = pick_group(work, card, state)
+        holder = pick_holder(work, group)
+        work.world[work.holder_place[holder]] |= card
+        work.holder_spare[holder] -= 1
+        work.group_spare[group] -= 1
+        state -= work.stride[group]
 
 
 @jitted
 def deal_free_cards(work: Workspace) -> None:
-    """A shuffle, four cards to a random word."""
-    place, end, fraction = work.bound, work.bound + work.free, 0
-    for holder in range(HOLDERS):
-        hand, last = 0, work.spare[holder] == end - place
-        for _ in range(work.spare[holder]):
-            other = place
-            if not last:
-                if (place - work.bound) & 3 == 0:
+    """A shuffle. The last holder needs none, since it takes the rest."""
+    top, end, fraction = work.bound, work.bound + work.free, 0
+    for holder in range(work.holders):
+        dealt, takes_rest = 0, work.holder_spare[holder] == end - top
+        for _ in range(work.holder_spare[holder]):
+            other = top
+            if not takes_rest:
+                if (top - work.bound) % CARDS_A_NUMBER == 0:
                     fraction = rng.as_fraction(next_luck(work))
-                draw, fraction = rng.draw_from(fraction, end - place)
+                draw, fraction = rng.draw_from(fraction, end - top)
                 other += draw
             card = work.cards[other]
-            work.cards[other], work.cards[place] = work.cards[place], card
-            hand |= card
-            place += 1
-        work.world[holder] |= hand
+            work.cards[other], work.cards[top] = work.cards[top], card
+            dealt |= card
+            top += 1
+        work.world[work.holder_place[holder]] |= dealt
+
+
+@jitted
+def deal_world(work: Workspace) -> None:
+    for number in range(work.filled):
+        work.world[work.filled_place[number]] = work.known[work.filled_place[number]]
+    for holder in range(work.holders):
+        work.holder_spare[holder] = work.holder_room[holder]
+    if work.bound:
+        deal_bound_cards(work)
+    deal_free_cards(work)
+
+
+@jitted
+def obeys_all_knowledge(work: Workspace) -> bool:
+    for place in range(work.place_count):
+        unknown = work.world[place] & ~work.known[place]
+        if unknown & work.lacks[place]:
+            return False
+        for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+            if count(unknown & work.limit_cards[limit]) > work.limit_most[limit]:
+                return False
+    return True
 
 
 @jitted
 def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
-    for holder in range(HOLDERS):
-        slots_at(work.lane)[LANE.world + holder] = work.world[holder]
+    for number in range(work.filled):
+        slots_at(work.lane)[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
     run_scalar(work, work.enter)
+
+
+@jitted
+def weight_of_world(work: Workspace, infer: int) -> int:
+    """Out of CERTAIN, as the game's `fits` and its adviser judge it."""
+    lane = slots_at(work.lane)
+    enter_world(work)
+    lane[LANE.infers] = infer
+    run_scalar(work, work.weigh)
+    return lane[LANE.value]
 
 
 @jitted
 def sample(work: Workspace, infer: int) -> None:
     """Leaves a world in `work.world`. With `infer`, worlds that make the others' bids look odd are the rarer."""
     if work.peeks:
-        for holder in range(HOLDERS):
-            work.world[holder] = work.truth[holder]
+        for place in range(work.place_count):
+            work.world[place] = work.truth[place]
         return
-    lane, implausible = slots_at(work.lane), 0
+    implausible = 0
     for _ in range(MAX_TRIES):
-        for holder in range(HOLDERS):
-            work.world[holder], work.spare[holder] = 0, work.room[holder]
-        work.world[work.asker] = work.hand
-        if work.bound:
-            deal_bound_cards(work)
-        deal_free_cards(work)
+        deal_world(work)
+        if work.any_waived and not obeys_all_knowledge(work):
+            continue
         if not (work.tests_worlds or infer):
             return
-        enter_world(work)
-        lane[LANE.infers] = infer
-        run_scalar(work, work.weigh)
-        weight = lane[LANE.value]
+        weight = weight_of_world(work, infer)
         implausible += weight > 0
         if shift_down(next_luck(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
             return

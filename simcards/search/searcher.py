@@ -11,12 +11,13 @@ import numpy as np
 
 from simcards.compiler import native
 from simcards.engine import searching
-from simcards.engine.job import JOB, LANE, Job, Lane
+from simcards.engine.job import JOB, LANE, Job, Lane, score_limits
 from simcards.engine.kernel import kernel, settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
+from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
 from simcards.model.strategy import Edition
-from simcards.search.workspace import MAX_WAYS, NODE_SLOTS, WORKSPACE, Address, Workspace
+from simcards.search.workspace import ABSENT, MAX_WAYS, NODE_SLOTS, WORKSPACE, Address, Workspace
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -76,7 +77,9 @@ class Searcher:
         work.ways = self._keep(np.empty(MAX_WAYS, dtype=np.int64))
         work.nodes = self._keep(np.empty((tree_size + 1) * NODE_SLOTS, dtype=np.int64))
         self._describe(edition)
+        self._describe_places(game)
         self._connect_kernels(edition)
+        self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.view] = self._keep(stop), work.seen
 
     def _keep(self, block: Int64s) -> Address:
@@ -86,10 +89,20 @@ class Searcher:
     def _describe(self, edition: Edition) -> None:
         work, game = self.work, edition.game
         work.game_slots, work.public = layout(game).size, self._keep(_public_slots(game))
-        work.sign = -1 if game.low_wins else 1
         work.tests_worlds = game.fits is not Game.fits
         work.infers = edition.adviser("plausibility") is not None
         work.guide = edition.bot_number("heuristic")
+
+    def _describe_places(self, game: Game) -> None:
+        work, slots = self.work, layout(type(game)).slots
+        work.players, work.memory_slot, work.place_count = game.players, slots.get("_seen", ABSENT), FIRST_PILE
+        for number in range(MAX_PLACES):
+            work.place_slot[number] = work.place_owner[number] = ABSENT
+        for place in hidden_places(type(game)):
+            for seat in game.seats if place.by_seat else (0,):
+                work.place_slot[place.number + seat] = slots[place.name] + seat
+                work.place_owner[place.number + seat] = seat if place.private else ABSENT
+                work.place_count = max(work.place_count, place.number + seat + 1)
 
     def _connect_kernels(self, edition: Edition) -> None:
         work, scalar, wide = self.work, kernel(edition, False), kernel(edition, native.use_lanes())
@@ -104,6 +117,10 @@ class Searcher:
         work.wide_game, work.wide_lane = self._keep(wide.allocate(edition.game)), self._keep(wide_lane)
         work.wide_enter, work.wide_step = wide.address(searching.enter), wide.address(searching.step)
         work.wide_play_out = wide.address(searching.play_out)
+
+    def new_journal(self) -> Address:
+        """Room for the journal of the true deal."""
+        return self._keep(np.empty(MAX_EVENTS * EVENT_SLOTS, dtype=np.int64))
 
     def attach(self, job: Int64s) -> None:
         job[JOB.search], job[JOB.workspace] = search_address(), self._memory.ctypes.data

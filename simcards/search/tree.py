@@ -2,6 +2,7 @@
 
 A node is known by the number of its first slot, and node 0 is the root. A seat's move is chosen by its upper bound. A
 chance move is drawn at random, and has a node only so that the moves after it can depend on how it came out.
+All the outcomes that the asker would not see share one node.
 """
 
 from simcards.engine.job import GAME, LANE
@@ -35,6 +36,7 @@ from simcards.search.workspace import (
 EXPLORATION = 1.2  # in standard deviations of the asker's score
 LN_2 = 0.693
 CHANCE = -1  # in place of a node's seat
+UNSEEN = 1 << 61  # in place of a chance node's move; no card has this bit
 
 
 @jitted
@@ -71,6 +73,22 @@ def add_child(nodes: Slots, parent: int, child: int, seat: int, move: int) -> No
 
 
 @jitted
+def child_for(work: Workspace, parent: int, fresh: int, seat: int, moves: int, exploration: float) -> int:
+    """The node `fresh` for one of the moves that has none yet, or else the most promising child."""
+    child, untried = most_promising(slots_at(work.nodes), parent, seat, moves, exploration)
+    if not untried:
+        return child
+    add_child(slots_at(work.nodes), parent, fresh, seat, random_member(work, untried))
+    return fresh
+
+
+@jitted
+def step(work: Workspace, move: int) -> None:
+    slots_at(work.lane)[LANE.move] = move
+    run_scalar(work, work.step)
+
+
+@jitted
 def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
     nodes, game, lane = slots_at(work.nodes), slots_at(work.game), slots_at(work.lane)
@@ -78,29 +96,27 @@ def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
     seat = work.asker
     while node != fresh and not game[GAME.over] and depth < MAX_DEPTH:
         if seat == CHANCE:
-            legal = random_member(work, legal)
-        parent = node
-        node, untried = most_promising(nodes, parent, seat, legal, exploration)
-        if untried:
-            node = fresh
-            add_child(nodes, parent, node, seat, random_member(work, untried))
+            move = random_member(work, legal)
+            step(work, move)
+            node = child_for(work, node, fresh, CHANCE, UNSEEN if lane[LANE.move_unseen] else move, exploration)
+        else:
+            node = child_for(work, node, fresh, seat, legal, exploration)
+            step(work, nodes[node + MOVE])
         work.path[depth] = node
         depth += 1
-        lane[LANE.move] = nodes[node + MOVE]
-        run_scalar(work, work.step)
         legal, seat = lane[LANE.legal], CHANCE if lane[LANE.by_chance] else game[GAME.turn]
     return depth
 
 
 @jitted
 def credit_path(work: Workspace, depth: int) -> None:
-    """Each node gets the score of the seat that made its move."""
-    nodes, game = slots_at(work.nodes), slots_at(work.game)
+    """Each node gets what the seat that made its move aims at."""
+    nodes, lane = slots_at(work.nodes), slots_at(work.lane)
     for place in range(depth):
         node = work.path[place]
         nodes[node + VISITS] += 1
         if nodes[node + SEAT] != CHANCE:
-            nodes[node + TOTAL] += work.sign * game[GAME.scores + nodes[node + SEAT]]
+            nodes[node + TOTAL] += lane[LANE.aims + nodes[node + SEAT]]
 
 
 @jitted

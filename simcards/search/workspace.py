@@ -4,9 +4,11 @@ from typing import Annotated, Protocol, get_args, get_type_hints
 
 import numpy as np
 
-from simcards.model.fields import MAX_SEATS
+from simcards.model.packs import MAX_CARDS
+from simcards.model.places import MAX_PLACES
 
-HOLDERS = MAX_SEATS + 1  # of hidden cards: the seats, and then the undealt cards
+MAX_LIMITS = 16  # on one place
+ABSENT = -1  # in place of a slot or a seat
 MOVES = 64  # the most that can be legal at once
 BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
@@ -27,7 +29,8 @@ class Slots(Protocol):
     def __setitem__(self, index: int, value: int) -> None: ...
 
 
-ByHolder = Annotated[Slots, HOLDERS]
+ByPlace = Annotated[Slots, MAX_PLACES]
+ByHolder = Annotated[Slots, MAX_CARDS]  # or by group; each has a card at least
 ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
 
 
@@ -60,7 +63,11 @@ class AboutTheGame:
 
     game_slots: int  # the size of its memory
     public: Address  # for each of those slots, all ones if everyone may see it, and otherwise 0
-    sign: int  # 1 if a high score is good, and -1 if a low one is
+    players: int
+    place_count: int
+    place_slot: ByPlace  # where in the game's memory its cards are
+    place_owner: ByPlace  # the seat that sees into it
+    memory_slot: int  # where the cards that each seat remembers are
     tests_worlds: int  # it has a `fits` of its own
     infers: int  # it has a `plausibility` adviser
     guide: int  # the bot that plays the expert's playouts
@@ -70,12 +77,11 @@ class Question:
     """What is being asked, and of whom."""
 
     asker: int
-    hand: int
     seen: Address  # the game with its secret fields zeroed
     moves: ByMove
     exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
     peeks: int  # the true cards stand in for every sampled world
-    truth: ByHolder  # those cards, if it peeks
+    truth: ByPlace  # those cards, if it peeks
     fault: int
 
     # The search's own stream of luck, and how much of it is used.
@@ -84,21 +90,39 @@ class Question:
     drawn: int
 
 
+class Knowledge:
+    """See `knowledge`."""
+
+    known: ByPlace
+    lacks: ByPlace
+    room: ByPlace  # the number of its unknown cards
+    limits: ByPlace  # how many it has
+    limit_cards: Annotated[Slots, MAX_PLACES * MAX_LIMITS]  # place by place, the oldest first
+    limit_most: Annotated[Slots, MAX_PLACES * MAX_LIMITS]
+
+
 class Sampling:
     """See `sampler`."""
 
-    world: ByHolder  # the latest sample
-    room: ByHolder  # the hidden cards that each holder has
-    lacks: ByHolder
-    spare: ByHolder  # the room that is left while a world is dealt
-    cards: ByMove  # the hidden cards: first the `bound` ones, which some holder lacks, and then the `free` ones
+    world: ByPlace  # the latest sample
+    filled: int  # how many places hold cards
+    filled_place: ByPlace  # and which
+    cards: ByHolder  # the unknown cards: first the `bound` ones, which some holder lacks, and then the `free` ones
     bound: int
     free: int
+    waived: ByPlace  # how many of its limits are left out of the count
+    any_waived: int
+
+    holders: int
+    holder_place: ByHolder
+    holder_group: ByHolder
+    holder_room: ByHolder
+    holder_spare: ByHolder  # the room that is left while a world is dealt
 
     groups: int
-    group: ByHolder  # that of each holder, or -1 if it has no room
-    group_room: ByHolder
     group_lacks: ByHolder
+    group_elder: ByHolder  # the group of the next older holder in the same place
+    group_room: ByHolder
     group_spare: ByHolder
     states: int  # the combinations of room left in the groups
     stride: ByHolder  # what one more card in a group adds to the number of a state
@@ -110,6 +134,7 @@ class Results:
 
     tries: ByMove
     sums: ByMove  # of the values that the bot maximises
+    squares: ByMove
     points: ByMove
     point_squares: ByMove
     lane_moves: ByMove  # which move each lane is playing out
@@ -119,7 +144,7 @@ class Racing:
     """See `race`."""
 
     running: ByMove  # whether a move is still in the race
-    worlds: Annotated[Slots, HOLDERS * BATCH]  # a batch of them, holder by holder
+    worlds: Annotated[Slots, MAX_PLACES * BATCH]  # a batch of them, by filled place
     streams: Annotated[Slots, 2 * BATCH]  # and `a` and `b` for the playouts in each
     values: Annotated[Slots, MOVES * BATCH]  # of each move in each of those worlds
     products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
@@ -132,7 +157,7 @@ class Tree:
     path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
 
 
-class Workspace(Kernels, AboutTheGame, Question, Sampling, Results, Racing, Tree):
+class Workspace(Kernels, AboutTheGame, Question, Knowledge, Sampling, Results, Racing, Tree):
     pass
 
 

@@ -12,7 +12,6 @@ from conftest import GAMES, ROOT, shell
 from scipy.stats import chi2, chisquare
 
 import simcards
-from simcards.model.cards import in_order
 from simcards.run.play import play
 from simcards.run.setup import make_setup
 
@@ -47,7 +46,7 @@ def test_every_card_is_as_likely_in_every_place(players, rules, hands):
     setup, deals = make_setup("bugami", players=players, rules=rules, hands=hands), 60_000
     game, held = setup.new_game(), play(setup, 0, deals, log=80).logs[:, 1 : 1 + players]
     fixed = sum(dict(setup.hands).values())
-    free = in_order(game.cards & ~fixed)
+    free = setup.pack.in_order(game.cards & ~fixed)
     piles = [*held.T, game.cards & ~held.sum(axis=1)]
     piles = [pile & ~fixed for pile in piles if pile[0]]
     seen = np.array([[np.count_nonzero(pile & card) for pile in piles] for card in free])

@@ -8,7 +8,7 @@ import reference
 from harness import compiled
 
 import simcards
-from simcards.model import cards
+from simcards.model import packs
 from simcards.model.steps import score_deal, settle_deal
 from simcards.rulebook.mismatch import Mismatch
 from simcards.run.setup import make_setup
@@ -22,7 +22,7 @@ def take(game, trick):
     """Plays one trick from seat 0, and gives the card that took it."""
     game.decision = "play"
     for name in trick:
-        game.play(cards.card(name))
+        game.play(packs.card(name))
     return trick[game.turn]
 
 
@@ -71,7 +71,7 @@ def bugami(bids, tricks, taken=("", "", "", ""), **rules):
     game.start()
     for seat in (1, 2, 3, 0):
         game.play(1 << ["C", "D", "H", "S", "misere"].index(bids[seat]))
-    return scores(game, tricks=tricks, taken=[cards.cards(held) for held in taken])
+    return scores(game, tricks=tricks, taken=[packs.cards(held) for held in taken])
 
 
 @pytest.mark.parametrize(("bugs", "score"), [("", 80), ("2C", 40), ("2C 3C", 20), ("2C 3C X1", 13)])
@@ -154,7 +154,7 @@ def test_every_mismatch_trick(rules):
             taker, penalty = reference.mismatch_trick(trick, rules)
             expected[(place, *four)] = 4 * penalty + taker
     which = np.array([distinct.index(pattern) for pattern in patterns]).reshape(4, 4, 4, 4)[tuple(suits)]
-    bits = np.array([cards.card(name) for name in pack])[tricks]
+    bits = np.array([packs.card(name) for name in pack])[tricks]
     found = compiled(one_trick, lanes=True, game=Mismatch, known=rules | {"cards_each": 13})(*bits)
     assert np.array_equal(found, expected[(which, *ranks)])
     assert 13 * (found.max() // 4) == new("mismatch", **rules).score_range()[1]

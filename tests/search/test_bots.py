@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 import simcards
 from simcards.formats.positions import History
-from simcards.model import cards
+from simcards.model import cards, packs
 from simcards.run.consultant import Consultant
 from simcards.run.logs import logged_games
 from simcards.run.referee import Referee
@@ -66,7 +66,7 @@ def worlds_that_fit(game, rules, record, made, seat):
     every = list(deal(0, pool))
     whole = lambda hands: [[*hand, *gone] for hand, gone in zip(hands, played, strict=True)]  # noqa: E731
     fitting = {
-        tuple(map(cards.cards, hands))
+        tuple(map(packs.cards, hands))
         for hands, undealt in every
         if reference.fits(game, rules, whole(hands), undealt, moves, seat)
     }
@@ -118,13 +118,13 @@ def test_a_stop_shows_a_card():
     }
     referee = History(setup.new_game(), record, 0).position(consultant)
     worlds = [consultant.world(referee, luck).hands for luck in range(200)]
-    other_aces = cards.cards("AC AD AH")
+    other_aces = packs.cards("AC AD AH")
     assert all(hands[1] & other_aces == other_aces for hands in worlds)  # seats 2 and 3 were skipped
     record["moves"] += [[2, "AC"], [2, "stop"], [3, "AD"], [3, "stop"]]
     referee = History(setup.new_game(), record, 0).position(consultant)
     for luck in range(200):
         hands = consultant.world(referee, luck).hands
-        assert all(hands[seat] & cards.cards(could) for seat, could in ((1, "AH"), (2, "KC"), (3, "KD")))
+        assert all(hands[seat] & packs.cards(could) for seat, could in ((1, "AH"), (2, "KC"), (3, "KD")))
 
 
 STRENGTH = [
@@ -221,7 +221,7 @@ def test_talk():
     records = simcards.replay("collusion", bots="pact", deals=30).records
     said = " ".join(words for record in records for _, _, words in record["talk"])
     assert all(words in said for words in ("shall we take", "Agreed", "Lead ", "on my own"))
-    assert not set(said.replace(",", " ").replace(".", " ").split()) & set(cards.CARD_NAMES.values())
+    assert not set(said.replace(",", " ").replace(".", " ").split()) & set(packs.card_names(cards.FULL_PACK))
     assert "says:" in str(simcards.replay("collusion", bots="pact"))
     assert simcards.check(records).legal
     assert simcards.check([record | {"talk": []} for record in records]).legal

@@ -36,7 +36,7 @@ class Appraising:
     def setups(self) -> tuple[Setup, ...]:
         return self.setup, self.setup.with_bots(f"mc:{self.worlds}")
 
-    def _position(self, deal: Deal, number: int) -> Referee | None:
+    def _position(self, consultant: Consultant, deal: Deal, number: int) -> Referee | None:
         """The deal, played up to one of its real choices, picked at random. None if it had no choice."""
         game = self.setup.edition.game
         real_choices = [
@@ -47,7 +47,7 @@ class Appraising:
         if not real_choices:
             return None
         luck = rng.word(number, self.setup.seed, 0) % 2**64
-        referee = Referee(self.setup.new_game())
+        referee = consultant.referee()
         referee.start(deal)
         for move in deal.moves[: real_choices[luck % len(real_choices)]]:
             referee.force(move)
@@ -67,7 +67,7 @@ class Appraising:
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
         consultant, gains = Consultant(self.setup, stop), []
         for number, (deal,) in enumerate(logged_games(self.setup, first, count, stop), first):
-            position = self._position(deal, number)
+            position = self._position(consultant, deal, number)
             if position:
                 gains.append(self._gain(consultant, position, number))
         return Moments.of(np.array(gains))

@@ -92,7 +92,11 @@ def _differ(one: Moments, other: Moments, width: float) -> bool:
 def _hidden_from_searches(game: Game) -> list[str]:
     """The game's own secret fields that hold something here."""
     own = {name: spec for name, spec in layout(type(game)).fields.items() if name not in layout(Game).fields}
-    return [name for name, spec in own.items() if spec.secret and getattr(game, name) != spec.blank(game.players)]
+    return [
+        name
+        for name, spec in own.items()
+        if spec.secret and not spec.role and name != "_seen" and getattr(game, name) != spec.blank(game.players)
+    ]
 
 
 def _compare(consultant: Consultant, referee: Referee, delivered: Delivered, number: int) -> None:

@@ -1,16 +1,21 @@
 """Checks that sampled worlds fit the play so far, and that nothing gives the true one away."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 
 from simcards.experiments.verify.agreement import line_ups, part_of
 from simcards.formats.positions import replay_in
+from simcards.formats.tracing import follow, match_cards, substitute
 from simcards.model.bits import lowest
+from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
+from simcards.model.places import accounted_for, all_places
 from simcards.run.consultant import Consultant
 from simcards.run.logs import logged_games
-from simcards.run.referee import Deal, Referee, RuleBrokenError
+from simcards.run.movement import movement
+from simcards.run.referee import Deal, Referee, RuleBrokenError, snapshot
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError
 
@@ -26,11 +31,11 @@ class Position:
     so_far: Deal
 
 
-def _positions(setup: Setup, numbers: range) -> Iterator[Position]:
+def _positions(consultant: Consultant, numbers: range) -> Iterator[Position]:
     """Some of the seats' turns in some random deals."""
-    few = part_of(numbers, DEALS_PART)
+    setup, few = consultant.setup, part_of(numbers, DEALS_PART)
     for number, (deal,) in zip(few, logged_games(setup, few.start, len(few)), strict=True):
-        referee = Referee(setup.new_game())
+        referee = consultant.referee()
         referee.start(deal)
         for made, move in enumerate(deal.moves):
             if (made + number) % EVERY == 0 and not decision_named(setup.edition.game, move.decision).chance:
@@ -47,6 +52,36 @@ def _with_other_sealed_moves(position: Position) -> Deal:
     return replace(deal, moves=moves)
 
 
+def _with_unseen_cards_shuffled(consultant: Consultant, position: Position) -> Referee:
+    """The cards that the seat to move has never seen change places, as far as `lacks` lets them."""
+    game, deal = position.referee.game, _with_other_sealed_moves(position)
+    trail = follow(consultant.setup.new_game(), deal, game.turn, game.cards, consultant.face_down)
+    hidden = accounted_for(game) | position.referee.journal.vanished
+    unseen = hidden & ~trail.seen & ~_named_in_public(position)
+    swaps = match_cards(unseen, unseen, trail.barred, luck=position.referee.made)
+    twin = consultant.referee()
+    twin.start(deal := substitute(type(game), deal, swaps or {}))
+    for move in deal.moves:
+        twin.play(move)
+    return twin
+
+
+def _named_in_public(position: Position) -> Cards:
+    """The cards of moves that only name a card, and leave it where it is."""
+    referee, named = Referee(snapshot(position.referee.game)), 0
+    referee.start(position.so_far)
+    for move in position.so_far.moves:
+        before = _places(referee.game)
+        referee.force(move)
+        if not decision_named(type(referee.game), move.decision).words and _places(referee.game) == before:
+            named |= move.bit
+    return named
+
+
+def _places(game: Game) -> list[object]:
+    return [copy(getattr(game, place.name)) for place in all_places(type(game))]
+
+
 def _twin(consultant: Consultant, position: Position) -> Referee:
     """The same history, with other hidden cards and other sealed moves."""
     referee, game, where = position.referee, position.referee.game, position.where
@@ -56,7 +91,10 @@ def _twin(consultant: Consultant, position: Position) -> Referee:
     if world is None:
         raise InputError(f"in {where}, no world fits")
     try:
-        twin = replay_in(world, consultant.setup.new_game(), _with_other_sealed_moves(position), referee.plays)
+        if movement(consultant.setup).out_of_sight:
+            twin = _with_unseen_cards_shuffled(consultant, position)
+        else:
+            twin = replay_in(world, consultant.referee(), _with_other_sealed_moves(position), referee.plays)
     except RuleBrokenError as error:
         advice = "`reveal` must add that to `lacks`"
         raise InputError(f"in {where}, a sampled world does not fit: {error}. {advice}") from None
@@ -67,7 +105,7 @@ def _twin(consultant: Consultant, position: Position) -> Referee:
 
 def worlds_fit(setup: Setup, numbers: range) -> None:
     consultant = Consultant(setup)
-    for position in _positions(setup, numbers):
+    for position in _positions(consultant, numbers):
         _twin(consultant, position)
 
 
@@ -82,7 +120,7 @@ def _public_difference(one: Game, other: Game) -> str | None:
 def no_peeking(setup: Setup, numbers: range) -> None:
     searches = [setup.with_bots([name]) for name in SMALL_SEARCHES]
     consultants = [Consultant(line_up) for line_up in (*line_ups(setup), *searches)]
-    for position in _positions(setup, numbers):
+    for position in _positions(consultants[0], numbers):
         twin, where = _twin(consultants[0], position), position.where
         if name := _public_difference(position.referee.game, twin.game):
             raise InputError(f"in {where}, the field `{name}` gives hidden cards away; declare it with secret=True")

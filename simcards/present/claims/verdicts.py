@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from simcards.experiments.claims.findings import WORST_FIRST, Finding, Judgement
 from simcards.formats.claims.statements import Claim
-from simcards.model import cards
 from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.present.claims.sentences import hedged, sentence, unit_of
+from simcards.run.faults import replay_command
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
 
@@ -31,11 +31,7 @@ def _repeat_command(claim: Claim, flags: Sequence[str]) -> str:
 def _replay_command(found: Finding) -> str | None:
     if found.counterexample is None:
         return None
-    setup = found.plan.part.setup
-    arguments = ["simcards", "replay", *setup.flags()]
-    for seat, held in setup.hands:
-        arguments += ["--hand", f"{seat}={' '.join(cards.names(held))}"]
-    return shlex.join([*arguments, f"--{setup.units}", "1", "--start", str(found.counterexample)])
+    return replay_command(found.plan.part.setup, found.counterexample)
 
 
 def _part_json(judgement: Judgement, found: Finding, flags: Sequence[str]) -> JsonObject:

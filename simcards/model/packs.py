@@ -1,0 +1,227 @@
+"""Packs: which bit each card is, what it is called, and which cards outrank it.
+
+A suit's cards are neighbouring bits, from low to high, with the copies of a card side by side. A pack that fits the
+standard one's shape gets 16 bits a suit, as in `cards`, which makes finding a card's suit quicker.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from simcards.model import cards as standard
+from simcards.model.bits import count, each, highest, lowest
+from simcards.model.cards import Cards
+from simcards.support.errors import InputError, brief
+
+MAX_CARDS = 60
+STANDARD_SUIT_BITS = 16
+
+Names = str | Iterable[str]  # several names, as a list or as text with spaces or commas between them
+
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * standard.SUIT_LETTERS, "\ufe0e\ufe0f")
+_STANDARD_SUITS = dict(zip(standard.SUIT_LETTERS, standard.SUIT_NAMES, strict=True))
+
+
+def _listed(names: str | Iterable[object]) -> list[object]:
+    return re.findall(r"[^\s,;]+", names) if isinstance(names, str) else list(names)
+
+
+def _texts(names: Names) -> list[str]:
+    return [str(name) for name in _listed(names)]
+
+
+def _spelling(name: str) -> str:
+    """What all the ways to type one name have in common."""
+    return name.strip().upper().translate(_SYMBOLS).replace("10", "T")
+
+
+@dataclass(frozen=True)
+class Values:
+    """What cards are worth, in points or anything else."""
+
+    groups: tuple[tuple[Cards, int], ...]  # cards, and what each of them is worth
+
+    def total(self, cards: Cards) -> int:
+        return sum(worth * count(cards & group) for group, worth in self.groups)
+
+
+class Pack:
+    """A card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
+
+    Ranks run from low to high. A card's name is its rank and then its suit. `suits` may map each letter to a full name.
+    """
+
+    def __init__(
+        self,
+        suits: Names | Mapping[str, str] = "C D H S",
+        ranks: Names = "2 3 4 5 6 7 8 9 T J Q K A",
+        copies: int = 1,
+        extras: Names = "",
+    ) -> None:
+        letters, rank_names, extra_names = _texts(suits), _texts(ranks), _texts(extras)
+        suit_size = len(rank_names) * copies
+        size = len(letters) * suit_size + len(extra_names)
+        if copies < 1 or not 1 <= size <= MAX_CARDS:
+            raise InputError(f"a pack has 1 to {MAX_CARDS} cards, and this one has {size}")
+        self._standard_shape = (
+            len(letters) <= len(standard.SUITS)
+            and suit_size <= len(standard.RANK_LETTERS)
+            and len(extra_names) <= count(standard.JOKERS)
+        )
+        self._copies = copies
+        stride = STANDARD_SUIT_BITS if self._standard_shape else suit_size
+        self.suits = tuple((1 << suit_size) - 1 << stride * place for place in range(len(letters)))
+        self._suited = sum(self.suits)
+        self._bottoms = sum(map(lowest, self.suits))
+        self._ranks = tuple(self._bottoms * ((1 << copies) - 1) << copies * place for place in range(len(rank_names)))
+        spare_bits = standard.JOKERS if self._standard_shape else (1 << MAX_CARDS) - 1 & ~self._suited
+        extra_cards = list(each(spare_bits))[: len(extra_names)]
+        self.extras = sum(extra_cards)
+        self.all = self._suited | self.extras
+        self._first_copies = self._bottoms * sum(1 << copies * place for place in range(len(rank_names)))
+
+        full_names = (
+            suits if isinstance(suits, Mapping) else _STANDARD_SUITS if set(letters) <= set(_STANDARD_SUITS) else {}
+        )
+        self._suit_names = {
+            suit: full_names.get(letter, letter) for suit, letter in zip(self.suits, letters, strict=True)
+        }
+        self._suits_named = dict(zip(map(_spelling, letters), self.suits, strict=True))
+        self._ranks_named = dict(zip(map(_spelling, rank_names), self._ranks, strict=True))
+        self._names = {
+            card: rank_name + letter
+            for suit, letter in zip(self.suits, letters, strict=True)
+            for rank, rank_name in zip(self._ranks, rank_names, strict=True)
+            for card in each(suit & rank)
+        } | dict(zip(extra_cards, extra_names, strict=True))
+        self._named: dict[str, Cards] = {}
+        for card, name in self._names.items():
+            self._named[_spelling(name)] = self._named.get(_spelling(name), 0) | card
+        self._check_names()
+
+    def _check_names(self) -> None:
+        for name in self._names.values():
+            if not re.fullmatch(r"[^\s,;:?=]{1,20}", name) or name.lower() == "stop":
+                raise InputError(f"{name!r} cannot be the name of a card")
+            alike = self._named[_spelling(name)]
+            if alike & self._suited and count(alike) != self._copies:
+                raise InputError(f"two different cards of the pack would both be called {name}")
+
+    def __call__(self) -> Cards:
+        """All its cards, so that `pack = PACK` can stand for a game's `pack` method."""
+        return self.all
+
+    # Constants, by name.
+
+    def cards(self, names: Names) -> Cards:
+        """Every copy of these cards, and all the cards of these ranks or suits: `cards("QS H A")`."""
+        found = 0
+        for name in _texts(names):
+            spelled = _spelling(name)
+            found |= (
+                self._named.get(spelled) or self._ranks_named.get(spelled) or self._suits_named.get(spelled)
+            ) or self.read(name)
+        return found
+
+    def values(self, worths: Mapping[str, int]) -> Values:
+        """Each key names cards, ranks or suits. A card that several keys name is worth their sum."""
+        return Values(tuple((self.cards(names), worth) for names, worth in worths.items()))
+
+    # For rules.
+
+    def suit_of(self, cards: Cards) -> Cards:
+        """All the cards of each suit among these."""
+        if self._standard_shape:
+            return standard.suit_of(cards) & self._suited
+        return sum(suit for suit in self.suits if cards & suit)
+
+    def same_rank(self, cards: Cards) -> Cards:
+        """All the cards of each rank among these."""
+        if self._standard_shape and self._copies == 1:
+            return standard.of_ranks(standard.ranks_of(cards)) & self._suited
+        return sum(rank for rank in self._ranks if cards & rank)
+
+    def rank_of(self, card: Cards) -> int:
+        """The number of lower ranks; 0 for an extra."""
+        return count(self.below(card)) // self._copies
+
+    def _copies_of(self, card: Cards) -> Cards:
+        if self._copies == 1:
+            return card
+        return highest(self._first_copies & (card | card - 1)) * ((1 << self._copies) - 1) if card & self._suited else 0
+
+    def above(self, card: Cards) -> Cards:
+        """The higher cards of its suit."""
+        return self.suit_of(card) & -card & ~self._copies_of(card)
+
+    def below(self, card: Cards) -> Cards:
+        """The lower cards of its suit."""
+        return self.suit_of(card) & (card - 1) & ~self._copies_of(card)
+
+    # For people. None of this is compiled.
+
+    @property
+    def has_copies(self) -> bool:
+        return len(self._named) < len(self._names)
+
+    def name(self, card: Cards) -> str:
+        return self._names[card]
+
+    def in_order(self, cards: Cards) -> list[Cards]:
+        """As in a new pack: suit by suit from low to high, and then the extras."""
+        return [*each(cards & self._suited), *each(cards & self.extras)]
+
+    def names(self, cards: Cards) -> list[str]:
+        return [self._names[card] for card in self.in_order(cards)]
+
+    def suit_name(self, cards: Cards) -> str:
+        """For cards of one suit. Where they have several, it is the suit of most of them."""
+        return self._suit_names[max(self.suits, key=lambda suit: count(cards & suit))]
+
+    def read(self, name: object) -> Cards:
+        """Every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`."""
+        if isinstance(name, str) and (found := self._named.get(name) or self._named.get(_spelling(name))):
+            return found
+        if self is STANDARD:
+            advice = "Write rank then suit, like AS, 10H or 7♦; Jokers are X1 to X4."
+        else:
+            advice = f"The pack has {' '.join(dict.fromkeys(self._names.values()))}."
+        raise InputError(f"{brief(name)} is not a card. {advice}")
+
+    def read_hand(self, names: str | Iterable[object], taken: Cards = 0) -> Cards:
+        """One card for each name: the first of its copies that is not `taken`."""
+        hand = 0
+        for name in _listed(names):
+            copies = self.read(name)
+            if not copies & ~taken & ~hand:
+                often = "twice" if count(copies) == 1 else f"more than {count(copies)} times"
+                raise InputError(f"the card {self.name(lowest(copies))} is given {often}.")
+            hand |= lowest(copies & ~taken & ~hand)
+        return hand
+
+
+STANDARD = Pack(extras="X1 X2 X3 X4")
+
+
+def card(name: object) -> Cards:
+    """One card of the standard pack, as people type it: `AS`, `as`, `10H`, `A♠`."""
+    return STANDARD.read(name)
+
+
+def cards(names: str | Iterable[object]) -> Cards:
+    """Several, as a list or as text with spaces or commas between them."""
+    return STANDARD.read_hand(names)
+
+
+def card_name(one: Cards) -> str:
+    return STANDARD.name(one)
+
+
+def card_names(members: Cards) -> list[str]:
+    """In the order of a new pack."""
+    return STANDARD.names(members)
+
+
+def suit_name(members: Cards) -> str:
+    """`clubs`, `diamonds`, `hearts` or `spades`."""
+    return STANDARD.suit_name(members)

@@ -1,0 +1,66 @@
+"""Fields and options that the engine knows the meaning of. A game gives each whatever name it likes."""
+
+from collections.abc import Sequence
+
+from simcards.model.fields import MAX_SEATS, Declaration, Field, by_class, declared
+from simcards.model.options import Option
+from simcards.model.packs import STANDARD, Pack
+
+TRUMPS, CARDS_WON, SITTING_OUT, SIDES, MATCH_DEALS = "trumps", "cards_won", "sitting_out", "sides", "match_deals"
+PILE, PRIVATE_PILE = "pile", "private pile"
+MOST_MATCH_DEALS = 1000
+
+
+def trumps() -> Declaration:
+    """A field for the cards that are trumps. In a `TrickGame` they beat the suit that was led."""
+    return Field(role=TRUMPS)
+
+
+def cards_won() -> Declaration:
+    """A field for each seat, in which a `TrickGame` gathers the cards of the tricks that it takes."""
+    return Field(MAX_SEATS, by_seat=True, role=CARDS_WON)
+
+
+def sitting_out() -> Declaration:
+    """A field for the set of seats that a `TrickGame` passes over."""
+    return Field(role=SITTING_OUT)
+
+
+def sides(fixed: int | Sequence[int] | None = None) -> Declaration:
+    """A field for each seat: the number of its side. Seats with the same number are partners.
+
+    `sides(2)` has the seats join two sides in turn, and `sides((0, 0, 1, 1))` gives each seat's side. With `sides()`
+    every seat starts a deal alone, on the side of its own number, and the rules may change that.
+    """
+    if isinstance(fixed, int):
+        fixed = [seat % max(fixed, 1) for seat in range(MAX_SEATS)]
+    return Field(MAX_SEATS, by_seat=True, role=SIDES, fixed_sides=tuple(fixed or ()))
+
+
+def pile() -> Declaration:
+    """A place for cards that nobody may look through. Everyone sees how many they are."""
+    return Field(secret=True, role=PILE)
+
+
+def seat_piles(*, private: bool = True) -> Declaration:
+    """A `pile` for each seat. Its owner may look through it, unless `private` is false."""
+    return Field(MAX_SEATS, by_seat=True, secret=True, role=PRIVATE_PILE if private else PILE)
+
+
+def match_deals(default: int) -> Declaration:
+    """An option for the number of deals in a match, which then has no `target`."""
+    return Option(default, "deals in a match", low=1, high=MOST_MATCH_DEALS, only="match", role=MATCH_DEALS)
+
+
+@by_class
+def name_for(game: type, role: str) -> str:
+    """The game's name for the field or option with this role; empty if it has none."""
+    members: dict[str, Field | Option] = {**declared(game, Field), **declared(game, Option)}
+    return next((name for name, member in members.items() if member.role == role), "")
+
+
+@by_class
+def pack_of(game: type) -> Pack:
+    """The `Pack` that a game or its nearest parent has as a class attribute, or else the standard one."""
+    found = (value for base in game.__mro__ for value in vars(base).values() if isinstance(value, Pack))
+    return next(found, STANDARD)

@@ -1,0 +1,64 @@
+"""Partners. These are rules: the engine compiles them, and the referee runs them."""
+
+from simcards.model.bits import count
+from simcards.model.decisions import Seat, Seats
+from simcards.model.fields import by_class, layout
+from simcards.model.game import Game
+from simcards.model.roles import SIDES, name_for
+
+AIM_SCALE = 12  # a side's aim is in twelfths of a point, so that a mean over rivals is seldom rounded
+
+
+@by_class
+def has_sides(game: type[Game]) -> bool:
+    return bool(name_for(game, SIDES))
+
+
+@by_class
+def fixed_sides(game: type[Game]) -> tuple[int, ...]:
+    """Each seat's side, or nothing if the game has no sides that last a match."""
+    return layout(game).fields[name_for(game, SIDES)].fixed_sides if has_sides(game) else ()
+
+
+def take_sides(game: Game) -> None:
+    """As a deal starts."""
+    if has_sides(game.__class__):
+        side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
+        for seat in game.seats:
+            side[seat] = fixed[seat] if fixed else seat
+
+
+def play_together(game: Game, in_match: bool) -> bool:
+    """Whether partners win together. Where sides change from deal to deal, each seat plays a match for itself."""
+    return bool(fixed_sides(game.__class__)) if in_match else has_sides(game.__class__)
+
+
+def side_numbers(game: Game, seats: Seats) -> int:
+    """The sides that these seats are on, as a set."""
+    side, numbers = getattr(game, name_for(game.__class__, SIDES)), 0
+    for seat in game.seats:
+        if seats >> seat & 1:
+            numbers |= 1 << side[seat]
+    return numbers
+
+
+def with_partners(game: Game, seats: Seats, in_match: bool) -> Seats:
+    if not play_together(game, in_match):
+        return seats
+    side, numbers = getattr(game, name_for(game.__class__, SIDES)), side_numbers(game, seats)
+    return sum((numbers >> side[seat] & 1) << seat for seat in game.seats)
+
+
+def count_sides(game: Game, seats: Seats, in_match: bool) -> int:
+    """How many sides these seats are on. A seat without a partner is a side."""
+    return count(side_numbers(game, seats) if play_together(game, in_match) else seats)
+
+
+def plain_aim(game: Game, seat: Seat) -> int:
+    """What a bot tries to make large in a scored deal: its score, less the mean of its rivals' if there are sides."""
+    aim = game.scores[seat]
+    if has_sides(game.__class__):
+        partners = with_partners(game, 1 << seat, in_match=False)
+        theirs = sum(game.scores[rival] for rival in game.seats if not partners >> rival & 1)
+        aim = AIM_SCALE * aim - AIM_SCALE * theirs // max(game.players - count(partners), 1)
+    return -aim if game.low_wins else aim

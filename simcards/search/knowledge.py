@@ -1,0 +1,120 @@
+"""What the asker knows of each place, worked out from the journal of cards moving. It uses only what the asker saw.
+
+Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *limits*: at most so many of
+them are in some set. A limit is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
+has drawn two cards since, has at most two hearts. An older limit's set includes every newer one's.
+"""
+
+from simcards.model.places import BYTE, EVENT_SLOTS, PLAYED, SEEN_BY, SOURCE, SOURCE_SIZE, TARGET, TARGET_SIZE
+from simcards.search.raw import count, jitted
+from simcards.search.workspace import MAX_LIMITS, Slots, Workspace
+
+EVERYTHING = -1
+
+
+@jitted
+def forget(work: Workspace, place: int) -> None:
+    work.known[place] = work.lacks[place] = work.limits[place] = 0
+
+
+@jitted
+def learn(work: Workspace, place: int, absent: int) -> None:
+    """None of the place's unknown cards is one of these."""
+    work.lacks[place] |= absent
+    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+        work.limit_cards[limit] |= absent
+
+
+@jitted
+def see_leave(work: Workspace, place: int, cards: int) -> None:
+    """A card that turns out to be in a limit's set uses one of that limit up."""
+    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+        work.limit_most[limit] -= count(cards & ~work.known[place] & work.limit_cards[limit])
+    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+        if work.limit_most[limit] <= 0:
+            learn(work, place, work.limit_cards[limit])
+    work.known[place] &= ~cards
+
+
+@jitted
+def lose_track(work: Workspace, place: int, size: int) -> None:
+    """The place's known cards join its unknown ones. All that is still known of them is that no other place has any."""
+    lost = work.known[place]
+    for other in range(work.place_count):
+        if other != place:
+            learn(work, other, lost)
+    if count(lost) == size:
+        work.lacks[place], work.limits[place] = EVERYTHING, 0
+    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+        work.limit_cards[limit] &= ~lost
+    work.lacks[place] &= ~lost
+    work.known[place] = 0
+
+
+@jitted
+def add_limit(work: Workspace, place: int) -> None:
+    """Keeps `lacks` as the newest limit. A limit that says no more than that is dropped, and so is the oldest of too
+    many."""
+    first, kept = place * MAX_LIMITS, 0
+    crowded = work.limits[place] == MAX_LIMITS
+    for limit in range(first + crowded, first + work.limits[place]):
+        if work.limit_cards[limit] != work.lacks[place]:
+            work.limit_cards[first + kept] = work.limit_cards[limit]
+            work.limit_most[first + kept] = work.limit_most[limit]
+            kept += 1
+    work.limit_cards[first + kept], work.limit_most[first + kept] = work.lacks[place], 0
+    work.limits[place] = kept + 1
+
+
+@jitted
+def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) -> None:
+    """So many unknown cards, which are none of `their_lacks`, join those of a place."""
+    if work.lacks[place] & ~their_lacks:
+        add_limit(work, place)
+    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
+        if work.limit_cards[limit] & ~their_lacks:
+            work.limit_most[limit] += number
+    work.lacks[place] &= their_lacks
+
+
+@jitted
+def copy_limits(work: Workspace, source: int, target: int) -> None:
+    work.lacks[target], work.limits[target] = work.lacks[source], work.limits[source]
+    for limit in range(work.limits[source]):
+        work.limit_cards[target * MAX_LIMITS + limit] = work.limit_cards[source * MAX_LIMITS + limit]
+        work.limit_most[target * MAX_LIMITS + limit] = work.limit_most[source * MAX_LIMITS + limit]
+
+
+@jitted
+def move_unseen(work: Workspace, code: int, number: int) -> None:
+    source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
+    source_size, target_size = code >> SOURCE_SIZE & BYTE, code >> TARGET_SIZE & BYTE
+    target_was_known = target_size == count(work.known[target])
+    if number < source_size:
+        lose_track(work, source, source_size)
+    unknown = number - count(work.known[source])
+    if target_was_known:  # so all that is known of the source's cards holds for the target's
+        copy_limits(work, source, target)
+    elif unknown:
+        arrive_unseen(work, target, unknown, work.lacks[source])
+    if number == source_size:
+        work.known[target] |= work.known[source]
+        forget(work, source)
+
+
+@jitted
+def read_journal(work: Workspace, journal: Slots, events: int) -> None:
+    for place in range(work.place_count):
+        forget(work, place)
+    for event in range(events):
+        at = EVENT_SLOTS * event
+        cards, code, source_lacks, target_lacks = journal[at], journal[at + 1], journal[at + 2], journal[at + 3]
+        source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
+        learn(work, source, source_lacks)
+        learn(work, target, target_lacks)
+        if code >> SEEN_BY + work.asker & 1:
+            see_leave(work, source, cards)
+            if target != PLAYED:
+                work.known[target] |= cards
+        elif source != target:
+            move_unseen(work, code, count(cards))
