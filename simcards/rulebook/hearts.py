@@ -3,12 +3,20 @@ import simcards.plugin as sc
 TWO_OF_CLUBS, QUEEN_OF_SPADES = sc.card("2C"), sc.card("QS")
 PENALTY_CARDS = sc.HEARTS | QUEEN_OF_SPADES
 MOON = 26
+PASS = sc.Decision("pass")
+CARDS_TO_PASS = 3
+WAYS = ("left", "right", "across", "none")
+SEATS_ALONG = (1, 3, 2, 0)  # for each of those ways
 
 
-class Hearts(sc.TrickGame):
-    """Hearts without passing, as in OpenSpiel's `hearts(pass_cards=false)`. Scores are penalties: low is good.
+class Hearts(sc.HiddenCards, sc.TrickGame):
+    """Four players, 52 cards, plain tricks. Scores are penalties: low is good.
 
-    Four players, 52 cards, plain tricks. Whoever holds `2C` leads it to the first trick. In that trick only a player
+    With `passing`, each player from the dealer's left first chooses three of their dealt cards, one at a time and
+    unseen (`pass:QS`). Once all twelve are chosen they change hands, and each player sees the three that they get.
+    `rotate` passes left, right, across and then not at all, in turn through a match; a single deal passes left.
+
+    Whoever holds `2C` leads it to the first trick. In that trick only a player
     with nothing else may play a heart or `QS`. Until a heart or `QS` has been played, only a player with nothing but
     hearts may lead one.
 
@@ -20,7 +28,13 @@ class Hearts(sc.TrickGame):
     title = "Hearts"
     credit = "traditional"
     low_wins = True
+    decisions = (sc.PLAY, PASS)
 
+    passing_: str = sc.option(
+        "none", "where each player passes three cards", choices=("none", "left", "right", "across", "rotate")
+    )
+
+    cards_to_pass: list[sc.Cards] = sc.seat_piles()
     points: list[int] = sc.by_seat(fact="penalty points taken, before any moon")
     moon: bool = sc.field(fact="1 if a player shot the moon")
     clean: list[bool] = sc.by_seat(fact="1 if the seat took no points")
@@ -36,14 +50,43 @@ class Hearts(sc.TrickGame):
 
     def start(self) -> None:
         self.turn = self.holder(TWO_OF_CLUBS)
+        if self.passing_distance():
+            self.turn, self.decision = self.left(self.dealer), "pass"
+
+    def passing_distance(self) -> int:
+        """How many seats to the left the cards go in this deal."""
+        way = self.deals % len(WAYS) if self.passing_ == "rotate" else 0
+        for place, word in enumerate(WAYS):
+            if self.passing_ == word:
+                way = place
+        return SEATS_ALONG[way]
 
     def legal(self, hand: sc.Cards) -> sc.Moves:
+        if self.decision == "pass":
+            return hand
         if self.laid > 0:
             first_discards = hand & ~PENALTY_CARDS if self.tricks_done == 0 else 0
             return hand & self.led or first_discards or hand
         if self.played & PENALTY_CARDS:
             return hand
         return hand & TWO_OF_CLUBS or hand & ~sc.HEARTS or hand
+
+    def play(self, move: sc.Moves) -> None:
+        if self.decision != "pass":
+            super().play(move)
+            return
+        self.transfer(move, to="cards_to_pass", seat=self.turn)
+        if sc.count(self.cards_to_pass[self.turn]) < CARDS_TO_PASS:
+            return
+        if self.turn == self.dealer:
+            self.exchange_cards()
+        else:
+            self.turn = self.left(self.turn)
+
+    def exchange_cards(self) -> None:
+        for giver in range(self.players):
+            self.transfer(self.cards_to_pass[giver], to="hands", seat=(giver + self.passing_distance()) % self.players)
+        self.turn, self.decision = self.holder(TWO_OF_CLUBS), "play"
 
     def penalty(self, cards: sc.Cards) -> int:
         return sc.count(cards & sc.HEARTS) + 13 * sc.count(cards & QUEEN_OF_SPADES)

@@ -1,0 +1,26 @@
+import simcards.plugin as sc
+from simcards.rulebook.euchre import PASS, Euchre
+
+
+@sc.narrator(Euchre, shows=("trumps", "out"))
+class EuchreNarrator(sc.TrickNarrator[Euchre]):
+    def objection(self, move: sc.Moves, hand: sc.Cards) -> str:
+        game = self.game
+        if game.decision == "turn":
+            return "the card turned up must be one of the four that were not dealt"
+        if game.decision == "discard":
+            return "the dealer must discard one of their dealt cards"
+        if game.decision != "call":
+            return super().objection(move, hand)
+        if move == PASS:
+            return "with `stick`, the dealer may not pass twice"
+        if game.passes < game.players:
+            return "in the first round only the suit of the turned card may be called"
+        return "in the second round the suit of the turned card may not be called"
+
+    def score(self, seat: sc.Seat) -> str:
+        game = self.game
+        if game.result == "no call":
+            return "all passed twice"
+        how = "went alone" if game.alone else "called"
+        return f"seat {game.caller} {how}, and that side took {game.callers_tricks()} of the 5 tricks"
