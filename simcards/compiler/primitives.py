@@ -23,9 +23,9 @@ def _raw(context: Context, value: Value) -> Operand:
 
 
 def _without_sign(context: Context, members: Value) -> Operand:
-    """Python counts the bits of a number's magnitude. Our own code means all 64, and is spared the step."""
+    """Python counts the bits of a number's magnitude. Our own rules count no negative one, and skip the step."""
     number = kinds.exact_number(context, members)
-    return arithmetic.magnitude(context, number).raw if context.checked else number.raw
+    return arithmetic.magnitude(context, number).raw if context.exact else number.raw
 
 
 def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
