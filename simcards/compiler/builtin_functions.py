@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from simcards.compiler import arithmetic, attributes, flow, iteration, kinds, operators
+from simcards.compiler import arithmetic, attributes, comparisons, flow, iteration, kinds, operators, tables
 from simcards.compiler.context import Context
 from simcards.compiler.iteration import Span, Stream
 from simcards.compiler.memory import Row, Seats, Struct
@@ -101,7 +101,7 @@ class Builtins:
             ):
                 return arithmetic.extreme(context, which, kinds.number(context, best), kinds.number(context, entry))
             worths = (entry, best) if key is None else (self._part(entry, 0), self._part(best, 0))
-            wins = operators.truth(context, operators.compare(context, sign, *worths))
+            wins = operators.truth(context, comparisons.compare(context, sign, *worths))
             return flow.conditional(context, {}, wins, lambda: entry, lambda: best)
 
         def step(best: Value, item: Value) -> Value:
@@ -122,7 +122,7 @@ class Builtins:
         )
 
     def _part(self, pair: Value, place: Value) -> Value:
-        return operators.subscript(self.context, pair, place)
+        return tables.subscript(self.context, pair, place)
 
     # Collections.
 
@@ -198,7 +198,7 @@ class Builtins:
     def call_zip(self, *parts: Value, strict: Value = False) -> Value:
         context, lengths = self.context, [self._length(part) for part in parts]
         for length in lengths[1:] if strict is not False else ():
-            differs = context.lanes.negation(operators.equal(context, length, lengths[0]))
+            differs = context.lanes.negation(comparisons.equal(context, length, lengths[0]))
             context.forbid(
                 context.lanes.both(operators.truth(context, strict), differs), "`zip` was given unequal lengths"
             )
@@ -234,11 +234,11 @@ class Builtins:
     def call_get(self, items: Value, key: Value, default: Value = None, /) -> Value:
         if not isinstance(items, Mapping):
             self.context.refuse(f"a rule cannot use `.get` on {noun_of(items)}")
-        return operators.by_key(self.context, items, key, lambda: default)
+        return tables.by_key(self.context, items, key, lambda: default)
 
     def call_count(self, items: Value, wanted: Value, /) -> Value:
         def add(total: Value, item: Value) -> Value:
-            return operators.binary(self.context, "+", total, from_flag(operators.equal(self.context, item, wanted)))
+            return operators.binary(self.context, "+", total, from_flag(comparisons.equal(self.context, item, wanted)))
 
         return iteration.fold(self.context, items, 0, add)
 
@@ -246,7 +246,7 @@ class Builtins:
         context, missing = self.context, Unset("`{}` did not find the value")
 
         def look(found: Value, place: Value) -> Value:
-            matches = operators.equal(context, self._part(items, place), wanted)
+            matches = comparisons.equal(context, self._part(items, place), wanted)
             return flow.conditional(context, {}, matches, lambda: place, lambda: found)
 
         def is_found(found: Value) -> Value:

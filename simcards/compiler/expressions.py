@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from simcards.compiler import attributes, calls, flow, iteration, kinds, operators, source
+from simcards.compiler import attributes, calls, comparisons, flow, iteration, kinds, operators, source, tables
 from simcards.compiler.attributes import Parent
 from simcards.compiler.calls import Arguments, Closure, Keywords
 from simcards.compiler.context import Context
@@ -175,20 +175,20 @@ class Expressions:
 
     def _compare(self, sign: ast.cmpop, left: Value, right: Value) -> Value:
         if isinstance(sign, ast.Is | ast.IsNot):
-            holds = operators.identical(self.context, left, right)
+            holds = comparisons.identical(self.context, left, right)
         elif isinstance(sign, ast.In | ast.NotIn):
             holds = self._contains(right, left)
         else:
-            return operators.compare(self.context, SIGNS[type(sign)], left, right)
+            return comparisons.compare(self.context, SIGNS[type(sign)], left, right)
         return from_flag(holds if isinstance(sign, ast.Is | ast.In) else self.context.lanes.negation(holds))
 
     def _contains(self, items: Value, wanted: Value) -> Flag:
         context = self.context
         if not isinstance(items, iteration.Stream | iteration.Span):
-            return operators.contains(context, items, wanted)
+            return comparisons.contains(context, items, wanted)
 
         def look(_: Value, item: Value) -> Value:
-            return from_flag(operators.equal(context, item, wanted))
+            return from_flag(comparisons.equal(context, item, wanted))
 
         found = iteration.fold(context, items, False, look, until=lambda found: operators.truth(context, found))
         return operators.truth(context, found)
@@ -197,7 +197,7 @@ class Expressions:
         return attributes.attribute(self.context, self.visit(node.value), node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> Value:
-        return operators.subscript(self.context, self.visit(node.value), self.visit(node.slice))
+        return tables.subscript(self.context, self.visit(node.value), self.visit(node.slice))
 
     # Calls.
 

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from types import FunctionType
 
-from simcards.compiler import arithmetic, attributes, calls, flow, iteration, operators, shapes, source
+from simcards.compiler import (
+    arithmetic,
+    attributes,
+    calls,
+    flow,
+    iteration,
+    operators,
+    shapes,
+    source,
+    tables,
+)
 from simcards.compiler.calls import Arguments, Keywords
 from simcards.compiler.context import Context, DeadEnd, Site
 from simcards.compiler.expressions import SIGNS, Expressions, quoted
@@ -151,7 +161,7 @@ class Call(Expressions):
             index = owner.checked_index(self.context, key)
             owner.write(self.context, index, self._updated(node, owner.read(self.context, index)))
         else:
-            self.store(target, owner, key, self._updated(node, operators.subscript(self.context, owner, key)))
+            self.store(target, owner, key, self._updated(node, tables.subscript(self.context, owner, key)))
 
     def _as_list(self, items: Value) -> Value:
         return calls.call(self.context, list, [items], {})

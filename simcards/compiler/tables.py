@@ -1,19 +1,91 @@
-"""Looks a value up in a tuple or a dictionary, by an index or key that is known only at run time."""
+"""Looks a value up in a row, a tuple or a dictionary, by an index or key that may be known only at run time."""
 
+import operator
 from array import array
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 
 from llvmlite import ir
 
 from simcards.compiler import flow, shapes
+from simcards.compiler.comparisons import equal
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I8, I64, INT64_MAX, INT64_MIN, POINTER, Operand, is_varying
-from simcards.compiler.memory import by_bits
+from simcards.compiler.lanes import I8, I64, INT64_MAX, INT64_MIN, POINTER, Flag, Operand, is_varying
+from simcards.compiler.memory import OUT_OF_RANGE, Row, by_bits, checked_index
+from simcards.compiler.operators import on_cases
 from simcards.compiler.shapes import Blank, Leaf
-from simcards.compiler.values import Number, Value, is_constant
+from simcards.compiler.values import (
+    ANYTHING,
+    ListOfValues,
+    NoResult,
+    Number,
+    Value,
+    as_list,
+    as_number,
+    is_constant,
+    noun_of,
+)
 
+_SEQUENCES = (tuple, list, str, bytes, range, array, deque)
+_PLAIN_GETTERS = [kind.__getitem__ for kind in _SEQUENCES]
+_LONGEST_RANGE = 1 << 20  # that is written out as a table
 _SHORT = 16  # items; up to so many are chosen among without touching memory
 _LANES_A_TURN = 8  # of the loop that loads for each lane
+
+
+def subscript(context: Context, items: Value, index: Value) -> Value:
+    """`items[index]`."""
+    if isinstance(items, Row) and not isinstance(index, slice):
+        return items.read(context, items.checked_index(context, index))
+    if isinstance(items, tuple | list) and isinstance(index, int) and type(items).__getitem__ in _PLAIN_GETTERS:
+        if not -len(items) <= index < len(items):
+            context.fail(OUT_OF_RANGE)
+        return items[index]
+    if is_constant(items) and is_constant(index):
+        return context.compute(operator.getitem, items, index)
+    result = on_cases(context, lambda *operands: subscript(context, *operands), items, index)
+    if result is not ANYTHING:
+        return result
+    if isinstance(items, dict | MappingProxyType):
+        return by_key(context, items, index, lambda: _missing_key(context, items))
+    if isinstance(items, tuple | ListOfValues) and isinstance(index, slice):
+        places = context.compute(operator.getitem, range(len(items)), index)
+        assert isinstance(places, range)
+        members = [items[place] for place in places]
+        return tuple(members) if isinstance(items, tuple) else as_list(members)
+    if isinstance(items, Number | NoResult) or items is None:
+        context.fail(f"only a row, a tuple or a dictionary can be indexed, and this is {noun_of(items)}")
+    is_too_long = isinstance(items, range) and items[_LONGEST_RANGE:]
+    if not isinstance(items, _SEQUENCES) or type(items).__getitem__ not in _PLAIN_GETTERS or is_too_long:
+        context.refuse("only a row, a tuple or a dictionary can be indexed by a value of the game")
+    if not items:
+        context.fail(OUT_OF_RANGE)
+    return look_up(context, tuple(items), checked_index(context, index, as_number(len(items))).raw)
+
+
+def _missing_key(context: Context, items: Value) -> Value:
+    if isinstance(items, Counter):
+        return 0
+    if factory := getattr(items, "default_factory", None):
+        return context.compute(factory)
+    context.fail("the dictionary has no such key")
+
+
+def by_key(context: Context, items: Mapping[object, Value], key: Value, missing: Callable[[], Value]) -> Value:
+    """What a dictionary holds under a key, or else `missing()`."""
+    if type(items).__getitem__ not in (dict.__getitem__, MappingProxyType.__getitem__):
+        context.refuse("only a plain dictionary can be indexed by a value of the game")
+    found: Flag = False
+    value: Value = ANYTHING
+    for candidate, member in items.items():
+        context.count_steps()
+        matches = equal(context, key, candidate)
+        if matches is True:
+            return member
+        if matches is not False:
+            found, value = context.lanes.either(found, matches), flow.select(context, matches, member, value)
+    return flow.conditional(context, {}, found, lambda: value, missing)
 
 
 def look_up(context: Context, items: Sequence[Value], index: Operand) -> Value:

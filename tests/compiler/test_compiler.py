@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from harness import compiled
 
+import simcards.plugin as sc
 from simcards import InputError
 from simcards.model import bits, cards, rng
 
@@ -139,9 +140,9 @@ def test_bit_tricks(lanes, pdep):
 
 
 def test_ends_of_suits():
-    hand = cards.cards("2C 9C AC 5H KS AS X1 X3")
-    assert cards.names(cards.lowest_of_each_suit(hand)) == ["2C", "5H", "KS"]
-    assert cards.names(cards.highest_of_each_suit(hand)) == ["AC", "5H", "AS"]
+    hand = sc.cards("2C 9C AC 5H KS AS X1 X3")
+    assert cards.lowest_of_each_suit(hand) == sc.cards("2C 5H KS")
+    assert cards.highest_of_each_suit(hand) == sc.cards("AC 5H AS")
 
 
 def divides(a, b):
