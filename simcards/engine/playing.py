@@ -19,9 +19,10 @@ def is_chance(game: Game) -> bool:
 
 
 def luck_for(lane: Lane, game: Game, move_number: int) -> int:
+    a, b, index = lane.a, lane.b, move_number
     if is_chance(game):
-        return rng.word(lane.chance_a, lane.chance_b, rng.FIRST_CHANCE + move_number)
-    return rng.word(lane.a, lane.b, move_number)
+        a, b, index = lane.chance_a, lane.chance_b, rng.FIRST_CHANCE + move_number
+    return rng.word(a, b, index)
 
 
 def copy(source: Game, target: Game) -> None:

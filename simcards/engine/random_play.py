@@ -9,6 +9,9 @@ from simcards.engine.job import Job, Lane
 from simcards.engine.playing import copy, luck_for
 from simcards.model import rng
 from simcards.model.game import Game
+from simcards.model.hints import opening_of
+from simcards.model.roles import SITTING_OUT, name_for
+from simcards.model.tricks import trick_is_full
 
 
 def random_move(lane: Lane, game: Game, number: int) -> None:
@@ -36,6 +39,20 @@ def at_round_start(game: Game) -> bool:
     )
 
 
+def random_opening(lane: Lane, game: Game) -> None:
+    """The decisions before the first round, one kind at a time, so that no step runs the code of another kind."""
+    for kind in opening_of(game.__class__):
+        while game.decision == kind and not game.over:
+            random_step(lane, given(game, "decision", kind))
+
+
+def round_is_over(game: Game, moves: int) -> bool:
+    """A round is shorter where seats sit out. Those lanes then wait for the others."""
+    if not name_for(game.__class__, SITTING_OUT):
+        return False
+    return any(trick_is_full(game, cards) for cards in range(1, moves + 1))
+
+
 def random_rounds(lane: Lane, game: Game) -> None:
     """Rounds of a move by each player, while every lane that started can go on. Stating what the fields hold as a
     round starts lets the compiler fold most tests away."""
@@ -46,8 +63,8 @@ def random_rounds(lane: Lane, game: Game) -> None:
         local.over = False
         for name, value in game.round_start:
             setattr(local, name, value)
-        for _ in game.seats:
-            if not local.over:
+        for place in game.seats:
+            if not (local.over or round_is_over(local, place)):
                 random_move(lane, local, made)
                 made += 1
         if game.after_round and local.decision == game.after_round and not local.over:
@@ -80,6 +97,8 @@ def for_each_count(play: Callable[[Lane, Game], None], lane: Lane, game: Game) -
 def play_at_random(job: Job, lane: Lane, watched: Game) -> None:
     """The fast loop: no bots, no log, nobody watching. Lanes wait for each other, to start each round together."""
     game = given(watched, "watching", False)
+    if lane.edition.hints_hold:
+        random_opening(lane, game)
     while anywhere(not (game.over or game.on_detour)) and not anywhere(lane.moves >= codes.MAX_MOVES):
         astray = not (at_round_start(game) or game.over or game.on_detour)
         if anywhere(astray):

@@ -15,21 +15,31 @@ def hints(
     *,
     reveal: Callable[[AnyGame, Moves], None] | None = None,
     round_start: Mapping[str, int | str] | None = None,
+    opening: tuple[str, ...] = (),
     after_round: str = "",
     detour: str = "",
+    most_out: int | None = None,
 ) -> None:
     """Tells the engine what it cannot see for itself about a game and its variants.
 
     reveal: a quicker way to all that `Game.reveal` would find. A variant with another `legal` does not inherit it.
     round_start: the values of more fields whenever a round, of one move by each player, starts.
+    opening: the kinds of decision that come before the first round, in their order.
     after_round: a kind of decision that can come between two rounds.
     detour: the name of a property that is true while the rest of the deal is `play` moves, but not in rounds.
+    most_out: the most seats that ever sit out at once. A variant inherits neither this nor `opening`.
     """
     if reveal is not None:
         game.reveal = reveal  # type: ignore[method-assign, assignment]
     game.round_start = (*game.round_start, *(round_start or {}).items())
+    game._opening = opening  # type: ignore[attr-defined]
+    game._most_out = most_out  # type: ignore[attr-defined]
     game.after_round = after_round or game.after_round
     game._detour = detour or game._detour
+
+
+def opening_of(game: type[Game]) -> tuple[str, ...]:
+    return tuple(vars(game).get("_opening", ()))
 
 
 def has_detour(game: type[Game]) -> bool:

@@ -3,7 +3,7 @@
 from simcards.model.bits import count
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat, Seats
-from simcards.model.fields import field
+from simcards.model.fields import by_class, field
 from simcards.model.game import Game
 from simcards.model.packs import STANDARD
 from simcards.model.roles import CARDS_WON, SITTING_OUT, TRUMPS, name_for, pack_of
@@ -31,7 +31,7 @@ class TrickGame(Game):
 
     def play(self, move: Moves) -> None:
         self.lay(move)
-        if self.laid == _trick_size(self):
+        if trick_is_full(self, self.laid):
             self.complete_trick()
         else:
             self.turn = _next_in_play(self, self.turn)
@@ -73,25 +73,33 @@ class TrickGame(Game):
 
     @property
     def last_to_play(self) -> bool:
-        return self.laid == _trick_size(self) - 1
+        return trick_is_full(self, self.laid + 1)
 
 
 TrickGame.round_start = (("decision", "play"), ("laid", 0), ("led", 0))  # a hint for speed: a trick is a round
 
 
-def _sitting_out(game: TrickGame) -> Seats:
+def _sitting_out(game: Game) -> Seats:
     name = name_for(game.__class__, SITTING_OUT)
     return getattr(game, name) if name else 0
 
 
-def _trick_size(game: TrickGame) -> int:
-    return game.players - count(_sitting_out(game))
+@by_class
+def _most_out(game: type[Game]) -> int:
+    hinted: int | None = vars(game).get("_most_out")
+    return max(game.player_counts) - 1 if hinted is None else hinted
+
+
+def trick_is_full(game: Game, cards: int) -> bool:
+    if not name_for(game.__class__, SITTING_OUT):
+        return cards == game.players
+    return cards >= game.players - _most_out(game.__class__) and cards == game.players - count(_sitting_out(game))
 
 
 def _next_in_play(game: TrickGame, seat: Seat) -> Seat:
     following = game.left(seat)
     if name_for(game.__class__, SITTING_OUT):
-        for _ in range(max(game.player_counts) - 2):
+        for _ in range(_most_out(game.__class__)):
             if _sitting_out(game) >> following & 1:
                 following = game.left(following)
     return following

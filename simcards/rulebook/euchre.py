@@ -137,4 +137,4 @@ class Euchre(sc.HiddenCards, sc.TrickGame):
         return 1 if self.result == "made" else 0
 
 
-sc.hints(Euchre, reveal=sc.reveal_void)
+sc.hints(Euchre, reveal=sc.reveal_void, opening=("turn", "call", "discard", "go"), most_out=1)
