@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-GAMES := gooseberry bugami collusion mismatch nogas hearts
+GAMES := gooseberry bugami collusion mismatch nogas
 
 .PHONY: demo test bench strength reports docs clean
 
@@ -13,11 +13,14 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/release.py
 	$(BIN)/python benchmarks/waiting.py
+	$(BIN)/python benchmarks/referee.py
 
 strength: .venv/.base
 	$(BIN)/python benchmarks/strength.py

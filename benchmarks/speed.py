@@ -1,18 +1,18 @@
 """Speed in one process, as ratios within this run.
 
-python benchmarks/speed.py [games] [avx2] [searches] [others] [openspiel] [cluster]
+python benchmarks/speed.py [games] [classics] [avx2] [searches] [others] [openspiel] [cluster]
 """
 
 import itertools
 import os
+import random
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
-os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = (
-    "1"  # every figure is for one thread unless it says
-)
+# Every figure is for one thread, unless it says otherwise.
+os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rate, row
 
@@ -24,6 +24,20 @@ TARGETS = {"collusion": 3, "nogas": 1.2, "nogas fun": 1.2}  # 2 for the rest
 AVX2_TARGETS = {"collusion": 0.7, "nogas": 0.28}  # 0.42 for the rest
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt"}
 ROUNDS = 25
+CLASSICS = {
+    "hearts, passing left": {"game": "hearts", "rules": {"passing": "left"}},
+    "spades": {"game": "spades"},
+    "euchre": {"game": "euchre"},
+    "briscola": {"game": "briscola"},
+    "briscola, 4 players": {"game": "briscola", "players": 4},
+    "crazy-eights": {"game": "crazy-eights"},
+}
+IN_OPENSPIEL = {
+    "hearts(pass_cards=false)": {"game": "hearts"},
+    "hearts": CLASSICS["hearts, passing left"],
+    "spades": CLASSICS["spades"],
+    "euchre": CLASSICS["euchre"],
+}
 
 
 def moves(game, path="auto", threads=1, **asked):
@@ -71,6 +85,14 @@ def games():
     print(f"\nRandom Collusion: {best['collusion', 'random'] / 52e6:.1f}M deals a second.")
 
 
+def classics():
+    measures = {name: moves(**asked, deals=300_000) for name, asked in CLASSICS.items()}
+    best = best_rates({"baseline": baseline} | measures, ROUNDS)
+    head("Classics: moves a second against `baseline.c`", "`random`", "target")
+    for name in CLASSICS:
+        row(name, *judged(best[name] / best["baseline"], 0.5 if name == "crazy-eights" else 1))
+
+
 def avx2():
     if not AVX2.items() <= os.environ.items():
         subprocess.run([sys.executable, __file__, "avx2"], env=os.environ | AVX2, check=True)
@@ -85,8 +107,8 @@ def avx2():
     best = best_rates(measures, ROUNDS // 2)
     head("With AVX2 alone", "`random`", "target", "`heuristic`", "target", "scalar `heuristic`")
     for game in GAMES:
-        random, heuristic, scalar = (best[game, kind] / best["baseline"] for kind in ("random", "heuristic", "scalar"))
-        row(game, *judged(random, AVX2_TARGETS.get(game, 0.42)), *judged(heuristic, 0.1), f"{scalar:.2f}×")
+        plain, heuristic, scalar = (best[game, kind] / best["baseline"] for kind in ("random", "heuristic", "scalar"))
+        row(game, *judged(plain, AVX2_TARGETS.get(game, 0.42)), *judged(heuristic, 0.1), f"{scalar:.2f}×")
 
 
 def real_choices(game, **asked):
@@ -143,50 +165,49 @@ def others():
         row(f"`{bot}` against `baseline.c`", f"{best[bot] / best['baseline']:.2f}×", "")
 
 
+def openspiel_deals(pyspiel, name):
+    """Random deals, played wholly in its C++."""
+    game, bots = pyspiel.load_game(name), [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(4)]
+    for seed in range(1000):
+        pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+    return 1000
+
+
+def openspiel_choices(pyspiel):
+    """One deal of Hearts, with its ISMCTS making every real choice."""
+    evaluator, final = pyspiel.RandomRolloutEvaluator(1, 0), pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
+    searcher = pyspiel.ISMCTSBot(0, evaluator, 2.0, 1000, -1, final, False, False)
+    state, choices, shuffler = pyspiel.load_game("hearts(pass_cards=false)").new_initial_state(), 0, random.Random(0)
+    while not state.is_terminal():
+        if state.is_chance_node():
+            state.apply_action(shuffler.choice(state.chance_outcomes())[0])
+        else:
+            real = len(state.legal_actions()) > 1
+            state.apply_action(searcher.step(state) if real else state.legal_actions()[0])
+            choices += real
+    return choices
+
+
 def openspiel():
     try:
         import pyspiel
     except ImportError:
         print("\nOpenSpiel is not installed, so its rows are left out. Install the `bench` extra.")
         return
-    hearts = pyspiel.load_game("hearts(pass_cards=false)")
-    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(4)]
-    searcher = pyspiel.ISMCTSBot(
-        0,
-        pyspiel.RandomRolloutEvaluator(1, 0),
-        2.0,
-        1000,
-        -1,
-        pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT,
-        False,
-        False,
-    )
 
-    def their_deals():
-        for seed in range(1000):
-            pyspiel.evaluate_bots(hearts.new_initial_state(), bots, seed)
-        return 52_000
+    def ratio(ours, theirs):
+        best = best_rates({"ours": partial(rate, ours), "theirs": partial(rate, theirs)}, 4)
+        return best["ours"] / best["theirs"]
 
-    def their_searches():
-        state, choices = hearts.new_initial_state(), 0
-        while not state.is_terminal():
-            if state.is_chance_node():
-                outcomes = state.chance_outcomes()
-                state.apply_action(outcomes[len(state.history()) * 37 % len(outcomes)][0])
-            else:
-                real = len(state.legal_actions()) > 1
-                state.apply_action(searcher.step(state) if real else state.legal_actions()[0])
-                choices += real
-        return choices
+    def our_deals(asked):
+        return simcards.simulate(**asked, deals=1_000_000, threads=1).count
 
-    work = {"their deals": their_deals, "their search": their_searches}
-    work["our search"] = partial(real_choices, "hearts", bots="ismcts:1000", deals=5, threads=1)
-    best = best_rates(
-        {name: partial(rate, one) for name, one in work.items()} | {"our deals": moves("hearts", deals=1_000_000)}, 4
-    )
-    head("Hearts against OpenSpiel", "ratio", "target")
-    row("random deals against `evaluate_bots`", *judged(best["our deals"] / best["their deals"], 100))
-    row("`ismcts` simulations against its C++ ISMCTS", *judged(best["our search"] / best["their search"], 10))
+    head("Against OpenSpiel", "ratio", "target")
+    for name, asked in IN_OPENSPIEL.items():
+        found = ratio(partial(our_deals, asked), partial(openspiel_deals, pyspiel, name))
+        row(f"random deals of `{name}`", *judged(found, 100))
+    our_choices = partial(real_choices, "hearts", bots="ismcts:1000", deals=5, threads=1)
+    row("`ismcts` in Hearts", *judged(ratio(our_choices, partial(openspiel_choices, pyspiel)), 10))
 
 
 def cluster():
@@ -200,6 +221,6 @@ def cluster():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (games, avx2, searches, others, openspiel, cluster)}
+    parts = {part.__name__: part for part in (games, classics, avx2, searches, others, openspiel, cluster)}
     for part in sys.argv[1:] or parts:
         parts[part]()
