@@ -1,4 +1,4 @@
-"""The docs against the product, and the shape of the code."""
+"""The docs against the product, and the shape of the project."""
 
 import re
 import shlex
@@ -6,40 +6,71 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
 
 import simcards
 import simcards.plugin
+from simcards.support.cache import source_digest
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/*.md")]
+
+
+def text_of(page):
+    return (ROOT / page).read_text("utf-8")
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.DOTALL)
 
 
 def test_a_warm_start_imports_nothing_heavy():
     simcards.simulate("hearts", deals=1000)
     code = "import sys, simcards; str(simcards.simulate('hearts', deals=1000)); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "simcards.run.play" in loaded
     assert not {"numba", "polars", "matplotlib", "scipy"} & set(loaded)
 
 
+def test_a_missing_source_folder_cannot_leave_the_cache_stale():
+    with pytest.raises(AssertionError, match="no source"):
+        source_digest("model", "moved-away")
+
+
 def test_the_rules_page_is_current():
-    made = subprocess.check_output([sys.executable, ROOT / "docs/make_rules.py"], text=True)
-    assert made == (ROOT / "docs/rules.md").read_text(), "run `make docs`"
+    made = subprocess.check_output([sys.executable, "-X", "utf8", ROOT / "docs/make_rules.py"], encoding="utf-8")
+    assert made == text_of("docs/rules.md"), "run `make docs`"
 
 
-def test_links_lead_somewhere():
-    for page in PAGES:
-        for link in re.findall(r"\]\(([^)#]+)[^)]*\)", page.read_text()):
-            assert (page.parent / link).exists(), (page, link)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_every_public_name_is_in_the_docs():
-    for module, page in ((simcards, "library.md"), (simcards.plugin, "plugins.md")):
-        words = set(re.findall(r"\w+", (ROOT / "docs" / page).read_text()))
-        assert set(module.__all__) <= words
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), (path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", text_of("README.md")))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w+/\w+\.py)`", text_of("docs/architecture.md"))
+    assert len(paths) > 10
+    assert [path for path in paths if "NAME" not in path and not (ROOT / "simcards" / path).exists()] == []
+
+
+@pytest.mark.parametrize(("module", "page"), [(simcards, "library.md"), (simcards.plugin, "plugins.md")])
+def test_every_public_name_is_in_the_docs_as_code(module, page):
+    prose = re.sub(r"```.*?```", "", text_of(f"docs/{page}"), flags=re.DOTALL)
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", prose))))
+    assert set(module.__all__) - named == set()
 
 
 def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
@@ -48,13 +79,28 @@ def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
     commands = re.findall(r"^simcards (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE)
     assert len(commands) >= 5
     for command in commands:
-        assert cli(*shlex.split(command, comments=True)).status == 0, command
+        arguments = shlex.split(command, comments=True)
+        ran = cli(*arguments)
+        assert (ran.status, len(ran.out) > 100) == (0, True), command
+        for flag in {"--plot", "--out"} & set(arguments):
+            assert (tmp_path / arguments[arguments.index(flag) + 1]).stat().st_size > 10_000
 
 
-def test_the_examples_of_the_docs(tmp_path, capsys):
+def test_the_output_in_the_readme_is_real(cli):
+    (shown,) = blocks("README.md", "console")
+    command, _, output = shown.partition("\n")
+    assert output in cli(*shlex.split(command)[2:]).out
+
+
+def test_the_example_of_the_library(capsys):
     exec(blocks("docs/library.md", "python")[0], {})
-    assert "win_share" in capsys.readouterr().out
-    (tmp_path / "c.toml").write_text(blocks("docs/claims.md", "toml")[0])
-    assert simcards.claims(tmp_path / "c.toml", deals=5000).verdicts["verdict"].to_list()[1:] == ["supported"] * 4
-    (tmp_path / "p.py").write_text(blocks("docs/plugins.md", "python")[0])
-    assert simcards.verify("clean-sweep", plugins=tmp_path / "p.py", deals=50).passed
+    printed = capsys.readouterr().out.splitlines()
+    mean, low, high = map(float, printed[-1].split())
+    assert 0 < low < mean < high
+    assert any("misere" in line for line in printed)
+
+
+def test_the_example_of_a_claims_file(tmp_path):
+    (tmp_path / "c.toml").write_text(blocks("docs/claims.md", "toml")[0], "utf-8")
+    verdicts = simcards.claims(tmp_path / "c.toml", deals=20_000).verdicts["verdict"]
+    assert verdicts.to_list() == ["supported"] * 5

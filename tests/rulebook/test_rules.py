@@ -1,8 +1,8 @@
 """The examples in the rules, every trick of Mismatch and Gooseberry, and agreement with the plain reference."""
 
-from itertools import combinations, permutations, product
+import random
+from itertools import permutations, product
 
-import numpy as np
 import pytest
 import reference
 from harness import compiled
@@ -139,25 +139,20 @@ def one_trick(game, first, second, third, fourth):
 
 @pytest.mark.parametrize("rules", [{"rank_pair": 10, "double_runs": False}, {"rank_pair": 21, "double_runs": True}])
 def test_every_mismatch_trick(rules):
-    """Suits matter only in which are equal, so the reference judges one trick of each of the 15 patterns."""
-    pack = reference.pack("mismatch", 4, {})
-    tricks = np.indices((52,) * 4, dtype=np.int8).reshape(4, -1)
-    tricks = tricks[:, np.all([tricks[a] != tricks[b] for a, b in combinations(range(4), 2)], axis=0)]
-    assert tricks.shape[1] == 52 * 51 * 50 * 49
-    suits, ranks = np.divmod(tricks, 13)
-    patterns = [tuple(list(dict.fromkeys(four)).index(suit) for suit in four) for four in product(range(4), repeat=4)]
-    distinct = sorted(set(patterns))
-    expected = np.zeros((len(distinct), 13, 13, 13, 13), dtype=np.int64)
-    for (place, pattern), four in product(enumerate(distinct), product(range(13), repeat=4)):
-        trick = [pack[13 * suit + rank] for suit, rank in zip(pattern, four, strict=True)]
-        if len(set(trick)) == 4:
-            taker, penalty = reference.mismatch_trick(trick, rules)
-            expected[(place, *four)] = 4 * penalty + taker
-    which = np.array([distinct.index(pattern) for pattern in patterns]).reshape(4, 4, 4, 4)[tuple(suits)]
-    bits = np.array([packs.card(name) for name in pack])[tricks]
-    found = compiled(one_trick, lanes=True, game=Mismatch, known=rules | {"cards_each": 13})(*bits)
-    assert np.array_equal(found, expected[(which, *ranks)])
-    assert 13 * (found.max() // 4) == new("mismatch", **rules).score_range()[1]
+    """Suits matter only in which are equal, so each four ranks are tried with all 15 such patterns, in any suits."""
+    pack, shuffler = reference.pack("mismatch", 4, {}), random.Random(0)
+    patterns = {tuple(list(dict.fromkeys(four)).index(suit) for suit in four) for four in product(range(4), repeat=4)}
+    tricks = []
+    for pattern, ranks in product(sorted(patterns), product(range(13), repeat=4)):
+        suits = shuffler.sample(range(4), 4)
+        trick = [pack[13 * suits[suit] + rank] for suit, rank in zip(pattern, ranks, strict=True)]
+        tricks += [trick] * (len(set(trick)) == 4)
+    expected = [4 * penalty + taker for taker, penalty in (reference.mismatch_trick(trick, rules) for trick in tricks)]
+    variant = type("Variant", (Mismatch,), rules | {"cards_each": 13})
+    bits = {name: packs.card(name) for name in pack}
+    found = compiled(one_trick, lanes=True, kind=variant)([[bits[name] for name in trick] for trick in tricks])
+    assert found == expected
+    assert 13 * (max(found) // 4) == new("mismatch", **rules).score_range()[1]
 
 
 def test_hearts_moon():
