@@ -1,9 +1,9 @@
 """How words are held in int64s, and which words each field can hold."""
 
+import zlib
 from collections.abc import Iterable
 
 from simcards.compiler.values import UnsupportedError
-from simcards.model.fields import as_int64
 
 MAX_WORDS = 256  # in one field
 _EMPTY_CODE = 1 << 32  # beyond every checksum
@@ -13,7 +13,7 @@ FieldName = tuple[type, str]
 
 def code_of(word: str) -> int:
     """A word's checksum. It is never 0, which every field holds at the start."""
-    return as_int64(word) or _EMPTY_CODE
+    return zlib.crc32(word.encode()) or _EMPTY_CODE
 
 
 class Vocabulary:

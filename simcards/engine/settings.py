@@ -158,6 +158,8 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
         "cards_each": numbers(0, 64),
         **{option_attribute(game, name): _shape_of_option(option) for name, option in options_of(game).items()},
     }
+    if "cards_each" in layout(game).fields:  # the hands vary from deal to deal
+        del declared["cards_each"]
     if all(map(is_from_library, game.__mro__)):
         return tuple(_Setting(name, shape) for name, shape in declared.items())
     samples, repeats = list(_samples(game)), list(_samples(game))

@@ -64,6 +64,11 @@ def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) 
     if in_match:
         for measure in measures(game.__class__, True):
             column = put(job, lane, in_match, column, getattr(lane, measure.of))
+    if game.recording:
+        write_facts(job, lane, game, in_match, column)
+
+
+def write_facts(job: Job, lane: Lane, game: Game, in_match: bool, column: int) -> None:
     for name, spec in facts(game.__class__, in_match):
         for value in getattr(game, name) if spec.by_seat else (getattr(game, name),):
             column = put(job, lane, in_match, column, label_number(value, spec.labels) if spec.labels else value)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simcards.compiler.words import code_of
 from simcards.engine import job as codes
 from simcards.engine import searching
 from simcards.engine.job import JOB, LANE, Lane
@@ -51,7 +52,7 @@ def _game_memory(game: Game) -> Int64s:
     memory = np.zeros(shape.size, dtype=np.int64)
     for name, spec in shape.fields.items():
         values = getattr(game, name) if spec.size else [getattr(game, name)]
-        fill(memory, type(game), {name: [as_int64(value) for value in values]})
+        fill(memory, type(game), {name: [code_of(value) if isinstance(value, str) else value for value in values]})
     return memory
 
 

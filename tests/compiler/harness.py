@@ -86,7 +86,9 @@ def compiled(rule, lanes, kind=None, pdep=True, width=None):
         is_on, _, *arguments = (Number(code.builder.load(place, typ=code.varying, align=8)) for place in places)
         if kind:
             seats = Seats(FEWEST, MOST, Number(code.builder.load(settings, typ=building.I64), FEWEST, MOST))
-            arguments.insert(0, Struct(kind, state, seats, known={"players": seats.players, "seats": seats}))
+            arguments.insert(
+                0, Struct(kind, state, seats, known={"players": seats.players, "seats": seats, "__class__": kind})
+            )
 
         def call():
             result = kinds.exact_number(context, building.call_rule(context, rule, arguments))
