@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcards.model.changes import changes
+from simcards.model.changes import cards_moved, changes
 from simcards.model.game import decision_named
 from simcards.model.sides import take_sides
 from simcards.run.catalog import blaming
@@ -38,7 +38,7 @@ class Line:
     heading: str
     moves: list[Move]
     outcome: str
-    changes: list[str]  # to the game's own public fields
+    changes: list[str]  # to the game's own public fields, and to cards besides those of the moves
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,9 @@ def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
     line_start = snapshot(game)
     line_start.clear()
     take_sides(line_start)
-    if set_up := list(changes(line_start, game, moved=0)):
+    if set_up := [*changes(line_start, game, moved=0), *cards_moved(game, referee.journal, named=0)]:
         yield Line("start", [], "", set_up)
+    told, named = len(referee.journal), 0
     for move in deal.moves:
         if move.remark:
             yield Remark(move.seat, game.wording(move.remark))
@@ -95,11 +96,13 @@ def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
         if not moves:
             heading, line_start = before.heading(), snapshot(before)
         moves.append(move)
+        card = 0 if decision_named(type(game), move.decision).words else move.bit
+        named |= card
         outcome = game.explain_move(move.bit, before)
         if outcome is not None or game.over:
-            card = 0 if decision_named(type(game), move.decision).words else move.bit
-            yield Line(heading, moves, outcome or "", list(changes(line_start, game, card)))
-            moves = []
+            news = [*changes(line_start, game, card), *cards_moved(game, referee.journal[told:], named)]
+            yield Line(heading, moves, outcome or "", news)
+            moves, told, named = [], len(referee.journal), 0
 
 
 def _scorings(referee: Referee) -> list[Scoring]:

@@ -65,6 +65,8 @@ class Game(Hooks):
             cls._hands_vary, cls.cards_each = True, field()
         if name_for(cls, MATCH_DEALS) and cls.target is Game.target:
             cls.target = 0
+        _drop_unsupported_options(cls)
+        _drop_replaced_decisions(cls)
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
         vars(self).update(option_values(type(self), rules))
@@ -145,7 +147,9 @@ class Game(Hooks):
 
     def match_over(self) -> bool:
         length = name_for(self.__class__, MATCH_DEALS)
-        return self.deals >= getattr(self, length) if length else max(self.totals) >= self.target
+        if length:
+            return self.deals >= getattr(self, length) or 0 < self.target <= max(self.totals)
+        return max(self.totals) >= self.target
 
     def leaders(self) -> Seats:
         """Who would win if the match ended now."""
@@ -197,6 +201,24 @@ class Game(Hooks):
     def worst(self, points: Sequence[int]) -> Seats:
         bottom = max(points) if self.low_wins else min(points)
         return sum((points[seat] == bottom) << seat for seat in self.seats)
+
+
+def _drop_unsupported_options(game: type[Game]) -> None:
+    """A variant may have rewritten the rules that carry out an option of its parent."""
+    for name, option in declared(game, Option).items():
+        owner = next(base for base in game.__mro__ if name in vars(base))
+        if any(getattr(game, member) is not getattr(owner, member) for member in option.rests_on):
+            setattr(game, name, option.default)
+
+
+def _drop_replaced_decisions(game: type[Game]) -> None:
+    """In `(*Parent.decisions, OWN)`, the variant's own decision takes the place of a parent's of the same name."""
+    inherited = {id(kind) for base in game.__mro__[1:] for kind in vars(base).get("decisions", ())}
+    own_names = {kind.name for kind in game.decisions if id(kind) not in inherited}
+    if own_names:
+        game.decisions = tuple(
+            kind for kind in game.decisions if id(kind) not in inherited or kind.name not in own_names
+        )
 
 
 @by_class

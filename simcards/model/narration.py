@@ -50,8 +50,9 @@ class Narrator(Generic[AnyGame]):
 
     def outcome(self, move: Moves, before: AnyGame) -> str | None:
         """What came of the move just made, or None if the replay's line goes on. `before` is the game as it was."""
-        same_round = self.game.decision == before.decision != "play"
-        return None if same_round else ""
+        if self.game.decision != before.decision:
+            return ""
+        return None if before.decision != "play" or self.game.turn == before.turn else ""
 
     def score(self, seat: Seat) -> str:
         """Why a seat scores what it does."""

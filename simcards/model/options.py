@@ -23,6 +23,7 @@ class Option:
     only: Unit | None = None  # the one unit that feels it
     strict: bool = False  # changing it for the other unit is an error
     role: str = ""  # see `roles`
+    rests_on: tuple[str, ...] = ()  # the game's members that carry it out
 
     @property
     def allowed(self) -> str:
@@ -49,14 +50,16 @@ def option(
     choices: tuple[str, ...] = (),
     only: Unit | None = None,
     strict: bool = False,
+    rests_on: tuple[str, ...] = (),
 ) -> Declaration:
     """An option that `--rule` can set: a number from `low` to `high`, a truth, or one of the words in `choices`.
 
     only: "match" or "deal", if it means nothing to the other. strict: changing it there is an error.
+    rests_on: names of the game's members. A variant that overrides one of them has the default, and no such option.
     """
     if isinstance(default, str) and default not in choices:
         raise InputError(f"the default {default!r} is not among the option's choices")
-    return Option(default, meaning, low, high, choices, only, strict)
+    return Option(default, meaning, low, high, choices, only, strict, rests_on=rests_on)
 
 
 def target(default: int) -> Declaration:

@@ -30,6 +30,14 @@ def _texts(names: Names) -> list[str]:
     return [str(name) for name in _listed(names)]
 
 
+def _separate(what: str, names: Names) -> list[str]:
+    """Refuses `"CDHS"`, which looks like four names and would be one."""
+    texts = _texts(names)
+    if isinstance(names, str) and len(texts) == 1 and len(texts[0]) > 1:
+        raise InputError(f"put spaces between a pack's {what}. For just one called {texts[0]}, give it in a list")
+    return texts
+
+
 def _spelling(name: str) -> str:
     """What all the ways to type one name have in common."""
     return name.strip().upper().translate(_SYMBOLS).replace("10", "T")
@@ -58,16 +66,19 @@ class Pack:
         copies: int = 1,
         extras: Names = "",
     ) -> None:
-        letters, rank_names, extra_names = _texts(suits), _texts(ranks), _texts(extras)
+        letters, rank_names, extra_names = _separate("suits", suits), _separate("ranks", ranks), _texts(extras)
+        if not isinstance(copies, int) or copies < 1:
+            raise InputError(f"a pack's `copies` must be a whole number from 1, not {brief(copies)}")
         suit_size = len(rank_names) * copies
         size = len(letters) * suit_size + len(extra_names)
-        if copies < 1 or not 1 <= size <= MAX_CARDS:
+        if not 1 <= size <= MAX_CARDS:
             raise InputError(f"a pack has 1 to {MAX_CARDS} cards, and this one has {size}")
         self._standard_shape = (
             len(letters) <= len(standard.SUITS)
             and suit_size <= len(standard.RANK_LETTERS)
             and len(extra_names) <= count(standard.JOKERS)
         )
+        self.has_standard_suits = self._standard_shape and letters == list(standard.SUIT_LETTERS)
         self._copies = copies
         stride = STANDARD_SUIT_BITS if self._standard_shape else suit_size
         self.suits = tuple((1 << suit_size) - 1 << stride * place for place in range(len(letters)))
@@ -87,6 +98,7 @@ class Pack:
             suit: full_names.get(letter, letter) for suit, letter in zip(self.suits, letters, strict=True)
         }
         self._suits_named = dict(zip(map(_spelling, letters), self.suits, strict=True))
+        self._suits_named |= {_spelling(name): suit for suit, name in self._suit_names.items()}
         self._ranks_named = dict(zip(map(_spelling, rank_names), self._ranks, strict=True))
         self._names = {
             card: rank_name + letter
@@ -117,10 +129,10 @@ class Pack:
         """Every copy of these cards, and all the cards of these ranks or suits: `cards("QS H A")`."""
         found = 0
         for name in _texts(names):
-            spelled = _spelling(name)
-            found |= (
-                self._named.get(spelled) or self._ranks_named.get(spelled) or self._suits_named.get(spelled)
-            ) or self.read(name)
+            meanings = {known.get(_spelling(name), 0) for known in (self._named, self._ranks_named, self._suits_named)}
+            if len(meanings - {0}) > 1:
+                raise InputError(f"{name!r} has two meanings in this pack. Name the cards, or the suit in full")
+            found |= max(meanings) or self.read(name)
         return found
 
     def values(self, worths: Mapping[str, int]) -> Values:
@@ -144,6 +156,20 @@ class Pack:
     def rank_of(self, card: Cards) -> int:
         """The number of lower ranks; 0 for an extra."""
         return count(self.below(card)) // self._copies
+
+    def lowest_rank(self, cards: Cards) -> Cards:
+        """One card of the lowest rank; of several, that of the first suit. An extra only if there is nothing else."""
+        for rank in self._ranks:
+            if cards & rank:
+                return lowest(cards & rank)
+        return lowest(cards)
+
+    def highest_rank(self, cards: Cards) -> Cards:
+        """As `lowest_rank`, but of the highest."""
+        for rank in self._ranks[::-1]:
+            if cards & rank:
+                return lowest(cards & rank)
+        return lowest(cards)
 
     def _copies_of(self, card: Cards) -> Cards:
         if self._copies == 1:

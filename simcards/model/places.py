@@ -3,6 +3,7 @@
 The searches read the journal to work out what one seat knows: see `search.knowledge`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -40,6 +41,7 @@ class Place:
 
 
 HANDS = Place("hands", 0, by_seat=True, private=True)
+STOCK = Place("undealt", UNDEALT)
 FACE_UP = Place("played", PLAYED)
 
 
@@ -69,11 +71,6 @@ class Journal(list[int]):
         events = zip(self[::EVENT_SLOTS], self[1::EVENT_SLOTS], strict=True)
         return reduce(or_, (cards for cards, code in events if code >> TARGET & BYTE == NOWHERE), 0)
 
-    @property
-    def only_face_up(self) -> bool:
-        """Whether no card has gone anywhere but onto the table."""
-        return all(code >> TARGET & BYTE == PLAYED for code in self[1::EVENT_SLOTS])
-
 
 def event_code(source: int, target: int, seen_by: Seats, source_cards: Cards, target_cards: Cards) -> int:
     sizes = count(source_cards) << SOURCE_SIZE | count(target_cards) << TARGET_SIZE
@@ -86,16 +83,34 @@ def piles(game: type[Game]) -> tuple[Place, ...]:
     for name, spec in layout(game).fields.items():
         if spec.role in (PILE, PRIVATE_PILE):
             found.append(Place(name, number, spec.by_seat, private=spec.role == PRIVATE_PILE))
-            number += max(game.player_counts) if spec.by_seat else 1
+            number += room_for(game, found[-1])
     return tuple(found)
 
 
-@by_class
+def adopted_piles(game: type[Game]) -> tuple[Place, ...]:
+    return vars(game).get("_adopted_piles", ())
+
+
+def adopt_piles(game: type[Game], privacy: Mapping[str, bool]) -> None:
+    """Makes places of plain secret fields in which a plugin keeps cards. `privacy` says whether an owner sees in."""
+    adopted, number = [], FIRST_PILE + sum(room_for(game, pile) for pile in piles(game))
+    for name, private in privacy.items():
+        place = Place(name, number, layout(game).fields[name].by_seat, private)
+        number += room_for(game, place)
+        if number <= MAX_PLACES:
+            adopted.append(place)
+    game._adopted_piles = tuple(adopted)  # type: ignore[attr-defined]
+
+
+def room_for(game: type[Game], place: Place) -> int:
+    """How many numbers a pile takes up."""
+    return max(game.player_counts) if place.by_seat else 1
+
+
 def hidden_places(game: type[Game]) -> tuple[Place, ...]:
-    return HANDS, Place("undealt", UNDEALT), *piles(game)
+    return HANDS, STOCK, *piles(game), *adopted_piles(game)
 
 
-@by_class
 def all_places(game: type[Game]) -> tuple[Place, ...]:
     return *hidden_places(game), FACE_UP
 
@@ -121,8 +136,12 @@ def set_cards(game: Game, place: Place, seat: Seat, cards: Cards) -> None:
 
 def accounted_for(game: Game) -> Cards:
     """The cards that are in some place."""
+    return cards_among(game, all_places(game.__class__))
+
+
+def cards_among(game: Game, places: tuple[Place, ...]) -> Cards:
     found = 0
-    for place in all_places(game.__class__):
+    for place in places:
         for seat in game.seats if place.by_seat else (0,):
             found |= cards_in(game, place, seat)
     return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from simcards.model.fields import MAX_SEATS, Declaration, Field, by_class, declared
 from simcards.model.options import Option
 from simcards.model.packs import STANDARD, Pack
+from simcards.model.scanning import functions_reached, globals_used
 
 TRUMPS, CARDS_WON, SITTING_OUT, SIDES, MATCH_DEALS = "trumps", "cards_won", "sitting_out", "sides", "match_deals"
 PILE, PRIVATE_PILE = "pile", "private pile"
@@ -48,7 +49,7 @@ def seat_piles(*, private: bool = True) -> Declaration:
 
 
 def match_deals(default: int) -> Declaration:
-    """An option for the number of deals in a match, which then has no `target`."""
+    """An option for the number of deals in a match. The usual `target` goes, but one that a game declares stays."""
     return Option(default, "deals in a match", low=1, high=MOST_MATCH_DEALS, only="match", role=MATCH_DEALS)
 
 
@@ -61,6 +62,7 @@ def name_for(game: type, role: str) -> str:
 
 @by_class
 def pack_of(game: type) -> Pack:
-    """The `Pack` that a game or its nearest parent has as a class attribute, or else the standard one."""
-    found = (value for base in game.__mro__ for value in vars(base).values() if isinstance(value, Pack))
-    return next(found, STANDARD)
+    """The `Pack` that a game or its nearest parent has as a class attribute, or that its `pack` method names."""
+    candidates = [value for base in game.__mro__ for value in vars(base).values()]
+    candidates += [value for rule in functions_reached(game, "pack") for value in globals_used(rule).values()]
+    return next((one for one in candidates if isinstance(one, Pack) and one is not STANDARD), STANDARD)

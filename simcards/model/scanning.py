@@ -1,14 +1,17 @@
 """Which attributes a game's methods use, found without running them."""
 
-from collections.abc import Iterator
+import dis
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    """A function's own code, and that of its comprehensions and lambdas."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _codes(constant)
 
 
 def _members(owner: type, name: str) -> Iterator[object]:
@@ -18,31 +21,49 @@ def _members(owner: type, name: str) -> Iterator[object]:
         yield member.fget if isinstance(member, property) else member
 
 
-def _globals_used(function: FunctionType) -> list[object]:
-    """The module-level objects that it names, directly or as attributes of a module."""
-    names = set(_names_in(function.__code__))
-    found = [function.__globals__[name] for name in names if name in function.__globals__]
-    modules = [value for value in found if isinstance(value, ModuleType)]
-    return found + [vars(module)[name] for module in modules for name in names if name in vars(module)]
+@lru_cache(maxsize=4096)
+def _paths_from_globals(code: CodeType) -> list[list[str]]:
+    """Each global name that it loads, with the attributes that follow: `sc.cards` gives ["sc", "cards"]."""
+    paths, in_path = list[list[str]](), False
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_GLOBAL":
+            paths.append([step.argval])
+            in_path = True
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and in_path:
+            paths[-1].append(step.argval)
+        elif step.opname != "EXTENDED_ARG":
+            in_path = False
+    return paths
 
 
-def functions_reached(owner: type, *methods: str) -> list[FunctionType]:
-    """These methods of a class, and every method and function that they may call."""
-    waiting, reached = [member for name in methods for member in _members(owner, name)], list[FunctionType]()
+def globals_used(function: FunctionType) -> dict[str, object]:
+    """The module-level objects that it names, directly or as attributes of a module, by the last part of the name."""
+    found = {}
+    for code in _codes(function.__code__):
+        for path in _paths_from_globals(code):
+            scope = function.__globals__
+            for name in path:
+                found[name] = value = scope.get(name)
+                if not isinstance(value, ModuleType):
+                    break
+                scope = vars(value)
+    return found
+
+
+def functions_reached(owner: type, *starts: str | Callable[..., object]) -> list[FunctionType]:
+    """These functions, or methods of a class by name, and every method and function that they may call."""
+    waiting, reached = list[object](), list[FunctionType]()
+    for start in starts:
+        waiting += _members(owner, start) if isinstance(start, str) else [start]
     while waiting:
         function = waiting.pop()
         if isinstance(function, FunctionType) and function not in reached:
             reached.append(function)
-            waiting += _globals_used(function)
-            waiting += [member for name in _names_in(function.__code__) for member in _members(owner, name)]
+            waiting += globals_used(function).values()
+            waiting += [member for name in sorted(names_used(function)) for member in _members(owner, name)]
     return reached
 
 
 def names_used(function: FunctionType) -> set[str]:
     """Of attributes and of module-level objects."""
-    return set(_names_in(function.__code__))
-
-
-def uses(function: FunctionType, value: object) -> bool:
-    """Whether it names this very module-level object."""
-    return any(used is value for used in _globals_used(function))
+    return {name for code in _codes(function.__code__) for name in code.co_names}

@@ -44,9 +44,12 @@ def _reason_in_match(scoring: Scoring) -> str:
 
 def _scores(setup: Setup, scorings: list[Scoring]) -> str:
     if setup.in_match:
+        head = ["seat", "score", "total"]
         rows = [[one.seat, one.score, one.total, _reason_in_match(one)] for one in scorings]
-        return text.table(["seat", "score", "total", "why"], rows, left=4)
-    return text.table(["seat", "score", "why"], [[one.seat, one.score, one.reason] for one in scorings], left=3)
+    else:
+        head, rows = ["seat", "score"], [[one.seat, one.score, one.reason] for one in scorings]
+    head.append("why" if any(row[-1] for row in rows) else "")
+    return text.table(head, rows, left=len(head))
 
 
 def _deal(setup: Setup, place: int, story: DealStory) -> str:

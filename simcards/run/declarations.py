@@ -14,27 +14,31 @@ from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game, hand_size_of
 from simcards.model.hidden import HiddenCards
-from simcards.model.packs import STANDARD
-from simcards.model.places import FIRST_PILE, MAX_PLACES, piles
+from simcards.model.packs import STANDARD, Pack
+from simcards.model.places import FIRST_PILE, MAX_PLACES, piles, room_for
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
-from simcards.model.scanning import functions_reached, names_used, uses
+from simcards.model.scanning import functions_reached, globals_used, names_used
 from simcards.model.sides import fixed_sides
-from simcards.model.strategy import Edition
+from simcards.model.strategy import Edition, Rule
 from simcards.model.tricks import TrickGame
+from simcards.run.holders import adopt_secret_holders
 from simcards.support.errors import InputError, is_ours
 
+GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 REQUIRED_RULES = ("play", "score", "score_range")
 SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
 RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
-STANDARD_ONLY = (
+STANDARD_HELPERS = (
     *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
     *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
+    *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
 )
+STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
 SWITCHES = ("watching", "recording")
 
 
 def _basic_problems(game: type[Game]) -> Iterator[str]:
-    if not isinstance(game.name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", game.name):
+    if not isinstance(game.name, str) or not GAME_NAME.fullmatch(game.name):
         yield "needs a `name` of small letters, digits and hyphens"
     counts = game.player_counts
     if not isinstance(counts, tuple | range) or not counts or not all(2 <= number <= MAX_SEATS for number in counts):
@@ -97,24 +101,37 @@ def _role_problems(game: type[Game]) -> Iterator[str]:
     if piles(game) and not issubclass(game, HiddenCards):
         yield "has a pile, so it needs `HiddenCards` first among its bases"
     for pile in piles(game):
-        if pile.number + (max(game.player_counts) if pile.by_seat else 1) > MAX_PLACES:
+        if pile.number + room_for(game, pile) > MAX_PLACES:
             yield f"may have {MAX_PLACES - FIRST_PILE} piles, counting one for each seat where each has its own"
 
 
-def _misuses(game: type[Game]) -> Iterator[tuple[FunctionType, str]]:
-    """Things that a plugin's methods use, and that would quietly give them wrong values."""
-    fields = layout(game).fields.keys()
-    for rule in functions_reached(game, "pack", "score_range"):
-        if not is_ours(rule.__code__.co_filename) and rule.__name__ == "pack" and fields & names_used(rule):
+def _plugins_own(game: type[Game], *starts: str | Rule) -> list[FunctionType]:
+    return [rule for rule in functions_reached(game, *starts) if not is_ours(rule.__code__.co_filename)]
+
+
+def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
+    """Whether it is one of our helpers or sets of cards, and means something else in this pack."""
+    if name in STANDARD_SETS and value == getattr(cards, name):
+        return not pack.has_standard_suits
+    return any(value is helper for helper in STANDARD_HELPERS)
+
+
+def _misuses(edition: Edition) -> Iterator[tuple[FunctionType, str]]:
+    """Things that a plugin's functions use, and that would quietly give them wrong values."""
+    game, pack = edition.game, pack_of(edition.game)
+    for rule in _plugins_own(game, "pack"):
+        if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
             yield rule, "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
-    for rule in functions_reached(game, *RULES):
-        if is_ours(rule.__code__.co_filename):
-            continue
+    for rule in _plugins_own(game, *RULES):
         if "luck" in names_used(rule):
             yield rule, "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
-        for helper in STANDARD_ONLY if pack_of(game) is not STANDARD else ():
-            if uses(rule, helper):
-                yield rule, f"`{helper.__name__}` is for the standard pack. Use the methods of the game's own `Pack`"
+    if pack is STANDARD:
+        return
+    strategies = (*edition.bots, *edition.habits, *edition.advisers)
+    for rule in _plugins_own(game, "pack", *RULES, *(strategy.rule for strategy in strategies)):
+        for name, value in globals_used(rule).items():
+            if _is_for_the_standard_pack(name, value, pack):
+                yield rule, f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
 
 
 def _problems(edition: Edition) -> Iterator[str]:
@@ -153,9 +170,11 @@ def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:
 
 
 def check_declaration(edition: Edition) -> None:
+    """Refuses a declaration that is at fault, and readies any other for compiling."""
     _refuse_first(edition.game, _problems(edition))
-    if misuse := next(_misuses(edition.game), None):
+    if misuse := next(_misuses(edition), None):
         raise InputError(f"{place_of(misuse[0])}: {misuse[1]}.")
+    adopt_secret_holders(edition.game)
 
 
 def check_setup(game: Game) -> None:

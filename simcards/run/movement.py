@@ -1,34 +1,33 @@
-"""How a game moves its cards, found by watching its rules run as Python on a few deals.
+"""What a search must know about a plugin that moves cards by bit operations, which do not say who saw them.
 
-A plugin may move cards by bit operations, which do not say who saw them. A card that it takes out of every place is
-face up if the public fields show which it was, and otherwise face down. Two things cannot be put right for a search,
-which is then refused: cards kept in a secret field, and `lacks` outdated by a card that joins a hand.
+A card that such a plugin takes out of every place is face up if its public fields show it, and otherwise face down. A
+secret field that holds cards serves as a pile: see `holders`. For what cannot be put right, the search is refused.
 """
 
-import contextlib
-import sys
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
-from types import FrameType
+from operator import or_
 
-from simcards.engine.job import AT_START, MAX_MOVES
-from simcards.model import rng
-from simcards.model.bits import each
+from simcards.engine.job import AT_START
+from simcards.model.bits import count, each
 from simcards.model.cards import Cards
+from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
 from simcards.model.hidden import HiddenCards
-from simcards.model.places import accounted_for
-from simcards.run.referee import Deal, Move, Referee, snapshot
+from simcards.model.places import Place, accounted_for, adopted_piles, cards_in, hidden_places
+from simcards.run.holders import can_be_pile, gained_by, held_in, holders, is_private, missing, own_fields
+from simcards.run.referee import snapshot
 from simcards.run.setup import Setup
-from simcards.support.errors import is_ours
+from simcards.run.trials import Step, giving_up_on_mistakes, trial_steps
 
 TRIAL_DEALS = 12
-ALTERNATIVES = 8  # other moves that are tried, to see whether the public fields tell them apart
+ALTERNATIVES = 8  # other cards that are tried, to see whether the public fields tell them apart
+EVERY_OCCASION = AT_START | (1 << MAX_DECISIONS) - 1
 HELP = (
-    "Add `sc.HiddenCards` to the game's bases, keep such cards in an `sc.pile()`, and move them with `self.transfer`."
+    "Put `sc.HiddenCards` first among the game's bases, keep hidden cards in an `sc.pile()` or `sc.seat_piles()`, "
+    "and move them with `self.transfer`."
 )
 
 
@@ -36,128 +35,176 @@ HELP = (
 class Movement:
     out_of_sight: bool = False  # cards go anywhere but from a hand or the undealt cards onto the table
     face_down: int = 0  # for `Job.face_down`
-    refusal: str = ""  # why no search can play
+    refusal: str = ""  # why the set-up's searches cannot play
 
 
-def _numbers(game: Game, secret: bool) -> dict[str, list[int | str]]:
-    """What the game's public fields hold, or the secret ones that are no place."""
-    found = {}
-    for name, spec in layout(type(game)).fields.items():
-        is_place = spec.role or name in ("hands", "undealt", "_seen")
-        if spec.secret == secret and not (secret and is_place):
-            found[name] = getattr(game, name) if spec.size else [getattr(game, name)]
-    return found
+@dataclass(frozen=True)
+class _Hazard:
+    """Something that would mislead a search."""
+
+    line: str
+    cause: str
+    occasions: int = EVERY_OCCASION  # the kinds of decision at which it would
 
 
-def _field_that_took(before: Game, after: Game, cards: Cards, secret: bool) -> str | None:
-    """A field that has gained all these cards, and holds nothing but cards that are out of the hidden places."""
-    hidden, earlier = accounted_for(after) & ~after.played, _numbers(before, secret)
-    for name, values in _numbers(after, secret).items():
-        held, had = (sum({value for value in one if isinstance(value, int)}) for one in (values, earlier[name]))
-        if held != had and held & cards == cards and not held & hidden & ~had:
-            return name
-    return None
+def _union(sets: Iterable[int]) -> int:
+    return reduce(or_, sets, 0)
 
 
-def _line_that(condition: Callable[[Game], bool], game: Game, step: Callable[[Game], None]) -> str:
-    """`file:line` of the plugin's line that first makes the condition true, in a step on a copy of the game."""
-    copy, places = snapshot(game), list[str]()
-
-    def trace(frame: FrameType, event: str, argument: object) -> "Callable[..., object] | None":
-        if event == "line" and not condition(copy) and not is_ours(frame.f_code.co_filename):
-            places.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
-        return None if condition(copy) else trace
-
-    debugger = sys.gettrace()
-    sys.settrace(trace)  # type: ignore[arg-type]
-    try:
-        step(copy)
-    finally:
-        sys.settrace(debugger)
-    return places[-1] if places else game.name
+def _vanished(step: Step) -> Cards:
+    """The cards that a step takes out of every place. After the last step, that no longer matters."""
+    return 0 if step.after.over else accounted_for(step.before) & ~accounted_for(step.after)
 
 
-class _Watcher:
-    def __init__(self) -> None:
-        self.out_of_sight = False
-        self.vanishing = self.face_up = 0  # occasions, as in `Job.face_down`
-        self.refusals: dict[int, str] = {}  # each stands unless its occasion proves to be face up
-
-    def step(self, occasion: int, before: Game, after: Game, again: Callable[[Game], None]) -> Cards:
-        """Judges one step of the rules, and gives the cards that it took out of every place."""
-        gainers = [seat for seat in after.seats if after.hands[seat] & ~before.hands[seat]]
-        self.out_of_sight |= bool(gainers or after.undealt & ~before.undealt)
-        if after.over:
-            return 0
-        for seat in gainers:
-            if after.hands[seat] & ~before.hands[seat] & after.lacks[seat]:
-                line = _line_that(lambda game, seat=seat: game.hands[seat] != before.hands[seat], before, again)  # type: ignore[misc]
-                self.refusals.setdefault(0, f"{line}: a card joins a hand that is still taken to lack it. {HELP}")
-        vanished = accounted_for(before) & ~accounted_for(after)
-        if vanished:
-            self.vanishing |= occasion
-            if _field_that_took(before, after, vanished, secret=False):
-                self.face_up |= occasion
-            elif name := _field_that_took(before, after, vanished, secret=True):
-                line = _line_that(lambda game: bool(vanished & ~accounted_for(game)), before, again)
-                cause = f"cards go into the secret field `{name}`, so a search could tell which they are. {HELP}"
-                self.refusals.setdefault(occasion, f"{line}: {cause}")
-        return vanished
-
-    def move(self, referee: Referee, move: Move) -> None:
-        game, before, legal = referee.game, snapshot(referee.game), referee.legal()
-        kind = decision_named(type(game), move.decision)
-        occasion = 1 << game.decisions.index(kind)
-        referee.force(move)
-        vanished = self.step(occasion, before, game, lambda copy: copy.play(move.bit))
-        in_doubt = vanished == move.bit and not (kind.words or kind.sealed or self.face_up & occasion)
-        if in_doubt and _public_fields_tell(before, legal):
-            self.face_up |= occasion
-
-    def movement(self) -> Movement:
-        face_down = self.vanishing & ~self.face_up
-        refusals = (text for occasion, text in self.refusals.items() if not occasion & self.face_up)
-        return Movement(self.out_of_sight or bool(face_down), face_down, next(refusals, ""))
+def _line_that_takes(cards: Cards, step: Step) -> str:
+    return step.line_that_makes(lambda game: cards & missing(game))
 
 
-def _public_fields_tell(game: Game, moves: int) -> bool:
-    """Whether they come out differently for some of these moves."""
+# Which cards go face up?
+
+
+def _alternatives(step: Step) -> Iterator[Step]:
+    """The step as it would be if some other card were the one to vanish."""
+    vanished = _vanished(step)
+    if step.kind and not step.kind.sealed and vanished == step.card:
+        for card in islice(each(step.legal), ALTERNATIVES):
+            yield replace(step, move=card)
+    elif count(vanished) == 1 and vanished & step.before.undealt:
+        for card in islice(each(step.before.undealt), 0, None, 1 + count(step.before.undealt) // ALTERNATIVES):
+            before = snapshot(step.before)
+            before.undealt = card
+            yield replace(step, before=before)
+
+
+def _public_fields_tell(step: Step) -> bool:
+    """Whether they depend on which card vanishes."""
+    public = [name for name, spec in layout(type(step.before)).fields.items() if not spec.secret]
     outcomes = []
-    for move in islice(each(moves), ALTERNATIVES):
-        copy = snapshot(game)
-        copy.play(move)
-        outcomes.append(_numbers(copy, secret=False))
+    for other in _alternatives(step):
+        game = snapshot(other.before)
+        with giving_up_on_mistakes():
+            other.take(game)
+            outcomes.append([getattr(game, name) for name in public])
     return any(outcome != outcomes[0] for outcome in outcomes)
 
 
-def _watch_deal(watcher: _Watcher, setup: Setup, number: int) -> None:
-    referee, (a, b) = Referee(setup.new_game()), rng.stream(0, number, rng.DEALING, 0)
-    game, luck = referee.game, (rng.word(a, b, index) for index in range(MAX_MOVES))
-    hands, rest = [], game.cards
-    for size in referee.hand_sizes(dealer=0):
-        before = rest
-        for _ in range(size):
-            rest &= ~rng.pick(rest, next(luck))
-        hands.append(before & ~rest)
-    dealt = snapshot(game)
-    dealt.hands, dealt.undealt, dealt.decision = list(hands), rest, "play"
-    referee.start(Deal(0, hands, rest))
-    watcher.step(AT_START, dealt, game, lambda copy: copy.start())
-    while not game.over:
-        watcher.move(referee, Move(game.turn, game.decision, rng.pick(referee.legal(), next(luck))))
-    watcher.out_of_sight |= not referee.journal.only_face_up
+def _shown(step: Step, public_holders: list[str]) -> Cards:
+    """Those of the vanished cards that everyone sees."""
+    kept = _vanished(step) & _union(gained_by(name, step) for name in public_holders)
+    return kept or (_vanished(step) if _public_fields_tell(step) else 0)
+
+
+# What cannot be put right?
+
+
+def _mixed_vanishings(steps: list[Step], public_holders: list[str], face_up: int) -> Iterator[_Hazard]:
+    """The engine takes all that vanishes on one occasion to be face up, or all to be face down."""
+    for step in steps:
+        if step.occasion & face_up and (count(_vanished(step)) > 1 or not any(_alternatives(step))):
+            unseen = _vanished(step) & ~_shown(step, public_holders)
+            if unseen:
+                cause = "some cards leave play face up and others face down, so a search could tell which they all are"
+                yield _Hazard(_line_that_takes(unseen, step), cause)
+
+
+def _outdated_lacks(steps: list[Step]) -> Iterator[_Hazard]:
+    for step in steps:
+        for seat in () if step.after.over else step.after.seats:
+            joined = step.after.hands[seat] & ~step.before.hands[seat]
+            if joined & step.after.lacks[seat]:
+                yield _Hazard(_line_that_deals(seat, step), "a card joins a hand that is still taken to lack it")
+
+
+def _line_that_deals(seat: int, step: Step) -> str:
+    return step.line_that_makes(lambda game: game.hands[seat] & ~step.before.hands[seat])
+
+
+def _line_that_fills(name: str, step: Step) -> str:
+    return step.line_that_makes(lambda game: held_in(game, name) & ~held_in(step.before, name))
+
+
+def _serves_as_pile(name: str, steps: list[Step]) -> bool:
+    """Whether a secret holder was adopted, and behaves in this set-up as it did in those that were tried then."""
+    for pile in adopted_piles(type(steps[0].before)):
+        if pile.name == name:
+            return can_be_pile(name, steps) and (is_private(name, steps) or not pile.private)
+    return False
+
+
+def _cards_in_secret_fields(steps: list[Step]) -> Iterator[_Hazard]:
+    for name in holders(steps, secret=True):
+        if not _serves_as_pile(name, steps):
+            first = next(step for step in steps if gained_by(name, step))
+            occasions = _union(step.occasion for step in steps if held_in(step.before, name) & missing(step.before))
+            cause = f"cards go into the secret field `{name}`, which a search finds empty"
+            yield _Hazard(_line_that_fills(name, first), cause, occasions)
+
+
+def _marked_cards(steps: list[Step]) -> Iterator[_Hazard]:
+    """Cards that are noted in a secret field, and stay in their hands until they are passed."""
+    if not any(step.joined_hands for step in steps):
+        return
+    for name in own_fields(type(steps[0].before), secret=True):
+        marking = [step for step in steps if gained_by(name, step)]
+        if marking and all(_marks(name, step) for step in marking):
+            cause = f"the secret field `{name}` marks a card that is still in a hand, and a search finds it empty"
+            yield _Hazard(_line_that_fills(name, marking[0]), cause, _union(step.occasion for step in marking))
+
+
+def _marks(name: str, step: Step) -> bool:
+    if step.kind is None or step.kind.sealed:
+        return False
+    return gained_by(name, step) == step.card and not step.card & (missing(step.after) | step.after.played)
+
+
+# Do cards move out of sight?
+
+
+def _gains_cards(place: Place, step: Step) -> bool:
+    owners = step.after.seats if place.by_seat else (0,)
+    return any(cards_in(step.after, place, owner) & ~cards_in(step.before, place, owner) for owner in owners)
+
+
+def _is_out_of_sight(steps: list[Step]) -> bool:
+    for step in steps:
+        if any(_gains_cards(place, step) for place in hidden_places(type(step.after))):
+            return True
+        if isinstance(step.after, HiddenCards) and any(step.after._seen):
+            return True
+    return False
 
 
 @lru_cache(maxsize=64)
-def _watch(setup: Setup) -> Movement:
-    watcher = _Watcher()
-    for number in range(1 if setup.edition.built_in else TRIAL_DEALS):
-        with contextlib.suppress(Exception):  # the engine reports a plugin's mistakes, with the deal that shows them
-            _watch_deal(watcher, setup, number)
-    return watcher.movement()
+def _study(setup: Setup) -> tuple[Movement, tuple[_Hazard, ...]]:
+    if setup.edition.built_in:
+        return Movement(_is_out_of_sight(trial_steps(setup.new_game(), deals=1))), ()
+    steps = trial_steps(setup.new_game(), TRIAL_DEALS)
+    public_holders, vanishing = holders(steps, secret=False), [step for step in steps if _vanished(step)]
+    face_up = 0
+    for step in vanishing:
+        if not step.occasion & face_up and _shown(step, public_holders):
+            face_up |= step.occasion
+    hazards = (
+        *islice(_outdated_lacks(steps), 1),
+        *islice(_mixed_vanishings(vanishing, public_holders, face_up), 1),
+        *_cards_in_secret_fields(steps),
+        *_marked_cards(steps),
+    )
+    buries = any(not step.occasion & face_up for step in vanishing)
+    return Movement(buries or _is_out_of_sight(steps), face_down=EVERY_OCCASION & ~face_up), hazards
+
+
+def _searched_occasions(setup: Setup) -> int:
+    """The kinds of decision that a search makes. Without a seated search, one may be consulted about any."""
+    searched = (1 << place for player in setup.seated for place, one in enumerate(player.choosers) if one.searches)
+    return _union(searched) or EVERY_OCCASION
 
 
 def movement(setup: Setup) -> Movement:
     if setup.edition.built_in and not issubclass(setup.edition.game, HiddenCards):
         return Movement()
-    return _watch(replace(setup, bots=(), seed=0, hands=(), replica=0, lanes=None, rests_on_range=False))
+    found, hazards = _study(replace(setup, bots=(), seed=0, hands=(), replica=0, lanes=None, rests_on_range=False))
+    for hazard in hazards:
+        if hazard.occasions & _searched_occasions(setup):
+            return replace(found, refusal=f"{hazard.line}: {hazard.cause}. {HELP}")
+    return found

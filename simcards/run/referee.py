@@ -65,6 +65,7 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
 
 
 def snapshot(game: Game) -> Game:
+    """A copy to try things on. It has its own fields and its own journal."""
     twin = copy(game)
     vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
     return twin
@@ -89,7 +90,8 @@ class Referee:
         coming.dealer = dealer
         return [hand_size_of(coming, seat) for seat in coming.seats]
 
-    def start(self, deal: Deal) -> None:
+    def hand_out(self, deal: Deal) -> None:
+        """Deals the cards, and stops short of the game's `start`."""
         game = self.game
         game.clear()
         game.dealer = deal.dealer
@@ -98,6 +100,9 @@ class Referee:
         self.plays, self.journal, self.made = [0] * game.players, Journal(), 0
         if isinstance(game, HiddenCards):
             game._scribe = self.journal
+
+    def start(self, deal: Deal) -> None:
+        self.hand_out(deal)
         self._step(AT_START, begin_deal)
 
     def _step(self, occasion: int, step: Callable[[Game], None]) -> None:

@@ -109,9 +109,10 @@ def test_help_has_an_example(cli, command):
 
 
 def test_listings(cli):
-    assert [game["name"] for game in cli("games", "--json").json] == GAMES
-    readings = {game: len(cli("rules", game, "--json").json["readings"]) for game in GAMES}
-    assert readings == {"bugami": 3, "collusion": 1, "gooseberry": 2, "hearts": 0, "mismatch": 3, "nogas": 4}
+    readings = {"bugami": 3, "collusion": 1, "gooseberry": 2, "hearts": 0, "mismatch": 3, "nogas": 4}
+    classics = ["briscola", "crazy-eights", "euchre", "spades"]
+    assert sorted(game["name"] for game in cli("games", "--json").json) == sorted([*readings, *classics])
+    assert {game: len(cli("rules", game, "--json").json["readings"]) for game in readings} == readings
     assert {"pact", "double-cross", "mute", "expert:K"} <= {
         bot["name"] for bot in cli("bots", "collusion", "--json").json
     }

@@ -1,0 +1,100 @@
+"""Declared packs, and what a game that has one may use."""
+
+import pytest
+
+import simcards
+import simcards.plugin as sc
+
+PACKS = {
+    "five suits": ("A B C D E", "1 2 3 4 5 6 7 8 9", 1, ""),
+    "sixty": ("A B C D E F", "1 2 3 4 5 6 7 8 9 10", 1, ""),
+    "pinochle": ("C D H S", "9 J Q K T A", 2, ""),
+    "copies and extras": ("R G B Y P", "x y z", 3, "Wild Wild Skip"),
+    "one long suit": ([""], range(1, 61), 1, ""),
+}
+
+
+@pytest.mark.parametrize("shape", PACKS.values(), ids=PACKS)
+def test_a_pack_against_its_names(shape):
+    suits, ranks, copies, extras = (part.split() if isinstance(part, str) else part for part in shape)
+    pack = sc.Pack(*shape)
+    listed = [
+        (f"{rank}{suit}", suit, place) for suit in suits for place, rank in enumerate(ranks) for _ in range(copies)
+    ]
+    assert pack.names(pack.all) == [name for name, _, _ in listed] + extras
+    assert not pack.all & sc.STOP
+    cards = dict(zip(pack.in_order(pack.all), listed, strict=False))
+    for card, (name, suit, rank) in cards.items():
+        of_suit = {other: its_rank for other, (_, its_suit, its_rank) in cards.items() if its_suit == suit}
+        assert pack.suit_of(card) == sum(of_suit)
+        assert pack.above(card) == sum(other for other in of_suit if of_suit[other] > rank)
+        assert pack.below(card) == sum(other for other in of_suit if of_suit[other] < rank)
+        assert pack.same_rank(card) == sum(other for other in cards if cards[other][2] == rank)
+        assert (pack.rank_of(card), sc.count(pack.read(name.lower()))) == (rank, copies)
+        others = pack.above(card) | pack.extras
+        assert pack.lowest_rank(card | others) == pack.highest_rank(card | pack.below(card) | pack.extras) == card
+    for extra in sc.each(pack.extras):
+        assert pack.suit_of(extra) == pack.above(extra) == pack.below(extra) == pack.same_rank(extra) == 0
+
+
+@pytest.mark.parametrize(
+    ("declared", "cause"),
+    [
+        ({"copies": 2}, "1 to 60 cards, and this one has 104"),
+        ({"suits": ""}, "this one has 0"),
+        ({"copies": 0}, "`copies` must be"),
+        ({"copies": "2"}, "`copies` must be"),
+        ({"suits": "CDHS"}, "put spaces between a pack's suits"),
+        ({"ranks": "9TJQKA"}, "put spaces between a pack's ranks"),
+        ({"ranks": "2 3 3"}, "both be called 3C"),
+        ({"suits": "r R"}, "both be called"),
+        ({"extras": "AS"}, "both be called AS"),
+        ({"extras": "stop"}, "cannot be the name"),
+        ({"extras": ["Big Joker"]}, "cannot be the name"),
+    ],
+)
+def test_a_bad_pack_is_refused(declared, cause):
+    with pytest.raises(sc.InputError, match=cause):
+        sc.Pack(**declared)
+
+
+def test_a_name_with_two_meanings():
+    pack = sc.Pack(suits={"A": "acorns", "B": "bells"}, ranks="K A")
+    assert pack.names(pack.cards("acorns")) == ["KA", "AA"]
+    with pytest.raises(sc.InputError, match="two meanings"):
+        pack.cards("A")
+
+
+GAME = """\
+import simcards.plugin as sc
+PACK = sc.Pack(suits="R G B", ranks="1 2 3")
+class Mine(sc.TrickGame):
+    name = "mine"
+    player_counts = (2,)
+    def pack(self):
+        return PACK.all & ~PACK.cards("1R")
+    def score_range(self):
+        return 0, 4
+    def score(self, seat):
+        return sc.count(self.cards & PACK.above(PACK.cards("2R")))
+"""
+
+
+def test_a_part_of_a_declared_pack_has_its_names(tmp_path):
+    (tmp_path / "mine.py").write_text(GAME)
+    with pytest.raises(sc.InputError, match="1R is not in this pack of mine: 2R 3R 1G"):
+        simcards.simulate("mine", plugins=tmp_path / "mine.py", hands={0: "1R"})
+
+
+@pytest.mark.parametrize(
+    ("extra", "name"),
+    [
+        ("    def beats(self, card):\n        return card & sc.above(self.top)\n", "above"),
+        ("    def beats(self, card):\n        return card & sc.HEARTS\n", "HEARTS"),
+        ('@sc.bot(Mine, "low")\ndef low(view, hand, legal): return sc.lowest_rank(legal)\n', "lowest_rank"),
+    ],
+)
+def test_what_is_for_the_standard_pack_is_refused(tmp_path, extra, name):
+    (tmp_path / "mine.py").write_text(GAME + extra)
+    with pytest.raises(sc.InputError, match=f"mine.py:12: `{name}` is for the standard pack"):
+        simcards.games(plugins=tmp_path / "mine.py")
