@@ -17,6 +17,7 @@ __all__ = [
     "compare",
     "duel",
     "games",
+    "new",
     "replay",
     "report",
     "rules",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from simcards.commands.compare import compare
     from simcards.commands.duel import duel
     from simcards.commands.listing import bots, games, rules
+    from simcards.commands.new import new
     from simcards.commands.replay import replay
     from simcards.commands.report import report
     from simcards.commands.simulate import simulate

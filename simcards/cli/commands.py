@@ -108,6 +108,17 @@ def bots(context: typer.Context, game: f.AnyGame = None, plugin: f.Plugin = None
     _run(context)
 
 
+@command("new my-game")
+def new(
+    context: typer.Context,
+    name: Annotated[str, f.argument("NAME", "The game's name: small letters, digits and hyphens.")],
+    out: Annotated[str | None, f.option("--out", "FILE.py", "The file to write. Default: NAME.py.")] = None,
+    as_json: f.Json = False,
+) -> None:
+    """Write a small working game to start your own from."""
+    _run(context)
+
+
 # fmt: off
 @command("simulate bugami --deals 1M --players 5 --rule jokers=2 --bots heuristic")
 def simulate(

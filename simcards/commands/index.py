@@ -11,6 +11,7 @@ HOMES = {
     "compare": "compare",
     "duel": "duel",
     "games": "listing",
+    "new": "new",
     "replay": "replay",
     "report": "report",
     "rules": "listing",

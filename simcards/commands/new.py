@@ -1,0 +1,88 @@
+"""`new`: a small working plugin to start from."""
+
+import keyword
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from simcards.commands.result import Result
+from simcards.run import catalog
+from simcards.run.declarations import GAME_NAME
+from simcards.run.setup import SCHEMA
+from simcards.support.errors import InputError, RunError, brief
+from simcards.support.json_types import JsonObject
+from simcards.support.paths import PathLike, as_path, cause_of
+
+LONGEST_NAME = 40
+NEXT_COMMANDS = ("replay {}", "simulate {} --deals 1M", "duel {} --hero heuristic", "verify {}")
+
+
+@dataclass(frozen=True, repr=False)
+class NewResult(Result):
+    game: str
+    path: Path
+
+    @property
+    def next_commands(self) -> list[str]:
+        plugin = shlex.quote(str(self.path))
+        return [f"simcards {command.format(self.game)} --plugin {plugin}" for command in NEXT_COMMANDS]
+
+    def to_dict(self) -> JsonObject:
+        return {"schema": SCHEMA, "game": self.game, "file": str(self.path), "next": self.next_commands}
+
+    def __str__(self) -> str:
+        opening = f"Wrote {self.path}, a small game of tricks with a bot. Try it, and then change its rules:"
+        return "\n  ".join([opening, *self.next_commands])
+
+
+def _game_name(given: object) -> str:
+    """As a game spells it: `My Game` and `my_game.py` both give `my-game`."""
+    name = re.sub(r"[\s_]+", "-", given.strip().lower().removesuffix(".py")) if isinstance(given, str) else ""
+    if not GAME_NAME.fullmatch(name) or len(name) > LONGEST_NAME:
+        raise InputError(
+            f"{brief(given)} cannot name a game. Use up to {LONGEST_NAME} letters from a to z, digits and hyphens, "
+            "as in my-game. To choose the file, add --out."
+        )
+    if name in catalog.editions():
+        raise InputError(f"there is already a game named {name!r}; choose another name.")
+    return name
+
+
+def _source(name: str) -> str:
+    parts = [part.capitalize() for part in name.split("-")]
+    class_name = "".join(parts)
+    if not class_name.isidentifier() or keyword.iskeyword(class_name):
+        class_name = f"Game{class_name}"
+    template = Template(files(__package__).joinpath("new_game.py.txt").read_text(encoding="utf-8"))
+    return template.substitute(name=name, title=" ".join(parts), class_name=class_name)
+
+
+def _create(path: Path, text: str) -> None:
+    """Never replaces a file, and leaves none that is half written."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("x", encoding="utf-8")
+    except OSError as error:
+        if os.path.lexists(path):
+            raise InputError(f"{path} already exists. Choose another name, or another file with --out.") from None
+        raise InputError(f"cannot write {path}: {cause_of(error)}. Choose another place with --out.") from error
+    try:
+        with file:
+            file.write(text)
+    except OSError as error:
+        path.unlink()
+        raise RunError(f"could not write {path}: {cause_of(error)}.") from error
+
+
+def new(name: str, *, out: PathLike | None = None) -> NewResult:
+    """Writes a plugin with a game of this name, to `out` or else to a file of that name in the working folder."""
+    game = _game_name(name)
+    path = as_path(f"{game.replace('-', '_')}.py" if out is None else out)
+    if path.suffix != ".py":
+        raise InputError(f"{path} must end in .py.")
+    _create(path, _source(game))
+    return NewResult(game, path)
