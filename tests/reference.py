@@ -15,7 +15,7 @@ DEFAULTS = {
     "mismatch": {"rank_pair": 10, "double_runs": False, "target": 200, "match_deals": 0},
     "nogas": {"king": 40, "queen": 10, "heart": 5, "trick": 5, "first": 100, "second": 60}
     | {"ace": "chain", "contract": "any", "order": "choice"},
-    "hearts": {"target": 100},
+    "hearts": {"passing": "none", "target": 100},
 }
 
 

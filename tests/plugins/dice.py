@@ -69,8 +69,10 @@ class UnderTheCup(sc.Game):
         return ROLL.any if self.decision == "roll" else DARE.any
 
     def play(self, move):
-        self.over = self.decision == "dare"
-        self.die, self.decision = self.die or sc.position(move) + 1, "dare"
+        if self.decision == "roll":
+            self.die, self.decision = sc.position(move) + 1, "dare"
+        else:
+            self.over = True
 
     def score(self, seat):
         return self.die
