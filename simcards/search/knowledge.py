@@ -3,8 +3,13 @@
 Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *limits*: at most so many of
 them are in some set. A limit is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
 has drawn two cards since, has at most two hearts. An older limit's set includes every newer one's.
+
+This is never more than the asker knows. It can be less in two cases, both when cards move unseen from a place of which
+something is known. What ties the two places together is lost, and each keeps what holds of it alone. And where the
+cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
 """
 
+from simcards.model.bits import lowest
 from simcards.model.places import BYTE, EVENT_SLOTS, PLAYED, SEEN_BY, SOURCE, SOURCE_SIZE, TARGET, TARGET_SIZE
 from simcards.search.raw import count, jitted
 from simcards.search.workspace import MAX_LIMITS, Slots, Workspace
@@ -26,8 +31,30 @@ def learn(work: Workspace, place: int, absent: int) -> None:
 
 
 @jitted
+def with_copies(work: Workspace, cards: int) -> int:
+    copied = cards & work.copied
+    while copied:
+        cards |= work.copies[count(lowest(copied) - 1)]
+        copied &= copied - 1
+    return cards
+
+
+@jitted
+def mistake_copies(work: Workspace, place: int, cards: int) -> None:
+    """Copies look alike. So where one leaves a place, it is taken to be one that was known to be there, if any was."""
+    strangers = cards & work.copied & ~work.known[place]
+    while strangers:
+        card = lowest(strangers)
+        familiar = lowest(with_copies(work, card) & work.known[place] & ~cards)
+        if familiar:
+            work.known[place] ^= familiar | card
+        strangers ^= card
+
+
+@jitted
 def see_leave(work: Workspace, place: int, cards: int) -> None:
     """A card that turns out to be in a limit's set uses one of that limit up."""
+    mistake_copies(work, place, cards)
     for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
         work.limit_most[limit] -= count(cards & ~work.known[place] & work.limit_cards[limit])
     for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
@@ -38,12 +65,13 @@ def see_leave(work: Workspace, place: int, cards: int) -> None:
 
 @jitted
 def lose_track(work: Workspace, place: int, size: int) -> None:
-    """The place's known cards join its unknown ones. All that is still known of them is that no other place has any."""
-    lost = work.known[place]
+    """The place's known cards join its unknown ones. All that is still known of them is that no other place has any;
+    and not even that of a card with copies, since one cannot be told from another."""
     for other in range(work.place_count):
         if other != place:
-            learn(work, other, lost)
-    if count(lost) == size:
+            learn(work, other, work.known[place] & ~work.copied)
+    lost = with_copies(work, work.known[place])
+    if count(work.known[place]) == size:
         work.lacks[place], work.limits[place] = EVERYTHING, 0
     for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
         work.limit_cards[limit] &= ~lost
@@ -64,6 +92,19 @@ def add_limit(work: Workspace, place: int) -> None:
             kept += 1
     work.limit_cards[first + kept], work.limit_most[first + kept] = work.lacks[place], 0
     work.limits[place] = kept + 1
+
+
+@jitted
+def add_oldest_limit(work: Workspace, place: int, cards: int, most: int) -> None:
+    """Unless there is no room for it, or its set does not include those of the others."""
+    first, limits = place * MAX_LIMITS, work.limits[place]
+    widest = work.limit_cards[first] if limits else work.lacks[place]
+    if limits == MAX_LIMITS or widest & ~cards or widest == cards:
+        return
+    for limit in range(first + limits, first, -1):
+        work.limit_cards[limit], work.limit_most[limit] = work.limit_cards[limit - 1], work.limit_most[limit - 1]
+    work.limit_cards[first], work.limit_most[first] = cards, most
+    work.limits[place] += 1
 
 
 @jitted
@@ -89,14 +130,15 @@ def copy_limits(work: Workspace, source: int, target: int) -> None:
 def move_unseen(work: Workspace, code: int, number: int) -> None:
     source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
     source_size, target_size = code >> SOURCE_SIZE & BYTE, code >> TARGET_SIZE & BYTE
-    target_was_known = target_size == count(work.known[target])
+    unknown_there = target_size - count(work.known[target])
     if number < source_size:
         lose_track(work, source, source_size)
     unknown = number - count(work.known[source])
-    if target_was_known:  # so all that is known of the source's cards holds for the target's
+    if not unknown_there:  # so all that is known of the source's cards holds for the target's
         copy_limits(work, source, target)
     elif unknown:
         arrive_unseen(work, target, unknown, work.lacks[source])
+        add_oldest_limit(work, target, work.lacks[source], unknown_there)
     if number == source_size:
         work.known[target] |= work.known[source]
         forget(work, source)

@@ -13,7 +13,7 @@ from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.raw import count, doubles_at, halted, jitted, next_luck, random_below, run_scalar, slots_at
-from simcards.search.workspace import MAX_LIMITS, MAX_WAYS, Workspace
+from simcards.search.workspace import MAX_LIMITS, Workspace
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being unlikely
@@ -70,7 +70,7 @@ def form_few_enough_groups(work: Workspace, pool: int) -> None:
     for place in range(work.place_count):
         work.waived[place] = 0
     form_groups(work, pool)
-    while work.states > MAX_WAYS:
+    while work.states > work.most_states:
         fullest = 0
         for place in range(work.place_count):
             if work.limits[place] - work.waived[place] > work.limits[fullest] - work.waived[fullest]:

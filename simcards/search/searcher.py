@@ -13,9 +13,11 @@ from simcards.compiler import native
 from simcards.engine import searching
 from simcards.engine.job import JOB, LANE, Job, Lane, score_limits
 from simcards.engine.kernel import kernel, settings_of
+from simcards.model.bits import each, position
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
+from simcards.model.roles import pack_of
 from simcards.model.strategy import Edition
 from simcards.search.workspace import ABSENT, MAX_WAYS, NODE_SLOTS, WORKSPACE, Address, Workspace
 from simcards.support import cache as disk
@@ -74,10 +76,11 @@ class Searcher:
         self.job = np.zeros(layout(Job).size, dtype=np.int64)
         game.recording = False
         work.job, work.settings = self._keep(self.job), self._keep(settings_of(game))
-        work.ways = self._keep(np.empty(MAX_WAYS, dtype=np.int64))
+        work.ways, work.most_states = self._keep(np.empty(MAX_WAYS, dtype=np.int64)), MAX_WAYS
         work.nodes = self._keep(np.empty((tree_size + 1) * NODE_SLOTS, dtype=np.int64))
         self._describe(edition)
         self._describe_places(game)
+        self._describe_copies(game)
         self._connect_kernels(edition)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.view] = self._keep(stop), work.seen
@@ -103,6 +106,14 @@ class Searcher:
                 work.place_slot[place.number + seat] = slots[place.name] + seat
                 work.place_owner[place.number + seat] = seat if place.private else ABSENT
                 work.place_count = max(work.place_count, place.number + seat + 1)
+
+    def _describe_copies(self, game: Game) -> None:
+        pack = pack_of(type(game))
+        for card in each(game.cards if pack.has_copies else 0):
+            copies = pack.read(pack.name(card)) & game.cards
+            if copies != card:
+                self.work.copied |= card
+                self.work.copies[position(card)] = copies
 
     def _connect_kernels(self, edition: Edition) -> None:
         work, scalar, wide = self.work, kernel(edition, False), kernel(edition, native.use_lanes())

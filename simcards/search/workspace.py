@@ -67,6 +67,8 @@ class AboutTheGame:
     place_count: int
     place_slot: ByPlace  # where in the game's memory its cards are
     place_owner: ByPlace  # the seat that sees into it
+    copied: int  # the cards of which the pack has several copies
+    copies: Annotated[Slots, 64]  # for each of those, by its bit's number, all its copies
     memory_slot: int  # where the cards that each seat remembers are
     tests_worlds: int  # it has a `fits` of its own
     infers: int  # it has a `plausibility` adviser
@@ -126,6 +128,7 @@ class Sampling:
     group_spare: ByHolder
     states: int  # the combinations of room left in the groups
     stride: ByHolder  # what one more card in a group adds to the number of a state
+    most_states: int  # that may be counted; no more than MAX_WAYS
     ways: Address  # for each state, a double: the ways to deal the rest
 
 
