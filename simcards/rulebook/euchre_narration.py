@@ -1,5 +1,5 @@
 import simcards.plugin as sc
-from simcards.rulebook.euchre import PASS, Euchre
+from simcards.rulebook.euchre import JACKS, PASS, Euchre
 
 
 @sc.narrator(Euchre, shows=("trumps", "out"))
@@ -10,13 +10,19 @@ class EuchreNarrator(sc.TrickNarrator[Euchre]):
             return "the card turned up must be one of the four that were not dealt"
         if game.decision == "discard":
             return "the dealer must discard one of their dealt cards"
-        if game.decision != "call":
-            return super().objection(move, hand)
+        if game.decision == "play":
+            return self.must_follow()
         if move == PASS:
             return "with `stick`, the dealer may not pass twice"
         if game.passes < game.players:
             return "in the first round only the suit of the turned card may be called"
         return "in the second round the suit of the turned card may not be called"
+
+    def must_follow(self) -> str:
+        game = self.game
+        holds = "trumps" if game.led == game.trumps else self.pack.suit_name(game.led)
+        left_bower = self.pack.name(game.trumps & JACKS & ~game.right_bower)
+        return f"a player must follow suit, and this one holds {holds} ({left_bower} is a trump)"
 
     def score(self, seat: sc.Seat) -> str:
         game = self.game
