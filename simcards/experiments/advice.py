@@ -16,7 +16,6 @@ from simcards.run.consultant import Consultant, Playouts
 from simcards.run.referee import Referee, move_text
 from simcards.run.setup import Setup
 from simcards.stats.estimates import Moments, critical
-from simcards.support.errors import InputError
 
 STAND_IN = "expert"  # values the moves for a bot that does not search
 
@@ -81,8 +80,6 @@ def _advice(consultant: Consultant, history: History) -> Advice:
     setup, referee = consultant.setup, history.position(consultant)
     game = setup.edition.game
     decision = decision_named(game, referee.game.decision)
-    if decision.chance:
-        raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the record.")
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.edition, STAND_IN).choosers[0]
     found = sorted(consultant.values(referee, valuer, _distinct_moves(referee)), key=lambda playouts: -playouts.value)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ from simcards.support.parsing import named, whole_number
 
 KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
-    *("winners", "seat", "open", "deals_played", "fields", "deal", "match", "seed", "bots", "cheats"),
+    *("winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats"),
 )
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
@@ -153,6 +154,17 @@ def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Writ
     for entry in as_list("talk", record.get("talk") or []):
         _check_remark(game, entry, len(moves))
     return Written(dealer, hands, undealt, moves)
+
+
+def cards_seen(game: Game, record: Record) -> list[Cards]:
+    """A position's `seen`, in order, with every copy of each card."""
+    given, pack = record.get("seen") or [], pack_of(type(game))
+    names = re.findall(r"[^\s,;]+", given) if isinstance(given, str) else as_list("seen", given)
+    cards = [pack.read(name) for name in names]
+    for copies in cards:
+        if not copies & game.cards:
+            raise InputError(f"{pack.names(copies)[0]} is not in the pack of this game.")
+    return [copies & game.cards for copies in cards]
 
 
 def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:

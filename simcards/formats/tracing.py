@@ -1,185 +1,263 @@
-"""Finds a deal that fits a history in which cards move out of sight.
+"""Finds deals that fit a position in which cards move out of sight.
 
-Each unknown card starts as a *blank*: a bit beyond any pack, which rules carry around but never match. When a move
-names a card that is in no place yet, some blank must have been that card, and each is tried until the history holds
-up to there. The blanks that are left are then given the remaining cards, at random among those that they could be.
+Each unknown card starts as a blank. When a move names a card that is in no place yet, some blank must have been that
+card, and each is tried until the history holds up to there. The blanks that are left are then given the remaining
+cards, at random among those that they could be.
 """
 
-import random
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import count
 
+from simcards.formats import records
+from simcards.formats.blanks import BLANKS, FIRST_BLANK, Trail, hidden_holdings
+from simcards.formats.clues import Clues
+from simcards.formats.drafts import Draft
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
-from simcards.model.game import Game, decision_named
-from simcards.model.hidden import known_to
-from simcards.model.places import cards_in, hidden_places
-from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, snapshot
-
-FIRST_BLANK = 1 << 64
-BLANKS = -FIRST_BLANK  # the set of all of them
+from simcards.model.decisions import Seat
+from simcards.model.game import decision_named
+from simcards.model.roles import pack_of
+from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
+from simcards.support.errors import InputError
 
 
-def substitute(game: type[Game], deal: Deal, cards: Mapping[Cards, Cards]) -> Deal:
-    """The deal with each of some cards, or blanks, replaced by another wherever it appears."""
-    replaced = sum(cards)
-
-    def changed(held: Cards) -> Cards:
-        return held & ~replaced | sum(cards[card] for card in each(held & replaced))
-
-    moves = [
-        move if decision_named(game, move.decision).words else replace(move, bit=changed(move.bit))
-        for move in deal.moves
-    ]
-    return Deal(deal.dealer, [changed(hand) for hand in deal.hands], changed(deal.undealt), moves)
-
-
-@dataclass
-class Trail:
-    """What one pass through a deal showed."""
-
-    referee: Referee
-    objection: RuleBrokenError | None = None  # to the move at which it stopped, if it did not reach the end
-    barred: dict[Cards, Cards] = field(default_factory=dict)  # for each card or blank, what it cannot have been
-    seen: Cards = 0  # every card and blank that the asker saw
-    arrivals: list[Cards] = field(default_factory=list)  # the cards and blanks in the hands, by how long they have been
-
-    def watch(self, asker: int | None, unknown: Cards) -> None:
-        game = self.referee.game
-        for seat in game.seats:
-            for card in each(game.hands[seat] & unknown):
-                if card not in self.barred:
-                    self.arrivals.append(card)
-                self.barred[card] = self.barred.get(card, 0) | game.lacks[seat]
-        if asker is not None:
-            self.seen |= known_to(game, asker)
-
-
-def _objection(referee: Referee, move: Move) -> str | None:
-    """A named card is judged without the blanks of its hand, since those could be whatever makes it legal."""
-    game, hand = referee.game, referee.game.hands[move.seat]
-    if not move.bit & BLANKS:
-        game.hands[move.seat] = hand & ~BLANKS
-    try:
-        return referee.objection(move)
-    finally:
-        game.hands[move.seat] = hand
-
-
-def follow(start: Game, deal: Deal, asker: int | None, unknown: Cards = BLANKS, face_down: int = 0) -> Trail:
-    """Plays a deal's moves until one is refused."""
-    trail = Trail(Referee(snapshot(start), face_down))
-    trail.referee.start(deal)
-    trail.watch(asker, unknown)
-    for move in deal.moves:
-        if objection := _objection(trail.referee, move):
-            trail.objection = trail.referee.complaint(move, objection)
-            break
-        trail.referee.force(move)
-        trail.watch(asker, unknown)
-    if asker is not None:
-        trail.seen |= trail.referee.journal.seen_by(asker)
-    return trail
-
-
-def match_cards(unknown: Cards, cards: Cards, barred: Mapping[Cards, Cards], luck: int) -> dict[Cards, Cards] | None:
-    """Gives each unknown card or blank a card that it is not barred from being; None if that cannot be done."""
-    shuffler, owners = random.Random(luck), dict[Cards, Cards]()
-
-    def place(blank: Cards, tried: set[Cards]) -> bool:
-        """Takes a card, moving its owner on to another if need be."""
-        choices = list(each(cards & ~barred.get(blank, 0)))
-        shuffler.shuffle(choices)
-        for card in sorted(choices, key=lambda card: card in owners):
-            if card not in tried:
-                tried.add(card)
-                if card not in owners or place(owners[card], tried):
-                    owners[card] = blank
-                    return True
-        return False
-
-    if not all(place(blank, set()) for blank in each(unknown)):
-        return None
-    return {blank: card for card, blank in owners.items()}
+class UnnamedCardError(InputError):
+    """All the moves hold, but the asker saw a card that the position does not name."""
 
 
 class Tracer:
-    """Builds up a deal with blanks in it, a move at a time."""
+    """Works through a position, taking the hands of some seats to be given as dealt, and the rest as they are now."""
 
-    def __init__(self, start: Game, dealer: int, hands: Mapping[int, Cards], asker: int | None) -> None:
-        self.start, self.asker = start, asker
-        blanks = (FIRST_BLANK << number for number in range(start.cards.bit_count()))
-        sizes = Referee(start).hand_sizes(dealer)
-        dealt = [hands.get(seat) or sum(next(blanks) for _ in range(size)) for seat, size in enumerate(sizes)]
-        undealt = sum(next(blanks) for _ in range(start.cards.bit_count() - sum(sizes)))
-        self.deal = Deal(dealer, dealt, undealt)
-        self.trail = follow(start, self.deal, asker)
-        self._open_moves: list[int] = []  # those that the record gives as `?`
+    def __init__(self, clues: Clues, as_dealt: Iterable[Seat]) -> None:
+        self.clues, self.kind = clues, type(clues.start)
+        self.dealt = {seat: records.whole_hand(seat, clues.hands[seat], clues.sizes[seat]) for seat in as_dealt}
+        self.draft = Draft.before_any_move(clues, self.dealt)
+        self.trail = self._follow(self.draft, clues.asker)
+        self._to_be_seen = list(clues.seen)
 
-    @property
-    def unplaced(self) -> Cards:
-        """The cards that no blank has turned out to be."""
-        return self.start.cards & ~sum(self.deal.hands) & ~self.deal.undealt
+    def trace(self) -> None:
+        """Raises an error unless the whole position holds."""
+        own_blanks = 0 if self.clues.asker is None else self.draft.deal.hands[self.clues.asker]
+        self._name_what_was_seen(~own_blanks)
+        for move in self.clues.moves:
+            self._add(move)
+            self._name_what_was_seen(~own_blanks)
+        for seat, hand in self.clues.hands.items():
+            if seat not in self.dealt:
+                self._fill_hand(seat, hand)
+        self._require_all_that_was_seen()
 
-    def _with(self, move: Move) -> Deal:
-        return replace(self.deal, moves=[*self.deal.moves, move])
+    def deals(self) -> Iterator[Deal]:
+        """Without end, unless there are none."""
+        for luck in count():
+            deal = self.draft.completed(self.trail.barred, luck)
+            if deal is None:
+                return
+            yield deal
 
-    def _blanks_that_could_be(self, card: Cards, seat: int) -> Iterator[Cards]:
-        """The seat's own first, and of those the oldest, since they could be the fewest other cards."""
-        game, barred = self.trail.referee.game, self.trail.barred
-        held = [blank for blank in self.trail.arrivals if blank & game.hands[seat]]
-        yield from sorted(held, key=lambda blank: bool(barred[blank] & card))
-        for place in hidden_places(type(game)):
-            for owner in game.seats if place.by_seat else (0,):
-                blanks = cards_in(game, place, owner) & BLANKS & ~game.hands[seat]
-                yield from islice((blank for blank in each(blanks) if not barred.get(blank, 0) & card), 1)
+    def _follow(self, draft: Draft, asker: Seat | None) -> Trail:
+        return Trail(Referee(snapshot(self.clues.start)), draft.deal, asker, veils=draft.veils)
 
-    def _readings(self, move: Move) -> Iterator[Deal]:
+    def _adopt(self, draft: Draft) -> Trail:
+        """Makes this the draft, unless its trail meets an objection."""
+        trail = self._follow(draft, self.clues.asker)
+        if trail.objection is None:
+            self.draft, self.trail = draft, trail
+        return trail
+
+    # Finding a place for a card.
+
+    def _placings(self, card: Cards, blanks: Cards) -> Iterator[Draft]:
+        """With one of some blanks as this card. The oldest come first, since they could be the fewest other cards."""
+        blanks &= self.draft.blanks_for(card)
+        in_hands = [blank for blank in self.trail.barred if blank & blanks]
+        candidates = [*in_hands, *each(blanks & ~sum(in_hands))]
+        for blank in sorted(candidates, key=lambda blank: bool(self.trail.surely_barred.get(blank, 0) & card)):
+            yield self.draft.naming(blank, card)
+
+    def _placings_anywhere(self, card: Cards, move: Move) -> Iterator[Draft]:
+        """First where a move is likely to take it from, and then once in each other place."""
+        game = self.trail.game
+        likely = game.hands[move.seat]
+        if decision_named(self.kind, move.decision).chance and move.decision == game.decision and not game.over:
+            likely = self.trail.referee.legal()
+        yield from self._placings(card, likely)
+        for held in hidden_holdings(game):
+            if placing := next(self._placings(card, held & ~likely), None):
+                yield placing
+
+    def _other_guesses(self, card: Cards) -> Iterator[Draft]:
+        """A card that has a place may yet have left it, by a move that was not seen."""
+        for index in reversed(self.draft.guesses):
+            yield self.draft.guessing_again(index, card)
+
+    def _keeping_a_blank(self, card: Cards, seat: Seat) -> Iterator[Draft]:
+        """A seat that was guessed to part with a blank may have kept it, as this card, and given up a known one."""
+        known = 0 if seat in self.clues.hands else self.trail.game.hands[seat] & ~BLANKS
+        for index in reversed(self.draft.guesses):
+            blank = self.draft.deal.moves[index].bit & self.draft.blanks_for(card)
+            for other in each(known if blank else 0):
+                yield self.draft.guessing_again(index, other).naming(blank, card)
+
+    def _guess_again(self, card: Cards, wanted: Callable[[Trail], bool]) -> bool:
+        """Adopts another guess at an unseen move of a card, if one leads to what is wanted."""
+        for draft in self._other_guesses(card):
+            trail = self._follow(draft, self.clues.asker)
+            if trail.objection is None and wanted(trail):
+                self.draft, self.trail = draft, trail
+                return True
+        return False
+
+    # The moves.
+
+    def _readings_of_unseen(self, move: Move) -> Iterator[Draft]:
+        game = self.trail.game
+        legal = 0 if game.over else self.trail.referee.legal()
+        known = max((held & legal for held in hidden_holdings(game)), key=int.bit_count)
+        if not legal & BLANKS and known.bit_count() > 1:
+            yield self.draft.veiling(known).then_guessing(replace(move, bit=self.draft.next_blank))
+        yield self.draft.then_guessing(replace(move, bit=lowest(legal & BLANKS) or lowest(legal) or FIRST_BLANK))
+
+    def _readings_of_card(self, move: Move) -> Iterator[Draft]:
+        unplaced = lowest(move.bit & self.draft.unplaced)
+        placed = list(each(move.bit & ~self.draft.unplaced))
+        for copy in placed:
+            if not copy & self.trail.game.played:
+                yield self.draft.then(replace(move, bit=copy))
+        if unplaced:
+            for draft in self._placings_anywhere(unplaced, move):
+                yield draft.then(replace(move, bit=unplaced))
+        yield self.draft.then(replace(move, bit=lowest(move.bit)))
+        for draft in self._keeping_a_blank(unplaced, move.seat):
+            yield draft.then(replace(move, bit=unplaced))
+        for copy in placed:
+            for draft in self._other_guesses(copy):
+                yield draft.then(replace(move, bit=copy))
+
+    def _readings(self, move: Move) -> Iterable[Draft]:
         """The ways in which the history might go on with this move, the likeliest first."""
-        game = self.trail.referee.game
-        kind = type(game)
         if move.bit == UNSEEN:
-            legal = 0 if game.over else self.trail.referee.legal()
-            yield self._with(replace(move, bit=lowest(legal & BLANKS) or lowest(legal) or FIRST_BLANK))
-            return
-        if decision_named(kind, move.decision).words or not move.bit & game.cards:
-            yield self._with(move)
-            return
-        card = lowest(move.bit & self.unplaced)
-        placed = [copy for copy in each(move.bit) if not copy & self.unplaced]
-        yield from (self._with(replace(move, bit=copy)) for copy in placed if not copy & game.played)
-        if card:
-            for blank in self._blanks_that_could_be(card, move.seat):
-                yield substitute(kind, self._with(replace(move, bit=card)), {blank: card})
-        yield self._with(replace(move, bit=lowest(move.bit)))
-        for copy in placed:  # it may have come by an earlier move that was not seen
-            for earlier in reversed(self._open_moves):
-                yield self._swapped(earlier, copy, move)
+            return self._readings_of_unseen(move)
+        if decision_named(self.kind, move.decision).words or not move.bit & self.clues.start.cards:
+            return [self.draft.then(move)]
+        return self._readings_of_card(move)
 
-    def _swapped(self, earlier: int, card: Cards, move: Move) -> Deal:
-        """The history with `card` in place of what an unseen move was taken to be, and the other way round after it."""
-        other, moves = self.deal.moves[earlier].bit, self.deal.moves
-        later = [
-            replace(one, bit={card: other, other: card}.get(one.bit, one.bit)) if number in self._open_moves else one
-            for number, one in enumerate(moves[earlier:], earlier)
-        ]
-        return replace(self.deal, moves=[*moves[:earlier], *later, replace(move, bit=card)])
+    def _go_on(self, draft: Draft) -> RuleBrokenError | None:
+        """Adopts a draft that has one more move, or gives the objection. Only a changed past is replayed."""
+        *past, move = draft.deal.moves
+        if (replace(draft.deal, moves=past), draft.veils) == (self.draft.deal, self.draft.veils):
+            objection = self.trail.objection_to(move)
+            if objection is None:
+                self.draft = draft
+                self.trail.advance(move)
+            return objection
+        trail = self._adopt(draft)
+        if trail.objection is None or trail.referee.made == len(past):
+            return trail.objection
+        text = move_text(self.kind, move.decision, move.bit)
+        return RuleBrokenError(f"move {len(past) + 1}, {text} by seat {move.seat}, contradicts {trail.objection}")
 
-    def add(self, move: Move) -> None:
+    def _add(self, move: Move) -> None:
         """Raises the objection to the likeliest reading, if none holds."""
         objections = []
-        for deal in self._readings(move):
-            trail = follow(self.start, deal, self.asker)
-            if trail.objection is None:
-                self._open_moves += [len(self.deal.moves)] if move.bit == UNSEEN else []
-                self.deal, self.trail = deal, trail
+        for draft in self._readings(move):
+            objection = self._go_on(draft)
+            if objection is None:
                 return
-            objections.append(trail.objection)
+            objections.append(objection)
         raise objections[0]
 
-    def completed(self, luck: int) -> Deal | None:
-        """With a card for every blank; None if the cards cannot be shared out."""
-        blanks = (sum(self.deal.hands) | self.deal.undealt) & BLANKS
-        cards = match_cards(blanks, self.unplaced, self.trail.barred, luck)
-        return None if cards is None else substitute(type(self.start), self.deal, cards)
+    # The cards that the position gives outside its moves.
+
+    def _place(self, copies: Cards, blanks: Cards, failure: str) -> None:
+        """Makes one of some blanks a copy of a card."""
+        reasons = []
+        for draft in self._placings(lowest(copies & self.draft.unplaced), blanks):
+            objection = self._adopt(draft).objection
+            if objection is None:
+                return
+            reasons.append(f", given {objection}")
+        raise RuleBrokenError(failure + "".join(reasons[:1]))
+
+    def _name_what_was_seen(self, blanks: Cards) -> None:
+        """Gives the next cards of `seen` to those of some blanks that the asker has just seen."""
+        while self._to_be_seen and (unnamed := self.trail.seen & blanks & BLANKS):
+            self._see(self._to_be_seen.pop(0), unnamed)
+
+    def _see(self, copies: Cards, unnamed: Cards) -> None:
+        """A card that the asker already knew needs no blank, so `seen` may have it or not."""
+
+        def names_a_blank(trail: Trail) -> bool:
+            return (trail.seen & BLANKS).bit_count() < (self.trail.seen & BLANKS).bit_count()
+
+        sighting = self.trail.first_sighting(unnamed)
+        placed = not copies & self.draft.unplaced
+        if placed and (copies & sighting or self._guess_again(lowest(copies), names_a_blank)):
+            return
+        if placed and copies & self.trail.seen:
+            return
+        failure = f"seat {self.clues.asker} cannot have seen {self.clues.name(copies)} where `seen` has it"
+        self._place(copies, sighting & unnamed, failure)
+
+    def _fill_hand(self, seat: Seat, hand: Cards) -> None:
+        """Makes a seat's hand now the given one."""
+        pack, size = pack_of(self.kind), self.trail.game.hands[seat].bit_count()
+        if hand.bit_count() != size:
+            raise InputError(
+                f"the hand of seat {seat} has {hand.bit_count()} cards; "
+                f"it is dealt {self.clues.sizes[seat]}, and holds {size} after these moves."
+            )
+        for name in pack.names(hand):
+            copies = pack.read(name)
+            if (self.trail.game.hands[seat] & copies).bit_count() < (hand & copies).bit_count():
+                self._put_in_hand(seat, copies)
+
+    def _put_in_hand(self, seat: Seat, copies: Cards) -> None:
+        held = self.trail.game.hands[seat]
+        wanted = held & ~BLANKS | lowest(copies & ~held)
+        if not copies & self.draft.unplaced and self._guess_again(
+            wanted & ~held, lambda trail: trail.game.hands[seat] & ~BLANKS == wanted
+        ):
+            return
+        self._place(copies, held, f"seat {seat} cannot hold {self.clues.name(copies)} after these moves")
+
+    def _require_all_that_was_seen(self) -> None:
+        asker, seen = self.clues.asker, self.trail.seen
+        if asker is None and self.trail.game.turn in self.clues.hands:
+            asker = self.trail.game.turn
+            seen = self._follow(self.draft, asker).seen
+        for copies in self._to_be_seen:
+            if not copies & seen:
+                raise RuleBrokenError(f"`seen` has {self.clues.name(copies)}, but no move lets seat {asker} see it")
+        for number, move in enumerate(self.draft.deal.moves, 1):
+            if move.bit & seen & BLANKS:
+                raise UnnamedCardError(f"seat {asker} saw the card of move {number}, so name it in place of `?`.")
+        if seen & BLANKS:
+            raise UnnamedCardError(f"seat {asker} has seen cards that no move names. List them in `seen`, in order.")
+
+
+def _looks_dealt(clues: Clues, seat: Seat) -> bool:
+    """Whether a hand has a card that its seat has parted with, or else nothing shows that it has parted with any."""
+    kind, parted_with = type(clues.start), 0
+    for move in clues.moves:
+        decision = decision_named(kind, move.decision)
+        if move.seat == seat and not (decision.words or decision.chance):
+            parted_with |= move.bit & clues.start.cards
+    return bool(clues.hands[seat] & parted_with or not parted_with)
+
+
+def traced_deals(clues: Clues) -> Iterator[Deal]:
+    """A hand of the size that is dealt could be as dealt or as it is now, so both are tried, the likelier first."""
+    full = tuple(seat for seat, hand in clues.hands.items() if hand.bit_count() == clues.sizes[seat])
+    likeliest = tuple(seat for seat in full if _looks_dealt(clues, seat))
+    errors = []
+    for as_dealt in dict.fromkeys((likeliest, full, ())):
+        tracer = Tracer(clues, as_dealt)
+        try:
+            tracer.trace()
+        except (RuleBrokenError, InputError) as error:
+            errors.append(error)
+        else:
+            return tracer.deals()
+    raise next((error for error in errors if isinstance(error, UnnamedCardError)), errors[0])

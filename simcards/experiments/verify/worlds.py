@@ -1,34 +1,21 @@
 """Checks that sampled worlds fit the play so far, and that nothing gives the true one away."""
 
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from simcards.experiments.verify.agreement import line_ups, part_of
-from simcards.formats.positions import replay_in
-from simcards.formats.tracing import follow, match_cards, substitute
-from simcards.model.bits import lowest
-from simcards.model.cards import Cards
+from simcards.experiments.verify.twins import Position, play_twin
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
-from simcards.model.places import accounted_for, all_places
 from simcards.run.consultant import Consultant
 from simcards.run.logs import logged_games
-from simcards.run.movement import movement
-from simcards.run.referee import Deal, Referee, RuleBrokenError, snapshot
+from simcards.run.referee import Referee, RuleBrokenError
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError
 
 SMALL_SEARCHES = ("mc:4", "ismcts:16", "expert:32")
 DEALS_PART = 16  # of the deals asked for, the part that gives positions
 EVERY = 7  # moves between the positions of one deal
-
-
-@dataclass(frozen=True)
-class Position:
-    where: str
-    referee: Referee
-    so_far: Deal
 
 
 def _positions(consultant: Consultant, numbers: range) -> Iterator[Position]:
@@ -43,47 +30,8 @@ def _positions(consultant: Consultant, numbers: range) -> Iterator[Position]:
             referee.play(move)
 
 
-def _with_other_sealed_moves(position: Position) -> Deal:
-    game, deal = position.referee.game, position.so_far
-    if not decision_named(type(game), game.decision).sealed:
-        return deal
-    other = lowest(position.referee.legal())
-    moves = [replace(move, bit=other) if move.decision == game.decision else move for move in deal.moves]
-    return replace(deal, moves=moves)
-
-
-def _with_unseen_cards_shuffled(consultant: Consultant, position: Position) -> Referee:
-    """The cards that the seat to move has never seen change places, as far as `lacks` lets them."""
-    game, deal = position.referee.game, _with_other_sealed_moves(position)
-    trail = follow(consultant.setup.new_game(), deal, game.turn, game.cards, consultant.face_down)
-    hidden = accounted_for(game) | position.referee.journal.vanished
-    unseen = hidden & ~trail.seen & ~_named_in_public(position)
-    swaps = match_cards(unseen, unseen, trail.barred, luck=position.referee.made)
-    twin = consultant.referee()
-    twin.start(deal := substitute(type(game), deal, swaps or {}))
-    for move in deal.moves:
-        twin.play(move)
-    return twin
-
-
-def _named_in_public(position: Position) -> Cards:
-    """The cards of moves that only name a card, and leave it where it is."""
-    referee, named = Referee(snapshot(position.referee.game)), 0
-    referee.start(position.so_far)
-    for move in position.so_far.moves:
-        before = _places(referee.game)
-        referee.force(move)
-        if not decision_named(type(referee.game), move.decision).words and _places(referee.game) == before:
-            named |= move.bit
-    return named
-
-
-def _places(game: Game) -> list[object]:
-    return [copy(getattr(game, place.name)) for place in all_places(type(game))]
-
-
 def _twin(consultant: Consultant, position: Position) -> Referee:
-    """The same history, with other hidden cards and other sealed moves."""
+    """Refuses a game in which the twin of a position breaks a rule, or offers other moves."""
     referee, game, where = position.referee, position.referee.game, position.where
     if any(game.hands[seat] & game.lacks[seat] for seat in game.seats) or not game.fits():
         raise InputError(f"in {where}, `lacks` or `fits` rules out the true hands")
@@ -91,10 +39,7 @@ def _twin(consultant: Consultant, position: Position) -> Referee:
     if world is None:
         raise InputError(f"in {where}, no world fits")
     try:
-        if movement(consultant.setup).out_of_sight:
-            twin = _with_unseen_cards_shuffled(consultant, position)
-        else:
-            twin = replay_in(world, consultant.referee(), _with_other_sealed_moves(position), referee.plays)
+        twin = play_twin(consultant, position, world)
     except RuleBrokenError as error:
         advice = "`reveal` must add that to `lacks`"
         raise InputError(f"in {where}, a sampled world does not fit: {error}. {advice}") from None

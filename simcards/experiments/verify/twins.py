@@ -1,0 +1,89 @@
+"""Twins of a position: the same history as the seat to move has seen it, with other hidden cards and sealed moves."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+
+from simcards.formats.blanks import Trail, match_cards, substitute
+from simcards.model.bits import each, lowest
+from simcards.model.cards import Cards
+from simcards.model.game import Game, decision_named
+from simcards.model.places import accounted_for, all_places, cards_in, hidden_places, set_cards
+from simcards.run.consultant import Consultant, World
+from simcards.run.movement import movement
+from simcards.run.referee import Deal, Referee, snapshot
+
+SHUFFLES = 200  # that are tried, to find one that the game's `fits` accepts
+
+
+@dataclass(frozen=True)
+class Position:
+    where: str
+    referee: Referee
+    so_far: Deal
+
+
+def _with_other_sealed_moves(position: Position) -> Deal:
+    game, deal = position.referee.game, position.so_far
+    if not decision_named(type(game), game.decision).sealed:
+        return deal
+    other = lowest(position.referee.legal())
+    moves = [replace(move, bit=other) if move.decision == game.decision else move for move in deal.moves]
+    return replace(deal, moves=moves)
+
+
+def _leading_to(world: World, position: Position, deal: Deal) -> Deal:
+    """The deal with the hands that lead to `world`, when cards only ever leave them."""
+    pack = position.referee.game.cards
+    hands = [hand | played & pack for hand, played in zip(world.hands, position.referee.plays, strict=True)]
+    return replace(deal, hands=hands, undealt=pack & ~sum(hands))
+
+
+def _places(game: Game) -> list[object]:
+    return [copy(getattr(game, place.name)) for place in all_places(type(game))]
+
+
+def _named_in_public(position: Position) -> Cards:
+    """The cards of moves that only name a card, and leave it where it is."""
+    referee, named = Referee(snapshot(position.referee.game)), 0
+    referee.start(position.so_far)
+    for move in position.so_far.moves:
+        before = _places(referee.game)
+        referee.force(move)
+        if not decision_named(type(referee.game), move.decision).words and _places(referee.game) == before:
+            named |= move.bit
+    return named
+
+
+def _still_fits(game: Game, swaps: dict[Cards, Cards]) -> bool:
+    swapped = snapshot(game)
+    for place in hidden_places(type(game)):
+        for seat in game.seats if place.by_seat else (0,):
+            set_cards(swapped, place, seat, sum(swaps.get(card, card) for card in each(cards_in(game, place, seat))))
+    return swapped.fits()
+
+
+def _with_unseen_cards_shuffled(consultant: Consultant, position: Position, deal: Deal) -> Deal:
+    """The cards that the seat to move has never seen change places, as far as `lacks` and `fits` let them."""
+    game = position.referee.game
+    trail = Trail(consultant.referee(), deal, game.turn, unknown=game.cards)
+    hidden = accounted_for(game) | position.referee.journal.vanished
+    unseen = hidden & ~trail.seen & ~_named_in_public(position)
+    for attempt in range(SHUFFLES):
+        swaps = match_cards(unseen, unseen, trail.barred, luck=position.referee.made + attempt) or {}
+        if _still_fits(game, swaps):
+            return substitute(type(game), deal, swaps)
+    return deal
+
+
+def play_twin(consultant: Consultant, position: Position, world: World) -> Referee:
+    """It ends in the sampled `world`, unless cards move out of sight. It raises an error if a move is illegal there."""
+    deal = _with_other_sealed_moves(position)
+    if movement(consultant.setup).out_of_sight:
+        deal = _with_unseen_cards_shuffled(consultant, position, deal)
+    else:
+        deal = _leading_to(world, position, deal)
+    twin = consultant.referee()
+    twin.start(deal)
+    for move in deal.moves:
+        twin.play(move)
+    return twin
