@@ -232,7 +232,9 @@ class Tracer:
                 raise RuleBrokenError(f"`seen` has {self.clues.name(copies)}, but no move lets seat {asker} see it")
         for number, move in enumerate(self.draft.deal.moves, 1):
             if move.bit & seen & BLANKS:
-                raise UnnamedCardError(f"seat {asker} saw the card of move {number}, so name it in place of `?`.")
+                raise UnnamedCardError(
+                    f"seat {asker} saw the card of move {number}, so name it in place of `?`, or in `seen`."
+                )
         if seen & BLANKS:
             raise UnnamedCardError(f"seat {asker} has seen cards that no move names. List them in `seen`, in order.")
 
