@@ -24,6 +24,8 @@ KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
     *("winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats"),
 )
+# A remark like `"field": "random"` is no misspelling of a key that holds many values.
+KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen"))
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
 LARGEST_NUMBER = 10**9
@@ -61,7 +63,8 @@ def as_record(value: object, *required: str) -> Record:
     if not isinstance(value, Mapping):
         raise InputError(f"a record is a JSON object, not {brief(value)}.")
     for key in value:
-        if key not in KEYS and (near := difflib.get_close_matches(str(key)[:LONGEST_NAME], KEYS, 1, MISSPELT)):
+        meant = KEYS if isinstance(value[key], Mapping | list) else KEYS_OF_ANY_VALUE
+        if key not in KEYS and (near := difflib.get_close_matches(str(key)[:LONGEST_NAME], meant, 1, MISSPELT)):
             raise InputError(f"unknown key {brief(key)}. Did you mean '{near[0]}'?")
     for key in required:
         if value.get(key) is None:

@@ -22,8 +22,8 @@ from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, m
 from simcards.support.errors import InputError
 
 
-class UnnamedCardError(InputError):
-    """All the moves hold, but the asker saw a card that the position does not name."""
+class SightingError(InputError):
+    """All the moves hold, but the cards that the asker saw are not those that the position names."""
 
 
 class Tracer:
@@ -229,14 +229,14 @@ class Tracer:
             seen = self._follow(self.draft, asker).seen
         for copies in self._to_be_seen:
             if not copies & seen:
-                raise RuleBrokenError(f"`seen` has {self.clues.name(copies)}, but no move lets seat {asker} see it")
+                raise SightingError(f"`seen` has {self.clues.name(copies)}, but no move lets seat {asker} see it.")
         for number, move in enumerate(self.draft.deal.moves, 1):
             if move.bit & seen & BLANKS:
-                raise UnnamedCardError(
+                raise SightingError(
                     f"seat {asker} saw the card of move {number}, so name it in place of `?`, or in `seen`."
                 )
         if seen & BLANKS:
-            raise UnnamedCardError(f"seat {asker} has seen cards that no move names. List them in `seen`, in order.")
+            raise SightingError(f"seat {asker} has seen cards that no move names. List them in `seen`, in order.")
 
 
 def _looks_dealt(clues: Clues, seat: Seat) -> bool:
@@ -262,4 +262,4 @@ def traced_deals(clues: Clues) -> Iterator[Deal]:
             errors.append(error)
         else:
             return tracer.deals()
-    raise next((error for error in errors if isinstance(error, UnnamedCardError)), errors[0])
+    raise next((error for error in errors if isinstance(error, SightingError)), errors[0])

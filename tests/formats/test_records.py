@@ -106,6 +106,7 @@ def test_exit_statuses_and_standard_input():
         ({"moves": ["AS"]}, "must look like"),
         ({"scores": [1, 2]}, "list of 4"),
         ({"score": [1, 2, 3, 4]}, "Did you mean 'scores'"),
+        ({"field": {"bags": [1] * 4}}, "Did you mean 'fields'"),
         ({"talk": [[0, 0]]}, "talk"),
     ],
 )
@@ -146,6 +147,7 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
         ],
         "moves": [[str(seat), move.upper() if ":" in move else move.lower()] for seat, move in deal["moves"]],
         "comment": "a [bracket in a text",
+        "field": "random",
     }
     text = "\n" + json.dumps(typed, indent=1, ensure_ascii=False) + "\n\n" + json.dumps(deal) + json.dumps([deal])
     (tmp_path / "r.json").write_text(text, encoding=encoding, newline=newline)
