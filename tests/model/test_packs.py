@@ -98,3 +98,29 @@ def test_what_is_for_the_standard_pack_is_refused(tmp_path, extra, name):
     (tmp_path / "mine.py").write_text(GAME + extra)
     with pytest.raises(sc.InputError, match=f"mine.py:12: `{name}` is for the standard pack"):
         simcards.games(plugins=tmp_path / "mine.py")
+
+
+SIXTY = """\
+import simcards.plugin as sc
+PACK = sc.Pack(suits="A B C D E F", ranks=range(1, 11))
+class Sixty(sc.TrickGame):
+    name = "sixty"
+    player_counts = (6,)
+    pack = PACK
+    def score_range(self):
+        return 0, 10
+    def score(self, seat):
+        return self.tricks[seat]
+@sc.bot(Sixty, "high")
+def high(view, hand, legal):
+    return PACK.highest_rank(legal)
+"""
+
+
+def test_a_pack_of_sixty_from_end_to_end(tmp_path):
+    (plugin := tmp_path / "sixty.py").write_text(SIXTY)
+    records = simcards.replay("sixty", plugins=plugin, bots="high", hands={1: "10f"}, deals=20).records
+    assert all("10F" in deal["hands"][1] and deal["moves"][0][1].startswith("10") for deal in records)
+    assert all(len({card for _, card in deal["moves"]}) == 60 for deal in records)
+    assert simcards.check(records, plugins=plugin).legal
+    assert simcards.verify("sixty", plugins=plugin, deals=16).passed
