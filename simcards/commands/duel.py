@@ -33,12 +33,12 @@ class DuelResult(Plottable):
 
     @property
     def lead(self) -> Estimate:
-        """The hero against the mean of the other seats in its own games."""
+        """The hero against the mean of its rivals, in its own games. A partner is no rival."""
         return self._duel.lead
 
     @property
     def seats(self) -> "pl.DataFrame":
-        """The edge by seat."""
+        """The edge by seat. Partners whose seats the hero took together have the same."""
         return frame(show.seat_rows(self._duel))
 
     def to_dict(self) -> JsonObject:

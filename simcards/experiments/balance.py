@@ -10,14 +10,19 @@ from typing import Literal
 import numpy as np
 
 from simcards.engine.job import WHOLE_WIN
+from simcards.experiments.sides import common_size, competitors, mean_over
+from simcards.experiments.simulation import trusted_limits
 from simcards.experiments.spread import Blocks, Scores, score_blocks, spread, spread_change
 from simcards.model.columns import columns
-from simcards.model.game import Game, options_of
+from simcards.model.game import options_of
 from simcards.model.options import Value
+from simcards.model.sides import fixed_sides, has_sides
+from simcards.run.description import Side, describe
 from simcards.run.play import Batch, Sums, play
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Estimate, Limits, Moments
+from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits, Moments
+from simcards.stats.limits import difference
 from simcards.support.arrays import Int64s, StopFlag
 
 Outcome = Literal["score", "win"]  # of a seat in one game: its score, or its share of the win
@@ -41,18 +46,19 @@ class SeatMoments:
     """Exact sums of one outcome, and of its differences within a game."""
 
     seats: tuple[Moments, ...]
-    advantages: tuple[Moments, ...]  # of each seat over the mean of all seats
+    advantages: tuple[Moments, ...]  # of each seat over the mean of all sides
     pairs: tuple[Moments, ...]  # of one seat over another, for every pair
     changes: tuple[Moments, ...]  # of each seat from the first set-up; none if that has other seats
 
     @staticmethod
-    def of(values: Int64s, first_values: Int64s, divisor: int) -> "SeatMoments":
+    def of(values: Int64s, first_values: Int64s, divisor: int, sides: tuple[Side, ...]) -> "SeatMoments":
         """Both arrays have a row for each seat and a column for each game, and hold outcomes times `divisor`."""
-        players, total = len(values), values.sum(axis=0)
-        changes = values - first_values if len(first_values) == players else values[:0]
+        size = common_size(sides)
+        total, weight = sum(mean_over(side, values, size) for side in sides), size * len(sides)
+        changes = values - first_values if len(first_values) == len(values) else values[:0]
         return SeatMoments(
             seats=tuple(Moments.of(own, divisor) for own in values),
-            advantages=tuple(Moments.of(players * own - total, players * divisor) for own in values),
+            advantages=tuple(Moments.of(weight * own - total, weight * divisor) for own in values),
             pairs=tuple(Moments.of(one - other, divisor) for one, other in combinations(values, 2)),
             changes=tuple(Moments.of(change, divisor) for change in changes),
         )
@@ -66,18 +72,10 @@ class SeatMoments:
         )
 
 
-def _declared_limits(setup: Setup) -> Limits:
-    """Of a seat's score in a deal, or of its total in a match, as far as the game's declaration tells."""
-    least, most = setup.score_range()
-    if not setup.in_match:
-        return least, most
-    if setup.edition.game.settle is not Game.settle:
-        return UNLIMITED
-    return (least if least >= 0 else -math.inf), (most if most <= 0 else math.inf)
-
-
-def _difference_limits(one: Limits, other: Limits) -> Limits:
-    return one[0] - other[1], one[1] - other[0]
+def _one_side_wins(setup: Setup) -> bool:
+    """Whether the shares of `Setup.sides` add up to 1. They need not in a deal whose partners are not fixed."""
+    game = setup.edition.game
+    return setup.in_match or bool(fixed_sides(game)) or not has_sides(game)
 
 
 def _estimate(moments: Moments, limits: Limits, alpha: float) -> Estimate:
@@ -107,7 +105,7 @@ class Balance:
 
     @cached_property
     def _score_limits(self) -> Limits:
-        return UNLIMITED if self.sums.out_of_range else _declared_limits(self.setup)
+        return trusted_limits(describe(self.setup), self.sums)
 
     def limits(self, outcome: Outcome) -> Limits:
         """Of one seat in one game. A `score_range` that these games broke is not trusted."""
@@ -120,9 +118,11 @@ class Balance:
 
     @property
     def scores(self) -> Scores:
-        seats = self.outcomes[SCORE].seats
-        seen_width = max(seat.most for seat in seats) - min(seat.least for seat in seats)
-        return Scores(self.score_blocks, seen_width, width=self.width(SCORE))
+        return Scores(self.score_blocks, width=self.width(SCORE))
+
+    def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
+        """Whose outcomes are compared. Partners always win together, but in some games each has its own score."""
+        return self.setup.sides if outcome == WIN else competitors(self.setup.sides, self.sums)
 
     @cached_property
     def spread(self) -> Estimate:
@@ -139,15 +139,21 @@ class Balance:
         return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), ALPHA)
 
     def advantage(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
-        """A seat's mean less the mean of all seats."""
-        players = self.setup.players
-        most = self.width(outcome) * (players - 1) / players
-        least = -1 / players if outcome == WIN else -most  # the shares of a win add up to 1
+        """A seat's mean less the mean of all sides."""
+        sides = self.setup.sides
+        own_seats = 1 if outcome == WIN else max(map(len, sides))  # partners need not score alike
+        parts = len(sides) * own_seats  # the seat's own result is at least one in so many of the mean
+        most = self.width(outcome) * (parts - 1) / parts
+        least = -1 / parts if outcome == WIN and _one_side_wins(self.setup) else -most
         return _estimate(self.outcomes[outcome].advantages[seat], (least, most), alpha)
 
     def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
-        """The best seat less the worst. All pairs' intervals hold at once, so it is safe to pick the widest pair."""
-        pairs, width = self.outcomes[outcome].pairs, self.width(outcome)
+        """The best competitor less the worst. All pairs' intervals hold at once, so it is safe to pick the widest."""
+        compared, width = {side[0] for side in self.competitors(outcome)}, self.width(outcome)
+        all_pairs = zip(combinations(range(self.setup.players), 2), self.outcomes[outcome].pairs, strict=True)
+        pairs = [pair for seats, pair in all_pairs if compared.issuperset(seats)]
+        if not pairs:
+            return NO_CHANGE
         sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
         return Estimate(
             max(size.mean for size in sizes), max(size.low for size in sizes), max(size.high for size in sizes)
@@ -183,10 +189,15 @@ class Shift:
             return False
         return self.other.sums == self.first.sums  # or else an option matters where it says that it does not
 
+    def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
+        """For two set-ups with the same seats."""
+        sides = self.other.setup.sides
+        return sides if outcome == WIN else competitors(sides, self.first.sums, self.other.sums)
+
     def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
         if self.is_none:
             return NO_CHANGE
-        limits = _difference_limits(self.other.limits(outcome), self.first.limits(outcome))
+        limits = difference(self.other.limits(outcome), self.first.limits(outcome))
         return _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
 
     def gap(self, outcome: Outcome) -> Estimate:
@@ -238,8 +249,8 @@ class Balancing:
             played = _Played(setup, play(setup, first, count, stop, rows=True, facts=False))
             reference = reference or played
             outcomes = {
-                SCORE: SeatMoments.of(played.scores, reference.scores, divisor=1),
-                WIN: SeatMoments.of(played.wins, reference.wins, divisor=WHOLE_WIN),
+                SCORE: SeatMoments.of(played.scores, reference.scores, divisor=1, sides=setup.sides),
+                WIN: SeatMoments.of(played.wins, reference.wins, divisor=WHOLE_WIN, sides=setup.sides),
             }
             found.append(
                 Balance(

@@ -10,8 +10,9 @@ from simcards.experiments.report.presets import DEFAULT
 from simcards.experiments.report.study import Study
 from simcards.experiments.simulation import Simulation, from_sums
 from simcards.experiments.unasked import NoMatches, excusing_endless_match, why_no_matches
+from simcards.model.game import Game, hand_size_of
 from simcards.model.options import Value
-from simcards.run.description import describe
+from simcards.run.description import Side, describe
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.stats.estimates import ALPHA, Estimate, materiality
@@ -56,6 +57,7 @@ class Variant:
     settings: Settings
     simulation: Simulation
     paired: bool  # it is dealt the same cards as the first variant
+    competitors: dict[Outcome, tuple[Side, ...]]  # the seats, with partners together if their figures are the same
     seats: dict[Outcome, tuple[Estimate, ...]]
     seat_changes: dict[Outcome, tuple[SeatChange, ...]]  # empty if the first variant has other seats
     spread: Compared
@@ -67,7 +69,7 @@ class Variant:
 @dataclass(frozen=True)
 class LargestChange:
     variant: Variant
-    seat: int
+    side: Side
     estimate: Estimate
 
 
@@ -114,9 +116,14 @@ class Comparison:
     fairest: Fairest
 
 
+def _hand_sizes(game: Game) -> list[int]:
+    """In the first deal."""
+    return [hand_size_of(game, seat) for seat in game.seats]
+
+
 def _same_cards(one: Setup, other: Setup) -> bool:
     ours, theirs = one.new_game(), other.new_game()
-    return (ours.players, ours.cards, ours.cards_each) == (theirs.players, theirs.cards, theirs.cards_each)
+    return (ours.cards, _hand_sizes(ours)) == (theirs.cards, _hand_sizes(theirs))
 
 
 def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | NoMatches:
@@ -164,6 +171,7 @@ def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Va
         settings=settings,
         simulation=simulation,
         paired=_same_cards(setup, shift.first.setup),
+        competitors={outcome: (shift if comparable else balance).competitors(outcome) for outcome in OUTCOMES},
         seats={
             SCORE: tuple(seat.score.estimate() for seat in simulation.seats),
             WIN: tuple(seat.wins.estimate() for seat in simulation.seats),
@@ -179,10 +187,11 @@ def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Va
 def _sum_up(variants: list[Variant], outcome: Outcome) -> SeatChanges:
     material, verdicts = [], set()
     for variant in variants:
-        for seat, change in enumerate(variant.seat_changes[outcome]):
+        for side in variant.competitors[outcome]:
+            change = variant.seat_changes[outcome][side[0]]
             verdicts.add(change.verdict)
             if change.verdict == "material":
-                material.append(LargestChange(variant, seat, change.estimate))
+                material.append(LargestChange(variant, side, change.estimate))
     largest = max(material, key=lambda change: abs(change.estimate.mean), default=None)
     return SeatChanges(largest, all_negligible=verdicts == {"negligible"})
 
@@ -215,12 +224,10 @@ def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedul
 def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, with_headlines: bool) -> Comparison:
     setup = plans[0].setup
     played = balances([plan.setup for plan in plans], numbers, schedule)
-    comparable = sum(plan.setup.players == setup.players for plan in plans[1:])
-    looks = max(comparable * len(OUTCOMES) * setup.players, 1)
-    variants = [
-        _variant(plan.settings, Shift(played[0], balance), numbers, looks)
-        for plan, balance in zip(plans, played, strict=True)
-    ]
+    shifts = [Shift(played[0], balance) for balance in played]
+    comparable = [shift for shift in shifts[1:] if shift.other.setup.players == setup.players]
+    looks = max(sum(len(shift.competitors(outcome)) for shift in comparable for outcome in OUTCOMES), 1)
+    variants = [_variant(plan.settings, shift, numbers, looks) for plan, shift in zip(plans, shifts, strict=True)]
 
     matches = played if setup.in_match else _unasked_matches(plans, numbers, schedule)
     lengths = _match_lengths(matches) if isinstance(matches, list) else []

@@ -8,19 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from simcards.engine.job import WHOLE_WIN
+from simcards.experiments.sides import common_size, mean_over
+from simcards.run.description import Side
 from simcards.run.play import outcomes
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, add_up
 from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
 
 DUEL_CHUNK = 1 << 15
 
 EDGE = "edge"  # what the hero gains over the baseline
-LEAD = "lead"  # the hero's result less the mean of the other seats, in its own games
-HARM = "harm"  # what the other seats lose by the hero, on average
-Gain = str | int  # one of those, or a seat's number for the edge in that seat
+LEAD = "lead"  # the hero's result less the mean of its rivals', in its own games
+HARM = "harm"  # what its rivals lose by the hero, on average
+Gain = str | Side  # one of those, or some seats for the edge in them
 
 EXACTLY_ZERO: Limits = (0.0, 0.0)
 
@@ -33,9 +36,10 @@ class Scaled(NamedTuple):
 
 
 class Pairing(NamedTuple):
-    """Two line-ups that differ only in who sits in the hero's seat."""
+    """Two line-ups that differ only in who sits in the hero's seats."""
 
-    seat: int
+    seats: Side
+    rivals: Side  # the seats of all the other sides
     with_hero: Setup
     with_baseline: Setup
 
@@ -68,6 +72,11 @@ def difference_limits(setup: Setup) -> Limits:
     return least - most, most - least
 
 
+def seating(setup: Setup, newcomers: dict[int, str]) -> Setup:
+    """The set-up with other bots in some seats."""
+    return replace(setup, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(setup.bots)))
+
+
 @dataclass(frozen=True)
 class Contest:
     """The hero against the baseline, in the same seats, among the set-up's bots. It is a task that gives `moments`."""
@@ -76,56 +85,62 @@ class Contest:
     hero: str
     baseline: str
     ally: str | None = None
-    seat: int | None = None  # None: every seat in turn
-
-    @property
-    def table(self) -> Setup:
-        """Another name for `setup`."""
-        return self.setup
+    seat: int | None = None  # None: every side in turn
 
     @property
     def field(self) -> str:
         return self.setup.bots[0]
 
     @property
-    def hero_seats(self) -> list[int]:
-        return list(range(self.setup.players)) if self.seat is None else [self.seat]
+    def hero_seats(self) -> list[Side]:
+        """The seats that the hero takes together, for each of its turns. Beside an ally it takes one at a time."""
+        if self.seat is not None:
+            return [(self.seat,)]
+        return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
+
+    def side_of(self, seat: int) -> Side:
+        return next(side for side in self.setup.sides if seat in side)
+
+    def _allies(self, seat: int) -> list[dict[int, str]]:
+        """Each way to seat the ally: as a partner of this seat, or anywhere else if it has none."""
+        if not self.ally:
+            return [{}]
+        side = self.side_of(seat)
+        open_seats = side if len(side) > 1 else range(self.setup.players)
+        return [{other: self.ally} for other in open_seats if other != seat]
 
     @cached_property
     def pairs(self) -> list[Pairing]:
         """Every way to seat the hero, and its ally if it has one."""
-        seats = range(self.setup.players)
         found = []
-        for seat in self.hero_seats:
-            allies = [{other: self.ally} for other in seats if other != seat] if self.ally else [{}]
-            for ally in allies:
-                with_hero, with_baseline = ally | {seat: self.hero}, ally | {seat: self.baseline}
-                found.append(Pairing(seat, self._seating(with_hero), self._seating(with_baseline)))
+        for seats in self.hero_seats:
+            rivals = tuple(seat for seat in range(self.setup.players) if seat not in self.side_of(seats[0]))
+            for ally in self._allies(seats[0]):
+                with_hero = seating(self.setup, ally | dict.fromkeys(seats, self.hero))
+                with_baseline = seating(self.setup, ally | dict.fromkeys(seats, self.baseline))
+                found.append(Pairing(seats, rivals, with_hero, with_baseline))
         return found
-
-    def _seating(self, newcomers: dict[int, str]) -> Setup:
-        return replace(self.setup, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(self.setup.bots)))
 
     @property
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
     def measures(self, payoffs: Payoffs) -> dict[Gain, Scaled]:
-        """Each gain, game by game, as a mean over the pairs."""
-        others = self.setup.players - 1
+        """Each gain, game by game, as a mean over the pairs. The result of several seats is their mean."""
+        own_size = common_size(pair.seats for pair in self.pairs)
+        size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
         terms: dict[Gain, list[Int64s]] = defaultdict(list)
-        for seat, with_hero, with_baseline in self.pairs:
-            hero, baseline = payoffs[with_hero][seat], payoffs[with_baseline][seat]
-            around_hero = payoffs[with_hero].sum(axis=0) - hero
-            around_baseline = payoffs[with_baseline].sum(axis=0) - baseline
-            edge = hero - baseline
+        for seats, rivals, with_hero, with_baseline in self.pairs:
+            results = payoffs[with_hero]
+            changes = results - payoffs[with_baseline]
+            edge = mean_over(seats, changes, own_size)
             terms[EDGE].append(edge)
-            terms[LEAD].append(others * hero - around_hero)
-            terms[HARM].append(around_baseline - around_hero)
-            terms[seat].append(edge)
+            terms[LEAD].append(mean_over(seats, results, size) - mean_over(rivals, results, size))
+            terms[HARM].append(-mean_over(rivals, changes, size))
+            terms[seats].append(edge)
         whole = WHOLE_WIN if self.setup.in_match else 1
         return {
-            gain: Scaled(np.sum(parts, axis=0), len(parts) * whole * (others if gain in (LEAD, HARM) else 1))
+            gain: Scaled(np.sum(parts, axis=0), len(parts) * whole * (size if gain in (LEAD, HARM) else own_size))
             for gain, parts in terms.items()
         }
 
@@ -137,22 +152,29 @@ class Contest:
 
     def _cancels(self, gain: Gain) -> bool:
         """Whether the gain sets each result against itself."""
-        return self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
+        if gain == LEAD:
+            return self._has_even_sides and self._fills_every_seat(self.hero)
+        return self.hero == self.baseline
+
+    @property
+    def _has_even_sides(self) -> bool:
+        return len(set(map(len, self.setup.sides))) == 1
 
     def _fills_every_seat(self, bot: str) -> bool:
-        """Whether seating this bot in each seat in turn gives the same game every time."""
+        """Whether seating this bot on each side in turn gives the same game every time."""
         return self.seat is None and bot == self.field and self.ally in (None, bot)
 
     def _share_limits(self, gain: Gain) -> Limits:
-        """The seats' shares of a win add up to 1."""
-        players = self.setup.players
+        """The sides' shares of a win add up to 1. If the sides are of one size, that narrows the limits."""
+        sides, (least, most) = len(self.setup.sides), difference_limits(self.setup)
+        if not self._has_even_sides:
+            return least, most
         if gain == LEAD:
-            return -1 / (players - 1), 1.0
-        least, most = difference_limits(self.setup)
+            return -1 / (sides - 1), 1.0
         if gain in (EDGE, HARM) and self._fills_every_seat(self.baseline):
-            least, most = -1 / players, 1 - 1 / players  # the baseline gets exactly an even share
+            least, most = -1 / sides, 1 - 1 / sides  # the baseline gets exactly an even share
         if gain == HARM:
-            return least / (players - 1), most / (players - 1)
+            return least / (sides - 1), most / (sides - 1)
         return least, most
 
     def limits_in(self, payoffs: Payoffs, gain: Gain = EDGE) -> Limits:
@@ -177,6 +199,8 @@ def contest(
     setup: Setup, hero: str, field: str, baseline: str | None = None, ally: str | None = None, seat: object = None
 ) -> Contest:
     """A contest from the names and the seat as a user gives them. Without a baseline, the field's bot is that."""
+    if len(setup.sides) < 2:
+        raise InputError(f"all {setup.players} seats of {setup.game} are on one side, so a hero has no rival.")
     return Contest(
         setup.with_bots([field]),
         setup.bot_name(hero),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from simcards.experiments.contests import EDGE, LEAD, Contest
+from simcards.run.description import Side
 from simcards.run.schedule import Schedule
 from simcards.stats.estimates import Estimate
 
@@ -15,10 +16,10 @@ class Duel:
     numbers: range
     edge: Estimate
     lead: Estimate
-    edge_by_seat: dict[int, Estimate]
+    edge_by_seats: dict[Side, Estimate]  # for the seats that the hero took together
 
 
 def run_duel(contest: Contest, numbers: range, schedule: Schedule) -> Duel:
     moments = contest.run(numbers, schedule)
-    edge_by_seat = {seat: moments[seat].estimate() for seat in contest.hero_seats}
-    return Duel(contest, numbers, moments[EDGE].estimate(), moments[LEAD].estimate(), edge_by_seat)
+    edge_by_seats = {seats: moments[seats].estimate() for seats in contest.hero_seats}
+    return Duel(contest, numbers, moments[EDGE].estimate(), moments[LEAD].estimate(), edge_by_seats)

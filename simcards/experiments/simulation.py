@@ -1,6 +1,5 @@
 """How do many deals or matches come out?"""
 
-import math
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -9,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from simcards.engine.job import WHOLE_WIN
 from simcards.experiments.facts import Fact as Fact
 from simcards.experiments.facts import MeasureSums, fact
-from simcards.run.description import Description, describe
+from simcards.experiments.sides import competitors
+from simcards.run.description import Description, Side, describe
 from simcards.run.play import Sums, play
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
@@ -29,10 +29,10 @@ class SeatOutcome:
 
 
 class SeatGap(NamedTuple):
-    """How far the best seat's mean is from the worst's, in points or in win share."""
+    """How far the best competitor's mean is from the worst's, in points or in win share."""
 
-    best: int
-    worst: int
+    best: Side
+    worst: Side
     size: float
 
 
@@ -43,39 +43,35 @@ class Simulation:
     moves: float  # in a game, on average
     seats: tuple[SeatOutcome, ...]
     facts: tuple[Fact, ...]  # only those that had any case to count
+    competitors: tuple[Side, ...]  # the seats, with partners together if their figures are the same
 
     @property
     def score_gap(self) -> SeatGap | None:
-        return _clear_gap([outcome.score for outcome in self.seats], low_wins=self.about.low_wins)
+        return _clear_gap({side: self.seats[side[0]].score for side in self.competitors}, low_wins=self.about.low_wins)
 
     @property
     def win_gap(self) -> SeatGap | None:
-        return _clear_gap([outcome.wins for outcome in self.seats], low_wins=False)
+        return _clear_gap({side: self.seats[side[0]].wins for side in self.about.sides}, low_wins=False)
 
 
-def _clear_gap(by_seat: list[Moments], *, low_wins: bool) -> SeatGap | None:
-    """None unless the two seats' intervals are apart, once all are widened so that they hold together."""
-    order = sorted(range(len(by_seat)), key=lambda seat: by_seat[seat].total)
-    lowest, highest = (by_seat[seat].estimate(ALPHA / len(by_seat)) for seat in (order[0], order[-1]))
+def _clear_gap(results: dict[Side, Moments], *, low_wins: bool) -> SeatGap | None:
+    """None unless the best and the worst interval are apart, once all are widened so that they hold together."""
+    order = sorted(results, key=lambda side: results[side].total)
+    lowest, highest = (results[side].estimate(ALPHA / len(results)) for side in (order[0], order[-1]))
     if highest.low <= lowest.high:
         return None
     best, worst = (order[0], order[-1]) if low_wins else (order[-1], order[0])
     return SeatGap(best, worst, highest.mean - lowest.mean)
 
 
-def _score_limits(about: Description, sums: Sums) -> Limits:
-    """Of one seat's score in one game. A match may have any number of deals, so only the sign of its total is known."""
-    if about.score_range is None:
-        return UNLIMITED
-    least, most = about.score_range
-    if about.unit == "match":
-        return 0 if least >= 0 else -math.inf, 0 if most <= 0 else math.inf
-    return UNLIMITED if sums.out_of_range else about.score_range
+def trusted_limits(about: Description, sums: Sums) -> Limits:
+    """Of one seat's score in one game. A `score_range` that these games broke is not trusted."""
+    return UNLIMITED if sums.out_of_range else about.score_limits
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:
     """For games that are already played."""
-    count, score_limits = sums.count, _score_limits(about, sums)
+    count, score_limits = sums.count, trusted_limits(about, sums)
     seats = tuple(
         SeatOutcome(
             seat,
@@ -87,7 +83,7 @@ def from_sums(about: Description, sums: Sums) -> Simulation:
     )
     measured = zip(about.measures, (MeasureSums(*terms) for terms in sums.measures), strict=True)
     facts = tuple(fact(measure, count, terms, score_limits) for measure, terms in measured if terms.bottom)
-    return Simulation(about, count, sums.moves / count, seats, facts)
+    return Simulation(about, count, sums.moves / count, seats, facts, competitors(about.sides, sums))
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.stats.bounds import JACKPOT_REACH, STEADY_REACH, Sketch, lower_bound, upper_bound
+from simcards.stats.bounds import Sketch, lower_bound, upper_bound
 from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Limits, jackknife
 from simcards.support.arrays import Int64s
 
 BLOCKS = 40  # game K is in block K % BLOCKS, for the jackknife
-LARGE_SAMPLE = 1000  # games, from which the scores seen say more about rare games than the `score_range` does
 WELL_KNOWN = 1.5  # a spread is well known if its interval ends at no more than so many times where it starts
 
 Floats = NDArray[np.float64]
@@ -33,21 +32,12 @@ def score_blocks(scores: Int64s, first: int) -> Blocks:
     return sums.T.astype(object)
 
 
-def may_hide_a_prize(games: int, seen_width: float, width: float) -> bool:
-    """Whether to allow for an unseen game at the very limit: the sample is small, or saw little of the range.
-
-    The widths run from the least score to the most, of those seen and of those possible.
-    """
-    return math.isfinite(width) and (games < LARGE_SAMPLE or width > JACKPOT_REACH * seen_width)
-
-
 @dataclass(frozen=True)
 class Scores:
     """What is known of one set-up's scores."""
 
     blocks: Blocks
-    seen_width: float  # from the least score that was seen to the most
-    width: float  # the same for those that are possible; infinite if that is not known
+    width: float  # from the least score that is possible to the most; infinite if that is not known
 
     @property
     def filled_blocks(self) -> Floats:
@@ -55,12 +45,8 @@ class Scores:
 
     @property
     def largest_part(self) -> float:
-        """The most that an unseen game is taken to add to the pooled variance, times the number of games."""
-        games, players = self.blocks[:, 0].sum(), self.blocks.shape[1] // 2
-        if games < LARGE_SAMPLE or may_hide_a_prize(games, self.seen_width, self.width):
-            return self.width**2
-        one_seat_far_out = (STEADY_REACH * max(self.seen_width, 1)) ** 2 / players
-        return min(one_seat_far_out, self.width**2)
+        """The most that an unseen game could add to the pooled variance, times the number of games."""
+        return self.width**2
 
 
 def _variance(sums: Floats) -> float:

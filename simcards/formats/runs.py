@@ -10,7 +10,15 @@ from pathlib import Path
 import polars as pl
 
 from simcards.formats.stored.folder import claimed
-from simcards.formats.stored.manifest import MANIFEST, Manifest, continued, has_same_code, manifest_of, read_manifest
+from simcards.formats.stored.manifest import (
+    MANIFEST,
+    Manifest,
+    continued,
+    has_same_code,
+    manifest_of,
+    read_manifest,
+    with_later_options,
+)
 from simcards.formats.stored.reading import first_difference, probe_size
 from simcards.formats.stored.shards import Shard, read_shard, shard_bytes, shard_name, shards_in
 from simcards.formats.stored.totals import stored_sums, warn_of
@@ -92,7 +100,7 @@ def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resum
         manifest, shards = manifest_of(setup, numbers), []
         total = stored_sums(empty_frame(setup), manifest.about)
         if (folder / MANIFEST).exists():
-            stored = read_manifest(out)
+            stored = with_later_options(read_manifest(out), setup)
             manifest, shards = continued(out, stored, manifest), shards_in(folder, stored)
             for rows in _confirmed_rows(setup, schedule, stored, shards, same_code=has_same_code(stored, manifest)):
                 total += stored_sums(rows, manifest.about)

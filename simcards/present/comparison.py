@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from simcards.experiments.balance import OUTCOMES, SCORE, WIN, Outcome
 from simcards.experiments.comparison import Compared, Comparison, Extremes, Fairest, Variant
-from simcards.present import simulation, text
+from simcards.present import seating, simulation, text
 from simcards.present.charts import Chart, Point
 from simcards.present.report.headlines import WORDINGS
 from simcards.present.unasked import no_matches_note
@@ -29,16 +29,27 @@ def _name(variant: Variant) -> str:
     return text.settings(variant.settings)
 
 
+def _noun(comparison: Comparison, outcome: Outcome) -> str:
+    """Whether it is seats or sides that are compared."""
+    return seating.noun(side for variant in comparison.variants for side in variant.competitors[outcome])
+
+
 def _in_points(estimate: Estimate, *, percent: bool, signed: bool = False) -> str:
     """For a sentence that names the unit itself: a share is given in percentage points."""
     return text.quoted(estimate * 100 if percent else estimate, signed=signed)
 
 
 def _usual_lines(variant: Variant) -> list[Line]:
+    scorer, winner = (seating.noun(variant.competitors[outcome]) for outcome in (SCORE, WIN))
     lines = [
         Line("spread", "spread of a score (sd)", variant.spread),
-        Line("gap", "best seat less worst: score", variant.gaps[SCORE]),
-        Line("win_gap", "best seat less worst: win share", variant.gaps[WIN], percent=True),
+        Line("gap", f"best {scorer} less worst: score", variant.gaps[SCORE]),
+        Line(
+            "win_gap",
+            f"best {winner} less worst: win share",
+            variant.gaps[WIN],
+            percent=True,
+        ),
     ]
     if variant.match_length:
         lines.append(Line("match_length", "match length", variant.match_length))
@@ -61,10 +72,11 @@ def _seats_finding(comparison: Comparison, outcome: Outcome) -> str:
     changes, subject = comparison.seat_changes[outcome], OUTCOME_NAMES[outcome]
     largest = changes.largest_material
     if largest is None:
-        return f"Changes in the seats' {subject}s are {'negligible' if changes.all_negligible else 'not resolved'}"
+        verdict = "negligible" if changes.all_negligible else "not resolved"
+        return f"Changes in the {_noun(comparison, outcome)}s' {subject}s are {verdict}"
     size = _in_points(largest.estimate, percent=outcome == WIN, signed=True)
     return (
-        f"{_name(largest.variant)} changes the {subject} of seat {largest.seat} by {size} points, "
+        f"{_name(largest.variant)} changes the {subject} of {seating.seats(largest.side)} by {size} points, "
         "the largest material change"
     )
 
@@ -73,8 +85,9 @@ def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
     first, *others = comparison.variants
     points = []
     for variant in others:
-        for seat, change in enumerate(variant.seat_changes.get(outcome, ())):
-            points.append(Point(_name(variant), change.estimate, f"seat {seat}"))
+        if changes := variant.seat_changes.get(outcome):
+            sides = variant.competitors[outcome]
+            points += [Point(_name(variant), changes[side[0]].estimate, seating.seats(side)) for side in sides]
     unit = "win share, in percentage points" if outcome == WIN else f"points a {comparison.setup.unit}"
     title = _seats_finding(comparison, outcome)
     return Chart(title, f"change from {_name(first)}: {unit}", tuple(points), percent=outcome == WIN, reference=0)
@@ -95,7 +108,7 @@ def _range_chart(comparison: Comparison, found: Extremes, subject: str, unit: st
 def charts(comparison: Comparison) -> list[Chart]:
     """The title of each is a finding."""
     drawn = [_seats_chart(comparison, outcome) for outcome in comparison.seat_changes]
-    subject = "The gap in win share between best and worst seat"
+    subject = f"The gap in win share between best and worst {_noun(comparison, WIN)}"
     drawn.append(_range_chart(comparison, comparison.win_gaps, subject, "percentage points", percent=True))
     subject = "The standard deviation of a score"
     drawn.append(_range_chart(comparison, comparison.spreads, subject, f"points a {comparison.setup.unit}"))
@@ -107,8 +120,8 @@ def charts(comparison: Comparison) -> list[Chart]:
 def _fairest_finding(comparison: Comparison) -> str:
     fairest, first = comparison.fairest, comparison.variants[0]
     finding = (
-        f"{_name(fairest.variant)} had the smallest gap in win share between seats; on fresh {comparison.setup.units} "
-        f"it is {_in_points(fairest.gap, percent=True)} points"
+        f"{_name(fairest.variant)} had the smallest gap in win share between {_noun(comparison, WIN)}s; "
+        f"on fresh {comparison.setup.units} it is {_in_points(fairest.gap, percent=True)} points"
     )
     if fairest.variant is first:
         return finding
@@ -207,10 +220,11 @@ def _rows(variant: Variant) -> list[list[str]]:
     rows = []
     for outcome in OUTCOMES:
         percent, changes = outcome == WIN, variant.seat_changes.get(outcome)
-        for seat, estimate in enumerate(variant.seats[outcome]):
+        for side in variant.competitors[outcome]:
+            seat, name = side[0], f"{seating.seats(side)} {OUTCOME_NAMES[outcome]}"
             change = text.quoted(changes[seat].estimate, percent=percent, signed=True) if changes else ""
             verdict = changes[seat].verdict if changes else ""
-            rows.append([f"seat {seat} {OUTCOME_NAMES[outcome]}", text.quoted(estimate, percent), change, verdict])
+            rows.append([name, text.quoted(variant.seats[outcome][seat], percent), change, verdict])
     for line in _usual_lines(variant) + _headline_lines(variant):
         change = text.quoted(line.figure.change, percent=line.percent, signed=True)
         rows.append([line.label, text.quoted(line.figure.value, percent=line.percent), change, ""])

@@ -1,28 +1,28 @@
 """Phrases and headings for a contest between bots."""
 
 from simcards.experiments.contests import Contest
-from simcards.present import text
+from simcards.model.options import Unit
+from simcards.present import seating, text
 from simcards.run.setup import Setup
 from simcards.run.specs import label
-from simcards.stats.estimates import Estimate
 from simcards.support.json_types import JsonObject
 
 
-def gain_unit(setup: Setup) -> str:
-    return "points of match win share" if setup.in_match else "points a deal"
-
-
-def gain_words(estimate: Estimate, setup: Setup) -> str:
-    """Like "3.4 (3.1 to 3.7) points a deal"."""
-    return f"{text.quoted(estimate * (100 if setup.in_match else 1))} {gain_unit(setup)}"
+def gain_unit(unit: Unit) -> str:
+    return "points of match win share" if unit == "match" else "points a deal"
 
 
 def line_up(contest: Contest) -> str:
     """Who sits where."""
     phrase = f"{label(contest.hero)} in place of {label(contest.baseline)}"
+    partnered = seating.has_partners(contest.side_of(seats[0]) for seats in contest.hero_seats)
     if contest.seat is not None:
         phrase += f" in seat {contest.seat}"
-    if contest.ally:
+    elif seating.has_partners(contest.hero_seats):
+        phrase += " on a whole side"
+    if partnered and (contest.ally or contest.seat is not None):
+        phrase += f", with {label(contest.ally or contest.field)} as its partner"
+    elif contest.ally:
         phrase += f", with one {label(contest.ally)} ally"
     if contest.ally or contest.baseline != contest.field:
         phrase += f", among {label(contest.field)} players"
@@ -30,9 +30,9 @@ def line_up(contest: Contest) -> str:
 
 
 def header(setup: Setup, numbers: range) -> JsonObject:
-    return setup.header(len(numbers), numbers.start)
+    return setup.header(len(numbers), numbers.start) | seating.sides_json(setup.sides)
 
 
 def heading(setup: Setup, numbers: range) -> str:
     """What was played. A gain is good when it is positive, so this does not say whether low scores win."""
-    return text.heading(setup.title, header(setup, numbers), low_wins=False)
+    return seating.with_sides(text.heading(setup.title, header(setup, numbers), low_wins=False), setup.sides)

@@ -23,6 +23,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^vPX"
 DOTS_AN_INCH = 110
 LEGEND_COLUMNS = 4
+INTERVAL_WIDTH = 1.6  # of its line, in printer's points
 
 # Inches
 WIDTH, MAX_HEIGHT = 6.4, 300
@@ -37,7 +38,7 @@ ROW_SPREAD, MAX_SERIES_GAP, MARK_REACH = 0.7, 0.28, 0.38
 
 LEAST_LOG_REACH = 5  # a logarithmic axis makes room for at least this value
 COLOUR_HEADROOM = 1.7  # keeps cells light enough for black figures
-MANY_NAMES = 6  # a cross-table of this many needs smaller figures
+LARGEST_FIGURES, CROSS_TABLE_FIGURES = 9, 28  # font sizes in a cross-table; the second is shared out among its columns
 
 log = logging.getLogger("simcards")
 
@@ -74,15 +75,31 @@ def _logarithmic_edge(chart: Chart) -> float:
 def _draw_point(axes: "Axes", chart: Chart, point: Point) -> None:
     level, estimate = _level(chart, point), point.estimate * _scale(chart)
     look = _look(chart.series.index(point.series))
-    high = estimate.high
-    if chart.logarithmic:
-        high = min(high, 10 * _logarithmic_edge(chart))  # an interval with no upper end runs off the axis
-    if math.isfinite(high - estimate.low):
-        axes.plot([estimate.low, high], [level, level], color=look["color"], linewidth=1.6)
+    if math.isfinite(estimate.high - estimate.low):
+        axes.plot([estimate.low, estimate.high], [level, level], color=look["color"], linewidth=INTERVAL_WIDTH)
+    else:
+        finite_ends = [end for end in (estimate.low, estimate.high) if math.isfinite(end)]
+        axes.update_datalim([(end, level) for end in finite_ends])
     axes.plot([estimate.mean], [level], markersize=5, **look)
     for mark in point.marks:
         at = mark * _scale(chart)
         axes.plot([at, at], [level - MARK_REACH, level + MARK_REACH], color="#222222", linewidth=1.2)
+
+
+def _draw_endless(axes: "Axes", chart: Chart) -> None:
+    """An interval that lacks an end runs off the axis, with an arrowhead there. The axis must be settled first."""
+    left, right = axes.get_xlim()
+    axes.set_xlim(left, right)
+    for point in chart.points:
+        level, estimate = _level(chart, point), point.estimate * _scale(chart)
+        if math.isnan(estimate.mean) or math.isfinite(estimate.high - estimate.low):
+            continue
+        colour = _look(chart.series.index(point.series))["color"]
+        low, high = (min(max(end, left), right) for end in (estimate.low, estimate.high))
+        axes.plot([low, high], [level, level], color=colour, linewidth=INTERVAL_WIDTH)
+        for end, edge, arrowhead in ((estimate.low, left, "<"), (estimate.high, right, ">")):
+            if math.isinf(end):
+                axes.plot([edge], [level], color=colour, marker=arrowhead, markerfacecolor="white", clip_on=False)
 
 
 def _draw_rows(axes: "Axes", chart: Chart) -> list["Line2D"]:
@@ -101,6 +118,7 @@ def _draw_rows(axes: "Axes", chart: Chart) -> list["Line2D"]:
         axes.set(xscale="log", xlim=(0.8, _logarithmic_edge(chart)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter("")
+    _draw_endless(axes, chart)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return keys
@@ -123,9 +141,7 @@ def _draw_curves(axes: "Axes", chart: Chart) -> list["Line2D"]:
 
 
 def _cell_text(estimate: Estimate) -> str:
-    places = text.decimals(estimate)
-    margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
-    return f"{text.number(estimate.mean, places, signed=True)}\n±{text.number(margin, places)}"
+    return "\n".join(text.mean_and_range(estimate, signed=True))
 
 
 def _draw_cross_table(axes: "Axes", chart: CrossTable) -> None:
@@ -133,7 +149,7 @@ def _draw_cross_table(axes: "Axes", chart: CrossTable) -> None:
     grid = [[chart.cells[hero, field].mean * scale for field in names] for hero in names]
     reach = COLOUR_HEADROOM * (max(abs(value) for row in grid for value in row) or 1)
     image = axes.imshow(grid, cmap="PuOr", vmin=-reach, vmax=reach, aspect="auto")
-    size = 9 if len(names) < MANY_NAMES else 6
+    size = min(LARGEST_FIGURES, CROSS_TABLE_FIGURES / len(names))
     for (hero, field), estimate in chart.cells.items():
         figures = "-" if hero == field else _cell_text(estimate * scale)
         axes.text(names.index(field), names.index(hero), figures, ha="center", va="center", size=size)

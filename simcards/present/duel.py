@@ -1,14 +1,20 @@
 """A duel as JSON, text and a chart."""
 
 from simcards.experiments.duel import Duel
-from simcards.present import contests, text
+from simcards.present import contests, seating, text
 from simcards.present.charts import Chart, Point
 from simcards.run.specs import label
+from simcards.stats.estimates import Estimate
 from simcards.support.json_types import JsonObject
 
 
+def _edge_by_seat(duel: Duel) -> list[tuple[int, Estimate]]:
+    by_seat = {seat: edge for seats, edge in duel.edge_by_seats.items() for seat in seats}
+    return sorted(by_seat.items())
+
+
 def seat_rows(duel: Duel) -> list[JsonObject]:
-    return [{"seat": seat, **edge.to_dict()} for seat, edge in duel.edge_by_seat.items()]
+    return [{"seat": seat, **edge.to_dict()} for seat, edge in _edge_by_seat(duel)]
 
 
 def as_json(duel: Duel) -> JsonObject:
@@ -21,7 +27,7 @@ def as_json(duel: Duel) -> JsonObject:
         "cheats": [name for name in dict.fromkeys(bots.values()) if name and label(name) != name],
         "edge": duel.edge.to_dict(),
         "lead": duel.lead.to_dict(),
-        "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in duel.edge_by_seat.items()],
+        "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in _edge_by_seat(duel)],
     }
 
 
@@ -44,8 +50,10 @@ def _finding(duel: Duel) -> str:
 
 
 def _points(duel: Duel) -> tuple[Point, ...]:
-    by_seat = (Point(f"edge in seat {seat}", edge) for seat, edge in duel.edge_by_seat.items())
-    return Point("edge", duel.edge), Point("lead over the other seats", duel.lead), *by_seat
+    sides = duel.contest.setup.sides
+    rivals = "side" if len(sides) == 2 and seating.has_partners(sides) else f"{seating.noun(sides)}s"
+    by_seats = (Point(f"edge in {seating.seats(seats)}", edge) for seats, edge in duel.edge_by_seats.items())
+    return Point("edge", duel.edge), Point(f"lead over the other {rivals}", duel.lead), *by_seats
 
 
 def as_text(duel: Duel) -> str:
@@ -59,5 +67,5 @@ def as_text(duel: Duel) -> str:
 
 def chart(duel: Duel) -> Chart:
     setup = duel.contest.setup
-    unit = f"{contests.gain_unit(setup)}, with 95% intervals"
+    unit = f"{contests.gain_unit(setup.unit)}, with 95% intervals"
     return Chart(_finding(duel), unit, _points(duel), percent=setup.in_match, reference=0)

@@ -1,12 +1,14 @@
 """A simulation as JSON, text and charts."""
 
 from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 from simcards.experiments.facts import Fact
 from simcards.experiments.simulation import SeatGap, SeatOutcome, Simulation
-from simcards.present import text
+from simcards.present import seating, text
 from simcards.present.charts import Chart, Point
+from simcards.run.description import Side
 from simcards.run.specs import label
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
@@ -40,11 +42,12 @@ def facts_json(run: Simulation) -> list[JsonObject]:
 
 def as_json(run: Simulation) -> JsonObject:
     figures: JsonObject = {"count": run.count, "seats": seats_json(run), "moves": run.moves, "facts": facts_json(run)}
-    return run.about.header | figures
+    return run.about.header | seating.sides_json(run.about.sides) | figures
 
 
 def heading(run: Simulation) -> str:
-    return text.heading(run.about.title, run.about.header | {"count": run.count}, run.about.low_wins)
+    played = text.heading(run.about.title, run.about.header | {"count": run.count}, run.about.low_wins)
+    return seating.with_sides(played, run.about.sides)
 
 
 def _seat_table(run: Simulation) -> str:
@@ -79,27 +82,34 @@ def as_text(run: Simulation) -> str:
     return f"{heading(run)}\n\n{tables(run)}"
 
 
-def _seat_title(gap: SeatGap | None, does_better: str, scale: int = 1) -> str:
+def _gap_title(gap: SeatGap | None, sides: tuple[Side, ...], does_better: str, scale: int = 1) -> str:
     if gap is None:
-        return f"No seat clearly {does_better} than another"
-    return f"Seat {gap.best} {does_better} than seat {gap.worst}, by {text.number(gap.size * scale)} points"
+        return f"No {seating.noun(sides)} clearly {does_better} than another"
+    best, worst = seating.subject(gap.best), seating.subject(gap.worst)
+    return f"{best.capitalize()} {does_better} than {worst}, by {text.number(gap.size * scale)} points"
 
 
-def _seat_label(outcome: SeatOutcome) -> str:
-    return f"seat {outcome.seat}: {label(outcome.bot)}"
+def _side_label(run: Simulation, side: Side) -> str:
+    bots = dict.fromkeys(label(run.seats[seat].bot) for seat in side)
+    return f"{seating.seats(side)}: {text.listing(list(bots))}"
 
 
 def _score_chart(run: Simulation) -> Chart:
-    points = tuple(Point(_seat_label(outcome), outcome.score.estimate()) for outcome in run.seats)
+    points = tuple(Point(_side_label(run, side), run.seats[side[0]].score.estimate()) for side in run.competitors)
     scored = "penalty points" if run.about.low_wins else "points"
-    return Chart(_seat_title(run.score_gap, "scores better"), f"{scored} a {run.about.unit}", points)
+    return Chart(_gap_title(run.score_gap, run.competitors, "scores better"), f"{scored} a {run.about.unit}", points)
+
+
+def even_share(shares: tuple[Point, ...]) -> float:
+    """The mean of all sides' win shares. It is 1 over their number, unless sides change from deal to deal."""
+    return fmean(point.estimate.mean for point in shares)
 
 
 def _win_chart(run: Simulation) -> Chart:
-    points = tuple(Point(_seat_label(outcome), outcome.wins.estimate()) for outcome in run.seats)
+    points = tuple(Point(_side_label(run, side), run.seats[side[0]].wins.estimate()) for side in run.about.sides)
     axis = f"% of {text.PLURAL[run.about.unit]} won (dashed: an even share)"
-    title = _seat_title(run.win_gap, "wins more", scale=100)
-    return Chart(title, axis, points, percent=True, reference=1 / len(points))
+    title = _gap_title(run.win_gap, run.about.sides, "wins more", scale=100)
+    return Chart(title, axis, points, percent=True, reference=even_share(points))
 
 
 def charts(run: Simulation) -> list[Chart]:

@@ -3,8 +3,9 @@
 import polars as pl
 
 from simcards.experiments.summary import Group, RunSummary
-from simcards.present import simulation, text
+from simcards.present import seating, simulation, text
 from simcards.present.charts import Chart, Point
+from simcards.run.description import Side
 from simcards.support.json_types import JsonObject
 
 MAX_PLOTTED = 30  # groups
@@ -41,6 +42,7 @@ def as_json(summary: RunSummary) -> JsonObject:
 def heading(summary: RunSummary) -> str:
     about = summary.about
     played = text.heading(about.title, about.header | {"count": summary.stored}, about.low_wins)
+    played = seating.with_sides(played, about.sides)
     return f"{played}\nWhere {summary.where}: {summary.count:,} of them" if summary.where else played
 
 
@@ -60,14 +62,14 @@ def as_csv(rows: pl.DataFrame, *, header: bool) -> bytes:
     return harmless.write_csv(include_header=header).encode()
 
 
-def _group_chart(summary: RunSummary) -> Chart:
+def _group_chart(summary: RunSummary, competitors: tuple[Side, ...]) -> Chart:
     largest = sorted(summary.groups, key=lambda group: -group.games.count)[:MAX_PLOTTED]
     shown = {group.value for group in largest}
     points = tuple(
-        Point(f"{summary.by} = {group.value}", outcome.score.estimate(), f"seat {outcome.seat}")
+        Point(f"{summary.by} = {group.value}", group.games.seats[side[0]].score.estimate(), seating.seats(side))
         for group in summary.groups
         if group.value in shown
-        for outcome in group.games.seats
+        for side in competitors
     )
     top = max(points, key=lambda point: point.estimate.mean)
     title = "No mean is clearly the highest"
@@ -82,4 +84,4 @@ def charts(summary: RunSummary) -> list[Chart]:
     """None if no row matches."""
     if summary.whole is None:
         return []
-    return [_group_chart(summary)] if summary.by else simulation.charts(summary.whole)
+    return [_group_chart(summary, summary.whole.competitors)] if summary.by else simulation.charts(summary.whole)

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import cast
 
 from simcards.model.options import Value, show
@@ -12,6 +13,7 @@ from simcards.support.json_types import Json
 
 USUAL_PLACES = 2  # where no interval says how many digits are worth showing
 MOST_PLACES = 15  # all that a float holds
+TINY, HUGE = 1e-12, 1e15  # beyond these sizes, a figure is written with an exponent
 NOISE_PLACES = 6  # a float's error shows only this many places past the last digit that is printed
 
 
@@ -29,6 +31,26 @@ def number(value: float, places: int = USUAL_PLACES, signed: bool = False) -> st
     return f"{round(value, places) + 0.0:{'+' if signed else ''},.{places}f}"
 
 
+def _is_extreme(estimate: Estimate) -> bool:
+    """Whether it is too large or too small to write out in full."""
+    size = max((abs(end) for end in (estimate.mean, estimate.low, estimate.high) if math.isfinite(end)), default=0)
+    return size >= HUGE or 0 < size < TINY
+
+
+def _with_exponents(estimate: Estimate, suffix: str, *, signed: bool) -> tuple[str, str]:
+    """What `mean_and_range` gives, like "1.23e-200". There are digits enough to tell the two ends apart."""
+    size, width = max(abs(estimate.low), abs(estimate.high)), estimate.high - estimate.low
+    digits = USUAL_PLACES + 1
+    if 0 < width < math.inf:
+        digits = min(digits + max(math.floor(math.log10(size / width)), 0), MOST_PLACES)
+
+    def written(value: float) -> str:
+        return f"{value + 0.0:{'+' if signed else ''}.{digits}g}"
+
+    span = _span(estimate.low, estimate.high, written, suffix) if width else "exact"
+    return written(estimate.mean) + suffix, span
+
+
 def _truthful_places(estimate: Estimate, places: int, *, percent: bool) -> int:
     """More places, while rounding would turn "seldom" into "never", or "nearly always" into "always"."""
     landmarks = [100] if percent else []
@@ -39,8 +61,8 @@ def _truthful_places(estimate: Estimate, places: int, *, percent: bool) -> int:
     return places
 
 
-def _span(low: float, high: float, places: int, suffix: str, *, signed: bool) -> str:
-    lower, upper = number(low, places, signed), number(high, places, signed)
+def _span(low: float, high: float, written: Callable[[float], str], suffix: str) -> str:
+    lower, upper = written(low), written(high)
     if math.isfinite(low) and math.isfinite(high):
         return f"{lower} to {upper}{suffix}"
     if math.isfinite(low):
@@ -55,6 +77,8 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
     if math.isnan(estimate.mean):
         return "-", ""
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
+    if _is_extreme(estimate):
+        return _with_exponents(estimate, suffix, signed=signed)
     places = _truthful_places(estimate, decimals(estimate), percent=percent)
     mean = number(estimate.mean, places, signed) + suffix
     if estimate.low == estimate.high:
@@ -63,13 +87,13 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
     last_digit = 10.0**-places
     low = min(estimate.low, -last_digit) if estimate.low < 0 <= estimate.high else estimate.low
     high = max(estimate.high, last_digit) if estimate.low <= 0 < estimate.high else estimate.high
-    return mean, _span(low, high, places, suffix, signed=signed)
+    return mean, _span(low, high, partial(number, places=places, signed=signed), suffix)
 
 
 def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> str:
     """For a sentence, like "3.4 (3.1 to 3.7)": fewer digits than in a table, with the interval rounded outwards."""
     width = (estimate.high - estimate.low) * (100 if percent else 1)
-    if not 0 < width < math.inf:
+    if not 0 < width < math.inf or _is_extreme(estimate):
         mean, span = mean_and_range(estimate, percent, signed)
         return f"{mean} ({span})" if span and width else mean
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
@@ -81,8 +105,9 @@ def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> s
             return end
         return rounding(round(end * 10**places, NOISE_PLACES)) / 10.0**places
 
-    span = _span(outwards(estimate.low, math.floor), outwards(estimate.high, math.ceil), places, suffix, signed=signed)
-    return f"{number(estimate.mean, places, signed)}{suffix} ({span})"
+    written = partial(number, places=places, signed=signed)
+    span = _span(outwards(estimate.low, math.floor), outwards(estimate.high, math.ceil), written, suffix)
+    return f"{written(estimate.mean)}{suffix} ({span})"
 
 
 def _columns_taken(cell: str) -> int:

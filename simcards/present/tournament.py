@@ -1,7 +1,7 @@
 """A tournament as JSON, text and charts."""
 
 from simcards.experiments.tournament import Cell, Tournament
-from simcards.present import contests, text
+from simcards.present import contests, seating, text
 from simcards.present.charts import Chart, CrossTable, Point
 from simcards.run.specs import label
 from simcards.stats.estimates import Estimate
@@ -67,10 +67,11 @@ def _cycle_line(cycle: list[str]) -> str:
 
 
 def as_text(played: Tournament) -> str:
-    unit = contests.gain_unit(played.setup)
+    unit = contests.gain_unit(played.setup.unit)
+    seated = ", where a hero takes a whole side" if seating.has_partners(played.setup.sides) else ""
     paragraphs = [
         heading(played),
-        f"Edge of each hero (row) in each field (column), in {unit}, with 95% intervals:",
+        f"Edge of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
         _cross_table(played),
         _ranking_table(played),
         "\n".join([f"{_finding(played)}.", *map(_cycle_line, played.cycles)]),
@@ -79,7 +80,7 @@ def as_text(played: Tournament) -> str:
 
 
 def charts(played: Tournament) -> list[Chart | CrossTable]:
-    unit, percent = contests.gain_unit(played.setup), played.setup.in_match
+    unit, percent = contests.gain_unit(played.setup.unit), played.setup.in_match
     points = tuple(Point(label(bot), edge) for bot, edge in played.ranking.items())
     axis = f"mean edge over all fields, in {unit}, with 95% intervals"
     ranking = Chart(_finding(played), axis, points, percent=percent, reference=0)

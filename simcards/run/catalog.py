@@ -24,6 +24,8 @@ from simcards.support.errors import InputError, brief, unknown
 from simcards.support.parsing import plain_name
 
 RESERVED = ("random", "mc", "ismcts", "expert", "peek", "mute")
+# No plugin may take these names. Any game that we have shipped since gives way to a plugin's of its name or title.
+FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 GUIDE = "heuristic"  # the bot that searches and reports look for by name
 
 Kind = TypeVar("Kind")
@@ -90,11 +92,29 @@ def _declared_games(modules: _Modules) -> list[type[Game]]:
     return list(dict.fromkeys(games))
 
 
+def is_ours(game: type[Game]) -> bool:
+    return any(game in _games_in(module) for module in _ours())
+
+
+def _gives_way(game: type[Game]) -> bool:
+    return is_ours(game) and game.name not in FIRST_GAMES
+
+
+def _spellings(game: type[Game]) -> set[str]:
+    """What a user may type to get a game: its name or its title."""
+    return {plain_name(game.name), plain_name(vars(game).get("title", ""))} - {""}
+
+
+def _without_replaced(games: list[type[Game]]) -> list[type[Game]]:
+    taken = {spelling for game in games if not is_ours(game) for spelling in _spellings(game)}
+    return [game for game in games if not (_gives_way(game) and _spellings(game) & taken)]
+
+
 def _borrowed_games(modules: _Modules, declared: list[type[Game]]) -> list[type[Game]]:
     """The games that plugins take from helpers for their own sake, and not as the parents of variants."""
     imported = [game for module in modules.plugins for game in _games_in(module)]
     served = [found.game for found in _declared(modules.plugins, Strategy) if _is_game(found.game)]
-    names = [game.name for game in declared]
+    names = [game.name for game in declared if not _gives_way(game)]
     return [
         game
         for game in dict.fromkeys(imported + served)
@@ -190,7 +210,7 @@ def _editions(sources: Plugins) -> dict[str, Edition]:
     modules = _modules(sources)
     strategies = _strategies(modules)
     declared = _declared_games(modules)
-    games = _by_name(declared + _borrowed_games(modules, declared))
+    games = _by_name(_without_replaced(declared + _borrowed_games(modules, declared)))
     _warn_of_strays(modules, games.values())
     found = {name: _edition(game, strategies) for name, game in games.items()}
     with blaming(sources):
@@ -212,7 +232,7 @@ def edition(name: object, sources: Plugins = ()) -> Edition:
     if wanted in known:
         return known[wanted]
     for found in known.values():
-        if wanted and wanted == plain_name(vars(found.game).get("title", "")):
+        if wanted in _spellings(found.game):
             return found
     raise unknown("game", name, known)
 

@@ -1,17 +1,21 @@
 """All that it takes to present a run, as plain data. A stored run keeps it, so it opens even without its plugin."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from simcards.model.columns import measures
+from simcards.model.game import Game
 from simcards.model.measures import Measure
 from simcards.model.options import Unit
+from simcards.run.catalog import FIRST_GAMES
 from simcards.run.setup import PLURAL, Setup, make_setup
 from simcards.support.errors import InputError
 from simcards.support.json_types import Json, JsonObject
 
 Kind = TypeVar("Kind")
+Side = tuple[int, ...]  # the seats of some partners, or a single seat
 
 _HEADER_KINDS = {
     "schema": int,
@@ -27,20 +31,54 @@ _HEADER_KINDS = {
 
 @dataclass(frozen=True)
 class Description:
-    header: dict[str, Any]  # what every result says about itself
+    header: JsonObject  # what every result says about itself
     title: str
     bots: tuple[str, ...]
     low_wins: bool
     measures: tuple[Measure, ...]
     score_range: tuple[int, int] | None = None  # as the game declares it for one deal, if that is known
+    fixed_sides: tuple[Side, ...] = ()  # none in a run that was stored before there were sides
+    adds_scores: bool = False  # a match's total is known to be the sum of its deals' scores
+
+    @property
+    def game(self) -> str:
+        return _entry(self.header, "game", str)
+
+    @property
+    def rules(self) -> JsonObject:
+        return _entry(self.header, "rules", dict)
+
+    @property
+    def hands(self) -> dict[str, list[str]]:
+        """The cards that seats always hold, by seat."""
+        return _entry(self.header, "hands", dict) if "hands" in self.header else {}
+
+    @property
+    def start(self) -> int:
+        """The number of the first game."""
+        return _entry(self.header, "start", int)
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return self.fixed_sides or tuple((seat,) for seat in range(self.players))
+
+    @property
+    def score_limits(self) -> tuple[float, float]:
+        """Of a seat's score in a deal, or of its total in a match, which may have any number of deals."""
+        if self.score_range is None or (self.unit == "match" and not self.adds_scores):
+            return -math.inf, math.inf
+        least, most = self.score_range
+        if self.unit == "deal":
+            return least, most
+        return (least if least >= 0 else -math.inf), (most if most <= 0 else math.inf)
 
     @property
     def players(self) -> int:
         return len(self.bots)
 
     @property
-    def unit(self) -> str:
-        return _entry(self.header, "unit", str)
+    def unit(self) -> Unit:
+        return "match" if self.header["unit"] == "match" else "deal"
 
     @property
     def count(self) -> int:
@@ -54,6 +92,8 @@ class Description:
             "low_wins": self.low_wins,
             "measures": [asdict(measure) for measure in self.measures],
             "score_range": self.score_range,
+            "sides": self.sides,
+            "adds_scores": self.adds_scores,
         }
 
     @staticmethod
@@ -65,13 +105,16 @@ class Description:
         bots = _items(data["bots"], "bots", str)
         if len(bots) != header["players"] or header["unit"] not in PLURAL:
             raise ValueError("its bots, players and unit do not agree")
+        declared = data if "score_range" in data else _as_a_built_in_game_declares(data)
         return Description(
             header,
             _entry(data, "title", str),
             tuple(bots),
             bool(data["low_wins"]),
             tuple(map(_measure, _items(data["measures"], "measures", dict))),
-            _score_range(data["score_range"]) if "score_range" in data else _built_in_range(data),
+            _score_range(declared.get("score_range")),
+            _sides(data["sides"], len(bots)) if "sides" in data else (),
+            declared.get("adds_scores") is True,
         )
 
 
@@ -110,20 +153,34 @@ def _score_range(declared: Json) -> tuple[int, int] | None:
     return None
 
 
-def _built_in_range(data: Mapping[str, Json]) -> tuple[int, int] | None:
-    """An older run did not store its range, but a built-in game can still tell it."""
-    if data.get("plugins"):
-        return None
+def _sides(stored: Json, players: int) -> tuple[Side, ...]:
+    sides = tuple(tuple(_items(side, "sides", int)) for side in _items(stored, "sides", list))
+    if not all(sides) or sorted(seat for side in sides for seat in side) != list(range(players)):
+        raise ValueError("its `sides` do not hold each seat once")
+    return sides
+
+
+def _as_a_built_in_game_declares(data: Mapping[str, Json]) -> JsonObject:
+    """A run of the first release did not store its range, but a game that we shipped then can still tell it."""
+    if data.get("plugins") or data["game"] not in FIRST_GAMES:
+        return {}
     unit: Unit = "match" if data["unit"] == "match" else "deal"
     try:
         setup = make_setup(data["game"], unit=unit, players=data["players"], rules=_entry(data, "rules", dict))
     except InputError:
-        return None
-    return setup.score_range()
+        return {}
+    return describe(setup).to_dict()
 
 
-def describe(setup: Setup, numbers: range) -> Description:
+def describe(setup: Setup, numbers: range = range(0)) -> Description:
     game = setup.edition.game
-    header = setup.header(len(numbers), numbers.start)
-    measured = measures(game, setup.in_match)
-    return Description(header, setup.title, setup.bots, game.low_wins, measured, _score_range(setup.score_range()))
+    return Description(
+        header=setup.header(len(numbers), numbers.start),
+        title=setup.title,
+        bots=setup.bots,
+        low_wins=game.low_wins,
+        measures=measures(game, setup.in_match),
+        score_range=_score_range(setup.score_range()),
+        fixed_sides=setup.sides,
+        adds_scores=game.settle is Game.settle,
+    )

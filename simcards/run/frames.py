@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -46,17 +46,18 @@ class Frames:
         return play_frame(self.setups[0], first, count, stop)
 
 
-def _terms(measure: Measure, players: int, names: list[str]) -> tuple[Any, Any]:
+def _terms(measure: Measure, players: int, names: list[str]) -> tuple[pl.Expr, pl.Expr]:
+    """What a row adds above and below the line of a measure."""
     facts = {name: "score" if name == "scores" else name for name in measure.facts}
     pooled = frozenset(name for name, column in facts.items() if column not in names)
     deal = SimpleNamespace(seats=range(players))
     for name, column in facts.items():
         setattr(deal, name, [pl.col(f"{column}_{seat}") for seat in deal.seats] if name in pooled else pl.col(column))
-    return measure.terms(deal, range(players), pooled)
+    return cast(tuple[pl.Expr, pl.Expr], measure.terms(deal, range(players), pooled))
 
 
 def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
-    """What the engine would have summed, from stored rows."""
+    """What the engine would have summed, from stored rows. It does not look for scores that are out of range."""
     pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)] + [
         _terms(measure, players, frame.columns) for measure in measures
     ]

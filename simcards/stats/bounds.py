@@ -13,12 +13,7 @@ from simcards.stats.quantiles import beta_log_odds, logistic, student
 Limits = tuple[float, float]  # the least and the most that a quantity could be; either may be infinite
 UNLIMITED: Limits = (-math.inf, math.inf)
 
-# The extreme is the limit, but a steady sample may bring it nearer. The last two are multiples of `Sketch.farthest`.
-STEADY_VALUES = 5  # a sample is steady if its farthest value makes no more than one part in this many of its variance
-STEADY_REACH = 3  # the extreme then lies no farther than this
-JACKPOT_REACH = 50  # unless the limit is beyond this, which is the mark of a rare prize
-
-# Where a limit is unknown, the extreme is a guess.
+# The extreme is the limit, however steady the sample looks. Where a limit is unknown, the extreme is a guess.
 UNSEEN_DEVIATIONS = 4  # it lies at least this many standard deviations from the mean
 FEWEST_VARIED = 1.5  # no guess is made from a sample that is worth fewer values
 FEWEST_EQUAL = 5  # nor from fewer than this, if all are equal
@@ -42,19 +37,11 @@ def lower_bound(sample: Sketch, limits: Limits, tail: float) -> float:
 def upper_bound(sample: Sketch, limits: Limits, tail: float) -> float:
     """A value that the true mean exceeds in at most the share `tail` of samples."""
     least, most = limits
-    reach = _reach_within(sample, most) if math.isfinite(most - least) else _guessed_reach(sample, least)
+    reach = math.inf if math.isfinite(most - least) else _guessed_reach(sample, least)
     if sample.mean + reach >= most:
         return _bound_below(most, sample, tail)
     ordinary = sample.mean + student(sample.size - 1, 2 * tail) * math.sqrt(sample.variance / (sample.size - 1))
     return min(max(ordinary, _bound_below(sample.mean + reach, sample, tail)), most)
-
-
-def _reach_within(sample: Sketch, most: float) -> float:
-    """How far above the mean to put the extreme, where both limits are known. Infinity stands for the limit."""
-    steady = sample.size * sample.variance >= STEADY_VALUES * sample.farthest**2 > 0
-    if steady and most - sample.mean <= JACKPOT_REACH * sample.farthest:
-        return STEADY_REACH * sample.farthest
-    return math.inf
 
 
 def _guessed_reach(sample: Sketch, least: float) -> float:

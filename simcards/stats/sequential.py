@@ -77,8 +77,8 @@ class ConfidenceSequence:
 
 
 def single_look(sample: Moments, limits: Limits, alpha: float) -> Estimate:
-    """For a sample whose size was fixed beforehand. Unlike `Moments.estimate`, it always allows for an unseen value
-    right at each limit, however steady the sample looks. Without both limits it tells nothing new."""
+    """For a sample whose size was fixed beforehand. Unlike `Moments.estimate`, it makes no guess: without both limits
+    it tells nothing new."""
     if not sample.count:
         return NOTHING
     least, most = limits

@@ -8,8 +8,8 @@ import numpy as np
 
 from simcards.experiments.balance import SCORE
 from simcards.experiments.report.gains import Gains, Measured, duel, judge
-from simcards.experiments.report.moves import Appraising, Counting
-from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, PROBE
+from simcards.experiments.report.moves import Appraising, Counting, has_chance
+from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, MOST_REPLAYED, PROBE
 from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.study import Study, once
 from simcards.model.options import Unit
@@ -34,7 +34,7 @@ class Freedom:
 class Branching:
     count: int  # of the deals played
     overall: Freedom
-    by_move: dict[int, Freedom]  # the first move of a deal is 1
+    by_move: dict[int, Freedom]  # the first move of a player is 1; those of chance are not counted
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Choices:
 
 def _legal_counts(study: Study, setup: Setup) -> Int64s:
     """All that `Counting` gives, with the shorter deals padded."""
-    numbers = study.numbers(min(study.count(setup, study.sensible), MOST_KEPT))
+    most = MOST_REPLAYED if has_chance(setup) else MOST_KEPT
+    numbers = study.numbers(min(study.count(setup, study.sensible), most))
     chunks = list(study.schedule.results(Counting((setup.with_bots(study.sensible),)), numbers, most=COUNTING_CHUNK))
     longest = max(chunk.shape[1] for chunk in chunks)
     return np.vstack([np.pad(chunk, ((0, 0), (0, longest - chunk.shape[1]))) for chunk in chunks])

@@ -16,7 +16,7 @@ from simcards.support.arrays import Int64s, StopFlag
 
 class Duel(NamedTuple):
     edge: Moments
-    leads: Int64s  # of the hero over the player on its left: a row for each of its seats, a column for each game
+    leads: Int64s  # of the hero over the first rival on its left: a row for each of its sides, a column for each game
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Duelling:
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Duel:
         payoffs = Payoffs(first, count, stop)
         leads = []
-        for seat, with_hero, _ in self.contest.pairs:
-            left = (seat + 1) % with_hero.players
+        for (seat, *_partners), rivals, with_hero, _ in self.contest.pairs:
+            left = next((rival for rival in rivals if rival > seat), rivals[0])
             leads.append(payoffs[with_hero][seat] - payoffs[with_hero][left])
         edge = Moments.of(*self.contest.measures(payoffs)[EDGE], limits=self.contest.limits_in(payoffs))
         return Duel(edge, np.array(leads))

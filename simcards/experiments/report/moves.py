@@ -6,23 +6,45 @@ import numpy as np
 
 from simcards.engine import job as codes
 from simcards.model import rng
-from simcards.run.consultant import Consultant
+from simcards.model.game import decision_named
+from simcards.run.consultant import Consultant, Playouts
 from simcards.run.logs import choice_counts, logged_games
-from simcards.run.referee import Deal, Referee, decision_named
+from simcards.run.referee import Deal, Referee
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
 from simcards.stats.estimates import Moments
 from simcards.support.arrays import Int64s, StopFlag
 
 
+def has_chance(setup: Setup) -> bool:
+    return any(kind.chance for kind in setup.edition.game.decisions)
+
+
+def legal_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
+    """A row for each deal, with how many moves were legal at each move of a player, and 0 once it is over.
+
+    The engine's log does not say which moves chance made, so the deals of a game that has any are replayed in Python.
+    """
+    if not has_chance(setup):
+        return choice_counts(setup, first, count, stop)
+    by_chance = {kind.name for kind in setup.edition.game.decisions if kind.chance}
+    rows = []
+    for (deal,) in logged_games(setup, first, count, stop):
+        rows.append([move.choices for move in deal.moves if move.decision not in by_chance])
+    counts = np.zeros((count, max(map(len, rows))), dtype=np.int64)
+    for padded, row in zip(counts, rows, strict=True):
+        padded[: len(row)] = row
+    return counts
+
+
 @dataclass(frozen=True)
 class Counting:
-    """A task: a row for each deal, with how many moves were legal at each of its moves, and 0 once it is over."""
+    """A task that gives `legal_counts`."""
 
     setups: tuple[Setup]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
-        return choice_counts(self.setups[0], first, count, stop)
+        return legal_counts(self.setups[0], first, count, stop)
 
 
 @dataclass(frozen=True)
@@ -54,14 +76,18 @@ class Appraising:
         return referee
 
     def _gain(self, consultant: Consultant, position: Referee, number: int) -> float:
-        """The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain."""
+        """The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain.
 
-        def totals(luck: int) -> list[int]:
-            found = consultant.values(position, Chooser(codes.MC, self.worlds), position.legal(), luck)
-            return [playouts.value for playouts in found]
+        It is picked by what the search aims at, and measured, like an edge, in the mover's own points.
+        """
 
-        picking, fresh = totals(2 * number), totals(2 * number + 1)
-        best = picking.index(max(picking))
+        def playouts(luck: int) -> list[Playouts]:
+            return consultant.values(position, Chooser(codes.MC, self.worlds), position.legal(), luck)
+
+        aims = [found.value for found in playouts(2 * number)]
+        sign = -1 if self.setup.edition.game.low_wins else 1
+        fresh = [sign * found.points for found in playouts(2 * number + 1)]
+        best = aims.index(max(aims))
         return (len(fresh) * fresh[best] - sum(fresh)) / (len(fresh) * self.worlds)
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:

@@ -8,6 +8,7 @@ PEEKING_PROBE = f"peek:{PROBE_WORLDS}"
 APPRAISAL_WORLDS = 4 * PROBE_WORLDS  # of the search that values the moves of a position
 MATCH_BUDGETS = (16, PROBE_WORLDS)  # the searches of a ladder that are quick enough to play matches
 MOST_KEPT = 20_000  # deals, for the measures that hold every deal in memory
+MOST_REPLAYED = 2000  # deals, for counting the moves of a game with chance, which is done in Python
 REPLICATED_FACTOR = 4  # the variance of a score is split on so many times the searches' count of deals
 
 

@@ -8,12 +8,12 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 import numpy as np
 
 from simcards.experiments.balance import Balance, balances
+from simcards.experiments.report.moves import legal_counts
 from simcards.experiments.report.presets import Preset
 from simcards.experiments.simulation import Simulation, run_simulation
 from simcards.experiments.unasked import excusing_endless_match, why_no_matches
 from simcards.model.game import options_of
 from simcards.model.options import Unit
-from simcards.run.logs import choice_counts
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.run.specs import sensible
@@ -129,7 +129,7 @@ class Study:
 
     @cached_property
     def _branches_widely(self) -> bool:
-        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
+        choices = legal_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
         return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
 
     def numbers(self, count: int) -> range:

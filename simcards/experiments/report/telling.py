@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.experiments.spread import Floats
-from simcards.stats.bounds import JACKPOT_REACH, STEADY_REACH, STEADY_VALUES
 from simcards.stats.estimates import ALPHA, Estimate
 from simcards.support.arrays import Int64s
 
@@ -17,6 +16,7 @@ EXACT_UP_TO = 32  # deals; beyond, a sum of leads is taken to be normal
 MOST_STEPS = 2048  # a lead is counted in steps, which are made coarser if the largest would have more
 RESAMPLES = 200
 TAIL = round((RESAMPLES + 1) * ALPHA / 2)  # the resample that ends the interval, counted from either side
+GUESSED_REACH = 3  # where leads have no known limit, an unseen one is so many times the largest seen
 ROUNDING = 1e-9
 
 _NORMAL_FACTOR = NormalDist().inv_cdf(THREE_IN_FOUR) ** 2
@@ -79,12 +79,8 @@ def _in_steps(leads: Int64s) -> tuple[Int64s, int]:
 
 
 def _extreme(leads: Int64s, largest: float) -> float:
-    """The size of an unseen lead. As for a mean, that is the bound, but a steady sample may bring it nearer."""
-    seen = max(float(np.abs(leads).max()), 1.0)
-    steady = leads.shape[1] * leads.var() >= STEADY_VALUES * seen**2
-    if not math.isfinite(largest) or (steady and largest <= JACKPOT_REACH * seen):
-        return min(STEADY_REACH * seen, largest)
-    return largest
+    """The size of an unseen lead. As for a mean, that is the limit, if one is known."""
+    return largest if math.isfinite(largest) else GUESSED_REACH * max(float(np.abs(leads).max()), 1.0)
 
 
 def _unseen_chances(deals: int) -> list[float]:

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from simcards.experiments.contests import Payoffs
-from simcards.experiments.spread import BLOCKS, Floats, may_hide_a_prize
+from simcards.experiments.contests import Payoffs, seating
+from simcards.experiments.spread import BLOCKS, Floats
 from simcards.run.setup import Setup
 from simcards.stats.estimates import NOTHING, SHARE, Estimate, jackknife, proportion
 from simcards.support.arrays import Int64s, StopFlag
@@ -16,12 +16,14 @@ from simcards.support.arrays import Int64s, StopFlag
 Source = Literal["deal", "bot", "both", "rest"]
 SOURCES: tuple[Source, ...] = ("deal", "bot", "both", "rest")
 REPLICATES = 2  # how often each bot plays each deal
+LARGE_SAMPLE = 1000  # deals, from which the scores seen are trusted to show how far scores reach
+JACKPOT_REACH = 50  # unless the range is so many times as wide as they are, which is the mark of a rare prize
 SHARE_DECIMALS = 9  # a share is rounded, so that one which is exactly 0 comes out so
 
 
 @dataclass(frozen=True)
 class Replicating:
-    """A task: what seat 0 gets, by bot, replicate and deal. The other seats keep the set-up's bots."""
+    """A task: what seat 0 gets, by bot, replicate and deal. The bot takes its side, and the others keep their own."""
 
     setup: Setup
     bots: tuple[str, ...]
@@ -30,8 +32,8 @@ class Replicating:
     def setups(self) -> tuple[Setup, ...]:
         """Each has luck of its own, since shared luck would pass for the deal's doing."""
         seated = [bot for bot in self.bots for _ in range(REPLICATES)]
-        others = self.setup.bots[1:]
-        return tuple(replace(self.setup, bots=(bot, *others), replica=replica) for replica, bot in enumerate(seated))
+        line_ups = [seating(self.setup, dict.fromkeys(self.setup.sides[0], bot)) for bot in seated]
+        return tuple(replace(line_up, replica=replica) for replica, line_up in enumerate(line_ups))
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
         payoffs = Payoffs(first, count, stop)
@@ -85,7 +87,8 @@ def _unseen_share(results: Int64s, width: float) -> float:
     """The share of the variance that could lie in deals too rare to have come up."""
     deals = results.shape[2]
     seen_width = float(results.max() - results.min())
-    if not may_hide_a_prize(deals, seen_width, width):
+    may_hide_a_prize = deals < LARGE_SAMPLE or width > JACKPOT_REACH * seen_width
+    if not (math.isfinite(width) and may_hide_a_prize):
         return 0.0
     unseen = proportion(0, deals).high * max(width, seen_width) ** 2
     return unseen / (unseen + float(results.var()))

@@ -9,6 +9,7 @@ from simcards.engine.job import WHOLE_WIN
 from simcards.formats.expressions.tree import ColumnType, Kind
 from simcards.model.columns import columns, facts
 from simcards.model.game import Game
+from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import TrickGame
 from simcards.run.setup import Setup
 from simcards.stats.estimates import UNLIMITED, Limits
@@ -73,7 +74,8 @@ def _known_limits(setup: Setup) -> dict[str, Limits]:
     if setup.in_match:
         return limits | _OF_MATCHES
     if issubclass(game, TrickGame):
-        most_tricks = setup.new_game().cards.bit_count() // setup.players
+        fewest_in_a_trick = 1 if name_for(game, SITTING_OUT) else setup.players
+        most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick
         limits |= dict.fromkeys(of_each_seat("tricks", setup), (0, most_tricks))
     return limits | dict.fromkeys(score_columns(setup), score_limits(setup))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simcards.model.columns import columns
+from simcards.model.game import options_of
 from simcards.run import catalog
 from simcards.run.description import Description, describe
 from simcards.run.setup import SCHEMA, Setup
@@ -32,14 +33,14 @@ class Manifest:
     plugins: list[str]  # the digest of each `--plugin` file
     files: dict[str, str] | None  # the digests of helpers, data files and installed plugins
     bot_code: str | None  # our code, if bots other than `random` played. Random play is frozen for good
+    built_in_game: bool  # the game is one of ours, and not a plugin's that may have the same name
     mark: str = ""  # which its shards bear
     unmarked: int = 0  # how many games, from its start, may lie in shards that were written without a mark
 
     @property
     def numbers(self) -> range:
         """The games that it holds when it is finished."""
-        start = self.about.header["start"]
-        return range(start, start + self.about.header["count"])
+        return range(self.about.start, self.about.start + self.about.count)
 
     @property
     def flags(self) -> dict[str, object]:
@@ -72,6 +73,7 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
         plugins=[source.digest for source in setup.plugins],
         files=catalog.supporting_files(setup.edition, setup.plugins),
         bot_code=None if only_random else source_digest(*GAME_SOURCES, "search")[:DIGEST_LENGTH],
+        built_in_game=catalog.is_ours(setup.edition.game),
     )
     return replace(manifest, mark=manifest.own_mark())
 
@@ -81,25 +83,25 @@ def _is_texts(value: object) -> bool:
 
 
 def _needed_columns(manifest: Manifest) -> list[str]:
-    header = manifest.about.header
-    needed = [header["unit"], "moves"]
+    needed = [manifest.about.unit, "moves"]
     by_seat = ["score", "win"]
     for fact in {fact for measure in manifest.about.measures for fact in measure.facts}:
         if fact != "scores" and fact not in manifest.columns:
             by_seat.append(fact)
-    return needed + [f"{name}_{seat}" for name in by_seat for seat in range(header["players"])]
+    return needed + [f"{name}_{seat}" for name in by_seat for seat in range(manifest.about.players)]
 
 
 def _check_sound(manifest: Manifest) -> None:
     about, words = manifest.about, manifest.words or {}
     sound = {
-        "count": about.header["count"] > 0,
-        "start": about.header["start"] >= 0,
+        "count": about.count > 0,
+        "start": about.start >= 0,
         "bots": bool(about.bots),
         "columns": _is_texts(manifest.columns) and set(_needed_columns(manifest)) <= set(manifest.columns),
         "words": all(map(_is_texts, words.values())),
         "plugins": _is_texts(manifest.plugins),
         "files": isinstance(manifest.files, dict | None),
+        "built_in_game": isinstance(manifest.built_in_game, bool),
         "mark": isinstance(manifest.mark, str) and manifest.mark.isalnum() and manifest.mark.isascii(),
         "unmarked": isinstance(manifest.unmarked, int),
     }
@@ -113,7 +115,15 @@ def _parsed(path: Path) -> Manifest:
     if isinstance(data["schema"], int) and data["schema"] > SCHEMA:
         raise InputError(f"{path} has format {data['schema']}, from a newer simcards. Upgrade to read it.")
     about = Description.from_dict(data)
-    manifest = Manifest(about, data["columns"], data.get("words"), data["plugins"], data.get("files"), data["bot_code"])
+    manifest = Manifest(
+        about,
+        data["columns"],
+        data.get("words"),
+        data["plugins"],
+        data.get("files"),
+        data["bot_code"],
+        built_in_game=data.get("built_in_game", about.game in catalog.FIRST_GAMES),
+    )
     manifest = replace(
         manifest, mark=data.get("mark", manifest.own_mark()), unmarked=data.get("unmarked", data["count"])
     )
@@ -141,7 +151,21 @@ def read_manifest(folder: PathLike) -> Manifest:
         ) from error
 
 
+def with_later_options(stored: Manifest, setup: Setup) -> Manifest:
+    """An option that the game has gained since the run was stored counts as having had its default."""
+    if stored.about.game != setup.game:
+        return stored
+    defaults = {name: option.default for name, option in options_of(setup.edition.game).items()}
+    header = stored.about.header | {"rules": defaults | stored.about.rules}
+    return replace(stored, about=replace(stored.about, header=header))
+
+
 def _difference(stored: Manifest, wanted: Manifest) -> str | None:
+    game = stored.about.game
+    if game == wanted.about.game and stored.built_in_game != wanted.built_in_game:
+        if stored.built_in_game:
+            return f"the built-in {game} made it, and a plugin now has that name. Leave the plugin out."
+        return f"a plugin's {game} made it, not the built-in one. Give that plugin with --plugin, or install it."
     for key, value in wanted.flags.items():
         if stored.flags[key] != value:
             return f"its {key} is {stored.flags[key]}, not {value}. {_REPEAT}"

@@ -40,23 +40,25 @@ def first_difference(stored: pl.DataFrame, again: pl.DataFrame) -> int | None:
 
 
 def _rebuilt(manifest: Manifest, plugins: tuple[PluginFile, ...]) -> Setup | None:
-    header = manifest.about.header
+    about = manifest.about
     if [source.digest for source in plugins] != manifest.plugins:
         return None
     try:
         setup = make_setup(
-            header["game"],
-            unit=header["unit"],
-            players=header["players"],
-            rules=header["rules"],
-            bots=manifest.about.bots,
-            seed=header["seed"],
-            hands={seat: " ".join(held) for seat, held in header.get("hands", {}).items()},
+            about.game,
+            unit=about.unit,
+            players=about.players,
+            rules=about.rules,
+            bots=about.bots,
+            seed=about.header["seed"],
+            hands={seat: " ".join(held) for seat, held in about.hands.items()},
             plugins=plugins,
         )
     except InputError:
         return None
-    return setup if manifest_of(setup, manifest.numbers).columns == manifest.columns else None
+    again = manifest_of(setup, manifest.numbers)
+    is_same_game = setup.game == about.game and again.built_in_game == manifest.built_in_game
+    return setup if is_same_game and again.columns == manifest.columns else None
 
 
 class StoredRun:

@@ -8,10 +8,12 @@ from simcards.experiments.claims.trial import FEWEST_ROWS
 from simcards.formats.claims.statements import Claim, OfRow, Part, Region
 from simcards.present import text
 from simcards.present.contests import line_up
+from simcards.present.seating import has_partners
 from simcards.run.specs import label
 from simcards.stats.estimates import Estimate
 
 _GAINS = {"edge": "the gain of", "lead": "the lead of", "harm": "what each other player loses by"}
+_GAINS_OF_A_SIDE = _GAINS | {"harm": "what each rival loses by"}
 _RARITY_DIGITS = 2
 
 
@@ -108,7 +110,8 @@ def _no_exception(found: Finding) -> str:
 def _subject(found: Finding) -> str:
     part, side = found.plan.part, found.plan.sides[0]
     if isinstance(side, Gain):
-        subject = f"in {_game(part)}{_where(part)}, {part.what or _GAINS[side.gain]} {line_up(side.contest)}"
+        gains = _GAINS_OF_A_SIDE if has_partners(part.setup.sides) else _GAINS
+        subject = f"in {_game(part)}{_where(part)}, {part.what or gains[side.gain]} {line_up(side.contest)}"
     else:
         subject = f"in {_game_and_bots(part)}{_where(part)}, {part.what or 'the mean of ' + _expression(part)}"
     if part.absolute:

@@ -7,22 +7,23 @@ from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.presets import APPRAISAL_WORLDS
 from simcards.present import text
 from simcards.present.charts import Chart, Point
+from simcards.present.contests import gain_unit
 from simcards.present.report.figures import (
     Figure,
     Section,
+    competitor,
     finding_of,
     gain_phrase,
-    gain_unit,
     in_every_seat,
     in_part,
 )
-from simcards.run.setup import PLURAL
+from simcards.run.setup import PLURAL, Setup
 from simcards.stats.estimates import Estimate
 
 ALONG = "move of the deal"
 
 
-def _carelessness_figure(found: Carelessness, bot: str) -> Figure:
+def _carelessness_figure(found: Carelessness, bot: str, setup: Setup) -> Figure:
     unit, dearest = found.unit, found.losses.material
     title = f"No kind of decision shows a material cost in {PLURAL[unit]} when it is made at random"
     if dearest:
@@ -32,7 +33,7 @@ def _carelessness_figure(found: Carelessness, bot: str) -> Figure:
     return Figure(
         key=f"decisions-{unit}",
         chart=Chart(title, f"edge lost, in {gain_unit(unit)}", points, percent=unit == "match", reference=0),
-        reading=f"What one {bot} player loses by making one kind of decision at random.",
+        reading=f"What one {bot} {competitor(setup)} loses by making one kind of decision at random.",
         bots=f"{bot} in every other seat",
         count=text.games(found.count, unit),
     )
@@ -92,7 +93,7 @@ def _forced_figure(parts: dict[str, Branching], bot: str) -> Figure:
 def choices_section(report: GameReport) -> Section:
     """A figure is left out if the game has no decision to make carelessly, or no move to count."""
     choices, bot = report.choices, report.sensible
-    costs = [_carelessness_figure(found, bot) for found in choices.carelessness if found.losses.each]
+    costs = [_carelessness_figure(found, bot, report.setup) for found in choices.carelessness if found.losses.each]
     best_move = _best_move_figure(report)
     with_moves = {part: branching for part, branching in choices.branching.items() if branching.by_move}
     counts = [_legal_figure(with_moves, bot), _forced_figure(with_moves, bot)] if with_moves else []

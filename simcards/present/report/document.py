@@ -1,6 +1,7 @@
 """A report as text, as JSON, and as one self-contained page."""
 
 import base64
+import re
 import textwrap
 
 from simcards.present import text
@@ -10,6 +11,7 @@ from simcards.support.errors import PACKAGE
 from simcards.support.json_types import JsonObject
 
 LINE_WIDTH = 110
+_NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # how Python holds the bytes of a path that is not UTF-8
 
 
 def findings(document: Document) -> list[str]:
@@ -82,7 +84,7 @@ def as_html(document: Document, command: str) -> str:
         return base64.b64encode(picture([chart], "svg")).decode()
 
     source = (PACKAGE / "present/report/page.html").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True, trim_blocks=True).render(
+    page: str = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
         title=document.title,
         about="\n".join([document.about, *document.notes]),
         sections=document.sections,
@@ -90,3 +92,4 @@ def as_html(document: Document, command: str) -> str:
         picture=encoded,
         rows=_table_rows,
     )
+    return _NOT_UNICODE.sub("\N{REPLACEMENT CHARACTER}", page)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from simcards.model.options import Unit
 from simcards.present import text
 from simcards.present.charts import Chart
+from simcards.present.contests import gain_unit
+from simcards.present.seating import has_partners
+from simcards.run.setup import Setup
 from simcards.stats.estimates import Estimate
 
 
@@ -52,8 +55,9 @@ def games_each(counts: Iterable[int], unit: Unit) -> str:
     return f"{text.listing(distinct)} each"
 
 
-def gain_unit(unit: Unit) -> str:
-    return "points of match win share" if unit == "match" else "points a deal"
+def competitor(setup: Setup) -> str:
+    """What a hero takes the place of."""
+    return "side" if has_partners(setup.sides) else "player"
 
 
 def gain_phrase(gain: Estimate, unit: Unit) -> str:

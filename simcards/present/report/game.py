@@ -1,7 +1,7 @@
 """The report on one game."""
 
 from simcards.experiments.report.game import GameReport
-from simcards.present import text
+from simcards.present import seating, text
 from simcards.present.report.choices import choices_section
 from simcards.present.report.excitement import excitement_section
 from simcards.present.report.fairness import fairness_section
@@ -19,6 +19,8 @@ def _about(report: GameReport) -> str:
     about = f"{setup.players} players, seed {setup.seed}."
     if setup.rules:
         about += f" Rules: {text.settings(dict(setup.rules))}."
+    if seating.has_partners(setup.sides):
+        about += f" {seating.sides_line(setup.sides)}"
     if game.low_wins:
         about += " Scores are penalties, but a positive edge is always a gain."
     if game.credit:

@@ -30,13 +30,13 @@ class Wording:
 GAP = Topic(
     "Is it fair?",
     "{sensible} in every seat",
-    "The smaller, the more even the seats. The interval allows for picking the widest pair.",
+    "The smaller, the more even the seats or sides. The interval allows for picking the widest pair.",
 )
-SENSE = Topic("Does skill pay?", "one {sensible} among random players", "What sensible play gains in one seat.")
-SEARCH = Topic("Does skill pay?", f"one {PROBE} among random players", "What a search gains in one seat.")
+SENSE = Topic("Does skill pay?", "one {sensible} among random players", "What sensible play gains in a seat or side.")
+SEARCH = Topic("Does skill pay?", f"one {PROBE} among random players", "What a search gains in a seat or side.")
 VARIANCE = Topic(
     "Luck or skill?",
-    f"random, {{sensible}} and {PROBE} in seat 0, among random players",
+    f"random, {{sensible}} and {PROBE} in seat 0 and any partner's, among random players",
     "A share of the variance of a score, with each deal played twice by each bot.",
 )
 PEEK = Topic(

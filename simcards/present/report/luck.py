@@ -7,9 +7,10 @@ from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.luck import Variance
 from simcards.experiments.report.presets import PEEKING_PROBE, PROBE
 from simcards.experiments.report.variance import Source
-from simcards.present import text
+from simcards.present import seating, text
 from simcards.present.charts import Chart, Point
 from simcards.present.report.figures import Figure, Section, finding_of, gain_phrase, in_part
+from simcards.run.description import Side
 from simcards.run.specs import label
 
 SOURCE_NAMES: dict[Source, str] = {"deal": "the deal", "bot": "the bot", "both": "deal × bot", "rest": "the rest"}
@@ -25,16 +26,16 @@ def _variance_title(variances: dict[str, Variance]) -> str:
     return f"The deal accounts for {deal} of the variance in a score{in_part(part)}, and the choice of bot for {bot}"
 
 
-def _variance_figure(variances: dict[str, Variance]) -> Figure:
-    points = []
+def _variance_figure(variances: dict[str, Variance], side: Side) -> Figure:
+    player, points = seating.subject(side).capitalize(), []
     for source, name in SOURCE_NAMES.items():
         points += [Point(name, variance.shares[source], part) for part, variance in variances.items()]
     title, last = _variance_title(variances), list(variances.values())[-1]
     return Figure(
         key="variance",
         chart=Chart(title, "% of the variance of a score", tuple(points), percent=True, reference=0),
-        reading="Seat 0 plays each deal twice with each bot. Deal × bot is what some hands offer only to some bots; "
-        "the rest is the luck of the play.",
+        reading=f"{player} plays each deal twice with each bot. Deal × bot is what some hands offer only to some "
+        "bots; the rest is the luck of the play.",
         bots=f"{', '.join(last.bots)} among random players",
         count=text.games(last.count, "deal"),
     )
@@ -59,5 +60,5 @@ def _peeking_figure(gains: Gains) -> Figure:
 
 
 def luck_section(report: GameReport) -> Section:
-    variance = _variance_figure(report.luck.variances)
+    variance = _variance_figure(report.luck.variances, report.setup.sides[0])
     return Section("Luck or skill?", finding_of(variance), [variance, _peeking_figure(report.luck.peeking)])

@@ -50,10 +50,13 @@ def _chart(wording: Wording, points: tuple[Point, ...]) -> Chart:
 
 
 def _sensible(overview: Overview) -> str:
-    """The bot that stood for ordinary good play in the first game, with any game in which another did."""
-    usual = overview.games[0].sensible
-    others = [f"{game.sensible} in {game.setup.title}" for game in overview.games if game.sensible != usual]
-    return f"{usual} ({', '.join(others)})" if others else usual
+    """The bot that stood for ordinary good play in most games, with any game in which another did."""
+    titles = defaultdict(list)
+    for game in overview.games:
+        titles[game.sensible].append(game.setup.title)
+    usual = max(titles, key=lambda bot: len(titles[bot]))
+    others = [f"{bot} in {text.listing(games)}" for bot, games in titles.items() if bot != usual]
+    return f"{usual} ({'; '.join(others)})" if others else usual
 
 
 def _figure(overview: Overview, wording: Wording, points: tuple[Point, ...]) -> Figure:
