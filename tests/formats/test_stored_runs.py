@@ -45,7 +45,7 @@ def edit_manifest(folder, drop=(), **changes):
 def as_the_first_release_wrote_it(folder, **changes):
     for shard in Path(folder).glob("*.parquet"):
         pl.read_parquet(shard).write_parquet(shard)
-    edit_manifest(folder, drop=("words", "files", "mark", "unmarked"), **changes)
+    edit_manifest(folder, drop=("words", "files", "mark", "unmarked", "sides", "built_in_game"), **changes)
 
 
 def refused_by_both(folder, message, game="bugami", **flags):

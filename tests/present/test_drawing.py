@@ -1,12 +1,17 @@
 """Plots do not depend on the user's settings, and users' text cannot break one."""
 
+import math
 import warnings
+from itertools import product
 from xml.etree import ElementTree
 
 import matplotlib
 
+from simcards.present.canvas import our_style
 from simcards.present.charts import Chart, CrossTable, Point
-from simcards.present.drawing import picture
+from simcards.present.drawing import _figure, picture
+from simcards.present.report.document import as_html
+from simcards.present.report.figures import Document
 from simcards.stats.estimates import Estimate
 
 ESTIMATE = Estimate(1, 0, 2)
@@ -38,3 +43,22 @@ def test_a_character_that_no_font_has_is_told_of_once(caplog):
         assert not [record for record in caplog.records if record.name == "simcards"]
         picture([chart("a \U0003fffd")], "png")
     assert caplog.text.count("No installed font has") == 1
+
+
+def test_an_interval_without_an_end_runs_to_the_edge():
+    points = (Point("open", Estimate(1, -3, math.inf)), Point("closed", ESTIMATE))
+    with our_style():
+        (axes,) = _figure([Chart("", "", points)], "", 1).axes
+    left, right = axes.get_xlim()
+    assert left <= -3
+    assert [-3, right] in [list(line.get_xdata()) for line in axes.lines]
+
+
+def test_a_cross_table_gives_both_ends_of_an_interval():
+    cells = dict.fromkeys(product("ab", repeat=2), Estimate(1, 0.5, 3))
+    shown = list(ElementTree.fromstring(picture([CrossTable("", "", ("a", "b"), cells)], "svg")).itertext())
+    assert shown.count("+0.5 to +3.0") == 2
+
+
+def test_a_page_can_be_saved_whatever_its_paths():
+    assert "--plugin caf�.py" in as_html(Document("", "", [], []), "--plugin caf\udce9.py").encode().decode()

@@ -50,3 +50,16 @@ def test_columns_line_up_whatever_the_script():
 
 def test_listing():
     assert [text.listing(list(items)) for items in ("", "a", "ab", "abc")] == ["", "a", "a and b", "a, b and c"]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "quoted"),
+    [
+        (Estimate(1.5e-200, 1e-200, 2e-200), "1.5e-200 (1e-200 to 2e-200)"),
+        (Estimate(1e90, 0.99994e90, 1.00006e90), "1e+90 (9.9994e+89 to 1.00006e+90)"),
+        (Estimate(-1e90, -math.inf, 0), "-1e+90 (0 or less)"),
+        (Estimate(1e-200, 1e-200, 1e-200), "1e-200"),
+    ],
+)
+def test_a_figure_too_long_to_write_out_gets_an_exponent(estimate, quoted):
+    assert text.quoted(estimate) == quoted

@@ -16,6 +16,7 @@ TRICKS = dict(enumerate(binom.pmf(range(14), 13, 0.25)))
 SHAPES = {
     "a rare prize": ({0: 997, 100: 3}, (0, 100)),
     "tricks and a rare jackpot": (TRICKS | {1000: 0.004}, (0, 1000)),
+    "tricks and a rare bonus": (TRICKS | {100: 0.004}, (0, 113)),
     "a win that is sometimes shared": ({0: 3, 210: 1, 420: 96}, (0, 420)),
     "bots that seldom differ": ({-1: 2, 0: 94, 1: 2, 26: 2}, (-26, 26)),
     "a narrow score in a wide range": (TRICKS, (0, 80)),

@@ -57,16 +57,17 @@ def test_only_limits_that_meet_give_no_width():
 @pytest.mark.parametrize("limits", [(-1000, 1000), (-1000, math.inf), UNLIMITED])
 def test_a_large_ordinary_sample_comes_close_to_students_interval(limits):
     moments = Moments.of(np.random.default_rng(0).normal(0, 25, 100_000).astype(np.int64), limits=limits)
-    assert 1 <= width(moments.estimate()) / width(around(moments.mean, moments.stderr, moments.count)) < 1.06
+    assert 1 <= width(moments.estimate()) / width(around(moments.mean, moments.stderr, moments.count)) < 1.15
 
 
 def test_with_no_limits_two_values_tell_no_more_than_student_says():
     assert ends(Moments.of(np.array([4, 6])).estimate()) == pytest.approx((5 - 12.7062, 5 + 12.7062), rel=1e-5)
 
 
-def test_a_wide_range_does_not_drown_a_steady_sample():
-    moments = Moments.of(np.random.default_rng(0).normal(0, 17, 200).astype(np.int64), limits=(-1040, 1040))
-    assert width(moments.estimate()) < 2 * width(around(moments.mean, moments.stderr, moments.count))
+def test_a_steady_sample_allows_for_a_prize_at_the_limit():
+    moments = Moments.of(np.random.default_rng(0).binomial(13, 0.25, 200), limits=(0, 113))
+    likely_missed = 1 - 0.025 ** (1 / 200)  # a prize this rare is missed by one sample in forty
+    assert moments.estimate().high > moments.mean + 100 * likely_missed
 
 
 @pytest.mark.parametrize(

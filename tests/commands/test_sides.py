@@ -1,0 +1,151 @@
+"""Partners in the commands that measure. Duels are held against the rows of the line-ups that they stand for."""
+
+import math
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+import simcards
+from simcards.engine.job import WHOLE_WIN
+from simcards.experiments.balance import SCORE, WIN, balances
+from simcards.experiments.contests import EDGE, HARM, LEAD, contest
+from simcards.experiments.report.choices import best_move_gain, branching
+from simcards.experiments.report.gains import duel
+from simcards.experiments.report.presets import Counts, Preset
+from simcards.experiments.report.study import Study
+from simcards.experiments.report.variance import Replicating
+from simcards.formats.expressions.tables import setup_columns
+from simcards.run.catalog import read_plugins
+from simcards.run.description import describe
+from simcards.run.schedule import Schedule
+from simcards.run.setup import make_setup
+
+TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
+HERO, DEALS = "mc:4", 300
+ONE_THREAD = Schedule(1, None, False)
+SMALL = Preset("small", Counts(DEALS, DEALS, 0), Counts(20, 20, 0), (4,))
+
+
+def scores(*bots):
+    """Of Euchre, by seat. A dash is a random player."""
+    line_up = ["random" if bot == "-" else bot for bot in bots]
+    return simcards.simulate("euchre", bots=line_up, deals=DEALS).seats["mean"].to_list()
+
+
+def team_setup(name, **flags):
+    return make_setup(name, plugins=read_plugins(TEAMS), **flags)
+
+
+def test_the_hero_takes_each_side_in_turn():
+    usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
+    played = simcards.duel("euchre", hero=HERO, deals=DEALS)
+    edges = [first[0] - usual[0], second[1] - usual[1]]
+    assert played.seats["mean"].to_list() == pytest.approx(edges * 2)
+    assert played.edge.mean == pytest.approx(np.mean(edges))
+    assert played.lead.mean == pytest.approx((first[0] - first[1] + second[1] - second[0]) / 2)
+    assert str(played).count("edge in seats") == 2
+    assert played.to_dict()["sides"] == [[0, 2], [1, 3]]
+    cell = simcards.tournament("euchre", bots=[HERO, "random"], deals=DEALS).cells.row(0, named=True)
+    assert (cell["hero"], cell["mean"]) == (HERO, played.edge.mean)
+
+
+def test_in_one_seat_the_hero_has_the_fields_bot_or_the_ally_as_its_partner():
+    usual, alone = scores("-"), scores("-", HERO, "-", "-")
+    played = simcards.duel("euchre", hero=HERO, seat=1, deals=DEALS)
+    assert (played.edge.mean, played.lead.mean) == pytest.approx((alone[1] - usual[1], alone[1] - alone[0]))
+    assert "with random as its partner" in str(played)
+    allied = simcards.duel("euchre", hero=HERO, seat=1, ally="mc:2", deals=DEALS)
+    assert allied.edge.mean == pytest.approx(scores("-", HERO, "-", "mc:2")[1] - scores("-", "-", "-", "mc:2")[1])
+    pairs = contest(make_setup("euchre"), HERO, "random", ally="mc:2").pairs
+    assert [(pair.seats, pair.with_hero.bots.index("mc:2")) for pair in pairs] == [((n,), n ^ 2) for n in range(4)]
+
+
+def test_harm_is_what_the_other_side_loses(tmp_path):
+    (tmp_path / "c.toml").write_text(
+        f'[[claim]]\nid = "a"\ntext = "It hurts."\ngame = "euchre"\nhero = "{HERO}"\nmeasure = "harm"\nabove = 0.1\n'
+    )
+    assert "what each rival loses by" in str(simcards.claims(tmp_path / "c.toml", deals=DEALS))
+    usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
+    harm = contest(make_setup("euchre"), HERO, "random").run(range(DEALS), ONE_THREAD)[HARM]
+    assert harm.mean == pytest.approx((usual[1] - first[1] + usual[0] - second[0]) / 2)
+
+
+def test_the_limits_of_a_gain_in_matches_are_those_of_two_sides():
+    played = contest(make_setup("euchre", unit="match"), HERO, "random")
+    assert [played.limits(gain) for gain in (EDGE, LEAD, HARM)] == [(-0.5, 0.5), (-1, 1), (-0.5, 0.5)]
+
+
+def test_sides_of_unequal_size_count_alike():
+    played = contest(team_setup("loner"), HERO, "random")
+    alone, together = (pair.with_hero for pair in played.pairs)
+    payoffs = {played.setup: [1, 2, 1], alone: [3, 1, 0], together: [0, 3, 1]}
+    measured = played.measures({setup: np.array([row]).T for setup, row in payoffs.items()})
+    gains = {gain: values[0] / divisor for gain, (values, divisor) in measured.items()}
+    assert gains == {EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}
+
+
+def test_partners_who_score_apart_are_compared_apart_but_win_together():
+    (balance,) = balances([team_setup("loner")], range(DEALS), ONE_THREAD)
+    assert (balance.competitors(SCORE), balance.competitors(WIN)) == (((0,), (1,), (2,)), ((0,), (1, 2)))
+    assert balance.advantage(WIN, 1).mean == pytest.approx(balance.seat(WIN, 1).mean - 1 / 2)
+
+
+def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winners():
+    setup = team_setup("outcast", hands={0: "AS"})
+    assert contest(setup, HERO, "random").hero_seats == [(0,), (1,), (2,), (3,)]
+    (balance,) = balances([setup], range(DEALS), ONE_THREAD)
+    advantage = balance.advantage(WIN, 0)
+    assert (advantage.mean, advantage.low) == (-0.75, -0.75)
+    assert simcards.simulate("outcast", plugins=TEAMS, deals=DEALS)._charts()[1].reference == pytest.approx(0.75)
+
+
+def test_a_simulation_and_its_stored_run_show_two_sides(tmp_path):
+    played = simcards.simulate("euchre", deals=DEALS, out=tmp_path)
+    for result in (played, simcards.summarize(tmp_path)):
+        wins = result._charts()[1]
+        assert (wins.labels, wins.reference) == (["seats 0 and 2: random", "seats 1 and 3: random"], 0.5)
+        assert "Sides: seats 0 and 2 against seats 1 and 3." in str(result)
+    assert simcards.summarize(tmp_path, by="alone")._charts()[0].series == ["seats 0 and 2", "seats 1 and 3"]
+
+
+def test_a_gap_between_two_sides_is_one_look():
+    (balance,) = balances([make_setup("euchre")], range(DEALS), ONE_THREAD)
+    rows = simcards.simulate("euchre", deals=DEALS).rows
+    only_pair = balance.outcomes[WIN].pairs[0]
+    assert only_pair.total * WHOLE_WIN == round((rows["win_0"] - rows["win_1"]).sum() * WHOLE_WIN)
+    assert balance.gap(WIN).high == pytest.approx(2 * abs(balance.advantage(WIN, 0)).high)
+
+
+def test_a_comparison_has_a_row_for_each_side():
+    compared = simcards.compare("euchre", vary="stick=true,false", bots="random", deals=DEALS)
+    rows = [line.split("  ")[0] for line in str(compared).splitlines() if line.startswith("seat")]
+    assert rows == [f"seats {side} {name}" for name in ("score", "win share") for side in ("0 and 2", "1 and 3")] * 2
+    assert len(compared.to_dict()["variants"][1]["change"]) == 4
+
+
+def test_a_report_judges_each_side_once():
+    report = simcards.report("euchre", quick=True, deals=20, matches=20).to_dict()
+    figure = report["sections"][0]["figures"][0]
+    assert [value["label"] for value in figure["values"]] == ["seats 0 and 2"] * 2 + ["seats 1 and 3"] * 2
+    assert "all 16 such differences" in figure["reading"]  # of 2 sides, bots, outcomes and units
+
+
+def test_the_measures_of_a_report_know_of_sides_and_of_chance():
+    setup = make_setup("euchre")
+    study = Study(setup, ONE_THREAD, SMALL)
+    assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
+    assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
+    lead = simcards.duel("euchre", hero=HERO, deals=DEALS).lead
+    assert duel(study, setup, HERO, "random").leads.mean() == pytest.approx(lead.mean)
+    assert Replicating(setup, (HERO,)).setups[0].bots == (HERO, "random", HERO, "random")
+
+
+def test_a_total_has_the_sign_of_the_scores_only_if_it_is_their_sum():
+    assert describe(make_setup("euchre", unit="match")).score_limits == (0, math.inf)
+    assert describe(make_setup("briscola", unit="match")).score_limits == (-math.inf, math.inf)
+
+
+@pytest.mark.parametrize(("game", "most"), [("briscola", 20), ("spades", 13), ("euchre", 24)])
+def test_the_limit_on_tricks_allows_for_a_stock_and_for_seats_that_sit_out(game, most):
+    assert setup_columns(make_setup(game))["tricks_0"].limits == (0, most)
