@@ -38,7 +38,7 @@ ROW_SPREAD, MAX_SERIES_GAP, MARK_REACH = 0.7, 0.28, 0.38
 
 LEAST_LOG_REACH = 5  # a logarithmic axis makes room for at least this value
 COLOUR_HEADROOM = 1.7  # keeps cells light enough for black figures
-LARGEST_FIGURES, CROSS_TABLE_FIGURES = 9, 28  # font sizes in a cross-table; the second is shared out among its columns
+MANY_NAMES = 5  # a cross-table of this many needs smaller figures, on three lines
 
 log = logging.getLogger("simcards")
 
@@ -140,8 +140,9 @@ def _draw_curves(axes: "Axes", chart: Chart) -> list["Line2D"]:
     return keys
 
 
-def _cell_text(estimate: Estimate) -> str:
-    return "\n".join(text.mean_and_range(estimate, signed=True))
+def _cell_text(estimate: Estimate, *, narrow: bool) -> str:
+    mean, span = text.mean_and_range(estimate, signed=True)
+    return "\n".join([mean, span.replace(" to ", "\nto ") if narrow else span])
 
 
 def _draw_cross_table(axes: "Axes", chart: CrossTable) -> None:
@@ -149,9 +150,10 @@ def _draw_cross_table(axes: "Axes", chart: CrossTable) -> None:
     grid = [[chart.cells[hero, field].mean * scale for field in names] for hero in names]
     reach = COLOUR_HEADROOM * (max(abs(value) for row in grid for value in row) or 1)
     image = axes.imshow(grid, cmap="PuOr", vmin=-reach, vmax=reach, aspect="auto")
-    size = min(LARGEST_FIGURES, CROSS_TABLE_FIGURES / len(names))
+    narrow = len(names) >= MANY_NAMES
+    size = 6 if narrow else 8
     for (hero, field), estimate in chart.cells.items():
-        figures = "-" if hero == field else _cell_text(estimate * scale)
+        figures = "-" if hero == field else _cell_text(estimate * scale, narrow=narrow)
         axes.text(names.index(field), names.index(hero), figures, ha="center", va="center", size=size)
     axes.set_xticks(range(len(names)), names, rotation=25, ha="right")
     axes.set_yticks(range(len(names)), names)
