@@ -71,7 +71,7 @@ def test_nogas_goes_by_contract_and_leads_with_matches():
 
 def test_the_overview(tmp_path):
     found = figures(simcards.report(all=True, quick=True, deals=60, matches=20, out=tmp_path / "all.html").to_dict())
-    assert len(found["deals in a match"]["values"]) == 6
+    assert len(found["deals in a match"]["values"]) == len(simcards.games().table)
     forced = {value["label"]: value["mean"] for value in found["forced moves"]["values"]}
     assert forced["Mismatch"] == pytest.approx(1 / 13)
 
@@ -143,7 +143,8 @@ def test_the_overview_with_odd_games():
     found = figures(result)
     assert {"lottery", "series"} <= {value["label"] for value in found["forced moves"]["values"]}
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
-    assert found["forced moves"]["bots"] == "heuristic (mc:8 in lottery, mc:8 in series) in every seat"
+    others = "Briscola, Crazy Eights, Euchre, Spades, lottery and series"
+    assert found["forced moves"]["bots"] == f"heuristic (mc:8 in {others}) in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
 
