@@ -60,8 +60,8 @@ def _headline_lines(variant: Variant) -> list[Line]:
     lines = []
     for key, figure in variant.headlines.items():
         wording = WORDINGS[key.headline]
-        name = f"{wording.name} ({key.part})" if key.part else wording.name
-        lines.append(Line(name, name, figure, percent=wording.scale == "share"))
+        part = f" ({key.part})" if key.part else ""
+        lines.append(Line(wording.name + part, wording.label + part, figure, percent=wording.scale == "share"))
     return lines
 
 

@@ -143,8 +143,8 @@ def test_the_overview_with_odd_games():
     found = figures(result)
     assert {"lottery", "series"} <= {value["label"] for value in found["forced moves"]["values"]}
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
-    others = "Briscola, Crazy Eights, Euchre, Spades, lottery and series"
-    assert found["forced moves"]["bots"] == f"heuristic (mc:8 in {others}) in every seat"
+    others = "Bugami, Collusion, Gooseberry Fool, Hearts, Mismatch and Nogas"
+    assert found["forced moves"]["bots"] == f"mc:8 (heuristic in {others}) in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
 

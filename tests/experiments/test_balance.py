@@ -81,7 +81,9 @@ def test_seat_verdicts_allow_for_every_look():
         for result in seats.results:
             balance = study.balance(study.parts_of(seats.unit)[0].setup, result.bot)
             threshold = 0.01 if seats.outcome == WIN else 0.05 * balance.spread.mean
-            assert result.verdict == materiality(balance.advantage(seats.outcome, result.side[0], ALPHA / 32), threshold)
+            assert result.verdict == materiality(
+                balance.advantage(seats.outcome, result.side[0], ALPHA / 32), threshold
+            )
             changed_by_widening += result.verdict != materiality(result.advantage, threshold)
     assert changed_by_widening
 

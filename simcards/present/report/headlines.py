@@ -26,6 +26,11 @@ class Wording:
     scale: Scale
     sample: Sample
 
+    @property
+    def label(self) -> str:
+        """For people. A small search stands in for rules of thumb in a game that has none."""
+        return self.name.replace("rules of thumb", "sensible play")
+
 
 GAP = Topic(
     "Is it fair?",

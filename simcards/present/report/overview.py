@@ -43,7 +43,7 @@ def _chart(wording: Wording, points: tuple[Point, ...]) -> Chart:
         mean, _ = text.mean_and_range(point.estimate, percent=percent)
         return f"{mean} in {point.label}"
 
-    name = wording.name
+    name = wording.label
     title = f"{name[0].upper()}{name[1:]}: from {quoted(points[-1])} to {quoted(points[0])}"
     unit = {"share": "%", "sd": "standard deviations", "plain": name}[wording.scale]
     return Chart(title, unit, points, percent=percent, reference=0)
