@@ -111,7 +111,7 @@ def _note(
         target_number = target.number + (seat if target.by_seat else 0)
         witnesses = (seen_by | _onlookers(source, owner)) & EVERYONE
         code = event_code(source.number + owner, target_number, witnesses, held, cards_in(game, target, seat))
-        source_lacks = game.lacks[owner] if source is HANDS else 0
+        source_lacks = game.lacks[owner] if source is HANDS and target is not FACE_UP else 0
         target_lacks = game.lacks[seat] if target is HANDS else 0
         game._scribe.note(held & cards, code, source_lacks, target_lacks)
 

@@ -31,10 +31,13 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
     decisions = (sc.PLAY, PASS)
 
     passing_: str = sc.option(
-        "none", "where each player passes three cards", choices=("none", "left", "right", "across", "rotate")
+        "none",
+        "where each player passes three cards",
+        choices=("none", "left", "right", "across", "rotate"),
+        rests_on=("decisions", "start", "legal", "play"),
     )
 
-    cards_to_pass: list[sc.Cards] = sc.seat_piles()
+    cards_in_transit: list[sc.Cards] = sc.seat_piles()
     points: list[int] = sc.by_seat(fact="penalty points taken, before any moon")
     moon: bool = sc.field(fact="1 if a player shot the moon")
     clean: list[bool] = sc.by_seat(fact="1 if the seat took no points")
@@ -50,7 +53,7 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     def start(self) -> None:
         self.turn = self.holder(TWO_OF_CLUBS)
-        if self.passing_distance():
+        if self.passing_ != "none" and self.passing_distance():
             self.turn, self.decision = self.left(self.dealer), "pass"
 
     def passing_distance(self) -> int:
@@ -61,8 +64,13 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
                 way = place
         return SEATS_ALONG[way]
 
+    @property
+    def choosing_what_to_pass(self) -> bool:
+        """A variant may have a decision of its own by that name."""
+        return self.passing_ != "none" and self.decision == "pass"
+
     def legal(self, hand: sc.Cards) -> sc.Moves:
-        if self.decision == "pass":
+        if self.choosing_what_to_pass:
             return hand
         if self.laid > 0:
             first_discards = hand & ~PENALTY_CARDS if self.tricks_done == 0 else 0
@@ -72,11 +80,11 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
         return hand & TWO_OF_CLUBS or hand & ~sc.HEARTS or hand
 
     def play(self, move: sc.Moves) -> None:
-        if self.decision != "pass":
+        if not self.choosing_what_to_pass:
             super().play(move)
             return
-        self.transfer(move, to="cards_to_pass", seat=self.turn)
-        if sc.count(self.cards_to_pass[self.turn]) < CARDS_TO_PASS:
+        self.transfer(move, to="cards_in_transit", seat=self.turn)
+        if sc.count(self.cards_in_transit[self.turn]) < CARDS_TO_PASS:
             return
         if self.turn == self.dealer:
             self.exchange_cards()
@@ -85,7 +93,9 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     def exchange_cards(self) -> None:
         for giver in range(self.players):
-            self.transfer(self.cards_to_pass[giver], to="hands", seat=(giver + self.passing_distance()) % self.players)
+            self.transfer(
+                self.cards_in_transit[giver], to="hands", seat=(giver + self.passing_distance()) % self.players
+            )
         self.turn, self.decision = self.holder(TWO_OF_CLUBS), "play"
 
     def penalty(self, cards: sc.Cards) -> int:

@@ -21,7 +21,7 @@ def cost(view: Hearts, cards: sc.Cards) -> int:
 def heuristic(view: Hearts, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Ducks tricks that hold points, sheds QS and high cards when that is safe, and breaks up a rival's moon. It passes
     its top spades, and then its highest cards."""
-    if view.decision == "pass":
+    if view.choosing_what_to_pass:
         return sc.lowest(legal & DANGEROUS_SPADES) or sc.highest_rank(legal)
     scorers = sum(view.points[seat] > 0 for seat in view.seats)
     threat = scorers == 1 and view.points[view.turn] == 0 and max(view.points) >= MOON_ALARM

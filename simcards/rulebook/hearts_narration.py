@@ -5,7 +5,7 @@ from simcards.rulebook.hearts import Hearts
 @sc.narrator(Hearts, shows=())
 class HeartsNarrator(sc.TrickNarrator[Hearts]):
     def objection(self, move: sc.Moves, hand: sc.Cards) -> str:
-        if self.game.decision == "pass":
+        if self.game.choosing_what_to_pass:
             return "a player may pass only cards that were dealt to them"
         if not self.game.played:
             return "the first trick must be led with 2C"

@@ -64,11 +64,9 @@ def holders(steps: list[Step], *, secret: bool) -> list[str]:
 
 
 def can_be_pile(name: str, steps: list[Step]) -> bool:
-    """Whether a secret holder has a place's shape, and no card is ever both in it and elsewhere."""
+    """Whether a secret holder has a place's shape."""
     spec = layout(type(steps[0].after)).fields[name]
-    if spec.lasts_match or (spec.size and not spec.by_seat):
-        return False
-    return not any(held_in(step.after, name) & ~missing(step.after) for step in steps if not step.after.over)
+    return not spec.lasts_match and (spec.by_seat or not spec.size)
 
 
 def is_private(name: str, steps: list[Step]) -> bool:

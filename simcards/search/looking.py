@@ -30,7 +30,7 @@ def find_cards(work: Workspace, game: Slots, journal: Slots, events: int) -> Non
     placed = game[GAME.played]
     for place in range(work.place_count):
         slot = work.place_slot[place]
-        work.truth[place] = 0 if slot == ABSENT else game[slot]
+        work.truth[place] = 0 if slot == ABSENT else game[slot] & ~placed  # an adopted pile may keep stale cards
         placed |= work.truth[place]
     for event in range(events):
         if journal[EVENT_SLOTS * event + 1] >> TARGET & BYTE == NOWHERE:

@@ -14,6 +14,7 @@ from simcards.run.movement import movement
 from simcards.run.setup import make_setup
 
 BY_BITS = str(ROOT / "tests" / "plugins" / "by_bits.py")
+HEARTS_VARIANTS = str(ROOT / "tests" / "plugins" / "hearts_variants.py")
 SECOND_DECISION = 1 << 1
 
 
@@ -21,8 +22,8 @@ def setup_of(game, bots="mc:8", plugin=BY_BITS):
     return make_setup(game, bots=bots, plugins=read_plugins([plugin]))
 
 
-def sums(game, bots, **flags):
-    means = simcards.simulate(game, plugins=BY_BITS, bots=bots, deals=200, **flags).seats["mean"]
+def sums(game, bots, plugin=BY_BITS):
+    means = simcards.simulate(game, plugins=plugin, bots=bots, deals=200).seats["mean"]
     return [round(200 * mean) for mean in means]
 
 
@@ -50,6 +51,7 @@ def test_which_cards_are_face_down(game, occasion, face_down, out_of_sight):
     [
         ("passing-by-giver", {"passed": True}),
         ("passing-by-taker", {"coming": False}),  # its owner must not see what is coming
+        ("passing-untidily", {"passed": True}),
         ("burying-in-secret", {"grave": False}),
         ("passing-by-marks", {}),
     ],
@@ -84,9 +86,20 @@ def test_a_search_does_not_know_a_buried_card():
 
 
 def test_passing_through_a_secret_field():
-    assert sums("passing-by-giver", "random") == [251, 297, 252]
-    assert sums("passing-by-giver", "mc:8+pass=random") == [216, 382, 202]
-    assert simcards.verify("passing-by-giver", plugins=BY_BITS, deals=64).passed
+    assert sums("passing-untidily", "random") == [251, 297, 252]
+    assert sums("passing-untidily", "mc:8+pass=random") == [216, 382, 202]
+    assert simcards.verify("passing-untidily", plugins=BY_BITS, deals=64).passed
+
+
+def test_a_variant_of_hearts_has_our_passing_only_if_it_keeps_our_rules():
+    games = simcards.games(plugins=HEARTS_VARIANTS).to_dict()
+    passing = {game["name"] for game in games if "passing" in game["options"]}
+    assert passing == {"hearts", "counting", "own-passing"}  # the last declares its own
+
+
+def test_variants_of_hearts_play_as_they_did():
+    assert sums("own-passing", "heuristic", HEARTS_VARIANTS) == [1308, 1383, 1207, 1562]
+    assert sums("swapping", "mc:8", HEARTS_VARIANTS) == [1545, 1389, 1204, 1270]
 
 
 def test_a_trial_survives_a_rule_that_never_returns(tmp_path):
