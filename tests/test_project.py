@@ -1,5 +1,6 @@
 """The docs against the product, and the shape of the project."""
 
+import json
 import re
 import shlex
 import shutil
@@ -66,9 +67,9 @@ def test_the_architecture_names_files_that_exist():
     assert [path for path in paths if "NAME" not in path and not (ROOT / "simcards" / path).exists()] == []
 
 
-@pytest.mark.parametrize(("module", "page"), [(simcards, "library.md"), (simcards.plugin, "plugins.md")])
-def test_every_public_name_is_in_the_docs_as_code(module, page):
-    prose = re.sub(r"```.*?```", "", text_of(f"docs/{page}"), flags=re.DOTALL)
+@pytest.mark.parametrize(("module", "pages"), [(simcards, "library.md"), (simcards.plugin, "plugin*.md")])
+def test_every_public_name_is_in_the_docs_as_code(module, pages):
+    prose = re.sub(r"```.*?```", "", "".join(map(text_of, ROOT.glob(f"docs/{pages}"))), flags=re.DOTALL)
     named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", prose))))
     assert set(module.__all__) - named == set()
 
@@ -90,6 +91,12 @@ def test_the_output_in_the_readme_is_real(cli):
     (shown,) = blocks("README.md", "console")
     command, _, output = shown.partition("\n")
     assert output in cli(*shlex.split(command)[2:]).out
+
+
+def test_the_examples_of_a_record_and_a_position():
+    record, position = map(json.loads, blocks("docs/formats.md", "json"))
+    assert "unfinished: after 5 moves" in str(simcards.check(record))
+    assert sorted(simcards.advise(position, bot="mc:10").values["move"]) == ["2S", "3H", "JC"]
 
 
 def test_the_example_of_the_library(capsys):
