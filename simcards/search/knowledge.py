@@ -152,6 +152,10 @@ def read_journal(work: Workspace, journal: Slots, events: int) -> None:
         at = EVENT_SLOTS * event
         cards, code, source_lacks, target_lacks = journal[at], journal[at + 1], journal[at + 2], journal[at + 3]
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
+        if target == PLAYED and not work.limits[source] and not work.copied:  # the usual case, made quick
+            work.lacks[source] |= source_lacks
+            work.known[source] &= ~cards
+            continue
         learn(work, source, source_lacks)
         learn(work, target, target_lacks)
         if code >> SEEN_BY + work.asker & 1:

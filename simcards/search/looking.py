@@ -39,16 +39,18 @@ def find_cards(work: Workspace, game: Slots, journal: Slots, events: int) -> Non
 
 @jitted
 def list_filled_places(work: Workspace) -> None:
-    """Worlds differ only in those. Every other place is emptied here, once."""
+    """Worlds differ only in those. One that the last search filled, and this one will not, is emptied here."""
+    for number in range(work.filled):
+        place = work.filled_place[number]
+        if not work.truth[place]:
+            work.world[place] = slots_at(work.lane)[LANE.world + place] = 0
+            for lane in range(work.width):
+                set_in_lane(work, LANE.world + place, lane, 0)
     work.filled = 0
     for place in range(work.place_count):
         if work.truth[place]:
             work.filled_place[work.filled] = place
             work.filled += 1
-        else:
-            work.world[place] = slots_at(work.lane)[LANE.world + place] = 0
-            for lane in range(work.width):
-                set_in_lane(work, LANE.world + place, lane, 0)
 
 
 @jitted

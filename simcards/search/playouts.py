@@ -1,7 +1,7 @@
 """Flat Monte Carlo, which `mc` and `peek` run. Many worlds are played out at once, in lanes."""
 
 from simcards.engine.job import LANE
-from simcards.search.raw import get_in_lane, halted, jitted, next_luck, random_below, run_wide, set_in_lane
+from simcards.search.raw import get_in_lane, halted, jitted, next_luck, random_below, run_wide, slots_at
 from simcards.search.sampler import sample
 from simcards.search.workspace import Workspace
 
@@ -28,12 +28,12 @@ def play_lanes(work: Workspace) -> None:
 @jitted
 def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane the latest world, a move to make in it, and a stream of luck."""
+    slots, width = slots_at(work.wide_lane), work.width  # read once, which `set_in_lane` cannot do
     for number in range(work.filled):
         place = work.filled_place[number]
-        set_in_lane(work, LANE.world + place, lane, work.world[place])
-    set_in_lane(work, LANE.move, lane, work.moves[choice])
-    set_in_lane(work, LANE.a, lane, a)
-    set_in_lane(work, LANE.b, lane, b)
+        slots[(LANE.world + place) * width + lane] = work.world[place]
+    slots[LANE.move * width + lane] = work.moves[choice]
+    slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
     work.lane_moves[lane] = choice
 
 

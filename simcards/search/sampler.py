@@ -46,14 +46,14 @@ def add_place(work: Workspace, place: int, pool: int) -> None:
         outside, barred = min(room - work.limit_most[limit], room), work.limit_cards[limit] & pool
         if outside > placed and barred != lacks:
             elder = add_holder(work, place, outside - placed, barred, elder)
-            placed = outside
+            placed, work.any_elders = outside, True
     if placed < room:
         add_holder(work, place, room - placed, lacks, elder if placed else ALONE)
 
 
 @jitted
 def form_groups(work: Workspace, pool: int) -> None:
-    work.holders = work.groups = 0
+    work.holders = work.groups = work.any_elders = 0
     for place in range(work.place_count):
         if work.room[place]:
             add_place(work, place, pool)
@@ -84,6 +84,8 @@ def form_few_enough_groups(work: Workspace, pool: int) -> None:
 def may_take(work: Workspace, group: int, card: int) -> bool:
     if not work.group_spare[group] or work.group_lacks[group] & card:
         return False
+    if not work.any_elders:
+        return True
     elder = work.group_elder[group]
     while elder > OLDEST:
         if work.group_spare[elder] and not work.group_lacks[elder] & card:

@@ -124,6 +124,7 @@ class Sampling:
     groups: int
     group_lacks: ByHolder
     group_elder: ByHolder  # the group of the next older holder in the same place
+    any_elders: int
     group_room: ByHolder
     group_spare: ByHolder
     states: int  # the combinations of room left in the groups
