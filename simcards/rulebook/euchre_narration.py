@@ -21,8 +21,9 @@ class EuchreNarrator(sc.TrickNarrator[Euchre]):
     def must_follow(self) -> str:
         game = self.game
         holds = "trumps" if game.led == game.trumps else self.pack.suit_name(game.led)
-        left_bower = self.pack.name(game.trumps & JACKS & ~game.right_bower)
-        return f"a player must follow suit, and this one holds {holds} ({left_bower} is a trump)"
+        rule = f"a player must follow suit, and this one holds {holds}"
+        left_bower = game.trumps & JACKS & ~game.right_bower
+        return f"{rule} ({self.pack.name(left_bower)} is a trump)" if left_bower else rule
 
     def score(self, seat: sc.Seat) -> str:
         game = self.game
