@@ -11,7 +11,7 @@ import numpy as np
 
 from simcards.engine.job import WHOLE_WIN
 from simcards.experiments.sides import common_size, competitors, mean_over
-from simcards.experiments.simulation import trusted_limits
+from simcards.experiments.simulation import sound_limits
 from simcards.experiments.spread import Blocks, Scores, score_blocks, spread, spread_change
 from simcards.model.columns import columns
 from simcards.model.game import options_of
@@ -105,7 +105,7 @@ class Balance:
 
     @cached_property
     def _score_limits(self) -> Limits:
-        return trusted_limits(describe(self.setup), self.sums)
+        return sound_limits(describe(self.setup), self.sums)
 
     def limits(self, outcome: Outcome) -> Limits:
         """Of one seat in one game. A `score_range` that these games broke is not trusted."""

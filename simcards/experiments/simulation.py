@@ -1,7 +1,7 @@
 """How do many deals or matches come out?"""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,8 +42,15 @@ class Simulation:
     count: int
     moves: float  # in a game, on average
     seats: tuple[SeatOutcome, ...]
-    facts: tuple[Fact, ...]  # only those that had any case to count
+    measure_sums: tuple[MeasureSums, ...]  # for each of the game's measures
+    score_limits: Limits
     competitors: tuple[Side, ...]  # the seats, with partners together if their figures are the same
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """Only those that had any case to count."""
+        measured = zip(self.about.measures, self.measure_sums, strict=True)
+        return tuple(fact(measure, self.count, sums, self.score_limits) for measure, sums in measured if sums.bottom)
 
     @property
     def score_gap(self) -> SeatGap | None:
@@ -64,14 +71,14 @@ def _clear_gap(results: dict[Side, Moments], *, low_wins: bool) -> SeatGap | Non
     return SeatGap(best, worst, highest.mean - lowest.mean)
 
 
-def trusted_limits(about: Description, sums: Sums) -> Limits:
+def sound_limits(about: Description, sums: Sums) -> Limits:
     """Of one seat's score in one game. A `score_range` that these games broke is not trusted."""
     return UNLIMITED if sums.out_of_range else about.score_limits
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:
     """For games that are already played."""
-    count, score_limits = sums.count, trusted_limits(about, sums)
+    count, score_limits = sums.count, sound_limits(about, sums)
     seats = tuple(
         SeatOutcome(
             seat,
@@ -81,9 +88,8 @@ def from_sums(about: Description, sums: Sums) -> Simulation:
         )
         for seat, (score, score_squares, wins, win_squares) in enumerate(sums.seats)
     )
-    measured = zip(about.measures, (MeasureSums(*terms) for terms in sums.measures), strict=True)
-    facts = tuple(fact(measure, count, terms, score_limits) for measure, terms in measured if terms.bottom)
-    return Simulation(about, count, sums.moves / count, seats, facts, competitors(about.sides, sums))
+    measured = tuple(MeasureSums(*terms) for terms in sums.measures)
+    return Simulation(about, count, sums.moves / count, seats, measured, score_limits, competitors(about.sides, sums))
 
 
 @dataclass(frozen=True)

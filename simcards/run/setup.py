@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
@@ -15,13 +14,16 @@ from simcards.run import catalog, specs
 from simcards.run.catalog import PluginFile
 from simcards.run.declarations import check_setup
 from simcards.support.errors import InputError, brief
+from simcards.support.json_types import JsonObject
 from simcards.support.parsing import named, whole_number
 
 SCHEMA = 1
 MAX_NUMBER = 2**63 - 1
 PLURAL = {"deal": "deals", "match": "matches"}
 
-Pairs = Mapping[Any, Any] | Iterable[str] | str | None  # a mapping, or KEY=VALUE as on the command line
+Pairs = (
+    Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
+)  # a mapping, or KEY=VALUE as on the command line
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,13 @@ class Setup:
         """For values that are already checked."""
         return replace(self, rules=tuple({**dict(self.rules), **changes}.items()))
 
-    def header(self, count: int, start: int = 0) -> dict[str, Any]:
+    def header(self, count: int, start: int = 0) -> JsonObject:
         """What every result says about itself."""
-        head = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
-        head |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
-        return head | ({"hands": {str(seat): self.pack.names(held) for seat, held in self.hands}} if self.hands else {})
+        header: JsonObject = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
+        header |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
+        if self.hands:
+            header["hands"] = {str(seat): self.pack.names(held) for seat, held in self.hands}
+        return header
 
     def flags(self) -> list[str]:
         """The arguments that make this set-up on the command line, less the unit and the hands."""
@@ -137,10 +141,10 @@ def listed(names: str | Iterable[object]) -> list[str]:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else map(str, names))]
 
 
-def pairs(flag: str, shape: str, given: Pairs) -> list[tuple[Any, Any]]:
+def pairs(flag: str, shape: str, given: Pairs) -> list[tuple[object, object]]:
     if isinstance(given, Mapping):
         return list(given.items())
-    found = []
+    found: list[tuple[object, object]] = []
     for text in [given] if isinstance(given, str) else given or []:
         key, equals, value = str(text).partition("=")
         if not equals:
@@ -184,7 +188,7 @@ def _parse_hands(game: Game, hands: Pairs) -> tuple[tuple[int, int], ...]:
     pack, fixed = pack_of(type(game)), dict[int, int]()
     for key, text in pairs("--hand", 'SEAT=CARDS, like 0="AS KS"', hands):
         seat = whole_number("the seat in --hand", key, 0, game.players - 1)
-        held = pack.read_hand(text, taken=sum(fixed.values()))
+        held = pack.read_hand(text if isinstance(text, Iterable) else [text], taken=sum(fixed.values()))
         if game.in_match:
             raise InputError("--hand fixes the cards of single deals; it cannot go with --matches.")
         if not held:

@@ -31,7 +31,7 @@ _HINTS = {
     "'": " A word needs a quote at both ends.",
     "^": " For a power, write pow(x, 2).",
     "&": " Write AND.",
-    "|": " Write OR, or abs(x).",
+    "|": " Write OR, abs(x), or + to join words.",
     "!": " Write NOT.",
     "[": " A seat's column is written score_0, and a list (1, 2).",
 }
