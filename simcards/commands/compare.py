@@ -77,7 +77,7 @@ def _grid(game: type[Game], vary: Pairs) -> list[Settings]:
 
 def _fixed_rules(flags: Flags, varied: list[str]) -> dict[str, object]:
     """The rules that all variants share."""
-    rules = dict(pairs("--rule", "KEY=VALUE", either(flags, "rules")))
+    rules = {str(key): value for key, value in pairs("--rule", "KEY=VALUE", either(flags, "rules"))}
     fixed = {plain_name(key).replace("-", "_") for key in rules}
     if flags.get("players"):
         fixed.add("players")

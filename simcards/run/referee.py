@@ -128,6 +128,8 @@ class Referee:
         if move.seat != game.turn:
             return f"it is the turn of seat {game.turn}"
         if move.decision != game.decision:
+            if game.decision == "play" and decision_named(type(game), move.decision).chance:
+                return f"seat {game.turn} has a card to play, so there is no `{move.decision}:` here"
             return "a card is due here" if game.decision == "play" else f"a `{game.decision}:` move is due here"
         if move.bit & self.legal():
             return None

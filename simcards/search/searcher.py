@@ -92,6 +92,7 @@ class Searcher:
     def _describe(self, edition: Edition) -> None:
         work, game = self.work, edition.game
         work.game_slots, work.public = layout(game).size, self._keep(_public_slots(game))
+        work.has_chance = any(kind.chance for kind in game.decisions)
         work.tests_worlds = game.fits is not Game.fits
         work.infers = edition.adviser("plausibility") is not None
         work.guide = edition.bot_number("heuristic")

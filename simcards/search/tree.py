@@ -34,6 +34,8 @@ from simcards.search.workspace import (
 )
 
 EXPLORATION = 1.2  # in standard deviations of the asker's score
+RANGE_EXPLORATION = 1 / 3  # where chance moves, it is at least this part of the range of the scores met so far
+OVERDUE = 1e200  # above every bound
 LN_2 = 0.693
 CHANCE = -1  # in place of a node's seat
 UNSEEN = 1 << 61  # in place of a chance node's move; no card has this bit
@@ -50,8 +52,13 @@ def logarithm(number: int) -> float:
 
 
 @jitted
-def most_promising(nodes: Slots, parent: int, seat: int, legal: int, exploration: float) -> tuple[int, int]:
-    """Among the children that are legal in this world, the one with the best upper bound; and the untried moves."""
+def most_promising(work: Workspace, parent: int, seat: int, legal: int, exploration: float) -> tuple[int, int]:
+    """Among the children that are legal in this world, the one with the best upper bound; and the untried moves.
+
+    A gamble can look worthless for a long run of tries. So where chance moves, every child is tried about as often as
+    the square root of the times that it was legal, whatever it has brought.
+    """
+    nodes = slots_at(work.nodes)
     chosen, top, child = 0, -1e300, nodes[parent + CHILD]
     while child:
         if nodes[child + SEAT] == seat and nodes[child + MOVE] & legal:
@@ -59,6 +66,8 @@ def most_promising(nodes: Slots, parent: int, seat: int, legal: int, exploration
             nodes[child + OFFERS] += 1
             visits = nodes[child + VISITS]
             bound = nodes[child + TOTAL] / visits + exploration * square_root(logarithm(nodes[child + OFFERS]) / visits)
+            if work.has_chance and visits * visits < nodes[child + OFFERS]:
+                bound = OVERDUE / visits
             if bound > top:
                 chosen, top = child, bound
         child = nodes[child + SIBLING]
@@ -75,7 +84,7 @@ def add_child(nodes: Slots, parent: int, child: int, seat: int, move: int) -> No
 @jitted
 def child_for(work: Workspace, parent: int, fresh: int, seat: int, moves: int, exploration: float) -> int:
     """The node `fresh` for one of the moves that has none yet, or else the most promising child."""
-    child, untried = most_promising(slots_at(work.nodes), parent, seat, moves, exploration)
+    child, untried = most_promising(work, parent, seat, moves, exploration)
     if not untried:
         return child
     add_child(slots_at(work.nodes), parent, fresh, seat, random_member(work, untried))
@@ -135,18 +144,23 @@ def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> i
     nodes, lane = slots_at(work.nodes), slots_at(work.lane)
     nodes[CHILD] = 0
     total = squares = 0.0
+    least = most = 0
     for iteration in range(1, iterations + 1):
         sample(work, 0)
         if halted(work):
             return 0
         enter_world(work)
         variance = squares / iteration - total * total / iteration / iteration
-        depth = descend(work, legal, iteration * NODE_SLOTS, EXPLORATION * square_root(max(variance, 1.0)))
+        exploration = EXPLORATION * square_root(max(variance, 1.0))
+        if work.has_chance:
+            exploration = max(exploration, RANGE_EXPLORATION * (most - least))
+        depth = descend(work, legal, iteration * NODE_SLOTS, exploration)
         lane[LANE.a], lane[LANE.b] = next_luck(work), next_luck(work)
         run_scalar(work, work.play_out)
         work.fault = max(work.fault, lane[LANE.fault])
         credit_path(work, depth)
         value = lane[LANE.value]
         total, squares = total + value, squares + value * value
+        least, most = (value, value) if iteration == 1 else (min(least, value), max(most, value))
         count_playout(work, number_among(legal, nodes[work.path[0] + MOVE]), value, lane[LANE.points])
     return most_tried(work, choices)

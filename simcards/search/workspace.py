@@ -70,6 +70,7 @@ class AboutTheGame:
     copied: int  # the cards of which the pack has several copies
     copies: Annotated[Slots, 64]  # for each of those, by its bit's number, all its copies
     memory_slot: int  # where the cards that each seat remembers are
+    has_chance: int  # some of its moves are made by chance
     tests_worlds: int  # it has a `fits` of its own
     infers: int  # it has a `plausibility` adviser
     guide: int  # the bot that plays the expert's playouts

@@ -11,6 +11,7 @@ from simcards.model.columns import columns, facts
 from simcards.model.game import Game
 from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import TrickGame
+from simcards.run.description import describe
 from simcards.run.setup import Setup
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
@@ -50,8 +51,9 @@ def setup_columns(setup: Setup) -> dict[str, ColumnType]:
 
 
 def score_columns(setup: Setup) -> list[str]:
-    """Those whose limits are the game's `score_range`. A match's totals have none."""
-    return [] if setup.in_match else of_each_seat("score", setup)
+    """Those whose limits rest on the game's `score_range`. A match's totals can at most keep its sign."""
+    unlimited = describe(setup).score_limits == (-math.inf, math.inf)
+    return [] if setup.in_match and unlimited else of_each_seat("score", setup)
 
 
 def score_limits(setup: Setup) -> Limits:
@@ -72,7 +74,7 @@ def _known_limits(setup: Setup) -> dict[str, Limits]:
         if _is_declared_bool(game, name):
             limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
     if setup.in_match:
-        return limits | _OF_MATCHES
+        return limits | _OF_MATCHES | dict.fromkeys(score_columns(setup), describe(setup).score_limits)
     if issubclass(game, TrickGame):
         fewest_in_a_trick = 1 if name_for(game, SITTING_OUT) else setup.players
         most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick
