@@ -29,7 +29,40 @@ def exact(context: Context, number: Number) -> Number:
     return Number(number.raw, number.low, number.high)
 
 
+def all_bits(context: Context, number: Number) -> Number:
+    """The number, for a use that needs only its bits, so that the 64th may be among them."""
+    lanes = context.lanes
+    if number.unsigned is False or not context.checked:
+        return exact(context, number)
+    context.forbid(lanes.both(number.wrapped, lanes.negation(number.unsigned)), TOO_LARGE)
+    return Number(number.raw)
+
+
+def _is_unsigned(lanes: Lanes, number: Number) -> Flag:
+    """Where Python's value is `raw` read without a sign."""
+    if number.wrapped is True:
+        return number.unsigned
+    has_no_sign = number.low >= 0 or lanes.compare(">=", number.raw, 0)
+    return lanes.either(number.unsigned, lanes.both(lanes.negation(number.wrapped), has_no_sign))
+
+
 def binary(context: Context, sign: str, left: Number, right: Number) -> Number:
+    result = _binary(context, sign, left, right)
+    if sign not in ("&", "|", "^"):
+        return result
+    lanes = context.lanes
+    if result.wrapped is not False and result.right_bits == 64:
+        sides = _is_unsigned(lanes, left), _is_unsigned(lanes, right)
+        result = replace(result, unsigned=lanes.either(*sides) if sign == "&" else lanes.both(*sides))
+    if left.is_enum_flag or right.is_enum_flag:
+        if result.low < 0:
+            cause = "an `IntFlag` is combined with a negative number here; apply `int` to it first"
+            context.forbid(lanes.compare("<", result.raw, 0), cause)
+        result = replace(result, is_enum_flag=True)
+    return result
+
+
+def _binary(context: Context, sign: str, left: Number, right: Number) -> Number:
     if not context.exact:
         left, right = exact(context, left), exact(context, right)
     if sign in ("//", "%"):
@@ -141,8 +174,9 @@ def _shift_left(context: Context, number: Number, places: Number) -> Number:
         return _inherit(lanes, _unchecked(raw, limits), number)
     if number.low == number.high > 0:
         overflows = lanes.compare(">", places.raw, 63 - number.low.bit_length())
-    else:
-        overflows = lanes.compare("!=", lanes.binary(">>", raw, places.raw), number.raw)
+        fills_top_bit = number.wrapped is False and lanes.compare("==", places.raw, 64 - number.low.bit_length())
+        return _inherit(lanes, replace(_clipped(raw, limits, overflows), unsigned=fills_top_bit), number)
+    overflows = lanes.compare("!=", lanes.binary(">>", raw, places.raw), number.raw)
     return _inherit(lanes, _clipped(raw, limits, overflows), number)
 
 
@@ -194,7 +228,8 @@ def extreme(context: Context, which: str, first: Number, second: Number) -> Numb
     lanes, choose = context.lanes, min if which == "min" else max
     first, second = exact(context, first), exact(context, second)
     raw = lanes.intrinsic(f"s{which}", *lanes.integers(first.raw, second.raw))
-    return Number(raw, choose(first.low, second.low), choose(first.high, second.high))
+    limits = choose(first.low, second.low), choose(first.high, second.high)
+    return Number(raw, *limits, is_enum_flag=first.is_enum_flag or second.is_enum_flag)
 
 
 def magnitude(context: Context, number: Number) -> Number:

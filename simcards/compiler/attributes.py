@@ -4,7 +4,7 @@ import inspect
 from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
-from simcards.compiler import kinds
+from simcards.compiler import kinds, overrides
 from simcards.compiler.context import Context
 from simcards.compiler.memory import Row, Seats, Struct
 from simcards.compiler.values import Either, Fleeting, Runtime, Value, Word, is_constant, noun_of
@@ -42,6 +42,7 @@ def attribute(context: Context, owner: Value, name: str) -> Value:
         return kinds.split(context, owner, lambda case: attribute(context, case, name))
     if is_constant(owner) and owner is not None:
         return _of_constant(context, owner, name)
+    overrides.refuse_any(context, owner, "__getattribute__")
     if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
         return getattr(owner, name)
     if _has_method(owner, name):
@@ -53,12 +54,16 @@ def attribute(context: Context, owner: Value, name: str) -> Value:
 
 def _has_method(owner: Value, name: str) -> bool:
     is_collection = isinstance(owner, tuple | list | dict | Row | Seats)
+    if overrides.has(owner, name):
+        return False
     return is_collection and name in _METHODS_OF_COLLECTIONS and name not in getattr(owner, "_fields", ())
 
 
 def _of_constant(context: Context, owner: object, name: str) -> Value:
+    constants, place = context.program.constants, context.program.place
+    constants.reads.note_attribute(owner, name, place)
     if isinstance(owner, ModuleType) and name in vars(owner):
-        context.program.constants.note_reader((id(vars(owner)), name), context.program.place)
+        constants.note_reader((id(vars(owner)), name), place, place)
         return vars(owner)[name]
     stored = inspect.getattr_static(owner, name, _ABSENT)
     if stored is _ABSENT and not hasattr(type(owner), "__getattr__") and not isinstance(owner, ModuleType):
@@ -82,6 +87,8 @@ def _of_struct(context: Context, struct: Struct, name: str) -> Value:
 def _of_class(context: Context, instance: Value, bases: tuple[type, ...], name: str) -> Value:
     """An attribute that an instance gets from the first of these classes that has it."""
     kind = instance.kind if isinstance(instance, Struct) else type(instance)
+    if context.program.game_place is not None:
+        context.program.constants.reads.note_attribute(kind, name, context.program.place)
     member = next((vars(base)[name] for base in bases if name in vars(base)), _ABSENT)
     if member is _ABSENT:
         context.refuse(f"{kind.__name__} has no `{name}`")

@@ -12,6 +12,7 @@ from llvmlite import ir
 
 from simcards.compiler.context import Alarm, Context, DeadEnd, Program
 from simcards.compiler.lanes import I64, POINTER, Lanes, Target
+from simcards.compiler.outside import Reads
 from simcards.compiler.statements import inline
 from simcards.compiler.values import Value
 from simcards.compiler.words import FieldName
@@ -38,6 +39,7 @@ class Routine:
 class Code:
     text: str  # for LLVM
     complaints: dict[int, str]  # by the keys that the code leaves in its alarm
+    reads: Reads  # what it takes for constant
 
 
 def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence[Value]) -> Value:
@@ -69,7 +71,7 @@ def build(
         refusal = next(iter(program.refusals), None) or program.constants.unsound_memo()
     if refusal:
         raise InputError(refusal)
-    return Code(str(module), program.complaints)
+    return Code(str(module), program.complaints, program.constants.reads)
 
 
 def _one_pass(program: Program, routines: Sequence[Routine], target: Target) -> ir.Module:

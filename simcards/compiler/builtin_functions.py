@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from simcards.compiler import arithmetic, attributes, comparisons, flow, iteration, kinds, operators, tables
+from simcards.compiler import arithmetic, attributes, comparisons, flow, iteration, kinds, operators, overrides, tables
 from simcards.compiler.context import Context
 from simcards.compiler.iteration import Span, Stream
 from simcards.compiler.memory import Row, Seats, Struct
 from simcards.compiler.values import (
+    ANYTHING,
     Case,
     DictOfValues,
     Either,
@@ -37,15 +38,20 @@ class Builtins:
     def call_int(self, value: Value, /) -> Value:
         if isinstance(value, Either | Word):
             return kinds.split(self.context, value, self.call_int)
-        return self.context.compute(int, value) if is_constant(value) else operators.unary(self.context, "+", value)
+        if is_constant(value):
+            return self.context.compute(int, value)
+        return operators.unary(self.context, "+", kinds.number(self.context, value))
 
     def call_bool(self, value: Value, /) -> Value:
         return from_flag(operators.truth(self.context, value))
 
     def call_abs(self, value: Value, /) -> Value:
+        overrides.refuse_any(self.context, value, "__abs__")
         return self.call_int(arithmetic.magnitude(self.context, kinds.number(self.context, value)))
 
     def call_divmod(self, top: Value, bottom: Value, /) -> Value:
+        for side in (top, bottom):
+            overrides.refuse_any(self.context, side)
         return operators.binary(self.context, "//", top, bottom), operators.binary(self.context, "%", top, bottom)
 
     def call_range(self, first: Value, stop: Value = _NO_DEFAULT, step: Value = 1, /) -> Value:
@@ -98,6 +104,7 @@ class Builtins:
                 and operators.is_number(best)
                 and operators.is_number(entry)
                 and not is_constant((best, entry))
+                and not (overrides.has(best) or overrides.has(entry))
             ):
                 return arithmetic.extreme(context, which, kinds.number(context, best), kinds.number(context, entry))
             worths = (entry, best) if key is None else (self._part(entry, 0), self._part(best, 0))
@@ -133,6 +140,8 @@ class Builtins:
             return (items.places if isinstance(items, Row) else items).players
         if is_constant(items):
             return self.context.compute(len, items)
+        if (length := overrides.call(self.context, "__len__", items)) is not ANYTHING:
+            return length
         if not isinstance(items, tuple | list | dict):
             self.context.refuse(f"a rule cannot take the `len` of {noun_of(items)}; `count` gives the size of a set")
         return len(items)
@@ -157,6 +166,7 @@ class Builtins:
     def _length(self, items: Value) -> Value:
         if isinstance(items, Stream | Span | dict | set | frozenset):
             self.context.refuse("a row or a tuple is needed here, as its length must be known")
+        overrides.refuse_any(self.context, items, *overrides.ITEMS)
         return self.call_len(items)
 
     def _up_to(self, length: Value) -> Value:
@@ -234,12 +244,14 @@ class Builtins:
     def call_get(self, items: Value, key: Value, default: Value = None, /) -> Value:
         if not isinstance(items, Mapping):
             self.context.refuse(f"a rule cannot use `.get` on {noun_of(items)}")
+        self.context.program.constants.note_keys_matter(items, self.context.program.place)
         return tables.by_key(self.context, items, key, lambda: default)
 
     def call_count(self, items: Value, wanted: Value, /) -> Value:
         def add(total: Value, item: Value) -> Value:
             return operators.binary(self.context, "+", total, from_flag(comparisons.equal(self.context, item, wanted)))
 
+        overrides.refuse_any(self.context, items, "__iter__")
         return iteration.fold(self.context, items, 0, add)
 
     def call_index(self, items: Value, wanted: Value, /) -> Value:

@@ -2,10 +2,10 @@
 
 import operator
 from collections import deque
-from collections.abc import KeysView, Sequence, ValuesView
+from collections.abc import Collection, KeysView, Mapping, Sequence, Set, ValuesView
 from types import MappingProxyType
 
-from simcards.compiler import flow, kinds
+from simcards.compiler import flow, kinds, overrides
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import Flag
 from simcards.compiler.operators import IN_PYTHON, is_number, on_cases, truth, wrong_operands
@@ -20,6 +20,7 @@ from simcards.compiler.values import (
     is_constant,
     is_none,
     noun_of,
+    plain,
 )
 from simcards.compiler.words import code_of
 
@@ -30,6 +31,8 @@ def compare(context: Context, sign: str, left: Value, right: Value) -> Value:
     """`==`, `!=`, `<`, `<=`, `>` or `>=`."""
     if is_constant(left) and is_constant(right):
         return context.compute(IN_PYTHON[sign], left, right)
+    if (result := overrides.operate(context, sign, left, right)) is not ANYTHING:
+        return result
     if is_number(left) and is_number(right):
         operands = [kinds.exact_number(context, side).raw for side in (left, right)]
         return from_flag(context.lanes.compare(sign, *operands))
@@ -43,9 +46,13 @@ def compare(context: Context, sign: str, left: Value, right: Value) -> Value:
         return result
     if not _are_alike_sequences(left, right):
         wrong_operands(context, sign, left, right)
-    assert isinstance(left, Sequence)
-    assert isinstance(right, Sequence)
-    return _compare_in_order(context, sign, left, right)
+    return _compare_in_order(context, sign, _members(left), _members(right))
+
+
+def _members(items: Value) -> Sequence[Value]:
+    """What a tuple or list really holds, which is what Python compares."""
+    assert isinstance(items, tuple | list)
+    return plain(items) if isinstance(items, tuple) else list.copy(items)
 
 
 def _order_words(context: Context, sign: str, left: Word, right: Word) -> Value:
@@ -97,8 +104,7 @@ def _equal(context: Context, left: Value, right: Value) -> Flag:
             context.refuse(f"a rule compares whole numbers, words and tuples, and this is {noun_of(side)}")
     if not _are_alike_sequences(left, right):
         return False
-    assert isinstance(left, Sequence)
-    assert isinstance(right, Sequence)
+    left, right = _members(left), _members(right)
     same: Flag = len(left) == len(right)
     for pair in zip(left, right, strict=True) if same else ():
         same = context.lanes.both(same, equal(context, *pair))
@@ -142,6 +148,8 @@ def contains(context: Context, items: Value, wanted: Value) -> Flag:
     lanes = context.lanes
     if is_constant(items) and is_constant(wanted):
         return bool(context.compute(operator.contains, items, wanted))
+    if (result := overrides.call(context, "__contains__", items, wanted)) is not ANYTHING:
+        return truth(context, result)
     result = on_cases(context, lambda case: from_flag(contains(context, case, wanted)), items)
     if result is ANYTHING and is_constant(items) and isinstance(wanted, Either | Word):
         result = kinds.split(context, wanted, lambda case: from_flag(contains(context, items, case)))
@@ -154,8 +162,23 @@ def contains(context: Context, items: Value, wanted: Value) -> Flag:
         context.fail("only a word can be `in` a word")
     if not isinstance(items, _COLLECTIONS):
         context.refuse("`in` needs a tuple; test a set of cards with `card & cards`")
+    return _is_among(context, items, wanted)
+
+
+def _is_among(context: Context, items: Collection[Value], wanted: Value) -> Flag:
+    lanes = context.lanes
+    context.program.constants.note_keys_matter(items, context.program.place)
+    if isinstance(items, tuple | list):
+        items = _members(items)
+    overrides.refuse_any(context, items, "__iter__")
+    if isinstance(items, Set | Mapping):
+        overrides.refuse_as_key(context, (wanted, *items))
     absent: Flag = True
     for member in sorted(items, key=repr) if isinstance(items, set | frozenset) else items:
         context.count_steps()
-        absent = lanes.both(absent, truth(context, compare(context, "!=", wanted, member)))
+        if context.checked:  # a class's own `==` need not be the opposite of its `!=`
+            differs = lanes.negation(equal(context, member, wanted))
+        else:
+            differs = truth(context, compare(context, "!=", wanted, member))
+        absent = lanes.both(absent, differs)
     return lanes.negation(absent)

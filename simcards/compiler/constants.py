@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType
 
 from simcards.compiler import purity
+from simcards.compiler.outside import Reads
 from simcards.compiler.purity import Fingerprint, Survey
 from simcards.compiler.values import ATOMS, UnsupportedError
 
@@ -113,7 +114,7 @@ def _repeats(call: ConstantCall, survey: Survey, result: object) -> bool:
     """Whether a second call gives the same again, and changes nothing further."""
 
     def state() -> Fingerprint:
-        return survey.cached_sizes(), survey.uses_libraries and purity.shared_chance()
+        return survey.uses_libraries and purity.shared_chance()
 
     expected, before = Survey().fingerprint(result), state()
     return Survey().fingerprint(call.run(eagerly=True)) == expected and not survey.changed() and state() == before
@@ -126,16 +127,30 @@ class Constants:
         self._results: dict[Hashable, tuple[ConstantCall, object]] = {}
         self._readers: defaultdict[object, set[object]] = defaultdict(set)
         self._memos: list[_Memo] = []
+        self._growing: dict[int, object] = {}  # each `defaultdict` in which a missing key may be looked up
+        self._keys_matter: dict[int, str] = {}  # the places that use one in another way
+        self.reads = Reads()
 
-    def note_reader(self, variable: object, reader: object) -> None:
+    def note_reader(self, variable: object, reader: object, place: str) -> None:
         """Notes that compiled code reads a variable, whose key is that of its root in a `Survey`."""
         self._readers[variable].add(reader)
+        self.reads.spots.setdefault(variable, place)
+
+    def note_growth(self, items: object) -> None:
+        """Notes that Python may add a key to a `defaultdict`, as compiled code does not."""
+        self._growing[id(items)] = items
+
+    def note_keys_matter(self, items: object, place: str) -> None:
+        if isinstance(items, defaultdict):
+            self._keys_matter.setdefault(id(items), place)
 
     def run(self, call: ConstantCall, place: str) -> object:
         """The result of a plugin's call. Any iterators among its arguments are used up by it."""
         _refuse_the_huge(call)
         if purity.is_unsteady(call.function):
             raise UnsupportedError(f"a rule cannot call `{call.name}`, whose result varies; {_FOR_CHANCE}")
+        for given in call.inputs if call.function is not operator.getitem else ():
+            self.note_keys_matter(given, place)
         if _is_among(call.function, _ONLY_LOOK) and _CONTAINERS.union(ATOMS).issuperset(map(type, call.inputs)):
             return call.run()
         key = None
@@ -152,12 +167,15 @@ class Constants:
 
     def _run_watched(self, call: ConstantCall, place: str) -> object:
         survey = self._survey(call)
+        self.reads.note_call(survey, place)
+        for thing in survey.things.values():
+            self.note_keys_matter(thing, place)
         can_repeat = not any(isinstance(given, Iterator) for given in call.inputs)
         arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.arguments]
         call = ConstantCall(call.function, arguments, call.keywords)
 
         chance, started = purity.shared_chance(), time.perf_counter()
-        with purity.watching(survey.unsteady) if survey.uses_libraries else contextlib.nullcontext():
+        with purity.watching(survey):
             result = call.run(eagerly=True)
         is_quick = time.perf_counter() - started < _QUICK
 
@@ -193,6 +211,10 @@ class Constants:
 
     def unsound_memo(self) -> str | None:
         """Once all is compiled: a refusal, with its place, if what a call kept for later can be felt elsewhere."""
+        for growing in self._growing:
+            if place := self._keys_matter.get(growing):
+                cause = "a rule adds keys to this `defaultdict` by looking them up, so it may only be indexed"
+                return f"{place}: {cause}; use a plain dictionary and `.get`"
         for memo in self._memos:
             is_shared = "function" in memo.variables and not isinstance(memo.call.function, FunctionType)
             is_shared = is_shared or any(len(self._readers[key]) > 1 for key in memo.variables)

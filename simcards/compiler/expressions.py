@@ -6,7 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from simcards.compiler import attributes, calls, comparisons, flow, iteration, kinds, operators, source, tables
+from simcards.compiler import (
+    attributes,
+    calls,
+    comparisons,
+    flow,
+    iteration,
+    kinds,
+    operators,
+    overrides,
+    source,
+    tables,
+)
 from simcards.compiler.attributes import Parent
 from simcards.compiler.calls import Arguments, Closure, Keywords
 from simcards.compiler.context import Context
@@ -14,7 +25,17 @@ from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import Flag
 from simcards.compiler.memory import Row, Struct
 from simcards.compiler.scopes import Scope
-from simcards.compiler.values import Either, ListOfValues, Value, as_dict, as_list, from_flag, is_constant
+from simcards.compiler.values import (
+    ATOMS,
+    Either,
+    ListOfValues,
+    Runtime,
+    Value,
+    as_dict,
+    as_list,
+    from_flag,
+    is_constant,
+)
 
 SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -54,6 +75,15 @@ class Expressions:
         self.context, self.scope, self.names = context, scope, scope.names
 
     def visit(self, node: ast.AST) -> Value:
+        return self._used_whole(self._visit(node))
+
+    def _used_whole(self, value: Value) -> Value:
+        """Notes that the code may rest on all that a constant holds."""
+        if self.context.checked and not isinstance(value, Runtime) and is_constant(value):
+            self.context.program.constants.reads.note_whole(value, self.context.program.place)
+        return value
+
+    def _visit(self, node: ast.AST) -> Value:
         self.context.count_steps()
         return getattr(self, f"visit_{type(node).__name__}", self.unsupported)(node)
 
@@ -91,7 +121,8 @@ class Expressions:
         return found
 
     def as_tuple(self, items: Value) -> Value:
-        return items if isinstance(items, tuple) else calls.call(self.context, tuple, [items], {})
+        is_plain = isinstance(items, tuple) and not overrides.has(items, *overrides.ITEMS)
+        return items if is_plain else calls.call(self.context, tuple, [items], {})
 
     def visit_Tuple(self, node: ast.Tuple) -> Value:
         return tuple(self.members(node.elts))
@@ -194,10 +225,15 @@ class Expressions:
         return operators.truth(context, found)
 
     def visit_Attribute(self, node: ast.Attribute) -> Value:
-        return attributes.attribute(self.context, self.visit(node.value), node.attr)
+        return attributes.attribute(self.context, self._visit(node.value), node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> Value:
-        return tables.subscript(self.context, self.visit(node.value), self.visit(node.slice))
+        items, index, program = self._visit(node.value), self.visit(node.slice), self.context.program
+        if type(items) is dict and type(index) in ATOMS:
+            program.constants.reads.spots.setdefault((id(items), index), program.place)
+        else:
+            self._used_whole(items)
+        return tables.subscript(self.context, items, index)
 
     # Calls.
 

@@ -1,12 +1,12 @@
 """Goes through the items of anything that a rule can loop over. A short loop with known ends is unrolled."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from llvmlite import ir
 
-from simcards.compiler import arithmetic, flow, kinds, operators, tables
+from simcards.compiler import arithmetic, flow, kinds, operators, overrides, tables
 from simcards.compiler.constants import LOOP_LIMIT
 from simcards.compiler.context import Context
 from simcards.compiler.flow import LIVE, LOOPING, flag_in
@@ -95,7 +95,7 @@ def iterate(context: Context, items: Value, body: Body) -> None:
         )
     elif isinstance(items, Either | Word):
         _iterate_each_case(context, items, body)
-    elif isinstance(items, int | Number):
+    elif isinstance(items, int | Number) and not isinstance(items, Iterable):
         context.refuse("a number is not a list; loop over a set with `for card in each(cards)`")
     elif isinstance(items, range) and items.step == 1 and items[_UNROLLED_RANGE:]:
         _count(context, span(context, items.start, items.stop, 1), body)
@@ -133,7 +133,9 @@ def _first_items(items: object) -> list[object]:
 
 def _iterate_known(context: Context, items: Value, body: Body) -> None:
     """Loops over a constant, or over a tuple of values."""
-    if type(items) in (str, range, dict, set, frozenset) or isinstance(items, tuple) or not is_constant(items):
+    is_plain_tuple = isinstance(items, tuple) and not overrides.has(items, "__iter__")
+    if type(items) in (str, range, dict, set, frozenset) or is_plain_tuple or not is_constant(items):
+        overrides.refuse_any(context, items, "__iter__")
         members = _first_items(items)
     else:
         fetched = context.compute(_first_items, items)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from llvmlite import ir
 
-from simcards.compiler import kinds
+from simcards.compiler import kinds, overrides
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I64, Flag, Lanes, Operand, is_dynamic, is_varying
 from simcards.compiler.values import Case, Either, Number, Runtime, Value, Word, as_number
@@ -121,7 +121,9 @@ class Row(Runtime):
         words = context.program.vocabulary.in_field(self._field)
         if isinstance(raw, int):
             return next((word for word in words if code_of(word) == raw), raw)
-        return Word(raw, words, or_number=True) if words else Number(raw)
+        if words:
+            return Word(raw, words, or_number=True)
+        return Number(raw, is_enum_flag=context.program.vocabulary.holds_enum_flags(self._field))
 
     def write(self, context: Context, index: Operand, value: Value) -> None:
         if self.struct.blind or self.struct.uniform:
@@ -134,8 +136,11 @@ class Row(Runtime):
         program, lanes = context.program, context.lanes
         if isinstance(value, Either):
             return kinds.number(context, kinds.split(context, value, lambda case: self._encoded(context, case)))
+        overrides.refuse_any(context, value)
         if not isinstance(value, str | Word):
             number = kinds.exact_number(context, value)
+            if number.is_enum_flag:
+                program.vocabulary.add_enum_flags(self._field)
             self._keep_from_words(context, number, frozenset())
             return number
         words = value.words if isinstance(value, Word) else frozenset([value])

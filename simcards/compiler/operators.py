@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn
 
-from simcards.compiler import arithmetic, flow, kinds
+from simcards.compiler import arithmetic, flow, kinds, overrides
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import Flag
 from simcards.compiler.memory import Row, Seats, Struct
@@ -23,6 +23,7 @@ from simcards.compiler.values import (
     is_constant,
     is_none,
     noun_of,
+    plain,
 )
 from simcards.compiler.words import code_of
 
@@ -48,6 +49,7 @@ IN_PYTHON: dict[str, Callable[..., object]] = {
     ">=": operator.ge,
 }
 _UNARY: dict[str, Callable[..., object]] = {"-": operator.neg, "+": operator.pos, "~": operator.invert}
+_UNARY_METHODS = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 
 
 def is_number(value: Value) -> bool:
@@ -84,7 +86,7 @@ def _as_list(context: Context, row: Row) -> Value:
 def truth(context: Context, value: Value) -> Flag:
     lanes = context.lanes
     if isinstance(value, Number):
-        return lanes.truth(arithmetic.exact(context, value).raw)
+        return lanes.truth(arithmetic.all_bits(context, value).raw)
     if isinstance(value, Word):
         is_filled = lanes.compare("!=", value.code, code_of("")) if "" in value.words else True
         return lanes.both(is_filled, lanes.truth(value.code) if value.or_number else True)
@@ -96,6 +98,9 @@ def truth(context: Context, value: Value) -> Flag:
         return bool(value)
     if is_constant(value):
         return bool(context.compute(bool, value))
+    for name in ("__bool__", "__len__"):
+        if (result := overrides.call(context, name, value)) is not ANYTHING:
+            return truth(context, result)
     if not isinstance(value, Struct | Row | Seats | tuple):
         context.refuse(f"a rule cannot test {noun_of(value)} for truth")
     return True
@@ -104,9 +109,15 @@ def truth(context: Context, value: Value) -> Flag:
 def unary(context: Context, sign: str, value: Value) -> Value:
     if is_constant(value):
         return context.compute(_UNARY[sign], value)
+    if isinstance(value, Either):
+        return kinds.split(context, value, lambda case: unary(context, sign, case))
+    if (result := overrides.call(context, _UNARY_METHODS[sign], value)) is not ANYTHING:
+        return result
     number = kinds.number(context, value)
     if sign == "+":
-        return replace(number, raw=context.lanes.integer(number.raw))
+        return replace(number, raw=context.lanes.integer(number.raw), is_enum_flag=False)
+    if sign == "~" and number.is_enum_flag:
+        context.refuse("a rule cannot use `~` on an `IntFlag` that was computed or stored; write `~int(flags)`")
     return arithmetic.binary(context, "-", as_number(-1 if sign == "~" else 0), number)
 
 
@@ -115,6 +126,8 @@ def binary(context: Context, sign: str, left: Value, right: Value) -> Value:
         if sign in ("//", "%") and isinstance(left, int) and isinstance(right, int) and right == 0:
             context.fail("division by zero")
         return context.compute(IN_PYTHON[sign], left, right)
+    if (result := overrides.operate(context, sign, left, right)) is not ANYTHING:
+        return result
     if is_number(left) and is_number(right):
         if sign == "/":
             context.refuse("a rule computes with whole numbers, so it has no `/`; divide with `//`")
@@ -125,12 +138,12 @@ def binary(context: Context, sign: str, left: Value, right: Value) -> Value:
     if result is not ANYTHING:
         return result
     if sign == "+" and isinstance(left, tuple) and isinstance(right, tuple):
-        return (*left, *right)
+        return plain(left) + plain(right)
     if sign == "+" and isinstance(left, list) and isinstance(right, list):
         return as_list([*left, *right])
     if sign == "*" and isinstance(left, tuple) and isinstance(right, int):
         context.count_steps(max(right, 0))
-        return tuple(left) * right
+        return plain(left) * right
     wrong_operands(context, sign, left, right)
 
 

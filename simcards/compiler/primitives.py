@@ -7,7 +7,7 @@ from types import FunctionType
 
 from llvmlite import ir
 
-from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, unsafe
+from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, overrides, unsafe
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
 from simcards.compiler.memory import Scratch, Struct
@@ -24,13 +24,23 @@ def _raw(context: Context, value: Value) -> Operand:
 
 def _without_sign(context: Context, members: Value) -> Operand:
     """Python counts the bits of a number's magnitude. Our own rules count no negative one, and skip the step."""
-    number = kinds.exact_number(context, members)
+    number = kinds.number(context, members)
+    if number.unsigned is not False and context.exact:
+        raw = arithmetic.all_bits(context, number).raw
+        return context.lanes.select(number.unsigned, raw, arithmetic.magnitude(context, Number(raw)).raw)
+    number = arithmetic.exact(context, number)
     return arithmetic.magnitude(context, number).raw if context.exact else number.raw
+
+
+def _bits(context: Context, members: Value) -> Operand:
+    return arithmetic.all_bits(context, kinds.number(context, members)).raw
 
 
 def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
     """A result that Python reads as unsigned."""
-    return Number(raw, 0, INT64_MAX, context.lanes.compare("<", raw, 0)) if context.exact else Number(raw)
+    if not context.exact:
+        return Number(raw)
+    return Number(raw, 0, INT64_MAX, context.lanes.compare("<", raw, 0), unsigned=True)
 
 
 def _count(context: Context, members: Value) -> Number:
@@ -38,7 +48,7 @@ def _count(context: Context, members: Value) -> Number:
 
 
 def _position(context: Context, members: Value) -> Number:
-    return Number(bit_tricks.position(context.lanes, _raw(context, members)), 0, 64)
+    return Number(bit_tricks.position(context.lanes, _bits(context, members)), 0, 64)
 
 
 def _highest(context: Context, members: Value) -> Number:
@@ -61,11 +71,11 @@ def _each(context: Context, members: Value) -> Value:
 
 
 def _fill_quarters(context: Context, members: Value) -> Number:
-    return _may_fill_top_bit(context, bit_tricks.fill_quarters(context.lanes, _raw(context, members)))
+    return _may_fill_top_bit(context, bit_tricks.fill_quarters(context.lanes, _bits(context, members)))
 
 
 def _count_quarters(context: Context, members: Value) -> Number:
-    return Number(bit_tricks.count_parts(context.lanes, I16, _raw(context, members)), 0, _MOST_IN_QUARTERS)
+    return Number(bit_tricks.count_parts(context.lanes, I16, _bits(context, members)), 0, _MOST_IN_QUARTERS)
 
 
 def _lane(context: Context) -> Value:
@@ -183,4 +193,6 @@ def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -
     are_constants = all(isinstance(value, int) and (value >= 0 or context.checked) for value in arguments)
     if are_constants and not is_unsafe and function is not bits.each:
         return context.compute(function, *arguments)
+    for value in arguments:
+        overrides.refuse_any(context, value)
     return _EMITTERS[function](context, *arguments)

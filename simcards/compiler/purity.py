@@ -9,6 +9,7 @@ import contextlib
 import dis
 import functools
 import gc
+import inspect
 import pickle
 import random
 import sys
@@ -18,7 +19,7 @@ from enum import Enum
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import TypeAlias
 
-from simcards.compiler.values import ATOMS
+from simcards.compiler.values import ATOMS, plain
 
 Fingerprint: TypeAlias = object  # equal only for objects that hold the same
 
@@ -35,7 +36,7 @@ _UNSTEADY_BUILTINS = ("id", "hash", "input")
 _HARMLESS_NAMES = {"sleep", "strptime"}
 _WAYS_ROUND = {"getattr", "__import__", "eval", "exec", "globals", "vars"}
 _USES_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR", "IMPORT_FROM")
-_SEQUENCES = (tuple, list, collections.deque)
+_SEQUENCES = (list, collections.deque)
 _CACHE_WRAPPER = type(functools.cache(len))
 
 
@@ -68,6 +69,54 @@ class Root:
     before: Fingerprint = None
 
 
+class Kept:
+    """The results that `functools.cache` and `cached_property` keep. They may become more, but none may change."""
+
+    def __init__(self) -> None:
+        self.makers: dict[CodeType, object] = {}  # the key of the root that leads to each
+        self._waiting: list[tuple[object, object]] = []  # keys of roots, with results
+        self._results: dict[int, tuple[object, object, Fingerprint]] = {}
+
+    def add(self, root: object, maker: object, results: list[object]) -> None:
+        maker = inspect.unwrap(maker) if callable(maker) else maker
+        if isinstance(maker, FunctionType) and not is_from_library(maker):
+            self.makers.setdefault(maker.__code__, root)
+            self._waiting += [(root, result) for result in results if type(result) not in ATOMS]
+
+    def results(self) -> list[object]:
+        self.remember()
+        return [result for _, result, _ in self._results.values()]
+
+    def remember(self) -> None:
+        """Notes what the results found so far hold now."""
+        while self._waiting:
+            self.note(*self._waiting.pop())
+
+    def note(self, root: object, result: object) -> None:
+        if type(result) not in ATOMS and id(result) not in self._results:
+            self._results[id(result)] = root, result, Survey().fingerprint(result)
+
+    def changed(self) -> list[object]:
+        """The keys of the roots that lead to results which hold something else than when last looked at."""
+        found = []
+        for root, result, before in list(self._results.values()):
+            if (now := Survey().fingerprint(result)) != before:
+                found.append(root)
+                self._results[id(result)] = root, result, now
+        return found
+
+
+def _results_in(cache: object) -> list[object]:
+    """What a function under `functools.cache` or `lru_cache` is keeping. Only the garbage collector can tell."""
+    parts = gc.get_referents(cache)
+    stores = [place for place, part in enumerate(parts) if type(part) is dict and part is not vars(cache)]
+    if not stores:
+        return []
+    is_bounded = cache.cache_info().maxsize is not None  # type: ignore[attr-defined]
+    found = parts[: stores[-1]] if is_bounded else parts[stores[-1]].values()
+    return [part for part in found if not isinstance(part, type)]
+
+
 class Survey:
     """What a function and its arguments can reach. It follows the user's code, and stops at libraries."""
 
@@ -77,7 +126,10 @@ class Survey:
         self.uses_libraries = False  # other than those that are known to keep no state
         self.attributes: set[str] = set()  # the names of all that the code uses
         self.may_seed = False  # whether the code mentions `seed`
-        self._caches: dict[int, object] = {}
+        self.things: dict[int, object] = {}  # all the objects met, by their ids
+        self.storers: set[object] = set()  # the code that may keep its results in a dictionary
+        self.kept = Kept()
+        self._root: object = None  # the key of the one being looked at
         self._functions: set[FunctionType] = set()
         self._modules: dict[ModuleType, CodeType | None] = {}
         self._code: CodeType | None = None
@@ -87,7 +139,9 @@ class Survey:
         root = self.roots.setdefault(key, Root(name, read))
         root.readers.add(self._code)
         if is_new:
+            outer, self._root = self._root, key
             root.before = self.fingerprint(read())
+            self._root = outer
 
     def follow_modules(self) -> None:
         """Adds those attributes of the modules met so far that the code names, until that leads no further."""
@@ -103,21 +157,14 @@ class Survey:
 
     def changed(self) -> list[object]:
         """The keys of the roots that hold something else than when they were last looked at."""
-        found = []
+        found = self.kept.changed()
         for key, root in list(self.roots.items()):
+            self._root = key
             now = self.fingerprint(root.read())
             if now != root.before:
                 found.append(key)
             root.before = now
         return found
-
-    def cached_sizes(self) -> list[int]:
-        """The lengths of the lists, sets and dictionaries that the functions under `functools.cache` are keeping."""
-        kept: list[object] = []
-        for cache in self._caches.values():
-            for part in gc.get_referents(cache):
-                kept += part.values() if isinstance(part, dict) else [part]
-        return [len(result) for result in kept if isinstance(result, list | set | dict)]
 
     def fingerprint(self, thing: object, seen: dict[int, object] | None = None) -> Fingerprint:
         if type(thing) in ATOMS:
@@ -125,9 +172,9 @@ class Survey:
         seen = {} if seen is None else seen
         if id(thing) in seen:
             return "again"
-        seen[id(thing)] = thing
+        seen[id(thing)] = self.things[id(thing)] = thing
         self._meet(thing)
-        parts = self._parts(thing)
+        parts = self.parts(thing)
         if not {int, str}.issuperset(map(type, parts)):
             parts = [self.fingerprint(part, seen) for part in parts]
         del seen[id(thing)]
@@ -145,7 +192,7 @@ class Survey:
             owner = getattr(thing, "__module__", None) or type(getattr(thing, "__self__", None)).__module__
             self.uses_libraries |= _package(owner).lstrip("_") not in _CALM_LIBRARIES
 
-    def _parts(self, thing: object) -> list[object]:
+    def parts(self, thing: object) -> list[object]:
         """What an object holds."""
         if isinstance(thing, ModuleType | FunctionType | Enum):
             return [getattr(thing, "__name__", None) or repr(thing)]
@@ -161,9 +208,10 @@ class Survey:
         if isinstance(thing, property):
             return [thing.fget, thing.fset]
         if isinstance(thing, functools.cached_property):
+            self.kept.add(self._root, thing.func, [])
             return [thing.func]
         if isinstance(thing, _CACHE_WRAPPER):
-            self._caches[id(thing)] = thing
+            self.kept.add(self._root, thing.__wrapped__, _results_in(thing))
         if isinstance(thing, _CACHE_WRAPPER | staticmethod | classmethod):
             return [thing.__wrapped__]
         if isinstance(thing, Iterator):
@@ -180,9 +228,11 @@ class Survey:
     def _data_parts(self, thing: object) -> list[object]:
         parts: list[object] = []
         if isinstance(thing, dict):
-            parts += [*thing, *thing.values(), getattr(thing, "default_factory", None) or 0]
+            parts += [*dict.keys(thing), *dict.values(thing), getattr(thing, "default_factory", None) or 0]
         elif isinstance(thing, set | frozenset):
             parts += sorted(thing, key=repr)
+        elif isinstance(thing, tuple):
+            parts += plain(thing)
         elif isinstance(thing, _SEQUENCES):
             parts += thing
         elif isinstance(thing, random.Random):
@@ -195,7 +245,11 @@ class Survey:
             parts.append(type(thing))
             parts += [getattr(thing, name, None) for name in getattr(thing, "__slots__", ())]
         if _package(type(thing).__module__) != "logging":
-            parts += getattr(thing, "__dict__", {}).values()
+            for name, member in getattr(thing, "__dict__", {}).items():
+                if isinstance(maker := getattr(type(thing), name, None), functools.cached_property):
+                    self.kept.add(self._root, maker.func, [member])
+                else:
+                    parts.append(member)
         return parts
 
     def _follow(self, function: FunctionType) -> None:
@@ -205,12 +259,14 @@ class Survey:
         outer, self._code = self._code, function.__code__
         attributes, used_globals, imports = _names_in(function.__code__)
         self.attributes |= attributes
+        if _keeps_results(function.__code__):
+            self.storers.add(function.__code__)
         self.may_seed |= "seed" in attributes or "seed" in used_globals
         self.uses_libraries |= not _WAYS_ROUND.isdisjoint(used_globals)
         for name in imports:
             self.uses_libraries = True
             with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
-                import_module = function.__builtins__["__import__"]  # type: ignore[attr-defined]  # a plugin's own
+                import_module = function.__builtins__["__import__"]
                 self._meet(import_module(name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
@@ -252,6 +308,11 @@ def _names_in(code: CodeType) -> tuple[set[str], list[str], list[str]]:
     )
 
 
+@functools.lru_cache(maxsize=1024)
+def _keeps_results(code: CodeType) -> bool:
+    return any(step.opname == "STORE_SUBSCR" or step.argval == "setdefault" for step in _instructions(code))
+
+
 def shared_chance() -> Fingerprint:
     """The state of the generators that `random` and `numpy.random` keep for everybody."""
     numpy_random = sys.modules.get("numpy.random")
@@ -259,8 +320,13 @@ def shared_chance() -> Fingerprint:
 
 
 @contextlib.contextmanager
-def watching(heard: list[str]) -> Iterator[None]:
-    """Notes in `heard` each clock or source of chance that this thread calls, and each generator left unseeded."""
+def watching(survey: Survey) -> Iterator[None]:
+    """Tells a survey of the clocks and unseeded chance that this thread uses, and of the results that get cached."""
+    heard, kept = survey.unsteady, survey.kept
+    kept.remember()
+    if not survey.uses_libraries and not kept.makers:
+        yield
+        return
 
     def listen(frame: FrameType, event: str, function: object) -> None:
         if event == "c_call":
@@ -269,6 +335,8 @@ def watching(heard: list[str]) -> Iterator[None]:
                 heard.append(name)
         elif event == "call" and frame.f_code is random.Random.seed.__code__ and frame.f_locals["a"] is None:
             heard.append("Random()")
+        elif event == "return" and frame.f_code in kept.makers:
+            kept.note(kept.makers[frame.f_code], function)  # for this event it is the result
 
     earlier = sys.getprofile()
     sys.setprofile(listen)

@@ -11,6 +11,7 @@ from enum import Enum
 from types import MethodType
 from typing import Self, TypeAlias
 
+from simcards.compiler import overrides
 from simcards.compiler.lanes import INT64_MAX, INT64_MIN, Operand, is_truth
 from simcards.compiler.values import (
     ANYTHING,
@@ -26,6 +27,7 @@ from simcards.compiler.values import (
     Word,
     as_number,
     is_constant,
+    plain,
 )
 from simcards.compiler.words import code_of
 
@@ -56,6 +58,7 @@ class NumberForm:
     may_wrap: bool = False
     right_bits: int = 64
     is_mixed: bool = field(default=False, compare=False)  # so that True and 1 do not pass for one constant
+    is_enum_flag: bool = False
 
     def union(self, other: Self) -> "NumberForm":
         return NumberForm(
@@ -65,6 +68,7 @@ class NumberForm:
             self.may_wrap or other.may_wrap,
             min(self.right_bits, other.right_bits),
             self.is_mixed or other.is_mixed or self.is_truth != other.is_truth,
+            self.is_enum_flag or other.is_enum_flag,
         )
 
     def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
@@ -80,9 +84,9 @@ class NumberForm:
     def build(self, leaves: Iterator[Operand]) -> Value:
         raw = next(leaves)
         wrapped = next(leaves) if self.may_wrap else False
-        if isinstance(raw, int) and wrapped is False and not self.is_mixed:
+        if isinstance(raw, int) and wrapped is False and not self.is_mixed and not self.is_enum_flag:
             return raw
-        return Number(raw, self.low, self.high, wrapped, self.right_bits)
+        return Number(raw, self.low, self.high, wrapped, self.right_bits, is_enum_flag=self.is_enum_flag)
 
 
 @dataclass(frozen=True)
@@ -155,18 +159,25 @@ Shape: TypeAlias = dict[Hashable, Form]
 
 def _members(group: Value) -> list[Value]:
     assert isinstance(group, tuple | list | dict)
+    if isinstance(group, tuple):
+        return list(plain(group))
     return list(group.values() if isinstance(group, dict) else group)
 
 
 def _is_group(value: Value) -> bool:
     if type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields")):
-        return len(value) <= _LONG_TUPLE or not is_constant(value)
+        return len(plain(value)) <= _LONG_TUPLE or not is_constant(value)
     return isinstance(value, ListOfValues | DictOfValues)
+
+
+def _keeps_identity(value: Value) -> bool:
+    """Whether a value that may be a number or a word is more than that."""
+    return isinstance(value, Enum) or (isinstance(value, int | str) and overrides.has(value))
 
 
 def _kind(value: Value) -> Hashable:
     """Values of one kind share their operands."""
-    if isinstance(value, Enum):  # even one that is a number or a word keeps its identity
+    if _keeps_identity(value):
         return id(value)
     if isinstance(value, int | Number):
         return Number
@@ -182,11 +193,12 @@ def _kind(value: Value) -> Hashable:
 
 
 def _form(value: Value) -> Form:
-    if isinstance(value, Enum):
+    if _keeps_identity(value):
         return FixedForm(value)
     if isinstance(value, int | Number):
         number = as_number(value)
-        return NumberForm(number.low, number.high, is_truth(number.raw), number.wrapped is not False, number.right_bits)
+        form = NumberForm(number.low, number.high, is_truth(number.raw), number.wrapped is not False, number.right_bits)
+        return replace(form, is_enum_flag=True) if number.is_enum_flag else form
     if isinstance(value, str):
         return WordForm(frozenset([value]))
     if isinstance(value, Word):
@@ -234,7 +246,10 @@ def loosened(shape: Shape, *, may_wrap: bool = False) -> Shape:
             return replace(form, members=tuple(loosened(member, may_wrap=may_wrap) for member in form.members))
         if isinstance(form, NumberForm):
             right_bits = 64 if form.right_bits == 64 else 0  # each turn of a loop could lose more of them
-            return NumberForm(INT64_MIN, INT64_MAX, may_wrap=form.may_wrap or may_wrap, right_bits=right_bits)
+            wraps = form.may_wrap or may_wrap
+            return NumberForm(
+                INT64_MIN, INT64_MAX, may_wrap=wraps, right_bits=right_bits, is_enum_flag=form.is_enum_flag
+            )
         return form
 
     return {kind: loose(form) for kind, form in shape.items()}

@@ -2,13 +2,13 @@
 
 import operator
 from array import array
-from collections import Counter, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MappingProxyType
 
 from llvmlite import ir
 
-from simcards.compiler import flow, shapes
+from simcards.compiler import flow, overrides, shapes
 from simcards.compiler.comparisons import equal
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I8, I64, INT64_MAX, INT64_MIN, POINTER, Flag, Operand, is_varying
@@ -25,6 +25,7 @@ from simcards.compiler.values import (
     as_number,
     is_constant,
     noun_of,
+    plain,
 )
 
 _SEQUENCES = (tuple, list, str, bytes, range, array, deque)
@@ -39,16 +40,23 @@ def subscript(context: Context, items: Value, index: Value) -> Value:
     if isinstance(items, Row) and not isinstance(index, slice):
         return items.read(context, items.checked_index(context, index))
     if isinstance(items, tuple | list) and isinstance(index, int) and type(items).__getitem__ in _PLAIN_GETTERS:
-        if not -len(items) <= index < len(items):
+        try:
+            return items[index]
+        except IndexError:
             context.fail(OUT_OF_RANGE)
-        return items[index]
     if is_constant(items) and is_constant(index):
+        if type(items) is defaultdict and isinstance(index, Hashable) and index not in items:
+            return _missing_key(context, items, index)
         return context.compute(operator.getitem, items, index)
+    if (result := overrides.call(context, "__getitem__", items, index)) is not ANYTHING:
+        return result
+    if isinstance(items, tuple):
+        items = plain(items)
     result = on_cases(context, lambda *operands: subscript(context, *operands), items, index)
     if result is not ANYTHING:
         return result
     if isinstance(items, dict | MappingProxyType):
-        return by_key(context, items, index, lambda: _missing_key(context, items))
+        return by_key(context, items, index, lambda: _missing_key(context, items, index))
     if isinstance(items, tuple | ListOfValues) and isinstance(index, slice):
         places = context.compute(operator.getitem, range(len(items)), index)
         assert isinstance(places, range)
@@ -59,15 +67,19 @@ def subscript(context: Context, items: Value, index: Value) -> Value:
     is_too_long = isinstance(items, range) and items[_LONGEST_RANGE:]
     if not isinstance(items, _SEQUENCES) or type(items).__getitem__ not in _PLAIN_GETTERS or is_too_long:
         context.refuse("only a row, a tuple or a dictionary can be indexed by a value of the game")
+    overrides.refuse_any(context, items, *overrides.ITEMS, "__bool__")
     if not items:
         context.fail(OUT_OF_RANGE)
     return look_up(context, tuple(items), checked_index(context, index, as_number(len(items))).raw)
 
 
-def _missing_key(context: Context, items: Value) -> Value:
+def _missing_key(context: Context, items: Value, key: Value) -> Value:
+    if (result := overrides.call(context, "__missing__", items, key)) is not ANYTHING:
+        return result
     if isinstance(items, Counter):
         return 0
     if factory := getattr(items, "default_factory", None):
+        context.program.constants.note_growth(items)
         return context.compute(factory)
     context.fail("the dictionary has no such key")
 
@@ -76,6 +88,8 @@ def by_key(context: Context, items: Mapping[object, Value], key: Value, missing:
     """What a dictionary holds under a key, or else `missing()`."""
     if type(items).__getitem__ not in (dict.__getitem__, MappingProxyType.__getitem__):
         context.refuse("only a plain dictionary can be indexed by a value of the game")
+    overrides.refuse_any(context, items, "items")
+    overrides.refuse_as_key(context, (key, *(candidate for candidate, _ in items.items())))
     found: Flag = False
     value: Value = ANYTHING
     for candidate, member in items.items():

@@ -4,6 +4,7 @@ A *constant* is any Python object, and stands for itself. All that depends on th
 tuple that holds one.
 """
 
+import enum
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -35,6 +36,8 @@ class Number(Runtime):
     high: int = INT64_MAX
     wrapped: Flag = False  # where Python's value may need more than 64 bits
     right_bits: int = 64  # there, this many of the low bits of `raw` are still Python's
+    unsigned: Flag = False  # where, though wrapped, Python's value is `raw` read without a sign
+    is_enum_flag: bool = False  # whether Python may hold it as an `enum.IntFlag`, for which `~` is something else
 
     noun = "a number"
 
@@ -103,8 +106,14 @@ ANYTHING = _Anything()  # stands in lanes whose value nobody will read
 UNSET = Unset()
 
 
+def plain(members: tuple[Value, ...]) -> tuple[Value, ...]:
+    """What a tuple really holds, whatever the methods of its class say."""
+    return members if type(members) is tuple else tuple(tuple.__iter__(members))
+
+
 def is_constant(value: Value) -> bool:
     if isinstance(value, tuple):
+        value = plain(value)
         return ATOMS.issuperset(map(type, value)) or all(map(is_constant, value))
     return not isinstance(value, Runtime)
 
@@ -133,9 +142,12 @@ def as_number(value: int | Number) -> Number:
     """A constant as a `Number`. One past 64 bits keeps its low bits."""
     if isinstance(value, Number):
         return value
+    is_enum_flag = isinstance(value, enum.Flag)
+    if not isinstance(value, bool):
+        value = int.__int__(value)  # whatever a subclass says
     if not INT64_MIN <= value <= INT64_MAX:
-        return Number(as_int64(int(value)), wrapped=True)
-    return Number(value if is_truth(value) else int(value), int(value), int(value))
+        return Number(as_int64(int(value)), wrapped=True, unsigned=0 < value < 1 << 64)
+    return Number(value if is_truth(value) else int(value), int(value), int(value), is_enum_flag=is_enum_flag)
 
 
 def as_list(members: list[Value]) -> Value:

@@ -26,6 +26,7 @@ class Vocabulary:
         self._stored: dict[FieldName, frozenset[str]] = {}
         self._read: set[FieldName] = set()
         self._by_code: dict[int, str] = {}
+        self._with_enum_flags: set[FieldName] = set()
         self.stale = False
 
     def start_again(self) -> None:
@@ -48,6 +49,14 @@ class Vocabulary:
         self._stored[field] = widened
         self.stale = self.stale or field in self._read
         return True
+
+    def holds_enum_flags(self, field: FieldName) -> bool:
+        return field in self._with_enum_flags
+
+    def add_enum_flags(self, field: FieldName) -> None:
+        """Notes that in Python a field can hold an `enum.IntFlag`."""
+        self.stale = self.stale or (field in self._read and field not in self._with_enum_flags)
+        self._with_enum_flags.add(field)
 
     def tell_apart(self, words: Iterable[str]) -> None:
         """Makes sure that no other word has the code of one of these."""

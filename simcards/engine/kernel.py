@@ -18,7 +18,7 @@ from simcards.compiler.values import Number
 from simcards.compiler.words import FieldName
 from simcards.engine.job import Job, Lane
 from simcards.engine.routines import routines_for
-from simcards.engine.settings import check_fields_start_at_zero, load_settings, settings_of
+from simcards.engine.settings import check_fields_start_at_zero, hold_constant, load_settings, settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.strategy import Edition
@@ -70,7 +70,9 @@ def generate(edition: Edition, target: Target) -> Code:
         for routine in routines_for(target.width)
     ]
     game_place = None if edition.built_in else place_of(edition.game)
-    return building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
+    code = building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
+    hold_constant(edition.game, code.reads)
+    return code
 
 
 @dataclass(frozen=True)

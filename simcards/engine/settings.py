@@ -7,8 +7,9 @@ import contextlib
 import dis
 import inspect
 import itertools
+import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from types import FunctionType
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from simcards.compiler import shapes
 from simcards.compiler.lanes import I64, INT64_MAX, Lanes
+from simcards.compiler.outside import Changes, Reads
 from simcards.compiler.purity import Survey, is_from_library
 from simcards.compiler.shapes import Blank, NumberForm, Shape
 from simcards.compiler.source import place_of
@@ -27,6 +29,7 @@ from simcards.compiler.values import (
     Number,
     Unset,
     Value,
+    plain,
 )
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, option_attribute, options_of
@@ -41,6 +44,11 @@ _UNSTEADY = Unset("`{}` comes out differently each time that the game is set up;
 _UNFORESEEN = Unset(
     "a rule cannot read `{}` as the game's set-up leaves it; keep numbers, words or short tuples of those in `self`"
 )
+_UNSAMPLED = Unset(
+    "the kind, length or text of `{}` depends on a numeric option or on several options, but only numbers may;"
+    " give it one kind and length for all of them, or work it out in the rule"
+)
+_SET_UP = ("__init__", "pack", "hand_size", "score_range")
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class _Setting:
             return [given]  # most are so simple
         value = _attribute(game, self.name, list(self.kept), may_keep=False) if self.is_steady else _UNSTEADY
         if not _fits(value, self.shape):
-            value = _UNFORESEEN
+            value = _UNSAMPLED
         if not _fits(value, self.shape):
             raise InputError(f"{place_of(type(game))}: `{self.name}` cannot be {given!r}")
         return [0 if isinstance(leaf, Blank) else leaf for leaf in shapes.leaves_of(value, self.shape, int)]
@@ -80,6 +88,43 @@ def _samples(game: type[Game]) -> Iterator[Game]:
     for players, in_match, change in itertools.product(game.player_counts, (False, True), [{}, *changes]):
         with contextlib.suppress(Exception):  # a game may refuse some set-ups
             yield game(players, defaults | change, in_match)
+
+
+@dataclass(frozen=True)
+class _Outside:
+    """What a game's set-up methods change outside `self`, and what its kernels take for constant."""
+
+    changes: Changes
+    reads: list[Reads] = field(default_factory=list)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def check(self) -> None:
+        with self.lock:
+            self.changes.look()
+            for reads in self.reads:
+                if refusal := self.changes.refusal(reads):
+                    raise InputError(refusal)
+
+
+@by_class
+def _outside(game: type[Game]) -> _Outside | None:
+    """None for a game that is all ours. It must be asked for before any other samples are made."""
+    if all(map(is_from_library, game.__mro__)):
+        return None
+    changes = None
+    for sample in _samples(game):
+        with contextlib.suppress(Exception):  # that is reported where the range is needed
+            sample.score_range()
+        changes = changes or Changes(game, _SET_UP)
+        changes.look()
+    return _Outside(changes or Changes(game, _SET_UP))
+
+
+def hold_constant(game: type[Game], reads: Reads) -> None:
+    """Refuses the game, now or when it is next set up, if its set-up changes what compiled code has read."""
+    if outside := _outside(game):
+        outside.reads.append(reads)
+        outside.check()
 
 
 def _names_stored(game: type[Game]) -> set[str]:
@@ -107,8 +152,9 @@ def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
     """An attribute in a form whose numbers can vary. Any other object must equal one of those `kept`."""
     if isinstance(given, int | str) or given is None:
         return given
-    if isinstance(given, tuple | list | dict) and len(given) <= _LONGEST_GROUP:
-        members = given.values() if isinstance(given, dict) else given
+    group = plain(given) if isinstance(given, tuple) else given
+    if isinstance(group, tuple | list | dict) and len(group) <= _LONGEST_GROUP:
+        members = group.values() if isinstance(group, dict) else group
         values = [_as_value(member, kept, may_keep=may_keep) for member in members]
         if type(given) is dict:
             return DictOfValues(zip(given, values, strict=True))
@@ -122,7 +168,7 @@ def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
         if sample == given and Survey().fingerprint(sample) == Survey().fingerprint(given):
             return sample
     if not may_keep:
-        return _UNFORESEEN
+        return _UNSAMPLED
     kept.append(given)
     return given
 
@@ -160,7 +206,7 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
     }
     if "cards_each" in layout(game).fields:  # the hands vary from deal to deal
         del declared["cards_each"]
-    if all(map(is_from_library, game.__mro__)):
+    if _outside(game) is None:
         return tuple(_Setting(name, shape) for name, shape in declared.items())
     samples, repeats = list(_samples(game)), list(_samples(game))
     stored = _names_stored(game)
@@ -188,7 +234,7 @@ def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
         if _is_plain(first) and Survey().fingerprint(first) != Survey().fingerprint(second):
             return _Setting(name, shapes.shape_of(_UNSTEADY), is_steady=False)
     kept: list[object] = []
-    shape = shapes.shape_of(_UNFORESEEN)
+    shape = shapes.union(shapes.shape_of(_UNFORESEEN), shapes.shape_of(_UNSAMPLED))
     for sample in samples:
         shape = shapes.union(shape, shapes.loosened(shapes.shape_of(_attribute(sample, name, kept, may_keep=True))))
     return _Setting(name, shape, tuple(kept))
@@ -197,6 +243,8 @@ def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
 def settings_of(game: Game) -> Int64s:
     """The array that every routine takes for its last argument."""
     _check_nothing_is_missed(game)
+    if outside := _outside(type(game)):
+        outside.check()
     return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], dtype=np.int64)
 
 
@@ -214,7 +262,7 @@ def _check_nothing_is_missed(game: Game) -> None:
 
 def check_fields_start_at_zero(game: type[Game]) -> None:
     """Compiled code starts a match with every field at 0, whatever the set-up methods put there."""
-    if all(map(is_from_library, game.__mro__)):
+    if _outside(game) is None:
         return
     for sample, (name, spec) in itertools.product(_samples(game), layout(game).fields.items()):
         held = getattr(sample, name)

@@ -22,7 +22,7 @@ class Mine(sc.TrickGame):
     decisions = (sc.PLAY, BID)
     stake = sc.option(2, "for a bid that is made")
     size = sc.option("10", "points for all", choices=("10", "30"))
-    trap = sc.option("none", "a mistake", choices=("none", "zero", "object", "die", "nothing"))
+    trap = sc.option("none", "a mistake", choices=("none", "zero", "object", "die", "nothing", "late"))
     per_trick = 1
     rare = 0
     bid = sc.by_seat()
@@ -33,6 +33,7 @@ class Mine(sc.TrickGame):
         self.prizes = {"made": (self.stake,) * players, "missed": [-self.stake]}
         self.odd_ones = frozenset(range(1, players, 2))
         self.thing, self.die = object(), random.random()
+        self.late = 5 if self.stake == 7 else None
         if self.stake == 7:
             self.rare = 1000
 
@@ -58,6 +59,8 @@ class Mine(sc.TrickGame):
     def score(self, seat):
         if self.trap == "zero":
             return 12 // self.tricks[0]
+        if self.trap == "late":
+            return self.late or 3
         if self.trap == "object" or self.trap == "die":
             return bool(self.thing) if self.trap == "object" else self.die < 2
         if self.trap != "nothing":
@@ -113,6 +116,11 @@ def test_a_complaint_names_a_deal_that_shows_it(set_up, lanes):
 def test_what_cannot_be_compiled_draws_a_complaint_only_when_reached(set_up, trap, text, cause):
     with pytest.raises(InputError, match=f"mine.py:{line_of(text)}: .*{cause}"):
         play.play(set_up(False, trap=trap), 0, DEALS)
+
+
+def test_a_kind_that_depends_on_a_numeric_option_is_named_as_the_cause(set_up):
+    with pytest.raises(InputError, match=f"mine.py:{line_of('self.late or')}: .*`late` depends on a numeric option"):
+        play.play(set_up(False, trap="late", stake=7), 0, DEALS)
 
 
 def test_a_field_set_before_the_match_is_refused(tmp_path):
