@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
 from simcards.compiler import kinds, overrides
+from simcards.compiler.constants import attribute_key
 from simcards.compiler.context import Context
 from simcards.compiler.memory import Row, Seats, Struct
 from simcards.compiler.values import Either, Fleeting, Runtime, Value, Word, is_constant, noun_of
@@ -65,6 +66,7 @@ def _of_constant(context: Context, owner: object, name: str) -> Value:
     if isinstance(owner, ModuleType) and name in vars(owner):
         constants.note_reader((id(vars(owner)), name), place, place)
         return vars(owner)[name]
+    constants.note_reader(attribute_key(name), place, place)
     stored = inspect.getattr_static(owner, name, _ABSENT)
     if stored is _ABSENT and not hasattr(type(owner), "__getattr__") and not isinstance(owner, ModuleType):
         context.refuse(f"{getattr(owner, '__name__', type(owner).__name__)} has no `{name}`")

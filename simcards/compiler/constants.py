@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType
+from typing import NoReturn
 
 from simcards.compiler import purity
 from simcards.compiler.outside import Reads
@@ -120,6 +121,38 @@ def _repeats(call: ConstantCall, survey: Survey, result: object) -> bool:
     return Survey().fingerprint(call.run(eagerly=True)) == expected and not survey.changed() and state() == before
 
 
+def _own_attributes(survey: Survey) -> list[tuple[dict[str, object], dict[str, object]]]:
+    """For each instance of a plugin's class, its attributes and a copy of them."""
+    instances = [thing for thing in survey.things.values() if not purity.is_from_library(type(thing))]
+    held = [getattr(thing, "__dict__", None) for thing in instances]
+    return [(attributes, dict(attributes)) for attributes in held if isinstance(attributes, dict)]
+
+
+def _changed(survey: Survey, earlier: list[tuple[dict[str, object], dict[str, object]]]) -> dict[object, str]:
+    """The names of what a call has changed, by key. An attribute that was None or absent counts by itself."""
+    filled = [
+        (attributes, before, name, value)
+        for attributes, before in earlier
+        for name, value in attributes.items()
+        if before.get(name) is None and value is not None
+    ]
+    for attributes, before, name, _ in filled:
+        attributes[name] = None
+        if name not in before:
+            del attributes[name]
+    changed = {key: survey.roots[key].name for key in survey.changed()}
+    for attributes, _, name, value in filled:
+        attributes[name] = value
+    if filled and survey.changed():  # they need not be, as with a `cached_property`
+        changed |= {attribute_key(name): name for _, _, name, _ in filled}
+    return changed
+
+
+def attribute_key(name: str) -> object:
+    """Stands, like the key of a root, for the attributes of this name."""
+    return "attribute", name
+
+
 class Constants:
     """The calls on constants in one kernel. A call that Python would not repeat exactly is refused."""
 
@@ -129,6 +162,7 @@ class Constants:
         self._memos: list[_Memo] = []
         self._growing: dict[int, object] = {}  # each `defaultdict` in which a missing key may be looked up
         self._keys_matter: dict[int, str] = {}  # the places that use one in another way
+        self._damage = ""  # the refusal of the first call that changed something
         self.reads = Reads()
 
     def note_reader(self, variable: object, reader: object, place: str) -> None:
@@ -174,6 +208,7 @@ class Constants:
         arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.arguments]
         call = ConstantCall(call.function, arguments, call.keywords)
 
+        attributes = _own_attributes(survey)
         chance, started = purity.shared_chance(), time.perf_counter()
         with purity.watching(survey):
             result = call.run(eagerly=True)
@@ -184,15 +219,21 @@ class Constants:
         uses_chance = survey.uses_libraries and purity.shared_chance() != chance
         if uses_chance and not survey.may_seed:
             raise UnsupportedError(f"`{call.name}` draws random numbers; {_FOR_CHANCE}")
-        changed = {key: survey.roots[key].name for key in survey.changed()}
-        changes_a_class = any(isinstance(survey.roots[key].read(), type) for key in changed)
+        changed = _changed(survey, attributes)
+        changes_a_class = any(isinstance(root.read(), type) for key, root in survey.roots.items() if key in changed)
         if changed and ("arguments" in changed or changes_a_class or result is None or not can_repeat):
-            raise _changes(call, changed)
+            self._refuse_for_good(call, changed, place)
         if can_repeat and (changed or uses_chance or is_quick) and not _repeats(call, survey, result):
-            raise _changes(call, changed)
+            self._refuse_for_good(call, changed, place)
         if changed:
             self._memos.append(_Memo(call, Survey().fingerprint(result), changed, place))
         return result
+
+    def _refuse_for_good(self, call: ConstantCall, changed: Mapping[object, str], place: str) -> NoReturn:
+        """The change has been made, so a later pass over the same call might find nothing wrong with it."""
+        error = _changes(call, changed)
+        self._damage = self._damage or f"{place}: {error}"
+        raise error
 
     def _survey(self, call: ConstantCall) -> Survey:
         survey = Survey()
@@ -207,10 +248,14 @@ class Constants:
             raise UnsupportedError(f"`{call.name}` {cause}; {_FOR_CHANCE}")
         for key, root in survey.roots.items():
             self._readers[key] |= root.readers - {None}
+        for name, code in survey.namers:
+            self._readers[attribute_key(name)].add(code)
         return survey
 
     def unsound_memo(self) -> str | None:
         """Once all is compiled: a refusal, with its place, if what a call kept for later can be felt elsewhere."""
+        if self._damage:
+            return self._damage
         for growing in self._growing:
             if place := self._keys_matter.get(growing):
                 cause = "a rule adds keys to this `defaultdict` by looking them up, so it may only be indexed"

@@ -125,6 +125,7 @@ class Survey:
         self.unsteady: list[str] = []  # the names of clocks, iterators and the like that it met
         self.uses_libraries = False  # other than those that are known to keep no state
         self.attributes: set[str] = set()  # the names of all that the code uses
+        self.namers: set[tuple[str, CodeType]] = set()  # the same, each with the code that uses it
         self.may_seed = False  # whether the code mentions `seed`
         self.things: dict[int, object] = {}  # all the objects met, by their ids
         self.storers: set[object] = set()  # the code that may keep its results in a dictionary
@@ -259,6 +260,8 @@ class Survey:
         outer, self._code = self._code, function.__code__
         attributes, used_globals, imports = _names_in(function.__code__)
         self.attributes |= attributes
+        if function.__name__ not in ("__init__", "__post_init__"):
+            self.namers |= {(name, function.__code__) for name in attributes}
         if _keeps_results(function.__code__):
             self.storers.add(function.__code__)
         self.may_seed |= "seed" in attributes or "seed" in used_globals
@@ -266,7 +269,7 @@ class Survey:
         for name in imports:
             self.uses_libraries = True
             with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
-                import_module = function.__builtins__["__import__"]
+                import_module = function.__builtins__["__import__"]  # type: ignore[attr-defined]  # a plugin's own
                 self._meet(import_module(name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)

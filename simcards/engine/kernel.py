@@ -24,12 +24,15 @@ from simcards.model.game import Game
 from simcards.model.strategy import Edition
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
 
 __all__ = ["Kernel", "generate", "kernel", "settings_of"]
 
 _ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * _ADDRESSES)
 _CACHE_LINE = 64  # bytes
+
+_refusals: dict[Edition, str] = {}  # a refused call has run and changed things, so a second try might wrongly pass
 
 
 def _alarm(lanes: Lanes) -> Alarm:
@@ -64,6 +67,16 @@ def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
 
 def generate(edition: Edition, target: Target) -> Code:
     """LLVM's text for all the routines of an edition."""
+    if edition in _refusals:
+        raise InputError(_refusals[edition])
+    try:
+        return _generate(edition, target)
+    except InputError as error:
+        _refusals[edition] = str(error)
+        raise
+
+
+def _generate(edition: Edition, target: Target) -> Code:
     check_fields_start_at_zero(edition.game)
     routines = [
         Routine(routine.__name__, _ADDRESSES, _alarm, partial(_emit, routine, edition))

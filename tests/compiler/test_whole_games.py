@@ -123,6 +123,15 @@ def test_a_kind_that_depends_on_a_numeric_option_is_named_as_the_cause(set_up):
         play.play(set_up(False, trap="late", stake=7), 0, DEALS)
 
 
+def test_a_refusal_holds_on_a_second_try(tmp_path):
+    helper = "\nSEEN = set()\ndef mark():\n    SEEN.add(1)\n"
+    (tmp_path / "mine.py").write_text(PLUGIN.replace("return 12 //", "return mark() or 12 //") + helper)
+    edition = catalog.edition("mine", catalog.read_plugins(tmp_path / "mine.py"))
+    for lanes in (False, True):
+        with pytest.raises(InputError, match=rf"mine.py:{line_of('12 //')}: `mark` changes `SEEN`"):
+            generate(edition, native.target(lanes))
+
+
 def test_a_field_set_before_the_match_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN.replace("self.rare = 1000", "pass\n        self.totals[0] = 50"))
     setup = make_setup("mine", plugins=catalog.read_plugins(tmp_path / "mine.py"))
