@@ -67,6 +67,7 @@ def compile_score(change, read):
         ("SETTINGS['per'] = self.stake", "SETTINGS.get('per')", "SETTINGS"),
         ("SETTINGS['inner'][0] = self.stake", "INNER[self.turn]", "(SETTINGS|INNER)"),
         ("if self.stake > 5: WORTHS.append(3)", "len(WORTHS)", "WORTHS"),
+        ("MEMO[3] = self.stake", "double(3)", "MEMO"),
         ("BOX.per = self.stake", "BOX.per", "BOX"),
         ("type(self).rate = self.stake", "Mine.rate", "rate"),
         ("setattr(Mine, 'rate', self.stake)", "self.rate", "rate"),
