@@ -9,15 +9,16 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import TypeAlias
 
 from simcards.compiler.purity import Fingerprint, Survey, is_from_library
-from simcards.compiler.values import ATOMS
+from simcards.compiler.values import ATOMS, Runtime, is_constant
 
 Spot: TypeAlias = Hashable  # the key of a root in a `Survey`, or the id of an object with a key or a name in it
 
 _ABSENT = "(absent)"
+_NOTE_OF_COPY = "__slotnames__"  # which the module `copy` leaves in a class
 _CONTENTS = "(contents)"  # the key of all the members of a list, a set or an array
 
 
@@ -30,7 +31,8 @@ class Reads:
     memos: dict[int, tuple[object, str]] = field(default_factory=dict)  # dictionaries that may gain keys, by id
 
     def note_whole(self, thing: object, place: str) -> None:
-        if type(thing) not in ATOMS:
+        is_bound_to_the_game = isinstance(thing, MethodType) and not is_constant(thing.__self__)
+        if type(thing) not in ATOMS and not is_bound_to_the_game:
             self.wholes.setdefault(id(thing), (thing, place))
 
     def note_attribute(self, owner: object, name: str, place: str) -> None:
@@ -59,11 +61,11 @@ class Reads:
 
 
 def _held_by(thing: object) -> Iterator[object]:
-    """An object and all the data within it. It stops at code."""
+    """An object and all the data within it. It stops at code, and at values of the game."""
     waiting, seen = [thing], {}
     while waiting:
         part = waiting.pop()
-        if type(part) not in ATOMS and id(part) not in seen:
+        if type(part) not in ATOMS and id(part) not in seen and not isinstance(part, Runtime):
             seen[id(part)] = part
             yield part
             if not isinstance(part, type):
@@ -75,7 +77,7 @@ def _members(thing: object) -> Mapping[object, object]:
     found: dict[object, object] = {
         name: member
         for name, member in getattr(thing, "__dict__", {}).items()
-        if not isinstance(getattr(type(thing), name, None), cached_property)
+        if name != _NOTE_OF_COPY and not isinstance(getattr(type(thing), name, None), cached_property)
     }
     if isinstance(thing, dict):
         return found | thing

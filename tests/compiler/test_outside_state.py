@@ -99,3 +99,8 @@ def test_a_change_that_no_sample_makes_is_refused_when_it_is_made():
     settings_of(game(2, {"stake": 6}))
     with pytest.raises(InputError, match=f"^rules.py:{LINE}: the game's set-up changes `PER`"):
         settings_of(game(2, {"stake": 7}))
+
+
+def test_the_methods_of_the_game_are_not_kept_with_all_their_code():
+    _, code = compile_score("PER += 1", "self.left(self.turn)")
+    assert not any(isinstance(getattr(thing, "__self__", None), Struct) for thing, _ in code.reads.wholes.values())
