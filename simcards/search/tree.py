@@ -35,6 +35,7 @@ from simcards.search.workspace import (
 
 EXPLORATION = 1.2  # in standard deviations of the asker's score
 RANGE_EXPLORATION = 1 / 3  # where chance moves, it is at least this part of the range of the scores met so far
+WELL_TRIED = 8  # a move is, if no other was tried more than this many times as often
 OVERDUE = 1e200  # above every bound
 LN_2 = 0.693
 CHANCE = -1  # in place of a node's seat
@@ -140,6 +141,18 @@ def most_tried(work: Workspace, choices: int) -> int:
 
 
 @jitted
+def best_of_the_well_tried(work: Workspace, choices: int) -> int:
+    """A gamble whose worth was found late cannot catch up in tries, so it is judged by its mean."""
+    chosen = most_tried(work, choices)
+    most = work.tries[chosen]
+    for choice in range(choices):
+        well_tried = work.tries[choice] * WELL_TRIED >= most
+        if well_tried and work.sums[choice] / work.tries[choice] > work.sums[chosen] / work.tries[chosen]:
+            chosen = choice
+    return chosen
+
+
+@jitted
 def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> int:
     nodes, lane = slots_at(work.nodes), slots_at(work.lane)
     nodes[CHILD] = 0
@@ -163,4 +176,4 @@ def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> i
         total, squares = total + value, squares + value * value
         least, most = (value, value) if iteration == 1 else (min(least, value), max(most, value))
         count_playout(work, number_among(legal, nodes[work.path[0] + MOVE]), value, lane[LANE.points])
-    return most_tried(work, choices)
+    return best_of_the_well_tried(work, choices) if work.has_chance else most_tried(work, choices)

@@ -148,9 +148,15 @@ def test_strength_against_random(game, rules, searching, simple):
     assert simcards.duel(game, rules=rules, hero="ismcts:100", deals=200).edge.low > 0
 
 
-@pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry", "mismatch"])
+@pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry"])
 def test_even_a_small_expert_beats_the_heuristic(game):
     assert simcards.duel(game, hero="expert:1000", field="heuristic", deals=300).edge.low > 0
+
+
+def test_and_in_mismatch():
+    """Its interval allows for huge scores that are almost never met, and takes thousands of deals to exclude 0. The
+    bar here is ten standard errors."""
+    assert simcards.duel("mismatch", hero="expert:1000", field="heuristic", deals=300).edge.mean > 3
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_no_search_takes_a_bad_gamble_in_play(bot):
 @pytest.mark.parametrize("bot", ["mc:4000", "ismcts:20000"])
 def test_a_run_of_bad_luck_does_not_put_a_search_off_a_good_gamble(bot):
     rows = simcards.simulate("dare", plugins=DICE, bots=bot, rules={"prize": 360}, deals=60).rows
-    assert (rows["score_0"] == 3).sum() <= 3
+    assert (rows["score_0"] == 3).sum() <= 5  # 1 search in 36 never sees the prize
 
 
 def test_the_tree_may_use_a_roll_that_it_has_seen():

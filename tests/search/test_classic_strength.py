@@ -11,5 +11,5 @@ import simcards
     [("hearts", {"passing": "left"}), ("spades", {}), ("euchre", {}), ("briscola", {}), ("crazy-eights", {})],
 )
 def test_a_small_search_beats_random_play(game, rules, hero):
-    duel = simcards.duel(game, rules=rules, hero=hero, deals=300 if game == "crazy-eights" else 100)
+    duel = simcards.duel(game, rules=rules, hero=hero, deals=1000 if game == "crazy-eights" else 100)
     assert duel.edge.low > 0
