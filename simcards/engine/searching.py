@@ -16,7 +16,7 @@ from simcards.model.places import hidden_places, set_cards
 from simcards.model.roles import MATCH_DEALS, name_for
 from simcards.model.sides import plain_aim, with_partners
 from simcards.model.steps import settle_deal
-from simcards.model.strategy import CERTAIN, ahead
+from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
 
 # The lead that is kept 3 times in 4 is these fractions of the target and of the points still to go, and at least this.
 TARGET_PART, TO_GO_PART, LEAST_SPREAD = 8, 4, 4
@@ -97,12 +97,12 @@ def safe_lead(job: Job, game: Game) -> int:
 
 
 def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
-    """The chance of finishing ahead of each rival side in turn."""
+    """The chance of finishing ahead of every rival side."""
     chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
     for rival in game.seats:
         if not counted >> rival & 1:
             lead = game.totals[seat] - game.totals[rival]
-            chance = chance * ahead(-lead if game.low_wins else lead, spread) // CERTAIN
+            chance = ahead_of_both(chance, ahead(-lead if game.low_wins else lead, spread))
             counted |= with_partners(game, 1 << rival, in_match=True)
     return chance
 

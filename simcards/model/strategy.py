@@ -54,6 +54,12 @@ def ahead(lead: int, spread: int) -> int:
     return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
 
 
+def ahead_of_both(chance: int, other: int) -> int:
+    """The chance of beating two rivals, given that of beating each. The odds against add up, so that one of three
+    level seats has 1 in 3."""
+    return chance * other // max(chance + other - chance * other // CERTAIN, 1)
+
+
 def best(moves: Moves, value: Callable[[View, Moves, Context], int], view: View, context: Context) -> Moves:
     """The move with the greatest `value(view, move, context)`; of equals, the lowest."""
     chosen, top = 0, -(1 << 62)

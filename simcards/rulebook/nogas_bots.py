@@ -142,5 +142,5 @@ def outlook(view: Nogas, seat: sc.Seat) -> int:
     for rival in view.seats:
         if rival != seat:
             lead = view.totals[seat] - view.totals[rival] + owed * ((seat == view.dealer) - (rival == view.dealer))
-            chance = chance * sc.ahead(lead, spread) // sc.CERTAIN
+            chance = sc.ahead_of_both(chance, sc.ahead(lead, spread))
     return chance

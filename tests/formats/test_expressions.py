@@ -211,7 +211,7 @@ def test_words_seen_so_far_respell_but_do_not_refuse():
         ("deal", "CASE WHEN moon = 1 THEN -3 WHEN moves > 1 THEN tricks_0 END", (-3, 13)),
         ("deal", "pow(score_0 - 6, 2)", (0, 400)),
         ("deal", "points_0", (-math.inf, math.inf)),
-        ("match", "score_0", (-math.inf, math.inf)),
+        ("match", "score_0", (0, math.inf)),
         ("match", "tied - deals", (-math.inf, 0)),
     ],
 )

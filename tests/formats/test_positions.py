@@ -159,6 +159,13 @@ def test_positions_in_a_match():
         totals = [total + score for total, score in zip(totals, deal["scores"], strict=True)]
 
 
+def test_level_seats_have_about_even_chances_of_the_match():
+    players = 5
+    deal = simcards.replay("bugami", players=players).records[0]
+    position = as_seen(deal, 0) | {"totals": [0] * players, "rules": {"target": 2000}}
+    assert advice(position, "expert:200")["values"][0]["win_chance"] == pytest.approx(1 / players, rel=0.3)
+
+
 def test_bags_change_the_chance_of_winning_at_spades():
     deal = simcards.replay("spades").records[0]
     deal["moves"][:4] = [[seat, "bid:1"] for seat in (1, 2, 3, 0)]
@@ -190,7 +197,7 @@ FIRST_TRICK = [[0, "turn:7H"], [1, "2C"], [0, "AC"], [0, "draw:?"]]
             [[0, "turn:KH"], [1, "draw:?"], [1, "QH"], [0, "5H"], [1, "JH"]],
             "JH by seat 1, contradicts move 2",
         ),
-        (EIGHTS, [[0, "turn:KH"], [1, "QH"], [0, "draw:KS"]], "a card is due here"),
+        (EIGHTS, [[0, "turn:KH"], [1, "QH"], [0, "draw:KS"]], "seat 0 has a card to play"),
         (EIGHTS | {"hands": ["2C 3C", None]}, [[0, "turn:KH"], [1, "QH"]], "is dealt 7, and holds 7"),
         (EUCHRE, [*ORDERED_UP, [1, "9C"], [2, "9H"]], "seat 2 does not hold that card"),
         (
