@@ -15,7 +15,7 @@ from simcards.engine.random_play import play_at_random
 from simcards.engine.totalling import add_measures, add_sums, write_row
 from simcards.model.decisions import Seats
 from simcards.model.game import Game
-from simcards.model.sides import count_sides, with_partners
+from simcards.model.sides import count_sides, deal_winners, with_partners
 from simcards.model.steps import score_deal, settle_deal
 
 FIRST_DEAL_TO_TRAIL = 2  # being last after a single deal makes no comeback
@@ -72,7 +72,7 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
     check_scores(job, lane, game)
     check_sides(lane, game)
     if not game.in_match:
-        conclude(job, lane, game, False, with_partners(game, game.best(game.scores), in_match=False))
+        conclude(job, lane, game, False, deal_winners(game))
         return
     winners = settle_deal(game)
     lane.match_moves += lane.moves

@@ -54,6 +54,23 @@ def count_sides(game: Game, seats: Seats, in_match: bool) -> int:
     return count(side_numbers(game, seats) if play_together(game, in_match) else seats)
 
 
+def deal_winners(game: Game) -> Seats:
+    """The seats with the best score in a scored deal. Partners stand on the mean of theirs."""
+    if not has_sides(game.__class__):
+        return game.best(game.scores)
+    winners, top, top_size = 0, 0, 1
+    for seat in game.seats:
+        side = with_partners(game, 1 << seat, in_match=False)
+        points = sum(game.scores[partner] for partner in game.seats if side >> partner & 1)
+        points = -points if game.low_wins else points
+        lead = points * top_size - top * count(side)  # has the sign of the difference of the means
+        if not winners or lead > 0:
+            winners, top, top_size = side, points, count(side)
+        elif lead == 0:
+            winners |= side
+    return winners
+
+
 def plain_aim(game: Game, seat: Seat) -> int:
     """What a bot tries to make large in a scored deal: its score, less the mean of its rivals' if there are sides."""
     aim = game.scores[seat]

@@ -91,6 +91,14 @@ def test_partners_who_score_apart_are_compared_apart_but_win_together():
     assert balance.advantage(WIN, 1).mean == pytest.approx(balance.seat(WIN, 1).mean - 1 / 2)
 
 
+def test_a_deal_goes_to_the_side_with_the_better_mean():
+    """Two tricks alone beat the partners' two and none, which have a mean of one."""
+    rows = simcards.simulate("loner", plugins=TEAMS, deals=DEALS).rows
+    alone, together = rows["score_0"], (rows["score_1"] + rows["score_2"]) / 2
+    assert ((alone == 2) & (rows["score_1"] == 2)).any()
+    assert rows["win_0"].to_list() == ((alone > together) + (alone == together) / 2).to_list()
+
+
 def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winners():
     setup = team_setup("outcast", hands={0: "AS"})
     assert contest(setup, HERO, "random").hero_seats == [(0,), (1,), (2,), (3,)]
