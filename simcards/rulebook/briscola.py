@@ -38,10 +38,7 @@ class Briscola(sc.HiddenCards, sc.TrickGame):
     level: bool = sc.field(fact="1 if the deal ended 60 to 60")
     trumps_taken: list[int] = sc.by_seat(fact="trumps in the seat's tricks")
 
-    measures = (
-        sc.Measure("Draws", "deals that end 60 to 60", of="level", percent=True),
-        sc.Measure("Trumps", "taken with a trick", of="trumps_taken", per="tricks", unit="cards"),
-    )
+    measures = (sc.Measure("Draws", "deals that end 60 to 60", of="level", percent=True),)
 
     def hand_size(self) -> int:
         return 3

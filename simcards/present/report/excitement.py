@@ -40,9 +40,9 @@ def excitement_section(report: GameReport) -> Section:
     chart = _distribution(title, found.length, along="deals in the match")
     length = Figure("match-deals", chart, "How long matches are.", bots, count)
 
-    title = f"The lead changes hands {text.quoted(found.lead_changes.mean)} times a match"
+    title = f"The lead changes hands outright {text.quoted(found.lead_changes.mean)} times a match"
     chart = _distribution(title, found.lead_changes, along="lead changes")
-    reading = "The leader is whoever would win if the match ended there."
+    reading = "The leader is whoever would win if the match ended there. A lead lost by way of a tie is not counted."
     lead_changes = Figure("match-lead_changes", chart, reading, bots, count)
 
     reading = (
