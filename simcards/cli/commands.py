@@ -169,7 +169,7 @@ def duel(
     hero: Annotated[str, f.bot_option("--hero", "The way of playing to measure.")],
     field: Annotated[str, f.bot_option("--field", "The bot in the other seats. Default: random.")] = "random",
     baseline: Annotated[str | None, f.bot_option("--baseline", "Measure against this bot, not the field's.")] = None,
-    ally: Annotated[str | None, f.bot_option("--ally", "Seat this bot in each other seat in turn, or as partner.")] = None,
+    ally: Annotated[str | None, f.bot_option("--ally", "Seat this bot as partner, or in each other seat.")] = None,
     seat: Annotated[str | None, f.option("--seat", "S", "Keep the hero in this seat.")] = None,
     deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
     hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,

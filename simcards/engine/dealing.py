@@ -34,7 +34,7 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[int
     room0, room1, room2 = room[first], room[first + 1], room[first + 2]
     cards0 = cards1 = cards2 = 0
     for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
-        fraction = rng.as_fraction(rng.word(lane.chance_a, lane.chance_b, group))
+        fraction = rng.as_fraction(rng.luck_at(lane.chance_a, lane.chance_b, group))
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
             card = job.pack[place]

@@ -22,7 +22,7 @@ def luck_for(lane: Lane, game: Game, move_number: int) -> int:
     a, b, index = lane.a, lane.b, move_number
     if is_chance(game):
         a, b, index = lane.chance_a, lane.chance_b, rng.FIRST_CHANCE + move_number
-    return rng.word(a, b, index)
+    return rng.luck_at(a, b, index)
 
 
 def copy(source: Game, target: Game) -> None:

@@ -23,8 +23,9 @@ from simcards.formats.stored.reading import first_difference, probe_size
 from simcards.formats.stored.shards import Shard, read_shard, shard_bytes, shard_name, shards_in
 from simcards.formats.stored.totals import stored_sums, warn_of
 from simcards.run.chunks import split
+from simcards.run.effort import effort
 from simcards.run.frames import Frames, as_frame, empty_frame
-from simcards.run.play import Sums, effort, kernel_for, play
+from simcards.run.play import Sums, kernel_for, play
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag

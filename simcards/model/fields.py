@@ -1,6 +1,5 @@
 """Classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -92,9 +91,9 @@ def layout(owner: type) -> Layout:
     return Layout(fields, slots, size)
 
 
-def as_int64(value: int | str) -> int:
-    """A value as compiled rules hold it, in an int64. A word is a checksum, good for storing and testing equality."""
-    return zlib.crc32(value.encode()) if isinstance(value, str) else (value + 2**63) % 2**64 - 2**63
+def as_int64(value: int) -> int:
+    """A number as compiled rules hold it: its low 64 bits, with a sign."""
+    return (value + 2**63) % 2**64 - 2**63
 
 
 def primitive(function: Function) -> Function:

@@ -24,7 +24,7 @@ def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
     return c0 | c1 << 32, c2 | c3 << 32
 
 
-def word(a: int, b: int, index: int) -> int:
+def luck_at(a: int, b: int, index: int) -> int:
     """The number at `index` in a stream, by SplitMix64's finaliser. In plain Python only its low 64 bits count."""
     z = (a + index * GOLDEN) ^ b
     z = (z ^ shift_down(z, 30)) * MIX_1

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import Generic
 
 from simcards.run.chunks import Result, Task, in_order, split
+from simcards.run.effort import effort
 from simcards.run.faults import collecting_warnings
-from simcards.run.play import effort, kernel_for
+from simcards.run.play import kernel_for
 from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.progress import progress_bar

@@ -25,7 +25,7 @@ def _added(ours: Totals, theirs: Totals) -> Totals:
 class Sums:
     count: int
     moves: int
-    seats: Totals  # for each: its score, the square of that, its share of the win in 420ths, the square of that
+    seats: Totals  # for each: its score, the square of that, its share of the win out of WHOLE_WIN, and its square
     measures: Totals  # for each: top, bottom, top², top × bottom, bottom²
     out_of_range: OddScore | None = None  # the first, if there is any
 

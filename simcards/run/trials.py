@@ -109,7 +109,7 @@ def _shuffled(referee: Referee, luck: Iterator[int]) -> Deal:
 
 def _steps(game: Game, number: int) -> Iterator[Step]:
     a, b = rng.stream(0, number, rng.DEALING, 0)
-    referee, luck = Referee(game), (rng.word(a, b, index) for index in count())
+    referee, luck = Referee(game), (rng.luck_at(a, b, index) for index in count())
     referee.hand_out(_shuffled(referee, luck))
     before = snapshot(game)
     begin_deal(game)

@@ -63,7 +63,7 @@ def search(job: Slots, lane: Slots, game: Slots) -> int:
     """The move of the searching bot that `lane.chooser` names."""
     work = workspace_at(job[JOB.workspace])
     a, b, key = lane[LANE.a], lane[LANE.b], FIRST_KEY + 2 * lane[LANE.moves]
-    work.a, work.b, work.drawn, work.fault = rng.word(a, b, key), rng.word(a, b, key + 1), 0, 0
+    work.a, work.b, work.drawn, work.fault = rng.luck_at(a, b, key), rng.luck_at(a, b, key + 1), 0, 0
     bot, legal = lane[LANE.chooser] & codes.BOT_BITS, lane[LANE.legal]
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):

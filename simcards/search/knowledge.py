@@ -1,8 +1,8 @@
 """What the asker knows of each place, worked out from the journal of cards moving. It uses only what the asker saw.
 
-Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *limits*: at most so many of
-them are in some set. A limit is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
-has drawn two cards since, has at most two hearts. An older limit's set includes every newer one's.
+Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *caps*: at most so many of
+them are in some set. A cap is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
+has drawn two cards since, has at most two hearts. An older cap's set includes every newer one's.
 
 This is never more than the asker knows. It can be less in two cases, both when cards move unseen from a place of which
 something is known. What ties the two places together is lost, and each keeps what holds of it alone. And where the
@@ -12,22 +12,22 @@ cards join others, what they lack is lost unless one of the two lots lacks all t
 from simcards.model.bits import lowest
 from simcards.model.places import BYTE, EVENT_SLOTS, PLAYED, SEEN_BY, SOURCE, SOURCE_SIZE, TARGET, TARGET_SIZE
 from simcards.search.raw import count, jitted
-from simcards.search.workspace import MAX_LIMITS, Slots, Workspace
+from simcards.search.workspace import MAX_CAPS, Slots, Workspace
 
 EVERYTHING = -1
 
 
 @jitted
 def forget(work: Workspace, place: int) -> None:
-    work.known[place] = work.lacks[place] = work.limits[place] = 0
+    work.known[place] = work.lacks[place] = work.caps[place] = 0
 
 
 @jitted
 def learn(work: Workspace, place: int, absent: int) -> None:
     """None of the place's unknown cards is one of these."""
     work.lacks[place] |= absent
-    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-        work.limit_cards[limit] |= absent
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_cards[cap] |= absent
 
 
 @jitted
@@ -53,13 +53,13 @@ def mistake_copies(work: Workspace, place: int, cards: int) -> None:
 
 @jitted
 def see_leave(work: Workspace, place: int, cards: int) -> None:
-    """A card that turns out to be in a limit's set uses one of that limit up."""
+    """A card that turns out to be in a cap's set uses one of that cap up."""
     mistake_copies(work, place, cards)
-    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-        work.limit_most[limit] -= count(cards & ~work.known[place] & work.limit_cards[limit])
-    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-        if work.limit_most[limit] <= 0:
-            learn(work, place, work.limit_cards[limit])
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_most[cap] -= count(cards & ~work.known[place] & work.cap_cards[cap])
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        if work.cap_most[cap] <= 0:
+            learn(work, place, work.cap_cards[cap])
     work.known[place] &= ~cards
 
 
@@ -72,58 +72,58 @@ def lose_track(work: Workspace, place: int, size: int) -> None:
             learn(work, other, work.known[place] & ~work.copied)
     lost = with_copies(work, work.known[place])
     if count(work.known[place]) == size:
-        work.lacks[place], work.limits[place] = EVERYTHING, 0
-    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-        work.limit_cards[limit] &= ~lost
+        work.lacks[place], work.caps[place] = EVERYTHING, 0
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_cards[cap] &= ~lost
     work.lacks[place] &= ~lost
     work.known[place] = 0
 
 
 @jitted
-def add_limit(work: Workspace, place: int) -> None:
-    """Keeps `lacks` as the newest limit. A limit that says no more than that is dropped, and so is the oldest of too
+def add_cap(work: Workspace, place: int) -> None:
+    """Keeps `lacks` as the newest cap. A cap that says no more than that is dropped, and so is the oldest of too
     many."""
-    first, kept = place * MAX_LIMITS, 0
-    crowded = work.limits[place] == MAX_LIMITS
-    for limit in range(first + crowded, first + work.limits[place]):
-        if work.limit_cards[limit] != work.lacks[place]:
-            work.limit_cards[first + kept] = work.limit_cards[limit]
-            work.limit_most[first + kept] = work.limit_most[limit]
+    first, kept = place * MAX_CAPS, 0
+    crowded = work.caps[place] == MAX_CAPS
+    for cap in range(first + crowded, first + work.caps[place]):
+        if work.cap_cards[cap] != work.lacks[place]:
+            work.cap_cards[first + kept] = work.cap_cards[cap]
+            work.cap_most[first + kept] = work.cap_most[cap]
             kept += 1
-    work.limit_cards[first + kept], work.limit_most[first + kept] = work.lacks[place], 0
-    work.limits[place] = kept + 1
+    work.cap_cards[first + kept], work.cap_most[first + kept] = work.lacks[place], 0
+    work.caps[place] = kept + 1
 
 
 @jitted
-def add_oldest_limit(work: Workspace, place: int, cards: int, most: int) -> None:
+def add_oldest_cap(work: Workspace, place: int, cards: int, most: int) -> None:
     """Unless there is no room for it, or its set does not include those of the others."""
-    first, limits = place * MAX_LIMITS, work.limits[place]
-    widest = work.limit_cards[first] if limits else work.lacks[place]
-    if limits == MAX_LIMITS or widest & ~cards or widest == cards:
+    first, caps = place * MAX_CAPS, work.caps[place]
+    widest = work.cap_cards[first] if caps else work.lacks[place]
+    if caps == MAX_CAPS or widest & ~cards or widest == cards:
         return
-    for limit in range(first + limits, first, -1):
-        work.limit_cards[limit], work.limit_most[limit] = work.limit_cards[limit - 1], work.limit_most[limit - 1]
-    work.limit_cards[first], work.limit_most[first] = cards, most
-    work.limits[place] += 1
+    for cap in range(first + caps, first, -1):
+        work.cap_cards[cap], work.cap_most[cap] = work.cap_cards[cap - 1], work.cap_most[cap - 1]
+    work.cap_cards[first], work.cap_most[first] = cards, most
+    work.caps[place] += 1
 
 
 @jitted
 def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) -> None:
     """So many unknown cards, which are none of `their_lacks`, join those of a place."""
     if work.lacks[place] & ~their_lacks:
-        add_limit(work, place)
-    for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-        if work.limit_cards[limit] & ~their_lacks:
-            work.limit_most[limit] += number
+        add_cap(work, place)
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        if work.cap_cards[cap] & ~their_lacks:
+            work.cap_most[cap] += number
     work.lacks[place] &= their_lacks
 
 
 @jitted
-def copy_limits(work: Workspace, source: int, target: int) -> None:
-    work.lacks[target], work.limits[target] = work.lacks[source], work.limits[source]
-    for limit in range(work.limits[source]):
-        work.limit_cards[target * MAX_LIMITS + limit] = work.limit_cards[source * MAX_LIMITS + limit]
-        work.limit_most[target * MAX_LIMITS + limit] = work.limit_most[source * MAX_LIMITS + limit]
+def copy_caps(work: Workspace, source: int, target: int) -> None:
+    work.lacks[target], work.caps[target] = work.lacks[source], work.caps[source]
+    for cap in range(work.caps[source]):
+        work.cap_cards[target * MAX_CAPS + cap] = work.cap_cards[source * MAX_CAPS + cap]
+        work.cap_most[target * MAX_CAPS + cap] = work.cap_most[source * MAX_CAPS + cap]
 
 
 @jitted
@@ -135,10 +135,10 @@ def move_unseen(work: Workspace, code: int, number: int) -> None:
         lose_track(work, source, source_size)
     unknown = number - count(work.known[source])
     if not unknown_there:  # so all that is known of the source's cards holds for the target's
-        copy_limits(work, source, target)
+        copy_caps(work, source, target)
     elif unknown:
         arrive_unseen(work, target, unknown, work.lacks[source])
-        add_oldest_limit(work, target, work.lacks[source], unknown_there)
+        add_oldest_cap(work, target, work.lacks[source], unknown_there)
     if number == source_size:
         work.known[target] |= work.known[source]
         forget(work, source)
@@ -152,13 +152,13 @@ def read_journal(work: Workspace, journal: Slots, events: int) -> None:
         at = EVENT_SLOTS * event
         cards, code, source_lacks, target_lacks = journal[at], journal[at + 1], journal[at + 2], journal[at + 3]
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
-        if target == PLAYED and not work.limits[source] and not work.copied:  # the usual case, made quick
+        if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
             work.lacks[source] |= source_lacks
             work.known[source] &= ~cards
             continue
         learn(work, source, source_lacks)
         learn(work, target, target_lacks)
-        if code >> SEEN_BY + work.asker & 1:
+        if code >> (SEEN_BY + work.asker) & 1:
             see_leave(work, source, cards)
             if target != PLAYED:
                 work.known[target] |= cards

@@ -65,7 +65,7 @@ def square_root(typing: object, number: object) -> Intrinsic:
     return types.float64(types.float64), emit
 
 
-for _shared in (bits.shift_down, bits.lowest, rng.word, rng.as_fraction, rng.draw_from, rng.draw):
+for _shared in (bits.shift_down, bits.lowest, rng.luck_at, rng.as_fraction, rng.draw_from, rng.draw):
     jitted(_shared)
 
 
@@ -102,7 +102,7 @@ def halted(work: Workspace) -> bool:
 @jitted
 def next_luck(work: Workspace) -> int:
     work.drawn += 1
-    return rng.word(work.a, work.b, work.drawn)
+    return rng.luck_at(work.a, work.b, work.drawn)
 
 
 @jitted

@@ -1,7 +1,7 @@
 """Deals the hidden cards, uniformly among all the worlds that fit what the asker knows.
 
-The unknown cards of a place make one *holder*, or one for each of its limits: those that must be outside the oldest
-limit's set, then outside the next, and so on. Holders that lack the same cards form a group. For every amount of room
+The unknown cards of a place make one *holder*, or one for each of its caps: those that must be outside the oldest
+cap's set, then outside the next, and so on. Holders that lack the same cards form a group. For every amount of room
 left in each group, we count the ways to place the remaining cards. Giving each card to a group in proportion to the
 ways that this leaves is exactly uniform. Within a place a card goes to the oldest holder that can take it, so that no
 world is counted twice.
@@ -13,7 +13,7 @@ from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.raw import count, doubles_at, halted, jitted, next_luck, random_below, run_scalar, slots_at
-from simcards.search.workspace import MAX_LIMITS, Workspace
+from simcards.search.workspace import MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being unlikely
@@ -39,11 +39,11 @@ def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -
 
 @jitted
 def add_place(work: Workspace, place: int, pool: int) -> None:
-    """Adds its holders, but for as many of its oldest limits as are `waived`, and then for its `lacks`."""
+    """Adds its holders, but for as many of its oldest caps as are `waived`, and then for its `lacks`."""
     room, placed, elder = work.room[place], 0, OLDEST
-    lacks = work.lacks[place] & pool if work.waived[place] <= work.limits[place] else 0
-    for limit in range(place * MAX_LIMITS + work.waived[place], place * MAX_LIMITS + work.limits[place]):
-        outside, barred = min(room - work.limit_most[limit], room), work.limit_cards[limit] & pool
+    lacks = work.lacks[place] & pool if work.waived[place] <= work.caps[place] else 0
+    for cap in range(place * MAX_CAPS + work.waived[place], place * MAX_CAPS + work.caps[place]):
+        outside, barred = min(room - work.cap_most[cap], room), work.cap_cards[cap] & pool
         if outside > placed and barred != lacks:
             elder = add_holder(work, place, outside - placed, barred, elder)
             placed, work.any_elders = outside, True
@@ -73,7 +73,7 @@ def form_few_enough_groups(work: Workspace, pool: int) -> None:
     while work.states > work.most_states:
         fullest = 0
         for place in range(work.place_count):
-            if work.limits[place] - work.waived[place] > work.limits[fullest] - work.waived[fullest]:
+            if work.caps[place] - work.waived[place] > work.caps[fullest] - work.waived[fullest]:
                 fullest = place
         work.waived[fullest] += 1
         work.any_waived = True
@@ -216,8 +216,8 @@ def obeys_all_knowledge(work: Workspace) -> bool:
         unknown = work.world[place] & ~work.known[place]
         if unknown & work.lacks[place]:
             return False
-        for limit in range(place * MAX_LIMITS, place * MAX_LIMITS + work.limits[place]):
-            if count(unknown & work.limit_cards[limit]) > work.limit_most[limit]:
+        for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+            if count(unknown & work.cap_cards[cap]) > work.cap_most[cap]:
                 return False
     return True
 

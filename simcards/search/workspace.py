@@ -7,7 +7,7 @@ import numpy as np
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import MAX_PLACES
 
-MAX_LIMITS = 16  # on one place
+MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
 MOVES = 64  # the most that can be legal at once
 BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
@@ -99,9 +99,9 @@ class Knowledge:
     known: ByPlace
     lacks: ByPlace
     room: ByPlace  # the number of its unknown cards
-    limits: ByPlace  # how many it has
-    limit_cards: Annotated[Slots, MAX_PLACES * MAX_LIMITS]  # place by place, the oldest first
-    limit_most: Annotated[Slots, MAX_PLACES * MAX_LIMITS]
+    caps: ByPlace  # how many it has
+    cap_cards: Annotated[Slots, MAX_PLACES * MAX_CAPS]  # place by place, the oldest first
+    cap_most: Annotated[Slots, MAX_PLACES * MAX_CAPS]
 
 
 class Sampling:
@@ -113,7 +113,7 @@ class Sampling:
     cards: ByHolder  # the unknown cards: first the `bound` ones, which some holder lacks, and then the `free` ones
     bound: int
     free: int
-    waived: ByPlace  # how many of its limits are left out of the count
+    waived: ByPlace  # how many of its caps are left out of the count
     any_waived: int
 
     holders: int

@@ -83,7 +83,7 @@ def test_a_total_may_yet_meet_a_deals_largest_score():
     entry = {"id": "mine", "game": "lottery", "unit": "match", "mean": "score_0", "below": 9}
     (claim,) = parse_claims([entry], None, 0, read_plugins(LOTTERY))
     seen = {"score_0": Moments.of(np.arange(200) % 3)}
-    assert quantity_of(claim.parts[0].sides[0]).presumed_limits(seen)[1] == 1002
+    assert quantity_of(claim.parts[0].terms[0]).presumed_limits(seen)[1] == 1002
 
 
 def test_limits_that_the_games_break_are_dropped():
@@ -104,7 +104,7 @@ def test_limits_that_the_games_break_are_dropped():
 )
 def test_what_rests_on_the_score_range(entry, rests):
     (found,) = findings(entry, runs=1, budget=9)
-    assert {setup.rests_on_range for setup in found.plan.sides[0].setups} == {rests}
+    assert {setup.rests_on_range for setup in found.plan.terms[0].setups} == {rests}
 
 
 @pytest.mark.parametrize("declared", [-1, 0])

@@ -64,7 +64,7 @@ def test_any_value_at_any_key_is_taken_or_refused(read, kind):
             refused += 1
             with contextlib.suppress(InputError):
                 claim = read("\n".join(f"{name} = {text}" for name, text in (sound | {key: value}).items()))
-                quantity_of(claim.parts[0].sides[0])
+                quantity_of(claim.parts[0].terms[0])
                 refused -= 1
     assert 0.9 < refused / len(CLAIM_KEYS) / len(ODD) < 1
 
@@ -82,7 +82,7 @@ MISMATCH = 'id = "x"\ngame = "mismatch"\nmean = "score_0"\nabove = 1\nrules = { 
     ],
 )
 def test_overrides_in_any_spelling(read, versus, rules):
-    changed = read(f"{MISMATCH}versus = {{ {versus} }}").parts[0].sides[1].setup.changed_rules
+    changed = read(f"{MISMATCH}versus = {{ {versus} }}").parts[0].terms[1].setup.changed_rules
     assert {name: value for name, value in changed.items() if name == "rank_pair"} == rules
 
 

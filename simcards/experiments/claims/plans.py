@@ -22,8 +22,8 @@ SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)
 class Plan:
     claim: Claim
     part: Part
-    sides: tuple[RowValue | Gain, ...]
-    weights: tuple[float, ...]  # one for each side: 1, or 1 over a standard deviation
+    terms: tuple[RowValue | Gain, ...]
+    weights: tuple[float, ...]  # one for each term: 1, or 1 over a standard deviation
 
     @property
     def id(self) -> str:
@@ -36,10 +36,10 @@ class Plan:
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
-        """What to sample. Two sides that can be subtracted game by game are one."""
+        """What to sample. Two terms that can be subtracted game by game are one."""
         part = self.part
-        apart = part.absolute or part.in_deviations or any(side.where for side in part.sides)
-        return self.sides if apart or len(self.sides) == 1 else (Difference(*self.sides),)
+        apart = part.absolute or part.in_deviations or any(term.where for term in part.terms)
+        return self.terms if apart or len(self.terms) == 1 else (Difference(*self.terms),)
 
     def combined(self, intervals: list[Estimate]) -> Estimate:
         """What the claim is about, from an interval for each of the `quantities`."""
@@ -56,11 +56,11 @@ class Planner:
         found = []
         for part in claim.parts:
             with naming(claim.id, claim.file):
-                sides = tuple(quantity_of(side) for side in part.sides)
-                weights = tuple(self._weight(side.setup) if part.in_deviations else 1.0 for side in part.sides)
-                plan = Plan(claim, part, sides, weights)
+                terms = tuple(quantity_of(term) for term in part.terms)
+                weights = tuple(self._weight(term.setup) if part.in_deviations else 1.0 for term in part.terms)
+                plan = Plan(claim, part, terms, weights)
                 reach = plan.combined([Estimate(0.0, *quantity.limits) for quantity in plan.quantities])
-                check_reach(plan.id, part, (reach.low, reach.high), [side.limits for side in sides])
+                check_reach(plan.id, part, (reach.low, reach.high), [term.limits for term in terms])
             found.append(plan)
         return found
 

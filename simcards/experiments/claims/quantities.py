@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from simcards.experiments.contests import Contest, Payoffs, contest
-from simcards.formats.claims.statements import OfHero, OfRow, Side
+from simcards.formats.claims.statements import OfHero, OfRow, Term
 from simcards.formats.expressions import Expression, Kind
 from simcards.formats.expressions.tables import of_each_seat, score_columns, score_limits
 from simcards.formats.toml_files import MAX_NUMBER
@@ -20,7 +20,7 @@ from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 
 ColumnSums = Mapping[str, Moments]
-_OF_SECOND = "versus "  # before the names of the second side's columns
+_OF_SECOND = "versus "  # before the names of the second term's columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,40 +106,40 @@ def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFram
 
 @dataclass(frozen=True)
 class RowValue(Quantity):
-    side: OfRow
+    term: OfRow
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return (self.side.setup,)
+        return (self.term.setup,)
 
     @property
     def declared(self) -> Limits | None:
-        return self.side.range
+        return self.term.range
 
     @property
     def limits(self) -> Limits:
-        return overlap(self.declared or UNLIMITED, self.side.expression.limits())
+        return overlap(self.declared or UNLIMITED, self.term.expression.limits())
 
     @property
     def _watched(self) -> list[str]:
         """The columns from whose values limits may have to be presumed."""
-        if self.declared or self.side.expression.kind is Kind.TRUTH:
+        if self.declared or self.term.expression.kind is Kind.TRUTH:
             return []
-        return [name for name, column in self.side.expression.columns.items() if column.kind is Kind.WHOLE]
+        return [name for name, column in self.term.expression.columns.items() if column.kind is Kind.WHOLE]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        setup = self.side.setup
-        rows, faults = _filtered(play_frame(setup, first, count, stop), self.side.where)
+        setup = self.term.setup
+        rows, faults = _filtered(play_frame(setup, first, count, stop), self.term.where)
         columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
-        return Measured(rows[setup.unit].to_numpy(), self.side.expression.numbers(rows), 1, faults, columns)
+        return Measured(rows[setup.unit].to_numpy(), self.term.expression.numbers(rows), 1, faults, columns)
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         assumed = {name: self._presumed_for(name, columns[name]) for name in self._watched}
-        return overlap(self.declared or UNLIMITED, self.side.expression.limits(assumed))
+        return overlap(self.declared or UNLIMITED, self.term.expression.limits(assumed))
 
     def _presumed_for(self, column: str, seen: Moments) -> Limits:
-        setup = self.side.setup
-        low, high = presumed(seen, self.side.expression.columns[column].limits)
+        setup = self.term.setup
+        low, high = presumed(seen, self.term.expression.columns[column].limits)
         if setup.in_match and column in of_each_seat("score", setup):
             least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
             return min(low, seen.least + least), max(high, seen.most + most)
@@ -207,16 +207,16 @@ class Difference(Quantity):
         return difference(self.first.presumed_limits(columns), self.second.presumed_limits(theirs))
 
 
-def quantity_of(side: Side) -> RowValue | Gain:
+def quantity_of(term: Term) -> RowValue | Gain:
     """Where its limits come from the game's `score_range`, a score outside that stops the run."""
-    if isinstance(side, OfHero):
-        setup = replace(side.setup, rests_on_range=not side.setup.in_match)
+    if isinstance(term, OfHero):
+        setup = replace(term.setup, rests_on_range=not term.setup.in_match)
         return Gain(
-            contest(setup, side.hero, side.field, side.baseline, side.ally, side.seat), side.measure, side.where
+            contest(setup, term.hero, term.field, term.baseline, term.ally, term.seat), term.measure, term.where
         )
-    unscored = side.expression.limits(dict.fromkeys(score_columns(side.setup), UNLIMITED))
-    rests_on_range = side.range is None and unscored != side.expression.limits()
-    return RowValue(replace(side, setup=replace(side.setup, rests_on_range=rests_on_range)))
+    unscored = term.expression.limits(dict.fromkeys(score_columns(term.setup), UNLIMITED))
+    rests_on_range = term.range is None and unscored != term.expression.limits()
+    return RowValue(replace(term, setup=replace(term.setup, rests_on_range=rests_on_range)))
 
 
 @dataclass(frozen=True)

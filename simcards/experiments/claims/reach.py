@@ -15,13 +15,13 @@ LIKELY_PERCENTAGE = 2  # an end of `between` this large is no loose way of writi
 log = logging.getLogger("simcards")
 
 
-def check_reach(claim_id: str, part: Part, reach: Limits, of_sides: Sequence[Limits]) -> None:
+def check_reach(claim_id: str, part: Part, reach: Limits, of_terms: Sequence[Limits]) -> None:
     """Refuses a claim that could not be true. One that could not be false is refused too if it is about a gain or looks
     like a percentage; any other is right as it stands, and gets a warning."""
     region, (least, most) = part.region, reach
     if region is None:
         return
-    is_share = not part.in_deviations and all(low >= -1 and high <= 1 for low, high in of_sides)
+    is_share = not part.in_deviations and all(low >= -1 and high <= 1 for low, high in of_terms)
     is_impossible = region.low > most or region.high < least
     is_certain = region.low <= least and most <= region.high
     is_empty_gain = part.is_about_hero and (is_certain or region.low == most)
@@ -46,8 +46,8 @@ def _written(region: Region, divisor: int = 1) -> str:
 
 
 def _subject(part: Part) -> str:
-    side = part.sides[0]
-    subject = f"`{side.expression.text}`" if isinstance(side, OfRow) else f"the {side.measure}"
+    term = part.terms[0]
+    subject = f"`{term.expression.text}`" if isinstance(term, OfRow) else f"the {term.measure}"
     if part.absolute:
         subject = f"the size of {subject}"
     return f"the difference in {subject}" if part.versus else subject
@@ -63,14 +63,14 @@ def _extent(reach: Limits) -> str:
 
 
 def _likely_unit(part: Part, region: Region, *, is_share: bool) -> str:
-    side = part.sides[0]
+    term = part.terms[0]
     if part.in_deviations:
         return 'With scale = "sd" it is in standard deviations, not points.'
     if is_share and 1 <= max(map(abs, region.ends)) <= PERCENT:
         return f"It is a share, not a percentage: if you mean per cent, write {_written(region, PERCENT)}."
-    if isinstance(side, OfRow) and side.range:
+    if isinstance(term, OfRow) and term.range:
         return "Check its unit and sign, and the `range`."
-    in_points = not isinstance(side, OfRow) or set(side.expression.columns) & set(score_columns(side.setup))
+    in_points = not isinstance(term, OfRow) or set(term.expression.columns) & set(score_columns(term.setup))
     if in_points and not part.setup.in_match:
         return 'It is in points of one deal. Check its sign, or for whole matches add unit = "match".'
     return f"It is a mean for one {part.setup.unit}, not a total. Check its unit and sign."

@@ -67,7 +67,7 @@ class Trial:
     def _games(self) -> tuple[range, range]:
         """Those for the verdict, and the fresh ones for the estimate."""
         part = self.plan.part
-        usual = usual_count(setup for side in self.plan.sides for setup in side.setups)
+        usual = usual_count(setup for term in self.plan.terms for setup in term.setups)
         budget = self.budget or part.budget or BUDGET_IN_SAMPLES * usual
         sample = min(part.sample or usual, budget)
         return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
@@ -79,7 +79,7 @@ class Trial:
         (games, fresh), seen = self._games(), Sample()
         for look in looks(games):
             for batch in split(look, LONGEST_BATCH):
-                seen += self._draw(self.plan.sides[0], batch)
+                seen += self._draw(self.plan.terms[0], batch)
                 if seen.first_zero is not None:
                     return self._exception(seen.first_zero, seen.nulls, fresh)
         rows = seen.moments.count
@@ -96,7 +96,7 @@ class Trial:
         )
 
     def _exception(self, game: int, nulls: int, fresh: range) -> Finding:
-        truths = self._draw(self.plan.sides[0], fresh).moments
+        truths = self._draw(self.plan.terms[0], fresh).moments
         return Finding(
             plan=self.plan,
             verdict=REFUTED,
@@ -143,8 +143,8 @@ class Trial:
         )
 
     def _measures_own_gain(self) -> bool:
-        side, *others = self.plan.sides
-        return isinstance(side, Gain) and side.gain != HARM and not others
+        term, *others = self.plan.terms
+        return isinstance(term, Gain) and term.gain != HARM and not others
 
     def _whole_budget(self, region: Region) -> Finding:
         plan, (games, _) = self.plan, self._games()

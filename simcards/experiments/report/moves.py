@@ -68,7 +68,7 @@ class Appraising:
         ]
         if not real_choices:
             return None
-        luck = rng.word(number, self.setup.seed, 0) % 2**64
+        luck = rng.luck_at(number, self.setup.seed, 0) % 2**64
         referee = consultant.referee()
         referee.start(deal)
         for move in deal.moves[: real_choices[luck % len(real_choices)]]:

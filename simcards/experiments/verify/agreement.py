@@ -104,7 +104,7 @@ def _follow(strategy: Bot | Habit, setup: Setup, number: int, deals: list[Deal])
         a, b = rng.stream(setup.seed, number, rng.RANDOM_PLAY, deal_number)
         referee.start(deal)
         for made, move in enumerate(deal.moves):
-            referee.game.luck = as_int64(rng.word(a, b, made))
+            referee.game.luck = as_int64(rng.luck_at(a, b, made))
             if difference := _difference(strategy, referee, move):
                 where = f"at move {made + 1} of {setup.unit} {number}"
                 raise InputError(f"{place_of(strategy.rule)}: {where}, {strategy.name} {difference}")

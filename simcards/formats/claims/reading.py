@@ -5,7 +5,7 @@ import re
 
 from simcards.formats.claims import keys
 from simcards.formats.claims.keys import entry_at, limits_at, text_at, truth_at, with_known_keys
-from simcards.formats.claims.statements import Claim, OfHero, OfRow, Part, Region, Side, naming
+from simcards.formats.claims.statements import Claim, OfHero, OfRow, Part, Region, Term, naming
 from simcards.formats.claims.variants import Plugins, label_of, overridden, parts_of
 from simcards.formats.expressions import parse_condition, parse_number, setup_columns
 from simcards.formats.toml_files import Entry, check_plain, read_toml
@@ -78,16 +78,16 @@ def _kind_of(entry: Entry) -> str:
 
 def _part(name: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
     kind, versus = _kind_of(entry), entry_at(entry, "versus")
-    sides = [_side(entry, kind, seed, plugins)]
+    terms = [_term(entry, kind, seed, plugins)]
     if versus:
         other = overridden(entry, versus, (*keys.SETUP_KEYS, *keys.KIND_KEYS[kind]), plugins)
-        sides.append(_side(other, kind, seed, plugins))
-        if sides[0].setup.unit != sides[1].setup.unit:
+        terms.append(_term(other, kind, seed, plugins))
+        if terms[0].setup.unit != terms[1].setup.unit:
             raise InputError("`versus` cannot set deals against matches.")
     return Part(
         name=name,
         text=text_at(entry, "text"),
-        sides=tuple(sides),
+        terms=tuple(terms),
         region=None if kind == "always" else _region(entry, kind),
         absolute=truth_at(entry, "absolute"),
         in_deviations=named("scale", entry.get("scale", "points"), ("points", "sd")) == "sd",
@@ -124,7 +124,7 @@ def _setup(entry: Entry, seed: int, plugins: Plugins) -> Setup:
     )
 
 
-def _side(entry: Entry, kind: str, seed: int, plugins: Plugins) -> Side:
+def _term(entry: Entry, kind: str, seed: int, plugins: Plugins) -> Term:
     setup = _setup(entry, seed, plugins)
     columns = setup_columns(setup)
     where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None

@@ -35,7 +35,7 @@ class OfHero:
     measure: str  # "edge", "lead" or "harm"
 
 
-Side = OfRow | OfHero
+Term = OfRow | OfHero
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Part:
 
     name: str
     text: str
-    sides: tuple[Side, ...]  # the second, if any, is subtracted
+    terms: tuple[Term, ...]  # the second, if any, is subtracted
     region: Region | None  # None for a rule about every game
     absolute: bool
     in_deviations: bool
@@ -70,15 +70,15 @@ class Part:
     sample: int | None
     aside: bool  # reported, but left out of the claim's verdict
     what: str  # the quantity as a player would say it
-    versus: str  # how the second side differs, as KEY=VALUE
+    versus: str  # how the second term differs, as KEY=VALUE
 
     @property
     def setup(self) -> Setup:
-        return self.sides[0].setup
+        return self.terms[0].setup
 
     @property
     def is_about_hero(self) -> bool:
-        return isinstance(self.sides[0], OfHero)
+        return isinstance(self.terms[0], OfHero)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""How one entry overrides another: a part its claim, a choice in `vary` its part, and `versus` the first side."""
+"""How one entry overrides another: a part its claim, a choice in `vary` its part, and `versus` the first term."""
 
 import math
 from collections.abc import Sequence

@@ -10,8 +10,8 @@ import polars as pl
 from simcards.formats.stored.manifest import Manifest, manifest_of, read_manifest, words_of
 from simcards.formats.stored.shards import Shard, read_shard, shards_in
 from simcards.run.catalog import PluginFile
+from simcards.run.effort import effort
 from simcards.run.frames import play_frame
-from simcards.run.play import effort
 from simcards.run.setup import Setup, make_setup
 from simcards.support.errors import InputError
 from simcards.support.paths import PathLike, as_path

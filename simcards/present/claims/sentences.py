@@ -48,7 +48,7 @@ def _reason(found: Finding) -> str:
             "which is never support. Leave such games out with `where`, as in `x > 0 AND 1 / x < 2`."
         )
     if not found.rows:
-        filters = dict.fromkeys(f"`{side.where.text}`" for side in part.sides if side.where)
+        filters = dict.fromkeys(f"`{term.where.text}`" for term in part.terms if term.where)
         wanted = " or else none met ".join(filters)
         return f"none of {text.games(found.count, part.setup.unit)} met {wanted}, so there is nothing to judge."
     return _no_exception(found) if part.region is None else _average(found, part.region)
@@ -71,14 +71,14 @@ def _game_and_bots(part: Part) -> str:
 
 
 def _where(part: Part) -> str:
-    where = part.sides[0].where
+    where = part.terms[0].where
     return f" where `{where.text}`" if where else ""
 
 
 def _expression(part: Part) -> str:
-    side = part.sides[0]
-    assert isinstance(side, OfRow)
-    return f"`{side.expression.text}`"
+    term = part.terms[0]
+    assert isinstance(term, OfRow)
+    return f"`{term.expression.text}`"
 
 
 # A rule about every game
@@ -108,10 +108,10 @@ def _no_exception(found: Finding) -> str:
 
 
 def _subject(found: Finding) -> str:
-    part, side = found.plan.part, found.plan.sides[0]
-    if isinstance(side, Gain):
+    part, term = found.plan.part, found.plan.terms[0]
+    if isinstance(term, Gain):
         gains = _GAINS_OF_A_SIDE if has_partners(part.setup.sides) else _GAINS
-        subject = f"in {_game(part)}{_where(part)}, {part.what or gains[side.gain]} {line_up(side.contest)}"
+        subject = f"in {_game(part)}{_where(part)}, {part.what or gains[term.gain]} {line_up(term.contest)}"
     else:
         subject = f"in {_game_and_bots(part)}{_where(part)}, {part.what or 'the mean of ' + _expression(part)}"
     if part.absolute:

@@ -9,7 +9,7 @@ from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
-from simcards.run.plugins.sources import MAX_HELPER_SIZE, Import, Place, PluginFile, read_source
+from simcards.run.plugins.sources import MAX_HELPER_SIZE, Import, Location, PluginFile, read_source
 from simcards.support.errors import InputError
 
 _NEVER_HELPERS = ("simcards", "__future__", "__main__", "builtins", "sys")
@@ -35,17 +35,17 @@ def is_installation(folder: str) -> bool:
     return is_library_path(folder) or any(name.endswith(".dist-info") for name in _listing(folder))
 
 
-def _place_on_disk(wanted: Import) -> Place | None:
+def _location_on_disk(wanted: Import) -> Location | None:
     *parents, last = wanted.name.split(".")
     folder = os.path.join(wanted.root, *parents)
     listed = _listing(folder)  # which keeps the letter case, even where the file system ignores it
     package = os.path.join(folder, last)
     is_folder = last in listed and os.path.isdir(package)
     if is_folder and "__init__.py" in _listing(package):
-        return Place(os.path.realpath(os.path.join(package, "__init__.py")), is_package=True)
+        return Location(os.path.realpath(os.path.join(package, "__init__.py")), is_package=True)
     if f"{last}.py" in listed:
-        return Place(os.path.realpath(f"{package}.py"), is_package=False)
-    return Place("", is_package=True) if is_folder else None
+        return Location(os.path.realpath(f"{package}.py"), is_package=False)
+    return Location("", is_package=True) if is_folder else None
 
 
 def _folder_on_path(name: str) -> str | None:
@@ -80,10 +80,10 @@ class Finder:
     def add_nearby(self, root: str, others: Iterable[str]) -> None:
         self._nearby.setdefault(root, []).extend(others)
 
-    def place(self, wanted: Import) -> Place | None:
-        if wanted not in self.helpers.places:
-            self.helpers.places[wanted] = _place_on_disk(wanted)
-        return self.helpers.places[wanted]
+    def location(self, wanted: Import) -> Location | None:
+        if wanted not in self.helpers.locations:
+            self.helpers.locations[wanted] = _location_on_disk(wanted)
+        return self.helpers.locations[wanted]
 
     def text(self, file: str) -> str:
         if file not in self.helpers.texts:
@@ -105,8 +105,8 @@ class Finder:
         return self.helpers.roots[wanted]
 
     def _file(self, root: str, name: str) -> str:
-        place = self.place(Import(root, name))
-        return place.file if place else ""
+        location = self.location(Import(root, name))
+        return location.file if location else ""
 
     def _search(self, wanted: Import) -> str | None:
         root, name = wanted
@@ -131,10 +131,10 @@ class Finder:
         return bool(file)
 
     def _is_helper_on_path(self, wanted: Import) -> bool:
-        place = None if is_installation(wanted.root) else self.place(wanted)
-        if place is None:
+        location = None if is_installation(wanted.root) else self.location(wanted)
+        if location is None:
             return False
-        return not (place.is_package and place.file and _holds_compiled_code(os.path.dirname(place.file)))
+        return not (location.is_package and location.file and _holds_compiled_code(os.path.dirname(location.file)))
 
     def _further_off(self, wanted: Import) -> str | None:
         """A module in a nearby root, or another of the request's plugins."""
@@ -146,14 +146,14 @@ class Finder:
         """A plain folder or a compiled module close by."""
         for root in (wanted.root, *self._nearby.get(wanted.root, ())):
             is_compiled = any(os.path.isfile(os.path.join(root, wanted.name + suffix)) for suffix in _COMPILED)
-            if self.place(Import(root, wanted.name)) or is_compiled:
+            if self.location(Import(root, wanted.name)) or is_compiled:
                 return root
         return None
 
     def is_current(self) -> bool:
         """Whether the disk would still give the same answers."""
         known = self.helpers.copy()
-        if any(_place_on_disk(wanted) != place for wanted, place in known.places.items()):
+        if any(_location_on_disk(wanted) != location for wanted, location in known.locations.items()):
             return False
         with contextlib.suppress(InputError):
             return all(read_source(file, MAX_HELPER_SIZE) == text for file, text in known.texts.items())

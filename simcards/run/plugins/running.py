@@ -78,14 +78,14 @@ class PluginSet:
         return self.finder.is_current() and all(file_digest(path) == seen for path, seen in dict(self.data).items())
 
     def spec(self, name: str, wanted: Import) -> ModuleSpec | None:
-        place = self.finder.place(wanted)
-        if place is None:
+        location = self.finder.location(wanted)
+        if location is None:
             return None
-        execute = partial(self.execute, root=wanted.root, file=place.file)
-        loader = _TextLoader(name, place.file, execute) if place.file else None
-        spec = ModuleSpec(name, loader, origin=place.file or None)
-        spec.has_location = bool(place.file)
-        if place.is_package:
+        execute = partial(self.execute, root=wanted.root, file=location.file)
+        loader = _TextLoader(name, location.file, execute) if location.file else None
+        spec = ModuleSpec(name, loader, origin=location.file or None)
+        spec.has_location = bool(location.file)
+        if location.is_package:
             spec.submodule_search_locations = [os.path.join(wanted.root, *wanted.name.split("."))]
         return spec
 
@@ -141,8 +141,8 @@ class PluginSet:
 
     def _neighbour(self, root: str, name: str) -> str | None:
         """The private name of a module that lies in `root`, if there is one."""
-        top, wanted = self.finder.place(Import(root, name.partition(".")[0])), Import(root, name)
-        if top is None or not top.file or self.finder.place(wanted) is None:
+        top, wanted = self.finder.location(Import(root, name.partition(".")[0])), Import(root, name)
+        if top is None or not top.file or self.finder.location(wanted) is None:
             return None
         return f"{self._package(root)}.{name}"
 
@@ -190,11 +190,11 @@ class PluginSet:
                     self._read_helper(Import(_owners[private][1], ".".join(parts[:depth])))
 
     def _read_helper(self, wanted: Import) -> None:
-        place = self.finder.place(wanted)
-        if wanted in self._scanned or place is None or not place.file:
+        location = self.finder.location(wanted)
+        if wanted in self._scanned or location is None or not location.file:
             return
         self._scanned.add(wanted)
         name = f"{self._package(wanted.root)}.{wanted.name}"
         with contextlib.suppress(InputError):  # it is reported if the helper is ever imported
-            text = self.finder.text(place.file)
-            self._read_ahead(wanted.root, text, name if place.is_package else name.rpartition(".")[0])
+            text = self.finder.text(location.file)
+            self._read_ahead(wanted.root, text, name if location.is_package else name.rpartition(".")[0])

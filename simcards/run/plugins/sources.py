@@ -24,7 +24,7 @@ class Import(NamedTuple):
     name: str
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a module lies."""
 
     file: str  # empty for a package without `__init__.py`
@@ -36,11 +36,11 @@ class Helpers:
     """What the imports of some plugins have come to. With it, they can run on a machine that lacks their files."""
 
     roots: dict[Import, str | None] = field(default_factory=dict)  # None: Python's own import serves it
-    places: dict[Import, Place | None] = field(default_factory=dict)  # None: there is no such module
+    locations: dict[Import, Location | None] = field(default_factory=dict)  # None: there is no such module
     texts: dict[str, str] = field(default_factory=dict)  # by file
 
     def copy(self) -> "Helpers":
-        return Helpers(dict(self.roots), dict(self.places), dict(self.texts))
+        return Helpers(dict(self.roots), dict(self.locations), dict(self.texts))
 
 
 @dataclass(frozen=True)
