@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -26,11 +27,12 @@ from simcards.support import cache as disk
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
-__all__ = ["Kernel", "generate", "kernel", "settings_of"]
+__all__ = ["Kernel", "code_digest", "generate", "kernel", "settings_of"]
 
 _ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * _ADDRESSES)
 _CACHE_LINE = 64  # bytes
+_ANY_CPU = Target(width=1, fast_pdep=False)
 
 _refusals: dict[Edition, str] = {}  # a refused call has run and changed things, so a second try might wrongly pass
 
@@ -86,6 +88,16 @@ def _generate(edition: Edition, target: Target) -> Code:
     code = building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
     hold_constant(edition.game, code.reads)
     return code
+
+
+@cache
+def code_digest(edition: Edition) -> str:
+    """A name for what an edition compiles to, which is the same on any CPU and wherever its files lie."""
+    with native.lock:
+        code = generate(edition, _ANY_CPU)
+    keys = set(map(str, code.complaints))  # they are made from file names and line numbers
+    text = re.sub(r"-?\d{6,}", lambda number: "complaint" if number[0] in keys else number[0], code.text)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from simcards.engine.kernel import code_digest, settings_of
 from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.run import catalog
@@ -36,6 +37,7 @@ class Manifest:
     built_in_game: bool  # the game is one of ours, and not a plugin's that may have the same name
     mark: str = ""  # which its shards bear
     unmarked: int = 0  # how many games, from its start, may lie in shards that were written without a mark
+    compiled: str | None = None  # the digest of the compiled rules and their settings, if a plugin has a part in them
 
     @property
     def numbers(self) -> range:
@@ -63,6 +65,15 @@ def words_of(setup: Setup) -> dict[str, list[str]]:
     return {column.name: list(column.labels) for column in declared if column.labels}
 
 
+def _compiled_digest(setup: Setup) -> str | None:
+    """It shows what no file's digest can, such as a number that a plugin took from the environment."""
+    if setup.edition.built_in:
+        return None
+    with catalog.blaming(setup.plugins):
+        compiled = [code_digest(setup.edition), settings_of(setup.new_game()).tolist()]
+    return hashlib.sha256(json.dumps(compiled).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
 def manifest_of(setup: Setup, numbers: range) -> Manifest:
     """That of a new run."""
     only_random = set(setup.bots) == {"random"}
@@ -74,6 +85,7 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
         files=catalog.supporting_files(setup.edition, setup.plugins),
         bot_code=None if only_random else source_digest(*GAME_SOURCES, "search")[:DIGEST_LENGTH],
         built_in_game=catalog.is_ours(setup.edition.game),
+        compiled=_compiled_digest(setup),
     )
     return replace(manifest, mark=manifest.own_mark())
 
@@ -104,6 +116,7 @@ def _check_sound(manifest: Manifest) -> None:
         "built_in_game": isinstance(manifest.built_in_game, bool),
         "mark": isinstance(manifest.mark, str) and manifest.mark.isalnum() and manifest.mark.isascii(),
         "unmarked": isinstance(manifest.unmarked, int),
+        "compiled": isinstance(manifest.compiled, str | None),
     }
     unsound = [key for key, is_sound in sound.items() if not is_sound]
     if unsound:
@@ -123,6 +136,7 @@ def _parsed(path: Path) -> Manifest:
         data.get("files"),
         data["bot_code"],
         built_in_game=data.get("built_in_game", about.game in catalog.FIRST_GAMES),
+        compiled=data.get("compiled"),
     )
     manifest = replace(
         manifest, mark=data.get("mark", manifest.own_mark()), unmarked=data.get("unmarked", data["count"])
@@ -192,4 +206,5 @@ def continued(folder: PathLike, stored: Manifest, wanted: Manifest) -> Manifest:
 
 def has_same_code(stored: Manifest, wanted: Manifest) -> bool:
     """Whether the digests show that the code which would play now is that which played then."""
-    return (stored.files or {}) == wanted.files and stored.bot_code == wanted.bot_code
+    has_same_files = (stored.files or {}) == wanted.files
+    return has_same_files and stored.bot_code == wanted.bot_code and stored.compiled == wanted.compiled
