@@ -19,6 +19,7 @@ from simcards.model.options import Option, Value
 from simcards.model.packs import STANDARD
 from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, name_for, pack_of
 from simcards.model.scanning import functions_reached, names_used
+from simcards.support.errors import InputError
 from simcards.support.parsing import named
 
 
@@ -184,10 +185,10 @@ class Game(Hooks):
         """For the helpers that tell a bot what it may know of the secret fields."""
         return self
 
-    def size_of(self, place: str, seat: Seat = 0) -> int:
+    def size_of(self, place: str, seat: Seat | None = None) -> int:
         """How many cards are in "hands", "undealt" or a pile, which everyone can see."""
         cards = getattr(self._unblinded, place)
-        return count(cards[seat] if _is_by_seat(self.__class__, place) else cards)
+        return count(cards[owner_of(self.__class__, place, seat)] if _is_by_seat(self.__class__, place) else cards)
 
     def unseen(self, hand: Cards) -> Cards:
         """The cards that the holder of `hand` cannot see."""
@@ -261,6 +262,18 @@ def _hands_vary(game: type[Game]) -> bool:
     rules = functions_reached(game, "hand_size")
     own = (rule for rule in rules if not rule.__module__.startswith(__package__))
     return _sized_by_seat(game) or any(fields & names_used(rule) for rule in own)
+
+
+def owner_of(game: type[Game], place: str, seat: Seat | None) -> Seat:
+    """Whose place is meant. The seat may be left out only where all the seats share the place."""
+    return _shared_owner(game, place) if seat is None else seat
+
+
+@by_class
+def _shared_owner(game: type[Game], place: str) -> Seat:
+    if layout(game).fields[place].by_seat:
+        raise InputError(f'each seat has its own "{place}", so say whose, as in `seat=self.turn`')
+    return 0
 
 
 def hand_size_of(game: Game, seat: Seat) -> int:

@@ -3,7 +3,7 @@
 from simcards.model.cards import Cards
 from simcards.model.decisions import EVERYONE, Seat, Seats
 from simcards.model.fields import by_seat
-from simcards.model.game import Game
+from simcards.model.game import Game, owner_of
 from simcards.model.places import (
     FACE_UP,
     HANDS,
@@ -23,22 +23,23 @@ class HiddenCards(Game):
     """A game lists this first among its bases, and moves cards only with `transfer` and `discard`.
 
     Every card is then in a place, and the engine follows what each seat knows of each place. A place is named by its
-    field: "hands", "undealt", "played", or a pile. For those that each seat has, `seat` says whose.
+    field: "hands", "undealt", "played", or a pile. For those that each seat has, `seat` must say whose.
     """
 
     _seen: list[Cards] = by_seat(secret=True)  # cards whose place a seat knows, besides its own and those face up
     _scribe: Scribe | None = None  # given only where a search may need the journal
 
-    def transfer(self, cards: Cards, to: str, seat: Seat = 0, seen_by: Seats = 0) -> None:
+    def transfer(self, cards: Cards, to: str, seat: Seat | None = None, seen_by: Seats = 0) -> None:
         """Moves cards from wherever they are. Everyone sees how many move, and between which places. Which cards they
         are is seen by `seen_by`, and by whoever can see into either place."""
-        target = place_named(self.__class__, to)
+        target = place_named(self.__class__, to, "to")
+        receiver = owner_of(self.__class__, to, seat)
         if self.watching:
-            _witness(self, cards, target, seat, seen_by | _onlookers(target, seat))
+            _witness(self, cards, target, receiver, seen_by | _onlookers(target, receiver))
         for source in all_places(self.__class__):
             for owner in self.seats if source.by_seat else (0,):
                 set_cards(self, source, owner, cards_in(self, source, owner) & ~cards)
-        set_cards(self, target, seat, cards_in(self, target, seat) | cards)
+        set_cards(self, target, receiver, cards_in(self, target, receiver) | cards)
 
     def show(self, cards: Cards, seen_by: Seats = EVERYONE) -> None:
         """Lets some seats see cards that stay where they are."""
@@ -75,10 +76,10 @@ class HiddenCards(Game):
         else:
             self.discard(card)
 
-    def known(self, place: str, seat: Seat = 0) -> Cards:
+    def known(self, place: str, seat: Seat | None = None) -> Cards:
         """For a bot: the cards that the seat to move knows to be in a place."""
-        whole = self._unblinded
-        return cards_in(whole, place_named(self.__class__, place), seat) & known_to(whole, self.turn)
+        whole, named = self._unblinded, place_named(self.__class__, place, "place")
+        return cards_in(whole, named, owner_of(self.__class__, place, seat)) & known_to(whole, self.turn)
 
 
 def _onlookers(place: Place, owner: Seat) -> Seats:

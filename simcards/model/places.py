@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from simcards.model.bits import count
 from simcards.model.cards import Cards
@@ -15,7 +15,7 @@ from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS, by_class, layout
 from simcards.model.game import Game
 from simcards.model.roles import PILE, PRIVATE_PILE
-from simcards.support.errors import unknown
+from simcards.support.errors import InputError
 
 # Places have numbers. The hands come first, by seat, and a game's own piles last.
 UNDEALT = MAX_SEATS
@@ -115,12 +115,27 @@ def all_places(game: type[Game]) -> tuple[Place, ...]:
     return *hidden_places(game), FACE_UP
 
 
+def place_named(game: type[Game], name: str, keyword: str) -> Place:
+    """`keyword` is the parameter by which the rule gave the name."""
+    if name not in tuple(_places_by_name(game)):
+        _refuse_as_no_name(game, keyword)
+    return _place_called(game, name)
+
+
 @by_class
-def place_named(game: type[Game], name: str) -> Place:
-    for place in all_places(game):
-        if place.name == name:
-            return place
-    raise unknown("place", name, [place.name for place in all_places(game)])
+def _places_by_name(game: type[Game]) -> dict[str, Place]:
+    return {place.name: place for place in all_places(game)}
+
+
+@by_class
+def _place_called(game: type[Game], name: str) -> Place:
+    return _places_by_name(game)[name]
+
+
+def _refuse_as_no_name(game: type[Game], keyword: str) -> NoReturn:
+    """Its arguments are constants, so compiled code gives the same message."""
+    choices = " or ".join(f'`{keyword}="{place.name}"`' for place in (*piles(game), HANDS, STOCK, FACE_UP))
+    raise InputError(f"`{keyword}` takes the name of a place, in quotes; write {choices}")
 
 
 def cards_in(game: Game, place: Place, seat: Seat) -> Cards:
