@@ -1,11 +1,13 @@
 """What a game's declaration must satisfy before any of it is compiled."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from numbers import Real
 from types import FunctionType
 
+from simcards.compiler.purity import is_from_library
 from simcards.compiler.source import place_of
 from simcards.engine import job
 from simcards.model import cards, packs
@@ -22,6 +24,7 @@ from simcards.model.sides import fixed_sides
 from simcards.model.strategy import Edition, Rule
 from simcards.model.tricks import TrickGame
 from simcards.run.holders import adopt_secret_holders
+from simcards.run.standard_constants import STANDARD_SETS, misread_constants
 from simcards.support.errors import InputError, is_ours
 
 GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -33,8 +36,9 @@ STANDARD_HELPERS = (
     *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
     *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
 )
-STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
 SWITCHES = ("watching", "recording")
+
+log = logging.getLogger("simcards")
 
 
 def _basic_problems(game: type[Game]) -> Iterator[str]:
@@ -116,6 +120,26 @@ def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
     return any(value is helper for helper in STANDARD_HELPERS)
 
 
+def _users_of_own_pack(edition: Edition) -> list[FunctionType]:
+    """A plugin's rules and strategies, and what they may call, if the game declares a pack."""
+    if pack_of(edition.game) is STANDARD:
+        return []
+    strategies = (*edition.bots, *edition.habits, *edition.advisers)
+    return _plugins_own(edition.game, "pack", *RULES, *(strategy.rule for strategy in strategies))
+
+
+def _check_constants(edition: Edition) -> None:
+    """A rule inherited from a plugin's game for the standard pack may never run, so then this only warns."""
+    game = edition.game
+    mistake = next(misread_constants(_users_of_own_pack(edition), pack_of(game)), None)
+    if mistake is None:
+        return
+    parents = [base for base in game.__mro__[1:] if issubclass(base, Game) and not is_from_library(base)]
+    if not any(pack_of(parent) is STANDARD for parent in parents):
+        raise InputError(mistake)
+    log.warning("%s", mistake)
+
+
 def _misuses(edition: Edition) -> Iterator[tuple[FunctionType, str]]:
     """Things that a plugin's functions use, and that would quietly give them wrong values."""
     game, pack = edition.game, pack_of(edition.game)
@@ -125,10 +149,7 @@ def _misuses(edition: Edition) -> Iterator[tuple[FunctionType, str]]:
     for rule in _plugins_own(game, *RULES):
         if "luck" in names_used(rule):
             yield rule, "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
-    if pack is STANDARD:
-        return
-    strategies = (*edition.bots, *edition.habits, *edition.advisers)
-    for rule in _plugins_own(game, "pack", *RULES, *(strategy.rule for strategy in strategies)):
+    for rule in _users_of_own_pack(edition):
         for name, value in globals_used(rule).items():
             if _is_for_the_standard_pack(name, value, pack):
                 yield rule, f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
@@ -174,6 +195,7 @@ def check_declaration(edition: Edition) -> None:
     _refuse_first(edition.game, _problems(edition))
     if misuse := next(_misuses(edition), None):
         raise InputError(f"{place_of(misuse[0])}: {misuse[1]}.")
+    _check_constants(edition)
     adopt_secret_holders(edition.game)
 
 

@@ -1,6 +1,7 @@
 """Declared packs, and what a game that has one may use."""
 
 import pytest
+from conftest import shell
 
 import simcards
 import simcards.plugin as sc
@@ -124,3 +125,56 @@ def test_a_pack_of_sixty_from_end_to_end(tmp_path):
     assert all(len({card for _, card in deal["moves"]}) == 60 for deal in records)
     assert simcards.check(records, plugins=plugin).legal
     assert simcards.verify("sixty", plugins=plugin, deals=16).passed
+
+
+WITH_A_CONSTANT = """\
+import simcards.plugin as sc
+DECK = sc.Pack(suits="D H S C", ranks="{}")
+{}
+class Mine(sc.TrickGame):
+    name = "mine"
+    pack = DECK
+    def score_range(self):
+        return 0, 52
+    def score(self, seat):
+        return sc.count(self.played & TOP)
+"""
+SHORT, FULL = "7 8 9 Q K T A J", "2 3 4 5 6 7 8 9 T J Q K A"
+
+
+@pytest.mark.parametrize(
+    ("ranks", "lines", "advice"),
+    [
+        (SHORT, 'TOP = sc.ranks("JQ")', r'Write `DECK.cards\("J Q"\)`'),
+        (SHORT, 'JACKS = sc.ranks("J")\nTOP = JACKS | DECK.suits[0]', r'Write `DECK.cards\("J"\)`'),
+        (FULL, 'TOP = sc.card("QS")', r'Write `DECK.cards\("QS"\)`'),
+        (FULL, "TOP = sc.HEARTS", "Use the methods"),
+    ],
+)
+def test_a_constant_of_the_standard_pack_is_refused(tmp_path, ranks, lines, advice):
+    (tmp_path / "mine.py").write_text(WITH_A_CONSTANT.format(ranks, lines))
+    with pytest.raises(sc.InputError, match=f"mine.py:3: .* is made for the standard pack.*{advice}"):
+        simcards.games(plugins=tmp_path / "mine.py")
+
+
+@pytest.mark.parametrize(
+    ("ranks", "lines"),
+    [
+        (FULL, 'TOP = sc.ranks("J")'),
+        (SHORT, 'TOP = DECK.cards("J")\nUNUSED = sc.ranks("J")'),
+        (SHORT, 'TOP = sc.count(sc.ranks("J"))'),
+        (SHORT, 'TOP = sc.ranks("J")\nTOP = DECK.cards("J")'),
+    ],
+)
+def test_a_constant_that_means_what_it_says_is_allowed(tmp_path, ranks, lines):
+    (tmp_path / "mine.py").write_text(WITH_A_CONSTANT.format(ranks, lines))
+    assert "mine" in str(simcards.games(plugins=tmp_path / "mine.py"))
+
+
+def test_a_constant_of_a_parent_for_the_standard_pack_only_draws_a_warning(tmp_path):
+    parent = WITH_A_CONSTANT.format(SHORT, 'TOP = sc.ranks("J")').replace("    pack = DECK\n", "")
+    child = 'class Other(Mine):\n    name = "other"\n    pack = DECK\n    def score(self, seat):\n        return 0\n'
+    (tmp_path / "mine.py").write_text(parent + child)
+    ran = shell("games", "--plugin", tmp_path / "mine.py")
+    assert ran.status == 0
+    assert "`TOP` is made for the standard pack" in ran.err

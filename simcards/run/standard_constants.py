@@ -1,0 +1,119 @@
+"""Finds a plugin's constants that were made for the standard pack, and are other cards in the game's own.
+
+A set of cards is a plain number, so only the line that made it shows which pack was meant.
+"""
+
+import ast
+import linecache
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from types import FunctionType, ModuleType
+
+from simcards.model import cards, packs
+from simcards.model.bits import each
+from simcards.model.packs import STANDARD, Pack
+from simcards.model.scanning import globals_used
+from simcards.support.errors import SOURCE, InputError
+
+STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
+_MAKERS = (cards.ranks, packs.card, packs.cards)
+_ANY_ADVICE = "Use the methods of the game's own `Pack`"
+
+
+def _assignments(tree: ast.Module) -> dict[str, ast.expr]:
+    """What each module-level name is set to, for those that are set just once."""
+    found, times = dict[str, ast.expr](), Counter[str]()
+    for statement in tree.body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            continue
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        times.update(name.id for name in names if isinstance(name.ctx, ast.Store))
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)) if statement.value:
+                found[name] = statement.value
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                pairs = zip(targets, values, strict=False)
+                found |= {target.id: value for target, value in pairs if isinstance(target, ast.Name)}
+    return {name: value for name, value in found.items() if times[name] == 1}
+
+
+def _parts(node: ast.expr) -> list[ast.expr]:
+    """The operands or members whose cards an expression passes on. A call, such as `count`, may pass on none."""
+    match node:
+        case ast.BinOp(left=left, right=right, op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Add() | ast.Sub()):
+            return [left, right]
+        case ast.UnaryOp(op=ast.Invert(), operand=part) | ast.Subscript(value=part):
+            return [part]
+        case ast.Tuple(elts=members) | ast.List(elts=members) | ast.Set(elts=members):
+            return members
+        case ast.Dict(keys=keys, values=values):
+            return [*filter(None, keys), *values]
+    return []
+
+
+class _Module:
+    """The constants of one file, as they would be read in one pack."""
+
+    def __init__(self, function: FunctionType, pack: Pack) -> None:
+        self.filename, self.scope, self.pack = function.__code__.co_filename, function.__globals__, pack
+        text = self.scope.get(SOURCE) or "".join(linecache.getlines(self.filename, self.scope))
+        self.unchecked = _assignments(ast.parse(text))
+
+    def mistakes(self, name: str) -> Iterator[str]:
+        """In the making of a constant. Each is looked at only once."""
+        waiting = [self.unchecked.pop(name)] if name in self.unchecked else []
+        while waiting:
+            node = waiting.pop()
+            waiting += _parts(node)
+            if isinstance(node, ast.Name):
+                yield from self.mistakes(node.id)
+            if advice := self._advice(node):
+                cause = f"`{name}` is made for the standard pack, and means other cards in this game's"
+                yield f"{self.filename}:{node.lineno}: {cause}. {advice}."
+
+    def _value(self, node: ast.expr) -> object:
+        match node:
+            case ast.Name(id=name):
+                return self.scope.get(name)
+            case ast.Attribute(value=owner, attr=name) if isinstance(module := self._value(owner), ModuleType):
+                return vars(module).get(name)
+        return None
+
+    def _advice(self, node: ast.expr) -> str | None:
+        """What to write instead, if this gives other cards than it names."""
+        match node:
+            case ast.Call(func=maker, args=[ast.Constant(value=str(text))]) if self._value(maker) in _MAKERS:
+                if self._value(maker) is cards.ranks:
+                    return self._advice_on({letter: cards.ranks(letter) for letter in text})
+                return self._advice_on({STANDARD.name(card): card for card in each(packs.cards(text))})
+            case ast.Attribute(attr=name) | ast.Name(id=name) if name in STANDARD_SETS:
+                is_standard = self._value(node) is getattr(cards, name)
+                return _ANY_ADVICE if is_standard and not self.pack.has_standard_suits else None
+        return None
+
+    def _advice_on(self, standard: dict[str, int]) -> str | None:
+        """`standard` has the cards that some names stand for in the standard pack."""
+        if all(self._own_cards(name) == members & self.pack.all for name, members in standard.items()):
+            return None
+        if not all(map(self._own_cards, standard)):
+            return _ANY_ADVICE
+        pack_name = next((name for name, value in self.scope.items() if value is self.pack), "PACK")
+        return f'Write `{pack_name}.cards("{" ".join(standard)}")`'
+
+    def _own_cards(self, name: str) -> int:
+        try:
+            return self.pack.cards(name)
+        except InputError:
+            return 0
+
+
+def misread_constants(functions: Iterable[FunctionType], pack: Pack) -> Iterator[str]:
+    """A message for each such constant that these functions use."""
+    modules: dict[str, _Module] = {}
+    for function in functions:
+        filename = function.__code__.co_filename
+        if filename not in modules:
+            modules[filename] = _Module(function, pack)
+        for name, value in globals_used(function).items():
+            if function.__globals__.get(name) is value:
+                yield from modules[filename].mistakes(name)
