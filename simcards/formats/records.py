@@ -172,7 +172,8 @@ def cards_seen(game: Game, record: Record) -> list[Cards]:
 
 def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
     if hand is None or hand.bit_count() != size:
-        found = "is missing" if hand is None else f"has {hand.bit_count()} cards"
+        noun = "card" if hand is not None and hand.bit_count() == 1 else "cards"
+        found = "is missing" if hand is None else f"has {hand.bit_count()} {noun}"
         raise InputError(f"the hand of seat {seat} {found}; it is dealt {size}.")
     return hand
 

@@ -10,6 +10,7 @@ from conftest import GAMES, OH_HELL, ROOT, shell
 import simcards
 from simcards import InputError
 from simcards.commands.check import check_each
+from simcards.formats.records import whole_hand
 
 
 def record(game, **asked):
@@ -300,3 +301,9 @@ def test_advice_for_a_plugin_with_a_turned_card():
             played["moves"][made][1]
             in simcards.advise(position(played, made), plugins=OH_HELL, bot="mc:20").values["move"]
         )
+
+
+@pytest.mark.parametrize(("held", "phrase"), [(1, "has 1 card;"), (2, "has 2 cards;")])
+def test_a_short_hand_is_counted_in_good_english(held, phrase):
+    with pytest.raises(InputError, match=phrase):
+        whole_hand(0, (1 << held) - 1, 13)
