@@ -4,6 +4,7 @@ import contextlib
 import logging
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
@@ -16,7 +17,7 @@ from simcards.compiler.outside import Reads
 from simcards.compiler.statements import inline
 from simcards.compiler.values import Value
 from simcards.compiler.words import FieldName
-from simcards.support.errors import InputError
+from simcards.support.errors import InputError, is_ours
 
 log = logging.getLogger("simcards")
 
@@ -104,15 +105,30 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
+def _plugins_function_running(thread: int) -> str | None:
+    """The name of the plugin's function that a compiling thread is running on constants, if there is one."""
+    innermost, name = sys._current_frames().get(thread), None
+    if innermost is None:
+        return None
+    for frame, _ in traceback.walk_stack(innermost):
+        code = frame.f_code
+        if code is Context.compute.__code__:
+            return name
+        is_library = frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names
+        if not is_library and not is_ours(code.co_filename) and not code.co_filename.startswith("<"):
+            name = code.co_name
+    return None
+
+
 @contextlib.contextmanager
 def _telling_if_slow(program: Program) -> Iterator[None]:
     """Says now and then which line of a plugin is being compiled, so that a slow or endless call on constants shows."""
-    done = threading.Event()
+    done, compiling = threading.Event(), threading.get_ident()
 
     def watch() -> None:
         wait = PATIENCE
         while not done.wait(wait):
-            if running := program.running:
+            if program.running and (running := _plugins_function_running(compiling)):
                 log.warning("%s: still running `%s`, once, as its arguments are constants.", program.place, running)
                 wait *= 3
             elif any(site.is_plugin for site in list(program.sites)):

@@ -99,6 +99,14 @@ def test_a_slow_call_on_constants_says_where_it_is(monkeypatch, caplog):
     assert re.search(rf"rules.py:{module.rule.__code__.co_firstlineno + 1}: still running `slow`", caplog.text)
 
 
+def test_a_slow_call_names_only_functions_of_the_plugin(monkeypatch, caplog):
+    monkeypatch.setattr(building, "PATIENCE", 0.05)
+    monkeypatch.setattr(logging.getLogger("simcards"), "propagate", True)
+    module = module_of("def slow(_):\n    time.sleep(0.4)\n    return 3\n---\nreturn max((1,), key=slow) + t")
+    run(module, lanes=False)
+    assert set(re.findall(r"still running `(\w+)`", caplog.text)) == {"slow"}
+
+
 def test_a_fault_of_the_compiler_is_not_blamed_on_the_plugin(monkeypatch):
     def broken(*_):
         raise KeyError("ours")
