@@ -1,9 +1,16 @@
 """The checks of `verify` that compare the compiled game with something else. Each must be able to fail."""
 
-from conftest import DICE, FIRST_RELEASE
+from types import SimpleNamespace
+
+import pytest
+from conftest import DICE, FIRST_RELEASE, ROOT
 
 import simcards
+from simcards.experiments.verify import worlds
+from simcards.experiments.verify.twins import Position, play_twin
 from simcards.run.catalog import edition, read_plugins
+from simcards.run.referee import Deal, Move, Referee, parse_move
+from simcards.run.setup import make_setup
 
 
 def failures(game, plugin, **flags):
@@ -39,3 +46,34 @@ def test_a_bot_that_differs_from_its_python_is_found(monkeypatch):
     found = failures("chatty", FIRST_RELEASE, deals=20)
     assert list(found) == ["its bots play as written"]
     assert "MyBot plays" in found["its bots play as written"]
+
+
+def fishing(game):
+    """Seat 1 has asked for fours and for threes, drawing a card each time. This compiles nothing."""
+    setup = make_setup(game, plugins=read_plugins([ROOT / "tests" / "plugins" / "angling.py"]))
+    consultant = SimpleNamespace(setup=setup, referee=lambda: Referee(setup.new_game()), world=lambda *_: "any")
+    hands = [sum(map(setup.pack.read, hand.split())) for hand in ("2S 5D 6S", "4C 3C 3D")]
+    told = [(1, "ask:4"), (1, "draw:4D"), (0, "ask:2"), (0, "draw:5C"), (1, "ask:3"), (1, "draw:6C")]
+    moves = [Move(seat, *parse_move(setup.edition.game, move)) for seat, move in told]
+    referee = consultant.referee()
+    referee.start(deal := Deal(0, hands, referee.game.cards & ~sum(hands), moves))
+    for move in moves:
+        referee.play(move)
+    return consultant, Position("a deal", referee, deal)
+
+
+def test_a_twin_respects_fits_at_every_move():
+    consultant, position = fishing("angling")
+    for position.referee.made in range(12):  # which seeds the shuffle
+        twin = play_twin(consultant, position, world=None).game
+        assert twin.fits() and twin.hands[1] != position.referee.game.hands[1]
+
+
+def test_worlds_that_do_not_fit_are_reported_once_with_the_remedy(monkeypatch):
+    consultant, position = fishing("careless")
+    monkeypatch.setattr(worlds, "_positions", lambda *_: [position])
+    monkeypatch.setattr(worlds, "Consultant", lambda _: consultant)
+    with pytest.raises(simcards.InputError, match=r"does not fit.*`reveal`.*`fits`"):
+        worlds.worlds_fit(consultant.setup, range(1))
+    with pytest.raises(simcards.InputError, match=r"^this could not be tried"):
+        worlds.no_peeking(consultant.setup, range(1))

@@ -3,11 +3,15 @@
 import classics
 import juggling
 import pytest
+from conftest import ROOT
 
 import simcards
 from simcards import InputError
 from simcards.formats.positions import History
+from simcards.formats.solver.tracing import traced_deals
+from simcards.run.catalog import read_plugins
 from simcards.run.consultant import Consultant
+from simcards.run.referee import Referee, RuleBrokenError
 from simcards.run.setup import make_setup
 
 SETUPS = [
@@ -195,7 +199,7 @@ FIRST_TRICK = [[0, "turn:7H"], [1, "2C"], [0, "AC"], [0, "draw:?"]]
         (
             EIGHTS,
             [[0, "turn:KH"], [1, "draw:?"], [1, "QH"], [0, "5H"], [1, "JH"]],
-            "JH by seat 1, contradicts move 2",
+            "JH by seat 1, contradicts move 2: seat 1 had to `draw` there, so it held no such card",
         ),
         (EIGHTS, [[0, "turn:KH"], [1, "QH"], [0, "draw:KS"]], "seat 0 has a card to play"),
         (EIGHTS | {"hands": ["2C 3C", None]}, [[0, "turn:KH"], [1, "QH"]], "is dealt 7, and holds 7"),
@@ -214,3 +218,51 @@ FIRST_TRICK = [[0, "turn:7H"], [1, "2C"], [0, "AC"], [0, "draw:?"]]
 def test_an_impossible_position_is_refused_with_its_cause(position, moves, cause):
     with pytest.raises(InputError, match=cause):
         advice(position | {"moves": moves})
+
+
+def hands_found(game, hand, moves, seen=None):
+    """Each seat's cards now, in the deal that is found. This compiles nothing."""
+    setup = make_setup(game, plugins=read_plugins([ROOT / "tests" / "plugins" / "angling.py"]))
+    position = {"hands": [hand, None], "moves": moves, "seen": seen}
+    deal = next(traced_deals(History(setup.new_game(), position, None).clues))
+    referee = Referee(setup.new_game())
+    referee.start(deal)
+    for move in deal.moves:
+        referee.play(move)
+    return [set(setup.pack.names(held)) for held in referee.game.hands]
+
+
+@pytest.mark.parametrize("seen", [None, "3H", "2H 3H"])
+def test_a_move_that_needs_another_unseen_card(seen):
+    assert "3H" in hands_found("couples", "4C 5C 6C", [[1, "2H"]], seen)[1]
+    with pytest.raises(RuleBrokenError, match="move 1, 2H by seat 1"):
+        hands_found("couples", "3H 5C 6C", [[1, "2H"]], seen)
+
+
+MISSED = [[1, "ask:4"], [1, "draw:?"]]
+
+
+@pytest.mark.parametrize("game", ["careless", "angling"])
+@pytest.mark.parametrize(("hand", "seen"), [("2S 5D 6S", "6D 6H"), ("2S 5D 6S 6D 6H", None)])
+def test_cards_that_a_rule_hands_to_the_asker(game, hand, seen):
+    mine, theirs = hands_found(game, hand, [*MISSED, [0, "ask:6"]], seen)
+    assert mine == {"2S", "5D", "6S", "6D", "6H"}
+    assert len(theirs) == 2 and "6C" not in theirs and any(card[0] == "4" for card in theirs)
+
+
+def test_seen_cards_are_shared_out_so_that_later_moves_hold():
+    moves = [*MISSED, [0, "ask:6"], [0, "ask:2"], [0, "draw:3C"], *MISSED, [0, "ask:6"], [0, "ask:5"], [0, "draw:3D"]]
+    mine, theirs = hands_found("careless", "2S 5D 6S", [*moves, *MISSED], "6D 6H")
+    assert mine == {"2S", "5D", "6S", "6D", "6H", "3C", "3D"}
+    assert len(theirs) == 4
+
+
+def test_a_set_that_another_seat_lays_down():
+    moves = [[1, "ask:4"], [1, "draw:?"], [0, "ask:2"], [0, "draw:3C"], *MISSED, [0, "ask:2"], [0, "draw:3D"], *MISSED]
+    assert len(hands_found("careless", "2S 5D 6S", moves, "4C 4D 4H 4S")[1]) == 2
+
+
+@pytest.mark.parametrize("more", [[], [[0, "ask:2"]]])
+def test_the_refusal_says_to_list_what_a_rule_handed_over(more):
+    with pytest.raises((InputError, RuleBrokenError), match="list them in `seen`"):
+        hands_found("careless", "2S 5D 6S", [*MISSED, [0, "ask:6"], *more])

@@ -1,9 +1,10 @@
 """Twins of a position: the same history as the seat to move has seen it, with other hidden cards and sealed moves."""
 
+import random
 from copy import copy
 from dataclasses import dataclass, replace
 
-from simcards.formats.blanks import Trail, match_cards, substitute
+from simcards.formats.solver.blanks import Trail, match_cards, substitute
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.game import Game, decision_named
@@ -12,7 +13,7 @@ from simcards.run.consultant import Consultant, World
 from simcards.run.movement import movement
 from simcards.run.referee import Deal, Referee, snapshot
 
-SHUFFLES = 200  # that are tried, to find one that the game's `fits` accepts
+SWAPS = 60  # of two unseen cards, that are tried where the game has a `fits`
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,43 @@ def _still_fits(game: Game, swaps: dict[Cards, Cards]) -> bool:
     return swapped.fits()
 
 
+def every_stage(position: Position) -> list[Game]:
+    """The game at the start, and after each move so far."""
+    referee = Referee(snapshot(position.referee.game))
+    referee.start(position.so_far)
+    stages = [snapshot(referee.game)]
+    for move in position.so_far.moves:
+        referee.force(move)
+        stages.append(snapshot(referee.game))
+    return stages
+
+
+def _shuffle_that_fits(position: Position, cards: Cards, barred: dict[Cards, Cards]) -> dict[Cards, Cards]:
+    """Built a swap at a time, since few whole shuffles may fit. `fits` must hold at every stage: a seat that asked for
+    sevens held one then, and not only after a later draw."""
+    latest_first, luck = every_stage(position)[::-1], random.Random(position.referee.made)
+    shuffle = {card: card for card in each(cards)}
+    for _ in range(SWAPS if len(shuffle) > 1 else 0):
+        one, other = luck.sample(list(shuffle), 2)
+        if shuffle[other] & barred.get(one, 0) or shuffle[one] & barred.get(other, 0):
+            continue
+        swapped = shuffle | {one: shuffle[other], other: shuffle[one]}
+        if all(_still_fits(stage, swapped) for stage in latest_first):
+            shuffle = swapped
+    return shuffle
+
+
 def _with_unseen_cards_shuffled(consultant: Consultant, position: Position, deal: Deal) -> Deal:
     """The cards that the seat to move has never seen change places, as far as `lacks` and `fits` let them."""
     game = position.referee.game
     trail = Trail(consultant.referee(), deal, game.turn, unknown=game.cards)
     hidden = accounted_for(game) | position.referee.journal.vanished
     unseen = hidden & ~trail.seen & ~_named_in_public(position)
-    for attempt in range(SHUFFLES):
-        swaps = match_cards(unseen, unseen, trail.barred, luck=position.referee.made + attempt) or {}
-        if _still_fits(game, swaps):
-            return substitute(type(game), deal, swaps)
-    return deal
+    if type(game).fits is Game.fits:
+        shuffle = match_cards(unseen, unseen, trail.barred, luck=position.referee.made) or {}
+    else:
+        shuffle = _shuffle_that_fits(position, unseen, trail.barred)
+    return substitute(type(game), deal, shuffle)
 
 
 def play_twin(consultant: Consultant, position: Position, world: World) -> Referee:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from simcards.experiments.verify.agreement import line_ups, part_of
-from simcards.experiments.verify.twins import Position, play_twin
+from simcards.experiments.verify.twins import Position, every_stage, play_twin
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
+from simcards.model.hidden import known_to
 from simcards.run.consultant import Consultant
 from simcards.run.logs import logged_games
 from simcards.run.referee import Referee, RuleBrokenError
@@ -16,6 +17,10 @@ from simcards.support.errors import InputError
 SMALL_SEARCHES = ("mc:4", "ismcts:16", "expert:32")
 DEALS_PART = 16  # of the deals asked for, the part that gives positions
 EVERY = 7  # moves between the positions of one deal
+
+
+class MisfitError(InputError):
+    """The sampled worlds do not fit the play, so a position has no twin."""
 
 
 def _positions(consultant: Consultant, numbers: range) -> Iterator[Position]:
@@ -30,21 +35,38 @@ def _positions(consultant: Consultant, numbers: range) -> Iterator[Position]:
             referee.play(move)
 
 
+def _choice_among_hidden_cards(position: Position) -> str | None:
+    """A decision, so far or now, in which a seat chooses among undealt cards that it cannot see."""
+    for game in every_stage(position):
+        decision, unseen = decision_named(type(game), game.decision), game.undealt & ~known_to(game, game.turn)
+        if unseen and not (decision.words or decision.chance) and not unseen & ~Referee(game).legal():
+            return decision.name
+    return None
+
+
+def _remedy(position: Position) -> str:
+    if name := _choice_among_hidden_cards(position):
+        return f"In `{name}` a seat chooses among unseen cards. If that is a draw, declare it with chance=True"
+    return (
+        "Say what the moves have shown: in `reveal`, add the cards that a hand cannot hold to `lacks`, "
+        "and test anything else, such as that it holds some seven, in `fits`"
+    )
+
+
 def _twin(consultant: Consultant, position: Position) -> Referee:
     """Refuses a game in which the twin of a position breaks a rule, or offers other moves."""
     referee, game, where = position.referee, position.referee.game, position.where
     if any(game.hands[seat] & game.lacks[seat] for seat in game.seats) or not game.fits():
-        raise InputError(f"in {where}, `lacks` or `fits` rules out the true hands")
+        raise MisfitError(f"in {where}, `lacks` or `fits` rules out the true hands")
     world = consultant.world(referee, referee.made)
     if world is None:
-        raise InputError(f"in {where}, no world fits")
+        raise MisfitError(f"in {where}, no world fits `lacks` and `fits`")
     try:
         twin = play_twin(consultant, position, world)
     except RuleBrokenError as error:
-        advice = "`reveal` must add that to `lacks`"
-        raise InputError(f"in {where}, a sampled world does not fit: {error}. {advice}") from None
+        raise MisfitError(f"in {where}, a sampled world does not fit: {error}. {_remedy(position)}") from None
     if (twin.game.turn, twin.legal()) != (game.turn, referee.legal()):
-        raise InputError(f"in {where}, whose turn it is or what is legal depends on cards that `lacks` leaves open")
+        raise MisfitError(f"in {where}, whose turn it is or what is legal depends on unseen cards. {_remedy(position)}")
     return twin
 
 
@@ -66,7 +88,10 @@ def no_peeking(setup: Setup, numbers: range) -> None:
     searches = [setup.with_bots([name]) for name in SMALL_SEARCHES]
     consultants = [Consultant(line_up) for line_up in (*line_ups(setup), *searches)]
     for position in _positions(consultants[0], numbers):
-        twin, where = _twin(consultants[0], position), position.where
+        try:
+            twin, where = _twin(consultants[0], position), position.where
+        except MisfitError:
+            raise InputError("this could not be tried, since it needs sampled worlds that fit") from None
         if name := _public_difference(position.referee.game, twin.game):
             raise InputError(f"in {where}, the field `{name}` gives hidden cards away; declare it with secret=True")
         for consultant in consultants:

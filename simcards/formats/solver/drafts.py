@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from simcards.formats.blanks import BLANKS, FIRST_BLANK, Veil, match_cards, substitute
-from simcards.formats.clues import Clues
+from simcards.formats.solver.blanks import BLANKS, FIRST_BLANK, Veil, match_cards, substitute
+from simcards.formats.solver.clues import Clues
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.game import Game
@@ -40,7 +40,7 @@ class Draft:
         return sum(share.cards for share in self._shares)
 
     def blanks_for(self, card: Cards) -> Cards:
-        """Those of which one is this card."""
+        """The blanks that could be this card."""
         return sum(share.blanks for share in self._shares if share.cards & card)
 
     def then(self, move: Move) -> Self:
@@ -60,7 +60,7 @@ class Draft:
         return replace(self, deal=substitute(type(self.start), self.deal, {blank: card}), veils=veils)
 
     def guessing_again(self, index: int, card: Cards) -> Self:
-        """With `card` in place of one guess, and the other way round in the later ones."""
+        """Guesses `card` for one move. The later guesses swap it with the card that was guessed there before."""
         other, moves = self.deal.moves[index].bit, list(self.deal.moves)
         for later in self.guesses[self.guesses.index(index) :]:
             swapped = {card: other, other: card}.get(moves[later].bit, moves[later].bit)

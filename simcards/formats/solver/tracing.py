@@ -1,18 +1,19 @@
 """Finds deals that fit a position in which cards move out of sight.
 
 Each unknown card starts as a blank. When a move names a card that is in no place yet, some blank must have been that
-card, and each is tried until the history holds up to there. The blanks that are left are then given the remaining
-cards, at random among those that they could be.
+card, and each is tried until the history holds up to there.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from typing import NamedTuple
 
 from simcards.formats import records
-from simcards.formats.blanks import BLANKS, FIRST_BLANK, Trail, hidden_holdings
-from simcards.formats.clues import Clues
-from simcards.formats.drafts import Draft
+from simcards.formats.solver.blanks import BLANKS, FIRST_BLANK, Trail, hidden_holdings
+from simcards.formats.solver.clues import Clues
+from simcards.formats.solver.completion import Completer
+from simcards.formats.solver.drafts import Draft
+from simcards.formats.solver.sightings import Choices, sightings
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
@@ -21,15 +22,22 @@ from simcards.model.roles import pack_of
 from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.support.errors import InputError
 
+WAYS = 40  # of sharing out the seen cards among the moves, that are tried
+WHAT_TO_WRITE = "If a rule showed or handed over unseen cards, give the hand as dealt and list them in `seen`, in order"
+
 
 class SightingError(InputError):
     """All the moves hold, but the cards that the asker saw are not those that the position names."""
 
 
 class Tracer:
-    """Works through a position, taking the hands of some seats to be given as dealt, and the rest as they are now."""
+    """Works through a position, taking the hands of some seats to be given as dealt, and the rest as they are now.
 
-    def __init__(self, clues: Clues, as_dealt: Iterable[Seat]) -> None:
+    With `choices`, it also looks after each move for unknown cards that the move brought to light.
+    """
+
+    def __init__(self, clues: Clues, as_dealt: Iterable[Seat], choices: Choices | None = None) -> None:
+        self._choices = choices
         self.clues, self.kind = clues, type(clues.start)
         self.dealt = {seat: records.whole_hand(seat, clues.hands[seat], clues.sizes[seat]) for seat in as_dealt}
         self.draft = Draft.before_any_move(clues, self.dealt)
@@ -43,18 +51,26 @@ class Tracer:
         for move in self.clues.moves:
             self._add(move)
             self._name_what_was_seen(~own_blanks)
+            if self._choices:
+                self._name_what_came_to_light(self._choices)
         for seat, hand in self.clues.hands.items():
             if seat not in self.dealt:
                 self._fill_hand(seat, hand)
         self._require_all_that_was_seen()
+        self.clues.hand_over(snapshot(self.trail.game))
 
     def deals(self) -> Iterator[Deal]:
-        """Without end, unless there are none."""
-        for luck in count():
-            deal = self.draft.completed(self.trail.barred, luck)
-            if deal is None:
-                return
-            yield deal
+        return Completer(self.clues, self.draft, self._asker).deals()
+
+    def turns_on_unseen_cards(self) -> bool:
+        """Whether, with cards in place of the blanks, the moves so far can show the asker more than they did."""
+        return Completer(self.clues, self.draft, self.clues.asker).may_show_more()
+
+    @property
+    def _asker(self) -> Seat | None:
+        """Where the position does not say, it is the seat to move, if its hand is given."""
+        turn = self.trail.game.turn
+        return turn if self.clues.asker is None and turn in self.clues.hands else self.clues.asker
 
     def _follow(self, draft: Draft, asker: Seat | None) -> Trail:
         return Trail(Referee(snapshot(self.clues.start)), draft.deal, asker, veils=draft.veils)
@@ -156,7 +172,16 @@ class Tracer:
         if trail.objection is None or trail.referee.made == len(past):
             return trail.objection
         text = move_text(self.kind, move.decision, move.bit)
-        return RuleBrokenError(f"move {len(past) + 1}, {text} by seat {move.seat}, contradicts {trail.objection}")
+        return RuleBrokenError(f"move {len(past) + 1}, {text} by seat {move.seat}, contradicts {self._clash(trail)}")
+
+    def _clash(self, trail: Trail) -> str:
+        """The earlier move at which a trail has stopped, and why."""
+        made, game = trail.referee.made, trail.game
+        earlier = self.clues.moves[made]
+        could_play = not game.over and (game.turn, game.decision) == (earlier.seat, "play")
+        if could_play and decision_named(self.kind, earlier.decision).chance:
+            return f"move {made + 1}: seat {earlier.seat} had to `{earlier.decision}` there, so it held no such card"
+        return str(trail.objection)
 
     def _add(self, move: Move) -> None:
         """Raises the objection to the likeliest reading, if none holds."""
@@ -185,6 +210,13 @@ class Tracer:
         while self._to_be_seen and (unnamed := self.trail.seen & blanks & BLANKS):
             self._see(self._to_be_seen.pop(0), unnamed)
 
+    def _name_what_came_to_light(self, choices: Choices) -> None:
+        asker = self.clues.asker
+        hand_now = 0 if asker is None or asker in self.dealt else self.clues.hands.get(asker, 0)
+        sighting = choices.pick(sightings(self.clues, self.draft, self.trail, self._to_be_seen, hand_now))
+        self.draft, self.trail = sighting.draft, sighting.trail
+        del self._to_be_seen[: sighting.listed]
+
     def _see(self, copies: Cards, unnamed: Cards) -> None:
         """A card that the asker already knew needs no blank, so `seen` may have it or not."""
 
@@ -195,7 +227,7 @@ class Tracer:
         placed = not copies & self.draft.unplaced
         if placed and (copies & sighting or self._guess_again(lowest(copies), names_a_blank)):
             return
-        if placed and copies & self.trail.seen:
+        if copies & self.trail.seen & (copies if placed else self.draft.unplaced):
             return
         failure = f"seat {self.clues.asker} cannot have seen {self.clues.name(copies)} where `seen` has it"
         self._place(copies, sighting & unnamed, failure)
@@ -223,10 +255,8 @@ class Tracer:
         self._place(copies, held, f"seat {seat} cannot hold {self.clues.name(copies)} after these moves")
 
     def _require_all_that_was_seen(self) -> None:
-        asker, seen = self.clues.asker, self.trail.seen
-        if asker is None and self.trail.game.turn in self.clues.hands:
-            asker = self.trail.game.turn
-            seen = self._follow(self.draft, asker).seen
+        asker = self._asker
+        seen = self._follow(self.draft, asker).seen
         for copies in self._to_be_seen:
             if not copies & seen:
                 raise SightingError(f"`seen` has {self.clues.name(copies)}, but no move lets seat {asker} see it.")
@@ -249,17 +279,47 @@ def _looks_dealt(clues: Clues, seat: Seat) -> bool:
     return bool(clues.hands[seat] & parted_with or not parted_with)
 
 
+class Failure(NamedTuple):
+    tracer: Tracer
+    error: RuleBrokenError | InputError
+
+
+def _most_telling(failures: list[Failure]) -> RuleBrokenError | InputError:
+    """A fault in `seen`, if all the moves held. Otherwise the one furthest on, in the likeliest reading."""
+    in_seen = [failure for failure in failures if isinstance(failure.error, SightingError)]
+    likeliest = [failure for failure in failures if failure.tracer.dealt == failures[0].tracer.dealt]
+    tracer, error = max(in_seen or likeliest, key=lambda failure: failure.tracer.trail.referee.made)
+    if not tracer.turns_on_unseen_cards():
+        return error
+    if isinstance(error, RuleBrokenError):
+        return RuleBrokenError(f"{error}. {WHAT_TO_WRITE}")
+    return InputError(f"{error} {WHAT_TO_WRITE}.")
+
+
+def _tracers(clues: Clues, readings: list[tuple[Seat, ...]]) -> Iterator[Tracer]:
+    """One for each reading of which hands are as dealt, and then slower ones that look for sightings."""
+    for as_dealt in readings:
+        yield Tracer(clues, as_dealt)
+    if clues.asker is None:
+        return
+    for as_dealt in readings:
+        choices = Choices()
+        for _ in range(WAYS):
+            yield Tracer(clues, as_dealt, choices)
+            if not choices.take_another_way():
+                break
+
+
 def traced_deals(clues: Clues) -> Iterator[Deal]:
     """A hand of the size that is dealt could be as dealt or as it is now, so both are tried, the likelier first."""
     full = tuple(seat for seat, hand in clues.hands.items() if hand.bit_count() == clues.sizes[seat])
     likeliest = tuple(seat for seat in full if _looks_dealt(clues, seat))
-    errors = []
-    for as_dealt in dict.fromkeys((likeliest, full, ())):
-        tracer = Tracer(clues, as_dealt)
+    failures = []
+    for tracer in _tracers(clues, list(dict.fromkeys((likeliest, full, ())))):
         try:
             tracer.trace()
         except (RuleBrokenError, InputError) as error:
-            errors.append(error)
+            failures.append(Failure(tracer, error))
         else:
             return tracer.deals()
-    raise next((error for error in errors if isinstance(error, SightingError)), errors[0])
+    raise _most_telling(failures)

@@ -21,9 +21,9 @@ BLANKS = -FIRST_BLANK  # the set of all of them
 
 @dataclass(frozen=True)
 class Veil:
-    """Known cards of one place turn back into as many blanks, since a move takes one of them unseen."""
+    """Turns the known cards of one place back into blanks, because a move takes one of them and nobody sees which."""
 
-    made: int  # moves before that one
+    made: int  # how many moves come before that one
     cards: Cards
     blanks: Cards
 
@@ -52,7 +52,8 @@ def hidden_holdings(game: Game) -> list[Cards]:
 class Trail:
     """One pass through a deal, which notes what that shows of the `unknown` cards or blanks.
 
-    It stops at the first move that is refused, and keeps the `objection`.
+    It stops at the first move that is refused, and keeps the `objection`. It is lenient: a move passes if some cards in
+    place of the mover's blanks would make it legal.
     """
 
     def __init__(
@@ -66,11 +67,15 @@ class Trail:
         self.referee, self.game = referee, referee.game
         self._asker, self._unknown = asker, unknown
         self.objection: RuleBrokenError | None = None
-        self.barred: dict[Cards, Cards] = {}  # what each that has been in a hand cannot be; the first to come is first
-        self.surely_barred: dict[Cards, Cards] = {}  # before the last move, whose sequel the blanks may have misled
+        # The cards that each unknown card cannot be. Its keys are in the order in which they first came into a hand.
+        self.barred: dict[Cards, Cards] = {}
+        # The same, without what the last move added. That may be wrong: a hand of blanks seems to have to draw.
+        self.surely_barred: dict[Cards, Cards] = {}
+        self.seen_after: list[Cards] = []  # all that the asker had seen after no moves, after one, and so on
         self._in_sight = 0
         referee.start(deal)
         self._watch()
+        self.seen_after.append(self.seen)
         for move in deal.moves:
             for veil in veils:
                 if veil.made == referee.made:
@@ -100,20 +105,23 @@ class Trail:
         for supposed in self._supposed_hands(move):
             hands[move.seat] = supposed
             objections.append(self.referee.objection(move))
+            if objections[-1] is None:
+                break
         hands[move.seat] = hand
         if not all(objections):
             return None
         return self.referee.complaint(move, self._objection_to_card(move) or str(objections[0]))
 
     def _supposed_hands(self, move: Move) -> Iterator[Cards]:
-        """A named card is judged without the blanks. A word may need one of them to be a certain card."""
+        """The hand as it is known, and then with cards that its blanks could be: all at once, and each alone."""
         game, hand = self.game, self.game.hands[move.seat]
-        if not decision_named(type(game), move.decision).words:
-            yield hand if move.bit & BLANKS else hand & ~BLANKS
-            return
-        yield hand
-        if hand & BLANKS:
-            yield hand & ~BLANKS | game.cards & ~accounted_for(game) & ~game.lacks[move.seat]
+        card = 0 if decision_named(type(game), move.decision).words else move.bit
+        known = hand & ~BLANKS
+        yield known if card & ~BLANKS else hand
+        if hand & BLANKS and not card & BLANKS:
+            possible = game.cards & ~accounted_for(game) & ~game.lacks[move.seat] & ~card
+            yield known | possible
+            yield from (known | other for other in each(possible))
 
     def _objection_to_card(self, move: Move) -> str | None:
         """A seat with only blanks may seem to have to draw, when the true fault is the card that it plays."""
@@ -129,6 +137,7 @@ class Trail:
         self.surely_barred = dict(self.barred)
         self.referee.force(move)
         self._watch()
+        self.seen_after.append(self.seen)
 
     def _watch(self) -> None:
         game = self.game

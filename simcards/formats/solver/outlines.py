@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count, zip_longest
 
 from simcards.formats import records
-from simcards.formats.blanks import FIRST_BLANK
-from simcards.formats.clues import Clues
+from simcards.formats.solver.blanks import FIRST_BLANK
+from simcards.formats.solver.clues import Clues
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP
@@ -63,7 +63,7 @@ def _outline(clues: Clues, hands: list[Cards], turned: Cards) -> Referee:
         for seat in game.seats:
             if missing[seat]:  # so that the hand does not look empty
                 game.hands[seat] |= FIRST_BLANK
-            if missing[seat] and following == Move(seat, "play", STOP):  # it had some card to go on with
+            if missing[seat] and following == Move(seat, "play", STOP):  # it was asked, so it could have gone on
                 game.hands[seat] |= hidden & ~game.lacks[seat]
         referee.force(move)
         game.hands = [hand & hands[seat] for seat, hand in enumerate(game.hands)]
