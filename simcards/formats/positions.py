@@ -7,7 +7,7 @@ from simcards.engine.job import MAX_DEALS
 from simcards.formats import records
 from simcards.formats.solver.clues import Clues
 from simcards.formats.solver.outlines import sampled_deals
-from simcards.formats.solver.tracing import traced_deals
+from simcards.formats.solver.retracing import traced_deals
 from simcards.model.decisions import Seat
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of

@@ -8,7 +8,7 @@ from conftest import ROOT
 import simcards
 from simcards import InputError
 from simcards.formats.positions import History
-from simcards.formats.solver.tracing import traced_deals
+from simcards.formats.solver.retracing import traced_deals
 from simcards.run.catalog import read_plugins
 from simcards.run.consultant import Consultant
 from simcards.run.referee import Referee, RuleBrokenError

@@ -19,4 +19,6 @@ Where cards move out of sight, the solver works in three steps.
    suit or rank passes over blanks, so cards that it brought to light are found by trying them (`sightings`).
 3. It gives the remaining cards to the remaining blanks, and swaps cards until every move is legal and the asker sees
    just what it saw in the draft (`completion`).
+
+A position can often be read in several ways, such as with a hand as dealt or as it is now. `retracing` tries each.
 """

@@ -70,6 +70,10 @@ class Completer:
         return Attempt(deal, trail.referee.made, trail.objection or self._fault_at_the_end(trail))
 
     def _fault_at_the_end(self, trail: Trail) -> RuleBrokenError | None:
+        if trail.game.over:
+            return RuleBrokenError("the deal is over")
+        if (trail.game.turn, trail.game.decision) != (self.trail.game.turn, self.trail.game.decision):
+            return RuleBrokenError(f"seat {trail.game.turn} is next, to `{trail.game.decision}`")
         for seat in self.clues.hands:
             if self.trail.game.hands[seat] & self.clues.start.cards & ~trail.game.hands[seat]:
                 return RuleBrokenError(f"seat {seat} is left with other cards")

@@ -13,6 +13,8 @@ from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.run.referee import Referee, snapshot
 
+MOST_FROM_A_PILE = 4  # blanks that are tried in a place other than a hand, where they are all alike
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -27,6 +29,7 @@ class Sighting:
 class Choices:
     """Which sighting to take, at each move that allows several. Each run through the position takes a new way."""
 
+    newest_first: bool  # whether a card is first tried as the blank that came last into a hand
     _way: list[int] = field(default_factory=list)
     _offered: list[int] = field(default_factory=list)  # how many there were to choose from, so far in this run
 
@@ -47,12 +50,12 @@ class Choices:
         return bool(self._way)
 
 
-def _with_card(clues: Clues, before: Sighting, copies: Cards, blanks: Cards) -> Sighting | None:
-    """With the oldest of some blanks that can be this card; None if none can."""
+def _with_card(clues: Clues, before: Sighting, copies: Cards, blanks: list[Cards]) -> Sighting | None:
+    """With the first of some blanks that can be this card; None if none can."""
     card = lowest(copies & before.draft.unplaced)
-    blanks &= before.draft.blanks_for(card)
-    oldest_first = [blank for blank in before.trail.barred if blank & blanks] or [lowest(blanks)]
-    for blank in filter(None, oldest_first):
+    for blank in blanks:
+        if not blank & before.draft.blanks_for(card):
+            continue
         draft = before.draft.naming(blank, card)
         trail = Trail(Referee(snapshot(clues.start)), draft.deal, clues.asker, veils=draft.veils)
         if trail.objection is None and trail.seen_after[:-1] == before.trail.seen_after[:-1]:
@@ -60,7 +63,9 @@ def _with_card(clues: Clues, before: Sighting, copies: Cards, blanks: Cards) -> 
     return None
 
 
-def _from_the_list(clues: Clues, sighting: Sighting, listed: Sequence[Cards], blanks: Cards) -> Iterator[Sighting]:
+def _from_the_list(
+    clues: Clues, sighting: Sighting, listed: Sequence[Cards], blanks: list[Cards]
+) -> Iterator[Sighting]:
     """With more and more of the cards of `seen`. A set of cards may come to light only once it is complete."""
     named = 0
     for number, copies in enumerate(listed, 1):
@@ -73,7 +78,7 @@ def _from_the_list(clues: Clues, sighting: Sighting, listed: Sequence[Cards], bl
             yield Sighting(sighting.draft, sighting.trail, number)
 
 
-def _from_the_hand(clues: Clues, sighting: Sighting, hand: Cards, blanks: Cards) -> Iterator[Sighting]:
+def _from_the_hand(clues: Clues, sighting: Sighting, hand: Cards, blanks: list[Cards]) -> Iterator[Sighting]:
     """With more and more of the cards that the asker holds now."""
     for card in each(hand & sighting.draft.unplaced):
         further = _with_card(clues, sighting, card, blanks)
@@ -82,14 +87,19 @@ def _from_the_hand(clues: Clues, sighting: Sighting, hand: Cards, blanks: Cards)
             yield sighting
 
 
-def sightings(clues: Clues, draft: Draft, trail: Trail, listed: Sequence[Cards], hand_now: Cards) -> list[Sighting]:
-    """What the last move may have shown, of the `listed` cards or the asker's hand: the most first, and nothing last.
+def sightings(
+    clues: Clues, nothing: Sighting, listed: Sequence[Cards], hand_now: Cards, *, newest_first: bool
+) -> list[Sighting]:
+    """What the last move may have shown, of the `listed` cards or the asker's hand: the most first, and `nothing` last.
     Those are left out after which the wrong seat or decision is due, unless that is so of them all."""
-    nothing, found = Sighting(draft, trail), list[Sighting]()
+    trail, found = nothing.trail, list[Sighting]()
     for held in hidden_holdings(trail.game):
-        if blanks := held & BLANKS & ~trail.seen:
-            found += reversed(list(_from_the_list(clues, nothing, listed, blanks)))
-            found += reversed(list(_from_the_hand(clues, nothing, hand_now, blanks)))
+        unseen = held & BLANKS & ~trail.seen
+        blanks = [blank for blank in trail.barred if blank & unseen] or list(each(unseen))[:MOST_FROM_A_PILE]
+        if newest_first:
+            blanks.reverse()
+        found += reversed(list(_from_the_list(clues, nothing, listed, blanks)))
+        found += reversed(list(_from_the_hand(clues, nothing, hand_now, blanks)))
     return [sighting for sighting in (*found, nothing) if _can_go_on(clues, sighting.trail)] or [nothing]
 
 

@@ -6,14 +6,13 @@ card, and each is tried until the history holds up to there.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from simcards.formats import records
 from simcards.formats.solver.blanks import BLANKS, FIRST_BLANK, Trail, hidden_holdings
 from simcards.formats.solver.clues import Clues
 from simcards.formats.solver.completion import Completer
 from simcards.formats.solver.drafts import Draft
-from simcards.formats.solver.sightings import Choices, sightings
+from simcards.formats.solver.sightings import Choices, Sighting, sightings
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
@@ -21,9 +20,6 @@ from simcards.model.game import decision_named
 from simcards.model.roles import pack_of
 from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.support.errors import InputError
-
-WAYS = 40  # of sharing out the seen cards among the moves, that are tried
-WHAT_TO_WRITE = "If a rule showed or handed over unseen cards, give the hand as dealt and list them in `seen`, in order"
 
 
 class SightingError(InputError):
@@ -65,6 +61,11 @@ class Tracer:
     def turns_on_unseen_cards(self) -> bool:
         """Whether, with cards in place of the blanks, the moves so far can show the asker more than they did."""
         return Completer(self.clues, self.draft, self.clues.asker).may_show_more()
+
+    @property
+    def left_unseen(self) -> list[Cards]:
+        """The cards of `seen` that no move so far has shown."""
+        return [copies for copies in self._to_be_seen if not copies & self.trail.seen]
 
     @property
     def _asker(self) -> Seat | None:
@@ -213,7 +214,9 @@ class Tracer:
     def _name_what_came_to_light(self, choices: Choices) -> None:
         asker = self.clues.asker
         hand_now = 0 if asker is None or asker in self.dealt else self.clues.hands.get(asker, 0)
-        sighting = choices.pick(sightings(self.clues, self.draft, self.trail, self._to_be_seen, hand_now))
+        nothing = Sighting(self.draft, self.trail)
+        offered = sightings(self.clues, nothing, self._to_be_seen, hand_now, newest_first=choices.newest_first)
+        sighting = choices.pick(offered)
         self.draft, self.trail = sighting.draft, sighting.trail
         del self._to_be_seen[: sighting.listed]
 
@@ -267,59 +270,3 @@ class Tracer:
                 )
         if seen & BLANKS:
             raise SightingError(f"seat {asker} has seen cards that no move names. List them in `seen`, in order.")
-
-
-def _looks_dealt(clues: Clues, seat: Seat) -> bool:
-    """Whether a hand has a card that its seat has parted with, or else nothing shows that it has parted with any."""
-    kind, parted_with = type(clues.start), 0
-    for move in clues.moves:
-        decision = decision_named(kind, move.decision)
-        if move.seat == seat and not (decision.words or decision.chance):
-            parted_with |= move.bit & clues.start.cards
-    return bool(clues.hands[seat] & parted_with or not parted_with)
-
-
-class Failure(NamedTuple):
-    tracer: Tracer
-    error: RuleBrokenError | InputError
-
-
-def _most_telling(failures: list[Failure]) -> RuleBrokenError | InputError:
-    """A fault in `seen`, if all the moves held. Otherwise the one furthest on, in the likeliest reading."""
-    in_seen = [failure for failure in failures if isinstance(failure.error, SightingError)]
-    likeliest = [failure for failure in failures if failure.tracer.dealt == failures[0].tracer.dealt]
-    tracer, error = max(in_seen or likeliest, key=lambda failure: failure.tracer.trail.referee.made)
-    if not tracer.turns_on_unseen_cards():
-        return error
-    if isinstance(error, RuleBrokenError):
-        return RuleBrokenError(f"{error}. {WHAT_TO_WRITE}")
-    return InputError(f"{error} {WHAT_TO_WRITE}.")
-
-
-def _tracers(clues: Clues, readings: list[tuple[Seat, ...]]) -> Iterator[Tracer]:
-    """One for each reading of which hands are as dealt, and then slower ones that look for sightings."""
-    for as_dealt in readings:
-        yield Tracer(clues, as_dealt)
-    if clues.asker is None:
-        return
-    for as_dealt in readings:
-        choices = Choices()
-        for _ in range(WAYS):
-            yield Tracer(clues, as_dealt, choices)
-            if not choices.take_another_way():
-                break
-
-
-def traced_deals(clues: Clues) -> Iterator[Deal]:
-    """A hand of the size that is dealt could be as dealt or as it is now, so both are tried, the likelier first."""
-    full = tuple(seat for seat, hand in clues.hands.items() if hand.bit_count() == clues.sizes[seat])
-    likeliest = tuple(seat for seat in full if _looks_dealt(clues, seat))
-    failures = []
-    for tracer in _tracers(clues, list(dict.fromkeys((likeliest, full, ())))):
-        try:
-            tracer.trace()
-        except (RuleBrokenError, InputError) as error:
-            failures.append(Failure(tracer, error))
-        else:
-            return tracer.deals()
-    raise _most_telling(failures)
