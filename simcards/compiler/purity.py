@@ -269,7 +269,8 @@ class Survey:
         for name in imports:
             self.uses_libraries = True
             with contextlib.suppress(Exception):  # the call itself will meet the same error, if it gets there
-                import_module = function.__builtins__["__import__"]  # a plugin's own
+                own_builtins = getattr(function, "__builtins__")  # noqa: B009  # not all stubs know of it
+                import_module = own_builtins["__import__"]  # a plugin's own
                 self._meet(import_module(name, function.__globals__, None, ("_",), 0))
         for name in list(function.__globals__) if "globals" in used_globals else used_globals:
             self._add_global(function.__globals__, name)
