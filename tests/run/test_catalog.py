@@ -182,7 +182,7 @@ def test_a_mistake_is_blamed_on_its_own_file_and_line(write, helper, start, late
 def test_a_fault_of_ours_is_not_blamed_on_the_plugin(write, monkeypatch):
     path = write("mine.py", game("import util"))
     write("util.py", "")
-    monkeypatch.setattr("simcards.run.plugins.finding._place_on_disk", lambda wanted: wanted.nothing)
+    monkeypatch.setattr("simcards.run.plugins.finding._location_on_disk", lambda wanted: wanted.nothing)
     with pytest.raises(AttributeError):
         read_plugins(path)
     with pytest.raises(KeyError), blaming(()):
