@@ -5,7 +5,6 @@ python benchmarks/speed.py [games] [classics] [avx2] [searches] [others] [opensp
 
 import itertools
 import os
-import random
 import subprocess
 import sys
 from functools import partial
@@ -24,6 +23,7 @@ TARGETS = {"collusion": 3, "nogas": 1.2, "nogas fun": 1.2}  # 2 for the rest
 AVX2_TARGETS = {"collusion": 0.7, "nogas": 0.28}  # 0.42 for the rest
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt"}
 ROUNDS = 25
+DEALING_STRIDE = 37  # picks one fixed deal. OpenSpiel's ISMCTS crashes on some others
 CLASSICS = {
     "hearts, passing left": {"game": "hearts", "rules": {"passing": "left"}},
     "spades": {"game": "spades"},
@@ -177,10 +177,12 @@ def openspiel_choices(pyspiel):
     """One deal of Hearts, with its ISMCTS making every real choice."""
     evaluator, final = pyspiel.RandomRolloutEvaluator(1, 0), pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     searcher = pyspiel.ISMCTSBot(0, evaluator, 2.0, 1000, -1, final, False, False)
-    state, choices, shuffler = pyspiel.load_game("hearts(pass_cards=false)").new_initial_state(), 0, random.Random(0)
+    game = pyspiel.load_game("hearts(pass_cards=false)")
+    state, choices = game.new_initial_state(), 0
     while not state.is_terminal():
         if state.is_chance_node():
-            state.apply_action(shuffler.choice(state.chance_outcomes())[0])
+            outcomes = state.chance_outcomes()
+            state.apply_action(outcomes[len(state.history()) * DEALING_STRIDE % len(outcomes)][0])
         else:
             real = len(state.legal_actions()) > 1
             state.apply_action(searcher.step(state) if real else state.legal_actions()[0])

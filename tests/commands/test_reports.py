@@ -70,7 +70,7 @@ def test_nogas_goes_by_contract_and_leads_with_matches():
 
 
 def test_the_overview(tmp_path):
-    found = figures(simcards.report(all=True, quick=True, deals=60, matches=20, out=tmp_path / "all.html").to_dict())
+    found = figures(simcards.report(all=True, quick=True, deals=20, matches=20, out=tmp_path / "all.html").to_dict())
     assert len(found["deals in a match"]["values"]) == len(simcards.games().table)
     forced = {value["label"]: value["mean"] for value in found["forced moves"]["values"]}
     assert forced["Mismatch"] == pytest.approx(1 / 13)

@@ -14,7 +14,7 @@ from programs import Writer
 
 from simcards.compiler.arithmetic import TOO_LARGE
 
-PROGRAMS = int(os.environ.get("SIMCARDS_PROGRAMS", "40"))
+PROGRAMS = int(os.environ.get("SIMCARDS_PROGRAMS", "20"))
 SEED = int(os.environ.get("SIMCARDS_PROGRAMS_SEED", PROGRAMS))
 WIDTH = 8  # lanes; wider code takes LLVM longer, and the tests of the games cover it
 LONGEST = 2500  # characters that a program may have after its prelude

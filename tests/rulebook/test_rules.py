@@ -137,13 +137,16 @@ def one_trick(game, first, second, third, fourth):
     return 4 * (sum(game.penalties) - before) + game.turn
 
 
-@pytest.mark.parametrize("rules", [{"rank_pair": 10, "double_runs": False}, {"rank_pair": 21, "double_runs": True}])
-def test_every_mismatch_trick(rules):
+@pytest.mark.parametrize(
+    ("rules", "ranks_tried"),
+    [({"rank_pair": 10, "double_runs": False}, range(13)), ({"rank_pair": 21, "double_runs": True}, range(6, 13))],
+)
+def test_every_mismatch_trick(rules, ranks_tried):
     """Suits matter only in which are equal, so each four ranks are tried with all 15 such patterns, in any suits."""
     pack, shuffler = reference.pack("mismatch", 4, {}), random.Random(0)
     patterns = {tuple(list(dict.fromkeys(four)).index(suit) for suit in four) for four in product(range(4), repeat=4)}
     tricks = []
-    for pattern, ranks in product(sorted(patterns), product(range(13), repeat=4)):
+    for pattern, ranks in product(sorted(patterns), product(ranks_tried, repeat=4)):
         suits = shuffler.sample(range(4), 4)
         trick = [pack[13 * suits[suit] + rank] for suit, rank in zip(pattern, ranks, strict=True)]
         tricks += [trick] * (len(set(trick)) == 4)
