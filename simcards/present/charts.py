@@ -1,5 +1,6 @@
 """What a plot shows, as data. `drawing` turns it into a picture."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from simcards.stats.estimates import Estimate
@@ -48,3 +49,35 @@ class CrossTable:
     names: tuple[str, ...]
     cells: dict[tuple[str, str], Estimate]
     percent: bool = False
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """Estimates in rows and columns, shaded by their means. `cells` is keyed by row and column, and may have gaps."""
+
+    title: str
+    unit: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    cells: Mapping[tuple[str, str], Estimate]
+    down: str = ""  # what the rows are
+    across: str = ""  # what the columns are
+    percent: bool = False
+    reference: float | None = None  # a neutral value: cells above it and below it get different colours
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """How often each value came up. `counts` is keyed by series and then by value. Near values may share a bar."""
+
+    title: str
+    unit: str
+    counts: Mapping[str, Mapping[float, int]]
+    counted: str = "deals"
+
+    @property
+    def series(self) -> list[str]:
+        return list(self.counts)
+
+
+AnyChart = Chart | CrossTable | HeatMap | Histogram

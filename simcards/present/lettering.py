@@ -2,10 +2,11 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from simcards.present.charts import Chart, CrossTable
+from simcards.present.charts import AnyChart, Chart, CrossTable, Histogram
 
 USUAL_FONT = "DejaVu Sans"  # which comes with matplotlib, so plots look the same everywhere
 _SPACING = re.compile(r"[\t\n\v\f\r]")
@@ -17,19 +18,35 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("�", _SPACING.sub(" ", text))
 
 
-def printable_chart(chart: Chart | CrossTable) -> Chart | CrossTable:
-    title, unit = printable(chart.title), printable(chart.unit)
+def _reworded(chart: AnyChart, word: Callable[[str], str]) -> AnyChart:
+    """With each of its texts put through `word`."""
+    chart = replace(chart, title=word(chart.title), unit=word(chart.unit))
+    if isinstance(chart, Chart):
+        points = [replace(point, label=word(point.label), series=word(point.series)) for point in chart.points]
+        return replace(chart, along=word(chart.along), points=tuple(points))
+    if isinstance(chart, Histogram):
+        counts = {word(series): counted for series, counted in chart.counts.items()}
+        return replace(chart, counts=counts, counted=word(chart.counted))
+    cells = {(word(row), word(column)): cell for (row, column), cell in chart.cells.items()}
     if isinstance(chart, CrossTable):
-        cells = {(printable(hero), printable(field)): cell for (hero, field), cell in chart.cells.items()}
-        return replace(chart, title=title, unit=unit, names=tuple(map(printable, chart.names)), cells=cells)
-    points = [replace(point, label=printable(point.label), series=printable(point.series)) for point in chart.points]
-    return replace(chart, title=title, unit=unit, along=printable(chart.along), points=tuple(points))
+        return replace(chart, names=tuple(map(word, chart.names)), cells=cells)
+    rows, columns = tuple(map(word, chart.rows)), tuple(map(word, chart.columns))
+    return replace(chart, rows=rows, columns=columns, cells=cells, down=word(chart.down), across=word(chart.across))
 
 
-def characters_in(chart: Chart | CrossTable) -> set[str]:
-    if isinstance(chart, CrossTable):
-        return set().union(chart.title, chart.unit, *chart.names)
-    return set().union(chart.title, chart.unit, chart.along, *(point.label + point.series for point in chart.points))
+def printable_chart(chart: AnyChart) -> AnyChart:
+    return _reworded(chart, printable)
+
+
+def characters_in(chart: AnyChart) -> set[str]:
+    found: set[str] = set()
+
+    def noted(text: str) -> str:
+        found.update(text)
+        return text
+
+    _reworded(chart, noted)
+    return found
 
 
 @cache

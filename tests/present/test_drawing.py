@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 import matplotlib
 
 from simcards.present.canvas import our_style
-from simcards.present.charts import Chart, CrossTable, Point
-from simcards.present.drawing import _figure, picture
+from simcards.present.charts import Chart, CrossTable, HeatMap, Histogram, Point
+from simcards.present.drawing import _figure, figure_of, picture
+from simcards.present.panels.bars import bar_edges
 from simcards.present.report.document import as_html
 from simcards.present.report.figures import Document
 from simcards.stats.estimates import Estimate
@@ -24,8 +25,10 @@ def chart(text):
 def test_text_stays_text_in_an_svg():
     text = "_a\x01\udcff <b> $x^$"
     charts = [chart(text), CrossTable(text, text, (text,), {(text, text): ESTIMATE})]
+    charts.append(HeatMap(text, text, (text,), (text,), {(text, text): ESTIMATE}))
+    charts.append(Histogram(text, text, {text: {1: 1}, "other": {2: 1}}))
     shown = list(ElementTree.fromstring(picture(charts, "svg", text)).itertext())
-    assert shown.count("_a�� <b> $x^$") == 9  # four in each chart, its legend among them, and the caption
+    assert shown.count("_a�� <b> $x^$") == 16  # four in each chart but the histogram, which has three, and the caption
 
 
 def test_the_users_settings_change_nothing_and_are_kept():
@@ -62,3 +65,20 @@ def test_a_cross_table_gives_both_ends_of_an_interval():
 
 def test_a_page_can_be_saved_whatever_its_paths():
     assert "--plugin caf�.py" in as_html(Document("", "", [], []), "--plugin caf\udce9.py").encode().decode()
+
+
+def test_each_bar_spans_equally_many_possible_values():
+    assert list(bar_edges({-10, 0, 30})) == [-15, -5, 5, 15, 25, 35]
+    assert list(bar_edges({7})) == [6.5, 7.5]
+    edges = bar_edges(set(range(100)))
+    assert list(edges) == [place - 0.5 for place in range(0, 101, 2)]
+
+
+def test_the_figure_has_shares_for_bars_and_a_figure_in_each_known_cell():
+    cells = {("$x^$", "c"): Estimate(0.251, 0.24, 0.26), ("b", "d"): Estimate(0.5, 0.49, 0.51)}
+    grid = HeatMap("", "", ("$x^$", "b"), ("c", "d"), cells, percent=True)
+    figure = figure_of([Histogram("", "", {"": {0: 1, 1: 3}}), grid])
+    bars, heat = figure.axes
+    assert [bar.get_height() for bar in bars.patches] == [25, 75]
+    assert {text.get_position(): text.get_text() for text in heat.texts} == {(0, 0): "25", (1, 1): "50"}
+    assert figure._repr_png_().startswith(b"\x89PNG")  # outside our style, where "$x^$" would be bad mathematics

@@ -1,0 +1,54 @@
+"""A histogram: bars for one series, and outlines for several."""
+
+import math
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.present.charts import Histogram
+from simcards.present.panels.style import Y_UNIT_WRAP, Size, look, wrapped
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+HEIGHT = 2.4  # inches
+MOST_BARS = 60
+BAR_FILL = 0.88  # of the room that a bar has
+LINE_STYLES = ("-", "--", "-.", ":")
+
+
+def bar_edges(values: Collection[float]) -> NDArray[np.float64]:
+    """Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more."""
+    least, most = min(values, default=0), max(values, default=0)
+    if all(float(value).is_integer() for value in values):
+        step = math.gcd(*(int(value - least) for value in values)) or 1
+        width = step * math.ceil(((most - least) / step + 1) / MOST_BARS)
+        return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
+    half_bar = (most - least or 1) / (MOST_BARS - 1) / 2
+    return np.linspace(least - half_bar, most + half_bar, MOST_BARS + 1 if most > least else 2)
+
+
+def draw(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
+    """Gives a key for each series, for the legend."""
+    from matplotlib.ticker import MaxNLocator
+
+    values = {value for counts in chart.counts.values() for value in counts if math.isfinite(value)}
+    edges = bar_edges(values)
+    keys: list[Artist] = []
+    for place, counts in enumerate(chart.counts.values()):
+        shares = np.histogram(list(counts), edges, weights=list(counts.values()))[0] / max(sum(counts.values()), 1)
+        colour = look(place)["color"]
+        if len(chart.counts) == 1:
+            axes.bar((edges[1:] + edges[:-1]) / 2, 100 * shares, BAR_FILL * np.diff(edges), color=colour)
+        else:
+            axes.stairs(100 * shares, edges, color=colour, fill=True, alpha=0.3 / len(chart.counts))
+            dashes = LINE_STYLES[place % len(LINE_STYLES)]
+            keys.append(axes.stairs(100 * shares, edges, color=colour, linewidth=1.5, linestyle=dashes))
+    axes.set(xlabel=wrapped(chart.unit, size.unit), ylabel=wrapped(f"% of {chart.counted}", Y_UNIT_WRAP))
+    whole = all(float(value).is_integer() for value in values)
+    axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.grid(axis="y")
+    return keys
