@@ -2,9 +2,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -51,6 +53,17 @@ def cli(capsys):
         return Ran(status, *capsys.readouterr())
 
     return call
+
+
+def stored(folder):
+    return pl.scan_parquet(f"{folder}/*.parquet").collect()
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def shell(*arguments, env=None, **options):

@@ -63,8 +63,10 @@ def condition_for(run: StoredRun, where: str) -> Expression:
     """`--where`, checked. If the run's game is unknown, the words in its rows give spellings but rule nothing out."""
     sample, words = run.rows(run.shards[0]), run.declared_words
     if words is not None:
-        return parse_condition("--where", where, frame_columns(sample, words))
-    return parse_condition("--where", where, frame_columns(sample, _words_seen(run), may_hold_others=True))
+        return parse_condition("--where", where, frame_columns(sample, words, dealt_by=run.dealt_by))
+    return parse_condition(
+        "--where", where, frame_columns(sample, _words_seen(run), may_hold_others=True, dealt_by=run.dealt_by)
+    )
 
 
 def _kept(rows: pl.DataFrame, where: Expression | None) -> pl.DataFrame:

@@ -5,24 +5,12 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 
 import polars as pl
 import pytest
-from conftest import COMMAND, GAMES, ROOT, shell
+from conftest import COMMAND, GAMES, ROOT, shell, stored, until
 
 import simcards
-
-
-def stored(folder):
-    return pl.scan_parquet(f"{folder}/*.parquet").collect()
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.parametrize("unit", ["deals", "matches"])

@@ -5,12 +5,10 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
-import polars as pl
 import pytest
-from conftest import COMMAND, OH_HELL, ROOT, shell
+from conftest import COMMAND, OH_HELL, ROOT, shell, stored, until
 
 import simcards
 from simcards import InputError
@@ -32,17 +30,6 @@ class Mine(sc.TrickGame):
     def score(self, seat):
         return self.tricks[seat]
 """
-
-
-def stored(folder):
-    return pl.scan_parquet(f"{folder}/*.parquet").collect()
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 class Cluster:

@@ -1,7 +1,7 @@
 """Users' SQL expressions over a table of games. They are data: they work row by row, and reach no file and no code.
 
-`tokens` and `parser` read the text, and `operators`, `functions` and `words` check it as they build the `tree`.
-`evaluation` works the tree out for a frame, with exact `arithmetic`, and `limits` finds how large it could be.
+`tokens` and `parser` read the text, and `operators`, `functions`, `held` and `words` check it as they build the
+`tree`. `evaluation` works the tree out for a frame, with exact `arithmetic`, and `limits` finds how large it could be.
 """
 
 from simcards.formats.expressions.expression import Expression, parse_condition, parse_expression, parse_number

@@ -17,7 +17,7 @@ import polars as pl
 
 from simcards.formats.expressions import arithmetic
 from simcards.formats.expressions.arithmetic import Array, Mask, Numbers, over_one
-from simcards.formats.expressions.tree import Column, Constant, Kind, Node, Operation
+from simcards.formats.expressions.tree import DEAL, Column, Constant, Held, Kind, Node, Operation
 from simcards.formats.expressions.words import MATCHERS
 
 _NOWHERE, _EVERYWHERE = np.zeros(1, dtype=np.bool_), np.ones(1, dtype=np.bool_)
@@ -54,6 +54,8 @@ def evaluate(node: Node, frame: pl.DataFrame) -> Values:
         return _constant(node)
     if isinstance(node, Column):
         return _column(node, frame[node.name])
+    if isinstance(node, Held):
+        return _held(node, frame)
     if node.name in ("=", "<>") and (tested := _word_test(node, frame)):
         return tested
     operands = (evaluate(operand, frame) for operand in node.operands)  # one at a time, so that few are held
@@ -105,6 +107,16 @@ def _column(node: Column, series: pl.Series) -> Values:
     dtype = {Kind.TRUTH: np.bool_, Kind.WHOLE: np.int64, Kind.ROUNDED: np.float64}[node.kind]
     numbers, broken = arithmetic.settled(over_one(cells.astype(dtype, copy=False)))
     return Values(numbers, null, broken)
+
+
+def _held(node: Held, frame: pl.DataFrame) -> Values:
+    """A seat that is not at the table is a fault."""
+    seat = evaluate(node.operands[0], frame)
+    by_seat = node.dealing.held(node.cards, frame[DEAL].fill_null(0).to_numpy())
+    is_seated = (seat.numbers.top >= 0) & (seat.numbers.top < len(by_seat))
+    seats = np.where(is_seated, seat.numbers.top, 0).astype(np.int64)
+    counts = by_seat[seats, np.arange(frame.height)]
+    return _spoiled(_result(over_one(counts), seat), ~is_seated)
 
 
 # Operations whose result is missing if any operand is.

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from simcards.formats.expressions.arithmetic import ROUNDING
-from simcards.formats.expressions.tree import Column, Constant, Kind, Node, Operation
+from simcards.formats.expressions.tree import Column, Constant, Held, Kind, Node, Operation
 from simcards.formats.expressions.words import possible_words
 from simcards.stats.estimates import Limits
 
@@ -40,6 +40,8 @@ def _span(node: Node, assumed: Mapping[str, Limits]) -> Span:
         return _tidy(Span(node.value, node.value)) if isinstance(node.value, Fraction) else ANY
     if isinstance(node, Column):
         return _around(assumed.get(node.name, node.type.limits))
+    if isinstance(node, Held):
+        return _of_held(node, _span(node.operands[0], assumed))
     span = _tidy(_of_operation(node, assumed))
     if node.kind is Kind.ROUNDED:
         return _around(end * (1 + slack) for end in span for slack in (-ROUNDING, ROUNDING))
@@ -60,6 +62,11 @@ def _of_operation(node: Operation, assumed: Mapping[str, Limits]) -> Span:
     if node.name in ("+", "*"):
         return reduce(_sum if node.name == "+" else _product, spans)
     return _RULES[node.name](*spans) if node.name in _RULES else ANY
+
+
+def _of_held(node: Held, of_seat: Span) -> Span:
+    seats = [seat for seat in range(len(node.dealing.sizes)) if of_seat.low <= seat <= of_seat.high]
+    return _around(end for seat in seats for end in node.dealing.limits(node.cards, seat))
 
 
 def _is_null(node: Node) -> bool:

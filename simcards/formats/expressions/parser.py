@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from simcards.formats.expressions import functions, operators
+from simcards.formats.expressions.held import held
 from simcards.formats.expressions.tokens import END, Token, number_of, tokens_of
 from simcards.formats.expressions.tree import NULL, Column, ColumnType, Constant, Kind, Node
 from simcards.support.errors import InputError, brief, unknown
@@ -173,7 +175,7 @@ class _Parser:
     def column(self, given: str) -> Node:
         for name in sorted(self.columns, key=lambda name: name != given):  # the exact spelling first
             if name.lower() == given.lower():
-                return Column(name, self.columns[name])
+                return Column(name, replace(self.columns[name], dealt_by=None))  # a tree must pickle
         for column in self.columns.values():
             for word in column.words or ():
                 if word.lower() == given.lower():
@@ -188,8 +190,11 @@ class _Parser:
             kind = self.type_name()
             self.expect(")")
             return functions.cast(node, kind)
+        if name == "held":
+            return held(self.arguments(), self.columns)
         if name not in functions.FUNCTIONS:
-            raise InputError(f"{name[:60]}() is refused. {_ROW_BY_ROW} Functions: {', '.join(functions.FUNCTIONS)}.")
+            known = ", ".join(sorted([*functions.FUNCTIONS, "held"]))
+            raise InputError(f"{name[:60]}() is refused. {_ROW_BY_ROW} Functions: {known}.")
         return functions.call(name, self.arguments())
 
     def arguments(self) -> list[Node]:

@@ -1,12 +1,12 @@
 """The columns that an expression may read, with all that is known of them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
 from simcards.engine.job import WHOLE_WIN
-from simcards.formats.expressions.tree import ColumnType, Kind
+from simcards.formats.expressions.tree import DEAL, ColumnType, Kind
 from simcards.model.columns import columns, facts
 from simcards.model.game import Game
 from simcards.model.roles import SITTING_OUT, name_for
@@ -23,9 +23,14 @@ _OF_MATCHES = {"deals": (1, math.inf), "lead_changes": COUNT, "decided_at": COUN
 
 
 def frame_columns(
-    frame: pl.DataFrame, words: Mapping[str, Sequence[str]], *, may_hold_others: bool = False
+    frame: pl.DataFrame,
+    words: Mapping[str, Sequence[str]],
+    *,
+    may_hold_others: bool = False,
+    dealt_by: Callable[[], Setup] | None = None,
 ) -> dict[str, ColumnType]:
-    """For a stored table. `words` has those that each column can hold, for the columns where that is known."""
+    """For a stored table. `words` has those that each column can hold, for the columns where that is known.
+    `dealt_by` gives a set-up that deals the same cards."""
     found = {}
     for name, dtype in frame.schema.items():
         if dtype == pl.String:
@@ -35,13 +40,15 @@ def frame_columns(
             found[name] = WIN_SHARE if name.startswith("win_") else ColumnType(Kind.ROUNDED)
         else:
             found[name] = ColumnType(Kind.WHOLE)
+    if frame.columns[0] == DEAL:
+        found[DEAL] = ColumnType(Kind.WHOLE, dealt_by=dealt_by)
     return found
 
 
 def setup_columns(setup: Setup) -> dict[str, ColumnType]:
     """For the table that a set-up's games make."""
     limits = _known_limits(setup)
-    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT)}
+    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT, dealt_by=lambda: setup)}
     for column in columns(setup.edition.game, setup.players, setup.in_match):
         if column.labels:
             found[column.name] = ColumnType(Kind.WORD, column.labels)

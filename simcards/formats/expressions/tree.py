@@ -1,16 +1,20 @@
 """The typed tree that an expression is parsed into."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 
+from simcards.model.cards import Cards
+from simcards.run.hands import Dealing
+from simcards.run.setup import Setup
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
 
 MAX_HEIGHT = 120  # operations inside one another, well within Python's limit on recursion
 MAX_SIZE = 20_000  # nodes, counting again those that IN, BETWEEN and CASE repeat
+DEAL = "deal"  # the column that numbers single deals
 
 
 class Kind(Enum):
@@ -33,6 +37,7 @@ class ColumnType:
     limits: Limits = UNLIMITED
     denominator: int = 1  # a column of fractions holds multiples of one over this
     may_hold_others: bool = False  # `words` are only those seen so far, so no other word is refused
+    dealt_by: Callable[[], Setup] | None = field(default=None, compare=False)  # of `DEAL`; asked only for held()
 
     @property
     def is_limited(self) -> bool:
@@ -64,6 +69,14 @@ class Operation:
     operands: tuple["Node", ...]
     height: int = field(repr=False)
     size: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Held(Operation):
+    """How many of some cards a seat was dealt. Its one operand is the seat."""
+
+    cards: Cards
+    dealing: Dealing = field(repr=False)
 
 
 Node = Constant | Column | Operation

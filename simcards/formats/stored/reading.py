@@ -2,14 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import polars as pl
 
 from simcards.formats.stored.manifest import Manifest, manifest_of, read_manifest, words_of
 from simcards.formats.stored.shards import Shard, read_shard, shards_in
-from simcards.run.catalog import PluginFile
+from simcards.run.catalog import PluginFile, supporting_files
 from simcards.run.effort import effort
 from simcards.run.frames import play_frame
 from simcards.run.setup import Setup, make_setup
@@ -39,17 +39,15 @@ def first_difference(stored: pl.DataFrame, again: pl.DataFrame) -> int | None:
     return int(stored.filter(differs.to_series())[0, 0])
 
 
-def _rebuilt(manifest: Manifest, plugins: tuple[PluginFile, ...]) -> Setup | None:
+def _rebuilt(manifest: Manifest, plugins: tuple[PluginFile, ...], bots: Sequence[str]) -> Setup | None:
     about = manifest.about
-    if [source.digest for source in plugins] != manifest.plugins:
-        return None
     try:
         setup = make_setup(
             about.game,
             unit=about.unit,
             players=about.players,
             rules=about.rules,
-            bots=about.bots,
+            bots=bots,
             seed=about.header["seed"],
             hands={seat: " ".join(held) for seat, held in about.hands.items()},
             plugins=plugins,
@@ -77,7 +75,29 @@ class StoredRun:
     @cached_property
     def setup(self) -> Setup | None:
         """What would play its games again; None if its game is not at hand."""
-        return _rebuilt(self.manifest, self._plugins() if self.manifest.plugins else ())
+        plugins = self._own_plugins()
+        return None if plugins is None else _rebuilt(self.manifest, plugins, self.manifest.about.bots)
+
+    def _own_plugins(self) -> tuple[PluginFile, ...] | None:
+        """None unless those that were given are the very files that made the run."""
+        plugins = self._plugins() if self.manifest.plugins else ()
+        return plugins if [source.digest for source in plugins] == self.manifest.plugins else None
+
+    def dealt_by(self) -> Setup:
+        """A set-up that deals the run's cards. That takes its game as it was, and none of its bots."""
+        stored = self.manifest
+        plugins = () if stored.built_in_game else self._own_plugins()
+        setup = None if plugins is None else _rebuilt(stored, plugins, ["random"])
+        if setup is None:
+            raise InputError(
+                f"held() deals this run's cards again, so it needs the game {stored.about.game} as it was then. "
+                "Give the same plugin files with --plugin, or install the plugin."
+            )
+        files = {} if stored.built_in_game else supporting_files(setup.edition, setup.plugins)
+        for name, digest in files.items():
+            if (stored.files or {}).get(name, digest) != digest:
+                raise InputError(f"held() deals this run's cards again, but {name} has changed since. Put it back.")
+        return setup
 
     @property
     def declared_words(self) -> dict[str, list[str]] | None:
