@@ -43,8 +43,9 @@ def follow_lead(lane: Lane, game: Game, winners: Seats) -> None:
             lane.led_since[seat] = game.deals
     lane.leaders = leaders
     last = with_partners(game, game.worst(game.totals), in_match=True)
-    if game.deals >= FIRST_DEAL_TO_TRAIL and count_sides(game, last, in_match=True) == 1 and not winners:
-        lane.trailed |= last
+    if game.deals >= FIRST_DEAL_TO_TRAIL and count_sides(game, last, in_match=True) == 1:
+        # Some games can be won by finishing last, and such a winner has not come back.
+        lane.trailed = lane.trailed & ~last if winners else lane.trailed | last
 
 
 def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:

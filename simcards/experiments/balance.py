@@ -1,8 +1,9 @@
 """How even the seats are, and how set-ups differ on the same deals."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import combinations
 from typing import Literal
@@ -46,18 +47,20 @@ class SeatMoments:
     """Exact sums of one outcome, and of its differences within a game."""
 
     seats: tuple[Moments, ...]
+    evens: tuple[Moments, ...]  # of each seat, in the games with even numbers
     advantages: tuple[Moments, ...]  # of each seat over the mean of all sides
     pairs: tuple[Moments, ...]  # of one seat over another, for every pair
     changes: tuple[Moments, ...]  # of each seat from the first set-up; none if that has other seats
 
     @staticmethod
-    def of(values: Int64s, first_values: Int64s, divisor: int, sides: tuple[Side, ...]) -> "SeatMoments":
-        """Both arrays have a row for each seat and a column for each game, and hold outcomes times `divisor`."""
+    def of(values: Int64s, first_values: Int64s, divisor: int, sides: tuple[Side, ...], first: int) -> "SeatMoments":
+        """Both arrays hold outcomes times `divisor`: a row for each seat, and a column for each game from `first`."""
         size = common_size(sides)
         total, weight = sum(mean_over(side, values, size) for side in sides), size * len(sides)
         changes = values - first_values if len(first_values) == len(values) else values[:0]
         return SeatMoments(
             seats=tuple(Moments.of(own, divisor) for own in values),
+            evens=tuple(Moments.of(own[first % 2 :: 2], divisor) for own in values),
             advantages=tuple(Moments.of(weight * own - total, weight * divisor) for own in values),
             pairs=tuple(Moments.of(one - other, divisor) for one, other in combinations(values, 2)),
             changes=tuple(Moments.of(change, divisor) for change in changes),
@@ -66,10 +69,25 @@ class SeatMoments:
     def __add__(self, other: "SeatMoments") -> "SeatMoments":
         return SeatMoments(
             _added(self.seats, other.seats),
+            _added(self.evens, other.evens),
             _added(self.advantages, other.advantages),
             _added(self.pairs, other.pairs),
             _added(self.changes, other.changes),
         )
+
+    def unflattered_gap(self, seats: Collection[int]) -> float:
+        """The best of these seats less the worst, picked on each half of the games and measured on the other half.
+
+        Picking and measuring on the same games would pass noise off as a gap.
+        """
+        evens = {seat: self.evens[seat].total for seat in seats}
+        odds = {seat: self.seats[seat].total - evens[seat] for seat in seats}
+
+        def total_gap(picking: dict[int, Fraction], measuring: dict[int, Fraction]) -> Fraction:
+            order = sorted(seats, key=picking.__getitem__)
+            return measuring[order[-1]] - measuring[order[0]]
+
+        return float((total_gap(evens, odds) + total_gap(odds, evens)) / self.seats[0].count)
 
 
 def _one_side_wins(setup: Setup) -> bool:
@@ -155,9 +173,8 @@ class Balance:
         if not pairs:
             return NO_CHANGE
         sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
-        return Estimate(
-            max(size.mean for size in sizes), max(size.low for size in sizes), max(size.high for size in sizes)
-        )
+        low, high = max(size.low for size in sizes), max(size.high for size in sizes)
+        return Estimate(max(self.outcomes[outcome].unflattered_gap(sorted(compared)), low), low, high)
 
     @property
     def length(self) -> Estimate:
@@ -249,8 +266,8 @@ class Balancing:
             played = _Played(setup, play(setup, first, count, stop, rows=True, facts=False))
             reference = reference or played
             outcomes = {
-                SCORE: SeatMoments.of(played.scores, reference.scores, divisor=1, sides=setup.sides),
-                WIN: SeatMoments.of(played.wins, reference.wins, divisor=WHOLE_WIN, sides=setup.sides),
+                SCORE: SeatMoments.of(played.scores, reference.scores, divisor=1, sides=setup.sides, first=first),
+                WIN: SeatMoments.of(played.wins, reference.wins, divisor=WHOLE_WIN, sides=setup.sides, first=first),
             }
             found.append(
                 Balance(

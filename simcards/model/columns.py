@@ -10,7 +10,7 @@ MATCH_FACTS = {
     "deals": "deals played",
     "lead_changes": "times that the lead passed to players who had no part in it",
     "decided_at": "the deal from which a winner never lost the lead",
-    "comeback": "1 if a winner was alone in last place after the second deal or a later one",
+    "comeback": "1 if a winner was alone in last place after the second deal or a later one, but not at the end",
     "tied": "1 if the win was shared",
 }
 MATCH_MEASURES = (

@@ -100,6 +100,7 @@ class Pack:
         self._suits_named = dict(zip(map(_spelling, letters), self.suits, strict=True))
         self._suits_named |= {_spelling(name): suit for suit, name in self._suit_names.items()}
         self._ranks_named = dict(zip(map(_spelling, rank_names), self._ranks, strict=True))
+        self._rank_names = dict(zip(self._ranks, rank_names, strict=True))
         self._names = {
             card: rank_name + letter
             for suit, letter in zip(self.suits, letters, strict=True)
@@ -203,6 +204,10 @@ class Pack:
     def suit_name(self, cards: Cards) -> str:
         """For cards of one suit. Where they have several, it is the suit of most of them."""
         return self._suit_names[max(self.suits, key=lambda suit: count(cards & suit))]
+
+    def rank_name(self, card: Cards) -> str:
+        """For a card that has a suit."""
+        return self._rank_names[self.same_rank(card)]
 
     def read(self, name: object) -> Cards:
         """Every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`."""

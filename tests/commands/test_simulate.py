@@ -131,6 +131,17 @@ def test_match_facts_are_those_of_the_records():
         assert (row["comeback"], row["tied"]) == (bool(last & leaders[-1]), len(leaders[-1]) > 1)
 
 
+def test_a_winner_who_finishes_last_has_not_come_back():
+    rows = simcards.simulate("gooseberry", matches=500).rows.to_dicts()
+
+    def won_by_finishing_last(row):
+        (least, winner), (second, _), _ = sorted((row[f"score_{seat}"], row[f"win_{seat}"]) for seat in range(3))
+        return least < second and winner
+
+    assert {row["comeback"] for row in rows if won_by_finishing_last(row)} == {0}
+    assert {row["comeback"] for row in rows if not won_by_finishing_last(row)} == {0, 1}
+
+
 def test_sums_of_a_trillion_deals_do_not_overflow():
     deals, score = 10**12, 26_000
     half = Sums(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import TOYS
 
-from simcards.experiments.balance import SCORE, WIN, Shift, balances
+from simcards.experiments.balance import SCORE, WIN, SeatMoments, Shift, balances
 from simcards.experiments.comparison import Compared, Plan, _extremes, run_comparison
 from simcards.experiments.report.fairness import measure_fairness
 from simcards.experiments.report.presets import QUICK
@@ -68,8 +68,26 @@ def test_a_range_that_the_sample_broke_is_not_trusted():
 def test_a_gap_allows_for_every_pair_of_seats():
     (balance,) = balances([make_setup("hearts")], range(5000), Schedule())
     gap, widest = balance.gap(WIN), max(balance.outcomes[WIN].pairs, key=lambda pair: abs(pair.mean))
-    assert gap.mean == abs(widest.mean)
-    assert (gap.high - gap.mean) / widest.stderr == pytest.approx(2.64, rel=0.03)  # a normal's 5% point among six
+    margin = (gap.high - abs(widest.mean)) / widest.stderr
+    assert margin == pytest.approx(2.64, rel=0.03)  # a normal's 5% point among six
+
+
+def test_noise_does_not_pass_for_a_gap():
+    """Four even seats, whose means have a standard error of 1. The best less the worst would average 2.06."""
+    random, sides = np.random.default_rng(0), ((0,), (1,), (2,), (3,))
+
+    def gap(values):
+        return SeatMoments.of(values, values, 1, sides, first=0).unflattered_gap(range(4))
+
+    samples = 10 * random.choice([-1, 1], (200, 4, 100))
+    assert abs(np.mean([gap(values) for values in samples])) < 0.35
+    uneven = samples[0] + np.array([[0], [30], [15], [15]])
+    assert gap(uneven) == pytest.approx(np.ptp(uneven.mean(axis=1)))
+
+
+def test_a_gap_does_not_depend_on_the_chunks():
+    whole, chunked = (balances([make_setup("hearts")], range(3, 80), Schedule(threads))[0] for threads in (1, 3))
+    assert whole.outcomes == chunked.outcomes
 
 
 def test_seat_verdicts_allow_for_every_look():
