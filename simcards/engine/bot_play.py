@@ -4,6 +4,7 @@ from simcards.compiler.unsafe import anywhere, call, for_players, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_decision, check_turn, fail
 from simcards.engine.job import Job, Lane
+from simcards.engine.placebo import placebo
 from simcards.engine.playing import log, luck_for
 from simcards.engine.watching import bots_view, journalled
 from simcards.model import rng
@@ -30,10 +31,13 @@ def chooser_to_move(lane: Lane, game: Game) -> int:
 
 
 def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
+    allowed = legal
     for number, habit in enumerate(lane.edition.habits):
         if chooser >> codes.HABIT_SHIFT + number & 1:
-            legal = habit.rule(view, hand, legal) & legal or legal
-    return legal
+            allowed = habit.rule(view, hand, allowed) & allowed or allowed
+    if lane.edition.habits and chooser & codes.PLACEBO:
+        allowed = placebo(lane, legal, allowed)
+    return allowed
 
 
 def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:

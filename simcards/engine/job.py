@@ -25,6 +25,7 @@ BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 MAX_BOTS, MAX_HABITS = MC - 1, 48
+PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # a further bit, which swaps the habits for their placebo
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
 AT_START = 1 << MAX_DECISIONS

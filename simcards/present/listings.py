@@ -164,6 +164,7 @@ def bots(editions: Sequence[Edition]) -> Listing:
     lines = [
         f"A bot sees {HONEST}; only peek sees more. K is from 1 to {specs.MAX_BUDGET:,}.",
         "A+DECISION=B is A with B making one kind of decision. A+HABIT is A among the moves that the habit allows.",
+        "A+HABIT+placebo is A with as many moves ruled out as the habit would rule out, but random ones.",
     ]
     for title, entries in sections.items():
         if entries:

@@ -80,6 +80,8 @@ def label(name: str) -> str:
 
 def habit_bits(edition: Edition) -> dict[str, int]:
     bits = {habit.name: 1 << codes.HABIT_SHIFT + number for number, habit in enumerate(edition.habits)}
+    if bits and "placebo" not in map(plain_name, bits):
+        bits["placebo"] = codes.PLACEBO
     return bits | ({"mute": codes.MUTE} if any(bot.talk for bot in edition.bots) else {})
 
 
@@ -124,6 +126,8 @@ def player(edition: Edition, spec: str) -> Player:
             habit = named(f"{game.name} habit", change, known_habits)
             habits |= known_habits[habit]
             name += f"+{habit}"
+    if habits & ~codes.MUTE == codes.PLACEBO:
+        raise InputError(f"the bot {brief(spec)} has no habit for `placebo` to stand in for; write A+HABIT+placebo.")
     return Player(name, tuple(replace(handed_over.get(kind.name, usual), habits=habits) for kind in game.decisions))
 
 

@@ -1,0 +1,41 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import simcards
+from simcards.model.bits import each
+from simcards.run.consultant import Consultant
+from simcards.run.logs import logged_games
+from simcards.run.play import outcomes
+from simcards.run.setup import make_setup
+
+FUN = make_setup("nogas", rules={"contract": "fun"})
+
+
+def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
+    habit, placebo = (Consultant(FUN.with_bots(f"random+hold-king{more}")) for more in ("", "+placebo"))
+    places = Counter()
+    for (deal,) in logged_games(FUN, 0, 40):
+        referee = habit.referee()
+        referee.start(deal)
+        for luck, move in enumerate(deal.moves):
+            legal, (_, allowed) = referee.legal(), habit.move(referee)
+            chosen, left = placebo.move(referee, luck)
+            assert (left.bit_count(), left & ~legal, chosen & ~left) == (allowed.bit_count(), 0, 0)
+            if legal.bit_count() == 2 and allowed != legal:
+                places[list(each(legal)).index(left), left == allowed] += 1
+            referee.force(move)
+    assert len(places) == 4
+
+
+def test_a_placebo_plays_alike_in_lanes_and_alone():
+    setup = FUN.with_bots("heuristic+delay-new-suit+placebo")
+    in_lanes, alone = (outcomes(replace(setup, lanes=lanes), 0, 200, None)[0] for lanes in (None, False))
+    assert (in_lanes == alone).all()
+    assert (in_lanes != outcomes(FUN.with_bots("heuristic+delay-new-suit"), 0, 200, None)[0]).any()
+
+
+def test_a_placebo_needs_a_habit():
+    with pytest.raises(simcards.InputError, match=r"A\+HABIT\+placebo"):
+        FUN.with_bots("random+placebo")
