@@ -2,11 +2,11 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Self
 
 from simcards.commands.request import check_plot
-from simcards.present.charts import Chart, CrossTable
+from simcards.present.charts import Picture
 from simcards.support.errors import SimcardsError
 from simcards.support.files import PathLike, save
 from simcards.support.paths import as_path
@@ -50,7 +50,7 @@ def keeping(result: Result) -> Iterator[None]:
 class Plottable(Result):
     """A result that can be drawn."""
 
-    def _charts(self) -> Sequence[Chart | CrossTable]:
+    def _charts(self) -> Picture:
         raise NotImplementedError
 
     def _caption(self) -> str:

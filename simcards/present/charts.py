@@ -1,9 +1,13 @@
 """What a plot shows, as data. `drawing` turns it into a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from simcards.stats.estimates import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -80,4 +84,13 @@ class Histogram:
         return list(self.counts)
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """A whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
+
+    draw: Callable[[], "Figure"]
+    words: str
+
+
 AnyChart = Chart | CrossTable | HeatMap | Histogram
+Picture = Sequence[AnyChart] | Sheet

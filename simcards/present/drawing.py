@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from simcards.present.canvas import our_style
-from simcards.present.charts import AnyChart, Chart, CrossTable, HeatMap, Histogram
+from simcards.present.charts import AnyChart, Chart, CrossTable, HeatMap, Histogram, Picture, Sheet
 from simcards.present.lettering import characters_in, fonts_for, printable, printable_chart
 from simcards.present.panels import bars, curves, dots, grids
 from simcards.present.panels.style import WIDE, Size, wrapped
@@ -92,14 +92,19 @@ def _use_fonts_for(characters: set[str]) -> None:
 
 
 @contextlib.contextmanager
-def _drawn(charts: Sequence[AnyChart], kind: str, caption: str, columns: int, size: Size) -> Iterator["Figure"]:
+def _drawn(charts: Picture, kind: str, caption: str, columns: int, size: Size) -> Iterator["Figure"]:
     """The figure, while our style holds."""
-    charts = [printable_chart(chart) for chart in charts]
-    caption = printable(caption.replace(".\n", "\n").replace("\n", ". "))
+    if isinstance(charts, Sheet):
+        draw, characters = charts.draw, set(charts.words)
+    else:
+        charts = [printable_chart(chart) for chart in charts]
+        caption = printable(caption.replace(".\n", "\n").replace("\n", ". "))
+        draw = partial(_figure, charts, caption, min(columns, len(charts)), size)
+        characters = set(caption).union(*map(characters_in, charts))
     with our_style():
         if kind == "png":  # an SVG holds text, and whoever shows it finds the fonts
-            _use_fonts_for(set(caption).union(*map(characters_in, charts)))
-        yield _figure(charts, caption, min(columns, len(charts)), size)
+            _use_fonts_for(characters)
+        yield draw()
 
 
 def _saved(figure: "Figure", kind: str) -> bytes:
@@ -109,13 +114,13 @@ def _saved(figure: "Figure", kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def picture(charts: Sequence[AnyChart], kind: str, caption: str = "", columns: int = 2, size: Size = WIDE) -> bytes:
+def picture(charts: Picture, kind: str, caption: str = "", columns: int = 2, size: Size = WIDE) -> bytes:
     """The charts side by side, as "png" or "svg"."""
     with _drawn(charts, kind, caption, columns, size) as figure:
         return _saved(figure, kind)
 
 
-def figure_of(charts: Sequence[AnyChart], caption: str = "", columns: int = 2) -> "Figure":
+def figure_of(charts: Picture, caption: str = "", columns: int = 2) -> "Figure":
     """The same picture as a matplotlib figure, which a notebook shows whether or not pyplot was started."""
     with _drawn(charts, "png", caption, columns, WIDE) as figure:
         figure.draw_without_rendering()  # ticks are made on the first drawing, and must get our style
