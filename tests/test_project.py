@@ -111,3 +111,10 @@ def test_the_example_of_a_claims_file(tmp_path):
     (tmp_path / "c.toml").write_text(blocks("docs/claims.md", "toml")[0], "utf-8")
     verdicts = simcards.claims(tmp_path / "c.toml", deals=20_000).verdicts["verdict"]
     assert verdicts.to_list() == ["supported"] * 5
+
+
+def test_the_other_examples_of_claims(tmp_path, capsys):
+    (tmp_path / "c.toml").write_text(blocks("docs/claims.md", "toml")[1], "utf-8")
+    assert "its placebo" in str(simcards.claims(tmp_path / "c.toml", deals=500))
+    exec(blocks("docs/claims.md", "python")[0], {})
+    assert "bots=heuristic" in capsys.readouterr().out

@@ -20,9 +20,11 @@ from simcards.experiments.claims.choosing import choose_claims
 from simcards.experiments.claims.findings import Judgement
 from simcards.experiments.claims.plans import SCALE_GAMES
 from simcards.experiments.claims.trial import judge
+from simcards.formats.claims.dictionaries import Dictionary
 from simcards.formats.claims.keys import MAX_GAMES
-from simcards.present.charts import Chart
+from simcards.present.charts import Sheet
 from simcards.present.claims import verdicts as show
+from simcards.present.claims.scorecard import scorecard
 from simcards.run.catalog import PluginFile
 from simcards.run.setup import MAX_NUMBER
 from simcards.support.errors import InputError, brief
@@ -51,23 +53,23 @@ class Verdicts(Plottable):
         return "\n\n".join(show.as_text(judgement, self._flags) for judgement in self._judgements)
 
     def _caption(self) -> str:
-        return show.CAPTION
+        return ""  # the scorecard has its own key
 
-    def _charts(self) -> list[Chart]:
-        return [chart for judgement in self._judgements for chart in show.charts(judgement)]
+    def _charts(self) -> Sheet:
+        return scorecard(self._judgements)
 
 
-def _names(wanted: Sequence[object]) -> list[str]:
-    """Each argument is an id, a path, or a list of those."""
-    names = []
-    for one in wanted:
-        for name in one if isinstance(one, list | tuple) else [one]:
-            if not isinstance(name, str | os.PathLike):
-                raise InputError(f"a claim is given by its id or its file, not as {brief(name)}.")
-            names.append(os.fspath(name))
-    if not all(name.strip() for name in names):
+def _flattened(wanted: Sequence[object]) -> list[str | Dictionary]:
+    """Each argument is an id, a path, a dictionary, or a list of those."""
+    found: list[str | Dictionary] = []
+    for argument in wanted:
+        for one in argument if isinstance(argument, list | tuple) else [argument]:
+            if not isinstance(one, str | os.PathLike | Mapping):
+                raise InputError(f"a claim is given by its id, its file or a dictionary, not as {brief(one)}.")
+            found.append(one if isinstance(one, Mapping) else os.fspath(one))
+    if any(isinstance(one, str) and not one.strip() for one in found):
         raise InputError("a claim's id or file cannot be empty.")
-    return names
+    return found
 
 
 def _repeating_flags(numbers: Mapping[str, int | None], plugins: Sequence[PluginFile]) -> list[str]:
@@ -81,20 +83,20 @@ def _repeating_flags(numbers: Mapping[str, int | None], plugins: Sequence[Plugin
 
 
 def claims(
-    *wanted: PathLike,
+    *wanted: PathLike | Dictionary | Sequence[PathLike | Dictionary],
     deals: Number | None = None,
     matches: Number | None = None,
     plot: PathLike | None = None,
     **flags: Unpack[RunFlags],
 ) -> Verdicts:
-    """Tries the claims with these ids or in these files, or all the built-in ones. `deals` and `matches` are
-    budgets."""
+    """Tries the claims with these ids, in these files or in these dictionaries, or else all the built-in ones.
+    `deals` and `matches` are budgets."""
     check_flags(flags, RunFlags)
     plugins, schedule = plugins_of(flags), schedule_of(flags)
     seed = whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
     start = start_of(flags, room=SCALE_GAMES.start + MAX_GAMES)
     budgets = {"deal": count_of({"deals": deals}, "deal"), "match": count_of({"matches": matches}, "match")}
-    chosen = choose_claims(_names(wanted), seed, plugins)
+    chosen = choose_claims(_flattened(wanted), seed, plugins)
     check_plot(plot)
     judgements = judge(chosen, schedule, start, budgets)
     numbers = {"--deals": budgets["deal"], "--matches": budgets["match"], "--seed": seed, "--start": start}

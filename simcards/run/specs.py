@@ -131,6 +131,15 @@ def player(edition: Edition, spec: str) -> Player:
     return Player(name, tuple(replace(handed_over.get(kind.name, usual), habits=habits) for kind in game.decisions))
 
 
+def placebo_of(edition: Edition, spec: str) -> str | None:
+    """The same bot with its habits' placebo, or None if it has no habit that one could stand in for."""
+    bot, bits = player(edition, spec), habit_bits(edition)
+    held = bot.choosers[0].habits
+    if bits.get("placebo") != codes.PLACEBO or held & codes.PLACEBO:
+        return None
+    return f"{bot.name}+placebo" if any(held & bits[habit.name] for habit in edition.habits) else None
+
+
 def sensible(edition: Edition) -> str:
     """The bot that stands for ordinary good play: `heuristic`, or a small search in a game that has none."""
     return "heuristic" if edition.bot_number("heuristic") else "mc:8"

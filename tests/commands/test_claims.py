@@ -1,10 +1,13 @@
 import shlex
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from conftest import ROOT, TOYS
 
 import simcards
+
+KINGS, PLACEBO = "heuristic+hold-king", "heuristic+hold-king+placebo"
 
 
 @pytest.fixture
@@ -63,9 +66,9 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
     [
         (['always = "0 <= score_0 <= 5"'], 200, "refuted", "exception"),
         (['always = "pow(2, score_0 + 10) > 0"'], 200, "supported", "no proof"),
-        (['mean = "(score_0 > 0) + (score_1 > 0) - 1"', "above = 1"], 200, "refuted", "is 0."),
-        (['mean = "score_0"', "above = 2"], 30, "supported", "Judged on 30 deals."),
-        (['mean = "score_0"', "between = [4, 9]"], 200, "supported", "Judged on 200 deals."),
+        (['mean = "(score_0 > 0) + (score_1 > 0) - 1"', "above = 1"], 200, "refuted", "is too low. It is 0."),
+        (['mean = "score_0"', "above = 2"], 30, "supported", "rests on 30 deals"),
+        (['mean = "score_0"', "between = [4, 9]"], 200, "supported", "rests on 200 deals"),
         (['mean = "score_0 * 1e-200"', "above = 5e-200"], 999, "supported", ""),
         (['mean = "score_0 * 1e-200"', "above = 5e-200", "range = [0, 3e-199]"], 999, "supported", "fresh"),
         (['mean = "score_0 + 1e17 + 8"', "below = 100000000000000014"], 999, "undecided", ""),
@@ -75,12 +78,17 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
         (['mean = "points_0 + points_1 + points_2 + points_3"', "between = [25, 27]"], 2000, "supported", ""),
         (['mean = "moves"', "between = [51, 53]"], 1000, "supported", ""),
         (['mean = "1 / (points_0 - 0.5)"', "below = 1"], 200, "supported", "presuming"),
-        (['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"], 999, "supported", "is 5.9 ("),
+        (
+            ['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"],
+            999,
+            "supported",
+            "overstated",
+        ),
     ],
 )
 def test_plain_verdicts(file, lines, deals, verdict, remark):
     (found,) = verdicts(file(*lines), deals=deals)
-    assert found["verdict"] == verdict
+    assert (found["verdict"], bool(found["reason"])) == (verdict, verdict == "undecided")
     assert remark in found["sentence"]
 
 
@@ -105,7 +113,7 @@ def test_ids_that_look_alike(tmp_path, cli):
         return [one["id"] for one in simcards.claims(path, *names, deals=9).to_dict()]
 
     assert (ran("a-b"), ran("A b"), ran("only-one"), ran()) == (["a-b"], ["A b"], ["Only one"], list(ids))
-    assert ran("gooseberry-sum")[-1] == "gooseberry-sum"
+    assert ran("gooseberry-sum")[len(ids)] == "gooseberry-sum"
     assert cli("claims", path, "a_b").refused("could mean 'A b'", "'a-b'")
     command = simcards.claims(path, "-x", deals=9).to_dict()[0]["command"]
     assert cli(*shlex.split(command)[1:]).out.startswith("-x: ")
@@ -156,7 +164,9 @@ def test_a_supported_always_gives_its_bound(file):
     ],
 )
 def test_nulls_and_empty_samples_are_never_support(file, lines):
-    assert verdicts(file(*lines))[0]["verdict"] == "undecided"
+    (found,) = verdicts(file(*lines))
+    assert found["verdict"] == "undecided"
+    assert "no value" in found["reason"] or "nothing to judge" in found["reason"]
 
 
 def test_parts_follow_their_claim_and_share_its_risk(file):
@@ -172,6 +182,101 @@ def test_parts_follow_their_claim_and_share_its_risk(file):
         for extra in ("vary = { target = [1, 2] }", "")
     )
     assert (shared["high"] - shared["low"]) / (alone["high"] - alone["low"]) == pytest.approx(2.2414 / 1.96, rel=1e-3)
+
+
+def claim(deals=2000, **entry):
+    found = simcards.claims({"id": "mine", "game": "hearts"} | entry, deals=deals, plugins=TOYS, threads=1)
+    return {one["id"]: one for one in found.to_dict()}
+
+
+PLANTED = {"game": "planted", "mean": "score_0", "across": ["random", "bold"]}
+
+
+@pytest.mark.parametrize(
+    ("above", "verdicts", "reason"),
+    [
+        (0.1, ["supported", "supported", "supported"], None),
+        (2.5, ["refuted", "refuted", "refuted"], None),
+        (1.5, ["undecided", "refuted", "supported"], "refuted with random, and supported with bold"),
+        (1, ["undecided", "undecided", "supported"], "with random, the budget of 2,000 deals is too small"),
+    ],
+)
+def test_a_verdict_across_bots_needs_them_all(above, verdicts, reason):
+    found = claim(**PLANTED, above=above)
+    assert list(found) == ["mine", "mine/bots=random", "mine/bots=bold"]
+    assert [one["verdict"] for one in found.values()] == verdicts
+    assert found["mine"]["across"] == {"random": verdicts[1], "bold": verdicts[2]}
+    assert reason in found["mine"]["reason"] if reason else found["mine"]["reason"] is None
+
+
+def test_each_statement_is_tried_across_the_bots():
+    found = claim(**PLANTED, vary={"above": [1.5, 2.5]})
+    assert [found[name]["verdict"] for name in ("mine", "mine/above=1.5", "mine/above=2.5")] == [
+        "refuted",
+        "undecided",
+        "refuted",
+    ]
+    assert found["mine"]["parts"] == list(found)[1:]
+    assert found["mine/above=1.5"]["parts"] == ["mine/above=1.5,bots=random", "mine/above=1.5,bots=bold"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "duel"),
+    [
+        ({"hero": "random"}, {"hero": "random"}),
+        ({"hero": "{bot}", "field": "random"}, {"hero": "heuristic", "field": "random"}),
+        (
+            {"hero": "{bot}+hold-king", "placebo": True},
+            {"hero": KINGS, "baseline": PLACEBO},
+        ),
+    ],
+)
+def test_who_sits_where(entry, duel):
+    fun = {"game": "nogas", "rules": {"contract": "fun"}}
+    found = claim(100, **fun, **entry, across=["heuristic"], above=1)["mine/bots=heuristic"]
+    edge = simcards.duel(**fun, **{"field": "heuristic"} | duel, deals=100).edge
+    assert found["bounds"]["mean"] == pytest.approx(edge.mean)
+
+
+def test_an_average_against_a_placebo():
+    fun, others = {"game": "nogas", "rules": {"contract": "fun"}}, ["random"] * 3
+    found = claim(500, **fun, bots=[KINGS, *others], mean="score_0", placebo=True, above=1)["mine"]
+    means = [simcards.simulate(**fun, bots=[bot, *others], deals=500).seats["mean"][0] for bot in (KINGS, PLACEBO)]
+    assert found["estimate"]["mean"] == pytest.approx(means[0] - means[1])
+
+
+def test_a_habit_that_loses_without_a_control_says_so():
+    found = claim(game="nogas", rules={"contract": "fun"}, hero=KINGS, field="heuristic", above=1)["mine"]
+    assert "`placebo = true`" in found["sentence"]
+
+
+def test_a_filter_on_a_heros_games_says_whose_it_saw():
+    found = claim(hero="heuristic", seat=0, where="held(0, 'QS') = 1", above=0.5)["mine"]
+    assert found["rows"] == pytest.approx(found["count"] / 4, rel=0.3)
+    assert "The filter saw the game that random plays in every seat, not the hero's" in found["sentence"]
+    assert "penalty points a deal, where plus means that it takes fewer" in found["sentence"]
+
+
+def test_claims_as_dictionaries(file):
+    entry = {"game": "hearts", "mean": "score_0", "between": (4, np.float32(9)), "hands": {1: "QS"}, "where": None}
+    from_file = verdicts(file('mean = "score_0"', "between = [4, 9]", 'hands = { 1 = "QS" }'), deals=200)
+    for given in (entry | {"id": "mine"}, [entry | {"id": "mine"}], {"claim": [entry | {"id": "mine"}]}):
+        assert verdicts(given, deals=200) == [from_file[0] | {"command": None}]
+    mixed = simcards.claims(entry, "gooseberry-one-or-two", entry, deals=9, matches=9).verdicts["id"]
+    assert mixed.to_list()[:3] == ["claim-1", "claim-2", "gooseberry-one-or-two"]
+    endless = dict(entry)
+    endless["versus"] = endless
+    for bad, cause in (({}, "exactly one"), (entry | {"mean": print}, "must be text"), (endless, "nests"), (3, "dict")):
+        with pytest.raises(simcards.InputError, match=cause):
+            simcards.claims(bad)
+
+
+def test_the_picture_has_each_verdict_and_keeps_text_as_text(tmp_path):
+    odd = {"game": "hearts", "text": "<b>$x$\x00", "always": "score_0 < 9"}
+    empty = {"game": "hearts", "mean": "score_0", "where": "deal < 0", "above": 1}
+    simcards.claims(odd, empty, PLANTED | {"above": 0.1}, deals=200, plugins=TOYS, plot=tmp_path / "c.svg")
+    words = {node.text for node in ElementTree.parse(tmp_path / "c.svg").iter()}
+    assert {"REFUTED", "UNDECIDED", "SUPPORTED", "<b>$x$\ufffd", "nothing to judge", "with bold"} <= words
 
 
 def test_versus_is_a_difference(file):
@@ -222,6 +327,17 @@ def test_threads_change_nothing(file, lines):
         (['hero = "mc:100"', 'expect = "edge"'], "margin"),
         (['hero = "pact"', 'expect = "edge"', "margin = 1"], "unknown hearts bot"),
         (['always = "1 = 1"', "vary = { ace = [1] }"], "unknown key 'ace'"),
+        (['always = "true"', 'across = "random"'], "a list of 1 to 20 bots"),
+        (['always = "true"', "across = []"], "a list of 1 to 20 bots"),
+        (['always = "true"', 'across = ["random,heuristic"]'], "a list of 1 to 20 bots"),
+        (['always = "true"', 'across = ["random", "heurstic"]'], "Did you mean 'heuristic'"),
+        (['always = "true"', 'across = ["mc", "mc:100"]'], "twice"),
+        (['always = "true"', 'across = ["random"]', 'bots = "heuristic"'], "Leave `bots` out"),
+        (['hero = "mc"', "above = 1", 'across = ["random"]', 'field = "heuristic"'], "Leave `field` out"),
+        (['hero = "{bot}"', "above = 1"], "each bot of `across`"),
+        (['hero = "heuristic"', "above = 1", "placebo = true"], "a bot with a habit"),
+        (['hero = "heuristic"', "above = 1", "placebo = true", 'baseline = "random"'], "does not go with"),
+        (['mean = "score_0"', "above = 1", "placebo = true", "versus = { target = 5 }"], "does not go with"),
         ([], "exactly one of"),
     ],
 )

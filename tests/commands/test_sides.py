@@ -65,7 +65,7 @@ def test_harm_is_what_the_other_side_loses(tmp_path):
     (tmp_path / "c.toml").write_text(
         f'[[claim]]\nid = "a"\ntext = "It hurts."\ngame = "euchre"\nhero = "{HERO}"\nmeasure = "harm"\nabove = 0.1\n'
     )
-    assert "what each rival loses by" in str(simcards.claims(tmp_path / "c.toml", deals=DEALS))
+    assert "Its cost to each rival" in str(simcards.claims(tmp_path / "c.toml", deals=DEALS))
     usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
     harm = contest(make_setup("euchre"), HERO, "random").run(range(DEALS), ONE_THREAD)[HARM]
     assert harm.mean == pytest.approx((usual[1] - first[1] + usual[0] - second[0]) / 2)

@@ -18,12 +18,16 @@ DEVIATION = 1000 * (ODDS / 2 * (1 - ODDS / 2)) ** 0.5  # of the scores of both s
 RUNS = 60
 
 
-def findings(entry, runs=RUNS, budget=300):
+def judgements(entry, runs=RUNS, budget=300):
     """Of runs that share no game."""
     plugins = read_plugins(TOYS if entry.get("game") == "planted" else LOTTERY)
     claims = parse_claims([{"id": "mine", "game": "lottery", "budget": budget} | entry], None, 0, plugins)
     none = {"deal": None, "match": None}
-    return [judge(claims, Schedule(), run * budget, none)[0].deciding for run in range(runs)]
+    return [judge(claims, Schedule(), run * budget, none)[0] for run in range(runs)]
+
+
+def findings(*arguments, **keywords):
+    return [judgement.hearing.quoted for judgement in judgements(*arguments, **keywords)]
 
 
 AT_THE_TRUTH = {
@@ -43,12 +47,13 @@ AT_THE_TRUTH = {
     "an edge": {"game": "planted", "hero": "bold", "expect": "edge", "margin": 1},
     "no edge": {"game": "planted", "hero": "bold", "expect": "no-edge", "margin": 1},
     "parts": {"game": "planted", "below": 1, "vary": {"mean": ["score_0", "score_1"]}},
+    "across bots": {"game": "planted", "mean": "score_0", "above": 1, "across": ["random", "bold"]},
 }
 
 
 @pytest.mark.parametrize("name", AT_THE_TRUTH)
 def test_at_most_one_verdict_in_twenty_is_wrong(name):
-    assert sum(found.verdict != "undecided" for found in findings(AT_THE_TRUTH[name])) <= RUNS // 20
+    assert sum(found.verdict != "undecided" for found in judgements(AT_THE_TRUTH[name])) <= RUNS // 20
 
 
 def test_in_standard_deviations():
@@ -77,6 +82,12 @@ def test_only_many_zeros_tell_anything():
 def test_two_sides_share_the_risk():
     entry = {"mean": "prize > 0", "rules": {"worth": 0}, "where": "true", "versus": {"declared": 5}, "below": 0.5}
     assert findings(entry, runs=1)[0].bounds.high == pytest.approx(1 - (0.05 / 4) ** (1 / 300))
+
+
+def test_the_bots_share_the_risk_too():
+    entry = {"game": "planted", "always": "score_0 >= 0", "across": ["random", "bold"]}
+    (judgement,) = judgements(entry | {"part": [{"name": "a"}, {"name": "b"}, {"name": "c", "aside": True}]}, runs=1)
+    assert [found.plan.alpha for found in judgement.findings] == [0.05 / 4] * 4 + [0.05 / 2] * 2
 
 
 def test_a_total_may_yet_meet_a_deals_largest_score():

@@ -1,9 +1,11 @@
-"""Which claims a list of ids and files asks for."""
+"""Which claims a list of ids, files and dictionaries asks for."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from simcards.formats.claims.dictionaries import Dictionary, entries_of
 from simcards.formats.claims.reading import parse_claims, read_entries
 from simcards.formats.claims.statements import Claim
 from simcards.formats.toml_files import Entry
@@ -18,12 +20,19 @@ def built_in_entries() -> dict[str, Entry]:
     return {str(entry["id"]): entry for path in sorted(BUILT_IN.glob("*.toml")) for entry in read_entries(path)}
 
 
-def choose_claims(names: Sequence[str], seed: int, plugins: tuple[PluginFile, ...]) -> list[Claim]:
+def choose_claims(wanted: Sequence[str | Dictionary], seed: int, plugins: tuple[PluginFile, ...]) -> list[Claim]:
+    """Those given as dictionaries, and then those that are named. If nothing is wanted, all the built-in ones."""
+    names = [one for one in wanted if isinstance(one, str)] if wanted else list(built_in_entries())
+    given = parse_claims(entries_of([one for one in wanted if not isinstance(one, str)]), None, seed, plugins)
+    return [replace(claim, is_dictionary=True) for claim in given] + _named_claims(names, seed, plugins)
+
+
+def _named_claims(names: Sequence[str], seed: int, plugins: tuple[PluginFile, ...]) -> list[Claim]:
     """Ids choose among the claims of the files, or else among the built-in ones. If no id is that of a file's claim,
-    the files give all of theirs. With no name at all, every built-in claim is chosen."""
+    the files give all of theirs."""
     built_in = built_in_entries()
     files = [name for name in dict.fromkeys(names) if name not in built_in and _is_file(name)]
-    ids = [name.partition("/")[0] for name in names if name not in files] if names else list(built_in)
+    ids = [name.partition("/")[0] for name in names if name not in files]
     in_files = [claim for file in files for claim in parse_claims(read_entries(file), file, seed, plugins)]
     own: dict[tuple[str | None, str], Claim] = {}
     ours: dict[str, Entry] = {}

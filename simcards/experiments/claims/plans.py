@@ -7,7 +7,7 @@ from operator import add
 from simcards.engine.job import WHOLE_WIN
 from simcards.experiments.claims.quantities import Difference, Gain, Quantity, RowValue, Spread, quantity_of
 from simcards.experiments.claims.reach import check_reach
-from simcards.experiments.contests import DUEL_CHUNK
+from simcards.experiments.contests import DUEL_CHUNK, HARM
 from simcards.experiments.counts import FRESH
 from simcards.formats.claims.statements import Claim, Part, naming
 from simcards.run.schedule import Schedule
@@ -27,12 +27,15 @@ class Plan:
 
     @property
     def id(self) -> str:
-        return self.claim.id_of(self.part)
+        return self.claim.id_of(self.part.name)
 
     @property
     def alpha(self) -> float:
-        """The chance of a wrong verdict that it may take. The parts that count share the claim's."""
-        return ALPHA if self.part.aside else ALPHA / sum(not part.aside for part in self.claim.parts)
+        """The chance of a wrong verdict that it may take. The parts that count share the claim's, and the bots of an
+        aside share another."""
+        if self.part.aside:
+            return ALPHA / sum(part.statement == self.part.statement for part in self.claim.parts)
+        return ALPHA / sum(not part.aside for part in self.claim.parts)
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
@@ -40,6 +43,12 @@ class Plan:
         part = self.part
         apart = part.absolute or part.in_deviations or any(term.where for term in part.terms)
         return self.terms if apart or len(self.terms) == 1 else (Difference(*self.terms),)
+
+    @property
+    def measures_own_gain(self) -> bool:
+        """Whether a figure below zero says that the hero does worse."""
+        term, *others = self.terms
+        return isinstance(term, Gain) and term.gain != HARM and not others
 
     def combined(self, intervals: list[Estimate]) -> Estimate:
         """What the claim is about, from an interval for each of the `quantities`."""

@@ -50,7 +50,7 @@ def _subject(part: Part) -> str:
     subject = f"`{term.expression.text}`" if isinstance(term, OfRow) else f"the {term.measure}"
     if part.absolute:
         subject = f"the size of {subject}"
-    return f"the difference in {subject}" if part.versus else subject
+    return f"the difference in {subject}" if len(part.terms) > 1 else subject
 
 
 def _extent(reach: Limits) -> str:

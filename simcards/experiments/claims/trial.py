@@ -6,10 +6,19 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
-from simcards.experiments.claims.findings import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement, Verdict
+from simcards.experiments.claims.findings import (
+    REFUTED,
+    SUPPORTED,
+    UNDECIDED,
+    Finding,
+    Judgement,
+    Verdict,
+    reaching,
+    verdict_on,
+)
 from simcards.experiments.claims.plans import Plan, Planner
-from simcards.experiments.claims.quantities import Gain, Quantity, Sample
-from simcards.experiments.contests import DUEL_CHUNK, HARM
+from simcards.experiments.claims.quantities import Quantity, Sample
+from simcards.experiments.contests import DUEL_CHUNK
 from simcards.experiments.counts import FRESH, usual_count
 from simcards.formats.claims.statements import Claim, Region, naming
 from simcards.run.chunks import split
@@ -21,7 +30,6 @@ from simcards.stats.sequential import ConfidenceSequence, looks, single_look
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
 FEWEST_ROWS = 100  # for presuming limits from a sample
 LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
-ROUNDING_STEPS = 4  # a bound must clear a threshold by this many floats
 
 
 def judge(
@@ -35,16 +43,6 @@ def judge(
         findings = tuple(Trial(plan, schedule, start, budgets[plan.part.setup.unit]).run() for plan in plans)
         judgements.append(Judgement(claim, findings, start))
     return judgements
-
-
-def verdict_on(bounds: Estimate, region: Region) -> Verdict:
-    low = bounds.low - ROUNDING_STEPS * math.ulp(bounds.low)
-    high = bounds.high + ROUNDING_STEPS * math.ulp(bounds.high)
-    clears_low = region.low == -math.inf or region.low < low
-    clears_high = region.high == math.inf or high < region.high
-    if clears_low and clears_high:
-        return SUPPORTED
-    return REFUTED if high < region.low or low > region.high else UNDECIDED
 
 
 @dataclass(frozen=True)
@@ -121,30 +119,31 @@ class Trial:
                 nulls += sample.nulls
             count += len(batch)
             bounds = plan.combined([sequence.bounds for sequence in sequences])
-            if nulls or verdict_on(bounds, region) != UNDECIDED:
+            bounds = reaching(bounds, bounds.mean)  # the earlier looks may have left out the latest mean
+            verdict = verdict_on(bounds, region)
+            if nulls or verdict != UNDECIDED:
                 break
+        if verdict != UNDECIDED and count > len(fresh):  # fewer games could not be expected to confirm it
+            fresh = range(fresh.start, fresh.start + count)
         samples = [self._draw(quantity, fresh) for quantity in plan.quantities]
         nulls += sum(sample.nulls for sample in samples)
         estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
         rows = min(sequence.seen.count for sequence in sequences)
-        hero_is_worse = self._measures_own_gain() and min(bounds.high, estimate.high) < 0
-        shows_nothing = nulls or not rows or (region.denies_edge and hero_is_worse)
+        too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
+        unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
         return Finding(
             plan=plan,
-            verdict=UNDECIDED if shows_nothing else verdict_on(bounds, region),
+            verdict=UNDECIDED if nulls or not rows or too_weak or unconfirmed else verdict,
             estimate=estimate,
             bounds=bounds,
             count=count,
             sample=len(fresh),
             rows=rows,
             nulls=nulls,
-            hero_is_worse=hero_is_worse,
+            hero_too_weak=too_weak,
+            unconfirmed=unconfirmed,
             sequential=True,
         )
-
-    def _measures_own_gain(self) -> bool:
-        term, *others = self.plan.terms
-        return isinstance(term, Gain) and term.gain != HARM and not others
 
     def _whole_budget(self, region: Region) -> Finding:
         plan, (games, _) = self.plan, self._games()
@@ -171,6 +170,11 @@ class Trial:
     def _estimate(self, samples: list[Sample], limits: list[Limits]) -> Estimate:
         limited = [replace(sample.moments, limits=ends) for sample, ends in zip(samples, limits, strict=True)]
         return self.plan.combined([moments.estimate(ALPHA / len(limited)) for moments in limited])
+
+
+def _is_against(mean: float, verdict: Verdict, region: Region) -> bool:
+    """`where` may have kept none of the fresh games, which is no evidence either way."""
+    return not math.isnan(mean) and verdict_on(Estimate(mean, mean, mean), region) != verdict
 
 
 def _has_limits(quantity: Quantity, sample: Sample) -> bool:

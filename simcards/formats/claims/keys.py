@@ -16,8 +16,9 @@ KIND_KEYS = {
     "mean": ("mean", "bots", "range"),
 }
 KEYS_OF_ANY_KIND = tuple(dict.fromkeys(key for keys in KIND_KEYS.values() for key in keys))
-AVERAGE_KEYS = ("expect", "margin", "above", "below", "between", "versus", "scale", "absolute")
-PART_KEYS = (*SETUP_KEYS, *KEYS_OF_ANY_KIND, *AVERAGE_KEYS, "text", "budget", "sample", "aside", "vary", "what")
+AVERAGE_KEYS = ("expect", "margin", "above", "below", "between", "versus", "placebo", "scale", "absolute")
+TRIAL_KEYS = ("text", "what", "budget", "sample", "aside", "vary", "across")
+PART_KEYS = (*SETUP_KEYS, *KEYS_OF_ANY_KIND, *AVERAGE_KEYS, *TRIAL_KEYS)
 CLAIM_KEYS = ("id", "source", "opinion", "part", *PART_KEYS)
 
 

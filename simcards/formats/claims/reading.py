@@ -2,13 +2,16 @@
 
 import math
 import re
+from dataclasses import replace
 
 from simcards.formats.claims import keys
+from simcards.formats.claims.across import with_each_bot
 from simcards.formats.claims.keys import entry_at, limits_at, text_at, truth_at, with_known_keys
 from simcards.formats.claims.statements import Claim, OfHero, OfRow, Part, Region, Term, naming
-from simcards.formats.claims.variants import Plugins, label_of, overridden, parts_of
+from simcards.formats.claims.variants import MAX_PARTS, Plugins, Statement, label_of, overridden, statements_of
 from simcards.formats.expressions import parse_condition, parse_number, setup_columns
 from simcards.formats.toml_files import Entry, check_plain, read_toml
+from simcards.run import specs
 from simcards.run.setup import SCHEMA, Setup, make_setup
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
@@ -20,7 +23,10 @@ MAX_SCHEMA = 10**9
 
 def read_entries(path: PathLike) -> list[Entry]:
     """One for each claim in the file, not yet checked."""
-    data = read_toml(path)
+    return entries_in(read_toml(path), path)
+
+
+def entries_in(data: Entry, path: PathLike) -> list[Entry]:
     try:
         data = with_known_keys(data, ("claim", "schema"))
         check_plain("schema", data.get("schema"))
@@ -53,11 +59,21 @@ def _claim(entry: Entry, file: str | None, seed: int, plugins: Plugins) -> Claim
     claim_id = text_at(entry, "id").strip()
     if not re.fullmatch(rf"[^/\n]{{1,{MAX_ID}}}", claim_id):
         raise InputError(f"it needs an `id` of up to {MAX_ID} characters, without a slash.")
-    parts = tuple(_part(name, whole, seed, plugins) for name, whole in parts_of(entry, plugins))
-    names = {part.name for part in parts}
-    if len(names) < len(parts) or (len(parts) > 1 and "" in names) or all(part.aside for part in parts):
-        raise InputError("its parts need different names, and one at least that is no `aside`.")
+    statements = statements_of(entry, plugins)
+    cases = [(one, bot, whole) for one in statements for bot, whole in with_each_bot(one.entry).items()]
+    if len(cases) > MAX_PARTS:
+        raise InputError(f"it has more than {MAX_PARTS:,} parts.")
+    parts = tuple(_part(statement, bot, whole, seed, plugins) for statement, bot, whole in cases)
+    _check_parts(parts, [statement.name for statement in statements])
     return Claim(claim_id, text_at(entry, "text"), text_at(entry, "source"), truth_at(entry, "opinion"), parts, file)
+
+
+def _check_parts(parts: tuple[Part, ...], statements: list[str]) -> None:
+    names = [*statements, *(part.name for part in parts if part.bot)]
+    if len(set(names)) < len(names) or (len(statements) > 1 and "" in names) or all(part.aside for part in parts):
+        raise InputError("its parts need different names, and one at least that is no `aside`.")
+    if len({(part.statement, part.bot and part.setup.bot_name(part.bot)) for part in parts}) < len(parts):
+        raise InputError("`across` names one bot twice.")
 
 
 def _kind_of(entry: Entry) -> str:
@@ -76,7 +92,7 @@ def _kind_of(entry: Entry) -> str:
     return kind
 
 
-def _part(name: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
+def _part(statement: Statement, bot: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
     kind, versus = _kind_of(entry), entry_at(entry, "versus")
     terms = [_term(entry, kind, seed, plugins)]
     if versus:
@@ -84,8 +100,12 @@ def _part(name: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
         terms.append(_term(other, kind, seed, plugins))
         if terms[0].setup.unit != terms[1].setup.unit:
             raise InputError("`versus` cannot set deals against matches.")
+    if placebo := truth_at(entry, "placebo"):
+        terms = _against_placebo(terms)
     return Part(
-        name=name,
+        section=statement.section,
+        statement=statement.name,
+        bot=bot,
         text=text_at(entry, "text"),
         terms=tuple(terms),
         region=None if kind == "always" else _region(entry, kind),
@@ -96,7 +116,28 @@ def _part(name: str, entry: Entry, seed: int, plugins: Plugins) -> Part:
         aside=truth_at(entry, "aside"),
         what=text_at(entry, "what"),
         versus=label_of(versus),
+        placebo=placebo,
     )
+
+
+def _placebo_of(setup: Setup, bots: tuple[str, ...]) -> tuple[str, ...]:
+    placebos = tuple(specs.placebo_of(setup.edition, bot) or bot for bot in bots)
+    if placebos == bots:
+        raise InputError("`placebo` needs a bot with a habit, as in A+HABIT. `simcards bots GAME` lists them.")
+    return placebos
+
+
+def _against_placebo(terms: list[Term]) -> list[Term]:
+    """A hero gets its placebo as its baseline. An average gets a second term, with placebos for the habits."""
+    heroes = [term for term in terms if isinstance(term, OfHero)]
+    if any(term.baseline is not None or term.measure == "lead" for term in heroes):
+        raise InputError('`placebo` is the baseline, so it does not go with `baseline`, or with measure = "lead".')
+    if heroes:
+        return [replace(term, baseline=_placebo_of(term.setup, (term.hero,))[0]) for term in heroes]
+    if len(terms) > 1:
+        raise InputError("`placebo` is the second term of an average, so it does not go with `versus`.")
+    setup = terms[0].setup
+    return [terms[0], replace(terms[0], setup=setup.with_bots(_placebo_of(setup, setup.bots)))]
 
 
 def _hands(entry: Entry) -> Entry:

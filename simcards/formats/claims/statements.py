@@ -58,9 +58,11 @@ class Region:
 
 @dataclass(frozen=True)
 class Part:
-    """One statement with one verdict. A claim without parts has one, whose name is empty."""
+    """One statement, as one line-up plays it. A claim without parts has one, whose name is empty."""
 
-    name: str
+    section: str  # the name of its [[claim.part]]
+    statement: str  # that name with the choices of `vary`
+    bot: str  # of `across`, or empty
     text: str
     terms: tuple[Term, ...]  # the second, if any, is subtracted
     region: Region | None  # None for a rule about every game
@@ -71,6 +73,11 @@ class Part:
     aside: bool  # reported, but left out of the claim's verdict
     what: str  # the quantity as a player would say it
     versus: str  # how the second term differs, as KEY=VALUE
+    placebo: bool  # the baseline, or the second term, has the placebo of each habit
+
+    @property
+    def name(self) -> str:
+        return ",".join(filter(None, (self.statement, self.bot and f"bots={self.bot}")))
 
     @property
     def setup(self) -> Setup:
@@ -88,10 +95,12 @@ class Claim:
     source: str
     opinion: bool
     parts: tuple[Part, ...]
-    file: str | None  # None for a built-in claim
+    file: str | None  # None for a built-in claim, and for a dictionary
+    is_dictionary: bool = False
 
-    def id_of(self, part: Part) -> str:
-        return f"{self.id}/{part.name}" if part.name else self.id
+    def id_of(self, name: str) -> str:
+        """For a part or a statement."""
+        return f"{self.id}/{name}" if name else self.id
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 from simcards.formats.claims.keys import PART_KEYS, as_entry, entry_at, with_known_keys
 from simcards.formats.toml_files import Entry
@@ -17,6 +18,14 @@ MAX_VARIED, MAX_PARTS = 200, 2000  # parts from one `vary`, and in one claim
 
 Plugins = tuple[PluginFile, ...]
 _OF_ONE_GAME = ("rules", "players", "hands")
+
+
+class Statement(NamedTuple):
+    """One combination of a part's `vary`."""
+
+    section: str  # the part's own name
+    name: str
+    entry: Entry  # with all that it takes from the claim
 
 
 def _game_of(entry: Entry, plugins: Plugins) -> type[Game] | None:
@@ -81,7 +90,7 @@ def _lists_to_vary(entry: Entry) -> dict[str, list[object]]:
     return lists
 
 
-def _varied(name: str, entry: Entry, plugins: Plugins) -> list[tuple[str, Entry]]:
+def _varied(name: str, entry: Entry, plugins: Plugins) -> list[Statement]:
     lists, parts = _lists_to_vary(entry), []
     for values in product(*lists.values()):
         changes = dict(zip(lists, values, strict=True))
@@ -91,12 +100,11 @@ def _varied(name: str, entry: Entry, plugins: Plugins) -> list[tuple[str, Entry]
         if against:
             part["versus"] = entry_at(part, "versus") | against
         label = label_of(changes).replace("rules.", "")
-        parts.append((",".join(filter(None, (name, label))), part))
+        parts.append(Statement(name, ",".join(filter(None, (name, label))), part))
     return parts
 
 
-def parts_of(claim: Entry, plugins: Plugins) -> list[tuple[str, Entry]]:
-    """Each part's name and its whole entry, with all that it takes from the claim."""
+def statements_of(claim: Entry, plugins: Plugins) -> list[Statement]:
     shared = {key: value for key, value in claim.items() if key in PART_KEYS}
     written = claim.get("part", [])
     if not isinstance(written, list):

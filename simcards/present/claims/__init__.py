@@ -1,1 +1,5 @@
-"""Verdicts as sentences, and as JSON, text and charts."""
+"""Verdicts for people and programs.
+
+`figures` rounds numbers so that they still bear a verdict out, and `phrases` names what was measured and how.
+`sentences` joins those, `verdicts` lays them out as JSON and text, and `scorecard` draws them.
+"""

@@ -1,186 +1,248 @@
-"""A verdict as a sentence that a player understands, and that says no more than the numbers do."""
+"""A verdict in a person's words: the answer, one figure, and what it rests on. It says no more than the numbers do."""
 
 import math
+from collections import Counter
+from dataclasses import dataclass, replace
 
-from simcards.experiments.claims.findings import REFUTED, SUPPORTED, Finding
+from simcards.experiments.claims.findings import (
+    REFUTED,
+    SUPPORTED,
+    UNDECIDED,
+    WORST_FIRST,
+    Finding,
+    Hearing,
+    Judgement,
+)
 from simcards.experiments.claims.quantities import Gain
 from simcards.experiments.claims.trial import FEWEST_ROWS
-from simcards.formats.claims.statements import Claim, OfRow, Part, Region
+from simcards.formats.claims.statements import Claim, Region
 from simcards.present import text
-from simcards.present.contests import line_up
-from simcards.present.seating import has_partners
-from simcards.run.specs import label
+from simcards.present.claims import figures, phrases
+from simcards.run import specs
 from simcards.stats.estimates import Estimate
 
-_GAINS = {"edge": "the gain of", "lead": "the lead of", "harm": "what each other player loses by"}
-_GAINS_OF_A_SIDE = _GAINS | {"harm": "what each rival loses by"}
 _RARITY_DIGITS = 2
 
 
-def sentence(found: Finding) -> str:
-    plan = found.plan
-    verdict = f"Aside, {found.verdict}" if plan.part.aside else found.verdict.capitalize()
-    return f"{hedged(verdict, plan.claim)}: {_reason(found)}"
+@dataclass(frozen=True)
+class Account:
+    """What is said of a verdict. The answer is a clause, and the others are whole sentences, or empty."""
+
+    answer: str  # for an undecided claim, the reason
+    figure: str
+    basis: str
 
 
 def hedged(verdict: str, claim: Claim) -> str:
     return f"{verdict} by this measure" if claim.opinion else verdict
 
 
-def unit_of(part: Part) -> str:
-    """Empty for an expression, whose unit only its writer knows."""
-    if part.region is None:
-        return "share of games that break it"
-    if part.in_deviations:
-        return "standard deviations"
-    if not part.is_about_hero:
+def sentences(hearing: Hearing) -> list[str]:
+    """The answer, the figure if there is one, and what they rest on."""
+    plan, told = hearing.quoted.plan, account(hearing)
+    verdict = hedged(f"Aside, {hearing.verdict}" if plan.part.aside else hearing.verdict.capitalize(), plan.claim)
+    return list(filter(None, (f"{verdict}: {told.answer}.", told.figure, told.basis)))
+
+
+def reason(hearing: Hearing) -> str | None:
+    """Why there is no verdict, if there is none."""
+    return account(hearing).answer if hearing.verdict == UNDECIDED else None
+
+
+def tally(judgement: Judgement) -> str:
+    """Empty if one statement is all that counts."""
+    counts = Counter(hearing.verdict for hearing in judgement.counted)
+    if counts.total() == 1:
         return ""
-    return "in match win share" if part.setup.in_match else "points a deal"
+    verdicts = text.listing([f"{counts[verdict]} {verdict}" for verdict in WORST_FIRST if counts[verdict]])
+    return f"Of {counts.total()} statements: {verdicts}."
 
 
-def _reason(found: Finding) -> str:
-    part = found.plan.part
+def account(hearing: Hearing) -> Account:
+    if hearing.bots_disagree:
+        return _disagreement(hearing)
+    quoted = hearing.quoted
+    told, others = _account_of(quoted), [found for found in hearing.findings if found is not quoted]
+    if not others:
+        return told
+    if hearing.verdict == UNDECIDED:
+        told = replace(told, answer=f"with {specs.label(quoted.part.bot)}, {told.answer}")
+    also = "also " * all(found.verdict == quoted.verdict for found in others)
+    return replace(told, basis=_joined(told.basis, f"It is {also}{_verdicts_by_bot(others)}."))
+
+
+def _joined(*words: str) -> str:
+    return " ".join(filter(None, words))
+
+
+def _account_of(found: Finding) -> Account:
+    part = found.part
     if found.counterexample is not None:
         return _exception(found)
     if found.nulls:
-        return (
-            f"an expression gave no value (null, or a division by zero) in {text.games(found.nulls, part.setup.unit)}, "
-            "which is never support. Leave such games out with `where`, as in `x > 0 AND 1 / x < 2`."
+        games = text.games(found.nulls, part.setup.unit)
+        return Account(
+            f"an expression gave no value (null, or a division by zero) in {games}, which is never support",
+            "",
+            _joined("Leave such games out with `where`, as in `x > 0 AND 1 / x < 2`.", phrases.whose_game(found.plan)),
         )
     if not found.rows:
-        filters = dict.fromkeys(f"`{term.where.text}`" for term in part.terms if term.where)
-        wanted = " or else none met ".join(filters)
-        return f"none of {text.games(found.count, part.setup.unit)} met {wanted}, so there is nothing to judge."
+        games, wanted = text.games(found.count, part.setup.unit), " or else none met ".join(phrases.filters(part))
+        answer = f"none of {games} met {wanted}, so there is nothing to judge"
+        return Account(answer, "", phrases.whose_game(found.plan))
     return _no_exception(found) if part.region is None else _average(found, part.region)
 
 
-# The set-up
+# Several bots
 
 
-def _game(part: Part) -> str:
-    setup = part.setup
-    details = ", ".join(filter(None, (f"{setup.players} players", text.settings(setup.changed_rules))))
-    return f"{setup.title} ({details})"
+def _verdicts_by_bot(findings: list[Finding]) -> str:
+    """Like "refuted with heuristic and learned, and supported with random"."""
+    clauses = [
+        f"{verdict} with {text.listing(bots)}"
+        for verdict in WORST_FIRST
+        if (bots := [specs.label(found.part.bot) for found in findings if found.verdict == verdict])
+    ]
+    return ", and ".join(clauses)
 
 
-def _game_and_bots(part: Part) -> str:
-    bots = part.setup.bots
-    if len(set(bots)) == 1:
-        return f"{_game(part)} with {label(bots[0])} players"
-    return f"{_game(part)} with seats played by {', '.join(map(label, bots))}"
-
-
-def _where(part: Part) -> str:
-    where = part.terms[0].where
-    return f" where `{where.text}`" if where else ""
-
-
-def _expression(part: Part) -> str:
-    term = part.terms[0]
-    assert isinstance(term, OfRow)
-    return f"`{term.expression.text}`"
+def _disagreement(hearing: Hearing) -> Account:
+    findings, part = list(hearing.findings), hearing.quoted.part
+    answer = f"the bots disagree, so it depends on who plays. It is {_verdicts_by_bot(findings)}"
+    if part.region is None:
+        broken = next(found for found in findings if found.verdict == REFUTED)
+        return replace(_exception(broken), answer=answer)
+    decided = [found for found in findings if found.verdict != UNDECIDED]
+    each = [f"{figures.quoted(found.figure, part)} with {specs.label(found.part.bot)}" for found in decided]
+    figure = f"The figure is {phrases.scale(decided)}: {text.listing(each)}. The claim needs it {figures.needed(part)}."
+    counts = text.listing([f"{found.count:,}" for found in decided])
+    basis = f"Those rest on {counts} {part.setup.units} of {phrases.game(part)}."
+    return Account(answer, figure, _joined(basis, phrases.whose_game(*(found.plan for found in decided))))
 
 
 # A rule about every game
 
 
-def _exception(found: Finding) -> str:
-    part = found.plan.part
-    game, rule = f"{part.setup.unit} {found.counterexample}", part.what or _expression(part)
-    exception = f"in {_game_and_bots(part)}, {game} is an exception to the rule that {rule}."
+def _rule(found: Finding) -> str:
+    return f"the rule that {found.part.what or phrases.expression(found.plan.terms[0])}"
+
+
+def _where(found: Finding) -> str:
+    return "".join(f" where {condition}" for condition in phrases.filters(found.part))
+
+
+def _exception(found: Finding) -> Account:
+    setup = found.part.setup
+    answer = f"{setup.unit} {found.counterexample} is an exception to {_rule(found)}"
     if not found.rows:
-        return exception
-    return f"{exception} So are {text.quoted(found.estimate, percent=True)} of {found.rows:,} fresh ones{_where(part)}."
+        return Account(answer, "", f"That is in {phrases.setting(found.plan)}.")
+    fresh = f"{found.rows:,} fresh {setup.units if found.rows > 1 else setup.unit}"
+    if math.isnan(found.figure.mean):
+        return Account(answer, "", f"That is in {phrases.setting(found.plan)}. There was no other in {fresh}.")
+    return Account(
+        answer,
+        f"So are {figures.quoted(found.figure, found.part)} of all {setup.units}{_where(found)}.",
+        f"That rests on {fresh} of {phrases.setting(found.plan)}.",
+    )
 
 
-def _no_exception(found: Finding) -> str:
-    part = found.plan.part
-    seen = f"{text.games(found.rows, part.setup.unit)}{_where(part)} of {_game_and_bots(part)}"
-    held = f"{part.what or _expression(part)}, in all {seen}."
+def _no_exception(found: Finding) -> Account:
     one_in = int(1 / found.bounds.high)
-    if one_in < 2:
-        return f"{held} That is too few to show that exceptions are rare; this is no proof."
     one_in -= one_in % 10 ** max(len(str(one_in)) - _RARITY_DIGITS, 0)  # rounded towards the weaker statement
-    return f"{held} Exceptions, if any, are rarer than 1 in {one_in:,} in such play; this is no proof."
+    rare = f"Exceptions, if any, are rarer than 1 in {one_in:,} in such play"
+    rarity = rare if one_in > 1 else "The games are too few to show that exceptions are rare"
+    games = text.games(found.rows, found.part.setup.unit)
+    return Account(
+        f"no exception was found to {_rule(found)}",
+        f"{rarity}; this is no proof.",
+        f"That rests on {games}{_where(found)} of {phrases.setting(found.plan)}.",
+    )
 
 
 # An average
 
 
-def _subject(found: Finding) -> str:
-    part, term = found.plan.part, found.plan.terms[0]
-    if isinstance(term, Gain):
-        gains = _GAINS_OF_A_SIDE if has_partners(part.setup.sides) else _GAINS
-        subject = f"in {_game(part)}{_where(part)}, {part.what or gains[term.gain]} {line_up(term.contest)}"
+def _average(found: Finding, region: Region) -> Account:
+    part, plan = found.part, found.plan
+    figure = _joined(f"{phrases.figure_name(plan)} is {figures.quoted(found.figure, part)}", phrases.unit(part))
+    if way := phrases.which_way(plan):
+        figure += f", where {way}"
+    if not found.hero_too_weak:
+        figure += f"; the claim needs it {figures.needed(part)}"
+    answer = _why_undecided(found) if found.verdict == UNDECIDED else _answer(found, region)
+    return Account(answer, f"{figure}.", _joined(_basis(found), phrases.whose_game(plan), _caveat(found, region)))
+
+
+def _answer(found: Finding, region: Region) -> str:
+    figure, comparison = found.figure, phrases.comparison(found.plan)
+    if comparison is None:
+        subject = phrases.subject(found.plan)
+        if found.verdict == SUPPORTED and len(region.ends) == 2:
+            return f"{subject} is in the claimed range"
+        if found.verdict == SUPPORTED:
+            return f"{subject} is {'high' if math.isfinite(region.low) else 'low'} enough"
+        return f"{subject} is too {'low' if figure.high < region.low else 'high'}"
+    if figure.low > 0:
+        answer = comparison.up + _how_far(figure, region.low, region.high)
+    elif figure.high < 0:
+        answer = comparison.down + _how_far(figure * -1, -region.high, -region.low)
     else:
-        subject = f"in {_game_and_bots(part)}{_where(part)}, {part.what or 'the mean of ' + _expression(part)}"
-    if part.absolute:
-        subject += ", in size"
-    return f"{subject}, less the same with {part.versus}," if part.versus else subject
+        answer = comparison.level + ", and any gap is too small to count" * (found.verdict == REFUTED)
+    if found.verdict == SUPPORTED and region.denies_edge:
+        return f"these bots could not find an edge that counts, which is no proof that none exists. Here {answer}"
+    return answer
 
 
-def _has_estimate(found: Finding) -> bool:
-    """`where` may have kept none of the fresh games."""
-    return not math.isnan(found.estimate.mean)
+def _how_far(gap: Estimate, least: float, most: float) -> str:
+    """For a gap that is above zero, and is claimed to be between `least` and `most`."""
+    if gap.high < least:
+        return ", but by less than the claim set as the least that counts"
+    if gap.low > most:
+        return ", by more than the claim allows" if most > 0 else ", which is the opposite of the claim"
+    if least >= 0:
+        return ", by as much as claimed"
+    return ", but by no more than the claim allows" if math.isfinite(most) else ""
 
 
-def _effect(found: Finding) -> str:
-    part = found.plan.part
-    figure = found.estimate if _has_estimate(found) else found.bounds
-    size = text.quoted(figure, signed=part.is_about_hero or bool(part.versus))
-    return f"{_subject(found)} is {size} {unit_of(part)}".rstrip()
-
-
-def _claimed(region: Region) -> str:
-    if len(region.ends) == 2:
-        return f"between {region.low:.12g} and {region.high:.12g}"
-    return f"above {region.low:.12g}" if math.isfinite(region.low) else f"below {region.high:.12g}"
+def _why_undecided(found: Finding) -> str:
+    unit, comparison = found.part.setup.unit, phrases.comparison(found.plan)
+    subject = "the difference in " * (len(found.part.terms) > 1) + phrases.subject(found.plan)
+    if found.hero_too_weak:
+        worse = comparison.down if comparison else f"{subject} is below zero"
+        return f"{worse}, so this shows nothing about whether an edge exists"
+    if found.unconfirmed:
+        return f"the first games gave a verdict on {subject}, but fresh ones did not bear it out"
+    if math.isfinite(found.bounds.high - found.bounds.low):
+        return f"the budget of {text.games(found.count, unit)} is too small to judge {subject}"
+    if found.rows < FEWEST_ROWS:
+        return f"without a `range`, a verdict on {subject} needs {text.games(FEWEST_ROWS, unit)}"
+    return f"these games give no hint of how large a rare value could make {subject}. A `range` would help"
 
 
 def _basis(found: Finding) -> str:
-    judged = f"Judged on {text.games(found.count, found.plan.part.setup.unit)}"
-    if found.sequential and _has_estimate(found):
-        return f"{judged}; the estimate is from {found.sample:,} fresh ones."
+    part = found.part
+    basis = f"That rests on {text.games(found.count, part.setup.unit)} of {phrases.setting(found.plan)}"
+    if conditions := phrases.filters(part):
+        basis += f", of which {found.rows:,} met {' or '.join(conditions)}"
     if found.limits_presumed:
-        return f"{judged}, presuming that no value lies far beyond those seen; a `range` would make sure."
-    return f"{judged}."
+        return f"{basis}, presuming that no value lies far beyond those seen; a `range` would make sure."
+    if found.sequential and found.figure == found.estimate:
+        return f"{basis}; the figure is from {found.sample:,} fresh ones."
+    if found.sequential and found.verdict != UNDECIDED:
+        return f"{basis}. So does the figure, and stopping at a verdict may have overstated it."
+    return f"{basis}."
 
 
-def _average(found: Finding, region: Region) -> str:
-    effect, basis = _effect(found), _basis(found)
-    if region.denies_edge and found.hero_is_worse:
-        return (
-            f"{effect}. The hero plays worse than the bot it replaces, so this shows nothing about whether an edge "
-            f"exists. {basis}"
-        )
-    if found.verdict == SUPPORTED and region.denies_edge:
-        failure = f"these bots could not find an edge of {region.high:.12g}, which is no proof that none exists"
-        return f"{failure}: {effect}. {basis}"
-    if found.verdict == SUPPORTED:
-        return f"{effect}, which is {_claimed(region)}, as claimed. {basis}"
-    if found.verdict == REFUTED:
-        if found.hero_is_worse and region.low >= 0:
-            basis = f"The hero plays worse, which says nothing of what better bots could do. {basis}"
-        return f"{effect}, where the claim needs it {_claimed(region)}. {basis}"
-    return _undecided(found, region)
-
-
-def _span(bounds: Estimate) -> str:
-    """Rounded outwards, so that it still holds a threshold that lies just inside."""
-    places = text.decimals(bounds)
-    low, high = math.floor(bounds.low * 10**places), math.ceil(bounds.high * 10**places)
-    return f"{text.number(low / 10**places, places)} to {text.number(high / 10**places, places)}"
-
-
-def _undecided(found: Finding, region: Region) -> str:
-    effect, bounds, unit = _effect(found), found.bounds, found.plan.part.setup.unit
-    if not math.isfinite(bounds.high - bounds.low):
-        if found.rows < FEWEST_ROWS:
-            kept = text.games(found.rows, unit)
-            return f"{effect}, but that is from {kept}, and without a `range` a verdict needs {FEWEST_ROWS}."
-        return f"{effect}, but these games give no hint of how large a rare value could be. A `range` would help."
-    left_open = f"leaves it anywhere from {_span(bounds)}, so it may or may not be {_claimed(region)}"
-    advice = (
-        " That allows for a rare value far beyond those seen. A `range` would help." if found.limits_presumed else ""
-    )
-    return f"{effect}. The budget of {text.games(found.count, unit)} {left_open}.{advice}"
+def _caveat(found: Finding, region: Region) -> str:
+    """What a reader might wrongly conclude, or not know."""
+    part, term = found.part, found.plan.terms[0]
+    if part.placebo:
+        return "A placebo rules out as many moves as the habit does, but random ones."
+    if not isinstance(term, Gain) or not found.plan.measures_own_gain or not found.figure.high < 0:
+        return ""
+    edition = part.setup.edition
+    if specs.placebo_of(edition, term.contest.hero) and not term.contest.baseline.endswith("+placebo"):
+        return "Any restriction can cost that much; `placebo = true` compares a habit with one of its own shape."
+    if found.verdict == REFUTED and region.low >= 0:
+        return "It says nothing of what better bots could do."
+    return ""

@@ -1,45 +1,55 @@
-"""A claim's verdict as JSON, as text and as charts."""
+"""A claim's verdict as JSON and as text."""
 
+import math
 import re
 import shlex
 import textwrap
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from simcards.experiments.claims.findings import WORST_FIRST, Finding, Judgement
+from simcards.experiments.claims.findings import Finding, Hearing, Judgement, Section
 from simcards.formats.claims.statements import Claim
 from simcards.present import text
-from simcards.present.charts import Chart, Point
-from simcards.present.claims.sentences import hedged, sentence, unit_of
+from simcards.present.claims import figures, phrases
+from simcards.present.claims.sentences import hedged, reason, sentences, tally
 from simcards.run.faults import replay_command
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
 
-CAPTION = "Blue: the estimate and its 95% interval. Black: the margin that the claim set beforehand."
 LINE_WIDTH = 118
+INDENT = "    "
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def _repeat_command(claim: Claim, flags: Sequence[str]) -> str:
+def _repeat_command(claim: Claim, flags: Sequence[str]) -> str | None:
+    if claim.is_dictionary:
+        return None
     names = [claim.file, claim.id] if claim.file else [claim.id]
     if any(name.startswith("-") and name != "-" for name in names):
         return shlex.join(["simcards", "claims", *flags, "--", *names])
     return shlex.join(["simcards", "claims", *names, *flags])
 
 
-def _replay_command(found: Finding) -> str | None:
-    if found.counterexample is None:
-        return None
-    return replay_command(found.plan.part.setup, found.counterexample)
+def _replay_command(findings: Sequence[Finding]) -> str | None:
+    """For the first exception, if there is one."""
+    for found in findings:
+        if found.counterexample is not None:
+            return replay_command(found.part.setup, found.counterexample)
+    return None
 
 
-def _part_json(judgement: Judgement, found: Finding, flags: Sequence[str]) -> JsonObject:
-    part, region = found.plan.part, found.plan.part.region
-    return {
-        "id": found.plan.id,
-        "text": part.text or found.plan.id,
-        "verdict": found.verdict,
+# JSON
+
+
+def _entry(judgement: Judgement, hearing: Hearing, name: str, flags: Sequence[str]) -> JsonObject:
+    found, claim = hearing.quoted, judgement.claim
+    part, region = found.part, found.part.region
+    entry: JsonObject = {
+        "id": claim.id_of(name),
+        "text": part.text or claim.id_of(name),
+        "verdict": hearing.verdict,
+        "reason": reason(hearing),
+        "figure": hearing.figure.to_dict(),
         "estimate": found.estimate.to_dict(),
         "count": found.count,
         "bounds": found.bounds.to_dict(),
@@ -47,64 +57,96 @@ def _part_json(judgement: Judgement, found: Finding, flags: Sequence[str]) -> Js
         "rows": found.rows,
         "claimed": None if region is None else {"above": finite(region.low), "below": finite(region.high)},
         "aside": part.aside,
-        "sentence": sentence(found),
-        "command": _repeat_command(judgement.claim, flags),
-        "counterexample": _replay_command(found),
+        "sentence": " ".join(sentences(hearing)),
+        "command": _repeat_command(claim, flags),
+        "counterexample": _replay_command(hearing.findings),
         **part.setup.header(found.count, judgement.start),
-        "source": judgement.claim.source,
+        "source": claim.source,
     }
+    if part.bot:
+        entry["across"] = {one.part.bot: one.verdict for one in hearing.findings}
+    return entry
 
 
-def _tally(judgement: Judgement) -> str:
-    counts = Counter(found.verdict for found in judgement.counted)
-    tally = text.listing([f"{counts[verdict]} {verdict}" for verdict in WORST_FIRST if counts[verdict]])
-    return f"(That is part {judgement.deciding.plan.part.name}. Of {counts.total()} parts: {tally}.)"
+def _with_parts(head: JsonObject, quoted: Finding, parts: list[JsonObject]) -> list[JsonObject]:
+    return [head | {"parts": [part["id"] for part in parts], "quotes": quoted.part.name}, *parts] if parts else [head]
+
+
+def _hearing_json(judgement: Judgement, hearing: Hearing, flags: Sequence[str]) -> list[JsonObject]:
+    """The statement, and then its part for each bot. One with no name is the claim itself, and is left out."""
+    each = [found for found in hearing.findings if found.part.bot]
+    parts = [_entry(judgement, Hearing((found,)), found.part.name, flags) for found in each]
+    if not hearing.name:
+        return parts
+    return _with_parts(_entry(judgement, hearing, hearing.name, flags), hearing.quoted, parts)
 
 
 def as_json(judgement: Judgement, flags: Sequence[str]) -> list[JsonObject]:
     """The claim, which quotes its deciding part, and then its parts. `flags` are those that repeat the run."""
-    claim, deciding = judgement.claim, judgement.deciding
-    whole = _part_json(judgement, deciding, flags) | {"id": claim.id, "text": claim.text or claim.id}
-    if not deciding.plan.part.name:
-        return [whole]
-    if len(judgement.counted) > 1:
-        whole["sentence"] = f"{sentence(deciding)} {_tally(judgement)}"
-    whole |= {"parts": [claim.id_of(part) for part in claim.parts], "quotes": deciding.plan.part.name}
-    return [whole, *(_part_json(judgement, found, flags) for found in judgement.findings)]
+    claim, deciding = judgement.claim, judgement.hearing
+    whole = _entry(judgement, deciding, "", flags) | {"text": claim.text or claim.id}
+    if counts := tally(judgement):
+        whole["sentence"] = f"{whole['sentence']} (That is part {deciding.name}. {counts})"
+    parts = [entry for hearing in judgement.hearings for entry in _hearing_json(judgement, hearing, flags)]
+    return _with_parts(whole, deciding.quoted, parts)
 
 
 def as_row(entry: JsonObject) -> JsonObject:
     """One of `as_json`'s entries, flat enough for a table."""
-    estimate = entry["estimate"]
-    assert isinstance(estimate, dict)
-    return {key: entry[key] for key in ("id", "text", "verdict", "count", "sentence")} | estimate
+    figure = entry["figure"]
+    assert isinstance(figure, dict)
+    return {key: entry[key] for key in ("id", "text", "verdict", "count", "sentence")} | figure
+
+
+# Text
+
+
+def _paragraph(said: str, indent: str) -> list[str]:
+    return textwrap.wrap(said, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _figure_cell(found: Finding) -> str:
+    if found.part.region is None and found.counterexample is None:
+        return "no exception" if found.rows else "-"
+    return "-" if math.isnan(found.figure.mean) else figures.quoted(found.figure, found.part)
+
+
+def _table(findings: list[Finding]) -> list[str]:
+    """A line for each part. What the claim needs has a column only if the parts differ in it."""
+    needs = [f"{figures.needed(one.part)} {phrases.unit(one.part)}" if one.part.region else "" for one in findings]
+    rows = [
+        [_harmless(found.part.name), found.verdict, _figure_cell(found), text.games(found.count, found.part.setup.unit)]
+        + [need] * (len(set(needs)) > 1)
+        for found, need in zip(findings, needs, strict=True)
+    ]
+    head = ["part", "verdict", "figure", "judged on", "needs"][: len(rows[0])]
+    return [INDENT + "  " + line for line in text.table(head, rows, left=2).split("\n")]
+
+
+def _section_lines(claim: Claim, section: Section) -> list[str]:
+    part, lines = section.deciding.quoted.part, []
+    if part.statement:
+        lines += _paragraph(part.statement + (f': "{part.text}"' if part.text not in ("", claim.text) else ""), "  ")
+    for said in sentences(section.deciding):
+        lines += _paragraph(said, INDENT if part.statement else "  ")
+    if len(section.findings) > 1:
+        lines += _table(section.findings)
+    commands = (_replay_command([found]) for found in section.findings)
+    return lines + [f"{INDENT}See it: {command}" for command in commands if command]
 
 
 def as_text(judgement: Judgement, flags: Sequence[str]) -> str:
+    """The verdict, and then each part that was written, the deciding one first."""
     claim = judgement.claim
-    source = f" ({claim.source})" if claim.source else ""
-    lines = [f'{claim.id}: "{claim.text or claim.id}"{source}: {hedged(judgement.verdict.upper(), claim)}']
-    for found in judgement.findings:
-        said = f"{found.plan.id}: {sentence(found)}" if found.plan.part.name else sentence(found)
-        lines += textwrap.wrap(said, LINE_WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
-        if command := _replay_command(found):
-            lines.append(f"    See it: {command}")
-    lines.append(f"  Repeat: {_repeat_command(claim, flags)}")
-    return "\n".join(_CONTROL.sub(" ", line) for line in lines)  # so that a file's text cannot steer the terminal
+    said = " ".join(filter(None, (claim.text and f'"{claim.text}"', claim.source and f"({claim.source})")))
+    lines = [": ".join(filter(None, (claim.id, said, hedged(judgement.verdict.upper(), claim))))]
+    for place, section in enumerate(judgement.sections):
+        lines += [""] * (place > 0) + _section_lines(claim, section)
+    if command := _repeat_command(claim, flags):
+        lines.append(f"  Repeat: {command}")
+    return "\n".join(map(_harmless, lines))
 
 
-def charts(judgement: Judgement) -> list[Chart]:
-    """One for each unit that the claim's parts are measured in."""
-    claim = judgement.claim
-    by_unit: dict[str, list[Point]] = defaultdict(list)
-    for found in judgement.findings:
-        part = found.plan.part
-        unit = unit_of(part).removeprefix("in ") or part.what or "mean"
-        label = f"{part.name or claim.id} ({'aside' if part.aside else found.verdict})"
-        point = Point(label, found.estimate, marks=part.region.ends if part.region else (0.0,))
-        by_unit[f"{unit}, as a difference" if part.versus else unit].append(point)
-    drawn: list[Chart] = []
-    for unit, points in by_unit.items():
-        lead = "More on" if drawn else hedged(judgement.verdict.capitalize(), claim)
-        drawn.append(Chart(f"{lead}: {claim.text or claim.id}", unit, tuple(points)))
-    return drawn
+def _harmless(line: str) -> str:
+    """So that a file's text cannot steer the terminal."""
+    return _CONTROL.sub(" ", line)
