@@ -123,7 +123,8 @@ def new(
 @command("simulate bugami --deals 1M --players 5 --rule jokers=2 --bots heuristic")
 def simulate(
     context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
-    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, plot: f.Plot = None,
+    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, where: f.Where = None, by: f.By = None,
+    mean: f.Mean = None, precision: f.Precision = None, plot: f.Plot = None,
     out: Annotated[str | None, f.option("--out", "DIR", "Store a row a deal or match, as Parquet.")] = None,
     resume: Annotated[bool, f.switch("--resume", "Finish or extend the run in --out.")] = False,
     seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None, scheduler: f.Scheduler = None,
@@ -137,13 +138,13 @@ def simulate(
 def replay(
     context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
     rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, seed: f.Seed = "0", start: f.Start = "0",
-    threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
+    where: f.Where = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Show a game trick by trick, or with --json as a record."""
     from simcards.commands.replay import replayed
 
-    shared = cast("Flags", _keywords(context, "game", "bots"))
-    for place, played in enumerate(replayed(game, bots, shared)):
+    shared = cast("Flags", _keywords(context, "game", "bots", "where"))
+    for place, played in enumerate(replayed(game, bots, where, shared)):
         if place and not as_json:
             print()
         print(json.dumps(played.record()) if as_json else played.story())
@@ -171,6 +172,7 @@ def duel(
     baseline: Annotated[str | None, f.bot_option("--baseline", "Measure against this bot, not the field's.")] = None,
     ally: Annotated[str | None, f.bot_option("--ally", "Seat this bot as partner, or in each other seat.")] = None,
     seat: Annotated[str | None, f.option("--seat", "S", "Keep the hero in this seat.")] = None,
+    where: f.Where = None, by: f.By = None, precision: f.Precision = None,
     deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
     hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
     scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
@@ -218,9 +220,10 @@ def claims(
 @command("compare mismatch --vary rank_pair=10,20 --plot rank-pair.png")
 def compare(
     context: typer.Context, game: f.Game,
-    vary: Annotated[list[str], f.option("--vary", "KEY=A,B,…", "An option, or `players`. Several make a grid.")],
+    vary: f.Vary,
     bots: Annotated[str | None, f.bot_option("--bots", "One for all, or one a seat. Default: heuristic.")] = None,
     measures: Annotated[bool, f.switch("--measures", "Also compare the report's measures. Slower.")] = False,
+    mean: f.Mean = None, goal: f.Goal = None, precision: f.Precision = None,
     deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
     hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
     scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
@@ -247,8 +250,7 @@ def report(
 @command('summarize run --where "tricks_0 > 3" --by bid_0 --csv bids.csv')
 def summarize(
     context: typer.Context, folder: Annotated[str, f.argument("DIR", "A run that `simulate --out` stored.")],
-    where: Annotated[str | None, f.option("--where", "SQL", "Keep only the rows for which this is true.")] = None,
-    by: Annotated[str | None, f.option("--by", "COLUMN", "A table for each value of this column.")] = None,
+    where: f.Where = None, by: f.By = None, mean: f.Mean = None,
     csv: Annotated[str | None, f.option("--csv", "FILE.csv", "Save the table by seat.")] = None,
     rows_csv: Annotated[str | None, f.option("--rows-csv", "FILE.csv", "Save every row that is kept.")] = None,
     plot: f.Plot = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,

@@ -56,4 +56,23 @@ Plugin = Annotated[
     list[str] | None, option("--plugin", "FILE.py", "Add your own games and bots. It runs as code. Repeatable.")
 ]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result, as PNG or SVG.")]
+Where = Annotated[
+    str | None, option("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1".""")
+]
+By = Annotated[str | None, option("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")]
+Mean = Annotated[
+    list[str] | None, option("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
+]
+Vary = Annotated[
+    list[str],
+    option(
+        "--vary", "KEY=A,B,…", "An option, `players` or `bots`. 1..5 and 10..50:10 are ranges. Several make a grid."
+    ),
+]
+Goal = Annotated[
+    str | None, option("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".')
+]
+Precision = Annotated[
+    str | None, option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
+]
 Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster, which you must trust.")]

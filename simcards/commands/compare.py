@@ -2,32 +2,49 @@
 
 import logging
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Unpack
 
-from simcards.commands.request import Flags, check_plot, either, plugins_of, request
+from simcards.commands.request import (
+    MAX_COUNT,
+    Flags,
+    Number,
+    Request,
+    check_plot,
+    either,
+    plugins_of,
+    real_number,
+    request,
+)
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.comparison import Comparison, Plan, Settings, run_comparison
+from simcards.experiments.comparison import Comparison, run_comparison
 from simcards.experiments.counts import FRESH, usual_count
+from simcards.experiments.goals import Goal
+from simcards.experiments.questions import Texts, parse_means
+from simcards.experiments.variants import Plan, Settings
+from simcards.formats.expressions import parse_number, setup_columns
 from simcards.model.game import Game, options_of
 from simcards.model.options import Value
-from simcards.present import comparison as show
 from simcards.present import text
-from simcards.present.charts import Chart
+from simcards.present.charts import AnyChart
+from simcards.present.comparison import data, findings, tables
 from simcards.run import catalog, specs
-from simcards.run.setup import Pairs, listed, pairs, parse_players
-from simcards.support.errors import InputError
+from simcards.run.setup import Pairs, Setup, listed, pairs, parse_players
+from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
-from simcards.support.parsing import named, plain_name
+from simcards.support.parsing import named, plain_name, whole_number
 
 if TYPE_CHECKING:
     import polars as pl
 
 MAX_VARIANTS = 64
 USUAL_DEALS = 200_000  # for fast bots
+_RANGE = re.compile(r"([^.:]+)\.\.([^.:]+)(?::(.*))?")
+
 log = logging.getLogger("simcards")
 
 
@@ -38,34 +55,63 @@ class CompareResult(Plottable):
     @property
     def variants(self) -> "pl.DataFrame":
         """A row for each variant and seat."""
-        return frame(show.seat_rows(self._comparison))
+        return frame(data.seat_rows(self._comparison))
+
+    @property
+    def means(self) -> "pl.DataFrame":
+        """A row for each variant and each expression of `mean` and `goal`."""
+        return frame(data.mean_rows(self._comparison))
+
+    @property
+    def best(self) -> dict[str, Value] | None:
+        """The rules of the variant that comes nearest to the `goal`, if there is one."""
+        nearest = self._comparison.nearest
+        return data.best_rules(self._comparison, nearest) if nearest else None
 
     def to_dict(self) -> JsonObject:
-        return show.as_json(self._comparison)
+        return data.as_json(self._comparison)
 
     def __str__(self) -> str:
-        return show.as_text(self._comparison)
+        return tables.as_text(self._comparison)
 
     def _caption(self) -> str:
-        return show.caption(self._comparison)
+        return findings.caption(self._comparison)
 
-    def _charts(self) -> list[Chart]:
-        return show.charts(self._comparison)
+    def _charts(self) -> list[AnyChart]:
+        return findings.charts(self._comparison)
+
+
+def _spelled_out(name: str, typed: object) -> list[object]:
+    """The numbers of a range such as 1..5 or 10..50:10. Anything else stands for itself."""
+    found = _RANGE.fullmatch(typed) if isinstance(typed, str) else None
+    if not found:
+        return [typed]
+    first, last = (
+        whole_number(f"an end of the range of {name}", end, -MAX_COUNT, MAX_COUNT) for end in found.group(1, 2)
+    )
+    step = 1 if found[3] is None else whole_number(f"the step of {name}", found[3], 1, MAX_COUNT)
+    numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+    if len(numbers) > MAX_VARIANTS:
+        raise InputError(f"--vary must make 2 to {MAX_VARIANTS} variants. Give the range a step, like 10..200:10.")
+    return list(numbers)
 
 
 def _values(game: type[Game], name: str, given: object) -> list[Value]:
-    """What `--vary` gives for one option, or for `players`."""
+    """What `--vary` gives for one option, for `players` or for `bots`."""
     typed = listed(given) if isinstance(given, str | list | tuple | range) else [given]
+    if name not in options_of(game) and name == "bots":
+        return [str(bot) for bot in typed]
+    values = [value for item in typed for value in _spelled_out(name, item)]
     if name == "players":
-        return [parse_players(game, value) for value in typed]
-    return [options_of(game)[name].parse(name, value) for value in typed]
+        return [parse_players(game, value) for value in values]
+    return [options_of(game)[name].parse(name, value) for value in values]
 
 
 def _grid(game: type[Game], vary: Pairs) -> list[Settings]:
     """Every combination of the varied values."""
     axes: dict[str, list[Value]] = {}
     for key, given in pairs("--vary", "KEY=A,B,…", vary):
-        name = named(f"{game.name} option", key, [*options_of(game), "players"])
+        name = named(f"{game.name} option", key, [*options_of(game), "players", "bots"])
         values = _values(game, name, given)
         if name in axes or len(set(values)) < len(values):
             raise InputError(f"--vary gives {name}, or one of its values, twice.")
@@ -87,11 +133,33 @@ def _fixed_rules(flags: Flags, varied: list[str]) -> dict[str, object]:
     return rules
 
 
-def _variant_flags(flags: Flags, rules: dict[str, object], settings: Settings, unfelt: list[str]) -> Flags:
-    """The flags of one variant. `unfelt` names the options that its games would refuse."""
-    varied_rules = {name: value for name, value in settings.items() if name != "players" and name not in unfelt}
+def _variant_flags(flags: Flags, rules: dict[str, object], settings: Settings, no_rules: list[str]) -> Flags:
+    """The flags of one variant. `no_rules` names the settings that are no options, or that its games would refuse."""
+    varied_rules = {name: value for name, value in settings.items() if name not in no_rules}
     players = settings.get("players", flags.get("players"))
     return {**flags, "rule": None, "rules": rules | varied_rules, "players": players}
+
+
+def _goal(given: object) -> Goal:
+    """The last `=` is the one before the target, since the expression may have others."""
+    if isinstance(given, Mapping) and len(given) == 1:
+        ((expression, target),) = given.items()
+    else:
+        expression, _, target = given.rpartition("=") if isinstance(given, str) else ("", "", "")
+    if not isinstance(expression, str) or not expression.strip() or expression.rstrip()[-1] in "<>!=":
+        raise InputError(
+            f'--goal takes SQL=X, where X is the mean to aim at, like "score_0 > 0 = 60%", not {brief(given)}.'
+        )
+    return Goal(expression.strip(), real_number("the target of --goal", target))
+
+
+def _plan(settings: Settings, setup: Setup, mean: Texts, goal: Goal | None) -> Plan:
+    if mean in (None, (), []) and goal is None:
+        return Plan(settings, setup)
+    columns = setup_columns(setup)
+    aimed_at = [parse_number("--goal", goal.text, columns)] if goal else []
+    means = {one.text: one for one in (*aimed_at, *parse_means(mean, columns))}
+    return Plan(settings, setup, tuple(means.values()))
 
 
 def compare(
@@ -99,6 +167,9 @@ def compare(
     *,
     vary: Pairs,
     bots: str | Sequence[str] | None = None,
+    mean: Texts = None,
+    goal: str | Mapping[str, Number] | None = None,
+    precision: Number | None = None,
     measures: bool = False,
     plot: PathLike | None = None,
     **flags: Unpack[Flags],
@@ -106,21 +177,29 @@ def compare(
     """Plays each variant on the same deals. `measures` adds the report's measures of skill, choice and excitement."""
     edition = catalog.edition(game, plugins_of(flags))
     grid, options = _grid(edition.game, vary), options_of(edition.game)
-    varied = list(grid[0])
+    varied, aim = list(grid[0]), None if goal is None else _goal(goal)
     rules = _fixed_rules(flags, varied)
+    no_rules = [name for name in varied if name not in options or name == "players"]
+    if "bots" in no_rules and bots is not None:
+        raise InputError("bots is both fixed and varied; give it only to --vary.")
     for_matches = [name for name in varied if name in options and options[name].only == "match"]
-    unfelt = []
     if for_matches and flags.get("deals") is not None:
         names = text.listing(for_matches)
         log.warning("Only matches feel %s, so single deals will show no change from it. Use --matches.", names)
-        unfelt = [name for name in for_matches if options[name].strict]
+        no_rules += [name for name in for_matches if options[name].strict]
 
-    line_up = specs.sensible(edition) if bots is None else bots
-    requests = [
-        request(game, _variant_flags(flags, rules, settings, unfelt), line_up, "match" if for_matches else "deal")
-        for settings in grid
-    ]
-    plans = [Plan(settings, asked.setup) for settings, asked in zip(grid, requests, strict=True)]
-    numbers = requests[0].numbers(usual_count([plan.setup for plan in plans], USUAL_DEALS), room=FRESH)
+    def request_for(settings: Settings) -> Request:
+        line_up = [str(settings["bots"])] if "bots" in no_rules else specs.sensible(edition) if bots is None else bots
+        return request(
+            game, _variant_flags(flags, rules, settings, no_rules), line_up, "match" if for_matches else "deal"
+        )
+
+    requests = list(map(request_for, grid))
+    listed_means = mean if mean is None or isinstance(mean, str) else list(mean)
+    plans = [_plan(settings, asked.setup, listed_means, aim) for settings, asked in zip(grid, requests, strict=True)]
+    setups = [plan.setup for plan in plans]
+    size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)
     check_plot(plot)
-    return CompareResult(run_comparison(plans, numbers, requests[0].schedule, with_headlines=measures)).plot(plot)
+    return CompareResult(run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=aim)).plot(
+        plot
+    )

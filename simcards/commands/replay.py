@@ -1,20 +1,26 @@
 """`replay`: what happened in that one?"""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Unpack
 
-from simcards.commands.request import Flags, request
+from simcards.commands.request import Flags, Request, count_of, request
 from simcards.commands.result import Result, frame
-from simcards.experiments.replay import Played, played_games, story_of
+from simcards.experiments.counts import usual_count
+from simcards.experiments.replay import Played, played_game, played_games, story_of
 from simcards.formats.records import record_of
 from simcards.present import replay as show
+from simcards.present import text
 from simcards.run.referee import move_text
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
     import polars as pl
+
+log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,26 @@ class ReplayedGame:
                 }
 
 
-def replayed(game: str, bots: str | Sequence[str], flags: Flags) -> Iterator[ReplayedGame]:
+def _kept_games(asked: Request, where: str) -> Iterator[Played]:
+    """Those of the games asked for that `where` keeps. Without a count, the first that a usual run would keep."""
+    from simcards.experiments.questions import kept_numbers
+    from simcards.formats.expressions import parse_condition, setup_columns
+
+    setup, numbers = asked.setup, asked.numbers(usual_count([asked.setup]))
+    condition = parse_condition("--where", where, setup_columns(setup))
+    most = count_of(asked.flags, setup.unit) or 1
+    number = None
+    for number in islice(kept_numbers(setup, condition, numbers, asked.schedule), most):
+        yield played_game(setup, number)
+    if number is None:
+        log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")
+
+
+def replayed(game: str, bots: str | Sequence[str], where: str | None, flags: Flags) -> Iterator[ReplayedGame]:
     """The games one at a time, so that the command line can print any number of them."""
     asked = request(game, flags, bots)
+    if where is not None:
+        return map(ReplayedGame, _kept_games(asked, where))
     return map(ReplayedGame, played_games(asked.setup, asked.numbers(1), asked.schedule))
 
 
@@ -70,6 +93,8 @@ class ReplayResult(Result):
         return "\n\n".join(game.story() for game in self._games)
 
 
-def replay(game: str, *, bots: str | Sequence[str] = "random", **flags: Unpack[Flags]) -> ReplayResult:
+def replay(
+    game: str, *, bots: str | Sequence[str] = "random", where: str | None = None, **flags: Unpack[Flags]
+) -> ReplayResult:
     """The very games that `simulate` counts with the same arguments; one, unless more are asked for."""
-    return ReplayResult(list(replayed(game, bots, flags)))
+    return ReplayResult(list(replayed(game, bots, where, flags)))

@@ -1,14 +1,16 @@
 """The flags that the commands share, as keyword arguments, and their checking."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
 
+from simcards.experiments.precision import Size, most_games
 from simcards.model.options import Unit
 from simcards.run.catalog import PluginFile, read_plugins
 from simcards.run.schedule import Schedule, usable_cores
 from simcards.run.setup import MAX_NUMBER, Pairs, Setup, make_setup
-from simcards.support.errors import InputError
+from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike, check_writable
 from simcards.support.parsing import whole_number
 
@@ -85,6 +87,18 @@ def count_of(flags: Mapping[str, object], unit: Unit) -> int | None:
     return None if flags.get(name) is None else whole_number(f"--{name}", flags[name], 1, MAX_COUNT)
 
 
+def real_number(what: str, given: object) -> float:
+    """Like 0.05, 5e-2 or 5%."""
+    typed = str(given).strip().replace("−", "-")
+    try:
+        value = float(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{what} must be a number, like 0.05 or 5%, not {brief(given)}.")
+    return value
+
+
 def check_plot(plot: PathLike | None) -> None:
     if plot is not None:
         check_writable(plot, ".png", ".svg")
@@ -103,6 +117,16 @@ class Request:
         count = count_of(self.flags, self.setup.unit) or default
         start = start_of(self.flags, count + room)
         return range(start, start + count)
+
+    def size(self, setups: Sequence[Setup], default: int, precision: Number | None, room: int = 0) -> Size:
+        """The same for a run of these set-ups that may ask for a precision. A count is then the most to play."""
+        if precision is None:
+            return Size(self.numbers(default, room))
+        wanted = real_number("--precision", precision)
+        if wanted <= 0:
+            raise InputError(f"--precision must be above 0, not {brief(precision)}.")
+        is_given = count_of(self.flags, self.setup.unit) is not None
+        return Size(self.numbers(most_games(setups), room), wanted, is_given)
 
 
 def _unit_of(flags: Flags, default: Unit) -> Unit:

@@ -3,16 +3,18 @@
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Self
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Self, overload
 
 from simcards.commands.request import check_plot
 from simcards.present.charts import Picture
-from simcards.support.errors import SimcardsError
+from simcards.support.errors import InputError, SimcardsError
 from simcards.support.files import PathLike, save
 from simcards.support.paths import as_path
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 
 def frame(rows: Iterable[Mapping[str, object]]) -> "pl.DataFrame":
@@ -36,6 +38,15 @@ class Result:
     def __repr__(self) -> str:
         return str(self)
 
+    def _png(self) -> bytes | None:
+        return None
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        from simcards.present.notebook import as_html
+
+        return as_html(self.__str__, self._png())
+
 
 @contextlib.contextmanager
 def keeping(result: Result) -> Iterator[None]:
@@ -47,23 +58,46 @@ def keeping(result: Result) -> Iterator[None]:
         raise
 
 
+class _NoPath(Enum):
+    NO_PATH = auto()
+
+
 class Plottable(Result):
     """A result that can be drawn."""
 
     def _charts(self) -> Picture:
+        """None, if there is nothing to draw."""
         raise NotImplementedError
 
     def _caption(self) -> str:
         raise NotImplementedError
 
-    def plot(self, path: PathLike | None) -> Self:
-        """Draws the result into a PNG or SVG file, unless the path is None."""
+    def _png(self) -> bytes | None:
+        from simcards.present.drawing import picture
+
+        charts = self._charts()
+        return picture(charts, "png", self._caption()) if charts else None
+
+    def _some_charts(self) -> Picture:
+        charts = self._charts()
+        if not charts:
+            raise InputError("no row matches, so there is nothing to plot.")
+        return charts
+
+    @overload
+    def plot(self) -> "Figure": ...
+    @overload
+    def plot(self, path: PathLike | None) -> Self: ...
+    def plot(self, path: PathLike | _NoPath | None = _NoPath.NO_PATH) -> "Self | Figure":
+        """Draws the result into a PNG or SVG file, unless the path is None. Without a path, gives the figure."""
         if path is None:
             return self
-        with keeping(self):
-            from simcards.present.drawing import picture
+        from simcards.present.drawing import figure_of, picture
 
+        if path is _NoPath.NO_PATH:
+            return figure_of(self._some_charts(), self._caption())
+        with keeping(self):
             check_plot(path)
             kind = "svg" if as_path(path).suffix.lower() == ".svg" else "png"
-            save(path, picture(self._charts(), kind, self._caption()))
+            save(path, picture(self._some_charts(), kind, self._caption()))
         return self

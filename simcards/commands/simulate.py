@@ -1,19 +1,24 @@
 """`simulate`: how do many deals or matches come out?"""
 
 import logging
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
-from simcards.commands.request import Flags, check_plot, request
-from simcards.commands.result import Plottable, frame
+from simcards.commands.answers import AnswersResult
+from simcards.commands.request import Flags, Number, check_plot, request
+from simcards.commands.result import frame
+from simcards.experiments.answers import Answers
 from simcards.experiments.counts import usual_count
-from simcards.experiments.simulation import Simulation, all_rows, from_sums, run_simulation
-from simcards.present import simulation as show
-from simcards.present import text
-from simcards.present.charts import Chart
+from simcards.experiments.plain_runs import plain_answers, with_scores
+from simcards.experiments.precision import Size
+from simcards.experiments.simulation import all_rows, from_sums
+from simcards.present import answers as show
+from simcards.present import simulation, text
+from simcards.present.charts import AnyChart
 from simcards.run.description import describe
 from simcards.run.play import kernel_for
 from simcards.run.schedule import Schedule
@@ -25,65 +30,98 @@ from simcards.support.json_types import JsonObject
 if TYPE_CHECKING:
     import polars as pl
 
+    from simcards.experiments.questions import Questions
+
 log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True, repr=False)
-class SimulateResult(Plottable):
-    _run: Simulation
-    _rows: Callable[[], "pl.DataFrame"] = field(compare=False)
-
-    @property
-    def count(self) -> int:
-        return self._run.count
+class SimulateResult(AnswersResult):
+    _setup: Setup = field(compare=False)
+    _schedule: Schedule = field(compare=False)
+    _questions: "Questions | None" = field(compare=False)
 
     @property
     def moves(self) -> float:
         """The mean number of moves."""
-        return self._run.moves
+        return self._answers.whole.moves if self._answers.whole else math.nan
 
     @property
     def seats(self) -> "pl.DataFrame":
         """A row a seat, with the keys of the JSON."""
-        return frame(show.seats_json(self._run))
+        return frame(simulation.seats_json(self._answers.whole) if self._answers.whole else [])
 
     @property
     def facts(self) -> "pl.DataFrame":
         """The game's own figures."""
-        return frame(show.facts_json(self._run))
+        return frame(simulation.facts_json(self._answers.whole) if self._answers.whole else [])
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
-        """A row a deal or match, as `out=` stores them. They are played again on first use, and held in memory."""
-        return self._rows()
+        """A row for each game that is kept, as `out=` stores them. They are played again on first use."""
+        start, where = self._answers.about.start, self._questions.where if self._questions else None
+        return all_rows(self._setup, range(start, start + self._answers.played), self._schedule, where)
+
+    @cached_property
+    def _with_scores(self) -> Answers:
+        return with_scores(self._answers, self._setup, self._schedule)
 
     def to_dict(self) -> JsonObject:
-        return show.as_json(self._run)
+        return show.as_json(self._answers)
 
-    def __str__(self) -> str:
-        return show.as_text(self._run)
-
-    def _caption(self) -> str:
-        return f"{show.heading(self._run)}\nLines are 95% intervals."
-
-    def _charts(self) -> list[Chart]:
-        return show.charts(self._run)
+    def _charts(self) -> list[AnyChart]:
+        return show.charts(self._with_scores)
 
 
-def _timed(setup: Setup, numbers: range, schedule: Schedule) -> Simulation:
+def _questions(setup: Setup, where: str | None, by: str | None, mean: str | Iterable[str] | None) -> "Questions | None":
+    """None if nothing is asked, and then Polars is not even imported."""
+    if where is None and by is None and mean in (None, (), []):
+        return None
+    from simcards.experiments.questions import Questions
+    from simcards.formats.expressions import setup_columns
+
+    return Questions.parse(setup_columns(setup), where, by, mean)
+
+
+def _played(setup: Setup, questions: "Questions | None", size: Size, schedule: Schedule) -> Answers:
     if not schedule.scheduler:
         kernel_for(setup)  # so that compiling is not timed
     began = time.perf_counter()
-    run = run_simulation(setup, numbers, schedule)
+    if questions is None:
+        found = plain_answers(setup, size, schedule)
+    else:
+        from simcards.experiments.questions import answer
+
+        found = answer(setup, questions, size, schedule)
     seconds = time.perf_counter() - began
-    log.info("%s in %.2f s: %s a second.", text.games(run.count, setup.unit), seconds, f"{run.count / seconds:,.0f}")
-    return run
+    speed = f"{found.played / seconds:,.0f}"
+    log.info("%s in %.2f s: %s a second.", text.games(found.played, setup.unit), seconds, speed)
+    return found
+
+
+def _stored(
+    setup: Setup, questions: "Questions | None", numbers: range, schedule: Schedule, out: PathLike, resume: bool
+) -> Answers:
+    """Every game is stored, whatever is asked. The questions are then put to the stored rows."""
+    from simcards.experiments.summary import tally_run
+    from simcards.formats.runs import store
+    from simcards.formats.stored.reading import StoredRun
+
+    about, sums = describe(setup, numbers), store(setup, numbers, schedule, out, resume)
+    if questions is None:
+        return Answers(about, len(numbers), from_sums(about, sums))
+    tally = tally_run(StoredRun(out, lambda: setup.plugins), questions, schedule)
+    return questions.answers(tally, about, len(numbers))
 
 
 def simulate(
     game: str,
     *,
     bots: str | Sequence[str] = "random",
+    where: str | None = None,
+    by: str | None = None,
+    mean: str | Iterable[str] | None = None,
+    precision: Number | None = None,
     plot: PathLike | None = None,
     out: PathLike | None = None,
     resume: bool = False,
@@ -91,14 +129,17 @@ def simulate(
 ) -> SimulateResult:
     """Plays many deals or matches, and sums them up by seat."""
     asked = request(game, flags, bots)
-    setup, schedule, numbers = asked.setup, asked.schedule, asked.numbers(usual_count([asked.setup]))
+    setup, schedule = asked.setup, asked.schedule
+    size, questions = asked.size([setup], usual_count([setup]), precision), _questions(setup, where, by, mean)
     if resume and out is None:
         raise InputError("--resume finishes a stored run; name its folder with --out DIR.")
+    if precision is not None and out is not None:
+        raise InputError(
+            "a stored run has a set count, so --out cannot go with --precision. Find the count without it."
+        )
     check_plot(plot)
     if out is None:
-        run = _timed(setup, numbers, schedule)
+        found = _played(setup, questions, size, schedule)
     else:
-        from simcards.formats.runs import store
-
-        run = from_sums(describe(setup, numbers), store(setup, numbers, schedule, out, resume))
-    return SimulateResult(run, partial(all_rows, setup, numbers, schedule)).plot(plot)
+        found = _stored(setup, questions, size.numbers, schedule, out, resume)
+    return SimulateResult(found, setup, schedule, questions).plot(plot)

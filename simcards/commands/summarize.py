@@ -7,50 +7,31 @@ from functools import partial
 
 import polars as pl
 
+from simcards.commands.answers import AnswersResult
 from simcards.commands.request import Number, Plugins, check_plot, plugins_of, schedule_of
-from simcards.commands.result import Plottable, frame, keeping
-from simcards.experiments.summary import RunSummary, condition_for, kept_rows, summarize_run
+from simcards.commands.result import frame, keeping
+from simcards.experiments.summary import kept_rows, questions_for, tally_run
 from simcards.formats.stored.manifest import MANIFEST
 from simcards.formats.stored.reading import StoredRun
 from simcards.formats.stored.totals import warn_of
 from simcards.present import summary as show
-from simcards.present.charts import Chart
 from simcards.support.errors import InputError
 from simcards.support.files import check_writable, replacing
 from simcards.support.json_types import JsonObject
-from simcards.support.parsing import named
 from simcards.support.paths import PathLike, as_path, check_distinct
 
 log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True, repr=False)
-class Summary(Plottable):
-    _summary: RunSummary
-
-    @property
-    def count(self) -> int:
-        """The games that `where` keeps."""
-        return self._summary.count
-
+class Summary(AnswersResult):
     @property
     def seats(self) -> pl.DataFrame:
         """A row for each seat, or with `by` for each group and seat."""
-        return frame(show.seats_json(self._summary))
+        return frame(show.seats_json(self._answers))
 
     def to_dict(self) -> JsonObject:
-        return show.as_json(self._summary)
-
-    def __str__(self) -> str:
-        return show.as_text(self._summary)
-
-    def _caption(self) -> str:
-        return show.heading(self._summary)
-
-    def _charts(self) -> list[Chart]:
-        if not self.count:
-            raise InputError("no row matches, so there is nothing to plot.")
-        return show.charts(self._summary)
+        return show.as_json(self._answers)
 
 
 def _check_outputs(
@@ -75,6 +56,7 @@ def summarize(
     *,
     where: str | None = None,
     by: str | None = None,
+    mean: str | Iterable[str] | None = None,
     plot: PathLike | None = None,
     csv: PathLike | None = None,
     rows_csv: PathLike | None = None,
@@ -89,17 +71,16 @@ def summarize(
         raise InputError(f"{folder} holds no games yet. Finish the run with `simulate` and --resume.")
     schedule = schedule_of({"threads": threads, "progress": progress})
     _check_outputs(folder, run, plot, csv, rows_csv)
-    by = None if by is None else named("column", by, run.manifest.columns)
-    condition = None if where is None else condition_for(run, where)
+    questions = questions_for(run, where, by, mean)
     if run.count < len(run.manifest.numbers):
         log.warning(f"This run is unfinished: it holds {run.count:,} of {len(run.manifest.numbers):,} games.")
 
-    summary = summarize_run(run, condition, by, schedule)
-    warn_of(summary.odd_score)
-    result = Summary(summary)
+    tally = tally_run(run, questions, schedule)
+    warn_of(tally.odd)
+    result = Summary(questions.answers(tally, run.manifest.about, run.count))
     with keeping(result):
         if csv is not None:
             _export(csv, [result.seats])
         if rows_csv is not None:
-            _export(rows_csv, kept_rows(run, condition, progress=progress))
+            _export(rows_csv, kept_rows(run, questions, progress=progress))
     return result.plot(plot)

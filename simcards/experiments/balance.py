@@ -260,10 +260,14 @@ class Balancing:
     setups: tuple[Setup, ...]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Balance]:
+        return self.of_batches(first, (play(one, first, count, stop, rows=True, facts=False) for one in self.setups))
+
+    def of_batches(self, first: int, batches: Iterable[Batch]) -> list[Balance]:
+        """From a batch of each set-up, with its rows."""
         found = []
         reference = None
-        for setup in self.setups:
-            played = _Played(setup, play(setup, first, count, stop, rows=True, facts=False))
+        for setup, batch in zip(self.setups, batches, strict=True):
+            played = _Played(setup, batch)
             reference = reference or played
             outcomes = {
                 SCORE: SeatMoments.of(played.scores, reference.scores, divisor=1, sides=setup.sides, first=first),

@@ -1,41 +1,30 @@
 """What does a change of rules do? Every variant plays the same deals, and is set against the first."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from simcards.experiments.balance import NO_CHANGE, OUTCOMES, SCORE, WIN, Balance, Outcome, Shift, balances
 from simcards.experiments.counts import FRESH
+from simcards.experiments.goals import Goal, Nearest, nearest
+from simcards.experiments.precision import Precision, Sampling, Size
 from simcards.experiments.report.headlines import Key, measure_headlines
 from simcards.experiments.report.presets import DEFAULT
 from simcards.experiments.report.study import Study
 from simcards.experiments.simulation import Simulation, from_sums
 from simcards.experiments.unasked import NoMatches, excusing_endless_match, why_no_matches
+from simcards.experiments.variants import Plan, Played, Settings, added, play_variants
 from simcards.model.game import Game, hand_size_of
-from simcards.model.options import Value
+from simcards.model.measures import Measure
 from simcards.run.description import Side, describe
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.stats.estimates import ALPHA, Estimate, materiality
+from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments, materiality
 
 DEALS_FOR_A_MATCH = 20  # when single deals are compared, one match is played for so many of them
 FEWEST_MATCHES, MOST_MATCHES = 2, 20_000
 STUDY_SPACING = 1 << 40  # game numbers between the variants' headline measures, which must be independent
-
-Settings = dict[str, Value]  # what a variant sets: options, and `players`
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A variant to play."""
-
-    settings: Settings
-    setup: Setup  # for single deals, it lacks the varied options that only matches accept
-
-    @property
-    def whole_setup(self) -> Setup:
-        """With every varied option, for whatever plays matches."""
-        rules = tuple((name, self.settings.get(name, value)) for name, value in self.setup.rules)
-        return replace(self.setup, rules=rules)
 
 
 @dataclass(frozen=True)
@@ -44,6 +33,7 @@ class Compared:
 
     value: Estimate
     change: Estimate
+    never_varied: bool = False  # from game to game
 
 
 @dataclass(frozen=True)
@@ -64,6 +54,12 @@ class Variant:
     gaps: dict[Outcome, Compared]
     match_length: Compared | None
     headlines: dict[Key, Compared]
+    facts: dict[Measure, Compared]  # those of the game's own measures that had any case
+    means: dict[str, Compared]  # that the user asked for, by their texts
+    mean_sums: dict[str, Moments]
+
+    def fact(self, measure: Measure) -> Compared:
+        return self.facts.get(measure, Compared(NOTHING, NOTHING))
 
 
 @dataclass(frozen=True)
@@ -109,11 +105,10 @@ class Comparison:
     numbers: range
     variants: tuple[Variant, ...]
     seat_changes: dict[Outcome, SeatChanges]  # empty if no other variant has the first's seats
-    win_gaps: Extremes
-    spreads: Extremes
-    match_lengths: Extremes | None
     no_matches: NoMatches | None  # why there are no match lengths
     fairest: Fairest
+    nearest: Nearest | None  # to the goal, if there is one
+    precision: Precision | None
 
 
 def _hand_sizes(game: Game) -> list[int]:
@@ -139,7 +134,9 @@ def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> l
 
 
 def _match_lengths(matches: list[Balance]) -> list[Compared]:
-    return [Compared(balance.length, Shift(matches[0], balance).length()) for balance in matches]
+    return [
+        Compared(one.length, Shift(matches[0], one).length(), one.lengths.least == one.lengths.most) for one in matches
+    ]
 
 
 def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[dict[Key, Compared]]:
@@ -162,13 +159,25 @@ def _seat_changes(shift: Shift, outcome: Outcome, looks: int) -> tuple[SeatChang
     )
 
 
-def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Variant:
+def _facts(simulation: Simulation, first: Simulation) -> dict[Measure, Compared]:
+    """The engine sums these without pairing the games, so a change is given all the room of both intervals. The length
+    of a match is left out, being a figure of its own."""
+    before = {fact.measure: fact.estimate for fact in first.facts}
+    return {
+        fact.measure: Compared(fact.estimate, fact.estimate.less(before.get(fact.measure, NOTHING)), fact.never_varied)
+        for fact in simulation.facts
+        if not (first.about.unit == "match" and fact.measure.of == "deals")
+    }
+
+
+def _variant(played: Played, first: Played, numbers: range, looks: int) -> Variant:
     """`looks` is the number of seat changes in the whole comparison."""
+    shift = Shift(first.balance, played.balance)
     balance, setup = shift.other, shift.other.setup
     comparable = OUTCOMES if setup.players == shift.first.setup.players else ()
     simulation = from_sums(describe(setup, numbers), balance.sums)
     return Variant(
-        settings=settings,
+        settings=played.plan.settings,
         simulation=simulation,
         paired=_same_cards(setup, shift.first.setup),
         competitors={outcome: (shift if comparable else balance).competitors(outcome) for outcome in OUTCOMES},
@@ -181,6 +190,9 @@ def _variant(settings: Settings, shift: Shift, numbers: range, looks: int) -> Va
         gaps={outcome: Compared(balance.gap(outcome), shift.gap(outcome)) for outcome in OUTCOMES},
         match_length=None,
         headlines={},
+        facts=_facts(simulation, from_sums(describe(first.plan.setup), first.balance.sums)),
+        means={text: Compared(mean.estimate(), played.change(text, first)) for text, mean in played.means.items()},
+        mean_sums=played.means,
     )
 
 
@@ -202,10 +214,13 @@ def _clearly_apart(least: Estimate, most: Estimate, variants: int) -> bool:
     return most.mean - least.mean > widening * (most.mean - most.low + least.high - least.mean)
 
 
-def _extremes(figures: list[Compared]) -> Extremes:
+def extremes_of(figures: list[Compared]) -> Extremes | None:
+    """None if no variant has the figure."""
     values = tuple(figure.value for figure in figures)
-    means = [value.mean for value in values]
-    least, most = means.index(min(means)), means.index(max(means))
+    known = [place for place, value in enumerate(values) if not math.isnan(value.mean)]
+    if not known:
+        return None
+    least, most = (pick(known, key=lambda place: values[place].mean) for pick in (min, max))
     one_sure_change = len(figures) == 2 and abs(figures[1].change).low > 0  # paired games can tell more
     clear = one_sure_change or _clearly_apart(values[least], values[most], len(values))
     return Extremes(values, least, most, clear)
@@ -221,15 +236,29 @@ def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedul
     return Fairest(variants[place], len(numbers), best.gap(WIN), first.gap(WIN), change, confirmed=change.high < 0)
 
 
-def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, with_headlines: bool) -> Comparison:
-    setup = plans[0].setup
-    played = balances([plan.setup for plan in plans], numbers, schedule)
-    shifts = [Shift(played[0], balance) for balance in played]
+def _main_estimates(played: list[Played]) -> Iterator[Estimate]:
+    """The means that were asked for, or else the seats' scores and their changes."""
+    for variant in played:
+        yield from (mean.estimate() for mean in variant.means.values())
+        shift, seats = Shift(played[0].balance, variant.balance), variant.plan.setup.players
+        for seat in range(0 if variant.means else seats):
+            yield variant.balance.seat(SCORE, seat)
+            if seats == shift.first.setup.players:
+                yield shift.seat(SCORE, seat)
+
+
+def run_comparison(
+    plans: list[Plan], size: Size, schedule: Schedule, *, with_headlines: bool, goal: Goal | None = None
+) -> Comparison:
+    setup, setups = plans[0].setup, tuple(plan.setup for plan in plans)
+    sampling = Sampling(setups, lambda numbers: play_variants(plans, numbers, schedule), added, _main_estimates)
+    numbers, played, precision = sampling.run(size)
+    shifts = [Shift(played[0].balance, variant.balance) for variant in played]
     comparable = [shift for shift in shifts[1:] if shift.other.setup.players == setup.players]
     looks = max(sum(len(shift.competitors(outcome)) for shift in comparable for outcome in OUTCOMES), 1)
-    variants = [_variant(plan.settings, shift, numbers, looks) for plan, shift in zip(plans, shifts, strict=True)]
+    variants = [_variant(variant, played[0], numbers, looks) for variant in played]
 
-    matches = played if setup.in_match else _unasked_matches(plans, numbers, schedule)
+    matches = [variant.balance for variant in played] if setup.in_match else _unasked_matches(plans, numbers, schedule)
     lengths = _match_lengths(matches) if isinstance(matches, list) else []
     for place, length in enumerate(lengths):
         variants[place] = replace(variants[place], match_length=length)
@@ -243,9 +272,8 @@ def run_comparison(plans: list[Plan], numbers: range, schedule: Schedule, *, wit
         numbers=numbers,
         variants=tuple(variants),
         seat_changes={outcome: _sum_up(changed, outcome) for outcome in OUTCOMES} if changed else {},
-        win_gaps=_extremes([variant.gaps[WIN] for variant in variants]),
-        spreads=_extremes([variant.spread for variant in variants]),
-        match_lengths=_extremes(lengths) if lengths else None,
         no_matches=None if isinstance(matches, list) else matches,
         fairest=_fairest(plans, variants, numbers, schedule),
+        nearest=nearest(goal, played, numbers, schedule) if goal else None,
+        precision=precision,
     )

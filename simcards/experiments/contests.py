@@ -54,8 +54,11 @@ class Payoffs(dict[Setup, Int64s]):
         self.chunk = first, count, stop
         self.out_of_range: set[Setup] = set()  # the line-ups in which a score broke the game's `score_range`
 
+    def outcomes(self, setup: Setup) -> tuple[Int64s, Int64s]:
+        return outcomes(setup, *self.chunk)
+
     def __missing__(self, setup: Setup) -> Int64s:
-        scores, wins = outcomes(setup, *self.chunk)
+        scores, wins = self.outcomes(setup)
         if setup.in_match:
             self[setup] = wins
             return wins
@@ -125,12 +128,13 @@ class Contest:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
-    def measures(self, payoffs: Payoffs) -> dict[Gain, Scaled]:
-        """Each gain, game by game, as a mean over the pairs. The result of several seats is their mean."""
+    def measures(self, payoffs: Payoffs, only: Side | None = None) -> dict[Gain, Scaled]:
+        """Each gain, game by game, as a mean over the pairs. The result of several seats is their mean.
+        `only` keeps the pairs in which the hero takes those seats."""
         own_size = common_size(pair.seats for pair in self.pairs)
         size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
         terms: dict[Gain, list[Int64s]] = defaultdict(list)
-        for seats, rivals, with_hero, with_baseline in self.pairs:
+        for seats, rivals, with_hero, with_baseline in (pair for pair in self.pairs if only in (None, pair.seats)):
             results = payoffs[with_hero]
             changes = results - payoffs[with_baseline]
             edge = mean_over(seats, changes, own_size)

@@ -19,6 +19,7 @@ class Fact:
 
     measure: Measure
     estimate: Estimate
+    never_varied: bool  # every game gave the same figure
 
 
 class MeasureSums(NamedTuple):
@@ -29,6 +30,11 @@ class MeasureSums(NamedTuple):
     top_squares: int
     products: int
     bottom_squares: int
+
+    @property
+    def never_varied(self) -> bool:
+        """Whether every top was the same multiple of its bottom."""
+        return self.top_squares * self.bottom_squares == self.products**2
 
     @property
     def fit_a_count(self) -> bool:
@@ -61,7 +67,7 @@ def fact(measure: Measure, count: int, sums: MeasureSums, score_limits: Limits) 
     estimate = ratio(count, *sums, limits=limits)
     may_be_negative = not sums.fit_a_count or (_in_points(measure) and score_limits[0] < 0)
     if limits != UNLIMITED or may_be_negative:
-        return Fact(measure, estimate)
+        return Fact(measure, estimate, sums.never_varied)
     # It is very likely a count. That may cut the interval off at 0, but is not sure enough to lift it above 0.
     as_count = ratio(count, *sums, limits=COUNT)
-    return Fact(measure, replace(as_count, low=max(estimate.low, 0.0)))
+    return Fact(measure, replace(as_count, low=max(estimate.low, 0.0)), sums.never_varied)

@@ -79,6 +79,10 @@ def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[P
         yield from chunk
 
 
+def played_game(setup: Setup, number: int) -> Played:
+    return _Logging((setup,))(number, 1, None)[0]
+
+
 def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
     game, heading, moves = referee.game, "", list[Move]()
     referee.start(deal)

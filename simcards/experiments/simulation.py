@@ -19,6 +19,8 @@ from simcards.support.arrays import StopFlag
 if TYPE_CHECKING:
     import polars as pl
 
+    from simcards.formats.expressions import Expression
+
 
 @dataclass(frozen=True)
 class SeatOutcome:
@@ -106,10 +108,11 @@ def run_simulation(setup: Setup, numbers: range, schedule: Schedule) -> Simulati
     return from_sums(describe(setup, numbers), reduce(add, schedule.results(_Summing((setup,)), numbers)))
 
 
-def all_rows(setup: Setup, numbers: range, schedule: Schedule) -> "pl.DataFrame":
-    """A row for each deal or match."""
+def all_rows(setup: Setup, numbers: range, schedule: Schedule, where: "Expression | None" = None) -> "pl.DataFrame":
+    """A row for each deal or match that is kept."""
     import polars as pl
 
     from simcards.run.frames import ROWS_CHUNK, Frames
 
-    return pl.concat(list(schedule.results(Frames((setup,)), numbers, most=ROWS_CHUNK)))
+    chunks = schedule.results(Frames((setup,)), numbers, most=ROWS_CHUNK)
+    return pl.concat([where.matching(rows) if where else rows for rows in chunks])

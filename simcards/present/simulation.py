@@ -4,11 +4,11 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from simcards.experiments.facts import Fact
 from simcards.experiments.simulation import SeatGap, SeatOutcome, Simulation
+from simcards.model.measures import Measure
 from simcards.present import seating, text
 from simcards.present.charts import Chart, Point
-from simcards.run.description import Side
+from simcards.run.description import Description, Side
 from simcards.run.specs import label
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
@@ -45,9 +45,11 @@ def as_json(run: Simulation) -> JsonObject:
     return run.about.header | seating.sides_json(run.about.sides) | figures
 
 
-def heading(run: Simulation) -> str:
-    played = text.heading(run.about.title, run.about.header | {"count": run.count}, run.about.low_wins)
-    return seating.with_sides(played, run.about.sides)
+def points(about: Description) -> str:
+    """What a score is, and which way is good."""
+    if about.low_wins:
+        return f"penalty points in a {about.unit} (fewer is better)"
+    return f"points in a {about.unit} (more is better)"
 
 
 def _seat_table(run: Simulation) -> str:
@@ -78,26 +80,22 @@ def tables(run: Simulation) -> str:
     return f"{_seat_table(run)}\n\n{_fact_table(run)}"
 
 
-def as_text(run: Simulation) -> str:
-    return f"{heading(run)}\n\n{tables(run)}"
-
-
-def _gap_title(gap: SeatGap | None, sides: tuple[Side, ...], does_better: str, scale: int = 1) -> str:
+def _gap_title(gap: SeatGap | None, sides: tuple[Side, ...], does_better: str, *, percent: bool = False) -> str:
     if gap is None:
         return f"No {seating.noun(sides)} clearly {does_better} than another"
     best, worst = seating.subject(gap.best), seating.subject(gap.worst)
-    return f"{best.capitalize()} {does_better} than {worst}, by {text.number(gap.size * scale)} points"
+    size = f"{text.number(gap.size * 100)} percentage points" if percent else f"{text.number(gap.size)} points"
+    return f"{best.capitalize()} {does_better} than {worst}, by {size}"
 
 
-def _side_label(run: Simulation, side: Side) -> str:
+def side_label(run: Simulation, side: Side) -> str:
     bots = dict.fromkeys(label(run.seats[seat].bot) for seat in side)
     return f"{seating.seats(side)}: {text.listing(list(bots))}"
 
 
 def _score_chart(run: Simulation) -> Chart:
-    points = tuple(Point(_side_label(run, side), run.seats[side[0]].score.estimate()) for side in run.competitors)
-    scored = "penalty points" if run.about.low_wins else "points"
-    return Chart(_gap_title(run.score_gap, run.competitors, "scores better"), f"{scored} a {run.about.unit}", points)
+    means = tuple(Point(side_label(run, side), run.seats[side[0]].score.estimate()) for side in run.competitors)
+    return Chart(_gap_title(run.score_gap, run.competitors, "scores better"), f"its mean {points(run.about)}", means)
 
 
 def even_share(shares: tuple[Point, ...]) -> float:
@@ -106,9 +104,9 @@ def even_share(shares: tuple[Point, ...]) -> float:
 
 
 def _win_chart(run: Simulation) -> Chart:
-    points = tuple(Point(_side_label(run, side), run.seats[side[0]].wins.estimate()) for side in run.about.sides)
+    points = tuple(Point(side_label(run, side), run.seats[side[0]].wins.estimate()) for side in run.about.sides)
     axis = f"% of {text.PLURAL[run.about.unit]} won (dashed: an even share)"
-    title = _gap_title(run.win_gap, run.about.sides, "wins more", scale=100)
+    title = _gap_title(run.win_gap, run.about.sides, "wins more", percent=True)
     return Chart(title, axis, points, percent=True, reference=even_share(points))
 
 
@@ -132,10 +130,10 @@ def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
     return f"{start}: the figures run from {low} to {high}"
 
 
-def _fact_axis(fact: Fact, unit: str) -> str:
-    if fact.measure.percent:
+def measure_axis(measure: Measure, unit: str) -> str:
+    if measure.percent:
         return "%"
-    return fact.measure.unit or f"mean, a {unit}"
+    return measure.unit or f"mean, a {unit}"
 
 
 class _Panel(NamedTuple):
@@ -149,17 +147,21 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     """A chart for each section of the game's own figures, with a series for each run."""
     points: dict[_Panel, list[Point]] = {}
     axes: dict[_Panel, str] = {}
+    varying: set[_Panel] = set()
     for series, run in runs.items():
         for fact in run.facts:
             panel = _Panel(fact.measure.section, fact.measure.percent)
             points.setdefault(panel, []).append(Point(fact.measure.label, fact.estimate, series))
-            axes[panel] = _fact_axis(fact, run.about.unit)
+            axes[panel] = measure_axis(fact.measure, run.about.unit)
+            if not fact.never_varied:
+                varying.add(panel)
 
     # A section is left out if all on its first chart is 0: no pacts, say, among bots that do not talk.
+    # So is a chart of figures that are the same in every game, as the rules make some.
     happens: dict[str, bool] = {}
     found = []
     for panel, drawn in points.items():
-        if happens.setdefault(panel.section, any(point.estimate.mean for point in drawn)):
+        if happens.setdefault(panel.section, any(point.estimate.mean for point in drawn)) and panel in varying:
             title = _fact_title(panel.section, drawn, percent=panel.percent)
             found.append(Chart(title, axes[panel], tuple(drawn), percent=panel.percent, reference=0))
     return found

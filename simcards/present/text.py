@@ -2,8 +2,12 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import cast
 
 from simcards.model.options import Value, show
@@ -118,19 +122,48 @@ def _columns_taken(cell: str) -> int:
     return len(spacing) + sum(unicodedata.east_asian_width(character) in "WF" for character in spacing)
 
 
+@dataclass(frozen=True)
+class Table:
+    """As text it has aligned columns: the first `left` of them to the left, and the rest to the right."""
+
+    head: list[str]  # a heading may have several lines
+    rows: list[list[str]]
+    left: int
+
+    def __str__(self) -> str:
+        upwards = zip_longest(*(heading.split("\n")[::-1] for heading in self.head), fillvalue="")
+        lines: list[Sequence[str]] = [*reversed(list(upwards)), *self.rows]
+        widths = [max(map(_columns_taken, column)) for column in zip(*lines, strict=True)]
+
+        def padded(place: int, cell: str) -> str:
+            padding = " " * (widths[place] - _columns_taken(cell))
+            return cell + padding if place < self.left else padding + cell
+
+        def joined(line: Sequence[str]) -> str:
+            return "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
+
+        return "\n".join(map(joined, lines))
+
+
+_noted_tables: ContextVar[list[Table] | None] = ContextVar("noted_tables", default=None)
+
+
+@contextmanager
+def noting_tables() -> Iterator[list[Table]]:
+    """Collects every table that is laid out meanwhile, so that a text can be shown with real tables instead."""
+    noted: list[Table] = []
+    token = _noted_tables.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted_tables.reset(token)
+
+
 def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
-    """Aligned columns: the first `left` of them to the left, and the rest to the right."""
-    lines = [[str(cell) for cell in row] for row in (head, *rows)]
-    widths = [max(map(_columns_taken, column)) for column in zip(*lines, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        padding = " " * (widths[place] - _columns_taken(cell))
-        return cell + padding if place < left else padding + cell
-
-    def joined(line: list[str]) -> str:
-        return "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
-
-    return "\n".join(map(joined, lines))
+    found = Table(list(map(str, head)), [[str(cell) for cell in row] for row in rows], left)
+    if (noted := _noted_tables.get()) is not None:
+        noted.append(found)
+    return str(found)
 
 
 def games(count: int, unit: str) -> str:

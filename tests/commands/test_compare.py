@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TOYS
+from conftest import OH_HELL, TOYS
 
 import simcards
 from simcards.experiments import unasked
 from simcards.present import text
+from simcards.present.charts import HeatMap
 from simcards.stats.estimates import Estimate
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
@@ -17,6 +18,10 @@ NO_CHANGE = {"mean": 0, "low": 0, "high": 0}
 
 def lottery(game="lottery", **arguments):
     return simcards.compare(game, plugins=ODDITIES, **{"bots": "random", **arguments})
+
+
+def oh_hell(**arguments):
+    return simcards.compare("oh-hell", plugins=OH_HELL, bots="random", **arguments)
 
 
 def inside(estimate, least, most):
@@ -151,12 +156,69 @@ def test_an_endless_match_that_the_probe_missed(monkeypatch):
         lottery(vary="fine=0,100", matches=2)
 
 
+def test_bots_are_varied_and_means_are_paired():
+    sometimes = "CASE WHEN tricks_0 > 3 THEN score_0 END"
+    result = simcards.compare("hearts", vary="bots=random,heuristic", mean=["score_1", sometimes], deals=500)
+    second = result.to_dict()["variants"][1]
+    alone = simcards.simulate("hearts", bots="heuristic", mean=["score_1", sometimes], deals=500).to_dict()
+    assert (second["vary"], second["seats"], second["means"]) == ({"bots": "heuristic"}, alone["seats"], alone["means"])
+    assert second["mean_changes"]["score_1"].items() <= second["change"][1].items()
+    means = result.means.filter(expression=sometimes)
+    assert means["change"].to_list() == pytest.approx([0, means["mean"][1] - means["mean"][0]])
+    assert "Moons: deals with a moon" in str(result)
+    assert "taken with a trick" not in str(result)  # always 2
+
+
+@pytest.mark.parametrize(
+    ("given", "values"), [("1..3", [1, 2, 3]), ("9..2:3,12", [9, 6, 3, 12]), (range(1, 10), list(range(1, 10)))]
+)
+def test_a_sweep_is_one_table(given, values):
+    result = oh_hell(vary={"size": given}, deals=30, mean="held(0, 'C D H S')")
+    assert result.means["mean"].to_list() == result.means["size"].to_list() == values
+    _, table, _ = str(result).split("\n\n")
+    assert table.count("95% within") == 1
+    assert all(f" {value}.00 " in table for value in values)
+
+
+def test_the_variant_nearest_to_a_goal_is_confirmed_on_fresh_deals():
+    """A seat holds the ace in `size` deals of 52."""
+    result = oh_hell(vary="size=1..12:3", goal="held(0, 'AS') = 1 = 13%", deals=3000)
+    found = result.to_dict()
+    assert found["best"] == result.best == found["variants"][2]["rules"]
+    assert [settings["size"] for settings in found["goal"]["ranking"]] == [7, 4, 10, 1]
+    assert found["goal"]["confirmed"]
+    assert found["goal"]["fresh"]["low"] < 7 / 52 < found["goal"]["fresh"]["high"]
+    assert found["goal"]["fresh"]["mean"] != found["variants"][2]["means"]["held(0, 'AS') = 1"]["mean"]
+    assert found["findings"][0].startswith("size=7 comes nearest")
+
+
+@pytest.mark.parametrize(("vary", "target"), [("bonus=1..3", 0.9), ("size=4,8", 6 / 52)])
+def test_variants_that_are_equally_near_confirm_nothing(vary, target):
+    found = oh_hell(vary=vary, goal={"held(0, 'AS')": target}, deals=3000).to_dict()
+    assert not found["goal"]["confirmed"]
+    assert ("Every variant stays below the goal, so try other values." in found["findings"]) == (target == 0.9)
+
+
+def test_two_options_make_heat_maps():
+    chart = lottery(vary=["held=1,2", "fine=0..2"], mean="held(0, 'C D H S')", deals=30)._charts()[0]
+    assert isinstance(chart, HeatMap)
+    assert (chart.rows, chart.columns, chart.cells["2", "0"].mean) == (("1", "2"), ("0", "1", "2"), 2)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["--vary", "target=50"], "2 to 64 variants"),
         (["--vary", "target=50,50"], "twice"),
         (["--vary", "target=50,60", "--rule", "Target=70"], "both fixed and varied"),
+        (["--vary", "bots=random,heuristic", "--bots", "random"], "both fixed and varied"),
+        (["--vary", "bots=random,nobody"], "nobody"),
+        (["--vary", "target=1..1e12"], "a step"),
+        (["--vary", "target=1..9:0"], "the step"),
+        (["--vary", "target=0..3"], "from 1 to"),
+        (["--vary", "target=1..3", "--goal", "deals >= 5"], "SQL=X"),
+        (["--vary", "target=1..3", "--goal", "deals=many"], "must be a number"),
+        (["--vary", "target=1..3", "--goal", "held(0, 'A')=1"], "a match has many"),
     ],
 )
 def test_a_bad_grid_is_refused(cli, arguments, cause):

@@ -105,13 +105,13 @@ def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winn
     (balance,) = balances([setup], range(DEALS), ONE_THREAD)
     advantage = balance.advantage(WIN, 0)
     assert (advantage.mean, advantage.low) == (-0.75, -0.75)
-    assert simcards.simulate("outcast", plugins=TEAMS, deals=DEALS)._charts()[1].reference == pytest.approx(0.75)
+    assert simcards.simulate("outcast", plugins=TEAMS, deals=DEALS)._charts()[2].reference == pytest.approx(0.75)
 
 
 def test_a_simulation_and_its_stored_run_show_two_sides(tmp_path):
     played = simcards.simulate("euchre", deals=DEALS, out=tmp_path)
     for result in (played, simcards.summarize(tmp_path)):
-        wins = result._charts()[1]
+        wins = result._charts()[2]
         assert (wins.labels, wins.reference) == (["seats 0 and 2: random", "seats 1 and 3: random"], 0.5)
         assert "Sides: seats 0 and 2 against seats 1 and 3." in str(result)
     assert simcards.summarize(tmp_path, by="alone")._charts()[0].series == ["seats 0 and 2", "seats 1 and 3"]

@@ -9,7 +9,8 @@ import pytest
 from conftest import TOYS
 
 from simcards.experiments.balance import SCORE, WIN, SeatMoments, Shift, balances
-from simcards.experiments.comparison import Compared, Plan, _extremes, run_comparison
+from simcards.experiments.comparison import Compared, Plan, extremes_of, run_comparison
+from simcards.experiments.precision import Size
 from simcards.experiments.report.fairness import measure_fairness
 from simcards.experiments.report.presets import QUICK
 from simcards.experiments.report.study import Study
@@ -110,9 +111,9 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
     def variants(*means):
         return [Compared(Estimate(mean, mean - 1, mean + 1), Estimate(0, -9, 9)) for mean in means]
 
-    assert _extremes(variants(0, 2.2)).clear
-    assert not _extremes(variants(0, 1.8)).clear
-    found = _extremes(variants(*[1] * 20, 2.2, 0))
+    assert extremes_of(variants(0, 2.2)).clear
+    assert not extremes_of(variants(0, 1.8)).clear
+    found = extremes_of(variants(*[1] * 20, 2.2, 0))
     assert (found.least, found.most, found.clear) == (21, 20, False)
 
 
@@ -128,7 +129,7 @@ def test_the_most_uneven_seat_is_taken_from_sensible_play():
 def test_verdicts_on_changes_allow_for_every_look():
     setups = [make_setup("mismatch", rules={"rank_pair": cost}, bots="heuristic") for cost in (10, 20)]
     plans = [Plan({}, setup) for setup in setups]
-    changes = run_comparison(plans, range(20_000), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
+    changes = run_comparison(plans, Size(range(20_000)), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
     shift = Shift(*balances(setups, range(20_000), Schedule()))
     verdicts = [change.verdict for change in changes]
     assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]

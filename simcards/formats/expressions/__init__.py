@@ -4,7 +4,13 @@
 `tree`. `evaluation` works the tree out for a frame, with exact `arithmetic`, and `limits` finds how large it could be.
 """
 
-from simcards.formats.expressions.expression import Expression, parse_condition, parse_expression, parse_number
+from simcards.formats.expressions.expression import (
+    Expression,
+    parse_condition,
+    parse_expression,
+    parse_grouping,
+    parse_number,
+)
 from simcards.formats.expressions.tables import frame_columns, setup_columns
 from simcards.formats.expressions.tree import ColumnType, Kind
 
@@ -15,6 +21,7 @@ __all__ = [
     "frame_columns",
     "parse_condition",
     "parse_expression",
+    "parse_grouping",
     "parse_number",
     "setup_columns",
 ]

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from simcards.formats.expressions import functions, operators
 from simcards.formats.expressions.held import held
 from simcards.formats.expressions.tokens import END, Token, number_of, tokens_of
-from simcards.formats.expressions.tree import NULL, Column, ColumnType, Constant, Kind, Node
+from simcards.formats.expressions.tree import NULL, ColumnType, Constant, Kind, Node, column_of
 from simcards.support.errors import InputError, brief, unknown
 
 MAX_NESTING = 48  # brackets, CASEs, NOTs and signs inside one another
@@ -175,7 +174,7 @@ class _Parser:
     def column(self, given: str) -> Node:
         for name in sorted(self.columns, key=lambda name: name != given):  # the exact spelling first
             if name.lower() == given.lower():
-                return Column(name, replace(self.columns[name], dealt_by=None))  # a tree must pickle
+                return column_of(name, self.columns[name])
         for column in self.columns.values():
             for word in column.words or ():
                 if word.lower() == given.lower():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
 
@@ -87,6 +87,11 @@ def whole(value: int) -> Constant:
     return Constant(Kind.WHOLE, Fraction(value))
 
 
+def column_of(name: str, known: ColumnType) -> Column:
+    """Without `dealt_by`, which could not be pickled."""
+    return Column(name, replace(known, dealt_by=None))
+
+
 def operation(name: str, kind: Kind, *operands: Node) -> Operation:
     inner = [operand for operand in operands if isinstance(operand, Operation)]
     height = 1 + max((operand.height for operand in inner), default=0)
@@ -94,6 +99,10 @@ def operation(name: str, kind: Kind, *operands: Node) -> Operation:
     if height > MAX_HEIGHT or size > MAX_SIZE:
         raise InputError("it nests too deeply. Write it more simply.")
     return Operation(name, kind, operands, height, size)
+
+
+def reads_cards(node: Node) -> bool:
+    return isinstance(node, Held) or (isinstance(node, Operation) and any(map(reads_cards, node.operands)))
 
 
 def columns_in(node: Node) -> Iterator[Column]:

@@ -1,0 +1,46 @@
+"""Results in a notebook."""
+
+import base64
+import re
+from xml.etree import ElementTree
+
+import simcards
+from simcards.present import text
+from simcards.present.notebook import as_html
+
+HOSTILE = "<script>alert(1)</script> & $x$"
+
+
+def parsed(html):
+    return ElementTree.fromstring(re.sub(r"(<img [^>]*)>", r"\1/>", html))
+
+
+def test_a_result_shows_its_tables_and_its_plot():
+    result = simcards.duel("hearts", hero="heuristic", deals=20, by=f"'{HOSTILE}'")
+    page = parsed(result._repr_html_())
+    assert [child.tag for child in page] == ["p", "table", "table", "p", "img"]
+    assert " ".join(page.itertext()).split() == str(result).split()
+    assert page[2].find("tbody/tr/td").text == HOSTILE
+    assert base64.b64decode(page[-1].get("src").partition(",")[2]).startswith(b"\x89PNG")
+
+
+def test_results_without_a_plot_lose_no_word():
+    for result in (simcards.games(), simcards.rules("hearts"), simcards.bots(), simcards.replay("hearts", deals=2)):
+        assert " ".join(parsed(result._repr_html_()).itertext()).split() == str(result).split()
+
+
+def test_equal_tables_and_tables_out_of_order_keep_their_places():
+    def printing():
+        last, first, again = (text.table(["n"], [[cell]]) for cell in (2, 1, 1))
+        return f"{first}\n{again}\n{HOSTILE}\n{last}"
+
+    page = parsed(as_html(printing, None))
+    assert ["".join(child.itertext()) for child in page] == ["n1", "n1", HOSTILE, "n2"]
+
+
+def test_plot_without_a_path_gives_the_figure():
+    from matplotlib.figure import Figure
+
+    result = simcards.duel("hearts", hero="heuristic", deals=20)
+    assert isinstance(result.plot(), Figure)
+    assert result.plot(None) is result
