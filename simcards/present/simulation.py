@@ -4,6 +4,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
+from simcards.experiments.facts import Fact
 from simcards.experiments.simulation import SeatGap, SeatOutcome, Simulation
 from simcards.model.measures import Measure
 from simcards.present import seating, text
@@ -130,10 +131,12 @@ def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
     return f"{start}: the figures run from {low} to {high}"
 
 
-def measure_axis(measure: Measure, unit: str) -> str:
+def measure_axis(measure: Measure, about: Description) -> str:
     if measure.percent:
         return "%"
-    return measure.unit or f"mean, a {unit}"
+    if measure.of == "scores" and not measure.per:
+        return f"a player's {points(about)}"
+    return measure.unit or f"mean, a {about.unit}"
 
 
 class _Panel(NamedTuple):
@@ -143,25 +146,37 @@ class _Panel(NamedTuple):
     percent: bool
 
 
+def _is_even(facts: list[Fact]) -> bool:
+    """Whether these are the shares of some words, such as contracts, and none is clearly off an even share."""
+    if len(facts) < 2 or any(fact.measure.of or not fact.measure.when for fact in facts):
+        return False
+    shares = [fact.estimate for fact in facts]
+    return all(abs(share.mean - 1 / len(facts)) <= share.high - share.low for share in shares)
+
+
 def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
-    """A chart for each section of the game's own figures, with a series for each run."""
-    points: dict[_Panel, list[Point]] = {}
-    axes: dict[_Panel, str] = {}
-    varying: set[_Panel] = set()
+    """A chart for each section of the game's own figures, with a series for each run.
+
+    A chart is left out if it would show only what the rules fix: figures that never vary, or even shares.
+    """
+    panels: dict[_Panel, dict[str, list[Fact]]] = {}
     for series, run in runs.items():
         for fact in run.facts:
-            panel = _Panel(fact.measure.section, fact.measure.percent)
-            points.setdefault(panel, []).append(Point(fact.measure.label, fact.estimate, series))
-            axes[panel] = measure_axis(fact.measure, run.about.unit)
-            if not fact.never_varied:
-                varying.add(panel)
+            panels.setdefault(_Panel(fact.measure.section, fact.measure.percent), {}).setdefault(series, []).append(
+                fact
+            )
 
     # A section is left out if all on its first chart is 0: no pacts, say, among bots that do not talk.
-    # So is a chart of figures that are the same in every game, as the rules make some.
     happens: dict[str, bool] = {}
     found = []
-    for panel, drawn in points.items():
-        if happens.setdefault(panel.section, any(point.estimate.mean for point in drawn)) and panel in varying:
-            title = _fact_title(panel.section, drawn, percent=panel.percent)
-            found.append(Chart(title, axes[panel], tuple(drawn), percent=panel.percent, reference=0))
+    for panel, by_series in panels.items():
+        drawn = [Point(fact.measure.label, fact.estimate, series) for series in by_series for fact in by_series[series]]
+        is_fixed = all(all(fact.never_varied for fact in facts) or _is_even(facts) for facts in by_series.values())
+        if happens.setdefault(panel.section, any(point.estimate.mean for point in drawn)) and not is_fixed:
+            series, facts = next(reversed(by_series.items()))
+            title, axis = (
+                _fact_title(panel.section, drawn, percent=panel.percent),
+                measure_axis(facts[-1].measure, runs[series].about),
+            )
+            found.append(Chart(title, axis, tuple(drawn), percent=panel.percent, reference=0))
     return found

@@ -178,5 +178,5 @@ def test_the_plot_counts_the_scores(flags):
 
 
 def test_a_plot_leaves_out_what_the_rules_fix():
-    titles = [chart.title for chart in simcards.simulate("nogas", deals=DEALS, rules={"contract": "kings"})._charts()]
+    titles = [chart.title for chart in simcards.simulate("nogas", deals=DEALS)._charts()]
     assert [title.partition(":")[0] for title in titles if ":" in title] == ["Dealer's score"]

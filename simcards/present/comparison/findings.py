@@ -121,7 +121,7 @@ def _measure_charts(comparison: Comparison) -> list[AnyChart]:
     drawn = []
     for measure in most_moved(comparison, PLOTTED_MEASURES):
         if found := extremes_of([variant.fact(measure) for variant in comparison.variants]):
-            unit = simulation.measure_axis(measure, comparison.setup.unit)
+            unit = simulation.measure_axis(measure, comparison.variants[0].simulation.about)
             drawn.append(_range_chart(comparison, found, f"“{measure_label(measure)}”", unit, percent=measure.percent))
     return drawn
 
