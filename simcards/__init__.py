@@ -17,6 +17,7 @@ __all__ = [
     "compare",
     "duel",
     "games",
+    "learn",
     "new",
     "replay",
     "report",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
     from simcards.commands.duel import duel
+    from simcards.commands.learn import learn
     from simcards.commands.listing import bots, games, rules
     from simcards.commands.new import new
     from simcards.commands.replay import replay

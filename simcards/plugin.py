@@ -42,7 +42,7 @@ from simcards.model.options import option, target
 from simcards.model.packs import STANDARD, Pack, card, card_name, card_names, cards, suit_name
 from simcards.model.rng import pick
 from simcards.model.roles import cards_won, match_deals, pile, seat_piles, sides, sitting_out, trumps
-from simcards.model.strategy import CERTAIN, adviser, ahead, ahead_of_both, best, bot, habit
+from simcards.model.strategy import CERTAIN, adviser, ahead, ahead_of_both, best, bot, feature, habit
 from simcards.model.talk import Talk
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
@@ -92,6 +92,7 @@ __all__ = [
     "count",
     "count_suits",
     "each",
+    "feature",
     "field",
     "habit",
     "highest",

@@ -19,6 +19,7 @@ COMMAND = [sys.executable, "-m", "simcards"]
 
 os.environ["SIMCARDS_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "kernels")
 os.environ["SIMCARDS_DEBUG"] = "1"
+os.environ["SIMCARDS_TRAINING_DEALS"] = "3000"  # for `learned`, `tips` and `expert`
 os.environ.pop("SIMCARDS_PATH", None)
 
 
@@ -35,7 +36,7 @@ class Ran:
 
     def refused(self, *words, status=2):
         """A short message that names the cause, and nothing on standard output."""
-        lines = [line for line in self.err.splitlines() if not line.startswith("Compiling")]
+        lines = [line for line in self.err.splitlines() if not line.startswith(("Compiling", "Learning"))]
         assert (self.status, self.out) == (status, ""), self.err
         assert 1 <= len(lines) <= 2, self.err
         for word in words:

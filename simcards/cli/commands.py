@@ -192,6 +192,20 @@ def tournament(
     _run(context, progress=True)
 
 
+@command("learn hearts --deals 2M --out hearts.policy --plot curve.png")
+def learn(
+    context: typer.Context, game: f.Game,
+    against: Annotated[str | None, f.bot_option("--against", "Learn to beat this bot, not by self-play.")] = None,
+    out: Annotated[str | None, f.option("--out", "FILE", "Store the policy, for the bot learned:FILE.")] = None,
+    deals: Annotated[str | None, f.option("--deals", "N", "Train on this many deals.")] = None,
+    matches: Annotated[str | None, f.option("--matches", "N", "Learn to win matches, from about this many.")] = None,
+    players: f.Players = None, rule: f.Rule = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0",
+    threads: f.Threads = None, scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
+) -> None:
+    """Teach a bot a game, or how to beat another bot."""
+    _run(context, progress=True)
+
+
 @command("advise examples/position.json")
 def advise(
     context: typer.Context, source: f.File,

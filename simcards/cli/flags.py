@@ -7,7 +7,7 @@ import typer
 
 Completion = Callable[[str], list[str]]
 
-_USUAL_BOTS = ("random", "heuristic", "mc:100", "ismcts:1000", "expert", "peek:100")
+_USUAL_BOTS = ("random", "heuristic", "learned", "tips", "mc:100", "ismcts:1000", "expert", "peek:100")
 
 
 def _games(incomplete: str) -> list[str]:

@@ -11,6 +11,7 @@ HOMES = {
     "compare": "compare",
     "duel": "duel",
     "games": "listing",
+    "learn": "learn",
     "new": "new",
     "replay": "replay",
     "report": "report",

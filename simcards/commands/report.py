@@ -26,7 +26,7 @@ from simcards.present.report.figures import Document
 from simcards.present.report.game import game_document
 from simcards.present.report.overview import overview_document
 from simcards.run import catalog
-from simcards.run.play import kernel_for
+from simcards.run.rig import kernel_for
 from simcards.run.setup import Setup, make_setup
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save

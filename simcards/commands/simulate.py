@@ -20,7 +20,7 @@ from simcards.present import answers as show
 from simcards.present import simulation, text
 from simcards.present.charts import AnyChart
 from simcards.run.description import describe
-from simcards.run.play import kernel_for
+from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError

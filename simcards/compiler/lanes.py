@@ -71,6 +71,8 @@ def mangled(kind: ir.Type) -> str:
 class Lanes:
     """Builds one LLVM function. `mask` says which lanes the code being built applies to."""
 
+    ALWAYS_JUMP = 1000  # an `extra_weight` for code that must not run while all its lanes are off
+
     def __init__(self, function: ir.Function, target: Target) -> None:
         self.function = function
         self.target = target

@@ -58,6 +58,7 @@ class Struct(Runtime):
     blind: bool = False  # a bot's view: read-only, and without the secrets
     deaf: Flag = False  # where table talk reads as 0
     scratch: Scratch | None = None
+    apart: Mapping[str, ir.Value] = field(default_factory=dict)  # the addresses of fields that do not lie at `base`
 
     noun = "the game"
 
@@ -168,7 +169,7 @@ class Row(Runtime):
         if not is_dynamic(index) and self._cell(index) in lanes.known_cells:
             return lanes.known_cells[self._cell(index)]
         kind = I64 if self.struct.uniform else lanes.varying
-        value = lanes.builder.load(self._address(lanes, index), typ=kind, align=8)
+        value = lanes.builder.load(self.address(lanes, index), typ=kind, align=8)
         return lanes.select(self.struct.deaf, 0, value) if self.spec.talk else value
 
     def _store(self, lanes: Lanes, index: Operand, value: Operand, where: Flag) -> None:
@@ -188,18 +189,20 @@ class Row(Runtime):
             lanes.known_cells.pop(self._cell(place), None)
         if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
             lanes.known_cells[self._cell(index)] = value
-        lanes.builder.store(lanes.spread(kept), self._address(lanes, index), align=8)
+        lanes.builder.store(lanes.spread(kept), self.address(lanes, index), align=8)
 
     def _cell(self, place: int) -> tuple[Scratch | None, str, int]:
         return self.struct.scratch, self.name, place
 
-    def _address(self, lanes: Lanes, index: Operand) -> ir.Value:
+    def address(self, lanes: Lanes, index: Operand) -> ir.Value:
         stride = 1 if self.struct.uniform else lanes.width
-        slot = layout(self.struct.kind).slots[self.name]
+        base, slot = self.struct.base, layout(self.struct.kind).slots[self.name]
+        if self.name in self.struct.apart:
+            base, slot = self.struct.apart[self.name], 0
         if not is_dynamic(index):
-            return lanes.address(self.struct.base, (slot + index) * stride)
+            return lanes.address(base, (slot + index) * stride)
         index = lanes.select(lanes.within(index, self._size), index, 0)
-        return lanes.address(self.struct.base, lanes.binary("*", lanes.binary("+", index, slot), stride))
+        return lanes.address(base, lanes.binary("*", lanes.binary("+", index, slot), stride))
 
 
 def checked_index(context: Context, index: Value, length: Number) -> Number:

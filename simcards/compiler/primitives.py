@@ -7,13 +7,13 @@ from types import FunctionType
 
 from llvmlite import ir
 
-from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, overrides, unsafe
+from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, overrides, unsafe, vectors
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
-from simcards.compiler.memory import Scratch, Struct
+from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
+from simcards.compiler.memory import Scratch, Seats, Struct
 from simcards.compiler.values import Number, Value, Word, from_flag
 from simcards.model import bits
-from simcards.model.fields import layout
+from simcards.model.fields import MAX_SEATS, layout
 
 _MOST_IN_QUARTERS = 16 * bits.QUARTER_ONES
 
@@ -99,6 +99,7 @@ def _pointer(context: Context, address: Value) -> ir.Value:
 
 
 def _load(context: Context, address: Value) -> Number:
+    context.lanes.extra_weight += context.lanes.ALWAYS_JUMP  # the address may be sound only where the branch is taken
     return Number(context.lanes.builder.load_atomic(_pointer(context, address), "monotonic", 8, typ=I64))
 
 
@@ -125,12 +126,12 @@ def _store(context: Context, address: Value, index: Value, value: Value, *, adja
 
 def _call(context: Context, address: Value, *structs: Struct) -> Number:
     lanes, build = context.lanes, context.lanes.builder
-    signature, result = ir.FunctionType(I64, [POINTER] * len(structs)), lanes.local(I64)
+    signature, result = ir.FunctionType(I64, [POINTER] * (len(structs) + 1)), lanes.local(I64)
     function = build.inttoptr(_raw(context, address), signature.as_pointer())
     context.effects += 1
     build.store(I64(0), result)
     with build.if_then(lanes.flag(lanes.mask)):
-        build.store(build.call(function, [struct.base for struct in structs]), result)
+        build.store(build.call(function, [*(struct.base for struct in structs), lanes.function.args[-1]]), result)
     return Number(build.load(result, typ=I64))
 
 
@@ -147,6 +148,31 @@ def _scratch(context: Context, struct: Struct) -> Struct:
     lanes = context.lanes
     memory = lanes.local(ir.ArrayType(lanes.varying, layout(struct.kind).size))
     return replace(struct, base=memory, scratch=Scratch(lanes.mask))
+
+
+def _sketch(context: Context, struct: Struct) -> Struct:
+    lanes, fields = context.lanes, layout(struct.kind).fields
+    apart = {name: lanes.local(ir.ArrayType(lanes.varying, spec.size or 1)) for name, spec in fields.items()}
+    return replace(struct, apart=apart, scratch=Scratch(lanes.mask))
+
+
+def _struct_at(context: Context, kind: type, address: Value) -> Struct:
+    return Struct(kind, _pointer(context, address), Seats(MAX_SEATS, MAX_SEATS, MAX_SEATS))
+
+
+def _dump(context: Context, struct: Struct, address: Value) -> None:
+    lanes, size = context.lanes, I64(8 * layout(struct.kind).size)
+    context.effects += 1
+    with lanes.builder.if_then(lanes.flag(lanes.mask)):
+        lanes.call(
+            "llvm.memcpy.inline.p0.p0.i64", ir.VoidType(), _pointer(context, address), struct.base, size, I1(False)
+        )
+
+
+def _slot_of(context: Context, value: Value) -> Value:
+    if isinstance(value, int | str):
+        return unsafe.slot_of(value)
+    return Number(context.lanes.integer(value.code if isinstance(value, Word) else _raw(context, value)))
 
 
 def _single(context: Context, like: Struct, address: Value) -> Struct:
@@ -175,10 +201,15 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.call: _call,
     unsafe.run: _run,
     unsafe.scratch: _scratch,
+    unsafe.sketch: _sketch,
+    unsafe.struct_at: _struct_at,
+    unsafe.dump: _dump,
+    unsafe.slot_of: _slot_of,
     unsafe.single: _single,
     unsafe.view_of: _view_of,
     unsafe.for_players: lambda context, game, players: game.for_players(players),
     unsafe.given: lambda context, game, name, value: game.knowing({name: value}),
+    **vectors.EMITTERS,
 }
 
 
@@ -187,7 +218,7 @@ def is_primitive(function: FunctionType) -> bool:
 
 
 def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -> Value:
-    is_unsafe = function.__module__ == unsafe.__name__
+    is_unsafe = function.__module__ in (unsafe.__name__, vectors.__name__)
     if is_unsafe and context.program.sites[-1].is_plugin:
         context.refuse(f"`{function.__name__}` is only for the engine")
     are_constants = all(isinstance(value, int) and (value >= 0 or context.checked) for value in arguments)

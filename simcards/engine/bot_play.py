@@ -1,12 +1,12 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.unsafe import anywhere, call, for_players, width
+from simcards.compiler.unsafe import anywhere, call, for_players, load, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_decision, check_turn, fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.placebo import placebo
 from simcards.engine.playing import log, luck_for
-from simcards.engine.watching import bots_view, journalled
+from simcards.engine.watching import bots_view, journalled, remember_move
 from simcards.model import rng
 from simcards.model.bits import count, lowest, position
 from simcards.model.cards import Cards
@@ -19,18 +19,20 @@ def decision_number(game: Game) -> int:
     return sum(number for number, kind in enumerate(game.decisions) if game.decision == kind.name)
 
 
-def chooser_to_move(lane: Lane, game: Game) -> int:
-    """The code of the chooser for the next move. Chance plays at random."""
-    chooser = codes.RANDOM
+def for_chooser(values: list[int], game: Game) -> int:
+    """Of a value for each chooser, that of the one to make the next move; 0 if chance makes it."""
+    found = 0
     for number, kind in enumerate(game.decisions):
         if not kind.chance and game.decision == kind.name:
             for seat in game.seats:
                 if game.turn == seat:
-                    chooser = lane.choosers[seat * MAX_DECISIONS + number]
-    return chooser
+                    found = values[seat * MAX_DECISIONS + number]
+    return found
 
 
 def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
+    if anywhere(chooser & codes.FORCED):
+        legal = legal & for_chooser(lane.forced, view) or legal
     allowed = legal
     for number, habit in enumerate(lane.edition.habits):
         if chooser >> codes.HABIT_SHIFT + number & 1:
@@ -58,10 +60,11 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
     for number, bot in lane.edition.numbered_bots:
         if seated == number:
             move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
-    if width() == 1 and seated in codes.SEARCHES:
-        lane.chooser = chooser
-        lane.budget = job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
-        move = call(job.search, job, lane, game)
+    if width() == 1 and seated >= codes.MC:
+        number = game.turn * MAX_DECISIONS + decision_number(game)
+        lane.chooser, lane.budget, lane.mind = chooser, job.budgets[number], job.minds[number]
+        call(load(lane.mind) if seated in codes.MINDS else job.search, job, lane, game)
+        move = lane.move
     return move
 
 
@@ -76,14 +79,14 @@ def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser:
         if lane.edition.checked and (move != lowest(move) or not move & legal):
             lane.culprit = game.turn
             fail(lane, game, codes.ILLEGAL_MOVE)
-        elif lane.edition.habits and not move & allowed:  # the bot ignored its habit
+        elif (lane.edition.habits or lane.edition.checked) and not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
     return move
 
 
 def next_move(job: Job, lane: Lane, game: Game) -> None:
     """Leaves in `lane.move` what the seat to move decides, after letting it speak."""
-    hand, chooser = game.hands[game.turn], chooser_to_move(lane, game)
+    hand, chooser = game.hands[game.turn], for_chooser(lane.choosers, game)
     legal = game.legal(hand)
     check_decision(lane, game)
     check_turn(lane, game, legal)
@@ -116,7 +119,7 @@ def bots_deal(job: Job, lane: Lane, game: Game) -> None:
             next_move(job, lane, game)
             if not (lane.edition.checked and game.over):
                 if width() == 1:
-                    lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
+                    remember_move(lane, game)
                 journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
             lane.moves += 1
             if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):

@@ -97,7 +97,7 @@ def start_deal(job: Job, lane: Lane, game: Game) -> None:
     if width() == 1:
         for seat in game.seats:
             lane.plays[seat] = 0
-        lane.events = 0
+        lane.events = lane.recent = lane.pages = 0
     if game._hands_vary:
         make_room(job, lane, game)
     deal_cards(job, lane, game)

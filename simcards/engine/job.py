@@ -20,15 +20,25 @@ MAX_MEASURES = 32
 SUMS_OF_A_MEASURE = 5  # top, bottom, top², top × bottom, bottom²
 
 # A chooser says how one seat makes one kind of decision. Its code holds a bot's number, a bit that mutes the bot,
-# and a bit for each habit. Bot 0 plays at random, a game's own bots follow, and the searches come last.
+# a bit for each habit, and two more. Bot 0 plays at random, a game's own bots follow, and then the searches. Last come
+# the bots that have a *mind*: memory of their own, whose first slot is the address of a routine that chooses.
+MAX_HABITS = 48
 BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
+PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # swaps the habits for their placebo
+FORCED = PLACEBO << 1  # it has forced moves
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
-MAX_BOTS, MAX_HABITS = MC - 1, 48
-PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # a further bit, which swaps the habits for their placebo
+LEARNED, TIPS = MINDS = (0xF4, 0xF5)
+MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
 AT_START = 1 << MAX_DECISIONS
+
+# A page of the diary holds a move, the words before it and the cards that each seat had played, and then the game as it
+# stood. Move m of the deal is on page m % DIARY_PAGES.
+DIARY_PAGES = 128
+PAGE_MOVE, PAGE_RECENT, PAGE_PLAYS = range(3)
+PAGE_GAME = PAGE_PLAYS + MAX_SEATS
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
@@ -63,9 +73,12 @@ class Job:
     face_down: int = field()  # the kinds of decision, and AT_START, at which cards that leave every place go unseen
 
     budgets: list[int] = row(CHOOSERS)
+    minds: list[int] = row(CHOOSERS)  # their addresses
+    pupil: int = field()  # in training, the address of the mind that learns
+    feedback: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
-    view: int = field()  # in a search, the address of the game as the asker sees it
+    seen: int = field()  # in a search, the address of the game as the asker sees it
 
     rows: int = field()  # the address of an array of columns, or 0
     log: int = field()  # the address of an array with `log_room` entries for each game, or 0
@@ -87,9 +100,11 @@ class Lane:
     chance_b: int = field()
     moves: int = field()  # in this deal
     choosers: list[int] = row(CHOOSERS)
+    forced: list[int] = row(CHOOSERS)  # the moves that each makes whenever it can
     room: list[int] = row(MAX_SEATS + 2)  # as in `Job`, for a game whose hands vary
     journal: int = field()  # the address of this deal's journal, or 0 if no search will read it
     events: int = field()  # in the journal
+    diary: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
     before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
     logged: int = field()  # entries so far in this game's log
 
@@ -99,13 +114,18 @@ class Lane:
     odd_seat: int = field()
     odd_score: int = field()
 
-    # Between the engine and the search.
+    # Between the engine and the bots that it calls.
     move: int = field()
     legal: int = field()
     move_unseen: bool = field()  # the asker does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()
     budget: int = field()
+    mind: int = field()
+    stumbled: int = field()  # the key of a complaint that a mind's routine may recover from
+    stumbler: int = field()  # and the mark that such a complaint leaves
+    winners: int = field()  # of the match, for `Job.feedback`
+    pages: int = field()  # written in the diary in this deal
     asker: int = field()
     open_cards: bool = field()  # for `verify`: any search is shown the true cards
     infers: bool = field()  # worlds are weighed by how plausible they are
@@ -114,6 +134,8 @@ class Lane:
     aims: list[int] = by_seat()  # what each seat tries to make large
     world: list[int] = row(MAX_PLACES)  # the made-up cards of each place
     plays: list[int] = by_seat()  # the cards that each seat has played
+    recent: int = field()  # the latest words; see `noting_word`
+    recent_in_view: int = field()  # those of `Job.seen`
 
     # About the match so far.
     match_moves: int = field()
@@ -156,11 +178,11 @@ class SlotNumbers(Protocol):
     def __getattr__(self, name: str) -> int: ...
 
 
-def _slot_numbers(owner: type) -> SlotNumbers:
+def slot_numbers(owner: type) -> SlotNumbers:
     """As a named tuple, which numba treats as constants."""
     slots = layout(owner).slots
     return cast(SlotNumbers, namedtuple(f"{owner.__name__}Slots", slots)(**slots))
 
 
-JOB, LANE = _slot_numbers(Job), _slot_numbers(Lane)
-GAME = _slot_numbers(Game)  # these fields come first in every game
+JOB, LANE = slot_numbers(Job), slot_numbers(Lane)
+GAME = slot_numbers(Game)  # these fields come first in every game

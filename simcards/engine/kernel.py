@@ -3,7 +3,7 @@
 import ctypes
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -19,32 +19,31 @@ from simcards.compiler.values import Number
 from simcards.compiler.words import FieldName
 from simcards.engine.job import Job, Lane
 from simcards.engine.routines import routines_for
-from simcards.engine.settings import check_fields_start_at_zero, hold_constant, load_settings, settings_of
+from simcards.engine.settings import check_fields_start_at_zero, hold_constant, load_settings
+from simcards.engine.settings import settings_of as settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.strategy import Edition
 from simcards.support import cache as disk
-from simcards.support.arrays import Int64s
+from simcards.support.arrays import Int64s, aligned_zeros
 from simcards.support.errors import InputError
 
-__all__ = ["Kernel", "code_digest", "generate", "kernel", "settings_of"]
-
-_ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
-_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * _ADDRESSES)
-_CACHE_LINE = 64  # bytes
+ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
 _ANY_CPU = Target(width=1, fast_pdep=False)
 
 _refusals: dict[Edition, str] = {}  # a refused call has run and changed things, so a second try might wrongly pass
 
 
-def _alarm(lanes: Lanes) -> Alarm:
+def alarm(lanes: Lanes) -> Alarm:
     """A complaint leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
     job, lane, _, _ = lanes.function.args
     key = lanes.address(job, layout(Job).slots["complaint"])
     return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
 
 
-def _emit(routine: Callable[..., None], edition: Edition, context: Context) -> None:
+def emit(routine: Callable[..., None], edition: Edition, constants: Mapping[str, object], context: Context) -> None:
+    """Compiles a routine. It finds the edition, and any other `constants`, as attributes of its lane."""
     job, lane, state, settings = context.lanes.function.args
     game = edition.game
     known = load_settings(context.lanes, settings, game)
@@ -54,7 +53,7 @@ def _emit(routine: Callable[..., None], edition: Edition, context: Context) -> N
     seats = Seats(fewest, most, players)
     structs = [
         Struct(Job, job, seats, uniform=True),
-        Struct(Lane, lane, seats, known={"edition": edition}),
+        Struct(Lane, lane, seats, known={"edition": edition, **constants}),
         Struct(game, state, seats, known=known | {"players": players, "seats": seats, "__class__": game}),
     ]
     building.call_rule(context, routine, structs)
@@ -81,9 +80,13 @@ def generate(edition: Edition, target: Target) -> Code:
 def _generate(edition: Edition, target: Target) -> Code:
     check_fields_start_at_zero(edition.game)
     routines = [
-        Routine(routine.__name__, _ADDRESSES, _alarm, partial(_emit, routine, edition))
+        Routine(routine.__name__, ADDRESSES, alarm, partial(emit, routine, edition, {}))
         for routine in routines_for(target.width)
     ]
+    return build(edition, routines, target)
+
+
+def build(edition: Edition, routines: Sequence[Routine], target: Target) -> Code:
     game_place = None if edition.built_in else place_of(edition.game)
     code = building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
     hold_constant(edition.game, code.reads)
@@ -108,10 +111,7 @@ class Kernel:
 
     def allocate(self, kind: type) -> Int64s:
         """Zeroed memory for a class with fields: a row a slot, a column a lane, on a cache line's boundary."""
-        size = layout(kind).size * self.width
-        memory = np.zeros(size + _CACHE_LINE // 8, dtype=np.int64)
-        start = -memory.ctypes.data % _CACHE_LINE // 8
-        return memory[start : start + size].reshape(-1, self.width)
+        return aligned_zeros((layout(kind).size, self.width), np.int64)
 
     def call(self, routine: Callable[..., None], *memory: Int64s) -> None:
         """Runs a routine on a job, a lane, a game and its settings, with the interpreter's lock released."""
@@ -121,21 +121,28 @@ class Kernel:
         return self.library.address(routine.__name__)
 
 
-@cache
-def _kernel(edition: Edition, target: Target) -> Kernel:
+def load(
+    edition: Edition, title: str, width: int, names: Sequence[str], code: Callable[[], Code], key: object
+) -> Kernel:
+    """From the cache, or else by compiling `code()`. For a built-in edition, `key` must say all that it depends on."""
+
     @cache
     def text_and_notes() -> tuple[str, dict[int, str]]:
-        code = generate(edition, target)
-        return code.text, code.complaints
+        generated = code()
+        return generated.text, generated.complaints
 
-    if edition.built_in:
-        key = repr((edition.game.name, target, disk.source_digest(*disk.GAME_SOURCES)))
-    else:  # whatever a plugin imports or computes, this text says all that its code will do
+    if not edition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
-    names = tuple(routine.__name__ for routine in routines_for(target.width))
+    library = native.load(repr(key), f"{edition.game.name} ({title})", tuple(names), text_and_notes)
+    return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})
+
+
+@cache
+def _kernel(edition: Edition, target: Target) -> Kernel:
+    key = edition.game.name, target, disk.source_digest(*disk.GAME_SOURCES)
+    names = [routine.__name__ for routine in routines_for(target.width)]
     path = "scalar" if target.width == 1 else "lanes"
-    library = native.load(key, f"{edition.game.name} ({path})", names, text_and_notes)
-    return Kernel(target.width, library, {name: _SIGNATURE(library.address(name)) for name in names})
+    return load(edition, path, target.width, names, partial(generate, edition, target), key)
 
 
 def kernel(edition: Edition, lanes: bool) -> Kernel:

@@ -4,7 +4,7 @@ Each lane takes every `width()`-th game, and starts its next match as soon as on
 """
 
 from simcards.compiler import unsafe
-from simcards.compiler.unsafe import anywhere, load, run, store, width
+from simcards.compiler.unsafe import anywhere, call, load, run, store, width
 from simcards.engine import job as codes
 from simcards.engine.bot_play import play_with_bots
 from simcards.engine.checks import check_scores, check_sides, check_winners, fail
@@ -67,15 +67,23 @@ def score(job: Job, lane: Lane, game: Game) -> None:
         score_deal(game)
 
 
+def give_feedback(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
+    if width() == 1 and job.feedback:
+        lane.winners = winners
+        call(job.feedback, job, lane, game)
+
+
 def finish_deal(job: Job, lane: Lane, game: Game) -> None:
     if not (lane.active and game.over) or lane.fault:
         return
     check_scores(job, lane, game)
     check_sides(lane, game)
     if not game.in_match:
+        give_feedback(job, lane, game, 0)
         conclude(job, lane, game, False, deal_winners(game))
         return
     winners = settle_deal(game)
+    give_feedback(job, lane, game, winners)
     lane.match_moves += lane.moves
     follow_lead(lane, game, winners)
     if winners:

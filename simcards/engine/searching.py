@@ -1,34 +1,28 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
 from simcards.compiler.unsafe import run, single, width
+from simcards.engine.aims import aim, match_chance
 from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.checks import check_turn
-from simcards.engine.job import WHOLE_WIN, Job, Lane
+from simcards.engine.job import Job, Lane
 from simcards.engine.playing import copy, is_chance
 from simcards.engine.random_play import play_at_random
 from simcards.engine.running import score
-from simcards.engine.totalling import win_share
 from simcards.engine.watching import bots_view
-from simcards.model.decisions import Seat
 from simcards.model.game import Game
 from simcards.model.hidden import HiddenCards, known_to
 from simcards.model.places import hidden_places, set_cards
-from simcards.model.roles import MATCH_DEALS, name_for
-from simcards.model.sides import plain_aim, with_partners
-from simcards.model.steps import settle_deal
-from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
-
-# The lead that is kept 3 times in 4 is these fractions of the target and of the points still to go, and at least this.
-TARGET_PART, TO_GO_PART, LEAST_SPREAD = 8, 4, 4
-RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score range for each deal to come
+from simcards.model.steps import noting_word, settle_deal
+from simcards.model.strategy import CERTAIN
 
 
 def enter(job: Job, lane: Lane, game: Game) -> None:
     """Sets the game to the asker's view of it, with the cards of `lane.world`."""
-    copy(single(game, job.view), game)
+    copy(single(game, job.seen), game)
     for place in hidden_places(game.__class__):
         for seat in game.seats if place.by_seat else (0,):
             set_cards(game, place, seat, lane.world[place.number + seat])
+    lane.recent = lane.recent_in_view
 
 
 def step(job: Job, lane: Lane, game: Game) -> None:
@@ -36,6 +30,8 @@ def step(job: Job, lane: Lane, game: Game) -> None:
     if not job.plain:
         game.reveal(lane.move)
     of_a_card = not any(game.decision == kind.name for kind in game.decisions if kind.words)
+    if width() == 1:
+        lane.recent = noting_word(lane.recent, game, lane.move)
     game.play(lane.move)
     if width() == 1 and issubclass(game.__class__, HiddenCards):
         lane.move_unseen = of_a_card and lane.move & game.cards & ~known_to(game, lane.asker) != 0
@@ -68,43 +64,7 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
         for seat in game.seats:
             lane.aims[seat] = aim(lane, game, seat)
     if game.in_match and not job.plain:
-        lane.value = match_chance(job, lane, game)
-
-
-def aim(lane: Lane, game: Game, seat: Seat) -> int:
-    own_aim = lane.edition.adviser("aim")
-    return plain_aim(game, seat) if own_aim is None else own_aim(bots_view(game, False), seat)
-
-
-def match_chance(job: Job, lane: Lane, game: Game) -> int:
-    """The asker's chance of winning the match, out of CERTAIN, once this deal is added to it."""
-    winners = settle_deal(game)
-    if winners:
-        return win_share(game, winners, lane.asker, in_match=True) * (CERTAIN // WHOLE_WIN)
-    outlook = lane.edition.adviser("outlook")
-    if outlook is None:
-        return plain_outlook(game, lane.asker, safe_lead(job, game))
-    return outlook(bots_view(game, False), lane.asker)
-
-
-def safe_lead(job: Job, game: Game) -> int:
-    """The lead that is kept 3 times in 4. It shrinks as the end nears."""
-    length = name_for(game.__class__, MATCH_DEALS)
-    if length:
-        deals_left = getattr(game, length) - game.deals
-        return max((job.highest_score - job.lowest_score) * (1 + deals_left) // RANGE_PART, 1)
-    return max(game.target // TARGET_PART + (game.target - max(game.totals)) // TO_GO_PART, LEAST_SPREAD)
-
-
-def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
-    """The chance of finishing ahead of every rival side."""
-    chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
-    for rival in game.seats:
-        if not counted >> rival & 1:
-            lead = game.totals[seat] - game.totals[rival]
-            chance = ahead_of_both(chance, ahead(-lead if game.low_wins else lead, spread))
-            counted |= with_partners(game, 1 << rival, in_match=True)
-    return chance
+        lane.value = match_chance(job, lane, game, settle_deal(game), lane.asker)
 
 
 def weigh(job: Job, lane: Lane, game: Game) -> None:

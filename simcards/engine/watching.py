@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from simcards.compiler.unsafe import given, view_of, width
-from simcards.engine.job import Job, Lane
+from simcards.compiler.unsafe import dump, given, store, view_of, width
+from simcards.engine.job import DIARY_PAGES, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT, Job, Lane
+from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.places import UNDEALT, note_vanished
+from simcards.model.steps import noting_word
 
 
 def bots_view(game: Game, deaf: int) -> Game:
@@ -25,3 +27,17 @@ def journalled(job: Job, lane: Lane, game: Game, occasion: int, step: Callable[[
     if watchful and lane.journal and job.face_down & occasion:
         for place in range(UNDEALT + 1):
             note_vanished(game, lane, place, lane.before[place])
+
+
+def remember_move(lane: Lane, game: Game) -> None:
+    """Notes `lane.move`, which is about to be made."""
+    if lane.diary:
+        page = lane.diary + 8 * (PAGE_GAME + layout(game.__class__).size) * (lane.pages % DIARY_PAGES)
+        store(page, PAGE_MOVE, lane.move)
+        store(page, PAGE_RECENT, lane.recent)
+        for seat in game.seats:
+            store(page, PAGE_PLAYS + seat, lane.plays[seat])
+        dump(game, page + 8 * PAGE_GAME)
+        lane.pages += 1
+    lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
+    lane.recent = noting_word(lane.recent, game, lane.move)

@@ -101,7 +101,7 @@ def _advice(consultant: Consultant, history: History) -> Advice:
 
 def find_advice(setup: Setup, history: History) -> Advice:
     """Asks the set-up's first bot. The search runs in a thread of its own, so that Ctrl-C can stop it."""
-    consultant = Consultant(setup)
+    consultant = Consultant(setup, with_expert=not all(one.searches for one in setup.seated[0].choosers))
     with ThreadPoolExecutor(1) as pool:
         try:
             return pool.submit(_advice, consultant, history).result()

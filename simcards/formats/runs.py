@@ -25,7 +25,8 @@ from simcards.formats.stored.totals import stored_sums, warn_of
 from simcards.run.chunks import split
 from simcards.run.effort import effort
 from simcards.run.frames import Frames, as_frame, empty_frame
-from simcards.run.play import Sums, kernel_for, play
+from simcards.run.play import Sums, play
+from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag

@@ -1,12 +1,11 @@
 """What a stretch of play did to a game's own public fields and to its cards, for a replay."""
 
 from collections.abc import Iterator
-from inspect import get_annotations
 
 from simcards.model import roles
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seats
-from simcards.model.fields import layout
+from simcards.model.fields import is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.places import BYTE, EVENT_SLOTS, FACE_UP, HANDS, SEEN_BY, SOURCE, TARGET, all_places
 from simcards.model.tricks import TrickGame
@@ -14,14 +13,9 @@ from simcards.model.tricks import TrickGame
 LARGEST_COUNT = 1_000_000  # a larger number that could be a set of cards surely is one
 
 
-def _is_annotated(game: type[Game], name: str, alias: str) -> bool:
-    """Whether a field's annotation mentions `Cards` or `Seats`."""
-    return any(alias in str(get_annotations(base).get(name)) for base in game.__mro__)
-
-
 def _holds_cards(game: Game, name: str, value: int, moved: Cards) -> bool:
     kind = type(game)
-    if layout(kind).fields[name].role in (roles.TRUMPS, roles.CARDS_WON) or _is_annotated(kind, name, "Cards"):
+    if layout(kind).fields[name].role in (roles.TRUMPS, roles.CARDS_WON) or is_annotated(kind, name, "Cards"):
         return True
     pack = roles.pack_of(kind)
     looks_like_cards = (
@@ -47,7 +41,7 @@ def _value_text(game: Game, name: str, value: int | str, moved: Cards) -> str:
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
-    if layout(type(game)).fields[name].role == roles.SITTING_OUT or _is_annotated(type(game), name, "Seats"):
+    if layout(type(game)).fields[name].role == roles.SITTING_OUT or is_annotated(type(game), name, "Seats"):
         return _seats_text(game, value)
     return _cards_text(game, value) if _holds_cards(game, name, value, moved) else str(value)
 

@@ -10,7 +10,7 @@ from simcards.model.fields import MAX_SEATS
 from simcards.support.errors import InputError
 from simcards.support.parsing import named
 
-Seat = int
+Seat = Annotated[int, "Seat"]
 Seats = Annotated[int, "Seats"]  # a set of seats: seat 0 is bit 0
 Moves = int  # a set of moves; a move is a set of one
 

@@ -1,8 +1,10 @@
 """Classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from inspect import get_annotations
 from typing import Any, TypeVar, cast
 
 MAX_SEATS = 7
@@ -89,6 +91,11 @@ def layout(owner: type) -> Layout:
         slots[name] = size
         size += spec.size or 1
     return Layout(fields, slots, size)
+
+
+def is_annotated(owner: type, name: str, alias: str) -> bool:
+    """Whether a field's annotation mentions a type such as `Cards`, `Seat` or `Seats`."""
+    return any(re.search(rf"\b{alias}\b", str(get_annotations(base).get(name))) for base in owner.__mro__)
 
 
 def as_int64(value: int) -> int:

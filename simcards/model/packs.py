@@ -209,6 +209,10 @@ class Pack:
         """For a card that has a suit."""
         return self._rank_names[self.same_rank(card)]
 
+    def suit_called(self, word: str) -> Cards:
+        """The suit with this letter or name; none if there is no such suit."""
+        return self._suits_named.get(_spelling(word), 0)
+
     def read(self, name: object) -> Cards:
         """Every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`."""
         if isinstance(name, str) and (found := self._named.get(name) or self._named.get(_spelling(name))):

@@ -11,6 +11,9 @@ from typing import TypeVar
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
 from simcards.model.game import Game
+from simcards.support.errors import InputError, brief
+
+MAX_FEATURE_VALUES = 1024
 
 Rule = Callable[..., int]
 View = TypeVar("View", bound=Game)
@@ -38,12 +41,19 @@ class Habit(Strategy):
 
 
 class Adviser(Strategy):
-    """A rule that searches consult, by name. Only `expert` asks for the last two.
+    """A rule that bots consult, by name. `learned` learns from the first two, and only `expert` asks for the last.
 
     aim(view, seat): what every search tries to make large, once a deal is scored.
     outlook(view, seat): the seat's chance, out of CERTAIN, of winning a match that stands at `view.totals`.
     plausibility(view, seat, dealt): out of CERTAIN, how well what the seat has declared suits a hand dealt to it.
     """
+
+
+@dataclass(frozen=True)
+class Feature(Strategy):
+    """A fact about a move that `learned` looks at, besides those that it finds for itself."""
+
+    values: int = 2
 
 
 CERTAIN = 420 * 64  # a whole chance, which divides evenly among up to seven winners
@@ -88,6 +98,14 @@ def adviser(game: type[Game], name: str) -> Callable[[Rule], Adviser]:
     return lambda rule: Adviser(game, name, rule)
 
 
+def feature(game: type[Game], name: str, values: int) -> Callable[[Rule], Feature]:
+    """Declares `rule(view, hand, move) -> number` a feature. A number below 0, or from `values` on, counts as the
+    nearest that is not."""
+    if not isinstance(values, int) or not 2 <= values <= MAX_FEATURE_VALUES:
+        raise InputError(f"a feature has 2 to {MAX_FEATURE_VALUES} values, not {brief(values)}")
+    return lambda rule: Feature(game, name, rule, values)
+
+
 @dataclass(frozen=True)
 class Edition:
     """A game with the strategies that are compiled along with it."""
@@ -96,6 +114,7 @@ class Edition:
     bots: tuple[Bot, ...]
     habits: tuple[Habit, ...]
     advisers: tuple[Adviser, ...]
+    features: tuple[Feature, ...]
     built_in: bool  # nothing in it comes from a plugin, so the package's own source says what it compiles to
 
     @property

@@ -131,6 +131,7 @@ class _Entry:
 
 def _general_bots() -> list[_Entry]:
     entries = [_Entry("random", "bot", None, specs.RANDOM)]
+    entries += [_Entry(name, "bot", None, plays) for name, plays in specs.TAUGHT.items()]
     for name, search in specs.SEARCHES.items():
         entries.append(_Entry(f"{name}:K", "bot", None, f"{search.plays} K is {search.default:,} if left out."))
     return entries
@@ -164,6 +165,7 @@ def bots(editions: Sequence[Edition]) -> Listing:
     lines = [
         f"A bot sees {HONEST}; only peek sees more. K is from 1 to {specs.MAX_BUDGET:,}.",
         "A+DECISION=B is A with B making one kind of decision. A+HABIT is A among the moves that the habit allows.",
+        "A+MOVE is A making that move whenever it is legal, as in learned+bid:misere.",
         "A+HABIT+placebo is A with as many moves ruled out as the habit would rule out, but random ones.",
     ]
     for title, entries in sections.items():

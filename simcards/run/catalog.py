@@ -13,7 +13,7 @@ from typing import TypeGuard, TypeVar
 import simcards.rulebook
 from simcards.compiler.source import place_of
 from simcards.model.game import Game
-from simcards.model.strategy import Adviser, Bot, Edition, Habit, Strategy
+from simcards.model.strategy import Adviser, Bot, Edition, Feature, Habit, Strategy
 from simcards.run.declarations import check_declaration
 from simcards.run.plugins.installed import installed
 from simcards.run.plugins.loading import Plugins, helper_digests, lock, plugin_set
@@ -183,10 +183,10 @@ def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strat
 
 def _edition(game: type[Game], strategies: list[Strategy]) -> Edition:
     bots, habits = _for_game(game, Bot, strategies), _for_game(game, Habit, strategies)
-    advisers = _for_game(game, Adviser, strategies)
+    advisers, features = _for_game(game, Adviser, strategies), _for_game(game, Feature, strategies)
     ours = {id(value) for value in _declared(_ours(), object)}
-    built_in = all(id(part) in ours for part in (game, *bots, *habits, *advisers))
-    return Edition(game, bots, habits, advisers, built_in)
+    built_in = all(id(part) in ours for part in (game, *bots, *habits, *advisers, *features))
+    return Edition(game, bots, habits, advisers, features, built_in)
 
 
 def _warn_of_strays(modules: _Modules, games: Iterable[type[Game]]) -> None:
@@ -226,6 +226,11 @@ def editions(sources: Plugins = ()) -> dict[str, Edition]:
         return _editions(sources)
 
 
+def bare(found: Edition) -> Edition:
+    """The edition without its bots and habits, which have no part in what `learned` learns."""
+    return _edition(found.game, [*found.advisers, *found.features])
+
+
 def edition(name: object, sources: Plugins = ()) -> Edition:
     """A game by its name or its title, in any letter case."""
     known, wanted = editions(sources), plain_name(name)
@@ -239,7 +244,7 @@ def edition(name: object, sources: Plugins = ()) -> Edition:
 
 def installed_digests(found: Edition) -> dict[str, str]:
     """The digest of each file of the installed plugins that have a part in an edition."""
-    strategies = (*found.bots, *found.habits, *found.advisers)
+    strategies = (*found.bots, *found.habits, *found.advisers, *found.features)
     homes = {part.__module__ for part in (*found.game.__mro__, *(strategy.rule for strategy in strategies))}
     involved = [plugin for plugin in installed() if not homes.isdisjoint(plugin.files)]
     return {name: digest for plugin in involved for name, digest in plugin.digests.items()}

@@ -1,14 +1,14 @@
 """Asks bots about one position: for their move, for each move's value, or for a world that fits."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simcards.compiler.words import code_of
+from simcards.compiler.unsafe import slot_of
 from simcards.engine import job as codes
 from simcards.engine import searching
-from simcards.engine.job import JOB, LANE, Lane
-from simcards.engine.kernel import kernel
+from simcards.engine.job import LANE, Lane
 from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
@@ -16,15 +16,14 @@ from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
-from simcards.run.faults import fault_error
-from simcards.run.jobs import chooser_codes, face_down_for_search, fill, new_job, settings_for, tree_size
-from simcards.run.play import StoppedError, complaint_error
-from simcards.run.referee import Referee
+from simcards.run.jobs import face_down_for_search, fill, seating_of, settings_for
+from simcards.run.learning.library import minds_for
+from simcards.run.referee import Referee, field_values
+from simcards.run.rig import Rig
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
-from simcards.search.searcher import Searcher
 from simcards.search.workspace import JUST_SAMPLE, MOVES
-from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
+from simcards.support.arrays import Int64s, StopFlag
 
 
 @dataclass(frozen=True)
@@ -47,25 +46,35 @@ class World:
     piles: dict[str, list[Cards]]  # each by seat, or with one member
 
 
-def _game_memory(game: Game) -> Int64s:
-    shape = layout(type(game))
-    memory = np.zeros(shape.size, dtype=np.int64)
-    for name, spec in shape.fields.items():
-        values = getattr(game, name) if spec.size else [getattr(game, name)]
-        fill(memory, type(game), {name: [code_of(value) if isinstance(value, str) else value for value in values]})
+def _memory(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
+    memory = np.zeros(layout(game).size, dtype=np.int64)
+    fill(memory, game, {name: list(map(slot_of, values)) for name, values in fields.items()})
     return memory
+
+
+def _game_memory(game: Game) -> Int64s:
+    return _memory(type(game), field_values(game))
+
+
+def _diary(referee: Referee) -> Int64s:
+    game = type(referee.game)
+    pages = np.zeros((len(referee.diary), codes.PAGE_GAME + layout(game).size), dtype=np.int64)
+    for slots, page in zip(pages, referee.diary, strict=True):
+        slots[: codes.PAGE_PLAYS + len(page.plays)] = page.move, page.recent, *page.plays
+        slots[codes.PAGE_GAME :] = _memory(game, page.fields)
+    return pages
 
 
 class Consultant:
     """One thread's means of asking the bots of a set-up. The same `luck`, any number, gives the same answer."""
 
-    def __init__(self, setup: Setup, stop: StopFlag | None = None) -> None:
-        self.setup, self.engine = setup, kernel(setup.edition, False)
-        self.stop = new_stop_flag() if stop is None else stop
-        self.searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), self.stop)
-        self.job = new_job(setup)
-        self.face_down = face_down_for_search(setup)
-        self.searcher.attach(self.job)
+    def __init__(self, setup: Setup, stop: StopFlag | None = None, *, with_expert: bool = False) -> None:
+        """`with_expert` lets `expert` be asked for `values`, even if it has no seat."""
+        self.setup, self.face_down = setup, face_down_for_search(setup)
+        taught = minds_for(setup) | (minds_for(setup.with_bots(["expert"])) if with_expert else {})
+        self.rig = Rig(replace(setup, lanes=False), taught, stop)
+        self.stop, self.job = self.rig.stop, self.rig.job
+        self.searcher = self.rig.searcher or self.rig.add_searcher()
 
     def referee(self) -> Referee:
         """One that notes all that a search needs to know about its game."""
@@ -74,24 +83,22 @@ class Consultant:
     def _lane(self, referee: Referee, luck: int) -> Int64s:
         lane = np.zeros(layout(Lane).size, dtype=np.int64)
         a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)
-        fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays})
+        fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
         self._journal = np.array(referee.journal, dtype=np.int64)
         fill(lane, Lane, {"journal": self._journal.ctypes.data, "events": len(self._journal) // EVENT_SLOTS})
+        if self.rig.lanes[LANE.diary, 0]:
+            self._diary = _diary(referee)
+            fill(lane, Lane, {"diary": self._diary.ctypes.data, "pages": len(self._diary)})
         return lane
 
     def _check(self, lane: Int64s) -> None:
-        if self.stop[0]:
-            raise StoppedError
-        if complaint := self.job[JOB.complaint] or self.searcher.job[JOB.complaint]:
-            raise complaint_error(self.engine, complaint, "in this position")
-        if lane[LANE.fault]:
-            raise fault_error(self.setup, lane[LANE.fault], lane[LANE.culprit], "in this position")
+        self.rig.check("in this position", lane[LANE.fault], lane[LANE.culprit])
 
     def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
         """The move of the bot in the seat to move, and the moves that its habits allowed."""
         lane = self._lane(referee, luck)
-        fill(lane, Lane, {"choosers": chooser_codes(self.setup)})
-        self.engine.call(
+        fill(lane, Lane, seating_of(self.setup))
+        self.rig.engine.call(
             searching.suggest, self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
         )
         self._check(lane)

@@ -1,6 +1,6 @@
 """A set-up as the engine's memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -14,6 +14,7 @@ from simcards.model.fields import layout
 from simcards.model.roles import pack_of
 from simcards.run.movement import movement
 from simcards.run.setup import Setup
+from simcards.run.specs import Chooser
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
@@ -26,21 +27,19 @@ def fill(memory: Int64s, owner: type, values: Mapping[str, int | Sequence[int]])
         memory[slots[name] : slots[name] + len(numbers)] = numbers
 
 
-def chooser_codes(setup: Setup) -> list[int]:
-    """For `Lane.choosers`."""
-    found = [codes.RANDOM] * codes.CHOOSERS
-    for seat, player in enumerate(setup.seated):
-        for kind, chooser in enumerate(player.choosers):
-            found[seat * MAX_DECISIONS + kind] = chooser.code
-    return found
-
-
-def _budgets(setup: Setup) -> list[int]:
+def by_chooser(setup: Setup, value: Callable[[Chooser], int]) -> list[int]:
+    """For a row with a slot for each chooser."""
     found = [0] * codes.CHOOSERS
     for seat, player in enumerate(setup.seated):
         for kind, chooser in enumerate(player.choosers):
-            found[seat * MAX_DECISIONS + kind] = chooser.budget
+            found[seat * MAX_DECISIONS + kind] = value(chooser)
     return found
+
+
+@lru_cache(maxsize=256)
+def seating_of(setup: Setup) -> dict[str, list[int]]:
+    """The fields of a `Lane` that say who plays how."""
+    return {"choosers": by_chooser(setup, lambda one: one.code), "forced": by_chooser(setup, lambda one: one.forced)}
 
 
 def tree_size(setup: Setup) -> int:
@@ -67,7 +66,7 @@ def _job_for(setup: Setup) -> Int64s:
         "fixed": hands,
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
         "holders": game.players + leaves_cards,
-        "budgets": _budgets(setup),
+        "budgets": by_chooser(setup, lambda chooser: chooser.budget),
     }
     fill(job, Job, values)
     return job

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from simcards.engine.job import AT_START
+from simcards.engine.job import AT_START, DIARY_PAGES
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
-from simcards.model.fields import by_class
+from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.hidden import HiddenCards
 from simcards.model.places import UNDEALT, Journal, note_vanished
 from simcards.model.roles import pack_of
-from simcards.model.steps import begin_deal, make_move, score_deal, settle_deal, size_hands
+from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
 from simcards.support.parsing import named
 
 UNSEEN = 0  # in place of a move's bit: a card that a position gives as `?`
@@ -38,6 +39,20 @@ class Deal:
     hands: list[Cards]
     undealt: Cards
     moves: list[Move] = field(default_factory=list)
+
+
+class Page(NamedTuple):
+    """As in the engine's diary."""
+
+    move: Moves
+    recent: int
+    plays: tuple[Cards, ...]
+    fields: dict[str, list[int | str]]
+
+
+def field_values(game: Game) -> dict[str, list[int | str]]:
+    fields = layout(type(game)).fields
+    return {name: list(getattr(game, name)) if spec.size else [getattr(game, name)] for name, spec in fields.items()}
 
 
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
@@ -72,12 +87,14 @@ def snapshot(game: Game) -> Game:
 
 
 class Referee:
-    """`face_down` is as in `Job`. It matters only if a search is to be asked about the game."""
+    """Give `face_down`, as in `Job`, if a search is to be asked about the game. It then keeps a diary too."""
 
-    def __init__(self, game: Game, face_down: int = 0) -> None:
-        self.game, self.face_down = game, face_down
+    def __init__(self, game: Game, face_down: int | None = None) -> None:
+        self.game, self.face_down, self.keeps_diary = game, face_down or 0, face_down is not None
+        self.diary: tuple[Page, ...] = ()
         self.plays = [0] * game.players  # the cards that each seat has played
         self.journal = Journal()
+        self.recent = 0  # see `noting_word`
         self.made = 0  # moves, in this deal
         self.winners: list[int] = []  # seats, once a match is over
 
@@ -97,7 +114,8 @@ class Referee:
         game.dealer = deal.dealer
         size_hands(game)
         game.hands, game.undealt = list(deal.hands), deal.undealt
-        self.plays, self.journal, self.made = [0] * game.players, Journal(), 0
+        self.plays, self.journal, self.recent, self.made = [0] * game.players, Journal(), 0, 0
+        self.diary = ()
         if isinstance(game, HiddenCards):
             game._scribe = self.journal
 
@@ -153,8 +171,12 @@ class Referee:
         """Makes a move without asking whether it is legal."""
         if move.remark:
             self.game.hear(move.remark)
+        if self.keeps_diary:
+            page = Page(move.bit, self.recent, tuple(self.plays), field_values(self.game))
+            self.diary = (*self.diary[1 - DIARY_PAGES :], page)
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
+        self.recent = noting_word(self.recent, self.game, move.bit)
         if self.face_down:
             occasion = 1 << self.game.decisions.index(decision_named(type(self.game), move.decision))
             self._step(occasion, lambda game: make_move(game, move.bit))

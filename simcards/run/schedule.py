@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import math
-import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -12,9 +11,12 @@ from typing import Generic
 from simcards.run.chunks import Result, Task, in_order, split
 from simcards.run.effort import effort
 from simcards.run.faults import collecting_warnings
-from simcards.run.play import kernel_for
+from simcards.run.learning import library
+from simcards.run.learning.tutor import Tutor
+from simcards.run.rig import kernel_for
 from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.environment import usable_cores as usable_cores
 from simcards.support.progress import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
@@ -27,22 +29,19 @@ ROUNDED_FROM = 256
 log = logging.getLogger("simcards")
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @dataclass(frozen=True)
-class _WithWarnings(Generic[Result]):
-    """A task whose result comes with the warnings that it raised."""
+class _Equipped(Generic[Result]):
+    """A task that brings along what its bots were taught, and whose result comes with the warnings that it raised."""
 
     task: Task[Result]
+    shelf: library.Shelf
 
     @property
     def setups(self) -> tuple[Setup, ...]:
         return self.task.setups
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Result, list[str]]:
-        with collecting_warnings() as warnings:
+        with collecting_warnings() as warnings, library.lending(self.shelf):
             return self.task(first, count, stop), warnings
 
 
@@ -54,6 +53,14 @@ class Schedule:
     scheduler: str | None = None
     progress: bool = False
     warned_about: set[str] = field(default_factory=set, compare=False)  # games; one warning for each is enough
+
+    @property
+    def tutor(self) -> Tutor:
+        """Bots are always taught on this machine, as each step of training waits for the last."""
+        return Tutor(self.threads, self.progress)
+
+    def teach(self, setups: Iterable[Setup]) -> library.Shelf:
+        return library.shelf_for(setups, self.tutor)
 
     def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
@@ -74,7 +81,7 @@ class Schedule:
     ) -> Generator[tuple[range, Result], None, None]:
         """Each chunk with its result. `total` is the number of games in all chunks."""
         game = task.setups[0].game
-        finished = self._start(_WithWarnings(task), chunks)
+        finished = self._start(_Equipped(task, self.teach(task.setups)), chunks)
         with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
             for chunk, (result, warnings) in finished:
                 if warnings and game not in self.warned_about:

@@ -63,6 +63,11 @@ class Setup:
         return any(player.searches for player in self.seated)
 
     @property
+    def minds(self) -> list[str]:
+        """The names of all that its bots need to have been taught."""
+        return list(dict.fromkeys(one.mind for player in self.seated for one in player.choosers if one.mind))
+
+    @property
     def pack(self) -> Pack:
         return pack_of(self.edition.game)
 

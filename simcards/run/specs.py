@@ -1,15 +1,22 @@
 """From a name such as `random+name=mc:100+hold-king` to the engine's chooser for each kind of decision."""
 
+import contextlib
+import os
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from simcards.engine import job as codes
+from simcards.model.bits import lowest
+from simcards.model.decisions import Moves
+from simcards.model.game import Game, decision_named
 from simcards.model.strategy import Edition
+from simcards.run.referee import move_text, parse_move
 from simcards.support.errors import InputError, brief, unknown
 from simcards.support.parsing import named, plain_name, whole_number
 
 MAX_BUDGET = 1_000_000
 CHEATS = " (cheats)"
+LEARNED, TIPS = "learned", "tips"
 
 
 @dataclass(frozen=True)
@@ -30,12 +37,17 @@ SEARCHES = {
     "expert": Search(
         codes.EXPERT,
         24_000,
-        "Races the legal moves on the same sampled worlds, for up to K playouts in which all play as `heuristic` does. "
-        "It draws inferences from bids, and in a match plays for the win.",
+        "Races the moves that `learned` likes best on the same sampled worlds, in up to K playouts with `learned` in "
+        "every seat. It draws inferences from bids, and in a match plays for the win.",
     ),
     "peek": Search(codes.PEEK, 100, "`mc:K` on the true cards. It cheats, to show what the hidden cards are worth."),
 }
 RANDOM = "Each legal move with equal chance."
+TAUGHT = {
+    LEARNED: "Plays by a small network that has learned this set-up by self-play. The first use trains it.",
+    f"{LEARNED}:FILE": "Plays by a policy that `simcards learn --out FILE` stored.",
+    TIPS: "Follows the short list that `simcards strategy` prints, and otherwise plays at random.",
+}
 MUTE = "Plays alike, but neither talks nor listens."
 
 
@@ -46,10 +58,12 @@ class Chooser:
     bot: int
     budget: int = 0
     habits: int = 0  # with the mute bit, as they lie in the chooser's code
+    mind: str = ""  # what it needs to have been taught: LEARNED, `learned:FILE` or TIPS
+    forced: Moves = 0  # it makes one of these whenever it can
 
     @property
     def code(self) -> int:
-        return self.bot | self.habits
+        return self.bot | self.habits | (codes.FORCED if self.forced else 0)
 
     @property
     def searches(self) -> bool:
@@ -86,34 +100,72 @@ def habit_bits(edition: Edition) -> dict[str, int]:
 
 
 def _search(name: str, budget: str | None) -> tuple[str, Chooser]:
-    search = SEARCHES[name]
-    if budget is not None:
-        size = whole_number(f"K in {name}:K", budget, 1, MAX_BUDGET)
-        return f"{name}:{size}", Chooser(search.code, size)
-    return name if name == "expert" else f"{name}:{search.default}", Chooser(search.code, search.default)
+    search, mind = SEARCHES[name], LEARNED if name == "expert" else ""
+    size = search.default if budget is None else whole_number(f"K in {name}:K", budget, 1, MAX_BUDGET)
+    return name if budget is None and name == "expert" else f"{name}:{size}", Chooser(search.code, size, mind=mind)
+
+
+def _stored_policy(path: str) -> tuple[str, Chooser]:
+    if not path.strip():
+        raise InputError("`learned:` needs the name of a file that `simcards learn --out` wrote.")
+    name = f"{LEARNED}:{path.strip()}"
+    return name, Chooser(codes.LEARNED, mind=name)
 
 
 def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
-    """The proper name and the chooser of a spec without a `+`."""
-    typed, colon, budget = text.partition(":")
+    """The proper name and the chooser of a spec without a `+`. A game's own bot may take the name of a taught one."""
+    typed, colon, detail = text.partition(":")
     if plain_name(typed) in SEARCHES:
-        return _search(plain_name(typed), budget if colon else None)
-    names = {plain_name(name): name for name in ("random", *(bot.name for bot in edition.bots))}
+        return _search(plain_name(typed), detail if colon else None)
+    if plain_name(typed) == LEARNED and colon:
+        return _stored_policy(detail)
+    choosers = {"random": Chooser(codes.RANDOM)} | {bot.name: Chooser(number) for number, bot in edition.numbered_bots}
+    for name, code in ((LEARNED, codes.LEARNED), (TIPS, codes.TIPS)):
+        if name not in map(plain_name, choosers):
+            choosers[name] = Chooser(code, mind=name)
+    names = {plain_name(name): name for name in choosers}
     if plain_name(typed) not in names:
-        raise unknown(f"{edition.game.name} bot", text, [*names.values(), "mc:K", "ismcts:K", "expert", "peek:K"])
+        raise unknown(f"{edition.game.name} bot", text, [*choosers, "mc:K", "ismcts:K", "expert", "peek:K"])
     name = names[plain_name(typed)]
     if colon:
         raise InputError(f"the bot {name} takes no number; write just `{name}`.")
-    return name, Chooser(edition.bot_number(name))
+    return name, choosers[name]
+
+
+def _parts(spec: str) -> list[str]:
+    """Split at each `+`, but for one in the name of a policy's file."""
+    parts = spec.split("+")
+    for first in range(len(parts)):
+        for last in range(len(parts) - 1, first, -1):
+            whole = "+".join(parts[first : last + 1])
+            bot, _, path = whole.partition(":")
+            if LEARNED in bot.lower() and os.path.isfile(os.path.expanduser(path)):
+                return [*parts[:first], whole, *(_parts("+".join(parts[last + 1 :])) if parts[last + 1 :] else [])]
+    return parts
+
+
+def _names_a_move(game: type[Game], text: str) -> bool:
+    with contextlib.suppress(InputError):
+        return bool(":" in text or parse_move(game, text)[1])
+    return False
+
+
+def _forced_move(game: type[Game], text: str) -> tuple[str, Moves]:
+    decision, move = parse_move(game, text.strip())
+    if decision_named(game, decision).chance:
+        raise InputError(f"`{decision}` is left to chance, so no bot can be made to choose {brief(text)}.")
+    if not move:
+        raise InputError(f"{brief(text)} names no move.")
+    return decision, move
 
 
 @lru_cache(maxsize=256)
 def player(edition: Edition, spec: str) -> Player:
     game, known_habits = edition.game, habit_bits(edition)
-    first, *changes = spec.split("+")
+    first, *changes = _parts(spec)
     name, usual = _one_bot(edition, first)
     handed_over: dict[str, Chooser] = {}
-    habits = 0
+    habits, forced = 0, dict[str, Moves]()
     for change in changes:
         kind, equals, other = change.partition("=")
         if equals:
@@ -122,13 +174,21 @@ def player(edition: Edition, spec: str) -> Player:
                 raise InputError(f"the bot {brief(spec)} hands over `{kind}` twice.")
             other, handed_over[kind] = _one_bot(edition, other)
             name += f"+{kind}={other}"
+        elif plain_name(change) not in map(plain_name, known_habits) and _names_a_move(game, change):
+            kind, move = _forced_move(game, change)
+            forced[kind] = forced.get(kind, 0) | move
+            name += f"+{move_text(game, kind, lowest(move))}"
         else:
             habit = named(f"{game.name} habit", change, known_habits)
             habits |= known_habits[habit]
             name += f"+{habit}"
     if habits & ~codes.MUTE == codes.PLACEBO:
         raise InputError(f"the bot {brief(spec)} has no habit for `placebo` to stand in for; write A+HABIT+placebo.")
-    return Player(name, tuple(replace(handed_over.get(kind.name, usual), habits=habits) for kind in game.decisions))
+    choosers = (
+        replace(handed_over.get(kind.name, usual), habits=habits, forced=forced.get(kind.name, 0))
+        for kind in game.decisions
+    )
+    return Player(name, tuple(choosers))
 
 
 def placebo_of(edition: Edition, spec: str) -> str | None:
@@ -141,5 +201,5 @@ def placebo_of(edition: Edition, spec: str) -> str | None:
 
 
 def sensible(edition: Edition) -> str:
-    """The bot that stands for ordinary good play: `heuristic`, or a small search in a game that has none."""
-    return "heuristic" if edition.bot_number("heuristic") else "mc:8"
+    """The bot that stands for ordinary good play: `heuristic`, or `learned` in a game that has none."""
+    return "heuristic" if edition.bot_number("heuristic") else LEARNED

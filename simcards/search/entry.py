@@ -7,29 +7,15 @@ from simcards.engine.job import JOB, LANE
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
-from simcards.search.looking import look
+from simcards.search.looking import gather_clues, look
 from simcards.search.playouts import flat_search
 from simcards.search.race import race
-from simcards.search.raw import OPTIONS, count, jitted, number_among, run_scalar, set_in_lane, slots_at, workspace_at
-from simcards.search.sampler import enter_world, sample
+from simcards.search.raw import OPTIONS, count, jitted, set_in_lane, slots_at, workspace_at
+from simcards.search.sampler import sample
 from simcards.search.tree import tree_search
 from simcards.search.workspace import JUST_SAMPLE, Slots, Workspace
 
 FIRST_KEY = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
-
-
-@jitted
-def favourite(work: Workspace, legal: int) -> int:
-    """Which of the moves the expert's guide would make."""
-    lane = slots_at(work.lane)
-    sample(work, 0)
-    enter_world(work)
-    for chooser in range(codes.CHOOSERS):
-        lane[LANE.choosers + chooser] = work.guide
-    lane[LANE.a], lane[LANE.b], lane[LANE.moves] = work.a, work.b, 0
-    run_scalar(work, work.suggest)
-    move = lane[LANE.move]
-    return number_among(legal, move) if move & legal else 0
 
 
 @jitted
@@ -50,7 +36,7 @@ def decide(work: Workspace, bot: int, legal: int, budget: int) -> int:
         set_in_lane(work, LANE.asker, lane, work.asker)
     slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
     if bot == codes.EXPERT:
-        return race(work, count(legal), budget, favourite(work, legal))
+        return race(work, count(legal), budget)
     if bot == codes.ISMCTS:
         return tree_search(work, legal, count(legal), budget)
     if bot == JUST_SAMPLE:
@@ -68,9 +54,12 @@ def search(job: Slots, lane: Slots, game: Slots) -> int:
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
         slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
+    slots_at(work.lane)[LANE.recent_in_view] = lane[LANE.recent]
     look(work, lane, game)
+    if bot == codes.EXPERT:
+        gather_clues(work, lane, game)
     move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, lane[LANE.budget])]
-    lane[LANE.fault] = work.fault
+    lane[LANE.fault], lane[LANE.move] = work.fault, move
     return move
 
 

@@ -3,17 +3,20 @@
 What it passes on is what the asker can see or remember, and how many cards each place holds.
 """
 
-from simcards.engine.job import GAME, LANE
+from simcards.engine.job import DIARY_PAGES, GAME, LANE, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
+from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import BYTE, EVENT_SLOTS, NOWHERE, TARGET, UNDEALT
 from simcards.search.knowledge import learn, read_journal
 from simcards.search.raw import count, jitted, set_in_lane, slots_at
 from simcards.search.sampler import prepare
-from simcards.search.workspace import ABSENT, Slots, Workspace
+from simcards.search.workspace import ABSENT, MOST_CLUES, Slots, Workspace
+
+READS_PLAYS = False
 
 
 @jitted
-def copy_public_fields(work: Workspace, game: Slots) -> None:
-    view, public = slots_at(work.seen), slots_at(work.public)
+def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
+    public = slots_at(work.public)
     for slot in range(work.game_slots):
         view[slot] = game[slot] & public[slot]
     if work.memory_slot != ABSENT:  # in playouts the asker remembers what it saw, and the others what all have seen
@@ -22,6 +25,46 @@ def copy_public_fields(work: Workspace, game: Slots) -> None:
             common &= game[work.memory_slot + seat]
         for seat in range(work.players):
             view[work.memory_slot + seat] = game[work.memory_slot + seat] if seat == work.asker else common
+
+
+@jitted
+def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
+    """Whether a move is a word that the asker has heard, or a card that it saw played."""
+    if then[GAME.decision] == work.play_code:
+        return READS_PLAYS and move & game[GAME.played] != 0
+    heard = False
+    for kind in range(MAX_DECISIONS):
+        if work.heard_codes[kind] == then[GAME.decision]:
+            heard = not (work.sealed[kind] and game[GAME.decision] == then[GAME.decision])
+    return heard
+
+
+@jitted
+def hands_follow(work: Workspace, lane: Slots, game: Slots, page: Slots) -> bool:
+    """Whether each hand has lost just as many cards since then as it has played, so that it can be put back."""
+    follow = True
+    for seat in range(work.players):
+        since = lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat]
+        follow &= count(page[PAGE_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
+    return follow
+
+
+@jitted
+def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
+    """Copies from the diary the latest moves of the others. In place of `plays`, a clue has the cards played since."""
+    work.clue_count, page_bytes = 0, 8 * (PAGE_GAME + work.game_slots)
+    for age in range(min(lane[LANE.pages], DIARY_PAGES)):
+        address = lane[LANE.diary] + page_bytes * ((lane[LANE.pages] - 1 - age) % DIARY_PAGES)
+        page, then = slots_at(address), slots_at(address + 8 * PAGE_GAME)
+        is_clue = then[GAME.turn] != work.asker and was_witnessed(work, game, then, page[PAGE_MOVE])
+        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, page):
+            address = work.clues + page_bytes * work.clue_count
+            clue = slots_at(address)
+            clue[PAGE_MOVE], clue[PAGE_RECENT] = page[PAGE_MOVE], page[PAGE_RECENT]
+            for seat in range(work.players):
+                clue[PAGE_PLAYS + seat] = lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat]
+            copy_public_fields(work, then, slots_at(address + 8 * PAGE_GAME))
+            work.clue_count += 1
 
 
 @jitted
@@ -57,7 +100,7 @@ def list_filled_places(work: Workspace) -> None:
 def look(work: Workspace, lane: Slots, game: Slots) -> None:
     work.asker = game[GAME.turn]
     journal, events = slots_at(lane[LANE.journal]), lane[LANE.events]
-    copy_public_fields(work, game)
+    copy_public_fields(work, game, slots_at(work.seen))
     read_journal(work, journal, events)
     find_cards(work, game, journal, events)
     list_filled_places(work)

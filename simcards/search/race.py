@@ -1,98 +1,118 @@
-"""The race that `expert` runs: all moves are played out in the same worlds, and dropped as they fall behind."""
+"""The race that `expert` runs.
 
-from simcards.engine.job import CHOOSERS, LANE
-from simcards.search.playouts import count_playout, play_lanes
-from simcards.search.raw import get_in_lane, halted, jitted, next_luck, set_in_lane
-from simcards.search.sampler import sample
+The policy's best moves are played out in the same worlds, with the policy in every seat, and dropped as they fall
+behind. A move that the policy likes less has to win by more.
+"""
+
+from simcards.engine.job import CHOOSERS, LANE, LEARNED
+from simcards.learner.mind import MIND
+from simcards.search.inference import LOGIT, consult_policy, sample_likely, shortfall
+from simcards.search.playouts import count_playout
+from simcards.search.raw import halted, jitted, next_luck, run_scalar, slots_at, square_root
+from simcards.search.sampler import enter_world, sample
 from simcards.search.workspace import BATCH, MOVES, Workspace
 
-CONFIDENCE = 2.5  # standard errors by which a move must trail to leave the race
+RUNNERS = 4  # the most moves that start
+CONFIDENCE = 2.0  # standard errors by which a move must trail to leave the race
 NEGLIGIBLE = 0.004  # of a standard deviation of the outcome: a gain not worth more playouts
-FIRST_LOOK = 4 * BATCH
+FIRST_LOOK = 2 * BATCH
+HANDICAP = 1.5  # for each unit by which its logit trails, a move starts so many typical differences behind
+MOST_SHORTFALL = 8 * LOGIT  # more counts as this
+EFFORT_A_PLAYOUT = 16  # the budget is also spent once the policy has weighed so many moves for each playout of it
 
 
 @jitted
-def sample_batch(work: Workspace) -> None:
-    for world in range(BATCH):
-        sample(work, work.infers)
-        for number in range(work.filled):
-            work.worlds[number * BATCH + world] = work.world[work.filled_place[number]]
-        work.streams[2 * world] = next_luck(work)
-        work.streams[2 * world + 1] = next_luck(work)
+def pick_runners(work: Workspace, choices: int) -> int:
+    """Gives the policy's favourite."""
+    for chooser in range(CHOOSERS):
+        slots_at(work.lane)[LANE.choosers + chooser] = LEARNED
+    sample(work, 0)
+    enter_world(work)
+    consult_policy(work)
+    for choice in range(choices):
+        work.shortfalls[choice] = shortfall(work, work.moves[choice])
+    favourite = 0
+    for choice in range(choices):
+        better = 0
+        for other in range(choices):
+            gap = work.shortfalls[choice] - work.shortfalls[other]
+            better += gap > 0 or (gap == 0 and other < choice)
+            work.products[choice * MOVES + other] = 0
+        work.running[choice] = better < RUNNERS or work.exhaustive != 0
+        favourite = choice if better == 0 else favourite
+    return favourite
 
 
 @jitted
-def play_worlds(work: Workspace, choices: int, first: int) -> None:
-    """Plays every running move out in as many of the batch's worlds as there are lanes, with the same luck."""
-    for lane in range(work.width):
-        world = first + lane
-        for number in range(work.filled):
-            set_in_lane(work, LANE.world + work.filled_place[number], lane, work.worlds[number * BATCH + world])
-        set_in_lane(work, LANE.a, lane, work.streams[2 * world])
-        set_in_lane(work, LANE.b, lane, work.streams[2 * world + 1])
+def play_world(work: Workspace, choices: int) -> None:
+    """Plays every running move out in a new world, with the same luck."""
+    lane = slots_at(work.lane)
+    sample_likely(work)
+    lane[LANE.a], lane[LANE.b] = next_luck(work), next_luck(work)
     for choice in range(choices):
         if work.running[choice] and not halted(work):
-            for lane in range(work.width):
-                set_in_lane(work, LANE.move, lane, work.moves[choice])
-            play_lanes(work)
-            for lane in range(work.width):
-                value = get_in_lane(work, LANE.value, lane)
-                work.values[choice * BATCH + first + lane] = value
-                count_playout(work, choice, value, get_in_lane(work, LANE.points, lane))
+            enter_world(work)
+            lane[LANE.move] = work.moves[choice]
+            run_scalar(work, work.step)
+            run_scalar(work, work.play_out)
+            work.fault, work.values[choice] = lane[LANE.fault], lane[LANE.value]
+            count_playout(work, choice, lane[LANE.value], lane[LANE.points])
+    for one in range(choices):
+        for other in range(choices if work.running[one] else 0):
+            work.products[one * MOVES + other] += work.values[one] * work.values[other] * work.running[other]
 
 
 @jitted
-def add_products(work: Workspace, choices: int) -> None:
-    for one in range(choices):
-        for other in range(choices):
-            if work.running[one] and work.running[other]:
-                for world in range(BATCH):
-                    product = work.values[one * BATCH + world] * work.values[other * BATCH + world]
-                    work.products[one * MOVES + other] += product
+def gap_variance(work: Workspace, one: int, other: int) -> float:
+    worlds, products = work.tries[one], work.products
+    gap = (work.sums[one] - work.sums[other]) / worlds
+    squares = products[one * MOVES + one] - 2 * products[one * MOVES + other] + products[other * MOVES + other]
+    return max(squares / worlds - gap * gap, 0.0)
+
+
+@jitted
+def advantage(work: Workspace, one: int, other: int) -> float:
+    """By how much one move seems better than another, from the worlds that both were played in and from the policy."""
+    liking = min(max(work.shortfalls[other] - work.shortfalls[one], -MOST_SHORTFALL), MOST_SHORTFALL) / LOGIT
+    start = 0.0 if work.exhaustive else HANDICAP * liking * square_root(gap_variance(work, one, other))
+    return (work.sums[one] - work.sums[other] + start) / work.tries[one]
 
 
 @jitted
 def trails(work: Workspace, choice: int, leader: int) -> bool:
-    """Whether, on the worlds that both were played in, a move is very unlikely to be usefully better than the
-    leader."""
-    worlds, leader_squares = work.tries[leader], work.products[leader * MOVES + leader]
-    mean, gap = work.sums[leader] / worlds, (work.sums[leader] - work.sums[choice]) / worlds
-    variance = max(leader_squares / worlds - mean * mean, 0.0)
-    gap_squares = leader_squares - 2 * work.products[leader * MOVES + choice] + work.products[choice * MOVES + choice]
-    gap_variance = gap_squares / worlds - gap * gap
+    """Whether a move is unlikely to be usefully better than the leader."""
+    worlds, gap = work.tries[leader], advantage(work, leader, choice)
+    mean = work.sums[leader] / worlds
+    variance = max(work.products[leader * MOVES + leader] / worlds - mean * mean, 0.0)
     rare_case = variance / worlds  # allows for one that has not been met yet
-    noise = (gap_variance + rare_case) / worlds
-    return gap * gap + NEGLIGIBLE * NEGLIGIBLE * variance >= CONFIDENCE * CONFIDENCE * noise
+    noise = (gap_variance(work, leader, choice) + rare_case) / worlds
+    return gap >= 0 and gap * gap + NEGLIGIBLE * NEGLIGIBLE * variance >= CONFIDENCE * CONFIDENCE * noise
 
 
 @jitted
-def line_up(work: Workspace, choices: int) -> None:
-    for chooser in range(CHOOSERS):
-        for lane in range(work.width):
-            set_in_lane(work, LANE.choosers + chooser, lane, work.guide)
-    for one in range(choices):
-        work.running[one] = 1
-        for other in range(choices):
-            work.products[one * MOVES + other] = 0
+def is_spent(work: Workspace, choices: int, budget: int) -> bool:
+    playouts = runners = 0
+    for choice in range(choices):
+        playouts += work.tries[choice]
+        runners += work.running[choice]
+    if work.exhaustive:
+        return playouts >= budget
+    return playouts >= budget or runners == 1 or slots_at(work.mind)[MIND.effort] >= EFFORT_A_PLAYOUT * budget
 
 
 @jitted
-def race(work: Workspace, choices: int, budget: int, favourite: int) -> int:
-    """Spends up to `budget` guided playouts. Ties go to the `favourite`."""
-    line_up(work, choices)
-    leader, runners = favourite, choices
-    while budget > 0 and (runners > 1 or work.exhaustive) and not halted(work):
-        sample_batch(work)
-        for block in range(BATCH // work.width):
-            play_worlds(work, choices, block * work.width)
-        add_products(work, choices)
-        budget -= runners * BATCH
+def race(work: Workspace, choices: int, budget: int) -> int:
+    """Spends up to `budget` playouts. Ties go to the policy's favourite."""
+    slots_at(work.mind)[MIND.effort] = 0
+    leader = pick_runners(work, choices)
+    while not (is_spent(work, choices, budget) or halted(work)):
+        for _ in range(BATCH):
+            play_world(work, choices)
         for choice in range(choices):
-            if work.running[choice] and work.sums[choice] > work.sums[leader]:
+            if work.running[choice] and advantage(work, choice, leader) > 0:
                 leader = choice
         if work.tries[leader] >= FIRST_LOOK and not work.exhaustive:
             for choice in range(choices):
                 if work.running[choice] and choice != leader and trails(work, choice, leader):
                     work.running[choice] = 0
-                    runners -= 1
     return leader

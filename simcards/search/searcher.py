@@ -10,16 +10,18 @@ from typing import cast
 import numpy as np
 
 from simcards.compiler import native
+from simcards.compiler.words import code_of
 from simcards.engine import searching
-from simcards.engine.job import JOB, LANE, Job, Lane, score_limits
+from simcards.engine.job import DIARY_PAGES, JOB, LANE, PAGE_GAME, Job, Lane, score_limits
 from simcards.engine.kernel import kernel, settings_of
+from simcards.learner.brain import Brain
 from simcards.model.bits import each, position
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
 from simcards.model.roles import pack_of
 from simcards.model.strategy import Edition
-from simcards.search.workspace import ABSENT, MAX_WAYS, NODE_SLOTS, WORKSPACE, Address, Workspace
+from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, WORKSPACE, Address, Workspace
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -83,7 +85,7 @@ class Searcher:
         self._describe_copies(game)
         self._connect_kernels(edition)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
-        self.job[JOB.stop], self.job[JOB.view] = self._keep(stop), work.seen
+        self.job[JOB.stop], self.job[JOB.seen] = self._keep(stop), work.seen
 
     def _keep(self, block: Int64s) -> Address:
         self._blocks.append(block)
@@ -95,7 +97,10 @@ class Searcher:
         work.has_chance = any(kind.chance for kind in game.decisions)
         work.tests_worlds = game.fits is not Game.fits
         work.infers = edition.adviser("plausibility") is not None
-        work.guide = edition.bot_number("heuristic")
+        work.play_code = code_of("play")
+        for number, kind in enumerate(game.decisions):
+            is_heard = bool(kind.words) and not kind.chance
+            work.heard_codes[number], work.sealed[number] = code_of(kind.name) if is_heard else ABSENT, kind.sealed
 
     def _describe_places(self, game: Game) -> None:
         work, slots = self.work, layout(type(game)).slots
@@ -133,6 +138,17 @@ class Searcher:
     def new_journal(self) -> Address:
         """Room for the journal of the true deal."""
         return self._keep(np.empty(MAX_EVENTS * EVENT_SLOTS, dtype=np.int64))
+
+    def new_diary(self) -> Address:
+        return self._keep(self._pages(DIARY_PAGES))
+
+    def _pages(self, count: int) -> Int64s:
+        return np.zeros((count, PAGE_GAME + self.work.game_slots), dtype=np.int64)
+
+    def guide_by(self, brain: Brain) -> None:
+        """Gives the expert its policy."""
+        self.work.mind, self.work.clues = brain.address, self._keep(self._pages(MOST_CLUES))
+        self.job[layout(Job).span("minds")] = brain.address
 
     def attach(self, job: Int64s) -> None:
         job[JOB.search], job[JOB.workspace] = search_address(), self._memory.ctypes.data

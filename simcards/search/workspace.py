@@ -4,13 +4,16 @@ from typing import Annotated, Protocol, get_args, get_type_hints
 
 import numpy as np
 
+from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.fields import MAX_SEATS
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import MAX_PLACES
 
 MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
 MOVES = 64  # the most that can be legal at once
-BATCH = 32  # worlds that the expert plays between looks; every lane width divides it
+BATCH = 16  # worlds that the expert plays between looks
+MOST_CLUES = 16  # moves of the others that it draws inferences from
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 MAX_DEPTH = 2048  # of a path down the tree
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
@@ -73,7 +76,10 @@ class AboutTheGame:
     has_chance: int  # some of its moves are made by chance
     tests_worlds: int  # it has a `fits` of its own
     infers: int  # it has a `plausibility` adviser
-    guide: int  # the bot that plays the expert's playouts
+    mind: Address  # that of the policy which guides the expert
+    play_code: int  # what `decision` holds for a card's play
+    heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
+    sealed: Annotated[Slots, MAX_DECISIONS]
 
 
 class Question:
@@ -149,10 +155,17 @@ class Racing:
     """See `race`."""
 
     running: ByMove  # whether a move is still in the race
-    worlds: Annotated[Slots, MAX_PLACES * BATCH]  # a batch of them, by filled place
-    streams: Annotated[Slots, 2 * BATCH]  # and `a` and `b` for the playouts in each
-    values: Annotated[Slots, MOVES * BATCH]  # of each move in each of those worlds
+    shortfalls: ByMove  # by how much the policy likes each less than its favourite
+    values: ByMove  # of each move in the latest world
     products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
+
+
+class Inference:
+    """See `inference`."""
+
+    clues: Address  # pages of the diary, without their secrets
+    clue_count: int
+    likelihood: Annotated[Slots, MAX_SEATS]  # of each seat's moves in the latest world, out of CERTAIN
 
 
 class Tree:
@@ -162,7 +175,7 @@ class Tree:
     path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
 
 
-class Workspace(Kernels, AboutTheGame, Question, Knowledge, Sampling, Results, Racing, Tree):
+class Workspace(Kernels, AboutTheGame, Question, Knowledge, Sampling, Results, Racing, Inference, Tree):
     pass
 
 

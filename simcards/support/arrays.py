@@ -1,11 +1,25 @@
 """The arrays that Python shares with compiled code."""
 
+import math
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
+CACHE_LINE = 64  # bytes
+
+Element = TypeVar("Element", bound=np.generic)
 Int64s = NDArray[np.int64]
 StopFlag = Int64s  # one number, which another thread sets to 1 to stop compiled code early
 
 
 def new_stop_flag() -> StopFlag:
     return np.zeros(1, dtype=np.int64)
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: type[Element]) -> NDArray[Element]:
+    """An array that starts on a cache line's boundary."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    memory = np.zeros(size + CACHE_LINE, dtype=np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(kind).reshape(shape)

@@ -1,4 +1,4 @@
-"""Compiled code on disk: checksummed, replaced atomically, and never required to be writable."""
+"""Compiled code and policies on disk: checksummed, replaced atomically, and never required to be writable."""
 
 import contextlib
 import hashlib
@@ -15,9 +15,12 @@ from simcards.support.json_types import Json
 
 ENGINE_SOURCES = ("model", "compiler", "engine")
 GAME_SOURCES = (*ENGINE_SOURCES, "plugin.py", "rulebook")
-SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "search")
+SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "learner/mind.py", "search")
+TEACHING_SOURCES = (*GAME_SOURCES, "learner", "run/learning")
 
-_KEEP = 200  # files; the oldest beyond these are dropped
+KERNEL, POLICY = "kernel", "policy"
+
+_KEEP = 200  # files of each kind; the oldest beyond these are dropped
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -46,18 +49,18 @@ def source_digest(*parts: str) -> str:
     return digest.hexdigest()
 
 
-def _path(key: str) -> Path:
-    return folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.kernel"
+def _path(key: str, kind: str) -> Path:
+    return folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.{kind}"
 
 
 def _checksum(key: str, payload: bytes) -> bytes:
     return hashlib.sha256(key.encode() + payload).digest()
 
 
-def read(key: str) -> tuple[bytes, Json] | None:
+def read(key: str, kind: str = KERNEL) -> tuple[bytes, Json] | None:
     """The code and notes kept under a key; None if there are none, or if the file is damaged."""
     try:
-        data = _path(key).read_bytes()
+        data = _path(key, kind).read_bytes()
     except (OSError, RuntimeError):
         return None
     checksum, payload = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
@@ -67,15 +70,15 @@ def read(key: str) -> tuple[bytes, Json] | None:
     return code, json.loads(notes)
 
 
-def write(key: str, code: bytes, notes: Json) -> bool:
+def write(key: str, code: bytes, notes: Json, kind: str = KERNEL) -> bool:
     """Keeps code for later runs, and says whether that was possible."""
     payload = json.dumps(notes).encode() + b"\n" + code
     try:
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        write_atomically(_path(key), _checksum(key, payload) + payload)
+        write_atomically(_path(key, kind), _checksum(key, payload) + payload)
     except (OSError, RuntimeError):
         return False
     with contextlib.suppress(OSError):
-        for old in sorted(folder().glob("*.kernel"), key=os.path.getmtime)[:-_KEEP]:
+        for old in sorted(folder().glob(f"*.{kind}"), key=os.path.getmtime)[:-_KEEP]:
             old.unlink()
     return True

@@ -36,3 +36,7 @@ def without_variable(name: str) -> Iterator[str | None]:
     finally:
         if value is not None:
             os.environ[name] = value
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -145,7 +145,8 @@ def check_writable(path: PathLike, *suffixes: str) -> None:
     target = as_path(path)
     if os.path.isdir(target):
         raise InputError(f"{path} is a folder; name a file.")
-    if target.suffix.lower() not in suffixes and not is_stream(target) and not _standard_stream_at(target):
+    is_misnamed = suffixes and target.suffix.lower() not in suffixes
+    if is_misnamed and not is_stream(target) and not _standard_stream_at(target):
         raise InputError(f"{path} must end in {' or '.join(suffixes)}.")
     try:
         _try_writing(target)

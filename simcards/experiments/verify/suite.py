@@ -9,7 +9,7 @@ from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.run.catalog import blaming
 from simcards.run.matches import has_matches
-from simcards.run.play import kernel_for
+from simcards.run.rig import kernel_for
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError
 

@@ -10,8 +10,9 @@ from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.run import catalog
 from simcards.run.description import Description, describe
+from simcards.run.learning.library import mind_digests
 from simcards.run.setup import SCHEMA, Setup
-from simcards.support.cache import GAME_SOURCES, source_digest
+from simcards.support.cache import TEACHING_SOURCES, source_digest
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, read_text
 from simcards.support.paths import as_path, cause_of
@@ -82,8 +83,8 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
         columns=[setup.unit, *(column.name for column in columns(setup.edition.game, setup.players, setup.in_match))],
         words=words_of(setup),
         plugins=[source.digest for source in setup.plugins],
-        files=catalog.supporting_files(setup.edition, setup.plugins),
-        bot_code=None if only_random else source_digest(*GAME_SOURCES, "search")[:DIGEST_LENGTH],
+        files=catalog.supporting_files(setup.edition, setup.plugins) | mind_digests(setup),
+        bot_code=None if only_random else source_digest(*TEACHING_SOURCES, "search")[:DIGEST_LENGTH],
         built_in_game=catalog.is_ours(setup.edition.game),
         compiled=_compiled_digest(setup),
     )

@@ -1,0 +1,57 @@
+"""A mind's memory as Python holds it."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.engine.kernel import Kernel
+from simcards.learner.mind import LARGEST_CHOICE_BYTES, MIND, Mind
+from simcards.model.fields import layout
+from simcards.support.arrays import aligned_zeros
+
+
+class Brain:
+    def __init__(self, address_of_routine: int, kernel: Kernel | None = None, choices: int = 1) -> None:
+        """It has room to note so many choices."""
+        self.kernel = kernel
+        self.memory = np.zeros(layout(Mind).size, dtype=np.int64)
+        self._blocks: list[object] = []  # keeps alive all that the mind points to
+        tape = self.keep(aligned_zeros((choices * LARGEST_CHOICE_BYTES,), np.uint8))
+        self.set(routine=address_of_routine, choice=tape, tape=tape)
+
+    @classmethod
+    def running(
+        cls, kernel: Kernel, routine: Callable[..., None], table: NDArray[np.integer], choices: int = 1
+    ) -> "Brain":
+        """One whose routine chooses by a table of weights or tips."""
+        brain = cls(kernel.address(routine), kernel, choices)
+        brain.set(weights=brain.keep(table))
+        return brain
+
+    def keep(self, block: NDArray[np.generic]) -> int:
+        self._blocks.append(block)
+        return block.ctypes.data
+
+    def set(self, **fields: int) -> None:
+        for name, value in fields.items():
+            self.memory[getattr(MIND, name)] = value
+
+    def take(self, name: str) -> int:
+        """Reads a count, and sets it back to 0."""
+        value = int(self.memory[getattr(MIND, name)])
+        self.set(**{name: 0})
+        return value
+
+    @property
+    def address(self) -> int:
+        return self.memory.ctypes.data
+
+    @property
+    def complaint(self) -> int:
+        return int(self.memory[MIND.complaint])
+
+    @property
+    def notes(self) -> Mapping[str, str]:
+        """What the keys of complaints stand for."""
+        return self.kernel.library.notes if self.kernel else {}

@@ -1,0 +1,48 @@
+"""Compiles the learner's routines for one edition and one sight. The engine calls them by address."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+
+from simcards.compiler import native
+from simcards.compiler.building import Routine
+from simcards.compiler.context import Alarm
+from simcards.compiler.lanes import Lanes
+from simcards.engine import kernel as engine
+from simcards.engine.job import LANE
+from simcards.engine.kernel import Kernel
+from simcards.learner import feedback, network
+from simcards.learner.plan import Network
+from simcards.learner.sight import Sight
+from simcards.model.strategy import Edition
+from simcards.support import cache as disk
+
+Rule = Callable[..., None]
+
+
+def _stumbling(lanes: Lanes) -> Alarm:
+    """For a routine that `with_care` runs."""
+    _, lane, _, _ = lanes.function.args
+    return Alarm(lanes.address(lane, LANE.stumbled), culprits=lanes.address(lane, LANE.stumbler))
+
+
+def _load(edition: Edition, title: str, careful: Rule, others: list[Rule], constants: Mapping[str, object]) -> Kernel:
+    target = native.target(lanes=False)
+    routines = [
+        Routine(rule.__name__, engine.ADDRESSES, alarm, partial(engine.emit, rule, edition, constants))
+        for rule, alarm in [(careful, _stumbling), *((rule, engine.alarm) for rule in others)]
+    ]
+    key = edition.game.name, title, target, constants, disk.source_digest(*disk.GAME_SOURCES, "learner")
+    names = [routine.name for routine in routines]
+    return engine.load(edition, title, 1, names, partial(engine.build, edition, routines, target), key)
+
+
+@cache
+def _policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
+    others: list[Rule] = [network.choose_by_policy, *([feedback.learn_from_deal, feedback.update_weights] * learns)]
+    constants = {"sight": sight, "networks": networks, "learns": learns}
+    return _load(edition, "learning" if learns else "learned", network.weigh_moves, others, constants)
+
+
+def policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
+    with native.lock:
+        return _policy_kernel(edition, sight, networks, learns)

@@ -1,0 +1,134 @@
+"""Finds what a set-up's bots were taught: among what is lent, in a file, in the cache, or else by teaching it now."""
+
+import contextlib
+import json
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import lru_cache
+
+from simcards.engine.kernel import code_digest, settings_of
+from simcards.run import catalog
+from simcards.run.learning import policy_file
+from simcards.run.learning.budget import VARIABLE, chosen_deals, usual_deals
+from simcards.run.learning.course import Course
+from simcards.run.learning.policy import Policy
+from simcards.run.learning.training import train
+from simcards.run.learning.tutor import Tutor, subject_of
+from simcards.run.rig import Taught
+from simcards.run.setup import Setup
+from simcards.run.specs import LEARNED, TIPS
+from simcards.support import cache as disk
+
+Shelf = Mapping[tuple[Setup, str], Taught]  # by subject, and by the name of the mind
+
+log = logging.getLogger("simcards")
+
+_lent: ContextVar[Shelf | None] = ContextVar("lent", default=None)
+_lock = threading.RLock()  # so that two threads do not teach the same thing
+_KEPT_IN_MEMORY = 32
+_in_memory: dict[str, bytes] = {}  # so that nothing is taught twice, even if the cache cannot be written
+
+
+@contextlib.contextmanager
+def lending(shelf: Shelf) -> Iterator[None]:
+    """Within this, and in this thread, bots play by what is on the shelf."""
+    token = _lent.set({**(_lent.get() or {}), **shelf})
+    try:
+        yield
+    finally:
+        _lent.reset(token)
+
+
+@lru_cache(maxsize=256)
+def rules_key(subject: Setup) -> str:
+    """All that teaching depends on, and nothing that depends on the machine. A game's bots have no part in it."""
+    edition = catalog.bare(subject.edition)
+    with catalog.blaming(subject.plugins):
+        code = None if edition.built_in else (code_digest(edition), settings_of(subject.new_game()).tolist())
+    ours = disk.source_digest(*disk.TEACHING_SOURCES)
+    return repr((subject.game, subject.players, subject.rules, subject.unit, subject.score_range(), code, ours))
+
+
+def _key(subject: Setup, what: str) -> str:
+    return repr((what, rules_key(subject), chosen_deals()))
+
+
+def _keep(key: str, document: object) -> bytes:
+    data = json.dumps(document).encode()
+    disk.write(key, data, None, disk.POLICY)
+    return data
+
+
+def _kept(key: str, make: Callable[[], object]) -> bytes:
+    """JSON, from the cache or newly made."""
+    with _lock:
+        if key not in _in_memory:
+            found = disk.read(key, disk.POLICY)
+            data = found[0] if found else _keep(key, make())
+            if len(_in_memory) >= _KEPT_IN_MEMORY:
+                del _in_memory[next(iter(_in_memory))]
+            _in_memory[key] = data
+        return _in_memory[key]
+
+
+def usual_course(subject: Setup) -> Course:
+    return Course(subject, usual_deals(subject))
+
+
+def _stages_as_json(course: Course, tutor: Tutor) -> bytes:
+    def train_now() -> object:
+        subject = course.subject
+        if course == usual_course(subject):
+            what = " ".join(replace(subject, plugins=()).flags()[:-2]) + (" in matches" if subject.in_match else "")
+            log.info("Learning %s, from %s deals. This happens once.", what, f"{course.deals:,}")
+        return [policy_file.as_json(stage) for stage in train(course, tutor, {})]
+
+    return _kept(_key(course.subject, f"stages of {course.deals}"), train_now)
+
+
+def kept_stages(course: Course, tutor: Tutor) -> list[Policy]:
+    """The policy at each checkpoint of the usual course, or of one that differs only in its deals."""
+    return [policy_file.from_json(stage) for stage in json.loads(_stages_as_json(course, tutor))]
+
+
+@lru_cache(maxsize=_KEPT_IN_MEMORY)
+def _policy_from(data: bytes) -> Policy:
+    return policy_file.from_json(json.loads(data))
+
+
+def usual_policy(subject: Setup, tutor: Tutor) -> Policy:
+    def last_stage() -> object:
+        return json.loads(_stages_as_json(usual_course(subject), tutor))[-1]
+
+    return _policy_from(_kept(_key(subject, LEARNED), last_stage))
+
+
+def _find(subject: Setup, name: str, tutor: Tutor) -> Taught:
+    if lent := (_lent.get() or {}).get((subject, name)):
+        return lent
+    if name == LEARNED:
+        return usual_policy(subject, tutor)
+    return policy_file.read_policy(name.partition(":")[2], subject)
+
+
+def shelf_for(setups: Iterable[Setup], tutor: Tutor) -> Shelf:
+    """Files come first, so that a bad one is refused before any time is spent on teaching."""
+    wanted = dict.fromkeys((subject_of(setup), name) for setup in setups for name in setup.minds)
+    return {key: _find(*key, tutor) for key in sorted(wanted, key=lambda key: key[1] in (LEARNED, TIPS))}
+
+
+def minds_for(setup: Setup, tutor: Tutor | None = None) -> dict[str, Taught]:
+    """By name, as a `Rig` takes them."""
+    if not setup.minds:
+        return {}
+    return {name: taught for (_, name), taught in shelf_for([setup], tutor or Tutor(progress=True)).items()}
+
+
+def mind_digests(setup: Setup) -> dict[str, str]:
+    """What the play of a set-up's minds rests on, besides the rules and our own code."""
+    paths = [name.partition(":")[2] for name in setup.minds if name not in (LEARNED, TIPS)]
+    digests = {path: policy_file.read_policy(path, subject_of(setup)).digest for path in paths}
+    return digests | ({VARIABLE: str(chosen_deals())} if len(paths) < len(setup.minds) and chosen_deals() else {})

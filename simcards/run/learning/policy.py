@@ -1,0 +1,65 @@
+"""A trained policy."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.compiler.vectors import LENGTH
+from simcards.engine.kernel import Kernel
+from simcards.learner.brain import Brain
+from simcards.learner.kernel import policy_kernel
+from simcards.learner.network import choose_by_policy
+from simcards.learner.plan import Network, networks_for
+from simcards.learner.sight import Sight
+from simcards.run import catalog
+from simcards.run.learning.tutor import subject_of
+from simcards.run.setup import Setup
+from simcards.support.arrays import aligned_zeros
+
+Weights = NDArray[np.int16]  # a row for each vector
+
+
+@lru_cache(maxsize=256)
+def networks_of(subject: Setup, sight: Sight) -> tuple[Network, ...]:
+    return networks_for(subject.new_game(), sight)
+
+
+def vectors_in(subject: Setup, sight: Sight) -> int:
+    return max((network.end for network in networks_of(subject, sight)), default=0)
+
+
+@lru_cache(maxsize=256)
+def kernel_of(subject: Setup, sight: Sight, learns: bool = False) -> Kernel:
+    with catalog.blaming(subject.plugins):
+        return policy_kernel(subject.edition, sight, networks_of(subject, sight), learns)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    sight: Sight
+    weights: bytes  # int16s, the low byte first
+    mixes: bool  # see `Mind`
+    deals: int  # that it was trained on
+
+    @cached_property
+    def table(self) -> Weights:
+        stored = np.frombuffer(self.weights, dtype="<i2").reshape(-1, LENGTH)
+        table = aligned_zeros(stored.shape, np.int16)
+        table[:] = stored
+        return table
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.sight, self.mixes)).encode() + self.weights).hexdigest()
+
+    def brain(self, setup: Setup) -> Brain:
+        brain = Brain.running(kernel_of(subject_of(setup), self.sight), choose_by_policy, self.table)
+        brain.set(mixes=self.mixes)
+        return brain
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """For a cluster, which is spared the `table`."""
+        return Policy, (self.sight, self.weights, self.mixes, self.deals)

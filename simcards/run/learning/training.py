@@ -1,0 +1,143 @@
+"""Trains a policy, in self-play or among fixed bots.
+
+Each step plays some games with the weights as they stand, and then moves them. The games of a step are shared among
+threads, but their gradients are whole numbers, so the policy is the same however they are shared.
+"""
+
+import math
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from simcards.compiler.vectors import LENGTH
+from simcards.engine.job import JOB
+from simcards.learner import feedback
+from simcards.learner.brain import Brain
+from simcards.learner.mind import PATIENCE, SETTING_BITS
+from simcards.learner.network import choose_by_policy
+from simcards.learner.plan import LAYERS
+from simcards.run.learning.course import PUPIL, Course
+from simcards.run.learning.policy import Policy
+from simcards.run.learning.survey import sight_of
+from simcards.run.learning.tutor import TRAINED_ON, Tutor
+from simcards.run.learning.weights import Weights
+from simcards.run.rig import Rig, Taught
+from simcards.run.setup import Setup
+from simcards.support.arrays import aligned_zeros, new_stop_flag
+from simcards.support.progress import progress_bar
+
+CHECKPOINTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1)  # the shares of training after which the policy is kept
+MOST_THREADS = 8  # beyond these, adding up their gradients costs more than they save
+STEPS, FEWEST_DEALS_A_STEP, MOST_DEALS_A_STEP = 1000, 16, 256
+SCALE_MEMORY = 0.98  # what is kept, at each step, of the running mean and variance of rewards
+LEAST_SPREAD = 0.25  # of rewards, which are whole numbers
+
+
+@dataclass(frozen=True)
+class _Pupil:
+    """The policy in one thread."""
+
+    weights: Weights
+    thread: int
+
+    def brain(self, setup: Setup) -> Brain:
+        brain = Brain.running(self.weights.kernel, choose_by_policy, self.weights.rounded, PATIENCE + 1)
+        sums = brain.keep(aligned_zeros((LAYERS, LENGTH), np.int32))
+        brain.set(gradient=self.weights.gradients[self.thread].ctypes.data, sums=sums)
+        return brain
+
+
+class _RewardScale:
+    """Follows the mean and the spread of rewards, since good players' differ from random ones'."""
+
+    def __init__(self) -> None:
+        self.count = self.total = self.squares = 0.0
+
+    def add(self, count: int, total: int, squares: int) -> None:
+        self.count = SCALE_MEMORY * self.count + count
+        self.total = SCALE_MEMORY * self.total + total
+        self.squares = SCALE_MEMORY * self.squares + squares
+
+    def settings(self) -> dict[str, int]:
+        """Until there are rewards to go by, they all count as 0."""
+        if not self.count:
+            return {"mean": 0, "scale": 0}
+        mean = self.total / self.count
+        spread = max(math.sqrt(max(self.squares / self.count - mean * mean, 0.0)), LEAST_SPREAD)
+        return {"mean": round(mean), "scale": round((1 << feedback.SCALE_BITS) / spread)}
+
+
+class _Training:
+    def __init__(self, course: Course, threads: int, others: Mapping[str, Taught], start: Policy | None) -> None:
+        self.course, self.line_ups = course, course.line_ups
+        self.sight = start.sight if start else sight_of(course.subject)
+        self.weights, self.scale = Weights(course, self.sight, threads, start), _RewardScale()
+        self.stop = new_stop_flag()
+        self.rigs = [self._new_rig({**others, PUPIL: _Pupil(self.weights, thread)}) for thread in range(threads)]
+        self.steps = self.games = self.deals = 0
+
+    def _new_rig(self, taught: Mapping[str, Taught]) -> Rig:
+        rig = Rig(self.line_ups[0], taught, self.stop)
+        rig.job[JOB.pupil] = rig.brains[PUPIL].address
+        rig.job[JOB.feedback] = self.weights.kernel.address(feedback.learn_from_deal)
+        return rig
+
+    def _games_in_step(self) -> int:
+        deals = min(max(self.course.deals // STEPS, FEWEST_DEALS_A_STEP), MOST_DEALS_A_STEP)
+        if not self.course.subject.in_match:
+            return min(deals, self.course.deals - self.deals)
+        return max(deals * self.games // self.deals, 1) if self.deals else 1
+
+    def _prepare(self, progress: float) -> None:
+        line_up = self.line_ups[self.steps % len(self.line_ups)]
+        settings = {name: one for name, one in self.course.recipe._asdict().items() if name != "rate"}
+        fixed_point = {name: round(one.at(progress) * (1 << SETTING_BITS)) for name, one in settings.items()}
+        seats = sum(1 << seat for seat, bot in enumerate(line_up.bots) if bot == PUPIL)
+        for rig in self.rigs:
+            rig.brains[PUPIL].set(**fixed_point, **self.scale.settings(), seats=seats)
+            if len(self.line_ups) > 1:
+                rig.seat(line_up)
+
+    def _play(self, games: int, pool: ThreadPoolExecutor) -> None:
+        threads = len(self.rigs)
+        edges = [TRAINED_ON + self.games + games * part // threads for part in range(threads + 1)]
+        parts = zip(self.rigs, pairwise(edges), strict=True)
+        for playing in [pool.submit(rig.play, first, stop - first) for rig, (first, stop) in parts]:
+            playing.result()
+
+    def _take(self, count: str) -> int:
+        return sum(rig.brains[PUPIL].take(count) for rig in self.rigs)
+
+    def step(self, pool: ThreadPoolExecutor) -> int:
+        """Gives the number of deals that it played."""
+        progress, games = self.deals / self.course.deals, self._games_in_step()
+        self._prepare(progress)
+        self._play(games, pool)
+        self.weights.update(self.course.recipe.rate.at(progress))
+        self.scale.add(self._take("rewards"), self._take("reward_sum"), self._take("reward_squares"))
+        deals = self._take("deals")
+        self.steps, self.games, self.deals = self.steps + 1, self.games + games, self.deals + deals
+        return deals
+
+    def policy(self) -> Policy:
+        """The best answer to fixed bots has no need to be unpredictable."""
+        return Policy(self.sight, self.weights.snapshot(), mixes=self.course.against is None, deals=self.deals)
+
+
+def train(course: Course, tutor: Tutor, others: Mapping[str, Taught], start: Policy | None = None) -> list[Policy]:
+    """The policy at each checkpoint. `others` are the other bots' minds, and `start` is a policy to go on from."""
+    threads, stages = min(tutor.threads, MOST_THREADS), list[Policy]()
+    training, label = _Training(course, threads, others, start), f"Learning {course.subject.game}"
+    with ThreadPoolExecutor(threads) as pool, progress_bar(label, course.deals, tutor.progress) as advance:
+        try:
+            for share in CHECKPOINTS:
+                if training.deals < share * course.deals:
+                    while training.deals < share * course.deals:
+                        advance(training.step(pool))
+                    stages.append(training.policy())
+        finally:
+            training.stop[0] = 1
+    return stages

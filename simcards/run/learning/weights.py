@@ -1,0 +1,64 @@
+"""A policy's weights while it is being trained."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.compiler.vectors import LENGTH
+from simcards.engine.job import LANE, Job, Lane
+from simcards.learner import feedback
+from simcards.learner.mind import WEIGHT_BITS, Update
+from simcards.learner.sight import Sight
+from simcards.model import rng
+from simcards.model.fields import layout
+from simcards.run.jobs import fill, settings_for
+from simcards.run.learning.course import Course
+from simcards.run.learning.policy import Policy, kernel_of, vectors_in
+from simcards.run.learning.tutor import TRAINED_ON
+from simcards.support.arrays import aligned_zeros
+
+FIRST_SPREAD = 0.06  # the first weights lie within this of 0
+FIRST_SQUARES = float(1 << 2 * feedback.ERROR_BITS)  # as after gradients of 1, so that the first steps are not wild
+RANDOM_BITS = 16
+
+
+def _first_weights(vectors: int, seed: int) -> NDArray[np.float32]:
+    """They come from our own random numbers, which no release of NumPy can change."""
+    a, b = (np.uint64(part) for part in rng.stream(seed, TRAINED_ON - 1, rng.DEALING, 0))
+    mixed = a + np.arange(vectors * LENGTH, dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64) ^ b
+    for multiplier in (rng.MIX_1, rng.MIX_2):
+        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(multiplier % 2**64)
+    evenly = (mixed >> np.uint64(64 - RANDOM_BITS)).astype(np.float32) / np.float32(1 << RANDOM_BITS - 1) - 1
+    return (evenly * np.float32(FIRST_SPREAD)).reshape(vectors, LENGTH)
+
+
+class Weights:
+    """Play reads the `rounded` ones. Each thread adds to its own table of `gradients`."""
+
+    def __init__(self, course: Course, sight: Sight, threads: int, start: Policy | None) -> None:
+        self.kernel = kernel_of(course.subject, sight, learns=True)
+        shape = vectors_in(course.subject, sight), LENGTH
+        self.rounded, self._exact = aligned_zeros(shape, np.int16), aligned_zeros(shape, np.float32)
+        self.gradients, self._squares = aligned_zeros((threads, *shape), np.int32), aligned_zeros(shape, np.float32)
+        self._first = _first_weights(shape[0], course.seed)
+        self._exact[:], self._squares[:] = self._first, FIRST_SQUARES
+        if start:
+            learned = start.table.any(axis=1)
+            self._exact[learned] = start.table[learned] / (1 << WEIGHT_BITS)
+        self.rounded[:] = self._exact * (1 << WEIGHT_BITS)
+
+        self._update = np.zeros(layout(Update).size, dtype=np.int64)
+        fill(self._update, Update, {"weights": self.rounded.ctypes.data, "exact_weights": self._exact.ctypes.data})
+        fill(self._update, Update, {"squares": self._squares.ctypes.data, "gradients": self.gradients.ctypes.data})
+        fill(self._update, Update, {"tables": threads, "vectors": shape[0]})
+        job, lane, game = (self.kernel.allocate(kind) for kind in (Job, Lane, course.subject.edition.game))
+        lane[LANE.mind] = self._update.ctypes.data
+        self._memory = job, lane, game, settings_for(course.subject, recording=False)
+
+    def update(self, rate: float) -> None:
+        fill(self._update, Update, {"rate": round(rate * (1 << feedback.RATE_BITS))})
+        self.kernel.call(feedback.update_weights, *self._memory)
+
+    def snapshot(self) -> bytes:
+        """Cells that training never met are left 0, so that they sway no choice."""
+        met = (self._exact != self._first).any(axis=1)
+        return (self.rounded * met[:, None]).astype("<i2").tobytes()

@@ -1,0 +1,99 @@
+"""A set-up, ready to play: the engine, its memory, and the bots in their seats."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from simcards.compiler import native
+from simcards.engine import job as codes
+from simcards.engine import running
+from simcards.engine.job import JOB, LANE, Job, Lane
+from simcards.engine.kernel import Kernel, kernel
+from simcards.learner.brain import Brain
+from simcards.model.fields import layout
+from simcards.run.faults import fault_error
+from simcards.run.jobs import by_chooser, face_down_for_search, fill, new_job, seating_of, settings_for, tree_size
+from simcards.run.setup import Setup
+from simcards.run.specs import LEARNED
+from simcards.search.searcher import Searcher, search_address
+from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.errors import InputError
+
+
+class StoppedError(Exception):
+    """The scheduler no longer wants this chunk."""
+
+
+class Taught(Protocol):
+    """A policy, or a list of tips."""
+
+    def brain(self, setup: Setup) -> Brain:
+        """New memory in which one thread can play by it."""
+
+
+def kernel_for(setup: Setup) -> Kernel:
+    """Compiles or loads the engine. Bots that search or have a mind sit on the scalar path."""
+    if setup.searches:
+        kernel(setup.edition, native.use_lanes())
+        face_down_for_search(setup)
+        search_address()
+    if setup.searches or setup.minds:
+        return kernel(setup.edition, False)
+    return kernel(setup.edition, native.use_lanes() if setup.lanes is None else setup.lanes)
+
+
+class Rig:
+    """For one thread. `taught` has each of the set-up's `minds`, and may have more."""
+
+    def __init__(self, setup: Setup, taught: Mapping[str, Taught], stop: StopFlag | None = None) -> None:
+        self.setup, self.engine = setup, kernel_for(setup)
+        self.stop = new_stop_flag() if stop is None else stop
+        self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
+        self.game = self.engine.allocate(setup.edition.game)
+        self.brains = {name: one.brain(setup) for name, one in taught.items()}
+        fill(self.job, Job, {"stop": self.stop.ctypes.data, "most_deals": codes.MAX_DEALS})
+        self.seat(setup)
+        self.searcher: Searcher | None = None
+        if setup.searches:
+            self.add_searcher()
+
+    def add_searcher(self) -> Searcher:
+        self.searcher = searcher = Searcher(self.setup.edition, self.setup.new_game(), tree_size(self.setup), self.stop)
+        searcher.attach(self.job)
+        if LEARNED in self.brains:
+            searcher.guide_by(self.brains[LEARNED])
+            self.lanes[LANE.diary] = searcher.new_diary()
+        self.job[JOB.face_down], self.lanes[LANE.journal] = face_down_for_search(self.setup), searcher.new_journal()
+        return searcher
+
+    def seat(self, line_up: Setup) -> None:
+        """Seats the same bots in another way."""
+        for name, values in seating_of(line_up).items():
+            self.lanes[layout(Lane).span(name)] = np.array(values)[:, None]
+        minds = by_chooser(line_up, lambda chooser: self.brains[chooser.mind].address if chooser.mind else 0)
+        fill(self.job, Job, {"minds": minds, "budgets": by_chooser(line_up, lambda chooser: chooser.budget)})
+
+    def play(self, first: int, count: int, recording: bool = False) -> None:
+        self.job[JOB.first], self.job[JOB.count] = first, count
+        self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
+        faulty = np.flatnonzero(self.lanes[LANE.fault])
+        if not len(faulty):
+            self.check(f"in {self.setup.game}")
+            return
+        lane = self.lanes[:, min(faulty, key=lambda number: self.lanes[LANE.index, number])]
+        self.check(f"in {self.setup.unit} {first + lane[LANE.index]}", lane[LANE.fault], lane[LANE.culprit])
+
+    def check(self, where: str, fault: int = 0, culprit: int = 0) -> None:
+        """Raises whatever stopped the engine. A complaint is the cause of any fault that comes with it."""
+        if self.stop[0]:
+            raise StoppedError
+        keys = [self.job[JOB.complaint], self.searcher.job[JOB.complaint] if self.searcher else 0]
+        notes = dict(self.engine.library.notes)
+        for brain in self.brains.values():
+            keys.append(brain.complaint)
+            notes |= brain.notes
+        if any(keys):
+            raise InputError(f"{notes[str(next(filter(None, keys)))]} ({where})")
+        if fault:
+            raise fault_error(self.setup, fault, culprit, where)
