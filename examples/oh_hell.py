@@ -57,11 +57,11 @@ class OhHell(sc.TrickGame):
 
 @sc.bot(OhHell, "heuristic")
 def heuristic(view: OhHell, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
-    """Bids its Aces, kings and high trumps. Wins tricks until it has its bid, and then ducks."""
+    """Bids its Aces, kings and high trumps. Wins tricks until it has its bid, and then ducks if that pays."""
     if view.decision == "bid":
         wanted = sc.count(hand & (sc.ranks("KA") | view.trumps & sc.ranks("89TJQ")))
         return legal & BID.just(wanted) or legal & BID.just(wanted - 1) or sc.lowest(legal)
     winners = sum(card for card in sc.each(legal) if view.laid == 0 or view.beats(card))
-    if view.tricks[view.turn] == view.bid[view.turn]:
+    if view.tricks[view.turn] == view.bid[view.turn] and view.bonus > view.tricks_left // view.players:
         return sc.highest_rank(legal & ~winners) or sc.lowest_rank(legal)
     return sc.highest_rank(winners) or sc.lowest_rank(legal)

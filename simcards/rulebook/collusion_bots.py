@@ -11,7 +11,12 @@ TRICKS = 13
 COUNTS = TRICKS + 1  # the numbers of tricks that a seat can have
 SCALE = 1024  # a whole chance
 CHANCE_BITS = 16
-PAIR, FEWEST, ODD, PAIRED = range(4)  # the four chances in `prospects`
+PAIR, FEWEST, ODD = range(3)  # the chances in `prospects`
+WINNING = 40  # what reaching the target is worth beside the points: more than the greatest of the usual bonuses
+TIE_BREAK = 24  # between a pair who both reach the target, a trick more is worth about this part of the prize
+# For `outlook`. A bonus comes with about two tricks, and a deal that brings one scores about twelve: that much is added
+# to each seat's distance from the target, since no lead is safe from one such deal.
+BONUS_TRICKS, REMOTENESS = 2, 12
 
 
 class Keeping(NamedTuple):
@@ -23,30 +28,23 @@ class Keeping(NamedTuple):
     daring: int  # as in `tactics.Style`
 
 
-# Tuned in duels.
-KEEPING = Keeping(middling=1, high=3, short=5, daring=2)
-WINNING = 40  # what reaching the target is worth, beside the points
-STEERING = 0.2  # the share of tricks that two partners can send where they like
-BONUS_TRICKS = 2  # the points that tricks usually add to a bonus
-REMOTENESS = 12  # points added to each seat's distance from the target, so that no lead is safe
+# Made by `python benchmarks/tune.py collusion`.
+KEEPING = Keeping(middling=1, high=11, short=22, daring=2)
 
 
 @cache
 def prospects() -> tuple[int, ...]:
-    """By the tricks so far, four chances if the rest fall at random, packed into one number: that the first seat earns
-    each of the three bonuses, and that it shares the pair bonus with the second seat if both steer for that."""
+    """By the tricks so far, the chances that the first seat earns each of the three bonuses if the rest fall at random,
+    packed into one number."""
     game = Collusion(4, {"pair_bonus": 0, "fewest_bonus": 0, "odd_bonus": 0})
 
     @cache
     def chances(*tricks: int) -> tuple[float, ...]:
         if sum(tricks) == TRICKS:
             pattern, earners, _ = game.bonus_for(tricks)
-            return (*(earners & 1 and pattern == name for name in PATTERNS), earners == 0b11)
+            return tuple(earners & 1 and pattern == name for name in PATTERNS)
         after = [chances(*(held + (seat == taker) for seat, held in enumerate(tricks))) for taker in range(4)]
-        *alone, paired = (sum(column) / 4 for column in zip(*after, strict=True))
-        to_me, to_partner, to_third, to_fourth = (one[PAIRED] for one in after)
-        steered = max(to_me, to_partner, (to_third + to_fourth) / 2)
-        return *alone, paired + STEERING * (steered - paired)
+        return tuple(sum(column) / 4 for column in zip(*after, strict=True))
 
     def packed(tricks: tuple[int, ...]) -> int:
         if sum(tricks) > TRICKS:
@@ -60,60 +58,73 @@ def chance_of(chances: int, prospect: int) -> int:
     return chances >> CHANCE_BITS * prospect & (1 << CHANCE_BITS) - 1
 
 
-def chances_after(view: Collusion, partner: sc.Seat, taker: sc.Seat) -> int:
-    """The `prospects` of the seat to move, with this partner, once `taker` has the trick; that may be NOBODY."""
-    me = view.turn
-    third = sc.position(~(1 << me | 1 << partner) & 0b1111)
+def chances_after(view: Collusion, taker: sc.Seat) -> int:
+    """The `prospects` of the seat to move, once `taker` has the trick; that may be NOBODY."""
     index = 0
     for seat in view.seats:
-        step = COUNTS**2 if seat == third else COUNTS**3
-        if seat == partner:
-            step = COUNTS
-        if seat == me:
-            step = 1
+        place = seat ^ view.turn  # the seat to move comes first, and the order of the others does not matter
+        step = (COUNTS if place & 1 else 1) * (COUNTS**2 if place & 2 else 1)
         index += step * (view.tricks[seat] + (seat == taker))
     return prospects()[index]
 
 
-def worth(view: Collusion, chances: int, tricks: int) -> int:
-    """The points to expect, times SCALE. In a match, tricks near the target count against a seat with no bonus."""
+def worth_in_deal(view: Collusion, chances: int, tricks: int) -> int:
+    """The points to expect, times SCALE."""
+    bonuses = chance_of(chances, PAIR) * view.pair_bonus + chance_of(chances, FEWEST) * view.fewest_bonus
+    return SCALE * tricks + bonuses + chance_of(chances, ODD) * view.odd_bonus
+
+
+def worth_in_match(view: Collusion, chances: int, tricks: int) -> int:
+    """The same, where a bonus may win the match, and tricks near the target count against a seat with no bonus."""
     total, value, no_bonus = view.totals[view.turn], 0, SCALE
+    to_go = view.target - total - tricks
+    only_pairs_win = view.pair_bonus >= to_go > max(view.fewest_bonus, view.odd_bonus)
+    each_trick = max((to_go + WINNING) // TIE_BREAK, 1) if only_pairs_win else 1
     for prospect, bonus in ((PAIR, view.pair_bonus), (FEWEST, view.fewest_bonus), (ODD, view.odd_bonus)):
-        chance = chance_of(chances, prospect)
-        wins = view.in_match and total + tricks + bonus >= view.target
-        value += chance * (tricks + bonus + (WINNING if wins else 0))
+        chance, prize = chance_of(chances, prospect), bonus
+        if bonus >= to_go:
+            prize = max(to_go, 0) + WINNING
+            if prospect == PAIR:  # with any of three rivals, and one with a higher total would be the winner
+                ahead = sum(view.totals[seat] > total for seat in view.seats)
+                prize = prize * (3 - ahead) // 3
+        value += chance * (each_trick * tricks + prize)
         no_bonus -= chance
-    bare_gain = view.total_after(total, tricks, bonus=False) - total if view.in_match else tricks
-    return value + no_bonus * bare_gain
+    return value + no_bonus * each_trick * (view.total_after(total, tricks, bonus=False) - total)
 
 
-def outcomes(view: Collusion, partner: sc.Seat) -> tuple[int, int]:
-    """The prospects if the seat to move takes this trick, and if it does not."""
-    likely_taker = view.taker if view.laid >= 2 else NOBODY
-    return chances_after(view, partner, view.turn), chances_after(view, partner, likely_taker)
-
-
-def own_gain(view: Collusion, taking: int, ducking: int) -> int:
+def own_gain(view: Collusion) -> int:
     """What taking this trick is worth, to a seat that gets its share of the later ones."""
+    likely_taker = view.taker if view.laid >= 2 else NOBODY
+    taking, ducking = chances_after(view, view.turn), chances_after(view, likely_taker)
     tricks = view.tricks[view.turn] + (view.tricks_left - 1) // 4
-    return worth(view, taking, tricks + 1) - worth(view, ducking, tricks)
+    if view.in_match:
+        return worth_in_match(view, taking, tricks + 1) - worth_in_match(view, ducking, tricks)
+    return worth_in_deal(view, taking, tricks + 1) - worth_in_deal(view, ducking, tricks)
+
+
+def parting_value(card: sc.Cards, hand: sc.Cards, standing: int, keeping: Keeping) -> int:
+    """For a card of this `height`. Top and bottom cards are worth keeping, since they steer the last tricks."""
+    value = keeping.middling * min(standing, SURE - standing) + keeping.high * standing // 2
+    return value + keeping.short * (SURE // 4) // sc.count(hand & sc.suit_of(card))
 
 
 def card_value(view: Collusion, card: sc.Cards, situation: tuple[int, sc.Cards, Keeping]) -> int:
-    """Serves the wish to take this trick or duck it, and keeps the top and bottom cards that steer the last tricks."""
-    gain, hand, (middling, high, short, daring) = situation
+    """Serves the wish to take this trick or duck it."""
+    gain, hand, keeping = situation
     standing = height(card, view.unseen(hand))
-    value = gain * chance_to_win(view, card, emboldened(standing, daring)) // (SURE // 2)
-    value += middling * min(standing, SURE - standing) + high * standing // 2
-    return value + short * (SURE // 4) // sc.count(hand & sc.suit_of(card))
+    now = gain * chance_to_win(view, card, emboldened(standing, keeping.daring)) // (SURE // 8)
+    return now + parting_value(card, hand, standing, keeping)
+
+
+def choose(view: Collusion, hand: sc.Cards, legal: sc.Moves, keeping: Keeping) -> sc.Moves:
+    return sc.best(contenders(view, legal, 0), card_value, view, (own_gain(view), hand, keeping))
 
 
 @sc.bot(Collusion, "heuristic")
 def heuristic(view: Collusion, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Takes or ducks each trick by what that does to its chances of a bonus, and keeps high and low cards to steer
     with. In a match it knows that tricks near the target count against it. It does not talk."""
-    taking, ducking = outcomes(view, view.left(view.turn))
-    return sc.best(contenders(view, legal, 0), card_value, view, (own_gain(view, taking, ducking), hand, KEEPING))
+    return choose(view, hand, legal, KEEPING)
 
 
 @sc.adviser(Collusion, "outlook")

@@ -3,6 +3,7 @@
 import simcards.plugin as sc
 
 NOBODY = -1  # in place of a partner
+ANYBODY = 4  # in an offer that is open to all
 NO_SUIT = -1  # in place of a suit's number
 SPOKEN = 1 << 12  # set in every remark, since 0 is silence
 PART = 15  # each of a remark's three parts takes four bits
@@ -37,7 +38,7 @@ class PactTalk(sc.Talk):
 
     def partner(self, seat: sc.Seat) -> sc.Seat:
         wanted = self.wanted(seat)
-        return wanted if wanted != NOBODY and self.wanted(wanted % self.players) == seat else NOBODY
+        return wanted if 0 <= wanted < ANYBODY and self.wanted(wanted % self.players) == seat else NOBODY
 
     def count_kept_pacts(self) -> int:
         """The pacts that stand, with the partners on equal tricks."""
@@ -55,13 +56,23 @@ class PactTalk(sc.Talk):
     def wording(self, remark: int) -> str:
         wanted, aim, suit = partner_in(remark), aim_in(remark), suit_in(remark)
         if wanted == NOBODY:
-            sentence = f"I am on my own, going for {aim}."
-        elif self.partner(self.turn) == wanted:
-            sentence = f"Seat {wanted}, I am going for {aim} with you."
-        elif self.wanted(wanted % self.players) == self.turn:
-            sentence = f"Agreed, seat {wanted}: {aim} each."
-        else:
+            return "I am on my own now."
+        if wanted == ANYBODY:
+            return f"Who will take {aim} each with me?"
+        theirs = self.said[wanted]
+        to_take = 2 * aim - self.tricks[self.turn] - self.tricks[wanted]
+        if to_take > self.cards_each - sum(self.tricks):  # too many for both
+            sentence = f"Seat {wanted}, I am heading for {aim}."
+        elif partner_in(theirs) not in (self.turn, ANYBODY):
             sentence = f"Seat {wanted}, shall we take {aim} each?"
+        elif self.wanted(self.turn) == wanted and aim == aim_in(self.said[self.turn]):
+            sentence = f"Still {aim} each, seat {wanted}."
+        elif aim == aim_in(theirs):
+            sentence = f"Agreed, seat {wanted}: {aim} each."
+        elif self.partner(self.turn) == wanted:
+            sentence = f"Seat {wanted}, make it {aim} each."
+        else:
+            sentence = f"Seat {wanted}, shall we take {aim} each instead?"
         if suit == NO_SUIT:
-            return sentence
+            return sentence if suit_in(self.said[self.turn]) == NO_SUIT else f"{sentence} Any suit will do."
         return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."

@@ -1,5 +1,6 @@
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import simcards.plugin as sc
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
@@ -8,15 +9,21 @@ from simcards.rulebook.tactics import SURE
 
 MIDDLE, NEARLY = sc.ranks("TJ"), sc.ranks("9Q")
 CHANCE_BITS = 16
+ENDGAME = 40  # points from the target, or two deals with a bonus: within these the match counts for more than the deal
+ENDGAME_DISCOUNT = 8  # divides the worth of both, so that the `Weights` still count beside their sum
 
 Worths = tuple[int, int, int]  # of the trick going to the seat to move, to its left, and to its right
 
-# Tuned in duels.
-EMPTYING, EMPTYING_WITH_JOKER = 128, 64  # the worth of a void; each card held in the suit halves it
-PARTING_WITH_A_MIDDLE_CARD = 4
-VOID_HALVINGS = 9  # in quarters: how much less likely a void is for each card that a seat might hold
-ENDGAME = 40  # points from the target, within which the match counts for more than the deal
-ENDGAME_DISCOUNT = 8  # divides both, to bring them to one scale
+
+class Weights(NamedTuple):
+    emptying: int  # the worth of a void; each card held in the suit halves it
+    emptying_with_joker: int
+    parting_with_a_middle_card: int
+    void_halvings: int  # in quarters: how much less likely a void is for each card that a seat might hold
+
+
+# Made by `python benchmarks/tune.py gooseberry`.
+WEIGHTS = Weights(emptying=131, emptying_with_joker=68, parting_with_a_middle_card=5, void_halvings=10)
 
 
 @cache
@@ -51,31 +58,34 @@ def trick_worths(view: Gooseberry) -> Worths:
     return to_me, to_left, to_right
 
 
-def void_chance(view: Gooseberry, seat: sc.Seat, other: sc.Seat, cards: sc.Cards) -> int:
+def void_chance(view: Gooseberry, seat: sc.Seat, other: sc.Seat, cards: sc.Cards, halvings: int) -> int:
     """The chance that a seat holds none of these unseen cards, which it shares with one other."""
     possible = cards & ~view.lacks[seat]
-    return 0 if possible & view.lacks[other] else SURE >> sc.count(possible) * VOID_HALVINGS // 4
+    return 0 if possible & view.lacks[other] else SURE >> sc.count(possible) * halvings // 4
 
 
 def mix(chance: int, worth: int, otherwise: int) -> int:
     return otherwise + chance * (worth - otherwise) // SURE
 
 
-def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths) -> int:
+def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths, halvings: int) -> int:
     to_me, to_left, to_right = worths
     left, right, suit = view.left(view.turn), view.right(view.turn), unseen & sc.suit_of(card)
     lower, higher = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card))
     pairs = max((lower + higher) * (lower + higher - 1), 1)
     both_follow = mix(2 * lower * higher * SURE // pairs, to_me, (to_left + to_right) // 2)
     neither_follows = (2 * to_me + to_left + to_right) // 4
-    left_void, right_void = void_chance(view, left, right, suit), void_chance(view, right, left, suit)
+    left_void, right_void = (
+        void_chance(view, left, right, suit, halvings),
+        void_chance(view, right, left, suit, halvings),
+    )
     return mix(left_void, mix(right_void, neither_follows, to_left), mix(right_void, to_right, both_follow))
 
 
-def worth_of_second(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths) -> int:
+def worth_of_second(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths, halvings: int) -> int:
     """The right has led, and the left plays last."""
     to_me, to_left, to_right = worths
-    void = void_chance(view, view.left(view.turn), view.right(view.turn), unseen & view.led)
+    void = void_chance(view, view.left(view.turn), view.right(view.turn), unseen & view.led, halvings)
     if not card & view.led:
         same_colour = (card & sc.BLACK != 0) == (view.top & sc.BLACK != 0)
         all_differ = to_right + 2 * to_left if same_colour else 2 * to_right + to_me
@@ -96,20 +106,20 @@ def worth_of_last(view: Gooseberry, card: sc.Cards, worths: Worths) -> int:
     return to_left if odd == view.top else to_right
 
 
-def card_value(view: Gooseberry, card: sc.Cards, situation: tuple[Worths, sc.Cards]) -> int:
-    worths, hand = situation
+def card_value(view: Gooseberry, card: sc.Cards, situation: tuple[Worths, sc.Cards, Weights]) -> int:
+    worths, hand, weights = situation
     unseen = view.unseen(hand)
     if view.trick & JOKER:
         worth = worths[0]
     elif view.laid == 2:
         worth = worth_of_last(view, card, worths)
     elif view.laid == 1:
-        worth = worth_of_second(view, card, unseen, worths)
+        worth = worth_of_second(view, card, unseen, worths, weights.void_halvings)
     else:
-        worth = worth_of_lead(view, card, unseen, worths)
+        worth = worth_of_lead(view, card, unseen, worths, weights.void_halvings)
     depth = min(sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card)))
-    emptying = EMPTYING_WITH_JOKER if hand & JOKER else EMPTYING
-    return worth + PARTING_WITH_A_MIDDLE_CARD * depth + (emptying >> sc.count(hand & sc.suit_of(card)))
+    emptying = weights.emptying_with_joker if hand & JOKER else weights.emptying
+    return worth + weights.parting_with_a_middle_card * depth + (emptying >> sc.count(hand & sc.suit_of(card)))
 
 
 def gift_value(view: Gooseberry, gift: sc.Moves, worths: Worths) -> int:
@@ -120,10 +130,7 @@ def gift_value(view: Gooseberry, gift: sc.Moves, worths: Worths) -> int:
     return to_left if seat == view.left(view.turn) else to_right
 
 
-@sc.bot(Gooseberry, "heuristic")
-def heuristic(view: Gooseberry, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
-    """Steers each trick, and the Joker's gift, to whoever best serves its score and its chance of the middle bonus.
-    Near the end of a match it steers for the win instead, which can mean staying under the target."""
+def choose(view: Gooseberry, hand: sc.Cards, legal: sc.Moves, weights: Weights) -> sc.Moves:
     to_me, to_left, to_right = worths = trick_worths(view)
     if view.decision == "give":
         return sc.best(legal, gift_value, view, worths)
@@ -133,4 +140,11 @@ def heuristic(view: Gooseberry, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
         legal = sc.lowest_of_each_suit(middles) or bottoms
     elif not legal & view.led:  # to lose, from the bottom; and only the suit of a discard can matter
         legal = bottoms
-    return sc.best(legal, card_value, view, (worths, hand))
+    return sc.best(legal, card_value, view, (worths, hand, weights))
+
+
+@sc.bot(Gooseberry, "heuristic")
+def heuristic(view: Gooseberry, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
+    """Steers each trick, and the Joker's gift, to whoever best serves its score and its chance of the middle bonus.
+    Near the end of a match it steers for the win instead, which can mean staying under the target."""
+    return choose(view, hand, legal, WEIGHTS)

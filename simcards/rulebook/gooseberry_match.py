@@ -6,9 +6,9 @@ from simcards.rulebook.gooseberry import Gooseberry
 
 TRICKS = 11
 
-# Tuned in duels.
-USUAL_SCORE = 24  # in a deal
-SPREAD = 18  # the lead that is kept 3 times in 4, with one deal to go
+# Rough estimates, from the usual bonus of 10 and an even share of the other 33 points.
+GOOD_SCORE = 24  # in a deal: that share, the bonus, and a trick or two more
+SPREAD = 18  # the lead that is kept 3 times in 4, with one deal to go: the bonus, and the eight points of a few tricks
 
 
 def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
@@ -21,7 +21,7 @@ def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
     if view.winner == "middle":
         over_left, over_right = sc.ahead(own - left, spread), sc.ahead(own - right, spread)
         return (over_left * (CERTAIN - over_right) + over_right * (CERTAIN - over_left)) // CERTAIN
-    line = view.target - max(to_go, USUAL_SCORE)  # who stands above it may well cross with the leader
+    line = view.target - max(to_go, GOOD_SCORE)  # who stands above it may well cross with the leader
     me, one, two = sc.ahead(own - line, spread), sc.ahead(left - line, spread), sc.ahead(right - line, spread)
     alone, outlasting = me * (CERTAIN - one) * (CERTAIN - two), (CERTAIN - me) * one * two
     all_or_none = me * one * two + (CERTAIN - me) * (CERTAIN - one) * (CERTAIN - two)

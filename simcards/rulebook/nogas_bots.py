@@ -8,9 +8,16 @@ LOW, HIGH, JACKS = sc.ranks("678"), sc.ranks("QKA"), sc.ranks("J")
 FUN = CONTRACT.move("fun")
 RANK_SETS = tuple(sc.ranks(rank) for rank in "6789TJQKA")
 DECISIVE = 1 << 30
+USUAL_MOST_OF_A_RANK = 2  # in a hand
+PITTANCE = 5  # where first place pays less than this part of second, a seat gives its rivals a card's start
 COST = 16  # of a costly card, or of a trick where those cost
 
-Weights = TypeVar("Weights")
+# A dealer who names the card in Fun gains about this part of the two prizes on each rival.
+NAMING_PART = 6
+# The lead that is kept 3 times in 4 grows with the deals to come: from 15 points before the last, to 110 before twenty.
+LAST_SPREAD, SPREAD_A_DEAL = 10, 5
+
+Part = TypeVar("Part")
 
 
 class Suiting(NamedTuple):
@@ -23,35 +30,125 @@ class Suiting(NamedTuple):
     guard: int  # a card that saves those; in Fun, one more of a rank
 
 
-# Tuned in duels, for each contract in turn.
-SUITING = (
-    Suiting(base=0, high=-4, low=4, special=-8, guard=4),
-    Suiting(base=0, high=-10, low=4, special=-8, guard=4),
-    Suiting(base=4, high=-4, low=5, special=-8, guard=4),
-    Suiting(base=0, high=-8, low=8, special=0, guard=0),
-    Suiting(base=0, high=2, low=-1, special=-7, guard=6),
-)
-STYLES = (
-    Style(
-        daring=3, fear_of_discards=19, fear_in_suit=33, riddance=3, dumping=15, shortness=2, keep_exits=6, flushing=10
-    ),
-    Style(
-        daring=2, fear_of_discards=9, fear_in_suit=25, riddance=4, dumping=16, shortness=6, keep_exits=5, flushing=30
-    ),
-    Style(daring=5, fear_of_discards=13, fear_in_suit=29, riddance=8, dumping=0, shortness=4, keep_exits=8, flushing=0),
-    Style(daring=4, fear_of_discards=8, fear_in_suit=8, riddance=12, dumping=8, shortness=9, keep_exits=4, flushing=4),
-)
-# Naming a card: for each own card of its rank, of the next ranks, and beside it; for each step to a suit's ends.
-SAME_RANK, NEXT_RANK, BESIDE, STEP_UP, STEP_DOWN = 32, 7, 16, -3, -4
-# Playing a card in Fun: for each card beyond it that is another's but on the way, is its own, or is only another's.
-ON_THE_WAY, OWN_BEYOND, FREED_FOR_OTHERS = 170, 8, -20
-FREES_OWN, IS_ACE, DEAD_END, OPENS_SUIT, FREES_AN_ACE = 40, 80, -16, 4, -16
-# In a match: naming the card is worth this part of Fun's prizes; the lead that is kept 3 times in 4.
-NAMING_PART = 6
-LAST_SPREAD, SPREAD_A_DEAL = 10, 5
+class Naming(NamedTuple):
+    """The worth of naming a card in Fun, for each own card of a kind, and each step to the ends of a suit."""
+
+    same_rank: int
+    next_rank: int
+    beside: int
+    step_up: int
+    step_down: int
 
 
-def for_contract(weights: tuple[Weights, ...], contract: sc.Moves) -> Weights:
+class Shedding(NamedTuple):
+    """The worth of playing a card in Fun. The first four are for each card that it brings nearer."""
+
+    on_the_way: int  # another's, with one of its own behind it
+    own_beyond: int
+    freed_for_others: int
+    frees_own: int  # at once
+    is_ace: int
+    dead_end: int
+    opens_suit: int
+    frees_an_ace: int
+    stopping: int  # the worth of `stop` instead
+
+
+class Fun(NamedTuple):
+    naming: Naming
+    shedding: Shedding
+
+
+class Weights(NamedTuple):
+    suiting: tuple[Suiting, ...]  # for each contract
+    styles: tuple[Style, ...]  # for each but Fun
+    racing: Fun
+    waiting: Fun  # while it is better to let another go out first
+
+
+# Made by `python benchmarks/tune.py nogas`.
+WEIGHTS = Weights(
+    suiting=(
+        Suiting(base=0, high=-5, low=3, special=-11, guard=5),
+        Suiting(base=1, high=-8, low=4, special=-4, guard=3),
+        Suiting(base=0, high=-5, low=5, special=-5, guard=5),
+        Suiting(base=0, high=-10, low=3, special=-8, guard=5),
+        Suiting(base=-3, high=-1, low=-4, special=-5, guard=4),
+    ),
+    styles=(
+        Style(
+            daring=3,
+            fear_of_discards=15,
+            fear_in_suit=41,
+            riddance=3,
+            dumping=13,
+            shortness=3,
+            keep_exits=5,
+            flushing=15,
+        ),
+        Style(
+            daring=3,
+            fear_of_discards=12,
+            fear_in_suit=42,
+            riddance=7,
+            dumping=18,
+            shortness=7,
+            keep_exits=6,
+            flushing=23,
+        ),
+        Style(
+            daring=4,
+            fear_of_discards=18,
+            fear_in_suit=45,
+            riddance=10,
+            dumping=-1,
+            shortness=5,
+            keep_exits=10,
+            flushing=0,
+        ),
+        Style(
+            daring=5,
+            fear_of_discards=4,
+            fear_in_suit=10,
+            riddance=13,
+            dumping=11,
+            shortness=7,
+            keep_exits=4,
+            flushing=3,
+        ),
+    ),
+    racing=Fun(
+        naming=Naming(same_rank=39, next_rank=9, beside=16, step_up=-4, step_down=-4),
+        shedding=Shedding(
+            on_the_way=244,
+            own_beyond=7,
+            freed_for_others=-39,
+            frees_own=34,
+            is_ace=50,
+            dead_end=-18,
+            opens_suit=5,
+            frees_an_ace=-18,
+            stopping=-51,
+        ),
+    ),
+    waiting=Fun(
+        naming=Naming(same_rank=-59, next_rank=1, beside=-30, step_up=-4, step_down=-5),
+        shedding=Shedding(
+            on_the_way=-204,
+            own_beyond=-11,
+            freed_for_others=22,
+            frees_own=-47,
+            is_ace=22,
+            dead_end=8,
+            opens_suit=-8,
+            frees_an_ace=31,
+            stopping=283,
+        ),
+    ),
+)
+
+
+def for_contract(weights: tuple[Part, ...], contract: sc.Moves) -> Part:
     chosen = weights[0]
     for place in range(1, len(weights)):
         if contract == 1 << place:
@@ -59,41 +156,49 @@ def for_contract(weights: tuple[Weights, ...], contract: sc.Moves) -> Weights:
     return chosen
 
 
-def contract_value(view: Nogas, contract: sc.Moves, hand: sc.Cards) -> int:
+def surplus(view: Nogas, hand: sc.Cards, kind: sc.Cards) -> int:
+    """The cards of a kind that a hand holds beyond an even share, times the number of players."""
+    return view.players * sc.count(hand & kind) - sc.count(view.cards & kind)
+
+
+def contract_value(view: Nogas, contract: sc.Moves, situation: tuple[sc.Cards, tuple[Suiting, ...]]) -> int:
     """In a match every contract has to be played some time, so what counts is how much better this hand suits it
     than another would. In a single deal only Fun can gain."""
+    hand, suiting = situation
     if contract == FUN and not view.in_match:
         return DECISIVE
     place = sc.position(contract)
     feared = (HIGH & sc.SPADES & ~QUEENS, HIGH, HIGH & sc.HEARTS, 0, 0)[place]
     guarding = (sc.SPADES & ~HIGH, sc.suit_of(hand & QUEENS) & ~HIGH, sc.HEARTS & ~HIGH & ~JACKS, 0, 0)[place]
     stake = (view.king, 4 * view.queen, 8 * view.heart, 8 * view.trick_, (view.first + view.second) // 2)[place]
-    of_a_rank = view.cards_each // 4  # usually held
-    highs, lows = sc.count(hand & HIGH) - 3 * of_a_rank, sc.count(hand & LOW) - 2 * of_a_rank
-    specials, guards = sc.count(hand & feared), sc.count(hand & guarding)
+    highs, lows = surplus(view, hand, HIGH), surplus(view, hand, LOW)
+    specials, guards = surplus(view, hand, feared), surplus(view, hand, guarding)
     if contract == FUN:
-        specials, guards = sc.count(hand & ACES) - 1, max(sc.count(hand & rank) for rank in RANK_SETS) - 2
-    base, high, low, special, guard = for_contract(SUITING, contract)
-    return stake * (base + high * highs + low * lows + special * specials + guard * guards)
+        most_of_a_rank = max(sc.count(hand & rank) for rank in RANK_SETS)
+        specials, guards = surplus(view, hand, ACES), view.players * (most_of_a_rank - USUAL_MOST_OF_A_RANK)
+    base, high, low, special, guard = for_contract(suiting, contract)
+    return stake * (base * view.players + high * highs + low * lows + special * specials + guard * guards)
 
 
-def name_value(view: Nogas, card: sc.Cards, hand: sc.Cards) -> int:
+def name_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Naming]) -> int:
     """Name a rank that the hand holds, with its other cards close by, and a card that frees one of its own."""
+    hand, naming = situation
     rank = sc.of_ranks(sc.ranks_of(card))
-    value = SAME_RANK * sc.count(hand & rank) + NEXT_RANK * sc.count(hand & (rank << 1 | rank >> 1))
-    value += BESIDE * sc.count(hand & (card << 1 | card >> 1))
+    value = naming.same_rank * sc.count(hand & rank) + naming.next_rank * sc.count(hand & (rank << 1 | rank >> 1))
+    value += naming.beside * sc.count(hand & (card << 1 | card >> 1))
     for suit in sc.SUITS:
         level, held = sc.position(suit & rank), hand & suit
         if held:
-            value += STEP_UP * max(sc.position(sc.highest(held)) - level, 0)
-            value += STEP_DOWN * max(level - sc.position(held), 0)
+            value += naming.step_up * max(sc.position(sc.highest(held)) - level, 0)
+            value += naming.step_down * max(level - sc.position(held), 0)
     return value
 
 
-def shed_value(view: Nogas, card: sc.Cards, hand: sc.Cards) -> int:
+def shed_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Shedding]) -> int:
     """Play towards your own cards, hold back what frees only the others', and use an Ace's extra turn."""
+    hand, shedding = situation
     if card == sc.STOP:
-        return -DECISIVE
+        return shedding.stopping
     laid = view.played & sc.suit_of(card)
     up, down = sc.above(card) & view.cards, sc.below(card) & view.cards
     beyond = up if card > laid else down  # the cards that it brings nearer
@@ -102,16 +207,18 @@ def shed_value(view: Nogas, card: sc.Cards, hand: sc.Cards) -> int:
     own, theirs = beyond & hand, beyond & ~hand
     on_the_way = up & (sc.highest(own & up) - 1) if own & up else 0
     on_the_way |= down & -sc.lowest(own & down)
-    value = ON_THE_WAY * sc.count(on_the_way & ~hand) + OWN_BEYOND * sc.count(own)
-    value += FREED_FOR_OTHERS * sc.count(theirs & ~on_the_way) + FREES_OWN * sc.count(own & (card << 1 | card >> 1))
+    value = shedding.on_the_way * sc.count(on_the_way & ~hand) + shedding.own_beyond * sc.count(own)
+    value += shedding.freed_for_others * sc.count(theirs & ~on_the_way) + shedding.frees_own * sc.count(
+        own & (card << 1 | card >> 1)
+    )
     if not beyond:
-        value += DEAD_END
+        value += shedding.dead_end
     if not laid:
-        value += OPENS_SUIT
+        value += shedding.opens_suit
     if theirs & ACES:
-        value += FREES_AN_ACE
+        value += shedding.frees_an_ace
     if card & ACES and view.ace != "off":
-        value += IS_ACE
+        value += shedding.is_ace
     return value
 
 
@@ -119,18 +226,34 @@ def cost(view: Nogas, cards: sc.Cards) -> int:
     return COST * sc.count(cards & view.costly) if view.price else 0
 
 
+def play_fun(view: Nogas, hand: sc.Cards, legal: sc.Moves, fun: Fun) -> sc.Moves:
+    if view.decision == "name":
+        return sc.best(legal, name_value, view, (hand, fun.naming))
+    return sc.best(legal, shed_value, view, (hand, fun.shedding))
+
+
+def had_better_wait(view: Nogas, hand: sc.Cards) -> bool:
+    """Whether second place pays more than first, and no rival is nearer to going out."""
+    if view.second <= view.first or view.out_first:
+        return False
+    start = 1 if PITTANCE * view.first < view.second else 0
+    return all(view.size_of("hands", seat) + start >= sc.count(hand) for seat in view.seats)
+
+
+def choose(view: Nogas, hand: sc.Cards, legal: sc.Moves, weights: Weights) -> sc.Moves:
+    if view.decision == "contract":
+        return sc.best(legal, contract_value, view, (hand, weights.suiting))
+    if view.decision == "name" or view.in_fun:
+        return play_fun(view, hand, legal, weights.waiting if had_better_wait(view, hand) else weights.racing)
+    gain, style = -COST if view.trick_price() else 0, for_contract(weights.styles, CONTRACT.move(view.contract))
+    return careful_card(view, hand, legal, gain, cost, view.costly & ~sc.HEARTS, style)
+
+
 @sc.bot(Nogas, "heuristic")
 def heuristic(view: Nogas, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Keeps each contract for a hand that suits it, and ducks what costs. In Fun it names a rank near its own cards,
     plays towards them, and holds back the cards that free only other players'."""
-    if view.decision == "contract":
-        return sc.best(legal, contract_value, view, hand)
-    if view.decision == "name":
-        return sc.best(legal, name_value, view, hand)
-    if view.in_fun:
-        return sc.best(legal, shed_value, view, hand)
-    gain, style = -COST if view.trick_price() else 0, for_contract(STYLES, CONTRACT.move(view.contract))
-    return careful_card(view, hand, legal, gain, cost, view.costly & ~sc.HEARTS, style)
+    return choose(view, hand, legal, WEIGHTS)
 
 
 @sc.adviser(Nogas, "outlook")

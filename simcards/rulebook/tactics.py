@@ -14,7 +14,7 @@ Cost = Callable[[View, sc.Cards], int]  # of taking these cards
 
 
 class Style(NamedTuple):
-    """How much `careful_card` cares about each thing. Each game has its own weights, tuned in duels."""
+    """How much `careful_card` cares about each thing. Each game has its own weights."""
 
     daring: int  # a card may win although higher ones are out
     fear_of_discards: int  # those still to play may throw costly cards on a trick

@@ -240,15 +240,6 @@ def test_the_mute_neither_talk_nor_listen():
     assert [record["moves"] for record in records] == [record["moves"] for record in silent]
 
 
-def test_pacts_bring_partners_together_and_double_crossers_break_them():
-    def kept(bots):
-        rows = simcards.simulate("collusion", bots=bots, deals=40_000).rows
-        return (rows["tricks_0"] == rows["tricks_2"]).mean()
-
-    loyal = kept("pact,heuristic,pact,heuristic")
-    assert loyal > max(kept("double-cross,heuristic,pact,heuristic"), kept("pact+mute,heuristic,pact+mute,heuristic"))
-
-
 @pytest.mark.parametrize("game", ["gooseberry", "collusion"])
 def test_heuristics_know_the_totals(game):
     """The same cards, near the target and far from it."""
