@@ -23,6 +23,7 @@ __all__ = [
     "report",
     "rules",
     "simulate",
+    "strategy",
     "summarize",
     "tournament",
     "verify",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from simcards.commands.replay import replay
     from simcards.commands.report import report
     from simcards.commands.simulate import simulate
+    from simcards.commands.strategy import strategy
     from simcards.commands.summarize import summarize
     from simcards.commands.tournament import tournament
     from simcards.commands.verify import verify

@@ -36,7 +36,7 @@ class Ran:
 
     def refused(self, *words, status=2):
         """A short message that names the cause, and nothing on standard output."""
-        lines = [line for line in self.err.splitlines() if not line.startswith(("Compiling", "Learning"))]
+        lines = [line for line in self.err.splitlines() if not line.startswith(("Compiling", "Learning", "Finding"))]
         assert (self.status, self.out) == (status, ""), self.err
         assert 1 <= len(lines) <= 2, self.err
         for word in words:

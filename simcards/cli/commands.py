@@ -206,6 +206,19 @@ def learn(
     _run(context, progress=True)
 
 
+@command("strategy nogas --rule contract=fun")
+def strategy(
+    context: typer.Context, game: f.Game,
+    deals: Annotated[str | None, f.option("--deals", "N", "Measure the tips on this many deals.")] = None,
+    matches: Annotated[str | None, f.option("--matches", "N", "Measure them on this many matches.")] = None,
+    players: f.Players = None, rule: f.Rule = None, hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0",
+    start: f.Start = "0", threads: f.Threads = None, scheduler: f.Scheduler = None, plugin: f.Plugin = None,
+    as_json: f.Json = False,
+) -> None:
+    """Put good play into a few tips, and measure each."""
+    _run(context, progress=True)
+
+
 @command("advise examples/position.json")
 def advise(
     context: typer.Context, source: f.File,

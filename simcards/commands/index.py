@@ -17,6 +17,7 @@ HOMES = {
     "report": "report",
     "rules": "listing",
     "simulate": "simulate",
+    "strategy": "strategy",
     "summarize": "summarize",
     "tournament": "tournament",
     "verify": "verify",

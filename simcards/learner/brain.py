@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.engine.kernel import Kernel
-from simcards.learner.mind import LARGEST_CHOICE_BYTES, MIND, Mind
+from simcards.learner.mind import CHOICE, LARGEST_CHOICE_BYTES, MIND, SLOT_BYTES, Choice, Mind, Weighed
 from simcards.model.fields import layout
-from simcards.support.arrays import aligned_zeros
+from simcards.support.arrays import Int64s, aligned_zeros
 
 
 class Brain:
@@ -17,7 +17,8 @@ class Brain:
         self.kernel = kernel
         self.memory = np.zeros(layout(Mind).size, dtype=np.int64)
         self._blocks: list[object] = []  # keeps alive all that the mind points to
-        tape = self.keep(aligned_zeros((choices * LARGEST_CHOICE_BYTES,), np.uint8))
+        self._tape = aligned_zeros((choices * LARGEST_CHOICE_BYTES // SLOT_BYTES,), np.int64)
+        tape = self._tape.ctypes.data
         self.set(routine=address_of_routine, choice=tape, tape=tape)
 
     @classmethod
@@ -42,6 +43,11 @@ class Brain:
         value = int(self.memory[getattr(MIND, name)])
         self.set(**{name: 0})
         return value
+
+    def latest_choice(self) -> tuple[Int64s, Int64s]:
+        """For a mind that is not learning: the slots of its `Choice`, and a row for each `Weighed` move."""
+        choice, size = self._tape[: layout(Choice).size], layout(Weighed).size
+        return choice, self._tape[len(choice) :][: size * choice[CHOICE.moves]].reshape(-1, size)
 
     @property
     def address(self) -> int:

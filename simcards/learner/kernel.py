@@ -10,7 +10,7 @@ from simcards.compiler.lanes import Lanes
 from simcards.engine import kernel as engine
 from simcards.engine.job import LANE
 from simcards.engine.kernel import Kernel
-from simcards.learner import feedback, network
+from simcards.learner import feedback, network, tips
 from simcards.learner.plan import Network
 from simcards.learner.sight import Sight
 from simcards.model.strategy import Edition
@@ -25,13 +25,16 @@ def _stumbling(lanes: Lanes) -> Alarm:
     return Alarm(lanes.address(lane, LANE.stumbled), culprits=lanes.address(lane, LANE.stumbler))
 
 
-def _load(edition: Edition, title: str, careful: Rule, others: list[Rule], constants: Mapping[str, object]) -> Kernel:
+def _load(
+    edition: Edition, title: str, careful: Rule, others: list[Rule], constants: Mapping[str, object], key: object
+) -> Kernel:
+    """`key` says what the constants depend on."""
     target = native.target(lanes=False)
     routines = [
         Routine(rule.__name__, engine.ADDRESSES, alarm, partial(engine.emit, rule, edition, constants))
         for rule, alarm in [(careful, _stumbling), *((rule, engine.alarm) for rule in others)]
     ]
-    key = edition.game.name, title, target, constants, disk.source_digest(*disk.GAME_SOURCES, "learner")
+    key = edition.game.name, title, target, key, disk.source_digest(*disk.GAME_SOURCES, "learner")
     names = [routine.name for routine in routines]
     return engine.load(edition, title, 1, names, partial(engine.build, edition, routines, target), key)
 
@@ -40,9 +43,18 @@ def _load(edition: Edition, title: str, careful: Rule, others: list[Rule], const
 def _policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
     others: list[Rule] = [network.choose_by_policy, *([feedback.learn_from_deal, feedback.update_weights] * learns)]
     constants = {"sight": sight, "networks": networks, "learns": learns}
-    return _load(edition, "learning" if learns else "learned", network.weigh_moves, others, constants)
+    return _load(
+        edition, "learning" if learns else "learned", network.weigh_moves, others, constants, key=(sight, networks)
+    )
 
 
 def policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
     with native.lock:
         return _policy_kernel(edition, sight, networks, learns)
+
+
+def tips_kernel(edition: Edition, sight: Sight, phrasebooks: tuple[tips.Phrasebook, ...], rules: object) -> Kernel:
+    """The phrasebooks follow from the sight and the `rules`."""
+    constants = {"sight": sight, "phrasebooks": phrasebooks}
+    with native.lock:
+        return _load(edition, "tips", tips.describe_moves, [tips.choose_by_tips], constants, key=(sight, rules))

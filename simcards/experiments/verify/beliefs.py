@@ -15,6 +15,7 @@ from simcards.experiments.verify.agreement import part_of
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.run.consultant import Consultant
+from simcards.run.learning.library import has_policy_on_loan
 from simcards.run.logs import logged_games, move_entries, play_logs, read_logs
 from simcards.run.play import play
 from simcards.run.referee import Move, Referee, move_text
@@ -118,7 +119,8 @@ def _compare(consultant: Consultant, referee: Referee, delivered: Delivered, num
 def beliefs_hold(setup: Setup, numbers: range) -> None:
     """`mc` plays out at random, as these games are played. The others play better, so they are compared only where
     no choice is left."""
-    consultants = [Consultant(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in ("mc", "ismcts", "expert")]
+    searches = ("mc", "ismcts", "expert") if has_policy_on_loan(setup) else ("mc", "ismcts")
+    consultants = [Consultant(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in searches]
     for number in part_of(numbers, DEALS_PART):
         for referee, delivered in _deliveries(setup, number):
             for consultant in consultants:

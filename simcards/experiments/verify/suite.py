@@ -8,6 +8,10 @@ from simcards.experiments.verify import agreement, beliefs, worlds
 from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.run.catalog import blaming
+from simcards.run.learning import library
+from simcards.run.learning.tutor import subject_of
+from simcards.run.learning.weights import untrained_policy
+from simcards.run.specs import LEARNED
 from simcards.run.matches import has_matches
 from simcards.run.rig import kernel_for
 from simcards.run.setup import Setup
@@ -89,11 +93,21 @@ def _worth_matches(setup: Setup) -> bool:
         return setup.suits("match")
 
 
+def _untrained_policy(setup: Setup) -> library.Shelf:
+    """Lets `learned` and `expert` be checked in one set-up. Random weights need no training, and heed every feature."""
+    subject = subject_of(setup)
+    try:
+        return {(subject, LEARNED): untrained_policy(subject)}
+    except InputError:  # a fault of the deals, which the checks will report
+        return {}
+
+
 def verify_game(setup: Setup, numbers: range, vary_players: bool) -> Verification:
     for lanes in (True, False):  # what does not even compile is bad input, not a finding
         kernel_for(replace(setup, lanes=lanes))
     variants = _variants(setup, vary_players)
     deals = [replace(variant, unit="deal") for variant in variants if variant.suits("deal")]
     matches = [replace(variant, unit="match") for variant in variants if _worth_matches(variant)]
-    outcomes = tuple(_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS)
+    with library.lending(_untrained_policy(deals[0]) if deals else {}):
+        outcomes = tuple(_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS)
     return Verification(setup, numbers, outcomes, played_matches=bool(matches))

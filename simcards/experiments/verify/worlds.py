@@ -9,12 +9,13 @@ from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.hidden import known_to
 from simcards.run.consultant import Consultant
+from simcards.run.learning.library import has_policy_on_loan
 from simcards.run.logs import logged_games
 from simcards.run.referee import Referee, RuleBrokenError
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError
 
-SMALL_SEARCHES = ("mc:4", "ismcts:16", "expert:32")
+SMALL_SEARCHES, GUIDED = ("mc:4", "ismcts:16"), ("learned", "expert:32")
 DEALS_PART = 16  # of the deals asked for, the part that gives positions
 EVERY = 7  # moves between the positions of one deal
 
@@ -85,7 +86,7 @@ def _public_difference(one: Game, other: Game) -> str | None:
 
 
 def no_peeking(setup: Setup, numbers: range) -> None:
-    searches = [setup.with_bots([name]) for name in SMALL_SEARCHES]
+    searches = [setup.with_bots([name]) for name in (*SMALL_SEARCHES, *(GUIDED if has_policy_on_loan(setup) else ()))]
     consultants = [Consultant(line_up) for line_up in (*line_ups(setup), *searches)]
     for position in _positions(consultants[0], numbers):
         try:

@@ -21,6 +21,7 @@ USUAL_WORK = 260_000_000
 WORK_A_CHOICE, WORK_A_DEAL = 3, 16
 RANDOM_MOVES_A_WORK = 20  # see `effort`
 FEWEST_DEALS = 1000
+TRIAL_PART, MOST_TRIAL_DEALS = 40, 100_000
 
 
 def chosen_deals() -> int | None:
@@ -60,3 +61,8 @@ def usual_deals_against(subject: Setup, bot: str) -> int:
         return usual_deals(subject)
     one_deal = effort(subject_of(replace(field, unit="deal")).with_bots([bot])) // RANDOM_MOVES_A_WORK
     return min(usual_deals(subject), _rounded(USUAL_WORK // max(one_deal, 1)))
+
+
+def trial_deals(subject: Setup) -> int:
+    """For a full trial of a tip."""
+    return min(max(usual_deals(subject) // TRIAL_PART, FEWEST_DEALS), MOST_TRIAL_DEALS)

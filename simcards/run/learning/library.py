@@ -10,11 +10,14 @@ from dataclasses import replace
 from functools import lru_cache
 
 from simcards.engine.kernel import code_digest, settings_of
+from simcards.learner.tips import Condition, Tip, Wish
 from simcards.run import catalog
 from simcards.run.learning import policy_file
-from simcards.run.learning.budget import VARIABLE, chosen_deals, usual_deals
+from simcards.run.learning.budget import VARIABLE, chosen_deals, trial_deals, usual_deals
 from simcards.run.learning.course import Course
 from simcards.run.learning.policy import Policy
+from simcards.run.learning.tip_lists import TipList
+from simcards.run.learning.tip_search import find_tips
 from simcards.run.learning.training import train
 from simcards.run.learning.tutor import Tutor, subject_of
 from simcards.run.rig import Taught
@@ -40,6 +43,10 @@ def lending(shelf: Shelf) -> Iterator[None]:
         yield
     finally:
         _lent.reset(token)
+
+
+def has_policy_on_loan(setup: Setup) -> bool:
+    return (subject_of(setup), LEARNED) in (_lent.get() or {})
 
 
 @lru_cache(maxsize=256)
@@ -74,6 +81,11 @@ def _kept(key: str, make: Callable[[], object]) -> bytes:
         return _in_memory[key]
 
 
+def _in_words(subject: Setup) -> str:
+    *flags, _, _seed = replace(subject, plugins=()).flags()
+    return " ".join(flags) + (" in matches" if subject.in_match else "")
+
+
 def usual_course(subject: Setup) -> Course:
     return Course(subject, usual_deals(subject))
 
@@ -82,8 +94,7 @@ def _stages_as_json(course: Course, tutor: Tutor) -> bytes:
     def train_now() -> object:
         subject = course.subject
         if course == usual_course(subject):
-            what = " ".join(replace(subject, plugins=()).flags()[:-2]) + (" in matches" if subject.in_match else "")
-            log.info("Learning %s, from %s deals. This happens once.", what, f"{course.deals:,}")
+            log.info("Learning %s, from %s deals. This happens once.", _in_words(subject), f"{course.deals:,}")
         return [policy_file.as_json(stage) for stage in train(course, tutor, {})]
 
     return _kept(_key(course.subject, f"stages of {course.deals}"), train_now)
@@ -106,11 +117,27 @@ def usual_policy(subject: Setup, tutor: Tutor) -> Policy:
     return _policy_from(_kept(_key(subject, LEARNED), last_stage))
 
 
+def usual_tips(subject: Setup, tutor: Tutor) -> TipList:
+    """Tips are always for single deals, since a match tells too little of each."""
+    deals = subject_of(replace(subject, unit="deal"))
+    policy = usual_policy(deals, tutor)
+
+    def search() -> object:
+        log.info("Finding tips for %s. This happens once.", _in_words(deals))
+        return find_tips(deals, policy, trial_deals(deals), tutor).tips
+
+    stored = json.loads(_kept(_key(deals, TIPS), search))
+    tips = (Tip(scene, Wish(*wish), Condition(*first), Condition(*second)) for scene, wish, first, second in stored)
+    return TipList(deals, policy.sight, tuple(tips))
+
+
 def _find(subject: Setup, name: str, tutor: Tutor) -> Taught:
     if lent := (_lent.get() or {}).get((subject, name)):
         return lent
     if name == LEARNED:
         return usual_policy(subject, tutor)
+    if name == TIPS:
+        return usual_tips(subject, tutor)
     return policy_file.read_policy(name.partition(":")[2], subject)
 
 

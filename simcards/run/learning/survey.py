@@ -1,10 +1,7 @@
 """Watches some random play, always the same, to find what there is to see in a set-up and how much work a deal is."""
 
-import ctypes
 import hashlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,10 +10,9 @@ import numpy as np
 from simcards.compiler.words import code_of
 from simcards.engine.job import GAME, LANE, Lane
 from simcards.learner import sight as readings
-from simcards.learner.brain import Brain
 from simcards.learner.position_features import SCORES
 from simcards.learner.sight import Scene, Sight, Watched
-from simcards.model import rng, roles
+from simcards.model import roles
 from simcards.model.decisions import STOP
 from simcards.model.fields import is_annotated, layout
 from simcards.model.game import Game
@@ -24,13 +20,13 @@ from simcards.model.hidden import HiddenCards
 from simcards.model.tricks import TrickGame
 from simcards.run.learning.bookkeeping import bookkeeping, read_by
 from simcards.run.learning.tutor import SURVEYED
-from simcards.run.rig import Rig, StoppedError
+from simcards.run.learning.watcher import Watcher
+from simcards.run.rig import Rig
 from simcards.run.setup import Setup
 from simcards.support.arrays import Int64s
 
-GAMES, MOST_POSITIONS = 2000, 20_000
+MOST_POSITIONS = 20_000
 DIGEST_DEALS, DIGEST_MATCHES = 50_000, 500  # stored policies depend on these
-WATCHER = "learned:survey"
 LARGEST_COUNT = 1_000_000  # a larger number stands for cards or a word
 MOST_CHOICES = 32
 MOST_SHOWN = 5  # cards
@@ -38,8 +34,6 @@ MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are watched at one kind of decisi
 
 
 TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "score", "collect", "settle")
-
-_ROUTINE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
 
 
 @dataclass(frozen=True)
@@ -67,35 +61,25 @@ class Positions:
         return self.values(name)[np.arange(len(self.memory)), self.memory[:, GAME.turn]]
 
 
-class _Watcher:
-    """A mind that notes each position, and plays at random."""
-
-    def __init__(self, setup: Setup) -> None:
+class _Surveyor(Watcher):
+    def __init__(self, subject: Setup) -> None:
+        super().__init__(subject, MOST_POSITIONS)
         self.memories, self.legals, self.deals = list[Int64s](), list[int](), set[tuple[int, int]]()
-        self._routine = _ROUTINE(self._choose)
-        self.rig = Rig(setup.with_bots([WATCHER]), {WATCHER: self})
 
-    def brain(self, setup: Setup) -> Brain:
-        return Brain(ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
-
-    def _choose(self, *addresses: int) -> int:
+    def choose(self, at_random: int) -> int:
         lane, game = self.rig.lanes[:, 0], self.rig.game[:, 0]
-        legal = int(lane[LANE.legal])
-        lane[LANE.move] = rng.pick(legal, rng.luck_at(0, 0, len(self.legals) + 1))
         self.memories.append(game.copy())
-        self.legals.append(legal)
+        self.legals.append(lane[LANE.legal])
         self.deals.add((lane[LANE.index], game[GAME.deals]))
-        self.rig.stop[0] |= len(self.legals) >= MOST_POSITIONS
-        return 0
+        return at_random
 
 
 @lru_cache(maxsize=8)
 def positions_of(subject: Setup) -> Positions:
-    watcher = _Watcher(subject)
-    with ThreadPoolExecutor(1) as pool, suppress(StoppedError):  # a callback in this thread would swallow Ctrl-C
-        pool.submit(watcher.rig.play, SURVEYED, GAMES).result()
-    memory = np.array(watcher.memories, dtype=np.int64).reshape(-1, layout(subject.edition.game).size)
-    return Positions(subject.new_game(), memory, np.array(watcher.legals, dtype=np.int64), len(watcher.deals))
+    surveyor = _Surveyor(subject)
+    surveyor.watch()
+    memory = np.array(surveyor.memories, dtype=np.int64).reshape(-1, layout(subject.edition.game).size)
+    return Positions(subject.new_game(), memory, np.array(surveyor.legals, dtype=np.int64), len(surveyor.deals))
 
 
 def _varies(values: Int64s) -> bool:

@@ -13,6 +13,8 @@ from simcards.model.fields import layout
 from simcards.run.jobs import fill, settings_for
 from simcards.run.learning.course import Course
 from simcards.run.learning.policy import Policy, kernel_of, vectors_in
+from simcards.run.setup import Setup
+from simcards.run.learning.survey import sight_of
 from simcards.run.learning.tutor import TRAINED_ON
 from simcards.support.arrays import aligned_zeros
 
@@ -29,6 +31,12 @@ def _first_weights(vectors: int, seed: int) -> NDArray[np.float32]:
         mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(multiplier % 2**64)
     evenly = (mixed >> np.uint64(64 - RANDOM_BITS)).astype(np.float32) / np.float32(1 << RANDOM_BITS - 1) - 1
     return (evenly * np.float32(FIRST_SPREAD)).reshape(vectors, LENGTH)
+
+
+def untrained_policy(subject: Setup) -> Policy:
+    sight = sight_of(subject)
+    weights = _first_weights(vectors_in(subject, sight), seed=0) * (1 << WEIGHT_BITS)
+    return Policy(sight, weights.astype("<i2").tobytes(), mixes=False, deals=0)
 
 
 class Weights:

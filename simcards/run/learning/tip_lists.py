@@ -1,0 +1,48 @@
+"""A list of tips, ready to play."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from simcards.engine.kernel import Kernel
+from simcards.learner.brain import Brain
+from simcards.learner.kernel import tips_kernel
+from simcards.learner.sight import Sight
+from simcards.learner.tips import Phrasebook, Tip, Wish, choose_by_tips, phrasebooks_for, sentence
+from simcards.run import catalog
+from simcards.run.setup import Setup
+
+_END = Tip(scene=-1, wish=Wish(0, 0))
+
+
+@lru_cache(maxsize=256)
+def phrasebooks_of(subject: Setup, sight: Sight) -> tuple[Phrasebook, ...]:
+    return phrasebooks_for(subject.new_game(), sight)
+
+
+@lru_cache(maxsize=256)
+def _kernel_of(subject: Setup, sight: Sight) -> Kernel:
+    with catalog.blaming(subject.plugins):
+        return tips_kernel(subject.edition, sight, phrasebooks_of(subject, sight), subject.rules)
+
+
+@dataclass(frozen=True)
+class TipList:
+    subject: Setup  # that its words are for
+    sight: Sight
+    tips: tuple[Tip, ...] = ()
+
+    def with_tips(self, tips: tuple[Tip, ...]) -> "TipList":
+        return TipList(self.subject, self.sight, tips)
+
+    def without(self, place: int) -> "TipList":
+        return self.with_tips(self.tips[:place] + self.tips[place + 1 :])
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence(tip, phrasebooks_of(self.subject, self.sight)) for tip in self.tips]
+
+    def brain(self, setup: Setup) -> Brain:
+        slots = [[tip.scene, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
+        return Brain.running(_kernel_of(self.subject, self.sight), choose_by_tips, np.array(slots, dtype=np.int64))

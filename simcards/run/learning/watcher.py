@@ -1,0 +1,65 @@
+"""A mind in plain Python, for looking at the positions in which seats have a choice."""
+
+import ctypes
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from simcards.engine.job import LANE
+from simcards.learner.brain import Brain
+from simcards.model import rng
+from simcards.run.jobs import settings_for
+from simcards.run.learning.tutor import SURVEYED
+from simcards.run.rig import Rig, StoppedError
+from simcards.run.setup import Setup
+
+GAMES = 2000
+WATCHER = "learned:watcher"
+
+_ROUTINE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+
+
+class Watcher:
+    """It sits in every seat of the same games each time, until they are over or it has seen enough positions."""
+
+    def __init__(self, subject: Setup, enough: int) -> None:
+        self.positions, self._enough = 0, enough
+        self._routine = _ROUTINE(self._answer)
+        self._failure: Exception | None = None
+        self.rig = Rig(subject.with_bots([WATCHER]), {WATCHER: self})
+
+    def choose(self, at_random: int) -> int:
+        """The move to make in the rig's game, given one at random."""
+        raise NotImplementedError
+
+    def brain(self, setup: Setup) -> Brain:
+        return Brain(ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
+
+    def consult(self, brain: Brain, routine: Callable[..., None]) -> bool:
+        """Has another mind look at the position, and says whether it could."""
+        assert brain.kernel
+        rig, settings = self.rig, settings_for(self.rig.setup, recording=False)
+        for imagines in (True, False):
+            brain.set(imagines=imagines)
+            rig.lanes[LANE.mind], rig.lanes[LANE.stumbled] = brain.address, 0
+            brain.kernel.call(routine, rig.job, rig.lanes, rig.game, settings)
+            if not rig.lanes[LANE.stumbled, 0]:
+                return True
+        return False
+
+    def _answer(self, *addresses: int) -> int:
+        self.positions += 1
+        lane = self.rig.lanes[:, 0]
+        lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.luck_at(0, 0, self.positions))
+        try:
+            lane[LANE.move] = self.choose(at_random)
+        except Exception as error:  # it cannot be raised through compiled code
+            self._failure = error
+        self.rig.stop[0] |= self.positions >= self._enough or self._failure is not None
+        return 0
+
+    def watch(self) -> None:
+        with ThreadPoolExecutor(1) as pool, suppress(StoppedError):  # a callback in this thread would swallow Ctrl-C
+            pool.submit(self.rig.play, SURVEYED, GAMES).result()
+        if self._failure:
+            raise self._failure
