@@ -11,10 +11,10 @@ from simcards.run.catalog import blaming
 from simcards.run.learning import library
 from simcards.run.learning.tutor import subject_of
 from simcards.run.learning.weights import untrained_policy
-from simcards.run.specs import LEARNED
 from simcards.run.matches import has_matches
 from simcards.run.rig import kernel_for
 from simcards.run.setup import Setup
+from simcards.run.specs import LEARNED
 from simcards.support.errors import InputError
 
 

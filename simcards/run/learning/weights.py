@@ -13,9 +13,9 @@ from simcards.model.fields import layout
 from simcards.run.jobs import fill, settings_for
 from simcards.run.learning.course import Course
 from simcards.run.learning.policy import Policy, kernel_of, vectors_in
-from simcards.run.setup import Setup
 from simcards.run.learning.survey import sight_of
 from simcards.run.learning.tutor import TRAINED_ON
+from simcards.run.setup import Setup
 from simcards.support.arrays import aligned_zeros
 
 FIRST_SPREAD = 0.06  # the first weights lie within this of 0
