@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from simcards.engine.kernel import code_digest, settings_of
 from simcards.learner.tips import Condition, Tip, Wish
@@ -82,7 +83,7 @@ def _kept(key: str, make: Callable[[], object]) -> bytes:
 
 
 def _in_words(subject: Setup) -> str:
-    *flags, _, _seed = replace(subject, plugins=()).flags()
+    flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), subject.flags())
     return " ".join(flags) + (" in matches" if subject.in_match else "")
 
 
