@@ -128,7 +128,7 @@ def update_weights(job: Job, lane: Lane, game: Game) -> None:
     """One step of RMSProp for each cell that has a gradient. It leaves all gradients 0."""
     update = struct_at(Update, lane.mind)
     rate = v.times(v.filled(update.rate, FLOAT), 1 / (1 << RATE_BITS))
-    for cell in range(update.vectors):
+    for cell in range(update.first, update.stop):
         first = gradient_at(update.gradients, cell)
         for table in range(1, update.tables):
             other = gradient_at(first, table * update.vectors)

@@ -27,13 +27,13 @@ class Glance(NamedTuple):
     remembered: Cards  # those of the unseen cards whose place it knows
     legal: Moves
     recent: int  # see `noting_word`
-    standing: int  # its score if the deal ended now; more is better
+    standings: tuple[int, ...]  # each seat's score if the deal ended now, from its own on; more is better
 
 
 class Effect(NamedTuple):
     """What a move would change, if any trick went to the card that is then winning."""
 
-    gain: int  # in the seat's own `standing`
+    gain: int  # in the seat's own standing
     takers_gain: int  # and in that of whoever takes the trick
     taker: int  # as a `distance`, or the number of players if no trick is taken
     next_turn: int  # as a `distance`
@@ -98,10 +98,14 @@ def signed_score(game: Game, seat: Seat) -> int:
     return -game.score(seat) if game.low_wins else game.score(seat)
 
 
-def standing_of(game: Game, view: Game, hand: Cards, seat: Seat) -> int:
+def standings_of(game: Game, view: Game, hand: Cards) -> tuple[int, ...]:
     copy = imagined(game, view, hand)
     copy.tally()
-    return signed_score(copy, seat)
+    return tuple([signed_score(copy, along(view, steps)) for steps in range(view.players)])
+
+
+def no_standings(view: Game) -> tuple[int, ...]:
+    return tuple([0 for _ in range(view.players)])
 
 
 def no_effect(view: Game, scene: Scene) -> Effect:
@@ -116,10 +120,10 @@ def effect_of(game: Game, glance: Glance, scene: Scene, move: Moves) -> Effect:
     if scene.tricks and issubclass(view.__class__, TrickGame):
         taker = finish_trick(after, view)  # type: ignore[arg-type]
     after.tally()
-    gain = signed_score(after, view.turn) - glance.standing
+    gain = signed_score(after, view.turn) - glance.standings[0]
     takers_gain = 0
     if scene.tricks and taker < view.players:
-        takers_gain = signed_score(after, taker) - standing_of(game, view, glance.hand, taker)
+        takers_gain = signed_score(after, taker) - glance.standings[min(distance(view, taker), view.players - 1)]
     marks = marks_of(after, scene, view.turn)
     return Effect(gain, takers_gain, distance(view, taker), distance(view, next_turn), tricks_along(after, view), marks)
 

@@ -91,6 +91,8 @@ class Update:
     gradients: int = field()  # several such tables, one after another
     tables: int = field()
     vectors: int = field()  # in each
+    first: int = field()  # the vectors to update now
+    stop: int = field()
     rate: int = field()
 
 

@@ -14,7 +14,7 @@ from simcards.engine.job import Job, Lane
 from simcards.engine.playing import luck_for
 from simcards.engine.watching import bots_view
 from simcards.learner.cells import between, numbered
-from simcards.learner.glance import Effect, Glance, effect_of, no_effect, remembered_by, standing_of
+from simcards.learner.glance import Effect, Glance, effect_of, no_effect, no_standings, remembered_by, standings_of
 from simcards.learner.mind import (
     CHANCE_BITS,
     CHOICE_BYTES,
@@ -143,10 +143,11 @@ def weigh_each_move(mind: Mind, lane: Learner, game: Game, network: Network, gla
 
 def glance_at(mind: Mind, lane: Lane, game: Game, scene: Scene) -> Glance:
     """The only place where the true game is read: for the view, and for the hand of the seat to move."""
-    view, hand, standing = given(bots_view(game, True), "decision", scene.decision), game.hands[game.turn], 0
+    view, hand = given(bots_view(game, True), "decision", scene.decision), game.hands[game.turn]
+    standings = no_standings(view)
     if not lane.edition.checked or mind.imagines:
-        standing = standing_of(game, view, hand, view.turn)
-    return Glance(view, hand, view.unseen(hand), remembered_by(view, hand, scene), lane.legal, lane.recent, standing)
+        standings = standings_of(game, view, hand)
+    return Glance(view, hand, view.unseen(hand), remembered_by(view, hand, scene), lane.legal, lane.recent, standings)
 
 
 def weigh_moves(job: Job, lane: Learner, game: Game) -> None:

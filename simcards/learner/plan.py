@@ -32,7 +32,7 @@ class Network:
 
 def _network(game: Game, sight: Sight, scene: Scene, first: int) -> Network:
     """Features have the same sizes in every position, so a game that is not yet dealt will do."""
-    glance, effect = Glance(game, 0, 0, 0, 0, 0, 0), no_effect(game, scene)
+    glance, effect = Glance(game, 0, 0, 0, 0, 0, (0,)), no_effect(game, scene)
     position = position_features(glance, sight, scene)
     cards = held_card_features(glance, scene, 1) if surveys_hand(type(game), scene) else ()
     moves = move_features(glance, sight, scene, 1, effect)

@@ -167,7 +167,7 @@ def _recent_words(glance: Glance) -> Features:
 def position_features(glance: Glance, sight: Sight, scene: Scene) -> Features:
     view = glance.view
     marks = marks_of(view, scene, view.turn)
-    features: Features = (up_to(distance(view, view.dealer), view.players), score_part(glance.standing, sight))
+    features: Features = (up_to(distance(view, view.dealer), view.players), score_part(glance.standings[0], sight))
     features += _suits(glance, marks)
     if scene.tricks:
         features += _tricks(glance, view, scene)  # type: ignore[arg-type]

@@ -66,7 +66,6 @@ WEIGHTS = Weights(
         daring=5, fear_of_discards=8, fear_in_suit=5, riddance=10, dumping=7, shortness=6, keep_exits=3, flushing=7
     ),
 )
-# How far `expert` believes that others bid as `heuristic` does. A world's weight is halved by a suit that is half a
 # high card riskier than the safest, or by a misère with five more unguarded cards below its own than it can bear.
 SUIT_DOUBT, MISERE_DOUBT = WEIGHTS.suit.high // 2, 5 * OUT_RISK
 
@@ -124,15 +123,3 @@ def choose(view: Bugami, hand: sc.Cards, legal: sc.Moves, weights: Weights) -> s
 def heuristic(view: Bugami, hand: sc.Cards, legal: sc.Moves) -> sc.Moves:
     """Bids the suit that it can best duck, or misère on a low hand; then wins the clean tricks and ducks the bugs."""
     return choose(view, hand, legal, WEIGHTS)
-
-
-@sc.adviser(Bugami, "plausibility")
-def plausibility(view: Bugami, seat: sc.Seat, dealt: sc.Cards) -> int:
-    """A player who bid a suit is likelier to hold a hand that is safe in it, and a misère bidder a low hand."""
-    if view.decision == "bid":
-        return sc.CERTAIN
-    if view.bid[seat] == "misere":
-        return sc.CERTAIN * MISERE_DOUBT // (MISERE_DOUBT + max(misere_risk(view, dealt, WEIGHTS), 0))
-    safest = min(suit_risk(dealt, suit, WEIGHTS.suit) for suit in sc.SUITS)
-    regret = suit_risk(dealt, view.bug_cards[seat] & sc.FULL_PACK, WEIGHTS.suit) - safest
-    return sc.CERTAIN * SUIT_DOUBT // (SUIT_DOUBT + regret)

@@ -38,7 +38,7 @@ SEARCHES = {
         codes.EXPERT,
         24_000,
         "Races the moves that `learned` likes best on the same sampled worlds, in up to K playouts with `learned` in "
-        "every seat. It draws inferences from bids, and in a match plays for the win.",
+        "every seat. It draws inferences from the others' moves, and in a match plays for the win.",
     ),
     "peek": Search(codes.PEEK, 100, "`mc:K` on the true cards. It cheats, to show what the hidden cards are worth."),
 }

@@ -11,8 +11,6 @@ from simcards.search.raw import count, jitted, set_in_lane, slots_at
 from simcards.search.sampler import prepare
 from simcards.search.workspace import ABSENT, MOST_CLUES, Slots, Workspace
 
-READS_PLAYS = False
-
 
 @jitted
 def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
@@ -31,7 +29,7 @@ def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
 def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
     """Whether a move is a word that the asker has heard, or a card that it saw played."""
     if then[GAME.decision] == work.play_code:
-        return READS_PLAYS and move & game[GAME.played] != 0
+        return move & game[GAME.played] != 0
     heard = False
     for kind in range(MAX_DECISIONS):
         if work.heard_codes[kind] == then[GAME.decision]:

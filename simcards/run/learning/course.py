@@ -25,7 +25,7 @@ class Recipe(NamedTuple):
     rate: Falling = Falling(0.01, 0.0)
     curiosity: Falling = Falling(0.03, 0.002)
     bidding_curiosity: Falling = Falling(0.04, 0.02)
-    doubt: Falling = Falling(0.15, -0.05)
+    doubt: Falling = Falling(0.15, -0.1)
     memory: Falling = Falling(0.9, 0.9)
 
 

@@ -32,6 +32,9 @@ from simcards.support.progress import progress_bar
 CHECKPOINTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1)  # the shares of training after which the policy is kept
 MOST_THREADS = 8  # beyond these, adding up their gradients costs more than they save
 STEPS, FEWEST_DEALS_A_STEP, MOST_DEALS_A_STEP = 1000, 16, 256
+# Where players bluff, self-play goes round and round the best mixture. So the rate for those decisions falls
+# faster, and the policy is the mean of the later weights.
+AVERAGED_FROM, STEPS_A_SAMPLE = 0.6, 8
 SCALE_MEMORY = 0.98  # what is kept, at each step, of the running mean and variance of rewards
 LEAST_SPREAD = 0.25  # of rewards, which are whole numbers
 
@@ -116,9 +119,12 @@ class _Training:
         progress, games = self.deals / self.course.deals, self._games_in_step()
         self._prepare(progress)
         self._play(games, pool)
-        self.weights.update(self.course.recipe.rate.at(progress))
+        rate = self.course.recipe.rate.at(progress)
+        self.weights.update(rate, mixed_rate=rate * (1 - progress))
         self.scale.add(self._take("rewards"), self._take("reward_sum"), self._take("reward_squares"))
         deals = self._take("deals")
+        if progress >= AVERAGED_FROM and self.steps % STEPS_A_SAMPLE == 0:
+            self.weights.sample()
         self.steps, self.games, self.deals = self.steps + 1, self.games + games, self.deals + deals
         return deals
 

@@ -12,7 +12,7 @@ from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.run.jobs import fill, settings_for
 from simcards.run.learning.course import Course
-from simcards.run.learning.policy import Policy, kernel_of, vectors_in
+from simcards.run.learning.policy import Policy, kernel_of, networks_of, vectors_in
 from simcards.run.learning.survey import sight_of
 from simcards.run.learning.tutor import TRAINED_ON
 from simcards.run.setup import Setup
@@ -44,6 +44,7 @@ class Weights:
 
     def __init__(self, course: Course, sight: Sight, threads: int, start: Policy | None) -> None:
         self.kernel = kernel_of(course.subject, sight, learns=True)
+        self._networks = networks_of(course.subject, sight)
         shape = vectors_in(course.subject, sight), LENGTH
         self.rounded, self._exact = aligned_zeros(shape, np.int16), aligned_zeros(shape, np.float32)
         self.gradients, self._squares = aligned_zeros((threads, *shape), np.int32), aligned_zeros(shape, np.float32)
@@ -53,6 +54,7 @@ class Weights:
             learned = start.table.any(axis=1)
             self._exact[learned] = start.table[learned] / (1 << WEIGHT_BITS)
         self.rounded[:] = self._exact * (1 << WEIGHT_BITS)
+        self._sum, self._samples = np.zeros(shape, dtype=np.int64), 0
 
         self._update = np.zeros(layout(Update).size, dtype=np.int64)
         fill(self._update, Update, {"weights": self.rounded.ctypes.data, "exact_weights": self._exact.ctypes.data})
@@ -62,11 +64,19 @@ class Weights:
         lane[LANE.mind] = self._update.ctypes.data
         self._memory = job, lane, game, settings_for(course.subject, recording=False)
 
-    def update(self, rate: float) -> None:
-        fill(self._update, Update, {"rate": round(rate * (1 << feedback.RATE_BITS))})
-        self.kernel.call(feedback.update_weights, *self._memory)
+    def update(self, rate: float, mixed_rate: float) -> None:
+        for network in self._networks:
+            own_rate = round((mixed_rate if network.mixed else rate) * (1 << feedback.RATE_BITS))
+            fill(self._update, Update, {"first": network.critic_head, "stop": network.end, "rate": own_rate})
+            self.kernel.call(feedback.update_weights, *self._memory)
+
+    def sample(self) -> None:
+        """Adds the weights as they stand to those that `snapshot` takes the mean of."""
+        self._sum += self.rounded
+        self._samples += 1
 
     def snapshot(self) -> bytes:
         """Cells that training never met are left 0, so that they sway no choice."""
+        weights = (self._sum + self._samples // 2) // self._samples if self._samples else self.rounded
         met = (self._exact != self._first).any(axis=1)
-        return (self.rounded * met[:, None]).astype("<i2").tobytes()
+        return (weights * met[:, None]).astype("<i2").tobytes()
