@@ -35,8 +35,9 @@ def claims_page():
             f"“{claim['text']}”{source}: **{claim['verdict']}**. Repeat it with `{claim['command']}`.",
             "",
         ]
-        for part in (entries[name] for name in claim.get("parts", [claim["id"]])):
-            name = f"`{part['id'].partition('/')[2]}`: " if "parts" in claim else ""
+        parts = [entries[name] for name in claim.get("parts", [claim["id"]])]
+        for part in [part for part in parts if len(part.get("across", ())) != 1 or "parts" in part] or [claim]:
+            name = f"`{part['id'].partition('/')[2]}`: " if part is not claim else ""
             lines.append(
                 f"- {name}{part['sentence']}"
                 + (f" See it: `{part['counterexample']}`" if part["counterexample"] else "")

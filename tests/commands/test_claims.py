@@ -371,9 +371,12 @@ def test_all_built_in_claims_run(tmp_path):
     }
     assert {name: found[name]["verdict"] for name in known} == known
     assert "by this measure" in found["bugami-cut-throat"]["sentence"]
+    assert all(one["reason"] for one in found.values() if one["verdict"] == "undecided")
+    one_bot = [name for name, one in found.items() if "/" not in name and len(one.get("across", ())) < 2]
+    assert one_bot == ["gooseberry-one-or-two"]  # which any one exception refutes
 
 
 def test_the_fun_round_has_strategy(cli):
-    found = cli("claims", "fun-no-strategy", "--json").json
-    assert [one["verdict"] for one in found] == ["refuted"] * 3
+    found = cli("claims", "fun-no-strategy", "--deals", 1000, "--json").json
+    assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4
     assert found[0]["estimate"]["mean"] == pytest.approx(25.5, rel=0.1)

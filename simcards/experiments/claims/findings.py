@@ -106,8 +106,9 @@ class Hearing:
 
 
 def _deciding(hearings: list[Hearing]) -> Hearing:
-    """The first with the worst verdict. A claim asserts all its statements, so that verdict is its own."""
-    return min(hearings, key=lambda hearing: (hearing.quoted.part.aside, WORST_FIRST.index(hearing.verdict)))
+    """The first with the worst verdict, which a claim takes as its own since it asserts all its statements. Among
+    undecided ones, bots that disagree tell more than a spent budget."""
+    return min(hearings, key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree))
 
 
 @dataclass(frozen=True)

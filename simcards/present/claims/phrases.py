@@ -1,5 +1,6 @@
 """Words for what a part measures, and for the games that it plays."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from simcards.experiments.claims.findings import Finding
@@ -102,12 +103,12 @@ def unit(part: Part) -> str:
 def which_way(plan: Plan) -> str:
     """Which way is good, and for whom. Empty where the figure is no score."""
     part, term, low_wins = plan.part, plan.terms[0], plan.part.setup.edition.game.low_wins
+    if part.absolute:
+        return ""
     if not isinstance(term, Gain):
         if set(term.term.expression.columns).isdisjoint(of_each_seat("score", part.setup)):
             return ""
         return f"a {'low' if low_wins else 'high'} score is good for its seat"
-    if part.absolute:
-        return ""
     if len(part.terms) > 1:
         return f"plus is {'worse for the rivals' if term.gain == HARM else 'better for it'} than {_second_term(part)}"
     if term.gain == HARM:
@@ -169,6 +170,13 @@ def setting(plan: Plan) -> str:
     else:
         players = f"seats played by {', '.join(map(label, setup.bots))}"
     return f"{game(plan.part)} with {players}"
+
+
+def with_bots(named: Sequence[Finding], fellows: Sequence[Finding]) -> str:
+    """The `across` bots of some findings, like "with learned". Where all `fellows` share a hero, they are its field."""
+    bots = text.listing([label(bot) for bot in dict.fromkeys(found.part.bot for found in named)])
+    heroes = {term.contest.hero for found in fellows if isinstance(term := found.plan.terms[0], Gain)}
+    return f"among {bots} players" if len(heroes) == 1 and len(fellows) > 1 else f"with {bots}"
 
 
 def filters(part: Part) -> list[str]:

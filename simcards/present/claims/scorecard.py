@@ -24,7 +24,6 @@ from simcards.present.charts import Sheet
 from simcards.present.claims import figures, phrases
 from simcards.present.claims.sentences import hedged
 from simcards.present.lettering import printable
-from simcards.run.specs import label
 
 if TYPE_CHECKING:  # matplotlib itself is imported only within `our_style`
     from matplotlib.axes import Axes
@@ -124,15 +123,16 @@ def _heading(claim: Claim, part: Part) -> str:
 
 
 def _players(findings: Sequence[Finding]) -> str:
-    """Like "heuristic and learned, in 4 variants"."""
-    bots = text.listing([label(bot) for bot in dict.fromkeys(found.part.bot for found in findings) if bot])
+    """Like "with heuristic and learned, in 4 variants"."""
+    bots = findings[0].part.bot and phrases.with_bots(findings, findings)
     variants = len({found.part.statement for found in findings})
-    return ", ".join(filter(None, (bots and f"with {bots}", f"in {variants} variants" * (variants > 1))))
+    return ", ".join(filter(None, (bots, f"in {variants} variants" * (variants > 1))))
 
 
-def _own_name(part: Part) -> str:
+def _own_name(found: Finding, fellows: Sequence[Finding]) -> str:
+    part = found.part
     varied = part.statement.removeprefix(part.section).strip(",").replace(",", ", ")
-    return " ".join(filter(None, (varied, part.bot and f"with {label(part.bot)}")))
+    return " ".join(filter(None, (varied, part.bot and phrases.with_bots([found], fellows))))
 
 
 def _strips(claim: Claim, section: Section, *, detailed: bool) -> list[Strip]:
@@ -147,7 +147,7 @@ def _strips(claim: Claim, section: Section, *, detailed: bool) -> list[Strip]:
         findings = [found for hearing in hearings for found in hearing.findings]
         heading, scale = _heading(claim, findings[0].part), phrases.scale(findings)
         if detailed:
-            lines = [Line(_own_name(found.part), (found,), _remark(found), found.verdict) for found in findings]
+            lines = [Line(_own_name(found, findings), (found,), _remark(found), found.verdict) for found in findings]
             strips.append(Strip(heading, tuple(lines), scale))
         else:
             words = f"{heading} ({players})" if (players := _players(findings)) and heading else heading or players

@@ -66,9 +66,9 @@ def account(hearing: Hearing) -> Account:
     if not others:
         return told
     if hearing.verdict == UNDECIDED:
-        told = replace(told, answer=f"with {specs.label(quoted.part.bot)}, {told.answer}")
+        told = replace(told, answer=f"{phrases.with_bots([quoted], hearing.findings)}, {told.answer}")
     also = "also " * all(found.verdict == quoted.verdict for found in others)
-    return replace(told, basis=_joined(told.basis, f"It is {also}{_verdicts_by_bot(others)}."))
+    return replace(told, basis=_joined(told.basis, f"It is {also}{_verdicts_by_bot(others, hearing)}."))
 
 
 def _joined(*words: str) -> str:
@@ -96,24 +96,24 @@ def _account_of(found: Finding) -> Account:
 # Several bots
 
 
-def _verdicts_by_bot(findings: list[Finding]) -> str:
+def _verdicts_by_bot(findings: list[Finding], hearing: Hearing) -> str:
     """Like "refuted with heuristic and learned, and supported with random"."""
     clauses = [
-        f"{verdict} with {text.listing(bots)}"
+        f"{verdict} {phrases.with_bots(alike, hearing.findings)}"
         for verdict in WORST_FIRST
-        if (bots := [specs.label(found.part.bot) for found in findings if found.verdict == verdict])
+        if (alike := [found for found in findings if found.verdict == verdict])
     ]
     return ", and ".join(clauses)
 
 
 def _disagreement(hearing: Hearing) -> Account:
     findings, part = list(hearing.findings), hearing.quoted.part
-    answer = f"the bots disagree, so it depends on who plays. It is {_verdicts_by_bot(findings)}"
+    answer = f"the bots disagree, so it depends on who plays. It is {_verdicts_by_bot(findings, hearing)}"
     if part.region is None:
         broken = next(found for found in findings if found.verdict == REFUTED)
         return replace(_exception(broken), answer=answer)
     decided = [found for found in findings if found.verdict != UNDECIDED]
-    each = [f"{figures.quoted(found.figure, part)} with {specs.label(found.part.bot)}" for found in decided]
+    each = [f"{figures.quoted(found.figure, part)} {phrases.with_bots([found], findings)}" for found in decided]
     figure = f"The figure is {phrases.scale(decided)}: {text.listing(each)}. The claim needs it {figures.needed(part)}."
     counts = text.listing([f"{found.count:,}" for found in decided])
     basis = f"Those rest on {counts} {part.setup.units} of {phrases.game(part)}."
