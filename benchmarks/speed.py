@@ -1,6 +1,6 @@
 """Speed in one process, as ratios within this run.
 
-python benchmarks/speed.py [games] [classics] [avx2] [searches] [others] [openspiel] [cluster]
+python benchmarks/speed.py [games] [classics] [avx2] [learned] [searches] [others] [openspiel] [cluster]
 """
 
 import itertools
@@ -16,6 +16,10 @@ os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rate, row
 
 import simcards
+from simcards.run.learning.course import Course
+from simcards.run.learning.training import train
+from simcards.run.learning.tutor import Tutor, subject_of
+from simcards.run.setup import make_setup
 
 CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
 SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
@@ -111,6 +115,31 @@ def avx2():
         row(game, *judged(plain, AVX2_TARGETS.get(game, 0.42)), *judged(heuristic, 0.1), f"{scalar:.2f}×")
 
 
+def learned():
+    setups = {name: {"game": name} for name in (*GAMES[:-1], "spades", "euchre", "briscola", "crazy-eights")}
+    setups |= {f"nogas {word}": {"game": "nogas", "rules": {"contract": word}} for word in ("kings", "fun")}
+    for asked in setups.values():
+        simcards.simulate(**asked, bots="learned", deals=1)  # trains it, on all cores
+    measures = {name: moves(**asked, bots="learned", deals=10_000) for name, asked in setups.items()}
+    best = best_rates({"baseline": baseline} | measures, ROUNDS // 3)
+    head("`learned` in every seat", "against `baseline.c`", "target", "nanoseconds a move")
+    for name in setups:
+        ratio = best[name] / best["baseline"]
+        row(name, f"{ratio:.3f}×", judged(ratio, 0.03)[1], f"{1e9 / best[name]:.0f}")
+
+    seeds = itertools.count(1)
+    training = {
+        threads: partial(rate, lambda threads=threads: train_hearts(next(seeds), threads)) for threads in (1, 2)
+    }
+    best = best_rates(training, 2)
+    head("Training in Hearts", "deals a second on one thread", "two threads against one")
+    row("", f"{best[1]:,.0f}", f"{best[2] / best[1]:.2f}×")
+
+
+def train_hearts(seed, threads):
+    return train(Course(subject_of(make_setup("hearts")), 256_000, seed), Tutor(threads), {})[-1].deals
+
+
 def real_choices(game, **asked):
     return (simcards.replay(game, **asked).moves["choices"] > 1).sum()
 
@@ -122,7 +151,6 @@ def searches():
         "`peek:100`",
         "`ismcts:1000`",
         "`expert`",
-        "`expert`, whole budget",
         "`mc:100` against the scalar path",
         "target",
     )
@@ -132,12 +160,9 @@ def searches():
             bot: partial(rate, partial(real_choices, game, bots=bot, deals=deals, threads=1))
             for bot, deals in sizes.items()
         }
-        record = simcards.replay(game, bots="heuristic").records[0]
-        position = record | {"moves": record["moves"][:4]}
-        work["whole"] = partial(rate, lambda position=position: bool(simcards.advise(position)))
         work |= {path: moves(game, path, bots="mc:100", deals=100) for path in ("lanes", "scalar")}
         best = best_rates(work, 5)
-        row(game, *(f"{1000 / best[bot]:.3f}" for bot in (*sizes, "whole")), *judged(best["lanes"] / best["scalar"], 2))
+        row(game, *(f"{1000 / best[bot]:.3f}" for bot in sizes), *judged(best["lanes"] / best["scalar"], 2))
 
 
 def others():
@@ -223,6 +248,6 @@ def cluster():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (games, classics, avx2, searches, others, openspiel, cluster)}
+    parts = {part.__name__: part for part in (games, classics, avx2, learned, searches, others, openspiel, cluster)}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -66,8 +66,6 @@ WEIGHTS = Weights(
         daring=5, fear_of_discards=8, fear_in_suit=5, riddance=10, dumping=7, shortness=6, keep_exits=3, flushing=7
     ),
 )
-# high card riskier than the safest, or by a misère with five more unguarded cards below its own than it can bear.
-SUIT_DOUBT, MISERE_DOUBT = WEIGHTS.suit.high // 2, 5 * OUT_RISK
 
 
 def suit_risk(hand: sc.Cards, suit: sc.Cards, each: SuitRisk) -> int:
