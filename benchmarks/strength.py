@@ -67,9 +67,19 @@ def learned():
     head("`learned`", "among `random`", "among `heuristic`", "among `mc:100`", "deals there")
     for name, asked in (WITH_HEURISTIC | CLASSICS | BUGAMI_TABLES).items():
         deals = MC_DEALS.get(name, USUAL_MC_DEALS)
-        among_mc = "" if name in BUGAMI_TABLES else cell(edge(asked, "learned", "mc:100", deals), LEARNED_AMONG_MC.get(name, 0))
+        among_mc = (
+            ""
+            if name in BUGAMI_TABLES
+            else cell(edge(asked, "learned", "mc:100", deals), LEARNED_AMONG_MC.get(name, 0))
+        )
         among_heuristic = "" if name in CLASSICS else cell(edge(asked, "learned", "heuristic", 20_000))
-        row(name, cell(edge(asked, "learned", "random", 20_000)), among_heuristic, among_mc, f"{deals:,}" if among_mc else "")
+        row(
+            name,
+            cell(edge(asked, "learned", "random", 20_000)),
+            among_heuristic,
+            among_mc,
+            f"{deals:,}" if among_mc else "",
+        )
 
 
 def tips():
@@ -85,7 +95,9 @@ def expert():
     for name, asked in (WITH_HEURISTIC | CLASSICS).items():
         deals = EXPERT_DEALS.get(name, USUAL_EXPERT_DEALS)
         among_learned = cell(edge(asked, "expert", "learned", deals), EXPERT_AMONG_LEARNED.get(name, 0))
-        among_mc = cell(edge(asked, "expert", "mc:100", deals), EXPERT_AMONG_MC[name]) if name in EXPERT_AMONG_MC else ""
+        among_mc = (
+            cell(edge(asked, "expert", "mc:100", deals), EXPERT_AMONG_MC[name]) if name in EXPERT_AMONG_MC else ""
+        )
         row(name, f"{deals:,}", among_learned, among_mc)
 
 
