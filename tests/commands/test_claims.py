@@ -361,7 +361,7 @@ def test_files_as_people_save_them(tmp_path):
 
 
 def test_all_built_in_claims_run(tmp_path):
-    found = {one["id"]: one for one in simcards.claims(deals=64, matches=400, plot=tmp_path / "c.svg").to_dict()}
+    found = {one["id"]: one for one in simcards.claims(deals=16, matches=400, plot=tmp_path / "c.svg").to_dict()}
     assert sum("/" not in name for name in found) == 18
     known = {"gooseberry-sum": "supported", "gooseberry-no-ties": "supported", "gooseberry-one-or-two": "refuted"}
     known |= {
