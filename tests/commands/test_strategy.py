@@ -1,0 +1,74 @@
+"""`strategy` and the bot `tips`."""
+
+import numpy as np
+import pytest
+from conftest import TOYS
+
+import simcards
+from simcards.learner import tips
+from simcards.learner.circumstances import ENDLESS
+from simcards.run.learning import library
+from simcards.run.learning.survey import sight_of
+from simcards.run.learning.tip_lists import TipList, phrasebooks_of
+from simcards.run.learning.tutor import Tutor, subject_of
+from simcards.run.logs import logged_games
+from simcards.run.referee import Referee
+from simcards.run.setup import make_setup
+
+
+def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
+    found = cli("strategy", "hearts", "--deals", 2000, "--json").json
+    assert 1 <= len(found["tips"]) <= 8
+    assert found["edge"] == simcards.duel("hearts", hero="tips", deals=2000).edge.to_dict()
+    assert found["learned_edge"] == simcards.duel("hearts", hero="learned", deals=2000).edge.to_dict()
+    assert found["share"]["mean"] == pytest.approx(found["edge"]["mean"] / found["learned_edge"]["mean"])
+    assert 0.6 < found["share"]["low"] < found["share"]["high"] < 1
+    assert all(tip["worth"]["mean"] > 0 for tip in found["tips"])
+
+
+def test_a_planted_tip_is_found_with_its_worth():
+    (tip,) = simcards.strategy("planted", plugin=TOYS, deals=4000).tips.rows(named=True)
+    assert tip["text"] in ("Call: choose bold.", "Call: avoid plain.")
+    assert tip["low"] < 1 < tip["high"]
+
+
+def test_it_says_so_when_no_list_helps():
+    found = simcards.strategy("idle", plugin=TOYS, deals=500)
+    assert "No short list of tips was found to help. Nor does learned" in str(found)
+    assert (found.to_dict()["tips"], found.to_dict()["share"]["mean"]) == ([], None)
+
+
+def test_a_tip_plays_as_it_reads():
+    subject = subject_of(make_setup("hearts"))
+    sight = library.usual_policy(subject, Tutor()).sight
+    tip = tips.Tip(0, tips.Wish(trait=0, way=tips.MOST), tips.Condition(0, 2, 2))
+    listed = TipList(subject, sight, (tip,))
+    assert listed.sentences == ["When you cannot follow suit, play the highest card."]
+
+    with library.lending({(subject, "tips"): listed}):
+        deals = [deal for (deal,) in logged_games(subject.with_bots("tips"), 0, 40)]
+    highest = {True: [], False: []}
+    for deal in deals:
+        referee = Referee(subject.new_game())
+        referee.start(deal)
+        for move in deal.moves:
+            game, rank = referee.game, subject.pack.rank_of
+            is_void = game.laid > 0 and not game.hands[game.turn] & game.led
+            highest[is_void].append(rank(move.bit) == rank(subject.pack.highest_rank(referee.legal())))
+            referee.play(move)
+    assert all(highest[True])
+    assert np.mean(highest[False]) < 0.6
+
+
+@pytest.mark.parametrize("game", ["bugami", "gooseberry", "nogas", "spades", "euchre", "crazy-eights"])
+def test_every_phrase_makes_a_sentence(game):
+    subject = subject_of(make_setup(game))
+    books = phrasebooks_of(subject, sight_of(subject))
+    for scene, book in enumerate(books):
+        wishes = [tips.Wish(number, tips.MOST) for number, trait in enumerate(book.traits) if trait.most]
+        wishes += [tips.Wish(n, tips.SHUN, value) for n, trait in enumerate(book.traits) for value, _ in trait.values]
+        sentences = [tips.sentence(tips.Tip(scene, wish), books) for wish in wishes]
+        for number, circumstance in enumerate(book.circumstances):
+            for low, high, *_ in circumstance.cases or [(-ENDLESS, 0), (1, ENDLESS)]:
+                sentences.append(tips.sentence(tips.Tip(scene, wishes[0], tips.Condition(number, low, high)), books))
+        assert not [text for text in sentences if set(text) & set("{}_") or not text[0].isupper()]
