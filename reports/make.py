@@ -7,6 +7,7 @@ import simcards
 
 HERE = Path(__file__).parent
 QUESTIONS = tomllib.loads((HERE / "questions.toml").read_text("utf-8"))
+PICTURED, PICTURE = "bugami", ("scores", "openings", "tricks", "cards")  # the figures that the README shows
 
 
 def claims_page():
@@ -43,6 +44,7 @@ def claims_page():
                 + (f" See it: `{part['counterexample']}`" if part["counterexample"] else "")
             )
     (HERE / "claims.md").write_text("\n".join(lines) + "\n", "utf-8")
+    return len(claims)
 
 
 def comparisons():
@@ -59,35 +61,37 @@ def comparisons():
 def games():
     lines = []
     for game, title in simcards.games().table.select("name", "title").iter_rows():
-        findings = simcards.report(game, out=HERE / f"{game}.html", progress=True).findings
-        lines += [
-            f"### [{title}]({game}.html)",
-            "",
-            *(f"- **{finding.replace('? ', '?** ', 1)}" for finding in findings),
-            "",
-        ]
+        report = simcards.report(game, out=HERE / f"{game}.html", progress=True)
+        if game == PICTURED:
+            report.figures(*PICTURE).plot(HERE / f"{game}.png")
+        findings = [f"- **{finding.replace('? ', '?** ', 1)}" for finding in report.findings]
+        lines += [f"### [{title}]({game}.html)", "", *findings, ""]
     return lines
 
 
 def main():
-    claims_page()
+    claim_count = claims_page()
     simcards.report(all=True, out=HERE / "overview.html", plot=HERE / "overview.png", progress=True)
     lines = [
         "# Reports",
         "",
         "Made by `make reports`, with seed 0. Brackets and lines are 95% intervals.",
-        "[The measures](../docs/measures.md) have their own page.",
+        "The docs say [how to read a report](../docs/reports.md), and define [its measures](../docs/measures.md).",
         "A git host shows the HTML pages as source: download one to read it.",
         "",
         "## [Claims on trial](claims.md)",
         "",
-        "Is it true that the Fun round has no strategy? That and seventeen more.",
+        f"Is it true that the Fun round has no strategy? That and {claim_count - 1} more.",
         "",
         "## [All games side by side](overview.html)",
         "",
         "![The games side by side](overview.png)",
         "",
         "## Each game",
+        "",
+        "Each page also has tips on how to play, what makes a good hand, and pictures like these.",
+        "",
+        f"![Scores, bids, tricks and cards in Bugami]({PICTURED}.png)",
         "",
         *games(),
         "## Rule changes",

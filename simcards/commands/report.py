@@ -1,6 +1,7 @@
 """`report`: is this game fair, and does it reward skill?"""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,18 +17,18 @@ from simcards.commands.request import (
 )
 from simcards.commands.result import Plottable, frame, keeping
 from simcards.experiments.counts import FRESH
+from simcards.experiments.report.agreement import competent_bots
 from simcards.experiments.report.game import SECTION_COUNT, study_game
 from simcards.experiments.report.overview import study_games
+from simcards.experiments.report.playing import find_tips
 from simcards.experiments.report.presets import DEFAULT, QUICK, THOROUGH, Counts, Preset
 from simcards.experiments.report.study import Study
-from simcards.present.charts import Chart
 from simcards.present.report import document as show
-from simcards.present.report.figures import Document
+from simcards.present.report.figures import Document, ReportChart
 from simcards.present.report.game import game_document
 from simcards.present.report.overview import overview_document
 from simcards.run import catalog
-from simcards.run.rig import kernel_for
-from simcards.run.setup import Setup, make_setup
+from simcards.run.setup import Setup, listed, make_setup
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
 from simcards.support.json_types import JsonObject
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 FEWEST_GAMES, MOST_GAMES = 20, 10_000_000
+USUAL_BOT = "learned"
 ROOM = FRESH + 10**9  # game numbers that must remain after `--start`
 
 
@@ -45,6 +47,7 @@ class Report(Plottable):
     _document: Document
     _header: JsonObject
     _command: str  # that makes it again
+    _chosen: tuple[ReportChart, ...] = ()  # to plot
 
     @property
     def findings(self) -> list[str]:
@@ -61,14 +64,18 @@ class Report(Plottable):
     def to_html(self) -> str:
         return show.as_html(self._document, self._command)
 
+    def figures(self, *keys: str) -> "Report":
+        """The same report, whose `plot` draws these figures. Their keys are in the column `figure` of `values`."""
+        return replace(self, _chosen=tuple(show.charts_named(self._document, keys)))
+
     def __str__(self) -> str:
         return show.as_text(self._document)
 
     def _caption(self) -> str:
         return f"{self._document.title}. Lines are 95% intervals. The report's page names the bots and counts."
 
-    def _charts(self) -> list[Chart]:
-        return show.leading_charts(self._document)
+    def _charts(self) -> Sequence[ReportChart]:
+        return self._chosen or show.leading_charts(self._document)
 
 
 def _counts(usual: Counts, asked: int | None) -> Counts:
@@ -104,19 +111,30 @@ def _setups(game: str | None, flags: Flags, *, all_games: bool) -> list[Setup]:
     return [make_setup(name, unit=None, players=players, rules=rules, seed=seed, plugins=plugins) for name in names]
 
 
-def _header(setups: list[Setup], preset: Preset, start: int, *, all_games: bool) -> JsonObject:
-    header: JsonObject = setups[0].header(preset.deals.fast, start)
+def _main_bot(bots: str | Sequence[str] | None) -> str:
+    names = [USUAL_BOT] if bots is None else listed(bots)
+    if len(set(names)) != 1:
+        raise InputError("a report measures one bot in every seat, so give --bots just one.")
+    return names[0]
+
+
+def _header(studies: list[Study], *, all_games: bool) -> JsonObject:
+    first, preset = studies[0], studies[0].preset
+    header: JsonObject = first.setup.header(preset.deals.fast, first.start)
     header |= {"matches": preset.matches.fast, "preset": preset.name}
+    header |= {"bot": first.bots.main, "second_bot": None if all_games else first.bots.second}
     if all_games:
-        header |= {"game": None, "players": None, "rules": None, "games": [setup.game for setup in setups]}
+        header |= {"game": None, "players": None, "rules": None, "games": [study.setup.game for study in studies]}
     return header
 
 
-def _command(setup: Setup, preset: Preset, flags: Flags, *, all_games: bool) -> str:
+def _command(study: Study, flags: Flags, *, all_games: bool) -> str:
     """The command line that makes the same report."""
-    game, *arguments = setup.flags()
-    if preset.name != DEFAULT.name:
-        arguments.append(f"--{preset.name}")
+    game, *arguments = study.setup.flags()
+    if study.bots.main != USUAL_BOT:
+        arguments += ["--bots", study.bots.main]
+    if study.preset.name != DEFAULT.name:
+        arguments.append(f"--{study.preset.name}")
     for name in ("deals", "matches", "start"):
         if flags.get(name):
             arguments += [f"--{name}", str(flags.get(name))]
@@ -127,32 +145,38 @@ def report(
     game: str | None = None,
     *,
     all: bool = False,
+    bots: str | Sequence[str] | None = None,
     out: PathLike | None = None,
     quick: bool = False,
     thorough: bool = False,
     plot: PathLike | None = None,
     **flags: Unpack[Flags],
 ) -> Report:
-    """Studies one game's fairness, skill, luck, choices and suspense, or sets all the games side by side."""
+    """Studies one game's fairness, skill, luck, choices and suspense, or sets all the games side by side.
+
+    `bots` is the bot whose play is measured.
+    """
     check_flags(flags, Flags)
     setups = _setups(game, flags, all_games=all)
     preset = _preset(flags, quick=quick, thorough=thorough)
     schedule, start = schedule_of(flags), start_of(flags, ROOM)
+    quiet, main = replace(schedule, progress=False), _main_bot(bots)
+    studies = [Study(setup, quiet, preset, start, competent_bots(setup, main)) for setup in setups]
     check_plot(plot)
     if out is not None:
         check_writable(out, ".html", ".htm")
-    for setup in setups:
-        kernel_for(setup.with_bots("mc"))  # so that no message about compiling breaks into the progress bar
+    for study in studies:
+        study.prepare(schedule)
+        if not all:
+            find_tips(study, schedule)
 
-    quiet = replace(schedule, progress=False)
     steps = len(setups) if all else SECTION_COUNT
     with progress_bar("report", steps + 1, schedule.progress) as advance:  # the last step is the page
         if all:
-            document = overview_document(study_games(setups, quiet, preset, start, advance))
+            document = overview_document(study_games(studies, advance))
         else:
-            document = game_document(study_game(Study(setups[0], quiet, preset, start), advance))
-        header = _header(setups, preset, start, all_games=all)
-        result = Report(document, header, _command(setups[0], preset, flags, all_games=all))
+            document = game_document(study_game(studies[0], advance))
+        result = Report(document, _header(studies, all_games=all), _command(studies[0], flags, all_games=all))
         if out is not None:
             with keeping(result):
                 save(out, result.to_html().encode())

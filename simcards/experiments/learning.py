@@ -99,3 +99,10 @@ def run_lesson(setup: Setup, course: Course, start: int, schedule: Schedule) -> 
 def usual_lesson(setup: Setup, schedule: Schedule, start: int = 0) -> Lesson:
     """That of the bot `learned`, measured on the set-up's seed."""
     return run_lesson(setup, replace(course_for(setup, None, None), seed=0), start, schedule)
+
+
+def usual_curve(setup: Setup, numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
+    """Just the curve of the bot `learned`, which takes no further training."""
+    stages = library.kept_stages(library.usual_course(subject_of(setup)), schedule.tutor)
+    played = contest(setup, LAST, "random")
+    return tuple(Stage(stage.deals, _edge(played, {LAST: stage}, numbers, schedule)) for stage in stages)

@@ -46,7 +46,8 @@ def _height(chart: AnyChart, size: Size) -> float:
 
 
 def _draw(panel: "SubFigure", chart: AnyChart, size: Size) -> None:
-    panel.suptitle(wrapped(chart.title, size.title), x=0.01, ha="left", size=11, weight="bold")
+    if chart.title:
+        panel.suptitle(wrapped(chart.title, size.title), x=0.01, ha="left", size=11, weight="bold")
     axes = panel.subplots()
     if isinstance(chart, CrossTable):
         grids.draw_cross_table(axes, chart)

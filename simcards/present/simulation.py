@@ -121,7 +121,7 @@ def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
     order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
     lowest, highest = order[0], order[-1]
     start = f"{section} with {series} bots" if series else section
-    low, high = (text.mean_and_range(point.estimate, percent=percent)[0] for point in (lowest, highest))
+    low, high = (text.rough(point.estimate, percent) for point in (lowest, highest))
     if len(order) == 1:
         return f"{start}: {lowest.label}, {low}"
     if all(highest.estimate.low > point.estimate.high for point in order[:-1]):

@@ -94,6 +94,21 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
     return mean, _span(low, high, partial(number, places=places, signed=signed), suffix)
 
 
+def _places_for_a_sentence(width: float) -> int:
+    return min(max(-math.floor(math.log10(width / 2)), 1 if width < 10 else 0), MOST_PLACES)
+
+
+def _rounded_outwards(estimate: Estimate, places: int, suffix: str, *, signed: bool) -> tuple[str, str]:
+    def outwards(end: float, rounding: Callable[[float], int]) -> float:
+        if end == estimate.mean or not math.isfinite(end):  # it is at a limit, and must not pass it
+            return end
+        return rounding(round(end * 10**places, NOISE_PLACES)) / 10.0**places
+
+    written = partial(number, places=places, signed=signed)
+    span = _span(outwards(estimate.low, math.floor), outwards(estimate.high, math.ceil), written, suffix)
+    return written(estimate.mean) + suffix, span
+
+
 def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> str:
     """For a sentence, like "3.4 (3.1 to 3.7)": fewer digits than in a table, with the interval rounded outwards."""
     width = (estimate.high - estimate.low) * (100 if percent else 1)
@@ -101,17 +116,41 @@ def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> s
         mean, span = mean_and_range(estimate, percent, signed)
         return f"{mean} ({span})" if span and width else mean
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
-    places = min(max(-math.floor(math.log10(width / 2)), 1 if width < 10 else 0), MOST_PLACES)
-    places = _truthful_places(estimate, places, percent=percent)
+    places = _truthful_places(estimate, _places_for_a_sentence(width), percent=percent)
+    mean, span = _rounded_outwards(estimate, places, suffix, signed=signed)
+    return f"{mean} ({span})"
 
-    def outwards(end: float, rounding: Callable[[float], int]) -> float:
-        if end == estimate.mean:  # it is at a limit, and must not pass it
-            return end
-        return rounding(round(end * 10**places, NOISE_PLACES)) / 10.0**places
 
-    written = partial(number, places=places, signed=signed)
-    span = _span(outwards(estimate.low, math.floor), outwards(estimate.high, math.ceil), written, suffix)
-    return f"{written(estimate.mean)}{suffix} ({span})"
+def _rough_places(estimate: Estimate, digits: int, *, percent: bool) -> int:
+    """For at most so many digits, and fewer if the interval does not bear them out."""
+    width, size = estimate.high - estimate.low, abs(estimate.mean) or abs(estimate).high
+    places = max(digits - 1 - math.floor(math.log10(size)), 0) if 0 < size < math.inf else 0
+    if 0 < width < math.inf:
+        places = min(places, _places_for_a_sentence(width))
+    elif not width and not estimate.mean % 1:
+        places = 0
+    return _truthful_places(estimate, min(places, MOST_PLACES), percent=percent)
+
+
+def rough_cells(estimate: Estimate, percent: bool = False, signed: bool = False, digits: int = 3) -> tuple[str, str]:
+    """As `mean_and_range`, but with no more digits than a reader has a use for."""
+    if not math.isfinite(estimate.mean) or _is_extreme(estimate):
+        return mean_and_range(estimate, percent, signed)
+    estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
+    mean, span = _rounded_outwards(estimate, _rough_places(estimate, digits, percent=percent), suffix, signed=signed)
+    return mean, "exact" if estimate.low == estimate.high else span
+
+
+def rough(estimate: Estimate, percent: bool = False, signed: bool = False, digits: int = 2) -> str:
+    """As a person would say it, like "4.1". The interval follows only if the last digit could be more than 1 out."""
+    mean, span = rough_cells(estimate, percent, signed, digits)
+    if not math.isfinite(estimate.mean):
+        return mean
+    scaled = estimate * 100 if percent else estimate
+    margin = max(scaled.mean - scaled.low, scaled.high - scaled.mean)
+    sign_is_sure = not scaled.low < 0 < scaled.high
+    is_sure = sign_is_sure and margin <= 10.0 ** -_rough_places(scaled, digits, percent=percent)
+    return mean if is_sure else f"{mean} ({span})"
 
 
 def _columns_taken(cell: str) -> int:
@@ -191,8 +230,8 @@ def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     return "\n".join(lines)
 
 
-def listing(items: Sequence[str]) -> str:
+def listing(items: Sequence[str], conjunction: str = "and") -> str:
     """Like "a, b and c"."""
     if len(items) < 2:
         return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"

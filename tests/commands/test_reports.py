@@ -10,7 +10,7 @@ from conftest import TOYS
 import simcards
 from simcards.commands import report as report_command
 from simcards.experiments import unasked
-from simcards.support.errors import RunError
+from simcards.support.errors import InputError, RunError
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
 
@@ -24,7 +24,10 @@ def figures(result):
 
 
 def test_no_skill_is_found_where_choices_cannot_matter():
-    found = figures(simcards.report("idle", plugins=TOYS, deals=400, matches=100).to_dict())
+    result = simcards.report("idle", plugins=TOYS, deals=400, matches=100)
+    found = figures(result.to_dict())
+    assert result.findings[2].startswith("Luck or skill? The cards decide much.")
+    assert found["cards"]["title"].startswith("A good card to be dealt is any of the spades")
     skill = [
         value
         for key, figure in found.items()
@@ -32,15 +35,18 @@ def test_no_skill_is_found_where_choices_cannot_matter():
         for value in figure["values"]
     ]
     skill += [value for value in found["variance"]["values"] if value["label"] != "the deal"]
-    assert len(skill) > 20
+    assert len(skill) > 15
     assert all(value["low"] <= 0 <= value["high"] for value in skill)
     assert all(value["high"] is None for value in found["deals-to-tell"]["values"])
 
 
-def test_the_best_move_gains_what_was_planted():
-    (gain,) = figures(simcards.report("planted", plugins=TOYS, quick=True, deals=600, matches=20).to_dict())[
-        "best-move"
-    ]["values"]
+@pytest.fixture(scope="module")
+def planted():
+    return simcards.report("planted", plugins=TOYS, bots="bold", quick=True, deals=4000, matches=20)
+
+
+def test_the_best_move_gains_what_was_planted(planted):
+    (gain,) = figures(planted.to_dict())["best-move"]["values"]
     assert gain["low"] < 1 < gain["high"] < 1.2
 
 
@@ -49,7 +55,9 @@ def test_the_page(cli, tmp_path):
     result = cli(*command, "--out", tmp_path / "r.html").json
     page = (tmp_path / "r.html").read_text()
     assert len(result["findings"]) == 5
-    assert len(result["sections"]) == 6
+    assert len(result["sections"]) == 8
+    assert all(finding.partition("? ")[2].partition(".")[0] in page for finding in result["findings"])
+    assert not re.search(r"\d\.\d*[1-9]\d{3}", " ".join(figure["title"] for figure in figures(result).values()))
     assert page.count("<img") == len(figures(result))
     assert all(figure["bots"] and figure["count"] and figure["reading"] for figure in figures(result).values())
     assert "No &lt;b&gt;Queen" in page
@@ -58,7 +66,12 @@ def test_the_page(cli, tmp_path):
 
 
 def test_nogas_goes_by_contract_and_leads_with_matches():
-    found = figures(simcards.report("nogas", quick=True, deals=100, matches=20).to_dict())
+    result = simcards.report("nogas", quick=True, deals=100, matches=20)
+    found = figures(result.to_dict())
+    assert "explain between " in result.findings[2]
+    own = [figure["title"].partition(" with ")[0] for key, figure in found.items() if key.startswith("facts")]
+    assert "Contracts" not in own
+    assert "Dealer's score" in own
     assert next(iter(found)) == "match-win"
     assert {value["series"] for value in found["ladder-deal-random"]["values"]} == {
         "kings",
@@ -69,38 +82,75 @@ def test_nogas_goes_by_contract_and_leads_with_matches():
     }
 
 
-def test_the_overview(tmp_path):
-    found = figures(simcards.report(all=True, quick=True, deals=20, matches=20, out=tmp_path / "all.html").to_dict())
-    assert len(found["deals in a match"]["values"]) == len(simcards.games().table)
-    forced = {value["label"]: value["mean"] for value in found["forced moves"]["values"]}
-    assert forced["Mismatch"] == pytest.approx(1 / 13)
-
-
 def test_an_unwritable_page_is_refused_first(cli, tmp_path):
     (tmp_path / "file").touch()
     assert cli("report", "hearts", "--thorough", "--out", tmp_path / "file" / "r.html").refused("cannot write")
 
 
-def test_a_planted_skill_is_found_and_named():
-    """A search always calls bold with a red card, which gains 1 over a random call."""
-    result = simcards.report("planted", plugins=TOYS, quick=True, deals=600, matches=20)
-    found = figures(result.to_dict())
-    _, *rungs = found["ladder-deal-random"]["values"]
-    assert all(rung["low"] < 1 < rung["high"] and rung["verdict"] == "material" for rung in rungs)
-    assert result.findings[1].startswith("Does skill pay? Skill pays against random players: mc:")
-    assert result.findings[3].startswith("Do choices matter? Making every “call” decision at random costs ")
+def test_a_planted_skill_is_found_and_holds_with_both_bots(planted):
+    """A competent bot calls bold with a red card, which gains 1 over a random call."""
+    result = planted.to_dict()
+    found = figures(result)
+    rungs = found["ladder-deal-random"]["values"]
+    assert all(rung["mean"] == pytest.approx(1, abs=0.2) and rung["verdict"] == "material" for rung in rungs)
+    assert planted.findings[1].startswith("Does skill pay? Yes. Among random players, one bold player gains ")
+    assert planted.findings[3].startswith("Do choices matter? Yes. A player that makes every “call” decision at random")
+    assert (result["bot"], result["second_bot"]) == ("bold", "learned")
+    assert [section["agreement"] for section in result["sections"][1:4]] == ["holds", "joint", "holds"]
     assert [value["mean"] for value in found["legal-moves"]["values"]] == [2, 2]
     assert [value["mean"] for value in found["forced-moves"]["values"]] == [0, 0]
 
 
-def test_matches_are_measured_as_simulate_plays_them():
-    found = figures(smallest("idle", plugins=TOYS, matches=100).to_dict())
-    rows = simcards.simulate("idle", plugins=TOYS, bots="mc:8", matches=100).rows
-    settled, comebacks, shared = (value["mean"] for value in found["suspense"]["values"])
+def test_a_finding_that_rests_on_a_quirk_is_said_to():
+    result = simcards.report("planted", plugins=TOYS, bots="bold+call:plain", quick=True, deals=1000, matches=20)
+    skill = result.to_dict()["sections"][1]
+    assert (skill["answer"], skill["agreement"]) == ("Not with this bot.", "differs")
+    assert "it does not hold with learned: it gains" in skill["finding"]
+
+
+def test_how_to_play_finds_what_was_planted(planted):
+    """The holder of a red card leads by 4 if the other seat has one of the 26 black cards among the other 51."""
+    found = figures(planted.to_dict())
+    for value in found["cards"]["values"]:
+        truth = 4 * 26 / 51 * (1 if value["series"] in ("hearts", "diamonds") else -1)
+        assert value["mean"] == pytest.approx(truth, abs=0.7)
+    assert found["openings"]["title"] == "The best call is “bold” with every kind of hand"
+    assert {value["mean"] for value in found["openings"]["values"] if value["series"] == "plain"} == {0}
+    assert [value["label"] for value in found["scores"]["values"] if value["series"] == "bold"] == ["0", "4"]
+    (tips, _) = planted.to_dict()["sections"][5]["advice"]
+    assert tips["tips"][0]["worth"]["mean"] == pytest.approx(1, abs=0.4)
+    assert tips["tips"][0]["text"] in " ".join(str(planted).split())
+
+
+def test_chosen_figures_are_plotted(planted, tmp_path):
+    planted.figures("openings").plot(tmp_path / "p.svg")
+    assert "very low cards" in (tmp_path / "p.svg").read_text()
+    with pytest.raises(InputError, match="figure"):
+        planted.figures("nothing")
+
+
+def test_a_report_measures_one_bot(cli):
+    assert cli("report", "hearts", "--bots", "heuristic,random").refused("just one")
+    assert cli("report", "hearts", "--bots", "nobody").refused("nobody")
+
+
+def test_matches_and_tricks_are_measured_as_simulate_plays_them():
+    found = figures(smallest("idle", plugins=TOYS, deals=100, matches=100).to_dict())
+    rows = simcards.simulate("idle", plugins=TOYS, bots="learned", matches=100).rows
+
+    def means(key, series="learned"):
+        return {value["label"]: value["mean"] for value in found[key]["values"] if value["series"] == series}
+
+    settled, comebacks, shared = means("suspense").values()
     assert settled == pytest.approx(rows["decided_at"].sum() / rows["deals"].sum())
     assert (comebacks, shared) == pytest.approx((rows["comeback"].mean(), rows["tied"].mean()))
-    for value in found["match-deals"]["values"]:
-        assert value["mean"] == pytest.approx((rows["deals"] == int(value["label"])).mean())
+    assert means("unfolding")["50"] == pytest.approx((rows["decided_at"] > (rows["deals"] + 1) // 2).mean())
+    for deals, share in means("match-deals").items():
+        assert share == pytest.approx((rows["deals"] == int(deals)).mean())
+    story = rows.row(int(found["one-match"]["count"].split()[-1]), named=True)
+    assert means("one-match", "first dealer")[str(story["deals"])] == story["score_0"]
+    tricks = simcards.simulate("idle", plugins=TOYS, bots="learned", deals=100).rows["tricks_1"].mean()
+    assert sum(means("tricks", "leader").values()) == pytest.approx(tricks)
 
 
 def test_a_small_report_stays_inside_what_is_possible():
@@ -110,7 +160,7 @@ def test_a_small_report_stays_inside_what_is_possible():
     for key, (least, most) in limits.items():
         for value in found[key]["values"]:
             assert least <= value["low"] <= value["mean"] <= value["high"] <= most, key
-            assert value["low"] < value["high"] or value["label"] == "random", key
+            assert value["low"] < value["high"], key
     assert found["deals-to-tell"]["values"][0]["high"] is None  # five deals cannot tell
 
 
@@ -122,6 +172,7 @@ def test_a_game_with_constant_scores_and_no_choice(tmp_path):
     assert titles["match-deals"] == "Every match that was played lasted 3 deals"
     assert not re.search(r"\bnan\b|\binf\b|\?| - ", " ".join(titles.values()))
     assert result.to_dict()["notes"] == []
+    assert f"<p>{titles['match-deals']}.</p>" in (tmp_path / "r.html").read_text()  # and it is not drawn
 
 
 def test_a_game_without_matches(monkeypatch):
@@ -135,16 +186,20 @@ def test_a_game_without_matches(monkeypatch):
     assert smallest("lottery").to_dict() == result.to_dict()
 
 
-def test_the_overview_with_odd_games():
-    result = smallest(None, all=True).to_dict()
+def test_the_overview_with_odd_games(tmp_path):
+    result = smallest(None, all=True, out=tmp_path / "all.html").to_dict()
     assert result["notes"] == [
         "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."
     ]
     found = figures(result)
-    assert {"lottery", "series"} <= {value["label"] for value in found["forced moves"]["values"]}
+    forced = {value["label"]: value["mean"] for value in found["forced moves"]["values"]}
+    assert {"lottery", "series"} <= set(forced)
+    assert forced["Mismatch"] == pytest.approx(1 / 13)
+    assert len(found["deals in a match"]["values"]) == len(result["games"]) - 1
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
     others = "Bugami, Collusion, Gooseberry Fool, Hearts, Mismatch and Nogas"
-    assert found["forced moves"]["bots"] == f"mc:8 (heuristic in {others}) in every seat"
+    assert f"mc:8 (heuristic in {others})" in found["variance due to the deal"]["bots"]
+    assert found["forced moves"]["bots"] == "learned in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
 

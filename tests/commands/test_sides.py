@@ -14,7 +14,7 @@ from simcards.experiments.report.choices import best_move_gain, branching
 from simcards.experiments.report.gains import duel
 from simcards.experiments.report.presets import Counts, Preset
 from simcards.experiments.report.study import Study
-from simcards.experiments.report.variance import Replicating
+from simcards.experiments.report.variance import Duplicating
 from simcards.formats.expressions.tables import setup_columns
 from simcards.run.catalog import read_plugins
 from simcards.run.description import describe
@@ -24,7 +24,7 @@ from simcards.run.setup import make_setup
 TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
 HERO, DEALS = "mc:4", 300
 ONE_THREAD = Schedule(1, None, False)
-SMALL = Preset("small", Counts(DEALS, DEALS, 0), Counts(20, 20, 0), (4,))
+SMALL = Preset("small", Counts(DEALS, DEALS, DEALS, 0), Counts(20, 20, 20, 0), (4,))
 
 
 def scores(*bots):
@@ -135,8 +135,9 @@ def test_a_comparison_has_a_row_for_each_side():
 def test_a_report_judges_each_side_once():
     report = simcards.report("euchre", quick=True, deals=20, matches=20).to_dict()
     figure = report["sections"][0]["figures"][0]
-    assert [value["label"] for value in figure["values"]] == ["seats 0 and 2"] * 2 + ["seats 1 and 3"] * 2
-    assert "all 16 such differences" in figure["reading"]  # of 2 sides, bots, outcomes and units
+    sides = ["dealer's side (seats 0 and 2)", "side on the dealer's left (seats 1 and 3)"]
+    assert [value["label"] for value in figure["values"]] == [side for side in sides for _ in range(3)]
+    assert "all 24 such differences" in figure["reading"]  # of 3 bots, and 2 sides, outcomes and units
 
 
 def test_the_measures_of_a_report_know_of_sides_and_of_chance():
@@ -146,7 +147,7 @@ def test_the_measures_of_a_report_know_of_sides_and_of_chance():
     assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
     lead = simcards.duel("euchre", hero=HERO, deals=DEALS).lead
     assert duel(study, setup, HERO, "random").leads.mean() == pytest.approx(lead.mean)
-    assert Replicating(setup, (HERO,)).setups[0].bots == (HERO, "random", HERO, "random")
+    assert Duplicating(setup, (HERO, "random")).setups[1].bots == (HERO, "random", HERO, "random")
 
 
 def test_a_total_has_the_sign_of_the_scores_only_if_it_is_their_sum():

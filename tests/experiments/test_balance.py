@@ -11,6 +11,7 @@ from conftest import TOYS
 from simcards.experiments.balance import SCORE, WIN, SeatMoments, Shift, balances
 from simcards.experiments.comparison import Compared, Plan, extremes_of, run_comparison
 from simcards.experiments.precision import Size
+from simcards.experiments.report.agreement import Bots
 from simcards.experiments.report.fairness import measure_fairness
 from simcards.experiments.report.presets import QUICK
 from simcards.experiments.report.study import Study
@@ -92,7 +93,7 @@ def test_a_gap_does_not_depend_on_the_chunks():
 
 
 def test_seat_verdicts_allow_for_every_look():
-    study = Study(make_setup("hearts"), Schedule(), QUICK)
+    study = Study(make_setup("hearts"), Schedule(), QUICK, bots=Bots("heuristic", "random"))
     fairness = measure_fairness(study)
     assert fairness.looks == sum(len(seats.results) for seats in fairness.seats) == 32
     changed_by_widening = 0
@@ -119,11 +120,14 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
 
 def test_the_most_uneven_seat_is_taken_from_sensible_play():
     preset = replace(QUICK, matches=QUICK.matches.capped(20))
-    scores = measure_fairness(Study(make_setup("mismatch"), Schedule(), preset)).seats[1]
+    scores = measure_fairness(
+        Study(make_setup("mismatch"), Schedule(), preset, bots=Bots("heuristic", "random"))
+    ).seats[1]
     material = [result for result in scores.results if result.verdict == "material"]
     assert {result.bot for result in material} == {"random", "heuristic"}
     sensible = [result for result in material if result.bot == "heuristic"]
-    assert scores.most_uneven == max(sensible, key=lambda result: abs(result.advantage.mean))
+    assert scores.main.furthest == max(sensible, key=lambda result: abs(result.advantage.mean))
+    assert (scores.twin.bot, scores.twin.side) == ("random", scores.main.furthest.side)
 
 
 def test_verdicts_on_changes_allow_for_every_look():

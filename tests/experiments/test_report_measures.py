@@ -8,19 +8,23 @@ import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.experiments.report.gains import Measured, duel, judge
+from simcards.experiments.report.agreement import Bots, competent_bots
+from simcards.experiments.report.gains import Checked, Gain, Measured, duel, foremost, judge
 from simcards.experiments.report.headlines import HEADLINES
 from simcards.experiments.report.luck import split_variance
 from simcards.experiments.report.moves import Appraising
-from simcards.experiments.report.presets import DEFAULT, QUICK
-from simcards.experiments.report.study import Study
+from simcards.experiments.report.pilot import leader
+from simcards.experiments.report.presets import QUICK, SMALL_SEARCH
+from simcards.experiments.report.study import Study, with_change
 from simcards.experiments.report.telling import deals_to_tell
 from simcards.experiments.report.variance import variance_shares
 from simcards.present.report.headlines import WORDINGS
+from simcards.present.report.phrases import caveat
+from simcards.present.report.seats import SeatNames
 from simcards.run.catalog import read_plugins
 from simcards.run.schedule import Schedule
 from simcards.run.setup import make_setup
-from simcards.stats.estimates import Moments
+from simcards.stats.estimates import Estimate, Moments
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +33,11 @@ def planted():
 
 
 def test_variance_components_are_recovered():
-    random, deals = np.random.default_rng(0), 20_000
-    joint = random.normal(0, 10 * 1.5**0.5, (3, 1, deals))
-    bots = np.array([-1, 0, 1])[:, None, None] * (200 * 1.5) ** 0.5
-    rest = random.normal(0, 300**0.5, (3, 2, deals))
-    results = random.normal(0, 20, deals) + bots + joint - joint.mean(axis=0) + rest
+    """Two sides, of which one has the better seat. That is no part of the variance."""
+    random, deals = np.random.default_rng(0), 10_000
+    deal, joint = random.normal(0, 400**0.5, (2, 1, 1, deals)), random.normal(0, 100**0.5, (2, 2, 1, deals))
+    bots, seats = np.array([-1, 1])[:, None, None] * 200**0.5, np.array([0, 50])[:, None, None, None]
+    results = seats + deal + bots + joint + random.normal(0, 300**0.5, (2, 2, 2, deals))
     shares = variance_shares(results.round().astype(np.int64))
     for source, truth in {"deal": 0.4, "bot": 0.2, "both": 0.1, "rest": 0.3}.items():
         assert abs(shares[source].mean - truth) < shares[source].high - shares[source].low < 0.03
@@ -44,19 +48,20 @@ def test_variance_shares_allow_for_a_rare_deal(deals):
     """One deal in a hundred is worth 100, which is four fifths of the variance, and a small sample often has none."""
     random, truth, misses = np.random.default_rng(deals), 99 / (99 + 25), 0
     for _ in range(20):
-        results = 100 * (random.random(deals) < 0.01) + 10 * random.integers(2, size=(3, 2, deals))
+        results = 100 * (random.random(deals) < 0.01) + 10 * random.integers(2, size=(1, 2, 2, deals))
         shares = variance_shares(results, width=110)
         assert all(0 <= share.low <= share.mean <= share.high <= 1 for share in shares.values())
         misses += not shares["deal"].low <= truth <= shares["deal"].high
     assert misses <= 1
 
 
-def test_replicates_have_their_own_luck():
-    """Only a random call varies between replicates. With shared luck, that would pass for the deal's doing."""
-    study = Study(make_setup("planted", plugins=read_plugins(TOYS)), Schedule(2), DEFAULT)
-    rest = split_variance(study, study.deals).shares["rest"]
-    # Seat 0 scores 4 in 5 of 12 cases, and in a sixth of them a coin decides whether it does.
-    assert rest.low < (4 / 6) / (16 * 5 / 12 * 7 / 12) < rest.high < rest.low + 0.05
+def test_tables_have_their_own_luck():
+    """With shared luck, a random call would pass for the doing of the bot that made it."""
+    study = Study(make_setup("planted", plugins=read_plugins(TOYS)), Schedule(2), QUICK, bots=Bots("bold", "random"))
+    shares = split_variance(study, study.deals).shares
+    # With a red card `bold` scores 4, and `random` 4 or 0. So the variance is 3.75, and the covariance 2.
+    for source, truth in {"deal": 2, "bot": 0.25, "both": 0.5, "rest": 1}.items():
+        assert abs(shares[source].mean - truth / 3.75) < shares[source].high - shares[source].low < 0.05
 
 
 def test_deals_to_tell():
@@ -88,8 +93,33 @@ def test_gains_allow_for_how_many_are_judged(planted):
     count, mean = 10_000, Fraction(threshold + 0.023)  # 2.3 standard errors above the threshold
     gain = Measured("bold", planted.parts[0], Moments(count, count * mean, count * (mean**2 + 1)))
     alone, among_many = judge(planted, [gain]), judge(planted, [gain] * 10)
-    assert (alone.material.verdict, among_many.material) == ("material", None)
-    assert among_many.positive.verdict == "not resolved"
+    assert (alone[0].verdict, among_many[0].verdict) == ("material", "not resolved")
+
+
+def test_a_gain_that_is_not_resolved_is_not_passed_over_or_called_small():
+    small = Gain("mc:4", "", Estimate(0.2, 0.1, 0.3), 5000, "negligible")
+    vague = Gain("expert", "", Estimate(6.6, -1, 14), 50, "not resolved")
+    large = Gain("learned", "", Estimate(5, 4, 6), 5000, "material")
+    assert (foremost([small, vague]), foremost([small, vague, large])) == (vague, large)
+    assert [Checked(large, other).agreement for other in (large, small, vague)] == ["holds", "differs", "unsure"]
+    assert caveat(vague, "deal") == ", but 50 deals cannot show whether that is enough to matter"
+
+
+def test_the_second_bot_came_by_its_play_in_another_way():
+    hearts, euchre = make_setup("hearts"), make_setup("euchre")
+    mains = ("learned", "expert", "heuristic", "heuristic+play=learned")
+    assert [competent_bots(hearts, main).second for main in mains] == ["heuristic", "heuristic", "learned", "heuristic"]
+    assert competent_bots(euchre, "learned").second == SMALL_SEARCH
+    assert with_change("learned+bid=mc:4+mute", "bid=random") == "learned+mute+bid=random"
+
+
+def test_seats_have_the_names_that_players_use():
+    assert [SeatNames(6, leader=1).name((seat,)) for seat in range(6)] == [
+        "dealer", "leader", "2nd after dealer", "opposite dealer", "4th after dealer", "dealer's right"
+    ]  # fmt: skip
+    assert SeatNames(4, None, "match").subject((1,)) == "the player on the first dealer's left"
+    studies = [Study(make_setup(game), Schedule(), QUICK) for game in ("mismatch", "nogas")]
+    assert [leader(study) for study in studies] == [1, None]  # in Fun, whoever holds the named card starts
 
 
 def test_a_duel_keeps_the_lead_over_the_left_hand_seat():

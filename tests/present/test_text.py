@@ -63,3 +63,20 @@ def test_listing():
 )
 def test_a_figure_too_long_to_write_out_gets_an_exponent(estimate, quoted):
     assert text.quoted(estimate) == quoted
+
+
+@pytest.mark.parametrize(
+    ("estimate", "percent", "expected"),
+    [
+        (Estimate(4.0875, 4.082, 4.093), False, "4.1"),
+        (Estimate(6.6, 1.24, 11.96), False, "7 (1 to 12)"),
+        (Estimate(123.5, 123.1, 123.9), False, "124"),
+        (Estimate(0.18443, 0.184, 0.1849), True, "18%"),
+        (Estimate(0.9991, 0.999, 0.9992), True, "99.9%"),
+        (Estimate(0.0, -0.001, 0.001), False, "0.000 (-0.001 to 0.001)"),
+        (Estimate(20, 20, 20), False, "20"),
+        (Estimate(2, 1, math.inf), False, "2.0 (1.0 or more)"),
+    ],
+)
+def test_a_rough_figure_has_two_digits_and_an_interval_if_they_are_unsure(estimate, percent, expected):
+    assert text.rough(estimate, percent) == expected

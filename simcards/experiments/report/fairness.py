@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal
 
 from simcards.experiments.balance import OUTCOMES, SCORE, WIN, Outcome
+from simcards.experiments.report.agreement import Agreement, material_sign, of_answers
 from simcards.experiments.report.study import Part, Study
 from simcards.experiments.sides import competitors
 from simcards.model.options import Unit
 from simcards.run.description import Side
 from simcards.stats.estimates import ALPHA, Estimate, materiality
+
+NEARLY = 3  # seats are nearly even if no advantage can be more than so many times the least that matters
+
+Fair = Literal["uneven", "even", "nearly"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,18 @@ class SeatResult:
     estimate: Estimate
     advantage: Estimate  # over the mean of all sides
     verdict: str  # of `materiality`, on the advantage
+    reach: float  # the most that the advantage could be, either way
+    threshold: float  # the least that would matter
+
+
+@dataclass(frozen=True)
+class Evenness:
+    """What all the results of one bot come to."""
+
+    answer: Fair | None  # None if too few games were played to say
+    furthest: SeatResult  # from the mean, of the material results if there are any
+    reach: float
+    uneven_parts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -29,8 +47,17 @@ class Seats:
     outcome: Outcome
     results: tuple[SeatResult, ...]
     counts: dict[str, int]  # of games, by bot
-    most_uneven: SeatResult | None  # of the material results; sensible play counts before random play
-    all_negligible: bool
+    main: Evenness
+    second: Evenness
+    twin: SeatResult  # the second bot's result in the main bot's furthest seat
+
+    @property
+    def agreement(self) -> Agreement:
+        """An uneven game must be so in the same seat, and the same way."""
+        if self.main.answer == "uneven":
+            pair = (self.main.furthest, self.twin)
+            return of_answers(*(material_sign(result.advantage, result.verdict) for result in pair))
+        return of_answers(*(found.answer and found.answer == "uneven" for found in (self.main, self.second)))
 
 
 @dataclass(frozen=True)
@@ -47,8 +74,26 @@ def _competitors(study: Study, part: Part, outcome: Outcome, bots: tuple[str, ..
 
 def _result(study: Study, part: Part, outcome: Outcome, side: Side, bot: str, looks: int) -> SeatResult:
     balance, seat = study.balance(part.setup, bot), side[0]
-    verdict = materiality(balance.advantage(outcome, seat, ALPHA / looks), balance.threshold(outcome))
-    return SeatResult(part.name, side, bot, balance.seat(outcome, seat), balance.advantage(outcome, seat), verdict)
+    widened, threshold = balance.advantage(outcome, seat, ALPHA / looks), balance.threshold(outcome)
+    estimates = balance.seat(outcome, seat), balance.advantage(outcome, seat)
+    return SeatResult(part.name, side, bot, *estimates, materiality(widened, threshold), abs(widened).high, threshold)
+
+
+def _evenness(results: list[SeatResult]) -> Evenness:
+    material = [result for result in results if result.verdict == "material"]
+    answer: Fair | None = None
+    if material:
+        answer = "uneven"
+    elif all(result.verdict == "negligible" for result in results):
+        answer = "even"
+    elif all(result.reach <= NEARLY * result.threshold for result in results):
+        answer = "nearly"
+    return Evenness(
+        answer,
+        furthest=max(material or results, key=lambda result: abs(result.advantage.mean)),
+        reach=max(result.reach for result in results),
+        uneven_parts=tuple(dict.fromkeys(result.part for result in material)),
+    )
 
 
 def _seats(study: Study, unit: Unit, outcome: Outcome, bots: tuple[str, ...], looks: int) -> Seats:
@@ -56,19 +101,14 @@ def _seats(study: Study, unit: Unit, outcome: Outcome, bots: tuple[str, ...], lo
     for part in parts:
         seatings = product(_competitors(study, part, outcome, bots), bots)
         results += [_result(study, part, outcome, side, bot, looks) for side, bot in seatings]
-    material = [result for result in results if result.verdict == "material"]
-    return Seats(
-        unit,
-        outcome,
-        tuple(results),
-        counts={bot: study.count(parts[0].setup, bot) for bot in bots},
-        most_uneven=max(material, key=lambda found: (found.bot != "random", abs(found.advantage.mean)), default=None),
-        all_negligible=all(result.verdict == "negligible" for result in results),
-    )
+    ours, theirs = ([result for result in results if result.bot == bot] for bot in study.bots)
+    main = _evenness(ours)
+    counts = {bot: study.count(parts[0].setup, bot) for bot in bots}
+    return Seats(unit, outcome, tuple(results), counts, main, _evenness(theirs), theirs[ours.index(main.furthest)])
 
 
 def measure_fairness(study: Study) -> Fairness:
-    bots = ("random", study.sensible)
+    bots = tuple(dict.fromkeys((*study.bots, "random")))
     parts = [part for unit in study.units for part in study.parts_of(unit)]
     looks = len(bots) * sum(len(_competitors(study, part, outcome, bots)) for part, outcome in product(parts, OUTCOMES))
     seats = tuple(_seats(study, unit, outcome, bots, looks) for unit, outcome in product(study.units, (WIN, SCORE)))

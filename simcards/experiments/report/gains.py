@@ -1,5 +1,6 @@
 """Duels within a study, and the judging of several gains at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from simcards.experiments.balance import SCORE, WIN
 from simcards.experiments.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
+from simcards.experiments.report.agreement import Agreement, material_sign, of_answers
 from simcards.experiments.report.presets import MOST_KEPT
 from simcards.experiments.report.study import Part, Study, once
 from simcards.run.setup import Setup
@@ -67,28 +69,32 @@ class Gain:
     count: int
     verdict: str  # of `materiality`, allowing for all the gains that were judged with it
 
-
-@dataclass(frozen=True)
-class Gains:
-    """Gains that were judged together."""
-
-    each: tuple[Gain, ...]
-    material: Gain | None  # of the material gains, the one that is surest to be large
-    positive: Gain | None  # the same, of those whose own interval lies above 0
+    @property
+    def sign(self) -> int | None:
+        """0 if the gain is negligible, and None if it is not resolved."""
+        return material_sign(self.estimate, self.verdict)
 
 
-def judge(study: Study, measured: list[Measured]) -> Gains:
-    gains, material_floors = [], {}
+def judge(study: Study, measured: list[Measured]) -> tuple[Gain, ...]:
+    gains = []
     for subject, part, moments in measured:
         threshold = study.balance(part.setup, "random").threshold(WIN if part.setup.in_match else SCORE)
-        widened = moments.estimate(ALPHA / len(measured))
-        gain = Gain(subject, part.name, moments.estimate(), moments.count, materiality(widened, threshold))
-        gains.append(gain)
-        if gain.verdict == "material" and widened.low > 0:
-            material_floors[gain] = widened.low
-    positive = [gain for gain in gains if gain.estimate.low > 0]
-    return Gains(
-        tuple(gains),
-        material=max(material_floors, key=material_floors.__getitem__, default=None),
-        positive=max(positive, key=lambda gain: gain.estimate.low, default=None),
-    )
+        verdict = materiality(moments.estimate(ALPHA / len(measured)), threshold)
+        gains.append(Gain(subject, part.name, moments.estimate(), moments.count, verdict))
+    return tuple(gains)
+
+
+def foremost(gains: Iterable[Gain]) -> Gain:
+    """The one that is surest to be large. It is negligible or a loss only if all of them are."""
+    return max(gains, key=lambda gain: ((-1, 0, None, 1).index(gain.sign), gain.estimate.low))
+
+
+class Checked(NamedTuple):
+    """The main bot's foremost gain, and the same gain of the second bot."""
+
+    main: Gain
+    second: Gain
+
+    @property
+    def agreement(self) -> Agreement:
+        return of_answers(self.main.sign, self.second.sign)

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from simcards.experiments.report.agreement import Bots
 from simcards.experiments.report.choices import Choices, measure_choices
-from simcards.experiments.report.excitement import Excitement, measure_excitement
+from simcards.experiments.report.excitement import Matches, measure_excitement
 from simcards.experiments.report.fairness import Fairness, measure_fairness
 from simcards.experiments.report.luck import Luck, measure_luck
+from simcards.experiments.report.pilot import leader
+from simcards.experiments.report.playing import Playing, measure_playing
+from simcards.experiments.report.portrait import Portrait, measure_portrait
 from simcards.experiments.report.skill import Skill, measure_skill
 from simcards.experiments.report.special import Special, measure_special
 from simcards.experiments.report.study import Study
 from simcards.experiments.unasked import NoMatches
 from simcards.run.setup import Setup
 
-SECTION_COUNT = 6  # the steps of the progress bar
+SECTION_COUNT = 8  # the steps of the progress bar
 
 Found = TypeVar("Found")
 
@@ -23,13 +27,16 @@ Found = TypeVar("Found")
 @dataclass(frozen=True)
 class GameReport:
     setup: Setup
-    sensible: str  # the bot that stood for ordinary good play
+    bots: Bots
+    leader: int | None  # the seat that always plays the first card
     no_matches: NoMatches | None  # why matches were left out
     fairness: Fairness
     skill: Skill
     luck: Luck
     choices: Choices
-    excitement: Excitement | None
+    excitement: Matches | None
+    playing: Playing
+    portrait: Portrait
     special: Special
 
 
@@ -41,13 +48,16 @@ def _measure_sections(study: Study, advance: Callable[[int], None]) -> GameRepor
 
     return GameReport(
         setup=study.setup,
-        sensible=study.sensible,
+        bots=study.bots,
+        leader=leader(study),
         no_matches=study.no_matches,
         fairness=section(measure_fairness),
         skill=section(measure_skill),
         luck=section(measure_luck),
         choices=section(measure_choices),
         excitement=section(measure_excitement),
+        playing=section(measure_playing),
+        portrait=section(measure_portrait),
         special=section(measure_special),
     )
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from simcards.experiments.balance import NO_CHANGE, WIN
 from simcards.experiments.report.choices import best_move_gain, branching
-from simcards.experiments.report.excitement import excitement
+from simcards.experiments.report.excitement import Excitement, excitement
 from simcards.experiments.report.gains import duel
 from simcards.experiments.report.luck import peeking_gain, split_variance
 from simcards.experiments.report.presets import PROBE
 from simcards.experiments.report.study import Study
+from simcards.experiments.report.variance import Source
 from simcards.model.options import Unit
 from simcards.run.setup import Setup
 from simcards.stats.estimates import NOTHING, Estimate, Moments
@@ -24,6 +25,7 @@ from simcards.stats.estimates import NOTHING, Estimate, Moments
 class Headline:
     unit: Unit  # what is played to measure it
     measure: Callable[[Study, Setup], Estimate]
+    count: Callable[[Study, Setup], int]  # of the games that it rests on
 
 
 class Key(NamedTuple):
@@ -47,11 +49,11 @@ def _in_deviations(study: Study, setup: Setup, gain: Moments) -> Estimate:
 
 
 def _win_gap(study: Study, setup: Setup) -> Estimate:
-    return study.balance(setup, study.sensible).gap(WIN)
+    return study.balance(setup, study.bots.main).gap(WIN)
 
 
 def _sensible_edge(study: Study, setup: Setup) -> Estimate:
-    return _in_deviations(study, setup, duel(study, setup, study.sensible, "random").edge)
+    return _in_deviations(study, setup, duel(study, setup, study.bots.main, "random").edge)
 
 
 def _search_edge(study: Study, setup: Setup) -> Estimate:
@@ -67,25 +69,57 @@ def _best_move(study: Study, setup: Setup) -> Estimate:
 
 
 def _match_edge(study: Study, setup: Setup) -> Estimate:
-    return duel(study, setup, study.sensible, "random").edge.estimate()
+    return duel(study, setup, study.bots.main, "random").edge.estimate()
+
+
+def _table_count(study: Study, setup: Setup) -> int:
+    return study.count(setup, study.bots.main)
+
+
+def _duel_count(study: Study, setup: Setup) -> int:
+    return study.count(setup, study.bots.main, "random")
+
+
+def _search_count(study: Study, setup: Setup) -> int:
+    return study.count(setup, PROBE)
+
+
+def _variance(source: Source) -> Headline:
+    return Headline(
+        "deal",
+        lambda study, setup: split_variance(study, setup).shares[source],
+        lambda study, setup: split_variance(study, setup).count,
+    )
+
+
+def _of_matches(pick: Callable[[Excitement], Estimate]) -> Headline:
+    return Headline(
+        "match",
+        lambda study, setup: pick(excitement(study, setup, study.bots.main)),
+        lambda study, setup: excitement(study, setup, study.bots.main).count,
+    )
 
 
 HEADLINES = {
-    "deal_gap": Headline("deal", _win_gap),
-    "sensible_edge": Headline("deal", _sensible_edge),
-    "search_edge": Headline("deal", _search_edge),
-    "deal_variance": Headline("deal", lambda study, setup: split_variance(study, setup).shares["deal"]),
-    "bot_variance": Headline("deal", lambda study, setup: split_variance(study, setup).shares["bot"]),
-    "peeking": Headline("deal", _peeking),
-    "forced": Headline("deal", lambda study, setup: branching(study, setup).overall.forced),
-    "best_move": Headline("deal", _best_move),
-    "match_gap": Headline("match", _win_gap),
-    "match_edge": Headline("match", _match_edge),
-    "match_length": Headline("match", lambda study, setup: excitement(study, setup).length.mean),
-    "lead_changes": Headline("match", lambda study, setup: excitement(study, setup).lead_changes.mean),
-    "settled": Headline("match", lambda study, setup: excitement(study, setup).settled),
-    "comebacks": Headline("match", lambda study, setup: excitement(study, setup).comebacks),
-    "shared_wins": Headline("match", lambda study, setup: excitement(study, setup).shared_wins),
+    "deal_gap": Headline("deal", _win_gap, _table_count),
+    "sensible_edge": Headline("deal", _sensible_edge, _duel_count),
+    "search_edge": Headline("deal", _search_edge, _search_count),
+    "deal_variance": _variance("deal"),
+    "bot_variance": _variance("bot"),
+    "peeking": Headline("deal", _peeking, _search_count),
+    "forced": Headline(
+        "deal",
+        lambda study, setup: branching(study, setup).overall.forced,
+        lambda study, setup: branching(study, setup).count,
+    ),
+    "best_move": Headline("deal", _best_move, _search_count),
+    "match_gap": Headline("match", _win_gap, _table_count),
+    "match_edge": Headline("match", _match_edge, _duel_count),
+    "match_length": _of_matches(lambda found: found.length.mean),
+    "lead_changes": _of_matches(lambda found: found.lead_changes.mean),
+    "settled": _of_matches(lambda found: found.settled),
+    "comebacks": _of_matches(lambda found: found.comebacks),
+    "shared_wins": _of_matches(lambda found: found.shared_wins),
 }
 
 

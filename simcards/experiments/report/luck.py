@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from simcards.experiments.balance import SCORE
-from simcards.experiments.report.gains import Gains, Measured, duel, judge
-from simcards.experiments.report.presets import PEEKING_PROBE, PROBE, REPLICATED_FACTOR
+from simcards.experiments.report.gains import Gain, Measured, duel, judge
+from simcards.experiments.report.presets import MOST_KEPT, PEEKING_PROBE, PROBE
 from simcards.experiments.report.study import Study, once
-from simcards.experiments.report.variance import Replicating, Source, variance_shares
+from simcards.experiments.report.variance import Duplicating, Source, variance_shares
 from simcards.run.setup import Setup
 from simcards.stats.estimates import Estimate, Moments
 
 
 @dataclass(frozen=True)
 class Variance:
-    bots: tuple[str, ...]  # that took turns in seat 0, among random players
     count: int
     shares: dict[Source, Estimate]
 
@@ -23,15 +22,16 @@ class Variance:
 @dataclass(frozen=True)
 class Luck:
     variances: dict[str, Variance]  # by part
-    peeking: Gains
+    peeking: tuple[Gain, ...]
 
 
 @once
 def split_variance(study: Study, setup: Setup) -> Variance:
-    bots, count = ("random", study.sensible, PROBE), REPLICATED_FACTOR * study.count(setup, PROBE)
-    chunks = study.schedule.results(Replicating(setup.with_bots("random"), bots), study.numbers(count))
-    results = np.concatenate(list(chunks), axis=2)
-    return Variance(bots, count, variance_shares(results, study.balance(setup, "random").width(SCORE)))
+    count = min(study.count(setup, *study.bots), MOST_KEPT)
+    results = np.concatenate(
+        list(study.schedule.results(Duplicating(setup, study.bots), study.numbers(count))), axis=-1
+    )
+    return Variance(count, variance_shares(results, study.balance(setup, "random").width(SCORE)))
 
 
 def peeking_gain(study: Study, setup: Setup) -> Moments:

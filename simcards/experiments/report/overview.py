@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from simcards.experiments.report.headlines import Key, measure_headlines
-from simcards.experiments.report.presets import Preset
+from simcards.experiments.report.agreement import Bots
+from simcards.experiments.report.headlines import HEADLINES, Key, measure_headlines
 from simcards.experiments.report.study import Study
 from simcards.experiments.unasked import NoMatches
-from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.stats.estimates import Estimate
 
@@ -15,24 +14,21 @@ from simcards.stats.estimates import Estimate
 @dataclass(frozen=True)
 class GameHeadlines:
     setup: Setup
-    sensible: str  # the bot that stood for ordinary good play
+    bots: Bots
     no_matches: NoMatches | None  # why matches were left out
     values: dict[Key, Estimate]
+    counts: dict[str, int]  # of games, by headline
 
 
-@dataclass(frozen=True)
-class Overview:
-    preset: Preset
-    games: tuple[GameHeadlines, ...]
-
-
-def study_games(
-    setups: Sequence[Setup], schedule: Schedule, preset: Preset, start: int, advance: Callable[[int], None]
-) -> Overview:
+def study_games(studies: Sequence[Study], advance: Callable[[int], None]) -> list[GameHeadlines]:
     games = []
-    for setup in setups:
-        study = Study(setup, schedule, preset, start)
+    for study in studies:
         values = study.run(measure_headlines)
-        games.append(GameHeadlines(setup, study.sensible, study.no_matches, values))
+        counts = {
+            name: headline.count(study, part.setup)
+            for name, headline in HEADLINES.items()
+            for part in study.parts_of(headline.unit)
+        }
+        games.append(GameHeadlines(study.setup, study.bots, study.no_matches, values, counts))
         advance(1)
-    return Overview(preset, tuple(games))
+    return games

@@ -1,10 +1,9 @@
 """Does skill pay? What stronger and stronger bots gain, and how soon that shows."""
 
-import math
 from dataclasses import dataclass
 from itertools import product
 
-from simcards.experiments.report.gains import Gains, Measured, duel, judge
+from simcards.experiments.report.gains import Checked, Gain, Measured, duel, foremost, judge
 from simcards.experiments.report.presets import MATCH_BUDGETS
 from simcards.experiments.report.study import Study
 from simcards.experiments.report.telling import deals_to_tell
@@ -19,7 +18,7 @@ class Ladder:
 
     unit: Unit
     field: str
-    gains: Gains
+    gains: tuple[Gain, ...]
 
 
 @dataclass(frozen=True)
@@ -37,21 +36,22 @@ class Telling:
 class Skill:
     ladders: tuple[Ladder, ...]
     tellings: tuple[Telling, ...]
-    soonest: Telling | None  # the part in which sensible play surely tells soonest from random play
+    checked: Checked  # over random players, in the unit that the game is judged by
 
 
-def _heroes(study: Study, setup: Setup) -> list[str]:
-    """From the weakest to the strongest."""
-    heroes = ["heuristic"] if study.sensible == "heuristic" else []
-    heroes += [f"mc:{budget}" for budget in study.preset.budgets if not setup.in_match or budget in MATCH_BUDGETS]
-    if study.count(setup, "expert"):
+def _heroes(study: Study, setup: Setup, field: str) -> list[str]:
+    """Among competent players, only the strongest searches have anything to show."""
+    searches = [f"mc:{budget}" for budget in study.preset.budgets if not setup.in_match or budget in MATCH_BUDGETS]
+    heroes = [*(searches if field == "random" else searches[-1:]), study.bots.second, study.bots.main]
+    counts = study.preset.matches if setup.in_match else study.preset.deals
+    if counts.expert and field != "random":
         heroes.append("expert")
-    return heroes
+    return [hero for hero in dict.fromkeys(heroes) if hero != field or hero == "random" == study.bots.main]
 
 
 def _ladder(study: Study, unit: Unit, field: str) -> Ladder:
     parts = study.parts_of(unit)
-    heroes = [hero for hero in _heroes(study, parts[0].setup) if hero != field]
+    heroes = _heroes(study, parts[0].setup, field)
     edges = [Measured(hero, part, duel(study, part.setup, hero, field).edge) for hero, part in product(heroes, parts)]
     return Ladder(unit, field, judge(study, edges))
 
@@ -66,13 +66,13 @@ def _tellings(study: Study, hero: str, field: str) -> list[Telling]:
 
 
 def measure_skill(study: Study) -> Skill:
-    ladders = []
+    (main, second), ladders = study.bots, []
     for unit in study.units:
-        fields = ("random", study.sensible) if unit == "deal" else ("random",)
-        ladders += [_ladder(study, unit, field) for field in fields]
+        fields = ("random", main) if unit == "deal" else ("random",)
+        ladders += [_ladder(study, unit, field) for field in dict.fromkeys(fields)]
 
-    strongest = _heroes(study, study.deals)[-1]
-    sensible = _tellings(study, study.sensible, "random")
-    tellings = (*sensible, *_tellings(study, strongest, "random"), *_tellings(study, strongest, study.sensible))
-    bounded = [telling for telling in sensible if math.isfinite(telling.deals.high)]
-    return Skill(tuple(ladders), tellings, soonest=min(bounded, key=lambda found: found.deals.high, default=None))
+    pairs = dict.fromkeys([(main, "random"), (second, "random"), (main, second)])
+    tellings = tuple(telling for hero, field in pairs for telling in _tellings(study, hero, field))
+    ours = foremost(gain for gain in ladders[0].gains if gain.subject == main)
+    theirs = next(gain for gain in ladders[0].gains if (gain.subject, gain.part) == (second, ours.part))
+    return Skill(tuple(ladders), tellings, Checked(ours, theirs))

@@ -1,19 +1,42 @@
 """What is special here? The game's own measures, for each kind of player."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+from operator import add
 
+from simcards.experiments.facts import MeasureSums
 from simcards.experiments.report.study import Study
-from simcards.experiments.simulation import Simulation
+from simcards.experiments.simulation import Simulation, from_sums
+from simcards.run.description import describe
+from simcards.run.sums import Sums
 
-MOST_OTHER_BOTS = 3  # of the game's own, besides the sensible one
+MOST_OTHER_BOTS = 2  # of the game's own, besides the two competent ones
+NO_CASES = MeasureSums(0, 0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
 class Special:
-    runs: dict[str, Simulation]  # by the bot in every seat
+    runs: dict[str, Simulation]  # by the bot in every seat, with all parts together
+
+
+def _is_constant(by_bot: list[Sums], number: int) -> bool:
+    """Whether a measure had one value in every deal, whoever played."""
+    sums = MeasureSums(*map(sum, zip(*(run.measures[number] for run in by_bot), strict=True)))
+    value = Fraction(sums.top, sums.bottom or 1)
+    return sums.top_squares - 2 * value * sums.products + value**2 * sums.bottom_squares == 0
 
 
 def measure_special(study: Study) -> Special:
-    others = [bot.name for bot in study.setup.edition.bots if bot.name != study.sensible]
-    bots = ["random", *others[:MOST_OTHER_BOTS], study.sensible]
-    return Special({bot: study.simulation(study.deals, bot) for bot in bots})
+    """A measure that is constant in each part is left out."""
+    others = [bot.name for bot in study.setup.edition.bots if bot.name not in study.bots]
+    bots = list(dict.fromkeys(["random", *others[:MOST_OTHER_BOTS], *reversed(study.bots)]))
+    by_part = [[study.balance(part.setup, bot).sums for bot in bots] for part in study.parts]
+    numbers = range(len(study.game.measures))
+    constant = [all(_is_constant(by_bot, number) for by_bot in by_part) for number in numbers]
+    runs = {}
+    for bot, parts in zip(bots, zip(*by_part, strict=True), strict=True):
+        run = from_sums(describe(study.deals.with_bots([bot])), reduce(add, parts))
+        kept = tuple(NO_CASES if constant[number] else run.measure_sums[number] for number in numbers)
+        runs[bot] = replace(run, measure_sums=kept)
+    return Special(runs)

@@ -1,5 +1,6 @@
 """One game under study: its set-ups, how many games each experiment plays, and the experiments that sections share."""
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
@@ -7,20 +8,25 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from simcards.engine import job as codes
 from simcards.experiments.balance import Balance, balances
+from simcards.experiments.report.agreement import Bots
 from simcards.experiments.report.moves import legal_counts
-from simcards.experiments.report.presets import Preset
-from simcards.experiments.simulation import Simulation, run_simulation
+from simcards.experiments.report.presets import SMALL_SEARCH, Preset
 from simcards.experiments.unasked import excusing_endless_match, why_no_matches
 from simcards.model.game import options_of
 from simcards.model.options import Unit
+from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
-from simcards.run.specs import sensible
+from simcards.run.specs import player, sensible
 
 USUAL_PLAYERS = 4  # with more, searches play fewer games
 DUEL_DIVISOR = 4  # a duel plays each game in every seat, so fast bots play this fraction of their count
+LEARNED_DUEL_DIVISOR = 10  # and `learned`, which is slower, this fraction of its own
+SMALL_SEARCH_FACTOR, SMALL_SEARCH_TABLE_FACTOR = 2, 6  # times the count of other searches
 FEWEST_GAMES = 2
+FEW_FOR_EXPERT = 100  # games, where a preset has none for `expert` but the user chose that bot
 WIDE_BRANCHING = 6  # legal moves, on average; above it every search is slow
 BRANCHING_DEALS = 256  # that are played to find that out
 
@@ -74,11 +80,24 @@ def _split(deals: Setup) -> list[Part]:
     return parts or [Part("", deals)]
 
 
+def with_change(bot: str, change: str) -> str:
+    """The spec of a bot with a change such as `bid=random` or `bid:misere`, in place of its own to that decision."""
+
+    def decision(part: str) -> str:
+        return re.split("[=:]", part)[0]
+
+    first, *changes = bot.split("+")
+    return "+".join([first, *(own for own in changes if decision(own) != decision(change)), change])
+
+
 class Study:
-    def __init__(self, setup: Setup, schedule: Schedule, preset: Preset, start: int = 0) -> None:
+    def __init__(
+        self, setup: Setup, schedule: Schedule, preset: Preset, start: int = 0, bots: Bots | None = None
+    ) -> None:
+        """Without `bots`, it takes two that need as little training as may be."""
         self.setup, self.schedule, self.preset, self.start = setup, schedule, preset, start
         self.game = setup.edition.game
-        self.sensible = sensible(setup.edition)  # the bot that stands for ordinary good play
+        self.bots = bots or Bots(sensible(setup.edition), SMALL_SEARCH)
         self.deals = _single_deals(setup)
         self.parts = _split(self.deals)
         self.no_matches = why_no_matches([setup])
@@ -88,6 +107,13 @@ class Study:
     def match(self) -> Setup | None:
         """The set-up for matches, unless they are left out."""
         return None if self.no_matches else replace(self.setup, unit="match")
+
+    def prepare(self, schedule: Schedule) -> None:
+        """Compiles and teaches what the study needs. Each shows its own progress, which must not break into ours."""
+        kernel_for(self.setup.with_bots("mc"))
+        for unit in self.units:
+            with excusing_endless_match(self.setup):
+                schedule.teach(part.setup.with_bots([bot]) for part in self.parts_of(unit) for bot in self.bots)
 
     def run(self, measure: Callable[["Study"], Found]) -> Found:
         """Measures the game. If its matches turn out to have no end, that is done again without them."""
@@ -111,17 +137,26 @@ class Study:
     def count(self, setup: Setup, *bots: str) -> int:
         """How many games to play with one bot in every seat, or in a duel of two. It never depends on the clock."""
         counts = self.preset.matches if setup.in_match else self.preset.deals
-        if "expert" in bots:
-            return self._slow_count(counts.expert)
-        if any(setup.with_bots([bot]).searches for bot in bots):
-            return self._slow_count(counts.search)
-        if len(bots) > 1:
-            return max(counts.fast // DUEL_DIVISOR, FEWEST_GAMES)
-        return counts.fast
+        choosers = [chooser for bot in bots for chooser in player(setup.edition, bot).choosers]
+        if any(chooser.bot == codes.EXPERT for chooser in choosers):
+            return self._slow_count(counts.expert or min(counts.search, FEW_FOR_EXPERT))
+        if any(chooser.searches for chooser in choosers):
+            return min(self._slow_count(counts.search) * self._search_factor(setup, bots), counts.fast)
+        count, duel_divisor = counts.fast, DUEL_DIVISOR
+        if any(chooser.mind for chooser in choosers):
+            count, duel_divisor = counts.learned, LEARNED_DUEL_DIVISOR
+            if not setup.in_match and len(self.parts) > 1:
+                count //= 2
+        return max(count // duel_divisor if len(bots) > 1 else count, FEWEST_GAMES)
+
+    def _search_factor(self, setup: Setup, bots: tuple[str, ...]) -> int:
+        """The small search is cheap, and as one of the two competent bots it has more to show."""
+        searches = {bot for bot in bots if setup.with_bots([bot]).searches}
+        if searches != {SMALL_SEARCH}:
+            return 1
+        return SMALL_SEARCH_TABLE_FACTOR if len(bots) == 1 and not setup.in_match else SMALL_SEARCH_FACTOR
 
     def _slow_count(self, usual: int) -> int:
-        if not usual:
-            return 0
         count = usual * USUAL_PLAYERS // max(self.setup.players, USUAL_PLAYERS)
         if len(self.parts) > 1 or self._branches_widely:
             count //= 2
@@ -140,8 +175,3 @@ class Study:
     def balance(self, setup: Setup, bot: str) -> Balance:
         """With this bot in every seat."""
         return balances([setup.with_bots([bot])], self.numbers(self.count(setup, bot)), self.schedule)[0]
-
-    @once
-    def simulation(self, setup: Setup, bot: str) -> Simulation:
-        """With this bot in every seat."""
-        return run_simulation(setup.with_bots([bot]), self.numbers(self.count(setup, bot)), self.schedule)

@@ -1,68 +1,80 @@
-"""Splits the variance of a score between the deal, the bot, the two together, and the rest."""
+"""Splits the variance of a score between the deal, the bot, the two together, and the rest.
+
+Each deal is played at four tables for each side: either of two bots plays that side, and either plays its rivals.
+What the deal does is then what recurs between two tables that have no player in common. Playing a deal again with the
+same bots would not show that, since a bot without luck of its own repeats every accident of the play.
+"""
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from simcards.experiments.contests import Payoffs, seating
 from simcards.experiments.spread import BLOCKS, Floats
+from simcards.run.description import Side
 from simcards.run.setup import Setup
 from simcards.stats.estimates import NOTHING, SHARE, Estimate, jackknife, proportion
 from simcards.support.arrays import Int64s, StopFlag
 
 Source = Literal["deal", "bot", "both", "rest"]
 SOURCES: tuple[Source, ...] = ("deal", "bot", "both", "rest")
-REPLICATES = 2  # how often each bot plays each deal
 LARGE_SAMPLE = 1000  # deals, from which the scores seen are trusted to show how far scores reach
 JACKPOT_REACH = 50  # unless the range is so many times as wide as they are, which is the mark of a rare prize
 SHARE_DECIMALS = 9  # a share is rounded, so that one which is exactly 0 comes out so
+PRODUCTS = 3  # the kinds of pair in `_mean_products`
 
 
 @dataclass(frozen=True)
-class Replicating:
-    """A task: what seat 0 gets, by bot, replicate and deal. The bot takes its side, and the others keep their own."""
+class Duplicating:
+    """A task: what each side's first seat gets, by side, own bot, rivals' bot and deal."""
 
     setup: Setup
-    bots: tuple[str, ...]
+    bots: tuple[str, str]
+
+    def _line_up(self, side: Side, own: str, rivals: str) -> Setup:
+        return seating(self.setup.with_bots([rivals]), dict.fromkeys(side, own))
+
+    @cached_property
+    def _tables(self) -> dict[Setup, Setup]:
+        """Each line-up with luck of its own, since shared luck would pass for the deal's doing."""
+        line_ups = (self._line_up(*seated) for seated in product(self.setup.sides, self.bots, self.bots))
+        return {line_up: replace(line_up, replica=replica) for replica, line_up in enumerate(dict.fromkeys(line_ups))}
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        """Each has luck of its own, since shared luck would pass for the deal's doing."""
-        seated = [bot for bot in self.bots for _ in range(REPLICATES)]
-        line_ups = [seating(self.setup, dict.fromkeys(self.setup.sides[0], bot)) for bot in seated]
-        return tuple(replace(line_up, replica=replica) for replica, line_up in enumerate(line_ups))
+        return tuple(self._tables.values())
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
-        payoffs = Payoffs(first, count, stop)
-        return np.array([payoffs[setup][0] for setup in self.setups]).reshape(len(self.bots), REPLICATES, count)
+        payoffs, results = Payoffs(first, count, stop), []
+        for side, own, rivals in product(self.setup.sides, self.bots, self.bots):
+            results.append(payoffs[self._tables[self._line_up(side, own, rivals)]][side[0]])
+        return np.array(results).reshape(-1, 2, 2, count)
+
+
+def _mean_products(scores: Floats) -> Floats:
+    """Of a score with itself, with that against the other rivals, and with that at the table of other players."""
+    others = (scores, scores[:, :, ::-1], scores[:, ::-1, ::-1])
+    return np.array([(scores * other).mean(axis=(0, 1, 2)) for other in others])
 
 
 def _terms(results: Int64s) -> Floats:
-    """What each deal adds to the sums that `_components` reads, as a column. A cell is one bot on one deal."""
-    scores = results.astype(float)
-    cells = scores.sum(axis=1)
-    within_cells = ((scores[:, 0] - scores[:, 1]) ** 2).sum(axis=0)
-    return np.vstack([np.ones(results.shape[2]), within_cells, cells.sum(axis=0) ** 2, (cells**2).sum(axis=0), cells])
+    """What each deal adds to the sums that `_components` reads, as a column."""
+    scores, deals = results.astype(float), results.shape[-1]
+    return np.vstack([np.ones(deals), _mean_products(scores), scores.reshape(-1, deals)])
 
 
 def _components(sums: Floats) -> Floats:
-    """The variance due to each of `SOURCES`, by a two-way analysis of variance with deals random and bots fixed."""
-    (deals, within_cells, squared_deals, squared_cells), by_bot = sums[:4], sums[4:]
-    bots = len(by_bot)
-    correction = by_bot.sum() ** 2 / (REPLICATES * bots * deals)
-    deal_squares = squared_deals / (REPLICATES * bots) - correction
-    bot_squares = (by_bot**2).sum() / (REPLICATES * deals) - correction
-    joint_squares = squared_cells / REPLICATES - correction - deal_squares - bot_squares
-
-    rest = within_cells / (REPLICATES * bots * deals)
-    joint_mean_square = joint_squares / ((deals - 1) * (bots - 1))
-    deal = (deal_squares / (deals - 1) - rest) / (REPLICATES * bots)
-    bot = (bot_squares / (bots - 1) - joint_mean_square) / (REPLICATES * deals) * (bots - 1) / bots
-    both = (joint_mean_square - rest) / REPLICATES * (bots - 1) / bots
-    return np.array([deal, bot, both, rest])
+    """The variance due to each of `SOURCES`. That between seats is left out."""
+    deals, products = sums[0], sums[1 : 1 + PRODUCTS]
+    means = (sums[1 + PRODUCTS :] / deals).reshape(-1, 2, 2)
+    variance, with_same_bot, with_none = (products - deals * _mean_products(means)) / (deals - 1)
+    between_bots = means.mean(axis=2).var(axis=1).mean()
+    between_rivals = means.var(axis=2).mean()
+    return np.array([with_none, between_bots, with_same_bot - with_none, variance - with_same_bot + between_rivals])
 
 
 def _share(place: int, sums: Floats) -> float:
@@ -72,7 +84,7 @@ def _share(place: int, sums: Floats) -> float:
 
 def _telling_deals(results: Int64s) -> int:
     """How many deals the sample is worth. If a few of them hold most of the variance, it is worth about those few."""
-    by_deal = ((results - results.mean()) ** 2).sum(axis=(0, 1))
+    by_deal = ((results - results.mean()) ** 2).sum(axis=(0, 1, 2))
     return max(math.floor(by_deal.sum() ** 2 / (by_deal**2).sum()), 1)
 
 
@@ -85,7 +97,7 @@ def _possible(share: Estimate) -> Estimate:
 
 def _unseen_share(results: Int64s, width: float) -> float:
     """The share of the variance that could lie in deals too rare to have come up."""
-    deals = results.shape[2]
+    deals = results.shape[-1]
     seen_width = float(results.max() - results.min())
     may_hide_a_prize = deals < LARGE_SAMPLE or width > JACKPOT_REACH * seen_width
     if not (math.isfinite(width) and may_hide_a_prize):
@@ -95,8 +107,8 @@ def _unseen_share(results: Int64s, width: float) -> float:
 
 
 def variance_shares(results: Int64s, width: float = math.inf) -> dict[Source, Estimate]:
-    """From what `Replicating` gives, for scores at most `width` apart. Each is `NOTHING` if the score never varied."""
-    if results.min() == results.max():
+    """From what `Duplicating` gives, for scores at most `width` apart. Each is `NOTHING` if no score ever varied."""
+    if not np.ptp(results, axis=(1, 2, 3)).any():
         return dict.fromkeys(SOURCES, NOTHING)
     terms, deals, unseen = _terms(results), _telling_deals(results), _unseen_share(results, width)
     blocks = np.array([terms[:, block::BLOCKS].sum(axis=1) for block in range(min(BLOCKS, terms.shape[1]))])

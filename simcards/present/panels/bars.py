@@ -1,4 +1,4 @@
-"""A histogram: bars for one series, and outlines for several."""
+"""A histogram: bars side by side for a few series, and outlines for more."""
 
 import math
 from collections.abc import Collection
@@ -16,19 +16,21 @@ if TYPE_CHECKING:
 
 HEIGHT = 2.4  # inches
 MOST_BARS = 60
+MOST_SIDE_BY_SIDE = 3  # series
+MOST_TICKED = 8  # values, if each is to have a tick of its own
 BAR_FILL = 0.88  # of the room that a bar has
 LINE_STYLES = ("-", "--", "-.", ":")
 
 
-def bar_edges(values: Collection[float]) -> NDArray[np.float64]:
+def bar_edges(values: Collection[float], most_bars: int = MOST_BARS) -> NDArray[np.float64]:
     """Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more."""
     least, most = min(values, default=0), max(values, default=0)
     if all(float(value).is_integer() for value in values):
         step = math.gcd(*(int(value - least) for value in values)) or 1
-        width = step * math.ceil(((most - least) / step + 1) / MOST_BARS)
+        width = step * math.ceil(((most - least) / step + 1) / most_bars)
         return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
-    half_bar = (most - least or 1) / (MOST_BARS - 1) / 2
-    return np.linspace(least - half_bar, most + half_bar, MOST_BARS + 1 if most > least else 2)
+    half_bar = (most - least or 1) / (most_bars - 1) / 2
+    return np.linspace(least - half_bar, most + half_bar, most_bars + 1 if most > least else 2)
 
 
 def draw(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
@@ -36,19 +38,25 @@ def draw(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
     from matplotlib.ticker import MaxNLocator
 
     values = {value for counts in chart.counts.values() for value in counts if math.isfinite(value)}
-    edges = bar_edges(values)
+    series = len(chart.counts)
+    side_by_side = series <= MOST_SIDE_BY_SIDE
+    edges = bar_edges(values, MOST_BARS // 2 if side_by_side and series > 1 else MOST_BARS)
     keys: list[Artist] = []
     for place, counts in enumerate(chart.counts.values()):
         shares = np.histogram(list(counts), edges, weights=list(counts.values()))[0] / max(sum(counts.values()), 1)
         colour = look(place)["color"]
-        if len(chart.counts) == 1:
-            axes.bar((edges[1:] + edges[:-1]) / 2, 100 * shares, BAR_FILL * np.diff(edges), color=colour)
+        if side_by_side:
+            widths = BAR_FILL * np.diff(edges) / series
+            middles = (edges[1:] + edges[:-1]) / 2 + (place - (series - 1) / 2) * widths
+            keys.append(axes.bar(middles, 100 * shares, widths, color=colour)[0])
         else:
-            axes.stairs(100 * shares, edges, color=colour, fill=True, alpha=0.3 / len(chart.counts))
+            axes.stairs(100 * shares, edges, color=colour, fill=True, alpha=0.3 / series)
             dashes = LINE_STYLES[place % len(LINE_STYLES)]
             keys.append(axes.stairs(100 * shares, edges, color=colour, linewidth=1.5, linestyle=dashes))
     axes.set(xlabel=wrapped(chart.unit, size.unit), ylabel=wrapped(f"% of {chart.counted}", Y_UNIT_WRAP))
     whole = all(float(value).is_integer() for value in values)
     axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=whole, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if whole and len(edges) <= MOST_TICKED + 1:
+        axes.set_xticks(sorted(values))
     axes.grid(axis="y")
     return keys

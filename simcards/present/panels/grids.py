@@ -1,6 +1,7 @@
 """Heat maps, and the cross-table of a tournament, which is one."""
 
 import math
+from statistics import median
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,14 +17,15 @@ if TYPE_CHECKING:
 
 # Inches
 CROSS_TABLE_MARGIN, CROSS_TABLE_ROW = 1.8, 0.55
-HEAT_MAP_MARGIN, HEAT_MAP_ROW, LEAST_HEAT_MAP = 1.5, 0.3, 0.8
-ROW_LABELS = 1.2  # of a panel's width, which the cells do not get
+HEAT_MAP_MARGIN, HEAT_MAP_ROW, LEAST_HEAT_MAP = 1.3, 0.25, 1.2
+EDGES = 0.5  # of a panel's width, which neither the cells nor the rows' labels get
 CHARACTER = 0.075  # the width of one in a cell's figure or a column's label
 
 SCALE_UNIT_WRAP = 34  # characters in a line
 COLOUR_HEADROOM = 1.7  # keeps cells light enough for black figures
 MANY_NAMES = 5  # a cross-table of this many needs smaller figures, on three lines
 MOST_SHOWN_DIGITS = 3
+NOISE_REACH = 2  # the colours span at least so many intervals, so that noise stays pale
 
 
 def _interval_text(estimate: Estimate, *, narrow: bool) -> str:
@@ -60,14 +62,20 @@ def _places(cells: list[Estimate]) -> int:
     return max(min(borne_out, enough), 0 if largest >= 1 else -math.floor(math.log10(largest)))
 
 
+def _usual_width(chart: HeatMap) -> float:
+    widths = [width for cell in chart.cells.values() if math.isfinite(width := cell.high - cell.low)]
+    return median(widths or [0]) * scale(percent=chart.percent)
+
+
 def _shade(axes: "Axes", chart: HeatMap, means: list[list[float]]) -> "AxesImage":
     seen = [mean for row in means for mean in row if math.isfinite(mean)] or [0]
     least, most = min(seen), max(seen)
+    noise = NOISE_REACH * _usual_width(chart)
     if chart.reference is None:
-        colours, low, high = "Blues", least, least + COLOUR_HEADROOM * (most - least or 1)
+        colours, low, high = "Blues", least, least + COLOUR_HEADROOM * (max(most - least, noise) or 1)
     else:
         middle = chart.reference * scale(percent=chart.percent)
-        reach = COLOUR_HEADROOM * (max(most - middle, middle - least) or 1)
+        reach = COLOUR_HEADROOM * (max(most - middle, middle - least, noise) or 1)
         colours, low, high = "PuOr_r", middle - reach, middle + reach
     return axes.imshow(np.array(means), cmap=colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
 
@@ -80,15 +88,18 @@ def draw_heat_map(axes: "Axes", chart: HeatMap, size: Size) -> None:
     known = {(x, y): cell for y, row in enumerate(grid) for x, cell in enumerate(row) if math.isfinite(cell.mean)}
     places = _places(list(known.values())) if known else 0
     figures = {place: text.number(cell.mean, places) for place, cell in known.items()}
-    room = (size.width - ROW_LABELS) / len(chart.columns) / CHARACTER  # characters across a cell
+    labels = EDGES + CHARACTER * min(max(map(len, chart.rows)), size.label)
+    room = (size.width - labels) / len(chart.columns) / CHARACTER  # characters across a cell
     if max(map(len, figures.values()), default=0) <= room:
         for (x, y), figure in figures.items():
             axes.text(x, y, figure, ha="center", va="center", size=8.5)
     else:
         bar = axes.figure.colorbar(image, ax=axes)
         bar.ax.set_ylim(np.nanmin(means), np.nanmax(means))
-    if max(map(len, chart.columns)) <= room:
-        axes.set_xticks(range(len(chart.columns)), chart.columns, size=9)
+    if max(len(word) for column in chart.columns for word in column.split(" ")) <= room:
+        axes.set_xticks(
+            range(len(chart.columns)), [wrapped(column, int(room) or 1) for column in chart.columns], size=9
+        )
     else:
         axes.set_xticks(range(len(chart.columns)), chart.columns, size=9, rotation=40, ha="right")
     axes.set_yticks(range(len(chart.rows)), [wrapped(row, size.label) for row in chart.rows], size=9)

@@ -3,59 +3,73 @@
 from collections.abc import Callable
 
 from simcards.experiments.report.choices import Branching, Carelessness, Freedom
+from simcards.experiments.report.gains import foremost
 from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.presets import APPRAISAL_WORLDS
 from simcards.present import text
 from simcards.present.charts import Chart, Point
-from simcards.present.contests import gain_unit
-from simcards.present.report.figures import (
-    Figure,
-    Section,
-    competitor,
-    finding_of,
-    gain_phrase,
-    in_every_seat,
-    in_part,
-)
-from simcards.run.setup import PLURAL, Setup
+from simcards.present.report import phrases
+from simcards.present.report.figures import Check, Figure, Finding, Section
+from simcards.present.report.phrases import competitor, in_every_seat, in_part
+from simcards.present.report.skill import ANSWERS
+from simcards.run.specs import label
 from simcards.stats.estimates import Estimate
 
 ALONG = "move of the deal"
+NO_CHOICE = "No deal offered a choice"
 
 
-def _carelessness_figure(found: Carelessness, bot: str, setup: Setup) -> Figure:
-    unit, dearest = found.unit, found.losses.material
-    title = f"No kind of decision shows a material cost in {PLURAL[unit]} when it is made at random"
-    if dearest:
-        cost = gain_phrase(dearest.estimate, unit)
-        title = f"Making every “{dearest.subject}” decision at random costs {cost}{in_part(dearest.part)}"
-    points = tuple(Point(loss.subject, loss.estimate, loss.part, loss.verdict) for loss in found.losses.each)
+def _carelessness_title(found: Carelessness, report: GameReport) -> str:
+    dearest, unit = found.checked.main, found.unit
+    return (
+        f"A {competitor(report.setup)} that makes every “{dearest.subject}” decision at random "
+        f"{phrases.gains(dearest.estimate * -1, unit, report.setup)}{in_part(dearest.part)}"
+        f"{phrases.caveat(dearest, unit)}{phrases.other_parts(dearest, found.losses[report.bots.main])}"
+    )
+
+
+def _check(found: Carelessness, report: GameReport) -> Check:
+    second = f"it {phrases.gains(found.checked.second.estimate * -1, found.unit, report.setup)}"
+    return phrases.checked(report.bots, found.checked.agreement, second)
+
+
+def _carelessness_figure(found: Carelessness, report: GameReport) -> Figure:
+    unit, points = found.unit, []
+    for bot, losses in found.losses.items():
+        for loss in losses:
+            name = f"{loss.part}: {loss.subject}" if loss.part else loss.subject
+            points.append(Point(name, loss.estimate, label(bot), loss.verdict))
+    axis = phrases.gain_axis(report.setup, unit, f"a careful {competitor(report.setup)}")
     return Figure(
         key=f"decisions-{unit}",
-        chart=Chart(title, f"edge lost, in {gain_unit(unit)}", points, percent=unit == "match", reference=0),
-        reading=f"What one {bot} {competitor(setup)} loses by making one kind of decision at random.",
-        bots=f"{bot} in every other seat",
-        count=text.games(found.count, unit),
+        chart=Chart(_carelessness_title(found, report), axis, tuple(points), percent=unit == "match", reference=0),
+        reading="What it is worth to make one kind of decision as the bot would, and not at random.",
+        bots=in_every_seat(*found.losses),
+        count=phrases.counts_by_bot({bot: losses[0].count for bot, losses in found.losses.items()}, unit),
+        check=_check(found, report),
     )
 
 
 def _best_move_figure(report: GameReport) -> Figure:
-    gains = report.choices.best_move
-    best = gains.material or gains.positive
-    title = "The best move shows no clear gain over an average one"
-    if not any(gain.count for gain in gains.each):
-        title = "No deal offered a choice, so there was no best move to find"
-    elif best:
-        gain = text.quoted(best.estimate)
-        title = f"At one choice{in_part(best.part)}, the best move gains {gain} points over an average one"
-    points = tuple(Point(gain.part or "one choice", gain.estimate, verdict=gain.verdict) for gain in gains.each)
+    gains, setup = report.choices.best_move, report.setup
+    valued = [gain for gain in gains if gain.count]
+    verb = "saves" if setup.edition.game.low_wins else "gains"
+    title = f"{NO_CHOICE}, so there was no best move to find"
+    if valued:
+        best = foremost(valued)
+        title = (
+            f"At one choice{in_part(best.part)}, the best move {verb} its player {text.rough(best.estimate)} "
+            f"{phrases.points(setup)} over an average move{phrases.other_parts(best, valued)}"
+        )
+    points = tuple(Point(gain.part or "one choice", gain.estimate, verdict=gain.verdict) for gain in gains)
     return Figure(
         key="best-move",
-        chart=Chart(title, "points gained", points, reference=0),
+        chart=Chart(title, f"{phrases.points(setup)} that the mover {verb} (more is better)", points, reference=0),
         reading="The move is chosen on one sample of random playouts and measured on a fresh one, so noise cannot "
         "pose as a gain.",
-        bots=f"positions from {report.sensible} play, valued by mc:{APPRAISAL_WORLDS}",
+        bots=f"positions from {label(report.bots.main)} play, valued by mc:{APPRAISAL_WORLDS}",
         count=f"one real choice from each of {text.games(report.choices.appraised, 'deal')}",
+        constant=not valued,
     )
 
 
@@ -66,36 +80,31 @@ def _curves(parts: dict[str, Branching], pick: Callable[[Freedom], Estimate]) ->
     return tuple(points)
 
 
-def _legal_figure(parts: dict[str, Branching], bot: str) -> Figure:
-    part, last = list(parts.items())[-1]
-    title = f"A player has {text.quoted(last.overall.legal)} legal moves on average{in_part(part)}"
-    return Figure(
-        key="legal-moves",
-        chart=Chart(title, "legal moves", _curves(parts, lambda freedom: freedom.legal), along=ALONG),
-        reading="The mean number of legal moves at each move that at least one deal in twenty reaches.",
-        bots=in_every_seat(bot),
-        count=text.games(last.count, "deal"),
-    )
+def _branching_figures(parts: dict[str, Branching], bot: str) -> list[Figure]:
+    legal = phrases.over_parts({part: found.overall.legal for part, found in parts.items()})
+    forced = phrases.over_parts({part: found.overall.forced for part, found in parts.items()}, percent=True)
+    legal_curves, forced_curves = _curves(parts, lambda free: free.legal), _curves(parts, lambda free: free.forced)
+    legal_chart = Chart(f"The mean number of legal moves is {legal}", "legal moves", legal_curves, along=ALONG)
+    forced_chart = Chart(f"The share of forced moves is {forced}", "% forced", forced_curves, percent=True, along=ALONG)
+    bots, count = in_every_seat(bot), text.games(min(found.count for found in parts.values()), "deal")
+    constant = all(found.constant for found in parts.values())
+    reading = "At each move that at least one deal in twenty reaches."
+    return [
+        Figure("legal-moves", legal_chart, reading, bots, count, constant=constant),
+        Figure("forced-moves", forced_chart, "How often only one move is legal.", bots, count, constant=constant),
+    ]
 
 
-def _forced_figure(parts: dict[str, Branching], bot: str) -> Figure:
-    part, last = list(parts.items())[-1]
-    title = f"Forced moves are {text.quoted(last.overall.forced, percent=True)} of all{in_part(part)}"
-    return Figure(
-        key="forced-moves",
-        chart=Chart(title, "% forced", _curves(parts, lambda freedom: freedom.forced), percent=True, along=ALONG),
-        reading="How often only one move is legal.",
-        bots=in_every_seat(bot),
-        count=text.games(last.count, "deal"),
-    )
+def _finding(report: GameReport) -> Finding:
+    if not report.choices.carelessness:
+        return Finding("No.", f"{NO_CHOICE}.")
+    found = report.choices.carelessness[0]
+    return Finding(ANSWERS[found.checked.main.sign], f"{_carelessness_title(found, report)}.", _check(found, report))
 
 
 def choices_section(report: GameReport) -> Section:
     """A figure is left out if the game has no decision to make carelessly, or no move to count."""
-    choices, bot = report.choices, report.sensible
-    costs = [_carelessness_figure(found, bot, report.setup) for found in choices.carelessness if found.losses.each]
-    best_move = _best_move_figure(report)
-    with_moves = {part: branching for part, branching in choices.branching.items() if branching.by_move}
-    counts = [_legal_figure(with_moves, bot), _forced_figure(with_moves, bot)] if with_moves else []
-    lead = costs[0] if costs else best_move
-    return Section("Do choices matter?", finding_of(lead, *counts[-1:]), [*costs, best_move, *counts])
+    costs = [_carelessness_figure(found, report) for found in report.choices.carelessness]
+    with_moves = {part: branching for part, branching in report.choices.branching.items() if branching.by_move}
+    counts = _branching_figures(with_moves, report.bots.main) if with_moves else []
+    return Section("Do choices matter?", _finding(report), [*costs, _best_move_figure(report), *counts])

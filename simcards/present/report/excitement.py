@@ -1,53 +1,111 @@
 """Does it stay exciting?"""
 
-from simcards.experiments.report.excitement import Excitement, Tally
+from collections.abc import Callable
+from dataclasses import replace
+
+from simcards.experiments.report.excitement import HALFWAY, Excitement, Matches, Tally
 from simcards.experiments.report.game import GameReport
 from simcards.present import text
 from simcards.present.charts import Chart, Point
-from simcards.present.report.figures import Figure, Section, finding_of, in_every_seat
+from simcards.present.report import phrases
+from simcards.present.report.figures import Figure, Finding, Section
 from simcards.present.report.headlines import WORDINGS
+from simcards.present.report.seats import SeatNames
+from simcards.run.specs import label
+from simcards.stats.estimates import Estimate
 
 QUESTION = "Does it stay exciting?"
+ANSWERS = {"mostly": "Mostly.", "half": "About half the time.", "seldom": "Often not.", None: "Not known."}
 
 
-def _distribution(title: str, tally: Tally, along: str) -> Chart:
-    points = tuple(Point(str(value), share) for value, share in tally.shares.items())
-    return Chart(title, "% of matches", points, percent=True, along=along)
+def _figure(key: str, chart: Chart, reading: str, matches: Matches) -> Figure:
+    counts = phrases.counts_by_bot({bot: found.count for bot, found in matches.by_bot.items()}, "match")
+    return Figure(key, chart, reading, phrases.in_every_seat(*matches.by_bot), counts)
 
 
-def _suspense_chart(found: Excitement) -> Chart:
-    settled, comebacks = text.quoted(found.settled, percent=True), text.quoted(found.comebacks, percent=True)
-    title = (
-        f"The winner leads for good after {settled} of the deals, and comes from last place in {comebacks} of matches"
+def _open_at_halfway(found: Excitement) -> str:
+    return text.rough(found.still_open[HALFWAY], percent=True)
+
+
+def _unfolding_figure(report: GameReport, matches: Matches) -> Figure:
+    ours, theirs = matches.by_bot.values()
+    title = f"In {_open_at_halfway(ours)} of matches, the winner takes the lead for good only in the second half"
+    points = []
+    for bot, found in matches.by_bot.items():
+        points += [Point(str(stage), share, label(bot)) for stage, share in found.still_open.items()]
+    chart = Chart(title, "% of matches still open", tuple(points), percent=True, along="% of the match played")
+    reading = "A match is open until its winner has taken the lead for good."
+    check = phrases.checked(report.bots, matches.agreement, f"it is {_open_at_halfway(theirs)}")
+    return replace(_figure("unfolding", chart, reading, matches), check=check, constant=ours.length.constant == 1)
+
+
+def _story_figure(report: GameReport, matches: Matches) -> Figure:
+    story, setup = matches.story, report.setup
+    names, points = SeatNames(setup.players, report.leader, "match"), []
+    for side in setup.sides:
+        totals = [totals[side[0]] for totals in story.totals]
+        points += [Point(str(deal), Estimate(*[total] * 3), names.name(side)) for deal, total in enumerate(totals)]
+    winners = text.listing([names.subject(side) for side in setup.sides if side[0] in story.winners])
+    axis = f"a {phrases.competitor(setup)}'s total of {phrases.points(setup)}"
+    return Figure(
+        key="one-match",
+        chart=Chart(f"One match of the usual length, won by {winners}", axis, tuple(points), along="deals played"),
+        reading="The first match of the median length, whatever happened in it.",
+        bots=phrases.in_every_seat(report.bots.main),
+        count=f"match number {story.number:,}",
     )
-    points = (
-        Point(WORDINGS["settled"].name, found.settled),
-        Point(WORDINGS["comebacks"].name, found.comebacks),
-        Point(WORDINGS["shared_wins"].name, found.shared_wins),
-    )
-    return Chart(title, "%", points, percent=True, reference=0)
+
+
+def _tally_figure(key: str, matches: Matches, pick: Callable[[Excitement], Tally], title: str, along: str) -> Figure:
+    tallies, points = [pick(found) for found in matches.by_bot.values()], []
+    for bot, tally in zip(matches.by_bot, tallies, strict=True):
+        points += [Point(str(value), share, label(bot)) for value, share in tally.shares.items()]
+    chart = Chart(title, "% of matches", tuple(points), percent=True, along=along)
+    constant = tallies[0].constant is not None and tallies[0].constant == tallies[1].constant
+    return replace(_figure(key, chart, "", matches), constant=constant)
+
+
+def _length_figure(ours: Excitement, matches: Matches) -> Figure:
+    title = f"A match lasts {text.rough(ours.length.mean)} deals on average"
+    if ours.length.constant:
+        title = f"Every match that was played lasted {text.games(ours.length.constant, 'deal')}"
+    figure = _tally_figure("match-deals", matches, lambda found: found.length, title, "deals in the match")
+    return replace(figure, reading="How long matches are.")
+
+
+def _lead_changes_figure(ours: Excitement, matches: Matches) -> Figure:
+    title = f"The lead changes hands outright {text.rough(ours.lead_changes.mean)} times a match"
+    if ours.lead_changes.constant == 0:
+        title = "The lead never changed hands outright"
+    figure = _tally_figure("match-lead_changes", matches, lambda found: found.lead_changes, title, "lead changes")
+    return replace(figure, reading="A lead that is lost by way of a tie is not counted.")
+
+
+def _suspense_figure(ours: Excitement, matches: Matches) -> Figure:
+    title = f"The winner comes back from last place in {text.rough(ours.comebacks, percent=True)} of matches"
+    if ours.won_last.mean:
+        title += f", and wins by finishing last in {text.rough(ours.won_last, percent=True)}"
+    rows: dict[str, Callable[[Excitement], Estimate]] = {
+        WORDINGS["settled"].name: lambda found: found.settled,
+        WORDINGS["comebacks"].name: lambda found: found.comebacks,
+        "matches won by finishing last": lambda found: found.won_last,
+        WORDINGS["shared_wins"].name: lambda found: found.shared_wins,
+    }
+    points = []
+    for name, pick in rows.items():
+        if any(pick(found).mean for found in matches.by_bot.values()):
+            points += [Point(name, pick(found), label(bot)) for bot, found in matches.by_bot.items()]
+    reading = "Last place counts from the second deal on. What never happened has no row."
+    return _figure("suspense", Chart(title, "%", tuple(points), percent=True, reference=0), reading, matches)
 
 
 def excitement_section(report: GameReport) -> Section:
-    found = report.excitement
-    if found is None:
-        return Section(QUESTION, "", [])
-    bots, count = in_every_seat(report.sensible), text.games(found.count, "match")
-
-    title = f"A match lasts {text.quoted(found.length.mean)} deals"
-    if found.length.constant:
-        title = f"Every match that was played lasted {text.games(found.length.constant, 'deal')}"
-    chart = _distribution(title, found.length, along="deals in the match")
-    length = Figure("match-deals", chart, "How long matches are.", bots, count)
-
-    title = f"The lead changes hands outright {text.quoted(found.lead_changes.mean)} times a match"
-    chart = _distribution(title, found.lead_changes, along="lead changes")
-    reading = "The leader is whoever would win if the match ended there. A lead lost by way of a tie is not counted."
-    lead_changes = Figure("match-lead_changes", chart, reading, bots, count)
-
-    reading = (
-        "The later the winner takes the lead for good, the longer the match stays open. Last place counts from the "
-        "second deal on."
-    )
-    suspense = Figure("suspense", _suspense_chart(found), reading, bots, count)
-    return Section(QUESTION, finding_of(length, suspense), [length, lead_changes, suspense])
+    matches = report.excitement
+    if matches is None:
+        return Section(QUESTION, None, [])
+    ours, unfolding = matches.by_bot[report.bots.main], _unfolding_figure(report, matches)
+    finding = Finding(ANSWERS[ours.suspense], f"{unfolding.chart.title}.", unfolding.check)
+    if ours.length.constant == 1:
+        finding = Finding("Not known.", "Every match was a single deal, and a lead is counted only between deals.")
+    others = (figure(ours, matches) for figure in (_length_figure, _lead_changes_figure, _suspense_figure))
+    return Section(QUESTION, finding, [unfolding, _story_figure(report, matches), *others])

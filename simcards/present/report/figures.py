@@ -1,31 +1,65 @@
-"""What a report is made of, and the phrases that its sections share."""
+"""What a report is made of."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from simcards.model.options import Unit
-from simcards.present import text
-from simcards.present.charts import Chart
-from simcards.present.contests import gain_unit
-from simcards.present.seating import has_partners
-from simcards.run.setup import Setup
-from simcards.stats.estimates import Estimate
+from simcards.experiments.report.agreement import Agreement
+from simcards.experiments.strategy import MeasuredTip
+from simcards.present.charts import Chart, HeatMap, Histogram
+
+ReportChart = Chart | HeatMap | Histogram
+
+
+@dataclass(frozen=True)
+class Check:
+    """What became of a statement when it was tried with the second bot."""
+
+    agreement: Agreement
+    words: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answer first, then one figure, then what it rests on."""
+
+    answer: str
+    detail: str
+    check: Check | None = None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.answer, self.detail, self.check.words if self.check else "")))
 
 
 @dataclass(frozen=True)
 class Figure:
     key: str  # its name in JSON
-    chart: Chart  # whose title is what it shows
+    chart: ReportChart  # whose title is what it shows
     reading: str  # how to read it
     bots: str
     count: str
+    check: Check | None = None  # of its title
+    constant: bool = False  # nothing in it varied, so its title says all, and it is not drawn
+    stand_in: HeatMap | None = None  # is drawn in place of a chart that would be too long
+
+    @property
+    def drawn(self) -> ReportChart:
+        return self.stand_in or self.chart
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Sentences for the player, between a section's heading and its figures."""
+
+    opening: str
+    tips: tuple[MeasuredTip, ...] = ()  # in order
 
 
 @dataclass(frozen=True)
 class Section:
     question: str
-    finding: str  # the answer, or "" for a section that only shows figures
+    finding: Finding | None  # one of those that open the report
     figures: list[Figure]
+    advice: tuple[Advice, ...] = ()
+    early: bool = False  # a page puts it before the sections that back the findings up
 
 
 @dataclass(frozen=True)
@@ -34,31 +68,3 @@ class Document:
     about: str
     notes: list[str]  # about what was left out
     sections: list[Section]
-
-
-def finding_of(*figures: Figure) -> str:
-    """The figures' titles, as sentences."""
-    return " ".join(f"{figure.chart.title}." for figure in figures)
-
-
-def in_part(part: str) -> str:
-    """To follow a phrase: " in Fun", or nothing for a game that is not studied in parts."""
-    return f" in {part.capitalize()}" if part else ""
-
-
-def in_every_seat(*bots: str) -> str:
-    return f"{' or '.join(bots)} in every seat"
-
-
-def games_each(counts: Iterable[int], unit: Unit) -> str:
-    distinct = [text.games(count, unit) for count in dict.fromkeys(counts)]
-    return f"{text.listing(distinct)} each"
-
-
-def competitor(setup: Setup) -> str:
-    """What a hero takes the place of."""
-    return "side" if has_partners(setup.sides) else "player"
-
-
-def gain_phrase(gain: Estimate, unit: Unit) -> str:
-    return f"{text.quoted(gain * 100 if unit == 'match' else gain)} {gain_unit(unit)}"

@@ -1,17 +1,35 @@
 """The report on one game."""
 
 from simcards.experiments.report.game import GameReport
+from simcards.experiments.report.presets import SMALL_SEARCH
 from simcards.present import seating, text
 from simcards.present.report.choices import choices_section
 from simcards.present.report.excitement import excitement_section
 from simcards.present.report.fairness import fairness_section
 from simcards.present.report.figures import Document
 from simcards.present.report.luck import luck_section
+from simcards.present.report.playing import playing_section
+from simcards.present.report.portrait import portrait_section
 from simcards.present.report.skill import skill_section
 from simcards.present.report.special import special_section
 from simcards.present.unasked import no_matches_note
+from simcards.run.specs import label
 
-SECTIONS = (fairness_section, skill_section, luck_section, choices_section, excitement_section, special_section)
+SECTIONS = (
+    fairness_section,
+    skill_section,
+    luck_section,
+    choices_section,
+    excitement_section,
+    playing_section,
+    portrait_section,
+    special_section,
+)
+ORIGINS = {
+    "learned": "learned taught itself this game by playing it",
+    "heuristic": "heuristic follows rules of thumb",
+    SMALL_SEARCH: f"{SMALL_SEARCH} is a small search",
+}
 
 
 def _about(report: GameReport) -> str:
@@ -22,10 +40,12 @@ def _about(report: GameReport) -> str:
     if seating.has_partners(setup.sides):
         about += f" {seating.sides_line(setup.sides)}"
     if game.low_wins:
-        about += " Scores are penalties, but a positive edge is always a gain."
+        about += " Scores are penalties: low is good."
     if game.credit:
-        about += f"\nOrigin: {game.credit}."
-    return about
+        about += f" Origin: {game.credit}."
+    origins = "; ".join(ORIGINS[bot] for bot in report.bots if bot in ORIGINS)
+    main, second = map(label, report.bots)
+    return f"{about}\nThe bot “{main}” is measured, and findings are tried again with “{second}” ({origins})."
 
 
 def game_document(report: GameReport) -> Document:

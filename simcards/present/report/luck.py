@@ -2,63 +2,81 @@
 
 import math
 
-from simcards.experiments.report.gains import Gains
+from simcards.experiments.report.gains import foremost
 from simcards.experiments.report.game import GameReport
-from simcards.experiments.report.luck import Variance
 from simcards.experiments.report.presets import PEEKING_PROBE, PROBE
 from simcards.experiments.report.variance import Source
-from simcards.present import seating, text
+from simcards.present import text
 from simcards.present.charts import Chart, Point
-from simcards.present.report.figures import Figure, Section, finding_of, gain_phrase, in_part
-from simcards.run.description import Side
+from simcards.present.report import phrases
+from simcards.present.report.figures import Figure, Finding, Section
 from simcards.run.specs import label
+from simcards.stats.estimates import Estimate
 
 SOURCE_NAMES: dict[Source, str] = {"deal": "the deal", "bot": "the bot", "both": "deal × bot", "rest": "the rest"}
+# Each answer is for a share of the variance up to its key.
+ANSWERS = {0.15: "The cards decide little.", 0.4: "The cards decide a fair part.", 1.0: "The cards decide much."}
+TOO_VAGUE = 0.3  # an interval that is wider bears no answer
 
 
-def _variance_title(variances: dict[str, Variance]) -> str:
-    """About the last part in which the score varied."""
-    varied = [part for part, variance in variances.items() if not math.isnan(variance.shares["deal"].mean)]
-    if not varied:
-        return "Seat 0 scored the same in every deal, so there is no variance to account for"
-    part = varied[-1]
-    deal, bot = (text.quoted(variances[part].shares[source], percent=True) for source in ("deal", "bot"))
-    return f"The deal accounts for {deal} of the variance in a score{in_part(part)}, and the choice of bot for {bot}"
+def _deal_shares(report: GameReport) -> dict[str, Estimate]:
+    """For the parts in which the score varied."""
+    shares = {part: variance.shares["deal"] for part, variance in report.luck.variances.items()}
+    return {part: share for part, share in shares.items() if not math.isnan(share.mean)}
 
 
-def _variance_figure(variances: dict[str, Variance], side: Side) -> Figure:
-    player, points = seating.subject(side).capitalize(), []
+def _variance_title(report: GameReport) -> str:
+    shares = _deal_shares(report)
+    if not shares:
+        return "Each seat scored the same in every deal, so there is no variance to account for"
+    explained = phrases.over_parts(shares, percent=True)
+    return f"Of the ups and downs in a player's score from deal to deal, the cards dealt explain {explained}"
+
+
+def _finding(report: GameReport) -> Finding:
+    shares, detail = _deal_shares(report).values(), f"{_variance_title(report)}."
+    if not shares:
+        return Finding("Neither.", detail)
+    answers = {next(answer for most, answer in ANSWERS.items() if share.mean <= most) for share in shares}
+    answer = answers.pop() if len(answers) == 1 else f"It depends on the {report.setup.edition.game.split_by}."
+    if any(share.high - share.low > TOO_VAGUE for share in shares):
+        answer = "Not known."
+    basis = "it is what recurs when each of them plays the same cards"
+    return Finding(answer, detail, phrases.checked(report.bots, "joint", basis))
+
+
+def _variance_figure(report: GameReport) -> Figure:
+    variances, points = report.luck.variances, []
     for source, name in SOURCE_NAMES.items():
         points += [Point(name, variance.shares[source], part) for part, variance in variances.items()]
-    title, last = _variance_title(variances), list(variances.values())[-1]
+    main, second = map(label, report.bots)
     return Figure(
         key="variance",
-        chart=Chart(title, "% of the variance of a score", tuple(points), percent=True, reference=0),
-        reading=f"{player} plays each deal twice with each bot. Deal × bot is what some hands offer only to some "
-        "bots; the rest is the luck of the play.",
-        bots=f"{', '.join(last.bots)} among random players",
-        count=text.games(last.count, "deal"),
+        chart=Chart(_variance_title(report), "% of the variance of a score", tuple(points), percent=True, reference=0),
+        reading="The deal is what the cards bring whoever plays them. The bot is the difference in strength between "
+        "the two, and deal × bot is what some cards offer to only one of them. The rest is how the play happens to go.",
+        bots=f"{main} or {second} for a {phrases.competitor(report.setup)}, and either for its rivals",
+        count=text.games(min(variance.count for variance in variances.values()), "deal"),
+        constant=not _deal_shares(report),
     )
 
 
-def _peeking_figure(gains: Gains) -> Figure:
-    cheat, best = label(PEEKING_PROBE), gains.material
-    title = "Seeing the hidden cards shows no material gain for this search"
-    if best:
-        title = (
-            f"Seeing the hidden cards is worth {gain_phrase(best.estimate, 'deal')}{in_part(best.part)} to this search"
-        )
-    points = tuple(Point(gain.part or cheat, gain.estimate, verdict=gain.verdict) for gain in gains.each)
+def _peeking_figure(report: GameReport) -> Figure:
+    gains, cheat = report.luck.peeking, label(PEEKING_PROBE)
+    best = foremost(gains)
+    title = (
+        f"A search that sees the hidden cards {phrases.gains(best.estimate, 'deal', report.setup)}"
+        f"{phrases.in_part(best.part)}{phrases.caveat(best, 'deal')}{phrases.other_parts(best, gains)}"
+    )
+    points = tuple(Point(gain.part or cheat, gain.estimate, verdict=gain.verdict) for gain in gains)
     return Figure(
         key="peek",
-        chart=Chart(title, f"edge of {cheat} over {PROBE}, in points a deal", points, reference=0),
-        reading="What a search gains when it cheats by looking at the true cards. Its playouts are random, so a "
-        "cleverer cheat could gain more.",
+        chart=Chart(title, phrases.gain_axis(report.setup, "deal", "the cheat"), points, reference=0),
+        reading="Its playouts are random, so a cleverer cheat could gain more.",
         bots=f"{cheat} in place of {PROBE}, among random players",
-        count=text.games(gains.each[0].count, "deal"),
+        count=text.games(best.count, "deal"),
     )
 
 
 def luck_section(report: GameReport) -> Section:
-    variance = _variance_figure(report.luck.variances, report.setup.sides[0])
-    return Section("Luck or skill?", finding_of(variance), [variance, _peeking_figure(report.luck.peeking)])
+    return Section("Luck or skill?", _finding(report), [_variance_figure(report), _peeking_figure(report)])

@@ -1,34 +1,31 @@
 """Does skill pay?"""
 
-from collections import defaultdict
+import math
 
-from simcards.experiments.balance import NO_CHANGE
+from simcards.experiments.report.gains import foremost
 from simcards.experiments.report.game import GameReport
-from simcards.experiments.report.skill import Ladder
-from simcards.model.options import Unit
+from simcards.experiments.report.skill import Ladder, Telling
 from simcards.present import seating, text
 from simcards.present.charts import Chart, Point
-from simcards.present.contests import gain_unit
-from simcards.present.report.figures import Figure, Section, competitor, finding_of, gain_phrase, in_part
+from simcards.present.report import phrases
+from simcards.present.report.figures import Figure, Finding, Section
+from simcards.present.report.phrases import competitor, in_part
 from simcards.run.setup import PLURAL, Setup
+from simcards.run.specs import label
+
+ANSWERS = {1: "Yes.", 0: "Hardly.", -1: "Not with this bot.", None: "Not known."}  # by the sign of a gain
 
 
-def _counts_by_hero(counts: dict[str, int], unit: Unit) -> str:
-    """Like "200 deals for heuristic; 50 deals for mc:4, mc:16"."""
-    heroes = defaultdict(list)
-    for hero, count in counts.items():
-        heroes[count].append(hero)
-    return "; ".join(f"{text.games(count, unit)} for {', '.join(names)}" for count, names in heroes.items())
-
-
-def _ladder_title(ladder: Ladder) -> str:
-    best = ladder.gains.material or ladder.gains.positive
-    if best is None:
-        return f"No bot shows a material gain over {ladder.field} players in {PLURAL[ladder.unit]}"
-    gain = f"{best.subject} gains {gain_phrase(best.estimate, ladder.unit)}{in_part(best.part)}"
-    if ladder.gains.material:
-        return f"Skill pays against {ladder.field} players: {gain}"
-    return f"Against {ladder.field} players {gain}, too little or too uncertain to call material"
+def _ladder_title(ladder: Ladder, setup: Setup) -> str:
+    best, unit, among = foremost(ladder.gains), ladder.unit, f"Among {label(ladder.field)} players"
+    if best.estimate.low > 0:
+        gain = f"{phrases.gains(best.estimate, unit, setup)}{in_part(best.part)}{phrases.caveat(best, unit)}"
+        return f"{among}, {label(best.subject)} {gain}{phrases.other_parts(best, ladder.gains)}"
+    open_ones = [gain for gain in ladder.gains if gain.sign is None and gain.estimate.high > 0]
+    if not open_ones:
+        return f"{among}, no other bot gains enough to matter"
+    bots = text.listing(list(dict.fromkeys(label(gain.subject) for gain in open_ones)))
+    return f"{among}, no other bot is shown to gain, but more {PLURAL[unit]} could show it for {bots}"
 
 
 def _hero(setup: Setup) -> str:
@@ -36,45 +33,61 @@ def _hero(setup: Setup) -> str:
 
 
 def _ladder_figure(ladder: Ladder, setup: Setup) -> Figure:
-    gains = ladder.gains.each
-    ground = [Point(ladder.field, NO_CHANGE, part) for part in dict.fromkeys(gain.part for gain in gains)]
-    rungs = [Point(gain.subject, gain.estimate, gain.part, gain.verdict) for gain in gains]
-    seats = "seats" if seating.has_partners(setup.sides) else "seat"
-    unit = f"edge, in {gain_unit(ladder.unit)}"
+    rungs = tuple(Point(label(gain.subject), gain.estimate, gain.part, gain.verdict) for gain in ladder.gains)
+    field, seats = label(ladder.field), "seats" if seating.has_partners(setup.sides) else "seat"
+    unit = phrases.gain_axis(setup, ladder.unit, "the bot")
     return Figure(
         key=f"ladder-{ladder.unit}-{ladder.field}",
-        chart=Chart(_ladder_title(ladder), unit, (*ground, *rungs), percent=ladder.unit == "match", reference=0),
-        reading=f"What each bot gains in place of one {ladder.field} {competitor(setup)}, in the same {seats} on the "
-        "same cards. A ladder that keeps rising leaves room for skill.",
-        bots=f"{_hero(setup)} among {ladder.field} players",
-        count=_counts_by_hero({gain.subject: gain.count for gain in gains}, ladder.unit),
+        chart=Chart(_ladder_title(ladder, setup), unit, rungs, percent=ladder.unit == "match", reference=0),
+        reading=f"What each bot gains in place of one {field} {competitor(setup)}, in the same {seats} on the same "
+        "cards. The more the bots differ, the more room there is for skill.",
+        bots=f"{_hero(setup)} among {field} players",
+        count=phrases.counts_by_bot({gain.subject: gain.count for gain in ladder.gains}, ladder.unit),
     )
 
 
+def _deals(telling: Telling) -> str:
+    deals = telling.deals
+    span = f" ({deals.low:,.0f} to {deals.high:,.0f})" if deals.low < deals.high else ""
+    return f"{text.games(int(deals.mean), 'deal')}{span}{in_part(telling.part)}"
+
+
 def _telling_title(report: GameReport) -> str:
-    soonest, rival = report.skill.soonest, f"a random {competitor(report.setup)}"
-    if soonest is None:
-        return f"No number of deals is shown to be enough for {report.sensible} to outscore {rival} 3 times in 4"
-    deals = text.games(int(soonest.deals.mean), "deal")
-    if soonest.deals.low < soonest.deals.high:
-        deals += f" ({soonest.deals.low:,.0f} to {soonest.deals.high:,.0f})"
-    return f"Over {deals}{in_part(soonest.part)}, {soonest.hero} outscores {rival} 3 times in 4"
+    hero, rival = report.bots.main, f"a random {competitor(report.setup)}"
+    tellings = [found for found in report.skill.tellings if (found.hero, found.field) == (hero, "random")]
+    bounded = sorted((found for found in tellings if math.isfinite(found.deals.high)), key=lambda one: one.deals.mean)
+    outscore = f"for {label(hero)} to outscore {rival} 3 times in 4"
+    if not bounded:
+        return f"No number of deals is shown to be enough {outscore}"
+    slowest = f", and {_deals(bounded[-1])}" if len(bounded) > 1 else ""
+    return f"It takes {_deals(bounded[0])}{slowest}{',' if slowest else ''} {outscore}"
 
 
 def _telling_figure(report: GameReport) -> Figure:
     tellings = report.skill.tellings
-    points = tuple(Point(f"{found.hero} against {found.field}", found.deals, found.part) for found in tellings)
+    points = tuple(Point(f"{label(one.hero)} against {label(one.field)}", one.deals, one.part) for one in tellings)
     return Figure(
         key="deals-to-tell",
         chart=Chart(_telling_title(report), "deals", points, logarithmic=True),
         reading="The fewest deals after which the first bot's total beats that of the opponent on its left 3 times "
-        "in 4. A line that runs off the chart has no upper end.",
+        "in 4. A line that runs off the chart has no upper end, and a bot that does not lead has no dot.",
         bots=f"{_hero(report.setup)}, and its opponent's bot in all other seats",
-        count=_counts_by_hero({found.hero: found.count for found in tellings}, "deal"),
+        count=phrases.counts_by_bot({f"{one.hero} against {one.field}": one.count for one in tellings}, "deal"),
     )
+
+
+def _finding(report: GameReport) -> Finding:
+    setup, ladder, checked = report.setup, report.skill.ladders[0], report.skill.checked
+    (ours, theirs), unit = checked, ladder.unit
+    detail = (
+        f"Among random players, one {label(ours.subject)} {competitor(setup)} "
+        f"{phrases.gains(ours.estimate, unit, setup)}{in_part(ours.part)}"
+        f"{phrases.caveat(ours, unit)}{phrases.other_parts(ours, ladder.gains)}."
+    )
+    second = f"it {phrases.gains(theirs.estimate, unit, setup)}"
+    return Finding(ANSWERS[ours.sign], detail, phrases.checked(report.bots, checked.agreement, second))
 
 
 def skill_section(report: GameReport) -> Section:
     ladders = [_ladder_figure(ladder, report.setup) for ladder in report.skill.ladders]
-    telling = _telling_figure(report)
-    return Section("Does skill pay?", finding_of(ladders[0], telling), [*ladders, telling])
+    return Section("Does skill pay?", _finding(report), [*ladders, _telling_figure(report)])

@@ -1,20 +1,26 @@
 """What is special here?"""
 
 from simcards.experiments.report.game import GameReport
-from simcards.present.report.figures import Figure, Section, games_each, in_every_seat
+from simcards.present.report import phrases
+from simcards.present.report.figures import Figure, Section
 from simcards.present.simulation import fact_charts
+from simcards.run.specs import label
 
 
 def special_section(report: GameReport) -> Section:
-    runs = report.special.runs
+    runs, game = report.special.runs, report.setup.edition.game
+    reading = "The game's own measures, for each kind of player."
+    if len(report.portrait.scores) > 1:
+        reading += f" Each {game.split_by} is played equally often."
+    in_points = f" Points are a player's own, and {'fewer' if game.low_wins else 'more'} is better."
     figures = [
         Figure(
             key=f"facts-{place}",
             chart=chart,
-            reading="The game's own facts, for each kind of player.",
-            bots=in_every_seat(*runs),
-            count=games_each((run.count for run in runs.values()), "deal"),
+            reading=reading + in_points * (chart.unit == "points"),
+            bots=phrases.in_every_seat(*runs),
+            count=phrases.counts_by_bot({bot: run.count for bot, run in runs.items()}, "deal"),
         )
-        for place, chart in enumerate(fact_charts(runs), 1)
+        for place, chart in enumerate(fact_charts({label(bot): run for bot, run in runs.items()}), 1)
     ]
-    return Section("What is special here?", "", figures)
+    return Section("What is special here?", None, figures)

@@ -1,0 +1,110 @@
+"""What does it look like? The scores that come up, and who takes which trick."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from simcards.experiments.balance import SCORE
+from simcards.experiments.report.pilot import pilot
+from simcards.experiments.report.presets import MOST_REPLAYED
+from simcards.experiments.report.ratios import ratio_of_sums
+from simcards.experiments.report.samples import sample
+from simcards.experiments.report.study import Study
+from simcards.run.logs import logged_games
+from simcards.run.referee import Deal, Referee
+from simcards.run.setup import Setup
+from simcards.stats.estimates import ALPHA, SHARE, Estimate, Moments, proportion
+from simcards.support.arrays import StopFlag
+
+REPLAYING_CHUNK = 256
+RARELY_REACHED = 20  # a trick that no more than one deal in so many reaches is not shown
+
+Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took it
+
+
+@dataclass(frozen=True)
+class ScoreCounts:
+    """Of all the seats together."""
+
+    counts: dict[str, dict[float, int]]  # by the bot in every seat, and by score
+    mean: Estimate | None  # None if the scores of every deal had the same sum; this and the rest are the main bot's
+    commonest: int
+    commonest_share: Estimate
+    constant: bool  # every deal shared out the same scores, whoever played
+
+
+@dataclass(frozen=True)
+class Takers:
+    count: int
+    shares: dict[Take, Estimate]  # of the deals that have that trick
+    most_marked: Take | None  # the share that is surest to be above an even one
+
+
+@dataclass(frozen=True)
+class Portrait:
+    scores: dict[str, ScoreCounts]  # by part
+    takers: dict[str, Takers]  # for the parts that have tricks
+
+
+def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
+    counts = {}
+    for bot in dict.fromkeys((*study.bots, "random")):
+        values, times = np.unique(sample(study, setup, bot).scores, return_counts=True)
+        counts[bot] = dict(zip(values.tolist(), times.tolist(), strict=True))
+    scores = sample(study, setup, study.bots.main).scores
+    limits = study.balance(setup, study.bots.main).limits(SCORE)
+    sums = scores.sum(axis=0)
+    mean = Moments.of(sums, setup.players, limits).estimate() if np.ptp(sums) else None
+    commonest = int(max(counts[study.bots.main], key=counts[study.bots.main].__getitem__))
+    seats = (scores == commonest).sum(axis=0)
+    share = ratio_of_sums(seats, np.full_like(seats, setup.players), SHARE)
+    in_order = np.sort(np.hstack([sample(study, setup, bot).scores for bot in counts]), axis=0)
+    return ScoreCounts(counts, mean, commonest, share, constant=not np.ptp(in_order, axis=1).any())
+
+
+def _takes(setup: Setup, deal: Deal) -> list[Take]:
+    referee, takes = Referee(setup.new_game()), list[Take]()
+    referee.start(deal)
+    counted = [0] * setup.players
+    for move in deal.moves:
+        referee.force(move)
+        if referee.game.tricks != counted:
+            takers = [seat for seat, tricks in enumerate(referee.game.tricks) if tricks > counted[seat]]
+            takes += enumerate(takers, len(takes) + 1)
+            counted = list(referee.game.tricks)
+    return takes
+
+
+@dataclass(frozen=True)
+class Taking:
+    """A task that counts who takes each trick. The engine's log does not say, so deals are replayed in Python."""
+
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
+        (setup,) = self.setups
+        return Counter(take for (deal,) in logged_games(setup, first, count, stop) for take in _takes(setup, deal))
+
+
+def _takers(study: Study, setup: Setup) -> Takers | None:
+    if not any(_takes(setup, deal) for deal in pilot(study, setup)):
+        return None
+    count = min(study.count(setup, study.bots.main), MOST_REPLAYED // min(len(study.parts), 2))
+    task, seats = Taking((setup.with_bots([study.bots.main]),)), range(setup.players)
+    takes = sum(study.schedule.results(task, study.numbers(count), most=REPLAYING_CHUNK), Counter[Take]())
+    reached = {trick: sum(takes[trick, seat] for seat in seats) for trick in sorted({trick for trick, _ in takes})}
+    cells = [(trick, seat) for trick, deals in reached.items() if RARELY_REACHED * deals > count for seat in seats]
+    if not cells:
+        return None
+    floors = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)).low for cell in cells}
+    marked = max(cells, key=floors.__getitem__)
+    shares = {cell: proportion(takes[cell], reached[cell[0]]) for cell in cells}
+    return Takers(count, shares, marked if floors[marked] > 1 / setup.players else None)
+
+
+def measure_portrait(study: Study) -> Portrait:
+    return Portrait(
+        scores={part.name: _score_counts(study, part.setup) for part in study.parts},
+        takers={part.name: takers for part in study.parts if (takers := _takers(study, part.setup))},
+    )
