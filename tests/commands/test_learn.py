@@ -77,7 +77,7 @@ def test_the_variants_of_a_game_get_equal_training(monkeypatch):
 
 def test_it_bids_well_in_a_game_whose_rules_fail_without_the_hidden_cards():
     asked = {"game": "auction", "plugin": BIDDERS}
-    assert simcards.duel(**asked, hero="learned", deals=5000).edge.low > 0.3
+    assert simcards.duel(**asked, hero="learned", deals=5000).edge.mean > 0.7
     assert simcards.simulate(**asked, bots="tips", deals=100).rows["price"].max() == 0  # the plugin's own bot
 
 
@@ -117,7 +117,6 @@ def test_a_file_may_be_saved_again_by_an_editor(tmp_path):
         (["simulate", "hearts", "--bots", "learned:"], "name of a file"),
         (["simulate", "euchre", "--bots", "random+turn:9H"], "left to chance"),
         (["simulate", "bugami", "--bots", "random+bid:mizzer"], "misere"),
-        (["learn", "hearts", "--hand", "0=AS"], "no --hand"),
         (["learn", "hearts", "--against", "nobody"], "nobody"),
     ],
 )

@@ -7,7 +7,7 @@ PACK = sc.Pack(suits="H S", ranks="2 3 4 5 6 7")
 
 
 class Auction(sc.Game):
-    """Seats raise the price in turn, until one passes. The other buys the value of its own two cards, and pays the price.
+    """Seats raise the price in turn, until one passes. The other pays it, and scores the worth of its own two cards.
 
     Nothing limits the price, so two seats that always raise would go on for ever. The rules fail where the other
     seat holds no card, as on the copy that the learner tries its moves on.
