@@ -4,6 +4,10 @@ import tomllib
 from pathlib import Path
 
 import simcards
+from simcards.commands.report import USUAL_BOT, report_on, studies_of
+from simcards.commands.request import schedule_of
+from simcards.experiments.report.presets import DEFAULT
+from simcards.run.setup import make_setup
 
 HERE = Path(__file__).parent
 QUESTIONS = tomllib.loads((HERE / "questions.toml").read_text("utf-8"))
@@ -59,19 +63,24 @@ def comparisons():
 
 
 def games():
-    lines = []
-    for game, title in simcards.games().table.select("name", "title").iter_rows():
-        report = simcards.report(game, out=HERE / f"{game}.html", progress=True)
+    """The overview is made from the very games that the pages were."""
+    schedule, lines = schedule_of({"progress": True}), []
+    setups = [make_setup(game, unit=None) for game in simcards.games().table["name"]]
+    studies = studies_of(setups, schedule, DEFAULT, start=0, bot=USUAL_BOT)
+    for study in studies:
+        game, report = study.setup.game, report_on([study], schedule, {}, all_games=False)
+        (HERE / f"{game}.html").write_text(report.to_html(), "utf-8")
         if game == PICTURED:
             report.figures(*PICTURE).plot(HERE / f"{game}.png")
         findings = [f"- **{finding.replace('? ', '?** ', 1)}" for finding in report.findings]
-        lines += [f"### [{title}]({game}.html)", "", *findings, ""]
+        lines += [f"### [{study.setup.title}]({game}.html)", "", *findings, ""]
+    overview = report_on(studies, schedule, {}, all_games=True).plot(HERE / "overview.png")
+    (HERE / "overview.html").write_text(overview.to_html(), "utf-8")
     return lines
 
 
 def main():
     claim_count = claims_page()
-    simcards.report(all=True, out=HERE / "overview.html", plot=HERE / "overview.png", progress=True)
     lines = [
         "# Reports",
         "",

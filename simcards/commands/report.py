@@ -28,6 +28,7 @@ from simcards.present.report.figures import Document, ReportChart
 from simcards.present.report.game import game_document
 from simcards.present.report.overview import overview_document
 from simcards.run import catalog
+from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup, listed, make_setup
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
@@ -72,7 +73,7 @@ class Report(Plottable):
         return show.as_text(self._document)
 
     def _caption(self) -> str:
-        return f"{self._document.title}. Lines are 95% intervals. The report's page names the bots and counts."
+        return f"{self._document.title}. Intervals are 95%. The report's page names the bots and counts."
 
     def _charts(self) -> Sequence[ReportChart]:
         return self._chosen or show.leading_charts(self._document)
@@ -141,6 +142,25 @@ def _command(study: Study, flags: Flags, *, all_games: bool) -> str:
     return shlex.join(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
 
 
+def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: int, bot: str) -> list[Study]:
+    quiet = replace(schedule, progress=False)
+    return [Study(setup, quiet, preset, start, competent_bots(setup, bot)) for setup in setups]
+
+
+def report_on(studies: list[Study], schedule: Schedule, flags: Flags, *, all_games: bool) -> Report:
+    """A study remembers its games, so an overview of studies that have each had their report plays none."""
+    for study in studies:
+        study.prepare(schedule)
+        if not all_games:
+            find_tips(study, schedule)
+    with progress_bar("report", len(studies) if all_games else SECTION_COUNT, schedule.progress) as advance:
+        if all_games:
+            document = overview_document(study_games(studies, advance))
+        else:
+            document = game_document(study_game(studies[0], advance))
+    return Report(document, _header(studies, all_games=all_games), _command(studies[0], flags, all_games=all_games))
+
+
 def report(
     game: str | None = None,
     *,
@@ -160,24 +180,12 @@ def report(
     setups = _setups(game, flags, all_games=all)
     preset = _preset(flags, quick=quick, thorough=thorough)
     schedule, start = schedule_of(flags), start_of(flags, ROOM)
-    quiet, main = replace(schedule, progress=False), _main_bot(bots)
-    studies = [Study(setup, quiet, preset, start, competent_bots(setup, main)) for setup in setups]
+    studies = studies_of(setups, schedule, preset, start, _main_bot(bots))
     check_plot(plot)
     if out is not None:
         check_writable(out, ".html", ".htm")
-    for study in studies:
-        study.prepare(schedule)
-        if not all:
-            find_tips(study, schedule)
-
-    steps = len(setups) if all else SECTION_COUNT
-    with progress_bar("report", steps + 1, schedule.progress) as advance:  # the last step is the page
-        if all:
-            document = overview_document(study_games(studies, advance))
-        else:
-            document = game_document(study_game(studies[0], advance))
-        result = Report(document, _header(studies, all_games=all), _command(studies[0], flags, all_games=all))
-        if out is not None:
-            with keeping(result):
-                save(out, result.to_html().encode())
+    result = report_on(studies, schedule, flags, all_games=all)
+    if out is not None:
+        with keeping(result):
+            save(out, result.to_html().encode())
     return result.plot(plot)

@@ -104,7 +104,7 @@ def test_a_planted_skill_is_found_and_holds_with_both_bots(planted):
 def test_a_finding_that_rests_on_a_quirk_is_said_to():
     result = simcards.report("planted", plugins=TOYS, bots="bold+call:plain", quick=True, deals=1000, matches=20)
     skill = result.to_dict()["sections"][1]
-    assert (skill["answer"], skill["agreement"]) == ("Not with this bot.", "differs")
+    assert (skill["answer"], skill["agreement"]) == ("It depends on the bot.", "differs")
     assert "it does not hold with learned: it gains" in skill["finding"]
 
 

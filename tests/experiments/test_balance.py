@@ -12,7 +12,7 @@ from simcards.experiments.balance import SCORE, WIN, SeatMoments, Shift, balance
 from simcards.experiments.comparison import Compared, Plan, extremes_of, run_comparison
 from simcards.experiments.precision import Size
 from simcards.experiments.report.agreement import Bots
-from simcards.experiments.report.fairness import measure_fairness
+from simcards.experiments.report.fairness import Evenness, SeatResult, Seats, measure_fairness
 from simcards.experiments.report.presets import QUICK
 from simcards.experiments.report.study import Study
 from simcards.experiments.spread import Scores, score_blocks, spread, spread_change
@@ -138,3 +138,21 @@ def test_verdicts_on_changes_allow_for_every_look():
     verdicts = [change.verdict for change in changes]
     assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]
     assert verdicts != [materiality(change.estimate, 0.01) for change in changes]
+
+
+@pytest.mark.parametrize(
+    ("main", "second", "expected"),
+    [
+        (("even", 0.006), ("even", 0.008), "holds"),
+        (("even", 0.006), ("nearly", 0.02), "unsure"),
+        (("nearly", 0.015), ("uneven", 0.035), "differs"),
+        (("nearly", 0.015), ("uneven", 0.013), "unsure"),  # which is within what the finding allows
+        ((None, 0.1), ("even", 0.008), "unsure"),
+    ],
+)
+def test_even_seats_hold_only_if_the_second_bot_bears_them_out(main, second, expected):
+    def evenness(answer, size):
+        advantage = Estimate(size, size, size)
+        return Evenness(answer, SeatResult("", (0,), "", advantage, advantage, "", size, 0.01), size, ())
+
+    assert Seats("deal", WIN, (), {}, evenness(*main), evenness(*second), twin=None).agreement == expected

@@ -53,11 +53,14 @@ class Seats:
 
     @property
     def agreement(self) -> Agreement:
-        """An uneven game must be so in the same seat, and the same way."""
+        """An uneven game must be so in the same seat, and the same way. An even one must be at least as even."""
         if self.main.answer == "uneven":
             pair = (self.main.furthest, self.twin)
             return of_answers(*(material_sign(result.advantage, result.verdict) for result in pair))
-        return of_answers(*(found.answer and found.answer == "uneven" for found in (self.main, self.second)))
+        if self.second.answer == "uneven":
+            beyond_reach = abs(self.second.furthest.advantage.mean) > self.main.reach
+            return "differs" if self.main.answer and beyond_reach else "unsure"
+        return "holds" if self.main.answer and self.second.answer in (self.main.answer, "even") else "unsure"
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,18 @@ BAR_FILL = 0.88  # of the room that a bar has
 LINE_STYLES = ("-", "--", "-.", ":")
 
 
+def _round_number(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20 and so on that is at least this."""
+    power: int = 10 ** max(math.floor(math.log10(least)), 0)
+    return next(digit * power for digit in (1, 2, 5, 10) if digit * power >= least)
+
+
 def bar_edges(values: Collection[float], most_bars: int = MOST_BARS) -> NDArray[np.float64]:
     """Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more."""
     least, most = min(values, default=0), max(values, default=0)
     if all(float(value).is_integer() for value in values):
         step = math.gcd(*(int(value - least) for value in values)) or 1
-        width = step * math.ceil(((most - least) / step + 1) / most_bars)
+        width = step * _round_number(((most - least) / step + 1) / most_bars)
         return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
     half_bar = (most - least or 1) / (most_bars - 1) / 2
     return np.linspace(least - half_bar, most + half_bar, most_bars + 1 if most > least else 2)

@@ -99,7 +99,9 @@ def _finding(report: GameReport) -> Finding:
     if not report.choices.carelessness:
         return Finding("No.", f"{NO_CHOICE}.")
     found = report.choices.carelessness[0]
-    return Finding(ANSWERS[found.checked.main.sign], f"{_carelessness_title(found, report)}.", _check(found, report))
+    return phrases.finding(
+        ANSWERS[found.checked.main.sign], f"{_carelessness_title(found, report)}.", _check(found, report)
+    )
 
 
 def choices_section(report: GameReport) -> Section:

@@ -104,7 +104,7 @@ def excitement_section(report: GameReport) -> Section:
     if matches is None:
         return Section(QUESTION, None, [])
     ours, unfolding = matches.by_bot[report.bots.main], _unfolding_figure(report, matches)
-    finding = Finding(ANSWERS[ours.suspense], f"{unfolding.chart.title}.", unfolding.check)
+    finding = phrases.finding(ANSWERS[ours.suspense], f"{unfolding.chart.title}.", unfolding.check)
     if ours.length.constant == 1:
         finding = Finding("Not known.", "Every match was a single deal, and a lead is counted only between deals.")
     others = (figure(ours, matches) for figure in (_length_figure, _lead_changes_figure, _suspense_figure))

@@ -9,7 +9,7 @@ from simcards.experiments.report.game import GameReport
 from simcards.present import seating, text
 from simcards.present.charts import Chart, HeatMap, Point
 from simcards.present.report import phrases
-from simcards.present.report.figures import Check, Figure, Finding, Section
+from simcards.present.report.figures import Check, Figure, Section
 from simcards.present.report.phrases import capitalized, in_part
 from simcards.present.report.seats import SeatNames
 from simcards.present.simulation import even_share
@@ -145,4 +145,4 @@ def fairness_section(report: GameReport) -> Section:
     words = _Words(report, first)
     detail = f"{capitalized(words.clause(first.main))}." + "".join(_other_unit(first, other) for other in others)
     figures = [_figure(_Words(report, seats)) for seats in report.fairness.seats]
-    return Section("Is it fair?", Finding(_answer(first.main), detail, words.check), figures)
+    return Section("Is it fair?", phrases.finding(_answer(first.main), detail, words.check), figures)

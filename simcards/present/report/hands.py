@@ -81,12 +81,13 @@ def _openings_title(pack: Pack, part: str, found: Suiting) -> str:
 
 
 def _hands(kinds: list[str]) -> str:
-    """Like "low or middling cards", for kinds whose names end alike."""
-    for word in ("cards", "in "):
-        starts, ends = zip(*(kind.partition(f" {word}")[::2] for kind in kinds), strict=True)
-        if len(set(ends)) == 1 and all(word in kind for kind in kinds):
-            return f"{text.listing(starts, 'or')} {word}{ends[0]}"
-    return text.listing(kinds, "or")
+    """Like "low or middling cards, and with 0 or 1 in hearts"."""
+    heights = [kind.removesuffix(" cards") for kind in kinds if kind in HEIGHTS]
+    lengths = [kind.partition(" ") for kind in kinds if kind not in HEIGHTS]
+    clauses = [f"{text.listing(heights, 'or')} cards"] if heights else []
+    if lengths:
+        clauses.append(f"{text.listing([length for length, _, _ in lengths], 'or')} {lengths[0][-1]}")
+    return ", and with ".join(clauses)
 
 
 def openings_figure(report: GameReport, part: str, found: Suiting) -> Figure:
@@ -99,7 +100,8 @@ def openings_figure(report: GameReport, part: str, found: Suiting) -> Figure:
         unit = "points a deal by which the chooser beats the other side (more is better)"
     rarest = min(HEIGHTS.values())
     reading = (
-        f"{phrases.capitalized(opener)} chooses first, and tries each choice on the same deals. Hands are sorted by "
+        f"{phrases.capitalized(opener)} chooses first, and tries each choice on the same deals, making it whenever it "
+        "can. Hands are sorted by "
         f"their mean rank; about {rarest:.0%} are very low, and as many very high. The bot may play badly after a "
         "choice that it would not have made."
     )

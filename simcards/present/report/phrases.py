@@ -8,7 +8,7 @@ from simcards.experiments.report.agreement import Agreement, Bots
 from simcards.experiments.report.gains import Gain
 from simcards.model.options import Unit
 from simcards.present import text
-from simcards.present.report.figures import Check
+from simcards.present.report.figures import Check, Finding
 from simcards.present.seating import has_partners
 from simcards.run.setup import Setup
 from simcards.run.specs import label
@@ -102,6 +102,11 @@ def at_most(bound: float) -> str:
         return text.number(bound, 0)
     places = max(1 - math.floor(math.log10(bound)), 0)
     return text.number(math.ceil(bound * 10**places) / 10**places, places)
+
+
+def finding(answer: str, detail: str, check: Check | None) -> Finding:
+    """An answer that the second bot contradicts is not given as the answer."""
+    return Finding("It depends on the bot." if check and check.agreement == "differs" else answer, detail, check)
 
 
 def checked(bots: Bots, agreement: Agreement, second_found: str) -> Check:

@@ -85,7 +85,7 @@ def _finding(report: GameReport) -> Finding:
         f"{phrases.caveat(ours, unit)}{phrases.other_parts(ours, ladder.gains)}."
     )
     second = f"it {phrases.gains(theirs.estimate, unit, setup)}"
-    return Finding(ANSWERS[ours.sign], detail, phrases.checked(report.bots, checked.agreement, second))
+    return phrases.finding(ANSWERS[ours.sign], detail, phrases.checked(report.bots, checked.agreement, second))
 
 
 def skill_section(report: GameReport) -> Section:
