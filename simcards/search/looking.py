@@ -38,11 +38,17 @@ def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
 
 
 @jitted
+def played_since(lane: Slots, game: Slots, page: Slots, seat: int) -> int:
+    """The cards that a seat has played face up since a page of the diary."""
+    return lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat] & game[GAME.played]
+
+
+@jitted
 def hands_follow(work: Workspace, lane: Slots, game: Slots, page: Slots) -> bool:
     """Whether each hand has lost just as many cards since then as it has played, so that it can be put back."""
     follow = True
     for seat in range(work.players):
-        since = lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat]
+        since = played_since(lane, game, page, seat)
         follow &= count(page[PAGE_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
     return follow
 
@@ -60,7 +66,7 @@ def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
             clue = slots_at(address)
             clue[PAGE_MOVE], clue[PAGE_RECENT] = page[PAGE_MOVE], page[PAGE_RECENT]
             for seat in range(work.players):
-                clue[PAGE_PLAYS + seat] = lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat]
+                clue[PAGE_PLAYS + seat] = played_since(lane, game, page, seat)
             copy_public_fields(work, then, slots_at(address + 8 * PAGE_GAME))
             work.clue_count += 1
 
