@@ -83,6 +83,7 @@ def learn(
     check_plot(plot)
     if out is not None:
         check_writable(out)
-        check_distinct({"--out": out, "--plot": plot})
+    paths = [name.partition(":")[2] for name in setup.with_bots([field or "random"]).minds if ":" in name]
+    check_distinct({"--out": out, "--plot": plot}, {f"the policy {path}": path for path in paths})
     result = LearnResult(run_lesson(setup, course_for(setup, deals, field), start, asked.schedule))
     return (result if out is None else result.save(out)).plot(plot)

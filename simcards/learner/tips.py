@@ -137,8 +137,8 @@ def choose_by_tips(job: Job, lane: Tipster, game: Game) -> None:
     lane.move = rng.pick(moves, luck_for(lane, game, lane.moves))
 
 
-def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...]) -> str:
-    """Like "When you cannot follow suit, play the highest card."."""
+def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...], earlier: tuple[Tip, ...] = ()) -> str:
+    """Like "When you cannot follow suit, play the highest card.". `earlier` are the tips before it in the list."""
     book, (number, way, value) = phrasebooks[tip.scene], tip.wish
     trait, decision = book.traits[number], book.scene.decision
     wanted = (trait.most, trait.least)[way] if way < SEEK else dict(trait.values)[value]
@@ -146,5 +146,7 @@ def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...]) -> str:
     conditions = [one for one in (tip.first, tip.second) if one != ALWAYS]
     clauses = " and ".join(book.circumstances[one.circumstance].clause(one.low, one.high) for one in conditions)
     text = f"when {clauses}, {verb} {wanted}." if clauses else f"{verb} {wanted}."
+    if any(one.scene == tip.scene and one.wish.way == SEEK and book.traits[one.wish.trait].settles for one in earlier):
+        text = f"otherwise, {text}"
     text = text if decision == "play" else f"{decision}: {text}"
     return text[0].upper() + text[1:]

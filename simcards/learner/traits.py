@@ -29,6 +29,7 @@ class Trait:
     most: str = ""
     least: str = ""
     values: tuple[tuple[int, str], ...] = ()  # those that can be sought or shunned, each with its phrase
+    settles: bool = False  # no two moves have the same value
 
 
 def ranks_in(game: Game) -> list[Cards]:
@@ -204,7 +205,10 @@ def _of_words(game: Game, scene: Scene, kind: Decision) -> Iterator[Trait]:
     names = [pack.suit_name(suit) if suit else word for word, suit in zip(kind.words, suits, strict=True)]
     has_order = all(word.lstrip("-").isdigit() for word in kind.words) and not scene.tricks
     yield Trait(
-        _word, *(("the highest number", "the lowest number") if has_order else ("", "")), tuple(enumerate(names))
+        _word,
+        *(("the highest number", "the lowest number") if has_order else ("", "")),
+        tuple(enumerate(names)),
+        settles=True,
     )
     groups = [rank_range(game, ranks) for ranks in (1, 2, HIGH_RANKS, -HIGH_RANKS)] if ranks_in(game) else []
     if any(suits):

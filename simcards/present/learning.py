@@ -45,12 +45,23 @@ def _gain(lesson: Lesson, estimate: Estimate) -> str:
 
 def _finding(lesson: Lesson) -> str:
     field, games = label(lesson.field), text.games(len(lesson.numbers), lesson.setup.unit)
-    edge = f"In place of one {field} player its edge is {_gain(lesson, lesson.edge)}, on {games} that it had not met."
+    edge = (
+        f"In place of one {field} player, the new policy gains {_gain(lesson, lesson.edge)}, on {games} it had not met."
+    )
     if lesson.edge.low <= 0:
         return f"It has not clearly learned to beat {field}. {edge}"
     if lesson.course.against:
-        return f"{field} can be exploited. {edge} A better answer to it might gain more."
+        return f"The bot {field} can be exploited. {edge} A better answer to it might gain more."
     return f"It has learned to beat random play. {edge}"
+
+
+def _falling_curve(lesson: Lesson) -> list[str]:
+    if lesson.course.against or not any(stage.edge.low > lesson.edge.high for stage in lesson.curve):
+        return []
+    return [
+        "An earlier stage won more from random players. That is usual where players bet or bid: "
+        "it learns to hold its own against good ones, and not to fleece bad ones."
+    ]
 
 
 def progress(lesson: Lesson) -> str:
@@ -75,7 +86,7 @@ def as_text(lesson: Lesson, out: str | None) -> str:
     rows = [
         [f"{stage.deals:,}", *text.mean_and_range(stage.edge, percent=in_match, signed=True)] for stage in lesson.curve
     ]
-    sentences = "\n".join([_finding(lesson), progress(lesson)])
+    sentences = "\n".join([_finding(lesson), progress(lesson), *_falling_curve(lesson)])
     return "\n\n".join([heading(lesson), sentences, text.table(head, rows, left=0), _use(lesson, out)])
 
 

@@ -52,6 +52,8 @@ def finding(found: Strategy) -> str:
     if math.isnan(found.share.mean):
         return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
     kept = f"That is {text.quoted(found.share, percent=True)} of what learned gains."
+    if found.share.low > 1:
+        return f"{gain} {kept} The tips prey on random play, which learned does not try to do; it may well beat them."
     return f"{gain} {kept}" + (" So most of the skill fits in no short list." if found.share.high < LITTLE else "")
 
 

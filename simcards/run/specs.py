@@ -134,20 +134,24 @@ def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
 
 def _parts(spec: str) -> list[str]:
     """Split at each `+`, but for one in the name of a policy's file."""
-    parts = spec.split("+")
-    for first in range(len(parts)):
-        for last in range(len(parts) - 1, first, -1):
-            whole = "+".join(parts[first : last + 1])
-            bot, _, path = whole.partition(":")
-            if LEARNED in bot.lower() and os.path.isfile(os.path.expanduser(path)):
-                return [*parts[:first], whole, *(_parts("+".join(parts[last + 1 :])) if parts[last + 1 :] else [])]
+    pieces, parts = spec.split("+"), []
+    while pieces:
+        bot, colon, _ = pieces[0].partition(":")
+        may_join = len(pieces) if colon and plain_name(bot.rpartition("=")[2]) == LEARNED else 1
+        paths = {size: "+".join(pieces[:size]).partition(":")[2] for size in range(2, may_join + 1)}
+        size = max((size for size, path in paths.items() if os.path.isfile(os.path.expanduser(path))), default=1)
+        parts.append("+".join(pieces[:size]))
+        del pieces[:size]
     return parts
 
 
-def _names_a_move(game: type[Game], text: str) -> bool:
+def _as_move(game: type[Game], text: str) -> str | None:
+    """The move as a record writes it, if the text names one. A word that only one decision has may stand alone."""
+    kinds = [kind for kind in game.decisions if plain_name(text) in map(plain_name, kind.words)]
     with contextlib.suppress(InputError):
-        return bool(":" in text or parse_move(game, text)[1])
-    return False
+        if ":" in text or parse_move(game, text)[1]:
+            return text
+    return f"{kinds[0].name}:{text}" if len(kinds) == 1 else None
 
 
 def _forced_move(game: type[Game], text: str) -> tuple[str, Moves]:
@@ -174,8 +178,8 @@ def player(edition: Edition, spec: str) -> Player:
                 raise InputError(f"the bot {brief(spec)} hands over `{kind}` twice.")
             other, handed_over[kind] = _one_bot(edition, other)
             name += f"+{kind}={other}"
-        elif plain_name(change) not in map(plain_name, known_habits) and _names_a_move(game, change):
-            kind, move = _forced_move(game, change)
+        elif plain_name(change) not in map(plain_name, known_habits) and (written := _as_move(game, change)):
+            kind, move = _forced_move(game, written)
             forced[kind] = forced.get(kind, 0) | move
             name += f"+{move_text(game, kind, lowest(move))}"
         else:

@@ -137,3 +137,19 @@ def test_a_forced_move_is_made_whenever_it_is_legal(bot):
     assert set(rows["bid_0"]) == {"misere"}
     assert set(rows["bid_2"]) == {"C", "D"}
     assert len(set(rows["bid_1"])) > 3
+
+
+def test_a_word_may_stand_for_its_move():
+    assert simcards.simulate("bugami", bots="random+misere", deals=1).seats["bot"][0] == "random+bid:misere"
+
+
+def test_a_stored_policy_can_make_one_kind_of_decision():
+    alone, handed = (simcards.replay("hearts", bots=f"{bot}learned:{STORED}").moves for bot in ("", "random+play="))
+    assert alone.equals(handed)
+
+
+def test_it_does_not_overwrite_the_policy_that_it_learns_against(cli, tmp_path):
+    path = tmp_path / "p"
+    path.write_bytes(STORED.read_bytes())
+    assert cli("learn", "hearts", "--against", f"learned:{path}", "--out", path).refused("--out")
+    assert path.read_bytes() == STORED.read_bytes()

@@ -72,3 +72,10 @@ def test_every_phrase_makes_a_sentence(game):
             for low, high, *_ in circumstance.cases or [(-ENDLESS, 0), (1, ENDLESS)]:
                 sentences.append(tips.sentence(tips.Tip(scene, wishes[0], tips.Condition(number, low, high)), books))
         assert not [text for text in sentences if set(text) & set("{}_") or not text[0].isupper()]
+
+
+def test_a_tip_after_a_sure_choice_says_otherwise():
+    subject = subject_of(make_setup("spades"))
+    bidding = (tips.Tip(1, tips.Wish(0, tips.SEEK, 3)), tips.Tip(1, tips.Wish(0, tips.LEAST)))
+    sentences = TipList(subject, sight_of(subject), bidding).sentences
+    assert sentences == ["Bid: choose 3.", "Bid: otherwise, choose the lowest number."]

@@ -76,6 +76,16 @@ def test_a_cluster_gives_the_same_bytes(cluster, cli, tmp_path):
     for command in (
         ["simulate", "oh-hell", "--plugin", OH_HELL, "--bots", "heuristic", "--matches", 500],
         ["duel", "hearts", "--hero", "mc:5", "--deals", 200],
+        [
+            "duel",
+            "hearts",
+            "--hero",
+            "learned",
+            "--field",
+            f"learned:{ROOT / 'tests/data/hearts.policy'}",
+            "--deals",
+            200,
+        ],
         ["tournament", "hearts", "--bots", "random,heuristic", "--deals", 500],
         ["compare", "mismatch", "--vary", "rank_pair=10,20", "--deals", 500],
         ["claims", "gooseberry-one-or-two", "--matches", 2000],

@@ -41,7 +41,8 @@ class TipList:
 
     @property
     def sentences(self) -> list[str]:
-        return [sentence(tip, phrasebooks_of(self.subject, self.sight)) for tip in self.tips]
+        books = phrasebooks_of(self.subject, self.sight)
+        return [sentence(tip, books, self.tips[:place]) for place, tip in enumerate(self.tips)]
 
     def brain(self, setup: Setup) -> Brain:
         slots = [[tip.scene, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
