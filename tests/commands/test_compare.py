@@ -41,7 +41,10 @@ def test_compare_is_paired(cli, tmp_path):
     assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * changes.std() / 3000**0.5, rel=0.05)
     spreads = [np.sqrt((run.seats["sd"] ** 2).mean()) for run in runs]
     assert second["spread_change"]["mean"] == pytest.approx(spreads[1] - spreads[0])
-    assert second["gap"]["mean"] == pytest.approx(runs[1].seats["mean"].max() - runs[1].seats["mean"].min())
+    scores = runs[1].rows.select("^score_.*$").to_numpy()
+    even, odd = scores[::2].mean(axis=0), scores[1::2].mean(axis=0)
+    gaps = [measured[picked.argmax()] - measured[picked.argmin()] for picked, measured in ((even, odd), (odd, even))]
+    assert second["gap"]["mean"] == pytest.approx(np.mean(gaps))
     assert second["match_length_change"]["mean"] == pytest.approx(
         second["match_length"]["mean"] - first["match_length"]["mean"]
     )

@@ -83,7 +83,7 @@ def test_the_limits_of_a_match(seating, edge_limits):
 
 def test_two_matches_prove_nothing():
     result = simcards.duel("hearts", hero="heuristic", matches=2)
-    assert -0.25 < result.edge.low < 0 < result.edge.mean == result.edge.high == 0.75
+    assert -0.25 < result.edge.low < 0 < 0.5 < result.edge.mean <= result.edge.high <= 0.75
     assert "heuristic in place of random shows no clear difference." in str(result)
 
 

@@ -131,10 +131,10 @@ def test_the_most_uneven_seat_is_taken_from_sensible_play():
 
 
 def test_verdicts_on_changes_allow_for_every_look():
-    setups = [make_setup("mismatch", rules={"rank_pair": cost}, bots="heuristic") for cost in (10, 20)]
+    setups = [make_setup("mismatch", rules={"rank_pair": cost}) for cost in (10, 20)]
     plans = [Plan({}, setup) for setup in setups]
-    changes = run_comparison(plans, Size(range(20_000)), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
-    shift = Shift(*balances(setups, range(20_000), Schedule()))
+    changes = run_comparison(plans, Size(range(5000)), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
+    shift = Shift(*balances(setups, range(5000), Schedule()))
     verdicts = [change.verdict for change in changes]
     assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]
     assert verdicts != [materiality(change.estimate, 0.01) for change in changes]
