@@ -36,22 +36,31 @@ def heading(found: Strategy) -> str:
     return contests.heading(found.setup, found.numbers)
 
 
+def _is_penalty(found: Strategy) -> bool:
+    return found.setup.edition.game.low_wins and not found.setup.in_match
+
+
+def _unit(found: Strategy) -> str:
+    return "penalty points a deal" if _is_penalty(found) else contests.gain_unit(found.setup.unit)
+
+
 def finding(found: Strategy) -> str:
     """What the list is worth, in a sentence or two."""
-    scale, unit = 100 if found.setup.in_match else 1, contests.gain_unit(found.setup.unit)
+    scale, unit = 100 if found.setup.in_match else 1, _unit(found)
+    verb = "saves" if _is_penalty(found) else "gains"
     learned = f"{text.quoted(found.learned_edge * scale, signed=True)} {unit}"
     if not found.tips and found.learned_edge.low > 0:
-        return f"No short list of tips was found to help, although learned gains {learned} among random players."
+        return f"No short list of tips was found to help, although learned {verb} {learned} among random players."
     if not found.tips:
         return f"No short list of tips was found to help. Nor does learned clearly beat random play: {learned}."
     these = "this tip" if len(found.tips) == 1 else f"these {len(found.tips)} tips"
     edge = f"{text.quoted(found.edge * scale, signed=True)} {unit}"
     if not found.helps:
         return f"These games do not show that a short list helps: among random players, {these} came to {edge}."
-    gain = f"Among random players, whoever follows {these} gains {edge}."
+    gain = f"Among random players, whoever follows {these} {verb} {edge}."
     if math.isnan(found.share.mean):
         return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
-    kept = f"That is {text.quoted(found.share, percent=True)} of what learned gains."
+    kept = f"That is {text.quoted(found.share, percent=True)} of what learned {verb}."
     if found.share.low > 1:
         return f"{gain} {kept} The tips prey on random play, which learned does not try to do; it may well beat them."
     return f"{gain} {kept}" + (" So most of the skill fits in no short list." if found.share.high < LITTLE else "")
@@ -69,8 +78,7 @@ def _table(found: Strategy) -> str:
 def as_text(found: Strategy) -> str:
     if not found.tips:
         return f"{heading(found)}\n\n{finding(found)}"
-    unit = "win share" if found.setup.in_match else "points a deal"
-    worth = f"A tip's worth is what its follower loses, in {unit}, if it is left out of the list."
+    worth = f"A tip's worth is how much worse its follower does without it, in {_unit(found)}."
     return "\n\n".join([heading(found), finding(found), _table(found), f"{HOW_TO_READ}\n{worth}"])
 
 

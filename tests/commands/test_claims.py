@@ -380,3 +380,11 @@ def test_the_fun_round_has_strategy(cli):
     found = cli("claims", "fun-no-strategy", "--deals", 1000, "--json").json
     assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4
     assert found[0]["estimate"]["mean"] == pytest.approx(25.5, rel=0.1)
+
+
+def test_a_filter_on_the_outcome_gets_no_verdict():
+    """Where the field's bot did badly, even a weaker one does better."""
+    entry = {"game": "hearts", "hero": "random", "field": "heuristic", "seat": 0, "where": "score_0 >= 13"}
+    (found,) = simcards.claims(entry | {"expect": "edge", "margin": 0.5}, deals=40_000).to_dict()
+    assert found["estimate"]["mean"] > 0.5
+    assert (found["verdict"], "biased" in found["reason"]) == ("undecided", True)

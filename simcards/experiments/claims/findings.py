@@ -46,6 +46,7 @@ class Finding:
     nulls: int = 0  # games with no value
     counterexample: int | None = None  # a game's number
     hero_too_weak: bool = False  # it does worse than the bot it replaces, so it cannot show that no edge exists
+    swayed: bool = False  # the hero or the baseline changed what `where` answers, so no verdict would be fair
     unconfirmed: bool = False  # the bounds gave a verdict, but the mean of the fresh games was against it
     sequential: bool = False  # it could stop early, so its estimate is from fresh games
     limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample
@@ -62,7 +63,7 @@ class Finding:
             return estimate if estimate.mean > 0 else NOTHING
         if self.nulls or not self.rows:
             return NOTHING
-        if region is None:
+        if region is None or self.swayed:
             return estimate
         if self.hero_too_weak:
             return estimate if estimate.high < 0 else bounds

@@ -32,6 +32,7 @@ class Measured:
     divisor: int = 1
     faults: int = 0  # games for which `where` had no answer
     columns: ColumnSums = field(default_factory=dict)  # those that an expression without a `range` reads
+    swayed: bool = False  # see `Finding`
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Sample:
     nulls: int = 0  # games in which the quantity or its `where` had no value
     first_zero: int | None = None  # the number of the first game whose value is 0, or false
     columns: ColumnSums = field(default_factory=dict)
+    swayed: bool = False
 
     def __add__(self, later: "Sample") -> "Sample":
         return Sample(
@@ -49,6 +51,7 @@ class Sample:
             self.nulls + later.nulls,
             later.first_zero if self.first_zero is None else self.first_zero,
             add_up([self.columns, later.columns]),
+            self.swayed or later.swayed,
         )
 
 
@@ -81,7 +84,8 @@ class Quantity(ABC):
         self._check(found)
         zeros = found.games[found.values == 0]
         nulls = len(found.values) - len(known) + found.faults
-        return Sample(Moments.of(known, found.divisor), nulls, int(zeros[0]) if len(zeros) else None, found.columns)
+        first_zero = int(zeros[0]) if len(zeros) else None
+        return Sample(Moments.of(known, found.divisor), nulls, first_zero, found.columns, found.swayed)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_NUMBER, MAX_NUMBER)
@@ -150,7 +154,7 @@ class RowValue(Quantity):
 class Gain(Quantity):
     contest: Contest
     gain: str  # "edge", "lead" or "harm"
-    where: Expression | None  # judged on the game with the field's bot in every seat, so that the hero cannot sway it
+    where: Expression | None  # judged on the game with the field's bot in every seat
 
     @property
     def setups(self) -> tuple[Setup, ...]:
@@ -173,7 +177,10 @@ class Gain(Quantity):
         setup = self.contest.setup
         rows, faults = _filtered(play_frame(setup, first, count, stop), self.where)
         games = rows[setup.unit].to_numpy()
-        return Measured(games, values[games - first], divisor, faults)
+        line_ups = (line_up for line_up in self.contest.setups if line_up != setup)
+        kept = (_filtered(play_frame(line_up, first, count, stop), self.where)[0][setup.unit] for line_up in line_ups)
+        swayed = any(not np.array_equal(games, other) for other in kept)
+        return Measured(games, values[games - first], divisor, faults, swayed=swayed)
 
 
 @dataclass(frozen=True)

@@ -111,29 +111,30 @@ class Trial:
     def _until_decided(self, region: Region, declared: list[Limits]) -> Finding:
         plan, (games, fresh) = self.plan, self._games()
         sequences = [ConfidenceSequence(*limits, plan.alpha / len(declared)) for limits in declared]
-        count = nulls = 0
+        count, nulls, swayed = 0, 0, False
         for batch in looks(games):
             for quantity, sequence in zip(plan.quantities, sequences, strict=True):
                 sample = self._draw(quantity, batch)
                 sequence.add(sample.moments)
-                nulls += sample.nulls
+                nulls, swayed = nulls + sample.nulls, swayed or sample.swayed
             count += len(batch)
             bounds = plan.combined([sequence.bounds for sequence in sequences])
             bounds = reaching(bounds, bounds.mean)  # the earlier looks may have left out the latest mean
             verdict = verdict_on(bounds, region)
-            if nulls or verdict != UNDECIDED:
+            if nulls or swayed or verdict != UNDECIDED:
                 break
         if verdict != UNDECIDED and count > len(fresh):  # fewer games could not be expected to confirm it
             fresh = range(fresh.start, fresh.start + count)
         samples = [self._draw(quantity, fresh) for quantity in plan.quantities]
         nulls += sum(sample.nulls for sample in samples)
+        swayed = swayed or any(sample.swayed for sample in samples)
         estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
         rows = min(sequence.seen.count for sequence in sequences)
         too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
         unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
         return Finding(
             plan=plan,
-            verdict=UNDECIDED if nulls or not rows or too_weak or unconfirmed else verdict,
+            verdict=UNDECIDED if nulls or not rows or swayed or too_weak or unconfirmed else verdict,
             estimate=estimate,
             bounds=bounds,
             count=count,
@@ -141,6 +142,7 @@ class Trial:
             rows=rows,
             nulls=nulls,
             hero_too_weak=too_weak,
+            swayed=swayed,
             unconfirmed=unconfirmed,
             sequential=True,
         )

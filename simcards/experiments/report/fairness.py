@@ -5,7 +5,7 @@ from itertools import product
 from typing import Literal
 
 from simcards.experiments.balance import OUTCOMES, SCORE, WIN, Outcome
-from simcards.experiments.report.agreement import Agreement, material_sign, of_answers
+from simcards.experiments.report.agreement import Agreement, material_sign, of_answers, sure_sign
 from simcards.experiments.report.study import Part, Study
 from simcards.experiments.sides import competitors
 from simcards.model.options import Unit
@@ -56,7 +56,9 @@ class Seats:
         """An uneven game must be so in the same seat, and the same way. An even one must be at least as even."""
         if self.main.answer == "uneven":
             pair = (self.main.furthest, self.twin)
-            return of_answers(*(material_sign(result.advantage, result.verdict) for result in pair))
+            answers = of_answers(*(material_sign(result.advantage, result.verdict) for result in pair))
+            apart = sure_sign(pair[0].advantage.less(pair[1].advantage)) == sure_sign(pair[0].advantage)
+            return "differs" if answers == "unsure" and apart else answers  # the second bot's is surely smaller
         if self.second.answer == "uneven":
             beyond_reach = abs(self.second.furthest.advantage.mean) > self.main.reach
             return "differs" if self.main.answer and beyond_reach else "unsure"

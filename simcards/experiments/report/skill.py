@@ -1,5 +1,6 @@
 """Does skill pay? What stronger and stronger bots gain, and how soon that shows."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 
@@ -43,6 +44,7 @@ def _heroes(study: Study, setup: Setup, field: str) -> list[str]:
     """Among competent players, only the strongest searches have anything to show."""
     searches = [f"mc:{budget}" for budget in study.preset.budgets if not setup.in_match or budget in MATCH_BUDGETS]
     heroes = [*(searches if field == "random" else searches[-1:]), study.bots.second, study.bots.main]
+    heroes.sort(key=lambda hero: int(hero[3:]) if hero.startswith("mc:") and hero[3:].isdigit() else math.inf)
     counts = study.preset.matches if setup.in_match else study.preset.deals
     if counts.expert and field != "random":
         heroes.append("expert")

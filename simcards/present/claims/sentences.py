@@ -116,7 +116,12 @@ def _disagreement(hearing: Hearing) -> Account:
     each = [f"{figures.quoted(found.figure, part)} {phrases.with_bots([found], findings)}" for found in decided]
     figure = f"The figure is {phrases.scale(decided)}: {text.listing(each)}. The claim needs it {figures.needed(part)}."
     counts = text.listing([f"{found.count:,}" for found in decided])
-    basis = f"Those rest on {counts} {part.setup.units} of {phrases.game(part)}."
+    basis = f"Those verdicts rest on {counts} {part.setup.units} of {phrases.game(part)}"
+    fresh = [found.sample if found.sequential and found.figure == found.estimate else 0 for found in decided]
+    if any(fresh):
+        samples = [f"{size:,} fresh ones" if size else "the same" for size in fresh]
+        basis += f"; the figures are from {text.listing(samples if len(set(fresh)) > 1 else samples[:1])}"
+    basis += "."
     return Account(answer, figure, _joined(basis, phrases.whose_game(*(found.plan for found in decided))))
 
 
@@ -207,6 +212,11 @@ def _how_far(gap: Estimate, least: float, most: float) -> str:
 def _why_undecided(found: Finding) -> str:
     unit, comparison = found.part.setup.unit, phrases.comparison(found.plan)
     subject = "the difference in " * (len(found.part.terms) > 1) + phrases.subject(found.plan)
+    if found.swayed:
+        return (
+            "`where` depends on how the hero plays, so it picks games in which the field's bot had good or bad luck, "
+            "and the figure is biased. Ask about the cards, as `held` does"
+        )
     if found.hero_too_weak:
         worse = comparison.down if comparison else f"{subject} is below zero"
         return f"{worse}, so this shows nothing about whether an edge exists"

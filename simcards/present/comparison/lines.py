@@ -37,8 +37,8 @@ def usual_lines(variant: Variant) -> list[Line]:
     scorer, winner = (seating.noun(variant.competitors[outcome]) for outcome in (SCORE, WIN))
     lines = [
         Line("spread", "spread of a score (sd)", variant.spread),
-        Line("gap", f"best {scorer} less worst: score", variant.gaps[SCORE]),
-        Line("win_gap", f"best {winner} less worst: win share", variant.gaps[WIN], percent=True),
+        Line("gap", f"best {scorer} less worst, net of noise: score", variant.gaps[SCORE]),
+        Line("win_gap", f"best {winner} less worst, net of noise: win share", variant.gaps[WIN], percent=True),
     ]
     if variant.match_length:
         lines.append(Line("match_length", "match length, in deals", variant.match_length))
@@ -83,7 +83,7 @@ def own_measures(comparison: Comparison) -> tuple[list[Measure], list[Measure]]:
     for measure in comparison.variants[0].simulation.about.measures:
         figures = _figures(comparison, measure)
         if figures and not is_constant(figures):
-            is_equal = len(figures) == len(comparison.variants) and len({one.value.mean for one in figures}) == 1
+            is_equal = len(figures) == len(comparison.variants) and len({one.value for one in figures}) == 1
             (equal if is_equal else differing).append(measure)
     return differing, equal
 

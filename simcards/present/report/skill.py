@@ -23,7 +23,8 @@ def _ladder_title(ladder: Ladder, setup: Setup) -> str:
         return f"{among}, {label(best.subject)} {gain}{phrases.other_parts(best, ladder.gains)}"
     open_ones = [gain for gain in ladder.gains if gain.sign is None and gain.estimate.high > 0]
     if not open_ones:
-        return f"{among}, no other bot gains enough to matter"
+        all_lose = all(gain.estimate.high < 0 for gain in ladder.gains)
+        return f"{among}, {'every other bot does worse' if all_lose else 'no other bot gains enough to matter'}"
     bots = text.listing(list(dict.fromkeys(label(gain.subject) for gain in open_ones)))
     return f"{among}, no other bot is shown to gain, but more {PLURAL[unit]} could show it for {bots}"
 
