@@ -25,7 +25,7 @@ from simcards.experiments.counts import FRESH, usual_count
 from simcards.experiments.goals import Goal
 from simcards.experiments.questions import Texts, parse_means
 from simcards.experiments.variants import Plan, Settings
-from simcards.formats.expressions import parse_number, setup_columns
+from simcards.formats.expressions import Kind, parse_number, setup_columns
 from simcards.model.game import Game, options_of
 from simcards.model.options import Value
 from simcards.present import text
@@ -158,6 +158,8 @@ def _plan(settings: Settings, setup: Setup, mean: Texts, goal: Goal | None) -> P
         return Plan(settings, setup)
     columns = setup_columns(setup)
     aimed_at = [parse_number("--goal", goal.text, columns)] if goal else []
+    if goal and aimed_at[0].kind is Kind.TRUTH and not 0 <= goal.target <= 1:
+        raise InputError(f"the --goal is a share, so it cannot be {goal.target:g}. Give one from 0 to 1, or with a %.")
     means = {one.text: one for one in (*aimed_at, *parse_means(mean, columns))}
     return Plan(settings, setup, tuple(means.values()))
 

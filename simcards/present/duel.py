@@ -109,7 +109,8 @@ def _verdict(duel: Duel) -> str:
 def _finding(duel: Duel) -> str:
     subject = contests.line_up(duel.contest)
     closing_comma = "," if "," in subject else ""
-    return f"{subject}{closing_comma} {_verdict(duel)}{' on average over the groups' if duel.by and not duel.may_be_biased else ''}"
+    scope = " on average over the groups" if duel.by and not duel.may_be_biased else ""
+    return f"{subject}{closing_comma} {_verdict(duel)}{scope}"
 
 
 def _points(duel: Duel) -> tuple[Point, ...]:

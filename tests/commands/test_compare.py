@@ -220,6 +220,7 @@ def test_two_options_make_heat_maps():
         (["--vary", "target=1..9:0"], "the step"),
         (["--vary", "target=0..3"], "from 1 to"),
         (["--vary", "target=1..3", "--goal", "deals >= 5"], "SQL=X"),
+        (["--vary", "target=1..3", "--goal", "deals > 1 = 60"], "is a share"),
         (["--vary", "target=1..3", "--goal", "deals=many"], "must be a number"),
         (["--vary", "target=1..3", "--goal", "held(0, 'A')=1"], "a match has many"),
     ],

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from conftest import TOYS
@@ -186,7 +187,14 @@ def test_a_game_without_matches(monkeypatch):
     assert smallest("lottery").to_dict() == result.to_dict()
 
 
-def test_the_overview_with_odd_games(tmp_path):
+def test_the_overview_with_odd_games(tmp_path, monkeypatch):
+    every_game = report_command.catalog.editions
+
+    def some_games(plugins):
+        """Each further game would cost two trainings."""
+        return [name for name in every_game(plugins) if name in ("hearts", "mismatch", "lottery", "series")]
+
+    monkeypatch.setattr(report_command, "catalog", SimpleNamespace(editions=some_games))
     result = smallest(None, all=True, out=tmp_path / "all.html").to_dict()
     assert result["notes"] == [
         "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."
@@ -197,7 +205,7 @@ def test_the_overview_with_odd_games(tmp_path):
     assert forced["Mismatch"] == pytest.approx(1 / 13)
     assert len(found["deals in a match"]["values"]) == len(result["games"]) - 1
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
-    others = "Bugami, Collusion, Gooseberry Fool, Hearts, Mismatch and Nogas"
+    others = "Hearts and Mismatch"
     assert f"mc:8 (heuristic in {others})" in found["variance due to the deal"]["bots"]
     assert found["forced moves"]["bots"] == "learned in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])

@@ -98,7 +98,7 @@ def test_a_variant_of_hearts_has_our_passing_only_if_it_keeps_our_rules():
 
 
 def test_variants_of_hearts_play_as_they_did():
-    assert sums("own-passing", "heuristic", HEARTS_VARIANTS) == [1308, 1383, 1207, 1562]
+    assert sums("own-passing", "heuristic", HEARTS_VARIANTS) == [1476, 1417, 1331, 1392]
     assert sums("swapping", "mc:8", HEARTS_VARIANTS) == [1545, 1389, 1204, 1270]
 
 

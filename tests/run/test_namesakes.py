@@ -95,18 +95,17 @@ def test_a_run_of_ours_is_not_resumed_with_a_namesake(tmp_path):
         simcards.simulate("euchre", deals=20, out=tmp_path / "run", resume=True, plugins=plugin(tmp_path, "euchre"))
 
 
-def test_a_run_of_hearts_from_before_passing_opens_and_resumes(tmp_path):
+def test_a_run_of_hearts_from_before_passing_opens_but_is_not_mixed_with_a_newer_heuristic(tmp_path):
     run = shutil.copytree(ROOT / "tests/data/hearts-run-1", tmp_path / "run")
     bots = "heuristic,random,random,random"
-    assert simcards.summarize(run).seats["low"].equals(simcards.simulate("hearts", bots=bots, deals=50).seats["low"])
     with pytest.raises(InputError, match="different run"):
         simcards.simulate("hearts", bots=bots, deals=80, rules="passing=left", out=run, resume=True)
-    resumed = simcards.simulate("hearts", bots=bots, deals=80, out=run, resume=True)
-    assert resumed.to_dict() == simcards.simulate("hearts", bots=bots, deals=80).to_dict()
-    assert resumed.to_dict().items() <= simcards.summarize(run).to_dict().items()
+    with pytest.raises(InputError, match="now comes out otherwise"):
+        simcards.simulate("hearts", bots=bots, deals=80, out=run, resume=True)
+    assert simcards.summarize(run).seats["mean"].to_list() == [1.88, 7.78, 7.14, 9.2]
 
 
-def test_so_does_that_of_a_variant(tmp_path):
+def test_an_old_run_of_a_variant_opens_and_resumes(tmp_path):
     path, run = tmp_path / "variant.py", tmp_path / "run"
     path.write_text('from simcards.rulebook.hearts import Hearts\n\nclass Mine(Hearts):\n    name = "mine"\n')
     simcards.simulate("mine", plugins=path, deals=40, out=run)
