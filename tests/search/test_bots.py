@@ -149,8 +149,8 @@ def test_strength_against_random(game, rules, searching, simple):
 
 
 @pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry"])
-def test_even_a_small_expert_beats_the_heuristic(game):
-    assert simcards.duel(game, hero="expert:1000", field="heuristic", deals=300).edge.low > 0
+def test_even_a_small_expert_beats_the_policy_that_guides_it(game):
+    assert simcards.duel(game, hero="expert:1000", field="learned", deals=200).edge.low > 0
 
 
 def test_and_in_mismatch():
