@@ -205,8 +205,7 @@ def test_the_overview_with_odd_games(tmp_path, monkeypatch):
     assert forced["Mismatch"] == pytest.approx(1 / 13)
     assert len(found["deals in a match"]["values"]) == len(result["games"]) - 1
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
-    others = "Hearts and Mismatch"
-    assert f"mc:8 (heuristic in {others})" in found["variance due to the deal"]["bots"]
+    assert "heuristic (mc:8 in lottery and series)" in found["variance due to the deal"]["bots"]
     assert found["forced moves"]["bots"] == "learned in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
