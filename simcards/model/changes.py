@@ -24,7 +24,7 @@ def _holds_cards(game: Game, name: str, value: int, moved: Cards) -> bool:
     return value > 0 and not value & ~pack.all and looks_like_cards
 
 
-def _cards_text(game: Game, cards: Cards) -> str:
+def cards_text(game: Game, cards: Cards) -> str:
     pack = roles.pack_of(type(game))
     suits = [suit for suit in pack.suits if suit & game.cards and not suit & game.cards & ~cards]
     rest = cards & game.cards & ~sum(suits)
@@ -36,17 +36,17 @@ def _seats_text(game: Game, seats: Seats) -> str:
     return "everyone" if len(names) == game.players else " and ".join(names) or "nobody"
 
 
-def _value_text(game: Game, name: str, value: int | str, moved: Cards) -> str:
+def value_text(game: Game, name: str, value: int | str, moved: Cards) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
     if layout(type(game)).fields[name].role == roles.SITTING_OUT or is_annotated(type(game), name, "Seats"):
         return _seats_text(game, value)
-    return _cards_text(game, value) if _holds_cards(game, name, value, moved) else str(value)
+    return cards_text(game, value) if _holds_cards(game, name, value, moved) else str(value)
 
 
-def _shown_fields(game: type[Game]) -> Iterator[str]:
+def shown_fields(game: type[Game]) -> Iterator[str]:
     general = layout(TrickGame if issubclass(game, TrickGame) else Game).fields
     for name, spec in layout(game).fields.items():
         is_own = (
@@ -69,8 +69,8 @@ def _field_changes(name: str, before: Game, after: Game, moved: Cards) -> list[s
     if spec.role == roles.SIDES:
         return [f"sides: {_sides_text(new)}"]
     if not isinstance(new, list):
-        return [f"{label}: {_value_text(after, name, new, moved)}"]
-    texts = [_value_text(after, name, value, moved) for value in new]
+        return [f"{label}: {value_text(after, name, new, moved)}"]
+    texts = [value_text(after, name, value, moved) for value in new]
     changed = [index for index in range(len(new)) if new[index] != old[index]]
     if spec.by_seat and len(changed) > 1:
         return [f"{label} by seat: {', '.join(texts)}"]
@@ -80,11 +80,11 @@ def _field_changes(name: str, before: Game, after: Game, moved: Cards) -> list[s
 
 def changes(before: Game, after: Game, moved: Cards) -> Iterator[str]:
     """A phrase for each public field that changed. `moved` is the last move, if that was a card."""
-    for name in _shown_fields(type(after)):
+    for name in shown_fields(type(after)):
         yield from _field_changes(name, before, after, moved)
 
 
-def _place_text(game: Game, number: int) -> str:
+def place_text(game: Game, number: int) -> str:
     place = max((one for one in all_places(type(game)) if one.number <= number), key=lambda one: one.number)
     if place is HANDS:
         return f"seat {number}"
@@ -105,6 +105,6 @@ def cards_moved(game: Game, events: list[int], named: Cards) -> Iterator[str]:
         if source == target:
             yield f"{names} seen by {_seats_text(game, code >> SEEN_BY)}"
         elif cards & ~named:
-            yield f"{names} to {_place_text(game, target)}"
+            yield f"{names} to {place_text(game, target)}"
         else:
             named &= ~cards  # if they move again, that is news

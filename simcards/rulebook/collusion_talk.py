@@ -1,5 +1,7 @@
 """What Collusion's players say to each other, and the pacts that come of it."""
 
+import re
+
 import simcards.plugin as sc
 
 NOBODY = -1  # in place of a partner
@@ -76,3 +78,25 @@ class PactTalk(sc.Talk):
         if suit == NO_SUIT:
             return sentence if suit_in(self.said[self.turn]) == NO_SUIT else f"{sentence} Any suit will do."
         return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."
+
+    def remark_for(self, said: str) -> int:
+        """It picks a seat, a number of tricks and a suit out of any sentence, so the bots' own will do."""
+        words = re.findall(r"(?:seat|with) ?[0-9]{1,9}|[0-9]{1,9}|[a-z]+", said.lower())
+        seats = [int(word[len("seat") :]) for word in words if word[0].isalpha() and word[-1].isdigit()]
+        aims = [int(word) for word in words if word.isdigit()]
+        suits = [number for number, suit in enumerate(sc.SUITS) if sc.suit_name(suit) in words]
+        if not aims and {"alone", "own"} & set(words):
+            return remark(NOBODY, 0, NO_SUIT)
+        if len(aims) != 1 or len(seats) > 1 or len(suits) > len(seats):
+            raise sc.InputError(f"the table does not follow that. {self.how_to_talk()}")
+        if seats and (seats[0] == self.turn or seats[0] not in self.seats):
+            raise sc.InputError("a partner must be one of the other seats.")
+        if aims[0] > self.cards_each:
+            raise sc.InputError(f"there are only {self.cards_each} tricks.")
+        return remark(seats[0] if seats else ANYBODY, aims[0], suits[0] if suits else NO_SUIT)
+
+    def how_to_talk(self) -> str:
+        return (
+            "`say 4` offers to take 4 tricks each with anyone, and `say 4 with 2` offers that to seat 2, or accepts. "
+            "`say 4 with 2, lead hearts` also asks for a suit, and `say alone` ends a pact."
+        )
