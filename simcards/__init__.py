@@ -15,9 +15,11 @@ __all__ = [
     "check",
     "claims",
     "compare",
+    "deal",
     "duel",
     "games",
     "learn",
+    "match",
     "new",
     "replay",
     "report",
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
     from simcards.commands.duel import duel
+    from simcards.commands.in_hand import deal, match
     from simcards.commands.learn import learn
     from simcards.commands.listing import bots, games, rules
     from simcards.commands.new import new

@@ -42,7 +42,7 @@ from simcards.model.options import option, target
 from simcards.model.packs import STANDARD, Pack, card, card_name, card_names, cards, suit_name
 from simcards.model.rng import pick
 from simcards.model.roles import cards_won, match_deals, pile, seat_piles, sides, sitting_out, trumps
-from simcards.model.strategy import CERTAIN, adviser, ahead, ahead_of_both, best, bot, feature, habit
+from simcards.model.strategy import CERTAIN, adviser, ahead, ahead_of_both, best, bot, feature, habit, python_bot
 from simcards.model.talk import Talk
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
@@ -111,6 +111,7 @@ __all__ = [
     "pick",
     "pile",
     "position",
+    "python_bot",
     "rank_of",
     "ranks",
     "ranks_of",

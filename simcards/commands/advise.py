@@ -10,6 +10,7 @@ from simcards.experiments.advice import Advice, find_advice
 from simcards.formats import records
 from simcards.formats.positions import History
 from simcards.present import advice as show
+from simcards.run.callables import Spec
 from simcards.run.catalog import blaming
 from simcards.run.setup import MAX_NUMBER
 from simcards.support.errors import InputError
@@ -60,7 +61,7 @@ def _only_record(source: records.Records) -> records.Record:
 def advise(
     source: records.Records,
     *,
-    bot: str = "expert",
+    bot: Spec = "expert",
     seat: Number | None = None,
     seed: Number = 0,
     plugins: Plugins = None,

@@ -3,10 +3,10 @@
 import logging
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from simcards.commands.request import (
     MAX_COUNT,
@@ -32,7 +32,8 @@ from simcards.present import text
 from simcards.present.charts import AnyChart
 from simcards.present.comparison import data, findings, tables
 from simcards.run import catalog, specs
-from simcards.run.setup import Pairs, Setup, listed, pairs, parse_players
+from simcards.run.callables import Callables
+from simcards.run.setup import Bots, Pairs, Setup, listed, listed_bots, pairs, parse_players
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -96,23 +97,23 @@ def _spelled_out(name: str, typed: object) -> list[object]:
     return list(numbers)
 
 
-def _values(game: type[Game], name: str, given: object) -> list[Value]:
+def _values(game: type[Game], name: str, given: object, callables: Callables) -> list[Value]:
     """What `--vary` gives for one option, for `players` or for `bots`."""
-    typed = listed(given) if isinstance(given, str | list | tuple | range) else [given]
     if name not in options_of(game) and name == "bots":
-        return [str(bot) for bot in typed]
+        return list(map(callables.spec_of, listed_bots(cast(Bots, given))))
+    typed = listed(given) if isinstance(given, str | list | tuple | range) else [given]
     values = [value for item in typed for value in _spelled_out(name, item)]
     if name == "players":
         return [parse_players(game, value) for value in values]
     return [options_of(game)[name].parse(name, value) for value in values]
 
 
-def _grid(game: type[Game], vary: Pairs) -> list[Settings]:
+def _grid(game: type[Game], vary: Pairs, callables: Callables) -> list[Settings]:
     """Every combination of the varied values."""
     axes: dict[str, list[Value]] = {}
     for key, given in pairs("--vary", "KEY=A,B,…", vary):
         name = named(f"{game.name} option", key, [*options_of(game), "players", "bots"])
-        values = _values(game, name, given)
+        values = _values(game, name, given, callables)
         if name in axes or len(set(values)) < len(values):
             raise InputError(f"--vary gives {name}, or one of its values, twice.")
         axes[name] = values
@@ -168,7 +169,7 @@ def compare(
     game: str,
     *,
     vary: Pairs,
-    bots: str | Sequence[str] | None = None,
+    bots: Bots | None = None,
     mean: Texts = None,
     goal: str | Mapping[str, Number] | None = None,
     precision: Number | None = None,
@@ -178,7 +179,8 @@ def compare(
 ) -> CompareResult:
     """Plays each variant on the same deals. `measures` adds the report's measures of skill, choice and excitement."""
     edition = catalog.edition(game, plugins_of(flags))
-    grid, options = _grid(edition.game, vary), options_of(edition.game)
+    callables = Callables()
+    grid, options = _grid(edition.game, vary, callables), options_of(edition.game)
     varied, aim = list(grid[0]), None if goal is None else _goal(goal)
     rules = _fixed_rules(flags, varied)
     no_rules = [name for name in varied if name not in options or name == "players"]
@@ -193,7 +195,11 @@ def compare(
     def request_for(settings: Settings) -> Request:
         line_up = [str(settings["bots"])] if "bots" in no_rules else specs.sensible(edition) if bots is None else bots
         return request(
-            game, _variant_flags(flags, rules, settings, no_rules), line_up, "match" if for_matches else "deal"
+            game,
+            _variant_flags(flags, rules, settings, no_rules),
+            line_up,
+            "match" if for_matches else "deal",
+            callables,
         )
 
     requests = list(map(request_for, grid))

@@ -13,6 +13,7 @@ from simcards.experiments.duel import Duel, run_duel
 from simcards.experiments.precision import Size
 from simcards.present import duel as show
 from simcards.present.charts import Chart
+from simcards.run.callables import Spec
 from simcards.run.schedule import Schedule
 from simcards.stats.estimates import Estimate
 from simcards.support.files import PathLike
@@ -90,11 +91,11 @@ def _run(played: Contest, where: str | None, by: str | None, size: Size, schedul
 def duel(
     game: str,
     *,
-    hero: str,
-    field: str = "random",
+    hero: Spec,
+    field: Spec = "random",
     seat: Number | None = None,
-    baseline: str | None = None,
-    ally: str | None = None,
+    baseline: Spec | None = None,
+    ally: Spec | None = None,
     where: str | None = None,
     by: str | None = None,
     precision: Number | None = None,

@@ -10,7 +10,9 @@ from simcards.experiments.counts import DEALS_IN_A_MATCH
 from simcards.experiments.learning import MEASURED_DEALS, Lesson, course_for, run_lesson
 from simcards.present import learning as show
 from simcards.present.charts import Chart
+from simcards.run.callables import Spec
 from simcards.run.learning.policy_file import as_file
+from simcards.run.specs import policy_path
 from simcards.stats.estimates import Estimate
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
@@ -68,7 +70,7 @@ class LearnResult(Plottable):
 def learn(
     game: str,
     *,
-    against: str | None = None,
+    against: Spec | None = None,
     out: PathLike | None = None,
     plot: PathLike | None = None,
     **flags: Unpack[Flags],
@@ -83,7 +85,7 @@ def learn(
     check_plot(plot)
     if out is not None:
         check_writable(out)
-    paths = [name.partition(":")[2] for name in setup.with_bots([field or "random"]).minds if ":" in name]
+    paths = filter(None, map(policy_path, setup.with_bots([field or "random"]).minds))
     check_distinct({"--out": out, "--plot": plot}, {f"the policy {path}": path for path in paths})
     result = LearnResult(run_lesson(setup, course_for(setup, deals, field), start, asked.schedule))
     return (result if out is None else result.save(out)).plot(plot)

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Unpack
@@ -15,6 +15,7 @@ from simcards.formats.records import record_of
 from simcards.present import replay as show
 from simcards.present import text
 from simcards.run.referee import move_text
+from simcards.run.setup import Bots
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def _kept_games(asked: Request, where: str) -> Iterator[Played]:
         log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")
 
 
-def replayed(game: str, bots: str | Sequence[str], where: str | None, flags: Flags) -> Iterator[ReplayedGame]:
+def replayed(game: str, bots: Bots, where: str | None, flags: Flags) -> Iterator[ReplayedGame]:
     """The games one at a time, so that the command line can print any number of them."""
     asked = request(game, flags, bots)
     if where is not None:
@@ -93,8 +94,6 @@ class ReplayResult(Result):
         return "\n\n".join(game.story() for game in self._games)
 
 
-def replay(
-    game: str, *, bots: str | Sequence[str] = "random", where: str | None = None, **flags: Unpack[Flags]
-) -> ReplayResult:
+def replay(game: str, *, bots: Bots = "random", where: str | None = None, **flags: Unpack[Flags]) -> ReplayResult:
     """The very games that `simulate` counts with the same arguments; one, unless more are asked for."""
     return ReplayResult(list(replayed(game, bots, where, flags)))

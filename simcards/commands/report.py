@@ -28,8 +28,9 @@ from simcards.present.report.figures import Document, ReportChart
 from simcards.present.report.game import game_document
 from simcards.present.report.overview import overview_document
 from simcards.run import catalog
+from simcards.run.callables import Spec
 from simcards.run.schedule import Schedule
-from simcards.run.setup import Setup, listed, make_setup
+from simcards.run.setup import Bots, Setup, listed_bots, make_setup
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
 from simcards.support.json_types import JsonObject
@@ -112,9 +113,9 @@ def _setups(game: str | None, flags: Flags, *, all_games: bool) -> list[Setup]:
     return [make_setup(name, unit=None, players=players, rules=rules, seed=seed, plugins=plugins) for name in names]
 
 
-def _main_bot(bots: str | Sequence[str] | None) -> str:
-    names = [USUAL_BOT] if bots is None else listed(bots)
-    if len(set(names)) != 1:
+def _main_bot(bots: Bots | None) -> Spec:
+    names = [USUAL_BOT] if bots is None else listed_bots(bots)
+    if not names or any(name != names[0] for name in names):
         raise InputError("a report measures one bot in every seat, so give --bots just one.")
     return names[0]
 
@@ -142,9 +143,9 @@ def _command(study: Study, flags: Flags, *, all_games: bool) -> str:
     return shlex.join(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
 
 
-def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: int, bot: str) -> list[Study]:
+def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: int, bot: Spec) -> list[Study]:
     quiet = replace(schedule, progress=False)
-    return [Study(setup, quiet, preset, start, competent_bots(setup, bot)) for setup in setups]
+    return [Study(setup, quiet, preset, start, competent_bots(setup, setup.callables.spec_of(bot))) for setup in setups]
 
 
 def report_on(studies: list[Study], schedule: Schedule, flags: Flags, *, all_games: bool) -> Report:
@@ -165,7 +166,7 @@ def report(
     game: str | None = None,
     *,
     all: bool = False,
-    bots: str | Sequence[str] | None = None,
+    bots: Bots | None = None,
     out: PathLike | None = None,
     quick: bool = False,
     thorough: bool = False,

@@ -7,9 +7,10 @@ from typing import Literal, TypedDict, overload
 
 from simcards.experiments.precision import Size, most_games
 from simcards.model.options import Unit
+from simcards.run.callables import Callables
 from simcards.run.catalog import PluginFile, read_plugins
 from simcards.run.schedule import Schedule, usable_cores
-from simcards.run.setup import MAX_NUMBER, Pairs, Setup, make_setup
+from simcards.run.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike, check_writable
 from simcards.support.parsing import whole_number
@@ -137,7 +138,9 @@ def _unit_of(flags: Flags, default: Unit) -> Unit:
     return "match"
 
 
-def request(game: str, flags: Flags, bots: str | Sequence[str] = "random", default_unit: Unit = "deal") -> Request:
+def request(
+    game: str, flags: Flags, bots: Bots = "random", default_unit: Unit = "deal", callables: Callables | None = None
+) -> Request:
     check_flags(flags, Flags)
     setup = make_setup(
         game,
@@ -148,5 +151,6 @@ def request(game: str, flags: Flags, bots: str | Sequence[str] = "random", defau
         seed=flags.get("seed", 0),
         hands=either(flags, "hands"),
         plugins=plugins_of(flags),
+        callables=callables,
     )
     return Request(setup, schedule_of(flags), flags)

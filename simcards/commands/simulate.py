@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
@@ -19,10 +19,11 @@ from simcards.experiments.simulation import all_rows, from_sums
 from simcards.present import answers as show
 from simcards.present import simulation, text
 from simcards.present.charts import AnyChart
+from simcards.run import callables
 from simcards.run.description import describe
 from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
-from simcards.run.setup import Setup
+from simcards.run.setup import Bots, Setup
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -117,7 +118,7 @@ def _stored(
 def simulate(
     game: str,
     *,
-    bots: str | Sequence[str] = "random",
+    bots: Bots = "random",
     where: str | None = None,
     by: str | None = None,
     mean: str | Iterable[str] | None = None,
@@ -133,6 +134,11 @@ def simulate(
     size, questions = asked.size([setup], usual_count([setup]), precision), _questions(setup, where, by, mean)
     if resume and out is None:
         raise InputError("--resume finishes a stored run; name its folder with --out DIR.")
+    if resume and (given := [bot for bot in setup.python_bots if bot.startswith(callables.PREFIX)]):
+        raise InputError(
+            f"nothing shows that {given[0]} plays as it did before, so its run cannot be resumed. "
+            "Declare it in a plugin with `python_bot`."
+        )
     if precision is not None and out is not None:
         raise InputError(
             "a stored run has a set count, so --out cannot go with --precision. Find the count without it."

@@ -1,6 +1,5 @@
 """`tournament`: which of these bots is strongest?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
@@ -10,7 +9,7 @@ from simcards.experiments.counts import usual_count
 from simcards.experiments.tournament import RoundRobin, Tournament, run_tournament
 from simcards.present import tournament as show
 from simcards.present.charts import Chart, CrossTable
-from simcards.run.setup import listed
+from simcards.run.setup import Bots, listed_bots
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -54,12 +53,10 @@ class TournamentResult(Plottable):
         return show.charts(self._played)
 
 
-def tournament(
-    game: str, *, bots: str | Sequence[str], plot: PathLike | None = None, **flags: Unpack[Flags]
-) -> TournamentResult:
+def tournament(game: str, *, bots: Bots, plot: PathLike | None = None, **flags: Unpack[Flags]) -> TournamentResult:
     """Ranks bots by their mean edge in a field of each."""
     asked = request(game, flags)
-    names = tuple(map(asked.setup.bot_name, listed(bots)))
+    names = tuple(map(asked.setup.bot_name, listed_bots(bots)))
     if len(set(names)) < len(names) or not 2 <= len(names) <= MAX_BOTS:
         raise InputError(f"a tournament takes 2 to {MAX_BOTS} different bots, like --bots random,heuristic,mc:100.")
     played = RoundRobin(asked.setup, names)

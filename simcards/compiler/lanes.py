@@ -83,7 +83,7 @@ class Lanes:
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.branches: list[Branch] = []
         self.extra_weight = 0  # for code that is better jumped over than its length suggests
-        self.known_cells: dict[object, int] = {}  # what cells of scratch memory are known to hold here
+        self.known_cells: dict[tuple[object, str, int], int] = {}  # what cells of scratch memory are known to hold here
 
     @property
     def mask(self) -> Flag:

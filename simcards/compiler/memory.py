@@ -185,7 +185,8 @@ class Row(Runtime):
         if not scratch:
             lanes.extra_weight += max(len(lanes.branches) - 1, 0)  # the deeper a branch, the more seldom it is needed
         kept = lanes.select(mask, lanes.integer(value), self._load(lanes, index))
-        for place in range(self._size) if is_dynamic(index) else (index,):
+        places = [cell[-1] for cell in lanes.known_cells] if is_dynamic(index) else [index]
+        for place in places:
             lanes.known_cells.pop(self._cell(place), None)
         if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
             lanes.known_cells[self._cell(index)] = value

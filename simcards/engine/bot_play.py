@@ -95,13 +95,30 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     remark = talk(lane, game, hand, chooser)
     if not (lane.edition.checked and game.over):
         lane.move = choose(job, lane, game, hand, legal, chooser)
+    if width() == 1:
+        lane.remark = remark
     if job.log:
-        entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
-        log(job, lane, entry | count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK)
+        log_move(job, lane, game, legal, remark)
+
+
+def log_move(job: Job, lane: Lane, game: Game, legal: Moves, remark: int) -> None:
+    entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
+    log(job, lane, entry | count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK)
 
 
 def make_chosen_move(lane: Lane, game: Game) -> None:
     make_move(game, lane.move)
+
+
+def carry_out(job: Job, lane: Lane, game: Game) -> None:
+    """Makes `lane.move`, unless a fault has ended the deal."""
+    if not (lane.edition.checked and game.over):
+        if width() == 1:
+            remember_move(lane, game)
+        journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
+    lane.moves += 1
+    if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):
+        fail(lane, game, codes.ENDLESS_DEAL)
 
 
 def play_with_bots(job: Job, lane: Lane, game: Game) -> None:
@@ -117,10 +134,4 @@ def bots_deal(job: Job, lane: Lane, game: Game) -> None:
     while not game.over:
         if game.decision != "play" or not anywhere(game.decision != "play"):
             next_move(job, lane, game)
-            if not (lane.edition.checked and game.over):
-                if width() == 1:
-                    remember_move(lane, game)
-                journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
-            lane.moves += 1
-            if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):
-                fail(lane, game, codes.ENDLESS_DEAL)
+            carry_out(job, lane, game)

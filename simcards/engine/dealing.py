@@ -51,7 +51,8 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[int
 def deal(job: Job, lane: Lane, game: Game) -> None:
     """Starts the next deal in each lane that has finished its last. It is over at once if the lane has no more."""
     if game.over or not game.on_detour:
-        start_deal(job, lane, game)
+        hand_out(job, lane, game)
+        start_play(job, lane, game)
 
 
 def deal_cards(job: Job, lane: Lane, game: Game) -> None:
@@ -86,13 +87,17 @@ def begin(lane: Lane, game: Game) -> None:
     begin_deal(game)
 
 
-def start_deal(job: Job, lane: Lane, game: Game) -> None:
-    dealer = dealer_to_come(game)
-    clear(game, lasting=False)
-    game.dealer = dealer
+def name_streams(job: Job, lane: Lane, game: Game) -> None:
     number = job.first + lane.index
     lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
     lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
+
+
+def hand_out(job: Job, lane: Lane, game: Game) -> None:
+    dealer = dealer_to_come(game)
+    clear(game, lasting=False)
+    game.dealer = dealer
+    name_streams(job, lane, game)
     lane.moves = 0
     if width() == 1:
         for seat in game.seats:
@@ -101,6 +106,9 @@ def start_deal(job: Job, lane: Lane, game: Game) -> None:
     if game._hands_vary:
         make_room(job, lane, game)
     deal_cards(job, lane, game)
+
+
+def start_play(job: Job, lane: Lane, game: Game) -> None:
     journalled(job, lane, game, codes.AT_START, begin)
     if game._hands_vary and lane.fault:
         game.over = True

@@ -20,12 +20,13 @@ MAX_MEASURES = 32
 SUMS_OF_A_MEASURE = 5  # top, bottom, top², top × bottom, bottom²
 
 # A chooser says how one seat makes one kind of decision. Its code holds a bot's number, a bit that mutes the bot,
-# a bit for each habit, and two more. Bot 0 plays at random, a game's own bots follow, and then the searches. Last come
+# a bit for each habit, and some more. Bot 0 plays at random, a game's own bots follow, and then the searches. Last come
 # the bots that have a *mind*: memory of their own, whose first slot is the address of a routine that chooses.
 MAX_HABITS = 48
 BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
 PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # swaps the habits for their placebo
 FORCED = PLACEBO << 1  # it has forced moves
+OUTSIDE = FORCED << 1  # in place of a bot's number: Python makes its moves, so only `stepping` can seat it
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 LEARNED, TIPS = MINDS = (0xF4, 0xF5)
@@ -78,6 +79,8 @@ class Job:
     feedback: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
+    knowledge: int = field()  # the address at which `stepping` tells what a seat knows
+    batch: int = field()  # and that of an environment's `Batch`
     seen: int = field()  # in a search, the address of the game as the asker sees it
 
     rows: int = field()  # the address of an array of columns, or 0
@@ -107,6 +110,10 @@ class Lane:
     diary: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
     before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
     logged: int = field()  # entries so far in this game's log
+    history: int = field()  # the address of this deal's `History`, for `stepping`
+    waiting: bool = field()  # for a move from outside
+    has_acted: bool = field()  # an environment's learner has had a turn in this game
+    batch_row: int = field()
 
     # The first score outside the declared range.
     out_of_range: bool = field()
@@ -117,6 +124,7 @@ class Lane:
     # Between the engine and the bots that it calls.
     move: int = field()
     legal: int = field()
+    remark: int = field()
     move_unseen: bool = field()  # the asker does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()

@@ -117,6 +117,10 @@ class Kernel:
         """Runs a routine on a job, a lane, a game and its settings, with the interpreter's lock released."""
         self.routines[routine.__name__](*(block.ctypes.data for block in memory))
 
+    def bound(self, routine: Callable[..., None], *memory: Int64s) -> Callable[[], int]:
+        """A quicker way to `call` many times over. The caller must keep the memory alive."""
+        return partial(self.routines[routine.__name__], *(ctypes.c_void_p(block.ctypes.data) for block in memory))
+
     def address(self, routine: Callable[..., None]) -> int:
         return self.library.address(routine.__name__)
 

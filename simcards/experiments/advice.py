@@ -1,6 +1,7 @@
 """What should I play here?"""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -76,8 +77,8 @@ def _distinct_moves(referee: Referee) -> Moves:
     return sum(by_text.values())
 
 
-def _advice(consultant: Consultant, history: History) -> Advice:
-    setup, referee = consultant.setup, history.position(consultant)
+def _advice(consultant: Consultant, position: Callable[[Consultant], Referee], move: str | None) -> Advice:
+    setup, referee = consultant.setup, position(consultant)
     game = setup.edition.game
     decision = decision_named(game, referee.game.decision)
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
@@ -95,15 +96,24 @@ def _advice(consultant: Consultant, history: History) -> Advice:
         )
         for playouts in found
     )
-    move = move_text(game, decision.name, _chosen(consultant, referee, chooser, found))
+    move = move or move_text(game, decision.name, _chosen(consultant, referee, chooser, found))
     return Advice(setup, referee.game.turn, move, values, setup.bots[0] if chooser.searches else STAND_IN)
 
 
-def find_advice(setup: Setup, history: History) -> Advice:
+def _in_thread(setup: Setup, position: Callable[[Consultant], Referee], move: str | None) -> Advice:
     """Asks the set-up's first bot. The search runs in a thread of its own, so that Ctrl-C can stop it."""
     consultant = Consultant(setup, with_expert=not all(one.searches for one in setup.seated[0].choosers))
     with ThreadPoolExecutor(1) as pool:
         try:
-            return pool.submit(_advice, consultant, history).result()
+            return pool.submit(_advice, consultant, position, move).result()
         finally:
             consultant.stop[0] = 1
+
+
+def find_advice(setup: Setup, history: History) -> Advice:
+    return _in_thread(setup, history.position, None)
+
+
+def advice_on(setup: Setup, referee: Referee, move: str) -> Advice:
+    """For a game in hand, in which the bot has already chosen its move."""
+    return _in_thread(setup, lambda consultant: referee, move)

@@ -24,7 +24,7 @@ class Ruling:
     winners: list[int] | None = None  # of a match
 
 
-def _whole_deal(referee: Referee, written: records.Written, dealer: int) -> Deal:
+def whole_deal(referee: Referee, written: records.Written, dealer: int) -> Deal:
     game = referee.game
     sizes = referee.hand_sizes(dealer)
     hands = [records.whole_hand(seat, hand, sizes[seat]) for seat, hand in enumerate(written.hands)]
@@ -34,7 +34,7 @@ def _whole_deal(referee: Referee, written: records.Written, dealer: int) -> Deal
     return Deal(dealer, hands, undealt, written.moves)
 
 
-def _dealer(referee: Referee, written: records.Written) -> int:
+def dealer_of(referee: Referee, written: records.Written) -> int:
     game = referee.game
     if not game.in_match:
         return written.dealer or 0
@@ -46,14 +46,21 @@ def _dealer(referee: Referee, written: records.Written) -> int:
     return due
 
 
-def _play_deal(referee: Referee, entry: object) -> list[int]:
-    game, record = referee.game, records.as_record(entry, "moves")
-    written, claimed = records.written_deal(game, record), records.numbers_in(record, "scores", game.players)
-    scores = referee.play_through(_whole_deal(referee, written, _dealer(referee, written)))
+def check_scores(referee: Referee, record: Record, scores: list[int]) -> None:
+    """Against those that the record claims, if any."""
+    claimed = records.numbers_in(record, "scores", len(scores))
     for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
         if said != score:
-            why = game.explain_score(seat)
+            why = referee.game.explain_score(seat)
             raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
+
+
+def _play_deal(referee: Referee, entry: object) -> list[int]:
+    game, record = referee.game, records.as_record(entry, "moves")
+    written = records.written_deal(game, record)
+    records.numbers_in(record, "scores", game.players)  # a malformed record is refused before any move is judged
+    scores = referee.play_through(whole_deal(referee, written, dealer_of(referee, written)))
+    check_scores(referee, record, scores)
     return scores
 
 

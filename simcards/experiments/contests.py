@@ -1,7 +1,7 @@
 """A hero against a baseline. Each game is played with both, on the same cards and the same luck."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from simcards.engine.job import WHOLE_WIN
 from simcards.experiments.sides import common_size, mean_over
+from simcards.run.callables import Spec
 from simcards.run.description import Side
 from simcards.run.play import outcomes
 from simcards.run.schedule import Schedule
@@ -75,11 +76,6 @@ def difference_limits(setup: Setup) -> Limits:
     return least - most, most - least
 
 
-def seating(setup: Setup, newcomers: dict[int, str]) -> Setup:
-    """The set-up with other bots in some seats."""
-    return replace(setup, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(setup.bots)))
-
-
 @dataclass(frozen=True)
 class Contest:
     """The hero against the baseline, in the same seats, among the set-up's bots. It is a task that gives `moments`."""
@@ -119,8 +115,8 @@ class Contest:
         for seats in self.hero_seats:
             rivals = tuple(seat for seat in range(self.setup.players) if seat not in self.side_of(seats[0]))
             for ally in self._allies(seats[0]):
-                with_hero = seating(self.setup, ally | dict.fromkeys(seats, self.hero))
-                with_baseline = seating(self.setup, ally | dict.fromkeys(seats, self.baseline))
+                with_hero = self.setup.with_seats(ally | dict.fromkeys(seats, self.hero))
+                with_baseline = self.setup.with_seats(ally | dict.fromkeys(seats, self.baseline))
                 found.append(Pairing(seats, rivals, with_hero, with_baseline))
         return found
 
@@ -200,7 +196,7 @@ class Contest:
 
 
 def contest(
-    setup: Setup, hero: str, field: str, baseline: str | None = None, ally: str | None = None, seat: object = None
+    setup: Setup, hero: Spec, field: Spec, baseline: Spec | None = None, ally: Spec | None = None, seat: object = None
 ) -> Contest:
     """A contest from the names and the seat as a user gives them. Without a baseline, the field's bot is that."""
     if len(setup.sides) < 2:

@@ -25,13 +25,13 @@ def _largest_budget(setup: Setup) -> int:
 def usual_count(setups: Iterable[Setup], for_rules: int = FAST_BOTS_DEALS) -> int:
     """How many games to play when the user does not say: fewer for slower bots, and for matches.
 
-    `for_rules` is the number of deals where no bot searches.
+    `for_rules` is the number of deals where no bot searches or is in Python.
     """
     setups = list(setups)
     budget = max(map(_largest_budget, setups))
     if budget > LARGE_SEARCH:
         deals = LARGE_SEARCH_DEALS
-    elif budget:
+    elif budget or any(setup.python_bots for setup in setups):
         deals = SEARCH_DEALS
     else:
         deals = for_rules

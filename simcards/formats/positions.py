@@ -14,6 +14,7 @@ from simcards.model.roles import pack_of
 from simcards.run.consultant import Consultant
 from simcards.run.movement import movement
 from simcards.run.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
+from simcards.run.witness import Witness
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
 
@@ -99,7 +100,7 @@ class History:
         raise failure
 
     def _played_through(self, deal: Deal, face_down: int) -> Referee:
-        referee = Referee(snapshot(self.clues.start), face_down)
+        referee = Witness(snapshot(self.clues.start), face_down)
         referee.start(deal)
         for move in deal.moves:
             referee.play(move)

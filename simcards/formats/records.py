@@ -4,8 +4,9 @@ import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from simcards.engine.job import REMARK_BITS
 from simcards.formats.json_stream import read_values
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
@@ -23,9 +24,10 @@ from simcards.support.parsing import named, whole_number
 KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
     *("winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats"),
+    "remarks",
 )
 # A remark like `"field": "random"` is no misspelling of a key that holds many values.
-KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen"))
+KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen", "remarks"))
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
 LARGEST_NUMBER = 10**9
@@ -131,6 +133,18 @@ def _check_remark(game: Game, entry: object, moves: int) -> None:
             raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
 
 
+def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
+    """`remarks` has the number that bots heard for each line of `talk`. Anything else under that key is a note."""
+    talk, remarks = as_list("talk", record.get("talk") or []), record.get("remarks")
+    if not isinstance(remarks, list) or len(remarks) != len(talk):
+        return moves
+    heard = {}
+    for line, remark in zip(talk, remarks, strict=True):
+        if type(remark) is int and 0 < remark <= REMARK_BITS:
+            heard[as_list("talk", line)[0]] = remark
+    return [replace(move, remark=heard[made]) if made in heard else move for made, move in enumerate(moves)]
+
+
 def _holdings(game: Game, record: Record) -> list[Cards | None]:
     """Each hand, and last the undealt cards."""
     pack, holdings = pack_of(type(game)), list[Cards | None]()
@@ -156,7 +170,7 @@ def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Writ
             raise InputError(f"move {place}: a whole record names every card; `?` is only for `advise`.")
     for entry in as_list("talk", record.get("talk") or []):
         _check_remark(game, entry, len(moves))
-    return Written(dealer, hands, undealt, moves)
+    return Written(dealer, hands, undealt, _with_remarks(record, moves))
 
 
 def cards_seen(game: Game, record: Record) -> list[Cards]:
@@ -207,21 +221,23 @@ def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
         "hands": [pack.names(hand) for hand in deal.hands],
         "undealt": pack.names(deal.undealt),
         "moves": [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves],
-        "scores": referee.finish(),
     }
+    if game.over:
+        record["scores"] = referee.finish()
     if talk:
-        record["talk"] = talk
+        record |= {"talk": talk, "remarks": [move.remark for move in deal.moves if move.remark]}
     return record
 
 
 def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
-    """The record of a game that the engine played."""
+    """The record of a game, as far as it has gone."""
     referee = Referee(setup.new_game())
     with blaming(setup.plugins):
         played = [_deal_record(referee, deal) for deal in deals]
     record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
     if setup.in_match:
-        record |= {"deals": played, "totals": referee.game.totals, "winners": referee.winners}
+        record |= {"deals": played, "totals": referee.game.totals}
+        record |= {"winners": referee.winners} if referee.winners else {}
     else:
         record |= played[0]
     record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots)}

@@ -10,16 +10,14 @@ from simcards.model.game import Game
 from simcards.model.places import BYTE, EVENT_SLOTS, FACE_UP, HANDS, SEEN_BY, SOURCE, TARGET, all_places
 from simcards.model.tricks import TrickGame
 
-LARGEST_COUNT = 1_000_000  # a larger number that could be a set of cards surely is one
-
 
 def _holds_cards(game: Game, name: str, value: int, moved: Cards) -> bool:
     kind = type(game)
-    if layout(kind).fields[name].role in (roles.TRUMPS, roles.CARDS_WON) or is_annotated(kind, name, "Cards"):
+    if roles.is_declared_cards(kind, name):
         return True
     pack = roles.pack_of(kind)
     looks_like_cards = (
-        value > LARGEST_COUNT or value in pack.suits or (value == moved and value > game.cards.bit_count())
+        value > roles.LARGEST_COUNT or value in pack.suits or (value == moved and value > game.cards.bit_count())
     )
     return value > 0 and not value & ~pack.all and looks_like_cards
 

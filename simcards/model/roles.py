@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simcards.model.fields import MAX_SEATS, Declaration, Field, by_class, declared
+from simcards.model.fields import MAX_SEATS, Declaration, Field, by_class, declared, is_annotated, layout
 from simcards.model.options import Option
 from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import functions_reached, globals_used
@@ -10,6 +10,7 @@ from simcards.model.scanning import functions_reached, globals_used
 TRUMPS, CARDS_WON, SITTING_OUT, SIDES, MATCH_DEALS = "trumps", "cards_won", "sitting_out", "sides", "match_deals"
 PILE, PRIVATE_PILE = "pile", "private pile"
 MOST_MATCH_DEALS = 1000
+LARGEST_COUNT = 1_000_000  # a larger number in a field stands for something else, such as cards or a word
 
 
 def trumps() -> Declaration:
@@ -58,6 +59,11 @@ def name_for(game: type, role: str) -> str:
     """The game's name for the field or option with this role; empty if it has none."""
     members: dict[str, Field | Option] = {**declared(game, Field), **declared(game, Option)}
     return next((name for name, member in members.items() if member.role == role), "")
+
+
+def is_declared_cards(game: type, name: str) -> bool:
+    """Whether a field's role or annotation says that it holds cards."""
+    return layout(game).fields[name].role in (TRUMPS, CARDS_WON) or is_annotated(game, name, "Cards")
 
 
 @by_class

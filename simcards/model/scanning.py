@@ -67,3 +67,22 @@ def functions_reached(owner: type, *starts: str | Callable[..., object]) -> list
 def names_used(function: FunctionType) -> set[str]:
     """Of attributes and of module-level objects."""
     return {name for code in _codes(function.__code__) for name in code.co_names}
+
+
+def _words_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple | list | set | frozenset | dict):
+        for member in value.items() if isinstance(value, dict) else value:
+            yield from _words_in(member)
+
+
+def words_used(owner: type, *starts: str) -> set[str]:
+    """The constant words of these methods of a class, and of all that they may call."""
+    words = set[str]()
+    for function in functions_reached(owner, *starts):
+        constants = [code.co_consts for code in _codes(function.__code__)]
+        words.update(
+            word for word in _words_in([constants, list(globals_used(function).values())]) if word != function.__doc__
+        )
+    return words

@@ -6,7 +6,7 @@ All are rules, compiled with the game. They get a *view* of it, through which no
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import getdoc
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
@@ -34,6 +34,13 @@ class Strategy:
 @dataclass(frozen=True)
 class Bot(Strategy):
     talk: Rule | None = None
+
+
+class PythonBot(Strategy):
+    """The one strategy that is not compiled."""
+
+    def __call__(self, view: object) -> object:
+        return self.rule(view)
 
 
 class Habit(Strategy):
@@ -88,6 +95,11 @@ def bot(game: type[Game], name: str, *, talk: Rule | None = None) -> Callable[[R
     return lambda rule: Bot(game, name, rule, talk)
 
 
+def python_bot(game: type[Game], name: str) -> Callable[[Callable[..., Any]], PythonBot]:
+    """Declares `function(view) -> move`, in ordinary Python, a bot for a game and its variants."""
+    return lambda function: PythonBot(game, name, function)
+
+
 def habit(game: type[Game], name: str) -> Callable[[Rule], Habit]:
     """Declares `rule(view, hand, legal) -> moves` a habit. Where it allows nothing, every legal move stays open."""
     return lambda rule: Habit(game, name, rule)
@@ -115,7 +127,8 @@ class Edition:
     habits: tuple[Habit, ...]
     advisers: tuple[Adviser, ...]
     features: tuple[Feature, ...]
-    built_in: bool  # nothing in it comes from a plugin, so the package's own source says what it compiles to
+    built_in: bool  # nothing that is compiled comes from a plugin, so the package's own source says what it compiles to
+    python_bots: tuple[PythonBot, ...] = ()
 
     @property
     def checked(self) -> bool:

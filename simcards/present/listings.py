@@ -139,7 +139,7 @@ def _general_bots() -> list[_Entry]:
 
 def _own_entries(edition: Edition) -> list[_Entry]:
     game = edition.game.name
-    entries = [_Entry(bot.name, "bot", game, bot.description) for bot in edition.bots]
+    entries = [_Entry(bot.name, "bot", game, bot.description) for bot in (*edition.bots, *edition.python_bots)]
     entries += [_Entry(habit.name, "habit", game, habit.description) for habit in edition.habits]
     if "mute" in specs.habit_bits(edition):
         entries.append(_Entry("mute", "habit", game, specs.MUTE))

@@ -13,7 +13,7 @@ from typing import TypeGuard, TypeVar
 import simcards.rulebook
 from simcards.compiler.source import place_of
 from simcards.model.game import Game
-from simcards.model.strategy import Adviser, Bot, Edition, Feature, Habit, Strategy
+from simcards.model.strategy import Adviser, Bot, Edition, Feature, Habit, PythonBot, Strategy
 from simcards.run.declarations import check_declaration
 from simcards.run.plugins.installed import installed
 from simcards.run.plugins.loading import Plugins, helper_digests, lock, plugin_set
@@ -150,7 +150,7 @@ def _check_strategy(strategy: Strategy, module: ModuleType) -> None:
 
 
 def _key(strategy: Strategy) -> tuple[type, type[Game], str]:
-    return type(strategy), strategy.game, plain_name(strategy.name)
+    return Bot if isinstance(strategy, PythonBot) else type(strategy), strategy.game, plain_name(strategy.name)
 
 
 def _as_the_engine_spells_it(strategy: Strategy) -> Strategy:
@@ -181,12 +181,19 @@ def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strat
     return tuple(chosen.values())
 
 
+def _python_bots(game: type[Game], bots: tuple[Bot, ...], strategies: list[Strategy]) -> tuple[PythonBot, ...]:
+    """Less those that a variant has replaced by a bot of rules."""
+    homes = {plain_name(bot.name): bot.game for bot in bots}
+    inherited = _for_game(game, PythonBot, strategies)
+    return tuple(bot for bot in inherited if issubclass(bot.game, homes.get(plain_name(bot.name), Game)))
+
+
 def _edition(game: type[Game], strategies: list[Strategy]) -> Edition:
     bots, habits = _for_game(game, Bot, strategies), _for_game(game, Habit, strategies)
     advisers, features = _for_game(game, Adviser, strategies), _for_game(game, Feature, strategies)
     ours = {id(value) for value in _declared(_ours(), object)}
     built_in = all(id(part) in ours for part in (game, *bots, *habits, *advisers, *features))
-    return Edition(game, bots, habits, advisers, features, built_in)
+    return Edition(game, bots, habits, advisers, features, built_in, _python_bots(game, bots, strategies))
 
 
 def _warn_of_strays(modules: _Modules, games: Iterable[type[Game]]) -> None:
@@ -244,7 +251,7 @@ def edition(name: object, sources: Plugins = ()) -> Edition:
 
 def installed_digests(found: Edition) -> dict[str, str]:
     """The digest of each file of the installed plugins that have a part in an edition."""
-    strategies = (*found.bots, *found.habits, *found.advisers, *found.features)
+    strategies = (*found.bots, *found.habits, *found.advisers, *found.features, *found.python_bots)
     homes = {part.__module__ for part in (*found.game.__mro__, *(strategy.rule for strategy in strategies))}
     involved = [plugin for plugin in installed() if not homes.isdisjoint(plugin.files)]
     return {name: digest for plugin in involved for name, digest in plugin.digests.items()}

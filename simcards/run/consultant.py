@@ -1,6 +1,7 @@
 """Asks bots about one position: for their move, for each move's value, or for a world that fits."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from simcards.compiler.unsafe import slot_of
 from simcards.engine import job as codes
 from simcards.engine import searching
+from simcards.engine.bot_play import decision_number
 from simcards.engine.job import LANE, Lane
+from simcards.engine.knowledge import luck_of_view
 from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
@@ -16,12 +19,16 @@ from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
+from simcards.run.asking import Asker
 from simcards.run.jobs import face_down_for_search, fill, seating_of, settings_for
 from simcards.run.learning.library import minds_for
-from simcards.run.referee import Referee, field_values
+from simcards.run.legend import legend_of
+from simcards.run.referee import Move, Referee, field_values
 from simcards.run.rig import Rig
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
+from simcards.run.witness import Witness
+from simcards.search.searcher import Searcher
 from simcards.search.workspace import JUST_SAMPLE, MOVES
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -70,19 +77,26 @@ class Consultant:
 
     def __init__(self, setup: Setup, stop: StopFlag | None = None, *, with_expert: bool = False) -> None:
         """`with_expert` lets `expert` be asked for `values`, even if it has no seat."""
-        self.setup, self.face_down = setup, face_down_for_search(setup)
+        self.setup = setup
         taught = minds_for(setup) | (minds_for(setup.with_bots(["expert"])) if with_expert else {})
         self.rig = Rig(replace(setup, lanes=False), taught, stop)
         self.stop, self.job = self.rig.stop, self.rig.job
-        self.searcher = self.rig.searcher or self.rig.add_searcher()
+
+    @property
+    def searcher(self) -> Searcher:
+        return self.rig.searcher or self.rig.add_searcher()
+
+    @property
+    def face_down(self) -> int:
+        return face_down_for_search(self.setup)
 
     def referee(self) -> Referee:
         """One that notes all that a search needs to know about its game."""
         return Referee(self.setup.new_game(), self.face_down)
 
-    def _lane(self, referee: Referee, luck: int) -> Int64s:
+    def _lane(self, referee: Referee, luck: int, deals: int = 0) -> Int64s:
         lane = np.zeros(layout(Lane).size, dtype=np.int64)
-        a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, 0)
+        a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, deals)
         fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
         self._journal = np.array(referee.journal, dtype=np.int64)
         fill(lane, Lane, {"journal": self._journal.ctypes.data, "events": len(self._journal) // EVENT_SLOTS})
@@ -97,17 +111,54 @@ class Consultant:
     def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
         """The move of the bot in the seat to move, and the moves that its habits allowed."""
         lane = self._lane(referee, luck)
+        self._decide(referee, lane, "in this position")
+        return int(lane[LANE.move]), int(lane[LANE.legal])
+
+    def move_in_game(self, referee: Referee, number: int) -> Move:
+        """What that bot says and does, with the very luck that it has at this point of the game of that number."""
+        game, lane = referee.game, self._lane(referee, number, referee.game.deals)
+        lane[LANE.moves], where = referee.made, self.setup.game_in_words(number, game.deals)
+        if self._chooser(game).searches:
+            self._decide_stoppably(referee, lane, where)
+        else:
+            self._decide(referee, lane, where)
+        return Move(game.turn, game.decision, int(lane[LANE.move]), remark=int(lane[LANE.remark]))
+
+    def _chooser(self, game: Game) -> Chooser:
+        return self.setup.seated[game.turn].choosers[decision_number(game)]
+
+    def _decide(self, referee: Referee, lane: Int64s, where: str) -> None:
         fill(lane, Lane, seating_of(self.setup))
         self.rig.engine.call(
             searching.suggest, self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
         )
-        self._check(lane)
-        return int(lane[LANE.move]), int(lane[LANE.legal])
+        self.rig.check(where, lane[LANE.fault], lane[LANE.culprit])
+        if self._chooser(referee.game).python:  # the engine has only found which moves its habits allow
+            assert isinstance(referee, Witness)
+            lane[LANE.move] = self._ask_python(referee, lane.tolist(), where)
+
+    def _decide_stoppably(self, referee: Referee, lane: Int64s, where: str) -> None:
+        """In a thread of its own, so that Ctrl-C can stop a long search."""
+        self.stop[0] = 0
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(self._decide, referee, lane, where).result()
+            except BaseException:
+                self.stop[0] = 1
+                raise
+
+    def _ask_python(self, referee: Witness, lane: list[int], where: str) -> Moves:
+        game, legend, allowed = referee.game, legend_of(self.setup), lane[LANE.legal]
+        chooser, luck = self._chooser(game), luck_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
+        view = referee.view(legend, game.turn, allowed, luck, is_deaf=bool(chooser.habits & codes.MUTE))
+        asker = Asker(legend, lambda: where, lambda: referee)
+        return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
 
     def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int, open_cards: bool = False) -> Int64s:
+        searcher = self.searcher
         lane = self._lane(referee, luck)
         fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
-        self.searcher.ask(self.job, lane, _game_memory(referee.game))
+        searcher.ask(self.job, lane, _game_memory(referee.game))
         return lane
 
     def values(

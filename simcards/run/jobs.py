@@ -66,7 +66,6 @@ def _job_for(setup: Setup) -> Int64s:
         "fixed": hands,
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
         "holders": game.players + leaves_cards,
-        "budgets": by_chooser(setup, lambda chooser: chooser.budget),
     }
     fill(job, Job, values)
     return job

@@ -10,9 +10,11 @@ from simcards.engine import job as codes
 from simcards.engine import running
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import Kernel, kernel
+from simcards.engine.stepping import stepping_kernel
 from simcards.learner.brain import Brain
 from simcards.model.fields import layout
 from simcards.run.faults import fault_error
+from simcards.run.hosting import HostedGames
 from simcards.run.jobs import by_chooser, face_down_for_search, fill, new_job, seating_of, settings_for, tree_size
 from simcards.run.setup import Setup
 from simcards.run.specs import LEARNED
@@ -38,7 +40,11 @@ def kernel_for(setup: Setup) -> Kernel:
         kernel(setup.edition, native.use_lanes())
         face_down_for_search(setup)
         search_address()
-    if setup.searches or setup.minds:
+    if setup.python_bots:
+        for name in setup.python_bots:
+            setup.python_bot(name)
+        stepping_kernel(setup.edition)
+    if setup.searches or setup.minds or setup.python_bots:
         return kernel(setup.edition, False)
     return kernel(setup.edition, native.use_lanes() if setup.lanes is None else setup.lanes)
 
@@ -53,6 +59,7 @@ class Rig:
         self.game = self.engine.allocate(setup.edition.game)
         self.brains = {name: one.brain(setup) for name, one in taught.items()}
         fill(self.job, Job, {"stop": self.stop.ctypes.data, "most_deals": codes.MAX_DEALS})
+        self._hosted: HostedGames | None = None
         self.seat(setup)
         self.searcher: Searcher | None = None
         if setup.searches:
@@ -69,6 +76,7 @@ class Rig:
 
     def seat(self, line_up: Setup) -> None:
         """Seats the same bots in another way."""
+        self._line_up = line_up
         for name, values in seating_of(line_up).items():
             self.lanes[layout(Lane).span(name)] = np.array(values)[:, None]
         minds = by_chooser(line_up, lambda chooser: self.brains[chooser.mind].address if chooser.mind else 0)
@@ -76,7 +84,11 @@ class Rig:
 
     def play(self, first: int, count: int, recording: bool = False) -> None:
         self.job[JOB.first], self.job[JOB.count] = first, count
-        self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
+        if self._line_up.python_bots:
+            self._hosted = self._hosted or HostedGames(self.setup, self.job, self.lanes[:, 0], self.game[:, 0])
+            self._hosted.play(self._line_up)
+        else:
+            self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
         faulty = np.flatnonzero(self.lanes[LANE.fault])
         if not len(faulty):
             self.check(f"in {self.setup.game}")
@@ -89,7 +101,7 @@ class Rig:
         if self.stop[0]:
             raise StoppedError
         keys = [self.job[JOB.complaint], self.searcher.job[JOB.complaint] if self.searcher else 0]
-        notes = dict(self.engine.library.notes)
+        notes = {**self.engine.library.notes, **(self._hosted.kernel.library.notes if self._hosted else {})}
         for brain in self.brains.values():
             keys.append(brain.complaint)
             notes |= brain.notes

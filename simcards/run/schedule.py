@@ -97,6 +97,8 @@ class Schedule:
             return on_cluster(self.scheduler, task, chunks)
         for setup in task.setups:
             kernel_for(setup)
+        if any(setup.python_bots for setup in task.setups):  # they may keep state, and Ctrl-C must reach them
+            return ((chunk, task(chunk.start, len(chunk), None)) for chunk in chunks)
         return self._in_threads(task, chunks)
 
     def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:

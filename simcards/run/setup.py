@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
@@ -11,6 +11,7 @@ from simcards.model.roles import pack_of
 from simcards.model.sides import fixed_sides
 from simcards.model.strategy import Edition
 from simcards.run import catalog, specs
+from simcards.run.callables import Callables, Function, Spec
 from simcards.run.catalog import PluginFile
 from simcards.run.declarations import check_setup
 from simcards.support.errors import InputError, brief
@@ -24,6 +25,8 @@ PLURAL = {"deal": "deals", "match": "matches"}
 Pairs = (
     Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
 )  # a mapping, or KEY=VALUE as on the command line
+
+Bots = Spec | Sequence[Spec]  # one for all seats, or one for each
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Setup:
     replica: int = 0  # the same cards, with other luck
     lanes: bool | None = None  # forces a path
     rests_on_range: bool = False  # a score outside `score_range` is then an error, and otherwise a warning
+    callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
 
     @property
     def edition(self) -> Edition:
@@ -66,6 +70,14 @@ class Setup:
     def minds(self) -> list[str]:
         """The names of all that its bots need to have been taught."""
         return list(dict.fromkeys(one.mind for player in self.seated for one in player.choosers if one.mind))
+
+    @property
+    def python_bots(self) -> list[str]:
+        return list(dict.fromkeys(one.python for player in self.seated for one in player.choosers if one.python))
+
+    def python_bot(self, name: str) -> Function:
+        declared = (bot.rule for bot in self.edition.python_bots if bot.name == name)
+        return next(declared, None) or self.callables.function(name)
 
     @property
     def pack(self) -> Pack:
@@ -102,13 +114,21 @@ class Setup:
             return self.new_game().score_range()
 
     def bot_name(self, spec: object) -> str:
-        return specs.player(self.edition, str(spec)).name
+        return specs.player(self.edition, self.callables.spec_of(spec)).name
 
-    def with_bots(self, bots: str | Sequence[str]) -> "Setup":
-        names = [self.bot_name(name) for name in listed(bots)]
+    def with_bots(self, bots: Bots) -> "Setup":
+        names = [self.bot_name(bot) for bot in listed_bots(bots)]
         if len(names) not in (1, self.players):
             raise InputError(f"give one bot for all seats, or one for each of the {self.players}, not {len(names)}.")
         return replace(self, bots=tuple(names * (self.players // len(names))))
+
+    def with_seats(self, newcomers: Mapping[int, str]) -> "Setup":
+        """With other bots, whose names are already checked, in some seats."""
+        return replace(self, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(self.bots)))
+
+    def game_in_words(self, number: int, deals_before: int) -> str:
+        deal = f"deal {deals_before + 1} of " if self.in_match else ""
+        return f"in {deal}{self.unit} {number} of seed {self.seed}"
 
     def with_rules(self, changes: Mapping[str, Value]) -> "Setup":
         """For values that are already checked."""
@@ -144,6 +164,25 @@ class Setup:
 
 def listed(names: str | Iterable[object]) -> list[str]:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else map(str, names))]
+
+
+def listed_bots(bots: Bots) -> list[Spec]:
+    if isinstance(bots, str):
+        return list(listed(bots))
+    if callable(bots) or not isinstance(bots, Iterable):
+        bots = [bots]
+    return [bot if callable(bot) else str(bot).strip() for bot in bots]
+
+
+def open_seats(
+    setup: Setup, bots: Spec | Sequence[Spec | None] | None, stand_in: str = "random"
+) -> tuple[Setup, list[int]]:
+    """The set-up with these bots, and the seats that None leaves open. Those get the stand-in."""
+    given: Sequence[Spec | None] = [None]
+    if bots is not None:
+        given = bots if isinstance(bots, Sequence) and not isinstance(bots, str) else listed_bots(bots)
+    setup = setup.with_bots([stand_in if bot is None else bot for bot in given])
+    return setup, [seat for seat in range(setup.players) if given[seat % len(given)] is None]
 
 
 def pairs(flag: str, shape: str, given: Pairs) -> list[tuple[object, object]]:
@@ -213,14 +252,16 @@ def make_setup(
     unit: Unit | None = "deal",  # None: single deals, but let options for matches pass
     players: object = None,
     rules: Pairs = None,
-    bots: str | Sequence[str] = "random",
+    bots: Bots = "random",
     seed: object = 0,
     hands: Pairs = None,
     plugins: tuple[PluginFile, ...] = (),
+    callables: Callables | None = None,  # for a command that makes several set-ups
 ) -> Setup:
     kind = catalog.edition(game, plugins).game
     values = tuple(parse_rules(kind, rules, unit).items())
     setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
+    setup = replace(setup, callables=callables or Callables())
     sample = setup.new_game()
     with catalog.blaming(plugins):
         check_setup(sample)

@@ -10,6 +10,7 @@ from simcards.model.bits import lowest
 from simcards.model.decisions import Moves
 from simcards.model.game import Game, decision_named
 from simcards.model.strategy import Edition
+from simcards.run import callables
 from simcards.run.referee import move_text, parse_move
 from simcards.support.errors import InputError, brief, unknown
 from simcards.support.parsing import named, plain_name, whole_number
@@ -60,10 +61,11 @@ class Chooser:
     habits: int = 0  # with the mute bit, as they lie in the chooser's code
     mind: str = ""  # what it needs to have been taught: LEARNED, `learned:FILE` or TIPS
     forced: Moves = 0  # it makes one of these whenever it can
+    python: str = ""  # the name of the Python bot that chooses
 
     @property
     def code(self) -> int:
-        return self.bot | self.habits | (codes.FORCED if self.forced else 0)
+        return self.bot | self.habits | (codes.FORCED if self.forced else 0) | (codes.OUTSIDE if self.python else 0)
 
     @property
     def searches(self) -> bool:
@@ -112,6 +114,11 @@ def _stored_policy(path: str) -> tuple[str, Chooser]:
     return name, Chooser(codes.LEARNED, mind=name)
 
 
+def policy_path(mind: str) -> str:
+    """The file of `learned:FILE`; empty for any other mind."""
+    return mind.partition(":")[2]
+
+
 def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
     """The proper name and the chooser of a spec without a `+`. A game's own bot may take the name of a taught one."""
     typed, colon, detail = text.partition(":")
@@ -119,7 +126,10 @@ def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
         return _search(plain_name(typed), detail if colon else None)
     if plain_name(typed) == LEARNED and colon:
         return _stored_policy(detail)
+    if typed.strip() + colon == callables.PREFIX:
+        return text.strip(), Chooser(codes.RANDOM, python=text.strip())
     choosers = {"random": Chooser(codes.RANDOM)} | {bot.name: Chooser(number) for number, bot in edition.numbered_bots}
+    choosers |= {bot.name: Chooser(codes.RANDOM, python=bot.name) for bot in edition.python_bots}
     for name, code in ((LEARNED, codes.LEARNED), (TIPS, codes.TIPS)):
         if name not in map(plain_name, choosers):
             choosers[name] = Chooser(code, mind=name)

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from simcards.formats.claims.dictionaries import Dictionary, entries_of
+from simcards.formats.claims.dictionaries import Dictionary, claims_of
 from simcards.formats.claims.reading import parse_claims, read_entries
 from simcards.formats.claims.statements import Claim
 from simcards.formats.toml_files import Entry
@@ -23,8 +22,8 @@ def built_in_entries() -> dict[str, Entry]:
 def choose_claims(wanted: Sequence[str | Dictionary], seed: int, plugins: tuple[PluginFile, ...]) -> list[Claim]:
     """Those given as dictionaries, and then those that are named. If nothing is wanted, all the built-in ones."""
     names = [one for one in wanted if isinstance(one, str)] if wanted else list(built_in_entries())
-    given = parse_claims(entries_of([one for one in wanted if not isinstance(one, str)]), None, seed, plugins)
-    return [replace(claim, is_dictionary=True) for claim in given] + _named_claims(names, seed, plugins)
+    given = claims_of([one for one in wanted if not isinstance(one, str)], seed, plugins)
+    return given + _named_claims(names, seed, plugins)
 
 
 def _named_claims(names: Sequence[str], seed: int, plugins: tuple[PluginFile, ...]) -> list[Claim]:

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.experiments.balance import SCORE
-from simcards.experiments.contests import seating
 from simcards.experiments.report import agreement
 from simcards.experiments.report.agreement import Agreement
 from simcards.experiments.report.pilot import Opening, opening
@@ -79,7 +78,7 @@ def _try_words(study: Study, setup: Setup, first: Opening, bot: str) -> _Trial:
     legal, results = np.zeros(count, np.int64), {}
     for number, word in enumerate(kind.words):
         forced = setup.bot_name(with_change(bot, f"{kind.name}:{word}"))
-        played = draw_sample(study, seating(table, {first.seat: forced}), count, first.place)
+        played = draw_sample(study, table.with_seats({first.seat: forced}), count, first.place)
         legal |= (played.watched == number).astype(np.int64) << number
         ahead, divisor = leads(setup, played.scores) if _has_partners(setup) else (played.scores, 1)
         results[word] = ahead[first.seat] / divisor

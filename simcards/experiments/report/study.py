@@ -151,7 +151,7 @@ class Study:
 
     def _search_factor(self, setup: Setup, bots: tuple[str, ...]) -> int:
         """The small search is cheap, and as one of the two competent bots it has more to show."""
-        searches = {bot for bot in bots if setup.with_bots([bot]).searches}
+        searches = {bot for bot in bots if (seated := setup.with_bots([bot])).searches or seated.python_bots}
         if searches != {SMALL_SEARCH}:
             return 1
         return SMALL_SEARCH_TABLE_FACTOR if len(bots) == 1 and not setup.in_match else SMALL_SEARCH_FACTOR

@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 
-from simcards.experiments.contests import Payoffs, seating
+from simcards.experiments.contests import Payoffs
 from simcards.experiments.spread import BLOCKS, Floats
 from simcards.run.description import Side
 from simcards.run.setup import Setup
@@ -36,7 +36,7 @@ class Duplicating:
     bots: tuple[str, str]
 
     def _line_up(self, side: Side, own: str, rivals: str) -> Setup:
-        return seating(self.setup.with_bots([rivals]), dict.fromkeys(side, own))
+        return self.setup.with_bots([rivals]).with_seats(dict.fromkeys(side, own))
 
     @cached_property
     def _tables(self) -> dict[Setup, Setup]:

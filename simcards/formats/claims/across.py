@@ -7,7 +7,7 @@ from simcards.support.parsing import plain_name
 MAX_BOTS = 20
 PLACEHOLDER = "{bot}"  # stands for each bot in turn
 _EXAMPLE = 'across = ["heuristic", "learned"]'
-_SPEC_KEYS = ("bots", "hero", "field", "baseline", "ally")
+SPEC_KEYS = ("bots", "hero", "field", "baseline", "ally")
 
 
 def _bots(entry: Entry) -> list[str]:
@@ -28,7 +28,7 @@ def _filled(value: object, bot: str) -> object:
 
 def _with_bot(entry: Entry, bot: str) -> Entry:
     """With the bot in place of each placeholder, in the second term too."""
-    filled = {key: _filled(value, bot) if plain_name(key) in _SPEC_KEYS else value for key, value in entry.items()}
+    filled = {key: _filled(value, bot) if plain_name(key) in SPEC_KEYS else value for key, value in entry.items()}
     versus = entry.get("versus")
     return filled | ({"versus": _with_bot(versus, bot)} if isinstance(versus, dict) else {})
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from simcards.run.learning.tutor import with_seats
 from simcards.run.setup import Setup
 
 PUPIL = "learned:pupil"  # the policy in training, as a bot
@@ -44,4 +43,4 @@ class Course:
     def line_ups(self) -> list[Setup]:
         """The steps take these in turn."""
         field = replace(self.subject, seed=self.seed).with_bots([self.against or PUPIL])
-        return [with_seats(field, PUPIL, side) for side in field.sides] if self.against else [field]
+        return [field.with_seats(dict.fromkeys(side, PUPIL)) for side in field.sides] if self.against else [field]

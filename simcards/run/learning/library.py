@@ -23,7 +23,7 @@ from simcards.run.learning.training import train
 from simcards.run.learning.tutor import Tutor, subject_of
 from simcards.run.rig import Taught
 from simcards.run.setup import Setup
-from simcards.run.specs import LEARNED, TIPS
+from simcards.run.specs import LEARNED, TIPS, policy_path
 from simcards.support import cache as disk
 
 Shelf = Mapping[tuple[Setup, str], Taught]  # by subject, and by the name of the mind
@@ -139,7 +139,7 @@ def _find(subject: Setup, name: str, tutor: Tutor) -> Taught:
         return usual_policy(subject, tutor)
     if name == TIPS:
         return usual_tips(subject, tutor)
-    return policy_file.read_policy(name.partition(":")[2], subject)
+    return policy_file.read_policy(policy_path(name), subject)
 
 
 def shelf_for(setups: Iterable[Setup], tutor: Tutor) -> Shelf:
@@ -157,6 +157,6 @@ def minds_for(setup: Setup, tutor: Tutor | None = None) -> dict[str, Taught]:
 
 def mind_digests(setup: Setup) -> dict[str, str]:
     """What the play of a set-up's minds rests on, besides the rules and our own code."""
-    paths = [name.partition(":")[2] for name in setup.minds if name not in (LEARNED, TIPS)]
+    paths = list(filter(None, map(policy_path, setup.minds)))
     digests = {path: policy_file.read_policy(path, subject_of(setup)).digest for path in paths}
     return digests | ({VARIABLE: str(chosen_deals())} if len(paths) < len(setup.minds) and chosen_deals() else {})

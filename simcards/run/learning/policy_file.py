@@ -15,8 +15,9 @@ from simcards.learner.sight import Scene, Sight, Watched
 from simcards.model.fields import layout
 from simcards.model.game import options_of
 from simcards.model.options import Unit, show
+from simcards.model.roles import LARGEST_COUNT
 from simcards.run.learning.policy import Policy, vectors_in
-from simcards.run.learning.survey import LARGEST_COUNT, MOST_CHOICES, MOST_FIELDS, random_play_digest
+from simcards.run.learning.survey import MOST_CHOICES, MOST_FIELDS, random_play_digest
 from simcards.run.learning.tutor import subject_of
 from simcards.run.setup import Setup
 from simcards.support.errors import InputError, brief

@@ -27,7 +27,6 @@ from simcards.support.arrays import Int64s
 
 MOST_POSITIONS = 20_000
 DIGEST_DEALS, DIGEST_MATCHES = 50_000, 500  # stored policies depend on these
-LARGEST_COUNT = 1_000_000  # a larger number stands for cards or a word
 MOST_CHOICES = 32
 MOST_SHOWN = 5  # cards
 MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are watched at one kind of decision; those declared first are taken
@@ -89,10 +88,10 @@ def _varies(values: Int64s) -> bool:
 def _holds_cards(game: Game, name: str, values: Int64s) -> bool:
     kind = type(game)
     spec = layout(kind).fields[name]
-    if spec.role in (roles.TRUMPS, roles.CARDS_WON) or is_annotated(kind, name, "Cards"):
+    if roles.is_declared_cards(kind, name):
         return True
     all_cards = roles.pack_of(kind).all | STOP
-    return values.max() > LARGEST_COUNT and not (values & ~all_cards).any() and not spec.labels
+    return values.max() > roles.LARGEST_COUNT and not (values & ~all_cards).any() and not spec.labels
 
 
 def _card_readings(seen: Positions, cards: Int64s) -> Iterator[str]:
@@ -116,7 +115,7 @@ def _ways_to_read(seen: Positions, name: str, place: int, values: Int64s) -> Ite
     if not _varies(values):
         return
     low, high, distinct = int(values.min()), int(values.max()), np.unique(values).tolist()
-    if high > LARGEST_COUNT and len(distinct) <= MOST_CHOICES:
+    if high > roles.LARGEST_COUNT and len(distinct) <= MOST_CHOICES:
         yield Watched(name, readings.CHOICE, by_seat, place, values=tuple(distinct))
     elif is_annotated(kind, name, "Seats") or layout(kind).fields[name].role == roles.SITTING_OUT:
         yield Watched(name, readings.SEATS, by_seat, place)
@@ -124,7 +123,7 @@ def _ways_to_read(seen: Positions, name: str, place: int, values: Int64s) -> Ite
         yield Watched(name, readings.SEAT, by_seat, place)
     else:
         room = (high - low) // 2  # good players may go further than random ones
-        low, high = max(low - room if low < 0 else low, -LARGEST_COUNT), min(high + room, LARGEST_COUNT)
+        low, high = max(low - room if low < 0 else low, -roles.LARGEST_COUNT), min(high + room, roles.LARGEST_COUNT)
         yield Watched(name, readings.NUMBER, by_seat, place, low, max(high, low))
         if not by_seat and distinct[0] >= -1 and distinct[-1] == seen.game.players - 1 > 1:  # it may be a seat
             yield Watched(name, readings.SEAT, by_seat, place)
@@ -183,7 +182,7 @@ def sight_of(subject: Setup) -> Sight:
     return Sight(
         subject.players,
         tuple(_scene(seen.at(name), name) for name in decisions),
-        score_shift=(int(min(max(high, -low), LARGEST_COUNT)) // (8 * SCORES)).bit_length(),
+        score_shift=(int(min(max(high, -low), roles.LARGEST_COUNT)) // (8 * SCORES)).bit_length(),
         total_range=(int(totals.min()), int(totals.max())) if totals.size else (0, 0),
         features=tuple((one.name, one.values) for one in subject.edition.features),
     )

@@ -10,7 +10,7 @@ from simcards.model.columns import columns
 from simcards.run.learning.examples import Examples, examples_for
 from simcards.run.learning.policy import Policy
 from simcards.run.learning.tip_lists import TipList
-from simcards.run.learning.tutor import TIPS_TRIED_ON, Tutor, with_seats
+from simcards.run.learning.tutor import TIPS_TRIED_ON, Tutor
 from simcards.run.rig import Rig
 from simcards.run.setup import Setup
 from simcards.support.arrays import Int64s, new_stop_flag
@@ -30,7 +30,7 @@ class _Trials:
 
     def __init__(self, subject: Setup, deals: int, pool: ThreadPoolExecutor) -> None:
         self.subject, self.deals, self.pool = subject, deals, pool
-        self.line_ups = [with_seats(subject, FOLLOWER, side) for side in subject.sides]
+        self.line_ups = [subject.with_seats(dict.fromkeys(side, FOLLOWER)) for side in subject.sides]
         self.stop, self._next = new_stop_flag(), TIPS_TRIED_ON
 
     def _scores(self, tips: TipList, first: int, count: int) -> Int64s:

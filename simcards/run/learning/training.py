@@ -135,7 +135,7 @@ class _Training:
 
 def train(course: Course, tutor: Tutor, others: Mapping[str, Taught], start: Policy | None = None) -> list[Policy]:
     """The policy at each checkpoint. `others` are the other bots' minds, and `start` is a policy to go on from."""
-    threads, stages = min(tutor.threads, MOST_THREADS), list[Policy]()
+    threads, stages = 1 if course.line_ups[0].python_bots else min(tutor.threads, MOST_THREADS), list[Policy]()
     training, label = _Training(course, threads, others, start), f"Learning {course.subject.game}"
     with ThreadPoolExecutor(threads) as pool, progress_bar(label, course.deals, tutor.progress) as advance:
         try:

@@ -25,8 +25,5 @@ def subject_of(setup: Setup) -> Setup:
         if option.only not in (None, setup.unit):
             rules[name] = option.default
     anyone = ("random",) * setup.players
-    return Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
-
-
-def with_seats(setup: Setup, bot: str, seats: tuple[int, ...]) -> Setup:
-    return replace(setup, bots=tuple(bot if seat in seats else other for seat, other in enumerate(setup.bots)))
+    subject = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
+    return replace(subject, callables=setup.callables)

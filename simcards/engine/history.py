@@ -1,0 +1,160 @@
+"""The moves of a deal, each with the seats that saw it. These rules serve the engine and the referee alike."""
+
+from typing import NamedTuple
+
+from simcards.engine.bot_play import decision_number
+from simcards.engine.job import MAX_MOVES
+from simcards.model.bits import position
+from simcards.model.cards import Cards
+from simcards.model.decisions import EVERYONE, STOP, Moves, Seat, Seats
+from simcards.model.fields import by_class, by_seat, field, layout, row
+from simcards.model.game import Game
+from simcards.model.hidden import HiddenCards, known_to
+from simcards.model.places import EVENT_SLOTS, NOWHERE, SEEN_BY, all_places, cards_in
+
+FULL_ROOM = 1 << MAX_MOVES.bit_length()  # entries, enough for any deal
+
+# An entry holds, from its lowest bit: the move's bit number, the kind of decision, the mover, and who saw the move.
+KIND, MOVER, WITNESSES = 6, 9, 12
+MOVE_BITS, KIND_BITS, MOVER_BITS = 0x3F, 0x7, 0x7
+UNSEEN_MOVE = MOVE_BITS  # in place of the bit number, for a seat that did not see it
+
+
+class History:
+    """Move m of the deal is entry m % room. In compiled code, only so many entries need exist."""
+
+    room: int = field()  # a power of two
+    length: int = field()
+    sealed: int = field()  # how many of the latest moves are sealed
+    news: int = field()  # how many of the latest entries the last move made or changed
+    dealt: list[Cards] = by_seat()
+    seen: list[Cards] = by_seat()  # every card that a seat has held, has seen move or has been shown
+    entries: list[int] = row(FULL_ROOM)
+
+
+class Before(NamedTuple):
+    """What must be noted before a move is made, to tell afterwards who saw it."""
+
+    mover: Seat
+    kind: int
+    of_a_card: bool
+    by_chance: bool
+    sealed: bool
+    place: int  # of the card
+    secrets: tuple[int | str, ...]
+    events: int  # in the journal
+
+
+@by_class
+def _own_secrets(game: type[Game]) -> tuple[str, ...]:
+    """The fields in which a game could keep a move to itself."""
+    general = layout(HiddenCards).fields
+    fields = layout(game).fields.items()
+    return tuple(name for name, spec in fields if spec.secret and not (spec.role or spec.fact or name in general))
+
+
+def _secrets(game: Game) -> tuple[int | str, ...]:
+    found: tuple[int | str, ...] = ()
+    for name in _own_secrets(game.__class__):
+        spec = layout(game.__class__).fields[name]
+        if spec.size is None:
+            found = (*found, getattr(game, name))
+        for index in range(max(game.player_counts) if spec.by_seat else spec.size or 0):
+            found = (*found, getattr(game, name)[index] if not spec.by_seat or index < game.players else 0)
+    return found
+
+
+def _place_of(game: Game, card: Cards) -> int:
+    found = NOWHERE
+    for place in all_places(game.__class__):
+        for owner in game.seats if place.by_seat else (0,):
+            if cards_in(game, place, owner) & card:
+                found = place.number + owner
+    return found
+
+
+def _knowing(game: Game, card: Cards) -> Seats:
+    """The seats that know where a card is."""
+    return sum((known_to(game, seat) & card != 0) << seat for seat in game.seats)
+
+
+def before_move(game: Game, move: Moves, events: int) -> Before:
+    of_words = any(game.decision == kind.name for kind in game.decisions if kind.words)
+    by_chance = any(game.decision == kind.name for kind in game.decisions if kind.chance)
+    sealed = any(game.decision == kind.name for kind in game.decisions if kind.sealed)
+    of_a_card, place = not of_words and move != STOP, _place_of(game, move)
+    return Before(game.turn, decision_number(game), of_a_card, by_chance, sealed, place, _secrets(game), events)
+
+
+def _saw_card(game: Game, before: Before, card: Cards, journal: list[int], events: int) -> Seats:
+    """Besides the mover. Seeing it move on later among other cards does not tell which of them it was."""
+    saw, is_in_journal = 0, False
+    for event in range(before.events, events):
+        cards = journal[EVENT_SLOTS * event]
+        if cards == card or (cards & card and not is_in_journal):
+            saw, is_in_journal = saw | journal[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE, True
+    if is_in_journal:
+        return saw
+    place = _place_of(game, card)
+    if place == before.place:  # it was only named, aloud unless the game has made a secret note
+        return EVERYONE if _secrets(game) == before.secrets else 0
+    if card & game.played or place == NOWHERE:  # the journal has those that leave play face down
+        return EVERYONE
+    return _knowing(game, card)
+
+
+def _witnesses(game: Game, before: Before, move: Moves, journal: list[int], events: int) -> Seats:
+    own = 0 if before.by_chance and before.of_a_card else 1 << before.mover
+    if before.sealed:
+        return own
+    return own | _saw_card(game, before, move, journal, events) if before.of_a_card else EVERYONE
+
+
+def _note_sightings(history: History, game: Game, journal: list[int], first: int, events: int) -> None:
+    for seat in game.seats:
+        history.seen[seat] |= game.hands[seat]
+    for event in range(first, events):
+        for seat in game.seats:
+            if journal[EVENT_SLOTS * event + 1] >> SEEN_BY + seat & 1:
+                history.seen[seat] |= journal[EVENT_SLOTS * event]
+
+
+def _break_seals(history: History, game: Game, of_cards: bool) -> None:
+    """Sealed words are shown to all. A sealed card is shown to those who now know where it is."""
+    history.news = history.sealed
+    for number in range(history.length - history.sealed, history.length):
+        entry = history.entries[number & history.room - 1]
+        saw = _knowing(game, 1 << (entry & MOVE_BITS)) if of_cards else EVERYONE
+        history.entries[number & history.room - 1] = entry | saw << WITNESSES
+    history.sealed = 0
+
+
+def note_hands(history: History, game: Game) -> None:
+    """Starts the history of a deal, before the game's `start`."""
+    history.length = history.sealed = history.news = 0
+    for seat in game.seats:
+        history.dealt[seat] = history.seen[seat] = game.hands[seat]
+
+
+def note_start(history: History, game: Game, journal: list[int], events: int) -> None:
+    _note_sightings(history, game, journal, 0, events)
+
+
+def note_move(history: History, game: Game, before: Before, move: Moves, journal: list[int], events: int) -> None:
+    """Once it is made. The journal then has so many `events`."""
+    witnesses = _witnesses(game, before, move, journal, events)
+    entry = position(move) & MOVE_BITS | before.kind << KIND | before.mover << MOVER | witnesses << WITNESSES
+    history.entries[history.length & history.room - 1] = entry
+    history.length += 1
+    history.news = 1
+    _note_sightings(history, game, journal, before.events, events)
+    if before.sealed:
+        history.sealed += 1
+        if game.over or decision_number(game) != before.kind:
+            _break_seals(history, game, before.of_a_card)
+
+
+def entry_for(history: History, number: int, seat: Seat) -> int:
+    """A move of the deal as one seat knows it. It does not tell who else saw it."""
+    entry = history.entries[number & history.room - 1]
+    return entry & (1 << WITNESSES) - 1 | (0 if entry >> WITNESSES + seat & 1 else UNSEEN_MOVE)

@@ -1,0 +1,155 @@
+"""Playing with seats whose moves come from outside the kernel: it stops where they must move, and is called again."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+
+from simcards.compiler import native
+from simcards.compiler.building import Routine
+from simcards.compiler.unsafe import load, run, struct_at
+from simcards.engine import job as codes
+from simcards.engine import kernel as engine
+from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, log_move, next_move
+from simcards.engine.checks import check_decision, check_turn
+from simcards.engine.dealing import hand_out, start_play
+from simcards.engine.history import History, before_move, note_hands, note_move, note_start
+from simcards.engine.job import Job, Lane
+from simcards.engine.kernel import Kernel
+from simcards.engine.knowledge import luck_of_view, write_knowledge
+from simcards.engine.playing import log, luck_for
+from simcards.engine.running import finish_deal, score
+from simcards.engine.watching import bots_view
+from simcards.model.fields import row
+from simcards.model.game import Game
+from simcards.model.hidden import HiddenCards
+from simcards.model.strategy import Edition
+from simcards.support import cache as disk
+
+Rule = Callable[..., None]
+
+
+class Slots:
+    """Any array of int64s."""
+
+    slots: list[int] = row(1 << 32)
+
+
+def history_of(lane: Lane) -> History:
+    return struct_at(History, lane.history)
+
+
+def _journal_of(lane: Lane) -> list[int]:
+    return struct_at(Slots, lane.journal).slots
+
+
+def _events(lane: Lane, game: Game) -> int:
+    """In the journal. Where that is sure to stay empty, this spares the code that would read it."""
+    return lane.events if lane.edition.checked or issubclass(game.__class__, HiddenCards) else 0
+
+
+def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
+    lane.active = True
+    hand_out(job, lane, game)
+    note_hands(history_of(lane), game)
+    start_play(job, lane, game)
+    note_start(history_of(lane), game, _journal_of(lane), _events(lane, game))
+    if job.log:
+        for seat in game.seats:
+            log(job, lane, game.hands[seat])
+
+
+def end_deal(job: Job, lane: Lane, game: Game) -> None:
+    score(job, lane, game)
+    finish_deal(job, lane, game)
+
+
+def decide_inside(job: Job, lane: Lane, game: Game) -> None:
+    next_move(job, lane, game)
+
+
+def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
+    if not job.search:  # nothing else reads the journal, so all games can share one
+        lane.events = 0
+    move = lane.move
+    before = before_move(game, move, _events(lane, game))
+    carry_out(job, lane, game)
+    note_move(history_of(lane), game, before, move, _journal_of(lane), _events(lane, game))
+
+
+def _ask_outside(lane: Lane, game: Game, chooser: int) -> None:
+    hand = game.hands[game.turn]
+    lane.legal, lane.chooser = game.legal(hand), chooser
+    check_decision(lane, game)
+    check_turn(lane, game, lane.legal)
+    if chooser != codes.OUTSIDE and not game.over:
+        game.luck = luck_for(lane, game, lane.moves)
+        lane.legal = allowed_by_habits(lane, bots_view(game, chooser & codes.MUTE), hand, lane.legal, chooser)
+    lane.waiting = not game.over
+
+
+def _play_until_asking(job: Job, lane: Lane, game: Game) -> None:
+    answered, lane.waiting = lane.waiting, False
+    while not (game.over or lane.waiting):
+        chooser = for_chooser(lane.choosers, game)
+        if answered:
+            if job.log:
+                log_move(job, lane, game, game.legal(game.hands[game.turn]), 0)
+        elif chooser & codes.OUTSIDE:
+            _ask_outside(lane, game, chooser)
+        else:
+            run(decide_inside, job, lane, game)
+        if not (game.over or lane.waiting):
+            _make_noted_move(job, lane, game)
+        answered = False
+
+
+def _may_go_on(job: Job, lane: Lane) -> bool:
+    return not (lane.waiting or lane.fault or job.complaint or load(job.stop))
+
+
+def play_on(job: Job, lane: Lane, game: Game) -> None:
+    """Makes `lane.move` if the lane is `waiting` for it, and otherwise starts a game. Stops when it is waiting again,
+    with the moves to choose from in `lane.legal`, or when that game is finished."""
+    index, going = lane.index, True
+    while going:
+        if not lane.waiting:
+            run(begin_next_deal, job, lane, game)
+        _play_until_asking(job, lane, game)
+        if not lane.waiting:
+            run(end_deal, job, lane, game)
+        going = lane.index == index and _may_go_on(job, lane)
+
+
+def tell(job: Job, lane: Lane, game: Game) -> None:
+    """Writes what the seat that is waited for knows."""
+    seat, is_deaf = game.turn, lane.chooser & codes.MUTE
+    luck = luck_of_view(lane.a, lane.b, lane.moves, seat)
+    write_knowledge(struct_at(Slots, job.knowledge).slots, game, history_of(lane), seat, lane.legal, luck, is_deaf)
+
+
+def resume(job: Job, lane: Lane, game: Game) -> None:
+    """Plays on through the job's games, until a move is wanted or they are all finished."""
+    going = lane.index < job.count
+    while going:
+        run(play_on, job, lane, game)
+        going = lane.index < job.count and _may_go_on(job, lane)
+    if lane.waiting:
+        run(tell, job, lane, game)
+
+
+def kernel_with(edition: Edition, title: str, rules: Sequence[Rule], constants: Mapping[str, object]) -> Kernel:
+    """The routines that step through a game, and these others, which find the `constants` in their lane."""
+    target, rules = native.target(lanes=False), (begin_next_deal, end_deal, decide_inside, play_on, tell, *rules)
+    routines = [
+        Routine(rule.__name__, engine.ADDRESSES, engine.alarm, partial(engine.emit, rule, edition, constants))
+        for rule in rules
+    ]
+    strategies = [one.name for one in (*edition.bots, *edition.habits)]
+    key = edition.game.name, title, target, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
+    names = [routine.name for routine in routines]
+    with native.lock:
+        return engine.load(edition, title, 1, names, partial(engine.build, edition, routines, target), key)
+
+
+@cache
+def stepping_kernel(edition: Edition) -> Kernel:
+    return kernel_with(edition, "for Python bots", [resume], {})
