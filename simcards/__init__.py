@@ -21,6 +21,7 @@ __all__ = [
     "learn",
     "match",
     "new",
+    "play",
     "replay",
     "report",
     "rules",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from simcards.commands.learn import learn
     from simcards.commands.listing import bots, games, rules
     from simcards.commands.new import new
+    from simcards.commands.play import play
     from simcards.commands.replay import replay
     from simcards.commands.report import report
     from simcards.commands.simulate import simulate

@@ -3,13 +3,14 @@
 import contextlib
 import json
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Protocol, cast
 
 import typer
 
 from simcards.cli import flags as f
-from simcards.cli.streams import print_result, tell
+from simcards.cli.streams import prepare_input, print_result, tell
 from simcards.commands import index
 from simcards.support.errors import SimcardsError
 from simcards.support.paths import check_distinct
@@ -34,7 +35,14 @@ class Verification(Protocol):
     passed: bool
 
 
+class Sitting(Protocol):
+    """What `play` gives."""
+
+    interrupted: bool
+
+
 Command = Callable[..., None]
+INTERRUPTED = 130  # the exit status
 _OUTPUTS = ("out", "plot", "csv", "rows_csv")
 
 
@@ -219,15 +227,62 @@ def strategy(
     _run(context, progress=True)
 
 
-@command("advise examples/position.json")
+@command("play hearts --bots heuristic --out game.json")
+def play(
+    context: typer.Context, game: Annotated[str, f.argument("GAME|FILE", "A game, or a record to go on from.")],
+    seat: Annotated[
+        list[str] | None, f.option("--seat", "S", "Your seat. Default: 0. Repeat it for more people at one keyboard.")
+    ] = None,
+    bots: Annotated[
+        str | None, f.bot_option("--bots", "One for all other seats, or one for each. Default: expert.", "A[,B,…]")
+    ] = None,
+    out: Annotated[str | None, f.option("--out", "FILE", "Keep the record here, after every move.")] = None,
+    matches: Annotated[str | None, f.option("--matches", "1", "Play a whole match, and not one deal.")] = None,
+    deals: Annotated[str | None, f.option("--deals", "1", "", hidden=True)] = None,
+    review: Annotated[bool, f.switch("--review/--no-review", "After a deal, name the moves that cost most.")] = True,
+    players: f.Players = None, rule: f.Rule = None, hand: f.Hand = None,
+    seed: Annotated[str | None, f.option("--seed", "S", "Default: a new one each time, or 0 with --start.")] = None,
+    start: Annotated[str | None, f.option("--start", "K", "The number of the deal or match. Default: 0.")] = None,
+    threads: Annotated[str | None, f.option("--threads", "T", "", hidden=True)] = None, plugin: f.Plugin = None,
+    as_json: Annotated[bool, f.switch("--json", "Print the record, and show the game on standard error.")] = False,
+) -> None:
+    """Play against the bots."""
+    _check_paths(context)
+    prepare_input()
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        result = cast(Sitting, index.function("play")(**_keywords(context)))
+        if closing := str(result):
+            print(f"\n{closing}")
+    if as_json:
+        _show(context, result)
+    raise typer.Exit(INTERRUPTED if result.interrupted else 0)
+
+
+@command('advise euchre --hand "1=JH JD AH 9S TC" --moves "9H"')
 def advise(
-    context: typer.Context, source: f.File,
+    context: typer.Context,
+    source: Annotated[str, f.argument("GAME|FILE", "A game, with --hand; or a position's file, or -.")],
+    hand: Annotated[
+        list[str] | None, f.option("--hand", "SEAT=CARDS", "Your whole hand, as it was dealt or as it is now.")
+    ] = None,
+    moves: Annotated[
+        str | None, f.option("--moves", "MOVES", "All so far, with turned and drawn cards. ? is a card not seen.")
+    ] = None,
+    dealer: Annotated[str | None, f.option("--dealer", "S", "Default: seat 0, or else the seat that fits.")] = None,
+    seen: Annotated[str | None, f.option("--seen", "CARDS", "Cards that you were shown, and no move names.")] = None,
+    totals: Annotated[str | None, f.option("--totals", "A,B,…", "The match so far, by seat.")] = None,
+    deals_played: Annotated[str | None, f.option("--deals-played", "N", "The deals of the match so far.")] = None,
+    field: Annotated[
+        list[str] | None, f.option("--field", "NAME=A,B,…", "What else lasts a match: bags=3,8,3,8. Repeatable.")
+    ] = None,
+    open: Annotated[str | None, f.option("--open", "A,B,…", "The contracts that the dealer has left.")] = None,
+    players: f.Players = None, rule: f.Rule = None,
     bot: Annotated[str, f.bot_option("--bot", "Whom to ask. Default: expert.")] = "expert",
-    seat: Annotated[str | None, f.option("--seat", "S", "Who asks, if the record does not say.")] = None,
+    seat: Annotated[str | None, f.option("--seat", "S", "Who asks, if the hands do not say.")] = None,
     seed: f.Seed = "0", threads: Annotated[str | None, f.option("--threads", "T", "", hidden=True)] = None,
     plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
-    """Find the best move in a position, and each move's value."""
+    """Find the best move in a position, and say why."""
     _run(context, left_out=("threads",))
 
 

@@ -61,6 +61,13 @@ def prepare() -> None:
         tell("Standard output is closed, so no result will be printed.")
 
 
+def prepare_input() -> None:
+    """For reading what a person types. No byte is an error, and a file or a pipe is taken to be UTF-8."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        with contextlib.suppress(io.UnsupportedOperation):  # something has been read from it already
+            sys.stdin.reconfigure(encoding=sys.stdin.encoding if sys.stdin.isatty() else "utf-8", errors="replace")
+
+
 def tell(message: str) -> None:
     """Prints to standard error. If that is broken, there is nobody left to tell."""
     with contextlib.suppress(OSError, ValueError):

@@ -1,19 +1,26 @@
 """`advise`: what should I play here?"""
 
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
-from simcards.commands.request import Number, Plugins, plugins_of
+from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
 from simcards.commands.result import Result, frame
 from simcards.experiments.advice import Advice, find_advice
+from simcards.experiments.reasons import Reasons, find_reasons
 from simcards.formats import records
 from simcards.formats.positions import History
+from simcards.formats.typed_moves import pieces, typed_moves
+from simcards.formats.typed_positions import moves_as_typed, with_moves
 from simcards.present import advice as show
 from simcards.run.callables import Spec
-from simcards.run.catalog import blaming
-from simcards.run.setup import MAX_NUMBER
+from simcards.run.catalog import PluginFile, blaming, edition
+from simcards.run.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
 from simcards.support.errors import InputError
+from simcards.support.files import STANDARD_INPUT
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
 
@@ -21,9 +28,38 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+class PositionFlags(TypedDict, total=False):
+    """As the keys of a position. `hand`, `rule` and `field` are other names for their plurals."""
+
+    hands: Pairs
+    hand: Pairs
+    moves: str | Iterable[object] | None
+    dealer: Number | None
+    players: Number | None
+    rules: Pairs
+    rule: Pairs
+    seen: str | Iterable[str] | None
+    totals: str | Iterable[int] | None
+    deals_played: Number | None
+    fields: Pairs
+    field: Pairs
+    open: str | Iterable[str] | None
+
+
 @dataclass(frozen=True, repr=False)
 class AdviseResult(Result):
     _advice: Advice
+    _typed: records.Record | None = field(default=None, compare=False)  # the position that the flags came to
+
+    @cached_property
+    def _reasons(self) -> Reasons:
+        """They take playouts of their own, which a program that wants only the move is spared."""
+        return find_reasons(self._advice)
+
+    @property
+    def why(self) -> str:
+        """The reasons for the move, in a line."""
+        return show.why(self._advice, self._reasons)
 
     @property
     def seat(self) -> int:
@@ -44,10 +80,17 @@ class AdviseResult(Result):
         return self._advice.within_noise
 
     def to_dict(self) -> JsonObject:
-        return show.as_json(self._advice)
+        found = show.as_json(self._advice, self._reasons)
+        return found if self._typed is None else found | {"position": cast(JsonObject, self._typed)}
 
     def __str__(self) -> str:
-        return show.as_text(self._advice)
+        answer = show.as_text(self._advice, self._reasons)
+        if self._typed is None:
+            return answer
+        moves = moves_as_typed(self._typed)
+        return f"{answer}\nSeat {self._typed['dealer']} dealt." + (
+            f" The moves, as seat:move: {moves}" if moves else ""
+        )
 
 
 def _only_record(source: records.Records) -> records.Record:
@@ -58,6 +101,74 @@ def _only_record(source: records.Records) -> records.Record:
     return record
 
 
+def _numbers(given: object) -> object:
+    """A text of several is split, and everything else is left for the record's reader to judge."""
+    return pieces(given) if isinstance(given, str) else given
+
+
+def _hands(given: Pairs, seat: Number | None, players: int) -> list[object]:
+    """Cards without a seat are those of the seat that asks."""
+    texts = [given] if isinstance(given, str) else given or []
+    if not isinstance(texts, Mapping):
+        texts = [text if "=" in str(text) else f"{0 if seat is None else seat}={text}" for text in texts]
+    hands = dict[int, object]()
+    for key, cards in pairs("--hand", "SEAT=CARDS", texts):
+        owner = whole_number("the seat in --hand", key, 0, players - 1)
+        if owner in hands:
+            raise InputError(f"--hand gives the cards of seat {owner} twice. Put them all in one.")
+        hands[owner] = cards
+    if not any(hands.values()):
+        raise InputError('say which cards you hold, as in --hand "0=AS KS 10H".')
+    return [hands.get(owner) for owner in range(players)]
+
+
+def _fields(given: Pairs) -> dict[str, object]:
+    found = {str(name): _numbers(value) for name, value in pairs("--field", "NAME=VALUES", given)}
+    return {name: value[0] if isinstance(value, list) and len(value) == 1 else value for name, value in found.items()}
+
+
+def _position(
+    game: str, given: Mapping[str, object], seat: Number | None, files: tuple[PluginFile, ...]
+) -> records.Record:
+    """All of it but the moves."""
+    kind = edition(game, files).game
+    players = parse_players(kind, given.get("players"))
+    position = {
+        "game": kind.name,
+        "players": players,
+        "rules": parse_rules(kind, either(given, "rules"), None),
+        "hands": _hands(either(given, "hands"), seat, players),
+        "seat": None if seat is None else whole_number("--seat", seat, 0, players - 1),
+        "fields": _fields(either(given, "fields")) or None,
+        **{key: _numbers(given.get(key)) for key in ("totals", "open", "seen")},
+        **{key: given.get(key) for key in ("dealer", "deals_played")},
+    }
+    return {key: value for key, value in position.items() if value is not None}
+
+
+def _setup(record: records.Record, bot: Spec, seed: Number, files: tuple[PluginFile, ...]) -> Setup:
+    in_match = any(record.get(key) is not None for key in ("totals", "open", "fields"))
+    setup = records.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
+    return replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
+
+
+def _answer(setup: Setup, record: records.Record, seat: object) -> Advice:
+    history = History(setup.new_game(), record, record.get("seat") if seat is None else seat)
+    if setup.seated[0].cheats and not history.hides_nothing:
+        raise InputError("peek cheats by seeing every hand, so the record must give them all.")
+    return find_advice(setup, history)
+
+
+def _names_a_game(source: records.Records, flags: list[str], files: tuple[PluginFile, ...]) -> bool:
+    """`flags` are those given that describe a position."""
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
+    if isinstance(source, str) and is_game(source, files):
+        return bool(flags) or not is_file
+    if flags and (is_file or source == STANDARD_INPUT or not isinstance(source, str)):
+        raise InputError(f"--{flags[0].replace('_', '-')} goes with the name of a game. A record holds its own.")
+    return bool(flags)
+
+
 def advise(
     source: records.Records,
     *,
@@ -66,14 +177,20 @@ def advise(
     seed: Number = 0,
     plugins: Plugins = None,
     plugin: Plugins = None,
+    **position: Unpack[PositionFlags],
 ) -> AdviseResult:
-    """The best move, and each move's value, in a deal's record that stops where a seat must move."""
-    files, record = plugins_of({"plugins": plugins, "plugin": plugin}), _only_record(source)
-    in_match = any(record.get(key) is not None for key in ("totals", "open", "fields"))
-    setup = records.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
-    setup = replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
+    """The best move, why, and each move's value. `source` is a deal's record that stops where a seat must move, or the
+    name of a game, whose position is then given by `hand`, `moves` and the like."""
+    check_flags(position, PositionFlags)
+    files = plugins_of({"plugins": plugins, "plugin": plugin})
+    flags = [name for name, value in position.items() if value not in (None, (), [])]
+    if not _names_a_game(source, flags, files):
+        record = _only_record(source)
+        setup = _setup(record, bot, seed, files)
+        with blaming(files):
+            return AdviseResult(_answer(setup, record, seat))
+    record = _position(str(source), position, seat, files)
+    setup = _setup(record, bot, seed, files)
     with blaming(files):
-        history = History(setup.new_game(), record, record.get("seat") if seat is None else seat)
-        if setup.seated[0].cheats and not history.hides_nothing:
-            raise InputError("peek cheats by seeing every hand, so the record must give them all.")
-        return AdviseResult(find_advice(setup, history))
+        record = with_moves(setup, record, typed_moves(position.get("moves") or [], setup.players))
+        return AdviseResult(_answer(setup, record, seat), record)

@@ -15,6 +15,7 @@ HOMES = {
     "learn": "learn",
     "match": "in_hand",
     "new": "new",
+    "play": "play",
     "replay": "replay",
     "report": "report",
     "rules": "listing",

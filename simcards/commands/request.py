@@ -8,7 +8,7 @@ from typing import Literal, TypedDict, overload
 from simcards.experiments.precision import Size, most_games
 from simcards.model.options import Unit
 from simcards.run.callables import Callables
-from simcards.run.catalog import PluginFile, read_plugins
+from simcards.run.catalog import PluginFile, edition, editions, read_plugins
 from simcards.run.schedule import Schedule, usable_cores
 from simcards.run.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.support.errors import InputError, brief
@@ -58,7 +58,7 @@ def check_flags(flags: Mapping[str, object], known: type) -> None:
 @overload
 def either(flags: Mapping[str, object], name: Literal["plugins"]) -> Plugins: ...
 @overload
-def either(flags: Mapping[str, object], name: Literal["rules", "hands"]) -> Pairs: ...
+def either(flags: Mapping[str, object], name: Literal["rules", "hands", "fields"]) -> Pairs: ...
 def either(flags: Mapping[str, object], name: str) -> object:
     """A repeatable flag, whether it was given by its plural `name` or by the singular."""
     plural, singular = flags.get(name), flags.get(name[:-1])
@@ -69,6 +69,16 @@ def either(flags: Mapping[str, object], name: str) -> object:
 
 def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
     return read_plugins(either(flags, "plugins"))
+
+
+def is_game(name: str, plugins: tuple[PluginFile, ...]) -> bool:
+    """For an argument that may instead be a file."""
+    editions(plugins)  # a mistake in a plugin is reported as that
+    try:
+        edition(name, plugins)
+    except InputError:
+        return False
+    return True
 
 
 def schedule_of(flags: RunFlags) -> Schedule:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 
 from simcards.engine import job as codes
 from simcards.formats.positions import History
@@ -21,6 +22,18 @@ from simcards.stats.estimates import Moments, critical
 STAND_IN = "expert"  # values the moves for a bot that does not search
 
 
+class Stake(Enum):
+    """What a search tries to make large, with the number that stands for one unit of it."""
+
+    POINTS = ("points", 1)
+    LEAD = ("lead", AIM_SCALE)  # of the seat's side over its rivals
+    MATCH = ("win_chance", CERTAIN)
+    OWN_AIM = ("aim", 1)  # the game's adviser says what
+
+    def __init__(self, key: str, scale: int) -> None:
+        self.key, self.scale = key, scale
+
+
 @dataclass(frozen=True)
 class MoveValue:
     move: str
@@ -28,6 +41,7 @@ class MoveValue:
     lead: float | None  # where bots aim at their side's score less their rivals', the mean of that
     win_chance: float | None  # in a match, as the expert sees it
     close: bool  # within noise of the best move, or that move itself
+    behind: float  # the best move, in the advice's `stake`
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,9 @@ class Advice:
     move: str
     values: tuple[MoveValue, ...]  # best first
     valued_by: str
+    stake: Stake
+    is_guided: bool  # `learned` played the playouts, and not `random`
+    position: Referee = field(compare=False)
 
     @property
     def close(self) -> list[str]:
@@ -51,12 +68,25 @@ def _points(found: Playouts) -> Moments:
     return Moments.summed(found.tries, found.points, found.point_squares)
 
 
+def stake_of(setup: Setup, valuer: specs.Chooser) -> Stake:
+    if setup.in_match and valuer.bot == codes.EXPERT:
+        return Stake.MATCH
+    if setup.edition.adviser("aim"):
+        return Stake.OWN_AIM
+    return Stake.LEAD if has_sides(setup.edition.game) else Stake.POINTS
+
+
+def paired_gain(one: Playouts, other: Playouts, scale: int = 1) -> Moments:
+    """Of one move over another, which were played in the same worlds."""
+    squares = one.products[one.move] - 2 * one.products[other.move] + other.products[other.move]
+    return Moments.summed(one.tries, one.value - other.value, squares, scale)
+
+
 def _within_noise(best: Playouts, other: Playouts) -> bool:
     if best.tries < 2:
         return True
-    if best.products:  # both were played in the same worlds
-        squares = best.products[best.move] - 2 * best.products[other.move] + other.products[other.move]
-        noise = Moments.summed(best.tries, best.value - other.value, squares).stderr
+    if best.products:
+        noise = paired_gain(best, other).stderr
     else:
         noise = math.hypot(*(Moments.summed(one.tries, one.value, one.squares).stderr for one in (best, other)))
     return (best.value - other.value) / best.tries <= critical(best.tries) * noise
@@ -70,7 +100,7 @@ def _chosen(consultant: Consultant, referee: Referee, chooser: specs.Chooser, fo
     return next(playouts.move for playouts in found if playouts.move & allowed)
 
 
-def _distinct_moves(referee: Referee) -> Moves:
+def distinct_moves(referee: Referee) -> Moves:
     """The legal moves, with only one copy of each card."""
     game = referee.game
     by_text = {move_text(type(game), game.decision, move): move for move in reversed(list(each(referee.legal())))}
@@ -83,21 +113,23 @@ def _advice(consultant: Consultant, position: Callable[[Consultant], Referee], m
     decision = decision_named(game, referee.game.decision)
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.edition, STAND_IN).choosers[0]
-    found = sorted(consultant.values(referee, valuer, _distinct_moves(referee)), key=lambda playouts: -playouts.value)
-    plays_for_match = setup.in_match and valuer.bot == codes.EXPERT
-    plays_for_side = has_sides(game) and not plays_for_match and not setup.edition.adviser("aim")
+    found = sorted(consultant.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
+    stake = stake_of(setup, valuer)
+    means = [playouts.value / playouts.tries / stake.scale for playouts in found]
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
             points=_points(playouts),
-            lead=playouts.value / playouts.tries / AIM_SCALE if plays_for_side else None,
-            win_chance=playouts.value / playouts.tries / CERTAIN if plays_for_match else None,
+            lead=mean if stake is Stake.LEAD else None,
+            win_chance=mean if stake is Stake.MATCH else None,
             close=_within_noise(found[0], playouts),
+            behind=means[0] - mean,
         )
-        for playouts in found
+        for playouts, mean in zip(found, means, strict=True)
     )
     move = move or move_text(game, decision.name, _chosen(consultant, referee, chooser, found))
-    return Advice(setup, referee.game.turn, move, values, setup.bots[0] if chooser.searches else STAND_IN)
+    valued_by = setup.bots[0] if chooser.searches else STAND_IN
+    return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, referee)
 
 
 def _in_thread(setup: Setup, position: Callable[[Consultant], Referee], move: str | None) -> Advice:
@@ -114,6 +146,6 @@ def find_advice(setup: Setup, history: History) -> Advice:
     return _in_thread(setup, history.position, None)
 
 
-def advice_on(setup: Setup, referee: Referee, move: str) -> Advice:
-    """For a game in hand, in which the bot has already chosen its move."""
+def advice_on(setup: Setup, referee: Referee, move: str | None = None) -> Advice:
+    """For a game in hand, in which the bot may already have chosen its move."""
     return _in_thread(setup, lambda consultant: referee, move)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcards.model.changes import cards_moved, changes
+from simcards.experiments.onlookers import Onlooker
+from simcards.model.changes import changes
 from simcards.model.game import decision_named
 from simcards.model.sides import take_sides
 from simcards.run.catalog import blaming
@@ -39,6 +40,7 @@ class Line:
     moves: list[Move]
     outcome: str
     changes: list[str]  # to the game's own public fields, and to cards besides those of the moves
+    is_open: bool = False  # the deal is unfinished, and the line will go on
 
 
 @dataclass(frozen=True)
@@ -83,33 +85,35 @@ def played_game(setup: Setup, number: int) -> Played:
     return _Logging((setup,))(number, 1, None)[0]
 
 
-def _events(referee: Referee, deal: Deal) -> Iterator[Remark | Line]:
+def deal_events(referee: Referee, deal: Deal, onlooker: Onlooker) -> Iterator[Remark | Line]:
+    """Plays a deal's moves, and tells of them."""
     game, heading, moves = referee.game, "", list[Move]()
     referee.start(deal)
     line_start = snapshot(game)
     line_start.clear()
     take_sides(line_start)
-    if set_up := [*changes(line_start, game, moved=0), *cards_moved(game, referee.journal, named=0)]:
+    if set_up := [*changes(line_start, game, moved=0), *onlooker.cards_moved(line_start, game, referee.journal, 0)]:
         yield Line("start", [], "", set_up)
     told, named = len(referee.journal), 0
-    for move in deal.moves:
+    for made, move in enumerate(deal.moves):
         if move.remark:
             yield Remark(move.seat, game.wording(move.remark))
         before = snapshot(game)
         referee.force(move)
         if not moves:
-            heading, line_start = before.heading(), snapshot(before)
-        moves.append(move)
-        card = 0 if decision_named(type(game), move.decision).words else move.bit
+            heading, line_start = onlooker.heading(before), before
+        moves.append(onlooker.move(made, move))
+        card = 0 if decision_named(type(game), move.decision).words else moves[-1].bit
         named |= card
-        outcome = game.explain_move(move.bit, before)
-        if outcome is not None or game.over:
-            news = [*changes(line_start, game, card), *cards_moved(game, referee.journal[told:], named)]
-            yield Line(heading, moves, outcome or "", news)
+        outcome = onlooker.outcome(made, move, before, game)
+        is_open = outcome is None and not game.over
+        if not is_open or made + 1 == len(deal.moves):
+            moved = onlooker.cards_moved(line_start, game, referee.journal[told:], named)
+            yield Line(heading, moves, outcome or "", [*changes(line_start, game, card), *moved], is_open)
             moves, told, named = [], len(referee.journal), 0
 
 
-def _scorings(referee: Referee) -> list[Scoring]:
+def scorings_of(referee: Referee) -> list[Scoring]:
     game = referee.game
     before, scores = list(game.totals), referee.finish()
     return [
@@ -121,5 +125,7 @@ def story_of(played: Played) -> Story:
     """Steps through a game again, asking its narrator about each move and score."""
     referee = Referee(played.setup.new_game())
     with blaming(played.setup.plugins):
-        deals = [DealStory(deal, list(_events(referee, deal)), _scorings(referee)) for deal in played.deals]
+        deals = [
+            DealStory(deal, list(deal_events(referee, deal, Onlooker())), scorings_of(referee)) for deal in played.deals
+        ]
     return Story(played, deals, referee.winners)

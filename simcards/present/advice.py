@@ -1,10 +1,81 @@
 """Advice as JSON and text."""
 
-from simcards.experiments.advice import Advice, MoveValue
+import math
+
+from simcards.experiments.advice import Advice, MoveValue, Stake
+from simcards.experiments.reasons import Reasons, TrickOdds
 from simcards.present import text
 from simcards.run.specs import label
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
+
+UNITS = {
+    Stake.POINTS: "points",
+    Stake.LEAD: "points of the lead over the rivals",
+    Stake.MATCH: "percentage points of the chance to win the match",
+    Stake.OWN_AIM: "units of the game's own aim",
+}
+
+
+def amount(value: float, stake: Stake) -> str:
+    """Of what a search plays for, to two digits."""
+    figure = value * 100 if stake is Stake.MATCH else value
+    places = max(1 - math.floor(math.log10(abs(figure))), 0) if figure else 0
+    return f"{text.number(figure, places)} {UNITS[stake]}"
+
+
+def _share(times: int, tries: int) -> str:
+    if times in (0, tries):
+        return "all" if times else "none"
+    return f"{min(max(times / tries, 0.01), 0.99):.0%}"
+
+
+def _trick_clauses(move: str, odds: TrickOdds) -> list[str]:
+    taking = f"{move} takes the trick in {_share(odds.taken, odds.tries)} of {odds.tries} tries"
+    if odds.taken_by_partners:
+        taking += f", and a partner does in {_share(odds.taken_by_partners, odds.tries)}"
+    if odds.gain is None:
+        return [taking]
+    if not odds.gain:
+        return [taking, "the trick held no points"]
+    worth = amount(abs(odds.gain), Stake.POINTS)
+    return [taking, f"on average the trick {'brings' if odds.gain > 0 else 'costs'} its taker {worth}"]
+
+
+def _comparison(advice: Advice) -> str:
+    best, *others = advice.values
+    if not others:
+        return "it is the only legal move"
+    chosen = next(value for value in advice.values if value.move == advice.move)
+    if not chosen.close:
+        return f"by {label(advice.valued_by)}'s values it trails {best.move} by {amount(chosen.behind, advice.stake)}"
+    if chosen is not best:
+        return f"it does about as well as {best.move}"
+    if rival := next((value for value in others if not value.close), None):
+        gain = amount(rival.behind, advice.stake)
+        return f"it beats {rival.move}{'' if advice.within_noise else ', the next best,'} by {gain}"
+    return "no other move does clearly worse"
+
+
+def why(advice: Advice, reasons: Reasons) -> str:
+    clauses = [*(_trick_clauses(advice.move, reasons.trick) if reasons.trick else ()), _comparison(advice)]
+    line = f"{'; '.join(clauses)}."
+    if reasons.tip:
+        line += f' It {"follows" if reasons.tip.is_followed else "is an exception to"} the tip "{reasons.tip.text}"'
+    return line
+
+
+def _reasons_json(advice: Advice, reasons: Reasons) -> JsonObject:
+    odds, tip = reasons.trick, reasons.tip
+    trick: JsonObject | None = None
+    if odds:
+        shares = {"chance": odds.taken / odds.tries, "partner_chance": odds.taken_by_partners / odds.tries}
+        trick = {**shares, "gain": odds.gain, "tries": odds.tries}
+    return {
+        "why": why(advice, reasons),
+        "trick": trick,
+        "tip": {"text": tip.text, "followed": tip.is_followed} if tip else None,
+    }
 
 
 def value_json(value: MoveValue) -> JsonObject:
@@ -16,7 +87,7 @@ def value_json(value: MoveValue) -> JsonObject:
     return found | {"playouts": value.points.count}
 
 
-def as_json(advice: Advice) -> JsonObject:
+def as_json(advice: Advice, reasons: Reasons) -> JsonObject:
     bot = advice.setup.bots[0]
     return advice.setup.header(advice.values[0].points.count) | {
         "seat": advice.seat,
@@ -27,6 +98,7 @@ def as_json(advice: Advice) -> JsonObject:
         "bot": bot,
         "cheats": label(bot) != bot,
         "valued_by": advice.valued_by,
+        **_reasons_json(advice, reasons),
     }
 
 
@@ -37,7 +109,7 @@ def _row(value: MoveValue) -> list[str]:
     return row if value.win_chance is None else [*row, f"{value.win_chance:.1%}"]
 
 
-def as_text(advice: Advice) -> str:
+def as_text(advice: Advice, reasons: Reasons) -> str:
     setup, best = advice.setup, advice.values[0]
     head = ["move", "mean penalty" if setup.edition.game.low_wins else "mean score", "stderr"]
     if best.lead is not None:
@@ -48,4 +120,5 @@ def as_text(advice: Advice) -> str:
     if advice.within_noise:
         notes.append(f"{text.listing(advice.close)} are within noise of each other.")
     answer = f"{setup.title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
+    answer += f"\nWhy: {why(advice, reasons)}"
     return "\n\n".join([answer, text.table(head, map(_row, advice.values)), "\n".join(notes)])

@@ -50,7 +50,7 @@ def games(found: Sequence[type[Game]]) -> Listing:
     return Listing(rows, rows, text.table(["game", "title", "players", "origin"], lines, left=4))
 
 
-def _rules_text(game: type[Game]) -> str:
+def rules_text(game: type[Game]) -> str:
     """A variant's own docstring comes first, and then that of the game that it varies."""
     return "\n\n".join(cleandoc(base.__doc__) for base in game.__mro__ if "name" in vars(base) and base.__doc__)
 
@@ -85,7 +85,7 @@ def _rules_page(game: type[Game]) -> str:
     parts = (
         f"## {title_of(game)}",
         f"`{game.name}`, for {_player_range(game)} players.{origin}",
-        _rules_text(game),
+        rules_text(game),
         _markdown(["Option", "Default", "Values", "Meaning"], options),
         _markdown(["Own column", "One row a", "Meaning"], _own_column_lines(game)),
     )
@@ -103,7 +103,7 @@ def _option_json(name: str, option: Option) -> JsonObject:
 
 
 def rules(game: type[Game]) -> Listing:
-    prose, options = _rules_text(game), options_of(game)
+    prose, options = rules_text(game), options_of(game)
     paragraphs = prose.split("\n\n")
     data: JsonObject = {
         "schema": SCHEMA,

@@ -35,7 +35,7 @@ def _event(setup: Setup, event: Remark | Line) -> str:
     return f"{line}{'   ' if made else ''}{notes}".rstrip()
 
 
-def _reason_in_match(scoring: Scoring) -> str:
+def reason_in_match(scoring: Scoring) -> str:
     if scoring.total == scoring.total_before + scoring.score:
         return scoring.reason
     change = f"by the match's rule, the total goes from {scoring.total_before} to {scoring.total}"
@@ -45,7 +45,7 @@ def _reason_in_match(scoring: Scoring) -> str:
 def _scores(setup: Setup, scorings: list[Scoring]) -> str:
     if setup.in_match:
         head = ["seat", "score", "total"]
-        rows = [[one.seat, one.score, one.total, _reason_in_match(one)] for one in scorings]
+        rows = [[one.seat, one.score, one.total, reason_in_match(one)] for one in scorings]
     else:
         head, rows = ["seat", "score"], [[one.seat, one.score, one.reason] for one in scorings]
     head.append("why" if any(row[-1] for row in rows) else "")

@@ -1,0 +1,99 @@
+"""Completes a position whose moves are given without their seats, and perhaps without the dealer."""
+
+from collections.abc import Iterator, Sequence
+
+from simcards.formats import records
+from simcards.formats.positions import History
+from simcards.formats.solver.turns import Reading, TooManyReadingsError, TurnReader
+from simcards.formats.typed_moves import TypedMove
+from simcards.model.decisions import Seat
+from simcards.run.consultant import Consultant
+from simcards.run.movement import movement
+from simcards.run.referee import move_text
+from simcards.run.setup import Setup
+from simcards.support.errors import InputError, brief
+
+MOST_REFUSALS = 60  # of readings, before the search is given up
+GIVE_SEATS = "Put each move's seat before it, as in 2:9C."
+
+
+def moves_as_typed(position: records.Record) -> str:
+    """In the form that leaves nothing to be worked out."""
+    moves = (records.as_list("moves", move) for move in records.as_list("moves", position["moves"]))
+    return " ".join(f"{seat}:{text}" for seat, text in moves)
+
+
+class _Search:
+    """Judges the readings of some moves, and remembers what best explains a failure."""
+
+    def __init__(self, setup: Setup, position: records.Record, typed: Sequence[TypedMove]) -> None:
+        self._setup, self._position, self._typed = setup, position, typed
+        self._refusals: list[InputError] = []
+        self._out_of_turn: list[records.Record] = []
+        self._dead_ends: list[tuple[int, str]] = []
+        self._consultant: Consultant | None = None
+
+    def _history(self, position: records.Record) -> History:
+        return History(self._setup.new_game(), position, position.get("seat"))
+
+    def _with(self, dealer: Seat, reading: Reading) -> records.Record:
+        game = self._setup.edition.game
+        moves = [[move.seat, move_text(game, move.decision, move.bit)] for move in reading.moves]
+        return {**self._position, "dealer": dealer, "moves": moves}
+
+    def _holds(self, position: records.Record) -> bool:
+        self._consultant = self._consultant or Consultant(self._setup.with_bots(["mc:1"]))
+        try:
+            self._history(position).position(self._consultant)
+        except InputError as error:
+            moves = f"the moves as {moves_as_typed(position)}" if position["moves"] else "that no move has been made"
+            self._refusals.append(InputError(f"{error}\nThis takes seat {position['dealer']} to deal, and {moves}."))
+            if len(self._refusals) > MOST_REFUSALS:
+                raise TooManyReadingsError from None
+            return False
+        return True
+
+    def fitting(self, dealers: Sequence[Seat]) -> Iterator[records.Record]:
+        """Of readings that differ only in the dealer, the first."""
+        found = set()
+        for dealer in dealers:
+            clues = self._history({**self._position, "dealer": dealer, "moves": []}).clues
+            reader = TurnReader(clues, self._typed, movement(self._setup).out_of_sight)
+            for reading in reader.readings():
+                position = self._with(dealer, reading)
+                if not reading.reaches_the_asker:
+                    self._out_of_turn.append(position)
+                elif reading.moves not in found and self._holds(position):
+                    found.add(reading.moves)
+                    yield position
+            self._dead_ends.append(reader.dead_end)
+
+    def last_resort(self) -> records.Record:
+        """Where nothing fits, raises the error of the reading that came nearest."""
+        if not self._refusals and self._out_of_turn and self._holds(self._out_of_turn[0]):
+            return self._out_of_turn[0]
+        if self._refusals:
+            raise self._refusals[0]
+        made, objection = max(self._dead_ends, key=lambda end: end[0])
+        raise InputError(f"move {made + 1}, {brief(str(self._typed[made]))}: {objection}.")
+
+
+def _ambiguity(one: records.Record, other: records.Record) -> InputError:
+    pairs = zip(moves_as_typed(one).split(), moves_as_typed(other).split(), strict=False)
+    number, (this, that) = next((number, pair) for number, pair in enumerate(pairs, 1) if len(set(pair)) > 1)
+    return InputError(f"move {number} could be {this} or {that}, and the rules do not say which. {GIVE_SEATS}")
+
+
+def with_moves(setup: Setup, position: records.Record, typed: Sequence[TypedMove]) -> records.Record:
+    """The position with these moves and a dealer. Without one it is seat 0, or else whichever seat fits."""
+    search, given = _Search(setup, position, typed), records.written_deal(setup.new_game(), position).dealer
+    try:
+        for dealers in ([0], range(1, setup.players)) if given is None else ([given],):
+            fitting = search.fitting(dealers)
+            if first := next(fitting, None):
+                if second := next(fitting, None):
+                    raise _ambiguity(first, second)
+                return first
+        return search.last_resort()
+    except TooManyReadingsError:
+        raise InputError(f"the rules leave too many ways to share these moves among the seats. {GIVE_SEATS}") from None

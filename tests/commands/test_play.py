@@ -1,0 +1,315 @@
+"""`play`, with its lines read from a pipe or typed at a make-believe terminal."""
+
+import io
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import OH_HELL, ROOT
+
+import simcards
+from simcards.experiments.playing.chronicle import Chronicle
+from simcards.experiments.trick_points import scores_by_trick
+from simcards.present.playing.screen import Screen
+from simcards.present.playing.style import Style
+from simcards.run.catalog import read_plugins
+from simcards.run.in_hand import GameInHand
+from simcards.run.setup import make_setup
+
+BLAB = str(ROOT / "tests" / "plugins" / "blabbing.py")
+PRESIDENT = str(ROOT / "examples" / "president.py")
+QUICK = ("--bots", "random", "--no-review", "--seed", "0")
+FIRSTS = ["1"] * 400
+
+
+class Terminal(io.TextIOWrapper):
+    def __init__(self, text="", encoding="utf-8"):
+        super().__init__(io.BytesIO(text.encode()), encoding=encoding)
+
+    def isatty(self):
+        return True
+
+    def shown(self):
+        self.flush()
+        return self.buffer.getvalue().decode(self.encoding)
+
+
+@pytest.fixture(autouse=True)
+def spare_folder(tmp_path, monkeypatch):
+    """Where a game without `--out` is kept."""
+    monkeypatch.setattr("simcards.formats.saved_games.FOLDER", str(tmp_path / "unfinished"))
+    return tmp_path / "unfinished"
+
+
+@pytest.fixture
+def play(cli, monkeypatch):
+    def call(lines, *arguments):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        return cli("play", *arguments)
+
+    return call
+
+
+def own_moves(record, *seats):
+    """As a person would type them."""
+    moves = (move for deal in record.get("deals", [record]) for move in deal["moves"])
+    typed = (text for seat, text in moves if seat in seats and not text.startswith(("turn:", "draw:")))
+    return [text.rpartition(":")[2].lower().replace("t", "10", len(text) == 2) for text in typed]
+
+
+def but_bots(record):
+    return {key: value for key, value in record.items() if key != "bots"}
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize("game", simcards.games().table["game"].to_list())
+def test_the_moves_of_a_replay_give_that_replay(play, game):
+    (record,) = simcards.replay(game, seed=5, start=2).records
+    ran = play(
+        own_moves(record, 1), game, "--seat", 1, "--bots", "random", "--no-review", "--seed", 5, "--start", 2, "--json"
+    )
+    assert but_bots(ran.json) == but_bots(record)
+    assert ran.json["bots"][:2] == ["random", None]
+    assert "deal 2 of seed 5" in ran.err
+
+
+def test_a_match_that_is_broken_off_goes_on_to_the_same_end(play, tmp_path):
+    (record,) = simcards.replay("euchre", matches=1, rules={"target": 3}).records
+    moves, out = own_moves(record, 0, 2), tmp_path / "my game.json"
+    first = play(moves[:17], "euchre", *QUICK, "--matches", 1, "--rule", "target=3", "--seat", "0,2", "--out", out)
+    assert "winners" not in json.loads(out.read_text())
+    second = play(moves[17:], *shlex.split(first.out.splitlines()[-1])[2:], "--no-review")
+    assert "You play seats 0 and 2; random plays seats 1 and 3." in second.out
+    assert but_bots(json.loads(out.read_text())) == but_bots(record)
+    assert f"The match goes to seats {record['winners'][0]} and {record['winners'][1]}." in second.out
+    assert simcards.check(out).legal
+
+
+def test_without_out_an_unfinished_game_is_kept_and_a_finished_one_is_not(play, spare_folder):
+    whole = play(FIRSTS, "briscola", *QUICK, "--json").json
+    assert not list(spare_folder.glob("*"))
+    files = [shlex.split(play(["1", "1", "quit", "1"], "briscola", *QUICK).out)[-1] for _ in range(2)]
+    assert sorted(files) == sorted(map(str, spare_folder.iterdir())) and len(files) == 2
+    assert play(FIRSTS, files[0], "--no-review", "--json").json == whole
+
+
+def test_ctrl_c_keeps_every_move(cli, monkeypatch, tmp_path):
+    out, lines = tmp_path / "game.json", ["1", "1"]
+
+    def typing(prompt):
+        saved = json.loads(out.read_text())
+        assert len(own_moves(saved, 0)) == 2 - len(lines)
+        if not lines:
+            raise KeyboardInterrupt
+        return lines.pop()
+
+    monkeypatch.setattr("builtins.input", typing)
+    ran = cli("play", "hearts", *QUICK, "--out", out, "--json")
+    assert ran.status == 130
+    assert json.loads(ran.out) == json.loads(out.read_text())
+
+
+def test_a_failed_save_loses_nothing(play, monkeypatch, tmp_path, spare_folder):
+    def full(path, data):
+        if Path(path).parent != spare_folder:
+            raise simcards.RunError("the disk is full.")
+        simcards.support.files.save(path, data)
+
+    monkeypatch.setattr("simcards.formats.saved_games.save", full)
+    ran = play(FIRSTS, "hearts", *QUICK, "--out", tmp_path / "game.json")
+    (kept,) = spare_folder.iterdir()
+    assert str(kept) in ran.out and simcards.check(kept).legal
+
+
+def test_cards_are_new_unless_a_seed_is_given(play):
+    one, other = (play([], "hearts", "--seat", "0,1,2,3", "--json") for _ in range(2))
+    assert one.json["hands"] != other.json["hands"]
+    assert f"seed {one.json['seed']}" in one.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["harts"], "Did you mean 'hearts'"),
+        (["nowhere.json"], "cannot read nowhere.json"),
+        (["-"], "standard input is for the moves"),
+        (["hearts", "--seat", "4"], "--seat must be"),
+        (["hearts", "--deals", "2"], "one deal"),
+        (["hearts", "--bots", "random,random"], "one for each of those 3"),
+        (["hearts", "--out", ROOT / "README.md"], "would be lost"),
+        ([ROOT / "examples" / "position.json"], "hand of seat 1 is missing"),
+        ([ROOT / "examples" / "position.json", "--rule", "passing=left"], "leave out --rule"),
+    ],
+)
+def test_bad_requests(play, arguments, cause):
+    assert play([], *arguments).refused(cause)
+
+
+HAND = ("--hand", "0=2C 3C 4C 5C 6C 7C 8C 9C TC JC QS AH KH")
+
+
+def test_an_illegal_line_is_explained_and_changes_nothing(play):
+    lines = ["qs", "2d", "14", "zz", "?", "2c 3c", "hnit", "undo", "say 4", "", "\x1b[2J", "rules", "2♣"]
+    ran = play(lines, "hearts", *QUICK, *HAND, "--json")
+    for answer in (
+        "Not Q♠: the first trick must be led with 2♣.",
+        "Not 2♦: you do not hold that card.",
+        "The list has no number 14.",
+        "'zz' is not a card.",
+        "ask the expert",
+        "Not 3♣: your turn ends before that move.",
+        "Did you mean `hint`?",
+        "You have made no move in this deal.",
+        "This game has no table talk.",
+        "shoots the moon",
+    ):
+        assert answer in flat(ran.err)
+    assert own_moves(ran.json, 0) == ["2c"] and "\x1b" not in ran.err
+
+
+def test_undo_and_several_moves_on_a_line(play):
+    passing = ("hearts", *QUICK, *HAND, "--rule", "passing=left", "--json")
+    direct = play(["qs", "ah", "10 c"], *passing).json
+    assert play(["qs ah kh", "undo", "pass TC"], *passing).json == direct
+    assert play(["13, 11, 9"], *passing).json["moves"][9:12] == [[0, "pass:QS"], [0, "pass:KH"], [0, "pass:TC"]]
+
+
+def test_a_number_is_a_bid_where_bids_are_numbers(play):
+    ran = play(["2"], "spades", *QUICK, "--seat", 1, "--json")
+    assert ran.json["moves"][0] == [1, "bid:2"]
+    assert "(1)" not in ran.err.partition(">")[0]
+    for line in ("5", "misère", "bid Misere", "bid:misere"):
+        assert play([line], "bugami", *QUICK, "--seat", 1, "--json").json["moves"][0] == [1, "bid:misere"]
+
+
+def test_a_move_wins_over_a_command_of_its_name(play):
+    ran = play(["hint", "/undo", "low"], "blab", "--plugin", BLAB, "--seat", "0,1,2", "--json")
+    assert ran.json["moves"] == [[0, "wish:hint"], [1, "wish:low"]]
+    assert "You have made no move" in ran.err
+
+
+def test_a_person_talks_and_is_heard_after_a_break(play, tmp_path):
+    start = ("collusion", "--bots", "pact", "--no-review", "--seed", 0)
+    opening = play([], *start, "--json").json
+    _, partner, offer = opening["talk"][0]
+    aim = re.search(r"take (\d+)", offer)[1]
+    lines = ["say nonsense", f"say {aim} with 0", f"say {aim} with {partner}, lead hearts", *FIRSTS]
+    whole = play(lines, *start, "--json")
+    assert "does not follow that" in whole.err and "one of the other seats" in whole.err
+    assert [0, f"Agreed, seat {partner}: {aim} each. Lead hearts, please."] in [line[1:] for line in whole.json["talk"]]
+    assert any("seat 0" in text.lower() for _, _, text in whole.json["talk"])
+    play(lines[:5], *start, "--out", tmp_path / "game.json")
+    assert play(FIRSTS, tmp_path / "game.json", "--no-review", "--json").json == whole.json
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "plugin"),
+    [
+        ("hearts", {"passing": "across"}, None),
+        ("euchre", {}, None),
+        ("briscola", {}, None),
+        ("crazy-eights", {}, None),
+        ("nogas", {"contract": "fun"}, None),
+        ("oh-hell", {"size": 3}, OH_HELL),
+        ("blab", {}, BLAB),
+    ],
+)
+def test_a_seat_is_shown_no_card_that_it_has_not_seen(game, rules, plugin):
+    setup = make_setup(game, rules=rules, plugins=read_plugins(plugin))
+    in_hand = GameInHand(setup, 1)
+    chronicle, screen = Chronicle(in_hand), Screen(setup, (0,), Style(setup.pack))
+    while not in_hand.over:
+        seat, view = in_hand.turn, in_hand.view(in_hand.turn)
+        if len(view.moves) < 16 or len(view.moves) % 7 == 0:
+            telling = chronicle.telling(0, seat)
+            shown = [
+                *(screen.event(event, seat) for event in telling.events),
+                screen.board(telling.board, telling.open_line),
+            ]
+            cards = set(re.findall(r"\b(?:10|[2-9JQKA])[CDHS]\b", "\n".join(shown)))
+            seen = {*view.hand, *view.dealt, *view.seen, *(move[-2:] for _, move in view.moves)}
+            if game == "euchre":  # naming trumps names the other jack of their colour
+                seen |= {"JC", "JD", "JH", "JS"}
+            assert set(view.hand) <= {card.replace("10", "T") for card in cards} <= seen
+        in_hand.push(in_hand.legal_moves[0])
+
+
+def test_a_narrator_that_tells_secrets_is_cut_short(play):
+    hands = ("--hand", "0=2C 3C 4C", "--hand", "1=5C 6C 7D", "--hand", "2=AS KS QS")
+    ran = play(
+        ["high", "low", "low", "2c", "5c", "as", "3c", "7d"], "blab", "--plugin", BLAB, "--seat", "0,1,2", *hands
+    )
+    second_seat = [part for part in ran.out.split("It is the turn of seat ") if part.startswith("1")]
+    assert "a wish is made" in second_seat[0] and "it is high" not in second_seat[0]
+    assert "a card is buried" in second_seat[1]
+    assert "it is 5♣" in second_seat[2] and "Not 7♦: the rules do not allow it here." in second_seat[2]
+    assert not re.search("2♣|♠", "".join(second_seat))
+
+
+def test_bids_stay_sealed_and_passed_cards_are_told(play):
+    assert re.search(r"seat 1: \? +seat 2: \? +seat 3: \?", play([], "bugami", *QUICK).out)
+    ran = play(["1 2 3"], "hearts", *QUICK, "--rule", "passing=left", "--json")
+    from_the_right = [move[5:].replace("T", "10") for _, move in ran.json["moves"][6:9]]
+    received = re.search(r"(\S+ \S+ \S+) to seat 0 \(you\)", ran.err)[1].translate(str.maketrans("♣♦♥♠", "CDHS"))
+    assert sorted(received.split()) == sorted(from_the_right)
+
+
+@pytest.mark.parametrize(
+    ("game", "expected"),
+    {"hearts": True, "briscola": True, "mismatch": True, "spades": False, "bugami": False, "collusion": False}.items(),
+)
+def test_points_so_far_are_only_for_games_that_score_trick_by_trick(game, expected):
+    assert scores_by_trick(make_setup(game)) == expected
+
+
+def at_a_terminal(monkeypatch, lines, encoding="utf-8", **flags):
+    screen = Terminal(encoding=encoding)
+    monkeypatch.setattr(sys, "stdin", Terminal("".join(f"{line}\n" for line in lines)))
+    monkeypatch.setattr(sys, "stdout", screen)
+    monkeypatch.setenv("TERM", "xterm")
+    simcards.play("hearts", bots="random", seed=0, hands={0: HAND[1][2:]}, **flags)
+    return screen.shown()
+
+
+def test_colour_and_symbols_only_where_they_can_be_shown(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert "\x1b[31mA♥" in at_a_terminal(monkeypatch, [])
+    monkeypatch.setenv("NO_COLOR", "1")
+    plain = at_a_terminal(monkeypatch, [], "ascii")
+    assert "10C JC   KH AH   QS" in plain and "\x1b" not in plain
+
+
+def test_the_screen_is_cleared_between_people(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    first, second = at_a_terminal(monkeypatch, ["", "2c", ""], seat=[0, 1]).split("\x1b[H\x1b[2J")
+    assert "Q♠" in first and "Q♠" not in second
+    assert second.index("Pass the keyboard to seat 1") < second.index("your hand")
+
+
+def test_the_review_names_a_blunder_and_no_move_that_cost_nothing(monkeypatch, capsys):
+    """Seat 0 can duck under the king of spades, and takes the queen with the Ace."""
+    hands = ["AS 2S 3C 4C 5C 2D 3D 4D 5D 2H 3H 4H 5H", "2C AC KC QC JC TC 9C 8C 7C 6C 3S AH KH"]
+    hands += ["KS JS TS 9S 8S AD KD QD JD QH JH TH 9H", "QS 7S 6S 5S 4S TD 9D 8D 7D 6D 8H 7H 6H"]
+    moves = [[1, "2C"], [2, "AD"], [3, "TD"], [0, "5C"], [0, "2D"], [1, "AH"], [2, "JD"], [3, "6D"]]
+    moves += [[2, "KS"], [3, "QS"]]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nas\n" + "1\n" * 10))
+    result = simcards.play({"game": "hearts", "hands": hands, "moves": moves}, bots="heuristic", seed=0)
+    shown, worst = flat(capsys.readouterr().out), result.costly_moves.row(0, named=True)
+    assert "The expert would choose 2♠: 2♠ takes the trick in none of 400 tries" in shown
+    assert (worst["move"], worst["better"], worst["moves_before"]) == ("AS", "2S", 10)
+    assert 5 < worst["low"] < worst["mean"] < worst["high"] < 26
+    assert "trick 3 A♠ in place of 2♠" in shown
+    assert result.costly_moves["low"].min() > 0 and "5C" not in result.costly_moves["move"]
+    assert result.over and result.scores == result.record["scores"]
+
+
+def test_a_python_bot_can_sit_in(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("1\n" * 20))
+    result = simcards.play("briscola", bots=lambda view: view.legal_moves[-1], seed=0, review=False)
+    assert result.over and simcards.check(result.record).legal
