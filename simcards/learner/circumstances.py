@@ -29,6 +29,7 @@ class Circumstance:
     measure: Callable[[Glance], int]
     cases: tuple[Case, ...] = ()
     amount: str = ""
+    of_suits: bool = False
 
     def clause(self, low: int, high: int) -> str:
         if not self.amount:
@@ -106,14 +107,9 @@ def _last_word(glance: Glance) -> int:
     return (glance.recent & (1 << WORD_BITS) - 1) >> KIND_PLACE
 
 
-def _of_tricks(game: Game, scene: Scene) -> Iterator[Circumstance]:
-    roles = (
-        (0, 0, "you lead"),
-        (1, 1, "you hold the suit led"),
-        (2, 2, "you cannot follow suit"),
-        (1, 2, "you do not lead"),
-    )
-    yield Circumstance(_role, roles)
+def _of_tricks(game: Game, scene: Scene, idle_suits: bool) -> Iterator[Circumstance]:
+    following = () if idle_suits else ((1, 1, "you hold the suit led"), (2, 2, "you cannot follow suit"))
+    yield Circumstance(_role, ((0, 0, "you lead"), *following, (1, 2, "you do not lead")))
     yield _either(_is_last, "you play last to the trick", "others play after you")
     if has_sides(type(game)):
         yield _either(_partner_wins, "your partner is winning the trick", "your partner is not winning the trick")
@@ -159,9 +155,8 @@ def _of_field(game: Game, scene: Scene, field: Watched) -> Iterator[Circumstance
         yield Circumstance(partial(_held_of, field, ""), amount=f"you hold {{}} {{cards}} among {set_name(field)}")
     elif field.reading == SHOWN and scene.decision != "play":
         for relation, kind in (("suit_of", "suit"), ("same_rank", "rank")):
-            yield Circumstance(
-                partial(_held_of, field, relation), amount=f'you hold {{}} {{cards}} of the {kind} of "{name}"'
-            )
+            amount = f'you hold {{}} {{cards}} of the {kind} of "{name}"'
+            yield Circumstance(partial(_held_of, field, relation), amount=amount, of_suits=kind == "suit")
 
 
 def _of_hand(game: Game) -> Iterator[Circumstance]:
@@ -170,7 +165,7 @@ def _of_hand(game: Game) -> Iterator[Circumstance]:
         few_cards = range(1, len(ranks)) if game.cards_each <= HIGH_RANKS else (1, 2, HIGH_RANKS, len(ranks) // 2 or 1)
         for cards, name in dict.fromkeys(rank_range(game, size) for size in (*few_cards, -HIGH_RANKS)):
             yield Circumstance(partial(_held, cards), amount=f"you hold {{}} {{cards}} {name}")
-        yield Circumstance(partial(_most_of, suits), amount="your longest suit has {} {cards}")
+        yield Circumstance(partial(_most_of, suits), amount="your longest suit has {} {cards}", of_suits=True)
         yield Circumstance(partial(_most_of, tuple(ranks)), amount="your commonest rank has {} {cards}")
 
 
@@ -183,12 +178,12 @@ def _of_last_word(game: Game) -> Circumstance:
     return Circumstance(_last_word, tuple(cases))
 
 
-def circumstances_for(game: Game, scene: Scene) -> tuple[Circumstance, ...]:
-    found = list(_of_tricks(game, scene)) if scene.tricks else []
+def circumstances_for(game: Game, scene: Scene, idle_suits: bool) -> tuple[Circumstance, ...]:
+    found = list(_of_tricks(game, scene, idle_suits)) if scene.tricks else []
     found.append(Circumstance(partial(_held, game.cards), amount="you hold {} {cards}"))
     if decision_named(type(game), scene.decision).words:
         found += [*_of_hand(game), _of_last_word(game)]
     for field in scene.fields:
         if field.place < 0:
             found += _of_field(game, scene, field)
-    return tuple(found[:MOST_CIRCUMSTANCES])
+    return tuple(one for one in found if not (idle_suits and one.of_suits))[:MOST_CIRCUMSTANCES]

@@ -31,8 +31,12 @@ class Phrasebook:
     traits: tuple[Trait, ...]
 
 
-def phrasebooks_for(game: Game, sight: Sight) -> tuple[Phrasebook, ...]:
-    return tuple(Phrasebook(scene, circumstances_for(game, scene), traits_for(game, scene)) for scene in sight.scenes)
+def phrasebooks_for(game: Game, sight: Sight, idle_suits: bool) -> tuple[Phrasebook, ...]:
+    """Where suits are idle, a phrase about them could only stand in for one about ranks, and would mislead."""
+    return tuple(
+        Phrasebook(scene, circumstances_for(game, scene, idle_suits), traits_for(game, scene, idle_suits))
+        for scene in sight.scenes
+    )
 
 
 class Condition(NamedTuple):

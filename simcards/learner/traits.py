@@ -30,6 +30,7 @@ class Trait:
     least: str = ""
     values: tuple[tuple[int, str], ...] = ()  # those that can be sought or shunned, each with its phrase
     settles: bool = False  # no two moves have the same value
+    of_suits: bool = False
 
 
 def ranks_in(game: Game) -> list[Cards]:
@@ -124,7 +125,8 @@ def _worth(only_last: bool, to_taker: bool, glance: Glance, move: Moves, effect:
 
 
 def _counting(where: str, relation: str, phrase: str) -> Trait:
-    return Trait(partial(_counted, where, relation), phrase.format("most"), phrase.format("fewest"))
+    of_suits = relation not in ("same_rank", "next_ranks")
+    return Trait(partial(_counted, where, relation), phrase.format("most"), phrase.format("fewest"), of_suits=of_suits)
 
 
 def _of_any_card(game: Game, scene: Scene) -> Iterator[Trait]:
@@ -136,7 +138,7 @@ def _of_any_card(game: Game, scene: Scene) -> Iterator[Trait]:
         yield Trait(middle, "the card furthest from the middle rank", "the card nearest the middle rank")
     for suit in pack.suits:
         name = pack.suit_name(suit)
-        yield Trait(partial(_among, suit), f"a card in {name}", f"a card that is not in {name}")
+        yield Trait(partial(_among, suit), f"a card in {name}", f"a card that is not in {name}", of_suits=True)
     for cards in filter(None, [pack.extras & game.cards]):
         names = " or ".join(dict.fromkeys(pack.names(cards)))
         yield Trait(partial(_among, cards), names, f"a card other than {names}")
@@ -145,12 +147,15 @@ def _of_any_card(game: Game, scene: Scene) -> Iterator[Trait]:
         yield Trait(
             partial(_marked, field), f"one of {set_name(field)}", f"a card that is not one of {set_name(field)}"
         )
-    yield Trait(partial(_counted, "hand", "suit_of"), "a card of your longest suit", "a card of your shortest suit")
+    longest, shortest = "a card of your longest suit", "a card of your shortest suit"
+    yield Trait(partial(_counted, "hand", "suit_of"), longest, shortest, of_suits=True)
     yield _counting("unseen", "suit_of", "a card of the suit with the {} unseen cards")
     yield _counting("unseen", "above", "the card with the {} unseen cards above it in its suit")
     yield _counting("unseen", "below", "the card with the {} unseen cards below it in its suit")
     yield _counting("hand", "same_rank", "a card of the rank that you hold {} of")
-    yield Trait(partial(_has_none, "unseen", "above"), "a card that tops all the unseen ones of its suit")
+    yield Trait(
+        partial(_has_none, "unseen", "above"), "a card that tops all the unseen ones of its suit", of_suits=True
+    )
 
 
 def _in_tricks(game: Game, scene: Scene) -> Iterator[Trait]:
@@ -175,7 +180,7 @@ def _of_cards(game: Game, scene: Scene) -> Iterator[Trait]:
     if scene.tricks:
         yield from _in_tricks(game, scene)
     if scene.shedding or not scene.tricks:
-        yield Trait(_reach, "the card that leads towards your most distant cards of its suit")
+        yield Trait(_reach, "the card that leads towards your most distant cards of its suit", of_suits=True)
         yield _counting("hand", "beyond", "the card with the {} of your own cards beyond it in its suit")
         yield _counting("unseen", "beyond", "the card with the {} unseen cards beyond it in its suit")
         yield _counting("hand", "next_ranks", "the card that is next in rank to the {} of your own")
@@ -229,6 +234,7 @@ def _of_words(game: Game, scene: Scene, kind: Decision) -> Iterator[Trait]:
     yield Trait(partial(_worth, False, False), f"what {_best_for_you(game)} if the deal ends there")
 
 
-def traits_for(game: Game, scene: Scene) -> tuple[Trait, ...]:
+def traits_for(game: Game, scene: Scene, idle_suits: bool) -> tuple[Trait, ...]:
     kind = decision_named(type(game), scene.decision)
-    return tuple(_of_words(game, scene, kind) if kind.words else _of_cards(game, scene))[:MOST_TRAITS]
+    found = _of_words(game, scene, kind) if kind.words else _of_cards(game, scene)
+    return tuple(trait for trait in found if not (idle_suits and trait.of_suits))[:MOST_TRAITS]

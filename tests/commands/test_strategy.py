@@ -1,19 +1,26 @@
 """`strategy` and the bot `tips`."""
 
+import re
+
 import numpy as np
 import pytest
-from conftest import TOYS
+from conftest import ROOT, TOYS
 
 import simcards
+from simcards.commands.request import plugins_of
 from simcards.learner import tips
 from simcards.learner.circumstances import ENDLESS
+from simcards.learner.sight import SHOWN, Scene, Sight, Watched
 from simcards.run.learning import library
+from simcards.run.learning.suits import suits_are_idle
 from simcards.run.learning.survey import sight_of
 from simcards.run.learning.tip_lists import TipList, phrasebooks_of
 from simcards.run.learning.tutor import Tutor, subject_of
 from simcards.run.logs import logged_games
 from simcards.run.referee import Referee
 from simcards.run.setup import make_setup
+
+BIDDERS, EXAMPLES = ROOT / "tests" / "plugins" / "bidders.py", ROOT / "examples"
 
 
 def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
@@ -72,6 +79,31 @@ def test_every_phrase_makes_a_sentence(game):
             for low, high, *_ in circumstance.cases or [(-ENDLESS, 0), (1, ENDLESS)]:
                 sentences.append(tips.sentence(tips.Tip(scene, wishes[0], tips.Condition(number, low, high)), books))
         assert not [text for text in sentences if set(text) & set("{}_") or not text[0].isupper()]
+
+
+@pytest.mark.parametrize(
+    ("game", "plugin", "idle"),
+    [
+        ("president", EXAMPLES / "president.py", True),
+        ("kuhn", EXAMPLES / "kuhn.py", False),
+        *((game, None, False) for game in ("mismatch", "gooseberry", "nogas", "crazy-eights")),
+    ],
+)
+def test_suits_are_idle_only_where_the_rules_make_nothing_of_them(game, plugin, idle):
+    assert suits_are_idle(subject_of(make_setup(game, plugins=plugins_of({"plugin": plugin})))) == idle
+
+
+def test_no_phrase_speaks_of_suits_that_are_idle():
+    subject = subject_of(make_setup("auction", plugins=plugins_of({"plugin": BIDDERS})))
+    board = Watched("price", SHOWN)
+    scenes = tuple(Scene(name, (board,), False, False, False, True, False, False) for name in ("play", "bid"))
+    books = phrasebooks_of(subject, Sight(2, scenes, 0, (0, 0), ()))
+    phrases = " ".join(
+        [one.amount for book in books for one in book.circumstances]
+        + [one.most + one.least for book in books for one in book.traits]
+    )
+    assert 'of the rank of "price"' in phrases
+    assert not re.search("suit|hearts|spades", phrases)
 
 
 def test_a_tip_after_a_sure_choice_says_otherwise():

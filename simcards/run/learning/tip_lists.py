@@ -11,6 +11,7 @@ from simcards.learner.kernel import tips_kernel
 from simcards.learner.sight import Sight
 from simcards.learner.tips import Phrasebook, Tip, Wish, choose_by_tips, phrasebooks_for, sentence
 from simcards.run import catalog
+from simcards.run.learning.suits import suits_are_idle
 from simcards.run.setup import Setup
 
 _END = Tip(scene=-1, wish=Wish(0, 0))
@@ -18,7 +19,7 @@ _END = Tip(scene=-1, wish=Wish(0, 0))
 
 @lru_cache(maxsize=256)
 def phrasebooks_of(subject: Setup, sight: Sight) -> tuple[Phrasebook, ...]:
-    return phrasebooks_for(subject.new_game(), sight)
+    return phrasebooks_for(subject.new_game(), sight, suits_are_idle(subject))
 
 
 @lru_cache(maxsize=256)
