@@ -52,6 +52,9 @@ class Verdicts(Plottable):
     def __str__(self) -> str:
         return "\n\n".join(show.as_text(judgement, self._flags) for judgement in self._judgements)
 
+    def _notebook_text(self) -> str:
+        return f"{show.summary_table(self._judgements)}\n\n{self}"
+
     def _caption(self) -> str:
         return ""  # the scorecard has its own key
 

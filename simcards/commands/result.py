@@ -41,11 +41,14 @@ class Result:
     def _png(self) -> bytes | None:
         return None
 
+    def _notebook_text(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         """For a notebook."""
         from simcards.present.notebook import as_html
 
-        return as_html(self.__str__, self._png())
+        return as_html(self._notebook_text, self._png())
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from simcards.experiments.balance import NO_CHANGE, OUTCOMES, SCORE, WIN, Balanc
 from simcards.experiments.counts import FRESH
 from simcards.experiments.goals import Goal, Nearest, nearest
 from simcards.experiments.precision import Precision, Sampling, Size
+from simcards.experiments.report.agreement import sure_sign
 from simcards.experiments.report.headlines import Key, measure_headlines
 from simcards.experiments.report.presets import DEFAULT
 from simcards.experiments.report.study import Study
@@ -67,6 +68,8 @@ class LargestChange:
     variant: Variant
     side: Side
     estimate: Estimate
+    fellows: tuple[Side, ...]  # the others whose change in this variant is material
+    least: Estimate | None  # the smallest change in this variant, if every side's clearly goes the same way
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class SeatChanges:
 
     largest_material: LargestChange | None
     all_negligible: bool
+    threshold: float  # the least change that is material
 
 
 @dataclass(frozen=True)
@@ -196,16 +200,23 @@ def _variant(played: Played, first: Played, numbers: range, looks: int) -> Varia
     )
 
 
-def _sum_up(variants: list[Variant], outcome: Outcome) -> SeatChanges:
-    material, verdicts = [], set()
-    for variant in variants:
-        for side in variant.competitors[outcome]:
-            change = variant.seat_changes[outcome][side[0]]
-            verdicts.add(change.verdict)
-            if change.verdict == "material":
-                material.append(LargestChange(variant, side, change.estimate))
+def _largest_change(variant: Variant, outcome: Outcome) -> LargestChange | None:
+    """Of the material ones."""
+    changes = {side: variant.seat_changes[outcome][side[0]] for side in variant.competitors[outcome]}
+    by_size = sorted(changes, key=lambda side: -abs(changes[side].estimate.mean))
+    material = [side for side in by_size if changes[side].verdict == "material"]
+    if not material:
+        return None
+    one_way = len(changes) > 1 and len({sure_sign(change.estimate) for change in changes.values()}) == 1
+    least = changes[by_size[-1]].estimate if one_way else None
+    return LargestChange(variant, material[0], changes[material[0]].estimate, tuple(sorted(material[1:])), least)
+
+
+def _sum_up(variants: list[Variant], outcome: Outcome, threshold: float) -> SeatChanges:
+    material = filter(None, (_largest_change(variant, outcome) for variant in variants))
+    verdicts = {one.seat_changes[outcome][side[0]].verdict for one in variants for side in one.competitors[outcome]}
     largest = max(material, key=lambda change: abs(change.estimate.mean), default=None)
-    return SeatChanges(largest, all_negligible=verdicts == {"negligible"})
+    return SeatChanges(largest, verdicts == {"negligible"}, threshold)
 
 
 def _clearly_apart(least: Estimate, most: Estimate, variants: int) -> bool:
@@ -267,11 +278,12 @@ def run_comparison(
             variants[place] = replace(variants[place], headlines=headlines)
 
     changed = [variant for variant in variants[1:] if variant.seat_changes]
+    thresholds = {outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES}
     return Comparison(
         setup=setup,
         numbers=numbers,
         variants=tuple(variants),
-        seat_changes={outcome: _sum_up(changed, outcome) for outcome in OUTCOMES} if changed else {},
+        seat_changes={outcome: _sum_up(changed, outcome, thresholds[outcome]) for outcome in OUTCOMES if changed},
         no_matches=None if isinstance(matches, list) else matches,
         fairest=_fairest(plans, variants, numbers, schedule),
         nearest=nearest(goal, played, numbers, schedule) if goal else None,

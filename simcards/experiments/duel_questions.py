@@ -20,7 +20,8 @@ from simcards.experiments.duel import Duel, Gains, Sorting
 from simcards.experiments.precision import Sampling, Size
 from simcards.experiments.questions import Questions, numbered_rows
 from simcards.experiments.sides import common_size
-from simcards.formats.expressions import ColumnType, Expression, Kind, setup_columns
+from simcards.formats.expressions import Expression
+from simcards.formats.expressions.hero import Stems, columns_with_hero, hero_columns_in, seen_from
 from simcards.run.description import Side
 from simcards.run.frames import as_frame
 from simcards.run.play import play
@@ -30,24 +31,7 @@ from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.stats.weighted import Weighted
 from simcards.support.arrays import Int64s, StopFlag
 
-HERO = "hero"  # the column that holds the hero's seat
-
 Weights = dict[Side, Int64s]  # for each of `Contest.hero_seats`, how much each game counts
-
-
-def _hero_columns(setup: Setup) -> dict[str, str]:
-    """The name of each, such as `score_hero`, and its stem. `hero` itself has none. A game's own names come first."""
-    own = setup_columns(setup)
-    stems = [name.removesuffix("_0") for name in own if name.endswith("_0")]
-    by_seat = [stem for stem in stems if all(f"{stem}_{seat}" in own for seat in range(setup.players))]
-    named = {HERO: ""} | {f"{stem}_{HERO}": stem for stem in by_seat}
-    return {name: stem for name, stem in named.items() if name not in own}
-
-
-def _parsed(setup: Setup, where: str | None, by: str | None) -> Questions:
-    own, seat = setup_columns(setup), ColumnType(Kind.WHOLE, limits=(0, setup.players - 1))
-    of_hero = {name: own[f"{stem}_0"] if stem else seat for name, stem in _hero_columns(setup).items()}
-    return Questions.parse(own | of_hero, where, by)
 
 
 @dataclass(frozen=True)
@@ -55,20 +39,16 @@ class _Reading:
     """An expression, and what it needs of a duel's games."""
 
     expression: Expression
-    of_hero: dict[str, str]  # those of `_hero_columns` that it reads
+    of_hero: Stems  # the hero's columns that it reads
     reads_play: bool
 
     @staticmethod
     def of(expression: Expression | None, setup: Setup) -> "_Reading | None":
         if expression is None:
             return None
-        of_hero = {name: stem for name, stem in _hero_columns(setup).items() if name in expression.columns}
+        of_hero = hero_columns_in(expression, setup)
         known_beforehand = {setup.unit, *(name for name, stem in of_hero.items() if not stem)}
         return _Reading(expression, of_hero, bool(expression.columns.keys() - known_beforehand))
-
-    def seen_from(self, seat: int, rows: pl.DataFrame) -> pl.DataFrame:
-        added = {name: pl.col(f"{stem}_{seat}") if stem else pl.lit(seat) for name, stem in self.of_hero.items()}
-        return rows.with_columns(**added)
 
     def sorting(self, swayed: Counter[str]) -> Sorting:
         found = self.expression
@@ -123,7 +103,7 @@ class _Chunk:
         """For each game. Only the field's game must give an answer, and for `--by` only where it is kept."""
         key = reading.expression.what, line_up, seat if reading.of_hero else None
         if key not in self._known:
-            rows = reading.seen_from(seat, self.tables.rows(line_up) if reading.reads_play else self.numbered)
+            rows = seen_from(seat, self.tables.rows(line_up) if reading.reads_play else self.numbered, reading.of_hero)
             is_judged, is_where = line_up == self.contest.setup, reading is self.task.where
             cells = reading.expression.cells(rows, strict=is_judged and is_where)
             if is_judged and not is_where and cells.has_nulls():
@@ -256,7 +236,7 @@ def _gains(contest: Contest, sums: dict[Gain, Weighted]) -> Gains:
 
 
 def run_sorted_duel(contest: Contest, where: str | None, by: str | None, size: Size, schedule: Schedule) -> Duel:
-    task = _Sorter(contest, _parsed(contest.setup, where, by))
+    task = _Sorter(contest, Questions.parse(columns_with_hero(contest.setup), where, by))
     sampling = Sampling[_Tally](
         task.setups,
         play=lambda numbers: reduce(task.add, schedule.results(task, numbers, most=DUEL_CHUNK)),
@@ -286,5 +266,5 @@ class _Listing:
 
 def duel_rows(contest: Contest, where: str | None, numbers: range, schedule: Schedule) -> pl.DataFrame:
     """A row for each game that is kept. Its `weight` is the share of its seatings that are."""
-    task = _Listing(_Sorter(contest, _parsed(contest.setup, where, None)))
+    task = _Listing(_Sorter(contest, Questions.parse(columns_with_hero(contest.setup), where, None)))
     return pl.concat(list(schedule.results(task, numbers, most=DUEL_CHUNK)))

@@ -10,6 +10,7 @@ from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, ratio
 
 COUNT: Limits = (0.0, math.inf)
 FROM_ONE: Limits = (1.0, math.inf)
+GAMES_FOR_A_CONSTANT = 1000
 MATCH_LIMITS = {"deals": FROM_ONE, "decided_at": FROM_ONE, "lead_changes": COUNT}
 
 
@@ -20,6 +21,12 @@ class Fact:
     measure: Measure
     estimate: Estimate
     never_varied: bool  # every game gave the same figure
+    games: int  # how many games the figure rests on
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the rules must be what kept it constant. A figure of 0 may only be that of something rare."""
+        return self.never_varied and self.games >= GAMES_FOR_A_CONSTANT and self.estimate.mean != 0
 
 
 class MeasureSums(NamedTuple):
@@ -35,6 +42,11 @@ class MeasureSums(NamedTuple):
     def never_varied(self) -> bool:
         """Whether every top was the same multiple of its bottom."""
         return self.top_squares * self.bottom_squares == self.products**2
+
+    @property
+    def games(self) -> int:
+        """How many added something below the line. If they added unequally, it is fewer."""
+        return self.bottom**2 // self.bottom_squares if self.bottom_squares else 0
 
     @property
     def fit_a_count(self) -> bool:
@@ -67,7 +79,7 @@ def fact(measure: Measure, count: int, sums: MeasureSums, score_limits: Limits) 
     estimate = ratio(count, *sums, limits=limits)
     may_be_negative = not sums.fit_a_count or (_in_points(measure) and score_limits[0] < 0)
     if limits != UNLIMITED or may_be_negative:
-        return Fact(measure, estimate, sums.never_varied)
+        return Fact(measure, estimate, sums.never_varied, sums.games)
     # It is very likely a count. That may cut the interval off at 0, but is not sure enough to lift it above 0.
     as_count = ratio(count, *sums, limits=COUNT)
-    return Fact(measure, replace(as_count, low=max(estimate.low, 0.0)), sums.never_varied)
+    return Fact(measure, replace(as_count, low=max(estimate.low, 0.0)), sums.never_varied, sums.games)

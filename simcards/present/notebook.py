@@ -50,7 +50,7 @@ def _parts(printed: str, tables: list[Table]) -> Iterator[str]:
 
 def as_html(printing: Callable[[], str], png: bytes | None) -> str:
     """`printing` gives the result's text."""
-    with text.noting_tables() as tables:
+    with text.TABLES.collecting() as tables:
         printed = printing()
     parts = list(_parts(printed, tables))
     if png:

@@ -67,9 +67,20 @@ def _seat_table(run: Simulation) -> str:
     return text.table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], rows, left=2)
 
 
+def _telling_facts(run: Simulation) -> list[Fact]:
+    """Without those that the rules fix. Where one word always holds, the others' shares of 0 are among those."""
+    fixed = [fact.measure for fact in run.facts if fact.is_fixed]
+    settled = {measure.when[0] for measure in fixed if measure.when and not measure.of}
+    return [
+        fact
+        for fact in run.facts
+        if not fact.is_fixed and not (fact.measure.when and not fact.measure.of and fact.measure.when[0] in settled)
+    ]
+
+
 def _fact_table(run: Simulation) -> str:
     rows = []
-    for section, members in groupby(run.facts, key=lambda fact: fact.measure.section):
+    for section, members in groupby(_telling_facts(run), key=lambda fact: fact.measure.section):
         for place, fact in enumerate(members):
             figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
             rows.append(["" if place else section, fact.measure.label, *figures])

@@ -2,9 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
@@ -13,6 +11,7 @@ from typing import cast
 from simcards.model.options import Value, show
 from simcards.run.setup import PLURAL as PLURAL
 from simcards.stats.estimates import Estimate
+from simcards.support.collecting import Collector
 from simcards.support.json_types import Json
 
 USUAL_PLACES = 2  # where no interval says how many digits are worth showing
@@ -168,6 +167,7 @@ class Table:
     head: list[str]  # a heading may have several lines
     rows: list[list[str]]
     left: int
+    indent: str = ""
 
     def __str__(self) -> str:
         upwards = zip_longest(*(heading.split("\n")[::-1] for heading in self.head), fillvalue="")
@@ -179,29 +179,17 @@ class Table:
             return cell + padding if place < self.left else padding + cell
 
         def joined(line: Sequence[str]) -> str:
-            return "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
+            return self.indent + "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
 
         return "\n".join(map(joined, lines))
 
 
-_noted_tables: ContextVar[list[Table] | None] = ContextVar("noted_tables", default=None)
+TABLES = Collector[Table]("tables")  # as they are laid out, so that a text can be shown with real tables instead
 
 
-@contextmanager
-def noting_tables() -> Iterator[list[Table]]:
-    """Collects every table that is laid out meanwhile, so that a text can be shown with real tables instead."""
-    noted: list[Table] = []
-    token = _noted_tables.set(noted)
-    try:
-        yield noted
-    finally:
-        _noted_tables.reset(token)
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> str:
-    found = Table(list(map(str, head)), [[str(cell) for cell in row] for row in rows], left)
-    if (noted := _noted_tables.get()) is not None:
-        noted.append(found)
+def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1, indent: str = "") -> str:
+    found = Table(list(map(str, head)), [[str(cell) for cell in row] for row in rows], left, indent)
+    TABLES.add(found)
     return str(found)
 
 

@@ -1,9 +1,6 @@
 """Turns what the engine noted about a plugin into a message that points at the plugin's source."""
 
-import contextlib
 import shlex
-from collections.abc import Iterator
-from contextvars import ContextVar
 
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
@@ -12,6 +9,7 @@ from simcards.model.game import Game
 from simcards.model.places import MAX_EVENTS
 from simcards.run.setup import Setup
 from simcards.run.sums import OddScore
+from simcards.support.collecting import Collector
 from simcards.support.errors import InputError, is_ours
 
 _MATCH_RULES = ("match_over", "settle", "target")
@@ -33,7 +31,7 @@ _CAUSES = {
     codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
 }
 
-_warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+WARNINGS = Collector[str]("warnings")  # so that they can travel back from a worker with its result
 
 
 class EndlessMatchError(InputError):
@@ -103,16 +101,4 @@ def report_odd_score(setup: Setup, odd: OddScore) -> None:
         message += f" See it: {replay_command(setup, odd.number)}"
     if setup.rests_on_range:
         raise InputError(message)
-    if (warnings := _warnings.get()) is not None:
-        warnings.append(message)
-
-
-@contextlib.contextmanager
-def collecting_warnings() -> Iterator[list[str]]:
-    """Gathers this thread's warnings, so that they can travel back from a worker with its result."""
-    warnings: list[str] = []
-    token = _warnings.set(warnings)
-    try:
-        yield warnings
-    finally:
-        _warnings.reset(token)
+    WARNINGS.add(message)

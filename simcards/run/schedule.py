@@ -10,7 +10,7 @@ from typing import Generic
 
 from simcards.run.chunks import Result, Task, in_order, split
 from simcards.run.effort import effort
-from simcards.run.faults import collecting_warnings
+from simcards.run.faults import WARNINGS
 from simcards.run.learning import library
 from simcards.run.learning.tutor import Tutor
 from simcards.run.rig import kernel_for
@@ -41,7 +41,7 @@ class _Equipped(Generic[Result]):
         return self.task.setups
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Result, list[str]]:
-        with collecting_warnings() as warnings, library.lending(self.shelf):
+        with WARNINGS.collecting() as warnings, library.lending(self.shelf):
             return self.task(first, count, stop), warnings
 
 

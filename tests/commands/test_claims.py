@@ -6,6 +6,7 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
+from simcards.experiments.counts import FRESH
 
 KINGS, PLACEBO = "heuristic+hold-king", "heuristic+hold-king+placebo"
 
@@ -255,6 +256,37 @@ def test_a_filter_on_a_heros_games_says_whose_it_saw():
     assert found["rows"] == pytest.approx(found["count"] / 4, rel=0.3)
     assert "The filter saw the game that random plays in every seat, not the hero's" in found["sentence"]
     assert "penalty points a deal, where plus means that it takes fewer" in found["sentence"]
+
+
+@pytest.mark.parametrize("game", ["hearts", "spades"])
+def test_a_filter_may_name_the_hero(game):
+    """Deal by deal, it is the duel's edge in the one seat whose turn it is."""
+    asked = {"hero": "mc:1", "where": "held(hero, 'A') > 1"}
+    term = claim(game=game, **asked, above=0, budget=200, deals=None)["mine"]
+    assert "moved on by a seat" in term["sentence"]
+    edges = []
+    for seat in range(4):
+        fresh = {
+            "deals": term["estimate_count"],
+            "start": FRESH,
+            "where": f"held({seat}, 'A') > 1 AND deal % 4 = {seat}",
+        }
+        edges += simcards.duel(game, **asked | fresh).rows[f"edge_{seat}"].to_list()
+    assert term["estimate"]["mean"] == pytest.approx(np.mean(edges))
+
+
+def test_a_filter_on_the_heros_own_play_gives_no_verdict():
+    found = claim(hero="heuristic", where="score_hero > 10", above=0)["mine"]
+    assert (found["verdict"], "biased" in found["reason"]) == ("undecided", True)
+    with pytest.raises(simcards.InputError, match="hero"):
+        claim(mean="score_0", where="held(hero, 'A') > 1", above=0)
+
+
+def test_a_long_picture_names_the_bot_of_each_line(tmp_path):
+    many = {"game": "hearts", "mean": "score_0", "above": 1, "across": ["random", "heuristic"]}
+    simcards.claims([many] * 13, deals=100, plot=tmp_path / "c.svg")
+    words = [node.text for node in ElementTree.parse(tmp_path / "c.svg").iter()]
+    assert words.count("with random") == words.count("with heuristic") == 13
 
 
 def test_claims_as_dictionaries(file):

@@ -1,5 +1,6 @@
 """`compare`."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -100,8 +101,22 @@ def test_the_largest_material_change_is_named():
     result = lottery(vary="fine=0,100,1000", rules={"held": 3}, deals=20_000).to_dict()
     changes = result["variants"][2]["change"]
     assert all(change["low"] < -3000 / 52 < change["high"] and change["verdict"] == "material" for change in changes)
-    seat = min((0, 1), key=lambda seat: changes[seat]["mean"])
-    assert result["findings"][0].startswith(f"fine=1000 changes the score of seat {seat} by -")
+    assert result["findings"][0].startswith("fine=1000 changes the score of every seat for the worse, by between -5")
+
+
+def test_seats_that_move_apart_are_all_named():
+    result = simcards.compare("mismatch", vary="bots=random,heuristic", deals=20_000)
+    moved = {
+        seat for seat, one in enumerate(result.to_dict()["variants"][1]["win_change"]) if one["verdict"] == "material"
+    }
+    assert len(moved) > 1
+    assert {int(seat) for seat in re.findall(r"(?:seats? |, |and )(\d)\b", result.to_dict()["findings"][1])} == moved
+
+
+def test_a_verdict_names_its_threshold():
+    printed = str(simcards.compare("mismatch", vary="rank_pair=10,11", deals=100))
+    assert "Whether any seat's win share changes by as much as 1 percentage point is not resolved" in printed
+    assert re.search(r"material if it is surely over [\d.]+ penalty points of score or 1 percentage point", printed)
 
 
 def test_a_rule_that_never_came_up_is_not_called_idle():
@@ -139,7 +154,7 @@ def test_constant_scores(tmp_path):
     result = lottery(vary="held=1,2", rules={"fine": 0}, deals=50, plot=tmp_path / "c.svg")
     second = result.to_dict()["variants"][1]
     assert second["spread"] == second["spread_change"] == second["gap"] == NO_CHANGE
-    assert "Changes in the seats' scores are negligible." in str(result)
+    assert "Every change in a seat's score is negligible" in str(result)
 
 
 def test_a_game_without_matches():

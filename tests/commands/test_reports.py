@@ -11,6 +11,11 @@ from conftest import TOYS
 import simcards
 from simcards.commands import report as report_command
 from simcards.experiments import unasked
+from simcards.experiments.report.agreement import Bots
+from simcards.experiments.report.portrait import Portrait, ScoreCounts, Takers, TrickMap
+from simcards.present.report.portrait import portrait_section
+from simcards.run.setup import make_setup
+from simcards.stats.estimates import proportion
 from simcards.support.errors import InputError, RunError
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
@@ -152,6 +157,27 @@ def test_matches_and_tricks_are_measured_as_simulate_plays_them():
     assert means("one-match", "first dealer")[str(story["deals"])] == story["score_0"]
     tricks = simcards.simulate("idle", plugins=TOYS, bots="learned", deals=100).rows["tricks_1"].mean()
     assert sum(means("tricks", "leader").values()) == pytest.approx(tricks)
+    assert "and mc:8" in found["tricks"]["check"] or "with mc:8" in found["tricks"]["check"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "agreement"),
+    [(600, 400, "holds"), (600, 250, "differs"), (300, 270, "unsure"), (250, 600, "differs"), (250, 260, "holds")],
+)
+def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement):
+    takers = [Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if won >= 300 else None) for won in (ours, theirs)]
+    assert TrickMap(*takers, even=1 / 4).agreement == agreement
+
+
+@pytest.mark.parametrize(("scores", "named"), [(range(10), True), (range(200), False)])
+def test_a_score_is_named_only_if_it_has_its_own_bar(scores, named):
+    counts = {bot: dict.fromkeys(scores, 4) for bot in ("learned", "random")}
+    found = ScoreCounts(counts, None, 5, proportion(1, 10), (2, 7), constant=False)
+    game = SimpleNamespace(
+        setup=make_setup("hearts"), bots=Bots("learned", "random"), portrait=Portrait({"": found}, {})
+    )
+    title = portrait_section(game).figures[0].chart.title
+    assert ("exactly 5" in title, "from 2 to 7" in title) == (named, not named)
 
 
 def test_a_small_report_stays_inside_what_is_possible():

@@ -199,3 +199,11 @@ def test_in_threads_and_processes(method):
 def test_unknown_keyword():
     with pytest.raises(TypeError, match="deal"):
         simcards.simulate("hearts", deal=5)
+
+
+def test_what_the_rules_fix_is_only_in_the_json():
+    hearts = simcards.simulate("hearts", deals=1000)
+    assert "taken with a trick" not in str(hearts)
+    assert "taken with a trick" in [fact["label"] for fact in hearts.to_dict()["facts"]]
+    assert "Contracts" not in str(simcards.simulate("nogas", rules={"contract": "fun"}, deals=1000))
+    assert "Pacts" in str(simcards.simulate("collusion", deals=1000))  # none were made, but that is the bots' doing

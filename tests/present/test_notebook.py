@@ -44,3 +44,11 @@ def test_plot_without_a_path_gives_the_figure():
     result = simcards.duel("hearts", hero="heuristic", deals=20)
     assert isinstance(result.plot(), Figure)
     assert result.plot(None) is result
+
+
+def test_claims_show_a_table_of_verdicts_and_one_of_parts():
+    claim = {"id": "a", "text": HOSTILE, "game": "hearts", "always": "score_0 < 9", "across": ["random", "heuristic"]}
+    result = simcards.claims(claim, deals=20)
+    verdicts, parts = parsed(result._repr_html_()).findall("table")
+    assert [cell.text for cell in verdicts.findall("tbody/tr/td")] == ["a", HOSTILE, "refuted"]
+    assert [row[0].text for row in parts.findall("tbody/tr")] == ["bots=random", "bots=heuristic"]

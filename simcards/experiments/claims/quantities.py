@@ -1,17 +1,22 @@
 """What a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from simcards.experiments.contests import Contest, Payoffs, contest
 from simcards.formats.claims.statements import OfHero, OfRow, Term
 from simcards.formats.expressions import Expression, Kind
+from simcards.formats.expressions.hero import Stems, hero_columns_in, seen_from
 from simcards.formats.expressions.tables import of_each_seat, score_columns, score_limits
 from simcards.formats.toml_files import MAX_NUMBER
+from simcards.run.description import Side
 from simcards.run.frames import play_frame
 from simcards.run.setup import Setup
 from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up
@@ -150,6 +155,14 @@ class RowValue(Quantity):
         return low, high
 
 
+class _Turn(NamedTuple):
+    """The games of a chunk in which `hero` is one seat."""
+
+    side: Side | None  # that the hero takes; None for each in turn
+    seat: int
+    games: NDArray[np.bool_]
+
+
 @dataclass(frozen=True)
 class Gain(Quantity):
     contest: Contest
@@ -170,17 +183,45 @@ class Gain(Quantity):
     def limits(self) -> Limits:
         return self.declared
 
+    @property
+    def hero_columns(self) -> Stems:
+        """Those that `where` reads."""
+        return hero_columns_in(self.where, self.contest.setup) if self.where else {}
+
+    def _turns(self, games: Int64s) -> Iterator[_Turn]:
+        """A filter that names the hero keeps a game for some seats only. The hero then takes one seat a game, since a
+        mean over the seats that are kept would give too little weight to the games that keep several."""
+        if not self.hero_columns:
+            yield _Turn(None, 0, np.full(len(games), True))
+            return
+        rounds, places = np.divmod(games, len(self.contest.hero_seats))
+        for place, side in enumerate(self.contest.hero_seats):
+            for number, seat in enumerate(side):
+                yield _Turn(side, seat, (places == place) & (rounds % len(side) == number))
+
+    def _kept(self, turn: _Turn, rows: pl.DataFrame) -> tuple[Int64s, int]:
+        """The games of a turn that `where` keeps, and how many it had no answer for."""
+        seen = seen_from(turn.seat, rows.filter(pl.Series(turn.games)), self.hero_columns)
+        kept, faults = _filtered(seen, self.where)
+        return kept[self.contest.setup.unit].to_numpy(), faults
+
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        values, divisor = self.contest.measures(Payoffs(first, count, stop))[self.gain]
+        payoffs, games = Payoffs(first, count, stop), first + np.arange(count, dtype=np.int64)
         if self.where is None:
-            return Measured(first + np.arange(count, dtype=np.int64), values, divisor)
-        setup = self.contest.setup
-        rows, faults = _filtered(play_frame(setup, first, count, stop), self.where)
-        games = rows[setup.unit].to_numpy()
-        line_ups = (line_up for line_up in self.contest.setups if line_up != setup)
-        kept = (_filtered(play_frame(line_up, first, count, stop), self.where)[0][setup.unit] for line_up in line_ups)
-        swayed = any(not np.array_equal(games, other) for other in kept)
-        return Measured(games, values[games - first], divisor, faults, swayed=swayed)
+            return Measured(games, *self.contest.measures(payoffs)[self.gain])
+        rows = {line_up: play_frame(line_up, first, count, stop) for line_up in dict.fromkeys(self.setups)}
+        gains = [(turn, self.contest.measures(payoffs, turn.side)[self.gain]) for turn in self._turns(games)]
+        divisor = math.lcm(*(gain.divisor for _, gain in gains))
+        values, is_kept, faults, swayed = np.zeros(count, np.int64), np.full(count, False), 0, False
+        for turn, gain in gains:
+            kept, unanswered = self._kept(turn, rows[self.contest.setup])
+            values[turn.games] = gain.values[turn.games] * (divisor // gain.divisor)
+            is_kept[kept - first] = True
+            faults += unanswered
+            pairs = (pair for pair in self.contest.pairs if turn.side in (None, pair.seats))
+            line_ups = {line_up for pair in pairs for line_up in (pair.with_hero, pair.with_baseline)}
+            swayed |= any(not np.array_equal(kept, self._kept(turn, rows[line_up])[0]) for line_up in line_ups)
+        return Measured(games[is_kept], values[is_kept], divisor, faults, swayed=swayed)
 
 
 @dataclass(frozen=True)

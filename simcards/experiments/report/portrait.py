@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simcards.experiments.balance import SCORE
+from simcards.experiments.report.agreement import Agreement
 from simcards.experiments.report.pilot import pilot
 from simcards.experiments.report.presets import MOST_REPLAYED
 from simcards.experiments.report.ratios import ratio_of_sums
@@ -31,6 +32,7 @@ class ScoreCounts:
     mean: Estimate | None  # None if the scores of every deal had the same sum; this and the rest are the main bot's
     commonest: int
     commonest_share: Estimate
+    middle_half: tuple[int, int]  # the quartiles
     constant: bool  # every deal shared out the same scores, whoever played
 
 
@@ -42,9 +44,34 @@ class Takers:
 
 
 @dataclass(frozen=True)
+class TrickMap:
+    main: Takers
+    second: Takers
+    even: float  # a seat's share of a trick, if all had the same
+
+    @property
+    def tried(self) -> Take | None:
+        """The share on which the bots are compared: the main bot's most marked, or else the second's."""
+        marked = self.main.most_marked or self.second.most_marked
+        return marked if marked in self.main.shares and marked in self.second.shares else None
+
+    @property
+    def agreement(self) -> Agreement:
+        """The bots differ if only one has a share above an even one, and the other's is surely smaller."""
+        if self.tried is None:
+            return "unsure" if self.main.most_marked or self.second.most_marked else "holds"
+        ours, theirs = self.main.shares[self.tried], self.second.shares[self.tried]
+        if not self.main.most_marked:
+            return "differs" if ours.high < theirs.low else "unsure"
+        if theirs.low > self.even:
+            return "holds"
+        return "differs" if theirs.high < ours.low else "unsure"
+
+
+@dataclass(frozen=True)
 class Portrait:
     scores: dict[str, ScoreCounts]  # by part
-    takers: dict[str, Takers]  # for the parts that have tricks
+    takers: dict[str, TrickMap]  # for the parts that have tricks
 
 
 def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
@@ -60,7 +87,8 @@ def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
     seats = (scores == commonest).sum(axis=0)
     share = ratio_of_sums(seats, np.full_like(seats, setup.players), SHARE)
     in_order = np.sort(np.hstack([sample(study, setup, bot).scores for bot in counts]), axis=0)
-    return ScoreCounts(counts, mean, commonest, share, constant=not np.ptp(in_order, axis=1).any())
+    low, high = map(int, np.quantile(scores, (1 / 4, 3 / 4), method="inverted_cdf"))
+    return ScoreCounts(counts, mean, commonest, share, (low, high), constant=not np.ptp(in_order, axis=1).any())
 
 
 def _takes(setup: Setup, deal: Deal) -> list[Take]:
@@ -87,24 +115,28 @@ class Taking:
         return Counter(take for (deal,) in logged_games(setup, first, count, stop) for take in _takes(setup, deal))
 
 
-def _takers(study: Study, setup: Setup) -> Takers | None:
-    if not any(_takes(setup, deal) for deal in pilot(study, setup)):
-        return None
-    count = min(study.count(setup, study.bots.main), MOST_REPLAYED // min(len(study.parts), 2))
-    task, seats = Taking((setup.with_bots([study.bots.main]),)), range(setup.players)
+def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
+    count = min(study.count(setup, bot), most // min(len(study.parts), 2))
+    task, seats = Taking((setup.with_bots([bot]),)), range(setup.players)
     takes = sum(study.schedule.results(task, study.numbers(count), most=REPLAYING_CHUNK), Counter[Take]())
     reached = {trick: sum(takes[trick, seat] for seat in seats) for trick in sorted({trick for trick, _ in takes})}
     cells = [(trick, seat) for trick, deals in reached.items() if RARELY_REACHED * deals > count for seat in seats]
-    if not cells:
-        return None
     floors = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)).low for cell in cells}
-    marked = max(cells, key=floors.__getitem__)
-    shares = {cell: proportion(takes[cell], reached[cell[0]]) for cell in cells}
-    return Takers(count, shares, marked if floors[marked] > 1 / setup.players else None)
+    marked = max((cell for cell in cells if floors[cell] > 1 / setup.players), key=floors.__getitem__, default=None)
+    return Takers(count, {cell: proportion(takes[cell], reached[cell[0]]) for cell in cells}, marked)
+
+
+def _trick_map(study: Study, setup: Setup) -> TrickMap | None:
+    if not any(_takes(setup, deal) for deal in pilot(study, setup)):
+        return None
+    main = _takers(study, setup, study.bots.main, MOST_REPLAYED)
+    if not main.shares:
+        return None
+    return TrickMap(main, _takers(study, setup, study.bots.second, MOST_REPLAYED // 2), 1 / setup.players)
 
 
 def measure_portrait(study: Study) -> Portrait:
     return Portrait(
         scores={part.name: _score_counts(study, part.setup) for part in study.parts},
-        takers={part.name: takers for part in study.parts if (takers := _takers(study, part.setup))},
+        takers={part.name: found for part in study.parts if (found := _trick_map(study, part.setup))},
     )

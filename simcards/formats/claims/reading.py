@@ -10,6 +10,7 @@ from simcards.formats.claims.keys import entry_at, limits_at, text_at, truth_at,
 from simcards.formats.claims.statements import Claim, OfHero, OfRow, Part, Region, Term, naming
 from simcards.formats.claims.variants import MAX_PARTS, Plugins, Statement, label_of, overridden, statements_of
 from simcards.formats.expressions import parse_condition, parse_number, setup_columns
+from simcards.formats.expressions.hero import columns_with_hero
 from simcards.formats.toml_files import Entry, check_plain, read_toml
 from simcards.run import specs
 from simcards.run.setup import SCHEMA, Setup, make_setup
@@ -167,7 +168,7 @@ def _setup(entry: Entry, seed: int, plugins: Plugins) -> Setup:
 
 def _term(entry: Entry, kind: str, seed: int, plugins: Plugins) -> Term:
     setup = _setup(entry, seed, plugins)
-    columns = setup_columns(setup)
+    columns = columns_with_hero(setup) if kind == "hero" else setup_columns(setup)
     where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None
     if kind == "hero":
         return OfHero(

@@ -191,6 +191,8 @@ def whose_game(*plans: Plan) -> str:
         return ""
     fields = " or ".join(dict.fromkeys(label(gain.contest.field) for gain in gains))
     seen = f"The filter saw the game that {fields} plays in every seat, not the hero's game."
-    if gains[0].contest.seat is None:
-        return f"{seen} The hero took every seat in turn, whichever the filter names."
-    return seen
+    if gains[0].contest.seat is not None:
+        return seen
+    if gains[0].hero_columns:
+        return f"{seen} The hero moved on by a seat from one {gains[0].contest.setup.unit} to the next."
+    return f"{seen} The hero took every seat in turn, whichever the filter names."

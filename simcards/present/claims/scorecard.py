@@ -12,6 +12,7 @@ from simcards.experiments.claims.findings import (
     REFUTED,
     SUPPORTED,
     UNDECIDED,
+    WORST_FIRST,
     Finding,
     Hearing,
     Judgement,
@@ -34,9 +35,9 @@ MARKERS = {SUPPORTED: "o", REFUTED: "X", UNDECIDED: "s"}
 BAND, ZONE, INK, FAINT, RULE = "#F4F4F4", "#D5EEE4", "#1A1A1A", "#5C5C5C", "#D8D8D8"
 KEY = [
     "A claim holds where its figure lies in the green band, which was set beforehand. The dotted line is 0.",
-    "Each mark is one bot or variant, with its interval:  ● supported   ✖ refuted   ■ undecided",
+    "Each mark is one trial, with its interval:  ● supported   ✖ refuted   ■ undecided",
 ]
-MOST_LINES = 24  # with more parts than this, those that were written as one share a line
+MOST_LINES = 24  # with more parts than this, the variants of a part share a line
 
 # In inches, from the left or from the top.
 WIDTH, MARGIN, MAX_HEIGHT = 11.2, 0.2, 300
@@ -45,7 +46,7 @@ TITLE_LINE, TEXT_LINE, SCALE_LINE, TICKS, GAP = 0.25, 0.17, 0.14, 0.15, 0.09
 LEAST_BAND, MOST_BAND, MARK_PITCH = 0.2, 0.55, 0.07
 BADGE_RISE, NUDGE = 0.04, 0.015
 # In characters.
-TITLE_WRAP, WORDS_WRAP, SCALE_WRAP = 100, 60, 95
+TITLE_WRAP, WORDS_WRAP, BESIDE_WRAP, SCALE_WRAP = 100, 60, 38, 95
 # As shares of a strip's length.
 PADDING, TICK_ROOM = 0.06, 0.09
 
@@ -72,6 +73,7 @@ class Strip:
     heading: str
     lines: tuple[Line, ...]
     scale: str
+    beside: str = ""  # in place of a heading, where the lines have little to say
 
     @property
     def part(self) -> Part:
@@ -80,7 +82,8 @@ class Strip:
     @property
     def height(self) -> float:
         below = TICKS + SCALE_LINE * len(_lines(self.scale, SCALE_WRAP)) if self.part.region else 0
-        return TEXT_LINE * len(_lines(self.heading, TITLE_WRAP)) + sum(line.height for line in self.lines) + below
+        lines = max(sum(line.height for line in self.lines) + below, TEXT_LINE * len(_lines(self.beside, BESIDE_WRAP)))
+        return TEXT_LINE * len(_lines(self.heading, TITLE_WRAP)) + lines
 
 
 def _lines(words: str, width: int) -> list[str]:
@@ -105,28 +108,37 @@ def _remark(found: Finding) -> str:
     return f"broken in {figures.quoted(found.figure, part)} of {part.setup.units}"
 
 
-def _summary(hearings: list[Hearing]) -> str:
+def _summary(findings: list[Finding]) -> str:
     """The remark for several findings: the ends of their range, or the worst rule's own."""
-    findings = [found for hearing in hearings for found in hearing.findings]
     measured = sorted((one for one in findings if not math.isnan(one.figure.mean)), key=lambda one: one.figure.mean)
-    deciding = Section(hearings).deciding
-    if deciding.quoted.part.region is None or len(measured) < 2:
-        return _remark(next((found for found in findings if found.verdict == REFUTED), deciding.quoted))
+    if findings[0].part.region is None or len(measured) < 2:
+        return _remark(_worst(findings))
     least, most = (figures.mean_and_span(found.figure, found.part)[0] for found in (measured[0], measured[-1]))
-    span = f"about {least}" if least == most else f"from {least} to {most}"
-    return span + "\nthe bots disagree" * deciding.bots_disagree
+    return f"about {least}" if least == most else f"from {least} to {most}"
+
+
+def _worst(findings: list[Finding]) -> Finding:
+    return min(findings, key=lambda found: WORST_FIRST.index(found.verdict))
+
+
+def _brief_strip(heading: str, hearings: list[Hearing]) -> Strip:
+    """A line for each bot, with a mark for each variant."""
+    findings, by_bot = Section(hearings).findings, defaultdict(list)
+    for found in findings:
+        by_bot[found.part.bot].append(found)
+    lines = [
+        Line(bot and phrases.with_bots(own, findings), tuple(own), _summary(own), _worst(own).verdict)
+        for bot, own in by_bot.items()
+    ]
+    notes = [f"in {len(hearings)} variants"] * (len(hearings) > 1)
+    notes += ["the bots disagree"] * Section(hearings).deciding.bots_disagree
+    words = f"{heading} ({'; '.join(notes)})" if heading and notes else heading or "; ".join(notes)
+    return Strip("", tuple(lines), phrases.scale(findings), beside=words)
 
 
 def _heading(claim: Claim, part: Part) -> str:
     words = part.text if part.text not in ("", claim.text) else part.what or part.section
     return f"Aside: {words}" if part.aside else words[:1].upper() + words[1:]
-
-
-def _players(findings: Sequence[Finding]) -> str:
-    """Like "with heuristic and learned, in 4 variants"."""
-    bots = findings[0].part.bot and phrases.with_bots(findings, findings)
-    variants = len({found.part.statement for found in findings})
-    return ", ".join(filter(None, (bots, f"in {variants} variants" * (variants > 1))))
 
 
 def _own_name(found: Finding, fellows: Sequence[Finding]) -> str:
@@ -145,14 +157,12 @@ def _strips(claim: Claim, section: Section, *, detailed: bool) -> list[Strip]:
     strips = []
     for hearings in alike.values():
         findings = [found for hearing in hearings for found in hearing.findings]
-        heading, scale = _heading(claim, findings[0].part), phrases.scale(findings)
+        heading = _heading(claim, findings[0].part)
         if detailed:
             lines = [Line(_own_name(found, findings), (found,), _remark(found), found.verdict) for found in findings]
-            strips.append(Strip(heading, tuple(lines), scale))
+            strips.append(Strip(heading, tuple(lines), phrases.scale(findings)))
         else:
-            words = f"{heading} ({players})" if (players := _players(findings)) and heading else heading or players
-            line = Line(words, tuple(findings), _summary(hearings), Section(hearings).deciding.verdict)
-            strips.append(Strip("", (line,), scale))
+            strips.append(_brief_strip(heading, hearings))
     return strips
 
 
@@ -218,11 +228,13 @@ def _draw_strip(axes: "Axes", strip: Strip, top: float) -> None:
     heading = _lines(strip.heading, TITLE_WRAP)
     _write(axes, WORDS_AT, top, heading, 9)
     top += TEXT_LINE * len(heading)
+    _write(axes, WORDS_AT, top + BADGE_RISE, _lines(strip.beside, BESIDE_WRAP), 9)
     bottom = top + sum(line.height for line in strip.lines)
     ruler = _draw_scale(axes, strip, top, bottom) if strip.part.region else None
     for line in strip.lines:
         middle = top + line.height / 2
-        _write(axes, WORDS_AT, middle, _lines(line.words, WORDS_WRAP), 9, va="center", color=FAINT)
+        words = _lines(line.words, WORDS_WRAP)
+        _write(axes, STRIP_AT - GAP, middle, words, 8.5, va="center", ha="right", color=FAINT)
         _write(
             axes, REMARK_AT if ruler else STRIP_AT, middle, [line.remark], 9, va="center", color=COLOURS[line.verdict]
         )
@@ -270,5 +282,5 @@ def scorecard(judgements: Sequence[Judgement]) -> Sheet:
     ]
     words = [_title(judgement.claim) for judgement in judgements]
     for strip in (strip for _, strips in cards for strip in strips):
-        words += [strip.heading, strip.scale, *(line.words for line in strip.lines)]
+        words += [strip.heading, strip.beside, strip.scale, *(line.words for line in strip.lines)]
     return Sheet(partial(_figure, cards), printable("".join(words)))

@@ -120,7 +120,7 @@ def _table(findings: list[Finding]) -> list[str]:
         for found, need in zip(findings, needs, strict=True)
     ]
     head = ["part", "verdict", "figure", "judged on", "needs"][: len(rows[0])]
-    return [INDENT + "  " + line for line in text.table(head, rows, left=2).split("\n")]
+    return text.table(head, rows, left=2, indent=INDENT + "  ").split("\n")
 
 
 def _section_lines(claim: Claim, section: Section) -> list[str]:
@@ -145,6 +145,12 @@ def as_text(judgement: Judgement, flags: Sequence[str]) -> str:
     if command := _repeat_command(claim, flags):
         lines.append(f"  Repeat: {command}")
     return "\n".join(map(_harmless, lines))
+
+
+def summary_table(judgements: Sequence[Judgement]) -> str:
+    """A line for each claim."""
+    rows = [map(_harmless, (one.claim.id, one.claim.text, hedged(one.verdict, one.claim))) for one in judgements]
+    return text.table(["claim", "says", "verdict"], map(list, rows), left=3)
 
 
 def _harmless(line: str) -> str:

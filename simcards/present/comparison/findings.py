@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from simcards.experiments.balance import WIN, Outcome
-from simcards.experiments.comparison import Comparison, Extremes, extremes_of
+from simcards.experiments.comparison import Comparison, Extremes, LargestChange, extremes_of
 from simcards.experiments.goals import Nearest
 from simcards.model.options import show
 from simcards.present import questions, seating, simulation, text
@@ -26,20 +26,53 @@ def _in_points(estimate: Estimate, *, percent: bool, signed: bool = False) -> st
     return text.quoted(estimate * 100 if percent else estimate, signed=signed)
 
 
+def _is_penalty(comparison: Comparison, outcome: Outcome) -> bool:
+    return outcome != WIN and comparison.setup.edition.game.low_wins
+
+
+def _unit(comparison: Comparison, outcome: Outcome) -> str:
+    return "percentage points" if outcome == WIN else "penalty points" if _is_penalty(comparison, outcome) else "points"
+
+
+def _threshold(comparison: Comparison, outcome: Outcome) -> str:
+    """Like "1 percentage point" or "0.42 points"."""
+    least = comparison.seat_changes[outcome].threshold * (100 if outcome == WIN else 1)
+    size = text.rough(Estimate(least, least, least))
+    return f"{size} {_unit(comparison, outcome).removesuffix('s' * (size == '1'))}"
+
+
+def _largest_finding(comparison: Comparison, outcome: Outcome, largest: LargestChange) -> str:
+    def size(change: Estimate) -> str:
+        return _in_points(change, percent=outcome == WIN, signed=True)
+
+    way = "better" if (largest.estimate.mean < 0) == _is_penalty(comparison, outcome) else "worse"
+    changes, unit = f"{name(largest.variant)} changes the {OUTCOME_NAMES[outcome]} of", _unit(comparison, outcome)
+    of_all = "; no other variant has a larger material change" * (len(comparison.variants) > 2)
+    if largest.least:
+        sizes = f"between {size(largest.least)} and {size(largest.estimate)}"
+        return f"{changes} every {noun(comparison, outcome)} for the {way}, by {sizes} {unit}{of_all}"
+    finding = f"{changes} {seating.seats(largest.side)} by {size(largest.estimate)} {unit}, for the {way}"
+    if largest.fellows:
+        fellows = seating.seats(tuple(sorted(seat for side in largest.fellows for seat in side)))
+        finding += f", and that of {fellows} by over {_threshold(comparison, outcome)} too"
+    return finding + of_all
+
+
 def _seats_finding(comparison: Comparison, outcome: Outcome) -> str:
-    changes, subject = comparison.seat_changes[outcome], OUTCOME_NAMES[outcome]
-    largest = changes.largest_material
-    if largest is None:
-        verdict = "negligible" if changes.all_negligible else "not resolved"
-        return f"Changes in the {noun(comparison, outcome)}s' {subject}s are {verdict}"
-    size = _in_points(largest.estimate, percent=outcome == WIN, signed=True)
-    is_penalty = outcome != WIN and comparison.setup.edition.game.low_wins
-    unit = "percentage points" if outcome == WIN else "penalty points" if is_penalty else "points"
-    way = "better" if (largest.estimate.mean < 0) == is_penalty else "worse"
-    return (
-        f"{name(largest.variant)} changes the {subject} of {seating.seats(largest.side)} by {size} {unit}, "
-        f"for the {way}: the largest material change"
-    )
+    changes = comparison.seat_changes[outcome]
+    if changes.largest_material:
+        return _largest_finding(comparison, outcome, changes.largest_material)
+    subject, threshold = f"{noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", _threshold(comparison, outcome)
+    if changes.all_negligible:
+        return f"Every change in a {subject} is negligible: under {threshold}"
+    return f"Whether any {subject} changes by as much as {threshold} is not resolved by these {comparison.setup.units}"
+
+
+def verdicts_key(comparison: Comparison) -> list[str]:
+    """What the verdicts on the seats' changes mean, if there are any."""
+    least = [f"{_threshold(comparison, outcome)} of {OUTCOME_NAMES[outcome]}" for outcome in comparison.seat_changes]
+    key = f"A change is material if it is surely over {' or '.join(least)}, and negligible if it is surely under."
+    return [key] if least else []
 
 
 def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:

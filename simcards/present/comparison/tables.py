@@ -11,7 +11,7 @@ from simcards.model.measures import Measure
 from simcards.model.options import show
 from simcards.present import seating, text
 from simcards.present.comparison import lines
-from simcards.present.comparison.findings import caption, findings, notes
+from simcards.present.comparison.findings import caption, findings, notes, verdicts_key
 from simcards.present.comparison.lines import OUTCOME_NAMES, Line, name
 from simcards.stats.estimates import NOTHING, Estimate
 
@@ -141,7 +141,7 @@ def as_text(comparison: Comparison) -> str:
     differing, equal = lines.own_measures(comparison)
     left_out = _naming("The same in every variant", equal)
     if len(comparison.variants) == 2:
-        tables = _pair(comparison, differing)
+        tables = _pair(comparison, differing) + verdicts_key(comparison)
     elif len(comparison.variants) <= MOST_COLUMNS:
         tables = [_short_sweep(comparison, differing)]
     else:

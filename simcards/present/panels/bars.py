@@ -39,14 +39,25 @@ def bar_edges(values: Collection[float], most_bars: int = MOST_BARS) -> NDArray[
     return np.linspace(least - half_bar, most + half_bar, most_bars + 1 if most > least else 2)
 
 
+def _values(chart: Histogram) -> set[float]:
+    return {value for counts in chart.counts.values() for value in counts if math.isfinite(value)}
+
+
+def _edges(chart: Histogram) -> NDArray[np.float64]:
+    return bar_edges(_values(chart), MOST_BARS // 2 if 1 < len(chart.counts) <= MOST_SIDE_BY_SIDE else MOST_BARS)
+
+
+def is_binned(chart: Histogram) -> bool:
+    """Whether any two values share a bar."""
+    return bool(np.histogram(list(_values(chart)), _edges(chart))[0].max() > 1)
+
+
 def draw(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
     """Gives a key for each series, for the legend."""
     from matplotlib.ticker import MaxNLocator
 
-    values = {value for counts in chart.counts.values() for value in counts if math.isfinite(value)}
-    series = len(chart.counts)
+    values, edges, series = _values(chart), _edges(chart), len(chart.counts)
     side_by_side = series <= MOST_SIDE_BY_SIDE
-    edges = bar_edges(values, MOST_BARS // 2 if side_by_side and series > 1 else MOST_BARS)
     keys: list[Artist] = []
     for place, counts in enumerate(chart.counts.values()):
         shares = np.histogram(list(counts), edges, weights=list(counts.values()))[0] / max(sum(counts.values()), 1)

@@ -1,55 +1,72 @@
 """What does a deal look like?"""
 
+from dataclasses import replace
+
 from simcards.experiments.report.game import GameReport
-from simcards.experiments.report.portrait import ScoreCounts, Takers
+from simcards.experiments.report.portrait import ScoreCounts, Take, Takers, TrickMap
 from simcards.present import text
 from simcards.present.charts import HeatMap, Histogram
+from simcards.present.panels.bars import is_binned
 from simcards.present.report import phrases
 from simcards.present.report.figures import Figure, Section
 from simcards.present.report.seats import SeatNames
 from simcards.run.specs import label
 
 
+def _usual_scores(report: GameReport, found: ScoreCounts, *, binned: bool) -> str:
+    """The commonest score is named only if it has a bar to itself."""
+    verb, points = "takes" if report.setup.edition.game.low_wins else "scores", phrases.points(report.setup)
+    average = f"a player {verb} {text.rough(found.mean)} {points} a deal on average" if found.mean else ""
+    if binned:
+        low, high = found.middle_half
+        middle = f"the middle half of all scores run from {low:,} to {high:,}"
+        middle = middle if low < high else f"at least half of all scores are {low:,}"
+        return f"{average}, and {middle}" if average else f"{middle} {points}"
+    often = f"in {text.rough(found.commonest_share, percent=True)} of deals"
+    if average:
+        return f"{average}, and exactly {found.commonest:,} {often}"
+    return f"a player {verb} exactly {found.commonest:,} {points} {often}"
+
+
 def _scores_figure(report: GameReport, part: str, found: ScoreCounts) -> Figure:
-    setup = report.setup
-    verb = "takes" if setup.edition.game.low_wins else "scores"
-    points = phrases.points(setup)
-    scores = f"exactly {found.commonest:,} {points}"
-    if found.mean:
-        scores = f"{text.rough(found.mean)} {points} a deal on average, and exactly {found.commonest:,}"
-    title = (
-        f"With {label(report.bots.main)}{phrases.in_part(part)}, a player {verb} {scores} in "
-        f"{text.rough(found.commonest_share, percent=True)} of deals"
-    )
-    counts = {label(bot): counts for bot, counts in found.counts.items()}
+    setup, counts = report.setup, {label(bot): counts for bot, counts in found.counts.items()}
+    chart = Histogram("", phrases.score_axis(setup, "deal"), counts, counted="scores")
+    binned = is_binned(chart)
+    title = f"With {label(report.bots.main)}{phrases.in_part(part)}, {_usual_scores(report, found, binned=binned)}"
     deals = {bot: sum(counts.values()) // setup.players for bot, counts in found.counts.items()}
     return Figure(
         key=phrases.part_key("scores", part),
-        chart=Histogram(title, phrases.score_axis(setup, "deal"), counts, counted="scores"),
-        reading="How often each score comes up, with all the seats together.",
+        chart=replace(chart, title=title),
+        reading="How often each score comes up, with all the seats together." + " Near scores share a bar." * binned,
         bots=phrases.in_every_seat(*found.counts),
         count=phrases.counts_by_bot(deals, "deal"),
         constant=found.constant,
     )
 
 
-def _tricks_figure(report: GameReport, part: str, found: Takers) -> Figure:
-    players, where = report.setup.players, phrases.in_part(part)
-    names = SeatNames(players, report.leader)
+def _taking(take: Take, takers: Takers, names: SeatNames) -> str:
+    trick, seat = take
+    return f"trick {trick} goes to {names.subject((seat,))} in {text.rough(takers.shares[take], percent=True)} of deals"
+
+
+def _tricks_figure(report: GameReport, part: str, found: TrickMap) -> Figure:
+    main, where = found.main, phrases.in_part(part)
+    names = SeatNames(report.setup.players, report.leader)
     title = f"No seat is shown to take more than its share of any trick{where}"
-    if found.most_marked:
-        trick, seat = found.most_marked
-        share = text.rough(found.shares[found.most_marked], percent=True)
-        title = f"Trick {trick} goes to {names.subject((seat,))} in {share} of deals{where}"
-    cells = {(str(trick), names.name((seat,))): share for (trick, seat), share in found.shares.items()}
+    second = _taking(found.tried, found.second, names) if found.tried else ""
+    if main.most_marked:
+        title = phrases.capitalized(_taking(main.most_marked, main, names)) + where
+        second = f"it is {text.rough(found.second.shares[found.tried], percent=True)}" if found.tried else ""
+    cells = {(str(trick), names.name((seat,))): share for (trick, seat), share in main.shares.items()}
     rows, columns = (tuple(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
-    unit = "% of each trick, by its taker"
+    unit = f"% of each trick by its taker, with {label(report.bots.main)}"
     return Figure(
         key=phrases.part_key("tricks", part),
-        chart=HeatMap(title, unit, rows, columns, cells, down="trick", percent=True, reference=1 / players),
-        reading=f"Who takes which trick. Orange is more than an even {100 / players:.0f}%, and purple is less.",
-        bots=phrases.in_every_seat(report.bots.main),
-        count=text.games(found.count, "deal"),
+        chart=HeatMap(title, unit, rows, columns, cells, down="trick", percent=True, reference=found.even),
+        reading=f"Who takes which trick. Orange is more than an even {found.even:.0%}, and purple is less.",
+        bots=phrases.in_every_seat(*report.bots),
+        count=phrases.counts_by_bot({report.bots.main: main.count, report.bots.second: found.second.count}, "deal"),
+        check=phrases.checked(report.bots, found.agreement, second),
     )
 
 
