@@ -7,7 +7,7 @@ from functools import partial
 from simcards.compiler.words import code_of
 from simcards.learner.glance import Glance, along, value_of
 from simcards.learner.sight import CHOICE, LIVE, NUMBER, SHOWN, Scene, Watched
-from simcards.learner.traits import HIGH_RANKS, rank_range, ranks_in, set_name
+from simcards.learner.traits import HIGH_RANKS, rank_range, ranks_in, set_name, spoken_words
 from simcards.model.bits import count
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
@@ -131,12 +131,12 @@ def _of_field(game: Game, scene: Scene, field: Watched) -> Iterator[Circumstance
     name = field.name.strip("_").replace("_", " ")
     whose, verb = f"{'your' if field.by_seat else 'the'} {name}", "are" if name.endswith("s") else "is"
     if field.reading == CHOICE:
-        words = [
-            *layout(type(game)).fields[field.name].labels,
-            *(word for kind in game.decisions for word in kind.words),
-        ]
-        for word in dict.fromkeys(word for word in words if code_of(word) in field.values):
-            yield _either(partial(_is_word, field, code_of(word)), f"{whose} is {word}", f"{whose} is not {word}")
+        spoken = {word: word for word in layout(type(game)).fields[field.name].labels}
+        for decision in game.decisions:
+            spoken |= zip(decision.words, spoken_words(game, decision), strict=True)
+        for word, said in spoken.items():
+            if code_of(word) in field.values:
+                yield _either(partial(_is_word, field, code_of(word)), f"{whose} is {said}", f"{whose} is not {said}")
     elif field.reading == NUMBER and (field.low, field.high) == (0, 1):
         yield _either(partial(_own_value, field), f'"{name}" holds', f'"{name}" does not hold')
     elif field.reading == NUMBER:
@@ -172,7 +172,7 @@ def _of_hand(game: Game) -> Iterator[Circumstance]:
 def _of_last_word(game: Game) -> Circumstance:
     cases = [(0, 0, "you are the first to speak")]
     for number, kind in enumerate(game.decisions):
-        for place, word in enumerate(() if kind.sealed else kind.words, 1):
+        for place, word in enumerate(() if kind.sealed else spoken_words(game, kind), 1):
             code = place << WORD_PLACE - KIND_PLACE | number
             cases.append((code, code, f"the last {kind.name} was {word}"))
     return Circumstance(_last_word, tuple(cases))

@@ -54,6 +54,12 @@ def set_name(field: Watched) -> str:
     return f"{'your' if field.by_seat else 'the'} {name}{'' if name.endswith('s') else ' cards'}"
 
 
+def spoken_words(game: Game, kind: Decision) -> list[str]:
+    """Its words, with "spades" for "S"."""
+    pack, suits = pack_of(type(game)), suits_named(type(game), kind)
+    return [pack.suit_name(suit) if suit else word for word, suit in zip(kind.words, suits, strict=True)]
+
+
 # Of cards.
 
 
@@ -206,8 +212,7 @@ def _off_count(first: int, cards: Cards, glance: Glance, move: Moves, effect: Ef
 
 
 def _of_words(game: Game, scene: Scene, kind: Decision) -> Iterator[Trait]:
-    pack, suits = pack_of(type(game)), suits_named(type(game), kind)
-    names = [pack.suit_name(suit) if suit else word for word, suit in zip(kind.words, suits, strict=True)]
+    suits, names = suits_named(type(game), kind), spoken_words(game, kind)
     has_order = all(word.lstrip("-").isdigit() for word in kind.words) and not scene.tricks
     yield Trait(
         _word,

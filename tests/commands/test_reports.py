@@ -157,7 +157,7 @@ def test_matches_and_tricks_are_measured_as_simulate_plays_them():
     assert means("one-match", "first dealer")[str(story["deals"])] == story["score_0"]
     tricks = simcards.simulate("idle", plugins=TOYS, bots="learned", deals=100).rows["tricks_1"].mean()
     assert sum(means("tricks", "leader").values()) == pytest.approx(tricks)
-    assert "and mc:8" in found["tricks"]["check"] or "with mc:8" in found["tricks"]["check"]
+    assert "mc:8" in found["tricks"]["check"]
 
 
 @pytest.mark.parametrize(

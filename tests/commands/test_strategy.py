@@ -111,3 +111,12 @@ def test_a_tip_after_a_sure_choice_says_otherwise():
     bidding = (tips.Tip(1, tips.Wish(0, tips.SEEK, 3)), tips.Tip(1, tips.Wish(0, tips.LEAST)))
     sentences = TipList(subject, sight_of(subject), bidding).sentences
     assert sentences == ["Bid: choose 3.", "Bid: otherwise, choose the lowest number."]
+
+
+def test_tips_on_bids_come_first_and_name_suits_in_full():
+    subject = subject_of(make_setup("bugami"))
+    sight = sight_of(subject)
+    clauses = [case[-1] for one in phrasebooks_of(subject, sight)[0].circumstances for case in one.cases]
+    assert "your bid is not spades" in clauses
+    mixed = tuple(tips.Tip(scene, tips.Wish(trait, tips.MOST)) for scene, trait in ((0, 1), (1, 2), (0, 0), (1, 1)))
+    assert TipList(subject, sight, mixed).by_decision().tips == (mixed[1], mixed[3], mixed[0], mixed[2])

@@ -129,7 +129,7 @@ def usual_tips(subject: Setup, tutor: Tutor) -> TipList:
 
     stored = json.loads(_kept(_key(deals, TIPS), search))
     tips = (Tip(scene, Wish(*wish), Condition(*first), Condition(*second)) for scene, wish, first, second in stored)
-    return TipList(deals, policy.sight, tuple(tips))
+    return TipList(deals, policy.sight, tuple(tips)).by_decision()
 
 
 def _find(subject: Setup, name: str, tutor: Tutor) -> Taught:

@@ -40,6 +40,12 @@ class TipList:
     def without(self, place: int) -> "TipList":
         return self.with_tips(self.tips[:place] + self.tips[place + 1 :])
 
+    def by_decision(self) -> "TipList":
+        """The same play, but easier to read: the tips on each kind of decision together, and those on cards last."""
+        scenes = self.sight.scenes
+        in_order = sorted(self.tips, key=lambda tip: (scenes[tip.scene].decision == "play", tip.scene))
+        return self.with_tips(tuple(in_order))
+
     @property
     def sentences(self) -> list[str]:
         books = phrasebooks_of(self.subject, self.sight)
