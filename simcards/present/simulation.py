@@ -127,8 +127,8 @@ def charts(run: Simulation) -> list[Chart]:
 
 
 def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
-    """About the last series that is not all 0. It names a highest or lowest figure only if it stands clear."""
-    series = next((point for point in reversed(points) if point.estimate.mean), points[-1]).series
+    """About the first series that is not all 0. It names a highest or lowest figure only if it stands clear."""
+    series = next((point for point in points if point.estimate.mean), points[0]).series
     order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
     lowest, highest = order[0], order[-1]
     start = f"{section} with {series} bots" if series else section

@@ -57,7 +57,7 @@ def finding(found: Strategy) -> str:
     edge = f"{text.quoted(found.edge * scale, signed=True)} {unit}"
     if not found.helps:
         return f"These games do not show that a short list helps: among random players, {these} came to {edge}."
-    gain = f"Among random players, whoever follows {these} {verb} {edge}."
+    gain = f"Among random players, whoever follows {these} {verb} {text.quoted(found.edge * scale)} {unit}."
     if math.isnan(found.share.mean):
         return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
     kept = f"That is {text.quoted(found.share, percent=True)} of what learned {verb}."

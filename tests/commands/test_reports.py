@@ -162,10 +162,21 @@ def test_matches_and_tricks_are_measured_as_simulate_plays_them():
 
 @pytest.mark.parametrize(
     ("ours", "theirs", "agreement"),
-    [(600, 400, "holds"), (600, 250, "differs"), (300, 270, "unsure"), (250, 600, "differs"), (250, 260, "holds")],
+    [
+        (600, 400, "holds"),
+        (600, 250, "differs"),
+        (300, 270, "unsure"),
+        (250, 600, "differs"),
+        (250, 260, "holds"),
+        (100, 150, "holds"),
+        (100, 400, "differs"),
+    ],
 )
 def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement):
-    takers = [Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if won >= 300 else None) for won in (ours, theirs)]
+    takers = [
+        Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if abs(won - 250) >= 50 else None)
+        for won in (ours, theirs)
+    ]
     assert TrickMap(*takers, even=1 / 4).agreement == agreement
 
 

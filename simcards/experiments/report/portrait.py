@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simcards.experiments.balance import SCORE
-from simcards.experiments.report.agreement import Agreement
+from simcards.experiments.report.agreement import Agreement, sure_sign
 from simcards.experiments.report.pilot import pilot
 from simcards.experiments.report.presets import MOST_REPLAYED
 from simcards.experiments.report.ratios import ratio_of_sums
@@ -40,7 +40,7 @@ class ScoreCounts:
 class Takers:
     count: int
     shares: dict[Take, Estimate]  # of the deals that have that trick
-    most_marked: Take | None  # the share that is surest to be above an even one
+    most_marked: Take | None  # the share that is surest to be far from an even one
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,14 @@ class TrickMap:
 
     @property
     def agreement(self) -> Agreement:
-        """The bots differ if only one has a share above an even one, and the other's is surely smaller."""
+        """It holds if both bots' shares are off an even one the same way. Short of that, they may surely differ."""
         if self.tried is None:
             return "unsure" if self.main.most_marked or self.second.most_marked else "holds"
         ours, theirs = self.main.shares[self.tried], self.second.shares[self.tried]
-        if not self.main.most_marked:
-            return "differs" if ours.high < theirs.low else "unsure"
-        if theirs.low > self.even:
+        even = Estimate(self.even, self.even, self.even)
+        if self.main.most_marked and sure_sign(ours.less(even)) == sure_sign(theirs.less(even)):
             return "holds"
-        return "differs" if theirs.high < ours.low else "unsure"
+        return "differs" if sure_sign(ours.less(theirs)) else "unsure"
 
 
 @dataclass(frozen=True)
@@ -121,8 +120,9 @@ def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
     takes = sum(study.schedule.results(task, study.numbers(count), most=REPLAYING_CHUNK), Counter[Take]())
     reached = {trick: sum(takes[trick, seat] for seat in seats) for trick in sorted({trick for trick, _ in takes})}
     cells = [(trick, seat) for trick, deals in reached.items() if RARELY_REACHED * deals > count for seat in seats]
-    floors = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)).low for cell in cells}
-    marked = max((cell for cell in cells if floors[cell] > 1 / setup.players), key=floors.__getitem__, default=None)
+    widened = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)) for cell in cells}
+    gaps = {cell: max(share.low - 1 / setup.players, 1 / setup.players - share.high) for cell, share in widened.items()}
+    marked = max((cell for cell in cells if gaps[cell] > 0), key=gaps.__getitem__, default=None)
     return Takers(count, {cell: proportion(takes[cell], reached[cell[0]]) for cell in cells}, marked)
 
 

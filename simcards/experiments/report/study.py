@@ -23,7 +23,7 @@ from simcards.run.specs import player, sensible
 
 USUAL_PLAYERS = 4  # with more, searches play fewer games
 DUEL_DIVISOR = 4  # a duel plays each game in every seat, so fast bots play this fraction of their count
-LEARNED_DUEL_DIVISOR = 10  # and `learned`, which is slower, this fraction of its own
+LEARNED_DUEL_DIVISOR = 10  # and `learned`, which is slower, this fraction of its own; so does any bot in matches
 SMALL_SEARCH_FACTOR, SMALL_SEARCH_TABLE_FACTOR = 2, 6  # times the count of other searches
 FEWEST_GAMES = 2
 FEW_FOR_EXPERT = 100  # games, where a preset has none for `expert` but the user chose that bot
@@ -143,7 +143,8 @@ class Study:
         if any(chooser.searches for chooser in choosers):
             return min(self._slow_count(counts.search) * self._search_factor(setup, bots), counts.fast)
         count, duel_divisor = counts.fast, DUEL_DIVISOR
-        if any(chooser.mind for chooser in choosers):
+        is_long_duel = setup.in_match and len(bots) > 1
+        if is_long_duel or any(chooser.mind for chooser in choosers):
             count, duel_divisor = counts.learned, LEARNED_DUEL_DIVISOR
             if not setup.in_match and len(self.parts) > 1:
                 count //= 2

@@ -21,8 +21,9 @@ NO_CHOICE = "No deal offered a choice"
 
 def _carelessness_title(found: Carelessness, report: GameReport) -> str:
     dearest, unit = found.checked.main, found.unit
+    does = "plays its cards" if dearest.subject == "play" else f"makes every “{dearest.subject}” decision"
     return (
-        f"A {competitor(report.setup)} that makes every “{dearest.subject}” decision at random "
+        f"A {competitor(report.setup)} that {does} at random "
         f"{phrases.gains(dearest.estimate * -1, unit, report.setup)}{in_part(dearest.part)}"
         f"{phrases.caveat(dearest, unit)}{phrases.other_parts(dearest, found.losses[report.bots.main])}"
     )

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simcards.experiments.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
 from simcards.present import text
 from simcards.present.charts import Chart, HeatMap, Histogram, Point
 from simcards.present.panels.style import NARROW
@@ -17,6 +18,10 @@ from simcards.support.parsing import named
 
 LINE_WIDTH = 110
 BADGES = {"holds": "both bots", "differs": "depends on the bot", "unsure": "not confirmed", "joint": "both bots"}
+VERDICTS_KEY = (
+    f"A gain, or a difference from the table's mean, is material if it is surely over {MATERIAL_DEVIATIONS} standard "
+    f"deviations of a score or {100 * MATERIAL_SHARE:g} percentage point of wins, and negligible if it is surely under."
+)
 _NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # how Python holds the bytes of a path that is not UTF-8
 
 
@@ -165,5 +170,6 @@ def as_html(document: Document, command: str) -> str:
         rows=_table_rows,
         rough=text.rough,
         badges=BADGES,
+        verdicts_key=VERDICTS_KEY,
     )
     return _NOT_UNICODE.sub("\N{REPLACEMENT CHARACTER}", page)

@@ -1,7 +1,7 @@
 """Is it fair?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simcards.experiments.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, WIN
 from simcards.experiments.report.fairness import Evenness, SeatResult, Seats
@@ -93,12 +93,18 @@ def _chart(words: _Words) -> Chart:
     return Chart(title, phrases.score_axis(words.report.setup, seats.unit), points)
 
 
-def _by_part(words: _Words, chart: Chart) -> HeatMap | None:
-    """For a game that is studied in parts. It has only the two competent bots."""
-    results = [result for result in words.seats.results if result.part and result.bot in words.report.bots]
-    cells = {(f"{one.part}: {label(one.bot)}", words.names.name(one.side)): one.estimate for one in results}
+def _drawn(words: _Words, chart: Chart) -> Chart | HeatMap:
+    """Scores are drawn less the table's mean, which differs far more between bots than a score does between seats.
+    A game that is studied in parts gets a heat map, of only the two competent bots."""
+    results = words.seats.results
+    if words.seats.outcome != WIN:
+        results = tuple(replace(result, estimate=result.advantage) for result in results)
+        unit = chart.unit.replace(" (", ", less the table's mean (")
+        chart = replace(chart, unit=unit, points=tuple(map(words.point, results)), reference=0)
+    competent = [result for result in results if result.part and result.bot in words.report.bots]
+    cells = {(f"{one.part}: {label(one.bot)}", words.names.name(one.side)): one.estimate for one in competent}
     if not cells:
-        return None
+        return chart
     rows, columns = (tuple(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
     unit = f"% of {words.units} won" if chart.percent else chart.unit
     return HeatMap(chart.title, unit, rows, columns, cells, percent=chart.percent, reference=chart.reference)
@@ -112,7 +118,7 @@ def _figure(words: _Words) -> Figure:
     return Figure(
         key=f"{seats.unit}-{seats.outcome}",
         chart=chart,
-        stand_in=_by_part(words, chart),
+        stand_in=_drawn(words, chart),
         reading=f"A {words.noun}'s difference from the table's mean matters from {threshold} on. The verdicts allow "
         f"for looking at all {words.report.fairness.looks} such differences on this page.",
         bots=phrases.in_every_seat(*seats.counts),

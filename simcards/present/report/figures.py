@@ -38,7 +38,7 @@ class Figure:
     count: str
     check: Check | None = None  # of its title
     constant: bool = False  # nothing in it varied, so its title says all, and it is not drawn
-    stand_in: HeatMap | None = None  # is drawn in place of a chart that would be too long
+    stand_in: ReportChart | None = None  # is drawn in place of a chart that would be hard to read
 
     @property
     def drawn(self) -> ReportChart:

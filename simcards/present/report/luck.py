@@ -72,7 +72,7 @@ def _peeking_figure(report: GameReport) -> Figure:
     return Figure(
         key="peek",
         chart=Chart(title, phrases.gain_axis(report.setup, "deal", "the cheat"), points, reference=0),
-        reading="Its playouts are random, so a cleverer cheat could gain more.",
+        reading="Against the same search without that sight. A cleverer cheat could gain more.",
         bots=f"{cheat} in place of {PROBE}, among random players",
         count=text.games(best.count, "deal"),
     )

@@ -45,21 +45,23 @@ def _scores_figure(report: GameReport, part: str, found: ScoreCounts) -> Figure:
 
 
 def _taking(take: Take, takers: Takers, names: SeatNames) -> str:
-    trick, seat = take
-    return f"trick {trick} goes to {names.subject((seat,))} in {text.rough(takers.shares[take], percent=True)} of deals"
+    (trick, seat), share = take, takers.shares[take]
+    only = "only " * (share.high < 1 / names.players)
+    how_often = f"in {only}{text.rough(share, percent=True)} of deals" if share.mean else "in none of these deals"
+    return f"trick {trick} goes to {names.subject((seat,))} {how_often}"
 
 
 def _tricks_figure(report: GameReport, part: str, found: TrickMap) -> Figure:
     main, where = found.main, phrases.in_part(part)
     names = SeatNames(report.setup.players, report.leader)
-    title = f"No seat is shown to take more than its share of any trick{where}"
+    title = f"No seat is shown to take more or less than its share of any trick{where}"
     second = _taking(found.tried, found.second, names) if found.tried else ""
     if main.most_marked:
         title = phrases.capitalized(_taking(main.most_marked, main, names)) + where
         second = f"it is {text.rough(found.second.shares[found.tried], percent=True)}" if found.tried else ""
     cells = {(str(trick), names.name((seat,))): share for (trick, seat), share in main.shares.items()}
     rows, columns = (tuple(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
-    unit = f"% of each trick by its taker, with {label(report.bots.main)}"
+    unit = f"% of deals, with {label(report.bots.main)}"
     return Figure(
         key=phrases.part_key("tricks", part),
         chart=HeatMap(title, unit, rows, columns, cells, down="trick", percent=True, reference=found.even),
@@ -71,6 +73,8 @@ def _tricks_figure(report: GameReport, part: str, found: TrickMap) -> Figure:
 
 
 def portrait_section(report: GameReport) -> Section:
-    scores = [_scores_figure(report, part, found) for part, found in report.portrait.scores.items()]
+    """A part of a game whose scores the rules fix is left out."""
+    telling = {part: found for part, found in report.portrait.scores.items() if not (part and found.constant)}
+    scores = [_scores_figure(report, part, found) for part, found in telling.items()]
     tricks = [_tricks_figure(report, part, found) for part, found in report.portrait.takers.items()]
     return Section("What does a deal look like?", None, [*scores, *tricks], early=True)
