@@ -1,5 +1,6 @@
-"""A laboratory for card games. The names here, and those of `simcards.plugin`, are the whole public interface."""
+"""A laboratory for card games. The names here, in `simcards.plugin` and in `simcards.envs` are the public interface."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from simcards.commands import index as _index
@@ -17,6 +18,7 @@ __all__ = [
     "compare",
     "deal",
     "duel",
+    "envs",
     "games",
     "learn",
     "match",
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from simcards import envs
     from simcards.commands.advise import advise
     from simcards.commands.check import check
     from simcards.commands.claims import claims
@@ -53,6 +56,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "envs":
+            return import_module("simcards.envs")
         if name not in _index.HOMES:
             raise AttributeError(f"module 'simcards' has no attribute {name!r}")
         return _index.function(name)

@@ -7,7 +7,7 @@ from types import FunctionType
 
 from llvmlite import ir
 
-from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, operators, overrides, unsafe, vectors
+from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, narrow, operators, overrides, unsafe, vectors
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
 from simcards.compiler.memory import Scratch, Seats, Struct
@@ -210,6 +210,7 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.for_players: lambda context, game, players: game.for_players(players),
     unsafe.given: lambda context, game, name, value: game.knowing({name: value}),
     **vectors.EMITTERS,
+    **narrow.EMITTERS,
 }
 
 
@@ -218,7 +219,7 @@ def is_primitive(function: FunctionType) -> bool:
 
 
 def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -> Value:
-    is_unsafe = function.__module__ in (unsafe.__name__, vectors.__name__)
+    is_unsafe = function.__module__ in (unsafe.__name__, vectors.__name__, narrow.__name__)
     if is_unsafe and context.program.sites[-1].is_plugin:
         context.refuse(f"`{function.__name__}` is only for the engine")
     are_constants = all(isinstance(value, int) and (value >= 0 or context.checked) for value in arguments)

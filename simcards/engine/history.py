@@ -26,7 +26,7 @@ class History:
     room: int = field()  # a power of two
     length: int = field()
     sealed: int = field()  # how many of the latest moves are sealed
-    news: int = field()  # how many of the latest entries the last move made or changed
+    transcribed: int = field()  # how many an environment has copied, and need not copy again
     dealt: list[Cards] = by_seat()
     seen: list[Cards] = by_seat()  # every card that a seat has held, has seen move or has been shown
     entries: list[int] = row(FULL_ROOM)
@@ -121,7 +121,6 @@ def _note_sightings(history: History, game: Game, journal: list[int], first: int
 
 def _break_seals(history: History, game: Game, of_cards: bool) -> None:
     """Sealed words are shown to all. A sealed card is shown to those who now know where it is."""
-    history.news = history.sealed
     for number in range(history.length - history.sealed, history.length):
         entry = history.entries[number & history.room - 1]
         saw = _knowing(game, 1 << (entry & MOVE_BITS)) if of_cards else EVERYONE
@@ -131,7 +130,7 @@ def _break_seals(history: History, game: Game, of_cards: bool) -> None:
 
 def note_hands(history: History, game: Game) -> None:
     """Starts the history of a deal, before the game's `start`."""
-    history.length = history.sealed = history.news = 0
+    history.length = history.sealed = history.transcribed = 0
     for seat in game.seats:
         history.dealt[seat] = history.seen[seat] = game.hands[seat]
 
@@ -146,7 +145,6 @@ def note_move(history: History, game: Game, before: Before, move: Moves, journal
     entry = position(move) & MOVE_BITS | before.kind << KIND | before.mover << MOVER | witnesses << WITNESSES
     history.entries[history.length & history.room - 1] = entry
     history.length += 1
-    history.news = 1
     _note_sightings(history, game, journal, before.events, events)
     if before.sealed:
         history.sealed += 1

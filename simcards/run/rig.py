@@ -52,8 +52,10 @@ def kernel_for(setup: Setup) -> Kernel:
 class Rig:
     """For one thread. `taught` has each of the set-up's `minds`, and may have more."""
 
-    def __init__(self, setup: Setup, taught: Mapping[str, Taught], stop: StopFlag | None = None) -> None:
-        self.setup, self.engine = setup, kernel_for(setup)
+    def __init__(
+        self, setup: Setup, taught: Mapping[str, Taught], stop: StopFlag | None = None, engine: Kernel | None = None
+    ) -> None:
+        self.setup, self.engine = setup, engine or kernel_for(setup)
         self.stop = new_stop_flag() if stop is None else stop
         self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
         self.game = self.engine.allocate(setup.edition.game)

@@ -1,0 +1,155 @@
+"""Steps many games by one move each, for the environments. Each *row* of a batch has a lane and a game of its own."""
+
+from typing import NamedTuple
+
+from simcards.compiler.narrow import store_narrow
+from simcards.compiler.unsafe import for_players, run, store, struct_at
+from simcards.engine.bot_play import decision_number
+from simcards.engine.history import KIND, MOVE_BITS, MOVER
+from simcards.engine.job import Job, Lane
+from simcards.engine.observing import SHORT, Plan, Sources, Stretch, observe, transcript_bytes, write_set
+from simcards.engine.stepping import Slots, history_of, play_on
+from simcards.model.bits import position
+from simcards.model.decisions import MAX_DECISIONS, STOP, Moves, Seat, Seats
+from simcards.model.fields import field, row
+from simcards.model.game import Game
+
+WAIT = MAX_DECISIONS  # the kind of decision of the one action that only ends a game in which the learner had no turn
+MOST_ACTIONS = 1 << MOVER
+
+
+class Actions(NamedTuple):
+    """The last of them is that of WAIT."""
+
+    size: int
+    kinds: tuple[tuple[int, int, tuple[Stretch, ...]], ...]  # each one's number, first action and moves
+
+
+class Batch:
+    size: int = field()
+    learners: Seats = field()
+    restarts: bool = field()  # a finished game is replaced by the row's next
+    seat: Seat = field()  # for `observe_seat`
+    failed: int = field()  # 1 more than the row that had an illegal action or a fault
+
+    lanes: int = field()  # these are the addresses of arrays with something for each row
+    games: int = field()
+    transcripts: int = field()
+    offers: int = field()  # the number of the kind of decision that is due, and the legal moves
+    actions: int = field()
+    observation: int = field()
+    mask: int = field()
+    turn: int = field()
+    reward: int = field()
+    done: int = field()
+    number: int = field()
+    lane_bytes: int = field()
+    game_bytes: int = field()
+
+    card_entries: list[int] = row(64)
+    move_codes: list[int] = row(MOST_ACTIONS)
+    action_moves: list[int] = row(MOST_ACTIONS)  # each as an entry of a history, less its mover
+
+
+class BatchLane(Lane):
+    """The constants that these routines find in their lane."""
+
+    plan: Plan
+    actions: Actions
+
+
+def _array(address: int) -> list[int]:
+    return struct_at(Slots, address).slots
+
+
+def _observe(batch: Batch, lane: BatchLane, game: Game, seat: Seat) -> None:
+    plan, number = lane.plan, lane.batch_row
+    transcript = batch.transcripts + transcript_bytes(plan) * number
+    sources = Sources(history_of(lane), transcript, batch.card_entries, batch.move_codes)
+    observe(batch.observation + SHORT * plan.size * number, plan, for_players(game, plan.players), seat, sources)
+
+
+def observe_seat(job: Job, lane: BatchLane, game: Game) -> None:
+    batch = struct_at(Batch, job.batch)
+    _observe(batch, lane, game, batch.seat)
+
+
+def _offer(batch: Batch, lane: BatchLane, kind: int, legal: Moves) -> None:
+    store(batch.offers, 2 * lane.batch_row, kind)
+    store(batch.offers, 2 * lane.batch_row + 1, legal)
+    count, mask = lane.actions.size, batch.mask + lane.actions.size * lane.batch_row
+    for number, first, stretches in lane.actions.kinds:
+        write_set(mask, first, legal if kind == number else 0, stretches, count, 1)
+    store_narrow(mask + count - 1, kind == WAIT, 1)
+
+
+def _pay(batch: Batch, lane: BatchLane, game: Game) -> None:
+    """A lane's sums are those of its one finished game."""
+    for seat in range(lane.plan.players):
+        points = -lane.score_sums[seat] if game.low_wins else lane.score_sums[seat]
+        store(batch.reward, lane.plan.players * lane.batch_row + seat, lane.win_sums[seat] if game.in_match else points)
+        if game.in_match and not batch.restarts:
+            game.totals[seat] = lane.score_sums[seat]  # for a last look
+        lane.score_sums[seat] = lane.win_sums[seat] = lane.score_squares[seat] = 0
+    store_narrow(batch.done + lane.batch_row, 1, 1)
+    lane.has_acted = False
+
+
+def show(job: Job, lane: BatchLane, game: Game) -> None:
+    """Once a row has played on: pays for its game if that is finished, and tells of the next turn."""
+    batch = struct_at(Batch, job.batch)
+    if not lane.waiting and lane.has_acted and not lane.fault:
+        _pay(batch, lane, game)
+        if batch.restarts:
+            lane.index += batch.size - 1
+            run(play_on, job, lane, game)
+    seat = game.turn if lane.waiting else position(batch.learners)
+    store(batch.turn, lane.batch_row, seat)
+    store(batch.number, lane.batch_row, job.first + lane.index - (not lane.waiting))
+    if lane.fault or job.complaint:
+        batch.failed = batch.failed or lane.batch_row + 1
+    elif batch.learners >> seat & 1:
+        _offer(batch, lane, decision_number(game) if lane.waiting else WAIT, lane.legal if lane.waiting else 1)
+        _observe(batch, lane, game, seat)
+
+
+def _lane_of(batch: Batch, number: int) -> Lane:
+    return struct_at(Lane, batch.lanes + batch.lane_bytes * number)
+
+
+def _game_of(batch: Batch, like: Game, number: int) -> Game:
+    return struct_at(like.__class__, batch.games + batch.game_bytes * number)
+
+
+def start_all(job: Job, lane: BatchLane, game: Game) -> None:
+    batch = struct_at(Batch, job.batch)
+    for number in range(batch.size):
+        if not batch.failed:
+            run(play_on, job, _lane_of(batch, number), _game_of(batch, game, number))
+            run(show, job, _lane_of(batch, number), _game_of(batch, game, number))
+
+
+def check_actions(job: Job, lane: BatchLane, game: Game) -> None:
+    batch = struct_at(Batch, job.batch)
+    actions, offers = _array(batch.actions), _array(batch.offers)
+    for number in range(batch.size):
+        is_action = 0 <= actions[number] < lane.actions.size
+        move = batch.action_moves[actions[number] if is_action else 0]
+        if not (is_action and move >> KIND == offers[2 * number] and offers[2 * number + 1] >> (move & MOVE_BITS) & 1):
+            batch.failed = batch.failed or number + 1
+
+
+def step_all(job: Job, lane: BatchLane, game: Game) -> None:
+    """For actions that have been checked."""
+    batch = struct_at(Batch, job.batch)
+    for number in range(batch.size):
+        own_lane, own_game = _lane_of(batch, number), _game_of(batch, game, number)
+        if not batch.failed:
+            own_lane.has_acted = True
+            own_lane.move = 1 << min(batch.action_moves[_array(batch.actions)[number]] & MOVE_BITS, position(STOP))
+            if own_lane.waiting:
+                run(play_on, job, own_lane, own_game)
+            run(show, job, own_lane, own_game)
+
+
+ROUTINES = (show, observe_seat, start_all, check_actions, step_all)

@@ -1,0 +1,31 @@
+"""Environments for learning: `batch` for speed, and `aec` for PettingZoo. docs/researchers.md describes them."""
+
+from typing import TYPE_CHECKING, Unpack
+
+from simcards.commands.in_hand import Seating, SetupFlags
+from simcards.commands.request import Number
+from simcards.envs.batched import BatchEnv
+from simcards.support.errors import InputError
+
+if TYPE_CHECKING:
+    from simcards.envs.zoo import CardGameEnv
+
+__all__ = ["aec", "batch"]
+
+
+def batch(
+    game: str, size: Number, *, bots: Seating = None, unit: str = "deal", **flags: Unpack[SetupFlags]
+) -> BatchEnv:
+    """So many deals at once, or matches. `bots` has None for each seat that the learner takes."""
+    return BatchEnv(game, size, bots, unit, flags)
+
+
+def aec(
+    game: str, *, bots: Seating = None, unit: str = "deal", render_mode: str | None = None, **flags: Unpack[SetupFlags]
+) -> "CardGameEnv":
+    """A PettingZoo environment, with an agent for each seat that `bots` leaves None."""
+    try:
+        from simcards.envs.zoo import CardGameEnv
+    except ModuleNotFoundError as error:
+        raise InputError("`aec` needs PettingZoo. Install simcards with its `rl` extra.") from error
+    return CardGameEnv(game, bots, unit, render_mode, flags)
