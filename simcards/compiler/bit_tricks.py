@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from llvmlite import ir
-
+from simcards.compiler import ir
 from simcards.compiler.lanes import I1, I8, I16, I64, Lanes, Operand, is_varying
 
 _BYTE_ONES = 0x0101_0101_0101_0101
@@ -26,7 +25,7 @@ def highest(lanes: Lanes, members: Operand) -> ir.Value:
     return lanes.binary("<<", 1, lanes.binary("-", 63, zeros))
 
 
-def _in_parts(lanes: Lanes, part: ir.IntType, value: Operand, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
+def _in_parts(lanes: Lanes, part: ir.Type, value: Operand, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
     """An operation on each 8-bit or 16-bit part of an int64."""
     whole = lanes.integer(value)
     parts = ir.VectorType(part, 64 // part.width * (lanes.width if is_varying(whole) else 1))
@@ -40,7 +39,7 @@ def fill_quarters(lanes: Lanes, members: Operand) -> ir.Value:
     return _in_parts(lanes, I16, members, fill)
 
 
-def count_parts(lanes: Lanes, part: ir.IntType, members: Operand) -> ir.Value:
+def count_parts(lanes: Lanes, part: ir.Type, members: Operand) -> ir.Value:
     return _in_parts(lanes, part, members, partial(lanes.intrinsic, "ctpop"))
 
 

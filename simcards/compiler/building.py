@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
 
-from llvmlite import ir
-
+from simcards.compiler import ir
 from simcards.compiler.context import Alarm, Context, DeadEnd, Program
-from simcards.compiler.lanes import I64, POINTER, Lanes, Target
+from simcards.compiler.lanes import Lanes, Target
 from simcards.compiler.outside import Reads
 from simcards.compiler.statements import inline
 from simcards.compiler.values import Value
@@ -79,13 +78,7 @@ def _one_pass(program: Program, routines: Sequence[Routine], target: Target) -> 
     module = ir.Module()
     program.start_again()
     for routine in routines:
-        function = module.globals.get(routine.name)  # a routine before it may have declared it, by calling it
-        if function is None:
-            function = ir.Function(module, ir.FunctionType(I64, [POINTER] * routine.addresses), routine.name)
-        function.attributes.add("noinline")
-        for argument in function.args:
-            argument.add_attribute("noalias")
-        lanes = Lanes(function, target)
+        lanes = Lanes(ir.Function(module, routine.name, routine.addresses), target)
         context = Context(program, lanes, routine.alarm(lanes), inline)
         with contextlib.suppress(DeadEnd):
             routine.emit(context)

@@ -7,6 +7,7 @@ from functools import partial
 from simcards.compiler import arithmetic, attributes, comparisons, flow, iteration, kinds, operators, overrides, tables
 from simcards.compiler.context import Context
 from simcards.compiler.iteration import Span, Stream
+from simcards.compiler.lanes import Flag
 from simcards.compiler.memory import Row, Seats, Struct
 from simcards.compiler.values import (
     ANYTHING,
@@ -71,7 +72,7 @@ class Builtins:
         )
 
     def call_all(self, items: Value, /) -> Value:
-        def has_failed(holds: Value) -> Value:
+        def has_failed(holds: Value) -> Flag:
             return self.context.lanes.negation(operators.truth(self.context, holds))
 
         return iteration.fold(self.context, items, True, lambda _, item: self.call_bool(item), has_failed)
@@ -261,7 +262,7 @@ class Builtins:
             matches = comparisons.equal(context, self._part(items, place), wanted)
             return flow.conditional(context, {}, matches, lambda: place, lambda: found)
 
-        def is_found(found: Value) -> Value:
+        def is_found(found: Value) -> Flag:
             cases = found.cases if isinstance(found, Either) else (Case(True, found),)
             return next((when for when, case in cases if case is not missing), False)
 

@@ -74,6 +74,8 @@ def _key(value: object) -> Hashable:
     """Equal only for constants that no function could tell apart. Raises TypeError for one that could change."""
     if type(value) is tuple:
         return tuple(map(_key, value))
+    if isinstance(value, type):  # a call that changes a class is refused
+        return type, id(value)
     if type(value) in ATOMS:
         return type(value), repr(value) if isinstance(value, float | range) else value
     raise TypeError(value)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import NamedTuple, NoReturn, TypeAlias
 
-from llvmlite import ir
-
+from simcards.compiler import ir
 from simcards.compiler.constants import ConstantCall, Constants, PythonError, makes_anew
 from simcards.compiler.lanes import I1, I64, Flag, Lanes, Mark
 from simcards.compiler.purity import is_from_library
@@ -53,7 +52,6 @@ class Program:
     complaints: dict[int, str] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)  # the calls being compiled, outermost first
-    tables: dict[bytes, ir.GlobalVariable] = field(default_factory=dict)
     wrapping: set[tuple[object, str]] = field(default_factory=set)  # variables that have overflowed in these loops
     last_new_word: str = ""  # the place where a field last got one
     last_plugin_place: str = ""  # the plugin's function that last returned to our own code
@@ -63,7 +61,7 @@ class Program:
     def start_again(self) -> None:
         self.vocabulary.start_again()
         self.steps = 0
-        self.complaints, self.refusals, self.tables, self.last_plugin_place = {}, [], {}, ""
+        self.complaints, self.refusals, self.last_plugin_place = {}, [], ""
 
     def learn_words(self, field: FieldName, words: Sequence[str]) -> None:
         try:
@@ -127,7 +125,7 @@ class Context:
         self.fuel: ir.Value | None = None  # the address of the turns that each lane's loops have left
         self.sure_turns = 1  # the most turns that the enclosing loops with known ends can make together
         self._serial = 0
-        self._exit = ir.Block(lanes.function, "complaint")
+        self._exit = ir.Block(lanes.function)
         self._exits: list[_Exit] = []
         self._births: dict[int, _Birth] = {}
 
@@ -205,13 +203,13 @@ class Context:
     def stop_if_complained(self) -> None:
         """Ends this routine too, if one that it called has complained."""
         build = self.lanes.builder
-        with build.if_then(self.lanes.truth(build.load(self.alarm.key, typ=I64)), likely=False):
+        with build.if_then(self.lanes.flag(build.load(self.alarm.key, typ=I64)), likely=False):
             build.ret(I64(0))
 
     def _leave_if(self, condition: ir.Value) -> None:
         build = self.lanes.builder
         onward = build.append_basic_block()
-        build.cbranch(condition, self._exit, onward).set_weights([1, 1 << 20])
+        build.cbranch(condition, self._exit, onward, odds=(1, 1 << 20))
         build.position_at_end(onward)
 
     def finish(self) -> None:
@@ -226,7 +224,7 @@ class Context:
         for way_in in self._exits:
             key.add_incoming(I64(way_in.key), way_in.block)
             culprits.add_incoming(way_in.lane_bits, way_in.block)
-        with build.if_then(lanes.negation(build.load(self.alarm.key, typ=I64))):
+        with build.if_then(lanes.compare("==", build.load(self.alarm.key, typ=I64), 0)):
             build.store(key, self.alarm.key)
             first = lanes.intrinsic("cttz", build.zext(culprits, I64), I1(False))
             build.store(I64(COMPLAINED), lanes.address(self.alarm.culprits, first))

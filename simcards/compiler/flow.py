@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import TypeAlias
 
-from llvmlite import ir
-
-from simcards.compiler import shapes
+from simcards.compiler import ir, shapes
 from simcards.compiler.context import Context, DeadEnd, Region
 from simcards.compiler.lanes import I64, Branch, Flag, Lanes, Mark, Operand, is_dynamic, is_varying
 from simcards.compiler.shapes import Blank, Leaf, NumberForm, Shape, WordForm
@@ -67,9 +65,8 @@ def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -
     def pick(new: Leaf, old: Leaf) -> Operand:
         if (constant := _settled(new, old)) is not None:
             return constant
-        if isinstance(new, Blank) or isinstance(old, Blank):
-            return old if isinstance(new, Blank) else new
-        return lanes.select(condition, new, old)
+        known = [leaf for leaf in (new, old) if not isinstance(leaf, Blank)]
+        return lanes.select(condition, known[0], known[-1])
 
     shape = common_shape(context, shapes.shape_of(chosen), shapes.shape_of(otherwise))
     pairs = zip(*(shapes.leaves_of(value, shape, lanes.integer) for value in (chosen, otherwise)), strict=True)
@@ -277,7 +274,7 @@ def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: 
     build.branch(head)
     build.position_at_end(head)
 
-    def phi(first: ir.Value) -> ir.Value:
+    def phi(first: ir.Value) -> ir.Phi:
         merged = build.phi(first.type)
         merged.add_incoming(first, entry)
         return merged

@@ -4,13 +4,11 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from llvmlite import ir
-
-from simcards.compiler import arithmetic, flow, kinds, operators, overrides, tables
+from simcards.compiler import arithmetic, flow, ir, kinds, operators, overrides, tables
 from simcards.compiler.constants import LOOP_LIMIT
 from simcards.compiler.context import Context
 from simcards.compiler.flow import LIVE, LOOPING, flag_in
-from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag
+from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag, Operand
 from simcards.compiler.memory import Row, Seats
 from simcards.compiler.values import (
     Either,
@@ -226,7 +224,7 @@ def each_member(context: Context, members: Number, body: Body) -> None:
     lanes, names, rest = context.lanes, body.names, context.hidden_name("rest")
     names[rest] = members
 
-    def left() -> ir.Value:
+    def left() -> Operand:
         value = names[rest]
         assert isinstance(value, Number)
         return value.raw
@@ -263,7 +261,7 @@ def run_loop(
 
     def turn_body(turn: ir.Value) -> None:
         flow.go_on(names)
-        if burns:
+        if burns and context.fuel:
             left = lanes.builder.load(context.fuel, typ=lanes.varying)
             context.forbid(lanes.negation(left), _TOO_MANY_TURNS, place)
             lanes.builder.store(lanes.binary("-", left, lanes.mask), context.fuel)

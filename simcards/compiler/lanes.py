@@ -6,16 +6,19 @@ No operation here can trap or yield poison, so lanes that are switched off may c
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard, overload
 
-from llvmlite import ir
+from simcards.compiler import ir
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 POINTER = ir.PointerType()
 INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
 
 Operand: TypeAlias = int | ir.Value
-Flag: TypeAlias = bool | ir.Value  # a truth in each lane
+Flag: TypeAlias = Operand  # a truth in each lane
 
 _PLAIN = {"+": "add", "-": "sub", "*": "mul", "&": "and_", "|": "or_", "^": "xor"}
 EXACT_IN_DOUBLES = 1 << 50  # numbers below this can be divided as doubles
@@ -35,7 +38,7 @@ class Branch(NamedTuple):
     """A masked branch that encloses the code being built."""
 
     condition: ir.Value
-    mask: ir.Value  # this condition and those of all branches around it
+    mask: Flag  # this condition and those of all branches around it
 
 
 class Mark(NamedTuple):
@@ -47,25 +50,23 @@ class Mark(NamedTuple):
     extra_weight: int
 
 
-def is_dynamic(value: object) -> bool:
+def is_dynamic(value: object) -> "TypeIs[ir.Value]":
     return isinstance(value, ir.Value)
 
 
-def is_varying(value: object) -> bool:
-    return isinstance(value, ir.Value) and isinstance(value.type, ir.VectorType)
+def is_varying(value: object) -> TypeGuard[ir.Value]:
+    return isinstance(value, ir.Value) and value.type.is_vector
 
 
 def is_truth(value: object) -> bool:
     if isinstance(value, ir.Value):
-        return bool(getattr(value.type, "element", value.type) == I1)
+        return value.type.scalar is I1
     return isinstance(value, bool)
 
 
 def mangled(kind: ir.Type) -> str:
     """A type as the name of an overloaded intrinsic spells it."""
-    if isinstance(kind, ir.VectorType):
-        return f"v{kind.count}{mangled(kind.element)}"
-    return "p0" if isinstance(kind, ir.PointerType) else str(kind.intrinsic_name)
+    return kind.intrinsic_name
 
 
 class Lanes:
@@ -77,9 +78,9 @@ class Lanes:
         self.function = function
         self.target = target
         self.width = target.width
-        self._locals = ir.IRBuilder(function.append_basic_block())
-        self.builder = ir.IRBuilder(function.append_basic_block())
-        self._locals.position_before(self._locals.branch(self.builder.block))
+        self.builder = ir.IRBuilder(function.append_basic_block())  # the first block holds only the variables
+        self.builder.branch(start := function.append_basic_block())
+        self.builder.position_at_end(start)
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.branches: list[Branch] = []
         self.extra_weight = 0  # for code that is better jumped over than its length suggests
@@ -104,7 +105,7 @@ class Lanes:
         """Throws away all that was built since the mark."""
         del self.function.blocks[mark.blocks :]
         del mark.block.instructions[mark.instructions :]
-        mark.block.terminator = None
+        mark.block.is_terminated = False
         self.builder.position_at_end(mark.block)
 
     def weight_since(self, mark: Mark) -> int:
@@ -175,6 +176,10 @@ class Lanes:
             return self.flag(condition)
         return self.builder.icmp_unsigned("!=", self.lane_bits(condition), ir.IntType(self.width)(0))
 
+    @overload
+    def select(self, condition: ir.Value, chosen: ir.Value, otherwise: Operand) -> ir.Value: ...
+    @overload
+    def select(self, condition: Operand, chosen: Operand, otherwise: Operand) -> Operand: ...
     def select(self, condition: Operand, chosen: Operand, otherwise: Operand) -> Operand:
         condition = self.truth(condition)
         if not is_dynamic(condition) or chosen is otherwise:
@@ -200,14 +205,14 @@ class Lanes:
         operands = self.alike(left, right) if operator in "&|^" else self.integers(left, right)
         return getattr(self.builder, _PLAIN[operator])(*operands)
 
-    def mostly(self, usual: Operand, unless: Flag, rare: Callable[[], ir.Value]) -> ir.Value:
+    def mostly(self, usual: Operand, unless: Flag, rare: Callable[[], Operand]) -> ir.Value:
         """A value that is quick to get. Where `unless` holds in any lane that is on, all lanes take `rare` instead."""
         build = self.builder
         usual = self.spread(self.alike(usual)[0])
         needed = self.anywhere(self.both(self.mask, unless))
         before = build.block
         with build.if_then(needed, likely=False):
-            slow = self.spread(rare())
+            slow = self.spread(*self.alike(rare()))
             slow_block = build.block
         result = build.phi(usual.type)
         result.add_incoming(usual, before)
@@ -236,7 +241,7 @@ class Lanes:
 
     def product_overflows(self, left: ir.Value, right: ir.Value) -> ir.Value:
         """For uniform operands."""
-        pair = self.call("llvm.smul.with.overflow.i64", ir.LiteralStructType([I64, I1]), left, right)
+        pair = self.call("llvm.smul.with.overflow.i64", ir.StructType(I64, I1), left, right)
         return self.builder.extract_value(pair, 1)
 
     def _quotient_by_doubles(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
@@ -251,9 +256,9 @@ class Lanes:
         return self.binary("-", build.bitcast(quotient, self.varying), _ROUNDER_BITS)
 
     def _exact_quotient(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
-        bottom = self.select(self.truth(bottom), bottom, 1)
+        bottom = self.select(self.flag(bottom), bottom, 1)
         negates = self.compare("==", bottom, -1)  # the one divisor that can overflow
-        truncated = self.builder.sdiv(top, self.select(negates, 1, bottom))
+        truncated = self.builder.sdiv(top, self.integer(self.select(negates, 1, bottom)))
         rest = self.binary("-", top, self.binary("*", truncated, bottom))
         rounded_up = self.both(self.truth(rest), self.compare("<", self.binary("^", rest, bottom), 0))
         return self.select(negates, self.binary("-", 0, top), self.binary("-", truncated, rounded_up))
@@ -279,9 +284,7 @@ class Lanes:
 
     def local(self, kind: ir.Type) -> ir.Value:
         """The address of a variable on the stack."""
-        cell = self._locals.alloca(kind)
-        cell.type = POINTER
-        return cell
+        return self.builder.alloca(kind)
 
     def address(self, base: ir.Value, index: Operand) -> ir.Value:
         """The address of an int64 in an array of them."""
@@ -292,8 +295,4 @@ class Lanes:
         return self.call(f"llvm.{name}.{mangled(arguments[0].type)}", arguments[0].type, *arguments)
 
     def call(self, name: str, returns: ir.Type, *arguments: ir.Value) -> ir.Value:
-        module = self.function.module
-        callee = module.globals.get(name)
-        if callee is None:
-            callee = ir.Function(module, ir.FunctionType(returns, [value.type for value in arguments]), name)
-        return self.builder.call(callee, arguments)
+        return self.builder.call(name, returns, arguments)

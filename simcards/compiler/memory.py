@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from llvmlite import ir
-
-from simcards.compiler import kinds, overrides
+from simcards.compiler import ir, kinds, overrides
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I64, Flag, Lanes, Operand, is_dynamic, is_varying
 from simcards.compiler.values import Case, Either, Number, Runtime, Value, Word, as_number
@@ -177,7 +175,7 @@ class Row(Runtime):
             for place in range(self.places.fewest):
                 self._store(lanes, place, value, lanes.compare("==", index, place))
             for place in range(self.places.fewest, self.places.most):
-                with lanes.builder.if_then(self.places.includes(lanes, place)):
+                with lanes.builder.if_then(lanes.flag(self.places.includes(lanes, place))):
                     self._store(lanes, place, value, lanes.compare("==", index, place))
             return
         scratch = self.struct.scratch
@@ -190,7 +188,7 @@ class Row(Runtime):
             lanes.known_cells.pop(self._cell(place), None)
         if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
             lanes.known_cells[self._cell(index)] = value
-        lanes.builder.store(lanes.spread(kept), self.address(lanes, index), align=8)
+        lanes.builder.store(lanes.spread(lanes.integer(kept)), self.address(lanes, index), align=8)
 
     def _cell(self, place: int) -> tuple[Scratch | None, str, int]:
         return self.struct.scratch, self.name, place

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from types import FunctionType
 
-from llvmlite import ir
-
-from simcards.compiler import arithmetic, bit_tricks, iteration, kinds, narrow, operators, overrides, unsafe, vectors
+from simcards.compiler import arithmetic, bit_tricks, ir, iteration, kinds, narrow, operators, overrides, unsafe, vectors
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
 from simcards.compiler.memory import Scratch, Seats, Struct
@@ -126,12 +124,12 @@ def _store(context: Context, address: Value, index: Value, value: Value, *, adja
 
 def _call(context: Context, address: Value, *structs: Struct) -> Number:
     lanes, build = context.lanes, context.lanes.builder
-    signature, result = ir.FunctionType(I64, [POINTER] * (len(structs) + 1)), lanes.local(I64)
-    function = build.inttoptr(_raw(context, address), signature.as_pointer())
+    function, result = _pointer(context, address), lanes.local(I64)
+    arguments = [*(struct.base for struct in structs), lanes.function.args[-1]]
     context.effects += 1
     build.store(I64(0), result)
     with build.if_then(lanes.flag(lanes.mask)):
-        build.store(build.call(function, [*(struct.base for struct in structs), lanes.function.args[-1]]), result)
+        build.store(build.call(function, I64, arguments), result)
     return Number(build.load(result, typ=I64))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from types import MethodType
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, cast
 
 from simcards.compiler import overrides
 from simcards.compiler.lanes import INT64_MAX, INT64_MIN, Operand, is_truth
@@ -258,14 +258,20 @@ def loosened(shape: Shape, *, may_wrap: bool = False) -> Shape:
 def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
     """The operands of a value that fits the shape. Where there are several kinds, each has a flag before its own."""
     cases = {_kind(case.value): case for case in _cases(value)}
-    absent = Case(Blank.FLAG if value is ANYTHING else False, ANYTHING)
+    absent: tuple[Leaf, Value] = Blank.FLAG if value is ANYTHING else False, ANYTHING
     found: list[Leaf] = []
     for kind, form in shape.items():
-        case = cases.get(kind, absent)
+        when, held = cases.get(kind, absent)
         if len(shape) > 1:
-            found.append(case.when)
-        found += form.leaves(case.value, widen)
+            found.append(when)
+        found += form.leaves(held, widen)
     return found
+
+
+def numbers_of(constant: Value, shape: Shape) -> list[int]:
+    """The operands of a constant, with a zero for each blank."""
+    leaves = leaves_of(constant, shape, lambda truth: truth)
+    return cast("list[int]", [leaf.zero if isinstance(leaf, Blank) else leaf for leaf in leaves])
 
 
 def build(shape: Shape, leaves: Iterator[Operand]) -> Value:

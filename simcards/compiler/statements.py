@@ -22,7 +22,7 @@ from simcards.compiler.context import Context, DeadEnd, Site
 from simcards.compiler.expressions import SIGNS, Expressions, quoted
 from simcards.compiler.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
 from simcards.compiler.iteration import Body, Step
-from simcards.compiler.lanes import is_dynamic
+from simcards.compiler.lanes import Flag, is_dynamic
 from simcards.compiler.memory import Row, Struct
 from simcards.compiler.scopes import Scope
 from simcards.compiler.values import ANYTHING, Case, Either, NoResult, Number, Value, as_dict, is_constant
@@ -217,7 +217,7 @@ class Call(Expressions):
     # Loops.
 
     def visit_While(self, node: ast.While) -> None:
-        def test() -> Value:
+        def test() -> Flag:
             self.at(node)
             return self.condition(node.test)
 

@@ -6,15 +6,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import MappingProxyType
 
-from llvmlite import ir
-
-from simcards.compiler import flow, overrides, shapes
+from simcards.compiler import flow, ir, overrides, shapes
 from simcards.compiler.comparisons import equal
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I8, I64, INT64_MAX, INT64_MIN, POINTER, Flag, Operand, is_varying
+from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag, Operand, is_varying
 from simcards.compiler.memory import OUT_OF_RANGE, Row, by_bits, checked_index
 from simcards.compiler.operators import on_cases
-from simcards.compiler.shapes import Blank, Leaf
 from simcards.compiler.values import (
     ANYTHING,
     ListOfValues,
@@ -116,12 +113,11 @@ def look_up(context: Context, items: Sequence[Value], index: Operand) -> Value:
             return Number(_load(context, numbers, index), low, high)
     shape = flow.common_shape(context, *map(shapes.shape_of, items))
     context.count_steps(sum(1 for _ in shapes.forms_in(shape)))
-    columns = zip(*(shapes.leaves_of(item, shape, int) for item in items), strict=True)
+    columns = zip(*(shapes.numbers_of(item, shape) for item in items), strict=True)
     return shapes.build(shape, iter([_load_column(context, column, index) for column in columns]))
 
 
-def _load_column(context: Context, column: Sequence[Leaf], index: ir.Value) -> Operand:
-    numbers = [leaf.zero if isinstance(leaf, Blank) else leaf for leaf in column]
+def _load_column(context: Context, numbers: Sequence[int], index: ir.Value) -> Operand:
     if len(set(numbers)) == 1:
         return numbers[0]
     loaded = _load(context, numbers, index)
@@ -129,21 +125,11 @@ def _load_column(context: Context, column: Sequence[Leaf], index: ir.Value) -> O
 
 
 def _load(context: Context, numbers: Sequence[int], index: ir.Value) -> ir.Value:
-    lanes, table = context.lanes, _in_memory(context, numbers)
+    lanes = context.lanes
+    table = lanes.function.module.table(array("q", numbers).tobytes())
 
-    def load(place: ir.Value) -> ir.Value:
-        return lanes.builder.load(lanes.address(lanes.builder.bitcast(table, POINTER), place), typ=I64)
+    def load(place: Operand) -> ir.Value:
+        return lanes.builder.load(lanes.address(table, place), typ=I64)
 
     safe = lanes.select(lanes.within(index, len(numbers)), index, 0)
     return lanes.lane_by_lane(load, safe, batch=min(_LANES_A_TURN, lanes.width)) if is_varying(safe) else load(safe)
-
-
-def _in_memory(context: Context, numbers: Sequence[int]) -> ir.GlobalVariable:
-    """One copy of a table for the whole kernel."""
-    data, tables = array("q", numbers).tobytes(), context.program.tables
-    if data not in tables:
-        kind = ir.ArrayType(I8, len(data))
-        table = tables[data] = ir.GlobalVariable(context.lanes.function.module, kind, f"table{len(tables)}")
-        table.initializer = kind(bytearray(data))
-        table.global_constant, table.linkage, table.align = True, "private", 8
-    return tables[data]

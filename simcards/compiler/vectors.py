@@ -7,9 +7,7 @@ A vector cannot outlive the branch or loop that made it, except in memory.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from llvmlite import ir
-
-from simcards.compiler import kinds
+from simcards.compiler import ir, kinds
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I16, I32, I64, POINTER, mangled
 from simcards.compiler.memory import Row
@@ -111,7 +109,7 @@ def is_zero(vector: Vector) -> bool:
     compiled_only()
 
 
-def _type(kind: str) -> ir.VectorType:
+def _type(kind: str) -> ir.Type:
     return ir.VectorType(_ELEMENTS[kind], LENGTH)
 
 

@@ -15,8 +15,8 @@ from types import FunctionType
 
 import numpy as np
 
-from simcards.compiler import shapes
-from simcards.compiler.lanes import I64, INT64_MAX, Lanes
+from simcards.compiler import ir, shapes
+from simcards.compiler.lanes import I64, INT64_MAX, Lanes, Operand
 from simcards.compiler.outside import Changes, Reads
 from simcards.compiler.purity import Survey, is_from_library
 from simcards.compiler.shapes import Blank, NumberForm, Shape
@@ -72,7 +72,7 @@ class _Setting:
             value = _UNSAMPLED
         if not _fits(value, self.shape):
             raise InputError(f"{place_of(type(game))}: `{self.name}` cannot be {given!r}")
-        return [0 if isinstance(leaf, Blank) else leaf for leaf in shapes.leaves_of(value, self.shape, int)]
+        return shapes.numbers_of(value, self.shape)
 
 
 def _choices(option: Option) -> tuple[OptionValue, ...]:
@@ -271,16 +271,16 @@ def check_fields_start_at_zero(game: type[Game]) -> None:
             raise InputError(f"{place_of(game)}: {cause}")
 
 
-def load_settings(lanes: Lanes, address: object, game: type[Game]) -> dict[str, Value]:
+def load_settings(lanes: Lanes, address: ir.Value, game: type[Game]) -> dict[str, Value]:
     """The settings as compiled code sees them, given the address of their array."""
     slots = itertools.count()
 
-    def load(blank: object) -> object:
+    def load(blank: object) -> Operand:
         raw = lanes.builder.load(lanes.address(address, next(slots)), typ=I64)
         return lanes.truth(raw) if blank is Blank.FLAG else raw
 
     loaded = {}
     for setting in _settings(game):
-        leaves = [load(blank) for blank in shapes.leaves_of(ANYTHING, setting.shape, int)]
+        leaves = [load(blank) for blank in shapes.leaves_of(ANYTHING, setting.shape, lanes.integer)]
         loaded[setting.name] = shapes.build(setting.shape, iter(leaves))
     return loaded

@@ -12,6 +12,7 @@ import numpy as np
 
 from simcards.compiler import building, flow, kinds, native
 from simcards.compiler.context import COMPLAINED, Alarm
+from simcards.compiler.lanes import I64
 from simcards.compiler.memory import Seats, Struct
 from simcards.compiler.values import Number
 from simcards.compiler.words import code_of
@@ -85,7 +86,7 @@ def compiled(rule, lanes, kind=None, pdep=True, width=None):
         places = [code.address(data, row * code.width) for row in range(2 + inputs)]
         is_on, _, *arguments = (Number(code.builder.load(place, typ=code.varying, align=8)) for place in places)
         if kind:
-            seats = Seats(FEWEST, MOST, Number(code.builder.load(settings, typ=building.I64), FEWEST, MOST))
+            seats = Seats(FEWEST, MOST, Number(code.builder.load(settings, typ=I64), FEWEST, MOST))
             arguments.insert(
                 0, Struct(kind, state, seats, known={"players": seats.players, "seats": seats, "__class__": kind})
             )
