@@ -1,16 +1,16 @@
 """Where the engine meets the searching bots. It is compiled once, for all games."""
 
-from numba import cfunc, types
 
 from simcards.engine import job as codes
 from simcards.engine.job import JOB, LANE
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
+from simcards.search.jitting import jitted
 from simcards.search.looking import gather_clues, look
 from simcards.search.playouts import flat_search
 from simcards.search.race import race
-from simcards.search.raw import OPTIONS, count, jitted, set_in_lane, slots_at, workspace_at
+from simcards.search.raw import count, set_in_lane, slots_at, workspace_at
 from simcards.search.sampler import sample
 from simcards.search.tree import tree_search
 from simcards.search.workspace import JUST_SAMPLE, Slots, Workspace
@@ -61,10 +61,3 @@ def search(job: Slots, lane: Slots, game: Slots) -> int:
     move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, lane[LANE.budget])]
     lane[LANE.fault], lane[LANE.move] = work.fault, move
     return move
-
-
-def llvm_text() -> str:
-    """The search as LLVM text, with the entry point named `search`."""
-    pointer = types.CPointer(types.int64)
-    compiled = cfunc(types.int64(pointer, pointer, pointer), **OPTIONS)(search)
-    return str(compiled.inspect_llvm().replace(compiled.native_name, "search"))

@@ -7,7 +7,8 @@ from simcards.engine.job import GAME, JOB, LANE, PAGE_GAME, PAGE_MOVE, PAGE_PLAY
 from simcards.learner.mind import CHOICE, CHOICE_BYTES, LOGIT_BITS, MIND, WEIGHED, WEIGHED_BYTES
 from simcards.model.bits import shift_down
 from simcards.model.strategy import CERTAIN
-from simcards.search.raw import halted, jitted, next_luck, run_scalar, slots_at
+from simcards.search.jitting import jitted
+from simcards.search.raw import halted, next_luck, run_scalar, slots_at
 from simcards.search.sampler import sample
 from simcards.search.workspace import Workspace
 

@@ -11,7 +11,8 @@ cards join others, what they lack is lost unless one of the two lots lacks all t
 
 from simcards.model.bits import lowest
 from simcards.model.places import BYTE, EVENT_SLOTS, PLAYED, SEEN_BY, SOURCE, SOURCE_SIZE, TARGET, TARGET_SIZE
-from simcards.search.raw import count, jitted
+from simcards.search.jitting import jitted
+from simcards.search.raw import count
 from simcards.search.workspace import MAX_CAPS, Slots, Workspace
 
 EVERYTHING = -1

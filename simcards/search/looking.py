@@ -6,8 +6,9 @@ What it passes on is what the asker can see or remember, and how many cards each
 from simcards.engine.job import DIARY_PAGES, GAME, LANE, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import BYTE, EVENT_SLOTS, NOWHERE, TARGET, UNDEALT
+from simcards.search.jitting import jitted
 from simcards.search.knowledge import learn, read_journal
-from simcards.search.raw import count, jitted, set_in_lane, slots_at
+from simcards.search.raw import count, set_in_lane, slots_at
 from simcards.search.sampler import prepare
 from simcards.search.workspace import ABSENT, MOST_CLUES, Slots, Workspace
 

@@ -1,7 +1,8 @@
 """Flat Monte Carlo, which `mc` and `peek` run. Many worlds are played out at once, in lanes."""
 
 from simcards.engine.job import LANE
-from simcards.search.raw import get_in_lane, halted, jitted, next_luck, random_below, run_wide, slots_at
+from simcards.search.jitting import jitted
+from simcards.search.raw import get_in_lane, halted, next_luck, random_below, run_wide, slots_at
 from simcards.search.sampler import sample
 from simcards.search.workspace import Workspace
 

@@ -7,8 +7,9 @@ behind. A move that the policy likes less has to win by more.
 from simcards.engine.job import CHOOSERS, LANE, LEARNED
 from simcards.learner.mind import MIND
 from simcards.search.inference import LOGIT, consult_policy, sample_likely, shortfall
+from simcards.search.jitting import jitted
 from simcards.search.playouts import count_playout
-from simcards.search.raw import halted, jitted, next_luck, run_scalar, slots_at, square_root
+from simcards.search.raw import halted, next_luck, run_scalar, slots_at, square_root
 from simcards.search.sampler import enter_world, sample
 from simcards.search.workspace import BATCH, MOVES, Workspace
 

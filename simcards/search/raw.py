@@ -1,34 +1,20 @@
 """What the searches need from numba beyond Python: memory and routines by address, and a stream of luck."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core.base import BaseContext
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 
 from simcards.engine.job import JOB
 from simcards.model import bits, rng
-from simcards.model.fields import Function
-from simcards.search.workspace import WORKSPACE, Address, Slots, Workspace
-
-OPTIONS = {"error_model": "numpy", "_nrt": False}  # nothing raises or allocates, so the code needs no runtime
+from simcards.search.jitting import TYPES, Doubles, jitted
+from simcards.search.workspace import Address, Slots, Workspace
 
 # What numba's `intrinsic` wants: a signature, and a function that emits the instructions.
 Emitter = Callable[[BaseContext, ir.IRBuilder, object, Sequence[ir.Value]], ir.Value]
 Intrinsic = tuple[object, Emitter]
-
-
-class Doubles(Protocol):
-    def __getitem__(self, index: int) -> float: ...
-    def __setitem__(self, index: int, value: float) -> None: ...
-
-
-def jitted(function: Function) -> Function:
-    register_jitable(**OPTIONS, no_cfunc_wrapper=True)(function)
-    return function
 
 
 def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
@@ -38,9 +24,9 @@ def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
     return cast
 
 
-slots_at: Callable[[Address], Slots] = intrinsic(_pointer_to(types.CPointer(types.int64)))
-doubles_at: Callable[[Address], Doubles] = intrinsic(_pointer_to(types.CPointer(types.float64)))
-workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(numba.from_dtype(WORKSPACE)))
+slots_at: Callable[[Address], Slots] = intrinsic(_pointer_to(TYPES[Slots]))
+doubles_at: Callable[[Address], Doubles] = intrinsic(_pointer_to(TYPES[Doubles]))
+workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(TYPES[Workspace]))
 
 
 @intrinsic

@@ -12,12 +12,14 @@ from simcards.model import rng
 from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.raw import count, doubles_at, halted, jitted, next_luck, random_below, run_scalar, slots_at
+from simcards.search.jitting import jitted
+from simcards.search.raw import count, doubles_at, halted, next_luck, random_below, run_scalar, slots_at
 from simcards.search.workspace import MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being unlikely
 DOUBLE_BITS = 53
+DOUBLE_STEP = 2.0**-DOUBLE_BITS
 CARDS_A_NUMBER = 4  # one random number shuffles this many
 ALONE, OLDEST = -2, -1  # in place of an elder group: its holders are whole places; it is the first of its place
 
@@ -144,7 +146,7 @@ def prepare(work: Workspace, pool: int) -> None:
 @jitted
 def pick_group(work: Workspace, card: int, state: int) -> int:
     ways, chosen = doubles_at(work.ways), 0
-    point = shift_down(next_luck(work), 64 - DOUBLE_BITS) * 2.0**-DOUBLE_BITS * ways[state]
+    point = shift_down(next_luck(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
     for group in range(work.groups):
         if may_take(work, group, card):
             share = ways[state - work.stride[group]]

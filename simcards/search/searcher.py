@@ -44,9 +44,10 @@ def _plain_numba() -> Iterator[None]:
 
 def _generate() -> tuple[str, None]:
     with _plain_numba():
-        from simcards.search.entry import llvm_text
+        from simcards.search.entry import search
+        from simcards.search.jitting import llvm_text
 
-        return llvm_text(), None
+        return llvm_text(search), None
 
 
 @cache

@@ -6,11 +6,11 @@ All the outcomes that the asker would not see share one node.
 """
 
 from simcards.engine.job import GAME, LANE
+from simcards.search.jitting import jitted
 from simcards.search.playouts import count_playout
 from simcards.search.raw import (
     count,
     halted,
-    jitted,
     next_luck,
     number_among,
     random_member,

@@ -1,0 +1,164 @@
+"""Has numba write LLVM's text for the search, and no more than that.
+
+Left to itself, numba compiles a function again for each constant that it is given, and optimises it and makes machine
+code of it again inside each of its callers. Here a function is compiled once, for the types in its annotations.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Protocol, get_type_hints
+
+from llvmlite import ir
+from numba import types
+from numba.core import compiler, typed_passes, untyped_passes
+from numba.core.base import BaseContext
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import PassManager
+from numba.core.funcdesc import FunctionDescriptor
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing.templates import AttributeTemplate, Signature, infer_global, make_concrete_template
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+
+from simcards.model.fields import Function
+from simcards.search.workspace import WORKSPACE, Slots, Workspace
+
+_INT64 = ir.IntType(64)
+_PASSES = (  # of numba's forty or so, those that plain functions of numbers need
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.IRLegalization,
+    typed_passes.NativeLowering,
+)
+
+
+class Doubles(Protocol):
+    def __getitem__(self, index: int) -> float: ...
+    def __setitem__(self, index: int, value: float) -> None: ...
+
+
+class _WorkspaceType(types.Type):
+    """The address of a workspace. A row of it is an address too, and so is indexed without any test."""
+
+
+_WORK = _WorkspaceType("simcards.Workspace")
+TYPES: dict[object, types.Type] = {
+    int: types.int64,
+    bool: types.boolean,
+    float: types.float64,
+    type(None): types.none,
+    tuple[int, int]: types.UniTuple(types.int64, 2),
+    Slots: types.CPointer(types.int64),
+    Doubles: types.CPointer(types.float64),
+    Workspace: _WORK,
+}
+register_model(_WorkspaceType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _INT64.as_pointer()))
+
+
+@infer_getattr
+class _WorkspaceFields(AttributeTemplate):
+    key = _WorkspaceType
+
+    def generic_resolve(self, work: types.Type, name: str) -> types.Type:
+        return TYPES[Slots if WORKSPACE[name].shape else int]
+
+
+def _field(build: ir.IRBuilder, work: ir.Value, name: str) -> ir.Value:
+    assert WORKSPACE.fields
+    return build.gep(work, [_INT64(WORKSPACE.fields[name][1] // 8)], inbounds=True)
+
+
+@lower_getattr_generic(_WorkspaceType)
+def _get_field(code: BaseContext, build: ir.IRBuilder, kind: types.Type, work: ir.Value, name: str) -> ir.Value:
+    address = _field(build, work, name)
+    return address if WORKSPACE[name].shape else build.load(address)
+
+
+@lower_setattr_generic(_WorkspaceType)
+def _set_field(code: BaseContext, build: ir.IRBuilder, call: Signature, given: Sequence[ir.Value], name: str) -> None:
+    work, value = given
+    build.store(code.cast(build, value, call.args[1], types.int64), _field(build, work, name))
+
+
+class _Text(JITCodeLibrary):
+    """Gathers functions in one module, as they stand."""
+
+    def _optimize_functions(self, module: object) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _FewPasses(compiler.CompilerBase):
+    def define_pipelines(self) -> list[PassManager]:
+        passes = PassManager("search")
+        for one in _PASSES:
+            passes.add_pass(one)
+        passes.finalize()
+        return [passes]
+
+    def _compile_core(self) -> FunctionDescriptor:
+        with ConfigStack().enter(self.state.flags):
+            self.define_pipelines()[0].run(self.state)
+        return self.state.cr.fndesc
+
+
+def _signature(function: Callable[..., object]) -> Signature:
+    *parameters, result = (TYPES[kind] for kind in get_type_hints(function).values())
+    return result(*parameters)
+
+
+@cache
+def _compiled(function: Callable[..., object], library: _Text) -> FunctionDescriptor:
+    flags, signature = compiler.Flags(), _signature(function)
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.error_model, flags.nrt = "numpy", False  # nothing raises or allocates, so the code needs no runtime
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    pipeline = _FewPasses(*contexts, library, signature.args, signature.return_type, flags, {})
+    return pipeline.compile_extra(function)
+
+
+def _call(
+    function: Callable[..., object], code: BaseContext, build: ir.IRBuilder, call: Signature, given: Sequence[ir.Value]
+) -> ir.Value:
+    compiled = _compiled(function, code.active_code_library)
+    return code.call_internal_no_propagate(build, compiled, call, given)[1]
+
+
+def jitted(function: Function) -> Function:
+    """Lets the search call a function."""
+    signature = _signature(function)
+    infer_global(function, types.Function(make_concrete_template(function.__name__, function, [signature])))
+    lower_builtin(function, *signature.args)(lambda *lowering: _call(function, *lowering))
+    return function
+
+
+def llvm_text(entry: Callable[..., int]) -> str:
+    """For a function of addresses, which keeps its name, and all that it calls."""
+    with global_compiler_lock:
+        code, signature = cpu_target.target_context, _signature(entry)
+        library, module = _Text(code.codegen(), entry.__name__), code.create_module(entry.__name__)
+        kind = ir.FunctionType(_INT64, map(code.get_value_type, signature.args))
+        function = ir.Function(module, kind, entry.__name__)
+        build = ir.IRBuilder(function.append_basic_block())
+        with code.push_code_library(library):
+            build.ret(_call(entry, code, build, signature, function.args))
+        library.add_ir_module(module)
+        library.finalize()
+        return str(library.get_llvm_str())
