@@ -86,7 +86,7 @@ def _questions(setup: Setup, where: str | None, by: str | None, mean: str | Iter
 
 def _played(setup: Setup, questions: "Questions | None", size: Size, schedule: Schedule) -> Answers:
     if not schedule.scheduler:
-        kernel_for(setup)  # so that compiling is not timed
+        kernel_for(setup, len(size.numbers))  # so that compiling is not timed
     began = time.perf_counter()
     if questions is None:
         found = plain_answers(setup, size, schedule)

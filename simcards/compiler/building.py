@@ -1,6 +1,7 @@
-"""Compiles routines into one LLVM module. This is the compiler's entrance."""
+"""Compiles routines into LLVM modules. This is the compiler's entrance."""
 
 import contextlib
+import gc
 import logging
 import sys
 import threading
@@ -8,6 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
+from typing import TypeVar
 
 from simcards.compiler import ir
 from simcards.compiler.context import Alarm, Context, DeadEnd, Program
@@ -19,6 +21,8 @@ from simcards.compiler.words import FieldName
 from simcards.support.errors import InputError, is_ours
 
 log = logging.getLogger("simcards")
+
+Written = TypeVar("Written")
 
 PATIENCE = 4.0  # seconds until a slow compilation says where it is; each later notice waits three times as long
 _MAX_PASSES = 16
@@ -40,11 +44,73 @@ class Code:
     text: str  # for LLVM
     complaints: dict[int, str]  # by the keys that the code leaves in its alarm
     reads: Reads  # what it takes for constant
+    calls: tuple[str, ...]  # the routines of other modules that it needs
 
 
 def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence[Value]) -> Value:
     assert isinstance(rule, FunctionType)
     return inline(context, rule, arguments, {})
+
+
+class _Stale(Exception):
+    """A field holds a word that the code so far does not know of."""
+
+
+class Builder:
+    """Writes routines that share what is learned about the fields, and the results of calls on constants.
+
+    `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
+    """
+
+    def __init__(self, game_place: str | None, likely_words: Mapping[FieldName, Sequence[str]]) -> None:
+        self._program = Program(game_place)
+        for field, words in likely_words.items():
+            self._program.learn_words(field, words)
+
+    @property
+    def reads(self) -> Reads:
+        return self._program.constants.reads
+
+    @property
+    def last_new_word(self) -> str:
+        """The place that last stored a word other than the `likely_words`; empty if none has."""
+        return self._program.last_new_word
+
+    def settle(self, attempt: Callable[[], Written], forget: Callable[[], object] = lambda: None) -> Written:
+        """Runs `attempt`, which calls `write`, until no field turns out to hold further words. Each time that one
+        does, all that has ever been written is out of date, and `forget` is called."""
+        program = self._program
+        with _deep_stack(), without_collection(), _telling_if_slow(program):
+            for _ in range(_MAX_PASSES):
+                program.steps = 0
+                try:
+                    written = attempt()
+                    break
+                except _Stale:
+                    forget()
+                    program.start_again()
+            else:
+                raise InputError(f"{program.last_new_word}: this field's words are made from each other without end")
+            refusal = next(iter(program.refusals), None) or program.constants.unsound_memo()
+        if refusal:
+            raise InputError(refusal)
+        return written
+
+    def write(self, routines: Sequence[Routine], target: Target) -> Code:
+        """One module. Its text does not depend on what was written before it."""
+        program, module = self._program, ir.Module()
+        program.complaints, program.last_plugin_place = {}, ""
+        for routine in routines:
+            lanes = Lanes(ir.Function(module, routine.name, routine.addresses), target)
+            context = Context(program, lanes, routine.alarm(lanes), inline)
+            with contextlib.suppress(DeadEnd):
+                routine.emit(context)
+            context.finish()
+            if program.vocabulary.stale:
+                raise _Stale
+        own = [routine.name for routine in routines]
+        calls = tuple(name for name in module.declarations if name not in own and not name.startswith("llvm."))
+        return Code(str(module), program.complaints, self.reads, calls)
 
 
 def build(
@@ -54,38 +120,21 @@ def build(
     game_place: str | None,
     likely_words: Mapping[FieldName, Sequence[str]],
 ) -> Code:
-    """`game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
-
-    The routines are compiled again whenever a field turns out to hold words other than its `likely_words`.
-    """
-    program = Program(game_place)
-    for field, words in likely_words.items():
-        program.learn_words(field, words)
-    with _deep_stack(), _telling_if_slow(program):
-        for _ in range(_MAX_PASSES):
-            module = _one_pass(program, routines, target)
-            if not program.vocabulary.stale:
-                break
-        else:
-            raise InputError(f"{program.last_new_word}: this field's words are made from each other without end")
-        refusal = next(iter(program.refusals), None) or program.constants.unsound_memo()
-    if refusal:
-        raise InputError(refusal)
-    return Code(str(module), program.complaints, program.constants.reads)
+    """One module that stands by itself."""
+    builder = Builder(game_place, likely_words)
+    return builder.settle(lambda: builder.write(routines, target))
 
 
-def _one_pass(program: Program, routines: Sequence[Routine], target: Target) -> ir.Module:
-    module = ir.Module()
-    program.start_again()
-    for routine in routines:
-        lanes = Lanes(ir.Function(module, routine.name, routine.addresses), target)
-        context = Context(program, lanes, routine.alarm(lanes), inline)
-        with contextlib.suppress(DeadEnd):
-            routine.emit(context)
-        context.finish()
-        if program.vocabulary.stale:
-            break
-    return module
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """Compiling makes many objects and little garbage, so a search for that would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextlib.contextmanager

@@ -60,8 +60,7 @@ class Program:
 
     def start_again(self) -> None:
         self.vocabulary.start_again()
-        self.steps = 0
-        self.complaints, self.refusals, self.last_plugin_place = {}, [], ""
+        self.refusals = []
 
     def learn_words(self, field: FieldName, words: Sequence[str]) -> None:
         try:

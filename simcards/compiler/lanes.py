@@ -32,6 +32,7 @@ class Target:
 
     width: int  # lanes
     fast_pdep: bool
+    is_draft: bool = False  # quick to make, and slow to run
 
 
 class Branch(NamedTuple):

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from llvmlite import ir
-
-from simcards.compiler import kinds
+from simcards.compiler import ir, kinds
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I1, I64, POINTER
 from simcards.compiler.unsafe import compiled_only

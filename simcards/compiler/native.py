@@ -6,11 +6,11 @@ import os
 import platform
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -18,6 +18,7 @@ import llvmlite.binding as llvm
 from simcards.compiler.lanes import Target
 from simcards.support import cache as disk
 from simcards.support.errors import unknown
+from simcards.support.json_types import Json
 
 log = logging.getLogger("simcards")
 lock = threading.RLock()
@@ -25,6 +26,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
 
 PATHS = ("auto", "lanes", "scalar")
+DRAFT = Target(width=1, fast_pdep=False, is_draft=True)  # its text is the same for all CPUs
 _REGISTERS_A_VALUE = 4  # so many hide the latency of one
 _PATIENCE = 30  # seconds between notices that LLVM is still at work
 _SLOW_PDEP = ("bdver4", "znver1", "znver2")  # these have the instruction, in microcode
@@ -76,24 +78,38 @@ def target(lanes: bool) -> Target:
     return Target(width, fast_pdep="shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP)
 
 
-def use_lanes() -> bool:
-    """Whether to play many games at once: as SIMCARDS_PATH says, or else wherever the CPU makes that faster."""
+def chosen_path() -> str:
     path = os.environ.get("SIMCARDS_PATH", "").strip().lower() or "auto"
     if path not in PATHS:
         raise unknown("SIMCARDS_PATH", path, PATHS)
-    return path == "lanes" or (path == "auto" and _vector_bits() >= 256)
+    return path
 
 
-def _machine() -> llvm.TargetMachine:
+def use_lanes() -> bool:
+    """Whether to play many games at once: as SIMCARDS_PATH says, or else wherever the CPU makes that faster."""
+    return chosen_path() == "lanes" or (chosen_path() == "auto" and _vector_bits() >= 256)
+
+
+def _machine(is_draft: bool = False) -> llvm.TargetMachine:
     name, features = _cpu()
     relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
     triple = llvm.Target.from_triple(llvm.get_process_triple())
-    return triple.create_target_machine(cpu=name, features=features, opt=2, reloc=relocation, jit=True)
+    return triple.create_target_machine(
+        cpu=name, features=features, opt=0 if is_draft else 2, reloc=relocation, jit=True
+    )
 
 
-def compile_text(text: str, exports: tuple[str, ...]) -> bytes:
+def _draft_passes() -> llvm.ModulePassManager:
+    """These take less time than they save in choosing instructions."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    return passes
+
+
+def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = (), is_draft: bool = False) -> bytes:
     """An object file for this CPU."""
-    machine, module = _machine(), llvm.parse_assembly(text)
+    machine, module = _machine(is_draft), llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in exports:
@@ -102,9 +118,9 @@ def compile_text(text: str, exports: tuple[str, ...]) -> bytes:
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    (_draft_passes() if is_draft else passes.getModulePassManager()).run(module, passes)
     needed = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
-    if needed:
+    if not all(name in imports for name in needed):
         raise AssertionError(f"cached code must stand alone, and this calls {needed}")
     return bytes(machine.emit_object(module))
 
@@ -120,30 +136,59 @@ class Library:
         return int(self.engine.get_function_address(name))
 
 
-def link(code: bytes, notes: Mapping[str, str]) -> Library:
-    """Loads an object file."""
+class ObjectFile(NamedTuple):
+    code: bytes
+    notes: Json
+
+
+def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
+    """Loads object files, which may call each other."""
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    for code in codes:
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return Library(engine, notes)
 
 
-def load(key: str, title: str, exports: tuple[str, ...], generate: Callable[[], tuple[str, object]]) -> Library:
+def _for_this_cpu(key: str) -> str:
+    return repr((key, _cpu(), llvmlite.__version__, llvm.get_process_triple(), disk.source_digest("compiler")))
+
+
+def cached(key: str) -> ObjectFile | None:
+    found = disk.read(_for_this_cpu(key))
+    return None if found is None else ObjectFile(*found)
+
+
+def announce(title: str) -> None:
+    log.info("Compiling %s for this CPU. This happens once.", title)
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    log.warning("Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster.")
+
+
+def make(key: str, title: str, compile_it: Callable[[], bytes], notes: object) -> ObjectFile:
+    """Waits for `compile_it`, and keeps what it gives under the key."""
+    helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
+    code = helper.submit(compile_it)
+    helper.shutdown(wait=False)
+    while not wait([code], timeout=_PATIENCE).done:
+        log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)
+    made = ObjectFile(code.result(), json.loads(json.dumps(notes)))
+    if not disk.write(_for_this_cpu(key), *made):
+        _warn_of_no_cache()
+    return made
+
+
+def load(
+    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], tuple[str, object]], is_draft: bool = False
+) -> Library:
     """The library for a key. `generate` gives its LLVM text, and notes to keep with it, if it has to be compiled."""
     with lock:
-        key = repr((key, _cpu(), llvmlite.__version__, llvm.get_process_triple()))
-        found = disk.read(key)
+        found = cached(key)
         if found is None:
-            log.info("Compiling %s for this CPU. This happens once.", title)
+            announce(title)
             text, notes = generate()
-            helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
-            code = helper.submit(compile_text, text, exports)
-            helper.shutdown(wait=False)
-            while not wait([code], timeout=_PATIENCE).done:
-                log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)
-            found = code.result(), json.loads(json.dumps(notes))
-            if not disk.write(key, *found):
-                log.warning(
-                    "Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster."
-                )
-        return link(found[0], cast("Mapping[str, str]", found[1]))
+            found = make(key, title, lambda: compile_text(text, exports, is_draft=is_draft), notes)
+        return link([found.code], cast("Mapping[str, str]", found.notes))

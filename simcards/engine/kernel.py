@@ -1,16 +1,15 @@
-"""Compiles the engine for one game: once for all its options, player counts, bots and habits."""
+"""Compiles routines that work on a job, a lane, a game and its settings, and calls them."""
 
 import ctypes
 import hashlib
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
 from simcards.compiler import building, native
-from simcards.compiler.building import Code, Routine
+from simcards.compiler.building import Builder, Code, Routine
 from simcards.compiler.context import Alarm, Context
 from simcards.compiler.lanes import Lanes, Target
 from simcards.compiler.memory import Seats, Struct
@@ -18,21 +17,15 @@ from simcards.compiler.source import place_of
 from simcards.compiler.values import Number
 from simcards.compiler.words import FieldName
 from simcards.engine.job import Job, Lane
-from simcards.engine.routines import routines_for
-from simcards.engine.settings import check_fields_start_at_zero, hold_constant, load_settings
+from simcards.engine.settings import hold_constant, load_settings
 from simcards.engine.settings import settings_of as settings_of
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.strategy import Edition
-from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, aligned_zeros
-from simcards.support.errors import InputError
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
-_ANY_CPU = Target(width=1, fast_pdep=False)
-
-_refusals: dict[Edition, str] = {}  # a refused call has run and changed things, so a second try might wrongly pass
 
 
 def alarm(lanes: Lanes) -> Alarm:
@@ -42,8 +35,15 @@ def alarm(lanes: Lanes) -> Alarm:
     return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
 
 
-def emit(routine: Callable[..., None], edition: Edition, constants: Mapping[str, object], context: Context) -> None:
-    """Compiles a routine. It finds the edition, and any other `constants`, as attributes of its lane."""
+def emit(
+    routine: Callable[..., None],
+    edition: Edition,
+    constants: Mapping[str, object],
+    context: Context,
+    plain: bool | None = None,
+) -> None:
+    """Compiles a routine. It finds the edition, and any other `constants`, as attributes of its lane. `plain` is
+    what to take `Job.plain` for, if that is known."""
     job, lane, state, settings = context.lanes.function.args
     game = edition.game
     known = load_settings(context.lanes, settings, game)
@@ -52,7 +52,7 @@ def emit(routine: Callable[..., None], edition: Edition, constants: Mapping[str,
     assert isinstance(players, int | Number)
     seats = Seats(fewest, most, players)
     structs = [
-        Struct(Job, job, seats, uniform=True),
+        Struct(Job, job, seats, uniform=True, known={} if plain is None else {"plain": plain}),
         Struct(Lane, lane, seats, known={"edition": edition, **constants}),
         Struct(game, state, seats, known=known | {"players": players, "seats": seats, "__class__": game}),
     ]
@@ -66,41 +66,16 @@ def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
     return {(game, name): [word for word in listed if isinstance(word, str)] for name, listed in words.items()}
 
 
-def generate(edition: Edition, target: Target) -> Code:
-    """LLVM's text for all the routines of an edition."""
-    if edition in _refusals:
-        raise InputError(_refusals[edition])
-    try:
-        return _generate(edition, target)
-    except InputError as error:
-        _refusals[edition] = str(error)
-        raise
-
-
-def _generate(edition: Edition, target: Target) -> Code:
-    check_fields_start_at_zero(edition.game)
-    routines = [
-        Routine(routine.__name__, ADDRESSES, alarm, partial(emit, routine, edition, {}))
-        for routine in routines_for(target.width)
-    ]
-    return build(edition, routines, target)
+def builder_for(edition: Edition) -> Builder:
+    return Builder(None if edition.built_in else place_of(edition.game), _likely_words(edition.game))
 
 
 def build(edition: Edition, routines: Sequence[Routine], target: Target) -> Code:
-    game_place = None if edition.built_in else place_of(edition.game)
-    code = building.build(routines, target, game_place=game_place, likely_words=_likely_words(edition.game))
+    """One module that stands by itself."""
+    builder = builder_for(edition)
+    code = builder.settle(lambda: builder.write(routines, target))
     hold_constant(edition.game, code.reads)
     return code
-
-
-@cache
-def code_digest(edition: Edition) -> str:
-    """A name for what an edition compiles to, which is the same on any CPU and wherever its files lie."""
-    with native.lock:
-        code = generate(edition, _ANY_CPU)
-    keys = set(map(str, code.complaints))  # they are made from file names and line numbers
-    text = re.sub(r"-?\d{6,}", lambda number: "complaint" if number[0] in keys else number[0], code.text)
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -125,8 +100,12 @@ class Kernel:
         return self.library.address(routine.__name__)
 
 
+def linked(library: native.Library, width: int, names: Iterable[str]) -> Kernel:
+    return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})
+
+
 def load(
-    edition: Edition, title: str, width: int, names: Sequence[str], code: Callable[[], Code], key: object
+    edition: Edition, title: str, target: Target, names: Sequence[str], code: Callable[[], Code], key: object
 ) -> Kernel:
     """From the cache, or else by compiling `code()`. For a built-in edition, `key` must say all that it depends on."""
 
@@ -137,18 +116,6 @@ def load(
 
     if not edition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
-    library = native.load(repr(key), f"{edition.game.name} ({title})", tuple(names), text_and_notes)
-    return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})
-
-
-@cache
-def _kernel(edition: Edition, target: Target) -> Kernel:
-    key = edition.game.name, target, disk.source_digest(*disk.GAME_SOURCES)
-    names = [routine.__name__ for routine in routines_for(target.width)]
-    path = "scalar" if target.width == 1 else "lanes"
-    return load(edition, path, target.width, names, partial(generate, edition, target), key)
-
-
-def kernel(edition: Edition, lanes: bool) -> Kernel:
-    with native.lock:
-        return _kernel(edition, native.target(lanes))
+    title = f"{edition.game.name} ({title})"
+    library = native.load(repr((key, target)), title, tuple(names), text_and_notes, target.is_draft)
+    return linked(library, target.width, names)

@@ -1,27 +1,50 @@
-"""The functions of the engine that are compiled by themselves, so that Python and the searches can call them."""
+"""The functions of the engine that are compiled by themselves, and the parts of a kernel that they make up."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
+from simcards.compiler.unsafe import given
 from simcards.engine import bot_play, dealing, random_play, running, searching
+from simcards.engine import job as codes
+from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
 from simcards.model.game import Game
 
-Routine = Callable[[Job, Lane, Game], None]
-
-_ON_BOTH_PATHS: tuple[Routine, ...] = (
-    dealing.deal,
-    random_play.play_at_random,
-    bot_play.play_with_bots,
-    running.score,
-    running.finish_deal,
-    running.play_games,
-    searching.enter,
-    searching.step,
-    searching.play_out,
-)
-_SCALAR_ONLY: tuple[Routine, ...] = (searching.suggest, searching.weigh)
+Rule = Callable[[Job, Lane, Game], None]
 
 
-def routines_for(width: int) -> tuple[Routine, ...]:
-    """Those of a kernel with so many lanes."""
-    return _ON_BOTH_PATHS + _SCALAR_ONLY if width == 1 else _ON_BOTH_PATHS
+@dataclass(frozen=True)
+class Part:
+    """What one kind of request needs: these routines, and all that they call."""
+
+    title: str
+    entries: tuple[Rule, ...]
+    plain: bool | None  # what `Job.plain` is taken to be; None if it is read
+
+
+RANDOM = Part("random play", (running.play_games,), plain=True)
+BOTS = Part("bots", (running.play_games,), plain=False)
+ONE_BY_ONE = Part("bots", (running.play_games, searching.suggest), plain=False)
+PLAYOUTS = Part("playouts", (searching.enter, searching.step, searching.play_out), plain=True)
+TREES = Part("searches", (*PLAYOUTS.entries, searching.suggest, searching.weigh), plain=None)
+
+HEED_PLAIN = ("play_games", "step", "play_out")  # only these have a copy for each value of `Part.plain`
+
+
+def play_move_by_move(job: Job, lane: Lane, watched: Game) -> None:
+    """What `play_at_random` does, in a fraction of its code. For the scalar path only."""
+    game = given(watched, "watching", False)
+    while not game.over and lane.moves < codes.MAX_MOVES:
+        random_play.random_step(lane, game)
+    if lane.moves >= codes.MAX_MOVES:
+        fail(lane, game, codes.ENDLESS_DEAL)
+
+
+_CALLED = (dealing.deal, random_play.play_at_random, bot_play.play_with_bots, running.score, running.finish_deal)
+_BY_NAME = {rule.__name__: rule for rule in (*_CALLED, *ONE_BY_ONE.entries, *TREES.entries)}
+
+
+def rule_for(name: str, is_draft: bool) -> Rule:
+    """The source of a routine."""
+    rule = _BY_NAME[name]
+    return play_move_by_move if is_draft and rule is random_play.play_at_random else rule

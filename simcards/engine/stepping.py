@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from simcards.compiler import native
 from simcards.compiler.building import Routine
+from simcards.compiler.lanes import Target
 from simcards.compiler.unsafe import load, run, struct_at
 from simcards.engine import job as codes
 from simcards.engine import kernel as engine
@@ -136,9 +137,11 @@ def resume(job: Job, lane: Lane, game: Game) -> None:
         run(tell, job, lane, game)
 
 
-def kernel_with(edition: Edition, title: str, rules: Sequence[Rule], constants: Mapping[str, object]) -> Kernel:
+def kernel_with(
+    edition: Edition, target: Target, title: str, rules: Sequence[Rule], constants: Mapping[str, object]
+) -> Kernel:
     """The routines that step through a game, and these others, which find the `constants` in their lane."""
-    target, rules = native.target(lanes=False), (begin_next_deal, end_deal, decide_inside, play_on, tell, *rules)
+    rules = (begin_next_deal, end_deal, decide_inside, play_on, tell, *rules)
     routines = [
         Routine(rule.__name__, engine.ADDRESSES, engine.alarm, partial(engine.emit, rule, edition, constants))
         for rule in rules
@@ -147,9 +150,9 @@ def kernel_with(edition: Edition, title: str, rules: Sequence[Rule], constants: 
     key = edition.game.name, title, target, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
     names = [routine.name for routine in routines]
     with native.lock:
-        return engine.load(edition, title, 1, names, partial(engine.build, edition, routines, target), key)
+        return engine.load(edition, title, target, names, partial(engine.build, edition, routines, target), key)
 
 
 @cache
-def stepping_kernel(edition: Edition) -> Kernel:
-    return kernel_with(edition, "for Python bots", [resume], {})
+def stepping_kernel(edition: Edition, target: Target) -> Kernel:
+    return kernel_with(edition, target, "for Python bots", [resume], {})

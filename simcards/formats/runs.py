@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from simcards.engine.parts import code_digest
 from simcards.formats.stored.folder import claimed
 from simcards.formats.stored.manifest import (
     MANIFEST,
@@ -22,11 +23,11 @@ from simcards.formats.stored.manifest import (
 from simcards.formats.stored.reading import first_difference, probe_size
 from simcards.formats.stored.shards import Shard, read_shard, shard_bytes, shard_name, shards_in
 from simcards.formats.stored.totals import stored_sums, warn_of
+from simcards.run.catalog import blaming
 from simcards.run.chunks import split
 from simcards.run.effort import effort
 from simcards.run.frames import Frames, as_frame, empty_frame
 from simcards.run.play import Sums, play
-from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
 from simcards.support.arrays import StopFlag
@@ -97,8 +98,9 @@ def _write(out: PathLike, path: Path, data: bytes) -> None:
 def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resume: bool) -> Sums:
     """Plays and writes whichever of the games are not there yet. Gives the sums of all."""
     with claimed(out, resume=resume) as folder:
-        if setup.plugins:
-            kernel_for(setup)  # a plugin may read a data file only as it is compiled
+        if not setup.edition.built_in:
+            with blaming(setup.plugins):
+                code_digest(setup.edition)  # a plugin may read a data file only as it is compiled
         manifest, shards = manifest_of(setup, numbers), []
         total = stored_sums(empty_frame(setup), manifest.about)
         if (folder / MANIFEST).exists():

@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from simcards.compiler import native
+from simcards.compiler.lanes import Target
 from simcards.engine import batching, stepping
 from simcards.engine import job as codes
 from simcards.engine.batching import Actions, Batch
@@ -16,6 +18,7 @@ from simcards.engine.observing import Plan, transcript_bytes
 from simcards.model.fields import layout
 from simcards.model.strategy import Edition
 from simcards.run import callables, catalog
+from simcards.run.builds import Build
 from simcards.run.hosting import Host, new_histories, new_journals
 from simcards.run.jobs import fill, settings_for
 from simcards.run.learning.library import minds_for
@@ -29,6 +32,7 @@ from simcards.support.errors import InputError
 BATCH = slot_numbers(Batch)
 LEARNER = f"{callables.PREFIX}the learner"  # no callable gets a name with a space
 MAX_SIZE, MAX_SIZE_WITH_SEARCHES = 1 << 16, 1 << 10  # a search needs a third of a megabyte for each game
+LARGEST_DRAFT = 8  # games; for so few, the call from Python takes longer than their unoptimised code
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,15 @@ class Step:
 
 
 @cache
-def _kernel(edition: Edition, plan: Plan, actions: Actions) -> Kernel:
-    return stepping.kernel_with(edition, "environment", batching.ROUTINES, {"plan": plan, "actions": actions})
+def _kernel(edition: Edition, target: Target, plan: Plan, actions: Actions) -> Kernel:
+    return stepping.kernel_with(edition, target, "environment", batching.ROUTINES, {"plan": plan, "actions": actions})
 
 
-def _edition_for(setup: Setup) -> Edition:
+def _edition_for(setup: Setup, edition: Edition) -> Edition:
     """Without the game's own bots and habits, unless any is seated."""
     choosers = [chooser for player in setup.seated for chooser in player.choosers]
     needs_own = any(codes.RANDOM < chooser.bot <= codes.MAX_BOTS or chooser.habits for chooser in choosers)
-    return setup.edition if needs_own else catalog.bare(setup.edition)
+    return edition if needs_own else catalog.bare(edition)
 
 
 class Games:
@@ -64,8 +68,8 @@ class Games:
         if setup.searches and size > MAX_SIZE_WITH_SEARCHES:
             raise InputError(f"with bots that search, a batch may have {MAX_SIZE_WITH_SEARCHES:,} games, not {size:,}.")
         self.setup, self.learners, self.size, self.spaces = setup, learners, size, spaces_of(legend_of(setup))
-        self._kernel = _kernel(_edition_for(setup), self.spaces.plan, self.spaces.actions)
-        self._rig = rig = Rig(setup, minds_for(setup), engine=self._kernel)
+        self._rig = rig = Rig(setup, minds_for(setup), games=size, engine=self._compile)
+        self._kernel = rig.engine
         self._host = Host(setup, rig.job)
         self._host.seat(setup.with_seats(dict.fromkeys(learners, "random")))
         self._has_python_bots = setup.python_bots != [LEARNER]
@@ -74,6 +78,10 @@ class Games:
         memory = rig.job, rig.lanes, rig.game, self._settings
         routines = batching.start_all, batching.check_actions, batching.step_all
         self._start_all, self._check_actions, self._step_all = (self._kernel.bound(one, *memory) for one in routines)
+
+    def _compile(self, build: Build) -> Kernel:
+        target = native.DRAFT if self.size <= LARGEST_DRAFT else native.target(lanes=False)
+        return _kernel(_edition_for(self.setup, build.edition), target, self.spaces.plan, self.spaces.actions)
 
     def _allocate(self, restarts: bool) -> None:
         size, rig, plan = self.size, self._rig, self.spaces.plan

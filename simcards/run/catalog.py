@@ -12,6 +12,7 @@ from typing import TypeGuard, TypeVar
 
 import simcards.rulebook
 from simcards.compiler.source import place_of
+from simcards.model.fields import by_class
 from simcards.model.game import Game
 from simcards.model.strategy import Adviser, Bot, Edition, Feature, Habit, PythonBot, Strategy
 from simcards.run.declarations import check_declaration
@@ -236,6 +237,12 @@ def editions(sources: Plugins = ()) -> dict[str, Edition]:
 def bare(found: Edition) -> Edition:
     """The edition without its bots and habits, which have no part in what `learned` learns."""
     return _edition(found.game, [*found.advisers, *found.features])
+
+
+@by_class
+def as_shipped(game: type[Game]) -> Edition | None:
+    """One of our games with only our strategies; None for any other game."""
+    return _edition(game, _strategies(_Modules(_ours(), (), (), ()))) if is_ours(game) else None
 
 
 def edition(name: object, sources: Plugins = ()) -> Edition:

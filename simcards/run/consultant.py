@@ -20,6 +20,7 @@ from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
 from simcards.run.asking import Asker
+from simcards.run.builds import Build
 from simcards.run.jobs import face_down_for_search, fill, seating_of, settings_for
 from simcards.run.learning.library import minds_for
 from simcards.run.legend import legend_of
@@ -79,7 +80,7 @@ class Consultant:
         """`with_expert` lets `expert` be asked for `values`, even if it has no seat."""
         self.setup = setup
         taught = minds_for(setup) | (minds_for(setup.with_bots(["expert"])) if with_expert else {})
-        self.rig = Rig(replace(setup, lanes=False), taught, stop)
+        self.rig = Rig(replace(setup, lanes=False), taught, stop, engine=Build.for_playing)
         self.stop, self.job = self.rig.stop, self.rig.job
 
     @property
@@ -158,7 +159,8 @@ class Consultant:
         searcher = self.searcher
         lane = self._lane(referee, luck)
         fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
-        searcher.ask(self.job, lane, _game_memory(referee.game))
+        with self.rig.build.timed():
+            searcher.ask(self.job, lane, _game_memory(referee.game))
         return lane
 
     def values(

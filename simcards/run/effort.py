@@ -10,7 +10,7 @@ SEARCH_COSTS = {codes.MC: 2, codes.PEEK: 1, codes.ISMCTS: 12, codes.EXPERT: 1}
 FEWEST_DEALS_IN_A_MATCH, POINTS_A_DEAL = 10, 12
 
 
-def effort(setup: Setup) -> int:
+def effort(setup: Setup, mind_cost: int = MIND_COST) -> int:
     """A rough cost of one game, in random moves. It sizes chunks, and no result depends on it."""
     game = setup.new_game()
 
@@ -20,7 +20,7 @@ def effort(setup: Setup) -> int:
         if chooser.python:
             return PYTHON_COST
         if chooser.bot in codes.MINDS:
-            return MIND_COST
+            return mind_cost
         return 1 if chooser.bot == codes.RANDOM else RULES_OF_THUMB_COST
 
     seats = [max(map(cost_of_a_move, player.choosers)) for player in setup.seated]

@@ -80,9 +80,8 @@ class Host:
 class HostedGames:
     """Plays a rig's games, where some seats are Python bots."""
 
-    def __init__(self, setup: Setup, job: Int64s, lane: Int64s, game: Int64s) -> None:
-        self.kernel: Kernel = stepping.stepping_kernel(setup.edition)
-        self.host = Host(setup, job)
+    def __init__(self, setup: Setup, kernel: Kernel, job: Int64s, lane: Int64s, game: Int64s) -> None:
+        self.kernel, self.host = kernel, Host(setup, job)
         self.host.attend(lane, game)
         self._history, self._journal = new_histories(1, FULL_ROOM), new_journals(1)
         lane[LANE.history], lane[LANE.journal] = (

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from simcards.engine import job as codes
-from simcards.engine.job import LANE, SUMS_OF_A_MEASURE, Job, Lane
+from simcards.engine.job import LANE, SUMS_OF_A_MEASURE, Job
+from simcards.engine.routines import RANDOM
 from simcards.model.columns import columns, measures
-from simcards.model.fields import layout
 from simcards.model.hints import has_detour
 from simcards.run.faults import report_odd_score
 from simcards.run.jobs import fill
@@ -55,10 +55,10 @@ def play(
 ) -> Batch:
     """Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log,
     in entries; if that is too little, the games are played again with more. `most_deals` limits a match."""
-    game, rig = setup.edition.game, Rig(setup, minds_for(setup), stop)
+    game, rig = setup.edition.game, Rig(setup, minds_for(setup), stop, games=count, is_watched=log > 0)
     cells = np.empty((len(columns(game, setup.players, setup.in_match)) if rows else 0, count), dtype=np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    plain = not log and not rig.lanes[layout(Lane).span("choosers")].any()
+    plain = rig.build.part is RANDOM
 
     fill(rig.job, Job, {"plain": plain, "postpones": plain and has_detour(game), "most_deals": most_deals})
     fill(

@@ -1,18 +1,17 @@
 """A set-up, ready to play: the engine, its memory, and the bots in their seats."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import numpy as np
 
-from simcards.compiler import native
 from simcards.engine import job as codes
 from simcards.engine import running
 from simcards.engine.job import JOB, LANE, Job, Lane
-from simcards.engine.kernel import Kernel, kernel
-from simcards.engine.stepping import stepping_kernel
+from simcards.engine.kernel import Kernel
 from simcards.learner.brain import Brain
 from simcards.model.fields import layout
+from simcards.run.builds import Build
 from simcards.run.faults import fault_error
 from simcards.run.hosting import HostedGames
 from simcards.run.jobs import by_chooser, face_down_for_search, fill, new_job, seating_of, settings_for, tree_size
@@ -21,6 +20,8 @@ from simcards.run.specs import LEARNED
 from simcards.search.searcher import Searcher, search_address
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.errors import InputError
+
+A_POSITION = 1 / 40  # in games, roughly
 
 
 class StoppedError(Exception):
@@ -34,28 +35,39 @@ class Taught(Protocol):
         """New memory in which one thread can play by it."""
 
 
-def kernel_for(setup: Setup) -> Kernel:
-    """Compiles or loads the engine. Bots that search or have a mind sit on the scalar path."""
+def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
+    """Compiles or loads all that it takes to play so many games."""
+    build = Build.of(setup, games=games)
     if setup.searches:
-        kernel(setup.edition, native.use_lanes())
         face_down_for_search(setup)
+        build.for_searching()
         search_address()
-    if setup.python_bots:
-        for name in setup.python_bots:
-            setup.python_bot(name)
-        stepping_kernel(setup.edition)
-    if setup.searches or setup.minds or setup.python_bots:
-        return kernel(setup.edition, False)
-    return kernel(setup.edition, native.use_lanes() if setup.lanes is None else setup.lanes)
+    for name in setup.python_bots:
+        setup.python_bot(name)
+    return _engine(setup, build)
+
+
+def _engine(setup: Setup, build: Build) -> Kernel:
+    return build.for_hosting() if setup.python_bots else build.for_playing()
 
 
 class Rig:
     """For one thread. `taught` has each of the set-up's `minds`, and may have more."""
 
     def __init__(
-        self, setup: Setup, taught: Mapping[str, Taught], stop: StopFlag | None = None, engine: Kernel | None = None
+        self,
+        setup: Setup,
+        taught: Mapping[str, Taught],
+        stop: StopFlag | None = None,
+        *,
+        games: float = A_POSITION,
+        is_watched: bool = True,
+        engine: Callable[[Build], Kernel] | None = None,
     ) -> None:
-        self.setup, self.engine = setup, engine or kernel_for(setup)
+        """It is fit to play so many `games`. Unless `is_watched`, random players get the loop that keeps no log. A
+        caller that drives the games itself says which `engine` it needs."""
+        self.setup, self.build = setup, Build.of(setup, games=games, is_watched=is_watched)
+        self.engine = engine(self.build) if engine else _engine(setup, self.build)
         self.stop = new_stop_flag() if stop is None else stop
         self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
         self.game = self.engine.allocate(setup.edition.game)
@@ -68,7 +80,8 @@ class Rig:
             self.add_searcher()
 
     def add_searcher(self) -> Searcher:
-        self.searcher = searcher = Searcher(self.setup.edition, self.setup.new_game(), tree_size(self.setup), self.stop)
+        setup, kernels = self.setup, self.build.for_searching()
+        self.searcher = searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), self.stop, *kernels)
         searcher.attach(self.job)
         if LEARNED in self.brains:
             searcher.guide_by(self.brains[LEARNED])
@@ -86,11 +99,8 @@ class Rig:
 
     def play(self, first: int, count: int, recording: bool = False) -> None:
         self.job[JOB.first], self.job[JOB.count] = first, count
-        if self._line_up.python_bots:
-            self._hosted = self._hosted or HostedGames(self.setup, self.job, self.lanes[:, 0], self.game[:, 0])
-            self._hosted.play(self._line_up)
-        else:
-            self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
+        with self.build.timed():
+            self._run(recording)
         faulty = np.flatnonzero(self.lanes[LANE.fault])
         if not len(faulty):
             self.check(f"in {self.setup.game}")
@@ -98,12 +108,21 @@ class Rig:
         lane = self.lanes[:, min(faulty, key=lambda number: self.lanes[LANE.index, number])]
         self.check(f"in {self.setup.unit} {first + lane[LANE.index]}", lane[LANE.fault], lane[LANE.culprit])
 
+    def _run(self, recording: bool) -> None:
+        if self._line_up.python_bots:
+            memory = self.job, self.lanes[:, 0], self.game[:, 0]
+            self._hosted = self._hosted or HostedGames(self.setup, self.engine, *memory)
+            self._hosted.play(self._line_up)
+        else:
+            self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
+
     def check(self, where: str, fault: int = 0, culprit: int = 0) -> None:
         """Raises whatever stopped the engine. A complaint is the cause of any fault that comes with it."""
         if self.stop[0]:
             raise StoppedError
         keys = [self.job[JOB.complaint], self.searcher.job[JOB.complaint] if self.searcher else 0]
-        notes = {**self.engine.library.notes, **(self._hosted.kernel.library.notes if self._hosted else {})}
+        notes = dict(self.engine.library.notes)
+        notes |= self.searcher.notes if self.searcher else {}
         for brain in self.brains.values():
             keys.append(brain.complaint)
             notes |= brain.notes

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Generic
 
+from simcards.run.builds import DRAFT_SLOWNESS, Build
 from simcards.run.chunks import Result, Task, in_order, split
 from simcards.run.effort import effort
 from simcards.run.faults import WARNINGS
@@ -65,6 +66,8 @@ class Schedule:
     def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
         by_effort = factor * CHUNK_EFFORT // sum(map(effort, task.setups))
+        if not self.scheduler and any(Build.of(setup, games=count).is_draft for setup in task.setups):
+            by_effort //= DRAFT_SLOWNESS
         to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
         size = min(by_effort, factor * most, to_fill_threads)
         return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
@@ -81,7 +84,7 @@ class Schedule:
     ) -> Generator[tuple[range, Result], None, None]:
         """Each chunk with its result. `total` is the number of games in all chunks."""
         game = task.setups[0].game
-        finished = self._start(_Equipped(task, self.teach(task.setups)), chunks)
+        finished = self._start(_Equipped(task, self.teach(task.setups)), chunks, total)
         with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
             for chunk, (result, warnings) in finished:
                 if warnings and game not in self.warned_about:
@@ -90,13 +93,15 @@ class Schedule:
                 advance(len(chunk))
                 yield chunk, result
 
-    def _start(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+    def _start(
+        self, task: Task[Result], chunks: Iterable[range], total: int
+    ) -> Generator[tuple[range, Result], None, None]:
         if self.scheduler:
             from simcards.run.cluster import on_cluster
 
             return on_cluster(self.scheduler, task, chunks)
         for setup in task.setups:
-            kernel_for(setup)
+            kernel_for(setup, total)
         if any(setup.python_bots for setup in task.setups):  # they may keep state, and Ctrl-C must reach them
             return ((chunk, task(chunk.start, len(chunk), None)) for chunk in chunks)
         return self._in_threads(task, chunks)

@@ -1,6 +1,5 @@
 """Where the engine meets the searching bots. It is compiled once, for all games."""
 
-
 from simcards.engine import job as codes
 from simcards.engine.job import JOB, LANE
 from simcards.model import rng

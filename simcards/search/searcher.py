@@ -10,10 +10,11 @@ from typing import cast
 import numpy as np
 
 from simcards.compiler import native
+from simcards.compiler.building import without_collection
 from simcards.compiler.words import code_of
 from simcards.engine import searching
 from simcards.engine.job import DIARY_PAGES, JOB, LANE, PAGE_GAME, Job, Lane, score_limits
-from simcards.engine.kernel import kernel, settings_of
+from simcards.engine.kernel import Kernel, settings_of
 from simcards.learner.brain import Brain
 from simcards.model.bits import each, position
 from simcards.model.fields import layout
@@ -43,7 +44,7 @@ def _plain_numba() -> Iterator[None]:
 
 
 def _generate() -> tuple[str, None]:
-    with _plain_numba():
+    with _plain_numba(), without_collection():
         from simcards.search.entry import search
         from simcards.search.jitting import llvm_text
 
@@ -72,7 +73,10 @@ def _public_slots(game: type[Game]) -> Int64s:
 class Searcher:
     """All that one thread needs to search in one game. It serves a job by `attach`."""
 
-    def __init__(self, edition: Edition, game: Game, tree_size: int, stop: StopFlag) -> None:
+    def __init__(
+        self, edition: Edition, game: Game, tree_size: int, stop: StopFlag, scalar: Kernel, wide: Kernel
+    ) -> None:
+        self.notes = {**scalar.library.notes, **wide.library.notes}
         self._blocks: list[object] = []  # keeps alive all memory that the workspace points to
         self._memory = np.zeros(1, dtype=WORKSPACE).view(np.recarray)
         self.work = work = cast(Workspace, self._memory[0])
@@ -84,7 +88,7 @@ class Searcher:
         self._describe(edition)
         self._describe_places(game)
         self._describe_copies(game)
-        self._connect_kernels(edition)
+        self._connect_kernels(edition, scalar, wide)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.seen] = self._keep(stop), work.seen
 
@@ -122,8 +126,8 @@ class Searcher:
                 self.work.copied |= card
                 self.work.copies[position(card)] = copies
 
-    def _connect_kernels(self, edition: Edition) -> None:
-        work, scalar, wide = self.work, kernel(edition, False), kernel(edition, native.use_lanes())
+    def _connect_kernels(self, edition: Edition, scalar: Kernel, wide: Kernel) -> None:
+        work = self.work
         lane, wide_lane = scalar.allocate(Lane), wide.allocate(Lane)
         lane[LANE.active] = wide_lane[LANE.active] = True
         work.seen = self._keep(scalar.allocate(edition.game))

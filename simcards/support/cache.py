@@ -20,7 +20,7 @@ TEACHING_SOURCES = (*GAME_SOURCES, "learner", "run/learning")
 
 KERNEL, POLICY = "kernel", "policy"
 
-_KEEP = 200  # files of each kind; the oldest beyond these are dropped
+_KEEP = {KERNEL: 2000, POLICY: 200}  # files; beyond these, the tenth that has gone unused the longest is dropped
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -66,6 +66,8 @@ def read(key: str, kind: str = KERNEL) -> tuple[bytes, Json] | None:
     checksum, payload = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
     if checksum != _checksum(key, payload):
         return None
+    with contextlib.suppress(OSError):
+        os.utime(_path(key, kind))
     notes, _, code = payload.partition(b"\n")
     return code, json.loads(notes)
 
@@ -79,6 +81,12 @@ def write(key: str, code: bytes, notes: Json, kind: str = KERNEL) -> bool:
     except (OSError, RuntimeError):
         return False
     with contextlib.suppress(OSError):
-        for old in sorted(folder().glob(f"*.{kind}"), key=os.path.getmtime)[:-_KEEP]:
-            old.unlink()
+        _drop_the_stalest(kind)
     return True
+
+
+def _drop_the_stalest(kind: str) -> None:
+    paths = [entry.path for entry in os.scandir(folder()) if entry.name.endswith(f".{kind}")]
+    if len(paths) > _KEEP[kind]:
+        for path in sorted(paths, key=os.path.getmtime)[: -_KEEP[kind] * 9 // 10]:
+            os.unlink(path)

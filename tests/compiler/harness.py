@@ -99,7 +99,7 @@ def compiled(rule, lanes, kind=None, pdep=True, width=None):
 
     routine = building.Routine("mapped", 4, alarm, emit)
     code = building.build([routine], target, game_place="harness.py:1", likely_words={})
-    return Compiled(target.width, kind, code, native.link(native.compile_text(code.text, ("mapped",)), None))
+    return Compiled(target.width, kind, code, native.link([native.compile_text(code.text, ("mapped",))], {}))
 
 
 def in_python(rule, case, kind=None):

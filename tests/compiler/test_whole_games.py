@@ -6,7 +6,8 @@ import pytest
 
 from simcards import InputError
 from simcards.compiler import native
-from simcards.engine.kernel import generate
+from simcards.engine.parts import texts_of
+from simcards.engine.routines import BOTS, TREES
 from simcards.run import catalog, play
 from simcards.run.setup import make_setup
 
@@ -129,16 +130,17 @@ def test_a_refusal_holds_on_a_second_try(tmp_path):
     edition = catalog.edition("mine", catalog.read_plugins(tmp_path / "mine.py"))
     for lanes in (False, True):
         with pytest.raises(InputError, match=rf"mine.py:{line_of('12 //')}: `mark` changes `SEEN`"):
-            generate(edition, native.target(lanes))
+            texts_of(edition, BOTS, native.target(lanes))
 
 
 def test_a_field_set_before_the_match_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN.replace("self.rare = 1000", "pass\n        self.totals[0] = 50"))
     setup = make_setup("mine", plugins=catalog.read_plugins(tmp_path / "mine.py"))
     with pytest.raises(InputError, match=r"mine\.py:6: the field `totals`"):
-        generate(setup.edition, native.target(False))
+        texts_of(setup.edition, BOTS, native.target(False))
 
 
 @pytest.mark.parametrize("game", ["hearts", "nogas"])
 def test_our_own_games_carry_no_checks(game):
-    assert generate(catalog.edition(game), native.target(False)).complaints == {}
+    for part in (BOTS, TREES):
+        assert not any(code.complaints for code in texts_of(catalog.edition(game), part, native.DRAFT).values())

@@ -176,11 +176,8 @@ def test_the_cache(tmp_path):
             *expected.values(),
             expected["hearts"],
         ]
-    assert len(list((tmp_path / "cache").iterdir())) == 2
-    assert (
-        "Compiling"
-        not in shell("simulate", "hearts", "--matches", 9, "--bots", "heuristic", "--rule", "target=9", env=env).err
-    )
+    assert {path.suffix for path in (tmp_path / "cache").iterdir()} == {".kernel"}
+    assert "Compiling" not in shell("simulate", "hearts", "--matches", 9, "--rule", "target=9", env=env).err
 
     both = "import simcards; print([simcards.simulate(game, deals=1000).to_dict() for game in ('hearts', 'mismatch')])"
     assert subprocess.check_output([sys.executable, "-c", both], env=os.environ | env, text=True).strip() == str(

@@ -5,7 +5,8 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from simcards.engine.kernel import code_digest, settings_of
+from simcards.engine.kernel import settings_of
+from simcards.engine.parts import code_digest
 from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.run import catalog

@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from simcards.engine.kernel import code_digest, settings_of
+from simcards.engine.kernel import settings_of
+from simcards.engine.parts import code_digest
 from simcards.learner.tips import Condition, Tip, Wish
 from simcards.run import catalog
 from simcards.run.learning import policy_file

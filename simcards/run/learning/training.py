@@ -83,7 +83,7 @@ class _Training:
         self.steps = self.games = self.deals = 0
 
     def _new_rig(self, taught: Mapping[str, Taught]) -> Rig:
-        rig = Rig(self.line_ups[0], taught, self.stop)
+        rig = Rig(self.line_ups[0], taught, self.stop, games=self.course.deals)
         rig.job[JOB.pupil] = rig.brains[PUPIL].address
         rig.job[JOB.feedback] = self.weights.kernel.address(feedback.learn_from_deal)
         return rig
