@@ -7,6 +7,7 @@ Each number carries limits, from which most checks can be seen to be needless. W
 import operator
 from dataclasses import replace
 
+from simcards.compiler import halves
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import EXACT_IN_DOUBLES, INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_varying
 from simcards.compiler.values import Number, as_number
@@ -74,8 +75,8 @@ def _binary(context: Context, sign: str, left: Number, right: Number) -> Number:
         places = replace(places, low=max(places.low, 0), high=max(places.high, 0))
         return _shift_left(context, left, places) if sign == "<<" else _shift_right(context.lanes, left, places)
     if sign == "&":
-        return _intersect(context.lanes, left, right)
-    raw = context.lanes.binary(sign, left.raw, right.raw)
+        return _with_factors(context.lanes, _intersect(context.lanes, left, right), left, right)
+    raw = halves.product(context.lanes, left, right) if sign == "*" else context.lanes.binary(sign, left.raw, right.raw)
     if sign in ("|", "^"):
         return _inherit(context.lanes, Number(raw, *_bit_limits(left, right)), left, right)
     corners = [_RING[sign](one, other) for one in (left.low, left.high) for other in (right.low, right.high)]
@@ -165,6 +166,14 @@ def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
     return Number(raw, *limits, wrapped, right_bits)
 
 
+def _with_factors(lanes: Lanes, both: Number, left: Number, right: Number) -> Number:
+    """Keeps track of whole bytes through `&`, which makes counting the cards of a suit quicker."""
+    for one, other in ((left, right), (right, left)):
+        if one.factors:
+            return replace(both, factors=(lanes.binary("&", one.factors[0], other.raw), one.factors[1]))
+    return both
+
+
 def _shift_left(context: Context, number: Number, places: Number) -> Number:
     lanes = context.lanes
     raw = lanes.binary("<<", number.raw, places.raw)
@@ -182,7 +191,7 @@ def _shift_left(context: Context, number: Number, places: Number) -> Number:
 
 def _shift_right(lanes: Lanes, number: Number, places: Number) -> Number:
     corners = [end >> min(count, 64) for end in (number.low, number.high) for count in (places.low, places.high)]
-    raw = lanes.binary(">>", number.raw, places.raw)
+    raw = halves.shifted_right(lanes, number, places)
     if number.wrapped is False:
         return Number(raw, min(corners), max(corners))
     return Number(raw, min(corners), max(corners), number.wrapped, max(number.right_bits - places.high, 0))
@@ -227,7 +236,7 @@ def extreme(context: Context, which: str, first: Number, second: Number) -> Numb
     """`min` or `max`, as `which` says."""
     lanes, choose = context.lanes, min if which == "min" else max
     first, second = exact(context, first), exact(context, second)
-    raw = lanes.intrinsic(f"s{which}", *lanes.integers(first.raw, second.raw))
+    raw = halves.extreme(lanes, which, first, second)
     limits = choose(first.low, second.low), choose(first.high, second.high)
     return Number(raw, *limits, is_enum_flag=first.is_enum_flag or second.is_enum_flag)
 

@@ -1,14 +1,17 @@
 """Instructions for the sets of `model.bits`. Here every int64 is read as 64 members, whatever its sign."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from simcards.compiler import ir
-from simcards.compiler.lanes import I1, I8, I16, I64, Lanes, Operand, is_varying
+from simcards.compiler.lanes import I1, I8, I16, I32, I64, Lanes, Operand, is_varying
+from simcards.model.bits import FRACTION_BITS
 
+_I128 = ir.IntType(128)
 _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
 _BYTE_PREFIXES = 0xFF7F_3F1F_0F07_0301  # byte j has its lowest j + 1 bits
+_AVX2_BYTES = 32  # in a register
 _LANES_A_TURN = 8  # of the loop that applies a scalar instruction to each lane
 
 
@@ -16,13 +19,47 @@ def count(lanes: Lanes, members: Operand) -> ir.Value:
     return lanes.intrinsic("ctpop", lanes.integer(members))
 
 
+def count_in_bytes(lanes: Lanes, members: Operand, whole_bytes: Operand) -> ir.Value:
+    """`count(members & whole_bytes)`, for AVX2. Most of the work is on `members` alone, and may stay out of a loop."""
+    build = lanes.builder
+    counts = lanes.binary("&", count_parts(lanes, I8, members), whole_bytes)
+    as_bytes, register = build.bitcast(counts, ir.VectorType(I8, 8 * lanes.width)), ir.VectorType(I8, _AVX2_BYTES)
+    sums = []
+    for first in range(0, 8 * lanes.width, _AVX2_BYTES):
+        part = build.shuffle_vector(as_bytes, as_bytes, _places(range(first, first + _AVX2_BYTES)))
+        sums.append(lanes.call("llvm.x86.avx2.psad.bw", ir.VectorType(I64, _AVX2_BYTES // 8), part, register(None)))
+    low, high = sums
+    return build.shuffle_vector(low, high, _places(range(lanes.width)))
+
+
+def in_each_quarter(lanes: Lanes, quarter: ir.Value) -> ir.Value:
+    """The lowest 16 bits of each lane, four times over."""
+    places = _places([place // 4 * 4 for place in range(4 * lanes.width)])
+    return _in_parts(lanes, I16, quarter, lambda parts: lanes.builder.shuffle_vector(parts, parts, places))
+
+
+def _places(places: Sequence[int]) -> ir.Value:
+    return ir.VectorType(I32, len(places))(places)
+
+
 def position(lanes: Lanes, members: Operand) -> ir.Value:
     return lanes.intrinsic("cttz", lanes.integer(members), I1(False))
 
 
 def highest(lanes: Lanes, members: Operand) -> ir.Value:
+    if lanes.target.is_avx2 and is_varying(members):
+        return _highest_by_smearing(lanes, lanes.integer(members))
     zeros = lanes.intrinsic("ctlz", lanes.integer(members), I1(False))
     return lanes.binary("<<", 1, lanes.binary("-", 63, zeros))
+
+
+def _highest_by_smearing(lanes: Lanes, members: ir.Value) -> ir.Value:
+    def down(value: ir.Value, places: int) -> ir.Value:
+        return lanes.builder.lshr(*lanes.integers(value, places))
+
+    for places in (1, 2, 4, 8, 16, 32):
+        members = lanes.binary("|", members, down(members, places))
+    return lanes.binary("^", members, down(members, 1))
 
 
 def _in_parts(lanes: Lanes, part: ir.Type, value: Operand, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
@@ -56,6 +93,26 @@ def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
     return deposit(bit, members)
 
 
+def share_of(lanes: Lanes, number: Operand, fraction: Operand) -> ir.Value:
+    """For a number of members."""
+    return lanes.builder.lshr(*lanes.integers(lanes.binary("*", fraction, number), FRACTION_BITS))
+
+
+def at_fraction(lanes: Lanes, members: Operand, fraction: Operand) -> ir.Value:
+    """The member that is so far through a set, which must not be empty. AVX2 is slow at every step of that."""
+    build = lanes.builder
+    if not (lanes.target.is_avx2 and lanes.target.fast_pdep and is_varying(members)):
+        return nth(lanes, members, share_of(lanes, count(lanes, members), fraction))
+
+    def in_one_lane(among: ir.Value, share: ir.Value) -> ir.Value:
+        product = build.mul(build.zext(share, _I128), build.zext(count(lanes, among), _I128))
+        return nth(lanes, among, build.trunc(build.lshr(product, _I128(64)), I64))
+
+    return lanes.on_scalar_units(
+        in_one_lane, *lanes.integers(members, lanes.binary("<<", fraction, 64 - FRACTION_BITS))
+    )
+
+
 def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
     """Finds the member's byte, and then its bit, each by eight comparisons in one subtraction.
 
@@ -77,4 +134,6 @@ def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Val
 
 def _bit(lanes: Lanes, place: Operand) -> ir.Value:
     """`1 << place % 64`, as a rotation, which needs no check on the place."""
+    if lanes.target.is_avx2:  # which cannot rotate
+        return lanes.builder.shl(*lanes.integers(1, lanes.binary("&", place, 63)))
     return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))

@@ -109,7 +109,7 @@ class Builder:
             if program.vocabulary.stale:
                 raise _Stale
         own = [routine.name for routine in routines]
-        calls = tuple(name for name in module.declarations if name not in own and not name.startswith("llvm."))
+        calls = tuple(name for name in module.declarations if name not in own and name.isidentifier())
         return Code(str(module), program.complaints, self.reads, calls)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_PURE = " memory(none) nounwind speculatable willreturn"
 _LIKELY = 99  # to 1
 
 Literal = int | float | bytes | Sequence["int | float | Value"] | None
@@ -222,6 +223,9 @@ class IRBuilder:
         self.block.instructions.append(f"{name} = {instruction}")
         return Value(kind, name)
 
+    def comment(self, text: str) -> None:
+        self.block.instructions.append(f"; {text}")
+
     add, sub, mul, sdiv = map(_binary, ("add", "sub", "mul", "sdiv"))
     and_, or_, xor, shl, ashr, lshr = map(_binary, ("and", "or", "xor", "shl", "ashr", "lshr"))
     fadd, fsub, fmul, fdiv = map(_binary, ("fadd", "fsub", "fmul", "fdiv"))
@@ -275,12 +279,12 @@ class IRBuilder:
 
     # Calls and jumps.
 
-    def call(self, callee: str | Value, returns: Type, arguments: Sequence[Value]) -> Value:
-        """Calls a function by its name or its address."""
+    def call(self, callee: str | Value, returns: Type, arguments: Sequence[Value], *, is_pure: bool = False) -> Value:
+        """Calls a function by its name or its address. LLVM may move or drop a call of one that `is_pure`."""
         declarations = self.function.module.declarations
         if isinstance(callee, str) and callee not in declarations:
             kinds = ", ".join(argument.type.text for argument in arguments)
-            declarations[callee] = f"declare {returns.text} @{callee}({kinds})"
+            declarations[callee] = f"declare {returns.text} @{callee}({kinds}){_PURE * is_pure}"
         name = f"@{callee}" if isinstance(callee, str) else callee.name
         instruction = f"call {returns.text} {name}({', '.join(argument.typed for argument in arguments)})"
         if returns is not VoidType():

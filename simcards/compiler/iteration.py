@@ -234,8 +234,8 @@ def each_member(context: Context, members: Number, body: Body) -> None:
         if context.checked and members.low < 0:
             cause = "`each` of a negative number never ends; write `cards & ~others` for the cards outside a set"
             context.forbid(lanes.compare("==", before, INT64_MIN), cause)
-        names[rest] = Number(lanes.binary("&", before, lanes.binary("-", before, 1)))
-        member = lanes.binary("^", before, left())
+        member = lanes.binary("&", before, lanes.binary("-", 0, before))  # in this form LLVM sees that it is one bit
+        names[rest] = Number(lanes.binary("^", before, member))
         return Number(member, 1, 1 << 62) if context.checked else Number(member)
 
     run_loop(context, replace(body, carried=body.carried | {rest}), lambda _: lanes.truth(left()), take, most_turns=64)

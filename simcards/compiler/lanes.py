@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard, overload
 
-from simcards.compiler import ir
+from simcards.compiler import avx2, ir
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
@@ -33,6 +33,7 @@ class Target:
     width: int  # lanes
     fast_pdep: bool
     is_draft: bool = False  # quick to make, and slow to run
+    is_avx2: bool = False  # its vectors have no masks, and lack many instructions for 64-bit numbers
 
 
 class Branch(NamedTuple):
@@ -82,6 +83,8 @@ class Lanes:
         self.builder = ir.IRBuilder(function.append_basic_block())  # the first block holds only the variables
         self.builder.branch(start := function.append_basic_block())
         self.builder.position_at_end(start)
+        if target.is_avx2:
+            self.builder.comment(avx2.MARK)
         self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
         self.branches: list[Branch] = []
         self.extra_weight = 0  # for code that is better jumped over than its length suggests
@@ -282,6 +285,19 @@ class Lanes:
         build.cbranch(self.compare("<", following, self.width), body, after)
         build.position_at_end(after)
         return build.load(cells[-1], typ=self.varying)
+
+    def on_scalar_units(self, operation: Callable[..., ir.Value], *vectors: ir.Value) -> ir.Value:
+        """As `lane_by_lane`, written out. The operands go through memory, behind an address that LLVM cannot see
+        through, since it would otherwise take them out of their registers one at a time, which is slower."""
+        build, size = self.builder, len(vectors) * self.width
+        memory = self.local(ir.ArrayType(self.varying, len(vectors)))
+        for first, vector in zip(range(0, size, self.width), vectors, strict=True):
+            build.store(vector, self.address(memory, first))
+        hidden, results = build.emit(POINTER, f'call ptr asm "", "=r,0"({memory.typed})'), self.varying(None)
+        for lane in range(self.width):
+            operands = (build.load(self.address(hidden, place), typ=I64) for place in range(lane, size, self.width))
+            results = build.insert_element(results, operation(*operands), I32(lane))
+        return results
 
     def local(self, kind: ir.Type) -> ir.Value:
         """The address of a variable on the stack."""

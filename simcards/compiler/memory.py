@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from simcards.compiler import ir, kinds, overrides
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I64, Flag, Lanes, Operand, is_dynamic, is_varying
+from simcards.compiler.lanes import I64, INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_dynamic, is_varying
 from simcards.compiler.values import Case, Either, Number, Runtime, Value, Word, as_number
 from simcards.compiler.words import FieldName, code_of
 from simcards.model.fields import Field, layout
@@ -42,6 +42,7 @@ class Scratch:
     written outside any further masked branch can be read back at compile time."""
 
     mask: Flag
+    changed: set[str] = field(default_factory=set)  # the fields that the code so far may have written
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class Struct(Runtime):
     deaf: Flag = False  # where table talk reads as 0
     scratch: Scratch | None = None
     apart: Mapping[str, ir.Value] = field(default_factory=dict)  # the addresses of fields that do not lie at `base`
+    limits: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # the least and most that fields can hold
 
     noun = "the game"
 
@@ -122,7 +124,8 @@ class Row(Runtime):
             return next((word for word in words if code_of(word) == raw), raw)
         if words:
             return Word(raw, words, or_number=True)
-        return Number(raw, is_enum_flag=context.program.vocabulary.holds_enum_flags(self._field))
+        low, high = self.struct.limits.get(self.name, (INT64_MIN, INT64_MAX))
+        return Number(raw, low, high, is_enum_flag=context.program.vocabulary.holds_enum_flags(self._field))
 
     def write(self, context: Context, index: Operand, value: Value) -> None:
         if self.struct.blind or self.struct.uniform:
@@ -180,7 +183,9 @@ class Row(Runtime):
             return
         scratch = self.struct.scratch
         mask = lanes.both(lanes.mask_within(scratch.mask) if scratch else lanes.mask, where)
-        if not scratch:
+        if scratch:
+            scratch.changed.add(self.name)
+        else:
             lanes.extra_weight += max(len(lanes.branches) - 1, 0)  # the deeper a branch, the more seldom it is needed
         kept = lanes.select(mask, lanes.integer(value), self._load(lanes, index))
         places = [cell[-1] for cell in lanes.known_cells] if is_dynamic(index) else [index]

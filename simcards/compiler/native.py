@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 import llvmlite
 import llvmlite.binding as llvm
 
+from simcards.compiler import avx2
 from simcards.compiler.lanes import Target
 from simcards.support import cache as disk
 from simcards.support.errors import unknown
@@ -72,10 +73,16 @@ def _vector_bits() -> int:
     return 128
 
 
+def _is_avx2() -> bool:
+    return _vector_bits() == 256
+
+
 def target(lanes: bool) -> Target:
     """What code for this CPU may rely on: for many games at once, or for one."""
-    width = _REGISTERS_A_VALUE * _vector_bits() // 64 if lanes else 1
-    return Target(width, fast_pdep="shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP)
+    fast_pdep = "shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP
+    if lanes and _is_avx2():
+        return Target(avx2.WIDTH, fast_pdep, is_avx2=True)
+    return Target(_REGISTERS_A_VALUE * _vector_bits() // 64 if lanes else 1, fast_pdep)
 
 
 def chosen_path() -> str:
@@ -119,6 +126,8 @@ def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = 
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     (_draft_passes() if is_draft else passes.getModulePassManager()).run(module, passes)
+    if avx2.MARK in text:
+        module = llvm.parse_assembly(avx2.rewritten(str(module)))
     needed = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
     if not all(name in imports for name in needed):
         raise AssertionError(f"cached code must stand alone, and this calls {needed}")

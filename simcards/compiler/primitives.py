@@ -7,8 +7,8 @@ from types import FunctionType
 
 from simcards.compiler import arithmetic, bit_tricks, ir, iteration, kinds, narrow, operators, overrides, unsafe, vectors
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, mangled
-from simcards.compiler.memory import Scratch, Seats, Struct
+from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, is_varying, mangled
+from simcards.compiler.memory import Row, Scratch, Seats, Struct
 from simcards.compiler.values import Number, Value, Word, from_flag
 from simcards.model import bits
 from simcards.model.fields import MAX_SEATS, layout
@@ -42,7 +42,10 @@ def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
 
 
 def _count(context: Context, members: Value) -> Number:
-    return Number(bit_tricks.count(context.lanes, _without_sign(context, members)), 0, 64)
+    number, lanes = kinds.number(context, members), context.lanes
+    if number.factors and number.wrapped is False and number.low >= 0:
+        return Number(bit_tricks.count_in_bytes(lanes, *number.factors), 0, 64)
+    return Number(bit_tricks.count(lanes, _without_sign(context, members)), 0, 64)
 
 
 def _position(context: Context, members: Value) -> Number:
@@ -64,12 +67,21 @@ def _nth(context: Context, members: Value, index: Value) -> Number:
     return Number(lanes.select(exists, bit_tricks.nth(lanes, among.raw, place), 0), 0, INT64_MAX)
 
 
+def _at_fraction(context: Context, members: Value, fraction: Value) -> Number:
+    lanes, part = context.lanes, _raw(context, fraction)
+    if context.checked:
+        return _nth(context, members, Number(bit_tricks.share_of(lanes, _count(context, members).raw, part), 0, 63))
+    return Number(bit_tricks.at_fraction(lanes, _raw(context, members), part))
+
+
 def _each(context: Context, members: Value) -> Value:
     return iteration.stream(context, partial(iteration.each_member, context, kinds.exact_number(context, members)))
 
 
 def _fill_quarters(context: Context, members: Value) -> Number:
-    return _may_fill_top_bit(context, bit_tricks.fill_quarters(context.lanes, _bits(context, members)))
+    filled = bit_tricks.fill_quarters(context.lanes, _bits(context, members))
+    number = _may_fill_top_bit(context, filled)
+    return replace(number, factors=(-1, filled)) if context.lanes.target.is_avx2 and is_varying(filled) else number
 
 
 def _count_quarters(context: Context, members: Value) -> Number:
@@ -143,9 +155,18 @@ def _run(context: Context, routine: FunctionType, *structs: Struct) -> None:
 
 
 def _scratch(context: Context, struct: Struct) -> Struct:
-    lanes = context.lanes
-    memory = lanes.local(ir.ArrayType(lanes.varying, layout(struct.kind).size))
-    return replace(struct, base=memory, scratch=Scratch(lanes.mask))
+    lanes, build = context.lanes, context.lanes.builder
+    copy = replace(struct, base=lanes.local(ir.ArrayType(lanes.varying, layout(struct.kind).size)))
+    for name in layout(struct.kind).fields:
+        source, target = Row(struct, name), Row(copy, name)
+        for place in range(source.places.most):
+            held = build.load(source.address(lanes, place), typ=lanes.varying, align=8)
+            build.store(held, target.address(lanes, place), align=8)
+    return replace(copy, scratch=Scratch(lanes.mask))
+
+
+def _is_changed(context: Context, struct: Struct, name: str) -> bool:
+    return struct.scratch is None or name in struct.scratch.changed
 
 
 def _sketch(context: Context, struct: Struct) -> Struct:
@@ -186,6 +207,7 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     bits.position: _position,
     bits.highest: _highest,
     bits.nth: _nth,
+    bits.at_fraction: _at_fraction,
     bits.each: _each,
     bits.fill_quarters: _fill_quarters,
     bits.count_quarters: _count_quarters,
@@ -199,6 +221,7 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.call: _call,
     unsafe.run: _run,
     unsafe.scratch: _scratch,
+    unsafe.is_changed: _is_changed,
     unsafe.sketch: _sketch,
     unsafe.struct_at: _struct_at,
     unsafe.dump: _dump,

@@ -132,4 +132,6 @@ def _load(context: Context, numbers: Sequence[int], index: ir.Value) -> ir.Value
         return lanes.builder.load(lanes.address(table, place), typ=I64)
 
     safe = lanes.select(lanes.within(index, len(numbers)), index, 0)
+    if lanes.target.is_avx2 and is_varying(safe):
+        return lanes.on_scalar_units(load, safe)
     return lanes.lane_by_lane(load, safe, batch=min(_LANES_A_TURN, lanes.width)) if is_varying(safe) else load(safe)

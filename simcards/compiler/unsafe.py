@@ -72,13 +72,20 @@ def run(routine: Callable[..., None], *structs: object) -> None:
 
 @primitive
 def scratch(struct: State) -> State:
-    """Unset memory for another such struct. The lanes that are switched off here write to it too, which is faster."""
+    """A copy. The lanes that are switched off here write to it too, which is faster."""
+    compiled_only()
+
+
+@primitive
+def is_changed(struct: object, name: str) -> bool:
+    """False for a field of a `scratch` copy that none of the code before this writes."""
     compiled_only()
 
 
 @primitive
 def sketch(struct: State) -> State:
-    """As `scratch`, but each field lies apart, so that those which nothing reads cost nothing. It has no address."""
+    """As `scratch`, but unset. Each field lies apart, so that those which nothing reads cost nothing. It has no
+    address."""
     compiled_only()
 
 

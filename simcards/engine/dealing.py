@@ -13,6 +13,7 @@ from simcards.model.steps import begin_deal, dealer_to_come, size_hands
 
 CARDS_A_NUMBER = 4  # one random number places this many cards
 SEATS_A_PASS = 3  # and one pass through the pack fills this many hands, which keeps it in registers
+CARD_COUNT_BITS = 63  # shows the compiler that a number of cards is small, and so quicker to multiply by
 
 
 def clear(game: Game, lasting: bool) -> None:
@@ -38,7 +39,8 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[int
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
             card = job.pack[place]
-            draw, fraction = rng.draw_from(fraction, job.pack_size - place)
+            left = job.pack_size - place & CARD_COUNT_BITS
+            draw, fraction = rng.draw_from(fraction, left)
             if draw < room0:
                 room0, cards0 = room0 - 1, cards0 | card
             if draw < room1:

@@ -19,13 +19,16 @@ from simcards.compiler.words import FieldName
 from simcards.engine.job import Job, Lane
 from simcards.engine.settings import hold_constant, load_settings
 from simcards.engine.settings import settings_of as settings_of
-from simcards.model.fields import layout
+from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
+from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import Edition
 from simcards.support.arrays import Int64s, aligned_zeros
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
+# What our own rules keep these fields within. Small numbers get quicker instructions.
+_LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, MAX_CARDS)}
 
 
 def alarm(lanes: Lanes) -> Alarm:
@@ -51,10 +54,11 @@ def emit(
     players = most if fewest == most else known["players"]
     assert isinstance(players, int | Number)
     seats = Seats(fewest, most, players)
+    known |= {"players": players, "seats": seats, "__class__": game}
     structs = [
         Struct(Job, job, seats, uniform=True, known={} if plain is None else {"plain": plain}),
         Struct(Lane, lane, seats, known={"edition": edition, **constants}),
-        Struct(game, state, seats, known=known | {"players": players, "seats": seats, "__class__": game}),
+        Struct(game, state, seats, known=known, limits=_LIMITS if edition.hints_hold else {}),
     ]
     building.call_rule(context, routine, structs)
 

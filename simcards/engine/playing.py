@@ -1,6 +1,6 @@
 """What every way of playing a deal out needs: luck, the log and copying."""
 
-from simcards.compiler.unsafe import store
+from simcards.compiler.unsafe import is_changed, store
 from simcards.engine.job import Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
@@ -26,7 +26,10 @@ def luck_for(lane: Lane, game: Game, move_number: int) -> int:
 
 
 def copy(source: Game, target: Game) -> None:
+    """From a `scratch` copy back to its original, only what may have changed."""
     for name, spec in layout(source.__class__).fields.items():
+        if not is_changed(source, name):
+            continue
         if spec.size is None:
             setattr(target, name, getattr(source, name))
         else:

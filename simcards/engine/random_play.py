@@ -57,7 +57,6 @@ def random_rounds(lane: Lane, game: Game) -> None:
     """Rounds of a move by each player, while every lane that started can go on. Stating what the fields hold as a
     round starts lets the compiler fold most tests away."""
     local, made = scratch(game), lane.moves
-    copy(game, local)
     going = True
     while anywhere(going):
         local.over = False
@@ -78,7 +77,6 @@ def random_rounds(lane: Lane, game: Game) -> None:
 def random_detour(lane: Lane, game: Game) -> None:
     """The rest of a deal that has left its rounds for good."""
     local, made = scratch(game), lane.moves
-    copy(game, local)
     detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
     while not local.over and not (lane.edition.checked and made >= codes.MAX_MOVES):
         random_move(lane, detouring, made)

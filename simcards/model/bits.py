@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from simcards.model.fields import primitive
 
 QUARTER_ONES = 0x0001_0001_0001_0001
+FRACTION_BITS = 58  # so that a fraction times any number of members fits in 64 bits
 
 
 @primitive
@@ -36,6 +37,12 @@ def nth(members: int, index: int) -> int:
     for _ in range(index):
         members &= members - 1
     return lowest(members)
+
+
+@primitive
+def at_fraction(members: int, fraction: int) -> int:
+    """The set of just the member that is a fraction of the way through. The fraction has FRACTION_BITS."""
+    return nth(members, fraction * count(members) >> FRACTION_BITS & 63)
 
 
 @primitive

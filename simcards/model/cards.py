@@ -38,7 +38,7 @@ def suit_number(card: Cards) -> int:
 
 def ranks_of(cards: Cards) -> Ranks:
     """The ranks among these cards."""
-    folded = cards | cards >> 32
+    folded = cards | cards >> 32 & (CLUBS | DIAMONDS)
     return (folded | folded >> 16) & ALL_RANKS
 
 

@@ -1,12 +1,11 @@
 """Counter-based random numbers. Released seeds depend on every line here; docs/reproducibility.md has the scheme."""
 
-from simcards.model.bits import count, nth, shift_down
+from simcards.model.bits import FRACTION_BITS, at_fraction, shift_down
 
 DEALING, RANDOM_PLAY = 0, 1
 PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh luck
 FIRST_CHANCE = 64  # in the dealing stream, the shuffle uses the numbers before this one, and chance moves the rest
 
-FRACTION_BITS = 58
 LOW_HALF = 0xFFFF_FFFF
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
@@ -50,4 +49,4 @@ def draw(luck: int, choices: int) -> int:
 
 def pick(moves: int, luck: int) -> int:
     """One member of a set, each with equal chance, from a random int64."""
-    return nth(moves, draw(luck, count(moves)))
+    return at_fraction(moves, as_fraction(luck))

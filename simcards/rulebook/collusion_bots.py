@@ -5,7 +5,7 @@ from typing import NamedTuple
 import simcards.plugin as sc
 from simcards.rulebook.collusion import PATTERNS, Collusion
 from simcards.rulebook.collusion_talk import NOBODY
-from simcards.rulebook.tactics import SURE, chance_to_win, contenders, emboldened, height
+from simcards.rulebook.tactics import SURE, bounded, chance_to_win, contenders, emboldened, height
 
 TRICKS = 13
 COUNTS = TRICKS + 1  # the numbers of tricks that a seat can have
@@ -14,6 +14,7 @@ CHANCE_BITS = 16
 PAIR, FEWEST, ODD = range(3)  # the chances in `prospects`
 WINNING = 40  # what reaching the target is worth beside the points: more than the greatest of the usual bonuses
 TIE_BREAK = 24  # between a pair who both reach the target, a trick more is worth about this part of the prize
+MOST_GAIN = 1 << 30  # from a trick, with room to spare for the greatest options
 # For `outlook`. A bonus comes with about two tricks, and a deal that brings one scores about twelve: that much is added
 # to each seat's distance from the target, since no lead is safe from one such deal.
 BONUS_TRICKS, REMOTENESS = 2, 12
@@ -117,7 +118,8 @@ def card_value(view: Collusion, card: sc.Cards, situation: tuple[int, sc.Cards, 
 
 
 def choose(view: Collusion, hand: sc.Cards, legal: sc.Moves, keeping: Keeping) -> sc.Moves:
-    return sc.best(contenders(view, legal, 0), card_value, view, (own_gain(view), hand, keeping))
+    gain = bounded(own_gain(view), MOST_GAIN)
+    return sc.best(contenders(view, legal, 0), card_value, view, (gain, hand, keeping))
 
 
 @sc.bot(Collusion, "heuristic")

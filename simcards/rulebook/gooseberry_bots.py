@@ -5,12 +5,13 @@ from typing import NamedTuple
 import simcards.plugin as sc
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
 from simcards.rulebook.gooseberry_match import TRICKS, ending_worth
-from simcards.rulebook.tactics import SURE
+from simcards.rulebook.tactics import SURE, bounded
 
 MIDDLE, NEARLY = sc.ranks("TJ"), sc.ranks("9Q")
 CHANCE_BITS = 16
 ENDGAME = 40  # points from the target, or two deals with a bonus: within these the match counts for more than the deal
 ENDGAME_DISCOUNT = 8  # divides the worth of both, so that the `Weights` still count beside their sum
+MOST_WORTH = 1 << 20  # of a trick, with room to spare for the greatest `bonus`
 
 Worths = tuple[int, int, int]  # of the trick going to the seat to move, to its left, and to its right
 
@@ -54,6 +55,7 @@ def trick_worths(view: Gooseberry) -> Worths:
         worth = SURE * raw_score(own, right) + view.bonus * middle_chance
         if view.in_match and (view.winner == "middle" or max(view.totals) + ENDGAME >= view.target):
             worth = worth // ENDGAME_DISCOUNT + ending_worth(view, own, left, right) // ENDGAME_DISCOUNT
+        worth = bounded(worth, MOST_WORTH)
         to_me, to_left, to_right = to_left, to_right, worth  # after three turns each is in its place
     return to_me, to_left, to_right
 
@@ -73,7 +75,7 @@ def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Wo
     left, right, suit = view.left(view.turn), view.right(view.turn), unseen & sc.suit_of(card)
     lower, higher = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card))
     pairs = max((lower + higher) * (lower + higher - 1), 1)
-    both_follow = mix(2 * lower * higher * SURE // pairs, to_me, (to_left + to_right) // 2)
+    both_follow = mix(min(2 * lower * higher * SURE // pairs, SURE), to_me, (to_left + to_right) // 2)
     neither_follows = (2 * to_me + to_left + to_right) // 4
     left_void, right_void = (
         void_chance(view, left, right, suit, halvings),

@@ -10,7 +10,7 @@ SURE = 1 << SURE_BITS
 WEIGHT_BITS = 4  # weights are in sixteenths
 
 View = TypeVar("View", bound=sc.TrickGame)
-Cost = Callable[[View, sc.Cards], int]  # of taking these cards
+Cost = Callable[[View, sc.Cards], int]  # of taking these cards, which is the sum of what each costs
 
 
 class Style(NamedTuple):
@@ -30,21 +30,26 @@ class Style(NamedTuple):
 Situation = tuple[sc.Cards, sc.Cards, sc.Cards, int, Cost[View], Style]
 
 
+def bounded(number: int, reach: int) -> int:
+    """For a number that is never beyond the reach. The compiler has quicker instructions once it can see that."""
+    return min(max(number, -reach), reach)
+
+
 def lacked_by_those_to_come(view: sc.TrickGame) -> sc.Cards:
     """The cards that some player who has yet to play to this trick is known to lack."""
-    lacked = 0
+    onwards = (1 << view.players - view.laid) - 2 << view.turn  # as seats, counted on past the last
+    to_come, lacked = onwards | onwards >> view.players, 0
     for seat in view.seats:
-        wait = seat - view.turn if seat >= view.turn else seat - view.turn + view.players
-        if 0 < wait < view.players - view.laid:
+        if to_come >> seat & 1:
             lacked |= view.lacks[seat]
     return lacked
 
 
 def height(card: sc.Cards, unseen: sc.Cards) -> int:
-    """The share of the unseen cards of its suit that a card beats, out of SURE. A quarter of a card is added to each
-    count, so that the last of a suit stands highest."""
-    lower, higher = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.above(card))
-    return (4 * lower + 1) * SURE // (4 * (lower + higher) + 1)
+    """The share of the unseen cards of its suit that a card in sight beats, out of SURE. A quarter of a card is added
+    to each count, so that the last of a suit stands highest."""
+    lower, out = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.suit_of(card))
+    return min((4 * lower + 1) * SURE // (4 * out + 1), SURE)
 
 
 def emboldened(standing: int, daring: int) -> int:
@@ -73,9 +78,9 @@ def worth_now(view: View, card: sc.Cards, standing: int, situation: Situation[Vi
     suit, to_come = sc.suit_of(card), view.players - 1 - view.laid
     halvings = 5 * sc.count(unseen & suit) >> 3  # each unseen card of the suit makes a void less likely
     void = SURE if suit & lacked & unseen else SURE >> halvings
-    discards = void * to_come * fear_of_discards * cost(view, unseen & ~suit) >> 7
+    discards = void * to_come * fear_of_discards * (cost(view, unseen) - cost(view, unseen & suit)) >> 7
     in_suit = to_come * fear_in_suit * cost(view, unseen & sc.below(card)) << 1
-    trick = (gain - cost(view, view.trick | card) << SURE_BITS) - discards - in_suit
+    trick = (gain - cost(view, view.trick) - cost(view, card) << SURE_BITS) - discards - in_suit
     return chance_to_win(view, card, emboldened(standing, daring)) * trick >> WEIGHT_BITS
 
 
@@ -91,7 +96,7 @@ def worth_later(view: View, card: sc.Cards, standing: int, situation: Situation[
     worth += 32 * shortness * (later_trick + cost(view, hand)) // max(length, 1)
     worth -= keep_exits * later_trick * (SURE - standing >> WEIGHT_BITS)
     if view.laid == 0:
-        worth += 16 * flushing * cost(view, unseen & sc.above(card))
+        worth += 16 * flushing * (cost(view, unseen & suit) - cost(view, unseen & sc.below(card)))
     return worth
 
 
