@@ -5,7 +5,18 @@ from dataclasses import replace
 from functools import partial
 from types import FunctionType
 
-from simcards.compiler import arithmetic, bit_tricks, ir, iteration, kinds, narrow, operators, overrides, unsafe, vectors
+from simcards.compiler import (
+    arithmetic,
+    bit_tricks,
+    ir,
+    iteration,
+    kinds,
+    narrow,
+    operators,
+    overrides,
+    unsafe,
+    vectors,
+)
 from simcards.compiler.context import Context
 from simcards.compiler.lanes import I1, I16, I32, I64, INT64_MAX, POINTER, Operand, is_varying, mangled
 from simcards.compiler.memory import Row, Scratch, Seats, Struct

@@ -147,7 +147,7 @@ def kernel_with(
         for rule in rules
     ]
     strategies = [one.name for one in (*edition.bots, *edition.habits)]
-    key = edition.game.name, title, target, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
+    key = edition.game.name, title, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
     names = [routine.name for routine in routines]
     with native.lock:
         return engine.load(edition, title, target, names, partial(engine.build, edition, routines, target), key)

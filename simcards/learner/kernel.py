@@ -34,9 +34,9 @@ def _load(
         Routine(rule.__name__, engine.ADDRESSES, alarm, partial(engine.emit, rule, edition, constants))
         for rule, alarm in [(careful, _stumbling), *((rule, engine.alarm) for rule in others)]
     ]
-    key = edition.game.name, title, target, key, disk.source_digest(*disk.GAME_SOURCES, "learner")
+    key = edition.game.name, title, key, disk.source_digest(*disk.GAME_SOURCES, "learner")
     names = [routine.name for routine in routines]
-    return engine.load(edition, title, 1, names, partial(engine.build, edition, routines, target), key)
+    return engine.load(edition, title, target, names, partial(engine.build, edition, routines, target), key)
 
 
 @cache
