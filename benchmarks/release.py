@@ -1,69 +1,54 @@
-"""Speed against the last release, which is unpacked from git and measured in turns with the working tree.
+"""Speed against the last release, which is measured in turns with the working tree.
 
-python benchmarks/release.py [GAME …]
+python benchmarks/release.py [playing] [avx2] [searches]
 """
 
-import io
-import json
-import os
-import subprocess
 import sys
-import tarfile
-from functools import partial
-from pathlib import Path
 
-from common import GAMES, ROOT, SCRATCH, best_rates, head, row
+from common import GAMES, ROOT, best_rates, head, judged, row
+from trees import AVX2, RELEASE, release_tree, worker
 
-RELEASE = "0d8a9c9"
-ROUNDS = 15
-MEASURES = {
-    "`random`": {"deals": 500_000},
-    "`heuristic`": {"deals": 80_000, "bots": "heuristic"},
+ROUNDS = 10
+SETUPS = {game: {"game": game} for game in GAMES} | {"nogas fun": {"game": "nogas", "rules": {"contract": "fun"}}}
+RANDOM, HEURISTIC = {"deals": 400_000}, {"deals": 60_000, "bots": "heuristic"}
+RANDOM_TARGETS = {"gooseberry": 1.2, "mismatch": 1.2, "nogas fun": 1.2}  # the rest must only be no slower
+SEARCHES = {
     "matches": {"matches": 30_000},
     "`mc:100`": {"deals": 40, "bots": "mc:100"},
     "`ismcts:200`": {"deals": 10, "bots": "ismcts:200"},
     "`expert:1000`": {"deals": 10, "bots": "expert:1000"},
 }
-# Answers each line of arguments with the moves that it played in a second of its own CPU time.
-WORKER = """
-import json, sys, time, simcards
-for line in sys.stdin:
-    began = time.process_time()
-    result = simcards.simulate(threads=1, **json.loads(line))
-    print(result.moves * result.count / (time.process_time() - began), flush=True)
-"""
 
 
-def unpacked_release():
-    archive = subprocess.check_output(["git", "archive", RELEASE, "simcards"], cwd=ROOT)
-    folder = Path(SCRATCH.name) / RELEASE
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return folder
+def gain(old, new, **asked):
+    best = best_rates({"old": old(**asked), "new": new(**asked)}, ROUNDS)
+    return best["new"] / best["old"]
 
 
-def start_worker(tree):
-    environment = os.environ | {"PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-c", WORKER], cwd=tree, env=environment, **pipes)
+def compare_play(title, cpu, random_targets, heuristic_target):
+    with worker(release_tree(), cpu) as old, worker(ROOT, cpu) as new:
+        head(title, "`random`", "target", "`heuristic`", "target")
+        for name, setup in SETUPS.items():
+            plain, heuristic = (gain(old, new, **setup, **bots) for bots in (RANDOM, HEURISTIC))
+            row(name, *judged(plain, random_targets.get(name, 1)), *judged(heuristic, heuristic_target))
 
 
-def rate_in(worker, asked):
-    print(json.dumps(asked), file=worker.stdin, flush=True)
-    return float(worker.stdout.readline())
+def playing():
+    compare_play(f"Moves a second against {RELEASE}", None, RANDOM_TARGETS, 1.5)
 
 
-def main(games):
-    with start_worker(unpacked_release()) as old, start_worker(ROOT) as new:
-        head(f"Moves a second against {RELEASE}", *MEASURES)
-        for game in games:
-            ratios = []
-            for asked in MEASURES.values():
-                turns = {worker: partial(rate_in, worker, {"game": game, **asked}) for worker in (old, new)}
-                best = best_rates(turns, ROUNDS)
-                ratios.append(f"{best[new] / best[old]:.2f}×")
-            row(game, *ratios)
+def avx2():
+    compare_play(f"With AVX2 alone, against {RELEASE}", AVX2, dict.fromkeys(SETUPS, 1.3), 2)
+
+
+def searches():
+    with worker(release_tree()) as old, worker(ROOT) as new:
+        head(f"Moves a second against {RELEASE}", *SEARCHES)
+        for game in GAMES:
+            row(game, *(f"{gain(old, new, game=game, **asked):.2f}×" for asked in SEARCHES.values()))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or GAMES)
+    parts = {part.__name__: part for part in (playing, avx2, searches)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
