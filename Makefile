@@ -19,6 +19,7 @@ test: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/release.py
+	$(BIN)/python benchmarks/outsiders.py
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/referee.py
 

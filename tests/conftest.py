@@ -15,6 +15,7 @@ TOYS = str(ROOT / "tests" / "plugins" / "toys.py")
 DICE = str(ROOT / "tests" / "plugins" / "dice.py")
 FIRST_RELEASE = str(ROOT / "tests" / "plugins" / "first_release.py")
 GAMES = ["bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas"]
+ALL_GAMES = sorted([*GAMES, "briscola", "crazy-eights", "euchre", "spades"])
 COMMAND = [sys.executable, "-m", "simcards"]
 
 os.environ["SIMCARDS_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "kernels")

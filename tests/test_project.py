@@ -1,5 +1,6 @@
 """The docs against the product, and the shape of the project."""
 
+import io
 import json
 import re
 import shlex
@@ -105,6 +106,26 @@ def test_the_example_of_the_library(capsys):
     mean, low, high = map(float, printed[-1].split())
     assert 0 < low < mean < high
     assert any("misere" in line for line in printed)
+
+
+def test_the_examples_for_researchers(capsys):
+    program = {}
+    exec("".join(blocks("docs/researchers.md", "python")), program)
+    assert len(program["points"]) == 10 * 256
+    assert -26 < float(capsys.readouterr().out.split()[-1]) < -6.5
+    assert simcards.duel("hearts", hero=program["ducker"], field="random", deals=300).edge.low > 0
+
+
+def test_the_examples_for_players(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for command in re.findall(r"^simcards (.*)", "".join(blocks("docs/playing.md", "sh")), re.MULTILINE):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("1\nhint\n1\nundo\nquit\n"))
+        ran = cli(*shlex.split(command, comments=True))
+        assert (ran.status, len(ran.out) > 100) == (0, True), command
+    (shown,) = blocks("docs/playing.md", "console")
+    command, _, screen = shown.partition("\n")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(re.findall(r"^> (.*)", screen, re.MULTILINE))))
+    assert screen in cli(*shlex.split(command)[2:]).out
 
 
 def test_the_example_of_a_claims_file(tmp_path):

@@ -16,6 +16,7 @@ class Described:
     places: list[str]
     words: dict[str, list[str]]  # for each field that holds words
     layout: dict[str, slice]  # the parts of an observation
+    shapes: dict[str, tuple[int, ...]]  # of those parts
 
     def __init__(self, game: str, size: int, bots: Seating, unit: str, flags: SetupFlags, *, restarts: bool) -> None:
         played: Unit = "match" if named("unit", unit, ("deal", "match")) == "match" else "deal"
@@ -25,6 +26,7 @@ class Described:
         spaces, self.players = self._games.spaces, setup.players
         self.actions, self.moves = spaces.moves[: spaces.actions.size], list(spaces.moves)
         self.cards, self.places, self.layout = list(spaces.cards), list(spaces.places), dict(spaces.layout)
+        self.shapes = dict(spaces.shapes)
         self.words = {name: list(words) for name, words in spaces.words.items()}
 
     def _reseed(self, seed: object) -> None:

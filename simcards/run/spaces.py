@@ -1,5 +1,6 @@
 """The actions of a set-up's environments, and the layout of their observations."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -39,6 +40,7 @@ class Spaces:
         ]
         self._list_moves()
         self.layout: dict[str, slice] = {}
+        self.shapes: dict[str, tuple[int, ...]] = {}
         self.words = {name: list(reading.words) for name, reading in legend.readings.items() if reading.words}
         self.plan = self._lay_out()
 
@@ -64,10 +66,10 @@ class Spaces:
         self._move_entries = [*self.action_entries, *by_chance, *unseen]
         self.moves = [self._legend.entries.get(entry, "wait") for entry in self._move_entries]
 
-    def _part(self, name: str, size: int) -> int:
+    def _part(self, name: str, *shape: int) -> int:
         """Adds a part at the end, and gives its start."""
         start = max((part.stop for part in self.layout.values()), default=0)
-        self.layout[name] = slice(start, start + size)
+        self.layout[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
         return start
 
     def _members(self, reading: Reading) -> list[int]:
@@ -79,7 +81,7 @@ class Spaces:
         spec, members = layout(self._legend.game).fields[name], self._members(reading)
         indexes = range(self._players if spec.by_seat else spec.size) if spec.size else (None,)
         size, words = len(members) or 1, tuple(map(code_of, reading.words))
-        start = self._part(f"fields.{name}", size * len(indexes))
+        start = self._part(f"fields.{name}", len(indexes), size)
         return [Cell(name, index, start + size * (index or 0), _stretches(members), words) for index in indexes]
 
     def _room_for_moves(self) -> int:

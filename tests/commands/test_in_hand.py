@@ -6,13 +6,11 @@ import pickle
 import random
 
 import pytest
-from conftest import DICE, OH_HELL, ROOT
+from conftest import ALL_GAMES, DICE, OH_HELL, ROOT
 
 import simcards
 from simcards import InputError
 
-ALL_GAMES = ["briscola", "bugami", "collusion", "crazy-eights", "euchre", "gooseberry", "hearts", "mismatch", "nogas"]
-ALL_GAMES += ["spades"]
 PLAYED = ("dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals", "winners")
 
 

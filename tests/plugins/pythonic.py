@@ -11,7 +11,7 @@ RANKS = "23456789TJQKA"
 @sc.python_bot(Hearts, "lowest")
 def lowest(view):
     """Plays its lowest card."""
-    return view.legal_moves[np.argmin([RANKS.index(card[0]) for card in view.legal_moves])]
+    return view.legal_moves[np.argmin([RANKS.index(card[-2]) for card in view.legal_moves])]
 
 
 @sc.python_bot(Hearts, "clumsy")
