@@ -39,7 +39,7 @@ def _report(error: BaseException) -> int:
     """Tells the user what went wrong, and gives the exit status."""
     if isinstance(error, SimcardsError):
         return _fail(BAD_INPUT if isinstance(error, InputError) else FAILED, error)
-    if isinstance(error, BrokenPipeError):
+    if streams.is_closed_pipe(error):
         return FAILED
     if hasattr(error, "format_message"):  # the parser's own errors, whose class typer does not export
         command = getattr(getattr(error, "ctx", None), "command_path", "simcards")

@@ -2,11 +2,15 @@
 
 import codecs
 import contextlib
+import errno
 import io
 import os
+import stat
 import sys
 import unicodedata
 from typing import TextIO
+
+from simcards.support import environment
 
 _SPELL_OUT = "simcards-spell-out"
 _PLAIN = {
@@ -74,14 +78,20 @@ def tell(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
 
 
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether the reader of standard output has seen all that it wants. Windows calls that an invalid argument."""
+    if environment.IS_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename:
+        return stat.S_ISFIFO(os.fstat(1).st_mode)
+    return isinstance(error, BrokenPipeError)
+
+
 def print_result(text: str) -> None:
     """If standard output fails, the result goes to standard error, so that the work is not lost."""
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # the reader has seen all that it wants
-        raise
-    except OSError:
-        tell(text)
+    except OSError as error:
+        if not is_closed_pipe(error):
+            tell(text)
         raise
 
 

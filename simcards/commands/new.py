@@ -3,7 +3,6 @@
 import keyword
 import os
 import re
-import shlex
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +15,7 @@ from simcards.run.setup import SCHEMA
 from simcards.support.errors import InputError, RunError, brief
 from simcards.support.json_types import JsonObject
 from simcards.support.paths import PathLike, as_path, cause_of
+from simcards.support.shell import command_line
 
 LONGEST_NAME = 40
 NEXT_COMMANDS = ("replay {}", "simulate {} --deals 1M", "duel {} --hero heuristic", "verify {}")
@@ -28,7 +28,7 @@ class NewResult(Result):
 
     @property
     def next_commands(self) -> list[str]:
-        plugin = shlex.quote(str(self.path))
+        plugin = command_line([str(self.path)])
         return [f"simcards {command.format(self.game)} --plugin {plugin}" for command in NEXT_COMMANDS]
 
     def to_dict(self) -> JsonObject:

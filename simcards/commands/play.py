@@ -4,8 +4,6 @@ import json
 import logging
 import os
 import secrets
-import shlex
-import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack, cast
@@ -26,6 +24,7 @@ from simcards.support.errors import InputError
 from simcards.support.files import STANDARD_INPUT, PathLike
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
+from simcards.support.shell import command_line
 
 if TYPE_CHECKING:
     import polars as pl
@@ -100,7 +99,7 @@ class _Sitting:
             return f"The record is in {file}."
         plugins = [word for plugin in setup.plugins for word in ("--plugin", plugin.path)]
         command = ["simcards", "play", os.fspath(file), *plugins]
-        return f"The game so far is saved. Go on with it by\n  {_command_line(command)}"
+        return f"The game so far is saved. Go on with it by\n  {command_line(command)}"
 
     def play(self, *, review: bool) -> PlayResult:
         game, interrupted = self._game, False
@@ -123,10 +122,6 @@ class _Sitting:
         scores = list(map(int, ended.totals if ended.in_match else ended.scores)) if game.over else None
         costly = list(_costly_moves(dialogue))
         return PlayResult(record, game.over, scores, self._saved.file, interrupted, costly, self._closing(record))
-
-
-def _command_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _costly_moves(dialogue: Dialogue) -> Iterable[JsonObject]:

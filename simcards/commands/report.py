@@ -1,6 +1,5 @@
 """`report`: is this game fair, and does it reward skill?"""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
@@ -35,6 +34,7 @@ from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
 from simcards.support.json_types import JsonObject
 from simcards.support.progress import progress_bar
+from simcards.support.shell import command_line
 
 if TYPE_CHECKING:
     import polars as pl
@@ -140,7 +140,7 @@ def _command(study: Study, flags: Flags, *, all_games: bool) -> str:
     for name in ("deals", "matches", "start"):
         if flags.get(name):
             arguments += [f"--{name}", str(flags.get(name))]
-    return shlex.join(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
+    return command_line(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
 
 
 def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: int, bot: Spec) -> list[Study]:

@@ -1,7 +1,5 @@
 """Turns what the engine noted about a plugin into a message that points at the plugin's source."""
 
-import shlex
-
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
 from simcards.model.fields import MAX_SEATS
@@ -11,6 +9,7 @@ from simcards.run.setup import Setup
 from simcards.run.sums import OddScore
 from simcards.support.collecting import Collector
 from simcards.support.errors import InputError, is_ours
+from simcards.support.shell import command_line
 
 _MATCH_RULES = ("match_over", "settle", "target")
 # For each fault, the rules that may be behind it, the likeliest first, and what happened.
@@ -86,7 +85,7 @@ def fault_error(setup: Setup, fault: int, seat: int, where: str) -> InputError:
 def replay_command(setup: Setup, number: int) -> str:
     """The command that shows one game."""
     arguments = [*setup.flags(), *setup.hand_flags(), f"--{setup.units}", "1", "--start", str(number)]
-    return shlex.join(["simcards", "replay", *arguments])
+    return command_line(["simcards", "replay", *arguments])
 
 
 def report_odd_score(setup: Setup, odd: OddScore) -> None:

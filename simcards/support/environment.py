@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterator
 
+IS_WINDOWS = os.name == "nt"
+
 _LIBRARY_SWITCHES = ("NUMBA_", "POLARS_", "MPLBACKEND", "MATPLOTLIBRC")
 _HONOURED = ("NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_ENABLE_AVX")
 _CPU_FEATURE = re.compile(r"[+-][\w.-]+", re.ASCII)  # LLVM ends the process at anything else

@@ -9,11 +9,13 @@ import shutil
 import stat
 import sys
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
+from simcards.support import environment
 from simcards.support.errors import InputError, RunError
 from simcards.support.paths import PathLike as PathLike
 from simcards.support.paths import as_path, cause_of, is_out_of_room, is_stream
@@ -28,6 +30,7 @@ _BYTE_ORDER_MARKS = {  # the longer first, since that of UTF-32 begins with that
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+_WAITS_FOR_A_READER = (0.01, 0.03, 0.1, 0.3, 1)  # seconds
 
 
 def _scratch_in(folder: Path) -> Path:
@@ -53,6 +56,16 @@ def _copy_access(old: Path, new: Path) -> None:
         new.chmod(stat.S_IMODE(status.st_mode))
 
 
+def _replace(path: Path, new: Path) -> None:
+    """Windows refuses while either file is open, as it is for a moment to another simcards or a virus scanner."""
+    for seconds in _WAITS_FOR_A_READER if environment.IS_WINDOWS else ():
+        with contextlib.suppress(PermissionError):
+            new.replace(path)
+            return
+        time.sleep(seconds)
+    new.replace(path)
+
+
 @contextlib.contextmanager
 def _atomically(path: Path) -> Iterator[BinaryIO]:
     scratch = _scratch_in(path.parent)
@@ -62,7 +75,7 @@ def _atomically(path: Path) -> Iterator[BinaryIO]:
             yield file
             _sync(file)
         try:
-            scratch.replace(path)
+            _replace(path, scratch)
         except OSError as error:
             if error.errno != errno.EBUSY:
                 raise
@@ -92,7 +105,8 @@ def _standard_stream_at(path: Path) -> int | None:
     """The descriptor of standard output or error, if that is where a path leads."""
     for descriptor in (1, 2):
         with contextlib.suppress(OSError):
-            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+            status = path.stat()
+            if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):  # Windows numbers no device or pipe
                 return descriptor
     return None
 

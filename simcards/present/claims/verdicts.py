@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 import textwrap
 from collections.abc import Sequence
 
@@ -14,6 +13,7 @@ from simcards.present.claims.sentences import hedged, reason, sentences, tally
 from simcards.run.faults import replay_command
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
+from simcards.support.shell import command_line
 
 LINE_WIDTH = 118
 INDENT = "    "
@@ -26,8 +26,8 @@ def _repeat_command(claim: Claim, flags: Sequence[str]) -> str | None:
         return None
     names = [claim.file, claim.id] if claim.file else [claim.id]
     if any(name.startswith("-") and name != "-" for name in names):
-        return shlex.join(["simcards", "claims", *flags, "--", *names])
-    return shlex.join(["simcards", "claims", *names, *flags])
+        return command_line(["simcards", "claims", *flags, "--", *names])
+    return command_line(["simcards", "claims", *names, *flags])
 
 
 def _replay_command(findings: Sequence[Finding]) -> str | None:
