@@ -56,11 +56,12 @@ def baseline():
     return 52 * float(subprocess.check_output([_baseline_program(), "200000"]).split()[0])
 
 
-def command(*arguments, env=None):
+def command(*arguments, env=None, cwd=None):
     """Runs simcards, and gives its seconds and its peak memory in MB."""
     began, quiet = time.perf_counter(), subprocess.DEVNULL
     process = subprocess.Popen(
         [sys.executable, "-m", "simcards", *map(str, arguments)],
+        cwd=cwd,
         stdout=quiet,
         stderr=quiet,
         env=os.environ | (env or {}),

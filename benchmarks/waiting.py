@@ -1,16 +1,84 @@
 """What a user waits for, and the memory it takes: whole commands, each in a new process.
 
-python benchmarks/waiting.py [starts] [memory] [answers]
+python benchmarks/waiting.py [edits] [first_search] [verify] [quick_reports] [starts] [memory] [answers]
+
+The first four set the working tree against the last release, on one thread.
 """
 
+import itertools
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from common import GAMES, SCRATCH, command, head, judged, row
+from common import GAMES, ROOT, SCRATCH, command, head, judged, row
+from trees import RELEASE, environment_of, release_tree
 
 FOLDER = Path(SCRATCH.name)
+ROUNDS = 3
+SERIALS = itertools.count(1)
+TUTORIAL = ROOT / "tests/plugins/first_oh_hell.py"  # the tutorial's game as the release has it, so that both can run it
+BONUS = "return self.tricks[seat] + ("
+EDITS = {  # each gives the tutorial's game a new text for any number
+    "its score": lambda text, number: text.replace(BONUS, f"return {number} * (self.laid > 9) + self.tricks[seat] + ("),
+    "its legal moves": lambda text, number: text.replace(
+        "        return super().legal(hand)", f"        return super().legal(hand) * (self.deals < {1000 + number})"
+    ),
+}
+
+
+def in_tree(tree, *arguments, cache="warm"):
+    """The seconds that a command takes with a tree's package, and a cache of that name."""
+    folder = FOLDER / f"cache-{tree.name}-{cache}"
+    return command(*arguments, env=environment_of(tree) | {"SIMCARDS_CACHE_DIR": str(folder)}, cwd=FOLDER)[0]
+
+
+def against_release(name, seconds_in, target, rounds=ROUNDS):
+    """The two trees take turns, and each keeps its best time."""
+    times = [[seconds_in(tree) for tree in (release_tree(), ROOT)] for _ in range(rounds)]
+    old, new = map(min, zip(*times, strict=True))
+    row(name, f"{old:.1f} s", f"{new:.1f} s", *judged(new / old, target, most=True))
+
+
+def versus_head(title):
+    head(title, RELEASE, "now", "ratio", "target")
+
+
+def edited(edit):
+    """A file with a game that has never been compiled."""
+    text, plugin = TUTORIAL.read_text("utf-8"), FOLDER / "edited.py"
+    assert edit(text, 1) != text
+    plugin.write_text(edit(text, next(SERIALS)), "utf-8")
+    return plugin
+
+
+def edits():
+    versus_head("From an edit of Oh Hell to 10,000 deals")
+    for (name, edit), bots in itertools.product(EDITS.items(), ("random", "heuristic")):
+        flags = "simulate", "oh-hell", "--deals", 10_000, "--bots", bots, "--threads", 1, "--plugin"
+        against_release(f"{name}, `{bots}`", lambda tree, e=edit, f=flags: in_tree(tree, *f, edited(e)), 0.33)
+
+
+def first_search():
+    versus_head("The first search after an install")
+    for deals in (10, 2000):
+        flags = "duel", "hearts", "--hero", "mc:100", "--deals", deals, "--threads", 1
+        name = f"`duel hearts --hero mc:100`, {deals:,} deals"
+        against_release(name, lambda tree, flags=flags: in_tree(tree, *flags, cache=next(SERIALS)), 0.5, rounds=2)
+
+
+def verify():
+    versus_head("`verify` on Oh Hell")
+    edit, flags = EDITS["its legal moves"], ("verify", "oh-hell", "--plugin")
+    against_release("after an edit", lambda tree: in_tree(tree, *flags, edited(edit)), 0.5)
+    against_release("again", lambda tree: in_tree(tree, *flags, TUTORIAL), 0.5)
+
+
+def quick_reports():
+    versus_head("`report --quick`, once compiled and trained")
+    for game in GAMES:
+        flags = "report", game, "--quick", "--threads", 1, "--out", FOLDER / "quick.html"
+        against_release(game, lambda tree, flags=flags: in_tree(tree, *flags), 0.5)
 
 
 def starts():
@@ -65,6 +133,6 @@ def answers():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (starts, memory, answers)}
+    parts = {part.__name__: part for part in (edits, first_search, verify, quick_reports, starts, memory, answers)}
     for part in sys.argv[1:] or parts:
         parts[part]()

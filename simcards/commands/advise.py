@@ -1,6 +1,7 @@
 """`advise`: what should I play here?"""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -103,7 +104,9 @@ def _only_record(source: records.Records) -> records.Record:
 
 def _numbers(given: object) -> object:
     """A text of several is split, and everything else is left for the record's reader to judge."""
-    return pieces(given) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return given
+    return [int(piece) if re.fullmatch(r"[+-]?[0-9]{1,18}", piece) else piece for piece in pieces(given)]
 
 
 def _hands(given: Pairs, seat: Number | None, players: int) -> list[object]:
@@ -140,7 +143,8 @@ def _position(
         "hands": _hands(either(given, "hands"), seat, players),
         "seat": None if seat is None else whole_number("--seat", seat, 0, players - 1),
         "fields": _fields(either(given, "fields")) or None,
-        **{key: _numbers(given.get(key)) for key in ("totals", "open", "seen")},
+        "totals": _numbers(given.get("totals")),
+        **{key: pieces(text) if isinstance(text := given.get(key), str) else text for key in ("open", "seen")},
         **{key: given.get(key) for key in ("dealer", "deals_played")},
     }
     return {key: value for key, value in position.items() if value is not None}

@@ -10,7 +10,7 @@ from conftest import COMMAND, GAMES, shell
 
 import simcards
 
-COMMANDS = [name for name in simcards.__all__ if name.islower()]
+COMMANDS = [name for name in simcards.__all__ if name.islower() and name not in ("deal", "match", "envs")]
 
 
 @pytest.mark.parametrize("count", ["1000", "1_000", "1,000", "1e3", "1k", "1K", "0.001M", " 1 000 ", "1.0e3"])
