@@ -36,8 +36,8 @@ def release_tree():
 
 def environment_of(tree):
     """What to add to the environment of a process that is to import a tree's package. It must also start in the tree,
-    or in a folder without a package of that name."""
-    return {"PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"}
+    or in a folder without a package of that name. Python keeps its bytecode, as it does for an installed package."""
+    return {"PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def _rate_in(process, asked):
