@@ -24,14 +24,6 @@ os.environ["SIMCARDS_TRAINING_DEALS"] = "3000"  # for `learned`, `tips` and `exp
 os.environ.pop("SIMCARDS_PATH", None)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def optimised_built_in_games():
-    """They are compiled once for the whole suite, and it is the optimised code that most users' games run in."""
-    from simcards.run import builds
-
-    builds.OUR_PATIENCE = 0
-
-
 @dataclass
 class Ran:
     status: int

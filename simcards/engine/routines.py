@@ -26,6 +26,7 @@ RANDOM = Part("random play", (running.play_games,), plain=True)
 BOTS = Part("bots", (running.play_games,), plain=False)
 ONE_BY_ONE = Part("bots", (running.play_games, searching.suggest), plain=False)
 PLAYOUTS = Part("playouts", (searching.enter, searching.step, searching.play_out), plain=True)
+WORLDS = Part("worlds", (searching.enter, searching.weigh), plain=None)
 TREES = Part("searches", (*PLAYOUTS.entries, searching.suggest, searching.weigh), plain=None)
 
 HEED_PLAIN = ("play_games", "step", "play_out")  # only these have a copy for each value of `Part.plain`

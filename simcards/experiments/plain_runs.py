@@ -40,7 +40,7 @@ def _played(task: _Counting, numbers: range, schedule: Schedule) -> Counted:
 
 def plain_answers(setup: Setup, size: Size, schedule: Schedule) -> Answers:
     """Counting the scores would slow fast bots down, so theirs are left for `with_scores`."""
-    task = _Counting((setup,), counts_scores=setup.searches)
+    task = _Counting((setup,), counts_scores=bool(setup.searches))
 
     def scores_of(counted: Counted) -> list[Estimate]:
         return [seat.score.estimate() for seat in from_sums(describe(setup), counted[0]).seats]

@@ -1,16 +1,17 @@
 """Which machine code plays a set-up. No result depends on it.
 
 A short run is over before optimised code would be ready, so it gets a *draft*. Optimised code takes over when a run
-looks long enough to repay the wait, or once the drafts of this process have run for that long.
+looks long enough to repay the wait, or once the drafts of this process have run for that long. Each part of a kernel is
+judged by itself, since a search spends nearly all its time in one.
 """
 
 import contextlib
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from simcards.compiler import native
 from simcards.compiler.lanes import Target
@@ -19,13 +20,17 @@ from simcards.engine import parts, routines
 from simcards.engine.kernel import Kernel
 from simcards.engine.routines import Part
 from simcards.engine.stepping import stepping_kernel
+from simcards.model.game import Game
 from simcards.model.strategy import Edition
 from simcards.run import catalog
 from simcards.run.effort import RULES_OF_THUMB_COST, effort
 from simcards.run.setup import Setup
+from simcards.run.specs import Chooser
+from simcards.search.searcher import DEEP_SEARCHES
 
 DRAFT_MOVES_A_SECOND = 5_000_000  # random ones, roughly
 DRAFT_SLOWNESS = 32  # against optimised lanes, roughly
+SHARE_OF_TESTS = 0.1  # what a game's own test of each world adds to a search, roughly
 # Seconds that a draft may run. A plugin's next edit will make its code useless, while ours is kept for good.
 PLUGINS_PATIENCE, OUR_PATIENCE = 1.5, 0.2
 
@@ -66,62 +71,104 @@ def _playing_part(setup: Setup, is_watched: bool) -> Part:
 
 
 def _optimised_target(part: Part, lanes: bool | None) -> Target:
-    is_scalar = part in (routines.ONE_BY_ONE, routines.TREES)
+    is_scalar = part in (routines.ONE_BY_ONE, routines.WORLDS, routines.TREES)
     return native.target(not is_scalar and (native.use_lanes() if lanes is None else lanes))
 
 
+def _part_for(search: int) -> Part:
+    """Where a search spends its time."""
+    return routines.TREES if search in DEEP_SEARCHES else routines.PLAYOUTS
+
+
 @lru_cache(maxsize=1024)
-def _needs(setup: Setup, is_watched: bool) -> tuple[Edition, Part, float]:
-    """Also the seconds that a draft takes over one game. A mind's own code is no part of that."""
-    seconds = effort(setup, mind_cost=RULES_OF_THUMB_COST) / DRAFT_MOVES_A_SECOND
-    return _edition_to_compile(setup), _playing_part(setup, is_watched), seconds
+def _needs(setup: Setup, is_watched: bool) -> tuple[Edition, Part, dict[Part, float]]:
+    """Also the seconds that the drafts of the searches' parts, and of the one that plays, take over one game. A mind's
+    own code is no part of that."""
+    playing = _playing_part(setup, is_watched)
+
+    def seconds_in(part: Part) -> float:
+        def counts(chooser: Chooser) -> bool:
+            return part is (_part_for(chooser.bot) if chooser.searches else playing)
+
+        return effort(setup, RULES_OF_THUMB_COST, counts) / DRAFT_MOVES_A_SECOND
+
+    seconds = {part: seconds_in(part) for part in (playing, routines.PLAYOUTS, routines.TREES)}
+    seconds[routines.WORLDS] = seconds[routines.PLAYOUTS] * SHARE_OF_TESTS * (setup.edition.game.fits is not Game.fits)
+    return _edition_to_compile(setup), playing, seconds
+
+
+def _is_optimised(edition: Edition, part: Part, coming_seconds: float) -> bool:
+    with _lock:
+        account = _accounts[edition, part]
+    if account.is_optimised is None:
+        account.is_optimised = parts.is_cached(edition, part, _optimised_target(part, None))
+    if account.seconds + coming_seconds > (OUR_PATIENCE if edition.built_in else PLUGINS_PATIENCE):
+        account.is_optimised = True
+    return account.is_optimised
 
 
 @dataclass(frozen=True)
 class Build:
     edition: Edition
     part: Part  # that plays the games
-    target: Target  # for that part
-    account: _Account
+    lanes: bool | None  # as the set-up asks
+    seconds: Mapping[Part, float]  # that the draft of each part would take over the coming games
 
     @staticmethod
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":
-        """For playing so many games next. Whoever asks for a path gets optimised code."""
+        """For playing so many games next."""
         edition, part, seconds_a_game = _needs(setup, is_watched)
-        busiest = routines.PLAYOUTS if setup.searches else part
-        patience = OUR_PATIENCE if edition.built_in else PLUGINS_PATIENCE
-        with _lock:
-            account = _accounts[edition, busiest]
-        if account.is_optimised is None:
-            account.is_optimised = parts.is_cached(edition, busiest, _optimised_target(busiest, None))
-        if account.seconds + games * seconds_a_game > patience:
-            account.is_optimised = True
-        is_optimised = account.is_optimised or setup.lanes or native.chosen_path() != "auto"
-        return Build(edition, part, _optimised_target(part, setup.lanes) if is_optimised else native.DRAFT, account)
+        return Build(edition, part, setup.lanes, {one: games * seconds for one, seconds in seconds_a_game.items()})
+
+    def _target_for(self, part: Part) -> Target:
+        """Whoever asks for a path gets optimised code."""
+        is_asked_for = self.lanes or native.chosen_path() != "auto"
+        if not (is_asked_for or _is_optimised(self.edition, part, self.seconds.get(part, 0))):
+            return native.DRAFT
+        return _optimised_target(part, self.lanes if part is self.part else None)
+
+    @cached_property
+    def _targets(self) -> dict[Part, Target]:
+        """Of the parts that take time."""
+        return {part: self._target_for(part) for part, seconds in self.seconds.items() if seconds}
 
     @property
-    def is_draft(self) -> bool:
-        return self.target.is_draft
+    def target(self) -> Target:
+        """For the part that plays."""
+        return self._targets.get(self.part) or self._target_for(self.part)
+
+    @cached_property
+    def _expected_seconds(self) -> dict[Part, float]:
+        return {part: self.seconds[part] / (1 if to.is_draft else DRAFT_SLOWNESS) for part, to in self._targets.items()}
+
+    @property
+    def slowness(self) -> float:
+        """How many times as long it takes as optimised code would."""
+        optimised = sum(self.seconds.values()) / DRAFT_SLOWNESS
+        return sum(self._expected_seconds.values()) / optimised if optimised else 1
+
+    def _kernel(self, part: Part) -> Kernel:
+        return parts.kernel(self.edition, part, self._targets.get(part) or self._target_for(part))
 
     def for_playing(self) -> Kernel:
-        return parts.kernel(self.edition, self.part, self.target)
+        return self._kernel(self.part)
 
     def for_hosting(self) -> Kernel:
         """It stops wherever a Python bot must move."""
         return stepping_kernel(self.edition, self.target)
 
-    def for_searching(self) -> tuple[Kernel, Kernel]:
-        """For one world at a time, and for many."""
-        scalar, wide = (
-            parts.kernel(self.edition, part, native.DRAFT if self.is_draft else _optimised_target(part, None))
-            for part in (routines.TREES, routines.PLAYOUTS)
-        )
-        return scalar, wide
+    def for_searching(self, searches: Collection[int]) -> tuple[Kernel, Kernel | None]:
+        """For one world at a time, and for many if any of these searches plays out so."""
+        needed = set(map(_part_for, searches))
+        scalar = self._kernel(routines.TREES if routines.TREES in needed else routines.WORLDS)
+        return scalar, self._kernel(routines.PLAYOUTS) if routines.PLAYOUTS in needed else None
 
     @contextlib.contextmanager
-    def timed(self) -> Iterator[None]:
-        """For each call of its code."""
+    def timed(self, search: int | None = None) -> Iterator[None]:
+        """For each call of its code. If that is for one `search` alone, it may be one that has no seat."""
         began = time.thread_time()
         yield
-        if self.is_draft:
-            self.account.seconds += time.thread_time() - began
+        taken, shares = time.thread_time() - began, self._expected_seconds if search is None else {_part_for(search): 1}
+        for part, share in shares.items():
+            with _lock:
+                _accounts[self.edition, part].seconds += taken * share / sum(shares.values())

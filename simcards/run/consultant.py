@@ -83,9 +83,8 @@ class Consultant:
         self.rig = Rig(replace(setup, lanes=False), taught, stop, engine=Build.for_playing)
         self.stop, self.job = self.rig.stop, self.rig.job
 
-    @property
-    def searcher(self) -> Searcher:
-        return self.rig.searcher or self.rig.add_searcher()
+    def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
+        return self.rig.searcher_for(frozenset(() if bot == JUST_SAMPLE else (bot,)))
 
     @property
     def face_down(self) -> int:
@@ -130,9 +129,9 @@ class Consultant:
 
     def _decide(self, referee: Referee, lane: Int64s, where: str) -> None:
         fill(lane, Lane, seating_of(self.setup))
-        self.rig.engine.call(
-            searching.suggest, self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
-        )
+        memory = self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
+        with self.rig.build.timed():
+            self.rig.engine.call(searching.suggest, *memory)
         self.rig.check(where, lane[LANE.fault], lane[LANE.culprit])
         if self._chooser(referee.game).python:  # the engine has only found which moves its habits allow
             assert isinstance(referee, Witness)
@@ -156,10 +155,10 @@ class Consultant:
         return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
 
     def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int, open_cards: bool = False) -> Int64s:
-        searcher = self.searcher
+        searcher = self.searcher(chooser.bot)
         lane = self._lane(referee, luck)
         fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
-        with self.rig.build.timed():
+        with self.rig.build.timed(chooser.bot):
             searcher.ask(self.job, lane, _game_memory(referee.game))
         return lane
 
@@ -170,7 +169,7 @@ class Consultant:
         search is shown the true cards, as `peek` is."""
         if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
             return [self.values(referee, chooser, move, luck, open_cards)[0] for move in each(moves)]
-        work, listed, found = self.searcher.work, list(each(moves)), []
+        work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
         work.exhaustive = True
         self._check(self._search(referee, chooser, moves, luck, open_cards))
         work.exhaustive = False
@@ -189,7 +188,7 @@ class Consultant:
         if lane[LANE.fault] == codes.NO_WORLD:
             return None
         self._check(lane)
-        cards, seats = self.searcher.work.world, referee.game.seats
+        cards, seats = self.searcher().work.world, referee.game.seats
         places = {
             place.name: [int(cards[place.number + seat]) for seat in (seats if place.by_seat else (0,))]
             for place in hidden_places(self.setup.edition.game)

@@ -1,5 +1,7 @@
 """How much work a game is."""
 
+from collections.abc import Callable
+
 from simcards.engine import job as codes
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
@@ -10,11 +12,14 @@ SEARCH_COSTS = {codes.MC: 2, codes.PEEK: 1, codes.ISMCTS: 12, codes.EXPERT: 1}
 FEWEST_DEALS_IN_A_MATCH, POINTS_A_DEAL = 10, 12
 
 
-def effort(setup: Setup, mind_cost: int = MIND_COST) -> int:
-    """A rough cost of one game, in random moves. It sizes chunks, and no result depends on it."""
+def effort(setup: Setup, mind_cost: int = MIND_COST, counts: Callable[[Chooser], bool] = lambda _: True) -> int:
+    """A rough cost of one game, in random moves. It sizes chunks, and no result depends on it. The moves of a chooser
+    that `counts` refuses cost nothing."""
     game = setup.new_game()
 
     def cost_of_a_move(chooser: Chooser) -> int:
+        if not counts(chooser):
+            return 0
         if chooser.searches:
             return SEARCH_COSTS[chooser.bot] * chooser.budget * game.cards_each * game.players
         if chooser.python:

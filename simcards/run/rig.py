@@ -40,8 +40,8 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     build = Build.of(setup, games=games)
     if setup.searches:
         face_down_for_search(setup)
-        build.for_searching()
-        search_address()
+        build.for_searching(setup.searches)
+        search_address(setup.searches)
     for name in setup.python_bots:
         setup.python_bot(name)
     return _engine(setup, build)
@@ -77,13 +77,18 @@ class Rig:
         self.seat(setup)
         self.searcher: Searcher | None = None
         if setup.searches:
-            self.add_searcher()
+            self.searcher_for(setup.searches)
 
-    def add_searcher(self) -> Searcher:
-        setup, kernels = self.setup, self.build.for_searching()
-        self.searcher = searcher = Searcher(setup.edition, setup.new_game(), tree_size(setup), self.stop, *kernels)
+    def searcher_for(self, searches: frozenset[int]) -> Searcher:
+        """With the code for these searches, and for any that it had."""
+        if self.searcher and searches <= self.searcher.searches:
+            return self.searcher
+        setup, searches = self.setup, searches | (self.searcher.searches if self.searcher else frozenset())
+        kernels = self.build.for_searching(searches)
+        searcher = Searcher(setup.edition, setup.new_game(), searches, tree_size(setup), self.stop, *kernels)
+        self.searcher = searcher
         searcher.attach(self.job)
-        if LEARNED in self.brains:
+        if codes.EXPERT in searches:
             searcher.guide_by(self.brains[LEARNED])
             self.lanes[LANE.diary] = searcher.new_diary()
         self.job[JOB.face_down], self.lanes[LANE.journal] = face_down_for_search(self.setup), searcher.new_journal()

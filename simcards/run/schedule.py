@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Generic
 
-from simcards.run.builds import DRAFT_SLOWNESS, Build
+from simcards.run.builds import Build
 from simcards.run.chunks import Result, Task, in_order, split
 from simcards.run.effort import effort
 from simcards.run.faults import WARNINGS
@@ -63,13 +63,12 @@ class Schedule:
     def teach(self, setups: Iterable[Setup]) -> library.Shelf:
         return library.shelf_for(setups, self.tutor)
 
-    def _effort(self, setup: Setup, count: int) -> int:
-        is_draft = not self.scheduler and Build.of(setup, games=count).is_draft
-        return effort(setup) * (DRAFT_SLOWNESS if is_draft else 1)
+    def _effort(self, setup: Setup, count: int) -> float:
+        return effort(setup) * (1 if self.scheduler else Build.of(setup, games=count).slowness)
 
     def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
-        by_effort = factor * CHUNK_EFFORT // sum(self._effort(setup, count) for setup in task.setups)
+        by_effort = int(factor * CHUNK_EFFORT / sum(self._effort(setup, count) for setup in task.setups))
         to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
         size = min(by_effort, factor * most, to_fill_threads)
         return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)

@@ -63,8 +63,9 @@ class Setup:
         return [specs.player(self.edition, name) for name in self.bots]
 
     @property
-    def searches(self) -> bool:
-        return any(player.searches for player in self.seated)
+    def searches(self) -> frozenset[int]:
+        """The engine's numbers of those of its bots that search."""
+        return frozenset(one.bot for player in self.seated for one in player.choosers if one.searches)
 
     @property
     def minds(self) -> list[str]:

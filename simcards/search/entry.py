@@ -27,36 +27,57 @@ def list_moves(work: Workspace, legal: int) -> None:
 
 
 @jitted
-def decide(work: Workspace, bot: int, legal: int, budget: int) -> int:
-    """The number of the chosen move among the legal ones."""
-    list_moves(work, legal)
-    slots_at(work.lane)[LANE.asker] = work.asker
-    for lane in range(work.width):
-        set_in_lane(work, LANE.asker, lane, work.asker)
-    slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
-    if bot == codes.EXPERT:
-        return race(work, count(legal), budget)
-    if bot == codes.ISMCTS:
-        return tree_search(work, legal, count(legal), budget)
-    if bot == JUST_SAMPLE:
-        sample(work, 0)
-        return 0
-    return flat_search(work, count(legal), budget)
-
-
-def search(job: Slots, lane: Slots, game: Slots) -> int:
-    """The move of the searching bot that `lane.chooser` names."""
+def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
     work = workspace_at(job[JOB.workspace])
     a, b, key = lane[LANE.a], lane[LANE.b], FIRST_KEY + 2 * lane[LANE.moves]
     work.a, work.b, work.drawn, work.fault = rng.luck_at(a, b, key), rng.luck_at(a, b, key + 1), 0, 0
-    bot, legal = lane[LANE.chooser] & codes.BOT_BITS, lane[LANE.legal]
+    bot = lane[LANE.chooser] & codes.BOT_BITS
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
         slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
     slots_at(work.lane)[LANE.recent_in_view] = lane[LANE.recent]
     look(work, lane, game)
+    list_moves(work, lane[LANE.legal])
+    slots_at(work.lane)[LANE.asker] = work.asker
+    for number in range(work.width):
+        set_in_lane(work, LANE.asker, number, work.asker)
+    slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
+    return work
+
+
+@jitted
+def flat_choice(work: Workspace, lane: Slots) -> int:
+    if lane[LANE.chooser] & codes.BOT_BITS == JUST_SAMPLE:
+        sample(work, 0)
+        return 0
+    return flat_search(work, count(lane[LANE.legal]), lane[LANE.budget])
+
+
+@jitted
+def any_choice(work: Workspace, lane: Slots, game: Slots) -> int:
+    bot, legal, budget = lane[LANE.chooser] & codes.BOT_BITS, lane[LANE.legal], lane[LANE.budget]
     if bot == codes.EXPERT:
         gather_clues(work, lane, game)
-    move = lowest(legal) if work.fault else work.moves[decide(work, bot, legal, lane[LANE.budget])]
-    lane[LANE.fault], lane[LANE.move] = work.fault, move
-    return move
+        return race(work, count(legal), budget)
+    if bot == codes.ISMCTS:
+        return tree_search(work, legal, count(legal), budget)
+    return flat_choice(work, lane)
+
+
+@jitted
+def answer(work: Workspace, lane: Slots, choice: int) -> int:
+    """Leaves the move of that number among the legal ones in the lane. Gives 0, as every routine does."""
+    lane[LANE.fault], lane[LANE.move] = work.fault, work.moves[choice]
+    return 0
+
+
+def any_search(job: Slots, lane: Slots, game: Slots) -> int:
+    """Runs the searching bot that `lane.chooser` names."""
+    work = begin(job, lane, game)
+    return answer(work, lane, 0 if work.fault else any_choice(work, lane, game))
+
+
+def flat_searches(job: Slots, lane: Slots, game: Slots) -> int:
+    """The same, for all but `ismcts` and `expert`."""
+    work = begin(job, lane, game)
+    return answer(work, lane, 0 if work.fault else flat_choice(work, lane))

@@ -4,7 +4,8 @@ Left to itself, numba compiles a function again for each constant that it is giv
 code of it again inside each of its callers. Here a function is compiled once, for the types in its annotations.
 """
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Protocol, get_type_hints
 
@@ -18,6 +19,7 @@ from numba.core.compiler_machinery import PassManager
 from numba.core.funcdesc import FunctionDescriptor
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
+from numba.core.typing import Context
 from numba.core.typing.templates import AttributeTemplate, Signature, infer_global, make_concrete_template
 from numba.extending import (
     infer_getattr,
@@ -149,9 +151,27 @@ def jitted(function: Function) -> Function:
     return function
 
 
+@contextlib.contextmanager
+def _remembering_calls(typing: Context) -> Iterator[None]:
+    """numba tries all its templates for each operator anew, though the search has only a few dozen kinds of call."""
+    resolve, found = typing.resolve_function_type, dict[object, Signature]()
+
+    def remembered(function: object, arguments: Sequence[types.Type], keywords: Mapping[str, object]) -> Signature:
+        key = function, tuple(arguments), tuple(dict(keywords).items())
+        if key not in found:
+            found[key] = resolve(function, arguments, keywords)
+        return found[key]
+
+    typing.resolve_function_type = remembered
+    try:
+        yield
+    finally:
+        del typing.resolve_function_type
+
+
 def llvm_text(entry: Callable[..., int]) -> str:
     """For a function of addresses, which keeps its name, and all that it calls."""
-    with global_compiler_lock:
+    with global_compiler_lock, _remembering_calls(cpu_target.typing_context):
         code, signature = cpu_target.target_context, _signature(entry)
         library, module = _Text(code.codegen(), entry.__name__), code.create_module(entry.__name__)
         kind = ir.FunctionType(_INT64, map(code.get_value_type, signature.args))

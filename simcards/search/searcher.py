@@ -3,7 +3,7 @@
 import contextlib
 import ctypes
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import cast
 
@@ -13,7 +13,7 @@ from simcards.compiler import native
 from simcards.compiler.building import without_collection
 from simcards.compiler.words import code_of
 from simcards.engine import searching
-from simcards.engine.job import DIARY_PAGES, JOB, LANE, PAGE_GAME, Job, Lane, score_limits
+from simcards.engine.job import DIARY_PAGES, EXPERT, ISMCTS, JOB, LANE, PAGE_GAME, Job, Lane, score_limits
 from simcards.engine.kernel import Kernel, settings_of
 from simcards.learner.brain import Brain
 from simcards.model.bits import each, position
@@ -26,6 +26,9 @@ from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, 
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
 
+DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the others are *flat*
+
+_EVERY_SEARCH, _FLAT_SEARCHES = "any_search", "flat_searches"  # the functions of entry.py
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
 _DEBUGGING_SWITCHES = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
 
@@ -43,23 +46,36 @@ def _plain_numba() -> Iterator[None]:
         vars(config).update(switches)
 
 
-def _generate() -> tuple[str, None]:
+def _generate(entry: str) -> tuple[str, None]:
     with _plain_numba(), without_collection():
-        from simcards.search.entry import search
+        from simcards.search import entry as entries
         from simcards.search.jitting import llvm_text
 
-        return llvm_text(search), None
+        return llvm_text(getattr(entries, entry)), None
 
 
 @cache
-def _library() -> native.Library:
-    key = repr((disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
-    return native.load(key, "the search", ("search",), _generate)
+def _key(entry: str) -> str:
+    return repr((entry, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
 
 
-def search_address() -> Address:
+@cache
+def _address(entry: str) -> tuple[Address, native.Library]:
+    library = native.load(_key(entry), "the search", (entry,), partial(_generate, entry))
+    return library.address(entry), library
+
+
+@cache
+def _has_every_search() -> bool:
+    """Whether an earlier process compiled them."""
+    return native.cached(_key(_EVERY_SEARCH)) is not None
+
+
+def search_address(searches: frozenset[int]) -> Address:
+    """Of a function that can run these. The flat ones alone compile in half the time."""
     with native.lock:
-        return _library().address("search")
+        needs_all = not searches.isdisjoint(DEEP_SEARCHES) or _has_every_search()
+        return _address(_EVERY_SEARCH if needs_all else _FLAT_SEARCHES)[0]
 
 
 def _public_slots(game: type[Game]) -> Int64s:
@@ -74,9 +90,18 @@ class Searcher:
     """All that one thread needs to search in one game. It serves a job by `attach`."""
 
     def __init__(
-        self, edition: Edition, game: Game, tree_size: int, stop: StopFlag, scalar: Kernel, wide: Kernel
+        self,
+        edition: Edition,
+        game: Game,
+        searches: frozenset[int],
+        tree_size: int,
+        stop: StopFlag,
+        scalar: Kernel,
+        wide: Kernel | None,
     ) -> None:
-        self.notes = {**scalar.library.notes, **wide.library.notes}
+        """It can run those `searches`, and sample worlds."""
+        self.searches, self._address = searches, search_address(searches)
+        self.notes = {**scalar.library.notes, **(wide.library.notes if wide else {})}
         self._blocks: list[object] = []  # keeps alive all memory that the workspace points to
         self._memory = np.zeros(1, dtype=WORKSPACE).view(np.recarray)
         self.work = work = cast(Workspace, self._memory[0])
@@ -88,7 +113,9 @@ class Searcher:
         self._describe(edition)
         self._describe_places(game)
         self._describe_copies(game)
-        self._connect_kernels(edition, scalar, wide)
+        self._connect_scalar(edition, scalar)
+        if wide:
+            self._connect_wide(edition, wide)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.seen] = self._keep(stop), work.seen
 
@@ -126,16 +153,19 @@ class Searcher:
                 self.work.copied |= card
                 self.work.copies[position(card)] = copies
 
-    def _connect_kernels(self, edition: Edition, scalar: Kernel, wide: Kernel) -> None:
-        work = self.work
-        lane, wide_lane = scalar.allocate(Lane), wide.allocate(Lane)
-        lane[LANE.active] = wide_lane[LANE.active] = True
+    def _connect_scalar(self, edition: Edition, scalar: Kernel) -> None:
+        work, lane = self.work, scalar.allocate(Lane)
+        lane[LANE.active] = True
         work.seen = self._keep(scalar.allocate(edition.game))
         work.game, work.lane = self._keep(scalar.allocate(edition.game)), self._keep(lane)
-        work.enter, work.step = scalar.address(searching.enter), scalar.address(searching.step)
-        work.play_out = scalar.address(searching.play_out)
-        work.weigh, work.suggest = scalar.address(searching.weigh), scalar.address(searching.suggest)
-        work.width = wide.width
+        work.enter, work.weigh = scalar.address(searching.enter), scalar.address(searching.weigh)
+        if not self.searches.isdisjoint(DEEP_SEARCHES):
+            work.step, work.play_out = scalar.address(searching.step), scalar.address(searching.play_out)
+            work.suggest = scalar.address(searching.suggest)
+
+    def _connect_wide(self, edition: Edition, wide: Kernel) -> None:
+        work, wide_lane = self.work, wide.allocate(Lane)
+        wide_lane[LANE.active], work.width = True, wide.width
         work.wide_game, work.wide_lane = self._keep(wide.allocate(edition.game)), self._keep(wide_lane)
         work.wide_enter, work.wide_step = wide.address(searching.enter), wide.address(searching.step)
         work.wide_play_out = wide.address(searching.play_out)
@@ -156,8 +186,8 @@ class Searcher:
         self.job[layout(Job).span("minds")] = brain.address
 
     def attach(self, job: Int64s) -> None:
-        job[JOB.search], job[JOB.workspace] = search_address(), self._memory.ctypes.data
+        job[JOB.search], job[JOB.workspace] = self._address, self._memory.ctypes.data
 
-    def ask(self, job: Int64s, lane: Int64s, game: Int64s) -> int:
+    def ask(self, job: Int64s, lane: Int64s, game: Int64s) -> None:
         """Runs the search that `lane` asks for, outside any deal of the engine's."""
-        return int(_SIGNATURE(search_address())(job.ctypes.data, lane.ctypes.data, game.ctypes.data))
+        _SIGNATURE(self._address)(job.ctypes.data, lane.ctypes.data, game.ctypes.data)
