@@ -7,24 +7,25 @@ use. Here a truth fills all 64 bits of its lane instead.
 import itertools
 import re
 
-WIDTH = 8  # lanes, which is two registers a value. With more, the sixteen registers spill too often.
-MARK = "for AVX2"  # a comment in the text of a module that needs rewriting
+REGISTERS_A_VALUE = 2  # with more, the sixteen registers spill too often
 PRODUCT_OF_HALVES = "product.of.halves"  # stands for the product of numbers that fit in 32 bits with their signs
 
-_WHOLE, _TRUTHS = f"<{WIDTH} x i64>", f"<{WIDTH} x i1>"
 _NOWHERE, _EVERYWHERE = "zeroinitializer", "splat (i64 -1)"
 _CONSTANT_TRUTHS = {"true": "-1", "false": "0", "poison": "poison", "undef": "undef"}
-
+_CONSTANT_TRUTH = re.compile(f"i1 ({'|'.join(_CONSTANT_TRUTHS)})")
 _NAME = r"%[-\w.$]+"
 _VALUE = rf"({_NAME}|zeroinitializer|poison|undef|splat \([^)]*\)|<[^>]*>)"
-_SELECT = re.compile(f"select {_TRUTHS} ({_NAME}), {_WHOLE} {_VALUE}, {_WHOLE} {_VALUE}")
-_EXTENSION = re.compile(f"([sz])ext {_TRUTHS} ({_NAME}) to {_WHOLE}")
-_PRODUCT = re.compile(rf"(?:tail )?call {_WHOLE} @{PRODUCT_OF_HALVES}\({_WHOLE} {_VALUE}, {_WHOLE} {_VALUE}\)")
-_STORE = re.compile(f"store {_WHOLE} ({_NAME})")
-_ON_TRUTHS = re.compile(f"(phi|and|or|or disjoint|xor|freeze|select (i1|{_TRUTHS}) {_NAME},) {_TRUTHS}")
-_MAKES_TRUTHS = re.compile(f"[if]cmp [a-z ]+<{WIDTH} x |(insertelement|shufflevector) {_TRUTHS}|.* to {_TRUTHS}$")
-_TRUTHS_USED = re.compile(f"{_TRUTHS} ({_NAME})")
-_CONSTANT_TRUTH = re.compile(f"i1 ({'|'.join(_CONSTANT_TRUTHS)})")
+
+
+def mark(width: int) -> str:
+    """The comment that asks for a module to be rewritten."""
+    return f"AVX2 lanes: {width}"
+
+
+def marked_width(text: str) -> int:
+    """0 for a module without the `mark`."""
+    found = re.search(r"; AVX2 lanes: (\d+)", text)
+    return int(found[1]) if found else 0
 
 
 class _Rewriter:
@@ -33,7 +34,16 @@ class _Rewriter:
     Whatever this fails to rewrite has the wrong type, so LLVM refuses the text.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
+        self._vector = f"<{width} x "
+        self._whole, self._truths = whole, truths = f"<{width} x i64>", f"<{width} x i1>"
+        self._selection = re.compile(f"select {truths} ({_NAME}), {whole} {_VALUE}, {whole} {_VALUE}")
+        self._extension = re.compile(f"([sz])ext {truths} ({_NAME}) to {whole}")
+        self._product = re.compile(rf"(?:tail )?call {whole} @{PRODUCT_OF_HALVES}\({whole} {_VALUE}, {whole} {_VALUE}")
+        self._store = re.compile(f"store {whole} ({_NAME})")
+        self._logic = re.compile(f"(phi|and|or|or disjoint|xor|freeze|select (i1|{truths}) {_NAME},) {truths}")
+        self._test = re.compile(f"[if]cmp [a-z ]+<{width} x |(insertelement|shufflevector) {truths}|.* to {truths}$")
+        self._use = re.compile(f"{truths} ({_NAME})")
         self.lines: list[str] = []
         self._names = (f"%avx{number}" for number in itertools.count())
         self._blends: set[str] = set()
@@ -46,56 +56,58 @@ class _Rewriter:
         return name
 
     def _packed(self, truths: str) -> str:
-        return f"{_TRUTHS} {self._temporary(f'icmp slt {_WHOLE} {truths}, {_NOWHERE}')}"
+        return f"{self._truths} {self._temporary(f'icmp slt {self._whole} {truths}, {_NOWHERE}')}"
 
     def _select(self, name: str, truths: str, chosen: str, otherwise: str) -> None:
         """A `select` hides poison in the value that it does not take, and logic does so only after a `freeze`."""
         if chosen == _NOWHERE:
-            truths, chosen, otherwise = self._temporary(f"xor {_WHOLE} {truths}, {_EVERYWHERE}"), otherwise, chosen
+            truths, chosen, otherwise = self._temporary(f"xor {self._whole} {truths}, {_EVERYWHERE}"), otherwise, chosen
         if otherwise == _NOWHERE:
-            self._define(name, f"and {_WHOLE} {truths}, {self._temporary(f'freeze {_WHOLE} {chosen}')}")
+            self._define(name, f"and {self._whole} {truths}, {self._temporary(f'freeze {self._whole} {chosen}')}")
         elif chosen == _EVERYWHERE:
-            self._define(name, f"or {_WHOLE} {truths}, {self._temporary(f'freeze {_WHOLE} {otherwise}')}")
+            self._define(name, f"or {self._whole} {truths}, {self._temporary(f'freeze {self._whole} {otherwise}')}")
         else:
-            self._define(name, f"select {self._packed(truths)}, {_WHOLE} {chosen}, {_WHOLE} {otherwise}")
+            self._define(name, f"select {self._packed(truths)}, {self._whole} {chosen}, {self._whole} {otherwise}")
             self._blends.add(name)
 
     def _multiply(self, name: str, *factors: str) -> None:
         """LLVM makes one instruction of this."""
-        raised = (self._temporary(f"shl {_WHOLE} {factor}, splat (i64 32)") for factor in factors)
-        left, right = (self._temporary(f"ashr {_WHOLE} {factor}, splat (i64 32)") for factor in raised)
-        self._define(name, f"mul {_WHOLE} {left}, {right}")
+        raised = (self._temporary(f"shl {self._whole} {factor}, splat (i64 32)") for factor in factors)
+        left, right = (self._temporary(f"ashr {self._whole} {factor}, splat (i64 32)") for factor in raised)
+        self._define(name, f"mul {self._whole} {left}, {right}")
 
     def rewrite(self, line: str) -> None:
         if line.startswith("attributes "):  # LLVM does not always align the stack for the values that it spills
             self.lines.append(line.replace(" noinline", " noinline alignstack=32"))
             return
-        if line.startswith(f"declare {_WHOLE} @{PRODUCT_OF_HALVES}"):
+        if line.startswith(f"declare {self._whole} @{PRODUCT_OF_HALVES}"):
             return
-        if not line.startswith("  ") or f"<{WIDTH} x " not in line:
+        if not line.startswith("  ") or self._vector not in line:
             self.lines.append(line)
             return
         name, _, instruction = line.strip().rpartition(" = ")
-        if _ON_TRUTHS.match(instruction):
+        if self._logic.match(instruction):
             instruction = _CONSTANT_TRUTH.sub(lambda truth: f"i64 {_CONSTANT_TRUTHS[truth[1]]}", instruction)
-            instruction = instruction.replace(_TRUTHS, _WHOLE).replace(f"select {_WHOLE}", f"select {_TRUTHS}")
-        if found := _SELECT.match(instruction):
+            instruction = instruction.replace(self._truths, self._whole).replace(
+                f"select {self._whole}", f"select {self._truths}"
+            )
+        if found := self._selection.match(instruction):
             self._select(name, *found.groups())
-        elif found := _PRODUCT.match(instruction):
+        elif found := self._product.match(instruction):
             self._multiply(name, *found.groups())
-        elif found := _EXTENSION.match(instruction):
-            self._define(name, f"and {_WHOLE} {found[2]}, {_EVERYWHERE if found[1] == 's' else 'splat (i64 1)'}")
-        elif (found := _STORE.match(instruction)) and found[1] in self._blends:
+        elif found := self._extension.match(instruction):
+            self._define(name, f"and {self._whole} {found[2]}, {_EVERYWHERE if found[1] == 's' else 'splat (i64 1)'}")
+        elif (found := self._store.match(instruction)) and found[1] in self._blends:
             self._define(name, instruction.replace("store", "store volatile", 1))  # not a slow masked store
         else:
-            instruction = _TRUTHS_USED.sub(lambda used: self._packed(used[1]), instruction)
-            if _MAKES_TRUTHS.match(instruction):
-                instruction = f"sext {_TRUTHS} {self._temporary(instruction)} to {_WHOLE}"
+            instruction = self._use.sub(lambda used: self._packed(used[1]), instruction)
+            if self._test.match(instruction):
+                instruction = f"sext {self._truths} {self._temporary(instruction)} to {self._whole}"
             self._define(name, instruction)
 
 
-def rewritten(text: str) -> str:
-    rewriter = _Rewriter()
+def rewritten(text: str, width: int) -> str:
+    rewriter = _Rewriter(width)
     for line in text.splitlines():
         rewriter.rewrite(line)
     return "\n".join(rewriter.lines)

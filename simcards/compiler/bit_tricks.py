@@ -28,8 +28,7 @@ def count_in_bytes(lanes: Lanes, members: Operand, whole_bytes: Operand) -> ir.V
     for first in range(0, 8 * lanes.width, _AVX2_BYTES):
         part = build.shuffle_vector(as_bytes, as_bytes, _places(range(first, first + _AVX2_BYTES)))
         sums.append(lanes.call("llvm.x86.avx2.psad.bw", ir.VectorType(I64, _AVX2_BYTES // 8), part, register(None)))
-    low, high = sums
-    return build.shuffle_vector(low, high, _places(range(lanes.width)))
+    return build.shuffle_vector(sums[0], sums[-1], _places(range(lanes.width)))  # one register or two
 
 
 def in_each_quarter(lanes: Lanes, quarter: ir.Value) -> ir.Value:
@@ -89,7 +88,7 @@ def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
         return _nth_by_counting(lanes, members, index)
     deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), _bit(lanes, index)
     if is_varying(members):
-        return lanes.lane_by_lane(deposit, bit, members, batch=_LANES_A_TURN)
+        return lanes.lane_by_lane(deposit, bit, members, batch=min(_LANES_A_TURN, lanes.width))
     return deposit(bit, members)
 
 
@@ -134,6 +133,6 @@ def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Val
 
 def _bit(lanes: Lanes, place: Operand) -> ir.Value:
     """`1 << place % 64`, as a rotation, which needs no check on the place."""
-    if lanes.target.is_avx2:  # which cannot rotate
+    if lanes.target.is_avx2 and is_varying(place):  # which cannot rotate
         return lanes.builder.shl(*lanes.integers(1, lanes.binary("&", place, 63)))
     return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))

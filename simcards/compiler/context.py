@@ -136,6 +136,15 @@ class Context:
     def exact(self) -> bool:
         return bool(self.program.sites) and self.program.sites[-1].exact
 
+    @contextlib.contextmanager
+    def switched_to(self, lanes: Lanes) -> Iterator[Lanes]:
+        """For a stretch of the routine that has another number of lanes."""
+        usual, self.lanes = self.lanes, lanes
+        try:
+            yield lanes
+        finally:
+            self.lanes = usual
+
     def hidden_name(self, purpose: str) -> str:
         self._serial += 1
         return f"${purpose}{self._serial}"
@@ -195,7 +204,8 @@ class Context:
         key = code_of(message)  # the same on both paths, as a search in lanes reports through the scalar kernel
         self.program.complaints[key] = message
         self.effects += 1
-        culprits = lanes.lane_bits(lanes.both(lanes.mask, happens))
+        happens = lanes.both(lanes.mask, happens)
+        culprits = lanes.anywhere(happens) if lanes.are_borrowed else lanes.lane_bits(happens)
         self._exits.append(_Exit(lanes.builder.block, key, culprits))
         self._leave_if(lanes.builder.icmp_unsigned("!=", culprits, culprits.type(0)))
 

@@ -32,7 +32,7 @@ def _as_halves(lanes: Lanes, whole: ir.Value) -> ir.Value:
 
 
 def product(lanes: Lanes, left: Number, right: Number) -> ir.Value:
-    if not _would_gain(lanes, left, right) or any(_is_power_of_two(factor) for factor in (left, right)):
+    if not _would_gain(lanes, left, right) or any(_is_near_a_power_of_two(factor) for factor in (left, right)):
         return lanes.binary("*", left.raw, right.raw)
     factors = lanes.integers(left.raw, right.raw)
     if right.low == right.high == QUARTER_ONES and left.low >= 0 and left.high < 1 << 16:
@@ -44,8 +44,9 @@ def product(lanes: Lanes, left: Number, right: Number) -> ir.Value:
     return lanes.binary("*", *cut)
 
 
-def _is_power_of_two(number: Number) -> bool:
-    return isinstance(number.raw, int) and number.raw.bit_count() == 1
+def _is_near_a_power_of_two(number: Number) -> bool:
+    """LLVM multiplies by such a constant with a shift, and perhaps a sum."""
+    return isinstance(number.raw, int) and any((number.raw + step).bit_count() == 1 for step in (-1, 0, 1))
 
 
 def shifted_right(lanes: Lanes, number: Number, places: Number) -> ir.Value:

@@ -4,6 +4,7 @@ An operand is a Python constant, a *uniform* i64 or i1 that all lanes share, or 
 No operation here can trap or yield poison, so lanes that are switched off may compute on anything.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard, overload
@@ -34,6 +35,7 @@ class Target:
     fast_pdep: bool
     is_draft: bool = False  # quick to make, and slow to run
     is_avx2: bool = False  # its vectors have no masks, and lack many instructions for 64-bit numbers
+    spare_lanes: int = 0  # that the scalar path can borrow
 
 
 class Branch(NamedTuple):
@@ -79,16 +81,37 @@ class Lanes:
     def __init__(self, function: ir.Function, target: Target) -> None:
         self.function = function
         self.target = target
-        self.width = target.width
         self.builder = ir.IRBuilder(function.append_basic_block())  # the first block holds only the variables
         self.builder.branch(start := function.append_basic_block())
         self.builder.position_at_end(start)
-        if target.is_avx2:
-            self.builder.comment(avx2.MARK)
-        self.varying = I64 if self.width == 1 else ir.VectorType(I64, self.width)
+        self._start(target.width)
+        self.are_borrowed = False  # all lanes then play one game, and so share all but scratch memory
+        self.lane_number: Operand = 0  # on the scalar path: the lane that it works for
+
+    def _start(self, width: int) -> None:
+        self.width = width
+        self.varying = I64 if width == 1 else ir.VectorType(I64, width)
         self.branches: list[Branch] = []
         self.extra_weight = 0  # for code that is better jumped over than its length suggests
-        self.known_cells: dict[tuple[object, str, int], int] = {}  # what cells of scratch memory are known to hold here
+        self.known_cells: dict[
+            tuple[object, str, int], Operand
+        ] = {}  # what cells of scratch memory are known to hold here
+        if self.target.is_avx2 and width > 1:
+            self.builder.comment(avx2.mark(width))
+
+    def borrowing(self) -> "Lanes":
+        """Goes on with the same function in the spare lanes, all of which are on."""
+        borrowed = copy.copy(self)
+        borrowed._start(self.target.spare_lanes)
+        borrowed.are_borrowed = True
+        return borrowed
+
+    def only(self, lane: ir.Value) -> "Lanes":
+        """Goes on with the same function on the scalar path, which works for one of these lanes."""
+        scalar = copy.copy(self)
+        scalar._start(1)
+        scalar.lane_number = lane
+        return scalar
 
     @property
     def mask(self) -> Flag:
@@ -287,17 +310,21 @@ class Lanes:
         return build.load(cells[-1], typ=self.varying)
 
     def on_scalar_units(self, operation: Callable[..., ir.Value], *vectors: ir.Value) -> ir.Value:
-        """As `lane_by_lane`, written out. The operands go through memory, behind an address that LLVM cannot see
-        through, since it would otherwise take them out of their registers one at a time, which is slower."""
+        """As `lane_by_lane`, written out. The operands go through memory, at a `hidden` address, since LLVM
+        would otherwise take them out of their registers one at a time, which is slower."""
         build, size = self.builder, len(vectors) * self.width
         memory = self.local(ir.ArrayType(self.varying, len(vectors)))
         for first, vector in zip(range(0, size, self.width), vectors, strict=True):
             build.store(vector, self.address(memory, first))
-        hidden, results = build.emit(POINTER, f'call ptr asm "", "=r,0"({memory.typed})'), self.varying(None)
+        hidden, results = self.hidden(memory), self.varying(None)
         for lane in range(self.width):
             operands = (build.load(self.address(hidden, place), typ=I64) for place in range(lane, size, self.width))
             results = build.insert_element(results, operation(*operands), I32(lane))
         return results
+
+    def hidden(self, value: ir.Value) -> ir.Value:
+        """The same address or uniform number, of which LLVM knows nothing."""
+        return self.builder.emit(value.type, f'call {value.type.text} asm "", "=r,0"({value.typed})')
 
     def local(self, kind: ir.Type) -> ir.Value:
         """The address of a variable on the stack."""

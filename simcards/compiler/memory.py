@@ -169,7 +169,7 @@ class Row(Runtime):
             return by_bits(lanes, [self._load(lanes, place) for place in range(self.places.most)], index, lanes.select)
         if not is_dynamic(index) and self._cell(index) in lanes.known_cells:
             return lanes.known_cells[self._cell(index)]
-        kind = I64 if self.struct.uniform else lanes.varying
+        kind = I64 if self._is_shared(lanes) else lanes.varying
         value = lanes.builder.load(self.address(lanes, index), typ=kind, align=8)
         return lanes.select(self.struct.deaf, 0, value) if self.spec.talk else value
 
@@ -191,15 +191,19 @@ class Row(Runtime):
         places = [cell[-1] for cell in lanes.known_cells] if is_dynamic(index) else [index]
         for place in places:
             lanes.known_cells.pop(self._cell(place), None)
-        if scratch and mask is True and not (is_dynamic(value) or is_dynamic(index)):
-            lanes.known_cells[self._cell(index)] = value
+        is_alike = not is_dynamic(value) or (lanes.are_borrowed and not is_varying(value))
+        if scratch and mask is True and is_alike and not is_dynamic(index):
+            lanes.known_cells[self._cell(index)] = lanes.integer(value) if is_dynamic(value) else value
         lanes.builder.store(lanes.spread(lanes.integer(kept)), self.address(lanes, index), align=8)
+
+    def _is_shared(self, lanes: Lanes) -> bool:
+        return self.struct.uniform or (lanes.are_borrowed and not self.struct.scratch)
 
     def _cell(self, place: int) -> tuple[Scratch | None, str, int]:
         return self.struct.scratch, self.name, place
 
     def address(self, lanes: Lanes, index: Operand) -> ir.Value:
-        stride = 1 if self.struct.uniform else lanes.width
+        stride = 1 if self._is_shared(lanes) else lanes.width
         base, slot = self.struct.base, layout(self.struct.kind).slots[self.name]
         if self.name in self.struct.apart:
             base, slot = self.struct.apart[self.name], 0

@@ -8,7 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -73,16 +73,19 @@ def _vector_bits() -> int:
     return 128
 
 
-def _is_avx2() -> bool:
-    return _vector_bits() == 256
-
-
 def target(lanes: bool) -> Target:
     """What code for this CPU may rely on: for many games at once, or for one."""
     fast_pdep = "shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP
-    if lanes and _is_avx2():
-        return Target(avx2.WIDTH, fast_pdep, is_avx2=True)
-    return Target(_REGISTERS_A_VALUE * _vector_bits() // 64 if lanes else 1, fast_pdep)
+    is_avx2, in_a_register = _vector_bits() == 256, _vector_bits() // 64
+    if not lanes:
+        return Target(1, fast_pdep, is_avx2=is_avx2, spare_lanes=in_a_register if _vector_bits() >= 256 else 0)
+    registers = avx2.REGISTERS_A_VALUE if is_avx2 else _REGISTERS_A_VALUE
+    return Target(registers * in_a_register, fast_pdep, is_avx2=is_avx2)
+
+
+def narrow_target() -> Target:
+    """For lanes that fill just one register. Fewer of them then stand idle while the others finish a loop."""
+    return replace(target(lanes=True), width=_vector_bits() // 64)
 
 
 def chosen_path() -> str:
@@ -126,8 +129,8 @@ def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = 
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     (_draft_passes() if is_draft else passes.getModulePassManager()).run(module, passes)
-    if avx2.MARK in text:
-        module = llvm.parse_assembly(avx2.rewritten(str(module)))
+    if width := avx2.marked_width(text):
+        module = llvm.parse_assembly(avx2.rewritten(str(module), width))
     needed = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
     if not all(name in imports for name in needed):
         raise AssertionError(f"cached code must stand alone, and this calls {needed}")

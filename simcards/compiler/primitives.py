@@ -6,6 +6,7 @@ from functools import partial
 from types import FunctionType
 
 from simcards.compiler import (
+    abreast,
     arithmetic,
     bit_tricks,
     ir,
@@ -14,6 +15,7 @@ from simcards.compiler import (
     narrow,
     operators,
     overrides,
+    singly,
     unsafe,
     vectors,
 )
@@ -24,6 +26,7 @@ from simcards.compiler.values import Number, Value, Word, from_flag
 from simcards.model import bits
 from simcards.model.fields import MAX_SEATS, layout
 
+_FOR_THE_ENGINE = {module.__name__ for module in (unsafe, vectors, narrow, abreast, singly)}
 _MOST_IN_QUARTERS = 16 * bits.QUARTER_ONES
 
 
@@ -101,7 +104,9 @@ def _count_quarters(context: Context, members: Value) -> Number:
 
 def _lane(context: Context) -> Value:
     lanes = context.lanes
-    return Number(lanes.varying([I64(lane) for lane in range(lanes.width)])) if lanes.width > 1 else 0
+    if lanes.width > 1:
+        return Number(lanes.varying([I64(lane) for lane in range(lanes.width)]))
+    return lanes.lane_number if isinstance(lanes.lane_number, int) else Number(lanes.lane_number)
 
 
 def _anywhere(context: Context, condition: Value) -> Value:
@@ -151,7 +156,7 @@ def _call(context: Context, address: Value, *structs: Struct) -> Number:
     arguments = [*(struct.base for struct in structs), lanes.function.args[-1]]
     context.effects += 1
     build.store(I64(0), result)
-    with build.if_then(lanes.flag(lanes.mask)):
+    with build.if_then(lanes.anywhere(lanes.mask)):
         build.store(build.call(function, I64, arguments), result)
     return Number(build.load(result, typ=I64))
 
@@ -205,6 +210,10 @@ def _slot_of(context: Context, value: Value) -> Value:
     return Number(context.lanes.integer(value.code if isinstance(value, Word) else _raw(context, value)))
 
 
+def _not_negative(context: Context, value: Value) -> Value:
+    return replace(value, low=max(value.low, 0)) if isinstance(value, Number) else value
+
+
 def _single(context: Context, like: Struct, address: Value) -> Struct:
     return replace(like, base=_pointer(context, address), uniform=True)
 
@@ -237,12 +246,15 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.struct_at: _struct_at,
     unsafe.dump: _dump,
     unsafe.slot_of: _slot_of,
+    unsafe.not_negative: _not_negative,
     unsafe.single: _single,
     unsafe.view_of: _view_of,
     unsafe.for_players: lambda context, game, players: game.for_players(players),
     unsafe.given: lambda context, game, name, value: game.knowing({name: value}),
     **vectors.EMITTERS,
     **narrow.EMITTERS,
+    **abreast.EMITTERS,
+    **singly.EMITTERS,
 }
 
 
@@ -251,7 +263,7 @@ def is_primitive(function: FunctionType) -> bool:
 
 
 def emit(context: Context, function: FunctionType, arguments: Sequence[Value]) -> Value:
-    is_unsafe = function.__module__ in (unsafe.__name__, vectors.__name__, narrow.__name__)
+    is_unsafe = function.__module__ in _FOR_THE_ENGINE
     if is_unsafe and context.program.sites[-1].is_plugin:
         context.refuse(f"`{function.__name__}` is only for the engine")
     are_constants = all(isinstance(value, int) and (value >= 0 or context.checked) for value in arguments)

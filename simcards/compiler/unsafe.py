@@ -60,7 +60,7 @@ def store_adjacent(address: int, index: int, value: int) -> None:
 
 @primitive
 def call(address: int, *structs: object) -> int:
-    """Calls a C function on the addresses of structs, and then of the settings. For the scalar path only."""
+    """Calls a C function on the addresses of structs, and then of the settings. All lanes share one call."""
     compiled_only()
 
 
@@ -105,6 +105,12 @@ def dump(struct: object, address: int) -> None:
 def slot_of(value: int | str) -> int:
     """What a field holds in memory for a number or a word."""
     return code_of(value) if isinstance(value, str) else int(value)
+
+
+@primitive
+def not_negative(number: int) -> int:
+    """The same number, on the promise that it is not negative. That can allow quicker instructions."""
+    return number
 
 
 @primitive

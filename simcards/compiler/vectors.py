@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from simcards.compiler import ir, kinds
 from simcards.compiler.context import Context
-from simcards.compiler.lanes import I16, I32, I64, POINTER, mangled
+from simcards.compiler.lanes import I8, I16, I32, I64, POINTER, mangled
 from simcards.compiler.memory import Row
 from simcards.compiler.unsafe import compiled_only
 from simcards.compiler.values import Fleeting, Number, Value, from_flag
@@ -32,7 +32,8 @@ class Vector(Fleeting):
 
 
 @primitive
-def read(memory: Memory, kind: str) -> Vector:
+def read(memory: Memory, kind: str, further: int = 0) -> Vector:
+    """From so many bytes `further` on."""
     compiled_only()
 
 
@@ -120,9 +121,10 @@ def _pointer(context: Context, memory: Value) -> ir.Value:
     return lanes.builder.inttoptr(lanes.integer(kinds.exact_number(context, memory).raw), POINTER)
 
 
-def _read(context: Context, memory: Value, kind: str) -> Vector:
+def _read(context: Context, memory: Value, kind: str, further: Value = 0) -> Vector:
     context.lanes.extra_weight += context.lanes.ALWAYS_JUMP  # the address may be sound only where the branch is taken
-    return Vector(context.lanes.builder.load(_pointer(context, memory), typ=_type(kind), align=1), kind)
+    build, offset = context.lanes.builder, context.lanes.integer(kinds.exact_number(context, further).raw)
+    return Vector(build.load(build.gep(_pointer(context, memory), [offset], I8), typ=_type(kind), align=1), kind)
 
 
 def _write(context: Context, memory: Value, vector: Vector) -> None:

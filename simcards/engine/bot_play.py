@@ -12,7 +12,7 @@ from simcards.model.bits import count, lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.game import Game
-from simcards.model.steps import make_move
+from simcards.model.steps import make_move, noting_word
 
 
 def decision_number(game: Game) -> int:
@@ -65,6 +65,10 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
         lane.chooser, lane.budget, lane.mind = chooser, job.budgets[number], job.minds[number]
         call(load(lane.mind) if seated in codes.MINDS else job.search, job, lane, game)
         move = lane.move
+    if width() > 1 and job.policy and seated == codes.LEARNED:
+        lane.legal, lane.asks_policy = allowed, True
+        call(load(job.policy), job, lane, game)
+        move = lane.move
     return move
 
 
@@ -115,6 +119,8 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
     if not (lane.edition.checked and game.over):
         if width() == 1:
             remember_move(lane, game)
+        elif job.policy:
+            lane.recent = noting_word(lane.recent, game, lane.move)
         journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
     lane.moves += 1
     if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):

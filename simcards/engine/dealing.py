@@ -100,11 +100,11 @@ def hand_out(job: Job, lane: Lane, game: Game) -> None:
     clear(game, lasting=False)
     game.dealer = dealer
     name_streams(job, lane, game)
-    lane.moves = 0
+    lane.moves = lane.recent = 0
     if width() == 1:
         for seat in game.seats:
             lane.plays[seat] = 0
-        lane.events = lane.recent = lane.pages = 0
+        lane.events = lane.pages = 0
     if game._hands_vary:
         make_room(job, lane, game)
     deal_cards(job, lane, game)

@@ -75,6 +75,7 @@ class Job:
 
     budgets: list[int] = row(CHOOSERS)
     minds: list[int] = row(CHOOSERS)  # their addresses
+    policy: int = field()  # in lanes, the address of the one mind that is seated, or 0
     pupil: int = field()  # in training, the address of the mind that learns
     feedback: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
@@ -125,6 +126,7 @@ class Lane:
     move: int = field()
     legal: int = field()
     remark: int = field()
+    asks_policy: bool = field()  # this lane wants a move of `Job.policy`, which then resets this
     move_unseen: bool = field()  # the asker does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()

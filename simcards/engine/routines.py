@@ -24,6 +24,7 @@ class Part:
 
 RANDOM = Part("random play", (running.play_games,), plain=True)
 BOTS = Part("bots", (running.play_games,), plain=False)
+POLICY = Part("learned", (running.play_games,), plain=False)
 ONE_BY_ONE = Part("bots", (running.play_games, searching.suggest), plain=False)
 PLAYOUTS = Part("playouts", (searching.enter, searching.step, searching.play_out), plain=True)
 WORLDS = Part("worlds", (searching.enter, searching.weigh), plain=None)

@@ -3,6 +3,7 @@
 Stored policies depend on the numbering here and in the modules of features. To change it, add a version of the format.
 """
 
+from simcards.compiler.unsafe import not_negative
 from simcards.model.bits import highest, position
 
 Part = tuple[int, int]  # a number from 0, and how many it can be. A feature is made of these, and is one itself.
@@ -25,7 +26,7 @@ def flag(condition: object) -> Part:
 
 def up_to(count: int, most: int) -> Part:
     """For a number that cannot be negative."""
-    return min(count, most), most + 1
+    return min(not_negative(count), most), most + 1
 
 
 def between(number: int, low: int, high: int) -> Part:

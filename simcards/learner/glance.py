@@ -90,7 +90,8 @@ def imagined(game: Game, view: Game, hand: Cards) -> Game:
         else:
             for place in view.seats if spec.by_seat else range(spec.size):
                 getattr(copy, name)[place] = 0 if hidden else getattr(view, name)[place]
-    copy.hands[view.turn] = hand
+    for seat in view.seats:
+        copy.hands[seat] = hand if seat == view.turn else 0
     return copy
 
 

@@ -26,13 +26,20 @@ def _stumbling(lanes: Lanes) -> Alarm:
 
 
 def _load(
-    edition: Edition, title: str, careful: Rule, others: list[Rule], constants: Mapping[str, object], key: object
+    edition: Edition,
+    title: str,
+    careful: list[Rule],
+    others: list[Rule],
+    constants: Mapping[str, object],
+    key: object,
+    lanes: bool = False,
 ) -> Kernel:
     """`key` says what the constants depend on."""
-    target = native.target(lanes=False)
+    target = native.narrow_target() if lanes else native.target(lanes=False)
     routines = [
         Routine(rule.__name__, engine.ADDRESSES, alarm, partial(engine.emit, rule, edition, constants))
-        for rule, alarm in [(careful, _stumbling), *((rule, engine.alarm) for rule in others)]
+        for rules, alarm in ((careful, _stumbling), (others, engine.alarm))
+        for rule in rules
     ]
     key = edition.game.name, title, key, disk.source_digest(*disk.GAME_SOURCES, "learner")
     names = [routine.name for routine in routines]
@@ -43,9 +50,8 @@ def _load(
 def _policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
     others: list[Rule] = [network.choose_by_policy, *([feedback.learn_from_deal, feedback.update_weights] * learns)]
     constants = {"sight": sight, "networks": networks, "learns": learns}
-    return _load(
-        edition, "learning" if learns else "learned", network.weigh_moves, others, constants, key=(sight, networks)
-    )
+    title = "learning" if learns else "learned"
+    return _load(edition, title, [network.weigh_moves], others, constants, key=(sight, networks))
 
 
 def policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...], learns: bool) -> Kernel:
@@ -53,8 +59,19 @@ def policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...],
         return _policy_kernel(edition, sight, networks, learns)
 
 
+@cache
+def _lanes_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...]) -> Kernel:
+    constants, key = {"sight": sight, "networks": networks}, (sight, networks)
+    return _load(edition, "learned in lanes", [], [network.choose_in_lanes], constants, key, lanes=True)
+
+
+def lanes_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...]) -> Kernel:
+    with native.lock:
+        return _lanes_kernel(edition, sight, networks)
+
+
 def tips_kernel(edition: Edition, sight: Sight, phrasebooks: tuple[tips.Phrasebook, ...], rules: object) -> Kernel:
     """The phrasebooks follow from the sight and the `rules`."""
     constants = {"sight": sight, "phrasebooks": phrasebooks}
     with native.lock:
-        return _load(edition, "tips", tips.describe_moves, [tips.choose_by_tips], constants, key=(sight, rules))
+        return _load(edition, "tips", [tips.describe_moves], [tips.choose_by_tips], constants, key=(sight, rules))

@@ -33,6 +33,7 @@ class Weighed:
 class Choice:
     """One decision. Its `Weighed` moves follow it in memory."""
 
+    units: list[int] = row(VECTOR_SLOTS)  # what the position adds to the hidden layer
     gate: list[int] = row(VECTOR_SLOTS)
     critic_units: list[int] = row(VECTOR_SLOTS)
     earlier: int = field()  # the address of the choice before it in this deal, or 0

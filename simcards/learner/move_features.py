@@ -28,8 +28,16 @@ def suit_part(card: Cards) -> Part:
     return position(card) >> 4 & 3, 4
 
 
+def next_below(pack: Pack, card: Cards) -> Cards:
+    return highest(pack.below(card)) if pack.has_copies else pack.suit_of(card) & card >> 1
+
+
+def next_above(pack: Pack, card: Cards) -> Cards:
+    return lowest(pack.above(card)) if pack.has_copies else pack.suit_of(card) & card << 1
+
+
 def next_ranks(pack: Pack, card: Cards) -> Cards:
-    return pack.same_rank(highest(pack.below(card)) | lowest(pack.above(card)))
+    return pack.same_rank(next_below(pack, card) | next_above(pack, card))
 
 
 def _beside_the_trick(glance: Glance, view: TrickGame, card: Cards) -> Features:
@@ -67,7 +75,7 @@ def _in_trick(glance: Glance, view: TrickGame, card: Cards, effect: Effect, sigh
 def _outside_tricks(glance: Glance, card: Cards, effect: Effect, sight: Sight) -> Features:
     view, hand, unseen, pack = glance.view, glance.hand, glance.unseen, pack_of(glance.view.__class__)
     above, below = pack.above(card), pack.below(card)
-    up, down = lowest(above), highest(below)
+    up, down = next_above(pack, card), next_below(pack, card)
     neighbours = flag(view.played & up), flag(view.played & down)
     gaps_up = count(unseen & above & highest(hand & above) - 1) if hand & above else -1
     gaps_down = count(unseen & below & -lowest(hand & below)) if hand & below else -1
@@ -94,7 +102,7 @@ def _card(glance: Glance, sight: Sight, scene: Scene, card: Cards, effect: Effec
         joined(up_to(count(hand & above), 3), up_to(count(hand & below), 4), role, marks),
         joined(up_to(count(unseen & above), 6), up_to(count(unseen & below), 6), role, marks),
         joined(up_to(count(hand & suit), 6), up_to(count(unseen & suit), 10), role),
-        joined(top_cards(hand, suit), top_cards(unseen, suit), suit_part(card), role),
+        joined(top_cards(pack, hand & suit), top_cards(pack, unseen & suit), suit_part(card), role),
     )
     if scene.odd_tricks or scene.shedding or not scene.tricks:
         of_its_rank = up_to(count(hand & alike), 4), up_to(count(unseen & alike), 3)

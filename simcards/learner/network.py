@@ -7,8 +7,11 @@ The cells of a position and of a move each add a vector to the hidden units. The
 import math
 from functools import cache
 
+from simcards.compiler import unsafe
 from simcards.compiler import vectors as v
-from simcards.compiler.unsafe import for_players, given, run, struct_at
+from simcards.compiler.abreast import each_with
+from simcards.compiler.singly import in_each_lane
+from simcards.compiler.unsafe import for_players, given, run, single, struct_at
 from simcards.compiler.vectors import BYTES, SHORT, Vector
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import luck_for
@@ -18,6 +21,7 @@ from simcards.learner.glance import Effect, Glance, effect_of, no_effect, no_sta
 from simcards.learner.mind import (
     CHANCE_BITS,
     CHOICE_BYTES,
+    LARGEST_CHOICE_BYTES,
     LOGIT_BITS,
     PATIENCE,
     POSITION_EFFORT,
@@ -31,7 +35,7 @@ from simcards.learner.plan import CRITIC, GATE, LAYERS, UNITS, Network
 from simcards.learner.position_features import Features, held_card_features, position_features, surveys_hand
 from simcards.learner.sight import Scene, Sight
 from simcards.model import rng
-from simcards.model.bits import each, lowest, shift_down
+from simcards.model.bits import count, each, lowest, shift_down
 from simcards.model.decisions import Moves
 from simcards.model.game import Game
 from simcards.model.strategy import Edition
@@ -40,6 +44,9 @@ STEP_BITS = 6  # the table of powers has 2 ** STEP_BITS entries for each power o
 POWERS_OF_E = 14  # and a move that trails by more is never made
 TOP_ODDS = 1 << 20
 STUMBLED = -1  # as a lane's `fault`
+
+Place = tuple[int, int]  # of a vector, in bytes: where its feature's table starts, which is a constant, and how far in
+Places = tuple[Place, ...]
 
 
 class Learner(Lane):
@@ -67,42 +74,60 @@ def weights_at(mind: Mind, vector: int) -> Vector:
     return v.read(mind.weights + BYTES[SHORT] * vector, SHORT)
 
 
-def sum_of(table: int, vectors: tuple[int, ...], start: Vector) -> Vector:
-    for vector in vectors:
-        start = v.plus(start, v.read(table + BYTES[SHORT] * vector, SHORT))
+def sum_at(table: int, places: Places, start: Vector) -> Vector:
+    for feature, cell in places:
+        start = v.plus(start, v.read(table + cell, SHORT, feature))
     return start
+
+
+def vector_at(place: Place) -> int:
+    return sum(place) // BYTES[SHORT]
 
 
 def weighed_at(choice: int, number: int) -> Weighed:
     return struct_at(Weighed, choice + CHOICE_BYTES + WEIGHED_BYTES * number)
 
 
-def add_position_cells(mind: Mind, features: Features, first: int) -> None:
-    """The first move's `units` serve to hold the position's."""
-    choice, first_move, table = struct_at(Choice, mind.choice), weighed_at(mind.choice, 0), mind.weights
-    cells = tuple([first + LAYERS * cell for cell in numbered(features, 0)])
-    units = sum_of(table + BYTES[SHORT] * UNITS, cells, v.read(first_move.units, SHORT))
-    gate = sum_of(table + BYTES[SHORT] * GATE, cells, v.read(choice.gate, SHORT))
-    v.write(first_move.units, units)
-    v.write(choice.gate, gate)
+def choice_address(mind: Mind) -> int:
+    """Each lane has a `Choice` of its own."""
+    return mind.choice + LARGEST_CHOICE_BYTES * unsafe.lane()
+
+
+def places_of(features: Features, first: int, vectors_a_cell: int = 1) -> Places:
+    """For features whose tables lie one after another from vector `first`."""
+    starts = numbered(tuple([(0, size) for _, size in features]), 0)
+    step = BYTES[SHORT] * vectors_a_cell
+    return tuple([(BYTES[SHORT] * first + step * start, step * cell) for start, (cell, _) in zip(starts, features)])  # noqa: B905
+
+
+def layer_sum(mind: Mind, places: Places, layer: int, so_far: list[int], is_first: bool) -> None:
+    start = v.filled(0, SHORT) if is_first else v.read(so_far, SHORT)
+    v.write(so_far, sum_at(mind.weights + BYTES[SHORT] * layer, places, start))
+
+
+def add_position_cells(mind: Mind, places: Places, is_first: bool) -> int:
+    choice = struct_at(Choice, choice_address(mind))
+    layer_sum(mind, places, UNITS, choice.units, is_first)
+    layer_sum(mind, places, GATE, choice.gate, is_first)
     if mind.learns:
-        v.write(choice.critic_units, sum_of(table + BYTES[SHORT] * CRITIC, cells, v.read(choice.critic_units, SHORT)))
-        noted = choice.cell_count
-        for place, cell in enumerate(cells):
-            choice.cells[noted + place] = cell
-        choice.cell_count = noted + len(cells)
+        layer_sum(mind, places, CRITIC, choice.critic_units, is_first)
+        noted = 0 if is_first else choice.cell_count
+        for slot, place in enumerate(places):
+            choice.cells[noted + slot] = vector_at(place)
+        choice.cell_count = noted + len(places)
+    return 0
 
 
 def weigh_position(mind: Mind, sight: Sight, network: Network, glance: Glance) -> None:
-    choice, scene = struct_at(Choice, mind.choice), network.scene
-    for vector in (weighed_at(mind.choice, 0).units, choice.gate, choice.critic_units):
-        v.write(vector, v.filled(0, SHORT))
-    choice.cell_count = 0
-    add_position_cells(mind, position_features(glance, sight, scene), network.position)
+    scene = network.scene
+    places = places_of(position_features(glance, sight, scene), network.position, LAYERS)
+    in_each_lane(add_position_cells, mind, places, True)
     if surveys_hand(glance.view.__class__, scene):
         for card in each(glance.hand | glance.remembered):
-            add_position_cells(mind, held_card_features(glance, scene, card), network.held_cards)
+            places = places_of(held_card_features(glance, scene, card), network.held_cards, LAYERS)
+            in_each_lane(add_position_cells, mind, places, False)
     if mind.learns:
+        choice = struct_at(Choice, mind.choice)
         choice.value = v.dot(v.at_least(v.read(choice.critic_units, SHORT), 0), weights_at(mind, network.critic_head))
 
 
@@ -116,29 +141,51 @@ def try_move(mind: Mind, lane: Lane, game: Game, glance: Glance, scene: Scene, m
     return no_effect(glance.view, scene)
 
 
-def weigh_each_move(mind: Mind, lane: Learner, game: Game, network: Network, glance: Glance) -> None:
-    choice, scene, table, address = struct_at(Choice, mind.choice), network.scene, mind.weights, mind.choice
-    position_units, gate = v.read(weighed_at(address, 0).units, SHORT), v.read(choice.gate, SHORT)
-    number, chosen, top = 0, 0, -(1 << 62)
-    for move in each(glance.legal):
-        effect = try_move(mind, lane, game, glance, scene, move)
-        cells = numbered(move_features(glance, lane.sight, scene, move, effect), network.moves)
-        cells += numbered(own_features(lane.edition, glance, move), network.own_features)
-        head = network.classes + move_class(glance, scene, move, effect)[0]
-        units = v.at_least(sum_of(table, cells, position_units), 0)
-        logit = v.dot(units, sum_of(table, (head,), gate))
+def places_for(move: Moves, mind: Mind, lane: Learner, game: Game, network: Network, glance: Glance) -> Places:
+    """Of the cell of a move's class, and then of each of its other cells."""
+    scene = network.scene
+    effect = try_move(mind, lane, game, glance, scene, move)
+    places = places_of((move_class(glance, scene, move, effect),), network.classes)
+    places += places_of(move_features(glance, lane.sight, scene, move, effect), network.moves)
+    return places + places_of(own_features(lane.edition, glance, move), network.own_features)
+
+
+def weigh_move(mind: Mind, is_noted: bool, number: int, move: Moves, places: Places) -> int:
+    """Gives its logit. It has `number` lower legal moves."""
+    address, table = choice_address(mind), mind.weights
+    choice = struct_at(Choice, address)
+    units = v.at_least(sum_at(table, places[1:], v.read(choice.units, SHORT)), 0)
+    logit = v.dot(units, sum_at(table, places[:1], v.read(choice.gate, SHORT)))
+    if is_noted:
         weighed = weighed_at(address, number)
         weighed.move, weighed.logit = move, logit
         if mind.learns:
             v.write(weighed.units, units)
-            weighed.head = head
-            for place, cell in enumerate(cells):
-                weighed.cells[place] = cell
+            weighed.head = vector_at(places[0])
+            for slot, place in enumerate(places[1:]):
+                weighed.cells[slot] = vector_at(place)
+    return logit
+
+
+def note_best(mind: Mind, network: Network, moves: int, best: int) -> int:
+    choice = struct_at(Choice, choice_address(mind))
+    choice.moves, choice.chosen, choice.move_cell_count = moves, best, network.move_cells
+    return 0
+
+
+def best_move(mind: Mind, lane: Learner, game: Game, network: Network, is_noted: bool) -> Moves:
+    """If `is_noted`, it leaves a `Choice` with the logit of each legal move, and with the best as the one chosen."""
+    glance = glance_at(mind, lane, game, network.scene)
+    weigh_position(mind, lane.sight, network, glance)
+    number, best, top = 0, 0, -(1 << 62)
+    for move, places in each_with(glance.legal, network.scene.tricks, places_for, mind, lane, game, network, glance):
+        logit = in_each_lane(weigh_move, mind, is_noted, number, move, places)
         if logit > top:
-            chosen, top = number, logit
+            best, top = move, logit
         number += 1
-    choice.moves, choice.chosen, choice.move_cell_count = number, chosen, network.move_cells
-    mind.effort += POSITION_EFFORT + number
+    if is_noted:
+        in_each_lane(note_best, mind, network, number, count(glance.legal & best - 1))
+    return best
 
 
 def glance_at(mind: Mind, lane: Lane, game: Game, scene: Scene) -> Glance:
@@ -155,9 +202,8 @@ def weigh_moves(job: Job, lane: Learner, game: Game) -> None:
     mind, game = given(struct_at(Mind, lane.mind), "learns", lane.learns), for_players(game, lane.sight.players)
     for number, network in enumerate(lane.networks):
         if game.decision == network.scene.decision:
-            glance = glance_at(mind, lane, game, network.scene)
-            weigh_position(mind, lane.sight, network, glance)
-            weigh_each_move(mind, lane, game, network, glance)
+            best_move(mind, lane, game, network, True)
+            mind.effort += POSITION_EFFORT + count(lane.legal)
             struct_at(Choice, mind.choice).scene = number
 
 
@@ -217,3 +263,24 @@ def choose_by_policy(job: Job, lane: Learner, game: Game) -> None:
     if mind.learns:
         choice.seat, choice.earlier = game.turn, mind.latest
         mind.latest, mind.choice = address, address + CHOICE_BYTES + WEIGHED_BYTES * choice.moves
+
+
+def move_by_chance(mind: Mind, luck: int) -> Moves:
+    address = choice_address(mind)
+    choose_by_chance(address, luck)
+    return weighed_at(address, struct_at(Choice, address).chosen).move
+
+
+def choose_in_lanes(job: Job, lane: Learner, game: Game) -> None:
+    """What `choose_by_policy` does, for a built-in game and a mind that is not learning."""
+    mind = given(single(struct_at(Mind, job.policy), job.policy), "learns", False)
+    game = for_players(game, lane.sight.players)
+    if lane.asks_policy and lane.moves >= PATIENCE:
+        lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
+    elif lane.asks_policy:
+        for network in lane.networks:
+            if game.decision == network.scene.decision:
+                lane.move = best_move(mind, lane, game, network, network.mixed)
+                if network.mixed and mind.mixes:
+                    lane.move = in_each_lane(move_by_chance, mind, luck_for(lane, game, lane.moves))
+    lane.asks_policy = False

@@ -7,6 +7,7 @@ from simcards.model.bits import count, highest, lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.game import Game, decision_named
+from simcards.model.packs import Pack
 from simcards.model.roles import pack_of
 from simcards.model.sides import has_sides, with_partners
 from simcards.model.steps import KIND_PLACE, RECENT_WORDS, WORD_BITS, WORD_PLACE
@@ -41,9 +42,14 @@ def rank_part(view: Game, card: Cards) -> Part:
     return up_to(pack_of(view.__class__).rank_of(card), 15)
 
 
-def top_cards(cards: Cards, suit: Cards) -> Part:
-    """Which of the suit's three highest cards are among these."""
-    return ((cards & suit) >> max(position(highest(suit)) + 1 - TOP_BITS, 0)) & (1 << TOP_BITS) - 1, 1 << TOP_BITS
+def _tops(pack: Pack, place: int) -> Cards:
+    """Of each suit's TOP_BITS highest cards, the one with so many of the others below it."""
+    return sum(suit & 1 << max(suit.bit_length() - TOP_BITS, 0) + place for suit in pack.suits)
+
+
+def top_cards(pack: Pack, cards: Cards) -> Part:
+    """Which of their suit's three highest cards are among these."""
+    return joined(*[flag(cards & _tops(pack, place)) for place in reversed(range(TOP_BITS))])
 
 
 def marked(cards: Cards, marks: tuple[Cards, ...]) -> Part:

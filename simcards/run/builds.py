@@ -33,6 +33,7 @@ DRAFT_SLOWNESS = 32  # against optimised lanes, roughly
 SHARE_OF_TESTS = 0.1  # what a game's own test of each world adds to a search, roughly
 # Seconds that a draft may run. A plugin's next edit will make its code useless, while ours is kept for good.
 PLUGINS_PATIENCE, OUR_PATIENCE = 1.5, 0.2
+MOVES_FOR_LANES = 2_000_000  # on the scalar path, `learned` takes a few tenths of a second over so many
 
 
 @dataclass
@@ -44,6 +45,7 @@ class _Account:
 
 
 _accounts: defaultdict[tuple[Edition, Part], _Account] = defaultdict(_Account)
+_with_policy_in_lanes: set[Edition] = set()
 _lock = threading.Lock()
 
 
@@ -70,7 +72,30 @@ def _playing_part(setup: Setup, is_watched: bool) -> Part:
     return routines.ONE_BY_ONE if is_scalar else routines.BOTS
 
 
+@lru_cache(maxsize=1024)
+def _policy_suits_lanes(setup: Setup) -> bool:
+    """They have room for one policy, and gain only if it makes most of the moves. A plugin's rules might fail as it
+    tries a move, which would stop all lanes."""
+    choosers = [chooser for player in setup.seated for chooser in player.choosers]
+    is_alone = len(setup.minds) == 1 and not (setup.searches or setup.python_bots)
+    makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in choosers) > len(choosers)
+    return is_alone and makes_most and catalog.bare(setup.edition).built_in
+
+
+def _plays_policy_in_lanes(setup: Setup, games: float) -> bool:
+    """Training leaves the scalar path compiled, so only a long run repays the wait for lanes."""
+    if setup.lanes is False or native.chosen_path() == "scalar" or not _policy_suits_lanes(setup):
+        return False
+    if setup.lanes or native.chosen_path() == "lanes":
+        return True
+    if games * effort(setup, mind_cost=1) >= MOVES_FOR_LANES and native.target(lanes=False).spare_lanes:
+        _with_policy_in_lanes.add(setup.edition)
+    return setup.edition in _with_policy_in_lanes and games >= native.narrow_target().width
+
+
 def _optimised_target(part: Part, lanes: bool | None) -> Target:
+    if part is routines.POLICY:
+        return native.narrow_target()
     is_scalar = part in (routines.ONE_BY_ONE, routines.WORLDS, routines.TREES)
     return native.target(not is_scalar and (native.use_lanes() if lanes is None else lanes))
 
@@ -118,6 +143,8 @@ class Build:
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":
         """For playing so many games next."""
         edition, part, seconds_a_game = _needs(setup, is_watched)
+        if setup.minds and _plays_policy_in_lanes(setup, games):
+            part, seconds_a_game = routines.POLICY, {routines.POLICY: seconds_a_game[part]}
         return Build(edition, part, setup.lanes, {one: games * seconds for one, seconds in seconds_a_game.items()})
 
     def _target_for(self, part: Part) -> Target:

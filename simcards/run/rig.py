@@ -1,6 +1,7 @@
 """A set-up, ready to play: the engine, its memory, and the bots in their seats."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -32,7 +33,7 @@ class Taught(Protocol):
     """A policy, or a list of tips."""
 
     def brain(self, setup: Setup) -> Brain:
-        """New memory in which one thread can play by it."""
+        """New memory in which one thread can play by it, on the path that `setup.lanes` says."""
 
 
 def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
@@ -71,7 +72,10 @@ class Rig:
         self.stop = new_stop_flag() if stop is None else stop
         self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
         self.game = self.engine.allocate(setup.edition.game)
-        self.brains = {name: one.brain(setup) for name, one in taught.items()}
+        on_its_path = replace(setup, lanes=self.engine.width > 1)
+        self.brains = {name: one.brain(on_its_path) for name, one in taught.items()}
+        if on_its_path.lanes and setup.minds:
+            self.job[JOB.policy] = self.brains[setup.minds[0]].address
         fill(self.job, Job, {"stop": self.stop.ctypes.data, "most_deals": codes.MAX_DEALS})
         self._hosted: HostedGames | None = None
         self.seat(setup)

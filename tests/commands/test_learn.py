@@ -1,6 +1,7 @@
 """`learn` and the bot `learned`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import kuhn_exact
@@ -8,10 +9,12 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.run.builds import Build
 from simcards.run.learning import budget
 from simcards.run.learning.course import Course
 from simcards.run.learning.training import train
 from simcards.run.learning.tutor import Tutor, subject_of
+from simcards.run.play import play
 from simcards.run.setup import make_setup
 
 KUHN = {"game": "kuhn", "plugin": ROOT / "examples" / "kuhn.py"}
@@ -67,6 +70,15 @@ def test_a_seed_gives_one_policy_on_any_threads(unit, against):
 def test_a_stored_policy_plays_as_it_did_when_it_was_written():
     seats = simcards.simulate("hearts", bots=[f"learned:{STORED}", "random", "random", "random"], deals=2000).seats
     assert seats["mean"].to_list() == [4.902, 6.913, 7.5995, 7.2615]
+
+
+@pytest.mark.parametrize(("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned")])
+def test_a_policy_plays_the_same_in_lanes(game, bot):
+    """Euchre has bids, which are made by chance, and cards to remember."""
+    setup = make_setup(game).with_bots([bot, "random", bot, bot])
+    assert Build.of(replace(setup, lanes=True), games=1).target.width > 1
+    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (True, False))
+    assert (in_lanes == alone).all()
 
 
 def test_the_variants_of_a_game_get_equal_training(monkeypatch):

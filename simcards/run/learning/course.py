@@ -42,5 +42,5 @@ class Course:
     @property
     def line_ups(self) -> list[Setup]:
         """The steps take these in turn."""
-        field = replace(self.subject, seed=self.seed).with_bots([self.against or PUPIL])
+        field = replace(self.subject, seed=self.seed, lanes=False).with_bots([self.against or PUPIL])
         return [field.with_seats(dict.fromkeys(side, PUPIL)) for side in field.sides] if self.against else [field]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from simcards.compiler.vectors import LENGTH
 from simcards.engine.kernel import Kernel
 from simcards.learner.brain import Brain
-from simcards.learner.kernel import policy_kernel
-from simcards.learner.network import choose_by_policy
+from simcards.learner.kernel import lanes_kernel, policy_kernel
+from simcards.learner.network import choose_by_policy, choose_in_lanes
 from simcards.learner.plan import Network, networks_for
 from simcards.learner.sight import Sight
 from simcards.run import catalog
@@ -34,7 +34,12 @@ def vectors_in(subject: Setup, sight: Sight) -> int:
 @lru_cache(maxsize=256)
 def kernel_of(subject: Setup, sight: Sight, learns: bool = False) -> Kernel:
     with catalog.blaming(subject.plugins):
-        return policy_kernel(subject.edition, sight, networks_of(subject, sight), learns)
+        return policy_kernel(catalog.bare(subject.edition), sight, networks_of(subject, sight), learns)
+
+
+@lru_cache(maxsize=256)
+def _lanes_kernel_of(subject: Setup, sight: Sight) -> Kernel:
+    return lanes_kernel(catalog.bare(subject.edition), sight, networks_of(subject, sight))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +61,12 @@ class Policy:
         return hashlib.sha256(repr((self.sight, self.mixes)).encode() + self.weights).hexdigest()
 
     def brain(self, setup: Setup) -> Brain:
-        brain = Brain.running(kernel_of(subject_of(setup), self.sight), choose_by_policy, self.table)
+        subject = subject_of(setup)
+        if setup.lanes:
+            kernel = _lanes_kernel_of(subject, self.sight)
+            brain = Brain.running(kernel, choose_in_lanes, self.table, choices=kernel.width)
+        else:
+            brain = Brain.running(kernel_of(subject, self.sight), choose_by_policy, self.table)
         brain.set(mixes=self.mixes)
         return brain
 

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 from simcards.engine.job import LANE
 from simcards.learner.brain import Brain
@@ -26,7 +27,7 @@ class Watcher:
         self.positions, self._enough = 0, enough
         self._routine = _ROUTINE(self._answer)
         self._failure: Exception | None = None
-        self.rig = Rig(subject.with_bots([WATCHER]), {WATCHER: self})
+        self.rig = Rig(replace(subject, lanes=False).with_bots([WATCHER]), {WATCHER: self})
 
     def choose(self, at_random: int) -> int:
         """The move to make in the rig's game, given one at random."""
