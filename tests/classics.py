@@ -4,7 +4,7 @@ package.
 A deal is a generator: it yields (seat, legal moves), is sent the move made, and returns the scores and the facts.
 """
 
-from reference import RANKS, SUITS, philox, word
+from reference import RANKS, SUITS, drive, philox, word
 
 DEFAULTS = {
     "hearts": {"passing": "none", "target": 100},
@@ -236,17 +236,9 @@ def crazy_eights(hands, undealt, dealer, rules, deals):
 
 
 def play_deal(game, hands, undealt, dealer, rules, choose, deals=0):
-    """`choose(number, seat, legal)` makes each move. Gives the moves, the scores and the facts."""
-    rules, moves = DEFAULTS[game] | rules, []
-    steps = globals()[game.replace("-", "_")]([list(hand) for hand in hands], undealt, dealer, rules, deals)
-    try:
-        seat, legal = next(steps)
-        while True:
-            moves.append([seat, choose(len(moves), seat, legal)])
-            assert moves[-1][1] in legal, (moves, legal)
-            seat, legal = steps.send(moves[-1][1])
-    except StopIteration as end:
-        return moves, *end.value
+    """Gives the moves, the scores and the facts."""
+    deal = globals()[game.replace("-", "_")]
+    return drive(deal([list(hand) for hand in hands], undealt, dealer, DEFAULTS[game] | rules, deals), choose)
 
 
 def legal_moves(game, rules, deal, deals=0):

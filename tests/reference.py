@@ -309,9 +309,9 @@ def settle(game, rules, totals, scores, tricks, deals):
     return winners
 
 
-def play_deal(game, hands, undealt, dealer, rules, used, choose):
-    """`choose(number, seat, legal)` makes each move. Gives the moves, the scores and the tricks."""
-    steps, moves = globals()[game]([list(hand) for hand in hands], undealt, dealer, rules, used), []
+def drive(steps, choose):
+    """Runs a deal's generator, with `choose(number, seat, legal)` making each move. Gives the moves and its results."""
+    moves = []
     try:
         seat, legal = next(steps)
         while True:
@@ -320,6 +320,11 @@ def play_deal(game, hands, undealt, dealer, rules, used, choose):
             seat, legal = steps.send(moves[-1][1])
     except StopIteration as end:
         return moves, *end.value
+
+
+def play_deal(game, hands, undealt, dealer, rules, used, choose):
+    """Gives the moves, the scores and the tricks."""
+    return drive(globals()[game]([list(hand) for hand in hands], undealt, dealer, rules, used), choose)
 
 
 def play(game, players, rules, seed, number, match, script=None, fixed=None):

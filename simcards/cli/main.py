@@ -1,6 +1,7 @@
 """The entry point: whatever goes wrong becomes a line or two and an exit status."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -12,6 +13,7 @@ from simcards.support.errors import InputError, SimcardsError, blame, first_line
 from simcards.support.paths import cause_of, is_out_of_room
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of start-up goes into looking for garbage
 
 
 def _fail(status: int, message: object) -> int:
@@ -90,6 +92,7 @@ def _leave_interrupted(arguments: list[str]) -> NoReturn:
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         streams.prepare()
         drop_library_switches()
@@ -100,4 +103,5 @@ def main() -> NoReturn:
     if status == INTERRUPTED:
         _leave_interrupted(arguments)
     streams.finish()
+    gc.freeze()  # or Python would look through every object once more as it leaves
     sys.exit(status)

@@ -2,10 +2,12 @@
 
 import json
 import logging
+import math
 import os
 import platform
 import re
 import threading
+import time
 from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
@@ -25,6 +27,8 @@ log = logging.getLogger("simcards")
 lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+
+_announced: dict[str, float] = {}  # when something of each title was last compiled
 
 PATHS = ("auto", "lanes", "scalar")
 DRAFT = Target(width=1, fast_pdep=False, is_draft=True)  # its text is the same for all CPUs
@@ -172,7 +176,10 @@ def cached(key: str) -> ObjectFile | None:
 
 
 def announce(title: str) -> None:
-    log.info("Compiling %s for this CPU. This happens once.", title)
+    """One notice serves all the parts of a game that are compiled in a row."""
+    latest, _announced[title] = _announced.get(title, -math.inf), time.monotonic()
+    if _announced[title] - latest > _PATIENCE:
+        log.info("Compiling %s for this CPU. This happens once.", title)
 
 
 @cache

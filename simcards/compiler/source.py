@@ -16,14 +16,23 @@ Loop = ast.For | ast.While
 
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 _ONLY_READ_BY = ("sum", "len", "min", "max", "any", "all", "tuple")
+_PARTS_WITH_STATEMENTS = ("body", "orelse", "finalbody", "handlers", "cases")
 _TREES_KEPT = 4096
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. They are a small part of all nodes."""
+    for part in _PARTS_WITH_STATEMENTS:
+        for child in getattr(node, part, ()):
+            yield child
+            yield from _statements(child)
+
+
 @lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[int, list[Definition]]:
+def _definitions(text: str, with_lambdas: bool) -> dict[int, list[Definition]]:
     """The functions in a file, by the line on which their code starts."""
-    found = defaultdict(list)
-    for node in ast.walk(ast.parse(text)):
+    found, tree = defaultdict(list), ast.parse(text)
+    for node in ast.walk(tree) if with_lambdas else _statements(tree):
         if isinstance(node, Definition):
             decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
             found[min(part.lineno for part in (node, *decorators))].append(node)
@@ -50,7 +59,8 @@ def place_of(declared: object) -> str:
 @lru_cache(maxsize=_TREES_KEPT)
 def definition(function: FunctionType) -> Definition:
     code = function.__code__
-    on_its_line = _definitions(_text(code.co_filename, function.__globals__)).get(code.co_firstlineno, [])
+    in_its_file = _definitions(_text(code.co_filename, function.__globals__), code.co_name == "<lambda>")
+    on_its_line = in_its_file.get(code.co_firstlineno, [])
     found = [node for node in on_its_line if _is_source_of(node, code)]
     if not found:
         raise UnsupportedError(f"`{function.__name__}` cannot be compiled: a rule is a `def` in a source file")

@@ -120,6 +120,5 @@ def load(
 
     if not edition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
-    title = f"{edition.game.name} ({title})"
-    library = native.load(repr((key, target)), title, tuple(names), text_and_notes, target.is_draft)
+    library = native.load(repr((title, key, target)), edition.game.name, tuple(names), text_and_notes, target.is_draft)
     return linked(library, target.width, names)

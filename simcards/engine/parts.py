@@ -127,17 +127,15 @@ def _key(edition: Edition, copy: _Copy, texts: Mapping[str, Code]) -> str:
 @cache
 def _kernel(edition: Edition, part: Part, target: Target) -> Kernel:
     texts = {} if edition.built_in else texts_of(edition, part, target)
-    title = f"{edition.game.name} ({part.title}{' in lanes' * (target.width > 1)}{', as a draft' * target.is_draft})"
-    announce = cache(partial(native.announce, title))
     codes, names = [], [entry.__name__ for entry in part.entries]
     for name in names:  # they grow
         copy = _copy(name, part, target)
         found = native.cached(key := _key(edition, copy, texts))
         if found is None:
-            announce()
+            native.announce(edition.game.name)
             code = texts[name] if texts else _texts(edition).of_one(copy)
             compile_it = partial(native.compile_text, code.text, (name,), code.calls, target.is_draft)
-            found = native.make(key, title, compile_it, notes=code.calls)
+            found = native.make(key, edition.game.name, compile_it, notes=code.calls)
         codes.append(found.code)
         names += [called for called in cast("list[str]", found.notes) if called not in names]
     complaints = {str(key): message for code in texts.values() for key, message in code.complaints.items()}

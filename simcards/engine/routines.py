@@ -17,7 +17,7 @@ Rule = Callable[[Job, Lane, Game], None]
 class Part:
     """What one kind of request needs: these routines, and all that they call."""
 
-    title: str
+    name: str
     entries: tuple[Rule, ...]
     plain: bool | None  # what `Job.plain` is taken to be; None if it is read
 

@@ -54,20 +54,25 @@ def count_sides(game: Game, seats: Seats, in_match: bool) -> int:
     return count(side_numbers(game, seats) if play_together(game, in_match) else seats)
 
 
+def _scores_of(game: Game, seats: Seats) -> int:
+    return sum(game.scores[seat] for seat in game.seats if seats >> seat & 1)
+
+
 def deal_winners(game: Game) -> Seats:
     """The seats with the best score in a scored deal. Partners stand on the mean of theirs."""
     if not has_sides(game.__class__):
         return game.best(game.scores)
-    winners, top, top_size = 0, 0, 1
+    winners, top, top_size, judged = 0, 0, 1, 0
     for seat in game.seats:
-        side = with_partners(game, 1 << seat, in_match=False)
-        points = sum(game.scores[partner] for partner in game.seats if side >> partner & 1)
-        points = -points if game.low_wins else points
-        lead = points * top_size - top * count(side)  # has the sign of the difference of the means
-        if not winners or lead > 0:
-            winners, top, top_size = side, points, count(side)
-        elif lead == 0:
-            winners |= side
+        if not judged >> seat & 1:
+            side = with_partners(game, 1 << seat, in_match=False)
+            points = _scores_of(game, side) * (-1 if game.low_wins else 1)
+            lead = points * top_size - top * count(side)  # has the sign of the difference of the means
+            if not winners or lead > 0:
+                winners, top, top_size = side, points, count(side)
+            elif lead == 0:
+                winners |= side
+            judged |= side
     return winners
 
 
@@ -76,6 +81,6 @@ def plain_aim(game: Game, seat: Seat) -> int:
     aim = game.scores[seat]
     if has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)
-        theirs = sum(game.scores[rival] for rival in game.seats if not partners >> rival & 1)
+        theirs = _scores_of(game, ~partners)
         aim = AIM_SCALE * aim - AIM_SCALE * theirs // max(game.players - count(partners), 1)
     return -aim if game.low_wins else aim

@@ -1,6 +1,6 @@
 """Games move by move, from the engine's logs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from simcards.engine import job as codes
 from simcards.model.game import Game
@@ -52,13 +52,24 @@ def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None
     return play(setup, first, count, stop, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
 
 
-def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
-    """The deals of each game."""
+def _read_into(setup: Setup, games: Iterable[Game], logs: Int64s) -> list[list[Deal]]:
     try:
         with blaming(setup.plugins):
-            return [_read_log(setup.new_game(), log) for log in logs.tolist()]
+            return [_read_log(game, log) for game, log in zip(games, logs.tolist(), strict=True)]
     except RuleBrokenError as error:
         raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None
+
+
+def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
+    """The deals of each game."""
+    return _read_into(setup, (setup.new_game() for _ in logs), logs)
+
+
+def ended_games(setup: Setup, first: int, count: int) -> list[Game]:
+    """Each game as it stands once the rules, as plain Python, have gone through its log."""
+    games = [setup.new_game() for _ in range(count)]
+    _read_into(setup, games, play_logs(setup, first, count))
+    return games
 
 
 def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:

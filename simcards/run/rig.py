@@ -18,7 +18,7 @@ from simcards.run.hosting import HostedGames
 from simcards.run.jobs import by_chooser, face_down_for_search, fill, new_job, seating_of, settings_for, tree_size
 from simcards.run.setup import Setup
 from simcards.run.specs import LEARNED
-from simcards.search.searcher import Searcher, search_address
+from simcards.search.searcher import Searcher, search_addresses
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.errors import InputError
 
@@ -42,7 +42,7 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     if setup.searches:
         face_down_for_search(setup)
         build.for_searching(setup.searches)
-        search_address(setup.searches)
+        search_addresses(setup.searches)
     for name in setup.python_bots:
         setup.python_bot(name)
     return _engine(setup, build)

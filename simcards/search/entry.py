@@ -1,4 +1,7 @@
-"""Where the engine meets the searching bots. It is compiled once, for all games."""
+"""Where the engine meets the searching bots. It is compiled once, for all games.
+
+The deep searches are compiled apart, when they are first needed. The two halves call each other by address.
+"""
 
 from simcards.engine import job as codes
 from simcards.engine.job import JOB, LANE
@@ -9,7 +12,7 @@ from simcards.search.jitting import jitted
 from simcards.search.looking import gather_clues, look
 from simcards.search.playouts import flat_search
 from simcards.search.race import race
-from simcards.search.raw import count, set_in_lane, slots_at, workspace_at
+from simcards.search.raw import address_of, call_at, count, set_in_lane, slots_at, workspace_at
 from simcards.search.sampler import sample
 from simcards.search.tree import tree_search
 from simcards.search.workspace import JUST_SAMPLE, Slots, Workspace
@@ -46,38 +49,34 @@ def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
 
 
 @jitted
-def flat_choice(work: Workspace, lane: Slots) -> int:
-    if lane[LANE.chooser] & codes.BOT_BITS == JUST_SAMPLE:
+def choose(work: Workspace, job: Slots, lane: Slots, game: Slots) -> int:
+    """The number of the chosen move among the legal ones."""
+    bot = lane[LANE.chooser] & codes.BOT_BITS
+    if bot == JUST_SAMPLE:
         sample(work, 0)
         return 0
+    if bot == codes.EXPERT or bot == codes.ISMCTS:
+        return call_at(work.deep_search, address_of(job), address_of(lane), address_of(game), 0)
     return flat_search(work, count(lane[LANE.legal]), lane[LANE.budget])
 
 
-@jitted
-def any_choice(work: Workspace, lane: Slots, game: Slots) -> int:
-    bot, legal, budget = lane[LANE.chooser] & codes.BOT_BITS, lane[LANE.legal], lane[LANE.budget]
-    if bot == codes.EXPERT:
-        gather_clues(work, lane, game)
-        return race(work, count(legal), budget)
-    if bot == codes.ISMCTS:
-        return tree_search(work, legal, count(legal), budget)
-    return flat_choice(work, lane)
-
-
-@jitted
-def answer(work: Workspace, lane: Slots, choice: int) -> int:
-    """Leaves the move of that number among the legal ones in the lane. Gives 0, as every routine does."""
+def search(job: Slots, lane: Slots, game: Slots) -> int:
+    """Leaves in the lane the move of the searching bot that `lane.chooser` names."""
+    work = begin(job, lane, game)
+    choice = 0 if work.fault else choose(work, job, lane, game)
     lane[LANE.fault], lane[LANE.move] = work.fault, work.moves[choice]
     return 0
 
 
-def any_search(job: Slots, lane: Slots, game: Slots) -> int:
-    """Runs the searching bot that `lane.chooser` names."""
-    work = begin(job, lane, game)
-    return answer(work, lane, 0 if work.fault else any_choice(work, lane, game))
+def sample_world(work: Workspace, infer: int) -> int:
+    sample(work, infer)
+    return 0
 
 
-def flat_searches(job: Slots, lane: Slots, game: Slots) -> int:
-    """The same, for all but `ismcts` and `expert`."""
-    work = begin(job, lane, game)
-    return answer(work, lane, 0 if work.fault else flat_choice(work, lane))
+def deep_search(job: Slots, lane: Slots, game: Slots) -> int:
+    """As `choose`."""
+    work, legal, budget = workspace_at(job[JOB.workspace]), lane[LANE.legal], lane[LANE.budget]
+    if lane[LANE.chooser] & codes.BOT_BITS == codes.ISMCTS:
+        return tree_search(work, legal, count(legal), budget)
+    gather_clues(work, lane, game)
+    return race(work, count(legal), budget)

@@ -8,8 +8,7 @@ from simcards.learner.mind import CHOICE, CHOICE_BYTES, LOGIT_BITS, MIND, WEIGHE
 from simcards.model.bits import shift_down
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import jitted
-from simcards.search.raw import halted, next_luck, run_scalar, slots_at
-from simcards.search.sampler import sample
+from simcards.search.raw import halted, next_luck, run_scalar, sample_from_afar, slots_at
 from simcards.search.workspace import Workspace
 
 LOGIT = 1 << LOGIT_BITS
@@ -82,6 +81,6 @@ def is_believed(work: Workspace) -> bool:
 def sample_likely(work: Workspace) -> None:
     """A game's own `plausibility` takes the place of the policy's."""
     for _ in range(MOST_REJECTED):
-        sample(work, work.infers)
+        sample_from_afar(work, work.infers)
         if work.infers or work.peeks or halted(work) or is_believed(work):
             return

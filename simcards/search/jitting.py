@@ -169,16 +169,21 @@ def _remembering_calls(typing: Context) -> Iterator[None]:
         del typing.resolve_function_type
 
 
-def llvm_text(entry: Callable[..., int]) -> str:
-    """For a function of addresses, which keeps its name, and all that it calls."""
+def _export(entry: Callable[..., int], code: BaseContext, module: ir.Module) -> None:
+    signature = _signature(entry)
+    function = ir.Function(module, ir.FunctionType(_INT64, map(code.get_value_type, signature.args)), entry.__name__)
+    build = ir.IRBuilder(function.append_basic_block())
+    build.ret(_call(entry, code, build, signature, function.args))
+
+
+def llvm_text(entries: Sequence[Callable[..., int]]) -> str:
+    """For some functions, which keep their names, and all that they call."""
     with global_compiler_lock, _remembering_calls(cpu_target.typing_context):
-        code, signature = cpu_target.target_context, _signature(entry)
-        library, module = _Text(code.codegen(), entry.__name__), code.create_module(entry.__name__)
-        kind = ir.FunctionType(_INT64, map(code.get_value_type, signature.args))
-        function = ir.Function(module, kind, entry.__name__)
-        build = ir.IRBuilder(function.append_basic_block())
+        code = cpu_target.target_context
+        library, module = _Text(code.codegen(), "search"), code.create_module("search")
         with code.push_code_library(library):
-            build.ret(_call(entry, code, build, signature, function.args))
+            for entry in entries:
+                _export(entry, code, module)
         library.add_ir_module(module)
         library.finalize()
         return str(library.get_llvm_str())

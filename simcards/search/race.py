@@ -9,8 +9,8 @@ from simcards.learner.mind import MIND
 from simcards.search.inference import LOGIT, consult_policy, sample_likely, shortfall
 from simcards.search.jitting import jitted
 from simcards.search.playouts import count_playout
-from simcards.search.raw import halted, next_luck, run_scalar, slots_at, square_root
-from simcards.search.sampler import enter_world, sample
+from simcards.search.raw import halted, next_luck, run_scalar, sample_from_afar, slots_at, square_root
+from simcards.search.sampler import enter_world
 from simcards.search.workspace import BATCH, MOVES, Workspace
 
 RUNNERS = 4  # the most moves that start
@@ -27,7 +27,7 @@ def pick_runners(work: Workspace, choices: int) -> int:
     """Gives the policy's favourite."""
     for chooser in range(CHOOSERS):
         slots_at(work.lane)[LANE.choosers + chooser] = LEARNED
-    sample(work, 0)
+    sample_from_afar(work, 0)
     enter_world(work)
     consult_policy(work)
     for choice in range(choices):

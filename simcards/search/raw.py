@@ -30,7 +30,12 @@ workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(TYPES[Works
 
 
 @intrinsic
-def _call(typing: object, routine: object, job: object, lane: object, game: object, settings: object) -> Intrinsic:
+def address_of(typing: object, memory: types.Type) -> Intrinsic:
+    return types.int64(memory), lambda code, build, _, given: build.ptrtoint(given[0], ir.IntType(64))
+
+
+@intrinsic
+def call_at(typing: object, routine: object, job: object, lane: object, game: object, settings: object) -> Intrinsic:
     pointer = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 4).as_pointer()
     signature = types.int64(*[types.int64] * 5)
     return signature, lambda code, build, _, given: build.call(build.inttoptr(given[0], pointer), given[1:])
@@ -58,13 +63,19 @@ for _shared in (bits.shift_down, bits.lowest, rng.luck_at, rng.as_fraction, rng.
 @jitted
 def run_scalar(work: Workspace, routine: Address) -> None:
     """Runs a routine of the scalar kernel."""
-    _call(routine, work.job, work.lane, work.game, work.settings)
+    call_at(routine, work.job, work.lane, work.game, work.settings)
 
 
 @jitted
 def run_wide(work: Workspace, routine: Address) -> None:
     """Runs a routine of the kernel that plays out many worlds at once."""
-    _call(routine, work.job, work.wide_lane, work.wide_game, work.settings)
+    call_at(routine, work.job, work.wide_lane, work.wide_game, work.settings)
+
+
+@jitted
+def sample_from_afar(work: Workspace, infer: int) -> None:
+    """`sample`, for the deep searches."""
+    call_at(work.sample_world, address_of(work), infer, 0, 0)
 
 
 @jitted

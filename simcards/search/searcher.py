@@ -28,7 +28,6 @@ from simcards.support.arrays import Int64s, StopFlag
 
 DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the others are *flat*
 
-_EVERY_SEARCH, _FLAT_SEARCHES = "any_search", "flat_searches"  # the functions of entry.py
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
 _DEBUGGING_SWITCHES = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
 
@@ -46,36 +45,27 @@ def _plain_numba() -> Iterator[None]:
         vars(config).update(switches)
 
 
-def _generate(entry: str) -> tuple[str, None]:
+def _generate(names: tuple[str, ...]) -> tuple[str, None]:
     with _plain_numba(), without_collection():
-        from simcards.search import entry as entries
+        from simcards.search import entry
         from simcards.search.jitting import llvm_text
 
-        return llvm_text(getattr(entries, entry)), None
+        return llvm_text([getattr(entry, name) for name in names]), None
 
 
 @cache
-def _key(entry: str) -> str:
-    return repr((entry, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
+def _library(*names: str) -> tuple[dict[str, Address], native.Library]:
+    """Of these functions of entry.py."""
+    key = repr((names, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
+    library = native.load(key, "the search", names, partial(_generate, names))
+    return {name: library.address(name) for name in names}, library
 
 
-@cache
-def _address(entry: str) -> tuple[Address, native.Library]:
-    library = native.load(_key(entry), "the search", (entry,), partial(_generate, entry))
-    return library.address(entry), library
-
-
-@cache
-def _has_every_search() -> bool:
-    """Whether an earlier process compiled them."""
-    return native.cached(_key(_EVERY_SEARCH)) is not None
-
-
-def search_address(searches: frozenset[int]) -> Address:
-    """Of a function that can run these. The flat ones alone compile in half the time."""
+def search_addresses(searches: frozenset[int]) -> dict[str, Address]:
+    """Of the functions that these searches need, by name."""
     with native.lock:
-        needs_all = not searches.isdisjoint(DEEP_SEARCHES) or _has_every_search()
-        return _address(_EVERY_SEARCH if needs_all else _FLAT_SEARCHES)[0]
+        addresses = _library("search", "sample_world")[0]
+        return addresses if searches.isdisjoint(DEEP_SEARCHES) else addresses | _library("deep_search")[0]
 
 
 def _public_slots(game: type[Game]) -> Int64s:
@@ -100,13 +90,15 @@ class Searcher:
         wide: Kernel | None,
     ) -> None:
         """It can run those `searches`, and sample worlds."""
-        self.searches, self._address = searches, search_address(searches)
+        addresses = search_addresses(searches)
+        self.searches, self._address = searches, addresses["search"]
         self.notes = {**scalar.library.notes, **(wide.library.notes if wide else {})}
         self._blocks: list[object] = []  # keeps alive all memory that the workspace points to
         self._memory = np.zeros(1, dtype=WORKSPACE).view(np.recarray)
         self.work = work = cast(Workspace, self._memory[0])
         self.job = np.zeros(layout(Job).size, dtype=np.int64)
         game.recording = False
+        work.sample_world, work.deep_search = addresses["sample_world"], addresses.get("deep_search", 0)
         work.job, work.settings = self._keep(self.job), self._keep(settings_of(game))
         work.ways, work.most_states = self._keep(np.empty(MAX_WAYS, dtype=np.int64)), MAX_WAYS
         work.nodes = self._keep(np.empty((tree_size + 1) * NODE_SLOTS, dtype=np.int64))

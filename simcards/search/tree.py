@@ -15,10 +15,11 @@ from simcards.search.raw import (
     number_among,
     random_member,
     run_scalar,
+    sample_from_afar,
     slots_at,
     square_root,
 )
-from simcards.search.sampler import enter_world, sample
+from simcards.search.sampler import enter_world
 from simcards.search.workspace import (
     CHILD,
     MAX_DEPTH,
@@ -159,7 +160,7 @@ def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> i
     total = squares = 0.0
     least = most = 0
     for iteration in range(1, iterations + 1):
-        sample(work, 0)
+        sample_from_afar(work, 0)
         if halted(work):
             return 0
         enter_world(work)

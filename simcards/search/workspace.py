@@ -51,6 +51,8 @@ class Kernels:
     play_out: Address
     weigh: Address
     suggest: Address
+    deep_search: Address  # these two are functions of entry.py
+    sample_world: Address
 
     # The kernel that plays many worlds out at once.
     width: int

@@ -12,7 +12,7 @@ from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64
 from simcards.model.game import Game, decision_named
 from simcards.model.strategy import Bot, Habit
-from simcards.run.logs import logged_games
+from simcards.run.logs import ended_games, logged_games
 from simcards.run.play import play
 from simcards.run.referee import Deal, Move, Referee, move_text
 from simcards.run.setup import Setup
@@ -38,12 +38,8 @@ def ends(setup: Setup, numbers: range) -> None:
         play(line_up, numbers.start, len(numbers) * COMPILED_MULTIPLE)
 
 
-def _cells_in_python(setup: Setup, deals: list[Deal]) -> dict[str, int]:
-    """The scores and facts of one game, by column, as the engine would write them."""
-    referee = Referee(setup.new_game())
-    for deal in deals:
-        referee.play_through(deal)
-    game = referee.game
+def _cells_in_python(setup: Setup, game: Game) -> dict[str, int]:
+    """The scores and facts of a finished game, by column, as the engine would write them."""
     cells = {f"score_{seat}": score for seat, score in enumerate(game.totals if setup.in_match else game.scores)}
     for name, spec in facts(type(game), setup.in_match):
         held = getattr(game, name)
@@ -64,8 +60,8 @@ def rules_agree(setup: Setup, numbers: range) -> None:
     for line_up in line_ups(setup):
         play(replace(line_up, rests_on_range=True), numbers.start, len(numbers) * COMPILED_MULTIPLE)
         rows = play(line_up, few.start, len(few), rows=True).rows.T.tolist()
-        for number, deals, row in zip(few, logged_games(line_up, few.start, len(few)), rows, strict=True):
-            for column, value in _cells_in_python(line_up, deals).items():
+        for number, game, row in zip(few, ended_games(line_up, few.start, len(few)), rows, strict=True):
+            for column, value in _cells_in_python(line_up, game).items():
                 if value != (compiled := row[names.index(column)]):
                     raise InputError(
                         f"in {setup.unit} {number}, `{column}` is {value} as Python, but {compiled} compiled"
