@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 GAMES := gooseberry bugami collusion mismatch nogas
+MACHINES ?= arm
 
-.PHONY: demo test bench strength reports docs clean
+.PHONY: demo test portability bench strength reports docs clean
 
 demo: .venv/.base
 	@for game in $(GAMES); do $(BIN)/simcards simulate $$game --deals 1M --plot demo/$$game.png || exit 1; echo; done
@@ -15,6 +16,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+portability: .venv/.base
+	$(BIN)/python benchmarks/portability.py $(MACHINES)
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
@@ -33,7 +37,7 @@ docs: .venv/.base
 	$(BIN)/python docs/make_rules.py > docs/rules.md
 
 clean:
-	rm -rf .venv demo .pytest_cache .mypy_cache .ruff_cache
+	rm -rf .venv build demo .pytest_cache .mypy_cache .ruff_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[1]
 GAMES = ["collusion", "hearts", "bugami", "mismatch", "gooseberry", "nogas"]
 SCRATCH = tempfile.TemporaryDirectory()
 
+sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a file or a pipe would get an encoding without ≥
+
 
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
