@@ -35,6 +35,7 @@ DRAFT = Target(width=1, fast_pdep=False, is_draft=True)  # its text is the same 
 _REGISTERS_A_VALUE = 4  # so many hide the latency of one
 _PATIENCE = 30  # seconds between notices that LLVM is still at work
 _SLOW_PDEP = ("bdver4", "znver1", "znver2")  # these have the instruction, in microcode
+_ARM_WIDTH = 4  # by the estimate of benchmarks/arm.py, as is the choice of its path
 _PROBE = """
 define i64 @probe(ptr %p, i64 %a, i64 %b) {
   %v = load <8 x i64>, ptr %p
@@ -79,6 +80,8 @@ def _vector_bits() -> int:
 
 def target(lanes: bool) -> Target:
     """What code for this CPU may rely on: for many games at once, or for one."""
+    if llvm.get_process_triple().startswith(("aarch64", "arm64")):
+        return Target(_ARM_WIDTH if lanes else 1, fast_pdep=False)
     fast_pdep = "shlx" in _instructions() and _cpu()[0] not in _SLOW_PDEP
     is_avx2, in_a_register = _vector_bits() == 256, _vector_bits() // 64
     if not lanes:
@@ -101,7 +104,9 @@ def chosen_path() -> str:
 
 def use_lanes() -> bool:
     """Whether to play many games at once: as SIMCARDS_PATH says, or else wherever the CPU makes that faster."""
-    return chosen_path() == "lanes" or (chosen_path() == "auto" and _vector_bits() >= 256)
+    if chosen_path() != "auto":
+        return chosen_path() == "lanes"
+    return _vector_bits() >= 256 or _cpu()[0].startswith("apple-")
 
 
 def _machine(is_draft: bool = False) -> llvm.TargetMachine:
