@@ -102,9 +102,12 @@ def new_policy(subject: Setup) -> str:
     return digest(as_file(subject, usual_policy(subject, Tutor(threads=2)), 0, None))
 
 
+def stored_policy() -> object:
+    return moves_of("hearts", bots=f"learned:{ROOT / 'tests/data/hearts.policy'}", deals=50)
+
+
 def policies() -> object:
     return {
-        "stored": moves_of("hearts", bots=f"learned:{ROOT / 'tests/data/hearts.policy'}", deals=50),
         "trained": new_policy(subject_for("hearts")),
         "expert": moves_of("hearts", bots="expert:200", deals=2),
     }
@@ -146,6 +149,7 @@ GROUPS = [
         "hearts": Check(partial(first_game, "hearts")),
         "hearts-passing": Check(partial(classic, "hearts", (4,), passing="rotate")),
         "searches": Check(searches),
+        "stored-policy": Check(stored_policy),
         "policies": Check(policies, (DRAFT, SCALAR)),
     },
     *({game: Check(partial(first_game, game))} for game in ("nogas", "collusion", "gooseberry", "bugami", "mismatch")),
