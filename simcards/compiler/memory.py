@@ -128,10 +128,18 @@ class Row(Runtime):
         return Number(raw, low, high, is_enum_flag=context.program.vocabulary.holds_enum_flags(self._field))
 
     def write(self, context: Context, index: Operand, value: Value) -> None:
+        self._note_writing(context)
+        self._store(context.lanes, index, self._encoded(context, value).raw, True)
+
+    def update(self, context: Context, index: ir.Value, change: Callable[[Value], Value]) -> None:
+        """Writes `change(self.read(index))`, for a varying index. The change is compiled for each place."""
+        self._note_writing(context)
+        self._scatter(context.lanes, index, lambda place: self._encoded(context, change(self.read(context, place))).raw)
+
+    def _note_writing(self, context: Context) -> None:
         if self.struct.blind or self.struct.uniform:
             context.refuse("a bot may not change the game")
         context.effects += 1
-        self._store(context.lanes, index, self._encoded(context, value).raw, True)
 
     def _encoded(self, context: Context, value: Value) -> Number:
         """What the field's cell holds for a value."""
@@ -173,13 +181,16 @@ class Row(Runtime):
         value = lanes.builder.load(self.address(lanes, index), typ=kind, align=8)
         return lanes.select(self.struct.deaf, 0, value) if self.spec.talk else value
 
+    def _scatter(self, lanes: Lanes, index: ir.Value, value_for: Callable[[int], Operand]) -> None:
+        for place in range(self.places.fewest):
+            self._store(lanes, place, value_for(place), lanes.compare("==", index, place))
+        for place in range(self.places.fewest, self.places.most):
+            with lanes.builder.if_then(lanes.flag(self.places.includes(lanes, place))):
+                self._store(lanes, place, value_for(place), lanes.compare("==", index, place))
+
     def _store(self, lanes: Lanes, index: Operand, value: Operand, where: Flag) -> None:
         if is_varying(index):
-            for place in range(self.places.fewest):
-                self._store(lanes, place, value, lanes.compare("==", index, place))
-            for place in range(self.places.fewest, self.places.most):
-                with lanes.builder.if_then(lanes.flag(self.places.includes(lanes, place))):
-                    self._store(lanes, place, value, lanes.compare("==", index, place))
+            self._scatter(lanes, index, lambda place: value)
             return
         scratch = self.struct.scratch
         mask = lanes.both(lanes.mask_within(scratch.mask) if scratch else lanes.mask, where)

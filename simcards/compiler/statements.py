@@ -22,7 +22,7 @@ from simcards.compiler.context import Context, DeadEnd, Site
 from simcards.compiler.expressions import SIGNS, Expressions, quoted
 from simcards.compiler.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
 from simcards.compiler.iteration import Body, Step
-from simcards.compiler.lanes import Flag, is_dynamic
+from simcards.compiler.lanes import Flag, Operand, is_dynamic, is_varying
 from simcards.compiler.memory import Row, Struct
 from simcards.compiler.scopes import Scope
 from simcards.compiler.values import ANYTHING, Case, Either, NoResult, Number, Value, as_dict, is_constant
@@ -158,10 +158,22 @@ class Call(Expressions):
         if isinstance(target, ast.Attribute):
             self.store(target, owner, key, self._updated(node, attributes.attribute(self.context, owner, target.attr)))
         elif isinstance(owner, Row):
-            index = owner.checked_index(self.context, key)
-            owner.write(self.context, index, self._updated(node, owner.read(self.context, index)))
+            self._update_cell(node, owner, owner.checked_index(self.context, key))
         else:
             self.store(target, owner, key, self._updated(node, tables.subscript(self.context, owner, key)))
+
+    def _update_cell(self, node: ast.AugAssign, row: Row, index: Operand) -> None:
+        """Where the index varies, a sum for each place is quicker than picking one cell out and putting it back."""
+        context, sign = self.context, SIGNS[type(node.op)]
+        old, effects = row.read(context, index), context.effects
+        if context.checked or not (is_varying(index) and isinstance(old, Number) and sign in ("+", "-", "|")):
+            row.write(context, index, self._updated(node, old))
+            return
+        operand = self.visit(node.value)
+        if context.effects == effects and isinstance(operand, int | Number):
+            row.update(context, index, lambda held: operators.binary(context, sign, held, operand))
+        else:
+            row.write(context, index, operators.binary(context, sign, old, operand))
 
     def _as_list(self, items: Value) -> Value:
         return calls.call(self.context, list, [items], {})
