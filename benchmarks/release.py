@@ -1,12 +1,14 @@
 """Speed against the last release, which is measured in turns with the working tree.
 
 python benchmarks/release.py [playing] [avx2] [searches]
+
+`heuristic` is not the same bot in both: most games' were rewritten after the release, to play better.
 """
 
 import sys
 
 from common import GAMES, ROOT, best_rates, head, judged, row
-from trees import AVX2, RELEASE, release_tree, worker
+from trees import AVX2, LONG_RUNS, RELEASE, release_tree, worker
 
 ROUNDS = 10
 SETUPS = {game: {"game": game} for game in GAMES} | {"nogas fun": {"game": "nogas", "rules": {"contract": "fun"}}}
@@ -29,6 +31,7 @@ def compare_play(title, cpu, random_targets, heuristic_target):
     with worker(release_tree(), cpu) as old, worker(ROOT, cpu) as new:
         head(title, "`random`", "target", "`heuristic`", "target")
         for name, setup in SETUPS.items():
+            new(**setup, bots="heuristic", deals=LONG_RUNS["heuristic"])()
             plain, heuristic = (gain(old, new, **setup, **bots) for bots in (RANDOM, HEURISTIC))
             row(name, *judged(plain, random_targets.get(name, 1)), *judged(heuristic, heuristic_target))
 

@@ -1,11 +1,11 @@
-"""Speed in one process, as ratios within this run.
+"""Speed, as ratios within this run.
 
-python benchmarks/speed.py [games] [classics] [avx2] [learned] [searches] [others] [openspiel] [cluster]
+python benchmarks/speed.py [games] [classics] [avx2] [learned] [searches] [plugins] [others] [openspiel] [cluster]
 """
 
 import itertools
 import os
-import subprocess
+import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from pathlib import Path
 os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rate, row
+from trees import AVX2, LONG_RUNS, worker
 
 import simcards
 from simcards.run.learning.course import Course
@@ -25,8 +26,7 @@ CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
 SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
 TARGETS = {"collusion": 3, "nogas": 1.2, "nogas fun": 1.2}  # 2 for the rest
 AVX2_TARGETS = {"collusion": 0.7, "nogas": 0.28}  # 0.42 for the rest
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt"}
-ROUNDS = 25
+ROUNDS = 15
 DEALING_STRIDE = 37  # picks one fixed deal. OpenSpiel's ISMCTS crashes on some others
 CLASSICS = {
     "hearts, passing left": {"game": "hearts", "rules": {"passing": "left"}},
@@ -59,6 +59,7 @@ def moves(game, path="auto", threads=1, **asked):
 def games():
     measures = {"baseline": baseline}
     for name, (game, rules) in SETUPS.items():
+        simcards.simulate(game, rules=rules, bots="heuristic", deals=LONG_RUNS["heuristic"])
         measures[name, "random"] = moves(game, rules=rules, deals=500_000)
         measures[name, "heuristic"] = moves(game, rules=rules, deals=80_000, bots="heuristic")
         measures[name, "scalar"] = moves(game, "scalar", rules=rules, deals=50_000)
@@ -98,17 +99,14 @@ def classics():
 
 
 def avx2():
-    if not AVX2.items() <= os.environ.items():
-        subprocess.run([sys.executable, __file__, "avx2"], env=os.environ | AVX2, check=True)
-        return
-    measures = {"baseline": baseline}
-    for game in GAMES:
-        measures |= {
-            (game, "random"): moves(game, deals=200_000),
-            (game, "heuristic"): moves(game, deals=30_000, bots="heuristic"),
-        }
-        measures[game, "scalar"] = moves(game, "scalar", deals=20_000, bots="heuristic")
-    best = best_rates(measures, ROUNDS // 2)
+    with worker(ROOT, AVX2) as lanes, worker(ROOT, AVX2 | {"SIMCARDS_PATH": "scalar"}) as alone:
+        measures = {"baseline": baseline}
+        for game in GAMES:
+            lanes(game=game, bots="heuristic", deals=LONG_RUNS["heuristic"])()
+            measures[game, "random"] = lanes(game=game, deals=200_000)
+            measures[game, "heuristic"] = lanes(game=game, deals=30_000, bots="heuristic")
+            measures[game, "scalar"] = alone(game=game, deals=20_000, bots="heuristic")
+        best = best_rates(measures, ROUNDS // 2)
     head("With AVX2 alone", "`random`", "target", "`heuristic`", "target", "scalar `heuristic`")
     for game in GAMES:
         plain, heuristic, scalar = (best[game, kind] / best["baseline"] for kind in ("random", "heuristic", "scalar"))
@@ -120,20 +118,28 @@ def learned():
     setups |= {f"nogas {word}": {"game": "nogas", "rules": {"contract": word}} for word in ("kings", "fun")}
     for asked in setups.values():
         simcards.simulate(**asked, bots="learned", deals=1)  # trains it, on all cores
-    measures = {name: moves(**asked, bots="learned", deals=10_000) for name, asked in setups.items()}
-    best = best_rates({"baseline": baseline} | measures, ROUNDS // 3)
-    head("`learned` in every seat", "against `baseline.c`", "target", "nanoseconds a move")
-    for name in setups:
-        ratio = best[name] / best["baseline"]
-        row(name, f"{ratio:.3f}×", judged(ratio, 0.03)[1], f"{1e9 / best[name]:.0f}")
+    cpus = {"this CPU": (None, 0.1), "AVX2": (AVX2, 0.05)}
+    for title, (cpu, target) in cpus.items():
+        with worker(ROOT, cpu) as lanes, worker(ROOT, (cpu or {}) | {"SIMCARDS_PATH": "scalar"}) as alone:
+            measures = {"baseline": baseline}
+            for name, asked in setups.items():
+                lanes(**asked, bots="learned", deals=LONG_RUNS["learned"])()
+                measures[name] = lanes(**asked, bots="learned", deals=20_000)
+                measures[name, "scalar"] = alone(**asked, bots="learned", deals=10_000)
+            best = best_rates(measures, ROUNDS // 3)
+        head(f"`learned` in every seat, {title}", "against `baseline.c`", "target", "nanoseconds a move", "scalar")
+        for name in setups:
+            ratio = best[name] / best["baseline"]
+            times = (f"{1e9 / best[key]:.0f}" for key in (name, (name, "scalar")))
+            row(name, f"{ratio:.3f}×", judged(ratio, target)[1], *times)
 
     seeds = itertools.count(1)
     training = {
         threads: partial(rate, lambda threads=threads: train_hearts(next(seeds), threads)) for threads in (1, 2)
     }
     best = best_rates(training, 2)
-    head("Training in Hearts", "deals a second on one thread", "two threads against one")
-    row("", f"{best[1]:,.0f}", f"{best[2] / best[1]:.2f}×")
+    head("Training in Hearts", "deals a second on one thread", "two threads against one", "target")
+    row("", f"{best[1]:,.0f}", *judged(best[2] / best[1], 1.5))
 
 
 def train_hearts(seed, threads):
@@ -165,17 +171,54 @@ def searches():
         row(game, *(f"{1000 / best[bot]:.3f}" for bot in sizes), *judged(best["lanes"] / best["scalar"], 2))
 
 
+def as_plugin(name, *modules, renaming):
+    """A file with the source of some of the rulebook's modules."""
+    source = "\n".join((ROOT / f"simcards/rulebook/{module}.py").read_text("utf-8") for module in modules)
+    for module in modules:
+        source = re.sub(f"from simcards.rulebook.{module} import .*", "", source)
+    for old, new in renaming.items():
+        source = source.replace(old, new)
+    path = Path(SCRATCH.name) / f"{name}.py"
+    path.write_text(source, "utf-8")
+    return path
+
+
+def compare_plugin(title, ours, theirs, target=0.9):
+    best = best_rates({"ours": moves(**ours), "plugin": moves(**theirs)}, ROUNDS // 2)
+    row(title, *judged(best["plugin"] / best["ours"], target))
+
+
+def compare_plugins_bot(title, ours, theirs):
+    """Our game keeps the code of a long run for good, while a plugin gets such code only in a process that needs it."""
+    simcards.simulate(**ours | {"deals": LONG_RUNS["heuristic"]})
+    compare_plugin(f"{title}, short runs", ours, theirs)
+    simcards.simulate(**theirs | {"deals": LONG_RUNS["with a plugin"]})
+    compare_plugin(f"{title}, long runs", ours, theirs)
+
+
+def plugins():
+    head("A plugin against the same code built in", "ratio", "target")
+    for game in ("hearts", "mismatch"):
+        bot = {"plugins": as_plugin(f"{game}_bot", f"{game}_bots", renaming={'"heuristic"': '"copy"'})}
+        renaming = {f'name = "{game}"': 'name = "copy"', 'title = "': 'title = "Copied '}
+        copy = {"game": "copy", "plugins": as_plugin(f"{game}_game", game, f"{game}_bots", renaming=renaming)}
+        plain, heuristic = {"game": game, "deals": 500_000}, {"game": game, "deals": 80_000, "bots": "heuristic"}
+        compare_plugin(f"{game}: a bot that has no seat", plain, plain | bot)
+        compare_plugins_bot(f"{game}: a bot in every seat", heuristic, heuristic | bot | {"bots": "copy"})
+        compare_plugin(f"{game}: the game, `random`", plain, plain | copy)
+        compare_plugins_bot(f"{game}: the game, `heuristic`", heuristic, heuristic | copy)
+    for path, deals in (("lanes", 500_000), ("scalar", 50_000)):
+        ours = {"game": "bugami", "path": path, "deals": deals}
+        theirs = ours | {"game": "oh-hell", "plugins": ROOT / "examples/oh_hell.py"}
+        compare_plugin(f"Oh Hell against Bugami, {path}", ours, theirs, 0.5)
+
+
 def others():
     head("Measure", "ratio", "target")
-    best = best_rates({threads: moves("collusion", threads=threads, deals=10_000_000) for threads in (1, 2)}, 6)
-    row("two threads against one", *judged(best[2] / best[1], 1.8))
-    plugin, folders = ROOT / "examples/oh_hell.py", (Path(SCRATCH.name) / str(number) for number in itertools.count())
-    for path, deals in (("lanes", 500_000), ("scalar", 50_000)):
-        best = best_rates(
-            {"ours": moves("bugami", path, deals=deals), "plugin": moves("oh-hell", path, deals=deals, plugins=plugin)},
-            10,
-        )
-        row(f"Oh Hell against Bugami, {path}", *judged(best["plugin"] / best["ours"], 0.5))
+    for game, bots, deals in (("collusion", "random", 10_000_000), ("hearts", "heuristic", LONG_RUNS["heuristic"])):
+        best = best_rates({threads: moves(game, threads=threads, bots=bots, deals=deals) for threads in (1, 2)}, 5)
+        row(f"two threads against one, `{bots}`", *judged(best[2] / best[1], 1.8))
+    folders = (Path(SCRATCH.name) / str(number) for number in itertools.count())
     for game in GAMES:
         rows = simcards.simulate(game, deals=2**20).rows
         work = {
@@ -248,6 +291,7 @@ def cluster():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (games, classics, avx2, learned, searches, others, openspiel, cluster)}
+    every = games, classics, avx2, learned, searches, plugins, others, openspiel, cluster
+    parts = {part.__name__: part for part in every}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -154,7 +154,8 @@ def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
     masks = [side for side in (left, right) if side.wrapped is False and side.low >= 0]
     limits = (0, min(mask.high for mask in masks)) if masks else _bit_limits(left, right)
     if left.wrapped is False and right.wrapped is False:
-        return Number(raw, *limits)
+        sizes = (mask.raw.bit_count() if isinstance(mask.raw, int) else mask.most_members for mask in masks)
+        return Number(raw, *limits, most_members=min(sizes, default=64))
     right_bits = min(side.right_bits for side in (left, right) if side.wrapped is not False)
     if masks and limits[1].bit_length() <= right_bits:
         return Number(raw, *limits)
@@ -210,7 +211,7 @@ def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
     small = not context.exact or max(reach, -bottom.low, bottom.high) < EXACT_IN_DOUBLES
     if sign == "%":
         return Number(_remainder(lanes, top, bottom, small=small), min(bottom.low + 1, 0), max(bottom.high - 1, 0))
-    raw = lanes.floor_divide(top.raw, bottom.raw, small=small)
+    raw = halves.quotient(lanes, top, bottom) or lanes.floor_divide(top.raw, bottom.raw, small=small)
     if bottom.low >= 0:
         divisor = max(bottom.low, 1)
         return Number(raw, min(top.low // divisor, 0), max(top.high // divisor, 0))

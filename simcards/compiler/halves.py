@@ -10,6 +10,7 @@ from simcards.compiler.values import Number
 from simcards.model.bits import QUARTER_ONES
 
 _HALF_BITS = 32
+_EXACT_IN_SINGLES = 1 << 23
 _LOW_HALF = (1 << _HALF_BITS) - 1
 
 
@@ -47,6 +48,22 @@ def product(lanes: Lanes, left: Number, right: Number) -> ir.Value:
 def _is_near_a_power_of_two(number: Number) -> bool:
     """LLVM multiplies by such a constant with a shift, and perhaps a sum."""
     return isinstance(number.raw, int) and any((number.raw + step).bit_count() == 1 for step in (-1, 0, 1))
+
+
+def quotient(lanes: Lanes, top: Number, bottom: Number) -> ir.Value | None:
+    """`top // bottom`, if single floats can divide them exactly. On any CPU that is quicker than with doubles.
+
+    The upper half of `top` is 0 or -1. It is divided by 1, and so gives the upper half of the result.
+    """
+    fit = max(-top.low, top.high, bottom.high) < _EXACT_IN_SINGLES and bottom.low >= 0
+    if not (fit and (is_varying(top.raw) or is_varying(bottom.raw))):
+        return None
+    build, singles = lanes.builder, ir.VectorType(ir.FloatType(), 2 * lanes.width)
+    wholes = lanes.integers(top.raw, lanes.binary("|", bottom.raw, 1 << _HALF_BITS))
+    ratio = build.fdiv(*(build.sitofp(_as_halves(lanes, whole), singles) for whole in wholes))
+    ratio = ratio if top.low >= 0 else lanes.intrinsic("floor", ratio)
+    result = build.bitcast(build.fptosi(ratio, ir.VectorType(I32, 2 * lanes.width)), lanes.varying)
+    return build.emit(result.type, f"freeze {result.typed}")  # a lane that is off may divide by 0
 
 
 def shifted_right(lanes: Lanes, number: Number, places: Number) -> ir.Value:

@@ -90,9 +90,9 @@ def target(lanes: bool) -> Target:
     return Target(registers * in_a_register, fast_pdep, is_avx2=is_avx2)
 
 
-def narrow_target() -> Target:
-    """For lanes that fill just one register. Fewer of them then stand idle while the others finish a loop."""
-    return replace(target(lanes=True), width=_vector_bits() // 64)
+def narrow_target(registers: int) -> Target:
+    """For lanes that fill fewer registers than usual. Fewer of them then stand idle while the others finish a loop."""
+    return replace(target(lanes=True), width=registers * _vector_bits() // 64)
 
 
 def chosen_path() -> str:

@@ -58,8 +58,8 @@ def _may_fill_top_bit(context: Context, raw: ir.Value) -> Number:
 def _count(context: Context, members: Value) -> Number:
     number, lanes = kinds.number(context, members), context.lanes
     if number.factors and number.wrapped is False and number.low >= 0:
-        return Number(bit_tricks.count_in_bytes(lanes, *number.factors), 0, 64)
-    return Number(bit_tricks.count(lanes, _without_sign(context, members)), 0, 64)
+        return Number(bit_tricks.count_in_bytes(lanes, *number.factors), 0, number.most_members)
+    return Number(bit_tricks.count(lanes, _without_sign(context, members)), 0, number.most_members)
 
 
 def _position(context: Context, members: Value) -> Number:
@@ -170,6 +170,14 @@ def _run(context: Context, routine: FunctionType, *structs: Struct) -> None:
         context.stop_if_complained()
 
 
+def _leave(context: Context) -> None:
+    lanes = context.lanes
+    context.effects += 1
+    lanes.extra_weight += lanes.ALWAYS_JUMP  # so that the rare way here costs only a test
+    with lanes.builder.if_then(lanes.anywhere(lanes.mask), likely=False):
+        lanes.builder.ret(I64(0))
+
+
 def _scratch(context: Context, struct: Struct) -> Struct:
     lanes, build = context.lanes, context.lanes.builder
     copy = replace(struct, base=lanes.local(ir.ArrayType(lanes.varying, layout(struct.kind).size)))
@@ -240,6 +248,7 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.store_adjacent: partial(_store, adjacent=True),
     unsafe.call: _call,
     unsafe.run: _run,
+    unsafe.leave: _leave,
     unsafe.scratch: _scratch,
     unsafe.is_changed: _is_changed,
     unsafe.sketch: _sketch,

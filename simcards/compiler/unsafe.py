@@ -71,6 +71,12 @@ def run(routine: Callable[..., None], *structs: object) -> None:
 
 
 @primitive
+def leave() -> None:
+    """Ends the routine in all lanes, if any gets here."""
+    compiled_only()
+
+
+@primitive
 def scratch(struct: State) -> State:
     """A copy. The lanes that are switched off here write to it too, which is faster."""
     compiled_only()

@@ -38,6 +38,7 @@ class Number(Runtime):
     right_bits: int = 64  # there, this many of the low bits of `raw` are still Python's
     unsigned: Flag = False  # where, though wrapped, Python's value is `raw` read without a sign
     is_enum_flag: bool = False  # whether Python may hold it as an `enum.IntFlag`, for which `~` is something else
+    most_members: int = 64  # of it as a set
     factors: tuple[Operand, Operand] | None = None  # `raw` is their `&`, and each byte of the second is full or empty
 
     noun = "a number"

@@ -1,5 +1,6 @@
 """Catches a plugin's rules going astray. Our own games are tested instead, and pay nothing for this."""
 
+from simcards.compiler.unsafe import leave
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
 from simcards.model.decisions import Moves, Seats
@@ -10,9 +11,13 @@ from simcards.model.sides import fixed_sides, has_sides
 
 
 def fail(lane: Lane, game: Game, fault: int) -> None:
-    """Notes the lane's first fault, and ends its deal."""
+    """Notes the lane's first fault, and ends its deal. A loop that `is_hasty` stops in all lanes instead, so that its
+    other moves need not ask whether the deal is still on."""
     lane.fault = lane.fault or fault
-    game.over = True
+    if lane.is_hasty:
+        leave()
+    else:
+        game.over = True
 
 
 def check_turn(lane: Lane, game: Game, legal: Moves) -> None:

@@ -93,6 +93,7 @@ class Lane:
     """The engine's own state in one lane."""
 
     edition: Edition  # a constant, which the compiler is given
+    is_hasty = False  # another: see `checks.fail`
 
     index: int = field()  # of the game within the job
     active: bool = field()  # the lane has a game to play

@@ -17,6 +17,7 @@ from simcards.compiler.lanes import Target
 from simcards.compiler.native import DRAFT
 from simcards.engine import routines
 from simcards.engine.kernel import ADDRESSES, Kernel, alarm, builder_for, emit, linked
+from simcards.engine.one_bot import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.settings import check_fields_start_at_zero, hold_constant
 from simcards.model.strategy import Edition
@@ -31,10 +32,12 @@ class _Copy:
     name: str
     target: Target
     plain: bool | None
+    one_bot: OneBot | None
 
 
 def _copy(name: str, part: Part, target: Target) -> _Copy:
-    return _Copy(name, target, part.plain if name in routines.HEED_PLAIN else None)
+    plain = part.plain if name in routines.HEED_PLAIN else None
+    return _Copy(name, target, plain, part.one_bot if name == routines.PLAYS_PLAINLY else None)
 
 
 def _digest(text: str) -> str:
@@ -80,9 +83,8 @@ class _Texts:
 
     def _write(self, copy: _Copy) -> Code:
         if copy not in self._written:
-            body = partial(
-                emit, routines.rule_for(copy.name, copy.target.is_draft), self._edition, {}, plain=copy.plain
-            )
+            rule = routines.rule_for(copy.name, copy.target.is_draft, copy.one_bot)
+            body = partial(emit, rule, self._edition, {"one_bot": copy.one_bot}, plain=copy.plain)
             self._written[copy] = self._builder.write([Routine(copy.name, ADDRESSES, alarm, body)], copy.target)
         return self._written[copy]
 
@@ -113,7 +115,8 @@ def _built_in_key(edition: Edition, copy: _Copy) -> str:
 
 def is_cached(edition: Edition, part: Part, target: Target) -> bool:
     """Whether a built-in game's part has been compiled before. For a plugin's it would take as long to find out."""
-    keys = (_built_in_key(edition, _copy(entry.__name__, part, target)) for entry in part.entries)
+    names = [routines.PLAYS_PLAINLY] if part.one_bot else [entry.__name__ for entry in part.entries]
+    keys = (_built_in_key(edition, _copy(name, part, target)) for name in names)
     return edition.built_in and all(map(native.cached, keys))
 
 

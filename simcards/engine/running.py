@@ -61,7 +61,7 @@ def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
 
 
 def score(job: Job, lane: Lane, game: Game) -> None:
-    sound = not lane.edition.checked or (lane.active and not lane.fault)
+    sound = not lane.edition.checked or (lane.active and game.over and not lane.fault)
     postponed = game.on_detour and not game.over
     if sound and not postponed:
         score_deal(game)

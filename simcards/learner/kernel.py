@@ -10,6 +10,7 @@ from simcards.compiler.lanes import Lanes
 from simcards.engine import kernel as engine
 from simcards.engine.job import LANE
 from simcards.engine.kernel import Kernel
+from simcards.engine.routines import POLICY
 from simcards.learner import feedback, network, tips
 from simcards.learner.plan import Network
 from simcards.learner.sight import Sight
@@ -35,7 +36,7 @@ def _load(
     lanes: bool = False,
 ) -> Kernel:
     """`key` says what the constants depend on."""
-    target = native.narrow_target() if lanes else native.target(lanes=False)
+    target = native.narrow_target(POLICY.registers) if lanes else native.target(lanes=False)
     routines = [
         Routine(rule.__name__, engine.ADDRESSES, alarm, partial(engine.emit, rule, edition, constants))
         for rules, alarm in ((careful, _stumbling), (others, engine.alarm))

@@ -2,7 +2,8 @@
 
 A short run is over before optimised code would be ready, so it gets a *draft*. Optimised code takes over when a run
 looks long enough to repay the wait, or once the drafts of this process have run for that long. Each part of a kernel is
-judged by itself, since a search spends nearly all its time in one.
+judged by itself, since a search spends nearly all its time in one. A long run may get a third kind of
+code, which serves only line-ups like its own.
 """
 
 import contextlib
@@ -18,6 +19,7 @@ from simcards.compiler.lanes import Target
 from simcards.engine import job as codes
 from simcards.engine import parts, routines
 from simcards.engine.kernel import Kernel
+from simcards.engine.one_bot import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.stepping import stepping_kernel
 from simcards.model.game import Game
@@ -33,7 +35,8 @@ DRAFT_SLOWNESS = 32  # against optimised lanes, roughly
 SHARE_OF_TESTS = 0.1  # what a game's own test of each world adds to a search, roughly
 # Seconds that a draft may run. A plugin's next edit will make its code useless, while ours is kept for good.
 PLUGINS_PATIENCE, OUR_PATIENCE = 1.5, 0.2
-MOVES_FOR_LANES = 2_000_000  # on the scalar path, `learned` takes a few tenths of a second over so many
+# Moves from which a run gets code that is made for its line-up: for a policy, and for one bot of rules.
+POLICYS_LONG_RUN, OUR_LONG_RUN, PLUGINS_LONG_RUN = 2_000_000, 100_000_000, 500_000_000
 
 
 @dataclass
@@ -45,7 +48,6 @@ class _Account:
 
 
 _accounts: defaultdict[tuple[Edition, Part], _Account] = defaultdict(_Account)
-_with_policy_in_lanes: set[Edition] = set()
 _lock = threading.Lock()
 
 
@@ -72,30 +74,55 @@ def _playing_part(setup: Setup, is_watched: bool) -> Part:
     return routines.ONE_BY_ONE if is_scalar else routines.BOTS
 
 
-@lru_cache(maxsize=1024)
+def _choosers(setup: Setup) -> list[Chooser]:
+    return [chooser for player in setup.seated for chooser in player.choosers]
+
+
 def _policy_suits_lanes(setup: Setup) -> bool:
     """They have room for one policy, and gain only if it makes most of the moves. A plugin's rules might fail as it
     tries a move, which would stop all lanes."""
-    choosers = [chooser for player in setup.seated for chooser in player.choosers]
     is_alone = len(setup.minds) == 1 and not (setup.searches or setup.python_bots)
-    makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in choosers) > len(choosers)
+    makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in _choosers(setup)) > len(_choosers(setup))
     return is_alone and makes_most and catalog.bare(setup.edition).built_in
 
 
-def _plays_policy_in_lanes(setup: Setup, games: float) -> bool:
-    """Training leaves the scalar path compiled, so only a long run repays the wait for lanes."""
-    if setup.lanes is False or native.chosen_path() == "scalar" or not _policy_suits_lanes(setup):
+def _only_bot(setup: Setup) -> int:
+    """The number of the one bot that sits with `random`, if it neither talks nor has habits; or else 0."""
+    seated = {chooser.code for chooser in _choosers(setup)} - {codes.RANDOM}
+    return next((number for number, bot in setup.edition.numbered_bots if seated == {number} and not bot.talk), 0)
+
+
+@lru_cache(maxsize=1024)
+def _special_part(setup: Setup, is_watched: bool) -> tuple[Part, float] | None:
+    """A faster part that serves only some line-ups, and the games from which a run repays the wait for it."""
+    if setup.lanes is False:
+        return None
+    moves = effort(setup.with_bots(["random"]))
+    if _policy_suits_lanes(setup):
+        return routines.POLICY, POLICYS_LONG_RUN / moves
+    if not is_watched and setup.edition.game.round_start and (bot := _only_bot(setup)):
+        long_run = OUR_LONG_RUN if _edition_to_compile(setup).built_in else PLUGINS_LONG_RUN
+        return routines.for_one_bot(OneBot(bot, setup.players)), long_run / moves
+    return None
+
+
+def _takes_over(edition: Edition, part: Part, games: float, long_run: float) -> bool:
+    """Whether to play with a `_special_part`. Once it is there, it serves short runs too."""
+    if native.chosen_path() == "scalar" or not native.target(lanes=False).spare_lanes:
         return False
-    if setup.lanes or native.chosen_path() == "lanes":
-        return True
-    if games * effort(setup, mind_cost=1) >= MOVES_FOR_LANES and native.target(lanes=False).spare_lanes:
-        _with_policy_in_lanes.add(setup.edition)
-    return setup.edition in _with_policy_in_lanes and games >= native.narrow_target().width
+    with _lock:
+        account = _accounts[edition, part]
+    if account.is_optimised is None:
+        account.is_optimised = part is not routines.POLICY and parts.is_cached(
+            edition, part, _optimised_target(part, None)
+        )
+    account.is_optimised = account.is_optimised or games >= long_run
+    return account.is_optimised
 
 
 def _optimised_target(part: Part, lanes: bool | None) -> Target:
-    if part is routines.POLICY:
-        return native.narrow_target()
+    if part.registers:
+        return native.narrow_target(part.registers)
     is_scalar = part in (routines.ONE_BY_ONE, routines.WORLDS, routines.TREES)
     return native.target(not is_scalar and (native.use_lanes() if lanes is None else lanes))
 
@@ -143,8 +170,9 @@ class Build:
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":
         """For playing so many games next."""
         edition, part, seconds_a_game = _needs(setup, is_watched)
-        if setup.minds and _plays_policy_in_lanes(setup, games):
-            part, seconds_a_game = routines.POLICY, {routines.POLICY: seconds_a_game[part]}
+        special, long_run = _special_part(setup, is_watched) or (None, 0)
+        if special and _takes_over(edition, special, games, long_run):
+            part, seconds_a_game = special, {special: seconds_a_game[part]}
         return Build(edition, part, setup.lanes, {one: games * seconds for one, seconds in seconds_a_game.items()})
 
     def _target_for(self, part: Part) -> Target:

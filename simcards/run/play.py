@@ -6,7 +6,6 @@ import numpy as np
 
 from simcards.engine import job as codes
 from simcards.engine.job import LANE, SUMS_OF_A_MEASURE, Job
-from simcards.engine.routines import RANDOM
 from simcards.model.columns import columns, measures
 from simcards.model.hints import has_detour
 from simcards.run.faults import report_odd_score
@@ -58,7 +57,7 @@ def play(
     game, rig = setup.edition.game, Rig(setup, minds_for(setup), stop, games=count, is_watched=log > 0)
     cells = np.empty((len(columns(game, setup.players, setup.in_match)) if rows else 0, count), dtype=np.int64)
     logs = np.zeros((count, log), dtype=np.int64)
-    plain = rig.build.part is RANDOM
+    plain = bool(rig.build.part.plain)
 
     fill(rig.job, Job, {"plain": plain, "postpones": plain and has_detour(game), "most_deals": most_deals})
     fill(

@@ -9,6 +9,8 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.compiler import native
+from simcards.engine import routines
 from simcards.run.builds import Build
 from simcards.run.learning import budget
 from simcards.run.learning.course import Course
@@ -72,12 +74,13 @@ def test_a_stored_policy_plays_as_it_did_when_it_was_written():
     assert seats["mean"].to_list() == [4.902, 6.913, 7.5995, 7.2615]
 
 
+@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
 @pytest.mark.parametrize(("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned")])
 def test_a_policy_plays_the_same_in_lanes(game, bot):
     """Euchre has bids, which are made by chance, and cards to remember."""
     setup = make_setup(game).with_bots([bot, "random", bot, bot])
-    assert Build.of(replace(setup, lanes=True), games=1).target.width > 1
-    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (True, False))
+    assert Build.of(setup, games=10**9).part is routines.POLICY
+    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (None, False))
     assert (in_lanes == alone).all()
 
 

@@ -25,10 +25,12 @@ def rule(a, b, which):
         x * small, x * (b % 2**20), x >> 7, x >> 40, x >> b % 128, min(x, y), max(x, y), max(x, small),
         (x * 0x0001_0001_0001_0001) & sc.FULL_PACK, sc.highest(abs(x) << b % 24),
         sc.count(cards & sc.suit_of(abs(y) << 13)), sc.count(sc.below(sc.lowest(abs(y) << 20)) & ~cards),
+        (a % 2**23 - 2**22) // (b % 7 + 1), x % 2**23 // (y % 2**23 or 1), x % 2**25 // 3, small // (y % 2**20 or 1),
+        min(sc.count(x & 0b1011), 2) * small,
     )
     return results[which]
 """
-RESULTS = 12
+RESULTS = 17
 
 
 @pytest.mark.parametrize("name", RANGES)

@@ -1,0 +1,51 @@
+"""Playing a deal out with one bot of rules, which shares the decisions only with `random`.
+
+The bot is compiled anew for each place in a round, where much of it folds away. That takes some seconds.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from simcards.compiler.unsafe import for_players, given
+from simcards.engine import job as codes
+from simcards.engine.bot_play import choose, for_chooser
+from simcards.engine.checks import check_decision, check_turn
+from simcards.engine.job import Job, Lane
+from simcards.engine.playing import luck_for
+from simcards.engine.rounds import play_in_rounds
+from simcards.model.game import Game
+from simcards.model.steps import make_move
+from simcards.model.strategy import Edition
+
+
+class OneBot(NamedTuple):
+    number: int  # in the edition
+    players: int
+
+
+class OneBotsLane(Lane):
+    one_bot: OneBot  # a constant, which the compiler is given
+
+
+def with_only(edition: Edition, number: int) -> Edition:
+    """That bot's number is then 1."""
+    return replace(edition, bots=(edition.bots[number - 1],), habits=())
+
+
+def bots_move(job: Job, lane: Lane, game: Game, number: int) -> None:
+    hand, chooser = game.hands[game.turn], int(for_chooser(lane.choosers, game) != codes.RANDOM)
+    legal = game.legal(hand)
+    check_decision(lane, game)
+    check_turn(lane, game, legal)
+    if chooser == codes.RANDOM or lane.edition.bots_use_luck:
+        game.luck = luck_for(lane, game, number)
+    if not (lane.edition.checked and game.over):
+        move = choose(job, lane, game, hand, legal, chooser)
+        if not (lane.edition.checked and game.over):
+            make_move(game, move)
+
+
+def play_with_one_bot(job: Job, lane: OneBotsLane, game: Game) -> None:
+    """For lanes only."""
+    narrowed = given(lane, "edition", with_only(lane.edition, lane.one_bot.number))
+    play_in_rounds(given(job, "policy", 0), narrowed, for_players(game, lane.one_bot.players), bots_move)

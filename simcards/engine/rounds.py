@@ -1,0 +1,107 @@
+"""Playing a deal out in rounds of a move by each player, as fast as the lanes can go. It keeps no log."""
+
+from collections.abc import Callable
+
+from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
+from simcards.engine import job as codes
+from simcards.engine.checks import fail
+from simcards.engine.job import Job, Lane
+from simcards.engine.playing import copy
+from simcards.model.game import Game
+from simcards.model.hints import opening_of
+from simcards.model.roles import SITTING_OUT, name_for
+from simcards.model.tricks import trick_is_full
+
+Mover = Callable[[Job, Lane, Game, int], None]  # makes the move of this number
+
+
+def step(job: Job, lane: Lane, game: Game, move: Mover) -> None:
+    move(job, lane, game, lane.moves)
+    lane.moves += 1
+
+
+def assume(lane: Lane, game: Game, name: str, value: object) -> Game:
+    """Takes a game's hint on trust, unless a plugin may have changed the rules behind it."""
+    return given(game, name, value) if lane.edition.hints_hold else game
+
+
+def at_round_start(game: Game) -> bool:
+    return (
+        bool(game.round_start)
+        and not game.over
+        and all(getattr(game, name) == value for name, value in game.round_start)
+    )
+
+
+def play_opening(job: Job, lane: Lane, game: Game, move: Mover) -> None:
+    """The decisions before the first round, one kind at a time, so that no step runs the code of another kind."""
+    for kind in opening_of(game.__class__):
+        while game.decision == kind and not game.over:
+            step(job, lane, given(game, "decision", kind), move)
+
+
+def round_is_over(game: Game, moves: int) -> bool:
+    """A round is shorter where seats sit out. Those lanes then wait for the others."""
+    if not name_for(game.__class__, SITTING_OUT):
+        return False
+    return any(trick_is_full(game, cards) for cards in range(1, moves + 1))
+
+
+def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
+    """While every lane that started can go on. Stating what the fields hold as a round starts lets the compiler fold
+    most tests away."""
+    local, made, hasty = scratch(game), lane.moves, given(lane, "is_hasty", True)
+    has_stopped = False
+    while anywhere(True) and not anywhere(has_stopped):
+        local.over = False
+        for name, value in game.round_start:
+            setattr(local, name, value)
+        for place in game.seats:
+            if not (local.over or round_is_over(local, place)):
+                move(job, hasty, local, made)
+                made += 1
+        if game.after_round and local.decision == game.after_round and not local.over:
+            move(job, hasty, assume(lane, local, "decision", game.after_round), made)
+            made += 1
+        has_stopped = made >= codes.MAX_MOVES or not at_round_start(local)
+    copy(local, game)
+    lane.moves = made
+
+
+def play_detour(job: Job, lane: Lane, game: Game, move: Mover) -> None:
+    """The rest of a deal that has left its rounds for good."""
+    local, made = scratch(game), lane.moves
+    detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
+    while not local.over and not (lane.edition.checked and made >= codes.MAX_MOVES):
+        move(job, lane, detouring, made)
+        made += 1
+    copy(local, game)
+    lane.moves = made
+
+
+def for_each_count(
+    play: Callable[[Job, Lane, Game, Mover], None], job: Job, lane: Lane, game: Game, move: Mover
+) -> None:
+    """Compiles a copy of a hot loop for each number of players, and runs the one that applies."""
+    for players in game.player_counts:
+        if game.players == players:
+            play(job, lane, for_players(game, players), move)
+
+
+def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
+    """Lanes wait for each other, to start each round together."""
+    if lane.edition.hints_hold:
+        play_opening(job, lane, game, move)
+    while anywhere(not (game.over or game.on_detour)) and not anywhere(lane.moves >= codes.MAX_MOVES):
+        astray = not (at_round_start(game) or game.over or game.on_detour)
+        if anywhere(astray):
+            if astray:
+                step(job, lane, game, move)
+        elif at_round_start(game):
+            for_each_count(play_rounds, job, lane, game, move)
+    # A few lanes on a detour would hold up the rest. They stay unfinished, until half of all lanes are on it.
+    waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(lane.active)
+    if game.on_detour and not (waits or game.over):
+        for_each_count(play_detour, job, lane, game, move)
+    if lane.moves >= codes.MAX_MOVES:
+        fail(lane, game, codes.ENDLESS_DEAL)
