@@ -93,9 +93,7 @@ class Lanes:
         self.varying = I64 if width == 1 else ir.VectorType(I64, width)
         self.branches: list[Branch] = []
         self.extra_weight = 0  # for code that is better jumped over than its length suggests
-        self.known_cells: dict[
-            tuple[object, str, int], Operand
-        ] = {}  # what cells of scratch memory are known to hold here
+        self.known_cells: dict[tuple[object, str, int], Operand] = {}  # what cells of scratch memory hold here
         if self.target.is_avx2 and width > 1:
             self.builder.comment(avx2.mark(width))
 

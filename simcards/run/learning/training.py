@@ -111,6 +111,12 @@ class _Training:
         for playing in [pool.submit(rig.play, first, stop - first) for rig, (first, stop) in parts]:
             playing.result()
 
+    def _update(self, rate: float, mixed_rate: float, pool: ThreadPoolExecutor) -> None:
+        others = [pool.submit(self.weights.update, thread, rate, mixed_rate) for thread in range(1, len(self.rigs))]
+        self.weights.update(0, rate, mixed_rate)
+        for updating in others:
+            updating.result()
+
     def _take(self, count: str) -> int:
         return sum(rig.brains[PUPIL].take(count) for rig in self.rigs)
 
@@ -120,7 +126,7 @@ class _Training:
         self._prepare(progress)
         self._play(games, pool)
         rate = self.course.recipe.rate.at(progress)
-        self.weights.update(rate, mixed_rate=rate * (1 - progress))
+        self._update(rate, rate * (1 - progress), pool)
         self.scale.add(self._take("rewards"), self._take("reward_sum"), self._take("reward_squares"))
         deals = self._take("deals")
         if progress >= AVERAGED_FROM and self.steps % STEPS_A_SAMPLE == 0:

@@ -1,5 +1,7 @@
 """A policy's weights while it is being trained."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +18,7 @@ from simcards.run.learning.policy import Policy, kernel_of, networks_of, vectors
 from simcards.run.learning.survey import sight_of
 from simcards.run.learning.tutor import TRAINED_ON
 from simcards.run.setup import Setup
-from simcards.support.arrays import aligned_zeros
+from simcards.support.arrays import Int64s, aligned_zeros
 
 FIRST_SPREAD = 0.06  # the first weights lie within this of 0
 FIRST_SQUARES = float(1 << 2 * feedback.ERROR_BITS)  # as after gradients of 1, so that the first steps are not wild
@@ -39,6 +41,13 @@ def untrained_policy(subject: Setup) -> Policy:
     return Policy(sight, weights.astype("<i2").tobytes(), mixes=False, deals=0)
 
 
+class _Updater(NamedTuple):
+    """One thread's memory for `update_weights`."""
+
+    update: Int64s
+    arguments: tuple[Int64s, ...]
+
+
 class Weights:
     """Play reads the `rounded` ones. Each thread adds to its own table of `gradients`."""
 
@@ -56,19 +65,27 @@ class Weights:
         self.rounded[:] = self._exact * (1 << WEIGHT_BITS)
         self._sum, self._samples = np.zeros(shape, dtype=np.int64), 0
 
-        self._update = np.zeros(layout(Update).size, dtype=np.int64)
-        fill(self._update, Update, {"weights": self.rounded.ctypes.data, "exact_weights": self._exact.ctypes.data})
-        fill(self._update, Update, {"squares": self._squares.ctypes.data, "gradients": self.gradients.ctypes.data})
-        fill(self._update, Update, {"tables": threads, "vectors": shape[0]})
-        job, lane, game = (self.kernel.allocate(kind) for kind in (Job, Lane, course.subject.edition.game))
-        lane[LANE.mind] = self._update.ctypes.data
-        self._memory = job, lane, game, settings_for(course.subject, recording=False)
+        self._settings = settings_for(course.subject, recording=False)
+        self._updaters = [self._new_updater(course.subject) for _ in range(threads)]
 
-    def update(self, rate: float, mixed_rate: float) -> None:
+    def _new_updater(self, subject: Setup) -> _Updater:
+        update, (threads, vectors, _) = np.zeros(layout(Update).size, dtype=np.int64), self.gradients.shape
+        fill(update, Update, {"weights": self.rounded.ctypes.data, "exact_weights": self._exact.ctypes.data})
+        fill(update, Update, {"squares": self._squares.ctypes.data, "gradients": self.gradients.ctypes.data})
+        fill(update, Update, {"tables": threads, "vectors": vectors})
+        job, lane, game = (self.kernel.allocate(kind) for kind in (Job, Lane, subject.edition.game))
+        lane[LANE.mind] = update.ctypes.data
+        return _Updater(update, (job, lane, game, self._settings))
+
+    def update(self, thread: int, rate: float, mixed_rate: float) -> None:
+        """Moves one thread's share of the cells."""
+        update, memory = self._updaters[thread]
         for network in self._networks:
             own_rate = round((mixed_rate if network.mixed else rate) * (1 << feedback.RATE_BITS))
-            fill(self._update, Update, {"first": network.critic_head, "stop": network.end, "rate": own_rate})
-            self.kernel.call(feedback.update_weights, *self._memory)
+            size = network.end - network.critic_head
+            first, stop = (network.critic_head + size * part // len(self._updaters) for part in (thread, thread + 1))
+            fill(update, Update, {"first": first, "stop": stop, "rate": own_rate})
+            self.kernel.call(feedback.update_weights, *memory)
 
     def sample(self) -> None:
         """Adds the weights as they stand to those that `snapshot` takes the mean of."""
