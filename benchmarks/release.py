@@ -10,9 +10,9 @@ import sys
 from common import GAMES, ROOT, best_rates, head, judged, row
 from trees import AVX2, LONG_RUNS, RELEASE, release_tree, worker
 
-ROUNDS = 10
+ROUNDS = 7
 SETUPS = {game: {"game": game} for game in GAMES} | {"nogas fun": {"game": "nogas", "rules": {"contract": "fun"}}}
-RANDOM, HEURISTIC = {"deals": 400_000}, {"deals": 60_000, "bots": "heuristic"}
+RANDOM, HEURISTIC = {"deals": 1_000_000}, {"deals": 160_000, "bots": "heuristic"}
 RANDOM_TARGETS = {"gooseberry": 1.2, "mismatch": 1.2, "nogas fun": 1.2}  # the rest must only be no slower
 SEARCHES = {
     "matches": {"matches": 30_000},
