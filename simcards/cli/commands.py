@@ -266,7 +266,7 @@ def advise(
         list[str] | None, f.option("--hand", "SEAT=CARDS", "Your whole hand, as it was dealt or as it is now.")
     ] = None,
     moves: Annotated[
-        str | None, f.option("--moves", "MOVES", "All so far, with turned and drawn cards. ? is a card not seen.")
+        list[str] | None, f.option("--moves", "MOVES", "All so far, with turned and drawn cards. ? is a card not seen.")
     ] = None,
     dealer: Annotated[str | None, f.option("--dealer", "S", "Default: seat 0, or else the seat that fits.")] = None,
     seen: Annotated[str | None, f.option("--seen", "CARDS", "Cards that you were shown, and no move names.")] = None,
@@ -283,6 +283,7 @@ def advise(
     plugin: f.Plugin = None, as_json: f.Json = False,
 ) -> None:
     """Find the best move in a position, and say why."""
+    context.params["moves"] = " ".join(moves or ()) or None
     _run(context, left_out=("threads",))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from simcards.experiments.advice import STAND_IN, advice_on, distinct_moves
 from simcards.experiments.onlookers import Seated
-from simcards.experiments.playing.board import spoken
+from simcards.experiments.playing.board import spoken, suit_groups
 from simcards.experiments.playing.chronicle import Chronicle, Telling
 from simcards.experiments.playing.review import Review, Reviewer
 from simcards.experiments.reasons import find_reasons
@@ -24,7 +24,8 @@ from simcards.run.referee import Move, snapshot
 from simcards.support.errors import InputError
 
 PROMPT = "> "
-OTHER_NAMES = {"?": "help", "exit": "quit"}
+OTHER_NAMES = {"?": "help", "h": "help", "exit": "quit", "q": "quit", "u": "undo"}
+SHOWING_AGAIN = ("hand", "board", "score", "scores")
 BLANK_LINES = 100  # hide a hand, on a terminal that cannot be cleared
 LONGEST_LINE = 500
 
@@ -123,15 +124,19 @@ class Dialogue:
         game, moves = self.game.referee.game, distinct_moves(self.game.referee)
         if decision_named(type(game), game.decision).words:
             return list(each(moves))
-        return [*self.game.setup.pack.in_order(moves), *each(moves & STOP)]
+        pack = self.game.setup.pack
+        return [*(card for group in suit_groups(game) for card in pack.in_order(moves & group)), *each(moves & STOP)]
+
+    def _offer(self) -> str:
+        game = self.game.referee.game
+        return self.screen.offer(game.decision, self._listed, has_numbered_list(game))
 
     def _take_turn(self, seat: Seat) -> None:
         self._save()
         self._hand_over(seat)
-        telling, game = self._chronicle.telling(self._closed, seat), self.game.referee.game
+        telling = self._chronicle.telling(self._closed, seat)
         self._show_news(telling, self._closed)
-        offer = self.screen.offer(game.decision, self._listed, has_numbered_list(game))
-        self._show("", self.screen.board(telling.board, telling.open_line), offer)
+        self._show("", self.screen.board(telling.board, telling.open_line, telling.standing_remarks), self._offer())
         while not self._obey(self._read(PROMPT), seat):
             pass
         self._save()
@@ -182,6 +187,8 @@ class Dialogue:
         if command == "history" and not rest:
             self._told.pop(seat, None)
             return True
+        if command in SHOWING_AGAIN and not rest:
+            return True
         answers = {"help": self._help, "hint": self._hint, "rules": self.screen.rules}
         if command == "say":
             self._say(rest)
@@ -191,6 +198,7 @@ class Dialogue:
             self._tell(f"did you mean `{near[0]}`?")
         else:
             print(sentence(str(as_a_move)), "`help` lists the commands.")
+            self._show(self._offer())
         return False
 
     def _help(self) -> str:
@@ -204,6 +212,8 @@ class Dialogue:
             return self.screen.hint(advice, find_reasons(advice))
         except InputError as error:
             return f"The expert cannot play this game: {error}"
+        except KeyboardInterrupt:
+            return "\nThe hint is called off, and the game goes on."
 
     def _undo(self, seat: Seat) -> bool:
         game = self.game.referee.game
@@ -218,22 +228,29 @@ class Dialogue:
             person: min(told, len(self._chronicle.telling(self._closed, person).events))
             for person, told in self._told.items()
         }
-        self._tell(f"you take back {spoken(type(game), move.decision, move.bit)}")
+        with_talk = ", and what you said with it" if move.remark else ""
+        self._tell(f"you take back {spoken(type(game), move.decision, move.bit)}{with_talk}")
         return True
 
     def _say(self, said: str) -> None:
-        talk = self._talk
-        if talk is None:
-            self._tell("this game has no table talk")
-            return
         try:
-            if not said:
-                raise InputError(talk.how_to_talk())
-            self._remark = talk.remark_for(said)
+            self._remark = self.game.remark_for(said)
         except InputError as error:
             self._tell(str(error))
             return
-        self._show(self.screen.prose(f'With your move you will say: "{talk.wording(self._remark)}"'))
+        wording = self.game.referee.game.wording(self._remark)
+        self._show(self.screen.prose(f'With your move you will say: "{wording}"'))
+        if len(self.people) == 1 and not self._has_talking_bots and (talkers := self._talkers):
+            self._tell(f"none of these bots talks. For some that do, play with --bots {next(iter(talkers.values()))}")
+
+    @property
+    def _talkers(self) -> dict[int, str]:
+        """The game's bots that talk, by their numbers."""
+        return {number: bot.name for number, bot in self.game.setup.edition.numbered_bots if bot.talk}
+
+    @property
+    def _has_talking_bots(self) -> bool:
+        return any(chooser.bot in self._talkers for player in self.game.setup.seated for chooser in player.choosers)
 
     # The end of a deal.
 

@@ -137,6 +137,19 @@ class _InHand:
         self._let_bots_move(game)
         self._game = game
 
+    def say(self, words: str) -> None:
+        """The seat to move says this with its next move. The words are those of `say` in `play`."""
+        game = self._game.copy()
+        game.say(game.remark_for(words))
+        self._game = game
+
+    @property
+    def talk(self) -> list[tuple[int, str]]:
+        """What has been said in the deal under way, each with its seat."""
+        record = self.record()
+        deal = cast(list[JsonObject], record["deals"])[-1] if self._game.setup.in_match else record
+        return [(seat, sentence) for _, seat, sentence in cast(list[tuple[int, int, str]], deal.get("talk", []))]
+
     def pop(self) -> str:
         """Takes back the last move of a seat without a bot, and all that followed it. Gives that move."""
         game = self._game.copy()

@@ -63,12 +63,23 @@ class PlayResult(Result):
 
 
 class _Sitting:
-    """One stretch of play at the keyboard. `source` is the record that it goes on from."""
+    """One stretch of play at the keyboard. `source` is the record that it goes on from. If that `is_in_out`, the file
+    stays as it is until a move is made."""
 
-    def __init__(self, game: GameInHand, people: tuple[Seat, ...], out: PathLike | None, source: Record | None) -> None:
+    def __init__(
+        self,
+        game: GameInHand,
+        people: tuple[Seat, ...],
+        out: PathLike | None,
+        source: Record | None,
+        *,
+        is_in_out: bool,
+    ) -> None:
         self._game, self._people, self._out, self._source = game, people, out, source
         self._saved = SavedGame(f"{game.setup.game}-{game.setup.seed}", out)
-        self._as_saved = game.choices_made if out is None else None
+        self._as_saved = game.choices_made if out is None or is_in_out else None
+        self._saved.file = out if is_in_out else None
+        self._is_untouched = is_in_out
         self._has_seed = source is None or source.get("seed") is not None
 
     def _record(self) -> JsonObject:
@@ -87,7 +98,7 @@ class _Sitting:
     def _save(self) -> None:
         if self._game.choices_made != self._as_saved and self._is_worth_keeping():
             self._saved.keep(self._record(), is_over=self._game.over)
-            self._as_saved = self._game.choices_made
+            self._as_saved, self._is_untouched = self._game.choices_made, False
 
     def _closing(self, record: JsonObject) -> str:
         file, setup = self._saved.file, self._game.setup
@@ -116,7 +127,7 @@ class _Sitting:
                 log.warning("The game so far is in %s.", self._saved.file)
             raise
         record = self._record()
-        if self._is_worth_keeping():
+        if self._is_worth_keeping() and not (self._is_untouched and game.choices_made == self._as_saved):
             self._saved.keep(record, is_last=True, is_over=game.over)
         ended = game.referee.game
         scores = list(map(int, ended.totals if ended.in_match else ended.scores)) if game.over else None
@@ -177,7 +188,13 @@ def _recorded_game(record: Record, flags: Flags) -> GameInHand:
     if given := [name for name in fixed if flags.get(name) not in (None, (), [])]:
         raise InputError(f"a record has its own set-up and cards, so leave out --{given[0]}.")
     seed = secrets.randbelow(FRESH_SEEDS) if flags.get("seed") is None else flags["seed"]
-    return taken_up(record, plugins_of(flags), seed)
+    try:
+        return taken_up(record, plugins_of(flags), seed)
+    except InputError as error:
+        hands = record.get("hands")
+        if isinstance(hands, list) and not all(hands):
+            raise InputError(f"{error}\nFor a position in which hands are unknown, use `simcards advise`.") from None
+        raise
 
 
 def _is_a_name(game: object, flags: Flags) -> bool:
@@ -209,10 +226,17 @@ def play(
     recorded = as_list("bots", source["bots"], players) if source and source.get("bots") else [STAND_IN] * players
     open_seats = tuple(place for place, bot in enumerate(recorded) if bot is None)
     people = _people(seat, players) or open_seats or (0,)
-    in_hand.setup = _seated(in_hand.setup, bots, people, recorded)
+    try:
+        in_hand.setup = _seated(in_hand.setup, bots, people, recorded)
+    except InputError as error:
+        if source is None or bots is not None:
+            raise
+        raise InputError(
+            f"{error}\nThe record names that bot. Give its --plugin, or seat others with --bots."
+        ) from None
     file = game if source is not None and isinstance(game, str | os.PathLike) else None
+    is_on_disk = file is not None and os.path.isfile(os.path.expanduser(file))
+    is_in_out = out is None and is_on_disk and bool(open_seats) and not in_hand.over
     if out is not None:
         check_out(out, file)
-    elif open_seats and file is not None and os.path.isfile(os.path.expanduser(file)) and not in_hand.over:
-        out = file
-    return _Sitting(in_hand, people, out, source).play(review=review)
+    return _Sitting(in_hand, people, file if is_in_out else out, source, is_in_out=is_in_out).play(review=review)

@@ -22,3 +22,6 @@ class BatchEnv(Described):
     def step(self, actions: ArrayLike) -> Step:
         """Takes an action in each game. Chance and the seated bots then move, until it is the learner's turn again."""
         return self._games.step(actions)
+
+    def close(self) -> None:
+        """For trainers that call it. A batch holds nothing but memory."""

@@ -1,5 +1,7 @@
 """What both kinds of environment are made from, and what they say of their actions and observations."""
 
+from typing import NoReturn
+
 from simcards.commands.in_hand import Seating, SetupFlags, setup_from
 from simcards.model.options import Unit
 from simcards.run.batches import LEARNER, Games
@@ -31,3 +33,8 @@ class Described:
 
     def _reseed(self, seed: object) -> None:
         self._seed = whole_number("`seed`", seed, 0, MAX_NUMBER)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "an environment cannot be copied or pickled. Make one in each process, or branch with `simcards.deal`."
+        )

@@ -79,7 +79,7 @@ class History:
     def hides_nothing(self) -> bool:
         return len(self.clues.hands) == self.clues.start.players and self._names_every_card
 
-    def position(self, consultant: Consultant) -> Referee:
+    def position(self, consultant: Consultant) -> Witness:
         """The game at the asker's turn, in some world that fits. An honest bot's answer is the same in all of them."""
         clues, moving = self.clues, movement(consultant.setup)
         all_in_the_open = self._names_every_card and not (moving.out_of_sight or clues.seen)
@@ -90,7 +90,7 @@ class History:
         except RuleBrokenError as error:
             raise InputError(f"no deal fits this history: {error}.") from None
 
-    def _first_that_fits(self, deals: Iterator[Deal], face_down: int) -> Referee:
+    def _first_that_fits(self, deals: Iterator[Deal], face_down: int) -> Witness:
         failure = RuleBrokenError(NO_ROOM)
         for deal in islice(deals, ATTEMPTS):
             try:
@@ -99,7 +99,7 @@ class History:
                 failure = error
         raise failure
 
-    def _played_through(self, deal: Deal, face_down: int) -> Referee:
+    def _played_through(self, deal: Deal, face_down: int) -> Witness:
         referee = Witness(snapshot(self.clues.start), face_down)
         referee.start(deal)
         for move in deal.moves:

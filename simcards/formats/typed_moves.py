@@ -13,9 +13,11 @@ from simcards.support.errors import InputError, brief
 from simcards.support.parsing import plain_name, whole_number
 
 MOST_MOVES = 2000  # in a position
+TABLE_WORDS = {"nil": "0", "zero": "0", "pass": "stop", "done": "stop"}  # unless the game has such a move itself
 
 _SEPARATORS = re.compile(r"[\s,;]+")
 _WITH_SEAT = re.compile(r"([0-9]+):(.+)")
+_AS_LISTED = re.compile(r"\(?([0-9]+)[).]")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,9}")
 
 
@@ -62,15 +64,23 @@ def has_numbered_list(game: Game) -> bool:
     return not any(_NUMBER.fullmatch(name) for name in names)
 
 
+def _named_move(game: Game, text: str) -> tuple[str, Moves]:
+    for spelling in (text, TABLE_WORDS.get(text.lower(), text)):
+        with contextlib.suppress(InputError):
+            decision, move = read_move(type(game), game.decision, spelling)
+            if move != UNSEEN:
+                return decision, move
+    kind = decision_named(type(game), game.decision)
+    raise InputError(f"{brief(text)} is {f'no {kind.name}' if kind.words else 'not a card'}.")
+
+
 def _one_answer(game: Game, text: str, listed: Sequence[Moves]) -> tuple[str, Moves]:
-    if _NUMBER.fullmatch(text) and has_numbered_list(game):
-        if not 1 <= int(text) <= len(listed):
-            raise InputError(f"the list has no number {int(text)}.")
-        return game.decision, listed[int(text) - 1]
-    decision, move = read_move(type(game), game.decision, text)
-    if move == UNSEEN:
-        raise InputError(f"{brief(text)} names no move.")
-    return decision, move
+    text = as_listed[1] if (as_listed := _AS_LISTED.fullmatch(text)) else text
+    if not (_NUMBER.fullmatch(text) and has_numbered_list(game)):
+        return _named_move(game, text)
+    if not 1 <= int(text) <= len(listed):
+        raise InputError(f"the list has no number {int(text)}.")
+    return game.decision, listed[int(text) - 1]
 
 
 def read_answer(game: Game, line: str, listed: Sequence[Moves]) -> list[tuple[str, Moves]]:

@@ -7,14 +7,18 @@ from simcards.formats.positions import History
 from simcards.formats.solver.turns import Reading, TooManyReadingsError, TurnReader
 from simcards.formats.typed_moves import TypedMove
 from simcards.model.decisions import Seat
+from simcards.model.game import decision_named
 from simcards.run.consultant import Consultant
+from simcards.run.legend import legend_of
 from simcards.run.movement import movement
-from simcards.run.referee import move_text
+from simcards.run.referee import UNSEEN, Move, move_text
 from simcards.run.setup import Setup
+from simcards.run.witness import Witness
 from simcards.support.errors import InputError, brief
 
 MOST_REFUSALS = 60  # of readings, before the search is given up
 GIVE_SEATS = "Put each move's seat before it, as in 2:9C."
+GIVE_ALL = "Give every move, with ? for each that you did not see."
 
 
 def moves_as_typed(position: records.Record) -> str:
@@ -29,7 +33,7 @@ class _Search:
     def __init__(self, setup: Setup, position: records.Record, typed: Sequence[TypedMove]) -> None:
         self._setup, self._position, self._typed = setup, position, typed
         self._refusals: list[InputError] = []
-        self._out_of_turn: list[records.Record] = []
+        self._out_of_turn: list[tuple[Seat, Reading]] = []
         self._dead_ends: list[tuple[int, str]] = []
         self._consultant: Consultant | None = None
 
@@ -41,13 +45,42 @@ class _Search:
         moves = [[move.seat, move_text(game, move.decision, move.bit)] for move in reading.moves]
         return {**self._position, "dealer": dealer, "moves": moves}
 
-    def _holds(self, position: records.Record) -> bool:
+    def _check_could_be_seen(self, moves: Sequence[Move], referee: Witness) -> None:
+        """A card that is typed with no more said is one that the asker saw. Otherwise cards that were meant as played
+        could be taken for those that others passed or drew."""
+        game, legend = referee.game, legend_of(self._setup)
+        view = referee.view(legend, game.turn, legal=0, luck=0)
+        seen = {*view.dealt, *view.hand, *view.seen, *legend.cards(game.played)}
+        for number, (typed, move, (_, shown)) in enumerate(zip(self._typed, moves, view.moves, strict=False), 1):
+            is_card = move.bit != UNSEEN and not decision_named(legend.game, move.decision).words
+            if is_card and ":" not in typed.text and shown.endswith("?") and legend.cards(move.bit)[0] not in seen:
+                raise InputError(
+                    f"move {number}, {brief(str(typed))}, would be a `{move.decision}` of seat {move.seat}, "
+                    f"which seat {game.turn} does not see."
+                )
+
+    def _check_sealed(self, moves: Sequence[Move], referee: Witness) -> None:
+        """Sealed moves count for nothing until all are made, so the asker's own would be passed over."""
+        if own := next((move for move in moves[referee.made :] if move.seat == referee.game.turn), None):
+            raise InputError(f"seat {own.seat} has made its `{own.decision}`, and must wait until all are shown.")
+
+    def _refusal(self, error: InputError, position: records.Record) -> InputError:
+        moves = f"the moves as {moves_as_typed(position)}" if position["moves"] else "that no move has been made"
+        may_lack_unseen = movement(self._setup).out_of_sight and not any("?" in move.text for move in self._typed)
+        advice = f" {GIVE_ALL}" if may_lack_unseen and self._typed else ""
+        return InputError(f"{error}\nThis takes seat {position['dealer']} to deal, and {moves}.{advice}")
+
+    def _holds(self, dealer: Seat, reading: Reading) -> bool:
         self._consultant = self._consultant or Consultant(self._setup.with_bots(["mc:1"]))
+        position = self._with(dealer, reading)
         try:
-            self._history(position).position(self._consultant)
+            history = self._history(position)
+            referee = history.position(self._consultant)
+            self._check_sealed(reading.moves, referee)
+            if len(history.clues.hands) == 1:
+                self._check_could_be_seen(reading.moves, referee)
         except InputError as error:
-            moves = f"the moves as {moves_as_typed(position)}" if position["moves"] else "that no move has been made"
-            self._refusals.append(InputError(f"{error}\nThis takes seat {position['dealer']} to deal, and {moves}."))
+            self._refusals.append(self._refusal(error, position))
             if len(self._refusals) > MOST_REFUSALS:
                 raise TooManyReadingsError from None
             return False
@@ -60,18 +93,17 @@ class _Search:
             clues = self._history({**self._position, "dealer": dealer, "moves": []}).clues
             reader = TurnReader(clues, self._typed, movement(self._setup).out_of_sight)
             for reading in reader.readings():
-                position = self._with(dealer, reading)
                 if not reading.reaches_the_asker:
-                    self._out_of_turn.append(position)
-                elif reading.moves not in found and self._holds(position):
+                    self._out_of_turn.append((dealer, reading))
+                elif reading.moves not in found and self._holds(dealer, reading):
                     found.add(reading.moves)
-                    yield position
+                    yield self._with(dealer, reading)
             self._dead_ends.append(reader.dead_end)
 
     def last_resort(self) -> records.Record:
         """Where nothing fits, raises the error of the reading that came nearest."""
-        if not self._refusals and self._out_of_turn and self._holds(self._out_of_turn[0]):
-            return self._out_of_turn[0]
+        if not self._refusals and self._out_of_turn and self._holds(*self._out_of_turn[0]):
+            return self._with(*self._out_of_turn[0])
         if self._refusals:
             raise self._refusals[0]
         made, objection = max(self._dead_ends, key=lambda end: end[0])

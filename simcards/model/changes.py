@@ -26,7 +26,7 @@ def cards_text(game: Game, cards: Cards) -> str:
     pack = roles.pack_of(type(game))
     suits = [suit for suit in pack.suits if suit & game.cards and not suit & game.cards & ~cards]
     rest = cards & game.cards & ~sum(suits)
-    return " ".join([*map(pack.suit_name, suits), *pack.names(rest)]) or "none"
+    return " and ".join(filter(None, [*map(pack.suit_name, suits), " ".join(pack.names(rest))])) or "none"
 
 
 def _seats_text(game: Game, seats: Seats) -> str:
@@ -41,6 +41,8 @@ def value_text(game: Game, name: str, value: int | str, moved: Cards) -> str:
         return value
     if layout(type(game)).fields[name].role == roles.SITTING_OUT or is_annotated(type(game), name, "Seats"):
         return _seats_text(game, value)
+    if is_annotated(type(game), name, "Seat") and value in game.seats:
+        return f"seat {value}"
     return cards_text(game, value) if _holds_cards(game, name, value, moved) else str(value)
 
 

@@ -25,6 +25,11 @@ class EuchreNarrator(sc.TrickNarrator[Euchre]):
         left_bower = game.trumps & JACKS & ~game.right_bower
         return f"{rule} ({self.pack.name(left_bower)} is a trump)" if left_bower else rule
 
+    def outcome(self, move: sc.Moves, before: Euchre) -> str | None:
+        if self.game.decision == "discard":
+            return f"the dealer must discard, to take up {self.pack.name(self.game.turned)}"
+        return super().outcome(move, before)
+
     def score(self, seat: sc.Seat) -> str:
         game = self.game
         if game.result == "no call":

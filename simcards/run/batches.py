@@ -136,10 +136,10 @@ class Games:
         return observation
 
     def _illegal(self, row: int, action: int) -> InputError:
-        count = self.spaces.actions.size
+        count, whose = self.spaces.actions.size, f"row {row}" if self.size > 1 else "the agent"
         if not 0 <= action < count:
-            return InputError(f"row {row} has the action {action}, but actions run from 0 to {count - 1}.")
-        return InputError(f"row {row} has the action {action}, {self.spaces.moves[action]}, which its mask rules out.")
+            return InputError(f"{whose} has the action {action}, but actions run from 0 to {count - 1}.")
+        return InputError(f"{whose} has the action {action}, {self.spaces.moves[action]}, which its mask rules out.")
 
     def _call(self, routine: stepping.Rule, row: int) -> None:
         self._kernel.call(routine, self._rig.job, self._lanes[row], self._games[row], self._settings)

@@ -15,6 +15,7 @@ from simcards.model.decisions import Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.steps import dealer_to_come
+from simcards.model.talk import Talk
 from simcards.run.catalog import blaming
 from simcards.run.consultant import Consultant
 from simcards.run.faults import fault_error
@@ -122,6 +123,16 @@ class GameInHand:
 
     def push(self, text: object) -> None:
         self.make(self.read(text))
+
+    def remark_for(self, words: object) -> int:
+        """What the seat to move means by these words."""
+        self._check_not_over()
+        game = snapshot(self.referee.game)
+        if not isinstance(game, Talk):
+            raise InputError("this game has no table talk.")
+        if not str(words).strip():
+            raise InputError(game.how_to_talk())
+        return game.remark_for(str(words))
 
     def say(self, remark: int) -> None:
         """The seat to move says this with its next move."""

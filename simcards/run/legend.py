@@ -152,15 +152,25 @@ class Legend:
         return {code_of(word): word for reading in self.readings.values() for word in reading.words}
 
     @cached_property
-    def trial_lengths(self) -> list[int]:
-        """The moves in each of some random deals, always the same ones."""
-        lengths: list[int] = []
+    def _trial_deals(self) -> list[list[Step]]:
+        """Some random deals, always the same ones. Each has its start, and then its moves."""
+        deals: list[list[Step]] = []
         for step in self._steps:
             if step.kind is None:
-                lengths.append(0)
-            else:
-                lengths[-1] += 1
-        return lengths
+                deals.append([])
+            deals[-1].append(step)
+        return deals
+
+    @property
+    def longest_trial(self) -> int:
+        """In moves."""
+        return max(map(len, self._trial_deals), default=1) - 1
+
+    @property
+    def has_one_course(self) -> bool:
+        """Whether every trial deal had the same decisions in the same order, and went on until the hands were empty."""
+        courses = {tuple(step.kind for step in deal) for deal in self._trial_deals}
+        return len(courses) == 1 and not any(any(deal[-1].after.hands) for deal in self._trial_deals)
 
 
 @lru_cache(maxsize=64)

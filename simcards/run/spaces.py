@@ -18,6 +18,7 @@ from simcards.run.legend import Kind, Legend, Reading
 
 WAIT_ENTRY = WAIT << history.KIND
 HEADROOM = 2  # where deals vary in length, there is room for this many times the longest trial deal
+LEAST_ROOM = 16  # and for this many moves, since a short deal may well be thrice another
 
 
 def _stretches(members: Sequence[int]) -> tuple[Stretch, ...]:
@@ -85,11 +86,12 @@ class Spaces:
         return [Cell(name, index, start + size * (index or 0), _stretches(members), words) for index in indexes]
 
     def _room_for_moves(self) -> int:
-        lengths, subject = self._legend.trial_lengths, self._legend.subject
+        longest, subject = self._legend.longest_trial, self._legend.subject
+        if self._legend.has_one_course and not subject.in_match:
+            return longest
         if subject.in_match and self._legend.game._hands_vary:  # the trials are all first deals
-            lengths = [*lengths, len(self._cards)]
-        is_fixed = len(set(lengths)) == 1 and not subject.in_match
-        return min(max([1, *lengths]) * (1 if is_fixed else HEADROOM), MAX_MOVES)
+            longest = max(longest, len(self._cards))
+        return min(max(HEADROOM * longest, LEAST_ROOM), MAX_MOVES)
 
     def _lay_out(self) -> Plan:
         cards, room = len(self._cards), self._room_for_moves()

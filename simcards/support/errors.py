@@ -13,7 +13,7 @@ SOURCE = "__source__"  # the global in which a module of a plugin keeps the text
 PRIVATE_PACKAGE = "simcards_plugin_"  # and a number: where such modules live. It means nothing to their authors
 
 # What a plugin may call. A failure in there comes of what the plugin passed, and one anywhere else of a fault of ours.
-_SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py")
+_SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py", "__init__.py")
 
 
 class SimcardsError(Exception):

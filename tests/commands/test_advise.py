@@ -50,6 +50,14 @@ def test_flags_give_the_advice_of_the_file(cli):
     assert "2:2C 3:AC 0:KC 1:TC 3:5S" in typed.out
 
 
+def test_moves_may_come_in_several_flags(cli):
+    whole, parts = ["--moves", MOVES], ["--moves", MOVES[:5], "--moves", MOVES[5:]]
+    one, other = (
+        cli("advise", "hearts", "--hand", HAND, *moves, "--bot", "mc:2", "--json") for moves in (whole, parts)
+    )
+    assert one.json == other.json
+
+
 def position(game, **flags):
     return simcards.advise(game, bot="mc:2", **flags).to_dict()["position"]
 
@@ -94,7 +102,11 @@ def test_a_seat_that_the_rules_leave_open_is_not_guessed():
         (["hearts", "--hand", HAND, "--moves", "9:2C"], "from 0 to 3"),
         (["hearts", "--hand", HAND, "--moves", MOVES.replace("KC", "2D")], "must follow suit"),
         (["spades", "--hand", HAND, "--moves", "3", "--dealer", "0"], "it is the turn of seat 2"),
-        (["spades", "--hand", HAND, "--moves", "3 2C"], "unknown bid '2C'"),
+        (["spades", "--hand", HAND, "--moves", "3 2C"], "move 2, '2C': a `bid` is due here"),
+        (["euchre", "--hand", "JH JD AH 9S TC", "--moves", "pass"], "a `turn` is due here, which is a card"),
+        (["euchre", "--hand", "1=JH JD AH 9S TC", "--moves", "9H H AS"], "which seat 1 does not see"),
+        (["hearts", "--rule", "passing=left", "--hand", HAND, "--moves", "2C 3C 5C"], "with ? for each"),
+        (["bugami", "--hand", HAND, "--moves", "H S", "--dealer", "3"], "seat 0 has made its `bid`"),
         (["euchre", "--hand", "JH JD AH 9S TC"], "made by the shuffle"),
     ],
 )

@@ -198,3 +198,13 @@ def test_the_luck_of_a_view():
     rolls = [luck.randrange(6) for _ in range(6000)]
     assert all(900 < rolls.count(face) < 1100 for face in range(6))
     assert 2**199 < max(luck.getrandbits(200) for _ in range(20)) < 2**200
+
+
+def test_a_seat_talks_and_hears():
+    deal = simcards.deal("collusion", bots=[None, "pact", "pact", "pact"])
+    deal.say("4 with 2")
+    deal.push(deal.legal_moves[0])
+    assert any(seat == 0 and "eat 2" in sentence and "4 each" in sentence for seat, sentence in deal.talk)
+    assert {seat for seat, _ in deal.talk} > {0}
+    with pytest.raises(simcards.InputError, match="no table talk"):
+        simcards.deal("hearts").say("4")

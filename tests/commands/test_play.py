@@ -143,7 +143,7 @@ def test_cards_are_new_unless_a_seed_is_given(play):
         (["hearts", "--deals", "2"], "one deal"),
         (["hearts", "--bots", "random,random"], "one for each of those 3"),
         (["hearts", "--out", ROOT / "README.md"], "would be lost"),
-        ([ROOT / "examples" / "position.json"], "hand of seat 1 is missing"),
+        ([ROOT / "examples" / "position.json"], "use `simcards advise`"),
         ([ROOT / "examples" / "position.json", "--rule", "passing=left"], "leave out --rule"),
     ],
 )
@@ -186,6 +186,43 @@ def test_a_number_is_a_bid_where_bids_are_numbers(play):
     assert "(1)" not in ran.err.partition(">")[0]
     for line in ("5", "misère", "bid Misere", "bid:misere"):
         assert play([line], "bugami", *QUICK, "--seat", 1, "--json").json["moves"][0] == [1, "bid:misere"]
+
+
+def test_words_of_the_card_table(play):
+    assert play(["14", "nil"], "spades", *QUICK, "--seat", 1, "--json").json["moves"][0] == [1, "bid:0"]
+    ran = play(["hand", "pass", "u", "(1)", "q"], "president", "--plugin", PRESIDENT, *QUICK, "--json")
+    assert "You take back stop." in ran.err and len(own_moves(ran.json, 0)) == 1
+    assert re.search(r"last +seat \d", ran.err)
+
+
+def test_the_left_bower_is_sorted_among_the_trumps(play):
+    ran = play([], "euchre", "--bots", "random", "--seed", 1)
+    assert "the dealer must discard, to take up J♦" in ran.out
+    assert "diamonds and J♥" in ran.out and "A♣   J♥   9♥   9♠ K♠" in ran.out
+
+
+def test_ctrl_c_calls_off_a_hint_and_not_the_game(play, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("simcards.commands.dialogue.advice_on", interrupted)
+    assert "scores" in play(["hint", *FIRSTS], "hearts", *QUICK, "--json").json
+
+
+def test_a_saved_game_is_rewritten_only_after_a_move(play, tmp_path):
+    out = tmp_path / "game.json"
+    play(["1"], "hearts", *QUICK, "--out", out)
+    saved = out.read_text()
+    assert "Go on with it" in play([], out, "--bots", "heuristic").out and out.read_text() == saved
+    out.write_text(saved.replace("random", "my-bot"))
+    assert play([], out).refused("Give its --plugin")
+
+
+def test_talk_stands_on_the_board_and_goes_with_its_move(play):
+    shown = flat(play(["say 4", "1", "undo"], "collusion", *QUICK).out)
+    assert "None of these bots talks. For some that do, play with --bots pact." in shown
+    assert 'you last said "Who will take 4 each with me?"' in shown and "and what you said with it" in shown
+    assert "None of these" not in play(["say 4"], "collusion", "--bots", "pact", "--seed", 0).out
 
 
 def test_a_move_wins_over_a_command_of_its_name(play):
@@ -253,7 +290,7 @@ def test_a_narrator_that_tells_secrets_is_cut_short(play):
 
 
 def test_bids_stay_sealed_and_passed_cards_are_told(play):
-    assert re.search(r"seat 1: \? +seat 2: \? +seat 3: \?", play([], "bugami", *QUICK).out)
+    assert re.search(r"bid +\? +\? +\?\nyour hand", play([], "bugami", *QUICK).out)
     ran = play(["1 2 3"], "hearts", *QUICK, "--rule", "passing=left", "--json")
     from_the_right = [move[5:].replace("T", "10") for _, move in ran.json["moves"][6:9]]
     received = re.search(r"(\S+ \S+ \S+) to seat 0 \(you\)", ran.err)[1].translate(str.maketrans("♣♦♥♠", "CDHS"))
@@ -287,7 +324,7 @@ def test_colour_and_symbols_only_where_they_can_be_shown(monkeypatch):
 
 def test_the_screen_is_cleared_between_people(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    first, second = at_a_terminal(monkeypatch, ["", "2c", ""], seat=[0, 1]).split("\x1b[H\x1b[2J")
+    first, second = at_a_terminal(monkeypatch, ["", "2c", ""], seat=[0, 1]).split("\x1b[H\x1b[2J\x1b[3J")
     assert "Q♠" in first and "Q♠" not in second
     assert second.index("Pass the keyboard to seat 1") < second.index("your hand")
 

@@ -1,15 +1,18 @@
 """`envs.batch` and `envs.aec` play the games that everything else plays."""
 
+import copy
 import warnings
 
 import numpy as np
 import pytest
-from conftest import ALL_GAMES
+from conftest import ALL_GAMES, ROOT
 from pettingzoo.test import api_test, seed_test
 
 import simcards
 from simcards import InputError
 from simcards.envs import aec, batch
+
+KUHN = ROOT / "examples" / "kuhn.py"
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
@@ -112,3 +115,13 @@ def test_bad_requests():
     for cause, call in mistakes.items():
         with pytest.raises(InputError, match=cause):
             call()
+
+
+@pytest.mark.parametrize(("name", "plugin", "longest"), [("nogas", None, 40), ("kuhn", KUHN, 4), ("hearts", None, 52)])
+def test_an_observation_has_room_for_a_long_deal(name, plugin, longest):
+    assert aec(name, plugin=plugin).shapes["moves"][0] >= longest
+
+
+def test_an_environment_says_that_it_cannot_be_copied():
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(batch("hearts", 50))

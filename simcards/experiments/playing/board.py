@@ -33,6 +33,15 @@ class Board:
     notes: dict[str, str]
     face_up: Cards  # where cards are not played to tricks, all that lie on the table
     hand: Cards
+    suits: list[Cards]  # as `suit_groups` gives them
+
+
+def suit_groups(game: Game) -> list[Cards]:
+    """The pack as a player sorts it: by suits, with any trump from another suit among the trumps."""
+    pack, field = roles.pack_of(type(game)), roles.name_for(type(game), roles.TRUMPS)
+    trumps = getattr(game, field) if field else 0
+    own = max(pack.suits, key=lambda suit: (suit & trumps).bit_count(), default=0)
+    return [suit | trumps if suit == own else suit & ~trumps for suit in (*pack.suits, pack.extras)]
 
 
 def spoken(game: type[Game], decision: str, bit: Moves) -> str:
@@ -144,4 +153,6 @@ def board_of(setup: Setup, game: Game, moves: list[Move], seat: Seat) -> Board:
     look, side = _Look(setup, game, moves, seat), with_partners(game, 1 << seat, in_match=False)
     partners = [other for other in game.seats if other != seat and side >> other & 1]
     face_up = 0 if look.in_tricks else game.played
-    return Board(seat, game.dealer, partners, dict(look.rows()), dict(look.notes()), face_up, game.hands[seat])
+    return Board(
+        seat, game.dealer, partners, dict(look.rows()), dict(look.notes()), face_up, game.hands[seat], suit_groups(game)
+    )

@@ -23,6 +23,12 @@ class Telling:
     winners: list[Seat]  # of the deal
 
     @property
+    def standing_remarks(self) -> list[Remark]:
+        """Each seat's latest."""
+        latest = {event.seat: event for event in self.events if isinstance(event, Remark)}
+        return [latest[seat] for seat in sorted(latest)]
+
+    @property
     def headings(self) -> list[str]:
         """For each move."""
         return [event.heading for event in self.events if isinstance(event, Line) for _ in event.moves]

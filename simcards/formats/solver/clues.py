@@ -29,7 +29,7 @@ class Clues:
             raise InputError("the deal is over, so there is no move to advise on. `check` scores a finished deal.")
         decision = decision_named(type(game), game.decision)
         if decision.chance and self.asker in (None, game.turn):
-            raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the record.")
+            raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the moves.")
         if self.asker is not None and decision.sealed:
             game.turn = self.asker
         if self.asker not in (None, game.turn):

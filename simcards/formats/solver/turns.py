@@ -185,7 +185,11 @@ class TurnReader:
         try:
             decision, bit = read_move(self._kind, due.decision, typed.text)
         except InputError as error:
-            return str(error).removesuffix(".")
+            kind = decision_named(self._kind, due.decision)
+            if kind.name == "play" or ":" in typed.text:
+                return str(error).removesuffix(".")
+            moves = f"one of {', '.join(kind.words)}" if kind.words else "a card, or ? if you did not see it"
+            return f"a `{kind.name}` is due here, which is {moves}"
         seat = due.turn if typed.seat is None else typed.seat
         owners = [owner for owner in self._known if decision == "play" and bit & due.hands[owner]]
         if owners and seat == due.turn != owners[0]:

@@ -65,9 +65,8 @@ class Screen:
     def _spoken(self, decision: str, bit: Moves) -> str:
         return spoken(self.setup.edition.game, decision, bit)
 
-    def _by_suit(self, cards: Cards) -> list[str]:
-        pack = self.setup.pack
-        return [" ".join(pack.names(cards & suit)) for suit in (*pack.suits, pack.extras) if cards & suit]
+    def _by_suit(self, cards: Cards, board: Board) -> list[str]:
+        return [" ".join(self.setup.pack.names(cards & suit)) for suit in board.suits if cards & suit]
 
     # Around the game.
 
@@ -129,7 +128,7 @@ class Screen:
         line = self._entry(event.heading, self._turns(event, seat))
         return f"{line}\n{self._entry('', words, ' ')}" if words else line
 
-    def board(self, board: Board, open_line: Line | None) -> str:
+    def board(self, board: Board, open_line: Line | None, remarks: Sequence[Remark] = ()) -> str:
         parts = []
         if board.rows:
             head = [""]
@@ -139,11 +138,14 @@ class Screen:
             rows = [[f"{name:<{MARGIN - 2}}", *map(self.style.with_faces, cells)] for name, cells in board.rows.items()]
             parts.append(text.table(head, rows))
         parts += [self._entry(name, note.split(), " ") for name, note in board.notes.items()]
+        for remark in remarks:
+            speaker = "you" if remark.seat == board.seat else f"seat {remark.seat}"
+            parts.append(self._entry(speaker, f'last said "{remark.sentence}"'.split(), " "))
         if board.face_up:
-            parts.append(self._entry("face up", self._by_suit(board.face_up)))
-        if open_line:
+            parts.append(self._entry("face up", self._by_suit(board.face_up, board)))
+        if open_line and not all(move.decision in board.rows for move in open_line.moves):
             parts.append(self.event(open_line, board.seat))
-        return "\n".join([*parts, self._entry("your hand", self._by_suit(board.hand) or ["empty"])])
+        return "\n".join([*parts, self._entry("your hand", self._by_suit(board.hand, board) or ["empty"])])
 
     def offer(self, decision: str, moves: Sequence[Moves], numbered: bool) -> str:
         texts = [self._spoken(decision, move) for move in moves]
@@ -155,10 +157,11 @@ class Screen:
         return self.prose(f"Not {self._spoken(move.decision, move.bit)}: {objection}.")
 
     def hint(self, advice: Advice, reasons: Reasons) -> str:
-        move = self._spoken(*parse_move(self.setup.edition.game, advice.move))
-        words = f"The expert would choose {move}: {advising.why(advice, reasons)}"
+        words = f"The expert would choose {advice.move}: {advising.why(advice, reasons)}"
         if advice.within_noise:
-            words += f" {text.listing(advice.close)} are within noise of each other."
+            words += f" Within noise of each other are {text.listing(advice.close)}."
+        for move in sorted((value.move for value in advice.values), key=len, reverse=True):
+            words = words.replace(move, self._spoken(*parse_move(self.setup.edition.game, move)))
         return self.prose(words)
 
     # After the deal.

@@ -13,7 +13,7 @@ from simcards.model.packs import Pack
 SYMBOLS = {"clubs": "♣", "diamonds": "♦", "hearts": "♥", "spades": "♠"}
 RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = (f"\x1b[{code}m" for code in range(31, 37))
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
-CLEAR_SCREEN = "\x1b[H\x1b[2J"
+CLEAR_SCREEN = "\x1b[H\x1b[2J\x1b[3J"  # and what has scrolled off it
 USUAL_WIDTH, LEAST_WIDTH = 100, 40
 
 _USUAL_COLOURS = {"clubs": BOLD, "diamonds": BOLD + RED, "hearts": BOLD + RED, "spades": BOLD}
