@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from simcards.engine import job as codes
 from simcards.model.game import Game
-from simcards.model.steps import dealer_to_come
+from simcards.model.steps import dealer_to_come, make_move
 from simcards.run.catalog import blaming
 from simcards.run.play import play
 from simcards.run.referee import Deal, Move, Referee, RuleBrokenError
@@ -74,6 +74,17 @@ def ended_games(setup: Setup, first: int, count: int) -> list[Game]:
 
 def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:
     return read_logs(setup, play_logs(setup, first, count, stop))
+
+
+def stages(setup: Setup, log: list[int]) -> Iterator[Game]:
+    """One game, as it stands after each move of a single deal. Much quicker than `read_logs`, as nothing is checked."""
+    game, hands, entries = setup.new_game(), log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
+    Referee(game).start(Deal(dealer_to_come(game), hands, game.cards & ~sum(hands)))
+    for entry in entries:
+        if remark := entry >> codes.LOG_REMARK:
+            game.hear(remark)
+        make_move(game, 1 << (entry & codes.MOVE_BITS))
+        yield game
 
 
 def move_entries(setup: Setup, logs: Int64s) -> Int64s:

@@ -1,19 +1,19 @@
 """What does it look like? The scores that come up, and who takes which trick."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simcards.experiments.balance import SCORE
 from simcards.experiments.report.agreement import Agreement, sure_sign
-from simcards.experiments.report.pilot import pilot
+from simcards.experiments.report.pilot import PILOT_DEALS
 from simcards.experiments.report.presets import MOST_REPLAYED
 from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.samples import sample
 from simcards.experiments.report.study import Study
-from simcards.run.logs import logged_games
-from simcards.run.referee import Deal, Referee
+from simcards.run.catalog import blaming
+from simcards.run.logs import play_logs, stages
 from simcards.run.setup import Setup
 from simcards.stats.estimates import ALPHA, SHARE, Estimate, Moments, proportion
 from simcards.support.arrays import StopFlag
@@ -90,16 +90,13 @@ def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
     return ScoreCounts(counts, mean, commonest, share, (low, high), constant=not np.ptp(in_order, axis=1).any())
 
 
-def _takes(setup: Setup, deal: Deal) -> list[Take]:
-    referee, takes = Referee(setup.new_game()), list[Take]()
-    referee.start(deal)
-    counted = [0] * setup.players
-    for move in deal.moves:
-        referee.force(move)
-        if referee.game.tricks != counted:
-            takers = [seat for seat, tricks in enumerate(referee.game.tricks) if tricks > counted[seat]]
+def _takes(setup: Setup, log: list[int]) -> list[Take]:
+    takes, counted = list[Take](), [0] * setup.players
+    for game in stages(setup, log):
+        if game.tricks != counted:
+            takers = [seat for seat, tricks in enumerate(game.tricks) if tricks > counted[seat]]
             takes += enumerate(takers, len(takes) + 1)
-            counted = list(referee.game.tricks)
+            counted = list(game.tricks)
     return takes
 
 
@@ -111,7 +108,9 @@ class Taking:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
         (setup,) = self.setups
-        return Counter(take for (deal,) in logged_games(setup, first, count, stop) for take in _takes(setup, deal))
+        logs = play_logs(setup, first, count, stop).tolist()
+        with blaming(setup.plugins):
+            return Counter(take for log in logs for take in _takes(setup, log))
 
 
 def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
@@ -127,7 +126,7 @@ def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
 
 
 def _trick_map(study: Study, setup: Setup) -> TrickMap | None:
-    if not any(_takes(setup, deal) for deal in pilot(study, setup)):
+    if not Taking((replace(setup.with_bots("random"), seed=0),))(0, PILOT_DEALS, None):
         return None
     main = _takers(study, setup, study.bots.main, MOST_REPLAYED)
     if not main.shares:
