@@ -89,7 +89,7 @@ def test_every_command_takes_a_callable():
     assert edge.low < edge.high
     ranking = simcards.tournament("hearts", bots=[highest, "heuristic", lowest], deals=60).ranking["bot"].to_list()
     assert (ranking[0], set(ranking[1:])) == ("heuristic", {"python:lowest", "python:highest"})
-    claim = {"game": "hearts", "hero": "heuristic", "field": highest, "expect": "better", "margin": 0.1}
+    claim = {"game": "hearts", "hero": "heuristic", "field": highest, "expect": "edge", "margin": 0.1}
     assert simcards.claims(claim, deals=1000).verdicts["verdict"].to_list() == ["supported"]
     bots = [lambda view: lowest(view), lambda view: highest(view)]
     variants = simcards.compare("hearts", vary={"bots": bots}, deals=40).to_dict()["variants"]
