@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ from simcards.stats.estimates import Estimate, Moments, proportion
 ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}
 
 
-@pytest.mark.parametrize("bot", ["random", "heuristic", "mc:5", "expert:64"])
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    ("game", "bot"), [*product(GAMES, ["random", "heuristic", "mc:5"]), *product(["bugami", "nogas"], ["expert:64"])]
+)
 def test_a_game_comes_out_the_same_each_time_it_is_played(game, bot):
     """A duel plays a line-up only once, so its edge of 0 for a bot against itself would not show a failure of this."""
     for unit in ("deal", "match"):

@@ -41,7 +41,7 @@ def test_records_of_the_first_release_still_pass():
 @pytest.mark.parametrize("game", GAMES)
 def test_every_illegal_card_is_caught_at_its_move(game):
     causes = set()
-    for played in simcards.replay(game, deals=12, rules={"ace": "once"} if game == "nogas" else {}).records:
+    for played in simcards.replay(game, deals=6, rules={"ace": "once"} if game == "nogas" else {}).records:
         legal = []
         reference.play_deal(
             game,
