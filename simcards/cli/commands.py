@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Protocol, cast
 
 import typer
@@ -12,7 +12,7 @@ import typer
 from simcards.cli import flags as f
 from simcards.cli.streams import prepare_input, print_result, tell
 from simcards.commands import index
-from simcards.support.errors import SimcardsError
+from simcards.support.errors import InputError, SimcardsError
 from simcards.support.paths import check_distinct
 from simcards.support.version import __version__
 
@@ -44,14 +44,26 @@ class Sitting(Protocol):
 Command = Callable[..., None]
 INTERRUPTED = 130  # the exit status
 _OUTPUTS = ("out", "plot", "csv", "rows_csv")
+_QUESTIONS = ("where", "by", "goal")
 
 
 def command(example: str) -> Callable[[Command], Command]:
     return app.command(epilog=f"\b\nExample:\n  simcards {example}")
 
 
+def _one_question(flag: str, given: Sequence[str] | None) -> str | None:
+    """A flag that is given twice must not lose the first of its values, as if that had not been asked."""
+    first, *others = dict.fromkeys(given) if given else [None]
+    if not others:
+        return first
+    if flag != "where":
+        raise InputError(f"--{flag} can be given only once.")
+    return " AND ".join(f"({condition})" for condition in (first, *others))
+
+
 def _keywords(context: typer.Context, *left_out: str) -> dict[str, object]:
-    return {name: value for name, value in context.params.items() if name not in ("as_json", *left_out)}
+    given = {name: value for name, value in context.params.items() if name not in ("as_json", *left_out)}
+    return given | {flag: _one_question(flag, given[flag]) for flag in _QUESTIONS if flag in given}
 
 
 def _check_paths(context: typer.Context) -> None:
@@ -152,7 +164,7 @@ def replay(
     from simcards.commands.replay import replayed
 
     shared = cast("Flags", _keywords(context, "game", "bots", "where"))
-    for place, played in enumerate(replayed(game, bots, where, shared)):
+    for place, played in enumerate(replayed(game, bots, _one_question("where", where), shared)):
         if place and not as_json:
             print()
         print(json.dumps(played.record()) if as_json else played.story())

@@ -57,9 +57,10 @@ Plugin = Annotated[
 ]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result, as PNG or SVG.")]
 Where = Annotated[
-    str | None, option("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1".""")
+    list[str] | None,
+    option("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1". Repeatable."""),
 ]
-By = Annotated[str | None, option("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")]
+By = Annotated[list[str] | None, option("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")]
 Mean = Annotated[
     list[str] | None, option("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
 ]
@@ -70,7 +71,8 @@ Vary = Annotated[
     ),
 ]
 Goal = Annotated[
-    str | None, option("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".')
+    list[str] | None,
+    option("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".'),
 ]
 Precision = Annotated[
     str | None, option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 MAX_VARIANTS = 64
 USUAL_DEALS = 200_000  # for fast bots
 _RANGE = re.compile(r"([^.:]+)\.\.([^.:]+)(?::(.*))?")
+_NEARLY_A_RANGE = re.compile(r"(\d{1,9}) ?(?:-|\.\.\.|…|to) ?(\d{1,9})")
 
 log = logging.getLogger("simcards")
 
@@ -86,6 +87,8 @@ def _spelled_out(name: str, typed: object) -> list[object]:
     """The numbers of a range such as 1..5 or 10..50:10. Anything else stands for itself."""
     found = _RANGE.fullmatch(typed) if isinstance(typed, str) else None
     if not found:
+        if isinstance(typed, str) and (near := _NEARLY_A_RANGE.fullmatch(typed.strip())):
+            raise InputError(f"a range is written with two dots: --vary {name}={near[1]}..{near[2]}.")
         return [typed]
     first, last = (
         whole_number(f"an end of the range of {name}", end, -MAX_COUNT, MAX_COUNT) for end in found.group(1, 2)
@@ -102,7 +105,8 @@ def _values(game: type[Game], name: str, given: object, callables: Callables) ->
     if name not in options_of(game) and name == "bots":
         return list(map(callables.spec_of, listed_bots(cast(Bots, given))))
     typed = listed(given) if isinstance(given, str | list | tuple | range) else [given]
-    values = [value for item in typed for value in _spelled_out(name, item)]
+    words = options_of(game)[name].choices if name in options_of(game) else ()
+    values = [value for item in typed for value in ([item] if item in words else _spelled_out(name, item))]
     if name == "players":
         return [parse_players(game, value) for value in values]
     return [options_of(game)[name].parse(name, value) for value in values]

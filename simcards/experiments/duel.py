@@ -18,6 +18,7 @@ class Gains:
     edge: Estimate
     lead: Estimate
     edge_by_seats: dict[Side, Estimate]  # for the seats that the hero took together
+    never_differed: bool  # the edge was exactly 0 in every game
 
 
 @dataclass(frozen=True)
@@ -61,5 +62,6 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> Duel:
     )
     numbers, moments, precision = sampling.run(size)
     edge_by_seats = {seats: moments[seats].estimate() for seats in contest.hero_seats}
-    gains = Gains(len(numbers), moments[EDGE].estimate(), moments[LEAD].estimate(), edge_by_seats)
+    edge = moments[EDGE]
+    gains = Gains(len(numbers), edge.estimate(), moments[LEAD].estimate(), edge_by_seats, not edge.squares)
     return Duel(contest, numbers, gains, precision)

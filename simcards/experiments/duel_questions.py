@@ -232,7 +232,8 @@ class _Sorter:
 
 def _gains(contest: Contest, sums: dict[Gain, Weighted]) -> Gains:
     by_seats = {seats: sums[seats].estimate() for seats in contest.hero_seats}
-    return Gains(sums[EDGE].count, sums[EDGE].estimate(), sums[LEAD].estimate(), by_seats)
+    edge = sums[EDGE]
+    return Gains(edge.count, edge.estimate(), sums[LEAD].estimate(), by_seats, not edge.tops.squares)
 
 
 def run_sorted_duel(contest: Contest, where: str | None, by: str | None, size: Size, schedule: Schedule) -> Duel:

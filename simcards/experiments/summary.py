@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 
 import polars as pl
 
 from simcards.experiments.questions import Questions, Tally, Texts
-from simcards.formats.expressions import frame_columns
+from simcards.formats.expressions import frame_columns, setup_columns
 from simcards.formats.stored.reading import StoredRun
 from simcards.formats.stored.shards import Shard
 from simcards.formats.stored.totals import first_odd_score
@@ -30,6 +31,9 @@ def questions_for(run: StoredRun, where: str | None, by: str | None, means: Text
     declared = run.declared_words
     words = _words_seen(run) if declared is None else declared
     columns = frame_columns(run.rows(run.shards[0]), words, may_hold_others=declared is None, dealt_by=run.dealt_by)
+    if means and run.setup:  # so that an interval keeps within what the game allows, as it does in `simulate`
+        known = setup_columns(run.setup)
+        columns = {name: replace(column, limits=known[name].limits) for name, column in columns.items()}
     return Questions.parse(columns, where, by, means)
 
 

@@ -7,6 +7,11 @@ from simcards.run.setup import Setup
 from simcards.run.specs import label
 from simcards.support.json_types import JsonObject
 
+NEVER_DIFFERED = (
+    "The hero gained exactly nothing in every game, so it may have played just like the bot that it replaced. "
+    "Check that what sets it apart can apply with these rules."
+)
+
 
 def gain_unit(unit: Unit) -> str:
     return "points of match win share" if unit == "match" else "points a deal"

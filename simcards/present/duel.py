@@ -135,13 +135,12 @@ def as_text(duel: Duel) -> str:
         return f"{heading(duel)}\n\nNo {duel.contest.setup.unit} matches."
     unit = "win share" if duel.contest.setup.in_match else "points a deal"
     rows = [[point.label, *_figures(duel, point.estimate)] for point in _points(duel)]
-    parts = [
-        heading(duel),
-        f"{_finding(duel)}.",
-        text.table(["positive is better for the hero", unit, "95% interval"], rows),
-    ]
+    parts = [heading(duel), f"{_finding(duel)}."]
+    if duel.gains.never_differed and duel.contest.hero != duel.contest.baseline:
+        parts.append(contests.NEVER_DIFFERED)
     if duel.by:
         parts.append(_group_table(duel, duel.by))
+    parts.append(text.table(["positive is better for the hero", unit, "95% interval"], rows))
     if duel.sortings:
         parts.append("\n".join(notes(duel)))
     return "\n\n".join(parts)

@@ -1,7 +1,7 @@
 """The games, their rules and their bots, as JSON and text."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from inspect import cleandoc
 
@@ -22,7 +22,11 @@ PAGE_WIDTH, NAME_WIDTH = 110, 17
 class Listing:
     data: JsonObject | list[JsonObject]
     rows: list[JsonObject]
-    text: str
+    lay_out: Callable[[], str]  # a notebook shows the tables that are laid out while it asks for the text
+
+    @property
+    def text(self) -> str:
+        return self.lay_out()
 
 
 def _player_range(game: type[Game]) -> str:
@@ -46,8 +50,8 @@ def _about(game: type[Game]) -> JsonObject:
 
 def games(found: Sequence[type[Game]]) -> Listing:
     rows = [_about(game) | {"options": list(options_of(game))} for game in found]
-    lines = ([game.name, title_of(game), _player_range(game), game.credit] for game in found)
-    return Listing(rows, rows, text.table(["game", "title", "players", "origin"], lines, left=4))
+    lines = [[game.name, title_of(game), _player_range(game), game.credit] for game in found]
+    return Listing(rows, rows, lambda: text.table(["game", "title", "players", "origin"], lines, left=4))
 
 
 def rules_text(game: type[Game]) -> str:
@@ -118,7 +122,7 @@ def rules(game: type[Game]) -> Listing:
         },
     }
     rows = [_option_json(name, option) | {"default": show(option.default)} for name, option in options.items()]
-    return Listing(data, rows, _rules_page(game))
+    return Listing(data, rows, lambda: _rules_page(game))
 
 
 @dataclass(frozen=True)
@@ -172,4 +176,4 @@ def bots(editions: Sequence[Edition]) -> Listing:
         if entries:
             lines += ["", title, *map(_entry_text, entries)]
     rows = [_entry_json(entry) for entries in sections.values() for entry in entries]
-    return Listing(rows, rows, "\n".join(lines))
+    return Listing(rows, rows, lambda: "\n".join(lines))

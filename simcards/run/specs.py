@@ -142,6 +142,16 @@ def _one_bot(edition: Edition, text: str) -> tuple[str, Chooser]:
     return name, choosers[name]
 
 
+def _bot_for(edition: Edition, kind: str, text: str) -> tuple[str, Chooser]:
+    """The bot to which a kind of decision is handed over."""
+    try:
+        return _one_bot(edition, text)
+    except InputError:
+        if plain_name(text) not in map(plain_name, decision_named(edition.game, kind).words):
+            raise
+    raise InputError(f"`{kind}=` takes a bot. To force that move, write {kind}:{text.strip()}.")
+
+
 def _parts(spec: str) -> list[str]:
     """Split at each `+`, but for one in the name of a policy's file."""
     pieces, parts = spec.split("+"), []
@@ -186,18 +196,21 @@ def player(edition: Edition, spec: str) -> Player:
             kind = named(f"{game.name} decision", kind, [one.name for one in game.decisions if not one.chance])
             if kind in handed_over:
                 raise InputError(f"the bot {brief(spec)} hands over `{kind}` twice.")
-            other, handed_over[kind] = _one_bot(edition, other)
+            other, handed_over[kind] = _bot_for(edition, kind, other)
             name += f"+{kind}={other}"
         elif plain_name(change) not in map(plain_name, known_habits) and (written := _as_move(game, change)):
             kind, move = _forced_move(game, written)
             forced[kind] = forced.get(kind, 0) | move
             name += f"+{move_text(game, kind, lowest(move))}"
+        elif plain_name(change) == "placebo" and not edition.habits:
+            habits |= codes.PLACEBO
         else:
             habit = named(f"{game.name} habit", change, known_habits)
             habits |= known_habits[habit]
             name += f"+{habit}"
     if habits & ~codes.MUTE == codes.PLACEBO:
-        raise InputError(f"the bot {brief(spec)} has no habit for `placebo` to stand in for; write A+HABIT+placebo.")
+        remedy = "a forced move has no placebo" if forced else "write A+HABIT+placebo"
+        raise InputError(f"the bot {brief(spec)} has no habit for `placebo` to stand in for; {remedy}.")
     choosers = (
         replace(handed_over.get(kind.name, usual), habits=habits, forced=forced.get(kind.name, 0))
         for kind in game.decisions

@@ -47,6 +47,7 @@ class Finding:
     counterexample: int | None = None  # a game's number
     hero_too_weak: bool = False  # it does worse than the bot it replaces, so it cannot show that no edge exists
     swayed: bool = False  # the hero or the baseline changed what `where` answers, so no verdict would be fair
+    never_differed: bool = False  # the hero gained exactly nothing in every game
     unconfirmed: bool = False  # the bounds gave a verdict, but the mean of the fresh games was against it
     sequential: bool = False  # it could stop early, so its estimate is from fresh games
     limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample

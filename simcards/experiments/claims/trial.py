@@ -131,6 +131,7 @@ class Trial:
         estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
         rows = min(sequence.seen.count for sequence in sequences)
         too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
+        ever_differed = any(seen.squares for seen in (sequences[0].seen, samples[0].moments))
         unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
         return Finding(
             plan=plan,
@@ -143,6 +144,7 @@ class Trial:
             nulls=nulls,
             hero_too_weak=too_weak,
             swayed=swayed,
+            never_differed=plan.measures_own_gain and not ever_differed,
             unconfirmed=unconfirmed,
             sequential=True,
         )

@@ -103,8 +103,7 @@ def excitement(study: Study, match: Setup, bot: str) -> Excitement:
         length=_tally(lengths, least=1),
         lead_changes=_tally(rows["lead_changes"].to_numpy(), least=0),
         settled=ratio_of_sums(decided, lengths, SHARE),
-        # The deal that is under way at a stage counts as played.
-        still_open={stage: proportion(int((100 * (decided - 1) >= stage * lengths).sum()), count) for stage in STAGES},
+        still_open={stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES},
         comebacks=proportion(int(rows["comeback"].sum()), count),
         won_last=proportion(_count_won_last(match, totals, wins), count),
         shared_wins=proportion(int(rows["tied"].sum()), count),

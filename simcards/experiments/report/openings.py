@@ -34,6 +34,7 @@ HEIGHTS = {
     "high cards": 0.95,
     "very high cards": 1.0,
 }
+LOWEST_SUIT = "lowest suit"
 SAMPLES_IN_ALL = 2  # all the words together play so many times the usual count of deals
 MOST_OPTIONS = 7  # that are shown
 RAREST_KIND = 0.02  # of hand that is shown
@@ -56,6 +57,7 @@ class Suiting:
     opening: Opening
     count: int  # of the deals on which the options are compared
     always_open: bool  # or else those are the deals in which just these words were legal
+    cuts: tuple[float, ...]  # the mean ranks that part the bands of HEIGHTS, as the pack numbers its ranks
     options: tuple[str, ...]
     results: dict[tuple[str, str], Estimate]  # by kind of hand and option
     picks: dict[str, Pick]  # by kind of hand
@@ -118,7 +120,7 @@ def _options(setup: Setup, trial: _Trial, words: list[str]) -> dict[str, Floats]
         by_suit = np.array([options[word] for word in suits])
         lengths = np.array([_lengths(trial.hands, suit) for suit in suits.values()])
         heights = np.array([_heights(pack, trial.hands, suit) for suit in suits.values()])
-        keys = {"longest suit": lengths, "shortest suit": -lengths, "highest suit": heights, "lowest suit": -heights}
+        keys = {"longest suit": lengths, "shortest suit": -lengths, "highest suit": heights, LOWEST_SUIT: -heights}
         deals = np.arange(len(trial.hands))
         options |= {name: by_suit[key.argmax(axis=0), deals] for name, key in keys.items()}
     return options
@@ -214,6 +216,7 @@ def measure_suiting(study: Study, setup: Setup) -> Suiting | None:
         opening=first,
         count=count,
         always_open=len(sets) == 1,
+        cuts=tuple(cuts.tolist()),
         options=options,
         results={
             (kind, option): Moments.of(sign * table.options[option][table.kinds[kind]], limits=limits).estimate()

@@ -179,6 +179,8 @@ class _Parser:
             for word in column.words or ():
                 if word.lower() == given.lower():
                     raise InputError(f"unknown column {brief(given)}. A word goes in single quotes: '{word}'.")
+        if [token.text.lower() for token in self.tokens[: self.place - 1]][-4:-2] == ["held", "("]:
+            raise InputError(f"unknown column {brief(given)}. Cards go in single quotes, as in held(0, 'QS').")
         raise unknown("column", given, self.columns)
 
     def call(self, name: str) -> Node:

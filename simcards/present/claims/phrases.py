@@ -71,7 +71,7 @@ def comparison(plan: Plan) -> Comparison | None:
     if not isinstance(term, Gain) or part.absolute or part.what:
         return None
     hero, baseline = _hero_and_baseline(part, term)
-    up, down, level = "better", "worse", "not clearly better or worse"
+    up, down, level = "better", "worse", "neither clearly better nor clearly worse"
     if term.gain == HARM:
         return Comparison(*(f"rivals do {how} against {hero} than against {baseline}" for how in (down, up, level)))
     other = "its rivals" if term.gain == LEAD else baseline
@@ -100,7 +100,7 @@ def unit(part: Part) -> str:
     return "penalty points a deal" if part.setup.edition.game.low_wins else "points a deal"
 
 
-def which_way(plan: Plan) -> str:
+def which_way(plan: Plan, figure: float) -> str:
     """Which way is good, and for whom. Empty where the figure is no score."""
     part, term, low_wins = plan.part, plan.terms[0], plan.part.setup.edition.game.low_wins
     if part.absolute:
@@ -113,7 +113,9 @@ def which_way(plan: Plan) -> str:
         return f"plus is {'worse for the rivals' if term.gain == HARM else 'better for it'} than {_second_term(part)}"
     if term.gain == HARM:
         return "plus is bad for the rivals"
-    return "plus means that it takes fewer" if unit(part).startswith("penalty") else "plus is good for it"
+    if not unit(part).startswith("penalty"):
+        return "plus is good for it"
+    return "minus means that it takes more" if figure < 0 else "plus means that it takes fewer"
 
 
 def scale(findings: list[Finding]) -> str:

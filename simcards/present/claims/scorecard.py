@@ -101,6 +101,8 @@ def _remark(found: Finding) -> str:
         return "nothing to judge"
     if found.hero_too_weak:
         return f"{figures.mean_and_span(found.figure, part)[0]}: too weak to tell"
+    if found.swayed:
+        return f"{figures.mean_and_span(found.figure, part)[0]}: biased by its filter"
     if part.region:
         return figures.quoted(found.figure, part)
     if found.counterexample is None:

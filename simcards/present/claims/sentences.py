@@ -18,6 +18,7 @@ from simcards.experiments.claims.trial import FEWEST_ROWS
 from simcards.formats.claims.statements import Claim, Region
 from simcards.present import text
 from simcards.present.claims import figures, phrases
+from simcards.present.contests import NEVER_DIFFERED
 from simcards.run import specs
 from simcards.stats.estimates import Estimate
 
@@ -106,23 +107,32 @@ def _verdicts_by_bot(findings: list[Finding], hearing: Hearing) -> str:
     return ", and ".join(clauses)
 
 
+def _each(counts: list[str], unit: str = "") -> str:
+    """Like "200 and 500 deals", or "200 deals each"."""
+    return _joined(counts[0], unit, "each") if len(set(counts)) == 1 else _joined(text.listing(counts), unit)
+
+
 def _disagreement(hearing: Hearing) -> Account:
     findings, part = list(hearing.findings), hearing.quoted.part
     answer = f"the bots disagree, so it depends on who plays. It is {_verdicts_by_bot(findings, hearing)}"
     if part.region is None:
         broken = next(found for found in findings if found.verdict == REFUTED)
         return replace(_exception(broken), answer=answer)
-    decided = [found for found in findings if found.verdict != UNDECIDED]
-    each = [f"{figures.quoted(found.figure, part)} {phrases.with_bots([found], findings)}" for found in decided]
-    figure = f"The figure is {phrases.scale(decided)}: {text.listing(each)}. The claim needs it {figures.needed(part)}."
-    counts = text.listing([f"{found.count:,}" for found in decided])
-    basis = f"Those verdicts rest on {counts} {part.setup.units} of {phrases.game(part)}"
-    fresh = [found.sample if found.sequential and found.figure == found.estimate else 0 for found in decided]
+    measured = [found for found in findings if not math.isnan(found.figure.mean)]
+    each = [f"{figures.quoted(found.figure, part)} {phrases.with_bots([found], findings)}" for found in measured]
+    figure = (
+        f"The figure is {phrases.scale(measured)}: {text.listing(each)}. The claim needs it {figures.needed(part)}."
+    )
+    counts = _each([f"{found.count:,}" for found in measured], part.setup.units)
+    basis = f"Those verdicts rest on {counts} of {phrases.game(part)}"
+    if conditions := phrases.filters(part):
+        basis += f", of which {_each([f'{found.rows:,}' for found in measured])} met {' or '.join(conditions)}"
+    fresh = [found.sample if found.sequential and found.figure == found.estimate else 0 for found in measured]
     if any(fresh):
         samples = [f"{size:,} fresh ones" if size else "the same" for size in fresh]
         basis += f"; the figures are from {text.listing(samples if len(set(fresh)) > 1 else samples[:1])}"
     basis += "."
-    return Account(answer, figure, _joined(basis, phrases.whose_game(*(found.plan for found in decided))))
+    return Account(answer, figure, _joined(basis, phrases.whose_game(*(found.plan for found in measured))))
 
 
 # A rule about every game
@@ -170,9 +180,9 @@ def _no_exception(found: Finding) -> Account:
 def _average(found: Finding, region: Region) -> Account:
     part, plan = found.part, found.plan
     figure = _joined(f"{phrases.figure_name(plan)} is {figures.quoted(found.figure, part)}", phrases.unit(part))
-    if way := phrases.which_way(plan):
+    if way := phrases.which_way(plan, found.figure.mean):
         figure += f", where {way}"
-    if not found.hero_too_weak:
+    if not (found.hero_too_weak or found.swayed):
         figure += f"; the claim needs it {figures.needed(part)}"
     answer = _why_undecided(found) if found.verdict == UNDECIDED else _answer(found, region)
     return Account(answer, f"{figure}.", _joined(_basis(found), phrases.whose_game(plan), _caveat(found, region)))
@@ -246,6 +256,8 @@ def _basis(found: Finding) -> str:
 def _caveat(found: Finding, region: Region) -> str:
     """What a reader might wrongly conclude, or not know."""
     part, term = found.part, found.plan.terms[0]
+    if found.never_differed:
+        return NEVER_DIFFERED
     if part.placebo:
         return "A placebo rules out as many moves as the habit does, but random ones."
     if not isinstance(term, Gain) or not found.plan.measures_own_gain or not found.figure.high < 0:

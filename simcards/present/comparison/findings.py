@@ -1,6 +1,7 @@
 """What a comparison found, in sentences and in charts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from simcards.experiments.balance import WIN, Outcome
 from simcards.experiments.comparison import Comparison, Extremes, LargestChange, extremes_of
@@ -41,16 +42,24 @@ def _threshold(comparison: Comparison, outcome: Outcome) -> str:
     return f"{size} {_unit(comparison, outcome).removesuffix('s' * (size == '1'))}"
 
 
+def _with_like_seats(comparison: Comparison) -> str:
+    """To follow "variant", if some have other seats than the first, so that their seats' changes are not measured."""
+    if all(variant.seat_changes for variant in comparison.variants):
+        return ""
+    return f" with {comparison.setup.players} players"
+
+
 def _largest_finding(comparison: Comparison, outcome: Outcome, largest: LargestChange) -> str:
     def size(change: Estimate) -> str:
         return _in_points(change, percent=outcome == WIN, signed=True)
 
     way = "better" if (largest.estimate.mean < 0) == _is_penalty(comparison, outcome) else "worse"
     changes, unit = f"{name(largest.variant)} changes the {OUTCOME_NAMES[outcome]} of", _unit(comparison, outcome)
-    of_all = "; no other variant has a larger material change" * (len(comparison.variants) > 2)
-    if largest.least:
+    has_rivals = sum(bool(variant.seat_changes) for variant in comparison.variants) > 2
+    of_all = f"; no other variant{_with_like_seats(comparison)} has a larger material change" * has_rivals
+    if largest.least:  # what befalls all alike, as a longer match does, is neither better nor worse for any
         sizes = f"between {size(largest.least)} and {size(largest.estimate)}"
-        return f"{changes} every {noun(comparison, outcome)} for the {way}, by {sizes} {unit}{of_all}"
+        return f"{changes} every {noun(comparison, outcome)} in the same direction, by {sizes} {unit}{of_all}"
     finding = f"{changes} {seating.seats(largest.side)} by {size(largest.estimate)} {unit}, for the {way}"
     if largest.fellows:
         fellows = seating.seats(tuple(sorted(seat for side in largest.fellows for seat in side)))
@@ -63,6 +72,7 @@ def _seats_finding(comparison: Comparison, outcome: Outcome) -> str:
     if changes.largest_material:
         return _largest_finding(comparison, outcome, changes.largest_material)
     subject, threshold = f"{noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", _threshold(comparison, outcome)
+    subject += _with_like_seats(comparison)
     if changes.all_negligible:
         return f"Every change in a {subject} is negligible: under {threshold}"
     return f"Whether any {subject} changes by as much as {threshold} is not resolved by these {comparison.setup.units}"
@@ -146,7 +156,11 @@ def _usual_charts(comparison: Comparison) -> list[AnyChart]:
         (lengths, "The length of a match", "deals"),
     ):
         if (found := extremes_of(figures)) and not is_constant(figures):
-            drawn.append(_range_chart(comparison, found, subject, axis, percent=subject == gap))
+            chart = _range_chart(comparison, found, subject, axis, percent=subject == gap)
+            if subject == gap and not found.clear and comparison.fairest.confirmed:
+                fairer = f"smaller with {name(comparison.fairest.variant)} than with {name(variants[0])}"
+                chart = replace(chart, title=f"{gap} is {fairer}, as fresh {comparison.setup.units} show")
+            drawn.append(chart)
     return drawn
 
 
@@ -203,7 +217,10 @@ def findings(comparison: Comparison) -> list[str]:
 
 
 def notes(comparison: Comparison) -> list[str]:
-    return [no_matches_note(comparison.no_matches)] if comparison.no_matches else []
+    found = [no_matches_note(comparison.no_matches)] if comparison.no_matches else []
+    if alike := _with_like_seats(comparison):
+        found.append(f"A seat's change is judged only in the variants{alike}, as in the first.")
+    return found
 
 
 def header(comparison: Comparison) -> JsonObject:

@@ -1,6 +1,7 @@
 """The figures that are about a whole variant, and no one seat."""
 
 import math
+from statistics import fmean
 from typing import NamedTuple
 
 from simcards.experiments.balance import SCORE, WIN, Outcome
@@ -77,12 +78,20 @@ def _figures(comparison: Comparison, measure: Measure) -> list[Compared]:
     return [variant.facts[measure] for variant in comparison.variants if measure in variant.facts]
 
 
+def _repeats_mean_score(measure: Measure, variant: Variant) -> bool:
+    """As Bugami's score of a player alone does, where nobody has a partner."""
+    mean_score = fmean(seat.mean for seat in variant.seats[SCORE])
+    return bool(mean_score) and not measure.percent and math.isclose(variant.fact(measure).value.mean, mean_score)
+
+
 def own_measures(comparison: Comparison) -> tuple[list[Measure], list[Measure]]:
-    """The game's measures that differ between the variants, and those that do not. Constants are in neither."""
+    """The game's measures that differ between the variants, and those that do not. Those that tell nothing new are in
+    neither."""
     differing, equal = list[Measure](), list[Measure]()
     for measure in comparison.variants[0].simulation.about.measures:
         figures = _figures(comparison, measure)
-        if figures and not is_constant(figures):
+        repeats = all(_repeats_mean_score(measure, variant) for variant in comparison.variants)
+        if figures and not is_constant(figures) and not repeats:
             is_equal = len(figures) == len(comparison.variants) and len({one.value for one in figures}) == 1
             (equal if is_equal else differing).append(measure)
     return differing, equal

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 HEIGHT = 2.4  # inches
 MOST_BARS = 60
 MOST_SIDE_BY_SIDE = 3  # series
+MOST_GROUPS = 20  # of bars that stand side by side; more would be hairlines
 MOST_TICKED = 8  # values, if each is to have a tick of its own
 BAR_FILL = 0.88  # of the room that a bar has
 LINE_STYLES = ("-", "--", "-.", ":")
@@ -44,7 +45,7 @@ def _values(chart: Histogram) -> set[float]:
 
 
 def _edges(chart: Histogram) -> NDArray[np.float64]:
-    return bar_edges(_values(chart), MOST_BARS // 2 if 1 < len(chart.counts) <= MOST_SIDE_BY_SIDE else MOST_BARS)
+    return bar_edges(_values(chart), MOST_GROUPS if 1 < len(chart.counts) <= MOST_SIDE_BY_SIDE else MOST_BARS)
 
 
 def is_binned(chart: Histogram) -> bool:

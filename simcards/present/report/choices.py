@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simcards.experiments.report.choices import Branching, Carelessness, Freedom
-from simcards.experiments.report.gains import foremost
+from simcards.experiments.report.gains import Gain, foremost
 from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.presets import APPRAISAL_WORLDS
 from simcards.present import text
@@ -19,17 +19,25 @@ ALONG = "move of the deal"
 NO_CHOICE = "No deal offered a choice"
 
 
+def _dearest(found: Carelessness, report: GameReport) -> tuple[Gain, str]:
+    """And the bot whose loss it is. Random play has no care to lose."""
+    main, second = report.bots
+    return (foremost(found.losses[second]), second) if main == "random" else (found.checked.main, main)
+
+
 def _carelessness_title(found: Carelessness, report: GameReport) -> str:
-    dearest, unit = found.checked.main, found.unit
+    (dearest, bot), unit = _dearest(found, report), found.unit
     does = "plays its cards" if dearest.subject == "play" else f"makes every “{dearest.subject}” decision"
     return (
         f"A {competitor(report.setup)} that {does} at random "
         f"{phrases.gains(dearest.estimate * -1, unit, report.setup)}{in_part(dearest.part)}"
-        f"{phrases.caveat(dearest, unit)}{phrases.other_parts(dearest, found.losses[report.bots.main])}"
+        f"{phrases.caveat(dearest, unit)}{phrases.other_parts(dearest, found.losses[bot])}"
     )
 
 
 def _check(found: Carelessness, report: GameReport) -> Check:
+    if report.bots.main == "random":
+        return phrases.only_second(report.bots)
     second = f"it {phrases.gains(found.checked.second.estimate * -1, found.unit, report.setup)}"
     return phrases.checked(report.bots, found.checked.agreement, second)
 
@@ -70,7 +78,7 @@ def _best_move_figure(report: GameReport) -> Figure:
         "pose as a gain.",
         bots=f"positions from {label(report.bots.main)} play, valued by mc:{APPRAISAL_WORLDS}",
         count=f"one real choice from each of {text.games(report.choices.appraised, 'deal')}",
-        constant=not valued,
+        constant=not valued or len(points) == 1,
     )
 
 
@@ -100,9 +108,8 @@ def _finding(report: GameReport) -> Finding:
     if not report.choices.carelessness:
         return Finding("No.", f"{NO_CHOICE}.")
     found = report.choices.carelessness[0]
-    return phrases.finding(
-        ANSWERS[found.checked.main.sign], f"{_carelessness_title(found, report)}.", _check(found, report)
-    )
+    (dearest, _), detail = _dearest(found, report), f"{_carelessness_title(found, report)}."
+    return phrases.finding(ANSWERS[dearest.sign], detail, _check(found, report), text.games(dearest.count, found.unit))
 
 
 def choices_section(report: GameReport) -> Section:

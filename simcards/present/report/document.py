@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simcards.experiments.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
+from simcards.experiments.strategy import MeasuredTip
 from simcards.present import text
 from simcards.present.charts import Chart, HeatMap, Histogram, Point
 from simcards.present.panels.style import NARROW
@@ -33,13 +34,17 @@ def _filled(sentences: str, first: str = "", later: str = "  ") -> str:
     return textwrap.fill(sentences, LINE_WIDTH, initial_indent=first, subsequent_indent=later)
 
 
+def _worth(tip: MeasuredTip) -> str:
+    return f"Worth {text.rough(tip.worth)}" + ("." if tip.worth.low > 0 else ", so not shown to help.")
+
+
 def _advice_lines(section: Section) -> list[str]:
     """The section's tips, and what its figures say."""
     lines = ["", section.question]
     for advice in section.advice:
         lines.append(_filled(advice.opening, "  ", "    "))
         for number, tip in enumerate(advice.tips, 1):
-            lines.append(_filled(f"{tip.text} Worth {text.rough(tip.worth)}.", f"  {number}. ", " " * 5))
+            lines.append(_filled(f"{tip.text} {_worth(tip)}", f"  {number}. ", " " * 5))
     checked = [f"{figure.chart.title}. {figure.check.words}" for figure in section.figures if figure.check]
     return [*lines, *(_filled(sentences, "  ", "    ") for sentences in checked)]
 
@@ -168,7 +173,7 @@ def as_html(document: Document, command: str) -> str:
         command=command,
         picture=encoded,
         rows=_table_rows,
-        rough=text.rough,
+        worth=_worth,
         badges=BADGES,
         verdicts_key=VERDICTS_KEY,
     )

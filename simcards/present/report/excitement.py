@@ -8,10 +8,10 @@ from simcards.experiments.report.game import GameReport
 from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.present.report import phrases
-from simcards.present.report.figures import Figure, Finding, Section
+from simcards.present.report.figures import Check, Figure, Finding, Section
 from simcards.present.report.headlines import WORDINGS
 from simcards.present.report.seats import SeatNames
-from simcards.run.specs import label
+from simcards.run.specs import LEARNED, label
 from simcards.stats.estimates import Estimate
 
 QUESTION = "Does it stay exciting?"
@@ -27,16 +27,23 @@ def _open_at_halfway(found: Excitement) -> str:
     return text.rough(found.still_open[HALFWAY], percent=True)
 
 
+def _check(report: GameReport, matches: Matches) -> Check:
+    theirs = matches.by_bot[report.bots.second]
+    return phrases.checked(report.bots, matches.agreement, f"it is {_open_at_halfway(theirs)}")
+
+
 def _unfolding_figure(report: GameReport, matches: Matches) -> Figure:
-    ours, theirs = matches.by_bot.values()
+    ours = matches.by_bot[report.bots.main]
     title = f"In {_open_at_halfway(ours)} of matches, the winner takes the lead for good only in the second half"
     points = []
     for bot, found in matches.by_bot.items():
         points += [Point(str(stage), share, label(bot)) for stage, share in found.still_open.items()]
     chart = Chart(title, "% of matches still open", tuple(points), percent=True, along="% of the match played")
-    reading = "A match is open until its winner has taken the lead for good."
-    check = phrases.checked(report.bots, matches.agreement, f"it is {_open_at_halfway(theirs)}")
-    return replace(_figure("unfolding", chart, reading, matches), check=check, constant=ours.length.constant == 1)
+    reading = "A match is open until its winner has taken the lead for good, which happens at the end of a deal."
+    if LEARNED in matches.by_bot:
+        reading += " In matches, learned is a policy that plays to win them, and may score less in a deal."
+    figure = _figure("unfolding", chart, reading, matches)
+    return replace(figure, check=_check(report, matches), constant=ours.length.constant == 1)
 
 
 def _story_figure(report: GameReport, matches: Matches) -> Figure:
@@ -104,7 +111,9 @@ def excitement_section(report: GameReport) -> Section:
     if matches is None:
         return Section(QUESTION, None, [])
     ours, unfolding = matches.by_bot[report.bots.main], _unfolding_figure(report, matches)
-    finding = phrases.finding(ANSWERS[ours.suspense], f"{unfolding.chart.title}.", unfolding.check)
+    finding = phrases.finding(
+        ANSWERS[ours.suspense], f"{unfolding.chart.title}.", _check(report, matches), text.games(ours.count, "match")
+    )
     if ours.length.constant == 1:
         finding = Finding("Not known.", "Every match was a single deal, and a lead is counted only between deals.")
     others = (figure(ours, matches) for figure in (_length_figure, _lead_changes_figure, _suspense_figure))

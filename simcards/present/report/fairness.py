@@ -60,7 +60,7 @@ class _Words:
         if found.answer == "uneven":
             return self._uneven(found)
         if self.seats.outcome == WIN:
-            distance = f"{phrases.at_most(100 * found.reach)} percentage points from an even share of the {self.units}"
+            distance = f"{phrases.at_most(100 * found.reach)} percentage points from an even share of {self.units} won"
         else:
             points = f"{phrases.points(self.report.setup)} a {self.seats.unit}"
             distance = f"{phrases.at_most(found.reach)} {points} from the table's mean"
@@ -149,6 +149,10 @@ def _other_unit(first: Seats, other: Seats) -> str:
 def fairness_section(report: GameReport) -> Section:
     first, *others = (seats for seats in report.fairness.seats if seats.outcome == WIN)
     words = _Words(report, first)
-    detail = f"{capitalized(words.clause(first.main))}." + "".join(_other_unit(first, other) for other in others)
+    whose = f"with {label(report.bots.main)}, " * (first.agreement == "differs")
+    detail = f"{capitalized(whose + words.clause(first.main))}." + "".join(
+        _other_unit(first, other) for other in others
+    )
     figures = [_figure(_Words(report, seats)) for seats in report.fairness.seats]
-    return Section("Is it fair?", phrases.finding(_answer(first.main), detail, words.check), figures)
+    sample = text.games(first.counts[report.bots.main], first.unit)
+    return Section("Is it fair?", phrases.finding(_answer(first.main), detail, words.check, sample), figures)

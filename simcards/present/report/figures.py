@@ -37,7 +37,7 @@ class Figure:
     bots: str
     count: str
     check: Check | None = None  # of its title
-    constant: bool = False  # nothing in it varied, so its title says all, and it is not drawn
+    constant: bool = False  # nothing in it varied, or it is one number, so its title says all and it is not drawn
     stand_in: ReportChart | None = None  # is drawn in place of a chart that would be hard to read
 
     @property

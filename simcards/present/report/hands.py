@@ -4,14 +4,15 @@ from itertools import groupby
 
 from simcards.experiments.report.game import GameReport
 from simcards.experiments.report.hands import CardWorths, Group
-from simcards.experiments.report.openings import HEIGHTS, Suiting, suit_named
-from simcards.model.bits import lowest
+from simcards.experiments.report.openings import HEIGHTS, LOWEST_SUIT, Suiting, suit_named
+from simcards.model.bits import each, lowest
 from simcards.model.packs import Pack
 from simcards.present import seating, text
 from simcards.present.charts import HeatMap
 from simcards.present.report import phrases
 from simcards.present.report.figures import Figure
 from simcards.present.report.seats import SeatNames
+from simcards.run.setup import Setup
 from simcards.stats.estimates import Estimate
 
 RANK_WORDS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "Ace"}
@@ -90,6 +91,18 @@ def _hands(kinds: list[str]) -> str:
     return ", and with ".join(clauses)
 
 
+def _sorting(setup: Setup, found: Suiting) -> str:
+    """How a player can tell the kind of a hand. Ranks are counted from the lowest one's face value, if it has any."""
+    pack = setup.pack
+    by_rank = sorted(each(setup.new_game().cards & ~pack.extras), key=pack.rank_of)
+    bottom, top = (pack.rank_name(card) for card in (by_rank[0], by_rank[-1]))
+    shift = (int(bottom) if bottom.isdecimal() else 1) - pack.rank_of(by_rank[0])
+    scale = f"from {shift + pack.rank_of(by_rank[0])} for {bottom} to {shift + pack.rank_of(by_rank[-1])} for {top}"
+    *bounded, highest = (name.removesuffix(" cards") for name in HEIGHTS)
+    bands = ", ".join(f"{name} up to {cut + shift:.1f}" for name, cut in zip(bounded, found.cuts, strict=True))
+    return f"Hands are sorted by their mean rank, counted {scale}: {bands}, and {highest} above that."
+
+
 def openings_figure(report: GameReport, part: str, found: Suiting) -> Figure:
     setup, pack = report.setup, report.setup.pack
     opener = SeatNames(setup.players, report.leader).subject((found.opening.seat,))
@@ -98,13 +111,12 @@ def openings_figure(report: GameReport, part: str, found: Suiting) -> Figure:
     unit = phrases.score_axis(setup, "deal", "the chooser")
     if seating.has_partners(setup.sides):
         unit = "points a deal by which the chooser beats the other side (more is better)"
-    rarest = min(HEIGHTS.values())
     reading = (
         f"{phrases.capitalized(opener)} chooses first, and tries each choice on the same deals, making it whenever it "
-        "can. Hands are sorted by "
-        f"their mean rank; about {rarest:.0%} are very low, and as many very high. The bot may play badly after a "
-        "choice that it would not have made."
+        f"can. {_sorting(setup, found)} The bot may play badly after a choice that it would not have made."
     )
+    if LOWEST_SUIT in found.options:
+        reading += f" The {LOWEST_SUIT} is the one in which the hand's cards have the lowest mean rank."
     if not found.always_open:
         reading += " These are the deals in which just these choices are open."
     others = [f"“{_option_name(pack, pick)}” is better with {kind}" for kind, pick in found.second_picks.items()]

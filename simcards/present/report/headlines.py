@@ -40,7 +40,8 @@ SEARCH = Topic("Does skill pay?", f"one {PROBE} among random players", "What a s
 VARIANCE = Topic(
     "Luck or skill?",
     "{main} or {second} for a player or side, and either for its rivals",
-    "A share of the variance of a score, when two competent bots play the same deals.",
+    "A share of the variance of a score, when two competent bots play the same deals. Where the bot's share is large, "
+    "they are ill matched, and the deal would count for more among equals.",
 )
 PEEK = Topic(
     "Luck or skill?",

@@ -17,6 +17,7 @@ SOURCE_NAMES: dict[Source, str] = {"deal": "the deal", "bot": "the bot", "both":
 # Each answer is for a share of the variance up to its key.
 ANSWERS = {0.15: "The cards decide little.", 0.4: "The cards decide a fair part.", 1.0: "The cards decide much."}
 TOO_VAGUE = 0.3  # an interval that is wider bears no answer
+ILL_MATCHED = 1 / 3  # bots whose difference explains more of the variance are no table of equals
 
 
 def _deal_shares(report: GameReport) -> dict[str, Estimate]:
@@ -42,7 +43,12 @@ def _finding(report: GameReport) -> Finding:
     if any(share.high - share.low > TOO_VAGUE for share in shares):
         answer = "Not known."
     basis = "it is what recurs when each of them plays the same cards"
-    return Finding(answer, detail, phrases.checked(report.bots, "joint", basis))
+    variances = report.luck.variances.values()
+    if any(variance.shares["bot"].mean > ILL_MATCHED for variance in variances):
+        answer = "Not known."
+        basis = "they differ so much in strength that the cards would count for more among equals"
+    sample = text.games(min(variance.count for variance in variances), "deal")
+    return phrases.finding(answer, detail, phrases.checked(report.bots, "joint", basis), sample)
 
 
 def _variance_figure(report: GameReport) -> Figure:
@@ -75,6 +81,7 @@ def _peeking_figure(report: GameReport) -> Figure:
         reading="Against the same search without that sight. A cleverer cheat could gain more.",
         bots=f"{cheat} in place of {PROBE}, among random players",
         count=text.games(best.count, "deal"),
+        constant=len(points) == 1,
     )
 
 

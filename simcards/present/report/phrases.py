@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from simcards.experiments.report.agreement import Agreement, Bots
 from simcards.experiments.report.gains import Gain
@@ -104,18 +105,24 @@ def at_most(bound: float) -> str:
     return text.number(math.ceil(bound * 10**places) / 10**places, places)
 
 
-def finding(answer: str, detail: str, check: Check | None) -> Finding:
-    """An answer that the second bot contradicts is not given as the answer."""
-    return Finding("It depends on the bot." if check and check.agreement == "differs" else answer, detail, check)
+def finding(answer: str, detail: str, check: Check, sample: str) -> Finding:
+    """An answer that the second bot contradicts is not given as the answer. `sample` is like "500 deals"."""
+    counted = replace(check, words=check.words.replace("That is", f"That is from {sample}", 1))
+    return Finding("It depends on the bot." if check.agreement == "differs" else answer, detail, counted)
 
 
 def checked(bots: Bots, agreement: Agreement, second_found: str) -> Check:
     """`second_found` is a clause that says what the second bot showed."""
     main, second = map(label, bots)
     words = {
-        "holds": f"That is with {main}, and it holds with {second}",
+        "holds": f"That is with {main}, and {second} gives the same answer",
         "differs": f"That is with {main}, and it does not hold with {second}",
         "unsure": f"That is with {main}, and {second} leaves it open",
-        "joint": f"That is measured with {main} and {second} together",
+        "joint": f"That is with {main} and {second} together",
     }[agreement]
     return Check(agreement, f"{words}: {second_found}." if second_found else f"{words}.")
+
+
+def only_second(bots: Bots) -> Check:
+    """For a comparison with random play, where that is the bot that is measured."""
+    return Check("unsure", f"That is with {label(bots.second)} alone, since random play cannot be set against itself.")

@@ -80,13 +80,16 @@ def _telling_figure(report: GameReport) -> Figure:
 def _finding(report: GameReport) -> Finding:
     setup, ladder, checked = report.setup, report.skill.ladders[0], report.skill.checked
     (ours, theirs), unit = checked, ladder.unit
+    check = phrases.checked(report.bots, checked.agreement, f"it {phrases.gains(theirs.estimate, unit, setup)}")
+    if report.bots.main == "random":
+        ours = foremost(gain for gain in ladder.gains if gain.subject == report.bots.second)
+        check = phrases.only_second(report.bots)
     detail = (
         f"Among random players, one {label(ours.subject)} {competitor(setup)} "
         f"{phrases.gains(ours.estimate, unit, setup)}{in_part(ours.part)}"
         f"{phrases.caveat(ours, unit)}{phrases.other_parts(ours, ladder.gains)}."
     )
-    second = f"it {phrases.gains(theirs.estimate, unit, setup)}"
-    return phrases.finding(ANSWERS[ours.sign], detail, phrases.checked(report.bots, checked.agreement, second))
+    return phrases.finding(ANSWERS[ours.sign], detail, check, text.games(ours.count, unit))
 
 
 def skill_section(report: GameReport) -> Section:
