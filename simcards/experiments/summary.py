@@ -33,7 +33,7 @@ def questions_for(run: StoredRun, where: str | None, by: str | None, means: Text
     columns = frame_columns(run.rows(run.shards[0]), words, may_hold_others=declared is None, dealt_by=run.dealt_by)
     if means and run.setup:  # so that an interval keeps within what the game allows, as it does in `simulate`
         known = setup_columns(run.setup)
-        columns = {name: replace(column, limits=known[name].limits) for name, column in columns.items()}
+        columns |= {name: replace(columns[name], limits=known[name].limits) for name in columns.keys() & known}
     return Questions.parse(columns, where, by, means)
 
 

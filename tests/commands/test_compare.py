@@ -101,7 +101,9 @@ def test_the_largest_material_change_is_named():
     result = lottery(vary="fine=0,100,1000", rules={"held": 3}, deals=20_000).to_dict()
     changes = result["variants"][2]["change"]
     assert all(change["low"] < -3000 / 52 < change["high"] and change["verdict"] == "material" for change in changes)
-    assert result["findings"][0].startswith("fine=1000 changes the score of every seat for the worse, by between -5")
+    assert result["findings"][0].startswith(
+        "fine=1000 changes the score of every seat in the same direction, by between -5"
+    )
 
 
 def test_seats_that_move_apart_are_all_named():
@@ -242,3 +244,9 @@ def test_two_options_make_heat_maps():
 )
 def test_a_bad_grid_is_refused(cli, arguments, cause):
     assert cli("compare", "hearts", *arguments).refused(cause)
+
+
+def test_nothing_is_said_of_seats_that_were_not_compared():
+    result = simcards.compare("bugami", vary={"players": [4, 5], "target": [250, 300]}, bots="random", deals=300)
+    assert "Every change in a seat's score with 4 players is negligible" in " ".join(result.to_dict()["findings"])
+    assert "A seat's change is judged only in the variants with 4 players" in " ".join(str(result).split())

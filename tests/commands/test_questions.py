@@ -180,3 +180,39 @@ def test_the_plot_counts_the_scores(flags):
 def test_a_plot_leaves_out_what_the_rules_fix():
     titles = [chart.title for chart in simcards.simulate("nogas", deals=DEALS)._charts()]
     assert [title.partition(":")[0] for title in titles if ":" in title] == ["Dealer's score"]
+
+
+def test_a_repeated_filter_is_not_lost(cli):
+    command = ["simulate", "hearts", "--deals", 500, "--json"]
+    twice = cli(*command, "--where", "score_0 > 0 OR score_2 > 9", "--where", "score_1 > 0").json
+    once = cli(*command, "--where", "(score_0 > 0 OR score_2 > 9) AND score_1 > 0").json
+    assert (twice["count"], twice["seats"]) == (once["count"], once["seats"])
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        (["simulate", "hearts", "--by", "score_0", "--by", "score_1"], "--by can be given only once"),
+        (["simulate", "hearts", "--where", "held(0, QS) = 1"], "Cards go in single quotes"),
+        (["compare", "bugami", "--vary", "jokers=0-4"], "--vary jokers=0..4"),
+        (["duel", "bugami", "--hero", "random+bid=misere"], "write bid:misere"),
+        (["duel", "bugami", "--hero", "random+bid:misere+placebo"], "a forced move has no placebo"),
+    ],
+)
+def test_a_near_miss_is_shown_the_way(cli, command, hint):
+    answer = cli(*command)
+    assert answer.status == 2
+    assert hint in answer.err
+
+
+def test_a_stored_run_gives_the_interval_of_the_run_itself(tmp_path):
+    played = simcards.simulate("hearts", deals=3, mean="score_0", out=tmp_path / "run")
+    assert simcards.summarize(tmp_path / "run", mean="score_0").to_dict()["means"] == played.to_dict()["means"]
+
+
+def test_a_hero_that_never_differs_is_pointed_out():
+    def printed(hero):
+        return str(simcards.duel("bugami", hero=hero, baseline="heuristic", deals=100))
+
+    assert "exactly nothing" in printed("heuristic+bid=heuristic")
+    assert "exactly nothing" not in printed("heuristic+bid=random")

@@ -64,7 +64,9 @@ def test_the_page(cli, tmp_path):
     assert len(result["sections"]) == 8
     assert all(finding.partition("? ")[2].partition(".")[0] in page for finding in result["findings"])
     assert not re.search(r"\d\.\d*[1-9]\d{3}", " ".join(figure["title"] for figure in figures(result).values()))
-    assert page.count("<img") == len(figures(result))
+    assert page.count("<img") + page.count('<span class="source">Bots') == len(figures(result))
+    assert page.count("<img") > 20
+    assert all(re.search(r"That is from [\d,]+ (deals|matches) with ", finding) for finding in result["findings"])
     assert all(figure["bots"] and figure["count"] and figure["reading"] for figure in figures(result).values())
     assert "No &lt;b&gt;Queen" in page
     assert not re.search(r"<b>|<script|https?://", page)
@@ -150,7 +152,7 @@ def test_matches_and_tricks_are_measured_as_simulate_plays_them():
     settled, comebacks, shared = means("suspense").values()
     assert settled == pytest.approx(rows["decided_at"].sum() / rows["deals"].sum())
     assert (comebacks, shared) == pytest.approx((rows["comeback"].mean(), rows["tied"].mean()))
-    assert means("unfolding")["50"] == pytest.approx((rows["decided_at"] > (rows["deals"] + 1) // 2).mean())
+    assert means("unfolding")["50"] == pytest.approx((rows["decided_at"] > rows["deals"] / 2).mean())
     for deals, share in means("match-deals").items():
         assert share == pytest.approx((rows["deals"] == int(deals)).mean())
     story = rows.row(int(found["one-match"]["count"].split()[-1]), named=True)
@@ -210,7 +212,7 @@ def test_a_game_with_constant_scores_and_no_choice(tmp_path):
     assert titles["match-deals"] == "Every match that was played lasted 3 deals"
     assert not re.search(r"\bnan\b|\binf\b|\?| - ", " ".join(titles.values()))
     assert result.to_dict()["notes"] == []
-    assert f"<p>{titles['match-deals']}.</p>" in (tmp_path / "r.html").read_text()  # and it is not drawn
+    assert f"<p>{titles['match-deals']}. <span" in (tmp_path / "r.html").read_text()  # and it is not drawn
 
 
 def test_a_game_without_matches(monkeypatch):
@@ -255,3 +257,9 @@ def test_a_report_outlives_a_failure_to_save_it(monkeypatch, tmp_path):
     with pytest.raises(RunError) as caught:
         smallest("series", out=tmp_path / "r.html")
     assert caught.value.result.to_dict() == smallest("series").to_dict()
+
+
+def test_random_play_is_not_set_against_itself():
+    skill = smallest("no-queen", plugins=TOYS, bots="random").findings[1]
+    assert "one learned player" in skill
+    assert skill.endswith("with learned alone, since random play cannot be set against itself.")

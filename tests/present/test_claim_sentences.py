@@ -115,7 +115,12 @@ def test_real_trials_near_their_thresholds():
         ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too small to judge"),
         ({"hero": "heuristic", "above": 0.25}, (0.021, 0.017, 0.024), None, "better than random, but by less than"),
         ({"hero": "heuristic", "above": 0.25}, (-0.005, -0.0096, -0.0004), None, "(-0.0096 to -0.0004)"),
-        ({"hero": "heuristic", "above": 0.25}, (-0.005, -0.01, 0.0002), None, "not clearly better or worse"),
+        (
+            {"hero": "heuristic", "above": 0.25},
+            (-0.005, -0.01, 0.0002),
+            None,
+            "neither clearly better nor clearly worse",
+        ),
     ],
 )
 def test_cases_that_once_read_wrongly(entry, estimate, bounds, words):

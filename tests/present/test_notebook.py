@@ -20,7 +20,7 @@ def test_a_result_shows_its_tables_and_its_plot():
     page = parsed(result._repr_html_())
     assert [child.tag for child in page] == ["p", "table", "table", "p", "img"]
     assert " ".join(page.itertext()).split() == str(result).split()
-    assert page[2].find("tbody/tr/td").text == HOSTILE
+    assert page[1].find("tbody/tr/td").text == HOSTILE
     assert base64.b64decode(page[-1].get("src").partition(",")[2]).startswith(b"\x89PNG")
 
 
@@ -52,3 +52,7 @@ def test_claims_show_a_table_of_verdicts_and_one_of_parts():
     verdicts, parts = parsed(result._repr_html_()).findall("table")
     assert [cell.text for cell in verdicts.findall("tbody/tr/td")] == ["a", HOSTILE, "refuted"]
     assert [row[0].text for row in parts.findall("tbody/tr")] == ["bots=random", "bots=heuristic"]
+
+
+def test_the_list_of_games_is_a_table():
+    assert len(parsed(simcards.games()._repr_html_()).findall("table/tbody/tr")) == len(simcards.games().table)
