@@ -88,10 +88,13 @@ def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
             assert (tmp_path / arguments[arguments.index(flag) + 1]).stat().st_size > 10_000
 
 
-def test_the_output_in_the_readme_is_real(cli):
-    (shown,) = blocks("README.md", "console")
-    command, _, output = shown.partition("\n")
-    assert output in cli(*shlex.split(command)[2:]).out
+@pytest.mark.parametrize("page", ["README.md", "docs/duels.md", "docs/intervals.md"])
+def test_the_output_that_a_page_shows_is_real(cli, page):
+    shown = re.findall(r"^\$ simcards (.*?)\n(.*?)```", text_of(page), re.DOTALL | re.MULTILINE)
+    assert shown
+    for command, output in shown:
+        printed = cli(*shlex.split(command)).out
+        assert all(part in printed for part in output.split("…\n"))
 
 
 def test_the_examples_of_a_record_and_a_position():

@@ -1,5 +1,6 @@
 """Finds what `owner.name` means, by Python's rules."""
 
+import difflib
 import inspect
 from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -70,6 +71,9 @@ def _of_constant(context: Context, owner: object, name: str) -> Value:
     stored = inspect.getattr_static(owner, name, _ABSENT)
     if stored is _ABSENT and not hasattr(type(owner), "__getattr__") and not isinstance(owner, ModuleType):
         context.refuse(f"{getattr(owner, '__name__', type(owner).__name__)} has no `{name}`")
+    if stored is _ABSENT and isinstance(owner, ModuleType) and "__getattr__" not in vars(owner):
+        near = difflib.get_close_matches(name, vars(owner), n=1)
+        context.fail(f"{owner.__name__} has no `{name}`" + "".join(f"; did you mean `{word}`?" for word in near))
     runs_code = hasattr(stored, "__get__") and not isinstance(stored, FunctionType | BuiltinFunctionType)
     if stored is _ABSENT or (runs_code and type(owner).__module__ != "builtins"):
         return context.compute(getattr, owner, name)

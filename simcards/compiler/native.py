@@ -184,7 +184,7 @@ def announce(title: str) -> None:
     """One notice serves all the parts of a game that are compiled in a row."""
     latest, _announced[title] = _announced.get(title, -math.inf), time.monotonic()
     if _announced[title] - latest > _PATIENCE:
-        log.info("Compiling %s for this CPU. This happens once.", title)
+        log.info("Compiling the parts of %s that this run is the first to need.", title)
 
 
 @cache

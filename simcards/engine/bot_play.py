@@ -2,7 +2,7 @@
 
 from simcards.compiler.unsafe import anywhere, call, for_players, load, width
 from simcards.engine import job as codes
-from simcards.engine.checks import check_decision, check_turn, fail
+from simcards.engine.checks import check_turn, fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.placebo import placebo
 from simcards.engine.playing import log, luck_for
@@ -92,7 +92,6 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     """Leaves in `lane.move` what the seat to move decides, after letting it speak."""
     hand, chooser = game.hands[game.turn], for_chooser(lane.choosers, game)
     legal = game.legal(hand)
-    check_decision(lane, game)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.edition.bots_use_luck:
         game.luck = luck_for(lane, game, lane.moves)

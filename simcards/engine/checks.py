@@ -21,17 +21,16 @@ def fail(lane: Lane, game: Game, fault: int) -> None:
 
 
 def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
+    """Before any move: a seat is to make a declared kind of decision, among moves of that kind."""
     if lane.edition.checked:
+        if not any(game.decision == kind.name for kind in game.decisions):
+            fail(lane, game, codes.NO_SUCH_DECISION)
         if not 0 <= game.turn < game.players:
             fail(lane, game, codes.NO_SUCH_SEAT)
         if legal <= 0:
             fail(lane, game, codes.NO_MOVE)
-
-
-def check_decision(lane: Lane, game: Game) -> None:
-    """No bot would be asked about a kind of decision that the game does not declare."""
-    if lane.edition.checked and not any(game.decision == kind.name for kind in game.decisions):
-        fail(lane, game, codes.NO_SUCH_DECISION)
+        if any(game.decision == kind.name and legal > kind.any for kind in game.decisions if kind.words):
+            fail(lane, game, codes.NO_SUCH_WORD)
 
 
 def check_scores(job: Job, lane: Lane, game: Game) -> None:

@@ -44,6 +44,7 @@ PAGE_GAME = PAGE_PLAYS + MAX_SEATS
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
 HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, FULL_JOURNAL = range(7, 14)
+NO_SUCH_WORD = 14
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark.
 LOG_SEAT, LOG_CHOICES, LOG_REMARK = 6, 9, 16

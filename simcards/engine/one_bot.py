@@ -9,7 +9,7 @@ from typing import NamedTuple
 from simcards.compiler.unsafe import for_players, given
 from simcards.engine import job as codes
 from simcards.engine.bot_play import choose, for_chooser
-from simcards.engine.checks import check_decision, check_turn
+from simcards.engine.checks import check_turn
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import luck_for
 from simcards.engine.rounds import play_in_rounds
@@ -35,7 +35,6 @@ def with_only(edition: Edition, number: int) -> Edition:
 def bots_move(job: Job, lane: Lane, game: Game, number: int) -> None:
     hand, chooser = game.hands[game.turn], int(for_chooser(lane.choosers, game) != codes.RANDOM)
     legal = game.legal(hand)
-    check_decision(lane, game)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or lane.edition.bots_use_luck:
         game.luck = luck_for(lane, game, number)

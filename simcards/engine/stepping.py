@@ -10,7 +10,7 @@ from simcards.compiler.unsafe import load, run, struct_at
 from simcards.engine import job as codes
 from simcards.engine import kernel as engine
 from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, log_move, next_move
-from simcards.engine.checks import check_decision, check_turn
+from simcards.engine.checks import check_turn
 from simcards.engine.dealing import hand_out, start_play
 from simcards.engine.history import History, before_move, note_hands, note_move, note_start
 from simcards.engine.job import Job, Lane
@@ -79,7 +79,6 @@ def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
 def _ask_outside(lane: Lane, game: Game, chooser: int) -> None:
     hand = game.hands[game.turn]
     lane.legal, lane.chooser = game.legal(hand), chooser
-    check_decision(lane, game)
     check_turn(lane, game, lane.legal)
     if chooser != codes.OUTSIDE and not game.over:
         game.luck = luck_for(lane, game, lane.moves)

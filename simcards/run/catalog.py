@@ -12,6 +12,7 @@ from typing import TypeGuard, TypeVar
 
 import simcards.rulebook
 from simcards.compiler.source import place_of
+from simcards.model.decisions import Decision
 from simcards.model.fields import by_class
 from simcards.model.game import Game
 from simcards.model.strategy import Adviser, Bot, Edition, Feature, Habit, PythonBot, Strategy
@@ -20,6 +21,7 @@ from simcards.run.plugins.installed import installed
 from simcards.run.plugins.loading import Plugins, helper_digests, lock, plugin_set
 from simcards.run.plugins.loading import blaming as blaming
 from simcards.run.plugins.loading import read_plugins as read_plugins
+from simcards.run.plugins.misspellings import misspelt_decisions
 from simcards.run.plugins.sources import PluginFile as PluginFile
 from simcards.support.errors import InputError, brief, unknown
 from simcards.support.parsing import plain_name
@@ -207,6 +209,16 @@ def _warn_of_strays(modules: _Modules, games: Iterable[type[Game]]) -> None:
             )
 
 
+def _warn_of_misspellings(source: PluginFile, module: ModuleType) -> None:
+    """A rule that a variant inherits, or that several games share, may well name the decisions of any of them."""
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    classes += [strategy.game for strategy in _declared([module], Strategy)]
+    games = [ancestor for found in classes for ancestor in found.__mro__ if issubclass(ancestor, Game)]
+    kinds = [*_declared([module], Decision), *(kind for game in games for kind in game.decisions)]
+    for warning in misspelt_decisions(source, dict.fromkeys(kind.name for kind in kinds)):
+        log.warning("%s", warning)
+
+
 def _check_declares_something(source: PluginFile, module: ModuleType) -> None:
     has_game = any(not game.__module__.startswith("simcards.") for game in _games_in(module))
     if not has_game and not _declared([module], Strategy):
@@ -225,6 +237,8 @@ def _editions(sources: Plugins) -> dict[str, Edition]:
         for one in found.values():
             if not one.built_in:
                 check_declaration(one)
+        for source, module in zip(sources, modules.plugins, strict=True):
+            _warn_of_misspellings(source, module)
     return found
 
 

@@ -15,6 +15,7 @@ _MATCH_RULES = ("match_over", "settle", "target")
 # For each fault, the rules that may be behind it, the likeliest first, and what happened.
 _CAUSES = {
     codes.NO_MOVE: (("legal",), "the seat to move has no legal move"),
+    codes.NO_SUCH_WORD: (("legal",), "`legal` offers a move that is not among the words of the decision"),
     codes.NO_SUCH_SEAT: (("play", "start"), "`turn` is not a seat"),
     codes.NO_SUCH_DECISION: (("play", "start"), "`decision` names none of the game's `decisions`"),
     codes.NO_SUCH_WINNER: (("leaders", "settle"), "the winners must be a set of seats, in which seat 0 is bit 0"),

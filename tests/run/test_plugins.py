@@ -83,6 +83,8 @@ def test_a_variant_inherits_its_bots():
         ("    def legal(self, hand):\n        return hand & self.led\n", 12, "no legal move"),
         ("    def play(self, move):\n        self.turn = self.left(self.turn)\n", 12, "never ends"),
         ("    def play(self, move):\n        self.turn = 5\n", 12, "not a seat"),
+        ("    def play(self, move):\n        super().play(move)\n        self.decision = self.name\n", 12, "none of"),
+        ("    def beats(self, card):\n        return sc.higest_rank(card)\n", 13, "did you mean `highest_rank`?"),
         ("    def hand_size(self):\n        return 1 // 0\n", 13, "ZeroDivisionError"),
         ("    def hand_size(self):\n        return 40\n", 3, "cannot deal 40"),
         ("    tricks = 5\n", 3, "`tricks`"),
@@ -98,6 +100,36 @@ def test_a_mistake_gets_its_file_line_and_cause(plugin, cli, extra, line, cause)
     path = plugin(extra)
     bots = "mine" if BOT in extra else "random"
     assert cli("simulate", "mine", "--plugin", path, "--bots", bots, "--deals", 100).refused(f"{path}:{line}: ", cause)
+
+
+def misspelt(tmp_path, right, wrong):
+    """The tutorial's game with a slip, and the place of that."""
+    text, path = Path(OH_HELL).read_text(), tmp_path / "slip.py"
+    path.write_text(text.replace(right, wrong, 1))
+    return path, f"{path}:{text[: text.index(right)].count(chr(10)) + 1}: "
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ('view.decision == "bid"', 'view.decision == "bids"'),
+        ('view.decision == "bid"', 'view.decision in ("turn", "bids")'),
+        ('sc.suit_of(move), "bid"', 'sc.suit_of(move), "bids"'),
+        ('self.dealer else "bid"', 'self.dealer else "bids"'),
+    ],
+)
+def test_a_misspelt_decision_gets_a_warning(tmp_path, caplog, right, wrong):
+    path, place = misspelt(tmp_path, right, wrong)
+    simcards.games(plugins=OH_HELL)
+    assert "unknown" not in caplog.text
+    simcards.games(plugins=path)
+    assert f"{place}unknown decision 'bids'. Did you mean 'bid'?" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["simulate", "replay"])
+def test_cards_cannot_be_offered_as_bids(tmp_path, cli, command):
+    path, _ = misspelt(tmp_path, 'self.decision == "bid"', 'self.decision == "turn"')
+    assert cli(command, "oh-hell", "--plugin", path, "--deals", 9).refused("not among the words of the decision")
 
 
 def test_a_match_that_never_ends(plugin, cli):
