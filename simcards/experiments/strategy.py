@@ -21,6 +21,10 @@ class MeasuredTip:
     text: str
     worth: Estimate  # what the list loses without it
 
+    @property
+    def is_shown_to_help(self) -> bool:
+        return self.worth.low > 0
+
 
 @dataclass(frozen=True)
 class Strategy:

@@ -79,7 +79,7 @@ def as_text(found: Strategy) -> str:
     if not found.tips:
         return f"{heading(found)}\n\n{finding(found)}"
     worth = f"A tip's worth is how much worse its follower does without it, in {_unit(found)}."
-    if doubtful := [str(number) for number, tip in enumerate(found.tips, 1) if not tip.worth.low > 0]:
+    if doubtful := [str(number) for number, tip in enumerate(found.tips, 1) if not tip.is_shown_to_help]:
         worth += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
     return "\n\n".join([heading(found), finding(found), _table(found), f"{HOW_TO_READ}\n{worth}"])
 

@@ -200,9 +200,7 @@ def test_a_repeated_filter_is_not_lost(cli):
     ],
 )
 def test_a_near_miss_is_shown_the_way(cli, command, hint):
-    answer = cli(*command)
-    assert answer.status == 2
-    assert hint in answer.err
+    assert cli(*command).refused(hint)
 
 
 def test_a_stored_run_gives_the_interval_of_the_run_itself(tmp_path):

@@ -35,7 +35,7 @@ def _filled(sentences: str, first: str = "", later: str = "  ") -> str:
 
 
 def _worth(tip: MeasuredTip) -> str:
-    return f"Worth {text.rough(tip.worth)}" + ("." if tip.worth.low > 0 else ", so not shown to help.")
+    return f"Worth {text.rough(tip.worth)}" + ("." if tip.is_shown_to_help else ", so not shown to help.")
 
 
 def _advice_lines(section: Section) -> list[str]:

@@ -14,7 +14,12 @@ class Check:
     """What became of a statement when it was tried with the second bot."""
 
     agreement: Agreement
-    words: str
+    basis: str  # like "with learned, and heuristic leaves it open"
+    sample: str = ""  # like "500 deals"
+
+    @property
+    def words(self) -> str:
+        return f"That is from {self.sample} {self.basis}." if self.sample else f"That is {self.basis}."
 
 
 @dataclass(frozen=True)

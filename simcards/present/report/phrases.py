@@ -106,23 +106,23 @@ def at_most(bound: float) -> str:
 
 
 def finding(answer: str, detail: str, check: Check, sample: str) -> Finding:
-    """An answer that the second bot contradicts is not given as the answer. `sample` is like "500 deals"."""
-    counted = replace(check, words=check.words.replace("That is", f"That is from {sample}", 1))
+    """An answer that the second bot contradicts is not given as the answer."""
+    counted = replace(check, sample=sample)
     return Finding("It depends on the bot." if check.agreement == "differs" else answer, detail, counted)
 
 
 def checked(bots: Bots, agreement: Agreement, second_found: str) -> Check:
     """`second_found` is a clause that says what the second bot showed."""
     main, second = map(label, bots)
-    words = {
-        "holds": f"That is with {main}, and {second} gives the same answer",
-        "differs": f"That is with {main}, and it does not hold with {second}",
-        "unsure": f"That is with {main}, and {second} leaves it open",
-        "joint": f"That is with {main} and {second} together",
+    basis = {
+        "holds": f"with {main}, and {second} gives the same answer",
+        "differs": f"with {main}, and it does not hold with {second}",
+        "unsure": f"with {main}, and {second} leaves it open",
+        "joint": f"with {main} and {second} together",
     }[agreement]
-    return Check(agreement, f"{words}: {second_found}." if second_found else f"{words}.")
+    return Check(agreement, f"{basis}: {second_found}" if second_found else basis)
 
 
 def only_second(bots: Bots) -> Check:
     """For a comparison with random play, where that is the bot that is measured."""
-    return Check("unsure", f"That is with {label(bots.second)} alone, since random play cannot be set against itself.")
+    return Check("unsure", f"with {label(bots.second)} alone, since random play cannot be set against itself")
