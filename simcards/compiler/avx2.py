@@ -77,9 +77,6 @@ class _Rewriter:
         self._define(name, f"mul {self._whole} {left}, {right}")
 
     def rewrite(self, line: str) -> None:
-        if line.startswith("attributes "):  # LLVM does not always align the stack for the values that it spills
-            self.lines.append(line.replace(" noinline", " noinline alignstack=32"))
-            return
         if line.startswith(f"declare {self._whole} @{PRODUCT_OF_HALVES}"):
             return
         if not line.startswith("  ") or self._vector not in line:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from simcards.compiler import ir
-from simcards.compiler.lanes import I1, I8, I16, I32, I64, Lanes, Operand, is_varying
+from simcards.compiler.lanes import I1, I8, I16, I32, I64, Lanes, Operand, is_varying, mangled
 from simcards.model.bits import FRACTION_BITS
 
+MOST_MEMBERS = 64
 _I128 = ir.IntType(128)
 _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
 _BYTE_PREFIXES = 0xFF7F_3F1F_0F07_0301  # byte j has its lowest j + 1 bits
-_AVX2_BYTES = 32  # in a register
+_AVX2_BYTES, _AVX512_BYTES = 32, 64  # in a register
 _LANES_A_TURN = 8  # of the loop that applies a scalar instruction to each lane
 
 
@@ -82,8 +83,10 @@ def count_parts(lanes: Lanes, part: ir.Type, members: Operand) -> ir.Value:
 def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
     """There must be such a member."""
     if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
-        return _bit(lanes, index)
+        return _bit_by_shifting(lanes, index)  # `position` of this folds away
     members, index = lanes.integers(members, index)
+    if lanes.target.has_gfni and is_varying(members):
+        return _nth_by_sieving(lanes, members, index)
     if not lanes.target.fast_pdep:
         return _nth_by_counting(lanes, members, index)
     deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), _bit(lanes, index)
@@ -131,8 +134,40 @@ def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Val
     return _bit(lanes, op("+", skipped, count(lanes, op("&", margins, _BYTE_TOPS))))
 
 
+def _parities(lanes: Lanes, whole: ir.Value, chosen_bits: Sequence[int]) -> ir.Value:
+    """In each byte, bit j becomes the parity of its `chosen_bits[j]`. That is one instruction of GFNI."""
+    build, size = lanes.builder, 8 * lanes.width
+    register, as_bytes = ir.VectorType(I8, _AVX512_BYTES), build.bitcast(whole, ir.VectorType(I8, size))
+    matrix = register(list(reversed(chosen_bits)) * (_AVX512_BYTES // 8))
+    insert = f"llvm.vector.insert.{mangled(as_bytes.type)}.{mangled(register)}"
+    result = as_bytes.type(None)
+    for first in range(0, size, _AVX512_BYTES):
+        part = build.shuffle_vector(as_bytes, as_bytes, _places(range(first, first + _AVX512_BYTES)))
+        part = lanes.call("llvm.x86.vgf2p8affineqb.512", register, part, matrix, I8(0))
+        result = lanes.call(insert, result.type, result, part, I64(first))
+    return build.bitcast(result, lanes.varying)
+
+
+def _nth_by_sieving(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
+    """Each byte works out which of its own members is wanted, if any. Then each bit of that number sieves out every
+    second member that is left. All of this stays in the vector registers."""
+    op, build = lanes.binary, lanes.builder
+    as_bytes = ir.VectorType(I8, 8 * lanes.width)
+    lower = op("<<", count_parts(lanes, I8, members), 8)
+    wanted = op("*", op("+", index, op("-", 128, lower)), _BYTE_ONES)  # 128 + index - (the members in lower bytes)
+    is_here = build.icmp_signed("<", build.bitcast(wanted, as_bytes), as_bytes([-128 + 8] * as_bytes.count))
+    for bit in (1, 2, 4):
+        is_odd = _parities(lanes, members, [(1 << place) - 1 for place in range(8)])
+        members = op("&", members, op("^", op("^", is_odd, -1), _parities(lanes, wanted, [bit] * 8)))
+    return build.bitcast(build.select(is_here, build.bitcast(members, as_bytes), as_bytes(None)), lanes.varying)
+
+
+def _bit_by_shifting(lanes: Lanes, place: Operand) -> ir.Value:
+    return lanes.builder.shl(*lanes.integers(1, lanes.binary("&", place, 63)))
+
+
 def _bit(lanes: Lanes, place: Operand) -> ir.Value:
     """`1 << place % 64`, as a rotation, which needs no check on the place."""
     if lanes.target.is_avx2 and is_varying(place):  # which cannot rotate
-        return lanes.builder.shl(*lanes.integers(1, lanes.binary("&", place, 63)))
+        return _bit_by_shifting(lanes, place)
     return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))

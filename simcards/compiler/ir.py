@@ -11,6 +11,7 @@ from functools import cache
 
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _PURE = " memory(none) nounwind speculatable willreturn"
+_ATTRIBUTES = "noinline alignstack(64)"  # left alone, LLVM may spill vectors across two cache lines
 _LIKELY = 99  # to 1
 
 Literal = int | float | bytes | Sequence["int | float | Value"] | None
@@ -164,7 +165,7 @@ class Function:
 
     def __str__(self) -> str:
         arguments = ", ".join(f"ptr noalias {argument.name}" for argument in self.args)
-        return "\n".join([f"define i64 @{self.name}({arguments}) noinline {{", *map(str, self.blocks), "}"])
+        return "\n".join([f"define i64 @{self.name}({arguments}) {_ATTRIBUTES} {{", *map(str, self.blocks), "}"])
 
 
 class Block:

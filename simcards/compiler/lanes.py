@@ -35,6 +35,7 @@ class Target:
     fast_pdep: bool
     is_draft: bool = False  # quick to make, and slow to run
     is_avx2: bool = False  # its vectors have no masks, and lack many instructions for 64-bit numbers
+    has_gfni: bool = False  # it has AVX-512, with instructions that count and mix the bits of each byte
     spare_lanes: int = 0  # that the scalar path can borrow
 
 
@@ -85,6 +86,7 @@ class Lanes:
         self.builder.branch(start := function.append_basic_block())
         self.builder.position_at_end(start)
         self._start(target.width)
+        self._shared_locals: dict[ir.Type, ir.Value] = {}
         self.are_borrowed = False  # all lanes then play one game, and so share all but scratch memory
         self.lane_number: Operand = 0  # on the scalar path: the lane that it works for
 
@@ -327,6 +329,12 @@ class Lanes:
     def local(self, kind: ir.Type) -> ir.Value:
         """The address of a variable on the stack."""
         return self.builder.alloca(kind)
+
+    def shared_local(self, kind: ir.Type) -> ir.Value:
+        """One variable for all who ask for this type, which keeps the stack small. They must use it in turn."""
+        if kind not in self._shared_locals:
+            self._shared_locals[kind] = self.local(kind)
+        return self._shared_locals[kind]
 
     def address(self, base: ir.Value, index: Operand) -> ir.Value:
         """The address of an int64 in an array of them."""

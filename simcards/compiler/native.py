@@ -78,6 +78,11 @@ def _vector_bits() -> int:
     return 128
 
 
+@cache
+def _has_gfni() -> bool:
+    return _vector_bits() == 512 and {"+gfni", "+avx512bitalg"} <= set(_cpu()[1].split(","))
+
+
 def target(lanes: bool) -> Target:
     """What code for this CPU may rely on: for many games at once, or for one."""
     if llvm.get_process_triple().startswith(("aarch64", "arm64")):
@@ -87,7 +92,7 @@ def target(lanes: bool) -> Target:
     if not lanes:
         return Target(1, fast_pdep, is_avx2=is_avx2, spare_lanes=in_a_register if _vector_bits() >= 256 else 0)
     registers = avx2.REGISTERS_A_VALUE if is_avx2 else _REGISTERS_A_VALUE
-    return Target(registers * in_a_register, fast_pdep, is_avx2=is_avx2)
+    return Target(registers * in_a_register, fast_pdep, is_avx2=is_avx2, has_gfni=_has_gfni())
 
 
 def narrow_target(registers: int) -> Target:

@@ -70,10 +70,10 @@ class Compiled:
         return [result for result, _ in self.outcomes(cases)]
 
 
-def compiled(rule, lanes, kind=None, pdep=True, width=None):
-    """Nothing of this goes into the cache on disk."""
+def compiled(rule, lanes, kind=None, lacking=(), width=None):
+    """Nothing of this goes into the cache on disk. `lacking` names features of a `Target` to do without."""
     target = native.target(lanes)
-    target = replace(target, width=width if lanes and width else target.width, fast_pdep=target.fast_pdep and pdep)
+    target = replace(target, width=width if lanes and width else target.width, **dict.fromkeys(lacking, False))
     inputs = len(inspect.signature(rule).parameters) - bool(kind)
 
     def alarm(code):

@@ -130,13 +130,27 @@ def card_tricks(hand, luck):
     return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.luck_at(hand, luck, 3) & 2**63 - 1
 
 
-@pytest.mark.parametrize("pdep", [True, False])
+WAYS_TO_PICK = [(), ("has_gfni",), ("has_gfni", "fast_pdep")]
+
+
+@pytest.mark.parametrize("lacking", WAYS_TO_PICK)
 @pytest.mark.parametrize("lanes", [True, False])
-def test_bit_tricks(lanes, pdep):
+def test_bit_tricks(lanes, lacking):
     first, second, luck, coin = np.random.default_rng(2).integers(2**63, size=(4, 2000))
     hands = first & np.where(coin & 1, second, -1) & (cards.FULL_PACK | cards.JOKERS) | 16
     cases = list(zip(hands.tolist(), luck.tolist(), strict=True))
-    assert compiled(card_tricks, lanes, pdep=pdep)(cases) == [card_tricks(*case) for case in cases]
+    assert compiled(card_tricks, lanes, lacking=lacking)(cases) == [card_tricks(*case) for case in cases]
+
+
+def member_at(members, index):
+    return bits.nth(members, index)
+
+
+@pytest.mark.parametrize("lacking", WAYS_TO_PICK)
+def test_every_member_of_every_byte_is_found(lacking):
+    sets = [(byte * 0x0101_0101_0101_0101 | full) & 2**63 - 1 for byte in range(256) for full in (0, 0xFF_0000)]
+    cases = [(members, index) for members in sets for index in range(members.bit_count())]
+    assert compiled(member_at, True, lacking=lacking)(cases) == [member_at(*case) for case in cases]
 
 
 def test_ends_of_suits():
