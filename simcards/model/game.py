@@ -223,9 +223,14 @@ def _drop_replaced_decisions(game: type[Game]) -> None:
 
 
 @by_class
+def _options_by_attribute(game: type[Game]) -> dict[str, Option]:
+    return declared(game, Option)
+
+
+@by_class
 def options_of(game: type[Game]) -> dict[str, Option]:
     """A game's options, those of every deal first. A game without a `target` sets it to a plain number."""
-    found = sorted(declared(game, Option).items(), key=lambda item: item[1].only is not None)
+    found = sorted(_options_by_attribute(game).items(), key=lambda item: item[1].only is not None)
     return {name.rstrip("_"): option for name, option in found}
 
 
@@ -237,8 +242,13 @@ def option_values(game: type[Game], rules: Mapping[str, Value]) -> dict[str, Val
         attribute: rules.get(attribute.rstrip("_"), option.default)
         if option is in_force[attribute.rstrip("_")]
         else option.default
-        for attribute, option in declared(game, Option).items()
+        for attribute, option in _options_by_attribute(game).items()
     }
+
+
+def has_chance(game: type[Game]) -> bool:
+    """Whether the shuffle makes some of its moves, as in a draw."""
+    return any(kind.chance for kind in game.decisions)
 
 
 def option_attribute(game: type[Game], name: str) -> str:

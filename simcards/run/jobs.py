@@ -1,6 +1,6 @@
 """A set-up as the engine's memory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
@@ -19,12 +19,14 @@ from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
 
-def fill(memory: Int64s, owner: type, values: Mapping[str, int | Sequence[int]]) -> None:
+def fill(memory: Int64s, owner: type, values: Mapping[str, int | list[int] | tuple[int, ...]]) -> None:
     """Sets fields by name, in one lane's memory for a class."""
     slots = layout(owner).slots
     for name, value in values.items():
-        numbers = value if isinstance(value, Sequence) else [value]
-        memory[slots[name] : slots[name] + len(numbers)] = numbers
+        if isinstance(value, list | tuple):
+            memory[slots[name] : slots[name] + len(value)] = value
+        else:
+            memory[slots[name]] = value
 
 
 def by_chooser(setup: Setup, value: Callable[[Chooser], int]) -> list[int]:

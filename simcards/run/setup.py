@@ -60,7 +60,8 @@ class Setup:
 
     @property
     def seated(self) -> list[specs.Player]:
-        return [specs.player(self.edition, name) for name in self.bots]
+        edition = self.edition
+        return [specs.player(edition, name) for name in self.bots]
 
     @property
     def searches(self) -> frozenset[int]:

@@ -18,7 +18,7 @@ from simcards.engine.kernel import Kernel, settings_of
 from simcards.learner.brain import Brain
 from simcards.model.bits import each, position
 from simcards.model.fields import layout
-from simcards.model.game import Game
+from simcards.model.game import Game, has_chance
 from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
 from simcards.model.roles import pack_of
 from simcards.model.strategy import Edition
@@ -118,7 +118,7 @@ class Searcher:
     def _describe(self, edition: Edition) -> None:
         work, game = self.work, edition.game
         work.game_slots, work.public = layout(game).size, self._keep(_public_slots(game))
-        work.has_chance = any(kind.chance for kind in game.decisions)
+        work.has_chance = has_chance(game)
         work.tests_worlds = game.fits is not Game.fits
         work.infers = edition.adviser("plausibility") is not None
         work.play_code = code_of("play")

@@ -11,7 +11,7 @@ from simcards.model.cards import Cards
 from simcards.model.changes import shown_fields, value_text
 from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game, decision_named, has_chance
 from simcards.model.hidden import known_to
 from simcards.model.places import HANDS, STOCK, cards_in, hidden_places
 from simcards.model.sides import with_partners
@@ -139,7 +139,7 @@ class _Look:
                 yield move.decision, self._spoken(move)
         for place in hidden_places(self.kind):
             cards = 0 if place.by_seat else cards_in(game, place, 0)
-            if cards & ~turned and (place is not STOCK or any(kind.chance for kind in game.decisions)):
+            if cards & ~turned and (place is not STOCK or has_chance(type(game))):
                 yield _label(place.name), self._contents(cards)
         for other in game.seats:
             if other != self.seat and (known := game.hands[other] & known_to(game, self.seat)):
