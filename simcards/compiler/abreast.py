@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import TypeVar
 
-from simcards.compiler import bit_tricks, ir, iteration, kinds
+from simcards.compiler import bit_tricks, ir, iteration, kinds, singly
+from simcards.compiler.bit_tricks import MOST_MEMBERS
 from simcards.compiler.context import Context
 from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import I32, I64, Lanes
 from simcards.compiler.unsafe import compiled_only
 from simcards.compiler.values import Number, Value
 from simcards.model.fields import primitive
-
-_MOST_MEMBERS = 64
 
 Result = TypeVar("Result")
 Reader = Callable[[ir.Value], Value]  # gives the result of the member that has so many lower ones
@@ -25,7 +24,8 @@ def each_with(
     """`(member, rule(member, *arguments))` for each member, lowest first. A result is a number, or tuples of them.
 
     Where the members usually `are_many`, the rule may be run for all before the first is given. So it must change
-    nothing but its own `sketch`.
+    nothing but its own `sketch`. In lanes it always is, and the pairs can be gone through only by `in_each_lane`,
+    before `each_with` is next called.
     """
     compiled_only()
 
@@ -48,7 +48,7 @@ def _tabulated(lanes: Lanes, result: Value, first: ir.Value) -> Reader:
     if isinstance(result, int):
         return lambda number: result
     assert isinstance(result, Number) and result.wrapped is False
-    table = lanes.local(ir.ArrayType(lanes.varying, _MOST_MEMBERS // lanes.width))
+    table = lanes.local(ir.ArrayType(lanes.varying, MOST_MEMBERS // lanes.width))
     lanes.builder.store(lanes.spread(lanes.integer(result.raw)), lanes.address(table, first))
     return lambda number: Number(lanes.builder.load(lanes.address(table, number), typ=I64), result.low, result.high)
 
@@ -83,13 +83,16 @@ def _each_with(context: Context, members: Value, are_many: bool, rule: FunctionT
     def with_result(member: Value) -> Value:
         return member, context.inline(context, rule, [member, *arguments], {})
 
+    if lanes.width > 1:
+        return singly.tabulated(context, among, with_result)
+
     def one_by_one(body: Body) -> None:
         iteration.each_member(context, among, iteration.mapped(body, with_result))
 
     def abreast(body: Body) -> None:
         wanted = lanes.integer(lanes.select(lanes.mask, among.raw, 0))
         read, total = _tabulate(context, wanted, with_result), bit_tricks.count(lanes, wanted)
-        iteration.run_loop(context, body, lambda turn: lanes.compare("<", turn, total), read, _MOST_MEMBERS)
+        iteration.run_loop(context, body, lambda turn: lanes.compare("<", turn, total), read, MOST_MEMBERS)
 
     return iteration.stream(context, abreast if are_many and lanes.target.spare_lanes else one_by_one)
 

@@ -1,13 +1,15 @@
 """Lends the scalar path to the lanes, for work that is better done on one game at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
 
-from simcards.compiler import bit_tricks, ir, kinds
+from simcards.compiler import bit_tricks, flow, ir, iteration, kinds
+from simcards.compiler.bit_tricks import MOST_MEMBERS
 from simcards.compiler.context import Context
+from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import I64, Lanes, is_varying
 from simcards.compiler.unsafe import compiled_only
-from simcards.compiler.values import Number, Value
+from simcards.compiler.values import Names, Number, Value
 from simcards.model.fields import primitive
 
 Reader = Callable[[ir.Value], Value]  # gives a value as it is in the lane of this number
@@ -54,6 +56,59 @@ def _in_each_lane(context: Context, rule: FunctionType, *arguments: Value) -> Va
     lanes.function.blocks.append(after)
     build.position_at_end(after)
     return Number(build.load(results, typ=lanes.varying), result.low, result.high)
+
+
+def _numbers_in(result: Value) -> list[Number]:
+    if isinstance(result, tuple):
+        return [number for part in result for number in _numbers_in(part)]
+    return [result] if isinstance(result, Number) else []
+
+
+def _with_numbers(result: Value, raws: Iterator[ir.Value]) -> Value:
+    """The result, with these in place of its `_numbers_in`."""
+    if isinstance(result, tuple):
+        return tuple([_with_numbers(part, raws) for part in result])
+    return Number(next(raws), result.low, result.high) if isinstance(result, Number) else result
+
+
+def _cells(lanes: Lanes, width: int, row: ir.Value, result: Value) -> list[ir.Value]:
+    """The addresses of the vectors in one row of the table for such results."""
+    columns = len(_numbers_in(result))
+    table = lanes.shared_local(ir.ArrayType(ir.VectorType(I64, width), MOST_MEMBERS * columns))
+    start = lanes.address(table, lanes.binary("+", lanes.binary("*", row, columns * width), lanes.lane_number))
+    return [lanes.address(start, column * width) for column in range(columns)]
+
+
+def tabulated(context: Context, members: Number, result_for: Callable[[Value], Value]) -> Value:
+    """Works out a result for each member in all lanes at once. Gives an iterator over one lane's own results."""
+    lanes, build = context.lanes, context.lanes.builder
+    rows_filled, totals = lanes.local(I64), lanes.local(lanes.varying)
+    result: Value = None
+
+    def fill_row(member: Value) -> None:
+        nonlocal result
+        result, row = result_for(member), build.load(rows_filled, typ=I64)
+        for number, cell in zip(_numbers_in(result), _cells(lanes, lanes.width, row, result), strict=True):
+            build.store(lanes.spread(lanes.integer(number.raw)), cell)
+        build.store(lanes.binary("+", row, 1), rows_filled)
+
+    def in_one_lane(body: Body) -> None:
+        scalar = context.lanes
+        total = build.load(scalar.address(totals, scalar.lane_number), typ=I64)
+
+        def read(row: ir.Value) -> Value:
+            return _with_numbers(
+                result, (build.load(cell, typ=I64) for cell in _cells(scalar, lanes.width, row, result))
+            )
+
+        iteration.run_loop(context, body, lambda row: scalar.compare("<", row, total), read, MOST_MEMBERS)
+
+    build.store(I64(0), rows_filled)
+    build.store(lanes.spread(bit_tricks.count(lanes, members.raw)), totals)
+    names: Names = {}
+    flow.go_on(names)
+    iteration.each_member(context, members, Body(names, frozenset(), fill_row))
+    return iteration.stream(context, in_one_lane)
 
 
 EMITTERS: dict[object, Callable[..., Value]] = {in_each_lane: _in_each_lane}

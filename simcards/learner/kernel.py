@@ -11,7 +11,7 @@ from simcards.engine import kernel as engine
 from simcards.engine.job import LANE
 from simcards.engine.kernel import Kernel
 from simcards.engine.routines import POLICY
-from simcards.learner import feedback, network, tips
+from simcards.learner import feedback, in_lanes, network, tips
 from simcards.learner.plan import Network
 from simcards.learner.sight import Sight
 from simcards.model.strategy import Edition
@@ -63,7 +63,7 @@ def policy_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...],
 @cache
 def _lanes_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...]) -> Kernel:
     constants, key = {"sight": sight, "networks": networks}, (sight, networks)
-    return _load(edition, "learned in lanes", [], [network.choose_in_lanes], constants, key, lanes=True)
+    return _load(edition, "learned in lanes", [], [in_lanes.choose_in_lanes], constants, key, lanes=True)
 
 
 def lanes_kernel(edition: Edition, sight: Sight, networks: tuple[Network, ...]) -> Kernel:

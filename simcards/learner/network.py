@@ -5,13 +5,14 @@ The cells of a position and of a move each add a vector to the hidden units. The
 """
 
 import math
+from collections.abc import Iterator
 from functools import cache
 
 from simcards.compiler import unsafe
 from simcards.compiler import vectors as v
 from simcards.compiler.abreast import each_with
 from simcards.compiler.singly import in_each_lane
-from simcards.compiler.unsafe import for_players, given, run, single, struct_at
+from simcards.compiler.unsafe import for_players, given, run, struct_at
 from simcards.compiler.vectors import BYTES, SHORT, Vector
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import luck_for
@@ -167,31 +168,35 @@ def weigh_move(mind: Mind, is_noted: bool, number: int, move: Moves, places: Pla
     return logit
 
 
-def note_best(mind: Mind, network: Network, moves: int, best: int) -> int:
-    choice = struct_at(Choice, choice_address(mind))
-    choice.moves, choice.chosen, choice.move_cell_count = moves, best, network.move_cells
-    return 0
-
-
-def best_move(mind: Mind, lane: Learner, game: Game, network: Network, is_noted: bool) -> Moves:
-    """If `is_noted`, it leaves a `Choice` with the logit of each legal move, and with the best as the one chosen."""
-    glance = glance_at(mind, lane, game, network.scene)
-    weigh_position(mind, lane.sight, network, glance)
-    number, best, top = 0, 0, -(1 << 62)
-    for move, places in each_with(glance.legal, network.scene.tricks, places_for, mind, lane, game, network, glance):
-        logit = in_each_lane(weigh_move, mind, is_noted, number, move, places)
+def weigh_each(mind: Mind, network: Network, is_noted: bool, described: Iterator[tuple[Moves, Places]]) -> Moves:
+    """Gives the best move, or the lowest of several."""
+    number, best, top, chosen = 0, 0, -(1 << 62), 0
+    for move, places in described:
+        logit = weigh_move(mind, is_noted, number, move, places)
         if logit > top:
-            best, top = move, logit
+            best, top, chosen = move, logit, number
         number += 1
     if is_noted:
-        in_each_lane(note_best, mind, network, number, count(glance.legal & best - 1))
+        choice = struct_at(Choice, choice_address(mind))
+        choice.moves, choice.chosen, choice.move_cell_count = number, chosen, network.move_cells
     return best
 
 
-def glance_at(mind: Mind, lane: Lane, game: Game, scene: Scene) -> Glance:
-    """The only place where the true game is read: for the view, and for the hand of the seat to move."""
-    view, hand = given(bots_view(game, True), "decision", scene.decision), game.hands[game.turn]
-    standings = no_standings(view)
+def best_move(mind: Mind, lane: Learner, game: Game, view: Game, network: Network, is_noted: bool) -> Moves:
+    """If `is_noted`, it leaves a `Choice` with the logit of each legal move, and with the best as the one chosen."""
+    glance = glance_at(mind, lane, game, view, network.scene)
+    weigh_position(mind, lane.sight, network, glance)
+    described = each_with(glance.legal, network.scene.tricks, places_for, mind, lane, game, network, glance)
+    return in_each_lane(weigh_each, mind, network, is_noted, described)
+
+
+def view_at(game: Game, scene: Scene) -> Game:
+    return given(bots_view(game, True), "decision", scene.decision)
+
+
+def glance_at(mind: Mind, lane: Lane, game: Game, view: Game, scene: Scene) -> Glance:
+    """The only place where the true game is read: for the hand of the seat to move."""
+    hand, standings = game.hands[game.turn], no_standings(view)
     if not lane.edition.checked or mind.imagines:
         standings = standings_of(game, view, hand)
     return Glance(view, hand, view.unseen(hand), remembered_by(view, hand, scene), lane.legal, lane.recent, standings)
@@ -202,7 +207,7 @@ def weigh_moves(job: Job, lane: Learner, game: Game) -> None:
     mind, game = given(struct_at(Mind, lane.mind), "learns", lane.learns), for_players(game, lane.sight.players)
     for number, network in enumerate(lane.networks):
         if game.decision == network.scene.decision:
-            best_move(mind, lane, game, network, True)
+            best_move(mind, lane, game, view_at(game, network.scene), network, True)
             mind.effort += POSITION_EFFORT + count(lane.legal)
             struct_at(Choice, mind.choice).scene = number
 
@@ -263,24 +268,3 @@ def choose_by_policy(job: Job, lane: Learner, game: Game) -> None:
     if mind.learns:
         choice.seat, choice.earlier = game.turn, mind.latest
         mind.latest, mind.choice = address, address + CHOICE_BYTES + WEIGHED_BYTES * choice.moves
-
-
-def move_by_chance(mind: Mind, luck: int) -> Moves:
-    address = choice_address(mind)
-    choose_by_chance(address, luck)
-    return weighed_at(address, struct_at(Choice, address).chosen).move
-
-
-def choose_in_lanes(job: Job, lane: Learner, game: Game) -> None:
-    """What `choose_by_policy` does, for a built-in game and a mind that is not learning."""
-    mind = given(single(struct_at(Mind, job.policy), job.policy), "learns", False)
-    game = for_players(game, lane.sight.players)
-    if lane.asks_policy and lane.moves >= PATIENCE:
-        lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
-    elif lane.asks_policy:
-        for network in lane.networks:
-            if game.decision == network.scene.decision:
-                lane.move = best_move(mind, lane, game, network, network.mixed)
-                if network.mixed and mind.mixes:
-                    lane.move = in_each_lane(move_by_chance, mind, luck_for(lane, game, lane.moves))
-    lane.asks_policy = False

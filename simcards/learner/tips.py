@@ -10,7 +10,7 @@ from simcards.engine.playing import luck_for
 from simcards.learner.circumstances import ENDLESS, Circumstance, circumstances_for
 from simcards.learner.glance import Glance
 from simcards.learner.mind import PATIENCE, Choice, Mind
-from simcards.learner.network import glance_at, try_move, weighed_at, with_care
+from simcards.learner.network import glance_at, try_move, view_at, weighed_at, with_care
 from simcards.learner.sight import Scene, Sight
 from simcards.learner.traits import NO_SUCH, Trait, traits_for
 from simcards.model import rng
@@ -106,7 +106,8 @@ def describe_moves(job: Job, lane: Tipster, game: Game) -> None:
     mind, game = struct_at(Mind, lane.mind), for_players(game, lane.sight.players)
     for number, phrasebook in enumerate(lane.phrasebooks):
         if game.decision == phrasebook.scene.decision:
-            describe_each_move(mind, lane, game, phrasebook, glance_at(mind, lane, game, phrasebook.scene))
+            glance = glance_at(mind, lane, game, view_at(game, phrasebook.scene), phrasebook.scene)
+            describe_each_move(mind, lane, game, phrasebook, glance)
             struct_at(Choice, mind.choice).scene = number
 
 

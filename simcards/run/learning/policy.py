@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from simcards.compiler.vectors import LENGTH
 from simcards.engine.kernel import Kernel
 from simcards.learner.brain import Brain
+from simcards.learner.in_lanes import choose_in_lanes
 from simcards.learner.kernel import lanes_kernel, policy_kernel
-from simcards.learner.network import choose_by_policy, choose_in_lanes
+from simcards.learner.network import choose_by_policy
 from simcards.learner.plan import Network, networks_for
 from simcards.learner.sight import Sight
 from simcards.run import catalog
