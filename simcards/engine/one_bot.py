@@ -11,8 +11,9 @@ from simcards.engine import job as codes
 from simcards.engine.bot_play import choose, for_chooser
 from simcards.engine.checks import check_turn
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import luck_for
+from simcards.engine.playing import is_chance, luck_for
 from simcards.engine.rounds import play_in_rounds
+from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.steps import make_move
 from simcards.model.strategy import Edition
@@ -21,6 +22,7 @@ from simcards.model.strategy import Edition
 class OneBot(NamedTuple):
     number: int  # in the edition
     players: int
+    is_alone: bool  # or else `random` makes some decisions
 
 
 class OneBotsLane(Lane):
@@ -32,8 +34,13 @@ def with_only(edition: Edition, number: int) -> Edition:
     return replace(edition, bots=(edition.bots[number - 1],), habits=())
 
 
-def bots_move(job: Job, lane: Lane, game: Game, number: int) -> None:
-    hand, chooser = game.hands[game.turn], int(for_chooser(lane.choosers, game) != codes.RANDOM)
+def chooser_now(lane: OneBotsLane, game: Game) -> int:
+    """1 for the bot, or else RANDOM."""
+    return int(not is_chance(game) if lane.one_bot.is_alone else for_chooser(lane.choosers, game) != codes.RANDOM)
+
+
+def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
+    chooser = chooser_now(lane, game)  # type: ignore[arg-type]
     legal = game.legal(hand)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or lane.edition.bots_use_luck:

@@ -6,11 +6,12 @@ from simcards.engine.job import Job, Lane
 from simcards.engine.playing import luck_for
 from simcards.engine.rounds import play_in_rounds
 from simcards.model import rng
+from simcards.model.cards import Cards
 from simcards.model.game import Game
 
 
-def random_move(job: Job, lane: Lane, game: Game, number: int) -> None:
-    legal = game.legal(game.hands[game.turn])
+def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
+    legal = game.legal(hand)
     check_turn(lane, game, legal)
     if not (lane.edition.checked and game.over):
         game.play(rng.pick(legal, luck_for(lane, game, number)))

@@ -7,16 +7,17 @@ from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import copy
+from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.hints import opening_of
 from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import trick_is_full
 
-Mover = Callable[[Job, Lane, Game, int], None]  # makes the move of this number
+Mover = Callable[[Job, Lane, Game, Cards, int], None]  # makes the move of this number, from the mover's hand
 
 
 def step(job: Job, lane: Lane, game: Game, move: Mover) -> None:
-    move(job, lane, game, lane.moves)
+    move(job, lane, game, game.hands[game.turn], lane.moves)
     lane.moves += 1
 
 
@@ -47,6 +48,20 @@ def round_is_over(game: Game, moves: int) -> bool:
     return any(trick_is_full(game, cards) for cards in range(1, moves + 1))
 
 
+def goes_round(lane: Lane, game: Game) -> bool:
+    """Whether a round surely passes to the left, and leaves each hand alone until its turn."""
+    return lane.edition.hints_hold and not name_for(game.__class__, SITTING_OUT)
+
+
+def hands_in_turn(game: Game) -> tuple[Cards, ...]:
+    """From the seat to move on. Each bit of its number turns them, which is less work than to look each up."""
+    hands = tuple([game.hands[seat] for seat in game.seats])
+    for bit in range((game.players - 1).bit_length()):
+        if game.turn >> bit & 1:
+            hands = hands[1 << bit :] + hands[: 1 << bit]
+    return hands
+
+
 def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     """While every lane that started can go on. Stating what the fields hold as a round starts lets the compiler fold
     most tests away."""
@@ -56,12 +71,13 @@ def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
         local.over = False
         for name, value in game.round_start:
             setattr(local, name, value)
+        hands = hands_in_turn(local) if goes_round(lane, game) else ()
         for place in game.seats:
             if not (local.over or round_is_over(local, place)):
-                move(job, hasty, local, made)
+                move(job, hasty, local, hands[place] if hands else local.hands[local.turn], made)
                 made += 1
         if game.after_round and local.decision == game.after_round and not local.over:
-            move(job, hasty, assume(lane, local, "decision", game.after_round), made)
+            move(job, hasty, assume(lane, local, "decision", game.after_round), local.hands[local.turn], made)
             made += 1
         has_stopped = made >= codes.MAX_MOVES or not at_round_start(local)
     copy(local, game)
@@ -72,9 +88,13 @@ def play_detour(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     """The rest of a deal that has left its rounds for good."""
     local, made = scratch(game), lane.moves
     detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
-    while not local.over and not (lane.edition.checked and made >= codes.MAX_MOVES):
-        move(job, lane, detouring, made)
-        made += 1
+    detouring = assume(lane, detouring, "watching", False)
+    number = made  # it counts on in every lane, so that the luck of a move need not wait for the move before
+    while anywhere(can_go_on := not local.over and not (lane.edition.checked and number >= codes.MAX_MOVES)):
+        if can_go_on:
+            move(job, lane, detouring, local.hands[local.turn], number)
+            made += 1
+        number += 1
     copy(local, game)
     lane.moves = made
 

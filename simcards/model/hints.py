@@ -27,6 +27,7 @@ def hints(
     opening: the kinds of decision that come before the first round, in their order.
     after_round: a kind of decision that can come between two rounds.
     detour: the name of a property that is true while the rest of the deal is `play` moves, but not in rounds.
+        Our own bots of rules may there read nothing that is kept only for `watching`.
     most_out: the most seats that ever sit out at once. A variant inherits neither this nor `opening`.
     """
     if reveal is not None:

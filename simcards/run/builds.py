@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from simcards.compiler import native
 from simcards.compiler.lanes import Target
@@ -22,7 +23,7 @@ from simcards.engine.kernel import Kernel
 from simcards.engine.one_bot import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.stepping import stepping_kernel
-from simcards.model.game import Game
+from simcards.model.game import Game, has_chance
 from simcards.model.strategy import Edition
 from simcards.run import catalog
 from simcards.run.effort import RULES_OF_THUMB_COST, effort
@@ -35,7 +36,8 @@ DRAFT_SLOWNESS = 32  # against optimised lanes, roughly
 SHARE_OF_TESTS = 0.1  # what a game's own test of each world adds to a search, roughly
 # Seconds that a draft may run. A plugin's next edit will make its code useless, while ours is kept for good.
 PLUGINS_PATIENCE, OUR_PATIENCE = 1.5, 0.2
-# Moves from which a run gets code that is made for its line-up: for a policy, and for one bot of rules.
+# Moves, in one run or in all of this process, from which a line-up gets code of its own: for a policy, and for one
+# bot of rules.
 POLICYS_LONG_RUN, OUR_LONG_RUN, PLUGINS_LONG_RUN = 2_000_000, 100_000_000, 500_000_000
 
 
@@ -44,7 +46,15 @@ class _Account:
     """Of one part of one edition's kernel, in this process."""
 
     seconds: float = 0.0  # that its draft has run
+    long_runs: float = 0.0  # for a `_special_part`: the games played so far, as a share of its `long_run`
     is_optimised: bool | None = None  # None until the cache has been asked
+
+
+class _Special(NamedTuple):
+    """A faster part that serves only some line-ups."""
+
+    part: Part
+    long_run: float  # the games from which it is worth the wait
 
 
 _accounts: defaultdict[tuple[Edition, Part], _Account] = defaultdict(_Account)
@@ -92,21 +102,28 @@ def _only_bot(setup: Setup) -> int:
     return next((number for number, bot in setup.edition.numbered_bots if seated == {number} and not bot.talk), 0)
 
 
+def _moves_in_a_game(setup: Setup) -> float:
+    """Roughly. `effort` counts only the cards that are dealt, but where seats draw, much of the pack is played."""
+    game, dealt_moves = setup.new_game(), effort(setup.with_bots(["random"]))
+    draws = has_chance(type(game))
+    return dealt_moves * (game.cards.bit_count() / (game.players * game.cards_each) if draws else 1)
+
+
 @lru_cache(maxsize=1024)
-def _special_part(setup: Setup, is_watched: bool) -> tuple[Part, float] | None:
-    """A faster part that serves only some line-ups, and the games from which a run repays the wait for it."""
+def _special_part(setup: Setup, is_watched: bool) -> _Special | None:
     if setup.lanes is False:
         return None
-    moves = effort(setup.with_bots(["random"]))
+    moves = _moves_in_a_game(setup)
     if _policy_suits_lanes(setup):
-        return routines.POLICY, POLICYS_LONG_RUN / moves
+        return _Special(routines.POLICY, POLICYS_LONG_RUN / moves)
     if not is_watched and setup.edition.game.round_start and (bot := _only_bot(setup)):
         long_run = OUR_LONG_RUN if _edition_to_compile(setup).built_in else PLUGINS_LONG_RUN
-        return routines.for_one_bot(OneBot(bot, setup.players)), long_run / moves
+        is_alone = all(chooser.code for chooser in _choosers(setup))
+        return _Special(routines.for_one_bot(OneBot(bot, setup.players, is_alone)), long_run / moves)
     return None
 
 
-def _takes_over(edition: Edition, part: Part, games: float, long_run: float) -> bool:
+def _takes_over(edition: Edition, part: Part, long_run: float, games: float) -> bool:
     """Whether to play with a `_special_part`. Once it is there, it serves short runs too."""
     if native.chosen_path() == "scalar" or not native.target(lanes=False).spare_lanes:
         return False
@@ -116,7 +133,7 @@ def _takes_over(edition: Edition, part: Part, games: float, long_run: float) -> 
         account.is_optimised = part is not routines.POLICY and parts.is_cached(
             edition, part, _optimised_target(part, None)
         )
-    account.is_optimised = account.is_optimised or games >= long_run
+    account.is_optimised = account.is_optimised or account.long_runs + games / long_run >= 1
     return account.is_optimised
 
 
@@ -165,15 +182,23 @@ class Build:
     part: Part  # that plays the games
     lanes: bool | None  # as the set-up asks
     seconds: Mapping[Part, float]  # that the draft of each part would take over the coming games
+    special: _Special | None  # whether or not it is the one that plays
 
     @staticmethod
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":
         """For playing so many games next."""
         edition, part, seconds_a_game = _needs(setup, is_watched)
-        special, long_run = _special_part(setup, is_watched) or (None, 0)
-        if special and _takes_over(edition, special, games, long_run):
-            part, seconds_a_game = special, {special: seconds_a_game[part]}
-        return Build(edition, part, setup.lanes, {one: games * seconds for one, seconds in seconds_a_game.items()})
+        special = _special_part(setup, is_watched)
+        if special and _takes_over(edition, *special, games):
+            part, seconds_a_game = special.part, {special.part: seconds_a_game[part]}
+        coming = {one: games * seconds for one, seconds in seconds_a_game.items()}
+        return Build(edition, part, setup.lanes, coming, special)
+
+    def count_played(self, games: int) -> None:
+        """Many short runs, as in a report, add up to a long one."""
+        if self.special:
+            with _lock:
+                _accounts[self.edition, self.special.part].long_runs += games / self.special.long_run
 
     def _target_for(self, part: Part) -> Target:
         """Whoever asks for a path gets optimised code."""

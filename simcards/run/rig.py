@@ -110,6 +110,7 @@ class Rig:
         self.job[JOB.first], self.job[JOB.count] = first, count
         with self.build.timed():
             self._run(recording)
+        self.build.count_played(count)
         faulty = np.flatnonzero(self.lanes[LANE.fault])
         if not len(faulty):
             self.check(f"in {self.setup.game}")

@@ -1,6 +1,7 @@
 """`learn` and the bot `learned`."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from conftest import ROOT
 import simcards
 from simcards.compiler import native
 from simcards.engine import routines
+from simcards.run import builds
 from simcards.run.builds import Build
 from simcards.run.learning import budget
 from simcards.run.learning.course import Course
@@ -75,13 +77,25 @@ def test_a_stored_policy_plays_as_it_did_when_it_was_written():
 
 
 @pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
-@pytest.mark.parametrize(("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned")])
+@pytest.mark.parametrize(
+    ("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned"), ("gooseberry", "learned")]
+)
 def test_a_policy_plays_the_same_in_lanes(game, bot):
-    """Euchre has bids, which are made by chance, and cards to remember."""
-    setup = make_setup(game).with_bots([bot, "random", bot, bot])
+    """Euchre has bids, which are made by chance, and cards to remember. Gooseberry has a decision on a full trick."""
+    setup = make_setup(game).with_bots([bot]).with_seats({1: "random"})
     assert Build.of(setup, games=10**9).part is routines.POLICY
     in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (None, False))
     assert (in_lanes == alone).all()
+
+
+@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
+def test_short_runs_add_up_to_a_long_one_and_drawn_cards_count(monkeypatch):
+    monkeypatch.setattr(builds, "_accounts", defaultdict(builds._Account))
+    setup = make_setup("briscola").with_bots(["learned"])
+    first = Build.of(setup, games=30_000)
+    assert first.part is not routines.POLICY
+    first.count_played(30_000)
+    assert Build.of(setup, games=30_000).part is routines.POLICY
 
 
 def test_the_variants_of_a_game_get_equal_training(monkeypatch):

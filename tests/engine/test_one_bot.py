@@ -28,9 +28,15 @@ def as_long_run(setup):
     return setup
 
 
-@pytest.mark.parametrize(("game", "unit"), [("mismatch", "deals"), ("nogas", "matches")])
-def test_it_plays_the_same_games(game, unit):
-    setup = make_setup(game).with_bots(["heuristic", "random", "heuristic", "random+play=heuristic"])
+AMONG_RANDOM = ["heuristic", "random", "heuristic", "random+play=heuristic"]
+
+
+@pytest.mark.parametrize(
+    ("game", "unit", "bots"),
+    [("mismatch", "deals", AMONG_RANDOM), ("nogas", "matches", AMONG_RANDOM), ("collusion", "deals", ["heuristic"])],
+)
+def test_it_plays_the_same_games(game, unit, bots):
+    setup = make_setup(game).with_bots(bots)
     setup = as_long_run(replace(setup, unit="match") if unit == "matches" else setup)
     special, usual = (play(setup, 0, 101, rows=True, log=log).rows for log in (0, 1))
     assert (special == usual).all()
