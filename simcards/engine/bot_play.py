@@ -101,12 +101,21 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     if width() == 1:
         lane.remark = remark
     if job.log:
-        log_move(job, lane, game, legal, remark)
+        start_entry(lane, game, legal, remark)
 
 
-def log_move(job: Job, lane: Lane, game: Game, legal: Moves, remark: int) -> None:
+def start_entry(lane: Lane, game: Game, legal: Moves, remark: int) -> None:
+    """For the log, which gets it once the move is made."""
     entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
-    log(job, lane, entry | count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK)
+    entry |= count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK
+    lane.entry = entry | decision_number(game) << codes.LOG_DECISION
+    for seat in game.seats:
+        lane.earlier_tricks[seat] = game.tricks[seat]
+
+
+def log_move(job: Job, lane: Lane, game: Game) -> None:
+    takers = sum((game.tricks[seat] > lane.earlier_tricks[seat]) << seat for seat in game.seats)
+    log(job, lane, lane.entry | takers << codes.LOG_TAKERS)
 
 
 def make_chosen_move(lane: Lane, game: Game) -> None:
@@ -121,6 +130,8 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
         elif job.policy:
             lane.recent = noting_word(lane.recent, game, lane.move)
         journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
+    if job.log:
+        log_move(job, lane, game)
     lane.moves += 1
     if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):
         fail(lane, game, codes.ENDLESS_DEAL)

@@ -46,9 +46,10 @@ ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = ran
 HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, FULL_JOURNAL = range(7, 14)
 NO_SUCH_WORD = 14
 
-# An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark.
-LOG_SEAT, LOG_CHOICES, LOG_REMARK = 6, 9, 16
-MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS = 0x3F, 0x7, 0x7F, 0xFF_FFFF
+# An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark,
+# the number of the kind of decision, and the set of seats to which the move gave a trick.
+LOG_SEAT, LOG_CHOICES, LOG_REMARK, LOG_DECISION, LOG_TAKERS = 6, 9, 16, 40, 43
+MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F, 0xFF_FFFF, 0x7
 
 
 class Job:
@@ -113,6 +114,8 @@ class Lane:
     diary: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
     before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
     logged: int = field()  # entries so far in this game's log
+    entry: int = field()  # the next one, until its move is made
+    earlier_tricks: list[int] = by_seat()  # before that move
     history: int = field()  # the address of this deal's `History`, for `stepping`
     waiting: bool = field()  # for a move from outside
     has_acted: bool = field()  # an environment's learner has had a turn in this game

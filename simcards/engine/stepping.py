@@ -9,7 +9,7 @@ from simcards.compiler.lanes import Target
 from simcards.compiler.unsafe import load, run, struct_at
 from simcards.engine import job as codes
 from simcards.engine import kernel as engine
-from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, log_move, next_move
+from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, next_move, start_entry
 from simcards.engine.checks import check_turn
 from simcards.engine.dealing import hand_out, start_play
 from simcards.engine.history import History, before_move, note_hands, note_move, note_start
@@ -92,7 +92,7 @@ def _play_until_asking(job: Job, lane: Lane, game: Game) -> None:
         chooser = for_chooser(lane.choosers, game)
         if answered:
             if job.log:
-                log_move(job, lane, game, game.legal(game.hands[game.turn]), 0)
+                start_entry(lane, game, game.legal(game.hands[game.turn]), 0)
         elif chooser & codes.OUTSIDE:
             _ask_outside(lane, game, chooser)
         else:

@@ -1,10 +1,13 @@
 """Games move by move, from the engine's logs."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from simcards.engine import job as codes
 from simcards.model.game import Game
-from simcards.model.steps import dealer_to_come, make_move
+from simcards.model.steps import dealer_to_come
 from simcards.run.catalog import blaming
 from simcards.run.play import play
 from simcards.run.referee import Deal, Move, Referee, RuleBrokenError
@@ -22,7 +25,7 @@ def _logged_move(entry: int, decision: str) -> Move:
         decision=decision,
         bit=1 << (entry & codes.MOVE_BITS),
         choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
-        remark=entry >> codes.LOG_REMARK,
+        remark=entry >> codes.LOG_REMARK & codes.REMARK_BITS,
     )
 
 
@@ -52,12 +55,19 @@ def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None
     return play(setup, first, count, stop, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
 
 
-def _read_into(setup: Setup, games: Iterable[Game], logs: Int64s) -> list[list[Deal]]:
+@contextlib.contextmanager
+def replaying(setup: Setup) -> Iterator[None]:
+    """For putting logged moves through the referee."""
     try:
         with blaming(setup.plugins):
-            return [_read_log(game, log) for game, log in zip(games, logs.tolist(), strict=True)]
+            yield
     except RuleBrokenError as error:
         raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None
+
+
+def _read_into(setup: Setup, games: Iterable[Game], logs: Int64s) -> list[list[Deal]]:
+    with replaying(setup):
+        return [_read_log(game, log) for game, log in zip(games, logs.tolist(), strict=True)]
 
 
 def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
@@ -76,15 +86,15 @@ def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = N
     return read_logs(setup, play_logs(setup, first, count, stop))
 
 
-def stages(setup: Setup, log: list[int]) -> Iterator[Game]:
-    """One game, as it stands after each move of a single deal. Much quicker than `read_logs`, as nothing is checked."""
-    game, hands, entries = setup.new_game(), log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
-    Referee(game).start(Deal(dealer_to_come(game), hands, game.cards & ~sum(hands)))
-    for entry in entries:
-        if remark := entry >> codes.LOG_REMARK:
-            game.hear(remark)
-        make_move(game, 1 << (entry & codes.MOVE_BITS))
-        yield game
+def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[Deal]:
+    """Single deals, as the engine tells of them. Much quicker than `logged_games`, since no rule is run as Python."""
+    game, names = setup.new_game(), [kind.name for kind in setup.edition.game.decisions]
+    deals = []
+    for log in play_logs(setup, first, count, stop).tolist():
+        hands, entries = log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
+        moves = [_logged_move(entry, names[entry >> codes.LOG_DECISION & codes.DECISION_BITS]) for entry in entries]
+        deals.append(Deal(dealer_to_come(game), hands, game.cards & ~sum(hands), moves))
+    return deals
 
 
 def move_entries(setup: Setup, logs: Int64s) -> Int64s:
@@ -93,5 +103,17 @@ def move_entries(setup: Setup, logs: Int64s) -> Int64s:
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    """A row for each single deal: how many moves were legal at each of its moves, and 0 once it is over."""
-    return move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_CHOICES & codes.CHOICES_BITS
+    """A row for each single deal: how many moves were legal at each move of a player, and 0 once it is over."""
+    entries = move_entries(setup, play_logs(setup, first, count, stop))
+    by_chance = np.array([kind.chance for kind in setup.edition.game.decisions])
+    counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
+    counts[by_chance[entries >> codes.LOG_DECISION & codes.DECISION_BITS]] = 0
+    closed_up = np.take_along_axis(counts, np.argsort(counts == 0, axis=1, kind="stable"), axis=1)
+    return closed_up[:, : np.count_nonzero(counts, axis=1).max()]
+
+
+def trick_takers(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> tuple[Int64s, Int64s]:
+    """For each trick of some single deals: its number in its deal, from 1, and the seat that took it."""
+    takers = move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_TAKERS
+    deals, _, seats = np.nonzero(takers[:, :, None] >> np.arange(setup.players) & 1)
+    return np.arange(len(deals)) - np.searchsorted(deals, deals) + 1, seats

@@ -8,11 +8,12 @@ import numpy as np
 
 from simcards.experiments.balance import SCORE
 from simcards.experiments.report.gains import Checked, Gain, Measured, duel, foremost, judge
-from simcards.experiments.report.moves import Appraising, Counting, has_chance
+from simcards.experiments.report.moves import Appraising, Counting
 from simcards.experiments.report.pilot import pilot
-from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, MOST_REPLAYED, PROBE
+from simcards.experiments.report.presets import APPRAISAL_WORLDS, MOST_KEPT, MOST_WITH_DRAWS, PROBE
 from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.study import Part, Study, once, with_change
+from simcards.model.game import has_chance
 from simcards.model.options import Unit
 from simcards.run.setup import Setup
 from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, proportion
@@ -58,7 +59,7 @@ class Choices:
 
 def _legal_counts(study: Study, setup: Setup) -> Int64s:
     """All that `Counting` gives, with the shorter deals padded."""
-    most = MOST_REPLAYED if has_chance(setup) else MOST_KEPT
+    most = MOST_WITH_DRAWS if has_chance(setup.edition.game) else MOST_KEPT
     numbers = study.numbers(min(study.count(setup, study.bots.main), most))
     chunks = list(study.schedule.results(Counting((setup.with_bots([study.bots.main]),)), numbers, most=COUNTING_CHUNK))
     longest = max(chunk.shape[1] for chunk in chunks)

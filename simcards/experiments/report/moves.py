@@ -8,7 +8,7 @@ from simcards.engine import job as codes
 from simcards.model import rng
 from simcards.model.game import decision_named
 from simcards.run.consultant import Consultant, Playouts
-from simcards.run.logs import choice_counts, logged_games
+from simcards.run.logs import choice_counts, logged_deals, replaying
 from simcards.run.referee import Deal, Referee
 from simcards.run.setup import Setup
 from simcards.run.specs import Chooser
@@ -16,35 +16,14 @@ from simcards.stats.estimates import Moments
 from simcards.support.arrays import Int64s, StopFlag
 
 
-def has_chance(setup: Setup) -> bool:
-    return any(kind.chance for kind in setup.edition.game.decisions)
-
-
-def legal_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    """A row for each deal, with how many moves were legal at each move of a player, and 0 once it is over.
-
-    The engine's log does not say which moves chance made, so the deals of a game that has any are replayed in Python.
-    """
-    if not has_chance(setup):
-        return choice_counts(setup, first, count, stop)
-    by_chance = {kind.name for kind in setup.edition.game.decisions if kind.chance}
-    rows = []
-    for (deal,) in logged_games(setup, first, count, stop):
-        rows.append([move.choices for move in deal.moves if move.decision not in by_chance])
-    counts = np.zeros((count, max(map(len, rows))), dtype=np.int64)
-    for padded, row in zip(counts, rows, strict=True):
-        padded[: len(row)] = row
-    return counts
-
-
 @dataclass(frozen=True)
 class Counting:
-    """A task that gives `legal_counts`."""
+    """A task that gives `choice_counts`."""
 
     setups: tuple[Setup]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
-        return legal_counts(self.setups[0], first, count, stop)
+        return choice_counts(self.setups[0], first, count, stop)
 
 
 @dataclass(frozen=True)
@@ -70,9 +49,10 @@ class Appraising:
             return None
         luck = rng.luck_at(number, self.setup.seed, 0) % 2**64
         referee = consultant.referee()
-        referee.start(deal)
-        for move in deal.moves[: real_choices[luck % len(real_choices)]]:
-            referee.force(move)
+        with replaying(self.setup):
+            referee.start(deal)
+            for move in deal.moves[: real_choices[luck % len(real_choices)]]:
+                referee.play(move)
         return referee
 
     def _gain(self, consultant: Consultant, position: Referee, number: int) -> float:
@@ -92,7 +72,7 @@ class Appraising:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
         consultant, gains = Consultant(self.setup, stop), []
-        for number, (deal,) in enumerate(logged_games(self.setup, first, count, stop), first):
+        for number, deal in enumerate(logged_deals(self.setup, first, count, stop), first):
             position = self._position(consultant, deal, number)
             if position:
                 gains.append(self._gain(consultant, position, number))

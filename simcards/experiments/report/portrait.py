@@ -8,17 +8,15 @@ import numpy as np
 from simcards.experiments.balance import SCORE
 from simcards.experiments.report.agreement import Agreement, sure_sign
 from simcards.experiments.report.pilot import PILOT_DEALS
-from simcards.experiments.report.presets import MOST_REPLAYED
 from simcards.experiments.report.ratios import ratio_of_sums
 from simcards.experiments.report.samples import sample
 from simcards.experiments.report.study import Study
-from simcards.run.catalog import blaming
-from simcards.run.logs import play_logs, stages
+from simcards.run.logs import trick_takers
 from simcards.run.setup import Setup
 from simcards.stats.estimates import ALPHA, SHARE, Estimate, Moments, proportion
 from simcards.support.arrays import StopFlag
 
-REPLAYING_CHUNK = 256
+MOST_MAPPED = 2000  # deals for a map of tricks, which settles its shares to about two points in a hundred
 RARELY_REACHED = 20  # a trick that no more than one deal in so many reaches is not shown
 
 Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took it
@@ -90,33 +88,22 @@ def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
     return ScoreCounts(counts, mean, commonest, share, (low, high), constant=not np.ptp(in_order, axis=1).any())
 
 
-def _takes(setup: Setup, log: list[int]) -> list[Take]:
-    takes, counted = list[Take](), [0] * setup.players
-    for game in stages(setup, log):
-        if game.tricks != counted:
-            takers = [seat for seat, tricks in enumerate(game.tricks) if tricks > counted[seat]]
-            takes += enumerate(takers, len(takes) + 1)
-            counted = list(game.tricks)
-    return takes
-
-
 @dataclass(frozen=True)
 class Taking:
-    """A task that counts who takes each trick. The engine's log does not say, so deals are replayed in Python."""
+    """A task that counts who takes each trick."""
 
     setups: tuple[Setup]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
         (setup,) = self.setups
-        logs = play_logs(setup, first, count, stop).tolist()
-        with blaming(setup.plugins):
-            return Counter(take for log in logs for take in _takes(setup, log))
+        tricks, seats = trick_takers(setup, first, count, stop)
+        return Counter(zip(tricks.tolist(), seats.tolist(), strict=True))
 
 
 def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
     count = min(study.count(setup, bot), most // min(len(study.parts), 2))
     task, seats = Taking((setup.with_bots([bot]),)), range(setup.players)
-    takes = sum(study.schedule.results(task, study.numbers(count), most=REPLAYING_CHUNK), Counter[Take]())
+    takes = sum(study.schedule.results(task, study.numbers(count)), Counter[Take]())
     reached = {trick: sum(takes[trick, seat] for seat in seats) for trick in sorted({trick for trick, _ in takes})}
     cells = [(trick, seat) for trick, deals in reached.items() if RARELY_REACHED * deals > count for seat in seats]
     widened = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)) for cell in cells}
@@ -128,10 +115,10 @@ def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
 def _trick_map(study: Study, setup: Setup) -> TrickMap | None:
     if not Taking((replace(setup.with_bots("random"), seed=0),))(0, PILOT_DEALS, None):
         return None
-    main = _takers(study, setup, study.bots.main, MOST_REPLAYED)
+    main = _takers(study, setup, study.bots.main, MOST_MAPPED)
     if not main.shares:
         return None
-    return TrickMap(main, _takers(study, setup, study.bots.second, MOST_REPLAYED // 2), 1 / setup.players)
+    return TrickMap(main, _takers(study, setup, study.bots.second, MOST_MAPPED // 2), 1 / setup.players)
 
 
 def measure_portrait(study: Study) -> Portrait:

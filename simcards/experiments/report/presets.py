@@ -9,7 +9,7 @@ SMALL_SEARCH = "mc:8"  # the second competent bot of a game that has no `heurist
 APPRAISAL_WORLDS = 4 * PROBE_WORLDS  # of the search that values the moves of a position
 MATCH_BUDGETS = (16, PROBE_WORLDS)  # the searches of a ladder that are quick enough to play matches
 MOST_KEPT = 20_000  # games, for the measures that hold every game in memory
-MOST_REPLAYED = 2000  # deals, for the measures that step through them in Python
+MOST_WITH_DRAWS = 2000  # deals whose legal moves are counted, where chance makes some moves
 
 
 @dataclass(frozen=True)

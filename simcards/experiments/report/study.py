@@ -11,11 +11,11 @@ import numpy as np
 from simcards.engine import job as codes
 from simcards.experiments.balance import Balance, balances
 from simcards.experiments.report.agreement import Bots
-from simcards.experiments.report.moves import legal_counts
 from simcards.experiments.report.presets import SMALL_SEARCH, Preset
 from simcards.experiments.unasked import excusing_endless_match, why_no_matches
 from simcards.model.game import options_of
 from simcards.model.options import Unit
+from simcards.run.logs import choice_counts
 from simcards.run.rig import kernel_for
 from simcards.run.schedule import Schedule
 from simcards.run.setup import Setup
@@ -165,7 +165,7 @@ class Study:
 
     @cached_property
     def _branches_widely(self) -> bool:
-        choices = legal_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
+        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
         return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
 
     def numbers(self, count: int) -> range:
