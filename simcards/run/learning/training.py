@@ -5,9 +5,10 @@ threads, but their gradients are whole numbers, so the policy is the same howeve
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -73,6 +74,17 @@ class _RewardScale:
         return {"mean": round(mean), "scale": round((1 << feedback.SCALE_BITS) / spread)}
 
 
+def _share_out(shares: Sequence[Callable[[], None]], pool: ThreadPoolExecutor, *, are_brief: bool) -> None:
+    """Waking a thread takes a good part of a step, so this one does the first share itself. It does not if that would
+    keep Ctrl-C waiting."""
+    own = 1 if are_brief else 0
+    others = [pool.submit(share) for share in shares[own:]]
+    for share in shares[:own]:
+        share()
+    for working in others:
+        working.result()
+
+
 class _Training:
     def __init__(self, course: Course, threads: int, others: Mapping[str, Taught], start: Policy | None) -> None:
         self.course, self.line_ups = course, course.line_ups
@@ -108,14 +120,12 @@ class _Training:
         threads = len(self.rigs)
         edges = [TRAINED_ON + self.games + games * part // threads for part in range(threads + 1)]
         parts = zip(self.rigs, pairwise(edges), strict=True)
-        for playing in [pool.submit(rig.play, first, stop - first) for rig, (first, stop) in parts]:
-            playing.result()
+        shares = [partial(rig.play, first, stop - first) for rig, (first, stop) in parts]
+        _share_out(shares, pool, are_brief=not self.line_ups[0].searches)
 
     def _update(self, rate: float, mixed_rate: float, pool: ThreadPoolExecutor) -> None:
-        others = [pool.submit(self.weights.update, thread, rate, mixed_rate) for thread in range(1, len(self.rigs))]
-        self.weights.update(0, rate, mixed_rate)
-        for updating in others:
-            updating.result()
+        shares = [partial(self.weights.update, thread, rate, mixed_rate) for thread in range(len(self.rigs))]
+        _share_out(shares, pool, are_brief=True)
 
     def _take(self, count: str) -> int:
         return sum(rig.brains[PUPIL].take(count) for rig in self.rigs)
