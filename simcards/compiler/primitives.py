@@ -120,6 +120,10 @@ def _lanes_with(context: Context, condition: Value) -> Number:
     return Number(bit_tricks.count(lanes, lanes.builder.zext(holding, I64)), 0, lanes.width)
 
 
+def _seldom(context: Context) -> None:
+    context.lanes.extra_weight += context.lanes.ALWAYS_JUMP
+
+
 def _pointer(context: Context, address: Value) -> ir.Value:
     return context.lanes.builder.inttoptr(context.lanes.integer(_raw(context, address)), POINTER)
 
@@ -243,6 +247,7 @@ _EMITTERS: dict[object, Callable[..., Value]] = {
     unsafe.width: lambda context: context.lanes.width,
     unsafe.anywhere: _anywhere,
     unsafe.lanes_with: _lanes_with,
+    unsafe.seldom: _seldom,
     unsafe.load: _load,
     unsafe.store: _store,
     unsafe.store_adjacent: partial(_store, adjacent=True),

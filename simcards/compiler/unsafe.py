@@ -41,6 +41,11 @@ def lanes_with(condition: object) -> int:
 
 
 @primitive
+def seldom() -> None:
+    """Says that the branch it stands in is seldom taken, so that it is jumped over however short it is."""
+
+
+@primitive
 def load(address: int) -> int:
     """The int64 at an address, which another thread may be changing."""
     compiled_only()

@@ -1,19 +1,21 @@
 """Shuffling and dealing."""
 
-from simcards.compiler.unsafe import width
+from simcards.compiler.unsafe import seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.watching import journalled
 from simcards.model import rng
-from simcards.model.bits import count
+from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
+from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, hand_size_of
 from simcards.model.steps import begin_deal, dealer_to_come, size_hands
 
 CARDS_A_NUMBER = 4  # one random number places this many cards
-SEATS_A_PASS = 3  # and one pass through the pack fills this many hands, which keeps it in registers
-CARD_COUNT_BITS = 63  # shows the compiler that a number of cards is small, and so quicker to multiply by
+SEATS_A_PASS = 4  # and one pass through the pack fills this many hands: one for each quarter of an int64
+COUNT_BITS = 6  # that any number of cards fits in
+LARGEST_COUNT = (1 << COUNT_BITS) - 1
 
 
 def clear(game: Game, lasting: bool) -> None:
@@ -27,27 +29,34 @@ def clear(game: Game, lasting: bool) -> None:
                     getattr(game, name)[place] = 0
 
 
-def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[int, int, int]:
-    """The cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and to seats 0 to `first + 2`.
+def with_taken(sets: tuple[Cards, ...], taken: int, quarter: int) -> tuple[Cards, ...]:
+    """`taken` has a quarter for each set, with the cards that it gets from this `quarter` of the pack."""
+    gains = [taken >> QUARTER_BITS * number & LOWEST_QUARTER for number in range(SEATS_A_PASS)]
+    return tuple([cards | gains[number] << QUARTER_BITS * quarter for number, cards in enumerate(sets)])
+
+
+def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Cards, ...]:
+    """The cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and so on for SEATS_A_PASS sets.
 
     A card goes to the first seat whose cumulative room exceeds its draw, so each of these sets depends on one count.
+    The counts lie in the quarters of one number, and are all compared and lowered at once. Each is raised by
+    LARGEST_COUNT, so that the bit above COUNT_BITS outlasts the subtraction of any smaller draw.
     """
-    room0, room1, room2 = room[first], room[first + 1], room[first + 2]
-    cards0 = cards1 = cards2 = 0
+    rooms = sum(room[first + number] + LARGEST_COUNT << QUARTER_BITS * number for number in range(SEATS_A_PASS))
+    sets, taken = (0,) * SEATS_A_PASS, 0
     for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
         fraction = rng.as_fraction(rng.luck_at(lane.chance_a, lane.chance_b, group))
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
-            card = job.pack[place]
-            left = job.pack_size - place & CARD_COUNT_BITS
+            left = job.pack_size - place & LARGEST_COUNT  # a number that is plainly small is quicker to multiply by
             draw, fraction = rng.draw_from(fraction, left)
-            if draw < room0:
-                room0, cards0 = room0 - 1, cards0 | card
-            if draw < room1:
-                room1, cards1 = room1 - 1, cards1 | card
-            if draw < room2:
-                room2, cards2 = room2 - 1, cards2 | card
-    return cards0, cards1, cards2
+            takers = rooms - draw * QUARTER_ONES >> COUNT_BITS & QUARTER_ONES
+            quarter, bit = divmod(job.pack[place] & LARGEST_COUNT, QUARTER_BITS)
+            rooms, taken = rooms - takers, taken | takers << bit
+            if job.ends_quarter[place]:
+                seldom()
+                sets, taken = with_taken(sets, taken, quarter), 0
+    return sets
 
 
 def deal(job: Job, lane: Lane, game: Game) -> None:
@@ -60,7 +69,7 @@ def deal(job: Job, lane: Lane, game: Game) -> None:
 def deal_cards(job: Job, lane: Lane, game: Game) -> None:
     """The last holder, whether a seat or the undealt cards, gets whatever is left."""
     given = 0
-    for batch in range((job.holders + 1) // SEATS_A_PASS):
+    for batch in range((job.holders - 2) // SEATS_A_PASS + 1):
         through = deal_through(job, lane, lane.room if game._hands_vary else job.room, SEATS_A_PASS * batch)
         for step in range(SEATS_A_PASS):
             seat = SEATS_A_PASS * batch + step

@@ -67,10 +67,11 @@ class Job:
     lowest_score: int = field()  # as the game declares
     highest_score: int = field()
 
-    pack: list[int] = row(MAX_CARDS)  # the cards to deal, and zeros after them
+    pack: list[int] = row(MAX_CARDS)  # the bit numbers of the cards to deal
+    ends_quarter: list[int] = row(MAX_CARDS)  # for each, whether the next lies in another quarter of the int64, if any
     pack_size: int = field()
-    fixed: list[int] = row(MAX_SEATS + 2)  # the cards that a seat is sure of
-    room: list[int] = row(MAX_SEATS + 2)  # how many are dealt to this seat and those before it
+    fixed: list[int] = row(MAX_SEATS + 1)  # the cards that a seat is sure of
+    room: list[int] = row(MAX_SEATS + 1)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
     face_down: int = field()  # the kinds of decision, and AT_START, at which cards that leave every place go unseen
@@ -108,7 +109,7 @@ class Lane:
     moves: int = field()  # in this deal
     choosers: list[int] = row(CHOOSERS)
     forced: list[int] = row(CHOOSERS)  # the moves that each makes whenever it can
-    room: list[int] = row(MAX_SEATS + 2)  # as in `Job`, for a game whose hands vary
+    room: list[int] = row(MAX_SEATS + 1)  # as in `Job`, for a game whose hands vary
     journal: int = field()  # the address of this deal's journal, or 0 if no search will read it
     events: int = field()  # in the journal
     diary: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simcards.model.fields import primitive
 
-QUARTER_ONES = 0x0001_0001_0001_0001
+QUARTER_BITS, LOWEST_QUARTER, QUARTER_ONES = 16, 0xFFFF, 0x0001_0001_0001_0001
 FRACTION_BITS = 58  # so that a fraction times any number of members fits in 64 bits
 
 
@@ -56,13 +56,13 @@ def each(members: int) -> Iterator[int]:
 @primitive
 def fill_quarters(members: int) -> int:
     """All 16 bits of each quarter of the int64 that has a member."""
-    return sum(0xFFFF << shift for shift in (0, 16, 32, 48) if members >> shift & 0xFFFF)
+    return sum(LOWEST_QUARTER << shift for shift in range(0, 64, QUARTER_BITS) if members >> shift & LOWEST_QUARTER)
 
 
 @primitive
 def count_quarters(members: int) -> int:
     """In each quarter of the int64, the number of members that it has."""
-    return sum((members >> shift & 0xFFFF).bit_count() << shift for shift in (0, 16, 32, 48))
+    return sum((members >> shift & LOWEST_QUARTER).bit_count() << shift for shift in range(0, 64, QUARTER_BITS))
 
 
 def shift_down(number: int, places: int) -> int:

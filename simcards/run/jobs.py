@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 import numpy as np
 
 from simcards.engine import job as codes
 from simcards.engine.job import Job
 from simcards.engine.kernel import settings_of
+from simcards.model.bits import QUARTER_BITS, position
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import layout
 from simcards.model.roles import pack_of
@@ -53,7 +54,8 @@ def tree_size(setup: Setup) -> int:
 @lru_cache(maxsize=256)
 def _job_for(setup: Setup) -> Int64s:
     game, fixed = setup.new_game(), dict(setup.hands)
-    pack = pack_of(type(game)).in_order(game.cards & ~sum(fixed.values()))
+    pack = [position(card) for card in pack_of(type(game)).in_order(game.cards & ~sum(fixed.values()))]
+    quarters = [bit // QUARTER_BITS for bit in pack]
     hands = [fixed.get(seat, 0) for seat in game.seats]
     leaves_cards = game._hands_vary or game.cards.bit_count() > game.players * game.cards_each
     low, high = codes.score_limits(game)
@@ -64,6 +66,7 @@ def _job_for(setup: Setup) -> Int64s:
         "lowest_score": low,
         "highest_score": high,
         "pack": pack,
+        "ends_quarter": [quarter != following for quarter, following in zip_longest(quarters, quarters[1:])],
         "pack_size": len(pack),
         "fixed": hands,
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),

@@ -1,6 +1,7 @@
 """Declared packs, and what a game that has one may use."""
 
 import pytest
+import reference
 from conftest import shell
 
 import simcards
@@ -106,10 +107,11 @@ import simcards.plugin as sc
 PACK = sc.Pack(suits="A B C D E F", ranks=range(1, 11))
 class Sixty(sc.TrickGame):
     name = "sixty"
-    player_counts = (6,)
+    player_counts = (2, 4, 5, 6, 7)
+    default_players = 6
     pack = PACK
     def score_range(self):
-        return 0, 10
+        return 0, 60 // self.players
     def score(self, seat):
         return self.tricks[seat]
 @sc.bot(Sixty, "high")
@@ -124,7 +126,20 @@ def test_a_pack_of_sixty_from_end_to_end(tmp_path):
     assert all("10F" in deal["hands"][1] and deal["moves"][0][1].startswith("10") for deal in records)
     assert all(len({card for _, card in deal["moves"]}) == 60 for deal in records)
     assert simcards.check(records, plugins=plugin).legal
-    assert simcards.verify("sixty", plugins=plugin, deals=16).passed
+    assert simcards.verify("sixty", plugins=plugin, players=6, deals=16).passed
+
+
+@pytest.mark.parametrize("players", [2, 4, 5, 6, 7])
+@pytest.mark.parametrize("fixed", [[], ["1A", "6B", "7B", "10F"]])
+def test_suits_that_straddle_quarters_are_dealt_by_the_scheme(tmp_path, players, fixed):
+    (plugin := tmp_path / "sixty.py").write_text(SIXTY)
+    cards, hands = (
+        [f"{rank}{suit}" for suit in "ABCDEF" for rank in range(1, 11)],
+        {players - 1: fixed} if fixed else {},
+    )
+    asked = {"plugins": plugin, "players": players, "hands": hands, "seed": 3}
+    for number, deal in enumerate(simcards.replay("sixty", deals=10, **asked).records):
+        assert deal["hands"] == reference.shuffle(cards, players, reference.philox(3, number, 0, 0), hands)[0]
 
 
 WITH_A_CONSTANT = """\
