@@ -10,7 +10,7 @@ from simcards.compiler.context import Context
 from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import I32, I64, Lanes
 from simcards.compiler.unsafe import compiled_only
-from simcards.compiler.values import Number, Value
+from simcards.compiler.values import Number, Value, numbers_in, with_numbers
 from simcards.model.fields import primitive
 
 Result = TypeVar("Result")
@@ -42,15 +42,11 @@ def _next_members(lanes: Lanes, members: ir.Value) -> tuple[ir.Value, ir.Value]:
 
 def _tabulated(lanes: Lanes, result: Value, first: ir.Value) -> Reader:
     """Stores a result for each of the members from number `first` on."""
-    if isinstance(result, tuple):
-        parts = [_tabulated(lanes, part, first) for part in result]
-        return lambda number: tuple(part(number) for part in parts)
-    if isinstance(result, int):
-        return lambda number: result
-    assert isinstance(result, Number) and result.wrapped is False
-    table = lanes.local(ir.ArrayType(lanes.varying, MOST_MEMBERS // lanes.width))
-    lanes.builder.store(lanes.spread(lanes.integer(result.raw)), lanes.address(table, first))
-    return lambda number: Number(lanes.builder.load(lanes.address(table, number), typ=I64), result.low, result.high)
+    tables = []
+    for number in numbers_in(result):
+        tables.append(table := lanes.local(ir.ArrayType(lanes.varying, MOST_MEMBERS // lanes.width)))
+        lanes.builder.store(lanes.spread(lanes.integer(number.raw)), lanes.address(table, first))
+    return lambda row: with_numbers(result, (lanes.builder.load(lanes.address(one, row), typ=I64) for one in tables))
 
 
 def _tabulate(context: Context, members: ir.Value, result_for: Callable[[Number], Value]) -> Reader:

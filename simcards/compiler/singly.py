@@ -1,6 +1,6 @@
 """Lends the scalar path to the lanes, for work that is better done on one game at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FunctionType
 
 from simcards.compiler import bit_tricks, flow, ir, iteration, kinds
@@ -9,7 +9,7 @@ from simcards.compiler.context import Context
 from simcards.compiler.iteration import Body
 from simcards.compiler.lanes import I64, Lanes, is_varying
 from simcards.compiler.unsafe import compiled_only
-from simcards.compiler.values import Names, Number, Value
+from simcards.compiler.values import Names, Number, Value, numbers_in, with_numbers
 from simcards.model.fields import primitive
 
 Reader = Callable[[ir.Value], Value]  # gives a value as it is in the lane of this number
@@ -19,7 +19,8 @@ Reader = Callable[[ir.Value], Value]  # gives a value as it is in the lane of th
 def in_each_lane(rule: Callable[..., int], *arguments: object) -> int:
     """`rule(*arguments)` on the scalar path, in turn for each lane that is on. It cannot complain.
 
-    An argument that differs between lanes must be a number, or a tuple of them. `unsafe.lane` says whose turn it is.
+    An argument that differs between lanes must be a number, a tuple of them, or what `each_with` gives.
+    `unsafe.lane` says whose turn it is.
     """
     compiled_only()
 
@@ -58,22 +59,9 @@ def _in_each_lane(context: Context, rule: FunctionType, *arguments: Value) -> Va
     return Number(build.load(results, typ=lanes.varying), result.low, result.high)
 
 
-def _numbers_in(result: Value) -> list[Number]:
-    if isinstance(result, tuple):
-        return [number for part in result for number in _numbers_in(part)]
-    return [result] if isinstance(result, Number) else []
-
-
-def _with_numbers(result: Value, raws: Iterator[ir.Value]) -> Value:
-    """The result, with these in place of its `_numbers_in`."""
-    if isinstance(result, tuple):
-        return tuple([_with_numbers(part, raws) for part in result])
-    return Number(next(raws), result.low, result.high) if isinstance(result, Number) else result
-
-
 def _cells(lanes: Lanes, width: int, row: ir.Value, result: Value) -> list[ir.Value]:
     """The addresses of the vectors in one row of the table for such results."""
-    columns = len(_numbers_in(result))
+    columns = len(numbers_in(result))
     table = lanes.shared_local(ir.ArrayType(ir.VectorType(I64, width), MOST_MEMBERS * columns))
     start = lanes.address(table, lanes.binary("+", lanes.binary("*", row, columns * width), lanes.lane_number))
     return [lanes.address(start, column * width) for column in range(columns)]
@@ -88,7 +76,7 @@ def tabulated(context: Context, members: Number, result_for: Callable[[Value], V
     def fill_row(member: Value) -> None:
         nonlocal result
         result, row = result_for(member), build.load(rows_filled, typ=I64)
-        for number, cell in zip(_numbers_in(result), _cells(lanes, lanes.width, row, result), strict=True):
+        for number, cell in zip(numbers_in(result), _cells(lanes, lanes.width, row, result), strict=True):
             build.store(lanes.spread(lanes.integer(number.raw)), cell)
         build.store(lanes.binary("+", row, 1), rows_filled)
 
@@ -97,7 +85,7 @@ def tabulated(context: Context, members: Number, result_for: Callable[[Value], V
         total = build.load(scalar.address(totals, scalar.lane_number), typ=I64)
 
         def read(row: ir.Value) -> Value:
-            return _with_numbers(
+            return with_numbers(
                 result, (build.load(cell, typ=I64) for cell in _cells(scalar, lanes.width, row, result))
             )
 

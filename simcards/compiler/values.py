@@ -5,6 +5,7 @@ tuple that holds one.
 """
 
 import enum
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -118,6 +119,23 @@ def is_constant(value: Value) -> bool:
         value = plain(value)
         return ATOMS.issuperset(map(type, value)) or all(map(is_constant, value))
     return not isinstance(value, Runtime)
+
+
+def numbers_in(result: Value) -> list[Number]:
+    """What a table must keep of a number, or of tuples of them. Constants need no keeping."""
+    if isinstance(result, tuple):
+        return [number for part in result for number in numbers_in(part)]
+    if isinstance(result, int):
+        return []
+    assert isinstance(result, Number) and result.wrapped is False
+    return [result]
+
+
+def with_numbers(result: Value, raws: Iterator[Operand]) -> Value:
+    """The result, with these in place of its `numbers_in`."""
+    if isinstance(result, tuple):
+        return tuple([with_numbers(part, raws) for part in result])
+    return Number(next(raws), result.low, result.high) if isinstance(result, Number) else result
 
 
 def is_none(value: Value) -> bool:
