@@ -2,10 +2,12 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from simcards.engine import job as codes
+from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.steps import dealer_to_come
 from simcards.run.catalog import blaming
@@ -17,6 +19,17 @@ from simcards.support.errors import InputError
 
 LOG_ROOM = 80  # entries that most deals need
 DEALS_IN_A_LOG = 24  # and deals that most matches do
+
+Entries = TypeVar("Entries", int, Int64s)  # of a log: one, or many
+
+
+def _decision_number(entry: Entries) -> Entries:
+    return entry >> codes.LOG_DECISION & codes.DECISION_BITS
+
+
+def _dealt(game: Game, hands: list[Cards]) -> Deal:
+    """The game's next deal, before any move."""
+    return Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
 
 
 def _logged_move(entry: int, decision: str) -> Move:
@@ -41,7 +54,7 @@ def _read_log(game: Game, log: list[int]) -> list[Deal]:
     referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
     for first_hand in entries:
         hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
-        deal = Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
+        deal = _dealt(game, hands)
         referee.start(deal)
         while not game.over:
             deal.moves.append(_logged_move(_next_entry(entries), game.decision))
@@ -92,8 +105,9 @@ def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = N
     deals = []
     for log in play_logs(setup, first, count, stop).tolist():
         hands, entries = log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
-        moves = [_logged_move(entry, names[entry >> codes.LOG_DECISION & codes.DECISION_BITS]) for entry in entries]
-        deals.append(Deal(dealer_to_come(game), hands, game.cards & ~sum(hands), moves))
+        deal = _dealt(game, hands)
+        deal.moves.extend(_logged_move(entry, names[_decision_number(entry)]) for entry in entries)
+        deals.append(deal)
     return deals
 
 
@@ -107,7 +121,7 @@ def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = 
     entries = move_entries(setup, play_logs(setup, first, count, stop))
     by_chance = np.array([kind.chance for kind in setup.edition.game.decisions])
     counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
-    counts[by_chance[entries >> codes.LOG_DECISION & codes.DECISION_BITS]] = 0
+    counts[by_chance[_decision_number(entries)]] = 0
     closed_up = np.take_along_axis(counts, np.argsort(counts == 0, axis=1, kind="stable"), axis=1)
     return closed_up[:, : np.count_nonzero(counts, axis=1).max()]
 
