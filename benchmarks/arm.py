@@ -18,6 +18,7 @@ from common import GAMES, SCRATCH, head, row
 from machines.cross import compile_for_arm
 from machines.emulated import llvm_programs, program
 
+from simcards.catalog.setup import make_setup
 from simcards.compiler import native
 from simcards.compiler.lanes import Target
 from simcards.engine import job as codes
@@ -25,9 +26,8 @@ from simcards.engine import parts, routines
 from simcards.engine.job import JOB, LANE, Job
 from simcards.engine.kernel import Kernel
 from simcards.model.hints import has_detour
-from simcards.run.jobs import fill, settings_for
-from simcards.run.rig import Rig
-from simcards.run.setup import make_setup
+from simcards.runner.jobs import fill, settings_for
+from simcards.runner.runner import Runner
 
 WIDTHS = (1, 2, 4, 8)  # 1 is the scalar path, and a NEON register holds 2 lanes
 CORES = ("neoverse-n1", "neoverse-v2", "apple-m1")  # their models have two, four and three NEON pipes
@@ -63,21 +63,21 @@ def llvm(name, *arguments, text=None):
 
 def start_up_code(setup, width, is_plain):
     """As assembly, with the memory that `play` would prepare."""
-    rig = Rig(setup, {}, engine=lambda _: Kernel(width, None, {}))
-    postpones = is_plain and has_detour(setup.edition.game)
-    fill(rig.job, Job, {"plain": is_plain, "postpones": postpones, "count": DEALS, "most_deals": codes.MAX_DEALS})
-    blocks = {"job": rig.job, "lanes": rig.lanes, "game": rig.game, "settings": settings_for(setup, False)}
+    runner = Runner(setup, {}, engine=lambda _: Kernel(width, None, {}))
+    postpones = is_plain and has_detour(setup.definition.game)
+    fill(runner.job, Job, {"plain": is_plain, "postpones": postpones, "count": DEALS, "most_deals": codes.MAX_DEALS})
+    blocks = {"job": runner.job, "lanes": runner.lanes, "game": runner.game, "settings": settings_for(setup, False)}
     cells = {name: list(map(str, block.ravel())) for name, block in blocks.items()}
     cells["job"][JOB.stop] = "stop"
     data = (f".balign 64\n{name}: .quad {', '.join(values)}\n" for name, values in cells.items())
-    return START.format(size=rig.lanes.nbytes) + "".join(data)
+    return START.format(size=runner.lanes.nbytes) + "".join(data)
 
 
 def executable(setup, width):
     part = routines.BOTS if setup.seated[0].name != "random" else routines.RANDOM
     objects = [FOLDER / "start.o"]
     llvm("llvm-mc", "-filetype=obj", "-triple=aarch64", "-o", objects[0], text=start_up_code(setup, width, part.plain))
-    for name, code in parts.texts_of(setup.edition, part, Target(width, fast_pdep=False)).items():
+    for name, code in parts.texts_of(setup.definition, part, Target(width, fast_pdep=False)).items():
         objects.append(FOLDER / f"{name}.o")
         objects[-1].write_bytes(native.compile_text(code.text, (name,), code.calls))
     llvm("ld.lld", *objects, "-o", FOLDER / "games")

@@ -7,20 +7,20 @@ import sys
 
 from common import head, row
 
-from simcards.experiments.contests import EDGE, contest
-from simcards.run.learning import library
-from simcards.run.learning.course import USUAL_RECIPE, Course, Falling
-from simcards.run.learning.training import train
-from simcards.run.learning.tutor import subject_of
-from simcards.run.schedule import Schedule, usable_cores
-from simcards.run.setup import make_setup
+from simcards.analyses.duel.contests import EDGE, contest
+from simcards.catalog.setup import make_setup
+from simcards.learning import library
+from simcards.learning.course import USUAL_RECIPE, Course, Falling
+from simcards.learning.resources import subject_of
+from simcards.learning.training import train
+from simcards.scheduler.schedule import Schedule, usable_cores
 
 TRAINING_DEALS, MEASURED_DEALS = 200_000, 20_000
 SCHEDULE = Schedule(usable_cores())
 
 
 def trained(subject, recipe, seed):
-    return train(Course(subject, TRAINING_DEALS, seed, recipe=recipe), SCHEDULE.tutor, {})[-1]
+    return train(Course(subject, TRAINING_DEALS, seed, recipe=recipe), SCHEDULE.resources, {})[-1]
 
 
 def scaled(name, factor):

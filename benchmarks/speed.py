@@ -17,10 +17,10 @@ from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rat
 from trees import AVX2, LONG_RUNS, worker
 
 import simcards
-from simcards.run.learning.course import Course
-from simcards.run.learning.training import train
-from simcards.run.learning.tutor import Tutor, subject_of
-from simcards.run.setup import make_setup
+from simcards.catalog.setup import make_setup
+from simcards.learning.course import Course
+from simcards.learning.resources import Resources, subject_of
+from simcards.learning.training import train
 
 CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
 SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
@@ -143,7 +143,7 @@ def learned():
 
 
 def train_hearts(seed, threads):
-    return train(Course(subject_of(make_setup("hearts")), 256_000, seed), Tutor(threads), {})[-1].deals
+    return train(Course(subject_of(make_setup("hearts")), 256_000, seed), Resources(threads), {})[-1].deals
 
 
 def real_choices(game, **asked):

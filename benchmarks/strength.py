@@ -8,9 +8,9 @@ import sys
 from common import head, row
 
 import simcards
-from simcards.experiments.contests import EDGE, contest
-from simcards.run.schedule import Schedule, usable_cores
-from simcards.run.setup import make_setup
+from simcards.analyses.duel.contests import EDGE, contest
+from simcards.catalog.setup import make_setup
+from simcards.scheduler.schedule import Schedule, usable_cores
 
 SEED = 1
 CONTRACTS = ("kings", "queens", "hearts", "tricks", "fun")

@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 
 import simcards
+from simcards.analyses.report.presets import DEFAULT
+from simcards.catalog.setup import make_setup
 from simcards.commands.report import USUAL_BOT, report_on, studies_of
 from simcards.commands.request import schedule_of
-from simcards.experiments.report.presets import DEFAULT
-from simcards.run.setup import make_setup
 
 HERE = Path(__file__).parent
 QUESTIONS = tomllib.loads((HERE / "questions.toml").read_text("utf-8"))

@@ -30,7 +30,7 @@ def test_a_warm_start_imports_nothing_heavy():
     simcards.simulate("hearts", deals=1000)
     code = "import sys, simcards; str(simcards.simulate('hearts', deals=1000)); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "simcards.run.play" in loaded
+    assert "simcards.scheduler.play" in loaded
     assert not {"numba", "polars", "matplotlib", "scipy"} & set(loaded)
 
 

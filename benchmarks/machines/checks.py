@@ -17,15 +17,15 @@ from pathlib import Path
 import numpy as np
 
 import simcards
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import Setup, make_setup
 from simcards.compiler import native
 from simcards.engine import parts, routines
 from simcards.envs import batch
-from simcards.run import builds
-from simcards.run.catalog import read_plugins
-from simcards.run.learning.library import usual_policy
-from simcards.run.learning.policy_file import as_file
-from simcards.run.learning.tutor import Tutor, subject_of
-from simcards.run.setup import Setup, make_setup
+from simcards.learning.library import usual_policy
+from simcards.learning.policy_file import as_file
+from simcards.learning.resources import Resources, subject_of
+from simcards.runner import builds
 
 ROOT = Path(__file__).resolve().parents[2]
 DRAFT, SCALAR, LANES = BUILDS = ("draft", "scalar", "lanes")
@@ -99,7 +99,7 @@ def subject_for(game: str, plugins: Iterable[Path] = ()) -> Setup:
 
 def new_policy(subject: Setup) -> str:
     """Every byte of its file."""
-    return digest(as_file(subject, usual_policy(subject, Tutor(threads=2)), 0, None))
+    return digest(as_file(subject, usual_policy(subject, Resources(threads=2)), 0, None))
 
 
 def stored_policy() -> object:
@@ -136,7 +136,7 @@ def environment() -> object:
 
 def same_compiler() -> object:
     """The borrowed LLVM makes the very bytes that this machine's own would."""
-    sample = parts.texts_of(subject_for(**KUHN).edition, routines.RANDOM, native.target(lanes=True))["deal"]
+    sample = parts.texts_of(subject_for(**KUHN).definition, routines.RANDOM, native.target(lanes=True))["deal"]
     borrowed, own = (
         compile_it(sample.text, ("deal",), sample.calls) for compile_it in (native.compile_text, _compile_here)
     )

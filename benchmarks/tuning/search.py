@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from simcards.run.catalog import read_plugins
-from simcards.run.play import play
-from simcards.run.setup import make_setup
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import make_setup
+from simcards.scheduler.play import play
 
 SEED = 1001  # no benchmark or test measures a bot on this one
 MEMORY = 0.9  # of the usual size of a table's differences
@@ -83,7 +83,7 @@ def payoff(game, table, turn, numbers, trial, usual):
     if table.payoff == "pacts":
         kept, *_ = sums.measures[-1]
         return points + len(heroes) * kept * dict(setup.rules)["pair_bonus"]
-    return -points if setup.edition.game.low_wins else points
+    return -points if setup.definition.game.low_wins else points
 
 
 def tuned(game, weights, stage, limits):

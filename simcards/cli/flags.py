@@ -11,9 +11,9 @@ _USUAL_BOTS = ("random", "heuristic", "learned", "tips", "mc:100", "ismcts:1000"
 
 
 def _games(incomplete: str) -> list[str]:
-    from simcards.run.catalog import editions
+    from simcards.catalog.registry import definitions
 
-    return [name for name in editions() if name.startswith(incomplete)]
+    return [name for name in definitions() if name.startswith(incomplete)]
 
 
 def _bots(incomplete: str) -> list[str]:

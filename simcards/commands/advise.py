@@ -8,18 +8,18 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
+from simcards.analyses.advise import advice_output as show
+from simcards.analyses.advise.advice import Advice, find_advice
+from simcards.analyses.advise.reasons import Reasons, find_reasons
+from simcards.catalog.callables import Spec
+from simcards.catalog.registry import PluginFile, blaming, definition
+from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
 from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
 from simcards.commands.result import Result, frame
-from simcards.experiments.advice import Advice, find_advice
-from simcards.experiments.reasons import Reasons, find_reasons
-from simcards.formats import records
-from simcards.formats.positions import History
-from simcards.formats.typed_moves import pieces, typed_moves
-from simcards.formats.typed_positions import moves_as_typed, with_moves
-from simcards.present import advice as show
-from simcards.run.callables import Spec
-from simcards.run.catalog import PluginFile, blaming, edition
-from simcards.run.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
+from simcards.records import reading
+from simcards.records.positions import History
+from simcards.records.typed_moves import pieces, typed_moves
+from simcards.records.typed_positions import moves_as_typed, with_moves
 from simcards.support.errors import InputError
 from simcards.support.files import STANDARD_INPUT
 from simcards.support.json_types import JsonObject
@@ -50,7 +50,7 @@ class PositionFlags(TypedDict, total=False):
 @dataclass(frozen=True, repr=False)
 class AdviseResult(Result):
     _advice: Advice
-    _typed: records.Record | None = field(default=None, compare=False)  # the position that the flags came to
+    _typed: reading.Record | None = field(default=None, compare=False)  # the position that the flags came to
 
     @cached_property
     def _reasons(self) -> Reasons:
@@ -94,9 +94,9 @@ class AdviseResult(Result):
         )
 
 
-def _only_record(source: records.Records) -> records.Record:
-    (_, first), *more = islice(records.read_records(source), 2)
-    record = records.as_record(first)
+def _only_record(source: reading.Records) -> reading.Record:
+    (_, first), *more = islice(reading.read_records(source), 2)
+    record = reading.as_record(first)
     if more or record.get("deals") is not None:
         raise InputError("advise reads one unfinished deal. For a match, give that deal with the `totals` so far.")
     return record
@@ -132,9 +132,9 @@ def _fields(given: Pairs) -> dict[str, object]:
 
 def _position(
     game: str, given: Mapping[str, object], seat: Number | None, files: tuple[PluginFile, ...]
-) -> records.Record:
+) -> reading.Record:
     """All of it but the moves."""
-    kind = edition(game, files).game
+    kind = definition(game, files).game
     players = parse_players(kind, given.get("players"))
     position = {
         "game": kind.name,
@@ -150,20 +150,20 @@ def _position(
     return {key: value for key, value in position.items() if value is not None}
 
 
-def _setup(record: records.Record, bot: Spec, seed: Number, files: tuple[PluginFile, ...]) -> Setup:
+def _setup(record: reading.Record, bot: Spec, seed: Number, files: tuple[PluginFile, ...]) -> Setup:
     in_match = any(record.get(key) is not None for key in ("totals", "open", "fields"))
-    setup = records.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
+    setup = reading.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
     return replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
 
 
-def _answer(setup: Setup, record: records.Record, seat: object) -> Advice:
+def _answer(setup: Setup, record: reading.Record, seat: object) -> Advice:
     history = History(setup.new_game(), record, record.get("seat") if seat is None else seat)
     if setup.seated[0].cheats and not history.hides_nothing:
         raise InputError("peek cheats by seeing every hand, so the record must give them all.")
     return find_advice(setup, history)
 
 
-def _names_a_game(source: records.Records, flags: list[str], files: tuple[PluginFile, ...]) -> bool:
+def _names_a_game(source: reading.Records, flags: list[str], files: tuple[PluginFile, ...]) -> bool:
     """`flags` are those given that describe a position."""
     is_file = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
     if isinstance(source, str) and is_game(source, files):
@@ -174,7 +174,7 @@ def _names_a_game(source: records.Records, flags: list[str], files: tuple[Plugin
 
 
 def advise(
-    source: records.Records,
+    source: reading.Records,
     *,
     bot: Spec = "expert",
     seat: Number | None = None,

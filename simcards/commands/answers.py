@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from simcards.analyses.simulate import answers_output as show
+from simcards.analyses.simulate.answers import Answers
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.answers import Answers
-from simcards.present import answers as show
 from simcards.present.charts import AnyChart
 from simcards.stats.estimates import Estimate
 

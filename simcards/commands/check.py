@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from simcards.analyses.replay import checking_output as show
+from simcards.analyses.replay.checking import Ruling, rulings
 from simcards.commands.request import Plugins, plugins_of
 from simcards.commands.result import Result, frame
-from simcards.experiments.checking import Ruling, rulings
-from simcards.formats.records import Records
-from simcards.present import rulings as show
+from simcards.records.reading import Records
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:

@@ -5,6 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.claims import verdicts as show
+from simcards.analyses.claims.choosing import choose_claims
+from simcards.analyses.claims.dictionaries import Dictionary
+from simcards.analyses.claims.findings import Judgement
+from simcards.analyses.claims.keys import MAX_GAMES
+from simcards.analyses.claims.plans import SCALE_GAMES
+from simcards.analyses.claims.scorecard import scorecard
+from simcards.analyses.claims.trial import judge
+from simcards.catalog.registry import PluginFile
+from simcards.catalog.setup import MAX_NUMBER
 from simcards.commands.request import (
     Number,
     RunFlags,
@@ -16,17 +26,7 @@ from simcards.commands.request import (
     start_of,
 )
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.claims.choosing import choose_claims
-from simcards.experiments.claims.findings import Judgement
-from simcards.experiments.claims.plans import SCALE_GAMES
-from simcards.experiments.claims.trial import judge
-from simcards.formats.claims.dictionaries import Dictionary
-from simcards.formats.claims.keys import MAX_GAMES
 from simcards.present.charts import Sheet
-from simcards.present.claims import verdicts as show
-from simcards.present.claims.scorecard import scorecard
-from simcards.run.catalog import PluginFile
-from simcards.run.setup import MAX_NUMBER
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject

@@ -8,6 +8,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Unpack, cast
 
+from simcards.analyses.compare import data, findings, tables
+from simcards.analyses.compare.comparison import Comparison, run_comparison
+from simcards.analyses.compare.goals import Goal
+from simcards.analyses.compare.variants import Plan, Settings
+from simcards.analyses.counts import FRESH, usual_count
+from simcards.analyses.simulate.questions import Texts, parse_means
+from simcards.catalog import registry, specs
+from simcards.catalog.callables import Callables
+from simcards.catalog.setup import Bots, Pairs, Setup, listed, listed_bots, pairs, parse_players
 from simcards.commands.request import (
     MAX_COUNT,
     Flags,
@@ -20,20 +29,11 @@ from simcards.commands.request import (
     request,
 )
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.comparison import Comparison, run_comparison
-from simcards.experiments.counts import FRESH, usual_count
-from simcards.experiments.goals import Goal
-from simcards.experiments.questions import Texts, parse_means
-from simcards.experiments.variants import Plan, Settings
-from simcards.formats.expressions import Kind, parse_number, setup_columns
 from simcards.model.game import Game, options_of
 from simcards.model.options import Value
 from simcards.present import text
 from simcards.present.charts import AnyChart
-from simcards.present.comparison import data, findings, tables
-from simcards.run import catalog, specs
-from simcards.run.callables import Callables
-from simcards.run.setup import Bots, Pairs, Setup, listed, listed_bots, pairs, parse_players
+from simcards.query import Kind, parse_number, setup_columns
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -182,9 +182,9 @@ def compare(
     **flags: Unpack[Flags],
 ) -> CompareResult:
     """Plays each variant on the same deals. `measures` adds the report's measures of skill, choice and excitement."""
-    edition = catalog.edition(game, plugins_of(flags))
+    definition = registry.definition(game, plugins_of(flags))
     callables = Callables()
-    grid, options = _grid(edition.game, vary, callables), options_of(edition.game)
+    grid, options = _grid(definition.game, vary, callables), options_of(definition.game)
     varied, aim = list(grid[0]), None if goal is None else _goal(goal)
     rules = _fixed_rules(flags, varied)
     no_rules = [name for name in varied if name not in options or name == "players"]
@@ -197,7 +197,9 @@ def compare(
         no_rules += [name for name in for_matches if options[name].strict]
 
     def request_for(settings: Settings) -> Request:
-        line_up = [str(settings["bots"])] if "bots" in no_rules else specs.sensible(edition) if bots is None else bots
+        line_up = (
+            [str(settings["bots"])] if "bots" in no_rules else specs.sensible(definition) if bots is None else bots
+        )
         return request(
             game,
             _variant_flags(flags, rules, settings, no_rules),

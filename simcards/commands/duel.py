@@ -5,16 +5,16 @@ import logging
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import usual_count
+from simcards.analyses.duel import duel_output as show
+from simcards.analyses.duel.contests import Contest, contest
+from simcards.analyses.duel.duel import Duel, run_duel
+from simcards.analyses.simulate.precision import Size
+from simcards.catalog.callables import Spec
 from simcards.commands.request import Flags, Number, check_plot, request
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.contests import Contest, contest
-from simcards.experiments.counts import usual_count
-from simcards.experiments.duel import Duel, run_duel
-from simcards.experiments.precision import Size
-from simcards.present import duel as show
 from simcards.present.charts import Chart
-from simcards.run.callables import Spec
-from simcards.run.schedule import Schedule
+from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -58,7 +58,7 @@ class DuelResult(Plottable):
     @cached_property
     def rows(self) -> "pl.DataFrame":
         """The gains in each game that is kept. They are played again on first use, and held in memory."""
-        from simcards.experiments.duel_questions import duel_rows
+        from simcards.analyses.duel.duel_questions import duel_rows
 
         duel = self._duel
         return duel_rows(duel.contest, duel.where.text if duel.where else None, duel.numbers, self._schedule)
@@ -79,7 +79,7 @@ class DuelResult(Plottable):
 def _run(played: Contest, where: str | None, by: str | None, size: Size, schedule: Schedule) -> Duel:
     if where is None and by is None:
         return run_duel(played, size, schedule)
-    from simcards.experiments.duel_questions import run_sorted_duel
+    from simcards.analyses.duel.duel_questions import run_sorted_duel
 
     found = run_sorted_duel(played, where, by, size, schedule)
     for sorting in found.sortings:

@@ -6,15 +6,15 @@ from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypedDict, Unpack, cast
 
+from simcards.analyses.play.resuming import only_record, taken_up
+from simcards.catalog.callables import Spec
+from simcards.catalog.referee import Move, Referee
+from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, make_setup, open_seats
+from simcards.catalog.views import View
 from simcards.commands.request import Number, Plugins, check_flags, either, plugins_of
-from simcards.experiments.resuming import only_record, taken_up
-from simcards.formats.records import Record, record_of
 from simcards.model.options import Unit
-from simcards.run.callables import Spec
-from simcards.run.in_hand import GameInHand
-from simcards.run.referee import Move, Referee
-from simcards.run.setup import MAX_NUMBER, Pairs, Setup, make_setup, open_seats
-from simcards.run.views import View
+from simcards.records.reading import Record, record_of
+from simcards.stepping.in_hand import GameInHand
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
 from simcards.support.json_types import Json, JsonObject
@@ -80,8 +80,8 @@ class Advised(str):
     @cached_property
     def why(self) -> "AdviseResult":
         """What `simcards.advise` says of this position."""
+        from simcards.analyses.advise.advice import advice_on
         from simcards.commands.advise import AdviseResult
-        from simcards.experiments.advice import advice_on
 
         return AdviseResult(advice_on(self._line_up, self._referee, self.move))
 

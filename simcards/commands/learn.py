@@ -4,15 +4,15 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import DEALS_IN_A_MATCH
+from simcards.analyses.learn import learning_output as show
+from simcards.analyses.learn.learning import MEASURED_DEALS, Lesson, course_for, run_lesson
+from simcards.catalog.callables import Spec
+from simcards.catalog.specs import policy_path
 from simcards.commands.request import Flags, check_plot, count_of, either, request, start_of
 from simcards.commands.result import Plottable, frame, keeping
-from simcards.experiments.counts import DEALS_IN_A_MATCH
-from simcards.experiments.learning import MEASURED_DEALS, Lesson, course_for, run_lesson
-from simcards.present import learning as show
+from simcards.learning.policy_file import as_file
 from simcards.present.charts import Chart
-from simcards.run.callables import Spec
-from simcards.run.learning.policy_file import as_file
-from simcards.run.specs import policy_path
 from simcards.stats.estimates import Estimate
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
@@ -85,7 +85,7 @@ def learn(
     check_plot(plot)
     if out is not None:
         check_writable(out)
-    paths = filter(None, map(policy_path, setup.with_bots([field or "random"]).minds))
+    paths = filter(None, map(policy_path, setup.with_bots([field or "random"]).policies))
     check_distinct({"--out": out, "--plot": plot}, {f"the policy {path}": path for path in paths})
     result = LearnResult(run_lesson(setup, course_for(setup, deals, field), start, asked.schedule))
     return (result if out is None else result.save(out)).plot(plot)

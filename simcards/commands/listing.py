@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from simcards.analyses import listings
+from simcards.catalog import registry
 from simcards.commands.request import Plugins, plugins_of
 from simcards.commands.result import Result, frame
-from simcards.present import listings
-from simcards.run import catalog
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -31,18 +31,18 @@ class ListingResult(Result):
 
 def games(*, plugins: Plugins = None, plugin: Plugins = None) -> ListingResult:
     """The games that there are."""
-    editions = catalog.editions(plugins_of({"plugins": plugins, "plugin": plugin}))
-    return ListingResult(listings.games([edition.game for edition in editions.values()]))
+    definitions = registry.definitions(plugins_of({"plugins": plugins, "plugin": plugin}))
+    return ListingResult(listings.games([definition.game for definition in definitions.values()]))
 
 
 def rules(game: str, *, plugins: Plugins = None, plugin: Plugins = None) -> ListingResult:
     """A game's rules, with every option and Reading, and the columns of its tables. The text is Markdown."""
-    edition = catalog.edition(game, plugins_of({"plugins": plugins, "plugin": plugin}))
-    return ListingResult(listings.rules(edition.game))
+    definition = registry.definition(game, plugins_of({"plugins": plugins, "plugin": plugin}))
+    return ListingResult(listings.rules(definition.game))
 
 
 def bots(game: str | None = None, *, plugins: Plugins = None, plugin: Plugins = None) -> ListingResult:
     """The bots and habits of one game or of all, with what each does and may see."""
     files = plugins_of({"plugins": plugins, "plugin": plugin})
-    editions = list(catalog.editions(files).values()) if game is None else [catalog.edition(game, files)]
-    return ListingResult(listings.bots(editions))
+    definitions = list(registry.definitions(files).values()) if game is None else [registry.definition(game, files)]
+    return ListingResult(listings.bots(definitions))

@@ -8,10 +8,10 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from simcards.catalog import registry
+from simcards.catalog.declarations import GAME_NAME
+from simcards.catalog.setup import SCHEMA
 from simcards.commands.result import Result
-from simcards.run import catalog
-from simcards.run.declarations import GAME_NAME
-from simcards.run.setup import SCHEMA
 from simcards.support.errors import InputError, RunError, brief
 from simcards.support.json_types import JsonObject
 from simcards.support.paths import PathLike, as_path, cause_of
@@ -47,7 +47,7 @@ def _game_name(given: object) -> str:
             f"{brief(given)} cannot name a game. Use up to {LONGEST_NAME} letters from a to z, digits and hyphens, "
             "as in my-game. To choose the file, add --out."
         )
-    if name in catalog.editions():
+    if name in registry.definitions():
         raise InputError(f"there is already a game named {name!r}; choose another name.")
     return name
 

@@ -8,18 +8,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack, cast
 
-from simcards.commands.dialogue import Dialogue, QuitError
+from simcards.analyses.advise.advice import STAND_IN
+from simcards.analyses.play.dialogue import Dialogue, QuitError
+from simcards.analyses.play.resuming import only_record, taken_up
+from simcards.analyses.play.saved_games import SavedGame, check_out
+from simcards.catalog.referee import move_text
+from simcards.catalog.registry import blaming
+from simcards.catalog.setup import Bots, Setup, listed, listed_bots
 from simcards.commands.request import Flags, Number, check_flags, is_game, plugins_of, request
 from simcards.commands.result import Result, frame
-from simcards.experiments.advice import STAND_IN
-from simcards.experiments.resuming import only_record, taken_up
-from simcards.formats.records import KEYS, Record, as_list, record_of
-from simcards.formats.saved_games import SavedGame, check_out
 from simcards.model.decisions import Seat
-from simcards.run.catalog import blaming
-from simcards.run.in_hand import GameInHand
-from simcards.run.referee import move_text
-from simcards.run.setup import Bots, Setup, listed, listed_bots
+from simcards.records.reading import KEYS, Record, as_list, record_of
+from simcards.stepping.in_hand import GameInHand
 from simcards.support.errors import InputError
 from simcards.support.files import STANDARD_INPUT, PathLike
 from simcards.support.json_types import JsonObject
@@ -136,7 +136,7 @@ class _Sitting:
 
 
 def _costly_moves(dialogue: Dialogue) -> Iterable[JsonObject]:
-    game = dialogue.game.setup.edition.game
+    game = dialogue.game.setup.definition.game
     for place, review in dialogue.reviews:
         for costly in review.costly:
             yield {

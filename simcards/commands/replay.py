@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import usual_count
+from simcards.analyses.replay import replay_output as show
+from simcards.analyses.replay.replay import Played, played_game, played_games, story_of
+from simcards.catalog.referee import move_text
+from simcards.catalog.setup import Bots
 from simcards.commands.request import Flags, Request, count_of, request
 from simcards.commands.result import Result, frame
-from simcards.experiments.counts import usual_count
-from simcards.experiments.replay import Played, played_game, played_games, story_of
-from simcards.formats.records import record_of
-from simcards.present import replay as show
 from simcards.present import text
-from simcards.run.referee import move_text
-from simcards.run.setup import Bots
+from simcards.records.reading import record_of
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -43,14 +43,14 @@ class ReplayedGame:
                     "deal_of_match": place,
                     "seat": move.seat,
                     "choices": move.choices,
-                    "move": move_text(played.setup.edition.game, move.decision, move.bit),
+                    "move": move_text(played.setup.definition.game, move.decision, move.bit),
                 }
 
 
 def _kept_games(asked: Request, where: str) -> Iterator[Played]:
     """Those of the games asked for that `where` keeps. Without a count, the first that a usual run would keep."""
-    from simcards.experiments.questions import kept_numbers
-    from simcards.formats.expressions import parse_condition, setup_columns
+    from simcards.analyses.simulate.questions import kept_numbers
+    from simcards.query import parse_condition, setup_columns
 
     setup, numbers = asked.setup, asked.numbers(usual_count([asked.setup]))
     condition = parse_condition("--where", where, setup_columns(setup))

@@ -4,6 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import FRESH
+from simcards.analyses.report.agreement import competent_bots
+from simcards.analyses.report.game import SECTION_COUNT, study_game
+from simcards.analyses.report.overview import study_games
+from simcards.analyses.report.playing import find_tips
+from simcards.analyses.report.presets import DEFAULT, QUICK, THOROUGH, Counts, Preset
+from simcards.analyses.report.sections import document as show
+from simcards.analyses.report.sections.figures import Document, ReportChart
+from simcards.analyses.report.sections.game import game_document
+from simcards.analyses.report.sections.overview import overview_document
+from simcards.analyses.report.study import Study
+from simcards.catalog import registry
+from simcards.catalog.callables import Spec
+from simcards.catalog.setup import Bots, Setup, listed_bots, make_setup
 from simcards.commands.request import (
     Flags,
     check_flags,
@@ -15,21 +29,7 @@ from simcards.commands.request import (
     start_of,
 )
 from simcards.commands.result import Plottable, frame, keeping
-from simcards.experiments.counts import FRESH
-from simcards.experiments.report.agreement import competent_bots
-from simcards.experiments.report.game import SECTION_COUNT, study_game
-from simcards.experiments.report.overview import study_games
-from simcards.experiments.report.playing import find_tips
-from simcards.experiments.report.presets import DEFAULT, QUICK, THOROUGH, Counts, Preset
-from simcards.experiments.report.study import Study
-from simcards.present.report import document as show
-from simcards.present.report.figures import Document, ReportChart
-from simcards.present.report.game import game_document
-from simcards.present.report.overview import overview_document
-from simcards.run import catalog
-from simcards.run.callables import Spec
-from simcards.run.schedule import Schedule
-from simcards.run.setup import Bots, Setup, listed_bots, make_setup
+from simcards.scheduler.schedule import Schedule
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, check_writable, save
 from simcards.support.json_types import JsonObject
@@ -108,7 +108,7 @@ def _setups(game: str | None, flags: Flags, *, all_games: bool) -> list[Setup]:
         raise InputError("a report is about all deals, so it takes no --hand.")
     if all_games and (rules or players):
         raise InputError("--all shows each game as it stands, so it takes no --rule or --players.")
-    names = list(catalog.editions(plugins)) if game is None else [game]
+    names = list(registry.definitions(plugins)) if game is None else [game]
     seed = flags.get("seed", 0)
     return [make_setup(name, unit=None, players=players, rules=rules, seed=seed, plugins=plugins) for name in names]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
 
-from simcards.experiments.precision import Size, most_games
+from simcards.analyses.simulate.precision import Size, most_games
+from simcards.catalog.callables import Callables
+from simcards.catalog.registry import PluginFile, definition, definitions, read_plugins
+from simcards.catalog.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.model.options import Unit
-from simcards.run.callables import Callables
-from simcards.run.catalog import PluginFile, edition, editions, read_plugins
-from simcards.run.schedule import Schedule, usable_cores
-from simcards.run.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
+from simcards.scheduler.schedule import Schedule, usable_cores
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike, check_writable
 from simcards.support.parsing import whole_number
@@ -73,9 +73,9 @@ def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
 
 def is_game(name: str, plugins: tuple[PluginFile, ...]) -> bool:
     """For an argument that may instead be a file."""
-    editions(plugins)  # a mistake in a plugin is reported as that
+    definitions(plugins)  # a mistake in a plugin is reported as that
     try:
-        edition(name, plugins)
+        definition(name, plugins)
     except InputError:
         return False
     return True

@@ -8,22 +8,23 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import usual_count
+from simcards.analyses.simulate import answers_output as show
+from simcards.analyses.simulate import simulation_output
+from simcards.analyses.simulate.answers import Answers
+from simcards.analyses.simulate.plain_runs import plain_answers, with_scores
+from simcards.analyses.simulate.precision import Size
+from simcards.analyses.simulate.simulation import all_rows, from_sums
+from simcards.catalog import callables
+from simcards.catalog.description import describe
+from simcards.catalog.setup import Bots, Setup
 from simcards.commands.answers import AnswersResult
 from simcards.commands.request import Flags, Number, check_plot, request
 from simcards.commands.result import frame
-from simcards.experiments.answers import Answers
-from simcards.experiments.counts import usual_count
-from simcards.experiments.plain_runs import plain_answers, with_scores
-from simcards.experiments.precision import Size
-from simcards.experiments.simulation import all_rows, from_sums
-from simcards.present import answers as show
-from simcards.present import simulation, text
+from simcards.present import text
 from simcards.present.charts import AnyChart
-from simcards.run import callables
-from simcards.run.description import describe
-from simcards.run.rig import kernel_for
-from simcards.run.schedule import Schedule
-from simcards.run.setup import Bots, Setup
+from simcards.runner.runner import kernel_for
+from simcards.scheduler.schedule import Schedule
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -31,7 +32,7 @@ from simcards.support.json_types import JsonObject
 if TYPE_CHECKING:
     import polars as pl
 
-    from simcards.experiments.questions import Questions
+    from simcards.analyses.simulate.questions import Questions
 
 log = logging.getLogger("simcards")
 
@@ -50,12 +51,12 @@ class SimulateResult(AnswersResult):
     @property
     def seats(self) -> "pl.DataFrame":
         """A row a seat, with the keys of the JSON."""
-        return frame(simulation.seats_json(self._answers.whole) if self._answers.whole else [])
+        return frame(simulation_output.seats_json(self._answers.whole) if self._answers.whole else [])
 
     @property
     def facts(self) -> "pl.DataFrame":
         """The game's own figures."""
-        return frame(simulation.facts_json(self._answers.whole) if self._answers.whole else [])
+        return frame(simulation_output.facts_json(self._answers.whole) if self._answers.whole else [])
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
@@ -78,8 +79,8 @@ def _questions(setup: Setup, where: str | None, by: str | None, mean: str | Iter
     """None if nothing is asked, and then Polars is not even imported."""
     if where is None and by is None and mean in (None, (), []):
         return None
-    from simcards.experiments.questions import Questions
-    from simcards.formats.expressions import setup_columns
+    from simcards.analyses.simulate.questions import Questions
+    from simcards.query import setup_columns
 
     return Questions.parse(setup_columns(setup), where, by, mean)
 
@@ -92,7 +93,7 @@ def _played(setup: Setup, questions: "Questions | None", size: Size, schedule: S
     if questions is None:
         found = plain_answers(setup, size, schedule)
     else:
-        from simcards.experiments.questions import answer
+        from simcards.analyses.simulate.questions import answer
 
         found = answer(setup, questions, size, schedule)
     seconds = time.perf_counter() - began
@@ -105,9 +106,9 @@ def _stored(
     setup: Setup, questions: "Questions | None", numbers: range, schedule: Schedule, out: PathLike, resume: bool
 ) -> Answers:
     """Every game is stored, whatever is asked. The questions are then put to the stored rows."""
-    from simcards.experiments.summary import tally_run
-    from simcards.formats.runs import store
-    from simcards.formats.stored.reading import StoredRun
+    from simcards.analyses.simulate.summary import tally_run
+    from simcards.store.reading import StoredRun
+    from simcards.store.runs import store
 
     about, sums = describe(setup, numbers), store(setup, numbers, schedule, out, resume)
     if questions is None:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import usual_count
+from simcards.analyses.learn import strategy_output as show
+from simcards.analyses.learn.strategy import MEASURED_DEALS, Strategy, find_strategy
 from simcards.commands.request import Flags, check_plot, request
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.counts import usual_count
-from simcards.experiments.strategy import MEASURED_DEALS, Strategy, find_strategy
-from simcards.present import strategy as show
 from simcards.present.charts import Chart
 from simcards.stats.estimates import Estimate
 from simcards.support.files import PathLike

@@ -7,14 +7,14 @@ from functools import partial
 
 import polars as pl
 
+from simcards.analyses.simulate import summary_output as show
+from simcards.analyses.simulate.summary import kept_rows, questions_for, tally_run
 from simcards.commands.answers import AnswersResult
 from simcards.commands.request import Number, Plugins, check_plot, plugins_of, schedule_of
 from simcards.commands.result import frame, keeping
-from simcards.experiments.summary import kept_rows, questions_for, tally_run
-from simcards.formats.stored.manifest import MANIFEST
-from simcards.formats.stored.reading import StoredRun
-from simcards.formats.stored.totals import warn_of
-from simcards.present import summary as show
+from simcards.store.manifest import MANIFEST
+from simcards.store.reading import StoredRun
+from simcards.store.totals import warn_of
 from simcards.support.errors import InputError
 from simcards.support.files import check_writable, replacing
 from simcards.support.json_types import JsonObject

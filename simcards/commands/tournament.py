@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.counts import usual_count
+from simcards.analyses.duel import tournament_output as show
+from simcards.analyses.duel.tournament import RoundRobin, Tournament, run_tournament
+from simcards.catalog.setup import Bots, listed_bots
 from simcards.commands.request import Flags, check_plot, request
 from simcards.commands.result import Plottable, frame
-from simcards.experiments.counts import usual_count
-from simcards.experiments.tournament import RoundRobin, Tournament, run_tournament
-from simcards.present import tournament as show
 from simcards.present.charts import Chart, CrossTable
-from simcards.run.setup import Bots, listed_bots
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject

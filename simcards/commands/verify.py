@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
+from simcards.analyses.verify import verification_output as show
+from simcards.analyses.verify.suite import Verification, verify_game
 from simcards.commands.request import Flags, request
 from simcards.commands.result import Result, frame
-from simcards.experiments.verify.suite import Verification, verify_game
-from simcards.present import verification as show
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:

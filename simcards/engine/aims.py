@@ -15,7 +15,7 @@ RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score
 
 
 def aim(lane: Lane, game: Game, seat: Seat) -> int:
-    own_aim = lane.edition.adviser("aim")
+    own_aim = lane.definition.adviser("aim")
     return plain_aim(game, seat) if own_aim is None else own_aim(bots_view(game, False), seat)
 
 
@@ -23,7 +23,7 @@ def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -
     """A seat's chance of winning the match, out of CERTAIN, once the deal is settled."""
     if winners:
         return win_share(game, winners, seat, in_match=True) * (CERTAIN // WHOLE_WIN)
-    outlook = lane.edition.adviser("outlook")
+    outlook = lane.definition.adviser("outlook")
     if outlook is None:
         return plain_outlook(game, seat, safe_lead(job, game))
     return outlook(bots_view(game, False), seat)

@@ -106,7 +106,7 @@ def show(job: Job, lane: BatchLane, game: Game) -> None:
     seat = game.turn if lane.waiting else position(batch.learners)
     store(batch.turn, lane.batch_row, seat)
     store(batch.number, lane.batch_row, job.first + lane.index - (not lane.waiting))
-    if lane.fault or job.complaint:
+    if lane.fault or job.failed_check:
         batch.failed = batch.failed or lane.batch_row + 1
     elif batch.learners >> seat & 1:
         _offer(batch, lane, decision_number(game) if lane.waiting else WAIT, lane.legal if lane.waiting else 1)

@@ -34,10 +34,10 @@ def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser
     if anywhere(chooser & codes.FORCED):
         legal = legal & for_chooser(lane.forced, view) or legal
     allowed = legal
-    for number, habit in enumerate(lane.edition.habits):
+    for number, habit in enumerate(lane.definition.habits):
         if chooser >> codes.HABIT_SHIFT + number & 1:
             allowed = habit.rule(view, hand, allowed) & allowed or allowed
-    if lane.edition.habits and chooser & codes.PLACEBO:
+    if lane.definition.habits and chooser & codes.PLACEBO:
         allowed = placebo(lane, legal, allowed)
     return allowed
 
@@ -45,7 +45,7 @@ def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser
 def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
     """Lets the seat to move speak, and gives its remark."""
     remark = 0
-    for number, bot in lane.edition.numbered_bots:
+    for number, bot in lane.definition.numbered_bots:
         if bot.talk is not None and chooser & (codes.BOT_BITS | codes.MUTE) == number:
             remark = bot.talk(bots_view(game, False), hand) & codes.REMARK_BITS
     if remark:
@@ -57,13 +57,13 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
     move, seated = allowed, chooser & codes.BOT_BITS
     if seated == codes.RANDOM:
         move = rng.pick(allowed, game.luck)
-    for number, bot in lane.edition.numbered_bots:
+    for number, bot in lane.definition.numbered_bots:
         if seated == number:
             move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
     if width() == 1 and seated >= codes.MC:
         number = game.turn * MAX_DECISIONS + decision_number(game)
-        lane.chooser, lane.budget, lane.mind = chooser, job.budgets[number], job.minds[number]
-        call(load(lane.mind) if seated in codes.MINDS else job.search, job, lane, game)
+        lane.chooser, lane.budget, lane.policy_state = chooser, job.budgets[number], job.policy_states[number]
+        call(load(lane.policy_state) if seated in codes.POLICY_BOTS else job.search, job, lane, game)
         move = lane.move
     if width() > 1 and job.policy and seated == codes.LEARNED:
         lane.legal, lane.asks_policy = allowed, True
@@ -80,10 +80,10 @@ def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser:
         lane.legal = allowed
     if allowed != lowest(allowed):
         move = ask_bot(job, lane, game, hand, allowed, chooser)
-        if lane.edition.checked and (move != lowest(move) or not move & legal):
+        if lane.definition.checked and (move != lowest(move) or not move & legal):
             lane.culprit = game.turn
             fail(lane, game, codes.ILLEGAL_MOVE)
-        elif (lane.edition.habits or lane.edition.checked) and not move & allowed:  # the bot ignored its habit
+        elif (lane.definition.habits or lane.definition.checked) and not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
     return move
 
@@ -93,10 +93,10 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     hand, chooser = game.hands[game.turn], for_chooser(lane.choosers, game)
     legal = game.legal(hand)
     check_turn(lane, game, legal)
-    if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.edition.bots_use_luck:
+    if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.definition.bots_use_luck:
         game.luck = luck_for(lane, game, lane.moves)
     remark = talk(lane, game, hand, chooser)
-    if not (lane.edition.checked and game.over):
+    if not (lane.definition.checked and game.over):
         lane.move = choose(job, lane, game, hand, legal, chooser)
     if width() == 1:
         lane.remark = remark
@@ -124,7 +124,7 @@ def make_chosen_move(lane: Lane, game: Game) -> None:
 
 def carry_out(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`, unless a fault has ended the deal."""
-    if not (lane.edition.checked and game.over):
+    if not (lane.definition.checked and game.over):
         if width() == 1:
             remember_move(lane, game)
         elif job.policy:

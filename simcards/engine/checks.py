@@ -22,7 +22,7 @@ def fail(lane: Lane, game: Game, fault: int) -> None:
 
 def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
     """Before any move: a seat is to make a declared kind of decision, among moves of that kind."""
-    if lane.edition.checked:
+    if lane.definition.checked:
         if not any(game.decision == kind.name for kind in game.decisions):
             fail(lane, game, codes.NO_SUCH_DECISION)
         if not 0 <= game.turn < game.players:
@@ -35,7 +35,7 @@ def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
 
 def check_scores(job: Job, lane: Lane, game: Game) -> None:
     """A score outside the declared range is only noted, since most results do not rest on that range."""
-    if lane.edition.checked:
+    if lane.definition.checked:
         for seat in game.seats:
             score = game.scores[seat]
             if not -codes.MAX_SCORE <= score <= codes.MAX_SCORE:
@@ -46,18 +46,18 @@ def check_scores(job: Job, lane: Lane, game: Game) -> None:
 
 def check_term(lane: Lane, game: Game, term: int) -> None:
     """For a number whose square is to be summed."""
-    if lane.edition.checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
+    if lane.definition.checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
         fail(lane, game, codes.HUGE_TERM)
 
 
 def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
-    if lane.edition.checked and winners >> game.players:
+    if lane.definition.checked and winners >> game.players:
         fail(lane, game, codes.NO_SUCH_WINNER)
 
 
 def check_sides(lane: Lane, game: Game) -> None:
     """Fixed sides stay as declared, and the others have numbers that a seat could have."""
-    if lane.edition.checked and has_sides(game.__class__):
+    if lane.definition.checked and has_sides(game.__class__):
         side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
         for seat in game.seats:
             if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:

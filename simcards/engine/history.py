@@ -86,14 +86,14 @@ def before_move(game: Game, move: Moves, events: int) -> Before:
     return Before(game.turn, decision_number(game), of_a_card, by_chance, sealed, place, _secrets(game), events)
 
 
-def _saw_card(game: Game, before: Before, card: Cards, journal: list[int], events: int) -> Seats:
+def _saw_card(game: Game, before: Before, card: Cards, card_events: list[int], events: int) -> Seats:
     """Besides the mover. Seeing it move on later among other cards does not tell which of them it was."""
-    saw, is_in_journal = 0, False
+    saw, is_in_card_events = 0, False
     for event in range(before.events, events):
-        cards = journal[EVENT_SLOTS * event]
-        if cards == card or (cards & card and not is_in_journal):
-            saw, is_in_journal = saw | journal[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE, True
-    if is_in_journal:
+        cards = card_events[EVENT_SLOTS * event]
+        if cards == card or (cards & card and not is_in_card_events):
+            saw, is_in_card_events = saw | card_events[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE, True
+    if is_in_card_events:
         return saw
     place = _place_of(game, card)
     if place == before.place:  # it was only named, aloud unless the game has made a secret note
@@ -103,20 +103,20 @@ def _saw_card(game: Game, before: Before, card: Cards, journal: list[int], event
     return _knowing(game, card)
 
 
-def _witnesses(game: Game, before: Before, move: Moves, journal: list[int], events: int) -> Seats:
+def _witnesses(game: Game, before: Before, move: Moves, card_events: list[int], events: int) -> Seats:
     own = 0 if before.by_chance and before.of_a_card else 1 << before.mover
     if before.sealed:
         return own
-    return own | _saw_card(game, before, move, journal, events) if before.of_a_card else EVERYONE
+    return own | _saw_card(game, before, move, card_events, events) if before.of_a_card else EVERYONE
 
 
-def _note_sightings(history: History, game: Game, journal: list[int], first: int, events: int) -> None:
+def _note_sightings(history: History, game: Game, card_events: list[int], first: int, events: int) -> None:
     for seat in game.seats:
         history.seen[seat] |= game.hands[seat]
     for event in range(first, events):
         for seat in game.seats:
-            if journal[EVENT_SLOTS * event + 1] >> SEEN_BY + seat & 1:
-                history.seen[seat] |= journal[EVENT_SLOTS * event]
+            if card_events[EVENT_SLOTS * event + 1] >> SEEN_BY + seat & 1:
+                history.seen[seat] |= card_events[EVENT_SLOTS * event]
 
 
 def _break_seals(history: History, game: Game, of_cards: bool) -> None:
@@ -135,17 +135,17 @@ def note_hands(history: History, game: Game) -> None:
         history.dealt[seat] = history.seen[seat] = game.hands[seat]
 
 
-def note_start(history: History, game: Game, journal: list[int], events: int) -> None:
-    _note_sightings(history, game, journal, 0, events)
+def note_start(history: History, game: Game, card_events: list[int], events: int) -> None:
+    _note_sightings(history, game, card_events, 0, events)
 
 
-def note_move(history: History, game: Game, before: Before, move: Moves, journal: list[int], events: int) -> None:
+def note_move(history: History, game: Game, before: Before, move: Moves, card_events: list[int], events: int) -> None:
     """Once it is made. The journal then has so many `events`."""
-    witnesses = _witnesses(game, before, move, journal, events)
+    witnesses = _witnesses(game, before, move, card_events, events)
     entry = position(move) & MOVE_BITS | before.kind << KIND | before.mover << MOVER | witnesses << WITNESSES
     history.entries[history.length & history.room - 1] = entry
     history.length += 1
-    _note_sightings(history, game, journal, before.events, events)
+    _note_sightings(history, game, card_events, before.events, events)
     if before.sealed:
         history.sealed += 1
         if game.over or decision_number(game) != before.kind:

@@ -9,7 +9,7 @@ from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import EVENT_SLOTS, MAX_EVENTS, MAX_PLACES
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 
 WHOLE_WIN = 420  # divides evenly among up to seven winners
 MAX_MOVES = 2000  # in a deal
@@ -29,7 +29,7 @@ FORCED = PLACEBO << 1  # it has forced moves
 OUTSIDE = FORCED << 1  # in place of a bot's number: Python makes its moves, so only `stepping` can seat it
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
-LEARNED, TIPS = MINDS = (0xF4, 0xF5)
+LEARNED, TIPS = POLICY_BOTS = (0xF4, 0xF5)
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
@@ -37,13 +37,13 @@ AT_START = 1 << MAX_DECISIONS
 
 # A page of the diary holds a move, the words before it and the cards that each seat had played, and then the game as it
 # stood. Move m of the deal is on page m % DIARY_PAGES.
-DIARY_PAGES = 128
+MAX_SNAPSHOTS = 128
 PAGE_MOVE, PAGE_RECENT, PAGE_PLAYS = range(3)
 PAGE_GAME = PAGE_PLAYS + MAX_SEATS
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
-HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, FULL_JOURNAL = range(7, 14)
+HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS = range(7, 14)
 NO_SUCH_WORD = 14
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark,
@@ -55,7 +55,7 @@ MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F
 class Job:
     """What to play. It is the same for all lanes."""
 
-    complaint: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
+    failed_check: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
     seed: int = field()
     first: int = field()  # the number of the first game
     count: int = field()
@@ -77,7 +77,7 @@ class Job:
     face_down: int = field()  # the kinds of decision, and AT_START, at which cards that leave every place go unseen
 
     budgets: list[int] = row(CHOOSERS)
-    minds: list[int] = row(CHOOSERS)  # their addresses
+    policy_states: list[int] = row(CHOOSERS)  # their addresses
     policy: int = field()  # in lanes, the address of the one mind that is seated, or 0
     pupil: int = field()  # in training, the address of the mind that learns
     feedback: int = field()  # and of the routine that tells it how each deal came out
@@ -95,7 +95,7 @@ class Job:
 class Lane:
     """The engine's own state in one lane."""
 
-    edition: Edition  # a constant, which the compiler is given
+    definition: GameDefinition  # a constant, which the compiler is given
     is_hasty = False  # another: see `checks.fail`
 
     index: int = field()  # of the game within the job
@@ -110,9 +110,9 @@ class Lane:
     choosers: list[int] = row(CHOOSERS)
     forced: list[int] = row(CHOOSERS)  # the moves that each makes whenever it can
     room: list[int] = row(MAX_SEATS + 1)  # as in `Job`, for a game whose hands vary
-    journal: int = field()  # the address of this deal's journal, or 0 if no search will read it
+    card_events: int = field()  # the address of this deal's journal, or 0 if no search will read it
     events: int = field()  # in the journal
-    diary: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
+    snapshots: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
     before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
     logged: int = field()  # entries so far in this game's log
     entry: int = field()  # the next one, until its move is made
@@ -137,9 +137,9 @@ class Lane:
     by_chance: bool = field()  # the next move is the shuffle's
     chooser: int = field()
     budget: int = field()
-    mind: int = field()
-    stumbled: int = field()  # the key of a complaint that a mind's routine may recover from
-    stumbler: int = field()  # and the mark that such a complaint leaves
+    policy_state: int = field()
+    failed: int = field()  # the key of a complaint that a mind's routine may recover from
+    failure_mark: int = field()  # and the mark that such a complaint leaves
     winners: int = field()  # of the match, for `Job.feedback`
     pages: int = field()  # written in the diary in this deal
     asker: int = field()
@@ -174,11 +174,11 @@ class Lane:
 
     def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
         """Adds an event to the journal. This is the engine's `places.Scribe`."""
-        if self.journal and self.events >= MAX_EVENTS:
-            self.fault = self.fault or FULL_JOURNAL
-        elif self.journal:
+        if self.card_events and self.events >= MAX_EVENTS:
+            self.fault = self.fault or TOO_MANY_EVENTS
+        elif self.card_events:
             for slot, value in enumerate((cards, code, source_lacks, target_lacks)):
-                store(self.journal, EVENT_SLOTS * self.events + slot, value)
+                store(self.card_events, EVENT_SLOTS * self.events + slot, value)
             self.events += 1
 
 

@@ -22,7 +22,7 @@ from simcards.engine.settings import settings_of as settings_of
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 from simcards.support.arrays import Int64s, aligned_zeros
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
@@ -34,13 +34,13 @@ _LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, 
 def alarm(lanes: Lanes) -> Alarm:
     """A complaint leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
     job, lane, _, _ = lanes.function.args
-    key = lanes.address(job, layout(Job).slots["complaint"])
+    key = lanes.address(job, layout(Job).slots["failed_check"])
     return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
 
 
 def emit(
     routine: Callable[..., None],
-    edition: Edition,
+    definition: GameDefinition,
     constants: Mapping[str, object],
     context: Context,
     plain: bool | None = None,
@@ -48,7 +48,7 @@ def emit(
     """Compiles a routine. It finds the edition, and any other `constants`, as attributes of its lane. `plain` is
     what to take `Job.plain` for, if that is known."""
     job, lane, state, settings = context.lanes.function.args
-    game = edition.game
+    game = definition.game
     known = load_settings(context.lanes, settings, game)
     fewest, most = min(game.player_counts), max(game.player_counts)
     players = most if fewest == most else known["players"]
@@ -57,8 +57,8 @@ def emit(
     known |= {"players": players, "seats": seats, "__class__": game}
     structs = [
         Struct(Job, job, seats, uniform=True, known={} if plain is None else {"plain": plain}),
-        Struct(Lane, lane, seats, known={"edition": edition, **constants}),
-        Struct(game, state, seats, known=known, limits=_LIMITS if edition.hints_hold else {}),
+        Struct(Lane, lane, seats, known={"definition": definition, **constants}),
+        Struct(game, state, seats, known=known, limits=_LIMITS if definition.hints_hold else {}),
     ]
     building.call_rule(context, routine, structs)
 
@@ -70,15 +70,15 @@ def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
     return {(game, name): [word for word in listed if isinstance(word, str)] for name, listed in words.items()}
 
 
-def builder_for(edition: Edition) -> Builder:
-    return Builder(None if edition.built_in else place_of(edition.game), _likely_words(edition.game))
+def builder_for(definition: GameDefinition) -> Builder:
+    return Builder(None if definition.built_in else place_of(definition.game), _likely_words(definition.game))
 
 
-def build(edition: Edition, routines: Sequence[Routine], target: Target) -> Code:
+def build(definition: GameDefinition, routines: Sequence[Routine], target: Target) -> Code:
     """One module that stands by itself."""
-    builder = builder_for(edition)
+    builder = builder_for(definition)
     code = builder.settle(lambda: builder.write(routines, target))
-    hold_constant(edition.game, code.reads)
+    hold_constant(definition.game, code.reads)
     return code
 
 
@@ -109,7 +109,7 @@ def linked(library: native.Library, width: int, names: Iterable[str]) -> Kernel:
 
 
 def load(
-    edition: Edition, title: str, target: Target, names: Sequence[str], code: Callable[[], Code], key: object
+    definition: GameDefinition, title: str, target: Target, names: Sequence[str], code: Callable[[], Code], key: object
 ) -> Kernel:
     """From the cache, or else by compiling `code()`. For a built-in edition, `key` must say all that it depends on."""
 
@@ -118,7 +118,9 @@ def load(
         generated = code()
         return generated.text, generated.complaints
 
-    if not edition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
+    if not definition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
         key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
-    library = native.load(repr((title, key, target)), edition.game.name, tuple(names), text_and_notes, target.is_draft)
+    library = native.load(
+        repr((title, key, target)), definition.game.name, tuple(names), text_and_notes, target.is_draft
+    )
     return linked(library, target.width, names)

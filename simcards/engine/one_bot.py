@@ -16,7 +16,7 @@ from simcards.engine.rounds import play_in_rounds
 from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.steps import make_move
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 
 
 class OneBot(NamedTuple):
@@ -29,9 +29,9 @@ class OneBotsLane(Lane):
     one_bot: OneBot  # a constant, which the compiler is given
 
 
-def with_only(edition: Edition, number: int) -> Edition:
+def with_only(definition: GameDefinition, number: int) -> GameDefinition:
     """That bot's number is then 1."""
-    return replace(edition, bots=(edition.bots[number - 1],), habits=())
+    return replace(definition, bots=(definition.bots[number - 1],), habits=())
 
 
 def chooser_now(lane: OneBotsLane, game: Game) -> int:
@@ -43,15 +43,15 @@ def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> Non
     chooser = chooser_now(lane, game)  # type: ignore[arg-type]
     legal = game.legal(hand)
     check_turn(lane, game, legal)
-    if chooser == codes.RANDOM or lane.edition.bots_use_luck:
+    if chooser == codes.RANDOM or lane.definition.bots_use_luck:
         game.luck = luck_for(lane, game, number)
-    if not (lane.edition.checked and game.over):
+    if not (lane.definition.checked and game.over):
         move = choose(job, lane, game, hand, legal, chooser)
-        if not (lane.edition.checked and game.over):
+        if not (lane.definition.checked and game.over):
             make_move(game, move)
 
 
 def play_with_one_bot(job: Job, lane: OneBotsLane, game: Game) -> None:
     """For lanes only."""
-    narrowed = given(lane, "edition", with_only(lane.edition, lane.one_bot.number))
+    narrowed = given(lane, "definition", with_only(lane.definition, lane.one_bot.number))
     play_in_rounds(given(job, "policy", 0), narrowed, for_players(game, lane.one_bot.players), bots_move)

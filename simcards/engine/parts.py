@@ -20,7 +20,7 @@ from simcards.engine.kernel import ADDRESSES, Kernel, alarm, builder_for, emit, 
 from simcards.engine.one_bot import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.settings import check_fields_start_at_zero, hold_constant
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 from simcards.support import cache as disk
 from simcards.support.errors import InputError
 
@@ -47,9 +47,9 @@ def _digest(text: str) -> str:
 class _Texts:
     """LLVM's text for the routines of one edition."""
 
-    def __init__(self, edition: Edition) -> None:
-        check_fields_start_at_zero(edition.game)
-        self._edition, self._builder = edition, builder_for(edition)
+    def __init__(self, definition: GameDefinition) -> None:
+        check_fields_start_at_zero(definition.game)
+        self._definition, self._builder = definition, builder_for(definition)
         self._written: dict[_Copy, Code] = {}
         self._refusal = ""  # a refused call has run and changed things, so a second try might wrongly pass
 
@@ -61,7 +61,7 @@ class _Texts:
             raise InputError(self._refusal)
         try:
             found = self._builder.settle(lambda: [self._write_part(*one) for one in wanted], self._written.clear)
-            hold_constant(self._edition.game, self._builder.reads)
+            hold_constant(self._definition.game, self._builder.reads)
         except InputError as error:
             self._refusal = str(error)
             raise
@@ -84,67 +84,67 @@ class _Texts:
     def _write(self, copy: _Copy) -> Code:
         if copy not in self._written:
             rule = routines.rule_for(copy.name, copy.target.is_draft, copy.one_bot)
-            body = partial(emit, rule, self._edition, {"one_bot": copy.one_bot}, plain=copy.plain)
+            body = partial(emit, rule, self._definition, {"one_bot": copy.one_bot}, plain=copy.plain)
             self._written[copy] = self._builder.write([Routine(copy.name, ADDRESSES, alarm, body)], copy.target)
         return self._written[copy]
 
 
 @cache
-def _texts(edition: Edition) -> _Texts:
-    return _Texts(edition)
+def _texts(definition: GameDefinition) -> _Texts:
+    return _Texts(definition)
 
 
-def texts_of(edition: Edition, part: Part, target: Target) -> dict[str, Code]:
+def texts_of(definition: GameDefinition, part: Part, target: Target) -> dict[str, Code]:
     """By the names of the routines. Raises InputError for what cannot be compiled."""
     with native.lock:
-        return _texts(edition).of_part(part, target)
+        return _texts(definition).of_part(part, target)
 
 
 @cache
-def code_digest(edition: Edition) -> str:
+def code_digest(definition: GameDefinition) -> str:
     """A name for what an edition compiles to, which is the same on any CPU and wherever its files lie."""
-    codes = texts_of(edition, routines.BOTS, DRAFT) | texts_of(edition, routines.TREES, DRAFT)
+    codes = texts_of(definition, routines.BOTS, DRAFT) | texts_of(definition, routines.TREES, DRAFT)
     keys = {str(key) for code in codes.values() for key in code.complaints}  # made from file names and line numbers
     text = "".join(code.text for code in codes.values())
-    return _digest(re.sub(r"-?\d{6,}", lambda number: "complaint" if number[0] in keys else number[0], text))
+    return _digest(re.sub(r"-?\d{6,}", lambda number: "failed_check" if number[0] in keys else number[0], text))
 
 
-def _built_in_key(edition: Edition, copy: _Copy) -> str:
-    return repr((edition.game.name, copy, disk.source_digest(*disk.GAME_SOURCES)))
+def _built_in_key(definition: GameDefinition, copy: _Copy) -> str:
+    return repr((definition.game.name, copy, disk.source_digest(*disk.GAME_SOURCES)))
 
 
-def is_cached(edition: Edition, part: Part, target: Target) -> bool:
+def is_cached(definition: GameDefinition, part: Part, target: Target) -> bool:
     """Whether a built-in game's part has been compiled before. For a plugin's it would take as long to find out."""
     names = [routines.PLAYS_PLAINLY] if part.one_bot else [entry.__name__ for entry in part.entries]
-    keys = (_built_in_key(edition, _copy(name, part, target)) for name in names)
-    return edition.built_in and all(map(native.cached, keys))
+    keys = (_built_in_key(definition, _copy(name, part, target)) for name in names)
+    return definition.built_in and all(map(native.cached, keys))
 
 
-def _key(edition: Edition, copy: _Copy, texts: Mapping[str, Code]) -> str:
+def _key(definition: GameDefinition, copy: _Copy, texts: Mapping[str, Code]) -> str:
     """Whatever a plugin imports or computes, the text says all that its code will do."""
-    if edition.built_in:
-        return _built_in_key(edition, copy)
+    if definition.built_in:
+        return _built_in_key(definition, copy)
     return repr((copy.target, _digest(texts[copy.name].text)))
 
 
 @cache
-def _kernel(edition: Edition, part: Part, target: Target) -> Kernel:
-    texts = {} if edition.built_in else texts_of(edition, part, target)
+def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
+    texts = {} if definition.built_in else texts_of(definition, part, target)
     codes, names = [], [entry.__name__ for entry in part.entries]
     for name in names:  # they grow
         copy = _copy(name, part, target)
-        found = native.cached(key := _key(edition, copy, texts))
+        found = native.cached(key := _key(definition, copy, texts))
         if found is None:
-            native.announce(edition.game.name)
-            code = texts[name] if texts else _texts(edition).of_one(copy)
+            native.announce(definition.game.name)
+            code = texts[name] if texts else _texts(definition).of_one(copy)
             compile_it = partial(native.compile_text, code.text, (name,), code.calls, target.is_draft)
-            found = native.make(key, edition.game.name, compile_it, notes=code.calls)
+            found = native.make(key, definition.game.name, compile_it, notes=code.calls)
         codes.append(found.code)
         names += [called for called in cast("list[str]", found.notes) if called not in names]
     complaints = {str(key): message for code in texts.values() for key, message in code.complaints.items()}
     return linked(native.link(codes, complaints), target.width, names)
 
 
-def kernel(edition: Edition, part: Part, target: Target) -> Kernel:
+def kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
     with native.lock:
-        return _kernel(edition, part, target)
+        return _kernel(definition, part, target)

@@ -13,7 +13,7 @@ from simcards.model.game import Game
 def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
     legal = game.legal(hand)
     check_turn(lane, game, legal)
-    if not (lane.edition.checked and game.over):
+    if not (lane.definition.checked and game.over):
         game.play(rng.pick(legal, luck_for(lane, game, number)))
 
 

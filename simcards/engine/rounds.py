@@ -23,7 +23,7 @@ def step(job: Job, lane: Lane, game: Game, move: Mover) -> None:
 
 def assume(lane: Lane, game: Game, name: str, value: object) -> Game:
     """Takes a game's hint on trust, unless a plugin may have changed the rules behind it."""
-    return given(game, name, value) if lane.edition.hints_hold else game
+    return given(game, name, value) if lane.definition.hints_hold else game
 
 
 def at_round_start(game: Game) -> bool:
@@ -50,7 +50,7 @@ def round_is_over(game: Game, moves: int) -> bool:
 
 def goes_round(lane: Lane, game: Game) -> bool:
     """Whether a round surely passes to the left, and leaves each hand alone until its turn."""
-    return lane.edition.hints_hold and not name_for(game.__class__, SITTING_OUT)
+    return lane.definition.hints_hold and not name_for(game.__class__, SITTING_OUT)
 
 
 def hands_in_turn(game: Game) -> tuple[Cards, ...]:
@@ -90,7 +90,7 @@ def play_detour(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
     detouring = assume(lane, detouring, "watching", False)
     number = made  # it counts on in every lane, so that the luck of a move need not wait for the move before
-    while anywhere(can_go_on := not local.over and not (lane.edition.checked and number >= codes.MAX_MOVES)):
+    while anywhere(can_go_on := not local.over and not (lane.definition.checked and number >= codes.MAX_MOVES)):
         if can_go_on:
             move(job, lane, detouring, local.hands[local.turn], number)
             made += 1
@@ -110,7 +110,7 @@ def for_each_count(
 
 def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     """Lanes wait for each other, to start each round together."""
-    if lane.edition.hints_hold:
+    if lane.definition.hints_hold:
         play_opening(job, lane, game, move)
     while anywhere(not (game.over or game.on_detour)) and not anywhere(lane.moves >= codes.MAX_MOVES):
         astray = not (at_round_start(game) or game.over or game.on_detour)

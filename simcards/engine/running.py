@@ -30,7 +30,7 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
     if job.log:
         store(job.log, lane.index * job.log_room, lane.logged)
     lane.logged = 1
-    if not (lane.edition.checked and lane.fault):
+    if not (lane.definition.checked and lane.fault):
         lane.index += width()
 
 
@@ -61,7 +61,7 @@ def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
 
 
 def score(job: Job, lane: Lane, game: Game) -> None:
-    sound = not lane.edition.checked or (lane.active and game.over and not lane.fault)
+    sound = not lane.definition.checked or (lane.active and game.over and not lane.fault)
     postponed = game.on_detour and not game.over
     if sound and not postponed:
         score_deal(game)
@@ -94,7 +94,7 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
 
 def play_games(job: Job, lane: Lane, game: Game) -> None:
     lane.index, lane.logged = unsafe.lane(), 1  # a log starts with its length
-    while anywhere(lane.index < job.count) and not (anywhere(lane.fault) or job.complaint or load(job.stop)):
+    while anywhere(lane.index < job.count) and not (anywhere(lane.fault) or job.failed_check or load(job.stop)):
         lane.active = lane.index < job.count
         run(deal, job, lane, game)
         if job.log and lane.active:

@@ -70,7 +70,7 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
 def weigh(job: Job, lane: Lane, game: Game) -> None:
     """Leaves in `lane.value` 0 for a world that does not fit, and else how plausible it is, out of CERTAIN."""
     lane.value = CERTAIN if game.fits() else 0
-    plausibility = lane.edition.adviser("plausibility")
+    plausibility = lane.definition.adviser("plausibility")
     if plausibility is not None and lane.value and lane.infers:
         for seat in game.seats:
             if seat != lane.asker:

@@ -22,7 +22,7 @@ from simcards.engine.watching import bots_view
 from simcards.model.fields import row
 from simcards.model.game import Game
 from simcards.model.hidden import HiddenCards
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 from simcards.support import cache as disk
 
 Rule = Callable[..., None]
@@ -38,13 +38,13 @@ def history_of(lane: Lane) -> History:
     return struct_at(History, lane.history)
 
 
-def _journal_of(lane: Lane) -> list[int]:
-    return struct_at(Slots, lane.journal).slots
+def _card_events_of(lane: Lane) -> list[int]:
+    return struct_at(Slots, lane.card_events).slots
 
 
 def _events(lane: Lane, game: Game) -> int:
     """In the journal. Where that is sure to stay empty, this spares the code that would read it."""
-    return lane.events if lane.edition.checked or issubclass(game.__class__, HiddenCards) else 0
+    return lane.events if lane.definition.checked or issubclass(game.__class__, HiddenCards) else 0
 
 
 def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
@@ -52,7 +52,7 @@ def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
     hand_out(job, lane, game)
     note_hands(history_of(lane), game)
     start_play(job, lane, game)
-    note_start(history_of(lane), game, _journal_of(lane), _events(lane, game))
+    note_start(history_of(lane), game, _card_events_of(lane), _events(lane, game))
     if job.log:
         for seat in game.seats:
             log(job, lane, game.hands[seat])
@@ -73,7 +73,7 @@ def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
     move = lane.move
     before = before_move(game, move, _events(lane, game))
     carry_out(job, lane, game)
-    note_move(history_of(lane), game, before, move, _journal_of(lane), _events(lane, game))
+    note_move(history_of(lane), game, before, move, _card_events_of(lane), _events(lane, game))
 
 
 def _ask_outside(lane: Lane, game: Game, chooser: int) -> None:
@@ -103,7 +103,7 @@ def _play_until_asking(job: Job, lane: Lane, game: Game) -> None:
 
 
 def _may_go_on(job: Job, lane: Lane) -> bool:
-    return not (lane.waiting or lane.fault or job.complaint or load(job.stop))
+    return not (lane.waiting or lane.fault or job.failed_check or load(job.stop))
 
 
 def play_on(job: Job, lane: Lane, game: Game) -> None:
@@ -137,21 +137,21 @@ def resume(job: Job, lane: Lane, game: Game) -> None:
 
 
 def kernel_with(
-    edition: Edition, target: Target, title: str, rules: Sequence[Rule], constants: Mapping[str, object]
+    definition: GameDefinition, target: Target, title: str, rules: Sequence[Rule], constants: Mapping[str, object]
 ) -> Kernel:
     """The routines that step through a game, and these others, which find the `constants` in their lane."""
     rules = (begin_next_deal, end_deal, decide_inside, play_on, tell, *rules)
     routines = [
-        Routine(rule.__name__, engine.ADDRESSES, engine.alarm, partial(engine.emit, rule, edition, constants))
+        Routine(rule.__name__, engine.ADDRESSES, engine.alarm, partial(engine.emit, rule, definition, constants))
         for rule in rules
     ]
-    strategies = [one.name for one in (*edition.bots, *edition.habits)]
-    key = edition.game.name, title, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
+    strategies = [one.name for one in (*definition.bots, *definition.habits)]
+    key = definition.game.name, title, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
     names = [routine.name for routine in routines]
     with native.lock:
-        return engine.load(edition, title, target, names, partial(engine.build, edition, routines, target), key)
+        return engine.load(definition, title, target, names, partial(engine.build, definition, routines, target), key)
 
 
 @cache
-def stepping_kernel(edition: Edition, target: Target) -> Kernel:
-    return kernel_with(edition, target, "for Python bots", [resume], {})
+def stepping_kernel(definition: GameDefinition, target: Target) -> Kernel:
+    return kernel_with(definition, target, "for Python bots", [resume], {})

@@ -3,8 +3,8 @@
 from numpy.typing import ArrayLike
 
 from simcards.commands.in_hand import Seating, SetupFlags
+from simcards.envs.batches import MAX_SIZE, Step
 from simcards.envs.described import Described
-from simcards.run.batches import MAX_SIZE, Step
 from simcards.support.parsing import whole_number
 
 

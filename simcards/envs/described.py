@@ -2,10 +2,10 @@
 
 from typing import NoReturn
 
+from simcards.catalog.setup import MAX_NUMBER, open_seats
 from simcards.commands.in_hand import Seating, SetupFlags, setup_from
+from simcards.envs.batches import LEARNER, Games
 from simcards.model.options import Unit
-from simcards.run.batches import LEARNER, Games
-from simcards.run.setup import MAX_NUMBER, open_seats
 from simcards.support.parsing import named, whole_number
 
 LAST_START = MAX_NUMBER // 2  # which leaves numbers enough for any run

@@ -10,8 +10,8 @@ from pettingzoo import AECEnv
 
 from simcards.commands.in_hand import Seating, SetupFlags
 from simcards.engine.observing import LARGEST
+from simcards.envs.batches import Step
 from simcards.envs.described import Described
-from simcards.run.batches import Step
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named
 

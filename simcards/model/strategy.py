@@ -119,7 +119,7 @@ def feature(game: type[Game], name: str, values: int) -> Callable[[Rule], Featur
 
 
 @dataclass(frozen=True)
-class Edition:
+class GameDefinition:
     """A game with the strategies that are compiled along with it."""
 
     game: type[Game]

@@ -1,1 +1,1 @@
-"""Results as words, tables, JSON, plots and pages. It plays no game."""
+"""Tables, plots and pages. It knows no analysis."""

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import zip_longest
 from typing import cast
 
+from simcards.catalog.setup import PLURAL as PLURAL
 from simcards.model.options import Value, show
-from simcards.run.setup import PLURAL as PLURAL
 from simcards.stats.estimates import Estimate
 from simcards.support.collecting import Collector
 from simcards.support.json_types import Json

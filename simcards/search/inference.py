@@ -4,7 +4,7 @@ The others may not play as the policy does. So a move that it dislikes only make
 """
 
 from simcards.engine.job import GAME, JOB, LANE, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
-from simcards.learner.mind import CHOICE, CHOICE_BYTES, LOGIT_BITS, MIND, WEIGHED, WEIGHED_BYTES
+from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, LOGIT_BITS, POLICY_STATE, WEIGHED, WEIGHED_BYTES
 from simcards.model.bits import shift_down
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import jitted
@@ -21,14 +21,14 @@ MOST_REJECTED = 200  # worlds in a row; the next is taken as it comes
 def consult_policy(work: Workspace) -> None:
     """Has it weigh the legal moves in the scalar game. It weighs none if there is no choice."""
     lane = slots_at(work.lane)
-    slots_at(slots_at(work.mind)[MIND.choice])[CHOICE.moves] = lane[LANE.moves] = 0
+    slots_at(slots_at(work.policy_state)[POLICY_STATE.choice])[CHOICE.moves] = lane[LANE.moves] = 0
     run_scalar(work, work.suggest)
 
 
 @jitted
 def shortfall(work: Workspace, move: int) -> int:
     """By how much the logit of a move that was just weighed trails the best; 0 for any other move."""
-    choice = slots_at(work.mind)[MIND.choice]
+    choice = slots_at(work.policy_state)[POLICY_STATE.choice]
     best, own, found = -(1 << 62), 0, False
     for number in range(slots_at(choice)[CHOICE.moves]):
         weighed = slots_at(choice + CHOICE_BYTES + WEIGHED_BYTES * number)
@@ -53,7 +53,7 @@ def likelihood_of(work: Workspace, address: int) -> int:
     job[JOB.seen], lane[LANE.recent_in_view] = work.seen, recent
     for seat in range(work.players):
         lane[LANE.world + seat] = work.world[seat]
-    job[JOB.complaint] = lane[LANE.fault] = 0  # a past that is put together like this may break a plugin's rules
+    job[JOB.failed_check] = lane[LANE.fault] = 0  # a past that is put together like this may break a plugin's rules
     doubt = CARD_DOUBT if clue[PAGE_GAME + GAME.decision] == work.play_code else WORD_DOUBT
     trailing = shortfall(work, clue[PAGE_MOVE]) / doubt
     return int(CERTAIN / (1 + trailing * trailing))

@@ -146,12 +146,17 @@ def move_unseen(work: Workspace, code: int, number: int) -> None:
 
 
 @jitted
-def read_journal(work: Workspace, journal: Slots, events: int) -> None:
+def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
     for place in range(work.place_count):
         forget(work, place)
     for event in range(events):
         at = EVENT_SLOTS * event
-        cards, code, source_lacks, target_lacks = journal[at], journal[at + 1], journal[at + 2], journal[at + 3]
+        cards, code, source_lacks, target_lacks = (
+            card_events[at],
+            card_events[at + 1],
+            card_events[at + 2],
+            card_events[at + 3],
+        )
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
         if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
             work.lacks[source] |= source_lacks

@@ -3,11 +3,11 @@
 What it passes on is what the asker can see or remember, and how many cards each place holds.
 """
 
-from simcards.engine.job import DIARY_PAGES, GAME, LANE, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
+from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import BYTE, EVENT_SLOTS, NOWHERE, TARGET, UNDEALT
 from simcards.search.jitting import jitted
-from simcards.search.knowledge import learn, read_journal
+from simcards.search.knowledge import learn, read_card_events
 from simcards.search.raw import count, set_in_lane, slots_at
 from simcards.search.sampler import prepare
 from simcards.search.workspace import ABSENT, MOST_CLUES, Slots, Workspace
@@ -58,8 +58,8 @@ def hands_follow(work: Workspace, lane: Slots, game: Slots, page: Slots) -> bool
 def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
     """Copies from the diary the latest moves of the others. In place of `plays`, a clue has the cards played since."""
     work.clue_count, page_bytes = 0, 8 * (PAGE_GAME + work.game_slots)
-    for age in range(min(lane[LANE.pages], DIARY_PAGES)):
-        address = lane[LANE.diary] + page_bytes * ((lane[LANE.pages] - 1 - age) % DIARY_PAGES)
+    for age in range(min(lane[LANE.pages], MAX_SNAPSHOTS)):
+        address = lane[LANE.snapshots] + page_bytes * ((lane[LANE.pages] - 1 - age) % MAX_SNAPSHOTS)
         page, then = slots_at(address), slots_at(address + 8 * PAGE_GAME)
         is_clue = then[GAME.turn] != work.asker and was_witnessed(work, game, then, page[PAGE_MOVE])
         if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, page):
@@ -73,7 +73,7 @@ def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
 
 
 @jitted
-def find_cards(work: Workspace, game: Slots, journal: Slots, events: int) -> None:
+def find_cards(work: Workspace, game: Slots, card_events: Slots, events: int) -> None:
     """Leaves each place's true cards in `work.truth`."""
     placed = game[GAME.played]
     for place in range(work.place_count):
@@ -81,8 +81,8 @@ def find_cards(work: Workspace, game: Slots, journal: Slots, events: int) -> Non
         work.truth[place] = 0 if slot == ABSENT else game[slot] & ~placed  # an adopted pile may keep stale cards
         placed |= work.truth[place]
     for event in range(events):
-        if journal[EVENT_SLOTS * event + 1] >> TARGET & BYTE == NOWHERE:
-            work.truth[NOWHERE] |= journal[EVENT_SLOTS * event] & ~placed
+        if card_events[EVENT_SLOTS * event + 1] >> TARGET & BYTE == NOWHERE:
+            work.truth[NOWHERE] |= card_events[EVENT_SLOTS * event] & ~placed
 
 
 @jitted
@@ -104,10 +104,10 @@ def list_filled_places(work: Workspace) -> None:
 @jitted
 def look(work: Workspace, lane: Slots, game: Slots) -> None:
     work.asker = game[GAME.turn]
-    journal, events = slots_at(lane[LANE.journal]), lane[LANE.events]
+    card_events, events = slots_at(lane[LANE.card_events]), lane[LANE.events]
     copy_public_fields(work, game, slots_at(work.seen))
-    read_journal(work, journal, events)
-    find_cards(work, game, journal, events)
+    read_card_events(work, card_events, events)
+    find_cards(work, game, card_events, events)
     list_filled_places(work)
     pool = 0
     for place in range(work.place_count):

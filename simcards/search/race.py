@@ -5,7 +5,7 @@ behind. A move that the policy likes less has to win by more.
 """
 
 from simcards.engine.job import CHOOSERS, LANE, LEARNED
-from simcards.learner.mind import MIND
+from simcards.engine.policy_state import POLICY_STATE
 from simcards.search.inference import LOGIT, consult_policy, sample_likely, shortfall
 from simcards.search.jitting import jitted
 from simcards.search.playouts import count_playout
@@ -98,13 +98,17 @@ def is_spent(work: Workspace, choices: int, budget: int) -> bool:
         runners += work.running[choice]
     if work.exhaustive:
         return playouts >= budget
-    return playouts >= budget or runners == 1 or slots_at(work.mind)[MIND.effort] >= EFFORT_A_PLAYOUT * budget
+    return (
+        playouts >= budget
+        or runners == 1
+        or slots_at(work.policy_state)[POLICY_STATE.effort] >= EFFORT_A_PLAYOUT * budget
+    )
 
 
 @jitted
 def race(work: Workspace, choices: int, budget: int) -> int:
     """Spends up to `budget` playouts. Ties go to the policy's favourite."""
-    slots_at(work.mind)[MIND.effort] = 0
+    slots_at(work.policy_state)[POLICY_STATE.effort] = 0
     leader = pick_runners(work, choices)
     while not (is_spent(work, choices, budget) or halted(work)):
         for _ in range(BATCH):

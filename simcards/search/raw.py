@@ -93,7 +93,7 @@ def get_in_lane(work: Workspace, slot: int, lane: int) -> int:
 def halted(work: Workspace) -> bool:
     """Whether something has gone wrong, or the run is being stopped."""
     job = slots_at(work.job)
-    return work.fault != 0 or job[JOB.complaint] != 0 or slots_at(job[JOB.stop])[0] != 0
+    return work.fault != 0 or job[JOB.failed_check] != 0 or slots_at(job[JOB.stop])[0] != 0
 
 
 @jitted

@@ -13,15 +13,15 @@ from simcards.compiler import native
 from simcards.compiler.building import without_collection
 from simcards.compiler.words import code_of
 from simcards.engine import searching
-from simcards.engine.job import DIARY_PAGES, EXPERT, ISMCTS, JOB, LANE, PAGE_GAME, Job, Lane, score_limits
+from simcards.engine.job import EXPERT, ISMCTS, JOB, LANE, MAX_SNAPSHOTS, PAGE_GAME, Job, Lane, score_limits
 from simcards.engine.kernel import Kernel, settings_of
-from simcards.learner.brain import Brain
+from simcards.engine.policy_buffers import PolicyBuffers
 from simcards.model.bits import each, position
 from simcards.model.fields import layout
 from simcards.model.game import Game, has_chance
 from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
 from simcards.model.roles import pack_of
-from simcards.model.strategy import Edition
+from simcards.model.strategy import GameDefinition
 from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, WORKSPACE, Address, Workspace
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
@@ -81,7 +81,7 @@ class Searcher:
 
     def __init__(
         self,
-        edition: Edition,
+        definition: GameDefinition,
         game: Game,
         searches: frozenset[int],
         tree_size: int,
@@ -102,12 +102,12 @@ class Searcher:
         work.job, work.settings = self._keep(self.job), self._keep(settings_of(game))
         work.ways, work.most_states = self._keep(np.empty(MAX_WAYS, dtype=np.int64)), MAX_WAYS
         work.nodes = self._keep(np.empty((tree_size + 1) * NODE_SLOTS, dtype=np.int64))
-        self._describe(edition)
+        self._describe(definition)
         self._describe_places(game)
         self._describe_copies(game)
-        self._connect_scalar(edition, scalar)
+        self._connect_scalar(definition, scalar)
         if wide:
-            self._connect_wide(edition, wide)
+            self._connect_wide(definition, wide)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.seen] = self._keep(stop), work.seen
 
@@ -115,12 +115,12 @@ class Searcher:
         self._blocks.append(block)
         return block.ctypes.data
 
-    def _describe(self, edition: Edition) -> None:
-        work, game = self.work, edition.game
+    def _describe(self, definition: GameDefinition) -> None:
+        work, game = self.work, definition.game
         work.game_slots, work.public = layout(game).size, self._keep(_public_slots(game))
         work.has_chance = has_chance(game)
         work.tests_worlds = game.fits is not Game.fits
-        work.infers = edition.adviser("plausibility") is not None
+        work.infers = definition.adviser("plausibility") is not None
         work.play_code = code_of("play")
         for number, kind in enumerate(game.decisions):
             is_heard = bool(kind.words) and not kind.chance
@@ -145,37 +145,37 @@ class Searcher:
                 self.work.copied |= card
                 self.work.copies[position(card)] = copies
 
-    def _connect_scalar(self, edition: Edition, scalar: Kernel) -> None:
+    def _connect_scalar(self, definition: GameDefinition, scalar: Kernel) -> None:
         work, lane = self.work, scalar.allocate(Lane)
         lane[LANE.active] = True
-        work.seen = self._keep(scalar.allocate(edition.game))
-        work.game, work.lane = self._keep(scalar.allocate(edition.game)), self._keep(lane)
+        work.seen = self._keep(scalar.allocate(definition.game))
+        work.game, work.lane = self._keep(scalar.allocate(definition.game)), self._keep(lane)
         work.enter, work.weigh = scalar.address(searching.enter), scalar.address(searching.weigh)
         if not self.searches.isdisjoint(DEEP_SEARCHES):
             work.step, work.play_out = scalar.address(searching.step), scalar.address(searching.play_out)
             work.suggest = scalar.address(searching.suggest)
 
-    def _connect_wide(self, edition: Edition, wide: Kernel) -> None:
+    def _connect_wide(self, definition: GameDefinition, wide: Kernel) -> None:
         work, wide_lane = self.work, wide.allocate(Lane)
         wide_lane[LANE.active], work.width = True, wide.width
-        work.wide_game, work.wide_lane = self._keep(wide.allocate(edition.game)), self._keep(wide_lane)
+        work.wide_game, work.wide_lane = self._keep(wide.allocate(definition.game)), self._keep(wide_lane)
         work.wide_enter, work.wide_step = wide.address(searching.enter), wide.address(searching.step)
         work.wide_play_out = wide.address(searching.play_out)
 
-    def new_journal(self) -> Address:
+    def new_card_events(self) -> Address:
         """Room for the journal of the true deal."""
         return self._keep(np.empty(MAX_EVENTS * EVENT_SLOTS, dtype=np.int64))
 
-    def new_diary(self) -> Address:
-        return self._keep(self._pages(DIARY_PAGES))
+    def new_snapshots(self) -> Address:
+        return self._keep(self._pages(MAX_SNAPSHOTS))
 
     def _pages(self, count: int) -> Int64s:
         return np.zeros((count, PAGE_GAME + self.work.game_slots), dtype=np.int64)
 
-    def guide_by(self, brain: Brain) -> None:
+    def guide_by(self, buffers: PolicyBuffers) -> None:
         """Gives the expert its policy."""
-        self.work.mind, self.work.clues = brain.address, self._keep(self._pages(MOST_CLUES))
-        self.job[layout(Job).span("minds")] = brain.address
+        self.work.policy_state, self.work.clues = buffers.address, self._keep(self._pages(MOST_CLUES))
+        self.job[layout(Job).span("policy_states")] = buffers.address
 
     def attach(self, job: Int64s) -> None:
         job[JOB.search], job[JOB.workspace] = self._address, self._memory.ctypes.data

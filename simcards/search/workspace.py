@@ -78,7 +78,7 @@ class AboutTheGame:
     has_chance: int  # some of its moves are made by chance
     tests_worlds: int  # it has a `fits` of its own
     infers: int  # it has a `plausibility` adviser
-    mind: Address  # that of the policy which guides the expert
+    policy_state: Address  # that of the policy which guides the expert
     play_code: int  # what `decision` holds for a card's play
     heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
     sealed: Annotated[Slots, MAX_DECISIONS]

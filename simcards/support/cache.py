@@ -15,8 +15,8 @@ from simcards.support.json_types import Json
 
 ENGINE_SOURCES = ("model", "compiler", "engine")
 GAME_SOURCES = (*ENGINE_SOURCES, "plugin.py", "rulebook")
-SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "learner/mind.py", "search")
-TEACHING_SOURCES = (*GAME_SOURCES, "learner", "run/learning")
+SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "engine/policy_state.py", "search")
+TEACHING_SOURCES = (*GAME_SOURCES, "learning")
 
 KERNEL, POLICY = "kernel", "policy"
 

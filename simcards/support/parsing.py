@@ -7,6 +7,7 @@ from numbers import Integral
 
 from simcards.support.errors import InputError, brief, unknown
 
+MAX_MAGNITUDE = 1e100  # of a number that is averaged or compared, so that its square is still a float
 _NUMBER = re.compile(r"([+-]?(?:\d{1,3}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\+?\d{1,2})?)\s*([kmbg]?)", re.ASCII)
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _AMBIGUOUS = re.compile(r"\d{1,3}\.\d{3}")  # 1.000 is a thousand in much of Europe

@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
-from simcards.experiments.counts import FRESH
+from simcards.analyses.counts import FRESH
 
 KINGS, PLACEBO = "heuristic+hold-king", "heuristic+hold-king+placebo"
 

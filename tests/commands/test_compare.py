@@ -8,7 +8,7 @@ import pytest
 from conftest import OH_HELL, TOYS
 
 import simcards
-from simcards.experiments import unasked
+from simcards.analyses.balance import unasked
 from simcards.present import text
 from simcards.present.charts import HeatMap
 from simcards.stats.estimates import Estimate

@@ -6,10 +6,10 @@ import pytest
 from conftest import GAMES, ROOT, TOYS
 
 import simcards
-from simcards.experiments.contests import EDGE, HARM, LEAD, Payoffs, contest
-from simcards.experiments.counts import usual_count
-from simcards.experiments.tournament import find_cycles
-from simcards.run.setup import make_setup
+from simcards.analyses.counts import usual_count
+from simcards.analyses.duel.contests import EDGE, HARM, LEAD, Payoffs, contest
+from simcards.analyses.duel.tournament import find_cycles
+from simcards.catalog.setup import make_setup
 from simcards.stats.estimates import Estimate, Moments, proportion
 
 ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}

@@ -11,13 +11,13 @@ import pytest
 from conftest import OH_HELL, ROOT
 
 import simcards
-from simcards.experiments.playing.chronicle import Chronicle
-from simcards.experiments.trick_points import scores_by_trick
-from simcards.present.playing.screen import Screen
-from simcards.present.playing.style import Style
-from simcards.run.catalog import read_plugins
-from simcards.run.in_hand import GameInHand
-from simcards.run.setup import make_setup
+from simcards.analyses.play.chronicle import Chronicle
+from simcards.analyses.play.screen import Screen
+from simcards.analyses.play.style import Style
+from simcards.analyses.replay.trick_points import scores_by_trick
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import make_setup
+from simcards.stepping.in_hand import GameInHand
 
 BLAB = str(ROOT / "tests" / "plugins" / "blabbing.py")
 PRESIDENT = str(ROOT / "examples" / "president.py")
@@ -40,7 +40,7 @@ class Terminal(io.TextIOWrapper):
 @pytest.fixture(autouse=True)
 def spare_folder(tmp_path, monkeypatch):
     """Where a game without `--out` is kept."""
-    monkeypatch.setattr("simcards.formats.saved_games.FOLDER", str(tmp_path / "unfinished"))
+    monkeypatch.setattr("simcards.analyses.play.saved_games.FOLDER", str(tmp_path / "unfinished"))
     return tmp_path / "unfinished"
 
 
@@ -121,7 +121,7 @@ def test_a_failed_save_loses_nothing(play, monkeypatch, tmp_path, spare_folder):
             raise simcards.RunError("the disk is full.")
         simcards.support.files.save(path, data)
 
-    monkeypatch.setattr("simcards.formats.saved_games.save", full)
+    monkeypatch.setattr("simcards.analyses.play.saved_games.save", full)
     ran = play(FIRSTS, "hearts", *QUICK, "--out", tmp_path / "game.json")
     (kept,) = spare_folder.iterdir()
     assert str(kept) in ran.out and simcards.check(kept).legal
@@ -205,7 +205,7 @@ def test_ctrl_c_calls_off_a_hint_and_not_the_game(play, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("simcards.commands.dialogue.advice_on", interrupted)
+    monkeypatch.setattr("simcards.analyses.play.dialogue.advice_on", interrupted)
     assert "scores" in play(["hint", *FIRSTS], "hearts", *QUICK, "--json").json
 
 

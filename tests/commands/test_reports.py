@@ -9,12 +9,12 @@ import pytest
 from conftest import TOYS
 
 import simcards
+from simcards.analyses.balance import unasked
+from simcards.analyses.report.agreement import Bots
+from simcards.analyses.report.portrait import Portrait, ScoreCounts, Takers, TrickMap
+from simcards.analyses.report.sections.portrait import portrait_section
+from simcards.catalog.setup import make_setup
 from simcards.commands import report as report_command
-from simcards.experiments import unasked
-from simcards.experiments.report.agreement import Bots
-from simcards.experiments.report.portrait import Portrait, ScoreCounts, Takers, TrickMap
-from simcards.present.report.portrait import portrait_section
-from simcards.run.setup import make_setup
 from simcards.stats.estimates import proportion
 from simcards.support.errors import InputError, RunError
 
@@ -227,13 +227,13 @@ def test_a_game_without_matches(monkeypatch):
 
 
 def test_the_overview_with_odd_games(tmp_path, monkeypatch):
-    every_game = report_command.catalog.editions
+    every_game = report_command.catalog.definitions
 
     def some_games(plugins):
         """Each further game would cost two trainings."""
         return [name for name in every_game(plugins) if name in ("hearts", "mismatch", "lottery", "series")]
 
-    monkeypatch.setattr(report_command, "catalog", SimpleNamespace(editions=some_games))
+    monkeypatch.setattr(report_command, "catalog", SimpleNamespace(definitions=some_games))
     result = smallest(None, all=True, out=tmp_path / "all.html").to_dict()
     assert result["notes"] == [
         "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."

@@ -7,19 +7,19 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.analyses.balance.balance import SCORE, WIN, balances
+from simcards.analyses.duel.contests import EDGE, HARM, LEAD, contest
+from simcards.analyses.report.choices import best_move_gain, branching
+from simcards.analyses.report.gains import duel
+from simcards.analyses.report.presets import Counts, Preset
+from simcards.analyses.report.study import Study
+from simcards.analyses.report.variance import Duplicating
+from simcards.catalog.description import describe
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
-from simcards.experiments.balance import SCORE, WIN, balances
-from simcards.experiments.contests import EDGE, HARM, LEAD, contest
-from simcards.experiments.report.choices import best_move_gain, branching
-from simcards.experiments.report.gains import duel
-from simcards.experiments.report.presets import Counts, Preset
-from simcards.experiments.report.study import Study
-from simcards.experiments.report.variance import Duplicating
-from simcards.formats.expressions.tables import setup_columns
-from simcards.run.catalog import read_plugins
-from simcards.run.description import describe
-from simcards.run.schedule import Schedule
-from simcards.run.setup import make_setup
+from simcards.query.tables import setup_columns
+from simcards.scheduler.schedule import Schedule
 
 TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
 HERO, DEALS = "mc:4", 300

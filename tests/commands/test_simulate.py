@@ -10,13 +10,13 @@ import pytest
 from conftest import GAMES, ROOT
 
 import simcards
-from simcards.experiments.simulation import from_sums, run_simulation
-from simcards.present.simulation import as_json as shown
-from simcards.present.simulation import charts
-from simcards.run.description import describe
-from simcards.run.play import Sums
-from simcards.run.schedule import Schedule
-from simcards.run.setup import make_setup
+from simcards.analyses.simulate.simulation import from_sums, run_simulation
+from simcards.analyses.simulate.simulation_output import as_json as shown
+from simcards.analyses.simulate.simulation_output import charts
+from simcards.catalog.description import describe
+from simcards.catalog.setup import make_setup
+from simcards.scheduler.play import Sums
+from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Moments, proportion
 
 ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}

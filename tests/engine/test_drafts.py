@@ -2,9 +2,9 @@
 
 import pytest
 
-from simcards.run import builds
-from simcards.run.play import play
-from simcards.run.setup import make_setup
+from simcards.catalog.setup import make_setup
+from simcards.runner import builds
+from simcards.scheduler.play import play
 
 GAMES = 40
 

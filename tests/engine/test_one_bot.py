@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from simcards.catalog import registry
+from simcards.catalog.setup import make_setup
 from simcards.compiler import native
-from simcards.run import catalog
-from simcards.run.builds import Build
-from simcards.run.play import play
-from simcards.run.setup import make_setup
+from simcards.runner.builds import Build
+from simcards.scheduler.play import play
 from simcards.support.errors import InputError
 
 pytestmark = pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU gets no such code")
@@ -45,7 +45,7 @@ def test_it_plays_the_same_games(game, unit, bots):
 def test_it_stops_at_an_illegal_move(tmp_path):
     (tmp_path / "careless.py").write_text(CARELESS, "utf-8")
     setup = as_long_run(
-        make_setup("mismatch", plugins=catalog.read_plugins(tmp_path / "careless.py")).with_bots(["careless"])
+        make_setup("mismatch", plugins=registry.read_plugins(tmp_path / "careless.py")).with_bots(["careless"])
     )
     with pytest.raises(InputError, match=r"careless chose a move that is not legal \(in deal \d+\)") as stopped:
         play(setup, 0, 100_000)

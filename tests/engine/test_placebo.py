@@ -4,17 +4,17 @@ from dataclasses import replace
 import pytest
 
 import simcards
+from simcards.catalog.setup import make_setup
 from simcards.model.bits import each
-from simcards.run.consultant import Consultant
-from simcards.run.logs import logged_games
-from simcards.run.play import outcomes
-from simcards.run.setup import make_setup
+from simcards.scheduler.logs import logged_games
+from simcards.scheduler.play import outcomes
+from simcards.stepping.bot_query import BotQuery
 
 FUN = make_setup("nogas", rules={"contract": "fun"})
 
 
 def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
-    habit, placebo = (Consultant(FUN.with_bots(f"random+hold-king{more}")) for more in ("", "+placebo"))
+    habit, placebo = (BotQuery(FUN.with_bots(f"random+hold-king{more}")) for more in ("", "+placebo"))
     places = Counter()
     for (deal,) in logged_games(FUN, 0, 40):
         referee = habit.referee()

@@ -12,8 +12,8 @@ from conftest import GAMES, ROOT, shell
 from scipy.stats import chi2, chisquare
 
 import simcards
-from simcards.run.play import play
-from simcards.run.setup import make_setup
+from simcards.catalog.setup import make_setup
+from simcards.scheduler.play import play
 
 
 def test_philox_known_answer():

@@ -3,8 +3,8 @@
 import pytest
 
 import simcards
-from simcards.run.catalog import read_plugins
-from simcards.run.setup import make_setup
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import make_setup
 
 GAME = """\
 import simcards.plugin as sc

@@ -7,11 +7,11 @@ from conftest import ROOT
 
 import simcards
 import simcards.plugin as sc
+from simcards.catalog.referee import Deal, Move, Referee
+from simcards.catalog.registry import read_plugins
+from simcards.catalog.setup import make_setup
+from simcards.catalog.trials import trial_steps
 from simcards.model.steps import score_deal
-from simcards.run.catalog import read_plugins
-from simcards.run.referee import Deal, Move, Referee
-from simcards.run.setup import make_setup
-from simcards.run.trials import trial_steps
 
 
 def page_as_plugin(page, folder):

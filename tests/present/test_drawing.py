@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 
 import matplotlib
 
+from simcards.analyses.report.sections.document import as_html
+from simcards.analyses.report.sections.figures import Document
 from simcards.present.canvas import our_style
 from simcards.present.charts import Chart, CrossTable, HeatMap, Histogram, Point
 from simcards.present.drawing import _figure, figure_of, picture
 from simcards.present.panels.bars import bar_edges
-from simcards.present.report.document import as_html
-from simcards.present.report.figures import Document
 from simcards.stats.estimates import Estimate
 
 ESTIMATE = Estimate(1, 0, 2)

@@ -8,10 +8,10 @@ import reference
 from harness import compiled
 
 import simcards
+from simcards.catalog.setup import make_setup
 from simcards.model import packs
 from simcards.model.steps import score_deal, settle_deal
 from simcards.rulebook.mismatch import Mismatch
-from simcards.run.setup import make_setup
 
 
 def new(game, unit="deal", players=None, **rules):

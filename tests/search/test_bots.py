@@ -9,12 +9,12 @@ from conftest import GAMES, OH_HELL, TOYS
 from scipy.stats import chisquare
 
 import simcards
-from simcards.formats.positions import History
+from simcards.catalog.referee import Referee
+from simcards.catalog.setup import make_setup
 from simcards.model import cards, packs
-from simcards.run.consultant import Consultant
-from simcards.run.logs import logged_games
-from simcards.run.referee import Referee
-from simcards.run.setup import make_setup
+from simcards.records.positions import History
+from simcards.scheduler.logs import logged_games
+from simcards.stepping.bot_query import BotQuery
 
 
 @pytest.mark.parametrize(("game", "plugins"), [*((game, None) for game in GAMES), ("oh-hell", OH_HELL), ("idle", TOYS)])
@@ -86,7 +86,7 @@ def worlds_that_fit(game, rules, record, made, seat):
 )
 def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
     setup, tested = make_setup(game, players=players, rules=rules), 0
-    consultant = Consultant(setup)
+    query = BotQuery(setup)
     for record, (deal,) in zip(
         simcards.replay(game, players=players, rules=rules, deals=400).records, logged_games(setup, 0, 400), strict=True
     ):
@@ -100,7 +100,7 @@ def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
         referee.start(deal)
         for move in deal.moves[:made]:
             referee.play(move)
-        drawn = Counter(tuple(consultant.world(referee, luck).hands) for luck in range(25 * len(fitting)))
+        drawn = Counter(tuple(query.world(referee, luck).hands) for luck in range(25 * len(fitting)))
         assert set(drawn) == fitting
         assert chisquare(list(drawn.values())).pvalue > 1e-4
         if (tested := tested + 1) == 8:
@@ -111,19 +111,19 @@ def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
 def test_a_stop_shows_a_card():
     """Whoever stops could have gone on, and whoever is skipped could not have played."""
     setup = make_setup("nogas", rules={"contract": "fun"})
-    consultant = Consultant(setup)
+    query = BotQuery(setup)
     record = {
         "hands": ["7C 8C 9C TC 7D 8D 9D KS", None, None, None],
         "moves": [[0, "contract:fun"], [0, "name:AS"], [1, "AS"], [1, "stop"]],
     }
-    referee = History(setup.new_game(), record, 0).position(consultant)
-    worlds = [consultant.world(referee, luck).hands for luck in range(200)]
+    referee = History(setup.new_game(), record, 0).position(query)
+    worlds = [query.world(referee, luck).hands for luck in range(200)]
     other_aces = packs.cards("AC AD AH")
     assert all(hands[1] & other_aces == other_aces for hands in worlds)  # seats 2 and 3 were skipped
     record["moves"] += [[2, "AC"], [2, "stop"], [3, "AD"], [3, "stop"]]
-    referee = History(setup.new_game(), record, 0).position(consultant)
+    referee = History(setup.new_game(), record, 0).position(query)
     for luck in range(200):
-        hands = consultant.world(referee, luck).hands
+        hands = query.world(referee, luck).hands
         assert all(hands[seat] & packs.cards(could) for seat, could in ((1, "AH"), (2, "KC"), (3, "KD")))
 
 

@@ -7,11 +7,11 @@ import juggling
 import pytest
 from scipy.stats import chisquare
 
+from simcards.catalog.referee import Deal
+from simcards.catalog.setup import make_setup
 from simcards.commands.request import plugins_of
-from simcards.formats import records
-from simcards.run.consultant import Consultant
-from simcards.run.referee import Deal
-from simcards.run.setup import make_setup
+from simcards.records import reading
+from simcards.stepping.bot_query import BotQuery
 
 EXACT = {
     "a void": "1 lacks-C, 2 lacks-D, 1 play, 2 play",
@@ -37,19 +37,19 @@ EXACT = {
 
 
 @cache
-def consultant_for(game):
-    return Consultant(make_setup(game, plugins=plugins_of({"plugins": juggling.PLUGIN})))
+def query_for(game):
+    return BotQuery(make_setup(game, plugins=plugins_of({"plugins": juggling.PLUGIN})))
 
 
 def sampled(game, story, told, count):
     """How often each world is drawn."""
-    consultant = consultant_for(game)
-    referee, pack = consultant.referee(), consultant.setup.pack
-    written = records.written_deal(referee.game, juggling.record_of(story, *told, game))
+    query = query_for(game)
+    referee, pack = query.referee(), query.setup.pack
+    written = reading.written_deal(referee.game, juggling.record_of(story, *told, game))
     referee.start(Deal(0, written.hands, referee.game.cards & ~sum(written.hands)))
     for move in written.moves:
         referee.play(move)
-    worlds = (consultant.world(referee, luck) for luck in range(count))
+    worlds = (query.world(referee, luck) for luck in range(count))
     drawn = Counter((*world.hands, world.undealt, *world.piles["buried"], referee.game.played) for world in worlds)
     named = Counter()
     for places, times in drawn.items():
@@ -72,7 +72,7 @@ def test_worlds_are_uniform_among_all_that_fit_what_was_seen(story):
 
 @pytest.mark.parametrize("most_states", [12, 24])
 def test_knowledge_that_is_too_much_to_count_is_still_obeyed(most_states):
-    work = consultant_for("juggle").searcher().work
+    work = query_for("juggle").searcher().work
     usual, work.most_states = work.most_states, most_states
     try:
         assert_exact(EXACT["limits in two hands"], luck=1)

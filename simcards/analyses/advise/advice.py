@@ -1,0 +1,151 @@
+"""What should I play here?"""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from enum import Enum
+
+from simcards.catalog import specs
+from simcards.catalog.referee import Referee, move_text
+from simcards.catalog.setup import Setup
+from simcards.engine import job as codes
+from simcards.model.bits import each
+from simcards.model.decisions import Moves
+from simcards.model.game import decision_named
+from simcards.model.sides import AIM_SCALE, has_sides
+from simcards.model.strategy import CERTAIN
+from simcards.records.positions import History
+from simcards.stats.estimates import Moments, critical
+from simcards.stepping.bot_query import BotQuery, Playouts
+
+STAND_IN = "expert"  # values the moves for a bot that does not search
+
+
+class Stake(Enum):
+    """What a search tries to make large, with the number that stands for one unit of it."""
+
+    POINTS = ("points", 1)
+    LEAD = ("lead", AIM_SCALE)  # of the seat's side over its rivals
+    MATCH = ("win_chance", CERTAIN)
+    OWN_AIM = ("aim", 1)  # the game's adviser says what
+
+    def __init__(self, key: str, scale: int) -> None:
+        self.key, self.scale = key, scale
+
+
+@dataclass(frozen=True)
+class MoveValue:
+    move: str
+    points: Moments  # the asker's score in this deal, over the playouts
+    lead: float | None  # where bots aim at their side's score less their rivals', the mean of that
+    win_chance: float | None  # in a match, as the expert sees it
+    close: bool  # within noise of the best move, or that move itself
+    behind: float  # the best move, in the advice's `stake`
+
+
+@dataclass(frozen=True)
+class Advice:
+    setup: Setup
+    seat: int
+    move: str
+    values: tuple[MoveValue, ...]  # best first
+    valued_by: str
+    stake: Stake
+    is_guided: bool  # `learned` played the playouts, and not `random`
+    position: Referee = field(compare=False)
+
+    @property
+    def close(self) -> list[str]:
+        return [value.move for value in self.values if value.close]
+
+    @property
+    def within_noise(self) -> bool:
+        return len(self.close) > 1
+
+
+def _points(found: Playouts) -> Moments:
+    return Moments.summed(found.tries, found.points, found.point_squares)
+
+
+def stake_of(setup: Setup, valuer: specs.Chooser) -> Stake:
+    if setup.in_match and valuer.bot == codes.EXPERT:
+        return Stake.MATCH
+    if setup.definition.adviser("aim"):
+        return Stake.OWN_AIM
+    return Stake.LEAD if has_sides(setup.definition.game) else Stake.POINTS
+
+
+def paired_gain(one: Playouts, other: Playouts, scale: int = 1) -> Moments:
+    """Of one move over another, which were played in the same worlds."""
+    squares = one.products[one.move] - 2 * one.products[other.move] + other.products[other.move]
+    return Moments.summed(one.tries, one.value - other.value, squares, scale)
+
+
+def _within_noise(best: Playouts, other: Playouts) -> bool:
+    if best.tries < 2:
+        return True
+    if best.products:
+        noise = paired_gain(best, other).stderr
+    else:
+        noise = math.hypot(*(Moments.summed(one.tries, one.value, one.squares).stderr for one in (best, other)))
+    return (best.value - other.value) / best.tries <= critical(best.tries) * noise
+
+
+def _chosen(query: BotQuery, referee: Referee, chooser: specs.Chooser, found: list[Playouts]) -> Moves:
+    """A search takes the best of the moves that its habits allow. Any other bot is simply asked."""
+    if not chooser.searches:
+        return query.move(referee)[0]
+    allowed = query.move(referee)[1] if chooser.habits else referee.legal()
+    return next(playouts.move for playouts in found if playouts.move & allowed)
+
+
+def distinct_moves(referee: Referee) -> Moves:
+    """The legal moves, with only one copy of each card."""
+    game = referee.game
+    by_text = {move_text(type(game), game.decision, move): move for move in reversed(list(each(referee.legal())))}
+    return sum(by_text.values())
+
+
+def _advice(query: BotQuery, position: Callable[[BotQuery], Referee], move: str | None) -> Advice:
+    setup, referee = query.setup, position(query)
+    game = setup.definition.game
+    decision = decision_named(game, referee.game.decision)
+    chooser = setup.seated[0].choosers[game.decisions.index(decision)]
+    valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
+    found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
+    stake = stake_of(setup, valuer)
+    means = [playouts.value / playouts.tries / stake.scale for playouts in found]
+    values = tuple(
+        MoveValue(
+            move=move_text(game, decision.name, playouts.move),
+            points=_points(playouts),
+            lead=mean if stake is Stake.LEAD else None,
+            win_chance=mean if stake is Stake.MATCH else None,
+            close=_within_noise(found[0], playouts),
+            behind=means[0] - mean,
+        )
+        for playouts, mean in zip(found, means, strict=True)
+    )
+    move = move or move_text(game, decision.name, _chosen(query, referee, chooser, found))
+    valued_by = setup.bots[0] if chooser.searches else STAND_IN
+    return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, referee)
+
+
+def _in_thread(setup: Setup, position: Callable[[BotQuery], Referee], move: str | None) -> Advice:
+    """Asks the set-up's first bot. The search runs in a thread of its own, so that Ctrl-C can stop it."""
+    query = BotQuery(setup, with_expert=not all(one.searches for one in setup.seated[0].choosers))
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(_advice, query, position, move).result()
+        finally:
+            query.stop[0] = 1
+
+
+def find_advice(setup: Setup, history: History) -> Advice:
+    return _in_thread(setup, history.position, None)
+
+
+def advice_on(setup: Setup, referee: Referee, move: str | None = None) -> Advice:
+    """For a game in hand, in which the bot may already have chosen its move."""
+    return _in_thread(setup, lambda query: referee, move)

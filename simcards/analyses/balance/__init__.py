@@ -1,0 +1,1 @@
+"""How even the seats are. Reports and comparisons share this."""

@@ -1,0 +1,277 @@
+"""What a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from simcards.analyses.claims.statements import OfHero, OfRow, Term
+from simcards.analyses.duel.contests import Contest, Payoffs, contest
+from simcards.catalog.description import Side
+from simcards.catalog.setup import Setup
+from simcards.query import Expression, Kind
+from simcards.query.hero import Stems, hero_columns_in, seen_from
+from simcards.query.tables import of_each_seat, score_columns, score_limits
+from simcards.scheduler.frames import play_frame
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up
+from simcards.stats.limits import difference, overlap, presumed
+from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
+from simcards.support.parsing import MAX_MAGNITUDE
+
+ColumnSums = Mapping[str, Moments]
+_OF_SECOND = "versus "  # before the names of the second term's columns
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A quantity in the games of one chunk that `where` keeps."""
+
+    games: Int64s  # their numbers
+    values: Numbers  # times `divisor`, and NaN for no value
+    divisor: int = 1
+    faults: int = 0  # games for which `where` had no answer
+    columns: ColumnSums = field(default_factory=dict)  # those that an expression without a `range` reads
+    swayed: bool = False  # see `Finding`
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The same, summed. Samples add up in the order of their games."""
+
+    moments: Moments = field(default_factory=Moments)
+    nulls: int = 0  # games in which the quantity or its `where` had no value
+    first_zero: int | None = None  # the number of the first game whose value is 0, or false
+    columns: ColumnSums = field(default_factory=dict)
+    swayed: bool = False
+
+    def __add__(self, later: "Sample") -> "Sample":
+        return Sample(
+            self.moments + later.moments,
+            self.nulls + later.nulls,
+            later.first_zero if self.first_zero is None else self.first_zero,
+            add_up([self.columns, later.columns]),
+            self.swayed or later.swayed,
+        )
+
+
+class Quantity(ABC):
+    @property
+    @abstractmethod
+    def setups(self) -> tuple[Setup, ...]:
+        """All that it plays. The first is the one that `where` sees."""
+
+    @property
+    @abstractmethod
+    def declared(self) -> Limits | None:
+        """The limits that the claim's `range` or the game's `score_range` promises, which let a trial stop early."""
+
+    @property
+    @abstractmethod
+    def limits(self) -> Limits:
+        """All that is known, before any game, of how large one game's value could be."""
+
+    @abstractmethod
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        """The limits, with a wary guess for each column that has none."""
+        return self.limits
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
+        found = self.measure(first, count, stop)
+        known = found.values[~np.isnan(found.values)]
+        self._check(found)
+        zeros = found.games[found.values == 0]
+        nulls = len(found.values) - len(known) + found.faults
+        first_zero = int(zeros[0]) if len(zeros) else None
+        return Sample(Moments.of(known, found.divisor), nulls, first_zero, found.columns, found.swayed)
+
+    def _check(self, found: Measured) -> None:
+        low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        values = found.values / found.divisor
+        strays = np.flatnonzero((values < low) | (values > high))
+        if not len(strays):
+            return
+        seen = f"{self.setups[0].unit} {found.games[strays[0]]} gave {values[strays[0]]:.15g}"
+        if self.declared is None:
+            raise InputError(f"{seen}, and only numbers up to {MAX_MAGNITUDE:g} can be averaged. Scale it down.")
+        source = "the game's `score_range`" if self.setups[0].rests_on_range else "its `range`"
+        raise InputError(f"{seen}, but {source} allows only {low:.15g} to {high:.15g}. Widen it.")
+
+
+def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFrame, int]:
+    """The rows that `where` keeps, and how many it had no answer for."""
+    if where is None:
+        return rows, 0
+    selection = where.select(rows)
+    return rows.filter(pl.Series(selection.kept)), int(selection.faults.sum())
+
+
+@dataclass(frozen=True)
+class RowValue(Quantity):
+    term: OfRow
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return (self.term.setup,)
+
+    @property
+    def declared(self) -> Limits | None:
+        return self.term.range
+
+    @property
+    def limits(self) -> Limits:
+        return overlap(self.declared or UNLIMITED, self.term.expression.limits())
+
+    @property
+    def _watched(self) -> list[str]:
+        """The columns from whose values limits may have to be presumed."""
+        if self.declared or self.term.expression.kind is Kind.TRUTH:
+            return []
+        return [name for name, column in self.term.expression.columns.items() if column.kind is Kind.WHOLE]
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        setup = self.term.setup
+        rows, faults = _filtered(play_frame(setup, first, count, stop), self.term.where)
+        columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
+        return Measured(rows[setup.unit].to_numpy(), self.term.expression.numbers(rows), 1, faults, columns)
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        assumed = {name: self._presumed_for(name, columns[name]) for name in self._watched}
+        return overlap(self.declared or UNLIMITED, self.term.expression.limits(assumed))
+
+    def _presumed_for(self, column: str, seen: Moments) -> Limits:
+        setup = self.term.setup
+        low, high = presumed(seen, self.term.expression.columns[column].limits)
+        if setup.in_match and column in of_each_seat("score", setup):
+            least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
+            return min(low, seen.least + least), max(high, seen.most + most)
+        return low, high
+
+
+class _Turn(NamedTuple):
+    """The games of a chunk in which `hero` is one seat."""
+
+    side: Side | None  # that the hero takes; None for each in turn
+    seat: int
+    games: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Gain(Quantity):
+    contest: Contest
+    gain: str  # "edge", "lead" or "harm"
+    where: Expression | None  # judged on the game with the field's bot in every seat
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return (self.contest.setup, *self.contest.setups)
+
+    @property
+    def declared(self) -> Limits:
+        setup = self.contest.setup
+        of_one_seat = SHARE if setup.in_match else score_limits(setup)
+        return difference(of_one_seat, of_one_seat)
+
+    @property
+    def limits(self) -> Limits:
+        return self.declared
+
+    @property
+    def hero_columns(self) -> Stems:
+        """Those that `where` reads."""
+        return hero_columns_in(self.where, self.contest.setup) if self.where else {}
+
+    def _turns(self, games: Int64s) -> Iterator[_Turn]:
+        """A filter that names the hero keeps a game for some seats only. The hero then takes one seat a game, since a
+        mean over the seats that are kept would give too little weight to the games that keep several."""
+        if not self.hero_columns:
+            yield _Turn(None, 0, np.full(len(games), True))
+            return
+        rounds, places = np.divmod(games, len(self.contest.hero_seats))
+        for place, side in enumerate(self.contest.hero_seats):
+            for number, seat in enumerate(side):
+                yield _Turn(side, seat, (places == place) & (rounds % len(side) == number))
+
+    def _kept(self, turn: _Turn, rows: pl.DataFrame) -> tuple[Int64s, int]:
+        """The games of a turn that `where` keeps, and how many it had no answer for."""
+        seen = seen_from(turn.seat, rows.filter(pl.Series(turn.games)), self.hero_columns)
+        kept, faults = _filtered(seen, self.where)
+        return kept[self.contest.setup.unit].to_numpy(), faults
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        payoffs, games = Payoffs(first, count, stop), first + np.arange(count, dtype=np.int64)
+        if self.where is None:
+            return Measured(games, *self.contest.measures(payoffs)[self.gain])
+        rows = {line_up: play_frame(line_up, first, count, stop) for line_up in dict.fromkeys(self.setups)}
+        gains = [(turn, self.contest.measures(payoffs, turn.side)[self.gain]) for turn in self._turns(games)]
+        divisor = math.lcm(*(gain.divisor for _, gain in gains))
+        values, is_kept, faults, swayed = np.zeros(count, np.int64), np.full(count, False), 0, False
+        for turn, gain in gains:
+            kept, unanswered = self._kept(turn, rows[self.contest.setup])
+            values[turn.games] = gain.values[turn.games] * (divisor // gain.divisor)
+            is_kept[kept - first] = True
+            faults += unanswered
+            pairs = (pair for pair in self.contest.pairs if turn.side in (None, pair.seats))
+            line_ups = {line_up for pair in pairs for line_up in (pair.with_hero, pair.with_baseline)}
+            swayed |= any(not np.array_equal(kept, self._kept(turn, rows[line_up])[0]) for line_up in line_ups)
+        return Measured(games[is_kept], values[is_kept], divisor, faults, swayed=swayed)
+
+
+@dataclass(frozen=True)
+class Difference(Quantity):
+    """One quantity less another, game by game, for two that leave out no games."""
+
+    first: Quantity
+    second: Quantity
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.first.setups + self.second.setups
+
+    @property
+    def declared(self) -> Limits | None:
+        ours, theirs = self.first.declared, self.second.declared
+        return difference(ours, theirs) if ours and theirs else None
+
+    @property
+    def limits(self) -> Limits:
+        return difference(self.first.limits, self.second.limits)
+
+    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        ours, theirs = self.first.measure(first, count, stop), self.second.measure(first, count, stop)
+        values = ours.values * theirs.divisor - theirs.values * ours.divisor
+        columns = {**ours.columns, **{_OF_SECOND + name: sums for name, sums in theirs.columns.items()}}
+        return Measured(ours.games, values, ours.divisor * theirs.divisor, columns=columns)
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        theirs = {name.removeprefix(_OF_SECOND): sums for name, sums in columns.items() if name.startswith(_OF_SECOND)}
+        return difference(self.first.presumed_limits(columns), self.second.presumed_limits(theirs))
+
+
+def quantity_of(term: Term) -> RowValue | Gain:
+    """Where its limits come from the game's `score_range`, a score outside that stops the run."""
+    if isinstance(term, OfHero):
+        setup = replace(term.setup, rests_on_range=not term.setup.in_match)
+        return Gain(
+            contest(setup, term.hero, term.field, term.baseline, term.ally, term.seat), term.measure, term.where
+        )
+    unscored = term.expression.limits(dict.fromkeys(score_columns(term.setup), UNLIMITED))
+    rests_on_range = term.range is None and unscored != term.expression.limits()
+    return RowValue(replace(term, setup=replace(term.setup, rests_on_range=rests_on_range)))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A task that gives the moments of a seat's result among random players, for a scale that games can share."""
+
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
+        return Moments.of(Payoffs(first, count, stop)[self.setups[0]].ravel())

@@ -1,0 +1,1 @@
+"""Contests between bots on common random numbers: duels and tournaments."""

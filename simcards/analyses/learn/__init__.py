@@ -1,0 +1,1 @@
+"""How strong a trained policy is, and the tips that sum it up."""

@@ -1,0 +1,205 @@
+"""All that a person at the keyboard reads."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from simcards.analyses import listings
+from simcards.analyses.advise import advice_output as advising
+from simcards.analyses.advise.advice import Advice, Stake
+from simcards.analyses.advise.reasons import Reasons
+from simcards.analyses.play.board import Board, spoken
+from simcards.analyses.play.review import CostlyMove, Review
+from simcards.analyses.play.style import Style
+from simcards.analyses.replay.replay import Line, Remark, Scoring
+from simcards.analyses.replay.replay_output import reason_in_match
+from simcards.catalog.referee import Move, parse_move
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.model.cards import Cards
+from simcards.model.decisions import Moves, Seat
+from simcards.present import text
+
+MARGIN = 11  # columns for a line's heading
+GAP = "   "
+
+COMMANDS = {
+    "hint": "ask the expert",
+    "undo": "take back your last move of this deal",
+    "history": "show this deal so far",
+    "rules": "show the rules",
+    "quit": "stop for now; the game is kept",
+}
+
+
+def _seats(seats: Sequence[Seat]) -> str:
+    return f"{'seats' if len(seats) > 1 else 'seat'} {text.listing(list(map(str, seats)))}"
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].removesuffix('.')}{'' if words.endswith('?') else '.'}"
+
+
+@dataclass(frozen=True)
+class Screen:
+    """The text has the cards' faces, but no colour yet."""
+
+    setup: Setup
+    people: tuple[Seat, ...]
+    style: Style
+
+    def prose(self, words: str) -> str:
+        return textwrap.fill(self.style.with_faces(words), self.style.width, break_on_hyphens=False)
+
+    def _entry(self, heading: str, items: Iterable[str], gap: str = GAP) -> str:
+        """A heading in the margin, and items that are broken only between them."""
+        lines, margin = [f"{heading:<{MARGIN - 1}} "], max(MARGIN, len(heading) + 1)
+        for place, item in enumerate(map(self.style.with_faces, items)):
+            if place and len(lines[-1] + gap + item) > self.style.width:
+                lines.append(" " * margin + item)
+            else:
+                lines[-1] += gap + item if place else item
+        return "\n".join(lines).rstrip()
+
+    def _spoken(self, decision: str, bit: Moves) -> str:
+        return spoken(self.setup.definition.game, decision, bit)
+
+    def _by_suit(self, cards: Cards, board: Board) -> list[str]:
+        return [" ".join(self.setup.pack.names(cards & suit)) for suit in board.suits if cards & suit]
+
+    # Around the game.
+
+    def welcome(self, number: int | None, can_talk: bool) -> str:
+        setup = self.setup
+        bots = {seat: label(bot) for seat, bot in enumerate(setup.bots) if seat not in self.people}
+        where = {bot: [seat for seat in bots if bots[seat] == bot] for bot in bots.values()}
+        others = "".join(f"; {bot} plays {_seats(seats)}" for bot, seats in where.items())
+        lines = [
+            f"{setup.title}." if number is None else f"{setup.title}, {setup.unit} {number} of seed {setup.seed}.",
+            f"You play {_seats(self.people)}{others}.",
+        ]
+        if setup.changed_rules:
+            lines.append(f"Rules: {text.settings(setup.changed_rules)}.")
+        if setup.definition.game.low_wins:
+            lines.append("Scores are penalties: low is good.")
+        commands = [*(["say"] if can_talk else []), *COMMANDS, "help"]
+        return "\n".join(map(self.prose, [*lines, f"Type a move, or {text.listing(commands, 'or')}."]))
+
+    def help(self, example: str, numbered: bool, talk: str | None) -> str:
+        by_number = ", or its number in the list" if numbered else ""
+        lines = [
+            self.prose(
+                f"Type a move, like {example.lower()}{by_number}. Moves that you make in a row may share a line."
+            )
+        ]
+        lines += [self._entry(name, [meaning]) for name, meaning in COMMANDS.items()]
+        if talk:
+            lines.append(self._entry("say", f"talk, along with your next move. {talk}".split(), " "))
+        return "\n".join(lines)
+
+    def rules(self) -> str:
+        """Without the markup, and with the options in force."""
+        paragraphs = re.sub(r"`|\*\*", "", listings.rules_text(self.setup.definition.game)).split("\n\n")
+        items = ["\n".join(map(self.prose, re.split(r"\n(?=- |\d+\. )", one))) for one in paragraphs if one]
+        options = [self.prose(f"In this game: {text.settings(dict(self.setup.rules))}.")] if self.setup.rules else []
+        return "\n\n".join([*items, *options]) or "This game does not say what its rules are."
+
+    # The deal so far.
+
+    def dealing(self, place: int, dealer: Seat, seat: Seat) -> str:
+        who = "You deal." if dealer == seat else f"Seat {dealer} deals."
+        return f"Deal {place + 1} of the match. {who}" if self.setup.in_match else who
+
+    def _turns(self, line: Line, seat: Seat) -> Iterable[str]:
+        for (mover, decision), moves in groupby(line.moves, key=lambda move: (move.seat, move.decision)):
+            kind = "" if decision in ("play", line.heading) else f"{decision} "
+            made = " ".join(self._spoken(decision, move.bit) for move in moves)
+            yield f"{'you' if mover == seat else f'seat {mover}'}: {kind}{made}"
+
+    def event(self, event: Remark | Line, seat: Seat) -> str:
+        if isinstance(event, Remark):
+            speaker = "you say" if event.seat == seat else f"seat {event.seat} says"
+            return self._entry("", f'{speaker}: "{event.sentence}"'.split(), " ")
+        notes = "; ".join(filter(None, (event.outcome, *event.changes)))
+        words = re.sub(rf"\bseat {seat}\b(?! \(you)", f"seat {seat} (you)", notes).split()
+        if not event.moves:
+            return self._entry(event.heading, words, " ")
+        line = self._entry(event.heading, self._turns(event, seat))
+        return f"{line}\n{self._entry('', words, ' ')}" if words else line
+
+    def board(self, board: Board, open_line: Line | None, remarks: Sequence[Remark] = ()) -> str:
+        parts = []
+        if board.rows:
+            head = [""]
+            for seat in range(self.setup.players):
+                marks = ["you"] * (seat == board.seat) + ["partner"] * (seat in board.partners)
+                head.append("\n".join([*marks, f"seat {seat}"]))
+            rows = [[f"{name:<{MARGIN - 2}}", *map(self.style.with_faces, cells)] for name, cells in board.rows.items()]
+            parts.append(text.table(head, rows))
+        parts += [self._entry(name, note.split(), " ") for name, note in board.notes.items()]
+        for remark in remarks:
+            speaker = "you" if remark.seat == board.seat else f"seat {remark.seat}"
+            parts.append(self._entry(speaker, f'last said "{remark.sentence}"'.split(), " "))
+        if board.face_up:
+            parts.append(self._entry("face up", self._by_suit(board.face_up, board)))
+        if open_line and not all(move.decision in board.rows for move in open_line.moves):
+            parts.append(self.event(open_line, board.seat))
+        return "\n".join([*parts, self._entry("your hand", self._by_suit(board.hand, board) or ["empty"])])
+
+    def offer(self, decision: str, moves: Sequence[Moves], numbered: bool) -> str:
+        texts = [self._spoken(decision, move) for move in moves]
+        items = [f"({number}) {one}" for number, one in enumerate(texts, 1)] if numbered else texts
+        return self._entry(f"{decision}?", items, "  ")
+
+    def refusal(self, move: Move, objection: str) -> str:
+        objection = objection.replace(f"seat {move.seat} does not", "you do not")
+        return self.prose(f"Not {self._spoken(move.decision, move.bit)}: {objection}.")
+
+    def hint(self, advice: Advice, reasons: Reasons) -> str:
+        words = f"The expert would choose {advice.move}: {advising.why(advice, reasons)}"
+        if advice.within_noise:
+            words += f" Within noise of each other are {text.listing(advice.close)}."
+        for move in sorted((value.move for value in advice.values), key=len, reverse=True):
+            words = words.replace(move, self._spoken(*parse_move(self.setup.definition.game, move)))
+        return self.prose(words)
+
+    # After the deal.
+
+    def scores(self, scorings: list[Scoring]) -> str:
+        rows = []
+        for one in scorings:
+            who = f"{one.seat} {'(you)' if one.seat in self.people else label(self.setup.bots[one.seat])}"
+            total, reason = ([one.total], reason_in_match(one)) if self.setup.in_match else ([], one.reason)
+            rows.append([who, one.score, *total, self.style.with_faces(reason)])
+        head = ["seat", "score", *["total"] * self.setup.in_match, "why" if any(row[-1] for row in rows) else ""]
+        return text.table(head, rows, left=len(head))
+
+    def _costly(self, costly: CostlyMove, heading: str, stake: Stake) -> str:
+        made, better = (self._spoken(costly.move.decision, bit) for bit in (costly.move.bit, costly.better))
+        figure = text.quoted(costly.cost * 100 if stake is Stake.MATCH else costly.cost)
+        return self._entry(heading, [f"{made} in place of {better}: {figure}"])
+
+    def review(self, review: Review, headings: list[str]) -> str:
+        """`headings` has that of the line of each move of the deal."""
+        whose = "your" if len(self.people) == 1 else f"seat {review.seat}'s"
+        if not review.costly:
+            choices = f"{review.choices} choices" if review.choices > 1 else "one choice"
+            return self.prose(f"The expert finds no cost beyond noise in {whose} {choices}.")
+        moves = "moves" if len(review.costly) > 1 else "move"
+        lead_in = (
+            f"What {whose} costliest {moves} lost on average, in {advising.UNITS[review.stake]}. "
+            "The expert judged from only what the seat knew."
+        )
+        lines = (self._costly(costly, headings[costly.made], review.stake) for costly in review.costly)
+        return "\n".join([self.prose(lead_in), *lines])
+
+    def verdict(self, winners: Sequence[Seat]) -> str:
+        unit = self.setup.unit
+        if len(winners) == self.setup.players:
+            return f"The {unit} is drawn."
+        if len(self.people) == 1 and self.people[0] in winners:
+            others = [seat for seat in winners if seat not in self.people]
+            return f"You win the {unit}" + (f", along with {_seats(others)}." if others else ".")
+        return f"The {unit} goes to {_seats(winners)}."

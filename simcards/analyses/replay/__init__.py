@@ -1,0 +1,1 @@
+"""Single games told move by move, and the checking of records."""

@@ -1,0 +1,105 @@
+"""Is this recorded game legal, and what does it score?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simcards.catalog.referee import Deal, Referee, RuleBrokenError
+from simcards.catalog.registry import PluginFile, blaming
+from simcards.catalog.setup import Setup
+from simcards.model.roles import pack_of
+from simcards.model.steps import dealer_to_come
+from simcards.records import reading
+from simcards.records.reading import Record
+from simcards.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """On one record. An illegal one has an `error`, and no scores."""
+
+    record: int  # counted from 1
+    setup: Setup
+    error: str | None = None
+    scores: list[int] | None = None  # of a match, the totals
+    winners: list[int] | None = None  # of a match
+
+
+def whole_deal(referee: Referee, written: reading.Written, dealer: int) -> Deal:
+    game = referee.game
+    sizes = referee.hand_sizes(dealer)
+    hands = [reading.whole_hand(seat, hand, sizes[seat]) for seat, hand in enumerate(written.hands)]
+    undealt = game.cards & ~sum(hands)
+    if written.undealt not in (None, undealt):
+        raise InputError(f"`undealt` must be the rest of the pack: {' '.join(pack_of(type(game)).names(undealt))}.")
+    return Deal(dealer, hands, undealt, written.moves)
+
+
+def dealer_of(referee: Referee, written: reading.Written) -> int:
+    game = referee.game
+    if not game.in_match:
+        return written.dealer or 0
+    if referee.winners:
+        raise RuleBrokenError("the match is already over")
+    due = dealer_to_come(game)
+    if written.dealer not in (None, due):
+        raise RuleBrokenError(f"seat {due} is the dealer, not seat {written.dealer}")
+    return due
+
+
+def check_scores(referee: Referee, record: Record, scores: list[int]) -> None:
+    """Against those that the record claims, if any."""
+    claimed = reading.numbers_in(record, "scores", len(scores))
+    for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
+        if said != score:
+            why = referee.game.explain_score(seat)
+            raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
+
+
+def _play_deal(referee: Referee, entry: object) -> list[int]:
+    game, record = referee.game, reading.as_record(entry, "moves")
+    written = reading.written_deal(game, record)
+    reading.numbers_in(record, "scores", game.players)  # a malformed record is refused before any move is judged
+    scores = referee.play_through(whole_deal(referee, written, dealer_of(referee, written)))
+    check_scores(referee, record, scores)
+    return scores
+
+
+def _play_match(referee: Referee, record: Record) -> None:
+    game = referee.game
+    for place, entry in enumerate(reading.as_list("deals", record["deals"]), 1):
+        try:
+            _play_deal(referee, entry)
+        except (RuleBrokenError, InputError) as error:
+            raise type(error)(f"deal {place} of the match: {error}") from None
+    if not referee.winners:
+        deals = "1 deal" if game.deals == 1 else f"{game.deals:,} deals"
+        raise RuleBrokenError(f"the match is unfinished after {deals}, with totals {game.totals}")
+    totals, winners = reading.numbers_in(record, "totals", game.players), reading.numbers_in(record, "winners")
+    if totals not in (None, game.totals):
+        raise RuleBrokenError(f"the totals are {game.totals}, not {totals}")
+    if winners is not None and sorted(winners) != referee.winners:
+        raise RuleBrokenError(f"the winners are {referee.winners}, not {winners}")
+
+
+def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
+    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins)
+    referee = Referee(setup.new_game())
+    referee.game.watching = False
+    try:
+        with blaming(plugins):
+            if not setup.in_match:
+                return Ruling(number, setup, scores=_play_deal(referee, record))
+            _play_match(referee, record)
+            return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
+    except RuleBrokenError as error:
+        return Ruling(number, setup, error=str(error))
+
+
+def rulings(source: reading.Records, plugins: tuple[PluginFile, ...]) -> Iterator[Ruling]:
+    """One for each record, as it is read. A malformed record raises an error."""
+    for number, (line, record) in enumerate(reading.read_records(source), 1):
+        try:
+            yield _rule_on(number, reading.as_record(record), plugins)
+        except InputError as error:
+            place = f"record {number} (line {line})" if line else f"record {number}"
+            raise InputError(f"{place}: {error}") from None

@@ -1,0 +1,125 @@
+"""Who a deal is told to. A narrator sees every card, so what it tells one seat has to be vetted."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from simcards.catalog.referee import UNSEEN, Move, snapshot
+from simcards.catalog.trials import giving_up_on_mistakes
+from simcards.model.bits import each
+from simcards.model.cards import Cards
+from simcards.model.changes import cards_moved
+from simcards.model.decisions import Moves, Seat
+from simcards.model.fields import layout
+from simcards.model.game import Game, decision_named
+from simcards.model.hidden import known_to
+from simcards.model.narration import Narrator
+from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, cards_in, hidden_places, set_cards
+from simcards.model.roles import pack_of
+
+DISGUISES = 10  # a clause that tells a secret of two even values holds in all of them once in a thousand times
+CLAUSE_END = "; "
+
+Disguise = dict[Cards, Cards]  # for each unseen card, the one that takes its place
+
+
+class Onlooker:
+    """Sees everything, as the reader of a replay does."""
+
+    def move(self, made: int, move: Move) -> Move:
+        """As it appears to the onlooker. `made` moves came before it."""
+        return move
+
+    def heading(self, game: Game) -> str:
+        return game.heading()
+
+    def outcome(self, made: int, move: Move, before: Game, after: Game) -> str | None:
+        return after.explain_move(move.bit, snapshot(before))
+
+    def cards_moved(self, before: Game, after: Game, card_events: list[int], named: Cards) -> Iterator[str]:
+        """A phrase for each of the journal's events that the cards `named` by moves do not tell of."""
+        return cards_moved(after, card_events, named)
+
+
+def _disguises(unseen: Cards) -> Iterator[Disguise]:
+    """Each moves every card."""
+    cards = list(each(unseen))
+    for luck in range(DISGUISES):
+        random.Random(luck).shuffle(cards)
+        yield dict(zip(cards, cards[1:] + cards[:1], strict=True))
+
+
+def _disguised(game: Game, disguise: Disguise) -> Game:
+    """With the unseen cards in other places, and every other secret field empty."""
+    twin, places = snapshot(game), hidden_places(type(game))
+    for name, spec in layout(type(game)).fields.items():
+        if spec.secret:
+            setattr(twin, name, spec.blank(game.players))
+    for place in places:
+        for seat in game.seats if place.by_seat else (0,):
+            set_cards(twin, place, seat, sum(disguise.get(card, card) for card in each(cards_in(game, place, seat))))
+    return twin
+
+
+def _holding_in_all(told: str, unseen: Cards, retell: Callable[[int, Disguise], str | None]) -> str:
+    """Those of a narrator's clauses that it also gives under every disguise."""
+    clauses = told.split(CLAUSE_END)
+    for number, disguise in enumerate(_disguises(unseen)):
+        retold = None
+        with giving_up_on_mistakes():
+            retold = retell(number, disguise)
+        clauses = [clause for clause in clauses if clause in (retold or "").split(CLAUSE_END)]
+    return CLAUSE_END.join(clauses)
+
+
+class Seated(Onlooker):
+    """Knows what one seat knows. `seen` says, for each move of the deal, whether the seat knows what it was."""
+
+    def __init__(self, seat: Seat, seen: Sequence[bool] = ()) -> None:
+        self.seat, self._seen = seat, seen
+
+    def _unseen(self, *games: Game) -> Cards:
+        hidden = known = 0
+        for game in games:
+            hidden |= cards_among(game, hidden_places(type(game)))
+            known |= known_to(game, self.seat)
+        return hidden & ~known
+
+    def vetted(self, game: Game, tell: Callable[[Game], str]) -> str:
+        """What `tell` says of the game, less any clause that rests on a secret."""
+        return _holding_in_all(tell(game), self._unseen(game), lambda _, disguise: tell(_disguised(game, disguise)))
+
+    def move(self, made: int, move: Move) -> Move:
+        return move if self._seen[made] else replace(move, bit=UNSEEN, choices=0)
+
+    def heading(self, game: Game) -> str:
+        return self.vetted(game, type(game).heading) or game.decision
+
+    def objection(self, game: Game, move: Moves) -> str:
+        """The rule that forbids a move of the seat's."""
+        told = self.vetted(game, lambda game: game.objection(move, game.hands[self.seat]))
+        return told or Narrator(game).objection(move, game.hands[self.seat])
+
+    def outcome(self, made: int, move: Move, before: Game, after: Game) -> str | None:
+        told, words = super().outcome(made, move, before, after), decision_named(type(after), move.decision).words
+        if not told or after.over:
+            return told
+
+        def retell(number: int, disguise: Disguise) -> str | None:
+            other = disguise.get(move.bit, move.bit)
+            if words:
+                other = move.bit if self._seen[made] else 1 << number % len(words)
+            return _disguised(after, disguise).explain_move(other, _disguised(before, disguise))
+
+        shown = move.bit if self._seen[made] and not words else 0
+        return _holding_in_all(told, self._unseen(before, after) & ~shown, retell)
+
+    def cards_moved(self, before: Game, after: Game, card_events: list[int], named: Cards) -> Iterator[str]:
+        """Those that the seat saw move. Where the narrator tells of none, those that came to the seat's hand."""
+        events = (card_events[start : start + EVENT_SLOTS] for start in range(0, len(card_events), EVENT_SLOTS))
+        witnessed = [slot for event in events if event[1] >> SEEN_BY + self.seat & 1 for slot in event]
+        phrases = list(cards_moved(after, witnessed, named))
+        gained = after.hands[self.seat] & ~before.hands[self.seat] & ~named
+        if gained and any(before.hands) and not phrases:
+            phrases.append(f"{' '.join(pack_of(type(after)).names(gained))} to seat {self.seat}")
+        return iter(phrases)

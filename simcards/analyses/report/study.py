@@ -1,0 +1,178 @@
+"""One game under study: its set-ups, how many games each experiment plays, and the experiments that sections share."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+from simcards.analyses.balance.balance import Balance, balances
+from simcards.analyses.balance.unasked import excusing_endless_match, why_no_matches
+from simcards.analyses.report.agreement import Bots
+from simcards.analyses.report.presets import SMALL_SEARCH, Preset
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import player, sensible
+from simcards.engine import job as codes
+from simcards.model.game import options_of
+from simcards.model.options import Unit
+from simcards.runner.runner import kernel_for
+from simcards.scheduler.logs import choice_counts
+from simcards.scheduler.schedule import Schedule
+
+USUAL_PLAYERS = 4  # with more, searches play fewer games
+DUEL_DIVISOR = 4  # a duel plays each game in every seat, so fast bots play this fraction of their count
+LEARNED_DUEL_DIVISOR = 10  # and `learned`, which is slower, this fraction of its own; so does any bot in matches
+SMALL_SEARCH_FACTOR, SMALL_SEARCH_TABLE_FACTOR = 2, 6  # times the count of other searches
+FEWEST_GAMES = 2
+FEW_FOR_EXPERT = 100  # games, where a preset has none for `expert` but the user chose that bot
+WIDE_BRANCHING = 6  # legal moves, on average; above it every search is slow
+BRANCHING_DEALS = 256  # that are played to find that out
+
+Arguments = ParamSpec("Arguments")
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Games that are studied on their own: the matches, all single deals, or the deals of one contract."""
+
+    name: str  # the choice of the game's `split_by` option, or "" if the game is not split
+    setup: Setup
+
+
+def once(
+    experiment: Callable[Concatenate["Study", Arguments], Found],
+) -> Callable[Concatenate["Study", Arguments], Found]:
+    """Makes a study remember what an experiment found, for each of its arguments."""
+
+    @wraps(experiment)
+    def remembered(study: "Study", /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Found:
+        key = (experiment, arguments, tuple(keywords.items()))
+        if key not in study.memory:
+            study.memory[key] = experiment(study, *arguments, **keywords)
+        return cast(Found, study.memory[key])
+
+    return remembered
+
+
+def _single_deals(setup: Setup) -> Setup:
+    """The set-up for single deals, without the options that only matches may change."""
+    rules = dict(setup.rules)
+    for name, option in options_of(setup.definition.game).items():
+        if option.strict and option.only == "match":
+            rules[name] = option.default
+    return replace(setup, unit="deal", rules=tuple(rules.items()))
+
+
+def _split(deals: Setup) -> list[Part]:
+    """A part for each choice of the game's `split_by` option, unless the user has chosen one."""
+    name = deals.definition.game.split_by
+    if not name or name in deals.changed_rules:
+        return [Part("", deals)]
+    option = options_of(deals.definition.game)[name]
+    parts = []
+    for choice in option.choices:
+        if choice != option.default:
+            rules = dict(deals.rules) | {name: choice}
+            parts.append(Part(choice, replace(deals, rules=tuple(rules.items()))))
+    return parts or [Part("", deals)]
+
+
+def with_change(bot: str, change: str) -> str:
+    """The spec of a bot with a change such as `bid=random` or `bid:misere`, in place of its own to that decision."""
+
+    def decision(part: str) -> str:
+        return re.split("[=:]", part)[0]
+
+    first, *changes = bot.split("+")
+    return "+".join([first, *(own for own in changes if decision(own) != decision(change)), change])
+
+
+class Study:
+    def __init__(
+        self, setup: Setup, schedule: Schedule, preset: Preset, start: int = 0, bots: Bots | None = None
+    ) -> None:
+        """Without `bots`, it takes two that need as little training as may be."""
+        self.setup, self.schedule, self.preset, self.start = setup, schedule, preset, start
+        self.game = setup.definition.game
+        self.bots = bots or Bots(sensible(setup.definition), SMALL_SEARCH)
+        self.deals = _single_deals(setup)
+        self.parts = _split(self.deals)
+        self.no_matches = why_no_matches([setup])
+        self.memory: dict[Hashable, object] = {}
+
+    @property
+    def match(self) -> Setup | None:
+        """The set-up for matches, unless they are left out."""
+        return None if self.no_matches else replace(self.setup, unit="match")
+
+    def prepare(self, schedule: Schedule) -> None:
+        """Compiles and teaches what the study needs. Each shows its own progress, which must not break into ours."""
+        kernel_for(self.setup.with_bots("mc"))
+        for unit in self.units:
+            with excusing_endless_match(self.setup):
+                schedule.teach(part.setup.with_bots([bot]) for part in self.parts_of(unit) for bot in self.bots)
+
+    def run(self, measure: Callable[["Study"], Found]) -> Found:
+        """Measures the game. If its matches turn out to have no end, that is done again without them."""
+        with excusing_endless_match(self.setup):
+            return measure(self)
+        self.no_matches = "endless"
+        return measure(self)
+
+    def parts_of(self, unit: Unit) -> list[Part]:
+        if unit == "deal":
+            return self.parts
+        return [Part("", self.match)] if self.match else []
+
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        """The units that are studied, starting with the one that the game is judged by."""
+        if not self.match:
+            return ("deal",)
+        return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
+
+    def count(self, setup: Setup, *bots: str) -> int:
+        """How many games to play with one bot in every seat, or in a duel of two. It never depends on the clock."""
+        counts = self.preset.matches if setup.in_match else self.preset.deals
+        choosers = [chooser for bot in bots for chooser in player(setup.definition, bot).choosers]
+        if any(chooser.bot == codes.EXPERT for chooser in choosers):
+            return self._slow_count(counts.expert or min(counts.search, FEW_FOR_EXPERT))
+        if any(chooser.searches for chooser in choosers):
+            return min(self._slow_count(counts.search) * self._search_factor(setup, bots), counts.fast)
+        count, duel_divisor = counts.fast, DUEL_DIVISOR
+        is_long_duel = setup.in_match and len(bots) > 1
+        if is_long_duel or any(chooser.policy for chooser in choosers):
+            count, duel_divisor = counts.learned, LEARNED_DUEL_DIVISOR
+            if not setup.in_match and len(self.parts) > 1:
+                count //= 2
+        return max(count // duel_divisor if len(bots) > 1 else count, FEWEST_GAMES)
+
+    def _search_factor(self, setup: Setup, bots: tuple[str, ...]) -> int:
+        """The small search is cheap, and as one of the two competent bots it has more to show."""
+        searches = {bot for bot in bots if (seated := setup.with_bots([bot])).searches or seated.python_bots}
+        if searches != {SMALL_SEARCH}:
+            return 1
+        return SMALL_SEARCH_TABLE_FACTOR if len(bots) == 1 and not setup.in_match else SMALL_SEARCH_FACTOR
+
+    def _slow_count(self, usual: int) -> int:
+        count = usual * USUAL_PLAYERS // max(self.setup.players, USUAL_PLAYERS)
+        if len(self.parts) > 1 or self._branches_widely:
+            count //= 2
+        return max(count, FEWEST_GAMES)
+
+    @cached_property
+    def _branches_widely(self) -> bool:
+        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
+        return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
+
+    def numbers(self, count: int) -> range:
+        """The game numbers of an experiment."""
+        return range(self.start, self.start + count)
+
+    @once
+    def balance(self, setup: Setup, bot: str) -> Balance:
+        """With this bot in every seat."""
+        return balances([setup.with_bots([bot])], self.numbers(self.count(setup, bot)), self.schedule)[0]

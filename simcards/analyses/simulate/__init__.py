@@ -1,0 +1,1 @@
+"""How many deals or matches come out, played or stored, and users' questions about them."""

@@ -1,0 +1,127 @@
+"""Checks what a search believes a move is worth against what play delivers.
+
+The engine plays the same cards many times over, at random. The games that open alike then show what a move is worth
+in the position that they share. A search that is shown the true cards must expect the same from its playouts.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simcards.analyses.verify.agreement import part_of
+from simcards.catalog.referee import Move, Referee, move_text
+from simcards.catalog.setup import Setup
+from simcards.engine import job as codes
+from simcards.learning.library import has_policy_on_loan
+from simcards.model.fields import layout
+from simcards.model.game import Game, decision_named
+from simcards.scheduler.logs import logged_games, move_entries, play_logs, read_logs
+from simcards.scheduler.play import play
+from simcards.stats.estimates import Moments
+from simcards.stepping.bot_query import BotQuery
+from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
+
+DEALS_PART = 100  # of the deals asked for, the part whose cards are played over
+REPEATS = 8192
+FEWEST_GAMES = 128  # that must share a position and its next move
+PLAYOUTS = 2048
+FALSE_ALARM = 1e-6  # the chance that one comparison fails by luck
+
+
+@dataclass(frozen=True)
+class Delivered:
+    """What a move brought to the seat that made it."""
+
+    move: Move
+    scores: Moments
+    no_choice_follows: bool  # so how well the seats play cannot matter
+
+
+def _commonest_line(entries: Int64s) -> list[Int64s]:
+    """For each move of the commonest way to open, the games that share that move and all before it."""
+    games, shared = np.arange(len(entries)), []
+    for column in entries.T:
+        values, times = np.unique(column[games], return_counts=True)
+        commonest = values[times.argmax()]
+        games = games[column[games] == commonest]
+        if not commonest or len(games) < FEWEST_GAMES:
+            break
+        shared.append(games)
+    return shared
+
+
+def _no_choice_follows(setup: Setup, logs: Int64s, made: int) -> bool:
+    """Whether, in these games, only chance and forced moves come after the next."""
+    for log in np.unique(logs[:FEWEST_GAMES], axis=0):
+        ((deal,),) = read_logs(setup, log[None, :])
+        later = deal.moves[made + 1 :]
+        if any(move.choices > 1 and not decision_named(setup.definition.game, move.decision).chance for move in later):
+            return False
+    return True
+
+
+def _deliveries(setup: Setup, number: int) -> Iterator[tuple[Referee, Delivered]]:
+    """Positions that the cards of one deal often lead to, each with what one of its moves delivers."""
+    ((cards,),) = logged_games(setup, number, 1)
+    repeated = replace(setup, hands=tuple(enumerate(cards.hands)))
+    logs, scores = play_logs(repeated, 0, REPEATS), play(repeated, 0, REPEATS, rows=True, facts=False).rows
+    line = _commonest_line(move_entries(repeated, logs))
+    if not line:
+        return
+    ((deal,),) = read_logs(repeated, logs[line[-1][:1]])
+    referee, sealed_moves = Referee(setup.new_game()), 0
+    referee.start(deal)
+    for made, (move, games) in enumerate(zip(deal.moves, line, strict=False)):
+        kind = decision_named(setup.definition.game, move.decision)
+        sealed_moves = sealed_moves + 1 if kind.sealed else 0
+        if not kind.chance and sealed_moves <= 1:  # a search is not shown the sealed moves of others
+            delivered = Moments.of(scores[move.seat, games])
+            yield referee, Delivered(move, delivered, _no_choice_follows(repeated, logs[games], made))
+        referee.play(move)
+
+
+def _differ(one: Moments, other: Moments, width: float) -> bool:
+    """Whether two samples cannot have one mean, by Bernstein's bound for values within `width` of each other."""
+    surprise, weight = math.log(2 / FALSE_ALARM), 1 / one.count + 1 / other.count
+    variance = max(one.deviation, other.deviation) ** 2
+    return abs(one.mean - other.mean) > math.sqrt(2 * surprise * variance * weight) + surprise * width * weight / 3
+
+
+def _hidden_from_searches(game: Game) -> list[str]:
+    """The game's own secret fields that hold something here."""
+    own = {name: spec for name, spec in layout(type(game)).fields.items() if name not in layout(Game).fields}
+    return [
+        name
+        for name, spec in own.items()
+        if spec.secret and not spec.role and name != "_seen" and getattr(game, name) != spec.blank(game.players)
+    ]
+
+
+def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: int) -> None:
+    game, move, chooser = referee.game, delivered.move, query.setup.seated[0].choosers[0]
+    if chooser.bot != codes.MC and not delivered.no_choice_follows:
+        return
+    (found,) = query.values(referee, chooser, move.bit, number, open_cards=True)
+    believed = Moments.summed(found.tries, found.points, found.point_squares)
+    seen = (delivered.scores.least, delivered.scores.most, believed.mean)
+    if _differ(believed, delivered.scores, max(seen) - min(seen)):
+        cause = "".join(f"; it finds the secret field `{name}` 0" for name in _hidden_from_searches(game))
+        raise InputError(
+            f"with the cards of deal {number}, after {referee.made} moves, {query.setup.bots[0]} expects "
+            f"{believed.mean:.2f} from {move_text(type(game), move.decision, move.bit)}, but play delivers "
+            f"{delivered.scores.mean:.2f}{cause}"
+        )
+
+
+def beliefs_hold(setup: Setup, numbers: range) -> None:
+    """`mc` plays out at random, as these games are played. The others play better, so they are compared only where
+    no choice is left."""
+    searches = ("mc", "ismcts", "expert") if has_policy_on_loan(setup) else ("mc", "ismcts")
+    queries = [BotQuery(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in searches]
+    for number in part_of(numbers, DEALS_PART):
+        for referee, delivered in _deliveries(setup, number):
+            for query in queries:
+                _compare(query, referee, delivered, number)

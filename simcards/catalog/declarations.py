@@ -1,0 +1,204 @@
+"""What a game's declaration must satisfy before any of it is compiled."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from numbers import Real
+from types import FunctionType
+
+from simcards.catalog.holders import adopt_secret_holders
+from simcards.catalog.standard_constants import STANDARD_SETS, misread_constants
+from simcards.compiler.purity import is_from_library
+from simcards.compiler.source import place_of
+from simcards.engine import job
+from simcards.model import cards, packs
+from simcards.model.columns import columns
+from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
+from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.game import Game, hand_size_of
+from simcards.model.hidden import HiddenCards
+from simcards.model.packs import STANDARD, Pack
+from simcards.model.places import FIRST_PILE, MAX_PLACES, piles, room_for
+from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
+from simcards.model.scanning import functions_reached, globals_used, names_used
+from simcards.model.sides import fixed_sides
+from simcards.model.strategy import GameDefinition, Rule
+from simcards.model.tricks import TrickGame
+from simcards.support.errors import InputError, is_ours
+
+GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+REQUIRED_RULES = ("play", "score", "score_range")
+SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
+RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
+STANDARD_HELPERS = (
+    *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
+    *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
+    *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
+)
+SWITCHES = ("watching", "recording")
+
+log = logging.getLogger("simcards")
+
+
+def _basic_problems(game: type[Game]) -> Iterator[str]:
+    if not isinstance(game.name, str) or not GAME_NAME.fullmatch(game.name):
+        yield "needs a `name` of small letters, digits and hyphens"
+    counts = game.player_counts
+    if not isinstance(counts, tuple | range) or not counts or not all(2 <= number <= MAX_SEATS for number in counts):
+        yield f"needs `player_counts`, a tuple of numbers from 2 to {MAX_SEATS}"
+    for rule in REQUIRED_RULES:
+        if getattr(game, rule) is getattr(Game, rule):
+            yield f"needs a `{rule}` method"
+
+
+def _name_clashes(game: type[Game]) -> Iterator[str]:
+    fields = layout(game).fields
+    for base in game.__mro__[1:]:
+        for name, inherited in layout(base).fields.items():
+            if name not in fields or fields[name].size != inherited.size:
+                yield f"uses the name `{name}`, which is a field of {base.__name__}; choose another"
+    for name in (*SET_BY_THE_ENGINE, *SWITCHES):
+        if name == "cards_each" and game._hands_vary:
+            continue
+        if name in fields or (name in SET_BY_THE_ENGINE and hasattr(game, name)):
+            yield f"uses the name `{name}`, which the engine sets; choose another"
+    for unit in ("deal", "match"):
+        uses = Counter([unit, *(column.name for column in columns(game, MAX_SEATS, in_match=unit == "match"))])
+        for name in (name for name, times in uses.items() if times > 1):
+            yield f"has a fact that makes a second column `{name}`; choose another name"
+
+
+def _decision_problems(game: type[Game]) -> Iterator[str]:
+    names = [kind.name for kind in game.decisions]
+    if "play" not in names or len(names) > MAX_DECISIONS:
+        yield f"may have up to {MAX_DECISIONS} `decisions`, and PLAY must be one"
+    if len(set(names)) < len(names):
+        yield "has two decisions of one name"
+    if any(len(kind.words) > MAX_WORDS for kind in game.decisions):
+        yield f"has a decision with more than {MAX_WORDS} words"
+
+
+def _measure_problems(game: type[Game]) -> Iterator[str]:
+    fields = layout(game).fields
+    facts = {"scores", *(name for name, spec in fields.items() if spec.fact and not spec.lasts_match)}
+    for measure in game.measures:
+        for name in measure.facts:
+            if name not in facts:
+                yield f"has a measure of `{name}`, which is not a fact about a deal"
+        if measure.when and isinstance(word := measure.when[1], str):
+            labels = fields[measure.when[0]].labels
+            if labels and word not in labels:
+                yield f"has a measure of when `{measure.when[0]}` is {word!r}, which is not among its labels"
+
+
+def _role_problems(game: type[Game]) -> Iterator[str]:
+    roles = Counter(spec.role for spec in layout(game).fields.values())
+    for role in (TRUMPS, CARDS_WON, SITTING_OUT, SIDES):
+        if roles[role] > 1:
+            yield f"has more than one field made by `{role}`"
+        if roles[role] and role != SIDES and not issubclass(game, TrickGame):
+            yield f"has a field made by `{role}`, which only a `TrickGame` heeds; use a plain field"
+    fixed = fixed_sides(game)
+    if fixed and (len(fixed) < max(game.player_counts) or not all(side in range(MAX_SEATS) for side in fixed)):
+        yield f"needs a side from 0 to {MAX_SEATS - 1} for each of its {max(game.player_counts)} seats"
+    if piles(game) and not issubclass(game, HiddenCards):
+        yield "has a pile, so it needs `HiddenCards` first among its bases"
+    for pile in piles(game):
+        if pile.number + room_for(game, pile) > MAX_PLACES:
+            yield f"may have {MAX_PLACES - FIRST_PILE} piles, counting one for each seat where each has its own"
+
+
+def _plugins_own(game: type[Game], *starts: str | Rule) -> list[FunctionType]:
+    return [rule for rule in functions_reached(game, *starts) if not is_ours(rule.__code__.co_filename)]
+
+
+def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
+    """Whether it is one of our helpers or sets of cards, and means something else in this pack."""
+    if name in STANDARD_SETS and value == getattr(cards, name):
+        return not pack.has_standard_suits
+    return any(value is helper for helper in STANDARD_HELPERS)
+
+
+def _users_of_own_pack(definition: GameDefinition) -> list[FunctionType]:
+    """A plugin's rules and strategies, and what they may call, if the game declares a pack."""
+    if pack_of(definition.game) is STANDARD:
+        return []
+    strategies = (*definition.bots, *definition.habits, *definition.advisers)
+    return _plugins_own(definition.game, "pack", *RULES, *(strategy.rule for strategy in strategies))
+
+
+def _check_constants(definition: GameDefinition) -> None:
+    """A rule inherited from a plugin's game for the standard pack may never run, so then this only warns."""
+    game = definition.game
+    mistake = next(misread_constants(_users_of_own_pack(definition), pack_of(game)), None)
+    if mistake is None:
+        return
+    parents = [base for base in game.__mro__[1:] if issubclass(base, Game) and not is_from_library(base)]
+    if not any(pack_of(parent) is STANDARD for parent in parents):
+        raise InputError(mistake)
+    log.warning("%s", mistake)
+
+
+def _misuses(definition: GameDefinition) -> Iterator[tuple[FunctionType, str]]:
+    """Things that a plugin's functions use, and that would quietly give them wrong values."""
+    game, pack = definition.game, pack_of(definition.game)
+    for rule in _plugins_own(game, "pack"):
+        if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
+            yield rule, "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
+    for rule in _plugins_own(game, *RULES):
+        if "luck" in names_used(rule):
+            yield rule, "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
+    for rule in _users_of_own_pack(definition):
+        for name, value in globals_used(rule).items():
+            if _is_for_the_standard_pack(name, value, pack):
+                yield rule, f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
+
+
+def _problems(definition: GameDefinition) -> Iterator[str]:
+    """Each later check may assume that the earlier ones found nothing."""
+    game = definition.game
+    yield from _basic_problems(game)
+    yield from _name_clashes(game)
+    yield from _decision_problems(game)
+    yield from _role_problems(game)
+    for what, number, limit in (
+        ("measures", len(game.measures), job.MAX_MEASURES),
+        ("bots", len(definition.bots), job.MAX_BOTS),
+        ("habits", len(definition.habits), job.MAX_HABITS),
+    ):
+        if number > limit:
+            yield f"has {number} {what}, and may have {limit}"
+    yield from _measure_problems(game)
+
+
+def _setup_problems(game: Game) -> Iterator[str]:
+    if not isinstance(game.cards, int) or game.cards & ~pack_of(type(game)).all:
+        yield "has a `pack` that is not a set of cards"
+    size = game.cards.bit_count()
+    hands = [hand_size_of(game, seat) for seat in game.seats]
+    if not all(isinstance(hand, int) and hand >= 0 for hand in hands) or not 1 <= sum(hands) <= size:
+        each = hands[0] if len(set(hands)) == 1 else hands
+        yield f"cannot deal {each} cards each to {game.players} players from {size}"
+    limits: object = game.score_range()
+    if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
+        yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
+
+
+def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:
+    if problem := next(problems, None):
+        raise InputError(f"{place_of(game)}: {game.__name__} {problem}")
+
+
+def check_declaration(definition: GameDefinition) -> None:
+    """Refuses a declaration that is at fault, and readies any other for compiling."""
+    _refuse_first(definition.game, _problems(definition))
+    if misuse := next(_misuses(definition), None):
+        raise InputError(f"{place_of(misuse[0])}: {misuse[1]}.")
+    _check_constants(definition)
+    adopt_secret_holders(definition.game)
+
+
+def check_setup(game: Game) -> None:
+    """For one number of players and one choice of options."""
+    _refuse_first(type(game), _setup_problems(game))

@@ -1,0 +1,203 @@
+"""Steps through a game in plain Python, on the very rules that the engine compiles, and objects to illegal moves."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from simcards.engine.job import AT_START, MAX_SNAPSHOTS
+from simcards.model.bits import lowest, position
+from simcards.model.cards import Cards
+from simcards.model.decisions import STOP, Moves
+from simcards.model.fields import by_class, layout
+from simcards.model.game import Game, decision_named, hand_size_of
+from simcards.model.hidden import HiddenCards
+from simcards.model.places import UNDEALT, Journal, note_vanished
+from simcards.model.roles import pack_of
+from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
+from simcards.support.parsing import named
+
+UNSEEN = 0  # in place of a move's bit: a card that a position gives as `?`
+
+
+class RuleBrokenError(Exception):
+    """A move or a score that the rules do not allow."""
+
+
+@dataclass(frozen=True)
+class Move:
+    seat: int
+    decision: str
+    bit: Moves  # as it is read from a record, it has a bit for every copy of its card
+    choices: int = 0  # how many moves were legal, where that is known
+    remark: int = 0
+
+
+@dataclass
+class Deal:
+    dealer: int
+    hands: list[Cards]
+    undealt: Cards
+    moves: list[Move] = field(default_factory=list)
+
+
+class Page(NamedTuple):
+    """As in the engine's diary."""
+
+    move: Moves
+    recent: int
+    plays: tuple[Cards, ...]
+    fields: dict[str, list[int | str]]
+
+
+def field_values(game: Game) -> dict[str, list[int | str]]:
+    fields = layout(type(game)).fields
+    return {name: list(getattr(game, name)) if spec.size else [getattr(game, name)] for name, spec in fields.items()}
+
+
+def move_text(game: type[Game], decision: str, bit: Moves) -> str:
+    """A move as records write it."""
+    kind = decision_named(game, decision)
+    if bit == UNSEEN or bit >> 64:
+        word = "?"
+    elif kind.words:
+        word = kind.words[position(bit)]
+    else:
+        word = "stop" if bit == STOP else pack_of(game).name(lowest(bit))
+    return word if decision == "play" else f"{decision}:{word}"
+
+
+@by_class
+def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
+    """The kind of decision, and the move's bit."""
+    name, colon, word = text.rpartition(":")
+    name = named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
+    kind = decision_named(game, name)
+    if kind.words:
+        return name, kind.read(word)
+    not_cards = {"stop": STOP, "?": UNSEEN}
+    return name, not_cards[word.strip().lower()] if word.strip().lower() in not_cards else pack_of(game).read(word)
+
+
+def snapshot(game: Game) -> Game:
+    """A copy to try things on. It has its own fields and its own journal."""
+    twin = copy(game)
+    vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
+    return twin
+
+
+class Referee:
+    """Give `face_down`, as in `Job`, if a search is to be asked about the game. It then keeps a diary too."""
+
+    def __init__(self, game: Game, face_down: int | None = None) -> None:
+        self.game, self.face_down, self.keeps_snapshots = game, face_down or 0, face_down is not None
+        self.snapshots: tuple[Page, ...] = ()
+        self.plays = [0] * game.players  # the cards that each seat has played
+        self.card_events = Journal()
+        self.recent = 0  # see `noting_word`
+        self.made = 0  # moves, in this deal
+        self.winners: list[int] = []  # seats, once a match is over
+
+    def hand_sizes(self, dealer: int) -> list[int]:
+        """For the next deal."""
+        if not self.game._hands_vary:
+            return [self.game.cards_each] * self.game.players
+        coming = snapshot(self.game)
+        coming.clear()
+        coming.dealer = dealer
+        return [hand_size_of(coming, seat) for seat in coming.seats]
+
+    def hand_out(self, deal: Deal) -> None:
+        """Deals the cards, and stops short of the game's `start`."""
+        game = self.game
+        game.clear()
+        game.dealer = deal.dealer
+        size_hands(game)
+        game.hands, game.undealt = list(deal.hands), deal.undealt
+        self.plays, self.card_events, self.recent, self.made = [0] * game.players, Journal(), 0, 0
+        self.snapshots = ()
+        if isinstance(game, HiddenCards):
+            game._scribe = self.card_events
+
+    def start(self, deal: Deal) -> None:
+        self.hand_out(deal)
+        self._step(AT_START, begin_deal)
+
+    def _step(self, occasion: int, step: Callable[[Game], None]) -> None:
+        before = {**dict(enumerate(self.game.hands)), UNDEALT: self.game.undealt} if self.face_down & occasion else {}
+        step(self.game)
+        for place, cards in before.items():
+            note_vanished(self.game, self.card_events, place, cards)
+
+    def one_copy(self, move: Move) -> Move:
+        """Where the pack has copies of a card, the move of one that is legal, if any is."""
+        if move.bit == lowest(move.bit):
+            return move
+        return replace(move, bit=lowest(0 if self.game.over else move.bit & self.legal()) or lowest(move.bit))
+
+    def legal(self) -> Moves:
+        return self.game.legal(self.game.hands[self.game.turn])
+
+    def objection(self, move: Move) -> str | None:
+        """Why a move is illegal here; None if it is legal."""
+        game = self.game
+        if game.over:
+            return "the deal is already over"
+        if move.seat != game.turn:
+            return f"it is the turn of seat {game.turn}"
+        if move.decision != game.decision:
+            if game.decision == "play" and decision_named(type(game), move.decision).chance:
+                return f"seat {game.turn} has a card to play, so there is no `{move.decision}:` here"
+            return "a card is due here" if game.decision == "play" else f"a `{game.decision}:` move is due here"
+        if move.bit & self.legal():
+            return None
+        if move.decision == "play" and move.bit != STOP and not move.bit & game.hands[move.seat]:
+            if move.bit & game.played:
+                return "that card has been played"
+            return f"seat {move.seat} does not hold that card"
+        return game.objection(move.bit, game.hands[move.seat])
+
+    def complaint(self, move: Move, objection: str) -> RuleBrokenError:
+        text = move_text(type(self.game), move.decision, move.bit)
+        return RuleBrokenError(f"move {self.made + 1}, {text} by seat {move.seat}: {objection}")
+
+    def play(self, move: Move) -> None:
+        move = self.one_copy(move)
+        if objection := self.objection(move):
+            raise self.complaint(move, objection)
+        self.force(move)
+
+    def force(self, move: Move) -> None:
+        """Makes a move without asking whether it is legal."""
+        if move.remark:
+            self.game.hear(move.remark)
+        if self.keeps_snapshots:
+            page = Page(move.bit, self.recent, tuple(self.plays), field_values(self.game))
+            self.snapshots = (*self.snapshots[1 - MAX_SNAPSHOTS :], page)
+        if move.decision == "play":
+            self.plays[move.seat] |= move.bit
+        self.recent = noting_word(self.recent, self.game, move.bit)
+        if self.face_down:
+            occasion = 1 << self.game.decisions.index(decision_named(type(self.game), move.decision))
+            self._step(occasion, lambda game: make_move(game, move.bit))
+        else:
+            make_move(self.game, move.bit)
+        self.made += 1
+
+    def play_through(self, deal: Deal) -> list[int]:
+        """Plays and scores a whole deal."""
+        self.start(deal)
+        for move in deal.moves:
+            self.play(move)
+        return self.finish()
+
+    def finish(self) -> list[int]:
+        """Scores the deal, and in a match adds it to the totals."""
+        game = self.game
+        if not game.over:
+            raise RuleBrokenError(f"the deal is unfinished: after {self.made} moves it is the turn of seat {game.turn}")
+        score_deal(game)
+        if game.in_match:
+            won = settle_deal(game)
+            self.winners = [seat for seat in game.seats if won >> seat & 1]
+        return [int(score) for score in game.scores]

@@ -1,0 +1,120 @@
+"""The actions of a set-up's environments, and the layout of their observations."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from simcards.catalog.decoder import Decoder, Kind, Reading
+from simcards.compiler.narrow import BITS_AT_ONCE
+from simcards.compiler.words import code_of
+from simcards.engine import history
+from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions
+from simcards.engine.job import MAX_MOVES
+from simcards.engine.observing import Cell, Plan, Stretch
+from simcards.model.bits import each, position
+from simcards.model.decisions import STOP, Decision, Moves
+from simcards.model.fields import layout
+from simcards.model.places import hidden_places
+
+WAIT_ENTRY = WAIT << history.KIND
+HEADROOM = 2  # where deals vary in length, there is room for this many times the longest trial deal
+LEAST_ROOM = 16  # and for this many moves, since a short deal may well be thrice another
+
+
+def _stretches(members: Sequence[int]) -> tuple[Stretch, ...]:
+    found: list[Stretch] = []
+    for entry, bit in enumerate(map(position, members)):
+        if not found or bit - found[-1].bit != entry - found[-1].entry or entry - found[-1].entry == BITS_AT_ONCE:
+            found.append(Stretch(bit, entry))
+    return tuple(found)
+
+
+class Spaces:
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder, self._players = decoder, decoder.subject.players
+        self._cards = decoder.pack.in_order(decoder.subject.new_game().cards)
+        self.cards = [decoder.pack.name(card) for card in self._cards]
+        self.places = [
+            f"{place.name} {owner}" if place.by_seat else place.name
+            for place in hidden_places(decoder.game)
+            for owner in range(self._players if place.by_seat else 1)
+        ]
+        self._list_moves()
+        self.layout: dict[str, slice] = {}
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        self.words = {name: list(reading.words) for name, reading in decoder.readings.items() if reading.words}
+        self.plan = self._lay_out()
+
+    def _moves_of(self, kind: Decision) -> list[Moves]:
+        return list(each(kind.any)) if kind.words else [*self._cards, STOP]
+
+    def _entries_of(self, number: int) -> list[int]:
+        return [
+            number << history.KIND | position(move) for move in self._moves_of(self._decoder.game.decisions[number])
+        ]
+
+    def _list_moves(self) -> None:
+        """First come the actions, then the chance moves, and last a `?` for each kind of decision."""
+        decisions, entries, kinds = self._decoder.game.decisions, list[int](), []
+        for number, kind in enumerate(decisions):
+            if not kind.chance:
+                kinds.append((number, len(entries), _stretches(self._moves_of(kind))))
+                entries += self._entries_of(number)
+        self.action_entries = [*entries, WAIT_ENTRY]
+        self.actions = Actions(len(self.action_entries), tuple(kinds))
+        by_chance = [
+            entry for number, kind in enumerate(decisions) if kind.chance for entry in self._entries_of(number)
+        ]
+        unseen = [number << history.KIND | history.UNSEEN_MOVE for number in range(len(decisions))]
+        self._move_entries = [*self.action_entries, *by_chance, *unseen]
+        self.moves = [self._decoder.entries.get(entry, "wait") for entry in self._move_entries]
+
+    def _part(self, name: str, *shape: int) -> int:
+        """Adds a part at the end, and gives its start."""
+        start = max((part.stop for part in self.layout.values()), default=0)
+        self.layout[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
+        return start
+
+    def _members(self, reading: Reading) -> list[int]:
+        """Those of a field that is written as a set."""
+        sizes = {Kind.SEATS: self._players, Kind.LARGE_NUMBER: 64}
+        return self._cards if reading.kind is Kind.CARDS else [1 << bit for bit in range(sizes.get(reading.kind, 0))]
+
+    def _cells(self, name: str, reading: Reading) -> list[Cell]:
+        spec, members = layout(self._decoder.game).fields[name], self._members(reading)
+        indexes = range(self._players if spec.by_seat else spec.size) if spec.size else (None,)
+        size, words = len(members) or 1, tuple(map(code_of, reading.words))
+        start = self._part(f"fields.{name}", len(indexes), size)
+        return [Cell(name, index, start + size * (index or 0), _stretches(members), words) for index in indexes]
+
+    def _room_for_moves(self) -> int:
+        longest, subject = self._decoder.longest_trial, self._decoder.subject
+        if self._decoder.has_one_course and not subject.in_match:
+            return longest
+        if subject.in_match and self._decoder.game._hands_vary:  # the trials are all first deals
+            longest = max(longest, len(self._cards))
+        return min(max(HEADROOM * longest, LEAST_ROOM), MAX_MOVES)
+
+    def _lay_out(self) -> Plan:
+        cards, room = len(self._cards), self._room_for_moves()
+        sizes = dict.fromkeys(("hand", "dealt", "seen", "known"), cards)
+        sizes |= {"sizes": len(self.places), "seat": 1, "moves_made": 1, "movers": room, "moves": room}
+        starts = {name: self._part(name, size) for name, size in sizes.items()}
+        cells = [cell for name, reading in self._decoder.readings.items() for cell in self._cells(name, reading)]
+        size = max(part.stop for part in self.layout.values())
+        stretches = _stretches(self._cards)
+        return Plan(self._players, size, cards, stretches, room, cells=tuple(cells), **starts)
+
+    def tables(self) -> dict[str, list[int]]:
+        """Those of a `Batch`."""
+        card_entries, move_codes = [0] * 64, [0] * MOST_ACTIONS
+        for entry, card in enumerate(self._cards):
+            card_entries[position(card)] = entry
+        for code, entry in enumerate(self._move_entries, 1):
+            move_codes[entry] = code
+        return {"card_entries": card_entries, "move_codes": move_codes, "action_moves": self.action_entries}
+
+
+@lru_cache(maxsize=64)
+def spaces_of(decoder: Decoder) -> Spaces:
+    return Spaces(decoder)

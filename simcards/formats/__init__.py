@@ -1,1 +1,0 @@
-"""Records, positions, expressions, claims files and stored runs: read, check and write."""

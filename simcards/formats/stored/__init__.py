@@ -1,1 +1,0 @@
-"""The parts of a stored run: its folder, its `run.json` and its shards. `formats.runs` writes and reads one."""

@@ -1,0 +1,236 @@
+"""The grammar of expressions, by recursive descent. Each method reads one level, from the loosest to the tightest."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from simcards.query import functions, operators
+from simcards.query.held import held
+from simcards.query.tokens import END, Token, number_of, tokens_of
+from simcards.query.tree import NULL, ColumnType, Constant, Kind, Node, column_of
+from simcards.support.errors import InputError, brief, unknown
+
+MAX_NESTING = 48  # brackets, CASEs, NOTs and signs inside one another
+
+_COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
+_TESTS = ("in", "between", "like", "ilike")
+_CONSTANTS = {"true": operators.TRUE, "false": operators.FALSE, "null": NULL}
+_KEYWORDS = ("and", "or", "not", "is", "when", "then", "else", "end", "as", *_TESTS)
+_OF_QUERIES = ("select", "from", "over", "with", "exists")
+_ROW_BY_ROW = "Expressions work row by row, without aggregates, windows or subqueries."
+
+
+def parse_tree(text: str, columns: Mapping[str, ColumnType]) -> Node:
+    return _Parser(tokens_of(text), columns).whole_text()
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token], columns: Mapping[str, ColumnType]) -> None:
+        self.tokens, self.columns = tokens, columns
+        self.place = self.nesting = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[min(self.place + ahead, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.place += 1
+        return token
+
+    def accept(self, *keys: str) -> str:
+        """Takes the next token if it is one of these signs or keywords, and says which."""
+        return self.take().key if self.peek().key in keys else ""
+
+    def expect(self, key: str) -> None:
+        if not self.accept(key):
+            raise self.misplaced(key.upper() if key.isalpha() else f"'{key}'")
+
+    def misplaced(self, wanted: str) -> InputError:
+        token = self.peek()
+        if token.key in _OF_QUERIES:
+            return InputError(f"{token.key.upper()} is refused. {_ROW_BY_ROW}")
+        found = "it ends" if token is END else f"it has {brief(token.text)}"
+        hint = " `%` is a remainder; write 5% as 0.05." if self.place and self.peek(-1).key == "%" else ""
+        return InputError(f"it is not a valid SQL expression: {found} where {wanted} should be.{hint}")
+
+    def nested(self, read: Callable[[], Node]) -> Node:
+        self.nesting += 1
+        if self.nesting > MAX_NESTING:
+            raise InputError("it nests too deeply. Write it more simply.")
+        node = read()
+        self.nesting -= 1
+        return node
+
+    def whole_text(self) -> Node:
+        node = self.either()
+        if self.peek() is not END:
+            raise self.misplaced("an operator or the end")
+        return node
+
+    def expression(self) -> Node:
+        return self.nested(self.either)
+
+    def either(self) -> Node:
+        operands = [self.both()]
+        while self.accept("or"):
+            operands.append(self.both())
+        return operators.logic("or", operands) if len(operands) > 1 else operands[0]
+
+    def both(self) -> Node:
+        operands = [self.denial()]
+        while self.accept("and"):
+            operands.append(self.denial())
+        return operators.logic("and", operands) if len(operands) > 1 else operands[0]
+
+    def denial(self) -> Node:
+        if self.accept("not"):
+            return operators.denial(self.nested(self.denial))
+        node = self.comparison()
+        while self.accept("is"):
+            node = self.compared_truth(self.after_is(node))
+        return node
+
+    def after_is(self, node: Node) -> Node:
+        denied = self.accept("not")
+        key = self.accept("null", "true", "false")
+        if not key:
+            raise self.misplaced("NULL, TRUE or FALSE")
+        test = operators.is_null(node) if key == "null" else operators.has_truth(node, wanted=key == "true")
+        return operators.denial(test) if denied else test
+
+    def compared_truth(self, test: Node) -> Node:
+        """Allows `x IN (1, 2) = true`, but no comparison of a test with a number, which would hide a slip."""
+        sign = self.accept("=", "<>")
+        return operators.comparison(sign, test, operators.as_truth(self.total(), f"`{sign}`")) if sign else test
+
+    def comparison(self) -> Node:
+        first = self.total()
+        denied = self.peek().key == "not" and self.peek(1).key in _TESTS and self.accept("not")
+        if key := self.accept(*_TESTS):
+            test = self.test(key, first)
+            return self.compared_truth(operators.denial(test) if denied else test)
+        signs, operands = [], [first]
+        while sign := self.accept(*_COMPARISONS):
+            signs.append(sign)
+            operands.append(self.nested(self.denial) if self.peek().key == "not" else self.total())
+        return operators.chain(signs, operands) if signs else first
+
+    def test(self, key: str, subject: Node) -> Node:
+        if key == "in":
+            return operators.member(subject, self.arguments())
+        if key == "between":
+            low = self.total()
+            self.expect("and")
+            return operators.between(subject, low, self.total())
+        return operators.match(key, subject, self.total())
+
+    def total(self) -> Node:
+        terms = [self.product()]
+        while sign := self.accept("+", "-"):
+            term = self.product()
+            terms.append(term if sign == "+" else operators.negative(term))
+        return operators.total(terms) if len(terms) > 1 else terms[0]
+
+    def product(self) -> Node:
+        factors = [self.signed()]
+        while sign := self.accept("*", "/", "%"):
+            factor = self.signed()
+            if sign == "%":
+                factors = [operators.numbers("%", [_multiplied(factors), factor], "%")]
+            else:
+                factors.append(factor if sign == "*" else operators.reciprocal(factor))
+        return _multiplied(factors)
+
+    def signed(self) -> Node:
+        if sign := self.accept("+", "-"):
+            node = self.nested(self.signed)
+            return operators.negative(node) if sign == "-" else operators.as_number(node, "+")
+        node = self.value()
+        while self.accept("::"):
+            node = functions.cast(node, self.type_name())
+        return node
+
+    def value(self) -> Node:
+        if self.accept("("):
+            node = self.expression()
+            self.expect(")")
+            return node
+        token = self.peek()
+        if token.type in ("sign", "end") or token.key in (*_KEYWORDS, *_OF_QUERIES):
+            raise self.misplaced("a value")
+        if token.key in functions.CASTS and self.peek(1).type == "word":  # SQL's INT '3'
+            kind = self.type_name()
+            return functions.cast(self.value(), kind)
+        self.take()
+        if token.type == "number":
+            return number_of(token.text)
+        if token.type == "word":
+            return Constant(Kind.WORD, token.text)
+        if token.key in _CONSTANTS:
+            return _CONSTANTS[token.key]
+        if token.key == "case":
+            return self.case()
+        return self.call(token.text.lower()) if self.peek().key == "(" else self.column(token.text)
+
+    def column(self, given: str) -> Node:
+        for name in sorted(self.columns, key=lambda name: name != given):  # the exact spelling first
+            if name.lower() == given.lower():
+                return column_of(name, self.columns[name])
+        for column in self.columns.values():
+            for word in column.words or ():
+                if word.lower() == given.lower():
+                    raise InputError(f"unknown column {brief(given)}. A word goes in single quotes: '{word}'.")
+        if [token.text.lower() for token in self.tokens[: self.place - 1]][-4:-2] == ["held", "("]:
+            raise InputError(f"unknown column {brief(given)}. Cards go in single quotes, as in held(0, 'QS').")
+        raise unknown("column", given, self.columns)
+
+    def call(self, name: str) -> Node:
+        if name == "cast":
+            self.expect("(")
+            node = self.expression()
+            self.expect("as")
+            kind = self.type_name()
+            self.expect(")")
+            return functions.cast(node, kind)
+        if name == "held":
+            return held(self.arguments(), self.columns)
+        if name not in functions.FUNCTIONS:
+            known = ", ".join(sorted([*functions.FUNCTIONS, "held"]))
+            raise InputError(f"{name[:60]}() is refused. {_ROW_BY_ROW} Functions: {known}.")
+        return functions.call(name, self.arguments())
+
+    def arguments(self) -> list[Node]:
+        self.expect("(")
+        given = [self.expression()]
+        while self.accept(",") and self.peek().key != ")":
+            given.append(self.expression())
+        self.expect(")")
+        return given
+
+    def type_name(self) -> Kind:
+        """A size in brackets is ignored, since nothing is cut to fit."""
+        name = self.accept(*functions.CASTS)
+        if not name:
+            raise self.misplaced("a type such as INT, DOUBLE or TEXT")
+        if name == "double":
+            self.accept("precision")
+        if self.peek().key == "(" and re.fullmatch(r"\d+", self.peek(1).text) and self.peek(2).key == ")":
+            self.place += 3
+        return functions.CASTS[name]
+
+    def case(self) -> Node:
+        subject = None if self.peek().key == "when" else self.expression()
+        conditions: list[Node] = []
+        results: list[Node] = []
+        self.expect("when")
+        while not results or self.accept("when"):
+            test = self.expression()
+            conditions.append(test if subject is None else operators.comparison("=", subject, test))
+            self.expect("then")
+            results.append(self.expression())
+        otherwise = self.expression() if self.accept("else") else NULL
+        self.expect("end")
+        return operators.case(conditions, [*results, otherwise], "CASE")
+
+
+def _multiplied(factors: list[Node]) -> Node:
+    return operators.numbers("*", factors, "arithmetic") if len(factors) > 1 else factors[0]

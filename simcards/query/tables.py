@@ -1,0 +1,94 @@
+"""The columns that an expression may read, with all that is known of them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import polars as pl
+
+from simcards.catalog.description import describe
+from simcards.catalog.setup import Setup
+from simcards.engine.job import WHOLE_WIN
+from simcards.model.columns import columns, facts
+from simcards.model.game import Game
+from simcards.model.roles import SITTING_OUT, name_for
+from simcards.model.tricks import TrickGame
+from simcards.query.tree import DEAL, ColumnType, Kind
+from simcards.stats.estimates import UNLIMITED, Limits
+from simcards.support.errors import InputError
+
+FLAG: Limits = (0, 1)
+COUNT: Limits = (0, math.inf)
+WIN_SHARE = ColumnType(Kind.FRACTION, limits=(0, 1), denominator=WHOLE_WIN)
+_OF_MATCHES = {"deals": (1, math.inf), "lead_changes": COUNT, "decided_at": COUNT, "comeback": FLAG, "tied": FLAG}
+
+
+def frame_columns(
+    frame: pl.DataFrame,
+    words: Mapping[str, Sequence[str]],
+    *,
+    may_hold_others: bool = False,
+    dealt_by: Callable[[], Setup] | None = None,
+) -> dict[str, ColumnType]:
+    """For a stored table. `words` has those that each column can hold, for the columns where that is known.
+    `dealt_by` gives a set-up that deals the same cards."""
+    found = {}
+    for name, dtype in frame.schema.items():
+        if dtype == pl.String:
+            held = tuple(words[name]) if name in words else None
+            found[name] = ColumnType(Kind.WORD, held, may_hold_others=may_hold_others)
+        elif dtype.is_float():
+            found[name] = WIN_SHARE if name.startswith("win_") else ColumnType(Kind.ROUNDED)
+        else:
+            found[name] = ColumnType(Kind.WHOLE)
+    if frame.columns[0] == DEAL:
+        found[DEAL] = ColumnType(Kind.WHOLE, dealt_by=dealt_by)
+    return found
+
+
+def setup_columns(setup: Setup) -> dict[str, ColumnType]:
+    """For the table that a set-up's games make."""
+    limits = _known_limits(setup)
+    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT, dealt_by=lambda: setup)}
+    for column in columns(setup.definition.game, setup.players, setup.in_match):
+        if column.labels:
+            found[column.name] = ColumnType(Kind.WORD, column.labels)
+        else:
+            found[column.name] = ColumnType(Kind.WHOLE, limits=limits.get(column.name, UNLIMITED))
+    return found | dict.fromkeys(of_each_seat("win", setup), WIN_SHARE)
+
+
+def score_columns(setup: Setup) -> list[str]:
+    """Those whose limits rest on the game's `score_range`. A match's totals can at most keep its sign."""
+    unlimited = describe(setup).score_limits == (-math.inf, math.inf)
+    return [] if setup.in_match and unlimited else of_each_seat("score", setup)
+
+
+def score_limits(setup: Setup) -> Limits:
+    low, high = setup.score_range()
+    if not low <= high:
+        raise InputError(f"the `score_range` of {setup.game} is {low} to {high}. It must give the least score first.")
+    return low, high
+
+
+def of_each_seat(name: str, setup: Setup) -> list[str]:
+    return [f"{name}_{seat}" for seat in range(setup.players)]
+
+
+def _known_limits(setup: Setup) -> dict[str, Limits]:
+    game = setup.definition.game
+    limits = {"moves": COUNT}
+    for name, spec in facts(game, setup.in_match):
+        if _is_declared_bool(game, name):
+            limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
+    if setup.in_match:
+        return limits | _OF_MATCHES | dict.fromkeys(score_columns(setup), describe(setup).score_limits)
+    if issubclass(game, TrickGame):
+        fewest_in_a_trick = 1 if name_for(game, SITTING_OUT) else setup.players
+        most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick
+        limits |= dict.fromkeys(of_each_seat("tricks", setup), (0, most_tricks))
+    return limits | dict.fromkeys(score_columns(setup), score_limits(setup))
+
+
+def _is_declared_bool(game: type[Game], fact: str) -> bool:
+    owner = next(base for base in game.__mro__ if fact in vars(base))
+    return getattr(owner, "__annotations__", {}).get(fact) in (bool, list[bool], "bool", "list[bool]")

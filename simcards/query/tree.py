@@ -1,0 +1,113 @@
+"""The typed tree that an expression is parsed into."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from fractions import Fraction
+
+from simcards.catalog.hands import Dealing
+from simcards.catalog.setup import Setup
+from simcards.model.cards import Cards
+from simcards.stats.estimates import UNLIMITED, Limits
+from simcards.support.errors import InputError
+
+MAX_HEIGHT = 120  # operations inside one another, well within Python's limit on recursion
+MAX_SIZE = 20_000  # nodes, counting again those that IN, BETWEEN and CASE repeat
+DEAL = "deal"  # the column that numbers single deals
+
+
+class Kind(Enum):
+    """What a value is. Each is described as a message would."""
+
+    TRUTH = "true or false"
+    WHOLE = "a whole number"
+    FRACTION = "a number"  # exact too
+    ROUNDED = "a rounded number"  # a float, such as a root or a logarithm
+    WORD = "a word"
+    NULL = "null"
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    """What is known of a column before any row is read."""
+
+    kind: Kind
+    words: tuple[str, ...] | None = None  # all that it can hold
+    limits: Limits = UNLIMITED
+    denominator: int = 1  # a column of fractions holds multiples of one over this
+    may_hold_others: bool = False  # `words` are only those seen so far, so no other word is refused
+    dealt_by: Callable[[], Setup] | None = field(default=None, compare=False)  # of `DEAL`; asked only for held()
+
+    @property
+    def is_limited(self) -> bool:
+        return all(map(math.isfinite, self.limits))
+
+
+@dataclass(frozen=True)
+class Constant:
+    kind: Kind
+    value: Fraction | str | None  # true is 1, and false 0
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+
+    @property
+    def kind(self) -> Kind:
+        return self.type.kind
+
+
+@dataclass(frozen=True)
+class Operation:
+    """An operator or function. Operands that it compares, adds or chooses among have been brought to one kind."""
+
+    name: str
+    kind: Kind
+    operands: tuple["Node", ...]
+    height: int = field(repr=False)
+    size: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Held(Operation):
+    """How many of some cards a seat was dealt. Its one operand is the seat."""
+
+    cards: Cards
+    dealing: Dealing = field(repr=False)
+
+
+Node = Constant | Column | Operation
+NULL = Constant(Kind.NULL, None)
+
+
+def whole(value: int) -> Constant:
+    return Constant(Kind.WHOLE, Fraction(value))
+
+
+def column_of(name: str, known: ColumnType) -> Column:
+    """Without `dealt_by`, which could not be pickled."""
+    return Column(name, replace(known, dealt_by=None))
+
+
+def operation(name: str, kind: Kind, *operands: Node) -> Operation:
+    inner = [operand for operand in operands if isinstance(operand, Operation)]
+    height = 1 + max((operand.height for operand in inner), default=0)
+    size = len(operands) + sum(operand.size for operand in inner)
+    if height > MAX_HEIGHT or size > MAX_SIZE:
+        raise InputError("it nests too deeply. Write it more simply.")
+    return Operation(name, kind, operands, height, size)
+
+
+def reads_cards(node: Node) -> bool:
+    return isinstance(node, Held) or (isinstance(node, Operation) and any(map(reads_cards, node.operands)))
+
+
+def columns_in(node: Node) -> Iterator[Column]:
+    if isinstance(node, Column):
+        yield node
+    elif isinstance(node, Operation):
+        for operand in node.operands:
+            yield from columns_in(operand)

@@ -1,0 +1,1 @@
+"""Records and positions: reading them, and finding deals that fit them."""

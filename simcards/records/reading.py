@@ -1,0 +1,246 @@
+"""Records of games: as programs write them, and as people type them."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text, parse_move
+from simcards.catalog.registry import PluginFile, blaming
+from simcards.catalog.setup import SCHEMA, Setup, make_setup
+from simcards.engine.job import REMARK_BITS
+from simcards.model.cards import Cards
+from simcards.model.fields import layout
+from simcards.model.game import Game
+from simcards.model.options import Unit
+from simcards.model.roles import pack_of
+from simcards.records.json_stream import read_values
+from simcards.support.errors import InputError, brief
+from simcards.support.files import PathLike
+from simcards.support.json_types import Json, JsonObject
+from simcards.support.parsing import named, whole_number
+
+KEYS = (
+    *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
+    *("winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats"),
+    "remarks",
+)
+# A remark like `"field": "random"` is no misspelling of a key that holds many values.
+KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen", "remarks"))
+MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
+LONGEST_NAME = 80  # of a key or a move
+LARGEST_NUMBER = 10**9
+
+Record = Mapping[str, object]
+Records = PathLike | Record | Iterable[Record]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A deal as a record gives it. What the record leaves out is None."""
+
+    dealer: int | None
+    hands: list[Cards | None]
+    undealt: Cards | None
+    moves: list[Move]
+
+
+def read_records(source: Records) -> Iterator[tuple[int | None, object]]:
+    """Each record, unchecked, with the line on which it starts if it comes from a file."""
+    found: Iterable[tuple[int | None, object]]
+    if isinstance(source, str | os.PathLike):
+        found = read_values(source)
+    else:
+        found = ((None, record) for record in ([source] if isinstance(source, Mapping) else source))
+    empty = True
+    for item in found:
+        empty = False
+        yield item
+    if empty:
+        raise InputError("there is no record to read. `simcards replay GAME --json` shows what one looks like.")
+
+
+def as_record(value: object, *required: str) -> Record:
+    if not isinstance(value, Mapping):
+        raise InputError(f"a record is a JSON object, not {brief(value)}.")
+    for key in value:
+        meant = KEYS if isinstance(value[key], Mapping | list) else KEYS_OF_ANY_VALUE
+        if key not in KEYS and (near := difflib.get_close_matches(str(key)[:LONGEST_NAME], meant, 1, MISSPELT)):
+            raise InputError(f"unknown key {brief(key)}. Did you mean '{near[0]}'?")
+    for key in required:
+        if value.get(key) is None:
+            raise InputError(f"`{key}` is missing.")
+    return value
+
+
+def as_list(key: str, value: object, seats: int | None = None) -> list[object]:
+    """With `seats`, it must have a member for each."""
+    if not isinstance(value, list | tuple) or seats not in (None, len(value)):
+        wanted = f"a list of {seats}, one for each seat" if seats else "a list"
+        raise InputError(f"`{key}` must be {wanted}, not {brief(value)}.")
+    return list(value)
+
+
+def numbers_in(record: Record, key: str, seats: int | None = None) -> list[int] | None:
+    if record.get(key) is None:
+        return None
+    members = as_list(key, record[key], seats)
+    return [whole_number(f"each of `{key}`", member, -LARGEST_NUMBER, LARGEST_NUMBER) for member in members]
+
+
+def _players_shown(record: Record) -> int | None:
+    """The number of hands in its first deal."""
+    deals = [record] if record.get("deals") is None else as_list("deals", record["deals"])
+    hands = deals[0].get("hands") if deals and isinstance(deals[0], Mapping) else None
+    return len(hands) if isinstance(hands, list) else None
+
+
+def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...]) -> Setup:
+    as_record(record, "game")
+    schema = whole_number("`schema`", record.get("schema", SCHEMA), 1, LARGEST_NUMBER)
+    if schema > SCHEMA:
+        raise InputError(f"the record has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
+    rules = {} if record.get("rules") is None else record["rules"]
+    if not isinstance(rules, Mapping):
+        raise InputError(f"`rules` must be an object of options, not {brief(rules)}.")
+    players = record.get("players", _players_shown(record))
+    return make_setup(record["game"], unit=unit, players=players, rules=rules, plugins=plugins)
+
+
+def _seat(game: Game, what: str, value: object) -> int:
+    if type(value) is int and 0 <= value < game.players:  # the usual case, and much the quickest
+        return value
+    return whole_number(what, value, 0, game.players - 1)
+
+
+def _move(game: Game, place: int, entry: object) -> Move:
+    match entry:
+        case [seat, str(text)] if len(text) < LONGEST_NAME:
+            try:
+                return Move(_seat(game, "the seat", seat), *parse_move(type(game), text))
+            except InputError as error:
+                raise InputError(f"move {place}: {error}") from None
+    raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')
+
+
+def _check_remark(game: Game, entry: object, moves: int) -> None:
+    match entry:
+        case [made, seat, str()]:
+            whole_number("the number of moves in `talk`", made, 0, moves)
+            _seat(game, "the seat in `talk`", seat)
+        case _:
+            raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
+
+
+def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
+    """`remarks` has the number that bots heard for each line of `talk`. Anything else under that key is a note."""
+    talk, remarks = as_list("talk", record.get("talk") or []), record.get("remarks")
+    if not isinstance(remarks, list) or len(remarks) != len(talk):
+        return moves
+    heard = {}
+    for line, remark in zip(talk, remarks, strict=True):
+        if type(remark) is int and 0 < remark <= REMARK_BITS:
+            heard[as_list("talk", line)[0]] = remark
+    return [replace(move, remark=heard[made]) if made in heard else move for made, move in enumerate(moves)]
+
+
+def _holdings(game: Game, record: Record) -> list[Cards | None]:
+    """Each hand, and last the undealt cards."""
+    pack, holdings = pack_of(type(game)), list[Cards | None]()
+    given = [("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
+    for key, value in (*given, ("undealt", record.get("undealt"))):
+        if value is None:
+            holdings.append(None)
+            continue
+        held = pack.read_hand(value if isinstance(value, str) else as_list(key, value), sum(filter(None, holdings)))
+        if held & ~game.cards:
+            raise InputError(f"{pack.names(held & ~game.cards)[0]} is not in the pack of this game.")
+        holdings.append(held)
+    return holdings
+
+
+def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Written:
+    as_record(record, "hands")
+    dealer = None if record.get("dealer") is None else _seat(game, "`dealer`", record["dealer"])
+    *hands, undealt = _holdings(game, record)
+    moves = [_move(game, place, entry) for place, entry in enumerate(as_list("moves", record.get("moves") or []), 1)]
+    for place, move in enumerate(moves, 1):
+        if move.bit == UNSEEN and not allow_unseen:
+            raise InputError(f"move {place}: a whole record names every card; `?` is only for `advise`.")
+    for entry in as_list("talk", record.get("talk") or []):
+        _check_remark(game, entry, len(moves))
+    return Written(dealer, hands, undealt, _with_remarks(record, moves))
+
+
+def cards_seen(game: Game, record: Record) -> list[Cards]:
+    """A position's `seen`, in order, with every copy of each card."""
+    given, pack = record.get("seen") or [], pack_of(type(game))
+    names = re.findall(r"[^\s,;]+", given) if isinstance(given, str) else as_list("seen", given)
+    cards = [pack.read(name) for name in names]
+    for copies in cards:
+        if not copies & game.cards:
+            raise InputError(f"{pack.names(copies)[0]} is not in the pack of this game.")
+    return [copies & game.cards for copies in cards]
+
+
+def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
+    if hand is None or hand.bit_count() != size:
+        noun = "card" if hand is not None and hand.bit_count() == 1 else "cards"
+        found = "is missing" if hand is None else f"has {hand.bit_count()} {noun}"
+        raise InputError(f"the hand of seat {seat} {found}; it is dealt {size}.")
+    return hand
+
+
+def restore_match_fields(game: Game, record: Record) -> None:
+    """Sets the game's own fields that last a match, such as the bags in Spades, from a position's `fields`."""
+    given = {} if record.get("fields") is None else record["fields"]
+    if not isinstance(given, Mapping):
+        raise InputError(f"`fields` must be an object, not {brief(given)}.")
+    general = layout(Game).fields
+    lasting = {
+        name: spec for name, spec in layout(type(game)).fields.items() if spec.lasts_match and name not in general
+    }
+    for key, value in given.items():
+        name = named("field that lasts a match", key, lasting)
+        if lasting[name].by_seat:
+            setattr(game, name, numbers_in({name: value}, name, game.players))
+        else:
+            setattr(game, name, whole_number(f"`{name}`", value, -LARGEST_NUMBER, LARGEST_NUMBER))
+
+
+def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
+    game, pack, talk = referee.game, pack_of(type(referee.game)), list[Json]()
+    referee.start(deal)
+    for move in deal.moves:
+        if move.remark:
+            talk.append([referee.made, move.seat, game.wording(move.remark)])
+        referee.force(move)
+    record: JsonObject = {
+        "dealer": deal.dealer,
+        "hands": [pack.names(hand) for hand in deal.hands],
+        "undealt": pack.names(deal.undealt),
+        "moves": [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves],
+    }
+    if game.over:
+        record["scores"] = referee.finish()
+    if talk:
+        record |= {"talk": talk, "remarks": [move.remark for move in deal.moves if move.remark]}
+    return record
+
+
+def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
+    """The record of a game, as far as it has gone."""
+    referee = Referee(setup.new_game())
+    with blaming(setup.plugins):
+        played = [_deal_record(referee, deal) for deal in deals]
+    record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
+    if setup.in_match:
+        record |= {"deals": played, "totals": referee.game.totals}
+        record |= {"winners": referee.winners} if referee.winners else {}
+    else:
+        record |= played[0]
+    record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots)}
+    if cheats := [seat for seat, player in enumerate(setup.seated) if player.cheats]:
+        record["cheats"] = cheats
+    return record

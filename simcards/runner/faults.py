@@ -1,0 +1,104 @@
+"""Turns what the engine noted about a plugin into a message that points at the plugin's source."""
+
+from simcards.catalog.setup import Setup
+from simcards.compiler.source import place_of
+from simcards.engine import job as codes
+from simcards.model.fields import MAX_SEATS
+from simcards.model.game import Game
+from simcards.model.places import MAX_EVENTS
+from simcards.runner.sums import OddScore
+from simcards.support.collecting import Collector
+from simcards.support.errors import InputError, is_ours
+from simcards.support.shell import command_line
+
+_MATCH_RULES = ("match_over", "settle", "target")
+# For each fault, the rules that may be behind it, the likeliest first, and what happened.
+_CAUSES = {
+    codes.NO_MOVE: (("legal",), "the seat to move has no legal move"),
+    codes.NO_SUCH_WORD: (("legal",), "`legal` offers a move that is not among the words of the decision"),
+    codes.NO_SUCH_SEAT: (("play", "start"), "`turn` is not a seat"),
+    codes.NO_SUCH_DECISION: (("play", "start"), "`decision` names none of the game's `decisions`"),
+    codes.NO_SUCH_WINNER: (("leaders", "settle"), "the winners must be a set of seats, in which seat 0 is bit 0"),
+    codes.ENDLESS_DEAL: (("play",), f"the deal never ends: it is not `over` after {codes.MAX_MOVES:,} moves"),
+    codes.NO_WORLD: (("reveal", "fits"), "no deal of the hidden cards fits `lacks` and `fits`"),
+    codes.BAD_HAND_SIZE: (
+        ("hand_size",),
+        "the hands cannot be dealt: none has a card, one is negative, or the pack is too small",
+    ),
+    codes.NO_SUCH_SIDE: ((), f"a fixed side was changed, or a side's number is not from 0 to {MAX_SEATS - 1}"),
+    codes.TOO_MANY_EVENTS: (("play",), f"cards move more than {MAX_EVENTS:,} times in a deal, which is the limit"),
+    codes.HUGE_SCORE: (("score",), f"a score is beyond ±{codes.MAX_SCORE:,}, which is the limit"),
+    codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
+}
+
+WARNINGS = Collector[str]("warnings")  # so that they can travel back from a worker with its result
+
+
+class EndlessMatchError(InputError):
+    """A match went on for longer than it may."""
+
+
+def place_of_rule(game: type[Game], *rules: str) -> str:
+    """`file:line` of the first of these methods that the plugin wrote itself, or else of its class."""
+    for name in rules:
+        rule = getattr(game, name)
+        if hasattr(rule, "__code__") and not is_ours(rule.__code__.co_filename):
+            return place_of(rule)
+    return place_of(game)
+
+
+def declares_match(setup: Setup) -> bool:
+    """Whether the game, or the user, has said when a match ends."""
+    game = setup.definition.game
+    return "target" in setup.changed_rules or any(
+        getattr(game, name) is not getattr(Game, name) for name in _MATCH_RULES
+    )
+
+
+def _illegal_move(setup: Setup, seat: int, where: str) -> InputError:
+    """The bot at fault sits in that seat, or guides its search. A plugin's is likelier than one of ours."""
+    seated = {chooser.bot for chooser in setup.seated[seat].choosers}
+    suspects = [bot for number, bot in setup.definition.numbered_bots if number in seated]
+    suspects = suspects or [bot for bot in setup.definition.bots if bot.name == "heuristic"]
+    bot = min(suspects, key=lambda bot: is_ours(bot.rule.__code__.co_filename))
+    return InputError(f"{place_of(bot.rule)}: the bot {bot.name} chose a move that is not legal ({where})")
+
+
+def _endless_match(setup: Setup, where: str) -> InputError:
+    place = place_of_rule(setup.definition.game, *_MATCH_RULES)
+    cause = f"the match never ends: it is not over after {codes.MAX_DEALS:,} deals ({where})"
+    if declares_match(setup):
+        return EndlessMatchError(f"{place}: {cause}")
+    advice = "It ends at a total of 100 unless the game has a `target` or a `match_over`. Add one, or play --deals."
+    return EndlessMatchError(f"{place}: {cause}. {advice}")
+
+
+def fault_error(setup: Setup, fault: int, seat: int, where: str) -> InputError:
+    """`seat` is the one that made an illegal move, and `where` says in which game it happened."""
+    if fault == codes.ILLEGAL_MOVE:
+        return _illegal_move(setup, seat, where)
+    if fault == codes.ENDLESS_MATCH:
+        return _endless_match(setup, where)
+    rules, cause = _CAUSES[fault]
+    return InputError(f"{place_of_rule(setup.definition.game, *rules)}: {cause} ({where})")
+
+
+def replay_command(setup: Setup, number: int) -> str:
+    """The command that shows one game."""
+    arguments = [*setup.flags(), *setup.hand_flags(), f"--{setup.units}", "1", "--start", str(number)]
+    return command_line(["simcards", "replay", *arguments])
+
+
+def report_odd_score(setup: Setup, odd: OddScore) -> None:
+    """Stops a run that rests on the range, and leaves a warning for any other."""
+    low, high = setup.score_range()
+    deal = f"a deal of match {odd.number}" if setup.in_match else f"deal {odd.number}"
+    message = (
+        f"{place_of_rule(setup.definition.game, 'score_range', 'score')}: seat {odd.seat} scores {odd.score} in {deal}, "
+        f"outside `score_range`, which is {low} to {high}. Widen the range, or mend the score."
+    )
+    if not setup.replica:
+        message += f" See it: {replay_command(setup, odd.number)}"
+    if setup.rests_on_range:
+        raise InputError(message)
+    WARNINGS.add(message)

@@ -1,0 +1,1 @@
+"""Plays ranges of games, and spreads them over threads or a cluster."""

@@ -1,0 +1,39 @@
+"""A run is cut into chunks of game numbers, and a task does the work on one chunk."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from simcards.catalog.setup import Setup
+from simcards.support.arrays import StopFlag
+
+Result = TypeVar("Result", covariant=True)
+Chunk = TypeVar("Chunk")
+Pending = TypeVar("Pending")
+
+
+class Task(Protocol[Result]):
+    """Picklable work on a range of game numbers."""
+
+    @property
+    def setups(self) -> tuple[Setup, ...]: ...
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Result: ...
+
+
+def split(numbers: range, size: int) -> Iterator[range]:
+    return (range(first, min(first + size, numbers.stop)) for first in range(numbers.start, numbers.stop, size))
+
+
+def in_order(
+    submit: Callable[[Chunk], Pending], chunks: Iterable[Chunk], window: int, wait: Callable[[Pending], Result]
+) -> Iterator[tuple[Chunk, Result]]:
+    """Each chunk with its result. Only `window` chunks are under way at once, so memory does not grow with the run."""
+    chunks = iter(chunks)
+    pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, window))
+    while pending:
+        chunk, future = pending.popleft()
+        result = wait(future)
+        pending.extend((following, submit(following)) for following in islice(chunks, 1))
+        yield chunk, result

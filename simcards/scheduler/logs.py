@@ -1,0 +1,133 @@
+"""Games move by move, from the engine's logs."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError
+from simcards.catalog.registry import blaming
+from simcards.catalog.setup import Setup
+from simcards.engine import job as codes
+from simcards.model.cards import Cards
+from simcards.model.game import Game
+from simcards.model.steps import dealer_to_come
+from simcards.scheduler.play import play
+from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError
+
+LOG_ROOM = 80  # entries that most deals need
+DEALS_IN_A_LOG = 24  # and deals that most matches do
+
+Entries = TypeVar("Entries", int, Int64s)  # of a log: one, or many
+
+
+def _decision_number(entry: Entries) -> Entries:
+    return entry >> codes.LOG_DECISION & codes.DECISION_BITS
+
+
+def _dealt(game: Game, hands: list[Cards]) -> Deal:
+    """The game's next deal, before any move."""
+    return Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
+
+
+def _logged_move(entry: int, decision: str) -> Move:
+    return Move(
+        seat=entry >> codes.LOG_SEAT & codes.SEAT_BITS,
+        decision=decision,
+        bit=1 << (entry & codes.MOVE_BITS),
+        choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
+        remark=entry >> codes.LOG_REMARK & codes.REMARK_BITS,
+    )
+
+
+def _next_entry(entries: Iterator[int]) -> int:
+    entry = next(entries, None)
+    if entry is None:
+        raise RuleBrokenError("it goes on after the end")
+    return entry
+
+
+def _read_log(game: Game, log: list[int]) -> list[Deal]:
+    """The deals of one game. Plays `game` through them to learn where each ends."""
+    referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
+    for first_hand in entries:
+        hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
+        deal = _dealt(game, hands)
+        referee.start(deal)
+        while not game.over:
+            deal.moves.append(_logged_move(_next_entry(entries), game.decision))
+            referee.play(deal.moves[-1])
+        referee.finish()
+        deals.append(deal)
+    return deals
+
+
+def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
+    return play(setup, first, count, stop, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
+
+
+@contextlib.contextmanager
+def replaying(setup: Setup) -> Iterator[None]:
+    """For putting logged moves through the referee."""
+    try:
+        with blaming(setup.plugins):
+            yield
+    except RuleBrokenError as error:
+        raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None
+
+
+def _read_into(setup: Setup, games: Iterable[Game], logs: Int64s) -> list[list[Deal]]:
+    with replaying(setup):
+        return [_read_log(game, log) for game, log in zip(games, logs.tolist(), strict=True)]
+
+
+def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
+    """The deals of each game."""
+    return _read_into(setup, (setup.new_game() for _ in logs), logs)
+
+
+def ended_games(setup: Setup, first: int, count: int) -> list[Game]:
+    """Each game as it stands once the rules, as plain Python, have gone through its log."""
+    games = [setup.new_game() for _ in range(count)]
+    _read_into(setup, games, play_logs(setup, first, count))
+    return games
+
+
+def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:
+    return read_logs(setup, play_logs(setup, first, count, stop))
+
+
+def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[Deal]:
+    """Single deals, as the engine tells of them. Much quicker than `logged_games`, since no rule is run as Python."""
+    game, names = setup.new_game(), [kind.name for kind in setup.definition.game.decisions]
+    deals = []
+    for log in play_logs(setup, first, count, stop).tolist():
+        hands, entries = log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
+        deal = _dealt(game, hands)
+        deal.moves.extend(_logged_move(entry, names[_decision_number(entry)]) for entry in entries)
+        deals.append(deal)
+    return deals
+
+
+def move_entries(setup: Setup, logs: Int64s) -> Int64s:
+    """From the logs of single deals, a row for each: an entry for each move, and 0 once it is over."""
+    return logs[:, 1 + setup.players : logs[:, 0].max()]
+
+
+def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
+    """A row for each single deal: how many moves were legal at each move of a player, and 0 once it is over."""
+    entries = move_entries(setup, play_logs(setup, first, count, stop))
+    by_chance = np.array([kind.chance for kind in setup.definition.game.decisions])
+    counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
+    counts[by_chance[_decision_number(entries)]] = 0
+    closed_up = np.take_along_axis(counts, np.argsort(counts == 0, axis=1, kind="stable"), axis=1)
+    return closed_up[:, : np.count_nonzero(counts, axis=1).max()]
+
+
+def trick_takers(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> tuple[Int64s, Int64s]:
+    """For each trick of some single deals: its number in its deal, from 1, and the seat that took it."""
+    takers = move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_TAKERS
+    deals, _, seats = np.nonzero(takers[:, :, None] >> np.arange(setup.players) & 1)
+    return np.arange(len(deals)) - np.searchsorted(deals, deals) + 1, seats

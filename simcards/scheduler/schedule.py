@@ -1,0 +1,120 @@
+"""Spreads chunks of a task over threads or a cluster, and hands back their results in order."""
+
+import contextlib
+import logging
+import math
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Generic
+
+from simcards.catalog.effort import effort
+from simcards.catalog.setup import Setup
+from simcards.learning import library
+from simcards.learning.resources import Resources
+from simcards.runner.builds import Build
+from simcards.runner.faults import WARNINGS
+from simcards.runner.runner import kernel_for
+from simcards.scheduler.chunks import Result, Task, in_order, split
+from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.environment import usable_cores as usable_cores
+from simcards.support.progress import progress_bar
+
+CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
+MAX_CHUNK = 1 << 18
+CLUSTER_FACTOR = 8  # a cluster's chunks are this much longer, to outweigh the messages about them
+CHUNKS_A_THREAD = 2  # under way at once, so that no thread waits for its next
+WIDEST_LANES = 32  # a chunk of ROUNDED_FROM games or more is a multiple of this, so that no lane idles
+ROUNDED_FROM = 256
+
+log = logging.getLogger("simcards")
+
+
+@dataclass(frozen=True)
+class _Equipped(Generic[Result]):
+    """A task that brings along what its bots were taught, and whose result comes with the warnings that it raised."""
+
+    task: Task[Result]
+    shelf: library.Shelf
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.task.setups
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Result, list[str]]:
+        with WARNINGS.collecting() as warnings, library.lending(self.shelf):
+            return self.task(first, count, stop), warnings
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Where and how a task runs. No result depends on it."""
+
+    threads: int = 1
+    scheduler: str | None = None
+    progress: bool = False
+    warned_about: set[str] = field(default_factory=set, compare=False)  # games; one warning for each is enough
+
+    @property
+    def resources(self) -> Resources:
+        """Bots are always taught on this machine, as each step of training waits for the last."""
+        return Resources(self.threads, self.progress)
+
+    def teach(self, setups: Iterable[Setup]) -> library.Shelf:
+        return library.shelf_for(setups, self.resources)
+
+    def _effort(self, setup: Setup, count: int) -> float:
+        return effort(setup) * (1 if self.scheduler else Build.of(setup, games=count).slowness)
+
+    def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
+        factor = CLUSTER_FACTOR if self.scheduler else 1
+        by_effort = int(factor * CHUNK_EFFORT / sum(self._effort(setup, count) for setup in task.setups))
+        to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
+        size = min(by_effort, factor * most, to_fill_threads)
+        return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
+
+    def results(self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK) -> Iterator[Result]:
+        """`most` caps a chunk, for tasks that hold its rows in memory."""
+        chunks = split(numbers, self.chunk_size(task, len(numbers), most))
+        with contextlib.closing(self.run(task, chunks, len(numbers), label)) as finished:
+            for _, result in finished:
+                yield result
+
+    def run(
+        self, task: Task[Result], chunks: Iterable[range], total: int, label: str = ""
+    ) -> Generator[tuple[range, Result], None, None]:
+        """Each chunk with its result. `total` is the number of games in all chunks."""
+        game = task.setups[0].game
+        finished = self._start(_Equipped(task, self.teach(task.setups)), chunks, total)
+        with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
+            for chunk, (result, warnings) in finished:
+                if warnings and game not in self.warned_about:
+                    self.warned_about.add(game)
+                    log.warning("Warning: %s", warnings[0])
+                advance(len(chunk))
+                yield chunk, result
+
+    def _start(
+        self, task: Task[Result], chunks: Iterable[range], total: int
+    ) -> Generator[tuple[range, Result], None, None]:
+        if self.scheduler:
+            from simcards.scheduler.cluster import on_cluster
+
+            return on_cluster(self.scheduler, task, chunks)
+        for setup in task.setups:
+            kernel_for(setup, total)
+        if any(setup.python_bots for setup in task.setups):  # they may keep state, and Ctrl-C must reach them
+            return ((chunk, task(chunk.start, len(chunk), None)) for chunk in chunks)
+        return self._in_threads(task, chunks)
+
+    def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+        stop, pool = new_stop_flag(), ThreadPoolExecutor(self.threads)
+
+        def submit(chunk: range) -> Future[Result]:
+            return pool.submit(task, chunk.start, len(chunk), stop)
+
+        try:
+            yield from in_order(submit, chunks, CHUNKS_A_THREAD * self.threads, Future.result)
+        finally:
+            stop[0] = 1
+            pool.shutdown(cancel_futures=True)

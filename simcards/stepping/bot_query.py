@@ -1,0 +1,198 @@
+"""Asks bots about one position: for their move, for each move's value, or for a world that fits."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simcards.catalog.decoder import decoder_of
+from simcards.catalog.referee import Move, Referee, field_values
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import Chooser
+from simcards.catalog.witness import Witness
+from simcards.compiler.unsafe import slot_of
+from simcards.engine import job as codes
+from simcards.engine import searching
+from simcards.engine.bot_play import decision_number
+from simcards.engine.job import LANE, Lane
+from simcards.engine.knowledge import luck_of_view
+from simcards.learning.library import policies_for
+from simcards.model import rng
+from simcards.model.bits import each
+from simcards.model.cards import Cards
+from simcards.model.decisions import Moves
+from simcards.model.fields import as_int64, layout
+from simcards.model.game import Game
+from simcards.model.places import EVENT_SLOTS, hidden_places
+from simcards.runner.asking import Asker
+from simcards.runner.builds import Build
+from simcards.runner.jobs import face_down_for_search, fill, seating_of, settings_for
+from simcards.runner.runner import Runner
+from simcards.search.searcher import Searcher
+from simcards.search.workspace import JUST_SAMPLE, MOVES
+from simcards.support.arrays import Int64s, StopFlag
+
+
+@dataclass(frozen=True)
+class Playouts:
+    """What a search found for one move."""
+
+    move: Moves
+    tries: int
+    value: int  # the sum of what the bot maximises
+    squares: int
+    points: int
+    point_squares: int
+    products: dict[Moves, int]  # of its values with each other move's, where all were played in the same worlds
+
+
+@dataclass(frozen=True)
+class World:
+    hands: list[Cards]
+    undealt: Cards
+    piles: dict[str, list[Cards]]  # each by seat, or with one member
+
+
+def _memory(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
+    memory = np.zeros(layout(game).size, dtype=np.int64)
+    fill(memory, game, {name: list(map(slot_of, values)) for name, values in fields.items()})
+    return memory
+
+
+def _game_memory(game: Game) -> Int64s:
+    return _memory(type(game), field_values(game))
+
+
+def _snapshots(referee: Referee) -> Int64s:
+    game = type(referee.game)
+    pages = np.zeros((len(referee.snapshots), codes.PAGE_GAME + layout(game).size), dtype=np.int64)
+    for slots, page in zip(pages, referee.snapshots, strict=True):
+        slots[: codes.PAGE_PLAYS + len(page.plays)] = page.move, page.recent, *page.plays
+        slots[codes.PAGE_GAME :] = _memory(game, page.fields)
+    return pages
+
+
+class BotQuery:
+    """One thread's means of asking the bots of a set-up. The same `luck`, any number, gives the same answer."""
+
+    def __init__(self, setup: Setup, stop: StopFlag | None = None, *, with_expert: bool = False) -> None:
+        """`with_expert` lets `expert` be asked for `values`, even if it has no seat."""
+        self.setup = setup
+        trained = policies_for(setup) | (policies_for(setup.with_bots(["expert"])) if with_expert else {})
+        self.runner = Runner(replace(setup, lanes=False), trained, stop, engine=Build.for_playing)
+        self.stop, self.job = self.runner.stop, self.runner.job
+
+    def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
+        return self.runner.searcher_for(frozenset(() if bot == JUST_SAMPLE else (bot,)))
+
+    @property
+    def face_down(self) -> int:
+        return face_down_for_search(self.setup)
+
+    def referee(self) -> Referee:
+        """One that notes all that a search needs to know about its game."""
+        return Referee(self.setup.new_game(), self.face_down)
+
+    def _lane(self, referee: Referee, luck: int, deals: int = 0) -> Int64s:
+        lane = np.zeros(layout(Lane).size, dtype=np.int64)
+        a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, deals)
+        fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
+        self._card_events = np.array(referee.card_events, dtype=np.int64)
+        fill(
+            lane, Lane, {"card_events": self._card_events.ctypes.data, "events": len(self._card_events) // EVENT_SLOTS}
+        )
+        if self.runner.lanes[LANE.snapshots, 0]:
+            self._snapshots = _snapshots(referee)
+            fill(lane, Lane, {"snapshots": self._snapshots.ctypes.data, "pages": len(self._snapshots)})
+        return lane
+
+    def _check(self, lane: Int64s) -> None:
+        self.runner.check("in this position", lane[LANE.fault], lane[LANE.culprit])
+
+    def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
+        """The move of the bot in the seat to move, and the moves that its habits allowed."""
+        lane = self._lane(referee, luck)
+        self._decide(referee, lane, "in this position")
+        return int(lane[LANE.move]), int(lane[LANE.legal])
+
+    def move_in_game(self, referee: Referee, number: int) -> Move:
+        """What that bot says and does, with the very luck that it has at this point of the game of that number."""
+        game, lane = referee.game, self._lane(referee, number, referee.game.deals)
+        lane[LANE.moves], where = referee.made, self.setup.game_in_words(number, game.deals)
+        if self._chooser(game).searches:
+            self._decide_stoppably(referee, lane, where)
+        else:
+            self._decide(referee, lane, where)
+        return Move(game.turn, game.decision, int(lane[LANE.move]), remark=int(lane[LANE.remark]))
+
+    def _chooser(self, game: Game) -> Chooser:
+        return self.setup.seated[game.turn].choosers[decision_number(game)]
+
+    def _decide(self, referee: Referee, lane: Int64s, where: str) -> None:
+        fill(lane, Lane, seating_of(self.setup))
+        memory = self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
+        with self.runner.build.timed():
+            self.runner.engine.call(searching.suggest, *memory)
+        self.runner.check(where, lane[LANE.fault], lane[LANE.culprit])
+        if self._chooser(referee.game).python:  # the engine has only found which moves its habits allow
+            assert isinstance(referee, Witness)
+            lane[LANE.move] = self._ask_python(referee, lane.tolist(), where)
+
+    def _decide_stoppably(self, referee: Referee, lane: Int64s, where: str) -> None:
+        """In a thread of its own, so that Ctrl-C can stop a long search."""
+        self.stop[0] = 0
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(self._decide, referee, lane, where).result()
+            except BaseException:
+                self.stop[0] = 1
+                raise
+
+    def _ask_python(self, referee: Witness, lane: list[int], where: str) -> Moves:
+        game, decoder, allowed = referee.game, decoder_of(self.setup), lane[LANE.legal]
+        chooser, luck = self._chooser(game), luck_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
+        view = referee.view(decoder, game.turn, allowed, luck, is_deaf=bool(chooser.habits & codes.MUTE))
+        asker = Asker(decoder, lambda: where, lambda: referee)
+        return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
+
+    def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int, open_cards: bool = False) -> Int64s:
+        searcher = self.searcher(chooser.bot)
+        lane = self._lane(referee, luck)
+        fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
+        with self.runner.build.timed(chooser.bot):
+            searcher.ask(self.job, lane, _game_memory(referee.game))
+        return lane
+
+    def values(
+        self, referee: Referee, chooser: Chooser, moves: Moves, luck: int = 0, open_cards: bool = False
+    ) -> list[Playouts]:
+        """Every move gets an equal share of the search, so that their values can be compared. With `open_cards`, the
+        search is shown the true cards, as `peek` is."""
+        if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
+            return [self.values(referee, chooser, move, luck, open_cards)[0] for move in each(moves)]
+        work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
+        work.exhaustive = True
+        self._check(self._search(referee, chooser, moves, luck, open_cards))
+        work.exhaustive = False
+        for choice, move in enumerate(listed):
+            tries, value = int(work.tries[choice]), int(work.sums[choice])
+            points, point_squares = int(work.points[choice]), int(work.point_squares[choice])
+            products = {}
+            if chooser.bot == codes.EXPERT:
+                products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(listed)}
+            found.append(Playouts(move, tries, value, int(work.squares[choice]), points, point_squares, products))
+        return found
+
+    def world(self, referee: Referee, luck: int = 0) -> World | None:
+        """Hands and undealt cards that fit all that the seat to move has seen; None if there are none."""
+        lane = self._search(referee, Chooser(JUST_SAMPLE), 1, luck)
+        if lane[LANE.fault] == codes.NO_WORLD:
+            return None
+        self._check(lane)
+        cards, seats = self.searcher().work.world, referee.game.seats
+        places = {
+            place.name: [int(cards[place.number + seat]) for seat in (seats if place.by_seat else (0,))]
+            for place in hidden_places(self.setup.definition.game)
+        }
+        return World(places.pop("hands"), places.pop("undealt")[0], places)

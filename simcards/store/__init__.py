@@ -1,0 +1,1 @@
+"""Stored runs: a folder of Parquet shards and a manifest."""

@@ -1,0 +1,140 @@
+"""The numbers that a verdict prints must bear it out, as a reader sees them."""
+
+import math
+import random
+import re
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+from conftest import TOYS
+
+import simcards
+from simcards.analyses.claims.findings import Finding, Hearing, verdict_on
+from simcards.analyses.claims.plans import Planner
+from simcards.analyses.claims.quantities import Sample
+from simcards.analyses.claims.reading import parse_claims
+from simcards.analyses.claims.sentences import sentences
+from simcards.analyses.claims.statements import Region
+from simcards.analyses.claims.trial import Trial
+from simcards.analyses.counts import FRESH
+from simcards.scheduler.schedule import Schedule
+from simcards.stats.estimates import Estimate, Moments
+
+NUMBER = r"([+-]?\d[\d,]*(?:\.\d+)?(?:e[+-]\d+)?)%?"
+FIGURE = re.compile(rf" is {NUMBER} \({NUMBER} to {NUMBER}\)")
+NEEDED = re.compile(rf"needs it (above|below|between) {NUMBER}(?: and {NUMBER})?")
+
+
+def numbers(texts):
+    return [Decimal(text.replace(",", "")) for text in texts if text]
+
+
+def check(sentence):
+    mean, low, high = numbers(FIGURE.search(sentence).groups())
+    assert low <= mean <= high, sentence
+    assert low > 0 or not re.search("does better|is higher", sentence), sentence
+    assert high < 0 or not re.search("does worse|is lower", sentence), sentence
+    assert low <= 0 <= high or "not clearly" not in sentence, sentence
+    if "shows nothing" in sentence:
+        assert high < 0, sentence
+        return
+    kind, *ends = NEEDED.search(sentence).groups()
+    ends = numbers(ends)
+    least, most = {"above": (*ends, math.inf), "below": (-math.inf, *ends), "between": ends}[kind]
+    read = "Supported" if least < low and high < most else "Refuted" if high < least or low > most else "Undecided"
+    assert sentence.startswith(read), sentence
+
+
+def plan_of(entry):
+    (claim,) = parse_claims([{"id": "mine", "game": "hearts"} | entry], None, 0, ())
+    return Planner(Schedule()).plans(claim)[0]
+
+
+def said(plan, estimate, bounds=None):
+    bounds = bounds or estimate
+    verdict = verdict_on(bounds, plan.part.region)
+    found = Finding(
+        plan=plan, verdict=verdict, estimate=estimate, bounds=bounds, count=128, sample=999, rows=128, sequential=True
+    )
+    return " ".join(sentences(Hearing((found,))))
+
+
+KINDS = {
+    "a mean": {"mean": "score_0", "above": 1},
+    "a difference": {"mean": "score_0", "versus": {"bots": "heuristic"}, "above": 1},
+    "an edge": {"hero": "heuristic", "above": 1},
+    "an edge in matches": {"hero": "heuristic", "unit": "match", "above": 0.1},
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_rounding_never_turns_a_verdict(kind):
+    """Thresholds lie from a hair's breadth to a long way off an end of either interval, at any scale."""
+    plan, rng, seen = plan_of(KINDS[kind]), random.Random(kind), Counter()
+
+    def interval(centre, width):
+        return Estimate(centre, centre - width * rng.uniform(0.1, 1), centre + width * rng.uniform(0.1, 1))
+
+    for _ in range(1500):
+        scale = 10.0 ** rng.choice([-200, -13, -4, -2, -1, 0, 0, 1, 3, 16, 90])
+        width = scale * 10 ** rng.uniform(-5, 0.5)
+        bounds = interval(rng.choice([width, scale]) * rng.uniform(-1, 1), width)
+        estimate = interval(bounds.mean + width * rng.gauss(0, 1), width * 10 ** rng.uniform(-1.5, 0.5))
+        near = rng.choice([bounds.low, bounds.high, estimate.low, estimate.high, 0])
+        end = float(f"{near + rng.choice([-1, 0, 1]) * width * 10 ** rng.uniform(-9, 1):.{rng.randint(1, 17)}g}")
+        ends = rng.choice([(end, math.inf), (-math.inf, end), (end, end + 3 * width), (end - 3 * width, end)])
+        sentence = said(replace(plan, part=replace(plan.part, region=Region(*ends, "between"))), estimate, bounds)
+        check(sentence)
+        seen[sentence.partition(":")[0]] += 1
+    assert min(seen[verdict] for verdict in ("Supported", "Refuted", "Undecided")) > 200
+
+
+def test_real_trials_near_their_thresholds():
+    rng, entries = random.Random(0), []
+    for _ in range(25):
+        gap = round(rng.uniform(-0.3, 0.3), rng.randint(1, 4))
+        entries += [
+            {"hero": "bold", "expect": rng.choice(["edge", "no-edge"]), "margin": 1 + gap},
+            {"hero": "random", "field": "bold", "expect": "no-edge", "margin": 1 + gap},
+            {"mean": "score_0", rng.choice(["above", "below"]): 1 + gap} | rng.choice([{}, {"range": [0, 9]}]),
+        ]
+    for entry in entries:
+        entry |= {"game": "planted", "budget": rng.randint(99, 999), "sample": rng.randint(1, 999)}
+    found = simcards.claims(entries, plugins=TOYS, threads=1).to_dict()
+    for one in found:
+        check(one["sentence"])
+    assert len({one["verdict"] for one in found}) == 3
+
+
+@pytest.mark.parametrize(
+    ("entry", "estimate", "bounds", "words"),
+    [
+        ({"mean": "win_0", "above": 0.5495}, (0.5504, 0.54953, 0.5513), None, "0.55040 (0.54953 to 0.55130)"),
+        ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too small to judge"),
+        ({"hero": "heuristic", "above": 0.25}, (0.021, 0.017, 0.024), None, "better than random, but by less than"),
+        ({"hero": "heuristic", "above": 0.25}, (-0.005, -0.0096, -0.0004), None, "(-0.0096 to -0.0004)"),
+        (
+            {"hero": "heuristic", "above": 0.25},
+            (-0.005, -0.01, 0.0002),
+            None,
+            "neither clearly better nor clearly worse",
+        ),
+    ],
+)
+def test_cases_that_once_read_wrongly(entry, estimate, bounds, words):
+    sentence = said(plan_of(entry), Estimate(*estimate), bounds and Estimate(*bounds))
+    check(sentence)
+    assert words in sentence
+
+
+def test_fresh_games_on_the_other_side_take_a_verdict_back(monkeypatch):
+    def draw(trial, quantity, games):
+        value = 0 if games.start >= FRESH else 1
+        return Sample(Moments.summed(len(games), value * len(games), value * len(games)))
+
+    monkeypatch.setattr(Trial, "_draw", draw)
+    (found,) = simcards.claims({"game": "hearts", "mean": "win_0", "range": [0, 1], "above": 0.5}).to_dict()
+    assert "fresh ones did not bear it out" in found["reason"]
+    check(found["sentence"])

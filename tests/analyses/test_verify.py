@@ -1,0 +1,79 @@
+"""The checks of `verify` that compare the compiled game with something else. Each must be able to fail."""
+
+from types import SimpleNamespace
+
+import pytest
+from conftest import DICE, FIRST_RELEASE, ROOT
+
+import simcards
+from simcards.analyses.verify import worlds
+from simcards.analyses.verify.twins import Position, play_twin
+from simcards.catalog.referee import Deal, Move, Referee, parse_move
+from simcards.catalog.registry import definition, read_plugins
+from simcards.catalog.setup import make_setup
+
+
+def failures(game, plugin, **flags):
+    checks = simcards.verify(game, plugins=plugin, **flags).checks
+    return dict(checks.filter(passed=False).select("name", "detail").iter_rows())
+
+
+def test_a_game_of_chance_passes():
+    assert failures("dare", DICE) == {}
+
+
+def test_a_game_with_no_match_is_tried_on_single_deals():
+    result = simcards.verify("losing", plugins=DICE)
+    assert result.passed
+    assert "Only single deals" in str(result)
+
+
+def test_a_search_that_misjudges_is_found():
+    found = failures("under-the-cup", DICE)
+    assert list(found) == ["its searches judge rightly"]
+    assert "expects 0.00" in found["its searches judge rightly"]
+    assert "`die`" in found["its searches judge rightly"]
+
+
+def test_a_rare_score_outside_the_range_is_found():
+    assert "scores 72 in deal" in failures("dare", DICE, rules={"most": 10})["its moves are legal"]
+
+
+def test_a_bot_that_differs_from_its_python_is_found(monkeypatch):
+    assert failures("chatty", FIRST_RELEASE, deals=20) == {}
+    bot = definition("chatty", read_plugins(FIRST_RELEASE)).bots[-1]
+    monkeypatch.setitem(bot.rule.__globals__, "FICKLE", (False,))  # after it was compiled
+    found = failures("chatty", FIRST_RELEASE, deals=20)
+    assert list(found) == ["its bots play as written"]
+    assert "MyBot plays" in found["its bots play as written"]
+
+
+def fishing(game):
+    """Seat 1 has asked for fours and for threes, drawing a card each time. This compiles nothing."""
+    setup = make_setup(game, plugins=read_plugins([ROOT / "tests" / "plugins" / "angling.py"]))
+    query = SimpleNamespace(setup=setup, referee=lambda: Referee(setup.new_game()), world=lambda *_: "any")
+    hands = [sum(map(setup.pack.read, hand.split())) for hand in ("2S 5D 6S", "4C 3C 3D")]
+    told = [(1, "ask:4"), (1, "draw:4D"), (0, "ask:2"), (0, "draw:5C"), (1, "ask:3"), (1, "draw:6C")]
+    moves = [Move(seat, *parse_move(setup.definition.game, move)) for seat, move in told]
+    referee = query.referee()
+    referee.start(deal := Deal(0, hands, referee.game.cards & ~sum(hands), moves))
+    for move in moves:
+        referee.play(move)
+    return query, Position("a deal", referee, deal)
+
+
+def test_a_twin_respects_fits_at_every_move():
+    query, position = fishing("angling")
+    for position.referee.made in range(12):  # which seeds the shuffle
+        twin = play_twin(query, position, world=None).game
+        assert twin.fits() and twin.hands[1] != position.referee.game.hands[1]
+
+
+def test_worlds_that_do_not_fit_are_reported_once_with_the_remedy(monkeypatch):
+    query, position = fishing("careless")
+    monkeypatch.setattr(worlds, "_positions", lambda *_: [position])
+    monkeypatch.setattr(worlds, "BotQuery", lambda _: query)
+    with pytest.raises(simcards.InputError, match=r"does not fit.*`reveal`.*`fits`"):
+        worlds.worlds_fit(query.setup, range(1))
+    with pytest.raises(simcards.InputError, match=r"^this could not be tried"):
+        worlds.no_peeking(query.setup, range(1))

@@ -1,0 +1,184 @@
+"""`learn` and the bot `learned`."""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import kuhn_exact
+import pytest
+from conftest import ROOT
+
+import simcards
+from simcards.catalog.setup import make_setup
+from simcards.compiler import native
+from simcards.engine import routines
+from simcards.learning import budget
+from simcards.learning.course import Course
+from simcards.learning.resources import Resources, subject_of
+from simcards.learning.training import train
+from simcards.runner import builds
+from simcards.runner.builds import Build
+from simcards.scheduler.play import play
+
+KUHN = {"game": "kuhn", "plugin": ROOT / "examples" / "kuhn.py"}
+BIDDERS = ROOT / "tests" / "plugins" / "bidders.py"
+STORED = ROOT / "tests" / "data" / "hearts.policy"
+
+
+def kuhn_chances(bots, deals=6000):
+    records = simcards.replay(**KUHN, bots=bots, deals=deals).records
+    played = [([hand[0][0] for hand in one["hands"]], "".join(move[1][7] for move in one["moves"])) for one in records]
+    return kuhn_exact.chances_in(played)
+
+
+@pytest.fixture(scope="module")
+def kuhn_policy(tmp_path_factory):
+    path = tmp_path_factory.mktemp("policies") / "kuhn+poker.policy"
+    simcards.learn(**KUHN, deals=400_000, threads=1, out=path)
+    return path
+
+
+def test_it_comes_near_the_best_play_of_kuhn_poker(kuhn_policy):
+    chances = kuhn_chances(f"learned:{kuhn_policy}")
+    assert kuhn_exact.exploitability(dict.fromkeys(chances, 0.5)) == pytest.approx(11 / 24)
+    assert kuhn_exact.exploitability(chances) < 0.04
+    assert kuhn_exact.mean_value(chances) == pytest.approx(kuhn_exact.GAME_VALUE, abs=0.02)
+    assert 0.15 < chances["J", "p"] < 0.5  # it bluffs about one time in three
+
+
+def test_against_a_fixed_bot_it_finds_the_best_answer():
+    always_bets = dict.fromkeys(kuhn_exact.chances_in([]), 1)
+    edge = simcards.learn(**KUHN, against="random+action:bet", deals=20_000, threads=1).edge
+    assert edge.low < kuhn_exact.exploitability(always_bets) < edge.high < edge.low + 0.04
+
+
+def test_its_curve_rises_and_it_says_so(cli, tmp_path):
+    found = cli("learn", "hearts", "--json", "--plot", tmp_path / "curve.png").json
+    assert [stage["deals"] for stage in found["curve"]][-1] == found["deals"] == 3000
+    assert found["curve"][0]["edge"]["high"] < 1 < 3.5 < found["edge"]["low"]
+    assert found["still_improving"]
+    assert (tmp_path / "curve.png").stat().st_size > 10_000
+    assert simcards.duel("hearts", hero="learned", deals=20_000).edge.to_dict() == found["edge"]
+
+
+@pytest.mark.parametrize(("unit", "against"), [("deal", None), ("match", "heuristic")])
+def test_a_seed_gives_one_policy_on_any_threads(unit, against):
+    def weights(threads, seed=0):
+        course = Course(subject_of(make_setup("hearts", unit=unit)), 500, seed, against)
+        return train(course, Resources(threads), {})[-1].weights
+
+    assert weights(1) == weights(3) != weights(1, seed=1)
+
+
+def test_a_stored_policy_plays_as_it_did_when_it_was_written():
+    seats = simcards.simulate("hearts", bots=[f"learned:{STORED}", "random", "random", "random"], deals=2000).seats
+    assert seats["mean"].to_list() == [4.902, 6.913, 7.5995, 7.2615]
+
+
+@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
+@pytest.mark.parametrize(
+    ("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned"), ("gooseberry", "learned")]
+)
+def test_a_policy_plays_the_same_in_lanes(game, bot):
+    """Euchre has bids, which are made by chance, and cards to remember. Gooseberry has a decision on a full trick."""
+    setup = make_setup(game).with_bots([bot]).with_seats({1: "random"})
+    assert Build.of(setup, games=10**9).part is routines.POLICY
+    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (None, False))
+    assert (in_lanes == alone).all()
+
+
+@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
+def test_short_runs_add_up_to_a_long_one_and_drawn_cards_count(monkeypatch):
+    monkeypatch.setattr(builds, "_accounts", defaultdict(builds._Account))
+    setup = make_setup("briscola").with_bots(["learned"])
+    first = Build.of(setup, games=30_000)
+    assert first.part is not routines.POLICY
+    first.count_played(30_000)
+    assert Build.of(setup, games=30_000).part is routines.POLICY
+
+
+def test_the_variants_of_a_game_get_equal_training(monkeypatch):
+    monkeypatch.delenv(budget.VARIABLE)
+    variants = [make_setup("bugami", players=3), make_setup("bugami", players=7, rules={"jokers": 4})]
+    assert len({budget.usual_deals(subject_of(setup)) for setup in variants}) == 1
+
+
+def test_it_bids_well_in_a_game_whose_rules_fail_without_the_hidden_cards():
+    asked = {"game": "auction", "plugin": BIDDERS}
+    assert simcards.duel(**asked, hero="learned", deals=5000).edge.mean > 0.7
+    assert simcards.simulate(**asked, bots="tips", deals=100).rows["price"].max() == 0  # the plugin's own bot
+
+
+def changed(key, value):
+    return lambda text: json.dumps(json.loads(text) | {key: value})
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[:5000], "cut short"),
+        (lambda text: "\x80\x04 a pickle", "is not a policy"),
+        (changed("schema", 2), "Upgrade"),
+        (changed("weights", "AAAA"), "damaged"),
+        (changed("mixes", False), "checksum"),
+        (changed("sight", []), "damaged"),
+        (changed("random_play", "0"), "other rules"),
+    ],
+)
+def test_a_bad_file_is_refused(cli, tmp_path, change, cause):
+    (tmp_path / "p").write_text(change(STORED.read_text()), "utf-8")
+    assert cli("simulate", "hearts", "--bots", f"learned:{tmp_path / 'p'}").refused(cause)
+
+
+def test_a_file_may_be_saved_again_by_an_editor(tmp_path):
+    (tmp_path / "p").write_text(json.dumps(json.loads(STORED.read_text()), indent=2), "utf-16", newline="\r\n")
+    one, other = (simcards.replay("hearts", bots=f"learned:{path}").moves for path in (STORED, tmp_path / "p"))
+    assert one.equals(other)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["simulate", "collusion", "--bots", f"learned:{STORED}"], "not for collusion"),
+        (["simulate", "hearts", "--rule", "passing=left", "--bots", f"learned:{STORED}"], "passing=none"),
+        (["simulate", "hearts", "--bots", "learned:missing.policy"], "cannot read"),
+        (["simulate", "hearts", "--bots", "learned:"], "name of a file"),
+        (["simulate", "euchre", "--bots", "random+turn:9H"], "left to chance"),
+        (["simulate", "bugami", "--bots", "random+bid:mizzer"], "misere"),
+        (["learn", "hearts", "--against", "nobody"], "nobody"),
+    ],
+)
+def test_bad_requests(cli, arguments, cause):
+    assert cli(*arguments).refused(cause)
+
+
+def test_a_policy_for_edited_rules_is_refused(kuhn_policy, tmp_path):
+    edited = tmp_path / "kuhn.py"
+    edited.write_text(Path(KUHN["plugin"]).read_text().replace("stake = 2 if", "stake = 1 if"))
+    with pytest.raises(simcards.InputError, match="other rules"):
+        simcards.simulate("kuhn", plugin=edited, bots=f"learned:{kuhn_policy}")
+
+
+@pytest.mark.parametrize("bot", ["random", "heuristic", "mc:2"])
+def test_a_forced_move_is_made_whenever_it_is_legal(bot):
+    rows = simcards.simulate("bugami", bots=[f"{bot}+bid:Misere", bot, "random+bid:C+bid:D", bot], deals=200).rows
+    assert set(rows["bid_0"]) == {"misere"}
+    assert set(rows["bid_2"]) == {"C", "D"}
+    assert len(set(rows["bid_1"])) > 3
+
+
+def test_a_word_may_stand_for_its_move():
+    assert simcards.simulate("bugami", bots="random+misere", deals=1).seats["bot"][0] == "random+bid:misere"
+
+
+def test_a_stored_policy_can_make_one_kind_of_decision():
+    alone, handed = (simcards.replay("hearts", bots=f"{bot}learned:{STORED}").moves for bot in ("", "random+play="))
+    assert alone.equals(handed)
+
+
+def test_it_does_not_overwrite_the_policy_that_it_learns_against(cli, tmp_path):
+    path = tmp_path / "p"
+    path.write_bytes(STORED.read_bytes())
+    assert cli("learn", "hearts", "--against", f"learned:{path}", "--out", path).refused("--out")
+    assert path.read_bytes() == STORED.read_bytes()
