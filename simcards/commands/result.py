@@ -2,11 +2,12 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Self, overload
 
 from simcards.commands.request import check_plot
+from simcards.present.blocks import Block, Preformatted, as_html, as_text
 from simcards.present.charts import Picture
 from simcards.support.errors import InputError, SimcardsError
 from simcards.support.files import PathLike, save
@@ -32,8 +33,12 @@ class Result:
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
+    def _blocks(self) -> Sequence[Block]:
+        """Describes the result for people. The terminal and a notebook both render these blocks."""
+        return [Preformatted(str(self))]
+
     def __str__(self) -> str:
-        raise NotImplementedError
+        return as_text(self._blocks())
 
     def __repr__(self) -> str:
         return str(self)
@@ -41,14 +46,11 @@ class Result:
     def _png(self) -> bytes | None:
         return None
 
-    def _notebook_text(self) -> str:
-        return str(self)
+    def _notebook_blocks(self) -> Sequence[Block]:
+        return self._blocks()
 
     def _repr_html_(self) -> str:
-        """For a notebook."""
-        from simcards.present.notebook import as_html
-
-        return as_html(self._notebook_text, self._png())
+        return as_html(self._notebook_blocks(), self._png())
 
 
 @contextlib.contextmanager

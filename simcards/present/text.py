@@ -1,17 +1,14 @@
 """Numbers and tables for people."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
 from typing import cast
 
 from simcards.catalog.setup import PLURAL as PLURAL
 from simcards.model.options import Value, show
+from simcards.present.blocks import Table
 from simcards.stats.estimates import Estimate
-from simcards.support.collecting import Collector
 from simcards.support.json_types import Json
 
 USUAL_PLACES = 2  # where no interval says how many digits are worth showing
@@ -152,45 +149,8 @@ def rough(estimate: Estimate, percent: bool = False, signed: bool = False, digit
     return mean if is_sure else f"{mean} ({span})"
 
 
-def _columns_taken(cell: str) -> int:
-    """On a terminal, where a Chinese character takes two and a combining accent none."""
-    if cell.isascii():
-        return len(cell)
-    spacing = [character for character in cell if not unicodedata.combining(character)]
-    return len(spacing) + sum(unicodedata.east_asian_width(character) in "WF" for character in spacing)
-
-
-@dataclass(frozen=True)
-class Table:
-    """As text it has aligned columns: the first `left` of them to the left, and the rest to the right."""
-
-    head: list[str]  # a heading may have several lines
-    rows: list[list[str]]
-    left: int
-    indent: str = ""
-
-    def __str__(self) -> str:
-        upwards = zip_longest(*(heading.split("\n")[::-1] for heading in self.head), fillvalue="")
-        lines: list[Sequence[str]] = [*reversed(list(upwards)), *self.rows]
-        widths = [max(map(_columns_taken, column)) for column in zip(*lines, strict=True)]
-
-        def padded(place: int, cell: str) -> str:
-            padding = " " * (widths[place] - _columns_taken(cell))
-            return cell + padding if place < self.left else padding + cell
-
-        def joined(line: Sequence[str]) -> str:
-            return self.indent + "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
-
-        return "\n".join(map(joined, lines))
-
-
-TABLES = Collector[Table]("tables")  # as they are laid out, so that a text can be shown with real tables instead
-
-
 def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1, indent: str = "") -> str:
-    found = Table(list(map(str, head)), [[str(cell) for cell in row] for row in rows], left, indent)
-    TABLES.add(found)
-    return str(found)
+    return str(Table(head, rows, left, indent))
 
 
 def games(count: int, unit: str) -> str:

@@ -5,8 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import simcards
-from simcards.present import text
-from simcards.present.notebook import as_html
+from simcards.present.blocks import Group, Heading, Preformatted, Table, as_html, as_text
 
 HOSTILE = "<script>alert(1)</script> & $x$"
 
@@ -29,13 +28,12 @@ def test_results_without_a_plot_lose_no_word():
         assert " ".join(parsed(result._repr_html_()).itertext()).split() == str(result).split()
 
 
-def test_equal_tables_and_tables_out_of_order_keep_their_places():
-    def printing():
-        last, first, again = (text.table(["n"], [[cell]]) for cell in (2, 1, 1))
-        return f"{first}\n{again}\n{HOSTILE}\n{last}"
-
-    page = parsed(as_html(printing, None))
-    assert ["".join(child.itertext()) for child in page] == ["n1", "n1", HOSTILE, "n2"]
+def test_blocks_render_as_text_and_as_html():
+    table = Table(["n"], [[1]])
+    blocks = [Heading(HOSTILE), "", Group(HOSTILE, "", table), Group(), Preformatted("a  b")]
+    assert as_text(blocks) == f"{HOSTILE}\n\n{HOSTILE}\nn\n1\n\na  b"
+    shown = [(child.tag, "".join(child.itertext())) for child in parsed(as_html(blocks))]
+    assert shown == [("h4", HOSTILE), ("p", HOSTILE), ("table", "n1"), ("pre", "a  b")]
 
 
 def test_plot_without_a_path_gives_the_figure():

@@ -1,0 +1,120 @@
+"""The blocks that a result is made of, and their rendering as plain text and as HTML.
+
+A result describes itself once, as a list of blocks. A plain string is a paragraph, whose line breaks are kept. An empty
+paragraph or group is left out.
+"""
+
+import base64
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import zip_longest
+
+_PROSE_STYLE = "white-space:pre-wrap;margin:0.6em 0"
+_NOT_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what stands between dollar signs
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Preformatted:
+    """This text is aligned by spaces, so it needs letters of one width."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Table:
+    """A table aligns its first `left` columns to the left, and the rest to the right.
+
+    A heading may have several lines. `indent` starts each line of the plain text.
+    """
+
+    def __init__(self, head: Iterable[str], rows: Iterable[Iterable[object]], left: int = 1, indent: str = "") -> None:
+        self.head = list(head)
+        self.rows = [[str(cell) for cell in row] for row in rows]
+        self.left = left
+        self.indent = indent
+
+    def __str__(self) -> str:
+        upwards = zip_longest(*(heading.split("\n")[::-1] for heading in self.head), fillvalue="")
+        lines: list[Sequence[str]] = [*reversed(list(upwards)), *self.rows]
+        widths = [max(map(_display_width, column)) for column in zip(*lines, strict=True)]
+
+        def padded(place: int, cell: str) -> str:
+            padding = " " * (widths[place] - _display_width(cell))
+            return cell + padding if place < self.left else padding + cell
+
+        def joined(line: Sequence[str]) -> str:
+            return self.indent + "  ".join(padded(place, cell) for place, cell in enumerate(line)).rstrip()
+
+        return "\n".join(map(joined, lines))
+
+
+class Group:
+    """The blocks of a group are printed with no blank line between them."""
+
+    def __init__(self, *blocks: "Block") -> None:
+        self.blocks = blocks
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, map(str, self.blocks)))
+
+
+Block = str | Heading | Preformatted | Table | Group
+
+
+def _display_width(cell: str) -> int:
+    """On a terminal, a Chinese character takes two columns and a combining accent none."""
+    if cell.isascii():
+        return len(cell)
+    spacing = [character for character in cell if not unicodedata.combining(character)]
+    return len(spacing) + sum(unicodedata.east_asian_width(character) in "WF" for character in spacing)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    """Renders the blocks with a blank line between them."""
+    return "\n\n".join(filter(None, map(str, blocks)))
+
+
+def _html_row(cells: Sequence[str], tag: str, left: int) -> str:
+    tagged = []
+    for place, cell in enumerate(cells):
+        side = "left" if place < left else "right"
+        tagged.append(f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>')
+    return f"<tr>{''.join(tagged)}</tr>"
+
+
+def _html(block: Block) -> str:
+    match block:
+        case Group():
+            return "".join(map(_html, block.blocks))
+        case Table():
+            head = _html_row(block.head, "th", block.left)
+            body = "".join(_html_row(row, "td", block.left) for row in block.rows)
+            return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+        case Heading():
+            tag = "h4"
+        case Preformatted():
+            tag = "pre"
+        case _:
+            tag = "p"
+    return f'<{tag} style="{_PROSE_STYLE}">{escape(str(block))}</{tag}>' if str(block) else ""
+
+
+def as_html(blocks: Iterable[Block], png: bytes | None = None) -> str:
+    """Renders the blocks, and then the plot if there is one, as one element of a page. All text is escaped."""
+    parts = list(map(_html, blocks))
+    if png:
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        parts.append(f'<img alt="The plot of this result" style="max-width:100%" src="{source}">')
+    return f'<div class="{_NOT_MATHEMATICS}">{"".join(parts)}</div>'
