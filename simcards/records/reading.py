@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text, parse_move
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text
 from simcards.catalog.registry import PluginFile, blaming
 from simcards.catalog.setup import SCHEMA, Setup, make_setup
 from simcards.engine.job import REMARK_BITS
@@ -16,6 +16,7 @@ from simcards.model.game import Game
 from simcards.model.options import Unit
 from simcards.model.roles import pack_of
 from simcards.records.json_stream import read_values
+from simcards.records.typed_moves import read_move
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import Json, JsonObject
@@ -118,7 +119,7 @@ def _move(game: Game, place: int, entry: object) -> Move:
     match entry:
         case [seat, str(text)] if len(text) < LONGEST_NAME:
             try:
-                return Move(_seat(game, "the seat", seat), *parse_move(type(game), text))
+                return Move(_seat(game, "the seat", seat), *read_move(type(game), None, text))
             except InputError as error:
                 raise InputError(f"move {place}: {error}") from None
     raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')

@@ -12,8 +12,7 @@ import filelock
 
 from simcards.store.manifest import MANIFEST
 from simcards.support.errors import InputError
-from simcards.support.files import UNFINISHED
-from simcards.support.paths import PathLike, as_path, cause_of
+from simcards.support.files import UNFINISHED, PathLike, as_path, cause_of
 
 LOCK = ".lock"
 _CLUTTER = (  # what desktops, file systems and tools leave in a folder that its owner sees as empty

@@ -15,8 +15,7 @@ from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.support.cache import TEACHING_SOURCES, source_digest
 from simcards.support.errors import InputError
-from simcards.support.files import PathLike, read_text
-from simcards.support.paths import as_path, cause_of
+from simcards.support.files import PathLike, as_path, cause_of, read_text
 from simcards.support.version import __version__
 
 MANIFEST = "run.json"

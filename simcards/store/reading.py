@@ -14,7 +14,7 @@ from simcards.scheduler.frames import play_frame
 from simcards.store.manifest import Manifest, manifest_of, read_manifest, words_of
 from simcards.store.shards import Shard, read_shard, shards_in
 from simcards.support.errors import InputError
-from simcards.support.paths import PathLike, as_path
+from simcards.support.files import PathLike, as_path
 
 PROBE_EFFORT = 1 << 18  # random moves; a five-hundredth of a full shard of a slow bot's games
 MAX_PROBE = 1024  # games

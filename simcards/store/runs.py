@@ -32,8 +32,7 @@ from simcards.store.shards import Shard, read_shard, shard_bytes, shard_name, sh
 from simcards.store.totals import stored_sums, warn_of
 from simcards.support.arrays import StopFlag
 from simcards.support.errors import InputError, RunError
-from simcards.support.files import write_atomically
-from simcards.support.paths import PathLike, cause_of, is_out_of_room
+from simcards.support.files import PathLike, cause_of, is_out_of_room, write_atomically
 
 SHARD_ROWS = 1 << 17
 SHARD_EFFORT = 1 << 27  # random moves; about the most work that a crash can lose on each thread

@@ -12,7 +12,7 @@ import polars as pl
 
 from simcards.store.manifest import Manifest
 from simcards.support.errors import InputError, RunError, first_line
-from simcards.support.paths import cause_of
+from simcards.support.files import cause_of
 
 _NAME = re.compile(r"part-(\d{19})-(\d{19})\.parquet", re.ASCII)
 _METADATA_KEY = "simcards"

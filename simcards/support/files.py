@@ -1,36 +1,144 @@
-"""Reading text as people save it, and writing files so that no reader meets half of one."""
+"""Users' files: their paths, reading their text, and writing outputs so that nothing is lost.
 
-import codecs
+Every output is written through its `FileKind`, which replaces only a file of the same kind, and only by renaming a
+finished file over it.
+"""
+
 import contextlib
 import errno
 import io
+import json
 import os
+import re
 import shutil
-import stat
-import sys
-import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, TextIO
 
 from simcards.support import environment
-from simcards.support.errors import InputError, RunError
-from simcards.support.paths import PathLike as PathLike
-from simcards.support.paths import as_path, cause_of, is_out_of_room, is_stream
+from simcards.support.errors import InputError, RunError, brief
 
-UNFINISHED = ".unfinished"
+PathLike = str | os.PathLike[str]
+
+UNFINISHED = ".unfinished"  # the suffix of a file while it is being written
 STANDARD_INPUT = "-"
 
-_BYTE_ORDER_MARKS = {  # the longer first, since that of UTF-32 begins with that of UTF-16
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_SIGNATURE_BYTES = 1 << 16  # how much of a file is read to tell its kind
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
-_WAITS_FOR_A_READER = (0.01, 0.03, 0.1, 0.3, 1)  # seconds
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 1)
+
+
+# Paths.
+
+
+def as_path(given: PathLike) -> Path:
+    """Returns the path that a user means, with `~` as the home folder. Every path from outside goes through here."""
+    if not isinstance(given, str | os.PathLike) or not _is_spellable(given):
+        raise InputError(f"{brief(given)} is not the name of a file or folder.")
+    name = os.fspath(given)
+    if not name.strip():
+        raise InputError("the name of a file or folder is empty.")
+    path = Path(os.path.expanduser(name))
+    if str(path).startswith("~"):  # it came from `./~/x`, and a second call must not expand it
+        return path.absolute()
+    return path
+
+
+def _is_spellable(name: PathLike) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        return False
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Says whether two paths lead to one place, by whatever links. Neither has to exist."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
+
+
+def is_stream(path: Path) -> bool:
+    """Says whether a path is a device, a pipe or standard output, which can be written to but not replaced."""
+    is_special = os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+    return is_special or _is_standard_output(path)
+
+
+def _is_standard_output(path: Path) -> bool:
+    try:
+        status = path.stat()
+        return bool(status.st_ino) and os.path.samestat(status, os.fstat(1))  # Windows numbers no device or pipe
+    except OSError:
+        return False
+
+
+def check_distinct(outputs: Mapping[str, PathLike | None], inputs: Mapping[str, PathLike] | None = None) -> None:
+    """Refuses an output that would replace another output, or an input. The keys name the paths in the message."""
+    taken = {role: as_path(given) for role, given in (inputs or {}).items()}
+    for role, given in outputs.items():
+        if given is None or is_stream(as_path(given)):
+            continue
+        path = as_path(given)
+        for name, other in taken.items():
+            if is_same_file(path, other):
+                raise InputError(f"{role} {given} is the same file as {name}. Give it a name of its own.")
+        taken[role] = path
+
+
+def is_out_of_room(error: OSError) -> bool:
+    """Says whether a disk or a quota is full, as against any other failure to write."""
+    return error.errno in _NO_ROOM
+
+
+def cause_of(error: OSError) -> str:
+    return error.strerror or str(error) or type(error).__name__
+
+
+# Reading.
+
+
+def encoding_of(start: bytes) -> str:
+    """Returns the Unicode encoding of a text that begins with these bytes. JSON's rule suits any text that we read."""
+    return json.detect_encoding(start)
+
+
+@contextlib.contextmanager
+def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
+    """Opens a file, or standard input for `-`."""
+    try:
+        with open(0, "rb", closefd=False) if path == STANDARD_INPUT else as_path(path).open("rb") as file:
+            yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {cause_of(error)}.") from error
+
+
+@contextlib.contextmanager
+def open_text(path: PathLike) -> Iterator[TextIO]:
+    """Opens a file, or standard input for `-`, as Unicode text with any line ending."""
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding_of(raw.peek())) as text:
+        try:
+            yield text
+        except UnicodeError as error:
+            raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def read_text(path: PathLike, limit: int) -> str:
+    """Returns the whole of a file of at most `limit` characters."""
+    with open_text(path) as file:
+        text = file.read(limit + 1)
+    if len(text) > limit:
+        raise InputError(f"{path} is too long: the limit is {limit:,} characters.")
+    return text
+
+
+# Writing.
 
 
 def _scratch_in(folder: Path) -> Path:
@@ -46,24 +154,14 @@ def _sync(file: BinaryIO) -> None:
             raise
 
 
-def _copy_access(old: Path, new: Path) -> None:
-    """Gives a new file the owner and mode of the one that it replaces, as far as the system allows."""
-    with contextlib.suppress(OSError):
-        status = old.stat()
-        if hasattr(os, "chown"):
-            with contextlib.suppress(OSError):
-                os.chown(new, status.st_uid, status.st_gid)
-        new.chmod(stat.S_IMODE(status.st_mode))
-
-
-def _replace(path: Path, new: Path) -> None:
-    """Windows refuses while either file is open, as it is for a moment to another simcards or a virus scanner."""
-    for seconds in _WAITS_FOR_A_READER if environment.IS_WINDOWS else ():
+def _rename(scratch: Path, path: Path) -> None:
+    """Retries on Windows, which refuses while either file is open, as it is for a moment to a virus scanner."""
+    for seconds in _RETRY_SECONDS if environment.IS_WINDOWS else ():
         with contextlib.suppress(PermissionError):
-            new.replace(path)
+            scratch.replace(path)
             return
         time.sleep(seconds)
-    new.replace(path)
+    scratch.replace(path)
 
 
 @contextlib.contextmanager
@@ -71,155 +169,98 @@ def _atomically(path: Path) -> Iterator[BinaryIO]:
     scratch = _scratch_in(path.parent)
     try:
         with scratch.open("xb") as file:
-            _copy_access(path, scratch)
+            with contextlib.suppress(OSError):
+                shutil.copymode(path, scratch)
             yield file
             _sync(file)
-        try:
-            _replace(path, scratch)
-        except OSError as error:
-            if error.errno != errno.EBUSY:
-                raise
-            shutil.copyfile(scratch, path)  # a file that is mounted by itself, as in a container
+        _rename(scratch, path)
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Writes one of our own files. A failure is an OSError, for the caller to explain."""
+    """Writes a file in a folder of our own, such as the cache. A failure is an OSError, for the caller to explain."""
     with _atomically(path) as file:
         file.write(data)
 
 
-@contextlib.contextmanager
-def _in_place(path: Path) -> Iterator[BinaryIO]:
-    """Overwrites a file without making a new one. Its old contents stay until all of the new are ready."""
-    with tempfile.TemporaryFile() as draft:
-        yield cast(BinaryIO, draft)
-        draft.seek(0)
-        with path.open("wb") as file:
-            shutil.copyfileobj(draft, file)
-
-
-def _standard_stream_at(path: Path) -> int | None:
-    """The descriptor of standard output or error, if that is where a path leads."""
-    for descriptor in (1, 2):
-        with contextlib.suppress(OSError):
-            status = path.stat()
-            if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):  # Windows numbers no device or pipe
-                return descriptor
-    return None
-
-
 def _writer(path: Path) -> contextlib.AbstractContextManager[BinaryIO]:
-    """The safest way to write to a path that leaves it what it is: a link, a pipe, or a file with several names."""
-    if descriptor := _standard_stream_at(path):
-        return open(descriptor, "wb", closefd=False)
+    if _is_standard_output(path):
+        return open(1, "wb", closefd=False)
     if is_stream(path):
         return path.open("wb")
     target = Path(os.path.realpath(path))
-    if target.is_file() and (target.stat().st_nlink > 1 or not os.access(target.parent, os.W_OK)):
-        return _in_place(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     return _atomically(target)
 
 
-@contextlib.contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """One of the user's files, which takes the place of any old one only once it is whole."""
-    try:
-        with _writer(as_path(path)) as file:
-            yield file
-    except OSError as error:
-        advice = "Free some space, or choose another place." if is_out_of_room(error) else "Choose another place."
-        raise RunError(f"could not write {path}: {cause_of(error)}. {advice}") from error
+def _try_writing_beside(path: Path) -> None:
+    """Raises the OSError that making the file would, and leaves nothing behind."""
+    nearest = next(folder for folder in Path(os.path.realpath(path)).parents if folder.exists())
+    probe = _scratch_in(nearest)
+    probe.touch()
+    probe.unlink()
 
 
-def save(path: PathLike, data: bytes) -> None:
-    with replacing(path) as file:
-        file.write(data)
+@dataclass(frozen=True)
+class FileKind:
+    """A kind of output. A file is of this kind if `signature`, a regular expression, matches the start of its text."""
 
+    name: str
+    signature: str
+    suffixes: tuple[str, ...] = ()  # one of which its name must have, if there are any
 
-def _try_writing(path: Path) -> None:
-    """Raises the OSError that writing would, and leaves nothing behind."""
-    try:
-        path.stat()
-    except FileNotFoundError:
-        nearest = next(folder for folder in Path(os.path.realpath(path)).parents if folder.exists())
-        probe = _scratch_in(nearest)
-        probe.touch()
-        probe.unlink()
-        return
-    if not os.access(path, os.W_OK) and not _standard_stream_at(path):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-
-
-def check_writable(path: PathLike, *suffixes: str) -> None:
-    """Refuses, before any work, a file that could not be written after it. A device or pipe needs no suffix."""
-    target = as_path(path)
-    if os.path.isdir(target):
-        raise InputError(f"{path} is a folder; name a file.")
-    is_misnamed = suffixes and target.suffix.lower() not in suffixes
-    if is_misnamed and not is_stream(target) and not _standard_stream_at(target):
-        raise InputError(f"{path} must end in {' or '.join(suffixes)}.")
-    try:
-        _try_writing(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {cause_of(error)}. Choose another place.") from error
-
-
-def encoding_of(start: bytes) -> str:
-    """The encoding of a text that begins with these four bytes."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if len(start) > 1 and start[:2].count(0) == 1:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _standard_input() -> io.BufferedReader:
-    if sys.stdin is None or sys.stdin.closed:
-        raise InputError("standard input is closed, so there is nothing to read. Name a file.")
-    raw = getattr(sys.stdin, "buffer", None)
-    if isinstance(raw, io.BufferedReader):
-        return raw
-    data = sys.stdin.read().encode() if raw is None else raw.read()  # a stand-in, as in a notebook
-    return io.BufferedReader(io.BytesIO(data))
-
-
-@contextlib.contextmanager
-def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
-    """A file, or standard input for `-`."""
-    try:
-        if path == STANDARD_INPUT:
-            yield _standard_input()
-        else:
-            with as_path(path).open("rb") as file:
-                yield file
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {cause_of(error)}.") from error
-
-
-@contextlib.contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
-    """A file, or standard input for `-`, in UTF-8, UTF-16 or UTF-32, with any line ending."""
-    with open_bytes(path) as raw:
-        text = io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)[:4]))
+    def check(self, path: PathLike) -> None:
+        """Refuses a path to which this output cannot go. A command calls this before it does any work."""
+        target = as_path(path)
+        if os.path.isdir(target):
+            raise InputError(f"{path} is a folder; name a file.")
+        if is_stream(target):
+            return
+        if self.suffixes and target.suffix.lower() not in self.suffixes:
+            raise InputError(f"{path} must end in {' or '.join(self.suffixes)}.")
         try:
-            yield text
-        except UnicodeError as error:
-            raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
-        finally:
-            text.detach()  # so that standard input stays open
+            if not self._may_replace(target):
+                raise InputError(f"{path} exists and is not {self.name}, so it would be lost. Choose another name.")
+            _try_writing_beside(target)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {cause_of(error)}. Choose another place.") from error
+
+    def _may_replace(self, path: Path) -> bool:
+        try:
+            with path.open("r+b") as file:  # which fails if the file is read-only
+                start = file.read(_SIGNATURE_BYTES)
+        except FileNotFoundError:
+            return True
+        text = start.decode(encoding_of(start), errors="ignore").lstrip()
+        return not start or re.match(self.signature, text, re.IGNORECASE | re.DOTALL) is not None
+
+    @contextlib.contextmanager
+    def writing(self, path: PathLike) -> Iterator[BinaryIO]:
+        """Opens a new file, which takes the place of any old one only once it is whole."""
+        self.check(path)
+        try:
+            with _writer(as_path(path)) as file:
+                yield file
+        except OSError as error:
+            advice = "Free some space, or choose another place." if is_out_of_room(error) else "Choose another place."
+            raise RunError(f"could not write {path}: {cause_of(error)}. {advice}") from error
+
+    def save(self, path: PathLike, data: bytes) -> None:
+        with self.writing(path) as file:
+            file.write(data)
 
 
-def read_text(path: PathLike, limit: int) -> str:
-    """The whole of a file of at most `limit` characters."""
-    with open_text(path) as file:
-        text = file.read(limit + 1)
-    if len(text) > limit:
-        raise InputError(f"{path} is too long: the limit is {limit:,} characters.")
-    return text
+PLOT = FileKind("a plot", r"PNG\r\n|<\?xml.*<svg", (".png", ".svg"))
+REPORT = FileKind("a report", r"<!doctype html>.*default-src 'none'", (".html", ".htm"))
+TABLE = FileKind("a table of simcards", r"(deal|match),score_0,|[^\n]*count,seat,bot,", (".csv",))
+POLICY = FileKind("a policy", r'\{.*"kind":\s*"simcards policy"')
+RECORD = FileKind("a game's record", r'[\[{].*"hands"\s*:')
+
+_ANY = FileKind("a file", "")  # SHIM
+replacing, save = _ANY.writing, _ANY.save  # SHIM
+
+
+def check_writable(path: PathLike, *suffixes: str) -> None:  # SHIM
+    FileKind("a file", "", suffixes).check(path)  # SHIM

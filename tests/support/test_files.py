@@ -1,19 +1,33 @@
-"""Paths, and files that stay what their owners made them."""
+"""Paths, text as people save it, and outputs that lose nothing."""
 
 import errno
-import io
 import os
 import stat
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
 from simcards import InputError, RunError
 from simcards.support import cache
-from simcards.support.files import check_writable, read_text, replacing, save
-from simcards.support.paths import as_path, check_distinct
+from simcards.support.files import PLOT, POLICY, RECORD, REPORT, TABLE, as_path, check_distinct, read_text
+
+ROWS = b"deal,score_0,score_1\n0,1,2\n"
+SAMPLES = [
+    (PLOT, (ROOT / "reports/bugami.png").read_bytes()),
+    (PLOT, b'<?xml version="1.0"?>\n<!DOCTYPE svg>\n<svg/>'),
+    (REPORT, (ROOT / "reports/bugami.html").read_bytes()),
+    (TABLE, ROWS),
+    (TABLE, b"\xef\xbb\xbfbid_0,count,seat,bot,mean\r\n"),
+    (POLICY, (ROOT / "tests/data/kuhn.policy").read_bytes()),
+    (RECORD, (ROOT / "tests/data/saved-game-1.json").read_bytes()),
+    (None, (ROOT / "examples/oh_hell.py").read_bytes()),
+    (None, (ROOT / "tests/data/claims-1.toml").read_bytes()),
+    (None, (ROOT / "tests/data/run-1/run.json").read_bytes()),
+    (None, b"card,points\nQS,13\n"),
+    (None, b"<!doctype html><p>My own page"),
+]
 
 
 def failing(code):
@@ -23,25 +37,38 @@ def failing(code):
     return fail
 
 
+@pytest.mark.parametrize("kind", [PLOT, REPORT, TABLE, POLICY, RECORD], ids=lambda kind: kind.name)
+def test_an_output_replaces_only_a_file_of_its_own_kind(tmp_path, kind):
+    path = tmp_path / f"old{kind.suffixes[0] if kind.suffixes else ''}"
+    for its_kind, old in [(kind, b""), *SAMPLES]:
+        path.write_bytes(old)
+        if its_kind is kind:
+            kind.save(path, b"new")
+        else:
+            with pytest.raises(InputError, match=f"is not {kind.name}, so it would be lost"):
+                kind.save(path, b"new")
+        assert path.read_bytes() == (b"new" if its_kind is kind else old)
+
+
 def test_a_tilde_is_the_home_folder_unless_it_follows_a_dot(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SIMCARDS_CACHE_DIR", "~/kept")
     monkeypatch.chdir(tmp_path)
-    save("~/new/a.csv", b"home")
-    save(as_path("./~/a.csv"), b"here")
+    TABLE.save("~/new/a.csv", b"home")
+    TABLE.save(as_path("./~/a.csv"), b"here")
     assert (read_text(Path("~/new/a.csv"), 9), (tmp_path / "~/a.csv").read_text()) == ("home", "here")
     assert cache.folder() == tmp_path / "home/kept"
 
 
-@pytest.mark.parametrize(("name", "cause"), [("", "empty"), (" ", "empty"), ("a\0.csv", "character"), (5, "not the")])
+@pytest.mark.parametrize(("name", "cause"), [("", "empty"), (" ", "empty"), ("a\0.csv", "not the"), (5, "not the")])
 def test_what_is_no_name(name, cause):
-    for use in (lambda: check_writable(name, ".csv"), lambda: read_text(name, 9)):
+    for use in (TABLE.check, lambda name: read_text(name, 9)):
         with pytest.raises(InputError, match=cause):
-            use()
+            use(name)
 
 
 def test_checking_leaves_nothing_behind(tmp_path):
-    check_writable(tmp_path / "new/deeper/a.csv", ".csv")
+    TABLE.check(tmp_path / "new/deeper/a.csv")
     assert not list(tmp_path.iterdir())
 
 
@@ -50,42 +77,35 @@ def test_what_cannot_be_written_is_refused_at_once(tmp_path, monkeypatch):
     (tmp_path / "loop.csv").symlink_to("loop.csv")
     for name in ("file.csv/a.csv", "loop.csv", "x" * 300 + ".csv"):
         with pytest.raises(InputError, match="cannot write"):
-            check_writable(tmp_path / name, ".csv")
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
+            TABLE.check(tmp_path / name)
+    monkeypatch.setattr(Path, "touch", failing(errno.EACCES))
     with pytest.raises(InputError, match="Permission denied"):
-        check_writable(tmp_path / "file.csv", ".csv")
+        TABLE.check(tmp_path / "file.csv")
 
 
-def test_links_and_modes_are_kept(tmp_path):
-    real, soft, hard = (tmp_path / name for name in ("real", "soft", "hard"))
-    real.write_text("old")
+def test_a_symbolic_link_and_a_mode_are_kept(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link.csv"
+    real.write_bytes(ROWS)
     real.chmod(0o600)
-    soft.symlink_to(real)
-    save(soft, b"first")
-    assert (soft.is_symlink(), real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, "first", 0o600)
-    hard.hardlink_to(real)
-    save(hard, b"second")
-    assert real.read_text() == "second"
+    link.symlink_to(real)
+    TABLE.save(link, b"new")
+    assert (link.is_symlink(), real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (True, "new", 0o600)
 
 
-@pytest.mark.parametrize("linked", [False, True])
-def test_a_failure_leaves_the_old_file(tmp_path, linked):
-    (tmp_path / "a").write_text("old")
-    if linked:
-        (tmp_path / "b").hardlink_to(tmp_path / "a")
-    with pytest.raises(KeyError), replacing(tmp_path / "a") as file:
+def test_a_failure_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.csv").write_bytes(ROWS)
+    with pytest.raises(KeyError), TABLE.writing(tmp_path / "a.csv") as file:
         file.write(b"half")
         raise KeyError
-    assert {path.read_text() for path in tmp_path.iterdir()} == {"old"}
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [ROWS]
 
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
-    check_writable(pipe, ".csv")
     with ThreadPoolExecutor(1) as pool:
         received = pool.submit(pipe.read_bytes)
-        save(pipe, b"rows")
+        TABLE.save(pipe, b"rows")
         assert (received.result(10), pipe.is_fifo()) == (b"rows", True)
 
 
@@ -93,13 +113,13 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
 def test_only_a_full_disk_is_called_full(tmp_path, monkeypatch, code, is_full):
     monkeypatch.setattr(os, "fsync", failing(code))
     with pytest.raises(RunError, match=os.strerror(code)) as raised:
-        save(tmp_path / "a", b"x")
+        POLICY.save(tmp_path / "a", b"x")
     assert ("Free some space" in str(raised.value)) == is_full
 
 
 def test_a_file_system_that_cannot_sync(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", failing(errno.EINVAL))
-    save(tmp_path / "a", b"x")
+    POLICY.save(tmp_path / "a", b"x")
     assert (tmp_path / "a").read_bytes() == b"x"
 
 
@@ -114,24 +134,22 @@ def test_one_file_under_two_names(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_text_as_people_save_it(tmp_path, encoding):
-    (tmp_path / "a").write_bytes("A♠\r\nb".encode(encoding))
-    assert read_text(tmp_path / "a", 4) == "A♠\nb"
+    (tmp_path / "a").write_bytes("Ab♠\r\nb".encode(encoding))
+    assert read_text(tmp_path / "a", 5) == "Ab♠\nb"
     with pytest.raises(InputError, match="too long"):
-        read_text(tmp_path / "a", 3)
+        read_text(tmp_path / "a", 4)
 
 
-def test_standard_input_that_is_closed_or_stood_in_for(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("A♠"))
-    assert read_text("-", 9) == "A♠"
-    monkeypatch.setattr(sys, "stdin", None)
-    with pytest.raises(InputError, match="standard input is closed"):
-        read_text("-", 9)
+def test_another_encoding_is_named_as_the_cause(tmp_path):
+    (tmp_path / "a").write_bytes("misère".encode("cp1252"))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_text(tmp_path / "a", 9)
 
 
 def test_a_deleted_working_folder(tmp_path, monkeypatch):
     (tmp_path / "gone").mkdir()
     monkeypatch.chdir(tmp_path / "gone")
     (tmp_path / "gone").rmdir()
-    save(tmp_path / "a", b"x")
-    with pytest.raises(InputError, match="working folder no longer exists"):
-        check_writable("a.csv", ".csv")
+    TABLE.save(tmp_path / "a.csv", b"x")
+    with pytest.raises(InputError, match=r"cannot write a\.csv: No such file"):
+        TABLE.check("a.csv")

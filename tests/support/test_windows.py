@@ -9,7 +9,9 @@ import pytest
 
 from simcards import RunError
 from simcards.support import environment, files
-from simcards.support.shell import command_line
+from simcards.support.environment import command_line
+
+NEW = b'{"kind": "simcards policy"}'
 
 
 @pytest.fixture(autouse=True)
@@ -36,18 +38,18 @@ def test_a_file_that_is_open_for_a_moment_is_still_replaced(tmp_path, monkeypatc
 
     monkeypatch.setattr(Path, "replace", reluctantly)
     monkeypatch.setattr(files.time, "sleep", lambda seconds: None)
-    files.save(tmp_path / "a", b"new")
+    files.POLICY.save(tmp_path / "a", NEW)
     refusals += [PermissionError(errno.EACCES, "Access is denied")] * 100
     with pytest.raises(RunError, match="denied"):
-        files.save(tmp_path / "a", b"newer")
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+        files.POLICY.save(tmp_path / "a", b"newer")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [NEW]
 
 
 def test_the_null_device_is_not_taken_for_standard_output(monkeypatch, capfd):
     with monkeypatch.context() as patch:
         patch.setattr(Path, "stat", lambda path: unnumbered(stat.S_IFCHR))
         patch.setattr(os, "fstat", lambda descriptor: unnumbered(stat.S_IFIFO))
-        files.save(os.devnull, b"unwanted")
+        files.POLICY.save(os.devnull, b"unwanted")
     assert capfd.readouterr().out == ""
 
 
