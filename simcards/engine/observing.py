@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from simcards.compiler.iteration import UNROLLED_ITEMS
 from simcards.compiler.narrow import BITS_AT_ONCE, clear_bytes, copy_bytes, store_bits, store_narrow
 from simcards.compiler.unsafe import slot_of, view_of
 from simcards.engine.history import MOVER, History, entry_for
@@ -23,11 +24,13 @@ class Stretch(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """One value of a public field. It is a set if it has `stretches`, a word if it has `words`, or else a number."""
+    """A public field. A value of it is a set if it has `stretches`, a word if it has `words`, or else a number."""
 
     name: str
-    place: int | None  # in a row
+    is_row: bool
+    values: int  # how many it has
     start: int
+    width: int  # the entries of each value
     stretches: tuple[Stretch, ...] = ()
     words: tuple[int, ...] = ()  # their codes
 
@@ -76,15 +79,24 @@ def _write_places(out: int, plan: Plan, game: Game, seat: Seat, card_entries: li
                     store_narrow(out + SHORT * (plan.known + card_entries[position(card)]), number, SHORT)
 
 
-def _write_fields(out: int, plan: Plan, view: Game) -> None:
-    for cell in plan.cells:
-        value = slot_of(getattr(view, cell.name) if cell.place is None else getattr(view, cell.name)[cell.place])
+def _write_field(out: int, plan: Plan, view: Game, cell: Cell) -> None:
+    end = plan.size - cell.width * (cell.values - 1)  # so that even the last value overruns only into the observation
+    for index in range(cell.values):
+        value = slot_of(getattr(view, cell.name)[index] if cell.is_row else getattr(view, cell.name))
+        moved = out + SHORT * cell.width * index
         if cell.stretches:
-            write_set(out, cell.start, value, cell.stretches, plan.size, SHORT)
+            write_set(moved, cell.start, value, cell.stretches, end, SHORT)
         elif cell.words:
-            _write_number(out, cell.start, sum(number for number, code in enumerate(cell.words, 1) if value == code))
+            _write_number(moved, cell.start, sum(number for number, code in enumerate(cell.words, 1) if value == code))
         else:
-            _write_number(out, cell.start, value)
+            _write_number(moved, cell.start, value)
+
+
+def _write_fields(out: int, plan: Plan, view: Game) -> None:
+    """Each cell must be a constant, so they are taken in groups that are small enough to be unrolled."""
+    for first in range(0, len(plan.cells), UNROLLED_ITEMS):
+        for cell in plan.cells[first : first + UNROLLED_ITEMS]:
+            _write_field(out, plan, view, cell)
 
 
 def transcript_bytes(plan: Plan) -> int:

@@ -80,12 +80,13 @@ class Spaces:
         sizes = {Kind.SEATS: self._players, Kind.LARGE_NUMBER: 64}
         return self._cards if reading.kind is Kind.CARDS else [1 << bit for bit in range(sizes.get(reading.kind, 0))]
 
-    def _cells(self, name: str, reading: Reading) -> list[Cell]:
+    def _cell(self, name: str, reading: Reading) -> Cell:
         spec, members = layout(self._decoder.game).fields[name], self._members(reading)
-        indexes = range(self._players if spec.by_seat else spec.size) if spec.size else (None,)
-        size, words = len(members) or 1, tuple(map(code_of, reading.words))
-        start = self._part(f"fields.{name}", len(indexes), size)
-        return [Cell(name, index, start + size * (index or 0), _stretches(members), words) for index in indexes]
+        values = self._players if spec.by_seat else spec.size or 1
+        width = len(members) or 1
+        start = self._part(f"fields.{name}", values, width)
+        words = tuple(map(code_of, reading.words))
+        return Cell(name, bool(spec.size), values, start, width, _stretches(members), words)
 
     def _room_for_moves(self) -> int:
         longest, subject = self._decoder.longest_trial, self._decoder.subject
@@ -100,7 +101,7 @@ class Spaces:
         sizes = dict.fromkeys(("hand", "dealt", "seen", "known"), cards)
         sizes |= {"sizes": len(self.places), "seat": 1, "moves_made": 1, "movers": room, "moves": room}
         starts = {name: self._part(name, size) for name, size in sizes.items()}
-        cells = [cell for name, reading in self._decoder.readings.items() for cell in self._cells(name, reading)]
+        cells = [self._cell(name, reading) for name, reading in self._decoder.readings.items()]
         size = max(part.stop for part in self.layout.values())
         stretches = _stretches(self._cards)
         return Plan(self._players, size, cards, stretches, room, cells=tuple(cells), **starts)
