@@ -8,11 +8,12 @@ import numpy as np
 from simcards.catalog import registry
 from simcards.catalog.setup import Setup
 from simcards.engine.kernel import Kernel
-from simcards.engine.policy_buffers import PolicyBuffers
+from simcards.engine.policy_state import CHOICE, WEIGHED, PolicyBuffers
 from simcards.learning.policy.kernel import tips_kernel
 from simcards.learning.policy.sight import Sight
-from simcards.learning.policy.tips import Phrasebook, Tip, Wish, choose_by_tips, phrasebooks_for, sentence
+from simcards.learning.policy.tips import Phrasebook, Tip, Wish, choose_by_tips, liking, phrasebooks_for, sentence
 from simcards.learning.suits import suits_are_idle
+from simcards.model.decisions import Moves
 
 _END = Tip(scene=-1, wish=Wish(0, 0))
 
@@ -50,6 +51,20 @@ class TipList:
     def sentences(self) -> list[str]:
         books = phrasebooks_of(self.subject, self.sight)
         return [sentence(tip, books, self.tips[:place]) for place, tip in enumerate(self.tips)]
+
+    def deciding_tip(self, buffers: PolicyBuffers) -> tuple[str, Moves] | None:
+        """Gives the first tip that preferred some moves to others in the buffers' latest choice, and those moves."""
+        choice, described = buffers.latest_choice()
+        circumstances = choice[CHOICE.cells :]
+        for tip in self.tips:
+            applies = all(low <= circumstances[number] <= high for number, low, high in (tip.first, tip.second))
+            if applies and tip.scene == choice[CHOICE.scene]:
+                trait, way, value = tip.wish
+                likings = np.array([liking(int(one), way, value) for one in described[:, WEIGHED.cells + trait]])
+                if likings.min() < likings.max():
+                    preferred = described[likings == likings.max(), WEIGHED.move]
+                    return sentence(tip, phrasebooks_of(self.subject, self.sight)), int(preferred.sum())
+        return None
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
         slots = [[tip.scene, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]

@@ -1,1 +1,1 @@
-"""Sampled worlds, playouts and trees. It knows no game."""
+"""The searching bots. They sample *worlds* (determinizations of the hidden cards) and play them out, in any game."""

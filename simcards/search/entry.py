@@ -1,21 +1,28 @@
-"""Where the engine meets the searching bots. It is compiled once, for all games.
+"""The functions by which the engine calls the searching bots. They are compiled once, for all games.
 
 The deep searches are compiled apart, when they are first needed. The two halves call each other by address.
 """
 
 from simcards.engine import job as codes
-from simcards.engine.job import JOB, LANE
+from simcards.engine.job import GAME, JOB, LANE
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
-from simcards.search.jitting import jitted
-from simcards.search.looking import gather_clues, look
-from simcards.search.playouts import flat_search
-from simcards.search.race import race
-from simcards.search.raw import address_of, call_at, count, set_in_lane, slots_at, workspace_at
+from simcards.search.expert import race
+from simcards.search.information_set import gather_clues, observe
+from simcards.search.jitting import address_of, call_at, count, halted, jitted, set_in_lane, slots_at, workspace_at
+from simcards.search.monte_carlo import flat_search, tree_search
 from simcards.search.sampler import sample
-from simcards.search.tree import tree_search
-from simcards.search.workspace import JUST_SAMPLE, Slots, Workspace
+from simcards.search.workspace import (
+    FIRST_SLOT,
+    JUST_SAMPLE,
+    LOST_SECRET,
+    SEALED_BY,
+    SECRET_SLOTS,
+    STOP_SLOT,
+    Slots,
+    Workspace,
+)
 
 FIRST_KEY = 1 << 32  # where, in the stream of random play, the keys of the searches' own streams begin
 
@@ -31,26 +38,28 @@ def list_moves(work: Workspace, legal: int) -> None:
 
 @jitted
 def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
+    """Readies the workspace for a search of this position."""
     work = workspace_at(job[JOB.workspace])
     a, b, key = lane[LANE.a], lane[LANE.b], FIRST_KEY + 2 * lane[LANE.moves]
-    work.a, work.b, work.drawn, work.fault = rng.luck_at(a, b, key), rng.luck_at(a, b, key + 1), 0, 0
+    work.a, work.b = rng.luck_at(a, b, key), rng.luck_at(a, b, key + 1)
+    work.drawn = work.fault = 0
     bot = lane[LANE.chooser] & codes.BOT_BITS
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
         slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
     slots_at(work.lane)[LANE.recent_in_view] = lane[LANE.recent]
-    look(work, lane, game)
+    observe(work, lane, game)
     list_moves(work, lane[LANE.legal])
-    slots_at(work.lane)[LANE.asker] = work.asker
+    slots_at(work.lane)[LANE.asker] = work.observer
     for number in range(work.width):
-        set_in_lane(work, LANE.asker, number, work.asker)
+        set_in_lane(work, LANE.asker, number, work.observer)
     slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
     return work
 
 
 @jitted
 def choose(work: Workspace, job: Slots, lane: Slots, game: Slots) -> int:
-    """The number of the chosen move among the legal ones."""
+    """Runs the search, and gives the number of the chosen move among the legal ones."""
     bot = lane[LANE.chooser] & codes.BOT_BITS
     if bot == JUST_SAMPLE:
         sample(work, 0)
@@ -60,11 +69,45 @@ def choose(work: Workspace, job: Slots, lane: Slots, game: Slots) -> int:
     return flat_search(work, count(lane[LANE.legal]), lane[LANE.budget])
 
 
-def search(job: Slots, lane: Slots, game: Slots) -> int:
-    """Leaves in the lane the move of the searching bot that `lane.chooser` names."""
+@jitted
+def show_secrets(work: Workspace, game: Slots) -> None:
+    """Gives the worlds the true secret fields, but for sealed moves that are still being made. A field that happens
+    to be 0 gets another of its values, since a search must not rest on that either."""
+    seen, examples = slots_at(work.seen), slots_at(work.secret_examples)
+    for number in range(work.secret_count):
+        secret = slots_at(work.secrets + 8 * SECRET_SLOTS * number)
+        if secret[SEALED_BY] != game[GAME.decision]:
+            held = 0
+            for slot in range(secret[FIRST_SLOT], secret[STOP_SLOT]):
+                held |= game[slot]
+            for slot in range(secret[FIRST_SLOT], secret[STOP_SLOT]):
+                seen[slot] = game[slot] if held else examples[slot]
+
+
+@jitted
+def run_search(job: Slots, lane: Slots, game: Slots, with_secrets: bool) -> int:
+    """Leaves the chosen move in the lane, and gives a hash of all that the search found."""
     work = begin(job, lane, game)
+    if with_secrets:
+        show_secrets(work, game)
     choice = 0 if work.fault else choose(work, job, lane, game)
     lane[LANE.fault], lane[LANE.move] = work.fault, work.moves[choice]
+    found = work.fault
+    for choice in range(count(lane[LANE.legal])):
+        found = rng.luck_at(found ^ work.sums[choice], work.points[choice], choice)
+    return found
+
+
+def search(job: Slots, lane: Slots, game: Slots) -> int:
+    """Leaves in the lane the move of the searching bot that `lane.chooser` names.
+
+    A world has 0 in a plugin's own secret fields. So where there are any, the same search is run again with them, and
+    fails unless it finds exactly the same.
+    """
+    work, found = workspace_at(job[JOB.workspace]), run_search(job, lane, game, False)
+    needs_check = work.secret_count and lane[LANE.chooser] & codes.BOT_BITS != JUST_SAMPLE and not halted(work)
+    if needs_check and run_search(job, lane, game, True) != found:
+        slots_at(work.job)[JOB.failed_check], lane[LANE.fault] = LOST_SECRET, codes.NO_WORLD
     return 0
 
 
@@ -74,7 +117,7 @@ def sample_world(work: Workspace, infer: int) -> int:
 
 
 def deep_search(job: Slots, lane: Slots, game: Slots) -> int:
-    """As `choose`."""
+    """Does what `choose` does, for the searches that play out one world at a time."""
     work, legal, budget = workspace_at(job[JOB.workspace]), lane[LANE.legal], lane[LANE.budget]
     if lane[LANE.chooser] & codes.BOT_BITS == codes.ISMCTS:
         return tree_search(work, legal, count(legal), budget)

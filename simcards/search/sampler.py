@@ -1,4 +1,7 @@
-"""Deals the hidden cards, uniformly among all the worlds that fit what the asker knows.
+"""Samples determinizations: deals the hidden cards, uniformly among all the worlds in the observer's information set.
+
+This is the recursive method of Nijenhuis and Wilf (1978): count the completions, and draw each step in proportion to
+them. Cards that any place can take get a Fisher-Yates shuffle, and a game's own `fits` is met by rejection.
 
 The unknown cards of a place make one *holder*, or one for each of its caps: those that must be outside the oldest
 cap's set, then outside the next, and so on. Holders that lack the same cards form a group. For every amount of room
@@ -12,8 +15,16 @@ from simcards.model import rng
 from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.jitting import jitted
-from simcards.search.raw import count, doubles_at, halted, next_luck, random_below, run_scalar, slots_at
+from simcards.search.jitting import (
+    count,
+    doubles_at,
+    halted,
+    jitted,
+    next_random_bits,
+    random_below,
+    run_scalar,
+    slots_at,
+)
 from simcards.search.workspace import MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
@@ -26,7 +37,7 @@ ALONE, OLDEST = -2, -1  # in place of an elder group: its holders are whole plac
 
 @jitted
 def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -> int:
-    """Gives the holder's group."""
+    """Adds a holder, and gives its group."""
     holder, group = work.holders, 0
     while group < work.groups and not (elder == work.group_elder[group] == ALONE and work.group_lacks[group] == lacks):
         group += 1
@@ -41,7 +52,7 @@ def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -
 
 @jitted
 def add_place(work: Workspace, place: int, pool: int) -> None:
-    """Adds its holders, but for as many of its oldest caps as are `waived`, and then for its `lacks`."""
+    """Adds a place's holders. It leaves out as many of the oldest caps as are `waived`, and after those its `lacks`."""
     room, placed, elder = work.room[place], 0, OLDEST
     lacks = work.lacks[place] & pool if work.waived[place] <= work.caps[place] else 0
     for cap in range(place * MAX_CAPS + work.waived[place], place * MAX_CAPS + work.caps[place]):
@@ -120,7 +131,7 @@ def count_ways(work: Workspace) -> None:
 
 @jitted
 def prepare(work: Workspace, pool: int) -> None:
-    """Gets ready to deal `pool`, the cards whose place the asker does not know."""
+    """Gets ready to deal `pool`, the cards whose place the observer does not know."""
     room = barred = placed = 0
     for place in range(work.place_count):
         room += work.room[place]
@@ -146,7 +157,7 @@ def prepare(work: Workspace, pool: int) -> None:
 @jitted
 def pick_group(work: Workspace, card: int, state: int) -> int:
     ways, chosen = doubles_at(work.ways), 0
-    point = shift_down(next_luck(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
+    point = shift_down(next_random_bits(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
     for group in range(work.groups):
         if may_take(work, group, card):
             share = ways[state - work.stride[group]]
@@ -157,7 +168,7 @@ def pick_group(work: Workspace, card: int, state: int) -> int:
 
 @jitted
 def pick_holder(work: Workspace, group: int) -> int:
-    """In proportion to its spare room."""
+    """Draws one of a group's holders, in proportion to its spare room."""
     slot, taker = random_below(work, work.group_spare[group]), 0
     for holder in range(work.holders):
         spare = work.holder_spare[holder] if work.holder_group[holder] == group else 0
@@ -183,7 +194,7 @@ def deal_bound_cards(work: Workspace) -> None:
 
 @jitted
 def deal_free_cards(work: Workspace) -> None:
-    """A shuffle. The last holder needs none, since it takes the rest."""
+    """Shuffles the cards that any holder can take. The last holder simply gets the rest."""
     top, end, fraction = work.bound, work.bound + work.free, 0
     for holder in range(work.holders):
         dealt, takes_rest = 0, work.holder_spare[holder] == end - top
@@ -191,7 +202,7 @@ def deal_free_cards(work: Workspace) -> None:
             other = top
             if not takes_rest:
                 if (top - work.bound) % CARDS_A_NUMBER == 0:
-                    fraction = rng.as_fraction(next_luck(work))
+                    fraction = rng.as_fraction(next_random_bits(work))
                 draw, fraction = rng.draw_from(fraction, end - top)
                 other += draw
             card = work.cards[other]
@@ -234,7 +245,7 @@ def enter_world(work: Workspace) -> None:
 
 @jitted
 def weight_of_world(work: Workspace, infer: int) -> int:
-    """Out of CERTAIN, as the game's `fits` and its adviser judge it."""
+    """Gives the world's weight out of CERTAIN, as the game's `fits` and its adviser judge it."""
     lane = slots_at(work.lane)
     enter_world(work)
     lane[LANE.infers] = infer
@@ -258,6 +269,6 @@ def sample(work: Workspace, infer: int) -> None:
             return
         weight = weight_of_world(work, infer)
         implausible += weight > 0
-        if shift_down(next_luck(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
+        if shift_down(next_random_bits(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
             return
     work.fault = NO_WORLD

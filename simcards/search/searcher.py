@@ -11,18 +11,29 @@ import numpy as np
 
 from simcards.compiler import native
 from simcards.compiler.building import without_collection
+from simcards.compiler.unsafe import slot_of
 from simcards.compiler.words import code_of
 from simcards.engine import searching
 from simcards.engine.job import EXPERT, ISMCTS, JOB, LANE, MAX_SNAPSHOTS, PAGE_GAME, Job, Lane, score_limits
 from simcards.engine.kernel import Kernel, settings_of
-from simcards.engine.policy_buffers import PolicyBuffers
+from simcards.engine.policy_state import PolicyBuffers
 from simcards.model.bits import each, position
-from simcards.model.fields import layout
+from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game, has_chance
 from simcards.model.places import EVENT_SLOTS, FIRST_PILE, MAX_EVENTS, MAX_PLACES, hidden_places
 from simcards.model.roles import pack_of
 from simcards.model.strategy import GameDefinition
-from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, WORKSPACE, Address, Workspace
+from simcards.search.secrets import refusal, secret_fields
+from simcards.search.workspace import (
+    ABSENT,
+    LOST_SECRET,
+    MAX_WAYS,
+    MOST_CLUES,
+    NODE_SLOTS,
+    WORKSPACE,
+    Address,
+    Workspace,
+)
 from simcards.support import cache as disk
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -55,14 +66,14 @@ def _generate(names: tuple[str, ...]) -> tuple[str, None]:
 
 @cache
 def _library(*names: str) -> tuple[dict[str, Address], native.Library]:
-    """Of these functions of entry.py."""
+    """Loads these functions of entry.py."""
     key = repr((names, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
     library = native.load(key, "the search", names, partial(_generate, names))
     return {name: library.address(name) for name in names}, library
 
 
 def search_addresses(searches: frozenset[int]) -> dict[str, Address]:
-    """Of the functions that these searches need, by name."""
+    """Gives the addresses of the functions that these searches need, by name."""
     with native.lock:
         addresses = _library("search", "sample_world")[0]
         return addresses if searches.isdisjoint(DEEP_SEARCHES) else addresses | _library("deep_search")[0]
@@ -77,7 +88,7 @@ def _public_slots(game: type[Game]) -> Int64s:
 
 
 class Searcher:
-    """All that one thread needs to search in one game. It serves a job by `attach`."""
+    """A searcher holds all that one thread needs to search in one game. It serves a job by `attach`."""
 
     def __init__(
         self,
@@ -89,7 +100,7 @@ class Searcher:
         scalar: Kernel,
         wide: Kernel | None,
     ) -> None:
-        """It can run those `searches`, and sample worlds."""
+        """The searcher can run those `searches`, and sample worlds. It may change `game`."""
         addresses = search_addresses(searches)
         self.searches, self._address = searches, addresses["search"]
         self.notes = {**scalar.library.notes, **(wide.library.notes if wide else {})}
@@ -110,6 +121,7 @@ class Searcher:
             self._connect_wide(definition, wide)
         self.job[JOB.lowest_score], self.job[JOB.highest_score] = score_limits(game)
         self.job[JOB.stop], self.job[JOB.seen] = self._keep(stop), work.seen
+        self._describe_secrets(game)
 
     def _keep(self, block: Int64s) -> Address:
         self._blocks.append(block)
@@ -145,6 +157,18 @@ class Searcher:
                 self.work.copied |= card
                 self.work.copies[position(card)] = copies
 
+    def _describe_secrets(self, game: Game) -> None:
+        shape, rows = layout(type(game)), []
+        examples = np.zeros(shape.size, dtype=np.int64)
+        for name, secret in secret_fields(game).items():
+            span = shape.span(name)
+            rows.append((span.start, span.stop, code_of(secret.sealed_by)))
+            values = secret.example if isinstance(secret.example, list) else [secret.example]
+            examples[span[: len(values)]] = [as_int64(slot_of(value)) for value in values]
+            self.notes[str(LOST_SECRET)] = refusal(type(game))
+        self.work.secret_count, self.work.secrets = len(rows), self._keep(np.array(rows, dtype=np.int64))
+        self.work.secret_examples = self._keep(examples)
+
     def _connect_scalar(self, definition: GameDefinition, scalar: Kernel) -> None:
         work, lane = self.work, scalar.allocate(Lane)
         lane[LANE.active] = True
@@ -163,7 +187,7 @@ class Searcher:
         work.wide_play_out = wide.address(searching.play_out)
 
     def new_card_events(self) -> Address:
-        """Room for the journal of the true deal."""
+        """Allocates room for the card events of the true deal."""
         return self._keep(np.empty(MAX_EVENTS * EVENT_SLOTS, dtype=np.int64))
 
     def new_snapshots(self) -> Address:

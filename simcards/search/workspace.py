@@ -12,15 +12,20 @@ from simcards.model.places import MAX_PLACES
 MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
 MOVES = 64  # the most that can be legal at once
-BATCH = 16  # worlds that the expert plays between looks
+BATCH = 16  # worlds that the expert plays between two tests of its race
 MOST_CLUES = 16  # moves of the others that it draws inferences from
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 MAX_DEPTH = 2048  # of a path down the tree
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 
 # The slots of a node of the tree.
-MOVE, SEAT, CHILD, SIBLING, VISITS, OFFERS, TOTAL = range(7)
+MOVE, SEAT, CHILD, SIBLING, VISITS, AVAILABLE, TOTAL = range(7)
 NODE_SLOTS = 8
+
+# The slots that describe a secret field: where it lies, and the sealed decision whose moves it holds.
+FIRST_SLOT, STOP_SLOT, SEALED_BY = range(3)
+SECRET_SLOTS = 3
+LOST_SECRET = -1  # the key of the run-time check that no secret field bears on a search
 
 Address = int
 
@@ -37,7 +42,7 @@ ByHolder = Annotated[Slots, MAX_CARDS]  # or by group; each has a card at least
 ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
 
 
-class Kernels:
+class Routines:
     """The game's compiled routines, and the memory that they work on."""
 
     job: Address
@@ -63,7 +68,7 @@ class Kernels:
     wide_play_out: Address
 
 
-class AboutTheGame:
+class GameFacts:
     """What stays the same for all searches in a game."""
 
     game_slots: int  # the size of its memory
@@ -75,19 +80,22 @@ class AboutTheGame:
     copied: int  # the cards of which the pack has several copies
     copies: Annotated[Slots, 64]  # for each of those, by its bit's number, all its copies
     memory_slot: int  # where the cards that each seat remembers are
-    has_chance: int  # some of its moves are made by chance
-    tests_worlds: int  # it has a `fits` of its own
-    infers: int  # it has a `plausibility` adviser
+    has_chance: int  # some of the game's moves are made by chance
+    tests_worlds: int  # the game has a `fits` of its own
+    infers: int  # the game has a `plausibility` adviser
     policy_state: Address  # that of the policy which guides the expert
     play_code: int  # what `decision` holds for a card's play
     heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
     sealed: Annotated[Slots, MAX_DECISIONS]
+    secret_count: int  # of the fields that `secrets.secret_fields` lists
+    secrets: Address  # a row of SECRET_SLOTS for each
+    secret_examples: Address  # a game's memory, with a value that each can take
 
 
-class Question:
+class Query:
     """What is being asked, and of whom."""
 
-    asker: int
+    observer: int  # the seat to move
     seen: Address  # the game with its secret fields zeroed
     moves: ByMove
     exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
@@ -95,14 +103,14 @@ class Question:
     truth: ByPlace  # those cards, if it peeks
     fault: int
 
-    # The search's own stream of luck, and how much of it is used.
+    # The search's own stream of random bits, and how much of it is used.
     a: int
     b: int
     drawn: int
 
 
-class Knowledge:
-    """See `knowledge`."""
+class InformationSet:
+    """What the observer knows of each place; see `information_set`."""
 
     known: ByPlace
     lacks: ByPlace
@@ -113,7 +121,7 @@ class Knowledge:
 
 
 class Sampling:
-    """See `sampler`."""
+    """The state of `sampler`."""
 
     world: ByPlace  # the latest sample
     filled: int  # how many places hold cards
@@ -154,30 +162,30 @@ class Results:
 
 
 class Racing:
-    """See `race`."""
+    """The state of the race in `expert`."""
 
     running: ByMove  # whether a move is still in the race
-    shortfalls: ByMove  # by how much the policy likes each less than its favourite
+    logit_gaps: ByMove  # by how much the policy likes each less than its favourite
     values: ByMove  # of each move in the latest world
     products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
 
 
 class Inference:
-    """See `inference`."""
+    """What `expert` weighs worlds by."""
 
-    clues: Address  # pages of the diary, without their secrets
+    clues: Address  # snapshots of the game before the others' moves, without their secrets
     clue_count: int
     likelihood: Annotated[Slots, MAX_SEATS]  # of each seat's moves in the latest world, out of CERTAIN
 
 
 class Tree:
-    """See `tree`."""
+    """The tree of ISMCTS."""
 
     nodes: Address
     path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
 
 
-class Workspace(Kernels, AboutTheGame, Question, Knowledge, Sampling, Results, Racing, Inference, Tree):
+class Workspace(Routines, GameFacts, Query, InformationSet, Sampling, Results, Racing, Inference, Tree):
     pass
 
 

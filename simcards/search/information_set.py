@@ -1,0 +1,299 @@
+"""Works out the observer's information set: what the seat to move knows of each place that holds cards.
+
+The searches get the true game only through `observe` and `gather_clues`. These pass on what the observer can see or
+remember, and how many cards each place holds.
+
+Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *caps*: at most so many of
+them are in some set. A cap is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
+has drawn two cards since, has at most two hearts. An older cap's set includes every newer one's.
+
+This is never more than the observer knows. It can be less in two cases, both when cards move unseen from a place of
+which something is known. What ties the two places together is lost, and each keeps what holds of it alone. And where
+the cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
+"""
+
+from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
+from simcards.model.bits import lowest
+from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.places import (
+    BYTE,
+    EVENT_SLOTS,
+    NOWHERE,
+    PLAYED,
+    SEEN_BY,
+    SOURCE,
+    SOURCE_SIZE,
+    TARGET,
+    TARGET_SIZE,
+    UNDEALT,
+)
+from simcards.search.jitting import count, jitted, set_in_lane, slots_at
+from simcards.search.sampler import prepare
+from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Slots, Workspace
+
+EVERYTHING = -1
+
+
+@jitted
+def forget(work: Workspace, place: int) -> None:
+    work.known[place] = work.lacks[place] = work.caps[place] = 0
+
+
+@jitted
+def rule_out(work: Workspace, place: int, absent: int) -> None:
+    """Notes that none of the place's unknown cards is one of these."""
+    work.lacks[place] |= absent
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_cards[cap] |= absent
+
+
+@jitted
+def with_copies(work: Workspace, cards: int) -> int:
+    copied = cards & work.copied
+    while copied:
+        cards |= work.copies[count(lowest(copied) - 1)]
+        copied &= copied - 1
+    return cards
+
+
+@jitted
+def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
+    """Copies look alike. So where one leaves a place, it is taken to be one that was known to be there, if any was."""
+    strangers = cards & work.copied & ~work.known[place]
+    while strangers:
+        card = lowest(strangers)
+        familiar = lowest(with_copies(work, card) & work.known[place] & ~cards)
+        if familiar:
+            work.known[place] ^= familiar | card
+        strangers ^= card
+
+
+@jitted
+def see_leave(work: Workspace, place: int, cards: int) -> None:
+    """A card that turns out to be in a cap's set uses one of that cap up."""
+    swap_in_known_copies(work, place, cards)
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_most[cap] -= count(cards & ~work.known[place] & work.cap_cards[cap])
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        if work.cap_most[cap] <= 0:
+            rule_out(work, place, work.cap_cards[cap])
+    work.known[place] &= ~cards
+
+
+@jitted
+def merge_known_cards(work: Workspace, place: int, size: int) -> None:
+    """The place's known cards join its unknown ones. All that is still known of them is that no other place has any;
+    and not even that of a card with copies, since one cannot be told from another."""
+    for other in range(work.place_count):
+        if other != place:
+            rule_out(work, other, work.known[place] & ~work.copied)
+    lost = with_copies(work, work.known[place])
+    if count(work.known[place]) == size:
+        work.lacks[place], work.caps[place] = EVERYTHING, 0
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        work.cap_cards[cap] &= ~lost
+    work.lacks[place] &= ~lost
+    work.known[place] = 0
+
+
+@jitted
+def add_cap(work: Workspace, place: int) -> None:
+    """Keeps `lacks` as the newest cap. A cap that says no more than that is dropped, and so is the oldest of too
+    many."""
+    first, kept = place * MAX_CAPS, 0
+    crowded = work.caps[place] == MAX_CAPS
+    for cap in range(first + crowded, first + work.caps[place]):
+        if work.cap_cards[cap] != work.lacks[place]:
+            work.cap_cards[first + kept] = work.cap_cards[cap]
+            work.cap_most[first + kept] = work.cap_most[cap]
+            kept += 1
+    work.cap_cards[first + kept], work.cap_most[first + kept] = work.lacks[place], 0
+    work.caps[place] = kept + 1
+
+
+@jitted
+def add_oldest_cap(work: Workspace, place: int, cards: int, most: int) -> None:
+    """Adds a cap before the others, unless there is no room for it or its set does not include theirs."""
+    first, caps = place * MAX_CAPS, work.caps[place]
+    widest = work.cap_cards[first] if caps else work.lacks[place]
+    if caps == MAX_CAPS or widest & ~cards or widest == cards:
+        return
+    for cap in range(first + caps, first, -1):
+        work.cap_cards[cap], work.cap_most[cap] = work.cap_cards[cap - 1], work.cap_most[cap - 1]
+    work.cap_cards[first], work.cap_most[first] = cards, most
+    work.caps[place] += 1
+
+
+@jitted
+def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) -> None:
+    """So many unknown cards, which are none of `their_lacks`, join those of a place."""
+    if work.lacks[place] & ~their_lacks:
+        add_cap(work, place)
+    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        if work.cap_cards[cap] & ~their_lacks:
+            work.cap_most[cap] += number
+    work.lacks[place] &= their_lacks
+
+
+@jitted
+def copy_caps(work: Workspace, source: int, target: int) -> None:
+    work.lacks[target], work.caps[target] = work.lacks[source], work.caps[source]
+    for cap in range(work.caps[source]):
+        work.cap_cards[target * MAX_CAPS + cap] = work.cap_cards[source * MAX_CAPS + cap]
+        work.cap_most[target * MAX_CAPS + cap] = work.cap_most[source * MAX_CAPS + cap]
+
+
+@jitted
+def move_unseen(work: Workspace, code: int, number: int) -> None:
+    source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
+    source_size, target_size = code >> SOURCE_SIZE & BYTE, code >> TARGET_SIZE & BYTE
+    unknown_there = target_size - count(work.known[target])
+    if number < source_size:
+        merge_known_cards(work, source, source_size)
+    unknown = number - count(work.known[source])
+    if not unknown_there:  # so all that is known of the source's cards holds for the target's
+        copy_caps(work, source, target)
+    elif unknown:
+        arrive_unseen(work, target, unknown, work.lacks[source])
+        add_oldest_cap(work, target, work.lacks[source], unknown_there)
+    if number == source_size:
+        work.known[target] |= work.known[source]
+        forget(work, source)
+
+
+@jitted
+def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
+    """Works out what the observer knows from the card events that it saw."""
+    for place in range(work.place_count):
+        forget(work, place)
+    for event in range(events):
+        at = EVENT_SLOTS * event
+        cards, code = card_events[at], card_events[at + 1]
+        source_lacks, target_lacks = card_events[at + 2], card_events[at + 3]
+        source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
+        if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
+            work.lacks[source] |= source_lacks
+            work.known[source] &= ~cards
+            continue
+        rule_out(work, source, source_lacks)
+        rule_out(work, target, target_lacks)
+        if code >> (SEEN_BY + work.observer) & 1:
+            see_leave(work, source, cards)
+            if target != PLAYED:
+                work.known[target] |= cards
+        elif source != target:
+            move_unseen(work, code, count(cards))
+
+
+# Reading the true game.
+
+
+@jitted
+def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
+    public = slots_at(work.public)
+    for slot in range(work.game_slots):
+        view[slot] = game[slot] & public[slot]
+    if work.memory_slot != ABSENT:  # in playouts the observer remembers what it saw, and the others what all have seen
+        common = -1
+        for seat in range(work.players):
+            common &= game[work.memory_slot + seat]
+        for seat in range(work.players):
+            view[work.memory_slot + seat] = game[work.memory_slot + seat] if seat == work.observer else common
+
+
+@jitted
+def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
+    """Says whether a move is a word that the observer has heard, or a card that it saw played."""
+    if then[GAME.decision] == work.play_code:
+        return move & game[GAME.played] != 0
+    heard = False
+    for kind in range(MAX_DECISIONS):
+        if work.heard_codes[kind] == then[GAME.decision]:
+            heard = not (work.sealed[kind] and game[GAME.decision] == then[GAME.decision])
+    return heard
+
+
+@jitted
+def played_since(lane: Slots, game: Slots, page: Slots, seat: int) -> int:
+    """Gives the cards that a seat has played face up since a snapshot."""
+    return lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat] & game[GAME.played]
+
+
+@jitted
+def hands_follow(work: Workspace, lane: Slots, game: Slots, page: Slots) -> bool:
+    """Says whether each hand has lost just as many cards since the snapshot as it has played, so that it can be put
+    back."""
+    follow = True
+    for seat in range(work.players):
+        since = played_since(lane, game, page, seat)
+        follow &= count(page[PAGE_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
+    return follow
+
+
+@jitted
+def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
+    """Copies the snapshots of the others' latest moves. In place of `plays`, a clue has the cards played since."""
+    work.clue_count, page_bytes = 0, 8 * (PAGE_GAME + work.game_slots)
+    for age in range(min(lane[LANE.pages], MAX_SNAPSHOTS)):
+        address = lane[LANE.snapshots] + page_bytes * ((lane[LANE.pages] - 1 - age) % MAX_SNAPSHOTS)
+        page, then = slots_at(address), slots_at(address + 8 * PAGE_GAME)
+        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, page[PAGE_MOVE])
+        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, page):
+            address = work.clues + page_bytes * work.clue_count
+            clue = slots_at(address)
+            clue[PAGE_MOVE], clue[PAGE_RECENT] = page[PAGE_MOVE], page[PAGE_RECENT]
+            for seat in range(work.players):
+                clue[PAGE_PLAYS + seat] = played_since(lane, game, page, seat)
+            copy_public_fields(work, then, slots_at(address + 8 * PAGE_GAME))
+            work.clue_count += 1
+
+
+@jitted
+def find_cards(work: Workspace, game: Slots, card_events: Slots, events: int) -> None:
+    """Leaves each place's true cards in `work.truth`."""
+    placed = game[GAME.played]
+    for place in range(work.place_count):
+        slot = work.place_slot[place]
+        work.truth[place] = 0 if slot == ABSENT else game[slot] & ~placed  # an adopted pile may keep stale cards
+        placed |= work.truth[place]
+    for event in range(events):
+        if card_events[EVENT_SLOTS * event + 1] >> TARGET & BYTE == NOWHERE:
+            work.truth[NOWHERE] |= card_events[EVENT_SLOTS * event] & ~placed
+
+
+@jitted
+def list_filled_places(work: Workspace) -> None:
+    """Lists the places that hold cards. One that the last search filled, and this one will not, is emptied here."""
+    for number in range(work.filled):
+        place = work.filled_place[number]
+        if not work.truth[place]:
+            work.world[place] = slots_at(work.lane)[LANE.world + place] = 0
+            for lane in range(work.width):
+                set_in_lane(work, LANE.world + place, lane, 0)
+    work.filled = 0
+    for place in range(work.place_count):
+        if work.truth[place]:
+            work.filled_place[work.filled] = place
+            work.filled += 1
+
+
+@jitted
+def observe(work: Workspace, lane: Slots, game: Slots) -> None:
+    """Fills the workspace with the information set of the seat to move, and readies the sampler."""
+    work.observer = game[GAME.turn]
+    card_events, events = slots_at(lane[LANE.card_events]), lane[LANE.events]
+    copy_public_fields(work, game, slots_at(work.seen))
+    read_card_events(work, card_events, events)
+    find_cards(work, game, card_events, events)
+    list_filled_places(work)
+    pool = 0
+    for place in range(work.place_count):
+        cards = work.truth[place]
+        work.known[place] = cards if work.place_owner[place] == work.observer else cards & work.known[place]
+        work.room[place] = count(cards & ~work.known[place])
+        pool |= cards & ~work.known[place]
+        if place < UNDEALT:
+            rule_out(work, place, game[GAME.lacks + place])
+        if not work.peeks:
+            work.truth[place] = 0
+    prepare(work, pool)

@@ -1,0 +1,265 @@
+"""The searches with random playouts: flat Monte Carlo for `mc` and `peek`, and tree search for `ismcts`.
+
+Flat Monte Carlo is determinization, or perfect-information Monte Carlo, as in Ginsberg's GIB (2001). It values a world
+by one random playout of each move where GIB solves it, and it plays many worlds out at once, in SIMD lanes.
+
+The tree search is single-observer ISMCTS (Cowling, Powley and Whitehouse, 2012), with UCB1 over availability counts.
+It departs in three ways. The exploration constant follows the standard deviation of the scores. Chance moves have
+nodes, so that later moves can depend on the outcomes that the observer would see. And in games with chance, every
+child gets a least number of visits, and the final choice goes by the mean.
+"""
+
+from simcards.engine.job import GAME, LANE
+from simcards.search.jitting import (
+    call_sample,
+    count,
+    get_in_lane,
+    halted,
+    jitted,
+    next_random_bits,
+    number_among,
+    random_below,
+    random_member,
+    run_scalar,
+    run_wide,
+    slots_at,
+    square_root,
+)
+from simcards.search.sampler import enter_world, sample
+from simcards.search.workspace import (
+    AVAILABLE,
+    CHILD,
+    MAX_DEPTH,
+    MOVE,
+    NODE_SLOTS,
+    SEAT,
+    SIBLING,
+    TOTAL,
+    VISITS,
+    Slots,
+    Workspace,
+)
+
+
+@jitted
+def count_playout(work: Workspace, choice: int, value: int, points: int) -> None:
+    work.tries[choice] += 1
+    work.sums[choice] += value
+    work.squares[choice] += value * value
+    work.points[choice] += points
+    work.point_squares[choice] += points * points
+
+
+@jitted
+def play_lanes(work: Workspace) -> None:
+    """In each lane, enters the world, makes the move, and plays on to the end."""
+    run_wide(work, work.wide_enter)
+    run_wide(work, work.wide_step)
+    run_wide(work, work.wide_play_out)
+    for lane in range(work.width):
+        work.fault = max(work.fault, get_in_lane(work, LANE.fault, lane))
+
+
+@jitted
+def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
+    """Gives a lane the latest world, a move to make in it, and a stream of random bits."""
+    slots, width = slots_at(work.wide_lane), work.width  # read once, which `set_in_lane` cannot do
+    for number in range(work.filled):
+        place = work.filled_place[number]
+        slots[(LANE.world + place) * width + lane] = work.world[place]
+    slots[LANE.move * width + lane] = work.moves[choice]
+    slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
+    work.lane_moves[lane] = choice
+
+
+@jitted
+def play_loaded_lanes(work: Workspace, loaded: int) -> None:
+    for lane in range(loaded, work.width):  # every lane must have something sound to play
+        load_lane(work, lane, 0, 0, 0)
+    play_lanes(work)
+    for lane in range(loaded):
+        value, points = get_in_lane(work, LANE.value, lane), get_in_lane(work, LANE.points, lane)
+        count_playout(work, work.lane_moves[lane], value, points)
+
+
+@jitted
+def best_total(work: Workspace, choices: int) -> int:
+    """Gives the move with the best total, or a random one of several."""
+    chosen, equals = 0, 1
+    for choice in range(1, choices):
+        if work.sums[choice] > work.sums[chosen]:
+            chosen, equals = choice, 1
+        elif work.sums[choice] == work.sums[chosen]:
+            equals += 1
+            if random_below(work, equals) == 0:
+                chosen = choice
+    return chosen
+
+
+@jitted
+def flat_search(work: Workspace, choices: int, worlds: int) -> int:
+    """Plays each move out once in each of so many worlds."""
+    loaded, to_load = 0, worlds * choices
+    for _ in range(worlds):
+        sample(work, 0)
+        for choice in range(choices):
+            load_lane(work, loaded, choice, next_random_bits(work), next_random_bits(work))
+            loaded += 1
+            to_load -= 1
+            if loaded == work.width or to_load == 0:
+                if halted(work):
+                    return 0
+                play_loaded_lanes(work, loaded)
+                loaded = 0
+    return best_total(work, choices)
+
+
+# ISMCTS. A node is known by the number of its first slot, and node 0 is the root.
+
+EXPLORATION = 1.2  # in standard deviations of the observer's score
+RANGE_EXPLORATION = 1 / 3  # where chance moves, it is at least this part of the range of the scores met so far
+WELL_TRIED = 8  # a move is, if no other was tried more than this many times as often
+OVERDUE = 1e200  # above every bound
+LN_2 = 0.693
+CHANCE = -1  # in place of a node's seat
+UNSEEN = 1 << 61  # in place of a chance node's move; no card has this bit
+
+
+@jitted
+def logarithm(number: int) -> float:
+    """Approximates the natural logarithm. Unlike the C library's, the result is the same on every machine."""
+    smeared = number
+    for places in (1, 2, 4, 8, 16):
+        smeared |= smeared >> places
+    whole = count(smeared) - 1
+    return LN_2 * (whole + number / (1 << whole) - 1)
+
+
+@jitted
+def select_child(work: Workspace, parent: int, seat: int, legal: int, exploration: float) -> tuple[int, int]:
+    """Gives the child with the best upper confidence bound among those that are legal in this world, and the untried
+    moves.
+
+    A gamble can look worthless for a long run of tries. So where chance moves, every child is tried about as often
+    as the square root of the times that it was available, whatever it has brought.
+    """
+    nodes = slots_at(work.nodes)
+    chosen, top, child = 0, -1e300, nodes[parent + CHILD]
+    while child:
+        if nodes[child + SEAT] == seat and nodes[child + MOVE] & legal:
+            legal ^= nodes[child + MOVE]
+            nodes[child + AVAILABLE] += 1
+            visits = nodes[child + VISITS]
+            bound = nodes[child + TOTAL] / visits + exploration * square_root(
+                logarithm(nodes[child + AVAILABLE]) / visits
+            )
+            if work.has_chance and visits * visits < nodes[child + AVAILABLE]:
+                bound = OVERDUE / visits
+            if bound > top:
+                chosen, top = child, bound
+        child = nodes[child + SIBLING]
+    return chosen, legal
+
+
+@jitted
+def add_child(nodes: Slots, parent: int, child: int, seat: int, move: int) -> None:
+    nodes[child + MOVE], nodes[child + SEAT], nodes[child + AVAILABLE] = move, seat, 1
+    nodes[child + CHILD] = nodes[child + VISITS] = nodes[child + TOTAL] = 0
+    nodes[child + SIBLING], nodes[parent + CHILD] = nodes[parent + CHILD], child
+
+
+@jitted
+def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves: int, exploration: float) -> int:
+    """Adds the node `fresh` for one of the moves that has none yet, or else selects a child. Gives the node."""
+    child, untried = select_child(work, parent, seat, moves, exploration)
+    if not untried:
+        return child
+    add_child(slots_at(work.nodes), parent, fresh, seat, random_member(work, untried))
+    return fresh
+
+
+@jitted
+def step(work: Workspace, move: int) -> None:
+    slots_at(work.lane)[LANE.move] = move
+    run_scalar(work, work.step)
+
+
+@jitted
+def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
+    """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
+    nodes, game, lane = slots_at(work.nodes), slots_at(work.game), slots_at(work.lane)
+    node = depth = 0
+    seat = work.observer
+    while node != fresh and not game[GAME.over] and depth < MAX_DEPTH:
+        if seat == CHANCE:
+            move = random_member(work, legal)
+            step(work, move)
+            node = select_or_expand(work, node, fresh, CHANCE, UNSEEN if lane[LANE.move_unseen] else move, exploration)
+        else:
+            node = select_or_expand(work, node, fresh, seat, legal, exploration)
+            step(work, nodes[node + MOVE])
+        work.path[depth] = node
+        depth += 1
+        legal, seat = lane[LANE.legal], CHANCE if lane[LANE.by_chance] else game[GAME.turn]
+    return depth
+
+
+@jitted
+def backpropagate(work: Workspace, depth: int) -> None:
+    """Credits each node of the path with what the seat that made its move aims at."""
+    nodes, lane = slots_at(work.nodes), slots_at(work.lane)
+    for place in range(depth):
+        node = work.path[place]
+        nodes[node + VISITS] += 1
+        if nodes[node + SEAT] != CHANCE:
+            nodes[node + TOTAL] += lane[LANE.aims + nodes[node + SEAT]]
+
+
+@jitted
+def most_tried(work: Workspace, choices: int) -> int:
+    """Gives the move that was tried most. Of equals, it is the one that did best."""
+    chosen = 0
+    for choice in range(1, choices):
+        more = work.tries[choice] - work.tries[chosen]
+        if more > 0 or (more == 0 and work.sums[choice] > work.sums[chosen]):
+            chosen = choice
+    return chosen
+
+
+@jitted
+def best_of_the_well_tried(work: Workspace, choices: int) -> int:
+    """A gamble whose worth was found late cannot catch up in tries, so it is judged by its mean."""
+    chosen = most_tried(work, choices)
+    most = work.tries[chosen]
+    for choice in range(choices):
+        well_tried = work.tries[choice] * WELL_TRIED >= most
+        if well_tried and work.sums[choice] / work.tries[choice] > work.sums[chosen] / work.tries[chosen]:
+            chosen = choice
+    return chosen
+
+
+@jitted
+def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> int:
+    nodes, lane = slots_at(work.nodes), slots_at(work.lane)
+    nodes[CHILD] = 0
+    total = squares = 0.0
+    least = most = 0
+    for iteration in range(1, iterations + 1):
+        call_sample(work, 0)
+        if halted(work):
+            return 0
+        enter_world(work)
+        variance = squares / iteration - total * total / iteration / iteration
+        exploration = EXPLORATION * square_root(max(variance, 1.0))
+        if work.has_chance:
+            exploration = max(exploration, RANGE_EXPLORATION * (most - least))
+        depth = descend(work, legal, iteration * NODE_SLOTS, exploration)
+        lane[LANE.a], lane[LANE.b] = next_random_bits(work), next_random_bits(work)
+        run_scalar(work, work.play_out)
+        work.fault = max(work.fault, lane[LANE.fault])
+        backpropagate(work, depth)
+        value = lane[LANE.value]
+        total, squares = total + value, squares + value * value
+        least, most = (value, value) if iteration == 1 else (min(least, value), max(most, value))
+        count_playout(work, number_among(legal, nodes[work.path[0] + MOVE]), value, lane[LANE.points])
+    return best_of_the_well_tried(work, choices) if work.has_chance else most_tried(work, choices)
