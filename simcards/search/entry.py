@@ -94,7 +94,8 @@ def run_search(job: Slots, lane: Slots, game: Slots, with_secrets: bool) -> int:
     lane[LANE.fault], lane[LANE.move] = work.fault, work.moves[choice]
     found = work.fault
     for choice in range(count(lane[LANE.legal])):
-        found = rng.luck_at(found ^ work.sums[choice], work.points[choice], choice)
+        found = rng.luck_at(found, 0, work.sums[choice])
+        found = rng.luck_at(found, 0, work.points[choice])
     return found
 
 

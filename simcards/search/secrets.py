@@ -16,10 +16,12 @@ from simcards.model.steps import begin_deal, size_hands
 
 EXAMPLE_DEALS = 8
 
+Value = int | list[int]
+
 
 @dataclass
 class Secret:
-    example: object  # a value that the field held at some choice in random play
+    example: Value  # a value that the field held at some choice in random play
     sealed_by: str = ""  # the sealed decision whose moves it holds, if a playout makes all those moves afresh
 
 
@@ -60,7 +62,7 @@ def _is_sealing(game: Game) -> bool:
     return decision_named(type(game), game.decision).sealed
 
 
-def _sealed_moves_remade(sealing: list[Game], blanks: dict[str, object], random: Random) -> list[str]:
+def _sealed_moves_remade(sealing: list[Game], blanks: dict[str, Value], random: Random) -> list[str]:
     """Gives the fields that hold the sealed moves, if every seat moves again once the secrets are gone."""
     first, last = sealing[0], sealing[-1]
     world = deepcopy(last)
@@ -73,7 +75,7 @@ def _sealed_moves_remade(sealing: list[Game], blanks: dict[str, object], random:
 def secret_fields(game: Game) -> dict[str, Secret]:
     """Finds out how the secret fields are used, by playing a few deals on `game`."""
     fields, random = layout(type(game)).fields, Random(0)
-    blanks: dict[str, object] = {name: fields[name].blank(game.players) for name in _secret_names(type(game))}
+    blanks = {name: fields[name].blank(game.players) for name in _secret_names(type(game))}
     secrets = {name: Secret(blank) for name, blank in blanks.items()}
     for _ in range(EXAMPLE_DEALS if secrets else 0):
         _deal(game, random)

@@ -27,7 +27,7 @@ def test_every_search_is_refused_where_the_score_is_a_secret_tally(bot):
 
 def test_a_secret_that_happens_to_be_0_is_refused_too():
     with pytest.raises(simcards.InputError, match=REFUSAL):
-        advice("partner", [])
+        advice("partner", [], hands=("AC AD AH KS", "QC QD QH QS"))
 
 
 @pytest.mark.parametrize(
