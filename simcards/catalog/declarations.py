@@ -1,15 +1,14 @@
 """What a game's declaration must satisfy before any of it is compiled."""
 
-import logging
+import inspect
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from numbers import Real
-from types import FunctionType
+from types import FunctionType, ModuleType
 
-from simcards.catalog.holders import adopt_secret_holders
-from simcards.catalog.standard_constants import STANDARD_SETS, misread_constants
-from simcards.compiler.purity import is_from_library
+from simcards.catalog.lint import STANDARD_SETS, misread_constants, misspelt_decisions
 from simcards.compiler.source import place_of
 from simcards.engine import job
 from simcards.model import cards, packs
@@ -23,9 +22,10 @@ from simcards.model.places import FIRST_PILE, MAX_PLACES, piles, room_for
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
 from simcards.model.scanning import functions_reached, globals_used, names_used
 from simcards.model.sides import fixed_sides
-from simcards.model.strategy import GameDefinition, Rule
+from simcards.model.strategy import GameDefinition, Rule, Strategy
 from simcards.model.tricks import TrickGame
-from simcards.support.errors import InputError, is_ours
+from simcards.support.errors import InputError, brief, is_ours
+from simcards.support.parsing import plain_name
 
 GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 REQUIRED_RULES = ("play", "score", "score_range")
@@ -36,9 +36,8 @@ STANDARD_HELPERS = (
     *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
     *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
 )
+RESERVED_BOTS = ("random", "mc", "ismcts", "expert", "peek", "mute")
 SWITCHES = ("watching", "recording")
-
-log = logging.getLogger("simcards")
 
 
 def _basic_problems(game: type[Game]) -> Iterator[str]:
@@ -120,39 +119,38 @@ def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
     return any(value is helper for helper in STANDARD_HELPERS)
 
 
-def _users_of_own_pack(definition: GameDefinition) -> list[FunctionType]:
-    """A plugin's rules and strategies, and what they may call, if the game declares a pack."""
-    if pack_of(definition.game) is STANDARD:
-        return []
-    strategies = (*definition.bots, *definition.habits, *definition.advisers)
+def _all_functions(definition: GameDefinition) -> list[FunctionType]:
+    """A plugin's rules and strategies, and what they may call."""
+    strategies = (*definition.bots, *definition.habits, *definition.advisers, *definition.features)
     return _plugins_own(definition.game, "pack", *RULES, *(strategy.rule for strategy in strategies))
 
 
-def _check_constants(definition: GameDefinition) -> None:
-    """A rule inherited from a plugin's game for the standard pack may never run, so then this only warns."""
-    game = definition.game
-    mistake = next(misread_constants(_users_of_own_pack(definition), pack_of(game)), None)
-    if mistake is None:
-        return
-    parents = [base for base in game.__mro__[1:] if issubclass(base, Game) and not is_from_library(base)]
-    if not any(pack_of(parent) is STANDARD for parent in parents):
-        raise InputError(mistake)
-    log.warning("%s", mistake)
-
-
-def _misuses(definition: GameDefinition) -> Iterator[tuple[FunctionType, str]]:
-    """Things that a plugin's functions use, and that would quietly give them wrong values."""
-    game, pack = definition.game, pack_of(definition.game)
+def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterator[str]:
+    """Things that a plugin's functions use, and that would quietly give them wrong values. Each has its line."""
+    game, pack, functions = definition.game, pack_of(definition.game), _all_functions(definition)
     for rule in _plugins_own(game, "pack"):
         if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
-            yield rule, "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
+            cause = "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
+            yield f"{place_of(rule)}: {cause}."
     for rule in _plugins_own(game, *RULES):
         if "luck" in names_used(rule):
-            yield rule, "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
-    for rule in _users_of_own_pack(definition):
-        for name, value in globals_used(rule).items():
-            if _is_for_the_standard_pack(name, value, pack):
-                yield rule, f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
+            cause = "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
+            yield f"{place_of(rule)}: {cause}."
+    if pack is not STANDARD:
+        for rule in functions:
+            for name, value in globals_used(rule).items():
+                if _is_for_the_standard_pack(name, value, pack):
+                    cause = f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
+                    yield f"{place_of(rule)}: {cause}."
+        yield from misread_constants(functions, pack)
+    # A rule that a variant inherits, or that several games share, may well name the decisions of any of them.
+    relatives = [base for one in (game, *filterfalse(_is_built_in, games)) for base in one.__mro__]
+    kinds = [kind.name for base in relatives if issubclass(base, Game) for kind in base.decisions]
+    yield from misspelt_decisions(functions, dict.fromkeys(kinds))
+
+
+def _is_built_in(game: type[Game]) -> bool:
+    return game.__module__.startswith("simcards.")
 
 
 def _problems(definition: GameDefinition) -> Iterator[str]:
@@ -180,6 +178,8 @@ def _setup_problems(game: Game) -> Iterator[str]:
     if not all(isinstance(hand, int) and hand >= 0 for hand in hands) or not 1 <= sum(hands) <= size:
         each = hands[0] if len(set(hands)) == 1 else hands
         yield f"cannot deal {each} cards each to {game.players} players from {size}"
+    if len(set(fixed_sides(type(game))[: game.players])) == 1:
+        yield "has all its players on one side, so nobody could lose. Co-operative games do not fit"
     limits: object = game.score_range()
     if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
         yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
@@ -190,15 +190,29 @@ def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:
         raise InputError(f"{place_of(game)}: {game.__name__} {problem}")
 
 
-def check_declaration(definition: GameDefinition) -> None:
-    """Refuses a declaration that is at fault, and readies any other for compiling."""
+def check_declaration(definition: GameDefinition, games: Iterable[type[Game]]) -> None:
+    """Refuses a declaration that is at fault. `games` are all those that were loaded with it."""
     _refuse_first(definition.game, _problems(definition))
-    if misuse := next(_misuses(definition), None):
-        raise InputError(f"{place_of(misuse[0])}: {misuse[1]}.")
-    _check_constants(definition)
-    adopt_secret_holders(definition.game)
+    if misuse := next(_misuses(definition, games), None):
+        raise InputError(misuse)
+
+
+def check_strategy(strategy: Strategy, module: ModuleType) -> None:
+    """Refuses a bot, habit, adviser or feature that is wrongly declared."""
+    if not isinstance(strategy.rule, FunctionType):
+        where = place_of(strategy.rule.rule) if isinstance(strategy.rule, Strategy) else module.__file__
+        raise InputError(f"{where}: {brief(strategy.name)} must be declared on a plain `def`, with one decorator")
+    if not inspect.isclass(strategy.game) or not issubclass(strategy.game, Game):
+        cause = f"the decorator takes the class of a game first, not {brief(strategy.game)}"
+    elif not isinstance(strategy.name, str) or not strategy.name.replace("-", "").isalnum():
+        cause = f"the name {brief(strategy.name)} must be letters, digits and hyphens"
+    elif plain_name(strategy.name) in RESERVED_BOTS:
+        cause = f"the name {strategy.name!r} is taken"
+    else:
+        return
+    raise InputError(f"{place_of(strategy.rule)}: {cause}")
 
 
 def check_setup(game: Game) -> None:
-    """For one number of players and one choice of options."""
+    """Refuses a game that is at fault with one number of players and one choice of options."""
     _refuse_first(type(game), _setup_problems(game))

@@ -1,19 +1,14 @@
 """Finds the plain fields in which a plugin keeps cards, and has the searches treat the secret ones as piles."""
 
-import contextlib
-from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from simcards.catalog.trials import Step, trial_steps
+from simcards.catalog.trials import Step
 from simcards.model.cards import Cards
 from simcards.model.fields import Field, layout
-from simcards.model.game import Game, options_of
+from simcards.model.game import Game
 from simcards.model.hidden import HiddenCards
-from simcards.model.options import Value
-from simcards.model.places import FACE_UP, HANDS, STOCK, adopt_piles, cards_among, piles
-from simcards.model.scanning import functions_reached, names_used
-from simcards.support.errors import is_ours
+from simcards.model.places import FACE_UP, HANDS, STOCK, cards_among, piles
 
 DEALS_A_SETUP = 4
 LARGEST_COUNT = 1000  # a field that always gains one number up to this may be counting, not holding a card
@@ -78,30 +73,3 @@ def is_private(name: str, steps: list[Step]) -> bool:
         if any(after[seat] & ~before[seat] & ~step.before.hands[seat] for seat in step.after.seats):
             return False
     return True
-
-
-def _may_hide_cards(game: type[Game]) -> bool:
-    """Whether the plugin's rules name both a hidden place and a secret field. Most plugins are spared the trials."""
-    functions = functions_reached(game, "start", "play")
-    names = {name for one in functions if not is_ours(one.__code__.co_filename) for name in names_used(one)}
-    return bool(names & {"hands", "undealt"} and names & own_fields(game, secret=True).keys())
-
-
-def _samples(game: type[Game]) -> Iterator[Game]:
-    """The game with each number of players, and with each other choice of each option that is not a number."""
-    setups: list[tuple[int, dict[str, Value]]] = [(players, {}) for players in game.player_counts]
-    for name, option in options_of(game).items():
-        choices = (True, False) if isinstance(option.default, bool) else option.choices
-        setups += [(max(game.player_counts), {name: choice}) for choice in choices if choice != option.default]
-    for players, rules in setups:
-        with contextlib.suppress(Exception):  # a game may refuse some set-ups
-            yield game(players, rules)
-
-
-def adopt_secret_holders(game: type[Game]) -> None:
-    """Must come before the game is compiled."""
-    if not _may_hide_cards(game):
-        return
-    steps = [step for sample in _samples(game) for step in trial_steps(sample, DEALS_A_SETUP)]
-    found = [name for name in holders(steps, secret=True) if can_be_pile(name, steps)]
-    adopt_piles(game, {name: is_private(name, steps) for name in found})

@@ -1,18 +1,17 @@
 """Steps through a game in plain Python, on the very rules that the engine compiles, and objects to illegal moves."""
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from simcards.engine.job import AT_START, MAX_SNAPSHOTS
+from simcards.engine.job import MAX_SNAPSHOTS
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.hidden import HiddenCards
-from simcards.model.places import UNDEALT, Journal, note_vanished
+from simcards.model.places import Journal
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
 from simcards.support.parsing import named
@@ -42,7 +41,7 @@ class Deal:
 
 
 class Page(NamedTuple):
-    """As in the engine's diary."""
+    """A move, with the game as it stood before it. `expert` draws inferences from the latest of these."""
 
     move: Moves
     recent: int
@@ -80,17 +79,19 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
 
 
 def snapshot(game: Game) -> Game:
-    """A copy to try things on. It has its own fields and its own journal."""
+    """A copy to try things on. It has its own fields and its own card events."""
     twin = copy(game)
     vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
     return twin
 
 
 class Referee:
-    """Give `face_down`, as in `Job`, if a search is to be asked about the game. It then keeps a diary too."""
+    """Steps through one game. It needs `keeps_snapshots` if a search is to be asked about a position."""
 
-    def __init__(self, game: Game, face_down: int | None = None) -> None:
-        self.game, self.face_down, self.keeps_snapshots = game, face_down or 0, face_down is not None
+    face_down = 0  # SHIM
+
+    def __init__(self, game: Game, keeps_snapshots: int = False) -> None:
+        self.game, self.keeps_snapshots = game, keeps_snapshots is not False
         self.snapshots: tuple[Page, ...] = ()
         self.plays = [0] * game.players  # the cards that each seat has played
         self.card_events = Journal()
@@ -121,13 +122,7 @@ class Referee:
 
     def start(self, deal: Deal) -> None:
         self.hand_out(deal)
-        self._step(AT_START, begin_deal)
-
-    def _step(self, occasion: int, step: Callable[[Game], None]) -> None:
-        before = {**dict(enumerate(self.game.hands)), UNDEALT: self.game.undealt} if self.face_down & occasion else {}
-        step(self.game)
-        for place, cards in before.items():
-            note_vanished(self.game, self.card_events, place, cards)
+        begin_deal(self.game)
 
     def one_copy(self, move: Move) -> Move:
         """Where the pack has copies of a card, the move of one that is legal, if any is."""
@@ -177,11 +172,7 @@ class Referee:
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
         self.recent = noting_word(self.recent, self.game, move.bit)
-        if self.face_down:
-            occasion = 1 << self.game.decisions.index(decision_named(type(self.game), move.decision))
-            self._step(occasion, lambda game: make_move(game, move.bit))
-        else:
-            make_move(self.game, move.bit)
+        make_move(self.game, move.bit)
         self.made += 1
 
     def play_through(self, deal: Deal) -> list[int]:

@@ -3,15 +3,16 @@
 import contextlib
 import logging
 import pickle
+import platform
 import time
 from asyncio import CancelledError
-from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic
+from collections.abc import Generator, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from simcards.catalog import registry
-from simcards.catalog.plugins.loading import changed_data, plugin_set
 from simcards.catalog.setup import Setup
+from simcards.engine.parts import code_digest
+from simcards.runner.jobs import settings_for
 from simcards.scheduler.chunks import Result, Task, in_order
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError, RunError, SimcardsError, blame, brief, first_line
@@ -26,82 +27,45 @@ POLL_SECONDS = 2
 CHUNKS_A_THREAD = 3  # under way at once, so that no worker waits for its next
 _DASK_LOGGERS = ("distributed", "tornado", "asyncio")
 
-RemoteCall = Callable[[str, bytes, int, int], tuple[str, bytes]]
+# What a worker runs: an expression as text, since a pickled function can crash another version of Python.
+_ON_WORKER = "__import__('importlib').import_module('simcards.scheduler.cluster')"
+_ASK_VERSION, _ANSWER = f"{_ON_WORKER}.version()", f"{_ON_WORKER}.answer(*request)"
 
 
-@dataclass(frozen=True)
-class _Answer(Generic[Result]):
-    """What a worker made of a chunk, and from which of its own files."""
-
-    outcome: Result | Exception
-    data: dict[str, str]  # the digests of the data files that plugins read there
-    installed: dict[str, str]  # the digests of the installed plugins that took part there
+def version() -> str:
+    """Names all that must be the same on every machine, before any work can be unpickled."""
+    major, minor, _ = platform.python_version_tuple()
+    return f"{__version__} (source {source_digest('.')[:8]}) on Python {major}.{minor}"
 
 
-def fingerprint() -> str:
-    return f"{__version__} (source {source_digest('.')[:8]})"
+def _check_version(workers: str, clients: str) -> None:
+    if workers != clients:
+        raise InputError(f"a worker has simcards version {workers}, and this is {clients}. Install the same on all.")
 
 
-def _installed_digests(setups: Iterable[Setup]) -> dict[str, str]:
-    digests: dict[str, str] = {}
-    for setup in setups:
-        found = registry.definitions(setup.plugins).get(setup.game)
-        digests |= registry.installed_digests(found) if found else {}
-    return digests
+def _rules_here(setup: Setup) -> object:
+    """What a plugin's game comes to on this machine, whatever data files or variables it reads."""
+    definition = registry.definitions(setup.plugins).get(setup.game)
+    if definition is None:
+        return "missing"
+    compiled = None if definition.built_in else (code_digest(definition), settings_for(setup, True).tolist())
+    return compiled, registry.installed_digests(definition)
 
 
-def answer(payload: bytes, first: int, count: int) -> bytes:
-    """A worker's side of one chunk."""
-    task: Task[object] = pickle.loads(payload)
-    installed: dict[str, str] = {}
+def answer(clients_version: str, payload: bytes, first: int, count: int) -> bytes:
+    """A worker's side of one chunk. It gives the result or the error, pickled."""
     try:
-        installed = _installed_digests(task.setups)
-        outcome = task(first, count, None)
+        _check_version(version(), clients_version)
+        task, clients_rules = pickle.loads(payload)
+        for setup, rules in zip(task.setups, clients_rules, strict=True):
+            if _rules_here(setup) != rules:
+                raise InputError(
+                    f"{setup.game} has other rules on a worker than here. Give every worker the same installed "
+                    "plugins, data files and environment variables, and restart them."
+                )
+        return pickle.dumps(task(first, count, None))
     except Exception as error:
-        outcome = blame(error) or error
-    sets = [plugin_set(setup.plugins) for setup in task.setups if setup.plugins]
-    data = {path: digest for running in sets for path, digest in dict(running.data).items()}
-    return pickle.dumps(_Answer(outcome, data, installed))
-
-
-def _remote_call() -> RemoteCall:
-    """What workers run. It is a local function, so it travels whole and works whatever they have installed."""
-
-    def call(expected: str, payload: bytes, first: int, count: int) -> tuple[str, bytes]:
-        try:
-            from simcards.scheduler import cluster
-
-            found = cluster.fingerprint()
-        except ImportError:
-            return "none", b""
-        if found != expected or not payload:
-            return found, b""
-        return found, cluster.answer(payload, first, count)
-
-    return call
-
-
-def _check_version(version: str) -> None:
-    if version != fingerprint():
-        raise InputError(
-            f"a worker has simcards version {version}, and this is {fingerprint()}. Install the same on all."
-        )
-
-
-def _check_files(answered: _Answer[object], installed: dict[str, str]) -> None:
-    """Refuses the work of a worker whose rules rest on other files than ours."""
-    if path := changed_data(answered.data):
-        raise InputError(
-            f"a plugin reads {path}, and a worker lacks it or has another version. "
-            "Copy it to the same path on every worker, and restart them."
-        )
-    failed_early = isinstance(answered.outcome, InputError) and not answered.installed
-    names = sorted(installed.keys() | answered.installed.keys())
-    differing = [name for name in names if installed.get(name) != answered.installed.get(name)]
-    if differing and not failed_early:
-        raise InputError(
-            f"a worker and this machine differ in {differing[0]}. Install the same plugins on all, and restart them."
-        )
+        return pickle.dumps(blame(error) or error)
 
 
 @contextlib.contextmanager
@@ -150,7 +114,7 @@ def _connection(address: str) -> Iterator["Client"]:
                 client.close(timeout=POLL_SECONDS)
 
 
-def _wait(client: "Client", future: "Future") -> tuple[str, bytes]:
+def _wait(client: "Client", future: "Future") -> bytes:
     last_seen = time.monotonic()
     while True:
         with contextlib.suppress(TimeoutError):
@@ -161,21 +125,23 @@ def _wait(client: "Client", future: "Future") -> tuple[str, bytes]:
             raise RunError("the cluster has no workers. Start some with `dask worker ADDRESS`.")
 
 
+def _check_workers(client: "Client") -> None:
+    for found in client.run(eval, _ASK_VERSION, {}, on_error="return").values():
+        _check_version(found if isinstance(found, str) else "unknown", version())
+
+
 def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator[tuple[range, bytes], None, None]:
     """Each chunk with a worker's pickled answer. Whatever else goes wrong in here is the cluster's failure."""
-    call = _remote_call()
     with _connection(address) as client:
 
         def submit(chunk: range) -> "Future":
-            return client.submit(call, fingerprint(), payload, chunk.start, len(chunk), pure=False)
+            request = version(), payload, chunk.start, len(chunk)
+            return client.submit(eval, _ANSWER, {"request": request}, pure=False)
 
         try:
-            for version, _ in client.run(call, fingerprint(), b"", 0, 0, on_error="ignore").values():
-                _check_version(version)
+            _check_workers(client)
             window = CHUNKS_A_THREAD * max(sum(client.nthreads().values()), 2)
-            for chunk, (version, reply) in in_order(submit, chunks, window, lambda future: _wait(client, future)):
-                _check_version(version)
-                yield chunk, reply
+            yield from in_order(submit, chunks, window, lambda future: _wait(client, future))
         except SimcardsError:
             raise
         except (Exception, CancelledError) as error:  # Dask has no class of its own for a scheduler that has gone
@@ -187,11 +153,10 @@ def on_cluster(
     address: str, task: Task[Result], chunks: Iterable[range]
 ) -> Generator[tuple[range, Result], None, None]:
     """Each chunk with its result, in order."""
-    installed = _installed_digests(task.setups)
-    with contextlib.closing(_replies(address, pickle.dumps(task), chunks)) as replies:
+    payload = pickle.dumps((task, [_rules_here(setup) for setup in task.setups]))
+    with contextlib.closing(_replies(address, payload, chunks)) as replies:
         for chunk, reply in replies:
-            answered: _Answer[Result] = pickle.loads(reply)
-            _check_files(answered, installed)
-            if isinstance(answered.outcome, Exception):
-                raise answered.outcome
-            yield chunk, answered.outcome
+            outcome = pickle.loads(reply)
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield chunk, outcome

@@ -1,13 +1,17 @@
 """How plugins and their helpers are found and reloaded. Most tests read a `score_range`, and so compile nothing."""
 
+import importlib
 import os
+import pickle
+import subprocess
 import sys
 
 import pytest
 
 import simcards
 from simcards import InputError
-from simcards.catalog.registry import blaming, definition, definitions, read_plugins
+from simcards.catalog.plugins import blaming, read_plugins
+from simcards.catalog.registry import definition, definitions
 from simcards.catalog.setup import make_setup
 from simcards.catalog.specs import player
 
@@ -28,6 +32,19 @@ class Mine(sc.TrickGame):
 HABIT = (
     "import simcards.plugin as sc\n{start}\n@sc.habit(Mine, {name!r})\ndef rule(view, hand, legal):\n    return legal\n"
 )
+STATEFUL = """\
+import dataclasses, enum, os, typing
+print("run")
+TOP, CALLS = int(os.environ["TOP"]), []
+class Pair(typing.NamedTuple):
+    low: int
+class Mood(enum.IntEnum):
+    CALM = 1
+@dataclasses.dataclass
+class Weights:
+    ace: int = 1
+THINGS = Pair(1), Mood.CALM, Weights(), sc.Pack(suits="R G", ranks="1 2")
+"""
 
 
 @pytest.fixture
@@ -77,10 +94,10 @@ def test_a_variant_may_take_the_name_of_a_parent_in_a_helper(write):
     assert definition("mine", read_plugins(variant)).game.__name__ == "Other"
 
 
-def test_a_habit_for_no_game_here_is_told_of(write, caplog):
+def test_a_habit_for_no_game_here_is_refused(write):
     start = "class Mine(sc.TrickGame): pass"
-    assert habits_of(write("a.py", game()), write("b.py", HABIT.format(start=start, name="shy"))) == []
-    assert "b.py:3: 'shy' is left out" in caplog.text
+    with pytest.raises(InputError, match=r"b\.py:3: 'shy' is declared for the class Mine, which is no game"):
+        habits_of(write("a.py", game()), write("b.py", HABIT.format(start=start, name="shy")))
 
 
 LAYOUTS = {  # the helper's file, the plugin's start, the first line of its `score_range`, and the number that it gives
@@ -89,13 +106,13 @@ LAYOUTS = {  # the helper's file, the plugin's start, the first line of its `sco
     "a bare folder": ("kit/util.py", "import kit.util", "pass", "kit.util.TOP"),
     "a relative import": ("deep/inner.py", "from deep import TOP", "pass", "TOP"),
     "inside a function": ("util.py", "", "import util", "util.TOP"),
-    "by name": ("util.py", "from importlib import import_module", "pass", "import_module('ut' + 'il').TOP"),
-    "a standard name": ("json.py", "import json", "pass", "json.TOP"),
-    "an installed name": ("numpy.py", "import numpy", "pass", "numpy.TOP"),
+    "by name": ("util.py", "from importlib import import_module; TOP = import_module('ut' + 'il').TOP", "pass", "TOP"),
     "on sys.path": ("lib/util.py", "import sys; sys.path.append(__file__[:-7] + 'lib'); import util", "0", "util.TOP"),
     "a resource": ("deep/top.txt", "from importlib.resources import files; TOP = DEEP", "0", "int(TOP[6:])"),
     "unpickled": ("util.py", "import pickle; TOP = pickle.loads(b'cutil\\nTOP\\n.')", "pass", "TOP"),
     "data": ("top.txt", "TOP = int(open(__file__[:-7] + 'top.txt').read()[6:])", "pass", "TOP"),
+    "data by Polars": ("top.txt", "import polars; TOP = CSV", "pass", "int(TOP[6:])"),
+    "data in a cache": ("top.txt", "import functools; top = functools.cache(lambda: READ)", "pass", "top()"),
     "in play": ("top.txt", "from pathlib import Path", "0", "int(Path(__file__).with_name('top.txt').read_text()[6:])"),
 }  # fmt: skip
 
@@ -104,6 +121,8 @@ LAYOUTS = {  # the helper's file, the plugin's start, the first line of its `sco
 def test_each_plugin_gets_its_own_helper_as_it_is_now(write, layout):
     helper, start, late, top = LAYOUTS[layout]
     start = start.replace("DEEP", "(files('deep') / 'top.txt').read_text()")
+    start = start.replace("CSV", "polars.read_csv(__file__[:-7] + 'top.txt').columns[0]")
+    start = start.replace("READ", "int(open(__file__[:-7] + 'top.txt').read()[6:])")
     path_before, paths = list(sys.path), []
     for name, value in (("one", 1), ("two", 2)):
         write(f"{name}/deep/__init__.py", "from .inner import TOP")
@@ -114,8 +133,7 @@ def test_each_plugin_gets_its_own_helper_as_it_is_now(write, layout):
     for value in (3, 1, 4):
         write(f"one/{helper}", f"TOP = {value}")
         assert [top_of(*paths, name=name) for name in ("one", "two")] == [value, 2]
-    assert definition("one", read_plugins(paths)) is definition("one", read_plugins(paths))
-    assert (sys.path, "util" in sys.modules, hasattr(sys.modules["json"], "TOP")) == (path_before, False, False)
+    assert (sys.path, "util" in sys.modules) == (path_before, False)
 
 
 def test_a_helper_on_the_python_path_is_reloaded(write, monkeypatch, tmp_path):
@@ -128,20 +146,67 @@ def test_a_helper_on_the_python_path_is_reloaded(write, monkeypatch, tmp_path):
     assert top_of(path) == 9
 
 
-def test_what_a_helper_imports_later_is_read_with_it(write):
-    write("util.py", "def top():\n    from later import TOP\n    return TOP")
-    write("later.py", "TOP = 1")
-    plugins = read_plugins(write("mine.py", game("util = __import__('util')", "util.top()")))
-    write("later.py", "TOP = 2")
-    assert make_setup("mine", plugins=plugins).score_range() == (0, 1)
+def test_the_users_own_module_of_that_name_is_neither_used_nor_replaced(write, monkeypatch, tmp_path):
+    write("program/util.py", "TOP = 1")
+    write("util.py", "TOP = 2")
+    monkeypatch.syspath_prepend(tmp_path / "program")
+    own = importlib.import_module("util")
+    try:
+        assert top_of(write("mine.py", game("import util", "util.TOP"))) == 2
+        assert sys.modules["util"] is own
+    finally:
+        del sys.modules["util"]
+
+
+def test_a_plugin_that_another_imports_keeps_its_own_helpers(write):
+    write("a/util.py", "TOP = 1")
+    write("b/util.py", "TOP = 2")
+    first = write("a/first.py", game("import util", "util.TOP"))
+    second = write("b/second.py", HABIT.format(start="import util; from first import Mine", name="shy"))
+    assert top_of(first, second) == top_of(second, first) == 1
+
+
+@pytest.mark.parametrize("library", ["json", "numpy"])
+def test_a_helper_with_the_name_of_a_library_is_refused_only_if_it_is_imported(write, library):
+    write(f"{library}.py", "TOP = 1")
+    assert top_of(write("mine.py", game())) == 6
+    with pytest.raises(InputError, match=rf"mine\.py:2: .*{library}\.py has the name of the library"):
+        top_of(write("mine.py", game(f"import {library}")))
+
+
+def test_a_plugin_runs_on_each_call_and_its_classes_are_kept_only_while_nothing_differs(write, monkeypatch, capsys):
+    path = write("mine.py", game(STATEFUL, "TOP + len(CALLS)"))
+
+    def load(top):
+        monkeypatch.setenv("TOP", top)
+        return make_setup("mine", plugins=read_plugins(path))
+
+    first, same, other = load("1"), load("1"), load("2")
+    assert capsys.readouterr().err == "run\n" * 3
+    assert first != same
+    assert first.definition is same.definition is not other.definition
+    assert (first.score_range(), other.score_range()) == ((0, 1), (0, 2))
+    other.definition.game.score.__globals__["CALLS"].append(1)
+    assert load("2").score_range() == (0, 2)
+
+
+def test_a_set_up_pickles_with_the_text_of_its_plugins(write):
+    write("util.py", "TOP = 3")
+    setup = make_setup("mine", plugins=read_plugins(write("mine.py", game("import util", "util.TOP"))))
+    assert pickle.loads(pickle.dumps(setup)) == setup
+    write("util.py", "TOP = 4")
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).score_range())"
+    assert subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(setup)).strip() == b"(0, 3)"
 
 
 def test_a_plugin_with_a_standard_name_imports_the_standard_module(write):
     assert top_of(write("math.py", game("import math", "math.isqrt(49)"))) == 7
 
 
-def test_copies_count_once_unless_their_helpers_differ(write):
-    assert top_of(write("a/mine.py", game()), write("b/mine.py", game())) == 6
+def test_a_file_counts_once_and_its_copy_has_its_own_helpers(write):
+    assert top_of(write("a/mine.py", game()), write("a/../a/mine.py", game())) == 6
+    with pytest.raises(InputError, match="already a game named 'mine'"):
+        top_of(write("a/mine.py", game()), write("b/mine.py", game()))
     text = game("import util").replace('"mine"', "util.NAME")
     for name in "cd":
         write(f"{name}/util.py", f"NAME = {name!r}")
@@ -182,8 +247,8 @@ def test_a_mistake_is_blamed_on_its_own_file_and_line(write, helper, start, late
 def test_a_fault_of_ours_is_not_blamed_on_the_plugin(write, monkeypatch):
     path = write("mine.py", game("import util"))
     write("util.py", "")
-    monkeypatch.setattr("simcards.catalog.plugins.finding._location_on_disk", lambda wanted: wanted.nothing)
-    with pytest.raises(AttributeError):
+    monkeypatch.setattr("simcards.catalog.importing._Finder._read", None)
+    with pytest.raises(TypeError):
         read_plugins(path)
     with pytest.raises(KeyError), blaming(()):
         {}[0]
@@ -213,9 +278,15 @@ def test_names_in_any_letter_case(write):
     assert {player(found, typed).name for typed in ("MyBot", "mybot", "MYBOT")} == {"MyBot"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
 def test_plugins_and_helpers_as_people_save_them(tmp_path, encoding):
     start = "# coding: latin-1\n" if encoding == "latin-1" else ""
     for name, text in (("util.py", "TOP = ord('è')\n"), ("mine.py", game("import util  # è", "util.TOP"))):
         (tmp_path / name).write_text(start + text, encoding=encoding, newline="\r\n")
     assert top_of(tmp_path / "mine.py") == ord("è")
+
+
+def test_a_plugin_that_python_itself_could_not_read_is_refused(tmp_path):
+    (tmp_path / "mine.py").write_text(game(), encoding="utf-16")
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        top_of(tmp_path / "mine.py")

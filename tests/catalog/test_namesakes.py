@@ -45,7 +45,12 @@ def make_old(folder, **changes):
 
 @pytest.mark.parametrize(
     ("name", "title", "typed"),
-    [("spades", "", "Spades"), ("mine", "Euchre", "euchre"), ("eights", "Crazy Eights", "crazy-eights")],
+    [
+        ("spades", "", "Spades"),
+        ("hearts", "", "hearts"),
+        ("mine", "Euchre", "euchre"),
+        ("eights", "Crazy Eights", "crazy-eights"),
+    ],
 )
 def test_a_plugin_wins_by_name_or_by_title(tmp_path, name, title, typed):
     plugins = read_plugins(plugin(tmp_path, name, title))
@@ -61,11 +66,6 @@ def test_a_helpers_game_wins_too_but_a_habit_for_ours_replaces_nothing(tmp_path)
     (tmp_path / "b.py").write_text(start + "from simcards.rulebook.spades import Spades" + HABIT.format(game="Spades"))
     found = [definition("spades", read_plugins(tmp_path / name)) for name in ("a.py", "b.py")]
     assert [(one.game.__name__, one.habits[0].name) for one in found] == [("Mine", "shy"), ("Spades", "shy")]
-
-
-def test_the_names_of_the_first_games_stay_taken(tmp_path):
-    with pytest.raises(InputError, match="already a game named 'hearts'"):
-        definitions(read_plugins(plugin(tmp_path, "hearts")))
 
 
 def test_the_records_and_runs_of_an_installed_namesake_are_its_own(tmp_path):

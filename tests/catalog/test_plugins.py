@@ -87,6 +87,7 @@ def test_a_variant_inherits_its_bots():
         ("    def beats(self, card):\n        return sc.higest_rank(card)\n", 13, "did you mean `highest_rank`?"),
         ("    def hand_size(self):\n        return 1 // 0\n", 13, "ZeroDivisionError"),
         ("    def hand_size(self):\n        return 40\n", 3, "cannot deal 40"),
+        ("    side = sc.sides((0, 0))\n", 3, "all its players on one side"),
         ("    tricks = 5\n", 3, "`tricks`"),
         (BOT + "    return sc.lowest(hand)\n", 12, "not legal"),
         (BOT + "    return legal\n", 12, "not legal"),
@@ -118,12 +119,9 @@ def misspelt(tmp_path, right, wrong):
         ('self.dealer else "bid"', 'self.dealer else "bids"'),
     ],
 )
-def test_a_misspelt_decision_gets_a_warning(tmp_path, caplog, right, wrong):
+def test_a_misspelt_decision_is_refused(tmp_path, cli, right, wrong):
     path, place = misspelt(tmp_path, right, wrong)
-    simcards.games(plugins=OH_HELL)
-    assert "unknown" not in caplog.text
-    simcards.games(plugins=path)
-    assert f"{place}unknown decision 'bids'. Did you mean 'bid'?" in caplog.text
+    assert cli("games", "--plugin", path).refused(f"{place}unknown decision 'bids'. Did you mean 'bid'?")
 
 
 @pytest.mark.parametrize("command", ["simulate", "replay"])

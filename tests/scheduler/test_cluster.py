@@ -128,9 +128,9 @@ def test_an_installed_plugin_must_be_the_same_on_a_worker_and_on_resuming(cluste
     cluster.worker()  # which finds the package in its working folder
     assert shell(*run, 10, "--scheduler", cluster.address, env=environment).status == 0
     install(tmp_path, "Q")
-    assert shell(*run, 20, env=environment).refused("kit/ranks.py (installed) has changed")
+    assert shell(*run, 20, env=environment).refused("kit.ranks (installed) has changed")
     remote = shell("simulate", "mine", "--deals", 10, "--scheduler", cluster.address, env=environment)
-    assert remote.refused("a worker and this machine differ in kit/ranks.py")
+    assert remote.refused("mine has other rules on a worker")
 
 
 def test_a_worker_of_another_version_is_refused(cluster, tmp_path):
@@ -160,7 +160,7 @@ def test_helpers_travel_and_other_files_must_agree(cluster, tmp_path, monkeypatc
 
     assert [tricks("A"), tricks("KA")] == [4, 6]
     (here / "low.txt").write_text("J")
-    with pytest.raises(InputError, match=r"reads low\.txt, and a worker lacks it or has another version"):
+    with pytest.raises(InputError, match="mine has other rules on a worker"):
         tricks("A")
 
     command = [*COMMAND, "simulate", "hearts", "--deals", "1e12", "--out", "run", "--scheduler", cluster.address]

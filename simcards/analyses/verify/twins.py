@@ -4,12 +4,12 @@ import random
 from copy import copy
 from dataclasses import dataclass, replace
 
-from simcards.catalog.movement import movement
 from simcards.catalog.referee import Deal, Referee, snapshot
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.game import Game, decision_named
-from simcards.model.places import accounted_for, all_places, cards_in, hidden_places, set_cards
+from simcards.model.hidden import HiddenCards
+from simcards.model.places import all_places, cards_in, hidden_places, set_cards
 from simcards.records.solver.blanks import Trail, match_cards, substitute
 from simcards.stepping.bot_query import BotQuery, World
 
@@ -93,8 +93,7 @@ def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal)
     """The cards that the seat to move has never seen change places, as far as `lacks` and `fits` let them."""
     game = position.referee.game
     trail = Trail(query.referee(), deal, game.turn, unknown=game.cards)
-    hidden = accounted_for(game) | position.referee.card_events.vanished
-    unseen = hidden & ~trail.seen & ~_named_in_public(position)
+    unseen = game.cards & ~trail.seen & ~_named_in_public(position)
     if type(game).fits is Game.fits:
         shuffle = match_cards(unseen, unseen, trail.barred, luck=position.referee.made) or {}
     else:
@@ -105,7 +104,7 @@ def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal)
 def play_twin(query: BotQuery, position: Position, world: World) -> Referee:
     """It ends in the sampled `world`, unless cards move out of sight. It raises an error if a move is illegal there."""
     deal = _with_other_sealed_moves(position)
-    if movement(query.setup).out_of_sight:
+    if isinstance(position.referee.game, HiddenCards):
         deal = _with_unseen_cards_shuffled(query, position, deal)
     else:
         deal = _leading_to(world, position, deal)

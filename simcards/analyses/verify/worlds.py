@@ -11,6 +11,7 @@ from simcards.learning.library import has_policy_on_loan
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.hidden import known_to
+from simcards.model.tricks import TrickGame
 from simcards.scheduler.logs import logged_games
 from simcards.stepping.bot_query import BotQuery
 from simcards.support.errors import InputError
@@ -68,6 +69,8 @@ def _twin(query: BotQuery, position: Position) -> Referee:
         raise MisfitError(f"in {where}, a sampled world does not fit: {error}. {_remedy(position)}") from None
     if (twin.game.turn, twin.legal()) != (game.turn, referee.legal()):
         raise MisfitError(f"in {where}, whose turn it is or what is legal depends on unseen cards. {_remedy(position)}")
+    if (name := _public_difference(game, twin.game)) in layout(TrickGame).fields:
+        raise MisfitError(f"in {where}, `{name}` comes out otherwise in a sampled world. {_remedy(position)}")
     return twin
 
 

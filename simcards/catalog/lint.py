@@ -1,19 +1,21 @@
-"""Finds a plugin's constants that were made for the standard pack, and are other cards in the game's own.
+"""Finds mistakes in a plugin that are valid Python, and that only its text can show.
 
-A set of cards is a plain number, so only the line that made it shows which pack was meant.
+A set of cards is a plain number, so only the line that made a constant shows which pack was meant. A misspelt
+decision is merely never equal to anything.
 """
 
 import ast
 import linecache
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 
+from simcards.compiler.source import definition
 from simcards.model import cards, packs
 from simcards.model.bits import each
 from simcards.model.packs import STANDARD, Pack
-from simcards.model.scanning import globals_used
-from simcards.support.errors import SOURCE, InputError
+from simcards.model.scanning import globals_used, names_used
+from simcards.support.errors import SOURCE, InputError, unknown
 
 STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
 _MAKERS = (cards.ranks, packs.card, packs.cards)
@@ -117,3 +119,45 @@ def misread_constants(functions: Iterable[FunctionType], pack: Pack) -> Iterator
         for name, value in globals_used(function).items():
             if function.__globals__.get(name) is value:
                 yield from modules[filename].mistakes(name)
+
+
+def _is_decision(node: ast.expr) -> bool:
+    """Other objects may have a `decision` too, but a rule reaches its game by a plain name."""
+    return isinstance(node, ast.Attribute) and node.attr == "decision" and isinstance(node.value, ast.Name)
+
+
+def _words(node: ast.expr) -> Iterator[ast.Constant]:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node
+    elif isinstance(node, ast.Tuple | ast.List | ast.Set):
+        for member in node.elts:
+            yield from _words(member)
+    elif isinstance(node, ast.IfExp):
+        yield from _words(node.body)
+        yield from _words(node.orelse)
+
+
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[ast.Constant]:
+    if _is_decision(target):
+        yield from _words(value)
+    elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        for pair in zip(target.elts, value.elts, strict=False):
+            yield from _assigned(*pair)
+
+
+def _decision_words(tree: ast.AST) -> Iterator[ast.Constant]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                yield from _assigned(target, node.value)
+        elif isinstance(node, ast.Compare) and any(map(_is_decision, (node.left, *node.comparators))):
+            for side in (node.left, *node.comparators):
+                yield from _words(side)
+
+
+def misspelt_decisions(functions: Iterable[FunctionType], declared: Collection[str]) -> Iterator[str]:
+    """A message for each word that is stored in `decision` or compared with it, and is none of `declared`."""
+    for function in functions:
+        for word in _decision_words(definition(function)) if "decision" in names_used(function) else ():
+            if word.value not in declared:
+                yield f"{function.__code__.co_filename}:{word.lineno}: {unknown('decision', word.value, declared)}"
