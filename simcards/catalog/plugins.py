@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import FunctionType, MappingProxyType, ModuleType
+from types import FunctionType, GetSetDescriptorType, MappingProxyType, ModuleType
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -43,7 +43,7 @@ class _StatePickler(pickle.Pickler):
         super().__init__(file)
         self._own = {module.__name__ for module in modules}
 
-    def reducer_override(self, value: object) -> object:
+    def reducer_override(self, value: object) -> Any:
         state = self._state_of(value)
         return NotImplemented if state is None else (list, (), state)
 
@@ -66,6 +66,8 @@ class _StatePickler(pickle.Pickler):
                 return value.fget, value.fset
             case classmethod() | staticmethod():
                 return type(value).__name__, value.__func__
+            case GetSetDescriptorType():
+                return value.__name__
             case MappingProxyType():
                 return dict(value)
         if home in self._own and isinstance(value.__reduce_ex__(pickle.HIGHEST_PROTOCOL), str):
@@ -173,19 +175,23 @@ class Installed:
     """A plugin that a package declares. Python imports it once in a process."""
 
     module: ModuleType
-    digests: dict[str, str]  # of the text of its package's modules, by a name for messages
+    digests: dict[str, str]  # of each Python file of its package, by a name for messages
 
 
 def _import_installed(name: str) -> Installed:
     with contextlib.redirect_stdout(sys.stderr):
         module = importlib.import_module(name)
-    package, digests = name.partition(".")[0], {}
+    package = sys.modules[name.partition(".")[0]]
     for member_name, member in sys.modules.copy().items():
-        file = getattr(member, "__file__", None) if member_name.partition(".")[0] == package else None
+        file = getattr(member, "__file__", None) if member_name.partition(".")[0] == package.__name__ else None
         if file and file.endswith(".py") and os.path.isfile(file):
-            text = vars(member).setdefault(SOURCE, Source.read(file).text)
-            digests[f"{member_name} (installed)"] = _digest(text)
-    return Installed(module, digests)
+            vars(member).setdefault(SOURCE, Source.read(file).text)
+    homes = [Path(home) for home in getattr(package, "__path__", [package.__file__])]
+    files = {file.relative_to(home.parent): file for home in homes for file in (home, *sorted(home.rglob("*.py")))}
+    texts = {inner.as_posix(): file.read_bytes() for inner, file in files.items() if file.is_file()}
+    return Installed(
+        module, {f"{inner} (installed)": hashlib.sha256(text).hexdigest() for inner, text in texts.items()}
+    )
 
 
 @cache

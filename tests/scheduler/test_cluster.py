@@ -128,7 +128,7 @@ def test_an_installed_plugin_must_be_the_same_on_a_worker_and_on_resuming(cluste
     cluster.worker()  # which finds the package in its working folder
     assert shell(*run, 10, "--scheduler", cluster.address, env=environment).status == 0
     install(tmp_path, "Q")
-    assert shell(*run, 20, env=environment).refused("kit.ranks (installed) has changed")
+    assert shell(*run, 20, env=environment).refused("kit/ranks.py (installed) has changed")
     remote = shell("simulate", "mine", "--deals", 10, "--scheduler", cluster.address, env=environment)
     assert remote.refused("mine has other rules on a worker")
 
