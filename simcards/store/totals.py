@@ -1,13 +1,11 @@
 """Sums of stored rows, as the engine would have given them."""
 
 import logging
-from dataclasses import replace
 
 import polars as pl
 
 from simcards.catalog.description import Description
-from simcards.runner.sums import OddScore, Sums
-from simcards.scheduler.frames import sums_of
+from simcards.runner.sums import OddScore
 
 log = logging.getLogger("simcards")
 
@@ -25,10 +23,6 @@ def first_odd_score(rows: pl.DataFrame, about: Description) -> OddScore | None:
             place = int(outside.argmax())
             found.append(OddScore(rows[place, "deal"], seat, int(scores[place])))
     return min(found, default=None)
-
-
-def stored_sums(rows: pl.DataFrame, about: Description) -> Sums:
-    return replace(sums_of(rows, about.players, about.measures), out_of_range=first_odd_score(rows, about))
 
 
 def warn_of(odd: OddScore | None) -> None:

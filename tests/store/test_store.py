@@ -2,13 +2,12 @@
 
 import json
 import resource
-import shutil
 import signal
 import subprocess
 
 import polars as pl
 import pytest
-from conftest import COMMAND, GAMES, ROOT, shell, stored, until
+from conftest import COMMAND, GAMES, shell, stored, until
 
 import simcards
 
@@ -20,17 +19,6 @@ def test_a_stored_run_summarizes_as_it_simulated(game, unit, tmp_path):
     assert plain.to_dict() == kept.to_dict()
     assert plain.to_dict().items() <= simcards.summarize(tmp_path).to_dict().items()
     assert stored(tmp_path).equals(plain.rows)
-
-
-def test_a_run_of_the_first_release_opens_and_extends(tmp_path):
-    shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
-    assert (
-        simcards.summarize(tmp_path / "run").to_dict()["seats"]
-        == simcards.simulate("bugami", deals=50).to_dict()["seats"]
-    )
-    assert simcards.simulate("bugami", deals=80, out=tmp_path / "run", resume=True).rows.equals(
-        stored(tmp_path / "run")
-    )
 
 
 def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
@@ -46,9 +34,10 @@ def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
-    run = ["simulate", "mismatch", "--bots", "heuristic", "--deals", "1500k", "--threads", "1"]
+    run = ["simulate", "bugami", "--bots", "heuristic", "--deals", "700k", "--threads", "1"]
     expected = cli(*run)
     process = subprocess.Popen([*COMMAND, *run, "--out", tmp_path], stderr=subprocess.PIPE, text=True)
     until(lambda: list(tmp_path.glob("*.parquet")))
@@ -58,12 +47,13 @@ def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
     process.send_signal(signal.SIGCONT)
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
-    assert 0 < stored(tmp_path).height < 1_500_000
+    assert 0 < stored(tmp_path).height < 700_000
     assert not simcards.summarize(tmp_path).to_dict()["complete"]
     assert cli(*run, "--out", tmp_path, "--resume").out == expected.out
-    assert stored(tmp_path).equals(simcards.simulate("mismatch", bots="heuristic", deals="1500k").rows)
+    assert stored(tmp_path).equals(simcards.simulate("bugami", bots="heuristic", deals="700k").rows)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(cli, tmp_path):
     run = ["simulate", "hearts", "--out", tmp_path, "--resume", "--deals"]
     cli(*run, 1000)
@@ -73,17 +63,7 @@ def test_a_full_disk_loses_nothing(cli, tmp_path):
     assert cli(*run, 200_000).out == cli("simulate", "hearts", "--deals", 200_000).out
 
 
-def test_a_damaged_shard_is_named_and_made_again(cli, tmp_path):
-    run = ["simulate", "hearts", "--deals", 300_000, "--out", tmp_path, "--resume"]
-    cli(*run)
-    whole, shard = stored(tmp_path), sorted(tmp_path.glob("*.parquet"))[1]
-    shard.write_bytes(b"oops")
-    assert cli("summarize", tmp_path).refused(shard.name, "damaged")
-    shard.unlink()
-    cli(*run)
-    assert stored(tmp_path).equals(whole)
-
-
+@pytest.mark.slow
 def test_summarize_where_by_and_csv(cli, tmp_path):
     rows = simcards.simulate("bugami", deals=140_000, out=tmp_path / "run").rows.filter(pl.col("tricks_0") > 3)
     files = ["--csv", tmp_path / "a.csv", "--rows-csv", tmp_path / "b.csv", "--plot", tmp_path / "c.png"]

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -9,25 +10,31 @@ from pathlib import Path
 import filelock
 import polars as pl
 import pytest
-from conftest import ROOT
+from conftest import ROOT, shell, stored
 
 import simcards
 from simcards import InputError
 
 PLUGIN = """\
+import os
 import simcards.plugin as sc
 import util
-LOW = open("ranks.txt").read().strip()
+IN_CODE, IN_SET_UP = map(int, os.environ["BONUSES"].split())
 class Mine(sc.TrickGame):
     name = "mine"
     player_counts = (2,)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.bonus = IN_SET_UP
     def pack(self):
-        return sc.ranks(LOW + util.HIGH)
+        return sc.ranks(util.RANKS)
     def score_range(self):
-        return 0, 26
+        return 0, 500
     def score(self, seat):
-        return self.tricks[seat]
+        return IN_CODE + self.bonus if self.tricks[seat] == 6 else self.tricks[seat]
 """
+REPLAYING = "its games are played again"
+DATA = ROOT / "tests/data"
 
 
 def make(folder, game="bugami", counts=(100, 200), **flags):
@@ -45,7 +52,9 @@ def edit_manifest(folder, drop=(), **changes):
 def as_the_first_release_wrote_it(folder, **changes):
     for shard in Path(folder).glob("*.parquet"):
         pl.read_parquet(shard).write_parquet(shard)
-    edit_manifest(folder, drop=("words", "files", "mark", "unmarked", "sides", "built_in_game"), **changes)
+    edit_manifest(
+        folder, drop=("words", "files", "mark", "unmarked", "sides", "built_in_game", "compiled", "finished"), **changes
+    )
 
 
 def refused_by_both(folder, message, game="bugami", **flags):
@@ -139,22 +148,14 @@ def test_a_folder_that_only_looks_used(tmp_path):
 
 
 @pytest.mark.parametrize("error", [NotImplementedError(), OSError(errno.ENOLCK, "No locks available")])
-def test_a_file_system_without_locks(tmp_path, monkeypatch, caplog, error):
+def test_no_run_is_written_without_a_lock(tmp_path, monkeypatch, error):
     def acquire(lock):
         raise error
 
     monkeypatch.setattr(filelock.FileLock, "acquire", acquire)
-    assert (len(make(tmp_path)), "cannot be locked" in caplog.text) == (2, True)
-
-
-def test_a_lock_file_of_old_does_not_block_where_there_is_no_flock(tmp_path, monkeypatch):
-    def flock(descriptor, operation):
-        raise OSError(errno.ENOSYS, "Function not implemented")
-
-    make(tmp_path)
-    (tmp_path / ".lock").touch()
-    monkeypatch.setattr("fcntl.flock", flock)
-    assert len(make(tmp_path, counts=[300])) == 3
+    with pytest.raises(InputError, match="lock"):
+        make(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_after_our_code_changed_a_run_resumes_only_if_every_game_comes_out_the_same(tmp_path):
@@ -192,30 +193,84 @@ def test_a_run_of_bots_that_have_changed_still_opens(tmp_path, caplog):
     assert (simcards.summarize(tmp_path).count, "cannot be checked" in caplog.text) == (200, True)
 
 
-def test_a_plugins_run_is_not_resumed_under_other_rules(tmp_path, monkeypatch):
+@pytest.fixture
+def resume_mine(tmp_path, monkeypatch, caplog):
+    """Stores 200 deals of a plugin's game in `run`, and gives a function that extends them with these bonuses."""
     monkeypatch.chdir(tmp_path)
-    files = {"mine.py": PLUGIN, "util.py": "HIGH = 'A'", "ranks.txt": "QK"}
-    for name, text in files.items():
-        Path(name).write_text(text)
-    make("run", "mine", plugins="mine.py")
-    shutil.copytree("run", "old")
-    as_the_first_release_wrote_it("old")
-    for name, changed in (("util.py", "HIGH = 'TA'"), ("ranks.txt", "JQK")):
-        Path(name).write_text(changed)
-        for folder, message in (("run", f"{name} has changed"), ("old", "deal 0 now comes out otherwise")):
-            with pytest.raises(InputError, match=message):
-                make(folder, "mine", [300], plugins="mine.py")
-        Path(name).write_text(files[name])
-    for folder in ("run", "old"):
-        make(folder, "mine", [300], plugins="mine.py")
-        assert simcards.summarize(folder).count == 300
+    caplog.set_level(logging.INFO, "simcards")
+
+    def resume(bonuses, count=300, ranks="QKA"):
+        monkeypatch.setenv("BONUSES", bonuses)
+        folder = tmp_path / f"{bonuses} {ranks}"
+        folder.mkdir(exist_ok=True)
+        (folder / "mine.py").write_text(PLUGIN)
+        (folder / "util.py").write_text(f"RANKS = {ranks!r}")
+        return make("run", "mine", [count], plugins=folder / "mine.py")
+
+    resume("50 7", count=200)
+    return resume
 
 
-def test_one_changed_figure_is_caught_by_playing_again(tmp_path):
-    shards = make(tmp_path)
-    as_the_first_release_wrote_it(tmp_path)
-    pl.read_parquet(shards[1]).with_columns(pl.col("moves") + (pl.col("deal") == 120)).write_parquet(shards[1])
-    assert refused_by_both(tmp_path, "deal 120 (now )?comes out otherwise")
+@pytest.mark.slow
+@pytest.mark.parametrize("bonuses", ["60 7", "50 8"])
+def test_other_rules_from_the_environment_are_not_mixed_in(resume_mine, caplog, bonuses):
+    with pytest.raises(InputError, match="now comes out otherwise"):
+        resume_mine(bonuses)
+    assert REPLAYING in caplog.text
+
+
+@pytest.mark.slow
+def test_a_changed_helper_is_refused_and_the_same_rules_need_only_a_sample(resume_mine, caplog):
+    with pytest.raises(InputError, match=r"util\.py has changed"):
+        resume_mine("50 7", ranks="JQKA")
+    assert (len(resume_mine("50 7")), REPLAYING in caplog.text) == (2, False)
+
+
+@pytest.mark.slow
+def test_a_run_without_digests_is_played_again_and_gains_them(resume_mine, caplog):
+    digest = json.loads(Path("run/run.json").read_text())["compiled"]
+    as_the_first_release_wrote_it("run")
+    with pytest.raises(InputError, match="deal 0 now comes out otherwise"):
+        resume_mine("50 7", ranks="JQKA")
+    resume_mine("50 7")
+    assert json.loads(Path("run/run.json").read_text())["compiled"] == digest
+    assert simcards.summarize("run").count == 300
+    assert "cannot be checked" in caplog.text
+
+
+@pytest.mark.slow
+def test_the_manifest_is_the_same_in_another_folder_and_on_another_cpu(resume_mine):
+    shutil.copytree("50 7 QKA", "elsewhere")
+    flags = ("--plugin", "elsewhere/mine.py", "--deals", 200, "--out", "other")
+    assert shell("simulate", "mine", *flags, env={"NUMBA_CPU_NAME": "generic"}).status == 0
+    assert Path("other/run.json").read_bytes() == Path("run/run.json").read_bytes()
+
+
+@pytest.mark.parametrize("bots", ["random", "heuristic"])
+@pytest.mark.parametrize("is_old", [False, True])
+def test_one_changed_figure_at_the_end_of_a_shard_is_caught(tmp_path, is_old, bots):
+    (shard,) = make(tmp_path, counts=[3000], bots=bots)
+    if is_old:
+        as_the_first_release_wrote_it(tmp_path)
+    pl.read_parquet(shard).with_columns(pl.col("score_0") + (pl.col("deal") == 2999)).write_parquet(shard)
+    with pytest.raises(InputError, match="deal 2,999 comes out otherwise"):
+        simcards.summarize(tmp_path)
+    with pytest.raises(InputError, match="deal 2,999 now comes out otherwise"):
+        make(tmp_path, counts=[3001], bots=bots)
+
+
+def test_a_shard_that_is_cut_short_or_missing_is_refused_until_it_is_played_again(tmp_path):
+    _, shard = make(tmp_path)
+    whole = stored(tmp_path)
+    pl.read_parquet(shard).head(50).write_parquet(shard)
+    assert refused_by_both(tmp_path, "other games than its name says")
+    shard.write_bytes(shard.read_bytes()[:-100])
+    assert refused_by_both(tmp_path, f"{shard.name} is damaged")
+    shard.unlink()
+    with pytest.raises(InputError, match="the games 100 to 199 are missing"):
+        simcards.summarize(tmp_path)
+    make(tmp_path, counts=[200])
+    assert stored(tmp_path).equals(whole)
 
 
 @pytest.mark.parametrize("age", ["new", "old", "old, of an unknown game"])
@@ -231,18 +286,32 @@ def test_where_knows_words_that_the_first_shard_lacks(tmp_path, age):
             simcards.summarize(tmp_path, where="bid_0 = 'misery'")
 
 
-def test_a_run_of_the_first_release_opens_after_it_is_extended(tmp_path):
-    shutil.copytree(ROOT / "tests/data/run-1", tmp_path / "run")
-    make(tmp_path / "run")
-    assert simcards.summarize(tmp_path / "run").count == 200
+@pytest.mark.parametrize(
+    ("name", "game", "unit", "count", "means", "interval"),
+    [
+        ("euchre-run-1", "euchre", "deals", 50, [0.84, 0.7, 0.84, 0.7], [0.58776755303, 1.21365303167]),
+        ("spades-matches-1", "spades", "matches", 5, [-145.2, -278, -145.2, -278], [-452.236976478, 161.836976478]),
+        ("oh-hell-run-1", "oh-hell", "deals", 50, [3.6, 3.4, 3.0, 3.4], [2.68882963663, 5.19047942227]),
+        ("run-1", "bugami", "deals", 50, [16.48, 16.16, 14.5, 19.68], [10.523911887, 34.363976842]),
+    ],
+)
+def test_a_run_of_an_earlier_release_opens_and_extends(tmp_path, name, game, unit, count, means, interval):
+    """The figures are those that the release printed. A plugin's run opens without its plugin."""
+    run = shutil.copytree(DATA / name, tmp_path / "run")
+    summary = simcards.summarize(run)
+    assert (summary.count, summary.seats["mean"].to_list()) == (count, pytest.approx(means))
+    assert summary.seats.select("low", "high").row(0) == pytest.approx(interval)
+    flags = {unit: 2 * count, "plugins": DATA / "oh_hell_1.py" if game == "oh-hell" else None}
+    resumed, unbroken = simcards.simulate(game, out=run, resume=True, **flags), simcards.simulate(game, **flags)
+    assert resumed.to_dict() == unbroken.to_dict()
+    assert unbroken.to_dict().items() <= simcards.summarize(run).to_dict().items()
+    assert stored(run).equals(unbroken.rows)
 
 
-def test_no_interval_rests_on_a_range_that_a_stored_score_broke(tmp_path, caplog):
-    rows = pl.read_parquet(make(tmp_path, "hearts", counts=[200]))
-    number = rows.filter(pl.max_horizontal(r"^score_\d$") > 25)[0, "deal"]
+def test_no_interval_rests_on_a_range_that_a_stored_score_broke(tmp_path):
+    run = shutil.copytree(DATA / "oh-hell-run-1", tmp_path / "run")
     summaries = []
-    for declared in ([0, 25], None):
-        edit_manifest(tmp_path, score_range=declared)
-        summaries.append(simcards.summarize(tmp_path, where="score_0 = 0").to_dict())
-    assert summaries[0] == summaries[1]
-    assert f"scores 26 in the stored deal {number}, outside" in caplog.text
+    for declared in ([0, 20], [0, 10], None):
+        edit_manifest(run, score_range=declared)
+        summaries.append(simcards.summarize(run, where="score_0 = 0").to_dict())
+    assert summaries[0] != summaries[1] == summaries[2]
