@@ -1,9 +1,10 @@
 """The games, their rules and their bots, as JSON and text."""
 
 import textwrap
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from inspect import cleandoc
+from typing import TYPE_CHECKING
 
 from simcards.catalog import specs
 from simcards.catalog.setup import PLURAL, SCHEMA, default_players, title_of
@@ -11,22 +12,33 @@ from simcards.model.columns import columns
 from simcards.model.game import Game, options_of
 from simcards.model.options import Option, show
 from simcards.model.strategy import GameDefinition
-from simcards.present import text
+from simcards.present.blocks import Block, Group, Heading, Preformatted, Table
+from simcards.present.result import Result, frame
 from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 HONEST = "its own hand and all that has happened face up"
 PAGE_WIDTH, NAME_WIDTH = 110, 17
 
 
-@dataclass(frozen=True)
-class Listing:
-    data: JsonObject | list[JsonObject]
-    rows: list[JsonObject]
-    lay_out: Callable[[], str]  # a notebook shows the tables that are laid out while it asks for the text
+@dataclass(frozen=True, repr=False)
+class Listing(Result):
+    _data: JsonObject | list[JsonObject]
+    _rows: list[JsonObject]
+    _shown: Sequence[Block] = field(compare=False)
 
     @property
-    def text(self) -> str:
-        return self.lay_out()
+    def table(self) -> "pl.DataFrame":
+        """This has the games, the options, or the bots and habits."""
+        return frame(self._rows)
+
+    def to_dict(self) -> JsonObject | list[JsonObject]:
+        return self._data
+
+    def _blocks(self) -> Sequence[Block]:
+        return self._shown
 
 
 def _player_range(game: type[Game]) -> str:
@@ -51,7 +63,7 @@ def _about(game: type[Game]) -> JsonObject:
 def games(found: Sequence[type[Game]]) -> Listing:
     rows = [_about(game) | {"options": list(options_of(game))} for game in found]
     lines = [[game.name, title_of(game), _player_range(game), game.credit] for game in found]
-    return Listing(rows, rows, lambda: text.table(["game", "title", "players", "origin"], lines, left=4))
+    return Listing(rows, rows, [Table(["game", "title", "players", "origin"], lines, left=4)])
 
 
 def rules_text(game: type[Game]) -> str:
@@ -59,12 +71,11 @@ def rules_text(game: type[Game]) -> str:
     return "\n\n".join(cleandoc(base.__doc__) for base in game.__mro__ if "name" in vars(base) and base.__doc__)
 
 
-def _markdown(head: list[str], rows: list[list[str]]) -> str:
-    """Nothing, if there are no rows."""
-    if not rows:
-        return ""
-    head, *rows = ([f"| {cell}" for cell in row] for row in [head, ["---"] * len(head), *rows])
-    return "\n".join(f"{line} |" for line in text.table(head, rows, left=len(head)).splitlines())
+def _markdown_table(head: list[str], rows: list[list[str]]) -> Preformatted:
+    """It is empty if there are no rows."""
+    head, *body = ([f"| {cell}" for cell in row] for row in [head, ["---"] * len(head), *rows])
+    lines = str(Table(head, body, left=len(head))).splitlines() if rows else []
+    return Preformatted("\n".join(f"{line} |" for line in lines))
 
 
 def _option_line(name: str, option: Option) -> list[str]:
@@ -83,17 +94,16 @@ def _own_column_lines(game: type[Game]) -> list[list[str]]:
     return lines
 
 
-def _rules_page(game: type[Game]) -> str:
+def _rules_page(game: type[Game]) -> list[Block]:
     origin = f" Origin: {game.credit}." if game.credit else ""
     options = [_option_line(name, option) for name, option in options_of(game).items()]
-    parts = (
+    return [
         f"## {title_of(game)}",
         f"`{game.name}`, for {_player_range(game)} players.{origin}",
         rules_text(game),
-        _markdown(["Option", "Default", "Values", "Meaning"], options),
-        _markdown(["Own column", "One row a", "Meaning"], _own_column_lines(game)),
-    )
-    return "\n\n".join(filter(None, parts))
+        _markdown_table(["Option", "Default", "Values", "Meaning"], options),
+        _markdown_table(["Own column", "One row a", "Meaning"], _own_column_lines(game)),
+    ]
 
 
 def _option_json(name: str, option: Option) -> JsonObject:
@@ -122,58 +132,48 @@ def rules(game: type[Game]) -> Listing:
         },
     }
     rows = [_option_json(name, option) | {"default": show(option.default)} for name, option in options.items()]
-    return Listing(data, rows, lambda: _rules_page(game))
+    return Listing(data, rows, _rules_page(game))
 
 
-@dataclass(frozen=True)
-class _Entry:
-    name: str
-    kind: str  # "bot" or "habit"
-    game: str | None  # None if every game has it
-    plays: str
+_Entry = tuple[str, str, str]  # a name, "bot" or "habit", and how it plays
 
 
 def _general_bots() -> list[_Entry]:
-    entries = [_Entry("random", "bot", None, specs.RANDOM)]
-    entries += [_Entry(name, "bot", None, plays) for name, plays in specs.TAUGHT.items()]
+    entries = [(name, "bot", plays) for name, plays in {"random": specs.RANDOM, **specs.TAUGHT}.items()]
     for name, search in specs.SEARCHES.items():
-        entries.append(_Entry(f"{name}:K", "bot", None, f"{search.plays} K is {search.default:,} if left out."))
+        entries.append((f"{name}:K", "bot", f"{search.plays} K is {search.default:,} if left out."))
     return entries
 
 
 def _own_entries(definition: GameDefinition) -> list[_Entry]:
-    game = definition.game.name
-    entries = [_Entry(bot.name, "bot", game, bot.description) for bot in (*definition.bots, *definition.python_bots)]
-    entries += [_Entry(habit.name, "habit", game, habit.description) for habit in definition.habits]
+    entries = [(bot.name, "bot", bot.description) for bot in (*definition.bots, *definition.python_bots)]
+    entries += [(habit.name, "habit", habit.description) for habit in definition.habits]
     if "mute" in specs.habit_bits(definition):
-        entries.append(_Entry("mute", "habit", game, specs.MUTE))
+        entries.append(("mute", "habit", specs.MUTE))
     return entries
 
 
-def _entry_json(entry: _Entry) -> JsonObject:
-    cheats = specs.label(entry.name) != entry.name
-    return {**asdict(entry), "cheats": cheats, "sees": "every card" if cheats else HONEST}
-
-
-def _entry_text(entry: _Entry) -> str:
-    name = f"+{entry.name}" if entry.kind == "habit" else specs.label(entry.name)
-    first, later = f"  {name:<{NAME_WIDTH}} ", f"  {'':<{NAME_WIDTH}} "
-    return textwrap.fill(entry.plays or "-", PAGE_WIDTH, initial_indent=first, subsequent_indent=later)
-
-
-def bots(definitions: Sequence[GameDefinition]) -> Listing:
-    sections = {"Every game": _general_bots()}
+def bots(definitions: Iterable[GameDefinition]) -> Listing:
+    sections: list[tuple[str, str | None, list[_Entry]]] = [("Every game", None, _general_bots())]
     for definition in definitions:
-        kinds = ", ".join(kind.name for kind in definition.game.decisions)
-        sections[f"{definition.game.name} (decisions: {kinds})"] = _own_entries(definition)
-    lines = [
-        f"A bot sees {HONEST}; only peek sees more. K is from 1 to {specs.MAX_BUDGET:,}.",
-        "A+DECISION=B is A with B making one kind of decision. A+HABIT is A among the moves that the habit allows.",
-        "A+MOVE is A making that move whenever it is legal, as in learned+bid:misere.",
-        "A+HABIT+placebo is A with as many moves ruled out as the habit would rule out, but random ones.",
+        game, kinds = definition.game.name, ", ".join(kind.name for kind in definition.game.decisions)
+        sections.append((f"{game} (decisions: {kinds})", game, _own_entries(definition)))
+    blocks: list[Block] = [
+        f"A bot sees {HONEST}; only peek sees more. K is from 1 to {specs.MAX_BUDGET:,}.\n"
+        "A+DECISION=B is A with B making one kind of decision. A+HABIT is A among the moves that the habit allows.\n"
+        "A+MOVE is A making that move whenever it is legal, as in learned+bid:misere.\n"
+        "A+HABIT+placebo is A with as many moves ruled out as the habit would rule out, but random ones."
     ]
-    for title, entries in sections.items():
-        if entries:
-            lines += ["", title, *map(_entry_text, entries)]
-    rows = [_entry_json(entry) for entries in sections.values() for entry in entries]
-    return Listing(rows, rows, lambda: "\n".join(lines))
+    rows: list[JsonObject] = []
+    for title, owner, entries in sections:
+        lines = []
+        for name, kind, plays in entries:
+            cheats = specs.label(name) != name
+            sees = "every card" if cheats else HONEST
+            rows.append({"name": name, "kind": kind, "game": owner, "plays": plays, "cheats": cheats, "sees": sees})
+            shown = f"+{name}" if kind == "habit" else specs.label(name)
+            first, later = f"  {shown:<{NAME_WIDTH}} ", f"  {'':<{NAME_WIDTH}} "
+            lines.append(textwrap.fill(plays or "-", PAGE_WIDTH, initial_indent=first, subsequent_indent=later))
+        if lines:
+            blocks.append(Group(Heading(title), Preformatted("\n".join(lines))))
+    return Listing(rows, rows, blocks)

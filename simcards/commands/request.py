@@ -1,18 +1,20 @@
 """The flags that the commands share, as keyword arguments, and their checking."""
 
+from simcards.present.result import check_plot as check_plot  # SHIM  # noqa
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
 
-from simcards.analyses.simulate.precision import Size, most_games
+from simcards.analyses.counts import Size, most_games
 from simcards.catalog.callables import Callables
 from simcards.catalog.registry import PluginFile, definition, definitions, read_plugins
 from simcards.catalog.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.model.options import Unit
-from simcards.scheduler.schedule import Schedule, usable_cores
+from simcards.scheduler.schedule import Schedule
+from simcards.support.environment import usable_cores
 from simcards.support.errors import InputError, brief
-from simcards.support.files import PathLike, check_writable
+from simcards.support.files import PathLike
 from simcards.support.parsing import whole_number
 
 Number = int | float | str
@@ -35,7 +37,7 @@ class RunFlags(TypedDict, total=False):
 
 
 class Flags(RunFlags, total=False):
-    """Those of a command that plays one game."""
+    """These are the flags of a command that plays one game."""
 
     deals: Number | None
     matches: Number | None
@@ -60,7 +62,7 @@ def either(flags: Mapping[str, object], name: Literal["plugins"]) -> Plugins: ..
 @overload
 def either(flags: Mapping[str, object], name: Literal["rules", "hands", "fields"]) -> Pairs: ...
 def either(flags: Mapping[str, object], name: str) -> object:
-    """A repeatable flag, whether it was given by its plural `name` or by the singular."""
+    """Returns a repeatable flag, whether it was given by its plural `name` or by the singular."""
     plural, singular = flags.get(name), flags.get(name[:-1])
     if plural and singular:
         raise InputError(f"give `{name}` or `{name[:-1]}`, not both.")
@@ -72,7 +74,7 @@ def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
 
 
 def is_game(name: str, plugins: tuple[PluginFile, ...]) -> bool:
-    """For an argument that may instead be a file."""
+    """Tells whether an argument that may instead be a file names a game."""
     definitions(plugins)  # a mistake in a plugin is reported as that
     try:
         definition(name, plugins)
@@ -82,14 +84,13 @@ def is_game(name: str, plugins: tuple[PluginFile, ...]) -> bool:
 
 
 def schedule_of(flags: RunFlags) -> Schedule:
-    threads = (
-        usable_cores() if flags.get("threads") is None else whole_number("--threads", flags["threads"], 1, MAX_THREADS)
-    )
+    given = flags.get("threads")
+    threads = usable_cores() if given is None else whole_number("--threads", given, 1, MAX_THREADS)
     return Schedule(threads, flags.get("scheduler"), flags.get("progress", False))
 
 
 def start_of(flags: RunFlags, room: int) -> int:
-    """The number of the first game, which must leave `room` numbers free from there on."""
+    """Returns the number of the first game, which must leave `room` numbers free from there on."""
     return whole_number("--start", flags.get("start", 0), 0, MAX_NUMBER - room)
 
 
@@ -99,7 +100,7 @@ def count_of(flags: Mapping[str, object], unit: Unit) -> int | None:
 
 
 def real_number(what: str, given: object) -> float:
-    """Like 0.05, 5e-2 or 5%."""
+    """Reads a number like 0.05, 5e-2 or 5%."""
     typed = str(given).strip().replace("−", "-")
     try:
         value = float(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)
@@ -110,27 +111,22 @@ def real_number(what: str, given: object) -> float:
     return value
 
 
-def check_plot(plot: PathLike | None) -> None:
-    if plot is not None:
-        check_writable(plot, ".png", ".svg")
-
-
 @dataclass(frozen=True)
 class Request:
-    """What to play and where, checked."""
+    """A request says what to play and where, and is already checked."""
 
     setup: Setup
     schedule: Schedule
     flags: Flags
 
     def numbers(self, default: int, room: int = 0) -> range:
-        """The games to play: `default` of them unless a count was given, with `room` for more after them."""
+        """Returns the games to play: `default` of them unless a count was given, with `room` for more after them."""
         count = count_of(self.flags, self.setup.unit) or default
         start = start_of(self.flags, count + room)
         return range(start, start + count)
 
     def size(self, setups: Sequence[Setup], default: int, precision: Number | None, room: int = 0) -> Size:
-        """The same for a run of these set-ups that may ask for a precision. A count is then the most to play."""
+        """Returns the size of a run that may ask for a precision. A count is then the most to play."""
         if precision is None:
             return Size(self.numbers(default, room))
         wanted = real_number("--precision", precision)

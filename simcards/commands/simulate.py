@@ -1,120 +1,24 @@
-"""`simulate`: how do many deals or matches come out?"""
+"""`simulate` plays many deals or matches, and `summarize` reads a run that it stored."""
 
 import logging
-import math
-import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from simcards.analyses.counts import usual_count
-from simcards.analyses.simulate import answers_output as show
-from simcards.analyses.simulate import simulation_output
-from simcards.analyses.simulate.answers import Answers
-from simcards.analyses.simulate.plain_runs import plain_answers, with_scores
-from simcards.analyses.simulate.precision import Size
-from simcards.analyses.simulate.simulation import all_rows, from_sums
+from simcards.analyses.simulate.runs import Run, SimulateResult
 from simcards.catalog import callables
-from simcards.catalog.description import describe
-from simcards.catalog.setup import Bots, Setup
-from simcards.commands.answers import AnswersResult
-from simcards.commands.request import Flags, Number, check_plot, request
-from simcards.commands.result import frame
-from simcards.present import text
-from simcards.present.charts import AnyChart
-from simcards.runner.runner import kernel_for
-from simcards.scheduler.schedule import Schedule
+from simcards.catalog.setup import Bots
+from simcards.commands.request import Flags, Number, Plugins, plugins_of, request, schedule_of
+from simcards.present.result import check_plot, keeping
+from simcards.support import files
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike
-from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from simcards.analyses.simulate.questions import Questions
+    from simcards.analyses.simulate.questions import Summary
 
 log = logging.getLogger("simcards")
-
-
-@dataclass(frozen=True, repr=False)
-class SimulateResult(AnswersResult):
-    _setup: Setup = field(compare=False)
-    _schedule: Schedule = field(compare=False)
-    _questions: "Questions | None" = field(compare=False)
-
-    @property
-    def moves(self) -> float:
-        """The mean number of moves."""
-        return self._answers.whole.moves if self._answers.whole else math.nan
-
-    @property
-    def seats(self) -> "pl.DataFrame":
-        """A row a seat, with the keys of the JSON."""
-        return frame(simulation_output.seats_json(self._answers.whole) if self._answers.whole else [])
-
-    @property
-    def facts(self) -> "pl.DataFrame":
-        """The game's own figures."""
-        return frame(simulation_output.facts_json(self._answers.whole) if self._answers.whole else [])
-
-    @cached_property
-    def rows(self) -> "pl.DataFrame":
-        """A row for each game that is kept, as `out=` stores them. They are played again on first use."""
-        start, where = self._answers.about.start, self._questions.where if self._questions else None
-        return all_rows(self._setup, range(start, start + self._answers.played), self._schedule, where)
-
-    @cached_property
-    def _with_scores(self) -> Answers:
-        return with_scores(self._answers, self._setup, self._schedule)
-
-    def to_dict(self) -> JsonObject:
-        return show.as_json(self._answers)
-
-    def _charts(self) -> list[AnyChart]:
-        return show.charts(self._with_scores)
-
-
-def _questions(setup: Setup, where: str | None, by: str | None, mean: str | Iterable[str] | None) -> "Questions | None":
-    """None if nothing is asked, and then Polars is not even imported."""
-    if where is None and by is None and mean in (None, (), []):
-        return None
-    from simcards.analyses.simulate.questions import Questions
-    from simcards.query import setup_columns
-
-    return Questions.parse(setup_columns(setup), where, by, mean)
-
-
-def _played(setup: Setup, questions: "Questions | None", size: Size, schedule: Schedule) -> Answers:
-    schedule.teach([setup])  # neither teaching nor compiling is timed
-    if not schedule.scheduler:
-        kernel_for(setup, len(size.numbers))
-    began = time.perf_counter()
-    if questions is None:
-        found = plain_answers(setup, size, schedule)
-    else:
-        from simcards.analyses.simulate.questions import answer
-
-        found = answer(setup, questions, size, schedule)
-    seconds = time.perf_counter() - began
-    speed = f"{found.played / seconds:,.0f}"
-    log.info("%s in %.2f s: %s a second.", text.games(found.played, setup.unit), seconds, speed)
-    return found
-
-
-def _stored(
-    setup: Setup, questions: "Questions | None", numbers: range, schedule: Schedule, out: PathLike, resume: bool
-) -> Answers:
-    """Every game is stored, whatever is asked. The questions are then put to the stored rows."""
-    from simcards.analyses.simulate.summary import tally_run
-    from simcards.store.reading import StoredRun
-    from simcards.store.runs import store
-
-    about, sums = describe(setup, numbers), store(setup, numbers, schedule, out, resume)
-    if questions is None:
-        return Answers(about, len(numbers), from_sums(about, sums))
-    tally = tally_run(StoredRun(out, lambda: setup.plugins), questions, schedule)
-    return questions.answers(tally, about, len(numbers))
 
 
 def simulate(
@@ -132,8 +36,13 @@ def simulate(
 ) -> SimulateResult:
     """Plays many deals or matches, and sums them up by seat."""
     asked = request(game, flags, bots)
-    setup, schedule = asked.setup, asked.schedule
-    size, questions = asked.size([setup], usual_count([setup]), precision), _questions(setup, where, by, mean)
+    setup, questions = asked.setup, None
+    size = asked.size([setup], usual_count([setup]), precision)
+    if where is not None or by is not None or mean not in (None, (), []):  # or else Polars is not even imported
+        from simcards.analyses.simulate.questions import Questions
+        from simcards.query import setup_columns
+
+        questions = Questions.parse(setup_columns(setup), where, by, mean)
     if resume and out is None:
         raise InputError("--resume finishes a stored run; name its folder with --out DIR.")
     if resume and (given := [bot for bot in setup.python_bots if bot.startswith(callables.PREFIX)]):
@@ -146,8 +55,45 @@ def simulate(
             "a stored run has a set count, so --out cannot go with --precision. Find the count without it."
         )
     check_plot(plot)
-    if out is None:
-        found = _played(setup, questions, size, schedule)
-    else:
-        found = _stored(setup, questions, size.numbers, schedule, out, resume)
-    return SimulateResult(found, setup, schedule, questions).plot(plot)
+    run = Run(setup, size, questions, asked.schedule)
+    return (run.played() if out is None else run.stored(out, resume)).plot(plot)
+
+
+def summarize(
+    folder: PathLike,
+    *,
+    where: str | None = None,
+    by: str | None = None,
+    mean: str | Iterable[str] | None = None,
+    plot: PathLike | None = None,
+    csv: PathLike | None = None,
+    rows_csv: PathLike | None = None,
+    threads: Number | None = None,
+    plugins: Plugins = None,
+    plugin: Plugins = None,
+    progress: bool = False,
+) -> "Summary":
+    """Sums up a stored run. `csv` saves the table by seat, and `rows_csv` every row that `where` keeps."""
+    from simcards.analyses.simulate.questions import Summary, export, kept_rows, stored_questions, stored_tally
+    from simcards.store.shards import StoredRun
+
+    run = StoredRun(folder, partial(plugins_of, {"plugins": plugins, "plugin": plugin}))
+    if not run.shards:
+        raise InputError(f"{folder} holds no games yet. Finish the run with `simulate` and --resume.")
+    schedule = schedule_of({"threads": threads, "progress": progress})
+    check_plot(plot)
+    for table in (csv, rows_csv):
+        if table is not None:
+            files.TABLE.check(table)
+    files.check_distinct({"--csv": csv, "--rows-csv": rows_csv, "--plot": plot})
+    questions = stored_questions(run, where, by, mean)
+    if run.count < len(run.manifest.numbers):
+        log.warning(f"This run is unfinished: it holds {run.count:,} of {len(run.manifest.numbers):,} games.")
+
+    result = Summary(run.manifest.about, run.count, stored_tally(run, questions, schedule), *questions.texts, None)
+    with keeping(result):
+        if csv is not None:
+            export(csv, [result.seats])
+        if rows_csv is not None:
+            export(rows_csv, kept_rows(run, questions, progress=progress))
+    return result.plot(plot)

@@ -1,1 +1,1 @@
-"""Tables, plots and pages. It knows no analysis."""
+"""Results as text, HTML and plots. This package knows no analysis."""

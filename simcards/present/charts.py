@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Point:
-    """One estimate of a chart."""
+    """A point is one estimate of a chart."""
 
     label: str
     estimate: Estimate
@@ -23,7 +23,9 @@ class Point:
 
 @dataclass(frozen=True)
 class Chart:
-    """Estimates with their intervals: a row for each label, or, given `along`, a curve over labels that are numbers."""
+    """A chart shows estimates with their intervals: a row for each label or, given `along`, a curve over numeric
+    labels.
+    """
 
     title: str
     unit: str
@@ -35,29 +37,18 @@ class Chart:
 
     @property
     def labels(self) -> list[str]:
-        """Each once, in the order of the points."""
+        """Each label comes once, in the order of the points."""
         return list(dict.fromkeys(point.label for point in self.points))
 
     @property
     def series(self) -> list[str]:
-        """Each once, in the order of the points."""
+        """Each series comes once, in the order of the points."""
         return list(dict.fromkeys(point.series for point in self.points))
 
 
 @dataclass(frozen=True)
-class CrossTable:
-    """An estimate for each hero against each field. `cells` is keyed by their names, in that order."""
-
-    title: str
-    unit: str
-    names: tuple[str, ...]
-    cells: dict[tuple[str, str], Estimate]
-    percent: bool = False
-
-
-@dataclass(frozen=True)
 class HeatMap:
-    """Estimates in rows and columns, shaded by their means. `cells` is keyed by row and column, and may have gaps."""
+    """A heat map shades estimates by their means. `cells` is keyed by row and column, and may have gaps."""
 
     title: str
     unit: str
@@ -68,11 +59,12 @@ class HeatMap:
     across: str = ""  # what the columns are
     percent: bool = False
     reference: float | None = None  # a neutral value: cells above it and below it get different colours
+    with_intervals: bool = False  # each cell shows its interval under its mean
 
 
 @dataclass(frozen=True)
 class Histogram:
-    """How often each value came up. `counts` is keyed by series and then by value. Near values may share a bar."""
+    """A histogram shows how often each value came up. `counts` is keyed by series and then by value."""
 
     title: str
     unit: str
@@ -86,11 +78,11 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
+    """A sheet is a whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
 
     draw: Callable[[], "Figure"]
     words: str
 
 
-AnyChart = Chart | CrossTable | HeatMap | Histogram
+AnyChart = Chart | HeatMap | Histogram
 Picture = Sequence[AnyChart] | Sheet

@@ -1,111 +1,137 @@
-"""Every plot, in one style: lays charts out side by side, each in a panel."""
+"""Turns charts into a PNG, an SVG or a matplotlib figure, in our own style whatever the user's settings are.
+
+matplotlib is slow to import, so it is imported only within `our_style`.
+"""
 
 import contextlib
 import io
 import logging
-import math
-import textwrap
+import sys
+import threading
+import warnings
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from simcards.present.canvas import our_style
-from simcards.present.charts import AnyChart, Chart, CrossTable, HeatMap, Histogram, Picture, Sheet
-from simcards.present.lettering import characters_in, fonts_for, printable, printable_chart
-from simcards.present.panels import bars, curves, dots, grids
-from simcards.present.panels.style import WIDE, Size, wrapped
-from simcards.support.errors import brief
+from simcards.present.axes import TEXT_LINE, WIDE, Size, draw_panel, panel_height, printable, wrapped
+from simcards.present.charts import AnyChart, Picture, Sheet
+from simcards.support.environment import without_variable
+from simcards.support.errors import RunError, brief, first_line
 
-if TYPE_CHECKING:  # matplotlib itself is imported only within `our_style`
-    from matplotlib.figure import Figure, SubFigure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+STYLE = {
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.1,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "simcards",
+    "text.parse_math": False,
+}
+_lock = threading.Lock()  # matplotlib's settings are global
+
+
+def _import_matplotlib() -> None:
+    """We draw into memory and need no backend, so an MPLBACKEND that matplotlib refuses must not stop us."""
+    if "matplotlib" in sys.modules:
+        return
+    try:
+        with without_variable("MPLBACKEND") as backend:
+            import matplotlib
+    except UnicodeError as error:
+        raise RunError("matplotlib cannot start, since its `matplotlibrc` is not UTF-8. Save that as UTF-8.") from error
+    except (OSError, ValueError, RuntimeError) as error:
+        raise RunError(f"matplotlib cannot start: {first_line(error)}") from error
+    if backend:
+        with contextlib.suppress(ValueError, RuntimeError):
+            matplotlib.rcParams["backend"] = backend  # for the plots of the user's own program
+
+
+@contextlib.contextmanager
+def our_style() -> Iterator[None]:
+    """Within this, matplotlib is imported, has its defaults and `STYLE`, and keeps its warnings to itself."""
+    with _lock, warnings.catch_warnings(), without_variable("SOURCE_DATE_EPOCH"):  # our plots bear no date
+        warnings.simplefilter("ignore")
+        _import_matplotlib()
+        import matplotlib
+
+        with matplotlib.rc_context():
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update(STYLE)  # type: ignore[arg-type]
+            yield
+
+
+USUAL_FONT = "DejaVu Sans"  # which comes with matplotlib, so plots look the same everywhere
+
+
+@cache
+def _repertoire(family: str) -> frozenset[int]:
+    """Returns the code points that a font family has."""
+    from matplotlib import font_manager
+
+    with contextlib.suppress(OSError, RuntimeError, ValueError):
+        file = font_manager.findfont(font_manager.FontProperties(family=[family]), fallback_to_default=False)
+        font = font_manager.get_font(file)
+        if font.scalable:
+            return frozenset(font.get_charmap())
+    return frozenset()
+
 
 DOTS_AN_INCH = 110
-MOST_LEGEND_COLUMNS = 4
-LEGEND_KEY = 7  # takes the room of this many characters
-MAX_HEIGHT, TEXT_LINE, LEGEND_LINE = 300, 0.2, 0.24  # inches
+MOST_COLUMNS = 2  # of panels
+MAX_HEIGHT = 300  # inches
 
 log = logging.getLogger("simcards")
 
 
-def _legend_columns(series: Sequence[str], size: Size) -> int:
-    return min(max(size.legend // (LEGEND_KEY + max(map(len, series))), 1), MOST_LEGEND_COLUMNS)
-
-
-def _height(chart: AnyChart, size: Size) -> float:
-    """In inches."""
-    height = TEXT_LINE * len(textwrap.wrap(chart.title, size.title))
-    if isinstance(chart, CrossTable):
-        return height + grids.cross_table_height(chart)
-    if isinstance(chart, HeatMap):
-        return height + grids.heat_map_height(chart)
-    if len(chart.series) > 1:
-        height += LEGEND_LINE * math.ceil(len(chart.series) / _legend_columns(chart.series, size))
-    if isinstance(chart, Histogram):
-        return height + bars.HEIGHT
-    return height + (curves.HEIGHT if chart.along else dots.height(chart, size))
-
-
-def _draw(panel: "SubFigure", chart: AnyChart, size: Size) -> None:
-    if chart.title:
-        panel.suptitle(wrapped(chart.title, size.title), x=0.01, ha="left", size=11, weight="bold")
-    axes = panel.subplots()
-    if isinstance(chart, CrossTable):
-        grids.draw_cross_table(axes, chart)
-        return
-    if isinstance(chart, HeatMap):
-        grids.draw_heat_map(axes, chart, size)
-        return
-    if isinstance(chart, Chart):
-        keys = curves.draw(axes, chart, size) if chart.along else dots.draw(axes, chart, size)
-    else:
-        keys = bars.draw(axes, chart, size)
-    if len(keys) > 1:
-        columns = _legend_columns(chart.series, size)
-        panel.legend(keys, chart.series, loc="outside lower center", ncols=columns, fontsize=9)
-
-
-def _figure(charts: Sequence[AnyChart], caption: str, columns: int, size: Size = WIDE) -> "Figure":
+def _figure(charts: Sequence[AnyChart], caption: str, size: Size) -> "Figure":
     from matplotlib.figure import Figure
 
+    columns = min(MOST_COLUMNS, len(charts))
     rows = [charts[first : first + columns] for first in range(0, len(charts), columns)]
-    heights = [max(_height(chart, size) for chart in row) for row in rows]
+    heights = [max(panel_height(chart, size) for chart in row) for row in rows]
     caption = wrapped(caption, size.caption * columns)
     height = min(sum(heights) + TEXT_LINE * len(caption.splitlines()), MAX_HEIGHT)
     figure = Figure(figsize=(size.width * columns, height), layout="constrained")
     panels = figure.subfigures(len(rows), columns, height_ratios=heights, squeeze=False, hspace=0.04 / len(rows))
     for panel, chart in zip(panels.flat, charts, strict=False):
-        _draw(panel, chart, size)
+        draw_panel(panel, chart, size)
     if caption:
         figure.supxlabel(caption, x=0.01, ha="left", size=8.5, color="#444444")
     return figure
 
 
-def _use_fonts_for(characters: set[str]) -> None:
-    import matplotlib
+def _use_fonts_for(words: str) -> None:
+    """Adds the font families that these characters need, and warns of any that no installed font has."""
+    from matplotlib import font_manager, rcParams
 
-    families, missing = fonts_for(characters)
-    matplotlib.rcParams["font.family"] = ["sans-serif", *families]
+    families, missing = ["sans-serif"], set(map(ord, words)) - _repertoire(USUAL_FONT)
+    for family in sorted({font.name for font in font_manager.fontManager.ttflist}):
+        has_only_boxes = "lastresort" in family.lower().replace(" ", "")
+        if missing and not has_only_boxes and missing & _repertoire(family):
+            families.append(family)
+            missing -= _repertoire(family)
+    rcParams["font.family"] = families
     if missing:
-        log.warning(
-            "No installed font has %s, so the plot shows boxes. An SVG file keeps the text.",
-            brief("".join(sorted(missing))),
-        )
+        characters = brief("".join(map(chr, sorted(missing))))
+        log.warning("No installed font has %s, so the plot shows boxes. An SVG file keeps the text.", characters)
 
 
 @contextlib.contextmanager
-def _drawn(charts: Picture, kind: str, caption: str, columns: int, size: Size) -> Iterator["Figure"]:
-    """The figure, while our style holds."""
-    if isinstance(charts, Sheet):
-        draw, characters = charts.draw, set(charts.words)
-    else:
-        charts = [printable_chart(chart) for chart in charts]
-        caption = printable(caption.replace(".\n", "\n").replace("\n", ". "))
-        draw = partial(_figure, charts, caption, min(columns, len(charts)), size)
-        characters = set(caption).union(*map(characters_in, charts))
+def _drawn(charts: Picture, kind: str, caption: str, size: Size) -> Iterator["Figure"]:
+    """Yields the figure while our style holds."""
+    caption = printable(caption.replace(".\n", "\n").replace("\n", ". "))
     with our_style():
         if kind == "png":  # an SVG holds text, and whoever shows it finds the fonts
-            _use_fonts_for(characters)
-        yield draw()
+            _use_fonts_for(charts.words if isinstance(charts, Sheet) else f"{caption}{charts!r}")
+        yield charts.draw() if isinstance(charts, Sheet) else _figure(charts, caption, size)
 
 
 def _saved(figure: "Figure", kind: str) -> bytes:
@@ -115,15 +141,15 @@ def _saved(figure: "Figure", kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def picture(charts: Picture, kind: str, caption: str = "", columns: int = 2, size: Size = WIDE) -> bytes:
-    """The charts side by side, as "png" or "svg"."""
-    with _drawn(charts, kind, caption, columns, size) as figure:
+def picture(charts: Picture, kind: str, caption: str = "", size: Size = WIDE) -> bytes:
+    """Draws the charts side by side, as "png" or "svg"."""
+    with _drawn(charts, kind, caption, size) as figure:
         return _saved(figure, kind)
 
 
-def figure_of(charts: Picture, caption: str = "", columns: int = 2) -> "Figure":
-    """The same picture as a matplotlib figure, which a notebook shows whether or not pyplot was started."""
-    with _drawn(charts, "png", caption, columns, WIDE) as figure:
+def figure_of(charts: Picture, caption: str = "") -> "Figure":
+    """Draws the same picture as a matplotlib figure, which a notebook shows whether or not pyplot was started."""
+    with _drawn(charts, "png", caption, WIDE) as figure:
         figure.draw_without_rendering()  # ticks are made on the first drawing, and must get our style
     figure._repr_png_ = partial(_saved, figure, "png")  # type: ignore[attr-defined]
     return figure

@@ -5,6 +5,7 @@ integers beyond that, so a row's value never depends on the rows beside it.
 """
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,6 +21,7 @@ MAX_BITS = 4096  # of a numerator or denominator; a larger number has no value
 INT64_END = 2**63
 FLOAT_END = 2**53  # every whole number up to this is a float
 ROUNDING = 1e-13  # floats that differ by less than this part of their size count as equal
+LOGARITHMS = {"ln": math.log, "log2": math.log2, "log10": math.log10}
 
 _ONE = np.ones(1, dtype=np.int64)
 
@@ -76,7 +78,7 @@ def _plus(left: Array, right: Array) -> Array:
 
 
 def _aligned(left: Numbers, right: Numbers) -> tuple[Array, Array, Array]:
-    """Both numerators over one denominator, and then that."""
+    """Returns both numerators over one denominator, and then that denominator."""
     if left.bottom is right.bottom:
         return left.top, right.top, left.bottom
     for_left, for_right = right.bottom, left.bottom
@@ -87,7 +89,7 @@ def _aligned(left: Numbers, right: Numbers) -> tuple[Array, Array, Array]:
 
 
 def settled(numbers: Numbers) -> tuple[Numbers, Mask]:
-    """The numbers with 0 in each row that has no value, and those rows."""
+    """Returns the numbers with 0 in each row that has no value, and a mask of those rows."""
     top, bottom = numbers.top, numbers.bottom
     if numbers.is_rounded:
         broken = ~np.isfinite(top)
@@ -140,7 +142,7 @@ def reciprocal(numbers: Numbers) -> Numbers:
 
 
 def remainder(left: Numbers, right: Numbers) -> Numbers:
-    """It has the sign of `left`, as in SQL."""
+    """The remainder has the sign of `left`, as in SQL."""
     if left.is_rounded:
         return over_one(np.fmod(left.top, right.top))
     ours, theirs, bottom = _aligned(absolute(left), absolute(right))
@@ -154,7 +156,7 @@ def _is_close(left: Array, right: Array) -> Mask:
 
 
 def comparable(left: Numbers, right: Numbers) -> tuple[Array, Array]:
-    """Two arrays that compare as the numbers do."""
+    """Returns two arrays that compare as the numbers do."""
     ours, theirs, _ = _aligned(left, right)
     return (np.where(_is_close(ours, theirs), theirs, ours) if left.is_rounded else ours), theirs
 
@@ -185,7 +187,7 @@ def truncate(numbers: Numbers) -> Numbers:
 
 
 def nearest(numbers: Numbers) -> Numbers:
-    """The nearest whole number. A half goes to the even one."""
+    """Rounds to the nearest whole number. A half goes to the even one."""
     if numbers.is_rounded:
         return floor(over_one(np.rint(numbers.top)))
     raised = add(numbers, Numbers(_ONE, 2 * _ONE))
@@ -195,7 +197,7 @@ def nearest(numbers: Numbers) -> Numbers:
 
 
 def as_floats(numbers: Numbers) -> Array:
-    """The nearest floats, and NaN for numbers that are too large or too small for one."""
+    """Returns the nearest floats, and NaN for numbers that are too large or too small for one."""
     if numbers.is_rounded:
         return numbers.top
     if max(size_of(numbers.top), size_of(numbers.bottom)) <= FLOAT_END:
@@ -205,7 +207,7 @@ def as_floats(numbers: Numbers) -> Array:
 
 def _as_float(value: Fraction) -> float:
     try:
-        return float(value) or (math.nan if value else 0.0)
+        return math.nan if 0 < abs(value) < sys.float_info.min else float(value)
     except OverflowError:
         return math.nan
 
@@ -216,7 +218,10 @@ def as_fractions(numbers: Numbers) -> list[Fraction]:
 
 
 def _coded(array: Array) -> tuple[Array, Array]:
-    """A short list that has all the array's values, and each row's place in it. Small whole numbers need no sort."""
+    """Dictionary-encodes an array: returns a short list with all its values, and each row's place in that.
+
+    Small whole numbers need no sort.
+    """
     if array.dtype != object and size_of(array) < len(array):
         wholes = array.astype(np.int64, copy=False)
         if array.dtype == np.int64 or (wholes == array).all():
@@ -227,7 +232,7 @@ def _coded(array: Array) -> tuple[Array, Array]:
 
 
 def distinct_rows(first: Array, *others: Array) -> tuple[list[Array], Array]:
-    """Short arrays that hold every combination of values that these do, and each row's place in them."""
+    """Returns short arrays that hold every combination of values that these do, and each row's place in them."""
     values, places = _coded(first)
     distinct = [values]
     for array in others:
@@ -240,7 +245,7 @@ def distinct_rows(first: Array, *others: Array) -> tuple[list[Array], Array]:
 
 
 def by_float_function(function: Callable[..., float], *operands: Numbers) -> Numbers:
-    """Python's functions give the same digits on every processor, which NumPy's do not."""
+    """Applies one of Python's functions, which give the same digits on every processor as NumPy's do not."""
 
     def value_or_nan(*arguments: float) -> float:
         try:

@@ -1,4 +1,4 @@
-"""Works out an expression for every row of a frame.
+"""Parses an `Expression`, and works it out for every row of a frame.
 
 A row may lack a value in two ways. A *null* is SQL's: the writer asked for it, and COALESCE or IS NULL can see it.
 A *fault*, such as a division by zero, spoils whatever depends on it, and nothing can turn it back into a value.
@@ -7,26 +7,47 @@ A *fault*, such as a division by zero, spoils whatever depends on it, and nothin
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from simcards.query import arithmetic
+from simcards.query import arithmetic, operators
 from simcards.query.arithmetic import Array, Mask, Numbers, over_one
-from simcards.query.tree import DEAL, Column, Constant, Held, Kind, Node, Operation
+from simcards.query.limits import limits_of
+from simcards.query.parser import parse_tree
+from simcards.query.tree import (
+    DEAL,
+    Column,
+    ColumnType,
+    Constant,
+    Held,
+    Kind,
+    Node,
+    Operation,
+    column_of,
+    columns_in,
+    walk,
+)
 from simcards.query.words import MATCHERS
+from simcards.stats.estimates import Limits
+from simcards.support.errors import InputError, brief
+from simcards.support.parsing import plain_name
+
+MAX_LENGTH = 4000  # characters
 
 _NOWHERE, _EVERYWHERE = np.zeros(1, dtype=np.bool_), np.ones(1, dtype=np.bool_)
+_DTYPES = {Kind.TRUTH: np.bool_, Kind.WHOLE: np.int64, Kind.ROUNDED: np.float64}
 _WRITTEN_NUMBER = re.compile(r"[+-]?(\d{1,100}(\.\d{0,100})?|\.\d{1,100})(e[+-]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """A value for each row, or one for all. Where `null` or `fault` is set, the value means nothing."""
+    """This holds a value for each row, or one for all. Where `null` or `fault` is set, the value means nothing."""
 
     numbers: Numbers  # for words, their places in `words`
     null: Mask
@@ -62,12 +83,29 @@ def evaluate(node: Node, frame: pl.DataFrame) -> Values:
     with np.errstate(all="ignore"):
         if node.name in _FOLDS:
             return reduce(_FOLDS[node.name], operands)
-        if node.name == "case":
-            return _case(list(operands))
-        if node.name == "is_null":
-            tested = next(operands)
-            return Values(over_one(tested.null), _NOWHERE, tested.fault)
-        return _strict(node, operands)
+        return _operation(node, list(operands))
+
+
+def _operation(node: Operation, operands: list[Values]) -> Values:
+    first = operands[0]
+    match node.name:
+        case "case":
+            return _case(operands)
+        case "is_null":
+            return Values(over_one(first.null), _NOWHERE, first.fault)
+        case "widen":
+            return _result(_widened(first.numbers, node.kind), first)
+        case "spell":
+            return _spelled(first, node.operands[0].kind)
+        case name if name in _COMPARISONS:
+            return _compared(_COMPARISONS[name], *operands)
+        case name if name in _OF_WORDS:
+            return _word_by_word(node, operands)
+    return _applied(_OF_NUMBERS[node.name], *operands)
+
+
+def _nulls(series: pl.Series) -> Mask:
+    return series.is_null().to_numpy() if series.null_count() else _NOWHERE
 
 
 def _constant(node: Constant) -> Values:
@@ -76,22 +114,18 @@ def _constant(node: Constant) -> Values:
         return Values(over_one(np.zeros(1, dtype=np.int64)), null, _NOWHERE, (str(node.value),))
     numbers = arithmetic.from_fractions([Fraction(node.value or 0)])
     if node.kind in (Kind.TRUTH, Kind.ROUNDED):
-        numbers = over_one(numbers.top.astype(np.bool_ if node.kind is Kind.TRUTH else np.float64))
+        numbers = over_one(numbers.top.astype(_DTYPES[node.kind]))
     return Values(numbers, null, _NOWHERE)
 
 
 def _word_test(node: Operation, frame: pl.DataFrame) -> Values | None:
-    """A short cut for a column against a written word, the commonest use of words."""
+    """Takes a short cut for a column against a written word, the commonest use of words."""
     column, word = node.operands
     if not (isinstance(column, Column) and isinstance(word, Constant) and isinstance(word.value, str)):
         return None
     series = frame[column.name]
     truths = series == word.value if node.name == "=" else series != word.value
     return Values(over_one(truths.fill_null(value=False).to_numpy()), _nulls(series), _NOWHERE)
-
-
-def _nulls(series: pl.Series) -> Mask:
-    return series.is_null().to_numpy() if series.null_count() else _NOWHERE
 
 
 def _column(node: Column, series: pl.Series) -> Values:
@@ -104,8 +138,7 @@ def _column(node: Column, series: pl.Series) -> Values:
     if node.kind is Kind.FRACTION:
         tops = np.rint(cells * node.type.denominator).astype(np.int64)
         return Values(Numbers(tops, np.array([node.type.denominator])), null, _NOWHERE)
-    dtype = {Kind.TRUTH: np.bool_, Kind.WHOLE: np.int64, Kind.ROUNDED: np.float64}[node.kind]
-    numbers, broken = arithmetic.settled(over_one(cells.astype(dtype, copy=False)))
+    numbers, broken = arithmetic.settled(over_one(cells.astype(_DTYPES[node.kind], copy=False)))
     return Values(numbers, null, broken)
 
 
@@ -140,7 +173,7 @@ _OF_NUMBERS: dict[str, Callable[..., Numbers]] = {
     "not": lambda truths: over_one(~truths.top),
     "negative": arithmetic.negative,
     "reciprocal": arithmetic.reciprocal,
-    "%": arithmetic.remainder,
+    "mod": arithmetic.remainder,
     "abs": arithmetic.absolute,
     "sign": arithmetic.sign,
     "floor": arithmetic.floor,
@@ -150,9 +183,7 @@ _OF_NUMBERS: dict[str, Callable[..., Numbers]] = {
     "pow": arithmetic.power,
     "sqrt": lambda numbers: over_one(np.sqrt(numbers.top)),
     "exp": partial(arithmetic.by_float_function, arithmetic.float_exp),
-    "ln": partial(arithmetic.by_float_function, math.log),
-    "log2": partial(arithmetic.by_float_function, math.log2),
-    "log10": partial(arithmetic.by_float_function, math.log10),
+    **{name: partial(arithmetic.by_float_function, log) for name, log in arithmetic.LOGARITHMS.items()},
 }
 
 
@@ -168,19 +199,6 @@ _OF_WORDS: dict[str, Callable[..., str | int | Fraction | None]] = {
     "read": _read,
     **MATCHERS,
 }
-
-
-def _strict(node: Operation, pending: Iterator[Values]) -> Values:
-    operands = list(pending)
-    if node.name in _COMPARISONS:
-        return _compared(_COMPARISONS[node.name], *operands)
-    if node.name in _OF_WORDS:
-        return _word_by_word(node, operands)
-    if node.name == "widen":
-        return _applied(partial(_widened, kind=node.kind), *operands)
-    if node.name == "spell":
-        return _spelled(operands[0], node.operands[0].kind)
-    return _applied(_OF_NUMBERS[node.name], *operands)
 
 
 def _widened(numbers: Numbers, kind: Kind) -> Numbers:
@@ -210,19 +228,15 @@ def _in_one_alphabet(left: Values, right: Values) -> tuple[Values, Values]:
 
 def _word_by_word(node: Operation, operands: list[Values]) -> Values:
     """Calls the function once for each word, or pair of words, and not for each row."""
-    first, *others = operands
-    if all(len(other.words) == 1 for other in others):
-        cases, places = [(word, *(other.words[0] for other in others)) for word in first.words], first.numbers.top
-    else:
-        (starts, ends), places = arithmetic.distinct_rows(first.numbers.top, others[0].numbers.top)
-        cases = [(first.words[start], others[0].words[end]) for start, end in zip(starts, ends, strict=True)]
-    results = [_OF_WORDS[node.name](*case) for case in cases]
+    codes, places = arithmetic.distinct_rows(*(operand.numbers.top for operand in operands))
+    words = ([operand.words[code] for code in own] for operand, own in zip(operands, codes, strict=True))
+    results = list(map(_OF_WORDS[node.name], *words))
     if node.kind is Kind.WORD:
         return _result(over_one(places), *operands, words=tuple(map(str, results)))
     numbers = arithmetic.from_fractions([None if result is None else Fraction(result) for result in results])
     if node.kind is Kind.FRACTION:
         return _result(Numbers(numbers.top[places], numbers.bottom[places]), *operands)
-    return _result(over_one(numbers.top.astype(np.bool_ if node.kind is Kind.TRUTH else np.int64)[places]), *operands)
+    return _result(over_one(numbers.top.astype(_DTYPES[node.kind])[places]), *operands)
 
 
 def _spelled(values: Values, kind: Kind) -> Values:
@@ -285,3 +299,128 @@ _FOLDS: dict[str, Callable[[Values, Values], Values]] = {
     "least": partial(_extreme, operator.lt),
     "greatest": partial(_extreme, operator.gt),
 }
+
+
+# Expressions
+
+
+class Selection(NamedTuple):
+    """A selection is what a condition says of each row. A null keeps no row, as in SQL."""
+
+    kept: Mask
+    faults: Mask  # rows for which it has no answer, as after a division by zero
+
+
+@dataclass(frozen=True)
+class Expression:
+    """An expression is parsed and checked. It can be pickled, and used from many threads."""
+
+    what: str  # where it was given, such as "--where"
+    text: str  # as the user wrote it
+    tree: Node
+
+    @property
+    def kind(self) -> Kind:
+        return self.tree.kind
+
+    @property
+    def columns(self) -> dict[str, ColumnType]:
+        """These are the columns that it reads."""
+        return {read.name: read.type for read in columns_in(self.tree)}
+
+    @property
+    def reads_cards(self) -> bool:
+        return any(isinstance(node, Held) for node in walk(self.tree))
+
+    def limits(self, assumed: Mapping[str, Limits] | None = None) -> Limits:
+        """Returns the least and the most that it could be. `assumed` replaces the limits of some columns."""
+        return limits_of(self.tree, assumed or {})
+
+    @property
+    def unit(self) -> float:
+        """The unit is how far it can move as its columns go from 0 to 1, which shows its scale if it never varies."""
+        least, most = self.limits(dict.fromkeys(self.columns, (0, 1)))
+        return most - least if 0 < most - least < math.inf else 1.0
+
+    def _values(self, frame: pl.DataFrame, *, strict: bool) -> Values:
+        """If `strict`, a fault is an error."""
+        values = evaluate(self.tree, frame if frame.height else frame.clear(1))
+        if strict:
+            self._refuse(
+                frame, values.fault, f"it divides by zero, or gives no real number{' or seat' * self.reads_cards}"
+            )
+        return values
+
+    def _refuse(self, frame: pl.DataFrame, faults: Mask, cause: str) -> None:
+        """The error names the first faulty row by its first column."""
+        if frame.height and faults.any():
+            raise InputError(
+                f"{self.what} {brief(self.text)} has no value in {frame.columns[0]} {frame[int(faults.argmax()), 0]}: "
+                f"{cause}. Leave such rows out, as in `x > 0 AND 1 / x < 2`."
+            )
+
+    def select(self, frame: pl.DataFrame, *, strict: bool = False) -> Selection:
+        values = self._values(frame, strict=strict)
+        return Selection(_spread(values.rows_that_are(True), frame), _spread(values.fault, frame))
+
+    def matching(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Returns the rows for which a condition is true. A fault is an error."""
+        return frame.filter(self.select(frame, strict=True).kept)
+
+    def cells(self, frame: pl.DataFrame) -> pl.Series:
+        """Returns a value of any kind for each row. A fault is an error."""
+        if self.kind in (Kind.FRACTION, Kind.ROUNDED):
+            return pl.Series(self.numbers(frame, strict=True) + 0.0, nan_to_null=True)
+        values = self._values(frame, strict=True)
+        top = _spread(values.numbers.top, frame)
+        if top.dtype == object:
+            raise InputError(f"{self.what} {brief(self.text)} gives whole numbers of more than 18 digits.")
+        cells = pl.Series(values.words).gather(top) if values.words else pl.Series(top)
+        return cells.scatter(np.flatnonzero(_spread(values.null, frame)), None)
+
+    def numbers(self, frame: pl.DataFrame, *, strict: bool = False) -> Array:
+        """Returns a number for each row: int64s if all are small whole numbers, and otherwise floats.
+
+        A row without a value gets NaN. If `strict`, only a null does, and a fault is an error.
+        """
+        values = self._values(frame, strict=strict)
+        top, missing = values.numbers.top, values.missing
+        all_whole = self.kind in (Kind.TRUTH, Kind.WHOLE) and not missing.any()
+        if all_whole and arithmetic.size_of(top) <= arithmetic.FLOAT_END:
+            return _spread(top.astype(np.int64, copy=False), frame)
+        floats = arithmetic.as_floats(values.numbers)
+        if strict:
+            self._refuse(frame, np.isnan(floats) & ~missing, "it is too large or too small for a float")
+        return _spread(np.where(missing, np.nan, floats), frame)
+
+
+def _spread(values: Array, frame: pl.DataFrame) -> Array:
+    return values if len(values) == frame.height else np.repeat(values, frame.height)
+
+
+def _parsed(what: str, text: object, columns: Mapping[str, ColumnType], convert: Callable[[Node], Node]) -> Expression:
+    """Parses an expression over rows with these columns. A message about it starts with `what`."""
+    try:
+        if not isinstance(text, str) or not text.strip() or len(text) > MAX_LENGTH:
+            raise InputError(f"it must be a SQL expression of up to {MAX_LENGTH:,} characters.")
+        return Expression(what, text, convert(parse_tree(text, columns)))
+    except InputError as error:
+        raise InputError(f"{what} {brief(text)}: {error}") from None
+
+
+def parse_condition(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """Parses an expression that gives true or false."""
+    return _parsed(what, text, columns, lambda tree: operators.as_truth(tree, "it"))
+
+
+def parse_number(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """Parses an expression that gives a number. True counts as 1, and false as 0."""
+    return _parsed(what, text, columns, lambda tree: operators.as_number(tree, "it", at_least=Kind.TRUTH))
+
+
+def parse_grouping(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:
+    """Parses an expression of any kind, or the name of a column, however loosely it is typed."""
+    for name, known in columns.items():
+        if plain_name(name) == plain_name(text):
+            return Expression(what, name, column_of(name, known))
+    return _parsed(what, text, columns, lambda tree: tree)

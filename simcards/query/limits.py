@@ -1,4 +1,7 @@
-"""The least and the most that an expression could be, from the limits of its columns, by interval arithmetic."""
+"""Finds the least and the most that an expression could be, from the limits of its columns, by interval arithmetic.
+
+The method is that of Moore (1966), with exact fractions in place of rounded ends wherever they stay short.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -6,13 +9,12 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
-from simcards.query.arithmetic import ROUNDING
-from simcards.query.tree import Column, Constant, Held, Kind, Node, Operation
+from simcards.query.arithmetic import LOGARITHMS, ROUNDING
+from simcards.query.tree import Column, Constant, Held, Kind, Node, Operation, walk
 from simcards.query.words import possible_words
 from simcards.stats.estimates import Limits
 
 HUGE = 10**300  # an end beyond this counts as unlimited
-TINY = Fraction(1, HUGE)
 MAX_EXACT_EXPONENT = 64
 
 End = Fraction | float  # a float is infinite
@@ -28,7 +30,7 @@ ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def limits_of(node: Node, assumed: Mapping[str, Limits]) -> Limits:
-    """Of the rows in which it has a value. `assumed` replaces the limits of some columns."""
+    """Returns the limits over the rows in which it has a value. `assumed` replaces the limits of some columns."""
     span = _span(node, assumed)
     return float(span.low), float(span.high)
 
@@ -41,7 +43,9 @@ def _span(node: Node, assumed: Mapping[str, Limits]) -> Span:
     if isinstance(node, Column):
         return _around(assumed.get(node.name, node.type.limits))
     if isinstance(node, Held):
-        return _of_held(node, _span(node.operands[0], assumed))
+        low, high = _span(node.operands[0], assumed)
+        seats = [seat for seat in range(len(node.dealing.sizes)) if low <= seat <= high]
+        return _around(end for seat in seats for end in node.dealing.limits(node.cards, seat))
     span = _tidy(_of_operation(node, assumed))
     if node.kind is Kind.ROUNDED:
         return _around(end * (1 + slack) for end in span for slack in (-ROUNDING, ROUNDING))
@@ -57,30 +61,21 @@ def _of_operation(node: Operation, assumed: Mapping[str, Limits]) -> Span:
     spans = [_span(operand, assumed) for operand in operands]
     if node.name == "reciprocal":
         return _reciprocal(spans[0], _smallest_size(operands[0]))
-    if node.name == "ln" or node.name.startswith("log"):
-        return _logarithm(node.name, spans[0], _smallest_size(operands[0]))
-    if node.name in ("+", "*"):
-        return reduce(_sum if node.name == "+" else _product, spans)
+    if node.name in LOGARITHMS:
+        return _logarithm(LOGARITHMS[node.name], spans[0], _smallest_size(operands[0]))
+    if node.name == "+":
+        return Span(sum(span.low for span in spans), sum(span.high for span in spans))
+    if node.name == "*":
+        return reduce(_product, spans)
     return _RULES[node.name](*spans) if node.name in _RULES else ANY
-
-
-def _of_held(node: Held, of_seat: Span) -> Span:
-    seats = [seat for seat in range(len(node.dealing.sizes)) if of_seat.low <= seat <= of_seat.high]
-    return _around(end for seat in seats for end in node.dealing.limits(node.cards, seat))
 
 
 def _is_null(node: Node) -> bool:
     return isinstance(node, Constant) and node.value is None
 
 
-def _may_be_null(node: Node) -> bool:
-    if isinstance(node, Operation):
-        return any(map(_may_be_null, node.operands))
-    return _is_null(node) or (isinstance(node, Column) and node.kind is Kind.WORD)
-
-
 def _smallest_size(node: Node) -> Fraction:
-    """Of a value that is not 0."""
+    """Returns the least size of a value that is not 0."""
     if isinstance(node, Operation) and node.name == "widen":
         return _smallest_size(node.operands[0])
     if isinstance(node, Column) and node.kind is Kind.FRACTION:
@@ -94,16 +89,14 @@ def _around(values: Iterable[End]) -> Span:
 
 
 def _tidy(span: Span) -> Span:
-    """Widened where need be, so that neither end outgrows a float or gathers ever more digits."""
+    """Widens a span where need be, so that neither end outgrows a float or gathers ever more digits."""
     return Span(-_raised(-span.low), _raised(span.high))
 
 
 def _raised(end: End) -> End:
-    if end > HUGE:
-        return math.inf
-    if end < -HUGE:
-        return Fraction(-HUGE)
-    return math.ceil(end * HUGE) * TINY if Fraction(end).denominator > HUGE else end
+    if not -HUGE <= end <= HUGE:
+        return math.inf if end > 0 else Fraction(-HUGE)
+    return Fraction(math.nextafter(end, math.inf)) if Fraction(end).denominator > HUGE else end
 
 
 def _of_words(node: Operation) -> Span:
@@ -116,14 +109,11 @@ def _of_words(node: Operation) -> Span:
 
 
 def _of_choice(node: Operation, spans: list[Span]) -> Span:
-    if spans and node.name in ("least", "greatest") and not _may_be_null(node):
+    may_be_null = any(_is_null(part) or (isinstance(part, Column) and part.kind is Kind.WORD) for part in walk(node))
+    if spans and node.name in ("least", "greatest") and not may_be_null:
         pick = min if node.name == "least" else max
         return Span(pick(span.low for span in spans), pick(span.high for span in spans))
     return _around(end for span in spans for end in span)
-
-
-def _sum(left: Span, right: Span) -> Span:
-    return _tidy(Span(left.low + right.low, left.high + right.high))
 
 
 def _product(left: Span, right: Span) -> Span:
@@ -149,7 +139,7 @@ def _remainder(left: Span, right: Span) -> Span:
 
 
 def _rising(function: Callable[[End], End], span: Span) -> Span:
-    """For a function that never falls, and grows without limit at both ends."""
+    """Applies a function that never falls, and grows without limit at both ends."""
     return _around(end if abs(end) == math.inf else function(end) for end in span)
 
 
@@ -161,10 +151,9 @@ def _exp(span: Span) -> Span:
     return _around(math.exp(end) if end < math.log(HUGE) else math.inf for end in span)
 
 
-def _logarithm(name: str, span: Span, smallest: Fraction) -> Span:
+def _logarithm(function: Callable[[End], float], span: Span, smallest: Fraction) -> Span:
     if span.high <= 0:
         return ANY
-    function = {"ln": math.log, "log2": math.log2, "log10": math.log10}[name]
     low = max(span.low, smallest)
     return _around([function(low) if low else -math.inf, function(span.high)])
 
@@ -190,7 +179,7 @@ _RULES: dict[str, Callable[..., Span]] = {
     "negative": lambda span: Span(-span.high, -span.low),
     "abs": _absolute,
     "sign": lambda span: _around((end > 0) - (end < 0) for end in span),
-    "%": _remainder,
+    "mod": _remainder,
     "floor": partial(_rising, math.floor),
     "ceil": partial(_rising, math.ceil),
     "round": partial(_rising, round),

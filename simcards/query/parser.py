@@ -1,15 +1,99 @@
-"""The grammar of expressions, by recursive descent. Each method reads one level, from the loosest to the tightest."""
+"""Reads an expression, whether it was typed in an editor or pasted from a word processor.
+
+The text is cut into tokens and parsed by recursive descent. Each method of the parser reads one level of the grammar,
+from the loosest to the tightest.
+"""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
 
-from simcards.query import functions, operators
-from simcards.query.held import held
-from simcards.query.tokens import END, Token, number_of, tokens_of
+from simcards.query import operators
 from simcards.query.tree import NULL, ColumnType, Constant, Kind, Node, column_of
 from simcards.support.errors import InputError, brief, unknown
 
-MAX_NESTING = 48  # brackets, CASEs, NOTs and signs inside one another
+MAX_DIGITS = 1000  # of a number, written out in full
+FLOAT_DIGITS = 16  # a decimal this long may be a float as a program prints it
+SIMPLE_DENOMINATOR = 1000
+
+_TOKEN = re.compile(
+    r"""(?P<word>'(?:[^']|'')*')
+    |(?P<thousands>[\d.]+,0\d\d(?!\d))
+    |(?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)
+    |(?P<name>(?u:[^\W\d]\w*))
+    |(?P<quoted>"[^"]*")
+    |(?P<comment>--|/\*)
+    |(?P<sign><=|>=|<>|!=|==|::|[-+*/%=<>(),])
+    |(?P<other>(?u:\S))""",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
+)
+_QUOTES = str.maketrans(dict.fromkeys("‘’‚‛′", "'") | dict.fromkeys("“”„‟″", '"'))
+_SIGNS = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("÷∕⁄", "/")
+_SIGNS |= {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "<>", "!=": "<>", "==": "="}
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
+_HINTS = {
+    "'": " A word needs a quote at both ends.",
+    "^": " For a power, write pow(x, 2).",
+    "&": " Write AND.",
+    "|": " Write OR, abs(x), or + to join words.",
+    "!": " Write NOT.",
+    "[": " A seat's column is written score_0, and a list (1, 2).",
+}
+
+
+@dataclass(frozen=True)
+class Token:
+    type: str  # "word", "number", "name", "quoted", "sign" or "end"
+    text: str  # without its quotes
+
+    @property
+    def key(self) -> str:
+        """The key is what a sign or a keyword is matched with."""
+        return self.text.lower() if self.type in ("sign", "name") else ""
+
+
+END = Token("end", "")
+
+
+def _tokens(text: str) -> list[Token]:
+    plain = unicodedata.normalize("NFC", text).translate(_QUOTES).translate(dict.fromkeys(map(ord, _INVISIBLE)))
+    return [*map(_token, _TOKEN.finditer(plain)), END]
+
+
+def _token(match: re.Match[str]) -> Token:
+    type_, text = str(match.lastgroup), match[0]
+    if text in _SIGNS:
+        return Token("sign", _SIGNS[text])
+    if type_ in ("other", "comment"):
+        raise InputError(f"{brief(text)} has no meaning here.{_HINTS.get(text, '')}")
+    if type_ == "name" and any(unicodedata.category(letter) == "No" for letter in text):
+        raise InputError(f"{brief(text)} has no meaning here.{_HINTS['^']}")
+    if type_ in ("word", "quoted"):
+        return Token(type_, text[1:-1].replace("''", "'"))
+    if type_ == "thousands":  # in a list, 1,000 would pass for the two numbers 1 and 0
+        raise InputError(f"write {text} without a comma, or with a point if it is a decimal.")
+    return Token(type_, text)
+
+
+def _number(text: str) -> Constant:
+    """Reads the exact value: 0.1 is a tenth. A float printed in full, as 0.3333333333333333, is its fraction."""
+    digits, _, exponent = text.lower().partition("e")
+    if len(text) > MAX_DIGITS or len(digits) + abs(int(exponent or 0)) > MAX_DIGITS:
+        raise InputError(f"the number {brief(text)} has more than {MAX_DIGITS:,} digits.")
+    value = Fraction(text)
+    if value.denominator == 1:
+        return Constant(Kind.WHOLE, value)
+    if len(digits.replace(".", "").lstrip("0")) >= FLOAT_DIGITS and repr(float(text)) == text:
+        simple = value.limit_denominator(SIMPLE_DENOMINATOR)
+        if float(simple) == float(text):
+            value = simple
+    return Constant(Kind.FRACTION, value)
+
+
+MAX_NESTING = 40  # brackets, CASEs, NOTs and signs inside one another
+HELD_PREFIX = 5  # tokens in `held(0, QS`
 
 _COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 _TESTS = ("in", "between", "like", "ilike")
@@ -20,7 +104,11 @@ _ROW_BY_ROW = "Expressions work row by row, without aggregates, windows or subqu
 
 
 def parse_tree(text: str, columns: Mapping[str, ColumnType]) -> Node:
-    return _Parser(tokens_of(text), columns).whole_text()
+    parser = _Parser(_tokens(text), columns)
+    node = parser.disjunction()
+    if parser.peek() is not END:
+        raise parser.misplaced("an operator or the end")
+    return node
 
 
 class _Parser:
@@ -60,30 +148,21 @@ class _Parser:
         self.nesting -= 1
         return node
 
-    def whole_text(self) -> Node:
-        node = self.either()
-        if self.peek() is not END:
-            raise self.misplaced("an operator or the end")
-        return node
-
     def expression(self) -> Node:
-        return self.nested(self.either)
+        return self.nested(self.disjunction)
 
-    def either(self) -> Node:
-        operands = [self.both()]
-        while self.accept("or"):
-            operands.append(self.both())
-        return operators.logic("or", operands) if len(operands) > 1 else operands[0]
+    def joined(self, key: str, read: Callable[[], Node]) -> Node:
+        operands = [read()]
+        while self.accept(key):
+            operands.append(read())
+        return operators.logic(key, operands) if len(operands) > 1 else operands[0]
 
-    def both(self) -> Node:
-        operands = [self.denial()]
-        while self.accept("and"):
-            operands.append(self.denial())
-        return operators.logic("and", operands) if len(operands) > 1 else operands[0]
+    def disjunction(self) -> Node:
+        return self.joined("or", lambda: self.joined("and", self.negation))
 
-    def denial(self) -> Node:
+    def negation(self) -> Node:
         if self.accept("not"):
-            return operators.denial(self.nested(self.denial))
+            return operators.negation(self.nested(self.negation))
         node = self.comparison()
         while self.accept("is"):
             node = self.compared_truth(self.after_is(node))
@@ -95,7 +174,7 @@ class _Parser:
         if not key:
             raise self.misplaced("NULL, TRUE or FALSE")
         test = operators.is_null(node) if key == "null" else operators.has_truth(node, wanted=key == "true")
-        return operators.denial(test) if denied else test
+        return operators.negation(test) if denied else test
 
     def compared_truth(self, test: Node) -> Node:
         """Allows `x IN (1, 2) = true`, but no comparison of a test with a number, which would hide a slip."""
@@ -107,11 +186,11 @@ class _Parser:
         denied = self.peek().key == "not" and self.peek(1).key in _TESTS and self.accept("not")
         if key := self.accept(*_TESTS):
             test = self.test(key, first)
-            return self.compared_truth(operators.denial(test) if denied else test)
+            return self.compared_truth(operators.negation(test) if denied else test)
         signs, operands = [], [first]
         while sign := self.accept(*_COMPARISONS):
             signs.append(sign)
-            operands.append(self.nested(self.denial) if self.peek().key == "not" else self.total())
+            operands.append(self.nested(self.negation) if self.peek().key == "not" else self.total())
         return operators.chain(signs, operands) if signs else first
 
     def test(self, key: str, subject: Node) -> Node:
@@ -121,7 +200,7 @@ class _Parser:
             low = self.total()
             self.expect("and")
             return operators.between(subject, low, self.total())
-        return operators.match(key, subject, self.total())
+        return operators.matching(key, subject, self.total())
 
     def total(self) -> Node:
         terms = [self.product()]
@@ -135,7 +214,7 @@ class _Parser:
         while sign := self.accept("*", "/", "%"):
             factor = self.signed()
             if sign == "%":
-                factors = [operators.numbers("%", [_multiplied(factors), factor], "%")]
+                factors = [operators.numbers("mod", [_multiplied(factors), factor], "%")]
             else:
                 factors.append(factor if sign == "*" else operators.reciprocal(factor))
         return _multiplied(factors)
@@ -146,7 +225,7 @@ class _Parser:
             return operators.negative(node) if sign == "-" else operators.as_number(node, "+")
         node = self.value()
         while self.accept("::"):
-            node = functions.cast(node, self.type_name())
+            node = operators.cast(node, self.type_name())
         return node
 
     def value(self) -> Node:
@@ -157,12 +236,12 @@ class _Parser:
         token = self.peek()
         if token.type in ("sign", "end") or token.key in (*_KEYWORDS, *_OF_QUERIES):
             raise self.misplaced("a value")
-        if token.key in functions.CASTS and self.peek(1).type == "word":  # SQL's INT '3'
+        if token.key in operators.CASTS and self.peek(1).type == "word":  # SQL's INT '3'
             kind = self.type_name()
-            return functions.cast(self.value(), kind)
+            return operators.cast(self.value(), kind)
         self.take()
         if token.type == "number":
-            return number_of(token.text)
+            return _number(token.text)
         if token.type == "word":
             return Constant(Kind.WORD, token.text)
         if token.key in _CONSTANTS:
@@ -179,7 +258,7 @@ class _Parser:
             for word in column.words or ():
                 if word.lower() == given.lower():
                     raise InputError(f"unknown column {brief(given)}. A word goes in single quotes: '{word}'.")
-        if [token.text.lower() for token in self.tokens[: self.place - 1]][-4:-2] == ["held", "("]:
+        if self.place >= HELD_PREFIX and self.peek(-HELD_PREFIX).key == "held":
             raise InputError(f"unknown column {brief(given)}. Cards go in single quotes, as in held(0, 'QS').")
         raise unknown("column", given, self.columns)
 
@@ -190,13 +269,13 @@ class _Parser:
             self.expect("as")
             kind = self.type_name()
             self.expect(")")
-            return functions.cast(node, kind)
+            return operators.cast(node, kind)
         if name == "held":
-            return held(self.arguments(), self.columns)
-        if name not in functions.FUNCTIONS:
-            known = ", ".join(sorted([*functions.FUNCTIONS, "held"]))
+            return operators.held(self.arguments(), self.columns)
+        if name not in operators.FUNCTIONS:
+            known = ", ".join(sorted([*operators.FUNCTIONS, "held"]))
             raise InputError(f"{name[:60]}() is refused. {_ROW_BY_ROW} Functions: {known}.")
-        return functions.call(name, self.arguments())
+        return operators.call(name, self.arguments())
 
     def arguments(self) -> list[Node]:
         self.expect("(")
@@ -208,14 +287,14 @@ class _Parser:
 
     def type_name(self) -> Kind:
         """A size in brackets is ignored, since nothing is cut to fit."""
-        name = self.accept(*functions.CASTS)
+        name = self.accept(*operators.CASTS)
         if not name:
             raise self.misplaced("a type such as INT, DOUBLE or TEXT")
         if name == "double":
             self.accept("precision")
-        if self.peek().key == "(" and re.fullmatch(r"\d+", self.peek(1).text) and self.peek(2).key == ")":
+        if self.peek().key == "(" and self.peek(1).text.isdigit() and self.peek(2).key == ")":
             self.place += 3
-        return functions.CASTS[name]
+        return operators.CASTS[name]
 
     def case(self) -> Node:
         subject = None if self.peek().key == "when" else self.expression()

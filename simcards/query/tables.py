@@ -12,6 +12,7 @@ from simcards.model.columns import columns, facts
 from simcards.model.game import Game
 from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import TrickGame
+from simcards.query.evaluation import Expression
 from simcards.query.tree import DEAL, ColumnType, Kind
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
@@ -29,8 +30,11 @@ def frame_columns(
     may_hold_others: bool = False,
     dealt_by: Callable[[], Setup] | None = None,
 ) -> dict[str, ColumnType]:
-    """For a stored table. `words` has those that each column can hold, for the columns where that is known.
-    `dealt_by` gives a set-up that deals the same cards."""
+    """Returns the columns of a stored table.
+
+    `words` has those that each column can hold, where that is known. `dealt_by` returns a set-up that deals the same
+    cards.
+    """
     found = {}
     for name, dtype in frame.schema.items():
         if dtype == pl.String:
@@ -46,7 +50,7 @@ def frame_columns(
 
 
 def setup_columns(setup: Setup) -> dict[str, ColumnType]:
-    """For the table that a set-up's games make."""
+    """Returns the columns of the table that a set-up's games make."""
     limits = _known_limits(setup)
     found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT, dealt_by=lambda: setup)}
     for column in columns(setup.definition.game, setup.players, setup.in_match):
@@ -58,7 +62,7 @@ def setup_columns(setup: Setup) -> dict[str, ColumnType]:
 
 
 def score_columns(setup: Setup) -> list[str]:
-    """Those whose limits rest on the game's `score_range`. A match's totals can at most keep its sign."""
+    """Returns the columns whose limits rest on the game's `score_range`. A match's totals can at most keep its sign."""
     unlimited = describe(setup).score_limits == (-math.inf, math.inf)
     return [] if setup.in_match and unlimited else of_each_seat("score", setup)
 
@@ -76,19 +80,50 @@ def of_each_seat(name: str, setup: Setup) -> list[str]:
 
 def _known_limits(setup: Setup) -> dict[str, Limits]:
     game = setup.definition.game
-    limits = {"moves": COUNT}
+    limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), describe(setup).score_limits)
     for name, spec in facts(game, setup.in_match):
         if _is_declared_bool(game, name):
             limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
     if setup.in_match:
-        return limits | _OF_MATCHES | dict.fromkeys(score_columns(setup), describe(setup).score_limits)
+        return limits | _OF_MATCHES
     if issubclass(game, TrickGame):
         fewest_in_a_trick = 1 if name_for(game, SITTING_OUT) else setup.players
         most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick
         limits |= dict.fromkeys(of_each_seat("tricks", setup), (0, most_tricks))
-    return limits | dict.fromkeys(score_columns(setup), score_limits(setup))
+    return limits
 
 
 def _is_declared_bool(game: type[Game], fact: str) -> bool:
     owner = next(base for base in game.__mro__ if fact in vars(base))
     return getattr(owner, "__annotations__", {}).get(fact) in (bool, list[bool], "bool", "list[bool]")
+
+
+# An expression about a hero has further columns: `hero`, `score_hero` and so on.
+
+HERO = "hero"  # the column that holds the hero's seat
+
+Stems = dict[str, str]  # for each column's name, that of the columns by seat that it picks from; `hero` has none
+
+
+def _stems(setup: Setup) -> Stems:
+    """A game's own names come first."""
+    own = setup_columns(setup)
+    stems = [name.removesuffix("_0") for name in own if name.endswith("_0")]
+    by_seat = [stem for stem in stems if all(f"{stem}_{seat}" in own for seat in range(setup.players))]
+    named = {HERO: ""} | {f"{stem}_{HERO}": stem for stem in by_seat}
+    return {name: stem for name, stem in named.items() if name not in own}
+
+
+def columns_with_hero(setup: Setup) -> dict[str, ColumnType]:
+    own, seat = setup_columns(setup), ColumnType(Kind.WHOLE, limits=(0, setup.players - 1))
+    return own | {name: own[f"{stem}_0"] if stem else seat for name, stem in _stems(setup).items()}
+
+
+def hero_columns_in(expression: Expression, setup: Setup) -> Stems:
+    return {name: stem for name, stem in _stems(setup).items() if name in expression.columns}
+
+
+def seen_from(seat: int, rows: pl.DataFrame, stems: Stems) -> pl.DataFrame:
+    """The rows with these columns added, for a hero in this seat."""
+    added = {name: pl.col(f"{stem}_{seat}") if stem else pl.lit(seat) for name, stem in stems.items()}
+    return rows.with_columns(**added)

@@ -1,6 +1,5 @@
 """The typed tree that an expression is parsed into."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -18,7 +17,7 @@ DEAL = "deal"  # the column that numbers single deals
 
 
 class Kind(Enum):
-    """What a value is. Each is described as a message would."""
+    """A kind says what a value is, in the words of a message."""
 
     TRUTH = "true or false"
     WHOLE = "a whole number"
@@ -30,7 +29,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class ColumnType:
-    """What is known of a column before any row is read."""
+    """A column's type is what is known of it before any row is read."""
 
     kind: Kind
     words: tuple[str, ...] | None = None  # all that it can hold
@@ -38,10 +37,6 @@ class ColumnType:
     denominator: int = 1  # a column of fractions holds multiples of one over this
     may_hold_others: bool = False  # `words` are only those seen so far, so no other word is refused
     dealt_by: Callable[[], Setup] | None = field(default=None, compare=False)  # of `DEAL`; asked only for held()
-
-    @property
-    def is_limited(self) -> bool:
-        return all(map(math.isfinite, self.limits))
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Operation:
-    """An operator or function. Operands that it compares, adds or chooses among have been brought to one kind."""
+    """An operation is an operator or a function. The operands that it combines have been brought to one kind."""
 
     name: str
     kind: Kind
@@ -73,7 +68,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class Held(Operation):
-    """How many of some cards a seat was dealt. Its one operand is the seat."""
+    """This operation counts how many of some cards a seat was dealt. Its one operand is the seat."""
 
     cards: Cards
     dealing: Dealing = field(repr=False)
@@ -88,7 +83,7 @@ def whole(value: int) -> Constant:
 
 
 def column_of(name: str, known: ColumnType) -> Column:
-    """Without `dealt_by`, which could not be pickled."""
+    """Leaves out `dealt_by`, which could not be pickled."""
     return Column(name, replace(known, dealt_by=None))
 
 
@@ -101,13 +96,13 @@ def operation(name: str, kind: Kind, *operands: Node) -> Operation:
     return Operation(name, kind, operands, height, size)
 
 
-def reads_cards(node: Node) -> bool:
-    return isinstance(node, Held) or (isinstance(node, Operation) and any(map(reads_cards, node.operands)))
-
-
-def columns_in(node: Node) -> Iterator[Column]:
-    if isinstance(node, Column):
-        yield node
-    elif isinstance(node, Operation):
+def walk(node: Node) -> Iterator[Node]:
+    """Yields the node and all that are under it."""
+    yield node
+    if isinstance(node, Operation):
         for operand in node.operands:
-            yield from columns_in(operand)
+            yield from walk(operand)
+
+
+def columns_in(node: Node) -> list[Column]:
+    return [part for part in walk(node) if isinstance(part, Column)]

@@ -3,18 +3,18 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from simcards.query.tree import Column, Constant, Kind, Node, Operation, columns_in, operation
 from simcards.support.errors import InputError, brief
 
-MAX_WORDS = 10_000  # more than this count as unknown
-
-Matcher = Callable[[str, str], bool]
+MAX_WORDS = 1000  # more than this count as unknown
+LEAST_LIKENESS = 0.5  # of a word that a message suggests, from 0 to 1
+LONGEST_LIST = 300  # characters
 
 
 def like(word: str, pattern: str) -> bool:
-    """SQL's LIKE: `%` is any letters and `_` any one. Each piece takes its first place, so nothing backtracks."""
+    """Matches as SQL's LIKE does: `%` is any letters and `_` any one. Atomic groups keep it from backtracking."""
     first, *pieces = [re.escape(piece).replace("_", ".") for piece in pattern.split("%")]
     if not pieces:
         return bool(re.fullmatch(first, word, re.DOTALL))
@@ -22,15 +22,16 @@ def like(word: str, pattern: str) -> bool:
     return bool(re.fullmatch(f"{first}{middle}.*{pieces[-1]}", word, re.DOTALL))
 
 
-def ilike(word: str, pattern: str) -> bool:
-    return like(word.lower(), pattern.lower())
-
-
-MATCHERS: dict[str, Matcher] = {"like": like, "ilike": ilike, "starts_with": str.startswith}
+MATCHERS: dict[str, Callable[[str, str], bool]] = {
+    "=": str.__eq__,
+    "like": like,
+    "ilike": lambda word, pattern: like(word.lower(), pattern.lower()),
+    "starts_with": str.startswith,
+}
 
 
 def possible_words(node: Node) -> tuple[str, ...] | None:
-    """None if they are not known."""
+    """Returns all the words that the node could give, or None if they are not known."""
     if isinstance(node, Constant):
         return (node.value,) if isinstance(node.value, str) else ()
     if isinstance(node, Column):
@@ -44,7 +45,10 @@ def possible_words(node: Node) -> tuple[str, ...] | None:
             return None
         sources.append(words)
     if node.name == "join":
-        return _joined(*sources)
+        starts, ends = sources
+        if len(starts) * len(ends) > MAX_WORDS:
+            return None
+        sources = [tuple(start + end for start in starts for end in ends)]
     change = {"upper": str.upper, "lower": str.lower}.get(node.name, str)
     return tuple(dict.fromkeys(change(word) for words in sources for word in words))
 
@@ -53,20 +57,14 @@ def _word_operands(node: Operation) -> list[Node]:
     return [operand for operand in node.operands if operand.kind is Kind.WORD]
 
 
-def _joined(starts: tuple[str, ...], ends: tuple[str, ...]) -> tuple[str, ...] | None:
-    if len(starts) * len(ends) > MAX_WORDS:
-        return None
-    return tuple(dict.fromkeys(start + end for start in starts for end in ends))
-
-
 def _folded(word: str) -> str:
-    """Without capitals and accents."""
+    """Removes capitals and accents."""
     letters = unicodedata.normalize("NFD", word.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def respelled(node: Node, beside: Node) -> Node:
-    """A written word in the spelling of the column that it stands beside: 'h' for 'H', and 'Misère' for 'misere'."""
+    """Gives a written word the spelling of the column that it stands beside: 'H' for 'h', and 'misere' for 'Misère'."""
     if isinstance(node, Operation) and node.name in ("case", "coalesce") and node.kind is Kind.WORD:
         return operation(node.name, node.kind, *(respelled(operand, beside) for operand in node.operands))
     if not isinstance(node, Constant) or not isinstance(node.value, str):
@@ -81,31 +79,26 @@ def respelled(node: Node, beside: Node) -> Node:
     return Constant(Kind.WORD, alike[0]) if len(alike) == 1 else node
 
 
-def check_can_equal(left: Node, right: Node) -> None:
-    """Refuses a test of equality that a slip of the pen has settled for every row."""
-    for subject, other in ((left, right), (right, left)):
-        held, asked = possible_words(subject), possible_words(other)
-        if not held or not asked or not _reads_words(subject):
-            continue
-        strangers = [word for word in asked if word not in held]
-        if strangers and not _reads_words(other):
-            raise _never(subject, f"is never {brief(strangers[0])}", strangers[0], held)
-        if len(strangers) == len(asked):
-            raise _never(subject, f"never equals {_described(other)}", "", held)
-
-
 def check_can_match(name: str, subject: Node, pattern: Node) -> None:
-    held = possible_words(subject)
-    if not held or not _reads_words(subject) or _reads_words(pattern):
+    """Refuses a test of words, by one of the `MATCHERS`, that a slip of the pen has settled for every row."""
+    held, asked = possible_words(subject), possible_words(pattern)
+    if not held or not asked or not _reads_words(subject):
         return
-    for text in possible_words(pattern) or ():
-        if not any(MATCHERS[name](word, text) for word in held):
-            verb = "starts with" if name == "starts_with" else "matches"
-            raise _never(subject, f"never {verb} {brief(text)}", text.strip("%"), held)
+    strangers = [text for text in asked if not any(MATCHERS[name](word, text) for word in held)]
+    if _reads_words(pattern):
+        if name == "=" and len(strangers) == len(asked):
+            raise InputError(f"{_described(subject)} never equals {_described(pattern)}.")
+    elif strangers:
+        verb = {"=": "is never", "starts_with": "never starts with"}.get(name, "never matches")
+        by_folded = {_folded(word): word for word in held}
+        near = difflib.get_close_matches(_folded(strangers[0].strip("%")), by_folded, n=1, cutoff=LEAST_LIKENESS)
+        hint = f" Did you mean '{by_folded[near[0]]}'?" if near else ""
+        listed = ", ".join(held)[:LONGEST_LIST]
+        raise InputError(f"{_described(subject)} {verb} {brief(strangers[0])}.{hint} It can be: {listed}.")
 
 
 def _reads_words(node: Node) -> bool:
-    """Whether its words come from a column."""
+    """Tells whether the node's words come from a column."""
     if isinstance(node, Operation):
         return node.name == "spell" or any(map(_reads_words, _word_operands(node)))
     return isinstance(node, Column)
@@ -117,10 +110,3 @@ def _described(node: Node) -> str:
     if isinstance(node, Operation) and node.name in ("upper", "lower"):
         return f"{node.name}({_described(node.operands[0])})"
     return f"the word made from {next((column.name for column in columns_in(node)), 'constants')}"
-
-
-def _never(subject: Node, complaint: str, given: str, held: Iterable[str]) -> InputError:
-    by_folded = {_folded(word): word for word in held}
-    near = difflib.get_close_matches(_folded(given[:60]), by_folded, n=1, cutoff=0.5)
-    hint = f" Did you mean '{by_folded[near[0]]}'?" if near else ""
-    return InputError(f"{_described(subject)} {complaint}.{hint} It can be: {', '.join(held)[:300]}.")

@@ -1,1 +1,1 @@
-"""Intervals and sequential tests. It knows no cards."""
+"""Confidence intervals and sequential tests. This package knows nothing of cards."""

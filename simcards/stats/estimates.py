@@ -4,39 +4,46 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.stats.bounds import UNLIMITED as UNLIMITED
 from simcards.stats.bounds import Limits as Limits
-from simcards.stats.bounds import Sketch, lower_bound, upper_bound
-from simcards.stats.quantiles import student
+from simcards.stats.bounds import SampleSummary, lower_bound, student, upper_bound
 
 ALPHA = 0.05
 SHARE: Limits = (0.0, 1.0)
-ROUNDING = 1e-9  # a value may pass a limit by this share of its size, since limits are rounded floats
+ROUNDING = Fraction(1, 10**9)  # a value may pass a limit by this share of its size, since limits are rounded floats
 
 Key = TypeVar("Key")
 Numbers = NDArray[np.int64] | NDArray[np.float64]
 
 
 def critical(count: int, alpha: float = ALPHA) -> float:
-    """The two-sided point of Student's t for a sample of `count`."""
+    """Returns the two-sided critical value of Student's t for a sample of `count`."""
     return student(count - 1, alpha) if count > 1 else math.inf
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its interval, 95% unless said. What the games cannot tell is infinite or NaN, and null in JSON."""
+    """An estimate is a mean with its interval, 95% unless said. What the games cannot tell is infinite or NaN."""
 
     mean: float
     low: float
     high: float
 
+    @property
+    def margin(self) -> float:
+        """The margin is the distance from the mean to the farther end."""
+        return max(self.high - self.mean, self.mean - self.low)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
-        """For independent samples. Each end joins the two margins that pull its way, so a skew carries over."""
+        """Subtracts an independent estimate by the method of Newcombe (1998), also known as MOVER.
+
+        Each end joins the two margins that pull its way, so a skew carries over.
+        """
         mean = self.mean - other.mean
         if math.isnan(mean):
             return NOTHING
@@ -45,7 +52,7 @@ class Estimate:
         return Estimate(mean, mean - under, mean + over)
 
     def less(self, other: "Estimate") -> "Estimate":
-        """Every difference that the two intervals allow, however the samples depend on each other."""
+        """Subtracts an estimate that may depend on this one. The interval has every difference that the two allow."""
         return Estimate(self.mean - other.mean, self.low - other.high, self.high - other.low)
 
     def __mul__(self, factor: float) -> "Estimate":
@@ -55,7 +62,7 @@ class Estimate:
         return Estimate(abs(self.mean), max(self.low, -self.high, 0.0), max(-self.low, self.high))
 
     def within(self, limits: Limits) -> "Estimate":
-        """Without the impossible parts of the interval."""
+        """Cuts the impossible parts off the interval."""
         return Estimate(self.mean, max(self.low, min(limits[0], self.mean)), min(self.high, max(limits[1], self.mean)))
 
     def to_dict(self) -> dict[str, float | None]:
@@ -66,8 +73,17 @@ NOTHING = Estimate(math.nan, -math.inf, math.inf)
 
 
 def finite(value: float) -> float | None:
-    """For JSON, which has no infinity, no NaN and no use for a negative zero."""
+    """Converts a float for JSON, which has no infinity, no NaN and no use for a negative zero."""
     return value + 0.0 if math.isfinite(value) else None
+
+
+def are_finite(limits: Limits) -> bool:
+    return math.isfinite(limits[1] - limits[0])
+
+
+def difference(first: Limits, second: Limits) -> Limits:
+    """Returns the limits of a value within `first` less one within `second`."""
+    return first[0] - second[1], first[1] - second[0]
 
 
 def _allows(limits: Limits, value: float) -> bool:
@@ -76,29 +92,31 @@ def _allows(limits: Limits, value: float) -> bool:
 
 
 def _could_sum_to(limits: Limits, top_squares: Fraction, products: Fraction, bottom_squares: int) -> bool:
-    """Whether ratios within the limits could give these sums: then no (top - least × bottom) × (most × bottom - top)
-    is negative, and neither is their total. A plain value is a ratio with a bottom of 1."""
-    least, most = limits
-    if not math.isfinite(most - least):
+    """Tells whether ratios within the limits could give these sums. A plain value is a ratio with a bottom of 1.
+
+    If so, no (top - least × bottom) × (most × bottom - top) is negative, and neither is their total.
+    """
+    if not are_finite(limits):
         return True
+    least, most = map(Fraction, limits)
     total = (least + most) * products - top_squares - least * most * bottom_squares
     return total >= -ROUNDING * (top_squares + abs(least * most) * bottom_squares)
 
 
-def _estimate(sample: Sketch, limits: Limits, alpha: float) -> Estimate:
+def _estimate(sample: SampleSummary, limits: Limits, alpha: float) -> Estimate:
     low, high = lower_bound(sample, limits, alpha / 2), upper_bound(sample, limits, alpha / 2)
     return Estimate(sample.mean, min(low, sample.mean), max(high, sample.mean)).within(limits)
 
 
 def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Estimate:
-    """Student's interval, which holds only for a large sample that is not badly skewed."""
+    """Returns Student's interval, which holds only for a large sample that is not badly skewed."""
     radius = critical(count, alpha) * stderr if count > 1 else math.inf
     return Estimate(mean, mean - radius, mean + radius)
 
 
 @dataclass(frozen=True)
 class Moments:
-    """Exact sums of a sample's values. Those of two samples add up to those of both."""
+    """Moments are the exact sums of a sample's values and squares. Those of two samples add up to those of both."""
 
     count: int = 0
     total: Fraction = Fraction(0)
@@ -106,15 +124,16 @@ class Moments:
     least: float = math.inf  # of the values seen; these two keep their defaults if only sums were given
     most: float = -math.inf
     limits: Limits = UNLIMITED  # of one value
+    unit: float = 1.0  # the size of one step in the values
 
     @staticmethod
     def summed(count: int, total: int, squares: int, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
-        """Of values that were multiplied by `divisor` before they were summed."""
+        """Takes the sums of values that were multiplied by `divisor` before they were summed."""
         return Moments(count, Fraction(total, divisor), Fraction(squares, divisor**2), limits=limits)
 
     @staticmethod
     def of(values: Numbers, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
-        """Of `values / divisor`, which `limits` are about. Floats are summed exactly too."""
+        """Sums `values / divisor`, which `limits` are about. Floats are summed exactly too."""
         if not len(values):
             return Moments(limits=limits)
         least, most = values.min().item(), values.max().item()
@@ -136,6 +155,7 @@ class Moments:
             min(self.least, other.least),
             max(self.most, other.most),
             (min(self.limits[0], other.limits[0]), max(self.limits[1], other.limits[1])),
+            self.unit,
         )
 
     @property
@@ -143,32 +163,41 @@ class Moments:
         return float(self.total / self.count) if self.count else math.nan
 
     @property
-    def _scatter(self) -> Fraction:
-        """The sum of the squared distances from the mean."""
-        return self.squares - self.total**2 / self.count
+    def _scale(self) -> float:
+        """The scale is a power of two near the values' size. Dividing by it is exact, and keeps squares in range."""
+        mean_square = self.squares / self.count
+        return math.ldexp(1, (mean_square.numerator.bit_length() - mean_square.denominator.bit_length()) // 2)
+
+    @property
+    def _scaled_scatter(self) -> Fraction:
+        """This is the sum of the squared distances from the mean, which are measured in units of `_scale`."""
+        return (self.squares - self.total**2 / self.count) / Fraction(self._scale) ** 2
 
     @property
     def deviation(self) -> float:
-        return math.sqrt(self._scatter / (self.count - 1)) if self.count > 1 else math.nan
+        return self._scale * math.sqrt(self._scaled_scatter / (self.count - 1)) if self.count > 1 else math.nan
 
     @property
     def stderr(self) -> float:
         return self.deviation / math.sqrt(max(self.count, 1))
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
-        """The mean, with an interval that does not rest on the limits if the sample broke them."""
+        """Returns the mean with Gaffke's interval, which does not rest on the limits if the sample broke them."""
         if not self.count:
             return NOTHING
-        mean = self.mean
+        mean, scale = self.mean, self._scale
         seen = (self.least, self.most) if self.least <= self.most else (mean,)
-        sample = Sketch(self.count, mean, float(self._scatter / self.count), max(abs(end - mean) for end in seen))
         values_fit = all(_allows(self.limits, end) for end in seen)
         sums_fit = _could_sum_to(self.limits, self.squares, self.total, self.count)
-        return _estimate(sample, self.limits if values_fit and sums_fit else UNLIMITED, alpha)
+        least, most = self.limits if values_fit and sums_fit else UNLIMITED
+        variance = float(self._scaled_scatter / self.count)
+        farthest = max(abs(end - mean) for end in seen)
+        sample = SampleSummary(self.count, mean / scale, variance, farthest / scale, self.unit / scale)
+        return _estimate(sample, (least / scale, most / scale), alpha) * scale
 
 
 def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
-    """The sum of the values and that of their squares, with no rounding and no overflow."""
+    """Returns the sum of the values and that of their squares, with no rounding and no overflow."""
     distinct, counts = np.unique(values, return_counts=True)
     ratios = [value.as_integer_ratio() for value in distinct.tolist()]
     scale = max(bottom for _, bottom in ratios)  # each is a power of two, so all divide the largest
@@ -180,12 +209,19 @@ def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
     return Fraction(total, scale), Fraction(squares, scale**2)
 
 
-def add_up(parts: Iterable[Mapping[Key, Moments]]) -> dict[Key, Moments]:
-    """Sums dictionaries of moments, key by key."""
-    total: dict[Key, Moments] = {}
+class _Addable(Protocol):
+    def __add__(self, other: Self, /) -> Self: ...
+
+
+Sum = TypeVar("Sum", bound=_Addable)
+
+
+def add_up(parts: Iterable[Mapping[Key, Sum]]) -> dict[Key, Sum]:
+    """Adds dictionaries of moments, or of other sums, key by key."""
+    total: dict[Key, Sum] = {}
     for part in parts:
-        for key, moments in part.items():
-            total[key] = total.get(key, Moments()) + moments
+        for key, value in part.items():
+            total[key] = total[key] + value if key in total else value
     return total
 
 
@@ -199,22 +235,22 @@ def ratio(
     *,
     limits: Limits = UNLIMITED,
 ) -> Estimate:
-    """A ratio of two sums of whole numbers over `count` independent games. `limits` are those of one game's ratio.
+    """Estimates a ratio of two sums of whole numbers over `count` independent games.
 
-    It is the mean of the games' own ratios, each weighted by its bottom. Uneven weights make the sample worth fewer
-    games, and a game with a bottom of 0 is worth none.
+    It is the mean of the games' own ratios, which lie within `limits`, each weighted by its bottom. Uneven weights make
+    the sample worth fewer games, by the effective sample size of Kish (1965).
     """
     if not count or not bottom:
         return NOTHING
     value = Fraction(top, bottom)
     scatter = top_squares - 2 * value * products + value**2 * bottom_squares
-    sample = Sketch(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares))
+    sample = SampleSummary(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares))
     sums_fit = _could_sum_to(limits, Fraction(top_squares), Fraction(products), bottom_squares)
     return _estimate(sample, limits if sums_fit and _allows(limits, sample.mean) else UNLIMITED, ALPHA)
 
 
 def proportion(hits: int, trials: int, alpha: float = ALPHA) -> Estimate:
-    """The exact interval of Clopper and Pearson."""
+    """Returns the exact interval of Clopper and Pearson (1934)."""
     return Moments.summed(trials, hits, hits, limits=SHARE).estimate(alpha)
 
 
@@ -225,10 +261,11 @@ def jackknife(
     limits: Limits = UNLIMITED,
     games: int | None = None,
 ) -> Estimate:
-    """For a smooth function of sums. `blocks` holds those sums for each of several independent blocks of games.
+    """Estimates a smooth function of sums by the delete-a-group jackknife (Quenouille 1956, Tukey 1958).
 
-    `limits` are those of the statistic. Given the number of `games` in all the blocks, the interval also allows for a
-    game unlike any that was seen, which matters in a small sample.
+    `blocks` holds the sums for each of several independent blocks of games, and `limits` are those of the statistic.
+    Given the number of `games` in all the blocks, the interval departs from the original by also allowing for a game
+    unlike any that was seen, which matters in a small sample.
     """
     whole, count = blocks.sum(axis=0), len(blocks)
     with np.errstate(all="ignore"):
@@ -242,13 +279,13 @@ def jackknife(
     found = around(value, stderr, count)
     if games or not stderr:
         size = games or count
-        wary = _estimate(Sketch(size, value, stderr**2 * size), UNLIMITED, ALPHA)
+        wary = _estimate(SampleSummary(size, value, stderr**2 * size), UNLIMITED, ALPHA)
         found = Estimate(value, min(found.low, wary.low), max(found.high, wary.high))
     return found.within(limits)
 
 
 def materiality(estimate: Estimate, threshold: float) -> str:
-    """Whether a difference matters. The interval should allow for the number of differences looked at."""
+    """Says whether a difference matters. The interval should allow for the number of differences looked at."""
     size = abs(estimate)
     if size.low > threshold:
         return "material"

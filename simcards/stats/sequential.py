@@ -5,14 +5,16 @@ sequence of Howard, Ramdas, McAuliffe and Sekhon (2021). For values in [0, 1] wi
 before it was drawn, exp(λ Σ(x - m) - ψ(λ) Σ(x - p)²) is a supermartingale for every λ in [0, 1), where
 ψ(λ) = -log(1 - λ) - λ. So is its average over a fixed grid of λ, which by Ville's inequality ever reaches 2/α with a
 chance of at most α/2. The same goes for the other side.
+
+We depart from the original in mixing over that grid, and in making one prediction for a whole batch.
 """
 
 import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from simcards.stats.bounds import Sketch, lower_bound, upper_bound
-from simcards.stats.estimates import NOTHING, Estimate, Limits, Moments
+from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
+from simcards.stats.estimates import NOTHING, UNLIMITED, Estimate, Limits, Moments
 
 FIRST_LOOK = 128  # games
 LARGEST_BET, BET_COUNT = 0.9, 16  # the grid of λ, in which each is half the one before
@@ -22,7 +24,7 @@ _BETS = tuple(LARGEST_BET / 2**halvings for halvings in range(BET_COUNT))
 
 
 def looks(numbers: range) -> Iterator[range]:
-    """The games to play before each look: the count so far doubles each time."""
+    """Yields the games to play before each look. The count so far doubles each time."""
     done = 0
     while done < len(numbers):
         step = max(done, FIRST_LOOK)
@@ -30,9 +32,9 @@ def looks(numbers: range) -> Iterator[range]:
         done += step
 
 
-def _boundary(surprise: float, alpha: float) -> float:
-    """The Σ(x - m) at which the average supermartingale reaches 2/α. `surprise` is Σ(x - p)²."""
-    costs = {bet: (-math.log1p(-bet) - bet) * surprise for bet in _BETS}
+def _boundary(squared_error: float, alpha: float) -> float:
+    """Finds the Σ(x - m) at which the average supermartingale reaches 2/α. `squared_error` is Σ(x - p)²."""
+    costs = {bet: (-math.log1p(-bet) - bet) * squared_error for bet in _BETS}
     goal = 2 * BET_COUNT / alpha
     low, high = 0.0, min((math.log(goal) + cost) / bet for bet, cost in costs.items())
     for _ in range(BISECTIONS):
@@ -51,22 +53,22 @@ class ConfidenceSequence:
         self.least, self.most, self.alpha = least, most, alpha
         self.low, self.high = least, most
         self.seen = Moments()
-        self.surprise = Fraction(0)
+        self.squared_error = Fraction(0)
         self.prediction = Fraction(min(max(0.0, least), most))
 
     def add(self, batch: Moments) -> None:
         if not batch.count:
             return
-        self.surprise += batch.squares - 2 * self.prediction * batch.total + batch.count * self.prediction**2
+        self.squared_error += batch.squares - 2 * self.prediction * batch.total + batch.count * self.prediction**2
         self.seen += batch
         self.prediction = Fraction(self.seen.mean)
         width = self.most - self.least
         if width:
-            radius = width * _boundary(float(self.surprise / Fraction(width) ** 2), self.alpha) / self.seen.count
+            radius = width * _boundary(float(self.squared_error / Fraction(width) ** 2), self.alpha) / self.seen.count
             self._narrow(max(self.seen.mean - radius, self.least), min(self.seen.mean + radius, self.most))
 
     def _narrow(self, low: float, high: float) -> None:
-        """To what all looks allow. If they allow nothing, one of the rare misses has happened: trust the latest."""
+        """Intersects the intervals of all looks. If a rare miss leaves nothing, the latest is kept."""
         if low <= self.high and high >= self.low:
             low, high = max(low, self.low), min(high, self.high)
         self.low, self.high = low, high
@@ -77,8 +79,10 @@ class ConfidenceSequence:
 
 
 def single_look(sample: Moments, limits: Limits, alpha: float) -> Estimate:
-    """For a sample whose size was fixed beforehand. Unlike `Moments.estimate`, it makes no guess: without both limits
-    it tells nothing new."""
+    """Returns Gaffke's interval for a sample whose size was fixed beforehand.
+
+    Unlike `Moments.estimate`, it makes no guess: without both limits it tells nothing new.
+    """
     if not sample.count:
         return NOTHING
     least, most = limits
@@ -86,8 +90,63 @@ def single_look(sample: Moments, limits: Limits, alpha: float) -> Estimate:
         return Estimate(sample.mean, least, most)
     mean, width = sample.total / sample.count, Fraction(most) - Fraction(least)
     variance = sample.squares / sample.count - mean**2
-    centred = Sketch(sample.count, 0.0, float(variance / width**2))  # in widths, so that no scale loses digits
+    centred = SampleSummary(sample.count, 0.0, float(variance / width**2))  # in widths, so that no scale loses digits
     room = float((Fraction(least) - mean) / width), float((Fraction(most) - mean) / width)
     under, over = lower_bound(centred, room, alpha / 2), upper_bound(centred, room, alpha / 2)
     low, high = sample.mean + min(under, 0) * float(width), sample.mean + max(over, 0) * float(width)
     return Estimate(sample.mean, low, high).within(limits)
+
+
+# Where a limit is not known, these functions make a wary guess from the sample. The rules are our own.
+
+LONE_VALUE_REACH = 100  # spreads; how far to look beyond a sample whose variance all comes from one value
+STILL_REACH = 100  # how far to look, at least, beyond whole numbers that never varied
+ZEROS_REACH = 1000  # and beyond nothing but zeros, which is how a rare prize looks until it is won
+FEWEST_ZEROS = 10_000  # fewer than this tell nothing
+
+
+def overlap(first: Limits, second: Limits) -> Limits:
+    """Returns what both limits allow, or the first if they have nothing in common."""
+    low, high = max(first[0], second[0]), min(first[1], second[1])
+    return (low, high) if low <= high else first
+
+
+def hold_for(limits: Limits, sample: Moments) -> bool:
+    return limits[0] <= sample.least and sample.most <= limits[1]
+
+
+def _reach_beyond(sample: Moments) -> float:
+    """Guesses how far a value may lie beyond those of a sample that varies.
+
+    That is its spread, and far more if a few values make most of its variance, since so thin a tail has hardly been
+    seen.
+    """
+    mean = sample.total / sample.count
+    farthest = max(Fraction(sample.most) - mean, mean - Fraction(sample.least))
+    share_of_variance = min(float(farthest**2 / (sample.squares - mean * sample.total)), 1.0)
+    return (sample.most - sample.least) * (1 + LONE_VALUE_REACH * share_of_variance**2)
+
+
+def _with_reach(known: Limits, sample: Moments, reach: float) -> Limits:
+    """Keeps the ends that are known and that the sample bears out, and puts the others `reach` beyond the sample."""
+    low, high = known if hold_for(known, sample) else UNLIMITED
+    return low if math.isfinite(low) else sample.least - reach, high if math.isfinite(high) else sample.most + reach
+
+
+def filled_in(known: Limits, sample: Moments) -> Limits:
+    """Guesses each end that is unknown, unless the values never varied."""
+    return _with_reach(known, sample, _reach_beyond(sample) if sample.least < sample.most else math.inf)
+
+
+def tells_nothing(sample: Moments) -> bool:
+    """Tells whether a column of whole numbers gives no hint of its scale."""
+    return sample.least == sample.most == 0 and sample.count < FEWEST_ZEROS
+
+
+def presumed(sample: Moments, known: Limits) -> Limits:
+    """Guesses the unknown ends for whole numbers, such as points, which have a scale even if they never vary."""
+    if sample.least < sample.most:
+        return filled_in(known, sample)
+    if sample.most:
+        return _with_reach(known, sample, max(abs(sample.most), STILL_REACH))
+    return _with_reach(known, sample, math.inf if tells_nothing(sample) else ZEROS_REACH)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from simcards.analyses.simulate.facts import MeasureSums, fact
+from simcards.analyses.simulate.simulation import MeasureSums, fact
 from simcards.model.columns import MATCH_MEASURES
 from simcards.model.measures import Measure
 from simcards.stats.estimates import proportion

@@ -5,7 +5,7 @@ from operator import add
 import numpy as np
 import pytest
 
-from simcards.analyses.simulate.precision import TRIAL_START, Sampling, Size
+from simcards.analyses.counts import TRIAL_START, Sampling, Size
 from simcards.catalog.setup import make_setup
 from simcards.stats.estimates import SHARE, Moments
 from simcards.support.errors import InputError

@@ -110,19 +110,6 @@ def test_intervals_cover_an_edge_that_is_mostly_a_rare_prize():
     assert np.mean([edge.low <= 11 <= edge.high for edge in edges]) >= 0.95
 
 
-@pytest.mark.parametrize("threads", [1, 7])
-def test_a_range_that_a_score_broke_is_not_used(threads):
-    """The edge itself fits the limits that the wrong range gives, and few chunks hold a prize."""
-    rules = {"prize": 1, "declared": 1, "depth": 500}
-    match_up = ROSHAMBO | {"rules": rules, "deals": 70, "threads": threads}
-    wins = simcards.simulate(**match_up, bots="random,rock").rows["score_0"].to_numpy().astype(np.int64)
-    paper = simcards.simulate(**match_up, bots="paper,rock").rows["score_0"].to_numpy().astype(np.int64)
-    assert paper.max() == 2
-    edge = simcards.duel(**match_up, hero="paper", baseline="random", field="rock", seat=0).edge
-    assert edge == Moments.of(paper - wins).estimate()
-    assert simcards.tournament(**match_up, bots="paper,rock").ranking["high"].max() < 1
-
-
 def test_tournament(cli, tmp_path):
     bots = "random,heuristic,peek:3"
     result = cli("tournament", "hearts", "--bots", bots, "--deals", 300, "--json", "--plot", tmp_path / "t.png").json

@@ -1,13 +1,16 @@
 """`--where`, `--by`, `--mean` and `--precision`, against the same sums made from rows."""
 
 import json
+import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
 import simcards
+from simcards.analyses.simulate import runs
 from simcards.stats.estimates import Moments
 
 DEALS = 600
@@ -59,7 +62,7 @@ def test_a_group_may_be_of_any_kind(by, values):
 def test_nothing_kept(tmp_path):
     for result in (
         simcards.simulate("hearts", deals=9, where="deal < 0", by="moon", mean="moon"),
-        simcards.duel("hearts", hero="heuristic", deals=9, where="deal < 0", by="moon"),
+        simcards.duel("hearts", hero="heuristic", deals=9, where="deal < 0", by="held(hero, 'A')"),
     ):
         assert (result.count, json.loads(result.to_json())["groups"], result.rows.height) == (0, [], 0)
         assert "matches." in str(result)
@@ -72,7 +75,9 @@ def test_nothing_kept(tmp_path):
     ("arguments", "cause"),
     [
         (["simulate", "--mean", "1 / (deal - 3)"], "no value in deal 3"),
-        (["simulate", "--mean", "pow(10, 200)"], "can be averaged"),
+        (["simulate", "--mean", "pow(10, 305)"], "can be averaged"),
+        (["simulate", "--mean", "score_0 / pow(10, 400)"], "too small for a float"),
+        (["simulate", "--by", "score_0 / 3 * pow(10, 400)"], "too large"),
         (["simulate", "--by", "deal", "--deals", 3000, "--threads", 1], "1,000 groups"),
         (["simulate", "--precision", "0"], "above 0"),
         (["simulate", "--precision", "nan"], "must be a number"),
@@ -105,10 +110,12 @@ def test_replay_shows_the_games_that_are_kept(cli, caplog):
     [("hearts", {"deals": 99}), ("hearts", {"matches": 30, "ally": "heuristic"}), ("euchre", {"deals": 20})],
 )
 def test_a_duel_that_keeps_all_is_the_plain_one_and_so_are_its_rows(game, flags):
-    hero = "heuristic" if game == "hearts" else "mc:2"
-    plain, kept = (simcards.duel(game, hero=hero, where=where, **flags) for where in (None, "moves > 0"))
-    assert kept.edge.to_dict() == pytest.approx(plain.edge.to_dict())
-    assert kept.lead.to_dict() == pytest.approx(plain.lead.to_dict())
+    hero, unit = "heuristic" if game == "hearts" else "mc:2", "deal" if "deals" in flags else "match"
+    plain, kept = (
+        simcards.duel(game, hero=hero, where=where, **flags)
+        for where in (None, "moves > 0" if flags.get("deals") == 99 else f"{unit} >= 0")
+    )
+    assert (kept.edge, kept.lead) == (plain.edge, plain.lead)
     assert plain.rows.height == plain.rows["weight"].sum() == plain.count
     means = plain.rows.select("edge", "lead", "edge_3").mean().row(0)
     assert means == pytest.approx((plain.edge.mean, plain.lead.mean, plain.seats["mean"][3]))
@@ -137,18 +144,74 @@ def test_a_bot_leads_itself_with_some_hands():
     assert lead.low < lead.mean < lead.high < 0
 
 
-def test_a_filter_on_the_outcome_gets_no_verdict(caplog):
-    """A worse bot seems to gain in the deals where a better one did badly."""
-    asked = {"hero": "random", "field": "heuristic", "deals": 2000}
-    biased = simcards.duel("hearts", where="score_hero >= 20", **asked)
-    assert biased.edge.low > 0 > simcards.duel("hearts", **asked).edge.high
-    assert biased.to_dict()["swayed"]["where"] > 0
-    assert "no verdict" in str(biased)
-    assert "heuristic in every seat" in biased.to_dict()["notes"][0]
-    assert "may bias" in caplog.text
-    caplog.clear()
+@pytest.mark.parametrize(
+    ("asked", "column"),
+    [
+        ({"where": "score_hero >= 20", "deals": 2000}, "score_"),
+        ({"where": "score_0 = 26 AND tricks_0 = 0", "deals": 1}, "score_0"),  # it is false in every game that is played
+        ({"by": "moon", "deals": 1}, "moon"),  # it seldom differs
+        ({"by": "win_1", "seat": 0, "matches": 1}, "win_1"),
+        ({"by": "tricks_2", "deals": 1, "field": "random", "baseline": "heuristic"}, "tricks_2"),
+    ],
+)
+def test_a_duel_refuses_a_question_that_the_play_changes(asked, column):
+    """A worse bot would seem to gain in the deals where a better one did badly."""
+    with pytest.raises(simcards.InputError, match=f"would bias the edge.*changes {column}") as refusal:
+        simcards.duel("hearts", **{"hero": "random", "field": "heuristic"} | asked)
+    fair = str(refusal.value).split('"')[-2]
+    assert simcards.duel("hearts", hero="heuristic", deals=20, where=fair).count == 20
+
+
+def test_a_duel_takes_a_question_that_is_settled_before_the_hero_differs(caplog):
     fair = simcards.duel("nogas", hero="heuristic+contract=random", by="contract", deals=50)
-    assert (fair.to_dict()["swayed"], caplog.text) == ({"by": 0}, "")
+    assert (fair.to_dict()["swayed"], fair.groups["count"].sum(), caplog.text) == ({"by": 0}, 50, "")
+    assert "random in every seat" in fair.to_dict()["notes"][0]
+    assert simcards.duel("bugami", hero="heuristic+bid=random", by="bid_hero", deals=50).groups.height > 1
+    with pytest.raises(simcards.InputError, match="changes bid_0"):
+        simcards.duel("bugami", hero="heuristic", by="bid_hero", deals=1)
+
+
+@pytest.mark.parametrize("mean", ["score_0", "points_0", "points_0 - points_0 + 0 * moon"])
+@pytest.mark.parametrize("exponent", [-295, -200, 200])
+def test_the_interval_of_a_mean_scales(mean, exponent):
+    scaled = f"({mean}) * pow(10, {exponent})"
+    found = simcards.simulate("hearts", deals=30, mean=[mean, scaled]).means
+    assert (found[scaled] * 10.0**-exponent).to_dict() == pytest.approx(found[mean].to_dict())
+
+
+@pytest.mark.parametrize("asked", [{}, {"where": "deal > 2"}, {"by": "held(0, 'A')"}])
+def test_rows_are_the_games_that_were_counted_or_an_error(asked):
+    generator = random.Random(0)
+
+    def erratic(view):
+        return generator.choice(view.legal_moves)
+
+    def steady(view):
+        return view.rng.choice(view.legal_moves)
+
+    for function, seat in ((simcards.simulate, "bots"), (simcards.duel, "hero")):
+        result = function("hearts", deals=8, **{seat: steady}, **asked)
+        assert result.rows.height == result.count
+        result = function("hearts", deals=8, **{seat: erratic}, **asked)
+        assert result._charts()
+        with pytest.raises(simcards.RunError, match="come out otherwise"):
+            _ = result.rows
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_plot_is_of_the_games_that_were_counted_or_an_error(monkeypatch, tmp_path, stored):
+    """The set-up comes to play other games, as it does when a policy file or a plugin is replaced."""
+    result = simcards.simulate("hearts", deals=DEALS, out=tmp_path if stored else None)
+    play = runs.play
+    monkeypatch.setattr(runs, "play", lambda setup, *rest, **flags: play(replace(setup, replica=1), *rest, **flags))
+    with pytest.raises(simcards.RunError, match="come out otherwise"):
+        result.plot()
+
+
+def test_the_plot_of_a_long_run_counts_the_same_scores_on_any_threads():
+    one, other = (simcards.simulate("hearts", deals=110_000, threads=threads)._charts()[0] for threads in (1, 3))
+    assert one == other
+    assert sum(one.counts[""].values()) == 4 * 100_000
 
 
 @pytest.mark.parametrize(

@@ -7,24 +7,16 @@ import pytest
 from conftest import ROOT
 
 import simcards
-from simcards.analyses.balance.balance import SCORE, WIN, balances
 from simcards.analyses.duel.contests import EDGE, HARM, LEAD, contest
-from simcards.analyses.report.choices import best_move_gain, branching
-from simcards.analyses.report.gains import duel
-from simcards.analyses.report.presets import Counts, Preset
-from simcards.analyses.report.study import Study
-from simcards.analyses.report.variance import Duplicating
 from simcards.catalog.description import describe
 from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.engine.job import WHOLE_WIN
 from simcards.query.tables import setup_columns
 from simcards.scheduler.schedule import Schedule
 
 TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
 HERO, DEALS = "mc:4", 300
-ONE_THREAD = Schedule(1, None, False)
-SMALL = Preset("small", Counts(DEALS, DEALS, DEALS, 0), Counts(20, 20, 20, 0), (4,))
+ONE_THREAD = Schedule()
 
 
 def scores(*bots):
@@ -61,11 +53,7 @@ def test_in_one_seat_the_hero_has_the_fields_bot_or_the_ally_as_its_partner():
     assert [(pair.seats, pair.with_hero.bots.index("mc:2")) for pair in pairs] == [((n,), n ^ 2) for n in range(4)]
 
 
-def test_harm_is_what_the_other_side_loses(tmp_path):
-    (tmp_path / "c.toml").write_text(
-        f'[[claim]]\nid = "a"\ntext = "It hurts."\ngame = "euchre"\nhero = "{HERO}"\nmeasure = "harm"\nabove = 0.1\n'
-    )
-    assert "Its cost to each rival" in str(simcards.claims(tmp_path / "c.toml", deals=DEALS))
+def test_harm_is_what_the_other_side_loses():
     usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
     harm = contest(make_setup("euchre"), HERO, "random").run(range(DEALS), ONE_THREAD)[HARM]
     assert harm.mean == pytest.approx((usual[1] - first[1] + usual[0] - second[0]) / 2)
@@ -85,12 +73,6 @@ def test_sides_of_unequal_size_count_alike():
     assert gains == {EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}
 
 
-def test_partners_who_score_apart_are_compared_apart_but_win_together():
-    (balance,) = balances([team_setup("loner")], range(DEALS), ONE_THREAD)
-    assert (balance.competitors(SCORE), balance.competitors(WIN)) == (((0,), (1,), (2,)), ((0,), (1, 2)))
-    assert balance.advantage(WIN, 1).mean == pytest.approx(balance.seat(WIN, 1).mean - 1 / 2)
-
-
 def test_a_deal_goes_to_the_side_with_the_better_mean():
     """Two tricks alone beat the partners' two and none, which have a mean of one."""
     rows = simcards.simulate("loner", plugins=TEAMS, deals=DEALS).rows
@@ -102,9 +84,6 @@ def test_a_deal_goes_to_the_side_with_the_better_mean():
 def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winners():
     setup = team_setup("outcast", hands={0: "AS"})
     assert contest(setup, HERO, "random").hero_seats == [(0,), (1,), (2,), (3,)]
-    (balance,) = balances([setup], range(DEALS), ONE_THREAD)
-    advantage = balance.advantage(WIN, 0)
-    assert (advantage.mean, advantage.low) == (-0.75, -0.75)
     assert simcards.simulate("outcast", plugins=TEAMS, deals=DEALS)._charts()[2].reference == pytest.approx(0.75)
 
 
@@ -115,39 +94,6 @@ def test_a_simulation_and_its_stored_run_show_two_sides(tmp_path):
         assert (wins.labels, wins.reference) == (["seats 0 and 2: random", "seats 1 and 3: random"], 0.5)
         assert "Sides: seats 0 and 2 against seats 1 and 3." in str(result)
     assert simcards.summarize(tmp_path, by="alone")._charts()[0].series == ["seats 0 and 2", "seats 1 and 3"]
-
-
-def test_a_gap_between_two_sides_is_one_look():
-    (balance,) = balances([make_setup("euchre")], range(DEALS), ONE_THREAD)
-    rows = simcards.simulate("euchre", deals=DEALS).rows
-    only_pair = balance.outcomes[WIN].pairs[0]
-    assert only_pair.total * WHOLE_WIN == round((rows["win_0"] - rows["win_1"]).sum() * WHOLE_WIN)
-    assert balance.gap(WIN).high == pytest.approx(2 * abs(balance.advantage(WIN, 0)).high)
-
-
-def test_a_comparison_has_a_row_for_each_side():
-    compared = simcards.compare("euchre", vary="stick=true,false", bots="random", deals=DEALS)
-    rows = [line.split("  ")[0] for line in str(compared).splitlines() if line.startswith("seat")]
-    assert rows == [f"seats {side} {name}" for name in ("score", "win share") for side in ("0 and 2", "1 and 3")] * 2
-    assert len(compared.to_dict()["variants"][1]["change"]) == 4
-
-
-def test_a_report_judges_each_side_once():
-    report = simcards.report("euchre", quick=True, deals=20, matches=20).to_dict()
-    figure = report["sections"][0]["figures"][0]
-    sides = ["dealer's side (seats 0 and 2)", "side on the dealer's left (seats 1 and 3)"]
-    assert [value["label"] for value in figure["values"]] == [side for side in sides for _ in range(3)]
-    assert "all 24 such differences" in figure["reading"]  # of 3 bots, and 2 sides, outcomes and units
-
-
-def test_the_measures_of_a_report_know_of_sides_and_of_chance():
-    setup = make_setup("euchre")
-    study = Study(setup, ONE_THREAD, SMALL)
-    assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
-    assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
-    lead = simcards.duel("euchre", hero=HERO, deals=DEALS).lead
-    assert duel(study, setup, HERO, "random").leads.mean() == pytest.approx(lead.mean)
-    assert Duplicating(setup, (HERO, "random")).setups[1].bots == (HERO, "random", HERO, "random")
 
 
 def test_a_total_has_the_sign_of_the_scores_only_if_it_is_their_sum():

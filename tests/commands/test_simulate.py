@@ -10,14 +10,12 @@ import pytest
 from conftest import GAMES, ROOT
 
 import simcards
-from simcards.analyses.simulate.simulation import from_sums, run_simulation
-from simcards.analyses.simulate.simulation_output import as_json as shown
-from simcards.analyses.simulate.simulation_output import charts
+from simcards.analyses.simulate.simulation import as_json as shown
+from simcards.analyses.simulate.simulation import from_sums
 from simcards.catalog.description import describe
 from simcards.catalog.setup import make_setup
-from simcards.scheduler.play import Sums
-from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Moments, proportion
+from simcards.runner.sums import Sums
+from simcards.stats.estimates import proportion
 
 ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}
 
@@ -87,14 +85,6 @@ def test_intervals_cover_the_rate_of_moons():
     )
 
 
-def test_a_range_that_a_score_broke_is_not_used():
-    """The sums alone would fit the range."""
-    result = simcards.simulate(**ROSHAMBO, rules={"prize": 9, "declared": 5}, deals=300, bots="paper,random")
-    scores = result.rows["score_0"].to_numpy().astype(np.int64)
-    assert scores.max() == 10
-    assert result.seats["high"][0] == Moments.summed(300, int(scores.sum()), int(scores @ scores)).estimate().high
-
-
 @pytest.mark.parametrize("flags", [{"game": "nogas", "deals": 9}, {"game": "hearts", "matches": 4}])
 def test_summarize_prints_what_simulate_did(tmp_path, flags):
     assert str(simcards.simulate(**flags, out=tmp_path)) == str(simcards.summarize(tmp_path))
@@ -110,8 +100,8 @@ def test_a_small_warm_run_imports_no_heavy_library():
 
 def test_a_chart_names_a_better_seat_only_when_that_is_clear():
     def titles(deals):
-        setup = make_setup("hearts", bots="random,heuristic,random,random")
-        return [chart.title for chart in charts(run_simulation(setup, range(deals), Schedule()))[:2]]
+        result = simcards.simulate("hearts", bots="random,heuristic,random,random", deals=deals)
+        return [chart.title for chart in result._charts()[1:3]]
 
     assert titles(5) == ["No seat clearly scores better than another", "No seat clearly wins more than another"]
     assert [title[:18] for title in titles(1000)] == ["Seat 1 scores bett", "Seat 1 wins more t"]

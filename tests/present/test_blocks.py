@@ -17,7 +17,7 @@ def parsed(html):
 def test_a_result_shows_its_tables_and_its_plot():
     result = simcards.duel("hearts", hero="heuristic", deals=20, by=f"'{HOSTILE}'")
     page = parsed(result._repr_html_())
-    assert [child.tag for child in page] == ["p", "table", "table", "p", "img"]
+    assert [child.tag for child in page] == ["p", "p", "table", "table", "p", "img"]
     assert " ".join(page.itertext()).split() == str(result).split()
     assert page[1].find("tbody/tr/td").text == HOSTILE
     assert base64.b64decode(page[-1].get("src").partition(",")[2]).startswith(b"\x89PNG")
@@ -42,14 +42,6 @@ def test_plot_without_a_path_gives_the_figure():
     result = simcards.duel("hearts", hero="heuristic", deals=20)
     assert isinstance(result.plot(), Figure)
     assert result.plot(None) is result
-
-
-def test_claims_show_a_table_of_verdicts_and_one_of_parts():
-    claim = {"id": "a", "text": HOSTILE, "game": "hearts", "always": "score_0 < 9", "across": ["random", "heuristic"]}
-    result = simcards.claims(claim, deals=20)
-    verdicts, parts = parsed(result._repr_html_()).findall("table")
-    assert [cell.text for cell in verdicts.findall("tbody/tr/td")] == ["a", HOSTILE, "refuted"]
-    assert [row[0].text for row in parts.findall("tbody/tr")] == ["bots=random", "bots=heuristic"]
 
 
 def test_the_list_of_games_is_a_table():

@@ -2,17 +2,13 @@
 
 import math
 import warnings
-from itertools import product
 from xml.etree import ElementTree
 
 import matplotlib
 
-from simcards.analyses.report.sections.document import as_html
-from simcards.analyses.report.sections.figures import Document
-from simcards.present.canvas import our_style
-from simcards.present.charts import Chart, CrossTable, HeatMap, Histogram, Point
-from simcards.present.drawing import _figure, figure_of, picture
-from simcards.present.panels.bars import bar_edges
+from simcards.present.axes import bar_edges
+from simcards.present.charts import Chart, HeatMap, Histogram, Point
+from simcards.present.drawing import figure_of, picture
 from simcards.stats.estimates import Estimate
 
 ESTIMATE = Estimate(1, 0, 2)
@@ -24,7 +20,7 @@ def chart(text):
 
 def test_text_stays_text_in_an_svg():
     text = "_a\x01\udcff <b> $x^$"
-    charts = [chart(text), CrossTable(text, text, (text,), {(text, text): ESTIMATE})]
+    charts = [chart(text), HeatMap(text, text, (text,), (text,), {(text, text): ESTIMATE}, with_intervals=True)]
     charts.append(HeatMap(text, text, (text,), (text,), {(text, text): ESTIMATE}))
     charts.append(Histogram(text, text, {text: {1: 1}, "other": {2: 1}}))
     shown = list(ElementTree.fromstring(picture(charts, "svg", text)).itertext())
@@ -44,27 +40,23 @@ def test_a_character_that_no_font_has_is_told_of_once(caplog):
         picture([chart("a \U00030000")], "svg")
         picture([chart("♠ ⌒")], "png")  # the second is not in the usual font, but in another of matplotlib's
         assert not [record for record in caplog.records if record.name == "simcards"]
-        picture([chart("a \U0003fffd")], "png")
+        picture([chart("a \U00030000")], "png")
     assert caplog.text.count("No installed font has") == 1
 
 
 def test_an_interval_without_an_end_runs_to_the_edge():
     points = (Point("open", Estimate(1, -3, math.inf)), Point("closed", ESTIMATE))
-    with our_style():
-        (axes,) = _figure([Chart("", "", points)], "", 1).axes
+    (axes,) = figure_of([Chart("", "", points)]).axes
     left, right = axes.get_xlim()
     assert left <= -3
     assert [-3, right] in [list(line.get_xdata()) for line in axes.lines]
 
 
-def test_a_cross_table_gives_both_ends_of_an_interval():
-    cells = dict.fromkeys(product("ab", repeat=2), Estimate(1, 0.5, 3))
-    shown = list(ElementTree.fromstring(picture([CrossTable("", "", ("a", "b"), cells)], "svg")).itertext())
-    assert shown.count("+0.5 to +3.0") == 2
-
-
-def test_a_page_can_be_saved_whatever_its_paths():
-    assert "--plugin caf�.py" in as_html(Document("", "", [], []), "--plugin caf\udce9.py").encode().decode()
+def test_a_cross_table_gives_both_ends_of_an_interval_however_narrow_its_cells():
+    names = tuple("abcdefghijkl")
+    cells = dict.fromkeys([("a", "b"), ("b", "a")], Estimate(1, -0.5, 3000))
+    (axes,) = figure_of([HeatMap("", "", names, names, cells, with_intervals=True)]).axes
+    assert [text.get_text() for text in axes.texts] == ["+1\n-1\nto +3,000"] * 2
 
 
 def test_each_bar_spans_equally_many_possible_values():

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from simcards.present import text
+from simcards.present.blocks import Table
 from simcards.stats.estimates import NOTHING, Estimate, proportion
 
 
@@ -45,7 +46,7 @@ def test_in_a_sentence(estimate, style, phrase):
 
 
 def test_columns_line_up_whatever_the_script():
-    assert text.table(["bot", "n"], [["紅心", 1], ["e\u0301", 10]]) == "bot    n\n紅心   1\ne\u0301     10"
+    assert str(Table(["bot", "n"], [["紅心", 1], ["e\u0301", 10]])) == "bot    n\n紅心   1\ne\u0301     10"
 
 
 def test_listing():

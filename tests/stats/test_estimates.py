@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -130,3 +131,13 @@ def test_the_jackknife_of_a_mean_is_students_interval():
 def test_the_jackknife_has_width_when_blocks_agree(count):
     found = jackknife(np.array([[3.0, 0.0]] * count), mean_of, limits=SHARE)
     assert 0 == found.low < found.high <= 1
+
+
+@pytest.mark.parametrize("factor", [1e-300, 1e-200, 1e-160, 1e-20, 1e20, 1e160, 1e290])
+@pytest.mark.parametrize("limits", [(0, 26), (0, math.inf), UNLIMITED])
+@pytest.mark.parametrize("values", [[0, 3, 26, 1, 0, 13, 4], [0] * 7, [3] * 7])
+def test_an_interval_scales_with_its_values(factor, limits, values):
+    plain = Moments.of(np.array(values), limits=limits)
+    scaled = replace(Moments.of(np.array(values) * factor, limits=tuple(end * factor for end in limits)), unit=factor)
+    assert ends(scaled.estimate() * (1 / factor)) == pytest.approx(ends(plain.estimate()))
+    assert scaled.deviation / factor == pytest.approx(plain.deviation)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from simcards.stats.estimates import UNLIMITED, Moments
-from simcards.stats.limits import filled_in
-from simcards.stats.sequential import ConfidenceSequence, looks, single_look
+from simcards.stats.sequential import ConfidenceSequence, filled_in, looks, single_look
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.01])

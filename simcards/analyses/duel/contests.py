@@ -1,4 +1,7 @@
-"""A hero against a baseline. Each game is played with both, on the same cards and the same luck."""
+"""A contest sets a hero against a baseline, by common random numbers.
+
+Each game is played with both, on the same cards and the same random bits, as in duplicate bridge.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,16 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcards.analyses.sides import common_size, mean_over
+from simcards.analyses import seating
+from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.callables import Spec
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
+from simcards.model.options import Unit
+from simcards.present import text
 from simcards.scheduler.play import outcomes
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, add_up
+from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, add_up
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
+from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
 
 DUEL_CHUNK = 1 << 15
@@ -26,18 +34,16 @@ LEAD = "lead"  # the hero's result less the mean of its rivals', in its own game
 HARM = "harm"  # what its rivals lose by the hero, on average
 Gain = str | Side  # one of those, or some seats for the edge in them
 
-EXACTLY_ZERO: Limits = (0.0, 0.0)
-
 
 class Scaled(NamedTuple):
-    """A value for each game, times a divisor that keeps it whole."""
+    """This holds a value for each game, times a divisor that keeps it whole."""
 
     values: Int64s
     divisor: int
 
 
 class Pairing(NamedTuple):
-    """Two line-ups that differ only in who sits in the hero's seats."""
+    """A pairing is two line-ups that differ only in who sits in the hero's seats."""
 
     seats: Side
     rivals: Side  # the seats of all the other sides
@@ -46,14 +52,13 @@ class Pairing(NamedTuple):
 
 
 class Payoffs(dict[Setup, Int64s]):
-    """What each seat gets in a chunk of games, signed so that more is better. Each line-up is played once.
+    """Maps a line-up to what each seat gets in a chunk of games, signed so that more is better. Each is played once.
 
     A deal pays its score, and a match the share of the win, in parts of `WHOLE_WIN`.
     """
 
     def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
         self.chunk = first, count, stop
-        self.out_of_range: set[Setup] = set()  # the line-ups in which a score broke the game's `score_range`
 
     def outcomes(self, setup: Setup) -> tuple[Int64s, Int64s]:
         return outcomes(setup, *self.chunk)
@@ -62,23 +67,20 @@ class Payoffs(dict[Setup, Int64s]):
         scores, wins = self.outcomes(setup)
         if setup.in_match:
             self[setup] = wins
-            return wins
-        least, most = setup.score_range()
-        if scores.min() < least or scores.max() > most:
-            self.out_of_range.add(setup)
-        self[setup] = -scores if setup.definition.game.low_wins else scores
+        else:
+            self[setup] = -scores if setup.definition.game.low_wins else scores
         return self[setup]
 
 
 def difference_limits(setup: Setup) -> Limits:
-    """How much one payoff could exceed another, in points or in win share. For deals this trusts the `score_range`."""
+    """Returns how much one payoff could exceed another, in points or in win share."""
     least, most = SHARE if setup.in_match else setup.score_range()
     return least - most, most - least
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The hero against the baseline, in the same seats, among the set-up's bots. It is a task that gives `moments`."""
+    """A contest seats the hero, and then the baseline, among the set-up's bots. It is a task that returns `moments`."""
 
     setup: Setup
     hero: str
@@ -92,7 +94,7 @@ class Contest:
 
     @property
     def hero_seats(self) -> list[Side]:
-        """The seats that the hero takes together, for each of its turns. Beside an ally it takes one at a time."""
+        """Lists the seats that the hero takes together in each turn. Beside an ally it takes one at a time."""
         if self.seat is not None:
             return [(self.seat,)]
         return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
@@ -101,7 +103,7 @@ class Contest:
         return next(side for side in self.setup.sides if seat in side)
 
     def _allies(self, seat: int) -> list[dict[int, str]]:
-        """Each way to seat the ally: as a partner of this seat, or anywhere else if it has none."""
+        """Lists each way to seat the ally: as a partner of this seat, or anywhere else if it has none."""
         if not self.ally:
             return [{}]
         side = self.side_of(seat)
@@ -110,7 +112,7 @@ class Contest:
 
     @cached_property
     def pairs(self) -> list[Pairing]:
-        """Every way to seat the hero, and its ally if it has one."""
+        """Lists every way to seat the hero, and its ally if it has one."""
         found = []
         for seats in self.hero_seats:
             rivals = tuple(seat for seat in range(self.setup.players) if seat not in self.side_of(seats[0]))
@@ -125,8 +127,10 @@ class Contest:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
     def measures(self, payoffs: Payoffs, only: Side | None = None) -> dict[Gain, Scaled]:
-        """Each gain, game by game, as a mean over the pairs. The result of several seats is their mean.
-        `only` keeps the pairs in which the hero takes those seats."""
+        """Returns each gain, game by game, as a mean over the pairs. The result of several seats is their mean.
+
+        `only` keeps the pairs in which the hero takes those seats.
+        """
         own_size = common_size(pair.seats for pair in self.pairs)
         size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
         terms: dict[Gain, list[Int64s]] = defaultdict(list)
@@ -145,48 +149,33 @@ class Contest:
         }
 
     def limits(self, gain: Gain = EDGE) -> Limits:
-        """What one game's gain could be, in points or in win share. For deals this trusts the `score_range`."""
-        if self._cancels(gain):
-            return EXACTLY_ZERO
-        return self._share_limits(gain) if self.setup.in_match else difference_limits(self.setup)
-
-    def _cancels(self, gain: Gain) -> bool:
-        """Whether the gain sets each result against itself."""
-        if gain == LEAD:
-            return self._has_even_sides and self._fills_every_seat(self.hero)
-        return self.hero == self.baseline
-
-    @property
-    def _has_even_sides(self) -> bool:
-        return len(set(map(len, self.setup.sides))) == 1
-
-    def _fills_every_seat(self, bot: str) -> bool:
-        """Whether seating this bot on each side in turn gives the same game every time."""
-        return self.seat is None and bot == self.field and self.ally in (None, bot)
-
-    def _share_limits(self, gain: Gain) -> Limits:
-        """The sides' shares of a win add up to 1. If the sides are of one size, that narrows the limits."""
+        """Returns what one game's gain could be, in points or in win share."""
         sides, (least, most) = len(self.setup.sides), difference_limits(self.setup)
-        if not self._has_even_sides:
+        are_even = len(set(map(len, self.setup.sides))) == 1
+        cancels = are_even and self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
+        if cancels:  # it sets each result against itself
+            return 0.0, 0.0
+        if not (self.setup.in_match and are_even):
             return least, most
+
+        # The sides' shares of a win add up to 1, which narrows the limits.
         if gain == LEAD:
             return -1 / (sides - 1), 1.0
         if gain in (EDGE, HARM) and self._fills_every_seat(self.baseline):
             least, most = -1 / sides, 1 - 1 / sides  # the baseline gets exactly an even share
-        if gain == HARM:
-            return least / (sides - 1), most / (sides - 1)
-        return least, most
+        return (least / (sides - 1), most / (sides - 1)) if gain == HARM else (least, most)
 
-    def limits_in(self, payoffs: Payoffs, gain: Gain = EDGE) -> Limits:
-        """The `limits`, unless these games showed that they rest on a wrong `score_range`."""
-        if self._cancels(gain) or payoffs.out_of_range.isdisjoint(self.setups):
-            return self.limits(gain)
-        return UNLIMITED
+    def _fills_every_seat(self, bot: str) -> bool:
+        """Tells whether seating this bot on each side in turn gives the same game every time."""
+        return self.seat is None and bot == self.field and self.ally in (None, bot)
+
+    def limits_in(self, _payoffs: Payoffs) -> Limits:  # SHIM
+        return self.limits()  # SHIM
 
     def moments(self, payoffs: Payoffs) -> dict[Gain, Moments]:
-        """The `measures`, summed, with their limits."""
+        """Sums the `measures`, and gives them their limits."""
         measured = self.measures(payoffs)
-        return {gain: Moments.of(*scaled, limits=self.limits_in(payoffs, gain)) for gain, scaled in measured.items()}
+        return {gain: Moments.of(*scaled, limits=self.limits(gain)) for gain, scaled in measured.items()}
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[Gain, Moments]:
         return self.moments(Payoffs(first, count, stop))
@@ -198,7 +187,7 @@ class Contest:
 def contest(
     setup: Setup, hero: Spec, field: Spec, baseline: Spec | None = None, ally: Spec | None = None, seat: object = None
 ) -> Contest:
-    """A contest from the names and the seat as a user gives them. Without a baseline, the field's bot is that."""
+    """Makes a contest from the names and the seat as a user gives them. The baseline defaults to the field's bot."""
     if len(setup.sides) < 2:
         raise InputError(f"all {setup.players} seats of {setup.game} are on one side, so a hero has no rival.")
     return Contest(
@@ -208,3 +197,66 @@ def contest(
         None if ally is None else setup.bot_name(ally),
         None if seat is None else whole_number("--seat", seat, 0, setup.players - 1),
     )
+
+
+@dataclass(frozen=True)
+class Gains:
+    """These are the hero's gains in some games, in points a deal or in win share for matches. More is better."""
+
+    count: int
+    estimates: dict[Gain, Estimate]  # the edge, the lead, and the edge in each of `Contest.hero_seats`
+    never_differed: bool  # the edge was exactly 0 in every game
+
+    @property
+    def edge_by_seats(self) -> dict[Side, Estimate]:
+        return {seats: edge for seats, edge in self.estimates.items() if not isinstance(seats, str)}
+
+    @property
+    def edge_by_seat(self) -> list[tuple[int, Estimate]]:
+        return sorted((seat, edge) for seats, edge in self.edge_by_seats.items() for seat in seats)
+
+    def to_dict(self) -> JsonObject:
+        return {
+            "count": self.count,
+            "edge": self.estimates[EDGE].to_dict(),
+            "lead": self.estimates[LEAD].to_dict(),
+            "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self.edge_by_seat],
+        }
+
+
+# Phrases and headings
+
+NEVER_DIFFERED = (
+    "The hero gained exactly nothing in every game, so it may have played just like the bot that it replaced. "
+    "Check that what sets it apart can apply with these rules."
+)
+
+
+def gain_unit(unit: Unit) -> str:
+    return "points of match win share" if unit == "match" else "points a deal"
+
+
+def line_up(contest: Contest) -> str:
+    """Says who sits where."""
+    phrase = f"{label(contest.hero)} in place of {label(contest.baseline)}"
+    partnered = seating.has_partners(contest.side_of(seats[0]) for seats in contest.hero_seats)
+    if contest.seat is not None:
+        phrase += f" in seat {contest.seat}"
+    elif seating.has_partners(contest.hero_seats):
+        phrase += " on a whole side"
+    if partnered and (contest.ally or contest.seat is not None):
+        phrase += f", with {label(contest.ally or contest.field)} as its partner"
+    elif contest.ally:
+        phrase += f", with one {label(contest.ally)} ally"
+    if contest.ally or contest.baseline != contest.field:
+        phrase += f", among {label(contest.field)} players"
+    return phrase
+
+
+def header(setup: Setup, numbers: range) -> JsonObject:
+    return setup.header(len(numbers), numbers.start) | seating.sides_json(setup.sides)
+
+
+def heading(setup: Setup, numbers: range) -> str:
+    """Says what was played. A gain is good when it is positive, so this does not say whether low scores win."""
+    return seating.with_sides(text.heading(setup.title, header(setup, numbers), low_wins=False), setup.sides)

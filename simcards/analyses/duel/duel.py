@@ -1,59 +1,142 @@
-"""What does this way of playing gain? Each game is played with and without it, on the same cards and the same luck."""
+"""A duel measures what one way of playing gains. Polars is imported only for a question or a frame."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from simcards.analyses.duel.contests import EDGE, LEAD, Contest, Gain
-from simcards.analyses.simulate.answers import Cell
-from simcards.analyses.simulate.precision import Precision, Sampling, Size
-from simcards.catalog.description import Side
+from simcards.analyses import seating
+from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, precision_json
+from simcards.analyses.duel import contests
+from simcards.analyses.duel.contests import EDGE, LEAD, Contest, Gain, Gains
+from simcards.analyses.simulate.answers import Cell, asked_lines, cell, one_line, plotted
+from simcards.catalog.specs import label
+from simcards.present import text
+from simcards.present.blocks import Block, Table
+from simcards.present.charts import Chart, Point
+from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate, Moments, add_up
+from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
-@dataclass(frozen=True)
-class Gains:
-    """In some games. Each estimate is in points a deal, or in win share for matches, and more is better."""
-
-    count: int
-    edge: Estimate
-    lead: Estimate
-    edge_by_seats: dict[Side, Estimate]  # for the seats that the hero took together
-    never_differed: bool  # the edge was exactly 0 in every game
-
-
-@dataclass(frozen=True)
-class Sorting:
-    """A `--where` or a `--by`, and what it was found to rest on."""
-
-    flag: str
-    text: str
-    reads_play: bool  # it asks about more than the cards
-    reads_cards: bool
-    names_hero: bool
-    swayed: int  # games in which it comes out otherwise once the hero or the baseline is seated
-
-
-@dataclass(frozen=True)
-class Duel:
-    contest: Contest
-    numbers: range
-    gains: Gains  # in the games that `where` keeps
-    precision: Precision | None = None
-    where: Sorting | None = None
-    by: Sorting | None = None
-    groups: tuple[tuple[Cell, Gains], ...] = ()  # in the order of their values
+@dataclass(frozen=True, repr=False)
+class DuelResult(Plottable):
+    _contest: Contest
+    _schedule: Schedule = field(compare=False)
+    _numbers: range
+    _gains: Gains  # in the games that `where` keeps
+    _precision: Precision | None
+    _where: str | None = None
+    _by: str | None = None
+    _groups: Sequence[tuple[Cell, Gains]] = ()
+    _notes: Sequence[str] = ()
 
     @property
-    def sortings(self) -> list[Sorting]:
-        return [sorting for sorting in (self.where, self.by) if sorting]
+    def count(self) -> int:
+        """This counts the games that `where` keeps."""
+        return self._gains.count
 
     @property
-    def may_be_biased(self) -> bool:
-        """Whether the games were kept by something that the bots under test have a hand in."""
-        return bool(self.where and self.where.swayed)
+    def edge(self) -> Estimate:
+        """The edge is what the hero gains over the baseline, in the same seat on the same cards."""
+        return self._gains.estimates[EDGE]
+
+    @property
+    def lead(self) -> Estimate:
+        """The lead sets the hero against the mean of its rivals, in its own games. A partner is no rival."""
+        return self._gains.estimates[LEAD]
+
+    @property
+    def seats(self) -> "pl.DataFrame":
+        """This has the edge by seat. Partners whose seats the hero took together have the same."""
+        return frame({"seat": seat, **edge.to_dict()} for seat, edge in self._gains.edge_by_seat)
+
+    @property
+    def groups(self) -> "pl.DataFrame":
+        """This has the edge for each value of `by`."""
+        return frame(
+            {"value": value, "count": gains.count, **gains.estimates[EDGE].to_dict()} for value, gains in self._groups
+        )
+
+    @cached_property
+    def rows(self) -> "pl.DataFrame":
+        """This has the gains in each game that is kept. They are played again on first use, and held in memory."""
+        from simcards.analyses.duel.selection import selection_of
+
+        selection = replace(selection_of(self._contest, self._where, self._by), keeps_rows=True)
+        tally, rows = selection.run(self._numbers, self._schedule)
+        check_replayed(self._gains.to_dict(), selection.gains(tally).to_dict())
+        return rows
+
+    def to_dict(self) -> JsonObject:
+        contest = self._contest
+        bots = {"hero": contest.hero, "field": contest.field, "baseline": contest.baseline, "ally": contest.ally}
+        cheats = [name for name in dict.fromkeys(bots.values()) if name and label(name) != name]
+        found = contests.header(contest.setup, self._numbers) | bots | {"seat": contest.seat, "cheats": cheats}
+        found |= self._gains.to_dict() | precision_json(self._precision)
+        if self._where:
+            found |= {"where": self._where, "played": len(self._numbers)}
+        if self._by:
+            found |= {"by": self._by, "groups": [{"value": value, **gains.to_dict()} for value, gains in self._groups]}
+        if self._notes:  # a question that the hero's play sways is refused, so these counts are 0
+            found |= {"swayed": {key: 0 for key in ("where", "by") if key in found}, "notes": self._notes}
+        return found
+
+    def _heading(self) -> str:
+        asked = asked_lines(self._where, self.count, self._precision, "the interval of the edge")
+        return "\n".join([contests.heading(self._contest.setup, self._numbers), *asked])
+
+    def _finding(self) -> str:
+        subject = contests.line_up(self._contest)
+        verdict = "shows no clear difference"
+        if self.edge.low > 0:
+            verdict = "gains"
+        elif self.edge.high < 0:
+            verdict = "loses"
+        closing_comma = "," if "," in subject else ""
+        return f"{subject}{closing_comma} {verdict}{' on average over the groups' if self._by else ''}"
+
+    def _points(self) -> tuple[Point, ...]:
+        sides = self._contest.setup.sides
+        rivals = "side" if len(sides) == 2 and seating.has_partners(sides) else f"{seating.noun(sides)}s"
+        edges = self._gains.edge_by_seats
+        by_seats = (Point(f"edge in {seating.seats(seats)}", edge) for seats, edge in edges.items())
+        return Point("edge", self.edge), Point(f"lead over the other {rivals}", self.lead), *by_seats
+
+    def _blocks(self) -> list[Block]:
+        contest, setup = self._contest, self._contest.setup
+        if not self.count:
+            return [self._heading(), f"No {setup.unit} matches."]
+        figures = partial(text.mean_and_range, percent=setup.in_match, signed=True)
+        blocks: list[Block] = [self._heading(), f"{self._finding()}."]
+        if self._gains.never_differed and contest.hero != contest.baseline:
+            blocks.append(contests.NEVER_DIFFERED)
+        if self._by:
+            rows = [[cell(value), f"{one.count:,}", *figures(one.estimates[EDGE])] for value, one in self._groups]
+            blocks.append(Table([one_line(self._by), setup.units, "edge", "95% interval"], rows))
+        head = ["positive is better for the hero", "win share" if setup.in_match else "points a deal", "95% interval"]
+        table = Table(head, [[point.label, *figures(point.estimate)] for point in self._points()])
+        return [*blocks, table, "\n".join(self._notes)]
+
+    def _caption(self) -> str:
+        return "\n".join([self._heading(), *self._notes, "Lines are 95% intervals."])
+
+    def _charts(self) -> list[Chart]:
+        setup = self._contest.setup
+        unit = f"the hero's gain in {contests.gain_unit(setup.unit)} (more is better)"
+        drawn = [Chart(self._finding(), unit, self._points(), setup.in_match, reference=0)]
+        if self._by:
+            groups, aside = plotted(self._groups, lambda group: group[1].count)
+            points = tuple(Point(cell(value), gains.estimates[EDGE]) for value, gains in groups)
+            drawn.append(Chart(f"The edge by {one_line(self._by)}{aside}", unit, points, setup.in_match, reference=0))
+        return drawn if self.count else []
 
 
-def run_duel(contest: Contest, size: Size, schedule: Schedule) -> Duel:
+def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
     sampling = Sampling[dict[Gain, Moments]](
         contest.setups,
         play=lambda numbers: contest.run(numbers, schedule),
@@ -61,7 +144,25 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> Duel:
         main_estimates=lambda moments: [moments[EDGE].estimate()],
     )
     numbers, moments, precision = sampling.run(size)
-    edge_by_seats = {seats: moments[seats].estimate() for seats in contest.hero_seats}
-    edge = moments[EDGE]
-    gains = Gains(len(numbers), edge.estimate(), moments[LEAD].estimate(), edge_by_seats, not edge.squares)
-    return Duel(contest, numbers, gains, precision)
+    estimates = {gain: sums.estimate() for gain, sums in moments.items()}
+    gains = Gains(len(numbers), estimates, not moments[EDGE].squares)
+    return DuelResult(contest, schedule, numbers, gains, precision)
+
+
+def run_selected_duel(
+    contest: Contest, where: str | None, by: str | None, size: Size, schedule: Schedule
+) -> DuelResult:
+    from simcards.analyses.duel.selection import added, selection_of
+
+    selection = selection_of(contest, where, by)
+    selection.fairness.probe(schedule)
+    sampling = Sampling(
+        selection.setups,
+        play=lambda numbers: selection.run(numbers, schedule)[0],
+        add=added,
+        main_estimates=lambda tally: [selection.gains(tally).estimates[EDGE]],
+    )
+    numbers, tally, precision = sampling.run(size)
+    gains, groups = selection.gains(tally), selection.groups(tally)
+    where, by, _ = selection.questions.texts
+    return DuelResult(contest, schedule, numbers, gains, precision, where, by, groups, selection.notes())

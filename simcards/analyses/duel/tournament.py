@@ -1,95 +1,75 @@
-"""Which of these bots is strongest? Every one duels every other, on the same games."""
+"""A tournament ranks bots by a round robin, in which every one duels every other on the same games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import permutations
-from operator import add
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simcards.analyses.duel.contests import EDGE, Contest, Payoffs, contest, difference_limits
+from simcards.analyses import seating
+from simcards.analyses.duel import contests
+from simcards.analyses.duel.contests import EDGE, Contest, Payoffs
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.present import text
+from simcards.present.blocks import Block, Group, Table
+from simcards.present.charts import AnyChart, Chart, HeatMap, Point
+from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, UNLIMITED, Estimate, Moments, add_up
+from simcards.stats.estimates import ALPHA, Estimate, Moments, add_up
 from simcards.support.arrays import StopFlag
+from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 CHUNK_CELLS = 1 << 16  # games in a chunk, times the cells of the cross table; it bounds the payoffs held in memory
-
-
-class Cell(NamedTuple):
-    """One duel of a tournament."""
-
-    hero: str
-    field: str
-
-
-@dataclass(frozen=True)
-class Tournament:
-    """Each estimate is an edge, in points a deal or in win share for matches."""
-
-    setup: Setup
-    numbers: range
-    cells: dict[Cell, Estimate]
-    ranking: dict[str, Estimate]  # each bot's mean edge over all fields, from the best down
-    rivals: tuple[str, ...]  # the bots that the best is not clearly ahead of
-    cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
-
-
-@dataclass(frozen=True)
-class _Tally:
-    """Exact sums over a chunk of games."""
-
-    edges: dict[Cell, Moments]
-    mean_edges: dict[str, Moments]
-    gaps: dict[tuple[str, str], Moments]  # the first bot's mean edge less the second's
-
-    def __add__(self, other: "_Tally") -> "_Tally":
-        return _Tally(
-            add_up([self.edges, other.edges]),
-            add_up([self.mean_edges, other.mean_edges]),
-            add_up([self.gaps, other.gaps]),
-        )
+MEAN_EDGE = "mean edge"  # of a bot, over all fields
+GAP = "gap"  # one bot's mean edge less another's
 
 
 @dataclass(frozen=True)
 class RoundRobin:
-    """A task that plays every duel. Duels share the line-ups that they have in common."""
+    """This task plays every duel, and sums each EDGE, MEAN_EDGE and GAP under that name and those of its bots.
+
+    Duels share the line-ups that they have in common.
+    """
 
     setup: Setup
     bots: tuple[str, ...]
 
     @cached_property
-    def contests(self) -> dict[Cell, Contest]:
-        return {Cell(hero, field): contest(self.setup, hero, field) for hero, field in permutations(self.bots, 2)}
+    def duels(self) -> list[Contest]:
+        return [contests.contest(self.setup, hero, field) for hero, field in permutations(self.bots, 2)]
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return tuple(dict.fromkeys(setup for played in self.contests.values() for setup in played.setups))
+        return tuple(dict.fromkeys(setup for duel in self.duels for setup in duel.setups))
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> _Tally:
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[tuple[str, ...], Moments]:
         payoffs, fields = Payoffs(first, count, stop), len(self.bots)
-        edges, totals = {}, {bot: np.zeros(count, dtype=np.int64) for bot in self.bots}
-        for cell, played in self.contests.items():
-            values, divisor = played.measures(payoffs)[EDGE]
-            edges[cell] = Moments.of(values, divisor, played.limits_in(payoffs))
-            totals[cell.hero] += values
+        sums: dict[tuple[str, ...], Moments] = {}
+        totals = {bot: np.zeros(count, dtype=np.int64) for bot in self.bots}
+        for duel in self.duels:
+            values, divisor = duel.measures(payoffs)[EDGE]
+            sums[EDGE, duel.hero, duel.field] = Moments.of(values, divisor, duel.limits())
+            totals[duel.hero] += values
 
-        # All cells have the same divisor and limits. A bot's own field counts in its mean, with an edge of exactly 0.
-        least, most = UNLIMITED if payoffs.out_of_range else played.limits()
+        # All duels have the same divisor and limits. A bot's own field counts in its mean, with an edge of exactly 0.
+        least, most = duel.limits()
         mean_limits = least * (fields - 1) / fields, most * (fields - 1) / fields
-        gap_limits = UNLIMITED if payoffs.out_of_range else difference_limits(self.setup)
-        mean_edges = {bot: Moments.of(total, divisor * fields, mean_limits) for bot, total in totals.items()}
-        gaps = {
-            (one, other): Moments.of(totals[one] - totals[other], divisor * fields, gap_limits)
-            for one, other in permutations(self.bots, 2)
-        }
-        return _Tally(edges, mean_edges, gaps)
+        gap_limits = contests.difference_limits(self.setup)
+        for bot, total in totals.items():
+            sums[MEAN_EDGE, bot] = Moments.of(total, divisor * fields, mean_limits)
+        for one, other in permutations(self.bots, 2):
+            sums[GAP, one, other] = Moments.of(totals[one] - totals[other], divisor * fields, gap_limits)
+        return sums
 
 
 def find_cycles(beats: set[tuple[str, str]], bots: Sequence[str]) -> list[list[str]]:
-    """The shortest cycle through each bot that is in one."""
+    """Finds the shortest cycle through each bot that is in one."""
     cycles: dict[frozenset[str], list[str]] = {}
     for bot in bots:
         if cycle := _shortest_cycle(bot, beats, bots):
@@ -108,21 +88,94 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
     return None
 
 
-def _clearly_positive(moments: Moments, looks: int) -> bool:
-    """After allowing for the number of figures that are looked at."""
-    return moments.estimate(ALPHA / looks).low > 0
+@dataclass(frozen=True, repr=False)
+class TournamentResult(Plottable):
+    """Each estimate is an edge, in points a deal or in win share for matches."""
+
+    _setup: Setup
+    _numbers: range
+    _edges: dict[tuple[str, str], Estimate]  # by hero and field
+    _mean_edges: dict[str, Estimate]  # from the best down
+    _rivals: list[str]  # the bots that the best is not clearly ahead of
+    cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
+
+    @property
+    def cells(self) -> "pl.DataFrame":
+        """This has the edge of each hero in each field."""
+        return frame({"hero": hero, "field": field, **edge.to_dict()} for (hero, field), edge in self._edges.items())
+
+    @property
+    def ranking(self) -> "pl.DataFrame":
+        """This has each bot's mean edge over all fields, from the best down."""
+        return frame({"bot": bot, **edge.to_dict()} for bot, edge in self._mean_edges.items())
+
+    def to_dict(self) -> JsonObject:
+        cells: list[JsonObject] = [
+            {"hero": hero, "field": field, "edge": edge.to_dict()} for (hero, field), edge in self._edges.items()
+        ]
+        ranking: list[JsonObject] = [
+            {"rank": rank, "bot": bot, "cheats": label(bot) != bot, "edge": edge.to_dict()}
+            for rank, (bot, edge) in enumerate(self._mean_edges.items(), 1)
+        ]
+        return contests.header(self._setup, self._numbers) | {"cells": cells, "ranking": ranking, "cycles": self.cycles}
+
+    def _caption(self) -> str:
+        return contests.heading(self._setup, self._numbers)
+
+    def _finding(self) -> str:
+        sentence = f"{label(next(iter(self._mean_edges)))} ranks first"
+        if self._rivals:
+            sentence += f", but is not clearly ahead of {text.listing(list(map(label, self._rivals)))}"
+        return sentence
+
+    def _blocks(self) -> list[Block]:
+        setup, bots = self._setup, self._mean_edges
+        shown = {pair: text.quoted(edge, setup.in_match, signed=True) for pair, edge in self._edges.items()}
+        crossed = [[label(hero), *(shown.get((hero, field), "-") for field in bots)] for hero in bots]
+        ranked = [
+            [rank, label(bot), *text.mean_and_range(edge, setup.in_match, signed=True)]
+            for rank, (bot, edge) in enumerate(bots.items(), 1)
+        ]
+        rings = (" > ".join(map(label, [*cycle, cycle[0]])) for cycle in self.cycles)
+        seated = ", where a hero takes a whole side" if seating.has_partners(setup.sides) else ""
+        unit = contests.gain_unit(setup.unit)
+        return [
+            self._caption(),
+            f"Edge of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
+            Table(["", *map(label, bots)], crossed),
+            Table(["rank", "bot", "mean edge", "95% interval"], ranked, left=2),
+            Group(f"{self._finding()}.", *(f"Cycle: each gains in a field of the next: {ring}" for ring in rings)),
+        ]
+
+    def _charts(self) -> list[AnyChart]:
+        unit, percent = contests.gain_unit(self._setup.unit), self._setup.in_match
+        points = tuple(Point(label(bot), edge) for bot, edge in self._mean_edges.items())
+        axis = f"mean edge over all fields, in {unit}, with 95% intervals"
+        ranking = Chart(self._finding(), axis, points, percent, reference=0)
+
+        names = tuple(ranking.labels)
+        cells = {(label(hero), label(field)): edge for (hero, field), edge in self._edges.items()}
+        hero, field = max(cells, key=lambda pair: cells[pair].mean)
+        title = f"The largest edge measured is that of {hero} among {field} players"
+        sides = "the hero", "the field"
+        grid = HeatMap(
+            title, f"edge, in {unit}", names, names, cells, *sides, percent, reference=0, with_intervals=True
+        )
+        return [ranking, grid]
 
 
-def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> Tournament:
-    tally = reduce(add, schedule.results(played, numbers, most=CHUNK_CELLS // len(played.bots) ** 2))
-    cells = len(tally.edges)
-    best, *rest = sorted(played.bots, key=lambda bot: -tally.mean_edges[bot].total)
-    beats = {(hero, field) for (hero, field), edge in tally.edges.items() if _clearly_positive(edge, looks=cells)}
-    return Tournament(
+def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> TournamentResult:
+    """The findings allow for the number of figures that are looked at, by Bonferroni's rule."""
+    sums = add_up(schedule.results(played, numbers, most=CHUNK_CELLS // len(played.bots) ** 2))
+    edges = {(hero, field): sums[EDGE, hero, field] for hero, field in permutations(played.bots, 2)}
+    best, *rest = sorted(played.bots, key=lambda bot: -sums[MEAN_EDGE, bot].total)
+    beats = {pair for pair, edge in edges.items() if edge.estimate(ALPHA / len(edges)).low > 0}
+    gaps = len(edges) // 2
+    return TournamentResult(
         played.setup,
         numbers,
-        cells={cell: edge.estimate() for cell, edge in tally.edges.items()},
-        ranking={bot: tally.mean_edges[bot].estimate() for bot in (best, *rest)},
-        rivals=tuple(bot for bot in rest if not _clearly_positive(tally.gaps[best, bot], looks=cells // 2)),
-        cycles=find_cycles(beats, played.bots),
+        {pair: edge.estimate() for pair, edge in edges.items()},
+        {bot: sums[MEAN_EDGE, bot].estimate() for bot in (best, *rest)},
+        [bot for bot in rest if sums[GAP, best, bot].estimate(ALPHA / gaps).low <= 0],
+        find_cycles(beats, played.bots),
     )

@@ -1,1 +1,1 @@
-"""How many deals or matches come out, played or stored, and users' questions about them."""
+"""What many deals or matches come to, played or stored, and users' questions about them."""

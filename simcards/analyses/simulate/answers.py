@@ -1,56 +1,280 @@
-"""What the games of a run answer to `--where`, `--by` and `--mean`, as plain data."""
+"""What the games of a run, played or stored, answer to `--where`, `--by` and `--mean`.
+
+This module does not import Polars, so that a run without questions starts quickly.
+"""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import cached_property, reduce
+from itertools import accumulate
+from operator import add
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from simcards.analyses.simulate.precision import Precision
-from simcards.analyses.simulate.simulation import Simulation
+from simcards.analyses import seating
+from simcards.analyses.counts import Precision, precision_json, precision_lines
+from simcards.analyses.simulate import simulation
+from simcards.analyses.simulate.simulation import Simulation, from_sums
 from simcards.catalog.description import Description
-from simcards.stats.estimates import Moments
+from simcards.present import text
+from simcards.present.blocks import Block, Group, Table
+from simcards.present.charts import AnyChart, Chart, Histogram, Point
+from simcards.present.result import Plottable, frame
+from simcards.runner.sums import Sums
+from simcards.stats.estimates import Estimate, Moments, add_up
 from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
+from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_GROUPS = 1000
+MAX_PLOTTED = 30  # groups
+DWARFED = 200  # a group is not plotted beside one this many times as large: its interval would set the axis
+PLOTTED_TAIL = 0.001  # the share of scores that a histogram may leave out at each end, so that the rest can be seen
+LONG_TAIL = 2  # it does so only if they would make its axis this many times as long
+_NO_GAMES: JsonObject = {"count": 0, "seats": [], "moves": None, "facts": []}
 
 Cell = bool | int | float | str | None  # a value of `--by`
-Part = TypeVar("Part")
-ScoreCounts = tuple[Counter[int], ...]  # for each seat, how often it had each score
+ScoreCounts = dict[int, Counter[int]]  # for each seat, how often it had each score
+Item = TypeVar("Item")
+
+
+def check_groups(values: Sized) -> None:
+    if len(values) > MAX_GROUPS:
+        raise InputError(f"--by makes more than {MAX_GROUPS:,} groups. Make it coarser, or add --where.")
+
+
+def in_order(values: Iterable[Cell]) -> list[Cell]:
+    """Sorts the values of `--by`, with null last."""
+    return sorted(values, key=lambda value: (value is None, value))
+
+
+def score_counts(scores: Iterable[Int64s]) -> ScoreCounts:
+    """Counts the scores of each seat in turn."""
+    found = {}
+    for seat, own in enumerate(scores):
+        values, counts = np.unique(own, return_counts=True)
+        found[seat] = Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
+    return found
 
 
 @dataclass(frozen=True)
-class Group:
-    value: Cell
-    games: Simulation
-    means: dict[str, Moments]  # by the text of each expression
+class Totals:
+    """Totals are exact sums over some games. `means` is keyed by the text of each expression."""
 
-
-@dataclass(frozen=True)
-class Answers:
-    about: Description
-    played: int  # games, whether `where` keeps them or not
-    whole: Simulation | None  # None if no game is kept
-    where: str | None = None
-    by: str | None = None
-    groups: tuple[Group, ...] = ()  # in the order of their values; none without `by`
+    sums: Sums
     means: dict[str, Moments] = field(default_factory=dict)
-    scores: ScoreCounts = ()  # none if they were not counted
-    precision: Precision | None = None
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(self.sums + other.sums, add_up([self.means, other.means]))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A tally has the totals for each group of the games that are kept, under None if they are not grouped."""
+
+    groups: dict[Cell, Totals] = field(default_factory=dict)
+    scores: ScoreCounts = field(default_factory=dict)  # empty if they were not counted
+    first_chunks: tuple[Sums, ...] = ()  # those that must be played again to count the scores
+
+    def __add__(self, later: "Tally") -> "Tally":
+        groups = add_up([self.groups, later.groups])
+        check_groups(groups)
+        return Tally(groups, add_up([self.scores, later.scores]), self.first_chunks + later.first_chunks)
+
+
+def one_line(expression: str) -> str:
+    return " ".join(expression.split())
+
+
+def cell(value: Cell) -> str:
+    """Writes a value of `--by` as SQL would."""
+    if value is None:
+        return "null"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def plotted(groups: Sequence[Item], count_of: Callable[[Item], int]) -> tuple[list[Item], str]:
+    """Returns the largest groups in their own order, and what a title must add if any is left out."""
+    by_size = sorted(range(len(groups)), key=lambda place: -count_of(groups[place]))[:MAX_PLOTTED]
+    largest = [place for place in by_size if count_of(groups[place]) * DWARFED >= count_of(groups[by_size[0]])]
+    aside = f" (the {len(largest)} largest of {len(groups)} groups)" if len(largest) < len(groups) else ""
+    return [groups[place] for place in sorted(largest)], aside
+
+
+def means_json(means: Mapping[str, Moments]) -> JsonObject:
+    """The object is empty if no mean was asked for."""
+    found: JsonObject = {name: {**mean.estimate().to_dict(), "count": mean.count} for name, mean in means.items()}
+    return {"means": found} if means else {}
+
+
+def asked_lines(where: str | None, kept: int, precision: Precision | None, subject: str) -> list[str]:
+    """Returns the lines that `--where` and `--precision` add to a heading. `subject` names the main intervals."""
+    lines = [f"Where {one_line(where)}: {kept:,} of them"] if where else []
+    return lines + precision_lines(precision, subject)
+
+
+def _quantile(counts: Counter[int], share: float) -> int:
+    """Returns the least score that this share of the scores do not exceed."""
+    scores, needed = sorted(counts), share * counts.total()
+    so_far = accumulate(counts[score] for score in scores)
+    return next(score for score, count in zip(scores, so_far, strict=True) if count >= needed)
+
+
+def _plotted_scores(pooled: Counter[int]) -> range:
+    least, most = _quantile(pooled, PLOTTED_TAIL), _quantile(pooled, 1 - PLOTTED_TAIL)
+    if least == most or max(pooled) - min(pooled) < LONG_TAIL * (most - least):
+        least, most = min(pooled), max(pooled)
+    return range(least, most + 1)
+
+
+@dataclass(frozen=True, repr=False)
+class Answers(Plottable):
+    """The results of `simulate` and `summarize` have this in common."""
+
+    _about: Description
+    _played: int  # games, whether `where` keeps them or not
+    _tally: Tally
+    _where: str | None
+    _by: str | None
+    _mean_texts: tuple[str, ...]
+    _precision: Precision | None
+
+    @cached_property
+    def _totals(self) -> Totals | None:
+        """This is None if no game is kept."""
+        return reduce(add, self._tally.groups.values()) if self._tally.groups else None
+
+    @cached_property
+    def _whole(self) -> Simulation | None:
+        return from_sums(self._about, self._totals.sums) if self._totals else None
+
+    @property
+    def _means(self) -> dict[str, Moments]:
+        return self._totals.means if self._totals else dict.fromkeys(self._mean_texts, Moments())
+
+    @cached_property
+    def _groups(self) -> list[tuple[Cell, Simulation, dict[str, Moments]]]:
+        groups = self._tally.groups if self._by else {}
+        return [(value, from_sums(self._about, groups[value].sums), groups[value].means) for value in in_order(groups)]
+
+    @property
+    def _seats_json(self) -> list[JsonObject]:
+        return simulation.seats_json(self._whole) if self._whole else []
 
     @property
     def count(self) -> int:
-        return self.whole.count if self.whole else 0
+        """This counts the games that `where` keeps."""
+        return self._whole.count if self._whole else 0
 
+    @property
+    def means(self) -> dict[str, Estimate]:
+        """This has an estimate for each expression of `mean`, by its text."""
+        return {name: moments.estimate() for name, moments in self._means.items()}
 
-def in_order_of_value(groups: dict[Cell, Part]) -> list[tuple[Cell, Part]]:
-    """The group without a value comes last."""
-    return sorted(groups.items(), key=lambda group: (group[0] is None, group[0]))
+    @property
+    def groups(self) -> "pl.DataFrame":
+        """This has a row for each value of `by` and each seat."""
+        return frame(
+            {"value": value, "count": games.count, **seat}
+            for value, games, _ in self._groups
+            for seat in simulation.seats_json(games)
+        )
 
+    def to_dict(self) -> JsonObject:
+        found = simulation.as_json(self._whole) if self._whole else self._about.header | _NO_GAMES
+        if self._where:
+            found |= {"where": self._where, "played": self._played}
+        if self._by:
+            groups = [
+                {"value": value} | simulation.figures_json(games) | means_json(means)
+                for value, games, means in self._groups
+            ]
+            found |= {"by": self._by, "groups": groups}
+        return found | means_json(self._means) | precision_json(self._precision)
 
-def score_counts(scores: Int64s) -> ScoreCounts:
-    """`scores` has a row for each seat."""
-    distinct = (np.unique(own, return_counts=True) for own in scores)
-    return tuple(Counter(dict(zip(values.tolist(), counts.tolist(), strict=True))) for values, counts in distinct)
+    def _heading(self) -> str:
+        about = self._about
+        played = text.heading(about.title, about.header | {"count": self._played}, about.low_wins)
+        subject = "the intervals of --mean" if self._mean_texts else "the intervals of the seats' mean scores"
+        asked = asked_lines(self._where, self.count, self._precision, subject)
+        return "\n".join([seating.with_sides(played, about.sides), *asked])
 
+    def _blocks(self) -> list[Block]:
+        whole, units = self._whole, text.PLURAL[self._about.unit]
+        blocks: list[Block] = [self._heading()]
+        if whole is None:
+            return [*blocks, "No row matches."]
+        if self._by:
+            head = [one_line(self._by), units, *map(one_line, self._means), *map(seating.seats, whole.competitors)]
+            rows = []
+            for value, games, means in self._groups:
+                figures = [*means.values(), *(games.seats[side[0]].score for side in whole.competitors)]
+                rows.append([cell(value), f"{games.count:,}", *(text.quoted(one.estimate()) for one in figures)])
+            key = f"Under a seat are its {simulation.points(self._about)}. In brackets are 95% intervals."
+            blocks += [Group(Table(head, rows), key), "All groups together:"]
+        if self._means:
+            rows = [
+                [one_line(name), f"{mean.count:,}", *text.mean_and_range(mean.estimate())]
+                for name, mean in self._means.items()
+            ]
+            blocks.append(Table(["", units, "mean", "95% interval"], rows))
+        return [*blocks, simulation.seat_table(whole), simulation.fact_table(whole)]
 
-def added_counts(ours: ScoreCounts, theirs: ScoreCounts) -> ScoreCounts:
-    return tuple(one + other for one, other in zip(ours, theirs, strict=True)) if ours and theirs else ours or theirs
+    def _caption(self) -> str:
+        return f"{self._heading()}\nLines are 95% intervals."
+
+    @property
+    def _scores(self) -> ScoreCounts:
+        return self._tally.scores
+
+    def _histogram(self, whole: Simulation) -> Histogram:
+        """Seats that play alike, and that no question tells apart, are pooled."""
+        about, scores = self._about, self._scores
+        pooled = reduce(add, scores.values())
+        series = {"": pooled}
+        if len(set(about.bots)) > 1 or about.hands or self._where:
+            series = {simulation.side_label(whole, side): scores[side[0]] for side in whole.competitors}
+        low, high, shown = _quantile(pooled, 1 / 4), _quantile(pooled, 3 / 4), _plotted_scores(pooled)
+        middle = f"from {low:,} to {high:,}" if low < high else f"was {low:,}"
+        title = f"Scores ran from {min(pooled):,} to {max(pooled):,}, and their middle half {middle}"
+        unit = f"a seat's {simulation.points(about)}"
+        if (counted := scores[0].total()) < whole.count:
+            unit += f", in the first {text.games(counted, about.unit)}"
+        if len(shown) <= max(pooled) - min(pooled):
+            unit += "; the rarest extremes are off the axis"
+        counts = {name: {float(score): own[score] for score in own if score in shown} for name, own in series.items()}
+        return Histogram(title, unit, counts, counted="scores")
+
+    def _charts(self) -> list[AnyChart]:
+        """Each mean gets a chart of its own, since their scales may have nothing in common."""
+        whole, axis = self._whole, f"mean, a {self._about.unit}"
+        if whole is None:
+            return []
+        means = {name: mean.estimate() for name, mean in self._means.items() if mean.count}
+        if not self._by:
+            of_means = [
+                Chart(f"The mean of {one_line(name)} is {text.quoted(mean)}", axis, (Point(one_line(name), mean),))
+                for name, mean in means.items()
+            ]
+            return [self._histogram(whole), *simulation.charts(whole), *of_means]
+
+        groups, aside = plotted(self._groups, lambda group: group[1].count)
+        by = f"by {one_line(self._by)}{aside}"
+        charts: list[AnyChart] = []
+        for name in means:
+            if points := tuple(Point(cell(value), own[name].estimate()) for value, _, own in groups if own[name].count):
+                charts.append(Chart(f"The mean of {one_line(name)}, {by}", axis, points))
+        points = tuple(
+            Point(cell(value), games.seats[side[0]].score.estimate(), seating.seats(side))
+            for value, games, _ in groups
+            for side in whole.competitors
+        )
+        charts.append(Chart(f"Mean scores, {by}", f"a seat's {simulation.points(self._about)}", points))
+        return [*charts, self._histogram(whole)]

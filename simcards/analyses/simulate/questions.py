@@ -1,84 +1,66 @@
-"""Puts a user's `--where`, `--by` and `--mean` to the rows of a run, a chunk at a time."""
+"""Puts a user's `--where`, `--by` and `--mean` to the rows of a run, played or stored, a chunk at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sized
-from dataclasses import dataclass, field, replace
-from functools import reduce
-from operator import add
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from simcards.analyses.simulate.answers import (
-    Answers,
-    Cell,
-    Group,
-    ScoreCounts,
-    added_counts,
-    in_order_of_value,
-    score_counts,
-)
-from simcards.analyses.simulate.precision import Sampling, Size
-from simcards.analyses.simulate.simulation import from_sums
+from simcards.analyses.simulate.answers import Answers, Cell, Tally, Totals, check_groups, score_counts
 from simcards.catalog.description import Description, describe
 from simcards.catalog.setup import Setup
-from simcards.query import ColumnType, Expression, parse_condition, parse_grouping, parse_number
-from simcards.runner.sums import OddScore, Sums
+from simcards.present.result import frame
+from simcards.query import (
+    ColumnType,
+    Expression,
+    frame_columns,
+    parse_condition,
+    parse_grouping,
+    parse_number,
+    setup_columns,
+)
+from simcards.scheduler.chunks import in_order
 from simcards.scheduler.frames import ROWS_CHUNK, as_frame, play_frame, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import UNLIMITED, Estimate, Moments, Numbers, add_up
+from simcards.stats.estimates import Moments, Numbers
+from simcards.store.shards import Shard, StoredRun
+from simcards.support import files
 from simcards.support.arrays import StopFlag
+from simcards.support.environment import progress_bar
 from simcards.support.errors import InputError, brief
-from simcards.support.parsing import MAX_MAGNITUDE
+from simcards.support.files import PathLike
+from simcards.support.json_types import JsonObject
 
-MAX_GROUPS = 1000
+LARGEST_VALUE = 1e300  # of a mean, so that its interval and its differences are still floats
+_FORMULA_START = r"^([=+@\t\r-])"
 
 Texts = str | Iterable[str] | None
 
 
 def parse_means(texts: Texts, columns: Mapping[str, ColumnType]) -> tuple[Expression, ...]:
-    """Each once, in the order given."""
+    """Parses each expression once, in the order given."""
     given = () if texts is None else texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
     return tuple({mean.text: mean for mean in (parse_number("--mean", text, columns) for text in given)}.values())
 
 
 def values_of(mean: Expression, rows: pl.DataFrame) -> Numbers:
-    """For each row, with NaN for a null."""
+    """Returns a value for each row, with NaN for a null."""
     values: Numbers = mean.numbers(rows, strict=True)
-    if (np.abs(values) > MAX_MAGNITUDE).any():
-        raise InputError(f"{mean.what} {brief(mean.text)}: only numbers up to {MAX_MAGNITUDE:g} can be averaged.")
+    if (np.abs(values) > LARGEST_VALUE).any():
+        raise InputError(f"{mean.what} {brief(mean.text)}: only numbers up to {LARGEST_VALUE:g} can be averaged.")
     return values
 
 
 def moments_of(mean: Expression, values: Numbers) -> Moments:
     """As in SQL, an average leaves the nulls out."""
-    return Moments.of(values[~np.isnan(values)], limits=mean.limits())
+    return replace(Moments.of(values[~np.isnan(values)], limits=mean.limits()), unit=mean.unit)
 
 
-def trusted(mean: Expression, moments: Moments, odd: OddScore | None) -> Moments:
-    """Without limits that may rest on a `score_range` which some game broke."""
-    unscored = {name: UNLIMITED for name in mean.columns if name.startswith("score_")}
-    return replace(moments, limits=mean.limits(unscored)) if odd else moments
-
-
-@dataclass(frozen=True)
-class Totals:
-    """Exact sums over some games."""
-
-    sums: Sums
-    means: dict[str, Moments]
-
-    def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.sums + other.sums, add_up([self.means, other.means]))
-
-
-@dataclass(frozen=True)
-class Tally:
-    """The same for each group of the games that are kept."""
-
-    groups: dict[Cell, Totals] = field(default_factory=dict)  # under None if the rows are not grouped
-    scores: ScoreCounts = ()
-    odd: OddScore | None = None  # the first score outside `score_range`, even in a game that is not kept
+def trusted(_mean: Expression, moments: Moments, _odd: object) -> Moments:  # SHIM
+    return moments  # SHIM
 
 
 @dataclass(frozen=True)
@@ -88,33 +70,29 @@ class Questions:
     means: tuple[Expression, ...] = ()
 
     @staticmethod
-    def parse(
-        columns: Mapping[str, ColumnType], where: str | None = None, by: str | None = None, means: Texts = None
-    ) -> "Questions":
+    def parse(columns: Mapping[str, ColumnType], where: str | None, by: str | None, means: Texts = None) -> "Questions":
         return Questions(
             None if where is None else parse_condition("--where", where, columns),
             None if by is None else parse_grouping("--by", by, columns),
             parse_means(means, columns),
         )
 
-    def kept(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows if self.where is None else self.where.matching(rows)
+    @property
+    def texts(self) -> tuple[str | None, str | None, tuple[str, ...]]:
+        where, by = (one.text if one else None for one in (self.where, self.by))
+        return where, by, tuple(mean.text for mean in self.means)
 
-    def check_groups(self, values: Sized) -> None:
-        if self.by and len(values) > MAX_GROUPS:
-            raise InputError(
-                f"--by {brief(self.by.text)} makes more than {MAX_GROUPS:,} groups. Make it coarser, or add --where."
-            )
+    def kept(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self.where.matching(rows) if self.where else rows
 
     def _groups(self, kept: pl.DataFrame) -> dict[Cell, pl.DataFrame]:
         if self.by is None or kept.is_empty():
             return {} if kept.is_empty() else {None: kept}
         values = self.by.cells(kept).alias("$group")
-        self.check_groups(values.unique())
+        check_groups(values.unique())
         return {part[0, values.name]: part for part in kept.with_columns(values).partition_by(values.name)}
 
-    def tally(self, rows: pl.DataFrame, about: Description, odd: OddScore | None) -> Tally:
-        kept = self.kept(rows)
+    def tally(self, kept: pl.DataFrame, about: Description) -> Tally:
         groups = {
             value: Totals(
                 sums_of(part, about.players, about.measures),
@@ -122,70 +100,47 @@ class Questions:
             )
             for value, part in self._groups(kept).items()
         }
-        scores = np.array([kept[f"score_{seat}"].to_numpy() for seat in range(about.players)])
-        return Tally(groups, score_counts(scores), odd)
+        return Tally(groups, score_counts(kept[f"score_{seat}"].to_numpy() for seat in range(about.players)))
 
-    def add(self, ours: Tally, later: Tally) -> Tally:
-        groups = dict(ours.groups)
-        for value, totals in later.groups.items():
-            groups[value] = groups[value] + totals if value in groups else totals
-        self.check_groups(groups)
-        return Tally(groups, added_counts(ours.scores, later.scores), ours.odd or later.odd)
+    def play(
+        self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
+    ) -> tuple[Tally, pl.DataFrame]:
+        """Plays the games, and returns their tally and, if `keeps_rows`, the rows that `where` keeps."""
+        total, frames = Tally(), []
+        for tally, rows in schedule.results(_Tallying((setup,), self, keeps_rows), numbers, most=ROWS_CHUNK):
+            total += tally
+            frames.append(rows)
+        return total, pl.concat(frames)
 
-    def answers(self, tally: Tally, about: Description, played: int) -> Answers:
-        def group(value: Cell, totals: Totals) -> Group:
-            means = {mean.text: trusted(mean, totals.means[mean.text], tally.odd) for mean in self.means}
-            return Group(value, from_sums(about, replace(totals.sums, out_of_range=tally.odd)), means)
 
-        whole = group(None, reduce(add, tally.groups.values())) if tally.groups else None
-        return Answers(
-            about,
-            played,
-            whole.games if whole else None,
-            where=self.where.text if self.where else None,
-            by=self.by.text if self.by else None,
-            groups=tuple(group(*found) for found in in_order_of_value(tally.groups)) if self.by else (),
-            means=whole.means if whole else {mean.text: Moments() for mean in self.means},
-            scores=tally.scores,
-        )
+# Games that are played
 
 
 @dataclass(frozen=True)
 class _Tallying:
-    """A task that gives a chunk's tally."""
+    """This task does the work of `Questions.play` for one chunk."""
 
     setups: tuple[Setup]
     questions: Questions
+    keeps_rows: bool
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Tally:
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
         (setup,) = self.setups
         batch = play(setup, first, count, stop, rows=True)
-        return self.questions.tally(as_frame(setup, first, batch.rows), describe(setup), batch.sums.out_of_range)
-
-
-def answer(setup: Setup, questions: Questions, size: Size, schedule: Schedule) -> Answers:
-    """The main intervals are those of the means that were asked for, or else those of the seats' scores."""
-
-    def play_some(numbers: range) -> Tally:
-        return reduce(questions.add, schedule.results(_Tallying((setup,), questions), numbers, most=ROWS_CHUNK))
-
-    def main_estimates(tally: Tally) -> list[Estimate]:
-        found = replace(questions, by=None).answers(tally, describe(setup), 0)
-        scores = [seat.score for seat in found.whole.seats] if found.whole else []
-        return [moments.estimate() for moments in found.means.values() or scores]
-
-    numbers, tally, precision = Sampling((setup,), play_some, questions.add, main_estimates).run(size)
-    return replace(questions.answers(tally, describe(setup, numbers), len(numbers)), precision=precision)
+        kept = self.questions.kept(as_frame(setup, first, batch.rows))
+        is_asked = any(self.questions.texts)
+        tally = self.questions.tally(kept, describe(setup)) if is_asked else Tally({None: Totals(batch.sums)})
+        return tally, kept if self.keeps_rows else pl.DataFrame()
 
 
 def numbered_rows(setup: Setup, first: int, count: int) -> pl.DataFrame:
-    """Rows of games that are not played. They serve an expression that asks only about the cards."""
+    """Returns rows of games that are not played. They serve an expression that asks only about the cards."""
     return pl.DataFrame({setup.unit: first + np.arange(count, dtype=np.int64)})
 
 
 @dataclass(frozen=True)
 class _Keeping:
-    """A task that gives the numbers of the games that a condition keeps."""
+    """This task returns the numbers of the games that a condition keeps."""
 
     setups: tuple[Setup]
     where: Expression
@@ -200,3 +155,75 @@ class _Keeping:
 def kept_numbers(setup: Setup, where: Expression, numbers: range, schedule: Schedule) -> Iterator[int]:
     for chunk in schedule.results(_Keeping((setup,), where), numbers, most=ROWS_CHUNK):
         yield from chunk
+
+
+# Games that are stored
+
+
+def _words_seen(run: StoredRun) -> dict[str, list[str]]:
+    seen: dict[str, set[str]] = {}
+    for shard in run.shards:
+        for column in run.rows(shard).select(pl.col(pl.String)):
+            seen.setdefault(column.name, set()).update(column.drop_nulls().unique())
+    return {name: sorted(words) for name, words in seen.items()}
+
+
+def stored_questions(run: StoredRun, where: str | None, by: str | None, means: Texts) -> Questions:
+    """Parses the questions. If the run's game is unknown, the words in its rows give spellings but rule nothing out."""
+    if where is None and by is None and not means:
+        return Questions()
+    declared = run.declared_words
+    words = _words_seen(run) if declared is None else declared
+    columns = frame_columns(run.rows(run.shards[0]), words, may_hold_others=declared is None, dealt_by=run.dealt_by)
+    if means and run.setup:  # so that an interval keeps within what the game allows, as in `simulate`
+        known = setup_columns(run.setup)
+        columns |= {name: replace(columns[name], limits=known[name].limits) for name in columns.keys() & known}
+    return Questions.parse(columns, where, by, means)
+
+
+def stored_tally(run: StoredRun, questions: Questions, schedule: Schedule) -> Tally:
+    def tally(shard: Shard) -> Tally:
+        return questions.tally(questions.kept(run.rows(shard)), run.manifest.about)
+
+    total = Tally()
+    with (
+        ThreadPoolExecutor(schedule.threads) as pool,
+        progress_bar("reading", len(run.shards), schedule.progress) as advance,
+    ):
+        for _, found in in_order(lambda shard: pool.submit(tally, shard), run.shards, schedule.threads, Future.result):
+            total += found
+            advance(1)
+    return total
+
+
+@dataclass(frozen=True, repr=False)
+class Summary(Answers):
+    @property
+    def seats(self) -> pl.DataFrame:
+        """This has a row for each seat, or with `by` for each group and seat."""
+        if self._by is None:
+            return frame({"count": self.count} | seat for seat in self._seats_json)
+        groups = self.groups
+        is_taken = self._by in groups.columns[1:]  # a game may have a fact named `count`
+        return groups.rename({"value": f"by_{self._by}" if is_taken else self._by}, strict=False)
+
+    def to_dict(self) -> JsonObject:
+        stored = {"stored": self._played, "complete": self._played == self._about.count}
+        return super().to_dict() | {"where": self._where, "by": self._by, **stored}
+
+
+def export(path: PathLike, parts: Iterable[pl.DataFrame]) -> None:
+    """Writes one CSV file. Text that a spreadsheet would run as a formula gets an apostrophe, in the header too."""
+    with files.TABLE.writing(path) as file:
+        for place, rows in enumerate(parts):
+            harmless = rows.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'$1"))
+            harmless = harmless.rename(lambda name: re.sub(_FORMULA_START, r"'\1", name))
+            file.write(harmless.write_csv(include_header=place == 0).encode())
+
+
+def kept_rows(run: StoredRun, questions: Questions, *, progress: bool) -> Iterator[pl.DataFrame]:
+    """Yields the rows that `where` keeps, a shard at a time."""
+    with progress_bar("reading", len(run.shards), progress) as advance:
+        for shard in run.shards:
+            yield questions.kept(run.rows(shard))
+            advance(1)

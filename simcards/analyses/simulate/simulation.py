@@ -1,25 +1,100 @@
-"""How do many deals or matches come out?"""
+"""What some deals or matches came to, by seat and by the game's own measures, as data, JSON, tables and charts."""
 
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import add
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
-from simcards.analyses.sides import competitors
-from simcards.analyses.simulate.facts import Fact as Fact
-from simcards.analyses.simulate.facts import MeasureSums, fact
+from simcards.analyses import seating
 from simcards.catalog.description import Description, Side, describe
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
-from simcards.scheduler.play import Sums, play
+from simcards.model.columns import MATCH_MEASURES
+from simcards.model.measures import Measure
+from simcards.present import text
+from simcards.present.blocks import Table
+from simcards.present.charts import Chart, Point
+from simcards.scheduler.play import Sums
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Limits, Moments
-from simcards.support.arrays import StopFlag
+from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Estimate, Limits, Moments, finite, ratio
+from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from simcards.query import Expression
+COUNT: Limits = (0.0, math.inf)
+FROM_ONE: Limits = (1.0, math.inf)
+GAMES_FOR_A_CONSTANT = 1000
+MATCH_LIMITS = {"deals": FROM_ONE, "decided_at": FROM_ONE, "lead_changes": COUNT}
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A fact is what one of the game's own measures came to."""
+
+    measure: Measure
+    estimate: Estimate
+    never_varied: bool  # every game gave the same figure
+    games: int  # how many games the figure rests on
+
+    @property
+    def is_fixed(self) -> bool:
+        """Tells whether the rules must be what kept it constant. A figure of 0 may only be that of something rare."""
+        return self.never_varied and self.games >= GAMES_FOR_A_CONSTANT and self.estimate.mean != 0
+
+
+class MeasureSums(NamedTuple):
+    """These are sums over games of what each adds above and below the line of a measure."""
+
+    top: int
+    bottom: int
+    top_squares: int
+    products: int
+    bottom_squares: int
+
+    @property
+    def never_varied(self) -> bool:
+        """Tells whether every top was the same multiple of its bottom."""
+        return self.top_squares * self.bottom_squares == self.products**2
+
+    @property
+    def games(self) -> int:
+        """This is the effective number of games that added something below the line."""
+        return self.bottom**2 // self.bottom_squares if self.bottom_squares else 0
+
+    @property
+    def fit_a_count(self) -> bool:
+        """Tells whether no top need have been negative."""
+        return self.bottom > 0 and self.top >= 0 and self.top_squares <= self.top**2
+
+    @property
+    def fit_a_share(self) -> bool:
+        """Tells whether each top could have been between 0 and its bottom."""
+        return self.fit_a_count and self.top <= self.bottom and self.top_squares <= self.products
+
+
+def fact(measure: Measure, count: int, sums: MeasureSums, score_limits: Limits) -> Fact:
+    """Estimates a measure over `count` games. A game does not declare its measures' limits, so they are inferred.
+
+    `score_limits` are those of one seat's score in one game.
+    """
+    in_points, limits = measure.of == "scores" or measure.unit == "points", UNLIMITED
+    if measure.percent and sums.fit_a_share:
+        limits = SHARE
+    elif measure in MATCH_MEASURES:
+        limits = MATCH_LIMITS.get(measure.of, UNLIMITED)
+    elif in_points and not measure.per:
+        limits = score_limits
+    estimate = ratio(count, *sums, limits=limits)
+    may_be_negative = not sums.fit_a_count or (in_points and score_limits[0] < 0)
+    if limits == UNLIMITED and not may_be_negative:
+        # It is very likely a count. That may cut the interval off at 0, but is not sure enough to lift it above 0.
+        estimate = replace(ratio(count, *sums, limits=COUNT), low=max(estimate.low, 0.0))
+    return Fact(measure, estimate, sums.never_varied, sums.games)
 
 
 @dataclass(frozen=True)
@@ -30,14 +105,6 @@ class SeatOutcome:
     wins: Moments  # of the seat's share of the win, from 0 to 1
 
 
-class SeatGap(NamedTuple):
-    """How far the best competitor's mean is from the worst's, in points or in win share."""
-
-    best: Side
-    worst: Side
-    size: float
-
-
 @dataclass(frozen=True)
 class Simulation:
     about: Description
@@ -45,74 +112,218 @@ class Simulation:
     moves: float  # in a game, on average
     seats: tuple[SeatOutcome, ...]
     measure_sums: tuple[MeasureSums, ...]  # for each of the game's measures
-    score_limits: Limits
     competitors: tuple[Side, ...]  # the seats, with partners together if their figures are the same
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
-        """Only those that had any case to count."""
+        """A measure that had no case to count is left out."""
         measured = zip(self.about.measures, self.measure_sums, strict=True)
-        return tuple(fact(measure, self.count, sums, self.score_limits) for measure, sums in measured if sums.bottom)
-
-    @property
-    def score_gap(self) -> SeatGap | None:
-        return _clear_gap({side: self.seats[side[0]].score for side in self.competitors}, low_wins=self.about.low_wins)
-
-    @property
-    def win_gap(self) -> SeatGap | None:
-        return _clear_gap({side: self.seats[side[0]].wins for side in self.about.sides}, low_wins=False)
-
-
-def _clear_gap(results: dict[Side, Moments], *, low_wins: bool) -> SeatGap | None:
-    """None unless the best and the worst interval are apart, once all are widened so that they hold together."""
-    order = sorted(results, key=lambda side: results[side].total)
-    lowest, highest = (results[side].estimate(ALPHA / len(results)) for side in (order[0], order[-1]))
-    if highest.low <= lowest.high:
-        return None
-    best, worst = (order[0], order[-1]) if low_wins else (order[-1], order[0])
-    return SeatGap(best, worst, highest.mean - lowest.mean)
-
-
-def sound_limits(about: Description, sums: Sums) -> Limits:
-    """Of one seat's score in one game. A `score_range` that these games broke is not trusted."""
-    return UNLIMITED if sums.out_of_range else about.score_limits
+        limits = self.about.score_limits
+        return tuple(fact(measure, self.count, sums, limits) for measure, sums in measured if sums.bottom)
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:
-    """For games that are already played."""
-    count, score_limits = sums.count, sound_limits(about, sums)
+    """Builds the figures of games that are already played."""
+    count = sums.count
     seats = tuple(
         SeatOutcome(
             seat,
             about.bots[seat],
-            Moments.summed(count, score, score_squares, limits=score_limits),
+            Moments.summed(count, score, score_squares, limits=about.score_limits),
             Moments.summed(count, wins, win_squares, WHOLE_WIN, limits=SHARE),
         )
         for seat, (score, score_squares, wins, win_squares) in enumerate(sums.seats)
     )
     measured = tuple(MeasureSums(*terms) for terms in sums.measures)
-    return Simulation(about, count, sums.moves / count, seats, measured, score_limits, competitors(about.sides, sums))
+    return Simulation(about, count, sums.moves / count, seats, measured, seating.competitors(about.sides, sums))
 
 
-@dataclass(frozen=True)
-class _Summing:
-    """A task that gives a chunk's sums."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sums:
-        return play(self.setups[0], first, count, stop).sums
-
-
-def run_simulation(setup: Setup, numbers: range, schedule: Schedule) -> Simulation:
-    return from_sums(describe(setup, numbers), reduce(add, schedule.results(_Summing((setup,)), numbers)))
-
-
-def all_rows(setup: Setup, numbers: range, schedule: Schedule, where: "Expression | None" = None) -> "pl.DataFrame":
-    """A row for each deal or match that is kept."""
+def all_rows(setup: Setup, numbers: range, schedule: Schedule) -> "pl.DataFrame":
+    """Plays the games, and returns a row for each."""
     import polars as pl
 
     from simcards.scheduler.frames import ROWS_CHUNK, Frames
 
-    chunks = schedule.results(Frames((setup,)), numbers, most=ROWS_CHUNK)
-    return pl.concat([where.matching(rows) if where else rows for rows in chunks])
+    return pl.concat(schedule.results(Frames((setup,)), numbers, most=ROWS_CHUNK))
+
+
+# JSON, tables and charts
+
+
+def _seat_json(outcome: SeatOutcome) -> JsonObject:
+    wins = outcome.wins.estimate()
+    return {
+        "seat": outcome.seat,
+        "bot": outcome.bot,
+        "cheats": label(outcome.bot) != outcome.bot,
+        **outcome.score.estimate().to_dict(),
+        "stderr": finite(outcome.score.stderr),
+        "sd": finite(outcome.score.deviation),
+        "win_share": wins.mean,
+        "win_stderr": finite(outcome.wins.stderr),
+        "win_low": wins.low,
+        "win_high": wins.high,
+    }
+
+
+def seats_json(run: Simulation) -> list[JsonObject]:
+    return [_seat_json(outcome) for outcome in run.seats]
+
+
+def facts_json(run: Simulation) -> list[JsonObject]:
+    return [
+        {"section": fact.measure.section, "label": fact.measure.label, **fact.estimate.to_dict()} for fact in run.facts
+    ]
+
+
+def figures_json(run: Simulation) -> JsonObject:
+    return {"count": run.count, "seats": seats_json(run), "moves": run.moves, "facts": facts_json(run)}
+
+
+def as_json(run: Simulation) -> JsonObject:
+    return run.about.header | seating.sides_json(run.about.sides) | figures_json(run)
+
+
+def points(about: Description) -> str:
+    """Says what a score is, and which way is good."""
+    if about.low_wins:
+        return f"penalty points in a {about.unit} (fewer is better)"
+    return f"points in a {about.unit} (more is better)"
+
+
+def seat_table(run: Simulation) -> Table:
+    rows = [
+        [
+            outcome.seat,
+            label(outcome.bot),
+            *text.mean_and_range(outcome.score.estimate()),
+            text.number(outcome.score.deviation),
+            *text.mean_and_range(outcome.wins.estimate(), percent=True),
+        ]
+        for outcome in run.seats
+    ]
+    return Table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], rows, left=2)
+
+
+def _telling_facts(run: Simulation) -> list[Fact]:
+    """Leaves out the facts that the rules fix. Where one word always holds, so are the others' shares of 0."""
+    fixed = [fact.measure for fact in run.facts if fact.is_fixed]
+    settled = {measure.when[0] for measure in fixed if measure.when and not measure.of}
+    return [
+        fact
+        for fact in run.facts
+        if not fact.is_fixed and not (fact.measure.when and not fact.measure.of and fact.measure.when[0] in settled)
+    ]
+
+
+def fact_table(run: Simulation) -> Table:
+    rows = []
+    for section, members in groupby(_telling_facts(run), key=lambda fact: fact.measure.section):
+        for place, fact in enumerate(members):
+            figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
+            rows.append(["" if place else section, fact.measure.label, *figures])
+    rows.append(["Moves", f"in a {run.about.unit}", text.number(run.moves), ""])
+    return Table(["", "", "mean", "95% interval"], rows, left=2)
+
+
+def _seat_chart(run: Simulation, results: dict[Side, Moments], axis: str, *, of_wins: bool) -> Chart:
+    """Its title names a best and a worst side only if their intervals are apart, by Bonferroni's rule."""
+    order = sorted(results, key=lambda side: results[side].total)
+    lowest, highest = order[0], order[-1]
+    bottom, top = (results[side].estimate(ALPHA / len(results)) for side in (lowest, highest))
+    does_better = "wins more" if of_wins else "scores better"
+    title = f"No {seating.noun(results)} clearly {does_better} than another"
+    if top.low > bottom.high:
+        best, worst = (lowest, highest) if run.about.low_wins and not of_wins else (highest, lowest)
+        gap = top.mean - bottom.mean
+        size = f"{text.number(100 * gap)} percentage points" if of_wins else f"{text.number(gap)} points"
+        title = f"{seating.subject(best).capitalize()} {does_better} than {seating.subject(worst)}, by {size}"
+    drawn = tuple(Point(side_label(run, side), moments.estimate()) for side, moments in results.items())
+    return Chart(title, axis, drawn, percent=of_wins, reference=even_share(drawn) if of_wins else None)
+
+
+def side_label(run: Simulation, side: Side) -> str:
+    bots = dict.fromkeys(label(run.seats[seat].bot) for seat in side)
+    return f"{seating.seats(side)}: {text.listing(list(bots))}"
+
+
+def even_share(shares: tuple[Point, ...]) -> float:
+    """Returns the mean of all sides' win shares. It is 1 over their number, unless sides change from deal to deal."""
+    return fmean(point.estimate.mean for point in shares)
+
+
+def charts(run: Simulation) -> list[Chart]:
+    scores = {side: run.seats[side[0]].score for side in run.competitors}
+    wins = {side: run.seats[side[0]].wins for side in run.about.sides}
+    return [
+        _seat_chart(run, scores, f"its mean {points(run.about)}", of_wins=False),
+        _seat_chart(run, wins, f"% of {text.PLURAL[run.about.unit]} won (dashed: an even share)", of_wins=True),
+        *fact_charts({"": run}),
+    ]
+
+
+def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
+    """Describes the first series that is not all 0. It names a highest or lowest figure only if that stands clear."""
+    series = next((point for point in points if point.estimate.mean), points[0]).series
+    order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
+    lowest, highest = order[0], order[-1]
+    start = f"{section} with {series} bots" if series else section
+    low, high = (text.rough(point.estimate, percent) for point in (lowest, highest))
+    if len(order) == 1:
+        return f"{start}: {lowest.label}, {low}"
+    if all(highest.estimate.low > point.estimate.high for point in order[:-1]):
+        return f"{start}: highest is “{highest.label}”, at {high}"
+    if all(lowest.estimate.high < point.estimate.low for point in order[1:]):
+        return f"{start}: lowest is “{lowest.label}”, at {low}"
+    return f"{start}: the figures run from {low} to {high}"
+
+
+def measure_axis(measure: Measure, about: Description) -> str:
+    if measure.percent:
+        return "%"
+    if measure.of == "scores" and not measure.per:
+        return f"a player's {points(about)}"
+    return measure.unit or f"mean, a {about.unit}"
+
+
+def _is_even(facts: list[Fact]) -> bool:
+    """Tells whether these are the shares of some words, such as contracts, and none is clearly off an even share."""
+    if len(facts) < 2 or any(fact.measure.of or not fact.measure.when for fact in facts):
+        return False
+    shares = [fact.estimate for fact in facts]
+    return all(abs(share.mean - 1 / len(facts)) <= share.high - share.low for share in shares)
+
+
+def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
+    """Returns a chart for each section of the game's own figures, with a series for each run.
+
+    A section's percentages get a chart of their own. A chart is left out if it would show only what the rules fix:
+    figures that never vary, or even shares.
+    """
+    panels: dict[tuple[str, bool], dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
+    for series, run in runs.items():
+        for fact in run.facts:
+            panels[fact.measure.section, fact.measure.percent][series].append(fact)
+
+    # A section is left out if all on its first chart is 0: no pacts, say, among bots that do not talk.
+    happens: dict[str, bool] = {}
+    found = []
+    for (section, percent), by_series in panels.items():
+        drawn = [Point(fact.measure.label, fact.estimate, series) for series in by_series for fact in by_series[series]]
+        is_fixed = all(all(fact.never_varied for fact in facts) or _is_even(facts) for facts in by_series.values())
+        if happens.setdefault(section, any(point.estimate.mean for point in drawn)) and not is_fixed:
+            series, facts = by_series.popitem()
+            axis = measure_axis(facts[-1].measure, runs[series].about)
+            found.append(Chart(_fact_title(section, drawn, percent=percent), axis, tuple(drawn), percent, reference=0))
+    return found
+
+
+def sound_limits(about: Description, _sums: Sums) -> Limits:  # SHIM
+    return about.score_limits  # SHIM
+
+
+def run_simulation(setup: Setup, numbers: range, schedule: Schedule) -> Simulation:  # SHIM
+    from simcards.scheduler.frames import sums_of  # SHIM
+
+    about = describe(setup, numbers)  # SHIM
+    return from_sums(about, sums_of(all_rows(setup, numbers, schedule), about.players, about.measures))  # SHIM

@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 from scipy.special import betaincinv, stdtrit
 
+from simcards.stats.bounds import beta_log_odds
 from simcards.stats.estimates import critical
-from simcards.stats.quantiles import beta_log_odds
 
 SHAPES = [0.1, 0.5, 1, 1.5, 20, 999, 1001, 1e5, 1e9, 1e12]
 

@@ -1,0 +1,280 @@
+"""Keeps or groups the games of a contest by `--where` and `--by`, and refuses a question that would bias the gains.
+
+A question sees the game with the field's bot in every seat. If it names the hero, it is asked again for each seat that
+the hero takes, and a game then counts for just the seatings that it keeps. All that one game adds is still one
+observation.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, LEAD, Contest, Gain, Gains, Payoffs, Scaled
+from simcards.analyses.seating import common_size
+from simcards.analyses.simulate.answers import Cell, check_groups, in_order
+from simcards.analyses.simulate.questions import Questions, numbered_rows
+from simcards.catalog.description import Side
+from simcards.catalog.effort import effort
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.query import Expression
+from simcards.query.tables import Stems, columns_with_hero, hero_columns_in, seen_from
+from simcards.scheduler.frames import as_frame
+from simcards.scheduler.play import play
+from simcards.scheduler.schedule import Schedule
+from simcards.stats.estimates import Estimate, Limits, Moments, add_up, ratio
+from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.errors import InputError, brief
+
+FEWEST_PROBES, MOST_PROBES = 64, 4096  # trial games on which a question's fairness is tried
+ALL_KEPT = ()  # stands for all the groups together, since no value of `--by` is a tuple
+
+Weights = dict[Side, Int64s]  # for each of `Contest.hero_seats`, how much each game counts
+
+
+class PlayedRows(Payoffs):
+    """These payoffs keep the rows of each line-up too, so that none is played twice."""
+
+    def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
+        super().__init__(first, count, stop)
+        self._cells: dict[Setup, Int64s] = {}
+        self._rows: dict[Setup, pl.DataFrame] = {}
+
+    def rows(self, setup: Setup) -> pl.DataFrame:
+        if setup not in self._rows:
+            self._cells[setup] = play(setup, *self.chunk, rows=True).rows
+            self._rows[setup] = as_frame(setup, self.chunk[0], self._cells[setup])
+        return self._rows[setup]
+
+    def outcomes(self, setup: Setup) -> tuple[Int64s, Int64s]:
+        self.rows(setup)
+        cells = self._cells[setup]
+        return cells[: setup.players], cells[setup.players : 2 * setup.players]
+
+
+def columns_of_play(expression: Expression, setup: Setup, seat: int = 0) -> set[str]:
+    """Returns the columns that it reads for a hero in this seat, less those that are known before a game is played."""
+    of_hero = hero_columns_in(expression, setup)
+    by_seat = {f"{stem}_{seat}" for stem in of_hero.values() if stem}
+    return by_seat | expression.columns.keys() - of_hero.keys() - {setup.unit}
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """Refuses an expression that reads a column which the hero or the baseline changes.
+
+    Choosing games by such a column is selection on an outcome: where one bot did badly, any other tends to do better,
+    by regression to the mean. Columns are compared, and not answers, so that a condition which seldom holds is caught.
+    """
+
+    contest: Contest
+    expressions: tuple[Expression, ...]
+
+    @cached_property
+    def reads_play(self) -> bool:
+        return any(columns_of_play(expression, self.contest.setup) for expression in self.expressions)
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return tuple(dict.fromkeys([*self.contest.setups, *[self.contest.setup] * self.reads_play]))
+
+    def check(self, played: PlayedRows) -> None:
+        """Compares the field's own games with those that are measured."""
+        field = self.contest.setup
+        for expression, pair in product(self.expressions, self.contest.pairs):
+            columns = {name for seat in pair.seats for name in columns_of_play(expression, field, seat)}
+            for name, line_up in product(sorted(columns), (pair.with_hero, pair.with_baseline)):
+                if not played.rows(line_up)[name].equals(played.rows(field)[name]):
+                    raise self._refusal(expression, name)
+
+    def _refusal(self, expression: Expression, column: str) -> InputError:
+        setup = self.contest.setup
+        card = setup.pack.names(setup.new_game().cards)[-1]
+        return InputError(
+            f"{expression.what} {brief(expression.text)} would bias the edge, since the hero or the baseline changes "
+            f"{column}: where one bot did badly, any other tends to do better. Ask about what is settled before they "
+            f"play, such as the cards{' of single deals' * setup.in_match}: \"held(hero, '{card}') > 0\"."
+        )
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> None:
+        self.check(PlayedRows(first, count, stop))
+
+    def probe(self, schedule: Schedule) -> None:
+        """Checks some trial games that are not counted, so that a short run is refused just as a long one is."""
+        if self.reads_play:
+            count = min(max(TRIAL_EFFORT // sum(map(effort, self.setups)), FEWEST_PROBES), MOST_PROBES)
+            list(schedule.results(self, range(TRIAL_START, TRIAL_START + count)))
+
+
+@dataclass(frozen=True)
+class _RatioSums:
+    """These are exact sums of what games add above and below the line of a weighted mean."""
+
+    tops: Moments
+    bottoms: Moments
+    both: Moments  # of top + bottom, whose squares give the sum of the products
+
+    @staticmethod
+    def of(tops: Int64s, bottoms: Int64s) -> "_RatioSums":
+        """A game whose bottom is 0 is left out."""
+        tops, bottoms = tops[bottoms != 0], bottoms[bottoms != 0]
+        return _RatioSums(Moments.of(tops), Moments.of(bottoms), Moments.of(tops + bottoms))
+
+    def __add__(self, other: "_RatioSums") -> "_RatioSums":
+        return _RatioSums(self.tops + other.tops, self.bottoms + other.bottoms, self.both + other.both)
+
+    def estimate(self, limits: Limits) -> Estimate:
+        tops, bottoms = self.tops, self.bottoms
+        products = (self.both.squares - tops.squares - bottoms.squares) / 2
+        sums = map(int, (tops.total, bottoms.total, tops.squares, products, bottoms.squares))
+        return ratio(bottoms.count, *sums, limits=limits)
+
+
+GroupKey = Cell | tuple[()]
+Tally = dict[tuple[GroupKey, Gain], _RatioSums]
+
+
+def _groups_in(tally: Tally) -> set[Cell]:
+    return {group for group, _ in tally if not isinstance(group, tuple)}
+
+
+def added(ours: Tally, later: Tally) -> Tally:
+    total = add_up([ours, later])
+    check_groups(_groups_in(total))
+    return total
+
+
+@dataclass(frozen=True)
+class Selection:
+    """This task returns the tally of a chunk of a duel and, if `keeps_rows`, a row for each game that is kept."""
+
+    contest: Contest
+    questions: Questions
+    keeps_rows: bool = False
+
+    @cached_property
+    def fairness(self) -> Fairness:
+        return Fairness(self.contest, tuple(filter(None, (self.questions.where, self.questions.by))))
+
+    @cached_property
+    def _hero_columns(self) -> Stems:
+        setup = self.contest.setup
+        return {name: stem for one in self.fairness.expressions for name, stem in hero_columns_in(one, setup).items()}
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.fairness.setups
+
+    def _answers(self, rows: pl.DataFrame, seat: int) -> pl.DataFrame:
+        """Returns the number and the group of each game that is kept, for a hero in this seat."""
+        kept, by = self.questions.kept(seen_from(seat, rows, self._hero_columns)), self.questions.by
+        return kept.select(number=self.contest.setup.unit, group=by.cells(kept) if by else None)
+
+    def _weights(self, rows: pl.DataFrame) -> Iterator[tuple[GroupKey, Weights]]:
+        """Yields the weights for all that is kept, and then for each group. A side counts for its seats that fit."""
+        sides, first = self.contest.hero_seats, rows[0, 0]
+        answers = cache(lambda seat: self._answers(rows, seat))
+        by_seat = {seat: answers(seat if self._hero_columns else 0) for side in sides for seat in side}
+
+        def weights(condition: pl.Expr | bool) -> Weights:
+            found = {side: np.zeros(rows.height, dtype=np.int64) for side in sides}
+            for side in sides:
+                for seat in side:
+                    places = by_seat[seat].filter(condition)["number"].to_numpy() - first
+                    found[side][places] += common_size(sides) // len(side)
+            return found
+
+        yield ALL_KEPT, weights(True)
+        if self.questions.by:
+            values = {value for kept in by_seat.values() for value in kept["group"].unique()}
+            check_groups(values)
+            for value in values:
+                yield value, weights(pl.col("group").eq_missing(value))
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
+        contest, payoffs = self.contest, Payoffs(first, count, stop)
+        rows = numbered = numbered_rows(contest.setup, first, count)
+        if self.fairness.reads_play:
+            payoffs = played = PlayedRows(first, count, stop)
+            self.fairness.check(played)
+            rows = played.rows(contest.setup)
+        measured = {side: contest.measures(payoffs, side) for side in contest.hero_seats}
+
+        tally: Tally = {}
+        listed = pl.DataFrame()
+        for group, weights in self._weights(rows):
+            terms = _weighted_terms(measured, weights)
+            tally |= {(group, gain): _RatioSums.of(*term) for gain, term in terms.items()}
+            if self.keeps_rows and group == ALL_KEPT:
+                full_weight = common_size(measured) * sum(gains[EDGE].divisor for gains in measured.values())
+                listed = _gain_rows(numbered, terms, full_weight)
+        return tally, listed
+
+    def run(self, numbers: range, schedule: Schedule) -> tuple[Tally, pl.DataFrame]:
+        total: Tally = {}
+        frames = []
+        for tally, rows in schedule.results(self, numbers, most=DUEL_CHUNK):
+            total = added(total, tally)
+            frames.append(rows)
+        return total, pl.concat(frames)
+
+    def gains(self, tally: Tally, group: GroupKey = ALL_KEPT) -> Gains:
+        """Limits that hold for the mean over all seatings need not hold for some of them, so those of one are used."""
+        contest = replace(self.contest, seat=0) if self._hero_columns else self.contest
+        wanted: list[Gain] = [EDGE, LEAD, *self.contest.hero_seats]
+        edge = tally[group, EDGE].tops
+        estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in wanted}
+        return Gains(edge.count, estimates, not edge.squares)
+
+    def groups(self, tally: Tally) -> list[tuple[Cell, Gains]]:
+        return [(value, self.gains(tally, value)) for value in in_order(_groups_in(tally))]
+
+    def notes(self) -> list[str]:
+        """Says whose game `--where` and `--by` saw, and what follows from that."""
+        contest, found = self.contest, []
+        hero_moves = len(contest.hero_seats) > 1
+        for expression in self.fairness.expressions:
+            flag = expression.what
+            if columns_of_play(expression, contest.setup):
+                saw = f"the game with {label(contest.field)} in every seat. The games that were measured always gave it"
+                found.append(f"{flag} saw {saw} the same answer.")
+            else:
+                found.append(f"{flag} saw only what was dealt, which is the same for the hero and the baseline.")
+            if hero_moves and expression.reads_cards and not hero_columns_in(expression, contest.setup):
+                found.append(f"The hero took each seat in turn. For its own hand, write held(hero, …) in {flag}.")
+        if hero_moves and self._hero_columns:
+            found.append(
+                f"A count is of the {contest.setup.units} that fit with the hero in at least one of its seats."
+            )
+        return found
+
+
+Terms = dict[Gain, tuple[Int64s, Int64s]]  # for each gain, what each game adds above and below the line
+
+
+def _weighted_terms(measured: dict[Side, dict[Gain, Scaled]], weights: Weights) -> Terms:
+    def term(gain: str, *sides: Side) -> tuple[Int64s, Int64s]:
+        tops = np.sum([weights[side] * measured[side][gain].values for side in sides], axis=0)
+        return tops, np.sum([weights[side] * measured[side][gain].divisor for side in sides], axis=0)
+
+    overall: Terms = {gain: term(gain, *weights) for gain in (EDGE, LEAD)}
+    return overall | {side: term(EDGE, side) for side in weights}
+
+
+def _gain_rows(numbered: pl.DataFrame, terms: Terms, full_weight: int) -> pl.DataFrame:
+    """Returns a row for each game that is kept. Its `weight` is the share of its seatings that are."""
+    columns: dict[str, pl.Series] = {}
+    for gain, (tops, bottoms) in terms.items():
+        names = [gain] if isinstance(gain, str) else [f"{EDGE}_{seat}" for seat in gain]
+        columns |= dict.fromkeys(names, pl.Series(tops / np.where(bottoms, bottoms, np.nan), nan_to_null=True))
+    weight = pl.Series(terms[EDGE][1] / full_weight)
+    return numbered.with_columns(**columns, weight=weight).filter(weight > 0)
+
+
+def selection_of(contest: Contest, where: str | None, by: str | None) -> Selection:
+    return Selection(contest, Questions.parse(columns_with_hero(contest.setup), where, by))

@@ -1,0 +1,146 @@
+"""Plays the games of `simulate`. Polars is imported only once a question is asked or a frame is wanted."""
+
+import logging
+import math
+import time
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import add
+from typing import TYPE_CHECKING
+
+from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, usual_count
+from simcards.analyses.simulate import simulation
+from simcards.analyses.simulate.answers import Answers, Cell, ScoreCounts, Tally, Totals, score_counts
+from simcards.catalog.description import describe
+from simcards.catalog.setup import Setup
+from simcards.present import text
+from simcards.present.result import frame
+from simcards.runner.runner import kernel_for
+from simcards.scheduler.play import play
+from simcards.scheduler.schedule import Schedule
+from simcards.stats.estimates import Estimate
+from simcards.support.arrays import StopFlag
+from simcards.support.files import PathLike
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from simcards.analyses.simulate.questions import Questions
+
+log = logging.getLogger("simcards")
+
+
+@dataclass(frozen=True)
+class _Summing:
+    """This task returns the tally of a chunk that nothing is asked of. A histogram shows the games in `plotted`."""
+
+    setups: tuple[Setup]
+    plotted: range
+    counts_scores: bool
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Tally:
+        (setup,) = self.setups
+        batch = play(setup, first, count, stop, rows=self.counts_scores, facts=False)
+        groups: dict[Cell, Totals] = {None: Totals(batch.sums)}
+        if first not in self.plotted:
+            return Tally(groups)
+        return Tally(groups, score_counts(batch.rows[: setup.players, : self.plotted.stop - first]), (batch.sums,))
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run is what `simulate` was asked to play, and where."""
+
+    setup: Setup
+    size: Size
+    questions: "Questions | None"
+    schedule: Schedule = field(compare=False)
+
+    @property
+    def _has_slow_bots(self) -> bool:
+        """Counting the scores would slow fast bots down, so theirs are counted only when a plot needs them."""
+        return bool(self.setup.searches or self.setup.python_bots)
+
+    def tally(self, numbers: range, *, counts_scores: bool = False) -> Tally:
+        if self.questions:
+            return self.questions.play(self.setup, numbers, self.schedule)[0]
+        plotted = self.size.numbers[: None if self._has_slow_bots else usual_count([self.setup])]
+        task = _Summing((self.setup,), plotted, counts_scores or self._has_slow_bots)
+        return reduce(add, self.schedule.results(task, numbers))
+
+    def _result(self, numbers: range, tally: Tally, precision: Precision | None = None) -> "SimulateResult":
+        texts = self.questions.texts if self.questions else (None, None, ())
+        return SimulateResult(describe(self.setup, numbers), len(numbers), tally, *texts, precision, self)
+
+    def _main_estimates(self, tally: Tally) -> list[Estimate]:
+        """The main intervals are those of the means that were asked for, or else those of the seats' scores."""
+        if not tally.groups:
+            return []
+        whole = reduce(add, tally.groups.values())
+        scores = [seat.score for seat in simulation.from_sums(describe(self.setup), whole.sums).seats]
+        return [moments.estimate() for moments in whole.means.values() or scores]
+
+    def played(self) -> "SimulateResult":
+        self.schedule.teach([self.setup])  # neither training nor compiling is timed
+        if not self.schedule.scheduler:
+            kernel_for(self.setup, len(self.size.numbers))
+        began = time.perf_counter()
+        numbers, tally, precision = Sampling((self.setup,), self.tally, add, self._main_estimates).run(self.size)
+        seconds = time.perf_counter() - began
+        speed = f"{len(numbers) / seconds:,.0f}"
+        log.info("%s in %.2f s: %s a second.", text.games(len(numbers), self.setup.unit), seconds, speed)
+        return self._result(numbers, tally, precision)
+
+    def stored(self, out: PathLike, resume: bool) -> "SimulateResult":
+        """Stores every game, whatever is asked. The questions are then put to the stored rows."""
+        from simcards.analyses.simulate.questions import Questions, stored_tally
+        from simcards.store.runs import store
+        from simcards.store.shards import StoredRun
+
+        sums = store(self.setup, self.size.numbers, self.schedule, out, resume)
+        tally = Tally({None: Totals(sums)}, first_chunks=(sums,))
+        if self.questions or self._has_slow_bots:
+            run = StoredRun(out, lambda: self.setup.plugins)
+            tally = stored_tally(run, self.questions or Questions(), self.schedule)
+        return self._result(self.size.numbers, tally)
+
+
+@dataclass(frozen=True, repr=False)
+class SimulateResult(Answers):
+    _run: Run
+
+    @property
+    def moves(self) -> float:
+        """This is the mean number of moves."""
+        return self._whole.moves if self._whole else math.nan
+
+    @property
+    def seats(self) -> "pl.DataFrame":
+        """This has a row for each seat, with the keys of the JSON."""
+        return frame(self._seats_json)
+
+    @property
+    def facts(self) -> "pl.DataFrame":
+        """This has the game's own figures."""
+        return frame(simulation.facts_json(self._whole) if self._whole else [])
+
+    @cached_property
+    def rows(self) -> "pl.DataFrame":
+        """This has a row for each game that is kept, as `out=` stores them. They are played again on first use."""
+        from simcards.analyses.simulate.questions import Questions
+
+        run = self._run
+        questions = run.questions or Questions()
+        again, rows = questions.play(run.setup, run.size.numbers[: self._played], run.schedule, keeps_rows=True)
+        check_replayed(self._tally.groups, again.groups)
+        return rows
+
+    @cached_property
+    def _scores(self) -> ScoreCounts:
+        """If the scores were not counted, the first games are played again to count theirs."""
+        if self._tally.scores:
+            return self._tally.scores
+        counted = reduce(add, self._tally.first_chunks)
+        again = self._run.tally(self._run.size.numbers[: counted.count], counts_scores=True)
+        check_replayed(counted, again.groups[None].sums)
+        return again.scores
