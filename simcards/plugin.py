@@ -32,18 +32,16 @@ from simcards.model.cards import (
     suits_with,
 )
 from simcards.model.decisions import EVERYONE, PLAY, STOP, Decision, Moves, Seat, Seats, numbers
-from simcards.model.fields import by_seat, field, row
+from simcards.model.fields import Measure, by_seat, field, row, shares
 from simcards.model.game import Game
-from simcards.model.hidden import HiddenCards
 from simcards.model.hints import hints, reveal_nothing, reveal_ranked, reveal_void
-from simcards.model.measures import Measure, shares
-from simcards.model.narration import Narrator, TrickNarrator, narrator
+from simcards.model.narration import Narrator, Talk, TrickNarrator, narrator
 from simcards.model.options import option, target
 from simcards.model.packs import STANDARD, Pack, card, card_name, card_names, cards, suit_name
+from simcards.model.places import HiddenCards
 from simcards.model.rng import pick
 from simcards.model.roles import cards_won, match_deals, pile, seat_piles, sides, sitting_out, trumps
 from simcards.model.strategy import CERTAIN, adviser, ahead, ahead_of_both, best, bot, feature, habit, python_bot
-from simcards.model.talk import Talk
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
 

@@ -4,15 +4,30 @@ from simcards.compiler.unsafe import anywhere, call, for_players, load, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.placebo import placebo
-from simcards.engine.playing import log, luck_for
-from simcards.engine.watching import bots_view, journalled, remember_move
+from simcards.engine.playing import bots_view, journalled, log, luck_for, remember_move
 from simcards.model import rng
-from simcards.model.bits import count, lowest, position
+from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.game import Game
 from simcards.model.steps import make_move, noting_word
+
+
+def _liking(lane: Lane, move: Moves) -> int:
+    """A random number for the move, which lasts the deal. Play itself uses no negative place of this stream."""
+    return rng.as_fraction(rng.luck_at(lane.a, lane.b, -1 - position(move)))
+
+
+def placebo(lane: Lane, legal: Moves, allowed: Moves) -> Moves:
+    """As many of the legal moves as a habit `allowed`. Like a habit, it tends to shun the same ones all deal long."""
+    while count(legal) > count(allowed):
+        shunned, least = 0, 1 << rng.FRACTION_BITS
+        for move in each(legal):
+            liking = _liking(lane, move)
+            if liking < least:
+                shunned, least = move, liking
+        legal &= ~shunned
+    return legal
 
 
 def decision_number(game: Game) -> int:

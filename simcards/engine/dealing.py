@@ -4,7 +4,7 @@ from simcards.compiler.unsafe import seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.watching import journalled
+from simcards.engine.playing import journalled
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
 from simcards.model.cards import Cards

@@ -5,13 +5,11 @@ from typing import NamedTuple
 from simcards.compiler.iteration import UNROLLED_ITEMS
 from simcards.compiler.narrow import BITS_AT_ONCE, clear_bytes, copy_bytes, store_bits, store_narrow
 from simcards.compiler.unsafe import slot_of, view_of
-from simcards.engine.history import MOVER, History, entry_for
-from simcards.engine.knowledge import glimpsed
+from simcards.engine.history import MOVER, History, entry_for, glimpsed
 from simcards.model.bits import count, each, position
 from simcards.model.decisions import Seat
 from simcards.model.game import Game
-from simcards.model.hidden import known_to
-from simcards.model.places import cards_in, hidden_places
+from simcards.model.places import cards_in, hidden_places, known_to
 
 SHORT, LARGEST = 2, 2**15 - 1  # the bytes of an entry, and the most that it holds
 

@@ -17,7 +17,7 @@ from simcards.compiler.lanes import Target
 from simcards.compiler.native import DRAFT
 from simcards.engine import routines
 from simcards.engine.kernel import ADDRESSES, Kernel, alarm, builder_for, emit, linked
-from simcards.engine.one_bot import OneBot
+from simcards.engine.rounds import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.settings import check_fields_start_at_zero, hold_constant
 from simcards.model.strategy import GameDefinition

@@ -1,16 +1,22 @@
 """Playing a deal out in rounds of a move by each player, as fast as the lanes can go. It keeps no log."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
 from simcards.engine import job as codes
-from simcards.engine.checks import fail
+from simcards.engine.bot_play import choose, for_chooser
+from simcards.engine.checks import check_turn, fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import copy
+from simcards.engine.playing import copy, is_chance, luck_for
+from simcards.model import rng
 from simcards.model.cards import Cards
 from simcards.model.game import Game
 from simcards.model.hints import opening_of
 from simcards.model.roles import SITTING_OUT, name_for
+from simcards.model.steps import make_move
+from simcards.model.strategy import GameDefinition
 from simcards.model.tricks import trick_is_full
 
 Mover = Callable[[Job, Lane, Game, Cards, int], None]  # makes the move of this number, from the mover's hand
@@ -125,3 +131,53 @@ def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
         for_each_count(play_detour, job, lane, game, move)
     if lane.moves >= codes.MAX_MOVES:
         fail(lane, game, codes.ENDLESS_DEAL)
+
+
+def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
+    legal = game.legal(hand)
+    check_turn(lane, game, legal)
+    if not (lane.definition.checked and game.over):
+        game.play(rng.pick(legal, luck_for(lane, game, number)))
+
+
+def play_at_random(job: Job, lane: Lane, game: Game) -> None:
+    """The fast loop: no bots, no log, nobody watching."""
+    play_in_rounds(job, lane, given(game, "watching", False), random_move)
+
+
+class OneBot(NamedTuple):
+    number: int  # in the edition
+    players: int
+    is_alone: bool  # or else `random` makes some decisions
+
+
+class OneBotsLane(Lane):
+    one_bot: OneBot  # a constant, which the compiler is given
+
+
+def with_only(definition: GameDefinition, number: int) -> GameDefinition:
+    """That bot's number is then 1."""
+    return replace(definition, bots=(definition.bots[number - 1],), habits=())
+
+
+def chooser_now(lane: OneBotsLane, game: Game) -> int:
+    """1 for the bot, or else RANDOM."""
+    return int(not is_chance(game) if lane.one_bot.is_alone else for_chooser(lane.choosers, game) != codes.RANDOM)
+
+
+def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
+    chooser = chooser_now(lane, game)  # type: ignore[arg-type]
+    legal = game.legal(hand)
+    check_turn(lane, game, legal)
+    if chooser == codes.RANDOM or lane.definition.bots_use_luck:
+        game.luck = luck_for(lane, game, number)
+    if not (lane.definition.checked and game.over):
+        move = choose(job, lane, game, hand, legal, chooser)
+        if not (lane.definition.checked and game.over):
+            make_move(game, move)
+
+
+def play_with_one_bot(job: Job, lane: OneBotsLane, game: Game) -> None:
+    """For lanes only."""
+    narrowed = given(lane, "definition", with_only(lane.definition, lane.one_bot.number))
+    play_in_rounds(given(job, "policy", 0), narrowed, for_players(game, lane.one_bot.players), bots_move)

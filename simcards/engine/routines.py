@@ -9,7 +9,7 @@ from simcards.engine import bot_play, dealing, random_play, rounds, running, sea
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.one_bot import OneBot, play_with_one_bot
+from simcards.engine.rounds import OneBot, play_with_one_bot
 from simcards.model.game import Game
 
 Rule = Callable[[Job, Lane, Game], None]

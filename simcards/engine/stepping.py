@@ -12,16 +12,22 @@ from simcards.engine import kernel as engine
 from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, next_move, start_entry
 from simcards.engine.checks import check_turn
 from simcards.engine.dealing import hand_out, start_play
-from simcards.engine.history import History, before_move, note_hands, note_move, note_start
+from simcards.engine.history import (
+    History,
+    before_move,
+    luck_of_view,
+    note_hands,
+    note_move,
+    note_start,
+    write_knowledge,
+)
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.knowledge import luck_of_view, write_knowledge
-from simcards.engine.playing import log, luck_for
+from simcards.engine.playing import bots_view, log, luck_for
 from simcards.engine.running import finish_deal, score
-from simcards.engine.watching import bots_view
 from simcards.model.fields import row
 from simcards.model.game import Game
-from simcards.model.hidden import HiddenCards
+from simcards.model.places import HiddenCards
 from simcards.model.strategy import GameDefinition
 from simcards.support import cache as disk
 

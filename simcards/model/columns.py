@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from simcards.model.fields import Field, by_class, layout
+from simcards.model.fields import Field, Measure, by_class, layout
 from simcards.model.game import Game
-from simcards.model.measures import Measure
 
 MATCH_FACTS = {
     "deals": "deals played",

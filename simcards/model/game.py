@@ -12,9 +12,8 @@ from simcards.model import options
 from simcards.model.bits import count, each
 from simcards.model.cards import FULL_PACK, Cards
 from simcards.model.decisions import PLAY, Decision, Moves, Seat, Seats
-from simcards.model.fields import Field, by_class, by_seat, declared, field, layout
+from simcards.model.fields import Field, Measure, by_class, by_seat, declared, field, layout
 from simcards.model.hooks import Hooks
-from simcards.model.measures import Measure
 from simcards.model.options import Option, Value
 from simcards.model.packs import STANDARD
 from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, name_for, pack_of

@@ -11,9 +11,9 @@ from typing import NoReturn, Protocol
 
 from simcards.model.bits import count
 from simcards.model.cards import Cards
-from simcards.model.decisions import Seat, Seats
-from simcards.model.fields import MAX_SEATS, by_class, layout
-from simcards.model.game import Game
+from simcards.model.decisions import EVERYONE, Seat, Seats
+from simcards.model.fields import MAX_SEATS, by_class, by_seat, layout
+from simcards.model.game import Game, owner_of
 from simcards.model.roles import PILE, PRIVATE_PILE
 from simcards.support.errors import InputError
 
@@ -169,3 +169,124 @@ def note_vanished(game: Game, scribe: Scribe, place: int, before: Cards) -> None
         seen_by = 1 << place if place < UNDEALT else 0
         code = event_code(place, NOWHERE, seen_by, before, game.cards)
         scribe.note(vanished, code, 0, 0)
+
+
+class HiddenCards(Game):
+    """A game lists this first among its bases, and moves cards only with `transfer` and `discard`.
+
+    Every card is then in a place, and the engine follows what each seat knows of each place. A place is named by its
+    field: "hands", "undealt", "played", or a pile. For those that each seat has, `seat` must say whose.
+    """
+
+    _seen: list[Cards] = by_seat(secret=True)  # cards whose place a seat knows, besides its own and those face up
+    _scribe: Scribe | None = None  # given only where a search may need the journal
+
+    def transfer(self, cards: Cards, to: str, seat: Seat | None = None, seen_by: Seats = 0) -> None:
+        """Moves cards from wherever they are. Everyone sees how many move, and between which places. Which cards they
+        are is seen by `seen_by`, and by whoever can see into either place."""
+        target = place_named(self.__class__, to, "to")
+        receiver = owner_of(self.__class__, to, seat)
+        if self.watching:
+            _witness(self, cards, target, receiver, seen_by | _onlookers(target, receiver))
+        for source in all_places(self.__class__):
+            for owner in self.seats if source.by_seat else (0,):
+                set_cards(self, source, owner, cards_in(self, source, owner) & ~cards)
+        set_cards(self, target, receiver, cards_in(self, target, receiver) | cards)
+
+    def show(self, cards: Cards, seen_by: Seats = EVERYONE) -> None:
+        """Lets some seats see cards that stay where they are."""
+        if not self.watching:
+            return
+        for seat in self.seats:
+            if seen_by >> seat & 1:
+                self._seen[seat] |= cards
+        if self._scribe is not None:
+            for place in hidden_places(self.__class__):
+                for owner in self.seats if place.by_seat else (0,):
+                    _note(self, cards, place, owner, place, owner, seen_by)
+
+    def discard(self, card: Cards) -> None:
+        """Lays a card face up, wherever it was."""
+        self._lay_from_hand(card)
+        for place in piles(self.__class__):
+            for owner in self.seats if place.by_seat else (0,):
+                if self.watching and self._scribe is not None:
+                    _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
+                set_cards(self, place, owner, cards_in(self, place, owner) & ~card)
+
+    def _lay_from_hand(self, card: Cards) -> None:
+        """`discard`, for a card that is in no pile."""
+        if self.watching and self._scribe is not None:
+            for place in hidden_places(self.__class__)[:2]:
+                for owner in self.seats if place.by_seat else (0,):
+                    _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
+        super().discard(card)
+
+    def _play_card(self, card: Cards) -> None:
+        if self.__class__.discard is HiddenCards.discard:
+            self._lay_from_hand(card)
+        else:
+            self.discard(card)
+
+    def known(self, place: str, seat: Seat | None = None) -> Cards:
+        """For a bot: the cards that the seat to move knows to be in a place."""
+        whole, named = self._unblinded, place_named(self.__class__, place, "place")
+        return cards_in(whole, named, owner_of(self.__class__, place, seat)) & known_to(whole, self.turn)
+
+
+def _onlookers(place: Place, owner: Seat) -> Seats:
+    if place is FACE_UP:
+        return EVERYONE
+    return 1 << owner if place.private else 0
+
+
+def _in_sight(game: Game, seat: Seat) -> Cards:
+    """The cards that are face up, or in the seat's own places."""
+    visible = game.played
+    for place in hidden_places(game.__class__):
+        if place.private:
+            visible |= cards_in(game, place, seat)
+    return visible
+
+
+def known_to(game: Game, seat: Seat) -> Cards:
+    """The cards whose place a seat knows."""
+    remembered = game._seen[seat] if issubclass(game.__class__, HiddenCards) else 0  # type: ignore[attr-defined]
+    return _in_sight(game, seat) | remembered
+
+
+def _note(
+    game: HiddenCards, cards: Cards, source: Place, owner: Seat, target: Place, seat: Seat, seen_by: Seats
+) -> None:
+    """Journals those of the cards that are in the source, before they move."""
+    held = cards_in(game, source, owner)
+    if game._scribe is not None and held & cards:
+        target_number = target.number + (seat if target.by_seat else 0)
+        witnesses = (seen_by | _onlookers(source, owner)) & EVERYONE
+        code = event_code(source.number + owner, target_number, witnesses, held, cards_in(game, target, seat))
+        source_lacks = game.lacks[owner] if source is HANDS and target is not FACE_UP else 0
+        target_lacks = game.lacks[seat] if target is HANDS else 0
+        game._scribe.note(held & cards, code, source_lacks, target_lacks)
+
+
+def _witness(game: HiddenCards, cards: Cards, target: Place, seat: Seat, seen_by: Seats) -> None:
+    """Brings what is known up to date for a transfer that is about to be made.
+
+    A seat that does not see which cards leave a place loses track of all that it knew there, unless they all leave.
+    """
+    disturbed = 0
+    for source in all_places(game.__class__):
+        for owner in game.seats if source.by_seat else (0,):
+            _note(game, cards, source, owner, target, seat, seen_by)
+            held = cards_in(game, source, owner)
+            if source is not FACE_UP and held & cards and held & ~cards:
+                disturbed |= held
+    blind = 0
+    for watcher in game.seats:
+        saw = cards if seen_by >> watcher & 1 else cards & _in_sight(game, watcher)
+        if saw != cards:
+            game._seen[watcher] &= ~disturbed
+            blind |= 1 << watcher
+        game._seen[watcher] |= saw
+    if target is HANDS:
+        game.lacks[seat] = 0 if blind else game.lacks[seat] & ~cards

@@ -1,7 +1,105 @@
+import re
 from collections.abc import Sequence
 
 import simcards.plugin as sc
-from simcards.rulebook.collusion_talk import PactTalk
+
+NOBODY = -1  # in place of a partner
+ANYBODY = 4  # in an offer that is open to all
+NO_SUIT = -1  # in place of a suit's number
+SPOKEN = 1 << 12  # set in every remark, since 0 is silence
+PART = 15  # each of a remark's three parts takes four bits
+
+
+def remark(partner: sc.Seat, aim: int, suit: int) -> int:
+    """What a player says: whom they want as partner, for how many tricks, and which suit they ask for."""
+    return SPOKEN | partner + 1 << 8 | aim << 4 | suit + 1
+
+
+def partner_in(said: int) -> sc.Seat:
+    return (said >> 8 & PART) - 1
+
+
+def aim_in(said: int) -> int:
+    return said >> 4 & PART
+
+
+def suit_in(said: int) -> int:
+    return (said & PART) - 1
+
+
+class PactTalk(sc.Talk):
+    """Two seats have a pact while each names the other."""
+
+    said: list[int] = sc.by_seat(talk=True)  # each seat's latest remark
+    pacts: int  # a fact of the game
+
+    def wanted(self, seat: sc.Seat) -> sc.Seat:
+        """Whom a seat last asked to be its partner."""
+        return partner_in(self.said[seat])
+
+    def partner(self, seat: sc.Seat) -> sc.Seat:
+        wanted = self.wanted(seat)
+        return wanted if 0 <= wanted < ANYBODY and self.wanted(wanted % self.players) == seat else NOBODY
+
+    def count_kept_pacts(self) -> int:
+        """The pacts that stand, with the partners on equal tricks."""
+        kept = 0
+        for seat in self.seats:
+            if self.partner(seat) > seat:
+                kept += self.tricks[seat] == self.tricks[self.partner(seat)]
+        return kept
+
+    def hear(self, remark: int) -> None:
+        before = self.partner(self.turn)
+        self.said[self.turn] = remark
+        self.pacts += self.partner(self.turn) not in (NOBODY, before)
+
+    def wording(self, remark: int) -> str:
+        wanted, aim, suit = partner_in(remark), aim_in(remark), suit_in(remark)
+        if wanted == NOBODY:
+            return "I am on my own now."
+        if wanted == ANYBODY:
+            return f"Who will take {aim} each with me?"
+        theirs = self.said[wanted]
+        to_take = 2 * aim - self.tricks[self.turn] - self.tricks[wanted]
+        if to_take > self.cards_each - sum(self.tricks):  # too many for both
+            sentence = f"Seat {wanted}, I am heading for {aim}."
+        elif partner_in(theirs) not in (self.turn, ANYBODY):
+            sentence = f"Seat {wanted}, shall we take {aim} each?"
+        elif self.wanted(self.turn) == wanted and aim == aim_in(self.said[self.turn]):
+            sentence = f"Still {aim} each, seat {wanted}."
+        elif aim == aim_in(theirs):
+            sentence = f"Agreed, seat {wanted}: {aim} each."
+        elif self.partner(self.turn) == wanted:
+            sentence = f"Seat {wanted}, make it {aim} each."
+        else:
+            sentence = f"Seat {wanted}, shall we take {aim} each instead?"
+        if suit == NO_SUIT:
+            return sentence if suit_in(self.said[self.turn]) == NO_SUIT else f"{sentence} Any suit will do."
+        return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."
+
+    def remark_for(self, said: str) -> int:
+        """It picks a seat, a number of tricks and a suit out of any sentence, so the bots' own will do."""
+        words = re.findall(r"(?:seat|with) ?[0-9]{1,9}|[0-9]{1,9}|[a-z]+", said.lower())
+        seats = [int(word[len("seat") :]) for word in words if word[0].isalpha() and word[-1].isdigit()]
+        aims = [int(word) for word in words if word.isdigit()]
+        suits = [number for number, suit in enumerate(sc.SUITS) if sc.suit_name(suit) in words]
+        if not aims and {"alone", "own"} & set(words):
+            return remark(NOBODY, 0, NO_SUIT)
+        if len(aims) != 1 or len(seats) > 1 or len(suits) > len(seats):
+            raise sc.InputError(f"the table does not follow that. {self.how_to_talk()}")
+        if seats and (seats[0] == self.turn or seats[0] not in self.seats):
+            raise sc.InputError("a partner must be one of the other seats.")
+        if aims[0] > self.cards_each:
+            raise sc.InputError(f"there are only {self.cards_each} tricks.")
+        return remark(seats[0] if seats else ANYBODY, aims[0], suits[0] if suits else NO_SUIT)
+
+    def how_to_talk(self) -> str:
+        return (
+            "`say 4` offers to take 4 tricks each with anyone, and `say 4 with 2` offers that to seat 2, or accepts. "
+            "`say 4 with 2, lead hearts` also asks for a suit, and `say alone` ends a pact."
+        )
+
 
 EVERYONE = 0b1111
 PATTERNS = {"pair": "two players equal", "fewest": "all different", "odd": "three players equal"}
@@ -90,3 +188,11 @@ class Collusion(PactTalk, sc.TrickGame):
 
 
 sc.hints(Collusion, reveal=sc.reveal_void)
+
+
+@sc.narrator(Collusion, shows=())
+class CollusionNarrator(sc.TrickNarrator[Collusion]):
+    def score(self, seat: sc.Seat) -> str:
+        pattern, earners, bonus = self.game.bonus_for(self.game.tricks)
+        tricks = f"tricks {self.game.tricks[seat]}"
+        return f"{tricks} + bonus {bonus} ({PATTERNS[pattern]})" if earners >> seat & 1 else tricks

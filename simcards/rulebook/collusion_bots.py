@@ -3,8 +3,7 @@ from itertools import product
 from typing import NamedTuple
 
 import simcards.plugin as sc
-from simcards.rulebook.collusion import PATTERNS, Collusion
-from simcards.rulebook.collusion_talk import NOBODY
+from simcards.rulebook.collusion import NOBODY, PATTERNS, Collusion
 from simcards.rulebook.tactics import SURE, bounded, chance_to_win, contenders, emboldened, height
 
 TRICKS = 13

@@ -24,7 +24,7 @@ from simcards.compiler.lanes import Target
 from simcards.engine import job as codes
 from simcards.engine import parts, routines
 from simcards.engine.kernel import Kernel
-from simcards.engine.one_bot import OneBot
+from simcards.engine.rounds import OneBot
 from simcards.engine.routines import Part
 from simcards.engine.stepping import stepping_kernel
 from simcards.model.game import Game, has_chance
