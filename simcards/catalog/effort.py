@@ -1,33 +1,34 @@
-"""How much work a game is."""
-
-from collections.abc import Callable
+"""Estimates of how much work a game is, in random moves. They size chunks, and choose the machine code."""
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.engine import job as codes
+from simcards.model.game import Game
 
-# Rough costs, in random moves. A search's is for each unit of its budget and each move of the deal.
+# The rough cost of a move. A search's is for each unit of its budget and each move of the deal.
 RULES_OF_THUMB_COST, POLICY_COST, PYTHON_COST = 6, 60, 6000
 SEARCH_COSTS = {codes.MC: 2, codes.PEEK: 1, codes.ISMCTS: 12, codes.EXPERT: 1}
 FEWEST_DEALS_IN_A_MATCH, POINTS_A_DEAL = 10, 12
 
 
-def effort(setup: Setup, mind_cost: int = POLICY_COST, counts: Callable[[Chooser], bool] = lambda _: True) -> int:
-    """A rough cost of one game, in random moves. It sizes chunks, and no result depends on it. The moves of a chooser
-    that `counts` refuses cost nothing."""
+def move_cost(game: Game, chooser: Chooser) -> int:
+    if chooser.searches:
+        return SEARCH_COSTS[chooser.bot] * chooser.budget * game.cards_each * game.players
+    if chooser.python:
+        return PYTHON_COST
+    if chooser.bot in codes.POLICY_BOTS:
+        return POLICY_COST
+    return 1 if chooser.bot == codes.RANDOM else RULES_OF_THUMB_COST
+
+
+def moves_of_a_seat(game: Game) -> int:
+    """Counts a move for each card that a seat is dealt, in a deal or in a typical match."""
+    deals = max(FEWEST_DEALS_IN_A_MATCH, game.target // POINTS_A_DEAL) if game.in_match else 1
+    return game.cards_each * deals
+
+
+def effort(setup: Setup) -> int:
+    """Gives the cost of one deal or match, taking each seat's dearest kind of decision for all its moves."""
     game = setup.new_game()
-
-    def cost_of_a_move(chooser: Chooser) -> int:
-        if not counts(chooser):
-            return 0
-        if chooser.searches:
-            return SEARCH_COSTS[chooser.bot] * chooser.budget * game.cards_each * game.players
-        if chooser.python:
-            return PYTHON_COST
-        if chooser.bot in codes.POLICY_BOTS:
-            return mind_cost
-        return 1 if chooser.bot == codes.RANDOM else RULES_OF_THUMB_COST
-
-    seats = [max(map(cost_of_a_move, player.choosers)) for player in setup.seated]
-    deals = max(FEWEST_DEALS_IN_A_MATCH, game.target // POINTS_A_DEAL) if setup.in_match else 1
-    return sum(seats) * game.cards_each * deals
+    seats = [max(move_cost(game, chooser) for chooser in player.choosers) for player in setup.seated]
+    return sum(seats) * moves_of_a_seat(game)

@@ -1,1 +1,4 @@
-"""The loops that deal and play any game. Except for `kernel`, these modules are rules, and only ever run compiled."""
+"""The loops that deal and play any game.
+
+`kernel`, `parts` and `settings` compile and load them. The other modules are rules, in the subset that is compiled.
+"""

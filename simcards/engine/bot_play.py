@@ -2,9 +2,9 @@
 
 from simcards.compiler.unsafe import anywhere, call, for_players, load, width
 from simcards.engine import job as codes
-from simcards.engine.checks import check_turn, fail
+from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import bots_view, journalled, log, luck_for, remember_move
+from simcards.engine.playing import bots_view, log, luck_for, noting_card_events, remember_move
 from simcards.model import rng
 from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards
@@ -133,10 +133,6 @@ def log_move(job: Job, lane: Lane, game: Game) -> None:
     log(job, lane, lane.entry | takers << codes.LOG_TAKERS)
 
 
-def make_chosen_move(lane: Lane, game: Game) -> None:
-    make_move(game, lane.move)
-
-
 def carry_out(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`, unless a fault has ended the deal."""
     if not (lane.definition.checked and game.over):
@@ -144,11 +140,11 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
             remember_move(lane, game)
         elif job.policy:
             lane.recent = noting_word(lane.recent, game, lane.move)
-        journalled(job, lane, game, 1 << decision_number(game), make_chosen_move)
+        make_move(noting_card_events(lane, game), lane.move)
     if job.log:
         log_move(job, lane, game)
     lane.moves += 1
-    if lane.moves >= codes.MAX_MOVES or (width() == 1 and lane.fault):
+    if is_endless(game, lane.moves) or (width() == 1 and lane.fault):
         fail(lane, game, codes.ENDLESS_DEAL)
 
 

@@ -1,5 +1,6 @@
 """Catches a plugin's rules going astray. Our own games are tested instead, and pay nothing for this."""
 
+from simcards.compiler.source import place_of
 from simcards.compiler.unsafe import leave
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
@@ -8,6 +9,7 @@ from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
 from simcards.model.sides import fixed_sides, has_sides
+from simcards.support.errors import InputError, is_ours
 
 
 def fail(lane: Lane, game: Game, fault: int) -> None:
@@ -33,15 +35,19 @@ def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
             fail(lane, game, codes.NO_SUCH_WORD)
 
 
+def is_endless(game: Game, moves: int) -> bool:
+    """Says whether a deal needs more than MAX_MOVES, once so many are made."""
+    return moves + (not game.over) > codes.MAX_MOVES
+
+
 def check_scores(job: Job, lane: Lane, game: Game) -> None:
-    """A score outside the declared range is only noted, since most results do not rest on that range."""
+    """Confidence intervals rest on the declared range, so a score outside it is a fault."""
     if lane.definition.checked:
         for seat in game.seats:
             score = game.scores[seat]
-            if not -codes.MAX_SCORE <= score <= codes.MAX_SCORE:
-                fail(lane, game, codes.HUGE_SCORE)
-            if not (job.lowest_score <= score <= job.highest_score or lane.out_of_range):
-                lane.out_of_range, lane.odd_index, lane.odd_seat, lane.odd_score = True, lane.index, seat, score
+            if not (job.lowest_score <= score <= job.highest_score or lane.fault):
+                lane.culprit, lane.culprits_score = seat, score
+                fail(lane, game, codes.SCORE_OUT_OF_RANGE)
 
 
 def check_term(lane: Lane, game: Game, term: int) -> None:
@@ -62,3 +68,32 @@ def check_sides(lane: Lane, game: Game) -> None:
         for seat in game.seats:
             if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:
                 fail(lane, game, codes.NO_SUCH_SIDE)
+
+
+# The rest is ordinary Python.
+
+
+def place_of_rule(game: type[Game], *rules: str) -> str:
+    """Gives `file:line` of the first of these methods that the plugin wrote itself, or else of its class."""
+    for name in rules:
+        rule = getattr(game, name)
+        if hasattr(rule, "__code__") and not is_ours(rule.__code__.co_filename):
+            return place_of(rule)
+    return place_of(game)
+
+
+def score_problem(game: Game, seat: int, score: int) -> str:
+    """Explains, with the line at fault, a score that `check_scores` refuses."""
+    if abs(score) > codes.MAX_SCORE:
+        return f"{place_of_rule(type(game), 'score')}: a score is beyond ±{codes.MAX_SCORE:,}, which is the limit"
+    low, high = game.score_range()
+    cause = f"seat {seat} scores {score}, outside `score_range`, which is {low} to {high}"
+    return f"{place_of_rule(type(game), 'score_range', 'score')}: {cause}; widen the range, or mend the score"
+
+
+def refuse_scores_outside_range(game: Game) -> None:
+    """Does for a deal that was scored in Python what `check_scores` does in compiled code."""
+    low, high = codes.score_limits(game)
+    for seat, score in enumerate(game.scores):
+        if not low <= score <= high:
+            raise InputError(score_problem(game, seat, score))

@@ -4,7 +4,7 @@ from simcards.compiler.unsafe import seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import journalled
+from simcards.engine.playing import noting_card_events
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
 from simcards.model.cards import Cards
@@ -43,9 +43,10 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Car
     LARGEST_COUNT, so that the bit above COUNT_BITS outlasts the subtraction of any smaller draw.
     """
     rooms = sum(room[first + number] + LARGEST_COUNT << QUARTER_BITS * number for number in range(SEATS_A_PASS))
-    sets, taken = (0,) * SEATS_A_PASS, 0
+    sets, taken, counter = (0,) * SEATS_A_PASS, 0, lane.chance_a
     for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
-        fraction = rng.as_fraction(rng.luck_at(lane.chance_a, lane.chance_b, group))
+        fraction = rng.as_fraction(rng.luck_at(counter, lane.chance_b, 0))
+        counter = counter + rng.GOLDEN  # the stream's next number
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
             left = job.pack_size - place & LARGEST_COUNT  # a number that is plainly small is quicker to multiply by
@@ -75,7 +76,7 @@ def deal_cards(job: Job, lane: Lane, game: Game) -> None:
             seat = SEATS_A_PASS * batch + step
             if seat < game.players:
                 game.hands[seat] = through[step] & ~given | job.fixed[seat]
-                given |= through[step] | job.fixed[seat]
+                given = given | through[step] | job.fixed[seat]
     if job.holders == game.players:
         game.hands[game.players - 1] |= game.cards & ~given
     else:
@@ -94,33 +95,36 @@ def make_room(job: Job, lane: Lane, game: Game) -> None:
             fail(lane, game, codes.BAD_HAND_SIZE)
 
 
-def begin(lane: Lane, game: Game) -> None:
-    begin_deal(game)
-
-
 def name_streams(job: Job, lane: Lane, game: Game) -> None:
     number = job.first + lane.index
     lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
     lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
 
 
-def hand_out(job: Job, lane: Lane, game: Game) -> None:
-    dealer = dealer_to_come(game)
-    clear(game, lasting=False)
-    game.dealer = dealer
+def shuffle(job: Job, lane: Lane, game: Game) -> None:
+    """Deals the cards of a cleared game whose dealer is known. This also runs as Python, on arrays of deals too."""
     name_streams(job, lane, game)
-    lane.moves = lane.recent = 0
-    if width() == 1:
-        for seat in game.seats:
-            lane.plays[seat] = 0
-        lane.events = lane.pages = 0
     if game._hands_vary:
         make_room(job, lane, game)
     deal_cards(job, lane, game)
 
 
+def hand_out(job: Job, lane: Lane, game: Game) -> None:
+    if not (game.in_match and game.deals):  # nothing passes from one single deal, or one match, to the next
+        clear(game, lasting=True)
+    dealer = dealer_to_come(game)
+    clear(game, lasting=False)
+    game.dealer = dealer
+    lane.moves = lane.recent = 0
+    if width() == 1:
+        for seat in game.seats:
+            lane.plays[seat] = 0
+        lane.events = lane.pages = 0
+    shuffle(job, lane, game)
+
+
 def start_play(job: Job, lane: Lane, game: Game) -> None:
-    journalled(job, lane, game, codes.AT_START, begin)
+    begin_deal(noting_card_events(lane, game))
     if game._hands_vary and lane.fault:
         game.over = True
     game.over = game.over or not lane.active

@@ -1,4 +1,7 @@
-"""The moves of a deal, each with the seats that saw it. These rules serve the engine and the referee alike."""
+"""The move history of a deal, with the seats that saw each move, and all that one seat knows.
+
+These rules are compiled for the engine, and run as Python by the referee.
+"""
 
 from typing import NamedTuple
 
@@ -52,8 +55,8 @@ class Before(NamedTuple):
     by_chance: bool
     sealed: bool
     place: int  # of the card
-    secrets: tuple[int | str, ...]
-    events: int  # in the journal
+    secrets: int
+    events: int  # card events so far
 
 
 @by_class
@@ -64,15 +67,14 @@ def _own_secrets(game: type[Game]) -> tuple[str, ...]:
     return tuple(name for name, spec in fields if spec.secret and not (spec.role or spec.fact or name in general))
 
 
-def _secrets(game: Game) -> tuple[int | str, ...]:
-    found: tuple[int | str, ...] = ()
+def _secrets(game: Game) -> int:
+    """Gives a polynomial hash of those fields, which shows whether a move has changed any."""
+    digest = 0
     for name in _own_secrets(game.__class__):
         spec = layout(game.__class__).fields[name]
-        if spec.size is None:
-            found = (*found, getattr(game, name))
-        for index in range(max(game.player_counts) if spec.by_seat else spec.size or 0):
-            found = (*found, getattr(game, name)[index] if not spec.by_seat or index < game.players else 0)
-    return found
+        for index in game.seats if spec.by_seat else range(spec.size or 1):
+            digest = digest * rng.GOLDEN + slot_of(getattr(game, name)[index] if spec.size else getattr(game, name))
+    return digest
 
 
 def _place_of(game: Game, card: Cards) -> int:
@@ -169,8 +171,9 @@ def entry_for(history: History, number: int, seat: Seat) -> int:
     return entry & (1 << WITNESSES) - 1 | (0 if entry >> WITNESSES + seat & 1 else UNSEEN_MOVE)
 
 
-# The row starts with these. Then come the cards known to be in each place, how many each place holds, the public
-# fields where the game's own memory has them, and last the moves.
+# What a seat knows is a row of numbers, and a view is made of that alone. The row starts with these. Then come the
+# cards known to be in each place, how many each place holds, the public fields where the game's own memory has them,
+# and last the moves.
 SEAT, LEGAL, LUCK, DEALT, SEEN, MOVES_MADE, KNOWN = range(7)
 SIZES = KNOWN + MAX_PLACES
 FIELDS = SIZES + MAX_PLACES

@@ -1,7 +1,11 @@
-"""The two blocks of memory that the engine shares with whoever runs it, besides the game's own."""
+"""The blocks of memory that the engine shares with its callers, besides the game's own: a job, and each lane's state.
 
+A *lane* is one position of a SIMD vector, and plays one game at a time. Scalar code has a single lane.
+"""
+
+import math
 from collections import namedtuple
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from simcards.compiler.unsafe import store
 from simcards.model.decisions import MAX_DECISIONS
@@ -21,7 +25,7 @@ SUMS_OF_A_MEASURE = 5  # top, bottom, top², top × bottom, bottom²
 
 # A chooser says how one seat makes one kind of decision. Its code holds a bot's number, a bit that mutes the bot,
 # a bit for each habit, and some more. Bot 0 plays at random, a game's own bots follow, and then the searches. Last come
-# the bots that have a *mind*: memory of their own, whose first slot is the address of a routine that chooses.
+# the bots that have a `PolicyState`, whose first slot is the address of a routine that chooses.
 MAX_HABITS = 48
 BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
 PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # swaps the habits for their placebo
@@ -33,18 +37,18 @@ LEARNED, TIPS = POLICY_BOTS = (0xF4, 0xF5)
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
-AT_START = 1 << MAX_DECISIONS
+AT_START = 1 << MAX_DECISIONS  # SHIM
 
-# A page of the diary holds a move, the words before it and the cards that each seat had played, and then the game as it
-# stood. Move m of the deal is on page m % DIARY_PAGES.
+# A snapshot holds a move, the words before it and the cards that each seat had played, and then the game as it stood.
+# Move m of the deal is on page m % MAX_SNAPSHOTS.
 MAX_SNAPSHOTS = 128
 PAGE_MOVE, PAGE_RECENT, PAGE_PLAYS = range(3)
 PAGE_GAME = PAGE_PLAYS + MAX_SEATS
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
-HUGE_SCORE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER, BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS = range(7, 14)
-NO_SUCH_WORD = 14
+SCORE_OUT_OF_RANGE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER = range(7, 11)
+BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS, NO_SUCH_WORD = range(11, 15)
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark,
 # the number of the kind of decision, and the set of seats to which the move gave a trick.
@@ -52,8 +56,16 @@ LOG_SEAT, LOG_CHOICES, LOG_REMARK, LOG_DECISION, LOG_TAKERS = 6, 9, 16, 40, 43
 MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F, 0xFF_FFFF, 0x7
 
 
+class OneBot(NamedTuple):
+    """A long run with a single bot of rules gets code for just this line-up."""
+
+    number: int  # in the game's definition
+    players: int
+    is_alone: bool  # or else `random` makes some decisions
+
+
 class Job:
-    """What to play. It is the same for all lanes."""
+    """A job says what to play. It is the same for all lanes."""
 
     failed_check: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
     seed: int = field()
@@ -74,12 +86,10 @@ class Job:
     room: list[int] = row(MAX_SEATS + 1)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
-    face_down: int = field()  # the kinds of decision, and AT_START, at which cards that leave every place go unseen
-
     budgets: list[int] = row(CHOOSERS)
     policy_states: list[int] = row(CHOOSERS)  # their addresses
-    policy: int = field()  # in lanes, the address of the one mind that is seated, or 0
-    pupil: int = field()  # in training, the address of the mind that learns
+    policy: int = field()  # in lanes, the address of the one `PolicyState` that is seated, or 0
+    pupil: int = field()  # in training, the address of the `PolicyState` that learns
     feedback: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
@@ -92,79 +102,51 @@ class Job:
     log_room: int = field()
 
 
-class Lane:
-    """The engine's own state in one lane."""
-
-    definition: GameDefinition  # a constant, which the compiler is given
-    is_hasty = False  # another: see `checks.fail`
+class PlayState:
+    """This is what a lane needs in order to deal, and to ask its bots for moves."""
 
     index: int = field()  # of the game within the job
     active: bool = field()  # the lane has a game to play
     fault: int = field()
-    culprit: int = field()  # the seat that made an illegal move
-    a: int = field()  # `a` and `b` name the stream of random play
+    culprit: int = field()  # the seat that made an illegal move, or whose score is out of range
+    culprits_score: int = field()
+    a: int = field()  # `a` and `b` are the key of the stream of random play
     b: int = field()
-    chance_a: int = field()  # and these the stream of the shuffle and the chance moves
+    chance_a: int = field()  # and these of the stream of the shuffle and the chance moves
     chance_b: int = field()
     moves: int = field()  # in this deal
+    room: list[int] = row(MAX_SEATS + 1)  # as in `Job`, for a game whose hands vary
     choosers: list[int] = row(CHOOSERS)
     forced: list[int] = row(CHOOSERS)  # the moves that each makes whenever it can
-    room: list[int] = row(MAX_SEATS + 1)  # as in `Job`, for a game whose hands vary
-    card_events: int = field()  # the address of this deal's journal, or 0 if no search will read it
-    events: int = field()  # in the journal
-    snapshots: int = field()  # the address of the latest DIARY_PAGES moves, or 0 if no expert will read them
-    before: list[int] = row(MAX_SEATS + 1)  # the hands and the undealt cards, before the latest step
-    logged: int = field()  # entries so far in this game's log
+
+    # The arguments and the results of a call to a bot.
+    chooser: int = field()
+    legal: int = field()
+    move: int = field()
+    remark: int = field()
+
+
+class LogState:
+    """A lane builds an entry of its game's log here."""
+
+    logged: int = field()  # entries so far
     entry: int = field()  # the next one, until its move is made
     earlier_tricks: list[int] = by_seat()  # before that move
-    history: int = field()  # the address of this deal's `History`, for `stepping`
-    waiting: bool = field()  # for a move from outside
-    has_acted: bool = field()  # an environment's learner has had a turn in this game
-    batch_row: int = field()
 
-    # The first score outside the declared range.
-    out_of_range: bool = field()
-    odd_index: int = field()
-    odd_seat: int = field()
-    odd_score: int = field()
 
-    # Between the engine and the bots that it calls.
-    move: int = field()
-    legal: int = field()
-    remark: int = field()
-    asks_policy: bool = field()  # this lane wants a move of `Job.policy`, which then resets this
-    move_unseen: bool = field()  # the asker does not know which card the last move was
-    by_chance: bool = field()  # the next move is the shuffle's
-    chooser: int = field()
-    budget: int = field()
-    policy_state: int = field()
-    failed: int = field()  # the key of a complaint that a mind's routine may recover from
-    failure_mark: int = field()  # and the mark that such a complaint leaves
-    winners: int = field()  # of the match, for `Job.feedback`
-    pages: int = field()  # written in the diary in this deal
-    asker: int = field()
-    open_cards: bool = field()  # for `verify`: any search is shown the true cards
-    infers: bool = field()  # worlds are weighed by how plausible they are
-    value: int = field()  # what a playout or a world is worth
-    points: int = field()  # the asker's score in a playout
-    aims: list[int] = by_seat()  # what each seat tries to make large
-    world: list[int] = row(MAX_PLACES)  # the made-up cards of each place
-    plays: list[int] = by_seat()  # the cards that each seat has played
-    recent: int = field()  # the latest words; see `noting_word`
-    recent_in_view: int = field()  # those of `Job.seen`
+class Statistics:
+    """A lane follows its match here, and sums up its finished games."""
 
-    # About the match so far.
     match_moves: int = field()
     leaders: int = field()
     lead_changes: int = field()
     trailed: int = field()  # the seats that have been alone in last place
     led_since: list[int] = by_seat()
-    deals: int = field()  # these four are set when it ends
+    deals: int = field()  # these four are set when the match ends
     decided_at: int = field()
     comeback: bool = field()
     tied: bool = field()
 
-    # Sums over all games of this lane.
     move_sum: int = field()
     score_sums: list[int] = by_seat()
     score_squares: list[int] = by_seat()
@@ -172,8 +154,35 @@ class Lane:
     win_squares: list[int] = by_seat()
     measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
 
+    out_of_range: bool = field()  # SHIM
+    odd_index: int = field()  # SHIM
+    odd_seat: int = field()  # SHIM
+    odd_score: int = field()  # SHIM
+
+
+class SearchState(PlayState):
+    """The true deal's lane notes its past here for the searches, and a search's own lane holds a determinization."""
+
+    card_events: int = field()  # the address of this deal's, or 0 if nothing will read them
+    events: int = field()  # how many there are
+    snapshots: int = field()  # the address of those of the latest moves, or 0 if no expert will read them
+    pages: int = field()  # snapshots taken in this deal
+    plays: list[int] = by_seat()  # the cards that each seat has played
+    budget: int = field()
+    open_cards: bool = field()  # for `verify`: any search is shown the true cards
+
+    asker: int = field()
+    world: list[int] = row(MAX_PLACES)  # the sampled cards of each place
+    recent_in_view: int = field()  # the `recent` words of `Job.seen`
+    infers: bool = field()  # worlds are weighed by how plausible they are
+    move_unseen: bool = field()  # the asker does not know which card the last move was
+    by_chance: bool = field()  # the next move is the shuffle's
+    value: int = field()  # what a playout or a world is worth
+    points: int = field()  # the asker's score in a playout
+    aims: list[int] = by_seat()  # what each seat tries to make large
+
     def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
-        """Adds an event to the journal. This is the engine's `places.Scribe`."""
+        """Adds a card event. This is the engine's `places.Scribe`."""
         if self.card_events and self.events >= MAX_EVENTS:
             self.fault = self.fault or TOO_MANY_EVENTS
         elif self.card_events:
@@ -182,10 +191,40 @@ class Lane:
             self.events += 1
 
 
+class PolicyCall:
+    """The engine passes these to a policy, as it plays or trains."""
+
+    policy_state: int = field()  # its address
+    asks_policy: bool = field()  # this lane wants a move of `Job.policy`, which then resets this
+    recent: int = field()  # the latest words; see `noting_word`
+    failed: int = field()  # the key of a run-time check that the policy's routine may recover from
+    failure_mark: int = field()  # and the mark that such a check leaves
+    winners: int = field()  # of the match, for `Job.feedback`
+
+
+class SteppingState:
+    """A lane needs these where some moves come from Python, as in an environment."""
+
+    history: int = field()  # the address of this deal's `History`
+    waiting: bool = field()  # for a move from outside
+    has_acted: bool = field()  # an environment's learner has had a turn in this game
+    batch_row: int = field()
+
+
+class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
+    """The parts of a lane's state lie in one block, so that every routine takes the same four addresses."""
+
+    # These are constants, which the compiler is given.
+    definition: GameDefinition
+    is_optimised: bool
+    one_bot: OneBot | None = None
+    is_hasty = False  # see `checks.fail`
+
+
 def score_limits(game: Game) -> tuple[int, int]:
     """The game's `score_range`, as a job holds it."""
     low, high = game.score_range()
-    return int(max(low, -MAX_SCORE)), int(min(high, MAX_SCORE))
+    return math.ceil(max(low, -MAX_SCORE)), math.floor(min(high, MAX_SCORE))
 
 
 class SlotNumbers(Protocol):

@@ -1,15 +1,15 @@
-"""Compiles routines that work on a job, a lane, a game and its settings, and calls them."""
+"""Turns a rule of the engine into a function of machine code, and calls such functions."""
 
 import ctypes
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 import numpy as np
 
 from simcards.compiler import building, native
-from simcards.compiler.building import Builder, Code, Routine
+from simcards.compiler.building import Builder, Code
 from simcards.compiler.context import Alarm, Context
 from simcards.compiler.lanes import Lanes, Target
 from simcards.compiler.memory import Seats, Struct
@@ -32,10 +32,30 @@ _LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, 
 
 
 def alarm(lanes: Lanes) -> Alarm:
-    """A complaint leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
+    """A failed run-time check leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
     job, lane, _, _ = lanes.function.args
     key = lanes.address(job, layout(Job).slots["failed_check"])
     return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A routine is a rule that takes a job, a lane and a game, and is compiled by itself."""
+
+    rule: Callable[..., None]
+    constants: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)  # attributes of its lane
+    key: str = ""  # all that those depend on
+    plain: bool | None = None  # what `Job.plain` is taken to be; None if it is read
+    alarm: Callable[[Lanes], Alarm] = alarm
+
+    @property
+    def name(self) -> str:
+        return self.rule.__name__
+
+    def write(self, builder: Builder, definition: GameDefinition, target: Target) -> Code:
+        constants = {"is_optimised": not target.is_draft, **self.constants}
+        body = partial(emit, self.rule, definition, constants, plain=self.plain)
+        return builder.write([building.Routine(self.name, ADDRESSES, self.alarm, body)], target)
 
 
 def emit(
@@ -45,8 +65,6 @@ def emit(
     context: Context,
     plain: bool | None = None,
 ) -> None:
-    """Compiles a routine. It finds the edition, and any other `constants`, as attributes of its lane. `plain` is
-    what to take `Job.plain` for, if that is known."""
     job, lane, state, settings = context.lanes.function.args
     game = definition.game
     known = load_settings(context.lanes, settings, game)
@@ -74,7 +92,7 @@ def builder_for(definition: GameDefinition) -> Builder:
     return Builder(None if definition.built_in else place_of(definition.game), _likely_words(definition.game))
 
 
-def build(definition: GameDefinition, routines: Sequence[Routine], target: Target) -> Code:
+def build(definition: GameDefinition, routines: Sequence[building.Routine], target: Target) -> Code:  # SHIM
     """One module that stands by itself."""
     builder = builder_for(definition)
     code = builder.settle(lambda: builder.write(routines, target))
@@ -108,7 +126,7 @@ def linked(library: native.Library, width: int, names: Iterable[str]) -> Kernel:
     return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})
 
 
-def load(
+def load(  # SHIM
     definition: GameDefinition, title: str, target: Target, names: Sequence[str], code: Callable[[], Code], key: object
 ) -> Kernel:
     """From the cache, or else by compiling `code()`. For a built-in edition, `key` must say all that it depends on."""

@@ -1,150 +1,193 @@
-"""Compiles the parts of a game's kernel as they are needed. Each serves all its options, player counts and seatings.
+"""The parts of a game's machine code, which are compiled as they are needed, and the keys that they are cached under.
 
-Routines are compiled and cached one by one. So parts share them, and an edit leaves alone those that it does not touch.
+A part serves all of a game's options, player counts and seatings. Its routines are compiled and cached one by one, so
+parts share them, and an edit leaves alone those that it does not touch.
 """
 
 import hashlib
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, partial
-from typing import cast
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from simcards.compiler import native
-from simcards.compiler.building import Code, Routine
+from simcards.compiler.building import Code
 from simcards.compiler.context import CompilerError
 from simcards.compiler.lanes import Target
 from simcards.compiler.native import DRAFT
-from simcards.engine import routines
-from simcards.engine.kernel import ADDRESSES, Kernel, alarm, builder_for, emit, linked
-from simcards.engine.rounds import OneBot
-from simcards.engine.routines import Part
+from simcards.engine.bot_play import play_with_bots
+from simcards.engine.dealing import deal
+from simcards.engine.job import Job, Lane, OneBot
+from simcards.engine.kernel import Kernel, Routine, builder_for, linked
+from simcards.engine.playing import bots_view
+from simcards.engine.rounds import play_unwatched
+from simcards.engine.running import finish_deal, play_games, score
+from simcards.engine.searching import enter, play_out, step, suggest, weigh
 from simcards.engine.settings import check_fields_start_at_zero, hold_constant
+from simcards.model.fields import is_annotated, layout
+from simcards.model.game import Game
+from simcards.model.roles import pack_of
 from simcards.model.strategy import GameDefinition
 from simcards.support import cache as disk
-from simcards.support.errors import InputError
+from simcards.support.errors import PACKAGE, InputError
 
 
 @dataclass(frozen=True)
-class _Copy:
-    """One of the ways in which a routine is compiled."""
+class Part:
+    """A part is what one kind of request needs: some routines, and all that they call."""
 
-    name: str
-    target: Target
-    plain: bool | None
-    one_bot: OneBot | None
+    routines: tuple[Routine, ...]
+    registers: int = 0  # that its lanes fill, where the usual number would be too many
 
-
-def _copy(name: str, part: Part, target: Target) -> _Copy:
-    plain = part.plain if name in routines.HEED_PLAIN else None
-    return _Copy(name, target, plain, part.one_bot if name == routines.PLAYS_PLAINLY else None)
+    @property
+    def plain(self) -> bool:
+        """Says whether it plays with nobody watching."""
+        return any(routine.plain for routine in self.routines)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _playing(play_deal: Routine) -> tuple[Routine, ...]:
+    loop = Routine(play_games, plain=play_deal.rule is play_unwatched)
+    return loop, Routine(deal), play_deal, Routine(score), Routine(finish_deal)
+
+
+RANDOM = Part(_playing(Routine(play_unwatched)))
+BOTS = Part(_playing(Routine(play_with_bots)))
+POLICY = Part(BOTS.routines, registers=1)
+ONE_BY_ONE = Part((*BOTS.routines, Routine(suggest)))
+WORLDS = Part((Routine(enter), Routine(weigh)))
+PLAYOUTS = Part(
+    (Routine(step, plain=True), Routine(play_out, plain=True), *map(Routine, (enter, play_unwatched, score)))
+)
+TREES = Part(tuple(map(Routine, (enter, step, play_out, suggest, weigh, play_unwatched, play_with_bots, score))))
+
+
+def for_one_bot(one_bot: OneBot) -> Part:
+    return Part(_playing(Routine(play_unwatched, {"one_bot": one_bot}, repr(one_bot))), registers=2)
 
 
 class _Texts:
-    """LLVM's text for the routines of one edition."""
+    """This writes LLVM's text for the routines of one definition, and keeps it."""
 
     def __init__(self, definition: GameDefinition) -> None:
         check_fields_start_at_zero(definition.game)
         self._definition, self._builder = definition, builder_for(definition)
-        self._written: dict[_Copy, Code] = {}
+        self._written: dict[tuple[Routine, Target], Code] = {}
         self._refusal = ""  # a refused call has run and changed things, so a second try might wrongly pass
 
     def of_part(self, part: Part, target: Target) -> dict[str, Code]:
         """Any routine may store a word that the others must know of. So the rules and bots are first gone through as
         a whole, which also shows at once what cannot be compiled."""
-        wanted = (routines.RANDOM, DRAFT), (routines.BOTS, DRAFT), (part, target)
+
+        def write_all() -> dict[str, Code]:
+            for routine in (*RANDOM.routines, *BOTS.routines):
+                self._write(routine, DRAFT)
+            return {routine.name: self._write(routine, target) for routine in part.routines}
+
         if self._refusal:
             raise InputError(self._refusal)
         try:
-            found = self._builder.settle(lambda: [self._write_part(*one) for one in wanted], self._written.clear)
+            found = self._builder.settle(write_all, self._written.clear)
             hold_constant(self._definition.game, self._builder.reads)
         except InputError as error:
             self._refusal = str(error)
             raise
-        return found[-1]
+        return found
 
-    def of_one(self, copy: _Copy) -> Code:
-        """For a built-in game. Its routines need not know of each other, since it declares all its words."""
-        code = self._builder.settle(lambda: self._write(copy))
+    def of_one(self, routine: Routine, target: Target) -> Code:
+        """A built-in game's routines need not know of each other, since it declares all its words."""
+        code = self._builder.settle(partial(routine.write, self._builder, self._definition, target))
         if place := self._builder.last_new_word:
             raise CompilerError(f"{place}: a built-in game must list the words of this field in its `labels`")
         return code
 
-    def _write_part(self, part: Part, target: Target) -> dict[str, Code]:
-        found, names = {}, [entry.__name__ for entry in part.entries]
-        for name in names:  # they grow
-            found[name] = self._write(_copy(name, part, target))
-            names += [called for called in found[name].calls if called not in names]
-        return found
-
-    def _write(self, copy: _Copy) -> Code:
-        if copy not in self._written:
-            rule = routines.rule_for(copy.name, copy.target.is_draft, copy.one_bot)
-            body = partial(emit, rule, self._definition, {"one_bot": copy.one_bot}, plain=copy.plain)
-            self._written[copy] = self._builder.write([Routine(copy.name, ADDRESSES, alarm, body)], copy.target)
-        return self._written[copy]
+    def _write(self, routine: Routine, target: Target) -> Code:
+        if (routine, target) not in self._written:
+            self._written[routine, target] = routine.write(self._builder, self._definition, target)
+        return self._written[routine, target]
 
 
-@cache
-def _texts(definition: GameDefinition) -> _Texts:
-    return _Texts(definition)
+_texts = lru_cache(maxsize=16)(_Texts)
 
 
 def texts_of(definition: GameDefinition, part: Part, target: Target) -> dict[str, Code]:
-    """By the names of the routines. Raises InputError for what cannot be compiled."""
+    """Gives each routine's text by its name. Raises InputError for what cannot be compiled."""
     with native.lock:
         return _texts(definition).of_part(part, target)
 
 
-@cache
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _rulebook_files(definition: GameDefinition) -> list[str]:
+    """Lists the files of a built-in game and its strategies, and those of the rulebook that they import."""
+    owners = definition.game, *(strategy.rule for strategy in definition.strategies)
+    modules = [owner.__module__.rpartition(".")[2] for owner in owners]
+    for module in modules:  # the list grows
+        source = (PACKAGE / f"rulebook/{module}.py").read_text("utf-8")
+        modules += set(re.findall(r"simcards\.rulebook\.(\w+)", source)).difference(modules)
+    return sorted({f"rulebook/{module}.py" for module in modules})
+
+
+def _call_features(job: Job, lane: Lane, game: Game) -> None:
+    """This routine is never run. Its text stands for the features in `code_digest`."""
+    for feature in lane.definition.features:
+        lane.value = feature.rule(bots_view(game, False), game.hands[game.turn], lane.move)
+
+
+def _declarations(definition: GameDefinition) -> tuple[object, ...]:
+    """Gives what a policy's features rest on, though no compiled rule need show it."""
+    game, pack = definition.game, pack_of(definition.game)
+    fields = [
+        (
+            name,
+            replace(spec, fact=spec.fact and "a fact"),
+            [is_annotated(game, name, kind) for kind in ("Cards", "Seat", "Seats")],
+        )
+        for name, spec in layout(game).fields.items()
+    ]
+    features = [(feature.name, feature.values) for feature in definition.features]
+    return fields, features, game.decisions, pack.names(pack.all)
+
+
+@lru_cache(maxsize=64)
 def code_digest(definition: GameDefinition) -> str:
-    """A name for what an edition compiles to, which is the same on any CPU and wherever its files lie."""
-    codes = texts_of(definition, routines.BOTS, DRAFT) | texts_of(definition, routines.TREES, DRAFT)
-    keys = {str(key) for code in codes.values() for key in code.complaints}  # made from file names and line numbers
-    text = "".join(code.text for code in codes.values())
-    return _digest(re.sub(r"-?\d{6,}", lambda number: "failed_check" if number[0] in keys else number[0], text))
+    """Names all that a definition compiles to. The name is the same on any CPU, and wherever its files lie.
 
-
-def _built_in_key(definition: GameDefinition, copy: _Copy) -> str:
-    return repr((definition.game.name, copy, disk.source_digest(*disk.GAME_SOURCES)))
-
-
-def is_cached(definition: GameDefinition, part: Part, target: Target) -> bool:
-    """Whether a built-in game's part has been compiled before. For a plugin's it would take as long to find out."""
-    names = [routines.PLAYS_PLAINLY] if part.one_bot else [entry.__name__ for entry in part.entries]
-    keys = (_built_in_key(definition, _copy(name, part, target)) for name in names)
-    return definition.built_in and all(map(native.cached, keys))
-
-
-def _key(definition: GameDefinition, copy: _Copy, texts: Mapping[str, Code]) -> str:
-    """Whatever a plugin imports or computes, the text says all that its code will do."""
+    Our own source says that for a built-in game. Whatever a plugin imports or computes, LLVM's text says it.
+    """
     if definition.built_in:
-        return _built_in_key(definition, copy)
-    return repr((copy.target, _digest(texts[copy.name].text)))
+        source = disk.source_digest(*disk.ENGINE_SOURCES, *_rulebook_files(definition))
+        return _digest(definition.game.name, [strategy.name for strategy in definition.strategies], source)
+    codes = texts_of(definition, Part((*BOTS.routines, *TREES.routines, Routine(_call_features))), DRAFT).values()
+    keys = {str(key) for code in codes for key in code.complaints}  # made from file names and line numbers
+    text = "".join(code.text for code in codes)
+    portable = re.sub(r"-?\d{6,}", lambda number: "check" if number[0] in keys else number[0], text)
+    return _digest(portable, _declarations(definition))
 
 
-@cache
+def _built_in_key(definition: GameDefinition, routine: Routine) -> str:
+    package = routine.rule.__module__.split(".")[1]
+    return _digest(code_digest(definition), routine.name, routine.key, routine.plain, disk.source_digest(package))
+
+
+@lru_cache(maxsize=256)
 def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
     texts = {} if definition.built_in else texts_of(definition, part, target)
-    codes, names = [], [entry.__name__ for entry in part.entries]
-    for name in names:  # they grow
-        copy = _copy(name, part, target)
-        found = native.cached(key := _key(definition, copy, texts))
+    objects = []
+    for routine in part.routines:
+        key = _digest(target, texts[routine.name].text if texts else _built_in_key(definition, routine))
+        found = native.cached(key)
         if found is None:
             native.announce(definition.game.name)
-            code = texts[name] if texts else _texts(definition).of_one(copy)
-            compile_it = partial(native.compile_text, code.text, (name,), code.calls, target.is_draft)
-            found = native.make(key, definition.game.name, compile_it, notes=code.calls)
-        codes.append(found.code)
-        names += [called for called in cast("list[str]", found.notes) if called not in names]
-    complaints = {str(key): message for code in texts.values() for key, message in code.complaints.items()}
-    return linked(native.link(codes, complaints), target.width, names)
+            code = texts[routine.name] if texts else _texts(definition).of_one(routine, target)
+            compile_it = partial(native.compile_text, code.text, (routine.name,), code.calls, target.is_draft)
+            found = native.make(key, definition.game.name, compile_it, notes=None)
+        objects.append(found.code)
+    messages = {str(key): message for code in texts.values() for key, message in code.complaints.items()}
+    return linked(native.link(objects, messages), target.width, [routine.name for routine in part.routines])
 
 
 def kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
+    """Loads a part from the cache, compiling whichever of its routines are not there."""
     with native.lock:
         return _kernel(definition, part, target)

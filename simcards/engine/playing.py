@@ -1,13 +1,10 @@
-"""What every way of playing a deal out needs: luck, the log and copying."""
-
-from collections.abc import Callable
+"""What every way of playing a deal needs: random bits, the log, bots' views, and the notes that searches read."""
 
 from simcards.compiler.unsafe import dump, given, is_changed, store, view_of, width
 from simcards.engine.job import MAX_SNAPSHOTS, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT, Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game
-from simcards.model.places import UNDEALT, note_vanished
 from simcards.model.steps import noting_word
 
 
@@ -46,18 +43,9 @@ def bots_view(game: Game, deaf: int) -> Game:
     return given(view_of(game, deaf), "_unblinded", game)
 
 
-def journalled(job: Job, lane: Lane, game: Game, occasion: int, step: Callable[[Lane, Game], None]) -> None:
-    """Takes a step of the rules, and notes the cards that it moves. Those that a plugin puts out of sight by bit
-    operations are noted too, if that is known to happen on this `occasion`: see `Job.face_down`."""
-    watchful = width() == 1 and lane.definition.checked
-    if watchful:
-        for seat in game.seats:
-            lane.before[seat] = game.hands[seat]
-        lane.before[UNDEALT] = game.undealt
-    step(lane, given(game, "_scribe", lane) if width() == 1 else game)
-    if watchful and lane.card_events and job.face_down & occasion:
-        for place in range(UNDEALT + 1):
-            note_vanished(game, lane, place, lane.before[place])
+def noting_card_events(lane: Lane, game: Game) -> Game:
+    """Gives the game such that it notes the cards that it moves. Only scalar code seats a search, which reads them."""
+    return given(game, "_scribe", lane) if width() == 1 else game
 
 
 def remember_move(lane: Lane, game: Game) -> None:

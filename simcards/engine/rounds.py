@@ -1,13 +1,15 @@
-"""Playing a deal out in rounds of a move by each player, as fast as the lanes can go. It keeps no log."""
+"""The fast loops, which keep no log: for random play, and for one bot of rules among `random`.
+
+Optimised code plays in *rounds* of one move by each player, which all lanes start together.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
 from simcards.engine import job as codes
 from simcards.engine.bot_play import choose, for_chooser
-from simcards.engine.checks import check_turn, fail
+from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
 from simcards.engine.playing import copy, is_chance, luck_for
 from simcards.model import rng
@@ -118,7 +120,7 @@ def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     """Lanes wait for each other, to start each round together."""
     if lane.definition.hints_hold:
         play_opening(job, lane, game, move)
-    while anywhere(not (game.over or game.on_detour)) and not anywhere(lane.moves >= codes.MAX_MOVES):
+    while anywhere(not (game.over or game.on_detour)) and not anywhere(is_endless(game, lane.moves)):
         astray = not (at_round_start(game) or game.over or game.on_detour)
         if anywhere(astray):
             if astray:
@@ -129,8 +131,6 @@ def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     waits = job.postpones and 2 * lanes_with(not game.over) < lanes_with(lane.active)
     if game.on_detour and not (waits or game.over):
         for_each_count(play_detour, job, lane, game, move)
-    if lane.moves >= codes.MAX_MOVES:
-        fail(lane, game, codes.ENDLESS_DEAL)
 
 
 def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
@@ -140,33 +140,20 @@ def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> N
         game.play(rng.pick(legal, luck_for(lane, game, number)))
 
 
-def play_at_random(job: Job, lane: Lane, game: Game) -> None:
-    """The fast loop: no bots, no log, nobody watching."""
-    play_in_rounds(job, lane, given(game, "watching", False), random_move)
-
-
-class OneBot(NamedTuple):
-    number: int  # in the edition
-    players: int
-    is_alone: bool  # or else `random` makes some decisions
-
-
-class OneBotsLane(Lane):
-    one_bot: OneBot  # a constant, which the compiler is given
-
-
 def with_only(definition: GameDefinition, number: int) -> GameDefinition:
     """That bot's number is then 1."""
     return replace(definition, bots=(definition.bots[number - 1],), habits=())
 
 
-def chooser_now(lane: OneBotsLane, game: Game) -> int:
+def chooser_now(lane: Lane, game: Game) -> int:
     """1 for the bot, or else RANDOM."""
-    return int(not is_chance(game) if lane.one_bot.is_alone else for_chooser(lane.choosers, game) != codes.RANDOM)
+    if lane.one_bot is not None and lane.one_bot.is_alone:
+        return int(not is_chance(game))
+    return int(for_chooser(lane.choosers, game) != codes.RANDOM)
 
 
 def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
-    chooser = chooser_now(lane, game)  # type: ignore[arg-type]
+    chooser = chooser_now(lane, game)
     legal = game.legal(hand)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or lane.definition.bots_use_luck:
@@ -177,7 +164,20 @@ def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> Non
             make_move(game, move)
 
 
-def play_with_one_bot(job: Job, lane: OneBotsLane, game: Game) -> None:
-    """For lanes only."""
-    narrowed = given(lane, "definition", with_only(lane.definition, lane.one_bot.number))
-    play_in_rounds(given(job, "policy", 0), narrowed, for_players(game, lane.one_bot.players), bots_move)
+def play_unwatched(job: Job, lane: Lane, watched: Game) -> None:
+    """Plays a deal out at random, or with the lane's `one_bot` if it has one.
+
+    That bot is compiled anew for each place in a round, where much of it folds away. Unoptimised code goes move by move
+    instead, which is a fraction of the code.
+    """
+    game = given(watched, "watching", False)
+    if lane.one_bot is not None:
+        narrowed = given(lane, "definition", with_only(lane.definition, lane.one_bot.number))
+        play_in_rounds(given(job, "policy", 0), narrowed, for_players(watched, lane.one_bot.players), bots_move)
+    elif lane.is_optimised:
+        play_in_rounds(job, lane, game, random_move)
+    else:
+        while not game.over and lane.moves < codes.MAX_MOVES:
+            step(job, lane, game, random_move)
+    if is_endless(game, lane.moves):
+        fail(lane, game, codes.ENDLESS_DEAL)

@@ -11,7 +11,7 @@ from simcards.engine.checks import check_scores, check_sides, check_term, check_
 from simcards.engine.dealing import clear, deal
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
 from simcards.engine.playing import log
-from simcards.engine.rounds import play_at_random
+from simcards.engine.rounds import play_unwatched
 from simcards.model.columns import facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS
@@ -167,7 +167,7 @@ def play_games(job: Job, lane: Lane, game: Game) -> None:
             for seat in game.seats:
                 log(job, lane, game.hands[seat])
         if job.plain:
-            run(play_at_random, job, lane, game)
+            run(play_unwatched, job, lane, game)
         else:
             run(play_with_bots, job, lane, game)
         run(score, job, lane, game)

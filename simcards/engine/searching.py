@@ -5,7 +5,7 @@ from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane
 from simcards.engine.playing import bots_view, copy, is_chance
-from simcards.engine.rounds import play_at_random
+from simcards.engine.rounds import play_unwatched
 from simcards.engine.running import score, win_share
 from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
@@ -79,11 +79,6 @@ def step(job: Job, lane: Lane, game: Game) -> None:
         check_turn(lane, game, lane.legal)
 
 
-def suggest(job: Job, lane: Lane, game: Game) -> None:
-    """Leaves in `lane.move` what `lane.choosers` would play."""
-    next_move(job, lane, game)
-
-
 def play_out(job: Job, lane: Lane, game: Game) -> None:
     """Finishes the deal, at random or by `lane.choosers`, and leaves what the asker gets in `lane`.
 
@@ -93,7 +88,7 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
     lane.moves = 0
     lane.chance_a, lane.chance_b = lane.b, lane.a  # so that chance, like random play, is fresh in every playout
     if job.plain:
-        run(play_at_random, job, lane, game)
+        run(play_unwatched, job, lane, game)
     else:
         run(play_with_bots, job, lane, game)
     run(score, job, lane, game)
@@ -115,3 +110,8 @@ def weigh(job: Job, lane: Lane, game: Game) -> None:
             if seat != lane.asker:
                 likely = plausibility(bots_view(game, False), seat, game.hands[seat] | lane.plays[seat])
                 lane.value = max(lane.value * likely // CERTAIN, 1)
+
+
+def suggest(job: Job, lane: Lane, game: Game) -> None:
+    """Leaves in `lane.move` what `lane.choosers` would play."""
+    next_move(job, lane, game)

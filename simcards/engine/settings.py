@@ -32,7 +32,7 @@ from simcards.compiler.values import (
     plain,
 )
 from simcards.model.fields import by_class, layout
-from simcards.model.game import Game, option_attribute, options_of
+from simcards.model.game import Game, options_by_attribute, options_of
 from simcards.model.options import Option
 from simcards.model.options import Value as OptionValue
 from simcards.support.arrays import Int64s
@@ -202,7 +202,7 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
         "recording": truths,
         "cards": numbers(0, INT64_MAX),
         "cards_each": numbers(0, 64),
-        **{option_attribute(game, name): _shape_of_option(option) for name, option in options_of(game).items()},
+        **{name: _shape_of_option(option) for name, option in options_by_attribute(game).items()},
     }
     if "cards_each" in layout(game).fields:  # the hands vary from deal to deal
         del declared["cards_each"]

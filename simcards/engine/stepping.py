@@ -1,14 +1,11 @@
 """Playing with seats whose moves come from outside the kernel: it stops where they must move, and is called again."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
 
-from simcards.compiler import native
-from simcards.compiler.building import Routine
 from simcards.compiler.lanes import Target
 from simcards.compiler.unsafe import load, run, struct_at
 from simcards.engine import job as codes
-from simcards.engine import kernel as engine
+from simcards.engine import parts
 from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, next_move, start_entry
 from simcards.engine.checks import check_turn
 from simcards.engine.dealing import hand_out, start_play
@@ -22,14 +19,13 @@ from simcards.engine.history import (
     write_knowledge,
 )
 from simcards.engine.job import Job, Lane
-from simcards.engine.kernel import Kernel
+from simcards.engine.kernel import Kernel, Routine
 from simcards.engine.playing import bots_view, log, luck_for
 from simcards.engine.running import finish_deal, score
 from simcards.model.fields import row
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.strategy import GameDefinition
-from simcards.support import cache as disk
 
 Rule = Callable[..., None]
 
@@ -50,7 +46,7 @@ def _card_events_of(lane: Lane) -> list[int]:
 
 def _events(lane: Lane, game: Game) -> int:
     """In the journal. Where that is sure to stay empty, this spares the code that would read it."""
-    return lane.events if lane.definition.checked or issubclass(game.__class__, HiddenCards) else 0
+    return lane.events if issubclass(game.__class__, HiddenCards) else 0
 
 
 def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
@@ -67,10 +63,6 @@ def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
 def end_deal(job: Job, lane: Lane, game: Game) -> None:
     score(job, lane, game)
     finish_deal(job, lane, game)
-
-
-def decide_inside(job: Job, lane: Lane, game: Game) -> None:
-    next_move(job, lane, game)
 
 
 def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
@@ -102,7 +94,7 @@ def _play_until_asking(job: Job, lane: Lane, game: Game) -> None:
         elif chooser & codes.OUTSIDE:
             _ask_outside(lane, game, chooser)
         else:
-            run(decide_inside, job, lane, game)
+            run(next_move, job, lane, game)
         if not (game.over or lane.waiting):
             _make_noted_move(job, lane, game)
         answered = False
@@ -142,22 +134,16 @@ def resume(job: Job, lane: Lane, game: Game) -> None:
         run(tell, job, lane, game)
 
 
-def kernel_with(
+def stepping_kernel(
+    definition: GameDefinition, target: Target, rules: Sequence[Rule] = (resume,), **constants: object
+) -> Kernel:
+    """Loads the routines that step through a game, and these `rules`, which find the `constants` in their lane."""
+    shared = map(Routine, (begin_next_deal, end_deal, next_move, play_on, tell))
+    own = (Routine(rule, constants, key=repr(constants)) for rule in rules)
+    return parts.kernel(definition, parts.Part((*shared, *own)), target)
+
+
+def kernel_with(  # SHIM
     definition: GameDefinition, target: Target, title: str, rules: Sequence[Rule], constants: Mapping[str, object]
 ) -> Kernel:
-    """The routines that step through a game, and these others, which find the `constants` in their lane."""
-    rules = (begin_next_deal, end_deal, decide_inside, play_on, tell, *rules)
-    routines = [
-        Routine(rule.__name__, engine.ADDRESSES, engine.alarm, partial(engine.emit, rule, definition, constants))
-        for rule in rules
-    ]
-    strategies = [one.name for one in (*definition.bots, *definition.habits)]
-    key = definition.game.name, title, strategies, constants, disk.source_digest(*disk.GAME_SOURCES)
-    names = [routine.name for routine in routines]
-    with native.lock:
-        return engine.load(definition, title, target, names, partial(engine.build, definition, routines, target), key)
-
-
-@cache
-def stepping_kernel(definition: GameDefinition, target: Target) -> Kernel:
-    return kernel_with(definition, target, "for Python bots", [resume], {})
+    return stepping_kernel(definition, target, rules, **constants)

@@ -1,4 +1,3 @@
 # SHIM
 from simcards.engine.playing import bots_view as bots_view
-from simcards.engine.playing import journalled as journalled
 from simcards.engine.playing import remember_move as remember_move

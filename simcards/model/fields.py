@@ -1,6 +1,11 @@
-"""Classes whose fields live in Python attributes, or in a block of memory that compiled rules share."""
+"""Fields, which hold a game's state, and the measures that are summed from them.
 
+In Python a field is an attribute. In compiled code it is a slot in a block of memory, which `layout` describes.
+"""
+
+import dataclasses
 import re
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,12 +19,27 @@ Kind = TypeVar("Kind")
 
 
 def by_class(function: Function) -> Function:
-    """Remembers the results of a function of a class, and unlike `lru_cache` keeps its signature for mypy."""
-    return cast(Function, lru_cache(4096)(function))
+    """Memoises a function of a class, keeping its signature for mypy. The bound lets plugins' old classes be freed."""
+    return cast(Function, lru_cache(512)(function))
+
+
+def declaring_line() -> str:
+    """Gives `file:line` of the nearest caller outside this package."""
+    frames = traceback.walk_stack(None)
+    frame, line = next(call for call in frames if call[0].f_globals.get("__package__") != __package__)
+    return f"{frame.f_code.co_filename}:{line}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Member:
+    """A member is a field or an option, as the class of a game declares it."""
+
+    role: str = ""  # see `roles`
+    place: str = dataclasses.field(default_factory=declaring_line, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
-class Field:
+class Field(Member):
     size: int | None = None  # None for a single number
     by_seat: bool = False
     secret: bool = False
@@ -27,7 +47,6 @@ class Field:
     lasts_match: bool = False
     fact: str = ""
     labels: tuple[str, ...] = ()
-    role: str = ""  # see `roles`
     fixed_sides: tuple[int, ...] = ()
 
     def blank(self, players: int) -> int | list[int]:

@@ -4,16 +4,17 @@ A game is a class, and an instance is a game in progress. Its *rules* are method
 compiler takes, so one text serves the vector lanes, the scalar path, and, run as it stands, `check` and `replay`.
 """
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from inspect import signature
+from types import FunctionType, ModuleType
 from typing import ClassVar, Self
 
 from simcards.model import options
 from simcards.model.bits import count, each
 from simcards.model.cards import FULL_PACK, Cards
 from simcards.model.decisions import PLAY, Decision, Moves, Seat, Seats
-from simcards.model.fields import Field, Measure, by_class, by_seat, declared, field, layout
-from simcards.model.hooks import Hooks
+from simcards.model.fields import Field, Measure, Member, by_class, by_seat, declared, declaring_line, field, layout
 from simcards.model.options import Option, Value
 from simcards.model.packs import STANDARD
 from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, name_for, pack_of
@@ -21,8 +22,18 @@ from simcards.model.scanning import functions_reached, names_used
 from simcards.support.errors import InputError
 from simcards.support.parsing import named
 
+_SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
+_NARRATORS_METHODS = {
+    "objection": "objection",
+    "heading": "heading",
+    "explain_move": "outcome",
+    "explain_trick": "trick",
+    "explain_score": "score",
+    "resume_match": "resume_match",
+}
 
-class Game(Hooks):
+
+class Game:
     name: ClassVar[str]
     title: ClassVar[str] = ""
     credit: ClassVar[str] = ""
@@ -58,7 +69,25 @@ class Game(Hooks):
     # True if `hand_size` takes a seat or reads a field. It is then a rule, and `cards_each` a field.
     _hands_vary: ClassVar[bool] = False
 
+    # `hints.hints` sets these three.
+    round_start: ClassVar[tuple[tuple[str, int | str], ...]] = ()
+    after_round: ClassVar[str] = ""
+    _detour: ClassVar[str] = ""
+
+    # `narration.narrator` sets these two.
+    _narrator: ClassVar[type]
+    _explained: ClassVar[frozenset[str]] = frozenset()  # fields whose changes a replay need not show
+
+    _module: ClassVar[ModuleType | None]  # which declares the game; a plugin's does not stay in `sys.modules`
+    # Only a game's own rules call these helpers, so a game that has no use for one may take its name.
+    _spare_names: ClassVar[frozenset[str]] = frozenset({"right", "holder", "discard", "known", "show", "transfer"})
+    _mistake: ClassVar[str] = ""  # the refusal of its first misnamed member, which is raised once the plugin has run
+
     def __init_subclass__(cls) -> None:
+        cls._module = sys.modules.get(cls.__module__)
+        cls._mistake = next(_misnamed_members(cls), "")
+        if cls._mistake:
+            return
         if "legal" in vars(cls) and "reveal" not in vars(cls):  # the parent's `reveal` was for other rules
             cls.reveal = Game.reveal  # type: ignore[method-assign]
         if _hands_vary(cls):
@@ -66,10 +95,10 @@ class Game(Hooks):
         if name_for(cls, MATCH_DEALS) and cls.target is Game.target:
             cls.target = 0
         _drop_unsupported_options(cls)
-        _drop_replaced_decisions(cls)
 
     def __init__(self, players: int, rules: Mapping[str, Value], in_match: bool = False) -> None:
-        vars(self).update(option_values(type(self), rules))
+        for attribute, option in options_by_attribute(type(self)).items():
+            setattr(self, attribute, rules.get(option.name or attribute, option.default))
         self.players, self.in_match = players, in_match
         self.seats = range(players)
         self.clear(match_too=True)
@@ -155,7 +184,38 @@ class Game(Hooks):
         """Who would win if the match ended now."""
         return self.best(self.totals)
 
+    # Table talk; see `narration.Talk`.
+
+    def hear(self, remark: int) -> None:
+        """Takes in what the seat to move says, a number from 1 to 2**24 - 1. This is compiled, like a rule."""
+
+    def wording(self, remark: int) -> str:
+        """Puts a remark into a sentence, for a replay."""
+        return str(remark)
+
+    # SHIM: the next five go once their callers use `narration.narrator_of`.
+
+    def objection(self, move: Moves, hand: Cards) -> str:
+        return self._narrator(self).objection(move, hand)
+
+    def heading(self) -> str:
+        return self._narrator(self).heading()
+
+    def explain_move(self, move: Moves, before: Self) -> str | None:
+        return self._narrator(self).outcome(move, before)
+
+    def explain_score(self, seat: Seat) -> str:
+        return self._narrator(self).score(seat)
+
+    def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
+        self._narrator(self).resume_match(open_moves, made)
+
     # Helpers for rules.
+
+    @property
+    def on_detour(self) -> bool:
+        """Says whether the deal has left its rounds for good; see `hints.hints`."""
+        return getattr(self, self._detour) if self._detour else False
 
     def left(self, seat: Seat) -> Seat:
         if self.players == 4:
@@ -211,47 +271,53 @@ def _drop_unsupported_options(game: type[Game]) -> None:
             setattr(game, name, option.default)
 
 
-def _drop_replaced_decisions(game: type[Game]) -> None:
-    """In `(*Parent.decisions, OWN)`, the variant's own decision takes the place of a parent's of the same name."""
-    inherited = {id(kind) for base in game.__mro__[1:] for kind in vars(base).get("decisions", ())}
-    own_names = {kind.name for kind in game.decisions if id(kind) not in inherited}
-    if own_names:
-        game.decisions = tuple(
-            kind for kind in game.decisions if id(kind) not in inherited or kind.name not in own_names
-        )
+def _name_problem(game: type[Game], name: str, value: object) -> str:
+    """Says why the engine would misread a member of this name, if it would."""
+    parents = [(base, vars(base)[name]) for base in game.__mro__[1:] if name in vars(base)]
+    if name in _SET_BY_THE_ENGINE and not (name == "cards_each" and game._hands_vary and name not in vars(game)):
+        return "which the engine sets; choose another"
+    if name in _NARRATORS_METHODS and isinstance(value, FunctionType) and value.__module__ != __name__:
+        return f"which is never called; make it the method `{_NARRATORS_METHODS[name]}` of an `sc.narrator`"
+    if isinstance(value, Option) and name.endswith("_"):
+        return f'but no option may end in an underscore; choose another, and add `name="{name[:-1]}"`'
+    for base, inherited in parents:
+        if isinstance(inherited, Field) and not (isinstance(value, Field) and value.size == inherited.size):
+            return f"which is a field of {base.__name__}; choose another"
+        is_the_engines = base.__module__.startswith(__package__) and name not in game._spare_names
+        if is_the_engines and isinstance(value, Member) and not isinstance(inherited, Member):
+            return f"which the engine needs for a rule or an attribute of {base.__name__}; choose another"
+    return ""
+
+
+def _misnamed_members(game: type[Game]) -> Iterator[str]:
+    """Gives a refusal for each, at its own line if it is a field, an option or a method, and else at the class's."""
+    for name, value in declared(game, object).items():
+        if problem := _name_problem(game, name, value):
+            place = value.place if isinstance(value, Member) else declaring_line()
+            if isinstance(value, FunctionType):
+                place = f"{value.__code__.co_filename}:{value.__code__.co_firstlineno}"
+            yield f"{place}: {game.__name__} uses the name `{name}`, {problem}"
 
 
 @by_class
-def _options_by_attribute(game: type[Game]) -> dict[str, Option]:
+def options_by_attribute(game: type[Game]) -> dict[str, Option]:
     return declared(game, Option)
 
 
 @by_class
 def options_of(game: type[Game]) -> dict[str, Option]:
-    """A game's options, those of every deal first. A game without a `target` sets it to a plain number."""
-    found = sorted(_options_by_attribute(game).items(), key=lambda item: item[1].only is not None)
-    return {name.rstrip("_"): option for name, option in found}
-
-
-def option_values(game: type[Game], rules: Mapping[str, Value]) -> dict[str, Value]:
-    """The options' values by attribute. One that shares its name with a field is declared with an underscore after it.
-    If a variant takes such a name for an option of its own, the parent's keeps its default."""
-    in_force = options_of(game)
-    return {
-        attribute: rules.get(attribute.rstrip("_"), option.default)
-        if option is in_force[attribute.rstrip("_")]
-        else option.default
-        for attribute, option in _options_by_attribute(game).items()
-    }
+    """Gives a game's options by their names for `--rule`, those that every deal feels first."""
+    found: dict[str, Option] = {}
+    for attribute, option in sorted(options_by_attribute(game).items(), key=lambda item: item[1].only is not None):
+        name = option.name or attribute
+        if found.setdefault(name, option) is not option:
+            raise InputError(f"{option.place}: {game.__name__} already has an option `{name}`; choose another name")
+    return found
 
 
 def has_chance(game: type[Game]) -> bool:
     """Whether the shuffle makes some of its moves, as in a draw."""
     return any(kind.chance for kind in game.decisions)
-
-
-def option_attribute(game: type[Game], name: str) -> str:
-    return f"{name}_" if getattr(game, f"{name}_", None) is options_of(game)[name] else name
 
 
 @by_class

@@ -1,15 +1,23 @@
-"""A game in sentences, for `replay`, `check` and `advise`. All of this is ordinary Python."""
+"""A game in words, for `replay`, `check` and `play`: its narrator, its table talk, and what a move changed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
-from simcards.model import roles
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat, Seats
 from simcards.model.fields import is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.places import BYTE, EVENT_SLOTS, FACE_UP, HANDS, SEEN_BY, SOURCE, TARGET, all_places
-from simcards.model.roles import TRUMPS, name_for, pack_of
+from simcards.model.roles import (
+    CARDS_WON,
+    LARGEST_COUNT,
+    SIDES,
+    SITTING_OUT,
+    TRUMPS,
+    is_declared_cards,
+    name_for,
+    pack_of,
+)
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
@@ -17,6 +25,8 @@ from simcards.support.parsing import whole_number
 AnyGame = TypeVar("AnyGame", bound=Game)
 AnyTrickGame = TypeVar("AnyTrickGame", bound=TrickGame)
 NarratorClass = TypeVar("NarratorClass", bound=type)
+
+LARGEST_REMARK = 2**24 - 1
 
 
 def narrator(game: type[Game], *, shows: Iterable[str] | None = None) -> Callable[[NarratorClass], NarratorClass]:
@@ -86,7 +96,7 @@ class TrickNarrator(Narrator[AnyTrickGame]):
         if self.game.tricks_done == before.tricks_done:
             return None
         before.lay(move)
-        return f"seat {self.game.turn} takes it: {before.explain_trick()}"
+        return f"seat {self.game.turn} takes it: {type(self)(before).trick()}"
 
     def trick(self) -> str:
         """Why the trick on the table, which is complete, goes where it goes."""
@@ -101,19 +111,12 @@ class TrickNarrator(Narrator[AnyTrickGame]):
         )
 
 
-LARGEST_REMARK = 2**24 - 1
+def narrator_of(game: AnyGame) -> Narrator[AnyGame]:
+    return cast(Narrator[AnyGame], game._narrator(game))
 
 
 class Talk(Game):
     """The base of a class that keeps what has been said. A game lists that class first among its own bases."""
-
-    def hear(self, remark: int) -> None:
-        """Takes in what the seat to move says, a number from 1 to 2**24 - 1. This is compiled, like a rule."""
-        raise NotImplementedError
-
-    def wording(self, remark: int) -> str:
-        """A remark as a sentence, for a replay."""
-        return str(remark)
 
     def remark_for(self, said: str) -> int:
         """The remark that a person in the seat to move means by what they type in `play`."""
@@ -126,17 +129,17 @@ class Talk(Game):
 
 def _holds_cards(game: Game, name: str, value: int, moved: Cards) -> bool:
     kind = type(game)
-    if roles.is_declared_cards(kind, name):
+    if is_declared_cards(kind, name):
         return True
-    pack = roles.pack_of(kind)
+    pack = pack_of(kind)
     looks_like_cards = (
-        value > roles.LARGEST_COUNT or value in pack.suits or (value == moved and value > game.cards.bit_count())
+        value > LARGEST_COUNT or value in pack.suits or (value == moved and value > game.cards.bit_count())
     )
     return value > 0 and not value & ~pack.all and looks_like_cards
 
 
 def cards_text(game: Game, cards: Cards) -> str:
-    pack = roles.pack_of(type(game))
+    pack = pack_of(type(game))
     suits = [suit for suit in pack.suits if suit & game.cards and not suit & game.cards & ~cards]
     rest = cards & game.cards & ~sum(suits)
     return " and ".join(filter(None, [*map(pack.suit_name, suits), " ".join(pack.names(rest))])) or "none"
@@ -152,7 +155,7 @@ def value_text(game: Game, name: str, value: int | str, moved: Cards) -> str:
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
-    if layout(type(game)).fields[name].role == roles.SITTING_OUT or is_annotated(type(game), name, "Seats"):
+    if layout(type(game)).fields[name].role == SITTING_OUT or is_annotated(type(game), name, "Seats"):
         return _seats_text(game, value)
     if is_annotated(type(game), name, "Seat") and value in game.seats:
         return f"seat {value}"
@@ -165,7 +168,7 @@ def shown_fields(game: type[Game]) -> Iterator[str]:
         is_own = (
             name not in general and name not in game._explained and not name.startswith("_") and name != "cards_each"
         )
-        if is_own and not (spec.secret or spec.talk or spec.role == roles.CARDS_WON):
+        if is_own and not (spec.secret or spec.talk or spec.role == CARDS_WON):
             yield name
 
 
@@ -179,7 +182,7 @@ def _field_changes(name: str, before: Game, after: Game, moved: Cards) -> list[s
     label = name.replace("_", " ")
     if new == old:
         return []
-    if spec.role == roles.SIDES:
+    if spec.role == SIDES:
         return [f"sides: {_sides_text(new)}"]
     if not isinstance(new, list):
         return [f"{label}: {value_text(after, name, new, moved)}"]
@@ -214,7 +217,7 @@ def cards_moved(game: Game, events: list[int], named: Cards) -> Iterator[str]:
         return
     for cards, code in zip(events[::EVENT_SLOTS], events[1::EVENT_SLOTS], strict=True):
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
-        names = " ".join(roles.pack_of(type(game)).names(cards))
+        names = " ".join(pack_of(type(game)).names(cards))
         if source == target:
             yield f"{names} seen by {_seats_text(game, code >> SEEN_BY)}"
         elif cards & ~named:

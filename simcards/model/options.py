@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from simcards.model.fields import Declaration
+from simcards.model.fields import Declaration, Member
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, plain_name, whole_number
 
@@ -14,7 +14,7 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no
 
 
 @dataclass(frozen=True)
-class Option:
+class Option(Member):
     default: Value
     meaning: str
     low: int = 0
@@ -22,8 +22,8 @@ class Option:
     choices: tuple[str, ...] = ()
     only: Unit | None = None  # the one unit that feels it
     strict: bool = False  # changing it for the other unit is an error
-    role: str = ""  # see `roles`
     rests_on: tuple[str, ...] = ()  # the game's members that carry it out
+    name: str = ""  # for `--rule`, where that is not the name of its attribute
 
     @property
     def allowed(self) -> str:
@@ -51,15 +51,17 @@ def option(
     only: Unit | None = None,
     strict: bool = False,
     rests_on: tuple[str, ...] = (),
+    name: str = "",
 ) -> Declaration:
     """An option that `--rule` can set: a number from `low` to `high`, a truth, or one of the words in `choices`.
 
     only: "match" or "deal", if it means nothing to the other. strict: changing it there is an error.
     rests_on: names of the game's members. A variant that overrides one of them has the default, and no such option.
+    name: what `--rule` calls it, where the game needs that name for a field or a method.
     """
     if isinstance(default, str) and default not in choices:
         raise InputError(f"the default {default!r} is not among the option's choices")
-    return Option(default, meaning, low, high, choices, only, strict, rests_on=rests_on)
+    return Option(default, meaning, low, high, choices, only, strict, rests_on, name)
 
 
 def target(default: int) -> Declaration:

@@ -19,15 +19,18 @@ STANDARD_SUIT_BITS = 16
 Names = str | Iterable[str]  # several names, as a list or as text with spaces or commas between them
 
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * standard.SUIT_LETTERS, "\ufe0e\ufe0f")
+_SUIT_SYMBOL = "[♣♦♥♠♧♢♡♤]"
+_LONGEST_WORD = 200  # characters; no hand takes more
+_PBN_SUITS = "SHDC"  # the order of the suits in Portable Bridge Notation
 _STANDARD_SUITS = dict(zip(standard.SUIT_LETTERS, standard.SUIT_NAMES, strict=True))
 
 
-def _listed(names: str | Iterable[object]) -> list[object]:
+def _words(names: str | Iterable[object]) -> list[object]:
     return re.findall(r"[^\s,;]+", names) if isinstance(names, str) else list(names)
 
 
 def _texts(names: Names) -> list[str]:
-    return [str(name) for name in _listed(names)]
+    return list(map(str, _words(names)))
 
 
 def _separate(what: str, names: Names) -> list[str]:
@@ -79,7 +82,7 @@ class Pack:
             and len(extra_names) <= count(standard.JOKERS)
         )
         self.has_standard_suits = self._standard_shape and letters == list(standard.SUIT_LETTERS)
-        self._copies = copies
+        self._copies, self._letters = copies, letters
         stride = STANDARD_SUIT_BITS if self._standard_shape else suit_size
         self.suits = tuple((1 << suit_size) - 1 << stride * place for place in range(len(letters)))
         self._suited = sum(self.suits)
@@ -213,10 +216,54 @@ class Pack:
         """The suit with this letter or name; none if there is no such suit."""
         return self._suits_named.get(_spelling(word), 0)
 
+    def _rank_readings(self, text: str) -> list[list[str]]:
+        """Gives up to two ways to read a run of ranks, such as `AKQ`, which is enough to show that it is ambiguous."""
+        readings: list[list[list[str]]] = [[[]]]  # for each length of the text so far
+        for end in range(1, len(text) + 1):
+            starts = [start for start in range(end) if _spelling(text[start:end]) in self._ranks_named]
+            readings.append([[*ranks, text[start:end]] for start in starts for ranks in readings[start]][:2])
+        return readings[-1]
+
+    def _suit_by_suit(self, word: str) -> list[str] | None:
+        """Names the cards of `♠AKQ`, `SA` or `AKQ.T98.765.5432`. Gives None unless the word has just one reading."""
+        text, letters = word.strip().upper().translate(_SYMBOLS), tuple(map(_spelling, self._letters))
+        if set(letters) == set(_PBN_SUITS) and text.count(".") == len(_PBN_SUITS) - 1:
+            holdings = list(zip(_PBN_SUITS, text.split("."), strict=True))
+        else:
+            holdings = [
+                (letter, text[len(letter) :]) for letter in letters if text.startswith(letter) and text != letter
+            ]
+            if len(holdings) != 1 or any(rank.startswith(letters) for rank in self._ranks_named):
+                return None
+        names = []
+        for letter, ranks in holdings:
+            readings = self._rank_readings(ranks.strip(":-–—"))  # a dash is a void
+            if len(readings) != 1:
+                return None
+            names += [rank + letter for rank in readings[0]]
+        return names
+
+    def spelled_out(self, names: str | Iterable[object]) -> list[object]:
+        """Gives a name for each card of a hand, however it is typed. A word that names no cards stays as it is."""
+        if isinstance(names, str) and re.match(
+            rf"\s*{_SUIT_SYMBOL}", names
+        ):  # as in `♠ A K ♥ T9`, or `♠ ♥T9` for a void
+            names = re.sub(_SUIT_SYMBOL, r" \g<0>:", re.sub(r"[\s,;]", "", names))
+        found: list[object] = []
+        for word in _words(names):
+            may_be_several = isinstance(word, str) and len(word) <= _LONGEST_WORD and _spelling(word) not in self._named
+            several = self._suit_by_suit(str(word)) if may_be_several else None
+            found += [word] if several is None else several
+        return found
+
     def read(self, name: object) -> Cards:
-        """Every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`."""
-        if isinstance(name, str) and (found := self._named.get(name) or self._named.get(_spelling(name))):
-            return found
+        """Gives every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`, `♠A` or `SA`."""
+        if isinstance(name, str):
+            found = self._named.get(name) or self._named.get(_spelling(name))
+            if found:
+                return found
+            if len(names := self.spelled_out([name])) == 1 and names != [name]:
+                return self.read(names[0])
         if self is STANDARD:
             advice = "Write rank then suit, like AS, 10H or 7♦; Jokers are X1 to X4."
         else:
@@ -226,7 +273,7 @@ class Pack:
     def read_hand(self, names: str | Iterable[object], taken: Cards = 0) -> Cards:
         """One card for each name: the first of its copies that is not `taken`."""
         hand = 0
-        for name in _listed(names):
+        for name in self.spelled_out(names):
             copies = self.read(name)
             if not copies & ~taken & ~hand:
                 often = "twice" if count(copies) == 1 else f"more than {count(copies)} times"

@@ -1,12 +1,10 @@
-"""The places where a card can be, and the journal of cards moving between them.
+"""The places where a card can be, and how cards move between them out of sight.
 
-The searches read the journal to work out what one seat knows: see `search.knowledge`.
+Each such move is noted as a *card event*. From those that one seat saw, `search.knowledge` works out what it knows.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import NoReturn, Protocol
 
 from simcards.model.bits import count
@@ -20,7 +18,7 @@ from simcards.support.errors import InputError
 # Places have numbers. The hands come first, by seat, and a game's own piles last.
 UNDEALT = MAX_SEATS
 PLAYED = UNDEALT + 1
-NOWHERE = PLAYED + 1  # cards that a plugin has taken out of play unseen, by bit operations
+NOWHERE = PLAYED + 1  # stands for the place of a move that is not a card
 FIRST_PILE, MAX_PLACES = NOWHERE + 1, 32
 
 # An event is four int64s: the cards; a code; and what the source and the target were known to lack beforehand.
@@ -65,11 +63,7 @@ class Journal(list[int]):
                 seen |= cards
         return seen
 
-    @property
-    def vanished(self) -> Cards:
-        """Every card that has gone NOWHERE."""
-        events = zip(self[::EVENT_SLOTS], self[1::EVENT_SLOTS], strict=True)
-        return reduce(or_, (cards for cards, code in events if code >> TARGET & BYTE == NOWHERE), 0)
+    vanished = 0  # SHIM
 
 
 def event_code(source: int, target: int, seen_by: Seats, source_cards: Cards, target_cards: Cards) -> int:
@@ -87,19 +81,16 @@ def piles(game: type[Game]) -> tuple[Place, ...]:
     return tuple(found)
 
 
-def adopted_piles(game: type[Game]) -> tuple[Place, ...]:
+def adopted_piles(game: type[Game]) -> tuple[Place, ...]:  # SHIM
     return vars(game).get("_adopted_piles", ())
 
 
-def adopt_piles(game: type[Game], privacy: Mapping[str, bool]) -> None:
-    """Makes places of plain secret fields in which a plugin keeps cards. `privacy` says whether an owner sees in."""
-    adopted, number = [], FIRST_PILE + sum(room_for(game, pile) for pile in piles(game))
-    for name, private in privacy.items():
-        place = Place(name, number, layout(game).fields[name].by_seat, private)
-        number += room_for(game, place)
-        if number <= MAX_PLACES:
-            adopted.append(place)
-    game._adopted_piles = tuple(adopted)  # type: ignore[attr-defined]
+def adopt_piles(game: type[Game], privacy: Mapping[str, bool]) -> None:  # SHIM
+    pass
+
+
+def note_vanished(game: Game, scribe: Scribe, place: int, before: Cards) -> None:  # SHIM
+    pass
 
 
 def room_for(game: type[Game], place: Place) -> int:
@@ -108,7 +99,7 @@ def room_for(game: type[Game], place: Place) -> int:
 
 
 def hidden_places(game: type[Game]) -> tuple[Place, ...]:
-    return HANDS, STOCK, *piles(game), *adopted_piles(game)
+    return HANDS, STOCK, *piles(game)
 
 
 def all_places(game: type[Game]) -> tuple[Place, ...]:
@@ -160,15 +151,6 @@ def cards_among(game: Game, places: tuple[Place, ...]) -> Cards:
         for seat in game.seats if place.by_seat else (0,):
             found |= cards_in(game, place, seat)
     return found
-
-
-def note_vanished(game: Game, scribe: Scribe, place: int, before: Cards) -> None:
-    """Notes the cards that have left a hand, or the undealt cards, for no place at all. Only an owner saw them go."""
-    vanished = before & ~accounted_for(game)
-    if vanished:
-        seen_by = 1 << place if place < UNDEALT else 0
-        code = event_code(place, NOWHERE, seen_by, before, game.cards)
-        scribe.note(vanished, code, 0, 0)
 
 
 class HiddenCards(Game):

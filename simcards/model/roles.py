@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from simcards.model.fields import MAX_SEATS, Declaration, Field, by_class, declared, is_annotated, layout
+from simcards.model.fields import MAX_SEATS, Declaration, Field, Member, by_class, declared, is_annotated, layout
 from simcards.model.options import Option
 from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import functions_reached, globals_used
@@ -57,8 +57,7 @@ def match_deals(default: int) -> Declaration:
 @by_class
 def name_for(game: type, role: str) -> str:
     """The game's name for the field or option with this role; empty if it has none."""
-    members: dict[str, Field | Option] = {**declared(game, Field), **declared(game, Option)}
-    return next((name for name, member in members.items() if member.role == role), "")
+    return next((name for name, member in declared(game, Member).items() if member.role == role), "")
 
 
 def is_declared_cards(game: type, name: str) -> bool:

@@ -130,6 +130,15 @@ class GameDefinition:
     built_in: bool  # nothing that is compiled comes from a plugin, so the package's own source says what it compiles to
     python_bots: tuple[PythonBot, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.game._mistake:
+            raise InputError(self.game._mistake)
+
+    @property
+    def strategies(self) -> tuple[Strategy, ...]:
+        """Gives all that are compiled."""
+        return *self.bots, *self.habits, *self.advisers, *self.features
+
     @property
     def checked(self) -> bool:
         """Whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""

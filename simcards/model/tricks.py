@@ -1,5 +1,7 @@
 """Games of tricks. As it stands this is plain tricks; a game overrides the steps that it does otherwise."""
 
+from typing import ClassVar
+
 from simcards.model.bits import count
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat, Seats
@@ -16,6 +18,13 @@ class TrickGame(Game):
     top: Cards = field()  # the card that is winning
     taker: Seat = field()  # who played it
     tricks_done: int = field()
+
+    round_start: ClassVar[tuple[tuple[str, int | str], ...]] = (
+        ("decision", "play"),
+        ("laid", 0),
+        ("led", 0),
+    )  # a hint for speed: a trick is a round
+    _spare_names = Game._spare_names - {"discard"} | {"next_in_play", "tricks_left"}
 
     def legal(self, hand: Cards) -> Moves:
         """Follow suit if you can, and otherwise play anything."""
@@ -74,9 +83,6 @@ class TrickGame(Game):
     @property
     def last_to_play(self) -> bool:
         return trick_is_full(self, self.laid + 1)
-
-
-TrickGame.round_start = (("decision", "play"), ("laid", 0), ("led", 0))  # a hint for speed: a trick is a round
 
 
 def _sitting_out(game: Game) -> Seats:

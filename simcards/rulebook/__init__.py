@@ -1,4 +1,4 @@
-"""A module for each game's rules, with its bots in `NAME_bots.py` and its sentences in `NAME_narration.py`.
+"""The built-in games: `NAME.py` has a game's rules and its narrator, and `NAME_bots.py` its bots.
 
 They import only `simcards.plugin` and each other. The catalogue finds them; nothing lists them.
 """

@@ -3,7 +3,6 @@ from itertools import product
 from typing import NamedTuple
 
 import simcards.plugin as sc
-from simcards.plugin import CERTAIN
 from simcards.rulebook.gooseberry import JOKER, Gooseberry, goose, in_the_middle, raw_score
 from simcards.rulebook.tactics import SURE, bounded
 
@@ -19,16 +18,16 @@ def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
     to_go = view.target - max(own, left, right)
     if to_go <= 0:
         winners = view.winners_with((own, left, right))
-        return (winners & 1) * CERTAIN // sc.count(winners)
+        return (winners & 1) * sc.CERTAIN // sc.count(winners)
     spread = SPREAD + to_go // 4
     if view.winner == "middle":
         over_left, over_right = sc.ahead(own - left, spread), sc.ahead(own - right, spread)
-        return (over_left * (CERTAIN - over_right) + over_right * (CERTAIN - over_left)) // CERTAIN
+        return (over_left * (sc.CERTAIN - over_right) + over_right * (sc.CERTAIN - over_left)) // sc.CERTAIN
     line = view.target - max(to_go, GOOD_SCORE)  # who stands above it may well cross with the leader
     me, one, two = sc.ahead(own - line, spread), sc.ahead(left - line, spread), sc.ahead(right - line, spread)
-    alone, outlasting = me * (CERTAIN - one) * (CERTAIN - two), (CERTAIN - me) * one * two
-    all_or_none = me * one * two + (CERTAIN - me) * (CERTAIN - one) * (CERTAIN - two)
-    return (alone + outlasting + all_or_none // 3) // (CERTAIN * CERTAIN)
+    alone, outlasting = me * (sc.CERTAIN - one) * (sc.CERTAIN - two), (sc.CERTAIN - me) * one * two
+    all_or_none = me * one * two + (sc.CERTAIN - me) * (sc.CERTAIN - one) * (sc.CERTAIN - two)
+    return (alone + outlasting + all_or_none // 3) // (sc.CERTAIN * sc.CERTAIN)
 
 
 @sc.adviser(Gooseberry, "outlook")

@@ -30,11 +30,12 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
     low_wins = True
     decisions = (sc.PLAY, PASS)
 
-    passing_: str = sc.option(
+    passing_option: str = sc.option(
         "none",
         "where each player passes three cards",
         choices=("none", "left", "right", "across", "rotate"),
         rests_on=("decisions", "start", "legal", "play"),
+        name="passing",
     )
 
     cards_in_transit: list[sc.Cards] = sc.seat_piles()
@@ -53,21 +54,21 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     def start(self) -> None:
         self.turn = self.holder(TWO_OF_CLUBS)
-        if self.passing_ != "none" and self.passing_distance():
+        if self.passing_option != "none" and self.passing_distance():
             self.turn, self.decision = self.left(self.dealer), "pass"
 
     def passing_distance(self) -> int:
         """How many seats to the left the cards go in this deal."""
-        way = self.deals % len(WAYS) if self.passing_ == "rotate" else 0
+        way = self.deals % len(WAYS) if self.passing_option == "rotate" else 0
         for place, word in enumerate(WAYS):
-            if self.passing_ == word:
+            if self.passing_option == word:
                 way = place
         return SEATS_ALONG[way]
 
     @property
     def choosing_what_to_pass(self) -> bool:
         """A variant may have a decision of its own by that name."""
-        return self.passing_ != "none" and self.decision == "pass"
+        return self.passing_option != "none" and self.decision == "pass"
 
     def legal(self, hand: sc.Cards) -> sc.Moves:
         if self.choosing_what_to_pass:

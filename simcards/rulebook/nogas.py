@@ -49,12 +49,17 @@ class Nogas(sc.TrickGame):
     king: int = sc.option(40, "lost for taking the king of spades in `kings`")
     queen: int = sc.option(10, "lost for each queen in `queens`")
     heart: int = sc.option(5, "lost for each heart in `hearts`")
-    trick_: int = sc.option(5, "lost for each trick in `tricks`")
+    trick_option: int = sc.option(5, "lost for each trick in `tricks`", name="trick")
     first: int = sc.option(100, "won by the first player out in `fun`")
     second: int = sc.option(60, "won by the second player out in `fun`")
     ace: str = sc.option("chain", "what an Ace allows in `fun`", choices=("chain", "once", "forced", "off"))
-    contract_: str = sc.option(
-        "any", "the contract open to the dealer", choices=("any", *CONTRACT.words), only="deal", strict=True
+    contract_option: str = sc.option(
+        "any",
+        "the contract open to the dealer",
+        choices=("any", *CONTRACT.words),
+        only="deal",
+        strict=True,
+        name="contract",
     )
     order: str = sc.option(
         "choice", "`fixed` opens the contracts one at a time", choices=("choice", "fixed"), only="match", strict=True
@@ -105,7 +110,7 @@ class Nogas(sc.TrickGame):
             "kings": (-self.king, 0),
             "queens": (-sc.count(QUEENS) * self.queen, 0),
             "hearts": (-sc.count(self.cards & sc.HEARTS) * self.heart, 0),
-            "tricks": (-self.cards_each * self.trick_, 0),
+            "tricks": (-self.cards_each * self.trick_option, 0),
             "fun": (0, max(self.first, self.second)),
         }
         possible = CONTRACT.any if self.in_match else self.open_contracts()
@@ -122,7 +127,7 @@ class Nogas(sc.TrickGame):
 
     def open_contracts(self) -> sc.Moves:
         if not self.in_match:
-            return CONTRACT.move(self.contract_) or CONTRACT.any
+            return CONTRACT.move(self.contract_option) or CONTRACT.any
         unused = CONTRACT.any & ~self.used
         return sc.lowest(unused) if self.order == "fixed" else unused
 
@@ -159,7 +164,7 @@ class Nogas(sc.TrickGame):
         return self.price * sc.count(cards & self.costly)
 
     def trick_price(self) -> int:
-        return self.trick_ if self.contract == "tricks" else 0
+        return self.trick_option if self.contract == "tricks" else 0
 
     def playable(self, table: sc.Cards) -> sc.Cards:
         return (self.openers | table << 1 | table >> 1) & self.cards & ~table
@@ -292,7 +297,7 @@ class NogasNarrator(sc.TrickNarrator[Nogas]):
     def score(self, seat: sc.Seat) -> str:
         game = self.game
         if game.contract == "tricks":
-            return f"tricks {game.tricks[seat]} × {game.trick_}"
+            return f"tricks {game.tricks[seat]} × {game.trick_option}"
         if game.contract != "fun":
             costly = " ".join(sc.card_names(game.taken[seat] & game.costly))
             return f"took {costly or 'nothing that costs'}"

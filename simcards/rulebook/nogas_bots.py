@@ -170,7 +170,7 @@ def contract_value(view: Nogas, contract: sc.Moves, situation: tuple[sc.Cards, t
     place = sc.position(contract)
     feared = (HIGH & sc.SPADES & ~QUEENS, HIGH, HIGH & sc.HEARTS, 0, 0)[place]
     guarding = (sc.SPADES & ~HIGH, sc.suit_of(hand & QUEENS) & ~HIGH, sc.HEARTS & ~HIGH & ~JACKS, 0, 0)[place]
-    stake = (view.king, 4 * view.queen, 8 * view.heart, 8 * view.trick_, (view.first + view.second) // 2)[place]
+    stake = (view.king, 4 * view.queen, 8 * view.heart, 8 * view.trick_option, (view.first + view.second) // 2)[place]
     highs, lows = surplus(view, hand, HIGH), surplus(view, hand, LOW)
     specials, guards = surplus(view, hand, feared), surplus(view, hand, guarding)
     if contract == FUN:

@@ -1,256 +1,193 @@
-"""Which machine code plays a set-up. No result depends on it.
+"""Chooses the machine code that plays a set-up, by counting work. No result depends on the choice.
 
-A short run is over before optimised code would be ready, so it gets a *draft*. Optimised code takes over when a run
-looks long enough to repay the wait, or once the drafts of this process have run for that long. Each part of a kernel is
-judged by itself, since a search spends nearly all its time in one. A long run may get a third kind of
-code, which serves only line-ups like its own.
+There is one rule. Each part of a game's code starts unoptimised, which is quick to compile. It is replaced by faster
+code once the work that this process has asked of it, with the run that is about to start, reaches a threshold. Work is
+counted in random moves, as `catalog.effort` estimates them.
+
+Tests pin the choice by setting SIMCARDS_BUILD to one of BUILDS.
 """
 
 import contextlib
-import threading
-import time
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache, partial
 
 from simcards.catalog import registry
-from simcards.catalog.effort import RULES_OF_THUMB_COST, effort
+from simcards.catalog.effort import RULES_OF_THUMB_COST, move_cost, moves_of_a_seat
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.compiler import native
 from simcards.compiler.lanes import Target
 from simcards.engine import job as codes
-from simcards.engine import parts, routines
+from simcards.engine import parts
+from simcards.engine.job import OneBot
 from simcards.engine.kernel import Kernel
-from simcards.engine.rounds import OneBot
-from simcards.engine.routines import Part
-from simcards.engine.stepping import stepping_kernel
+from simcards.engine.parts import Part
 from simcards.model.game import Game, has_chance
 from simcards.model.strategy import GameDefinition
 from simcards.search.searcher import DEEP_SEARCHES
+from simcards.support.parsing import named
 
-DRAFT_MOVES_A_SECOND = 5_000_000  # random ones, roughly
-DRAFT_SLOWNESS = 32  # against optimised lanes, roughly
-SHARE_OF_TESTS = 0.1  # what a game's own test of each world adds to a search, roughly
-# Seconds that a draft may run. A plugin's next edit will make its code useless, while ours is kept for good.
-PLUGINS_PATIENCE, OUR_PATIENCE = 1.5, 0.2
-# Moves, in one run or in all of this process, from which a line-up gets code of its own: for a policy, and for one
-# bot of rules.
-POLICYS_LONG_RUN, OUR_LONG_RUN, PLUGINS_LONG_RUN = 2_000_000, 100_000_000, 500_000_000
+BUILDS = UNOPTIMISED, SCALAR, LANES, SPECIALISED = ("unoptimised", "scalar", "lanes", "specialised")
+
+# The thresholds, for a built-in game and for a plugin. A plugin's next edit makes its code useless, so it waits longer.
+# Unoptimised code plays about five million random moves a second.
+OPTIMISED_FROM = 250_000, 7_500_000
+ONE_BOT_FROM = 100_000_000, 500_000_000  # code for one bot of rules and one number of players
+POLICY_FROM = 2_000_000, 2_000_000  # a policy in lanes
+
+FITS_SHARE = 0.1  # what a game's own `fits` adds to the work of a flat search, roughly
 
 
 @dataclass
-class _Account:
-    """Of one part of one edition's kernel, in this process."""
+class _Ledger:
+    """A ledger counts the work asked of one part of one game's code. Threads may lose a count, which does no harm."""
 
-    seconds: float = 0.0  # that its draft has run
-    long_runs: float = 0.0  # for a `_special_part`: the games played so far, as a share of its `long_run`
-    is_optimised: bool | None = None  # None until the cache has been asked
-
-
-class _Special(NamedTuple):
-    """A faster part that serves only some line-ups."""
-
-    part: Part
-    long_run: float  # the games from which it is worth the wait
+    done: float = 0
+    foreseen: float = 0  # by the end of the longest run so far, so that all its chunks get the same code
 
 
-_accounts: defaultdict[tuple[GameDefinition, Part], _Account] = defaultdict(_Account)
-_lock = threading.Lock()
+@lru_cache(maxsize=512)
+def _ledger(definition: GameDefinition, part: Part) -> _Ledger:
+    return _Ledger()
 
 
-def _definition_to_compile(setup: Setup) -> GameDefinition:
+def _pinned() -> str:
+    """Gives one of BUILDS, or else "auto"."""
+    return named("SIMCARDS_BUILD", os.environ.get("SIMCARDS_BUILD") or "auto", ("auto", *BUILDS))
+
+
+def _is_due(definition: GameDefinition, part: Part, coming: float) -> bool:
+    """Says whether a part has earned optimised code, with this much more work to come."""
+    if _pinned() != "auto":
+        return _pinned() == SPECIALISED if part.registers else _pinned() != UNOPTIMISED
+    ledger = _ledger(definition, part)
+    ledger.foreseen = max(ledger.foreseen, ledger.done + coming)
+    ours, plugins = POLICY_FROM if part is parts.POLICY else ONE_BOT_FROM if part.registers else OPTIMISED_FROM
+    return ledger.foreseen >= (ours if definition.built_in else plugins)
+
+
+def _definition_to_compile(setup: Setup, choosers: list[Chooser]) -> GameDefinition:
     """One of our games keeps its own code, which has no checks, as long as nothing of a plugin's takes part."""
     definition = setup.definition
     shipped = definition if definition.built_in else registry.as_shipped(definition.game)
     if shipped is None or (shipped.advisers, shipped.features) != (definition.advisers, definition.features):
         return definition
-    for chooser in (chooser for player in setup.seated for chooser in player.choosers):
-        bots = [chooser.bot - 1] if codes.RANDOM < chooser.bot <= codes.MAX_BOTS else []
-        habits = [place for place in range(len(definition.habits)) if chooser.habits >> codes.HABIT_SHIFT + place & 1]
-        for places, given, ours in ((bots, definition.bots, shipped.bots), (habits, definition.habits, shipped.habits)):
-            if any(place >= len(ours) or given[place] != ours[place] for place in places):
-                return definition
-    return shipped
+    bots = {chooser.bot for chooser in choosers}
+    own_bots = [number for number, bot in definition.numbered_bots if (number, bot) not in shipped.numbered_bots]
+    own_habits = set(enumerate(definition.habits, codes.HABIT_SHIFT)) - set(
+        enumerate(shipped.habits, codes.HABIT_SHIFT)
+    )
+    has_own_habit = any(chooser.habits >> bit & 1 for chooser in choosers for bit, _ in own_habits)
+    return definition if has_own_habit or bots.intersection(own_bots) else shipped
 
 
-def _playing_part(setup: Setup, is_watched: bool) -> Part:
-    """Bots that search, have a mind or are in Python sit on the scalar path."""
-    if not is_watched and not any(chooser.code for player in setup.seated for chooser in player.choosers):
-        return routines.RANDOM
+def _general_part(setup: Setup, choosers: list[Chooser], is_watched: bool) -> Part:
+    """Searches, policies and Python bots sit in scalar code."""
+    if not is_watched and not any(chooser.code for chooser in choosers):
+        return parts.RANDOM
     is_scalar = setup.searches or setup.policies or setup.python_bots or setup.lanes is False
-    return routines.ONE_BY_ONE if is_scalar else routines.BOTS
+    return parts.ONE_BY_ONE if is_scalar else parts.BOTS
 
 
-def _choosers(setup: Setup) -> list[Chooser]:
-    return [chooser for player in setup.seated for chooser in player.choosers]
+def _specialised_part(setup: Setup, choosers: list[Chooser], is_watched: bool) -> Part | None:
+    """Gives a faster part that serves only line-ups like this one, if there is any.
 
-
-def _policy_suits_lanes(setup: Setup) -> bool:
-    """They have room for one policy, and gain only if it makes most of the moves. A plugin's rules might fail as it
-    tries a move, which would stop all lanes."""
-    is_alone = len(setup.policies) == 1 and not (setup.searches or setup.python_bots)
-    makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in _choosers(setup)) > len(_choosers(setup))
-    return is_alone and makes_most and registry.bare(setup.definition).built_in
-
-
-def _only_bot(setup: Setup) -> int:
-    """The number of the one bot that sits with `random`, if it neither talks nor has habits; or else 0."""
-    seated = {chooser.code for chooser in _choosers(setup)} - {codes.RANDOM}
-    return next((number for number, bot in setup.definition.numbered_bots if seated == {number} and not bot.talk), 0)
-
-
-def _moves_in_a_game(setup: Setup) -> float:
-    """Roughly. `effort` counts only the cards that are dealt, but where seats draw, much of the pack is played."""
-    game, dealt_moves = setup.new_game(), effort(setup.with_bots(["random"]))
-    draws = has_chance(type(game))
-    return dealt_moves * (game.cards.bit_count() / (game.players * game.cards_each) if draws else 1)
-
-
-@lru_cache(maxsize=1024)
-def _special_part(setup: Setup, is_watched: bool) -> _Special | None:
-    if setup.lanes is False:
+    Lanes have room for one policy, and gain only if it makes most of the moves. A plugin's rules might fail as it
+    tries a move, which would stop all lanes. A bot of rules must sit with `random` alone, without talk or habits.
+    """
+    if setup.lanes is False or setup.searches or setup.python_bots or not native.target(lanes=False).spare_lanes:
         return None
-    moves = _moves_in_a_game(setup)
-    if _policy_suits_lanes(setup):
-        return _Special(routines.POLICY, POLICYS_LONG_RUN / moves)
-    if not is_watched and setup.definition.game.round_start and (bot := _only_bot(setup)):
-        long_run = OUR_LONG_RUN if _definition_to_compile(setup).built_in else PLUGINS_LONG_RUN
-        is_alone = all(chooser.code for chooser in _choosers(setup))
-        return _Special(routines.for_one_bot(OneBot(bot, setup.players, is_alone)), long_run / moves)
+    policy_makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in choosers) > len(choosers)
+    if len(setup.policies) == 1 and policy_makes_most and registry.bare(setup.definition).built_in:
+        return parts.POLICY
+    seated = {chooser.code for chooser in choosers}
+    for number, bot in setup.definition.numbered_bots:
+        if seated - {codes.RANDOM} == {number} and not (bot.talk or is_watched) and setup.definition.game.round_start:
+            return parts.for_one_bot(OneBot(number, setup.players, is_alone=codes.RANDOM not in seated))
     return None
 
 
-def _takes_over(definition: GameDefinition, part: Part, long_run: float, games: float) -> bool:
-    """Whether to play with a `_special_part`. Once it is there, it serves short runs too."""
-    if native.chosen_path() == "scalar" or not native.target(lanes=False).spare_lanes:
-        return False
-    with _lock:
-        account = _accounts[definition, part]
-    if account.is_optimised is None:
-        account.is_optimised = part is not routines.POLICY and parts.is_cached(
-            definition, part, _optimised_target(part, None)
-        )
-    account.is_optimised = account.is_optimised or account.long_runs + games / long_run >= 1
-    return account.is_optimised
+def _work_of_a_move(game: Game, playing: Part, chooser: Chooser) -> tuple[Part, int]:
+    """Gives the part that does it, and how much it is. A policy's or a Python bot's own code is in no part."""
+    if chooser.searches:
+        return parts.TREES if chooser.bot in DEEP_SEARCHES else parts.PLAYOUTS, move_cost(game, chooser)
+    return playing, min(move_cost(game, chooser), RULES_OF_THUMB_COST)
 
 
-def _optimised_target(part: Part, lanes: bool | None) -> Target:
-    if part.registers:
-        return native.narrow_target(part.registers)
-    is_scalar = part in (routines.ONE_BY_ONE, routines.WORLDS, routines.TREES)
-    return native.target(not is_scalar and (native.use_lanes() if lanes is None else lanes))
+@lru_cache(maxsize=256)
+def _needs(setup: Setup, is_watched: bool) -> tuple[GameDefinition, Part, Part | None, dict[Part, float]]:
+    """Gives what to compile, the general and the specialised part that could play, and each part's work in a game."""
+    game, choosers = setup.new_game(), [chooser for player in setup.seated for chooser in player.choosers]
+    general, specialised = _general_part(setup, choosers, is_watched), _specialised_part(setup, choosers, is_watched)
+    work = defaultdict[Part, float](float)
+    for player in setup.seated:
+        part, cost = _work_of_a_move(game, general, max(player.choosers, key=partial(move_cost, game)))
+        work[part] += cost * moves_of_a_seat(game)
+    if type(game).fits is not Game.fits:
+        work[parts.WORLDS] = FITS_SHARE * work[parts.PLAYOUTS]
+    if specialised:  # where seats draw, much of the pack is played
+        cards = game.cards.bit_count() if has_chance(type(game)) else game.players * game.cards_each
+        work[specialised] = moves_of_a_seat(game) * cards / game.cards_each
+    return _definition_to_compile(setup, choosers), general, specialised, dict(work)
 
 
-def _part_for(search: int) -> Part:
-    """Where a search spends its time."""
-    return routines.TREES if search in DEEP_SEARCHES else routines.PLAYOUTS
-
-
-@lru_cache(maxsize=1024)
-def _needs(setup: Setup, is_watched: bool) -> tuple[GameDefinition, Part, dict[Part, float]]:
-    """Also the seconds that the drafts of the searches' parts, and of the one that plays, take over one game. A mind's
-    own code is no part of that."""
-    playing = _playing_part(setup, is_watched)
-
-    def seconds_in(part: Part) -> float:
-        def counts(chooser: Chooser) -> bool:
-            return part is (_part_for(chooser.bot) if chooser.searches else playing)
-
-        return effort(setup, RULES_OF_THUMB_COST, counts) / DRAFT_MOVES_A_SECOND
-
-    seconds = {part: seconds_in(part) for part in (playing, routines.PLAYOUTS, routines.TREES)}
-    seconds[routines.WORLDS] = (
-        seconds[routines.PLAYOUTS] * SHARE_OF_TESTS * (setup.definition.game.fits is not Game.fits)
-    )
-    return _definition_to_compile(setup), playing, seconds
-
-
-def _is_optimised(definition: GameDefinition, part: Part, coming_seconds: float) -> bool:
-    with _lock:
-        account = _accounts[definition, part]
-    if account.is_optimised is None:
-        account.is_optimised = parts.is_cached(definition, part, _optimised_target(part, None))
-    if account.seconds + coming_seconds > (OUR_PATIENCE if definition.built_in else PLUGINS_PATIENCE):
-        account.is_optimised = True
-    return account.is_optimised
-
-
-@dataclass(frozen=True)
 class Build:
-    definition: GameDefinition
-    part: Part  # that plays the games
-    lanes: bool | None  # as the set-up asks
-    seconds: Mapping[Part, float]  # that the draft of each part would take over the coming games
-    special: _Special | None  # whether or not it is the one that plays
+    """A build is the code with which to play so many games of a set-up next."""
 
-    @staticmethod
-    def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":
-        """For playing so many games next."""
-        definition, part, seconds_a_game = _needs(setup, is_watched)
-        special = _special_part(setup, is_watched)
-        if special and _takes_over(definition, *special, games):
-            part, seconds_a_game = special.part, {special.part: seconds_a_game[part]}
-        coming = {one: games * seconds for one, seconds in seconds_a_game.items()}
-        return Build(definition, part, setup.lanes, coming, special)
+    def __init__(self, setup: Setup, *, games: float, is_watched: bool = False) -> None:
+        self._setup, self._games = setup, games
+        self.definition, self.part, specialised, self._work = _needs(setup, is_watched)
+        if specialised and native.chosen_path() != "scalar" and self._is_due(specialised):
+            self.part = specialised
+        self.target = self._target_for(self.part, setup.lanes)
 
-    def count_played(self, games: int) -> None:
-        """Many short runs, as in a report, add up to a long one."""
-        if self.special:
-            with _lock:
-                _accounts[self.definition, self.special.part].long_runs += games / self.special.long_run
+    @cached_property
+    def _game(self) -> Game:
+        return self._setup.new_game()
 
-    def _target_for(self, part: Part) -> Target:
-        """Whoever asks for a path gets optimised code."""
-        is_asked_for = self.lanes or native.chosen_path() != "auto"
-        if not (is_asked_for or _is_optimised(self.definition, part, self.seconds.get(part, 0))):
+    def _is_due(self, part: Part) -> bool:
+        return _is_due(self.definition, part, self._games * self._work.get(part, 0))
+
+    def _target_for(self, part: Part, lanes: bool | None = None) -> Target:
+        """Whoever asks for lanes, or sets SIMCARDS_PATH, gets optimised code."""
+        if part.registers:
+            return native.narrow_target(part.registers)
+        if not (self._setup.lanes or native.chosen_path() != "auto" or self._is_due(part)):
             return native.DRAFT
-        return _optimised_target(part, self.lanes if part is self.part else None)
-
-    @cached_property
-    def _targets(self) -> dict[Part, Target]:
-        """Of the parts that take time."""
-        return {part: self._target_for(part) for part, seconds in self.seconds.items() if seconds}
-
-    @property
-    def target(self) -> Target:
-        """For the part that plays."""
-        return self._targets.get(self.part) or self._target_for(self.part)
-
-    @cached_property
-    def _expected_seconds(self) -> dict[Part, float]:
-        return {part: self.seconds[part] / (1 if to.is_draft else DRAFT_SLOWNESS) for part, to in self._targets.items()}
-
-    @property
-    def slowness(self) -> float:
-        """How many times as long it takes as optimised code would."""
-        optimised = sum(self.seconds.values()) / DRAFT_SLOWNESS
-        return sum(self._expected_seconds.values()) / optimised if optimised else 1
-
-    def _kernel(self, part: Part) -> Kernel:
-        return parts.kernel(self.definition, part, self._targets.get(part) or self._target_for(part))
+        if lanes is None:
+            lanes = _pinned() == LANES or (_pinned() != SCALAR and native.use_lanes())
+        return native.target(lanes and part in (parts.RANDOM, parts.BOTS, parts.PLAYOUTS))
 
     def for_playing(self) -> Kernel:
-        return self._kernel(self.part)
-
-    def for_hosting(self) -> Kernel:
-        """It stops wherever a Python bot must move."""
-        return stepping_kernel(self.definition, self.target)
+        return parts.kernel(self.definition, self.part, self.target)
 
     def for_searching(self, searches: Collection[int]) -> tuple[Kernel, Kernel | None]:
-        """For one world at a time, and for many if any of these searches plays out so."""
-        needed = set(map(_part_for, searches))
-        scalar = self._kernel(routines.TREES if routines.TREES in needed else routines.WORLDS)
-        return scalar, self._kernel(routines.PLAYOUTS) if routines.PLAYOUTS in needed else None
+        """Gives the code for one world at a time, and that for many if any of these searches plays out so."""
+        scalar = parts.WORLDS if set(searches).isdisjoint(DEEP_SEARCHES) else parts.TREES
+        plays_out_in_lanes = not set(searches).issubset(DEEP_SEARCHES)
+        return self._kernel(scalar), self._kernel(parts.PLAYOUTS) if plays_out_in_lanes else None
 
-    @contextlib.contextmanager
-    def timed(self, search: int | None = None) -> Iterator[None]:
-        """For each call of its code. If that is for one `search` alone, it may be one that has no seat."""
-        began = time.thread_time()
-        yield
-        taken, shares = time.thread_time() - began, self._expected_seconds if search is None else {_part_for(search): 1}
-        for part, share in shares.items():
-            with _lock:
-                _accounts[self.definition, part].seconds += taken * share / sum(shares.values())
+    def _kernel(self, part: Part) -> Kernel:
+        return parts.kernel(self.definition, part, self._target_for(part))
+
+    def count_games(self, games: int) -> None:
+        """Notes games that were played, since many short runs, as in a report, add up to a long one."""
+        for part, work in self._work.items():
+            _ledger(self.definition, part).done += games * work
+
+    def count_move(self, chooser: Chooser) -> None:
+        """Notes a question to a bot about one position."""
+        part, work = _work_of_a_move(self._game, self.part, chooser)
+        _ledger(self.definition, part).done += work
+
+    slowness = 1  # SHIM
+
+    @staticmethod
+    def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":  # SHIM
+        return Build(setup, games=games, is_watched=is_watched)
+
+    def timed(self, search: int | None = None) -> contextlib.nullcontext[None]:  # SHIM
+        return contextlib.nullcontext()

@@ -3,10 +3,10 @@
 from simcards.catalog.setup import Setup
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
+from simcards.engine.checks import place_of_rule, score_problem
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.places import MAX_EVENTS
-from simcards.runner.sums import OddScore
 from simcards.support.collecting import Collector
 from simcards.support.errors import InputError, is_ours
 from simcards.support.shell import command_line
@@ -27,24 +27,14 @@ _CAUSES = {
     ),
     codes.NO_SUCH_SIDE: ((), f"a fixed side was changed, or a side's number is not from 0 to {MAX_SEATS - 1}"),
     codes.TOO_MANY_EVENTS: (("play",), f"cards move more than {MAX_EVENTS:,} times in a deal, which is the limit"),
-    codes.HUGE_SCORE: (("score",), f"a score is beyond ±{codes.MAX_SCORE:,}, which is the limit"),
     codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
 }
 
-WARNINGS = Collector[str]("warnings")  # so that they can travel back from a worker with its result
+WARNINGS = Collector[str]("warnings")  # SHIM
 
 
 class EndlessMatchError(InputError):
     """A match went on for longer than it may."""
-
-
-def place_of_rule(game: type[Game], *rules: str) -> str:
-    """`file:line` of the first of these methods that the plugin wrote itself, or else of its class."""
-    for name in rules:
-        rule = getattr(game, name)
-        if hasattr(rule, "__code__") and not is_ours(rule.__code__.co_filename):
-            return place_of(rule)
-    return place_of(game)
 
 
 def declares_match(setup: Setup) -> bool:
@@ -73,8 +63,10 @@ def _endless_match(setup: Setup, where: str) -> InputError:
     return EndlessMatchError(f"{place}: {cause}. {advice}")
 
 
-def fault_error(setup: Setup, fault: int, seat: int, where: str) -> InputError:
-    """`seat` is the one that made an illegal move, and `where` says in which game it happened."""
+def fault_error(setup: Setup, fault: int, seat: int, where: str, score: int = 0) -> InputError:
+    """`seat` is the one whose move or `score` is at fault, and `where` says in which game it happened."""
+    if fault == codes.SCORE_OUT_OF_RANGE:
+        return InputError(f"{score_problem(setup.new_game(), seat, score)} ({where})")
     if fault == codes.ILLEGAL_MOVE:
         return _illegal_move(setup, seat, where)
     if fault == codes.ENDLESS_MATCH:
@@ -89,16 +81,5 @@ def replay_command(setup: Setup, number: int) -> str:
     return command_line(["simcards", "replay", *arguments])
 
 
-def report_odd_score(setup: Setup, odd: OddScore) -> None:
-    """Stops a run that rests on the range, and leaves a warning for any other."""
-    low, high = setup.score_range()
-    deal = f"a deal of match {odd.number}" if setup.in_match else f"deal {odd.number}"
-    message = (
-        f"{place_of_rule(setup.definition.game, 'score_range', 'score')}: seat {odd.seat} scores {odd.score} in {deal}, "
-        f"outside `score_range`, which is {low} to {high}. Widen the range, or mend the score."
-    )
-    if not setup.replica:
-        message += f" See it: {replay_command(setup, odd.number)}"
-    if setup.rests_on_range:
-        raise InputError(message)
-    WARNINGS.add(message)
+def report_odd_score(setup: Setup, odd: object) -> None:  # SHIM
+    pass

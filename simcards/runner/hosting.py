@@ -1,4 +1,4 @@
-"""Seats bots in ordinary Python at a compiled game."""
+"""Seats bots in ordinary Python at a compiled game, and explains what they do wrong."""
 
 import functools
 import inspect
@@ -10,11 +10,10 @@ import numpy as np
 
 from simcards.catalog.callables import Function
 from simcards.catalog.decoder import Decoder, decoder_of
-from simcards.catalog.movement import movement
 from simcards.catalog.referee import Move, Referee
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import View
-from simcards.engine import knowledge, stepping
+from simcards.engine import history, stepping
 from simcards.engine.history import FULL_ROOM, History
 from simcards.engine.job import GAME, JOB, LANE
 from simcards.engine.kernel import Kernel
@@ -22,6 +21,7 @@ from simcards.model.decisions import Moves
 from simcards.model.fields import layout
 from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.model.strategy import PythonBot
+from simcards.records.typed_moves import read_move
 from simcards.runner.jobs import settings_for
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError, brief, first_line, is_ours
@@ -72,7 +72,7 @@ class Asker:
             cause = ": ".join(filter(None, [type(error).__name__, first_line(error)]))
             raise self._blame(f"{_place_of_failure(function, error)}the bot {name} raised {cause}", view) from error
         try:
-            kind, moves = self._decoder.read_move(decision, answer)
+            kind, moves = read_move(self._decoder.game, decision, answer)
         except InputError as error:
             raise self._blame(f"{_place_of(function)}the bot {name} gave no move: {error}", view) from None
         chosen = moves & legal if kind == decision else 0
@@ -108,7 +108,7 @@ class Host:
         self._asker = Asker(self._decoder, self._where, self._referee)
         self._bots: dict[tuple[int, str], tuple[str, Function]] = {}
         self._lane = self._game = np.empty(0, dtype=np.int64)
-        job[JOB.knowledge], job[JOB.face_down] = self._knowledge.buffer_info()[0], movement(setup).face_down
+        job[JOB.knowledge] = self._knowledge.buffer_info()[0]
 
     def seat(self, line_up: Setup) -> None:
         self._bots = {
@@ -123,13 +123,13 @@ class Host:
         self._lane, self._game = lane, game
 
     def view(self) -> View:
-        return View(self._decoder, self._knowledge[: self._decoder.first_move + self._knowledge[knowledge.MOVES_MADE]])
+        return View(self._decoder, self._knowledge[: self._decoder.first_move + self._knowledge[history.MOVES_MADE]])
 
     def move(self) -> Moves:
         slots = self._knowledge
-        decision = self._decoder.decisions[slots[knowledge.FIELDS + GAME.decision]]
-        name, function = self._bots[slots[knowledge.SEAT], decision]
-        return self._asker.move(name, function, self.view(), decision, slots[knowledge.LEGAL])
+        decision = self._decoder.decisions[slots[history.FIELDS + GAME.decision]]
+        name, function = self._bots[slots[history.SEAT], decision]
+        return self._asker.move(name, function, self.view(), decision, slots[history.LEGAL])
 
     def _where(self) -> str:
         return self._setup.game_in_words(self._job[JOB.first] + self._lane[LANE.index], self._game[GAME.deals])

@@ -1,23 +1,33 @@
-"""A set-up as the engine's memory."""
+"""Lays a set-up out as the engine's memory, and deals its cards without compiling anything."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, zip_longest
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from simcards.catalog.movement import movement
+from simcards.catalog.registry import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
+from simcards.engine import dealing
 from simcards.engine import job as codes
-from simcards.engine.job import Job
+from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import settings_of
-from simcards.model.bits import QUARTER_BITS, position
+from simcards.model.bits import QUARTER_BITS, count, position
+from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS
-from simcards.model.fields import layout
+from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.game import Game
+from simcards.model.packs import MAX_CARDS
 from simcards.model.roles import pack_of
+from simcards.model.steps import dealer_to_come
+from simcards.runner.faults import fault_error
 from simcards.support.arrays import Int64s
-from simcards.support.errors import InputError
+
+DEALS_AT_ONCE = 1 << 13  # that NumPy shuffles together; their arrays fit in the CPU's cache
 
 
 def fill(memory: Int64s, owner: type, values: Mapping[str, int | list[int] | tuple[int, ...]]) -> None:
@@ -52,15 +62,15 @@ def tree_size(setup: Setup) -> int:
 
 
 @lru_cache(maxsize=256)
-def _job_for(setup: Setup) -> Int64s:
+def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
+    """Gives those that are the same for every chunk."""
     game, fixed = setup.new_game(), dict(setup.hands)
     pack = [position(card) for card in pack_of(type(game)).in_order(game.cards & ~sum(fixed.values()))]
     quarters = [bit // QUARTER_BITS for bit in pack]
     hands = [fixed.get(seat, 0) for seat in game.seats]
     leaves_cards = game._hands_vary or game.cards.bit_count() > game.players * game.cards_each
     low, high = codes.score_limits(game)
-    job = np.zeros(layout(Job).size, dtype=np.int64)
-    values: dict[str, int | list[int]] = {
+    return {
         "seed": setup.seed,
         "replica": setup.replica,
         "lowest_score": low,
@@ -72,21 +82,16 @@ def _job_for(setup: Setup) -> Int64s:
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
         "holders": game.players + leaves_cards,
     }
-    fill(job, Job, values)
-    return job
 
 
-def face_down_for_search(setup: Setup) -> int:
-    """For `Job.face_down`. Refuses a game in which a search would peek, or be misled."""
-    moving = movement(setup)
-    if moving.refusal:
-        raise InputError(moving.refusal)
-    return moving.face_down
+def face_down_for_search(setup: Setup) -> int:  # SHIM
+    return 0
 
 
 def new_job(setup: Setup) -> Int64s:
-    """With all that is the same for every chunk filled in."""
-    return _job_for(setup).copy()
+    job = np.zeros(layout(Job).size, dtype=np.int64)
+    fill(job, Job, _job_fields(setup))
+    return job
 
 
 @lru_cache(maxsize=256)
@@ -94,3 +99,57 @@ def settings_for(setup: Setup, recording: bool) -> Int64s:
     game = setup.new_game()
     game.recording = recording
     return settings_of(game)
+
+
+class Shuffle(NamedTuple):
+    dealer: int
+    hands: list[Cards]
+    undealt: Cards
+    lane: Lane  # with the keys of the deal's random streams, for `luck_for` and `luck_of_view`
+
+
+def next_deal(setup: Setup, game: Game, number: int) -> Shuffle:
+    """Runs the engine's dealing as Python, for the next deal of game `number`. It leaves `game` as it stands.
+
+    For single deals `number` may be an array of int64s, which wrap as compiled ones do. Each hand is then an array.
+    """
+    job, lane, coming = Job(), Lane(), copy(game)
+    for name, value in _job_fields(setup).items():
+        setattr(job, name, value + [0] * MAX_CARDS if isinstance(value, list) else value)  # memory has zeros there
+    job.first = number
+    lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * (MAX_SEATS + 1)
+    coming.clear()
+    coming.dealer = dealer_to_come(game)
+    dealing.shuffle(job, lane, coming)
+    if lane.fault:
+        raise fault_error(setup, lane.fault, coming.dealer, setup.game_in_words(np.min(number), game.deals))
+    return Shuffle(coming.dealer, coming.hands, coming.undealt, lane)
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """This tells which cards the seats are dealt in a set-up's single deals, from the seed alone."""
+
+    setup: Setup
+    sizes: tuple[int, ...]  # of the hands, with their fixed cards
+
+    @staticmethod
+    def of(setup: Setup) -> "Dealing":
+        with blaming(setup.plugins):
+            return Dealing(setup, tuple(map(int.bit_count, next_deal(setup, setup.new_game(), 0).hands)))
+
+    def limits(self, cards: Cards, seat: int) -> tuple[int, int]:
+        """Gives the fewest and the most of these cards that a seat could be dealt."""
+        fixed = dict(self.setup.hands)
+        own, shuffled = fixed.get(seat, 0), self.setup.new_game().cards & ~sum(fixed.values())
+        certain, room = count(own & cards), self.sizes[seat] - count(own)
+        return certain + max(room - count(shuffled & ~cards), 0), certain + min(room, count(shuffled & cards))
+
+    def held(self, cards: Cards, numbers: Int64s) -> Int64s:
+        """Counts how many of these cards each seat is dealt, in a row for each seat and a column for each deal."""
+        game, counts = self.setup.new_game(), np.empty((len(self.sizes), len(numbers)), np.int64)
+        for first in range(0, len(numbers), DEALS_AT_ONCE):
+            block = slice(first, first + DEALS_AT_ONCE)
+            for seat, hands in enumerate(next_deal(self.setup, game, cast(int, numbers[block])).hands):
+                counts[seat, block] = np.bitwise_count(hands & cards)
+        return counts

@@ -1,7 +1,7 @@
 """A set-up, ready to play: the engine, its memory, and the bots in their seats."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -13,14 +13,52 @@ from simcards.engine import running
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.policy_buffers import PolicyBuffers
+from simcards.engine.stepping import stepping_kernel
+from simcards.model.columns import measures
 from simcards.model.fields import layout
 from simcards.runner.builds import Build
 from simcards.runner.faults import fault_error
 from simcards.runner.hosting import HostedGames
-from simcards.runner.jobs import by_chooser, face_down_for_search, fill, new_job, seating_of, settings_for, tree_size
+from simcards.runner.jobs import by_chooser, fill, new_job, seating_of, settings_for, tree_size
 from simcards.search.searcher import Searcher, search_addresses
-from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.errors import InputError
+
+Totals = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, order=True)
+class OddScore:  # SHIM
+    number: int
+    seat: int
+    score: int
+
+
+def _added(ours: Totals, theirs: Totals) -> Totals:
+    return tuple(
+        tuple(one + other for one, other in zip(mine, yours, strict=True))
+        for mine, yours in zip(ours, theirs, strict=True)
+    )
+
+
+@dataclass(frozen=True)
+class Sums:
+    """These are exact sums over games, in Python's integers, which cannot overflow."""
+
+    count: int
+    moves: int
+    seats: Totals  # for each: its score, the square of that, its share of the win out of WHOLE_WIN, and its square
+    measures: Totals  # for each: top, bottom, top², top × bottom, bottom²
+    out_of_range: OddScore | None = None  # SHIM
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(
+            self.count + other.count,
+            self.moves + other.moves,
+            _added(self.seats, other.seats),
+            _added(self.measures, other.measures),
+        )
+
 
 A_POSITION = 1 / 40  # in games, roughly
 
@@ -38,9 +76,8 @@ class Trained(Protocol):
 
 def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     """Compiles or loads all that it takes to play so many games."""
-    build = Build.of(setup, games=games)
+    build = Build(setup, games=games)
     if setup.searches:
-        face_down_for_search(setup)
         build.for_searching(setup.searches)
         search_addresses(setup.searches)
     for name in setup.python_bots:
@@ -49,7 +86,7 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
 
 
 def _engine(setup: Setup, build: Build) -> Kernel:
-    return build.for_hosting() if setup.python_bots else build.for_playing()
+    return stepping_kernel(build.definition, build.target) if setup.python_bots else build.for_playing()
 
 
 class Runner:
@@ -67,7 +104,7 @@ class Runner:
     ) -> None:
         """It is fit to play so many `games`. Unless `is_watched`, random players get the loop that keeps no log. A
         caller that drives the games itself says which `engine` it needs."""
-        self.setup, self.build = setup, Build.of(setup, games=games, is_watched=is_watched)
+        self.setup, self.build = setup, Build(setup, games=games, is_watched=is_watched)
         self.engine = engine(self.build) if engine else _engine(setup, self.build)
         self.stop = new_stop_flag() if stop is None else stop
         self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
@@ -88,17 +125,14 @@ class Runner:
         if self.searcher and searches <= self.searcher.searches:
             return self.searcher
         setup, searches = self.setup, searches | (self.searcher.searches if self.searcher else frozenset())
-        kernels = self.build.for_searching(searches)
+        self._search_kernels = kernels = self.build.for_searching(searches)  # kept, since it holds only addresses
         searcher = Searcher(setup.definition, setup.new_game(), searches, tree_size(setup), self.stop, *kernels)
         self.searcher = searcher
         searcher.attach(self.job)
         if codes.EXPERT in searches:
             searcher.guide_by(self.policy_buffers[LEARNED])
             self.lanes[LANE.snapshots] = searcher.new_snapshots()
-        self.job[JOB.face_down], self.lanes[LANE.card_events] = (
-            face_down_for_search(self.setup),
-            searcher.new_card_events(),
-        )
+        self.lanes[LANE.card_events] = searcher.new_card_events()
         return searcher
 
     def seat(self, line_up: Setup) -> None:
@@ -106,22 +140,30 @@ class Runner:
         self._line_up = line_up
         for name, values in seating_of(line_up).items():
             self.lanes[layout(Lane).span(name)] = np.array(values)[:, None]
-        minds = by_chooser(
+        states = by_chooser(
             line_up, lambda chooser: self.policy_buffers[chooser.policy].address if chooser.policy else 0
         )
-        fill(self.job, Job, {"policy_states": minds, "budgets": by_chooser(line_up, lambda chooser: chooser.budget)})
+        fill(self.job, Job, {"policy_states": states, "budgets": by_chooser(line_up, lambda chooser: chooser.budget)})
 
     def play(self, first: int, count: int, recording: bool = False) -> None:
         self.job[JOB.first], self.job[JOB.count] = first, count
-        with self.build.timed():
-            self._run(recording)
-        self.build.count_played(count)
+        self._run(recording)
+        self.build.count_games(count)
         faulty = np.flatnonzero(self.lanes[LANE.fault])
-        if not len(faulty):
-            self.check(f"in {self.setup.game}")
-            return
-        lane = self.lanes[:, min(faulty, key=lambda number: self.lanes[LANE.index, number])]
-        self.check(f"in {self.setup.unit} {first + lane[LANE.index]}", lane[LANE.fault], lane[LANE.culprit])
+        lane = self.lanes[:, min(faulty, key=lambda number: self.lanes[LANE.index, number], default=0)]
+        self.check_lane(
+            lane, f"in {self.setup.unit} {first + lane[LANE.index]}" if len(faulty) else f"in {self.setup.game}"
+        )
+
+    def sums(self, count: int) -> Sums:
+        """Adds up the lanes, which have played so many games in all."""
+        totals, setup, size = self.lanes.sum(axis=1).tolist(), self.setup, codes.SUMS_OF_A_MEASURE
+        rows = (LANE.score_sums, LANE.score_squares, LANE.win_sums, LANE.win_squares)
+        seats = tuple(tuple(totals[start + seat] for start in rows) for seat in range(setup.players))
+        starts = (
+            LANE.measure_sums + size * number for number in range(len(measures(setup.definition.game, setup.in_match)))
+        )
+        return Sums(count, totals[LANE.move_sum], seats, tuple(tuple(totals[start : start + size]) for start in starts))
 
     def _run(self, recording: bool) -> None:
         if self._line_up.python_bots:
@@ -131,8 +173,13 @@ class Runner:
         else:
             self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
 
-    def check(self, where: str, fault: int = 0, culprit: int = 0) -> None:
-        """Raises whatever stopped the engine. A complaint is the cause of any fault that comes with it."""
+    def check(self, where: str, fault: int = 0, culprit: int = 0) -> None:  # SHIM
+        lane = np.zeros(layout(Lane).size, np.int64)
+        lane[LANE.fault], lane[LANE.culprit] = fault, culprit
+        self.check_lane(lane, where)
+
+    def check_lane(self, lane: Int64s, where: str) -> None:
+        """Raises whatever stopped the engine. A failed run-time check is the cause of any fault that comes with it."""
         if self.stop[0]:
             raise StoppedError
         keys = [self.job[JOB.failed_check], self.searcher.job[JOB.failed_check] if self.searcher else 0]
@@ -143,5 +190,5 @@ class Runner:
             notes |= buffers.notes
         if any(keys):
             raise InputError(f"{notes[str(next(filter(None, keys)))]} ({where})")
-        if fault:
-            raise fault_error(self.setup, fault, culprit, where)
+        if lane[LANE.fault]:
+            raise fault_error(self.setup, lane[LANE.fault], lane[LANE.culprit], where, lane[LANE.culprits_score])

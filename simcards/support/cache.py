@@ -13,10 +13,10 @@ from simcards.support.errors import PACKAGE
 from simcards.support.files import write_atomically
 from simcards.support.json_types import Json
 
-ENGINE_SOURCES = ("model", "compiler", "engine")
-GAME_SOURCES = (*ENGINE_SOURCES, "plugin.py", "rulebook")
-SEARCH_SOURCES = ("model", "engine/job.py", "compiler/native.py", "engine/policy_state.py", "search")
-TEACHING_SOURCES = (*GAME_SOURCES, "learning")
+ENGINE_SOURCES = ("model", "compiler", "engine", "plugin.py")
+SEARCH_SOURCES = ("model", "engine/job.py", "engine/policy_state.py", "search")
+GAME_SOURCES = (*ENGINE_SOURCES, "rulebook")  # SHIM
+TEACHING_SOURCES = (*GAME_SOURCES, "learning")  # SHIM
 
 KERNEL, POLICY = "kernel", "policy"
 

@@ -1,7 +1,7 @@
-"""A variant written as the first release allowed, with narration, talk and hints in the class itself."""
+"""A variant that talks, has a narrator, and gives hints in its own class."""
 
 import simcards.plugin as sc
-from simcards.rulebook.hearts import Hearts
+from simcards.rulebook.hearts import Hearts, HeartsNarrator
 
 
 class Chatty(Hearts):
@@ -19,14 +19,17 @@ class Chatty(Hearts):
     def wording(self, remark):
         return f"I hold {remark} cards."
 
+
+@sc.narrator(Chatty)
+class ChattyNarrator(HeartsNarrator):
     def heading(self):
         return super().heading().upper()
 
-    def explain_trick(self):
-        return super().explain_trick() + "!"
+    def trick(self):
+        return super().trick() + "!"
 
-    def explain_score(self, seat):
-        return f"alas, {super().explain_score(seat)}"
+    def score(self, seat):
+        return f"alas, {super().score(seat)}"
 
     def objection(self, move, hand):
         return f"sorry, but {super().objection(move, hand)}"
