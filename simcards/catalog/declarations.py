@@ -29,7 +29,6 @@ from simcards.support.parsing import plain_name
 
 GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 REQUIRED_RULES = ("play", "score", "score_range")
-SET_BY_THE_ENGINE = ("players", "seats", "cards", "cards_each", "in_match")
 RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
 STANDARD_HELPERS = (
     *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
@@ -37,7 +36,6 @@ STANDARD_HELPERS = (
     *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
 )
 RESERVED_BOTS = ("random", "mc", "ismcts", "expert", "peek", "mute")
-SWITCHES = ("watching", "recording")
 
 
 def _basic_problems(game: type[Game]) -> Iterator[str]:
@@ -51,17 +49,7 @@ def _basic_problems(game: type[Game]) -> Iterator[str]:
             yield f"needs a `{rule}` method"
 
 
-def _name_clashes(game: type[Game]) -> Iterator[str]:
-    fields = layout(game).fields
-    for base in game.__mro__[1:]:
-        for name, inherited in layout(base).fields.items():
-            if name not in fields or fields[name].size != inherited.size:
-                yield f"uses the name `{name}`, which is a field of {base.__name__}; choose another"
-    for name in (*SET_BY_THE_ENGINE, *SWITCHES):
-        if name == "cards_each" and game._hands_vary:
-            continue
-        if name in fields or (name in SET_BY_THE_ENGINE and hasattr(game, name)):
-            yield f"uses the name `{name}`, which the engine sets; choose another"
+def _column_clashes(game: type[Game]) -> Iterator[str]:
     for unit in ("deal", "match"):
         uses = Counter([unit, *(column.name for column in columns(game, MAX_SEATS, in_match=unit == "match"))])
         for name in (name for name, times in uses.items() if times > 1):
@@ -157,7 +145,7 @@ def _problems(definition: GameDefinition) -> Iterator[str]:
     """Each later check may assume that the earlier ones found nothing."""
     game = definition.game
     yield from _basic_problems(game)
-    yield from _name_clashes(game)
+    yield from _column_clashes(game)
     yield from _decision_problems(game)
     yield from _role_problems(game)
     for what, number, limit in (

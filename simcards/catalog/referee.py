@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from simcards.engine.checks import refuse_scores_outside_range
 from simcards.engine.job import MAX_SNAPSHOTS
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
@@ -11,6 +12,7 @@ from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.hidden import HiddenCards
+from simcards.model.narration import narrator_of
 from simcards.model.places import Journal
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
@@ -150,7 +152,7 @@ class Referee:
             if move.bit & game.played:
                 return "that card has been played"
             return f"seat {move.seat} does not hold that card"
-        return game.objection(move.bit, game.hands[move.seat])
+        return narrator_of(game).objection(move.bit, game.hands[move.seat])
 
     def complaint(self, move: Move, objection: str) -> RuleBrokenError:
         text = move_text(type(self.game), move.decision, move.bit)
@@ -188,6 +190,7 @@ class Referee:
         if not game.over:
             raise RuleBrokenError(f"the deal is unfinished: after {self.made} moves it is the turn of seat {game.turn}")
         score_deal(game)
+        refuse_scores_outside_range(game)
         if game.in_match:
             won = settle_deal(game)
             self.winners = [seat for seat in game.seats if won >> seat & 1]

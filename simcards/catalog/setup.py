@@ -43,7 +43,7 @@ class Setup:
     plugins: tuple[PluginFile, ...] = ()
     replica: int = 0  # the same cards, with other luck
     lanes: bool | None = None  # forces a path
-    rests_on_range: bool = False  # a score outside `score_range` is then an error, and otherwise a warning
+    rests_on_range: bool = False  # SHIM
     callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
 
     @property

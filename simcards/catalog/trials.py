@@ -9,13 +9,11 @@ from itertools import count
 from types import FrameType
 
 from simcards.catalog.referee import Deal, Move, Referee, snapshot
-from simcards.compiler.source import place_of
-from simcards.engine.job import AT_START, MAX_MOVES
+from simcards.engine.job import MAX_MOVES
 from simcards.model import rng
-from simcards.model.cards import Cards
 from simcards.model.decisions import Decision, Moves
 from simcards.model.game import Game, decision_named
-from simcards.model.steps import begin_deal, make_move
+from simcards.model.steps import begin_deal
 from simcards.support.errors import is_ours
 
 MOST_LINES = 500_000  # of the plugin's code in one deal; a rule that takes more is stuck in a loop
@@ -34,37 +32,9 @@ class Step:
     legal: Moves = 0
 
     @property
-    def occasion(self) -> int:
-        """Its bit in `Job.face_down`."""
-        return AT_START if self.kind is None else 1 << self.before.decisions.index(self.kind)
-
-    @property
     def card(self) -> Moves:
         """The move, unless that is a word."""
         return 0 if self.kind is None or self.kind.words else self.move
-
-    @property
-    def joined_hands(self) -> Cards:
-        return sum(self.after.hands[seat] & ~self.before.hands[seat] for seat in self.after.seats)
-
-    def take(self, game: Game) -> None:
-        """Takes the same step in another game."""
-        if self.kind is None:
-            begin_deal(game)
-        else:
-            make_move(game, self.move)
-
-    def line_that_makes(self, condition: Callable[[Game], object]) -> str:
-        """`file:line` of the plugin's line that first makes the condition true."""
-        game, lines = snapshot(self.before), [place_of(type(self.before))]
-
-        def note(frame: FrameType) -> None:
-            if not condition(game):
-                lines.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
-
-        with _before_each_line(note):
-            self.take(game)
-        return lines[-1]
 
 
 @contextlib.contextmanager

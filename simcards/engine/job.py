@@ -37,7 +37,6 @@ LEARNED, TIPS = POLICY_BOTS = (0xF4, 0xF5)
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
-AT_START = 1 << MAX_DECISIONS  # SHIM
 
 # A snapshot holds a move, the words before it and the cards that each seat had played, and then the game as it stood.
 # Move m of the deal is on page m % MAX_SNAPSHOTS.
@@ -153,11 +152,6 @@ class Statistics:
     win_sums: list[int] = by_seat()
     win_squares: list[int] = by_seat()
     measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
-
-    out_of_range: bool = field()  # SHIM
-    odd_index: int = field()  # SHIM
-    odd_seat: int = field()  # SHIM
-    odd_score: int = field()  # SHIM
 
 
 class SearchState(PlayState):

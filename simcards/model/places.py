@@ -3,7 +3,6 @@
 Each such move is noted as a *card event*. From those that one seat saw, `search.knowledge` works out what it knows.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NoReturn, Protocol
 
@@ -63,8 +62,6 @@ class Journal(list[int]):
                 seen |= cards
         return seen
 
-    vanished = 0  # SHIM
-
 
 def event_code(source: int, target: int, seen_by: Seats, source_cards: Cards, target_cards: Cards) -> int:
     sizes = count(source_cards) << SOURCE_SIZE | count(target_cards) << TARGET_SIZE
@@ -79,18 +76,6 @@ def piles(game: type[Game]) -> tuple[Place, ...]:
             found.append(Place(name, number, spec.by_seat, private=spec.role == PRIVATE_PILE))
             number += room_for(game, found[-1])
     return tuple(found)
-
-
-def adopted_piles(game: type[Game]) -> tuple[Place, ...]:  # SHIM
-    return vars(game).get("_adopted_piles", ())
-
-
-def adopt_piles(game: type[Game], privacy: Mapping[str, bool]) -> None:  # SHIM
-    pass
-
-
-def note_vanished(game: Game, scribe: Scribe, place: int, before: Cards) -> None:  # SHIM
-    pass
 
 
 def room_for(game: type[Game], place: Place) -> int:

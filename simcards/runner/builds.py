@@ -183,8 +183,6 @@ class Build:
         part, work = _work_of_a_move(self._game, self.part, chooser)
         _ledger(self.definition, part).done += work
 
-    slowness = 1  # SHIM
-
     @staticmethod
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":  # SHIM
         return Build(setup, games=games, is_watched=is_watched)

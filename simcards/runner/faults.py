@@ -7,7 +7,6 @@ from simcards.engine.checks import place_of_rule, score_problem
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.places import MAX_EVENTS
-from simcards.support.collecting import Collector
 from simcards.support.errors import InputError, is_ours
 from simcards.support.shell import command_line
 
@@ -29,8 +28,6 @@ _CAUSES = {
     codes.TOO_MANY_EVENTS: (("play",), f"cards move more than {MAX_EVENTS:,} times in a deal, which is the limit"),
     codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
 }
-
-WARNINGS = Collector[str]("warnings")  # SHIM
 
 
 class EndlessMatchError(InputError):
@@ -79,7 +76,3 @@ def replay_command(setup: Setup, number: int) -> str:
     """The command that shows one game."""
     arguments = [*setup.flags(), *setup.hand_flags(), f"--{setup.units}", "1", "--start", str(number)]
     return command_line(["simcards", "replay", *arguments])
-
-
-def report_odd_score(setup: Setup, odd: object) -> None:  # SHIM
-    pass

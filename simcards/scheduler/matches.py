@@ -31,6 +31,6 @@ def has_matches(setup: Setup) -> bool:
         return False
     if setup.definition.built_in or declares_match(setup):
         return True
-    trial = replace(setup, unit="match", seed=0, replica=0, rests_on_range=False)
+    trial = replace(setup, unit="match", seed=0, replica=0)
     bots = ["random", *(bot.name for bot in setup.definition.bots)]
     return all(_trial_matches_end(trial.with_bots([bot])) for bot in bots)

@@ -6,15 +6,13 @@ import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
-from simcards.engine.job import LANE, SUMS_OF_A_MEASURE, Job
+from simcards.engine.job import Job
 from simcards.learning.library import policies_for
-from simcards.model.columns import columns, measures
+from simcards.model.columns import columns
 from simcards.model.hints import has_detour
-from simcards.runner.faults import report_odd_score
 from simcards.runner.jobs import fill
 from simcards.runner.runner import Runner
-from simcards.runner.sums import OddScore
-from simcards.runner.sums import Sums as Sums
+from simcards.runner.runner import Sums as Sums
 from simcards.support.arrays import Int64s, StopFlag
 
 
@@ -23,22 +21,6 @@ class Batch:
     sums: Sums
     rows: Int64s  # a row for each of `columns.columns`, a column for each game
     logs: Int64s  # a row for each game: its length, then for each deal the hands and the moves
-
-
-def _first_odd_score(first: int, lanes: Int64s) -> OddScore | None:
-    noted = lanes[[LANE.odd_index, LANE.odd_seat, LANE.odd_score]].T[lanes[LANE.out_of_range] != 0]
-    return min((OddScore(first + index, seat, score) for index, seat, score in noted.tolist()), default=None)
-
-
-def _sums(setup: Setup, first: int, count: int, lanes: Int64s) -> Sums:
-    totals = lanes.sum(axis=1).tolist()
-    starts = (LANE.score_sums, LANE.score_squares, LANE.win_sums, LANE.win_squares)
-    seats = tuple(tuple(totals[start + seat] for start in starts) for seat in range(setup.players))
-    measured = []
-    for number in range(len(measures(setup.definition.game, setup.in_match))):
-        start = LANE.measure_sums + SUMS_OF_A_MEASURE * number
-        measured.append(tuple(totals[start : start + SUMS_OF_A_MEASURE]))
-    return Sums(count, totals[LANE.move_sum], seats, tuple(measured), _first_odd_score(first, lanes))
 
 
 def play(
@@ -69,10 +51,7 @@ def play(
 
     if log and logs[:, 0].max() > log:
         return play(setup, first, count, stop, rows=rows, log=int(logs[:, 0].max()))
-    sums = _sums(setup, first, count, runner.lanes)
-    if sums.out_of_range:
-        report_odd_score(setup, sums.out_of_range)
-    return Batch(sums, cells, logs)
+    return Batch(runner.sums(count), cells, logs)
 
 
 def outcomes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> tuple[Int64s, Int64s]:

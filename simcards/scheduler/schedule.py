@@ -1,19 +1,16 @@
 """Spreads chunks of a task over threads or a cluster, and hands back their results in order."""
 
 import contextlib
-import logging
 import math
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic
 
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.learning import library
 from simcards.learning.resources import Resources
-from simcards.runner.builds import Build
-from simcards.runner.faults import WARNINGS
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.support.arrays import StopFlag, new_stop_flag
@@ -27,12 +24,10 @@ CHUNKS_A_THREAD = 2  # under way at once, so that no thread waits for its next
 WIDEST_LANES = 32  # a chunk of ROUNDED_FROM games or more is a multiple of this, so that no lane idles
 ROUNDED_FROM = 256
 
-log = logging.getLogger("simcards")
-
 
 @dataclass(frozen=True)
 class _Equipped(Generic[Result]):
-    """A task that brings along what its bots were taught, and whose result comes with the warnings that it raised."""
+    """A task that brings along what its bots were taught."""
 
     task: Task[Result]
     shelf: library.Shelf
@@ -41,9 +36,9 @@ class _Equipped(Generic[Result]):
     def setups(self) -> tuple[Setup, ...]:
         return self.task.setups
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Result, list[str]]:
-        with WARNINGS.collecting() as warnings, library.lending(self.shelf):
-            return self.task(first, count, stop), warnings
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Result:
+        with library.lending(self.shelf):
+            return self.task(first, count, stop)
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,6 @@ class Schedule:
     threads: int = 1
     scheduler: str | None = None
     progress: bool = False
-    warned_about: set[str] = field(default_factory=set, compare=False)  # games; one warning for each is enough
 
     @property
     def resources(self) -> Resources:
@@ -63,12 +57,9 @@ class Schedule:
     def teach(self, setups: Iterable[Setup]) -> library.Shelf:
         return library.shelf_for(setups, self.resources)
 
-    def _effort(self, setup: Setup, count: int) -> float:
-        return effort(setup) * (1 if self.scheduler else Build.of(setup, games=count).slowness)
-
     def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
-        by_effort = int(factor * CHUNK_EFFORT / sum(self._effort(setup, count) for setup in task.setups))
+        by_effort = int(factor * CHUNK_EFFORT / sum(map(effort, task.setups)))
         to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
         size = min(by_effort, factor * most, to_fill_threads)
         return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
@@ -87,10 +78,7 @@ class Schedule:
         game = task.setups[0].game
         finished = self._start(_Equipped(task, self.teach(task.setups)), chunks, total)
         with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
-            for chunk, (result, warnings) in finished:
-                if warnings and game not in self.warned_about:
-                    self.warned_about.add(game)
-                    log.warning("Warning: %s", warnings[0])
+            for chunk, result in finished:
                 advance(len(chunk))
                 yield chunk, result
 

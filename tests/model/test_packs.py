@@ -2,7 +2,6 @@
 
 import pytest
 import reference
-from conftest import shell
 
 import simcards
 import simcards.plugin as sc
@@ -186,10 +185,53 @@ def test_a_constant_that_means_what_it_says_is_allowed(tmp_path, ranks, lines):
     assert "mine" in str(simcards.games(plugins=tmp_path / "mine.py"))
 
 
-def test_a_constant_of_a_parent_for_the_standard_pack_only_draws_a_warning(tmp_path):
+def test_a_constant_of_a_parent_for_the_standard_pack_is_refused_too(tmp_path, cli):
     parent = WITH_A_CONSTANT.format(SHORT, 'TOP = sc.ranks("J")').replace("    pack = DECK\n", "")
     child = 'class Other(Mine):\n    name = "other"\n    pack = DECK\n    def score(self, seat):\n        return 0\n'
     (tmp_path / "mine.py").write_text(parent + child)
-    ran = shell("games", "--plugin", tmp_path / "mine.py")
-    assert ran.status == 0
-    assert "`TOP` is made for the standard pack" in ran.err
+    assert cli("games", "--plugin", tmp_path / "mine.py").refused("`TOP` is made for the standard pack")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "AKQ.T98..5432",
+        "akq.1098.-.5432",
+        "♠AKQ ♥T98 ♣5432",
+        "♠ A K Q ♥ 10 9 8 ♦ — ♣ 5 4 3 2",
+        "♠\ufe0fAKQ♥\ufe0fT98♦♣5432",
+        "SA SK SQ H10 H9 H8 C5 C4 C3 C2",
+        "S:AKQ, H:T98, 5C 4♣ c3 ♣2",
+        ["♠AKQ", "HT", "9H", "8H", "C5432"],
+    ],
+)
+def test_a_hand_may_be_typed_suit_by_suit(typed):
+    assert " ".join(sc.card_names(sc.cards(typed))) == "2C 3C 4C 5C 8H 9H TH QS KS AS"
+
+
+@pytest.mark.parametrize("typed", ["S", "AKQ.T98.765", "A.K.Q.J.T", "S1", "♠AZ", "A ♠", "AS S"])
+def test_what_is_no_hand_is_refused(typed):
+    with pytest.raises(simcards.InputError, match="is not a card"):
+        sc.cards(typed)
+
+
+def test_one_card_may_have_its_suit_first_but_may_not_be_several():
+    assert sc.card("SA") == sc.card("♠a") == sc.card("AS")
+    with pytest.raises(simcards.InputError, match="is not a card"):
+        sc.card("SAK")
+    with pytest.raises(simcards.InputError, match="AS is given twice"):
+        sc.cards("SA AS")
+
+
+def test_a_spelling_that_a_pack_makes_ambiguous_is_refused():
+    numbered, lettered = sc.Pack("R G", "1 2 3 12"), sc.Pack("A B", "A B C")
+    assert numbered.names(numbered.read_hand("R13 G2")) == ["1R", "3R", "2G"]
+    assert lettered.names(lettered.read_hand("AB")) == ["AB"]
+    for pack, typed in ((numbered, "R12"), (lettered, "AC"), (numbered, "1.2.3.1")):
+        with pytest.raises(simcards.InputError, match="is not a card"):
+            pack.read_hand(typed)
+
+
+def test_a_command_takes_a_hand_in_bridge_notation():
+    (record,) = simcards.replay("hearts", hands={0: "AKQ.T98.765.5432"}).records
+    assert " ".join(record["hands"][0]) == "2C 3C 4C 5C 5D 6D 7D 8H 9H TH QS KS AS"

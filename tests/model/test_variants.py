@@ -27,15 +27,6 @@ def test_an_option_goes_with_the_rules_that_carry_it_out():
     assert Replayed(4, {}).passing is False
 
 
-def test_a_variants_decision_replaces_its_parents_of_that_name():
-    own = sc.Decision("pass", ("yes", "no"))
-
-    class Variant(Parent):
-        decisions = (*Parent.decisions, own)
-
-    assert Variant.decisions == (sc.PLAY, own)
-
-
 def test_a_match_ends_at_its_length_or_a_declared_target():
     class Timed(sc.TrickGame):
         length = sc.match_deals(3)

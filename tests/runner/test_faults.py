@@ -1,7 +1,6 @@
 """Scores outside their range or the limit, and games whose matches never end."""
 
 import re
-import shlex
 
 import pytest
 from conftest import DICE, OH_HELL
@@ -15,25 +14,25 @@ NARROW = ["dare", "--plugin", DICE, "--rule", "most=10"]
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_a_score_outside_the_range_is_reported_with_the_first_deal_that_shows_it(cli, caplog, threads):
+def test_a_score_outside_the_range_stops_a_run_at_a_deal_that_shows_it(cli, threads):
     scores = simcards.simulate("dare", plugins=DICE, deals=5000).rows["score_0"]
-    assert not caplog.records or "score_range" not in caplog.text
-    result = cli("simulate", *NARROW, "--deals", 5000, "--threads", threads, "--json").json
-    assert result["seats"][0]["mean"] == pytest.approx(scores.mean())
-    (warning,) = [record.getMessage() for record in caplog.records if "score_range" in record.getMessage()]
-    assert re.search(rf"dice.py:\d+: seat 0 scores 72 in deal {scores.to_list().index(72)}, .* 0 to 10", warning)
-    assert cli(*shlex.split(warning.partition("See it: simcards")[2]), "--json").json["scores"] == [72, 0]
+    ran = cli("simulate", *NARROW, "--deals", 5000, "--threads", threads)
+    assert ran.refused("dice.py:", "seat 0 scores 72, outside `score_range`, which is 0 to 10")
+    assert scores[int(re.search(r"in deal (\d+)", ran.err)[1])] == 72
 
 
-def test_a_duel_warns_too(cli, caplog):
-    assert cli("duel", *NARROW, "--hero", "mc:1", "--deals", 2000).status == 0
-    assert "outside `score_range`" in caplog.text
+def test_it_stops_a_duel_a_match_and_a_deal_in_python_too(cli):
+    assert cli("duel", *NARROW, "--hero", "mc:1", "--deals", 2000).refused("outside `score_range`")
+    assert cli("simulate", *NARROW, "--matches", 2000).refused("outside `score_range`", "in match")
+    number = simcards.simulate("dare", plugins=DICE, deals=5000).rows["score_0"].to_list().index(72)
+    with pytest.raises(simcards.InputError, match="seat 0 scores 72, outside"):
+        simcards.deal("dare", plugins=DICE, rules={"most": 10}, start=number, bots="random")
 
 
 def test_a_claim_stops_at_a_score_outside_the_range(cli, tmp_path):
     lines = ["[[claim]]", 'id = "x"', 'game = "dare"', "rules = { most = 10 }", 'hero = "mc:1"', "above = 0"]
     (tmp_path / "c.toml").write_text("\n".join(lines))
-    assert cli("claims", tmp_path / "c.toml", "--plugin", DICE).refused("dice.py:", "scores 72 in deal", "score_range")
+    assert cli("claims", tmp_path / "c.toml", "--plugin", DICE).refused("dice.py:", "scores 72", "score_range")
 
 
 def test_a_score_too_large_to_sum_is_refused(cli):

@@ -1,14 +1,15 @@
-"""Narration, talk and hints that a plugin writes in its class, or declares beside it."""
+"""Narrators, talk and hints that a plugin declares."""
 
 import pytest
 from conftest import FIRST_RELEASE
 
 import simcards
 import simcards.plugin as sc
+from simcards.model.narration import narrator_of
 from simcards.rulebook.hearts import Hearts
 
 
-def test_a_plugin_may_still_override_them_in_its_class():
+def test_a_variant_may_extend_its_parents_narrator_and_talk():
     asked = {"plugins": FIRST_RELEASE, "bots": "mybot"}
     replay = simcards.replay("chatty", **asked)
     for phrase in ("TRICK 1 ", "is the highest of the clubs!", "alas, points taken", 'says: "I hold 13 cards."'):
@@ -29,7 +30,6 @@ def test_a_variants_narrator_leaves_its_parents_alone():
         def score(self, seat):
             return "no comment"
 
-    simcards.games()
-    assert [game(4, {}).explain_score(0) for game in (Variant, Hearts)] == ["no comment", "points taken 0"]
+    assert [narrator_of(game(4, {})).score(0) for game in (Variant, Hearts)] == ["no comment", "points taken 0"]
     with pytest.raises(simcards.InputError, match="already has a narrator"):
         sc.narrator(Hearts)(Terse)
