@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from simcards.commands import index as _index
+from simcards.commands import public_function as _public_function
 from simcards.support.errors import InputError, RunError, SimcardsError
 from simcards.support.version import __version__ as __version__
 
@@ -58,9 +58,9 @@ else:
     def __getattr__(name: str) -> object:
         if name == "envs":
             return import_module("simcards.envs")
-        if name not in _index.HOMES:
+        if name not in __all__:
             raise AttributeError(f"module 'simcards' has no attribute {name!r}")
-        return _index.function(name)
+        return _public_function(name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,1 +1,1 @@
-"""Flags in, text out. All logic lives below."""
+"""The command line turns flags into calls of the public functions, and prints their results."""

@@ -1,367 +1,311 @@
-"""Each command hands its flags, by name, to the function of the same name."""
+"""The commands, with their flags and help.
 
-import contextlib
-import json
-import os
-import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Annotated, Protocol, cast
+A flag becomes the keyword of the same name in the public function of the command's name. One that is not given is not
+passed, so the functions alone hold the defaults. Numbers stay text, since the functions read them as people type them.
+"""
+
+from inspect import Parameter
+from typing import Any
 
 import typer
 
-from simcards.cli import flags as f
-from simcards.cli.streams import prepare_input, print_result, tell
-from simcards.commands import index
-from simcards.support.errors import InputError, SimcardsError
-from simcards.support.paths import check_distinct
-from simcards.support.version import __version__
+_USUAL_BOTS = ("random", "heuristic", "learned", "tips", "mc:100", "ismcts:1000", "expert", "peek:100")
 
-if TYPE_CHECKING:
-    from simcards.commands.request import Flags
-    from simcards.commands.result import Result
 
-app = typer.Typer(
-    help="A laboratory for card games: is it fair, does it reward skill, what does this rule change?",
-    epilog="Example: simcards simulate hearts --deals 1M",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+def _complete_game(incomplete: str) -> list[str]:
+    from simcards.catalog.registry import definitions
+
+    return [name for name in definitions() if name.startswith(incomplete)]
+
+
+def _complete_bot(incomplete: str) -> list[str]:
+    return [name for name in _USUAL_BOTS if name.startswith(incomplete)]
+
+
+def _parameter(name: str, kind: object, declaration: object) -> Parameter:
+    """Typer reads a command's flags from the parameters of a function."""
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=declaration)
+
+
+def argument(name: str, metavar: str, kind: object = str, default: object = ..., **more: Any) -> Parameter:
+    """The command's own help explains it, since Typer's list of arguments would show its Python type."""
+    return _parameter(name, kind, typer.Argument(default, metavar=metavar, hidden=True, **more))
+
+
+def option(flag: str, metavar: str, meaning: str, kind: object = str, default: object = None, **more: Any) -> Parameter:
+    """A `default` of `...` makes the option required."""
+    declaration = typer.Option(default, flag, metavar=metavar, help=meaning, **more)
+    return _parameter(flag.removeprefix("--").replace("-", "_"), kind, declaration)
+
+
+def repeatable(flag: str, metavar: str, meaning: str, default: object = None) -> Parameter:
+    return option(flag, metavar, meaning, list[str], default)
+
+
+def bot_option(flag: str, meaning: str, metavar: str = "BOT", default: object = None) -> Parameter:
+    return option(flag, metavar, meaning, default=default, autocompletion=_complete_bot)
+
+
+def switch(flag: str, meaning: str) -> Parameter:
+    return option(flag, "", meaning, bool, False)
+
+
+GAME = argument("game", "GAME", autocompletion=_complete_game)
+ANY_GAME = argument("game", "GAME", default=None, autocompletion=_complete_game)
+
+DEALS = option("--deals", "N", "Play this many single deals: 1000000, 1e6, 1M or 250k.")
+MATCHES = option("--matches", "N", "Play this many whole matches.")
+PLAYERS = option("--players", "N", "The number of players.")
+RULE = repeatable("--rule", "KEY=VALUE", "Set an option of the game. Repeatable.")
+HAND = repeatable("--hand", "SEAT=CARDS", 'Cards that a seat always gets: 0="AS KS 10H". Repeatable.')
+BOTS = bot_option("--bots", "One bot for all seats, or one a seat. Default: random.", "A[,B,…]")
+WHERE = repeatable("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1". Repeatable.""")
+BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")
+MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
+PRECISION = option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
+PLOT = option("--plot", "FILE", "Draw the result, as PNG or SVG.")
+SEED = option("--seed", "S", "0 to 2^63-1. Default: 0.")
+START = option("--start", "K", "The number of the first deal or match. Default: 0.")
+THREADS = option("--threads", "T", "Default: the cores that this process may use.")
+IGNORED_THREADS = option("--threads", "T", "", hidden=True, expose_value=False)  # for scripts that always give it
+SCHEDULER = option("--scheduler", "ADDRESS", "Run on this Dask cluster, which you must trust.")
+PLUGIN = repeatable("--plugin", "FILE.py", "Add your own games and bots. It runs as code. Repeatable.")
+JSON = switch("--json", "Print JSON.")
+
+SETUP = DEALS, MATCHES, PLAYERS, RULE, HAND
+RUN = PLOT, SEED, START, THREADS, SCHEDULER, PLUGIN, JSON
+
+
+class Command:
+    """The first line of a `summary` stands in the list of commands."""
+
+    def __init__(self, name: str, summary: str, example: str, *parameters: Parameter) -> None:
+        self.name = name
+        self.summary = summary
+        self.example = example
+        self.parameters = parameters
+
+
+COMMANDS = (
+    Command("games", "List the games.", "games", PLUGIN, JSON),
+    Command("rules", "Show a game's rules, with its options.", "rules nogas", GAME, PLUGIN, JSON),
+    Command(
+        "bots",
+        "List the bots and habits, with what each does and may see.\n\nWithout GAME, it lists those of every game.",
+        "bots collusion",
+        ANY_GAME,
+        PLUGIN,
+        JSON,
+    ),
+    Command(
+        "new",
+        "Write a small working game to start your own from.\n\nNAME has small letters, digits and hyphens.",
+        "new my-game",
+        argument("name", "NAME"),
+        option("--out", "FILE.py", "The file to write. Default: NAME.py."),
+        JSON,
+    ),
+    Command(
+        "simulate",
+        "Play many deals or matches, and sum them up.",
+        "simulate bugami --deals 1M --players 5 --rule jokers=2 --bots heuristic",
+        GAME,
+        *SETUP,
+        BOTS,
+        WHERE,
+        BY,
+        MEAN,
+        PRECISION,
+        option("--out", "DIR", "Store a row for each deal or match, as Parquet."),
+        switch("--resume", "Finish or extend the run in --out."),
+        *RUN,
+    ),
+    Command(
+        "replay",
+        "Show a game trick by trick, or with --json as a record.",
+        "replay gooseberry --start 41 --bots heuristic",
+        GAME,
+        *SETUP,
+        BOTS,
+        WHERE,
+        SEED,
+        START,
+        THREADS,
+        PLUGIN,
+        JSON,
+    ),
+    Command(
+        "check",
+        "Check recorded games against the rules, and score them.\n\nFILE holds records. Give - for standard input.",
+        "replay hearts --deals 3 --json | simcards check -",
+        argument("source", "FILE"),
+        PLUGIN,
+        JSON,
+    ),
+    Command(
+        "duel",
+        "Measure what one bot gains, on duplicate deals.",
+        "duel nogas --rule contract=fun --hero mc:100 --field random",
+        GAME,
+        bot_option("--hero", "The way of playing to measure.", default=...),
+        bot_option("--field", "The bot in the other seats. Default: random."),
+        bot_option("--baseline", "Measure against this bot, not the field's."),
+        bot_option("--ally", "Seat this bot as partner, or in each other seat."),
+        option("--seat", "S", "Keep the hero in this seat."),
+        WHERE,
+        BY,
+        PRECISION,
+        *SETUP,
+        *RUN,
+    ),
+    Command(
+        "tournament",
+        "Rank bots by duels between every two.",
+        "tournament hearts --bots random,heuristic,mc:100 --plot hearts.png",
+        GAME,
+        bot_option("--bots", "The bots to rank.", "A,B,…", default=...),
+        *SETUP,
+        *RUN,
+    ),
+    Command(
+        "learn",
+        "Teach a bot a game, or how to beat another bot.",
+        "learn hearts --deals 2M --out hearts.policy --plot curve.png",
+        GAME,
+        bot_option("--against", "Learn to beat this bot, not by self-play."),
+        option("--out", "FILE", "Store the policy, for the bot learned:FILE."),
+        option("--deals", "N", "Train on this many deals."),
+        option("--matches", "N", "Learn to win matches, from about this many."),
+        PLAYERS,
+        RULE,
+        *RUN,
+    ),
+    Command(
+        "strategy",
+        "Put good play into a few tips, and measure each.",
+        "strategy nogas --rule contract=fun",
+        GAME,
+        option("--deals", "N", "Measure the tips on this many deals."),
+        option("--matches", "N", "Measure them on this many matches."),
+        PLAYERS,
+        RULE,
+        HAND,
+        *RUN,
+    ),
+    Command(
+        "play",
+        "Play against the bots.\n\nName a GAME to start one, or the FILE of a saved game to go on with it.",
+        "play hearts --bots heuristic --out game.json",
+        argument("game", "GAME|FILE"),
+        repeatable("--seat", "S", "Your seat. Default: 0. Repeat it for more people at one keyboard."),
+        bot_option("--bots", "One for all other seats, or one for each. Default: expert.", "A[,B,…]"),
+        option("--out", "FILE", "Keep the record here, after every move."),
+        option("--matches", "1", "Play a whole match, and not one deal."),
+        option("--deals", "1", "", hidden=True),
+        _parameter("review", bool, typer.Option(True, help="After a deal, name the moves that cost most.")),
+        PLAYERS,
+        RULE,
+        HAND,
+        option("--seed", "S", "Default: a new one each time, or 0 with --start."),
+        option("--start", "K", "The number of the deal or match. Default: 0."),
+        IGNORED_THREADS,
+        PLUGIN,
+        switch("--json", "Print the record, and show the game on standard error."),
+    ),
+    Command(
+        "advise",
+        "Find the best move in a position, and say why.\n\n"
+        "Name a GAME and give --hand, or name the FILE of a position. Give - for standard input.",
+        'advise euchre --hand "1=JH JD AH 9S TC" --moves "9H"',
+        argument("source", "GAME|FILE"),
+        repeatable("--hand", "SEAT=CARDS", "Your whole hand, as it was dealt or as it is now."),
+        repeatable("--moves", "MOVES", "All so far, with turned and drawn cards. ? is a card not seen."),
+        option("--dealer", "S", "Default: seat 0, or else the seat that fits."),
+        option("--seen", "CARDS", "Cards that you were shown, and no move names."),
+        option("--totals", "A,B,…", "The match so far, by seat."),
+        option("--deals-played", "N", "The deals of the match so far."),
+        repeatable("--field", "NAME=A,B,…", "What else lasts a match: bags=3,8,3,8. Repeatable."),
+        option("--open", "A,B,…", "The contracts that the dealer has left."),
+        PLAYERS,
+        RULE,
+        bot_option("--bot", "Whom to ask. Default: expert."),
+        option("--seat", "S", "Who asks, if the hands do not say."),
+        SEED,
+        IGNORED_THREADS,
+        PLUGIN,
+        JSON,
+    ),
+    Command(
+        "claims",
+        "Put statements about a game on trial.\n\nName built-in claims by ID, or a claims FILE. Default: all built in.",
+        "claims fun-no-strategy",
+        argument("wanted", "ID|FILE", list[str], None),
+        option("--deals", "N", "The budget of each claim about deals."),
+        option("--matches", "N", "The budget of each claim about matches."),
+        *RUN,
+    ),
+    Command(
+        "compare",
+        "Show what a change of rule does.",
+        "compare mismatch --vary rank_pair=10,20 --plot rank-pair.png",
+        GAME,
+        repeatable(
+            "--vary",
+            "KEY=A,B,…",
+            "An option, `players` or `bots`. 1..5 and 10..50:10 are ranges. Several make a grid.",
+            default=...,
+        ),
+        bot_option("--bots", "One for all, or one a seat. Default: heuristic."),
+        switch("--measures", "Also compare the report's measures. Slower."),
+        MEAN,
+        repeatable("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".'),
+        PRECISION,
+        *SETUP,
+        *RUN,
+    ),
+    Command(
+        "report",
+        "Study a game's fairness, skill, luck and suspense.",
+        "report bugami --quick --out bugami.html",
+        ANY_GAME,
+        option("--out", "FILE.html", "The page to write."),
+        switch("--all", "Set all the games side by side."),
+        bot_option("--bots", "Whose play is measured. Default: learned."),
+        switch("--quick", "Fewer games."),
+        switch("--thorough", "Ten or more times the games, and expert."),
+        DEALS,
+        MATCHES,
+        PLAYERS,
+        RULE,
+        *RUN,
+    ),
+    Command(
+        "summarize",
+        "Sum up a stored run.\n\nDIR is the folder that `simulate --out` wrote. A plugin that made it is not needed.",
+        'summarize run --where "tricks_0 > 3" --by bid_0 --csv bids.csv',
+        argument("folder", "DIR"),
+        WHERE,
+        BY,
+        MEAN,
+        option("--csv", "FILE.csv", "Save the table by seat."),
+        option("--rows-csv", "FILE.csv", "Save every row that is kept."),
+        PLOT,
+        THREADS,
+        PLUGIN,
+        JSON,
+    ),
+    Command(
+        "verify",
+        "Check that a game keeps the engine's contract.",
+        "verify oh-hell --plugin examples/oh_hell.py",
+        GAME,
+        DEALS,
+        PLAYERS,
+        RULE,
+        SEED,
+        START,
+        THREADS,
+        PLUGIN,
+        JSON,
+    ),
 )
-
-
-class Verification(Protocol):
-    """What `verify` gives."""
-
-    passed: bool
-
-
-class Sitting(Protocol):
-    """What `play` gives."""
-
-    interrupted: bool
-
-
-Command = Callable[..., None]
-INTERRUPTED = 130  # the exit status
-_OUTPUTS = ("out", "plot", "csv", "rows_csv")
-_QUESTIONS = ("where", "by", "goal")
-
-
-def command(example: str) -> Callable[[Command], Command]:
-    return app.command(epilog=f"\b\nExample:\n  simcards {example}")
-
-
-def _one_question(flag: str, given: Sequence[str] | None) -> str | None:
-    """A flag that is given twice must not lose the first of its values, as if that had not been asked."""
-    first, *others = dict.fromkeys(given) if given else [None]
-    if not others:
-        return first
-    if flag != "where":
-        raise InputError(f"--{flag} can be given only once.")
-    return " AND ".join(f"({condition})" for condition in (first, *others))
-
-
-def _keywords(context: typer.Context, *left_out: str) -> dict[str, object]:
-    given = {name: value for name, value in context.params.items() if name not in ("as_json", *left_out)}
-    return given | {flag: _one_question(flag, given[flag]) for flag in _QUESTIONS if flag in given}
-
-
-def _check_paths(context: typer.Context) -> None:
-    given = context.params
-    outputs = {f"--{name.replace('_', '-')}": given.get(name) for name in _OUTPUTS}
-    inputs = [*(given.get("plugin") or ()), *(given.get("wanted") or ())]
-    files = [name for name in inputs if os.path.exists(os.path.expanduser(name))]  # a claim's id is none
-    check_distinct(outputs, {f"the input {name}": name for name in files})
-
-
-def _show(context: typer.Context, result: object) -> None:
-    shown = cast("Result", result)
-    print_result(shown.to_json() if context.params["as_json"] else str(shown))
-
-
-def _run(context: typer.Context, *arguments: str, left_out: tuple[str, ...] = (), **more: object) -> object:
-    """Calls the command's function and prints its result, even if the function then failed to save it."""
-    _check_paths(context)
-    try:
-        result = index.function(str(context.info_name))(*arguments, **_keywords(context, *left_out), **more)
-    except SimcardsError as error:
-        if error.result is not None:
-            with contextlib.suppress(OSError):
-                _show(context, error.result)
-        raise
-    _show(context, result)
-    return result
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"simcards {__version__}")
-        raise typer.Exit
-
-
-@app.callback(invoke_without_command=True)
-def root(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
-    ] = False,
-) -> None:
-    if context.invoked_subcommand is None:
-        print(context.get_help())
-
-
-@command("games")
-def games(context: typer.Context, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
-    """List the games."""
-    _run(context)
-
-
-@command("rules nogas")
-def rules(context: typer.Context, game: f.Game, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
-    """Show a game's rules, with every option and Reading."""
-    _run(context)
-
-
-@command("bots collusion")
-def bots(context: typer.Context, game: f.AnyGame = None, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
-    """List the bots and habits, with what each does and may see."""
-    _run(context)
-
-
-@command("new my-game")
-def new(
-    context: typer.Context,
-    name: Annotated[str, f.argument("NAME", "The game's name: small letters, digits and hyphens.")],
-    out: Annotated[str | None, f.option("--out", "FILE.py", "The file to write. Default: NAME.py.")] = None,
-    as_json: f.Json = False,
-) -> None:
-    """Write a small working game to start your own from."""
-    _run(context)
-
-
-# fmt: off
-@command("simulate bugami --deals 1M --players 5 --rule jokers=2 --bots heuristic")
-def simulate(
-    context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
-    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, where: f.Where = None, by: f.By = None,
-    mean: f.Mean = None, precision: f.Precision = None, plot: f.Plot = None,
-    out: Annotated[str | None, f.option("--out", "DIR", "Store a row a deal or match, as Parquet.")] = None,
-    resume: Annotated[bool, f.switch("--resume", "Finish or extend the run in --out.")] = False,
-    seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None, scheduler: f.Scheduler = None,
-    plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Play many deals or matches, and sum them up."""
-    _run(context, progress=True)
-
-
-@command("replay gooseberry --start 41 --bots heuristic")
-def replay(
-    context: typer.Context, game: f.Game, deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None,
-    rule: f.Rule = None, bots: f.Bots = "random", hand: f.Hand = None, seed: f.Seed = "0", start: f.Start = "0",
-    where: f.Where = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Show a game trick by trick, or with --json as a record."""
-    from simcards.commands.replay import replayed
-
-    shared = cast("Flags", _keywords(context, "game", "bots", "where"))
-    for place, played in enumerate(replayed(game, bots, _one_question("where", where), shared)):
-        if place and not as_json:
-            print()
-        print(json.dumps(played.record()) if as_json else played.story())
-
-
-@command("replay hearts --deals 3 --json | simcards check -")
-def check(context: typer.Context, source: f.File, plugin: f.Plugin = None, as_json: f.Json = False) -> None:
-    """Check recorded games against the rules, and score them."""
-    from simcards.commands.check import check_each
-
-    all_legal = True
-    for result in check_each(source, plugin):
-        print(json.dumps(result.to_dict()[0]) if as_json else result)
-        if all_legal and not result.legal:
-            tell(f"simcards: {result}")
-            all_legal = False
-    raise typer.Exit(0 if all_legal else 1)
-
-
-@command("duel nogas --rule contract=fun --hero mc:100 --field random")
-def duel(
-    context: typer.Context, game: f.Game,
-    hero: Annotated[str, f.bot_option("--hero", "The way of playing to measure.")],
-    field: Annotated[str, f.bot_option("--field", "The bot in the other seats. Default: random.")] = "random",
-    baseline: Annotated[str | None, f.bot_option("--baseline", "Measure against this bot, not the field's.")] = None,
-    ally: Annotated[str | None, f.bot_option("--ally", "Seat this bot as partner, or in each other seat.")] = None,
-    seat: Annotated[str | None, f.option("--seat", "S", "Keep the hero in this seat.")] = None,
-    where: f.Where = None, by: f.By = None, precision: f.Precision = None,
-    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
-    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
-    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Measure what one bot gains, on duplicate deals."""
-    _run(context, progress=True)
-
-
-@command("tournament hearts --bots random,heuristic,mc:100 --plot hearts.png")
-def tournament(
-    context: typer.Context, game: f.Game, bots: Annotated[str, f.bot_option("--bots", "The bots to rank.", "A,B,…")],
-    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
-    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
-    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Rank bots by duels between every two."""
-    _run(context, progress=True)
-
-
-@command("learn hearts --deals 2M --out hearts.policy --plot curve.png")
-def learn(
-    context: typer.Context, game: f.Game,
-    against: Annotated[str | None, f.bot_option("--against", "Learn to beat this bot, not by self-play.")] = None,
-    out: Annotated[str | None, f.option("--out", "FILE", "Store the policy, for the bot learned:FILE.")] = None,
-    deals: Annotated[str | None, f.option("--deals", "N", "Train on this many deals.")] = None,
-    matches: Annotated[str | None, f.option("--matches", "N", "Learn to win matches, from about this many.")] = None,
-    players: f.Players = None, rule: f.Rule = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0",
-    threads: f.Threads = None, scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Teach a bot a game, or how to beat another bot."""
-    _run(context, progress=True)
-
-
-@command("strategy nogas --rule contract=fun")
-def strategy(
-    context: typer.Context, game: f.Game,
-    deals: Annotated[str | None, f.option("--deals", "N", "Measure the tips on this many deals.")] = None,
-    matches: Annotated[str | None, f.option("--matches", "N", "Measure them on this many matches.")] = None,
-    players: f.Players = None, rule: f.Rule = None, hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0",
-    start: f.Start = "0", threads: f.Threads = None, scheduler: f.Scheduler = None, plugin: f.Plugin = None,
-    as_json: f.Json = False,
-) -> None:
-    """Put good play into a few tips, and measure each."""
-    _run(context, progress=True)
-
-
-@command("play hearts --bots heuristic --out game.json")
-def play(
-    context: typer.Context, game: Annotated[str, f.argument("GAME|FILE", "A game, or a record to go on from.")],
-    seat: Annotated[
-        list[str] | None, f.option("--seat", "S", "Your seat. Default: 0. Repeat it for more people at one keyboard.")
-    ] = None,
-    bots: Annotated[
-        str | None, f.bot_option("--bots", "One for all other seats, or one for each. Default: expert.", "A[,B,…]")
-    ] = None,
-    out: Annotated[str | None, f.option("--out", "FILE", "Keep the record here, after every move.")] = None,
-    matches: Annotated[str | None, f.option("--matches", "1", "Play a whole match, and not one deal.")] = None,
-    deals: Annotated[str | None, f.option("--deals", "1", "", hidden=True)] = None,
-    review: Annotated[bool, f.switch("--review/--no-review", "After a deal, name the moves that cost most.")] = True,
-    players: f.Players = None, rule: f.Rule = None, hand: f.Hand = None,
-    seed: Annotated[str | None, f.option("--seed", "S", "Default: a new one each time, or 0 with --start.")] = None,
-    start: Annotated[str | None, f.option("--start", "K", "The number of the deal or match. Default: 0.")] = None,
-    threads: Annotated[str | None, f.option("--threads", "T", "", hidden=True)] = None, plugin: f.Plugin = None,
-    as_json: Annotated[bool, f.switch("--json", "Print the record, and show the game on standard error.")] = False,
-) -> None:
-    """Play against the bots."""
-    _check_paths(context)
-    prepare_input()
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result = cast(Sitting, index.function("play")(**_keywords(context)))
-        if closing := str(result):
-            print(f"\n{closing}")
-    if as_json:
-        _show(context, result)
-    raise typer.Exit(INTERRUPTED if result.interrupted else 0)
-
-
-@command('advise euchre --hand "1=JH JD AH 9S TC" --moves "9H"')
-def advise(
-    context: typer.Context,
-    source: Annotated[str, f.argument("GAME|FILE", "A game, with --hand; or a position's file, or -.")],
-    hand: Annotated[
-        list[str] | None, f.option("--hand", "SEAT=CARDS", "Your whole hand, as it was dealt or as it is now.")
-    ] = None,
-    moves: Annotated[
-        list[str] | None, f.option("--moves", "MOVES", "All so far, with turned and drawn cards. ? is a card not seen.")
-    ] = None,
-    dealer: Annotated[str | None, f.option("--dealer", "S", "Default: seat 0, or else the seat that fits.")] = None,
-    seen: Annotated[str | None, f.option("--seen", "CARDS", "Cards that you were shown, and no move names.")] = None,
-    totals: Annotated[str | None, f.option("--totals", "A,B,…", "The match so far, by seat.")] = None,
-    deals_played: Annotated[str | None, f.option("--deals-played", "N", "The deals of the match so far.")] = None,
-    field: Annotated[
-        list[str] | None, f.option("--field", "NAME=A,B,…", "What else lasts a match: bags=3,8,3,8. Repeatable.")
-    ] = None,
-    open: Annotated[str | None, f.option("--open", "A,B,…", "The contracts that the dealer has left.")] = None,
-    players: f.Players = None, rule: f.Rule = None,
-    bot: Annotated[str, f.bot_option("--bot", "Whom to ask. Default: expert.")] = "expert",
-    seat: Annotated[str | None, f.option("--seat", "S", "Who asks, if the hands do not say.")] = None,
-    seed: f.Seed = "0", threads: Annotated[str | None, f.option("--threads", "T", "", hidden=True)] = None,
-    plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Find the best move in a position, and say why."""
-    context.params["moves"] = " ".join(moves or ()) or None
-    _run(context, left_out=("threads",))
-
-
-@command("claims fun-no-strategy")
-def claims(
-    context: typer.Context,
-    wanted: Annotated[list[str] | None, f.argument("[ID…|FILE]", "Ids or a claims file. Default: all.")] = None,
-    deals: Annotated[str | None, f.option("--deals", "N", "The budget of each claim about deals.")] = None,
-    matches: Annotated[str | None, f.option("--matches", "N", "The budget of each claim about matches.")] = None,
-    plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
-    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Put statements about a game on trial."""
-    _run(context, *wanted or (), left_out=("wanted",), progress=True)
-
-
-@command("compare mismatch --vary rank_pair=10,20 --plot rank-pair.png")
-def compare(
-    context: typer.Context, game: f.Game,
-    vary: f.Vary,
-    bots: Annotated[str | None, f.bot_option("--bots", "One for all, or one a seat. Default: heuristic.")] = None,
-    measures: Annotated[bool, f.switch("--measures", "Also compare the report's measures. Slower.")] = False,
-    mean: f.Mean = None, goal: f.Goal = None, precision: f.Precision = None,
-    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
-    hand: f.Hand = None, plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
-    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Show what a change of rule does."""
-    _run(context, progress=True)
-
-
-@command("report bugami --quick --out bugami.html")
-def report(
-    context: typer.Context, game: f.AnyGame = None,
-    out: Annotated[str | None, f.option("--out", "FILE.html", "The page to write.")] = None,
-    all: Annotated[bool, f.switch("--all", "Set all the games side by side.")] = False,
-    bots: Annotated[str | None, f.bot_option("--bots", "Whose play is measured. Default: learned.")] = None,
-    quick: Annotated[bool, f.switch("--quick", "Fewer games.")] = False,
-    thorough: Annotated[bool, f.switch("--thorough", "Ten or more times the games, and expert.")] = False,
-    deals: f.Deals = None, matches: f.Matches = None, players: f.Players = None, rule: f.Rule = None,
-    plot: f.Plot = None, seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None,
-    scheduler: f.Scheduler = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Study a game's fairness, skill, luck and suspense."""
-    _run(context, progress=True)
-
-
-@command('summarize run --where "tricks_0 > 3" --by bid_0 --csv bids.csv')
-def summarize(
-    context: typer.Context, folder: Annotated[str, f.argument("DIR", "A run that `simulate --out` stored.")],
-    where: f.Where = None, by: f.By = None, mean: f.Mean = None,
-    csv: Annotated[str | None, f.option("--csv", "FILE.csv", "Save the table by seat.")] = None,
-    rows_csv: Annotated[str | None, f.option("--rows-csv", "FILE.csv", "Save every row that is kept.")] = None,
-    plot: f.Plot = None, threads: f.Threads = None, plugin: f.Plugin = None, as_json: f.Json = False,
-) -> None:
-    """Sum up a stored run. It needs no plugin, even if one made it."""
-    _run(context, progress=True)
-
-
-@command("verify oh-hell --plugin examples/oh_hell.py")
-def verify(
-    context: typer.Context, game: f.Game, deals: f.Deals = None, players: f.Players = None, rule: f.Rule = None,
-    seed: f.Seed = "0", start: f.Start = "0", threads: f.Threads = None, plugin: f.Plugin = None,
-    as_json: f.Json = False,
-) -> None:
-    """Check that a game keeps the engine's contract."""
-    result = cast(Verification, _run(context))
-    raise typer.Exit(0 if result.passed else 1)
-# fmt: on

@@ -1,1 +1,13 @@
-"""The public functions. Each checks a request, runs an experiment, and returns a result."""
+"""The public functions. Each checks a request, runs an analysis, and returns a result."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+# Any other function lives in the module of its own name.
+_MODULES = {"bots": "listing", "games": "listing", "rules": "listing", "deal": "in_hand", "match": "in_hand"}
+
+
+def public_function(name: str) -> Callable[..., Any]:
+    """Imports a function on first use, which keeps start-up light."""
+    return getattr(import_module(f"simcards.commands.{_MODULES.get(name, name)}"), name)
