@@ -1,27 +1,201 @@
-"""What one seat knows of a game, for people and for bots in ordinary Python."""
+"""What one seat knows of a game, for people and for bots in ordinary Python.
 
+The engine, or a `Witness` in plain Python, writes a seat's knowledge as a row of numbers. A `View` holds that row, and
+a `Decoder` turns its numbers into cards, moves and words.
+"""
+
+import contextlib
 import random
-from collections.abc import Sequence
-from typing import Any
+from array import array
+from collections.abc import Iterator, Sequence
+from copy import copy
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from itertools import count
+from typing import Any, NamedTuple, Self, cast
 
-from simcards.catalog.decoder import Decoder, Kind
-from simcards.engine import history, knowledge
-from simcards.engine.job import GAME
-from simcards.model.fields import layout
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, field_values, move_text, snapshot
+from simcards.catalog.setup import Setup
+from simcards.compiler.words import code_of
+from simcards.engine import history
+from simcards.engine.history import History
+from simcards.engine.job import GAME, MAX_MOVES
+from simcards.model import rng
+from simcards.model.bits import each, position
+from simcards.model.cards import Cards
+from simcards.model.decisions import STOP, Decision, Moves, Seat
+from simcards.model.fields import as_int64, is_annotated, layout
+from simcards.model.game import Game
 from simcards.model.options import Value
-from simcards.model.places import hidden_places
+from simcards.model.places import EVENT_SLOTS, HiddenCards, hidden_places
+from simcards.model.roles import LARGEST_COUNT, SITTING_OUT, is_declared_cards, pack_of
+from simcards.model.scanning import words_used
 
-_MULTIPLIER, _STATE_BITS = 0x2360ED051FC65DA44385DF649FCCF645, 128  # the generator that PCG64 is built on
+SAMPLE_DEALS = 12
+_WRITING_RULES = ("start", "play", "tally", "note_facts", "settle", "hear")
+
+_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645  # that of PCG64 (O'Neill, 2014)
+_STATE_BITS, _DRAWN_BITS, _FLOAT_BITS = 128, 64, 53
 _STATE_MASK = (1 << _STATE_BITS) - 1
-_DRAWN_BITS, _FLOAT_BITS = 64, 53
+
+
+class Kind(Enum):
+    """What a field holds."""
+
+    NUMBER = auto()
+    LARGE_NUMBER = auto()  # too large to be a count, so it may stand for anything
+    FLAG = auto()
+    WORD = auto()
+    CARDS = auto()
+    SEATS = auto()
+
+
+class FieldType(NamedTuple):
+    kind: Kind
+    words: tuple[str, ...] = ()
+
+
+def _words(game: Game, name: str, seen: set[str]) -> tuple[str, ...]:
+    """Lists the words that a field is declared to hold, or else all that the game mentions."""
+    if name == "decision":
+        return tuple(decision.name for decision in game.decisions)
+    if labels := layout(type(game)).fields[name].labels:
+        return (*labels, *sorted(seen - set(labels)))
+    moves = {word for decision in game.decisions for word in decision.words}
+    settings = {value for value in vars(game).values() if isinstance(value, str)}
+    return tuple(sorted(seen | moves | settings | words_used(type(game), *_WRITING_RULES)))
+
+
+def _field_type(game: Game, name: str, values: set[int | str]) -> FieldType:
+    """A field's declaration gives its type. Annotations are optional, so failing that its sample values do."""
+    rules = type(game)
+    spec = layout(rules).fields[name]
+    words = {value for value in values if isinstance(value, str)}
+    numbers = [value for value in values if isinstance(value, int)]
+    if words or spec.labels or is_annotated(rules, name, "str"):
+        return FieldType(Kind.WORD, _words(game, name, words))
+    if is_declared_cards(rules, name):
+        return FieldType(Kind.CARDS)
+    if spec.role == SITTING_OUT or is_annotated(rules, name, "Seats"):
+        return FieldType(Kind.SEATS)
+    if max(numbers, default=0) > LARGEST_COUNT:
+        are_cards = not any(number & ~(pack_of(rules).all | STOP) for number in numbers)
+        return FieldType(Kind.CARDS if are_cards and not spec.talk else Kind.LARGE_NUMBER)
+    return FieldType(Kind.FLAG if is_annotated(rules, name, "bool") else Kind.NUMBER)
+
+
+def _sample_deal(game: Game, number: int) -> Iterator[Game]:
+    """Plays a deal at random, and yields the game at its start and after each move.
+
+    The size of an environment's observation follows from these deals, so changing them would break trained agents.
+    """
+    stream = rng.stream(0, number, rng.DEALING, 0)
+    random_bits = (rng.luck_at(*stream, index) for index in count())
+    referee, hands, undealt = Referee(game), [], game.cards
+    for size in referee.hand_sizes(dealer=0):
+        before = undealt
+        for _ in range(size):
+            undealt &= ~rng.pick(undealt, next(random_bits))
+        hands.append(before & ~undealt)
+    referee.start(Deal(0, hands, undealt))
+    yield snapshot(game)
+    while not game.over and referee.made < MAX_MOVES and (legal := referee.legal()):
+        referee.force(Move(game.turn, game.decision, rng.pick(legal, next(random_bits))))
+        yield snapshot(game)
+
+
+def _listed(moves: Moves, texts: dict[Moves, str]) -> list[str]:
+    found = []
+    while moves:
+        found.append(texts[moves & -moves])
+        moves &= moves - 1
+    return found
+
+
+class Decoder:
+    """Reads the numbers in which moves and public fields are held. It knows no seed, so that a view may hold it."""
+
+    def __init__(self, subject: Setup) -> None:
+        self.subject = subject
+        self.game = subject.definition.game
+        self.pack = subject.pack
+        self.first_move = history.first_move(self.game)
+        self.decisions = {code_of(kind.name): kind.name for kind in self.game.decisions}
+        self._texts = {kind.name: self._texts_of(kind) for kind in self.game.decisions}
+        self._card_texts = {card: self.pack.name(card) for card in each(self.pack.all)} | {STOP: "stop"}
+        self._last = {kind.name: 0 if kind.words else self.pack.extras | STOP for kind in self.game.decisions}
+        self._has_copies = self.pack.has_copies
+        self._in_play = subject.new_game().cards | STOP
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return decoder_of, (self.subject,)
+
+    def _texts_of(self, kind: Decision) -> dict[Moves, str]:
+        moves = kind.any if kind.words else self.pack.all | STOP
+        return {move: move_text(self.game, kind.name, move) for move in each(moves)}
+
+    def cards(self, cards: Cards) -> list[str]:
+        """Names the cards in the order of a new pack."""
+        cards &= self._in_play
+        last = self.pack.extras | STOP
+        return _listed(cards & ~last, self._card_texts) + _listed(cards & last, self._card_texts)
+
+    def moves(self, decision: str, moves: Moves) -> list[str]:
+        """Names the moves in the order of a new pack, and a card that has copies once."""
+        last, texts = moves & self._last[decision], self._texts[decision]
+        found = _listed(moves & ~last, texts) + _listed(last, texts) if last else _listed(moves, texts)
+        return list(dict.fromkeys(found)) if self._has_copies else found
+
+    @cached_property
+    def entries(self) -> dict[int, str]:
+        """The text of each entry of a move history, less its mover."""
+        found = {}
+        for number, kind in enumerate(self.game.decisions):
+            found[number << history.KIND | history.UNSEEN_MOVE] = move_text(self.game, kind.name, UNSEEN)
+            found |= {number << history.KIND | position(move): text for move, text in self._texts[kind.name].items()}
+        return found
+
+    @cached_property
+    def sample_deals(self) -> list[list[Game]]:
+        """Some random deals, always the same ones. Each has the game at its start and after each move."""
+        deals = []
+        with contextlib.suppress(Exception):  # the engine reports a plugin's mistake, with the deal that shows it
+            for number in range(SAMPLE_DEALS):
+                deals.append(list(_sample_deal(self.subject.new_game(), number)))
+        return deals
+
+    @cached_property
+    def field_types(self) -> dict[str, FieldType]:
+        """The type of each public field."""
+        samples = [field_values(game) for deal in self.sample_deals for game in deal]
+        game = self.subject.new_game()
+        return {
+            name: _field_type(game, name, {value for sample in samples for value in sample[name]})
+            for name in history.public_fields(self.game)
+        }
+
+    @cached_property
+    def words(self) -> dict[int, str]:
+        """The words that fields may hold, by their codes."""
+        return {code_of(word): word for field in self.field_types.values() for word in field.words}
+
+
+_cached_decoder = lru_cache(maxsize=64)(Decoder)
+
+
+def decoder_of(setup: Setup) -> Decoder:
+    anyone = ("random",) * setup.players
+    return _cached_decoder(Setup(setup.game, setup.players, setup.rules, setup.unit, anyone, plugins=setup.plugins))
 
 
 class ViewRandom(random.Random):
-    """A `random.Random` that takes no time to seed, since every move has a new one. It gives the high bits of a linear
-    congruential generator."""
+    """A `random.Random` that takes no time to seed, since every move has a new one.
 
-    def __init__(self, luck: int = 0) -> None:
-        self._state, self.gauss_next = luck, None
+    It is PCG64's linear congruential generator, but gives the high bits of the state without permuting them.
+    """
+
+    def __init__(self, state: int = 0) -> None:
+        self._state, self.gauss_next = state, None
 
     def seed(self, a: Any = None, version: int = 2) -> None:
         self.setstate((random.Random(a).getrandbits(_DRAWN_BITS), None))
@@ -71,82 +245,82 @@ class View:
 
     @property
     def seat(self) -> int:
-        return self._slots[knowledge.SEAT]
+        return self._slots[history.SEAT]
 
     @property
     def over(self) -> bool:
-        """Whether this deal is."""
-        return bool(self._slots[knowledge.FIELDS + GAME.over])
+        """Whether this deal is over."""
+        return bool(self._slots[history.FIELDS + GAME.over])
 
     @property
     def turn(self) -> int | None:
-        return None if self.over else self._slots[knowledge.FIELDS + GAME.turn]
+        return None if self.over else self._slots[history.FIELDS + GAME.turn]
 
     @property
     def decision(self) -> str | None:
         """The kind of move that is due, such as "play" or "bid"."""
-        return None if self.over else self._decoder.decisions[self._slots[knowledge.FIELDS + GAME.decision]]
+        return None if self.over else self._decoder.decisions[self._slots[history.FIELDS + GAME.decision]]
 
     @property
     def hand(self) -> list[str]:
-        return self._decoder.cards(self._slots[knowledge.KNOWN + self.seat])
+        return self._decoder.cards(self._slots[history.KNOWN + self.seat])
 
     @property
     def legal_moves(self) -> list[str]:
         """There are none unless it is this seat's turn."""
-        legal, decision = self._slots[knowledge.LEGAL], self._slots[knowledge.FIELDS + GAME.decision]
+        legal, decision = self._slots[history.LEGAL], self._slots[history.FIELDS + GAME.decision]
         return self._decoder.moves(self._decoder.decisions[decision], legal) if legal else []
 
     @property
     def moves(self) -> list[list[Any]]:
-        """Of this deal, each as [seat, move]. A move that this seat did not see has a `?`."""
+        """The moves of this deal, each as [seat, move]. A move that this seat did not see has a `?`."""
         start, texts = self._decoder.first_move, self._decoder.entries
-        entries = self._slots[start : start + self._slots[knowledge.MOVES_MADE]]
+        entries = self._slots[start : start + self._slots[history.MOVES_MADE]]
         return [[entry >> history.MOVER, texts[entry & (1 << history.MOVER) - 1]] for entry in entries]
 
     @property
     def totals(self) -> list[int]:
-        start = knowledge.FIELDS + GAME.totals
+        start = history.FIELDS + GAME.totals
         return list(self._slots[start : start + self.players])
 
     @property
     def dealt(self) -> list[str]:
         """The hand as it was dealt."""
-        return self._decoder.cards(self._slots[knowledge.DEALT])
+        return self._decoder.cards(self._slots[history.DEALT])
 
     @property
     def seen(self) -> list[str]:
-        """The other cards that it has seen in this deal, unless they are now face up."""
-        return self._decoder.cards(self._slots[knowledge.SEEN])
+        """The other cards that the seat has seen in this deal, unless they are now face up."""
+        return self._decoder.cards(self._slots[history.SEEN])
 
     @property
     def known(self) -> dict[str, Any]:
-        """For "hands", "undealt" and each pile: the cards that it knows to be there."""
+        """The cards that the seat knows to be in "hands", "undealt" and each pile."""
         cards = self._decoder.cards
-        places = self._by_place(knowledge.KNOWN).items()
+        places = self._by_place(history.KNOWN).items()
         return {name: list(map(cards, held)) if isinstance(held, list) else cards(held) for name, held in places}
 
     @property
     def sizes(self) -> dict[str, Any]:
-        """For the same places: how many cards are there."""
-        return self._by_place(knowledge.SIZES)
+        """The number of cards in "hands", "undealt" and each pile."""
+        return self._by_place(history.SIZES)
 
     @property
     def fields(self) -> dict[str, Any]:
         """The game's public fields. Cards and seats are lists, and a word that is not yet set is None."""
-        decoder, found = self._decoder, dict[str, Any]()
-        for name, reading in decoder.readings.items():
-            spec, start = layout(decoder.game).fields[name], knowledge.FIELDS + decoder.slots[name]
+        shape, found = layout(self._decoder.game), dict[str, Any]()
+        for name, field in self._decoder.field_types.items():
+            spec, start = shape.fields[name], history.FIELDS + shape.slots[name]
             slots = self._slots[start : start + (self.players if spec.by_seat else spec.size or 1)]
-            values = [self._read(reading.kind, slot) for slot in slots]
+            values = [self._read(field.kind, slot) for slot in slots]
             found[name] = values if spec.size else values[0]
         return found
 
     @property
     def rng(self) -> random.Random:
-        """Seeded by the game and the moment, so that the same game always gives the same numbers."""
+        """A generator that the game and the moment seed, so that the same game always gives the same numbers."""
         if self._rng is None:
-            self._rng = ViewRandom(self._slots[knowledge.LUCK])
+            self._rng = ViewRandom(self._slots[history.LUCK])
         return self._rng
 
     def _by_place(self, start: int) -> dict[str, Any]:
@@ -166,14 +340,61 @@ class View:
         return bool(slot) if kind is Kind.FLAG and slot in (0, 1) else slot
 
     def __eq__(self, other: object) -> bool:
-        """Whether the two know the same. Their `rng` may differ."""
+        """Views are equal if they know the same. Their `rng` may differ."""
         return isinstance(other, View) and self._facts() == other._facts()
 
     def __hash__(self) -> int:
         return hash(self._facts())
 
     def _facts(self) -> tuple[object, ...]:
-        return self._decoder.subject, *self._slots[: knowledge.LUCK], *self._slots[knowledge.LUCK + 1 :]
+        subject = self._decoder.subject
+        slots = *self._slots[: history.LUCK], *self._slots[history.LUCK + 1 :]
+        return subject.game, subject.players, subject.rules, subject.unit, slots
 
     def __repr__(self) -> str:
         return f"<View of {self.game} for seat {self.seat}, after {len(self.moves)} moves: {' '.join(self.hand)}>"
+
+
+class Witness(Referee):
+    """A witness is a referee that also notes who saw each move, and so can give any seat its view."""
+
+    def __init__(self, game: Game, keeps_snapshots: int = True) -> None:
+        super().__init__(game, keeps_snapshots)
+        self.history = History()
+        vars(self.history).update({name: spec.blank(game.players) for name, spec in layout(History).fields.items()})
+        self.history.room = history.FULL_ROOM
+        self.history.entries = cast(list[int], {})  # quicker to copy than a list of that length
+
+    @property
+    def _events(self) -> int:
+        return len(self.card_events) // EVENT_SLOTS
+
+    def hand_out(self, deal: Deal) -> None:
+        super().hand_out(deal)
+        history.note_hands(self.history, self.game)
+
+    def start(self, deal: Deal) -> None:
+        super().start(deal)
+        history.note_start(self.history, self.game, self.card_events, self._events)
+
+    def force(self, move: Move) -> None:
+        before = history.before_move(self.game, move.bit, self._events)
+        super().force(move)
+        history.note_move(self.history, self.game, before, move.bit, self.card_events, self._events)
+
+    def view(self, decoder: Decoder, seat: Seat, legal: Moves, luck: int, is_deaf: bool = False) -> View:
+        slots = [0] * (decoder.first_move + self.made)
+        history.write_knowledge(slots, self.game, self.history, seat, legal, luck, is_deaf)
+        return View(decoder, array("q", map(as_int64, slots)))
+
+    def twin(self) -> Self:
+        """Gives a copy that can be played on by itself."""
+        twin = copy(self)
+        twin.game = snapshot(self.game)
+        twin.card_events = copy(self.card_events)
+        twin.plays = list(self.plays)
+        if isinstance(twin.game, HiddenCards):
+            twin.game._scribe = twin.card_events
+        twin.history = History()
+        vars(twin.history).update({name: copy(value) for name, value in vars(self.history).items()})
+        return twin

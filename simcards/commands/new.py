@@ -1,4 +1,4 @@
-"""`new`: a small working plugin to start from."""
+"""`new` writes a small working plugin to start from."""
 
 import keyword
 import os
@@ -12,10 +12,11 @@ from simcards.catalog import registry
 from simcards.catalog.declarations import GAME_NAME
 from simcards.catalog.setup import SCHEMA
 from simcards.commands.result import Result
+from simcards.present.blocks import Block
+from simcards.support.environment import command_line
 from simcards.support.errors import InputError, RunError, brief
+from simcards.support.files import PathLike, as_path, cause_of
 from simcards.support.json_types import JsonObject
-from simcards.support.paths import PathLike, as_path, cause_of
-from simcards.support.shell import command_line
 
 LONGEST_NAME = 40
 NEXT_COMMANDS = ("replay {}", "simulate {} --deals 1M", "duel {} --hero heuristic", "verify {}")
@@ -34,13 +35,13 @@ class NewResult(Result):
     def to_dict(self) -> JsonObject:
         return {"schema": SCHEMA, "game": self.game, "file": str(self.path), "next": self.next_commands}
 
-    def __str__(self) -> str:
+    def _blocks(self) -> list[Block]:
         opening = f"Wrote {self.path}, a small game of tricks with a bot. Try it, and then change its rules:"
-        return "\n  ".join([opening, *self.next_commands])
+        return ["\n  ".join([opening, *self.next_commands])]
 
 
 def _game_name(given: object) -> str:
-    """As a game spells it: `My Game` and `my_game.py` both give `my-game`."""
+    """Spells a name as a game does: `My Game` and `my_game.py` both give `my-game`."""
     name = re.sub(r"[\s_]+", "-", given.strip().lower().removesuffix(".py")) if isinstance(given, str) else ""
     if not GAME_NAME.fullmatch(name) or len(name) > LONGEST_NAME:
         raise InputError(
@@ -62,7 +63,7 @@ def _source(name: str) -> str:
 
 
 def _create(path: Path, text: str) -> None:
-    """Never replaces a file, and leaves none that is half written."""
+    """Writes a new file. It never replaces one, and leaves none that is half written."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("x", encoding="utf-8")

@@ -1,30 +1,33 @@
-"""`play`: let me play against the bots."""
+"""`play` lets people play against the bots, and keeps the game so that nothing can lose it."""
 
+import contextlib
 import json
 import logging
 import os
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import TYPE_CHECKING, Unpack, cast
 
+import platformdirs
+
 from simcards.analyses.advise.advice import STAND_IN
-from simcards.analyses.play.dialogue import Dialogue, QuitError
-from simcards.analyses.play.resuming import only_record, taken_up
-from simcards.analyses.play.saved_games import SavedGame, check_out
-from simcards.catalog.referee import move_text
-from simcards.catalog.registry import blaming
+from simcards.analyses.play.dialogue import Dialogue
+from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Bots, Setup, listed, listed_bots
+from simcards.commands.in_hand import looks_like_a_path, only_record, record_so_far, resumed
 from simcards.commands.request import Flags, Number, check_flags, is_game, plugins_of, request
 from simcards.commands.result import Result, frame
 from simcards.model.decisions import Seat
-from simcards.records.reading import KEYS, Record, as_list, record_of
-from simcards.stepping.in_hand import GameInHand
-from simcards.support.errors import InputError
-from simcards.support.files import STANDARD_INPUT, PathLike
+from simcards.present.blocks import Block
+from simcards.records.reading import KEYS, Record, as_list
+from simcards.stepping.game_state import GameState
+from simcards.support.environment import command_line
+from simcards.support.errors import InputError, RunError, SimcardsError
+from simcards.support.files import RECORD, STANDARD_INPUT, PathLike, as_path, is_same_file, is_stream
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
-from simcards.support.shell import command_line
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,110 +61,142 @@ class PlayResult(Result):
     def to_json(self) -> str:
         return json.dumps(self.record)
 
-    def __str__(self) -> str:
-        return self._closing
+    def _blocks(self) -> list[Block]:
+        return [self._closing]
 
 
-class _Sitting:
-    """One stretch of play at the keyboard. `source` is the record that it goes on from. If that `is_in_out`, the file
-    stays as it is until a move is made."""
+def _contents(file: PathLike | None) -> bytes:
+    """A file that is missing counts as empty, and so does a pipe or a device."""
+    if file is None or is_stream(as_path(file)) or not as_path(file).exists():
+        return b""
+    return as_path(file).read_bytes()
+
+
+class SavedGame:
+    """Keeps a game's record in `file`, or else in a new file in the user's data folder.
+
+    It replaces only what it has itself read or written. So if another copy of the game has gone on from the same file,
+    that file stays as it is, and this copy moves to a new one.
+    """
+
+    def __init__(self, name: str, file: PathLike | None) -> None:
+        self.file = file
+        self.was_chosen = file is not None
+        self._name = name
+        self._expected = _contents(file)
+
+    def _write(self, file: PathLike, data: bytes) -> None:
+        if _contents(file) not in (b"", self._expected):
+            raise RunError(f"{file} has been changed elsewhere, so it stays as it is.")
+        RECORD.save(file, data)
+        self.file, self._expected = file, data
+
+    def keep(self, record: JsonObject) -> None:
+        """Afterwards `file` is None if the record could be saved nowhere."""
+        data = f"{json.dumps(record)}\n".encode()
+        if self.file is not None:
+            try:
+                return self._write(self.file, data)
+            except (SimcardsError, OSError) as error:
+                log.warning("%s This game will be kept in another file.", error)
+                self.file = None
+        with contextlib.suppress(SimcardsError, OSError, RuntimeError):  # the last if there is no home folder
+            folder = platformdirs.user_data_path("simcards") / "unfinished"
+            paths = (folder / f"{self._name}-{number}.json" for number in count(1))
+            self._write(next(path for path in paths if not path.exists()), data)
+
+    def discard(self) -> None:
+        if self.file is not None and _contents(self.file) == self._expected:
+            as_path(self.file).unlink()
+        self.file = None
+
+
+def _closing(saved: SavedGame, state: GameState, record: JsonObject) -> str:
+    if saved.file is None:
+        return f"The game could not be saved. This is its record:\n{json.dumps(record)}"
+    if state.over:
+        return f"The record is in {saved.file}."
+    plugins = [word for plugin in state.setup.plugins for word in ("--plugin", plugin.path)]
+    command = ["simcards", "play", os.fspath(saved.file), *plugins]
+    return f"The game so far is saved. Go on with it by\n  {command_line(command)}"
+
+
+class _Session:
+    """One stretch of play at the keyboard. `source` is the record that it goes on from, if any."""
 
     def __init__(
-        self,
-        game: GameInHand,
-        people: tuple[Seat, ...],
-        out: PathLike | None,
-        source: Record | None,
-        *,
-        is_in_out: bool,
+        self, state: GameState, line_up: Setup, people: tuple[Seat, ...], source: Record | None, out: PathLike | None
     ) -> None:
-        self._game, self._people, self._out, self._source = game, people, out, source
-        self._saved = SavedGame(f"{game.setup.game}-{game.setup.seed}", out)
-        self._as_saved = game.choices_made if out is None or is_in_out else None
-        self._saved.file = out if is_in_out else None
-        self._is_untouched = is_in_out
-        self._has_seed = source is None or source.get("seed") is not None
+        self.saved_state: GameState | None = None  # it is not written again
+        self._saved = SavedGame(f"{line_up.game}-{line_up.seed}", out)
+        self._source = source or {}
+        self._dialogue = Dialogue(state, line_up, people, self._save)
 
-    def _record(self) -> JsonObject:
-        game = self._game
-        record = record_of(game.setup, game.number, game.deals)
-        record["bots"] = [None if seat in self._people else bot for seat, bot in enumerate(game.setup.bots)]
-        if not self._has_seed:
-            del record["seed"], record[game.setup.unit]
-        notes = {key: value for key, value in (self._source or {}).items() if key not in KEYS}
+    def _record(self, state: GameState) -> JsonObject:
+        notes = {key: value for key, value in self._source.items() if key not in KEYS}
+        record = record_so_far(state, self._dialogue.line_up, self._dialogue.people, self._source)
         return record | cast(JsonObject, notes)
 
-    def _is_worth_keeping(self) -> bool:
-        has_moved = any(move.seat in self._people for move in self._game.choices_made)
-        return has_moved or self._out is not None or self._saved.file is not None
+    def _is_worth_keeping(self, state: GameState) -> bool:
+        has_moved = any(move.seat in self._dialogue.people for move in state.choices(state.deals))
+        return self._saved.was_chosen or (has_moved and not state.over)
 
-    def _save(self) -> None:
-        if self._game.choices_made != self._as_saved and self._is_worth_keeping():
-            self._saved.keep(self._record(), is_over=self._game.over)
-            self._as_saved, self._is_untouched = self._game.choices_made, False
-
-    def _closing(self, record: JsonObject) -> str:
-        file, setup = self._saved.file, self._game.setup
-        if file is None and self._is_worth_keeping() and (self._out is not None or not self._game.over):
-            return f"The game could not be saved. This is its record:\n{json.dumps(record)}"
-        if file is None:
-            return ""
-        if self._game.over:
-            return f"The record is in {file}."
-        plugins = [word for plugin in setup.plugins for word in ("--plugin", plugin.path)]
-        command = ["simcards", "play", os.fspath(file), *plugins]
-        return f"The game so far is saved. Go on with it by\n  {command_line(command)}"
+    def _save(self, state: GameState, *, is_last: bool = False) -> None:
+        """A pipe or a device gets only the last record."""
+        is_early = not is_last and self._saved.file is not None and is_stream(as_path(self._saved.file))
+        if not self._is_worth_keeping(state):
+            self._saved.discard()
+            self.saved_state = None
+        elif state is not self.saved_state and not is_early:
+            self._saved.keep(self._record(state))
+            self.saved_state = state
 
     def play(self, *, review: bool) -> PlayResult:
-        game, interrupted = self._game, False
-        dialogue = Dialogue(game, self._people, self._save, review=review)
+        dialogue, interrupted = self._dialogue, False
         try:
-            with blaming(game.setup.plugins):
-                dialogue.run(has_seed=self._has_seed)
-        except QuitError:
-            pass
+            with blaming(dialogue.line_up.plugins):
+                dialogue.run(has_seed="seed" in self._record(dialogue.state), review=review)
         except KeyboardInterrupt:
             interrupted = True
         except Exception:
-            if self._saved.file is not None:
+            if self.saved_state and self._saved.file:
                 log.warning("The game so far is in %s.", self._saved.file)
             raise
-        record = self._record()
-        if self._is_worth_keeping() and not (self._is_untouched and game.choices_made == self._as_saved):
-            self._saved.keep(record, is_last=True, is_over=game.over)
-        ended = game.referee.game
-        scores = list(map(int, ended.totals if ended.in_match else ended.scores)) if game.over else None
-        costly = list(_costly_moves(dialogue))
-        return PlayResult(record, game.over, scores, self._saved.file, interrupted, costly, self._closing(record))
+        state = dialogue.state
+        self._save(state, is_last=True)
+        record = self._record(state)
+        scores = list(map(int, state.game.totals if state.game.in_match else state.game.scores)) if state.over else None
+        closing = _closing(self._saved, state, record) if self._is_worth_keeping(state) else ""
+        return PlayResult(record, state.over, scores, self._saved.file, interrupted, _costly_moves(dialogue), closing)
 
 
-def _costly_moves(dialogue: Dialogue) -> Iterable[JsonObject]:
-    game = dialogue.game.setup.definition.game
-    for place, review in dialogue.reviews:
-        for costly in review.costly:
-            yield {
-                "deal_of_match": place,
-                "seat": review.seat,
-                "moves_before": costly.made,
-                "move": move_text(game, costly.move.decision, costly.move.bit),
-                "better": move_text(game, costly.move.decision, costly.better),
-                "measure": review.stake.key,
-                **costly.cost.to_dict(),
-            }
+def _costly_moves(dialogue: Dialogue) -> list[JsonObject]:
+    text_of = dialogue.state.text_of
+    return [
+        {
+            "deal_of_match": deal_index,
+            "seat": review.seat,
+            "moves_before": costly.made,
+            "move": text_of(costly.move),
+            "better": text_of(replace(costly.move, bit=costly.better)),
+            "measure": review.stake.key,
+            **costly.cost.to_dict(),
+        }
+        for deal_index, review in dialogue.reviews
+        for costly in review.costly
+    ]
 
 
 def _people(given: Seats, players: int) -> tuple[Seat, ...]:
     entries = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    texts = [
-        one for entry in entries if entry is not None for one in (listed(entry) if isinstance(entry, str) else [entry])
-    ]
+    texts = [text for entry in entries if entry is not None for text in listed(str(entry))]
     return tuple(sorted({whole_number("--seat", text, 0, players - 1) for text in texts}))
 
 
-def _seated(setup: Setup, bots: Bots | None, people: Sequence[Seat], recorded: Sequence[object]) -> Setup:
+def _seated(setup: Setup, bots: Bots, people: Sequence[Seat]) -> Setup:
     """The people's seats get `random`, which is never asked."""
     others = [seat for seat in range(setup.players) if seat not in people]
-    given = [STAND_IN if bot is None else str(bot) for bot in recorded] if bots is None else listed_bots(bots)
+    given = listed_bots(bots)
     if len(given) == 1:
         setup.bot_name(given[0])  # a wrong name is refused even where it gets no seat
         given *= setup.players
@@ -173,23 +208,23 @@ def _seated(setup: Setup, bots: Bots | None, people: Sequence[Seat], recorded: S
     return setup.with_bots([by_seat[seat] if seat in others else "random" for seat in range(setup.players)])
 
 
-def _new_game(name: str, flags: Flags) -> GameInHand:
+def _new_game(name: str, flags: Flags) -> GameState:
     if flags.get("seed") is None:
         flags = {**flags, "seed": secrets.randbelow(FRESH_SEEDS) if flags.get("start") is None else 0}
     asked = request(name, {**flags, "start": flags.get("start") or 0})
     numbers = asked.numbers(1)
     if len(numbers) > 1:
         raise InputError("play is for one deal, or with --matches 1 for one match.")
-    return GameInHand(asked.setup, numbers[0])
+    return GameState(asked.setup, numbers[0])
 
 
-def _recorded_game(record: Record, flags: Flags) -> GameInHand:
-    fixed = [*SET_BY_A_RECORD, *["seed"] * (record.get("seed") is not None)]
+def _recorded_game(record: Record, flags: Flags) -> GameState:
+    fixed = SET_BY_A_RECORD if record.get("seed") is None else (*SET_BY_A_RECORD, "seed")
     if given := [name for name in fixed if flags.get(name) not in (None, (), [])]:
         raise InputError(f"a record has its own set-up and cards, so leave out --{given[0]}.")
     seed = secrets.randbelow(FRESH_SEEDS) if flags.get("seed") is None else flags["seed"]
     try:
-        return taken_up(record, plugins_of(flags), seed)
+        return resumed(record, plugins_of(flags), seed)
     except InputError as error:
         hands = record.get("hands")
         if isinstance(hands, list) and not all(hands):
@@ -199,10 +234,22 @@ def _recorded_game(record: Record, flags: Flags) -> GameInHand:
 
 def _is_a_name(game: object, flags: Flags) -> bool:
     """What is neither a game nor a file is taken for a misspelt name, unless it looks like a path."""
-    if not isinstance(game, str) or game == STANDARD_INPUT:
+    if not isinstance(game, str):
         return False
-    looks_like_a_file = os.path.exists(os.path.expanduser(game)) or any(mark in game for mark in (".", "/", os.sep))
-    return is_game(game, plugins_of(flags)) or not looks_like_a_file
+    return is_game(game, plugins_of(flags)) or not (looks_like_a_path(game) or os.path.exists(game))
+
+
+def _can_be_rewritten(record: Record) -> bool:
+    """Talk without its `remarks` cannot be taken up, so writing the record again would lose it."""
+    deals = cast(list[Record], record.get("deals") or [record])
+    return all(deal.get("remarks") or not deal.get("talk") for deal in deals)
+
+
+def _check_out(out: PathLike, own_file: PathLike | None) -> None:
+    RECORD.check(out)
+    is_own = own_file is not None and is_same_file(as_path(out), as_path(own_file))
+    if _contents(out) and not is_own:
+        raise InputError(f"{out} exists, and would be lost. Choose another name, or go on by `simcards play {out}`.")
 
 
 def play(
@@ -216,27 +263,30 @@ def play(
 ) -> PlayResult:
     """Plays a deal, or with `matches=1` a match, by `input` and `print`. `game` may be a record to go on with.
 
-    Without a `seed`, the cards are new each time. It returns at the end of the game or of the input, and at Ctrl-C."""
+    Without a `seed`, the cards are new each time. It returns at the end of the game or of the input, and at Ctrl-C.
+    """
     check_flags(flags, Flags)
     if game == STANDARD_INPUT:
         raise InputError("standard input is for the moves, so the record must be in a file.")
     source = None if _is_a_name(game, flags) else only_record(game)
-    in_hand = _new_game(str(game), flags) if source is None else _recorded_game(source, flags)
-    players = in_hand.setup.players
+    state = _new_game(str(game), flags) if source is None else _recorded_game(source, flags)
+    players = state.setup.players
     recorded = as_list("bots", source["bots"], players) if source and source.get("bots") else [STAND_IN] * players
     open_seats = tuple(place for place, bot in enumerate(recorded) if bot is None)
     people = _people(seat, players) or open_seats or (0,)
     try:
-        in_hand.setup = _seated(in_hand.setup, bots, people, recorded)
+        line_up = _seated(state.setup, [str(bot or STAND_IN) for bot in recorded] if bots is None else bots, people)
     except InputError as error:
         if source is None or bots is not None:
             raise
-        raise InputError(
-            f"{error}\nThe record names that bot. Give its --plugin, or seat others with --bots."
-        ) from None
-    file = game if source is not None and isinstance(game, str | os.PathLike) else None
-    is_on_disk = file is not None and os.path.isfile(os.path.expanduser(file))
-    is_in_out = out is None and is_on_disk and bool(open_seats) and not in_hand.over
+        advice = "The record names that bot. Give its --plugin, or seat others with --bots."
+        raise InputError(f"{error}\n{advice}") from None
+
+    file = game if source and isinstance(game, str | os.PathLike) and as_path(game).is_file() else None
     if out is not None:
-        check_out(out, file)
-    return _Sitting(in_hand, people, file if is_in_out else out, source, is_in_out=is_in_out).play(review=review)
+        _check_out(out, file)
+    goes_on_in_place = out is None and file and source and open_seats and not state.over and _can_be_rewritten(source)
+    session = _Session(state, line_up, people, source, file if goes_on_in_place else out)
+    if goes_on_in_place:
+        session.saved_state = state
+    return session.play(review=review)

@@ -1,38 +1,41 @@
-"""Many games in compiled code, each waiting for a learner's move."""
+"""Many games are stepped at once in compiled code, each until it waits for a learner's move."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from simcards.catalog import callables, registry
-from simcards.catalog.decoder import decoder_of
-from simcards.catalog.setup import Setup
-from simcards.compiler import native
-from simcards.compiler.lanes import Target
+from simcards.catalog.setup import MAX_NUMBER, Setup, open_seats
+from simcards.catalog.views import decoder_of
+from simcards.commands.in_hand import Seating, SetupFlags, setup_from
 from simcards.engine import batching, stepping
 from simcards.engine import job as codes
-from simcards.engine.batching import Actions, Batch
-from simcards.engine.job import JOB, LANE, WHOLE_WIN, slot_numbers
+from simcards.engine.batching import Batch, transcript_bytes
+from simcards.engine.job import JOB, LANE, WHOLE_WIN, Lane, slot_numbers
 from simcards.engine.kernel import Kernel
-from simcards.engine.observing import Plan, transcript_bytes
-from simcards.envs.spaces import spaces_of
+from simcards.envs.spaces import Spaces
 from simcards.learning.library import policies_for
 from simcards.model.fields import layout
-from simcards.model.strategy import GameDefinition
+from simcards.model.options import Unit
+from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.runner.builds import Build
-from simcards.runner.hosting import Host, new_card_events, new_histories
+from simcards.runner.hosting import Host, new_histories
 from simcards.runner.jobs import fill, settings_for
 from simcards.runner.runner import Runner
 from simcards.support.arrays import Int64s
-from simcards.support.errors import InputError
+from simcards.support.errors import InputError, brief
+from simcards.support.parsing import named, whole_number
 
 BATCH = slot_numbers(Batch)
 LEARNER = f"{callables.PREFIX}the learner"  # no callable gets a name with a space
 MAX_SIZE, MAX_SIZE_WITH_SEARCHES = 1 << 16, 1 << 10  # a search needs a third of a megabyte for each game
-LARGEST_DRAFT = 8  # games; for so few, the call from Python takes longer than their unoptimised code
+SMALL_BATCH = 8  # games; for so few, the call from Python takes longer than even their unoptimised code
+LONG_RUN = 10**9  # the games that a larger batch is taken to play, which gets it optimised code
+LAST_START = MAX_NUMBER // 2  # which leaves numbers enough for any run
 
 
 @dataclass(frozen=True)
@@ -46,96 +49,134 @@ class Step:
     done: NDArray[np.bool_]  # it finished one, and the rest is about the next
     number: Int64s  # of the game, as `start` counts them
 
-
-@cache
-def _kernel(definition: GameDefinition, target: Target, plan: Plan, actions: Actions) -> Kernel:
-    return stepping.kernel_with(
-        definition, target, "environment", batching.ROUTINES, {"plan": plan, "actions": actions}
-    )
+    @property
+    def action_mask(self) -> NDArray[np.int8]:
+        """The mask in the type that Gymnasium's `Discrete.sample` and PettingZoo use."""
+        return self.mask.view(np.int8)
 
 
-def _definition_for(setup: Setup, definition: GameDefinition) -> GameDefinition:
-    """Without the game's own bots and habits, unless any is seated."""
-    choosers = [chooser for player in setup.seated for chooser in player.choosers]
-    needs_own = any(codes.RANDOM < chooser.bot <= codes.MAX_BOTS or chooser.habits for chooser in choosers)
-    return definition if needs_own else registry.bare(definition)
+def _addresses(rows: NDArray[Any]) -> Int64s:
+    return rows.ctypes.data + rows.strides[0] * np.arange(len(rows))
 
 
 class Games:
-    """The set-up seats LEARNER where the moves are the caller's. Without `restarts`, a finished game stays so."""
+    """The set-up seats LEARNER where the moves are the caller's. Without `restarts`, a finished game stays so.
 
-    def __init__(self, setup: Setup, learners: list[int], size: int, *, restarts: bool) -> None:
+    All the games' state is in the arrays of `_memory`. A copy gets those, and `_connect` makes the rest anew.
+    """
+
+    _COPIED = ("setup", "learners", "size", "_restarts", "_policies", "_memory", "_origin", "_is_ready")
+
+    def __init__(self, setup: Setup, learners: list[int], size: int, restarts: bool) -> None:
         if not learners:
             raise InputError("`bots` leaves no seat to the learner; give None for one at least.")
         if setup.searches and size > MAX_SIZE_WITH_SEARCHES:
             raise InputError(f"with bots that search, a batch may have {MAX_SIZE_WITH_SEARCHES:,} games, not {size:,}.")
-        self.setup, self.learners, self.size, self.spaces = setup, learners, size, spaces_of(decoder_of(setup))
-        self._runner = runner = Runner(setup, policies_for(setup), games=size, engine=self._compile)
-        self._kernel = runner.engine
-        self._host = Host(setup, runner.job)
-        self._host.seat(setup.with_seats(dict.fromkeys(learners, "random")))
-        self._has_python_bots = setup.python_bots != [LEARNER]
-        self._settings, self._is_ready = settings_for(setup, recording=True), False
-        self._allocate(restarts)
-        memory = runner.job, runner.lanes, runner.game, self._settings
-        routines = batching.start_all, batching.check_actions, batching.step_all
-        self._start_all, self._check_actions, self._step_all = (self._kernel.bound(one, *memory) for one in routines)
+        self.setup = setup
+        self.learners = learners
+        self.size = size
+        self.spaces = Spaces(decoder_of(setup))
+        self._restarts = restarts
+        self._policies = policies_for(setup)
+        self._origin = 0, 0  # the seed, and the number of the first game
+        self._is_ready = False
+        self._memory = self._new_memory()
+        self._connect()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self._COPIED}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.spaces = Spaces(decoder_of(self.setup))
+        self._memory = {name: array.copy() for name, array in self._memory.items()}  # they may have come read-only
+        self._connect()
+
+    def _new_memory(self) -> dict[str, NDArray[Any]]:
+        size, plan = self.size, self.spaces.plan
+        game_slots = layout(self.setup.definition.game).size
+        pages = codes.MAX_SNAPSHOTS if codes.EXPERT in self.setup.searches else 0
+        event_rows = size if self.setup.searches else 1  # only a search reads them, so otherwise all rows share one
+        return {
+            "lanes": np.zeros((size, layout(Lane).size), np.int64),
+            "games": np.zeros((size, game_slots), np.int64),
+            "transcripts": np.zeros((size, transcript_bytes(plan)), np.uint8),
+            "offers": np.zeros((size, 2), np.int64),
+            "actions": np.zeros(size, np.int64),
+            "history": new_histories(size, 1 << (plan.room - 1).bit_length()),
+            "card_events": np.zeros((event_rows, MAX_EVENTS * EVENT_SLOTS), np.int64),
+            "snapshots": np.zeros((size, pages, codes.PAGE_GAME + game_slots), np.int64),
+        }
 
     def _compile(self, build: Build) -> Kernel:
-        target = native.DRAFT if self.size <= LARGEST_DRAFT else native.target(lanes=False)
-        return _kernel(_definition_for(self.setup, build.definition), target, self.spaces.plan, self.spaces.actions)
+        """Leaves out the game's own bots and habits, unless any is seated."""
+        choosers = [chooser for player in self.setup.seated for chooser in player.choosers]
+        needs_own = any(codes.RANDOM < chooser.bot <= codes.MAX_BOTS or chooser.habits for chooser in choosers)
+        definition = build.definition if needs_own else registry.bare(build.definition)
+        plan, actions = self.spaces.plan, self.spaces.actions
+        return stepping.stepping_kernel(definition, build.target, batching.ROUTINES, plan=plan, actions=actions)
 
-    def _allocate(self, restarts: bool) -> None:
-        size, runner, plan = self.size, self._runner, self.spaces.plan
-        self._lanes, self._games = (np.zeros((size, len(block)), np.int64) for block in (runner.lanes, runner.game))
-        self._histories = new_histories(size, 1 << (plan.room - 1).bit_length())
-        self._transcripts = np.zeros((size, transcript_bytes(plan)), np.uint8)
-        self._offers, self._actions = np.zeros((size, 2), np.int64), np.zeros(size, np.int64)
-        self._card_events = new_card_events(size if runner.searcher else 1)
-        self._diaries = (
-            [runner.searcher.new_snapshots() for _ in range(size)]
-            if runner.searcher and runner.lanes[LANE.snapshots, 0]
-            else 0
-        )
+    def _connect(self) -> None:
+        """Loads the compiled code, and gives it the addresses of the arrays."""
+        setup, memory = self.setup, self._memory
+        games = self.size if self.size <= SMALL_BATCH else LONG_RUN
+        self._runner = runner = Runner(setup, self._policies, games=games, engine=self._compile)
+        self._lanes, self._games = memory["lanes"], memory["games"]
+        self._host = Host(setup, runner.job)
+        self._host.seat(setup.with_seats(dict.fromkeys(self.learners, "random")))
+        self._has_python_bots = setup.python_bots != [LEARNER]
+        self._settings = settings_for(setup, recording=True)
+
         self._batch = np.zeros(layout(Batch).size, np.int64)
-        arrays = {
-            name: getattr(self, f"_{name}").ctypes.data
-            for name in ("lanes", "games", "transcripts", "offers", "actions")
-        }
+        arrays = {name: memory[name].ctypes.data for name in ("lanes", "games", "transcripts", "offers", "actions")}
         strides = {"lane_bytes": self._lanes.strides[0], "game_bytes": self._games.strides[0]}
-        about = {"size": size, "learners": sum(1 << seat for seat in self.learners), "restarts": restarts}
+        about = {"size": self.size, "learners": sum(1 << seat for seat in self.learners), "restarts": self._restarts}
         fill(self._batch, Batch, {**arrays, **strides, **about, **self.spaces.tables()})
         runner.job[JOB.batch] = self._batch.ctypes.data
+        self._connect_rows()
+
+        blocks = runner.job, runner.lanes, runner.game, self._settings
+        self._start_all = runner.engine.bound(batching.start_all, *blocks)
+        self._check_actions = runner.engine.bound(batching.check_actions, *blocks)
+        self._step_all = runner.engine.bound(batching.step_all, *blocks)
+
+    def _connect_rows(self) -> None:
+        lanes, memory = self._lanes, self._memory
+        lanes[:, LANE.history] = _addresses(memory["history"])
+        lanes[:, LANE.card_events] = _addresses(memory["card_events"])
+        lanes[:, LANE.snapshots] = _addresses(memory["snapshots"]) if memory["snapshots"].size else 0
+        self._runner.job[[JOB.seed, JOB.first]] = self._origin
 
     def start(self, seed: int, first: int) -> Step:
         """Row r plays the games first + r, first + r + size, and so on."""
-        lanes, rows, job = self._lanes, np.arange(self.size), self._runner.job
-        lanes[:], self._games[:] = self._runner.lanes[:, 0], 0
-        lanes[:, LANE.index] = lanes[:, LANE.batch_row] = rows
-        lanes[:, LANE.history] = self._histories.ctypes.data + self._histories.strides[0] * rows
-        lanes[:, LANE.card_events] = self._card_events.ctypes.data + self._card_events.strides[0] * (
-            rows % len(self._card_events)
-        )
-        lanes[:, LANE.snapshots] = self._diaries
-        job[JOB.seed], job[JOB.first], job[JOB.failed_check], self._batch[BATCH.failed] = seed, first, 0, 0
+        self._origin = seed, first
+        self._games[:] = 0
+        self._lanes[:] = self._runner.lanes[:, 0]
+        self._lanes[:, LANE.index] = self._lanes[:, LANE.batch_row] = np.arange(self.size)
+        self._connect_rows()
+        self._runner.job[JOB.failed_check] = self._batch[BATCH.failed] = 0
         return self._run(self._start_all)
 
     def step(self, actions: ArrayLike) -> Step:
         """If any action is illegal, none is taken."""
         if not self._is_ready:
             raise InputError("call `reset` first.")
-        given = np.asarray(actions)
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            raise InputError(f"give {self.size:,} whole numbers as actions, not {brief(actions)}.") from None
         if given.shape != (self.size,) or given.dtype.kind not in "iu":
             raise InputError(f"give {self.size:,} whole numbers as actions, not {given.dtype} of shape {given.shape}.")
-        self._actions[:] = given
+        self._memory["actions"][:] = given
         self._check_actions()
         if self._batch[BATCH.failed]:
-            row, self._batch[BATCH.failed] = self._batch[BATCH.failed] - 1, 0
+            row = self._batch[BATCH.failed] - 1
+            self._batch[BATCH.failed] = 0
             raise self._illegal(row, int(given[row]))
         return self._run(self._step_all)
 
     def observe(self, seat: int) -> NDArray[np.int16]:
-        """Of the first row, for any seat."""
+        """Gives any seat's observation of the first row."""
         observation = np.empty(self.spaces.plan.size, np.int16)
         self._batch[BATCH.observation], self._batch[BATCH.seat] = observation.ctypes.data, seat
         self._call(batching.observe_seat, 0)
@@ -148,16 +189,16 @@ class Games:
         return InputError(f"{whose} has the action {action}, {self.spaces.moves[action]}, which its mask rules out.")
 
     def _call(self, routine: stepping.Rule, row: int) -> None:
-        self._kernel.call(routine, self._runner.job, self._lanes[row], self._games[row], self._settings)
+        self._runner.engine.call(routine, self._runner.job, self._lanes[row], self._games[row], self._settings)
 
     def _run(self, routine: Callable[[], int]) -> Step:
         size, plan = self.size, self.spaces.plan
-        observation, mask = np.empty((size, plan.size), np.int16), np.empty((size, self.spaces.actions.size), np.bool_)
-        turn, number, done = np.empty(size, np.int64), np.empty(size, np.int64), np.zeros(size, np.bool_)
-        reward = np.zeros((size, plan.players), np.int64)
-        self._batch[BATCH.observation : BATCH.number + 1] = [
-            array.ctypes.data for array in (observation, mask, turn, reward, done, number)
-        ]
+        observation = np.empty((size, plan.size), np.int16)
+        mask = np.empty((size, self.spaces.actions.size), np.bool_)
+        turn, number = np.empty(size, np.int64), np.empty(size, np.int64)
+        reward, done = np.zeros((size, plan.players), np.int64), np.zeros(size, np.bool_)
+        outputs = observation, mask, turn, reward, done, number
+        self._batch[BATCH.observation : BATCH.number + 1] = [array.ctypes.data for array in outputs]
         self._is_ready = False
         routine()
         self._check()
@@ -168,12 +209,11 @@ class Games:
         return Step(observation, mask, turn, payoff, done, number)
 
     def _check(self) -> None:
-        if self._batch[BATCH.failed] or self._runner.policy_buffers or self._runner.searcher:
-            lane = self._lanes[max(self._batch[BATCH.failed] - 1, 0)]
-            where = f"in {self.setup.unit} {self._runner.job[JOB.first] + lane[LANE.index]}"
-            self._runner.check(
-                where if self._batch[BATCH.failed] else f"in {self.setup.game}", lane[LANE.fault], lane[LANE.culprit]
-            )
+        if failed := self._batch[BATCH.failed]:
+            lane = self._lanes[failed - 1]
+            self._runner.check_lane(lane, f"in {self.setup.unit} {self._runner.job[JOB.first] + lane[LANE.index]}")
+        elif self._policies or self._runner.searcher:
+            self._runner.check_lane(self._lanes[0], f"in {self.setup.game}")
 
     def _ask_python_bots(self, turn: Int64s) -> None:
         for row in range(self.size):
@@ -184,3 +224,56 @@ class Games:
                 self._call(stepping.play_on, row)
                 self._call(batching.show, row)
                 self._check()
+
+
+class Environment:
+    """Both kinds of environment have these members, which describe their actions and observations."""
+
+    _RESTARTS = True
+
+    def __init__(self, game: str, size: int, bots: Seating, unit: str, flags: SetupFlags) -> None:
+        played: Unit = "match" if named("unit", unit, ("deal", "match")) == "match" else "deal"
+        seed = flags.get("seed", 0 if "start" in flags else None)
+        setup, start = setup_from(game, played, {**flags, "seed": 0 if seed is None else seed})
+        self._is_seeded = seed is not None
+        self._start = whole_number("`start`", start, 0, LAST_START)
+        self._games = Games(*open_seats(setup, bots, LEARNER), size, self._RESTARTS)
+        spaces = self._games.spaces
+        self.np_random_seed = setup.seed if self._is_seeded else None  # that of the games under way
+        self.players = setup.players
+        self.actions = spaces.moves[: spaces.actions.size]  # the move that each action makes
+        self.moves = list(spaces.moves)  # the actions, and then the other moves that an observation can hold
+        self.cards = spaces.cards
+        self.places = spaces.places
+        self.words = spaces.words  # for each field that holds words
+        self.layout = spaces.layout  # the parts of an observation
+        self.shapes = spaces.shapes  # of those parts
+
+    def _reseed(self, seed: object) -> int:
+        """Takes the seed that is given, or else draws one if none ever was.
+
+        As in Gymnasium, only the first draw is from the system's entropy, and not before the first `reset`. So copies
+        that are made before it play different games, and those made after it go on alike.
+        """
+        self._is_seeded |= seed is not None
+        if not self._is_seeded:
+            seed = random.Random(self.np_random_seed).randrange(MAX_NUMBER)
+        self.np_random_seed = whole_number("`seed`", self.np_random_seed if seed is None else seed, 0, MAX_NUMBER)
+        return self.np_random_seed
+
+    def close(self) -> None:
+        """Trainers call this. An environment holds nothing but memory."""
+
+
+class BatchEnv(Environment):
+    @property
+    def size(self) -> int:
+        return self._games.size
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Starts the first games of this seed, or else of the last that was given. If none was, the games are new."""
+        return self._games.start(self._reseed(seed), self._start)
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Takes an action in each game. Chance and the seated bots then move, until it is the learner's turn again."""
+        return self._games.step(actions)

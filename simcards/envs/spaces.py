@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
-from simcards.catalog.decoder import Decoder, Kind, Reading
+from simcards.catalog.views import Decoder, FieldType, Kind
 from simcards.compiler.narrow import BITS_AT_ONCE
 from simcards.compiler.words import code_of
 from simcards.engine import history
-from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions
+from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions, Cell, Plan, Stretch
 from simcards.engine.job import MAX_MOVES
-from simcards.engine.observing import Cell, Plan, Stretch
 from simcards.model.bits import each, position
 from simcards.model.decisions import STOP, Decision, Moves
 from simcards.model.fields import layout
 from simcards.model.places import hidden_places
 
 WAIT_ENTRY = WAIT << history.KIND
-HEADROOM = 2  # where deals vary in length, there is room for this many times the longest trial deal
+HEADROOM = 2  # where deals vary in length, there is room for this many times the longest sample deal
 LEAST_ROOM = 16  # and for this many moves, since a short deal may well be thrice another
 
 
 def _stretches(members: Sequence[int]) -> tuple[Stretch, ...]:
+    """Divides the members of a set into runs of neighbouring bits, each of which one store can write."""
     found: list[Stretch] = []
     for entry, bit in enumerate(map(position, members)):
         if not found or bit - found[-1].bit != entry - found[-1].entry or entry - found[-1].entry == BITS_AT_ONCE:
@@ -42,7 +41,7 @@ class Spaces:
         self._list_moves()
         self.layout: dict[str, slice] = {}
         self.shapes: dict[str, tuple[int, ...]] = {}
-        self.words = {name: list(reading.words) for name, reading in decoder.readings.items() if reading.words}
+        self.words = {name: list(field.words) for name, field in decoder.field_types.items() if field.words}
         self.plan = self._lay_out()
 
     def _moves_of(self, kind: Decision) -> list[Moves]:
@@ -75,24 +74,27 @@ class Spaces:
         self.layout[name], self.shapes[name] = slice(start, start + math.prod(shape)), shape
         return start
 
-    def _members(self, reading: Reading) -> list[int]:
-        """Those of a field that is written as a set."""
+    def _members(self, field: FieldType) -> list[int]:
+        """Lists the members of a field that is written as a set."""
         sizes = {Kind.SEATS: self._players, Kind.LARGE_NUMBER: 64}
-        return self._cards if reading.kind is Kind.CARDS else [1 << bit for bit in range(sizes.get(reading.kind, 0))]
+        return self._cards if field.kind is Kind.CARDS else [1 << bit for bit in range(sizes.get(field.kind, 0))]
 
-    def _cell(self, name: str, reading: Reading) -> Cell:
-        spec, members = layout(self._decoder.game).fields[name], self._members(reading)
+    def _cell(self, name: str, field: FieldType) -> Cell:
+        spec, members = layout(self._decoder.game).fields[name], self._members(field)
         values = self._players if spec.by_seat else spec.size or 1
         width = len(members) or 1
         start = self._part(f"fields.{name}", values, width)
-        words = tuple(map(code_of, reading.words))
+        words = tuple(map(code_of, field.words))
         return Cell(name, bool(spec.size), values, start, width, _stretches(members), words)
 
     def _room_for_moves(self) -> int:
-        longest, subject = self._decoder.longest_trial, self._decoder.subject
-        if self._decoder.has_one_course and not subject.in_match:
+        """A deal needs no headroom if every sample had the same decisions in the same order, and emptied the hands."""
+        deals, in_match = self._decoder.sample_deals, self._decoder.subject.in_match
+        courses = {tuple(game.decision for game in deal[:-1]) for deal in deals}
+        longest = max(map(len, courses), default=0)
+        if len(courses) == 1 and not in_match and not any(any(deal[-1].hands) for deal in deals):
             return longest
-        if subject.in_match and self._decoder.game._hands_vary:  # the trials are all first deals
+        if in_match and self._decoder.game._hands_vary:  # the samples are all first deals
             longest = max(longest, len(self._cards))
         return min(max(HEADROOM * longest, LEAST_ROOM), MAX_MOVES)
 
@@ -101,21 +103,16 @@ class Spaces:
         sizes = dict.fromkeys(("hand", "dealt", "seen", "known"), cards)
         sizes |= {"sizes": len(self.places), "seat": 1, "moves_made": 1, "movers": room, "moves": room}
         starts = {name: self._part(name, size) for name, size in sizes.items()}
-        cells = [self._cell(name, reading) for name, reading in self._decoder.readings.items()]
+        cells = [self._cell(name, field) for name, field in self._decoder.field_types.items()]
         size = max(part.stop for part in self.layout.values())
         stretches = _stretches(self._cards)
         return Plan(self._players, size, cards, stretches, room, cells=tuple(cells), **starts)
 
     def tables(self) -> dict[str, list[int]]:
-        """Those of a `Batch`."""
+        """Gives the tables of a `Batch`."""
         card_entries, move_codes = [0] * 64, [0] * MOST_ACTIONS
         for entry, card in enumerate(self._cards):
             card_entries[position(card)] = entry
         for code, entry in enumerate(self._move_entries, 1):
             move_codes[entry] = code
         return {"card_entries": card_entries, "move_codes": move_codes, "action_moves": self.action_entries}
-
-
-@lru_cache(maxsize=64)
-def spaces_of(decoder: Decoder) -> Spaces:
-    return Spaces(decoder)

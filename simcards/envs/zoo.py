@@ -1,4 +1,4 @@
-"""One game at a time, as a PettingZoo environment."""
+"""A PettingZoo environment plays one game at a time."""
 
 from numbers import Integral
 from typing import Any
@@ -9,19 +9,20 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from simcards.commands.in_hand import Seating, SetupFlags
-from simcards.engine.observing import LARGEST
-from simcards.envs.batches import Step
-from simcards.envs.described import Described
+from simcards.engine.batching import LARGEST
+from simcards.envs.batches import Environment, Step
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named
 
 RENDER_MODES = ["ansi", "human"]
 
 
-class CardGameEnv(Described, AECEnv):
+class CardGameEnv(Environment, AECEnv):
+    _RESTARTS = False
+
     def __init__(self, game: str, bots: Seating, unit: str, render_mode: str | None, flags: SetupFlags) -> None:
         self.render_mode = None if render_mode is None else named("render mode", render_mode, RENDER_MODES)
-        Described.__init__(self, game, 1, bots, unit, flags, restarts=False)
+        super().__init__(game, 1, bots, unit, flags)
         name = f"simcards_{self._games.setup.game.replace('-', '_')}_v0"
         self.metadata = {"name": name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self._seats = {f"player_{seat}": seat for seat in self._games.learners}
@@ -43,14 +44,16 @@ class CardGameEnv(Described, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deals the next game, or the first of a new seed."""
-        if seed is not None:
-            self._reseed(seed)
+        if seed is not None or self.np_random_seed is None:
+            self.np_random_seed = self._reseed(seed)
             self._next = self._start
         self.agents = list(self.possible_agents)
-        self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
-        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
         self.infos = {agent: {"number": self._next} for agent in self.agents}
-        self._follow(self._games.start(self._seed, self._next))
+        self._follow(self._games.start(self.np_random_seed, self._next))
         self._next += 1
 
     def _follow(self, step: Step) -> None:
@@ -64,16 +67,20 @@ class CardGameEnv(Described, AECEnv):
         return self._latest
 
     def step(self, action: int | None) -> None:
-        if self._current().done[0]:
-            if not self.agents:
-                raise InputError("the game is over; call `reset`.")
+        self._current()
+        if not self.agents:
+            raise InputError("the game is over; call `reset`.")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            # A wrapper may have ended one agent's game early, and the others cannot go on without it.
+            self.truncations |= {agent: True for agent in self.agents if not self.terminations[agent]}
             self._was_dead_step(action)
             return
         if not isinstance(action, Integral | np.ndarray):
             raise InputError(f"an action is a whole number, not {brief(action)}.")
         step = self._games.step(np.reshape(action, -1))
         self.rewards = {agent: float(step.reward[0, seat]) for agent, seat in self._seats.items()}
-        self.terminations = dict.fromkeys(self.agents, bool(step.done[0]))
+        if step.done[0]:
+            self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()
         self._follow(step)
 
@@ -83,7 +90,7 @@ class CardGameEnv(Described, AECEnv):
         return {"observation": self._games.observe(seat), "action_mask": (step.mask[0] & is_to_move).astype(np.int8)}
 
     def render(self) -> str | None:
-        """What the agent to move knows."""
+        """Shows what the agent to move knows."""
         if self.render_mode is None:
             return None
         observation = self.observe(self.agent_selection)["observation"]
@@ -95,6 +102,3 @@ class CardGameEnv(Described, AECEnv):
             return text
         print(text)
         return None
-
-    def close(self) -> None:
-        """It holds nothing but memory."""

@@ -1,1 +1,1 @@
-"""Games that are played a move at a time from Python, and queries to bots about one position."""
+"""Games are played here a move at a time from Python, and bots are asked about one position."""

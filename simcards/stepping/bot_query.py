@@ -1,22 +1,22 @@
 """Asks bots about one position: for their move, for each move's value, or for a world that fits."""
 
+import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simcards.catalog.decoder import decoder_of
 from simcards.catalog.referee import Move, Referee, field_values
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
-from simcards.catalog.witness import Witness
+from simcards.catalog.views import Witness, decoder_of
 from simcards.compiler.unsafe import slot_of
 from simcards.engine import job as codes
 from simcards.engine import searching
 from simcards.engine.bot_play import decision_number
+from simcards.engine.history import luck_of_view
 from simcards.engine.job import LANE, Lane
-from simcards.engine.knowledge import luck_of_view
 from simcards.learning.library import policies_for
 from simcards.model import rng
 from simcards.model.bits import each
@@ -25,13 +25,15 @@ from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
-from simcards.runner.asking import Asker
 from simcards.runner.builds import Build
-from simcards.runner.jobs import face_down_for_search, fill, seating_of, settings_for
-from simcards.runner.runner import Runner
+from simcards.runner.hosting import Asker
+from simcards.runner.jobs import fill, seating_of, settings_for
+from simcards.runner.runner import A_POSITION, Runner, Trained
 from simcards.search.searcher import Searcher
 from simcards.search.workspace import JUST_SAMPLE, MOVES
 from simcards.support.arrays import Int64s, StopFlag
+
+HERE = "in this position"  # where a fault is said to be
 
 
 @dataclass(frozen=True)
@@ -74,73 +76,83 @@ def _snapshots(referee: Referee) -> Int64s:
 
 
 class BotQuery:
-    """One thread's means of asking the bots of a set-up. The same `luck`, any number, gives the same answer."""
+    """Asks the bots of a set-up, on one thread. The same `luck`, which may be any number, gives the same answer."""
 
-    def __init__(self, setup: Setup, stop: StopFlag | None = None, *, with_expert: bool = False) -> None:
-        """`with_expert` lets `expert` be asked for `values`, even if it has no seat."""
+    def __init__(
+        self,
+        setup: Setup,
+        stop: StopFlag | None = None,
+        policies: Mapping[str, Trained] | None = None,
+        *,
+        with_expert: bool = False,
+        games: float = A_POSITION,
+    ) -> None:
+        """`with_expert` lets `expert` be asked for `values`, even if it has no seat. `games` is the expected work."""
         self.setup = setup
-        trained = policies_for(setup) | (policies_for(setup.with_bots(["expert"])) if with_expert else {})
-        self.runner = Runner(replace(setup, lanes=False), trained, stop, engine=Build.for_playing)
-        self.stop, self.job = self.runner.stop, self.runner.job
+        self._policies = dict(policies or policies_for(setup))
+        if with_expert:
+            self._policies |= policies_for(setup.with_bots(["expert"]))
+        self.runner = Runner(replace(setup, lanes=False), self._policies, stop, games=games, engine=Build.for_playing)
+        self.stop = self.runner.stop
+        self._lock = threading.Lock()  # the branches of a game share their queries, and may be on different threads
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy plays by the same policies, even where their files are changed or missing."""
+        return BotQuery, (self.setup, None, self._policies)
 
     def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
         return self.runner.searcher_for(frozenset(() if bot == JUST_SAMPLE else (bot,)))
 
-    @property
-    def face_down(self) -> int:
-        return face_down_for_search(self.setup)
-
     def referee(self) -> Referee:
-        """One that notes all that a search needs to know about its game."""
-        return Referee(self.setup.new_game(), self.face_down)
+        """Gives a referee that notes all that a search needs to know about its game."""
+        return Referee(self.setup.new_game(), keeps_snapshots=True)
 
     def _lane(self, referee: Referee, luck: int, deals: int = 0) -> Int64s:
+        """The lane points into arrays that last until the next call."""
         lane = np.zeros(layout(Lane).size, dtype=np.int64)
         a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, deals)
         fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
         self._card_events = np.array(referee.card_events, dtype=np.int64)
-        fill(
-            lane, Lane, {"card_events": self._card_events.ctypes.data, "events": len(self._card_events) // EVENT_SLOTS}
-        )
+        lane[LANE.card_events] = self._card_events.ctypes.data
+        lane[LANE.events] = len(self._card_events) // EVENT_SLOTS
         if self.runner.lanes[LANE.snapshots, 0]:
             self._snapshots = _snapshots(referee)
-            fill(lane, Lane, {"snapshots": self._snapshots.ctypes.data, "pages": len(self._snapshots)})
+            lane[LANE.snapshots] = self._snapshots.ctypes.data
+            lane[LANE.pages] = len(self._snapshots)
         return lane
 
-    def _check(self, lane: Int64s) -> None:
-        self.runner.check("in this position", lane[LANE.fault], lane[LANE.culprit])
-
     def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
-        """The move of the bot in the seat to move, and the moves that its habits allowed."""
+        """Gives the move of the bot in the seat to move, and the moves that its habits allowed."""
         lane = self._lane(referee, luck)
-        self._decide(referee, lane, "in this position")
+        self._decide(referee, lane, HERE)
         return int(lane[LANE.move]), int(lane[LANE.legal])
 
     def move_in_game(self, referee: Referee, number: int) -> Move:
-        """What that bot says and does, with the very luck that it has at this point of the game of that number."""
-        game, lane = referee.game, self._lane(referee, number, referee.game.deals)
-        lane[LANE.moves], where = referee.made, self.setup.game_in_words(number, game.deals)
-        if self._chooser(game).searches:
-            self._decide_stoppably(referee, lane, where)
-        else:
-            self._decide(referee, lane, where)
+        """Gives what that bot says and does, with the random bits that it has at this point of game `number`."""
+        game = referee.game
+        decide = self._decide_stoppably if self._chooser(game).searches else self._decide
+        with self._lock:
+            lane = self._lane(referee, number, game.deals)
+            lane[LANE.moves] = referee.made
+            decide(referee, lane, self.setup.game_in_words(number, game.deals))
         return Move(game.turn, game.decision, int(lane[LANE.move]), remark=int(lane[LANE.remark]))
 
     def _chooser(self, game: Game) -> Chooser:
         return self.setup.seated[game.turn].choosers[decision_number(game)]
 
     def _decide(self, referee: Referee, lane: Int64s, where: str) -> None:
+        chooser = self._chooser(referee.game)
         fill(lane, Lane, seating_of(self.setup))
-        memory = self.job, lane, _game_memory(referee.game), settings_for(self.setup, recording=False)
-        with self.runner.build.timed():
-            self.runner.engine.call(searching.suggest, *memory)
-        self.runner.check(where, lane[LANE.fault], lane[LANE.culprit])
-        if self._chooser(referee.game).python:  # the engine has only found which moves its habits allow
+        settings = settings_for(self.setup, recording=False)
+        self.runner.engine.call(searching.suggest, self.runner.job, lane, _game_memory(referee.game), settings)
+        self.runner.build.count_move(chooser)
+        self.runner.check_lane(lane, where)
+        if chooser.python:  # the engine has only found which moves its habits allow
             assert isinstance(referee, Witness)
-            lane[LANE.move] = self._ask_python(referee, lane.tolist(), where)
+            lane[LANE.move] = self._ask_python(referee, chooser, lane.tolist(), where)
 
     def _decide_stoppably(self, referee: Referee, lane: Int64s, where: str) -> None:
-        """In a thread of its own, so that Ctrl-C can stop a long search."""
+        """Decides in a thread of its own, so that Ctrl-C can stop a long search."""
         self.stop[0] = 0
         with ThreadPoolExecutor(1) as pool:
             try:
@@ -149,10 +161,10 @@ class BotQuery:
                 self.stop[0] = 1
                 raise
 
-    def _ask_python(self, referee: Witness, lane: list[int], where: str) -> Moves:
+    def _ask_python(self, referee: Witness, chooser: Chooser, lane: list[int], where: str) -> Moves:
         game, decoder, allowed = referee.game, decoder_of(self.setup), lane[LANE.legal]
-        chooser, luck = self._chooser(game), luck_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
-        view = referee.view(decoder, game.turn, allowed, luck, is_deaf=bool(chooser.habits & codes.MUTE))
+        random_bits = luck_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
+        view = referee.view(decoder, game.turn, allowed, random_bits, is_deaf=bool(chooser.habits & codes.MUTE))
         asker = Asker(decoder, lambda: where, lambda: referee)
         return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
 
@@ -160,20 +172,22 @@ class BotQuery:
         searcher = self.searcher(chooser.bot)
         lane = self._lane(referee, luck)
         fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
-        with self.runner.build.timed(chooser.bot):
-            searcher.ask(self.job, lane, _game_memory(referee.game))
+        searcher.ask(self.runner.job, lane, _game_memory(referee.game))
         return lane
 
     def values(
         self, referee: Referee, chooser: Chooser, moves: Moves, luck: int = 0, open_cards: bool = False
     ) -> list[Playouts]:
-        """Every move gets an equal share of the search, so that their values can be compared. With `open_cards`, the
-        search is shown the true cards, as `peek` is."""
+        """Gives every move an equal share of the search, so that their values can be compared.
+
+        With `open_cards`, the search is shown the true cards, as `peek` is.
+        """
         if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
             return [self.values(referee, chooser, move, luck, open_cards)[0] for move in each(moves)]
         work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
         work.exhaustive = True
-        self._check(self._search(referee, chooser, moves, luck, open_cards))
+        self.runner.check_lane(self._search(referee, chooser, moves, luck, open_cards), HERE)
+        self.runner.build.count_move(chooser)
         work.exhaustive = False
         for choice, move in enumerate(listed):
             tries, value = int(work.tries[choice]), int(work.sums[choice])
@@ -185,11 +199,11 @@ class BotQuery:
         return found
 
     def world(self, referee: Referee, luck: int = 0) -> World | None:
-        """Hands and undealt cards that fit all that the seat to move has seen; None if there are none."""
+        """Samples a determinization: hidden cards that fit all that the seat to move has seen, if any do."""
         lane = self._search(referee, Chooser(JUST_SAMPLE), 1, luck)
         if lane[LANE.fault] == codes.NO_WORLD:
             return None
-        self._check(lane)
+        self.runner.check_lane(lane, HERE)
         cards, seats = self.searcher().work.world, referee.game.seats
         places = {
             place.name: [int(cards[place.number + seat]) for seat in (seats if place.by_seat else (0,))]

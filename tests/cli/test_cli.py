@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -105,7 +106,19 @@ def test_bad_input(cli, command, cause):
 def test_help_has_an_example(cli, command):
     page = cli(command, "--help").out
     assert command in page.partition("Example:\n")[2]
-    assert "--json" in page
+    assert "--json" in page and not re.search(r"[<{](str|list|[A-Z])", page)
+
+
+def test_a_flag_that_is_given_twice_loses_neither_value(cli):
+    simulate = ("simulate", "hearts", "--deals", 50, "--json")
+    both = cli(*simulate, "--where", "score_0 > 0", "--where", "score_1 > 0").json
+    assert both == cli(*simulate, "--where", "(score_0 > 0) AND (score_1 > 0)").json
+    assert cli(*simulate, "--by", "score_0", "--by", "score_1").refused("--by can be given only once")
+
+
+def test_the_version_and_the_list_of_commands(cli):
+    assert cli("--version").out == f"simcards {simcards.__version__}\n"
+    assert sorted(re.findall(r"^  (\w+)  ", cli().out, re.MULTILINE)) == COMMANDS
 
 
 def test_listings(cli):
@@ -135,6 +148,7 @@ def test_completion():
     assert shell(env=env).out.split() == ["gooseberry"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bots", ["random", "ismcts:1000000"])
 def test_a_progress_bar_on_a_terminal_and_ctrl_c(bots):
     simcards.simulate("hearts", deals=1, bots="mc:1")
@@ -152,6 +166,7 @@ def test_a_progress_bar_on_a_terminal_and_ctrl_c(bots):
         process.kill()
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_run_quietly():
     process = subprocess.Popen(
         [*COMMAND, "replay", "hearts", "--deals", "1M", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE

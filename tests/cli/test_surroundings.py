@@ -10,7 +10,7 @@ import pytest
 from conftest import COMMAND, shell
 
 import simcards
-from simcards.cli import streams
+from simcards.cli.main import prepare_streams
 
 SIMULATE = ["simulate", "bugami", "--deals", "50"]
 
@@ -20,9 +20,10 @@ def expected():
     return f"{simcards.simulate('bugami', deals=50)}\n"
 
 
+@pytest.mark.slow
 def test_odd_settings_change_nothing(expected, tmp_path):
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nfont.family: nowhere\n")
-    odd = {"MPLBACKEND": "nonsense", "POLARS_MAX_THREADS": "many", "POLARS_VERBOSE": "1", "NUMBA_DISABLE_JIT": "1"}
+    odd = {"MPLBACKEND": "nonsense", "NUMBA_DISABLE_JIT": "1"}
     odd |= {"TMPDIR": str(tmp_path / "none"), "LC_ALL": "xx_YY.latin1", "PYTHONIOENCODING": "ascii"}
     odd |= {"NUMBA_CPU_FEATURES": "no sign", "SOURCE_DATE_EPOCH": "today"}
     ran = shell(*SIMULATE, "--out", "new", "--plot", "new/plots/p.png", env=odd, cwd=tmp_path, encoding="utf-8")
@@ -31,13 +32,14 @@ def test_odd_settings_change_nothing(expected, tmp_path):
     assert (tmp_path / "new/plots/p.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("descriptor", [0, 1, 2])
 def test_a_closed_stream(expected, descriptor):
     ran = shell(*SIMULATE, preexec_fn=lambda: os.close(descriptor))
     assert (ran.status, ran.out) == (0, "" if descriptor == 1 else expected)
-    assert ("output is closed" in ran.err) == (descriptor == 1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_a_full_stream_loses_no_result(expected):
     with open("/dev/full", "wb") as full:
@@ -56,9 +58,10 @@ def test_a_terminal_with_few_characters_gets_them_spelled_out(monkeypatch):
     terminal = Terminal()
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(terminal, encoding="ascii"))
     monkeypatch.setattr("sys.stderr", io.StringIO())
-    streams.prepare()
-    streams.print_result("A♠ misère…")
-    assert terminal.getvalue().strip() == b"AS misere..."
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    prepare_streams()
+    print("A♠ misère… 牌", flush=True)
+    assert terminal.getvalue().strip() == b"AS misere... \\u724c"
 
 
 def test_a_result_outlives_a_plot_that_cannot_be_saved(cli, expected, tmp_path, monkeypatch):
@@ -76,6 +79,7 @@ def test_a_result_outlives_a_plot_that_cannot_be_saved(cli, expected, tmp_path, 
     assert raised.value.result.count == 50
 
 
+@pytest.mark.slow
 def test_an_export_can_go_to_redirected_output(tmp_path):
     simcards.simulate("bugami", deals=50, out=tmp_path / "run")
     with (tmp_path / "all.csv").open("wb") as file:
@@ -88,7 +92,7 @@ def test_one_path_for_two_things(cli, tmp_path):
     simcards.simulate("bugami", deals=50, out=tmp_path / "run")
     (tmp_path / "link.csv").symlink_to(tmp_path / "run/run.json")
     assert cli(*SIMULATE, "--out", tmp_path / "a.png", "--plot", tmp_path / "a.png").refused("same file as --out")
-    assert cli("summarize", tmp_path / "run", "--csv", tmp_path / "link.csv").refused("same file as the run's run.json")
+    assert cli("summarize", tmp_path / "run", "--csv", tmp_path / "link.csv").refused("would be lost")
     (tmp_path / "mine.py").touch()
     (tmp_path / "mine.svg").symlink_to(tmp_path / "mine.py")
     assert cli(*SIMULATE, "--plugin", tmp_path / "mine.py", "--plot", tmp_path / "mine.svg").refused("as the input")

@@ -10,6 +10,7 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_every_command_that_it_suggests_works(cli):
     told = cli("new", "My Game").out
     commands = [line for line in told.splitlines() if line.startswith("  simcards ")]

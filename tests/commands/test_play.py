@@ -2,22 +2,24 @@
 
 import io
 import json
+import os
+import pty
 import re
 import shlex
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import OH_HELL, ROOT
+from conftest import COMMAND, OH_HELL, ROOT
 
 import simcards
-from simcards.analyses.play.chronicle import Chronicle
-from simcards.analyses.play.screen import Screen
-from simcards.analyses.play.style import Style
+from simcards.analyses.play.board import account_of
+from simcards.analyses.play.screen import CLEAR_SCREEN, Screen, Style
 from simcards.analyses.replay.trick_points import scores_by_trick
-from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.stepping.in_hand import GameInHand
+from simcards.support.files import FileKind
 
 BLAB = str(ROOT / "tests" / "plugins" / "blabbing.py")
 PRESIDENT = str(ROOT / "examples" / "president.py")
@@ -40,8 +42,8 @@ class Terminal(io.TextIOWrapper):
 @pytest.fixture(autouse=True)
 def spare_folder(tmp_path, monkeypatch):
     """Where a game without `--out` is kept."""
-    monkeypatch.setattr("simcards.analyses.play.saved_games.FOLDER", str(tmp_path / "unfinished"))
-    return tmp_path / "unfinished"
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / "data" / name)
+    return tmp_path / "data/simcards/unfinished"
 
 
 @pytest.fixture
@@ -92,9 +94,9 @@ def test_a_match_that_is_broken_off_goes_on_to_the_same_end(play, tmp_path):
 
 
 def test_without_out_an_unfinished_game_is_kept_and_a_finished_one_is_not(play, spare_folder):
-    whole = play(FIRSTS, "briscola", *QUICK, "--json").json
+    whole = play(FIRSTS, "hearts", *QUICK, "--json").json
     assert not list(spare_folder.glob("*"))
-    files = [shlex.split(play(["1", "1", "quit", "1"], "briscola", *QUICK).out)[-1] for _ in range(2)]
+    files = [shlex.split(play(["1", "1", "quit", "1"], "hearts", *QUICK).out)[-1] for _ in range(2)]
     assert sorted(files) == sorted(map(str, spare_folder.iterdir())) and len(files) == 2
     assert play(FIRSTS, files[0], "--no-review", "--json").json == whole
 
@@ -115,13 +117,60 @@ def test_ctrl_c_keeps_every_move(cli, monkeypatch, tmp_path):
     assert json.loads(ran.out) == json.loads(out.read_text())
 
 
+@pytest.mark.parametrize("last_lines", [[], ["1"], ["undo"], FIRSTS], ids=["ctrl-c", "move", "undo", "finish"])
+@pytest.mark.parametrize("has_out", [True, False])
+def test_an_idle_copy_never_overwrites_later_moves(monkeypatch, tmp_path, spare_folder, has_out, last_lines):
+    file = tmp_path / "game.json" if has_out else spare_folder / "hearts-0-1.json"
+    later = []
+
+    def idle_player():
+        yield "1"
+        deal = simcards.deal(file, bots=[None, "random", "random", "random"])
+        for _ in range(3):
+            deal.push(deal.legal_moves[-1])
+        later.append(json.dumps(deal.record()))
+        file.write_text(later[0])
+        yield from last_lines
+        raise KeyboardInterrupt
+
+    lines = idle_player()
+    monkeypatch.setattr("builtins.input", lambda prompt: next(lines))
+    result = simcards.play("hearts", bots="random", seed=0, review=False, out=file if has_out else None)
+    assert [file.read_text()] == later
+    if last_lines and (has_out or last_lines == ["1"]):
+        assert result.file != file and json.loads(result.file.read_text()) == result.record
+
+
+def test_a_game_saved_by_an_earlier_release_goes_on(play, tmp_path):
+    file = shutil.copy(ROOT / "tests/data/saved-game-1.json", tmp_path)
+    before = json.loads(Path(file).read_text())
+    deal = simcards.deal("spades", seed=3, bots=before["bots"])
+    for move in own_moves(before, 0):
+        deal.push(move)
+    assert deal.record() == before
+    while not deal.over:
+        deal.push(deal.legal_moves[0])
+    assert play(own_moves(deal.record(), 0)[len(own_moves(before, 0)) :], file, "--no-review").status == 0
+    assert json.loads(Path(file).read_text()) == deal.record()
+
+
+def test_a_record_whose_talk_cannot_be_taken_up_is_not_rewritten(play, tmp_path):
+    record = play([], "collusion", "--bots", "pact", "--seed", 0, "--json").json
+    del record["remarks"]
+    (file := tmp_path / "game.json").write_text(json.dumps(record))
+    assert "unfinished" in play(["1"], file, "--no-review").out
+    assert json.loads(file.read_text()) == record
+
+
 def test_a_failed_save_loses_nothing(play, monkeypatch, tmp_path, spare_folder):
-    def full(path, data):
+    save = FileKind.save
+
+    def full(kind, path, data):
         if Path(path).parent != spare_folder:
             raise simcards.RunError("the disk is full.")
-        simcards.support.files.save(path, data)
+        save(kind, path, data)
 
-    monkeypatch.setattr("simcards.analyses.play.saved_games.save", full)
+    monkeypatch.setattr(FileKind, "save", full)
     ran = play(FIRSTS, "hearts", *QUICK, "--out", tmp_path / "game.json")
     (kept,) = spare_folder.iterdir()
     assert str(kept) in ran.out and simcards.check(kept).legal
@@ -258,17 +307,14 @@ def test_a_person_talks_and_is_heard_after_a_break(play, tmp_path):
     ],
 )
 def test_a_seat_is_shown_no_card_that_it_has_not_seen(game, rules, plugin):
-    setup = make_setup(game, rules=rules, plugins=read_plugins(plugin))
-    in_hand = GameInHand(setup, 1)
-    chronicle, screen = Chronicle(in_hand), Screen(setup, (0,), Style(setup.pack))
+    in_hand = simcards.deal(game, rules=rules, plugin=plugin, start=1)
+    setup = in_hand._state.setup
+    screen = Screen(setup, (0,), Style(setup.pack, Terminal(encoding="ascii")))
     while not in_hand.over:
         seat, view = in_hand.turn, in_hand.view(in_hand.turn)
         if len(view.moves) < 16 or len(view.moves) % 7 == 0:
-            telling = chronicle.telling(0, seat)
-            shown = [
-                *(screen.event(event, seat) for event in telling.events),
-                screen.board(telling.board, telling.open_line),
-            ]
+            account = account_of(in_hand._state, 0, seat)
+            shown = [*(screen.event(event, seat) for event in account.events), screen.board(account)]
             cards = set(re.findall(r"\b(?:10|[2-9JQKA])[CDHS]\b", "\n".join(shown)))
             seen = {*view.hand, *view.dealt, *view.seen, *(move[-2:] for _, move in view.moves)}
             if game == "euchre":  # naming trumps names the other jack of their colour
@@ -324,11 +370,37 @@ def test_colour_and_symbols_only_where_they_can_be_shown(monkeypatch):
 
 def test_the_screen_is_cleared_between_people(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    first, second = at_a_terminal(monkeypatch, ["", "2c", ""], seat=[0, 1]).split("\x1b[H\x1b[2J\x1b[3J")
+    first, second, after_stopping = at_a_terminal(monkeypatch, ["", "2c", ""], seat=[0, 1]).split(CLEAR_SCREEN)
     assert "Q♠" in first and "Q♠" not in second
     assert second.index("Pass the keyboard to seat 1") < second.index("your hand")
+    assert after_stopping == ""
 
 
+@pytest.mark.slow
+def test_no_key_recalls_what_the_last_person_typed(tmp_path):
+    ours, theirs = pty.openpty()
+    command = [*COMMAND, "play", "bugami", "--seat", "1,2", *QUICK, "--out", tmp_path / "game.json"]
+    terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "env": os.environ | {"TERM": "xterm"}}
+
+    def answer(keys, awaited):
+        os.write(ours, keys.encode())
+        shown = b""
+        while awaited.encode() not in shown:
+            shown += os.read(ours, 10_000)
+        return shown.decode()
+
+    up, erase_line, paste = "\x1b[A", "\x15", "\x19"
+    with subprocess.Popen(command, **terminal) as process:
+        try:
+            answer("", "presses Enter")
+            answer("\n", "\n> ")
+            answer(f"misere{erase_line}misere\n", "presses Enter")
+            assert "misere" not in answer(f"{up}{paste}\n", "your hand").partition("your hand")[0]
+        finally:
+            process.kill()
+
+
+@pytest.mark.slow
 def test_the_review_names_a_blunder_and_no_move_that_cost_nothing(monkeypatch, capsys):
     """Seat 0 can duck under the king of spades, and takes the queen with the Ace."""
     hands = ["AS 2S 3C 4C 5C 2D 3D 4D 5D 2H 3H 4H 5H", "2C AC KC QC JC TC 9C 8C 7C 6C 3S AH KH"]
@@ -348,5 +420,5 @@ def test_the_review_names_a_blunder_and_no_move_that_cost_nothing(monkeypatch, c
 
 def test_a_python_bot_can_sit_in(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\n" * 20))
-    result = simcards.play("briscola", bots=lambda view: view.legal_moves[-1], seed=0, review=False)
+    result = simcards.play("hearts", bots=lambda view: view.legal_moves[-1], seed=0, review=False)
     assert result.over and simcards.check(result.record).legal

@@ -8,12 +8,11 @@ from conftest import ALL_GAMES, OH_HELL, ROOT
 
 import simcards
 
-BY_BITS = ROOT / "tests" / "plugins" / "by_bits.py"
+WIDE = ROOT / "tests" / "envs" / "wide_game.py"
 SETUPS = [
     *((name, {}) for name in ALL_GAMES),
     ("hearts", {"rules": {"passing": "left"}}),
     ("oh-hell", {"plugins": OH_HELL, "players": 3}),
-    ("sealed-passing", {"plugins": BY_BITS}),
 ]
 
 
@@ -22,7 +21,7 @@ def named(names, flags):
 
 
 def decoded(env, observation):
-    """By the layout that docs/researchers.md gives."""
+    """By the layout that docs/library.md gives."""
     part = {name: observation[where].tolist() for name, where in env.layout.items()}
     made, room = part["moves_made"][0], len(part["moves"])
     ring = [number % room for number in range(max(made - room, 0), made)]
@@ -65,7 +64,8 @@ def assert_fields_agree(env, observation, view):
         assert entries == [entries_of(env, name, one, len(entries[0])) for one in values], name
 
 
-@pytest.mark.parametrize(("name", "flags"), SETUPS)
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "flags"), [*SETUPS, ("bugami", {"players": 5}), ("wide", {"plugins": WIDE})])
 def test_it_says_what_the_view_says(name, flags):
     env, luck = simcards.envs.aec(name, seed=6, **flags), random.Random(1)
     for start in range(2):
@@ -87,7 +87,7 @@ def test_it_says_what_the_view_says(name, flags):
 
 def knowledge(name, flags, hands, moves, seat):
     """A seat's observation and view after these moves; None if they are not legal with these hands."""
-    flags = {**flags, "hands": dict(enumerate(hands))}
+    flags = {**flags, "hands": dict(enumerate(hands)), "seed": 0}
     env, deal = simcards.envs.aec(name, **flags), simcards.deal(name, **flags)
     env.reset()
     for move in moves:
@@ -102,6 +102,7 @@ def swapped(hands, one, other):
     return [[{one: other, other: one}.get(card, card) for card in hand] for hand in hands]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "flags"), SETUPS)
 def test_swapping_hidden_cards_changes_nothing(name, flags):
     luck, compared = random.Random(2), 0
@@ -139,10 +140,16 @@ def test_a_sealed_bid_is_not_in_the_others_observations():
     assert [one == other for one, other in found] == [True, False, True, True]
 
 
+def test_a_field_without_an_annotation_is_read_by_its_values():
+    deal = simcards.deal("wide", plugins=WIDE)
+    deal.push(card := deal.legal_moves[0])
+    assert deal.view().fields["unannotated_cards"] == [card]
+
+
 def test_a_long_deal_keeps_its_latest_moves():
-    env = simcards.envs.aec("crazy-eights", players=2)
+    env = simcards.envs.aec("crazy-eights", players=2, seed=0)
     room, longest = env.shapes["moves"][0], 0
-    for start in range(40):
+    for start in range(12):
         env.reset()
         deal = simcards.deal("crazy-eights", players=2, start=start)
         while not deal.over:

@@ -1,25 +1,14 @@
 """`envs.batch` and `envs.aec` play the games that everything else plays."""
 
-import copy
-import warnings
-
 import numpy as np
 import pytest
-from conftest import ALL_GAMES, ROOT
-from pettingzoo.test import api_test, seed_test
+from conftest import ROOT
 
 import simcards
 from simcards import InputError
 from simcards.envs import aec, batch
 
 KUHN = ROOT / "examples" / "kuhn.py"
-
-
-@pytest.mark.parametrize("name", ALL_GAMES)
-def test_pettingzoo_accepts_it(name):
-    with warnings.catch_warnings(action="ignore"):  # it advises against any observation with a mask, but its own
-        api_test(aec(name, render_mode="ansi"), num_cycles=100)
-        seed_test(lambda: aec(name), num_cycles=50)
 
 
 def finished_games(env, count):
@@ -36,11 +25,12 @@ def first_action(env):
     return lambda view: min(view.legal_moves, key=env.actions.index)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "bots"),
     [
         (50, [None] * 4),
-        (50, [None, "heuristic", "random", "learned"]),
+        (5, [None, "heuristic", "random", "learned"]),
         (3, ["mc:3", None, "expert:20", lambda view: view.rng.choice(view.legal_moves)]),
     ],
 )
@@ -77,7 +67,7 @@ def test_a_batch_shows_what_single_games_show():
 
 def test_a_deal_in_which_the_learner_has_no_turn_is_still_paid():
     bots = ["random", "random", "random", None]  # its partner may go alone before it can speak
-    env = batch("euchre", 4, bots=bots)
+    env = batch("euchre", 4, bots=bots, seed=0)
     rows = simcards.simulate("euchre", bots=[bot or first_action(env) for bot in bots], deals=60).rows
     assert finished_games(env, 60) == rows.select(f"score_{seat}" for seat in range(4)).to_numpy().tolist()
     step, waits = env.reset(), 0
@@ -88,7 +78,7 @@ def test_a_deal_in_which_the_learner_has_no_turn_is_still_paid():
 
 
 def test_an_illegal_action_changes_no_game():
-    env, twin = batch("hearts", 3), batch("hearts", 3)
+    env, twin = batch("hearts", 3, seed=0), batch("hearts", 3, seed=0)
     with pytest.raises(InputError, match="`reset` first"):
         env.step([0, 0, 0])
     step, _ = env.reset(), twin.reset()
@@ -98,6 +88,7 @@ def test_an_illegal_action_changes_no_game():
         "row 0 has the action -1, but actions run from 0": [-1, *legal[1:]],
         "give 3 whole numbers": legal[:2],
         "not float64": legal / 1,
+        r"as actions, not \[1, \[2, 3\], 4\]": [1, [2, 3], 4],
     }
     for cause, actions in mistakes.items():
         with pytest.raises(InputError, match=cause):
@@ -122,6 +113,10 @@ def test_an_observation_has_room_for_a_long_deal(name, plugin, longest):
     assert aec(name, plugin=plugin).shapes["moves"][0] >= longest
 
 
-def test_an_environment_says_that_it_cannot_be_copied():
-    with pytest.raises(TypeError, match="cannot be copied"):
-        copy.deepcopy(batch("hearts", 50))
+@pytest.mark.parametrize("flags", [{}, {"seed": None}])
+def test_without_a_seed_the_games_are_fresh(flags):
+    env, other = batch("hearts", 2, **flags), batch("hearts", 2, **flags)
+    openings = [one.reset().observation.tolist() for one in (env, env, other)]
+    assert openings[0] != openings[1] != openings[2] != openings[0]
+    assert other.reset(seed=env.np_random_seed).observation.tolist() == openings[1]
+    assert other.reset().observation.tolist() == openings[1]

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import random
+import tracemalloc
 
 import pytest
 from conftest import ALL_GAMES, DICE, OH_HELL, ROOT
@@ -36,11 +37,13 @@ def test_the_cards_and_chance_moves_are_those_of_replay(name):
         assert deal.scores == record["scores"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "bots", "flags"),
     [
-        ("hearts", "random,heuristic,mc:5,expert:50", {"rules": {"passing": "left"}}),
-        ("bugami", "ismcts:20,learned,mc:5,heuristic+bid:misere", {}),
+        ("hearts", "ismcts:20,learned,mc:5,expert:50", {}),
+        ("hearts", "random,heuristic,mc:5,ismcts:20", {"rules": {"passing": "left"}}),
+        ("bugami", "random,mc:5,heuristic,heuristic+bid:misere", {}),
         ("collusion", "pact,pact+mute,pact,double-cross", {}),
         ("nogas", "random+hold-king+placebo", {"rules": {"contract": "fun"}}),
         ("euchre", "random", {"hands": {1: "JC JS"}}),
@@ -94,6 +97,20 @@ def test_a_copy_goes_its_own_way():
     assert played_out(deal).record() == twin.record()
 
 
+@pytest.mark.slow
+def test_a_long_match_keeps_little_of_each_deal():
+    tracemalloc.start()
+    try:
+        match = simcards.match("euchre", rules={"target": 100})
+        for _ in range(2):
+            before, deals = tracemalloc.get_traced_memory()[0], len(match.deal_scores) + 10
+            while len(match.deal_scores) < deals:
+                match.push(match.legal_moves[0])
+        assert tracemalloc.get_traced_memory()[0] - before < 10 * 20_000  # bytes; every state of a deal takes 200,000
+    finally:
+        tracemalloc.stop()
+
+
 def test_seated_bots_move_by_themselves():
     deal = simcards.deal("hearts", bots=["heuristic", None, "random", "heuristic"])
     first, turns = deal.record(), []
@@ -123,8 +140,9 @@ def test_moves_as_people_type_them_and_illegal_ones():
         played_out(deal).push("3C")
     assert (deal.turn, deal.legal_moves) == (None, [])
     spades = simcards.deal("spades")
-    spades.push(3)
-    assert spades.record()["moves"] == [[1, "bid:3"]]
+    for bid in (3, "nil", "bid 4"):
+        spades.push(bid)
+    assert spades.record()["moves"] == [[1, "bid:3"], [2, "bid:0"], [3, "bid:4"]]
 
 
 @pytest.mark.parametrize(("name", "bot"), [("briscola", "random"), ("collusion", "pact")])

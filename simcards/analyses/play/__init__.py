@@ -1,1 +1,1 @@
-"""What a person who plays is shown: the deal as their seat knows it, and afterwards the moves that cost them most."""
+"""`play` shows a person the deal as their seat knows it, and afterwards the moves that cost them most."""

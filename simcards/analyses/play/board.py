@@ -1,43 +1,34 @@
-"""How a deal stands, as one seat knows it. All of it follows from what a game declares, and from the moves."""
+"""A deal as one seat knows it: what has happened, and how it stands. All follows from the game's declarations."""
 
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from simcards.analyses.replay.redaction import Seated
+from simcards.analyses.replay.replay import Line, Remark, Scoring, deal_events, scorings_of
 from simcards.analyses.replay.trick_points import score_so_far, scores_by_trick
-from simcards.catalog.referee import UNSEEN, Move, move_text
+from simcards.catalog.referee import UNSEEN, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
+from simcards.catalog.views import Witness
 from simcards.model import roles
 from simcards.model.cards import Cards
-from simcards.model.changes import shown_fields, value_text
 from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named, has_chance
-from simcards.model.hidden import known_to
-from simcards.model.places import HANDS, STOCK, cards_in, hidden_places
+from simcards.model.narration import shown_fields, value_text
+from simcards.model.places import HANDS, STOCK, cards_in, hidden_places, known_to
 from simcards.model.sides import with_partners
 from simcards.model.tricks import TrickGame
+from simcards.stepping.game_state import GameState
 from simcards.support.errors import InputError
 
 Rows = Iterator[tuple[str, list[str]]]
 Notes = Iterator[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Board:
-    seat: Seat
-    dealer: Seat
-    partners: list[Seat]
-    rows: dict[str, list[str]]  # each has a cell for each seat
-    notes: dict[str, str]
-    face_up: Cards  # where cards are not played to tricks, all that lie on the table
-    hand: Cards
-    suits: list[Cards]  # as `suit_groups` gives them
-
-
 def suit_groups(game: Game) -> list[Cards]:
-    """The pack as a player sorts it: by suits, with any trump from another suit among the trumps."""
+    """Divides the pack as a player sorts it: by suits, with any trump from another suit among the trumps."""
     pack, field = roles.pack_of(type(game)), roles.name_for(type(game), roles.TRUMPS)
     trumps = getattr(game, field) if field else 0
     own = max(pack.suits, key=lambda suit: (suit & trumps).bit_count(), default=0)
@@ -45,7 +36,7 @@ def suit_groups(game: Game) -> list[Cards]:
 
 
 def spoken(game: type[Game], decision: str, bit: Moves) -> str:
-    """A move without the name of its decision, and with a suit's name in place of its letter."""
+    """Names a move without the name of its decision, and with a suit's name in place of its letter."""
     kind, pack = decision_named(game, decision), roles.pack_of(game)
     word = move_text(game, decision, bit).removeprefix(f"{decision}:")
     if kind.words and (suit := pack.suit_called(word)):
@@ -59,16 +50,21 @@ def _label(name: str) -> str:
     return name.replace("_", " ")
 
 
-class _Look:
-    """`moves` are as the seat saw them."""
+class Board:
+    """How a deal stands, as one seat knows it. `moves` are those of the deal so far, as the seat saw them."""
 
     def __init__(self, setup: Setup, game: Game, moves: list[Move], seat: Seat) -> None:
-        self.setup, self.game, self.kind, self.seat, self.moves = setup, game, type(game), seat, moves
-        first_play = next((made for made, move in enumerate(moves) if move.decision == "play"), len(moves))
-        self.opening = moves[:first_play]
-        has_played = first_play < len(moves)
+        self.setup, self.game, self.kind = setup, game, type(game)
+        self.moves = moves
+        self.seat = seat
+        self.opening = list(takewhile(lambda move: move.decision != "play", moves))
+        has_played = len(self.opening) < len(moves)
         self.in_tricks = isinstance(game, TrickGame) and bool(game.laid or game.tricks_done or not has_played)
         self.has_tricks = self.in_tricks and has_played
+
+    def is_partner(self, other: Seat) -> bool:
+        side = with_partners(self.game, 1 << self.seat, in_match=False)
+        return other != self.seat and bool(side >> other & 1)
 
     def _is_word(self, move: Move) -> bool:
         return bool(decision_named(self.kind, move.decision).words)
@@ -77,7 +73,7 @@ class _Look:
         return spoken(self.kind, move.decision, move.bit)
 
     def _fields(self) -> Iterator[str]:
-        """The game's own public ones that say something."""
+        """Yields the game's own public fields that say something."""
         shown, general = set(shown_fields(self.kind)), layout(Game).fields
         for name, spec in layout(self.kind).fields.items():
             carries_over = spec.lasts_match and spec.by_seat and not (spec.fact or spec.secret or name in general)
@@ -99,6 +95,7 @@ class _Look:
         return Seated(self.seat).vetted(self.game, lambda game: str(score_so_far(game, seat))) or "?"
 
     def rows(self) -> Rows:
+        """Yields the rows of a table that has a column for each seat."""
         game, said = self.game, dict[str, list[str]]()
         for move in filter(self._is_word, self.opening):
             said.setdefault(move.decision, [""] * game.players)[move.seat] = self._spoken(move)
@@ -119,7 +116,7 @@ class _Look:
             yield "total", list(map(str, game.totals))
 
     def _last_card(self) -> Notes:
-        """With any words since, such as the suit that an eight calls for."""
+        """Yields the last card, with any words since, such as the suit that an eight calls for."""
         since: list[str] = []
         for move in reversed(self.moves):
             if self._is_word(move):
@@ -129,6 +126,7 @@ class _Look:
                 return
 
     def notes(self) -> Notes:
+        """Yields what belongs to no seat's column, each with its heading."""
         game, turned = self.game, 0
         for name in self._fields():
             if not layout(self.kind).fields[name].by_seat:
@@ -148,11 +146,29 @@ class _Look:
             yield from self._last_card()
 
 
-def board_of(setup: Setup, game: Game, moves: list[Move], seat: Seat) -> Board:
-    """`moves` are those of the deal so far, as the seat saw them."""
-    look, side = _Look(setup, game, moves, seat), with_partners(game, 1 << seat, in_match=False)
-    partners = [other for other in game.seats if other != seat and side >> other & 1]
-    face_up = 0 if look.in_tricks else game.played
-    return Board(
-        seat, game.dealer, partners, dict(look.rows()), dict(look.notes()), face_up, game.hands[seat], suit_groups(game)
-    )
+@dataclass(frozen=True)
+class Account:
+    """A deal as one seat has followed it."""
+
+    events: list[Remark | Line]  # those that are complete
+    open_line: Line | None
+    board: Board
+    scorings: list[Scoring]  # none, until the deal is over
+
+
+def account_of(state: GameState, deal_index: int, seat: Seat) -> Account:
+    deal, start = state.deals[deal_index], state.starts[deal_index]
+    witness = Witness(snapshot(start))
+    witness.start(deal)
+    for move in deal.moves:
+        witness.force(move)
+    as_seen = witness.view(state.decoder, seat, legal=0, luck=0).moves
+    seated = Seated(seat, [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)])
+
+    referee = Referee(snapshot(start))
+    events = list(deal_events(referee, deal, seated))
+    open_line = next((event for event in events if isinstance(event, Line) and event.is_open), None)
+    moves = [seated.move(made, move) for made, move in enumerate(deal.moves)]
+    board = Board(state.setup, referee.game, moves, seat)
+    scorings = scorings_of(referee) if referee.game.over else []
+    return Account([event for event in events if event is not open_line], open_line, board, scorings)

@@ -1,13 +1,13 @@
 """Which of a seat's moves cost most? The expert judges each from what the seat knew at the time."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 
 from simcards.analyses.advise.advice import STAND_IN, Stake, distinct_moves, paired_gain, stake_of
 from simcards.catalog import specs
-from simcards.catalog.referee import Deal, Move, Referee, snapshot
+from simcards.catalog.referee import Deal, Move, snapshot
 from simcards.catalog.setup import Setup
+from simcards.catalog.views import Witness
 from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game, decision_named
 from simcards.stats.estimates import ALPHA, Estimate
@@ -37,33 +37,36 @@ class Review:
 
 @dataclass(frozen=True)
 class _Suspect:
-    position: Referee
+    position: Witness
     move: Move
     better: Moves
     seeming_cost: float
 
 
 class Reviewer:
-    """A first look picks the suspects, and a better move for each. Both were picked for looking good in its worlds, so
-    only a second look, in other worlds, says what a move cost."""
+    """A first look picks the suspects, and a better move for each.
+
+    Both are picked for how they fare in its sampled worlds, so only a second look, in other worlds, says without bias
+    what a move cost. The intervals have the Bonferroni correction for the number of suspects.
+    """
 
     def __init__(self, setup: Setup) -> None:
-        self._query = BotQuery(setup.with_bots([STAND_IN]))
+        self._query = BotQuery(setup.with_bots([STAND_IN]), games=1)
         self._first, self._second = (
             specs.player(setup.definition, f"{STAND_IN}:{budget}").choosers[0] for budget in (FIRST_LOOK, SECOND_LOOK)
         )
         self._stake = stake_of(setup, self._first)
 
-    def _choices(self, start: Game, deal: Deal, seat: Seat) -> Iterator[tuple[Referee, Move]]:
-        referee = Referee(snapshot(start), self._query.face_down)
+    def _choices(self, start: Game, deal: Deal, seat: Seat) -> Iterator[tuple[Witness, Move]]:
+        referee = Witness(snapshot(start))
         referee.start(deal)
         for move in deal.moves:
             is_own = move.seat == seat and not decision_named(type(start), move.decision).chance
             if is_own and distinct_moves(referee).bit_count() > 1:
-                yield deepcopy(referee), move
+                yield referee.twin(), move
             referee.force(move)
 
-    def _suspect(self, position: Referee, move: Move) -> _Suspect:
+    def _suspect(self, position: Witness, move: Move) -> _Suspect:
         found = self._query.values(position, self._first, distinct_moves(position) | move.bit, 2 * position.made)
         best, own = max(found, key=lambda one: one.value), next(one for one in found if one.move == move.bit)
         return _Suspect(position, move, best.move, paired_gain(best, own).mean)

@@ -1,29 +1,44 @@
 """All that a person at the keyboard reads."""
 
+import os
 import re
+import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from typing import TextIO
 
 from simcards.analyses import listings
 from simcards.analyses.advise import advice_output as advising
 from simcards.analyses.advise.advice import Advice, Stake
 from simcards.analyses.advise.reasons import Reasons
-from simcards.analyses.play.board import Board, spoken
+from simcards.analyses.play.board import Account, spoken, suit_groups
 from simcards.analyses.play.review import CostlyMove, Review
-from simcards.analyses.play.style import Style
 from simcards.analyses.replay.replay import Line, Remark, Scoring
 from simcards.analyses.replay.replay_output import reason_in_match
 from simcards.catalog.referee import Move, parse_move
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
+from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
+from simcards.model.game import Game
+from simcards.model.packs import Pack
 from simcards.present import text
+from simcards.present.blocks import Table
 
 MARGIN = 11  # columns for a line's heading
 GAP = "   "
+SYMBOLS = {"clubs": "♣", "diamonds": "♦", "hearts": "♥", "spades": "♠"}
+RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = (f"\x1b[{code}m" for code in range(31, 37))
+BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
+CLEAR_SCREEN = "\x1b[H\x1b[2J\x1b[3J"  # and what has scrolled off it
+USUAL_WIDTH, LEAST_WIDTH = 100, 40
+
+_USUAL_COLOURS = {"clubs": BOLD, "diamonds": BOLD + RED, "hearts": BOLD + RED, "spades": BOLD}
+_OTHER_COLOURS = (GREEN, RED, YELLOW, CYAN, BLUE, MAGENTA)
 
 COMMANDS = {
     "hint": "ask the expert",
@@ -32,6 +47,63 @@ COMMANDS = {
     "rules": "show the rules",
     "quit": "stop for now; the game is kept",
 }
+
+
+def obeys_codes(stream: TextIO) -> bool:
+    """Says whether a stream is a terminal that takes ANSI codes. The old console of Windows does not."""
+    is_old_console = os.name == "nt" and not {"WT_SESSION", "TERM", "TERM_PROGRAM"} & set(os.environ)
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and not is_old_console
+
+
+def _whole_words(words: dict[str, str]) -> re.Pattern[str]:
+    alternatives = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![\w'])(?:{alternatives})(?![\w'])")
+
+
+class Style:
+    """Shows cards with suit symbols and in colour, as far as a stream can."""
+
+    def __init__(self, pack: Pack, stream: TextIO) -> None:
+        self.pack = pack
+        self.symbols = all(symbol.encode(stream.encoding or "utf-8", errors="ignore") for symbol in SYMBOLS.values())
+        self.colour = obeys_codes(stream) and not os.environ.get("NO_COLOR")
+        columns = shutil.get_terminal_size().columns if stream.isatty() else USUAL_WIDTH
+        self.width = min(max(columns, LEAST_WIDTH), USUAL_WIDTH)
+
+    @cached_property
+    def _faces(self) -> dict[str, str]:
+        """How each card of a suit is shown, by its name. The pack can read each face as that card."""
+        faces = {}
+        for suit in self.pack.suits:
+            suit_name = self.pack.suit_name(suit)
+            for card in each(suit):
+                name, rank = self.pack.name(card), self.pack.rank_name(card)
+                letter = name.removeprefix(rank)
+                has_symbol = self.symbols and suit_name in SYMBOLS and letter == suit_name[0].upper()
+                is_ten = rank == "T" and suit_name in SYMBOLS
+                faces[name] = ("10" if is_ten else rank) + (SYMBOLS[suit_name] if has_symbol else letter)
+        return faces
+
+    @cached_property
+    def _painted_faces(self) -> dict[str, str]:
+        painted = dict[str, str]()
+        for place, suit in enumerate(self.pack.suits):
+            colour = _USUAL_COLOURS.get(self.pack.suit_name(suit), _OTHER_COLOURS[place % len(_OTHER_COLOURS)])
+            painted |= {self._faces[name]: f"{colour}{self._faces[name]}{PLAIN}" for name in self.pack.names(suit)}
+        return painted
+
+    def with_faces(self, text: str) -> str:
+        """Writes `10♥` for `TH`."""
+        return _whole_words(self._faces).sub(lambda found: self._faces[found[0]], text)
+
+    def painted(self, text: str) -> str:
+        """Colours the cards. This comes last, since the codes would upset columns."""
+        faces = self._painted_faces
+        return _whole_words(faces).sub(lambda found: faces[found[0]], text) if self.colour else text
+
+
+def _name(seat: Seat, reader: Seat) -> str:
+    return "you" if seat == reader else f"seat {seat}"
 
 
 def _seats(seats: Sequence[Seat]) -> str:
@@ -44,7 +116,7 @@ def sentence(words: str) -> str:
 
 @dataclass(frozen=True)
 class Screen:
-    """The text has the cards' faces, but no colour yet."""
+    """Words all that is shown. Its text has the cards' faces, but no colour yet."""
 
     setup: Setup
     people: tuple[Seat, ...]
@@ -54,7 +126,7 @@ class Screen:
         return textwrap.fill(self.style.with_faces(words), self.style.width, break_on_hyphens=False)
 
     def _entry(self, heading: str, items: Iterable[str], gap: str = GAP) -> str:
-        """A heading in the margin, and items that are broken only between them."""
+        """Sets a heading in the margin, and breaks lines only between the items."""
         lines, margin = [f"{heading:<{MARGIN - 1}} "], max(MARGIN, len(heading) + 1)
         for place, item in enumerate(map(self.style.with_faces, items)):
             if place and len(lines[-1] + gap + item) > self.style.width:
@@ -63,11 +135,14 @@ class Screen:
                 lines[-1] += gap + item if place else item
         return "\n".join(lines).rstrip()
 
+    def _note(self, heading: str, words: str) -> str:
+        return self._entry(heading, words.split(), " ")
+
     def _spoken(self, decision: str, bit: Moves) -> str:
         return spoken(self.setup.definition.game, decision, bit)
 
-    def _by_suit(self, cards: Cards, board: Board) -> list[str]:
-        return [" ".join(self.setup.pack.names(cards & suit)) for suit in board.suits if cards & suit]
+    def _by_suit(self, cards: Cards, game: Game) -> list[str]:
+        return [" ".join(self.setup.pack.names(cards & suit)) for suit in suit_groups(game) if cards & suit]
 
     # Around the game.
 
@@ -96,11 +171,11 @@ class Screen:
         ]
         lines += [self._entry(name, [meaning]) for name, meaning in COMMANDS.items()]
         if talk:
-            lines.append(self._entry("say", f"talk, along with your next move. {talk}".split(), " "))
+            lines.append(self._note("say", f"talk, along with your next move. {talk}"))
         return "\n".join(lines)
 
     def rules(self) -> str:
-        """Without the markup, and with the options in force."""
+        """Gives the rules without their markup, and with the options in force."""
         paragraphs = re.sub(r"`|\*\*", "", listings.rules_text(self.setup.definition.game)).split("\n\n")
         items = ["\n".join(map(self.prose, re.split(r"\n(?=- |\d+\. )", one))) for one in paragraphs if one]
         options = [self.prose(f"In this game: {text.settings(dict(self.setup.rules))}.")] if self.setup.rules else []
@@ -108,45 +183,44 @@ class Screen:
 
     # The deal so far.
 
-    def dealing(self, place: int, dealer: Seat, seat: Seat) -> str:
+    def dealing(self, deal_index: int, dealer: Seat, seat: Seat) -> str:
         who = "You deal." if dealer == seat else f"Seat {dealer} deals."
-        return f"Deal {place + 1} of the match. {who}" if self.setup.in_match else who
+        return f"Deal {deal_index + 1} of the match. {who}" if self.setup.in_match else who
 
     def _turns(self, line: Line, seat: Seat) -> Iterable[str]:
         for (mover, decision), moves in groupby(line.moves, key=lambda move: (move.seat, move.decision)):
             kind = "" if decision in ("play", line.heading) else f"{decision} "
             made = " ".join(self._spoken(decision, move.bit) for move in moves)
-            yield f"{'you' if mover == seat else f'seat {mover}'}: {kind}{made}"
+            yield f"{_name(mover, seat)}: {kind}{made}"
 
     def event(self, event: Remark | Line, seat: Seat) -> str:
         if isinstance(event, Remark):
             speaker = "you say" if event.seat == seat else f"seat {event.seat} says"
-            return self._entry("", f'{speaker}: "{event.sentence}"'.split(), " ")
+            return self._note("", f'{speaker}: "{event.sentence}"')
         notes = "; ".join(filter(None, (event.outcome, *event.changes)))
-        words = re.sub(rf"\bseat {seat}\b(?! \(you)", f"seat {seat} (you)", notes).split()
+        words = re.sub(rf"\bseat {seat}\b(?! \(you)", f"seat {seat} (you)", notes)
         if not event.moves:
-            return self._entry(event.heading, words, " ")
+            return self._note(event.heading, words)
         line = self._entry(event.heading, self._turns(event, seat))
-        return f"{line}\n{self._entry('', words, ' ')}" if words else line
+        return f"{line}\n{self._note('', words)}" if words else line
 
-    def board(self, board: Board, open_line: Line | None, remarks: Sequence[Remark] = ()) -> str:
-        parts = []
-        if board.rows:
-            head = [""]
-            for seat in range(self.setup.players):
-                marks = ["you"] * (seat == board.seat) + ["partner"] * (seat in board.partners)
-                head.append("\n".join([*marks, f"seat {seat}"]))
-            rows = [[f"{name:<{MARGIN - 2}}", *map(self.style.with_faces, cells)] for name, cells in board.rows.items()]
-            parts.append(text.table(head, rows))
-        parts += [self._entry(name, note.split(), " ") for name, note in board.notes.items()]
-        for remark in remarks:
-            speaker = "you" if remark.seat == board.seat else f"seat {remark.seat}"
-            parts.append(self._entry(speaker, f'last said "{remark.sentence}"'.split(), " "))
-        if board.face_up:
-            parts.append(self._entry("face up", self._by_suit(board.face_up, board)))
-        if open_line and not all(move.decision in board.rows for move in open_line.moves):
-            parts.append(self.event(open_line, board.seat))
-        return "\n".join([*parts, self._entry("your hand", self._by_suit(board.hand, board) or ["empty"])])
+    def board(self, account: Account) -> str:
+        board, game, seat = account.board, account.board.game, account.board.seat
+        parts, rows = [], dict(board.rows())
+        if rows:
+            marks = {other: "partner\n" for other in game.seats if board.is_partner(other)} | {seat: "you\n"}
+            head = ["", *(f"{marks.get(other, '')}seat {other}" for other in game.seats)]
+            cells = [[f"{name:<{MARGIN - 2}}", *map(self.style.with_faces, row)] for name, row in rows.items()]
+            parts.append(str(Table(head, cells)))
+        parts += [self._note(name, note) for name, note in dict(board.notes()).items()]
+        latest = {event.seat: event.sentence for event in account.events if isinstance(event, Remark)}
+        for speaker, words in sorted(latest.items()):
+            parts.append(self._note(_name(speaker, seat), f'last said "{words}"'))
+        if game.played and not board.in_tricks:
+            parts.append(self._entry("face up", self._by_suit(game.played, game)))
+        if account.open_line and not all(move.decision in rows for move in account.open_line.moves):
+            parts.append(self.event(account.open_line, seat))
+        return "\n".join([*parts, self._entry("your hand", self._by_suit(game.hands[seat], game) or ["empty"])])
 
     def offer(self, decision: str, moves: Sequence[Moves], numbered: bool) -> str:
         texts = [self._spoken(decision, move) for move in moves]
@@ -174,15 +248,14 @@ class Screen:
             total, reason = ([one.total], reason_in_match(one)) if self.setup.in_match else ([], one.reason)
             rows.append([who, one.score, *total, self.style.with_faces(reason)])
         head = ["seat", "score", *["total"] * self.setup.in_match, "why" if any(row[-1] for row in rows) else ""]
-        return text.table(head, rows, left=len(head))
+        return str(Table(head, rows, left=len(head)))
 
     def _costly(self, costly: CostlyMove, heading: str, stake: Stake) -> str:
         made, better = (self._spoken(costly.move.decision, bit) for bit in (costly.move.bit, costly.better))
         figure = text.quoted(costly.cost * 100 if stake is Stake.MATCH else costly.cost)
         return self._entry(heading, [f"{made} in place of {better}: {figure}"])
 
-    def review(self, review: Review, headings: list[str]) -> str:
-        """`headings` has that of the line of each move of the deal."""
+    def review(self, review: Review, account: Account) -> str:
         whose = "your" if len(self.people) == 1 else f"seat {review.seat}'s"
         if not review.costly:
             choices = f"{review.choices} choices" if review.choices > 1 else "one choice"
@@ -192,6 +265,7 @@ class Screen:
             f"What {whose} costliest {moves} lost on average, in {advising.UNITS[review.stake]}. "
             "The expert judged from only what the seat knew."
         )
+        headings = [event.heading for event in account.events if isinstance(event, Line) for _ in event.moves]
         lines = (self._costly(costly, headings[costly.made], review.stake) for costly in review.costly)
         return "\n".join([self.prose(lead_in), *lines])
 
