@@ -20,6 +20,7 @@ COMMAND = [sys.executable, "-m", "simcards"]
 
 os.environ["SIMCARDS_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "kernels")
 os.environ["XDG_DATA_HOME"] = str(ROOT / ".pytest_cache" / "data")
+os.environ["SIMCARDS_BUILD"] = "unoptimised"  # the quickest to compile. A test of other code pins that instead.
 os.environ["SIMCARDS_DEBUG"] = "1"
 os.environ["SIMCARDS_TRAINING_DEALS"] = "3000"  # for `learned`, `tips` and `expert`
 os.environ.pop("SIMCARDS_PATH", None)

@@ -4,8 +4,8 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from simcards.engine import job as codes
 from simcards.engine.checks import refuse_scores_outside_range
-from simcards.engine.job import MAX_SNAPSHOTS
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
@@ -32,6 +32,17 @@ class Move:
     bit: Moves  # as it is read from a record, it has a bit for every copy of its card
     choices: int = 0  # how many moves were legal, where that is known
     remark: int = 0
+
+    @staticmethod
+    def from_log(entry: int, decision: str) -> "Move":
+        """Unpacks an entry of the engine's log."""
+        return Move(
+            seat=entry >> codes.LOG_SEAT & codes.SEAT_BITS,
+            decision=decision,
+            bit=1 << (entry & codes.MOVE_BITS),
+            choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
+            remark=entry >> codes.LOG_REMARK & codes.REMARK_BITS,
+        )
 
 
 @dataclass
@@ -170,7 +181,7 @@ class Referee:
             self.game.hear(move.remark)
         if self.keeps_snapshots:
             page = Page(move.bit, self.recent, tuple(self.plays), field_values(self.game))
-            self.snapshots = (*self.snapshots[1 - MAX_SNAPSHOTS :], page)
+            self.snapshots = (*self.snapshots[1 - codes.MAX_SNAPSHOTS :], page)
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
         self.recent = noting_word(self.recent, self.game, move.bit)

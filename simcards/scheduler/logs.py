@@ -1,7 +1,7 @@
 """Games move by move, from the engine's logs."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TypeVar
 
 import numpy as np
@@ -32,16 +32,6 @@ def _dealt(game: Game, hands: list[Cards]) -> Deal:
     return Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
 
 
-def _logged_move(entry: int, decision: str) -> Move:
-    return Move(
-        seat=entry >> codes.LOG_SEAT & codes.SEAT_BITS,
-        decision=decision,
-        bit=1 << (entry & codes.MOVE_BITS),
-        choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
-        remark=entry >> codes.LOG_REMARK & codes.REMARK_BITS,
-    )
-
-
 def _next_entry(entries: Iterator[int]) -> int:
     entry = next(entries, None)
     if entry is None:
@@ -57,7 +47,7 @@ def _read_log(game: Game, log: list[int]) -> list[Deal]:
         deal = _dealt(game, hands)
         referee.start(deal)
         while not game.over:
-            deal.moves.append(_logged_move(_next_entry(entries), game.decision))
+            deal.moves.append(Move.from_log(_next_entry(entries), game.decision))
             referee.play(deal.moves[-1])
         referee.finish()
         deals.append(deal)
@@ -78,21 +68,10 @@ def replaying(setup: Setup) -> Iterator[None]:
         raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None
 
 
-def _read_into(setup: Setup, games: Iterable[Game], logs: Int64s) -> list[list[Deal]]:
-    with replaying(setup):
-        return [_read_log(game, log) for game, log in zip(games, logs.tolist(), strict=True)]
-
-
 def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
-    """The deals of each game."""
-    return _read_into(setup, (setup.new_game() for _ in logs), logs)
-
-
-def ended_games(setup: Setup, first: int, count: int) -> list[Game]:
-    """Each game as it stands once the rules, as plain Python, have gone through its log."""
-    games = [setup.new_game() for _ in range(count)]
-    _read_into(setup, games, play_logs(setup, first, count))
-    return games
+    """Gives the deals of each game."""
+    with replaying(setup):
+        return [_read_log(setup.new_game(), log) for log in logs.tolist()]
 
 
 def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:
@@ -106,7 +85,7 @@ def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = N
     for log in play_logs(setup, first, count, stop).tolist():
         hands, entries = log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
         deal = _dealt(game, hands)
-        deal.moves.extend(_logged_move(entry, names[_decision_number(entry)]) for entry in entries)
+        deal.moves.extend(Move.from_log(entry, names[_decision_number(entry)]) for entry in entries)
         deals.append(deal)
     return deals
 

@@ -13,6 +13,7 @@ from simcards.learning import library
 from simcards.learning.resources import Resources
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.chunks import Result, Task, in_order, split
+from simcards.scheduler.pilots import check_forced_moves
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.environment import usable_cores as usable_cores
 from simcards.support.progress import progress_bar
@@ -27,7 +28,7 @@ ROUNDED_FROM = 256
 
 @dataclass(frozen=True)
 class _Equipped(Generic[Result]):
-    """A task that brings along what its bots were taught."""
+    """A task that brings along the policies that its bots need."""
 
     task: Task[Result]
     shelf: library.Shelf
@@ -51,7 +52,7 @@ class Schedule:
 
     @property
     def resources(self) -> Resources:
-        """Bots are always taught on this machine, as each step of training waits for the last."""
+        """Policies are always trained on this machine, as each step of training waits for the last."""
         return Resources(self.threads, self.progress)
 
     def teach(self, setups: Iterable[Setup]) -> library.Shelf:
@@ -76,6 +77,8 @@ class Schedule:
     ) -> Generator[tuple[range, Result], None, None]:
         """Each chunk with its result. `total` is the number of games in all chunks."""
         game = task.setups[0].game
+        for setup in task.setups:
+            check_forced_moves(setup)
         finished = self._start(_Equipped(task, self.teach(task.setups)), chunks, total)
         with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
             for chunk, result in finished:

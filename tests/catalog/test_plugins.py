@@ -88,6 +88,9 @@ def test_a_variant_inherits_its_bots():
         ("    def hand_size(self):\n        return 1 // 0\n", 13, "ZeroDivisionError"),
         ("    def hand_size(self):\n        return 40\n", 3, "cannot deal 40"),
         ("    side = sc.sides((0, 0))\n", 3, "all its players on one side"),
+        ("    def collect(self, seat):\n        self.hands[seat] = 0\n", 13, "transfer"),
+        ("    def collect(self, seat):\n        self.undealt |= self.trick\n", 13, "transfer"),
+        ("def drop(hands):\n    hands[0] = 0\nMine.collect = lambda self, seat: drop(self.hands)\n", 13, "transfer"),
         ("    tricks = 5\n", 3, "`tricks`"),
         (BOT + "    return sc.lowest(hand)\n", 12, "not legal"),
         (BOT + "    return legal\n", 12, "not legal"),
@@ -139,6 +142,13 @@ def test_a_match_that_never_ends(plugin, cli):
     ("extra", "check", "cause"),
     [
         ("    def score_range(self):\n        return 0, 1\n", "its moves are legal", "score_range"),
+        (
+            "    def collect(self, seat):\n        if self.tricks_done == 1:\n            self.show_top()\n"
+            "    def show_top(self):\n        self.discard(sc.highest(self.undealt))\n"
+            "    def hand_size(self):\n        return 3\n",
+            "its sampled worlds fit",
+            "`reveal`",
+        ),
         ("    def reveal(self, move):\n        pass\n", "its sampled worlds fit", "does not fit"),
         ("    def reveal(self, move):\n        self.lacks[0] = sc.SPADES\n", "its sampled worlds fit", "true hands"),
         (
@@ -179,6 +189,27 @@ def test_an_edit_within_one_process(plugin):
     for factor in (1, 2):
         path = plugin(f"    def score(self, seat):\n        return {factor} * self.tricks[seat]\n")
         assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * factor)
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "WORTH = read()\nMine.score = lambda self, seat: WORTH * self.tricks[seat]\n",
+        "def set_up(self, *given):\n    sc.TrickGame.__init__(self, *given)\n    self.worth = read()\n"
+        "Mine.__init__ = set_up\nMine.score = lambda self, seat: self.worth * self.tricks[seat]\n",
+    ],
+)
+def test_a_data_file_that_changes_within_one_process(plugin, tmp_path, reading):
+    start = f"import polars\ndef read():\n    return polars.read_csv({str(tmp_path / 'worth.csv')!r}).item()\n"
+    path = plugin("    def score_range(self):\n        return 0, 99\n" + start + reading)
+    for worth in (1, 3, 1):
+        (tmp_path / "worth.csv").write_text(f"worth\n{worth}\n")
+        assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * worth)
+
+
+def test_a_rule_cannot_read_a_file_while_it_is_compiled(plugin, cli):
+    rule = "    def score(self, seat):\n        return polars.read_csv('worth.csv').item()\nimport polars\n"
+    assert cli("simulate", "mine", "--plugin", plugin(rule)).refused("mine.py:13: ")
 
 
 def test_an_installed_plugin(plugin, tmp_path):

@@ -15,8 +15,7 @@ from simcards.catalog.referee import Move, Referee, move_text
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
 from simcards.learning.library import has_policy_on_loan
-from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import decision_named
 from simcards.scheduler.logs import logged_games, move_entries, play_logs, read_logs
 from simcards.scheduler.play import play
 from simcards.stats.estimates import Moments
@@ -90,16 +89,6 @@ def _differ(one: Moments, other: Moments, width: float) -> bool:
     return abs(one.mean - other.mean) > math.sqrt(2 * surprise * variance * weight) + surprise * width * weight / 3
 
 
-def _hidden_from_searches(game: Game) -> list[str]:
-    """The game's own secret fields that hold something here."""
-    own = {name: spec for name, spec in layout(type(game)).fields.items() if name not in layout(Game).fields}
-    return [
-        name
-        for name, spec in own.items()
-        if spec.secret and not spec.role and name != "_seen" and getattr(game, name) != spec.blank(game.players)
-    ]
-
-
 def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: int) -> None:
     game, move, chooser = referee.game, delivered.move, query.setup.seated[0].choosers[0]
     if chooser.bot != codes.MC and not delivered.no_choice_follows:
@@ -108,11 +97,10 @@ def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: in
     believed = Moments.summed(found.tries, found.points, found.point_squares)
     seen = (delivered.scores.least, delivered.scores.most, believed.mean)
     if _differ(believed, delivered.scores, max(seen) - min(seen)):
-        cause = "".join(f"; it finds the secret field `{name}` 0" for name in _hidden_from_searches(game))
         raise InputError(
             f"with the cards of deal {number}, after {referee.made} moves, {query.setup.bots[0]} expects "
             f"{believed.mean:.2f} from {move_text(type(game), move.decision, move.bit)}, but play delivers "
-            f"{delivered.scores.mean:.2f}{cause}"
+            f"{delivered.scores.mean:.2f}"
         )
 
 

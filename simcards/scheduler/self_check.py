@@ -1,0 +1,130 @@
+"""Differential testing of a plugin: its games are played again as plain Python, and must come out as they did compiled.
+
+Python deals, follows the rules, and makes the moves of chance, of `random`, and of bots of rules with their habits.
+Only the moves of searches, policies and Python bots are taken from the engine's log.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from simcards.catalog.plugins import blaming
+from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, move_text
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import Chooser
+from simcards.compiler.source import place_of
+from simcards.engine import job as codes
+from simcards.engine.playing import luck_for
+from simcards.engine.totalling import label_number, win_share
+from simcards.model import rng
+from simcards.model.bits import lowest
+from simcards.model.columns import columns, facts
+from simcards.model.decisions import Moves
+from simcards.model.fields import as_int64
+from simcards.model.game import Game, decision_named
+from simcards.model.sides import deal_winners
+from simcards.runner.jobs import next_deal
+from simcards.support.errors import InputError
+
+_CHANCE = Chooser(codes.RANDOM)
+
+
+def _is_opaque(chooser: Chooser) -> bool:
+    """Whether Python cannot work its moves out."""
+    return bool(chooser.searches or chooser.policy or chooser.python or chooser.habits & (codes.MUTE | codes.PLACEBO))
+
+
+def needs_log(setup: Setup) -> bool:
+    return any(_is_opaque(chooser) for player in setup.seated for chooser in player.choosers)
+
+
+class _PythonGame:
+    """Plays one deal or match of a set-up as plain Python, beside the engine's log of it if there is one."""
+
+    def __init__(self, setup: Setup, number: int, log: Sequence[int] | None) -> None:
+        self._setup, self._number, self._seated = setup, number, setup.seated
+        self._definition = setup.definition
+        self._log: Iterator[int] | None = iter(log[1 : log[0]]) if log else None
+        self.referee = Referee(setup.new_game())
+        self.moves = 0
+
+    def play(self, most_moves: int) -> None:
+        game = self.referee.game
+        while not self.moves or (game.in_match and not self.referee.winners):
+            dealt = next_deal(self._setup, game, self._number)
+            if self._log and [next(self._log, None) for _ in game.seats] != dealt.hands:
+                raise RuleBrokenError(f"deal {game.deals + 1} has other cards as Python")
+            self.referee.start(Deal(dealt.dealer, dealt.hands, dealt.undealt))
+            while not game.over:
+                if self.moves == most_moves:
+                    raise RuleBrokenError(f"it is over after {most_moves} moves compiled, but not as Python")
+                game.luck = as_int64(luck_for(dealt.lane, game, self.referee.made))
+                self.referee.play(self._next_move(game))
+                self.moves += 1
+            self.referee.finish()
+            if not game.in_match:
+                return
+
+    def _next_move(self, game: Game) -> Move:
+        kind = decision_named(type(game), game.decision)
+        chooser = _CHANCE if kind.chance else self._seated[game.turn].choosers[game.decisions.index(kind)]
+        logged = Move.from_log(next(self._log, 0), game.decision) if self._log else None
+        if logged and _is_opaque(chooser):
+            return logged
+        move, remark = self._choice(chooser, game)
+        if logged and (move, remark) != (logged.bit, logged.remark):
+            raise RuleBrokenError(self._other_choice(chooser, move, logged))
+        return Move(game.turn, game.decision, move)
+
+    def _choice(self, chooser: Chooser, game: Game) -> tuple[Moves, int]:
+        """Gives a bot's move and its remark, which the game has then heard."""
+        hand, legal = game.hands[game.turn], self.referee.legal()
+        bot = dict(self._definition.numbered_bots).get(chooser.bot)
+        remark = bot.talk(game, hand) & codes.REMARK_BITS if bot and bot.talk else 0
+        if remark:
+            game.hear(remark)
+        allowed = legal & chooser.forced or legal
+        for number, habit in enumerate(self._definition.habits):
+            if chooser.habits >> codes.HABIT_SHIFT + number & 1:
+                allowed = habit.rule(game, hand, allowed) & allowed or allowed
+        move = bot.rule(game, hand, allowed) if bot and allowed != lowest(allowed) else 0
+        return move if move & allowed else rng.pick(allowed, game.luck), remark
+
+    def _other_choice(self, chooser: Chooser, move: Moves, logged: Move) -> str:
+        bot = dict(self._definition.numbered_bots).get(chooser.bot)
+        who = f"{bot.name} ({place_of(bot.rule)})" if bot else f"seat {self.referee.game.turn}"
+        ours, theirs = (move_text(self._definition.game, logged.decision, bit) for bit in (move, logged.bit))
+        what = f"plays {ours} as Python, but {theirs} compiled" if ours != theirs else "says something else as Python"
+        return f"at move {self.referee.made + 1}, {who} {what}"
+
+    def row(self, has_facts: bool) -> dict[str, int]:
+        """Gives the cells of the finished game by column, as the engine would write them."""
+        game, in_match = self.referee.game, self._setup.in_match
+        winners = sum(1 << seat for seat in self.referee.winners) if in_match else deal_winners(game)
+        cells = {f"score_{seat}": score for seat, score in enumerate(game.totals if in_match else game.scores)}
+        cells |= {f"win_{seat}": win_share(game, winners, seat, in_match) for seat in game.seats}
+        cells["moves"] = self.moves
+        for name, spec in facts(type(game), in_match) if has_facts else ():
+            held = getattr(game, name)
+            values = {f"{name}_{seat}": held[seat] for seat in game.seats} if spec.by_seat else {name: held}
+            for column, value in values.items():
+                if isinstance(value, str) and not spec.labels:
+                    raise InputError(f"the fact `{name}` holds the word {value!r}, so it needs `labels`")
+                cells[column] = label_number(value, spec.labels) if spec.labels else value
+        return cells
+
+
+def check_game(setup: Setup, number: int, row: Sequence[int], log: Sequence[int] | None, has_facts: bool) -> None:
+    """Raises an InputError unless Python gives this row and log. The log may be left out unless `needs_log`."""
+    names = [column.name for column in columns(setup.definition.game, setup.players, setup.in_match)]
+    compiled = dict(zip(names, row, strict=True))
+    try:
+        with blaming():
+            python = _PythonGame(setup, number, log)
+            python.play(compiled["moves"])
+        for column, value in python.row(has_facts).items():
+            if value != compiled[column]:
+                raise RuleBrokenError(f"`{column}` is {value} as Python, but {compiled[column]} compiled")
+    except RuleBrokenError as difference:
+        raise InputError(
+            f"{place_of(setup.definition.game)}: {setup.unit} {number} of seed {setup.seed} comes out otherwise as "
+            f"plain Python than compiled, so no result can be trusted: {difference}."
+        ) from None
