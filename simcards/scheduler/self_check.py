@@ -13,7 +13,7 @@ from simcards.catalog.specs import Chooser
 from simcards.compiler.source import place_of
 from simcards.engine import job as codes
 from simcards.engine.playing import luck_for
-from simcards.engine.totalling import label_number, win_share
+from simcards.engine.running import label_number, win_share
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.columns import columns, facts

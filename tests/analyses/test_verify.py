@@ -6,11 +6,12 @@ import pytest
 from conftest import DICE, FIRST_RELEASE, ROOT
 
 import simcards
-from simcards.analyses.verify import worlds
+from simcards.analyses.verify import agreement, worlds
 from simcards.analyses.verify.twins import Position, play_twin
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.referee import Deal, Move, Referee, parse_move
-from simcards.catalog.registry import definition, read_plugins
 from simcards.catalog.setup import make_setup
+from simcards.stepping.bot_query import BotQuery
 
 
 def failures(game, plugin, **flags):
@@ -28,24 +29,30 @@ def test_a_game_with_no_match_is_tried_on_single_deals():
     assert "Only single deals" in str(result)
 
 
-def test_a_search_that_misjudges_is_found():
-    found = failures("under-the-cup", DICE)
-    assert list(found) == ["its searches judge rightly"]
-    assert "expects 0.00" in found["its searches judge rightly"]
-    assert "`die`" in found["its searches judge rightly"]
+def test_a_secret_that_would_mislead_a_search_is_found():
+    assert "`die` bears on" in failures("under-the-cup", DICE)["its searches judge rightly"]
+
+
+def test_a_search_that_misjudges_is_found(monkeypatch):
+    values = BotQuery.values
+
+    def hopeful(*given, **named):
+        return [found._replace(points=found.points + 9 * found.tries) for found in values(*given, **named)]
+
+    monkeypatch.setattr(BotQuery, "values", hopeful)
+    assert "but play delivers" in failures("dare", DICE)["its searches judge rightly"]
 
 
 def test_a_rare_score_outside_the_range_is_found():
-    assert "scores 72 in deal" in failures("dare", DICE, rules={"most": 10})["its moves are legal"]
+    assert "scores 72, outside `score_range`" in failures("dare", DICE, rules={"most": 10})["it ends"]
 
 
 def test_a_bot_that_differs_from_its_python_is_found(monkeypatch):
-    assert failures("chatty", FIRST_RELEASE, deals=20) == {}
-    bot = definition("chatty", read_plugins(FIRST_RELEASE)).bots[-1]
-    monkeypatch.setitem(bot.rule.__globals__, "FICKLE", (False,))  # after it was compiled
-    found = failures("chatty", FIRST_RELEASE, deals=20)
-    assert list(found) == ["its bots play as written"]
-    assert "MyBot plays" in found["its bots play as written"]
+    setup = make_setup("chatty", plugins=read_plugins(FIRST_RELEASE))
+    agreement.bots_agree(setup, range(8))
+    monkeypatch.setitem(setup.definition.bots[-1].rule.__globals__, "FICKLE", (False,))  # after it was compiled
+    with pytest.raises(simcards.InputError, match=r"MyBot \(.*\) plays \w\w as Python"):
+        agreement.bots_agree(setup, range(8))
 
 
 def fishing(game):

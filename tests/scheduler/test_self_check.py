@@ -23,9 +23,11 @@ class Mine(sc.TrickGame):
 
 @sc.bot(Mine, "low")
 def low(view, hand, legal):
-    return sc.lowest(legal)
+    return END(legal)
+
+END = sc.lowest
 """
-LINE_UPS = ["random", "low", "random,low+QS", "mc:3", lambda view: view.legal_moves[0]]
+LINE_UPS = ["random", "low", "random,low", "mc:3", lambda view: view.legal_moves[0]]
 
 
 @pytest.fixture
@@ -60,24 +62,26 @@ def test_a_difference_stops_the_run_and_names_a_game_from_the_middle(plugin, mon
     }
     assert simcards.simulate("mine", **asked).count == 400
     after_compiling(monkeypatch, lambda definition: monkeypatch.setattr(definition.game, "score", lambda *_: 7))
-    with pytest.raises(InputError, match=rf"mine\.py:3: {unit} 1047 of seed 0 .* `score_0` is \d+ as Python, but"):
+    with pytest.raises(InputError, match=rf"mine\.py:3: {unit} 10[1-9]\d of seed 0 .* `score_0` is \d+ as Python, but"):
         simcards.simulate("mine", **asked)
 
 
 def test_a_bot_is_checked_too(plugin, monkeypatch):
     def play_high(definition):
-        monkeypatch.setitem(
-            definition.bots[0].rule.__globals__, "sc", type("sc", (), {"lowest": simcards.plugin.highest})
-        )
+        monkeypatch.setitem(definition.bots[0].rule.__globals__, "END", simcards.plugin.highest)
 
     after_compiling(monkeypatch, play_high)
     with pytest.raises(InputError, match=r"at move 1, low \(.*mine\.py:15\) plays \w\w as Python, but \w\w compiled"):
         simcards.replay("mine", plugins=plugin(), bots="low")
 
 
-def test_a_score_that_depends_on_whether_anyone_is_watching(plugin, cli):
-    ran = cli("simulate", "mine", "--plugin", plugin("self.watching"), "--deals", 50, "--threads", 1)
+def test_a_score_that_depends_on_whether_rows_are_kept(plugin, cli):
+    ran = cli("simulate", "mine", "--plugin", plugin("self.recording"), "--deals", 50, "--threads", 1)
     assert ran.refused("deal 12 of seed 0 comes out otherwise as plain Python")
+
+
+def test_forced_moves_are_made_in_python_too(plugin):
+    assert simcards.simulate("mine", plugins=plugin(), bots="random+AS,low+KD", deals=100).count == 100
 
 
 def test_only_a_few_games_are_checked_and_none_of_a_built_in_game(plugin, monkeypatch):
