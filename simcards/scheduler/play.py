@@ -15,7 +15,7 @@ from simcards.runner.builds import Build
 from simcards.runner.jobs import fill
 from simcards.runner.runner import Runner
 from simcards.runner.runner import Sums as Sums
-from simcards.scheduler.self_check import check_game, needs_log
+from simcards.scheduler.self_check import check_game
 from simcards.support.arrays import Int64s, StopFlag
 
 # A plugin's run checks itself on games from the start of a chunk.
@@ -78,10 +78,10 @@ def _checked(line_up: Setup, code: object) -> _Checked:
     return _Checked()
 
 
-def _play_and_check(request: _Request, numbers: range, checked: _Checked) -> Batch:
+def _play_and_check(request: _Request, numbers: range, checked: _Checked, can_log: bool) -> Batch:
     """Plays a few games just as the rest will be played, but keeps their rows, and has Python play some again."""
     setup = request.setup
-    log_room = LONGEST_CHECKED if request.log_room or needs_log(setup) else 0
+    log_room = LONGEST_CHECKED if can_log else 0
     batch = replace(request, has_rows=True, log_room=max(log_room, request.log_room)).play(numbers)
     moves = batch.rows[2 * setup.players].tolist()
     last = len(numbers) - 1
@@ -101,7 +101,7 @@ def _play_checking(request: _Request, numbers: range) -> Batch:
     checked = _checked(line_up, (build.part, build.target, request.has_facts))
     if checked.is_enough or not numbers:
         return request.play(numbers)
-    head = _play_and_check(request, numbers[:CHECKED_AMONG], checked)
+    head = _play_and_check(request, numbers[:CHECKED_AMONG], checked, can_log=not build.part.plain)
     if len(numbers) <= CHECKED_AMONG:
         return head
     rest = request.play(numbers[CHECKED_AMONG:])

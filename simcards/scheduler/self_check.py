@@ -32,10 +32,6 @@ def _is_opaque(chooser: Chooser) -> bool:
     return bool(chooser.searches or chooser.policy or chooser.python or chooser.habits & (codes.MUTE | codes.PLACEBO))
 
 
-def needs_log(setup: Setup) -> bool:
-    return any(_is_opaque(chooser) for player in setup.seated for chooser in player.choosers)
-
-
 class _PythonGame:
     """Plays one deal or match of a set-up as plain Python, beside the engine's log of it if there is one."""
 
@@ -113,7 +109,7 @@ class _PythonGame:
 
 
 def check_game(setup: Setup, number: int, row: Sequence[int], log: Sequence[int] | None, has_facts: bool) -> None:
-    """Raises an InputError unless Python gives this row and log. The log may be left out unless `needs_log`."""
+    """Raises an InputError unless Python gives this row and log. Code for rules alone may keep no log."""
     names = [column.name for column in columns(setup.definition.game, setup.players, setup.in_match)]
     compiled = dict(zip(names, row, strict=True))
     try:

@@ -1,5 +1,6 @@
 """The checks of `verify` that compare the compiled game with something else. Each must be able to fail."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -37,7 +38,7 @@ def test_a_search_that_misjudges_is_found(monkeypatch):
     values = BotQuery.values
 
     def hopeful(*given, **named):
-        return [found._replace(points=found.points + 9 * found.tries) for found in values(*given, **named)]
+        return [replace(found, points=found.points + 9 * found.tries) for found in values(*given, **named)]
 
     monkeypatch.setattr(BotQuery, "values", hopeful)
     assert "but play delivers" in failures("dare", DICE)["its searches judge rightly"]
