@@ -74,7 +74,7 @@ def summarize(
     progress: bool = False,
 ) -> "Summary":
     """Sums up a stored run. `csv` saves the table by seat, and `rows_csv` every row that `where` keeps."""
-    from simcards.analyses.simulate.questions import Summary, export, kept_rows, stored_questions, stored_tally
+    from simcards.analyses.simulate.questions import Summary, by_shard, export, stored_questions, stored_tally
     from simcards.store.shards import StoredRun
 
     run = StoredRun(folder, partial(plugins_of, {"plugins": plugins, "plugin": plugin}))
@@ -95,5 +95,5 @@ def summarize(
         if csv is not None:
             export(csv, [result.seats])
         if rows_csv is not None:
-            export(rows_csv, kept_rows(run, questions, progress=progress))
+            export(rows_csv, by_shard(run, questions.kept, schedule))
     return result.plot(plot)

@@ -7,7 +7,6 @@ paragraph or group is left out.
 import base64
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
 
@@ -15,22 +14,12 @@ _PROSE_STYLE = "white-space:pre-wrap;margin:0.6em 0"
 _NOT_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what stands between dollar signs
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
+class Heading(str):
+    """A heading is printed as it is, and stands out in HTML."""
 
 
-@dataclass(frozen=True)
-class Preformatted:
+class Preformatted(str):
     """This text is aligned by spaces, so it needs letters of one width."""
-
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
 
 
 class Table:
@@ -70,7 +59,8 @@ class Group:
         return "\n".join(filter(None, map(str, self.blocks)))
 
 
-Block = str | Heading | Preformatted | Table | Group
+Block = str | Table | Group
+_TAGS: dict[type, str] = {Heading: "h4", Preformatted: "pre"}
 
 
 def _display_width(cell: str) -> int:
@@ -95,20 +85,13 @@ def _html_row(cells: Sequence[str], tag: str, left: int) -> str:
 
 
 def _html(block: Block) -> str:
-    match block:
-        case Group():
-            return "".join(map(_html, block.blocks))
-        case Table():
-            head = _html_row(block.head, "th", block.left)
-            body = "".join(_html_row(row, "td", block.left) for row in block.rows)
-            return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
-        case Heading():
-            tag = "h4"
-        case Preformatted():
-            tag = "pre"
-        case _:
-            tag = "p"
-    return f'<{tag} style="{_PROSE_STYLE}">{escape(str(block))}</{tag}>' if str(block) else ""
+    if isinstance(block, Group):
+        return "".join(map(_html, block.blocks))
+    if isinstance(block, Table):
+        body = "".join(_html_row(row, "td", block.left) for row in block.rows)
+        return f"<table><thead>{_html_row(block.head, 'th', block.left)}</thead><tbody>{body}</tbody></table>"
+    tag = _TAGS.get(type(block), "p")
+    return f'<{tag} style="{_PROSE_STYLE}">{escape(block)}</{tag}>' if block else ""
 
 
 def as_html(blocks: Iterable[Block], png: bytes | None = None) -> str:

@@ -45,10 +45,8 @@ def _import_matplotlib() -> None:
     try:
         with without_variable("MPLBACKEND") as backend:
             import matplotlib
-    except UnicodeError as error:
-        raise RunError("matplotlib cannot start, since its `matplotlibrc` is not UTF-8. Save that as UTF-8.") from error
     except (OSError, ValueError, RuntimeError) as error:
-        raise RunError(f"matplotlib cannot start: {first_line(error)}") from error
+        raise RunError(f"matplotlib cannot start: {first_line(error)}. Is its `matplotlibrc` UTF-8?") from error
     if backend:
         with contextlib.suppress(ValueError, RuntimeError):
             matplotlib.rcParams["backend"] = backend  # for the plots of the user's own program

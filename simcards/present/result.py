@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from enum import Enum, auto
+from types import EllipsisType
 from typing import TYPE_CHECKING, Self, overload
 
 from simcards.present.blocks import Block, Preformatted, as_html, as_text
@@ -68,10 +68,6 @@ def check_plot(plot: PathLike | None) -> None:
         PLOT.check(plot)
 
 
-class _NoPath(Enum):
-    NO_PATH = auto()
-
-
 class Plottable(Result):
     """A plottable result can be drawn, and a notebook shows its plot under its blocks."""
 
@@ -88,26 +84,22 @@ class Plottable(Result):
         charts = self._charts()
         return picture(charts, "png", self._caption()) if charts else None
 
-    def _some_charts(self) -> Picture:
-        charts = self._charts()
-        if not charts:
-            raise InputError("no row matches, so there is nothing to plot.")
-        return charts
-
     @overload
     def plot(self) -> "Figure": ...
     @overload
     def plot(self, path: PathLike | None) -> Self: ...
-    def plot(self, path: PathLike | _NoPath | None = _NoPath.NO_PATH) -> "Self | Figure":
-        """Draws the result into a PNG or SVG file, unless the path is None. Without a path, gives the figure."""
+    def plot(self, path: PathLike | EllipsisType | None = ...) -> "Self | Figure":
+        """Draws the result into a PNG or SVG file, unless the path is None. Without a path, returns the figure."""
         if path is None:
             return self
         from simcards.present.drawing import figure_of, picture
 
-        if path is _NoPath.NO_PATH:
-            return figure_of(self._some_charts(), self._caption())
         with keeping(self):
-            PLOT.check(path)
+            charts = self._charts()
+            if not charts:
+                raise InputError("no row matches, so there is nothing to plot.")
+            if path is ...:
+                return figure_of(charts, self._caption())
             kind = "svg" if as_path(path).suffix.lower() == ".svg" else "png"
-            PLOT.save(path, picture(self._some_charts(), kind, self._caption()))
+            PLOT.save(path, picture(charts, kind, self._caption()))
         return self

@@ -6,10 +6,9 @@ integers beyond that, so a row's value never depends on the rows beside it.
 
 import math
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +25,7 @@ LOGARITHMS = {"ln": math.log, "log2": math.log2, "log10": math.log10}
 _ONE = np.ones(1, dtype=np.int64)
 
 
-@dataclass(frozen=True, eq=False)
-class Numbers:
+class Numbers(NamedTuple):
     """An array of length 1 stands for every row. Truths are bools over 1, and rounded numbers are floats over 1.
 
     A denominator is positive, except that 0 marks a result with no value until `settled` takes it out.
@@ -45,10 +43,14 @@ def over_one(top: Array) -> Numbers:
     return Numbers(top, _ONE)
 
 
-def from_fractions(values: Sequence[Fraction | None]) -> Numbers:
-    tops = [0 if value is None else value.numerator for value in values]
-    bottoms = [0 if value is None else value.denominator for value in values]
-    return Numbers(_narrowed(np.array(tops, dtype=object)), _narrowed(np.array(bottoms, dtype=object)))
+def from_fractions(values: Sequence[Fraction | int | None]) -> Numbers:
+    """None stands for a result with no value."""
+    tops, bottoms = np.array([(0, 0) if value is None else value.as_integer_ratio() for value in values], object).T
+    return Numbers(_narrowed(tops), _ONE if (bottoms == 1).all() else _narrowed(bottoms))
+
+
+def gathered(numbers: Numbers, places: Array) -> Numbers:
+    return Numbers(numbers.top[places], numbers.bottom if _is_one(numbers.bottom) else numbers.bottom[places])
 
 
 def size_of(values: Array) -> int:
@@ -90,22 +92,18 @@ def _aligned(left: Numbers, right: Numbers) -> tuple[Array, Array, Array]:
 
 def settled(numbers: Numbers) -> tuple[Numbers, Mask]:
     """Returns the numbers with 0 in each row that has no value, and a mask of those rows."""
-    top, bottom = numbers.top, numbers.bottom
-    if numbers.is_rounded:
-        broken = ~np.isfinite(top)
-        return over_one(np.where(broken, 0.0, top)), broken
-    broken = bottom == 0
-    if object in (top.dtype, bottom.dtype):
+    top, bottom = numbers
+    broken = ~np.isfinite(top) if numbers.is_rounded else bottom == 0
+    is_long = object in (top.dtype, bottom.dtype)
+    if is_long:
         top, bottom = top.astype(object), bottom.astype(object)
         if not _is_one(bottom):
             shared = np.maximum(np.gcd(top, bottom), 1)
             top, bottom = top // shared, bottom // shared
         broken = broken | (np.maximum(np.abs(top), bottom) >> MAX_BITS != 0)
     if broken.any():
-        top, bottom = np.where(broken, 0, top), np.where(broken, 1, bottom)
-    if object in (top.dtype, bottom.dtype):
-        top, bottom = _narrowed(top), _narrowed(bottom)
-    return Numbers(top, bottom), broken
+        top, bottom = np.where(broken, 0, top), _ONE if numbers.is_rounded else np.where(broken, 1, bottom)
+    return Numbers(_narrowed(top), _narrowed(bottom)) if is_long else Numbers(top, bottom), broken
 
 
 def add(left: Numbers, right: Numbers) -> Numbers:
@@ -200,21 +198,14 @@ def as_floats(numbers: Numbers) -> Array:
     """Returns the nearest floats, and NaN for numbers that are too large or too small for one."""
     if numbers.is_rounded:
         return numbers.top
-    if max(size_of(numbers.top), size_of(numbers.bottom)) <= FLOAT_END:
+    if max(map(size_of, numbers)) <= FLOAT_END:
         return (numbers.top / numbers.bottom).astype(np.float64)
-    return np.array([_as_float(value) for value in as_fractions(numbers)], dtype=np.float64)
+    return np.array(np.frompyfunc(_as_float, 2, 1)(*numbers), dtype=np.float64)
 
 
-def _as_float(value: Fraction) -> float:
-    try:
-        return math.nan if 0 < abs(value) < sys.float_info.min else float(value)
-    except OverflowError:
-        return math.nan
-
-
-def as_fractions(numbers: Numbers) -> list[Fraction]:
-    tops, bottoms = np.broadcast_arrays(numbers.top, numbers.bottom)
-    return list(map(Fraction, tops.tolist(), bottoms.tolist()))
+def _as_float(top: int, bottom: int) -> float:
+    value = Fraction(top, bottom)
+    return float(value) if not value or sys.float_info.min <= abs(value) <= sys.float_info.max else math.nan
 
 
 def _coded(array: Array) -> tuple[Array, Array]:
@@ -244,43 +235,11 @@ def distinct_rows(first: Array, *others: Array) -> tuple[list[Array], Array]:
     return distinct, places
 
 
-def by_float_function(function: Callable[..., float], *operands: Numbers) -> Numbers:
-    """Applies one of Python's functions, which give the same digits on every processor as NumPy's do not."""
-
-    def value_or_nan(*arguments: float) -> float:
-        try:
-            return function(*arguments)
-        except (ValueError, OverflowError):
-            return math.nan
-
-    distinct, places = distinct_rows(*(operand.top for operand in operands))
-    results = list(map(value_or_nan, *(array.tolist() for array in distinct)))
-    return over_one(np.array(results, dtype=np.float64)[places])
-
-
-def float_exp(exponent: float) -> float:
-    return math.exp(exponent) or math.nan  # it is never truly 0
-
-
-def float_power(base: float, exponent: float) -> float:
-    return math.pow(base, exponent) or (math.nan if base else 0.0)
-
-
-def power(base: Numbers, exponent: Numbers) -> Numbers:
-    if base.is_rounded:
-        return by_float_function(float_power, base, exponent)
-    (tops, bottoms, exponents), places = distinct_rows(base.top, base.bottom, exponent.top)
-    results = from_fractions(list(map(_exact_power, as_fractions(Numbers(tops, bottoms)), exponents.tolist())))
-    return Numbers(results.top[places], _ONE if (results.bottom == 1).all() else results.bottom[places])
-
-
-def _exact_power(base: Fraction, exponent: int) -> Fraction | None:
-    if base == 0 and exponent < 0:
-        return None
-    bits = max(abs(base.numerator), base.denominator).bit_length()
-    if 2 * (bits - 1) * abs(exponent) <= MAX_BITS or (base.denominator == 1 and (bits - 1) * abs(exponent) <= MAX_BITS):
-        return base**exponent
-    try:
-        return Fraction(float_power(float(base), exponent))  # 0.999 to the 5,000th has many digits, but a plain size
-    except (OverflowError, ValueError):
-        return None
+def power(base: Fraction | float, exponent: int | float) -> Fraction | float:
+    """The power of a fraction is exact, unless it would have too many digits. 0.999 to the 5,000th has a plain size."""
+    if isinstance(base, float):
+        return math.pow(base, exponent) or (math.nan if base else 0.0)
+    bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+    if bits * abs(exponent) * (1 if base.denominator == 1 else 2) <= MAX_BITS:
+        return Fraction(base) ** int(exponent)
+    return Fraction(power(float(base), exponent))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ from simcards.query.limits import limits_of
 from simcards.query.parser import parse_tree
 from simcards.query.tree import (
     DEAL,
+    TOO_DEEP,
     Column,
     ColumnType,
     Constant,
@@ -95,12 +96,10 @@ def _operation(node: Operation, operands: list[Values]) -> Values:
             return Values(over_one(first.null), _NOWHERE, first.fault)
         case "widen":
             return _result(_widened(first.numbers, node.kind), first)
-        case "spell":
-            return _spelled(first, node.operands[0].kind)
         case name if name in _COMPARISONS:
             return _compared(_COMPARISONS[name], *operands)
-        case name if name in _OF_WORDS:
-            return _word_by_word(node, operands)
+        case name if name in _OF_SCALARS:
+            return _value_by_value(node, operands)
     return _applied(_OF_NUMBERS[node.name], *operands)
 
 
@@ -180,23 +179,20 @@ _OF_NUMBERS: dict[str, Callable[..., Numbers]] = {
     "ceil": arithmetic.ceil,
     "round": arithmetic.nearest,
     "truncate": arithmetic.truncate,
-    "pow": arithmetic.power,
     "sqrt": lambda numbers: over_one(np.sqrt(numbers.top)),
-    "exp": partial(arithmetic.by_float_function, arithmetic.float_exp),
-    **{name: partial(arithmetic.by_float_function, log) for name, log in arithmetic.LOGARITHMS.items()},
 }
 
-
-def _read(word: str) -> Fraction | None:
-    return Fraction(word) if _WRITTEN_NUMBER.fullmatch(word) else None
-
-
-_OF_WORDS: dict[str, Callable[..., str | int | Fraction | None]] = {
+# A function that returns None, or raises, gives a fault.
+_OF_SCALARS: dict[str, Callable[..., object]] = {
+    "pow": arithmetic.power,
+    "exp": lambda exponent: math.exp(exponent) or None,  # it is never truly 0
     "upper": str.upper,
     "lower": str.lower,
     "length": len,
     "join": operator.add,
-    "read": _read,
+    "read": lambda word: Fraction(word) if _WRITTEN_NUMBER.fullmatch(word) else None,
+    "spell": lambda value: str(value if isinstance(value, int) else value + 0.0).lower(),
+    **arithmetic.LOGARITHMS,
     **MATCHERS,
 }
 
@@ -226,24 +222,33 @@ def _in_one_alphabet(left: Values, right: Values) -> tuple[Values, Values]:
     return renumbered(left), renumbered(right)
 
 
-def _word_by_word(node: Operation, operands: list[Values]) -> Values:
-    """Calls the function once for each word, or pair of words, and not for each row."""
-    codes, places = arithmetic.distinct_rows(*(operand.numbers.top for operand in operands))
-    words = ([operand.words[code] for code in own] for operand, own in zip(operands, codes, strict=True))
-    results = list(map(_OF_WORDS[node.name], *words))
+def _scalars(values: Values, kind: Kind, tops: Array, bottoms: Array) -> list[object]:
+    if kind is Kind.WORD:
+        return [values.words[code] for code in tops]
+    return list(map(Fraction, tops.tolist(), bottoms.tolist())) if kind is Kind.FRACTION else tops.tolist()
+
+
+def _value_by_value(node: Operation, operands: list[Values]) -> Values:
+    """Calls a Python function once for each combination of its operands' values, and not for each row.
+
+    Python's functions give the same digits on every processor, which NumPy's do not.
+    """
+
+    def result(*arguments: object) -> Any:
+        try:
+            return _OF_SCALARS[node.name](*arguments)
+        except (ArithmeticError, ValueError):
+            return None
+
+    distinct, places = arithmetic.distinct_rows(*(array for operand in operands for array in operand.numbers))
+    kinds = [operand.kind for operand in node.operands]
+    results = list(map(result, *map(_scalars, operands, kinds, distinct[::2], distinct[1::2])))
     if node.kind is Kind.WORD:
-        return _result(over_one(places), *operands, words=tuple(map(str, results)))
-    numbers = arithmetic.from_fractions([None if result is None else Fraction(result) for result in results])
-    if node.kind is Kind.FRACTION:
-        return _result(Numbers(numbers.top[places], numbers.bottom[places]), *operands)
-    return _result(over_one(numbers.top.astype(_DTYPES[node.kind])[places]), *operands)
-
-
-def _spelled(values: Values, kind: Kind) -> Values:
-    exact = kind in (Kind.TRUTH, Kind.WHOLE)
-    cells = values.numbers.top if exact else arithmetic.as_floats(values.numbers) + 0.0
-    distinct, places = np.unique(cells, return_inverse=True)
-    return _result(over_one(places), values, words=tuple(str(cell).lower() for cell in distinct.tolist()))
+        failed = np.array([word is None for word in results])
+        return _spoiled(_result(over_one(places), *operands, words=tuple(map(str, results))), failed[places])
+    if node.kind in (Kind.TRUTH, Kind.ROUNDED):
+        return _result(over_one(np.array(results, _DTYPES[node.kind])[places]), *operands)  # None becomes NaN
+    return _result(arithmetic.gathered(arithmetic.from_fractions(results), places), *operands)
 
 
 # Operations that can have a value though an operand has none.
@@ -346,9 +351,8 @@ class Expression:
         """If `strict`, a fault is an error."""
         values = evaluate(self.tree, frame if frame.height else frame.clear(1))
         if strict:
-            self._refuse(
-                frame, values.fault, f"it divides by zero, or gives no real number{' or seat' * self.reads_cards}"
-            )
+            cause = "it divides by zero, or gives no real number"
+            self._refuse(frame, values.fault, f"{cause} or seat" if self.reads_cards else cause)
         return values
 
     def _refuse(self, frame: pl.DataFrame, faults: Mask, cause: str) -> None:
@@ -406,6 +410,8 @@ def _parsed(what: str, text: object, columns: Mapping[str, ColumnType], convert:
         return Expression(what, text, convert(parse_tree(text, columns)))
     except InputError as error:
         raise InputError(f"{what} {brief(text)}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{what} {brief(text)}: {TOO_DEEP}") from None
 
 
 def parse_condition(what: str, text: object, columns: Mapping[str, ColumnType]) -> Expression:

@@ -6,7 +6,7 @@ The method is that of Moore (1966), with exact fractions in place of rounded end
 import math
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 from typing import NamedTuple
 
 from simcards.query.arithmetic import LOGARITHMS, ROUNDING
@@ -53,21 +53,35 @@ def _span(node: Node, assumed: Mapping[str, Limits]) -> Span:
 
 
 def _of_operation(node: Operation, assumed: Mapping[str, Limits]) -> Span:
-    if node.name in ("length", "read"):
-        return _of_words(node)
     operands = node.operands[len(node.operands) // 2 :] if node.name == "case" else node.operands
-    if node.name in ("case", "coalesce", "least", "greatest"):
-        return _of_choice(node, [_span(operand, assumed) for operand in operands if not _is_null(operand)])
     spans = [_span(operand, assumed) for operand in operands]
-    if node.name == "reciprocal":
-        return _reciprocal(spans[0], _smallest_size(operands[0]))
-    if node.name in LOGARITHMS:
-        return _logarithm(LOGARITHMS[node.name], spans[0], _smallest_size(operands[0]))
-    if node.name == "+":
-        return Span(sum(span.low for span in spans), sum(span.high for span in spans))
-    if node.name == "*":
-        return reduce(_product, spans)
+    first = spans[0]
+    match node.name:
+        case "length" | "read":
+            return _of_words(node)
+        case "least" | "greatest" if not any(map(_may_be_null, walk(node))):
+            pick = min if node.name == "least" else max
+            return Span(*map(pick, zip(*spans, strict=True)))
+        case "case" | "coalesce" | "least" | "greatest":
+            return _around(end for one, span in zip(operands, spans, strict=True) if not _is_null(one) for end in span)
+        case "+":
+            return Span(*map(sum, zip(*spans, strict=True)))
+        case "*":
+            return reduce(_product, spans)
+        case "reciprocal":
+            return _reciprocal(first, _smallest_size(operands[0]))
+        case "sqrt":
+            return _around(math.sqrt(max(end, 0)) for end in first)
+        case name if name in LOGARITHMS:
+            ends = max(first.low, _smallest_size(operands[0])), first.high
+            return _around(LOGARITHMS[name](end) if end else -math.inf for end in ends) if first.high > 0 else ANY
+        case name if name in _ROUNDINGS:
+            return _around(end if abs(end) == math.inf else _ROUNDINGS[name](end) for end in first)
     return _RULES[node.name](*spans) if node.name in _RULES else ANY
+
+
+def _may_be_null(leaf: Node) -> bool:
+    return _is_null(leaf) or (isinstance(leaf, Column) and leaf.kind is Kind.WORD)
 
 
 def _is_null(node: Node) -> bool:
@@ -108,14 +122,6 @@ def _of_words(node: Operation) -> Span:
     return _around(map(int, words))
 
 
-def _of_choice(node: Operation, spans: list[Span]) -> Span:
-    may_be_null = any(_is_null(part) or (isinstance(part, Column) and part.kind is Kind.WORD) for part in walk(node))
-    if spans and node.name in ("least", "greatest") and not may_be_null:
-        pick = min if node.name == "least" else max
-        return Span(pick(span.low for span in spans), pick(span.high for span in spans))
-    return _around(end for span in spans for end in span)
-
-
 def _product(left: Span, right: Span) -> Span:
     return _tidy(_around(ours * theirs if ours and theirs else ZERO for ours in left for theirs in right))
 
@@ -136,26 +142,6 @@ def _reciprocal(span: Span, smallest: Fraction) -> Span:
 def _remainder(left: Span, right: Span) -> Span:
     most = _absolute(right).high
     return Span(max(min(left.low, ZERO), -most), min(max(left.high, ZERO), most))
-
-
-def _rising(function: Callable[[End], End], span: Span) -> Span:
-    """Applies a function that never falls, and grows without limit at both ends."""
-    return _around(end if abs(end) == math.inf else function(end) for end in span)
-
-
-def _root(span: Span) -> Span:
-    return _rising(math.sqrt, Span(max(span.low, ZERO), max(span.high, ZERO)))
-
-
-def _exp(span: Span) -> Span:
-    return _around(math.exp(end) if end < math.log(HUGE) else math.inf for end in span)
-
-
-def _logarithm(function: Callable[[End], float], span: Span, smallest: Fraction) -> Span:
-    if span.high <= 0:
-        return ANY
-    low = max(span.low, smallest)
-    return _around([function(low) if low else -math.inf, function(span.high)])
 
 
 def _power(base: Span, exponent: Span) -> Span:
@@ -180,11 +166,12 @@ _RULES: dict[str, Callable[..., Span]] = {
     "abs": _absolute,
     "sign": lambda span: _around((end > 0) - (end < 0) for end in span),
     "mod": _remainder,
-    "floor": partial(_rising, math.floor),
-    "ceil": partial(_rising, math.ceil),
-    "round": partial(_rising, round),
-    "truncate": partial(_rising, math.trunc),
-    "sqrt": _root,
-    "exp": _exp,
+    "exp": lambda span: _around(math.exp(end) if end < math.log(HUGE) else math.inf for end in span),
     "pow": _power,
+}
+_ROUNDINGS: dict[str, Callable[[End], int]] = {
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round": round,
+    "truncate": math.trunc,
 }

@@ -7,12 +7,25 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from simcards.catalog.hands import Dealing
 from simcards.catalog.setup import Setup
 from simcards.model.cards import Cards
 from simcards.query import words
 from simcards.query.limits import limits_of
-from simcards.query.tree import DEAL, NULL, Column, ColumnType, Constant, Held, Kind, Node, Operation, operation, whole
+from simcards.query.tree import (
+    DEAL,
+    NULL,
+    Column,
+    ColumnType,
+    Constant,
+    Held,
+    Kind,
+    Node,
+    Operation,
+    columns_in,
+    operation,
+    whole,
+)
+from simcards.runner.jobs import Dealing
 from simcards.stats.estimates import are_finite
 from simcards.support.errors import InputError, brief
 
@@ -139,32 +152,17 @@ def negation(node: Node) -> Node:
     return operation("not", Kind.TRUTH, as_truth(node, "NOT"))
 
 
-def is_null(node: Node) -> Node:
-    return operation("is_null", Kind.TRUTH, node)
-
-
 def has_truth(node: Node, *, wanted: bool) -> Node:
     """Builds IS TRUE or IS FALSE, which a null is not."""
     truth = is_not_zero(node) if _may_be_flag(node) else as_truth(node, "IS")
     return operation("coalesce", Kind.TRUTH, truth if wanted else negation(truth), FALSE)
 
 
-def member(subject: Node, choices: Sequence[Node]) -> Node:
-    return logic("or", [comparison("=", subject, choice) for choice in choices])
-
-
 def between(subject: Node, low: Node, high: Node) -> Node:
-    ends = _written_number(low), _written_number(high)
-    if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
+    test = logic("and", [comparison(">=", subject, low), comparison("<=", subject, high)])
+    if not (columns_in(low) or columns_in(high)) and limits_of(low, {})[0] > limits_of(high, {})[1]:
         raise InputError("nothing lies BETWEEN a larger number and a smaller one. Put the smaller first.")
-    return logic("and", [comparison(">=", subject, low), comparison("<=", subject, high)])
-
-
-def _written_number(node: Node) -> Fraction | None:
-    if isinstance(node, Operation) and node.name == "negative":
-        size = _written_number(node.operands[0])
-        return None if size is None else -size
-    return node.value if isinstance(node, Constant) and isinstance(node.value, Fraction) else None
+    return test
 
 
 def matching(name: str, subject: Node, pattern: Node) -> Node:

@@ -7,11 +7,11 @@ from the loosest to the tightest.
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from simcards.query import operators
-from simcards.query.tree import NULL, ColumnType, Constant, Kind, Node, column_of
+from simcards.query.tree import NULL, ColumnType, Constant, Kind, Node, column_of, operation
 from simcards.support.errors import InputError, brief, unknown
 
 MAX_DIGITS = 1000  # of a number, written out in full
@@ -43,8 +43,7 @@ _HINTS = {
 }
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     type: str  # "word", "number", "name", "quoted", "sign" or "end"
     text: str  # without its quotes
 
@@ -92,7 +91,6 @@ def _number(text: str) -> Constant:
     return Constant(Kind.FRACTION, value)
 
 
-MAX_NESTING = 40  # brackets, CASEs, NOTs and signs inside one another
 HELD_PREFIX = 5  # tokens in `held(0, QS`
 
 _COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
@@ -105,7 +103,7 @@ _ROW_BY_ROW = "Expressions work row by row, without aggregates, windows or subqu
 
 def parse_tree(text: str, columns: Mapping[str, ColumnType]) -> Node:
     parser = _Parser(_tokens(text), columns)
-    node = parser.disjunction()
+    node = parser.expression()
     if parser.peek() is not END:
         raise parser.misplaced("an operator or the end")
     return node
@@ -114,7 +112,7 @@ def parse_tree(text: str, columns: Mapping[str, ColumnType]) -> Node:
 class _Parser:
     def __init__(self, tokens: list[Token], columns: Mapping[str, ColumnType]) -> None:
         self.tokens, self.columns = tokens, columns
-        self.place = self.nesting = 0
+        self.place = 0
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.place + ahead, len(self.tokens) - 1)]
@@ -140,29 +138,18 @@ class _Parser:
         hint = " `%` is a remainder; write 5% as 0.05." if self.place and self.peek(-1).key == "%" else ""
         return InputError(f"it is not a valid SQL expression: {found} where {wanted} should be.{hint}")
 
-    def nested(self, read: Callable[[], Node]) -> Node:
-        self.nesting += 1
-        if self.nesting > MAX_NESTING:
-            raise InputError("it nests too deeply. Write it more simply.")
-        node = read()
-        self.nesting -= 1
-        return node
-
-    def expression(self) -> Node:
-        return self.nested(self.disjunction)
-
     def joined(self, key: str, read: Callable[[], Node]) -> Node:
         operands = [read()]
         while self.accept(key):
             operands.append(read())
         return operators.logic(key, operands) if len(operands) > 1 else operands[0]
 
-    def disjunction(self) -> Node:
+    def expression(self) -> Node:
         return self.joined("or", lambda: self.joined("and", self.negation))
 
     def negation(self) -> Node:
         if self.accept("not"):
-            return operators.negation(self.nested(self.negation))
+            return operators.negation(self.negation())
         node = self.comparison()
         while self.accept("is"):
             node = self.compared_truth(self.after_is(node))
@@ -173,7 +160,9 @@ class _Parser:
         key = self.accept("null", "true", "false")
         if not key:
             raise self.misplaced("NULL, TRUE or FALSE")
-        test = operators.is_null(node) if key == "null" else operators.has_truth(node, wanted=key == "true")
+        test = (
+            operation("is_null", Kind.TRUTH, node) if key == "null" else operators.has_truth(node, wanted=key == "true")
+        )
         return operators.negation(test) if denied else test
 
     def compared_truth(self, test: Node) -> Node:
@@ -190,12 +179,12 @@ class _Parser:
         signs, operands = [], [first]
         while sign := self.accept(*_COMPARISONS):
             signs.append(sign)
-            operands.append(self.nested(self.negation) if self.peek().key == "not" else self.total())
+            operands.append(self.negation() if self.peek().key == "not" else self.total())
         return operators.chain(signs, operands) if signs else first
 
     def test(self, key: str, subject: Node) -> Node:
         if key == "in":
-            return operators.member(subject, self.arguments())
+            return operators.logic("or", [operators.comparison("=", subject, one) for one in self.arguments()])
         if key == "between":
             low = self.total()
             self.expect("and")
@@ -221,7 +210,7 @@ class _Parser:
 
     def signed(self) -> Node:
         if sign := self.accept("+", "-"):
-            node = self.nested(self.signed)
+            node = self.signed()
             return operators.negative(node) if sign == "-" else operators.as_number(node, "+")
         node = self.value()
         while self.accept("::"):

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
 
-from simcards.catalog.hands import Dealing
 from simcards.catalog.setup import Setup
 from simcards.model.cards import Cards
+from simcards.runner.jobs import Dealing
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
 
 MAX_HEIGHT = 120  # operations inside one another, well within Python's limit on recursion
 MAX_SIZE = 20_000  # nodes, counting again those that IN, BETWEEN and CASE repeat
+TOO_DEEP = "it nests too deeply. Write it more simply."
 DEAL = "deal"  # the column that numbers single deals
 
 
@@ -92,7 +93,7 @@ def operation(name: str, kind: Kind, *operands: Node) -> Operation:
     height = 1 + max((operand.height for operand in inner), default=0)
     size = len(operands) + sum(operand.size for operand in inner)
     if height > MAX_HEIGHT or size > MAX_SIZE:
-        raise InputError("it nests too deeply. Write it more simply.")
+        raise InputError(TOO_DEEP)
     return Operation(name, kind, operands, height, size)
 
 

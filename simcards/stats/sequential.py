@@ -11,10 +11,10 @@ We depart from the original in mixing over that grid, and in making one predicti
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
-from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
-from simcards.stats.estimates import NOTHING, UNLIMITED, Estimate, Limits, Moments
+from simcards.stats.estimates import NOTHING, UNLIMITED, Estimate, Limits, Moments, are_finite
 
 FIRST_LOOK = 128  # games
 LARGEST_BET, BET_COUNT = 0.9, 16  # the grid of λ, in which each is half the one before
@@ -83,18 +83,9 @@ def single_look(sample: Moments, limits: Limits, alpha: float) -> Estimate:
 
     Unlike `Moments.estimate`, it makes no guess: without both limits it tells nothing new.
     """
-    if not sample.count:
-        return NOTHING
-    least, most = limits
-    if not 0 < most - least < math.inf:
-        return Estimate(sample.mean, least, most)
-    mean, width = sample.total / sample.count, Fraction(most) - Fraction(least)
-    variance = sample.squares / sample.count - mean**2
-    centred = SampleSummary(sample.count, 0.0, float(variance / width**2))  # in widths, so that no scale loses digits
-    room = float((Fraction(least) - mean) / width), float((Fraction(most) - mean) / width)
-    under, over = lower_bound(centred, room, alpha / 2), upper_bound(centred, room, alpha / 2)
-    low, high = sample.mean + min(under, 0) * float(width), sample.mean + max(over, 0) * float(width)
-    return Estimate(sample.mean, low, high).within(limits)
+    if sample.count and not are_finite(limits):
+        return Estimate(sample.mean, *limits)
+    return replace(sample, limits=limits).estimate(alpha)
 
 
 # Where a limit is not known, these functions make a wary guess from the sample. The rules are our own.

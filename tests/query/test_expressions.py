@@ -150,7 +150,7 @@ REFUSALS = {
     "round(a, a) > 0": "decimal places",
     "sum(a) > 0": "aggregates",
     "a IN (SELECT 1)": "subqueries",
-    "(" * 41 + "true" + ")" * 41: "nests too deeply",
+    "(" * 900 + "true" + ")" * 900: "nests too deeply",
     "(a > 0": "it ends where ')' should be",
     "a > 0)": "it has ')' where",
     "NOT " * 900 + "true": "nests too deeply",
@@ -172,7 +172,7 @@ def test_the_longest_expressions_work_and_travel():
     for text, expected in (("+".join(["a"] * 2000), 14_000), ("abs(1+2*-" * 16 + "flag" + ")" * 16, 1)):
         expression = pickle.loads(pickle.dumps(parse_number("`mean`", text, COLUMNS)))
         assert expression.numbers(FRAME)[1] == expected
-    assert values("abs(" * 40 + "a" + ")" * 40) == [7, 7, 0, 5]
+    assert values("abs(" * 32 + "a" + ")" * 32) == [7, 7, 0, 5]
 
 
 def test_functions_of_many_small_numbers():

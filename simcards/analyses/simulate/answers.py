@@ -3,11 +3,11 @@
 This module does not import Polars, so that a run without questions starts quickly.
 """
 
+import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from itertools import accumulate
 from operator import add
 from typing import TYPE_CHECKING, TypeVar
 
@@ -102,10 +102,9 @@ def cell(value: Cell) -> str:
 
 def plotted(groups: Sequence[Item], count_of: Callable[[Item], int]) -> tuple[list[Item], str]:
     """Returns the largest groups in their own order, and what a title must add if any is left out."""
-    by_size = sorted(range(len(groups)), key=lambda place: -count_of(groups[place]))[:MAX_PLOTTED]
-    largest = [place for place in by_size if count_of(groups[place]) * DWARFED >= count_of(groups[by_size[0]])]
-    aside = f" (the {len(largest)} largest of {len(groups)} groups)" if len(largest) < len(groups) else ""
-    return [groups[place] for place in sorted(largest)], aside
+    by_size = heapq.nlargest(MAX_PLOTTED, groups, key=count_of)
+    largest = [group for group in groups if group in by_size and count_of(group) * DWARFED >= count_of(by_size[0])]
+    return largest, f" (the {len(largest)} largest of {len(groups)} groups)" if len(largest) < len(groups) else ""
 
 
 def means_json(means: Mapping[str, Moments]) -> JsonObject:
@@ -120,15 +119,14 @@ def asked_lines(where: str | None, kept: int, precision: Precision | None, subje
     return lines + precision_lines(precision, subject)
 
 
-def _quantile(counts: Counter[int], share: float) -> int:
-    """Returns the least score that this share of the scores do not exceed."""
-    scores, needed = sorted(counts), share * counts.total()
-    so_far = accumulate(counts[score] for score in scores)
-    return next(score for score, count in zip(scores, so_far, strict=True) if count >= needed)
+def _quantiles(counts: Counter[int], share: float) -> list[int]:
+    """Returns the scores that cut off this share of all scores at each end."""
+    shares = [share, 1 - share]
+    return list(map(int, np.quantile(list(counts), shares, method="inverted_cdf", weights=list(counts.values()))))
 
 
 def _plotted_scores(pooled: Counter[int]) -> range:
-    least, most = _quantile(pooled, PLOTTED_TAIL), _quantile(pooled, 1 - PLOTTED_TAIL)
+    least, most = _quantiles(pooled, PLOTTED_TAIL)
     if least == most or max(pooled) - min(pooled) < LONG_TAIL * (most - least):
         least, most = min(pooled), max(pooled)
     return range(least, most + 1)
@@ -241,7 +239,8 @@ class Answers(Plottable):
         series = {"": pooled}
         if len(set(about.bots)) > 1 or about.hands or self._where:
             series = {simulation.side_label(whole, side): scores[side[0]] for side in whole.competitors}
-        low, high, shown = _quantile(pooled, 1 / 4), _quantile(pooled, 3 / 4), _plotted_scores(pooled)
+        low, high = _quantiles(pooled, 1 / 4)
+        shown = _plotted_scores(pooled)
         middle = f"from {low:,} to {high:,}" if low < high else f"was {low:,}"
         title = f"Scores ran from {min(pooled):,} to {max(pooled):,}, and their middle half {middle}"
         unit = f"a seat's {simulation.points(about)}"

@@ -1,14 +1,14 @@
 """Puts a user's `--where`, `--by` and `--mean` to the rows of a run, played or stored, a chunk at a time."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from simcards.analyses.simulate.answers import Answers, Cell, Tally, Totals, check_groups, score_counts
+from simcards.analyses.simulate.answers import Answers, Cell, Item, Tally, Totals, check_groups, score_counts
 from simcards.catalog.description import Description, describe
 from simcards.catalog.setup import Setup
 from simcards.present.result import frame
@@ -181,19 +181,23 @@ def stored_questions(run: StoredRun, where: str | None, by: str | None, means: T
     return Questions.parse(columns, where, by, means)
 
 
-def stored_tally(run: StoredRun, questions: Questions, schedule: Schedule) -> Tally:
-    def tally(shard: Shard) -> Tally:
-        return questions.tally(questions.kept(run.rows(shard)), run.manifest.about)
-
-    total = Tally()
+def by_shard(run: StoredRun, read: Callable[[pl.DataFrame], Item], schedule: Schedule) -> Iterator[Item]:
+    """Yields what `read` makes of each shard's rows, in order."""
     with (
         ThreadPoolExecutor(schedule.threads) as pool,
         progress_bar("reading", len(run.shards), schedule.progress) as advance,
     ):
-        for _, found in in_order(lambda shard: pool.submit(tally, shard), run.shards, schedule.threads, Future.result):
-            total += found
+
+        def submit(shard: Shard) -> Future[Item]:
+            return pool.submit(lambda: read(run.rows(shard)))
+
+        for _, found in in_order(submit, run.shards, schedule.threads, Future.result):
+            yield found
             advance(1)
-    return total
+
+
+def stored_tally(run: StoredRun, questions: Questions, schedule: Schedule) -> Tally:
+    return sum(by_shard(run, lambda rows: questions.tally(questions.kept(rows), run.manifest.about), schedule), Tally())
 
 
 @dataclass(frozen=True, repr=False)
@@ -219,11 +223,3 @@ def export(path: PathLike, parts: Iterable[pl.DataFrame]) -> None:
             harmless = rows.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'$1"))
             harmless = harmless.rename(lambda name: re.sub(_FORMULA_START, r"'\1", name))
             file.write(harmless.write_csv(include_header=place == 0).encode())
-
-
-def kept_rows(run: StoredRun, questions: Questions, *, progress: bool) -> Iterator[pl.DataFrame]:
-    """Yields the rows that `where` keeps, a shard at a time."""
-    with progress_bar("reading", len(run.shards), progress) as advance:
-        for shard in run.shards:
-            yield questions.kept(run.rows(shard))
-            advance(1)
