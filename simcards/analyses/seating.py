@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from simcards.catalog.description import Side
 from simcards.present import text
-from simcards.runner.sums import Sums
+from simcards.runner.runner import Sums
 from simcards.support.arrays import Int64s
 from simcards.support.json_types import JsonObject
 

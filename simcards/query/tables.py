@@ -80,7 +80,8 @@ def of_each_seat(name: str, setup: Setup) -> list[str]:
 
 def _known_limits(setup: Setup) -> dict[str, Limits]:
     game = setup.definition.game
-    limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), describe(setup).score_limits)
+    scores = describe(setup).score_limits if setup.in_match else score_limits(setup)
+    limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), scores)
     for name, spec in facts(game, setup.in_match):
         if _is_declared_bool(game, name):
             limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)

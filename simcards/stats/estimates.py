@@ -98,7 +98,7 @@ def _could_sum_to(limits: Limits, top_squares: Fraction, products: Fraction, bot
     """
     if not are_finite(limits):
         return True
-    least, most = map(Fraction, limits)
+    least, most = (Fraction(float(end)) for end in limits)
     total = (least + most) * products - top_squares - least * most * bottom_squares
     return total >= -ROUNDING * (top_squares + abs(least * most) * bottom_squares)
 

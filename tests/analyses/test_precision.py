@@ -52,3 +52,4 @@ def test_too_few_games_are_a_warning_if_the_user_chose_them(caplog):
         sampling.run(Size(ANY_COUNT, 1e-6, is_given=False))
     with pytest.raises(InputError, match="far too fine"):
         sampling.run(Size(ANY_COUNT, 1e-300, is_given=False))
+    assert not sampling.run(Size(range(10_000), 1e-300))[2].reached

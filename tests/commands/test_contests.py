@@ -16,7 +16,12 @@ ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshamb
 
 
 @pytest.mark.parametrize(
-    ("game", "bot"), [*product(GAMES, ["random", "heuristic", "mc:5"]), *product(["bugami", "nogas"], ["expert:64"])]
+    ("game", "bot"),
+    [
+        *product(GAMES, ["random", "heuristic", "mc:5"]),
+        pytest.param("bugami", "expert:64", marks=pytest.mark.slow),
+        pytest.param("nogas", "expert:64", marks=pytest.mark.slow),
+    ],
 )
 def test_a_game_comes_out_the_same_each_time_it_is_played(game, bot):
     """A duel plays a line-up only once, so its edge of 0 for a bot against itself would not show a failure of this."""
@@ -95,21 +100,28 @@ def test_the_verdict_follows_the_sign_where_low_scores_win():
     assert "random in place of heuristic, among mc:1 players, loses." in str(result)
 
 
+def many_edges(deals, **match_up):
+    """Returns the edges of 200 independent duels of so many deals each."""
+    groups = simcards.duel(**match_up, deals=200 * deals, by=f"floor(deal / {deals})").groups
+    return [Estimate(*row) for row in groups.select("mean", "low", "high").iter_rows()]
+
+
+@pytest.mark.slow
 def test_intervals_cover_an_ordinary_edge_without_being_idle():
-    edges = [
-        simcards.duel("planted", plugins=TOYS, hero="bold", deals=150, seed=seed, threads=1).edge for seed in range(200)
-    ]
+    edges = many_edges(150, game="planted", plugins=TOYS, hero="bold")
     assert np.mean([edge.low <= 1 <= edge.high for edge in edges]) >= 0.95
     assert np.mean([edge.high - edge.low for edge in edges]) < 1.5 * 2 * 1.96 * np.std([edge.mean for edge in edges])
 
 
+@pytest.mark.slow
 def test_intervals_cover_an_edge_that_is_mostly_a_rare_prize():
     match_up = ROSHAMBO | {"hero": "paper", "field": "rock", "rules": {"prize": 520, "declared": 521}}
-    edges = [simcards.duel(**match_up, deals=25, seed=seed, threads=1).edge for seed in range(200)]
+    edges = many_edges(25, **match_up)
     assert sum(edge.mean == 1 for edge in edges) > 50  # these saw no prize
     assert np.mean([edge.low <= 11 <= edge.high for edge in edges]) >= 0.95
 
 
+@pytest.mark.slow
 def test_tournament(cli, tmp_path):
     bots = "random,heuristic,peek:3"
     result = cli("tournament", "hearts", "--bots", bots, "--deals", 300, "--json", "--plot", tmp_path / "t.png").json

@@ -2,12 +2,14 @@
 
 import json
 import random
+import shutil
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+from conftest import ROOT
 
 import simcards
 from simcards.analyses.simulate import runs
@@ -277,3 +279,26 @@ def test_a_hero_that_never_differs_is_pointed_out():
 
     assert "exactly nothing" in printed("heuristic+bid=heuristic")
     assert "exactly nothing" not in printed("heuristic+bid=random")
+
+
+@pytest.mark.slow
+def test_rows_notice_that_a_policy_file_was_replaced(tmp_path):
+    policy = tmp_path / "own.policy"
+    simcards.learn("hearts", deals=200, out=policy)
+    results = [
+        simcards.simulate("hearts", bots=f"learned:{policy}", deals=20),
+        simcards.duel("hearts", hero=f"learned:{policy}", deals=20),
+    ]
+    shutil.copy(ROOT / "tests/data/hearts.policy", policy)
+    for result in results:
+        with pytest.raises(simcards.RunError, match="A policy file or a plugin has changed"):
+            _ = result.rows
+
+
+def test_a_claim_scales_its_interval_too():
+    def estimate(mean, above):
+        claim = {"game": "hearts", "mean": mean, "above": above}
+        return simcards.claims(claim, deals=200).to_dict()[0]["estimate"]
+
+    scaled = {key: value * 1e200 for key, value in estimate("score_0 / pow(10, 200)", 1e-200).items()}
+    assert scaled == pytest.approx(estimate("score_0", 1))

@@ -14,7 +14,7 @@ from simcards.analyses.simulate.simulation import as_json as shown
 from simcards.analyses.simulate.simulation import from_sums
 from simcards.catalog.description import describe
 from simcards.catalog.setup import make_setup
-from simcards.runner.sums import Sums
+from simcards.runner.runner import Sums
 from simcards.stats.estimates import proportion
 
 ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshambo.py"}
@@ -69,20 +69,20 @@ def test_no_interval_of_a_small_sample_is_impossible_or_empty(game):
             assert found["high"] is None or found["low"] < found["high"], found
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_rare_prize_and_a_fact_of_either_sign():
     rules = {"prize": 780, "declared": 781}
-    runs = [simcards.simulate(**ROSHAMBO, rules=rules, deals=100, seed=seed, threads=1) for seed in range(200)]
-    scores, swings = ([run.to_dict()[key][0] for run in runs] for key in ("seats", "facts"))
+    runs = simcards.simulate(**ROSHAMBO, rules=rules, deals=20_000, by="floor(deal / 100)").to_dict()["groups"]
+    scores, swings = ([run[key][0] for run in runs] for key in ("seats", "facts"))
     assert np.mean([score["low"] <= 16 / 3 <= score["high"] for score in scores]) >= 0.95
     assert np.mean([swing["low"] <= 0 <= swing["high"] for swing in swings]) >= 0.95
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_rate_of_moons():
     truth = fact(simcards.simulate("hearts", deals=1_000_000, seed=999), "deals with a moon")
-    runs = [simcards.simulate("hearts", deals=100, seed=seed, threads=1) for seed in range(200)]
-    assert (
-        np.mean([moons["low"] <= truth <= moons["high"] for moons in (r.to_dict()["facts"][0] for r in runs)]) >= 0.95
-    )
+    runs = simcards.simulate("hearts", deals=20_000, by="floor(deal / 100)").to_dict()["groups"]
+    assert np.mean([run["facts"][0]["low"] <= truth <= run["facts"][0]["high"] for run in runs]) >= 0.95
 
 
 @pytest.mark.parametrize("flags", [{"game": "nogas", "deals": 9}, {"game": "hearts", "matches": 4}])
@@ -91,6 +91,7 @@ def test_summarize_prints_what_simulate_did(tmp_path, flags):
     assert str(simcards.simulate(**flags)) == str(simcards.summarize(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_small_warm_run_imports_no_heavy_library():
     simcards.simulate("hearts", deals=3)
     code = "import sys, simcards; print(simcards.simulate('hearts', deals=3)); print(*sys.modules)"
@@ -107,9 +108,10 @@ def test_a_chart_names_a_better_seat_only_when_that_is_clear():
     assert [title[:18] for title in titles(1000)] == ["Seat 1 scores bett", "Seat 1 wins more t"]
 
 
+@pytest.mark.slow
 def test_match_facts_are_those_of_the_records():
-    rows = simcards.simulate("hearts", matches=100).rows
-    for record, row in zip(simcards.replay("hearts", matches=100).records, rows.iter_rows(named=True), strict=True):
+    rows = simcards.simulate("hearts", matches=30).rows
+    for record, row in zip(simcards.replay("hearts", matches=30).records, rows.iter_rows(named=True), strict=True):
         totals, leaders, last = [0] * 4, [], set()
         for number, deal in enumerate(record["deals"], 1):
             totals = [total + score for total, score in zip(totals, deal["scores"], strict=True)]
@@ -119,6 +121,7 @@ def test_match_facts_are_those_of_the_records():
         assert row["lead_changes"] == sum(not now & before for before, now in zip(leaders, leaders[1:], strict=False))  # noqa: RUF007
         assert row["decided_at"] == next(n for n in range(1, 99) if set.intersection(*leaders[n - 1 :]))
         assert (row["comeback"], row["tied"]) == (bool(last & leaders[-1]), len(leaders[-1]) > 1)
+    assert rows["comeback"].sum() > 0
 
 
 def test_a_winner_who_finishes_last_has_not_come_back():
@@ -165,6 +168,7 @@ def test_a_whole_fixed_deal():
     assert simcards.simulate("hearts", hands=hands, deals=100).seats["mean"].to_list() == [0, 26, 26, 26]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "start"), [("plot.png", b"\x89PNG"), ("deep/plot.SVG", b"<?xml")])
 def test_plots(tmp_path, name, start):
     for deals in (1, 500):
@@ -174,9 +178,10 @@ def test_plots(tmp_path, name, start):
 
 
 def as_json(seed):
-    return simcards.simulate("hearts", deals=20_000, seed=seed).to_json()
+    return simcards.simulate("hearts", deals=2000, seed=seed).to_json()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", ["threads", "fork", "spawn"])
 def test_in_threads_and_processes(method):

@@ -4,6 +4,8 @@ import base64
 import re
 from xml.etree import ElementTree
 
+import pytest
+
 import simcards
 from simcards.present.blocks import Group, Heading, Preformatted, Table, as_html, as_text
 
@@ -14,6 +16,7 @@ def parsed(html):
     return ElementTree.fromstring(re.sub(r"(<img [^>]*)>", r"\1/>", html))
 
 
+@pytest.mark.slow
 def test_a_result_shows_its_tables_and_its_plot():
     result = simcards.duel("hearts", hero="heuristic", deals=20, by=f"'{HOSTILE}'")
     page = parsed(result._repr_html_())

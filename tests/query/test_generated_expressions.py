@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import polars as pl
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -200,6 +201,7 @@ def plain(value):
     return float(value)
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.builds(number, st.randoms(use_true_random=True), st.integers(1, 4)))
 def test_values_and_limits_agree_with_python(term):
@@ -212,6 +214,7 @@ def test_values_and_limits_agree_with_python(term):
         assert expression.numbers(FRAME[1:2]).tolist() == [found[1]]
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.builds(number, st.randoms(use_true_random=True), st.integers(0, 2)), st.integers(0, 10**6))
 def test_rounded_functions_agree_with_python(term, pick):
@@ -233,6 +236,7 @@ PIECES += ["and", "or", "not", "in", "is", "like", "between", "case", "when", "t
 PIECES += ["int", "text", "boolean", "pow(", "sqrt(", "least(", "upper(", "round(", "if(", "coalesce(", "exp(", "ln("]
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6))
 def test_any_text_has_a_value_or_is_refused(pieces):

@@ -34,6 +34,7 @@ def test_seats_that_may_go_together_count_as_one_game():
     assert ratio(30, 0, 4 * 30, 0, 0, 16 * 30, limits=SHARE) == proportion(0, 30)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None)
 @given(
     values=st.lists(st.integers(-5, 40), min_size=1, max_size=60),

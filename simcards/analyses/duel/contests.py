@@ -21,7 +21,7 @@ from simcards.model.options import Unit
 from simcards.present import text
 from simcards.scheduler.play import outcomes
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, add_up
+from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, add_up, finite
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
@@ -98,6 +98,11 @@ class Contest:
         if self.seat is not None:
             return [(self.seat,)]
         return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
+
+    @property
+    def reported(self) -> list[Gain]:
+        """Lists the gains that a duel reports."""
+        return [EDGE, LEAD, *self.hero_seats]
 
     def side_of(self, seat: int) -> Side:
         return next(side for side in self.setup.sides if seat in side)
@@ -204,7 +209,7 @@ class Gains:
     """These are the hero's gains in some games, in points a deal or in win share for matches. More is better."""
 
     count: int
-    estimates: dict[Gain, Estimate]  # the edge, the lead, and the edge in each of `Contest.hero_seats`
+    estimates: dict[Gain, Estimate]  # for each of `Contest.reported`
     never_differed: bool  # the edge was exactly 0 in every game
 
     @property
@@ -214,6 +219,10 @@ class Gains:
     @property
     def edge_by_seat(self) -> list[tuple[int, Estimate]]:
         return sorted((seat, edge) for seats, edge in self.edge_by_seats.items() for seat in seats)
+
+    @property
+    def means(self) -> list[float | None]:
+        return [self.count, *(finite(estimate.mean) for estimate in self.estimates.values())]
 
     def to_dict(self) -> JsonObject:
         return {

@@ -69,7 +69,7 @@ class DuelResult(Plottable):
 
         selection = replace(selection_of(self._contest, self._where, self._by), keeps_rows=True)
         tally, rows = selection.run(self._numbers, self._schedule)
-        check_replayed(self._gains.to_dict(), selection.gains(tally).to_dict())
+        check_replayed(self._gains.means, selection.gains(tally).means)
         return rows
 
     def to_dict(self) -> JsonObject:
@@ -144,7 +144,7 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
         main_estimates=lambda moments: [moments[EDGE].estimate()],
     )
     numbers, moments, precision = sampling.run(size)
-    estimates = {gain: sums.estimate() for gain, sums in moments.items()}
+    estimates = {gain: moments[gain].estimate() for gain in contest.reported}
     gains = Gains(len(numbers), estimates, not moments[EDGE].squares)
     return DuelResult(contest, schedule, numbers, gains, precision)
 

@@ -226,9 +226,8 @@ class Selection:
     def gains(self, tally: Tally, group: GroupKey = ALL_KEPT) -> Gains:
         """Limits that hold for the mean over all seatings need not hold for some of them, so those of one are used."""
         contest = replace(self.contest, seat=0) if self._hero_columns else self.contest
-        wanted: list[Gain] = [EDGE, LEAD, *self.contest.hero_seats]
         edge = tally[group, EDGE].tops
-        estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in wanted}
+        estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in self.contest.reported}
         return Gains(edge.count, estimates, not edge.squares)
 
     def groups(self, tally: Tally) -> list[tuple[Cell, Gains]]:

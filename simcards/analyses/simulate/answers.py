@@ -22,7 +22,7 @@ from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, Histogram, Point
 from simcards.present.result import Plottable, frame
-from simcards.runner.sums import Sums
+from simcards.runner.runner import Sums
 from simcards.stats.estimates import Estimate, Moments, add_up
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError

@@ -18,7 +18,7 @@ from simcards.model.measures import Measure
 from simcards.present import text
 from simcards.present.blocks import Table
 from simcards.present.charts import Chart, Point
-from simcards.scheduler.play import Sums
+from simcards.runner.runner import Sums
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Estimate, Limits, Moments, finite, ratio
 from simcards.support.json_types import JsonObject
