@@ -1,18 +1,18 @@
-"""Is this statement about a game true?"""
+"""`claims` tells whether a statement about a game is true."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
-from simcards.analyses.claims import verdicts as show
-from simcards.analyses.claims.choosing import choose_claims
-from simcards.analyses.claims.dictionaries import Dictionary
+from simcards.analyses.claims import output
 from simcards.analyses.claims.findings import Judgement
-from simcards.analyses.claims.keys import MAX_GAMES
+from simcards.analyses.claims.parsing import MAX_GAMES, Context, Table
 from simcards.analyses.claims.plans import SCALE_GAMES
 from simcards.analyses.claims.scorecard import scorecard
+from simcards.analyses.claims.sources import choose_claims
 from simcards.analyses.claims.trial import judge
+from simcards.catalog.callables import Callables
 from simcards.catalog.registry import PluginFile
 from simcards.catalog.setup import MAX_NUMBER
 from simcards.commands.request import (
@@ -26,6 +26,7 @@ from simcards.commands.request import (
     start_of,
 )
 from simcards.commands.result import Plottable, frame
+from simcards.present.blocks import Block
 from simcards.present.charts import Sheet
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
@@ -43,17 +44,18 @@ class Verdicts(Plottable):
 
     @property
     def verdicts(self) -> "pl.DataFrame":
-        """A row for each claim and part."""
-        return frame(show.as_row(entry) for entry in self.to_dict())
+        """The frame has a row for each claim and part."""
+        columns = ("id", "text", "verdict", "count", "sentence")
+        return frame({key: one[key] for key in columns} | cast(JsonObject, one["figure"]) for one in self.to_dict())
 
     def to_dict(self) -> list[JsonObject]:
-        return [entry for judgement in self._judgements for entry in show.as_json(judgement, self._flags)]
+        return [entry for judgement in self._judgements for entry in output.as_json(judgement, self._flags)]
 
-    def __str__(self) -> str:
-        return "\n\n".join(show.as_text(judgement, self._flags) for judgement in self._judgements)
+    def _blocks(self) -> list[Block]:
+        return [output.as_block(judgement, self._flags) for judgement in self._judgements]
 
-    def _notebook_text(self) -> str:
-        return f"{show.summary_table(self._judgements)}\n\n{self}"
+    def _notebook_blocks(self) -> list[Block]:
+        return [output.summary_table(self._judgements), *self._blocks()]
 
     def _caption(self) -> str:
         return ""  # the scorecard has its own key
@@ -62,9 +64,9 @@ class Verdicts(Plottable):
         return scorecard(self._judgements)
 
 
-def _flattened(wanted: Sequence[object]) -> list[str | Dictionary]:
+def _flattened(wanted: Sequence[object]) -> list[str | Table]:
     """Each argument is an id, a path, a dictionary, or a list of those."""
-    found: list[str | Dictionary] = []
+    found: list[str | Table] = []
     for argument in wanted:
         for one in argument if isinstance(argument, list | tuple) else [argument]:
             if not isinstance(one, str | os.PathLike | Mapping):
@@ -86,7 +88,7 @@ def _repeating_flags(numbers: Mapping[str, int | None], plugins: Sequence[Plugin
 
 
 def claims(
-    *wanted: PathLike | Dictionary | Sequence[PathLike | Dictionary],
+    *wanted: PathLike | Table | Sequence[PathLike | Table],
     deals: Number | None = None,
     matches: Number | None = None,
     plot: PathLike | None = None,
@@ -99,7 +101,7 @@ def claims(
     seed = whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
     start = start_of(flags, room=SCALE_GAMES.start + MAX_GAMES)
     budgets = {"deal": count_of({"deals": deals}, "deal"), "match": count_of({"matches": matches}, "match")}
-    chosen = choose_claims(_flattened(wanted), seed, plugins)
+    chosen = choose_claims(_flattened(wanted), Context(seed, plugins, Callables()))
     check_plot(plot)
     judgements = judge(chosen, schedule, start, budgets)
     numbers = {"--deals": budgets["deal"], "--matches": budgets["match"], "--seed": seed, "--start": start}

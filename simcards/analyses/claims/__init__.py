@@ -1,5 +1,6 @@
-"""Puts claims on trial.
+"""This package tests claims about games.
 
-`choosing` finds the claims that were asked for. `plans` turns each part into `quantities` to sample, and `reach`
-refuses a threshold that these cannot reach. `trial` plays the games, and gives `findings`.
+`sources` finds the claims that were asked for, and `parsing` checks them into `statements`. `plans` turns each part
+into `quantities` to sample. `trial` plays the games and gives `findings`, which `wording`, `output` and `scorecard`
+present.
 """

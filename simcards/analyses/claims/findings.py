@@ -1,6 +1,7 @@
-"""What the trials of a claim showed."""
+"""These types hold what the trials of a claim showed, and combine the verdicts of its parts."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Final, Literal
@@ -28,13 +29,13 @@ def verdict_on(bounds: Estimate, region: Region) -> Verdict:
 
 
 def reaching(estimate: Estimate, *values: float) -> Estimate:
-    """With its interval widened to hold these values."""
+    """Widens an interval to hold these values."""
     return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """For one part. In one about every game, the estimate and the bounds are those of the rate of exceptions."""
+    """A finding is about one part. For a rule about every game, its intervals are those of the rate of exceptions."""
 
     plan: Plan
     verdict: Verdict
@@ -46,8 +47,6 @@ class Finding:
     nulls: int = 0  # games with no value
     counterexample: int | None = None  # a game's number
     hero_too_weak: bool = False  # it does worse than the bot it replaces, so it cannot show that no edge exists
-    swayed: bool = False  # the hero or the baseline changed what `where` answers, so no verdict would be fair
-    never_differed: bool = False  # the hero gained exactly nothing in every game
     unconfirmed: bool = False  # the bounds gave a verdict, but the mean of the fresh games was against it
     sequential: bool = False  # it could stop early, so its estimate is from fresh games
     limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample
@@ -58,13 +57,13 @@ class Finding:
 
     @property
     def figure(self) -> Estimate:
-        """The one to show, which bears the verdict out: the estimate where that does, and otherwise the bounds."""
+        """The figure bears the verdict out: it is the estimate where that does so, and otherwise the bounds."""
         region, estimate, bounds = self.part.region, self.estimate, self.bounds
         if region is None and self.counterexample is not None:
             return estimate if estimate.mean > 0 else NOTHING
         if self.nulls or not self.rows:
             return NOTHING
-        if region is None or self.swayed:
+        if region is None:
             return estimate
         if self.hero_too_weak:
             return estimate if estimate.high < 0 else bounds
@@ -75,8 +74,8 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Hearing:
-    """The findings on one statement: one for each bot of its `across`, or else just one."""
+class Consensus:
+    """This holds the findings on one statement: one for each bot of its `across`, or else just one."""
 
     findings: tuple[Finding, ...]
 
@@ -95,37 +94,30 @@ class Hearing:
 
     @property
     def quoted(self) -> Finding:
-        """The first finding that has the hearing's verdict, or else the first."""
+        """This is the first finding that has the statement's verdict, or else the first."""
         return min(self.findings, key=lambda found: found.verdict != self.verdict)
 
     @property
     def figure(self) -> Estimate:
-        """That of the quoted finding. Where the bots disagree, its interval takes in all of theirs."""
+        """This is the figure of the quoted finding. Where the bots disagree, its interval takes in all of theirs."""
         if not self.bots_disagree:
             return self.quoted.figure
         figures = [found.figure for found in self.findings if not math.isnan(found.figure.mean)]
         return reaching(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
 
 
-def _deciding(hearings: list[Hearing]) -> Hearing:
-    """The first with the worst verdict, which a claim takes as its own since it asserts all its statements. Among
-    undecided ones, bots that disagree tell more than a spent budget."""
-    return min(hearings, key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree))
+def deciding(statements: list[Consensus]) -> Consensus:
+    """Gives the first statement with the worst verdict, which a claim takes as its own since it asserts them all.
+
+    Among undecided ones, bots that disagree tell more than a spent budget.
+    """
+    return min(
+        statements, key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree)
+    )
 
 
-@dataclass(frozen=True)
-class Section:
-    """The hearings that one `[[claim.part]]` gave rise to, through `vary`."""
-
-    hearings: list[Hearing]
-
-    @property
-    def deciding(self) -> Hearing:
-        return _deciding(self.hearings)
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [found for hearing in self.hearings for found in hearing.findings]
+def by_statement(findings: Iterable[Finding]) -> list[Consensus]:
+    return [Consensus(tuple(alike)) for _, alike in groupby(findings, lambda found: found.part.statement)]
 
 
 @dataclass(frozen=True)
@@ -135,26 +127,9 @@ class Judgement:
     start: int  # the number of the first game
 
     @property
-    def hearings(self) -> list[Hearing]:
-        return [Hearing(tuple(alike)) for _, alike in groupby(self.findings, lambda found: found.part.statement)]
-
-    @property
-    def sections(self) -> list[Section]:
-        """The deciding one first, and the rest as they are written."""
-        grouped = groupby(self.hearings, lambda hearing: hearing.quoted.part.section)
-        deciding = self.hearing.quoted.part.section
-        sections = [Section(list(alike)) for _, alike in grouped]
-        return sorted(sections, key=lambda section: section.deciding.quoted.part.section != deciding)
-
-    @property
-    def counted(self) -> list[Hearing]:
-        return [hearing for hearing in self.hearings if not hearing.quoted.part.aside]
-
-    @property
-    def hearing(self) -> Hearing:
-        """The one that decides the claim."""
-        return _deciding(self.hearings)
+    def deciding(self) -> Consensus:
+        return deciding(by_statement(self.findings))
 
     @property
     def verdict(self) -> Verdict:
-        return self.hearing.verdict
+        return self.deciding.verdict

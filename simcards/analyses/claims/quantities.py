@@ -1,23 +1,24 @@
-"""What a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
+"""A quantity is what a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from simcards.analyses.claims.statements import OfHero, OfRow, Term
-from simcards.analyses.duel.contests import Contest, Payoffs, contest
+from simcards.analyses.claims.statements import OfRow, Term
+from simcards.analyses.duel.contests import Contest, Pairing, Payoffs, contest
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.query import Expression, Kind
 from simcards.query.hero import Stems, hero_columns_in, seen_from
-from simcards.query.tables import of_each_seat, score_columns, score_limits
+from simcards.query.tables import of_each_seat, score_limits
 from simcards.scheduler.frames import play_frame
+from simcards.scheduler.logs import play_logs
 from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up
 from simcards.stats.limits import difference, overlap, presumed
 from simcards.support.arrays import Int64s, StopFlag
@@ -30,25 +31,23 @@ _OF_SECOND = "versus "  # before the names of the second term's columns
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A quantity in the games of one chunk that `where` keeps."""
+    """This holds a quantity's values in the games of one chunk that `where` keeps."""
 
     games: Int64s  # their numbers
     values: Numbers  # times `divisor`, and NaN for no value
     divisor: int = 1
     faults: int = 0  # games for which `where` had no answer
     columns: ColumnSums = field(default_factory=dict)  # those that an expression without a `range` reads
-    swayed: bool = False  # see `Finding`
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The same, summed. Samples add up in the order of their games."""
+    """A sample holds the sums of those values. Samples add up in the order of their games."""
 
     moments: Moments = field(default_factory=Moments)
     nulls: int = 0  # games in which the quantity or its `where` had no value
     first_zero: int | None = None  # the number of the first game whose value is 0, or false
     columns: ColumnSums = field(default_factory=dict)
-    swayed: bool = False
 
     def __add__(self, later: "Sample") -> "Sample":
         return Sample(
@@ -56,7 +55,6 @@ class Sample:
             self.nulls + later.nulls,
             later.first_zero if self.first_zero is None else self.first_zero,
             add_up([self.columns, later.columns]),
-            self.swayed or later.swayed,
         )
 
 
@@ -64,23 +62,23 @@ class Quantity(ABC):
     @property
     @abstractmethod
     def setups(self) -> tuple[Setup, ...]:
-        """All that it plays. The first is the one that `where` sees."""
+        """These are all the set-ups that it plays. The first is the one that `where` sees."""
 
     @property
     @abstractmethod
     def declared(self) -> Limits | None:
-        """The limits that the claim's `range` or the game's `score_range` promises, which let a trial stop early."""
+        """The claim's `range` or the game's `score_range` promises these limits, which let a trial stop early."""
 
     @property
     @abstractmethod
     def limits(self) -> Limits:
-        """All that is known, before any game, of how large one game's value could be."""
+        """These limits are all that is known, before any game, of how large one game's value could be."""
 
     @abstractmethod
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
-        """The limits, with a wary guess for each column that has none."""
+        """Gives the limits, with a wary guess for each column that has none."""
         return self.limits
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
@@ -90,7 +88,7 @@ class Quantity(ABC):
         zeros = found.games[found.values == 0]
         nulls = len(found.values) - len(known) + found.faults
         first_zero = int(zeros[0]) if len(zeros) else None
-        return Sample(Moments.of(known, found.divisor), nulls, first_zero, found.columns, found.swayed)
+        return Sample(Moments.of(known, found.divisor), nulls, first_zero, found.columns)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
@@ -101,12 +99,11 @@ class Quantity(ABC):
         seen = f"{self.setups[0].unit} {found.games[strays[0]]} gave {values[strays[0]]:.15g}"
         if self.declared is None:
             raise InputError(f"{seen}, and only numbers up to {MAX_MAGNITUDE:g} can be averaged. Scale it down.")
-        source = "the game's `score_range`" if self.setups[0].rests_on_range else "its `range`"
-        raise InputError(f"{seen}, but {source} allows only {low:.15g} to {high:.15g}. Widen it.")
+        raise InputError(f"{seen}, but its `range` allows only {low:.15g} to {high:.15g}. Widen it.")
 
 
 def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFrame, int]:
-    """The rows that `where` keeps, and how many it had no answer for."""
+    """Gives the rows that `where` keeps, and how many it had no answer for."""
     if where is None:
         return rows, 0
     selection = where.select(rows)
@@ -116,6 +113,10 @@ def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFram
 @dataclass(frozen=True)
 class RowValue(Quantity):
     term: OfRow
+
+    @property
+    def name(self) -> str:
+        return f"`{self.term.expression.text}`"
 
     @property
     def setups(self) -> tuple[Setup, ...]:
@@ -131,7 +132,7 @@ class RowValue(Quantity):
 
     @property
     def _watched(self) -> list[str]:
-        """The columns from whose values limits may have to be presumed."""
+        """Limits may have to be presumed from the values of these columns."""
         if self.declared or self.term.expression.kind is Kind.TRUTH:
             return []
         return [name for name, column in self.term.expression.columns.items() if column.kind is Kind.WHOLE]
@@ -156,7 +157,7 @@ class RowValue(Quantity):
 
 
 class _Turn(NamedTuple):
-    """The games of a chunk in which `hero` is one seat."""
+    """A turn is the games of a chunk in which the column `hero` is one seat."""
 
     side: Side | None  # that the hero takes; None for each in turn
     seat: int
@@ -166,7 +167,7 @@ class _Turn(NamedTuple):
 @dataclass(frozen=True)
 class Gain(Quantity):
     contest: Contest
-    gain: str  # "edge", "lead" or "harm"
+    name: str  # "edge", "lead" or "harm"
     where: Expression | None  # judged on the game with the field's bot in every seat
 
     @property
@@ -185,7 +186,7 @@ class Gain(Quantity):
 
     @property
     def hero_columns(self) -> Stems:
-        """Those that `where` reads."""
+        """These are the hero's columns that `where` reads."""
         return hero_columns_in(self.where, self.contest.setup) if self.where else {}
 
     def _turns(self, games: Int64s) -> Iterator[_Turn]:
@@ -199,8 +200,17 @@ class Gain(Quantity):
             for number, seat in enumerate(side):
                 yield _Turn(side, seat, (places == place) & (rounds % len(side) == number))
 
+    def _pairs(self, turn: _Turn) -> list[Pairing]:
+        return [pair for pair in self.contest.pairs if turn.side in (None, pair.seats)]
+
+    def contrasts(self, games: Int64s) -> Iterator[tuple[Setup, Setup, Int64s]]:
+        """Gives each line-up with the hero, its counterpart with the baseline, and the games in which they count."""
+        for turn in self._turns(games):
+            for pair in self._pairs(turn):
+                yield pair.with_hero, pair.with_baseline, games[turn.games]
+
     def _kept(self, turn: _Turn, rows: pl.DataFrame) -> tuple[Int64s, int]:
-        """The games of a turn that `where` keeps, and how many it had no answer for."""
+        """Gives the games of a turn that `where` keeps, and how many it had no answer for."""
         seen = seen_from(turn.seat, rows.filter(pl.Series(turn.games)), self.hero_columns)
         kept, faults = _filtered(seen, self.where)
         return kept[self.contest.setup.unit].to_numpy(), faults
@@ -208,25 +218,28 @@ class Gain(Quantity):
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
         payoffs, games = Payoffs(first, count, stop), first + np.arange(count, dtype=np.int64)
         if self.where is None:
-            return Measured(games, *self.contest.measures(payoffs)[self.gain])
+            return Measured(games, *self.contest.measures(payoffs)[self.name])
         rows = {line_up: play_frame(line_up, first, count, stop) for line_up in dict.fromkeys(self.setups)}
-        gains = [(turn, self.contest.measures(payoffs, turn.side)[self.gain]) for turn in self._turns(games)]
+        gains = [(turn, self.contest.measures(payoffs, turn.side)[self.name]) for turn in self._turns(games)]
         divisor = math.lcm(*(gain.divisor for _, gain in gains))
-        values, is_kept, faults, swayed = np.zeros(count, np.int64), np.full(count, False), 0, False
+        values, is_kept, faults = np.zeros(count, np.int64), np.full(count, False), 0
         for turn, gain in gains:
             kept, unanswered = self._kept(turn, rows[self.contest.setup])
+            line_ups = {line_up for pair in self._pairs(turn) for line_up in (pair.with_hero, pair.with_baseline)}
+            if any(not np.array_equal(kept, self._kept(turn, rows[line_up])[0]) for line_up in line_ups):
+                raise InputError(
+                    "`where` depends on how the hero or the baseline plays, so it would pick games by the luck of "
+                    "the field's bot, and bias the gain. Ask about the cards dealt, as in `held(hero, 'A') > 1`."
+                )
             values[turn.games] = gain.values[turn.games] * (divisor // gain.divisor)
             is_kept[kept - first] = True
             faults += unanswered
-            pairs = (pair for pair in self.contest.pairs if turn.side in (None, pair.seats))
-            line_ups = {line_up for pair in pairs for line_up in (pair.with_hero, pair.with_baseline)}
-            swayed |= any(not np.array_equal(kept, self._kept(turn, rows[line_up])[0]) for line_up in line_ups)
-        return Measured(games[is_kept], values[is_kept], divisor, faults, swayed=swayed)
+        return Measured(games[is_kept], values[is_kept], divisor, faults)
 
 
 @dataclass(frozen=True)
 class Difference(Quantity):
-    """One quantity less another, game by game, for two that leave out no games."""
+    """This is the paired difference of two quantities that leave out no games."""
 
     first: Quantity
     second: Quantity
@@ -256,20 +269,46 @@ class Difference(Quantity):
 
 
 def quantity_of(term: Term) -> RowValue | Gain:
-    """Where its limits come from the game's `score_range`, a score outside that stops the run."""
-    if isinstance(term, OfHero):
-        setup = replace(term.setup, rests_on_range=not term.setup.in_match)
-        return Gain(
-            contest(setup, term.hero, term.field, term.baseline, term.ally, term.seat), term.measure, term.where
-        )
-    unscored = term.expression.limits(dict.fromkeys(score_columns(term.setup), UNLIMITED))
-    rests_on_range = term.range is None and unscored != term.expression.limits()
-    return RowValue(replace(term, setup=replace(term.setup, rests_on_range=rests_on_range)))
+    if isinstance(term, OfRow):
+        return RowValue(term)
+    return Gain(
+        contest(term.setup, term.hero, term.field, term.baseline, term.ally, term.seat), term.measure, term.where
+    )
+
+
+@dataclass(frozen=True)
+class PlayDiffers:
+    """This task tells whether the two sides of a comparison differ in any game that counts, by a move or by a result.
+
+    The sides are the two terms, if it is given two, and otherwise the hero and the baseline of its one term.
+    """
+
+    terms: tuple[RowValue | Gain, ...]
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return tuple(setup for term in self.terms for setup in term.setups)
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> bool:
+        def transcripts(setup: Setup, games: Int64s) -> tuple[list[bytes], list[tuple[object, ...]]]:
+            """Gives the moves of these games, and their rows."""
+            logs = play_logs(setup, first, count, stop)[games - first]
+            return [log[: log[0]].tobytes() for log in logs], play_frame(setup, first, count, stop)[
+                games - first
+            ].rows()
+
+        term, other = self.terms[0], self.terms[-1]
+        kept = term.measure(first, count, stop).games
+        if len(self.terms) == 1 and isinstance(term, Gain):
+            contrasts = list(term.contrasts(kept))
+        else:
+            contrasts = [(ours, theirs, kept) for ours, theirs in zip(term.setups, other.setups, strict=False)]
+        return any(transcripts(ours, games) != transcripts(theirs, games) for ours, theirs, games in contrasts)
 
 
 @dataclass(frozen=True)
 class Spread:
-    """A task that gives the moments of a seat's result among random players, for a scale that games can share."""
+    """This task gives the moments of a seat's result, for a scale that games can share."""
 
     setups: tuple[Setup]
 

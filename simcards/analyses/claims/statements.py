@@ -1,4 +1,4 @@
-"""What a checked claim says."""
+"""These types hold what a checked claim says."""
 
 import contextlib
 import math
@@ -13,7 +13,7 @@ from simcards.support.errors import InputError, brief
 
 @dataclass(frozen=True)
 class OfRow:
-    """An expression's value in each game: a claim's `mean`, or its `always`."""
+    """This term is an expression's value in each game: a claim's `mean`, or its `always`."""
 
     setup: Setup
     where: Expression | None
@@ -23,7 +23,7 @@ class OfRow:
 
 @dataclass(frozen=True)
 class OfHero:
-    """What a bot gains in each game. The names and the seat are as the file gives them."""
+    """This term is what a bot gains in each game. The names and the seat are as the file gives them."""
 
     setup: Setup
     where: Expression | None
@@ -40,7 +40,7 @@ Term = OfRow | OfHero
 
 @dataclass(frozen=True)
 class Region:
-    """Where a mean is claimed to lie: strictly between two ends, of which one may be infinite."""
+    """A mean is claimed to lie strictly between two ends, of which one may be infinite."""
 
     low: float
     high: float
@@ -48,7 +48,7 @@ class Region:
 
     @property
     def ends(self) -> tuple[float, ...]:
-        """The finite ones."""
+        """The ends are those of `low` and `high` that are finite."""
         return tuple(end for end in (self.low, self.high) if math.isfinite(end))
 
     @property
@@ -58,7 +58,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Part:
-    """One statement, as one line-up plays it. A claim without parts has one, whose name is empty."""
+    """A part is one statement, as one line-up plays it. A claim without parts has one, whose name is empty."""
 
     section: str  # the name of its [[claim.part]]
     statement: str  # that name with the choices of `vary`
@@ -96,10 +96,10 @@ class Claim:
     opinion: bool
     parts: tuple[Part, ...]
     file: str | None  # None for a built-in claim, and for a dictionary
-    is_dictionary: bool = False
+    is_dictionary: bool
 
     def id_of(self, name: str) -> str:
-        """For a part or a statement."""
+        """Gives the full id of a part or a statement."""
         return f"{self.id}/{name}" if name else self.id
 
 

@@ -1,4 +1,8 @@
-"""Plays the games for each part of a claim, until it is decided or its budget is spent."""
+"""A trial plays the games for one part of a claim, until it is decided or its budget is spent.
+
+With declared limits it is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
+McAuliffe and Sekhon (2021). Without them it is a test of fixed size.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,7 +21,7 @@ from simcards.analyses.claims.findings import (
     verdict_on,
 )
 from simcards.analyses.claims.plans import Plan, Planner
-from simcards.analyses.claims.quantities import Quantity, Sample
+from simcards.analyses.claims.quantities import Gain, PlayDiffers, Quantity, RowValue, Sample
 from simcards.analyses.claims.statements import Claim, Region, naming
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
@@ -26,10 +30,12 @@ from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, proportion
 from simcards.stats.limits import are_finite, filled_in, hold_for, tells_nothing
 from simcards.stats.sequential import ConfidenceSequence, looks, single_look
+from simcards.support.errors import InputError
 
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
 FEWEST_ROWS = 100  # for presuming limits from a sample
 LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
+LOGGED_CHUNK = 1 << 10  # games whose moves one thread holds at a time
 
 
 def judge(
@@ -63,7 +69,7 @@ class Trial:
             return self._whole_budget(region)
 
     def _games(self) -> tuple[range, range]:
-        """Those for the verdict, and the fresh ones for the estimate."""
+        """Gives the games for the verdict, and the fresh ones for the estimate."""
         part = self.plan.part
         usual = usual_count(setup for term in self.plan.terms for setup in term.setups)
         budget = self.budget or part.budget or BUDGET_IN_SAMPLES * usual
@@ -73,6 +79,27 @@ class Trial:
     def _draw(self, quantity: Quantity, games: range) -> Sample:
         return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK))
 
+    def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
+        """A bot, habit or option that never made a difference was never tested, so a figure of 0 is no evidence."""
+        terms, units = self.plan.terms, self.plan.part.setup.units
+        if figure.mean != 0:
+            return
+
+        def differ(*sides: RowValue | Gain) -> bool:
+            task = PlayDiffers(sides)
+            return any(any(self.schedule.results(task, games, self.plan.id, LOGGED_CHUNK)) for games in played)
+
+        if self.plan.part.is_about_hero and not any(map(differ, terms)):
+            sides = "the hero and the bot that it replaces"
+        elif len(terms) == 2 and terms[0].name == terms[1].name and not differ(*terms):
+            sides = "its two set-ups"
+        else:
+            return
+        raise InputError(
+            f"{sides} played exactly alike in all the {units} that count, out of {sum(map(len, played)):,}, so there "
+            "is nothing to judge. Check that what sets them apart can apply with these rules, or play more."
+        )
+
     def _every_game(self) -> Finding:
         (games, fresh), seen = self._games(), Sample()
         for look in looks(games):
@@ -81,6 +108,7 @@ class Trial:
                 if seen.first_zero is not None:
                     return self._exception(seen.first_zero, seen.nulls, fresh)
         rows = seen.moments.count
+        # With no exception, this is the one-sided bound of Clopper and Pearson.
         rate = Estimate(0.0, 0.0, -math.expm1(math.log(self.plan.alpha) / rows)) if rows else NOTHING
         return Finding(
             plan=self.plan,
@@ -111,31 +139,30 @@ class Trial:
     def _until_decided(self, region: Region, declared: list[Limits]) -> Finding:
         plan, (games, fresh) = self.plan, self._games()
         sequences = [ConfidenceSequence(*limits, plan.alpha / len(declared)) for limits in declared]
-        count, nulls, swayed = 0, 0, False
+        count, nulls = 0, 0
         for batch in looks(games):
             for quantity, sequence in zip(plan.quantities, sequences, strict=True):
                 sample = self._draw(quantity, batch)
                 sequence.add(sample.moments)
-                nulls, swayed = nulls + sample.nulls, swayed or sample.swayed
+                nulls += sample.nulls
             count += len(batch)
             bounds = plan.combined([sequence.bounds for sequence in sequences])
             bounds = reaching(bounds, bounds.mean)  # the earlier looks may have left out the latest mean
             verdict = verdict_on(bounds, region)
-            if nulls or swayed or verdict != UNDECIDED:
+            if nulls or verdict != UNDECIDED:
                 break
         if verdict != UNDECIDED and count > len(fresh):  # fewer games could not be expected to confirm it
             fresh = range(fresh.start, fresh.start + count)
         samples = [self._draw(quantity, fresh) for quantity in plan.quantities]
         nulls += sum(sample.nulls for sample in samples)
-        swayed = swayed or any(sample.swayed for sample in samples)
         estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
         rows = min(sequence.seen.count for sequence in sequences)
         too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
-        ever_differed = any(seen.squares for seen in (sequences[0].seen, samples[0].moments))
+        self._refuse_identical_play(bounds, games[:count], fresh)
         unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
         return Finding(
             plan=plan,
-            verdict=UNDECIDED if nulls or not rows or swayed or too_weak or unconfirmed else verdict,
+            verdict=UNDECIDED if nulls or not rows or too_weak or unconfirmed else verdict,
             estimate=estimate,
             bounds=bounds,
             count=count,
@@ -143,8 +170,6 @@ class Trial:
             rows=rows,
             nulls=nulls,
             hero_too_weak=too_weak,
-            swayed=swayed,
-            never_differed=plan.measures_own_gain and not ever_differed,
             unconfirmed=unconfirmed,
             sequential=True,
         )
@@ -159,6 +184,7 @@ class Trial:
             [single_look(sample.moments, ends, alpha) for sample, ends in zip(samples, limits, strict=True)]
         )
         rows, nulls = min(sample.moments.count for sample in samples), sum(sample.nulls for sample in samples)
+        self._refuse_identical_play(bounds, games)
         return Finding(
             plan=plan,
             verdict=UNDECIDED if nulls or not rows else verdict_on(bounds, region),
@@ -186,7 +212,7 @@ def _has_limits(quantity: Quantity, sample: Sample) -> bool:
 
 
 def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
-    """Those that are known, or else a guess, if the sample is large enough for one."""
+    """Gives the limits that are known, or else a guess, if the sample is large enough for one."""
     if _has_limits(quantity, sample):
         return quantity.limits
     if sample.moments.count < FEWEST_ROWS:

@@ -1,0 +1,133 @@
+"""This module gives a claim's verdict as JSON, and as blocks of text."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from itertools import groupby
+
+from simcards.analyses.claims import wording
+from simcards.analyses.claims.findings import UNDECIDED, Consensus, Finding, Judgement, by_statement, deciding
+from simcards.analyses.claims.statements import Claim
+from simcards.present import text
+from simcards.present.blocks import Block, Group, Heading, Table
+from simcards.runner.faults import replay_command
+from simcards.stats.estimates import finite
+from simcards.support.json_types import JsonObject
+from simcards.support.shell import command_line
+
+LINE_WIDTH = 118
+INDENT = "  "
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _repeat_command(claim: Claim, flags: Sequence[str]) -> str | None:
+    if claim.is_dictionary:
+        return None
+    names = [claim.file, claim.id] if claim.file else [claim.id]
+    if any(name.startswith("-") and name != "-" for name in names):
+        return command_line(["simcards", "claims", *flags, "--", *names])
+    return command_line(["simcards", "claims", *names, *flags])
+
+
+def _replay_commands(findings: Sequence[Finding]) -> list[str]:
+    return [replay_command(one.part.setup, one.counterexample) for one in findings if one.counterexample is not None]
+
+
+def _entry(judgement: Judgement, statement: Consensus, name: str, flags: Sequence[str]) -> JsonObject:
+    found, claim = statement.quoted, judgement.claim
+    part, region = found.part, found.part.region
+    entry: JsonObject = {
+        "id": claim.id_of(name),
+        "text": part.text or claim.id_of(name),
+        "verdict": statement.verdict,
+        "reason": wording.explanation(statement) if statement.verdict == UNDECIDED else None,
+        "figure": statement.figure.to_dict(),
+        "estimate": found.estimate.to_dict(),
+        "count": found.count,
+        "bounds": found.bounds.to_dict(),
+        "estimate_count": found.sample,
+        "rows": found.rows,
+        "claimed": None if region is None else {"above": finite(region.low), "below": finite(region.high)},
+        "aside": part.aside,
+        "sentence": wording.sentence(statement),
+        "command": _repeat_command(claim, flags),
+        "counterexample": next(iter(_replay_commands(statement.findings)), None),
+        **part.setup.header(found.count, judgement.start),
+        "source": claim.source,
+    }
+    if part.bot:
+        entry["across"] = {one.part.bot: one.verdict for one in statement.findings}
+    return entry
+
+
+def _with_parts(head: JsonObject, quoted: Finding, parts: list[JsonObject]) -> list[JsonObject]:
+    return [head | {"parts": [part["id"] for part in parts], "quotes": quoted.part.name}, *parts] if parts else [head]
+
+
+def as_json(judgement: Judgement, flags: Sequence[str]) -> list[JsonObject]:
+    """Gives the claim, which quotes its deciding part, and then its parts. `flags` are those that repeat the run."""
+    parts = []
+    for statement in by_statement(judgement.findings):
+        of_bots = [
+            _entry(judgement, Consensus((one,)), one.part.name, flags) for one in statement.findings if one.part.bot
+        ]
+        if statement.name:  # one with no name is the claim itself
+            of_bots = _with_parts(_entry(judgement, statement, statement.name, flags), statement.quoted, of_bots)
+        parts += of_bots
+    claim = judgement.claim
+    whole = _entry(judgement, judgement.deciding, "", flags) | {"text": claim.text or claim.id}
+    return _with_parts(whole, judgement.deciding.quoted, parts)
+
+
+def _harmless(line: str) -> str:
+    """Blanks control characters, so that a file's text cannot steer the terminal."""
+    return _CONTROL.sub(" ", line)
+
+
+def _paragraph(said: str) -> str:
+    return textwrap.fill(
+        _harmless(said), LINE_WIDTH, initial_indent=INDENT, subsequent_indent=INDENT, break_on_hyphens=False
+    )
+
+
+def _row(found: Finding) -> list[str]:
+    part = found.part
+    return [
+        _harmless(part.name or found.plan.id),
+        found.verdict,
+        wording.quoted(found),
+        wording.needed(part, part.region) if part.region else "no exception",
+        text.games(found.count, part.setup.unit),
+        f"{found.rows:,}" if any(term.where for term in part.terms) and found.counterexample is None else "",
+    ]
+
+
+def _table(findings: list[Finding]) -> Table:
+    """The last column is left out unless a part has a `where`."""
+    head, rows = ["part", "verdict", "figure", "needs", "judged on", "kept"], list(map(_row, findings))
+    columns = len(head) - (not any(row[-1] for row in rows))
+    return Table(head[:columns], (row[:columns] for row in rows), left=2, indent=2 * INDENT)
+
+
+def as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
+    """Gives the verdict, and then a sentence and a table for each part that was written."""
+    claim = judgement.claim
+    said = " ".join(filter(None, (claim.text and f'"{claim.text}"', claim.source and f"({claim.source})")))
+    title = ": ".join(filter(None, (claim.id, said, wording.hedged(judgement.verdict.upper(), claim))))
+    blocks: list[Block] = [Heading(_harmless(title))]
+    for section, alike in groupby(judgement.findings, lambda found: found.part.section):
+        findings = list(alike)
+        statement = deciding(by_statement(findings))
+        own_text = statement.quoted.part.text
+        blocks.append(_paragraph(section + f': "{own_text}"' * (own_text not in ("", claim.text))))
+        blocks += [_paragraph(wording.sentence(statement)), _table(findings)]
+        blocks += [f"{INDENT}See it: {_harmless(command)}" for command in _replay_commands(findings)]
+    if command := _repeat_command(claim, flags):
+        blocks.append(f"{INDENT}Repeat: {_harmless(command)}")
+    return Group(*blocks)
+
+
+def summary_table(judgements: Sequence[Judgement]) -> Table:
+    rows = [(one.claim.id, one.claim.text, wording.hedged(one.verdict, one.claim)) for one in judgements]
+    return Table(["claim", "says", "verdict"], (map(_harmless, row) for row in rows), left=3)

@@ -1,0 +1,223 @@
+"""This module puts a verdict into one sentence. Rounding never takes a figure to the other side of a threshold."""
+
+import math
+from collections.abc import Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from itertools import count
+
+from simcards.analyses.claims.findings import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, Finding
+from simcards.analyses.claims.plans import Plan
+from simcards.analyses.claims.quantities import Gain
+from simcards.analyses.claims.statements import Claim, Part, Region
+from simcards.analyses.duel.contests import EDGE, HARM, LEAD
+from simcards.analyses.duel.contests_output import line_up
+from simcards.catalog.specs import label, placebo_of
+from simcards.present import text
+from simcards.stats.estimates import Estimate
+
+DIGITS_WITHOUT_INTERVAL = 3
+ROUGH_WIDTH = 10  # an interval this wide needs no decimal place
+RARITY_DIGITS = 2  # of the N in "rarer than 1 in N"
+GAIN_NAMES = {EDGE: "the hero's edge", LEAD: "the hero's lead over its rivals", HARM: "the hero's cost to each rival"}
+
+_EXACT = Context(prec=1000)  # holds any float, written out in full
+
+
+# Numbers
+
+
+def _is_percent(part: Part) -> bool:
+    """Tells whether a part measures a share of matches won."""
+    return part.is_about_hero and part.setup.in_match and not part.in_deviations
+
+
+def _decimal(value: float, part: Part) -> Decimal:
+    return Decimal(repr(float(value))).scaleb(2 if _is_percent(part) else 0, _EXACT)
+
+
+def _is_extreme(values: Sequence[Decimal]) -> bool:
+    size = max(value.copy_abs() for value in values if value.is_finite())
+    return size >= text.HUGE or 0 < size < text.TINY
+
+
+def _written(value: Decimal, part: Part, *, signed: bool, extreme: bool) -> str:
+    if not value:
+        value = value.copy_abs()
+    digits = f"{value.normalize(_EXACT):g}" if extreme else f"{value:,f}"
+    return "+" * (signed and value > 0) + digits + "%" * _is_percent(part)
+
+
+def threshold(value: float, part: Part) -> str:
+    """Writes a threshold with all its digits."""
+    exact = _decimal(value, part).normalize(_EXACT)
+    return _written(exact, part, signed=False, extreme=_is_extreme([exact]))
+
+
+def needed(part: Part, region: Region) -> str:
+    """Gives a phrase like "above 0.25"."""
+    ends = [threshold(end, part) for end in region.ends]
+    if len(ends) == 2:
+        return f"between {ends[0]} and {ends[1]}"
+    return f"{'above' if math.isfinite(region.low) else 'below'} {ends[0]}"
+
+
+def _usual_places(mean: Decimal, low: Decimal, high: Decimal) -> int:
+    width = _EXACT.subtract(high, low)
+    if not width.is_finite() or not width:
+        places = min(DIGITS_WITHOUT_INTERVAL - 1 - mean.adjusted(), -int(mean.normalize(_EXACT).as_tuple().exponent))
+    else:
+        places = -_EXACT.divide(width, 2).adjusted()
+    if _is_extreme([mean, low, high]):
+        return places
+    return max(places, 1 if 0 < width < ROUGH_WIDTH else 0)
+
+
+def _at(value: Decimal, places: int, rounding: str) -> Decimal:
+    return value.quantize(Decimal((0, (1,), -places)), rounding, _EXACT) if value.is_finite() else value
+
+
+def _rounded(figure: Estimate, part: Part, landmarks: Sequence[float]) -> tuple[Decimal, ...]:
+    """Rounds outwards, to the fewest places at which the interval meets each landmark or clears it as it did."""
+    mean, low, high, *marks = (_decimal(value, part) for value in (figure.mean, figure.low, figure.high, *landmarks))
+    down, up = (ROUND_HALF_EVEN, ROUND_HALF_EVEN) if low == high else (ROUND_FLOOR, ROUND_CEILING)
+    for places in count(_usual_places(mean, low, high)):
+        least, most = _at(low, places, down), _at(high, places, up)
+        if all((least > mark, most < mark) == (low > mark, high < mark) for mark in marks):
+            break
+    return _at(mean, places, ROUND_HALF_EVEN), least, most
+
+
+def quoted(found: Finding) -> str:
+    """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
+    part, figure = found.part, found.figure
+    if math.isnan(figure.mean):
+        return "nothing to judge" if found.counterexample is None else "one exception"
+    if part.region is None:
+        return "no exception" if found.counterexample is None else f"{text.quoted(figure, percent=True)} exceptions"
+    signed = len(part.terms) > 1 or (part.is_about_hero and not part.absolute)
+    shown = _rounded(figure, part, [*part.region.ends, *[0.0] * signed])
+    mean, low, high = (_written(value, part, signed=signed, extreme=_is_extreme(shown)) for value in shown)
+    if figure.low == figure.high:
+        return mean
+    if math.isinf(figure.high):
+        return f"{mean} ({'no known limits' if math.isinf(figure.low) else f'{low} or more'})"
+    return f"{mean} ({high} or less)" if math.isinf(figure.low) else f"{mean} ({low} to {high})"
+
+
+# Phrases
+
+
+def hedged(verdict: str, claim: Claim) -> str:
+    return f"{verdict} by this measure" if claim.opinion else verdict
+
+
+def subject(plan: Plan) -> str:
+    """Names the first term, as the subject of a sentence."""
+    part, term = plan.part, plan.terms[0]
+    name = part.what or (GAIN_NAMES[term.name] if part.is_about_hero else f"the mean of {term.name}")
+    return f"the size of {name}" if part.absolute else name
+
+
+def unit(part: Part) -> str:
+    """An expression has none, since only its writer knows its unit."""
+    if part.in_deviations:
+        return "standard deviations"
+    if not part.is_about_hero:
+        return ""
+    return "of all matches" if part.setup.in_match else "points a deal"
+
+
+def _setting(plan: Plan) -> str:
+    """Says which games were played, and by whom."""
+    setup, term, where = plan.part.setup, plan.terms[0], plan.part.terms[0].where
+    if isinstance(term, Gain):
+        players = line_up(term.contest)
+    elif len(set(setup.bots)) == 1:
+        players = f"{label(setup.bots[0])} players"
+    else:
+        players = f"seats played by {text.listing(list(map(label, setup.bots)))}"
+    details = text.settings({"players": setup.players} | setup.changed_rules)
+    return f"in {setup.title} ({details}) with {players}" + (f", when `{where.text}`" if where else "")
+
+
+# Sentences
+
+
+def _rule_clause(found: Finding) -> str:
+    setup, rule = found.part.setup, f"the rule that {found.part.what or found.plan.terms[0].name}"
+    if found.counterexample is None:
+        return f"none of {text.games(found.rows, setup.unit)} broke {rule}"
+    broken = f"{setup.unit} {found.counterexample} breaks {rule}"
+    if math.isnan(found.figure.mean):
+        return broken
+    return f"{broken}, as do {text.quoted(found.figure, percent=True)} of all {setup.units}"
+
+
+def _average_clause(found: Finding, region: Region) -> str:
+    part, name = found.part, subject(found.plan)
+    if len(part.terms) > 1:
+        name += f", less the same with {part.versus or 'the placebo'},"
+    stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
+    if found.verdict != UNDECIDED:
+        return f"{stated}, {'but' if found.verdict == REFUTED else 'and'} the claim needs it {claimed}"
+    if found.hero_too_weak:
+        return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
+    if found.unconfirmed:
+        cause = "fresh games did not bear out what the first ones showed"
+    elif math.isfinite(found.bounds.high - found.bounds.low):
+        cause = f"the budget of {text.games(found.count, part.setup.unit)} is too small to tell"
+    else:
+        cause = "without a `range` these games cannot tell"
+    return f"{stated}; the claim needs it {claimed}, and {cause}"
+
+
+def _clause(found: Finding) -> str:
+    part = found.part
+    if found.counterexample is None and found.nulls:
+        games = text.games(found.nulls, part.setup.unit)
+        return f"an expression gave no value in {games}, so leave out nulls and divisions by zero with `where`"
+    if found.counterexample is None and not found.rows:
+        return f"there is nothing to judge, since `where` kept none of {text.games(found.count, part.setup.unit)}"
+    return _rule_clause(found) if part.region is None else _average_clause(found, part.region)
+
+
+def explanation(statement: Consensus) -> str:
+    """Gives the clause that follows the verdict."""
+    if not statement.bots_disagree:
+        return f"{_setting(statement.quoted.plan)}, {_clause(statement.quoted)}"
+    clauses = []
+    for verdict in WORST_FIRST:
+        if bots := [label(found.part.bot) for found in statement.findings if found.verdict == verdict]:
+            clauses.append(f"{verdict} with {text.listing(bots)}")
+    return f"it depends on who plays, since it is {', and '.join(clauses)}"
+
+
+def _cautions(found: Finding) -> list[str]:
+    """Says what a reader might wrongly conclude."""
+    part, term, cautions = found.part, found.plan.terms[0], []
+    if math.isnan(found.figure.mean) or found.counterexample is not None:
+        return []
+    if part.region is None:
+        one_in = int(1 / found.bounds.high)
+        one_in -= one_in % 10 ** max(len(str(one_in)) - RARITY_DIGITS, 0)  # towards the weaker statement
+        rarity = f", but exceptions are rarer than 1 in {one_in:,} in such play" * (one_in > 1)
+        return [f"That is no proof{rarity}."]
+    if part.region.denies_edge and found.verdict == SUPPORTED:
+        cautions.append("That these bots could not find an edge is no proof that none exists.")
+    if found.limits_presumed:
+        cautions.append("That is presuming that no value lies far beyond those seen; a `range` would make sure.")
+    if found.sequential and found.verdict != UNDECIDED and found.figure != found.estimate:
+        cautions.append("The trial stopped at this figure, so rely on its interval and not on its mean.")
+    if part.placebo:
+        cautions.append("The habit is set against its placebo, which rules out as many moves, but random ones.")
+    elif isinstance(term, Gain) and found.figure.high < 0 and placebo_of(part.setup.definition, term.contest.hero):
+        cautions.append("Any restriction has a cost; `placebo = true` compares a habit with one of its own shape.")
+    return cautions
+
+
+def sentence(statement: Consensus) -> str:
+    """Gives the verdict in full."""
+    plan = statement.quoted.plan
+    verdict = f"Aside, {statement.verdict}" if plan.part.aside else statement.verdict.capitalize()
+    cautions = [] if statement.bots_disagree else _cautions(statement.quoted)
+    return " ".join([f"{hedged(verdict, plan.claim)}: {explanation(statement)}.", *cautions])
