@@ -1,4 +1,4 @@
-"""`compare`: what does this rule change do?"""
+"""`compare` tells what a change of rules does."""
 
 import logging
 import math
@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Unpack, cast
 
-from simcards.analyses.compare import data, findings, tables
+from simcards.analyses.compare import findings, output
 from simcards.analyses.compare.comparison import Comparison, run_comparison
-from simcards.analyses.compare.goals import Goal
-from simcards.analyses.compare.variants import Plan, Settings
+from simcards.analyses.compare.variants import Goal, Plan, Settings
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.simulate.questions import Texts, parse_means
 from simcards.catalog import registry, specs
@@ -32,6 +31,7 @@ from simcards.commands.result import Plottable, frame
 from simcards.model.game import Game, options_of
 from simcards.model.options import Value
 from simcards.present import text
+from simcards.present.blocks import Block
 from simcards.present.charts import AnyChart
 from simcards.query import Kind, parse_number, setup_columns
 from simcards.support.errors import InputError, brief
@@ -56,35 +56,35 @@ class CompareResult(Plottable):
 
     @property
     def variants(self) -> "pl.DataFrame":
-        """A row for each variant and seat."""
-        return frame(data.seat_rows(self._comparison))
+        """The frame has a row for each variant and seat."""
+        return frame(output.seat_rows(self._comparison))
 
     @property
     def means(self) -> "pl.DataFrame":
-        """A row for each variant and each expression of `mean` and `goal`."""
-        return frame(data.mean_rows(self._comparison))
+        """The frame has a row for each variant and each expression of `mean` and `goal`."""
+        return frame(output.mean_rows(self._comparison))
 
     @property
     def best(self) -> dict[str, Value] | None:
-        """The rules of the variant that comes nearest to the `goal`, if there is one."""
+        """These are the rules of the variant that comes nearest to the `goal`, if there is one."""
         nearest = self._comparison.nearest
-        return data.best_rules(self._comparison, nearest) if nearest else None
+        return output.best_rules(self._comparison, nearest) if nearest else None
 
     def to_dict(self) -> JsonObject:
-        return data.as_json(self._comparison)
+        return output.as_json(self._comparison)
 
-    def __str__(self) -> str:
-        return tables.as_text(self._comparison)
+    def _blocks(self) -> list[Block]:
+        return output.as_blocks(self._comparison)
 
     def _caption(self) -> str:
-        return findings.caption(self._comparison)
+        return output.caption(self._comparison)
 
     def _charts(self) -> list[AnyChart]:
-        return findings.charts(self._comparison)
+        return findings.charts(self._comparison, with_seats=len(self._comparison.variants) <= output.MOST_COLUMNS)
 
 
 def _spelled_out(name: str, typed: object) -> list[object]:
-    """The numbers of a range such as 1..5 or 10..50:10. Anything else stands for itself."""
+    """Gives the numbers of a range such as 1..5 or 10..50:10. Anything else stands for itself."""
     found = _RANGE.fullmatch(typed) if isinstance(typed, str) else None
     if not found:
         if isinstance(typed, str) and (near := _NEARLY_A_RANGE.fullmatch(typed.strip())):
@@ -101,7 +101,7 @@ def _spelled_out(name: str, typed: object) -> list[object]:
 
 
 def _values(game: type[Game], name: str, given: object, callables: Callables) -> list[Value]:
-    """What `--vary` gives for one option, for `players` or for `bots`."""
+    """Parses what `--vary` gives for one option, for `players` or for `bots`."""
     if name not in options_of(game) and name == "bots":
         return list(map(callables.spec_of, listed_bots(cast(Bots, given))))
     typed = listed(given) if isinstance(given, str | list | tuple | range) else [given]
@@ -113,7 +113,7 @@ def _values(game: type[Game], name: str, given: object, callables: Callables) ->
 
 
 def _grid(game: type[Game], vary: Pairs, callables: Callables) -> list[Settings]:
-    """Every combination of the varied values."""
+    """Gives every combination of the varied values."""
     axes: dict[str, list[Value]] = {}
     for key, given in pairs("--vary", "KEY=A,B,…", vary):
         name = named(f"{game.name} option", key, [*options_of(game), "players", "bots"])
@@ -127,7 +127,7 @@ def _grid(game: type[Game], vary: Pairs, callables: Callables) -> list[Settings]
 
 
 def _fixed_rules(flags: Flags, varied: list[str]) -> dict[str, object]:
-    """The rules that all variants share."""
+    """Gives the rules that all variants share."""
     rules = {str(key): value for key, value in pairs("--rule", "KEY=VALUE", either(flags, "rules"))}
     fixed = {plain_name(key).replace("-", "_") for key in rules}
     if flags.get("players"):
@@ -136,13 +136,6 @@ def _fixed_rules(flags: Flags, varied: list[str]) -> dict[str, object]:
     if clashes:
         raise InputError(f"{clashes[0]} is both fixed and varied; give it only to --vary.")
     return rules
-
-
-def _variant_flags(flags: Flags, rules: dict[str, object], settings: Settings, no_rules: list[str]) -> Flags:
-    """The flags of one variant. `no_rules` names the settings that are no options, or that its games would refuse."""
-    varied_rules = {name: value for name, value in settings.items() if name not in no_rules}
-    players = settings.get("players", flags.get("players"))
-    return {**flags, "rule": None, "rules": rules | varied_rules, "players": players}
 
 
 def _goal(given: object) -> Goal:
@@ -187,7 +180,7 @@ def compare(
     grid, options = _grid(definition.game, vary, callables), options_of(definition.game)
     varied, aim = list(grid[0]), None if goal is None else _goal(goal)
     rules = _fixed_rules(flags, varied)
-    no_rules = [name for name in varied if name not in options or name == "players"]
+    no_rules = [name for name in varied if name not in options or name == "players"]  # not for `rules`
     if "bots" in no_rules and bots is not None:
         raise InputError("bots is both fixed and varied; give it only to --vary.")
     for_matches = [name for name in varied if name in options and options[name].only == "match"]
@@ -197,16 +190,13 @@ def compare(
         no_rules += [name for name in for_matches if options[name].strict]
 
     def request_for(settings: Settings) -> Request:
-        line_up = (
-            [str(settings["bots"])] if "bots" in no_rules else specs.sensible(definition) if bots is None else bots
-        )
-        return request(
-            game,
-            _variant_flags(flags, rules, settings, no_rules),
-            line_up,
-            "match" if for_matches else "deal",
-            callables,
-        )
+        line_up = specs.sensible(definition) if bots is None else bots
+        if "bots" in no_rules:
+            line_up = [str(settings["bots"])]
+        own_rules = rules | {name: value for name, value in settings.items() if name not in no_rules}
+        players = settings.get("players", flags.get("players"))
+        own_flags: Flags = {**flags, "rule": None, "rules": own_rules, "players": players}
+        return request(game, own_flags, line_up, "match" if for_matches else "deal", callables)
 
     requests = list(map(request_for, grid))
     listed_means = mean if mean is None or isinstance(mean, str) else list(mean)
@@ -214,6 +204,5 @@ def compare(
     setups = [plan.setup for plan in plans]
     size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)
     check_plot(plot)
-    return CompareResult(run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=aim)).plot(
-        plot
-    )
+    comparison = run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=aim)
+    return CompareResult(comparison).plot(plot)

@@ -1,20 +1,15 @@
-"""`report`: is this game fair, and does it reward skill?"""
+"""`report` tells whether a game is fair, and whether it rewards skill."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
 from simcards.analyses.counts import FRESH
-from simcards.analyses.report.agreement import competent_bots
-from simcards.analyses.report.game import SECTION_COUNT, study_game
-from simcards.analyses.report.overview import study_games
-from simcards.analyses.report.playing import find_tips
-from simcards.analyses.report.presets import DEFAULT, QUICK, THOROUGH, Counts, Preset
-from simcards.analyses.report.sections import document as show
-from simcards.analyses.report.sections.figures import Document, ReportChart
-from simcards.analyses.report.sections.game import game_document
-from simcards.analyses.report.sections.overview import overview_document
-from simcards.analyses.report.study import Study
+from simcards.analyses.report import document
+from simcards.analyses.report.document import Document, ReportChart
+from simcards.analyses.report.game import SECTIONS, game_document
+from simcards.analyses.report.overview import overview_document
+from simcards.analyses.report.study import DEFAULT, QUICK, THOROUGH, Counts, Preset, Study, competent_bots
 from simcards.catalog import registry
 from simcards.catalog.callables import Spec
 from simcards.catalog.setup import Bots, Setup, listed_bots, make_setup
@@ -29,10 +24,13 @@ from simcards.commands.request import (
     start_of,
 )
 from simcards.commands.result import Plottable, frame, keeping
+from simcards.learning import library
+from simcards.present.blocks import Block
 from simcards.scheduler.schedule import Schedule
 from simcards.support.errors import InputError
-from simcards.support.files import PathLike, check_writable, save
+from simcards.support.files import REPORT, PathLike
 from simcards.support.json_types import JsonObject
+from simcards.support.parsing import named
 from simcards.support.progress import progress_bar
 from simcards.support.shell import command_line
 
@@ -53,31 +51,35 @@ class Report(Plottable):
 
     @property
     def findings(self) -> list[str]:
-        return show.findings(self._document)
+        return self._document.findings
 
     @property
     def values(self) -> "pl.DataFrame":
-        """Every number of every figure."""
-        return frame(show.value_rows(self._document))
+        """The frame has a row for each number of each figure."""
+        figures = self._document.figures
+        return frame({"figure": one.key, **document.point_json(point)} for one in figures for point in one.points)
 
     def to_dict(self) -> JsonObject:
-        return self._header | show.as_json(self._document)
+        return self._header | document.as_json(self._document)
 
     def to_html(self) -> str:
-        return show.as_html(self._document, self._command)
+        return document.as_page(self._document, self._command)
 
     def figures(self, *keys: str) -> "Report":
-        """The same report, whose `plot` draws these figures. Their keys are in the column `figure` of `values`."""
-        return replace(self, _chosen=tuple(show.charts_named(self._document, keys)))
+        """Gives the same report, whose `plot` draws these figures. The column `figure` of `values` has their keys."""
+        charts = {figure.key: figure.drawn for figure in self._document.figures}
+        return replace(self, _chosen=tuple(charts[named("figure", key, charts)] for key in keys))
 
-    def __str__(self) -> str:
-        return show.as_text(self._document)
+    def _blocks(self) -> list[Block]:
+        return document.as_blocks(self._document)
 
     def _caption(self) -> str:
         return f"{self._document.title}. Intervals are 95%. The report's page names the bots and counts."
 
     def _charts(self) -> Sequence[ReportChart]:
-        return self._chosen or show.leading_charts(self._document)
+        """Unless figures were chosen, these are the first of each section that is worth drawing."""
+        drawn = ([one.drawn for one in section.figures if not one.constant] for section in self._document.sections)
+        return self._chosen or [charts[0] for charts in drawn if charts]
 
 
 def _counts(usual: Counts, asked: int | None) -> Counts:
@@ -131,7 +133,7 @@ def _header(studies: list[Study], *, all_games: bool) -> JsonObject:
 
 
 def _command(study: Study, flags: Flags, *, all_games: bool) -> str:
-    """The command line that makes the same report."""
+    """Gives the command line that makes the same report."""
     game, *arguments = study.setup.flags()
     if study.bots.main != USUAL_BOT:
         arguments += ["--bots", study.bots.main]
@@ -152,14 +154,11 @@ def report_on(studies: list[Study], schedule: Schedule, flags: Flags, *, all_gam
     """A study remembers its games, so an overview of studies that have each had their report plays none."""
     for study in studies:
         study.prepare(schedule)
-        if not all_games:
-            find_tips(study, schedule)
-    with progress_bar("report", len(studies) if all_games else SECTION_COUNT, schedule.progress) as advance:
-        if all_games:
-            document = overview_document(study_games(studies, advance))
-        else:
-            document = game_document(study_game(studies[0], advance))
-    return Report(document, _header(studies, all_games=all_games), _command(studies[0], flags, all_games=all_games))
+        for part in [] if all_games else study.parts:  # ahead of the study, since the search shows its own progress
+            library.usual_tips(part.setup, schedule.resources)
+    with progress_bar("report", len(studies if all_games else SECTIONS), schedule.progress) as advance:
+        found = overview_document(studies, advance) if all_games else game_document(studies[0], advance)
+    return Report(found, _header(studies, all_games=all_games), _command(studies[0], flags, all_games=all_games))
 
 
 def report(
@@ -184,9 +183,9 @@ def report(
     studies = studies_of(setups, schedule, preset, start, _main_bot(bots))
     check_plot(plot)
     if out is not None:
-        check_writable(out, ".html", ".htm")
+        REPORT.check(out)
     result = report_on(studies, schedule, flags, all_games=all)
     if out is not None:
         with keeping(result):
-            save(out, result.to_html().encode())
+            REPORT.save(out, result.to_html().encode())
     return result.plot(plot)

@@ -1,1 +1,1 @@
-"""How even the seats are. Reports and comparisons share this."""
+"""This package measures how even the seats are, for both reports and comparisons."""

@@ -1,4 +1,4 @@
-"""How even the seats are, and how set-ups differ on the same deals."""
+"""This module measures how even the seats are, and how set-ups differ on the same deals."""
 
 import math
 from collections.abc import Collection, Iterable, Sequence
@@ -12,7 +12,6 @@ import numpy as np
 
 from simcards.analyses.balance.spread import Blocks, Scores, score_blocks, spread, spread_change
 from simcards.analyses.sides import common_size, competitors, mean_over
-from simcards.analyses.simulate.simulation import sound_limits
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
@@ -44,7 +43,7 @@ def _added(ours: Iterable[Moments], theirs: Iterable[Moments]) -> tuple[Moments,
 
 @dataclass(frozen=True)
 class SeatMoments:
-    """Exact sums of one outcome, and of its differences within a game."""
+    """These are exact sums of one outcome, and of its differences within a game."""
 
     seats: tuple[Moments, ...]
     evens: tuple[Moments, ...]  # of each seat, in the games with even numbers
@@ -75,8 +74,8 @@ class SeatMoments:
             _added(self.changes, other.changes),
         )
 
-    def unflattered_gap(self, seats: Collection[int]) -> float:
-        """The best of these seats less the worst, picked on each half of the games and measured on the other half.
+    def cross_fitted_gap(self, seats: Collection[int]) -> float:
+        """Gives the best of these seats less the worst, picked on each half of the games and measured on the other.
 
         Picking and measuring on the same games would pass noise off as a gap.
         """
@@ -91,7 +90,7 @@ class SeatMoments:
 
 
 def _one_side_wins(setup: Setup) -> bool:
-    """Whether the shares of `Setup.sides` add up to 1. They need not in a deal whose partners are not fixed."""
+    """Tells whether the shares of `Setup.sides` add up to 1. They need not in a deal whose partners are not fixed."""
     game = setup.definition.game
     return setup.in_match or bool(fixed_sides(game)) or not has_sides(game)
 
@@ -102,7 +101,7 @@ def _estimate(moments: Moments, limits: Limits, alpha: float) -> Estimate:
 
 @dataclass(frozen=True)
 class Balance:
-    """Exact sums about one set-up. They include its changes, game by game, from the first set-up played beside it."""
+    """These are exact sums about one set-up, and about its changes from the first set-up that was played beside it."""
 
     setup: Setup
     sums: Sums
@@ -123,14 +122,14 @@ class Balance:
 
     @cached_property
     def _score_limits(self) -> Limits:
-        return sound_limits(describe(self.setup), self.sums)
+        return describe(self.setup).score_limits
 
     def limits(self, outcome: Outcome) -> Limits:
-        """Of one seat in one game. A `score_range` that these games broke is not trusted."""
+        """Gives the limits of one seat's outcome in one game."""
         return SHARE if outcome == WIN else self._score_limits
 
     def width(self, outcome: Outcome) -> float:
-        """The most by which two seats or two games could differ."""
+        """Gives the most by which two seats or two games could differ."""
         least, most = self.limits(outcome)
         return most - least
 
@@ -139,16 +138,16 @@ class Balance:
         return Scores(self.score_blocks, width=self.width(SCORE))
 
     def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
-        """Whose outcomes are compared. Partners always win together, but in some games each has its own score."""
+        """Says whose outcomes are compared. Partners win together, but in some games each has its own score."""
         return self.setup.sides if outcome == WIN else competitors(self.setup.sides, self.sums)
 
     @cached_property
     def spread(self) -> Estimate:
-        """The standard deviation of a seat's score, pooled over the seats."""
+        """The spread is the standard deviation of a seat's score, pooled over the seats."""
         return spread(self.scores)
 
     def threshold(self, outcome: Outcome) -> float:
-        """The least difference that counts as material."""
+        """Gives the least difference that counts as material."""
         if outcome == WIN:
             return MATERIAL_SHARE
         return MATERIAL_DEVIATIONS * self.spread.mean if self.sums.count > 1 else 0.0
@@ -157,7 +156,7 @@ class Balance:
         return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), ALPHA)
 
     def advantage(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
-        """A seat's mean less the mean of all sides."""
+        """Gives a seat's mean less the mean of all sides."""
         sides = self.setup.sides
         own_seats = 1 if outcome == WIN else max(map(len, sides))  # partners need not score alike
         parts = len(sides) * own_seats  # the seat's own result is at least one in so many of the mean
@@ -166,7 +165,7 @@ class Balance:
         return _estimate(self.outcomes[outcome].advantages[seat], (least, most), alpha)
 
     def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
-        """The best competitor less the worst. All pairs' intervals hold at once, so it is safe to pick the widest."""
+        """Gives the best competitor less the worst. By Bonferroni's correction, all pairs' intervals hold at once."""
         compared, width = {side[0] for side in self.competitors(outcome)}, self.width(outcome)
         all_pairs = zip(combinations(range(self.setup.players), 2), self.outcomes[outcome].pairs, strict=True)
         pairs = [pair for seats, pair in all_pairs if compared.issuperset(seats)]
@@ -174,30 +173,30 @@ class Balance:
             return NO_CHANGE
         sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
         low, high = max(size.low for size in sizes), max(size.high for size in sizes)
-        return Estimate(max(self.outcomes[outcome].unflattered_gap(sorted(compared)), low), low, high)
+        return Estimate(max(self.outcomes[outcome].cross_fitted_gap(sorted(compared)), low), low, high)
 
     @property
     def length(self) -> Estimate:
-        """The mean number of deals in a match."""
+        """The length is the mean number of deals in a match."""
         return self.lengths.estimate()
 
 
 def _felt_rules(setup: Setup) -> dict[str, Value]:
-    """The options that matter to the set-up's unit."""
+    """Gives the options that matter to the set-up's unit."""
     options = options_of(setup.definition.game)
     return {name: value for name, value in setup.rules if options[name].only in (None, setup.unit)}
 
 
 @dataclass(frozen=True)
 class Shift:
-    """How one set-up differs from the first of those that were played on the same games."""
+    """A shift is how one set-up differs from the first of those that were played on the same games."""
 
     first: Balance
     other: Balance
 
     @cached_property
     def is_none(self) -> bool:
-        """Whether the two play the very same games, so that every change is exactly 0.
+        """This tells whether the two play the very same games, so that every change is exactly 0.
 
         A sample without a change is no proof of that, since a rule may matter only rarely.
         """
@@ -207,7 +206,7 @@ class Shift:
         return self.other.sums == self.first.sums  # or else an option matters where it says that it does not
 
     def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
-        """For two set-ups with the same seats."""
+        """The two set-ups must have the same seats."""
         sides = self.other.setup.sides
         return sides if outcome == WIN else competitors(sides, self.first.sums, self.other.sums)
 
@@ -231,7 +230,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class _Played:
-    """A chunk of one set-up's games. The arrays have a column for each game."""
+    """This is a chunk of one set-up's games. The arrays have a column for each game."""
 
     setup: Setup
     batch: Batch
@@ -246,7 +245,7 @@ class _Played:
 
     @property
     def lengths(self) -> Int64s:
-        """The deals in each match. Single deals have none."""
+        """These are the numbers of deals in the matches. Single deals have none."""
         if not self.setup.in_match:
             return np.zeros(0, np.int64)
         names = [column.name for column in columns(self.setup.definition.game, self.setup.players, in_match=True)]
@@ -255,7 +254,7 @@ class _Played:
 
 @dataclass(frozen=True)
 class Balancing:
-    """A task: the balance of each set-up."""
+    """This task gives the balance of each set-up."""
 
     setups: tuple[Setup, ...]
 
@@ -263,7 +262,7 @@ class Balancing:
         return self.of_batches(first, (play(one, first, count, stop, rows=True, facts=False) for one in self.setups))
 
     def of_batches(self, first: int, batches: Iterable[Batch]) -> list[Balance]:
-        """From a batch of each set-up, with its rows."""
+        """Sums up a batch of each set-up, with its rows."""
         found = []
         reference = None
         for setup, batch in zip(self.setups, batches, strict=True):

@@ -1,4 +1,4 @@
-"""The spread of a score: its standard deviation, pooled over the seats."""
+"""The spread of a score is its standard deviation, pooled over the seats. Its interval is from a block jackknife."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,7 @@ Blocks = NDArray[np.object_]  # of Python's integers, which cannot overflow as c
 
 
 def score_blocks(scores: Int64s, first: int) -> Blocks:
-    """A row for each block: its count of games, each seat's sum of scores, and each seat's sum of squares.
+    """Gives a row for each block: its count of games, each seat's sum of scores, and each seat's sum of squares.
 
     `scores` has a row for each seat, and a column for each game from number `first` on.
     """
@@ -34,7 +34,7 @@ def score_blocks(scores: Int64s, first: int) -> Blocks:
 
 @dataclass(frozen=True)
 class Scores:
-    """What is known of one set-up's scores."""
+    """This is what is known of one set-up's scores."""
 
     blocks: Blocks
     width: float  # from the least score that is possible to the most; infinite if that is not known
@@ -45,12 +45,12 @@ class Scores:
 
     @property
     def largest_part(self) -> float:
-        """The most that an unseen game could add to the pooled variance, times the number of games."""
+        """This is the most that an unseen game could add to the pooled variance, times the number of games."""
         return self.width**2
 
 
 def _variance(sums: Floats) -> float:
-    """From a row of `score_blocks`, or the sum of several."""
+    """Gives the pooled variance, from a row of `score_blocks`, or the sum of several."""
     count = sums[0]
     totals, squares = np.split(sums[1:], 2)
     return float(np.maximum(np.mean((squares - totals**2 / count) / (count - 1)), 0))
@@ -81,7 +81,7 @@ def spread(scores: Scores) -> Estimate:
 
 
 def spread_change(first: Scores, other: Scores) -> Estimate:
-    """For two set-ups that were played on the same games."""
+    """Compares two set-ups that were played on the same games."""
     before, after = spread(first), spread(other)
     if math.isnan(before.mean):
         return NOTHING
@@ -93,7 +93,7 @@ def spread_change(first: Scores, other: Scores) -> Estimate:
         return math.sqrt(_variance(sums[:columns])) - math.sqrt(_variance(sums[columns:]))
 
     def largest_part(scores: Scores, deviation: float) -> float:
-        """In a spread, where `Scores.largest_part` is in a variance."""
+        """Converts `Scores.largest_part` from a variance to a spread, by the delta method."""
         return deviation + scores.largest_part / (2 * deviation)
 
     limits = -largest_part(first, before.mean), largest_part(other, after.mean)

@@ -1,19 +1,14 @@
-"""What does a change of rules do? Every variant plays the same deals, and is set against the first."""
+"""In a comparison every variant plays the same deals, and is set against the first."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 from simcards.analyses.balance.balance import NO_CHANGE, OUTCOMES, SCORE, WIN, Balance, Outcome, Shift, balances
-from simcards.analyses.balance.unasked import NoMatches, excusing_endless_match, why_no_matches
-from simcards.analyses.compare.goals import Goal, Nearest, nearest
-from simcards.analyses.compare.variants import Plan, Played, Settings, added, play_variants
+from simcards.analyses.balance.matches import ENDLESS, excusing_endless_match, why_no_matches
+from simcards.analyses.compare.variants import Goal, Nearest, Plan, Played, Settings, added, nearest, play_variants
 from simcards.analyses.counts import FRESH
-from simcards.analyses.report.agreement import sure_sign
-from simcards.analyses.report.headlines import Key, measure_headlines
-from simcards.analyses.report.presets import DEFAULT
-from simcards.analyses.report.study import Study
+from simcards.analyses.report.overview import Headline, measure_headlines
+from simcards.analyses.report.study import DEFAULT, Study
 from simcards.analyses.simulate.precision import Precision, Sampling, Size
 from simcards.analyses.simulate.simulation import Simulation, from_sums
 from simcards.catalog.description import Side, describe
@@ -30,7 +25,7 @@ STUDY_SPACING = 1 << 40  # game numbers between the variants' headline measures,
 
 @dataclass(frozen=True)
 class Compared:
-    """A figure of one variant, and its change from the first variant."""
+    """This is a figure of one variant, and its change from the first variant."""
 
     value: Estimate
     change: Estimate
@@ -48,52 +43,22 @@ class Variant:
     settings: Settings
     simulation: Simulation
     paired: bool  # it is dealt the same cards as the first variant
+    same_results: bool  # all its sums are those of the first variant
     competitors: dict[Outcome, tuple[Side, ...]]  # the seats, with partners together if their figures are the same
     seats: dict[Outcome, tuple[Estimate, ...]]
     seat_changes: dict[Outcome, tuple[SeatChange, ...]]  # empty if the first variant has other seats
     spread: Compared
     gaps: dict[Outcome, Compared]
     match_length: Compared | None
-    headlines: dict[Key, Compared]
+    headlines: dict[tuple[Headline, str], Compared]
     facts: dict[Measure, Compared]  # those of the game's own measures that had any case
     means: dict[str, Compared]  # that the user asked for, by their texts
     mean_sums: dict[str, Moments]
 
-    def fact(self, measure: Measure) -> Compared:
-        return self.facts.get(measure, Compared(NOTHING, NOTHING))
-
-
-@dataclass(frozen=True)
-class LargestChange:
-    variant: Variant
-    side: Side
-    estimate: Estimate
-    fellows: tuple[Side, ...]  # the others whose change in this variant is material
-    least: Estimate | None  # the smallest change in this variant, if every side's clearly goes the same way
-
-
-@dataclass(frozen=True)
-class SeatChanges:
-    """What all the changes in one outcome come to."""
-
-    largest_material: LargestChange | None
-    all_negligible: bool
-    threshold: float  # the least change that is material
-
-
-@dataclass(frozen=True)
-class Extremes:
-    """The variants with the least and the most of a figure."""
-
-    values: tuple[Estimate, ...]  # for each variant
-    least: int
-    most: int
-    clear: bool  # they surely differ
-
 
 @dataclass(frozen=True)
 class Fairest:
-    """The variant with the smallest gap in win share, played again beside the first on fresh games."""
+    """The variant with the smallest gap in win share is played again beside the first on fresh games."""
 
     variant: Variant
     count: int
@@ -108,15 +73,15 @@ class Comparison:
     setup: Setup  # of the first variant
     numbers: range
     variants: tuple[Variant, ...]
-    seat_changes: dict[Outcome, SeatChanges]  # empty if no other variant has the first's seats
-    no_matches: NoMatches | None  # why there are no match lengths
+    thresholds: dict[Outcome, float]  # the least changes that are material; empty if no seats can be compared
+    no_matches: str | None  # why there are no match lengths
     fairest: Fairest
     nearest: Nearest | None  # to the goal, if there is one
     precision: Precision | None
 
 
 def _hand_sizes(game: Game) -> list[int]:
-    """In the first deal."""
+    """Gives those of the first deal."""
     return [hand_size_of(game, seat) for seat in game.seats]
 
 
@@ -125,8 +90,8 @@ def _same_cards(one: Setup, other: Setup) -> bool:
     return (ours.cards, _hand_sizes(ours)) == (theirs.cards, _hand_sizes(theirs))
 
 
-def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | NoMatches:
-    """The matches that give the variants' match lengths when single deals are compared, or why there are none."""
+def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | str:
+    """Plays the matches that give the variants' match lengths when single deals are compared, or says why there are none."""
     setups = [plan.whole_setup for plan in plans]
     cause = why_no_matches(setups)
     if cause:
@@ -134,7 +99,7 @@ def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> l
     count = min(max(len(numbers) // DEALS_FOR_A_MATCH, FEWEST_MATCHES), MOST_MATCHES)
     with excusing_endless_match(setups[0]):
         return balances([replace(setup, unit="match") for setup in setups], numbers[:count], schedule)
-    return "endless"
+    return ENDLESS
 
 
 def _match_lengths(matches: list[Balance]) -> list[Compared]:
@@ -143,15 +108,16 @@ def _match_lengths(matches: list[Balance]) -> list[Compared]:
     ]
 
 
-def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[dict[Key, Compared]]:
-    """For each variant, those of the report's headline measures that the first variant has too."""
+def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[dict[tuple[Headline, str], Compared]]:
+    """Gives, for each variant, those of the report's headline measures that the first variant has too."""
     first, *others = (
         Study(plan.whole_setup, schedule, DEFAULT, start + place * STUDY_SPACING).run(measure_headlines)
         for place, plan in enumerate(plans)
     )
-    compared = [{key: Compared(value, NO_CHANGE) for key, value in first.items()}]
+    before = {key: value for key, (value, _) in first.items()}
+    compared = [{key: Compared(value, NO_CHANGE) for key, value in before.items()}]
     for measured in others:
-        compared.append({key: Compared(value, value - first[key]) for key, value in measured.items() if key in first})
+        compared.append({key: Compared(one, one - before[key]) for key, (one, _) in measured.items() if key in before})
     return compared
 
 
@@ -184,6 +150,7 @@ def _variant(played: Played, first: Played, numbers: range, looks: int) -> Varia
         settings=played.plan.settings,
         simulation=simulation,
         paired=_same_cards(setup, shift.first.setup),
+        same_results=balance.sums == shift.first.sums,
         competitors={outcome: (shift if comparable else balance).competitors(outcome) for outcome in OUTCOMES},
         seats={
             SCORE: tuple(seat.score.estimate() for seat in simulation.seats),
@@ -200,45 +167,8 @@ def _variant(played: Played, first: Played, numbers: range, looks: int) -> Varia
     )
 
 
-def _largest_change(variant: Variant, outcome: Outcome) -> LargestChange | None:
-    """Of the material ones."""
-    changes = {side: variant.seat_changes[outcome][side[0]] for side in variant.competitors[outcome]}
-    by_size = sorted(changes, key=lambda side: -abs(changes[side].estimate.mean))
-    material = [side for side in by_size if changes[side].verdict == "material"]
-    if not material:
-        return None
-    one_way = len(changes) > 1 and len({sure_sign(change.estimate) for change in changes.values()}) == 1
-    least = changes[by_size[-1]].estimate if one_way else None
-    return LargestChange(variant, material[0], changes[material[0]].estimate, tuple(sorted(material[1:])), least)
-
-
-def _sum_up(variants: list[Variant], outcome: Outcome, threshold: float) -> SeatChanges:
-    material = filter(None, (_largest_change(variant, outcome) for variant in variants))
-    verdicts = {one.seat_changes[outcome][side[0]].verdict for one in variants for side in one.competitors[outcome]}
-    largest = max(material, key=lambda change: abs(change.estimate.mean), default=None)
-    return SeatChanges(largest, verdicts == {"negligible"}, threshold)
-
-
-def _clearly_apart(least: Estimate, most: Estimate, variants: int) -> bool:
-    """Whether the intervals stay apart once they are widened for having picked the two ends of so many variants."""
-    widening = NormalDist().inv_cdf(ALPHA / variants) / NormalDist().inv_cdf(ALPHA / 2)
-    return most.mean - least.mean > widening * (most.mean - most.low + least.high - least.mean)
-
-
-def extremes_of(figures: list[Compared]) -> Extremes | None:
-    """None if no variant has the figure."""
-    values = tuple(figure.value for figure in figures)
-    known = [place for place, value in enumerate(values) if not math.isnan(value.mean)]
-    if not known:
-        return None
-    least, most = (pick(known, key=lambda place: values[place].mean) for pick in (min, max))
-    one_sure_change = len(figures) == 2 and abs(figures[1].change).low > 0  # paired games can tell more
-    clear = one_sure_change or _clearly_apart(values[least], values[most], len(values))
-    return Extremes(values, least, most, clear)
-
-
 def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedule: Schedule) -> Fairest:
-    """Picking the best of several flatters it, so it is measured again."""
+    """The fairest variant is measured again, to escape the winner's curse."""
     place = min(range(len(variants)), key=lambda place: variants[place].gaps[WIN].value.mean)
     setups = list(dict.fromkeys([plans[0].setup, plans[place].setup]))
     again = balances(setups, range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
@@ -248,7 +178,7 @@ def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedul
 
 
 def _main_estimates(played: list[Played]) -> Iterator[Estimate]:
-    """The means that were asked for, or else the seats' scores and their changes."""
+    """Gives the means that were asked for, or else the seats' scores and their changes."""
     for variant in played:
         yield from (mean.estimate() for mean in variant.means.values())
         shift, seats = Shift(played[0].balance, variant.balance), variant.plan.setup.players
@@ -277,13 +207,11 @@ def run_comparison(
         for place, headlines in enumerate(_headlines(plans, numbers.start, schedule)):
             variants[place] = replace(variants[place], headlines=headlines)
 
-    changed = [variant for variant in variants[1:] if variant.seat_changes]
-    thresholds = {outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES}
     return Comparison(
         setup=setup,
         numbers=numbers,
         variants=tuple(variants),
-        seat_changes={outcome: _sum_up(changed, outcome, thresholds[outcome]) for outcome in OUTCOMES if changed},
+        thresholds={outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES if comparable},
         no_matches=None if isinstance(matches, list) else matches,
         fairest=_fairest(plans, variants, numbers, schedule),
         nearest=nearest(goal, played, numbers, schedule) if goal else None,

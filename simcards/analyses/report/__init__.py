@@ -1,6 +1,6 @@
-"""The studies behind a report. docs/measures.md defines what they measure.
+"""This package makes the report on a game. docs/measures.md defines what it measures.
 
-A `Study` runs each experiment on one game once. Each section of a report has a module here, which asks the study for
-what it needs and gives plain data, and a module of the same name in `present/report`, which words that data.
-To add a section, write those two, and name them in the two modules called `game`.
+A `Study` knows the game's set-ups and how many games to play, and runs each experiment once. Each section of a report
+is one module, whose function takes the study and gives a `Section` of figures. `game.SECTIONS` lists those functions,
+and `document` renders what they give.
 """

@@ -1,32 +1,193 @@
-"""Do choices matter? How many a player has, what the best move is worth, and what carelessness costs."""
+"""This section asks "Do choices matter?".
+
+It measures what it costs to choose at random, what the best move is worth, and how many moves are legal.
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from simcards.analyses.balance.balance import SCORE
-from simcards.analyses.report.gains import Checked, Gain, Measured, duel, foremost, judge
-from simcards.analyses.report.moves import Appraising, Counting
-from simcards.analyses.report.pilot import pilot
-from simcards.analyses.report.presets import APPRAISAL_WORLDS, MOST_KEPT, MOST_WITH_DRAWS, PROBE
-from simcards.analyses.report.ratios import ratio_of_sums
-from simcards.analyses.report.study import Part, Study, once, with_change
+from simcards.analyses.report import wording
+from simcards.analyses.report.document import Figure, Finding, Section
+from simcards.analyses.report.experiments import RARELY_REACHED, difference_limits, duel, foremost, judge, pilot
+from simcards.analyses.report.study import MOST_KEPT, PROBE, PROBE_WORLDS, Part, Study, once, with_change
+from simcards.catalog.referee import Deal, Referee
 from simcards.catalog.setup import Setup
-from simcards.model.game import has_chance
+from simcards.catalog.specs import Chooser, label
+from simcards.engine import job as codes
+from simcards.model import rng
+from simcards.model.game import decision_named, has_chance
 from simcards.model.options import Unit
+from simcards.present import text
+from simcards.present.charts import Chart, Point
+from simcards.scheduler.logs import choice_counts, logged_deals, replaying
 from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, proportion
-from simcards.support.arrays import Int64s
+from simcards.stats.weighted import Weighted
+from simcards.stepping.bot_query import BotQuery, Playouts
+from simcards.support.arrays import Int64s, StopFlag
 
-RARELY_REACHED = 20  # a move that no more than one deal in so many reaches is not shown
+APPRAISAL_WORLDS = 4 * PROBE_WORLDS  # of the search that values the moves of a position
+MOST_WITH_DRAWS = 2000  # deals whose legal moves are counted, where chance makes some moves
 COUNTING_CHUNK = 1 << 12
 APPRAISING_CHUNK = 128
+NO_CHOICE = "No deal offered a choice"
+
+
+# The cost of choosing at random
+
+
+def _decisions_made(study: Study) -> set[tuple[str, str]]:
+    """Gives each kind of decision that offers a choice, with the name of the part in which it does."""
+    moves = ((move, part) for part in study.parts for deal in pilot(study, part.setup) for move in deal.moves)
+    return {(move.decision, name) for move, part in moves if move.choices > 1 for name in (part.name, "")}
+
+
+def _carelessness(study: Study, unit: Unit) -> tuple[Finding, Figure] | None:
+    """Measures what each bot loses by making one kind of decision at random, unless none offers a choice.
+
+    A second bot that searches is slow, so it tries only the kind that costs the main bot most.
+    """
+    (main, second), made = study.bots, _decisions_made(study)
+
+    def loss(bot: str, kind: str, part: Part) -> Moments:
+        return duel(study, part.setup, bot, bot, baseline=with_change(bot, f"{kind}=random")).edge
+
+    measured = {}
+    for kind, part in product((kind.name for kind in study.game.decisions if not kind.chance), study.parts_of(unit)):
+        # A kind that the pilot did not see may only be rare, unless it belongs to another part.
+        if (kind, part.name) in made or (not part.name and loss(main, kind, part).squares):
+            measured[kind, part] = loss(main, kind, part)
+    if not measured:
+        return None
+    ours = judge(study, measured)
+    dearest = foremost(ours)
+    again = [(dearest.subject, dearest.part)] if study.deals.with_bots([second]).searches else list(measured)
+    theirs = judge(study, {case: loss(second, *case) for case in again})
+    twin = theirs[again.index((dearest.subject, dearest.part))]
+
+    quoted = foremost(theirs) if main == "random" else dearest  # random play has no care to lose
+    setup, losses = quoted.part.setup, {main: ours, second: theirs}
+    does = "plays its cards" if quoted.subject == "play" else f"makes every “{quoted.subject}” decision"
+    title = f"A {wording.competitor(setup)} that {does} at random {wording.gains(quoted, -1)}"
+    check = wording.gain_check(study.bots, dearest, twin)
+    rows = [
+        (f"{one.part.name}: {one.subject}".removeprefix(": "), label(bot), one) for bot in losses for one in losses[bot]
+    ]
+    figure = Figure(
+        key=f"decisions-{unit}",
+        chart=wording.gain_chart(title, setup, f"a careful {wording.competitor(setup)}", rows),
+        reading="What it is worth to make one kind of decision as the bot would, and not at random.",
+        counts={bot: losses[bot][0].count for bot in losses},
+        unit=unit,
+        check=check,
+    )
+    evidence = wording.gain_evidence(f"cost of a random “{dearest.subject}”", dearest, twin)
+    return Finding(wording.ANSWERS[quoted.sign], title, check, evidence), figure
+
+
+# The best move
+
+
+@dataclass(frozen=True)
+class Appraising:
+    """This task values one real choice of each deal: what the best-looking move gains over an average one."""
+
+    setup: Setup
+    worlds: int
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.setup, self.setup.with_bots(f"mc:{self.worlds}")
+
+    def _position(self, query: BotQuery, deal: Deal, number: int) -> Referee | None:
+        """Plays the deal up to one of its real choices, picked at random. It gives None if there was no choice."""
+        game = self.setup.definition.game
+        real_choices = [
+            place
+            for place, move in enumerate(deal.moves)
+            if move.choices > 1 and not decision_named(game, move.decision).chance
+        ]
+        if not real_choices:
+            return None
+        random_bits = rng.luck_at(number, self.setup.seed, 0) % 2**64
+        referee = query.referee()
+        with replaying(self.setup):
+            referee.start(deal)
+            for move in deal.moves[: real_choices[random_bits % len(real_choices)]]:
+                referee.play(move)
+        return referee
+
+    def _gain(self, query: BotQuery, position: Referee, number: int) -> float:
+        """The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain.
+
+        It is picked by what the search aims at, and measured, like an edge, in the mover's own points.
+        """
+
+        def playouts(stream: int) -> list[Playouts]:
+            return query.values(position, Chooser(codes.MC, self.worlds), position.legal(), stream)
+
+        aims = [found.value for found in playouts(2 * number)]
+        sign = -1 if self.setup.definition.game.low_wins else 1
+        fresh = [sign * found.points for found in playouts(2 * number + 1)]
+        best = aims.index(max(aims))
+        return (len(fresh) * fresh[best] - sum(fresh)) / (len(fresh) * self.worlds)
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
+        query, gains = BotQuery(self.setup, stop), []
+        for number, deal in enumerate(logged_deals(self.setup, first, count, stop), first):
+            position = self._position(query, deal, number)
+            if position:
+                gains.append(self._gain(query, position, number))
+        return Moments.of(np.array(gains))
+
+
+@once
+def best_move_gain(study: Study, setup: Setup) -> Moments:
+    """Measures it in points, in the deals in which some move was a choice."""
+    task = Appraising(setup.with_bots([study.bots.main]), APPRAISAL_WORLDS)
+    chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
+    return replace(sum(chunks, Moments()), limits=difference_limits(study, setup))
+
+
+def _best_move_figure(study: Study) -> Figure:
+    gains = judge(study, {("", part): best_move_gain(study, part.setup) for part in study.parts})
+    unit = f"{wording.points(study.setup)} that the mover {'saves' if study.game.low_wins else 'gains'} (more is better)"
+    title = f"{NO_CHOICE}, so there was no best move to find"
+    if valued := [gain for gain in gains if gain.count]:
+        best = foremost(valued)
+        where = wording.in_part(best.part.name)
+        title = f"At one choice{where}, the best move is {text.rough(best.estimate)} points better than an average one"
+    points = tuple(Point(gain.part.name or "one choice", gain.estimate, verdict=gain.verdict) for gain in gains)
+    return Figure(
+        key="best-move",
+        chart=Chart(title, unit, points, reference=0),
+        reading="One real choice is taken from each deal. The move is chosen on one sample of random playouts and "
+        "measured on a fresh one, so noise cannot pose as a gain.",
+        counts={study.bots.main: study.count(study.deals, PROBE)},
+        line_up=f"positions from {label(study.bots.main)} play, valued by mc:{APPRAISAL_WORLDS}",
+        constant=not valued or len(points) == 1,
+    )
+
+
+# The branching factor
+
+
+@dataclass(frozen=True)
+class Counting:
+    """This task gives `choice_counts`."""
+
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
+        return choice_counts(self.setups[0], first, count, stop)
 
 
 @dataclass(frozen=True)
 class Freedom:
-    """How much choice players have."""
+    """This says how much choice players have."""
 
     legal: Estimate  # the mean number of legal moves
     forced: Estimate  # the share of moves at which only one is legal
@@ -40,25 +201,8 @@ class Branching:
     constant: bool  # every deal had the same numbers of legal moves
 
 
-@dataclass(frozen=True)
-class Carelessness:
-    """What a competent player loses by making one kind of decision at random. That kind is the subject of a gain."""
-
-    unit: Unit
-    losses: dict[str, tuple[Gain, ...]]  # by bot
-    checked: Checked
-
-
-@dataclass(frozen=True)
-class Choices:
-    carelessness: tuple[Carelessness, ...]
-    best_move: tuple[Gain, ...]
-    appraised: int  # deals, from each of which one position was valued
-    branching: dict[str, Branching]  # by part
-
-
 def _legal_counts(study: Study, setup: Setup) -> Int64s:
-    """All that `Counting` gives, with the shorter deals padded."""
+    """Joins all that `Counting` gives, with the shorter deals padded."""
     most = MOST_WITH_DRAWS if has_chance(setup.definition.game) else MOST_KEPT
     numbers = study.numbers(min(study.count(setup, study.bots.main), most))
     chunks = list(study.schedule.results(Counting((setup.with_bots([study.bots.main]),)), numbers, most=COUNTING_CHUNK))
@@ -78,8 +222,8 @@ def branching(study: Study, setup: Setup) -> Branching:
     counts = _legal_counts(study, setup)
     moves, limits = (counts > 0).sum(axis=1), _legal_limits(setup, counts.max(initial=0))
     overall = Freedom(
-        legal=ratio_of_sums(counts.sum(axis=1), moves, limits),
-        forced=ratio_of_sums((counts == 1).sum(axis=1), moves, SHARE),
+        legal=Weighted.of(counts.sum(axis=1), moves, limits).estimate(),
+        forced=Weighted.of((counts == 1).sum(axis=1), moves, SHARE).estimate(),
     )
     by_move = {}
     for move, column in enumerate(counts.T, 1):
@@ -90,49 +234,30 @@ def branching(study: Study, setup: Setup) -> Branching:
     return Branching(len(counts), overall, by_move, constant=bool((counts == counts[0]).all()))
 
 
-@once
-def best_move_gain(study: Study, setup: Setup) -> Moments:
-    """In points. It counts only the deals in which some move was a choice."""
-    task = Appraising(setup.with_bots([study.bots.main]), APPRAISAL_WORLDS)
-    chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
-    width = study.balance(setup, "random").width(SCORE)  # the playouts are random play
-    return replace(sum(chunks, Moments()), limits=(-width, width))
+def _branching_figures(study: Study) -> list[Figure]:
+    parts = {part.name: found for part in study.parts if (found := branching(study, part.setup)).by_move}
+    if not parts:
+        return []
+
+    def figure(key: str, name: str, unit: str, pick: Callable[[Freedom], Estimate], *, percent: bool) -> Figure:
+        overall = wording.over_parts({part: pick(found.overall) for part, found in parts.items()}, percent=percent)
+        points = [Point(str(move), pick(one), part) for part in parts for move, one in parts[part].by_move.items()]
+        return Figure(
+            key=key,
+            chart=Chart(f"The {name} is {overall}", unit, tuple(points), percent=percent, along="move of the deal"),
+            reading="A move is forced if no other is legal. Moves that few deals reach are left out.",
+            counts={study.bots.main: min(found.count for found in parts.values())},
+            constant=all(found.constant for found in parts.values()),
+        )
+
+    return [
+        figure("legal-moves", "mean number of legal moves", "legal moves", lambda one: one.legal, percent=False),
+        figure("forced-moves", "share of forced moves", "% forced", lambda one: one.forced, percent=True),
+    ]
 
 
-def _loss(study: Study, bot: str, kind: str, part: Part) -> Measured:
-    return Measured(kind, part, duel(study, part.setup, bot, bot, baseline=with_change(bot, f"{kind}=random")).edge)
-
-
-def _carelessness(study: Study, unit: Unit) -> Carelessness | None:
-    """None if no kind of decision offers a choice. A second bot that searches is slow, and tries only the dearest."""
-    (main, second), parts = study.bots, study.parts_of(unit)
-    kinds = [kind.name for kind in study.game.decisions if not kind.chance]
-    made = _made(study)
-    # A kind that the pilot did not see may only be rare, unless it belongs to another part.
-    tried = [(kind, part) for kind, part in product(kinds, parts) if (kind, part.name) in made or not part.name]
-    measured = [_loss(study, main, kind, part) for kind, part in tried]
-    measured = [loss for loss in measured if loss.moments.squares or (loss.subject, loss.part.name) in made]
-    if not measured:
-        return None
-    losses = judge(study, measured)
-    dearest = measured[losses.index(foremost(losses))]
-    again = [dearest] if study.deals.with_bots([second]).searches else measured
-    second_losses = judge(study, [_loss(study, second, loss.subject, loss.part) for loss in again])
-    checked = Checked(foremost(losses), second_losses[again.index(dearest)])
-    return Carelessness(unit, {main: losses, second: second_losses}, checked)
-
-
-def _made(study: Study) -> set[tuple[str, str]]:
-    """Each kind of decision that offers a choice, with the name of the part in which it does."""
-    moves = ((move, part) for part in study.parts for deal in pilot(study, part.setup) for move in deal.moves)
-    return {(move.decision, name) for move, part in moves if move.choices > 1 for name in (part.name, "")}
-
-
-def measure_choices(study: Study) -> Choices:
+def choices_section(study: Study) -> Section:
     units = [unit for unit in study.units if unit in ("deal", study.game.judged_by)]
-    return Choices(
-        carelessness=tuple(found for unit in units if (found := _carelessness(study, unit))),
-        best_move=judge(study, [Measured("", part, best_move_gain(study, part.setup)) for part in study.parts]),
-        appraised=study.count(study.deals, PROBE),
-        branching={part.name: branching(study, part.setup) for part in study.parts},
-    )
+    costs = [found for unit in units if (found := _carelessness(study, unit))]
+    figures = [*(figure for _, figure in costs), _best_move_figure(study), *_branching_figures(study)]
+    return Section("Do choices matter?", costs[0][0] if costs else Finding("No.", NO_CHOICE), figures)

@@ -1,18 +1,30 @@
-"""Is it fair? How each seat fares among equal players."""
+"""This section asks "Is it fair?", and measures how each seat fares among equal players."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
+from simcards.analyses import seating
 from simcards.analyses.balance.balance import OUTCOMES, SCORE, WIN, Outcome
-from simcards.analyses.report.agreement import Agreement, material_sign, of_answers, sure_sign
+from simcards.analyses.report import wording
+from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
+from simcards.analyses.report.experiments import material_sign, sure_sign
 from simcards.analyses.report.study import Part, Study
+from simcards.analyses.report.wording import SeatNames, in_part
 from simcards.analyses.sides import competitors
+from simcards.analyses.simulate.simulation_output import even_share
 from simcards.catalog.description import Side
-from simcards.model.options import Unit
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.present import text
+from simcards.present.charts import Chart, HeatMap, Point
 from simcards.stats.estimates import ALPHA, Estimate, materiality
 
 NEARLY = 3  # seats are nearly even if no advantage can be more than so many times the least that matters
+GLARING = 0.05  # an advantage in win share from which the answer is "No", and below which it is "Not quite"
+SHARE_DIGITS = 3  # of a share that is set against an even one
+ANSWERS = {"even": "Yes.", "nearly": "Yes, or nearly.", "uneven": "Not quite.", None: "Not known."}
 
 Fair = Literal["uneven", "even", "nearly"]
 
@@ -31,22 +43,20 @@ class SeatResult:
 
 @dataclass(frozen=True)
 class Evenness:
-    """What all the results of one bot come to."""
+    """This is what all the results of one bot come to."""
 
     answer: Fair | None  # None if too few games were played to say
     furthest: SeatResult  # from the mean, of the material results if there are any
     reach: float
-    uneven_parts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Seats:
-    """One outcome of one unit, for every part, seat and bot."""
+    """These are the results in one outcome of one unit, for every part, seat and bot."""
 
-    unit: Unit
+    setup: Setup  # of the first part
     outcome: Outcome
-    results: tuple[SeatResult, ...]
-    counts: dict[str, int]  # of games, by bot
+    results: list[SeatResult]
     main: Evenness
     second: Evenness
     twin: SeatResult  # the second bot's result in the main bot's furthest seat
@@ -56,7 +66,7 @@ class Seats:
         """An uneven game must be so in the same seat, and the same way. An even one must be at least as even."""
         if self.main.answer == "uneven":
             pair = (self.main.furthest, self.twin)
-            answers = of_answers(*(material_sign(result.advantage, result.verdict) for result in pair))
+            answers = agreement_of(*(material_sign(result.advantage, result.verdict) for result in pair))
             apart = sure_sign(pair[0].advantage.less(pair[1].advantage)) == sure_sign(pair[0].advantage)
             return "differs" if answers == "unsure" and apart else answers  # the second bot's is surely smaller
         if self.second.answer == "uneven":
@@ -65,16 +75,10 @@ class Seats:
         return "holds" if self.main.answer and self.second.answer in (self.main.answer, "even") else "unsure"
 
 
-@dataclass(frozen=True)
-class Fairness:
-    seats: tuple[Seats, ...]
-    looks: int  # how many advantages were judged, which each verdict allows for
-
-
-def _competitors(study: Study, part: Part, outcome: Outcome, bots: tuple[str, ...]) -> tuple[Side, ...]:
+def _competitors(study: Study, part: Part, outcome: Outcome) -> tuple[Side, ...]:
     if outcome == WIN:
         return part.setup.sides
-    return competitors(part.setup.sides, *(study.balance(part.setup, bot).sums for bot in bots))
+    return competitors(part.setup.sides, *(study.balance(part.setup, bot).sums for bot in study.table_bots))
 
 
 def _result(study: Study, part: Part, outcome: Outcome, side: Side, bot: str, looks: int) -> SeatResult:
@@ -97,24 +101,101 @@ def _evenness(results: list[SeatResult]) -> Evenness:
         answer,
         furthest=max(material or results, key=lambda result: abs(result.advantage.mean)),
         reach=max(result.reach for result in results),
-        uneven_parts=tuple(dict.fromkeys(result.part for result in material)),
     )
 
 
-def _seats(study: Study, unit: Unit, outcome: Outcome, bots: tuple[str, ...], looks: int) -> Seats:
-    parts, results = study.parts_of(unit), []
-    for part in parts:
-        seatings = product(_competitors(study, part, outcome, bots), bots)
-        results += [_result(study, part, outcome, side, bot, looks) for side, bot in seatings]
-    ours, theirs = ([result for result in results if result.bot == bot] for bot in study.bots)
-    main = _evenness(ours)
-    counts = {bot: study.count(parts[0].setup, bot) for bot in bots}
-    return Seats(unit, outcome, tuple(results), counts, main, _evenness(theirs), theirs[ours.index(main.furthest)])
-
-
-def measure_fairness(study: Study) -> Fairness:
-    bots = tuple(dict.fromkeys((*study.bots, "random")))
+def measure_seats(study: Study) -> list[Seats]:
+    """Judges the advantages of all seats together, with Bonferroni's correction."""
     parts = [part for unit in study.units for part in study.parts_of(unit)]
-    looks = len(bots) * sum(len(_competitors(study, part, outcome, bots)) for part, outcome in product(parts, OUTCOMES))
-    seats = tuple(_seats(study, unit, outcome, bots, looks) for unit, outcome in product(study.units, (WIN, SCORE)))
-    return Fairness(seats, looks)
+    looks = len(study.table_bots) * sum(len(_competitors(study, *case)) for case in product(parts, OUTCOMES))
+    found = []
+    for unit, outcome in product(study.units, (WIN, SCORE)):
+        results = [
+            _result(study, part, outcome, side, bot, looks)
+            for part in study.parts_of(unit)
+            for side, bot in product(_competitors(study, part, outcome), study.table_bots)
+        ]
+        ours, theirs = ([result for result in results if result.bot == bot] for bot in study.bots)
+        main, setup = _evenness(ours), study.parts_of(unit)[0].setup
+        found.append(Seats(setup, outcome, results, main, _evenness(theirs), theirs[ours.index(main.furthest)]))
+    return found
+
+
+def _rounded_up(bound: float) -> str:
+    """Writes a bound with two digits."""
+    places = max(1 - math.floor(math.log10(bound)), 0) if bound else 0
+    return text.number(math.ceil(bound * 10**places) / 10**places, places)
+
+
+def _title(seats: Seats, names: SeatNames) -> str:
+    setup, result, noun = seats.setup, seats.main.furthest, seating.noun(one.side for one in seats.results)
+    who, where = wording.capitalized(names.subject(result.side)), in_part(result.part)
+    if seats.main.answer is None:
+        return f"These {setup.units} are too few to tell the {noun}s apart"
+    if seats.outcome == WIN:
+        if seats.main.answer != "uneven":
+            reach = _rounded_up(100 * seats.main.reach)
+            return f"No {noun} is more than {reach} percentage points from an even share of {setup.units} won"
+        share = text.rough(result.estimate, percent=True, digits=SHARE_DIGITS)
+        even = round(100 * (result.estimate.mean - result.advantage.mean), 1)
+        return f"{who} wins {share} of {setup.units}{where}, where an even share is {even:g}%"
+    points = f"{wording.points(setup)} a {setup.unit}"
+    if seats.main.answer != "uneven":
+        return f"No {noun} is more than {_rounded_up(seats.main.reach)} {points} from the table's mean"
+    way = "above" if result.advantage.mean > 0 else "below"
+    return f"{who} is {text.rough(abs(result.advantage))} {points} {way} the table's mean{where}"
+
+
+def _figure(study: Study, seats: Seats, looks: int) -> Figure:
+    """Scores are drawn less the table's mean, which differs far more between bots than a score does between seats.
+
+    A game that is studied in parts gets a heat map, of only the two competent bots.
+    """
+    setup, results = seats.setup, seats.results
+    names = SeatNames.of(study, setup.unit)
+
+    def point(result: SeatResult) -> Point:
+        name = f"{result.part}: " * bool(result.part) + names.label(result.side)
+        return Point(name, result.estimate, label(result.bot), result.verdict)
+
+    chart = Chart(_title(seats, names), wording.score_axis(setup), tuple(map(point, results)))
+    if seats.outcome == WIN:
+        unit = f"% of {setup.units} won"
+        axis = f"{unit} (dashed: an even share)"
+        drawn = chart = replace(chart, unit=axis, percent=True, reference=even_share(chart.points))
+    else:
+        results = [replace(result, estimate=result.advantage) for result in results]
+        unit = chart.unit.replace(" (", ", less the table's mean (")
+        drawn = replace(chart, unit=unit, points=tuple(map(point, results)), reference=0)
+    stand_in: Chart | HeatMap = drawn
+    if competent := [result for result in results if result.part and result.bot in study.bots]:
+        cells = {(f"{one.part}: {label(one.bot)}", names.name(one.side)): one.estimate for one in competent}
+        rows, columns = wording.heat_map_axes(cells)
+        stand_in = HeatMap(chart.title, unit, rows, columns, cells, percent=chart.percent, reference=drawn.reference)
+    return Figure(
+        key=f"{setup.unit}-{seats.outcome}",
+        chart=chart,
+        stand_in=stand_in,
+        reading=f"Each is judged by its difference from the table's mean, allowing for all {looks} such differences "
+        "on this page.",
+        counts={bot: study.count(setup, bot) for bot in study.table_bots},
+        unit=setup.unit,
+        check=Check.of(study.bots, seats.agreement),
+    )
+
+
+def _evidence(study: Study, seats: Seats) -> Evidence:
+    result = seats.main.furthest
+    who = SeatNames.of(study, seats.setup.unit).subject(result.side)
+    return Evidence(f"{seats.setup.units} won by {who}{in_part(result.part)}", result.estimate, seats.twin.estimate, True)
+
+
+def fairness_section(study: Study) -> Section:
+    measured = measure_seats(study)
+    looks = sum(len(seats.results) for seats in measured)
+    figures = [_figure(study, seats, looks) for seats in measured]
+    main = measured[0].main
+    is_glaring = main.answer == "uneven" and abs(main.furthest.advantage.mean) >= GLARING
+    evidence = [_evidence(study, seats) for seats in measured if seats.outcome == WIN]
+    finding = Finding("No." if is_glaring else ANSWERS[main.answer], figures[0].chart.title, figures[0].check, evidence)
+    return Section("Is it fair?", finding, figures)

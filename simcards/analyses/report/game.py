@@ -1,67 +1,64 @@
-"""All that a report finds about one game."""
+"""This module puts the sections together into the report on one game."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
 
-from simcards.analyses.balance.unasked import NoMatches
-from simcards.analyses.report.agreement import Bots
-from simcards.analyses.report.choices import Choices, measure_choices
-from simcards.analyses.report.excitement import Matches, measure_excitement
-from simcards.analyses.report.fairness import Fairness, measure_fairness
-from simcards.analyses.report.luck import Luck, measure_luck
-from simcards.analyses.report.pilot import leader
-from simcards.analyses.report.playing import Playing, measure_playing
-from simcards.analyses.report.portrait import Portrait, measure_portrait
-from simcards.analyses.report.skill import Skill, measure_skill
-from simcards.analyses.report.special import Special, measure_special
-from simcards.analyses.report.study import Study
-from simcards.catalog.setup import Setup
+from simcards.analyses import seating
+from simcards.analyses.balance.matches import no_matches_notes
+from simcards.analyses.report.choices import choices_section
+from simcards.analyses.report.document import Document, Section
+from simcards.analyses.report.excitement import excitement_section
+from simcards.analyses.report.fairness import fairness_section
+from simcards.analyses.report.luck import luck_section
+from simcards.analyses.report.playing import playing_section
+from simcards.analyses.report.portrait import portrait_section, special_section
+from simcards.analyses.report.skill import skill_section
+from simcards.analyses.report.study import SMALL_SEARCH, Study
+from simcards.catalog.specs import label
+from simcards.present import text
 
-SECTION_COUNT = 8  # the steps of the progress bar
-
-Found = TypeVar("Found")
-
-
-@dataclass(frozen=True)
-class GameReport:
-    setup: Setup
-    bots: Bots
-    leader: int | None  # the seat that always plays the first card
-    no_matches: NoMatches | None  # why matches were left out
-    fairness: Fairness
-    skill: Skill
-    luck: Luck
-    choices: Choices
-    excitement: Matches | None
-    playing: Playing
-    portrait: Portrait
-    special: Special
+SECTIONS = (
+    fairness_section,
+    skill_section,
+    luck_section,
+    choices_section,
+    excitement_section,
+    playing_section,
+    portrait_section,
+    special_section,
+)
+ORIGINS = {
+    "learned": "learned taught itself this game by playing it",
+    "heuristic": "heuristic follows rules of thumb",
+    SMALL_SEARCH: f"{SMALL_SEARCH} is a small search",
+}
 
 
-def _measure_sections(study: Study, advance: Callable[[int], None]) -> GameReport:
-    def section(measure: Callable[[Study], Found]) -> Found:
-        found = measure(study)
-        advance(1)
-        return found
-
-    return GameReport(
-        setup=study.setup,
-        bots=study.bots,
-        leader=leader(study),
-        no_matches=study.no_matches,
-        fairness=section(measure_fairness),
-        skill=section(measure_skill),
-        luck=section(measure_luck),
-        choices=section(measure_choices),
-        excitement=section(measure_excitement),
-        playing=section(measure_playing),
-        portrait=section(measure_portrait),
-        special=section(measure_special),
-    )
+def _about(study: Study) -> str:
+    setup, game = study.setup, study.game
+    about = f"{setup.players} players, seed {setup.seed}."
+    if setup.rules:
+        about += f" Rules: {text.settings(dict(setup.rules))}."
+    if seating.has_partners(setup.sides):
+        about += f" {seating.sides_line(setup.sides)}"
+    if game.low_wins:
+        about += " Scores are penalties: low is good."
+    if game.credit:
+        about += f" Origin: {game.credit}."
+    origins = "; ".join(ORIGINS[bot] for bot in study.bots if bot in ORIGINS)
+    main, second = map(label, study.bots)
+    return f"{about}\nThe bot “{main}” is measured, and findings are tried again with “{second}” ({origins})."
 
 
-def study_game(study: Study, advance: Callable[[int], None] = lambda steps: None) -> GameReport:
-    """`advance` is told of each section that is done."""
-    return study.run(partial(_measure_sections, advance=advance))
+def game_document(study: Study, advance: Callable[[int], None]) -> Document:
+    """`advance` is told of each section that is done. One that has no figure is left out."""
+
+    def measure(study: Study) -> list[Section]:
+        sections = []
+        for section in SECTIONS:
+            sections.append(section(study))
+            advance(1)
+        return [section for section in sections if section.figures]
+
+    sections = study.run(measure)
+    notes = no_matches_notes(study.no_matches)
+    return Document(study.setup.title, _about(study), notes, sections, list(map(label, study.bots)))

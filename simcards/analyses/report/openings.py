@@ -1,28 +1,33 @@
-"""Which bid suits which hand? The seat that opens tries each word on the same deals.
+"""This figure shows which bid suits which hand. The seat that opens tries each word on the same deals.
 
 It knows no game: hands are sorted by how high their cards are, and a word that names a suit is recognised as one.
 """
 
 import contextlib
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.analyses.balance.balance import SCORE
 from simcards.analyses.balance.spread import Floats
-from simcards.analyses.report import agreement
-from simcards.analyses.report.agreement import Agreement
-from simcards.analyses.report.pilot import Opening, opening
-from simcards.analyses.report.presets import MOST_KEPT
-from simcards.analyses.report.samples import draw_sample, leads
-from simcards.analyses.report.study import FEWEST_GAMES, Study, with_change
+from simcards.analyses.report import wording
+from simcards.analyses.report.document import Agreement, Check, Figure, agreement_of_all
+from simcards.analyses.report.experiments import difference_limits, draw_sample, leads, pilot
+from simcards.analyses.report.study import FEWEST_GAMES, MOST_KEPT, Part, Study, with_change
+from simcards.analyses.seating import has_partners
+from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup
 from simcards.model.bits import each
 from simcards.model.cards import Cards
+from simcards.model.decisions import Decision
+from simcards.model.game import Game, decision_named
 from simcards.model.packs import Pack
-from simcards.stats.estimates import ALPHA, Estimate, Limits, Moments
+from simcards.present import text
+from simcards.present.charts import HeatMap
+from simcards.stats.estimates import ALPHA, Limits, Moments
+from simcards.stats.limits import difference
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
@@ -43,26 +48,20 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Pick:
-    """The option that did best with one kind of hand."""
+class Opening:
+    """An opening is the first choice of a deal, where that is among words."""
 
-    option: str
-    clear: bool  # it surely beats each of the others
+    decision: Decision
+    seat: int
+    place: int  # among the moves of the deal
 
 
-@dataclass(frozen=True)
-class Suiting:
-    """What each option brings the opener with each kind of hand: its score, or its lead if it has a partner."""
-
-    opening: Opening
-    count: int  # of the deals on which the options are compared
-    always_open: bool  # or else those are the deals in which just these words were legal
-    cuts: tuple[float, ...]  # the mean ranks that part the bands of HEIGHTS, as the pack numbers its ranks
-    options: tuple[str, ...]
-    results: dict[tuple[str, str], Estimate]  # by kind of hand and option
-    picks: dict[str, Pick]  # by kind of hand
-    second_picks: dict[str, str]  # where the second bot surely does better with another option
-    agreement: Agreement
+def _first_choice(game: type[Game], deal: Deal) -> Opening | None:
+    for place, move in enumerate(deal.moves):
+        kind = decision_named(game, move.decision)
+        if move.choices > 1 and not kind.chance:
+            return Opening(kind, move.seat, place) if kind.words else None
+    return None
 
 
 @dataclass(frozen=True)
@@ -82,17 +81,13 @@ def _try_words(study: Study, setup: Setup, first: Opening, bot: str) -> _Trial:
         forced = setup.bot_name(with_change(bot, f"{kind.name}:{word}"))
         played = draw_sample(study, table.with_seats({first.seat: forced}), count, first.place)
         legal |= (played.watched == number).astype(np.int64) << number
-        ahead, divisor = leads(setup, played.scores) if _has_partners(setup) else (played.scores, 1)
+        ahead, divisor = leads(setup, played.scores) if has_partners(setup.sides) else (played.scores, 1)
         results[word] = ahead[first.seat] / divisor
     return _Trial(played.hands[first.seat], legal, results)
 
 
-def _has_partners(setup: Setup) -> bool:
-    return len(setup.sides) < setup.players
-
-
-def suit_named(pack: Pack, word: str) -> Cards:
-    """0 if the word names no suit."""
+def _suit_named(pack: Pack, word: str) -> Cards:
+    """Gives 0 if the word names no suit."""
     with contextlib.suppress(InputError):
         if pack.cards([word]) in pack.suits:
             return pack.cards([word])
@@ -105,17 +100,17 @@ def _lengths(hands: Int64s, cards: Cards) -> Int64s:
 
 
 def _heights(pack: Pack, hands: Int64s, cards: Cards) -> Floats:
-    """The mean rank of those of the cards that are held. Holding none counts as middling."""
+    """Gives the mean rank of those of the cards that are held. Holding none counts as middling."""
     ranks = {card: pack.rank_of(card) for card in each(cards)}
     totals, lengths = sum((hands & card != 0) * rank for card, rank in ranks.items()), _lengths(hands, cards)
     return np.where(lengths > 0, totals / np.maximum(lengths, 1), np.mean(list(ranks.values())))
 
 
 def _options(setup: Setup, trial: _Trial, words: list[str]) -> dict[str, Floats]:
-    """What each way to choose brings. Where any suit may be named, the ways include "longest suit" and the like."""
+    """Gives what each way to choose brings. If any suit may be named, "longest suit" and the like are ways too."""
     pack, cards = setup.pack, setup.new_game().cards
     options = {word: trial.results[word] for word in words}
-    suits = {word: suit & cards for word in words if (suit := suit_named(pack, word)) & cards}
+    suits = {word: suit & cards for word in words if (suit := _suit_named(pack, word)) & cards}
     if len(suits) > 1 and sum(set(suits.values())) == cards & ~pack.extras:
         by_suit = np.array([options[word] for word in suits])
         lengths = np.array([_lengths(trial.hands, suit) for suit in suits.values()])
@@ -127,11 +122,11 @@ def _options(setup: Setup, trial: _Trial, words: list[str]) -> dict[str, Floats]
 
 
 def _kinds(setup: Setup, hands: Int64s, words: list[str], cuts: Floats) -> dict[str, Mask]:
-    """By height, and then, where only one suit may be named, by the number of its cards."""
+    """Sorts the hands by height, and then, where only one suit may be named, by the number of its cards."""
     pack = setup.pack
     bands = np.searchsorted(cuts, _hand_heights(setup, hands))
     kinds = {name: bands == band for band, name in enumerate(HEIGHTS)}
-    suits = [suit for word in words if (suit := suit_named(pack, word))]
+    suits = [suit for word in words if (suit := _suit_named(pack, word))]
     if len(suits) == 1:
         lengths = _lengths(hands, suits[0])
         kinds |= {f"{length} in {pack.suit_name(suits[0])}": lengths == length for length in np.unique(lengths)}
@@ -144,7 +139,7 @@ def _hand_heights(setup: Setup, hands: Int64s) -> Floats:
 
 @dataclass(frozen=True)
 class _Table:
-    """One bot's results, signed so that more is better."""
+    """This holds one bot's results, signed so that more is better."""
 
     kinds: dict[str, Mask]
     options: dict[str, Floats]
@@ -157,16 +152,15 @@ class _Table:
         return max(self.options, key=lambda option: self.mean(kind, option))
 
     def beats(self, kind: str, option: str, other: str) -> bool:
-        """It allows for the option's having been picked as the best."""
+        """The test allows for the option's having been picked as the best."""
         gains = (self.options[option] - self.options[other])[self.kinds[kind]]
         return Moments.of(gains, limits=self.limits).estimate(ALPHA / len(self.options)).low > 0
 
-    def pick(self, kind: str) -> Pick:
-        best = self.best(kind)
-        return Pick(best, all(self.beats(kind, best, other) for other in self.options if other != best))
+    def is_clear(self, kind: str, best: str) -> bool:
+        return all(self.beats(kind, best, other) for other in self.options if other != best)
 
     def view_of(self, kind: str, option: str) -> Agreement:
-        """Whether this bot too does best with that option."""
+        """Tells whether this bot too does best with that option."""
         if kind not in self.kinds or not self.kinds[kind].any():
             return "unsure"
         best = self.best(kind)
@@ -175,20 +169,48 @@ class _Table:
         return "differs" if self.beats(kind, best, option) else "unsure"
 
 
-def _shown(table: _Table, picks: dict[str, Pick], pack: Pack) -> tuple[str, ...]:
-    """The best options, in their order. Suits by name go last where there are other ways to choose one."""
-    picked = {pick.option for pick in picks.values()}
+def _shown(table: _Table, picked: set[str], pack: Pack) -> tuple[str, ...]:
+    """Gives the best options, in their order. Suits by name go last where there are other ways to choose one."""
     options = list(table.options)
     if "longest suit" in options:
-        options = [option for option in options if option in picked or not suit_named(pack, option)]
+        options = [option for option in options if option in picked or not _suit_named(pack, option)]
     ranked = sorted(options, key=lambda option: (option not in picked, -table.options[option].mean()))
     return tuple(option for option in options if option in ranked[: max(MOST_OPTIONS, len(picked))])
 
 
-def measure_suiting(study: Study, setup: Setup) -> Suiting | None:
-    """None for a game that does not open with a choice of words, or whose cards have no ranks."""
-    first = opening(study, setup)
-    if first is None or not setup.new_game().cards & ~setup.pack.extras:
+def _option_name(pack: Pack, option: str) -> str:
+    suit = _suit_named(pack, option)
+    return pack.suit_name(suit) if suit else option
+
+
+def _title(decision: str, where: str, clear: dict[str, str], kinds: int) -> str:
+    """`clear` has the best option for each kind of hand that surely has one, out of so many `kinds`."""
+    if not clear:
+        return f"No {decision} is shown to be the best for any kind of hand{where}"
+    clauses = []
+    for option, grouped in groupby(clear, key=clear.__getitem__):
+        alike = list(grouped)
+        clauses.append(f"“{option}” with {'every kind of hand' if len(alike) == kinds else text.listing(alike, 'or')}")
+    return f"Of those tried, the best {decision}{where} is {'; '.join(clauses)}"
+
+
+def _sorting(setup: Setup, cuts: Floats) -> str:
+    """Says how to tell the kind of a hand. Ranks are counted from the lowest one's face value, if it has any."""
+    pack = setup.pack
+    by_rank = sorted(each(setup.new_game().cards & ~pack.extras), key=pack.rank_of)
+    bottom, top = (pack.rank_name(card) for card in (by_rank[0], by_rank[-1]))
+    shift = (int(bottom) if bottom.isdecimal() else 1) - pack.rank_of(by_rank[0])
+    scale = f"from {shift + pack.rank_of(by_rank[0])} for {bottom} to {shift + pack.rank_of(by_rank[-1])} for {top}"
+    *bounded, highest = (name.removesuffix(" cards") for name in HEIGHTS)
+    bands = ", ".join(f"{name} up to {cut + shift:.1f}" for name, cut in zip(bounded, cuts, strict=True))
+    return f"Hands are sorted by their mean rank, counted {scale}: {bands}, and {highest} above that."
+
+
+def openings_figure(study: Study, part: Part) -> Figure | None:
+    """A game has none unless it always opens with the same choice of words, and its cards have ranks."""
+    setup, pack = part.setup, part.setup.pack
+    first, *others = {_first_choice(study.game, deal) for deal in pilot(study, setup)}
+    if others or first is None or not setup.new_game().cards & ~pack.extras:
         return None
     trials = [_try_words(study, setup, first, bot) for bot in study.bots]
     sets, times = np.unique(trials[0].legal, return_counts=True)
@@ -197,32 +219,41 @@ def measure_suiting(study: Study, setup: Setup) -> Suiting | None:
     if len(words) < 2:
         return None
     cuts = np.quantile(_hand_heights(setup, trials[0].hands), list(HEIGHTS.values())[:-1])
-    sign = -1 if study.game.low_wins and not _has_partners(setup) else 1
-    balance = study.balance(setup, "random")
-    width = balance.width(SCORE)
-    limits = (-width, width) if _has_partners(setup) else balance.limits(SCORE)
+    sign, unit = -1 if study.game.low_wins else 1, wording.score_axis(setup, "the chooser")
+    limits = study.balance(setup, "random").limits(SCORE)
+    if has_partners(setup.sides):
+        sign, unit = 1, "points a deal by which the chooser beats the other side (more is better)"
+        limits = difference_limits(study, setup)
 
     def tabulated(trial: _Trial) -> _Table:
         kinds = {name: mask & (trial.legal == usual) for name, mask in _kinds(setup, trial.hands, words, cuts).items()}
         options = {name: sign * results for name, results in _options(setup, trial, words).items()}
-        return _Table(kinds, options, (limits[0] - limits[1], limits[1] - limits[0]))
+        return _Table(kinds, options, difference(limits, limits))
 
     table, second = map(tabulated, trials)
     count = int(times.max())
-    picks = {kind: table.pick(kind) for kind, mask in table.kinds.items() if mask.sum() > RAREST_KIND * count}
-    views = {kind: second.view_of(kind, pick.option) for kind, pick in picks.items() if pick.clear}
-    options = _shown(table, picks, setup.pack)
-    return Suiting(
-        opening=first,
-        count=count,
-        always_open=len(sets) == 1,
-        cuts=tuple(cuts.tolist()),
-        options=options,
-        results={
-            (kind, option): Moments.of(sign * table.options[option][table.kinds[kind]], limits=limits).estimate()
-            for kind, option in product(picks, options)
-        },
-        picks=picks,
-        second_picks={kind: second.best(kind) for kind, view in views.items() if view == "differs"},
-        agreement=agreement.of_all(views.values()),
+    picks = {kind: table.best(kind) for kind, mask in table.kinds.items() if mask.sum() > RAREST_KIND * count}
+    clear = {kind: option for kind, option in picks.items() if table.is_clear(kind, option)}
+    cells = {}
+    for kind, option in product(picks, _shown(table, set(picks.values()), pack)):
+        results = sign * table.options[option][table.kinds[kind]]
+        cells[kind, _option_name(pack, option)] = Moments.of(results, limits=limits).estimate()
+    named = {kind: _option_name(pack, option) for kind, option in clear.items()}
+    title = _title(first.decision.name, wording.in_part(part.name), named, len(picks))
+    opener = wording.capitalized(wording.SeatNames.of(study).subject((first.seat,)))
+    reading = (
+        f"{opener} chooses first, and tries each choice on the same deals. {_sorting(setup, cuts)} "
+        "The figures are for this bot, which has little practice at the choices that it would not have made."
+    )
+    if LOWEST_SUIT in table.options:
+        reading += f" The {LOWEST_SUIT} is the one in which the hand's cards have the lowest mean rank."
+    if len(sets) > 1:
+        reading += " These are the deals in which just these choices are open."
+    agreement = agreement_of_all(second.view_of(kind, option) for kind, option in clear.items())
+    return Figure(
+        key=wording.part_key("openings", part.name),
+        chart=HeatMap(title, unit, *wording.heat_map_axes(cells), cells),
+        reading=reading,
+        counts={study.bots.main: count},
+        check=Check.of(study.bots, agreement) if clear else None,
     )

@@ -1,37 +1,53 @@
-"""What does it look like? The scores that come up, and who takes which trick."""
+"""These two sections describe a game: its scores and tricks, and its own measures."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 
-from simcards.analyses.balance.balance import SCORE
-from simcards.analyses.report.agreement import Agreement, sure_sign
-from simcards.analyses.report.pilot import PILOT_DEALS
-from simcards.analyses.report.ratios import ratio_of_sums
-from simcards.analyses.report.samples import sample
-from simcards.analyses.report.study import Study
+from simcards.analyses.report import wording
+from simcards.analyses.report.document import Agreement, Check, Figure, Section
+from simcards.analyses.report.experiments import PILOT_DEALS, RARELY_REACHED, sample, sure_sign
+from simcards.analyses.report.study import Part, Study
+from simcards.analyses.simulate.facts import MeasureSums
+from simcards.analyses.simulate.simulation import from_sums
+from simcards.analyses.simulate.simulation_output import fact_charts
+from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.present import text
+from simcards.present.charts import HeatMap, Histogram
+from simcards.runner.sums import Sums
 from simcards.scheduler.logs import trick_takers
-from simcards.stats.estimates import ALPHA, SHARE, Estimate, Moments, proportion
+from simcards.stats.estimates import ALPHA, Estimate, proportion
 from simcards.support.arrays import StopFlag
 
 MOST_MAPPED = 2000  # deals for a map of tricks, which settles its shares to about two points in a hundred
-RARELY_REACHED = 20  # a trick that no more than one deal in so many reaches is not shown
+MOST_OTHER_BOTS = 2  # of the game's own, besides the two competent ones
+NO_CASES = MeasureSums(0, 0, 0, 0, 0)
 
 Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took it
 
 
-@dataclass(frozen=True)
-class ScoreCounts:
-    """Of all the seats together."""
-
-    counts: dict[str, dict[float, int]]  # by the bot in every seat, and by score
-    mean: Estimate | None  # None if the scores of every deal had the same sum; this and the rest are the main bot's
-    commonest: int
-    commonest_share: Estimate
-    middle_half: tuple[int, int]  # the quartiles
-    constant: bool  # every deal shared out the same scores, whoever played
+def _scores_figure(study: Study, part: Part) -> Figure:
+    scores = {bot: sample(study, part.setup, bot).scores for bot in study.table_bots}
+    counts = {}
+    for bot, own in scores.items():
+        values, times = np.unique(own, return_counts=True)
+        counts[label(bot)] = dict(zip(values.tolist(), times.tolist(), strict=True))
+    low, high = map(int, np.quantile(scores[study.bots.main], (1 / 4, 3 / 4), method="inverted_cdf"))
+    middle = f"the middle half of all scores run from {low:,} to" if low < high else "at least half of all scores are"
+    title = f"With {label(study.bots.main)}{wording.in_part(part.name)}, {middle} {high:,}"
+    in_order = np.sort(np.hstack(list(scores.values())), axis=0)
+    return Figure(
+        key=wording.part_key("scores", part.name),
+        chart=Histogram(title, wording.score_axis(part.setup), counts, counted="scores"),
+        reading="How often each score comes up, with all the seats together. Where there are many, near ones share a bar.",
+        counts={bot: own.shape[1] for bot, own in scores.items()},
+        constant=not np.ptp(in_order, axis=1).any(),  # every deal shared out the same scores, whoever played
+    )
 
 
 @dataclass(frozen=True)
@@ -42,55 +58,8 @@ class Takers:
 
 
 @dataclass(frozen=True)
-class TrickMap:
-    main: Takers
-    second: Takers
-    even: float  # a seat's share of a trick, if all had the same
-
-    @property
-    def tried(self) -> Take | None:
-        """The share on which the bots are compared: the main bot's most marked, or else the second's."""
-        marked = self.main.most_marked or self.second.most_marked
-        return marked if marked in self.main.shares and marked in self.second.shares else None
-
-    @property
-    def agreement(self) -> Agreement:
-        """It holds if both bots' shares are off an even one the same way. Short of that, they may surely differ."""
-        if self.tried is None:
-            return "unsure" if self.main.most_marked or self.second.most_marked else "holds"
-        ours, theirs = self.main.shares[self.tried], self.second.shares[self.tried]
-        even = Estimate(self.even, self.even, self.even)
-        if self.main.most_marked and sure_sign(ours.less(even)) == sure_sign(theirs.less(even)):
-            return "holds"
-        return "differs" if sure_sign(ours.less(theirs)) else "unsure"
-
-
-@dataclass(frozen=True)
-class Portrait:
-    scores: dict[str, ScoreCounts]  # by part
-    takers: dict[str, TrickMap]  # for the parts that have tricks
-
-
-def _score_counts(study: Study, setup: Setup) -> ScoreCounts:
-    counts = {}
-    for bot in dict.fromkeys((*study.bots, "random")):
-        values, times = np.unique(sample(study, setup, bot).scores, return_counts=True)
-        counts[bot] = dict(zip(values.tolist(), times.tolist(), strict=True))
-    scores = sample(study, setup, study.bots.main).scores
-    limits = study.balance(setup, study.bots.main).limits(SCORE)
-    sums = scores.sum(axis=0)
-    mean = Moments.of(sums, setup.players, limits).estimate() if np.ptp(sums) else None
-    commonest = int(max(counts[study.bots.main], key=counts[study.bots.main].__getitem__))
-    seats = (scores == commonest).sum(axis=0)
-    share = ratio_of_sums(seats, np.full_like(seats, setup.players), SHARE)
-    in_order = np.sort(np.hstack([sample(study, setup, bot).scores for bot in counts]), axis=0)
-    low, high = map(int, np.quantile(scores, (1 / 4, 3 / 4), method="inverted_cdf"))
-    return ScoreCounts(counts, mean, commonest, share, (low, high), constant=not np.ptp(in_order, axis=1).any())
-
-
-@dataclass(frozen=True)
 class Taking:
-    """A task that counts who takes each trick."""
+    """This task counts who takes each trick."""
 
     setups: tuple[Setup]
 
@@ -112,17 +81,78 @@ def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
     return Takers(count, {cell: proportion(takes[cell], reached[cell[0]]) for cell in cells}, marked)
 
 
-def _trick_map(study: Study, setup: Setup) -> TrickMap | None:
-    if not Taking((replace(setup.with_bots("random"), seed=0),))(0, PILOT_DEALS, None):
+def tricks_agreement(main: Takers, second: Takers, even: float) -> Agreement:
+    """Compares the bots on the main one's most marked share, or else the second's.
+
+    It holds if both bots' shares are off an even one the same way. Short of that, they may surely differ.
+    """
+    marked = main.most_marked or second.most_marked
+    if marked is None:
+        return "holds"
+    if marked not in main.shares or marked not in second.shares:
+        return "unsure"
+    ours, theirs, level = main.shares[marked], second.shares[marked], Estimate(even, even, even)
+    if main.most_marked and sure_sign(ours.less(level)) == sure_sign(theirs.less(level)):
+        return "holds"
+    return "differs" if sure_sign(ours.less(theirs)) else "unsure"
+
+
+def _tricks_figure(study: Study, part: Part) -> Figure | None:
+    """A game without tricks has none."""
+    if not Taking((replace(part.setup.with_bots("random"), seed=0),))(0, PILOT_DEALS, None):
         return None
-    main = _takers(study, setup, study.bots.main, MOST_MAPPED)
+    main = _takers(study, part.setup, study.bots.main, MOST_MAPPED)
     if not main.shares:
         return None
-    return TrickMap(main, _takers(study, setup, study.bots.second, MOST_MAPPED // 2), 1 / setup.players)
-
-
-def measure_portrait(study: Study) -> Portrait:
-    return Portrait(
-        scores={part.name: _score_counts(study, part.setup) for part in study.parts},
-        takers={part.name: found for part in study.parts if (found := _trick_map(study, part.setup))},
+    second = _takers(study, part.setup, study.bots.second, MOST_MAPPED // 2)
+    names, where, even = wording.SeatNames.of(study), wording.in_part(part.name), 1 / part.setup.players
+    title = f"No seat is shown to take more or less than its share of any trick{where}"
+    if main.most_marked:
+        (trick, seat), share = main.most_marked, text.rough(main.shares[main.most_marked], percent=True)
+        title = f"Trick {trick} goes to {names.subject((seat,))} in {share} of deals{where}"
+    cells = {(str(trick), names.name((seat,))): share for (trick, seat), share in main.shares.items()}
+    unit = f"% of deals, with {label(study.bots.main)}"
+    return Figure(
+        key=wording.part_key("tricks", part.name),
+        chart=HeatMap(title, unit, *wording.heat_map_axes(cells), cells, down="trick", percent=True, reference=even),
+        reading=f"Who takes which trick. Orange is more than an even {even:.0%}, and purple is less.",
+        counts={study.bots.main: main.count, study.bots.second: second.count},
+        check=Check.of(study.bots, tricks_agreement(main, second, even)),
     )
+
+
+def portrait_section(study: Study) -> Section:
+    """A part of a game whose scores the rules fix is left out."""
+    scores = [figure for part in study.parts if not (figure := _scores_figure(study, part)).constant or not part.name]
+    tricks = [found for part in study.parts if (found := _tricks_figure(study, part))]
+    return Section("What does a deal look like?", None, scores + tricks, early=True)
+
+
+def _tells_nothing(study: Study, by_bot: list[Sums], number: int) -> bool:
+    """Tells whether a measure had one value in every deal whoever played, or only repeats the mean score."""
+    pooled = reduce(add, by_bot)
+    sums = MeasureSums(*pooled.measures[number])
+    has_every_score = study.game.measures[number].of == "scores" and sums.bottom == pooled.count * study.setup.players
+    return sums.never_varied or has_every_score
+
+
+def special_section(study: Study) -> Section:
+    others = [bot.name for bot in study.setup.definition.bots if bot.name not in study.bots]
+    bots = list(dict.fromkeys([*study.table_bots, *others[:MOST_OTHER_BOTS]]))
+    by_part = [[study.balance(part.setup, bot).sums for bot in bots] for part in study.parts]
+    idle = [all(_tells_nothing(study, sums, number) for sums in by_part) for number in range(len(study.game.measures))]
+    runs = {}
+    for bot, parts in zip(bots, zip(*by_part, strict=True), strict=True):
+        run = from_sums(describe(study.deals.with_bots([bot])), reduce(add, parts))
+        kept = tuple(NO_CASES if is_idle else sums for is_idle, sums in zip(idle, run.measure_sums, strict=False))
+        runs[bot] = replace(run, measure_sums=kept)
+    reading = "The game's own measures, for each kind of player."
+    if len(study.parts) > 1:
+        reading += f" Each {study.game.split_by} is played equally often."
+    in_points = f" Points are a player's own, and {'fewer' if study.game.low_wins else 'more'} is better."
+    counts = {bot: run.count for bot, run in runs.items()}
+    figures = [
+        Figure(f"facts-{place}", chart, reading + in_points * (chart.unit == "points"), counts)
+        for place, chart in enumerate(fact_charts({label(bot): run for bot, run in runs.items()}), 1)
+    ]
+    return Section("What is special here?", None, figures)

@@ -1,25 +1,29 @@
-"""One game under study: its set-ups, how many games each experiment plays, and the experiments that sections share."""
+"""A study holds one game's set-ups, decides how many games each experiment plays, and remembers the results."""
 
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 from simcards.analyses.balance.balance import Balance, balances
-from simcards.analyses.balance.unasked import excusing_endless_match, why_no_matches
-from simcards.analyses.report.agreement import Bots
-from simcards.analyses.report.presets import SMALL_SEARCH, Preset
+from simcards.analyses.balance.matches import ENDLESS, excusing_endless_match, why_no_matches
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import player, sensible
+from simcards.catalog.specs import LEARNED, player, sensible
 from simcards.engine import job as codes
 from simcards.model.game import options_of
 from simcards.model.options import Unit
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.logs import choice_counts
 from simcards.scheduler.schedule import Schedule
+
+PROBE_WORLDS = 64
+PROBE = f"mc:{PROBE_WORLDS}"  # the search that stands for skill outside the ladder
+PEEKING_PROBE = f"peek:{PROBE_WORLDS}"
+SMALL_SEARCH = "mc:8"  # the second competent bot of a game that has no `heuristic`
+MOST_KEPT = 20_000  # games, for the measures that hold every game in memory
 
 USUAL_PLAYERS = 4  # with more, searches play fewer games
 DUEL_DIVISOR = 4  # a duel plays each game in every seat, so fast bots play this fraction of their count
@@ -35,8 +39,63 @@ Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
+class Counts:
+    """These are counts of games, by the slowest bot that plays."""
+
+    fast: int
+    learned: int
+    search: int
+    expert: int
+
+    def capped(self, count: int) -> "Counts":
+        """Gives `count` games for the fast bots, and no more than that for the others."""
+        return Counts(count, min(self.learned, count), min(self.search, count), min(self.expert, count))
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    deals: Counts
+    matches: Counts
+    budgets: tuple[int, ...]  # the K of each `mc:K` in the ladder
+
+
+QUICK = Preset(
+    "quick",
+    deals=Counts(fast=60_000, learned=20_000, search=500, expert=0),
+    matches=Counts(fast=12_000, learned=4_000, search=60, expert=0),
+    budgets=(4, 16),
+)
+DEFAULT = Preset(
+    "default",
+    deals=Counts(fast=200_000, learned=100_000, search=1_000, expert=0),
+    matches=Counts(fast=120_000, learned=50_000, search=150, expert=0),
+    budgets=(4, 16, PROBE_WORLDS),
+)
+THOROUGH = Preset(
+    "thorough",
+    deals=Counts(fast=2_000_000, learned=1_000_000, search=20_000, expert=2_000),
+    matches=Counts(fast=1_000_000, learned=500_000, search=4_000, expert=300),
+    budgets=(4, 16, PROBE_WORLDS, 256, 1024),
+)
+
+
+class Bots(NamedTuple):
+    main: str  # whose play is measured
+    second: str  # with which each finding is tried again
+
+
+def competent_bots(setup: Setup, main: str) -> Bots:
+    """The second bot is one that came by its play in another way. All bots that are taught share some quirks."""
+    main = setup.bot_name(main)
+    if not setup.with_bots([main]).policies:
+        return Bots(main, LEARNED)
+    return Bots(main, "heuristic" if setup.definition.bot_number("heuristic") else SMALL_SEARCH)
+
+
+@dataclass(frozen=True)
 class Part:
-    """Games that are studied on their own: the matches, all single deals, or the deals of one contract."""
+    """A part is some games that are studied on their own: the matches, all single deals, or the deals of one contract."""
 
     name: str  # the choice of the game's `split_by` option, or "" if the game is not split
     setup: Setup
@@ -58,30 +117,24 @@ def once(
 
 
 def _single_deals(setup: Setup) -> Setup:
-    """The set-up for single deals, without the options that only matches may change."""
-    rules = dict(setup.rules)
-    for name, option in options_of(setup.definition.game).items():
-        if option.strict and option.only == "match":
-            rules[name] = option.default
-    return replace(setup, unit="deal", rules=tuple(rules.items()))
+    """Gives the set-up for single deals, without the options that only matches may change."""
+    options = options_of(setup.definition.game)
+    defaults = {name: option.default for name, option in options.items() if option.strict and option.only == "match"}
+    return replace(setup.with_rules(defaults), unit="deal")
 
 
 def _split(deals: Setup) -> list[Part]:
-    """A part for each choice of the game's `split_by` option, unless the user has chosen one."""
+    """Gives a part for each choice of the game's `split_by` option, unless the user has chosen one."""
     name = deals.definition.game.split_by
     if not name or name in deals.changed_rules:
         return [Part("", deals)]
     option = options_of(deals.definition.game)[name]
-    parts = []
-    for choice in option.choices:
-        if choice != option.default:
-            rules = dict(deals.rules) | {name: choice}
-            parts.append(Part(choice, replace(deals, rules=tuple(rules.items()))))
+    parts = [Part(one, deals.with_rules({name: one})) for one in option.choices if one != option.default]
     return parts or [Part("", deals)]
 
 
 def with_change(bot: str, change: str) -> str:
-    """The spec of a bot with a change such as `bid=random` or `bid:misere`, in place of its own to that decision."""
+    """Gives the spec of a bot with a change such as `bid=random` or `bid:misere`, in place of its own to that decision."""
 
     def decision(part: str) -> str:
         return re.split("[=:]", part)[0]
@@ -105,7 +158,7 @@ class Study:
 
     @property
     def match(self) -> Setup | None:
-        """The set-up for matches, unless they are left out."""
+        """This is the set-up for matches, unless they are left out."""
         return None if self.no_matches else replace(self.setup, unit="match")
 
     def prepare(self, schedule: Schedule) -> None:
@@ -119,8 +172,13 @@ class Study:
         """Measures the game. If its matches turn out to have no end, that is done again without them."""
         with excusing_endless_match(self.setup):
             return measure(self)
-        self.no_matches = "endless"
+        self.no_matches = ENDLESS
         return measure(self)
+
+    @property
+    def table_bots(self) -> tuple[str, ...]:
+        """These bots are each shown in every seat."""
+        return tuple(dict.fromkeys((*self.bots, "random")))
 
     def parts_of(self, unit: Unit) -> list[Part]:
         if unit == "deal":
@@ -129,13 +187,13 @@ class Study:
 
     @property
     def units(self) -> tuple[Unit, ...]:
-        """The units that are studied, starting with the one that the game is judged by."""
+        """These units are studied, starting with the one that the game is judged by."""
         if not self.match:
             return ("deal",)
         return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
 
     def count(self, setup: Setup, *bots: str) -> int:
-        """How many games to play with one bot in every seat, or in a duel of two. It never depends on the clock."""
+        """Tells how many games to play with one bot in every seat, or in a duel of two. It never depends on the clock."""
         counts = self.preset.matches if setup.in_match else self.preset.deals
         choosers = [chooser for bot in bots for chooser in player(setup.definition, bot).choosers]
         if any(chooser.bot == codes.EXPERT for chooser in choosers):
@@ -169,10 +227,10 @@ class Study:
         return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
 
     def numbers(self, count: int) -> range:
-        """The game numbers of an experiment."""
+        """Gives the game numbers of an experiment."""
         return range(self.start, self.start + count)
 
     @once
     def balance(self, setup: Setup, bot: str) -> Balance:
-        """With this bot in every seat."""
+        """Measures the seats with this bot in all of them."""
         return balances([setup.with_bots([bot])], self.numbers(self.count(setup, bot)), self.schedule)[0]

@@ -1,21 +1,23 @@
-"""Matches that a command plays although the user did not ask for them. A game need not have any."""
+"""Reports and comparisons play matches although the user did not ask for them. A game need not have any."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from simcards.catalog.setup import Setup
 from simcards.scheduler.matches import EndlessMatchError, declares_match, has_matches
 
-# Why matches are left out: the rules or hands that were given suit only single deals, or a match may never end.
-NoMatches = Literal["single deals", "endless"]
+ENDLESS = "nothing in the rules makes sure that a match ends"
 
 
-def why_no_matches(setups: Sequence[Setup]) -> NoMatches | None:
-    """None if all of these set-ups can be played as matches."""
+def why_no_matches(setups: Sequence[Setup]) -> str | None:
+    """Gives a clause, or None if all of these set-ups can be played as matches."""
     if not all(setup.suits("match") for setup in setups):
-        return "single deals"
-    return None if all(setup.in_match or has_matches(setup) for setup in setups) else "endless"
+        return "the rules or hands that were given are only for single deals"
+    return None if all(setup.in_match or has_matches(setup) for setup in setups) else ENDLESS
+
+
+def no_matches_notes(cause: str | None, subject: str = "Matches") -> list[str]:
+    return [f"{subject} are left out, because {cause}."] if cause else []
 
 
 @contextlib.contextmanager

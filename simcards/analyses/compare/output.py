@@ -1,0 +1,273 @@
+"""This module gives a comparison as blocks of text, as JSON and as rows."""
+
+import math
+import textwrap
+from collections import defaultdict
+from typing import NamedTuple
+
+from simcards.analyses import seating
+from simcards.analyses.balance.balance import OUTCOMES, SCORE, WIN
+from simcards.analyses.balance.matches import no_matches_notes
+from simcards.analyses.compare import findings
+from simcards.analyses.compare.comparison import Compared, Comparison, Fairest, Variant
+from simcards.analyses.compare.findings import OUTCOME_NAMES, name
+from simcards.analyses.compare.variants import Nearest
+from simcards.analyses.report.overview import PERCENT
+from simcards.analyses.simulate import questions_output, simulation_output
+from simcards.catalog import specs
+from simcards.model.measures import Measure
+from simcards.model.options import Value, show
+from simcards.present import text
+from simcards.present.blocks import Block, Group, Table
+from simcards.stats.estimates import NOTHING
+from simcards.support.json_types import JsonObject
+
+MOST_COLUMNS = 8  # variants; a longer sweep has a row for each, and so room for fewer figures and none for the seats'
+MEASURES_IN_A_LONG_SWEEP = 3
+HEADING_WRAP = 14  # characters
+MARGIN = "95% within"
+CHANGE_KEYS = {SCORE: "change", WIN: "win_change"}
+
+
+class Line(NamedTuple):
+    """A line is one figure of one variant."""
+
+    key: str  # in JSON
+    label: str
+    figure: Compared
+    percent: bool = False
+    verdict: str = ""  # on its change
+
+
+def _usual_lines(variant: Variant) -> list[Line]:
+    scorer, winner = (seating.noun(variant.competitors[outcome]) for outcome in (SCORE, WIN))
+    lines = [
+        Line("spread", "spread of a score (sd)", variant.spread),
+        Line("gap", f"best {scorer} less worst, net of noise: score", variant.gaps[SCORE]),
+        Line("win_gap", f"best {winner} less worst, net of noise: win share", variant.gaps[WIN], percent=True),
+    ]
+    if variant.match_length:
+        lines.append(Line("match_length", "match length, in deals", variant.match_length))
+    return lines
+
+
+def _headline_lines(variant: Variant) -> list[Line]:
+    lines = []
+    for (headline, part), figure in variant.headlines.items():
+        suffix = f" ({part})" if part else ""
+        lines.append(Line(headline.name + suffix, headline.label + suffix, figure, headline.scale == PERCENT))
+    return lines
+
+
+def _seat_lines(variant: Variant) -> list[Line]:
+    lines = []
+    for outcome in OUTCOMES:
+        changes = variant.seat_changes.get(outcome)
+        for side in variant.competitors[outcome]:
+            seat, label = side[0], f"{seating.seats(side)} {OUTCOME_NAMES[outcome]}"
+            figure = Compared(variant.seats[outcome][seat], changes[seat].estimate if changes else NOTHING)
+            lines.append(Line(label, label, figure, outcome == WIN, changes[seat].verdict if changes else ""))
+    return lines
+
+
+def _grid(comparison: Comparison, measures: list[Measure], *, with_seats: bool) -> list[dict[int, Line]]:
+    """Gives each figure with its line in each variant that has it, by that variant's place."""
+
+    def lines_of(variant: Variant) -> list[Line]:
+        lines = [Line(f"mean {mean}", questions_output.one_line(mean), one) for mean, one in variant.means.items()]
+        lines += _seat_lines(variant) if with_seats else []
+        lines += [line for line in _usual_lines(variant) if line.key not in constant]
+        for measure in filter(variant.facts.__contains__, measures):
+            label = findings.measure_label(measure)
+            lines.append(Line(label, label, variant.facts[measure], measure.percent))
+        return lines + _headline_lines(variant)
+
+    usual = zip(*map(_usual_lines, comparison.variants), strict=True)
+    constant = {same[0].key for same in usual if findings.is_constant([line.figure for line in same])}
+    by_key: dict[str, dict[int, Line]] = defaultdict(dict)
+    by_variant = enumerate(map(lines_of, comparison.variants))
+    for place, lines in sorted(by_variant, key=lambda pair: -len(pair[1])):  # the fullest sets the order
+        for line in lines:
+            by_key[line.key][place] = line
+    return list(by_key.values())
+
+
+def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
+    first, second = comparison.variants
+    rows = []
+    for same in grid:
+        line = same.get(1) or same[0]
+        values = [text.quoted(same[place].figure.value, line.percent) if place in same else "-" for place in (0, 1)]
+        change = text.quoted(line.figure.change, line.percent, signed=True) if len(same) == 2 else "-"
+        rows.append([line.label, *values, change, line.verdict])
+    return Table(["", name(first), name(second), f"change ({'same' if second.paired else 'other'} cards)", ""], rows)
+
+
+def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
+    """Gives a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
+    cells, margin = ["-"] * variants, 0.0
+    for place, line in same.items():
+        value = line.figure.value
+        if not math.isnan(value.mean):
+            cells[place] = "*" * (line.verdict == "material") + text.mean_and_range(value, line.percent)[0]
+            margin = max(margin, value.high - value.mean, value.mean - value.low)
+    rounded = float(f"{margin * (100 if line.percent else 1):.2g}")
+    within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * line.percent
+    return [line.label, *cells, within if margin else "exact"]
+
+
+def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
+    """A short sweep has a column for each variant, and a long one a row."""
+    variants = comparison.variants
+    varied, settings = list(variants[0].settings), [list(map(show, one.settings.values())) for one in variants]
+    rows = [_sweep_row(same, len(variants)) for same in grid]
+    if nearest := comparison.nearest:
+        ranks = [str(nearest.ranking.index(place) + 1) for place in range(len(variants))]
+        rows.insert(0, ["rank for the goal", *ranks, ""])
+    if len(variants) <= MOST_COLUMNS:
+        return Table(["\n".join(varied), *map("\n".join, settings), MARGIN], rows)
+    heads = [textwrap.fill(row[0], HEADING_WRAP, break_long_words=False, break_on_hyphens=False) for row in rows]
+    starts = [*settings, [MARGIN] + [""] * (len(varied) - 1)]
+    turned = [[*start, *(row[place] for row in rows)] for place, start in enumerate(starts, 1)]
+    return Table([*varied, *heads], turned, left=len(varied))
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    (first, *others), setup = comparison.variants, comparison.setup
+    notes = no_matches_notes(comparison.no_matches)
+    if not all(variant.seat_changes for variant in others):
+        notes.append(f"A seat's change is judged only in the variants with {setup.players} players, as in the first.")
+    if idle := [f"“{name(variant)}”" for variant in others if variant.same_results]:
+        notes.append(f"In these {setup.units}, {text.listing(idle)} gave exactly the results of “{name(first)}”.")
+    return notes
+
+
+def _header(comparison: Comparison) -> JsonObject:
+    return comparison.setup.header(len(comparison.numbers), comparison.numbers.start)
+
+
+def caption(comparison: Comparison) -> str:
+    setup, first = comparison.setup, comparison.variants[0]
+    seat_counts = dict.fromkeys(str(len(variant.simulation.seats)) for variant in comparison.variants)
+    shared = _header(comparison)
+    shared["rules"] = {option: value for option, value in setup.rules if option not in first.settings}
+    shared["players"] = "/".join(seat_counts)
+    bots = setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]
+    line_up = f"Bots: {', '.join(map(specs.label, bots))}."
+    if len({variant.simulation.about.bots[0] for variant in comparison.variants}) > 1:
+        labels = dict.fromkeys(specs.label(variant.simulation.about.bots[0]) for variant in comparison.variants)
+        line_up = f"Bots: {text.listing(list(labels))}, each in every seat."
+    subject = (
+        "the intervals of the means asked for" if first.means else "the intervals of the seats' scores and changes"
+    )
+    return "\n".join(
+        [
+            text.heading(setup.title, shared, low_wins=setup.definition.game.low_wins),
+            f"{line_up} Changes are from {name(first)}, with 95% intervals.",
+            *questions_output.precision_lines(comparison.precision, subject),
+        ]
+    )
+
+
+def as_blocks(comparison: Comparison) -> list[Block]:
+    count, key = len(comparison.variants), ""
+    if count > MOST_COLUMNS:
+        grid = _grid(comparison, findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP), with_seats=False)
+        key = "The JSON also has the seats' figures, and all of the game's own measures."
+    else:
+        grid = _grid(comparison, list(findings.own_measures(comparison)), with_seats=True)
+        least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
+        if least:
+            material = "material" if count == 2 else "material (*)"
+            key = f"A change is {material} if it is surely over {' or '.join(least)}, and negligible if it is surely under."
+    table = _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
+    return [caption(comparison), table, key, Group(*findings.findings(comparison), *_notes(comparison))]
+
+
+def _lines_json(lines: list[Line]) -> JsonObject:
+    entry: JsonObject = {}
+    for line in lines:
+        entry[line.key] = line.figure.value.to_dict()
+        entry[f"{line.key}_change"] = line.figure.change.to_dict()
+    return entry
+
+
+def _variant_json(variant: Variant) -> JsonObject:
+    entry: JsonObject = {
+        **simulation_output.as_json(variant.simulation),
+        "vary": variant.settings,
+        "paired": variant.paired,
+    }
+    for outcome, key in CHANGE_KEYS.items():
+        changes = variant.seat_changes.get(outcome, ())
+        judged: list[JsonObject] = [{**change.estimate.to_dict(), "verdict": change.verdict} for change in changes]
+        entry[key] = judged or None
+    entry |= _lines_json(_usual_lines(variant)) | questions_output.means_json(variant.mean_sums)
+    if variant.means:
+        entry["mean_changes"] = {expression: mean.change.to_dict() for expression, mean in variant.means.items()}
+    if variant.headlines:
+        entry["measures"] = _lines_json(_headline_lines(variant))
+    return entry
+
+
+def _fairest_json(fairest: Fairest) -> JsonObject:
+    return {
+        "variant": fairest.variant.settings,
+        "count": fairest.count,
+        "win_gap": fairest.gap.to_dict(),
+        "first_win_gap": fairest.first_gap.to_dict(),
+        "change": fairest.change.to_dict(),
+        "confirmed": fairest.confirmed,
+    }
+
+
+def best_rules(comparison: Comparison, nearest: Nearest) -> dict[str, Value]:
+    """Gives every option, and `players` and `bots` if they were varied."""
+    return dict(comparison.setup.rules) | comparison.variants[nearest.ranking[0]].settings
+
+
+def _goal_json(comparison: Comparison, nearest: Nearest) -> JsonObject:
+    return {
+        "mean": nearest.goal.text,
+        "target": nearest.goal.target,
+        "ranking": [comparison.variants[place].settings for place in nearest.ranking],
+        "fresh": nearest.fresh.to_dict(),
+        "confirmed": nearest.confirmed,
+    }
+
+
+def as_json(comparison: Comparison) -> JsonObject:
+    found: JsonObject = {
+        **_header(comparison),
+        "variants": [_variant_json(variant) for variant in comparison.variants],
+        "fairest": _fairest_json(comparison.fairest),
+        "findings": findings.findings(comparison),
+        "notes": _notes(comparison),
+    }
+    if nearest := comparison.nearest:
+        found |= {"best": best_rules(comparison, nearest), "goal": _goal_json(comparison, nearest)}
+    return found | questions_output.precision_json(comparison.precision)
+
+
+def seat_rows(comparison: Comparison) -> list[JsonObject]:
+    """Gives a row for each variant and seat."""
+    rows = []
+    for variant in comparison.variants:
+        for seat, figures in enumerate(simulation_output.seats_json(variant.simulation)):
+            row: JsonObject = {**variant.settings, **figures}
+            for outcome, key in CHANGE_KEYS.items():
+                changes = variant.seat_changes.get(outcome)
+                row[key] = changes[seat].estimate.to_dict()["mean"] if changes else None
+            rows.append(row)
+    return rows
+
+
+def mean_rows(comparison: Comparison) -> list[JsonObject]:
+    """Gives a row for each variant and mean."""
+    return [
+        {**variant.settings, "expression": expression, **mean.value.to_dict(), "change": mean.change.to_dict()["mean"]}
+        for variant in comparison.variants
+        for expression, mean in variant.means.items()
+    ]
+
+

@@ -1,0 +1,164 @@
+"""Several sections share these experiments: duels, samples of deals, and a pilot run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from simcards.analyses.balance.balance import SCORE, WIN
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
+from simcards.analyses.report.study import MOST_KEPT, Part, Study, once
+from simcards.analyses.sides import common_size, mean_over
+from simcards.catalog.referee import Deal
+from simcards.catalog.setup import Setup
+from simcards.engine import job as codes
+from simcards.scheduler.logs import LOG_ROOM, logged_games
+from simcards.scheduler.play import play
+from simcards.stats.estimates import ALPHA, Estimate, Limits, Moments, materiality
+from simcards.support.arrays import Int64s, StopFlag
+
+SAMPLING_CHUNK = 1 << 12
+PILOT_DEALS = 64
+RARELY_REACHED = 20  # a move or a trick that no more than one deal in so many reaches is not shown
+
+
+def sure_sign(estimate: Estimate) -> int | None:
+    if estimate.low > 0:
+        return 1
+    return -1 if estimate.high < 0 else None
+
+
+def material_sign(estimate: Estimate, verdict: str) -> int | None:
+    """Gives 0 for a difference whose `materiality` is negligible, and None for one that is not resolved."""
+    return {"material": sure_sign(estimate), "negligible": 0}.get(verdict)
+
+
+def difference_limits(study: Study, setup: Setup) -> Limits:
+    """Gives the limits of the difference between two scores."""
+    width = study.balance(setup, "random").width(SCORE)
+    return -width, width
+
+
+class Duel(NamedTuple):
+    edge: Moments
+    leads: Int64s  # of the hero over the first rival on its left: a row for each of its sides, a column for each game
+
+
+@dataclass(frozen=True)
+class Duelling:
+    """This task is a duel that keeps the hero's lead in each game."""
+
+    contest: Contest
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return self.contest.setups
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Duel:
+        payoffs = Payoffs(first, count, stop)
+        leads = []
+        for (seat, *_partners), rivals, with_hero, _ in self.contest.pairs:
+            left = next((rival for rival in rivals if rival > seat), rivals[0])
+            leads.append(payoffs[with_hero][seat] - payoffs[with_hero][left])
+        edge = Moments.of(*self.contest.measures(payoffs)[EDGE], limits=self.contest.limits())
+        return Duel(edge, np.array(leads))
+
+
+@once
+def duel(study: Study, setup: Setup, hero: str, field: str, baseline: str | None = None) -> Duel:
+    """Plays the hero in place of the baseline, among the field's bots. Only the first games' leads are kept."""
+    task = Duelling(contest(setup, hero, field, baseline))
+    edge, leads = Moments(), []
+    for chunk in study.schedule.results(task, study.numbers(study.count(setup, hero, field)), most=DUEL_CHUNK):
+        if edge.count < MOST_KEPT:
+            leads.append(chunk.leads[:, : MOST_KEPT - edge.count])
+        edge += chunk.edge
+    return Duel(edge, np.hstack(leads))
+
+
+@dataclass(frozen=True)
+class Gain:
+    subject: str  # the bot that gains, or the kind of decision; "" where there is only one
+    part: Part
+    estimate: Estimate  # in points a deal, or in share of matches won
+    count: int
+    verdict: str  # of `materiality`
+
+    @property
+    def sign(self) -> int | None:
+        """The sign is 0 if the gain is negligible, and None if it is not resolved."""
+        return material_sign(self.estimate, self.verdict)
+
+
+def judge(study: Study, measured: dict[tuple[str, Part], Moments]) -> list[Gain]:
+    """Judges some gains together, with Bonferroni's correction. They are keyed by subject and part."""
+    gains = []
+    for (subject, part), moments in measured.items():
+        threshold = study.balance(part.setup, "random").threshold(WIN if part.setup.in_match else SCORE)
+        verdict = materiality(moments.estimate(ALPHA / len(measured)), threshold)
+        gains.append(Gain(subject, part, moments.estimate(), moments.count, verdict))
+    return gains
+
+
+def foremost(gains: Iterable[Gain]) -> Gain:
+    """Gives the gain that is surest to be large. It is negligible or a loss only if all of them are."""
+    return max(gains, key=lambda gain: ((-1, 0, None, 1).index(gain.sign), gain.estimate.low))
+
+
+class Sample(NamedTuple):
+    """Each array has a column for each deal, and the first two a row for each seat."""
+
+    hands: Int64s
+    scores: Int64s
+    watched: Int64s  # the bit number of the move that was made at the place that was asked for
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """This task gives a `Sample`."""
+
+    setups: tuple[Setup]
+    place: int = 0
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
+        (setup,) = self.setups
+        batch = play(setup, first, count, stop, rows=True, facts=False, log=LOG_ROOM)
+        hands, moves = np.split(batch.logs.T[1:], [setup.players])
+        return Sample(hands.copy(), batch.rows[: setup.players].copy(), moves[self.place] & codes.MOVE_BITS)
+
+
+def draw_sample(study: Study, setup: Setup, count: int, place: int = 0) -> Sample:
+    chunks = study.schedule.results(Sampling((setup,), place), study.numbers(count), most=SAMPLING_CHUNK)
+    return Sample(*(np.concatenate(arrays, axis=-1) for arrays in zip(*chunks, strict=True)))
+
+
+@once
+def sample(study: Study, setup: Setup, bot: str) -> Sample:
+    """Holds some deals in memory, with this bot in every seat."""
+    return draw_sample(study, setup.with_bots([bot]), min(study.count(setup, bot), MOST_KEPT))
+
+
+def leads(setup: Setup, scores: Int64s) -> tuple[Int64s, int]:
+    """Tells by how much each seat did better than its rivals' mean, times the divisor that comes with it."""
+    side_of = {seat: side for side in setup.sides for seat in side}
+    seats = range(setup.players)
+    rivals = [tuple(other for other in seats if other not in side_of[seat]) for seat in seats]
+    divisor, sign = common_size(rivals), -1 if setup.definition.game.low_wins else 1
+    ahead = [divisor * scores[seat] - mean_over(rivals[seat], scores, divisor) for seat in seats]
+    return sign * np.array(ahead), divisor
+
+
+@once
+def pilot(study: Study, setup: Setup) -> list[Deal]:
+    """Gives a few deals among random players, the same for every seed."""
+    return [deal for (deal,) in logged_games(replace(setup.with_bots("random"), seed=0), 0, PILOT_DEALS)]
+
+
+def leader(study: Study) -> int | None:
+    """Gives the seat that plays the first card of a deal, if that is always the same one."""
+    players = [[move.seat for move in deal.moves if move.decision == "play"] for deal in pilot(study, study.deals)]
+    leaders = {seats[0] for seats in players if seats}
+    return leaders.pop() if len(leaders) == 1 else None
+
+

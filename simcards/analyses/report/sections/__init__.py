@@ -1,1 +1,0 @@
-"""What a report found, as sections of figures, and those as text, JSON and a page."""
