@@ -435,7 +435,7 @@ def _region(entry: Entry, kind: str) -> Region:
         raise InputError("it needs exactly one of `above`, `below` and `between`, or with a `hero`, `expect`.")
     if ("expect" in entry) != ("margin" in entry):
         raise InputError("`expect` and `margin` go together: say beforehand how large an edge would count.")
-    key = given[0]
+    key: str = given[0]
     if key == "between":
         return Region(*_limits(key, entry[key]), key)
     is_above = key == "above"

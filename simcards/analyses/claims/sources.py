@@ -66,8 +66,9 @@ def _tables_in(document: Table, path: PathLike) -> list[Table]:
     if schema > SCHEMA:
         raise InputError(f"{path} has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
     given = document.get("claim")
-    tables = list(given) if isinstance(given, list | tuple) else [given]
-    if not tables or not all(isinstance(table, Mapping) for table in tables):
+    items = given if isinstance(given, list | tuple) else [given]
+    tables: list[Table] = [item for item in items if isinstance(item, Mapping)]
+    if not 0 < len(tables) == len(items):
         raise InputError(f"{path} holds no claim. Start each with [[claim]].")
     return tables
 

@@ -91,7 +91,7 @@ def _same_cards(one: Setup, other: Setup) -> bool:
 
 
 def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | str:
-    """Plays the matches that give the variants' match lengths when single deals are compared, or says why there are none."""
+    """Plays the matches that give the match lengths when single deals are compared, or says why there are none."""
     setups = [plan.whole_setup for plan in plans]
     cause = why_no_matches(setups)
     if cause:

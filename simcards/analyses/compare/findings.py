@@ -82,7 +82,9 @@ def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
     for variant in others:
         if changes := variant.seat_changes.get(outcome):
             for side in variant.competitors[outcome]:
-                points.append(Point(name(variant), changes[side[0]].estimate, seating.seats(side), changes[side[0]].verdict))
+                points.append(
+                    Point(name(variant), changes[side[0]].estimate, seating.seats(side), changes[side[0]].verdict)
+                )
     subject, least = f"{_noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", threshold(comparison, outcome)
     if not all(variant.seat_changes for variant in others):
         subject += f" with {comparison.setup.players} players"

@@ -178,8 +178,8 @@ def as_blocks(comparison: Comparison) -> list[Block]:
         grid = _grid(comparison, list(findings.own_measures(comparison)), with_seats=True)
         least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
         if least:
-            material = "material" if count == 2 else "material (*)"
-            key = f"A change is {material} if it is surely over {' or '.join(least)}, and negligible if it is surely under."
+            key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
+            key += "and negligible if it is surely under."
     table = _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
     return [caption(comparison), table, key, Group(*findings.findings(comparison), *_notes(comparison))]
 
@@ -269,5 +269,3 @@ def mean_rows(comparison: Comparison) -> list[JsonObject]:
         for variant in comparison.variants
         for expression, mean in variant.means.items()
     ]
-
-

@@ -164,5 +164,3 @@ def nearest(goal: Goal, played: list[Played], numbers: range, schedule: Schedule
     unbeaten += [place for place in as_near_as(abs(goal.miss(again))) if place not in rivals]
     sides = {_side(goal.miss(played[place])) for place in measured}
     return Nearest(goal, tuple(ranking), goal.value(again), tuple(unbeaten), sides.pop() if len(sides) == 1 else 0)
-
-

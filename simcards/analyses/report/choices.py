@@ -154,7 +154,9 @@ def best_move_gain(study: Study, setup: Setup) -> Moments:
 
 def _best_move_figure(study: Study) -> Figure:
     gains = judge(study, {("", part): best_move_gain(study, part.setup) for part in study.parts})
-    unit = f"{wording.points(study.setup)} that the mover {'saves' if study.game.low_wins else 'gains'} (more is better)"
+    unit = (
+        f"{wording.points(study.setup)} that the mover {'saves' if study.game.low_wins else 'gains'} (more is better)"
+    )
     title = f"{NO_CHOICE}, so there was no best move to find"
     if valued := [gain for gain in gains if gain.count]:
         best = foremost(valued)

@@ -160,7 +160,9 @@ def excitement_section(study: Study) -> Section:
         return Figure(key, chart, reading, counts, "match", constant=is_constant)
 
     halfway, check = ours.still_open[HALFWAY], Check.of(study.bots, _agreement(ours, theirs))
-    title = f"In {text.rough(halfway, percent=True)} of matches, the winner takes the lead for good only in the second half"
+    title = (
+        f"In {text.rough(halfway, percent=True)} of matches, the winner takes the lead for good only in the second half"
+    )
     evidence = Evidence("matches still open at halfway", halfway, theirs.still_open[HALFWAY], True)
     finding = Finding(ours.answer or "Not known.", title, check, [evidence])
     is_one_deal = ours.length.constant == 1

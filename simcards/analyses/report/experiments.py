@@ -160,5 +160,3 @@ def leader(study: Study) -> int | None:
     players = [[move.seat for move in deal.moves if move.decision == "play"] for deal in pilot(study, study.deals)]
     leaders = {seats[0] for seats in players if seats}
     return leaders.pop() if len(leaders) == 1 else None
-
-

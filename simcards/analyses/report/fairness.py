@@ -187,7 +187,9 @@ def _figure(study: Study, seats: Seats, looks: int) -> Figure:
 def _evidence(study: Study, seats: Seats) -> Evidence:
     result = seats.main.furthest
     who = SeatNames.of(study, seats.setup.unit).subject(result.side)
-    return Evidence(f"{seats.setup.units} won by {who}{in_part(result.part)}", result.estimate, seats.twin.estimate, True)
+    return Evidence(
+        f"{seats.setup.units} won by {who}{in_part(result.part)}", result.estimate, seats.twin.estimate, True
+    )
 
 
 def fairness_section(study: Study) -> Section:

@@ -141,7 +141,9 @@ class Variance(NamedTuple):
 def split_variance(study: Study, setup: Setup) -> Variance:
     count = min(study.count(setup, *study.bots), MOST_KEPT)
     chunks = list(study.schedule.results(Duplicating(setup, study.bots), study.numbers(count)))
-    return Variance(variance_shares(np.concatenate(chunks, axis=-1), study.balance(setup, "random").width(SCORE)), count)
+    return Variance(
+        variance_shares(np.concatenate(chunks, axis=-1), study.balance(setup, "random").width(SCORE)), count
+    )
 
 
 def peeking_gain(study: Study, setup: Setup) -> Moments:
@@ -160,7 +162,9 @@ def _finding(study: Study, variances: dict[str, Variance]) -> Finding:
     check = Check.of(study.bots, "joint")
     if any(one.shares["bot"].mean > ILL_MATCHED for one in variances.values()):
         answer = "Not known."
-        check = Check("joint", "The two bots differ so much in strength that the cards would count for more among equals.")
+        check = Check(
+            "joint", "The two bots differ so much in strength that the cards would count for more among equals."
+        )
     explained = wording.over_parts(shares, percent=True)
     return Finding(
         answer,
@@ -187,7 +191,9 @@ def _peeking_figure(study: Study) -> Figure:
 def luck_section(study: Study) -> Section:
     variances = {part.name: split_variance(study, part.setup) for part in study.parts}
     finding = _finding(study, variances)
-    points = [Point(name, one.shares[source], part) for source, name in SOURCES.items() for part, one in variances.items()]
+    points = [
+        Point(name, one.shares[source], part) for source, name in SOURCES.items() for part, one in variances.items()
+    ]
     main, second = map(label, study.bots)
     figure = Figure(
         key="variance",

@@ -44,7 +44,7 @@ def _scores_figure(study: Study, part: Part) -> Figure:
     return Figure(
         key=wording.part_key("scores", part.name),
         chart=Histogram(title, wording.score_axis(part.setup), counts, counted="scores"),
-        reading="How often each score comes up, with all the seats together. Where there are many, near ones share a bar.",
+        reading="How often each score comes up, with all the seats together. Near scores can share a bar.",
         counts={bot: own.shape[1] for bot, own in scores.items()},
         constant=not np.ptp(in_order, axis=1).any(),  # every deal shared out the same scores, whoever played
     )

@@ -134,7 +134,8 @@ def _telling_figure(study: Study) -> Figure:
     title = f"No number of deals is shown to be enough {outscore}"
     if bounded := [point for point in points[: len(study.parts)] if math.isfinite(point.estimate.high)]:
         soonest = min(bounded, key=lambda point: point.estimate.mean)
-        title = f"It takes about {text.games(int(soonest.estimate.mean), 'deal')}{wording.in_part(soonest.series)} {outscore}"
+        deals = text.games(int(soonest.estimate.mean), "deal")
+        title = f"It takes about {deals}{wording.in_part(soonest.series)} {outscore}"
     return Figure(
         key="deals-to-tell",
         chart=Chart(title, "deals", tuple(points), logarithmic=True),
@@ -171,7 +172,9 @@ def _among(field: str, gain: Gain) -> str:
 def _ladder_figure(field: str, ladder: list[Gain]) -> Figure:
     best = foremost(ladder)
     setup = best.part.setup
-    title = _among(field, best) if best.estimate.low > 0 else f"Among {label(field)} players, no other bot is shown to gain"
+    title = (
+        _among(field, best) if best.estimate.low > 0 else f"Among {label(field)} players, no other bot is shown to gain"
+    )
     return Figure(
         key=f"ladder-{setup.unit}-{field}",
         chart=wording.gain_chart(title, setup, "the bot", ((label(one.subject), one.part.name, one) for one in ladder)),

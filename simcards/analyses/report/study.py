@@ -95,7 +95,7 @@ def competent_bots(setup: Setup, main: str) -> Bots:
 
 @dataclass(frozen=True)
 class Part:
-    """A part is some games that are studied on their own: the matches, all single deals, or the deals of one contract."""
+    """A part is studied on its own. It is the matches, all single deals, or the deals of one contract."""
 
     name: str  # the choice of the game's `split_by` option, or "" if the game is not split
     setup: Setup
@@ -134,7 +134,7 @@ def _split(deals: Setup) -> list[Part]:
 
 
 def with_change(bot: str, change: str) -> str:
-    """Gives the spec of a bot with a change such as `bid=random` or `bid:misere`, in place of its own to that decision."""
+    """Adds a change such as `bid=random` or `bid:misere` to a bot's spec, in place of its own to that decision."""
 
     def decision(part: str) -> str:
         return re.split("[=:]", part)[0]
@@ -193,7 +193,7 @@ class Study:
         return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
 
     def count(self, setup: Setup, *bots: str) -> int:
-        """Tells how many games to play with one bot in every seat, or in a duel of two. It never depends on the clock."""
+        """Tells how many games to play with one bot in every seat, or in a duel of two."""
         counts = self.preset.matches if setup.in_match else self.preset.deals
         choosers = [chooser for bot in bots for chooser in player(setup.definition, bot).choosers]
         if any(chooser.bot == codes.EXPERT for chooser in choosers):

@@ -89,7 +89,9 @@ def gain_chart(title: str, setup: Setup, whose: str, rows: Iterable[tuple[str, s
 def gain_check(bots: Bots, main: Gain, second: Gain) -> Check:
     """Compares what each of the two bots gains over random play."""
     if bots.main == "random":
-        return Check("unsure", f"That is with {label(bots.second)} alone, since random play cannot be set against itself.")
+        return Check(
+            "unsure", f"That is with {label(bots.second)} alone, since random play cannot be set against itself."
+        )
     return Check.of(bots, agreement_of(main.sign, second.sign))
 
 
@@ -149,5 +151,3 @@ class SeatNames:
     def subject(self, side: Side) -> str:
         """Gives a name for a sentence, like "the player on the dealer's left"."""
         return self._names(side[0])[1] if len(side) == 1 else f"the {self._side(side)}"
-
-
