@@ -2,30 +2,29 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TOYS
+from conftest import ROOT
 
+import simcards
 from simcards.analyses.balance.balance import SCORE, WIN, SeatMoments, Shift, balances
 from simcards.analyses.balance.spread import Scores, score_blocks, spread, spread_change
-from simcards.analyses.compare.comparison import Compared, Plan, extremes_of, run_comparison
-from simcards.analyses.report.agreement import Bots
-from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_fairness
-from simcards.analyses.report.presets import QUICK
-from simcards.analyses.report.study import Study
+from simcards.analyses.compare.comparison import Compared, run_comparison
+from simcards.analyses.compare.findings import clear_extremes
+from simcards.analyses.compare.variants import Plan
+from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_seats
+from simcards.analyses.report.study import QUICK, Bots, Study
 from simcards.analyses.simulate.precision import Size
 from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
+from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, UNLIMITED, Estimate, materiality
-
-ODDITIES = Path(TOYS).with_name("oddities.py")
+from simcards.stats.estimates import ALPHA, Estimate, materiality
 
 
-def lottery(**rules):
-    return make_setup("lottery", rules=rules, plugins=read_plugins(ODDITIES))
+def team_setup(game, **arguments):
+    return make_setup(game, plugins=read_plugins(ROOT / "tests/plugins/teams.py"), **arguments)
 
 
 def scores(values):
@@ -60,11 +59,24 @@ def test_a_large_sample_pins_a_spread_and_its_change():
     assert change.high - change.low < 0.06  # it is paired
 
 
-def test_a_range_that_the_sample_broke_is_not_trusted():
-    sound, broken = balances([lottery(), lottery(owned=1)], range(2000), Schedule())
-    assert (sound.limits(SCORE), broken.limits(SCORE)) == ((-100, 0), UNLIMITED)
-    assert broken.spread.low < 100 * math.sqrt(51) / 52 < broken.spread.high
-    assert broken.gap(SCORE).high > 1
+def test_partners_who_score_apart_are_compared_apart_but_win_together():
+    (balance,) = balances([team_setup("loner")], range(300), Schedule())
+    assert (balance.competitors(SCORE), balance.competitors(WIN)) == (((0,), (1,), (2,)), ((0,), (1, 2)))
+    assert balance.advantage(WIN, 1).mean == pytest.approx(balance.seat(WIN, 1).mean - 1 / 2)
+
+
+def test_where_sides_change_a_seat_may_lose_to_three_winners():
+    (balance,) = balances([team_setup("outcast", hands={0: "AS"})], range(300), Schedule())
+    advantage = balance.advantage(WIN, 0)
+    assert (advantage.mean, advantage.low) == (-0.75, -0.75)
+
+
+def test_a_gap_between_two_sides_is_one_look():
+    (balance,) = balances([make_setup("euchre")], range(300), Schedule())
+    rows = simcards.simulate("euchre", deals=300).rows
+    only_pair = balance.outcomes[WIN].pairs[0]
+    assert only_pair.total * WHOLE_WIN == round((rows["win_0"] - rows["win_1"]).sum() * WHOLE_WIN)
+    assert balance.gap(WIN).high == pytest.approx(2 * abs(balance.advantage(WIN, 0)).high)
 
 
 def test_a_gap_allows_for_every_pair_of_seats():
@@ -79,7 +91,7 @@ def test_noise_does_not_pass_for_a_gap():
     random, sides = np.random.default_rng(0), ((0,), (1,), (2,), (3,))
 
     def gap(values):
-        return SeatMoments.of(values, values, 1, sides, first=0).unflattered_gap(range(4))
+        return SeatMoments.of(values, values, 1, sides, first=0).cross_fitted_gap(range(4))
 
     samples = 10 * random.choice([-1, 1], (200, 4, 100))
     assert abs(np.mean([gap(values) for values in samples])) < 0.35
@@ -94,12 +106,12 @@ def test_a_gap_does_not_depend_on_the_chunks():
 
 def test_seat_verdicts_allow_for_every_look():
     study = Study(make_setup("hearts"), Schedule(), QUICK, bots=Bots("heuristic", "random"))
-    fairness = measure_fairness(study)
-    assert fairness.looks == sum(len(seats.results) for seats in fairness.seats) == 32
+    measured = measure_seats(study)
+    assert sum(len(seats.results) for seats in measured) == 32
     changed_by_widening = 0
-    for seats in fairness.seats:
+    for seats in measured:
         for result in seats.results:
-            balance = study.balance(study.parts_of(seats.unit)[0].setup, result.bot)
+            balance = study.balance(seats.setup, result.bot)
             threshold = 0.01 if seats.outcome == WIN else 0.05 * balance.spread.mean
             assert result.verdict == materiality(
                 balance.advantage(seats.outcome, result.side[0], ALPHA / 32), threshold
@@ -112,17 +124,15 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
     def variants(*means):
         return [Compared(Estimate(mean, mean - 1, mean + 1), Estimate(0, -9, 9)) for mean in means]
 
-    assert extremes_of(variants(0, 2.2)).clear
-    assert not extremes_of(variants(0, 1.8)).clear
-    found = extremes_of(variants(*[1] * 20, 2.2, 0))
-    assert (found.least, found.most, found.clear) == (21, 20, False)
+    assert clear_extremes(variants(2.2, 0)) == (1, 0)
+    assert clear_extremes(variants(0, 1.8)) is None
+    assert clear_extremes(variants(*[1] * 20, 2.2, 0)) is None
+    assert clear_extremes(variants(*[1] * 20, 4, 0)) == (21, 20)
 
 
 def test_the_most_uneven_seat_is_taken_from_sensible_play():
     preset = replace(QUICK, matches=QUICK.matches.capped(20))
-    scores = measure_fairness(
-        Study(make_setup("mismatch"), Schedule(), preset, bots=Bots("heuristic", "random"))
-    ).seats[1]
+    scores = measure_seats(Study(make_setup("mismatch"), Schedule(), preset, bots=Bots("heuristic", "random")))[1]
     material = [result for result in scores.results if result.verdict == "material"]
     assert {result.bot for result in material} == {"random", "heuristic"}
     sensible = [result for result in material if result.bot == "heuristic"]
@@ -153,6 +163,6 @@ def test_verdicts_on_changes_allow_for_every_look():
 def test_even_seats_hold_only_if_the_second_bot_bears_them_out(main, second, expected):
     def evenness(answer, size):
         advantage = Estimate(size, size, size)
-        return Evenness(answer, SeatResult("", (0,), "", advantage, advantage, "", size, 0.01), size, ())
+        return Evenness(answer, SeatResult("", (0,), "", advantage, advantage, "", size, 0.01), size)
 
-    assert Seats("deal", WIN, (), {}, evenness(*main), evenness(*second), twin=None).agreement == expected
+    assert Seats(None, WIN, [], evenness(*main), evenness(*second), twin=None).agreement == expected

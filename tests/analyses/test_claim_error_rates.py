@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from conftest import ROOT, TOYS
 
+from simcards.analyses.claims.findings import Judgement
+from simcards.analyses.claims.parsing import Context, parse_claims
+from simcards.analyses.claims.plans import Planner
 from simcards.analyses.claims.quantities import quantity_of
-from simcards.analyses.claims.reading import parse_claims
-from simcards.analyses.claims.trial import judge
+from simcards.analyses.claims.trial import Trial
+from simcards.catalog.callables import Callables
 from simcards.catalog.registry import read_plugins
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Moments
@@ -19,15 +22,21 @@ RUNS = 60
 
 
 def judgements(entry, runs=RUNS, budget=300):
-    """Of runs that share no game."""
+    """Judges a claim in several runs that share no game."""
     plugins = read_plugins(TOYS if entry.get("game") == "planted" else LOTTERY)
-    claims = parse_claims([{"id": "mine", "game": "lottery", "budget": budget} | entry], None, 0, plugins)
-    none = {"deal": None, "match": None}
-    return [judge(claims, Schedule(), run * budget, none)[0] for run in range(runs)]
+    claims = parse_claims(
+        [{"id": "mine", "game": "lottery", "budget": budget} | entry], Context(0, plugins, Callables())
+    )
+    plans = Planner(Schedule()).plans(claims[0])
+    starts = range(0, runs * budget, budget)
+    return [
+        Judgement(claims[0], tuple(Trial(plan, Schedule(), start, None).run() for plan in plans), start)
+        for start in starts
+    ]
 
 
 def findings(*arguments, **keywords):
-    return [judgement.hearing.quoted for judgement in judgements(*arguments, **keywords)]
+    return [judgement.deciding.quoted for judgement in judgements(*arguments, **keywords)]
 
 
 AT_THE_TRUTH = {
@@ -92,7 +101,7 @@ def test_the_bots_share_the_risk_too():
 
 def test_a_total_may_yet_meet_a_deals_largest_score():
     entry = {"id": "mine", "game": "lottery", "unit": "match", "mean": "score_0", "below": 9}
-    (claim,) = parse_claims([entry], None, 0, read_plugins(LOTTERY))
+    (claim,) = parse_claims([entry], Context(0, read_plugins(LOTTERY), Callables()))
     seen = {"score_0": Moments.of(np.arange(200) % 3)}
     assert quantity_of(claim.parts[0].terms[0]).presumed_limits(seen)[1] == 1002
 
@@ -103,27 +112,12 @@ def test_limits_that_the_games_break_are_dropped():
     assert found.bounds.low < 1 < found.bounds.high
 
 
-@pytest.mark.parametrize(
-    ("entry", "rests"),
-    [
-        ({"mean": "score_0", "above": 1}, True),
-        ({"hero": "random", "above": 1}, True),
-        ({"mean": "score_0", "range": [0, 1000], "above": 1}, False),
-        ({"mean": "score_0 > 0", "above": 0.5}, False),
-        ({"always": "score_0 >= 0"}, False),
-    ],
-)
-def test_what_rests_on_the_score_range(entry, rests):
-    (found,) = findings(entry, runs=1, budget=9)
-    assert {setup.rests_on_range for setup in found.plan.terms[0].setups} == {rests}
-
-
 @pytest.mark.parametrize("declared", [-1, 0])
 def test_a_reversed_or_empty_score_range_is_refused(declared):
-    with pytest.raises(InputError, match=r"score_range|is always 0"):
+    with pytest.raises(InputError, match=r"score_range|from 0 to 0"):
         findings({"hero": "random", "rules": {"declared": declared}, "expect": "edge", "margin": 1}, runs=1)
 
 
-def test_a_score_outside_the_range_stops_a_claim_that_rests_on_it():
+def test_a_score_outside_the_range_stops_a_claim():
     with pytest.raises(InputError, match=r"claim 'mine'.*score_range"):
         findings({"mean": "score_0", "rules": {"declared": 10}, "below": 5}, runs=1, budget=5000)

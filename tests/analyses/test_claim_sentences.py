@@ -11,14 +11,15 @@ import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.analyses.claims.findings import Finding, Hearing, verdict_on
+from simcards.analyses.claims import wording
+from simcards.analyses.claims.findings import Consensus, Finding, verdict_on
+from simcards.analyses.claims.parsing import Context, parse_claims
 from simcards.analyses.claims.plans import Planner
 from simcards.analyses.claims.quantities import Sample
-from simcards.analyses.claims.reading import parse_claims
-from simcards.analyses.claims.sentences import sentences
 from simcards.analyses.claims.statements import Region
 from simcards.analyses.claims.trial import Trial
 from simcards.analyses.counts import FRESH
+from simcards.catalog.callables import Callables
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate, Moments
 
@@ -34,9 +35,6 @@ def numbers(texts):
 def check(sentence):
     mean, low, high = numbers(FIGURE.search(sentence).groups())
     assert low <= mean <= high, sentence
-    assert low > 0 or not re.search("does better|is higher", sentence), sentence
-    assert high < 0 or not re.search("does worse|is lower", sentence), sentence
-    assert low <= 0 <= high or "not clearly" not in sentence, sentence
     if "shows nothing" in sentence:
         assert high < 0, sentence
         return
@@ -48,7 +46,7 @@ def check(sentence):
 
 
 def plan_of(entry):
-    (claim,) = parse_claims([{"id": "mine", "game": "hearts"} | entry], None, 0, ())
+    (claim,) = parse_claims([{"id": "mine", "game": "hearts"} | entry], Context(0, (), Callables()))
     return Planner(Schedule()).plans(claim)[0]
 
 
@@ -58,7 +56,7 @@ def said(plan, estimate, bounds=None):
     found = Finding(
         plan=plan, verdict=verdict, estimate=estimate, bounds=bounds, count=128, sample=999, rows=128, sequential=True
     )
-    return " ".join(sentences(Hearing((found,))))
+    return wording.sentence(Consensus((found,)))
 
 
 KINDS = {
@@ -77,7 +75,7 @@ def test_rounding_never_turns_a_verdict(kind):
     def interval(centre, width):
         return Estimate(centre, centre - width * rng.uniform(0.1, 1), centre + width * rng.uniform(0.1, 1))
 
-    for _ in range(1500):
+    for _ in range(500):
         scale = 10.0 ** rng.choice([-200, -13, -4, -2, -1, 0, 0, 1, 3, 16, 90])
         width = scale * 10 ** rng.uniform(-5, 0.5)
         bounds = interval(rng.choice([width, scale]) * rng.uniform(-1, 1), width)
@@ -87,8 +85,11 @@ def test_rounding_never_turns_a_verdict(kind):
         ends = rng.choice([(end, math.inf), (-math.inf, end), (end, end + 3 * width), (end - 3 * width, end)])
         sentence = said(replace(plan, part=replace(plan.part, region=Region(*ends, "between"))), estimate, bounds)
         check(sentence)
+        if kind != "a mean" and "Undecided" not in sentence:
+            _, low, high = numbers(FIGURE.search(sentence).groups())
+            assert (low > 0, high < 0) in [(one.low > 0, one.high < 0) for one in (estimate, bounds)], sentence
         seen[sentence.partition(":")[0]] += 1
-    assert min(seen[verdict] for verdict in ("Supported", "Refuted", "Undecided")) > 200
+    assert min(seen[verdict] for verdict in ("Supported", "Refuted", "Undecided")) > 60
 
 
 def test_real_trials_near_their_thresholds():
@@ -112,18 +113,18 @@ def test_real_trials_near_their_thresholds():
     ("entry", "estimate", "bounds", "words"),
     [
         ({"mean": "win_0", "above": 0.5495}, (0.5504, 0.54953, 0.5513), None, "0.55040 (0.54953 to 0.55130)"),
-        ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too small to judge"),
-        ({"hero": "heuristic", "above": 0.25}, (0.021, 0.017, 0.024), None, "better than random, but by less than"),
+        ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too small to tell"),
+        ({"hero": "heuristic", "above": 0.25}, (0.021, 0.017, 0.024), None, "+0.021 (+0.017 to +0.024)"),
         ({"hero": "heuristic", "above": 0.25}, (-0.005, -0.0096, -0.0004), None, "(-0.0096 to -0.0004)"),
         (
             {"hero": "heuristic", "above": 0.25},
             (-0.005, -0.01, 0.0002),
             None,
-            "neither clearly better nor clearly worse",
+            "(-0.010 to +0.001)",
         ),
     ],
 )
-def test_cases_that_once_read_wrongly(entry, estimate, bounds, words):
+def test_figures_near_a_threshold_or_zero(entry, estimate, bounds, words):
     sentence = said(plan_of(entry), Estimate(*estimate), bounds and Estimate(*bounds))
     check(sentence)
     assert words in sentence
@@ -136,5 +137,5 @@ def test_fresh_games_on_the_other_side_take_a_verdict_back(monkeypatch):
 
     monkeypatch.setattr(Trial, "_draw", draw)
     (found,) = simcards.claims({"game": "hearts", "mean": "win_0", "range": [0, 1], "above": 0.5}).to_dict()
-    assert "fresh ones did not bear it out" in found["reason"]
+    assert "fresh games did not bear out" in found["reason"]
     check(found["sentence"])

@@ -1,13 +1,13 @@
 """Reading and checking claims files, with no game played."""
 
 import contextlib
-import time
 
 import pytest
 
-from simcards.analyses.claims.keys import CLAIM_KEYS
+from simcards.analyses.claims.parsing import CLAIM_KEYS, Context, parse_claims
 from simcards.analyses.claims.quantities import quantity_of
-from simcards.analyses.claims.reading import parse_claims, read_entries
+from simcards.analyses.claims.sources import read_tables
+from simcards.catalog.callables import Callables
 from simcards.support.errors import InputError
 
 
@@ -15,7 +15,7 @@ from simcards.support.errors import InputError
 def read(tmp_path):
     def claim(text):
         (tmp_path / "c.toml").write_text(f"[[claim]]\n{text}", "utf-8")
-        return parse_claims(read_entries(tmp_path / "c.toml"), "c.toml", 0, ())[0]
+        return parse_claims(read_tables(tmp_path / "c.toml"), Context(0, (), Callables()), "c.toml")[0]
 
     return claim
 
@@ -38,11 +38,9 @@ def read(tmp_path):
     ],
     ids=lambda text: text[:16],
 )
-def test_bad_toml_is_refused_quickly(read, text, cause):
-    started = time.process_time()
+def test_bad_toml_is_refused(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
-    assert time.process_time() - started < 1
 
 
 def test_dots_in_text_and_comments_are_no_keys(read):

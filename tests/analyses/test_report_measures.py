@@ -8,23 +8,23 @@ import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.analyses.report.agreement import Bots, competent_bots
-from simcards.analyses.report.gains import Checked, Gain, Measured, duel, foremost, judge
-from simcards.analyses.report.headlines import HEADLINES
-from simcards.analyses.report.luck import split_variance
-from simcards.analyses.report.moves import Appraising
-from simcards.analyses.report.pilot import leader
-from simcards.analyses.report.presets import QUICK, SMALL_SEARCH
-from simcards.analyses.report.sections.headlines import WORDINGS
-from simcards.analyses.report.sections.phrases import caveat
-from simcards.analyses.report.sections.seats import SeatNames
-from simcards.analyses.report.study import Study, with_change
-from simcards.analyses.report.telling import deals_to_tell
-from simcards.analyses.report.variance import variance_shares
+from simcards.analyses.report.choices import Appraising, best_move_gain, branching, choices_section
+from simcards.analyses.report.experiments import Gain, duel, foremost, judge, leader
+from simcards.analyses.report.fairness import fairness_section
+from simcards.analyses.report.luck import Duplicating, luck_section, split_variance, variance_shares
+from simcards.analyses.report.openings import openings_figure
+from simcards.analyses.report.overview import HEADLINES
+from simcards.analyses.report.playing import playing_section
+from simcards.analyses.report.portrait import Takers, portrait_section, special_section, tricks_agreement
+from simcards.analyses.report.skill import deals_to_tell, skill_section
+from simcards.analyses.report.study import QUICK, SMALL_SEARCH, Bots, Counts, Preset, Study, competent_bots, with_change
+from simcards.analyses.report.wording import SeatNames, gain_check
 from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate, Moments
+from simcards.stats.estimates import Estimate, Moments, proportion
+
+SMALL = Preset("small", Counts(200, 100, 40, 0), Counts(20, 20, 4, 0), budgets=(4,))
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +73,7 @@ def test_deals_to_tell():
     assert deals_to_tell(np.array([[1] * 51 + [-1] * 49])).mean == math.ceil(0.67449**2 * (1 - 0.02**2) / 0.02**2)
 
 
+@pytest.mark.slow
 def test_deals_to_tell_in_a_game_of_huge_scores():
     assert deals_to_tell(np.array([[5_000_001] * 6 + [-5_000_000] * 4])).mean == 11
 
@@ -82,6 +83,7 @@ def test_a_few_wins_do_not_tell():
     assert (few.mean, few.high, many.high) == (1, math.inf, 1)
 
 
+@pytest.mark.slow
 def test_deals_to_tell_covers():
     random = np.random.default_rng(0)
     found = [deals_to_tell(random.choice([1, -1], (1, 10), p=[0.6, 0.4]), largest=1) for _ in range(40)]
@@ -91,8 +93,8 @@ def test_deals_to_tell_covers():
 def test_gains_allow_for_how_many_are_judged(planted):
     threshold = planted.balance(planted.deals, "random").threshold("score")
     count, mean = 10_000, Fraction(threshold + 0.023)  # 2.3 standard errors above the threshold
-    gain = Measured("bold", planted.parts[0], Moments(count, count * mean, count * (mean**2 + 1)))
-    alone, among_many = judge(planted, [gain]), judge(planted, [gain] * 10)
+    gain = Moments(count, count * mean, count * (mean**2 + 1))
+    alone, among_many = (judge(planted, {(str(n), planted.parts[0]): gain for n in range(many)}) for many in (1, 10))
     assert (alone[0].verdict, among_many[0].verdict) == ("material", "not resolved")
 
 
@@ -101,8 +103,8 @@ def test_a_gain_that_is_not_resolved_is_not_passed_over_or_called_small():
     vague = Gain("expert", "", Estimate(6.6, -1, 14), 50, "not resolved")
     large = Gain("learned", "", Estimate(5, 4, 6), 5000, "material")
     assert (foremost([small, vague]), foremost([small, vague, large])) == (vague, large)
-    assert [Checked(large, other).agreement for other in (large, small, vague)] == ["holds", "differs", "unsure"]
-    assert caveat(vague, "deal") == ", but 50 deals cannot show whether that is enough to matter"
+    checks = [gain_check(Bots("learned", "heuristic"), large, other) for other in (large, small, vague)]
+    assert [check.agreement for check in checks] == ["holds", "differs", "unsure"]
 
 
 def test_the_second_bot_came_by_its_play_in_another_way():
@@ -138,9 +140,63 @@ def test_the_best_move_is_measured_on_fresh_playouts():
 
 def test_a_gain_in_standard_deviations(planted):
     """A search gains 1, and a random player scores 4 in a quarter of deals."""
-    found = HEADLINES["search_edge"].measure(planted, planted.deals)
+    headline = next(one for one in HEADLINES if one.name.startswith("edge of search"))
+    found, _ = headline.measure(planted, planted.deals)
     assert found.low < 1 / math.sqrt(3) < found.high < found.low + 0.2
 
 
-def test_every_headline_has_its_words():
-    assert set(WORDINGS) == set(HEADLINES)
+def test_only_the_last_card_of_mismatch_is_forced():
+    study = Study(make_setup("mismatch"), Schedule(), SMALL)
+    assert branching(study, study.deals).overall.forced.mean == pytest.approx(1 / 13)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "agreement"),
+    [
+        (600, 400, "holds"),
+        (600, 250, "differs"),
+        (300, 270, "unsure"),
+        (250, 600, "differs"),
+        (250, 260, "holds"),
+        (100, 150, "holds"),
+        (100, 400, "differs"),
+    ],
+)
+def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement):
+    takers = [
+        Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if abs(won - 250) >= 50 else None)
+        for won in (ours, theirs)
+    ]
+    assert tricks_agreement(*takers, even=1 / 4) == agreement
+
+
+@pytest.mark.slow
+def test_nogas_goes_by_contract_and_leads_with_matches():
+    study = Study(make_setup("nogas"), Schedule(), SMALL, bots=Bots("heuristic", "random"))
+    sections = (fairness_section, skill_section, luck_section, choices_section, portrait_section, special_section)
+    found = {figure.key: figure.chart for section in sections for figure in section(study).figures}
+    assert next(iter(found)) == "match-win"
+    assert found["ladder-deal-random"].series == ["kings", "queens", "hearts", "tricks", "fun"]
+    assert "explain between " in found["variance"].title
+    assert ("scores-hearts" in found, "scores-fun" in found, "tricks-fun" in found) == (True, False, False)
+    own = [chart.title.partition(" with ")[0] for key, chart in found.items() if key.startswith("facts")]
+    assert ("Contracts" in own, "Dealer's score" in own) == (False, True)
+    study.parts = study.parts[-1:]  # each contract costs a training
+    playing = playing_section(study)
+    assert playing.advice[0].opening.startswith("Fun: ")
+    assert [figure.key for figure in playing.figures] == ["cards-fun", "learning"]
+
+
+@pytest.mark.slow
+def test_the_measures_know_of_sides_and_of_chance():
+    setup, hero = make_setup("euchre"), "mc:1"
+    study = Study(setup, Schedule(), SMALL, bots=Bots("random", hero))
+    figure = fairness_section(study).figures[0]
+    assert figure.chart.labels == ["dealer's side (seats 0 and 2)", "side on the dealer's left (seats 1 and 3)"]
+    assert "all 16 such differences" in figure.reading  # of 2 bots, sides, outcomes and units
+    assert "beats the other side" in openings_figure(study, study.parts[0]).chart.unit
+    assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
+    assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
+    played = duel(study, setup, hero, "random")
+    assert played.leads.mean() == pytest.approx(simcards.duel("euchre", hero=hero, deals=played.edge.count).lead.mean)
+    assert Duplicating(setup, (hero, "random")).setups[1].bots == (hero, "random", hero, "random")

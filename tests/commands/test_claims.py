@@ -1,3 +1,6 @@
+"""These tests try claims as a user would, from files and from dictionaries."""
+
+import re
 import shlex
 from xml.etree import ElementTree
 
@@ -39,6 +42,55 @@ def test_no_edge_where_choices_cannot_matter(file):
     assert "no proof" in found["sentence"]
 
 
+NO_EDGE = {"expect": "no-edge", "margin": 0.1}
+FUN = {"game": "nogas", "rules": {"contract": "fun"}}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"hero": "heuristic", "field": "heuristic"} | NO_EDGE,
+        {"game": "planted", "hero": "bold+call:bold", "field": "bold"} | NO_EDGE,
+        {"game": "planted", "hero": "bold+call:bold", "field": "bold", "measure": "lead", "above": 0.1},
+        {"game": "planted", "hero": "bold+call:bold", "baseline": "bold", "measure": "harm", "unit": "match"} | NO_EDGE,
+        {"game": "nogas", "rules": {"contract": "kings"}, "hero": KINGS, "placebo": True} | NO_EDGE,
+        {
+            "game": "nogas",
+            "rules": {"contract": "kings"},
+            "bots": KINGS,
+            "placebo": True,
+            "mean": "win_0",
+            "below": 0.1,
+        },
+        FUN | {"hero": KINGS, "field": "heuristic", "where": "held(hero, 'K') = 0"} | NO_EDGE,
+        {"mean": "score_0", "versus": {"target": 50}, "between": [-1, 1]},
+        {"mean": "score_0", "versus": {"target": 50}, "between": [-1, 1], "range": [0, 26]},
+        {"mean": "score_0", "versus": {"target": 50}, "between": [-9, 9], "where": "moon = 0", "scale": "sd"},
+        {"hero": "heuristic", "versus": {"target": 50}, "below": 1},
+    ],
+)
+def test_sides_that_always_played_alike_get_no_verdict(entry):
+    with pytest.raises(simcards.InputError, match="claim 'mine': .* played exactly alike"):
+        claim(200, **entry, budget=200)
+
+
+def test_an_option_that_changes_only_other_columns_is_judged():
+    found = claim(game="mismatch", mean="tricks_0", versus={"rank_pair": 20}, between=[-1, 1])["mine"]
+    assert (found["verdict"], found["estimate"]["mean"]) == ("supported", 0)
+
+
+@pytest.mark.parametrize(
+    ("mean", "more"), [("score_0", {}), ("points_0", {}), ("score_0", {"range": [0, 30]}), ("moves", {})]
+)
+def test_scaling_an_average_scales_its_figures(mean, more):
+    plain = claim(mean=mean, above=6, **more)["mine"]
+    scaled = {key: [end * 1e-200 for end in ends] for key, ends in more.items()}
+    tiny = claim(mean=f"{mean} / pow(10, 200)", above=6e-200, **scaled)["mine"]
+    assert (tiny["verdict"], tiny["count"]) == (plain["verdict"], plain["count"])
+    for key in ("figure", "estimate", "bounds"):
+        assert [end * 1e200 for end in tiny[key].values()] == pytest.approx(list(plain[key].values()), rel=1e-6)
+
+
 def test_a_worse_hero_shows_nothing(file):
     (found,) = verdicts(file('hero = "random"', 'field = "heuristic"', 'expect = "no-edge"', "margin = 1"))
     assert found["verdict"] == "undecided"
@@ -65,13 +117,13 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
 @pytest.mark.parametrize(
     ("lines", "deals", "verdict", "remark"),
     [
-        (['always = "0 <= score_0 <= 5"'], 200, "refuted", "exception"),
+        (['always = "0 <= score_0 <= 5"'], 200, "refuted", "breaks the rule"),
         (['always = "pow(2, score_0 + 10) > 0"'], 200, "supported", "no proof"),
-        (['mean = "(score_0 > 0) + (score_1 > 0) - 1"', "above = 1"], 200, "refuted", "is too low. It is 0."),
-        (['mean = "score_0"', "above = 2"], 30, "supported", "rests on 30 deals"),
-        (['mean = "score_0"', "between = [4, 9]"], 200, "supported", "rests on 200 deals"),
+        (['mean = "(score_0 > 0) + (score_1 > 0) - 1"', "above = 1"], 200, "refuted", "but the claim needs it above 1"),
+        (['mean = "score_0"', "above = 2"], 30, "supported", "and the claim needs it above 2"),
+        (['mean = "score_0"', "between = [4, 9]"], 200, "supported", "between 4 and 9"),
         (['mean = "score_0 * 1e-200"', "above = 5e-200"], 999, "supported", ""),
-        (['mean = "score_0 * 1e-200"', "above = 5e-200", "range = [0, 3e-199]"], 999, "supported", "fresh"),
+        (['mean = "score_0 * 1e-200"', "above = 5e-200", "range = [0, 3e-199]"], 999, "supported", "e-200"),
         (['mean = "score_0 + 1e17 + 8"', "below = 100000000000000014"], 999, "undecided", ""),
         (['mean = "points_0"', "above = 3"], 200, "supported", "presuming"),
         (['mean = "points_0"', "above = 9"], 200, "refuted", "presuming"),
@@ -83,7 +135,7 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
             ['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"],
             999,
             "supported",
-            "overstated",
+            "rely on its interval",
         ),
     ],
 )
@@ -157,7 +209,7 @@ def test_a_supported_always_gives_its_bound(file):
         ('always = "score_0 >= 0"', 'where = "score_0 > 99"'),
         ('always = "(score_0 - score_0) / 0 > 1000"',),
         ('always = "true"', 'where = "1 / score_0 > 0"'),
-        ('hero = "heuristic"', "above = -9", 'where = "NOT ln(score_0) > 9"'),
+        ('hero = "heuristic"', "above = -9", "where = \"NOT ln(held(0, 'A')) > 9\""),
         ('mean = "1 / score_0"', "above = 0"),
         ('mean = "NULLIF(score_0, 0)"', "above = 0", "range = [0, 26]"),
         ('mean = "score_0"', "above = -1", "range = [0, 26]", 'where = "deal < 0"'),
@@ -199,7 +251,7 @@ PLANTED = {"game": "planted", "mean": "score_0", "across": ["random", "bold"]}
         (0.1, ["supported", "supported", "supported"], None),
         (2.5, ["refuted", "refuted", "refuted"], None),
         (1.5, ["undecided", "refuted", "supported"], "refuted with random, and supported with bold"),
-        (1, ["undecided", "undecided", "supported"], "with random, the budget of 2,000 deals is too small"),
+        (1, ["undecided", "undecided", "supported"], "with random players, the mean"),
     ],
 )
 def test_a_verdict_across_bots_needs_them_all(above, verdicts, reason):
@@ -251,11 +303,10 @@ def test_a_habit_that_loses_without_a_control_says_so():
     assert "`placebo = true`" in found["sentence"]
 
 
-def test_a_filter_on_a_heros_games_says_whose_it_saw():
+def test_a_filter_keeps_some_of_a_heros_games():
     found = claim(hero="heuristic", seat=0, where="held(0, 'QS') = 1", above=0.5)["mine"]
     assert found["rows"] == pytest.approx(found["count"] / 4, rel=0.3)
-    assert "The filter saw the game that random plays in every seat, not the hero's" in found["sentence"]
-    assert "penalty points a deal, where plus means that it takes fewer" in found["sentence"]
+    assert "with heuristic in place of random in seat 0, when `held(0, 'QS') = 1`, the hero's edge" in found["sentence"]
 
 
 @pytest.mark.parametrize("game", ["hearts", "spades"])
@@ -263,7 +314,6 @@ def test_a_filter_may_name_the_hero(game):
     """Deal by deal, it is the duel's edge in the one seat whose turn it is."""
     asked = {"hero": "mc:1", "where": "held(hero, 'A') > 1"}
     term = claim(game=game, **asked, above=0, budget=200, deals=None)["mine"]
-    assert "moved on by a seat" in term["sentence"]
     edges = []
     for seat in range(4):
         fresh = {
@@ -275,18 +325,40 @@ def test_a_filter_may_name_the_hero(game):
     assert term["estimate"]["mean"] == pytest.approx(np.mean(edges))
 
 
-def test_a_filter_on_the_heros_own_play_gives_no_verdict():
-    found = claim(hero="heuristic", where="score_hero > 10", above=0)["mine"]
-    assert (found["verdict"], "biased" in found["reason"]) == ("undecided", True)
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"hero": "heuristic", "where": "score_hero > 10"},
+        {"hero": "random", "field": "heuristic", "seat": 0, "where": "score_0 >= 13"},
+        {"hero": "random", "baseline": "heuristic", "where": "tricks_1 > 3"},
+        {"hero": "heuristic", "versus": {"where": "moon = 1"}},
+    ],
+)
+def test_a_filter_that_the_play_changes_is_refused(entry):
+    """Where the field's bot did badly, even a weaker one does better."""
+    with pytest.raises(simcards.InputError, match=r"`where`.*held\("):
+        claim(**entry, above=0.5)
+
+
+def test_only_a_claim_with_a_hero_can_name_it():
     with pytest.raises(simcards.InputError, match="hero"):
         claim(mean="score_0", where="held(hero, 'A') > 1", above=0)
 
 
-def test_a_long_picture_names_the_bot_of_each_line(tmp_path):
-    many = {"game": "hearts", "mean": "score_0", "above": 1, "across": ["random", "heuristic"]}
-    simcards.claims([many] * 13, deals=100, plot=tmp_path / "c.svg")
-    words = [node.text for node in ElementTree.parse(tmp_path / "c.svg").iter()]
-    assert words.count("with random") == words.count("with heuristic") == 13
+def test_harm_is_what_the_rivals_lose():
+    found = claim(hero="heuristic", measure="harm", above=0.1)["mine"]
+    assert "the hero's cost to each rival" in found["sentence"]
+    edge = simcards.duel("hearts", hero="heuristic", deals=found["count"]).edge.mean
+    assert found["bounds"]["mean"] == pytest.approx(edge / 3, rel=0.2)  # but for moons, the scores have a fixed sum
+
+
+def test_a_notebook_shows_a_table_of_verdicts_and_one_of_parts():
+    hostile = "<b>$x$ & y"
+    entry = {"id": "a", "text": hostile, "game": "hearts", "always": "score_0 < 9", "across": ["random", "heuristic"]}
+    page = simcards.claims(entry, deals=20)._repr_html_()
+    summary, parts = (ElementTree.fromstring(table) for table in re.findall("<table.*?</table>", page))
+    assert [cell.text for cell in summary.findall("tbody/tr/td")] == ["a", hostile, "refuted"]
+    assert [row[0].text for row in parts.findall("tbody/tr")] == ["bots=random", "bots=heuristic"]
 
 
 def test_claims_as_dictionaries(file):
@@ -308,7 +380,7 @@ def test_the_picture_has_each_verdict_and_keeps_text_as_text(tmp_path):
     empty = {"game": "hearts", "mean": "score_0", "where": "deal < 0", "above": 1}
     simcards.claims(odd, empty, PLANTED | {"above": 0.1}, deals=200, plugins=TOYS, plot=tmp_path / "c.svg")
     words = {node.text for node in ElementTree.parse(tmp_path / "c.svg").iter()}
-    assert {"REFUTED", "UNDECIDED", "SUPPORTED", "<b>$x$\ufffd", "nothing to judge", "with bold"} <= words
+    assert {"REFUTED", "UNDECIDED", "SUPPORTED", "<b>$x$\ufffd", "nothing to judge", "bots=bold"} <= words
 
 
 def test_versus_is_a_difference(file):
@@ -353,7 +425,7 @@ def test_threads_change_nothing(file, lines):
         (['mean = "score_0 - score_1"', "absolute = true", "below = -1"], "from 0 to 26"),
         (['hero = "heuristic"', 'unit = "match"', 'expect = "edge"', "margin = 5"], "write `margin = 0.05`"),
         (['hero = "heuristic"', 'unit = "match"', 'expect = "no-edge"', "margin = 1"], "write `margin = 0.01`"),
-        (['hero = "heuristic"', 'expect = "no-edge"', "margin = 30"], "points of one deal"),
+        (['hero = "heuristic"', 'expect = "no-edge"', "margin = 30"], "a mean for one deal"),
         (['hero = "heuristic"', 'scale = "sd"', "above = 5"], "standard deviations"),
         (['always = "true"', "hands = { 0 = 1979-05-27 }"], "date"),
         (['hero = "mc:100"', 'expect = "edge"'], "margin"),
@@ -385,6 +457,7 @@ def test_nothing_runs_before_all_is_checked(file, cli):
     assert cli("claims", "fun-no-stratgy").refused("Did you mean 'fun-no-strategy'")
 
 
+@pytest.mark.slow
 def test_files_as_people_save_them(tmp_path):
     clean = ROOT / "tests/data/claims-1.toml"
     (tmp_path / "c.toml").write_text(clean.read_text().replace("game =", "Game ="), encoding="utf-16", newline="\r\n")
@@ -392,8 +465,9 @@ def test_files_as_people_save_them(tmp_path):
     assert found[0] == found[1] == ["refuted", "supported", "refuted"]
 
 
-def test_all_built_in_claims_run(tmp_path):
-    found = {one["id"]: one for one in simcards.claims(deals=16, matches=400, plot=tmp_path / "c.svg").to_dict()}
+@pytest.mark.slow
+def test_all_built_in_claims_run():
+    found = {one["id"]: one for one in simcards.claims(deals=16, matches=400).to_dict()}
     assert sum("/" not in name for name in found) == 18
     known = {"gooseberry-sum": "supported", "gooseberry-no-ties": "supported", "gooseberry-one-or-two": "refuted"}
     known |= {
@@ -412,11 +486,3 @@ def test_the_fun_round_has_strategy(cli):
     found = cli("claims", "fun-no-strategy", "--deals", 1000, "--json").json
     assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4
     assert found[0]["estimate"]["mean"] == pytest.approx(25.5, rel=0.1)
-
-
-def test_a_filter_on_the_outcome_gets_no_verdict():
-    """Where the field's bot did badly, even a weaker one does better."""
-    entry = {"game": "hearts", "hero": "random", "field": "heuristic", "seat": 0, "where": "score_0 >= 13"}
-    (found,) = simcards.claims(entry | {"expect": "edge", "margin": 0.5}, deals=40_000).to_dict()
-    assert found["estimate"]["mean"] > 0.5
-    assert (found["verdict"], "biased" in found["reason"]) == ("undecided", True)

@@ -1,6 +1,7 @@
-"""`compare`."""
+"""These tests hold comparisons against `simulate`, and against toy games whose answers are known."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,15 @@ import pytest
 from conftest import OH_HELL, TOYS
 
 import simcards
-from simcards.analyses.balance import unasked
+from simcards.analyses.balance import matches
+from simcards.analyses.compare import comparison
+from simcards.analyses.report.study import Counts, Preset
 from simcards.present import text
 from simcards.present.charts import HeatMap
 from simcards.stats.estimates import Estimate
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
+TINY = "score_0 / pow(10, 200)"
 NO_CHANGE = {"mean": 0, "low": 0, "high": 0}
 
 
@@ -29,6 +33,7 @@ def inside(estimate, least, most):
     return least <= estimate["low"] <= estimate["mean"] <= estimate["high"] <= most
 
 
+@pytest.mark.slow
 def test_compare_is_paired(cli, tmp_path):
     command = ["compare", "mismatch", "--vary", "rank_pair=10,20", "--deals", 3000, "--json"]
     first, second = cli(*command, "--plot", tmp_path / "c.png").json["variants"]
@@ -88,7 +93,9 @@ def test_match_length_feels_an_option_that_single_deals_refuse():
     assert any(finding.startswith("The length of a match runs from 2") for finding in result["findings"])
 
 
-def test_compare_with_the_report_measures():
+@pytest.mark.slow
+def test_compare_with_the_report_measures(monkeypatch):
+    monkeypatch.setattr(comparison, "DEFAULT", Preset("small", Counts(200, 200, 8, 0), Counts(200, 200, 8, 0), ()))
     result = simcards.compare("idle", plugins=TOYS, vary={"target": [4, 12]}, matches=100, measures=True)
     first, second = (variant["measures"] for variant in result.to_dict()["variants"])
     assert second["deals in a match_change"]["low"] > 3
@@ -101,23 +108,44 @@ def test_the_largest_material_change_is_named():
     result = lottery(vary="fine=0,100,1000", rules={"held": 3}, deals=20_000).to_dict()
     changes = result["variants"][2]["change"]
     assert all(change["low"] < -3000 / 52 < change["high"] and change["verdict"] == "material" for change in changes)
-    assert result["findings"][0].startswith(
-        "fine=1000 changes the score of every seat in the same direction, by between -5"
+    seat = min(range(2), key=lambda seat: changes[seat]["mean"])
+    assert re.fullmatch(
+        rf"The largest .* score is -\d\d .* points, for seat {seat} with fine=1000\.", result["findings"][0]
     )
 
 
-def test_seats_that_move_apart_are_all_named():
-    result = simcards.compare("mismatch", vary="bots=random,heuristic", deals=20_000)
-    moved = {
-        seat for seat, one in enumerate(result.to_dict()["variants"][1]["win_change"]) if one["verdict"] == "material"
-    }
-    assert len(moved) > 1
-    assert {int(seat) for seat in re.findall(r"(?:seats? |, |and )(\d)\b", result.to_dict()["findings"][1])} == moved
+def test_a_sweep_marks_each_material_change():
+    result = lottery(vary="fine=0,1,1000", rules={"held": 3}, deals=20_000)
+    variants = result.to_dict()["variants"]
+    for seat in range(2):
+        row = next(line for line in str(result).splitlines() if line.startswith(f"seat {seat} win share"))
+        marked = [cell.startswith("*") for cell in row.split()[4:7]]
+        assert marked == [variant["win_change"][seat]["verdict"] == "material" for variant in variants]
+    assert str(result).count(" *-") == 4  # the scores of both seats, with either fine
+
+
+def test_a_variant_that_made_no_difference_is_named():
+    notes = lottery(vary="fine=100,200", deals=2).to_dict()["notes"]
+    assert notes[-1] == "In these deals, “fine=200” gave exactly the results of “fine=100”."
+
+
+def test_a_tiny_mean_keeps_its_interval():
+    result = simcards.compare("hearts", vary="bots=random,heuristic", mean=["score_0", TINY], deals=500)
+    second = result.to_dict()["variants"][1]
+    for key, end in product(("means", "mean_changes"), ("mean", "low", "high")):
+        assert second[key][TINY][end] * 1e200 == pytest.approx(second[key]["score_0"][end], rel=1e-6)
+
+
+def test_partners_have_one_row():
+    compared = simcards.compare("euchre", vary="stick=true,false", bots="random", deals=300)
+    rows = [line.split("  ")[0] for line in str(compared).splitlines() if line.startswith("seat")]
+    assert rows == [f"seats {side} {name}" for name in ("score", "win share") for side in ("0 and 2", "1 and 3")]
+    assert len(compared.to_dict()["variants"][1]["change"]) == 4
 
 
 def test_a_verdict_names_its_threshold():
     printed = str(simcards.compare("mismatch", vary="rank_pair=10,11", deals=100))
-    assert "Whether any seat's win share changes by as much as 1 percentage point is not resolved" in printed
+    assert "too few to tell whether any seat's win share changes by 1 percentage point" in printed
     assert re.search(r"material if it is surely over [\d.]+ penalty points of score or 1 percentage point", printed)
 
 
@@ -162,13 +190,13 @@ def test_constant_scores(tmp_path):
 def test_a_game_without_matches():
     result = lottery(vary="fine=0,100", deals=50)
     assert "match_length" not in result.to_dict()["variants"][0]
-    assert str(result).splitlines()[-1] == result.to_dict()["notes"][0]
+    assert result.to_dict()["notes"][0] in str(result).splitlines()
     assert result.to_dict()["notes"][0].startswith("Matches are left out")
 
 
 def test_an_endless_match_that_the_probe_missed(monkeypatch):
     expected = lottery(vary="fine=0,100", deals=50).to_dict()
-    monkeypatch.setattr(unasked, "has_matches", lambda setup: True)
+    monkeypatch.setattr(matches, "has_matches", lambda setup: True)
     assert lottery(vary="fine=0,100", deals=50).to_dict() == expected
     with pytest.raises(simcards.InputError, match="never ends"):
         lottery("series", vary="length=0,3", deals=50)
@@ -195,9 +223,9 @@ def test_bots_are_varied_and_means_are_paired():
 def test_a_sweep_is_one_table(given, values):
     result = oh_hell(vary={"size": given}, deals=30, mean="held(0, 'C D H S')")
     assert result.means["mean"].to_list() == result.means["size"].to_list() == values
-    _, table, _ = str(result).split("\n\n")
+    table = str(result).split("\n\n")[1]
     assert table.count("95% within") == 1
-    assert all(f" {value}.00 " in table for value in values)
+    assert all(f" {value} " in table for value in values)
 
 
 def test_the_variant_nearest_to_a_goal_is_confirmed_on_fresh_deals():

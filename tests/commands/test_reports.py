@@ -1,22 +1,24 @@
-"""`report`."""
+"""These tests make whole reports, mostly on toy games whose answers are known."""
 
-import json
 import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.analyses.balance import unasked
-from simcards.analyses.report.agreement import Bots
-from simcards.analyses.report.portrait import Portrait, ScoreCounts, Takers, TrickMap
-from simcards.analyses.report.sections.portrait import portrait_section
-from simcards.catalog.setup import make_setup
+from simcards.analyses.balance import matches
+from simcards.analyses.report.document import Advice, Check, Document, Evidence, Figure, Finding, Section, as_page
 from simcards.commands import report as report_command
-from simcards.stats.estimates import proportion
+from simcards.present import text
+from simcards.present.charts import Chart, Point
+from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.errors import InputError, RunError
+from simcards.support.files import FileKind
+
+pytestmark = pytest.mark.slow
 
 ODDITIES = Path(TOYS).with_name("oddities.py")
 
@@ -29,10 +31,14 @@ def figures(result):
     return {figure["key"]: figure for section in result["sections"] for figure in section["figures"]}
 
 
-def test_no_skill_is_found_where_choices_cannot_matter():
-    result = simcards.report("idle", plugins=TOYS, deals=400, matches=100)
-    found = figures(result.to_dict())
-    assert result.findings[2].startswith("Luck or skill? The cards decide much.")
+@pytest.fixture(scope="module")
+def idle():
+    return simcards.report("idle", plugins=TOYS, deals=400, matches=100)
+
+
+def test_no_skill_is_found_where_choices_cannot_matter(idle):
+    found = figures(idle.to_dict())
+    assert idle.findings[2].startswith("Luck or skill? The cards decide much.")
     assert found["cards"]["title"].startswith("A good card to be dealt is any of the spades")
     skill = [
         value
@@ -56,38 +62,45 @@ def test_the_best_move_gains_what_was_planted(planted):
     assert gain["low"] < 1 < gain["high"] < 1.2
 
 
-def test_the_page(cli, tmp_path):
-    command = ["report", "no-queen", "--plugin", TOYS, "--quick", "--deals", 200, "--matches", 40, "--json"]
-    result = cli(*command, "--out", tmp_path / "r.html").json
-    page = (tmp_path / "r.html").read_text()
-    assert len(result["findings"]) == 5
-    assert len(result["sections"]) == 8
+@pytest.fixture(scope="module")
+def hearts():
+    return smallest("hearts", plugins=None)
+
+
+def test_the_page(hearts):
+    result, page = hearts.to_dict(), hearts.to_html()
+    assert (len(result["findings"]), len(result["sections"])) == (5, 8)
     assert all(finding.partition("? ")[2].partition(".")[0] in page for finding in result["findings"])
     assert not re.search(r"\d\.\d*[1-9]\d{3}", " ".join(figure["title"] for figure in figures(result).values()))
     assert page.count("<img") + page.count('<span class="source">Bots') == len(figures(result))
-    assert page.count("<img") > 20
-    assert all(re.search(r"That is from [\d,]+ (deals|matches) with ", finding) for finding in result["findings"])
+    assert page.count("<img") == page.count("<table>") - 1 > 20  # one more table has the findings' figures
     assert all(figure["bots"] and figure["count"] and figure["reading"] for figure in figures(result).values())
-    assert "No &lt;b&gt;Queen" in page
-    assert not re.search(r"<b>|<script|https?://", page)
-    assert json.dumps(result) == json.dumps(cli(*command, "--threads", 3).json)
+    assert not re.search(r"<script|https?://", page)
 
 
-def test_nogas_goes_by_contract_and_leads_with_matches():
-    result = simcards.report("nogas", quick=True, deals=100, matches=20)
-    found = figures(result.to_dict())
-    assert "explain between " in result.findings[2]
-    own = [figure["title"].partition(" with ")[0] for key, figure in found.items() if key.startswith("facts")]
-    assert "Contracts" not in own
-    assert "Dealer's score" in own
-    assert next(iter(found)) == "match-win"
-    assert {value["series"] for value in found["ladder-deal-random"]["values"]} == {
-        "kings",
-        "queens",
-        "hearts",
-        "tricks",
-        "fun",
-    }
+def test_text_on_a_page_stays_text():
+    hostile = "<b>$x$ & <script>"
+    chart = Chart(hostile, hostile, (Point(hostile, Estimate(1, 0, 2)),))
+    finding = Finding(hostile, hostile, Check("holds", hostile), [Evidence(hostile, NOTHING, NOTHING, False)])
+    section = Section(hostile, finding, [Figure("a", chart, hostile, {hostile: 1})], [Advice(hostile)])
+    page = as_page(Document(hostile, hostile, [hostile], [section], [hostile] * 2), "--plugin caf\udce9.py")
+    assert "&lt;b&gt;$x$ &amp; &lt;script&gt;" in page
+    assert not re.search("<b>|<script", page)
+    assert "--plugin caf\N{REPLACEMENT CHARACTER}.py" in page.encode().decode()
+
+
+def test_the_findings_are_followed_by_the_figures_of_both_bots(planted):
+    rungs = {one["label"]: one for one in figures(planted.to_dict())["ladder-deal-random"]["values"]}
+    row = next(line for line in str(planted).splitlines() if line.startswith("edge over random play"))
+    cells = [
+        text.quoted(Estimate(*(rungs[bot][end] for end in ("mean", "low", "high")))) for bot in ("bold", "learned")
+    ]
+    assert re.split(r"\s{2,}", row)[1:] == cells
+
+
+def test_threads_change_nothing(cli):
+    command = ["report", "idle", "--plugin", TOYS, "--quick", "--deals", 100, "--matches", 20, "--json"]
+    assert cli(*command, "--threads", 1).json == cli(*command, "--threads", 3).json
 
 
 def test_an_unwritable_page_is_refused_first(cli, tmp_path):
@@ -113,7 +126,7 @@ def test_a_finding_that_rests_on_a_quirk_is_said_to():
     result = simcards.report("planted", plugins=TOYS, bots="bold+call:plain", quick=True, deals=1000, matches=20)
     skill = result.to_dict()["sections"][1]
     assert (skill["answer"], skill["agreement"]) == ("It depends on the bot.", "differs")
-    assert "it does not hold with learned: it gains" in skill["finding"]
+    assert "it does not hold with learned" in skill["finding"]
 
 
 def test_how_to_play_finds_what_was_planted(planted):
@@ -122,7 +135,7 @@ def test_how_to_play_finds_what_was_planted(planted):
     for value in found["cards"]["values"]:
         truth = 4 * 26 / 51 * (1 if value["series"] in ("hearts", "diamonds") else -1)
         assert value["mean"] == pytest.approx(truth, abs=0.7)
-    assert found["openings"]["title"] == "The best call is “bold” with every kind of hand"
+    assert found["openings"]["title"] == "Of those tried, the best call is “bold” with every kind of hand"
     assert {value["mean"] for value in found["openings"]["values"] if value["series"] == "plain"} == {0}
     assert [value["label"] for value in found["scores"]["values"] if value["series"] == "bold"] == ["0", "4"]
     (tips, _) = planted.to_dict()["sections"][5]["advice"]
@@ -142,8 +155,8 @@ def test_a_report_measures_one_bot(cli):
     assert cli("report", "hearts", "--bots", "nobody").refused("nobody")
 
 
-def test_matches_and_tricks_are_measured_as_simulate_plays_them():
-    found = figures(smallest("idle", plugins=TOYS, deals=100, matches=100).to_dict())
+def test_matches_and_tricks_are_measured_as_simulate_plays_them(idle):
+    found = figures(idle.to_dict())
     rows = simcards.simulate("idle", plugins=TOYS, bots="learned", matches=100).rows
 
     def means(key, series="learned"):
@@ -155,46 +168,21 @@ def test_matches_and_tricks_are_measured_as_simulate_plays_them():
     assert means("unfolding")["50"] == pytest.approx((rows["decided_at"] > rows["deals"] / 2).mean())
     for deals, share in means("match-deals").items():
         assert share == pytest.approx((rows["deals"] == int(deals)).mean())
-    story = rows.row(int(found["one-match"]["count"].split()[-1]), named=True)
+    story = rows.row(int(found["one-match"]["title"].split()[1]), named=True)
     assert means("one-match", "first dealer")[str(story["deals"])] == story["score_0"]
-    tricks = simcards.simulate("idle", plugins=TOYS, bots="learned", deals=100).rows["tricks_1"].mean()
+    tricks = simcards.simulate("idle", plugins=TOYS, bots="learned", deals=400).rows["tricks_1"].mean()
     assert sum(means("tricks", "leader").values()) == pytest.approx(tricks)
     assert "mc:8" in found["tricks"]["check"]
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs", "agreement"),
-    [
-        (600, 400, "holds"),
-        (600, 250, "differs"),
-        (300, 270, "unsure"),
-        (250, 600, "differs"),
-        (250, 260, "holds"),
-        (100, 150, "holds"),
-        (100, 400, "differs"),
-    ],
-)
-def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement):
-    takers = [
-        Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if abs(won - 250) >= 50 else None)
-        for won in (ours, theirs)
-    ]
-    assert TrickMap(*takers, even=1 / 4).agreement == agreement
+def test_the_scores_are_summed_up_by_their_quartiles(idle):
+    scores = simcards.simulate("idle", plugins=TOYS, deals=400).rows.select("^score_.$").to_numpy()
+    low, high = np.quantile(scores, (0.25, 0.75), method="inverted_cdf")
+    assert figures(idle.to_dict())["scores"]["title"].endswith(f"from {low} to {high}" if low < high else f"are {low}")
 
 
-@pytest.mark.parametrize(("scores", "named"), [(range(10), True), (range(200), False)])
-def test_a_score_is_named_only_if_it_has_its_own_bar(scores, named):
-    counts = {bot: dict.fromkeys(scores, 4) for bot in ("learned", "random")}
-    found = ScoreCounts(counts, None, 5, proportion(1, 10), (2, 7), constant=False)
-    game = SimpleNamespace(
-        setup=make_setup("hearts"), bots=Bots("learned", "random"), portrait=Portrait({"": found}, {})
-    )
-    title = portrait_section(game).figures[0].chart.title
-    assert ("exactly 5" in title, "from 2 to 7" in title) == (named, not named)
-
-
-def test_a_small_report_stays_inside_what_is_possible():
-    found = figures(smallest("hearts", plugins=None).to_dict())
+def test_a_small_report_stays_inside_what_is_possible(hearts):
+    found = figures(hearts.to_dict())
     limits = {"deal-score": (0, 26), "legal-moves": (1, 13), "ladder-match-random": (-0.25, 0.75)}
     limits |= dict.fromkeys(["deal-win", "match-win", "variance", "forced-moves", "match-deals", "suspense"], (0, 1))
     for key, (least, most) in limits.items():
@@ -209,7 +197,7 @@ def test_a_game_with_constant_scores_and_no_choice(tmp_path):
     titles = {key: figure["title"] for key, figure in figures(result.to_dict()).items()}
     assert "no variance" in titles["variance"]
     assert titles["best-move"].startswith("No deal offered a choice")
-    assert titles["match-deals"] == "Every match that was played lasted 3 deals"
+    assert titles["match-deals"] == "The number of deals was 3 in every match"
     assert not re.search(r"\bnan\b|\binf\b|\?| - ", " ".join(titles.values()))
     assert result.to_dict()["notes"] == []
     assert f"<p>{titles['match-deals']}. <span" in (tmp_path / "r.html").read_text()  # and it is not drawn
@@ -222,44 +210,38 @@ def test_a_game_without_matches(monkeypatch):
     assert note in str(result).splitlines()
     assert note in result.to_html()
     assert not [key for key in figures(result.to_dict()) if "match" in key]
-    monkeypatch.setattr(unasked, "has_matches", lambda setup: True)  # as when the probe misses
+    monkeypatch.setattr(matches, "has_matches", lambda setup: True)  # as when the probe misses
     assert smallest("lottery").to_dict() == result.to_dict()
 
 
 def test_the_overview_with_odd_games(tmp_path, monkeypatch):
-    every_game = report_command.catalog.definitions
-
-    def some_games(plugins):
-        """Each further game would cost two trainings."""
-        return [name for name in every_game(plugins) if name in ("hearts", "mismatch", "lottery", "series")]
-
-    monkeypatch.setattr(report_command, "catalog", SimpleNamespace(definitions=some_games))
+    names = ["hearts", "lottery", "series"]  # each further game would cost two trainings
+    monkeypatch.setattr(report_command, "registry", SimpleNamespace(definitions=lambda plugins: names))
     result = smallest(None, all=True, out=tmp_path / "all.html").to_dict()
     assert result["notes"] == [
         "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."
     ]
     found = figures(result)
     forced = {value["label"]: value["mean"] for value in found["forced moves"]["values"]}
-    assert {"lottery", "series"} <= set(forced)
-    assert forced["Mismatch"] == pytest.approx(1 / 13)
+    assert (set(forced), forced["series"]) == ({"Hearts", "lottery", "series"}, 1)
     assert len(found["deals in a match"]["values"]) == len(result["games"]) - 1
     assert "lottery" not in [value["label"] for value in found["deals in a match"]["values"]]
-    assert "heuristic (mc:8 in lottery and series)" in found["variance due to the deal"]["bots"]
+    assert "mc:8 (heuristic in Hearts)" in found["variance due to the deal"]["bots"]
     assert found["forced moves"]["bots"] == "learned in every seat"
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
 
 def test_a_report_outlives_a_failure_to_save_it(monkeypatch, tmp_path):
-    def fail(path, data):
+    def fail(kind, path, data):
         raise RunError("the disk is full")
 
-    monkeypatch.setattr(report_command, "save", fail)
+    monkeypatch.setattr(FileKind, "save", fail)
     with pytest.raises(RunError) as caught:
         smallest("series", out=tmp_path / "r.html")
     assert caught.value.result.to_dict() == smallest("series").to_dict()
 
 
 def test_random_play_is_not_set_against_itself():
-    skill = smallest("no-queen", plugins=TOYS, bots="random").findings[1]
+    skill = smallest("planted", plugins=TOYS, bots="random").findings[1]
     assert "one learned player" in skill
     assert skill.endswith("with learned alone, since random play cannot be set against itself.")

@@ -85,16 +85,15 @@ def _harmless(line: str) -> str:
     return _CONTROL.sub(" ", line)
 
 
-def _paragraph(said: str) -> str:
-    return textwrap.fill(
-        _harmless(said), LINE_WIDTH, initial_indent=INDENT, subsequent_indent=INDENT, break_on_hyphens=False
-    )
+def _paragraph(said: str, indent: str) -> str:
+    said = _harmless(said)
+    return textwrap.fill(said, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _row(found: Finding) -> list[str]:
     part = found.part
     return [
-        _harmless(part.name or found.plan.id),
+        _harmless(part.name.removeprefix(f"{part.section},") or found.plan.id),
         found.verdict,
         wording.quoted(found),
         wording.needed(part, part.region) if part.region else "no exception",
@@ -120,9 +119,9 @@ def as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
         findings = list(alike)
         statement = deciding(by_statement(findings))
         own_text = statement.quoted.part.text
-        blocks.append(_paragraph(section + f': "{own_text}"' * (own_text not in ("", claim.text))))
-        blocks += [_paragraph(wording.sentence(statement)), _table(findings)]
-        blocks += [f"{INDENT}See it: {_harmless(command)}" for command in _replay_commands(findings)]
+        blocks.append(_paragraph(section + f': "{own_text}"' * (own_text not in ("", claim.text)), INDENT))
+        blocks += [_paragraph(wording.sentence(statement), 2 * INDENT), _table(findings)]
+        blocks += [f"{2 * INDENT}See it: {_harmless(command)}" for command in _replay_commands(findings)]
     if command := _repeat_command(claim, flags):
         blocks.append(f"{INDENT}Repeat: {_harmless(command)}")
     return Group(*blocks)

@@ -91,9 +91,9 @@ def quoted(found: Finding) -> str:
     """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
     part, figure = found.part, found.figure
     if math.isnan(figure.mean):
-        return "nothing to judge" if found.counterexample is None else "one exception"
+        return "nothing to judge" if found.counterexample is None else "broken"
     if part.region is None:
-        return "no exception" if found.counterexample is None else f"{text.quoted(figure, percent=True)} exceptions"
+        return "no exception" if found.counterexample is None else f"broken in {text.quoted(figure, percent=True)}"
     signed = len(part.terms) > 1 or (part.is_about_hero and not part.absolute)
     shown = _rounded(figure, part, [*part.region.ends, *[0.0] * signed])
     mean, low, high = (_written(value, part, signed=signed, extreme=_is_extreme(shown)) for value in shown)
@@ -208,6 +208,8 @@ def _cautions(found: Finding) -> list[str]:
         cautions.append("That is presuming that no value lies far beyond those seen; a `range` would make sure.")
     if found.sequential and found.verdict != UNDECIDED and found.figure != found.estimate:
         cautions.append("The trial stopped at this figure, so rely on its interval and not on its mean.")
+    if len(part.terms) > 1 and any(one.where for one in part.terms):
+        cautions.append("Each set-up is averaged over those of its own games that `where` keeps.")
     if part.placebo:
         cautions.append("The habit is set against its placebo, which rules out as many moves, but random ones.")
     elif isinstance(term, Gain) and found.figure.high < 0 and placebo_of(part.setup.definition, term.contest.hero):

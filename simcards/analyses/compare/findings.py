@@ -186,10 +186,10 @@ def _other_charts(comparison: Comparison) -> list[AnyChart]:
 def _gap_chart(comparison: Comparison) -> AnyChart:
     fairest, first, units = comparison.fairest, comparison.variants[0], comparison.setup.units
     title = f"The gap in win share between {_noun(comparison, WIN)}s was smallest with {name(fairest.variant)}"
+    title += f". On fresh {units} it is {text.quoted(fairest.gap, percent=True)}"
     if fairest.variant is not first:
-        verdict = "confirm" if fairest.confirmed else "do not show"
-        gaps = f"{text.quoted(fairest.gap, percent=True)} against {text.quoted(fairest.first_gap, percent=True)}"
-        title += f", and fresh {units} {verdict} that it is fairer than {name(first)}: {gaps}"
+        verdict = "which confirms it as fairer" if fairest.confirmed else "so it is not shown to be fairer"
+        title += f", against {text.quoted(fairest.first_gap, percent=True)} with {name(first)}, {verdict}"
     figures = [variant.gaps[WIN] for variant in comparison.variants]
     return _chart(comparison, title, "percentage points (less is fairer)", figures, percent=True)
 

@@ -19,7 +19,7 @@ from simcards.model.measures import Measure
 from simcards.model.options import Value, show
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
-from simcards.stats.estimates import NOTHING
+from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.json_types import JsonObject
 
 MOST_COLUMNS = 8  # variants; a longer sweep has a row for each, and so room for fewer figures and none for the seats'
@@ -105,12 +105,12 @@ def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
 
 def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
     """Gives a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
-    cells, margin = ["-"] * variants, 0.0
-    for place, line in same.items():
-        value = line.figure.value
-        if not math.isnan(value.mean):
-            cells[place] = "*" * (line.verdict == "material") + text.mean_and_range(value, line.percent)[0]
-            margin = max(margin, value.high - value.mean, value.mean - value.low)
+    values = {place: line.figure.value for place, line in same.items() if not math.isnan(line.figure.value.mean)}
+    margin = max((max(one.high - one.mean, one.mean - one.low) for one in values.values()), default=math.inf)
+    cells, line = ["-"] * variants, next(iter(same.values()))
+    for place, value in values.items():
+        widest = Estimate(value.mean, value.mean - margin, value.mean + margin)  # so that all have the same decimals
+        cells[place] = "*" * (same[place].verdict == "material") + text.mean_and_range(widest, line.percent)[0]
     rounded = float(f"{margin * (100 if line.percent else 1):.2g}")
     within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * line.percent
     return [line.label, *cells, within if margin else "exact"]

@@ -60,7 +60,7 @@ class Check(NamedTuple):
         words = {
             "holds": f"With {second} the answer is the same.",
             "differs": f"That is with {main}, and it does not hold with {second}.",
-            "unsure": f"It is not confirmed with {second}.",
+            "unsure": f"With {second} the games leave it open.",
             "joint": f"That is with {main} and {second} together.",
         }
         return Check(agreement, words[agreement])

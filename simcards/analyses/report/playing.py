@@ -90,9 +90,10 @@ def _cards_figure(study: Study, part: Part) -> Figure:
     clauses, agreements = [], []
     for word, group in notable.items():
         worth = worths[group].estimate()
-        clauses.append(f"{_group_name(pack, group)} is {word}, at {text.rough(worth, signed=True)} points a deal")
+        size = f"{text.rough(worth, signed=True)} points a deal"
+        clauses.append(f"a {word} card to be dealt{where} is {_group_name(pack, group)}, worth {size}")
         agreements.append(agreement_of(sure_sign(worth), sure_sign(second[group].estimate())))
-    title = f"Of the cards that are dealt{where}, {', and '.join(clauses)}"
+    title = wording.capitalized("; ".join(clauses)) or f"No single card is shown to help or hurt its holder{where}"
 
     by_card = {lowest(group.cards): worths[group].estimate() for group in groups if group.kind == "card"}
     cells = {}
@@ -102,7 +103,7 @@ def _cards_figure(study: Study, part: Part) -> Figure:
     return Figure(
         key=wording.part_key("cards", part.name),
         chart=HeatMap(
-            title if notable else f"No single card is shown to help or hurt its holder{where}",
+            title,
             "points a deal by which its holder beats the rivals (more is better)",
             *wording.heat_map_axes(cells),
             cells,
