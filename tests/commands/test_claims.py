@@ -70,7 +70,7 @@ FUN = {"game": "nogas", "rules": {"contract": "fun"}}
     ],
 )
 def test_sides_that_always_played_alike_get_no_verdict(entry):
-    with pytest.raises(simcards.InputError, match="claim 'mine': .* played exactly alike"):
+    with pytest.raises(simcards.InputError, match=r"claim 'mine': .* played exactly alike"):
         claim(200, **entry, budget=200)
 
 
