@@ -13,21 +13,12 @@ from simcards.analyses.claims.scorecard import scorecard
 from simcards.analyses.claims.sources import choose_claims
 from simcards.analyses.claims.trial import judge
 from simcards.catalog.callables import Callables
-from simcards.catalog.registry import PluginFile
+from simcards.catalog.plugins import PluginFile
 from simcards.catalog.setup import MAX_NUMBER
-from simcards.commands.request import (
-    Number,
-    RunFlags,
-    check_flags,
-    check_plot,
-    count_of,
-    plugins_of,
-    schedule_of,
-    start_of,
-)
-from simcards.commands.result import Plottable, frame
+from simcards.commands.request import Number, RunFlags, check_flags, count_of, plugins_of, schedule_of, start_of
 from simcards.present.blocks import Block
 from simcards.present.charts import Sheet
+from simcards.present.result import Plottable, check_plot, frame
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject

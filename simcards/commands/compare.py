@@ -16,23 +16,13 @@ from simcards.analyses.simulate.questions import Texts, parse_means
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
 from simcards.catalog.setup import Bots, Pairs, Setup, listed, listed_bots, pairs, parse_players
-from simcards.commands.request import (
-    MAX_COUNT,
-    Flags,
-    Number,
-    Request,
-    check_plot,
-    either,
-    plugins_of,
-    real_number,
-    request,
-)
-from simcards.commands.result import Plottable, frame
+from simcards.commands.request import MAX_COUNT, Flags, Number, Request, either, plugins_of, real_number, request
 from simcards.model.game import Game, options_of
 from simcards.model.options import Value
 from simcards.present import text
 from simcards.present.blocks import Block
 from simcards.present.charts import AnyChart
+from simcards.present.result import Plottable, check_plot, frame
 from simcards.query import Kind, parse_number, setup_columns
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike

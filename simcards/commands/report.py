@@ -13,26 +13,16 @@ from simcards.analyses.report.study import DEFAULT, QUICK, THOROUGH, Counts, Pre
 from simcards.catalog import registry
 from simcards.catalog.callables import Spec
 from simcards.catalog.setup import Bots, Setup, listed_bots, make_setup
-from simcards.commands.request import (
-    Flags,
-    check_flags,
-    check_plot,
-    count_of,
-    either,
-    plugins_of,
-    schedule_of,
-    start_of,
-)
-from simcards.commands.result import Plottable, frame, keeping
+from simcards.commands.request import Flags, check_flags, count_of, either, plugins_of, schedule_of, start_of
 from simcards.learning import library
 from simcards.present.blocks import Block
+from simcards.present.result import Plottable, check_plot, frame, keeping
 from simcards.scheduler.schedule import Schedule
+from simcards.support.environment import command_line, progress_bar
 from simcards.support.errors import InputError
 from simcards.support.files import REPORT, PathLike
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import named
-from simcards.support.progress import progress_bar
-from simcards.support.shell import command_line
 
 if TYPE_CHECKING:
     import polars as pl

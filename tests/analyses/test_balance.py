@@ -13,10 +13,10 @@ from simcards.analyses.balance.spread import Scores, score_blocks, spread, sprea
 from simcards.analyses.compare.comparison import Compared, run_comparison
 from simcards.analyses.compare.findings import clear_extremes
 from simcards.analyses.compare.variants import Plan
+from simcards.analyses.counts import Size
 from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_seats
 from simcards.analyses.report.study import QUICK, Bots, Study
-from simcards.analyses.simulate.precision import Size
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule

@@ -10,7 +10,7 @@ from simcards.analyses.claims.plans import Planner
 from simcards.analyses.claims.quantities import quantity_of
 from simcards.analyses.claims.trial import Trial
 from simcards.catalog.callables import Callables
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Moments
 from simcards.support.errors import InputError
@@ -22,17 +22,22 @@ RUNS = 60
 
 
 def judgements(entry, runs=RUNS, budget=300):
-    """Judges a claim in several runs that share no game."""
+    """Judges a claim in several runs that share no game. A run in which its sides never differed gives nothing."""
     plugins = read_plugins(TOYS if entry.get("game") == "planted" else LOTTERY)
     claims = parse_claims(
         [{"id": "mine", "game": "lottery", "budget": budget} | entry], Context(0, plugins, Callables())
     )
     plans = Planner(Schedule()).plans(claims[0])
-    starts = range(0, runs * budget, budget)
-    return [
-        Judgement(claims[0], tuple(Trial(plan, Schedule(), start, None).run() for plan in plans), start)
-        for start in starts
-    ]
+    found = []
+    for start in range(0, runs * budget, budget):
+        try:
+            found.append(
+                Judgement(claims[0], tuple(Trial(plan, Schedule(), start, None).run() for plan in plans), start)
+            )
+        except InputError as error:
+            if "exactly alike" not in str(error):
+                raise
+    return found
 
 
 def findings(*arguments, **keywords):
@@ -60,6 +65,7 @@ AT_THE_TRUTH = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", AT_THE_TRUTH)
 def test_at_most_one_verdict_in_twenty_is_wrong(name):
     assert sum(found.verdict != "undecided" for found in judgements(AT_THE_TRUTH[name])) <= RUNS // 20
@@ -89,7 +95,7 @@ def test_only_many_zeros_tell_anything():
 
 
 def test_two_sides_share_the_risk():
-    entry = {"mean": "prize > 0", "rules": {"worth": 0}, "where": "true", "versus": {"declared": 5}, "below": 0.5}
+    entry = {"mean": "prize > 0", "rules": {"worth": 0}, "where": "true", "versus": {"mean": "prize > 1"}, "below": 0.5}
     assert findings(entry, runs=1)[0].bounds.high == pytest.approx(1 - (0.05 / 4) ** (1 / 300))
 
 

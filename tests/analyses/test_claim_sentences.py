@@ -92,6 +92,7 @@ def test_rounding_never_turns_a_verdict(kind):
     assert min(seen[verdict] for verdict in ("Supported", "Refuted", "Undecided")) > 60
 
 
+@pytest.mark.slow
 def test_real_trials_near_their_thresholds():
     rng, entries = random.Random(0), []
     for _ in range(25):

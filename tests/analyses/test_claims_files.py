@@ -53,6 +53,7 @@ ODD = ["1979-05-27", "07:32:00", "nan", "-1", "1.5", "true", '""', '"\\u0000"', 
 ODD += ["[{ name = 'a', rules = 1 }]", "{ 0 = [[]] }", "{ 0 = 5 }", "{ game = [{}] }", "{ players = [[3]] }"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [{"mean": '"score_0"'}, {"hero": '"random"'}])
 def test_any_value_at_any_key_is_taken_or_refused(read, kind):
     sound = {"id": '"x"', "game": '"hearts"', "above": "1"} | kind

@@ -19,7 +19,7 @@ from simcards.analyses.report.portrait import Takers, portrait_section, special_
 from simcards.analyses.report.skill import deals_to_tell, skill_section
 from simcards.analyses.report.study import QUICK, SMALL_SEARCH, Bots, Counts, Preset, Study, competent_bots, with_change
 from simcards.analyses.report.wording import SeatNames, gain_check
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate, Moments, proportion
@@ -172,7 +172,7 @@ def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement)
 
 @pytest.mark.slow
 def test_nogas_goes_by_contract_and_leads_with_matches():
-    study = Study(make_setup("nogas"), Schedule(), SMALL, bots=Bots("heuristic", "random"))
+    study = Study(make_setup("nogas"), Schedule(), SMALL, bots=Bots("heuristic", "mc:1"))
     sections = (fairness_section, skill_section, luck_section, choices_section, portrait_section, special_section)
     found = {figure.key: figure.chart for section in sections for figure in section(study).figures}
     assert next(iter(found)) == "match-win"

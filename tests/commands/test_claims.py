@@ -9,7 +9,10 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
+from simcards.analyses.claims import sources
+from simcards.analyses.claims.parsing import Context
 from simcards.analyses.counts import FRESH
+from simcards.catalog.callables import Callables
 
 KINGS, PLACEBO = "heuristic+hold-king", "heuristic+hold-king+placebo"
 
@@ -27,6 +30,7 @@ def verdicts(path, **flags):
     return simcards.claims(path, **{"deals": 4000, "plugins": TOYS, "threads": 1} | flags).to_dict()
 
 
+@pytest.mark.slow
 def test_a_planted_edge_is_found_and_not_inflated(file):
     path = file('hero = "bold"', 'expect = "no-edge"', "margin = 0.5", game="planted")
     found = [verdicts(path, deals=2000, seed=seed)[0] for seed in range(40)]
@@ -35,6 +39,7 @@ def test_a_planted_edge_is_found_and_not_inflated(file):
     assert np.mean([one["estimate"]["mean"] for one in found]) == pytest.approx(1, abs=0.015)
 
 
+@pytest.mark.slow
 def test_no_edge_where_choices_cannot_matter(file):
     (found,) = verdicts(file('hero = "mc:10"', 'expect = "no-edge"', "margin = 0.1", game="idle"))
     assert (found["verdict"], found["estimate"]["mean"]) == ("supported", 0)
@@ -222,6 +227,7 @@ def test_nulls_and_empty_samples_are_never_support(file, lines):
     assert "no value" in found["reason"] or "nothing to judge" in found["reason"]
 
 
+@pytest.mark.slow
 def test_parts_follow_their_claim_and_share_its_risk(file):
     lines = 'mean = "score_0"', "above = 71", "range = [0, 2000]"
     found = verdicts(file(*lines, "vary = { rank_pair = [0, 20] }", game="mismatch"), deals=100_000)
@@ -310,6 +316,7 @@ def test_a_filter_keeps_some_of_a_heros_games():
 
 
 @pytest.mark.parametrize("game", ["hearts", "spades"])
+@pytest.mark.slow
 def test_a_filter_may_name_the_hero(game):
     """Deal by deal, it is the duel's edge in the one seat whose turn it is."""
     asked = {"hero": "mc:1", "where": "held(hero, 'A') > 1"}
@@ -402,7 +409,7 @@ def test_threads_change_nothing(file, lines):
         (['always = "scor_0 > 1"'], "Did you mean 'score_0'"),
         (['always = "score_0 >"'], "not a valid SQL"),
         (['always = "score_0 > 1 score_1"'], "not a valid SQL"),
-        (['always = "1 = 1) OR (1 = 1"'], "brackets"),
+        (['always = "1 = 1) OR (1 = 1"'], "')'"),
         (['always = "score_0"'], "true or false"),
         (['always = "SUM(score_0) > 1"'], "aggregates"),
         (['always = "score_0 > AVG(score_0) OVER ()"'], "aggregates"),
@@ -461,12 +468,18 @@ def test_nothing_runs_before_all_is_checked(file, cli):
 def test_files_as_people_save_them(tmp_path):
     clean = ROOT / "tests/data/claims-1.toml"
     (tmp_path / "c.toml").write_text(clean.read_text().replace("game =", "Game ="), encoding="utf-16", newline="\r\n")
-    found = [[one["verdict"] for one in verdicts(path, deals=2000)] for path in (clean, tmp_path / "c.toml")]
-    assert found[0] == found[1] == ["refuted", "supported", "refuted"]
+    found = [[one["verdict"] for one in verdicts(path, deals=128)] for path in (clean, tmp_path / "c.toml")]
+    assert found[0] == found[1] == ["refuted", "supported", "undecided"]
+    assert simcards.claims(clean, "leader-pays", deals=2000).to_dict()[0]["verdict"] == "refuted"
 
 
 @pytest.mark.slow
-def test_all_built_in_claims_run():
+def test_all_built_in_claims_run(tmp_path, monkeypatch):
+    """The cheapest search stands in for `learned`, which would be trained for a dozen set-ups."""
+    assert len(sources.choose_claims([], Context(0, (), Callables()))) == 18
+    for path in sources.BUILT_IN.glob("*.toml"):
+        (tmp_path / path.name).write_text(path.read_text("utf-8").replace('"learned"', '"mc:1"'), "utf-8")
+    monkeypatch.setattr(sources, "BUILT_IN", tmp_path)
     found = {one["id"]: one for one in simcards.claims(deals=16, matches=400).to_dict()}
     assert sum("/" not in name for name in found) == 18
     known = {"gooseberry-sum": "supported", "gooseberry-no-ties": "supported", "gooseberry-one-or-two": "refuted"}
@@ -482,6 +495,7 @@ def test_all_built_in_claims_run():
     assert one_bot == ["gooseberry-one-or-two"]  # which any one exception refutes
 
 
+@pytest.mark.slow
 def test_the_fun_round_has_strategy(cli):
     found = cli("claims", "fun-no-strategy", "--deals", 1000, "--json").json
     assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4

@@ -56,6 +56,7 @@ def test_compare_is_paired(cli, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_grid_with_other_packs_and_seats(cli):
     command = ["compare", "bugami", "--vary", "players=4,5", "--vary", "jokers=0,2", "--deals", 500, "--json"]
     result = cli(*command).json
@@ -110,7 +111,7 @@ def test_the_largest_material_change_is_named():
     assert all(change["low"] < -3000 / 52 < change["high"] and change["verdict"] == "material" for change in changes)
     seat = min(range(2), key=lambda seat: changes[seat]["mean"])
     assert re.fullmatch(
-        rf"The largest .* score is -\d\d .* points, for seat {seat} with fine=1000\.", result["findings"][0]
+        rf"The largest .* score is -\d\d\.\d .* points, for seat {seat} with fine=1000\.", result["findings"][0]
     )
 
 

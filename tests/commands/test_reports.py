@@ -12,7 +12,7 @@ import simcards
 from simcards.analyses.balance import matches
 from simcards.analyses.report.document import Advice, Check, Document, Evidence, Figure, Finding, Section, as_page
 from simcards.commands import report as report_command
-from simcards.present import text
+from simcards.present import drawing, text
 from simcards.present.charts import Chart, Point
 from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.errors import InputError, RunError
@@ -65,6 +65,12 @@ def test_the_best_move_gains_what_was_planted(planted):
 @pytest.fixture(scope="module")
 def hearts():
     return smallest("hearts", plugins=None)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing takes most of a page's time, and `test_the_page` covers it."""
+    monkeypatch.setattr(drawing, "picture", lambda *arguments, **keywords: b"")
 
 
 def test_the_page(hearts):
@@ -192,17 +198,23 @@ def test_a_small_report_stays_inside_what_is_possible(hearts):
     assert found["deals-to-tell"]["values"][0]["high"] is None  # five deals cannot tell
 
 
-def test_a_game_with_constant_scores_and_no_choice(tmp_path):
-    result = smallest("series", rules={"fine": 0}, out=tmp_path / "r.html")
-    titles = {key: figure["title"] for key, figure in figures(result.to_dict()).items()}
+@pytest.fixture(scope="module")
+def constant():
+    return smallest("series", rules={"fine": 0})
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_game_with_constant_scores_and_no_choice(constant):
+    titles = {key: figure["title"] for key, figure in figures(constant.to_dict()).items()}
     assert "no variance" in titles["variance"]
     assert titles["best-move"].startswith("No deal offered a choice")
     assert titles["match-deals"] == "The number of deals was 3 in every match"
     assert not re.search(r"\bnan\b|\binf\b|\?| - ", " ".join(titles.values()))
-    assert result.to_dict()["notes"] == []
-    assert f"<p>{titles['match-deals']}. <span" in (tmp_path / "r.html").read_text()  # and it is not drawn
+    assert constant.to_dict()["notes"] == []
+    assert f"<p>{titles['match-deals']}. <span" in constant.to_html()  # and it is not drawn
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_game_without_matches(monkeypatch):
     result = smallest("lottery")
     (note,) = result.to_dict()["notes"]
@@ -214,10 +226,12 @@ def test_a_game_without_matches(monkeypatch):
     assert smallest("lottery").to_dict() == result.to_dict()
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_overview_with_odd_games(tmp_path, monkeypatch):
     names = ["hearts", "lottery", "series"]  # each further game would cost two trainings
     monkeypatch.setattr(report_command, "registry", SimpleNamespace(definitions=lambda plugins: names))
     result = smallest(None, all=True, out=tmp_path / "all.html").to_dict()
+    assert result["findings"][0].partition("? ")[2] in (tmp_path / "all.html").read_text("utf-8")
     assert result["notes"] == [
         "Matches of lottery are left out, because nothing in the rules makes sure that a match ends."
     ]
@@ -231,14 +245,15 @@ def test_the_overview_with_odd_games(tmp_path, monkeypatch):
     assert all(value["mean"] is not None for figure in found.values() for value in figure["values"])
 
 
-def test_a_report_outlives_a_failure_to_save_it(monkeypatch, tmp_path):
+@pytest.mark.usefixtures("undrawn")
+def test_a_report_outlives_a_failure_to_save_it(constant, monkeypatch, tmp_path):
     def fail(kind, path, data):
         raise RunError("the disk is full")
 
     monkeypatch.setattr(FileKind, "save", fail)
     with pytest.raises(RunError) as caught:
-        smallest("series", out=tmp_path / "r.html")
-    assert caught.value.result.to_dict() == smallest("series").to_dict()
+        smallest("series", rules={"fine": 0}, out=tmp_path / "r.html")
+    assert caught.value.result.to_dict() == constant.to_dict()
 
 
 def test_random_play_is_not_set_against_itself():

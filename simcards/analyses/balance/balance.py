@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from simcards.analyses.balance.spread import Blocks, Scores, score_blocks, spread, spread_change
-from simcards.analyses.sides import common_size, competitors, mean_over
+from simcards.analyses.seating import common_size, competitors, mean_over
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
@@ -21,8 +21,7 @@ from simcards.model.options import Value
 from simcards.model.sides import fixed_sides, has_sides
 from simcards.scheduler.play import Batch, Sums, play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits, Moments
-from simcards.stats.limits import difference
+from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits, Moments, difference
 from simcards.support.arrays import Int64s, StopFlag
 
 Outcome = Literal["score", "win"]  # of a seat in one game: its score, or its share of the win

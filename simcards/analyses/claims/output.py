@@ -12,8 +12,8 @@ from simcards.present import text
 from simcards.present.blocks import Block, Group, Heading, Table
 from simcards.runner.faults import replay_command
 from simcards.stats.estimates import finite
+from simcards.support.environment import command_line
 from simcards.support.json_types import JsonObject
-from simcards.support.shell import command_line
 
 LINE_WIDTH = 118
 INDENT = "  "

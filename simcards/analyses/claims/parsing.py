@@ -16,12 +16,12 @@ from typing import NamedTuple, TypeVar
 from simcards.analyses.claims.statements import Claim, OfHero, OfRow, Part, Region, Term, naming
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
-from simcards.catalog.registry import PluginFile
+from simcards.catalog.plugins import PluginFile
 from simcards.catalog.setup import Setup, make_setup
 from simcards.model.game import Game, options_of
 from simcards.model.options import show
 from simcards.query import parse_condition, parse_number, setup_columns
-from simcards.query.hero import columns_with_hero
+from simcards.query.tables import columns_with_hero
 from simcards.stats.estimates import Limits
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import MAX_MAGNITUDE, named, plain_name, whole_number

@@ -1,6 +1,7 @@
 """A plan says what to sample for one part of a claim.
 
-All planning ends before the first trial starts, so a threshold that no game could reach is refused at once.
+All planning ends before the first trial starts, so a biased `where`, or a threshold that no game could reach,
+is refused at once.
 """
 
 import logging
@@ -12,6 +13,7 @@ from simcards.analyses.claims.quantities import Difference, Gain, Quantity, RowV
 from simcards.analyses.claims.statements import Claim, Part, Region, naming
 from simcards.analyses.counts import FRESH
 from simcards.analyses.duel.contests import DUEL_CHUNK, HARM
+from simcards.analyses.duel.selection import Fairness
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
@@ -123,6 +125,9 @@ class Planner:
                 plan = Plan(claim, part, terms, weights)
                 if part.region:
                     _check_reach(plan, part.region)
+                for term in terms:
+                    if isinstance(term, Gain) and term.where:
+                        Fairness(term.contest, (term.where,)).probe(self.schedule)
             found.append(plan)
         return found
 

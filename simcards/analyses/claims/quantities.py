@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +11,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from simcards.analyses.claims.statements import OfRow, Term
-from simcards.analyses.duel.contests import Contest, Pairing, Payoffs, contest
+from simcards.analyses.duel.contests import Contest, Payoffs, contest
+from simcards.analyses.duel.selection import Fairness, PlayedRows
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.query import Expression, Kind
-from simcards.query.hero import Stems, hero_columns_in, seen_from
-from simcards.query.tables import of_each_seat, score_limits
+from simcards.query.tables import Stems, hero_columns_in, of_each_seat, score_limits, seen_from
 from simcards.scheduler.frames import play_frame
 from simcards.scheduler.logs import play_logs
-from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up
-from simcards.stats.limits import difference, overlap, presumed
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up, difference
+from simcards.stats.sequential import overlap, presumed
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 from simcards.support.parsing import MAX_MAGNITUDE
@@ -38,6 +38,7 @@ class Measured:
     divisor: int = 1
     faults: int = 0  # games for which `where` had no answer
     columns: ColumnSums = field(default_factory=dict)  # those that an expression without a `range` reads
+    unit: float = 1.0  # the size of one step in the values
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class Quantity(ABC):
         zeros = found.games[found.values == 0]
         nulls = len(found.values) - len(known) + found.faults
         first_zero = int(zeros[0]) if len(zeros) else None
-        return Sample(Moments.of(known, found.divisor), nulls, first_zero, found.columns)
+        moments = replace(Moments.of(known, found.divisor), unit=found.unit)
+        return Sample(moments, nulls, first_zero, found.columns)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
@@ -138,10 +140,10 @@ class RowValue(Quantity):
         return [name for name, column in self.term.expression.columns.items() if column.kind is Kind.WHOLE]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        setup = self.term.setup
+        setup, expression = self.term.setup, self.term.expression
         rows, faults = _filtered(play_frame(setup, first, count, stop), self.term.where)
         columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
-        return Measured(rows[setup.unit].to_numpy(), self.term.expression.numbers(rows), 1, faults, columns)
+        return Measured(rows[setup.unit].to_numpy(), expression.numbers(rows), 1, faults, columns, expression.unit)
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         assumed = {name: self._presumed_for(name, columns[name]) for name in self._watched}
@@ -200,39 +202,27 @@ class Gain(Quantity):
             for number, seat in enumerate(side):
                 yield _Turn(side, seat, (places == place) & (rounds % len(side) == number))
 
-    def _pairs(self, turn: _Turn) -> list[Pairing]:
-        return [pair for pair in self.contest.pairs if turn.side in (None, pair.seats)]
-
     def contrasts(self, games: Int64s) -> Iterator[tuple[Setup, Setup, Int64s]]:
         """Gives each line-up with the hero, its counterpart with the baseline, and the games in which they count."""
         for turn in self._turns(games):
-            for pair in self._pairs(turn):
-                yield pair.with_hero, pair.with_baseline, games[turn.games]
-
-    def _kept(self, turn: _Turn, rows: pl.DataFrame) -> tuple[Int64s, int]:
-        """Gives the games of a turn that `where` keeps, and how many it had no answer for."""
-        seen = seen_from(turn.seat, rows.filter(pl.Series(turn.games)), self.hero_columns)
-        kept, faults = _filtered(seen, self.where)
-        return kept[self.contest.setup.unit].to_numpy(), faults
+            for pair in self.contest.pairs:
+                if turn.side in (None, pair.seats):
+                    yield pair.with_hero, pair.with_baseline, games[turn.games]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        payoffs, games = Payoffs(first, count, stop), first + np.arange(count, dtype=np.int64)
+        games, setup = first + np.arange(count, dtype=np.int64), self.contest.setup
         if self.where is None:
-            return Measured(games, *self.contest.measures(payoffs)[self.name])
-        rows = {line_up: play_frame(line_up, first, count, stop) for line_up in dict.fromkeys(self.setups)}
-        gains = [(turn, self.contest.measures(payoffs, turn.side)[self.name]) for turn in self._turns(games)]
+            return Measured(games, *self.contest.measures(Payoffs(first, count, stop))[self.name])
+        played = PlayedRows(first, count, stop)
+        Fairness(self.contest, (self.where,)).check(played)
+        gains = [(turn, self.contest.measures(played, turn.side)[self.name]) for turn in self._turns(games)]
         divisor = math.lcm(*(gain.divisor for _, gain in gains))
         values, is_kept, faults = np.zeros(count, np.int64), np.full(count, False), 0
         for turn, gain in gains:
-            kept, unanswered = self._kept(turn, rows[self.contest.setup])
-            line_ups = {line_up for pair in self._pairs(turn) for line_up in (pair.with_hero, pair.with_baseline)}
-            if any(not np.array_equal(kept, self._kept(turn, rows[line_up])[0]) for line_up in line_ups):
-                raise InputError(
-                    "`where` depends on how the hero or the baseline plays, so it would pick games by the luck of "
-                    "the field's bot, and bias the gain. Ask about the cards dealt, as in `held(hero, 'A') > 1`."
-                )
+            rows = seen_from(turn.seat, played.rows(setup).filter(pl.Series(turn.games)), self.hero_columns)
+            kept, unanswered = _filtered(rows, self.where)
             values[turn.games] = gain.values[turn.games] * (divisor // gain.divisor)
-            is_kept[kept - first] = True
+            is_kept[kept[setup.unit].to_numpy() - first] = True
             faults += unanswered
         return Measured(games[is_kept], values[is_kept], divisor, faults)
 
@@ -261,7 +251,7 @@ class Difference(Quantity):
         ours, theirs = self.first.measure(first, count, stop), self.second.measure(first, count, stop)
         values = ours.values * theirs.divisor - theirs.values * ours.divisor
         columns = {**ours.columns, **{_OF_SECOND + name: sums for name, sums in theirs.columns.items()}}
-        return Measured(ours.games, values, ours.divisor * theirs.divisor, columns=columns)
+        return Measured(ours.games, values, ours.divisor * theirs.divisor, 0, columns, max(ours.unit, theirs.unit))
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         theirs = {name.removeprefix(_OF_SECOND): sums for name, sums in columns.items() if name.startswith(_OF_SECOND)}

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from simcards.analyses.claims import wording
 from simcards.analyses.claims.findings import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement
 from simcards.analyses.claims.statements import Region
+from simcards.present.axes import printable
 from simcards.present.charts import Sheet
-from simcards.present.lettering import printable
 
 if TYPE_CHECKING:  # matplotlib itself is imported only within `our_style`
     from matplotlib.axes import Axes

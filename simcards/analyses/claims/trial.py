@@ -27,9 +27,8 @@ from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
 from simcards.scheduler.chunks import split
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, proportion
-from simcards.stats.limits import are_finite, filled_in, hold_for, tells_nothing
-from simcards.stats.sequential import ConfidenceSequence, looks, single_look
+from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, are_finite, proportion
+from simcards.stats.sequential import ConfidenceSequence, filled_in, hold_for, looks, single_look, tells_nothing
 from simcards.support.errors import InputError
 
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample

@@ -9,8 +9,7 @@ from simcards.analyses.claims.findings import REFUTED, SUPPORTED, UNDECIDED, WOR
 from simcards.analyses.claims.plans import Plan
 from simcards.analyses.claims.quantities import Gain
 from simcards.analyses.claims.statements import Claim, Part, Region
-from simcards.analyses.duel.contests import EDGE, HARM, LEAD
-from simcards.analyses.duel.contests_output import line_up
+from simcards.analyses.duel.contests import EDGE, HARM, LEAD, line_up
 from simcards.catalog.specs import label, placebo_of
 from simcards.present import text
 from simcards.stats.estimates import Estimate

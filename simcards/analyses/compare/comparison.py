@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from simcards.analyses.balance.balance import NO_CHANGE, OUTCOMES, SCORE, WIN, Balance, Outcome, Shift, balances
 from simcards.analyses.balance.matches import ENDLESS, excusing_endless_match, why_no_matches
 from simcards.analyses.compare.variants import Goal, Nearest, Plan, Played, Settings, added, nearest, play_variants
-from simcards.analyses.counts import FRESH
+from simcards.analyses.counts import FRESH, Precision, Sampling, Size
 from simcards.analyses.report.overview import Headline, measure_headlines
 from simcards.analyses.report.study import DEFAULT, Study
-from simcards.analyses.simulate.precision import Precision, Sampling, Size
 from simcards.analyses.simulate.simulation import Simulation, from_sums
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
+from simcards.model.fields import Measure
 from simcards.model.game import Game, hand_size_of
-from simcards.model.measures import Measure
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments, materiality
 

@@ -9,9 +9,9 @@ from simcards.analyses.balance.balance import SCORE, WIN, Outcome
 from simcards.analyses.compare.comparison import Compared, Comparison, Variant
 from simcards.analyses.compare.variants import Nearest
 from simcards.analyses.report.wording import heat_map_axes
-from simcards.analyses.simulate import simulation_output
-from simcards.analyses.simulate.questions_output import one_line
-from simcards.model.measures import Measure
+from simcards.analyses.simulate import simulation
+from simcards.analyses.simulate.answers import one_line
+from simcards.model.fields import Measure
 from simcards.model.options import show
 from simcards.present import text
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
@@ -99,7 +99,7 @@ def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
         title = f"Every change in a {subject} is negligible: under {least}"
     else:
         title = f"These {comparison.setup.units} are too few to tell whether any {subject} changes by {least}"
-    unit = "win share, in percentage points" if outcome == WIN else simulation_output.points(first.simulation.about)
+    unit = "win share, in percentage points" if outcome == WIN else simulation.points(first.simulation.about)
     axis = f"change from {name(first)} in a seat's {unit}"
     return Chart(title, axis, tuple(points), percent=outcome == WIN, reference=0)
 
@@ -174,7 +174,7 @@ def _other_charts(comparison: Comparison) -> list[AnyChart]:
     ]
     for measure in most_moved(comparison, PLOTTED_MEASURES):
         facts = [variant.facts.get(measure, Compared(NOTHING, NOTHING)) for variant in variants]
-        axis = simulation_output.measure_axis(measure, about)
+        axis = simulation.measure_axis(measure, about)
         subjects.append((f"“{measure_label(measure)}”", axis, facts, measure.percent))
     return [
         _chart(comparison, _range_title(comparison, subject, figures, percent=percent), axis, figures, percent=percent)

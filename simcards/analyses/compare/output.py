@@ -12,10 +12,12 @@ from simcards.analyses.compare import findings
 from simcards.analyses.compare.comparison import Compared, Comparison, Fairest, Variant
 from simcards.analyses.compare.findings import OUTCOME_NAMES, name
 from simcards.analyses.compare.variants import Nearest
+from simcards.analyses.counts import precision_json, precision_lines
 from simcards.analyses.report.overview import PERCENT
-from simcards.analyses.simulate import questions_output, simulation_output
+from simcards.analyses.simulate import simulation
+from simcards.analyses.simulate.answers import means_json, one_line
 from simcards.catalog import specs
-from simcards.model.measures import Measure
+from simcards.model.fields import Measure
 from simcards.model.options import Value, show
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
@@ -74,7 +76,7 @@ def _grid(comparison: Comparison, measures: list[Measure], *, with_seats: bool) 
     """Gives each figure with its line in each variant that has it, by that variant's place."""
 
     def lines_of(variant: Variant) -> list[Line]:
-        lines = [Line(f"mean {mean}", questions_output.one_line(mean), one) for mean, one in variant.means.items()]
+        lines = [Line(f"mean {mean}", one_line(mean), one) for mean, one in variant.means.items()]
         lines += _seat_lines(variant) if with_seats else []
         lines += [line for line in _usual_lines(variant) if line.key not in constant]
         for measure in filter(variant.facts.__contains__, measures):
@@ -106,7 +108,7 @@ def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
 def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
     """Gives a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
     values = {place: line.figure.value for place, line in same.items() if not math.isnan(line.figure.value.mean)}
-    margin = max((max(one.high - one.mean, one.mean - one.low) for one in values.values()), default=math.inf)
+    margin = max((one.margin for one in values.values()), default=math.inf)
     cells, line = ["-"] * variants, next(iter(same.values()))
     for place, value in values.items():
         widest = Estimate(value.mean, value.mean - margin, value.mean + margin)  # so that all have the same decimals
@@ -164,7 +166,7 @@ def caption(comparison: Comparison) -> str:
         [
             text.heading(setup.title, shared, low_wins=setup.definition.game.low_wins),
             f"{line_up} Changes are from {name(first)}, with 95% intervals.",
-            *questions_output.precision_lines(comparison.precision, subject),
+            *precision_lines(comparison.precision, subject),
         ]
     )
 
@@ -194,7 +196,7 @@ def _lines_json(lines: list[Line]) -> JsonObject:
 
 def _variant_json(variant: Variant) -> JsonObject:
     entry: JsonObject = {
-        **simulation_output.as_json(variant.simulation),
+        **simulation.as_json(variant.simulation),
         "vary": variant.settings,
         "paired": variant.paired,
     }
@@ -202,7 +204,7 @@ def _variant_json(variant: Variant) -> JsonObject:
         changes = variant.seat_changes.get(outcome, ())
         judged: list[JsonObject] = [{**change.estimate.to_dict(), "verdict": change.verdict} for change in changes]
         entry[key] = judged or None
-    entry |= _lines_json(_usual_lines(variant)) | questions_output.means_json(variant.mean_sums)
+    entry |= _lines_json(_usual_lines(variant)) | means_json(variant.mean_sums)
     if variant.means:
         entry["mean_changes"] = {expression: mean.change.to_dict() for expression, mean in variant.means.items()}
     if variant.headlines:
@@ -246,14 +248,14 @@ def as_json(comparison: Comparison) -> JsonObject:
     }
     if nearest := comparison.nearest:
         found |= {"best": best_rules(comparison, nearest), "goal": _goal_json(comparison, nearest)}
-    return found | questions_output.precision_json(comparison.precision)
+    return found | precision_json(comparison.precision)
 
 
 def seat_rows(comparison: Comparison) -> list[JsonObject]:
     """Gives a row for each variant and seat."""
     rows = []
     for variant in comparison.variants:
-        for seat, figures in enumerate(simulation_output.seats_json(variant.simulation)):
+        for seat, figures in enumerate(simulation.seats_json(variant.simulation)):
             row: JsonObject = {**variant.settings, **figures}
             for outcome, key in CHANGE_KEYS.items():
                 changes = variant.seat_changes.get(outcome)

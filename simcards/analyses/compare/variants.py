@@ -15,8 +15,7 @@ from simcards.query import Expression
 from simcards.scheduler.frames import as_frame
 from simcards.scheduler.play import Batch, play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, Moments, Numbers, add_up
-from simcards.stats.limits import difference
+from simcards.stats.estimates import ALPHA, Estimate, Moments, Numbers, add_up, difference
 from simcards.support.arrays import StopFlag
 from simcards.support.errors import InputError, brief
 

@@ -12,7 +12,15 @@ import numpy as np
 
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Section
-from simcards.analyses.report.experiments import RARELY_REACHED, difference_limits, duel, foremost, judge, pilot
+from simcards.analyses.report.experiments import (
+    RARELY_REACHED,
+    difference_limits,
+    duel,
+    foremost,
+    judge,
+    pilot,
+    ratio_of_sums,
+)
 from simcards.analyses.report.study import MOST_KEPT, PROBE, PROBE_WORLDS, Part, Study, once, with_change
 from simcards.catalog.referee import Deal, Referee
 from simcards.catalog.setup import Setup
@@ -25,7 +33,6 @@ from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.scheduler.logs import choice_counts, logged_deals, replaying
 from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, proportion
-from simcards.stats.weighted import Weighted
 from simcards.stepping.bot_query import BotQuery, Playouts
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -224,8 +231,8 @@ def branching(study: Study, setup: Setup) -> Branching:
     counts = _legal_counts(study, setup)
     moves, limits = (counts > 0).sum(axis=1), _legal_limits(setup, counts.max(initial=0))
     overall = Freedom(
-        legal=Weighted.of(counts.sum(axis=1), moves, limits).estimate(),
-        forced=Weighted.of((counts == 1).sum(axis=1), moves, SHARE).estimate(),
+        legal=ratio_of_sums(counts.sum(axis=1), moves, limits),
+        forced=ratio_of_sums((counts == 1).sum(axis=1), moves, SHARE),
     )
     by_move = {}
     for move, column in enumerate(counts.T, 1):

@@ -15,9 +15,9 @@ from simcards.analyses.report.study import Bots
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
+from simcards.present.axes import NARROW
 from simcards.present.blocks import Block, Group, Heading, Table, as_html
 from simcards.present.charts import Chart, HeatMap, Histogram, Point
-from simcards.present.panels.style import NARROW
 from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.json_types import JsonObject
 

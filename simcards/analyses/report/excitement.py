@@ -8,6 +8,7 @@ import numpy as np
 
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
+from simcards.analyses.report.experiments import ratio_of_sums
 from simcards.analyses.report.study import MOST_KEPT, Study, once
 from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.referee import Referee
@@ -17,7 +18,6 @@ from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.scheduler.logs import logged_games
 from simcards.stats.estimates import SHARE, Estimate, Moments, proportion
-from simcards.stats.weighted import Weighted
 from simcards.support.arrays import Int64s, StopFlag
 
 QUESTION = "Does it stay exciting?"
@@ -90,7 +90,7 @@ def excitement(study: Study, match: Setup, bot: str) -> Excitement:
         lead_changes=_tally(rows["lead_changes"].to_numpy(), least=0),
         still_open={stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES},
         shares={
-            SETTLED: Weighted.of(decided, lengths, SHARE).estimate(),
+            SETTLED: ratio_of_sums(decided, lengths, SHARE),
             COMEBACKS: proportion(int(rows["comeback"].sum()), count),
             WON_LAST: proportion(_count_won_last(match, totals, wins), count),
             SHARED_WINS: proportion(int(rows["tied"].sum()), count),

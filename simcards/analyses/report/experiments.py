@@ -9,13 +9,13 @@ import numpy as np
 from simcards.analyses.balance.balance import SCORE, WIN
 from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
 from simcards.analyses.report.study import MOST_KEPT, Part, Study, once
-from simcards.analyses.sides import common_size, mean_over
+from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
 from simcards.scheduler.logs import LOG_ROOM, logged_games
 from simcards.scheduler.play import play
-from simcards.stats.estimates import ALPHA, Estimate, Limits, Moments, materiality
+from simcards.stats.estimates import ALPHA, Estimate, Limits, Moments, materiality, ratio
 from simcards.support.arrays import Int64s, StopFlag
 
 SAMPLING_CHUNK = 1 << 12
@@ -32,6 +32,12 @@ def sure_sign(estimate: Estimate) -> int | None:
 def material_sign(estimate: Estimate, verdict: str) -> int | None:
     """Gives 0 for a difference whose `materiality` is negligible, and None for one that is not resolved."""
     return {"material": sure_sign(estimate), "negligible": 0}.get(verdict)
+
+
+def ratio_of_sums(tops: Int64s, bottoms: Int64s, limits: Limits) -> Estimate:
+    """Both arrays have a value for each game, and `limits` are those of one game's ratio."""
+    sums = (tops.sum(), bottoms.sum(), tops @ tops, tops @ bottoms, bottoms @ bottoms)
+    return ratio(len(tops), *map(int, sums), limits=limits)
 
 
 def difference_limits(study: Study, setup: Setup) -> Limits:

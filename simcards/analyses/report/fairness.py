@@ -12,8 +12,8 @@ from simcards.analyses.report.document import Agreement, Check, Evidence, Figure
 from simcards.analyses.report.experiments import material_sign, sure_sign
 from simcards.analyses.report.study import Part, Study
 from simcards.analyses.report.wording import SeatNames, in_part
-from simcards.analyses.sides import competitors
-from simcards.analyses.simulate.simulation_output import even_share
+from simcards.analyses.seating import competitors
+from simcards.analyses.simulate.simulation import even_share
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label

@@ -26,8 +26,7 @@ from simcards.model.game import Game, decision_named
 from simcards.model.packs import Pack
 from simcards.present import text
 from simcards.present.charts import HeatMap
-from simcards.stats.estimates import ALPHA, Limits, Moments
-from simcards.stats.limits import difference
+from simcards.stats.estimates import ALPHA, Limits, Moments, difference
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 

@@ -11,15 +11,13 @@ from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, Section
 from simcards.analyses.report.experiments import PILOT_DEALS, RARELY_REACHED, sample, sure_sign
 from simcards.analyses.report.study import Part, Study
-from simcards.analyses.simulate.facts import MeasureSums
-from simcards.analyses.simulate.simulation import from_sums
-from simcards.analyses.simulate.simulation_output import fact_charts
+from simcards.analyses.simulate.simulation import MeasureSums, fact_charts, from_sums
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.charts import HeatMap, Histogram
-from simcards.runner.sums import Sums
+from simcards.runner.runner import Sums
 from simcards.scheduler.logs import trick_takers
 from simcards.stats.estimates import ALPHA, Estimate, proportion
 from simcards.support.arrays import StopFlag
