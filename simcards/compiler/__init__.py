@@ -1,5 +1,5 @@
-"""Turns rules written in plain Python into machine code, for one game at a time or for many in vector lanes.
+"""The compiler turns rules in plain Python into machine code, for one game at a time or for many in SIMD lanes.
 
-Compiled code gives what Python gives, or a rule is refused with its file and line. A *refusal* comes while compiling.
-A *complaint* comes while running, and only if a game reaches the line. docs/compiling.md maps these modules.
+Compiled code gives what Python gives, or else names the rule's file and line: by a *refusal* while compiling, or by a
+*run-time check* that fails only if a game reaches the line. docs/compiling.md has a map of the modules.
 """

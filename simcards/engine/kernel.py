@@ -96,7 +96,7 @@ def build(definition: GameDefinition, routines: Sequence[building.Routine], targ
     """One module that stands by itself."""
     builder = builder_for(definition)
     code = builder.settle(lambda: builder.write(routines, target))
-    hold_constant(definition.game, code.reads)
+    hold_constant(definition.game, builder.folder)
     return code
 
 

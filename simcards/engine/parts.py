@@ -86,7 +86,7 @@ class _Texts:
             raise InputError(self._refusal)
         try:
             found = self._builder.settle(write_all, self._written.clear)
-            hold_constant(self._definition.game, self._builder.reads)
+            hold_constant(self._definition.game, self._builder.folder)
         except InputError as error:
             self._refusal = str(error)
             raise

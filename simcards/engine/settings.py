@@ -7,30 +7,22 @@ import contextlib
 import dis
 import inspect
 import itertools
-import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from types import FunctionType
 
 import numpy as np
 
-from simcards.compiler import ir, shapes
-from simcards.compiler.lanes import I64, INT64_MAX, Lanes, Operand
-from simcards.compiler.outside import Changes, Reads
-from simcards.compiler.purity import Survey, is_from_library
-from simcards.compiler.shapes import Blank, NumberForm, Shape
-from simcards.compiler.source import place_of
-from simcards.compiler.values import (
-    ANYTHING,
-    ATOMS,
-    DictOfValues,
-    ListOfValues,
-    Number,
-    Unset,
-    Value,
-    plain,
-)
+from simcards.compiler.backend import ir
+from simcards.compiler.backend.simd import INT64_MAX, Lanes, Operand
+from simcards.compiler.frontend import shapes
+from simcards.compiler.frontend.constant_folding import ConstantFolder, SetUpGuard
+from simcards.compiler.frontend.purity import fingerprint, is_from_library
+from simcards.compiler.frontend.shapes import Blank, NumberForm, Shape
+from simcards.compiler.frontend.source import place_of
+from simcards.compiler.frontend.values import ANYTHING, ATOMS, DictOfValues, ListOfValues, Number, Unset, Value
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, options_by_attribute, options_of
 from simcards.model.options import Option
@@ -48,7 +40,6 @@ _UNSAMPLED = Unset(
     "the kind, length or text of `{}` depends on a numeric option or on several options, but only numbers may;"
     " give it one kind and length for all of them, or work it out in the rule"
 )
-_SET_UP = ("__init__", "pack", "hand_size", "score_range")
 
 
 @dataclass(frozen=True)
@@ -90,41 +81,16 @@ def _samples(game: type[Game]) -> Iterator[Game]:
             yield game(players, defaults | change, in_match)
 
 
-@dataclass(frozen=True)
-class _Outside:
-    """What a game's set-up methods change outside `self`, and what its kernels take for constant."""
-
-    changes: Changes
-    reads: list[Reads] = field(default_factory=list)
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def check(self) -> None:
-        with self.lock:
-            self.changes.look()
-            for reads in self.reads:
-                if refusal := self.changes.refusal(reads):
-                    raise InputError(refusal)
-
-
 @by_class
-def _outside(game: type[Game]) -> _Outside | None:
-    """None for a game that is all ours. It must be asked for before any other samples are made."""
-    if all(map(is_from_library, game.__mro__)):
-        return None
-    changes = None
-    for sample in _samples(game):
-        with contextlib.suppress(Exception):  # that is reported where the range is needed
-            sample.score_range()
-        changes = changes or Changes(game, _SET_UP)
-        changes.look()
-    return _Outside(changes or Changes(game, _SET_UP))
+def _guard(game: type[Game]) -> SetUpGuard | None:
+    """Gives None for a game that is all ours. It must be asked for before any other samples are made."""
+    return None if all(map(is_from_library, game.__mro__)) else SetUpGuard(game, partial(_samples, game))
 
 
-def hold_constant(game: type[Game], reads: Reads) -> None:
-    """Refuses the game, now or when it is next set up, if its set-up changes what compiled code has read."""
-    if outside := _outside(game):
-        outside.reads.append(reads)
-        outside.check()
+def hold_constant(game: type[Game], folder: ConstantFolder) -> None:
+    """Refuses the game, now or when it is next set up, if its set-up changes what compiled code takes for constant."""
+    if guard := _guard(game):
+        guard.protect(folder)
 
 
 def _names_stored(game: type[Game]) -> set[str]:
@@ -152,9 +118,8 @@ def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
     """An attribute in a form whose numbers can vary. Any other object must equal one of those `kept`."""
     if isinstance(given, int | str) or given is None:
         return given
-    group = plain(given) if isinstance(given, tuple) else given
-    if isinstance(group, tuple | list | dict) and len(group) <= _LONGEST_GROUP:
-        members = group.values() if isinstance(group, dict) else group
+    if isinstance(given, tuple | list | dict) and len(given) <= _LONGEST_GROUP:
+        members = given.values() if isinstance(given, dict) else given
         values = [_as_value(member, kept, may_keep=may_keep) for member in members]
         if type(given) is dict:
             return DictOfValues(zip(given, values, strict=True))
@@ -165,7 +130,7 @@ def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
     if not _is_plain(given):
         return _UNFORESEEN
     for sample in kept:
-        if sample == given and Survey().fingerprint(sample) == Survey().fingerprint(given):
+        if sample == given and fingerprint(sample) == fingerprint(given):
             return sample
     if not may_keep:
         return _UNSAMPLED
@@ -206,7 +171,7 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
     }
     if "cards_each" in layout(game).fields:  # the hands vary from deal to deal
         del declared["cards_each"]
-    if _outside(game) is None:
+    if _guard(game) is None:
         return tuple(_Setting(name, shape) for name, shape in declared.items())
     samples, repeats = list(_samples(game)), list(_samples(game))
     stored = _names_stored(game)
@@ -231,7 +196,7 @@ def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
     """`repeats` are the same set-ups made again. An attribute that comes out otherwise there rests on chance."""
     for pair in zip(samples, repeats, strict=False):
         first, second = (getattr(sample, name, None) for sample in pair)
-        if _is_plain(first) and Survey().fingerprint(first) != Survey().fingerprint(second):
+        if _is_plain(first) and fingerprint(first) != fingerprint(second):
             return _Setting(name, shapes.shape_of(_UNSTEADY), is_steady=False)
     kept: list[object] = []
     shape = shapes.union(shapes.shape_of(_UNFORESEEN), shapes.shape_of(_UNSAMPLED))
@@ -243,8 +208,8 @@ def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
 def settings_of(game: Game) -> Int64s:
     """The array that every routine takes for its last argument."""
     _check_nothing_is_missed(game)
-    if outside := _outside(type(game)):
-        outside.check()
+    if guard := _guard(type(game)):
+        guard.check()
     return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], dtype=np.int64)
 
 
@@ -262,7 +227,7 @@ def _check_nothing_is_missed(game: Game) -> None:
 
 def check_fields_start_at_zero(game: type[Game]) -> None:
     """Compiled code starts a match with every field at 0, whatever the set-up methods put there."""
-    if _outside(game) is None:
+    if _guard(game) is None:
         return
     for sample, (name, spec) in itertools.product(_samples(game), layout(game).fields.items()):
         held = getattr(sample, name)
@@ -276,7 +241,7 @@ def load_settings(lanes: Lanes, address: ir.Value, game: type[Game]) -> dict[str
     slots = itertools.count()
 
     def load(blank: object) -> Operand:
-        raw = lanes.builder.load(lanes.address(address, next(slots)), typ=I64)
+        raw = lanes.load(lanes.address(address, next(slots)), ir.I64)
         return lanes.truth(raw) if blank is Blank.FLAG else raw
 
     loaded = {}

@@ -1,26 +1,24 @@
-"""Sets as bits of an int64: cards, moves or seats. All of this works in plain Python and in compiled rules."""
+"""Sets as bits of an int64: cards, moves or seats. All of this works in plain Python and in compiled rules.
+
+For most of these functions the compiler has instructions of its own, in `compiler.frontend.intrinsics.LOWERINGS`.
+"""
 
 from collections.abc import Iterator
-
-from simcards.model.fields import primitive
 
 QUARTER_BITS, LOWEST_QUARTER, QUARTER_ONES = 16, 0xFFFF, 0x0001_0001_0001_0001
 FRACTION_BITS = 58  # so that a fraction times any number of members fits in 64 bits
 
 
-@primitive
 def count(members: int) -> int:
     """How many members a set has."""
     return members.bit_count()
 
 
-@primitive
 def position(members: int) -> int:
     """The bit number of the lowest member, or 64 for the empty set."""
     return (members & -members).bit_length() - 1 if members else 64
 
 
-@primitive
 def highest(members: int) -> int:
     """The set of just the highest member; empty for the empty set."""
     return 1 << members.bit_length() >> 1
@@ -31,7 +29,6 @@ def lowest(members: int) -> int:
     return members & -members
 
 
-@primitive
 def nth(members: int, index: int) -> int:
     """The set of just the member with `index` lower ones. There must be such a member."""
     for _ in range(index):
@@ -39,13 +36,11 @@ def nth(members: int, index: int) -> int:
     return lowest(members)
 
 
-@primitive
 def at_fraction(members: int, fraction: int) -> int:
     """The set of just the member that is a fraction of the way through. The fraction has FRACTION_BITS."""
     return nth(members, fraction * count(members) >> FRACTION_BITS & 63)
 
 
-@primitive
 def each(members: int) -> Iterator[int]:
     """The members one by one, lowest first, for a `for` loop."""
     while members:
@@ -53,13 +48,11 @@ def each(members: int) -> Iterator[int]:
         members &= members - 1
 
 
-@primitive
 def fill_quarters(members: int) -> int:
     """All 16 bits of each quarter of the int64 that has a member."""
     return sum(LOWEST_QUARTER << shift for shift in range(0, 64, QUARTER_BITS) if members >> shift & LOWEST_QUARTER)
 
 
-@primitive
 def count_quarters(members: int) -> int:
     """In each quarter of the int64, the number of members that it has."""
     return sum((members >> shift & LOWEST_QUARTER).bit_count() << shift for shift in range(0, 64, QUARTER_BITS))

@@ -122,12 +122,6 @@ def as_int64(value: int) -> int:
     return (value + 2**63) % 2**64 - 2**63
 
 
-def primitive(function: Function) -> Function:
-    """Marks a function that `compiler.primitives` compiles by hand. Its Python body says what it means."""
-    function.is_primitive = True  # type: ignore[attr-defined]
-    return function
-
-
 @dataclass(frozen=True)
 class Measure:
     """The sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is `when[1]`.

@@ -10,12 +10,13 @@ from types import ModuleType
 
 import numpy as np
 
-from simcards.compiler import building, flow, kinds, native
-from simcards.compiler.context import COMPLAINED, Alarm
-from simcards.compiler.lanes import I64
-from simcards.compiler.memory import Seats, Struct
-from simcards.compiler.values import Number
-from simcards.compiler.words import code_of
+from simcards.compiler import driver
+from simcards.compiler.backend import native
+from simcards.compiler.backend.ir import I64
+from simcards.compiler.frontend import coercion, if_conversion
+from simcards.compiler.frontend.context import FAILED_LANE, Alarm
+from simcards.compiler.frontend.structs import Seats, Struct
+from simcards.compiler.frontend.values import Number, code_of
 from simcards.model.fields import layout
 from simcards.support.errors import InputError
 
@@ -35,7 +36,7 @@ def load(text, filename="rules.py"):
     return module
 
 
-class ComplaintError(InputError):
+class FailedCheckError(InputError):
     def __init__(self, message, case):
         super().__init__(message)
         self.case = case  # the place among the arguments of the first that drew it
@@ -47,7 +48,7 @@ class Compiled:
 
     width: int
     kind: type | None
-    code: building.Code
+    code: driver.Code
     library: native.Library
 
     def outcomes(self, cases):
@@ -62,7 +63,7 @@ class Compiled:
             state = np.zeros((layout(self.kind).size if self.kind else 1, self.width), dtype=np.int64)
             run(data.ctypes.data, alarm.ctypes.data, state.ctypes.data, players.ctypes.data)
             if alarm[0]:
-                raise ComplaintError(self.code.complaints[alarm[0]], first + alarm[1:].tolist().index(COMPLAINED))
+                raise FailedCheckError(self.code.complaints[alarm[0]], first + alarm[1:].tolist().index(FAILED_LANE))
             found += zip(data[1, : len(batch)].tolist(), state.T.tolist(), strict=False)
         return found
 
@@ -70,7 +71,7 @@ class Compiled:
         return [result for result, _ in self.outcomes(cases)]
 
 
-def compiled(rule, lanes, kind=None, lacking=(), width=None):
+def compiled(rule, lanes, kind=None, lacking=(), width=None, optimised=True):
     """Nothing of this goes into the cache on disk. `lacking` names features of a `Target` to do without."""
     target = native.target(lanes)
     target = replace(target, width=width if lanes and width else target.width, **dict.fromkeys(lacking, False))
@@ -84,22 +85,24 @@ def compiled(rule, lanes, kind=None, lacking=(), width=None):
         code = context.lanes
         data, _, state, settings = code.function.args
         places = [code.address(data, row * code.width) for row in range(2 + inputs)]
-        is_on, _, *arguments = (Number(code.builder.load(place, typ=code.varying, align=8)) for place in places)
+        is_on, _, *arguments = (Number(code.load(place, code.varying, align=8)) for place in places)
         if kind:
-            seats = Seats(FEWEST, MOST, Number(code.builder.load(settings, typ=I64), FEWEST, MOST))
+            seats = Seats(FEWEST, MOST, Number(code.load(settings, I64), FEWEST, MOST))
             arguments.insert(
                 0, Struct(kind, state, seats, known={"players": seats.players, "seats": seats, "__class__": kind})
             )
 
         def call():
-            result = kinds.exact_number(context, building.call_rule(context, rule, arguments))
-            code.builder.store(code.spread(code.integer(result.raw)), places[1], align=8)
+            result = coercion.exact_number(context, driver.call_rule(context, rule, arguments))
+            code.store(code.spread(code.integer(result.raw)), places[1], align=8)
 
-        flow.branch(context, {}, code.truth(is_on.raw), call)
+        if_conversion.branch(context, {}, code.truth(is_on.raw), call)
 
-    routine = building.Routine("mapped", 4, alarm, emit)
-    code = building.build([routine], target, game_place="harness.py:1", likely_words={})
-    return Compiled(target.width, kind, code, native.link([native.compile_text(code.text, ("mapped",))], {}))
+    routine = driver.Routine("mapped", 4, alarm, emit)
+    builder = driver.Builder("harness.py:1", likely_words={})
+    code = builder.settle(lambda: builder.write([routine], target))
+    machine_code = native.compile_text(code.text, ("mapped",), is_draft=not optimised)
+    return Compiled(target.width, kind, code, native.link([machine_code], {}))
 
 
 def in_python(rule, case, kind=None):

@@ -3,13 +3,15 @@
 import logging
 import re
 import textwrap
+import threading
 from pathlib import Path
 
 import pytest
-from harness import ComplaintError, compiled, in_python, load
+from harness import FailedCheckError, compiled, in_python, load
 
 from simcards import InputError
-from simcards.compiler import arithmetic, building, context
+from simcards.compiler import driver
+from simcards.compiler.frontend import arithmetic, context
 
 HEAD = """\
 import functools, itertools, math, operator, os, random, time
@@ -85,26 +87,22 @@ def test_is_refused_with_its_line(name, lanes, monkeypatch):
 
 
 @pytest.mark.parametrize("lanes", [False, True])
-def test_a_complaint_names_the_game_that_drew_it(lanes):
-    with pytest.raises(ComplaintError) as caught:
+def test_a_failed_check_names_its_game(lanes):
+    with pytest.raises(FailedCheckError) as caught:
         run(module_of("return 100 // (t - 11)"), lanes)
     assert CASES[caught.value.case] == (11,)
 
 
 def test_a_slow_call_on_constants_says_where_it_is(monkeypatch, caplog):
-    monkeypatch.setattr(building, "PATIENCE", 0.05)
+    monkeypatch.setattr(driver, "PATIENCE", 0.05)
     monkeypatch.setattr(logging.getLogger("simcards"), "propagate", True)
-    module = module_of("def slow():\n    time.sleep(0.4)\n    return 3\n---\nreturn slow() + t")
+    notice = threading.Lock()
+    notice.acquire()
+    caplog.handler.addFilter(lambda record: not (notice.locked() and "running" in record.msg and notice.release()))
+    module = module_of("def slow():\n    wait(timeout=60)\n    return 3\n---\nreturn slow() + t")
+    module.wait = notice.acquire
     assert run(module, lanes=False)[1][0] == 4
     assert re.search(rf"rules.py:{module.rule.__code__.co_firstlineno + 1}: still running `slow`", caplog.text)
-
-
-def test_a_slow_call_names_only_functions_of_the_plugin(monkeypatch, caplog):
-    monkeypatch.setattr(building, "PATIENCE", 0.05)
-    monkeypatch.setattr(logging.getLogger("simcards"), "propagate", True)
-    module = module_of("def slow(_):\n    time.sleep(0.4)\n    return 3\n---\nreturn max((1,), key=slow) + t")
-    run(module, lanes=False)
-    assert set(re.findall(r"still running `(\w+)`", caplog.text)) == {"slow"}
 
 
 def test_a_fault_of_the_compiler_is_not_blamed_on_the_plugin(monkeypatch):

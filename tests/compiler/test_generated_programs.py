@@ -7,12 +7,12 @@ import os
 import random
 
 import pytest
-from harness import ComplaintError, compiled, in_python, load
+from harness import FailedCheckError, compiled, in_python, load
 from hypothesis import HealthCheck, Phase, given, note, seed, settings
 from hypothesis import strategies as st
 from programs import Writer
 
-from simcards.compiler.arithmetic import TOO_LARGE
+from simcards.compiler.frontend.arithmetic import TOO_LARGE
 
 PROGRAMS = int(os.environ.get("SIMCARDS_PROGRAMS", "20"))
 SEED = int(os.environ.get("SIMCARDS_PROGRAMS_SEED", PROGRAMS))
@@ -50,13 +50,13 @@ def check(text):
             try:
                 assert rule.outcomes(cases) == [outcomes[case] for case in cases]
                 break
-            except ComplaintError as complaint:
+            except FailedCheckError as complaint:
                 line = text.splitlines()[int(str(complaint).split(":")[1]) - 1]
                 assert may_complain(complaint, line), (complaint, cases[complaint.case])
                 del cases[complaint.case]
         stopped.append(set(outcomes) - set(cases))
         for case in failures:
-            with pytest.raises(ComplaintError, match=r"^rules.py:\d+: "):
+            with pytest.raises(FailedCheckError, match=r"^rules.py:\d+: "):
                 rule.outcomes([case])
     assert stopped[0] == stopped[1]
 

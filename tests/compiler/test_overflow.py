@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from harness import ComplaintError, compiled, load
+from harness import FailedCheckError, compiled, load
 
 SIZES = (0, 1, 2, 3, 5, 62, 63, 64, 2**31, 3037000499, 3037000500, 2**50, 2**63 // 3, 2**63 // 3 + 1, 2**62)
 TOPS = (2**63 - 6, 2**63 - 5, 2**63 - 4, 2**63 - 1)
@@ -22,5 +22,5 @@ def test_a_result_fits_or_draws_a_complaint(expression, lanes):
     fitting = [case for case in cases if -(2**63) <= rule(*case) < 2**63]
     assert mapped(fitting) == [rule(*case) for case in fitting]
     for case in set(cases) - set(fitting):
-        with pytest.raises(ComplaintError, match="64 bits"):
+        with pytest.raises(FailedCheckError, match="64 bits"):
             mapped([case])

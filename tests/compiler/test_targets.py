@@ -2,7 +2,7 @@
 
 import pytest
 
-from simcards.compiler import native
+from simcards.compiler.backend import native
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from simcards import InputError
 from simcards.catalog import registry
 from simcards.catalog.setup import make_setup
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.engine.parts import texts_of
 from simcards.engine.routines import BOTS, TREES
 from simcards.scheduler import play

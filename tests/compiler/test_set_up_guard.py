@@ -1,12 +1,13 @@
-"""What a game's set-up methods change outside `self` is refused where a rule reads it, and only there."""
+"""A game whose set-up methods change anything outside `self` is refused, with the line that does it."""
 
 import pytest
 from harness import load
 
 from simcards import InputError
-from simcards.compiler import building, native
-from simcards.compiler.context import Alarm
-from simcards.compiler.memory import Seats, Struct
+from simcards.compiler import driver
+from simcards.compiler.backend import native
+from simcards.compiler.frontend.context import Alarm
+from simcards.compiler.frontend.structs import Seats, Struct
 from simcards.engine.settings import hold_constant, load_settings, settings_of
 
 PLUGIN = """\
@@ -40,7 +41,8 @@ class Mine(sc.TrickGame):
     def score(self, seat):
         return READ
 """
-LINE = PLUGIN.count("\n")
+READ_LINE = PLUGIN.count("\n")
+CHANGE_LINE = READ_LINE - 3
 
 
 def compile_score(change, read):
@@ -50,12 +52,13 @@ def compile_score(change, read):
     def emit(context):
         _, state, settings = context.lanes.function.args
         struct = Struct(game, state, Seats(2, 2, 2), known=load_settings(context.lanes, settings, game))
-        building.call_rule(context, game.score, [struct, 0])
+        driver.call_rule(context, game.score, [struct, 0])
 
-    routine = building.Routine("score", 3, lambda lanes: Alarm(*[lanes.function.args[0]] * 2), emit)
-    code = building.build([routine], native.target(False), game_place="rules.py:1", likely_words={})
-    hold_constant(game, code.reads)
-    return game, code
+    routine = driver.Routine("score", 3, lambda lanes: Alarm(*[lanes.function.args[0]] * 2), emit)
+    builder = driver.Builder("rules.py:1", likely_words={})
+    builder.settle(lambda: builder.write([routine], native.target(False)))
+    hold_constant(game, builder.folder)
+    return game
 
 
 @pytest.mark.parametrize(
@@ -65,42 +68,44 @@ def compile_score(change, read):
         ("SETTINGS['per'] = self.stake", "SETTINGS['per']", "SETTINGS"),
         ("SETTINGS['per'] = self.stake", "per()", "SETTINGS"),
         ("SETTINGS['per'] = self.stake", "SETTINGS.get('per')", "SETTINGS"),
-        ("SETTINGS['inner'][0] = self.stake", "INNER[self.turn]", "(SETTINGS|INNER)"),
+        ("SETTINGS['inner'][0] = self.stake", "INNER[self.turn]", "SETTINGS"),
         ("if self.stake > 5: WORTHS.append(3)", "len(WORTHS)", "WORTHS"),
         ("MEMO[3] = self.stake", "double(3)", "MEMO"),
         ("BOX.per = self.stake", "BOX.per", "BOX"),
         ("type(self).rate = self.stake", "Mine.rate", "rate"),
         ("setattr(Mine, 'rate', self.stake)", "self.rate", "rate"),
         ("self.table['per'] = self.stake", "self.table['per']", "table"),
-        ("shared()['per'] = self.stake", "shared()['per']", "per"),
+        ("for key in vars(Mine).keys() & {'rate', 'x'}: setattr(Mine, key, self.stake)", "self.rate", "rate"),
+        ("PER += 1", "0", "PER"),
     ],
 )
-def test_a_rule_that_reads_what_the_set_up_changes_is_refused(change, read, name):
-    with pytest.raises(InputError, match=f"^rules.py:{LINE}: the game's set-up changes `{name}`.*of `self`"):
+def test_a_set_up_that_changes_anything_outside_self_is_refused(change, read, name):
+    line = r"\d+" if "key" in change else CHANGE_LINE
+    with pytest.raises(InputError, match=f"^rules.py:{line}: the game's set-up changes `{name}`.*of `self`"):
         compile_score(change, read)
+
+
+@pytest.mark.parametrize("change", ["shared()['per'] = self.stake", "shared()['per'] = 1 + (self.stake == 1)"])
+def test_a_set_up_that_changes_a_cached_result_is_refused(change):
+    with pytest.raises(InputError, match=f"^rules.py:{READ_LINE}: `shared` rests on a cached result"):
+        compile_score(change, "shared()['per']")
 
 
 @pytest.mark.parametrize(
     ("change", "read"),
     [
         ("PER = 5; SETTINGS['inner'] = [players]", "PER + SETTINGS['inner'][0]"),
-        ("PER += 1; SETTINGS['per'] = BOX.per = self.stake", "worth(self.turn) + BOX.fixed"),
-        ("self.twice = double(self.stake)", "self.twice + double(3)"),
-        ("Mine.rate = self.stake", "self.rate"),
+        ("self.twice = worth(self.stake) + shared()['per']", "self.twice + worth(self.turn) + shared()['per']"),
     ],
 )
 def test_what_is_the_same_for_every_set_up_compiles(change, read):
-    game, _ = compile_score(change, read)
+    game = compile_score(change, read)
     assert 7 in settings_of(game(2, {"stake": 7}))
 
 
 def test_a_change_that_no_sample_makes_is_refused_when_it_is_made():
-    game, _ = compile_score("if self.stake == 7: PER = 2", "PER")
+    game = compile_score("if self.stake == 7: PER = 2", "PER")
     settings_of(game(2, {"stake": 6}))
-    with pytest.raises(InputError, match=f"^rules.py:{LINE}: the game's set-up changes `PER`"):
+    with pytest.raises(InputError, match=f"^rules.py:{CHANGE_LINE}: the game's set-up changes `PER`"):
         settings_of(game(2, {"stake": 7}))
 
-
-def test_the_methods_of_the_game_are_not_kept_with_all_their_code():
-    _, code = compile_score("PER += 1", "self.left(self.turn)")
-    assert not any(isinstance(getattr(thing, "__self__", None), Struct) for thing, _ in code.reads.wholes.values())

@@ -1,10 +1,14 @@
-"""Instructions for the sets of `model.bits`. Here every int64 is read as 64 members, whatever its sign."""
+"""Instructions for the sets of `model.bits`: population count, bit scans and select.
+
+Here every int64 is read as 64 members, whatever its sign.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from simcards.compiler import ir
-from simcards.compiler.lanes import I1, I8, I16, I32, I64, Lanes, Operand, is_varying, mangled
+from simcards.compiler.backend import ir
+from simcards.compiler.backend.ir import I1, I8, I16, I64
+from simcards.compiler.backend.simd import LANES_A_TURN, Lanes, Operand, is_varying
 from simcards.model.bits import FRACTION_BITS
 
 MOST_MEMBERS = 64
@@ -13,7 +17,6 @@ _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
 _BYTE_PREFIXES = 0xFF7F_3F1F_0F07_0301  # byte j has its lowest j + 1 bits
 _AVX2_BYTES, _AVX512_BYTES = 32, 64  # in a register
-_LANES_A_TURN = 8  # of the loop that applies a scalar instruction to each lane
 
 
 def count(lanes: Lanes, members: Operand) -> ir.Value:
@@ -21,25 +24,25 @@ def count(lanes: Lanes, members: Operand) -> ir.Value:
 
 
 def count_in_bytes(lanes: Lanes, members: Operand, whole_bytes: Operand) -> ir.Value:
-    """`count(members & whole_bytes)`, for AVX2. Most of the work is on `members` alone, and may stay out of a loop."""
-    build = lanes.builder
+    """Counts `members & whole_bytes` on AVX2. Most of the work is on `members` alone, and can stay out of a loop."""
     counts = lanes.binary("&", count_parts(lanes, I8, members), whole_bytes)
-    as_bytes, register = build.bitcast(counts, ir.VectorType(I8, 8 * lanes.width)), ir.VectorType(I8, _AVX2_BYTES)
+    as_bytes, register = lanes.bitcast(counts, ir.VectorType(I8, 8 * lanes.width)), ir.VectorType(I8, _AVX2_BYTES)
     sums = []
     for first in range(0, 8 * lanes.width, _AVX2_BYTES):
-        part = build.shuffle_vector(as_bytes, as_bytes, _places(range(first, first + _AVX2_BYTES)))
+        part = lanes.shuffle_vector(as_bytes, range(first, first + _AVX2_BYTES))
         sums.append(lanes.call("llvm.x86.avx2.psad.bw", ir.VectorType(I64, _AVX2_BYTES // 8), part, register(None)))
-    return build.shuffle_vector(sums[0], sums[-1], _places(range(lanes.width)))  # one register or two
+    return lanes.shuffle_vector(sums[0], range(lanes.width), sums[-1])  # one register or two
 
 
 def in_each_quarter(lanes: Lanes, quarter: ir.Value) -> ir.Value:
-    """The lowest 16 bits of each lane, four times over."""
-    places = _places([place // 4 * 4 for place in range(4 * lanes.width)])
-    return _in_parts(lanes, I16, quarter, lambda parts: lanes.builder.shuffle_vector(parts, parts, places))
+    """Repeats the lowest 16 bits of each lane four times over."""
+    places = [place // 4 * 4 for place in range(4 * lanes.width)]
+    return _in_parts(lanes, I16, quarter, lambda parts: lanes.shuffle_vector(parts, places))
 
 
-def _places(places: Sequence[int]) -> ir.Value:
-    return ir.VectorType(I32, len(places))(places)
+def lowest(lanes: Lanes, members: Operand) -> ir.Value:
+    """Isolates the lowest member, in the form in which LLVM sees that the result is one bit."""
+    return lanes.binary("&", members, lanes.binary("-", 0, members))
 
 
 def position(lanes: Lanes, members: Operand) -> ir.Value:
@@ -54,24 +57,21 @@ def highest(lanes: Lanes, members: Operand) -> ir.Value:
 
 
 def _highest_by_smearing(lanes: Lanes, members: ir.Value) -> ir.Value:
-    def down(value: ir.Value, places: int) -> ir.Value:
-        return lanes.builder.lshr(*lanes.integers(value, places))
-
     for places in (1, 2, 4, 8, 16, 32):
-        members = lanes.binary("|", members, down(members, places))
-    return lanes.binary("^", members, down(members, 1))
+        members = lanes.binary("|", members, lanes.shift("lshr", members, places))
+    return lanes.binary("^", members, lanes.shift("lshr", members, 1))
 
 
 def _in_parts(lanes: Lanes, part: ir.Type, value: Operand, operation: Callable[[ir.Value], ir.Value]) -> ir.Value:
-    """An operation on each 8-bit or 16-bit part of an int64."""
+    """Applies an operation to each 8-bit or 16-bit part of an int64."""
     whole = lanes.integer(value)
     parts = ir.VectorType(part, 64 // part.width * (lanes.width if is_varying(whole) else 1))
-    return lanes.builder.bitcast(operation(lanes.builder.bitcast(whole, parts)), whole.type)
+    return lanes.bitcast(operation(lanes.bitcast(whole, parts)), whole.type)
 
 
 def fill_quarters(lanes: Lanes, members: Operand) -> ir.Value:
     def fill(quarters: ir.Value) -> ir.Value:
-        return lanes.builder.sext(lanes.builder.icmp_unsigned("!=", quarters, quarters.type(None)), quarters.type)
+        return lanes.sext(lanes.icmp_unsigned("!=", quarters, quarters.type(None)), quarters.type)
 
     return _in_parts(lanes, I16, members, fill)
 
@@ -81,7 +81,7 @@ def count_parts(lanes: Lanes, part: ir.Type, members: Operand) -> ir.Value:
 
 
 def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
-    """There must be such a member."""
+    """Selects the member that has `index` lower ones, which must exist."""
     if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
         return _bit_by_shifting(lanes, index)  # `position` of this folds away
     members, index = lanes.integers(members, index)
@@ -90,25 +90,24 @@ def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
     if not lanes.target.fast_pdep:
         return _nth_by_counting(lanes, members, index)
     deposit, bit = partial(lanes.call, "llvm.x86.bmi.pdep.64", I64), _bit(lanes, index)
-    if is_varying(members):
-        return lanes.lane_by_lane(deposit, bit, members, batch=min(_LANES_A_TURN, lanes.width))
-    return deposit(bit, members)
+    return (
+        lanes.lane_by_lane(deposit, bit, members, batch=LANES_A_TURN) if is_varying(members) else deposit(bit, members)
+    )
 
 
 def share_of(lanes: Lanes, number: Operand, fraction: Operand) -> ir.Value:
-    """For a number of members."""
-    return lanes.builder.lshr(*lanes.integers(lanes.binary("*", fraction, number), FRACTION_BITS))
+    """Scales a number of members by a fraction, as in Lemire's multiply-and-shift mapping to a range."""
+    return lanes.shift("lshr", lanes.binary("*", fraction, number), FRACTION_BITS)
 
 
 def at_fraction(lanes: Lanes, members: Operand, fraction: Operand) -> ir.Value:
-    """The member that is so far through a set, which must not be empty. AVX2 is slow at every step of that."""
-    build = lanes.builder
+    """Gives the member that is so far through a set, which must not be empty. AVX2 is slow at every step of that."""
     if not (lanes.target.is_avx2 and lanes.target.fast_pdep and is_varying(members)):
         return nth(lanes, members, share_of(lanes, count(lanes, members), fraction))
 
     def in_one_lane(among: ir.Value, share: ir.Value) -> ir.Value:
-        product = build.mul(build.zext(share, _I128), build.zext(count(lanes, among), _I128))
-        return nth(lanes, among, build.trunc(build.lshr(product, _I128(64)), I64))
+        product = lanes.operate("mul", lanes.zext(share, _I128), lanes.zext(count(lanes, among), _I128))
+        return nth(lanes, among, lanes.trunc(lanes.operate("lshr", product, _I128(64)), I64))
 
     return lanes.on_scalar_units(
         in_one_lane, *lanes.integers(members, lanes.binary("<<", fraction, 64 - FRACTION_BITS))
@@ -117,6 +116,8 @@ def at_fraction(lanes: Lanes, members: Operand, fraction: Operand) -> ir.Value:
 
 def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
     """Finds the member's byte, and then its bit, each by eight comparisons in one subtraction.
+
+    This is Vigna's broadword select (2008), with the bytes counted by an instruction.
 
     Byte j of `margins` is 128 + index - (the members up to byte j), so its top bit is set if the member lies beyond.
     """
@@ -136,38 +137,38 @@ def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Val
 
 def _parities(lanes: Lanes, whole: ir.Value, chosen_bits: Sequence[int]) -> ir.Value:
     """In each byte, bit j becomes the parity of its `chosen_bits[j]`. That is one instruction of GFNI."""
-    build, size = lanes.builder, 8 * lanes.width
-    register, as_bytes = ir.VectorType(I8, _AVX512_BYTES), build.bitcast(whole, ir.VectorType(I8, size))
+    size = 8 * lanes.width
+    register, as_bytes = ir.VectorType(I8, _AVX512_BYTES), lanes.bitcast(whole, ir.VectorType(I8, size))
     matrix = register(list(reversed(chosen_bits)) * (_AVX512_BYTES // 8))
-    insert = f"llvm.vector.insert.{mangled(as_bytes.type)}.{mangled(register)}"
+    insert = f"llvm.vector.insert.{as_bytes.type.mangled}.{register.mangled}"
     result = as_bytes.type(None)
     for first in range(0, size, _AVX512_BYTES):
-        part = build.shuffle_vector(as_bytes, as_bytes, _places(range(first, first + _AVX512_BYTES)))
+        part = lanes.shuffle_vector(as_bytes, range(first, first + _AVX512_BYTES))
         part = lanes.call("llvm.x86.vgf2p8affineqb.512", register, part, matrix, I8(0))
         result = lanes.call(insert, result.type, result, part, I64(first))
-    return build.bitcast(result, lanes.varying)
+    return lanes.bitcast(result, lanes.varying)
 
 
 def _nth_by_sieving(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
     """Each byte works out which of its own members is wanted, if any. Then each bit of that number sieves out every
     second member that is left. All of this stays in the vector registers."""
-    op, build = lanes.binary, lanes.builder
+    op = lanes.binary
     as_bytes = ir.VectorType(I8, 8 * lanes.width)
     lower = op("<<", count_parts(lanes, I8, members), 8)
     wanted = op("*", op("+", index, op("-", 128, lower)), _BYTE_ONES)  # 128 + index - (the members in lower bytes)
-    is_here = build.icmp_signed("<", build.bitcast(wanted, as_bytes), as_bytes([-128 + 8] * as_bytes.count))
+    is_here = lanes.icmp_signed("<", lanes.bitcast(wanted, as_bytes), as_bytes([-128 + 8] * as_bytes.count))
     for bit in (1, 2, 4):
         is_odd = _parities(lanes, members, [(1 << place) - 1 for place in range(8)])
         members = op("&", members, op("^", op("^", is_odd, -1), _parities(lanes, wanted, [bit] * 8)))
-    return build.bitcast(build.select(is_here, build.bitcast(members, as_bytes), as_bytes(None)), lanes.varying)
+    return lanes.bitcast(lanes.select(is_here, lanes.bitcast(members, as_bytes), as_bytes(None)), lanes.varying)
 
 
 def _bit_by_shifting(lanes: Lanes, place: Operand) -> ir.Value:
-    return lanes.builder.shl(*lanes.integers(1, lanes.binary("&", place, 63)))
+    return lanes.shift("shl", 1, lanes.binary("&", place, 63))
 
 
 def _bit(lanes: Lanes, place: Operand) -> ir.Value:
-    """`1 << place % 64`, as a rotation, which needs no check on the place."""
+    """Gives `1 << place % 64`, as a rotation, which needs no check on the place."""
     if lanes.target.is_avx2 and is_varying(place):  # which cannot rotate
         return _bit_by_shifting(lanes, place)
     return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))

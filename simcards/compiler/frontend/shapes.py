@@ -1,4 +1,4 @@
-"""Takes values apart into plain operands, and puts them together again.
+"""Scalar replacement of aggregates: takes values apart into plain operands, and puts them together again.
 
 That is how two values become one after a branch, how a variable goes round a loop, and how a setting reaches compiled
 code. A *shape* lists the kinds of value that a variable can hold. For each kind, a *form* says which operands, or
@@ -11,25 +11,25 @@ from enum import Enum
 from types import MethodType
 from typing import Self, TypeAlias, cast
 
-from simcards.compiler import overrides
-from simcards.compiler.lanes import INT64_MAX, INT64_MIN, Operand, is_truth
-from simcards.compiler.values import (
+from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Operand, is_truth
+from simcards.compiler.frontend.purity import own_operator
+from simcards.compiler.frontend.values import (
     ANYTHING,
     Case,
     DictOfValues,
     Either,
-    Fleeting,
     ListOfValues,
     Number,
     Runtime,
+    Transient,
     Unset,
     Value,
     Word,
+    alternatives,
     as_number,
+    code_of,
     is_constant,
-    plain,
 )
-from simcards.compiler.words import code_of
 
 _LONG_TUPLE = 64  # a longer constant is kept whole
 _GONE = Unset("`{}` cannot be used outside the branch or loop that made it")
@@ -57,8 +57,8 @@ class NumberForm:
     is_truth: bool = False
     may_wrap: bool = False
     right_bits: int = 64
-    is_mixed: bool = field(default=False, compare=False)  # so that True and 1 do not pass for one constant
     is_enum_flag: bool = False
+    is_mixed: bool = field(default=False, compare=False)  # so that True and 1 do not pass for one constant
 
     def union(self, other: Self) -> "NumberForm":
         return NumberForm(
@@ -67,8 +67,8 @@ class NumberForm:
             self.is_truth and other.is_truth,
             self.may_wrap or other.may_wrap,
             min(self.right_bits, other.right_bits),
-            self.is_mixed or other.is_mixed or self.is_truth != other.is_truth,
             self.is_enum_flag or other.is_enum_flag,
+            self.is_mixed or other.is_mixed or self.is_truth != other.is_truth,
         )
 
     def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
@@ -159,24 +159,22 @@ Shape: TypeAlias = dict[Hashable, Form]
 
 def _members(group: Value) -> list[Value]:
     assert isinstance(group, tuple | list | dict)
-    if isinstance(group, tuple):
-        return list(plain(group))
     return list(group.values() if isinstance(group, dict) else group)
 
 
 def _is_group(value: Value) -> bool:
     if type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields")):
-        return len(plain(value)) <= _LONG_TUPLE or not is_constant(value)
+        return len(value) <= _LONG_TUPLE or not is_constant(value)
     return isinstance(value, ListOfValues | DictOfValues)
 
 
 def _keeps_identity(value: Value) -> bool:
-    """Whether a value that may be a number or a word is more than that."""
-    return isinstance(value, Enum) or (isinstance(value, int | str) and overrides.has(value))
+    """Says whether a value that may be a number or a word is more than that."""
+    return isinstance(value, Enum) or (isinstance(value, int | str) and own_operator(type(value)) is not None)
 
 
 def _kind(value: Value) -> Hashable:
-    """Values of one kind share their operands."""
+    """Gives a key that is equal for the values that can share their operands."""
     if _keeps_identity(value):
         return id(value)
     if isinstance(value, int | Number):
@@ -197,8 +195,10 @@ def _form(value: Value) -> Form:
         return FixedForm(value)
     if isinstance(value, int | Number):
         number = as_number(value)
-        form = NumberForm(number.low, number.high, is_truth(number.raw), number.wrapped is not False, number.right_bits)
-        return replace(form, is_enum_flag=True) if number.is_enum_flag else form
+        may_wrap = number.wrapped is not False
+        return NumberForm(
+            number.low, number.high, is_truth(number.raw), may_wrap, number.right_bits, number.is_enum_flag
+        )
     if isinstance(value, str):
         return WordForm(frozenset([value]))
     if isinstance(value, Word):
@@ -210,11 +210,7 @@ def _form(value: Value) -> Form:
 
 
 def _cases(value: Value) -> tuple[Case, ...]:
-    if isinstance(value, Either):
-        return value.cases
-    if value is ANYTHING:
-        return ()
-    return (Case(True, _GONE if isinstance(value, Fleeting) else value),)
+    return () if value is ANYTHING else alternatives(_GONE if isinstance(value, Transient) else value)
 
 
 def shape_of(value: Value) -> Shape:
@@ -222,7 +218,7 @@ def shape_of(value: Value) -> Shape:
 
 
 def union(first: Shape, second: Shape) -> Shape:
-    """The shape that the values of both fit."""
+    """Gives the shape that the values of both fit."""
     joined = dict(first)
     for kind, form in second.items():
         joined[kind] = joined[kind].union(form) if kind in joined else form  # type: ignore[arg-type]
@@ -230,7 +226,7 @@ def union(first: Shape, second: Shape) -> Shape:
 
 
 def forms_in(shape: Shape) -> Iterator[Form]:
-    """Every form, at any depth."""
+    """Gives every form in a shape, at any depth."""
     for form in shape.values():
         yield form
         if isinstance(form, GroupForm):
@@ -239,24 +235,21 @@ def forms_in(shape: Shape) -> Iterator[Form]:
 
 
 def loosened(shape: Shape, *, may_wrap: bool = False) -> Shape:
-    """The shape with room for any int64 wherever it has a number."""
+    """Widens a shape to leave room for any int64 wherever it has a number."""
 
     def loose(form: Form) -> Form:
         if isinstance(form, GroupForm):
             return replace(form, members=tuple(loosened(member, may_wrap=may_wrap) for member in form.members))
         if isinstance(form, NumberForm):
             right_bits = 64 if form.right_bits == 64 else 0  # each turn of a loop could lose more of them
-            wraps = form.may_wrap or may_wrap
-            return NumberForm(
-                INT64_MIN, INT64_MAX, may_wrap=wraps, right_bits=right_bits, is_enum_flag=form.is_enum_flag
-            )
+            return NumberForm(INT64_MIN, INT64_MAX, False, form.may_wrap or may_wrap, right_bits, form.is_enum_flag)
         return form
 
     return {kind: loose(form) for kind, form in shape.items()}
 
 
 def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
-    """The operands of a value that fits the shape. Where there are several kinds, each has a flag before its own."""
+    """Lists the operands of a value that fits the shape. Of several kinds, each has a flag before its own."""
     cases = {_kind(case.value): case for case in _cases(value)}
     absent: tuple[Leaf, Value] = Blank.FLAG if value is ANYTHING else False, ANYTHING
     found: list[Leaf] = []
@@ -269,13 +262,13 @@ def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
 
 
 def numbers_of(constant: Value, shape: Shape) -> list[int]:
-    """The operands of a constant, with a zero for each blank."""
+    """Lists the operands of a constant, with a zero for each blank."""
     leaves = leaves_of(constant, shape, lambda truth: truth)
     return cast("list[int]", [leaf.zero if isinstance(leaf, Blank) else leaf for leaf in leaves])
 
 
 def build(shape: Shape, leaves: Iterator[Operand]) -> Value:
-    """The value that has these operands, as `leaves_of` lists them."""
+    """Makes the value that has these operands, as `leaves_of` lists them."""
     cases = []
     for form in shape.values():
         when = next(leaves) if len(shape) > 1 else True

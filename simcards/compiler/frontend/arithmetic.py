@@ -1,19 +1,24 @@
-"""Python's arithmetic on numbers that are known only at run time.
+"""Python's arithmetic on numbers that are known only at run time, with interval analysis.
 
-Each number carries limits, from which most checks can be seen to be needless. Where a plugin's result might not fit in
-64 bits it also carries a flag, and that draws a complaint only if the lost bits come to matter.
+Each number carries limits, from which most checks can be seen to be needless, and 32-bit operations to be enough. Where
+a plugin's result might not fit in 64 bits it also carries a flag, which is checked only if the lost bits matter.
 """
 
 import operator
+from collections.abc import Callable
 from dataclasses import replace
 
-from simcards.compiler import halves
-from simcards.compiler.context import Context
-from simcards.compiler.lanes import EXACT_IN_DOUBLES, INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_varying
-from simcards.compiler.values import Number, as_number
+from simcards.compiler.backend import avx2, bit_operations, ir
+from simcards.compiler.backend.ir import F32, I32
+from simcards.compiler.backend.simd import EXACT_IN_DOUBLES, INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_varying
+from simcards.compiler.frontend.context import Context
+from simcards.compiler.frontend.values import Number, as_number
+from simcards.model.bits import QUARTER_ONES
 from simcards.model.fields import MAX_SEATS
 
 TOO_LARGE = "a number here does not fit in 64 bits"
+_HALF_BITS, _LOW_HALF = 32, 0xFFFF_FFFF
+_EXACT_IN_SINGLES = 1 << 23  # numbers below this can be divided as single floats
 _HALF_WIDTH = 1 << 31  # no product of two numbers within this can overflow
 _RING = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
@@ -21,7 +26,7 @@ Limits = tuple[int, int]
 
 
 def exact(context: Context, number: Number) -> Number:
-    """The number, for a use in which all its bits matter."""
+    """Gives the number for a use in which all its bits matter."""
     if number.wrapped is False:
         return number
     if isinstance(number.raw, int) and not context.checked:  # our own constants past 64 bits are meant to wrap
@@ -30,40 +35,18 @@ def exact(context: Context, number: Number) -> Number:
     return Number(number.raw, number.low, number.high)
 
 
-def all_bits(context: Context, number: Number) -> Number:
-    """The number, for a use that needs only its bits, so that the 64th may be among them."""
-    lanes = context.lanes
-    if number.unsigned is False or not context.checked:
-        return exact(context, number)
-    context.forbid(lanes.both(number.wrapped, lanes.negation(number.unsigned)), TOO_LARGE)
-    return Number(number.raw)
-
-
-def _is_unsigned(lanes: Lanes, number: Number) -> Flag:
-    """Where Python's value is `raw` read without a sign."""
-    if number.wrapped is True:
-        return number.unsigned
-    has_no_sign = number.low >= 0 or lanes.compare(">=", number.raw, 0)
-    return lanes.either(number.unsigned, lanes.both(lanes.negation(number.wrapped), has_no_sign))
-
-
 def binary(context: Context, sign: str, left: Number, right: Number) -> Number:
     result = _binary(context, sign, left, right)
-    if sign not in ("&", "|", "^"):
-        return result
-    lanes = context.lanes
-    if result.wrapped is not False and result.right_bits == 64:
-        sides = _is_unsigned(lanes, left), _is_unsigned(lanes, right)
-        result = replace(result, unsigned=lanes.either(*sides) if sign == "&" else lanes.both(*sides))
-    if left.is_enum_flag or right.is_enum_flag:
+    if sign in ("&", "|", "^") and (left.is_enum_flag or right.is_enum_flag):
         if result.low < 0:
             cause = "an `IntFlag` is combined with a negative number here; apply `int` to it first"
-            context.forbid(lanes.compare("<", result.raw, 0), cause)
+            context.forbid(context.lanes.compare("<", result.raw, 0), cause)
         result = replace(result, is_enum_flag=True)
     return result
 
 
 def _binary(context: Context, sign: str, left: Number, right: Number) -> Number:
+    lanes = context.lanes
     if not context.exact:
         left, right = exact(context, left), exact(context, right)
     if sign in ("//", "%"):
@@ -71,37 +54,31 @@ def _binary(context: Context, sign: str, left: Number, right: Number) -> Number:
     if sign in ("<<", ">>"):
         places = exact(context, right)
         if context.checked and places.low < 0:
-            context.forbid(context.lanes.compare("<", places.raw, 0), "negative shift count")
+            context.forbid(lanes.compare("<", places.raw, 0), "negative shift count")
         places = replace(places, low=max(places.low, 0), high=max(places.high, 0))
-        return _shift_left(context, left, places) if sign == "<<" else _shift_right(context.lanes, left, places)
+        return _shift_left(context, left, places) if sign == "<<" else _shift_right(lanes, left, places)
     if sign == "&":
-        return _with_factors(context.lanes, _intersect(context.lanes, left, right), left, right)
-    raw = halves.product(context.lanes, left, right) if sign == "*" else context.lanes.binary(sign, left.raw, right.raw)
+        return _with_factors(lanes, _intersect(lanes, left, right), left, right)
+    raw = _product_32(lanes, left, right) if sign == "*" else lanes.binary(sign, left.raw, right.raw)
     if sign in ("|", "^"):
-        return _inherit(context.lanes, Number(raw, *_bit_limits(left, right)), left, right)
+        return _inherit(lanes, Number(raw, *_bit_limits(left, right)), left, right)
     corners = [_RING[sign](one, other) for one in (left.low, left.high) for other in (right.low, right.high)]
-    limits = min(corners), max(corners)
-    if _fits(limits) or not context.exact:
-        return _inherit(context.lanes, _unchecked(raw, limits), left, right)
-    overflows = _overflows(context.lanes, sign, left, right, raw)
-    return _inherit(context.lanes, _clipped(raw, limits, overflows), left, right)
+    result = _limited(context, raw, min(corners), max(corners), lambda: _overflows(lanes, sign, left, right, raw))
+    return _inherit(lanes, result, left, right)
 
 
-def _fits(limits: Limits) -> bool:
-    return limits[0] >= INT64_MIN and limits[1] <= INT64_MAX
-
-
-def _unchecked(raw: Operand, limits: Limits) -> Number:
-    return Number(raw, *limits) if _fits(limits) else Number(raw)
-
-
-def _clipped(raw: Operand, limits: Limits, overflows: Flag) -> Number:
-    low, high = (min(max(limit, INT64_MIN), INT64_MAX) for limit in limits)
-    return Number(raw, low, high, overflows)
+def _limited(context: Context, raw: Operand, low: int, high: int, overflows: Callable[[], Flag]) -> Number:
+    """Gives a result that lies within these limits in Python. If they go past 64 bits, a plugin's gets a flag."""
+    if low >= INT64_MIN and high <= INT64_MAX:
+        return Number(raw, low, high)
+    if not context.exact:
+        return Number(raw)
+    low, high = (min(max(limit, INT64_MIN), INT64_MAX) for limit in (low, high))
+    return Number(raw, low, high, overflows())
 
 
 def _inherit(lanes: Lanes, result: Number, *operands: Number) -> Number:
-    """For operations whose low bits depend only on the low bits of their operands."""
+    """Passes on the overflow of the operands, for an operation whose low bits depend only on theirs."""
     for operand in operands:
         if operand.wrapped is not False:
             wrapped = lanes.either(result.wrapped, operand.wrapped)
@@ -110,7 +87,7 @@ def _inherit(lanes: Lanes, result: Number, *operands: Number) -> Number:
 
 
 def _bit_limits(left: Number, right: Number) -> Limits:
-    """Limits that hold for `&`, `|` and `^` alike."""
+    """Gives limits that hold for `&`, `|` and `^` alike."""
     low = min(left.low, right.low)
     bits = max(max(left.high, right.high, 0).bit_length(), (~low).bit_length() if low < 0 else 0)
     return -(1 << bits) if low < 0 else 0, (1 << bits) - 1
@@ -149,7 +126,7 @@ def _product_overflows(lanes: Lanes, left: Number, right: Number) -> Flag:
 
 
 def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
-    """`&`. An operand that is exact and not negative clears the bits that the other has lost."""
+    """Compiles `&`. An operand that is exact and not negative clears the bits that the other has lost."""
     raw = lanes.binary("&", left.raw, right.raw)
     masks = [side for side in (left, right) if side.wrapped is False and side.low >= 0]
     limits = (0, min(mask.high for mask in masks)) if masks else _bit_limits(left, right)
@@ -179,23 +156,20 @@ def _shift_left(context: Context, number: Number, places: Number) -> Number:
     lanes = context.lanes
     raw = lanes.binary("<<", number.raw, places.raw)
     corners = [end << min(count, 64) for end in (number.low, number.high) for count in (places.low, places.high)]
-    limits = min(corners), max(corners)
-    if _fits(limits) or not context.exact:
-        return _inherit(lanes, _unchecked(raw, limits), number)
-    if number.low == number.high > 0:
-        overflows = lanes.compare(">", places.raw, 63 - number.low.bit_length())
-        fills_top_bit = number.wrapped is False and lanes.compare("==", places.raw, 64 - number.low.bit_length())
-        return _inherit(lanes, replace(_clipped(raw, limits, overflows), unsigned=fills_top_bit), number)
-    overflows = lanes.compare("!=", lanes.binary(">>", raw, places.raw), number.raw)
-    return _inherit(lanes, _clipped(raw, limits, overflows), number)
+
+    def overflows() -> Flag:
+        if number.low == number.high > 0:
+            return lanes.compare(">", places.raw, 63 - number.low.bit_length())
+        return lanes.compare("!=", lanes.binary(">>", raw, places.raw), number.raw)
+
+    return _inherit(lanes, _limited(context, raw, min(corners), max(corners), overflows), number)
 
 
 def _shift_right(lanes: Lanes, number: Number, places: Number) -> Number:
     corners = [end >> min(count, 64) for end in (number.low, number.high) for count in (places.low, places.high)]
-    raw = halves.shifted_right(lanes, number, places)
-    if number.wrapped is False:
-        return Number(raw, min(corners), max(corners))
-    return Number(raw, min(corners), max(corners), number.wrapped, max(number.right_bits - places.high, 0))
+    raw = _shifted_right_32(lanes, number, places)
+    right_bits = 64 if number.wrapped is False else max(number.right_bits - places.high, 0)
+    return Number(raw, min(corners), max(corners), number.wrapped, right_bits)
 
 
 def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
@@ -211,17 +185,19 @@ def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
     small = not context.exact or max(reach, -bottom.low, bottom.high) < EXACT_IN_DOUBLES
     if sign == "%":
         return Number(_remainder(lanes, top, bottom, small=small), min(bottom.low + 1, 0), max(bottom.high - 1, 0))
-    raw = halves.quotient(lanes, top, bottom) or lanes.floor_divide(top.raw, bottom.raw, small=small)
+    raw = _quotient_32(lanes, top, bottom) or lanes.floor_divide(top.raw, bottom.raw, small=small)
     if bottom.low >= 0:
         divisor = max(bottom.low, 1)
         return Number(raw, min(top.low // divisor, 0), max(top.high // divisor, 0))
-    if reach <= INT64_MAX or not context.exact:
-        return _unchecked(raw, (-reach, reach))
-    return Number(raw, wrapped=lanes.both(lanes.compare("==", top.raw, INT64_MIN), lanes.compare("==", bottom.raw, -1)))
+
+    def overflows() -> Flag:
+        return lanes.both(lanes.compare("==", top.raw, INT64_MIN), lanes.compare("==", bottom.raw, -1))
+
+    return _limited(context, raw, -reach, reach, overflows)
 
 
 def _remainder(lanes: Lanes, top: Number, bottom: Number, *, small: bool) -> Operand:
-    """Counting round the seats, as in `(seat + 1) % players`, seldom needs a division."""
+    """Compiles `%`. Counting round the seats, as in `(seat + 1) % players`, seldom needs a division."""
     is_shared_by_lanes = lanes.width > 1 and not is_varying(top.raw)
     if is_shared_by_lanes or not 1 <= bottom.low <= bottom.high <= MAX_SEATS:
         return lanes.remainder(top.raw, bottom.raw, small=small)
@@ -234,21 +210,89 @@ def _remainder(lanes: Lanes, top: Number, bottom: Number, *, small: bool) -> Ope
 
 
 def extreme(context: Context, which: str, first: Number, second: Number) -> Number:
-    """`min` or `max`, as `which` says."""
+    """Compiles `min` or `max`, as `which` says."""
     lanes, choose = context.lanes, min if which == "min" else max
     first, second = exact(context, first), exact(context, second)
-    raw = halves.extreme(lanes, which, first, second)
+    operands = lanes.integers(first.raw, second.raw)
+    kind = operands[0].type
+    if _would_gain(lanes, first, second) and _is_signed_half(first) and _is_signed_half(second):
+        operands = [_as_halves(lanes, whole) for whole in operands]
+    raw = lanes.bitcast(lanes.intrinsic(f"s{which}", *operands), kind)
     limits = choose(first.low, second.low), choose(first.high, second.high)
     return Number(raw, *limits, is_enum_flag=first.is_enum_flag or second.is_enum_flag)
 
 
 def magnitude(context: Context, number: Number) -> Number:
-    """`abs`."""
+    """Compiles `abs`."""
     lanes, number = context.lanes, exact(context, number)
     if number.low >= 0:
         return number
     raw = lanes.intrinsic("smax", *lanes.integers(number.raw, lanes.binary("-", 0, number.raw)))
-    limits = 0, max(-number.low, number.high)
-    if _fits(limits) or not context.exact:
-        return _unchecked(raw, limits)
-    return _clipped(raw, limits, lanes.compare("<", raw, 0))
+    return _limited(context, raw, 0, max(-number.low, number.high), lambda: lanes.compare("<", raw, 0))
+
+
+# 32-bit operations. AVX2 multiplies, takes the lesser of two numbers and shifts with a sign only in the halves of a
+# lane. On whole lanes each of those takes several instructions.
+
+
+def _would_gain(lanes: Lanes, *numbers: Number) -> bool:
+    is_exact = all(number.wrapped is False for number in numbers)
+    return lanes.target.is_avx2 and is_exact and any(is_varying(number.raw) for number in numbers)
+
+
+def _is_signed_half(number: Number) -> bool:
+    """Says whether a number's upper half only repeats its sign."""
+    return number.low >= -_HALF_WIDTH and number.high < _HALF_WIDTH
+
+
+def _is_unsigned_half(number: Number) -> bool:
+    return number.low >= 0 and number.high <= _LOW_HALF
+
+
+def _as_halves(lanes: Lanes, whole: ir.Value) -> ir.Value:
+    return lanes.bitcast(whole, ir.VectorType(I32, 2 * lanes.width))
+
+
+def _product_32(lanes: Lanes, left: Number, right: Number) -> ir.Value:
+    if not _would_gain(lanes, left, right) or any(_is_near_a_power_of_two(factor) for factor in (left, right)):
+        return lanes.binary("*", left.raw, right.raw)
+    factors = lanes.integers(left.raw, right.raw)
+    if right.low == right.high == QUARTER_ONES and left.low >= 0 and left.high < 1 << 16:
+        return bit_operations.in_each_quarter(lanes, factors[0])
+    if _is_signed_half(left) and _is_signed_half(right):
+        return lanes.call(avx2.PRODUCT_OF_HALVES, lanes.varying, *factors, is_pure=True)
+    # Cutting a factor to its lower half changes nothing, but shows LLVM that it can leave the upper one out.
+    cut = (lanes.binary("&", one.raw, _LOW_HALF) if _is_unsigned_half(one) else one.raw for one in (left, right))
+    return lanes.binary("*", *cut)
+
+
+def _is_near_a_power_of_two(number: Number) -> bool:
+    """LLVM multiplies by such a constant with a shift, and perhaps a sum."""
+    return isinstance(number.raw, int) and any((number.raw + step).bit_count() == 1 for step in (-1, 0, 1))
+
+
+def _quotient_32(lanes: Lanes, top: Number, bottom: Number) -> ir.Value | None:
+    """Compiles `top // bottom` if single floats can divide them exactly, which on any CPU is quicker than doubles.
+
+    The upper half of `top` is 0 or -1. It is divided by 1, and so gives the upper half of the result.
+    """
+    fit = max(-top.low, top.high, bottom.high) < _EXACT_IN_SINGLES and bottom.low >= 0
+    if not (fit and (is_varying(top.raw) or is_varying(bottom.raw))):
+        return None
+    singles = ir.VectorType(F32, 2 * lanes.width)
+    wholes = lanes.integers(top.raw, lanes.binary("|", bottom.raw, 1 << _HALF_BITS))
+    ratio = lanes.operate("fdiv", *(lanes.sitofp(_as_halves(lanes, whole), singles) for whole in wholes))
+    ratio = ratio if top.low >= 0 else lanes.intrinsic("floor", ratio)
+    result = lanes.bitcast(lanes.fptosi(ratio, ir.VectorType(I32, 2 * lanes.width)), lanes.varying)
+    return lanes.emit(result.type, f"freeze {result.typed}")  # a lane that is off may divide by 0
+
+
+def _shifted_right_32(lanes: Lanes, number: Number, places: Number) -> ir.Value:
+    if _would_gain(lanes, number, places):
+        whole, by = lanes.integers(number.raw, places.raw)
+        if number.low >= 0:
+            return lanes.select(lanes.within(by, 64), lanes.operate("lshr", whole, by), 0)
+        if _is_signed_half(number) and isinstance(places.raw, int) and 0 <= places.raw < _HALF_BITS:
+            by = _as_halves(lanes, lanes.vector(places.raw << _HALF_BITS | places.raw))
+            return lanes.bitcast(lanes.operate("ashr", _as_halves(lanes, whole), by), lanes.varying)
+    return lanes.binary(">>", number.raw, places.raw)

@@ -1,41 +1,74 @@
-"""Compiles expressions, in Python's order of evaluation and each part only in the lanes where Python would reach it."""
+"""Compiles expressions, in Python's order of evaluation, and each part only in the lanes where Python reaches it."""
 
 import ast
+import builtins
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from types import FunctionType
 from typing import NoReturn
 
-from simcards.compiler import (
-    attributes,
-    calls,
-    comparisons,
-    flow,
-    iteration,
-    kinds,
-    operators,
-    overrides,
-    source,
-    tables,
-)
-from simcards.compiler.attributes import Parent
-from simcards.compiler.calls import Arguments, Closure, Keywords
-from simcards.compiler.context import Context
-from simcards.compiler.iteration import Body
-from simcards.compiler.lanes import Flag
-from simcards.compiler.memory import Row, Struct
-from simcards.compiler.scopes import Scope
-from simcards.compiler.values import (
-    ATOMS,
+from simcards.compiler.backend.simd import Flag
+from simcards.compiler.frontend import calls, coercion, if_conversion, lookups, loops, operators, source
+from simcards.compiler.frontend.calls import Arguments, Closure, Keywords
+from simcards.compiler.frontend.context import Context, DeadEnd
+from simcards.compiler.frontend.lookups import Parent
+from simcards.compiler.frontend.loops import Body
+from simcards.compiler.frontend.structs import Row, Struct
+from simcards.compiler.frontend.values import (
+    ANYTHING,
+    UNSET,
     Either,
     ListOfValues,
-    Runtime,
+    Names,
     Value,
     as_dict,
     as_list,
     from_flag,
     is_constant,
 )
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The variables of a call, a `lambda` or a comprehension."""
+
+    function: FunctionType  # in whose text it lies
+    own: frozenset[str]
+    names: Names  # a comprehension shares these with whatever loops over it
+    prefix: str = ""  # and so puts this before its own
+    outer: "Scope | None" = None
+
+    def assign(self, name: str, value: Value) -> None:
+        self.names[self.prefix + name] = value
+
+    def read(self, context: Context, name: str) -> Value:
+        if name not in self.own:
+            if not self.prefix and self.outer and self.outer._has_ended_with(name):
+                cause = f"this `lambda` reads `{name}` after its comprehension has ended, when Python has only the last"
+                context.refuse(f"{cause}; write `lambda {name}={name}: …` to give each its own")
+            return self.outer.read(context, name) if self.outer else self._read_free(context, name)
+        value = self.names.get(self.prefix + name, UNSET)
+        if value is ANYTHING and context.checked:  # every way to this line has ended in a failed check
+            raise DeadEnd
+        return coercion.when_set(context, UNSET if value is ANYTHING else value, name)
+
+    def _has_ended_with(self, name: str) -> bool:
+        """Says whether this is a variable of a comprehension that is over."""
+        if name not in self.own:
+            return self.outer is not None and self.outer._has_ended_with(name)
+        return bool(self.prefix) and self.prefix + name not in self.names
+
+    def _read_free(self, context: Context, name: str) -> Value:
+        code = self.function.__code__
+        try:
+            if name in code.co_freevars and self.function.__closure__:
+                return self.function.__closure__[code.co_freevars.index(name)].cell_contents
+            return self.function.__globals__[name] if name in self.function.__globals__ else vars(builtins)[name]
+        except (KeyError, ValueError):  # the second comes from an empty cell
+            context.refuse(f"the name `{name}` is not defined")
+
 
 SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -75,23 +108,14 @@ class Expressions:
         self.context, self.scope, self.names = context, scope, scope.names
 
     def visit(self, node: ast.AST) -> Value:
-        return self._used_whole(self._visit(node))
-
-    def _used_whole(self, value: Value) -> Value:
-        """Notes that the code may rest on all that a constant holds."""
-        if self.context.checked and not isinstance(value, Runtime) and is_constant(value):
-            self.context.program.constants.reads.note_whole(value, self.context.program.place)
-        return value
-
-    def _visit(self, node: ast.AST) -> Value:
         self.context.count_steps()
-        return getattr(self, f"visit_{type(node).__name__}", self.unsupported)(node)
+        return self.context.admit(getattr(self, f"visit_{type(node).__name__}", self.unsupported)(node))
 
     def unsupported(self, node: ast.AST) -> NoReturn:
         self.context.refuse(f"a rule cannot use {quoted(node)}")
 
-    def conditional(self, condition: Flag, chosen: flow.Action, otherwise: flow.Action) -> Value:
-        return flow.conditional(self.context, self.names, condition, chosen, otherwise)
+    def conditional(self, condition: Flag, chosen: if_conversion.Action, otherwise: if_conversion.Action) -> Value:
+        return if_conversion.conditional(self.context, self.names, condition, chosen, otherwise)
 
     # Names and literals.
 
@@ -109,7 +133,7 @@ class Expressions:
         return value
 
     def members(self, nodes: Sequence[ast.expr]) -> list[Value]:
-        """The values of a display or of a call's arguments, with those after a `*` spread out."""
+        """Lists the values of a display or of a call's arguments, with those after a `*` spread out."""
         found: list[Value] = []
         for node in nodes:
             if not isinstance(node, ast.Starred):
@@ -121,16 +145,13 @@ class Expressions:
         return found
 
     def as_tuple(self, items: Value) -> Value:
-        is_plain = isinstance(items, tuple) and not overrides.has(items, *overrides.ITEMS)
-        return items if is_plain else calls.call(self.context, tuple, [items], {})
+        return items if isinstance(items, tuple) else calls.call(self.context, tuple, [items], {})
 
     def visit_Tuple(self, node: ast.Tuple) -> Value:
         return tuple(self.members(node.elts))
 
     def visit_List(self, node: ast.List) -> Value:
-        made = as_list(self.members(node.elts))
-        self.context.born(made)
-        return made
+        return self.context.born(as_list(self.members(node.elts)))
 
     def visit_Set(self, node: ast.Set) -> Value:
         members = tuple(self.members(node.elts))
@@ -146,9 +167,7 @@ class Expressions:
         if not is_constant(keys):
             self.context.refuse("the keys of a dictionary must be constants")
         self.context.compute(frozenset, keys)  # as Python objects to a key that it cannot hash
-        made = as_dict(dict(pairs))
-        self.context.born(made)
-        return made
+        return self.context.born(as_dict(dict(pairs)))
 
     def visit_Slice(self, node: ast.Slice) -> Value:
         ends = tuple(part and self.visit(part) for part in (node.lower, node.upper, node.step))
@@ -159,7 +178,7 @@ class Expressions:
     # Operators.
 
     def condition(self, node: ast.expr) -> Flag:
-        """The truth of an expression, which for `and` and `or` is less work than its value."""
+        """Gives the truth of an expression, which for `and` and `or` is less work than its value."""
         if not isinstance(node, ast.BoolOp):
             return operators.truth(self.context, self.visit(node))
         value = self._connect(node.op, node.values, lambda part: from_flag(self.condition(part)))
@@ -206,34 +225,25 @@ class Expressions:
 
     def _compare(self, sign: ast.cmpop, left: Value, right: Value) -> Value:
         if isinstance(sign, ast.Is | ast.IsNot):
-            holds = comparisons.identical(self.context, left, right)
+            holds = operators.identical(self.context, left, right)
         elif isinstance(sign, ast.In | ast.NotIn):
             holds = self._contains(right, left)
         else:
-            return comparisons.compare(self.context, SIGNS[type(sign)], left, right)
+            return operators.compare(self.context, SIGNS[type(sign)], left, right)
         return from_flag(holds if isinstance(sign, ast.Is | ast.In) else self.context.lanes.negation(holds))
 
     def _contains(self, items: Value, wanted: Value) -> Flag:
         context = self.context
-        if not isinstance(items, iteration.Stream | iteration.Span):
-            return comparisons.contains(context, items, wanted)
+        if not isinstance(items, loops.Stream | loops.Span):
+            return operators.contains(context, items, wanted)
 
-        def look(_: Value, item: Value) -> Value:
-            return from_flag(comparisons.equal(context, item, wanted))
-
-        found = iteration.fold(context, items, False, look, until=lambda found: operators.truth(context, found))
-        return operators.truth(context, found)
+        return operators.truth(context, loops.find(context, items, partial(operators.equal, context, wanted)))
 
     def visit_Attribute(self, node: ast.Attribute) -> Value:
-        return attributes.attribute(self.context, self._visit(node.value), node.attr)
+        return lookups.attribute(self.context, self.visit(node.value), node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> Value:
-        items, index, program = self._visit(node.value), self.visit(node.slice), self.context.program
-        if type(items) is dict and type(index) in ATOMS:
-            program.constants.reads.spots.setdefault((id(items), index), program.place)
-        else:
-            self._used_whole(items)
-        return tables.subscript(self.context, items, index)
+        return lookups.subscript(self.context, self.visit(node.value), self.visit(node.slice))
 
     # Calls.
 
@@ -275,8 +285,8 @@ class Expressions:
         ]
 
         def run(arguments: Arguments, keywords: Keywords) -> Value:
-            names = calls.bind_to(self.context, inspect.Signature(parameters), arguments, keywords, "lambda").arguments
-            scope = Scope(self.scope.function, frozenset(names), dict(names), outer=self.scope)
+            names = calls.bind(self.context, inspect.Signature(parameters), arguments, keywords, "lambda")
+            scope = Scope(self.scope.function, frozenset(names), names, outer=self.scope)
             return Expressions(self.context, scope).visit(node.body)
 
         return Closure(run)
@@ -290,11 +300,11 @@ class Expressions:
         def run(body: Body) -> None:
             prefix = self.context.hidden_name("in") + "."
             inner = Expressions(self.context, Scope(self.scope.function, own, body.names, prefix, self.scope))
-            inner._run_clauses(node.generators, outermost, iteration.mapped(body, lambda _: inner.visit(node.elt)))
+            inner._run_clauses(node.generators, outermost, loops.mapped(body, lambda _: inner.visit(node.elt)))
             for name in own:
                 body.names.pop(prefix + name, None)
 
-        return iteration.stream(self.context, run)
+        return loops.stream(self.context, run)
 
     def visit_ListComp(self, node: ast.ListComp) -> Value:
         return calls.call(self.context, list, [self.visit_GeneratorExp(node)], {})
@@ -311,9 +321,9 @@ class Expressions:
         def step(item: Value) -> None:
             self.assign(clause.target, item)
             wanted = self.condition(ast.BoolOp(ast.And(), clause.ifs)) if clause.ifs else True
-            flow.branch(self.context, self.names, wanted, go_deeper)
+            if_conversion.branch(self.context, self.names, wanted, go_deeper)
 
-        iteration.iterate(self.context, items, replace(body, step=step))
+        loops.iterate(self.context, items, replace(body, step=step))
 
     # Targets of assignments.
 
@@ -327,7 +337,7 @@ class Expressions:
             self.store(target, *self.cell(target), value)
 
     def cell(self, target: ast.expr) -> tuple[Value, Value]:
-        """The owner and the name of an attribute, or the row and the index of an item."""
+        """Gives the owner and the name of an attribute, or the row and the index of an item."""
         if isinstance(target, ast.Attribute):
             return self.visit(target.value), target.attr
         if isinstance(target, ast.Subscript):
@@ -336,7 +346,7 @@ class Expressions:
 
     def store(self, target: ast.expr, owner: Value, key: Value, value: Value) -> None:
         if isinstance(owner, Either):
-            kinds.split(self.context, owner, lambda case: self.store(target, case, key, value))
+            coercion.split(self.context, owner, lambda case: self.store(target, case, key, value))
         elif isinstance(owner, Struct) and isinstance(target, ast.Attribute):
             owner.set(self.context, target.attr, value)
         elif isinstance(owner, Row) and isinstance(target, ast.Subscript):
@@ -345,7 +355,7 @@ class Expressions:
             self.context.refuse(f"a rule can change only variables and fields, not {quoted(target)}")
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> Sequence[Value]:
-        """One value for each target, of which a starred one gets a list."""
+        """Gives one value for each target, of which a starred one gets a list."""
         star = next((place for place, part in enumerate(targets) if isinstance(part, ast.Starred)), None)
 
         def divide(members: Value) -> Value:
@@ -359,6 +369,6 @@ class Expressions:
             return *members[:star], ListOfValues(members[star:end]), *members[end:]
 
         members = self.as_tuple(value)
-        divided = kinds.split(self.context, members, divide) if isinstance(members, Either) else divide(members)
+        divided = coercion.split(self.context, members, divide) if isinstance(members, Either) else divide(members)
         assert isinstance(divided, tuple)
         return divided

@@ -1,13 +1,13 @@
-"""Gets a value of the kind that an operation needs, out of one that may be of several kinds."""
+"""Coercion: gets the kind of value that an operation needs out of a union, by splitting that into its cases."""
 
 from collections.abc import Callable
 from typing import NoReturn
 
-from simcards.compiler import arithmetic, flow
-from simcards.compiler.context import Context
-from simcards.compiler.lanes import Flag, Lanes, Operand
-from simcards.compiler.shapes import one_of
-from simcards.compiler.values import (
+from simcards.compiler.backend.simd import Flag, Lanes, Operand
+from simcards.compiler.frontend import arithmetic, if_conversion
+from simcards.compiler.frontend.context import Context
+from simcards.compiler.frontend.shapes import one_of
+from simcards.compiler.frontend.values import (
     Case,
     Either,
     NoResult,
@@ -16,13 +16,13 @@ from simcards.compiler.values import (
     Value,
     Word,
     as_number,
+    code_of,
     noun_of,
 )
-from simcards.compiler.words import code_of
 
 
 def is_among(lanes: Lanes, code: Operand, words: frozenset[str]) -> Flag:
-    """Whether this is the code of one of the words."""
+    """Says whether this is the code of one of the words."""
     found: Flag = False
     for word in sorted(words):
         found = lanes.either(found, lanes.compare("==", code, code_of(word)))
@@ -30,13 +30,13 @@ def is_among(lanes: Lanes, code: Operand, words: frozenset[str]) -> Flag:
 
 
 def word_or_number(lanes: Lanes, stored: Word) -> list[Case]:
-    """What a field holds, as a word in some lanes and a number in the others."""
+    """Splits what a field holds into a word in some lanes and a number in the others."""
     is_word = is_among(lanes, stored.code, stored.words)
     return [Case(is_word, Word(stored.code, stored.words)), Case(lanes.negation(is_word), Number(stored.code))]
 
 
 def cases_of(lanes: Lanes, value: Either | Word) -> list[Case]:
-    """The kinds of an `Either`, or the constants that a word can be."""
+    """Lists the kinds of an `Either`, or the constants that a word can be."""
     if isinstance(value, Either):
         return list(value.cases)
     cases = [Case(lanes.compare("==", value.code, code_of(word)), word) for word in sorted(value.words)]
@@ -46,31 +46,31 @@ def cases_of(lanes: Lanes, value: Either | Word) -> list[Case]:
 
 
 def for_each_case(context: Context, cases: list[Case], operation: Callable[[Value], Value]) -> Value:
-    """An operation on whichever case holds. A case that it cannot take draws a complaint, if it ever comes about."""
-    context.guesses += 1
+    """Applies an operation to whichever case holds. For a case that it cannot take, it adds a run-time check."""
+    context.speculation += 1
     try:
-        return flow.choose(context, {}, cases, operation)
+        return if_conversion.choose(context, {}, cases, operation)
     finally:
-        context.guesses -= 1
+        context.speculation -= 1
 
 
 def split(context: Context, value: Either | Word, operation: Callable[[Value], Value]) -> Value:
-    """An operation on each kind that a value can be, and on each word."""
+    """Applies an operation to each kind that a value can be, and to each word."""
     return for_each_case(context, cases_of(context.lanes, value), operation)
 
 
 def when_set(context: Context, value: Value, name: str) -> Value:
-    """A variable's value. Lanes in which it has none draw a complaint."""
+    """Gives a variable's value, with a run-time check for the lanes in which it has none."""
     if isinstance(value, Unset):
-        context.fail(value.complaint.format(name))
+        context.fail(value.cause.format(name))
     if not isinstance(value, Either):
         return value
     for when, unset in value.cases:
         if isinstance(unset, Unset):
-            context.forbid(when, unset.complaint.format(name))
+            context.forbid(when, unset.cause.format(name))
     kept = [case for case in value.cases if not isinstance(case.value, Unset)]
     if not kept:
-        context.fail(Unset().complaint.format(name))
+        context.fail(Unset().cause.format(name))
     return value if len(kept) == len(value.cases) else one_of(kept)
 
 
@@ -86,7 +86,7 @@ def not_a_number(context: Context, value: Value) -> NoReturn:
 
 
 def number(context: Context, value: Value) -> Number:
-    """The value as a number, which may have overflowed."""
+    """Gives the value as a number, which may have overflowed."""
     if isinstance(value, Word) and value.or_number:
         value = for_each_case(context, word_or_number(context.lanes, value), lambda case: number(context, case))
     elif isinstance(value, Either):

@@ -7,7 +7,7 @@ use. Here a truth fills all 64 bits of its lane instead.
 import itertools
 import re
 
-REGISTERS_A_VALUE = 2  # with more, the sixteen registers spill too often
+MARK = "; AVX2 lanes: "  # this comment, and a number of lanes, ask for a module to be rewritten
 PRODUCT_OF_HALVES = "product.of.halves"  # stands for the product of numbers that fit in 32 bits with their signs
 
 _NOWHERE, _EVERYWHERE = "zeroinitializer", "splat (i64 -1)"
@@ -15,17 +15,6 @@ _CONSTANT_TRUTHS = {"true": "-1", "false": "0", "poison": "poison", "undef": "un
 _CONSTANT_TRUTH = re.compile(f"i1 ({'|'.join(_CONSTANT_TRUTHS)})")
 _NAME = r"%[-\w.$]+"
 _VALUE = rf"({_NAME}|zeroinitializer|poison|undef|splat \([^)]*\)|<[^>]*>)"
-
-
-def mark(width: int) -> str:
-    """The comment that asks for a module to be rewritten."""
-    return f"AVX2 lanes: {width}"
-
-
-def marked_width(text: str) -> int:
-    """0 for a module without the `mark`."""
-    found = re.search(r"; AVX2 lanes: (\d+)", text)
-    return int(found[1]) if found else 0
 
 
 class _Rewriter:
@@ -71,7 +60,7 @@ class _Rewriter:
             self._blends.add(name)
 
     def _multiply(self, name: str, *factors: str) -> None:
-        """LLVM makes one instruction of this."""
+        """Writes the pattern that LLVM turns into one `vpmuldq`."""
         raised = (self._temporary(f"shl {self._whole} {factor}, splat (i64 32)") for factor in factors)
         left, right = (self._temporary(f"ashr {self._whole} {factor}, splat (i64 32)") for factor in raised)
         self._define(name, f"mul {self._whole} {left}, {right}")
@@ -104,6 +93,7 @@ class _Rewriter:
 
 
 def rewritten(text: str, width: int) -> str:
+    """Rewrites a module whose vectors have this many lanes."""
     rewriter = _Rewriter(width)
     for line in text.splitlines():
         rewriter.rewrite(line)

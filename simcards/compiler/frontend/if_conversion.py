@@ -1,18 +1,20 @@
-"""Branches and loops whose conditions may differ from lane to lane.
+"""If-conversion (Allen et al., 1983): branches and loops whose conditions may differ from lane to lane.
 
-A branch on a varying condition runs with the other lanes switched off, and afterwards each variable takes its new value
-only in the lanes that ran. A long branch that no lane needs is jumped over.
+A branch on a varying condition runs with the other lanes masked off, and afterwards each variable takes its new value
+only in the lanes that ran. Unlike in the original, a long branch that no lane needs is still jumped over.
 """
 
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import TypeAlias
 
-from simcards.compiler import ir, shapes
-from simcards.compiler.context import Context, DeadEnd, Region
-from simcards.compiler.lanes import I64, Branch, Flag, Lanes, Mark, Operand, is_dynamic, is_varying
-from simcards.compiler.shapes import Blank, Leaf, NumberForm, Shape, WordForm
-from simcards.compiler.values import ANYTHING, UNSET, Case, Names, Number, Value
+from simcards.compiler.backend import ir
+from simcards.compiler.backend.ir import I64
+from simcards.compiler.backend.simd import Branch, Flag, Lanes, Mark, Operand, is_dynamic, is_varying
+from simcards.compiler.frontend import shapes
+from simcards.compiler.frontend.context import Context, DeadEnd, Region
+from simcards.compiler.frontend.shapes import Blank, Leaf, NumberForm, Shape, WordForm
+from simcards.compiler.frontend.values import ANYTHING, UNSET, Case, Names, Number, Value
 
 # Variables that stand for `continue`, `break` and `return`. Each jump clears its own and those before it.
 LIVE, LOOPING, RUNNING = JUMPS = ("$live", "$looping", "$running")
@@ -27,7 +29,7 @@ Action: TypeAlias = Callable[[], object]
 
 
 def flag_in(names: Names, name: str) -> Flag:
-    """One of the compiler's own truths."""
+    """Reads one of the compiler's own truths."""
     value = names[name]
     return value.raw if isinstance(value, Number) else bool(value)
 
@@ -38,7 +40,7 @@ def go_on(names: Names) -> None:
 
 
 def common_shape(context: Context, *parts: Shape) -> Shape:
-    """The shape that fits the values of all these."""
+    """Gives the shape that fits the values of all these."""
     shape = reduce(shapes.union, parts)
     for form in shapes.forms_in(shape):
         if isinstance(form, WordForm):
@@ -47,7 +49,7 @@ def common_shape(context: Context, *parts: Shape) -> Shape:
 
 
 def _settled(new: Leaf, old: Leaf) -> Operand | None:
-    """The constant that two operands come to whichever is taken, if there is one."""
+    """Gives the constant that two operands come to whichever is taken, if there is one."""
     if is_dynamic(new) or is_dynamic(old):
         return None
     known = {leaf for leaf in (new, old) if not isinstance(leaf, Blank)}
@@ -57,7 +59,7 @@ def _settled(new: Leaf, old: Leaf) -> Operand | None:
 
 
 def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -> Value:
-    """`chosen if condition else otherwise`, for values of any kinds."""
+    """Compiles `chosen if condition else otherwise`, for values of any kinds."""
     if chosen is otherwise or (otherwise is ANYTHING and isinstance(chosen, int | Number)):
         return chosen
     lanes = context.lanes
@@ -79,12 +81,12 @@ def _register(lanes: Lanes, leaf: Leaf, *, varying: bool) -> ir.Value:
 
 
 def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Value:
-    """The value in `after`, which two blocks lead to with values of their own."""
-    lanes, build = context.lanes, context.lanes.builder
+    """Joins by phi nodes the values with which two blocks lead to `after`."""
+    lanes = context.lanes
     shape = common_shape(context, *map(shapes.shape_of, ways.values()))
     columns = []
     for block, value in ways.items():
-        build.position_at_end(block)
+        lanes.block = block
         columns.append(shapes.leaves_of(value, shape, lanes.integer))
 
     def phi(pair: tuple[Leaf, ...]) -> Operand:
@@ -92,20 +94,23 @@ def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Val
             return constant
         incoming = {}
         for block, leaf in zip(ways, pair, strict=True):
-            build.position_at_end(block)
+            lanes.block = block
             incoming[block] = _register(lanes, leaf, varying=any(map(is_varying, pair)))
-        build.position_at_end(after)
-        merged = build.phi(next(iter(incoming.values())).type)
-        for block, value in incoming.items():
-            merged.add_incoming(value, block)
-        return merged
+        lanes.block = after
+        return lanes.phi(incoming)
 
     return shapes.build(shape, iter([phi(pair) for pair in zip(*columns, strict=True)]))
 
 
 def missing(context: Context, name: str) -> Value:
-    """What a variable holds where it was never set. Our own code is tested, and is spared the check."""
+    """Gives what a variable holds where it was never set. Our own code is tested, and is spared the check."""
     return UNSET if context.checked and not name.startswith("$") else ANYTHING
+
+
+def _changes(context: Context, names: Names, before: Names) -> list[tuple[str, Value, Value]]:
+    """Lists the variables that have been set, each with its new value and its old."""
+    pairs = [(name, value, before[name] if name in before else missing(context, name)) for name, value in names.items()]
+    return [(name, value, old) for name, value, old in pairs if value is not old]
 
 
 def _run_region(context: Context, names: Names, mask: Flag, body: Action, before: Names) -> bool:
@@ -125,10 +130,7 @@ def _run_region(context: Context, names: Names, mask: Flag, body: Action, before
             lanes.branches.pop()
         lanes.known_cells = dict(known.items() & lanes.known_cells.items())
     has_returned = names.get(RUNNING) is False
-    for name, value in list(names.items()):
-        old = before[name] if name in before else missing(context, name)
-        if value is old:
-            continue
+    for name, value, old in _changes(context, names, before):
         if has_returned and not name.startswith("$"):  # those lanes will read no variable again
             names[name] = old
         elif is_dynamic(mask):
@@ -137,7 +139,7 @@ def _run_region(context: Context, names: Names, mask: Flag, body: Action, before
 
 
 def branch(context: Context, names: Names, condition: Flag, body: Action, unread: Iterable[str] = ()) -> bool:
-    """`if condition: body()`. Says whether any lane can reach the end of the body.
+    """Compiles `if condition: body()`, and says whether any lane can reach the end of the body.
 
     The other lanes will not read the `unread` variables before they set them.
     """
@@ -145,12 +147,11 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
         if condition:
             body()
         return bool(condition)
-    lanes, build = context.lanes, context.lanes.builder
+    lanes = context.lanes
     for name in unread:
         names.setdefault(name, ANYTHING)
     before, start = dict(names), lanes.mark()
-    inside = build.append_basic_block()
-    build.position_at_end(inside)
+    lanes.start(inside := lanes.new_block())
     context.regions.append(Region(is_loop=False))
     try:
         reaches_end = _run_region(context, names, condition if lanes.diverges(condition) else True, body, before)
@@ -168,38 +169,36 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
 
 def _run_on(context: Context, start: Mark, inside: ir.Block) -> None:
     """Lets all lanes run through a short branch, which does nothing in those that are off."""
-    build = context.lanes.builder
-    last = build.block
+    lanes = context.lanes
+    last = lanes.block
     context.lanes.extra_weight += _SHORT_BRANCH_WEIGHT
     if last is inside:
         start.block.instructions.extend(context.lanes.function.blocks.pop().instructions)
-        build.position_at_end(start.block)
+        lanes.block = start.block
     else:
-        build.position_at_end(start.block)
-        build.branch(inside)
-        build.position_at_end(last)
+        lanes.block = start.block
+        lanes.branch(inside)
+        lanes.block = last
 
 
 def _jump_over(context: Context, names: Names, condition: Flag, start: Mark, before: Names) -> None:
-    lanes, build = context.lanes, context.lanes.builder
-    inside, last = lanes.function.blocks[start.blocks], build.block
-    after = build.append_basic_block()
+    lanes = context.lanes
+    inside, last = lanes.function.blocks[start.blocks], lanes.block
+    lanes.start(after := lanes.new_block())
     try:
-        for name, value in list(names.items()):
-            old = before[name] if name in before else missing(context, name)
-            if value is not old:
-                names[name] = _meet(context, {last: value, start.block: old}, after)
+        for name, value, old in _changes(context, names, before):
+            names[name] = _meet(context, {last: value, start.block: old}, after)
     finally:
-        build.position_at_end(last)
-        build.branch(after)
-        build.position_at_end(start.block)
+        lanes.block = last
+        lanes.branch(after)
+        lanes.block = start.block
         needed = lanes.both(lanes.mask, condition) if lanes.diverges(condition) else condition
-        build.cbranch(lanes.anywhere(needed), inside, after)
-        build.position_at_end(after)
+        lanes.cbranch(lanes.anywhere(needed), inside, after)
+        lanes.block = after
 
 
 def choose(context: Context, names: Names, cases: Iterable[Case], evaluate: Callable[[Value], Value]) -> Value:
-    """`evaluate(case.value)` for the one case that holds, each only in its own lanes."""
+    """Compiles `evaluate(case.value)` for the one case that holds, each only in its own lanes."""
     choice = context.hidden_name("choice")
 
     def take(value: Value) -> None:
@@ -213,7 +212,7 @@ def choose(context: Context, names: Names, cases: Iterable[Case], evaluate: Call
 
 
 def conditional(context: Context, names: Names, condition: Flag, chosen: Action, otherwise: Action) -> Value:
-    """`chosen() if condition else otherwise()`."""
+    """Compiles `chosen() if condition else otherwise()`."""
     if not is_dynamic(condition):
         return chosen() if condition else otherwise()
     cases = Case(condition, True), Case(context.lanes.negation(condition), False)
@@ -225,12 +224,12 @@ Turn: TypeAlias = Callable[[ir.Value], None]
 
 
 def loop(context: Context, names: Names, carried: Iterable[str], test: Test, body: Turn, source: object = None) -> None:
-    """`while test(turn): body(turn)`, where `turn` counts from 0. Only the `carried` variables outlive a turn.
+    """Compiles `while test(turn): body(turn)`, with `turn` counting from 0. Only `carried` variables outlive a turn.
 
     If a variable comes round with a kind of value that it did not have at first, the loop is compiled again with room
     for both. `source` identifies the loop, so that its other copies can profit from that.
     """
-    before, checkpoint, wrapping = dict(names), context.checkpoint(), context.program.wrapping
+    rewind, wrapping = context.checkpoint(names), context.program.wrapping
     initial = {name: names.get(name, missing(context, name)) for name in sorted(carried)}
 
     def room_for(name: str, shape: Shape) -> Shape:
@@ -252,9 +251,7 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
             if source is not None and any(getattr(form, "may_wrap", False) for form in shapes.forms_in(shape)):
                 wrapping.add((source, name))
             room[name] = room_for(name, shape)
-        context.rewind(checkpoint)
-        names.clear()
-        names.update(before)
+        rewind()
     name = next(iter(outgrown))
     what = "a tuple or list" if name.startswith("$") else f"`{name}`"
     context.refuse(f"{what} grows or is a new object on every turn of this loop; use a number or a tuple of one length")
@@ -262,7 +259,7 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
 
 def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: Test, body: Turn) -> dict[str, Shape]:
     """Compiles a loop. Gives wider shapes for the variables that did not fit theirs, in which case it is of no use."""
-    lanes, build = context.lanes, context.lanes.builder
+    lanes = context.lanes
     lanes.known_cells.clear()
 
     def registers(name: str) -> list[ir.Value]:
@@ -270,25 +267,19 @@ def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: 
         return [_register(lanes, leaf, varying=True) for leaf in leaves]
 
     initial = {name: registers(name) for name in room}
-    entry, head = build.block, build.append_basic_block()
-    build.branch(head)
-    build.position_at_end(head)
-
-    def phi(first: ir.Value) -> ir.Phi:
-        merged = build.phi(first.type)
-        merged.add_incoming(first, entry)
-        return merged
-
-    turn = phi(I64(0))
-    phis = {name: [phi(value) for value in values] for name, values in initial.items()}
+    entry, head = lanes.block, lanes.new_block()
+    lanes.branch(head)
+    lanes.start(head)
+    turn = lanes.phi({entry: I64(0)})
+    phis = {name: [lanes.phi({entry: value}) for value in values] for name, values in initial.items()}
     names.update({name: shapes.build(room[name], iter(phis[name])) for name in room})
     condition = lanes.flag(test(turn))
     at_exit = dict(names)
-    # A plugin's loop must not run on for lanes that are off, as only those that are on burn fuel.
+    # A plugin's loop must not run on for lanes that are off, as only those that are on count their turns.
     wanted = lanes.both(lanes.mask, condition) if lanes.diverges(condition) or context.checked else condition
-    inside, after = build.append_basic_block(), ir.Block(lanes.function)
-    build.cbranch(lanes.anywhere(wanted), inside, after)
-    build.position_at_end(inside)
+    inside, after = lanes.new_block(), lanes.new_block()
+    lanes.cbranch(lanes.anywhere(wanted), inside, after)
+    lanes.start(inside)
     try:
         _run_region(context, names, condition if is_varying(condition) else True, lambda: body(turn), at_exit)
         needed = {name: common_shape(context, room[name], shapes.shape_of(names[name])) for name in room}
@@ -296,14 +287,13 @@ def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: 
         if not outgrown:
             for name in room:
                 for merged, value in zip(phis[name], registers(name), strict=True):
-                    merged.add_incoming(value, build.block)
-            turn.add_incoming(build.add(turn, I64(1)), build.block)
-            build.branch(head)
+                    merged.incoming[lanes.block] = value
+            turn.incoming[lanes.block] = lanes.binary("+", turn, 1)
+            lanes.branch(head)
     finally:
-        if not build.block.is_terminated:
-            build.unreachable()
-        lanes.function.blocks.append(after)
-        build.position_at_end(after)
+        if not lanes.block.is_terminated:
+            lanes.terminate("unreachable")
+        lanes.start(after)
     names.clear()
     names.update(at_exit)
     return outgrown

@@ -1,34 +1,34 @@
-"""Compiles statements, and calls of functions. Every call is written out in place, so a helper costs nothing."""
+"""Compiles statements, and inlines functions. Every call is inlined, so a helper costs nothing."""
 
 import ast
 import inspect
 from collections.abc import Sequence
 from functools import lru_cache
 from types import FunctionType
+from typing import cast
 
-from simcards.compiler import (
-    arithmetic,
-    attributes,
-    calls,
-    flow,
-    iteration,
-    operators,
-    shapes,
-    source,
-    tables,
+from simcards.compiler.backend.simd import Flag, Operand, is_dynamic, is_varying
+from simcards.compiler.frontend import arithmetic, calls, if_conversion, lookups, loops, operators, shapes, source
+from simcards.compiler.frontend.calls import Arguments, Keywords
+from simcards.compiler.frontend.context import Context, DeadEnd, Site
+from simcards.compiler.frontend.expressions import SIGNS, Expressions, Scope, quoted
+from simcards.compiler.frontend.if_conversion import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
+from simcards.compiler.frontend.loops import Body, Step
+from simcards.compiler.frontend.structs import Row, Struct
+from simcards.compiler.frontend.values import (
+    ANYTHING,
+    Case,
+    Either,
+    NoResult,
+    Number,
+    Value,
+    alternatives,
+    as_dict,
+    is_constant,
 )
-from simcards.compiler.calls import Arguments, Keywords
-from simcards.compiler.context import Context, DeadEnd, Site
-from simcards.compiler.expressions import SIGNS, Expressions, quoted
-from simcards.compiler.flow import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
-from simcards.compiler.iteration import Body, Step
-from simcards.compiler.lanes import Flag, Operand, is_dynamic, is_varying
-from simcards.compiler.memory import Row, Struct
-from simcards.compiler.scopes import Scope
-from simcards.compiler.values import ANYTHING, Case, Either, NoResult, Number, Value, as_dict, is_constant
 from simcards.support.errors import InputError, is_ours
 
-_DEEPEST_CALL = 100
+_DEEPEST_CALL = 100  # calls inside each other
 _MOST_NESTED = 8  # calls of one function inside itself; a helper such as `best` may be, by way of its argument
 _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _IN_PLACE = {"+": "__iadd__", "*": "__imul__", "-": "__isub__", "&": "__iand__", "|": "__ior__", "^": "__ixor__"}
@@ -40,16 +40,16 @@ def inline(context: Context, function: FunctionType, arguments: Arguments, keywo
     """Emits the body of `function` in place, and gives what it returns."""
     program, code = context.program, function.__code__
     if len(program.sites) > _DEEPEST_CALL or sum(site.code is code for site in program.sites) > _MOST_NESTED:
-        if program.game_place is None:
-            context.refuse("a rule cannot call itself")
         raise InputError(f"{program.place}: a rule cannot call itself")
     if code.co_flags & _NOT_PLAIN:
         context.refuse(f"`{function.__name__}` uses `yield` or `async`, so a rule may call it only with constants")
-    with context.refusing():
-        definition = source.definition(function)
-    names = dict(calls.bind(context, function, arguments, keywords).arguments)
-    if definition.args.kwarg:
-        names[definition.args.kwarg.arg] = as_dict(names[definition.args.kwarg.arg])
+    if function not in program.parsed:
+        with context.refusing():
+            program.parsed[function] = source.definition(function), inspect.signature(function, follow_wrapped=False)
+    definition, signature = program.parsed[function]
+    names = calls.bind(context, signature, arguments, keywords, function.__name__)
+    if rest := definition.args.kwarg:
+        names[rest.arg] = as_dict(cast("dict[object, Value]", names[rest.arg]))
     is_plugin = not _is_ours(code.co_filename)
     is_game_rule = any(isinstance(value, Struct) for value in arguments)
     exact = is_plugin or (context.exact and not is_game_rule)
@@ -72,7 +72,7 @@ def inline(context: Context, function: FunctionType, arguments: Arguments, keywo
 
 
 def _settled(context: Context, value: Value) -> Value:
-    """A value on its way to our own rules, which do not follow overflow."""
+    """Checks a value on its way to our own rules, which do not follow overflow."""
     return arithmetic.exact(context, value) if isinstance(value, Number) else value
 
 
@@ -99,11 +99,13 @@ class Call(Expressions):
         super().__init__(context, Scope(function, source.assigned(*self.body).union(names), names))
 
     def run(self) -> Value:
-        flow.go_on(self.names)
+        if_conversion.go_on(self.names)
         self.block(self.body)
         result, runs_off_the_end = self.names.get(RESULT, ANYTHING), flag_in(self.names, RUNNING)
         if runs_off_the_end is not False and not source.always_returns(self.body):
-            result = None if runs_off_the_end is True else flow.select(self.context, runs_off_the_end, None, result)
+            result = (
+                None if runs_off_the_end is True else if_conversion.select(self.context, runs_off_the_end, None, result)
+            )
         if result is ANYTHING:
             raise DeadEnd
         return result
@@ -118,7 +120,7 @@ class Call(Expressions):
             live = flag_in(self.names, LIVE)
             if live is not True:
                 if rest := body[done:]:
-                    iteration.resume(self.context, self.names, live, lambda: self.block(rest))
+                    loops.resume(self.context, self.names, live, lambda: self.block(rest))
                 return
 
     # Simple statements.
@@ -148,22 +150,18 @@ class Call(Expressions):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Name):
-            old = self.scope.read(self.context, target.id)
-            if isinstance(node.op, ast.Add) and source.is_private_list(target.id, self.definition):
-                self.assign(target, operators.binary(self.context, "+", old, self._as_list(self.visit(node.value))))
-            else:
-                self.assign(target, self._updated(node, old))
+            self.assign(target, self._updated(node, self.scope.read(self.context, target.id)))
             return
         owner, key = self.cell(target)
         if isinstance(target, ast.Attribute):
-            self.store(target, owner, key, self._updated(node, attributes.attribute(self.context, owner, target.attr)))
+            self.store(target, owner, key, self._updated(node, lookups.attribute(self.context, owner, target.attr)))
         elif isinstance(owner, Row):
             self._update_cell(node, owner, owner.checked_index(self.context, key))
         else:
-            self.store(target, owner, key, self._updated(node, tables.subscript(self.context, owner, key)))
+            self.store(target, owner, key, self._updated(node, lookups.subscript(self.context, owner, key)))
 
     def _update_cell(self, node: ast.AugAssign, row: Row, index: Operand) -> None:
-        """Where the index varies, a sum for each place is quicker than picking one cell out and putting it back."""
+        """Compiles `row[index] += …`. If the index varies, a sum for each place beats a gather and a scatter."""
         context, sign = self.context, SIGNS[type(node.op)]
         old, effects = row.read(context, index), context.effects
         if context.checked or not (is_varying(index) and isinstance(old, Number) and sign in ("+", "-", "|")):
@@ -175,15 +173,11 @@ class Call(Expressions):
         else:
             row.write(context, index, operators.binary(context, sign, old, operand))
 
-    def _as_list(self, items: Value) -> Value:
-        return calls.call(self.context, list, [items], {})
-
     def _updated(self, node: ast.AugAssign, old: Value) -> Value:
-        """What `old += …` comes to. For a list or a set that is a change in place, which others can see."""
+        """Gives what `old += …` comes to. For a list or a set that is a change in place, which others can see."""
         sign, operand = SIGNS[type(node.op)], self.visit(node.value)
-        kinds_of_old = [case.value for case in old.cases] if isinstance(old, Either) else [old]
         method = _IN_PLACE.get(sign, "")
-        if not any(isinstance(value, Row) or hasattr(type(value), method) for value in kinds_of_old):
+        if not any(isinstance(value, Row) or hasattr(type(value), method) for _, value in alternatives(old)):
             return operators.binary(self.context, sign, old, operand)
         if not is_constant((old, operand)):
             self.context.refuse(
@@ -211,18 +205,18 @@ class Call(Expressions):
             self.block(node.body if holds else node.orelse)
             return
         if not node.orelse:
-            flow.branch(context, names, holds, lambda: self.block(node.body))
+            if_conversion.branch(context, names, holds, lambda: self.block(node.body))
             return
         new = sorted(source.assigned(*node.body, *node.orelse) - names.keys())
 
         def side(body: list[ast.stmt]) -> None:
-            """Each side decides for its own lanes whether the new variables have values."""
-            flow.go_on(names)
-            names.update({name: flow.missing(context, name) for name in new})
+            """Compiles one side, which decides for its own lanes whether the new variables have values."""
+            if_conversion.go_on(names)
+            names.update({name: if_conversion.missing(context, name) for name in new})
             self.block(body)
 
-        first_ends = flow.branch(context, names, holds, lambda: side(node.body), unread=new)
-        second_ends = flow.branch(context, names, context.lanes.negation(holds), lambda: side(node.orelse))
+        first_ends = if_conversion.branch(context, names, holds, lambda: side(node.body), unread=new)
+        second_ends = if_conversion.branch(context, names, context.lanes.negation(holds), lambda: side(node.orelse))
         if not first_ends and not second_ends:
             raise DeadEnd
 
@@ -233,7 +227,7 @@ class Call(Expressions):
             self.at(node)
             return self.condition(node.test)
 
-        iteration.repeat(self.context, self._body(node, node.test, lambda _: self.block(node.body)), test)
+        loops.repeat(self.context, self._body(node, node.test, lambda _: self.block(node.body)), test)
         self._leave(node)
 
     def visit_For(self, node: ast.For) -> None:
@@ -243,7 +237,7 @@ class Call(Expressions):
             self.at(node)
 
         items = self.visit(node.iter)
-        iteration.iterate(self.context, items, self._body(node, node.target, step))
+        loops.iterate(self.context, items, self._body(node, node.target, step))
         self._leave(node)
 
     def _body(self, loop: source.Loop, head: ast.expr, step: Step) -> Body:
@@ -259,4 +253,4 @@ class Call(Expressions):
         ran_to_the_end = flag_in(self.names, LOOPING)
         self.names[LIVE] = self.names[LOOPING] = self.names[RUNNING]
         if loop.orelse:
-            iteration.resume(self.context, self.names, ran_to_the_end, lambda: self.block(loop.orelse))
+            loops.resume(self.context, self.names, ran_to_the_end, lambda: self.block(loop.orelse))

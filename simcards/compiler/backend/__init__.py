@@ -1,0 +1,1 @@
+"""The back end writes LLVM IR for a target CPU, and turns it into loaded machine code."""

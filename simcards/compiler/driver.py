@@ -1,0 +1,158 @@
+"""The compiler's driver, which compiles routines into modules of LLVM IR."""
+
+import contextlib
+import gc
+import logging
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+from typing import TypeVar
+
+from simcards.compiler.backend import ir
+from simcards.compiler.backend.simd import Lanes, Target
+from simcards.compiler.frontend.context import Alarm, Context, DeadEnd, Program
+from simcards.compiler.frontend.statements import inline
+from simcards.compiler.frontend.values import FieldName, UnsupportedError, Value
+from simcards.support.errors import InputError
+
+log = logging.getLogger("simcards")
+
+Written = TypeVar("Written")
+
+PATIENCE = 4.0  # seconds until a slow compilation says where it is; each later notice waits three times as long
+_MAX_PASSES = 16  # to find the words of all fields
+_DEEPEST_STACK = 12_000  # frames of Python; each early return of a rule nests the rest of it a few frames deeper
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A function of machine code. It takes addresses, and gives 0."""
+
+    name: str
+    addresses: int  # how many it takes
+    alarm: Callable[[Lanes], Alarm]
+    emit: Callable[[Context], None]  # compiles its body, usually by `call_rule`
+
+
+@dataclass(frozen=True)
+class Code:
+    """One module of LLVM IR."""
+
+    text: str
+    complaints: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
+    calls: tuple[str, ...]  # the routines of other modules that it needs
+
+
+def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence[Value]) -> Value:
+    assert isinstance(rule, FunctionType)
+    return inline(context, rule, arguments, {})
+
+
+class _Stale(Exception):
+    """A field holds a word that the code so far does not know of."""
+
+
+class Builder:
+    """Writes routines that share what is learned about the fields, and the results of calls on constants.
+
+    `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
+    """
+
+    def __init__(self, game_place: str | None, likely_words: Mapping[FieldName, Sequence[str]]) -> None:
+        self._program = Program(game_place)
+        self.folder = self._program.folder
+        try:
+            for field, words in likely_words.items():
+                self._program.vocabulary.add(field, words)
+        except UnsupportedError as error:
+            raise InputError(f"{game_place}: {error}") from None
+
+    @property
+    def last_new_word(self) -> str:
+        """The place that last stored a word other than the `likely_words`; empty if none has."""
+        return self._program.last_new_word
+
+    def settle(self, attempt: Callable[[], Written], forget: Callable[[], object] = lambda: None) -> Written:
+        """Runs `attempt`, which calls `write`, to a fixed point: until no field turns out to hold further words.
+
+        Each time that one does, all that has ever been written is out of date, and `forget` is called.
+        """
+        program = self._program
+        with _deep_stack(), without_collection(), _telling_if_slow(program):
+            for _ in range(_MAX_PASSES):
+                program.steps = 0
+                try:
+                    written = attempt()
+                    break
+                except _Stale:
+                    forget()
+                    program.vocabulary.start_again()
+                    program.refusals.clear()
+            else:
+                raise InputError(f"{program.last_new_word}: this field's words are made from each other without end")
+            refusal = next(iter(program.refusals), None) or program.folder.refusal()
+        if refusal:
+            raise InputError(refusal)
+        return written
+
+    def write(self, routines: Sequence[Routine], target: Target) -> Code:
+        """Writes one module. Its text does not depend on what was written before it."""
+        program, module = self._program, ir.Module()
+        program.checks, program.last_plugin_place = {}, ""
+        for routine in routines:
+            lanes = Lanes(ir.Function(module, routine.name, routine.addresses), target)
+            context = Context(program, lanes, routine.alarm(lanes), inline)
+            with contextlib.suppress(DeadEnd):
+                routine.emit(context)
+            context.finish()
+            if program.vocabulary.stale:
+                raise _Stale
+        own = [routine.name for routine in routines]
+        calls = tuple(name for name in module.declarations if name not in own and name.isidentifier())
+        return Code(str(module), program.checks, calls)
+
+
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """Pauses the garbage collector, since compiling makes many objects and little garbage."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def _deep_stack() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_STACK))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@contextlib.contextmanager
+def _telling_if_slow(program: Program) -> Iterator[None]:
+    """Says now and then which line of a plugin is being compiled, so that a slow or endless call on constants shows."""
+    done = threading.Event()
+
+    def watch() -> None:
+        wait = PATIENCE
+        while not done.wait(wait):
+            if running := program.running:
+                log.warning("%s: still running `%s`, once, as its arguments are constants.", program.place, running)
+            else:
+                log.info("Compiling %s is taking a while.", program.place)
+            wait *= 3
+
+    if program.game_place is not None:
+        threading.Thread(target=watch, name="simcards-compile-watch", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,158 @@
+"""Intrinsics on short vectors of numbers, for the policy network. They exist only on the scalar path.
+
+Every operation gives the same bits on any CPU: whole numbers saturate or wrap, and floats are rounded step by step.
+A vector cannot outlive the branch or loop that made it, except in memory.
+"""
+
+from dataclasses import dataclass
+
+from simcards.compiler.backend import ir
+from simcards.compiler.backend.ir import F32, I8, I16, I32, I64
+from simcards.compiler.frontend.context import Context
+from simcards.compiler.frontend.intrinsics import integer, intrinsic, pointer, side_effect
+from simcards.compiler.frontend.structs import Row
+from simcards.compiler.frontend.values import Number, Transient, Value
+
+LENGTH = 32
+SHORT, WHOLE, FLOAT = "int16", "int32", "float32"  # what a vector holds, by NumPy's names
+BYTES = {SHORT: 2 * LENGTH, WHOLE: 4 * LENGTH, FLOAT: 4 * LENGTH}  # of a vector
+_ELEMENTS = {SHORT: I16, WHOLE: I32, FLOAT: F32}
+
+Memory = int | list[int]  # an address, or a row of a struct
+
+
+@dataclass(frozen=True, eq=False)
+class Vector(Transient):
+    raw: ir.Value
+    kind: str
+
+    noun = "a vector"
+
+
+def _type(kind: str) -> ir.Type:
+    return ir.VectorType(_ELEMENTS[kind], LENGTH)
+
+
+def _pointer(context: Context, memory: Value) -> ir.Value:
+    return memory.address(context.lanes, 0) if isinstance(memory, Row) else pointer(context, memory)
+
+
+def _broadcast(context: Context, operand: Value, kind: str) -> ir.Value:
+    """Gives an operand as a vector. A number stands for itself in all places."""
+    if isinstance(operand, Vector):
+        return operand.raw
+    if isinstance(operand, int | float):
+        return _type(kind)([float(operand) if kind == FLOAT else operand] * LENGTH)
+    lanes = context.lanes
+    convert = lanes.sitofp if kind == FLOAT else lanes.trunc
+    return lanes.splat(convert(integer(context, operand), _ELEMENTS[kind]), LENGTH)
+
+
+def _elementwise(context: Context, opcode: str, one: Vector, other: Value) -> Vector:
+    """Applies an instruction on whole numbers, or its counterpart on floats."""
+    opcode = f"f{opcode}" if one.kind == FLOAT else opcode
+    return Vector(context.lanes.operate(opcode, one.raw, _broadcast(context, other, one.kind)), one.kind)
+
+
+def _kept_where(context: Context, vector: Vector, test: Vector, sign: str, bound: float) -> Vector:
+    """Keeps the numbers in whose places `test` compares so with the bound, and puts the bound in the others."""
+    lanes = context.lanes
+    compare = lanes.fcmp_ordered if test.kind == FLOAT else lanes.icmp_signed
+    holds = compare(sign, test.raw, _broadcast(context, bound, test.kind))
+    return Vector(lanes.select(holds, vector.raw, _broadcast(context, bound, vector.kind)), vector.kind)
+
+
+def _reduced(context: Context, operation: str, raw: ir.Value) -> ir.Value:
+    return context.lanes.call(f"llvm.vector.reduce.{operation}.{raw.type.mangled}", raw.type.scalar, raw)
+
+
+@intrinsic
+def read(context: Context, memory: Memory, kind: str, further: int = 0) -> Vector:
+    """Loads the vector that lies so many bytes `further` on."""
+    context.lanes.force_jump()  # the address may be sound only where the branch is taken
+    lanes, offset = context.lanes, integer(context, further)
+    return Vector(lanes.load(lanes.gep(_pointer(context, memory), offset, I8), _type(kind), align=1), kind)
+
+
+@intrinsic
+def write(context: Context, memory: Memory, vector: Vector) -> None:
+    with side_effect(context):
+        context.lanes.store(vector.raw, _pointer(context, memory), align=1)
+
+
+@intrinsic
+def filled(context: Context, number: float, kind: str) -> Vector:
+    return Vector(_broadcast(context, number, kind), kind)
+
+
+@intrinsic
+def converted(context: Context, vector: Vector, kind: str) -> Vector:
+    """Converts a vector. Floats are truncated towards 0, and must fit."""
+    lanes = context.lanes
+    if FLOAT in (kind, vector.kind):
+        convert = lanes.sitofp if kind == FLOAT else lanes.fptosi
+    else:
+        convert = lanes.sext if kind == WHOLE else lanes.trunc
+    return Vector(convert(vector.raw, _type(kind)), kind)
+
+
+@intrinsic
+def plus(context: Context, one: Vector, other: Vector | float) -> Vector:
+    """Adds two vectors. SHORT numbers saturate."""
+    if one.kind == SHORT:
+        return Vector(context.lanes.intrinsic("sadd.sat", one.raw, _broadcast(context, other, SHORT)), SHORT)
+    return _elementwise(context, "add", one, other)
+
+
+@intrinsic
+def times(context: Context, one: Vector, other: Vector | float) -> Vector:
+    return _elementwise(context, "mul", one, other)
+
+
+@intrinsic
+def over(context: Context, one: Vector, other: Vector | float) -> Vector:
+    """Divides floats."""
+    return _elementwise(context, "div", one, other)
+
+
+@intrinsic
+def root(context: Context, vector: Vector) -> Vector:
+    """Takes the square roots of floats."""
+    return Vector(context.lanes.intrinsic("sqrt", vector.raw), FLOAT)
+
+
+@intrinsic
+def halved(context: Context, vector: Vector, places: int) -> Vector:
+    """Shifts whole numbers to the right."""
+    return _elementwise(context, "ashr", vector, places)
+
+
+@intrinsic
+def at_least(context: Context, vector: Vector, bound: float) -> Vector:
+    return _kept_where(context, vector, vector, ">", bound)
+
+
+@intrinsic
+def at_most(context: Context, vector: Vector, bound: float) -> Vector:
+    return _kept_where(context, vector, vector, "<", bound)
+
+
+@intrinsic
+def where_positive(context: Context, test: Vector, vector: Vector) -> Vector:
+    """Gives the vector with 0 wherever `test` is not above 0."""
+    return _kept_where(context, vector, test, ">", 0)
+
+
+@intrinsic
+def dot(context: Context, one: Vector, other: Vector) -> Number:
+    """Gives the dot product of SHORT vectors, in 32 bits."""
+    lanes = context.lanes
+    products = lanes.operate("mul", lanes.sext(one.raw, _type(WHOLE)), lanes.sext(other.raw, _type(WHOLE)))
+    return Number(lanes.sext(_reduced(context, "add", products), I64), -(2**31), 2**31 - 1)
+
+
+@intrinsic
+def is_zero(context: Context, vector: Vector) -> Number:
+    """Says whether all the whole numbers of a vector are 0."""
+    merged = _reduced(context, "or", vector.raw)
+    return Number(context.lanes.icmp_signed("==", merged, merged.type(0)), 0, 1)
