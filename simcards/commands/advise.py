@@ -9,17 +9,17 @@ from itertools import islice
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 from simcards.analyses.advise import advice_output as show
-from simcards.analyses.advise.advice import Advice, find_advice
+from simcards.analyses.advise.advice import Advice, advice_on
 from simcards.analyses.advise.reasons import Reasons, find_reasons
 from simcards.catalog.callables import Spec
 from simcards.catalog.registry import PluginFile, blaming, definition
 from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
 from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
 from simcards.commands.result import Result, frame
+from simcards.present.blocks import Block
 from simcards.records import reading
-from simcards.records.positions import History
-from simcards.records.typed_moves import pieces, typed_moves
-from simcards.records.typed_positions import moves_as_typed, with_moves
+from simcards.records.positions import moves_as_typed, read_position, with_moves
+from simcards.records.typed_moves import pieces
 from simcards.support.errors import InputError
 from simcards.support.files import STANDARD_INPUT
 from simcards.support.json_types import JsonObject
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class PositionFlags(TypedDict, total=False):
-    """As the keys of a position. `hand`, `rule` and `field` are other names for their plurals."""
+    """The keys of a position. `hand`, `rule` and `field` are other names for their plurals."""
 
     hands: Pairs
     hand: Pairs
@@ -54,7 +54,7 @@ class AdviseResult(Result):
 
     @cached_property
     def _reasons(self) -> Reasons:
-        """They take playouts of their own, which a program that wants only the move is spared."""
+        """The reasons take playouts of their own, which a program that wants only the move is spared."""
         return find_reasons(self._advice)
 
     @property
@@ -84,14 +84,13 @@ class AdviseResult(Result):
         found = show.as_json(self._advice, self._reasons)
         return found if self._typed is None else found | {"position": cast(JsonObject, self._typed)}
 
-    def __str__(self) -> str:
-        answer = show.as_text(self._advice, self._reasons)
-        if self._typed is None:
-            return answer
-        moves = moves_as_typed(self._typed)
-        return f"{answer}\nSeat {self._typed['dealer']} dealt." + (
-            f" The moves, as seat:move: {moves}" if moves else ""
-        )
+    def _blocks(self) -> list[Block]:
+        note = ""
+        if self._typed is not None:
+            note = f"Seat {self._typed['dealer']} dealt."
+            if moves := moves_as_typed(self._typed):
+                note += f" The moves, as seat:move: {moves}"
+        return show.as_blocks(self._advice, self._reasons, note)
 
 
 def _only_record(source: reading.Records) -> reading.Record:
@@ -103,14 +102,14 @@ def _only_record(source: reading.Records) -> reading.Record:
 
 
 def _numbers(given: object) -> object:
-    """A text of several is split, and everything else is left for the record's reader to judge."""
+    """Splits a text of several numbers. Everything else is left for the record's reader to judge."""
     if not isinstance(given, str):
         return given
     return [int(piece) if re.fullmatch(r"[+-]?[0-9]{1,18}", piece) else piece for piece in pieces(given)]
 
 
 def _hands(given: Pairs, seat: Number | None, players: int) -> list[object]:
-    """Cards without a seat are those of the seat that asks."""
+    """Returns the hands by seat. Cards without a seat are those of the seat that asks."""
     texts = [given] if isinstance(given, str) else given or []
     if not isinstance(texts, Mapping):
         texts = [text if "=" in str(text) else f"{0 if seat is None else seat}={text}" for text in texts]
@@ -133,7 +132,7 @@ def _fields(given: Pairs) -> dict[str, object]:
 def _position(
     game: str, given: Mapping[str, object], seat: Number | None, files: tuple[PluginFile, ...]
 ) -> reading.Record:
-    """All of it but the moves."""
+    """Returns the position that the flags give, without its moves."""
     kind = definition(game, files).game
     players = parse_players(kind, given.get("players"))
     position = {
@@ -156,15 +155,8 @@ def _setup(record: reading.Record, bot: Spec, seed: Number, files: tuple[PluginF
     return replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
 
 
-def _answer(setup: Setup, record: reading.Record, seat: object) -> Advice:
-    history = History(setup.new_game(), record, record.get("seat") if seat is None else seat)
-    if setup.seated[0].cheats and not history.hides_nothing:
-        raise InputError("peek cheats by seeing every hand, so the record must give them all.")
-    return find_advice(setup, history)
-
-
 def _names_a_game(source: reading.Records, flags: list[str], files: tuple[PluginFile, ...]) -> bool:
-    """`flags` are those given that describe a position."""
+    """Says whether the source is a game's name. `flags` are those given that describe a position."""
     is_file = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
     if isinstance(source, str) and is_game(source, files):
         return bool(flags) or not is_file
@@ -188,13 +180,11 @@ def advise(
     check_flags(position, PositionFlags)
     files = plugins_of({"plugins": plugins, "plugin": plugin})
     flags = [name for name, value in position.items() if value not in (None, (), [])]
-    if not _names_a_game(source, flags, files):
-        record = _only_record(source)
-        setup = _setup(record, bot, seed, files)
-        with blaming(files):
-            return AdviseResult(_answer(setup, record, seat))
-    record = _position(str(source), position, seat, files)
+    is_typed = _names_a_game(source, flags, files)
+    record = _position(str(source), position, seat, files) if is_typed else _only_record(source)
     setup = _setup(record, bot, seed, files)
     with blaming(files):
-        record = with_moves(setup, record, typed_moves(position.get("moves") or [], setup.players))
-        return AdviseResult(_answer(setup, record, seat), record)
+        if is_typed:
+            record = with_moves(setup, record, position.get("moves") or [])
+        referee = read_position(setup, record if seat is None else {**record, "seat": seat})
+        return AdviseResult(advice_on(setup, referee), record if is_typed else None)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from simcards.analyses.replay import checking_output as show
-from simcards.analyses.replay.checking import Ruling, rulings
+from simcards.analyses.replay.checking import Ruling, as_json, as_text, rulings
 from simcards.commands.request import Plugins, plugins_of
 from simcards.commands.result import Result, frame
+from simcards.present.blocks import Block
 from simcards.records.reading import Records
 from simcards.support.json_types import JsonObject
 
@@ -23,7 +23,7 @@ class CheckResult(Result):
 
     @property
     def legal(self) -> bool:
-        """Whether every record is."""
+        """Whether every record is legal."""
         return all(ruling.error is None for ruling in self._rulings)
 
     @property
@@ -31,14 +31,14 @@ class CheckResult(Result):
         return frame({key: found.get(key) for key in COLUMNS} for found in self.to_dict())
 
     def to_dict(self) -> list[JsonObject]:
-        return [show.as_json(ruling) for ruling in self._rulings]
+        return [as_json(ruling) for ruling in self._rulings]
 
-    def __str__(self) -> str:
-        return "\n".join(map(show.as_text, self._rulings))
+    def _blocks(self) -> list[Block]:
+        return ["\n".join(map(as_text, self._rulings))]
 
 
 def check_each(source: Records, plugins: Plugins) -> Iterator[CheckResult]:
-    """A result for each record as it is read, so that the command line can check any number of them."""
+    """Yields a result for each record as it is read, so that the command line can check any number of them."""
     for ruling in rulings(source, plugins_of({"plugins": plugins})):
         yield CheckResult([ruling])
 

@@ -8,13 +8,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, Unpack
 
 from simcards.analyses.counts import usual_count
-from simcards.analyses.replay import replay_output as show
 from simcards.analyses.replay.replay import Played, played_game, played_games, story_of
 from simcards.catalog.referee import move_text
 from simcards.catalog.setup import Bots
 from simcards.commands.request import Flags, Request, count_of, request
 from simcards.commands.result import Result, frame
 from simcards.present import text
+from simcards.present.blocks import Block, as_text
 from simcards.records.reading import record_of
 from simcards.support.json_types import JsonObject
 
@@ -32,7 +32,7 @@ class ReplayedGame:
         return record_of(self.played.setup, self.played.number, self.played.deals)
 
     def story(self) -> str:
-        return show.as_text(story_of(self.played))
+        return as_text(story_of(self.played))
 
     def moves(self) -> Iterator[JsonObject]:
         played = self.played
@@ -48,7 +48,7 @@ class ReplayedGame:
 
 
 def _kept_games(asked: Request, where: str) -> Iterator[Played]:
-    """Those of the games asked for that `where` keeps. Without a count, the first that a usual run would keep."""
+    """Yields the games that `where` keeps. Without a count, that is the first that a usual run would keep."""
     from simcards.analyses.simulate.questions import kept_numbers
     from simcards.query import parse_condition, setup_columns
 
@@ -63,7 +63,7 @@ def _kept_games(asked: Request, where: str) -> Iterator[Played]:
 
 
 def replayed(game: str, bots: Bots, where: str | None, flags: Flags) -> Iterator[ReplayedGame]:
-    """The games one at a time, so that the command line can print any number of them."""
+    """Yields the games one at a time, so that the command line can print any number of them."""
     asked = request(game, flags, bots)
     if where is not None:
         return map(ReplayedGame, _kept_games(asked, where))
@@ -76,12 +76,12 @@ class ReplayResult(Result):
 
     @property
     def records(self) -> list[JsonObject]:
-        """As `check` reads them."""
+        """The games as records, which `check` reads."""
         return [game.record() for game in self._games]
 
     @property
     def moves(self) -> "pl.DataFrame":
-        """A row a move."""
+        """A table with a row for each move."""
         return frame(move for game in self._games for move in game.moves())
 
     def to_dict(self) -> list[JsonObject]:
@@ -90,8 +90,8 @@ class ReplayResult(Result):
     def to_json(self) -> str:
         return "\n".join(map(json.dumps, self.records))
 
-    def __str__(self) -> str:
-        return "\n\n".join(game.story() for game in self._games)
+    def _blocks(self) -> list[Block]:
+        return [block for game in self._games for block in story_of(game.played)]
 
 
 def replay(game: str, *, bots: Bots = "random", where: str | None = None, **flags: Unpack[Flags]) -> ReplayResult:

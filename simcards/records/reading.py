@@ -1,8 +1,10 @@
-"""Records of games: as programs write them, and as people type them."""
+"""Reads records of games, as programs write them and as people type them, and writes them."""
 
 import difflib
+import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -11,16 +13,14 @@ from simcards.catalog.registry import PluginFile, blaming
 from simcards.catalog.setup import SCHEMA, Setup, make_setup
 from simcards.engine.job import REMARK_BITS
 from simcards.model.cards import Cards
-from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.options import Unit
 from simcards.model.roles import pack_of
-from simcards.records.json_stream import read_values
 from simcards.records.typed_moves import read_move
 from simcards.support.errors import InputError, brief
-from simcards.support.files import PathLike
+from simcards.support.files import PathLike, open_text
 from simcards.support.json_types import Json, JsonObject
-from simcards.support.parsing import named, whole_number
+from simcards.support.parsing import whole_number
 
 KEYS = (
     *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
@@ -47,11 +47,90 @@ class Written:
     moves: list[Move]
 
 
+# Files of JSON values, each on one line or laid out over many.
+
+
+MAX_SIZE = 16_000_000  # characters in a value
+MAX_DEPTH = 16
+EXCERPT = 20  # characters that a message quotes
+
+_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++')
+_WRONG_QUOTES = tuple("“”‘’'")
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Builds a JSON object with its keys in small letters."""
+    found = {key.strip().lower(): value for key, value in pairs}
+    if len(found) < len(pairs):
+        ((key, _),) = Counter(key.strip().lower() for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {brief(key)} is given twice.")
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+
+
+def _first_value(text: str, line: int) -> tuple[object, int]:
+    """Returns the value at the start of a text that begins on this line, and where it ends."""
+    try:
+        return _DECODER.raw_decode(text)
+    except json.JSONDecodeError as error:
+        rest = text[error.pos : error.pos + EXCERPT]
+        hint = " Use straight double quotes." if rest.startswith(_WRONG_QUOTES) else ""
+        line += error.lineno - 1
+        raise InputError(f"line {line} is not valid JSON at {brief(rest)}: {error.msg}.{hint}") from None
+    except ValueError as error:
+        cause = error if isinstance(error, InputError) else "a number is too long."
+        raise InputError(f"line {line}: {cause}") from None
+
+
+def _decode(text: str, first_line: int) -> Iterator[tuple[int, object]]:
+    line = first_line
+    while rest := text.lstrip():
+        line += text[: len(text) - len(rest)].count("\n")
+        value, end = _first_value(rest, line)
+        for member in value if isinstance(value, list) else [value]:
+            yield first_line, member
+        line, text = line + rest[:end].count("\n"), rest[end:]
+
+
+def _depth_after(line: str, depth: int, first_line: int) -> int:
+    for bracket in _NOT_BRACKETS.sub("", line):
+        depth += 1 if bracket in "[{" else -1
+        if depth > MAX_DEPTH:
+            raise InputError(
+                f"the record at line {first_line} is nested too deeply, or lacks a closing bracket: the limit is "
+                f"{MAX_DEPTH} levels."
+            )
+    return depth
+
+
+def _read_values(path: PathLike) -> Iterator[tuple[int, object]]:
+    """Yields each value, or member of a list, with its first line. Lines are gathered until their brackets balance."""
+    with open_text(path) as file:
+        lines, size, depth, first_line = list[str](), 0, 0, 1
+        for number, line in enumerate(iter(lambda: file.readline(MAX_SIZE + 1), ""), 1):
+            if not lines:
+                first_line = number
+            size += len(line)
+            if size > MAX_SIZE:
+                raise InputError(f"the record at line {first_line} is too large: the limit is {MAX_SIZE:,} characters.")
+            lines.append(line.lstrip("\ufeff").replace("\xa0", " "))
+            depth = _depth_after(line, depth, first_line)
+            if depth <= 0:
+                yield from _decode("".join(lines), first_line)
+                lines, size, depth = [], 0, 0
+        yield from _decode("".join(lines), first_line)
+
+
+# The parts of a record.
+
+
 def read_records(source: Records) -> Iterator[tuple[int | None, object]]:
-    """Each record, unchecked, with the line on which it starts if it comes from a file."""
+    """Yields each record, unchecked, with the line on which it starts if it comes from a file."""
     found: Iterable[tuple[int | None, object]]
     if isinstance(source, str | os.PathLike):
-        found = read_values(source)
+        found = _read_values(source)
     else:
         found = ((None, record) for record in ([source] if isinstance(source, Mapping) else source))
     empty = True
@@ -76,11 +155,18 @@ def as_record(value: object, *required: str) -> Record:
 
 
 def as_list(key: str, value: object, seats: int | None = None) -> list[object]:
-    """With `seats`, it must have a member for each."""
+    """Returns the value of a key that holds a list. With `seats`, it must have a member for each."""
     if not isinstance(value, list | tuple) or seats not in (None, len(value)):
         wanted = f"a list of {seats}, one for each seat" if seats else "a list"
         raise InputError(f"`{key}` must be {wanted}, not {brief(value)}.")
     return list(value)
+
+
+def as_object(key: str, value: object) -> Record:
+    """Returns the value of an optional key that holds an object."""
+    if not isinstance(value, Mapping | None):
+        raise InputError(f"`{key}` must be an object, not {brief(value)}.")
+    return value or {}
 
 
 def numbers_in(record: Record, key: str, seats: int | None = None) -> list[int] | None:
@@ -91,7 +177,7 @@ def numbers_in(record: Record, key: str, seats: int | None = None) -> list[int] 
 
 
 def _players_shown(record: Record) -> int | None:
-    """The number of hands in its first deal."""
+    """Returns the number of hands in a record's first deal."""
     deals = [record] if record.get("deals") is None else as_list("deals", record["deals"])
     hands = deals[0].get("hands") if deals and isinstance(deals[0], Mapping) else None
     return len(hands) if isinstance(hands, list) else None
@@ -102,9 +188,7 @@ def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...]) -> Set
     schema = whole_number("`schema`", record.get("schema", SCHEMA), 1, LARGEST_NUMBER)
     if schema > SCHEMA:
         raise InputError(f"the record has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
-    rules = {} if record.get("rules") is None else record["rules"]
-    if not isinstance(rules, Mapping):
-        raise InputError(f"`rules` must be an object of options, not {brief(rules)}.")
+    rules = as_object("rules", record.get("rules"))
     players = record.get("players", _players_shown(record))
     return make_setup(record["game"], unit=unit, players=players, rules=rules, plugins=plugins)
 
@@ -135,7 +219,7 @@ def _check_remark(game: Game, entry: object, moves: int) -> None:
 
 
 def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
-    """`remarks` has the number that bots heard for each line of `talk`. Anything else under that key is a note."""
+    """Adds to the moves the number that bots heard for each line of `talk`. Anything else in `remarks` is a note."""
     talk, remarks = as_list("talk", record.get("talk") or []), record.get("remarks")
     if not isinstance(remarks, list) or len(remarks) != len(talk):
         return moves
@@ -147,7 +231,7 @@ def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
 
 
 def _holdings(game: Game, record: Record) -> list[Cards | None]:
-    """Each hand, and last the undealt cards."""
+    """Returns each hand, and last the undealt cards."""
     pack, holdings = pack_of(type(game)), list[Cards | None]()
     given = [("hands", hand) for hand in as_list("hands", record["hands"], game.players)]
     for key, value in (*given, ("undealt", record.get("undealt"))):
@@ -174,17 +258,6 @@ def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Writ
     return Written(dealer, hands, undealt, _with_remarks(record, moves))
 
 
-def cards_seen(game: Game, record: Record) -> list[Cards]:
-    """A position's `seen`, in order, with every copy of each card."""
-    given, pack = record.get("seen") or [], pack_of(type(game))
-    names = re.findall(r"[^\s,;]+", given) if isinstance(given, str) else as_list("seen", given)
-    cards = [pack.read(name) for name in names]
-    for copies in cards:
-        if not copies & game.cards:
-            raise InputError(f"{pack.names(copies)[0]} is not in the pack of this game.")
-    return [copies & game.cards for copies in cards]
-
-
 def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
     if hand is None or hand.bit_count() != size:
         noun = "card" if hand is not None and hand.bit_count() == 1 else "cards"
@@ -193,21 +266,7 @@ def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
     return hand
 
 
-def restore_match_fields(game: Game, record: Record) -> None:
-    """Sets the game's own fields that last a match, such as the bags in Spades, from a position's `fields`."""
-    given = {} if record.get("fields") is None else record["fields"]
-    if not isinstance(given, Mapping):
-        raise InputError(f"`fields` must be an object, not {brief(given)}.")
-    general = layout(Game).fields
-    lasting = {
-        name: spec for name, spec in layout(type(game)).fields.items() if spec.lasts_match and name not in general
-    }
-    for key, value in given.items():
-        name = named("field that lasts a match", key, lasting)
-        if lasting[name].by_seat:
-            setattr(game, name, numbers_in({name: value}, name, game.players))
-        else:
-            setattr(game, name, whole_number(f"`{name}`", value, -LARGEST_NUMBER, LARGEST_NUMBER))
+# Writing.
 
 
 def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
@@ -231,7 +290,7 @@ def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
 
 
 def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
-    """The record of a game, as far as it has gone."""
+    """Returns the record of a game, as far as it has gone."""
     referee = Referee(setup.new_game())
     with blaming(setup.plugins):
         played = [_deal_record(referee, deal) for deal in deals]

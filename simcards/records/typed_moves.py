@@ -2,17 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from numbers import Integral
 
 from simcards.catalog.referee import UNSEEN, parse_move
-from simcards.model.decisions import Moves, Seat
+from simcards.model.decisions import Moves
 from simcards.model.fields import by_class
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
 from simcards.support.errors import InputError, brief
-from simcards.support.parsing import plain_name, whole_number
+from simcards.support.parsing import plain_name
 
 TABLE_WORDS = {"nil": "0", "zero": "0", "pass": "stop", "done": "stop"}  # unless the game has such a move itself
 
@@ -102,35 +101,3 @@ def read_answer(game: Game, line: str, listed: Sequence[Moves]) -> list[tuple[st
     if len(texts) > 1 and plain_name(texts[0]) == plain_name(game.decision):
         del texts[0]
     return [_one_answer(game, text, listed) for text in texts]
-
-
-MOST_MOVES = 2000
-_WITH_SEAT = re.compile(r"([0-9]+):(.+)")
-
-
-@dataclass(frozen=True)
-class TypedMove:
-    text: str  # with or without the name of its decision
-    seat: Seat | None = None
-
-    def __str__(self) -> str:
-        return self.text if self.seat is None else f"{self.seat}:{self.text}"
-
-
-def _typed_move(entry: object, players: int) -> TypedMove:
-    match entry:
-        case str() if with_seat := _WITH_SEAT.fullmatch(entry.strip()):
-            return _typed_move(with_seat.groups(), players)
-        case str() | int():
-            return TypedMove(str(entry).strip())
-        case [seat, str() | int() as text]:
-            return TypedMove(str(text), whole_number(f"the seat of {brief(text)}", seat, 0, players - 1))
-    raise InputError(f'a move must look like "AS" or "1:AS", not {brief(entry)}.')
-
-
-def typed_moves(given: str | Iterable[object], players: int) -> list[TypedMove]:
-    """From one text, or from a list of texts and of the pairs that records have."""
-    entries = pieces(given) if isinstance(given, str) else list(given)
-    if len(entries) > MOST_MOVES:
-        raise InputError(f"a position may have {MOST_MOVES:,} moves, and this has {len(entries):,}.")
-    return [_typed_move(entry, players) for entry in entries]

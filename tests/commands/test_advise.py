@@ -23,7 +23,9 @@ def bare(view):
         ("briscola", {}),
         ("crazy-eights", {}),
         ("bugami", {}),
+        ("collusion", {}),
         ("gooseberry", {}),
+        ("mismatch", {}),
         ("nogas", {"contract": "queens"}),
         ("oh-hell", {}),
     ],
@@ -67,6 +69,11 @@ def test_the_dealer_is_the_one_that_fits():
     assert position("euchre", hand="JH JD AH 9S TC", seat=2, moves=["turn:9H"])["moves"] == [[1, "turn:9H"]]
 
 
+@pytest.mark.parametrize("moves", ["nil 4", "bid nil, bid 4", "2:bid:zero 3:4", ["Nil", 4]])
+def test_moves_are_typed_as_in_play(moves):
+    assert position("spades", hand=HAND, moves=moves)["moves"] == [[2, "bid:0"], [3, "bid:4"]]
+
+
 def test_cards_that_were_passed():
     moves = "? ? ? ? ? ? 2H 3H 4H QS AS AH 2C 3C"
     found = position("hearts", hand=HAND, moves=moves, rules={"passing": "left"})["moves"]
@@ -95,15 +102,15 @@ def test_a_seat_that_the_rules_leave_open_is_not_guessed():
         ([ROOT / "examples" / "position.json", "--moves", "2C"], "--moves goes with the name of a game"),
         (["hearts", "--hand", "0=4C 9C", "--moves", "2C"], "has 2 cards"),
         (["hearts", "--hand", HAND, "--moves", "2C ZZ"], "move 2, 'ZZ': 'ZZ' is not a card"),
-        (["hearts", "--hand", HAND, "--moves", "2C 3C 3C"], "move 3, '3C': that card has been played"),
+        (["hearts", "--hand", HAND, "--moves", "2C 3C 3C"], "move 3, 3C by seat 0: that card has been played"),
         (["hearts", "--hand", HAND, "--moves", "1:2C"], "it is the turn of seat 2, not of seat 0"),
-        (["hearts", "--hand", HAND, "--moves", "1:2C 3:3C"], "move 2, '3:3C': it is the turn of seat 2"),
-        (["hearts", "--hand", HAND, "--moves", "1:2C 9C"], "seat 0 holds that card"),
+        (["hearts", "--hand", HAND, "--moves", "1:2C 3:3C"], "move 2, 3C by seat 3: it is the turn of seat 2"),
+        (["hearts", "--hand", HAND, "--moves", "1:2C 9C"], "seat 2 does not hold that card"),
         (["hearts", "--hand", HAND, "--moves", "9:2C"], "from 0 to 3"),
         (["hearts", "--hand", HAND, "--moves", MOVES.replace("KC", "2D")], "must follow suit"),
         (["spades", "--hand", HAND, "--moves", "3", "--dealer", "0"], "it is the turn of seat 2"),
         (["spades", "--hand", HAND, "--moves", "3 2C"], "move 2, '2C': a `bid` is due here"),
-        (["euchre", "--hand", "JH JD AH 9S TC", "--moves", "pass"], "a `turn` is due here, which is a card"),
+        (["euchre", "--hand", "JH JD AH 9S TC", "--moves", "H"], "a `turn` is due here: 'H' is not a card"),
         (["euchre", "--hand", "1=JH JD AH 9S TC", "--moves", "9H H AS"], "which seat 1 does not see"),
         (["hearts", "--rule", "passing=left", "--hand", HAND, "--moves", "2C 3C 5C"], "with ? for each"),
         (["bugami", "--hand", HAND, "--moves", "H S", "--dealer", "3"], "seat 0 has made its `bid`"),
@@ -139,6 +146,7 @@ def test_what_a_game_lacks_is_left_out():
     assert reasons("nogas", hand="7C 8C 9D TD JH QH KS AS", moves="fun 9S 3:9S", dealer=0)["trick"] is None
 
 
+@pytest.mark.slow
 def test_the_tip_is_the_first_that_bears_on_the_choice():
     tips = simcards.strategy("hearts", deals=100).tips["text"].to_list()
     asking = {"hand": HAND, "moves": "2C AC KC 10C 5S"}

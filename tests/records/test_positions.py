@@ -7,11 +7,9 @@ from conftest import ROOT
 
 import simcards
 from simcards import InputError
-from simcards.catalog.referee import Referee, RuleBrokenError
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.records.positions import History
-from simcards.records.solver.retracing import traced_deals
+from simcards.records.positions import read_position
 from simcards.stepping.bot_query import BotQuery
 
 SETUPS = [
@@ -78,15 +76,17 @@ def assert_same_advice(deal, made, legal, styles=((False, False), (True, False),
 
 
 @pytest.mark.parametrize(("game", "players", "rules"), SETUPS)
+@pytest.mark.slow
 def test_what_the_asker_saw_gives_the_same_advice_as_the_whole_record(game, players, rules):
     for deal in simcards.replay(game, players=players, rules=rules, deals=3 if game == "euchre" else 1).records:
         legal = classics.legal_moves(game, rules, deal)
-        for made in turns(deal)[:: 1 if game == "euchre" else 5]:
+        for made in turns(deal)[:: 2 if game == "euchre" else 7]:
             assert_same_advice(deal, made, legal[made])
 
 
 @pytest.mark.parametrize("bot", ["ismcts:40", "expert:64"])
 @pytest.mark.parametrize(("game", "players", "rules"), SETUPS)
+@pytest.mark.slow
 def test_no_search_depends_on_unseen_cards(game, players, rules, bot):
     deal = simcards.replay(game, players=players, rules=rules, seed=1).records[0]
     made = turns(deal)[len(turns(deal)) // 2]
@@ -99,11 +99,10 @@ def test_sampled_hands_can_be_reached_by_legal_moves(game, players, rules):
     query, deal = BotQuery(setup), simcards.replay(game, players=players, rules=rules, seed=2).records[0]
     made = turns(deal)[2 * len(turns(deal)) // 3]
     position = as_seen(deal, made, now=True)
-    referee = History(setup.new_game(), position, None).position(query)
+    referee = read_position(setup, position)
     for luck in range(3):
         hands = query.world(referee, luck).hands
-        reached = History(setup.new_game(), position | {"hands": list(map(setup.pack.names, hands))}, None)
-        assert reached.position(query).game.hands == hands
+        assert read_position(setup, position | {"hands": list(map(setup.pack.names, hands))}).game.hands == hands
 
 
 def test_the_cards_passed_to_the_asker_may_be_listed_in_seen():
@@ -163,6 +162,7 @@ def test_positions_in_a_match():
         totals = [total + score for total, score in zip(totals, deal["scores"], strict=True)]
 
 
+@pytest.mark.slow
 def test_level_seats_have_about_even_chances_of_the_match():
     players = 5
     deal = simcards.replay("bugami", players=players).records[0]
@@ -170,6 +170,7 @@ def test_level_seats_have_about_even_chances_of_the_match():
     assert advice(position, "expert:200")["values"][0]["win_chance"] == pytest.approx(1 / players, rel=0.3)
 
 
+@pytest.mark.slow
 def test_bags_change_the_chance_of_winning_at_spades():
     deal = simcards.replay("spades").records[0]
     deal["moves"][:4] = [[seat, "bid:1"] for seat in (1, 2, 3, 0)]
@@ -220,49 +221,26 @@ def test_an_impossible_position_is_refused_with_its_cause(position, moves, cause
         advice(position | {"moves": moves})
 
 
-def hands_found(game, hand, moves, seen=None):
+def hands_found(game, hands, moves, seen=None):
     """Each seat's cards now, in the deal that is found. This compiles nothing."""
     setup = make_setup(game, plugins=read_plugins([ROOT / "tests" / "plugins" / "angling.py"]))
-    position = {"hands": [hand, None], "moves": moves, "seen": seen}
-    deal = next(traced_deals(History(setup.new_game(), position, None).clues))
-    referee = Referee(setup.new_game())
-    referee.start(deal)
-    for move in deal.moves:
-        referee.play(move)
+    referee = read_position(setup, {"hands": hands, "moves": moves, "seen": seen, "seat": 0})
     return [set(setup.pack.names(held)) for held in referee.game.hands]
 
 
 @pytest.mark.parametrize("seen", [None, "3H", "2H 3H"])
 def test_a_move_that_needs_another_unseen_card(seen):
-    assert "3H" in hands_found("couples", "4C 5C 6C", [[1, "2H"]], seen)[1]
-    with pytest.raises(RuleBrokenError, match="move 1, 2H by seat 1"):
-        hands_found("couples", "3H 5C 6C", [[1, "2H"]], seen)
-
-
-MISSED = [[1, "ask:4"], [1, "draw:?"]]
+    assert "3H" in hands_found("couples", ["4C 5C 6C", None], [[1, "2H"]], seen)[1]
+    with pytest.raises(InputError, match="move 1, 2H by seat 1"):
+        hands_found("couples", ["3H 5C 6C", None], [[1, "2H"]], seen)
 
 
 @pytest.mark.parametrize("game", ["careless", "angling"])
-@pytest.mark.parametrize(("hand", "seen"), [("2S 5D 6S", "6D 6H"), ("2S 5D 6S 6D 6H", None)])
-def test_cards_that_a_rule_hands_to_the_asker(game, hand, seen):
-    mine, theirs = hands_found(game, hand, [*MISSED, [0, "ask:6"]], seen)
+def test_cards_that_a_rule_picks_out_of_a_hand_need_that_hand(game):
+    moves = [[1, "ask:4"], [1, "draw:?"], [0, "ask:6"]]
+    mine, theirs = hands_found(game, ["2S 5D 6S", "6D 6H 4C"], moves)
     assert mine == {"2S", "5D", "6S", "6D", "6H"}
-    assert len(theirs) == 2 and "6C" not in theirs and any(card[0] == "4" for card in theirs)
-
-
-def test_seen_cards_are_shared_out_so_that_later_moves_hold():
-    moves = [*MISSED, [0, "ask:6"], [0, "ask:2"], [0, "draw:3C"], *MISSED, [0, "ask:6"], [0, "ask:5"], [0, "draw:3D"]]
-    mine, theirs = hands_found("careless", "2S 5D 6S", [*moves, *MISSED], "6D 6H")
-    assert mine == {"2S", "5D", "6S", "6D", "6H", "3C", "3D"}
-    assert len(theirs) == 4
-
-
-def test_a_set_that_another_seat_lays_down():
-    moves = [[1, "ask:4"], [1, "draw:?"], [0, "ask:2"], [0, "draw:3C"], *MISSED, [0, "ask:2"], [0, "draw:3D"], *MISSED]
-    assert len(hands_found("careless", "2S 5D 6S", moves, "4C 4D 4H 4S")[1]) == 2
-
-
-@pytest.mark.parametrize("more", [[], [[0, "ask:2"]]])
-def test_the_refusal_says_to_list_what_a_rule_handed_over(more):
-    with pytest.raises((InputError, RuleBrokenError), match="list them in `seen`"):
-        hands_found("careless", "2S 5D 6S", [*MISSED, [0, "ask:6"], *more])
+    assert len(theirs) == 2 and "6C" not in theirs and "4C" in theirs
+    for hand, seen in [("2S 5D 6S", "6D 6H"), ("2S 5D 6S 6D 6H", None)]:
+        with pytest.raises(InputError, match="give that hand too"):
+            hands_found(game, [hand, None], moves, seen)

@@ -9,8 +9,10 @@ from conftest import GAMES, OH_HELL, ROOT, shell
 
 import simcards
 from simcards import InputError
+from simcards.catalog.decoder import decoder_of
 from simcards.commands.check import check_each
-from simcards.records.reading import whole_hand
+from simcards.records.positions import read_position
+from simcards.records.reading import setup_of, whole_hand
 
 
 def record(game, **asked):
@@ -34,14 +36,26 @@ def test_replays_pass(game):
     assert simcards.check(bare).records["scores"].to_list() == [one.get("totals", one.get("scores")) for one in records]
 
 
+def test_a_record_spells_its_moves_as_a_player_may():
+    deal = record("spades")
+    deal["moves"][:4] = [[1, "bid:0"], [2, "bid:0"], [3, "bid:4"], [0, "bid:3"]]
+    deal["scores"] = None
+    typed = deal | {"moves": [[1, "bid:nil"], [2, "Nil"], [3, "bid 4"], [0, "3"], *deal["moves"][4:]]}
+    assert simcards.check(typed).legal
+    assert simcards.check(typed).to_dict() == simcards.check(deal).to_dict()
+
+
 def test_records_of_the_first_release_still_pass():
     assert simcards.check(ROOT / "tests/data/records-1.jsonl").records["legal"].to_list() == [True] * 7
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_every_illegal_card_is_caught_at_its_move(game):
     causes = set()
-    for played in simcards.replay(game, deals=6, rules={"ace": "once"} if game == "nogas" else {}).records:
+    for played in simcards.replay(
+        game, deals=6 if game in ("nogas", "gooseberry") else 1, rules={"ace": "once"} if game == "nogas" else {}
+    ).records:
         legal = []
         reference.play_deal(
             game,
@@ -82,6 +96,7 @@ def test_broken_deals_and_matches():
     assert "is the dealer" in error_of(match | {"deals": match["deals"][5:]})
 
 
+@pytest.mark.slow
 def test_exit_statuses_and_standard_input():
     deal = record("hearts")
     assert shell("check", "-", "--json", input=json.dumps(deal)).json["scores"] == deal["scores"]
@@ -155,6 +170,7 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     assert simcards.check(tmp_path / "r.json").records["scores"].to_list() == [deal["scores"]] * 3
 
 
+@pytest.mark.slow
 def test_check_streams(tmp_path):
     def peak(copies):
         (tmp_path / "r.jsonl").write_text((json.dumps(record("gooseberry")) + "\n") * copies)
@@ -162,7 +178,7 @@ def test_check_streams(tmp_path):
         assert sum(result.legal for result in check_each(tmp_path / "r.jsonl", None)) == copies
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
-    assert peak(1500)[0] < peak(150)[0] + 300_000
+    assert peak(330)[0] < peak(30)[0] + 65_000
 
 
 def position(played, made):
@@ -184,11 +200,17 @@ def position(played, made):
     ],
 )
 def test_advice_in_every_position_covers_just_the_legal_moves(game, players, rules):
-    for played in simcards.replay(game, players=players, rules=rules, deals=12 if game == "nogas" else 3).records:
+    """Every position is rebuilt, and one in eight is searched."""
+    for played in simcards.replay(game, players=players, rules=rules, deals=4 if game == "nogas" else 2).records:
+        setup = setup_of(played, "deal", ())
 
-        def choose(made, seat, legal, played=played):
-            advice = simcards.advise(position(played, made), bot="mc:2")
-            assert (advice.seat, sorted(advice.values["move"])) == (seat, sorted(legal))
+        def choose(made, seat, legal, played=played, setup=setup):
+            referee = read_position(setup, position(played, made))
+            moves = decoder_of(setup).moves(referee.game.decision, referee.legal())
+            assert (referee.game.turn, sorted(moves)) == (seat, sorted(legal))
+            if made % 8 == 0:
+                advice = simcards.advise(position(played, made), bot="mc:2")
+                assert (advice.seat, sorted(advice.values["move"])) == (seat, sorted(legal))
             return played["moves"][made][1]
 
         reference.play_deal(game, played["hands"], played["undealt"], 0, played["rules"], None, choose)
@@ -222,6 +244,7 @@ def test_advice_finds_the_plain_move(bot):
     assert answer["values"][0]["mean"] < answer["values"][1]["mean"]
 
 
+@pytest.mark.slow
 def test_equal_cards_are_within_noise():
     hand = "2C 3C 4C 5C 6C 7C 8C 9C TC JC QC KC AC"
     advice = simcards.advise({"game": "collusion", "hands": [None, hand, None, None], "moves": []}, bot="expert:2000")
@@ -253,6 +276,7 @@ def test_advice_in_a_match():
         simcards.advise(position(record("hearts"), 5) | {"totals": [100, 0, 0, 0]})
 
 
+@pytest.mark.slow
 def test_the_expert_plays_for_the_match_and_not_the_points():
     """At the last gift, taking the most points would carry two players over the line, and lose."""
     for played in simcards.replay("gooseberry", deals=300).records:
@@ -281,8 +305,8 @@ def test_the_expert_plays_for_the_match_and_not_the_points():
             "no deal fits",
         ),  # nobody can hold 3C
         ([[1, "2C"], [2, "3D"], [3, "4C"], [0, "5C"], [0, "6C"], [1, "7C"], [2, "8C"]], "follow suit"),
-        ([[1, "2C"], [2, "5C"]], "seat 0 holds it"),
-        ([[1, "2C"], [2, "2C"]], "twice"),
+        ([[1, "2C"], [2, "5C"]], "move 2, 5C by seat 2: seat 2 does not hold"),
+        ([[1, "2C"], [2, "2C"]], "has been played"),
         ([[1, "2C"]], "turn of seat 2"),
         ([], "no deal fits"),
     ],

@@ -1,7 +1,6 @@
-"""What should I play here?"""
+"""Values each legal move in a position by playouts, and says which a bot would choose."""
 
 import math
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,7 +14,6 @@ from simcards.model.decisions import Moves
 from simcards.model.game import decision_named
 from simcards.model.sides import AIM_SCALE, has_sides
 from simcards.model.strategy import CERTAIN
-from simcards.records.positions import History
 from simcards.stats.estimates import Moments, critical
 from simcards.stepping.bot_query import BotQuery, Playouts
 
@@ -64,10 +62,6 @@ class Advice:
         return len(self.close) > 1
 
 
-def _points(found: Playouts) -> Moments:
-    return Moments.summed(found.tries, found.points, found.point_squares)
-
-
 def stake_of(setup: Setup, valuer: specs.Chooser) -> Stake:
     if setup.in_match and valuer.bot == codes.EXPERT:
         return Stake.MATCH
@@ -77,7 +71,7 @@ def stake_of(setup: Setup, valuer: specs.Chooser) -> Stake:
 
 
 def paired_gain(one: Playouts, other: Playouts, scale: int = 1) -> Moments:
-    """Of one move over another, which were played in the same worlds."""
+    """Returns the gain of one move over another that was played in the same worlds (common random numbers)."""
     squares = one.products[one.move] - 2 * one.products[other.move] + other.products[other.move]
     return Moments.summed(one.tries, one.value - other.value, squares, scale)
 
@@ -101,14 +95,14 @@ def _chosen(query: BotQuery, referee: Referee, chooser: specs.Chooser, found: li
 
 
 def distinct_moves(referee: Referee) -> Moves:
-    """The legal moves, with only one copy of each card."""
+    """Returns the legal moves, with only one copy of each card."""
     game = referee.game
     by_text = {move_text(type(game), game.decision, move): move for move in reversed(list(each(referee.legal())))}
     return sum(by_text.values())
 
 
-def _advice(query: BotQuery, position: Callable[[BotQuery], Referee], move: str | None) -> Advice:
-    setup, referee = query.setup, position(query)
+def _advice(query: BotQuery, referee: Referee, move: str | None) -> Advice:
+    setup = query.setup
     game = setup.definition.game
     decision = decision_named(game, referee.game.decision)
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
@@ -119,7 +113,7 @@ def _advice(query: BotQuery, position: Callable[[BotQuery], Referee], move: str 
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
-            points=_points(playouts),
+            points=Moments.summed(playouts.tries, playouts.points, playouts.point_squares),
             lead=mean if stake is Stake.LEAD else None,
             win_chance=mean if stake is Stake.MATCH else None,
             close=_within_noise(found[0], playouts),
@@ -132,20 +126,14 @@ def _advice(query: BotQuery, position: Callable[[BotQuery], Referee], move: str 
     return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, referee)
 
 
-def _in_thread(setup: Setup, position: Callable[[BotQuery], Referee], move: str | None) -> Advice:
-    """Asks the set-up's first bot. The search runs in a thread of its own, so that Ctrl-C can stop it."""
+def advice_on(setup: Setup, referee: Referee, move: str | None = None) -> Advice:
+    """Asks the set-up's first bot, unless it has already chosen its `move`, and values every legal move.
+
+    The search runs in a thread of its own, so that Ctrl-C can stop it.
+    """
     query = BotQuery(setup, with_expert=not all(one.searches for one in setup.seated[0].choosers))
     with ThreadPoolExecutor(1) as pool:
         try:
-            return pool.submit(_advice, query, position, move).result()
+            return pool.submit(_advice, query, referee, move).result()
         finally:
             query.stop[0] = 1
-
-
-def find_advice(setup: Setup, history: History) -> Advice:
-    return _in_thread(setup, history.position, None)
-
-
-def advice_on(setup: Setup, referee: Referee, move: str | None = None) -> Advice:
-    """For a game in hand, in which the bot may already have chosen its move."""
-    return _in_thread(setup, lambda query: referee, move)

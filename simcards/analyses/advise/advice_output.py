@@ -1,4 +1,4 @@
-"""Advice as JSON and text."""
+"""Advice as JSON and in words."""
 
 import math
 
@@ -6,6 +6,7 @@ from simcards.analyses.advise.advice import Advice, MoveValue, Stake
 from simcards.analyses.advise.reasons import Reasons, TrickOdds
 from simcards.catalog.specs import label
 from simcards.present import text
+from simcards.present.blocks import Block, Group, Table
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
 
@@ -18,7 +19,7 @@ UNITS = {
 
 
 def amount(value: float, stake: Stake) -> str:
-    """Of what a search plays for, to two digits."""
+    """Returns an amount of what a search plays for, to two digits."""
     figure = value * 100 if stake is Stake.MATCH else value
     places = max(1 - math.floor(math.log10(abs(figure))), 0) if figure else 0
     return f"{text.number(figure, places)} {UNITS[stake]}"
@@ -109,7 +110,7 @@ def _row(value: MoveValue) -> list[str]:
     return row if value.win_chance is None else [*row, f"{value.win_chance:.1%}"]
 
 
-def as_text(advice: Advice, reasons: Reasons) -> str:
+def as_blocks(advice: Advice, reasons: Reasons, last_note: str = "") -> list[Block]:
     setup, best = advice.setup, advice.values[0]
     head = ["move", "mean penalty" if setup.definition.game.low_wins else "mean score", "stderr"]
     if best.lead is not None:
@@ -120,5 +121,5 @@ def as_text(advice: Advice, reasons: Reasons) -> str:
     if advice.within_noise:
         notes.append(f"{text.listing(advice.close)} are within noise of each other.")
     answer = f"{setup.title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
-    answer += f"\nWhy: {why(advice, reasons)}"
-    return "\n\n".join([answer, text.table(head, map(_row, advice.values)), "\n".join(notes)])
+    table = Table(head, map(_row, advice.values))
+    return [Group(answer, f"Why: {why(advice, reasons)}"), table, Group(*notes, last_note)]

@@ -1,17 +1,21 @@
-"""Why is that the move? What becomes of the trick, and which tip applies."""
+"""The reasons for a move: what becomes of the trick, what the trick is worth, and which tip applies."""
 
+import contextlib
+import random
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from simcards.analyses.advise.advice import STAND_IN, Advice
-from simcards.analyses.replay.trick_points import score_so_far, scores_by_trick
-from simcards.catalog.referee import Move, Referee, parse_move, snapshot
+from simcards.catalog.referee import Deal, Move, Referee, parse_move, snapshot
 from simcards.catalog.registry import blaming
+from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS
-from simcards.engine.policy_state import CHOICE, WEIGHED
+from simcards.engine.job import MAX_MOVES
 from simcards.learning.library import policies_for
-from simcards.learning.policy.tips import liking, sentence
-from simcards.learning.tip_lists import TipList, phrasebooks_of
-from simcards.model.decisions import Moves
+from simcards.learning.tip_lists import TipList
+from simcards.model.bits import each
+from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.places import hidden_places, set_cards
@@ -21,6 +25,8 @@ from simcards.stepping.bot_query import BotQuery, World
 
 MOST_TRIES, FEWEST_TRIES = 400, 50  # of the trick. The most give a share to within 5%; under the fewest, none is given.
 LONGEST_TRICK = 50  # moves
+TRIAL_DEALS = 8  # that are played at random, to see whether tricks have a worth
+PLAIN_SHARE = 0.9  # of the tricks that score. It leaves room for a rare exception, such as shooting the moon.
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,51 @@ class Reasons:
     tip: TipInPoint | None
 
 
+def score_so_far(game: Game, seat: Seat) -> int:
+    """Returns what the seat would score if the deal ended here."""
+    ended = snapshot(game)
+    ended.tally()
+    return int(ended.score(seat))
+
+
+def _worth_to(seat: Seat, before: TrickGame, card: Moves) -> int:
+    """Returns what the trick that a card completes would add to a seat's score, if that seat took it."""
+    game = snapshot(before)
+    assert isinstance(game, TrickGame)
+    game.lay(card)
+    game.give_trick(seat)
+    return score_so_far(game, seat) - score_so_far(before, seat)
+
+
+def _random_tricks(setup: Setup, generator: random.Random) -> Iterator[set[int]]:
+    """Plays a random deal, and yields the worths that each trick would have to the various seats."""
+    referee = Referee(setup.new_game())
+    game = referee.game
+    pack = list(each(game.cards))
+    generator.shuffle(pack)
+    hands = [sum(pack.pop() for _ in range(size)) for size in referee.hand_sizes(dealer=0)]
+    referee.start(Deal(0, hands, sum(pack)))
+    while not game.over and referee.made < MAX_MOVES:
+        before, move = snapshot(game), generator.choice(list(each(referee.legal())))
+        referee.force(Move(game.turn, game.decision, move))
+        if isinstance(before, TrickGame) and before.decision == "play" and sum(game.tricks) > sum(before.tricks):
+            yield {_worth_to(seat, before, move) for seat in game.seats}
+
+
+@lru_cache(maxsize=4)
+def scores_by_trick(setup: Setup) -> bool:
+    """Says whether, in a few random deals, a trick is worth the same whoever takes it."""
+    if not issubclass(setup.definition.game, TrickGame):
+        return False
+    with contextlib.suppress(Exception):  # a game's `score` need not make sense of an unfinished deal
+        tricks = (worths for seed in range(TRIAL_DEALS) for worths in _random_tricks(setup, random.Random(seed)))
+        scoring = [worths for worths in tricks if worths != {0}]
+        return bool(scoring) and sum(len(worths) == 1 for worths in scoring) >= PLAIN_SHARE * len(scoring)
+    return False
+
+
 def _in_world(position: Referee, world: World) -> Referee:
-    """As a search finds the game: with the cards of a world, and no other secret."""
+    """Returns the game as a search finds it: with the cards of a world, and no other secret."""
     game = snapshot(position.game)
     vars(game).pop("_scribe", None)
     for name, spec in layout(type(game)).fields.items():
@@ -62,7 +111,7 @@ def _in_world(position: Referee, world: World) -> Referee:
 
 
 def _finish_trick(players: BotQuery, referee: Referee, card: Moves, luck: int) -> Game | None:
-    """Gives the game once the trick is taken; None if the card goes to no trick."""
+    """Returns the game once the trick is taken; None if the card goes to no trick."""
     game = referee.game
     assert isinstance(game, TrickGame)
     done, move = game.tricks_done, card
@@ -77,7 +126,7 @@ def _finish_trick(players: BotQuery, referee: Referee, card: Moves, luck: int) -
 
 
 def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
-    """The others play as they do in the playouts that valued the moves."""
+    """Finishes the trick in sampled worlds. The others play as they do in the playouts that valued the moves."""
     setup, position = advice.setup, advice.position
     tries = min(advice.values[0].points.count, MOST_TRIES)
     if not isinstance(position.game, TrickGame) or position.game.decision != "play" or tries < FEWEST_TRIES:
@@ -102,7 +151,7 @@ def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
 
 
 def _tip_in_point(advice: Advice, copies: Moves) -> TipInPoint | None:
-    """The first tip of `strategy` that prefers some of the legal moves to others. Tips know nothing of matches."""
+    """Returns the first tip of `strategy` that prefers some legal moves to others. Tips know nothing of matches."""
     if advice.setup.in_match or advice.valued_by != STAND_IN or len(advice.values) == 1:
         return None
     setup = advice.setup.with_bots([TIPS])
@@ -111,19 +160,11 @@ def _tip_in_point(advice: Advice, copies: Moves) -> TipInPoint | None:
         return None
     tipster = BotQuery(setup)
     tipster.move(advice.position)
-    choice, weighed = tipster.runner.policy_buffers[TIPS].latest_choice()
-    circumstances = choice[CHOICE.cells :]
-    for tip in tips.tips:
-        conditions = (tip.first, tip.second)
-        if tip.scene != choice[CHOICE.scene]:
-            continue
-        if all(low <= circumstances[circumstance] <= high for circumstance, low, high in conditions):
-            trait, way, value = tip.wish
-            liked = {int(row[WEIGHED.move]): liking(int(row[WEIGHED.cells + trait]), way, value) for row in weighed}
-            if len(set(liked.values())) > 1:
-                preferred = sum(move for move in liked if liked[move] == max(liked.values()))
-                return TipInPoint(sentence(tip, phrasebooks_of(tips.subject, tips.sight)), bool(preferred & copies))
-    return None
+    found = tips.deciding_tip(tipster.runner.policy_buffers[TIPS])
+    if found is None:
+        return None
+    sentence, preferred = found
+    return TipInPoint(sentence, bool(preferred & copies))
 
 
 def find_reasons(advice: Advice) -> Reasons:

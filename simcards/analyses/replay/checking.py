@@ -1,21 +1,22 @@
-"""Is this recorded game legal, and what does it score?"""
+"""Checks that a recorded game is legal, and scores it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError
 from simcards.catalog.registry import PluginFile, blaming
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import SCHEMA, Setup
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.records import reading
 from simcards.records.reading import Record
 from simcards.support.errors import InputError
+from simcards.support.json_types import JsonObject
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """On one record. An illegal one has an `error`, and no scores."""
+    """The verdict on one record. An illegal record has an `error`, and no scores."""
 
     record: int  # counted from 1
     setup: Setup
@@ -47,7 +48,7 @@ def dealer_of(referee: Referee, written: reading.Written) -> int:
 
 
 def check_scores(referee: Referee, record: Record, scores: list[int]) -> None:
-    """Against those that the record claims, if any."""
+    """Compares the scores with those that the record claims, if any."""
     claimed = reading.numbers_in(record, "scores", len(scores))
     for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
         if said != score:
@@ -96,10 +97,44 @@ def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ru
 
 
 def rulings(source: reading.Records, plugins: tuple[PluginFile, ...]) -> Iterator[Ruling]:
-    """One for each record, as it is read. A malformed record raises an error."""
+    """Yields a ruling for each record, as it is read. A malformed record raises an error."""
     for number, (line, record) in enumerate(reading.read_records(source), 1):
         try:
             yield _rule_on(number, reading.as_record(record), plugins)
         except InputError as error:
             place = f"record {number} (line {line})" if line else f"record {number}"
             raise InputError(f"{place}: {error}") from None
+
+
+# Rulings as JSON and in words.
+
+
+def as_json(ruling: Ruling) -> JsonObject:
+    setup = ruling.setup
+    found: JsonObject = {
+        "record": ruling.record,
+        "schema": SCHEMA,
+        "game": setup.game,
+        "players": setup.players,
+        "rules": dict(setup.rules),
+        "unit": setup.unit,
+        "legal": ruling.error is None,
+    }
+    if ruling.error is not None:
+        return found | {"error": ruling.error}
+    if setup.in_match:
+        found |= {"totals": ruling.scores, "winners": ruling.winners}
+    return found | {"scores": ruling.scores}
+
+
+def _listed(numbers: list[int] | None) -> str:
+    return ", ".join(map(str, numbers or []))
+
+
+def as_text(ruling: Ruling) -> str:
+    subject = f"record {ruling.record} ({ruling.setup.game} {ruling.setup.unit})"
+    if ruling.error is not None:
+        return f"{subject} breaks a rule: {ruling.error}."
+    if ruling.setup.in_match:
+        return f"{subject} is legal: totals {_listed(ruling.scores)}; winners {_listed(ruling.winners)}."
+    return f"{subject} is legal: scores {_listed(ruling.scores)}."

@@ -1,11 +1,14 @@
-"""Who a deal is told to. A narrator sees every card, so what it tells one seat has to be vetted."""
+"""Redacts what a narrator, who sees every card, tells to one seat.
 
+A clause is kept only if the narrator also gives it when the cards that the seat has not seen are shuffled about.
+"""
+
+import contextlib
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from simcards.catalog.referee import UNSEEN, Move, snapshot
-from simcards.catalog.trials import giving_up_on_mistakes
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.changes import cards_moved
@@ -24,10 +27,10 @@ Disguise = dict[Cards, Cards]  # for each unseen card, the one that takes its pl
 
 
 class Onlooker:
-    """Sees everything, as the reader of a replay does."""
+    """An onlooker sees everything, as the reader of a replay does."""
 
     def move(self, made: int, move: Move) -> Move:
-        """As it appears to the onlooker. `made` moves came before it."""
+        """Returns a move as it appears to the onlooker. `made` moves came before it."""
         return move
 
     def heading(self, game: Game) -> str:
@@ -37,20 +40,20 @@ class Onlooker:
         return after.explain_move(move.bit, snapshot(before))
 
     def cards_moved(self, before: Game, after: Game, card_events: list[int], named: Cards) -> Iterator[str]:
-        """A phrase for each of the journal's events that the cards `named` by moves do not tell of."""
+        """Yields a phrase for each card event that the cards `named` by moves do not tell of."""
         return cards_moved(after, card_events, named)
 
 
 def _disguises(unseen: Cards) -> Iterator[Disguise]:
-    """Each moves every card."""
+    """Yields permutations of the unseen cards, none of which leaves a card in its place."""
     cards = list(each(unseen))
-    for luck in range(DISGUISES):
-        random.Random(luck).shuffle(cards)
+    for seed in range(DISGUISES):
+        random.Random(seed).shuffle(cards)
         yield dict(zip(cards, cards[1:] + cards[:1], strict=True))
 
 
 def _disguised(game: Game, disguise: Disguise) -> Game:
-    """With the unseen cards in other places, and every other secret field empty."""
+    """Returns the game with the unseen cards in other places, and every other secret field empty."""
     twin, places = snapshot(game), hidden_places(type(game))
     for name, spec in layout(type(game)).fields.items():
         if spec.secret:
@@ -62,18 +65,18 @@ def _disguised(game: Game, disguise: Disguise) -> Game:
 
 
 def _holding_in_all(told: str, unseen: Cards, retell: Callable[[int, Disguise], str | None]) -> str:
-    """Those of a narrator's clauses that it also gives under every disguise."""
+    """Returns those of a narrator's clauses that it also gives under every disguise."""
     clauses = told.split(CLAUSE_END)
     for number, disguise in enumerate(_disguises(unseen)):
         retold = None
-        with giving_up_on_mistakes():
+        with contextlib.suppress(Exception):  # a narrator need not make sense of a disguised game
             retold = retell(number, disguise)
         clauses = [clause for clause in clauses if clause in (retold or "").split(CLAUSE_END)]
     return CLAUSE_END.join(clauses)
 
 
 class Seated(Onlooker):
-    """Knows what one seat knows. `seen` says, for each move of the deal, whether the seat knows what it was."""
+    """This onlooker knows what one seat knows. `seen` says for each move whether the seat knows what it was."""
 
     def __init__(self, seat: Seat, seen: Sequence[bool] = ()) -> None:
         self.seat, self._seen = seat, seen
@@ -86,7 +89,7 @@ class Seated(Onlooker):
         return hidden & ~known
 
     def vetted(self, game: Game, tell: Callable[[Game], str]) -> str:
-        """What `tell` says of the game, less any clause that rests on a secret."""
+        """Returns what `tell` says of the game, less any clause that rests on a secret."""
         return _holding_in_all(tell(game), self._unseen(game), lambda _, disguise: tell(_disguised(game, disguise)))
 
     def move(self, made: int, move: Move) -> Move:
@@ -96,7 +99,7 @@ class Seated(Onlooker):
         return self.vetted(game, type(game).heading) or game.decision
 
     def objection(self, game: Game, move: Moves) -> str:
-        """The rule that forbids a move of the seat's."""
+        """Returns the rule that forbids a move of the seat's."""
         told = self.vetted(game, lambda game: game.objection(move, game.hands[self.seat]))
         return told or Narrator(game).objection(move, game.hands[self.seat])
 
@@ -115,7 +118,7 @@ class Seated(Onlooker):
         return _holding_in_all(told, self._unseen(before, after) & ~shown, retell)
 
     def cards_moved(self, before: Game, after: Game, card_events: list[int], named: Cards) -> Iterator[str]:
-        """Those that the seat saw move. Where the narrator tells of none, those that came to the seat's hand."""
+        """Tells of the cards that the seat saw move, or else of those that came to its hand."""
         events = (card_events[start : start + EVENT_SLOTS] for start in range(0, len(card_events), EVENT_SLOTS))
         witnessed = [slot for event in events if event[1] >> SEEN_BY + self.seat & 1 for slot in event]
         phrases = list(cards_moved(after, witnessed, named))

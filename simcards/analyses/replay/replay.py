@@ -1,15 +1,20 @@
-"""What happened in that one?"""
+"""Plays games again with their moves logged, and tells each one move by move."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simcards.analyses.replay.redaction import Onlooker
-from simcards.catalog.referee import Deal, Move, Referee, snapshot
+from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
 from simcards.catalog.registry import blaming
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.model.cards import Cards
 from simcards.model.changes import changes
 from simcards.model.game import decision_named
+from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
+from simcards.present import text
+from simcards.present.blocks import Block, Group, Preformatted, Table
 from simcards.scheduler.logs import logged_games
 from simcards.scheduler.schedule import Schedule
 from simcards.support.arrays import StopFlag
@@ -50,20 +55,6 @@ class Scoring:
     reason: str
     total_before: int
     total: int
-
-
-@dataclass(frozen=True)
-class DealStory:
-    deal: Deal
-    events: list[Remark | Line]
-    scorings: list[Scoring]
-
-
-@dataclass(frozen=True)
-class Story:
-    played: Played
-    deals: list[DealStory]
-    winners: list[int]  # of a match
 
 
 @dataclass(frozen=True)
@@ -121,11 +112,74 @@ def scorings_of(referee: Referee) -> list[Scoring]:
     ]
 
 
-def story_of(played: Played) -> Story:
+# A game in words, trick by trick.
+
+
+HEADING_WIDTH = 9
+
+
+def _by_suit(pack: Pack, hand: Cards) -> str:
+    groups = (hand & suit for suit in (*pack.suits, pack.extras))
+    return "   ".join(" ".join(pack.names(group)) for group in groups if group)
+
+
+def _hands(setup: Setup, deal: Deal) -> Table:
+    rows = [[str(seat), label(bot), _by_suit(setup.pack, deal.hands[seat])] for seat, bot in enumerate(setup.bots)]
+    if deal.undealt:
+        rows.append(["", "undealt", _by_suit(setup.pack, deal.undealt)])
+    return Table(["seat", "bot", "hand"], rows, left=3)
+
+
+def _event(setup: Setup, event: Remark | Line) -> str:
+    if isinstance(event, Remark):
+        return f'{"":{HEADING_WIDTH}} seat {event.seat} says: "{event.sentence}"'
+    made = []
+    for move in event.moves:
+        written = move_text(setup.definition.game, move.decision, move.bit)
+        made.append(f"{move.seat}:{written.removeprefix(f'{event.heading}:')}")
+    line = f"{event.heading:<{HEADING_WIDTH}} {'  '.join(made)}"
+    notes = "; ".join(filter(None, (event.outcome, *event.changes)))
+    return f"{line}{'   ' if made else ''}{notes}".rstrip()
+
+
+def reason_in_match(scoring: Scoring) -> str:
+    if scoring.total == scoring.total_before + scoring.score:
+        return scoring.reason
+    change = f"by the match's rule, the total goes from {scoring.total_before} to {scoring.total}"
+    return f"{scoring.reason}; {change}" if scoring.reason else change
+
+
+def _scores(setup: Setup, scorings: list[Scoring]) -> Table:
+    if setup.in_match:
+        head = ["seat", "score", "total"]
+        rows = [[one.seat, one.score, one.total, reason_in_match(one)] for one in scorings]
+    else:
+        head, rows = ["seat", "score"], [[one.seat, one.score, one.reason] for one in scorings]
+    head.append("why" if any(row[-1] for row in rows) else "")
+    return Table(head, rows, left=len(head))
+
+
+def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
+    opening = f"Seat {deal.dealer} deals."
+    if setup.in_match:
+        opening = f"Deal {referee.game.deals + 1} of the match. {opening}"
+    lines = [_event(setup, event) for event in deal_events(referee, deal, Onlooker())]
+    moves = Group("Moves, as seat:move", Preformatted("\n".join(lines)))
+    return [Group(opening, _hands(setup, deal)), moves, _scores(setup, scorings_of(referee))]
+
+
+def story_of(played: Played) -> list[Block]:
     """Steps through a game again, asking its narrator about each move and score."""
-    referee = Referee(played.setup.new_game())
-    with blaming(played.setup.plugins):
-        deals = [
-            DealStory(deal, list(deal_events(referee, deal, Onlooker())), scorings_of(referee)) for deal in played.deals
-        ]
-    return Story(played, deals, referee.winners)
+    setup = played.setup
+    title = f"{setup.title}, {setup.unit} {played.number} of seed {setup.seed}."
+    if setup.rules:
+        title += f" Rules: {text.settings(dict(setup.rules))}."
+    blocks: list[Block] = [title]
+    referee = Referee(setup.new_game())
+    with blaming(setup.plugins):
+        for deal in played.deals:
+            blocks += _deal(setup, referee, deal)
+    if setup.in_match:
+        seats = "seats" if len(referee.winners) > 1 else "seat"
+        blocks.append(f"The match goes to {seats} {text.listing([str(seat) for seat in referee.winners])}.")
+    return blocks
