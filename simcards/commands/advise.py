@@ -12,11 +12,13 @@ from simcards.analyses.advise import advice_output as show
 from simcards.analyses.advise.advice import Advice, advice_on
 from simcards.analyses.advise.reasons import Reasons, find_reasons
 from simcards.catalog.callables import Spec
-from simcards.catalog.registry import PluginFile, blaming, definition
+from simcards.catalog.plugins import PluginFile, blaming
+from simcards.catalog.registry import definition
 from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
 from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
-from simcards.commands.result import Result, frame
+from simcards.model.roles import pack_of
 from simcards.present.blocks import Block
+from simcards.present.result import Result, frame
 from simcards.records import reading
 from simcards.records.positions import moves_as_typed, read_position, with_moves
 from simcards.records.typed_moves import pieces
@@ -135,6 +137,7 @@ def _position(
     """Returns the position that the flags give, without its moves."""
     kind = definition(game, files).game
     players = parse_players(kind, given.get("players"))
+    still_open, seen = given.get("open"), given.get("seen")
     position = {
         "game": kind.name,
         "players": players,
@@ -143,7 +146,8 @@ def _position(
         "seat": None if seat is None else whole_number("--seat", seat, 0, players - 1),
         "fields": _fields(either(given, "fields")) or None,
         "totals": _numbers(given.get("totals")),
-        **{key: pieces(text) if isinstance(text := given.get(key), str) else text for key in ("open", "seen")},
+        "open": pieces(still_open) if isinstance(still_open, str) else still_open,
+        "seen": pack_of(kind).spelled_out(seen) if isinstance(seen, str) else seen,
         **{key: given.get(key) for key in ("dealer", "deals_played")},
     }
     return {key: value for key, value in position.items() if value is not None}

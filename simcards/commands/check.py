@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from simcards.analyses.replay.checking import Ruling, as_json, as_text, rulings
 from simcards.commands.request import Plugins, plugins_of
-from simcards.commands.result import Result, frame
 from simcards.present.blocks import Block
+from simcards.present.result import Result, frame
 from simcards.records.reading import Records
 from simcards.support.json_types import JsonObject
 

@@ -12,9 +12,9 @@ from simcards.analyses.replay.replay import Played, played_game, played_games, s
 from simcards.catalog.referee import move_text
 from simcards.catalog.setup import Bots
 from simcards.commands.request import Flags, Request, count_of, request
-from simcards.commands.result import Result, frame
 from simcards.present import text
 from simcards.present.blocks import Block, as_text
+from simcards.present.result import Result, frame
 from simcards.records.reading import record_of
 from simcards.support.json_types import JsonObject
 

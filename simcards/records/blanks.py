@@ -15,8 +15,7 @@ from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Seat
 from simcards.model.game import Game, decision_named
-from simcards.model.hidden import known_to
-from simcards.model.places import EVENT_SLOTS, SEEN_BY, accounted_for, cards_in, hidden_places, set_cards
+from simcards.model.places import EVENT_SLOTS, SEEN_BY, accounted_for, cards_in, hidden_places, known_to, set_cards
 from simcards.model.steps import begin_deal
 
 FIRST_BLANK = 1 << 64

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from simcards.catalog.decoder import decoder_of
 from simcards.catalog.referee import UNSEEN, Move, RuleBrokenError, move_text, snapshot
 from simcards.catalog.setup import Setup
-from simcards.catalog.witness import Witness
+from simcards.catalog.views import Witness, decoder_of
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
+from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
 from simcards.records.reading import LARGEST_NUMBER, Record
@@ -32,7 +32,7 @@ _WITH_SEAT = re.compile(r"([0-9]+):(.+)")
 def _cards_seen(game: Game, record: Record) -> list[Cards]:
     """Returns the cards of `seen`, in order, with every copy of each."""
     given, pack = record.get("seen") or [], pack_of(type(game))
-    names = re.findall(r"[^\s,;]+", given) if isinstance(given, str) else reading.as_list("seen", given)
+    names = pack.spelled_out(given if isinstance(given, str) else reading.as_list("seen", given))
     cards = [pack.read(name) for name in names]
     for copies in cards:
         if not copies & game.cards:
@@ -58,7 +58,7 @@ def _resume_match(game: Game, record: Record, moves: list[Move]) -> None:
     game.totals = reading.numbers_in(record, "totals", game.players) or game.totals
     _restore_match_fields(game, record.get("fields"))
     still_open = None if record.get("open") is None else list(map(str, reading.as_list("open", record["open"])))
-    game.resume_match(still_open, [move_text(type(game), move.decision, move.bit) for move in moves])
+    narrator_of(game).resume_match(still_open, [move_text(type(game), move.decision, move.bit) for move in moves])
     if game.match_over():
         raise InputError(f"with totals {game.totals} after {game.deals} deals, the match is already over.")
 
@@ -159,7 +159,7 @@ def read_position(setup: Setup, record: Record) -> Witness:
     clues, moves = _read_clues(setup.new_game(), record)
     if setup.seated[0].cheats and (len(clues.hands) < setup.players or any(move.bit == UNSEEN for move in moves)):
         raise InputError("peek cheats by seeing every hand, so the record must give them all.")
-    referee = Witness(snapshot(clues.start), True)
+    referee = Witness(snapshot(clues.start))
     try:
         deal = Completer(_likeliest_trace(clues, moves)).deal()
         referee.start(deal)

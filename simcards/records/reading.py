@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text
-from simcards.catalog.registry import PluginFile, blaming
 from simcards.catalog.setup import SCHEMA, Setup, make_setup
 from simcards.engine.job import REMARK_BITS
 from simcards.model.cards import Cards

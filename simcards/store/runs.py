@@ -13,7 +13,7 @@ import polars as pl
 
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
-from simcards.runner.sums import Sums
+from simcards.runner.runner import Sums
 from simcards.scheduler.chunks import split
 from simcards.scheduler.frames import Frames, as_frame, empty_frame, sums_of
 from simcards.scheduler.play import play

@@ -18,7 +18,8 @@ import numpy as np
 import polars as pl
 
 from simcards.catalog.effort import effort
-from simcards.catalog.registry import PluginFile, is_ours, supporting_files
+from simcards.catalog.plugins import PluginFile
+from simcards.catalog.registry import is_ours, supporting_files
 from simcards.catalog.setup import Setup, make_setup
 from simcards.scheduler.frames import play_frame
 from simcards.store.manifest import Manifest, changed_file, columns_of, read_manifest, words_of

@@ -74,6 +74,14 @@ def test_moves_are_typed_as_in_play(moves):
     assert position("spades", hand=HAND, moves=moves)["moves"] == [[2, "bid:0"], [3, "bid:4"]]
 
 
+@pytest.mark.parametrize("hand", ["AQ93.AQ95.82.K94", "♠AQ93 ♥AQ95 ♦82 ♣K94", "SA SQ S9 S3 HA HQ H9 H5 D8 D2 CK C9 C4"])
+def test_a_hand_may_be_written_suit_by_suit(hand):
+    plain = simcards.advise("hearts", hand=HAND, moves=MOVES, bot="mc:2").to_dict()
+    typed = simcards.advise("hearts", hand=hand, moves=MOVES, bot="mc:2").to_dict()
+    assert typed["values"] == plain["values"]
+    assert simcards.advise(typed["position"], bot="mc:2").to_dict()["values"] == plain["values"]
+
+
 def test_cards_that_were_passed():
     moves = "? ? ? ? ? ? 2H 3H 4H QS AS AH 2C 3C"
     found = position("hearts", hand=HAND, moves=moves, rules={"passing": "left"})["moves"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from simcards.analyses.advise.advice import STAND_IN, Advice
+from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, parse_move, snapshot
-from simcards.catalog.registry import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS
 from simcards.engine.job import MAX_MOVES

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError
-from simcards.catalog.registry import PluginFile, blaming
 from simcards.catalog.setup import SCHEMA, Setup
+from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.records import reading
@@ -52,7 +53,7 @@ def check_scores(referee: Referee, record: Record, scores: list[int]) -> None:
     claimed = reading.numbers_in(record, "scores", len(scores))
     for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
         if said != score:
-            why = referee.game.explain_score(seat)
+            why = narrator_of(referee.game).score(seat)
             raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
 
 

@@ -11,13 +11,11 @@ from dataclasses import replace
 from simcards.catalog.referee import UNSEEN, Move, snapshot
 from simcards.model.bits import each
 from simcards.model.cards import Cards
-from simcards.model.changes import cards_moved
 from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
-from simcards.model.hidden import known_to
-from simcards.model.narration import Narrator
-from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, cards_in, hidden_places, set_cards
+from simcards.model.narration import Narrator, cards_moved, narrator_of
+from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, cards_in, hidden_places, known_to, set_cards
 from simcards.model.roles import pack_of
 
 DISGUISES = 10  # a clause that tells a secret of two even values holds in all of them once in a thousand times
@@ -34,10 +32,10 @@ class Onlooker:
         return move
 
     def heading(self, game: Game) -> str:
-        return game.heading()
+        return narrator_of(game).heading()
 
     def outcome(self, made: int, move: Move, before: Game, after: Game) -> str | None:
-        return after.explain_move(move.bit, snapshot(before))
+        return narrator_of(after).outcome(move.bit, snapshot(before))
 
     def cards_moved(self, before: Game, after: Game, card_events: list[int], named: Cards) -> Iterator[str]:
         """Yields a phrase for each card event that the cards `named` by moves do not tell of."""
@@ -96,11 +94,11 @@ class Seated(Onlooker):
         return move if self._seen[made] else replace(move, bit=UNSEEN, choices=0)
 
     def heading(self, game: Game) -> str:
-        return self.vetted(game, type(game).heading) or game.decision
+        return self.vetted(game, super().heading) or game.decision
 
     def objection(self, game: Game, move: Moves) -> str:
         """Returns the rule that forbids a move of the seat's."""
-        told = self.vetted(game, lambda game: game.objection(move, game.hands[self.seat]))
+        told = self.vetted(game, lambda game: narrator_of(game).objection(move, game.hands[self.seat]))
         return told or Narrator(game).objection(move, game.hands[self.seat])
 
     def outcome(self, made: int, move: Move, before: Game, after: Game) -> str | None:
@@ -112,7 +110,7 @@ class Seated(Onlooker):
             other = disguise.get(move.bit, move.bit)
             if words:
                 other = move.bit if self._seen[made] else 1 << number % len(words)
-            return _disguised(after, disguise).explain_move(other, _disguised(before, disguise))
+            return narrator_of(_disguised(after, disguise)).outcome(other, _disguised(before, disguise))
 
         shown = move.bit if self._seen[made] and not words else 0
         return _holding_in_all(told, self._unseen(before, after) & ~shown, retell)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simcards.analyses.replay.redaction import Onlooker
+from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
-from simcards.catalog.registry import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.model.cards import Cards
-from simcards.model.changes import changes
 from simcards.model.game import decision_named
+from simcards.model.narration import changes, narrator_of
 from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
 from simcards.present import text
@@ -105,11 +105,9 @@ def deal_events(referee: Referee, deal: Deal, onlooker: Onlooker) -> Iterator[Re
 
 
 def scorings_of(referee: Referee) -> list[Scoring]:
-    game = referee.game
+    game, narrator = referee.game, narrator_of(referee.game)
     before, scores = list(game.totals), referee.finish()
-    return [
-        Scoring(seat, scores[seat], game.explain_score(seat), before[seat], game.totals[seat]) for seat in game.seats
-    ]
+    return [Scoring(seat, scores[seat], narrator.score(seat), before[seat], game.totals[seat]) for seat in game.seats]
 
 
 # A game in words, trick by trick.
