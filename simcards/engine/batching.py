@@ -22,14 +22,15 @@ SHORT, LARGEST = 2, 2**15 - 1  # the bytes of an entry, and the most that it hol
 
 
 class Stretch(NamedTuple):
-    """Neighbouring bits of a set, which become neighbouring entries."""
+    """A stretch is neighbouring bits of a set, which become neighbouring entries."""
 
     bit: int
     entry: int
 
 
 class Cell(NamedTuple):
-    """A public field. A value of it is a set if it has `stretches`, a word if it has `words`, or else a number."""
+    """A cell is a public field. A value of it is a set if it has `stretches`, a word if it has `words`, or else a
+    number."""
 
     name: str
     is_row: bool
@@ -41,7 +42,7 @@ class Cell(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Where each part of an observation starts."""
+    """A plan says where each part of an observation starts."""
 
     players: int
     size: int
@@ -61,7 +62,7 @@ class Plan(NamedTuple):
 
 
 def write_set(out: int, start: int, members: int, stretches: tuple[Stretch, ...], end: int, size: int) -> None:
-    """A 1 or 0 of `size` bytes for each member. It may overrun, but not past the entry `end`."""
+    """Writes a 1 or 0 of `size` bytes for each member. It may overrun, but not past the entry `end`."""
     for stretch in stretches:
         first = start + stretch.entry
         store_bits(out + size * first, members >> stretch.bit, min(BITS_AT_ONCE, end - first), size)
@@ -98,7 +99,8 @@ def _write_field(out: int, plan: Plan, view: Game, cell: Cell) -> None:
 
 
 def _write_fields(out: int, plan: Plan, view: Game) -> None:
-    """Each cell must be a constant, so they are taken in groups that are small enough to be unrolled."""
+    """Writes the public fields. Each cell must be a constant, so they are taken in groups that are small enough to be
+    unrolled."""
     for first in range(0, len(plan.cells), UNROLLED_ITEMS):
         for cell in plan.cells[first : first + UNROLLED_ITEMS]:
             _write_field(out, plan, view, cell)
@@ -122,7 +124,7 @@ def _update_transcript(transcript: int, plan: Plan, history: History, move_codes
 
 
 class Sources(NamedTuple):
-    """What an observation is made from, besides the game."""
+    """These are what an observation is made from, besides the game."""
 
     history: History
     transcript: int  # its address
@@ -149,7 +151,7 @@ MOST_ACTIONS = 1 << MOVER
 
 
 class Actions(NamedTuple):
-    """The last of them is that of WAIT."""
+    """These are an environment's actions, of which the last is that of WAIT."""
 
     size: int
     kinds: tuple[tuple[int, int, tuple[Stretch, ...]], ...]  # each one's number, first action and moves
@@ -182,7 +184,7 @@ class Batch:
 
 
 class BatchLane(Lane):
-    """The constants that these routines find in their lane."""
+    """These are the constants that these routines find in their lane."""
 
     plan: Plan
     actions: Actions
@@ -214,7 +216,7 @@ def _offer(batch: Batch, lane: BatchLane, kind: int, legal: Moves) -> None:
 
 
 def _pay(batch: Batch, lane: BatchLane, game: Game) -> None:
-    """A lane's sums are those of its one finished game."""
+    """Writes the rewards. A lane's sums are those of its one finished game."""
     for seat in range(lane.plan.players):
         points = -lane.score_sums[seat] if game.low_wins else lane.score_sums[seat]
         store(batch.reward, lane.plan.players * lane.batch_row + seat, lane.win_sums[seat] if game.in_match else points)
@@ -226,7 +228,7 @@ def _pay(batch: Batch, lane: BatchLane, game: Game) -> None:
 
 
 def show(job: Job, lane: BatchLane, game: Game) -> None:
-    """Once a row has played on: pays for its game if that is finished, and tells of the next turn."""
+    """Pays for a row's game if that has just finished, and describes the next turn."""
     batch = struct_at(Batch, job.batch)
     if not lane.waiting and lane.has_acted and not lane.fault:
         _pay(batch, lane, game)
@@ -270,7 +272,7 @@ def check_actions(job: Job, lane: BatchLane, game: Game) -> None:
 
 
 def step_all(job: Job, lane: BatchLane, game: Game) -> None:
-    """For actions that have been checked."""
+    """Takes each row's action, which `check_actions` has passed."""
     batch = struct_at(Batch, job.batch)
     for number in range(batch.size):
         own_lane, own_game = _lane_of(batch, number), _game_of(batch, game, number)

@@ -14,12 +14,13 @@ from simcards.model.steps import make_move, noting_word
 
 
 def _liking(lane: Lane, move: Moves) -> int:
-    """A random number for the move, which lasts the deal. Play itself uses no negative place of this stream."""
+    """Gives a random number for the move, which lasts the deal. Play itself uses no negative place of this stream."""
     return rng.as_fraction(rng.luck_at(lane.a, lane.b, -1 - position(move)))
 
 
 def placebo(lane: Lane, legal: Moves, allowed: Moves) -> Moves:
-    """As many of the legal moves as a habit `allowed`. Like a habit, it tends to shun the same ones all deal long."""
+    """Allows as many of the legal moves as a habit `allowed`. Like a habit, it tends to shun the same ones all deal
+    long."""
     while count(legal) > count(allowed):
         shunned, least = 0, 1 << rng.FRACTION_BITS
         for move in each(legal):
@@ -35,7 +36,7 @@ def decision_number(game: Game) -> int:
 
 
 def for_chooser(values: list[int], game: Game) -> int:
-    """Of a value for each chooser, that of the one to make the next move; 0 if chance makes it."""
+    """Picks, from a value for each chooser, that of the one to make the next move. Gives 0 if chance makes it."""
     found = 0
     for number, kind in enumerate(game.decisions):
         if not kind.chance and game.decision == kind.name:
@@ -88,7 +89,7 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
 
 
 def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
-    """The move of whichever bot is to decide. It is not asked if there is only one."""
+    """Gives the move of whichever bot is to decide. It is not asked if there is only one."""
     allowed = allowed_by_habits(lane, bots_view(game, chooser & codes.MUTE), hand, legal, chooser)
     move = allowed
     if width() == 1:
@@ -120,7 +121,7 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
 
 
 def start_entry(lane: Lane, game: Game, legal: Moves, remark: int) -> None:
-    """For the log, which gets it once the move is made."""
+    """Begins the log's entry for `lane.move`, which `log_move` completes once the move is made."""
     entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
     entry |= count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK
     lane.entry = entry | decision_number(game) << codes.LOG_DECISION
@@ -149,7 +150,8 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
 
 
 def play_with_bots(job: Job, lane: Lane, game: Game) -> None:
-    """In lanes, the usual number of players gets a faster copy of the code, if there can be many more."""
+    """Plays a deal out with any bots. In lanes, the usual number of players gets a faster copy of the code, if there
+    can be many more."""
     if width() > 1 and max(game.player_counts) > game.default_players + 1 and game.players == game.default_players:
         bots_deal(job, lane, for_players(game, game.default_players))
     else:
@@ -157,7 +159,8 @@ def play_with_bots(job: Job, lane: Lane, game: Game) -> None:
 
 
 def bots_deal(job: Job, lane: Lane, game: Game) -> None:
-    """Cards wait for other kinds of decision, which keeps the lanes in step and so on the same branches."""
+    """Makes moves until the deal is over. Cards wait for other kinds of decision, which keeps the lanes in step and so
+    on the same branches."""
     while not game.over:
         if game.decision != "play" or not anywhere(game.decision != "play"):
             next_move(job, lane, game)

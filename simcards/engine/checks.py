@@ -23,7 +23,7 @@ def fail(lane: Lane, game: Game, fault: int) -> None:
 
 
 def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
-    """Before any move: a seat is to make a declared kind of decision, among moves of that kind."""
+    """Checks, before any move, that a seat is to make a declared kind of decision, among moves of that kind."""
     if lane.definition.checked:
         if not any(game.decision == kind.name for kind in game.decisions):
             fail(lane, game, codes.NO_SUCH_DECISION)
@@ -41,7 +41,7 @@ def is_endless(game: Game, moves: int) -> bool:
 
 
 def check_scores(job: Job, lane: Lane, game: Game) -> None:
-    """Confidence intervals rest on the declared range, so a score outside it is a fault."""
+    """Checks the scores against the declared range, on which confidence intervals rest."""
     if lane.definition.checked:
         for seat in game.seats:
             score = game.scores[seat]
@@ -51,7 +51,7 @@ def check_scores(job: Job, lane: Lane, game: Game) -> None:
 
 
 def check_term(lane: Lane, game: Game, term: int) -> None:
-    """For a number whose square is to be summed."""
+    """Checks that a number is small enough for its square to be summed."""
     if lane.definition.checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
         fail(lane, game, codes.HUGE_TERM)
 
@@ -62,7 +62,7 @@ def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
 
 
 def check_sides(lane: Lane, game: Game) -> None:
-    """Fixed sides stay as declared, and the others have numbers that a seat could have."""
+    """Checks that fixed sides stay as declared, and the others have numbers that a seat could have."""
     if lane.definition.checked and has_sides(game.__class__):
         side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
         for seat in game.seats:

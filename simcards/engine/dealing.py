@@ -1,4 +1,8 @@
-"""Shuffling and dealing."""
+"""Shuffling and dealing.
+
+No pack is ever permuted. Each card in turn goes to a holder with a chance in proportion to that holder's room, which is
+selection sampling (Knuth's Algorithm S) for several samples at once.
+"""
 
 from simcards.compiler.unsafe import seldom, width
 from simcards.engine import job as codes
@@ -30,13 +34,14 @@ def clear(game: Game, lasting: bool) -> None:
 
 
 def with_taken(sets: tuple[Cards, ...], taken: int, quarter: int) -> tuple[Cards, ...]:
-    """`taken` has a quarter for each set, with the cards that it gets from this `quarter` of the pack."""
+    """Adds the cards of one quarter of the pack to the sets. `taken` has a quarter for each set, with the cards that it
+    gets from this `quarter` of the pack."""
     gains = [taken >> QUARTER_BITS * number & LOWEST_QUARTER for number in range(SEATS_A_PASS)]
     return tuple([cards | gains[number] << QUARTER_BITS * quarter for number, cards in enumerate(sets)])
 
 
 def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Cards, ...]:
-    """The cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and so on for SEATS_A_PASS sets.
+    """Gives the cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and so on for SEATS_A_PASS sets.
 
     A card goes to the first seat whose cumulative room exceeds its draw, so each of these sets depends on one count.
     The counts lie in the quarters of one number, and are all compared and lowered at once. Each is raised by
@@ -68,7 +73,7 @@ def deal(job: Job, lane: Lane, game: Game) -> None:
 
 
 def deal_cards(job: Job, lane: Lane, game: Game) -> None:
-    """The last holder, whether a seat or the undealt cards, gets whatever is left."""
+    """Fills the hands and `undealt`. The last holder, whether a seat or the undealt cards, gets whatever is left."""
     given = 0
     for batch in range((job.holders - 2) // SEATS_A_PASS + 1):
         through = deal_through(job, lane, lane.room if game._hands_vary else job.room, SEATS_A_PASS * batch)

@@ -47,7 +47,7 @@ class History:
 
 
 class Before(NamedTuple):
-    """What must be noted before a move is made, to tell afterwards who saw it."""
+    """This is what must be noted before a move is made, to tell afterwards who saw it."""
 
     mover: Seat
     kind: int
@@ -61,7 +61,7 @@ class Before(NamedTuple):
 
 @by_class
 def _own_secrets(game: type[Game]) -> tuple[str, ...]:
-    """The fields in which a game could keep a move to itself."""
+    """Gives the fields in which a game could keep a move to itself."""
     general = layout(HiddenCards).fields
     fields = layout(game).fields.items()
     return tuple(name for name, spec in fields if spec.secret and not (spec.role or spec.fact or name in general))
@@ -87,7 +87,7 @@ def _place_of(game: Game, card: Cards) -> int:
 
 
 def _knowing(game: Game, card: Cards) -> Seats:
-    """The seats that know where a card is."""
+    """Gives the seats that know where a card is."""
     return sum((known_to(game, seat) & card != 0) << seat for seat in game.seats)
 
 
@@ -133,7 +133,8 @@ def _note_sightings(history: History, game: Game, card_events: list[int], first:
 
 
 def _break_seals(history: History, game: Game, of_cards: bool) -> None:
-    """Sealed words are shown to all. A sealed card is shown to those who now know where it is."""
+    """Reveals the sealed moves. Sealed words are shown to all. A sealed card is shown to those who now know where it
+    is."""
     for number in range(history.length - history.sealed, history.length):
         entry = history.entries[number & history.room - 1]
         saw = _knowing(game, 1 << (entry & MOVE_BITS)) if of_cards else EVERYONE
@@ -153,7 +154,7 @@ def note_start(history: History, game: Game, card_events: list[int], events: int
 
 
 def note_move(history: History, game: Game, before: Before, move: Moves, card_events: list[int], events: int) -> None:
-    """Once it is made. The journal then has so many `events`."""
+    """Adds a move that has just been made. There are then so many card `events` in all."""
     witnesses = _witnesses(game, before, move, card_events, events)
     entry = position(move) & MOVE_BITS | before.kind << KIND | before.mover << MOVER | witnesses << WITNESSES
     history.entries[history.length & history.room - 1] = entry
@@ -166,7 +167,7 @@ def note_move(history: History, game: Game, before: Before, move: Moves, card_ev
 
 
 def entry_for(history: History, number: int, seat: Seat) -> int:
-    """A move of the deal as one seat knows it. It does not tell who else saw it."""
+    """Gives a move of the deal as one seat knows it. It does not tell who else saw it."""
     entry = history.entries[number & history.room - 1]
     return entry & (1 << WITNESSES) - 1 | (0 if entry >> WITNESSES + seat & 1 else UNSEEN_MOVE)
 
@@ -178,7 +179,7 @@ SEAT, LEGAL, LUCK, DEALT, SEEN, MOVES_MADE, KNOWN = range(7)
 SIZES = KNOWN + MAX_PLACES
 FIELDS = SIZES + MAX_PLACES
 
-FIRST_LUCK = 1 << 33  # where, in the stream of random play, the luck of views begins
+FIRST_LUCK = 1 << 33  # where, in the stream of random play, the random bits of views begin
 
 
 @by_class
@@ -188,17 +189,17 @@ def public_fields(game: type[Game]) -> tuple[str, ...]:
 
 
 def first_move(game: type[Game]) -> int:
-    """Where the moves start in the row."""
+    """Says where the moves start in the row."""
     return FIELDS + layout(game).size
 
 
 def luck_of_view(a: int, b: int, moves_made: int, seat: Seat) -> int:
-    """From the stream of random play."""
+    """Gives a view's random bits, from the stream of random play."""
     return rng.luck_at(a, b, FIRST_LUCK + MAX_SEATS * moves_made + seat)
 
 
 def glimpsed(game: Game, history: History, seat: Seat) -> Cards:
-    """The cards that a seat has seen, though it was not dealt them and they are not face up."""
+    """Gives the cards that a seat has seen, though it was not dealt them and they are not face up."""
     return history.seen[seat] & ~history.dealt[seat] & ~game.played
 
 

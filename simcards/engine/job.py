@@ -216,19 +216,19 @@ class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
 
 
 def score_limits(game: Game) -> tuple[int, int]:
-    """The game's `score_range`, as a job holds it."""
+    """Gives the game's `score_range`, as a job holds it."""
     low, high = game.score_range()
     return math.ceil(max(low, -MAX_SCORE)), math.floor(min(high, MAX_SCORE))
 
 
 class SlotNumbers(Protocol):
-    """Where each field of a class starts in its memory, as an attribute of the field's name."""
+    """This says where each field of a class starts in its memory, as an attribute of the field's name."""
 
     def __getattr__(self, name: str) -> int: ...
 
 
 def slot_numbers(owner: type) -> SlotNumbers:
-    """As a named tuple, which numba treats as constants."""
+    """Gives the `SlotNumbers` of a class as a named tuple, which numba treats as constants."""
     slots = layout(owner).slots
     return cast(SlotNumbers, namedtuple(f"{owner.__name__}Slots", slots)(**slots))
 

@@ -15,7 +15,7 @@ def log(job: Job, lane: Lane, entry: int) -> None:
 
 
 def is_chance(game: Game) -> bool:
-    """Whether the shuffle makes the next move."""
+    """Says whether the shuffle makes the next move."""
     return any(game.decision == kind.name for kind in game.decisions if kind.chance)
 
 
@@ -27,7 +27,7 @@ def luck_for(lane: Lane, game: Game, move_number: int) -> int:
 
 
 def copy(source: Game, target: Game) -> None:
-    """From a `scratch` copy back to its original, only what may have changed."""
+    """Copies a game. From a `scratch` copy back to its original, it copies only what may have changed."""
     for name, spec in layout(source.__class__).fields.items():
         if not is_changed(source, name):
             continue
@@ -39,7 +39,7 @@ def copy(source: Game, target: Game) -> None:
 
 
 def bots_view(game: Game, deaf: int) -> Game:
-    """The game without its secrets. A `deaf` bot also finds the table talk 0."""
+    """Gives the game without its secrets. A `deaf` bot also finds the table talk 0."""
     return given(view_of(game, deaf), "_unblinded", game)
 
 

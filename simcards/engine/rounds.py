@@ -43,26 +43,28 @@ def at_round_start(game: Game) -> bool:
 
 
 def play_opening(job: Job, lane: Lane, game: Game, move: Mover) -> None:
-    """The decisions before the first round, one kind at a time, so that no step runs the code of another kind."""
+    """Plays the decisions before the first round, one kind at a time, so that no step runs the code of another kind."""
     for kind in opening_of(game.__class__):
         while game.decision == kind and not game.over:
             step(job, lane, given(game, "decision", kind), move)
 
 
 def round_is_over(game: Game, moves: int) -> bool:
-    """A round is shorter where seats sit out. Those lanes then wait for the others."""
+    """Says whether the round has ended within so many moves. A round is shorter where seats sit out. Those lanes then
+    wait for the others."""
     if not name_for(game.__class__, SITTING_OUT):
         return False
     return any(trick_is_full(game, cards) for cards in range(1, moves + 1))
 
 
 def goes_round(lane: Lane, game: Game) -> bool:
-    """Whether a round surely passes to the left, and leaves each hand alone until its turn."""
+    """Says whether a round surely passes to the left, and leaves each hand alone until its turn."""
     return lane.definition.hints_hold and not name_for(game.__class__, SITTING_OUT)
 
 
 def hands_in_turn(game: Game) -> tuple[Cards, ...]:
-    """From the seat to move on. Each bit of its number turns them, which is less work than to look each up."""
+    """Gives the hands from the seat to move on. Each bit of its number rotates them, which is less work than to look
+    each up."""
     hands = tuple([game.hands[seat] for seat in game.seats])
     for bit in range((game.players - 1).bit_length()):
         if game.turn >> bit & 1:
@@ -71,8 +73,8 @@ def hands_in_turn(game: Game) -> tuple[Cards, ...]:
 
 
 def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
-    """While every lane that started can go on. Stating what the fields hold as a round starts lets the compiler fold
-    most tests away."""
+    """Plays rounds while every lane that started can go on. Stating what the fields hold as a round starts lets the
+    compiler fold most tests away."""
     local, made, hasty = scratch(game), lane.moves, given(lane, "is_hasty", True)
     has_stopped = False
     while anywhere(True) and not anywhere(has_stopped):
@@ -93,11 +95,11 @@ def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
 
 
 def play_detour(job: Job, lane: Lane, game: Game, move: Mover) -> None:
-    """The rest of a deal that has left its rounds for good."""
+    """Plays the rest of a deal that has left its rounds for good."""
     local, made = scratch(game), lane.moves
     detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
     detouring = assume(lane, detouring, "watching", False)
-    number = made  # it counts on in every lane, so that the luck of a move need not wait for the move before
+    number = made  # it counts on in every lane, so that a move's random bits need not wait for the move before
     while anywhere(can_go_on := not local.over and not (lane.definition.checked and number >= codes.MAX_MOVES)):
         if can_go_on:
             move(job, lane, detouring, local.hands[local.turn], number)
@@ -117,7 +119,7 @@ def for_each_count(
 
 
 def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
-    """Lanes wait for each other, to start each round together."""
+    """Plays a deal out. Lanes wait for each other, to start each round together."""
     if lane.definition.hints_hold:
         play_opening(job, lane, game, move)
     while anywhere(not (game.over or game.on_detour)) and not anywhere(is_endless(game, lane.moves)):
@@ -141,12 +143,12 @@ def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> N
 
 
 def with_only(definition: GameDefinition, number: int) -> GameDefinition:
-    """That bot's number is then 1."""
+    """Gives the definition with just this bot, whose number is then 1."""
     return replace(definition, bots=(definition.bots[number - 1],), habits=())
 
 
 def chooser_now(lane: Lane, game: Game) -> int:
-    """1 for the bot, or else RANDOM."""
+    """Gives 1 if the bot is to move, or else RANDOM."""
     if lane.one_bot is not None and lane.one_bot.is_alone:
         return int(not is_chance(game))
     return int(for_chooser(lane.choosers, game) != codes.RANDOM)

@@ -23,7 +23,7 @@ _SHARES = (0, *(WHOLE_WIN // winners for winners in range(1, MAX_SEATS + 1)))
 
 
 def win_share(game: Game, winners: Seats, seat: Seat, in_match: bool) -> int:
-    """The share of a seat's side, out of WHOLE_WIN."""
+    """Gives the share of a seat's side, out of WHOLE_WIN."""
     return _SHARES[count_sides(game, winners, in_match)] if winners >> seat & 1 else 0
 
 
@@ -40,7 +40,8 @@ def add_sums(lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
 
 
 def add_measures(lane: Lane, game: Game, in_match: bool) -> None:
-    """The facts about a deal are the game's, and those about a match the lane's."""
+    """Adds a game to the sums of each measure. The facts about a deal are the game's, and those about a match the
+    lane's."""
     for number, measure in enumerate(measures(game.__class__, in_match)):
         top, bottom = measure.terms(lane if in_match else game, game.seats, pooled_facts(game.__class__, measure))
         check_term(lane, game, top)
@@ -50,7 +51,7 @@ def add_measures(lane: Lane, game: Game, in_match: bool) -> None:
 
 
 def label_number(word: int | str, labels: tuple[str, ...]) -> int:
-    """A word's place among the labels, or their number if it is none of them."""
+    """Gives a word's place among the labels, or their number if it is none of them."""
     return len(labels) + sum(place - len(labels) for place, label in enumerate(labels) if word == label)
 
 
@@ -64,7 +65,7 @@ def put(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
 
 
 def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
-    """In the order of `columns.columns`."""
+    """Writes a game's row, in the order of `columns.columns`."""
     column = 0
     for seat in game.seats:
         column = put(job, lane, in_match, column, game.totals[seat] if in_match else game.scores[seat])

@@ -26,7 +26,7 @@ def aim(lane: Lane, game: Game, seat: Seat) -> int:
 
 
 def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -> int:
-    """A seat's chance of winning the match, out of CERTAIN, once the deal is settled."""
+    """Gives a seat's chance of winning the match, out of CERTAIN, once the deal is settled."""
     if winners:
         return win_share(game, winners, seat, in_match=True) * (CERTAIN // WHOLE_WIN)
     outlook = lane.definition.adviser("outlook")
@@ -36,7 +36,7 @@ def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -
 
 
 def safe_lead(job: Job, game: Game) -> int:
-    """The lead that is kept 3 times in 4. It shrinks as the end nears."""
+    """Gives the lead that is kept 3 times in 4. It shrinks as the end nears."""
     length = name_for(game.__class__, MATCH_DEALS)
     if length:
         deals_left = getattr(game, length) - game.deals
@@ -45,7 +45,7 @@ def safe_lead(job: Job, game: Game) -> int:
 
 
 def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
-    """The chance of finishing ahead of every rival side."""
+    """Gives the chance of finishing ahead of every rival side."""
     chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
     for rival in game.seats:
         if not counted >> rival & 1:

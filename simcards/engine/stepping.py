@@ -31,7 +31,7 @@ Rule = Callable[..., None]
 
 
 class Slots:
-    """Any array of int64s."""
+    """This stands for any array of int64s."""
 
     slots: list[int] = row(1 << 32)
 
@@ -45,7 +45,7 @@ def _card_events_of(lane: Lane) -> list[int]:
 
 
 def _events(lane: Lane, game: Game) -> int:
-    """In the journal. Where that is sure to stay empty, this spares the code that would read it."""
+    """Counts the card events. Where there can be none, the constant 0 spares the code that would read them."""
     return lane.events if issubclass(game.__class__, HiddenCards) else 0
 
 
@@ -66,7 +66,7 @@ def end_deal(job: Job, lane: Lane, game: Game) -> None:
 
 
 def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
-    if not job.search:  # nothing else reads the journal, so all games can share one
+    if not job.search:  # nothing else reads the card events, so all games can share one buffer
         lane.events = 0
     move = lane.move
     before = before_move(game, move, _events(lane, game))

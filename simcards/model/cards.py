@@ -22,58 +22,58 @@ JOKERS = QUARTER_ONES << 14
 
 
 def suit_of(cards: Cards) -> Cards:
-    """All thirteen cards of each suit among these. A Joker has no suit."""
+    """Gives all thirteen cards of each suit among these. A Joker has no suit."""
     return fill_quarters(cards & FULL_PACK) & FULL_PACK
 
 
 def count_suits(cards: Cards) -> int:
-    """How many different suits these cards have."""
+    """Says how many different suits these cards have."""
     return count(suit_of(cards) & QUARTER_ONES)
 
 
 def suit_number(card: Cards) -> int:
-    """0 to 3, for clubs, diamonds, hearts and spades."""
+    """Gives 0 to 3, for clubs, diamonds, hearts and spades."""
     return position(card) >> 4
 
 
 def ranks_of(cards: Cards) -> Ranks:
-    """The ranks among these cards."""
+    """Gives the ranks among these cards."""
     folded = cards | cards >> 32 & (CLUBS | DIAMONDS)
     return (folded | folded >> 16) & ALL_RANKS
 
 
 def of_ranks(ranks: Ranks) -> Cards:
-    """All four cards of each of these ranks."""
+    """Gives all four cards of each of these ranks."""
     return ranks * QUARTER_ONES
 
 
 def rank_of(card: Cards) -> int:
-    """The face value: 2 to 10, then 11 to 14 for J, Q, K and A."""
+    """Gives the face value: 2 to 10, then 11 to 14 for J, Q, K and A."""
     return (position(card) & 15) + 2
 
 
 def lowest_rank(cards: Cards) -> Cards:
-    """The card of the lowest rank; of several, the first in the order C, D, H, S."""
+    """Gives the card of the lowest rank; of several, the first in the order C, D, H, S."""
     return lowest(cards & of_ranks(lowest(ranks_of(cards))))
 
 
 def highest_rank(cards: Cards) -> Cards:
-    """The card of the highest rank; of several, the first in the order C, D, H, S."""
+    """Gives the card of the highest rank; of several, the first in the order C, D, H, S."""
     return lowest(cards & of_ranks(highest(ranks_of(cards))))
 
 
 def below(card: Cards) -> Cards:
-    """The lower cards of its suit."""
+    """Gives the lower cards of its suit."""
     return suit_of(card) & (card - 1)
 
 
 def above(card: Cards) -> Cards:
-    """The higher cards of its suit."""
+    """Gives the higher cards of its suit."""
     return suit_of(card) & -card & ~card
 
 
 def lowest_of_each_suit(cards: Cards) -> Cards:
-    """Adding one to a suit's missing cards carries up to the lowest that is held."""
+    """Gives each suit's lowest card. Adding one to a suit's missing cards carries up to the lowest that is held."""
     missing = ~cards & FULL_PACK
     return cards & (missing + QUARTER_ONES) & FULL_PACK
 
@@ -87,16 +87,16 @@ def highest_of_each_suit(cards: Cards) -> Cards:
 
 
 def suits_with(cards: Cards, at_least: int) -> Cards:
-    """All thirteen cards of each suit of which there are `at_least` so many among these."""
+    """Gives all thirteen cards of each suit of which there are `at_least` so many among these."""
     topped_up = count_quarters(cards & FULL_PACK) + QUARTER_ONES * (16 - at_least)  # 16 or more in such a suit
     return suit_of(topped_up & QUARTER_ONES * 16)
 
 
 def ranks(names: str) -> Cards:
-    """All four cards of each rank named: `ranks("JQK")`."""
+    """Gives all four cards of each rank named: `ranks("JQK")`."""
     return of_ranks(sum(1 << RANK_LETTERS.index(name) for name in names))
 
 
 def jokers(number: int) -> Cards:
-    """The first so many of X1 to X4."""
+    """Gives the first so many of X1 to X4."""
     return sum(list(each(JOKERS))[:number])

@@ -45,7 +45,7 @@ def pooled_facts(game: type[Game], measure: Measure) -> frozenset[str]:
 
 
 def columns(game: type[Game], players: int, in_match: bool) -> list[Column]:
-    """The columns after the game's number, in the order in which the engine writes them."""
+    """Gives the columns after the game's number, in the order in which the engine writes them."""
 
     def for_seats(name: str, meaning: str, labels: tuple[str, ...] = ()) -> list[Column]:
         return [Column(f"{name}_{seat}", meaning, labels) for seat in range(players)]

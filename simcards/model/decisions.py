@@ -24,7 +24,7 @@ _SUIT_SPELLINGS = dict(zip(("♣", "♦", "♥", "♠", *SUIT_NAMES), 2 * SUIT_L
 
 @dataclass(frozen=True)
 class Decision:
-    """A kind of decision. Its moves are cards, or, if it has `words`, bit i is the move `name:words[i]`."""
+    """This is a kind of decision. Its moves are cards, or, if it has `words`, bit i is the move `name:words[i]`."""
 
     name: str
     words: tuple[str, ...] = ()
@@ -33,11 +33,11 @@ class Decision:
 
     @property
     def any(self) -> Moves:
-        """The set of all its words' moves."""
+        """Gives the set of all its words' moves."""
         return (1 << len(self.words)) - 1
 
     def move(self, word: str) -> Moves:
-        """The move for a word; none, if it is not one of `words`."""
+        """Gives the move for a word; none, if it is not one of `words`."""
         return sum((word == self.words[place]) << place for place in range(len(self.words)))
 
     def word(self, move: Moves) -> str:
@@ -48,7 +48,7 @@ class Decision:
         return found
 
     def read(self, text: str) -> Moves:
-        """The move that a person means by a word, with or without the decision's name. This is not compiled."""
+        """Gives the move that a person means by a word, with or without the decision's name. This is not compiled."""
         word = text.rpartition(":")[2]
         if word.strip() in self.words:
             return 1 << self.words.index(word.strip())
@@ -58,7 +58,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Numbers(Decision):
-    """A decision whose moves are the whole numbers from `first` on. `numbers` makes one."""
+    """This is a decision whose moves are the whole numbers from `first` on. `numbers` makes one."""
 
     first: int = 0
 
@@ -66,17 +66,17 @@ class Numbers(Decision):
         return self.first + position(move)
 
     def between(self, low: int, high: int) -> Moves:
-        """The moves for those of the numbers from `low` to `high` that it has."""
+        """Gives the moves for those of the numbers from `low` to `high` that it has."""
         start, stop = max(low - self.first, 0), min(high - self.first + 1, len(self.words))
         return (1 << stop) - (1 << start) if start < stop else 0
 
     def just(self, number: int) -> Moves:
-        """The move for one number; none, if it has no such move."""
+        """Gives the move for one number; none, if it has no such move."""
         return self.between(number, number)
 
 
 def numbers(name: str, low: int, high: int, *, sealed: bool = False, chance: bool = False) -> Numbers:
-    """A decision among the numbers from `low` to `high`, such as a bid or the roll of a die."""
+    """Declares a decision among the numbers from `low` to `high`, such as a bid or the roll of a die."""
     if not 1 <= high - low + 1 <= MAX_WORDS:
         raise InputError(f"a decision has 1 to {MAX_WORDS} moves, so it cannot run from {low} to {high}")
     return Numbers(name, tuple(map(str, range(low, high + 1))), sealed, chance, low)

@@ -118,7 +118,7 @@ class Game:
         return FULL_PACK if declared_pack is STANDARD else declared_pack.all
 
     def hand_size(self) -> int:
-        """The cards dealt to each seat. If it takes a seat, or reads a field such as `deals`, it is a rule."""
+        """Gives the cards dealt to each seat. If it takes a seat, or reads a field such as `deals`, it is a rule."""
         return self.pack().bit_count() // self.players
 
     def score_range(self) -> tuple[int, int]:
@@ -132,7 +132,7 @@ class Game:
         self.turn = self.left(self.dealer)
 
     def legal(self, hand: Cards) -> Moves:
-        """What the seat to move may do, holding `hand`."""
+        """Gives what the seat to move may do, holding `hand`."""
         return hand
 
     def play(self, move: Moves) -> None:
@@ -143,7 +143,7 @@ class Game:
         """Works out, once the deal is over, whatever several seats' scores depend on."""
 
     def score(self, seat: Seat) -> int:
-        """What a seat scores for the finished deal."""
+        """Gives what a seat scores for the finished deal."""
         raise NotImplementedError
 
     def note_facts(self) -> None:
@@ -160,7 +160,7 @@ class Game:
                     self.lacks[self.turn] |= card
 
     def fits(self) -> bool:
-        """Whether `hands` agree with whatever the play has shown that `lacks` cannot say."""
+        """Says whether `hands` agree with whatever the play has shown that `lacks` cannot say."""
         return True
 
     # The rules of a match.
@@ -181,7 +181,7 @@ class Game:
         return max(self.totals) >= self.target
 
     def leaders(self) -> Seats:
-        """Who would win if the match ended now."""
+        """Says who would win if the match ended now."""
         return self.best(self.totals)
 
     # Table talk; see `narration.Talk`.
@@ -236,25 +236,25 @@ class Game:
             self.hands[seat] &= ~card
 
     def _play_card(self, card: Cards) -> None:
-        """`discard`, for a card that is known to be in a hand."""
+        """Does what `discard` does, for a card that is known to be in a hand."""
         self.discard(card)
 
     @property
     def _unblinded(self) -> Self:
-        """For the helpers that tell a bot what it may know of the secret fields."""
+        """Gives the whole game, to the helpers that tell a bot what it may know of the secret fields."""
         return self
 
     def size_of(self, place: str, seat: Seat | None = None) -> int:
-        """How many cards are in "hands", "undealt" or a pile, which everyone can see."""
+        """Says how many cards are in "hands", "undealt" or a pile, which everyone can see."""
         cards = getattr(self._unblinded, place)
         return count(cards[owner_of(self.__class__, place, seat)] if _is_by_seat(self.__class__, place) else cards)
 
     def unseen(self, hand: Cards) -> Cards:
-        """The cards that the holder of `hand` cannot see."""
+        """Gives the cards that the holder of `hand` cannot see."""
         return self.cards & ~self.played & ~hand
 
     def best(self, points: Sequence[int]) -> Seats:
-        """The seats with the best of these points."""
+        """Gives the seats with the best of these points."""
         top = min(points) if self.low_wins else max(points)
         return sum((points[seat] == top) << seat for seat in self.seats)
 
@@ -264,7 +264,7 @@ class Game:
 
 
 def _drop_unsupported_options(game: type[Game]) -> None:
-    """A variant may have rewritten the rules that carry out an option of its parent."""
+    """Takes from a variant each option of its parent whose rules it has rewritten."""
     for name, option in declared(game, Option).items():
         owner = next(base for base in game.__mro__ if name in vars(base))
         if any(getattr(game, member) is not getattr(owner, member) for member in option.rests_on):
@@ -316,7 +316,7 @@ def options_of(game: type[Game]) -> dict[str, Option]:
 
 
 def has_chance(game: type[Game]) -> bool:
-    """Whether the shuffle makes some of its moves, as in a draw."""
+    """Says whether the shuffle makes some of its moves, as in a draw."""
     return any(kind.chance for kind in game.decisions)
 
 
@@ -340,7 +340,7 @@ def _hands_vary(game: type[Game]) -> bool:
 
 
 def owner_of(game: type[Game], place: str, seat: Seat | None) -> Seat:
-    """Whose place is meant. The seat may be left out only where all the seats share the place."""
+    """Says whose place is meant. The seat may be left out only where all the seats share the place."""
     return _shared_owner(game, place) if seat is None else seat
 
 

@@ -48,16 +48,16 @@ def has_detour(game: type[Game]) -> bool:
 
 
 def reveal_nothing(game: Game, move: Moves) -> None:
-    """For a game in which any card may always be played."""
+    """Reveals nothing, as suits a game in which any card may always be played."""
 
 
 def reveal_void(game: TrickGame, move: Moves) -> None:
-    """For plain tricks: whoever does not follow suit has none."""
+    """Reveals that whoever does not follow suit has none, as in plain tricks."""
     game.lacks[game.turn] |= 0 if move & game.led else game.led
 
 
 def reveal_ranked(game: Game, move: Moves) -> None:
-    """For a `legal` that ranks the cards in up to three classes, and allows only the best class held."""
+    """Reveals what a `legal` shows that ranks the cards in up to three classes, and allows only the best class held."""
     if game.decision != "play":
         return
     possible = game.cards & ~game.played

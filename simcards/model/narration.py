@@ -54,21 +54,22 @@ class Narrator(Generic[AnyGame]):
         self.game, self.pack = game, pack_of(type(game))
 
     def objection(self, move: Moves, hand: Cards) -> str:
-        """The rule that forbids this move, which is either a card in `hand` or no card at all."""
+        """Gives the rule that forbids this move, which is either a card in `hand` or no card at all."""
         return "the rules do not allow it here"
 
     def heading(self) -> str:
-        """What to call the line of a replay that starts here."""
+        """Gives what to call the line of a replay that starts here."""
         return self.game.decision
 
     def outcome(self, move: Moves, before: AnyGame) -> str | None:
-        """What came of the move just made, or None if the replay's line goes on. `before` is the game as it was."""
+        """Gives what came of the move just made, or None if the replay's line goes on. `before` is the game as it
+        was."""
         if self.game.decision != before.decision:
             return ""
         return None if before.decision != "play" or self.game.turn == before.turn else ""
 
     def score(self, seat: Seat) -> str:
-        """Why a seat scores what it does."""
+        """Says why a seat scores what it does."""
         return ""
 
     def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
@@ -99,7 +100,7 @@ class TrickNarrator(Narrator[AnyTrickGame]):
         return f"seat {self.game.turn} takes it: {type(self)(before).trick()}"
 
     def trick(self) -> str:
-        """Why the trick on the table, which is complete, goes where it goes."""
+        """Says why the trick on the table, which is complete, goes where it goes."""
         top, trumps_field = self.game.top, name_for(type(self.game), TRUMPS)
         name = self.pack.name(top)
         if trumps_field and top & getattr(self.game, trumps_field):
@@ -116,14 +117,14 @@ def narrator_of(game: AnyGame) -> Narrator[AnyGame]:
 
 
 class Talk(Game):
-    """The base of a class that keeps what has been said. A game lists that class first among its own bases."""
+    """This is the base of a class that keeps what has been said. A game lists that class first among its own bases."""
 
     def remark_for(self, said: str) -> int:
-        """The remark that a person in the seat to move means by what they type in `play`."""
+        """Gives the remark that a person in the seat to move means by what they type in `play`."""
         return whole_number("a remark", said, 1, LARGEST_REMARK)
 
     def how_to_talk(self) -> str:
-        """What `play` tells a person about that."""
+        """Gives what `play` tells a person about that."""
         return "Each remark has a number, as in `say 1`."
 
 
@@ -195,7 +196,7 @@ def _field_changes(name: str, before: Game, after: Game, moved: Cards) -> list[s
 
 
 def changes(before: Game, after: Game, moved: Cards) -> Iterator[str]:
-    """A phrase for each public field that changed. `moved` is the last move, if that was a card."""
+    """Gives a phrase for each public field that changed. `moved` is the last move, if that was a card."""
     for name in shown_fields(type(after)):
         yield from _field_changes(name, before, after, moved)
 
@@ -209,7 +210,7 @@ def place_text(game: Game, number: int) -> str:
 
 
 def cards_moved(game: Game, events: list[int], named: Cards) -> Iterator[str]:
-    """A phrase for each of a journal's events that the moves, which are the cards `named`, do not tell of.
+    """Gives a phrase for each card event that the moves, which are the cards `named`, do not tell of.
 
     There are none if the game's narrator has chosen what a replay shows.
     """

@@ -53,7 +53,8 @@ def option(
     rests_on: tuple[str, ...] = (),
     name: str = "",
 ) -> Declaration:
-    """An option that `--rule` can set: a number from `low` to `high`, a truth, or one of the words in `choices`.
+    """Declares an option that `--rule` can set: a number from `low` to `high`, a truth, or one of the words in
+    `choices`.
 
     only: "match" or "deal", if it means nothing to the other. strict: changing it there is an error.
     rests_on: names of the game's members. A variant that overrides one of them has the default, and no such option.
@@ -65,10 +66,10 @@ def option(
 
 
 def target(default: int) -> Declaration:
-    """The usual option for the total that ends a match."""
+    """Declares the usual option for the total that ends a match."""
     return option(default, "the total that ends a match", low=1, high=10_000, only="match")
 
 
 def show(value: Value) -> str:
-    """An option's value as a user would type it."""
+    """Gives an option's value as a user would type it."""
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -42,13 +42,13 @@ def _separate(what: str, names: Names) -> list[str]:
 
 
 def _spelling(name: str) -> str:
-    """What all the ways to type one name have in common."""
+    """Gives what all the ways to type one name have in common."""
     return name.strip().upper().translate(_SYMBOLS).replace("10", "T")
 
 
 @dataclass(frozen=True)
 class Values:
-    """What cards are worth, in points or anything else."""
+    """This table says what cards are worth, in points or anything else."""
 
     groups: tuple[tuple[Cards, int], ...]  # cards, and what each of them is worth
 
@@ -57,7 +57,7 @@ class Values:
 
 
 class Pack:
-    """A card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
+    """A pack has a card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
 
     Ranks run from low to high. A card's name is its rank and then its suit. `suits` may map each letter to a full name.
     """
@@ -124,13 +124,13 @@ class Pack:
                 raise InputError(f"two different cards of the pack would both be called {name}")
 
     def __call__(self) -> Cards:
-        """All its cards, so that `pack = PACK` can stand for a game's `pack` method."""
+        """Gives all its cards, so that `pack = PACK` can stand for a game's `pack` method."""
         return self.all
 
     # Constants, by name.
 
     def cards(self, names: Names) -> Cards:
-        """Every copy of these cards, and all the cards of these ranks or suits: `cards("QS H A")`."""
+        """Gives every copy of these cards, and all the cards of these ranks or suits: `cards("QS H A")`."""
         found = 0
         for name in _texts(names):
             meanings = {known.get(_spelling(name), 0) for known in (self._named, self._ranks_named, self._suits_named)}
@@ -140,36 +140,38 @@ class Pack:
         return found
 
     def values(self, worths: Mapping[str, int]) -> Values:
-        """Each key names cards, ranks or suits. A card that several keys name is worth their sum."""
+        """Makes a table of worths. Each key names cards, ranks or suits. A card that several keys name is worth their
+        sum."""
         return Values(tuple((self.cards(names), worth) for names, worth in worths.items()))
 
     # For rules.
 
     def suit_of(self, cards: Cards) -> Cards:
-        """All the cards of each suit among these."""
+        """Gives all the cards of each suit among these."""
         if self._standard_shape:
             return standard.suit_of(cards) & self._suited
         return sum(suit for suit in self.suits if cards & suit)
 
     def same_rank(self, cards: Cards) -> Cards:
-        """All the cards of each rank among these."""
+        """Gives all the cards of each rank among these."""
         if self._standard_shape and self._copies == 1:
             return standard.of_ranks(standard.ranks_of(cards)) & self._suited
         return sum(rank for rank in self._ranks if cards & rank)
 
     def rank_of(self, card: Cards) -> int:
-        """The number of lower ranks; 0 for an extra."""
+        """Gives the number of lower ranks; 0 for an extra."""
         return count(self.below(card)) // self._copies
 
     def lowest_rank(self, cards: Cards) -> Cards:
-        """One card of the lowest rank; of several, that of the first suit. An extra only if there is nothing else."""
+        """Gives one card of the lowest rank; of several, that of the first suit. An extra only if there is nothing
+        else."""
         for rank in self._ranks:
             if cards & rank:
                 return lowest(cards & rank)
         return lowest(cards)
 
     def highest_rank(self, cards: Cards) -> Cards:
-        """As `lowest_rank`, but of the highest."""
+        """Gives one card of the highest rank, as `lowest_rank` does of the lowest."""
         for rank in self._ranks[::-1]:
             if cards & rank:
                 return lowest(cards & rank)
@@ -181,11 +183,11 @@ class Pack:
         return highest(self._first_copies & (card | card - 1)) * ((1 << self._copies) - 1) if card & self._suited else 0
 
     def above(self, card: Cards) -> Cards:
-        """The higher cards of its suit."""
+        """Gives the higher cards of its suit."""
         return self.suit_of(card) & -card & ~self._copies_of(card)
 
     def below(self, card: Cards) -> Cards:
-        """The lower cards of its suit."""
+        """Gives the lower cards of its suit."""
         return self.suit_of(card) & (card - 1) & ~self._copies_of(card)
 
     # For people. None of this is compiled.
@@ -198,22 +200,22 @@ class Pack:
         return self._names[card]
 
     def in_order(self, cards: Cards) -> list[Cards]:
-        """As in a new pack: suit by suit from low to high, and then the extras."""
+        """Lists cards as in a new pack: suit by suit from low to high, and then the extras."""
         return [*each(cards & self._suited), *each(cards & self.extras)]
 
     def names(self, cards: Cards) -> list[str]:
         return [self._names[card] for card in self.in_order(cards)]
 
     def suit_name(self, cards: Cards) -> str:
-        """For cards of one suit. Where they have several, it is the suit of most of them."""
+        """Names the suit of some cards. Where they have several, it is the suit of most of them."""
         return self._suit_names[max(self.suits, key=lambda suit: count(cards & suit))]
 
     def rank_name(self, card: Cards) -> str:
-        """For a card that has a suit."""
+        """Names the rank of a card that has a suit."""
         return self._rank_names[self.same_rank(card)]
 
     def suit_called(self, word: str) -> Cards:
-        """The suit with this letter or name; none if there is no such suit."""
+        """Gives the suit with this letter or name; none if there is no such suit."""
         return self._suits_named.get(_spelling(word), 0)
 
     def _rank_readings(self, text: str) -> list[list[str]]:
@@ -271,7 +273,7 @@ class Pack:
         raise InputError(f"{brief(name)} is not a card. {advice}")
 
     def read_hand(self, names: str | Iterable[object], taken: Cards = 0) -> Cards:
-        """One card for each name: the first of its copies that is not `taken`."""
+        """Gives one card for each name: the first of its copies that is not `taken`."""
         hand = 0
         for name in self.spelled_out(names):
             copies = self.read(name)
@@ -286,12 +288,12 @@ STANDARD = Pack(extras="X1 X2 X3 X4")
 
 
 def card(name: object) -> Cards:
-    """One card of the standard pack, as people type it: `AS`, `as`, `10H`, `A♠`."""
+    """Gives one card of the standard pack, as people type it: `AS`, `as`, `10H`, `A♠`."""
     return STANDARD.read(name)
 
 
 def cards(names: str | Iterable[object]) -> Cards:
-    """Several, as a list or as text with spaces or commas between them."""
+    """Gives several cards of the standard pack, typed as a list or as any text that `Pack.spelled_out` takes."""
     return STANDARD.read_hand(names)
 
 
@@ -300,10 +302,10 @@ def card_name(one: Cards) -> str:
 
 
 def card_names(members: Cards) -> list[str]:
-    """In the order of a new pack."""
+    """Names cards in the order of a new pack."""
     return STANDARD.names(members)
 
 
 def suit_name(members: Cards) -> str:
-    """`clubs`, `diamonds`, `hearts` or `spades`."""
+    """Gives `clubs`, `diamonds`, `hearts` or `spades`."""
     return STANDARD.suit_name(members)

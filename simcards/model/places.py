@@ -29,7 +29,8 @@ BYTE = 0xFF
 
 @dataclass(frozen=True)
 class Place:
-    """A field that holds cards. If it is `by_seat`, it is a place for each seat, numbered from `number` on."""
+    """A place is a field that holds cards. If it is `by_seat`, it is a place for each seat, numbered from `number`
+    on."""
 
     name: str
     number: int
@@ -43,19 +44,19 @@ FACE_UP = Place("played", PLAYED)
 
 
 class Scribe(Protocol):
-    """Keeps a journal."""
+    """A scribe keeps the card events of a deal."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None: ...
 
 
 class Journal(list[int]):
-    """The referee's scribe."""
+    """The referee keeps its card events in this list."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None:
         self.extend((cards, code, source_lacks, target_lacks))
 
     def seen_by(self, seat: Seat) -> Cards:
-        """Every card that a seat has seen move, or has been shown."""
+        """Gives every card that a seat has seen move, or has been shown."""
         seen = 0
         for cards, code in zip(self[::EVENT_SLOTS], self[1::EVENT_SLOTS], strict=True):
             if code >> SEEN_BY + seat & 1:
@@ -79,7 +80,7 @@ def piles(game: type[Game]) -> tuple[Place, ...]:
 
 
 def room_for(game: type[Game], place: Place) -> int:
-    """How many numbers a pile takes up."""
+    """Says how many numbers a pile takes up."""
     return max(game.player_counts) if place.by_seat else 1
 
 
@@ -92,7 +93,7 @@ def all_places(game: type[Game]) -> tuple[Place, ...]:
 
 
 def place_named(game: type[Game], name: str, keyword: str) -> Place:
-    """`keyword` is the parameter by which the rule gave the name."""
+    """Finds a place by its name. `keyword` is the parameter by which the rule gave the name."""
     if name not in tuple(_places_by_name(game)):
         _refuse_as_no_name(game, keyword)
     return _place_called(game, name)
@@ -109,7 +110,8 @@ def _place_called(game: type[Game], name: str) -> Place:
 
 
 def _refuse_as_no_name(game: type[Game], keyword: str) -> NoReturn:
-    """Its arguments are constants, so compiled code gives the same message."""
+    """Refuses a place that is not given by its name. Its arguments are constants, so compiled code gives the same
+    message."""
     choices = " or ".join(f'`{keyword}="{place.name}"`' for place in (*piles(game), HANDS, STOCK, FACE_UP))
     raise InputError(f"`{keyword}` takes the name of a place, in quotes; write {choices}")
 
@@ -126,7 +128,7 @@ def set_cards(game: Game, place: Place, seat: Seat, cards: Cards) -> None:
 
 
 def accounted_for(game: Game) -> Cards:
-    """The cards that are in some place."""
+    """Gives the cards that are in some place."""
     return cards_among(game, all_places(game.__class__))
 
 
@@ -146,7 +148,7 @@ class HiddenCards(Game):
     """
 
     _seen: list[Cards] = by_seat(secret=True)  # cards whose place a seat knows, besides its own and those face up
-    _scribe: Scribe | None = None  # given only where a search may need the journal
+    _scribe: Scribe | None = None  # given only where a search may need the card events
 
     def transfer(self, cards: Cards, to: str, seat: Seat | None = None, seen_by: Seats = 0) -> None:
         """Moves cards from wherever they are. Everyone sees how many move, and between which places. Which cards they
@@ -182,7 +184,7 @@ class HiddenCards(Game):
                 set_cards(self, place, owner, cards_in(self, place, owner) & ~card)
 
     def _lay_from_hand(self, card: Cards) -> None:
-        """`discard`, for a card that is in no pile."""
+        """Does what `discard` does, for a card that is in no pile."""
         if self.watching and self._scribe is not None:
             for place in hidden_places(self.__class__)[:2]:
                 for owner in self.seats if place.by_seat else (0,):
@@ -196,7 +198,7 @@ class HiddenCards(Game):
             self.discard(card)
 
     def known(self, place: str, seat: Seat | None = None) -> Cards:
-        """For a bot: the cards that the seat to move knows to be in a place."""
+        """Tells a bot which cards the seat to move knows to be in a place."""
         whole, named = self._unblinded, place_named(self.__class__, place, "place")
         return cards_in(whole, named, owner_of(self.__class__, place, seat)) & known_to(whole, self.turn)
 
@@ -208,7 +210,7 @@ def _onlookers(place: Place, owner: Seat) -> Seats:
 
 
 def _in_sight(game: Game, seat: Seat) -> Cards:
-    """The cards that are face up, or in the seat's own places."""
+    """Gives the cards that are face up, or in the seat's own places."""
     visible = game.played
     for place in hidden_places(game.__class__):
         if place.private:
@@ -217,7 +219,7 @@ def _in_sight(game: Game, seat: Seat) -> Cards:
 
 
 def known_to(game: Game, seat: Seat) -> Cards:
-    """The cards whose place a seat knows."""
+    """Gives the cards whose place a seat knows."""
     remembered = game._seen[seat] if issubclass(game.__class__, HiddenCards) else 0  # type: ignore[attr-defined]
     return _in_sight(game, seat) | remembered
 
@@ -225,7 +227,7 @@ def known_to(game: Game, seat: Seat) -> Cards:
 def _note(
     game: HiddenCards, cards: Cards, source: Place, owner: Seat, target: Place, seat: Seat, seen_by: Seats
 ) -> None:
-    """Journals those of the cards that are in the source, before they move."""
+    """Notes those of the cards that are in the source, before they move."""
     held = cards_in(game, source, owner)
     if game._scribe is not None and held & cards:
         target_number = target.number + (seat if target.by_seat else 0)

@@ -3,7 +3,7 @@
 from simcards.model.bits import FRACTION_BITS, at_fraction, shift_down
 
 DEALING, RANDOM_PLAY = 0, 1
-PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh luck
+PURPOSES = 16  # replica r of a deal adds 16r to RANDOM_PLAY: the same cards, with fresh random play
 FIRST_CHANCE = 64  # in the dealing stream, the shuffle uses the numbers before this one, and chance moves the rest
 
 LOW_HALF = 0xFFFF_FFFF
@@ -13,7 +13,8 @@ MIX_2 = 0x94D049BB133111EB - 2**64
 
 
 def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
-    """Philox4x32-10 of (number, purpose, deal) under the key `seed`: the two int64s that name a stream."""
+    """Gives the two int64s that key a stream: Philox4x32-10 (Salmon et al., 2011) of (number, purpose, deal) under
+    `seed`."""
     c0, c1, c2, c3 = number & LOW_HALF, shift_down(number, 32), purpose & LOW_HALF, deal & LOW_HALF
     k0, k1 = seed & LOW_HALF, shift_down(seed, 32)
     for _ in range(10):
@@ -24,7 +25,10 @@ def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
 
 
 def luck_at(a: int, b: int, index: int) -> int:
-    """The number at `index` in a stream, by SplitMix64's finaliser. In plain Python only its low 64 bits count."""
+    """Gives the random bits at `index` in a stream. In plain Python only their low 64 count.
+
+    This is SplitMix64 (Steele, Lea and Flood, 2014), except that `b` is XORed into the counter before it is mixed.
+    """
     z = (a + index * GOLDEN) ^ b
     z = (z ^ shift_down(z, 30)) * MIX_1
     z = (z ^ shift_down(z, 27)) * MIX_2
@@ -32,21 +36,21 @@ def luck_at(a: int, b: int, index: int) -> int:
 
 
 def as_fraction(luck: int) -> int:
-    """The top bits of a random int64, as a fraction below 1."""
+    """Gives the top bits of a random int64, as a fraction below 1."""
     return shift_down(luck, 64 - FRACTION_BITS)
 
 
 def draw_from(fraction: int, choices: int) -> tuple[int, int]:
-    """A number below `choices`, which is at most 64, and a fraction that is left over for another draw."""
+    """Gives a number below `choices`, which is at most 64, and a fraction that is left over for another draw."""
     scaled = fraction * choices
     return shift_down(scaled, FRACTION_BITS), scaled & (1 << FRACTION_BITS) - 1
 
 
 def draw(luck: int, choices: int) -> int:
-    """A number below `choices`, which is at most 64, from a random int64."""
+    """Gives a number below `choices`, which is at most 64, from a random int64."""
     return draw_from(as_fraction(luck), choices)[0]
 
 
 def pick(moves: int, luck: int) -> int:
-    """One member of a set, each with equal chance, from a random int64."""
+    """Gives one member of a set, each with equal chance, from a random int64."""
     return at_fraction(moves, as_fraction(luck))

@@ -14,22 +14,22 @@ LARGEST_COUNT = 1_000_000  # a larger number in a field stands for something els
 
 
 def trumps() -> Declaration:
-    """A field for the cards that are trumps. In a `TrickGame` they beat the suit that was led."""
+    """Declares a field for the cards that are trumps. In a `TrickGame` they beat the suit that was led."""
     return Field(role=TRUMPS)
 
 
 def cards_won() -> Declaration:
-    """A field for each seat, in which a `TrickGame` gathers the cards of the tricks that it takes."""
+    """Declares a field for each seat, in which a `TrickGame` gathers the cards of the tricks that it takes."""
     return Field(MAX_SEATS, by_seat=True, role=CARDS_WON)
 
 
 def sitting_out() -> Declaration:
-    """A field for the set of seats that a `TrickGame` passes over."""
+    """Declares a field for the set of seats that a `TrickGame` passes over."""
     return Field(role=SITTING_OUT)
 
 
 def sides(fixed: int | Sequence[int] | None = None) -> Declaration:
-    """A field for each seat: the number of its side. Seats with the same number are partners.
+    """Declares a field for each seat: the number of its side. Seats with the same number are partners.
 
     `sides(2)` has the seats join two sides in turn, and `sides((0, 0, 1, 1))` gives each seat's side. With `sides()`
     every seat starts a deal alone, on the side of its own number, and the rules may change that.
@@ -40,34 +40,35 @@ def sides(fixed: int | Sequence[int] | None = None) -> Declaration:
 
 
 def pile() -> Declaration:
-    """A place for cards that nobody may look through. Everyone sees how many they are."""
+    """Declares a place for cards that nobody may look through. Everyone sees how many they are."""
     return Field(secret=True, role=PILE)
 
 
 def seat_piles(*, private: bool = True) -> Declaration:
-    """A `pile` for each seat. Its owner may look through it, unless `private` is false."""
+    """Declares a `pile` for each seat. Its owner may look through it, unless `private` is false."""
     return Field(MAX_SEATS, by_seat=True, secret=True, role=PRIVATE_PILE if private else PILE)
 
 
 def match_deals(default: int) -> Declaration:
-    """An option for the number of deals in a match. The usual `target` goes, but one that a game declares stays."""
+    """Declares an option for the number of deals in a match. The usual `target` goes, but one that a game declares
+    stays."""
     return Option(default, "deals in a match", low=1, high=MOST_MATCH_DEALS, only="match", role=MATCH_DEALS)
 
 
 @by_class
 def name_for(game: type, role: str) -> str:
-    """The game's name for the field or option with this role; empty if it has none."""
+    """Gives the game's name for the field or option with this role; empty if it has none."""
     return next((name for name, member in declared(game, Member).items() if member.role == role), "")
 
 
 def is_declared_cards(game: type, name: str) -> bool:
-    """Whether a field's role or annotation says that it holds cards."""
+    """Says whether a field's role or annotation says that it holds cards."""
     return layout(game).fields[name].role in (TRUMPS, CARDS_WON) or is_annotated(game, name, "Cards")
 
 
 @by_class
 def pack_of(game: type) -> Pack:
-    """The `Pack` that a game or its nearest parent has as a class attribute, or that its `pack` method names."""
+    """Gives the `Pack` that a game or its nearest parent has as a class attribute, or that its `pack` method names."""
     candidates = [value for base in game.__mro__ for value in vars(base).values()]
     candidates += [value for rule in functions_reached(game, "pack") for value in globals_used(rule).values()]
     return next((one for one in candidates if isinstance(one, Pack) and one is not STANDARD), STANDARD)

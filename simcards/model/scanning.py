@@ -7,7 +7,7 @@ from types import CodeType, FunctionType, ModuleType
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
-    """A function's own code, and that of its comprehensions and lambdas."""
+    """Gives a function's own code, and that of its comprehensions and lambdas."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -15,7 +15,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _members(owner: type, name: str) -> Iterator[object]:
-    """Every class's own version, since a method may call that of its parent."""
+    """Gives every class's own version, since a method may call that of its parent."""
     for base in owner.__mro__:
         member = vars(base).get(name)
         yield member.fget if isinstance(member, property) else member
@@ -23,7 +23,7 @@ def _members(owner: type, name: str) -> Iterator[object]:
 
 @lru_cache(maxsize=4096)
 def _paths_from_globals(code: CodeType) -> list[list[str]]:
-    """Each global name that it loads, with the attributes that follow: `sc.cards` gives ["sc", "cards"]."""
+    """Gives each global name that it loads, with the attributes that follow: `sc.cards` gives ["sc", "cards"]."""
     paths, in_path = list[list[str]](), False
     for step in dis.get_instructions(code):
         if step.opname == "LOAD_GLOBAL":
@@ -37,7 +37,8 @@ def _paths_from_globals(code: CodeType) -> list[list[str]]:
 
 
 def globals_used(function: FunctionType) -> dict[str, object]:
-    """The module-level objects that it names, directly or as attributes of a module, by the last part of the name."""
+    """Gives the module-level objects that it names, directly or as attributes of a module, by the last part of the
+    name."""
     found = {}
     for code in _codes(function.__code__):
         for path in _paths_from_globals(code):
@@ -51,7 +52,7 @@ def globals_used(function: FunctionType) -> dict[str, object]:
 
 
 def functions_reached(owner: type, *starts: str | Callable[..., object]) -> list[FunctionType]:
-    """These functions, or methods of a class by name, and every method and function that they may call."""
+    """Gives these functions, or methods of a class by name, and every method and function that they may call."""
     waiting, reached = list[object](), list[FunctionType]()
     for start in starts:
         waiting += _members(owner, start) if isinstance(start, str) else [start]
@@ -65,7 +66,7 @@ def functions_reached(owner: type, *starts: str | Callable[..., object]) -> list
 
 
 def names_used(function: FunctionType) -> set[str]:
-    """Of attributes and of module-level objects."""
+    """Gives the names of the attributes and module-level objects that a function uses."""
     return {name for code in _codes(function.__code__) for name in code.co_names}
 
 
@@ -78,7 +79,7 @@ def _words_in(value: object) -> Iterator[str]:
 
 
 def words_used(owner: type, *starts: str) -> set[str]:
-    """The constant words of these methods of a class, and of all that they may call."""
+    """Gives the constant words of these methods of a class, and of all that they may call."""
     words = set[str]()
     for function in functions_reached(owner, *starts):
         constants = [code.co_consts for code in _codes(function.__code__)]

@@ -16,12 +16,12 @@ def has_sides(game: type[Game]) -> bool:
 
 @by_class
 def fixed_sides(game: type[Game]) -> tuple[int, ...]:
-    """Each seat's side, or nothing if the game has no sides that last a match."""
+    """Gives each seat's side, or nothing if the game has no sides that last a match."""
     return layout(game).fields[name_for(game, SIDES)].fixed_sides if has_sides(game) else ()
 
 
 def take_sides(game: Game) -> None:
-    """As a deal starts."""
+    """Puts each seat on its side, as a deal starts."""
     if has_sides(game.__class__):
         side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
         for seat in game.seats:
@@ -29,12 +29,12 @@ def take_sides(game: Game) -> None:
 
 
 def play_together(game: Game, in_match: bool) -> bool:
-    """Whether partners win together. Where sides change from deal to deal, each seat plays a match for itself."""
+    """Says whether partners win together. Where sides change from deal to deal, each seat plays a match for itself."""
     return bool(fixed_sides(game.__class__)) if in_match else has_sides(game.__class__)
 
 
 def side_numbers(game: Game, seats: Seats) -> int:
-    """The sides that these seats are on, as a set."""
+    """Gives the sides that these seats are on, as a set."""
     side, numbers = getattr(game, name_for(game.__class__, SIDES)), 0
     for seat in game.seats:
         if seats >> seat & 1:
@@ -50,7 +50,7 @@ def with_partners(game: Game, seats: Seats, in_match: bool) -> Seats:
 
 
 def count_sides(game: Game, seats: Seats, in_match: bool) -> int:
-    """How many sides these seats are on. A seat without a partner is a side."""
+    """Says how many sides these seats are on. A seat without a partner is a side."""
     return count(side_numbers(game, seats) if play_together(game, in_match) else seats)
 
 
@@ -59,7 +59,7 @@ def _scores_of(game: Game, seats: Seats) -> int:
 
 
 def deal_winners(game: Game) -> Seats:
-    """The seats with the best score in a scored deal. Partners stand on the mean of theirs."""
+    """Gives the seats with the best score in a scored deal. Partners stand on the mean of theirs."""
     if not has_sides(game.__class__):
         return game.best(game.scores)
     winners, top, top_size, judged = 0, 0, 1, 0
@@ -77,7 +77,8 @@ def deal_winners(game: Game) -> Seats:
 
 
 def plain_aim(game: Game, seat: Seat) -> int:
-    """What a bot tries to make large in a scored deal: its score, less the mean of its rivals' if there are sides."""
+    """Gives what a bot tries to make large in a scored deal: its score, less the mean of its rivals' if there are
+    sides."""
     aim = game.scores[seat]
     if has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)

@@ -11,12 +11,12 @@ RECENT_WORDS, WORD_BITS, KIND_PLACE, WORD_PLACE = 4, 13, 3, 6
 
 
 def dealer_to_come(game: Game) -> Seat:
-    """Asked while the last deal's fields still stand."""
+    """Gives the next dealer. It is asked while the last deal's fields still stand."""
     return game.next_dealer() if game.deals else 0
 
 
 def size_hands(game: Game) -> None:
-    """Where hands vary, sets `cards_each` to the smallest that any seat is dealt. The dealer must be known."""
+    """Sets `cards_each`, where hands vary, to the smallest that any seat is dealt. The dealer must be known."""
     if game._hands_vary:
         smallest = 0
         for seat in game.seats:
@@ -27,7 +27,7 @@ def size_hands(game: Game) -> None:
 
 
 def begin_deal(game: Game) -> None:
-    """Once the cards are dealt."""
+    """Starts a deal whose cards are dealt."""
     take_sides(game)
     game.decision = "play"
     game.start()
@@ -40,7 +40,8 @@ def make_move(game: Game, move: Moves) -> None:
 
 
 def noting_word(recent: int, game: Game, move: Moves) -> int:
-    """The `recent` words, once a move that is about to be made is added to them, if it is a word that all hear."""
+    """Gives the `recent` words, once a move that is about to be made is added to them, if it is a word that all
+    hear."""
     for number, kind in enumerate(game.decisions):
         if kind.words and not kind.sealed and game.decision == kind.name:
             word = (position(move) & 63) + 1 << WORD_PLACE | number << KIND_PLACE | game.turn & 7

@@ -37,7 +37,7 @@ class Bot(Strategy):
 
 
 class PythonBot(Strategy):
-    """The one strategy that is not compiled."""
+    """This is the one strategy that is not compiled."""
 
     def __call__(self, view: object) -> object:
         return self.rule(view)
@@ -48,7 +48,8 @@ class Habit(Strategy):
 
 
 class Adviser(Strategy):
-    """A rule that bots consult, by name. `learned` learns from the first two, and only `expert` asks for the last.
+    """An adviser is a rule that bots consult, by name. `learned` learns from the first two, and only `expert` asks for
+    the last.
 
     aim(view, seat): what every search tries to make large, once a deal is scored.
     outlook(view, seat): the seat's chance, out of CERTAIN, of winning a match that stands at `view.totals`.
@@ -58,7 +59,7 @@ class Adviser(Strategy):
 
 @dataclass(frozen=True)
 class Feature(Strategy):
-    """A fact about a move that `learned` looks at, besides those that it finds for itself."""
+    """A feature is a fact about a move that `learned` looks at, besides those that it finds for itself."""
 
     values: int = 2
 
@@ -67,18 +68,18 @@ CERTAIN = 420 * 64  # a whole chance, which divides evenly among up to seven win
 
 
 def ahead(lead: int, spread: int) -> int:
-    """An S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
+    """Gives an S-shaped chance, out of CERTAIN, of keeping a lead: 3 in 4 where it equals `spread`."""
     return CERTAIN // 2 + CERTAIN // 2 * lead // (abs(lead) + spread)
 
 
 def ahead_of_both(chance: int, other: int) -> int:
-    """The chance of beating two rivals, given that of beating each. The odds against add up, so that one of three
+    """Gives the chance of beating two rivals, given that of beating each. The odds against add up, so that one of three
     level seats has 1 in 3."""
     return chance * other // max(chance + other - chance * other // CERTAIN, 1)
 
 
 def best(moves: Moves, value: Callable[[View, Moves, Context], int], view: View, context: Context) -> Moves:
-    """The move with the greatest `value(view, move, context)`; of equals, the lowest."""
+    """Gives the move with the greatest `value(view, move, context)`; of equals, the lowest."""
     chosen, top = 0, -(1 << 62)
     for move in each(moves):
         worth = value(view, move, context)
@@ -120,7 +121,7 @@ def feature(game: type[Game], name: str, values: int) -> Callable[[Rule], Featur
 
 @dataclass(frozen=True)
 class GameDefinition:
-    """A game with the strategies that are compiled along with it."""
+    """A definition is a game with the strategies that are compiled along with it."""
 
     game: type[Game]
     bots: tuple[Bot, ...]
@@ -141,24 +142,24 @@ class GameDefinition:
 
     @property
     def checked(self) -> bool:
-        """Whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""
+        """Says whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""
         return not self.built_in
 
     @property
     def hints_hold(self) -> bool:
-        """Whether the hints for speed may be believed. A variant may have changed the rules behind them."""
+        """Says whether the hints for speed may be believed. A variant may have changed the rules behind them."""
         return self.built_in
 
     @property
     def bots_use_luck(self) -> bool:
-        """Whether any bot but `random` may read `luck`. Ours do not, and are spared the random number."""
+        """Says whether any bot but `random` may read `luck`. Ours do not, and are spared the random number."""
         return not self.built_in
 
     def adviser(self, name: str) -> Rule | None:
         return next((found.rule for found in self.advisers if found.name == name), None)
 
     def bot_number(self, name: str) -> int:
-        """The engine's number for a bot; 0, which plays at random, if there is none of that name."""
+        """Gives the engine's number for a bot; 0, which plays at random, if there is none of that name."""
         return next((number for number, found in enumerate(self.bots, 1) if found.name == name), 0)
 
     @property

@@ -27,11 +27,12 @@ class TrickGame(Game):
     _spare_names = Game._spare_names - {"discard"} | {"next_in_play", "tricks_left"}
 
     def legal(self, hand: Cards) -> Moves:
-        """Follow suit if you can, and otherwise play anything."""
+        """Allows only the suit led to a hand that has it, and otherwise anything."""
         return hand & self.led or hand
 
     def beats(self, card: Cards) -> bool:
-        """Whether a card, played now, would take over a trick that has been led to. Of equal cards, the first wins."""
+        """Says whether a card, played now, would take over a trick that has been led to. Of equal cards, the first
+        wins."""
         pack, trumps_field = pack_of(self.__class__), name_for(self.__class__, TRUMPS)
         if trumps_field:
             trumps = getattr(self, trumps_field)
@@ -58,7 +59,7 @@ class TrickGame(Game):
         self.give_trick(self.taker)
 
     def give_trick(self, seat: Seat) -> None:
-        """A seat takes the trick and leads to the next."""
+        """Gives the trick to a seat, which leads to the next."""
         self.tricks[seat] += 1
         self.tricks_done += 1
         self.over = self.tricks_done == self.cards_each
@@ -72,12 +73,12 @@ class TrickGame(Game):
         """Counts whatever in `trick` matters to the seat that takes it."""
 
     def next_in_play(self, seat: Seat) -> Seat:
-        """The first seat on the left of this one that is not sitting out."""
+        """Gives the first seat on the left of this one that is not sitting out."""
         return _next_in_play(self, seat)
 
     @property
     def tricks_left(self) -> int:
-        """This one included."""
+        """Counts the tricks that are still to be taken, this one included."""
         return self.cards_each - self.tricks_done
 
     @property

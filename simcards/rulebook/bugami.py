@@ -110,7 +110,7 @@ class Bugami(sc.TrickGame):
         return seat == other or (self.shotgun and self.bid_alike(seat, other))
 
     def side_has(self, seat: sc.Seat) -> tuple[int, int]:
-        """The tricks and the bugs of a seat's side."""
+        """Gives the tricks and the bugs of a seat's side."""
         tricks, taken = self.tricks[seat], self.taken[seat]
         if self.shotgun:
             for other in range(self.players):

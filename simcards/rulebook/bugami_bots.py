@@ -15,7 +15,7 @@ FEWEST_PLAYERS = min(Bugami.player_counts)
 
 
 class SuitRisk(NamedTuple):
-    """The risk of bidding a suit, for each card held in it."""
+    """These weights are the risk of bidding a suit, for each card held in it."""
 
     high: int
     middle: int
@@ -24,7 +24,7 @@ class SuitRisk(NamedTuple):
 
 
 class MisereRisk(NamedTuple):
-    """The risk of a card in misère, and how much of it a hand can bear."""
+    """These weights are the risk of a card in misère, and how much of it a hand can bear."""
 
     held: int  # for each lower card of its suit that is held
     harmless: int  # is taken off each card's risk
@@ -33,7 +33,8 @@ class MisereRisk(NamedTuple):
 
 
 class Taking(NamedTuple):
-    """With no bug so far, one, and more: the worth of a trick, and what a bug costs for each trick."""
+    """These weights are the worth of a trick, and what a bug costs for each trick, with no bug so far, one, and
+    more."""
 
     trick_worth: tuple[int, int, int]
     bug_cost: tuple[int, int, int]
@@ -69,14 +70,14 @@ WEIGHTS = Weights(
 
 
 def suit_risk(hand: sc.Cards, suit: sc.Cards, each: SuitRisk) -> int:
-    """How likely a hand is to take cards of this suit."""
+    """Says how likely a hand is to take cards of this suit."""
     held = hand & suit
     risk = each.high * sc.count(held & HIGH) + each.middle * sc.count(held & MIDDLE) + each.any_card * sc.count(held)
     return risk + each.guard * min(sc.count(held & LOW), GUARDS_THAT_COUNT)
 
 
 def misere_risk(view: Bugami, hand: sc.Cards, weights: Weights) -> int:
-    """How badly the hand's cards stick out above the low cards that guard them; below 0, misère is worth a try."""
+    """Says how badly the hand's cards stick out above the low cards that guard them; below 0, misère is worth a try."""
     each, risk = weights.misere[view.players - FEWEST_PLAYERS], 0
     for card in sc.each(hand & sc.FULL_PACK):
         out, held = sc.count(sc.below(card) & view.cards & ~hand), sc.count(sc.below(card) & hand)
@@ -96,7 +97,7 @@ def bug_cost(view: Bugami, cards: sc.Cards) -> int:
 
 
 def trick_gain(view: Bugami, taking: Taking) -> int:
-    """What a clean trick is worth beside a bug, which costs more the more tricks there are to divide."""
+    """Gives what a clean trick is worth beside a bug, which costs more the more tricks there are to divide."""
     tricks, bugs = view.side_has(view.turn)
     state = min(bugs, len(taking.trick_worth) - 1)
     worth = taking.first_trick_worth - NO_TRICK // view.tricks_left if tricks == 0 else taking.trick_worth[state]

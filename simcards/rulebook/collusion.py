@@ -11,7 +11,7 @@ PART = 15  # each of a remark's three parts takes four bits
 
 
 def remark(partner: sc.Seat, aim: int, suit: int) -> int:
-    """What a player says: whom they want as partner, for how many tricks, and which suit they ask for."""
+    """Encodes what a player says: whom they want as partner, for how many tricks, and which suit they ask for."""
     return SPOKEN | partner + 1 << 8 | aim << 4 | suit + 1
 
 
@@ -34,7 +34,7 @@ class PactTalk(sc.Talk):
     pacts: int  # a fact of the game
 
     def wanted(self, seat: sc.Seat) -> sc.Seat:
-        """Whom a seat last asked to be its partner."""
+        """Says whom a seat last asked to be its partner."""
         return partner_in(self.said[seat])
 
     def partner(self, seat: sc.Seat) -> sc.Seat:
@@ -42,7 +42,7 @@ class PactTalk(sc.Talk):
         return wanted if 0 <= wanted < ANYBODY and self.wanted(wanted % self.players) == seat else NOBODY
 
     def count_kept_pacts(self) -> int:
-        """The pacts that stand, with the partners on equal tricks."""
+        """Gives the pacts that stand, with the partners on equal tricks."""
         kept = 0
         for seat in self.seats:
             if self.partner(seat) > seat:
@@ -79,7 +79,7 @@ class PactTalk(sc.Talk):
         return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."
 
     def remark_for(self, said: str) -> int:
-        """It picks a seat, a number of tricks and a suit out of any sentence, so the bots' own will do."""
+        """Picks a seat, a number of tricks and a suit out of any sentence, so the bots' own will do."""
         words = re.findall(r"(?:seat|with) ?[0-9]{1,9}|[0-9]{1,9}|[a-z]+", said.lower())
         seats = [int(word[len("seat") :]) for word in words if word[0].isalpha() and word[-1].isdigit()]
         aims = [int(word) for word in words if word.isdigit()]
@@ -148,7 +148,7 @@ class Collusion(PactTalk, sc.TrickGame):
         return 0, self.cards_each + max(self.pair_bonus, self.fewest_bonus, self.odd_bonus)
 
     def bonus_for(self, tricks: Sequence[int]) -> tuple[str, sc.Seats, int]:
-        """The pattern that four counts of tricks make, who earns its bonus, and how much that is."""
+        """Gives the pattern that four counts of tricks make, who earns its bonus, and how much that is."""
         equal = 0
         for seat in self.seats:
             for other in range(seat):

@@ -20,7 +20,7 @@ BONUS_TRICKS, REMOTENESS = 2, 12
 
 
 class Keeping(NamedTuple):
-    """What parting with a card is worth, apart from this trick."""
+    """These weights say what parting with a card is worth, apart from this trick."""
 
     middling: int  # a middle card steers nothing
     high: int
@@ -34,8 +34,8 @@ KEEPING = Keeping(middling=1, high=11, short=22, daring=2)
 
 @cache
 def prospects() -> tuple[int, ...]:
-    """By the tricks so far, the chances that the first seat earns each of the three bonuses if the rest fall at random,
-    packed into one number."""
+    """Gives, by the tricks so far, the chances that the first seat earns each of the three bonuses if the rest fall at
+    random, packed into one number."""
     game = Collusion(4, {"pair_bonus": 0, "fewest_bonus": 0, "odd_bonus": 0})
 
     @cache
@@ -59,7 +59,7 @@ def chance_of(chances: int, prospect: int) -> int:
 
 
 def chances_after(view: Collusion, taker: sc.Seat) -> int:
-    """The `prospects` of the seat to move, once `taker` has the trick; that may be NOBODY."""
+    """Gives the `prospects` of the seat to move, once `taker` has the trick; that may be NOBODY."""
     index = 0
     for seat in view.seats:
         place = seat ^ view.turn  # the seat to move comes first, and the order of the others does not matter
@@ -69,13 +69,14 @@ def chances_after(view: Collusion, taker: sc.Seat) -> int:
 
 
 def worth_in_deal(view: Collusion, chances: int, tricks: int) -> int:
-    """The points to expect, times SCALE."""
+    """Gives the points to expect, times SCALE."""
     bonuses = chance_of(chances, PAIR) * view.pair_bonus + chance_of(chances, FEWEST) * view.fewest_bonus
     return SCALE * tricks + bonuses + chance_of(chances, ODD) * view.odd_bonus
 
 
 def worth_in_match(view: Collusion, chances: int, tricks: int) -> int:
-    """The same, where a bonus may win the match, and tricks near the target count against a seat with no bonus."""
+    """Gives `worth_in_deal` where a bonus may win the match, and tricks near the target count against a seat with no
+    bonus."""
     total, value, no_bonus = view.totals[view.turn], 0, SCALE
     to_go = view.target - total - tricks
     only_pairs_win = view.pair_bonus >= to_go > max(view.fewest_bonus, view.odd_bonus)
@@ -93,7 +94,7 @@ def worth_in_match(view: Collusion, chances: int, tricks: int) -> int:
 
 
 def own_gain(view: Collusion) -> int:
-    """What taking this trick is worth, to a seat that gets its share of the later ones."""
+    """Gives what taking this trick is worth, to a seat that gets its share of the later ones."""
     likely_taker = view.taker if view.laid >= 2 else NOBODY
     taking, ducking = chances_after(view, view.turn), chances_after(view, likely_taker)
     tricks = view.tricks[view.turn] + (view.tricks_left - 1) // 4
@@ -103,7 +104,8 @@ def own_gain(view: Collusion) -> int:
 
 
 def parting_value(card: sc.Cards, hand: sc.Cards, standing: int, keeping: Keeping) -> int:
-    """For a card of this `height`. Top and bottom cards are worth keeping, since they steer the last tricks."""
+    """Gives the worth of parting with a card of this `height`. Top and bottom cards are worth keeping, since they steer
+    the last tricks."""
     value = keeping.middling * min(standing, SURE - standing) + keeping.high * standing // 2
     return value + keeping.short * (SURE // 4) // sc.count(hand & sc.suit_of(card))
 

@@ -26,7 +26,7 @@ TWOS = sc.ranks("2")
 
 
 class Ladder(NamedTuple):
-    """Sets of cards, by how they stand against the unseen cards of their suit."""
+    """A ladder has sets of cards, by how they stand against the unseen cards of their suit."""
 
     orphans: sc.Cards  # there are none
     masters: sc.Cards  # none is higher
@@ -36,7 +36,8 @@ class Ladder(NamedTuple):
 
 
 class Power(NamedTuple):
-    """The tricks that a card adds for being there at all, and for each set of the `Ladder` that it is in."""
+    """These weights are the tricks that a card adds for being there at all, and for each set of the `Ladder` that it is
+    in."""
 
     any_card: int
     orphan: int
@@ -48,7 +49,7 @@ class Power(NamedTuple):
 
 
 class Leading(NamedTuple):
-    """The tricks that having the lead adds."""
+    """These weights are the tricks that having the lead adds."""
 
     at_all: int
     master: int  # for each
@@ -57,7 +58,7 @@ class Leading(NamedTuple):
 
 
 def under_the_top(cards: sc.Cards) -> sc.Cards:
-    """In each suit, all that is lower than the highest of these."""
+    """Gives, in each suit, all that is lower than the highest of these."""
     return sc.highest_of_each_suit(cards) - (sc.suit_of(cards) & TWOS)
 
 
@@ -82,7 +83,7 @@ def tricks_from_leading(hand: sc.Cards, ladder: Ladder, leading: Leading) -> int
 
 
 def exits(hand: sc.Cards, ladder: Ladder) -> sc.Cards:
-    """The cards with which a hand might lose the lead."""
+    """Gives the cards with which a hand might lose the lead."""
     return hand & ~ladder.masters & ~ladder.orphans
 
 
@@ -93,7 +94,8 @@ FAR = 1 << 20  # further than any two forecasts are apart
 
 
 class Bargaining(NamedTuple):
-    """Differences from a seat's forecast, in parts of SURE to a trick, for each trick that is left."""
+    """These weights are differences from a seat's forecast, in parts of SURE to a trick, for each trick that is
+    left."""
 
     fewer: int  # it can take this much less
     more: int  # or this much more
@@ -101,7 +103,7 @@ class Bargaining(NamedTuple):
 
 
 class Aiming(NamedTuple):
-    """Where a partner expects the two of them to end, in parts of SURE to a trick."""
+    """These weights say where a partner expects the two of them to end, in parts of SURE to a trick."""
 
     doubt: int  # how far it goes by its partner's tricks so far, and not by the number named
     usual_share: int  # of each trick left, for a partner whose word is doubted
@@ -109,14 +111,15 @@ class Aiming(NamedTuple):
 
 
 class Trusting(NamedTuple):
-    """What a partner who has yet to play will do, in sixteenths of its chance to hold a higher card."""
+    """These weights say what a partner who has yet to play will do, in sixteenths of its chance to hold a higher
+    card."""
 
     wanting: int  # it takes the trick when it is behind
     forced: int  # and when it is not
 
 
 class Steering(NamedTuple):
-    """What a card is worth to a partner, beside its `Keeping`."""
+    """These weights say what a card is worth to a partner, beside its `Keeping`."""
 
     focus: int  # the weight of the square of the tricks by which the two would differ
     risk: int  # the weight of each trick that it may yet be left to take
@@ -170,7 +173,7 @@ def nearest_trick(parts: int) -> int:
 
 
 def forecast(view: Collusion, hand: sc.Cards, ladder: Ladder, manner: Manner) -> int:
-    """The tricks on which the seat to move expects to end, in parts of SURE."""
+    """Gives the tricks on which the seat to move expects to end, in parts of SURE."""
     to_come = tricks_to_come(hand, ladder, manner.power)
     if view.laid == 0:
         to_come += tricks_from_leading(hand, ladder, manner.leading)
@@ -178,13 +181,13 @@ def forecast(view: Collusion, hand: sc.Cards, ladder: Ladder, manner: Manner) ->
 
 
 def number_of(view: Collusion, seat: sc.Seat) -> int:
-    """The number that a seat named, unless it has passed that."""
+    """Gives the number that a seat named, unless it has passed that."""
     return max(aim_in(view.said[seat]), view.tricks[seat])
 
 
 def chosen_partner(view: Collusion, expected: int, bargaining: Bargaining) -> sc.Seat:
-    """Its partner while they can still end level. Or else, of the seats that are free and whose number is near, one
-    that has asked for it, or the nearest. That may be NOBODY."""
+    """Gives its partner while they can still end level. Or else, of the seats that are free and whose number is near,
+    one that has asked for it, or the nearest. That may be NOBODY."""
     me, left, chosen, nearest = view.turn, view.tricks_left, NOBODY, FAR
     for seat in view.seats:
         apart, wanted = abs(SURE * number_of(view, seat) - expected), view.wanted(seat)
@@ -200,14 +203,15 @@ def chosen_partner(view: Collusion, expected: int, bargaining: Bargaining) -> sc
 
 
 def chosen_aim(view: Collusion, partner: sc.Seat, expected: int, bargaining: Bargaining) -> int:
-    """The number nearest to the partner's that the seat can manage."""
+    """Gives the number nearest to the partner's that the seat can manage."""
     least = max(nearest_trick(expected - bargaining.fewer * view.tricks_left), view.tricks[view.turn])
     most = nearest_trick(expected + bargaining.more * view.tricks_left)
     return max(min(number_of(view, partner), most), least, view.tricks[partner])
 
 
 def chosen_suit(view: Collusion, winners: sc.Cards, partner: sc.Seat) -> int:
-    """When behind its partner, a suit in which it holds the top card: the one already asked for, while that holds."""
+    """Gives, when behind its partner, a suit in which it holds the top card: the one already asked for, while that
+    holds."""
     if view.partner(view.turn) != partner or view.tricks[view.turn] >= view.tricks[partner] or not winners:
         return NO_SUIT
     asked = suit_in(view.said[view.turn])
@@ -232,7 +236,7 @@ def speak(view: Collusion, hand: sc.Cards, weights: Weights) -> int:
 
 
 class Course(NamedTuple):
-    """What a partner weighs its cards by. Tricks are in parts of SURE."""
+    """This is what a partner weighs its cards by. Tricks are in parts of SURE."""
 
     hand: sc.Cards
     partner: sc.Seat
@@ -269,7 +273,7 @@ def course_for(view: Collusion, hand: sc.Cards, partner: sc.Seat, manner: Manner
 
 
 def takers(view: Collusion, card: sc.Cards, standing: int, course: Course, daring: int) -> tuple[int, int]:
-    """The chances that the trick goes to the seat to move, and to its partner, after a card of this `height`."""
+    """Gives the chances that the trick goes to the seat to move, and to its partner, after a card of this `height`."""
     beats, led = view.laid == 0 or view.beats(card), view.led or card
     winning = standing if beats else course.top
     partners, *rivals = course.may_hold

@@ -72,7 +72,7 @@ class CrazyEights(sc.HiddenCards):
         self.give_turn(following)
 
     def give_turn(self, seat: sc.Seat) -> None:
-        """To this seat, or with the stock gone, to the first from it who can play."""
+        """Passes the turn to this seat, or with the stock gone, to the first from it who can play."""
         for _ in self.seats:
             self.turn = seat
             if self.hands[seat] & self.playable:

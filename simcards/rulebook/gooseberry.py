@@ -9,7 +9,7 @@ GIFTS = {"self": "kept", "left": "given to the left", "right": "given to the rig
 
 
 def goose(trick: sc.Cards) -> sc.Cards:
-    """The odd card out of three."""
+    """Gives the odd card out of three."""
     alone = trick & ~sc.suits_with(trick, 2)
     if not alone:
         return sc.lowest(trick ^ sc.lowest(trick))
@@ -97,14 +97,14 @@ class Gooseberry(sc.TrickGame):
             super().play(move)
 
     def give_away(self, seat: sc.Seat) -> None:
-        """The Joker's trick."""
+        """Gives the Joker's trick to a seat."""
         neighbour = "left" if seat == self.left(self.turn) else "right"
         self.gift = "self" if seat == self.turn else neighbour
         self.decision = "play"
         self.give_trick(seat)
 
     def player_of(self, card: sc.Cards) -> sc.Seat:
-        """For a card of the trick that has just been completed."""
+        """Finds who played a card of the trick that has just been completed."""
         if card == self.top:
             return self.taker
         return self.left(self.taker) if card == self.second else self.turn
@@ -126,7 +126,7 @@ class Gooseberry(sc.TrickGame):
             self.give_trick(self.turn)
 
     def score_of(self, own: int, left: int, right: int) -> int:
-        """A seat's score, from its tricks and its neighbours'."""
+        """Gives a seat's score, from its tricks and its neighbours'."""
         raw = raw_score(own, right)
         return raw + self.bonus if in_the_middle(raw, raw_score(left, own), raw_score(right, left)) else raw
 
@@ -138,7 +138,7 @@ class Gooseberry(sc.TrickGame):
             self.raw[seat] = raw_score(self.tricks[seat], self.tricks[self.right(seat)])
 
     def winners_with(self, totals: Sequence[int]) -> sc.Seats:
-        """Who wins with these totals. Short of the target, `odd-out` counts the highest as leading."""
+        """Says who wins with these totals. Short of the target, `odd-out` counts the highest as leading."""
         reached = sum((totals[seat] >= self.target) << seat for seat in range(3))
         if self.winner == "odd-out" and reached != EVERYONE:
             if sc.count(reached) == 2:

@@ -14,7 +14,7 @@ SPREAD = 18  # the lead that is kept 3 times in 4, with one deal to go: the bonu
 
 
 def match_chance(view: Gooseberry, own: int, left: int, right: int) -> int:
-    """The chance, out of CERTAIN, of winning a match from these totals."""
+    """Gives the chance, out of CERTAIN, of winning a match from these totals."""
     to_go = view.target - max(own, left, right)
     if to_go <= 0:
         winners = view.winners_with((own, left, right))
@@ -36,7 +36,7 @@ def outlook(view: Gooseberry, seat: sc.Seat) -> int:
 
 
 def chance_after_deal(view: Gooseberry, own: int, left: int, right: int) -> int:
-    """The `match_chance` of the seat to move, if the deal ends with these tricks."""
+    """Gives the `match_chance` of the seat to move, if the deal ends with these tricks."""
     me = view.turn
     return match_chance(
         view,
@@ -47,7 +47,7 @@ def chance_after_deal(view: Gooseberry, own: int, left: int, right: int) -> int:
 
 
 def ending_worth(view: Gooseberry, own: int, left: int, right: int) -> int:
-    """The match's prospects from these tricks, summed over three uneven ways in which the rest might fall."""
+    """Gives the match's prospects from these tricks, summed over three uneven ways in which the rest might fall."""
     rest = TRICKS - own - left - right
     least = rest // 4
     most = min(rest // 2 + 1, rest - least)
@@ -80,8 +80,8 @@ WEIGHTS = Weights(emptying=131, emptying_with_joker=68, parting_with_a_middle_ca
 
 @cache
 def middle_chances() -> tuple[int, ...]:
-    """By own, left and right tricks so far: the chance of the middle score if the rest fall at random. Three chances
-    are packed into each number, for the next trick going to oneself, to the left and to the right."""
+    """Gives, by own, left and right tricks so far: the chance of the middle score if the rest fall at random. Three
+    chances are packed into each number, for the next trick going to oneself, to the left and to the right."""
 
     @cache
     def chance(own: int, left: int, right: int) -> float:
@@ -112,7 +112,7 @@ def trick_worths(view: Gooseberry) -> Worths:
 
 
 def void_chance(view: Gooseberry, seat: sc.Seat, other: sc.Seat, cards: sc.Cards, halvings: int) -> int:
-    """The chance that a seat holds none of these unseen cards, which it shares with one other."""
+    """Gives the chance that a seat holds none of these unseen cards, which it shares with one other."""
     possible = cards & ~view.lacks[seat]
     return 0 if possible & view.lacks[other] else SURE >> sc.count(possible) * halvings // 4
 
@@ -136,7 +136,7 @@ def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Wo
 
 
 def worth_of_second(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Worths, halvings: int) -> int:
-    """The right has led, and the left plays last."""
+    """Gives the worth of a card when the right has led, and the left plays last."""
     to_me, to_left, to_right = worths
     void = void_chance(view, view.left(view.turn), view.right(view.turn), unseen & view.led, halvings)
     if not card & view.led:

@@ -58,7 +58,7 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
             self.turn, self.decision = self.left(self.dealer), "pass"
 
     def passing_distance(self) -> int:
-        """How many seats to the left the cards go in this deal."""
+        """Says how many seats to the left the cards go in this deal."""
         way = self.deals % len(WAYS) if self.passing_option == "rotate" else 0
         for place, word in enumerate(WAYS):
             if self.passing_option == word:
@@ -67,7 +67,7 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     @property
     def choosing_what_to_pass(self) -> bool:
-        """A variant may have a decision of its own by that name."""
+        """Says whether this is our `pass` decision, since a variant may have its own by that name."""
         return self.passing_option != "none" and self.decision == "pass"
 
     def legal(self, hand: sc.Cards) -> sc.Moves:

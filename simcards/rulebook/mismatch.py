@@ -5,19 +5,19 @@ ACE_PLACE = sc.position(ACE)
 
 
 def with_low_ace(ranks: sc.Ranks) -> int:
-    """The ranks in a line of fourteen, with the Ace at both ends, so that nothing turns the corner."""
+    """Gives the ranks in a line of fourteen, with the Ace at both ends, so that nothing turns the corner."""
     return ranks << 1 | ranks >> ACE_PLACE
 
 
 def run_length(ranks: sc.Ranks) -> int:
-    """3 or 4 if the ranks of a trick hold such a run, and otherwise 0."""
+    """Gives 3 or 4 if the ranks of a trick hold such a run, and otherwise 0."""
     line = with_low_ace(ranks)
     threes = line & line >> 1 & line >> 2
     return sc.count(threes) + 2 if threes else 0
 
 
 def run_makers(ranks: sc.Ranks) -> sc.Ranks:
-    """The ranks that would stand in a run with two of these."""
+    """Gives the ranks that would stand in a run with two of these."""
     line = with_low_ace(ranks)
     over_two, between, under_two = line << 1 & line << 2, line << 1 & line >> 1, line >> 1 & line >> 2
     makers = over_two | between | under_two
@@ -25,14 +25,15 @@ def run_makers(ranks: sc.Ranks) -> sc.Ranks:
 
 
 def sets_among(distinct: int, a_triple: bool) -> tuple[int, int]:
-    """The pairs, and the size of any larger set, among four cards that show so many distinct suits or ranks."""
+    """Gives the pairs, and the size of any larger set, among four cards that show so many distinct suits or ranks."""
     if distinct == 1:
         return 0, 4
     return (0, 3) if a_triple else (4 - distinct, 0)
 
 
 def matchings(trick: sc.Cards) -> tuple[int, int, int, int, int]:
-    """A full trick's suit pairs, larger suit set, rank pairs, larger rank set and run; a size is 0 if there is none."""
+    """Gives a full trick's suit pairs, larger suit set, rank pairs, larger rank set and run; a size is 0 if there is
+    none."""
     ranks = sc.ranks_of(trick)
     suits = sc.count_suits(trick)
     suit_pairs, suit_set = sets_among(suits, sc.suits_with(trick, 3) != 0)
@@ -104,7 +105,7 @@ class Mismatch(sc.TrickGame):
         return hand
 
     def matches(self, card: sc.Cards) -> bool:
-        """Whether a card, played now, would repeat a suit or a rank, or stand in a run."""
+        """Says whether a card, played now, would repeat a suit or a rank, or stand in a run."""
         ranks = sc.ranks_of(self.trick)
         runs = run_makers(ranks) if self.laid > 1 else 0
         return bool(card & sc.suit_of(self.trick) or sc.ranks_of(card) & (ranks | runs))
@@ -119,7 +120,7 @@ class Mismatch(sc.TrickGame):
         self.matched = matched
 
     def penalty(self) -> int:
-        """For the full trick."""
+        """Gives the penalty for the full trick."""
         if not self.matched:
             return sc.rank_of(sc.lowest(sc.ranks_of(self.trick)))
         suit_pairs, suit_set, rank_pairs, rank_set, run = matchings(self.trick)

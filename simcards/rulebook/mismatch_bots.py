@@ -5,7 +5,7 @@ from simcards.rulebook.mismatch import Mismatch, run_length
 
 
 class Parting(NamedTuple):
-    """What parting with a card is worth."""
+    """These weights say what parting with a card is worth."""
 
     unseen_of_its_suit: int  # for each
     left_of_its_rank: int  # for each
@@ -15,7 +15,7 @@ class Parting(NamedTuple):
 
 
 class Matching(NamedTuple):
-    """What a matching costs, in points."""
+    """These weights say what a matching costs, in points."""
 
     at_all: int
     of_its_suit: int  # for each card in the trick
@@ -36,7 +36,7 @@ WEIGHTS = Weights(
 
 
 def matching_cost(view: Mismatch, card: sc.Cards, matching: Matching) -> int:
-    """For a card that matches."""
+    """Gives the cost of a card that matches."""
     same_suit, same_rank = view.trick & sc.suit_of(card), view.trick & sc.of_ranks(sc.ranks_of(card))
     penalty = matching.at_all + matching.of_its_suit * sc.count(same_suit) + view.rank_pair * sc.count(same_rank)
     penalty += matching.in_a_run * run_length(sc.ranks_of(view.trick | card))

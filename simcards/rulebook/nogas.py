@@ -122,7 +122,7 @@ class Nogas(sc.TrickGame):
 
     @property
     def in_fun(self) -> bool:
-        """Once the card is named."""
+        """Says whether the contract is Fun, and its card is named."""
         return self.openers != 0
 
     def open_contracts(self) -> sc.Moves:
@@ -195,7 +195,7 @@ class Nogas(sc.TrickGame):
             self.out_first = 1 << self.turn
 
     def pass_turn(self) -> None:
-        """To the next player round the table who has a playable card, which can be the same player."""
+        """Passes the turn to the next player round the table who has a playable card, which can be the same player."""
         playable = self.playable(self.played)
         able = sum((self.hands[seat] & playable != 0) << seat for seat in self.seats)
         later = -2 << self.turn  # the seats with higher numbers

@@ -21,7 +21,8 @@ Part = TypeVar("Part")
 
 
 class Suiting(NamedTuple):
-    """How well a hand suits a contract: at all, and for each card of a kind beyond the usual number."""
+    """These weights say how well a hand suits a contract: at all, and for each card of a kind beyond the usual
+    number."""
 
     base: int
     high: int
@@ -31,7 +32,8 @@ class Suiting(NamedTuple):
 
 
 class Naming(NamedTuple):
-    """The worth of naming a card in Fun, for each own card of a kind, and each step to the ends of a suit."""
+    """These weights are the worth of naming a card in Fun, for each own card of a kind, and each step to the ends of a
+    suit."""
 
     same_rank: int
     next_rank: int
@@ -41,7 +43,7 @@ class Naming(NamedTuple):
 
 
 class Shedding(NamedTuple):
-    """The worth of playing a card in Fun. The first four are for each card that it brings nearer."""
+    """These weights are the worth of playing a card in Fun. The first four are for each card that it brings nearer."""
 
     on_the_way: int  # another's, with one of its own behind it
     own_beyond: int
@@ -157,13 +159,13 @@ def for_contract(weights: tuple[Part, ...], contract: sc.Moves) -> Part:
 
 
 def surplus(view: Nogas, hand: sc.Cards, kind: sc.Cards) -> int:
-    """The cards of a kind that a hand holds beyond an even share, times the number of players."""
+    """Gives the cards of a kind that a hand holds beyond an even share, times the number of players."""
     return view.players * sc.count(hand & kind) - sc.count(view.cards & kind)
 
 
 def contract_value(view: Nogas, contract: sc.Moves, situation: tuple[sc.Cards, tuple[Suiting, ...]]) -> int:
-    """In a match every contract has to be played some time, so what counts is how much better this hand suits it
-    than another would. In a single deal only Fun can gain."""
+    """Weighs a contract. In a match every contract has to be played some time, so what counts is how much better this
+    hand suits it than another would. In a single deal only Fun can gain."""
     hand, suiting = situation
     if contract == FUN and not view.in_match:
         return DECISIVE
@@ -181,7 +183,8 @@ def contract_value(view: Nogas, contract: sc.Moves, situation: tuple[sc.Cards, t
 
 
 def name_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Naming]) -> int:
-    """Name a rank that the hand holds, with its other cards close by, and a card that frees one of its own."""
+    """Prefers to name a rank that the hand holds, with its other cards close by, and a card that frees one of its
+    own."""
     hand, naming = situation
     rank = sc.of_ranks(sc.ranks_of(card))
     value = naming.same_rank * sc.count(hand & rank) + naming.next_rank * sc.count(hand & (rank << 1 | rank >> 1))
@@ -195,7 +198,8 @@ def name_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Naming]) 
 
 
 def shed_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Shedding]) -> int:
-    """Play towards your own cards, hold back what frees only the others', and use an Ace's extra turn."""
+    """Prefers to play towards its own cards, to hold back what frees only the others', and to use an Ace's extra
+    turn."""
     hand, shedding = situation
     if card == sc.STOP:
         return shedding.stopping
@@ -233,7 +237,7 @@ def play_fun(view: Nogas, hand: sc.Cards, legal: sc.Moves, fun: Fun) -> sc.Moves
 
 
 def had_better_wait(view: Nogas, hand: sc.Cards) -> bool:
-    """Whether second place pays more than first, and no rival is nearer to going out."""
+    """Says whether second place pays more than first, and no rival is nearer to going out."""
     if view.second <= view.first or view.out_first:
         return False
     start = 1 if PITTANCE * view.first < view.second else 0

@@ -14,7 +14,7 @@ Cost = Callable[[View, sc.Cards], int]  # of taking these cards, which is the su
 
 
 class Style(NamedTuple):
-    """How much `careful_card` cares about each thing. Each game has its own weights."""
+    """These weights say how much `careful_card` cares about each thing. Each game has its own weights."""
 
     daring: int  # a card may win although higher ones are out
     fear_of_discards: int  # those still to play may throw costly cards on a trick
@@ -31,12 +31,12 @@ Situation = tuple[sc.Cards, sc.Cards, sc.Cards, int, Cost[View], Style]
 
 
 def bounded(number: int, reach: int) -> int:
-    """For a number that is never beyond the reach. The compiler has quicker instructions once it can see that."""
+    """Clamps a number that is never beyond the reach. The compiler has quicker instructions once it can see that."""
     return min(max(number, -reach), reach)
 
 
 def lacked_by_those_to_come(view: sc.TrickGame) -> sc.Cards:
-    """The cards that some player who has yet to play to this trick is known to lack."""
+    """Gives the cards that some player who has yet to play to this trick is known to lack."""
     onwards = (1 << view.players - view.laid) - 2 << view.turn  # as seats, counted on past the last
     to_come, lacked = onwards | onwards >> view.players, 0
     for seat in view.seats:
@@ -46,19 +46,19 @@ def lacked_by_those_to_come(view: sc.TrickGame) -> sc.Cards:
 
 
 def height(card: sc.Cards, unseen: sc.Cards) -> int:
-    """The share of the unseen cards of its suit that a card in sight beats, out of SURE. A quarter of a card is added
-    to each count, so that the last of a suit stands highest."""
+    """Gives the share of the unseen cards of its suit that a card in sight beats, out of SURE. A quarter of a card is
+    added to each count, so that the last of a suit stands highest."""
     lower, out = sc.count(unseen & sc.below(card)), sc.count(unseen & sc.suit_of(card))
     return min((4 * lower + 1) * SURE // (4 * out + 1), SURE)
 
 
 def emboldened(standing: int, daring: int) -> int:
-    """A `height`, moved `daring` sixteenths of the way to SURE."""
+    """Gives a `height`, moved `daring` sixteenths of the way to SURE."""
     return standing + ((SURE - standing) * daring >> WEIGHT_BITS)
 
 
 def chance_to_win(view: sc.TrickGame, card: sc.Cards, standing: int) -> int:
-    """The chance that a card of this `height`, played now, takes the trick: it must outlast up to three more."""
+    """Gives the chance that a card of this `height`, played now, takes the trick: it must outlast up to three more."""
     if view.laid > 0 and not view.beats(card):
         return 0
     to_come, chance = view.players - 1 - view.laid, SURE
@@ -72,7 +72,8 @@ def chance_to_win(view: sc.TrickGame, card: sc.Cards, standing: int) -> int:
 
 
 def worth_now(view: View, card: sc.Cards, standing: int, situation: Situation[View]) -> int:
-    """What a card gains in this trick: its chance of winning, times the gain less all that the trick may come to."""
+    """Gives what a card gains in this trick: its chance of winning, times the gain less all that the trick may come
+    to."""
     _, unseen, lacked, gain, cost, style = situation
     daring, fear_of_discards, fear_in_suit, _, _, _, _, _ = style
     suit, to_come = sc.suit_of(card), view.players - 1 - view.laid
@@ -85,7 +86,8 @@ def worth_now(view: View, card: sc.Cards, standing: int, situation: Situation[Vi
 
 
 def worth_later(view: View, card: sc.Cards, standing: int, situation: Situation[View]) -> int:
-    """What the hand gains by being without a card. The bare factors bring each term to the scale of `worth_now`."""
+    """Gives what the hand gains by being without a card. The bare factors bring each term to the scale of
+    `worth_now`."""
     hand, unseen, _, gain, cost, style = situation
     _, _, _, riddance, dumping, shortness, keep_exits, flushing = style
     suit = sc.suit_of(card)
@@ -106,7 +108,7 @@ def weigh_card(view: View, card: sc.Cards, situation: Situation[View]) -> int:
 
 
 def contenders(view: sc.TrickGame, legal: sc.Moves, costly: sc.Cards) -> sc.Moves:
-    """The few cards worth weighing: the ends of a suit, the highest that ducks, and the dearest discard."""
+    """Gives the few cards worth weighing: the ends of a suit, the highest that ducks, and the dearest discard."""
     tops = sc.highest_of_each_suit(legal) | sc.highest(legal & costly) | sc.lowest(legal & sc.JOKERS)
     if view.laid > 0 and not legal & view.led:
         return tops
@@ -117,6 +119,6 @@ def contenders(view: sc.TrickGame, legal: sc.Moves, costly: sc.Cards) -> sc.Move
 def careful_card(
     view: View, hand: sc.Cards, legal: sc.Moves, gain: int, cost: Cost[View], dearest: sc.Cards, style: Style
 ) -> sc.Moves:
-    """The best card, where a trick is worth `gain` less the `cost` of its cards."""
+    """Gives the best card, where a trick is worth `gain` less the `cost` of its cards."""
     situation = hand, view.unseen(hand), lacked_by_those_to_come(view), gain, cost, style
     return sc.best(contenders(view, legal, dearest), weigh_card, view, situation)

@@ -70,7 +70,8 @@ def _is_due(definition: GameDefinition, part: Part, coming: float) -> bool:
 
 
 def _definition_to_compile(setup: Setup, choosers: list[Chooser]) -> GameDefinition:
-    """One of our games keeps its own code, which has no checks, as long as nothing of a plugin's takes part."""
+    """Gives the definition whose code will play. One of our games keeps its own code, which has no checks, as long as
+    nothing of a plugin's takes part."""
     definition = setup.definition
     shipped = definition if definition.built_in else registry.as_shipped(definition.game)
     if shipped is None or (shipped.advisers, shipped.features) != (definition.advisers, definition.features):
@@ -85,7 +86,7 @@ def _definition_to_compile(setup: Setup, choosers: list[Chooser]) -> GameDefinit
 
 
 def _general_part(setup: Setup, choosers: list[Chooser], is_watched: bool) -> Part:
-    """Searches, policies and Python bots sit in scalar code."""
+    """Gives the part that can play any line-up of this kind. Searches, policies and Python bots sit in scalar code."""
     if not is_watched and not any(chooser.code for chooser in choosers):
         return parts.RANDOM
     is_scalar = setup.searches or setup.policies or setup.python_bots or setup.lanes is False
@@ -152,7 +153,7 @@ class Build:
         return _is_due(self.definition, part, self._games * self._work.get(part, 0))
 
     def _target_for(self, part: Part, lanes: bool | None = None) -> Target:
-        """Whoever asks for lanes, or sets SIMCARDS_PATH, gets optimised code."""
+        """Chooses how to compile a part. Whoever asks for lanes, or sets SIMCARDS_PATH, gets optimised code."""
         if part.registers:
             return native.narrow_target(part.registers)
         if not (self._setup.lanes or native.chosen_path() != "auto" or self._is_due(part)):

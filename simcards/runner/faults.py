@@ -35,7 +35,7 @@ class EndlessMatchError(InputError):
 
 
 def declares_match(setup: Setup) -> bool:
-    """Whether the game, or the user, has said when a match ends."""
+    """Says whether the game, or the user, has said when a match ends."""
     game = setup.definition.game
     return "target" in setup.changed_rules or any(
         getattr(game, name) is not getattr(Game, name) for name in _MATCH_RULES
@@ -43,7 +43,8 @@ def declares_match(setup: Setup) -> bool:
 
 
 def _illegal_move(setup: Setup, seat: int, where: str) -> InputError:
-    """The bot at fault sits in that seat, or guides its search. A plugin's is likelier than one of ours."""
+    """Blames a bot for an illegal move. The bot at fault sits in that seat, or guides its search. A plugin's is
+    likelier than one of ours."""
     seated = {chooser.bot for chooser in setup.seated[seat].choosers}
     suspects = [bot for number, bot in setup.definition.numbered_bots if number in seated]
     suspects = suspects or [bot for bot in setup.definition.bots if bot.name == "heuristic"]
@@ -61,7 +62,8 @@ def _endless_match(setup: Setup, where: str) -> InputError:
 
 
 def fault_error(setup: Setup, fault: int, seat: int, where: str, score: int = 0) -> InputError:
-    """`seat` is the one whose move or `score` is at fault, and `where` says in which game it happened."""
+    """Explains a fault. `seat` is the one whose move or `score` is at fault, and `where` says in which game it
+    happened."""
     if fault == codes.SCORE_OUT_OF_RANGE:
         return InputError(f"{score_problem(setup.new_game(), seat, score)} ({where})")
     if fault == codes.ILLEGAL_MOVE:
@@ -73,6 +75,6 @@ def fault_error(setup: Setup, fault: int, seat: int, where: str, score: int = 0)
 
 
 def replay_command(setup: Setup, number: int) -> str:
-    """The command that shows one game."""
+    """Gives the command that shows one game."""
     arguments = [*setup.flags(), *setup.hand_flags(), f"--{setup.units}", "1", "--start", str(number)]
     return command_line(["simcards", "replay", *arguments])

@@ -30,7 +30,7 @@ MOVES_TOLD = 8  # the latest, in a message
 
 
 def _code_owner(function: object) -> object:
-    """The function that runs when this is called."""
+    """Gives the function that runs when this is called."""
     if isinstance(function, PythonBot):
         return _code_owner(function.rule)
     if isinstance(function, functools.partial):
@@ -44,7 +44,7 @@ def _place_of(function: Function) -> str:
 
 
 def _place_of_failure(function: Function, error: BaseException) -> str:
-    """The deepest line in the bot's own file, since the error may come from a library that it called."""
+    """Gives the deepest line in the bot's own file, since the error may come from a library that it called."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     home = getattr(getattr(_code_owner(function), "__code__", None), "co_filename", None)
     places = [place for place in frames if place[0] == home] or [place for place in frames if not is_ours(place[0])]
@@ -60,7 +60,8 @@ def _position(view: View, where: str) -> str:
 
 
 class Asker:
-    """`where` names the game in progress, and `referee` gives its true state. Both are asked only after a mistake."""
+    """This asks a Python bot for its move. `where` names the game in progress, and `referee` gives its true state. Both
+    are asked only after a mistake."""
 
     def __init__(self, decoder: Decoder, where: Callable[[], str], referee: Callable[[], Referee]) -> None:
         self._decoder, self._where, self._referee = decoder, where, referee
@@ -88,7 +89,7 @@ class Asker:
 
 
 def new_histories(count: int, room: int) -> Int64s:
-    """A row for each. `room` is a power of two."""
+    """Allocates so many histories, a row for each. `room` is a power of two."""
     slots = layout(History).slots
     histories = np.zeros((count, slots["entries"] + room), dtype=np.int64)
     histories[:, slots["room"]] = room
@@ -100,7 +101,7 @@ def new_card_events(count: int) -> Int64s:
 
 
 class Host:
-    """Shows each Python bot what the engine has told of its position, and takes its move."""
+    """A host shows each Python bot what the engine has told of its position, and takes its move."""
 
     def __init__(self, setup: Setup, job: Int64s) -> None:
         self._setup, self._job, self._decoder = setup, job, decoder_of(setup)
@@ -143,7 +144,7 @@ class Host:
 
 
 class HostedGames:
-    """Plays a rig's games, where some seats are Python bots."""
+    """This plays a runner's games, where some seats are Python bots."""
 
     def __init__(self, setup: Setup, kernel: Kernel, job: Int64s, lane: Int64s, game: Int64s) -> None:
         self.kernel, self.host = kernel, Host(setup, job)

@@ -41,7 +41,7 @@ def fill(memory: Int64s, owner: type, values: Mapping[str, int | list[int] | tup
 
 
 def by_chooser(setup: Setup, value: Callable[[Chooser], int]) -> list[int]:
-    """For a row with a slot for each chooser."""
+    """Gives a value for each chooser, as a job or a lane holds them."""
     found = [0] * codes.CHOOSERS
     for seat, player in enumerate(setup.seated):
         for kind, chooser in enumerate(player.choosers):
@@ -51,12 +51,12 @@ def by_chooser(setup: Setup, value: Callable[[Chooser], int]) -> list[int]:
 
 @lru_cache(maxsize=256)
 def seating_of(setup: Setup) -> dict[str, list[int]]:
-    """The fields of a `Lane` that say who plays how."""
+    """Gives the fields of a `Lane` that say who plays how."""
     return {"choosers": by_chooser(setup, lambda one: one.code), "forced": by_chooser(setup, lambda one: one.forced)}
 
 
 def tree_size(setup: Setup) -> int:
-    """The most nodes that any of its bots adds to a tree."""
+    """Gives the most nodes that any of its bots adds to a tree."""
     choosers = (chooser for player in setup.seated for chooser in player.choosers)
     return max((chooser.budget for chooser in choosers if chooser.bot == codes.ISMCTS), default=0)
 

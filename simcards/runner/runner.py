@@ -68,10 +68,10 @@ class StoppedError(Exception):
 
 
 class Trained(Protocol):
-    """A policy, or a list of tips."""
+    """This is a policy, or a list of tips."""
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
-        """New memory in which one thread can play by it, on the path that `setup.lanes` says."""
+        """Gives new memory in which one thread can play by it, on the path that `setup.lanes` says."""
 
 
 def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
@@ -90,7 +90,8 @@ def _engine(setup: Setup, build: Build) -> Kernel:
 
 
 class Runner:
-    """For one thread. `trained` has each of the set-up's `minds`, and may have more."""
+    """A runner plays a set-up's games on one thread. `trained` has each of the set-up's `policies`, and may have
+    more."""
 
     def __init__(
         self,
@@ -102,8 +103,8 @@ class Runner:
         is_watched: bool = True,
         engine: Callable[[Build], Kernel] | None = None,
     ) -> None:
-        """It is fit to play so many `games`. Unless `is_watched`, random players get the loop that keeps no log. A
-        caller that drives the games itself says which `engine` it needs."""
+        """Makes a runner that is fit to play so many `games`. Unless `is_watched`, random players get the loop that
+        keeps no log. A caller that drives the games itself says which `engine` it needs."""
         self.setup, self.build = setup, Build(setup, games=games, is_watched=is_watched)
         self.engine = engine(self.build) if engine else _engine(setup, self.build)
         self.stop = new_stop_flag() if stop is None else stop
@@ -121,7 +122,7 @@ class Runner:
             self.searcher_for(setup.searches)
 
     def searcher_for(self, searches: frozenset[int]) -> Searcher:
-        """With the code for these searches, and for any that it had."""
+        """Gives a searcher with the code for these searches, and for any that it had."""
         if self.searcher and searches <= self.searcher.searches:
             return self.searcher
         setup, searches = self.setup, searches | (self.searcher.searches if self.searcher else frozenset())

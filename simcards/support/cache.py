@@ -25,7 +25,7 @@ _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 def folder() -> Path:
-    """Where compiled code is kept. It is a RuntimeError if that needs a home folder and there is none."""
+    """Says where compiled code is kept. It is a RuntimeError if that needs a home folder and there is none."""
     if chosen := os.environ.get("SIMCARDS_CACHE_DIR"):
         return Path(chosen).expanduser()
     if shared := os.environ.get("NUMBA_CACHE_DIR"):
@@ -38,7 +38,7 @@ def folder() -> Path:
 
 @cache
 def source_digest(*parts: str) -> str:
-    """A hash of these Python files of the package, and of those in these folders."""
+    """Gives a hash of these Python files of the package, and of those in these folders."""
     digest = hashlib.sha256()
     for part in (PACKAGE / name for name in parts):
         paths = [part] if part.is_file() else sorted(part.rglob("*.py"))
@@ -58,7 +58,7 @@ def _checksum(key: str, payload: bytes) -> bytes:
 
 
 def read(key: str, kind: str = KERNEL) -> tuple[bytes, Json] | None:
-    """The code and notes kept under a key; None if there are none, or if the file is damaged."""
+    """Gives the code and notes kept under a key; None if there are none, or if the file is damaged."""
     try:
         data = _path(key, kind).read_bytes()
     except (OSError, RuntimeError):
