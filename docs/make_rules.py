@@ -19,7 +19,8 @@ Card Games*; his site is parlettgames.uk. Nogas follows a 2006 post on Yehuda's 
 - Seat 0 deals a single deal, and the first of a match. The deal then moves left, except in Nogas. Unless a game says
   otherwise, the player on the dealer's left leads first.
 - A card is its rank, `2` to `9`, `T`, `J`, `Q`, `K` or `A`, and then its suit, `C`, `D`, `H` or `S`. The Ace is high.
-  Clubs and spades are black. The Jokers are `X1` to `X4`.
+  Clubs and spades are black. The Jokers are `X1` to `X4`. You may also type a hand as `SA SK`, `♠AK ♥T9` or
+  `AK.T9.765.5432`, which lists spades, hearts, diamonds and clubs.
 - In *plain tricks* any card may be led, and the others follow suit if they can. The highest card of the suit led wins,
   and its player leads next. There are no trumps.
 - Players see their own hand and what has happened face up, and nothing else.

@@ -4,6 +4,7 @@ A deal is a generator: it yields (seat, legal moves), is sent the move made, and
 """
 
 from collections import Counter
+from functools import cache
 from itertools import combinations
 
 RANKS, SUITS = "23456789TJQKA", "CDHS"
@@ -178,28 +179,37 @@ def collusion(hands, undealt, dealer, rules, used):
     return [own + rules.get(bonus, 0) for own, bonus in zip(tricks, collusion_bonuses(tricks), strict=True)], tricks
 
 
-def is_run(cards):
-    high = sorted(map(rank, cards))
+def is_run(ranks):
+    high = sorted(map(rank, ranks))
     low = sorted(1 if value == 14 else value for value in high)
-    return any(values == list(range(values[0], values[0] + len(cards))) for values in (high, low))
+    return any(values == list(range(values[0], values[0] + len(ranks))) for values in (high, low))
+
+
+@cache
+def repeats(letters):
+    """The last place that repeats an earlier letter, or 0, and how often each letter occurs."""
+    return max(place for place in range(4) if not place or letters[place] in letters[:place]), Counter(letters).values()
+
+
+@cache
+def runs(ranks):
+    """The last place that makes a run with earlier ranks, or 0; the runs of three; and whether all four are one."""
+    places = [
+        places for size in (3, 4) for places in combinations(range(4), size) if is_run([ranks[at] for at in places])
+    ]
+    return max(map(max, places), default=0), sum(len(run) == 3 for run in places), is_run(ranks)
 
 
 def mismatch_trick(trick, rules):
     """Who takes it, by place in the trick, and the penalty."""
-    taker = None
-    for place, card in enumerate(trick):
-        before = trick[:place]
-        runs = any(is_run([*others, card]) for size in (2, 3) for others in combinations(before, size))
-        if runs or any(card[0] == other[0] or card[1] == other[1] for other in before):
-            taker = place
-    if taker is None:
+    ranks, suits = zip(*trick, strict=True)
+    (by_suit, suit_sets), (by_rank, rank_sets), (by_run, threes, four) = repeats(suits), repeats(ranks), runs(ranks)
+    taker = max(by_suit, by_rank, by_run)
+    if not taker:
         return trick.index(max(trick, key=rank)), min(map(rank, trick))
-    penalty = sum({1: 0, 2: 10, 3: 30, 4: 40}[size] for size in Counter(card[1] for card in trick).values())
-    penalty += sum(
-        {1: 0, 2: rules["rank_pair"], 3: 30, 4: 40}[size] for size in Counter(card[0] for card in trick).values()
-    )
-    threes = sum(map(is_run, combinations(trick, 3)))
-    return taker, penalty + (40 if is_run(trick) else 30 * (threes if rules["double_runs"] else min(threes, 1)))
+    penalty = sum((0, 0, 10, 30, 40)[size] for size in suit_sets)
+    penalty += sum((0, 0, rules["rank_pair"], 30, 40)[size] for size in rank_sets)
+    return taker, penalty + (40 if four else 30 * (threes if rules["double_runs"] else min(threes, 1)))
 
 
 def mismatch(hands, undealt, dealer, rules, used):

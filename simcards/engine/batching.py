@@ -76,7 +76,7 @@ def _write_places(out: int, plan: Plan, game: Game, seat: Seat, card_entries: li
     clear_bytes(out + SHORT * plan.known, SHORT * plan.cards)
     known, number = known_to(game, seat) & ~game.hands[seat], 0
     for place in hidden_places(game.__class__):
-        for owner in game.seats if place.by_seat else (0,):
+        for owner in place.owners(game):
             cards = cards_in(game, place, owner)
             store_narrow(out + SHORT * (plan.sizes + number), count(cards), SHORT)
             number += 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from simcards.compiler.unsafe import slot_of
 from simcards.engine.bot_play import decision_number
 from simcards.engine.job import MAX_MOVES
+from simcards.engine.playing import is_among_words, is_chance
 from simcards.model import rng
 from simcards.model.bits import count, position
 from simcards.model.cards import Cards
@@ -80,7 +81,7 @@ def _secrets(game: Game) -> int:
 def _place_of(game: Game, card: Cards) -> int:
     found = NOWHERE
     for place in all_places(game.__class__):
-        for owner in game.seats if place.by_seat else (0,):
+        for owner in place.owners(game):
             if cards_in(game, place, owner) & card:
                 found = place.number + owner
     return found
@@ -92,11 +93,9 @@ def _knowing(game: Game, card: Cards) -> Seats:
 
 
 def before_move(game: Game, move: Moves, events: int) -> Before:
-    of_words = any(game.decision == kind.name for kind in game.decisions if kind.words)
-    by_chance = any(game.decision == kind.name for kind in game.decisions if kind.chance)
     sealed = any(game.decision == kind.name for kind in game.decisions if kind.sealed)
-    of_a_card, place = not of_words and move != STOP, _place_of(game, move)
-    return Before(game.turn, decision_number(game), of_a_card, by_chance, sealed, place, _secrets(game), events)
+    of_a_card, place = not is_among_words(game) and move != STOP, _place_of(game, move)
+    return Before(game.turn, decision_number(game), of_a_card, is_chance(game), sealed, place, _secrets(game), events)
 
 
 def _saw_card(game: Game, before: Before, card: Cards, card_events: list[int], events: int) -> Seats:
@@ -219,7 +218,7 @@ def write_knowledge(
     slots[DEALT], slots[SEEN] = history.dealt[seat], glimpsed(game, history, seat)
     known = known_to(game, seat)
     for place in hidden_places(game.__class__):
-        for owner in game.seats if place.by_seat else (0,):
+        for owner in place.owners(game):
             cards = cards_in(game, place, owner)
             slots[KNOWN + place.number + owner], slots[SIZES + place.number + owner] = cards & known, count(cards)
     _write_fields(slots, game, is_deaf)

@@ -19,6 +19,11 @@ def is_chance(game: Game) -> bool:
     return any(game.decision == kind.name for kind in game.decisions if kind.chance)
 
 
+def is_among_words(game: Game) -> bool:
+    """Says whether the next move is a word, as against a card."""
+    return any(game.decision == kind.name for kind in game.decisions if kind.words)
+
+
 def luck_for(lane: Lane, game: Game, move_number: int) -> int:
     a, b, index = lane.a, lane.b, move_number
     if is_chance(game):

@@ -4,7 +4,7 @@ from simcards.compiler.unsafe import run, single, width
 from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane
-from simcards.engine.playing import bots_view, copy, is_chance
+from simcards.engine.playing import bots_view, copy, is_among_words, is_chance
 from simcards.engine.rounds import play_unwatched
 from simcards.engine.running import score, win_share
 from simcards.model.decisions import Seat, Seats
@@ -59,7 +59,7 @@ def enter(job: Job, lane: Lane, game: Game) -> None:
     """Sets the game to the asker's view of it, with the cards of `lane.world`."""
     copy(single(game, job.seen), game)
     for place in hidden_places(game.__class__):
-        for seat in game.seats if place.by_seat else (0,):
+        for seat in place.owners(game):
             set_cards(game, place, seat, lane.world[place.number + seat])
     lane.recent = lane.recent_in_view
 
@@ -68,7 +68,7 @@ def step(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`. Leaves the moves that may follow in `lane.legal`, and whether chance picks among them."""
     if not job.plain:
         game.reveal(lane.move)
-    of_a_card = not any(game.decision == kind.name for kind in game.decisions if kind.words)
+    of_a_card = not is_among_words(game)
     if width() == 1:
         lane.recent = noting_word(lane.recent, game, lane.move)
     game.play(lane.move)

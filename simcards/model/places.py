@@ -3,6 +3,7 @@
 Each such move is noted as a *card event*. From those that one seat saw, `search.knowledge` works out what it knows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn, Protocol
 
@@ -36,6 +37,10 @@ class Place:
     number: int
     by_seat: bool = False
     private: bool = False  # its owner sees into it
+
+    def owners(self, game: Game) -> Sequence[Seat]:
+        """Gives the seats that have such a place, or just 0 if all share one."""
+        return game.seats if self.by_seat else (0,)
 
 
 HANDS = Place("hands", 0, by_seat=True, private=True)
@@ -135,7 +140,7 @@ def accounted_for(game: Game) -> Cards:
 def cards_among(game: Game, places: tuple[Place, ...]) -> Cards:
     found = 0
     for place in places:
-        for seat in game.seats if place.by_seat else (0,):
+        for seat in place.owners(game):
             found |= cards_in(game, place, seat)
     return found
 
@@ -158,7 +163,7 @@ class HiddenCards(Game):
         if self.watching:
             _witness(self, cards, target, receiver, seen_by | _onlookers(target, receiver))
         for source in all_places(self.__class__):
-            for owner in self.seats if source.by_seat else (0,):
+            for owner in source.owners(self):
                 set_cards(self, source, owner, cards_in(self, source, owner) & ~cards)
         set_cards(self, target, receiver, cards_in(self, target, receiver) | cards)
 
@@ -171,14 +176,14 @@ class HiddenCards(Game):
                 self._seen[seat] |= cards
         if self._scribe is not None:
             for place in hidden_places(self.__class__):
-                for owner in self.seats if place.by_seat else (0,):
+                for owner in place.owners(self):
                     _note(self, cards, place, owner, place, owner, seen_by)
 
     def discard(self, card: Cards) -> None:
         """Lays a card face up, wherever it was."""
         self._lay_from_hand(card)
         for place in piles(self.__class__):
-            for owner in self.seats if place.by_seat else (0,):
+            for owner in place.owners(self):
                 if self.watching and self._scribe is not None:
                     _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
                 set_cards(self, place, owner, cards_in(self, place, owner) & ~card)
@@ -187,7 +192,7 @@ class HiddenCards(Game):
         """Does what `discard` does, for a card that is in no pile."""
         if self.watching and self._scribe is not None:
             for place in hidden_places(self.__class__)[:2]:
-                for owner in self.seats if place.by_seat else (0,):
+                for owner in place.owners(self):
                     _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
         super().discard(card)
 
@@ -245,7 +250,7 @@ def _witness(game: HiddenCards, cards: Cards, target: Place, seat: Seat, seen_by
     """
     disturbed = 0
     for source in all_places(game.__class__):
-        for owner in game.seats if source.by_seat else (0,):
+        for owner in source.owners(game):
             _note(game, cards, source, owner, target, seat, seen_by)
             held = cards_in(game, source, owner)
             if source is not FACE_UP and held & cards and held & ~cards:

@@ -93,8 +93,9 @@ def _sitting_out(game: Game) -> Seats:
 
 @by_class
 def _most_out(game: type[Game]) -> int:
+    """Gives the most seats that can sit out. A wrong hint would change the rules, so only our own are believed."""
     hinted: int | None = vars(game).get("_most_out")
-    return max(game.player_counts) - 1 if hinted is None else hinted
+    return hinted if hinted and game.__module__.startswith("simcards.rulebook.") else max(game.player_counts) - 1
 
 
 def trick_is_full(game: Game, cards: int) -> bool:

@@ -5,6 +5,7 @@ import inspect
 import traceback
 from array import array
 from collections.abc import Callable
+from types import TracebackType
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from simcards.model.strategy import PythonBot
 from simcards.records.typed_moves import read_move
 from simcards.runner.jobs import settings_for
 from simcards.support.arrays import Int64s
-from simcards.support.errors import InputError, brief, first_line, is_ours
+from simcards.support.errors import InputError, brief, first_line
 
 MOVES_TOLD = 8  # the latest, in a message
 
@@ -38,17 +39,13 @@ def _code_owner(function: object) -> object:
     return inspect.unwrap(function if inspect.isroutine(function) else type(function).__call__)
 
 
-def _place_of(function: Function) -> str:
+def _place_of(function: Function, raised: TracebackType | None = None) -> str:
+    """Gives the bot's first line, or else the deepest in its own file, since an error may come from a library."""
     code = getattr(_code_owner(function), "__code__", None)
-    return f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
-
-
-def _place_of_failure(function: Function, error: BaseException) -> str:
-    """Gives the deepest line in the bot's own file, since the error may come from a library that it called."""
-    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    home = getattr(getattr(_code_owner(function), "__code__", None), "co_filename", None)
-    places = [place for place in frames if place[0] == home] or [place for place in frames if not is_ours(place[0])]
-    return f"{places[-1][0]}:{places[-1][1]}: " if places else ""
+    if code is None:
+        return ""
+    lines = [line for frame, line in traceback.walk_tb(raised) if frame.f_code.co_filename == code.co_filename]
+    return f"{code.co_filename}:{lines[-1] if lines else code.co_firstlineno}: "
 
 
 def _position(view: View, where: str) -> str:
@@ -71,7 +68,9 @@ class Asker:
             answer = function(view)
         except (Exception, SystemExit) as error:
             cause = ": ".join(filter(None, [type(error).__name__, first_line(error)]))
-            raise self._blame(f"{_place_of_failure(function, error)}the bot {name} raised {cause}", view) from error
+            raise self._blame(
+                f"{_place_of(function, error.__traceback__)}the bot {name} raised {cause}", view
+            ) from error
         try:
             kind, moves = read_move(self._decoder.game, decision, answer)
         except InputError as error:
@@ -150,10 +149,8 @@ class HostedGames:
         self.kernel, self.host = kernel, Host(setup, job)
         self.host.attend(lane, game)
         self._history, self._card_events = new_histories(1, FULL_ROOM), new_card_events(1)
-        lane[LANE.history], lane[LANE.card_events] = (
-            self._history.ctypes.data,
-            lane[LANE.card_events] or self._card_events.ctypes.data,
-        )
+        lane[LANE.history] = self._history.ctypes.data
+        lane[LANE.card_events] = lane[LANE.card_events] or self._card_events.ctypes.data
         self._memory = job, lane, game, settings_for(setup, recording=True)  # a bot may read any public fact
 
     def play(self, line_up: Setup) -> None:

@@ -29,7 +29,8 @@ def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
     assert len(places) == 4
 
 
-def test_a_placebo_plays_alike_in_lanes_and_alone():
+def test_a_placebo_plays_alike_in_lanes_and_alone(monkeypatch):
+    monkeypatch.setenv("SIMCARDS_BUILD", "lanes")
     setup = FUN.with_bots("heuristic+delay-new-suit+placebo")
     in_lanes, alone = (outcomes(replace(setup, lanes=lanes), 0, 200, None)[0] for lanes in (None, False))
     assert (in_lanes == alone).all()

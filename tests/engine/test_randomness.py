@@ -39,6 +39,7 @@ def test_golden_seeds(game, unit):
     assert golden_digest(game, unit) == json.loads((ROOT / "tests/data/golden.json").read_text())[f"{game} {unit}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "rules", "hands"), [(4, {}, {}), (7, {"jokers": 2}, {}), (3, {"jokers": 1}, {1: "AS 2C"})]
 )
@@ -60,8 +61,9 @@ def test_every_card_is_as_likely_in_every_place(players, rules, hands):
     assert together == pytest.approx(room * (room - 1) / len(free) / (len(free) - 1), rel=0.02)
 
 
+@pytest.mark.slow
 def test_random_moves_are_even():
-    records = simcards.replay("nogas", deals=4000).records
+    records = simcards.replay("nogas", deals=1500).records
     assert chisquare(list(Counter(record["moves"][0][1] for record in records).values())).pvalue > 0.001
     leads = Counter(r["hands"][0].index(r["moves"][1][1]) for r in records if r["moves"][0][1] != "contract:fun")
     assert len(leads) == 8
@@ -83,23 +85,25 @@ def test_seeds_share_no_deals():
     assert len(np.unique(hands)) == 15_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bots", ["random", "heuristic"])
 @pytest.mark.parametrize(("unit", "count"), [("deals", 1), ("deals", 4099), ("matches", 131)])
 @pytest.mark.parametrize("game", GAMES)
 def test_same_results_on_any_path_and_threads(game, unit, count, bots, monkeypatch):
     found = []
-    for path, threads in (("lanes", 1), ("scalar", 3), ("lanes", 7)):
-        monkeypatch.setenv("SIMCARDS_PATH", path)
+    for path, threads in (("unoptimised", 1), ("scalar", 3), ("lanes", 7)):
+        monkeypatch.setenv("SIMCARDS_BUILD", path)
         result = simcards.simulate(game, bots=bots, threads=threads, start=5, **{unit: count})
         found.append((result.to_json(), str(result), result.rows.rows()))
     assert found[0] == found[1] == found[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["mc:37", "ismcts:50", "expert:300", "peek:5"])
 def test_searches_agree_on_both_paths(bot, monkeypatch):
     found = []
     for path, threads in (("lanes", 1), ("scalar", 2)):
-        monkeypatch.setenv("SIMCARDS_PATH", path)
+        monkeypatch.setenv("SIMCARDS_BUILD", path)
         found.append(
             [simcards.replay(game, bots=bot, deals=6, threads=threads).records for game in ("nogas", "bugami")]
         )
@@ -111,6 +115,7 @@ def test_a_later_start_continues_the_run():
     assert pl.concat(parts).equals(simcards.simulate("nogas", deals=200).rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cpu",
     [

@@ -9,6 +9,7 @@ from simcards.model.narration import narrator_of
 from simcards.rulebook.hearts import Hearts
 
 
+@pytest.mark.slow
 def test_a_variant_may_extend_its_parents_narrator_and_talk():
     asked = {"plugins": FIRST_RELEASE, "bots": "mybot"}
     replay = simcards.replay("chatty", **asked)

@@ -119,8 +119,15 @@ def high(view, hand, legal):
 """
 
 
-def test_a_pack_of_sixty_from_end_to_end(tmp_path):
-    (plugin := tmp_path / "sixty.py").write_text(SIXTY)
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sixty") / "sixty.py"
+    path.write_text(SIXTY)
+    return path
+
+
+@pytest.mark.slow
+def test_a_pack_of_sixty_from_end_to_end(plugin):
     records = simcards.replay("sixty", plugins=plugin, bots="high", hands={1: "10f"}, deals=20).records
     assert all("10F" in deal["hands"][1] and deal["moves"][0][1].startswith("10") for deal in records)
     assert all(len({card for _, card in deal["moves"]}) == 60 for deal in records)
@@ -128,10 +135,10 @@ def test_a_pack_of_sixty_from_end_to_end(tmp_path):
     assert simcards.verify("sixty", plugins=plugin, players=6, deals=16).passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4, 5, 6, 7])
 @pytest.mark.parametrize("fixed", [[], ["1A", "6B", "7B", "10F"]])
-def test_suits_that_straddle_quarters_are_dealt_by_the_scheme(tmp_path, players, fixed):
-    (plugin := tmp_path / "sixty.py").write_text(SIXTY)
+def test_suits_that_straddle_quarters_are_dealt_by_the_scheme(plugin, players, fixed):
     cards, hands = (
         [f"{rank}{suit}" for suit in "ABCDEF" for rank in range(1, 11)],
         {players - 1: fixed} if fixed else {},

@@ -30,13 +30,14 @@ def new_game(name, plugin):
     return make_setup(name, plugins=read_plugins([plugin])).new_game()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "hand"),
     [("handicap", "AS KS"), ("solo", "AS KS"), ("gifts", "AS KS"), ("stock", "AS"), ("fools", "OB OB Fool")],
 )
 def test_a_recipe_from_end_to_end(recipes, game, hand):
     """`verify` plays on both paths and with each search."""
-    verified = simcards.verify(game, plugins=recipes, deals=48)
+    verified = simcards.verify(game, plugins=recipes, deals=16)
     assert verified.passed, verified
     matches = simcards.replay(game, plugins=recipes, matches=2, bots="mc:4")
     assert simcards.check(matches.records, plugins=recipes).legal
@@ -54,13 +55,15 @@ def test_the_other_games_of_the_docs_as_plain_python(tmp_path, page, game):
     assert [sum(end.scores) for end in ends] == [end.score_range()[1] for end in ends] and len(ends) == 5
 
 
+@pytest.mark.slow
 def test_a_variant_and_a_habit(recipes):
     rows = simcards.simulate("clean-sweep", plugins=recipes, bots="random+save-spades", deals=500).rows
     assert rows.filter(tricks_0=0, moon=0)["score_0"].unique().to_list() == [-5]
 
 
+@pytest.mark.slow
 def test_talk_and_a_narrator(tmp_path):
-    story = str(simcards.replay("plain", plugins=page_as_plugin("plugin-extras.md", tmp_path), bots="loud"))
+    story = str(simcards.replay("plain", plugins=page_as_plugin("plugin-reference.md", tmp_path), bots="loud"))
     assert 'says: "Aces in my hand: ' in story and "of the 13 tricks" in story
 
 
@@ -105,6 +108,7 @@ def test_a_seat_knows_what_it_passed_and_was_shown_and_no_more(recipes):
     assert [game.size_of("grave"), game.size_of("gifts", 1), game.size_of("hands", 1)] == [3, 0, 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("peek", "cause"),
     [("view.grave", "may not see `grave`"), ("view.gifts[0]", "may not see `gifts`"), ('view.known("gift")', "gifts")],

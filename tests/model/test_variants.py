@@ -41,3 +41,13 @@ def test_a_match_ends_at_its_length_or_a_declared_target():
 
     assert [ends(Timed, 2, 500), ends(Timed, 3, 0)] == [False, True]
     assert [ends(Both, 2, 9), ends(Both, 2, 10), ends(Both, 3, 0)] == [False, True, True]
+
+
+def test_a_plugins_wrong_hint_does_not_change_who_plays():
+    class Lonely(sc.TrickGame):
+        out = sc.sitting_out()
+
+    sc.hints(Lonely, most_out=1)
+    game = Lonely(4, {})
+    game.out = 0b0110
+    assert game.next_in_play(0) == 3

@@ -49,22 +49,25 @@ def agree(game, players, rules, unit, count, bots="random"):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players", "rules"), classics.SETUPS)
 def test_deals_and_matches_agree_with_the_reference(game, players, rules):
     agree(game, players, rules, "deals", 100)
     agree(game, players, rules, "matches", 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players", "rules"), classics.SETUPS)
-def test_both_paths_give_the_same_rows(game, players, rules, monkeypatch):
+def test_every_build_gives_the_same_rows(game, players, rules, monkeypatch):
     def rows(path):
-        monkeypatch.setenv("SIMCARDS_PATH", path)
+        monkeypatch.setenv("SIMCARDS_BUILD", path)
         sizes = ({"deals": 3000}, {"matches": 300})
         return [simcards.simulate(game, players=players, rules=rules, **size).rows.rows() for size in sizes]
 
-    assert rows("lanes") == rows("scalar")
+    assert rows("lanes") == rows("scalar") == rows("unoptimised")
 
 
+@pytest.mark.slow
 def test_spades_that_is_played_well_collects_bags_and_reaches_its_target():
     """Random bids lose, so such matches end only at the floor."""
     matches = agree("spades", 4, {"target": 300}, "matches", 6, bots="mc:8")
@@ -72,6 +75,7 @@ def test_spades_that_is_played_well_collects_bags_and_reaches_its_target():
     assert any(match["totals"][0] != sum(deal["scores"][0] for deal in match["deals"]) for match in matches)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "players", "rules", "rare"),
     [
@@ -141,6 +145,7 @@ def illegal_moves(game, deal, seat, legal):
     return {move for moves in wrong for move in {move[-1]: move for move in moves}.values()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", RULES_NAMED)
 def test_an_illegal_move_is_caught_with_the_rule_that_it_breaks(game):
     rules, causes = {"passing": "left"} if game == "hearts" else {}, set()

@@ -12,6 +12,7 @@ ONLY_PAIRS = {"pair_bonus": 100, "fewest_bonus": 0, "odd_bonus": 0}
 SECOND_PLACE = {"contract": "fun", "first": 0, "second": 100}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ["heuristic", "random"])
 @pytest.mark.parametrize(
     ("game", "decision", "flags"),
@@ -31,6 +32,7 @@ def test_a_decision_beats_chance(game, decision, flags, field):
     assert simcards.duel(game, hero="heuristic", baseline=baseline, field=field, **flags).edge.low > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", range(3, 8))
 def test_misere_is_bid_only_where_it_stands_a_chance(players):
     """With three players it was bid on 78% of hands, and made on 11% of those."""

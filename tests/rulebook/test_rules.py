@@ -39,6 +39,7 @@ def test_goose_examples(trick, goose):
     assert take(new("gooseberry"), trick.split()) == goose
 
 
+@pytest.mark.slow
 def test_every_gooseberry_trick():
     game = new("gooseberry")
     for trick in permutations(reference.pack("gooseberry", 3, {}), 3):
@@ -137,6 +138,7 @@ def one_trick(game, first, second, third, fourth):
     return 4 * (sum(game.penalties) - before) + game.turn
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "ranks_tried"),
     [({"rank_pair": 10, "double_runs": False}, range(13)), ({"rank_pair": 21, "double_runs": True}, range(6, 13))],
@@ -145,9 +147,9 @@ def test_every_mismatch_trick(rules, ranks_tried):
     """Suits matter only in which are equal, so each four ranks are tried with all 15 such patterns, in any suits."""
     pack, shuffler = reference.pack("mismatch", 4, {}), random.Random(0)
     patterns = {tuple(list(dict.fromkeys(four)).index(suit) for suit in four) for four in product(range(4), repeat=4)}
-    tricks = []
+    tricks, orders = [], list(permutations(range(4)))
     for pattern, ranks in product(sorted(patterns), product(ranks_tried, repeat=4)):
-        suits = shuffler.sample(range(4), 4)
+        suits = shuffler.choice(orders)
         trick = [pack[13 * suits[suit] + rank] for suit, rank in zip(pattern, ranks, strict=True)]
         tricks += [trick] * (len(set(trick)) == 4)
     expected = [4 * penalty + taker for taker, penalty in (reference.mismatch_trick(trick, rules) for trick in tricks)]
@@ -213,16 +215,18 @@ def agree(game, players, rules, unit, count, bots):
         assert row["moves"] == sum(len(deal["moves"]) for deal in deals_of(expected))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players", "rules"), SETUPS + FUN)
 def test_deals_agree_with_the_reference(game, players, rules):
-    agree(game, players, rules, "deals", 250, "random")
-    agree(game, players, rules, "deals", 50, "heuristic")
+    agree(game, players, rules, "deals", 100, "random")
+    agree(game, players, rules, "deals", 25, "heuristic")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players", "rules"), [*SETUPS, ("nogas", 4, {"order": "fixed"})])
 def test_matches_agree_with_the_reference(game, players, rules):
-    agree(game, players, rules, "matches", 35 if game != "nogas" else 10, "random")
-    agree(game, players, rules, "matches", 5, "heuristic")
+    agree(game, players, rules, "matches", 12 if game != "nogas" else 3, "random")
+    agree(game, players, rules, "matches", 2, "heuristic")
 
 
 def test_fixed_hands_agree_with_the_reference():

@@ -38,6 +38,7 @@ def contents(view):
     return {name: getattr(view, name) for name in names}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "others", "flags"),
     [
@@ -58,6 +59,7 @@ def test_it_sees_the_same_in_the_engine_as_in_a_game_in_hand(name, others, flags
     assert contents(compiled.views[-3]) == contents(by_hand.views[-3])
 
 
+@pytest.mark.slow
 def test_the_other_seats_play_as_ever():
     def forced(view):
         return "QS" if "QS" in view.legal_moves else first(view)
@@ -77,6 +79,7 @@ def test_it_is_called_in_order_from_the_callers_thread():
     assert threads == {threading.get_ident()}
 
 
+@pytest.mark.slow
 def test_every_command_takes_a_callable():
     def highest(view):
         return max(view.legal_moves, key=lambda card: "23456789TJQKA".index(card[0]))
