@@ -49,7 +49,7 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Car
     """
     rooms = sum(room[first + number] + LARGEST_COUNT << QUARTER_BITS * number for number in range(SEATS_A_PASS))
     sets, taken, counter = (0,) * SEATS_A_PASS, 0, lane.chance_a
-    for group in range((job.pack_size + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
+    for group in range((job.to_deal + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
         fraction = rng.as_fraction(rng.luck_at(counter, lane.chance_b, 0))
         counter = counter + rng.GOLDEN  # the stream's next number
         for step in range(CARDS_A_NUMBER):

@@ -81,6 +81,7 @@ class Job:
     pack: list[int] = row(MAX_CARDS)  # the bit numbers of the cards to deal
     ends_quarter: list[int] = row(MAX_CARDS)  # for each, whether the next lies in another quarter of the int64, if any
     pack_size: int = field()
+    to_deal: int = field()  # all of those, or else the first few, up to the end of a quarter
     fixed: list[int] = row(MAX_SEATS + 1)  # the cards that a seat is sure of
     room: list[int] = row(MAX_SEATS + 1)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt

@@ -16,7 +16,7 @@ from simcards.engine import dealing
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import settings_of
-from simcards.model.bits import QUARTER_BITS, count, position
+from simcards.model.bits import QUARTER_BITS, count, fill_quarters, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import MAX_SEATS, layout
@@ -78,6 +78,7 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
         "pack": pack,
         "ends_quarter": [quarter != following for quarter, following in zip_longest(quarters, quarters[1:])],
         "pack_size": len(pack),
+        "to_deal": len(pack),
         "fixed": hands,
         "room": list(accumulate(game.cards_each - hand.bit_count() for hand in hands)),
         "holders": game.players + leaves_cards,
@@ -108,14 +109,19 @@ class Shuffle(NamedTuple):
     lane: Lane  # with the keys of the deal's random streams, for `luck_for` and `luck_of_view`
 
 
-def next_deal(setup: Setup, game: Game, number: int) -> Shuffle:
+def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuffle:
     """Runs the engine's dealing as Python, for the next deal of game `number`. It leaves `game` as it stands.
 
     For single deals `number` may be an array of int64s, which wrap as compiled ones do. Each hand is then an array.
+    Only the `wanted` cards are sure to be in the right hands, since it stops once their quarters are dealt.
     """
     job, lane, coming = Job(), Lane(), copy(game)
     for name, value in _job_fields(setup).items():
         setattr(job, name, value + [0] * MAX_CARDS if isinstance(value, list) else value)  # memory has zeros there
+    quarters = fill_quarters(wanted)
+    job.to_deal = max(
+        (place for place, bit in enumerate(job.pack[: job.pack_size], 1) if quarters >> bit & 1), default=0
+    )
     job.first = number
     lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * (MAX_SEATS + 1)
     coming.clear()
@@ -150,6 +156,6 @@ class Dealing:
         game, counts = self.setup.new_game(), np.empty((len(self.sizes), len(numbers)), np.int64)
         for first in range(0, len(numbers), DEALS_AT_ONCE):
             block = slice(first, first + DEALS_AT_ONCE)
-            for seat, hands in enumerate(next_deal(self.setup, game, cast(int, numbers[block])).hands):
+            for seat, hands in enumerate(next_deal(self.setup, game, cast(int, numbers[block]), cards).hands):
                 counts[seat, block] = np.bitwise_count(hands & cards)
         return counts
