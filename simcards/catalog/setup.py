@@ -1,4 +1,4 @@
-"""A request, checked once and then carried down as a picklable value."""
+"""A set-up is a request for games, checked once and then carried down as a picklable value."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables, Function, Spec
 from simcards.catalog.declarations import check_setup
-from simcards.catalog.registry import PluginFile
+from simcards.catalog.plugins import PluginFile, blaming
 from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
 from simcards.model.packs import Pack
@@ -22,10 +22,8 @@ SCHEMA = 1
 MAX_NUMBER = 2**63 - 1
 PLURAL = {"deal": "deals", "match": "matches"}
 
-Pairs = (
-    Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
-)  # a mapping, or KEY=VALUE as on the command line
-
+# A mapping, or KEY=VALUE as on the command line.
+Pairs = Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
 Bots = Spec | Sequence[Spec]  # one for all seats, or one for each
 
 
@@ -41,7 +39,7 @@ class Setup:
     seed: int = 0
     hands: tuple[tuple[int, int], ...] = ()
     plugins: tuple[PluginFile, ...] = ()
-    replica: int = 0  # the same cards, with other luck
+    replica: int = 0  # the same cards, with other random moves
     lanes: bool | None = None  # forces a path
     rests_on_range: bool = False  # SHIM
     callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
@@ -70,7 +68,7 @@ class Setup:
 
     @property
     def policies(self) -> list[str]:
-        """The names of all that its bots need to have been taught."""
+        """The names of the policies and lists of tips that its bots need."""
         return list(dict.fromkeys(one.policy for player in self.seated for one in player.choosers if one.policy))
 
     @property
@@ -107,12 +105,12 @@ class Setup:
         return not clash and not (self.hands and unit == "match")
 
     def new_game(self) -> Game:
-        with registry.blaming(self.plugins):
+        with blaming(self.plugins):
             return self.definition.game(self.players, dict(self.rules), self.in_match)
 
     def score_range(self) -> tuple[int, int]:
         """The bounds that the game declares on one seat's score in one deal."""
-        with registry.blaming(self.plugins):
+        with blaming(self.plugins):
             return self.new_game().score_range()
 
     def bot_name(self, spec: object) -> str:
@@ -125,7 +123,7 @@ class Setup:
         return replace(self, bots=tuple(names * (self.players // len(names))))
 
     def with_seats(self, newcomers: Mapping[int, str]) -> "Setup":
-        """With other bots, whose names are already checked, in some seats."""
+        """Gives the set-up with other bots in some seats. Their names are already checked."""
         return replace(self, bots=tuple(newcomers.get(seat, bot) for seat, bot in enumerate(self.bots)))
 
     def game_in_words(self, number: int, deals_before: int) -> str:
@@ -133,7 +131,7 @@ class Setup:
         return f"in {deal}{self.unit} {number} of seed {self.seed}"
 
     def with_rules(self, changes: Mapping[str, Value]) -> "Setup":
-        """For values that are already checked."""
+        """Gives the set-up with other values of options, which are already checked."""
         return replace(self, rules=tuple({**dict(self.rules), **changes}.items()))
 
     def header(self, count: int, start: int = 0) -> JsonObject:
@@ -265,7 +263,7 @@ def make_setup(
     setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
     setup = replace(setup, callables=callables or Callables())
     sample = setup.new_game()
-    with registry.blaming(plugins):
+    with blaming(plugins):
         check_setup(sample)
     seed = whole_number("--seed", seed, 0, MAX_NUMBER)
     return replace(setup, seed=seed, hands=_parse_hands(sample, hands)).with_bots(bots)

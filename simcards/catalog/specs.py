@@ -1,4 +1,4 @@
-"""From a name such as `random+name=mc:100+hold-king` to the engine's chooser for each kind of decision."""
+"""Parses a bot spec, such as `random+name=mc:100+hold-king`, into a chooser for each kind of decision."""
 
 import contextlib
 import os
@@ -59,7 +59,7 @@ class Chooser:
     bot: int
     budget: int = 0
     habits: int = 0  # with the mute bit, as they lie in the chooser's code
-    policy: str = ""  # what it needs to have been taught: LEARNED, `learned:FILE` or TIPS
+    policy: str = ""  # the policy that it needs: LEARNED, `learned:FILE` or TIPS
     forced: Moves = 0  # it makes one of these whenever it can
     python: str = ""  # the name of the Python bot that chooses
 
@@ -104,7 +104,8 @@ def habit_bits(definition: GameDefinition) -> dict[str, int]:
 def _search(name: str, budget: str | None) -> tuple[str, Chooser]:
     search, policy = SEARCHES[name], LEARNED if name == "expert" else ""
     size = search.default if budget is None else whole_number(f"K in {name}:K", budget, 1, MAX_BUDGET)
-    return name if budget is None and name == "expert" else f"{name}:{size}", Chooser(search.code, size, policy=policy)
+    proper_name = name if budget is None and name == "expert" else f"{name}:{size}"
+    return proper_name, Chooser(search.code, size, policy=policy)
 
 
 def _stored_policy(path: str) -> tuple[str, Chooser]:
@@ -120,7 +121,7 @@ def policy_path(policy: str) -> str:
 
 
 def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
-    """The proper name and the chooser of a spec without a `+`. A game's own bot may take the name of a taught one."""
+    """The proper name and the chooser of a spec without a `+`. A game's own bot may take the name of a trained one."""
     typed, colon, detail = text.partition(":")
     if plain_name(typed) in SEARCHES:
         return _search(plain_name(typed), detail if colon else None)
@@ -128,9 +129,8 @@ def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
         return _stored_policy(detail)
     if typed.strip() + colon == callables.PREFIX:
         return text.strip(), Chooser(codes.RANDOM, python=text.strip())
-    choosers = {"random": Chooser(codes.RANDOM)} | {
-        bot.name: Chooser(number) for number, bot in definition.numbered_bots
-    }
+    choosers = {"random": Chooser(codes.RANDOM)}
+    choosers |= {bot.name: Chooser(number) for number, bot in definition.numbered_bots}
     choosers |= {bot.name: Chooser(codes.RANDOM, python=bot.name) for bot in definition.python_bots}
     for name, code in ((LEARNED, codes.LEARNED), (TIPS, codes.TIPS)):
         if name not in map(plain_name, choosers):
@@ -155,7 +155,7 @@ def _bot_for(definition: GameDefinition, kind: str, text: str) -> tuple[str, Cho
 
 
 def _parts(spec: str) -> list[str]:
-    """Split at each `+`, but for one in the name of a policy's file."""
+    """Splits a spec at each `+`, but for one in the name of a policy's file."""
     pieces, parts = spec.split("+"), []
     while pieces:
         bot, colon, _ = pieces[0].partition(":")

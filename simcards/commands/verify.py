@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
-from simcards.analyses.verify import verification_output as show
+from simcards.analyses.verify import suite
 from simcards.analyses.verify.suite import Verification, verify_game
 from simcards.commands.request import Flags, request
 from simcards.commands.result import Result, frame
+from simcards.present.blocks import Block
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -25,13 +26,13 @@ class VerifyResult(Result):
 
     @property
     def checks(self) -> "pl.DataFrame":
-        return frame(show.checks_json(self._found))
+        return frame(suite.checks_json(self._found))
 
     def to_dict(self) -> JsonObject:
-        return show.as_json(self._found)
+        return suite.as_json(self._found)
 
-    def __str__(self) -> str:
-        return show.as_text(self._found)
+    def _blocks(self) -> list[Block]:
+        return suite.as_blocks(self._found)
 
 
 def verify(game: str, **flags: Unpack[Flags]) -> VerifyResult:

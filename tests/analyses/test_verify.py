@@ -8,7 +8,7 @@ from conftest import DICE, FIRST_RELEASE, ROOT
 
 import simcards
 from simcards.analyses.verify import agreement, worlds
-from simcards.analyses.verify.twins import Position, play_twin
+from simcards.analyses.verify.worlds import Position, play_twin
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.referee import Deal, Move, Referee, parse_move
 from simcards.catalog.setup import make_setup

@@ -255,7 +255,7 @@ def test_the_cache(tmp_path):
     assert (homeless.json, "cannot be kept" in homeless.err) == (expected["hearts"], True)
 
 
-def test_the_tutorial(tmp_path):
+def test_the_tutorial(tmp_path, cli, monkeypatch):
     """Its Python blocks make up the example, and its commands work."""
     page = (ROOT / "docs/tutorial.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
@@ -263,8 +263,10 @@ def test_the_tutorial(tmp_path):
     (tmp_path / "oh_hell.py").write_text(code)
     commands = re.findall(r"^simcards (.*)", page, re.MULTILINE)
     assert len(commands) >= 4
+    monkeypatch.chdir(tmp_path)
     for command in commands:
-        assert shell(*command.split(), cwd=tmp_path).status == 0, command
+        ran = cli(*command.replace("1M", "1000").replace("10k", "100").split())  # the counts are cut, for speed
+        assert (ran.status, "Oh Hell" in ran.out) == (0, True), command
 
 
 def test_a_variant_with_other_duties_gets_worlds_that_fit(tmp_path):

@@ -12,7 +12,7 @@ from conftest import COMMAND, OH_HELL, ROOT, shell, stored, until
 
 import simcards
 from simcards import InputError
-from simcards.analyses.simulate.simulation import run_simulation
+from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.schedule import Schedule
@@ -156,7 +156,7 @@ def test_helpers_travel_and_other_files_must_agree(cluster, tmp_path, monkeypatc
         (here / "kit/ranks.py").write_text(f"HIGH = {high!r}")
         setup = make_setup("mine", plugins=read_plugins("mine.py"))
         (here / "kit/ranks.py").unlink()  # so that the worker has only what was sent
-        return run_simulation(setup, range(10), Schedule(scheduler=cluster.address)).moves / 2
+        return all_rows(setup, range(10), Schedule(scheduler=cluster.address))["moves"].mean() / 2
 
     assert [tricks("A"), tricks("KA")] == [4, 6]
     (here / "low.txt").write_text("J")

@@ -1,11 +1,11 @@
-"""Which checks are made, and on which set-ups."""
+"""Says which checks `verify` makes, on which set-ups, and what they found."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from simcards.analyses.counts import DEALS_IN_A_MATCH
 from simcards.analyses.verify import agreement, beliefs, worlds
-from simcards.catalog.registry import blaming
+from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.learning import library
@@ -13,9 +13,12 @@ from simcards.learning.resources import subject_of
 from simcards.learning.weights import untrained_policy
 from simcards.model.game import options_of
 from simcards.model.options import Option, Value
+from simcards.present import text
+from simcards.present.blocks import Block, Table
 from simcards.runner.runner import kernel_for
-from simcards.scheduler.matches import has_matches
+from simcards.scheduler.pilots import has_matches
 from simcards.support.errors import InputError
+from simcards.support.json_types import JsonObject
 
 
 @dataclass(frozen=True)
@@ -111,3 +114,29 @@ def verify_game(setup: Setup, numbers: range, vary_players: bool) -> Verificatio
     with library.lending(_untrained_policy(deals[0]) if deals else {}):
         outcomes = tuple(_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS)
     return Verification(setup, numbers, outcomes, played_matches=bool(matches))
+
+
+def _detail(outcome: Outcome) -> str:
+    if outcome.failure is None:
+        return "1 set-up" if outcome.setups == 1 else f"{outcome.setups} set-ups"
+    setup = outcome.failure.setup
+    return f"{outcome.failure.cause} [{text.settings({'players': setup.players} | setup.changed_rules)}]"
+
+
+def checks_json(found: Verification) -> list[JsonObject]:
+    return [
+        {"name": outcome.check, "passed": not outcome.failure, "detail": _detail(outcome)} for outcome in found.outcomes
+    ]
+
+
+def as_json(found: Verification) -> JsonObject:
+    header = found.setup.header(len(found.numbers), found.numbers.start)
+    return header | {"passed": found.passed, "checks": checks_json(found)}
+
+
+def as_blocks(found: Verification) -> list[Block]:
+    rows = [["FAILED" if outcome.failure else "ok", outcome.check, _detail(outcome)] for outcome in found.outcomes]
+    verdict = "keeps the contract in these trials." if found.passed else "breaks the contract."
+    if not found.played_matches:
+        verdict += " Only single deals were tried."
+    return [f"{found.setup.title} {verdict}", Table(["", "check", ""], rows, left=3)]
