@@ -21,7 +21,7 @@ class Mine(sc.TrickGame):
     def pack(self):
         return sc.ranks("QKA")
     def score_range(self):
-        return 0, 6
+        return 0, 20
     def score(self, seat):
         return self.tricks[seat]
 """
@@ -141,7 +141,7 @@ def test_a_match_that_never_ends(plugin, cli):
 @pytest.mark.parametrize(
     ("extra", "check", "cause"),
     [
-        ("    def score_range(self):\n        return 0, 1\n", "its moves are legal", "score_range"),
+        ("    def score_range(self):\n        return 0, 1\n", "it ends", "score_range"),
         (
             "    def collect(self, seat):\n        if self.tricks_done == 1:\n            self.show_top()\n"
             "    def show_top(self):\n        self.discard(sc.highest(self.undealt))\n"
@@ -201,7 +201,7 @@ def test_an_edit_within_one_process(plugin):
 )
 def test_a_data_file_that_changes_within_one_process(plugin, tmp_path, reading):
     start = f"import polars\ndef read():\n    return polars.read_csv({str(tmp_path / 'worth.csv')!r}).item()\n"
-    path = plugin("    def score_range(self):\n        return 0, 99\n" + start + reading)
+    path = plugin(start + reading)
     for worth in (1, 3, 1):
         (tmp_path / "worth.csv").write_text(f"worth\n{worth}\n")
         assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * worth)

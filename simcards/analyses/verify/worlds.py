@@ -90,8 +90,8 @@ def every_stage(position: Position) -> list[Game]:
 
 
 def _shuffle_that_fits(position: Position, cards: Cards, barred: dict[Cards, Cards]) -> dict[Cards, Cards]:
-    """Builds a shuffle a swap at a time, since few whole shuffles may fit. `fits` must hold at every stage: a seat that asked for
-    sevens held one then, and not only after a later draw."""
+    """Builds a shuffle a swap at a time, since few whole shuffles may fit. `fits` must hold at every stage: a seat
+    that asked for sevens held one then, and not only after a later draw."""
     latest_first, generator = every_stage(position)[::-1], random.Random(position.referee.made)
     shuffle = {card: card for card in each(cards)}
     for _ in range(SWAPS if len(shuffle) > 1 else 0):
