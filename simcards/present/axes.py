@@ -7,7 +7,7 @@ series returns a key for each, for the legend.
 import math
 import re
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -77,10 +77,6 @@ def wrapped(sentence: str, width: int) -> str:
     return textwrap.fill(joined, width).replace(NO_BREAK, " ")
 
 
-def _are_whole(values: Iterable[float | str]) -> bool:
-    return all(float(value).is_integer() for value in values)
-
-
 def scale(*, percent: bool) -> int:
     return 100 if percent else 1
 
@@ -101,33 +97,18 @@ def _round_number(least: float) -> int:
     return next(digit * power for digit in (1, 2, 5, 10) if digit * power >= least)
 
 
-def bar_edges(values: Collection[float], most_bars: int = MOST_BARS) -> NDArray[np.float64]:
+def bar_edges(values: Collection[int], most_bars: int = MOST_BARS) -> NDArray[np.float64]:
     """Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more."""
-    least, most = min(values, default=0), max(values, default=0)
-    if _are_whole(values):
-        step = math.gcd(*(int(value - least) for value in values)) or 1
-        width = step * _round_number(((most - least) / step + 1) / most_bars)
-        return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
-    half_bar = (most - least or 1) / (most_bars - 1) / 2
-    return np.linspace(least - half_bar, most + half_bar, most_bars + 1 if most > least else 2)
-
-
-def _values(chart: Histogram) -> set[float]:
-    return {value for counts in chart.counts.values() for value in counts if math.isfinite(value)}
-
-
-def _bin_edges(chart: Histogram) -> NDArray[np.float64]:
-    return bar_edges(_values(chart), MOST_GROUPS if 1 < len(chart.counts) <= MOST_SIDE_BY_SIDE else MOST_BARS)
-
-
-def is_binned(chart: Histogram) -> bool:
-    """Tells whether any two values share a bar."""
-    return bool(np.histogram(list(_values(chart)), _bin_edges(chart))[0].max() > 1)
+    least, most = min(values), max(values)
+    step = math.gcd(*(value - least for value in values)) or 1
+    width = step * _round_number(((most - least) / step + 1) / most_bars)
+    return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
 
 
 def _draw_histogram(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
-    values, edges, series = _values(chart), _bin_edges(chart), len(chart.counts)
+    values, series = set[int]().union(*chart.counts.values()), len(chart.counts)
     side_by_side = series <= MOST_SIDE_BY_SIDE
+    edges = bar_edges(values, MOST_GROUPS if side_by_side and series > 1 else MOST_BARS)
     keys: list[Artist] = []
     for place, counts in enumerate(chart.counts.values()):
         shares = np.histogram(list(counts), edges, weights=list(counts.values()))[0] / max(sum(counts.values()), 1)
@@ -141,8 +122,8 @@ def _draw_histogram(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"
             dashes = LINE_STYLES[place % len(LINE_STYLES)]
             keys.append(axes.stairs(100 * shares, edges, color=colour, linewidth=1.5, linestyle=dashes))
     axes.set(xlabel=wrapped(chart.unit, size.unit), ylabel=wrapped(f"% of {chart.counted}", Y_UNIT_WRAP))
-    axes.locator_params(axis="x", integer=_are_whole(values), steps=TICK_STEPS, min_n_ticks=1)
-    if _are_whole(values) and len(edges) <= MOST_TICKED + 1:
+    axes.locator_params(axis="x", integer=True, steps=TICK_STEPS, min_n_ticks=1)
+    if len(edges) <= MOST_TICKED + 1:
         axes.set_xticks(sorted(values))
     axes.grid(axis="y")
     return keys
@@ -176,7 +157,7 @@ def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter("")
     else:
-        axes.locator_params(axis="x", integer=_are_whole(chart.labels), steps=TICK_STEPS)
+        axes.locator_params(axis="x", integer=all(x.is_integer() for x in xs), steps=TICK_STEPS)
     axes.xaxis.set_major_formatter(_short)
     axes.grid(axis="y")
     return keys
@@ -186,7 +167,8 @@ def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
 
 INTERVAL_WIDTH = 1.6  # of its line, in printer's points
 MARGIN, LABEL_LINE, POINT_HEIGHT = 1.1, 0.26, 0.15  # inches
-ROW_SPREAD, MAX_SERIES_GAP, MARK_REACH = 0.7, 0.28, 0.38  # fractions of the distance between two rows
+ROW_SPREAD, MAX_SERIES_GAP = 0.7, 0.28  # fractions of the distance between two rows
+LOG_START = 0.8  # a logarithmic axis shows counts, so it starts just under 1
 LEAST_LOG_REACH = 5  # a logarithmic axis makes room for at least this value
 
 
@@ -197,11 +179,6 @@ def _level(chart: Chart, point: Point) -> float:
     return chart.labels.index(point.label) + (sharing.index(point.series) - (len(sharing) - 1) / 2) * gap
 
 
-def _logarithmic_edge(chart: Chart) -> float:
-    values = [value for point in chart.points for value in (point.estimate.mean, point.estimate.high)]
-    return 2 * max([LEAST_LOG_REACH, *filter(math.isfinite, values)])
-
-
 def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
     factor = scale(percent=chart.percent)
     keys: list[Artist] = [axes.plot([], [], markersize=5, **look(place))[0] for place in range(len(chart.series))]
@@ -210,8 +187,6 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
         level, estimate, own = _level(chart, point), point.estimate * factor, look(chart.series.index(point.series))
         axes.plot([estimate.mean], [level], markersize=5, zorder=3, **own)
         axes.update_datalim([(estimate.low, level), (estimate.high, level)])  # it passes over infinite ends
-        for mark in point.marks:
-            axes.plot([mark * factor] * 2, [level - MARK_REACH, level + MARK_REACH], color="#222222", linewidth=1.2)
         if not math.isnan(estimate.mean):
             dots.append((estimate, level, own["color"]))
     if chart.reference is not None:
@@ -220,7 +195,7 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
     axes.set(ylim=(len(chart.labels) - 0.4, -0.6), xlabel=wrapped(chart.unit, size.unit))
     axes.locator_params(axis="x", nbins=int(size.width), steps=None)
     if chart.logarithmic:
-        axes.set(xscale="log", xlim=(0.8, _logarithmic_edge(chart)))
+        axes.set(xscale="log", xlim=(LOG_START, 2 * max(axes.dataLim.x1, LEAST_LOG_REACH)))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter("")
 

@@ -18,7 +18,6 @@ class Point:
     estimate: Estimate
     series: str = ""
     verdict: str = ""
-    marks: tuple[float, ...] = ()  # thresholds to draw on this row
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,11 @@ class HeatMap:
 
 @dataclass(frozen=True)
 class Histogram:
-    """A histogram shows how often each value came up. `counts` is keyed by series and then by value."""
+    """A histogram shows how often each whole number came up. `counts` is keyed by series and then by that number."""
 
     title: str
     unit: str
-    counts: Mapping[str, Mapping[float, int]]
+    counts: Mapping[str, Mapping[int, int]]
     counted: str = "deals"
 
     @property

@@ -35,6 +35,12 @@ STYLE = {
     "svg.hashsalt": "simcards",
     "text.parse_math": False,
 }
+USUAL_FONT = "DejaVu Sans"  # which comes with matplotlib, so plots look the same everywhere
+DOTS_AN_INCH = 110
+MOST_COLUMNS = 2  # of panels
+MAX_HEIGHT = 300  # inches
+
+log = logging.getLogger("simcards")
 _lock = threading.Lock()  # matplotlib's settings are global
 
 
@@ -66,9 +72,6 @@ def our_style() -> Iterator[None]:
             yield
 
 
-USUAL_FONT = "DejaVu Sans"  # which comes with matplotlib, so plots look the same everywhere
-
-
 @cache
 def _repertoire(family: str) -> frozenset[int]:
     """Returns the code points that a font family has."""
@@ -80,13 +83,6 @@ def _repertoire(family: str) -> frozenset[int]:
         if font.scalable:
             return frozenset(font.get_charmap())
     return frozenset()
-
-
-DOTS_AN_INCH = 110
-MOST_COLUMNS = 2  # of panels
-MAX_HEIGHT = 300  # inches
-
-log = logging.getLogger("simcards")
 
 
 def _figure(charts: Sequence[AnyChart], caption: str, size: Size) -> "Figure":

@@ -61,12 +61,6 @@ def setup_columns(setup: Setup) -> dict[str, ColumnType]:
     return found | dict.fromkeys(of_each_seat("win", setup), WIN_SHARE)
 
 
-def score_columns(setup: Setup) -> list[str]:
-    """Returns the columns whose limits rest on the game's `score_range`. A match's totals can at most keep its sign."""
-    unlimited = describe(setup).score_limits == (-math.inf, math.inf)
-    return [] if setup.in_match and unlimited else of_each_seat("score", setup)
-
-
 def score_limits(setup: Setup) -> Limits:
     low, high = setup.score_range()
     if not low <= high:
@@ -107,7 +101,7 @@ Stems = dict[str, str]  # for each column's name, that of the columns by seat th
 
 
 def _stems(setup: Setup) -> Stems:
-    """A game's own names come first."""
+    """Returns the hero's columns. A game's own column of the same name comes first."""
     own = setup_columns(setup)
     stems = [name.removesuffix("_0") for name in own if name.endswith("_0")]
     by_seat = [stem for stem in stems if all(f"{stem}_{seat}" in own for seat in range(setup.players))]
@@ -125,6 +119,6 @@ def hero_columns_in(expression: Expression, setup: Setup) -> Stems:
 
 
 def seen_from(seat: int, rows: pl.DataFrame, stems: Stems) -> pl.DataFrame:
-    """The rows with these columns added, for a hero in this seat."""
+    """Returns the rows with these columns added, for a hero in this seat."""
     added = {name: pl.col(f"{stem}_{seat}") if stem else pl.lit(seat) for name, stem in stems.items()}
     return rows.with_columns(**added)

@@ -174,9 +174,6 @@ class Contest:
         """Tells whether seating this bot on each side in turn gives the same game every time."""
         return self.seat is None and bot == self.field and self.ally in (None, bot)
 
-    def limits_in(self, _payoffs: Payoffs) -> Limits:  # SHIM
-        return self.limits()  # SHIM
-
     def moments(self, payoffs: Payoffs) -> dict[Gain, Moments]:
         """Sums the `measures`, and gives them their limits."""
         measured = self.measures(payoffs)
@@ -234,11 +231,6 @@ class Gains:
 
 
 # Phrases and headings
-
-NEVER_DIFFERED = (
-    "The hero gained exactly nothing in every game, so it may have played just like the bot that it replaced. "
-    "Check that what sets it apart can apply with these rules."
-)
 
 
 def gain_unit(unit: Unit) -> str:

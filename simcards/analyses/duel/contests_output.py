@@ -1,5 +1,4 @@
 # SHIM
-from simcards.analyses.duel.contests import NEVER_DIFFERED as NEVER_DIFFERED
 from simcards.analyses.duel.contests import gain_unit as gain_unit
 from simcards.analyses.duel.contests import header as header
 from simcards.analyses.duel.contests import heading as heading

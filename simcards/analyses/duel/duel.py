@@ -22,6 +22,11 @@ from simcards.support.json_types import JsonObject
 if TYPE_CHECKING:
     import polars as pl
 
+NEVER_DIFFERED = (
+    "The hero gained exactly nothing in every game, so it may have played just like the bot that it replaced. "
+    "Check that what sets it apart can apply with these rules."
+)
+
 
 @dataclass(frozen=True, repr=False)
 class DuelResult(Plottable):
@@ -114,7 +119,7 @@ class DuelResult(Plottable):
         figures = partial(text.mean_and_range, percent=setup.in_match, signed=True)
         blocks: list[Block] = [self._heading(), f"{self._finding()}."]
         if self._gains.never_differed and contest.hero != contest.baseline:
-            blocks.append(contests.NEVER_DIFFERED)
+            blocks.append(NEVER_DIFFERED)
         if self._by:
             rows = [[cell(value), f"{one.count:,}", *figures(one.estimates[EDGE])] for value, one in self._groups]
             blocks.append(Table([one_line(self._by), setup.units, "edge", "95% interval"], rows))

@@ -248,7 +248,7 @@ class Answers(Plottable):
             unit += f", in the first {text.games(counted, about.unit)}"
         if len(shown) <= max(pooled) - min(pooled):
             unit += "; the rarest extremes are off the axis"
-        counts = {name: {float(score): own[score] for score in own if score in shown} for name, own in series.items()}
+        counts = {name: {score: own[score] for score in own if score in shown} for name, own in series.items()}
         return Histogram(title, unit, counts, counted="scores")
 
     def _charts(self) -> list[AnyChart]:

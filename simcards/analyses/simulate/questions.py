@@ -59,10 +59,6 @@ def moments_of(mean: Expression, values: Numbers) -> Moments:
     return replace(Moments.of(values[~np.isnan(values)], limits=mean.limits()), unit=mean.unit)
 
 
-def trusted(_mean: Expression, moments: Moments, _odd: object) -> Moments:  # SHIM
-    return moments  # SHIM
-
-
 @dataclass(frozen=True)
 class Questions:
     where: Expression | None = None
@@ -92,7 +88,7 @@ class Questions:
         check_groups(values.unique())
         return {part[0, values.name]: part for part in kept.with_columns(values).partition_by(values.name)}
 
-    def tally(self, kept: pl.DataFrame, about: Description) -> Tally:
+    def tally(self, kept: pl.DataFrame, about: Description, *, counts_scores: bool = True) -> Tally:
         groups = {
             value: Totals(
                 sums_of(part, about.players, about.measures),
@@ -100,7 +96,8 @@ class Questions:
             )
             for value, part in self._groups(kept).items()
         }
-        return Tally(groups, score_counts(kept[f"score_{seat}"].to_numpy() for seat in range(about.players)))
+        scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
+        return Tally(groups, score_counts(scores) if counts_scores else {})
 
     def play(
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
@@ -128,8 +125,9 @@ class _Tallying:
         (setup,) = self.setups
         batch = play(setup, first, count, stop, rows=True)
         kept = self.questions.kept(as_frame(setup, first, batch.rows))
-        is_asked = any(self.questions.texts)
-        tally = self.questions.tally(kept, describe(setup)) if is_asked else Tally({None: Totals(batch.sums)})
+        tally = Tally({None: Totals(batch.sums)})
+        if any(self.questions.texts):
+            tally = self.questions.tally(kept, describe(setup), counts_scores=not self.keeps_rows)
         return tally, kept if self.keeps_rows else pl.DataFrame()
 
 

@@ -318,10 +318,6 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     return found
 
 
-def sound_limits(about: Description, _sums: Sums) -> Limits:  # SHIM
-    return about.score_limits  # SHIM
-
-
 def run_simulation(setup: Setup, numbers: range, schedule: Schedule) -> Simulation:  # SHIM
     from simcards.scheduler.frames import sums_of  # SHIM
 

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.analyses.simulate.simulation import MeasureSums as MeasureSums

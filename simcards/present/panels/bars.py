@@ -1,2 +1,0 @@
-# SHIM
-from simcards.present.axes import is_binned as is_binned

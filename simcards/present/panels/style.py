@@ -1,2 +1,0 @@
-# SHIM
-from simcards.present.axes import NARROW as NARROW
