@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from simcards.analyses import seating
-from simcards.catalog.description import Description, Side, describe
+from simcards.catalog.description import Description, Side
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
@@ -316,10 +316,3 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
             axis = measure_axis(facts[-1].measure, runs[series].about)
             found.append(Chart(_fact_title(section, drawn, percent=percent), axis, tuple(drawn), percent, reference=0))
     return found
-
-
-def run_simulation(setup: Setup, numbers: range, schedule: Schedule) -> Simulation:  # SHIM
-    from simcards.scheduler.frames import sums_of  # SHIM
-
-    about = describe(setup, numbers)  # SHIM
-    return from_sums(about, sums_of(all_rows(setup, numbers, schedule), about.players, about.measures))  # SHIM
