@@ -18,10 +18,8 @@ from simcards.model.game import Game
 from simcards.model.places import (
     EVENT_SLOTS,
     MAX_PLACES,
-    NOWHERE,
     SEEN_BY,
     HiddenCards,
-    all_places,
     cards_in,
     hidden_places,
     known_to,
@@ -31,7 +29,7 @@ FULL_ROOM = 1 << MAX_MOVES.bit_length()  # entries, enough for any deal
 
 # An entry holds, from its lowest bit: the move's bit number, the kind of decision, the mover, and who saw the move.
 KIND, MOVER, WITNESSES = 6, 9, 12
-MOVE_BITS, KIND_BITS, MOVER_BITS = 0x3F, 0x7, 0x7
+MOVE_BITS = 0x3F
 UNSEEN_MOVE = MOVE_BITS  # in place of the bit number, for a seat that did not see it
 
 
@@ -55,7 +53,7 @@ class Before(NamedTuple):
     of_a_card: bool
     by_chance: bool
     sealed: bool
-    place: int  # of the card
+    played: Cards
     secrets: int
     events: int  # card events so far
 
@@ -78,15 +76,6 @@ def _secrets(game: Game) -> int:
     return digest
 
 
-def _place_of(game: Game, card: Cards) -> int:
-    found = NOWHERE
-    for place in all_places(game.__class__):
-        for owner in place.owners(game):
-            if cards_in(game, place, owner) & card:
-                found = place.number + owner
-    return found
-
-
 def _knowing(game: Game, card: Cards) -> Seats:
     """Gives the seats that know where a card is."""
     return sum((known_to(game, seat) & card != 0) << seat for seat in game.seats)
@@ -94,25 +83,25 @@ def _knowing(game: Game, card: Cards) -> Seats:
 
 def before_move(game: Game, move: Moves, events: int) -> Before:
     sealed = any(game.decision == kind.name for kind in game.decisions if kind.sealed)
-    of_a_card, place = not is_among_words(game) and move != STOP, _place_of(game, move)
-    return Before(game.turn, decision_number(game), of_a_card, is_chance(game), sealed, place, _secrets(game), events)
+    of_a_card = not is_among_words(game) and move != STOP
+    return Before(
+        game.turn, decision_number(game), of_a_card, is_chance(game), sealed, game.played, _secrets(game), events
+    )
 
 
 def _saw_card(game: Game, before: Before, card: Cards, card_events: list[int], events: int) -> Seats:
-    """Besides the mover. Seeing it move on later among other cards does not tell which of them it was."""
-    saw, is_in_card_events = 0, False
+    """Gives the seats that saw which card a move was. Seeing it move on later among other cards does not tell that."""
+    saw, has_moved = 0, False
     for event in range(before.events, events):
         cards = card_events[EVENT_SLOTS * event]
-        if cards == card or (cards & card and not is_in_card_events):
-            saw, is_in_card_events = saw | card_events[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE, True
-    if is_in_card_events:
+        if cards == card or (cards & card and not has_moved):
+            saw |= card_events[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE
+            has_moved = True
+    if has_moved:
         return saw
-    place = _place_of(game, card)
-    if place == before.place:  # it was only named, aloud unless the game has made a secret note
-        return EVERYONE if _secrets(game) == before.secrets else 0
-    if card & game.played or place == NOWHERE:  # the journal has those that leave play face down
-        return EVERYONE
-    return _knowing(game, card)
+    is_laid_face_up = card & (game.played ^ before.played)
+    is_named_aloud = _secrets(game) == before.secrets  # or else the game has made a secret note of it
+    return EVERYONE if is_laid_face_up or is_named_aloud else 0
 
 
 def _witnesses(game: Game, before: Before, move: Moves, card_events: list[int], events: int) -> Seats:

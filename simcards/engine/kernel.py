@@ -32,7 +32,8 @@ _LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, 
 
 
 def alarm(lanes: Lanes) -> Alarm:
-    """A failed run-time check leaves its key in the job, and marks the `fault` of the lane whose game caused it."""
+    """Says where to report a failure. A failed run-time check leaves its key in the job, and marks the `fault` of the
+    lane whose game caused it."""
     job, lane, _, _ = lanes.function.args
     key = lanes.address(job, layout(Job).slots["failed_check"])
     return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
@@ -82,7 +83,7 @@ def emit(
 
 
 def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
-    """The words that the game's declaration shows its fields to hold. Knowing them saves compiling it twice."""
+    """Gives the words that the game's declaration shows its fields to hold. Knowing them saves compiling it twice."""
     words = {name: list(spec.labels) for name, spec in layout(game).fields.items()}
     words["decision"] = [kind.name for kind in game.decisions]
     return {(game, name): [word for word in listed if isinstance(word, str)] for name, listed in words.items()}
@@ -107,7 +108,7 @@ class Kernel:
     routines: dict[str, Callable[..., int]]
 
     def allocate(self, kind: type) -> Int64s:
-        """Zeroed memory for a class with fields: a row a slot, a column a lane, on a cache line's boundary."""
+        """Gives zeroed memory for a class with fields: a row a slot, a column a lane, on a cache line's boundary."""
         return aligned_zeros((layout(kind).size, self.width), np.int64)
 
     def call(self, routine: Callable[..., None], *memory: Int64s) -> None:
@@ -115,7 +116,7 @@ class Kernel:
         self.routines[routine.__name__](*(block.ctypes.data for block in memory))
 
     def bound(self, routine: Callable[..., None], *memory: Int64s) -> Callable[[], int]:
-        """A quicker way to `call` many times over. The caller must keep the memory alive."""
+        """Gives a quicker way to `call` many times over. The caller must keep the memory alive."""
         return partial(self.routines[routine.__name__], *(ctypes.c_void_p(block.ctypes.data) for block in memory))
 
     def address(self, routine: Callable[..., None]) -> int:

@@ -22,7 +22,7 @@ from simcards.engine.playing import bots_view
 from simcards.engine.rounds import play_unwatched
 from simcards.engine.running import finish_deal, play_games, score
 from simcards.engine.searching import enter, play_out, step, suggest, weigh
-from simcards.engine.settings import check_fields_start_at_zero, hold_constant
+from simcards.engine.settings import hold_constant
 from simcards.model.fields import is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.roles import pack_of
@@ -68,14 +68,13 @@ class _Texts:
     """This writes LLVM's text for the routines of one definition, and keeps it."""
 
     def __init__(self, definition: GameDefinition) -> None:
-        check_fields_start_at_zero(definition.game)
         self._definition, self._builder = definition, builder_for(definition)
         self._written: dict[tuple[Routine, Target], Code] = {}
         self._refusal = ""  # a refused call has run and changed things, so a second try might wrongly pass
 
     def of_part(self, part: Part, target: Target) -> dict[str, Code]:
-        """Any routine may store a word that the others must know of. So the rules and bots are first gone through as
-        a whole, which also shows at once what cannot be compiled."""
+        """Writes a plugin's part. Any routine may store a word that the others must know of. So the rules and bots are
+        first gone through as a whole, which also shows at once what cannot be compiled."""
 
         def write_all() -> dict[str, Code]:
             for routine in (*RANDOM.routines, *BOTS.routines):
@@ -93,7 +92,8 @@ class _Texts:
         return found
 
     def of_one(self, routine: Routine, target: Target) -> Code:
-        """A built-in game's routines need not know of each other, since it declares all its words."""
+        """Writes one routine. A built-in game's routines need not know of each other, since it declares all its
+        words."""
         code = self._builder.settle(partial(routine.write, self._builder, self._definition, target))
         if place := self._builder.last_new_word:
             raise CompilerError(f"{place}: a built-in game must list the words of this field in its `labels`")

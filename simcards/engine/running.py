@@ -159,6 +159,14 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
         fail(lane, game, codes.ENDLESS_MATCH)
 
 
+def play_and_score(job: Job, lane: Lane, game: Game) -> None:
+    if job.plain:
+        run(play_unwatched, job, lane, game)
+    else:
+        run(play_with_bots, job, lane, game)
+    run(score, job, lane, game)
+
+
 def play_games(job: Job, lane: Lane, game: Game) -> None:
     lane.index, lane.logged = unsafe.lane(), 1  # a log starts with its length
     while anywhere(lane.index < job.count) and not (anywhere(lane.fault) or job.failed_check or load(job.stop)):
@@ -167,9 +175,5 @@ def play_games(job: Job, lane: Lane, game: Game) -> None:
         if job.log and lane.active:
             for seat in game.seats:
                 log(job, lane, game.hands[seat])
-        if job.plain:
-            run(play_unwatched, job, lane, game)
-        else:
-            run(play_with_bots, job, lane, game)
-        run(score, job, lane, game)
+        play_and_score(job, lane, game)
         run(finish_deal, job, lane, game)

@@ -1,12 +1,11 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
-from simcards.compiler.unsafe import run, single, width
-from simcards.engine.bot_play import next_move, play_with_bots
+from simcards.compiler.unsafe import single, width
+from simcards.engine.bot_play import next_move
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane
 from simcards.engine.playing import bots_view, copy, is_among_words, is_chance
-from simcards.engine.rounds import play_unwatched
-from simcards.engine.running import score, win_share
+from simcards.engine.running import play_and_score, win_share
 from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards
@@ -87,11 +86,7 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
     """
     lane.moves = 0
     lane.chance_a, lane.chance_b = lane.b, lane.a  # so that chance, like random play, is fresh in every playout
-    if job.plain:
-        run(play_unwatched, job, lane, game)
-    else:
-        run(play_with_bots, job, lane, game)
-    run(score, job, lane, game)
+    play_and_score(job, lane, game)
     lane.points = game.scores[lane.asker]
     lane.value = aim(lane, game, lane.asker)
     if width() == 1:  # for the tree

@@ -50,19 +50,11 @@ class _Setting:
     is_steady: bool = True
 
     def slots(self, game: Game) -> list[int]:
-        given, form = getattr(game, self.name, None), self.shape.get(Number)
-        if (
-            len(self.shape) == 1
-            and isinstance(form, NumberForm)
-            and isinstance(given, int)
-            and form.low <= given <= form.high
-        ):
-            return [given]  # most are so simple
         value = _attribute(game, self.name, list(self.kept), may_keep=False) if self.is_steady else _UNSTEADY
         if not _fits(value, self.shape):
             value = _UNSAMPLED
         if not _fits(value, self.shape):
-            raise InputError(f"{place_of(type(game))}: `{self.name}` cannot be {given!r}")
+            raise InputError(f"{place_of(type(game))}: `{self.name}` cannot be {getattr(game, self.name, None)!r}")
         return shapes.numbers_of(value, self.shape)
 
 
@@ -73,7 +65,7 @@ def _choices(option: Option) -> tuple[OptionValue, ...]:
 
 
 def _samples(game: type[Game]) -> Iterator[Game]:
-    """The game with each number of players, and with each option in turn at each of its choices or ends."""
+    """Gives the game with each number of players, and with each option in turn at each of its choices or ends."""
     defaults = {name: option.default for name, option in options_of(game).items()}
     changes = [{name: value} for name, option in options_of(game).items() for value in _choices(option)]
     for players, in_match, change in itertools.product(game.player_counts, (False, True), [{}, *changes]):
@@ -94,14 +86,14 @@ def hold_constant(game: type[Game], folder: ConstantFolder) -> None:
 
 
 def _names_stored(game: type[Game]) -> set[str]:
-    """The attributes that a plugin's methods assign to, whether or not a sample gets there."""
+    """Gives the attributes that a plugin's methods assign to, whether or not a sample gets there."""
     methods = [member for base in game.__mro__ for member in vars(base).values() if isinstance(member, FunctionType)]
     steps = (step for method in methods if not is_from_library(method) for step in dis.get_instructions(method))
     return {step.argval for step in steps if step.opname == "STORE_ATTR"}
 
 
 def _is_plain(value: object) -> bool:
-    """Whether a value can stand for its equal in another instance of the game."""
+    """Says whether a value can stand for its equal in another instance of the game."""
     if isinstance(value, dict):
         return all(map(_is_plain, value.items()))
     if isinstance(value, tuple | list | set | frozenset):
@@ -115,7 +107,7 @@ def _is_plain(value: object) -> bool:
 
 
 def _as_value(given: object, kept: list[object], *, may_keep: bool) -> Value:
-    """An attribute in a form whose numbers can vary. Any other object must equal one of those `kept`."""
+    """Gives an attribute in a form whose numbers can vary. Any other object must equal one of those `kept`."""
     if isinstance(given, int | str) or given is None:
         return given
     if isinstance(given, tuple | list | dict) and len(given) <= _LONGEST_GROUP:
@@ -174,6 +166,8 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
     if _guard(game) is None:
         return tuple(_Setting(name, shape) for name, shape in declared.items())
     samples, repeats = list(_samples(game)), list(_samples(game))
+    for sample in samples:
+        _check_fields_start_at_zero(sample)
     stored = _names_stored(game)
     names = {*declared, *(name for sample in samples for name in vars(sample))}
     names |= {name for name in stored if _has_default(game, name)}
@@ -188,12 +182,13 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
 
 
 def _has_default(game: type[Game], name: str) -> bool:
-    """Whether the class has a plain value that an instance's attribute of this name would hide."""
+    """Says whether the class has a plain value that an instance's attribute of this name would hide."""
     return hasattr(game, name) and not hasattr(inspect.getattr_static(game, name), "__get__")
 
 
 def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
-    """`repeats` are the same set-ups made again. An attribute that comes out otherwise there rests on chance."""
+    """Learns an attribute's shape from the samples. `repeats` are the same set-ups made again. An attribute that comes
+    out otherwise there rests on chance."""
     for pair in zip(samples, repeats, strict=False):
         first, second = (getattr(sample, name, None) for sample in pair)
         if _is_plain(first) and fingerprint(first) != fingerprint(second):
@@ -206,38 +201,34 @@ def _sampled(name: str, samples: list[Game], repeats: list[Game]) -> _Setting:
 
 
 def settings_of(game: Game) -> Int64s:
-    """The array that every routine takes for its last argument."""
+    """Gives the array that every routine takes for its last argument."""
     _check_nothing_is_missed(game)
+    _check_fields_start_at_zero(game)
     if guard := _guard(type(game)):
         guard.check()
     return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], dtype=np.int64)
 
 
 def _check_nothing_is_missed(game: Game) -> None:
+    """Refuses a set-up that leaves something in `self` which compiled code would not see."""
     kind = type(game)
     known = {"seats", "watching", *layout(kind).fields, *(setting.name for setting in _settings(kind))}
     for name, value in vars(game).items():
-        if (
-            name not in known
-            and (_has_default(kind, name) or callable(value))
-            and getattr(kind, name, value) is not value
-        ):
+        hides_another = (_has_default(kind, name) or callable(value)) and getattr(kind, name, value) is not value
+        if name not in known and hides_another:
             raise InputError(f"{place_of(kind)}: `{name}` is set only for some options; set it for all in `__init__`")
 
 
-def check_fields_start_at_zero(game: type[Game]) -> None:
-    """Compiled code starts a match with every field at 0, whatever the set-up methods put there."""
-    if _guard(game) is None:
-        return
-    for sample, (name, spec) in itertools.product(_samples(game), layout(game).fields.items()):
-        held = getattr(sample, name)
-        if spec.lasts_match and (any(held) if spec.size else held != 0):
+def _check_fields_start_at_zero(game: Game) -> None:
+    """Refuses a set-up that writes to a field which lasts a match, since compiled code would find it 0."""
+    for name, spec in layout(type(game)).fields.items():
+        if spec.lasts_match and getattr(game, name) != spec.blank(game.players):
             cause = f"the field `{name}` is set before the deal starts, but a field starts at 0; set it in `start`"
-            raise InputError(f"{place_of(game)}: {cause}")
+            raise InputError(f"{place_of(type(game))}: {cause}")
 
 
 def load_settings(lanes: Lanes, address: ir.Value, game: type[Game]) -> dict[str, Value]:
-    """The settings as compiled code sees them, given the address of their array."""
+    """Gives the settings as compiled code sees them, given the address of their array."""
     slots = itertools.count()
 
     def load(blank: object) -> Operand:

@@ -1,6 +1,6 @@
 """Playing with seats whose moves come from outside the kernel: it stops where they must move, and is called again."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from simcards.compiler.lanes import Target
 from simcards.compiler.unsafe import load, run, struct_at
@@ -141,9 +141,3 @@ def stepping_kernel(
     shared = map(Routine, (begin_next_deal, end_deal, next_move, play_on, tell))
     own = (Routine(rule, constants, key=repr(constants)) for rule in rules)
     return parts.kernel(definition, parts.Part((*shared, *own)), target)
-
-
-def kernel_with(  # SHIM
-    definition: GameDefinition, target: Target, title: str, rules: Sequence[Rule], constants: Mapping[str, object]
-) -> Kernel:
-    return stepping_kernel(definition, target, rules, **constants)

@@ -10,54 +10,54 @@ FRACTION_BITS = 58  # so that a fraction times any number of members fits in 64 
 
 
 def count(members: int) -> int:
-    """How many members a set has."""
+    """Says how many members a set has."""
     return members.bit_count()
 
 
 def position(members: int) -> int:
-    """The bit number of the lowest member, or 64 for the empty set."""
+    """Gives the bit number of the lowest member, or 64 for the empty set."""
     return (members & -members).bit_length() - 1 if members else 64
 
 
 def highest(members: int) -> int:
-    """The set of just the highest member; empty for the empty set."""
+    """Gives the set of just the highest member; empty for the empty set."""
     return 1 << members.bit_length() >> 1
 
 
 def lowest(members: int) -> int:
-    """The set of just the lowest member; empty for the empty set."""
+    """Gives the set of just the lowest member; empty for the empty set."""
     return members & -members
 
 
 def nth(members: int, index: int) -> int:
-    """The set of just the member with `index` lower ones. There must be such a member."""
+    """Gives the set of just the member with `index` lower ones. There must be such a member."""
     for _ in range(index):
         members &= members - 1
     return lowest(members)
 
 
 def at_fraction(members: int, fraction: int) -> int:
-    """The set of just the member that is a fraction of the way through. The fraction has FRACTION_BITS."""
+    """Gives the set of just the member that is a fraction of the way through. The fraction has FRACTION_BITS."""
     return nth(members, fraction * count(members) >> FRACTION_BITS & 63)
 
 
 def each(members: int) -> Iterator[int]:
-    """The members one by one, lowest first, for a `for` loop."""
+    """Gives the members one by one, lowest first, for a `for` loop."""
     while members:
         yield lowest(members)
         members &= members - 1
 
 
 def fill_quarters(members: int) -> int:
-    """All 16 bits of each quarter of the int64 that has a member."""
+    """Gives all 16 bits of each quarter of the int64 that has a member."""
     return sum(LOWEST_QUARTER << shift for shift in range(0, 64, QUARTER_BITS) if members >> shift & LOWEST_QUARTER)
 
 
 def count_quarters(members: int) -> int:
-    """In each quarter of the int64, the number of members that it has."""
+    """Gives, in each quarter of the int64, the number of members that it has."""
     return sum((members >> shift & LOWEST_QUARTER).bit_count() << shift for shift in range(0, 64, QUARTER_BITS))
 
 
 def shift_down(number: int, places: int) -> int:
-    """A right shift of 1 to 63 places that reads an int64 as unsigned."""
+    """Shifts an int64 right by 1 to 63 places, reading it as unsigned."""
     return (number >> places) & ~(-1 << (64 - places))

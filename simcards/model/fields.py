@@ -50,7 +50,7 @@ class Field(Member):
     fixed_sides: tuple[int, ...] = ()
 
     def blank(self, players: int) -> int | list[int]:
-        """Its value in Python at the start."""
+        """Gives its value in Python at the start."""
         if self.size is None:
             return 0
         return [0] * (players if self.by_seat else self.size)
@@ -63,7 +63,7 @@ Declaration = Any
 def field(
     *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
 ) -> Declaration:
-    """One number (or word) of a game's state. It is 0 when a deal starts.
+    """Declares one number (or word) of a game's state. It is 0 when a deal starts.
 
     secret: no bot may read it, and searching bots find it 0. talk: a `mute` bot finds it 0.
     lasts_match: it is 0 when a match starts, and outlives each deal.
@@ -75,24 +75,24 @@ def field(
 def by_seat(
     *, secret: bool = False, talk: bool = False, lasts_match: bool = False, fact: str = "", labels: tuple[str, ...] = ()
 ) -> Declaration:
-    """A `field` for each seat."""
+    """Declares a `field` for each seat."""
     return Field(MAX_SEATS, by_seat=True, secret=secret, talk=talk, lasts_match=lasts_match, fact=fact, labels=labels)
 
 
 def row(size: int, *, secret: bool = False) -> Declaration:
-    """A fixed number of fields, indexed from 0."""
+    """Declares a fixed number of fields, indexed from 0."""
     return Field(size, secret=secret)
 
 
 def declared(owner: type, kind: type[Kind]) -> dict[str, Kind]:
-    """The class attributes of one kind, base classes first, so that they keep their place in every subclass."""
+    """Gives the class attributes of one kind, base classes first, so that they keep their place in every subclass."""
     names = dict.fromkeys(name for base in reversed(owner.__mro__) for name in vars(base))
     return {name: value for name in names if isinstance(value := getattr(owner, name, None), kind)}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each field of a class lies. A slot holds one int64 for each lane."""
+    """A layout says where each field of a class lies. A slot holds one int64 for each lane."""
 
     fields: dict[str, Field]
     slots: dict[str, int]
@@ -113,18 +113,19 @@ def layout(owner: type) -> Layout:
 
 
 def is_annotated(owner: type, name: str, alias: str) -> bool:
-    """Whether a field's annotation mentions a type such as `Cards`, `Seat` or `Seats`."""
+    """Says whether a field's annotation mentions a type such as `Cards`, `Seat` or `Seats`."""
     return any(re.search(rf"\b{alias}\b", str(get_annotations(base).get(name))) for base in owner.__mro__)
 
 
 def as_int64(value: int) -> int:
-    """A number as compiled rules hold it: its low 64 bits, with a sign."""
+    """Gives a number as compiled rules hold it: its low 64 bits, with a sign."""
     return (value + 2**63) % 2**64 - 2**63
 
 
 @dataclass(frozen=True)
 class Measure:
-    """The sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is `when[1]`.
+    """A measure is the sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is
+    `when[1]`.
 
     Without `per` it is a mean. Without `of` it is the share of all cases that `when` holds for.
     If any of the facts has a value for each seat, the seats are pooled.
@@ -143,7 +144,7 @@ class Measure:
         return tuple(name for name in (self.of, self.per, self.when[0] if self.when else "") if name)
 
     def terms(self, deal: object, seats: Iterable[int], pooled: frozenset[str]) -> tuple[int, int]:
-        """What one deal adds above and below the line. `pooled` names the facts that have a value for each seat.
+        """Gives what one deal adds above and below the line. `pooled` names the facts that have a value for each seat.
 
         The engine compiles this. Given Polars expressions for its facts, it gives the same for stored rows.
         """
@@ -156,7 +157,7 @@ class Measure:
 
 
 def _fact(deal: object, name: str, seat: int, pooled: frozenset[str]) -> int:
-    """A fact that the measure leaves out counts as 1."""
+    """Reads a fact about a deal. A fact that the measure leaves out counts as 1."""
     if not name:
         return 1
     return getattr(deal, name)[seat] if name in pooled else getattr(deal, name)

@@ -193,23 +193,6 @@ class Game:
         """Puts a remark into a sentence, for a replay."""
         return str(remark)
 
-    # SHIM: the next five go once their callers use `narration.narrator_of`.
-
-    def objection(self, move: Moves, hand: Cards) -> str:
-        return self._narrator(self).objection(move, hand)
-
-    def heading(self) -> str:
-        return self._narrator(self).heading()
-
-    def explain_move(self, move: Moves, before: Self) -> str | None:
-        return self._narrator(self).outcome(move, before)
-
-    def explain_score(self, seat: Seat) -> str:
-        return self._narrator(self).score(seat)
-
-    def resume_match(self, open_moves: list[str] | None, made: list[str]) -> None:
-        self._narrator(self).resume_match(open_moves, made)
-
     # Helpers for rules.
 
     @property
@@ -276,7 +259,7 @@ def _name_problem(game: type[Game], name: str, value: object) -> str:
     parents = [(base, vars(base)[name]) for base in game.__mro__[1:] if name in vars(base)]
     if name in _SET_BY_THE_ENGINE and not (name == "cards_each" and game._hands_vary and name not in vars(game)):
         return "which the engine sets; choose another"
-    if name in _NARRATORS_METHODS and isinstance(value, FunctionType) and value.__module__ != __name__:
+    if name in _NARRATORS_METHODS and isinstance(value, FunctionType):
         return f"which is never called; make it the method `{_NARRATORS_METHODS[name]}` of an `sc.narrator`"
     if isinstance(value, Option) and name.endswith("_"):
         return f'but no option may end in an underscore; choose another, and add `name="{name[:-1]}"`'

@@ -18,7 +18,7 @@ from simcards.support.errors import InputError
 # Places have numbers. The hands come first, by seat, and a game's own piles last.
 UNDEALT = MAX_SEATS
 PLAYED = UNDEALT + 1
-NOWHERE = PLAYED + 1  # stands for the place of a move that is not a card
+NOWHERE = PLAYED + 1  # holds no cards
 FIRST_PILE, MAX_PLACES = NOWHERE + 1, 32
 
 # An event is four int64s: the cards; a code; and what the source and the target were known to lack beforehand.
@@ -59,14 +59,6 @@ class Journal(list[int]):
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None:
         self.extend((cards, code, source_lacks, target_lacks))
-
-    def seen_by(self, seat: Seat) -> Cards:
-        """Gives every card that a seat has seen move, or has been shown."""
-        seen = 0
-        for cards, code in zip(self[::EVENT_SLOTS], self[1::EVENT_SLOTS], strict=True):
-            if code >> SEEN_BY + seat & 1:
-                seen |= cards
-        return seen
 
 
 def event_code(source: int, target: int, seen_by: Seats, source_cards: Cards, target_cards: Cards) -> int:

@@ -7,7 +7,6 @@ counted in random moves, as `catalog.effort` estimates them.
 Tests pin the choice by setting SIMCARDS_BUILD to one of BUILDS.
 """
 
-import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Collection
@@ -187,6 +186,3 @@ class Build:
     @staticmethod
     def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":  # SHIM
         return Build(setup, games=games, is_watched=is_watched)
-
-    def timed(self, search: int | None = None) -> contextlib.nullcontext[None]:  # SHIM
-        return contextlib.nullcontext()

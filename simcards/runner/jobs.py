@@ -85,10 +85,6 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
     }
 
 
-def face_down_for_search(setup: Setup) -> int:  # SHIM
-    return 0
-
-
 def new_job(setup: Setup) -> Int64s:
     job = np.zeros(layout(Job).size, dtype=np.int64)
     fill(job, Job, _job_fields(setup))

@@ -27,13 +27,6 @@ from simcards.support.errors import InputError
 Totals = tuple[tuple[int, ...], ...]
 
 
-@dataclass(frozen=True, order=True)
-class OddScore:  # SHIM
-    number: int
-    seat: int
-    score: int
-
-
 def _added(ours: Totals, theirs: Totals) -> Totals:
     return tuple(
         tuple(one + other for one, other in zip(mine, yours, strict=True))
@@ -49,7 +42,6 @@ class Sums:
     moves: int
     seats: Totals  # for each: its score, the square of that, its share of the win out of WHOLE_WIN, and its square
     measures: Totals  # for each: top, bottom, top², top × bottom, bottom²
-    out_of_range: OddScore | None = None  # SHIM
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -173,11 +165,6 @@ class Runner:
             self._hosted.play(self._line_up)
         else:
             self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
-
-    def check(self, where: str, fault: int = 0, culprit: int = 0) -> None:  # SHIM
-        lane = np.zeros(layout(Lane).size, np.int64)
-        lane[LANE.fault], lane[LANE.culprit] = fault, culprit
-        self.check_lane(lane, where)
 
     def check_lane(self, lane: Int64s, where: str) -> None:
         """Raises whatever stopped the engine. A failed run-time check is the cause of any fault that comes with it."""

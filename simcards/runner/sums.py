@@ -1,4 +1,3 @@
 # SHIM
-from simcards.runner.runner import OddScore as OddScore
 from simcards.runner.runner import Sums as Sums
 from simcards.runner.runner import Totals as Totals
