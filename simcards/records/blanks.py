@@ -5,7 +5,7 @@ like a card, but it has no suit or rank. A `PartialDeal` is a deal with blanks, 
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Self
@@ -30,6 +30,9 @@ class Veil:
     cards: Cards
     blanks: Cards
 
+    def drawn_over(self, held: Cards) -> Cards:
+        return held & ~self.cards | self.blanks if held & self.cards else held
+
 
 def substitute(game: type[Game], deal: Deal, cards: Mapping[Cards, Cards]) -> Deal:
     """Returns the deal with each of some cards, or blanks, replaced by another wherever it appears."""
@@ -50,6 +53,13 @@ def hidden_holdings(game: Game) -> list[Cards]:
     """Returns the cards of each hidden place."""
     places = hidden_places(type(game))
     return [cards_in(game, place, seat) for place in places for seat in (game.seats if place.by_seat else (0,))]
+
+
+def change_hidden(game: Game, change: Callable[[Cards], Cards]) -> None:
+    """Applies a function to the cards of each hidden place."""
+    for place in hidden_places(type(game)):
+        for seat in game.seats if place.by_seat else (0,):
+            set_cards(game, place, seat, change(cards_in(game, place, seat)))
 
 
 def match_cards(unknown: Cards, cards: Cards, barred: Mapping[Cards, Cards], luck: int) -> dict[Cards, Cards] | None:
@@ -177,7 +187,8 @@ class Trail:
         for move, following in zip_longest(deal.moves, deal.moves[1:]):
             for veil in veils:
                 if veil.made == referee.made:
-                    self._draw(veil)
+                    change_hidden(self.game, veil.drawn_over)
+                    self._watch()
             self.objection = self.objection_to(move)
             if self.objection:
                 return
@@ -262,11 +273,3 @@ class Trail:
             for cards in self._sightings(self._events_read):
                 self.seen |= cards
             self._events_read = len(self.referee.card_events)
-
-    def _draw(self, veil: Veil) -> None:
-        for place in hidden_places(type(self.game)):
-            for seat in self.game.seats if place.by_seat else (0,):
-                held = cards_in(self.game, place, seat)
-                if held & veil.cards:
-                    set_cards(self.game, place, seat, held & ~veil.cards | veil.blanks)
-        self._watch()

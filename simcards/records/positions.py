@@ -242,8 +242,10 @@ class _SeatSearch:
         return {**self._position, "dealer": tracer.clues.dealer, "moves": moves}
 
     def _check_finished(self, tracer: Tracer) -> None:
-        """A card that is typed with no more said must be one that the asker saw. Otherwise cards that were meant as
-        played could be taken for those that others passed or drew."""
+        """Refuses a reading that does not hold, or in which the asker did not see a card that was typed bare.
+
+        Otherwise cards that were meant as played could be taken for those that others passed or drew.
+        """
         tracer.finish()
         game = tracer.trail.game
         for move in tracer.moves if _are_pending(game, tracer.moves) else ():

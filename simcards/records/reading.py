@@ -3,8 +3,6 @@
 import difflib
 import json
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -23,15 +21,17 @@ from simcards.support.json_types import Json, JsonObject
 from simcards.support.parsing import whole_number
 
 KEYS = (
-    *("schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "deals", "totals"),
-    *("winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats"),
-    "remarks",
-)
-# A remark like `"field": "random"` is no misspelling of a key that holds many values.
+    "schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "remarks", "deals",
+    "totals", "winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats",
+)  # fmt: skip
+# A note like `"field": "random"` is no misspelling of a key that holds many values.
 KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen", "remarks"))
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
 LARGEST_NUMBER = 10**9
+MAX_SIZE = 16_000_000  # characters in a record
+READ_AHEAD = 1 << 18  # characters; up to this, the text is doubled each time that a value turns out to go on
+EXCERPT = 20  # characters that a message quotes
 
 Record = Mapping[str, object]
 Records = PathLike | Record | Iterable[Record]
@@ -50,77 +50,45 @@ class Written:
 # Files of JSON values, each on one line or laid out over many.
 
 
-MAX_SIZE = 16_000_000  # characters in a value
-MAX_DEPTH = 16
-EXCERPT = 20  # characters that a message quotes
-
-_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++')
-_WRONG_QUOTES = tuple("“”‘’'")
-
-
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _object(pairs: list[tuple[str, object]]) -> Record:
     """Builds a JSON object with its keys in small letters."""
-    found = {key.strip().lower(): value for key, value in pairs}
-    if len(found) < len(pairs):
-        ((key, _),) = Counter(key.strip().lower() for key, _ in pairs).most_common(1)
-        raise InputError(f"the key {brief(key)} is given twice.")
+    found = {}
+    for key, value in pairs:
+        if key.strip().lower() in found:
+            raise InputError(f"the key {brief(key)} is given twice.")
+        found[key.strip().lower()] = value
     return found
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object)
-
-
-def _first_value(text: str, line: int) -> tuple[object, int]:
-    """Returns the value at the start of a text that begins on this line, and where it ends."""
-    try:
-        return _DECODER.raw_decode(text)
-    except json.JSONDecodeError as error:
-        rest = text[error.pos : error.pos + EXCERPT]
-        hint = " Use straight double quotes." if rest.startswith(_WRONG_QUOTES) else ""
-        line += error.lineno - 1
-        raise InputError(f"line {line} is not valid JSON at {brief(rest)}: {error.msg}.{hint}") from None
-    except ValueError as error:
-        cause = error if isinstance(error, InputError) else "a number is too long."
-        raise InputError(f"line {line}: {cause}") from None
-
-
-def _decode(text: str, first_line: int) -> Iterator[tuple[int, object]]:
-    line = first_line
-    while rest := text.lstrip():
-        line += text[: len(text) - len(rest)].count("\n")
-        value, end = _first_value(rest, line)
-        for member in value if isinstance(value, list) else [value]:
-            yield first_line, member
-        line, text = line + rest[:end].count("\n"), rest[end:]
-
-
-def _depth_after(line: str, depth: int, first_line: int) -> int:
-    for bracket in _NOT_BRACKETS.sub("", line):
-        depth += 1 if bracket in "[{" else -1
-        if depth > MAX_DEPTH:
-            raise InputError(
-                f"the record at line {first_line} is nested too deeply, or lacks a closing bracket: the limit is "
-                f"{MAX_DEPTH} levels."
-            )
-    return depth
-
-
 def _read_values(path: PathLike) -> Iterator[tuple[int, object]]:
-    """Yields each value, or member of a list, with its first line. Lines are gathered until their brackets balance."""
+    """Yields each value, or each member of a list, with the line on which the value starts."""
+    decoder, text, line = json.JSONDecoder(object_pairs_hook=_object), "", 1
     with open_text(path) as file:
-        lines, size, depth, first_line = list[str](), 0, 0, 1
-        for number, line in enumerate(iter(lambda: file.readline(MAX_SIZE + 1), ""), 1):
-            if not lines:
-                first_line = number
-            size += len(line)
-            if size > MAX_SIZE:
-                raise InputError(f"the record at line {first_line} is too large: the limit is {MAX_SIZE:,} characters.")
-            lines.append(line.lstrip("\ufeff").replace("\xa0", " "))
-            depth = _depth_after(line, depth, first_line)
-            if depth <= 0:
-                yield from _decode("".join(lines), first_line)
-                lines, size, depth = [], 0, 0
-        yield from _decode("".join(lines), first_line)
+        while True:
+            rest = text.lstrip(" \t\n\ufeff")  # files that were joined may each have a byte-order mark
+            line += text.count("\n", 0, len(text) - len(rest))
+            if len(rest) > MAX_SIZE:
+                raise InputError(f"the record at line {line} is too large: the limit is {MAX_SIZE:,} characters.")
+            try:
+                value, end = decoder.raw_decode(rest)
+            except json.JSONDecodeError as error:
+                excerpt = rest[error.pos :].strip()[:EXCERPT]
+                more = "" if excerpt else file.read(min(len(rest), READ_AHEAD)) + file.readline(MAX_SIZE + 1)
+                if more:  # the value goes on
+                    text = rest + more.replace("\xa0", " ")
+                    continue
+                if not rest:
+                    return
+                hint = " Use straight double quotes." if excerpt.startswith(tuple("“”‘’'")) else ""
+                line += error.lineno - 1
+                raise InputError(f"line {line} is not valid JSON at {brief(excerpt)}: {error.msg}.{hint}") from None
+            except (ValueError, RecursionError) as error:
+                cause = error if isinstance(error, InputError) else "a number is too long, or it is nested too deeply."
+                raise InputError(f"line {line}: {cause}") from None
+            for member in value if isinstance(value, list) else [value]:
+                yield line, member
+            line += rest.count("\n", 0, end)
+            text = rest[end:]
 
 
 # The parts of a record.
@@ -128,17 +96,15 @@ def _read_values(path: PathLike) -> Iterator[tuple[int, object]]:
 
 def read_records(source: Records) -> Iterator[tuple[int | None, object]]:
     """Yields each record, unchecked, with the line on which it starts if it comes from a file."""
-    found: Iterable[tuple[int | None, object]]
+    found: Iterator[tuple[int | None, object]]
     if isinstance(source, str | os.PathLike):
         found = _read_values(source)
     else:
         found = ((None, record) for record in ([source] if isinstance(source, Mapping) else source))
-    empty = True
-    for item in found:
-        empty = False
-        yield item
-    if empty:
+    if not (first := next(found, None)):
         raise InputError("there is no record to read. `simcards replay GAME --json` shows what one looks like.")
+    yield first
+    yield from found
 
 
 def as_record(value: object, *required: str) -> Record:

@@ -13,6 +13,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.model.bits import each, lowest
@@ -145,17 +146,6 @@ class Tracer:
         for blank in sorted(candidates, key=lambda blank: bool(self.trail.surely_barred.get(blank, 0) & card)):
             yield self.partial.naming(blank, card)
 
-    def _placings_anywhere(self, card: Cards, move: Move) -> Iterator[PartialDeal]:
-        """Yields deals with the card where the move is likely to take it from, and then once in each other place."""
-        game = self.trail.game
-        likely = game.hands[move.seat]
-        if decision_named(self.kind, move.decision).chance and move.decision == game.decision and not game.over:
-            likely = self.trail.referee.legal()
-        yield from self._placings(card, likely)
-        for held in hidden_holdings(game):
-            if placing := next(self._placings(card, held & ~likely), None):
-                yield placing
-
     def _other_guesses(self, card: Cards) -> Iterator[PartialDeal]:
         """Yields deals in which a card has left its place by a move that was not seen."""
         for index in reversed(self.partial.guesses):
@@ -180,29 +170,27 @@ class Tracer:
 
     # The moves.
 
-    def _readings_of_unseen(self, move: Move) -> Iterator[PartialDeal]:
+    def _readings_of_unseen(self, move: Move, legal: Moves) -> Iterator[PartialDeal]:
         game = self.trail.game
-        legal = 0 if game.over else self.trail.referee.legal()
         known = max((held & legal for held in hidden_holdings(game)), key=int.bit_count)
         if not legal & BLANKS and known.bit_count() > 1:
             yield self.partial.veiling(known).then_guessing(replace(move, bit=self.partial.next_blank))
         yield self.partial.then_guessing(replace(move, bit=lowest(legal & BLANKS) or lowest(legal) or FIRST_BLANK))
 
-    def _only_names(self, move: Move, card: Cards) -> bool:
-        """Says whether a move may name a card that is in no place, as when a seat calls for a partner's card."""
+    def _readings_of_card(self, move: Move, legal: Moves) -> Iterator[PartialDeal]:
         game = self.trail.game
-        return not game.over and move.decision == game.decision != "play" and bool(card & self.trail.referee.legal())
-
-    def _readings_of_card(self, move: Move) -> Iterator[PartialDeal]:
         unplaced = lowest(move.bit & self.partial.unplaced)
         placed = list(each(move.bit & ~self.partial.unplaced))
-        if unplaced and self._only_names(move, unplaced):
+        if unplaced & legal and move.decision != "play":  # it only names the card, as in calling for a partner
             yield self.partial.then(replace(move, bit=unplaced))
         for card in placed:
-            if not card & self.trail.game.played:
+            if not card & game.played:
                 yield self.partial.then(replace(move, bit=card))
-        if unplaced:
-            for partial in self._placings_anywhere(unplaced, move):
+        source = game.hands[move.seat] if move.decision == "play" else legal & BLANKS or game.hands[move.seat]
+        for partial in self._placings(unplaced, source):
+            yield partial.then(replace(move, bit=unplaced))
+        for held in hidden_holdings(game):
+            for partial in islice(self._placings(unplaced, held & ~source), 1):
                 yield partial.then(replace(move, bit=unplaced))
         yield self.partial.then(replace(move, bit=lowest(move.bit)))
         for partial in self._keeping_a_blank(unplaced, move.seat):
@@ -213,11 +201,11 @@ class Tracer:
 
     def _readings(self, move: Move) -> Iterable[PartialDeal]:
         """Returns the ways in which the history might go on with this move, the likeliest first."""
-        if move.bit == UNSEEN:
-            return self._readings_of_unseen(move)
-        if decision_named(self.kind, move.decision).words or not move.bit & self.clues.start.cards:
+        if move.bit == STOP or decision_named(self.kind, move.decision).words:
             return [self.partial.then(move)]
-        return self._readings_of_card(move)
+        game = self.trail.game
+        legal = 0 if game.over or game.decision != move.decision else self.trail.referee.legal()
+        return self._readings_of_unseen(move, legal) if move.bit == UNSEEN else self._readings_of_card(move, legal)
 
     def _go_on(self, partial: PartialDeal) -> RuleBrokenError | None:
         """Adopts a partial deal that has one more move, or gives the objection. Only a changed past is replayed."""

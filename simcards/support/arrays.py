@@ -18,7 +18,7 @@ def new_stop_flag() -> StopFlag:
 
 
 def aligned_zeros(shape: tuple[int, ...], kind: type[Element]) -> NDArray[Element]:
-    """An array that starts on a cache line's boundary."""
+    """Returns an array that starts on a cache line's boundary."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     memory = np.zeros(size + CACHE_LINE, dtype=np.uint8)
     start = -memory.ctypes.data % CACHE_LINE

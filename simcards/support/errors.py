@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,14 +9,13 @@ from types import FrameType
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE = "__source__"  # the global in which a module of a plugin keeps the text that it was made from
-PRIVATE_PACKAGE = "simcards_plugin_"  # and a number: where such modules live. It means nothing to their authors
 
 # What a plugin may call. A failure in there comes of what the plugin passed, and one anywhere else of a fault of ours.
 _SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py", "__init__.py")
 
 
 class SimcardsError(Exception):
-    """Anything that `simcards` explains itself."""
+    """A failure that `simcards` explains itself."""
 
     result: object = None  # a finished result, if all that failed was to save it
 
@@ -31,13 +29,13 @@ class RunError(SimcardsError):
 
 
 def brief(value: object, limit: int = 60) -> str:
-    """Users' text, quoted and cut short enough for a message."""
+    """Returns a user's text, quoted and cut short enough for a message."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
-    """The error for a name that is not among `choices`, with the nearest one."""
+    """Returns the error for a name that is not among `choices`, with the nearest one."""
     names = list(choices)
     spelled = {name.lower(): name for name in names}
     near = difflib.get_close_matches(str(given)[:60].lower(), spelled, n=1)
@@ -55,7 +53,7 @@ def _lies_in(filename: str, place: Path) -> bool:
 
 
 def is_ours(filename: str) -> bool:
-    """Whether a source file belongs to this package, as against a plugin."""
+    """Says whether a source file belongs to this package, as against a plugin."""
     return _lies_in(filename, PACKAGE)
 
 
@@ -65,7 +63,7 @@ def _is_machinery(frame: FrameType) -> bool:
 
 
 def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | None:
-    """The error as `file:line: cause`, if it is the mistake of a plugin, of a helper, or of one of these files."""
+    """Returns the error as `file:line: cause`, if it is the mistake of a plugin, of a helper, or of one of these files."""
     names = set(filenames)
     if isinstance(error, SyntaxError) and error.filename in names:
         return InputError(f"{error.filename}:{error.lineno or 1}: {error.msg}")
@@ -75,8 +73,7 @@ def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | N
         filename = frame.f_code.co_filename
         if filename in names or (SOURCE in frame.f_globals and not filename.startswith("<")):
             kind = [] if isinstance(error, SimcardsError) else [type(error).__name__]
-            cause = re.sub(rf"{PRIVATE_PACKAGE}\d+\.", "", first_line(error))
-            return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, cause])))
+            return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, first_line(error)])))
         if _is_machinery(frame) and not isinstance(error, InputError | ImportError | SyntaxError):
             return None
     return None

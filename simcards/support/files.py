@@ -102,11 +102,6 @@ def cause_of(error: OSError) -> str:
 # Reading.
 
 
-def encoding_of(start: bytes) -> str:
-    """Returns the Unicode encoding of a text that begins with these bytes. JSON's rule suits any text that we read."""
-    return json.detect_encoding(start)
-
-
 @contextlib.contextmanager
 def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     """Opens a file, or standard input for `-`."""
@@ -121,8 +116,8 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
 
 @contextlib.contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
-    """Opens a file, or standard input for `-`, as Unicode text with any line ending."""
-    with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding_of(raw.peek())) as text:
+    """Opens a file, or standard input for `-`, as Unicode text with any line ending. Its start shows the encoding."""
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, json.detect_encoding(raw.peek())) as text:
         try:
             yield text
         except UnicodeError as error:
@@ -233,7 +228,7 @@ class FileKind:
                 start = file.read(_SIGNATURE_BYTES)
         except FileNotFoundError:
             return True
-        text = start.decode(encoding_of(start), errors="ignore").lstrip()
+        text = start.decode(json.detect_encoding(start), errors="ignore").lstrip()
         return not start or re.match(self.signature, text, re.IGNORECASE | re.DOTALL) is not None
 
     @contextlib.contextmanager

@@ -15,12 +15,12 @@ _LONGEST_NUMBER = 27  # characters, within the 28 digits that a Decimal keeps ex
 
 
 def plain_name(text: object) -> str:
-    """A name as the program spells it: `Gooseberry Fool` is `gooseberry-fool`."""
+    """Returns a name as the program spells it: `Gooseberry Fool` is `gooseberry-fool`."""
     return re.sub(r"[\s_-]+", "-", str(text).strip().lower()).replace("è", "e")
 
 
 def named(what: str, given: object, choices: Iterable[str]) -> str:
-    """The choice that a user means, in any letter case."""
+    """Returns the choice that a user means, in any letter case."""
     for choice in choices:
         if plain_name(choice) == plain_name(given):
             return str(choice)
@@ -45,7 +45,7 @@ def _as_decimal(given: object) -> Decimal | None:
 
 
 def whole_number(what: str, given: object, low: int, high: int) -> int:
-    """A number such as 1000000, 1_000_000, 1,000,000, 1e6, 1M or 250k."""
+    """Reads a number such as 1000000, 1_000_000, 1,000,000, 1e6, 1M or 250k."""
     value = _as_decimal(given)
     if value is None or not value.is_finite() or not low <= value <= high or value != int(value):
         allowed = f"{low:,}" if low == high else f"a whole number from {low:,} to {high:,}"

@@ -138,7 +138,7 @@ def test_broken_records(cli, tmp_path, change, cause):
         (b'\n\n{"game": "hearts",}', "line 3 is not valid JSON"),
         ("{“game”: 1}".encode(), "straight"),
         (b'{"game": 1, "game": 2}', "twice"),
-        (b"[" * 100_000, "16 levels"),
+        (b"[" * 100_000, "nested too deeply"),
         (b'{"game": "' + b"x" * 17_000_000, "16,000,000"),
         (b'{"game": ' + b"9" * 9000 + b"}", "too long"),
         (b"\x80\x81\x82", "UTF-8"),

@@ -53,13 +53,11 @@ def test_the_null_device_is_not_taken_for_standard_output(monkeypatch, capfd):
     assert capfd.readouterr().out == ""
 
 
-@pytest.mark.parametrize(("kind", "is_silent"), [(stat.S_IFIFO, True), (stat.S_IFREG, False)])
-def test_a_closed_pipe_ends_a_command_in_silence(cli, monkeypatch, kind, is_silent):
+def test_a_closed_pipe_ends_a_command_in_silence(cli, monkeypatch):
     def refuse(text):
         raise OSError(errno.EINVAL, "Invalid argument")
 
     with monkeypatch.context() as patch:
         patch.setattr("sys.stdout.write", refuse)
-        patch.setattr(os, "fstat", lambda descriptor: unnumbered(kind))
         ran = cli("games")
-    assert (ran.status, not ran.err) == (1, is_silent)
+    assert (ran.status, ran.err) == (1, "")

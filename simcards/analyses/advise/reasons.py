@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from simcards.analyses.advise.advice import STAND_IN, Advice
+from simcards.analyses.replay.redaction import without_secrets
 from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, parse_move, snapshot
 from simcards.catalog.setup import Setup
@@ -16,7 +17,6 @@ from simcards.learning.library import policies_for
 from simcards.learning.tip_lists import TipList
 from simcards.model.bits import each
 from simcards.model.decisions import Moves, Seat
-from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.places import hidden_places, set_cards
 from simcards.model.sides import with_partners
@@ -96,11 +96,8 @@ def scores_by_trick(setup: Setup) -> bool:
 
 def _in_world(position: Referee, world: World) -> Referee:
     """Returns the game as a search finds it: with the cards of a world, and no other secret."""
-    game = snapshot(position.game)
+    game = without_secrets(position.game)
     vars(game).pop("_scribe", None)
-    for name, spec in layout(type(game)).fields.items():
-        if spec.secret:
-            setattr(game, name, spec.blank(game.players))
     holdings = {"hands": world.hands, "undealt": [world.undealt], **world.piles}
     for place in hidden_places(type(game)):
         for seat, cards in enumerate(holdings[place.name]):

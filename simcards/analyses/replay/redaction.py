@@ -15,8 +15,9 @@ from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.narration import Narrator, cards_moved, narrator_of
-from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, cards_in, hidden_places, known_to, set_cards
+from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, hidden_places, known_to
 from simcards.model.roles import pack_of
+from simcards.records.blanks import change_hidden
 
 DISGUISES = 10  # a clause that tells a secret of two even values holds in all of them once in a thousand times
 CLAUSE_END = "; "
@@ -50,15 +51,18 @@ def _disguises(unseen: Cards) -> Iterator[Disguise]:
         yield dict(zip(cards, cards[1:] + cards[:1], strict=True))
 
 
-def _disguised(game: Game, disguise: Disguise) -> Game:
-    """Returns the game with the unseen cards in other places, and every other secret field empty."""
-    twin, places = snapshot(game), hidden_places(type(game))
+def without_secrets(game: Game) -> Game:
+    """Returns a copy of the game in which every secret field is empty, besides the places that hold cards."""
+    twin, places = snapshot(game), [place.name for place in hidden_places(type(game))]
     for name, spec in layout(type(game)).fields.items():
-        if spec.secret:
+        if spec.secret and name not in places:
             setattr(twin, name, spec.blank(game.players))
-    for place in places:
-        for seat in game.seats if place.by_seat else (0,):
-            set_cards(twin, place, seat, sum(disguise.get(card, card) for card in each(cards_in(game, place, seat))))
+    return twin
+
+
+def _disguised(game: Game, disguise: Disguise) -> Game:
+    twin = without_secrets(game)
+    change_hidden(twin, lambda held: sum(disguise.get(card, card) for card in each(held)))
     return twin
 
 
