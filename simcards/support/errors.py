@@ -63,7 +63,7 @@ def _is_machinery(frame: FrameType) -> bool:
 
 
 def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | None:
-    """Returns the error as `file:line: cause`, if it is the mistake of a plugin, of a helper, or of one of these files."""
+    """Returns the error as `file:line: cause`, if a plugin, a helper or one of these files is to blame."""
     names = set(filenames)
     if isinstance(error, SyntaxError) and error.filename in names:
         return InputError(f"{error.filename}:{error.lineno or 1}: {error.msg}")
