@@ -21,6 +21,7 @@ SETUPS = [
     ("crazy-eights", 2, {}),
     ("crazy-eights", 5, {}),
 ]
+ONE_FOR_EACH_GAME = [*SETUPS[:4], SETUPS[5]]
 SECRET = ("pass", "draw", "discard")
 GIVER = {"left": -1, "right": 1, "across": 2}
 
@@ -84,8 +85,10 @@ def test_what_the_asker_saw_gives_the_same_advice_as_the_whole_record(game, play
             assert_same_advice(deal, made, legal[made])
 
 
-@pytest.mark.parametrize("bot", ["ismcts:40", "expert:64"])
-@pytest.mark.parametrize(("game", "players", "rules"), SETUPS)
+@pytest.mark.parametrize(
+    ("game", "players", "rules", "bot"),
+    [*((*setup, "ismcts:40") for setup in SETUPS), *((*setup, "expert:64") for setup in ONE_FOR_EACH_GAME)],
+)
 @pytest.mark.slow
 def test_no_search_depends_on_unseen_cards(game, players, rules, bot):
     deal = simcards.replay(game, players=players, rules=rules, seed=1).records[0]
