@@ -251,9 +251,10 @@ def test_a_report_outlives_a_failure_to_save_it(constant, monkeypatch, tmp_path)
         raise RunError("the disk is full")
 
     monkeypatch.setattr(FileKind, "save", fail)
+    monkeypatch.setattr(report_command, "report_on", lambda *arguments, **keywords: constant)
     with pytest.raises(RunError) as caught:
         smallest("series", rules={"fine": 0}, out=tmp_path / "r.html")
-    assert caught.value.result.to_dict() == constant.to_dict()
+    assert caught.value.result is constant
 
 
 def test_random_play_is_not_set_against_itself():

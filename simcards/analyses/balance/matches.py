@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from simcards.catalog.setup import Setup
-from simcards.scheduler.matches import EndlessMatchError, declares_match, has_matches
+from simcards.runner.faults import EndlessMatchError, declares_match
+from simcards.scheduler.pilots import has_matches
 
 ENDLESS = "nothing in the rules makes sure that a match ends"
 

@@ -80,7 +80,7 @@ class Trial:
 
     def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
         """A bot, habit or option that never made a difference was never tested, so a figure of 0 is no evidence."""
-        terms, units = self.plan.terms, self.plan.part.setup.units
+        terms, unit = self.plan.terms, self.plan.part.setup.unit
         if figure.mean != 0:
             return
 
@@ -95,8 +95,8 @@ class Trial:
         else:
             return
         raise InputError(
-            f"{sides} played exactly alike in all the {units} that count, out of {sum(map(len, played)):,}, so there "
-            "is nothing to judge. Check that what sets them apart can apply with these rules, or play more."
+            f"{sides} played exactly alike in every {unit} that was measured, so there is nothing to judge. Check "
+            "that what sets them apart can apply with these rules, or play more games if it is rare."
         )
 
     def _every_game(self) -> Finding:
