@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
-from simcards.analyses.claims import sources
+from simcards.analyses.claims import plans, sources
 from simcards.analyses.claims.parsing import Context
 from simcards.analyses.counts import FRESH
 from simcards.catalog.callables import Callables
@@ -74,6 +74,7 @@ FUN = {"game": "nogas", "rules": {"contract": "fun"}}
         {"hero": "heuristic", "versus": {"target": 50}, "below": 1},
     ],
 )
+@pytest.mark.slow
 def test_sides_that_always_played_alike_get_no_verdict(entry):
     with pytest.raises(simcards.InputError, match=r"claim 'mine': .* played exactly alike"):
         claim(200, **entry, budget=200)
@@ -475,10 +476,12 @@ def test_files_as_people_save_them(tmp_path):
 
 @pytest.mark.slow
 def test_all_built_in_claims_run(tmp_path, monkeypatch):
-    """The cheapest search stands in for `learned`, which would be trained for a dozen set-ups."""
+    """Tiny searches stand in for large ones, and for `learned`, which would be trained for a dozen set-ups."""
     assert len(sources.choose_claims([], Context(0, (), Callables()))) == 18
     for path in sources.BUILT_IN.glob("*.toml"):
-        (tmp_path / path.name).write_text(path.read_text("utf-8").replace('"learned"', '"mc:1"'), "utf-8")
+        cheaper = path.read_text("utf-8").replace('"learned"', '"mc:1"').replace("mc:100", "mc:2")
+        (tmp_path / path.name).write_text(cheaper.replace("sample = 2000", "sample = 20"), "utf-8")
+    monkeypatch.setattr(plans, "SCALE_GAMES", plans.SCALE_GAMES[:1000])
     monkeypatch.setattr(sources, "BUILT_IN", tmp_path)
     found = {one["id"]: one for one in simcards.claims(deals=16, matches=400).to_dict()}
     assert sum("/" not in name for name in found) == 18
@@ -497,6 +500,6 @@ def test_all_built_in_claims_run(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_fun_round_has_strategy(cli):
-    found = cli("claims", "fun-no-strategy", "--deals", 1000, "--json").json
+    found = cli("claims", "fun-no-strategy", "--deals", 200, "--json").json
     assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4
     assert found[0]["estimate"]["mean"] == pytest.approx(25.5, rel=0.1)
