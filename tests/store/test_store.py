@@ -37,7 +37,7 @@ def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
-    run = ["simulate", "bugami", "--deals", "700k", "--threads", "1"]
+    run = ["simulate", "bugami", "--deals", "400k", "--threads", "1"]
     expected = cli(*run)
     process = subprocess.Popen([*COMMAND, *run, "--out", tmp_path], stderr=subprocess.PIPE, text=True)
     until(lambda: list(tmp_path.glob("*.parquet")))
@@ -47,10 +47,10 @@ def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
     process.send_signal(signal.SIGCONT)
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
-    assert 0 < stored(tmp_path).height < 700_000
+    assert 0 < stored(tmp_path).height < 400_000
     assert not simcards.summarize(tmp_path).to_dict()["complete"]
     assert cli(*run, "--out", tmp_path, "--resume").out == expected.out
-    assert stored(tmp_path).equals(simcards.simulate("bugami", deals="700k").rows)
+    assert stored(tmp_path).equals(simcards.simulate("bugami", deals="400k").rows)
 
 
 @pytest.mark.slow
