@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from simcards.commands.check import check
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
-    from simcards.commands.duel import duel
+    from simcards.commands.duel import duel, tournament
     from simcards.commands.in_hand import deal, match
     from simcards.commands.learn import learn
     from simcards.commands.listing import bots, games, rules
@@ -48,10 +48,8 @@ if TYPE_CHECKING:
     from simcards.commands.play import play
     from simcards.commands.replay import replay
     from simcards.commands.report import report
-    from simcards.commands.simulate import simulate
+    from simcards.commands.simulate import simulate, summarize
     from simcards.commands.strategy import strategy
-    from simcards.commands.summarize import summarize
-    from simcards.commands.tournament import tournament
     from simcards.commands.verify import verify
 else:
 

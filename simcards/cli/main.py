@@ -26,7 +26,7 @@ from simcards.support.version import __version__
 
 if TYPE_CHECKING:
     from simcards.commands.request import Flags
-    from simcards.commands.result import Result
+    from simcards.present.result import Result
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of start-up goes into looking for garbage
@@ -161,20 +161,13 @@ def _as_one_value(flag: str, values: list[str]) -> str:
     return " AND ".join(f"({condition})" for condition in (first, *others))
 
 
-def _check_paths(keywords: Keywords) -> None:
-    outputs = {f"--{name.replace('_', '-')}": keywords.get(name) for name in OUTPUT_FLAGS}
-    inputs = [*keywords.get("plugin", ()), *keywords.get("wanted", ())]
-    files = [name for name in inputs if os.path.exists(os.path.expanduser(name))]  # a claim's id is none
-    check_distinct(outputs, {f"the input {name}": name for name in files})
-
-
 def _run_command(context: typer.Context) -> int:
     name = str(context.info_name)
     keywords = {flag: value for flag, value in context.params.items() if value not in (None, (), [])}
     as_json = keywords.pop("json")
     for flag in keywords.keys() & {"moves", "where", "by", "goal"}:
         keywords[flag] = _as_one_value(flag, keywords[flag])
-    _check_paths(keywords)
+    check_distinct({f"--{flag.replace('_', '-')}": keywords.get(flag) for flag in OUTPUT_FLAGS})
     if "plot" in context.params:  # the commands that can take long
         keywords["progress"] = True
     streaming = {"replay": _replay, "check": _check, "play": _play}

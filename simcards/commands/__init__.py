@@ -5,7 +5,15 @@ from importlib import import_module
 from typing import Any
 
 # Any other function lives in the module of its own name.
-_MODULES = {"bots": "listing", "games": "listing", "rules": "listing", "deal": "in_hand", "match": "in_hand"}
+_MODULES = {
+    "bots": "listing",
+    "deal": "in_hand",
+    "games": "listing",
+    "match": "in_hand",
+    "rules": "listing",
+    "summarize": "simulate",
+    "tournament": "duel",
+}
 
 
 def public_function(name: str) -> Callable[..., Any]:

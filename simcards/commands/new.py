@@ -11,8 +11,8 @@ from string import Template
 from simcards.catalog import registry
 from simcards.catalog.declarations import GAME_NAME
 from simcards.catalog.setup import SCHEMA
-from simcards.commands.result import Result
 from simcards.present.blocks import Block
+from simcards.present.result import Result
 from simcards.support.environment import command_line
 from simcards.support.errors import InputError, RunError, brief
 from simcards.support.files import PathLike, as_path, cause_of

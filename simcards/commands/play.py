@@ -18,9 +18,9 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Bots, Setup, listed, listed_bots
 from simcards.commands.in_hand import looks_like_a_path, only_record, record_so_far, resumed
 from simcards.commands.request import Flags, Number, check_flags, is_game, plugins_of, request
-from simcards.commands.result import Result, frame
 from simcards.model.decisions import Seat
 from simcards.present.blocks import Block
+from simcards.present.result import Result, frame
 from simcards.records.reading import KEYS, Record, as_list
 from simcards.stepping.game_state import GameState
 from simcards.support.environment import command_line

@@ -5,9 +5,10 @@ import io
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
-from conftest import COMMAND, shell
+from conftest import COMMAND, OH_HELL, shell
 
 import simcards
 from simcards.cli.main import prepare_streams
@@ -93,9 +94,9 @@ def test_one_path_for_two_things(cli, tmp_path):
     (tmp_path / "link.csv").symlink_to(tmp_path / "run/run.json")
     assert cli(*SIMULATE, "--out", tmp_path / "a.png", "--plot", tmp_path / "a.png").refused("same file as --out")
     assert cli("summarize", tmp_path / "run", "--csv", tmp_path / "link.csv").refused("would be lost")
-    (tmp_path / "mine.py").touch()
+    (tmp_path / "mine.py").write_text(Path(OH_HELL).read_text())
     (tmp_path / "mine.svg").symlink_to(tmp_path / "mine.py")
-    assert cli(*SIMULATE, "--plugin", tmp_path / "mine.py", "--plot", tmp_path / "mine.svg").refused("as the input")
+    assert cli(*SIMULATE, "--plugin", tmp_path / "mine.py", "--plot", tmp_path / "mine.svg").refused("would be lost")
     assert cli("summarize", tmp_path / "run", "--csv", "").refused("empty")
     with pytest.raises(simcards.InputError, match="same file as --csv"):
         simcards.summarize(tmp_path / "run", csv=tmp_path / "a.csv", rows_csv=tmp_path / "run/../a.csv")
