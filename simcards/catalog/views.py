@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self, cast
 
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, field_values, move_text, snapshot
 from simcards.catalog.setup import Setup
-from simcards.compiler.words import code_of
+from simcards.compiler.frontend.values import code_of
 from simcards.engine import history
 from simcards.engine.history import History
 from simcards.engine.job import GAME, MAX_MOVES
@@ -358,8 +358,8 @@ class View:
 class Witness(Referee):
     """A witness is a referee that also notes who saw each move, and so can give any seat its view."""
 
-    def __init__(self, game: Game, keeps_snapshots: int = True) -> None:
-        super().__init__(game, keeps_snapshots)
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, keeps_snapshots=True)
         self.history = History()
         vars(self.history).update({name: spec.blank(game.players) for name, spec in layout(History).fields.items()})
         self.history.room = history.FULL_ROOM

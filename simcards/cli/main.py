@@ -32,7 +32,12 @@ DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 OBJECTS_BETWEEN_COLLECTIONS = 100_000  # with Python's 700, a tenth of start-up goes into looking for garbage
 OUTPUT_FLAGS = ("out", "plot", "csv", "rows_csv")
 # Python and Polars say only in prose that the system has no more memory or threads to give.
-SIGNS_OF_EXHAUSTION = ("can't start new thread", "could not spawn threads", "failed to spawn thread", "failed to map")
+SIGNS_OF_EXHAUSTION = (
+    "can't start new thread",
+    "could not spawn threads",
+    "failed to spawn thread",
+    "failed to map segment",
+)
 SPELL_OUT = "simcards-spell-out"  # the name of an error handler for codecs
 ASCII_SPELLINGS = {
     "♣": "C", "♦": "D", "♥": "H", "♠": "S", "“": '"', "”": '"', "‘": "'", "’": "'",
@@ -194,12 +199,18 @@ def _add_command(app: typer.Typer, command: Command) -> None:
     app.command(command.name, cls=_PlainUsage, help=command.summary, epilog=epilog)(callback)
 
 
-def _without_command(
-    context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")
-) -> None:
-    if version or context.invoked_subcommand is None:
-        print(f"simcards {__version__}" if version else context.get_help())
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"simcards {__version__}")
         raise typer.Exit
+
+
+def _without_command(
+    context: typer.Context,
+    version: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version, is_eager=True),
+) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def _parser() -> typer.Typer:

@@ -14,9 +14,9 @@ from simcards.catalog import referee as refereeing
 from simcards.catalog.callables import Spec
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Move, Referee, RuleBrokenError
-from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, make_setup, open_seats
+from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, open_seats
 from simcards.catalog.views import View
-from simcards.commands.request import Number, Plugins, check_flags, either, plugins_of
+from simcards.commands.request import Flags, Number, Plugins, check_flags, either, plugins_of, request, start_of
 from simcards.model.options import Unit
 from simcards.records import reading
 from simcards.records.reading import Record
@@ -50,19 +50,11 @@ class SetupFlags(TypedDict, total=False):
     plugin: Plugins
 
 
-def setup_from(game: object, unit: Unit, flags: SetupFlags) -> tuple[Setup, int]:
+def setup_from(game: str, unit: Unit, flags: SetupFlags) -> tuple[Setup, int]:
     """Gives the set-up, and the number of its first game."""
     check_flags(flags, SetupFlags)
-    setup = make_setup(
-        game,
-        unit=unit,
-        players=flags.get("players"),
-        rules=either(flags, "rules"),
-        seed=flags.get("seed", 0),
-        hands=either(flags, "hands"),
-        plugins=plugins_of(flags),
-    )
-    return setup, whole_number("--start", flags.get("start", 0), 0, MAX_NUMBER)
+    asked = request(game, cast(Flags, flags), default_unit=unit)
+    return asked.setup, start_of(asked.flags, room=0)
 
 
 # Records of games that may be unfinished.

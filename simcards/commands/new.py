@@ -14,11 +14,12 @@ from simcards.catalog.setup import SCHEMA
 from simcards.present.blocks import Block
 from simcards.present.result import Result
 from simcards.support.environment import command_line
-from simcards.support.errors import InputError, RunError, brief
-from simcards.support.files import PathLike, as_path, cause_of
+from simcards.support.errors import InputError, brief
+from simcards.support.files import FileKind, PathLike, as_path
 from simcards.support.json_types import JsonObject
 
 LONGEST_NAME = 40
+PLUGIN = FileKind("empty", signature="(?!)", suffixes=(".py",))  # no file has this signature, so none is replaced
 NEXT_COMMANDS = ("replay {}", "simulate {} --deals 1M", "duel {} --hero heuristic", "verify {}")
 
 
@@ -62,28 +63,11 @@ def _source(name: str) -> str:
     return template.substitute(name=name, title=" ".join(parts), class_name=class_name)
 
 
-def _create(path: Path, text: str) -> None:
-    """Writes a new file. It never replaces one, and leaves none that is half written."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("x", encoding="utf-8")
-    except OSError as error:
-        if os.path.lexists(path):
-            raise InputError(f"{path} already exists. Choose another name, or another file with --out.") from None
-        raise InputError(f"cannot write {path}: {cause_of(error)}. Choose another place with --out.") from error
-    try:
-        with file:
-            file.write(text)
-    except OSError as error:
-        path.unlink()
-        raise RunError(f"could not write {path}: {cause_of(error)}.") from error
-
-
 def new(name: str, *, out: PathLike | None = None) -> NewResult:
     """Writes a plugin with a game of this name, to `out` or else to a file of that name in the working folder."""
     game = _game_name(name)
     path = as_path(f"{game.replace('-', '_')}.py" if out is None else out)
-    if path.suffix != ".py":
-        raise InputError(f"{path} must end in .py.")
-    _create(path, _source(game))
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists. Choose another name, or another file with --out.")
+    PLUGIN.save(path, _source(game).encode())
     return NewResult(game, path)

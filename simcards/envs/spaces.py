@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from simcards.catalog.views import Decoder, FieldType, Kind
-from simcards.compiler.narrow import BITS_AT_ONCE
-from simcards.compiler.words import code_of
+from simcards.compiler.frontend.intrinsics import BITS_AT_ONCE
+from simcards.compiler.frontend.values import code_of
 from simcards.engine import history
 from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions, Cell, Plan, Stretch
 from simcards.engine.job import MAX_MOVES

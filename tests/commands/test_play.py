@@ -15,9 +15,9 @@ import pytest
 from conftest import COMMAND, OH_HELL, ROOT
 
 import simcards
+from simcards.analyses.advise.reasons import scores_by_trick
 from simcards.analyses.play.board import account_of
 from simcards.analyses.play.screen import CLEAR_SCREEN, Screen, Style
-from simcards.analyses.replay.trick_points import scores_by_trick
 from simcards.catalog.setup import make_setup
 from simcards.support.files import FileKind
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from simcards.analyses.advise.reasons import score_so_far, scores_by_trick
 from simcards.analyses.replay.redaction import Seated
 from simcards.analyses.replay.replay import Line, Remark, Scoring, deal_events, scorings_of
-from simcards.analyses.replay.trick_points import score_so_far, scores_by_trick
 from simcards.catalog.referee import UNSEEN, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness

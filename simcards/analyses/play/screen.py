@@ -16,8 +16,7 @@ from simcards.analyses.advise.advice import Advice, Stake
 from simcards.analyses.advise.reasons import Reasons
 from simcards.analyses.play.board import Account, spoken, suit_groups
 from simcards.analyses.play.review import CostlyMove, Review
-from simcards.analyses.replay.replay import Line, Remark, Scoring
-from simcards.analyses.replay.replay_output import reason_in_match
+from simcards.analyses.replay.replay import Line, Remark, Scoring, reason_in_match
 from simcards.catalog.referee import Move, parse_move
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
