@@ -65,6 +65,7 @@ def test_a_terminal_with_few_characters_gets_them_spelled_out(monkeypatch):
     assert terminal.getvalue().strip() == b"AS misere... \\u724c"
 
 
+@pytest.mark.slow
 def test_a_result_outlives_a_plot_that_cannot_be_saved(cli, expected, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

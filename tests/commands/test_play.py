@@ -71,6 +71,7 @@ def flat(text):
 
 
 @pytest.mark.parametrize("game", simcards.games().table["game"].to_list())
+@pytest.mark.slow
 def test_the_moves_of_a_replay_give_that_replay(play, game):
     (record,) = simcards.replay(game, seed=5, start=2).records
     ran = play(
@@ -93,6 +94,7 @@ def test_a_match_that_is_broken_off_goes_on_to_the_same_end(play, tmp_path):
     assert simcards.check(out).legal
 
 
+@pytest.mark.slow
 def test_without_out_an_unfinished_game_is_kept_and_a_finished_one_is_not(play, spare_folder):
     whole = play(FIRSTS, "hearts", *QUICK, "--json").json
     assert not list(spare_folder.glob("*"))
@@ -418,6 +420,7 @@ def test_the_review_names_a_blunder_and_no_move_that_cost_nothing(monkeypatch, c
     assert result.over and result.scores == result.record["scores"]
 
 
+@pytest.mark.slow
 def test_a_python_bot_can_sit_in(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\n" * 20))
     result = simcards.play("hearts", bots=lambda view: view.legal_moves[-1], seed=0, review=False)

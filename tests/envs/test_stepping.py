@@ -41,6 +41,7 @@ def test_the_rewards_are_the_scores_of_simulate(size, bots):
     assert finished_games(env, 2 * size) == (-penalties).tolist()
 
 
+@pytest.mark.slow
 def test_a_match_pays_the_share_of_the_win():
     flags = {"rules": {"target": 40}, "seed": 2}
     env = batch("hearts", 4, unit="match", **flags)

@@ -66,6 +66,7 @@ def test_the_same_bots_give_the_game_of_replay(name, bots, flags):
         ("oh-hell", "random", {"plugins": OH_HELL}),
     ],
 )
+@pytest.mark.slow
 def test_a_match_is_that_of_replay(name, bots, flags):
     (record,) = simcards.replay(name, bots=bots, matches=1, seed=1, start=4, **flags).records
     match = simcards.match(name, bots=bots, seed=1, start=4, **flags)
