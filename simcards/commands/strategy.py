@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
 from simcards.analyses.counts import usual_count
-from simcards.analyses.learn import strategy_output as show
+from simcards.analyses.learn import strategy as show
 from simcards.analyses.learn.strategy import MEASURED_DEALS, Strategy, find_strategy
-from simcards.commands.request import Flags, check_plot, request
-from simcards.commands.result import Plottable, frame
+from simcards.commands.request import Flags, request
+from simcards.present.blocks import Block
 from simcards.present.charts import Chart
+from simcards.present.result import Plottable, check_plot, frame
 from simcards.stats.estimates import Estimate
 from simcards.support.files import PathLike
 from simcards.support.json_types import JsonObject
@@ -27,24 +28,24 @@ class StrategyResult(Plottable):
 
     @property
     def tips(self) -> "pl.DataFrame":
-        """In order, each with what the list loses without it."""
+        """The tips are in order, each with what the list loses without it."""
         return frame(show.tip_rows(self._strategy))
 
     @property
     def edge(self) -> Estimate:
-        """Of the list, among random players."""
+        """This is the list's edge among random players."""
         return self._strategy.edge
 
     @property
     def share(self) -> Estimate:
-        """Of the edge of `learned`."""
+        """This is the share of the edge of `learned` that the list keeps."""
         return self._strategy.share
 
     def to_dict(self) -> JsonObject:
         return show.as_json(self._strategy)
 
-    def __str__(self) -> str:
-        return show.as_text(self._strategy)
+    def _blocks(self) -> list[Block]:
+        return show.as_blocks(self._strategy)
 
     def _caption(self) -> str:
         return show.heading(self._strategy)
@@ -54,7 +55,7 @@ class StrategyResult(Plottable):
 
 
 def strategy(game: str, *, plot: PathLike | None = None, **flags: Unpack[Flags]) -> StrategyResult:
-    """The tips that the bot `tips` follows, measured on games that did not choose them."""
+    """Finds the tips that the bot `tips` follows, and measures them on games that did not choose them."""
     asked = request(game, flags)
     numbers = asked.numbers(usual_count([asked.setup], MEASURED_DEALS))
     check_plot(plot)

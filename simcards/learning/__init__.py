@@ -1,1 +1,1 @@
-"""Teaches the bots `learned` and `tips` a set-up, and keeps what they were taught."""
+"""Trains the bots `learned` and `tips` for a set-up, and keeps the results. `training` has the whole training rule."""

@@ -1,4 +1,4 @@
-"""Finds what a set-up's bots were taught: among what is lent, in a file, in the cache, or else by teaching it now."""
+"""Finds the policies and tips of a set-up's bots: among those lent, in a file, in the cache, or by training now."""
 
 import contextlib
 import json
@@ -13,28 +13,28 @@ from itertools import takewhile
 from simcards.catalog import registry
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS, policy_path
-from simcards.engine.kernel import settings_of
 from simcards.engine.parts import code_digest
 from simcards.learning import policy_file
-from simcards.learning.budget import VARIABLE, chosen_deals, trial_deals, usual_deals
-from simcards.learning.course import Course
-from simcards.learning.policy.tips import Condition, Tip, Wish
-from simcards.learning.resources import Resources, subject_of
-from simcards.learning.tip_lists import TipList
+from simcards.learning.budget import VARIABLE, chosen_deals, default_setup, trial_deals, usual_deals
+from simcards.learning.policy.trained import Policy
+from simcards.learning.resources import Resources, training_setup
+from simcards.learning.survey import source_facts
 from simcards.learning.tip_search import find_tips
-from simcards.learning.trained import Policy
-from simcards.learning.training import train
+from simcards.learning.tips import Condition, Tip, TipList, Wish
+from simcards.learning.training import TrainingConfig, train
+from simcards.runner.jobs import new_job, settings_for
 from simcards.runner.runner import Trained
 from simcards.support import cache as disk
 
-Shelf = Mapping[tuple[Setup, str], Trained]  # by subject, and by the name of the mind
+Shelf = Mapping[tuple[Setup, str], Trained]  # by training set-up, and by the name of the bot
+
+KEPT_IN_MEMORY = 32
 
 log = logging.getLogger("simcards")
 
 _lent: ContextVar[Shelf | None] = ContextVar("lent", default=None)
-_lock = threading.RLock()  # so that two threads do not teach the same thing
-_KEPT_IN_MEMORY = 32
-_in_memory: dict[str, bytes] = {}  # so that nothing is taught twice, even if the cache cannot be written
+_lock = threading.RLock()  # so that two threads do not train the same thing
+_in_memory: dict[str, bytes] = {}  # so that nothing is trained twice, even if the cache cannot be written
 
 
 @contextlib.contextmanager
@@ -48,116 +48,108 @@ def lending(shelf: Shelf) -> Iterator[None]:
 
 
 def has_policy_on_loan(setup: Setup) -> bool:
-    return (subject_of(setup), LEARNED) in (_lent.get() or {})
+    return (training_setup(setup), LEARNED) in (_lent.get() or {})
 
 
-@lru_cache(maxsize=256)
-def rules_key(subject: Setup) -> str:
-    """All that teaching depends on, and nothing that depends on the machine. A game's bots have no part in it."""
-    definition = registry.bare(subject.definition)
-    with registry.blaming(subject.plugins):
-        code = None if definition.built_in else (code_digest(definition), settings_of(subject.new_game()).tolist())
-    ours = disk.source_digest(*disk.TEACHING_SOURCES)
-    return repr((subject.game, subject.players, subject.rules, subject.unit, subject.score_range(), code, ours))
+@lru_cache(maxsize=KEPT_IN_MEMORY)
+def _training_key(setup: Setup) -> str:
+    """Names all that a policy and its tips depend on: what the game compiles to with its features and advisers, the
+    memory that this code is given, and our own source. A game's bots and the machine have no part in it."""
+    definition = registry.bare(setup.definition)
+    with registry.blaming(setup.plugins):
+        code = code_digest(definition), None if definition.built_in else source_facts(definition.game)
+        both = setup, default_setup(setup)  # the second sets the length of training
+        memory = [(one.rules, settings_for(one, recording=False).tolist(), new_job(one).tolist()) for one in both]
+    return repr((code, memory, disk.source_digest("learning")))
 
 
-def _key(subject: Setup, what: str) -> str:
-    return repr((what, rules_key(subject), chosen_deals()))
-
-
-def _keep(key: str, document: object) -> bytes:
-    data = json.dumps(document).encode()
-    disk.write(key, data, None, disk.POLICY)
-    return data
-
-
-def _kept(key: str, make: Callable[[], object]) -> bytes:
-    """JSON, from the cache or newly made."""
+def _cached(setup: Setup, what: str, make: Callable[[], object]) -> bytes:
+    """Gives JSON, from the cache or newly made."""
+    key = repr((what, _training_key(setup), chosen_deals()))
     with _lock:
         if key not in _in_memory:
             found = disk.read(key, disk.POLICY)
-            data = found[0] if found else _keep(key, make())
-            if len(_in_memory) >= _KEPT_IN_MEMORY:
+            data = found[0] if found else json.dumps(make()).encode()
+            if not found:
+                disk.write(key, data, None, disk.POLICY)
+            if len(_in_memory) >= KEPT_IN_MEMORY:
                 del _in_memory[next(iter(_in_memory))]
             _in_memory[key] = data
         return _in_memory[key]
 
 
-def _in_words(subject: Setup) -> str:
-    flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), subject.flags())
-    return " ".join(flags) + (" in matches" if subject.in_match else "")
+def _in_words(setup: Setup) -> str:
+    flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), setup.flags())
+    return " ".join(flags) + (" in matches" if setup.in_match else "")
 
 
-def usual_course(subject: Setup) -> Course:
-    return Course(subject, usual_deals(subject))
+def usual_config(setup: Setup) -> TrainingConfig:
+    return TrainingConfig(setup, usual_deals(setup))
 
 
-def _stages_as_json(course: Course, resources: Resources) -> bytes:
+def cached_checkpoints(config: TrainingConfig, resources: Resources) -> list[Policy]:
+    """Gives the policy at each checkpoint of the usual training, or of one that differs only in its deals."""
+
     def train_now() -> object:
-        subject = course.subject
-        if course == usual_course(subject):
-            log.info("Learning %s, from %s deals. This happens once.", _in_words(subject), f"{course.deals:,}")
-        return [policy_file.as_json(stage) for stage in train(course, resources, {})]
+        if config == usual_config(config.setup):
+            log.info("Learning %s, from %s deals. This happens once.", _in_words(config.setup), f"{config.deals:,}")
+        return [policy_file.as_json(policy) for policy in train(config, resources, {})]
 
-    return _kept(_key(course.subject, f"stages of {course.deals}"), train_now)
-
-
-def kept_stages(course: Course, resources: Resources) -> list[Policy]:
-    """The policy at each checkpoint of the usual course, or of one that differs only in its deals."""
-    return [policy_file.from_json(stage) for stage in json.loads(_stages_as_json(course, resources))]
+    stored = json.loads(_cached(config.setup, f"checkpoints of {config.deals}", train_now))
+    return list(map(policy_file.from_json, stored))
 
 
-@lru_cache(maxsize=_KEPT_IN_MEMORY)
+@lru_cache(maxsize=KEPT_IN_MEMORY)
 def _policy_from(data: bytes) -> Policy:
     return policy_file.from_json(json.loads(data))
 
 
-def usual_policy(subject: Setup, resources: Resources) -> Policy:
-    def last_stage() -> object:
-        return json.loads(_stages_as_json(usual_course(subject), resources))[-1]
+def usual_policy(setup: Setup, resources: Resources) -> Policy:
+    def last_checkpoint() -> object:
+        return policy_file.as_json(cached_checkpoints(usual_config(setup), resources)[-1])
 
-    return _policy_from(_kept(_key(subject, LEARNED), last_stage))
+    return _policy_from(_cached(setup, LEARNED, last_checkpoint))
 
 
-def usual_tips(subject: Setup, resources: Resources) -> TipList:
+def usual_tips(setup: Setup, resources: Resources) -> TipList:
     """Tips are always for single deals, since a match tells too little of each."""
-    deals = subject_of(replace(subject, unit="deal"))
+    deals = training_setup(replace(setup, unit="deal"))
     policy = usual_policy(deals, resources)
 
     def search() -> object:
         log.info("Finding tips for %s. This happens once.", _in_words(deals))
         return find_tips(deals, policy, trial_deals(deals), resources).tips
 
-    stored = json.loads(_kept(_key(deals, TIPS), search))
-    tips = (Tip(scene, Wish(*wish), Condition(*first), Condition(*second)) for scene, wish, first, second in stored)
-    return TipList(deals, policy.sight, tuple(tips)).by_decision()
+    stored = json.loads(_cached(deals, TIPS, search))
+    tips = (Tip(kind, Wish(*wish), Condition(*first), Condition(*second)) for kind, wish, first, second in stored)
+    return TipList(deals, policy.feature_spec, tuple(tips)).by_decision()
 
 
-def _find(subject: Setup, name: str, resources: Resources) -> Trained:
-    if lent := (_lent.get() or {}).get((subject, name)):
+def _find(setup: Setup, name: str, resources: Resources) -> Trained:
+    if lent := (_lent.get() or {}).get((setup, name)):
         return lent
     if name == LEARNED:
-        return usual_policy(subject, resources)
+        return usual_policy(setup, resources)
     if name == TIPS:
-        return usual_tips(subject, resources)
-    return policy_file.read_policy(policy_path(name), subject)
+        return usual_tips(setup, resources)
+    return policy_file.read_policy(policy_path(name), setup)
 
 
 def shelf_for(setups: Iterable[Setup], resources: Resources) -> Shelf:
-    """Files come first, so that a bad one is refused before any time is spent on teaching."""
-    wanted = dict.fromkeys((subject_of(setup), name) for setup in setups for name in setup.policies)
+    """Files come first, so that a bad one is refused before any time is spent on training."""
+    wanted = dict.fromkeys((training_setup(setup), name) for setup in setups for name in setup.policies)
     return {key: _find(*key, resources) for key in sorted(wanted, key=lambda key: key[1] in (LEARNED, TIPS))}
 
 
 def policies_for(setup: Setup, resources: Resources | None = None) -> dict[str, Trained]:
-    """By name, as a `Runner` takes them."""
+    """Gives them by name, as a `Runner` takes them."""
     if not setup.policies:
         return {}
     return {name: trained for (_, name), trained in shelf_for([setup], resources or Resources(progress=True)).items()}
 
 
 def policy_digests(setup: Setup) -> dict[str, str]:
-    """What the play of a set-up's minds rests on, besides the rules and our own code."""
+    """Gives what the play of a set-up's policies rests on, besides the rules and our own code."""
     paths = list(filter(None, map(policy_path, setup.policies)))
-    digests = {path: policy_file.read_policy(path, subject_of(setup)).digest for path in paths}
+    digests = {path: policy_file.read_policy(path, training_setup(setup)).digest for path in paths}
     return digests | ({VARIABLE: str(chosen_deals())} if len(paths) < len(setup.policies) and chosen_deals() else {})

@@ -1,25 +1,27 @@
 """A policy as a file: JSON, with the weights compressed and in Base64. docs/formats.md describes it."""
 
 import base64
-import binascii
 import hashlib
 import json
+import math
 import zlib
-from dataclasses import asdict, replace
+from dataclasses import asdict, is_dataclass, replace
 from functools import lru_cache
-from typing import TypeVar
+from typing import TypeVar, cast, get_args, get_origin, get_type_hints
 
 from simcards.catalog.setup import Setup
-from simcards.compiler.vectors import BYTES, SHORT
-from simcards.learning.policy import sight as readings
-from simcards.learning.policy.sight import Scene, Sight, Watched
-from simcards.learning.resources import subject_of
-from simcards.learning.survey import MOST_CHOICES, MOST_FIELDS, random_play_digest
-from simcards.learning.trained import Policy, vectors_in
-from simcards.model.fields import layout
-from simcards.model.game import options_of
+from simcards.catalog.specs import LEARNED
+from simcards.engine.job import Lane
+from simcards.learning.policy.observation import READINGS, FeatureSpec, FieldSpec
+from simcards.learning.policy.trained import Policy, weights_shape
+from simcards.learning.resources import SURVEYED, training_setup
+from simcards.learning.survey import MOST_CHOICES, MOST_FIELDS
+from simcards.model.fields import as_int64, layout
+from simcards.model.game import Game, options_of
 from simcards.model.options import Unit, show
 from simcards.model.roles import LARGEST_COUNT
+from simcards.model.tricks import TrickGame
+from simcards.runner.runner import Runner
 from simcards.support.errors import InputError, brief
 from simcards.support.files import read_text
 from simcards.support.json_types import JsonObject
@@ -27,8 +29,11 @@ from simcards.support.version import __version__
 
 KIND, VERSION = "simcards policy", 1
 LONGEST_FILE = 64 << 20  # characters
-MOST_WEIGHT_BYTES = 1 << 28
+MOST_WEIGHT_BYTES, BYTES_A_WEIGHT = 1 << 28, 2
 LARGEST_SHIFT = 32
+KEYS = {"decisions": "scenes"}  # where the file's name for a member of a spec is not ours
+# Stored policies depend on these: the games of each unit that a digest of play covers.
+RANDOM_GAMES, OWN_GAMES = {"deal": 50_000, "match": 500}, {"deal": 2000, "match": 200}
 
 Kind = TypeVar("Kind")
 
@@ -37,72 +42,84 @@ class DamagedError(Exception):
     """The file is not as we write it."""
 
 
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _play_digest(setup: Setup, policy: Policy | None = None) -> str:
+    """Names how some games come out, at random or by a policy. Unlike a digest of code, this outlasts releases."""
+    line_up = replace(setup, lanes=False).with_bots([f"{LEARNED}:stored" if policy else "random"])
+    runner = Runner(line_up, {line_up.bots[0]: policy} if policy else {})
+    runner.play(SURVEYED, (OWN_GAMES if policy else RANDOM_GAMES)[setup.unit])
+    spans = [layout(Lane).span(name) for name in ("move_sum", "score_sums", "score_squares", "win_sums")]
+    return _digest(repr([runner.lanes[span[: setup.players], 0].tolist() for span in spans]).encode())
+
+
+def _spec_as_json(spec: FeatureSpec) -> JsonObject:
+    return {KEYS.get(name, name): value for name, value in asdict(spec).items()}
+
+
 def _checksum(policy: Policy) -> str:
-    return hashlib.sha256(json.dumps([asdict(policy.sight), policy.mixes]).encode() + policy.weights).hexdigest()[:16]
+    return _digest(json.dumps([_spec_as_json(policy.feature_spec), policy.mixes]).encode() + policy.weights)
 
 
 def as_json(policy: Policy) -> JsonObject:
-    """The policy alone, which does not say what it is for."""
+    """Gives the policy alone, which does not say what it is for."""
     weights = base64.b64encode(zlib.compress(policy.weights, 1)).decode()
-    known: JsonObject = {"deals": policy.deals, "mixes": policy.mixes, "sight": asdict(policy.sight)}
+    known: JsonObject = {"deals": policy.deals, "mixes": policy.mixes, "sight": _spec_as_json(policy.feature_spec)}
     return known | {"checksum": _checksum(policy), "weights": weights}
 
 
-def as_file(subject: Setup, policy: Policy, seed: int, against: str | None) -> bytes:
+def as_file(setup: Setup, policy: Policy, seed: int, against: str | None) -> bytes:
     document: JsonObject = {"kind": KIND, "schema": VERSION, "simcards": __version__}
-    document |= {"game": subject.game, "players": subject.players, "rules": dict(subject.rules), "unit": subject.unit}
-    document |= {"random_play": random_play_digest(subject), "seed": seed, "against": against}
+    document |= {"game": setup.game, "players": setup.players, "rules": dict(setup.rules), "unit": setup.unit}
+    document |= {"random_play": _play_digest(setup), "seed": seed, "against": against}
+    if policy.feature_spec.features:  # random play cannot show a change in these
+        document["own_play"] = _play_digest(setup, policy)
     return json.dumps(document | as_json(policy)).encode() + b"\n"
 
 
-def _member(holder: object, key: str, kind: type[Kind]) -> Kind:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    if type(value) is not kind:
+def _as_type(value: object, kind: type, key: str) -> object:
+    """Reads JSON as a dataclass, a tuple or a plain value, and refuses all that does not have that type."""
+    if is_dataclass(kind):
+        return kind(*(_member(value, KEYS.get(name, name), hint) for name, hint in get_type_hints(kind).items()))
+    if get_origin(kind) is tuple and isinstance(value, list):
+        kinds = get_args(kind)[:1] * len(value) if ... in get_args(kind) else get_args(kind)
+        if len(kinds) == len(value):
+            return tuple(_as_type(member, one, key) for member, one in zip(value, kinds, strict=True))
+    if type(value) is not kind or (isinstance(value, int) and value != as_int64(value)):
         raise DamagedError(f"`{key}` is missing or of the wrong kind")
     return value
 
 
-def _whole_numbers(holder: object, key: str) -> tuple[int, ...]:
-    numbers = _member(holder, key, list)
-    if not all(type(number) is int and abs(number) < 1 << 63 for number in numbers):
-        raise DamagedError(f"`{key}` must be whole numbers")
-    return tuple(numbers)
+def _member(holder: object, key: str, kind: type[Kind]) -> Kind:
+    return cast(Kind, _as_type(holder.get(key) if isinstance(holder, dict) else None, kind, key))
 
 
-def _watched(stored: object) -> Watched:
-    place, low, high = (_member(stored, key, int) for key in ("place", "low", "high"))
-    name, reading = _member(stored, "name", str), _member(stored, "reading", str)
-    values = _whole_numbers(stored, "values")
-    if reading not in readings.READINGS or not -LARGEST_COUNT <= low <= high <= LARGEST_COUNT or values[MOST_CHOICES:]:
-        raise DamagedError(f"the field {brief(name)} is read in no known way")
-    return Watched(name, reading, _member(stored, "by_seat", bool), place, low, high, values)
-
-
-def _scene(stored: object) -> Scene:
-    fields = tuple(map(_watched, _member(stored, "fields", list)[:MOST_FIELDS]))
-    switches = {name: _member(stored, name, bool) for name, kind in Scene.__annotations__.items() if kind is bool}
-    return Scene(_member(stored, "decision", str), fields, **switches)
-
-
-def _sight(stored: object) -> Sight:
-    shift, totals = _member(stored, "score_shift", int), _whole_numbers(stored, "total_range")
-    if len(totals) != 2 or not 0 <= shift <= LARGEST_SHIFT:
-        raise DamagedError("its ranges make no sense")
-    features = tuple(tuple(pair) if isinstance(pair, list) else pair for pair in _member(stored, "features", list))
-    scenes = tuple(map(_scene, _member(stored, "scenes", list)))
-    return Sight(_member(stored, "players", int), scenes, shift, (totals[0], totals[1]), features)
+def _is_sound(spec: FeatureSpec) -> bool:
+    """Says whether a survey could have made the spec, so that each feature stays within its table."""
+    return 0 <= spec.score_shift <= LARGEST_SHIFT and all(
+        len(decision.fields) <= MOST_FIELDS
+        and field.reading in READINGS
+        and -LARGEST_COUNT <= field.low <= field.high <= LARGEST_COUNT
+        and len(set(field.values)) == len(field.values) <= MOST_CHOICES
+        for decision in spec.decisions
+        for field in decision.fields
+    )
 
 
 def from_json(stored: object) -> Policy:
     try:
         packed = base64.b64decode(_member(stored, "weights", str))
         weights = zlib.decompressobj().decompress(packed, MOST_WEIGHT_BYTES)
-    except (binascii.Error, zlib.error, ValueError):
+    except (zlib.error, ValueError):
         raise DamagedError("its weights cannot be read") from None
-    sight = _sight(_member(stored, "sight", dict))
-    policy = Policy(sight, weights, _member(stored, "mixes", bool), _member(stored, "deals", int))
+    spec = _member(stored, "sight", FeatureSpec)
+    policy = Policy(spec, weights, _member(stored, "mixes", bool), _member(stored, "deals", int))
     if _checksum(policy) != _member(stored, "checksum", str):
         raise DamagedError("it does not match its checksum")
+    if not _is_sound(spec):
+        raise DamagedError("its `sight` makes no sense")
     return policy
 
 
@@ -115,64 +132,70 @@ def _document(path: str, text: str) -> dict[str, object]:
         document = None
     if not isinstance(document, dict) or document.get("kind") != KIND:
         raise InputError(f"{path} is not a policy. Make one with `simcards learn GAME --out FILE`.")
-    if _member(document, "schema", int) != VERSION:
-        raise InputError(
-            f"{path} has format {document['schema']}, and this simcards reads {VERSION}. Upgrade simcards."
-        )
+    if (version := _member(document, "schema", int)) != VERSION:
+        raise InputError(f"{path} has format {version}, and this simcards reads {VERSION}. Upgrade simcards.")
     return document
 
 
-def _trained_for(path: str, document: dict[str, object], subject: Setup) -> Setup:
-    """The set-up that it learned. It may differ from `subject` only in being for deals and not matches, or the reverse.
-    An option that the file does not know of is newer than the file, and had its default then."""
+def _trained_for(path: str, document: dict[str, object], setup: Setup) -> Setup:
+    """Gives the policy's training set-up, which may differ from `setup` only in being for deals and not matches, or
+    the reverse. An option that the file does not know of is newer than the file, and had its default then."""
     game, players = _member(document, "game", str), _member(document, "players", int)
-    if game != subject.game:
-        raise InputError(f"{path} is a policy for {brief(game)}, not for {subject.game}.")
-    if players != subject.players:
-        raise InputError(f"{path} is a policy for {players} players, not for {subject.players}.")
-    options, stored = options_of(subject.definition.game), _member(document, "rules", dict)
+    if game != setup.game:
+        raise InputError(f"{path} is a policy for {brief(game)}, not for {setup.game}.")
+    if players != setup.players:
+        raise InputError(f"{path} is a policy for {players} players, not for {setup.players}.")
+    options, stored = options_of(setup.definition.game), _member(document, "rules", dict)
     unit: Unit = "match" if document.get("unit") == "match" else "deal"
     rules = {name: option.parse(name, stored.get(name, option.default)) for name, option in options.items()}
-    for name, value in subject.rules:
-        matters = options[name].only is None or options[name].strict or options[name].only == unit == subject.unit
+    for name, value in setup.rules:
+        matters = options[name].only is None or options[name].strict or options[name].only == unit == setup.unit
         if matters and rules[name] != value:
             raise InputError(f"{path} is a policy for {name}={show(rules[name])}, not for {name}={show(value)}.")
-    return subject_of(replace(subject, unit=unit, rules=tuple(rules.items())))
+    return training_setup(replace(setup, unit=unit, rules=tuple(rules.items())))
 
 
-def _fits(subject: Setup, policy: Policy) -> bool:
-    """Whether the game still has the decisions, public fields and features that the policy looks at."""
-    game, sight = subject.definition.game, policy.sight
-    fields = layout(game).fields
+def _is_public(game: type[Game], field: FieldSpec) -> bool:
+    declared = layout(game).fields.get(field.name)
+    if declared is None or declared.secret or declared.by_seat != field.by_seat:
+        return False
+    return field.place == -1 if declared.by_seat or declared.size is None else 0 <= field.place < declared.size
 
-    def is_there(one: Watched) -> bool:
-        spec = fields.get(one.name)
-        if spec is None or spec.secret or spec.by_seat != one.by_seat:
-            return False
-        return one.place == -1 if spec.by_seat or spec.size is None else 0 <= one.place < spec.size
 
-    return (
-        sight.players == subject.players
-        and [scene.decision for scene in sight.scenes] == [kind.name for kind in game.decisions if not kind.chance]
-        and sight.features == tuple((one.name, one.values) for one in subject.definition.features)
-        and all(is_there(one) for scene in sight.scenes for one in scene.fields)
-        and (hasattr(game, "laid") or not any(scene.tricks or scene.tricks_score for scene in sight.scenes))
-        and len(policy.weights) == BYTES[SHORT] * vectors_in(subject, sight)
+def _misfit(setup: Setup, policy: Policy, document: dict[str, object]) -> str | None:
+    """Says how the game has changed since the policy was trained. Each test may assume that the earlier ones passed."""
+    game, spec = setup.definition.game, policy.feature_spec
+    if spec.features != tuple((one.name, one.values) for one in setup.definition.features):
+        return "has other features"
+    if lost := [field.name for one in spec.decisions for field in one.fields if not _is_public(game, field)]:
+        return f"no longer has the public field {brief(lost[0])}"
+    has_shape = (
+        spec.players == setup.players
+        and [one.decision for one in spec.decisions] == [kind.name for kind in game.decisions if not kind.chance]
+        and (issubclass(game, TrickGame) or not any(one.tricks or one.tricks_score for one in spec.decisions))
+        and len(policy.weights) == BYTES_A_WEIGHT * math.prod(weights_shape(setup, spec))
     )
+    if not has_shape:
+        return "has decisions or cards that its weights do not fit"
+    if document.get("random_play") != _play_digest(setup):
+        return "plays or scores otherwise"
+    if "own_play" in document and document["own_play"] != _play_digest(setup, policy):
+        return "has features that give other values"
+    return None
 
 
 @lru_cache(maxsize=16)
-def _policy_in(path: str, text: str, subject: Setup) -> Policy:
+def _policy_in(path: str, text: str, setup: Setup) -> Policy:
     document = _document(path, text)
-    trained_for, policy = _trained_for(path, document, subject), from_json(document)
-    if not _fits(subject, policy) or document.get("random_play") != random_play_digest(trained_for):
-        raise InputError(f"{path} was learned under other rules: the code of {subject.game} differs. Learn it again.")
+    trained_for, policy = _trained_for(path, document, setup), from_json(document)
+    if change := _misfit(trained_for, policy, document):
+        raise InputError(f"{path} was learned under other rules: {setup.game} now {change}. Learn it again.")
     return policy
 
 
-def read_policy(path: str, subject: Setup) -> Policy:
-    """Refuses a file that is damaged, or is for another game or other rules."""
+def read_policy(path: str, setup: Setup) -> Policy:
+    """Reads the file anew, and refuses one that is damaged, or is for another game or other rules."""
     try:
-        return _policy_in(path, read_text(path, LONGEST_FILE), subject)
+        return _policy_in(path, read_text(path, LONGEST_FILE), setup)
     except DamagedError as error:
         raise InputError(f"the policy {path} is damaged: {error}.") from None

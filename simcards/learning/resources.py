@@ -1,4 +1,4 @@
-"""What is taught, and with what means."""
+"""The training set-up, and the machine's resources for training on it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,24 +6,28 @@ from simcards.catalog.setup import Setup
 from simcards.model.game import options_of
 from simcards.support.environment import usable_cores
 
-# Bots are taught on games with numbers from here on, so that no command measures them on the same cards.
+# Bots are trained on games with numbers from here on, so that no command measures them on the same cards.
 SURVEYED, TRAINED_ON, TIPS_TRIED_ON = (1 << 61) + (1 << 58), (1 << 61) + (2 << 58), (1 << 61) + (3 << 58)
 
 
 @dataclass(frozen=True)
 class Resources:
-    """No result depends on it."""
+    """No result depends on these."""
 
     threads: int = field(default_factory=usable_cores)
     progress: bool = False
 
 
-def subject_of(setup: Setup) -> Setup:
-    """The set-up, less all that makes no difference to what is learned."""
+def training_setup(setup: Setup) -> Setup:
+    """Gives the set-up without all that makes no difference to what is learned: its bots, seed, hands and idle
+    options."""
     rules = dict(setup.rules)
     for name, option in options_of(setup.definition.game).items():
         if option.only not in (None, setup.unit):
             rules[name] = option.default
     anyone = ("random",) * setup.players
-    subject = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
-    return replace(subject, callables=setup.callables)
+    plain = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
+    return replace(plain, callables=setup.callables)
+
+
+subject_of = training_setup  # SHIM

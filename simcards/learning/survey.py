@@ -1,43 +1,126 @@
-"""Watches some random play, always the same, to find what there is to see in a set-up and how much work a deal is."""
+"""Makes a set-up's feature spec, by watching some random play that is always the same."""
 
-import hashlib
-from collections.abc import Iterator
+import ast
+import ctypes
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
+from types import FunctionType
+from typing import NamedTuple
 
 import numpy as np
 
 from simcards.catalog.setup import Setup
-from simcards.compiler.words import code_of
-from simcards.engine.job import GAME, LANE, Lane
-from simcards.learning.bookkeeping import bookkeeping, read_by
-from simcards.learning.policy import sight as readings
-from simcards.learning.policy.position_features import SCORES
-from simcards.learning.policy.sight import Scene, Sight, Watched
+from simcards.compiler.frontend.source import definition
+from simcards.compiler.frontend.values import UnsupportedError, code_of
+from simcards.engine.job import GAME, LANE
+from simcards.engine.policy_state import PolicyBuffers
+from simcards.learning.policy import observation as readings
+from simcards.learning.policy.features import SCORES
+from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, FieldSpec
 from simcards.learning.resources import SURVEYED
-from simcards.learning.watcher import Watcher
-from simcards.model import roles
-from simcards.model.decisions import STOP
-from simcards.model.fields import is_annotated, layout
+from simcards.model import rng, roles
+from simcards.model.decisions import STOP, Moves
+from simcards.model.fields import by_class, is_annotated, layout
 from simcards.model.game import Game
-from simcards.model.hidden import HiddenCards
+from simcards.model.places import HiddenCards
+from simcards.model.scanning import functions_reached, names_used
 from simcards.model.tricks import TrickGame
-from simcards.runner.runner import Runner
+from simcards.runner.runner import Runner, StoppedError
 from simcards.support.arrays import Int64s
 
-MOST_POSITIONS = 20_000
-DIGEST_DEALS, DIGEST_MATCHES = 50_000, 500  # stored policies depend on these
-MOST_CHOICES = 32
+GAMES, MOST_POSITIONS = 2000, 20_000  # that are watched
+MOST_CHOICES = 32  # the values of a field that is read as a choice
 MOST_SHOWN = 5  # cards
-MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are watched at one kind of decision; those declared first are taken
+MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are read at one kind of decision; those declared first are taken
 
-
+DEAL_RULES, MATCH_RULES = ("start", "legal", "play", "tally", "score"), ("settle", "next_dealer")
+STATISTICS_RULES = ("note_facts", "fits")
 TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "score", "collect", "settle")
+
+WATCHER = "learned:watcher"
+
+_ROUTINE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
+
+
+class _Callback:
+    """This stands in for a policy. The engine calls a Python function for its moves."""
+
+    def __init__(self, choose: Callable[..., int]) -> None:
+        self._routine = _ROUTINE(choose)
+
+    def buffers(self, setup: Setup) -> PolicyBuffers:
+        return PolicyBuffers(ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
+
+
+def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> None:
+    """Plays the same games each time, and calls `look` at up to `enough` choices. Unless it gives a move, a random one
+    is made."""
+    positions, failures = count(1), list[Exception]()
+
+    def choose(*addresses: int) -> int:
+        number, lane = next(positions), runner.lanes[:, 0]
+        lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.luck_at(0, 0, number))
+        try:
+            lane[LANE.move] = look(runner) or at_random
+        except Exception as error:  # it cannot be raised through compiled code
+            failures.append(error)
+        runner.stop[0] |= number >= enough or bool(failures)
+        return 0
+
+    callback = _Callback(choose)
+    runner = Runner(replace(setup, lanes=False).with_bots([WATCHER]), {WATCHER: callback})
+    with ThreadPoolExecutor(1) as pool, suppress(StoppedError):  # a callback in this thread would swallow Ctrl-C
+        pool.submit(runner.play, SURVEYED, GAMES).result()
+    if failures:
+        raise failures[0]
+
+
+def _attributes_read(function: FunctionType) -> set[str]:
+    """Setting a member of a row, or adding to a field, does not count as reading it."""
+    with suppress(UnsupportedError):
+        nodes = list(ast.walk(definition(function)))
+        set_into = {node.value for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)}
+        attributes = (node for node in nodes if isinstance(node, ast.Attribute) and node not in set_into)
+        return {node.attr for node in attributes if isinstance(node.ctx, ast.Load)}
+    return names_used(function)
+
+
+def _read_by(game: type[Game], *rules: str) -> set[str]:
+    """Gives the attributes that these rules read, themselves or through others."""
+    return {name for rule in functions_reached(game, *rules) for name in _attributes_read(rule)}
+
+
+class SourceFacts(NamedTuple):
+    """The survey takes these from the text of the rules, so they can change while the compiled code does not."""
+
+    statistics: list[str]  # fields that no rule of play reads. A policy is faster, and no weaker, without them.
+    for_matches: list[str]  # fields that last a match, and that no rule of a single deal reads
+    odd_tricks: bool  # these two are as in `DecisionSpec`
+    tricks_score: bool
+
+
+@by_class
+def source_facts(game: type[Game]) -> SourceFacts:
+    """What each seat has done may tell of its hand, so a field for each seat never counts as a statistic."""
+    in_a_deal, in_a_match = _read_by(game, *DEAL_RULES), _read_by(game, *MATCH_RULES)
+    afterwards = {name for rule in functions_reached(game, *STATISTICS_RULES) for name in names_used(rule)}
+    unread = {name: spec for name, spec in layout(game).fields.items() if name not in in_a_deal}
+    plain = [name for name, spec in unread.items() if not (spec.by_seat or spec.labels or spec.role)]
+    return SourceFacts(
+        statistics=[name for name in plain if (unread[name].fact or name in afterwards) and name not in in_a_match],
+        for_matches=[name for name, spec in unread.items() if spec.lasts_match],
+        odd_tricks=any(getattr(game, rule, None) is not getattr(TrickGame, rule) for rule in TAKING_RULES),
+        tricks_score="tricks" in _read_by(game, *SCORING_RULES),
+    )
 
 
 @dataclass(frozen=True)
 class Positions:
-    """The game's memory wherever a seat had a choice: a row for each position."""
+    """This holds the game's memory wherever a seat had a choice, with a row for each position."""
 
     game: Game
     memory: Int64s
@@ -45,40 +128,34 @@ class Positions:
     deals: int
 
     def at(self, decision: str) -> "Positions":
-        """Those of one kind of decision."""
+        """Gives the positions of one kind of decision."""
         chosen = self.memory[:, GAME.decision] == code_of(decision)
         return Positions(self.game, self.memory[chosen], self.legal[chosen], self.deals)
 
     def values(self, name: str) -> Int64s:
-        """Of a field: a column for each seat or place."""
+        """Gives a field's values, with a column for each seat or place."""
         shape = layout(type(self.game))
         span = shape.span(name)
         return self.memory[:, span[: self.game.players] if shape.fields[name].by_seat else span]
 
     def own(self, name: str) -> Int64s:
-        """Of a field for each seat: that of the seat to move."""
+        """Gives the value of the seat to move, in a field for each seat."""
         return self.values(name)[np.arange(len(self.memory)), self.memory[:, GAME.turn]]
 
 
-class _Surveyor(Watcher):
-    def __init__(self, subject: Setup) -> None:
-        super().__init__(subject, MOST_POSITIONS)
-        self.memories, self.legals, self.deals = list[Int64s](), list[int](), set[tuple[int, int]]()
-
-    def choose(self, at_random: int) -> int:
-        lane, game = self.runner.lanes[:, 0], self.runner.game[:, 0]
-        self.memories.append(game.copy())
-        self.legals.append(lane[LANE.legal])
-        self.deals.add((lane[LANE.index], game[GAME.deals]))
-        return at_random
-
-
 @lru_cache(maxsize=8)
-def positions_of(subject: Setup) -> Positions:
-    surveyor = _Surveyor(subject)
-    surveyor.watch()
-    memory = np.array(surveyor.memories, dtype=np.int64).reshape(-1, layout(subject.definition.game).size)
-    return Positions(subject.new_game(), memory, np.array(surveyor.legals, dtype=np.int64), len(surveyor.deals))
+def positions_of(setup: Setup) -> Positions:
+    memories, legals, deals = [], [], set()
+
+    def note(runner: Runner) -> None:
+        lane, game = runner.lanes[:, 0], runner.game[:, 0]
+        memories.append(game.copy())
+        legals.append(lane[LANE.legal])
+        deals.add((lane[LANE.index], game[GAME.deals]))
+
+    watch(setup, MOST_POSITIONS, note)
+    memory = np.array(memories, dtype=np.int64).reshape(-1, layout(setup.definition.game).size)
+    return Positions(setup.new_game(), memory, np.array(legals, dtype=np.int64), len(deals))
 
 
 def _varies(values: Int64s) -> bool:
@@ -105,41 +182,43 @@ def _card_readings(seen: Positions, cards: Int64s) -> Iterator[str]:
         yield readings.GATHERED
 
 
-def _ways_to_read(seen: Positions, name: str, place: int, values: Int64s) -> Iterator[Watched]:
+def _ways_to_read(seen: Positions, name: str, place: int, values: Int64s) -> Iterator[FieldSpec]:
     kind = type(seen.game)
     by_seat = layout(kind).fields[name].by_seat
     if _holds_cards(seen.game, name, values):
         for reading in _card_readings(seen, seen.own(name) if by_seat else values[:, 0]):
-            yield Watched(name, reading, by_seat, place)
+            yield FieldSpec(name, reading, by_seat, place)
         return
     if not _varies(values):
         return
     low, high, distinct = int(values.min()), int(values.max()), np.unique(values).tolist()
     if high > roles.LARGEST_COUNT and len(distinct) <= MOST_CHOICES:
-        yield Watched(name, readings.CHOICE, by_seat, place, values=tuple(distinct))
+        yield FieldSpec(name, readings.CHOICE, by_seat, place, values=tuple(distinct))
     elif is_annotated(kind, name, "Seats") or layout(kind).fields[name].role == roles.SITTING_OUT:
-        yield Watched(name, readings.SEATS, by_seat, place)
+        yield FieldSpec(name, readings.SEATS, by_seat, place)
     elif is_annotated(kind, name, "Seat"):
-        yield Watched(name, readings.SEAT, by_seat, place)
+        yield FieldSpec(name, readings.SEAT, by_seat, place)
     else:
         room = (high - low) // 2  # good players may go further than random ones
         low, high = max(low - room if low < 0 else low, -roles.LARGEST_COUNT), min(high + room, roles.LARGEST_COUNT)
-        yield Watched(name, readings.NUMBER, by_seat, place, low, max(high, low))
+        yield FieldSpec(name, readings.NUMBER, by_seat, place, low, max(high, low))
         if not by_seat and distinct[0] >= -1 and distinct[-1] == seen.game.players - 1 > 1:  # it may be a seat
-            yield Watched(name, readings.SEAT, by_seat, place)
+            yield FieldSpec(name, readings.SEAT, by_seat, place)
 
 
 def _field_names(game: Game, tricks: bool) -> list[str]:
-    """The game's own public fields, and those of the contract that have no features of their own."""
+    """Gives the game's own public fields, and those of every game that have no features of their own."""
     kind = type(game)
     general = layout(TrickGame if issubclass(kind, TrickGame) else Game).fields
-    own = [name for name, spec in layout(kind).fields.items() if name not in general and not (spec.secret or spec.talk)]
-    own = [name for name in own if not layout(kind).fields[name].fixed_sides and name not in bookkeeping(kind)]
+    facts = source_facts(kind)
+    left_out = {*general, *facts.statistics, *([] if game.in_match else facts.for_matches)}
+    public = [name for name, spec in layout(kind).fields.items() if not (spec.secret or spec.talk or spec.fixed_sides)]
+    own = [name for name in public if name not in left_out]
     return [*own, *(["deals", "totals"] if game.in_match else []), *([] if tricks else ["tricks"])]
 
 
-def _watched(seen: Positions, tricks: bool) -> tuple[Watched, ...]:
-    found: list[Watched] = []
+def _field_specs(seen: Positions, tricks: bool) -> tuple[FieldSpec, ...]:
+    found: list[FieldSpec] = []
     for name in _field_names(seen.game, tricks) if len(seen.memory) else ():
         spec, values = layout(type(seen.game)).fields[name], seen.values(name)
         if spec.size is None or spec.by_seat:
@@ -151,16 +230,16 @@ def _watched(seen: Positions, tricks: bool) -> tuple[Watched, ...]:
     return tuple(field for field in found if field not in too_many)[:MOST_FIELDS]
 
 
-def _scene(seen: Positions, decision: str) -> Scene:
-    kind = type(seen.game)
+def _decision_spec(seen: Positions, decision: str) -> DecisionSpec:
+    facts = source_facts(type(seen.game))
     sizes = np.bitwise_count(seen.values("hands"))
     tricks = isinstance(seen.game, TrickGame) and bool(seen.values("laid").any())
-    return Scene(
+    return DecisionSpec(
         decision,
-        _watched(seen, tricks),
+        _field_specs(seen, tricks),
         tricks=tricks,
-        odd_tricks=tricks and any(getattr(kind, rule) is not getattr(TrickGame, rule) for rule in TAKING_RULES),
-        tricks_score=tricks and "tricks" in read_by(kind, SCORING_RULES),
+        odd_tricks=tricks and facts.odd_tricks,
+        tricks_score=tricks and facts.tricks_score,
         shedding=bool((sizes.max(axis=1) - sizes.min(axis=1) > 1).any()) if tricks else _varies(sizes),
         stock=_varies(np.bitwise_count(seen.values("undealt"))),
         remembers=_remembers(seen),
@@ -175,24 +254,14 @@ def _remembers(seen: Positions) -> bool:
     return any((cards & ~seen.own("hands") & ~seen.memory[:, GAME.played]).any() for cards in known)
 
 
-def sight_of(subject: Setup) -> Sight:
-    seen, (low, high) = positions_of(subject), subject.score_range()
+def feature_spec_of(setup: Setup) -> FeatureSpec:
+    seen, (low, high) = positions_of(setup), setup.score_range()
     decisions = [kind.name for kind in seen.game.decisions if not kind.chance]
     totals = seen.values("totals")
-    return Sight(
-        subject.players,
-        tuple(_scene(seen.at(name), name) for name in decisions),
+    return FeatureSpec(
+        setup.players,
+        tuple(_decision_spec(seen.at(name), name) for name in decisions),
         score_shift=(int(min(max(high, -low), roles.LARGEST_COUNT)) // (8 * SCORES)).bit_length(),
         total_range=(int(totals.min()), int(totals.max())) if totals.size else (0, 0),
-        features=tuple((one.name, one.values) for one in subject.definition.features),
+        features=tuple((one.name, one.values) for one in setup.definition.features),
     )
-
-
-@lru_cache(maxsize=64)
-def random_play_digest(subject: Setup) -> str:
-    """A name for how the rules behave. Unlike one for their code it outlasts releases, as a seed's random play does."""
-    runner = Runner(replace(subject, lanes=False), {})
-    runner.play(SURVEYED, DIGEST_MATCHES if subject.in_match else DIGEST_DEALS)
-    spans = [layout(Lane).span(name) for name in ("move_sum", "score_sums", "score_squares", "win_sums")]
-    sums = [runner.lanes[span[: subject.players], 0].tolist() for span in spans]
-    return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]

@@ -10,7 +10,7 @@ from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
 from simcards.search.expert import race
 from simcards.search.information_set import gather_clues, observe
-from simcards.search.jitting import address_of, call_at, count, halted, jitted, set_in_lane, slots_at, workspace_at
+from simcards.search.jitting import call_at, count, halted, jitted, set_in_lane, slots_at, workspace_at
 from simcards.search.monte_carlo import flat_search, tree_search
 from simcards.search.sampler import sample
 from simcards.search.workspace import (
@@ -46,14 +46,14 @@ def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
     bot = lane[LANE.chooser] & codes.BOT_BITS
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
-        slots_at(work.lane)[LANE.plays + seat] = lane[LANE.plays + seat]
-    slots_at(work.lane)[LANE.recent_in_view] = lane[LANE.recent]
+        work.lane[LANE.plays + seat] = lane[LANE.plays + seat]
+    work.lane[LANE.recent_in_view] = lane[LANE.recent]
     observe(work, lane, game)
     list_moves(work, lane[LANE.legal])
-    slots_at(work.lane)[LANE.asker] = work.observer
+    work.lane[LANE.asker] = work.observer
     for number in range(work.width):
         set_in_lane(work, LANE.asker, number, work.observer)
-    slots_at(work.job)[JOB.plain] = bot != codes.EXPERT
+    work.job[JOB.plain] = bot != codes.EXPERT
     return work
 
 
@@ -65,7 +65,7 @@ def choose(work: Workspace, job: Slots, lane: Slots, game: Slots) -> int:
         sample(work, 0)
         return 0
     if bot == codes.EXPERT or bot == codes.ISMCTS:
-        return call_at(work.deep_search, address_of(job), address_of(lane), address_of(game), 0)
+        return call_at(work.deep_search, job, lane, game, 0)
     return flat_search(work, count(lane[LANE.legal]), lane[LANE.budget])
 
 
@@ -73,7 +73,6 @@ def choose(work: Workspace, job: Slots, lane: Slots, game: Slots) -> int:
 def show_secrets(work: Workspace, game: Slots) -> None:
     """Gives the worlds the true secret fields, but for sealed moves that are still being made. A field that happens
     to be 0 gets another of its values, since a search must not rest on that either."""
-    seen, examples = slots_at(work.seen), slots_at(work.secret_examples)
     for number in range(work.secret_count):
         secret = slots_at(work.secrets + 8 * SECRET_SLOTS * number)
         if secret[SEALED_BY] != game[GAME.decision]:
@@ -81,7 +80,7 @@ def show_secrets(work: Workspace, game: Slots) -> None:
             for slot in range(secret[FIRST_SLOT], secret[STOP_SLOT]):
                 held |= game[slot]
             for slot in range(secret[FIRST_SLOT], secret[STOP_SLOT]):
-                seen[slot] = game[slot] if held else examples[slot]
+                work.seen[slot] = game[slot] if held else work.secret_examples[slot]
 
 
 @jitted
@@ -108,7 +107,7 @@ def search(job: Slots, lane: Slots, game: Slots) -> int:
     work, found = workspace_at(job[JOB.workspace]), run_search(job, lane, game, False)
     needs_check = work.secret_count and lane[LANE.chooser] & codes.BOT_BITS != JUST_SAMPLE and not halted(work)
     if needs_check and run_search(job, lane, game, True) != found:
-        slots_at(work.job)[JOB.failed_check], lane[LANE.fault] = LOST_SECRET, codes.NO_WORLD
+        work.job[JOB.failed_check], lane[LANE.fault] = LOST_SECRET, codes.NO_WORLD
     return 0
 
 

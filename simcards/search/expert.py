@@ -11,7 +11,7 @@ heavy tail and a floor in place of the softmax, and never rules a world out.
 """
 
 from simcards.engine.job import CHOOSERS, GAME, JOB, LANE, LEARNED, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
-from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, LOGIT_BITS, POLICY_STATE, WEIGHED, WEIGHED_BYTES
+from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, LOGIT_BITS, POLICY_STATE, SCORED_MOVE, SCORED_MOVE_BYTES
 from simcards.model.bits import shift_down
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import call_sample, halted, jitted, next_random_bits, run_scalar, slots_at, square_root
@@ -27,22 +27,22 @@ MOST_REJECTED = 200  # worlds in a row; the next is taken as it comes
 
 @jitted
 def consult_policy(work: Workspace) -> None:
-    """Has the policy weigh the legal moves in the scalar game. It weighs none if there is no choice."""
-    lane = slots_at(work.lane)
-    slots_at(slots_at(work.policy_state)[POLICY_STATE.choice])[CHOICE.moves] = lane[LANE.moves] = 0
+    """Has the policy score the legal moves in the scalar game. It scores none if there is no choice."""
+    lane = work.lane
+    slots_at(work.policy_state[POLICY_STATE.choice])[CHOICE.moves] = lane[LANE.moves] = 0
     run_scalar(work, work.suggest)
 
 
 @jitted
 def logit_gap(work: Workspace, move: int) -> int:
-    """Gives the amount by which the logit of a move that was just weighed trails the best, and 0 for any other move."""
-    choice = slots_at(work.policy_state)[POLICY_STATE.choice]
+    """Gives the amount by which the logit of a move that was just scored trails the best, and 0 for any other move."""
+    choice = work.policy_state[POLICY_STATE.choice]
     best, own, found = -(1 << 62), 0, False
     for number in range(slots_at(choice)[CHOICE.moves]):
-        weighed = slots_at(choice + CHOICE_BYTES + WEIGHED_BYTES * number)
-        best = max(best, weighed[WEIGHED.logit])
-        if weighed[WEIGHED.move] == move:
-            own, found = weighed[WEIGHED.logit], True
+        scored = slots_at(choice + CHOICE_BYTES + SCORED_MOVE_BYTES * number)
+        best = max(best, scored[SCORED_MOVE.logit])
+        if scored[SCORED_MOVE.move] == move:
+            own, found = scored[SCORED_MOVE.logit], True
     return best - own if found else 0
 
 
@@ -50,16 +50,16 @@ def logit_gap(work: Workspace, move: int) -> int:
 def likelihood_of(work: Workspace, address: int) -> int:
     """Gives the likelihood of one clue's move, out of CERTAIN. The cards played since go back into the hands of the
     latest world."""
-    lane, job, clue = slots_at(work.lane), slots_at(work.job), slots_at(address)
+    lane, job, clue = work.lane, work.job, slots_at(address)
     for number in range(work.filled):
         lane[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
     for seat in range(work.players):
         lane[LANE.world + seat] = work.world[seat] | clue[PAGE_PLAYS + seat]
-    recent = lane[LANE.recent_in_view]
+    seen, recent = job[JOB.seen], lane[LANE.recent_in_view]
     job[JOB.seen], lane[LANE.recent_in_view] = address + 8 * PAGE_GAME, clue[PAGE_RECENT]
     run_scalar(work, work.enter)
     consult_policy(work)
-    job[JOB.seen], lane[LANE.recent_in_view] = work.seen, recent
+    job[JOB.seen], lane[LANE.recent_in_view] = seen, recent
     for seat in range(work.players):
         lane[LANE.world + seat] = work.world[seat]
     job[JOB.failed_check] = lane[LANE.fault] = 0  # a past that is put together like this may break a plugin's rules
@@ -103,14 +103,14 @@ NEGLIGIBLE = 0.004  # of a standard deviation of the outcome: a gain not worth m
 FEWEST_WORLDS = 2 * BATCH
 PRIOR_WEIGHT = 1.5  # for each unit by which its logit trails, a move starts so many typical differences behind
 MOST_LOGIT_GAP = 8 * LOGIT  # more counts as this
-EFFORT_A_PLAYOUT = 16  # the budget is also spent once the policy has weighed so many moves for each playout of it
+EFFORT_A_PLAYOUT = 16  # the budget is also spent once the policy has scored so many moves for each playout of it
 
 
 @jitted
 def pick_candidates(work: Workspace, choices: int) -> int:
     """Starts the policy's best moves in the race, and gives its favourite."""
     for chooser in range(CHOOSERS):
-        slots_at(work.lane)[LANE.choosers + chooser] = LEARNED
+        work.lane[LANE.choosers + chooser] = LEARNED
     call_sample(work, 0)
     enter_world(work)
     consult_policy(work)
@@ -131,7 +131,7 @@ def pick_candidates(work: Workspace, choices: int) -> int:
 @jitted
 def play_world(work: Workspace, choices: int) -> None:
     """Plays every running move out in a new world, with the same random bits."""
-    lane = slots_at(work.lane)
+    lane = work.lane
     sample_likely(work)
     lane[LANE.a], lane[LANE.b] = next_random_bits(work), next_random_bits(work)
     for choice in range(choices):
@@ -184,17 +184,13 @@ def is_spent(work: Workspace, choices: int, budget: int) -> bool:
         candidates += work.running[choice]
     if work.exhaustive:
         return playouts >= budget
-    return (
-        playouts >= budget
-        or candidates == 1
-        or slots_at(work.policy_state)[POLICY_STATE.effort] >= EFFORT_A_PLAYOUT * budget
-    )
+    return playouts >= budget or candidates == 1 or work.policy_state[POLICY_STATE.effort] >= EFFORT_A_PLAYOUT * budget
 
 
 @jitted
 def race(work: Workspace, choices: int, budget: int) -> int:
     """Spends up to `budget` playouts. Ties go to the policy's favourite."""
-    slots_at(work.policy_state)[POLICY_STATE.effort] = 0
+    work.policy_state[POLICY_STATE.effort] = 0
     leader = pick_candidates(work, choices)
     while not (is_spent(work, choices, budget) or halted(work)):
         for _ in range(BATCH):

@@ -18,7 +18,6 @@ from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import (
     BYTE,
     EVENT_SLOTS,
-    NOWHERE,
     PLAYED,
     SEEN_BY,
     SOURCE,
@@ -28,7 +27,7 @@ from simcards.model.places import (
     UNDEALT,
 )
 from simcards.search.jitting import count, jitted, set_in_lane, slots_at
-from simcards.search.sampler import prepare
+from simcards.search.sampler import caps_of, prepare
 from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Slots, Workspace
 
 EVERYTHING = -1
@@ -43,7 +42,7 @@ def forget(work: Workspace, place: int) -> None:
 def rule_out(work: Workspace, place: int, absent: int) -> None:
     """Notes that none of the place's unknown cards is one of these."""
     work.lacks[place] |= absent
-    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+    for cap in caps_of(work, place):
         work.cap_cards[cap] |= absent
 
 
@@ -72,9 +71,9 @@ def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
 def see_leave(work: Workspace, place: int, cards: int) -> None:
     """A card that turns out to be in a cap's set uses one of that cap up."""
     swap_in_known_copies(work, place, cards)
-    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+    for cap in caps_of(work, place):
         work.cap_most[cap] -= count(cards & ~work.known[place] & work.cap_cards[cap])
-    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+    for cap in caps_of(work, place):
         if work.cap_most[cap] <= 0:
             rule_out(work, place, work.cap_cards[cap])
     work.known[place] &= ~cards
@@ -90,7 +89,7 @@ def merge_known_cards(work: Workspace, place: int, size: int) -> None:
     lost = with_copies(work, work.known[place])
     if count(work.known[place]) == size:
         work.lacks[place], work.caps[place] = EVERYTHING, 0
-    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+    for cap in caps_of(work, place):
         work.cap_cards[cap] &= ~lost
     work.lacks[place] &= ~lost
     work.known[place] = 0
@@ -129,7 +128,7 @@ def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) ->
     """So many unknown cards, which are none of `their_lacks`, join those of a place."""
     if work.lacks[place] & ~their_lacks:
         add_cap(work, place)
-    for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+    for cap in caps_of(work, place):
         if work.cap_cards[cap] & ~their_lacks:
             work.cap_most[cap] += number
     work.lacks[place] &= their_lacks
@@ -190,9 +189,8 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
 
 @jitted
 def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
-    public = slots_at(work.public)
     for slot in range(work.game_slots):
-        view[slot] = game[slot] & public[slot]
+        view[slot] = game[slot] & work.public[slot]
     if work.memory_slot != ABSENT:  # in playouts the observer remembers what it saw, and the others what all have seen
         common = -1
         for seat in range(work.players):
@@ -249,16 +247,11 @@ def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
 
 
 @jitted
-def find_cards(work: Workspace, game: Slots, card_events: Slots, events: int) -> None:
+def find_cards(work: Workspace, game: Slots) -> None:
     """Leaves each place's true cards in `work.truth`."""
-    placed = game[GAME.played]
     for place in range(work.place_count):
         slot = work.place_slot[place]
-        work.truth[place] = 0 if slot == ABSENT else game[slot] & ~placed  # an adopted pile may keep stale cards
-        placed |= work.truth[place]
-    for event in range(events):
-        if card_events[EVENT_SLOTS * event + 1] >> TARGET & BYTE == NOWHERE:
-            work.truth[NOWHERE] |= card_events[EVENT_SLOTS * event] & ~placed
+        work.truth[place] = 0 if slot == ABSENT else game[slot]
 
 
 @jitted
@@ -267,7 +260,7 @@ def list_filled_places(work: Workspace) -> None:
     for number in range(work.filled):
         place = work.filled_place[number]
         if not work.truth[place]:
-            work.world[place] = slots_at(work.lane)[LANE.world + place] = 0
+            work.world[place] = work.lane[LANE.world + place] = 0
             for lane in range(work.width):
                 set_in_lane(work, LANE.world + place, lane, 0)
     work.filled = 0
@@ -281,10 +274,9 @@ def list_filled_places(work: Workspace) -> None:
 def observe(work: Workspace, lane: Slots, game: Slots) -> None:
     """Fills the workspace with the information set of the seat to move, and readies the sampler."""
     work.observer = game[GAME.turn]
-    card_events, events = slots_at(lane[LANE.card_events]), lane[LANE.events]
-    copy_public_fields(work, game, slots_at(work.seen))
-    read_card_events(work, card_events, events)
-    find_cards(work, game, card_events, events)
+    copy_public_fields(work, game, work.seen)
+    read_card_events(work, slots_at(lane[LANE.card_events]), lane[LANE.events])
+    find_cards(work, game)
     list_filled_places(work)
     pool = 0
     for place in range(work.place_count):

@@ -4,10 +4,9 @@ Left to itself, numba compiles a function again for each constant that it is giv
 code of it again inside each of its callers. Here a function is compiled once, for the types in its annotations.
 """
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Protocol, get_type_hints
+from typing import get_type_hints
 
 from llvmlite import ir
 from numba import types
@@ -19,7 +18,6 @@ from numba.core.compiler_machinery import PassManager
 from numba.core.funcdesc import FunctionDescriptor
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
-from numba.core.typing import Context
 from numba.core.typing.templates import AttributeTemplate, Signature, infer_global, make_concrete_template
 from numba.extending import (
     infer_getattr,
@@ -34,9 +32,9 @@ from numba.extending import (
 from simcards.engine.job import JOB
 from simcards.model import bits, rng
 from simcards.model.fields import Function
-from simcards.search.workspace import WORKSPACE, Address, Slots, Workspace
+from simcards.search.workspace import WORKSPACE, Address, Doubles, Slots, Workspace
 
-_INT64 = ir.IntType(64)
+_INT64, _FIELD_TYPES = ir.IntType(64), get_type_hints(Workspace)
 _PASSES = (  # of numba's forty or so, those that plain functions of numbers need
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
@@ -47,11 +45,6 @@ _PASSES = (  # of numba's forty or so, those that plain functions of numbers nee
     typed_passes.IRLegalization,
     typed_passes.NativeLowering,
 )
-
-
-class Doubles(Protocol):
-    def __getitem__(self, index: int) -> float: ...
-    def __setitem__(self, index: int, value: float) -> None: ...
 
 
 class _WorkspaceType(types.Type):
@@ -68,6 +61,7 @@ TYPES: dict[object, types.Type] = {
     Slots: types.CPointer(types.int64),
     Doubles: types.CPointer(types.float64),
     Workspace: _WORK,
+    range: types.range_state64_type,
 }
 register_model(_WorkspaceType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _INT64.as_pointer()))
 
@@ -77,7 +71,7 @@ class _WorkspaceFields(AttributeTemplate):
     key = _WorkspaceType
 
     def generic_resolve(self, work: types.Type, name: str) -> types.Type:
-        return TYPES[Slots if WORKSPACE[name].shape else int]
+        return TYPES[_FIELD_TYPES[name]]
 
 
 def _field(build: ir.IRBuilder, work: ir.Value, name: str) -> ir.Value:
@@ -88,7 +82,9 @@ def _field(build: ir.IRBuilder, work: ir.Value, name: str) -> ir.Value:
 @lower_getattr_generic(_WorkspaceType)
 def _get_field(code: BaseContext, build: ir.IRBuilder, kind: types.Type, work: ir.Value, name: str) -> ir.Value:
     address = _field(build, work, name)
-    return address if WORKSPACE[name].shape else build.load(address)
+    if WORKSPACE[name].shape:
+        return address
+    return build.load(build.bitcast(address, code.get_value_type(TYPES[_FIELD_TYPES[name]]).as_pointer()))
 
 
 @lower_setattr_generic(_WorkspaceType)
@@ -154,24 +150,6 @@ def jitted(function: Function) -> Function:
     return function
 
 
-@contextlib.contextmanager
-def _remembering_calls(typing: Context) -> Iterator[None]:
-    """numba tries all its templates for each operator anew, though the search has only a few dozen kinds of call."""
-    resolve, found = typing.resolve_function_type, dict[object, Signature]()
-
-    def remembered(function: object, arguments: Sequence[types.Type], keywords: Mapping[str, object]) -> Signature:
-        key = function, tuple(arguments), tuple(dict(keywords).items())
-        if key not in found:
-            found[key] = resolve(function, arguments, keywords)
-        return found[key]
-
-    typing.resolve_function_type = remembered
-    try:
-        yield
-    finally:
-        del typing.resolve_function_type
-
-
 def _export(entry: Callable[..., int], code: BaseContext, module: ir.Module) -> None:
     signature = _signature(entry)
     function = ir.Function(module, ir.FunctionType(_INT64, map(code.get_value_type, signature.args)), entry.__name__)
@@ -181,7 +159,7 @@ def _export(entry: Callable[..., int], code: BaseContext, module: ir.Module) -> 
 
 def llvm_text(entries: Sequence[Callable[..., int]]) -> str:
     """Gives LLVM's text for some functions, which keep their names, and for all that they call."""
-    with global_compiler_lock, _remembering_calls(cpu_target.typing_context):
+    with global_compiler_lock:
         code = cpu_target.target_context
         library, module = _Text(code.codegen(), "search"), code.create_module("search")
         with code.push_code_library(library):
@@ -207,20 +185,17 @@ def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
 
 
 slots_at: Callable[[Address], Slots] = intrinsic(_pointer_to(TYPES[Slots]))
-doubles_at: Callable[[Address], Doubles] = intrinsic(_pointer_to(TYPES[Doubles]))
 workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(TYPES[Workspace]))
 
 
 @intrinsic
-def address_of(typing: object, memory: types.Type) -> Intrinsic:
-    return types.int64(memory), lambda code, build, _, given: build.ptrtoint(given[0], ir.IntType(64))
-
-
-@intrinsic
 def call_at(typing: object, routine: object, job: object, lane: object, game: object, settings: object) -> Intrinsic:
-    pointer = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 4).as_pointer()
-    signature = types.int64(*[types.int64] * 5)
-    return signature, lambda code, build, _, given: build.call(build.inttoptr(given[0], pointer), given[1:])
+    def emit(code: BaseContext, build: ir.IRBuilder, signature: object, given: Sequence[ir.Value]) -> ir.Value:
+        address, *arguments = given
+        function = ir.FunctionType(_INT64, [argument.type for argument in arguments])
+        return build.call(build.inttoptr(address, function.as_pointer()), arguments)
+
+    return types.int64(routine, job, lane, game, settings), emit
 
 
 @intrinsic
@@ -257,24 +232,24 @@ def run_wide(work: Workspace, routine: Address) -> None:
 @jitted
 def call_sample(work: Workspace, infer: int) -> None:
     """Calls `sample` by its address, so that the deep searches need no copy of it."""
-    call_at(work.sample_world, address_of(work), infer, 0, 0)
+    call_at(work.sample_world, work, infer, 0, 0)
 
 
 @jitted
 def set_in_lane(work: Workspace, slot: int, lane: int, value: int) -> None:
     """Sets a slot of the engine's state in one lane of the wide kernel."""
-    slots_at(work.wide_lane)[slot * work.width + lane] = value
+    work.wide_lane[slot * work.width + lane] = value
 
 
 @jitted
 def get_in_lane(work: Workspace, slot: int, lane: int) -> int:
-    return slots_at(work.wide_lane)[slot * work.width + lane]
+    return work.wide_lane[slot * work.width + lane]
 
 
 @jitted
 def halted(work: Workspace) -> bool:
     """Says whether something has gone wrong, or the run is being stopped."""
-    job = slots_at(work.job)
+    job = work.job
     return work.fault != 0 or job[JOB.failed_check] != 0 or slots_at(job[JOB.stop])[0] != 0
 
 

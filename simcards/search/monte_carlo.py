@@ -22,7 +22,6 @@ from simcards.search.jitting import (
     random_member,
     run_scalar,
     run_wide,
-    slots_at,
     square_root,
 )
 from simcards.search.sampler import enter_world, sample
@@ -63,7 +62,7 @@ def play_lanes(work: Workspace) -> None:
 @jitted
 def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane the latest world, a move to make in it, and a stream of random bits."""
-    slots, width = slots_at(work.wide_lane), work.width  # read once, which `set_in_lane` cannot do
+    slots, width = work.wide_lane, work.width  # read once, which `set_in_lane` cannot do
     for number in range(work.filled):
         place = work.filled_place[number]
         slots[(LANE.world + place) * width + lane] = work.world[place]
@@ -143,7 +142,7 @@ def select_child(work: Workspace, parent: int, seat: int, legal: int, exploratio
     A gamble can look worthless for a long run of tries. So where chance moves, every child is tried about as often
     as the square root of the times that it was available, whatever it has brought.
     """
-    nodes = slots_at(work.nodes)
+    nodes = work.nodes
     chosen, top, child = 0, -1e300, nodes[parent + CHILD]
     while child:
         if nodes[child + SEAT] == seat and nodes[child + MOVE] & legal:
@@ -174,20 +173,20 @@ def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves:
     child, untried = select_child(work, parent, seat, moves, exploration)
     if not untried:
         return child
-    add_child(slots_at(work.nodes), parent, fresh, seat, random_member(work, untried))
+    add_child(work.nodes, parent, fresh, seat, random_member(work, untried))
     return fresh
 
 
 @jitted
 def step(work: Workspace, move: int) -> None:
-    slots_at(work.lane)[LANE.move] = move
+    work.lane[LANE.move] = move
     run_scalar(work, work.step)
 
 
 @jitted
 def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
-    nodes, game, lane = slots_at(work.nodes), slots_at(work.game), slots_at(work.lane)
+    nodes, game, lane = work.nodes, work.game, work.lane
     node = depth = 0
     seat = work.observer
     while node != fresh and not game[GAME.over] and depth < MAX_DEPTH:
@@ -207,7 +206,7 @@ def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
 @jitted
 def backpropagate(work: Workspace, depth: int) -> None:
     """Credits each node of the path with what the seat that made its move aims at."""
-    nodes, lane = slots_at(work.nodes), slots_at(work.lane)
+    nodes, lane = work.nodes, work.lane
     for place in range(depth):
         node = work.path[place]
         nodes[node + VISITS] += 1
@@ -240,7 +239,7 @@ def best_of_the_well_tried(work: Workspace, choices: int) -> int:
 
 @jitted
 def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> int:
-    nodes, lane = slots_at(work.nodes), slots_at(work.lane)
+    nodes, lane = work.nodes, work.lane
     nodes[CHILD] = 0
     total = squares = 0.0
     least = most = 0

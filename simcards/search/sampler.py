@@ -17,13 +17,11 @@ from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import (
     count,
-    doubles_at,
     halted,
     jitted,
     next_random_bits,
     random_below,
     run_scalar,
-    slots_at,
 )
 from simcards.search.workspace import MAX_CAPS, Workspace
 
@@ -33,6 +31,12 @@ DOUBLE_BITS = 53
 DOUBLE_STEP = 2.0**-DOUBLE_BITS
 CARDS_A_NUMBER = 4  # one random number shuffles this many
 ALONE, OLDEST = -2, -1  # in place of an elder group: its holders are whole places; it is the first of its place
+
+
+@jitted
+def caps_of(work: Workspace, place: int) -> range:
+    """Gives the numbers of a place's caps, the oldest first."""
+    return range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place])
 
 
 @jitted
@@ -110,7 +114,7 @@ def may_take(work: Workspace, group: int, card: int) -> bool:
 @jitted
 def count_ways(work: Workspace) -> None:
     """Goes through the states in order, counting `group_spare` up like an odometer."""
-    ways, total = doubles_at(work.ways), work.bound + work.free
+    ways, total = work.ways, work.bound + work.free
     for group in range(work.groups):
         work.group_spare[group] = 0
     ways[0], left = 1.0, 0
@@ -150,13 +154,13 @@ def prepare(work: Workspace, pool: int) -> None:
     work.free = placed - work.bound
     if barred:
         count_ways(work)
-        if doubles_at(work.ways)[work.states - 1] == 0:
+        if work.ways[work.states - 1] == 0:
             work.fault = NO_WORLD
 
 
 @jitted
 def pick_group(work: Workspace, card: int, state: int) -> int:
-    ways, chosen = doubles_at(work.ways), 0
+    ways, chosen = work.ways, 0
     point = shift_down(next_random_bits(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
     for group in range(work.groups):
         if may_take(work, group, card):
@@ -229,7 +233,7 @@ def obeys_all_knowledge(work: Workspace) -> bool:
         unknown = work.world[place] & ~work.known[place]
         if unknown & work.lacks[place]:
             return False
-        for cap in range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place]):
+        for cap in caps_of(work, place):
             if count(unknown & work.cap_cards[cap]) > work.cap_most[cap]:
                 return False
     return True
@@ -239,14 +243,14 @@ def obeys_all_knowledge(work: Workspace) -> bool:
 def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
     for number in range(work.filled):
-        slots_at(work.lane)[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
+        work.lane[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
     run_scalar(work, work.enter)
 
 
 @jitted
 def weight_of_world(work: Workspace, infer: int) -> int:
     """Gives the world's weight out of CERTAIN, as the game's `fits` and its adviser judge it."""
-    lane = slots_at(work.lane)
+    lane = work.lane
     enter_world(work)
     lane[LANE.infers] = infer
     run_scalar(work, work.weigh)

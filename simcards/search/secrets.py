@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from random import Random
 
-from simcards.compiler.source import place_of
+from simcards.compiler.frontend.source import place_of
 from simcards.engine.job import MAX_MOVES
 from simcards.model.bits import each
 from simcards.model.fields import by_class, layout

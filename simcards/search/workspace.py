@@ -37,6 +37,12 @@ class Slots(Protocol):
     def __setitem__(self, index: int, value: int) -> None: ...
 
 
+class Doubles(Protocol):
+    def __getitem__(self, index: int) -> float: ...
+    def __setitem__(self, index: int, value: float) -> None: ...
+
+
+# In a workspace, plain `Slots` or `Doubles` are a pointer to other memory. With a length, they lie in the workspace.
 ByPlace = Annotated[Slots, MAX_PLACES]
 ByHolder = Annotated[Slots, MAX_CARDS]  # or by group; each has a card at least
 ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
@@ -45,12 +51,12 @@ ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest
 class Routines:
     """The game's compiled routines, and the memory that they work on."""
 
-    job: Address
-    settings: Address
+    job: Slots
+    settings: Slots
 
     # The scalar kernel, for one world at a time.
-    game: Address
-    lane: Address
+    game: Slots
+    lane: Slots
     enter: Address
     step: Address
     play_out: Address
@@ -61,8 +67,8 @@ class Routines:
 
     # The kernel that plays many worlds out at once.
     width: int
-    wide_game: Address
-    wide_lane: Address
+    wide_game: Slots
+    wide_lane: Slots
     wide_enter: Address
     wide_step: Address
     wide_play_out: Address
@@ -72,7 +78,7 @@ class GameFacts:
     """What stays the same for all searches in a game."""
 
     game_slots: int  # the size of its memory
-    public: Address  # for each of those slots, all ones if everyone may see it, and otherwise 0
+    public: Slots  # for each of those slots, all ones if everyone may see it, and otherwise 0
     players: int
     place_count: int
     place_slot: ByPlace  # where in the game's memory its cards are
@@ -83,20 +89,20 @@ class GameFacts:
     has_chance: int  # some of the game's moves are made by chance
     tests_worlds: int  # the game has a `fits` of its own
     infers: int  # the game has a `plausibility` adviser
-    policy_state: Address  # that of the policy which guides the expert
+    policy_state: Slots  # that of the policy which guides the expert
     play_code: int  # what `decision` holds for a card's play
     heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
     sealed: Annotated[Slots, MAX_DECISIONS]
     secret_count: int  # of the fields that `secrets.secret_fields` lists
     secrets: Address  # a row of SECRET_SLOTS for each
-    secret_examples: Address  # a game's memory, with a value that each can take
+    secret_examples: Slots  # a game's memory, with a value that each can take
 
 
 class Query:
     """What is being asked, and of whom."""
 
     observer: int  # the seat to move
-    seen: Address  # the game with its secret fields zeroed
+    seen: Slots  # the game with its secret fields zeroed
     moves: ByMove
     exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
     peeks: int  # the true cards stand in for every sampled world
@@ -147,7 +153,7 @@ class Sampling:
     states: int  # the combinations of room left in the groups
     stride: ByHolder  # what one more card in a group adds to the number of a state
     most_states: int  # that may be counted; no more than MAX_WAYS
-    ways: Address  # for each state, a double: the ways to deal the rest
+    ways: Doubles  # for each state, the ways to deal the rest
 
 
 class Results:
@@ -181,7 +187,7 @@ class Inference:
 class Tree:
     """The tree of ISMCTS."""
 
-    nodes: Address
+    nodes: Slots
     path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
 
 

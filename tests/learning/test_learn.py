@@ -1,7 +1,6 @@
 """`learn` and the bot `learned`."""
 
 import json
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,18 +11,17 @@ from conftest import ROOT
 import simcards
 from simcards.catalog.setup import make_setup
 from simcards.compiler import native
-from simcards.engine import routines
-from simcards.learning import budget
-from simcards.learning.course import Course
-from simcards.learning.resources import Resources, subject_of
-from simcards.learning.training import train
-from simcards.runner import builds
+from simcards.engine import parts
+from simcards.learning import budget, policy_file
+from simcards.learning.resources import Resources, training_setup
+from simcards.learning.training import TrainingConfig, train
 from simcards.runner.builds import Build
 from simcards.scheduler.play import play
 
 KUHN = {"game": "kuhn", "plugin": ROOT / "examples" / "kuhn.py"}
 BIDDERS = ROOT / "tests" / "plugins" / "bidders.py"
 STORED = ROOT / "tests" / "data" / "hearts.policy"
+STORED_KUHN = STORED.with_name("kuhn.policy")
 
 
 def kuhn_chances(bots, deals=6000):
@@ -39,6 +37,7 @@ def kuhn_policy(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_it_comes_near_the_best_play_of_kuhn_poker(kuhn_policy):
     chances = kuhn_chances(f"learned:{kuhn_policy}")
     assert kuhn_exact.exploitability(dict.fromkeys(chances, 0.5)) == pytest.approx(11 / 24)
@@ -47,12 +46,14 @@ def test_it_comes_near_the_best_play_of_kuhn_poker(kuhn_policy):
     assert 0.15 < chances["J", "p"] < 0.5  # it bluffs about one time in three
 
 
+@pytest.mark.slow
 def test_against_a_fixed_bot_it_finds_the_best_answer():
     always_bets = dict.fromkeys(kuhn_exact.chances_in([]), 1)
     edge = simcards.learn(**KUHN, against="random+action:bet", deals=20_000, threads=1).edge
     assert edge.low < kuhn_exact.exploitability(always_bets) < edge.high < edge.low + 0.04
 
 
+@pytest.mark.slow
 def test_its_curve_rises_and_it_says_so(cli, tmp_path):
     found = cli("learn", "hearts", "--json", "--plot", tmp_path / "curve.png").json
     assert [stage["deals"] for stage in found["curve"]][-1] == found["deals"] == 3000
@@ -63,10 +64,11 @@ def test_its_curve_rises_and_it_says_so(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("unit", "against"), [("deal", None), ("match", "heuristic")])
+@pytest.mark.slow
 def test_a_seed_gives_one_policy_on_any_threads(unit, against):
     def weights(threads, seed=0):
-        course = Course(subject_of(make_setup("hearts", unit=unit)), 500, seed, against)
-        return train(course, Resources(threads), {})[-1].weights
+        config = TrainingConfig(training_setup(make_setup("hearts", unit=unit)), 500, seed, against)
+        return train(config, Resources(threads), {})[-1].weights
 
     assert weights(1) == weights(3) != weights(1, seed=1)
 
@@ -80,34 +82,39 @@ def test_a_stored_policy_plays_as_it_did_when_it_was_written():
 @pytest.mark.parametrize(
     ("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned"), ("gooseberry", "learned")]
 )
-def test_a_policy_plays_the_same_in_lanes(game, bot):
+@pytest.mark.slow
+def test_a_policy_plays_the_same_in_lanes(game, bot, monkeypatch):
     """Euchre has bids, which are made by chance, and cards to remember. Gooseberry has a decision on a full trick."""
     setup = make_setup(game).with_bots([bot]).with_seats({1: "random"})
-    assert Build.of(setup, games=10**9).part is routines.POLICY
-    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 301, rows=True).rows for lanes in (None, False))
-    assert (in_lanes == alone).all()
-
-
-@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
-def test_short_runs_add_up_to_a_long_one_and_drawn_cards_count(monkeypatch):
-    monkeypatch.setattr(builds, "_accounts", defaultdict(builds._Account))
-    setup = make_setup("briscola").with_bots(["learned"])
-    first = Build.of(setup, games=30_000)
-    assert first.part is not routines.POLICY
-    first.count_played(30_000)
-    assert Build.of(setup, games=30_000).part is routines.POLICY
+    monkeypatch.setenv("SIMCARDS_BUILD", "specialised")
+    assert Build(setup, games=301).part is parts.POLICY
+    in_lanes = play(setup, 0, 301, rows=True).rows
+    monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")
+    assert (in_lanes == play(setup, 0, 301, rows=True).rows).all()
 
 
 def test_the_variants_of_a_game_get_equal_training(monkeypatch):
     monkeypatch.delenv(budget.VARIABLE)
     variants = [make_setup("bugami", players=3), make_setup("bugami", players=7, rules={"jokers": 4})]
-    assert len({budget.usual_deals(subject_of(setup)) for setup in variants}) == 1
+    assert len({budget.usual_deals(training_setup(setup)) for setup in variants}) == 1
 
 
+@pytest.mark.slow
 def test_it_bids_well_in_a_game_whose_rules_fail_without_the_hidden_cards():
     asked = {"game": "auction", "plugin": BIDDERS}
     assert simcards.duel(**asked, hero="learned", deals=5000).edge.mean > 0.7
     assert simcards.simulate(**asked, bots="tips", deals=100).rows["price"].max() == 0  # the plugin's own bot
+
+
+def test_a_plugins_stored_policy_plays_as_it_did_when_it_was_written():
+    seats = simcards.simulate(**KUHN, bots=[f"learned:{STORED_KUHN}", "random"], deals=2000).seats
+    assert seats["mean"].to_list() == [0.1675, -0.1675]
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_policy_that_it_gave_when_that_was_stored(tmp_path):
+    simcards.learn(**KUHN, out=tmp_path / "p")
+    assert json.loads((tmp_path / "p").read_text())["checksum"] == json.loads(STORED_KUHN.read_text())["checksum"]
 
 
 def changed(key, value):
@@ -153,6 +160,7 @@ def test_bad_requests(cli, arguments, cause):
     assert cli(*arguments).refused(cause)
 
 
+@pytest.mark.slow
 def test_a_policy_for_edited_rules_is_refused(kuhn_policy, tmp_path):
     edited = tmp_path / "kuhn.py"
     edited.write_text(Path(KUHN["plugin"]).read_text().replace("stake = 2 if", "stake = 1 if"))
@@ -161,6 +169,7 @@ def test_a_policy_for_edited_rules_is_refused(kuhn_policy, tmp_path):
 
 
 @pytest.mark.parametrize("bot", ["random", "heuristic", "mc:2"])
+@pytest.mark.slow
 def test_a_forced_move_is_made_whenever_it_is_legal(bot):
     rows = simcards.simulate("bugami", bots=[f"{bot}+bid:Misere", bot, "random+bid:C+bid:D", bot], deals=200).rows
     assert set(rows["bid_0"]) == {"misere"}
@@ -182,3 +191,50 @@ def test_it_does_not_overwrite_the_policy_that_it_learns_against(cli, tmp_path):
     path.write_bytes(STORED.read_bytes())
     assert cli("learn", "hearts", "--against", f"learned:{path}", "--out", path).refused("--out")
     assert path.read_bytes() == STORED.read_bytes()
+
+
+def test_it_replaces_no_file_but_a_policy(cli, tmp_path):
+    (tmp_path / "helper.py").write_text("PRIZE = 3\n")
+    assert cli("learn", "kuhn", "--plugin", KUHN["plugin"], "--out", tmp_path / "helper.py").refused("is not a policy")
+    assert (tmp_path / "helper.py").read_text() == "PRIZE = 3\n"
+
+
+def with_field(**changes):
+    def change(policy):
+        *others, last = policy.feature_spec.decisions
+        last = replace(last, fields=(replace(last.fields[0], **changes), *last.fields[1:]))
+        return replace(policy, feature_spec=replace(policy.feature_spec, decisions=(*others, last)))
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda policy: replace(policy, weights=policy.weights[:-64]), "weights do not fit"),
+        (lambda policy: replace(policy, weights=policy.weights + b"0"), "weights do not fit"),
+        (with_field(high=9), "weights do not fit"),
+        (with_field(name="hands"), "public field 'hands'"),
+        (with_field(place=10**6), "public field 'bet'"),
+        (with_field(low=5), "damaged"),
+        (with_field(high=1.0), "damaged"),
+        (with_field(reading="choice", values=(1, 1)), "damaged"),
+    ],
+)
+def test_a_file_of_the_wrong_shape_is_refused_even_with_a_right_checksum(tmp_path, change, cause):
+    document = json.loads(STORED_KUHN.read_text())
+    (tmp_path / "p").write_text(json.dumps(document | policy_file.as_json(change(policy_file.from_json(document)))))
+    with pytest.raises(simcards.InputError, match=cause):
+        simcards.simulate(**KUHN, bots=f"learned:{tmp_path / 'p'}", deals=1)
+
+
+@pytest.mark.slow
+def test_a_file_that_is_replaced_between_two_calls_is_read_again(tmp_path, kuhn_policy):
+    def means(path):
+        return simcards.simulate(**KUHN, bots=[f"learned:{path}", "random"], deals=500).seats["mean"].to_list()
+
+    found = []
+    for stored in (STORED_KUHN, kuhn_policy):
+        (tmp_path / "p").write_bytes(stored.read_bytes())
+        found.append(means(tmp_path / "p"))
+    assert means(STORED_KUHN) == found[0] != found[1] == means(kuhn_policy)

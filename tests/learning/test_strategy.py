@@ -10,19 +10,18 @@ import simcards
 from simcards.catalog.referee import Referee
 from simcards.catalog.setup import make_setup
 from simcards.commands.request import plugins_of
-from simcards.learning import library
-from simcards.learning.policy import tips
-from simcards.learning.policy.circumstances import ENDLESS
-from simcards.learning.policy.sight import SHOWN, Scene, Sight, Watched
-from simcards.learning.resources import Resources, subject_of
-from simcards.learning.suits import suits_are_idle
-from simcards.learning.survey import sight_of
-from simcards.learning.tip_lists import TipList, phrasebooks_of
+from simcards.learning import library, tips
+from simcards.learning.policy.observation import SHOWN, DecisionSpec, FeatureSpec, FieldSpec
+from simcards.learning.resources import Resources, training_setup
+from simcards.learning.survey import feature_spec_of
+from simcards.learning.tip_phrases import ENDLESS, suits_are_idle
+from simcards.learning.tips import TipList, phrasebooks_of
 from simcards.scheduler.logs import logged_games
 
 BIDDERS, EXAMPLES = ROOT / "tests" / "plugins" / "bidders.py", ROOT / "examples"
 
 
+@pytest.mark.slow
 def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
     found = cli("strategy", "hearts", "--deals", 2000, "--json").json
     assert 1 <= len(found["tips"]) <= 8
@@ -33,12 +32,14 @@ def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
     assert all(tip["worth"]["mean"] > 0 for tip in found["tips"])
 
 
+@pytest.mark.slow
 def test_a_planted_tip_is_found_with_its_worth():
     (tip,) = simcards.strategy("planted", plugin=TOYS, deals=4000).tips.rows(named=True)
     assert tip["text"] in ("Call: choose bold.", "Call: avoid plain.")
     assert tip["low"] < 1 < tip["high"]
 
 
+@pytest.mark.slow
 def test_it_says_so_when_no_list_helps():
     found = simcards.strategy("idle", plugin=TOYS, deals=500)
     assert "No short list of tips was found to help. Nor does learned" in str(found)
@@ -46,38 +47,39 @@ def test_it_says_so_when_no_list_helps():
 
 
 def test_a_tip_plays_as_it_reads():
-    subject = subject_of(make_setup("hearts"))
-    sight = library.usual_policy(subject, Resources()).sight
+    setup = training_setup(make_setup("hearts"))
+    feature_spec = library.usual_policy(setup, Resources()).feature_spec
     tip = tips.Tip(0, tips.Wish(trait=0, way=tips.MOST), tips.Condition(0, 2, 2))
-    listed = TipList(subject, sight, (tip,))
+    listed = TipList(setup, feature_spec, (tip,))
     assert listed.sentences == ["When you cannot follow suit, play the highest card."]
 
-    with library.lending({(subject, "tips"): listed}):
-        deals = [deal for (deal,) in logged_games(subject.with_bots("tips"), 0, 40)]
+    with library.lending({(setup, "tips"): listed}):
+        deals = [deal for (deal,) in logged_games(setup.with_bots("tips"), 0, 40)]
     highest = {True: [], False: []}
     for deal in deals:
-        referee = Referee(subject.new_game())
+        referee = Referee(setup.new_game())
         referee.start(deal)
         for move in deal.moves:
-            game, rank = referee.game, subject.pack.rank_of
+            game, rank = referee.game, setup.pack.rank_of
             is_void = game.laid > 0 and not game.hands[game.turn] & game.led
-            highest[is_void].append(rank(move.bit) == rank(subject.pack.highest_rank(referee.legal())))
+            highest[is_void].append(rank(move.bit) == rank(setup.pack.highest_rank(referee.legal())))
             referee.play(move)
     assert all(highest[True])
     assert np.mean(highest[False]) < 0.6
 
 
 @pytest.mark.parametrize("game", ["bugami", "gooseberry", "nogas", "spades", "euchre", "crazy-eights"])
+@pytest.mark.slow
 def test_every_phrase_makes_a_sentence(game):
-    subject = subject_of(make_setup(game))
-    books = phrasebooks_of(subject, sight_of(subject))
-    for scene, book in enumerate(books):
+    setup = training_setup(make_setup(game))
+    books = phrasebooks_of(setup, feature_spec_of(setup))
+    for kind, book in enumerate(books):
         wishes = [tips.Wish(number, tips.MOST) for number, trait in enumerate(book.traits) if trait.most]
         wishes += [tips.Wish(n, tips.SHUN, value) for n, trait in enumerate(book.traits) for value, _ in trait.values]
-        sentences = [tips.sentence(tips.Tip(scene, wish), books) for wish in wishes]
+        sentences = [tips.sentence(tips.Tip(kind, wish), books) for wish in wishes]
         for number, circumstance in enumerate(book.circumstances):
             for low, high, *_ in circumstance.cases or [(-ENDLESS, 0), (1, ENDLESS)]:
-                sentences.append(tips.sentence(tips.Tip(scene, wishes[0], tips.Condition(number, low, high)), books))
+                sentences.append(tips.sentence(tips.Tip(kind, wishes[0], tips.Condition(number, low, high)), books))
         assert not [text for text in sentences if set(text) & set("{}_") or not text[0].isupper()]
 
 
@@ -89,15 +91,16 @@ def test_every_phrase_makes_a_sentence(game):
         *((game, None, False) for game in ("mismatch", "gooseberry", "nogas", "crazy-eights")),
     ],
 )
+@pytest.mark.slow
 def test_suits_are_idle_only_where_the_rules_make_nothing_of_them(game, plugin, idle):
-    assert suits_are_idle(subject_of(make_setup(game, plugins=plugins_of({"plugin": plugin})))) == idle
+    assert suits_are_idle(training_setup(make_setup(game, plugins=plugins_of({"plugin": plugin})))) == idle
 
 
 def test_no_phrase_speaks_of_suits_that_are_idle():
-    subject = subject_of(make_setup("auction", plugins=plugins_of({"plugin": BIDDERS})))
-    board = Watched("price", SHOWN)
-    scenes = tuple(Scene(name, (board,), False, False, False, True, False, False) for name in ("play", "bid"))
-    books = phrasebooks_of(subject, Sight(2, scenes, 0, (0, 0), ()))
+    setup = training_setup(make_setup("auction", plugins=plugins_of({"plugin": BIDDERS})))
+    board = FieldSpec("price", SHOWN)
+    decisions = tuple(DecisionSpec(name, (board,), False, False, False, True, False, False) for name in ("play", "bid"))
+    books = phrasebooks_of(setup, FeatureSpec(2, decisions, 0, (0, 0), ()))
     phrases = " ".join(
         [one.amount for book in books for one in book.circumstances]
         + [one.most + one.least for book in books for one in book.traits]
@@ -107,16 +110,16 @@ def test_no_phrase_speaks_of_suits_that_are_idle():
 
 
 def test_a_tip_after_a_sure_choice_says_otherwise():
-    subject = subject_of(make_setup("spades"))
+    setup = training_setup(make_setup("spades"))
     bidding = (tips.Tip(1, tips.Wish(0, tips.SEEK, 3)), tips.Tip(1, tips.Wish(0, tips.LEAST)))
-    sentences = TipList(subject, sight_of(subject), bidding).sentences
+    sentences = TipList(setup, feature_spec_of(setup), bidding).sentences
     assert sentences == ["Bid: choose 3.", "Bid: otherwise, choose the lowest number."]
 
 
 def test_tips_on_bids_come_first_and_name_suits_in_full():
-    subject = subject_of(make_setup("bugami"))
-    sight = sight_of(subject)
-    clauses = [case[-1] for one in phrasebooks_of(subject, sight)[0].circumstances for case in one.cases]
+    setup = training_setup(make_setup("bugami"))
+    feature_spec = feature_spec_of(setup)
+    clauses = [case[-1] for one in phrasebooks_of(setup, feature_spec)[0].circumstances for case in one.cases]
     assert "your bid is not spades" in clauses
-    mixed = tuple(tips.Tip(scene, tips.Wish(trait, tips.MOST)) for scene, trait in ((0, 1), (1, 2), (0, 0), (1, 1)))
-    assert TipList(subject, sight, mixed).by_decision().tips == (mixed[1], mixed[3], mixed[0], mixed[2])
+    mixed = tuple(tips.Tip(kind, tips.Wish(trait, tips.MOST)) for kind, trait in ((0, 1), (1, 2), (0, 0), (1, 1)))
+    assert TipList(setup, feature_spec, mixed).by_decision().tips == (mixed[1], mixed[3], mixed[0], mixed[2])

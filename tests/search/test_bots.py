@@ -18,12 +18,14 @@ from simcards.stepping.bot_query import BotQuery
 
 
 @pytest.mark.parametrize(("game", "plugins"), [*((game, None) for game in GAMES), ("oh-hell", OH_HELL), ("idle", TOYS)])
+@pytest.mark.slow
 def test_the_contract(game, plugins):
     """Among much else, this swaps the hidden cards and requires the same move of every honest bot."""
     result = simcards.verify(game, plugins=plugins, deals=100)
     assert result.passed, str(result)
 
 
+@pytest.mark.slow
 def test_peek_does_depend_on_hidden_cards():
     position = simcards.replay("hearts").records[0] | {"scores": None}
     position["moves"] = position["moves"][:8]
@@ -84,6 +86,7 @@ def worlds_that_fit(game, rules, record, made, seat):
         ("nogas", 3, {"contract": "fun", "ace": "once"}),
     ],
 )
+@pytest.mark.slow
 def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
     setup, tested = make_setup(game, players=players, rules=rules), 0
     query = BotQuery(setup)
@@ -142,21 +145,35 @@ STRENGTH = [
 
 
 @pytest.mark.parametrize(("game", "rules", "searching", "simple"), STRENGTH)
+@pytest.mark.slow
 def test_strength_against_random(game, rules, searching, simple):
     assert simcards.duel(game, rules=rules, hero="heuristic", deals=30_000).edge.low > simple
-    assert simcards.duel(game, rules=rules, hero="mc:100", deals=2000).edge.mean == pytest.approx(searching, rel=0.1)
-    assert simcards.duel(game, rules=rules, hero="ismcts:100", deals=200).edge.low > 0
+    assert simcards.duel(game, rules=rules, hero="mc:100", deals=800).edge.mean == pytest.approx(searching, rel=0.1)
+    assert simcards.duel(game, rules=rules, hero="ismcts:50", deals=200).edge.low > 0
+
+
+@pytest.mark.parametrize("hero", ["mc:20", "ismcts:60", "expert:32"])
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [("hearts", {"passing": "left"}), ("spades", {}), ("euchre", {}), ("briscola", {}), ("crazy-eights", {})],
+)
+@pytest.mark.slow
+def test_a_small_search_beats_random_play_in_every_classic(game, rules, hero):
+    duel = simcards.duel(game, rules=rules, hero=hero, deals=1000 if game == "crazy-eights" else 100)
+    assert duel.edge.low > 0
 
 
 @pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry"])
+@pytest.mark.slow
 def test_even_a_small_expert_beats_the_policy_that_guides_it(game):
     assert simcards.duel(game, hero="expert:1000", field="learned", deals=200).edge.low > 0
 
 
+@pytest.mark.slow
 def test_and_in_mismatch():
     """Its interval allows for huge scores that are almost never met, and takes thousands of deals to exclude 0. The
     bar here is ten standard errors."""
-    assert simcards.duel("mismatch", hero="expert:1000", field="heuristic", deals=300).edge.mean > 3
+    assert simcards.duel("mismatch", hero="expert:256", field="heuristic", deals=300).edge.mean > 3
 
 
 @pytest.mark.parametrize(
@@ -195,6 +212,7 @@ def fun_decisions(bot):
 
 
 @pytest.mark.parametrize("base", ["random", "heuristic", "mc:3"])
+@pytest.mark.slow
 def test_habits(base):
     def opens(move, legal, table, hands):
         new = [one for one in legal if one != "stop" and all(card[1] != one[1] for card in table)]
@@ -241,6 +259,7 @@ def test_the_mute_neither_talk_nor_listen():
 
 
 @pytest.mark.parametrize("game", ["gooseberry", "collusion"])
+@pytest.mark.slow
 def test_heuristics_know_the_totals(game):
     """The same cards, near the target and far from it."""
     near, far = (

@@ -66,6 +66,7 @@ def assert_exact(story, luck):
 
 
 @pytest.mark.parametrize("story", EXACT.values(), ids=EXACT)
+@pytest.mark.slow
 def test_worlds_are_uniform_among_all_that_fit_what_was_seen(story):
     assert_exact(story, luck=0)
 
@@ -81,6 +82,7 @@ def test_knowledge_that_is_too_much_to_count_is_still_obeyed(most_states):
     assert work.any_waived
 
 
+@pytest.mark.slow
 def test_no_world_that_fits_is_ever_ruled_out():
     """Some of these stories leave the sampler knowing less than it might, but never more."""
     tested = 0
@@ -93,6 +95,7 @@ def test_no_world_that_fits_is_ever_ruled_out():
     assert tested >= 10
 
 
+@pytest.mark.slow
 def test_copies_of_a_card_cannot_be_told_apart():
     """Seat 1 is passed a card and plays one of that name. It may or may not still have one."""
     story, tested = "2 play, 2 play, 0 pass, 1 play", 0

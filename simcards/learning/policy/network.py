@@ -1,74 +1,132 @@
-"""How a policy chooses.
+"""The policy network, and how a policy chooses by it. Every kind of decision has a network of its own.
 
-The cells of a position and of a move each add a vector to the hidden units. The position's cells also add up to a
-*gate*. A move's logit is the product of the gate with those units that are above 0.
+    hidden = relu(sum of the position's embeddings + sum of the move's embeddings)
+    logit  = hidden . (sum of the position's gate embeddings + the embedding of the move's class)
+    value  = relu(sum of the position's critic embeddings) . the critic's head
+
+The first layer is that of NNUE (Nasu, 2018): sparse categorical inputs, whose 16-bit embeddings are summed. It departs
+in being summed afresh for each position, and in its output weights, which depend on the position. All of it is in
+fixed point, so every CPU makes the same moves.
 """
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 from simcards.compiler import unsafe
 from simcards.compiler import vectors as v
-from simcards.compiler.abreast import each_with
-from simcards.compiler.singly import in_each_lane
-from simcards.compiler.unsafe import for_players, given, run, struct_at
-from simcards.compiler.vectors import BYTES, SHORT, Vector
+from simcards.compiler.frontend.intrinsics import for_players, given, run, single, struct_at
+from simcards.compiler.frontend.vector_map import each_with, in_each_lane
+from simcards.compiler.frontend.vectors import BYTES, SHORT, Vector
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import luck_for
+from simcards.engine.playing import bots_view, luck_for
 from simcards.engine.policy_state import (
-    CHANCE_BITS,
     CHOICE_BYTES,
     LARGEST_CHOICE_BYTES,
     LOGIT_BITS,
-    PATIENCE,
+    MOST_MOVE_FEATURES,
+    MOST_POLICY_MOVES,
     POSITION_EFFORT,
-    WEIGHED_BYTES,
+    PROBABILITY_BITS,
+    SCORED_MOVE_BYTES,
     Choice,
     PolicyState,
-    Weighed,
+    ScoredMove,
 )
-from simcards.engine.watching import bots_view
-from simcards.learning.policy.cells import between, numbered
-from simcards.learning.policy.glance import (
+from simcards.learning.policy.features import (
+    Features,
+    between,
+    held_card_features,
+    move_class,
+    move_features,
+    position_features,
+    size_of,
+    surveys_hand,
+)
+from simcards.learning.policy.observation import (
+    DecisionSpec,
     Effect,
-    Glance,
+    FeatureSpec,
+    Observation,
     effect_of,
     no_effect,
-    no_standings,
     remembered_by,
     standings_of,
 )
-from simcards.learning.policy.move_features import move_class, move_features
-from simcards.learning.policy.plan import CRITIC, GATE, LAYERS, UNITS, Network
-from simcards.learning.policy.position_features import Features, held_card_features, position_features, surveys_hand
-from simcards.learning.policy.sight import Scene, Sight
 from simcards.model import rng
 from simcards.model.bits import count, each, lowest, shift_down
 from simcards.model.decisions import Moves
-from simcards.model.game import Game
+from simcards.model.game import Game, decision_named
+from simcards.model.roles import SITTING_OUT, name_for, pack_of
 from simcards.model.strategy import GameDefinition
+from simcards.support.errors import InputError
+
+# A row of a position's feature has an embedding for each of these. That of a move's has only the first.
+HIDDEN, GATE, CRITIC = range(3)
+LAYERS = 3
+
+
+@dataclass(frozen=True)
+class Network:
+    """A network is the index of the first embedding of each of its parts."""
+
+    spec: DecisionSpec
+    mixed: bool  # its moves are words, or are sealed, so that it may pay to be unpredictable
+    move_indices: int  # how many features a move has
+    critic_head: int
+    position: int
+    held_cards: int
+    classes: int
+    moves: int
+    own_features: int
+    end: int
+
+
+def _network(game: Game, feature_spec: FeatureSpec, spec: DecisionSpec, first: int) -> Network:
+    """Lays out a network from index `first`. Features have the same sizes in every position, so a game that is not
+    yet dealt will do."""
+    kind = decision_named(type(game), spec.decision)
+    obs = Observation(feature_spec, spec, kind, pack_of(type(game)), game, 0, 0, 0, 0, 0, (0,))
+    effect = no_effect(obs)
+    cards = held_card_features(obs, 1) if surveys_hand(spec) else ()
+    moves, own = move_features(obs, 1, effect), feature_spec.features
+    if len(own) > (room := MOST_MOVE_FEATURES - len(moves)):
+        raise InputError(f"{game.name} has {len(own)} features, and there is room for {room}.")
+    sizes = [1, LAYERS * size_of(position_features(obs)), LAYERS * size_of(cards), move_class(obs, 1, effect)[1]]
+    sizes += [size_of(moves), sum(values for _, values in own)]
+    return Network(spec, bool(kind.words) or kind.sealed, len(moves) + len(own), *accumulate(sizes, initial=first))
+
+
+def networks_for(game: Game, feature_spec: FeatureSpec) -> tuple[Network, ...]:
+    networks: list[Network] = []
+    for spec in feature_spec.decisions:
+        networks.append(_network(game, feature_spec, spec, networks[-1].end if networks else 0))
+    return tuple(networks)
+
 
 STEP_BITS = 6  # the table of powers has 2 ** STEP_BITS entries for each power of e
 POWERS_OF_E = 14  # and a move that trails by more is never made
 TOP_ODDS = 1 << 20
-STUMBLED = -1  # as a lane's `fault`
+LOWEST_LOGIT = -(1 << 62)
+FAILED = -1  # as a lane's `fault`
 
-Place = tuple[int, int]  # of a vector, in bytes: where its feature's table starts, which is a constant, and how far in
-Places = tuple[Place, ...]
+Offset = tuple[int, int]  # of an embedding, in bytes: the constant start of its feature's table, and how far in
+Offsets = tuple[Offset, ...]
 
 
-class Learner(Lane):
-    """The constants that the compiler is given along with a lane."""
+class PolicyLane(Lane):
+    """The compiler is given these constants along with a lane."""
 
-    sight: Sight
+    feature_spec: FeatureSpec
     networks: tuple[Network, ...]
     learns: bool
 
 
 @cache
 def odds_table() -> tuple[int, ...]:
-    """By how far a logit trails the best. It is made by square roots, which every machine rounds alike."""
+    """Tabulates exp(-x) for the softmax. It is made by square roots, which every machine rounds alike."""
     step = math.e
     for _ in range(STEP_BITS):
         step = math.sqrt(step)
@@ -79,203 +137,266 @@ def odds_table() -> tuple[int, ...]:
     return (*table, 0)
 
 
-def weights_at(mind: PolicyState, vector: int) -> Vector:
-    return v.read(mind.weights + BYTES[SHORT] * vector, SHORT)
+def embedding_at(state: PolicyState, index: int) -> Vector:
+    return v.read(state.weights + BYTES[SHORT] * index, SHORT)
 
 
-def sum_at(table: int, places: Places, start: Vector) -> Vector:
-    for feature, cell in places:
-        start = v.plus(start, v.read(table + cell, SHORT, feature))
+def sum_at(table: int, offsets: Offsets, start: Vector) -> Vector:
+    for feature, row in offsets:
+        start = v.plus(start, v.read(table + row, SHORT, feature))
     return start
 
 
-def vector_at(place: Place) -> int:
-    return sum(place) // BYTES[SHORT]
+def index_at(offset: Offset) -> int:
+    return sum(offset) // BYTES[SHORT]
 
 
-def weighed_at(choice: int, number: int) -> Weighed:
-    return struct_at(Weighed, choice + CHOICE_BYTES + WEIGHED_BYTES * number)
+def scored_move_at(choice: int, number: int) -> ScoredMove:
+    return struct_at(ScoredMove, choice + CHOICE_BYTES + SCORED_MOVE_BYTES * number)
 
 
-def choice_address(mind: PolicyState) -> int:
+def choice_address(state: PolicyState) -> int:
     """Each lane has a `Choice` of its own."""
-    return mind.choice + LARGEST_CHOICE_BYTES * unsafe.lane()
+    return state.choice + LARGEST_CHOICE_BYTES * unsafe.lane()
 
 
-def places_of(features: Features, first: int, vectors_a_cell: int = 1) -> Places:
-    """For features whose tables lie one after another from vector `first`."""
-    starts = numbered(tuple([(0, size) for _, size in features]), 0)
-    step = BYTES[SHORT] * vectors_a_cell
-    return tuple([(BYTES[SHORT] * first + step * start, step * cell) for start, (cell, _) in zip(starts, features)])  # noqa: B905
+def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Offsets:
+    """Finds the embeddings of features whose tables lie one after another from index `first`."""
+    offsets: Offsets = ()
+    start, step = BYTES[SHORT] * first, BYTES[SHORT] * embeddings_a_row
+    for row, rows in features:
+        offsets += ((start, step * row),)
+        start += step * rows
+    return offsets
 
 
-def layer_sum(mind: PolicyState, places: Places, layer: int, so_far: list[int], is_first: bool) -> None:
+def layer_sum(state: PolicyState, offsets: Offsets, layer: int, so_far: list[int], is_first: bool) -> None:
     start = v.filled(0, SHORT) if is_first else v.read(so_far, SHORT)
-    v.write(so_far, sum_at(mind.weights + BYTES[SHORT] * layer, places, start))
+    v.write(so_far, sum_at(state.weights + BYTES[SHORT] * layer, offsets, start))
 
 
-def add_position_cells(mind: PolicyState, places: Places, is_first: bool) -> int:
-    choice = struct_at(Choice, choice_address(mind))
-    layer_sum(mind, places, UNITS, choice.units, is_first)
-    layer_sum(mind, places, GATE, choice.gate, is_first)
-    if mind.learns:
-        layer_sum(mind, places, CRITIC, choice.critic_units, is_first)
-        noted = 0 if is_first else choice.cell_count
-        for slot, place in enumerate(places):
-            choice.cells[noted + slot] = vector_at(place)
-        choice.cell_count = noted + len(places)
+def add_position_embeddings(state: PolicyState, offsets: Offsets, is_first: bool) -> int:
+    choice = struct_at(Choice, choice_address(state))
+    layer_sum(state, offsets, HIDDEN, choice.hidden, is_first)
+    layer_sum(state, offsets, GATE, choice.gate, is_first)
+    if state.learns:
+        layer_sum(state, offsets, CRITIC, choice.critic_hidden, is_first)
+        recorded = 0 if is_first else choice.index_count
+        for slot, offset in enumerate(offsets):
+            choice.indices[recorded + slot] = index_at(offset)
+        choice.index_count = recorded + len(offsets)
     return 0
 
 
-def weigh_position(mind: PolicyState, sight: Sight, network: Network, glance: Glance) -> None:
-    scene = network.scene
-    places = places_of(position_features(glance, sight, scene), network.position, LAYERS)
-    in_each_lane(add_position_cells, mind, places, True)
-    if surveys_hand(glance.view.__class__, scene):
-        for card in each(glance.hand | glance.remembered):
-            places = places_of(held_card_features(glance, scene, card), network.held_cards, LAYERS)
-            in_each_lane(add_position_cells, mind, places, False)
-    if mind.learns:
-        choice = struct_at(Choice, mind.choice)
-        choice.value = v.dot(v.at_least(v.read(choice.critic_units, SHORT), 0), weights_at(mind, network.critic_head))
+def embed_position(state: PolicyState, network: Network, obs: Observation) -> None:
+    offsets = offsets_of(position_features(obs), network.position, LAYERS)
+    in_each_lane(add_position_embeddings, state, offsets, True)
+    if surveys_hand(obs.spec):
+        for card in each(obs.hand | obs.remembered):
+            offsets = offsets_of(held_card_features(obs, card), network.held_cards, LAYERS)
+            in_each_lane(add_position_embeddings, state, offsets, False)
+    if state.learns:
+        choice = struct_at(Choice, state.choice)
+        hidden = v.at_least(v.read(choice.critic_hidden, SHORT), 0)
+        choice.value = v.dot(hidden, embedding_at(state, network.critic_head))
 
 
-def own_features(definition: GameDefinition, glance: Glance, move: Moves) -> Features:
-    return tuple([between(one.rule(glance.view, glance.hand, move), 0, one.values - 1) for one in definition.features])
+def own_features(definition: GameDefinition, obs: Observation, move: Moves) -> Features:
+    return tuple([between(one.rule(obs.view, obs.hand, move), 0, one.values - 1) for one in definition.features])
 
 
-def try_move(mind: PolicyState, lane: Lane, game: Game, glance: Glance, scene: Scene, move: Moves) -> Effect:
-    if not lane.definition.checked or mind.imagines:
-        return effect_of(game, glance, scene, move)
-    return no_effect(glance.view, scene)
+def try_move(state: PolicyState, lane: Lane, game: Game, obs: Observation, move: Moves) -> Effect:
+    if not lane.definition.checked or state.tries_moves:
+        return effect_of(game, obs, move)
+    return no_effect(obs)
 
 
-def places_for(move: Moves, mind: PolicyState, lane: Learner, game: Game, network: Network, glance: Glance) -> Places:
-    """Of the cell of a move's class, and then of each of its other cells."""
-    scene = network.scene
-    effect = try_move(mind, lane, game, glance, scene, move)
-    places = places_of((move_class(glance, scene, move, effect),), network.classes)
-    places += places_of(move_features(glance, lane.sight, scene, move, effect), network.moves)
-    return places + places_of(own_features(lane.definition, glance, move), network.own_features)
+def move_offsets(
+    move: Moves, state: PolicyState, lane: PolicyLane, game: Game, network: Network, obs: Observation
+) -> Offsets:
+    """Finds the embedding of a move's class, and then those of its features."""
+    effect = try_move(state, lane, game, obs, move)
+    offsets = offsets_of((move_class(obs, move, effect),), network.classes)
+    offsets += offsets_of(move_features(obs, move, effect), network.moves)
+    return offsets + offsets_of(own_features(lane.definition, obs, move), network.own_features)
 
 
-def weigh_move(mind: PolicyState, is_noted: bool, number: int, move: Moves, places: Places) -> int:
-    """Gives its logit. It has `number` lower legal moves."""
-    address, table = choice_address(mind), mind.weights
+def move_logit(state: PolicyState, is_recorded: bool, number: int, move: Moves, offsets: Offsets) -> int:
+    """Gives the logit of the legal move that has `number` lower ones."""
+    address, table = choice_address(state), state.weights
     choice = struct_at(Choice, address)
-    units = v.at_least(sum_at(table, places[1:], v.read(choice.units, SHORT)), 0)
-    logit = v.dot(units, sum_at(table, places[:1], v.read(choice.gate, SHORT)))
-    if is_noted:
-        weighed = weighed_at(address, number)
-        weighed.move, weighed.logit = move, logit
-        if mind.learns:
-            v.write(weighed.units, units)
-            weighed.head = vector_at(places[0])
-            for slot, place in enumerate(places[1:]):
-                weighed.cells[slot] = vector_at(place)
+    hidden = v.at_least(sum_at(table, offsets[1:], v.read(choice.hidden, SHORT)), 0)
+    logit = v.dot(hidden, sum_at(table, offsets[:1], v.read(choice.gate, SHORT)))
+    if is_recorded:
+        scored = scored_move_at(address, number)
+        scored.move, scored.logit = move, logit
+        if state.learns:
+            v.write(scored.hidden, hidden)
+            scored.head = index_at(offsets[0])
+            for slot, offset in enumerate(offsets[1:]):
+                scored.indices[slot] = index_at(offset)
     return logit
 
 
-def weigh_each(mind: PolicyState, network: Network, is_noted: bool, described: Iterator[tuple[Moves, Places]]) -> Moves:
+def score_each(
+    state: PolicyState, network: Network, is_recorded: bool, described: Iterator[tuple[Moves, Offsets]]
+) -> Moves:
     """Gives the best move, or the lowest of several."""
-    number, best, top, chosen = 0, 0, -(1 << 62), 0
-    for move, places in described:
-        logit = weigh_move(mind, is_noted, number, move, places)
+    number = best = chosen = 0
+    top = LOWEST_LOGIT
+    for move, offsets in described:
+        logit = move_logit(state, is_recorded, number, move, offsets)
         if logit > top:
             best, top, chosen = move, logit, number
         number += 1
-    if is_noted:
-        choice = struct_at(Choice, choice_address(mind))
-        choice.moves, choice.chosen, choice.move_cell_count = number, chosen, network.move_cells
+    if is_recorded:
+        choice = struct_at(Choice, choice_address(state))
+        choice.moves, choice.chosen, choice.move_index_count = number, chosen, network.move_indices
     return best
 
 
-def best_move(mind: PolicyState, lane: Learner, game: Game, view: Game, network: Network, is_noted: bool) -> Moves:
-    """If `is_noted`, it leaves a `Choice` with the logit of each legal move, and with the best as the one chosen."""
-    glance = glance_at(mind, lane, game, view, network.scene)
-    weigh_position(mind, lane.sight, network, glance)
-    described = each_with(glance.legal, network.scene.tricks, places_for, mind, lane, game, network, glance)
-    return in_each_lane(weigh_each, mind, network, is_noted, described)
+def best_move(
+    state: PolicyState, lane: PolicyLane, game: Game, view: Game, network: Network, is_recorded: bool
+) -> Moves:
+    """Gives the move with the highest logit. If `is_recorded`, it also leaves a `Choice` with all the logits."""
+    obs = observe(state, lane, game, view, network.spec)
+    embed_position(state, network, obs)
+    described = each_with(obs.legal, network.spec.tricks, move_offsets, state, lane, game, network, obs)
+    return in_each_lane(score_each, state, network, is_recorded, described)
 
 
-def view_at(game: Game, scene: Scene) -> Game:
-    return given(bots_view(game, True), "decision", scene.decision)
+def view_at(game: Game, spec: DecisionSpec) -> Game:
+    return given(bots_view(game, True), "decision", spec.decision)
 
 
-def glance_at(mind: PolicyState, lane: Lane, game: Game, view: Game, scene: Scene) -> Glance:
-    """The only place where the true game is read: for the hand of the seat to move."""
-    hand, standings = game.hands[game.turn], no_standings(view)
-    if not lane.definition.checked or mind.imagines:
+def observe(state: PolicyState, lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
+    """This is the only place where the true game is read: for the hand of the seat to move."""
+    hand, standings = game.hands[game.turn], (0,) * view.players
+    if not lane.definition.checked or state.tries_moves:
         standings = standings_of(game, view, hand)
-    return Glance(view, hand, view.unseen(hand), remembered_by(view, hand, scene), lane.legal, lane.recent, standings)
+    constants = lane.feature_spec, spec, decision_named(view.__class__, spec.decision), pack_of(view.__class__)
+    cards = hand, view.unseen(hand), remembered_by(view, hand, spec)
+    return Observation(*constants, view, *cards, lane.legal, lane.recent, standings)
 
 
-def weigh_moves(job: Job, lane: Learner, game: Game) -> None:
-    """Notes a `Choice` with the logit of each legal move, and with the best of them as the one chosen."""
-    mind, game = (
-        given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns),
-        for_players(game, lane.sight.players),
-    )
+def forward_pass(job: Job, lane: PolicyLane, game: Game) -> None:
+    """Records a `Choice` with the logit of each legal move, and with the best of them as the one chosen."""
+    state = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
+    game = for_players(game, lane.feature_spec.players)
     for number, network in enumerate(lane.networks):
-        if game.decision == network.scene.decision:
-            best_move(mind, lane, game, view_at(game, network.scene), network, True)
-            mind.effort += POSITION_EFFORT + count(lane.legal)
-            struct_at(Choice, mind.choice).scene = number
+        if game.decision == network.spec.decision:
+            best_move(state, lane, game, view_at(game, network.spec), network, True)
+            state.effort += POSITION_EFFORT + count(lane.legal)
+            struct_at(Choice, state.choice).kind = number
 
 
-def with_care(routine: object, job: Job, lane: Lane, game: Game) -> None:
+def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None:
     """A plugin's rules may fail on a copy without the hidden cards. The routine is then run without trying moves."""
-    mind = struct_at(PolicyState, lane.policy_state)
-    mind.imagines, lane.failed = True, 0
+    state = struct_at(PolicyState, lane.policy_state)
+    state.tries_moves, lane.failed = True, 0
     run(routine, job, lane, game)  # type: ignore[arg-type]
     if lane.definition.checked and lane.failed:
-        mind.imagines, lane.failed = False, 0
+        state.tries_moves, lane.failed = False, 0
         run(routine, job, lane, game)  # type: ignore[arg-type]
         if lane.failed:
-            mind.failed_check, lane.fault = lane.failed, STUMBLED
+            state.failed_check, lane.fault = lane.failed, FAILED
 
 
 def find_odds(address: int) -> int:
-    """Leaves each move's odds against the best in its `chance`, and gives their sum."""
+    """Leaves each move's odds against the best in its `probability`, and gives their sum."""
     choice = struct_at(Choice, address)
-    top, total = weighed_at(address, choice.chosen).logit, 0
+    top, total = scored_move_at(address, choice.chosen).logit, 0
     for number in range(choice.moves):
-        weighed = weighed_at(address, number)
-        weighed.chance = odds_table()[min(top - weighed.logit >> LOGIT_BITS - STEP_BITS, len(odds_table()) - 1)]
-        total += weighed.chance
+        scored = scored_move_at(address, number)
+        scored.probability = odds_table()[min(top - scored.logit >> LOGIT_BITS - STEP_BITS, len(odds_table()) - 1)]
+        total += scored.probability
     return total
 
 
-def choose_by_chance(address: int, luck: int) -> None:
+def sample_move(address: int, random_bits: int) -> None:
+    """Chooses a move from the softmax of the logits, and leaves each move its probability."""
     choice, total = struct_at(Choice, address), find_odds(address)
-    point, inverse, chosen = shift_down(luck, 32) * total >> 32, (1 << 32 + CHANCE_BITS) // total, 0
+    threshold = shift_down(random_bits, 32) * total >> 32  # uniform below the total, from the top 32 random bits
+    inverse, chosen = (1 << 32 + PROBABILITY_BITS) // total, 0
     for number in range(choice.moves):
-        weighed = weighed_at(address, number)
-        point -= weighed.chance
-        chosen += point >= 0
-        weighed.chance = weighed.chance * inverse >> 32
+        scored = scored_move_at(address, number)
+        threshold -= scored.probability
+        chosen += threshold >= 0
+        scored.probability = scored.probability * inverse >> 32
     choice.chosen = chosen
 
 
-def is_mixed(lane: Learner, scene: int) -> bool:
-    return any(scene == number for number, network in enumerate(lane.networks) if network.mixed)
+def is_mixed(lane: PolicyLane, kind: int) -> bool:
+    return any(kind == number for number, network in enumerate(lane.networks) if network.mixed)
 
 
-def choose_by_policy(job: Job, lane: Learner, game: Game) -> None:
-    """Leaves its move in `lane.move`."""
-    mind = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
-    if lane.moves >= PATIENCE:
+def choose_by_policy(job: Job, lane: PolicyLane, game: Game) -> None:
+    """Leaves the policy's move in `lane.move`."""
+    state = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
+    if lane.moves >= MOST_POLICY_MOVES:
         lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
         return
-    with_care(weigh_moves, job, lane, game)
+    run_with_fallback(forward_pass, job, lane, game)
     if lane.definition.checked and lane.failed:
         lane.move = lowest(lane.legal)
         return
-    address = mind.choice
+    address = state.choice
     choice = struct_at(Choice, address)
-    if mind.learns or (mind.mixes and is_mixed(lane, choice.scene)):
-        choose_by_chance(address, luck_for(lane, game, lane.moves))
-    lane.move = weighed_at(address, choice.chosen).move
-    if mind.learns:
-        choice.seat, choice.earlier = game.turn, mind.latest
-        mind.latest, mind.choice = address, address + CHOICE_BYTES + WEIGHED_BYTES * choice.moves
+    if state.learns or (state.mixes and is_mixed(lane, choice.kind)):
+        sample_move(address, luck_for(lane, game, lane.moves))
+    lane.move = scored_move_at(address, choice.chosen).move
+    if state.learns:
+        choice.seat, choice.earlier = game.turn, state.latest
+        state.latest, state.choice = address, address + CHOICE_BYTES + SCORED_MOVE_BYTES * choice.moves
+
+
+# Choosing in SIMD lanes, for many games at once.
+
+EMPTY_BEFORE_A_LEAD = ("trick", "led", "top")
+MOST_PLACES = 4  # with more, compiling for each takes longer than most runs save
+
+
+def sampled_move(state: PolicyState, random_bits: int) -> Moves:
+    address = choice_address(state)
+    sample_move(address, random_bits)
+    return scored_move_at(address, struct_at(Choice, address).chosen).move
+
+
+def after_laying(view: Game, cards: int) -> Game:
+    """Gives the view, with the compiler told how many cards of the trick have been laid."""
+    for name in () if cards else EMPTY_BEFORE_A_LEAD:
+        view = given(view, name, 0)
+    return given(view, "laid", cards)
+
+
+def gains_by_place(game: Game, spec: DecisionSpec) -> bool:
+    """Says whether to compile for each place in a trick, where much of trying a move folds away. That pays only
+    while the lanes are in step, which they are not if seats sit out."""
+    is_in_step = spec.tricks and spec.decision == "play" and not name_for(game.__class__, SITTING_OUT)
+    return is_in_step and game.players <= MOST_PLACES
+
+
+def best_in_lanes(state: PolicyState, lane: PolicyLane, game: Game, network: Network) -> Moves:
+    view = view_at(game, network.spec)
+    if not gains_by_place(game, network.spec):
+        return best_move(state, lane, game, view, network, network.mixed)
+    best = 0
+    for cards in game.seats:
+        if game.laid == cards:  # type: ignore[attr-defined]
+            best = best_move(state, lane, game, after_laying(view, cards), network, network.mixed)
+    return best
+
+
+def choose_in_lanes(job: Job, lane: PolicyLane, game: Game) -> None:
+    """Does what `choose_by_policy` does, for a built-in game and a policy that is not learning."""
+    state = given(single(struct_at(PolicyState, job.policy), job.policy), "learns", False)
+    game = for_players(game, lane.feature_spec.players)
+    if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
+        lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
+    elif lane.asks_policy:
+        for network in lane.networks:
+            if game.decision == network.spec.decision:
+                lane.move = best_in_lanes(state, lane, game, network)
+                if network.mixed and state.mixes:
+                    lane.move = in_each_lane(sampled_move, state, luck_for(lane, game, lane.moves))
+    lane.asks_policy = False

@@ -1,0 +1,188 @@
+"""What a policy or a list of tips gets to see: the *feature spec* of a set-up, and the *observation* of one position.
+
+A move is tried on a copy of the public fields in which nobody else holds a card, so it can give no secret away.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simcards.compiler.frontend.intrinsics import given, sketch, slot_of
+from simcards.model.cards import Cards
+from simcards.model.decisions import Decision, Moves, Seat
+from simcards.model.fields import layout
+from simcards.model.game import Game
+from simcards.model.packs import Pack
+from simcards.model.places import HiddenCards, known_to
+from simcards.model.tricks import TrickGame
+
+# How a public field is read.
+NUMBER = "number"
+CHOICE = "choice"  # one of a few `values`, such as words
+SEAT, SEATS = "seat", "seats"  # counted from the seat to move
+LIVE = "live"  # cards that may still be played, such as trumps
+SHOWN = "shown"  # a few cards, such as one that is turned up
+GATHERED = "gathered"  # cards that have been played, such as those taken
+READINGS = (NUMBER, CHOICE, SEAT, SEATS, LIVE, SHOWN, GATHERED)
+
+
+@dataclass(frozen=True)
+class FieldSpec:
+    """A field spec names a public field, and one way to read it."""
+
+    name: str
+    reading: str
+    by_seat: bool = False
+    place: int = -1  # in a `row`, or -1
+    low: int = 0  # numbers beyond these two count as they do
+    high: int = 0
+    values: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class DecisionSpec:
+    """A decision spec says what there is to see at one kind of decision."""
+
+    decision: str
+    fields: tuple[FieldSpec, ...]
+    tricks: bool  # tricks are being played
+    odd_tricks: bool  # and they go by some other rule than to the highest trump or card of the suit led
+    tricks_score: bool  # and how many a seat takes has a part in its score
+    shedding: bool  # cards are played outside tricks, so that hands differ in size
+    stock: bool  # the undealt cards vary in number
+    remembers: bool  # a seat may know where cards are that it cannot see
+
+    def read_as(self, reading: str) -> tuple[FieldSpec, ...]:
+        return tuple(field for field in self.fields if field.reading == reading)
+
+
+@dataclass(frozen=True)
+class FeatureSpec:
+    """A feature spec says what a policy looks at in one set-up. `survey` makes it, and it is stored with the policy."""
+
+    players: int
+    decisions: tuple[DecisionSpec, ...]  # for each kind of decision that is not left to chance
+    score_shift: int  # scores are halved so often before they are told apart
+    total_range: tuple[int, int]  # of the totals in a match; (0, 0) for single deals
+    features: tuple[tuple[str, int], ...]  # the game's own, with their numbers of values
+
+
+MOST_MARKS = 3
+MOST_RIVALS = 3  # whose tricks are set beside a seat's own
+
+
+class Observation(NamedTuple):
+    """An observation is what the seat to move sees."""
+
+    feature_spec: FeatureSpec  # these four are constants
+    spec: DecisionSpec
+    kind: Decision
+    pack: Pack
+    view: Game
+    hand: Cards
+    unseen: Cards
+    remembered: Cards  # those of the unseen cards whose place it knows
+    legal: Moves
+    recent: int  # see `noting_word`
+    standings: tuple[int, ...]  # each seat's score if the deal ended now, from its own on; more is better
+
+
+class Effect(NamedTuple):
+    """An effect is what a move would change, if any trick went to the card that is then winning."""
+
+    gain: int  # in the seat's own standing
+    takers_gain: int  # and in that of whoever takes the trick
+    taker: int  # as a `distance`, or the number of players if no trick is taken
+    next_turn: int  # as a `distance`
+    tricks: tuple[int, ...]  # those of the seat itself, and of the next few
+    marks: tuple[Cards, ...]
+
+
+def in_turn(view: Game) -> tuple[Seat, ...]:
+    """Gives all the seats, from the one to move round to the left."""
+    seats = [view.turn + steps for steps in range(view.players)]
+    return tuple([seat - view.players if seat >= view.players else seat for seat in seats])
+
+
+def distance(view: Game, seat: Seat) -> int:
+    """Counts the steps to the left from the seat to move. Anything but a seat is as far as there are players."""
+    if not 0 <= seat < view.players:
+        return view.players
+    return seat - view.turn + (view.players if seat < view.turn else 0)
+
+
+def value_of(game: Game, field: FieldSpec, seat: Seat) -> int:
+    held = getattr(game, field.name)
+    if field.by_seat:
+        return slot_of(held[seat])
+    return slot_of(held[field.place] if field.place >= 0 else held)
+
+
+def marks_of(game: Game, obs: Observation) -> tuple[Cards, ...]:
+    """Gives the values, for the seat to move, of the fields that *mark* cards, as trumps do."""
+    return tuple([value_of(game, field, obs.view.turn) for field in obs.spec.read_as(LIVE)[:MOST_MARKS]])
+
+
+def tricks_along(game: Game, view: Game) -> tuple[int, ...]:
+    return tuple([game.tricks[seat] for seat in in_turn(view)[: MOST_RIVALS + 1]])
+
+
+def remembered_by(view: Game, hand: Cards, spec: DecisionSpec) -> Cards:
+    if spec.remembers and issubclass(view.__class__, HiddenCards):
+        return known_to(view._unblinded, view.turn) & view.unseen(hand)
+    return 0
+
+
+def public_copy(game: Game, view: Game, hand: Cards) -> Game:
+    """Makes a copy of the view that can be played on. `game` gives only its shape."""
+    copy = given(given(sketch(game), "watching", False), "recording", False)
+    for name, spec in layout(view.__class__).fields.items():
+        hidden = spec.secret or spec.talk or name == "luck"
+        if spec.size is None:
+            setattr(copy, name, 0 if hidden else getattr(view, name))
+        else:
+            for place in view.seats if spec.by_seat else range(spec.size):
+                getattr(copy, name)[place] = 0 if hidden else getattr(view, name)[place]
+    for seat in view.seats:
+        copy.hands[seat] = hand if seat == view.turn else 0
+    return copy
+
+
+def signed_score(game: Game, seat: Seat) -> int:
+    return -game.score(seat) if game.low_wins else game.score(seat)
+
+
+def standings_of(game: Game, view: Game, hand: Cards) -> tuple[int, ...]:
+    copy = public_copy(game, view, hand)
+    copy.tally()
+    return tuple([signed_score(copy, seat) for seat in in_turn(view)])
+
+
+def no_effect(obs: Observation) -> Effect:
+    return Effect(0, 0, obs.view.players, 0, tricks_along(obs.view, obs.view), marks_of(obs.view, obs))
+
+
+def effect_of(game: Game, obs: Observation, move: Moves) -> Effect:
+    view, spec = obs.view, obs.spec
+    after = public_copy(game, view, obs.hand)
+    after.play(move)
+    next_turn, taker = after.turn, view.players
+    if spec.tricks and issubclass(view.__class__, TrickGame):
+        taker = finish_trick(after, view)  # type: ignore[arg-type]
+    after.tally()
+    gain = signed_score(after, view.turn) - obs.standings[0]
+    takers_gain = 0
+    if spec.tricks and taker < view.players:
+        takers_gain = signed_score(after, taker) - obs.standings[min(distance(view, taker), view.players - 1)]
+    marks = marks_of(after, obs)
+    return Effect(gain, takers_gain, distance(view, taker), distance(view, next_turn), tricks_along(after, view), marks)
+
+
+def finish_trick(after: TrickGame, view: TrickGame) -> Seat:
+    """Gives an unfinished trick to the card that is winning. Says who took a trick, or gives the number of players."""
+    if after.laid > 0 and after.tricks_done == view.tricks_done:
+        after.give_trick(after.taker)
+    taker = view.players
+    for seat in view.seats:
+        if after.tricks[seat] != view.tricks[seat]:
+            taker = seat
+    return taker

@@ -1,0 +1,95 @@
+"""A trained policy, and the machine code that plays by it. The engine calls that code by address."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.catalog import registry
+from simcards.catalog.setup import Setup
+from simcards.compiler import native
+from simcards.compiler.backend.simd import Lanes
+from simcards.compiler.frontend.context import Alarm
+from simcards.compiler.frontend.vectors import LENGTH
+from simcards.engine import parts
+from simcards.engine.job import LANE
+from simcards.engine.kernel import Kernel, Routine
+from simcards.engine.policy_state import PolicyBuffers
+from simcards.learning.policy.network import Network, choose_by_policy, choose_in_lanes, forward_pass, networks_for
+from simcards.learning.policy.observation import FeatureSpec
+from simcards.learning.resources import training_setup
+from simcards.support.arrays import aligned_zeros
+
+Rules = tuple[Callable[..., None], ...]
+
+
+def _recoverable_alarm(lanes: Lanes) -> Alarm:
+    _, lane, _, _ = lanes.function.args
+    return Alarm(lanes.address(lane, LANE.failed), culprits=lanes.address(lane, LANE.failure_mark))
+
+
+@lru_cache(maxsize=64)
+def networks_of(setup: Setup, feature_spec: FeatureSpec) -> tuple[Network, ...]:
+    return networks_for(setup.new_game(), feature_spec)
+
+
+def weights_shape(setup: Setup, feature_spec: FeatureSpec) -> tuple[int, int]:
+    """Gives the number of embeddings, and the length of each."""
+    return max((network.end for network in networks_of(setup, feature_spec)), default=0), LENGTH
+
+
+def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key: object) -> Kernel:
+    """Compiles or loads some routines, for the path that `setup.lanes` says. `key` must determine the constants.
+
+    On the scalar path, the first routine is the one for `run_with_fallback`, so its run-time checks stop no game.
+    """
+    routines = [Routine(rule, constants, repr(key)) for rule in rules]
+    if not setup.lanes:
+        routines[0] = replace(routines[0], alarm=_recoverable_alarm)
+    target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
+    with registry.blaming(setup.plugins):
+        return parts.kernel(registry.bare(setup.definition), parts.Part(tuple(routines)), target)
+
+
+@lru_cache(maxsize=64)
+def policy_kernel(setup: Setup, feature_spec: FeatureSpec, training_rules: Rules = ()) -> Kernel:
+    """With `training_rules`, the code records all its choices."""
+    rules = (choose_in_lanes,) if setup.lanes else (forward_pass, choose_by_policy, *training_rules)
+    networks = networks_of(setup, feature_spec)
+    constants = {"feature_spec": feature_spec, "networks": networks, "learns": bool(training_rules)}
+    return load_kernel(setup, rules, constants, key=constants)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    feature_spec: FeatureSpec
+    weights: bytes  # int16s, the low byte first
+    mixes: bool  # see `PolicyState`
+    deals: int  # that it was trained on
+
+    @cached_property
+    def embeddings(self) -> NDArray[np.int16]:
+        stored = np.frombuffer(self.weights, dtype="<i2").reshape(-1, LENGTH)
+        embeddings = aligned_zeros(stored.shape, np.int16)
+        embeddings[:] = stored
+        return embeddings
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.feature_spec, self.mixes)).encode() + self.weights).hexdigest()
+
+    def buffers(self, setup: Setup) -> PolicyBuffers:
+        plain = replace(training_setup(setup), lanes=setup.lanes)
+        if self.embeddings.shape != weights_shape(plain, self.feature_spec):
+            raise AssertionError("the policy does not fit the game, so compiled code would read beyond its weights")
+        kernel, routine = policy_kernel(plain, self.feature_spec), choose_in_lanes if setup.lanes else choose_by_policy
+        buffers = PolicyBuffers.running(kernel, routine, self.embeddings, choices=kernel.width)
+        buffers.set(mixes=self.mixes)
+        return buffers
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster is not sent the `embeddings`, which are a copy."""
+        return Policy, (self.feature_spec, self.weights, self.mixes, self.deals)
