@@ -115,16 +115,13 @@ def _related(obs: Observation, card: Cards, relation: str) -> Cards:
     return next_ranks(obs.pack, card) if relation == "next_ranks" else getattr(obs.pack, relation)(card)
 
 
-def _cards_in(obs: Observation, where: str) -> Cards:
-    return obs.view.trick if where == "trick" else getattr(obs, where)  # type: ignore[attr-defined]
-
-
 def _counted(where: str, relation: str, obs: Observation, card: Cards, effect: Effect) -> int:
-    return _if_suited(obs, card, count(_cards_in(obs, where) & _related(obs, card, relation)))
+    cards = getattr(obs.view if where == "trick" else obs, where)
+    return _if_suited(obs, card, count(cards & _related(obs, card, relation)))
 
 
-def _has_none(where: str, relation: str, obs: Observation, card: Cards, effect: Effect) -> int:
-    return _if_suited(obs, card, not _cards_in(obs, where) & _related(obs, card, relation))
+def _tops_the_unseen(obs: Observation, card: Cards, effect: Effect) -> int:
+    return _if_suited(obs, card, not obs.unseen & obs.pack.above(card))
 
 
 def _reach(obs: Observation, card: Cards, effect: Effect) -> int:
@@ -163,7 +160,7 @@ def _of_any_card(game: Game, spec: DecisionSpec) -> Iterator[Trait]:
     for suit in pack.suits:
         name = pack.suit_name(suit)
         yield Trait(partial(_among, suit), f"a card in {name}", f"a card that is not in {name}", of_suits=True)
-    for cards in filter(None, [pack.extras & game.cards]):
+    if cards := pack.extras & game.cards:
         names = " or ".join(dict.fromkeys(pack.names(cards)))
         yield Trait(partial(_among, cards), names, f"a card other than {names}")
     yield Trait(partial(_among, STOP), STOP_PHRASE, "a card rather than stop")
@@ -177,9 +174,7 @@ def _of_any_card(game: Game, spec: DecisionSpec) -> Iterator[Trait]:
     yield _counting("unseen", "above", "the card with the {} unseen cards above it in its suit")
     yield _counting("unseen", "below", "the card with the {} unseen cards below it in its suit")
     yield _counting("hand", "same_rank", "a card of the rank that you hold {} of")
-    yield Trait(
-        partial(_has_none, "unseen", "above"), "a card that tops all the unseen ones of its suit", of_suits=True
-    )
+    yield Trait(_tops_the_unseen, "a card that tops all the unseen ones of its suit", of_suits=True)
 
 
 def _in_tricks(game: Game, spec: DecisionSpec) -> Iterator[Trait]:

@@ -76,7 +76,7 @@ class Examples:
             self.regrets[row, : len(logits)] = np.minimum(logits.max() - logits, MOST_REGRET)
         self.wishes = [wish for wish in self._wishes() if (self._narrowed(self.legal, wish) != self.legal).any()]
         self.occasions = self._occasions()
-        self._when = np.array([self._applies(Tip(kind, Wish(0, 0), *pair)) for pair in self.occasions], dtype=float)
+        self._when = np.array([self._holds(*pair) for pair in self.occasions], dtype=float)
         self._credit = np.array([WORDINESS[sum(one != ALWAYS for one in pair)] for pair in self.occasions])
 
     def _wishes(self) -> Iterator[Wish]:
@@ -92,12 +92,12 @@ class Examples:
                 for cut in sorted({int(values[len(values) * percent // 100]) for percent in CUTS}):
                     yield from (Condition(number, -ENDLESS, cut), Condition(number, cut + 1, ENDLESS))
 
-    def _holds(self, condition: Condition) -> Truths:
-        values = self.circumstances[:, condition.circumstance]
-        return (condition.low <= values) & (values <= condition.high)
-
-    def _applies(self, tip: Tip) -> Truths:
-        return self._holds(tip.first) & self._holds(tip.second)
+    def _holds(self, *conditions: Condition) -> Truths:
+        holds = np.ones(len(self.legal), dtype=bool)
+        for number, low, high in conditions:
+            values = self.circumstances[:, number]
+            holds &= (low <= values) & (values <= high)
+        return holds
 
     def _occasions(self) -> list[tuple[Condition, Condition]]:
         """Lists the ways to have no condition, one or two. Of those that pick the same positions, the simplest is
@@ -105,10 +105,10 @@ class Examples:
         singles = [one for one in self._conditions() if not self._holds(one).all()]
         pairs = [pair for pair in combinations(singles, 2) if pair[0].circumstance != pair[1].circumstance]
         distinct: dict[bytes, tuple[Condition, Condition]] = {}
-        for first, second in [(ALWAYS, ALWAYS), *((one, ALWAYS) for one in singles), *pairs[:MOST_PAIRS]]:
-            holds = self._holds(first) & self._holds(second)
+        for pair in [(ALWAYS, ALWAYS), *((one, ALWAYS) for one in singles), *pairs[:MOST_PAIRS]]:
+            holds = self._holds(*pair)
             if holds.sum() * RAREST >= len(holds):
-                distinct.setdefault(holds.tobytes(), (first, second))
+                distinct.setdefault(holds.tobytes(), pair)
         return list(distinct.values())
 
     def _narrowed(self, moves: Truths, wish: Wish) -> Truths:
@@ -124,7 +124,7 @@ class Examples:
     def _followed(self, moves: Truths, tips: tuple[Tip, ...]) -> Truths:
         for tip in tips:
             if tip.kind == self.kind:
-                moves = np.where(self._applies(tip)[:, None], self._narrowed(moves, tip.wish), moves)
+                moves = np.where(self._holds(tip.first, tip.second)[:, None], self._narrowed(moves, tip.wish), moves)
         return moves
 
     def _regret(self, moves: Truths) -> Int64s:

@@ -59,7 +59,8 @@ class TrainingRun:
 
 
 def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> list[Policy]:
-    """Few deals can be afforded among bots that search, so there it goes on from the policy of `learned`."""
+    """Trains, or asks the cache. Few deals can be afforded among bots that search, so there training goes on from
+    the policy of `learned`."""
     if is_usual:
         return library.cached_checkpoints(config, schedule.resources)
     field = config.setup.with_bots([config.against or "random"])
