@@ -1,2 +1,2 @@
 # SHIM
-from simcards.learning.training import TrainingConfig as Course
+from simcards.learning.training import TrainingConfig as Course  # noqa: F401
