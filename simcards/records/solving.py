@@ -181,7 +181,7 @@ class Tracer:
         game = self.trail.game
         unplaced = lowest(move.bit & self.partial.unplaced)
         placed = list(each(move.bit & ~self.partial.unplaced))
-        if unplaced & legal and move.decision != "play":  # it only names the card, as in calling for a partner
+        if unplaced & legal:  # it only names the card, as in calling for a partner
             yield self.partial.then(replace(move, bit=unplaced))
         for card in placed:
             if not card & game.played:
@@ -204,7 +204,8 @@ class Tracer:
         if move.bit == STOP or decision_named(self.kind, move.decision).words:
             return [self.partial.then(move)]
         game = self.trail.game
-        legal = 0 if game.over or game.decision != move.decision else self.trail.referee.legal()
+        is_due = (game.over, game.turn, game.decision) == (False, move.seat, move.decision)
+        legal = self.trail.referee.legal() if is_due and (move.decision != "play" or move.bit == UNSEEN) else 0
         return self._readings_of_unseen(move, legal) if move.bit == UNSEEN else self._readings_of_card(move, legal)
 
     def _go_on(self, partial: PartialDeal) -> RuleBrokenError | None:

@@ -252,10 +252,3 @@ REPORT = FileKind("a report", r"<!doctype html>.*default-src 'none'", (".html", 
 TABLE = FileKind("a table of simcards", r"(deal|match),score_0,|[^\n]*count,seat,bot,", (".csv",))
 POLICY = FileKind("a policy", r'\{.*"kind":\s*"simcards policy"')
 RECORD = FileKind("a game's record", r'[\[{].*"hands"\s*:')
-
-_ANY = FileKind("a file", "")  # SHIM
-replacing, save = _ANY.writing, _ANY.save  # SHIM
-
-
-def check_writable(path: PathLike, *suffixes: str) -> None:  # SHIM
-    FileKind("a file", "", suffixes).check(path)  # SHIM

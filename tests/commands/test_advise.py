@@ -95,6 +95,13 @@ def test_a_match_so_far(cli):
     assert found["position"]["fields"] == {"bags": [9, 0, 9, 0]}
 
 
+def test_a_card_is_placed_when_no_known_card_gives_anyone_the_turn():
+    found = position(
+        "nogas", hand="0=7C 8C 9C 7D 8D 9D 7H 8H", dealer=0, moves="fun KS 1:KS 2:QS 3:KH 1:QH 2:JH 3:TH 1:9H"
+    )
+    assert found["moves"][-1] == [1, "9H"]
+
+
 def test_a_seat_that_the_rules_leave_open_is_not_guessed():
     asking = {"hand": "0=7C 8C 9D TD JH QH KS AS", "dealer": 0}
     with pytest.raises(simcards.InputError, match=r"move 3 could be \d:9S or \d:9S"):

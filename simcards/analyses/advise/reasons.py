@@ -14,7 +14,7 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS
 from simcards.engine.job import MAX_MOVES
 from simcards.learning.library import policies_for
-from simcards.learning.tip_lists import TipList
+from simcards.learning.tips import TipList
 from simcards.model.bits import each
 from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game
