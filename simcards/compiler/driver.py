@@ -27,22 +27,12 @@ _DEEPEST_STACK = 12_000  # frames of Python; each early return of a rule nests t
 
 
 @dataclass(frozen=True)
-class Routine:
-    """A function of machine code. It takes addresses, and gives 0."""
-
-    name: str
-    addresses: int  # how many it takes
-    alarm: Callable[[Lanes], Alarm]
-    emit: Callable[[Context], None]  # compiles its body, usually by `call_rule`
-
-
-@dataclass(frozen=True)
 class Code:
-    """One module of LLVM IR."""
+    """One routine, as a module of LLVM IR."""
 
     text: str
     complaints: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
-    calls: tuple[str, ...]  # the routines of other modules that it needs
+    calls: tuple[str, ...]  # the other routines that it needs
 
 
 def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence[Value]) -> Value:
@@ -54,64 +44,63 @@ class _Stale(Exception):
     """A field holds a word that the code so far does not know of."""
 
 
-class Builder:
+class Builder(Program):
     """Writes routines that share what is learned about the fields, and the results of calls on constants.
 
     `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
     """
 
     def __init__(self, game_place: str | None, likely_words: Mapping[FieldName, Sequence[str]]) -> None:
-        self._program = Program(game_place)
-        self.folder = self._program.folder
+        super().__init__(game_place)
         try:
             for field, words in likely_words.items():
-                self._program.vocabulary.add(field, words)
+                self.vocabulary.add(field, words)
         except UnsupportedError as error:
             raise InputError(f"{game_place}: {error}") from None
-
-    @property
-    def last_new_word(self) -> str:
-        """The place that last stored a word other than the `likely_words`; empty if none has."""
-        return self._program.last_new_word
 
     def settle(self, attempt: Callable[[], Written], forget: Callable[[], object] = lambda: None) -> Written:
         """Runs `attempt`, which calls `write`, to a fixed point: until no field turns out to hold further words.
 
         Each time that one does, all that has ever been written is out of date, and `forget` is called.
         """
-        program = self._program
-        with _deep_stack(), without_collection(), _telling_if_slow(program):
+        with _deep_stack(), without_collection(), _telling_if_slow(self):
             for _ in range(_MAX_PASSES):
-                program.steps = 0
+                self.steps = 0
                 try:
                     written = attempt()
                     break
                 except _Stale:
                     forget()
-                    program.vocabulary.start_again()
-                    program.refusals.clear()
+                    self.vocabulary.start_again()
+                    self.refusals.clear()
             else:
-                raise InputError(f"{program.last_new_word}: this field's words are made from each other without end")
-            refusal = next(iter(program.refusals), None) or program.folder.refusal()
+                raise InputError(f"{self.last_new_word}: this field's words are made from each other without end")
+            refusal = next(iter(self.refusals), None) or self.folder.refusal()
         if refusal:
             raise InputError(refusal)
         return written
 
-    def write(self, routines: Sequence[Routine], target: Target) -> Code:
-        """Writes one module. Its text does not depend on what was written before it."""
-        program, module = self._program, ir.Module()
-        program.checks, program.last_plugin_place = {}, ""
-        for routine in routines:
-            lanes = Lanes(ir.Function(module, routine.name, routine.addresses), target)
-            context = Context(program, lanes, routine.alarm(lanes), inline)
-            with contextlib.suppress(DeadEnd):
-                routine.emit(context)
-            context.finish()
-            if program.vocabulary.stale:
-                raise _Stale
-        own = [routine.name for routine in routines]
-        calls = tuple(name for name in module.declarations if name not in own and name.isidentifier())
-        return Code(str(module), program.checks, calls)
+    def write(
+        self,
+        name: str,
+        addresses: int,
+        alarm: Callable[[Lanes], Alarm],
+        emit: Callable[[Context], None],
+        target: Target,
+    ) -> Code:
+        """Writes a *routine*: a function that takes so many addresses, and whose body `emit` compiles by `call_rule`.
+
+        Its text does not depend on what was written before it.
+        """
+        self.checks, self.last_returned = {}, None
+        lanes = Lanes(ir.Function(name, addresses), target)
+        context = Context(self, lanes, alarm(lanes), inline)
+        with contextlib.suppress(DeadEnd):
+            emit(context)
+        context.finish()
+        if self.vocabulary.stale:
+            raise _Stale
+        return Code(str(lanes.function), self.checks, tuple(filter(str.isidentifier, lanes.function.declarations)))
 
 
 @contextlib.contextmanager

@@ -1,23 +1,21 @@
 """Turns a rule of the engine into a function of machine code, and calls such functions."""
 
 import ctypes
-import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from simcards.compiler import building, native
-from simcards.compiler.building import Builder, Code
-from simcards.compiler.context import Alarm, Context
-from simcards.compiler.lanes import Lanes, Target
-from simcards.compiler.memory import Seats, Struct
-from simcards.compiler.source import place_of
-from simcards.compiler.values import Number
-from simcards.compiler.words import FieldName
+from simcards.compiler.backend import native
+from simcards.compiler.backend.simd import Lanes, Target
+from simcards.compiler.driver import Builder, Code, call_rule
+from simcards.compiler.frontend.context import Alarm, Context
+from simcards.compiler.frontend.source import place_of
+from simcards.compiler.frontend.structs import Seats, Struct
+from simcards.compiler.frontend.values import FieldName, Number
 from simcards.engine.job import Job, Lane
-from simcards.engine.settings import hold_constant, load_settings
+from simcards.engine.settings import load_settings
 from simcards.engine.settings import settings_of as settings_of
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
@@ -54,32 +52,24 @@ class Routine:
         return self.rule.__name__
 
     def write(self, builder: Builder, definition: GameDefinition, target: Target) -> Code:
-        constants = {"is_optimised": not target.is_draft, **self.constants}
-        body = partial(emit, self.rule, definition, constants, plain=self.plain)
-        return builder.write([building.Routine(self.name, ADDRESSES, self.alarm, body)], target)
+        return builder.write(self.name, ADDRESSES, self.alarm, partial(self._emit, definition), target)
 
-
-def emit(
-    routine: Callable[..., None],
-    definition: GameDefinition,
-    constants: Mapping[str, object],
-    context: Context,
-    plain: bool | None = None,
-) -> None:
-    job, lane, state, settings = context.lanes.function.args
-    game = definition.game
-    known = load_settings(context.lanes, settings, game)
-    fewest, most = min(game.player_counts), max(game.player_counts)
-    players = most if fewest == most else known["players"]
-    assert isinstance(players, int | Number)
-    seats = Seats(fewest, most, players)
-    known |= {"players": players, "seats": seats, "__class__": game}
-    structs = [
-        Struct(Job, job, seats, uniform=True, known={} if plain is None else {"plain": plain}),
-        Struct(Lane, lane, seats, known={"definition": definition, **constants}),
-        Struct(game, state, seats, known=known, limits=_LIMITS if definition.hints_hold else {}),
-    ]
-    building.call_rule(context, routine, structs)
+    def _emit(self, definition: GameDefinition, context: Context) -> None:
+        job, lane, state, settings = context.lanes.function.args
+        game = definition.game
+        known = load_settings(context.lanes, settings, game)
+        fewest, most = min(game.player_counts), max(game.player_counts)
+        players = most if fewest == most else known["players"]
+        assert isinstance(players, int | Number)
+        seats = Seats(fewest, most, players)
+        known |= {"players": players, "seats": seats, "__class__": game}
+        constants = {"definition": definition, "is_optimised": not context.lanes.target.is_draft, **self.constants}
+        structs = [
+            Struct(Job, job, seats, uniform=True, known={} if self.plain is None else {"plain": self.plain}),
+            Struct(Lane, lane, seats, known=constants),
+            Struct(game, state, seats, known=known, limits=_LIMITS if definition.hints_hold else {}),
+        ]
+        call_rule(context, self.rule, structs)
 
 
 def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
@@ -91,14 +81,6 @@ def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
 
 def builder_for(definition: GameDefinition) -> Builder:
     return Builder(None if definition.built_in else place_of(definition.game), _likely_words(definition.game))
-
-
-def build(definition: GameDefinition, routines: Sequence[building.Routine], target: Target) -> Code:  # SHIM
-    """One module that stands by itself."""
-    builder = builder_for(definition)
-    code = builder.settle(lambda: builder.write(routines, target))
-    hold_constant(definition.game, builder.folder)
-    return code
 
 
 @dataclass(frozen=True)
@@ -125,21 +107,3 @@ class Kernel:
 
 def linked(library: native.Library, width: int, names: Iterable[str]) -> Kernel:
     return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})
-
-
-def load(  # SHIM
-    definition: GameDefinition, title: str, target: Target, names: Sequence[str], code: Callable[[], Code], key: object
-) -> Kernel:
-    """From the cache, or else by compiling `code()`. For a built-in edition, `key` must say all that it depends on."""
-
-    @cache
-    def text_and_notes() -> tuple[str, dict[int, str]]:
-        generated = code()
-        return generated.text, generated.complaints
-
-    if not definition.built_in:  # whatever a plugin imports or computes, this text says all that its code will do
-        key = hashlib.sha256(repr(text_and_notes()).encode()).hexdigest()
-    library = native.load(
-        repr((title, key, target)), definition.game.name, tuple(names), text_and_notes, target.is_draft
-    )
-    return linked(library, target.width, names)

@@ -173,16 +173,16 @@ def _built_in_key(definition: GameDefinition, routine: Routine) -> str:
 @lru_cache(maxsize=256)
 def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
     texts = {} if definition.built_in else texts_of(definition, part, target)
+
+    def source(routine: Routine) -> native.Source:
+        code = texts[routine.name] if texts else _texts(definition).of_one(routine, target)
+        return code.text, code.calls
+
     objects = []
     for routine in part.routines:
         key = _digest(target, texts[routine.name].text if texts else _built_in_key(definition, routine))
-        found = native.cached(key)
-        if found is None:
-            native.announce(definition.game.name)
-            code = texts[routine.name] if texts else _texts(definition).of_one(routine, target)
-            compile_it = partial(native.compile_text, code.text, (routine.name,), code.calls, target.is_draft)
-            found = native.make(key, definition.game.name, compile_it, notes=None)
-        objects.append(found.code)
+        generate = partial(source, routine)
+        objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_draft))
     messages = {str(key): message for code in texts.values() for key, message in code.complaints.items()}
     return linked(native.link(objects, messages), target.width, [routine.name for routine in part.routines])
 

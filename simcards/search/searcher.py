@@ -56,19 +56,19 @@ def _plain_numba() -> Iterator[None]:
         vars(config).update(switches)
 
 
-def _generate(names: tuple[str, ...]) -> tuple[str, None]:
+def _generate(names: tuple[str, ...]) -> native.Source:
     with _plain_numba(), without_collection():
         from simcards.search import entry
         from simcards.search.jitting import llvm_text
 
-        return llvm_text([getattr(entry, name) for name in names]), None
+        return llvm_text([getattr(entry, name) for name in names]), ()
 
 
 @cache
 def _library(*names: str) -> tuple[dict[str, Address], native.Library]:
     """Loads these functions of entry.py."""
     key = repr((names, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
-    library = native.load(key, "the search", names, partial(_generate, names))
+    library = native.link([native.object_file(key, "the search", names, partial(_generate, names))], {})
     return {name: library.address(name) for name in names}, library
 
 

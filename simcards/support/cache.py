@@ -15,8 +15,6 @@ from simcards.support.json_types import Json
 
 ENGINE_SOURCES = ("model", "compiler", "engine", "plugin.py")
 SEARCH_SOURCES = ("model", "engine/job.py", "engine/policy_state.py", "search")
-GAME_SOURCES = (*ENGINE_SOURCES, "rulebook")  # SHIM
-TEACHING_SOURCES = (*GAME_SOURCES, "learning")  # SHIM
 
 KERNEL, POLICY = "kernel", "policy"
 

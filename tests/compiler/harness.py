@@ -39,7 +39,7 @@ def load(text, filename="rules.py"):
 class FailedCheckError(InputError):
     def __init__(self, message, case):
         super().__init__(message)
-        self.case = case  # the place among the arguments of the first that drew it
+        self.case = case  # the place among the arguments of the first that failed
 
 
 @dataclass
@@ -98,9 +98,8 @@ def compiled(rule, lanes, kind=None, lacking=(), width=None, optimised=True):
 
         if_conversion.branch(context, {}, code.truth(is_on.raw), call)
 
-    routine = driver.Routine("mapped", 4, alarm, emit)
     builder = driver.Builder("harness.py:1", likely_words={})
-    code = builder.settle(lambda: builder.write([routine], target))
+    code = builder.settle(lambda: builder.write("mapped", 4, alarm, emit, target))
     machine_code = native.compile_text(code.text, ("mapped",), is_draft=not optimised)
     return Compiled(target.width, kind, code, native.link([machine_code], {}))
 

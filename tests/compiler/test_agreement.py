@@ -55,8 +55,8 @@ def module_of(source):
     return load(f"{HEAD}{helpers}def rule(self, t):\n{textwrap.indent(body, '    ')}\n")
 
 
-def run(module, lanes):
-    return compiled(module.rule, lanes, module.State, width=8).outcomes(CASES)
+def run(module, lanes, optimised=False):
+    return compiled(module.rule, lanes, module.State, width=8, optimised=optimised).outcomes(CASES)
 
 
 def read_cases(filename):
@@ -72,7 +72,7 @@ AGREE["many returns"] = "".join(f"if t * 12 == {n}: return {n % 7}\n" for n in r
 @pytest.mark.parametrize("name", AGREE)
 def test_agrees_with_python(name, lanes):
     module = module_of(AGREE[name])
-    assert run(module, lanes) == [in_python(module.rule, case, module.State) for case in CASES]
+    assert run(module, lanes, optimised=lanes) == [in_python(module.rule, case, module.State) for case in CASES]
 
 
 @pytest.mark.parametrize("lanes", [False, True])

@@ -34,9 +34,9 @@ def python_outcomes(module):
     return outcomes, failures
 
 
-def may_complain(complaint, text):
+def may_fail(failure, text):
     """Compiled code may stop where Python goes on only at a limit that the docs state."""
-    return TOO_LARGE in str(complaint) or ("index out of range" in str(complaint) and "SQUARES[" in text)
+    return TOO_LARGE in str(failure) or ("index out of range" in str(failure) and "SQUARES[" in text)
 
 
 def check(text):
@@ -44,16 +44,16 @@ def check(text):
     outcomes, failures = python_outcomes(module)
     stopped = []
     for lanes in (False, True):
-        rule = compiled(module.rule, lanes, module.State, width=WIDTH)  # a refusal fails the test here
+        rule = compiled(module.rule, lanes, module.State, width=WIDTH, optimised=lanes)  # a refusal fails the test
         cases = list(outcomes)
         while True:
             try:
                 assert rule.outcomes(cases) == [outcomes[case] for case in cases]
                 break
-            except FailedCheckError as complaint:
-                line = text.splitlines()[int(str(complaint).split(":")[1]) - 1]
-                assert may_complain(complaint, line), (complaint, cases[complaint.case])
-                del cases[complaint.case]
+            except FailedCheckError as failure:
+                line = text.splitlines()[int(str(failure).split(":")[1]) - 1]
+                assert may_fail(failure, line), (failure, cases[failure.case])
+                del cases[failure.case]
         stopped.append(set(outcomes) - set(cases))
         for case in failures:
             with pytest.raises(FailedCheckError, match=r"^rules.py:\d+: "):
@@ -69,6 +69,7 @@ def programs(draw):
     return text
 
 
+@pytest.mark.slow
 @seed(SEED)
 @settings(
     max_examples=PROGRAMS,

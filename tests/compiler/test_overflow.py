@@ -1,4 +1,4 @@
-"""At the very edges of 64 bits, a result is Python's if it fits, and draws a complaint if it does not."""
+"""At the very edges of 64 bits, a result is Python's if it fits, and fails a run-time check if it does not."""
 
 import itertools
 
@@ -16,9 +16,9 @@ EXPRESSIONS = [
 
 @pytest.mark.parametrize("lanes", [False, True])
 @pytest.mark.parametrize("expression", EXPRESSIONS)
-def test_a_result_fits_or_draws_a_complaint(expression, lanes):
+def test_a_result_fits_or_fails_a_check(expression, lanes):
     rule = load(f"def rule(a, b):\n    return {expression}\n").rule
-    mapped, cases = compiled(rule, lanes, width=8), list(itertools.product(EDGES, EDGES))
+    mapped, cases = compiled(rule, lanes, width=8, optimised=lanes), list(itertools.product(EDGES, EDGES))
     fitting = [case for case in cases if -(2**63) <= rule(*case) < 2**63]
     assert mapped(fitting) == [rule(*case) for case in fitting]
     for case in set(cases) - set(fitting):

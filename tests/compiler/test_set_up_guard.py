@@ -54,9 +54,11 @@ def compile_score(change, read):
         struct = Struct(game, state, Seats(2, 2, 2), known=load_settings(context.lanes, settings, game))
         driver.call_rule(context, game.score, [struct, 0])
 
-    routine = driver.Routine("score", 3, lambda lanes: Alarm(*[lanes.function.args[0]] * 2), emit)
+    def alarm(lanes):
+        return Alarm(*[lanes.function.args[0]] * 2)
+
     builder = driver.Builder("rules.py:1", likely_words={})
-    builder.settle(lambda: builder.write([routine], native.target(False)))
+    builder.settle(lambda: builder.write("score", 3, alarm, emit, native.target(False)))
     hold_constant(game, builder.folder)
     return game
 
@@ -108,4 +110,3 @@ def test_a_change_that_no_sample_makes_is_refused_when_it_is_made():
     settings_of(game(2, {"stake": 6}))
     with pytest.raises(InputError, match=f"^rules.py:{CHANGE_LINE}: the game's set-up changes `PER`"):
         settings_of(game(2, {"stake": 7}))
-

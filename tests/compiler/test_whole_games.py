@@ -1,4 +1,4 @@
-"""Plugins compiled together with the engine: what set-up methods leave in `self`, words, and complaints."""
+"""Plugins compiled together with the engine: what set-up methods leave in `self`, words, and run-time checks."""
 
 from dataclasses import replace
 
@@ -99,7 +99,7 @@ def test_what_the_set_up_leaves_in_self_reaches_the_rules(set_up, lanes, players
 
 
 @pytest.mark.parametrize("lanes", [False, True])
-def test_a_complaint_names_a_deal_that_shows_it(set_up, lanes):
+def test_a_failed_check_names_a_deal_that_shows_it(set_up, lanes):
     tricks = play.play(set_up(lanes), 0, DEALS, rows=True).rows[-3].tolist()
     with pytest.raises(
         InputError, match=rf"mine.py:{line_of('12 //')}: division by zero \(in deal {tricks.index(0)}\b"
@@ -115,7 +115,7 @@ def test_a_complaint_names_a_deal_that_shows_it(set_up, lanes):
         ("nothing", "def score(", "`score` gives None"),
     ],
 )
-def test_what_cannot_be_compiled_draws_a_complaint_only_when_reached(set_up, trap, text, cause):
+def test_what_cannot_be_compiled_fails_only_when_reached(set_up, trap, text, cause):
     with pytest.raises(InputError, match=f"mine.py:{line_of(text)}: .*{cause}"):
         play.play(set_up(False, trap=trap), 0, DEALS)
 
@@ -125,6 +125,7 @@ def test_a_kind_that_depends_on_a_numeric_option_is_named_as_the_cause(set_up):
         play.play(set_up(False, trap="late", stake=7), 0, DEALS)
 
 
+@pytest.mark.slow
 def test_a_refusal_holds_on_a_second_try(tmp_path):
     helper = "\nSEEN = set()\ndef mark():\n    SEEN.add(1)\n"
     (tmp_path / "mine.py").write_text(PLUGIN.replace("return 12 //", "return mark() or 12 //") + helper)
@@ -141,6 +142,7 @@ def test_a_field_set_before_the_match_is_refused(tmp_path):
         texts_of(setup.definition, BOTS, native.target(False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["hearts", "nogas"])
 def test_our_own_games_carry_no_checks(game):
     for part in (BOTS, TREES):

@@ -71,7 +71,7 @@ def _in_parts(lanes: Lanes, part: ir.Type, value: Operand, operation: Callable[[
 
 def fill_quarters(lanes: Lanes, members: Operand) -> ir.Value:
     def fill(quarters: ir.Value) -> ir.Value:
-        return lanes.sext(lanes.icmp_unsigned("!=", quarters, quarters.type(None)), quarters.type)
+        return lanes.sext(lanes.compare("!=", quarters, quarters.type(None)), quarters.type)
 
     return _in_parts(lanes, I16, members, fill)
 
@@ -156,7 +156,7 @@ def _nth_by_sieving(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Valu
     as_bytes = ir.VectorType(I8, 8 * lanes.width)
     lower = op("<<", count_parts(lanes, I8, members), 8)
     wanted = op("*", op("+", index, op("-", 128, lower)), _BYTE_ONES)  # 128 + index - (the members in lower bytes)
-    is_here = lanes.icmp_signed("<", lanes.bitcast(wanted, as_bytes), as_bytes([-128 + 8] * as_bytes.count))
+    is_here = lanes.compare("<", lanes.bitcast(wanted, as_bytes), as_bytes([-128 + 8] * as_bytes.count))
     for bit in (1, 2, 4):
         is_odd = _parities(lanes, members, [(1 << place) - 1 for place in range(8)])
         members = op("&", members, op("^", op("^", is_odd, -1), _parities(lanes, wanted, [bit] * 8)))

@@ -9,7 +9,6 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _PURE = " memory(none) nounwind speculatable willreturn"
 _ATTRIBUTES = "noinline alignstack(64)"  # left alone, LLVM may spill vectors across two cache lines
 _UNLIKELY = 1, 99  # odds
@@ -83,10 +82,14 @@ class Phi(Value):
         return f"{self.name} = phi {self.type.text} {ways}"
 
 
-class Module:
-    def __init__(self) -> None:
-        self.functions: list[Function] = []
-        self.declarations: dict[str, str] = {}  # of functions, by name
+class Function:
+    """A module's one function. It takes addresses of memory that does not overlap, gives 0, and is never inlined."""
+
+    def __init__(self, name: str, addresses: int) -> None:
+        self.name = name
+        self.args = tuple(Value(POINTER, f"%a{number}") for number in range(addresses))
+        self.blocks: list[Block] = []
+        self.declarations: dict[str, str] = {}  # of the functions that it calls, by name
         self._globals: list[str] = []
         self._tables: dict[bytes, Value] = {}
         self._weights: dict[tuple[int, int], int] = {}
@@ -103,24 +106,10 @@ class Module:
         return f", !prof !{self._weights.setdefault(odds, len(self._weights))}"
 
     def __str__(self) -> str:
-        defined = {function.name for function in self.functions}
-        declared = (text for name, text in self.declarations.items() if name not in defined)
-        weights = (f'!{at} = !{{!"branch_weights", i32 {yes}, i32 {no}}}' for (yes, no), at in self._weights.items())
-        return "\n".join([*self._globals, *map(str, self.functions), *declared, *weights, ""])
-
-
-class Function:
-    """A function that takes addresses of memory which does not overlap, gives an int64, and is never inlined."""
-
-    def __init__(self, module: Module, name: str, addresses: int) -> None:
-        self.module, self.name = module, name
-        self.args = tuple(Value(POINTER, f"%a{number}") for number in range(addresses))
-        self.blocks: list[Block] = []
-        module.functions.append(self)
-
-    def __str__(self) -> str:
         arguments = ", ".join(f"ptr noalias {argument.name}" for argument in self.args)
-        return "\n".join([f"define i64 @{self.name}({arguments}) {_ATTRIBUTES} {{", *map(str, self.blocks), "}"])
+        body = f"define i64 @{self.name}({arguments}) {_ATTRIBUTES} {{", *map(str, self.blocks), "}"
+        weights = (f'!{at} = !{{!"branch_weights", i32 {yes}, i32 {no}}}' for (yes, no), at in self._weights.items())
+        return "\n".join([*self._globals, *body, *self.declarations.values(), *weights, ""])
 
 
 class Block:
@@ -137,17 +126,6 @@ def _cast(opcode: str) -> Callable[["IRBuilder", Value, Type], Value]:
         return value if value.type is kind else build.emit(kind, f"{opcode} {value.typed} to {kind.text}")
 
     return cast
-
-
-def _comparison(opcode: str, order: str, equality: str = "") -> Callable[["IRBuilder", str, Value, Value], Value]:
-    """Makes a method that compares. `order` and `equality` are the letters that LLVM puts before `lt` and `eq`."""
-
-    def compare(build: "IRBuilder", sign: str, left: Value, right: Value) -> Value:
-        test = (equality if sign in ("==", "!=") else order) + _COMPARISONS[sign]
-        kind = VectorType(I1, left.type.count) if left.type.count else I1
-        return build.emit(kind, f"{opcode} {test} {left.typed}, {right.name}")
-
-    return compare
 
 
 def _aligned(align: int | None) -> str:
@@ -182,8 +160,11 @@ class IRBuilder:
 
     zext, sext, trunc, bitcast = map(_cast, ("zext", "sext", "trunc", "bitcast"))
     inttoptr, sitofp, fptosi = map(_cast, ("inttoptr", "sitofp", "fptosi"))
-    icmp_signed, icmp_unsigned = _comparison("icmp", "s"), _comparison("icmp", "u")
-    fcmp_ordered = _comparison("fcmp", "o", "o")
+
+    def comparison(self, predicate: str, left: Value, right: Value) -> Value:
+        """Adds an instruction such as `icmp ult` or `fcmp ogt`."""
+        kind = VectorType(I1, left.type.count) if left.type.count else I1
+        return self.emit(kind, f"{predicate} {left.typed}, {right.name}")
 
     def phi(self, incoming: dict[Block, Value]) -> Phi:
         merged = Phi(next(iter(incoming.values())).type, f"%v{next(self._serials)}")
@@ -230,7 +211,7 @@ class IRBuilder:
 
     def call(self, callee: str | Value, returns: Type, *arguments: Value, is_pure: bool = False) -> Value:
         """Calls a function by its name or its address. LLVM may move or drop a call of one that `is_pure`."""
-        declarations = self.function.module.declarations
+        declarations = self.function.declarations
         if isinstance(callee, str) and callee not in declarations:
             kinds = ", ".join(argument.type.text for argument in arguments)
             declarations[callee] = f"declare {returns.text} @{callee}({kinds}){_PURE * is_pure}"
@@ -245,7 +226,7 @@ class IRBuilder:
         self.terminate(f"br label %{target.name}")
 
     def cbranch(self, condition: Value, then: Block, otherwise: Block, odds: tuple[int, int] | None = None) -> None:
-        weights = self.function.module.weights(odds) if odds else ""
+        weights = self.function.weights(odds) if odds else ""
         self.terminate(f"br {condition.typed}, label %{then.name}, label %{otherwise.name}{weights}")
 
     def ret(self) -> None:

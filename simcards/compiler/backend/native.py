@@ -1,6 +1,5 @@
 """Chooses a target for this CPU, and turns LLVM IR into loaded machine code, by way of the cache."""
 
-import json
 import logging
 import math
 import os
@@ -12,7 +11,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple, cast
+from typing import TypeAlias
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -21,7 +20,8 @@ from simcards.compiler.backend import avx2
 from simcards.compiler.backend.simd import Target
 from simcards.support import cache as disk
 from simcards.support.errors import InputError, unknown
-from simcards.support.json_types import Json
+
+Source: TypeAlias = tuple[str, Container[str]]  # LLVM IR, and the functions of other modules that it may call
 
 log = logging.getLogger("simcards")
 lock = threading.RLock()
@@ -152,15 +152,10 @@ class Library:
     """Loaded code. It stays loaded while this object lives."""
 
     engine: llvm.ExecutionEngine
-    notes: Mapping[str, str]  # as `generate` gave them, but with keys as JSON writes them
+    notes: Mapping[str, str]  # the messages of its run-time checks, by their keys
 
     def address(self, name: str) -> int:
         return int(self.engine.get_function_address(name))
-
-
-class ObjectFile(NamedTuple):
-    code: bytes
-    notes: Json
 
 
 def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
@@ -168,9 +163,7 @@ def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
     try:
         llvm.check_jit_execution()
     except OSError as error:  # LLVM would carry on, and the first call would be a segmentation fault
-        cause = (
-            f"this system forbids executable memory ({os.strerror(error.errno or 0)}), and games run as compiled code"
-        )
+        cause = f"this system forbids executable memory ({os.strerror(error.errno or 0)}), which compiled games need"
         advice = "allow it for Python, as by SELinux's `execmem` or systemd's `MemoryDenyWriteExecute=no`"
         raise InputError(f"{cause}; {advice}") from None
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
@@ -180,17 +173,7 @@ def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
     return Library(engine, notes)
 
 
-def _full_key(key: str) -> str:
-    """Adds to a caller's key all else that decides the machine code: the CPU, LLVM and this compiler."""
-    return repr((key, _cpu(), llvm.get_process_triple(), llvmlite.__version__, llvm.llvm_version_info, _OWN_DIGEST))
-
-
-def cached(key: str) -> ObjectFile | None:
-    found = disk.read(_full_key(key))
-    return None if found is None else ObjectFile(*found)
-
-
-def announce(title: str) -> None:
+def _announce(title: str) -> None:
     """Says that a game is being compiled. One notice serves all the parts that are compiled in a row."""
     latest, _announced[title] = _announced.get(title, -math.inf), time.monotonic()
     if _announced[title] - latest > _PATIENCE:
@@ -202,28 +185,24 @@ def _warn_of_no_cache() -> None:
     log.warning("Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster.")
 
 
-def make(key: str, title: str, compile_it: Callable[[], bytes], notes: object) -> ObjectFile:
-    """Waits for `compile_it`, and keeps what it gives under the key."""
+def object_file(
+    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], Source], is_draft: bool = False
+) -> bytes:
+    """Gives the machine code for a key, from the cache or else by compiling what `generate` gives.
+
+    The key must cover all that `generate` depends on. All else that decides the code is added to it here.
+    """
+    llvm_build = llvmlite.__version__, llvm.llvm_version_info, llvm.get_process_triple()
+    key = repr((key, exports, is_draft, _cpu(), llvm_build, _OWN_DIGEST))
+    if found := disk.read(key):
+        return found[0]
+    _announce(title)
+    text, imports = generate()
     helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
-    code = helper.submit(compile_it)
+    code = helper.submit(compile_text, text, exports, imports, is_draft)
     helper.shutdown(wait=False)
     while not wait([code], timeout=_PATIENCE).done:
         log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)
-    made = ObjectFile(code.result(), json.loads(json.dumps(notes)))
-    if not disk.write(_full_key(key), *made):
+    if not disk.write(key, code.result(), None):
         _warn_of_no_cache()
-    return made
-
-
-def load(
-    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], tuple[str, object]], is_draft: bool = False
-) -> Library:
-    """Loads the code for a key, which must cover all that `generate` depends on. That gives the IR, and notes."""
-    key = repr((key, exports, is_draft))
-    with lock:
-        found = cached(key)
-        if found is None:
-            announce(title)
-            text, notes = generate()
-            found = make(key, title, lambda: compile_text(text, exports, is_draft=is_draft), notes)
-        return link([found.code], cast("Mapping[str, str]", found.notes))
+    return code.result()

@@ -21,6 +21,7 @@ INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
 Operand: TypeAlias = int | ir.Value
 Flag: TypeAlias = Operand  # a truth in each lane
 
+_PREDICATES = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge"}
 _OPCODES = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
 _ALWAYS_JUMP = 1000  # a weight beyond that of any branch which is left without a jump
 LANES_A_TURN = 8  # the `batch` in which to scalarise a single instruction
@@ -197,7 +198,7 @@ class Lanes(ir.IRBuilder):
         """Says whether a truth holds in at least one lane."""
         if not is_varying(condition):
             return self.flag(condition)
-        return self.icmp_unsigned("!=", self.lane_bits(condition), ir.IntType(self.width)(0))
+        return self.compare("!=", self.lane_bits(condition), ir.IntType(self.width)(0))
 
     @overload
     def select(self, condition: ir.Value, chosen: ir.Value, otherwise: Operand) -> ir.Value: ...
@@ -213,11 +214,11 @@ class Lanes(ir.IRBuilder):
         return self.emit(first.type, f"select {condition.typed}, {first.typed}, {second.typed}")
 
     def compare(self, operator: str, left: Operand, right: Operand) -> ir.Value:
-        return self.icmp_signed(operator, *self.integers(left, right))
+        return self.comparison(f"icmp {_PREDICATES[operator]}", *self.integers(left, right))
 
     def within(self, value: Operand, limit: Operand) -> ir.Value:
         """Tests 0 <= value < limit, which is also `<` for unsigned numbers."""
-        return self.icmp_unsigned("<", *self.integers(value, limit))
+        return self.comparison("icmp ult", *self.integers(value, limit))
 
     def binary(self, operator: str, left: Operand, right: Operand) -> ir.Value:
         """Gives the low 64 bits of what `+`, `-`, `*`, `&`, `|`, `^`, `<<` or `>>` gives."""

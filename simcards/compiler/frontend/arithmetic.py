@@ -98,11 +98,6 @@ def _overflows(lanes: Lanes, sign: str, left: Number, right: Number, raw: Operan
         left, right = right, left
     if sign == "*":
         return _product_overflows(lanes, left, right)
-    if right.low == right.high:
-        step = right.low if sign == "+" else -right.low
-        if step > 0:
-            return lanes.compare(">", left.raw, INT64_MAX - step)
-        return lanes.compare("<", left.raw, INT64_MIN - step)
     went_down = lanes.compare("<" if sign == "+" else ">", raw, left.raw)  # as it should only for a negative `right`
     return went_down if right.low >= 0 else lanes.binary("^", went_down, lanes.compare("<", right.raw, 0))
 
@@ -267,7 +262,7 @@ def _product_32(lanes: Lanes, left: Number, right: Number) -> ir.Value:
 
 
 def _is_near_a_power_of_two(number: Number) -> bool:
-    """LLVM multiplies by such a constant with a shift, and perhaps a sum."""
+    """Says whether this is a constant that LLVM multiplies by with a shift, and perhaps a sum."""
     return isinstance(number.raw, int) and any((number.raw + step).bit_count() == 1 for step in (-1, 0, 1))
 
 

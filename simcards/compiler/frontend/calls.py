@@ -67,7 +67,7 @@ def call(context: Context, function: Value, arguments: Arguments, keywords: Keyw
         context.admit((function.args, function.keywords))
         return call(context, function.func, [*function.args, *arguments], {**function.keywords, **keywords})
     if isinstance(function, intrinsics.Intrinsic):
-        if context.program.sites[-1].is_plugin:
+        if context.site.is_plugin:
             context.refuse(f"`{function.emit.__name__}` is only for the engine")
         return function.emit(context, *arguments, **keywords)
     if not is_constant(function) or not callable(function):

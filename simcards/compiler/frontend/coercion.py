@@ -1,24 +1,13 @@
 """Coercion: gets the kind of value that an operation needs out of a union, by splitting that into its cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from simcards.compiler.backend.simd import Flag, Lanes, Operand
 from simcards.compiler.frontend import arithmetic, if_conversion
-from simcards.compiler.frontend.context import Context
+from simcards.compiler.frontend.context import Context, DeadEnd
 from simcards.compiler.frontend.shapes import one_of
-from simcards.compiler.frontend.values import (
-    Case,
-    Either,
-    NoResult,
-    Number,
-    Unset,
-    Value,
-    Word,
-    as_number,
-    code_of,
-    noun_of,
-)
+from simcards.compiler.frontend.values import Case, Either, Number, Unset, Value, Word, as_number, code_of, noun_of
 
 
 def is_among(lanes: Lanes, code: Operand, words: frozenset[str]) -> Flag:
@@ -35,17 +24,17 @@ def word_or_number(lanes: Lanes, stored: Word) -> list[Case]:
     return [Case(is_word, Word(stored.code, stored.words)), Case(lanes.negation(is_word), Number(stored.code))]
 
 
-def cases_of(lanes: Lanes, value: Either | Word) -> list[Case]:
+def cases_of(lanes: Lanes, value: Either | Word) -> Sequence[Case]:
     """Lists the kinds of an `Either`, or the constants that a word can be."""
     if isinstance(value, Either):
-        return list(value.cases)
+        return value.cases
     cases = [Case(lanes.compare("==", value.code, code_of(word)), word) for word in sorted(value.words)]
     if value.or_number:
         cases.append(word_or_number(lanes, value)[1])
     return cases
 
 
-def for_each_case(context: Context, cases: list[Case], operation: Callable[[Value], Value]) -> Value:
+def for_each_case(context: Context, cases: Sequence[Case], operation: Callable[[Value], Value]) -> Value:
     """Applies an operation to whichever case holds. For a case that it cannot take, it adds a run-time check."""
     context.speculation += 1
     try:
@@ -65,18 +54,20 @@ def when_set(context: Context, value: Value, name: str) -> Value:
         context.fail(value.cause.format(name))
     if not isinstance(value, Either):
         return value
-    for when, unset in value.cases:
-        if isinstance(unset, Unset):
-            context.forbid(when, unset.cause.format(name))
-    kept = [case for case in value.cases if not isinstance(case.value, Unset)]
+    kept = []
+    for case in value.cases:
+        if isinstance(case.value, Unset):
+            context.forbid(case.when, case.value.cause.format(name))
+        else:
+            kept.append(case)
     if not kept:
-        context.fail(Unset().cause.format(name))
+        raise DeadEnd
     return value if len(kept) == len(value.cases) else one_of(kept)
 
 
 def not_a_number(context: Context, value: Value) -> NoReturn:
-    if isinstance(value, NoResult):
-        context.fail(f"`{value.function}` gives None, or ends without a value", value.place)
+    if value is None and context.program.last_returned and not context.checked:
+        context.fail(f"`{context.program.last_returned.co_name}` gives None, or ends without a value")
     cause = f"a rule computes with whole numbers, and this is {noun_of(value)}"
     if value is None:
         context.fail(f"{cause}, as from a function that ends without a value")

@@ -168,6 +168,8 @@ class ConstantFolder:
         if (changed := snapshot.changed()) is not None:
             what = f"`{changed}`" if changed else "a constant"
             advice = "a rule can change only its variables and the fields, and keeps a table with `functools.cache`"
+            if snapshot.default_dicts:
+                advice += "; read a `defaultdict` with `.get`"
             cause = f"`{name}` changes {what}; {advice}"
             self._refusal = self._refusal or f"{place}: {cause}"
             raise UnsupportedError(cause)

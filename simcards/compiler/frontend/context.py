@@ -1,5 +1,6 @@
 """What all parts of the front end share: the place in the source, refusals, run-time checks and folded constants."""
 
+import ast
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
@@ -14,7 +15,6 @@ from simcards.compiler.backend.ir import I64
 from simcards.compiler.backend.simd import Flag, Lanes
 from simcards.compiler.frontend.constant_folding import ConstantFolder, PythonError, evaluate, makes_anew, name_of
 from simcards.compiler.frontend.purity import is_from_library, own_operator
-from simcards.compiler.frontend.source import Definition
 from simcards.compiler.frontend.values import (
     ATOMS,
     Either,
@@ -53,10 +53,6 @@ class Site:
     checked: bool  # a plugin's code, or ours that it called: indexes, divisors and shifts are checked
     exact: bool  # the same, less our rules for games: overflow is followed too
 
-    @property
-    def place(self) -> str:
-        return f"{self.code.co_filename}:{self.line}"
-
 
 @dataclass
 class Program:
@@ -66,23 +62,23 @@ class Program:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     folder: ConstantFolder = field(default_factory=ConstantFolder)
     checks: dict[int, str] = field(default_factory=dict)  # the messages of the run-time checks, by their keys
-    parsed: dict[FunctionType, tuple[Definition, Signature]] = field(default_factory=dict)
+    parsed: dict[FunctionType, tuple[ast.FunctionDef, Signature]] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)  # the calls being compiled, outermost first
     wrapping: set[tuple[object, str]] = field(default_factory=set)  # variables that have overflowed in these loops
-    last_new_word: str = ""  # the place where a field last got one
-    last_plugin_place: str = ""  # the plugin's function that last returned to our own code
+    last_new_word: str = ""  # the place where a field last got one that was not expected
+    last_returned: CodeType | None = None  # the plugin's function that last returned to our own code
     steps: int = 0  # of plugins' rules, in this pass
     running: str = ""  # the name of the function that is being run on constants
 
     @property
     def place(self) -> str:
         """The line of a plugin that is being compiled, or else the nearest thing to it."""
-        sites = list(self.sites)
-        for site in reversed(sites):
-            if site.is_plugin:
-                return site.place
-        return self.last_plugin_place or self.game_place or (sites[-1].place if sites else "")
+        for site in self.sites[::-1]:
+            if site.is_plugin or self.game_place is None:
+                return f"{site.code.co_filename}:{site.line}"
+        code = self.last_returned
+        return f"{code.co_filename}:{code.co_firstlineno}" if code else str(self.game_place)
 
 
 class Alarm(NamedTuple):
@@ -133,12 +129,16 @@ class Context:
         self._admitted: dict[int, object] = {}
 
     @property
+    def site(self) -> Site:
+        return self.program.sites[-1]
+
+    @property
     def checked(self) -> bool:
-        return bool(self.program.sites) and self.program.sites[-1].checked
+        return bool(self.program.sites) and self.site.checked
 
     @property
     def exact(self) -> bool:
-        return bool(self.program.sites) and self.program.sites[-1].exact
+        return bool(self.program.sites) and self.site.exact
 
     def hidden_name(self, purpose: str) -> str:
         self._serial += 1
@@ -167,11 +167,11 @@ class Context:
         self.program.refusals.append(f"{self.program.place}: {cause}")
         raise DeadEnd
 
-    def fail(self, cause: str, place: str | None = None) -> NoReturn:
+    def fail(self, cause: str) -> NoReturn:
         """Adds a run-time check that fails if any lane gets here."""
         if not self.speculation:
             self._blame_ourselves(cause)
-        self.forbid(True, cause, place)
+        self.forbid(True, cause)
         raise DeadEnd
 
     def _blame_ourselves(self, cause: str) -> None:
@@ -203,7 +203,7 @@ class Context:
         culprits = lanes.anywhere(happens) if lanes.are_borrowed else lanes.lane_bits(happens)
         self._failures[lanes.block] = I64(key), culprits
         onward = lanes.new_block()
-        lanes.cbranch(lanes.icmp_unsigned("!=", culprits, culprits.type(0)), self._exit, onward, _ODDS_OF_FAILING)
+        lanes.cbranch(lanes.comparison("icmp ne", culprits, culprits.type(0)), self._exit, onward, _ODDS_OF_FAILING)
         lanes.start(onward)
 
     def return_if_failed(self) -> None:
@@ -275,13 +275,9 @@ class Context:
         if name := own_operator(type(value)):
             cause = f"`{type(value).__name__}` has its own `{name}`, which cannot be compiled"
             self.refuse(f"{cause}; use a function or a named method in its place")
+        for member in _members(value):
+            self.admit(member)
         self._admitted[id(value)] = value
-        try:
-            for member in _members(value):
-                self.admit(member)
-        except DeadEnd:
-            del self._admitted[id(value)]
-            raise
         return value
 
     def born(self, thing: Value) -> Value:

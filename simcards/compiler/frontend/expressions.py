@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import FunctionType
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from simcards.compiler.backend.simd import Flag
 from simcards.compiler.frontend import calls, coercion, if_conversion, lookups, loops, operators, source
@@ -23,6 +23,7 @@ from simcards.compiler.frontend.values import (
     ListOfValues,
     Names,
     Value,
+    alternatives,
     as_dict,
     as_list,
     from_flag,
@@ -36,7 +37,7 @@ class Scope:
 
     function: FunctionType  # in whose text it lies
     own: frozenset[str]
-    names: Names  # a comprehension shares these with whatever loops over it
+    names: Names  # a comprehension shares these with whatever loops over it, and removes its own when it ends
     prefix: str = ""  # and so puts this before its own
     outer: "Scope | None" = None
 
@@ -45,20 +46,11 @@ class Scope:
 
     def read(self, context: Context, name: str) -> Value:
         if name not in self.own:
-            if not self.prefix and self.outer and self.outer._has_ended_with(name):
-                cause = f"this `lambda` reads `{name}` after its comprehension has ended, when Python has only the last"
-                context.refuse(f"{cause}; write `lambda {name}={name}: …` to give each its own")
             return self.outer.read(context, name) if self.outer else self._read_free(context, name)
         value = self.names.get(self.prefix + name, UNSET)
         if value is ANYTHING and context.checked:  # every way to this line has ended in a failed check
             raise DeadEnd
         return coercion.when_set(context, UNSET if value is ANYTHING else value, name)
-
-    def _has_ended_with(self, name: str) -> bool:
-        """Says whether this is a variable of a comprehension that is over."""
-        if name not in self.own:
-            return self.outer is not None and self.outer._has_ended_with(name)
-        return bool(self.prefix) and self.prefix + name not in self.names
 
     def _read_free(self, context: Context, name: str) -> Value:
         code = self.function.__code__
@@ -154,26 +146,24 @@ class Expressions:
         return self.context.born(as_list(self.members(node.elts)))
 
     def visit_Set(self, node: ast.Set) -> Value:
-        members = tuple(self.members(node.elts))
-        if not is_constant(members):
-            self.context.refuse("a set can hold only constants; use a tuple")
-        return self.context.compute(set, members)
+        return self.context.compute(set, self._constants(self.members(node.elts), "the members of a set"))
 
     def visit_Dict(self, node: ast.Dict) -> Value:
-        pairs = []
+        keys, values = [], []
         for key, value in zip(node.keys, node.values, strict=True):
-            pairs.append((self.unsupported(node) if key is None else self.visit(key), self.visit(value)))
-        keys = tuple(key for key, _ in pairs)
-        if not is_constant(keys):
-            self.context.refuse("the keys of a dictionary must be constants")
-        self.context.compute(frozenset, keys)  # as Python objects to a key that it cannot hash
-        return self.context.born(as_dict(dict(pairs)))
+            keys.append(self.visit(key) if key else self.unsupported(node))
+            values.append(self.visit(value))
+        self.context.compute(frozenset, self._constants(keys, "the keys of a dictionary"))  # they must be hashable
+        return self.context.born(as_dict(dict(zip(keys, values, strict=True))))
 
     def visit_Slice(self, node: ast.Slice) -> Value:
-        ends = tuple(part and self.visit(part) for part in (node.lower, node.upper, node.step))
-        if not is_constant(ends):
-            self.context.refuse("the ends of a slice must be constants")
-        return slice(*ends)
+        ends = [part and self.visit(part) for part in (node.lower, node.upper, node.step)]
+        return slice(*self._constants(ends, "the ends of a slice"))
+
+    def _constants(self, values: Sequence[Value], what: str) -> tuple[Value, ...]:
+        if not all(map(is_constant, values)):
+            self.context.refuse(f"{what} must be constants; a tuple can hold values of the game")
+        return tuple(values)
 
     # Operators.
 
@@ -236,7 +226,6 @@ class Expressions:
         context = self.context
         if not isinstance(items, loops.Stream | loops.Span):
             return operators.contains(context, items, wanted)
-
         return operators.truth(context, loops.find(context, items, partial(operators.equal, context, wanted)))
 
     def visit_Attribute(self, node: ast.Attribute) -> Value:
@@ -368,7 +357,5 @@ class Expressions:
             end = star + spare + 1
             return *members[:star], ListOfValues(members[star:end]), *members[end:]
 
-        members = self.as_tuple(value)
-        divided = coercion.split(self.context, members, divide) if isinstance(members, Either) else divide(members)
-        assert isinstance(divided, tuple)
-        return divided
+        divided = coercion.for_each_case(self.context, alternatives(self.as_tuple(value)), divide)
+        return cast("Sequence[Value]", divided)

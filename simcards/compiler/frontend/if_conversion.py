@@ -4,7 +4,7 @@ A branch on a varying condition runs with the other lanes masked off, and afterw
 only in the lanes that ran. Unlike in the original, a long branch that no lane needs is still jumped over.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import TypeAlias
 
@@ -14,7 +14,7 @@ from simcards.compiler.backend.simd import Branch, Flag, Lanes, Mark, Operand, i
 from simcards.compiler.frontend import shapes
 from simcards.compiler.frontend.context import Context, DeadEnd, Region
 from simcards.compiler.frontend.shapes import Blank, Leaf, NumberForm, Shape, WordForm
-from simcards.compiler.frontend.values import ANYTHING, UNSET, Case, Names, Number, Value
+from simcards.compiler.frontend.values import ANYTHING, UNSET, Case, Names, Number, Value, is_number
 
 # Variables that stand for `continue`, `break` and `return`. Each jump clears its own and those before it.
 LIVE, LOOPING, RUNNING = JUMPS = ("$live", "$looping", "$running")
@@ -39,58 +39,54 @@ def go_on(names: Names) -> None:
     names.update(dict.fromkeys(JUMPS, True))
 
 
-def common_shape(context: Context, *parts: Shape) -> Shape:
-    """Gives the shape that fits the values of all these."""
-    shape = reduce(shapes.union, parts)
+def common_shape(context: Context, *values: Value, start: Shape | None = None) -> Shape:
+    """Gives the shape that fits all these values, and those of the `start`."""
+    shape = reduce(shapes.union, map(shapes.shape_of, values), start or {})
     for form in shapes.forms_in(shape):
         if isinstance(form, WordForm):
             context.tell_apart(form.words)
     return shape
 
 
-def _settled(new: Leaf, old: Leaf) -> Operand | None:
+def _settled(pair: Sequence[Leaf]) -> Operand | None:
     """Gives the constant that two operands come to whichever is taken, if there is one."""
-    if is_dynamic(new) or is_dynamic(old):
-        return None
-    known = {leaf for leaf in (new, old) if not isinstance(leaf, Blank)}
-    if not known:
-        return new.zero if isinstance(new, Blank) else new
-    return known.pop() if len(known) == 1 else None
+    known = {leaf for leaf in pair if not isinstance(leaf, Blank)} or {shapes.filled(pair[0])}
+    return known.pop() if len(known) == 1 and not any(map(is_dynamic, known)) else None
 
 
 def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -> Value:
     """Compiles `chosen if condition else otherwise`, for values of any kinds."""
-    if chosen is otherwise or (otherwise is ANYTHING and isinstance(chosen, int | Number)):
+    if chosen is otherwise or (otherwise is ANYTHING and is_number(chosen)):
         return chosen
     lanes = context.lanes
 
-    def pick(new: Leaf, old: Leaf) -> Operand:
-        if (constant := _settled(new, old)) is not None:
+    def pick(pair: Sequence[Leaf]) -> Operand:
+        if (constant := _settled(pair)) is not None:
             return constant
-        known = [leaf for leaf in (new, old) if not isinstance(leaf, Blank)]
+        known = [leaf for leaf in pair if not isinstance(leaf, Blank)]
         return lanes.select(condition, known[0], known[-1])
 
-    shape = common_shape(context, shapes.shape_of(chosen), shapes.shape_of(otherwise))
+    shape = common_shape(context, chosen, otherwise)
     pairs = zip(*(shapes.leaves_of(value, shape, lanes.integer) for value in (chosen, otherwise)), strict=True)
-    return shapes.build(shape, iter([pick(*pair) for pair in pairs]))
+    return shapes.build(shape, map(pick, pairs))
 
 
 def _register(lanes: Lanes, leaf: Leaf, *, varying: bool) -> ir.Value:
-    value = lanes.alike(leaf.zero if isinstance(leaf, Blank) else leaf)[0]
+    value = lanes.alike(shapes.filled(leaf))[0]
     return lanes.spread(value) if varying else value
 
 
 def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Value:
     """Joins by phi nodes the values with which two blocks lead to `after`."""
     lanes = context.lanes
-    shape = common_shape(context, *map(shapes.shape_of, ways.values()))
+    shape = common_shape(context, *ways.values())
     columns = []
     for block, value in ways.items():
         lanes.block = block
         columns.append(shapes.leaves_of(value, shape, lanes.integer))
 
     def phi(pair: tuple[Leaf, ...]) -> Operand:
-        if (constant := _settled(*pair)) is not None:
+        if (constant := _settled(pair)) is not None:
             return constant
         incoming = {}
         for block, leaf in zip(ways, pair, strict=True):
@@ -99,7 +95,7 @@ def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Val
         lanes.block = after
         return lanes.phi(incoming)
 
-    return shapes.build(shape, iter([phi(pair) for pair in zip(*columns, strict=True)]))
+    return shapes.build(shape, map(phi, zip(*columns, strict=True)))
 
 
 def missing(context: Context, name: str) -> Value:
@@ -161,22 +157,20 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
     finally:
         context.regions.pop()
     if lanes.diverges(condition) and lanes.weight_since(start) < _WORTH_A_JUMP:
-        _run_on(context, start, inside)
+        _run_on(lanes, start, inside)
     else:
         _jump_over(context, names, condition, start, before)
     return reaches_end
 
 
-def _run_on(context: Context, start: Mark, inside: ir.Block) -> None:
+def _run_on(lanes: Lanes, start: Mark, inside: ir.Block) -> None:
     """Lets all lanes run through a short branch, which does nothing in those that are off."""
-    lanes = context.lanes
     last = lanes.block
-    context.lanes.extra_weight += _SHORT_BRANCH_WEIGHT
+    lanes.extra_weight += _SHORT_BRANCH_WEIGHT
+    lanes.block = start.block
     if last is inside:
-        start.block.instructions.extend(context.lanes.function.blocks.pop().instructions)
-        lanes.block = start.block
+        start.block.instructions += lanes.function.blocks.pop().instructions
     else:
-        lanes.block = start.block
         lanes.branch(inside)
         lanes.block = last
 
@@ -223,7 +217,7 @@ Test: TypeAlias = Callable[[ir.Value], Flag]
 Turn: TypeAlias = Callable[[ir.Value], None]
 
 
-def loop(context: Context, names: Names, carried: Iterable[str], test: Test, body: Turn, source: object = None) -> None:
+def loop(context: Context, names: Names, carried: Iterable[str], test: Test, body: Turn, source: object) -> None:
     """Compiles `while test(turn): body(turn)`, with `turn` counting from 0. Only `carried` variables outlive a turn.
 
     If a variable comes round with a kind of value that it did not have at first, the loop is compiled again with room
@@ -248,7 +242,7 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
         if not outgrown:
             return
         for name, shape in outgrown.items():
-            if source is not None and any(getattr(form, "may_wrap", False) for form in shapes.forms_in(shape)):
+            if any(getattr(form, "may_wrap", False) for form in shapes.forms_in(shape)):
                 wrapping.add((source, name))
             room[name] = room_for(name, shape)
         rewind()
@@ -282,7 +276,7 @@ def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: 
     lanes.start(inside)
     try:
         _run_region(context, names, condition if is_varying(condition) else True, lambda: body(turn), at_exit)
-        needed = {name: common_shape(context, room[name], shapes.shape_of(names[name])) for name in room}
+        needed = {name: common_shape(context, names[name], start=room[name]) for name in room}
         outgrown = {name: shape for name, shape in needed.items() if shape != room[name]}
         if not outgrown:
             for name in room:

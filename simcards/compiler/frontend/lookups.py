@@ -22,7 +22,6 @@ from simcards.compiler.frontend.values import (
     ANYTHING,
     Either,
     ListOfValues,
-    NoResult,
     Number,
     Runtime,
     Transient,
@@ -146,11 +145,9 @@ def subscript(context: Context, items: Value, index: Value) -> Value:
     if isinstance(items, dict | MappingProxyType):
         return by_key(context, items, index, lambda: _missing_key(context, items))
     if isinstance(items, tuple | ListOfValues) and isinstance(index, slice):
-        places = context.compute(operator.getitem, range(len(items)), index)
-        assert isinstance(places, range)
-        members = [items[place] for place in places]
-        return tuple(members) if isinstance(items, tuple) else as_list(members)
-    if isinstance(items, Number | NoResult) or items is None:
+        context.compute(operator.getitem, (), index)  # as Python objects to some slices
+        return items[index] if isinstance(items, tuple) else as_list(items[index])
+    if isinstance(items, Number | None):
         context.fail(f"only a row, a tuple or a dictionary can be indexed, and this is {noun_of(items)}")
     is_too_long = isinstance(items, range) and items[_LONGEST_RANGE:]
     if not isinstance(items, _SEQUENCES) or is_too_long:
@@ -171,8 +168,6 @@ def _missing_key(context: Context, items: Value) -> Value:
 
 def by_key(context: Context, items: Mapping[object, Value], key: Value, missing: Callable[[], Value]) -> Value:
     """Gives what a dictionary holds under a key, or else `missing()`."""
-    if type(items).__getitem__ not in (dict.__getitem__, MappingProxyType.__getitem__):
-        context.refuse("only a plain dictionary can be indexed by a value of the game")
     found: Flag = False
     value: Value = ANYTHING
     for candidate in items:
@@ -197,10 +192,10 @@ def look_up(context: Context, items: Sequence[Value], index: Operand) -> Value:
         low, high = min(numbers), max(numbers)
         if low >= INT64_MIN and high <= INT64_MAX:
             return Number(_load(context, numbers, index), low, high)
-    shape = if_conversion.common_shape(context, *map(shapes.shape_of, items))
+    shape = if_conversion.common_shape(context, *items)
     context.count_steps(sum(1 for _ in shapes.forms_in(shape)))
     columns = zip(*(shapes.numbers_of(item, shape) for item in items), strict=True)
-    return shapes.build(shape, iter([_load_column(context, column, index) for column in columns]))
+    return shapes.build(shape, (_load_column(context, column, index) for column in columns))
 
 
 def _load_column(context: Context, numbers: Sequence[int], index: ir.Value) -> Operand:
@@ -212,7 +207,7 @@ def _load_column(context: Context, numbers: Sequence[int], index: ir.Value) -> O
 
 def _load(context: Context, numbers: Sequence[int], index: ir.Value) -> ir.Value:
     lanes = context.lanes
-    table = lanes.function.module.table(array("q", numbers).tobytes())
+    table = lanes.function.table(array("q", numbers).tobytes())
 
     def load(place: Operand) -> ir.Value:
         return lanes.load(lanes.address(table, place), I64)

@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from simcards.compiler.backend import bit_operations, ir
+from simcards.compiler.backend.bit_operations import MOST_MEMBERS
 from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Flag, Operand
 from simcards.compiler.frontend import arithmetic, coercion, if_conversion, lookups, operators
 from simcards.compiler.frontend.constant_folding import LOOP_LIMIT
@@ -21,7 +23,7 @@ from simcards.compiler.frontend.values import (
     Word,
     from_flag,
     is_constant,
-    is_none,
+    is_number,
     noun_of,
 )
 
@@ -93,11 +95,11 @@ def iterate(context: Context, items: Value, body: Body) -> None:
         )
     elif isinstance(items, Either | Word):
         _iterate_each_case(context, items, body)
-    elif isinstance(items, int | Number) and not isinstance(items, Iterable):
+    elif is_number(items) and not isinstance(items, Iterable):
         context.refuse("a number is not a list; loop over a set with `for card in each(cards)`")
     elif isinstance(items, range) and items.step == 1 and items[_UNROLLED_RANGE:]:
         _count(context, span(context, items.start, items.stop, 1), body)
-    elif is_none(items) or not (is_constant(items) or isinstance(items, tuple | list | dict)):
+    elif items is None or not (is_constant(items) or isinstance(items, tuple | list | dict)):
         context.refuse(f"a rule cannot loop over {noun_of(items)}")
     else:
         _iterate_known(context, items, body)
@@ -108,6 +110,10 @@ def mapped(body: Body, change: Callable[[Value], Value]) -> Body:
     return replace(body, step=lambda item: body.step(change(item)))
 
 
+def _carrying(body: Body, name: str) -> Body:
+    return replace(body, carried=body.carried | {name})
+
+
 def _turn(context: Context, body: Body, item: Value, wanted: Flag = True) -> None:
     """Compiles one turn of an unrolled loop."""
     context.count_steps()
@@ -116,7 +122,7 @@ def _turn(context: Context, body: Body, item: Value, wanted: Flag = True) -> Non
 
 def _iterate_each_case(context: Context, items: Either | Word, body: Body) -> None:
     def run(case: Value) -> None:
-        if isinstance(case, int | Number) or is_none(case):
+        if is_number(case) or case is None:
             context.fail(f"a rule cannot loop over {noun_of(case)}")
         iterate(context, case, body)
 
@@ -134,11 +140,9 @@ def _iterate_known(context: Context, items: Value, body: Body) -> None:
     if type(items) in (str, range, dict, set, frozenset) or isinstance(items, tuple) or not is_constant(items):
         members = _first_items(items)
     else:
-        fetched = context.compute(_first_items, items)
-        assert isinstance(fetched, list)
-        members = fetched
+        members = cast("list[Value]", context.compute(_first_items, items))
     is_long = len(members) > UNROLLED_ITEMS and is_constant(tuple(members))
-    if len(members) > LOOP_LIMIT and not (is_long and context.program.sites[-1].is_plugin):
+    if len(members) > LOOP_LIMIT and not (is_long and context.site.is_plugin):
         context.refuse(_TOO_MANY_TURNS)
     if not (is_long and _loop_over_table(context, members, body)):
         for member in members:
@@ -209,7 +213,7 @@ def numbered(context: Context, items: Value, start: Value, body: Body) -> None:
         names[counter] = operators.binary(context, "+", number, 1)
         return number, item
 
-    iterate(context, items, mapped(replace(body, carried=body.carried | {counter}), with_number))
+    iterate(context, items, mapped(_carrying(body, counter), with_number))
     del names[counter]
 
 
@@ -218,13 +222,8 @@ def each_member(context: Context, members: Number, body: Body) -> None:
     lanes, names, rest = context.lanes, body.names, context.hidden_name("rest")
     names[rest] = members
 
-    def left() -> Operand:
-        value = names[rest]
-        assert isinstance(value, Number)
-        return value.raw
-
     def take(_: ir.Value) -> Number:
-        before = left()
+        before = coercion.number(context, names[rest]).raw
         if context.checked and members.low < 0:
             cause = "`each` of a negative number never ends; write `cards & ~others` for the cards outside a set"
             context.forbid(lanes.compare("==", before, INT64_MIN), cause)
@@ -232,7 +231,7 @@ def each_member(context: Context, members: Number, body: Body) -> None:
         names[rest] = Number(lanes.binary("^", before, member))
         return Number(member, 1, 1 << 62) if context.checked else Number(member)
 
-    run_loop(context, replace(body, carried=body.carried | {rest}), lambda _: lanes.truth(left()), take, most_turns=64)
+    run_loop(context, _carrying(body, rest), lambda _: operators.truth(context, names[rest]), take, MOST_MEMBERS)
     del names[rest]
 
 
@@ -241,20 +240,19 @@ def run_loop(
     body: Body,
     test: if_conversion.Test,
     item: Callable[[ir.Value], Value],
-    most_turns: int | None = None,
+    most_turns: int = INT64_MAX,
 ) -> None:
     """Compiles a loop that is not unrolled. Once `test` has failed in a lane it must go on failing, and do no more.
 
     A plugin's loop that might run long burns fuel, of which each lane has its own.
     """
-    lanes, names, site = context.lanes, body.names, context.program.sites[-1]
+    lanes, names = context.lanes, body.names
     place, fuel, sure_turns = context.program.place, context.fuel, context.sure_turns
-    is_sure = most_turns is not None and most_turns * sure_turns <= LOOP_LIMIT
-    burns = site.is_plugin and not is_sure
+    burns = context.site.is_plugin and most_turns * sure_turns > LOOP_LIMIT
     if burns and fuel is None:
         context.fuel = lanes.alloca(lanes.varying)
         lanes.store(lanes.vector(LOOP_LIMIT), context.fuel)
-    if most_turns is not None and is_sure and site.is_plugin:
+    if context.site.is_plugin and not burns:
         context.sure_turns *= max(most_turns, 1)
 
     def turn_body(turn: ir.Value) -> None:
@@ -300,7 +298,7 @@ def repeat(context: Context, body: Body, test: Callable[[], Flag]) -> None:
         names[going] = if_conversion.conditional(context, names, is_inside, lambda: from_flag(test()), lambda: False)
         return flag_in(names, going)
 
-    run_loop(context, replace(body, carried=body.carried | {going}), guarded_test, lambda _: None)
+    run_loop(context, _carrying(body, going), guarded_test, lambda _: None)
     del names[going]
 
 

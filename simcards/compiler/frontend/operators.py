@@ -17,6 +17,7 @@ from simcards.compiler.frontend.context import Context
 from simcards.compiler.frontend.structs import Row, Seats, Struct
 from simcards.compiler.frontend.values import (
     ANYTHING,
+    ATOMS,
     DictOfValues,
     Either,
     ListOfValues,
@@ -28,7 +29,6 @@ from simcards.compiler.frontend.values import (
     code_of,
     from_flag,
     is_constant,
-    is_none,
     is_number,
     noun_of,
 )
@@ -98,13 +98,11 @@ def truth(context: Context, value: Value) -> Flag:
         return lanes.both(is_filled, lanes.truth(value.code) if value.or_number else True)
     if isinstance(value, Either):
         return _holds_in_case(context, value, partial(truth, context))
-    if is_none(value):
-        return False
-    if type(value) in (int, bool, str, tuple, ListOfValues, DictOfValues):
+    if type(value) in ATOMS or isinstance(value, tuple | ListOfValues | DictOfValues):
         return bool(value)
     if is_constant(value):
         return bool(context.compute(bool, value))
-    if not isinstance(value, Struct | Row | Seats | tuple):
+    if not isinstance(value, Struct | Row | Seats):
         context.refuse(f"a rule cannot test {noun_of(value)} for truth")
     return True
 
@@ -147,9 +145,10 @@ def binary(context: Context, sign: str, left: Value, right: Value) -> Value:
 
 
 def wrong_operands(context: Context, sign: str, left: Value, right: Value) -> NoReturn:
-    if is_number(left) or is_number(right) or is_none(left) or is_none(right):
-        odd_one = left if is_none(left) or not (is_number(left) or is_none(right)) else right
-        coercion.not_a_number(context, odd_one)
+    if left is None or is_number(right):
+        coercion.not_a_number(context, left)
+    if right is None or is_number(left):
+        coercion.not_a_number(context, right)
     context.refuse(f"a rule cannot use `{sign}` here: one side is {noun_of(left)}, and the other {noun_of(right)}")
 
 
@@ -205,8 +204,8 @@ def _equal(context: Context, left: Value, right: Value) -> Flag:
         return _equals_word(context, left, right)
     if isinstance(right, Word):
         return _equals_word(context, right, left)
-    if is_none(left) or is_none(right):
-        return is_none(left) and is_none(right)
+    if left is None or right is None:
+        return False
     for side in (left, right):
         if not isinstance(side, int | Number | str | tuple | list | range):
             context.refuse(f"a rule compares whole numbers, words and tuples, and this is {noun_of(side)}")
@@ -233,7 +232,7 @@ def _equals_word(context: Context, word: Word, other: Value) -> Flag:
     if word.or_number:
         cases = coercion.word_or_number(lanes, word)
         return truth(context, coercion.for_each_case(context, cases, lambda case: compare(context, "==", case, other)))
-    if is_number(other) or is_none(other):
+    if is_number(other) or other is None:
         return False
     return _holds_in_case(context, word, partial(equal, context, other))
 
@@ -243,9 +242,7 @@ def identical(context: Context, left: Value, right: Value) -> Flag:
     for mixed, other in ((left, right), (right, left)):
         if isinstance(mixed, Either):
             return _holds_in_case(context, mixed, partial(identical, context, other))
-    if is_none(left) or is_none(right):
-        return is_none(left) and is_none(right)
-    if is_constant(left) and is_constant(right):
+    if left is None or right is None or is_constant((left, right)):
         return left is right
     context.refuse("compare values of the game with `==`, not `is`")
 

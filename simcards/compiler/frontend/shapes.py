@@ -41,10 +41,6 @@ class Blank(Enum):
     FLAG = False
     INTEGER = 2
 
-    @property
-    def zero(self) -> int:
-        return False if self is Blank.FLAG else 0
-
 
 Leaf: TypeAlias = Operand | Blank
 Widen: TypeAlias = Callable[[Operand], Operand]  # makes an integer of a truth
@@ -263,8 +259,14 @@ def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
 
 def numbers_of(constant: Value, shape: Shape) -> list[int]:
     """Lists the operands of a constant, with a zero for each blank."""
-    leaves = leaves_of(constant, shape, lambda truth: truth)
-    return cast("list[int]", [leaf.zero if isinstance(leaf, Blank) else leaf for leaf in leaves])
+    return cast("list[int]", list(map(filled, leaves_of(constant, shape, lambda truth: truth))))
+
+
+def filled(leaf: Leaf) -> Operand:
+    """Gives an operand as it is, and for a blank a zero of its type."""
+    if isinstance(leaf, Blank):
+        return False if leaf is Blank.FLAG else 0
+    return leaf
 
 
 def build(shape: Shape, leaves: Iterator[Operand]) -> Value:

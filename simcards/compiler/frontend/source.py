@@ -75,7 +75,7 @@ def place_of(declared: object) -> str:
     return f"{filename}:1"
 
 
-def definition(function: FunctionType) -> Definition:
+def definition(function: FunctionType) -> ast.FunctionDef:
     """Gives the syntax tree of a function. It is never that of other text than Python is running."""
     code, scope = function.__code__, function.__globals__
     text = _text(code.co_filename, scope)
@@ -87,7 +87,10 @@ def definition(function: FunctionType) -> Definition:
     found = [node for node in on_its_line if _is_source_of(node, code)]
     if not found:
         raise UnsupportedError(f"`{function.__name__}` cannot be compiled: a rule is a `def` in a source file")
-    return found[-1]  # of lambdas inside each other, the innermost
+    node = found[-1]  # of lambdas inside each other, the innermost
+    if isinstance(node, ast.FunctionDef):
+        return node
+    return ast.FunctionDef(code.co_name, node.args, [ast.copy_location(ast.Return(node.body), node.body)], [])
 
 
 def _is_source_of(node: Definition, code: CodeType) -> bool:
@@ -139,7 +142,7 @@ def _always_returns(statement: ast.stmt) -> bool:
 
 
 @lru_cache(maxsize=_TREES_KEPT)
-def read_after(loop: Loop, function: Definition) -> frozenset[str]:
+def read_after(loop: Loop, function: ast.FunctionDef) -> frozenset[str]:
     """Gives the variables that the text after a loop's body reads, other than as the targets of later loops."""
     end = loop.body[-1].end_lineno or loop.lineno
     found = set()

@@ -8,30 +8,19 @@ from types import FunctionType
 from typing import cast
 
 from simcards.compiler.backend.simd import Flag, Operand, is_dynamic, is_varying
-from simcards.compiler.frontend import arithmetic, calls, if_conversion, lookups, loops, operators, shapes, source
+from simcards.compiler.frontend import arithmetic, calls, if_conversion, lookups, loops, operators, source
 from simcards.compiler.frontend.calls import Arguments, Keywords
 from simcards.compiler.frontend.context import Context, DeadEnd, Site
 from simcards.compiler.frontend.expressions import SIGNS, Expressions, Scope, quoted
 from simcards.compiler.frontend.if_conversion import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
 from simcards.compiler.frontend.loops import Body, Step
 from simcards.compiler.frontend.structs import Row, Struct
-from simcards.compiler.frontend.values import (
-    ANYTHING,
-    Case,
-    Either,
-    NoResult,
-    Number,
-    Value,
-    alternatives,
-    as_dict,
-    is_constant,
-)
+from simcards.compiler.frontend.values import ANYTHING, Names, Number, Value, alternatives, as_dict, is_number
 from simcards.support.errors import InputError, is_ours
 
 _DEEPEST_CALL = 100  # calls inside each other
 _MOST_NESTED = 8  # calls of one function inside itself; a helper such as `best` may be, by way of its argument
 _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_IN_PLACE = {"+": "__iadd__", "*": "__imul__", "-": "__isub__", "&": "__iand__", "|": "__ior__", "^": "__ixor__"}
 
 _is_ours = lru_cache(maxsize=1024)(is_ours)
 
@@ -57,13 +46,12 @@ def inline(context: Context, function: FunctionType, arguments: Arguments, keywo
         names = {name: _settled(context, value) for name, value in names.items()}
     if is_plugin and not context.checked:
         context.steps = 0
-    returns_to_ours = is_plugin and not (program.sites and program.sites[-1].is_plugin)
+    returns_to_ours = is_plugin and not (program.sites and context.site.is_plugin)
     program.sites.append(Site(code, code.co_firstlineno, is_plugin, is_plugin or context.checked, exact))
     try:
         result = Call(context, function, definition, names).run()
         if returns_to_ours:
-            program.last_plugin_place = f"{code.co_filename}:{code.co_firstlineno}"
-            result = _with_blame(_settled(context, result), NoResult(program.last_plugin_place, function.__name__))
+            program.last_returned, result = code, _settled(context, result)
     except RecursionError:
         raise InputError(f"{program.place}: this rule is nested too deeply; split it, or use a tuple") from None
     finally:
@@ -76,36 +64,19 @@ def _settled(context: Context, value: Value) -> Value:
     return arithmetic.exact(context, value) if isinstance(value, Number) else value
 
 
-def _with_blame(result: Value, nothing: NoResult) -> Value:
-    if isinstance(result, Either):
-        cases = [Case(when, _with_blame(value, nothing)) for when, value in result.cases]
-        has_both = any(isinstance(value, NoResult) for _, value in result.cases)
-        return result if has_both else shapes.one_of(cases)
-    return nothing if result is None else result
-
-
 class Call(Expressions):
     """One call of a function, being compiled."""
 
-    def __init__(
-        self, context: Context, function: FunctionType, definition: source.Definition, names: dict[str, Value]
-    ) -> None:
-        self.definition, self.site = definition, context.program.sites[-1]
-        self.body: Sequence[ast.stmt]
-        if isinstance(definition, ast.Lambda):
-            self.body = [ast.copy_location(ast.Return(definition.body), definition.body)]
-        else:
-            self.body = definition.body
-        super().__init__(context, Scope(function, source.assigned(*self.body).union(names), names))
+    def __init__(self, context: Context, function: FunctionType, definition: ast.FunctionDef, names: Names) -> None:
+        self.definition, self.site = definition, context.site
+        super().__init__(context, Scope(function, source.assigned(*definition.body).union(names), names))
 
     def run(self) -> Value:
         if_conversion.go_on(self.names)
-        self.block(self.body)
-        result, runs_off_the_end = self.names.get(RESULT, ANYTHING), flag_in(self.names, RUNNING)
-        if runs_off_the_end is not False and not source.always_returns(self.body):
-            result = (
-                None if runs_off_the_end is True else if_conversion.select(self.context, runs_off_the_end, None, result)
-            )
+        self.block(self.definition.body)
+        result, falls_off = self.names.get(RESULT, ANYTHING), flag_in(self.names, RUNNING)
+        if falls_off is not False and not source.always_returns(self.definition.body):
+            result = None if falls_off is True else if_conversion.select(self.context, falls_off, None, result)
         if result is ANYTHING:
             raise DeadEnd
         return result
@@ -168,23 +139,19 @@ class Call(Expressions):
             row.write(context, index, self._updated(node, old))
             return
         operand = self.visit(node.value)
-        if context.effects == effects and isinstance(operand, int | Number):
+        if context.effects == effects and is_number(operand):
             row.update(context, index, lambda held: operators.binary(context, sign, held, operand))
         else:
             row.write(context, index, operators.binary(context, sign, old, operand))
 
     def _updated(self, node: ast.AugAssign, old: Value) -> Value:
-        """Gives what `old += …` comes to. For a list or a set that is a change in place, which others can see."""
-        sign, operand = SIGNS[type(node.op)], self.visit(node.value)
-        method = _IN_PLACE.get(sign, "")
-        if not any(isinstance(value, Row) or hasattr(type(value), method) for _, value in alternatives(old)):
-            return operators.binary(self.context, sign, old, operand)
-        if not is_constant((old, operand)):
-            self.context.refuse(
-                f"a rule can change only variables and fields, not the list in {quoted(node)}; use a tuple"
-            )
-        changed = self.context.compute(getattr(old, method), operand)
-        return operators.binary(self.context, sign, old, operand) if changed is NotImplemented else changed
+        """Gives what `old += …` comes to. For a list or a set that would be a change in place, which others can see."""
+        operand = self.visit(node.value)
+        for _, value in alternatives(old):
+            if isinstance(value, Row) or any(hasattr(value, method) for method in ("__iadd__", "__ior__")):
+                cause = f"a rule can change only variables and fields, not the collection in {quoted(node)}"
+                self.context.refuse(f"{cause}; use a tuple, or write `x = x + …`")
+        return operators.binary(self.context, SIGNS[type(node.op)], old, operand)
 
     # Jumps and branches.
 

@@ -139,7 +139,7 @@ class Row(Runtime):
         if self.struct.blind or self.struct.uniform:
             context.refuse("a bot may not change the game")
         holds_cards = self.name in ("hands", "undealt") or self.spec.role in (roles.PILE, roles.PRIVATE_PILE)
-        if holds_cards and context.program.sites[-1].is_plugin:
+        if holds_cards and context.site.is_plugin:
             context.refuse(
                 f"a rule may not change `{self.name}` itself, since that does not say who saw the card; use"
                 " `self.discard(card)` to lay it face up, or put `sc.HiddenCards` first among the game's bases and use"

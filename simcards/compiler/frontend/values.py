@@ -75,16 +75,6 @@ class Unset(Runtime):
     cause: str = "`{}` has no value here; give it one before the loop or branch"
 
 
-@dataclass(frozen=True)
-class NoResult(Runtime):
-    """The None that a plugin's function gave to ours. It remembers whom to blame if a number was wanted."""
-
-    place: str
-    function: str
-
-    noun = "None"
-
-
 class Transient(Runtime):
     """A value that cannot outlive the branch or loop that made it."""
 
@@ -118,10 +108,6 @@ def is_number(value: Value) -> bool:
 def alternatives(value: Value) -> tuple[Case, ...]:
     """Gives the cases of an `Either`, and any other value as a single case."""
     return value.cases if isinstance(value, Either) else (Case(True, value),)
-
-
-def is_none(value: Value) -> bool:
-    return value is None or isinstance(value, NoResult)
 
 
 def noun_of(value: Value) -> str:

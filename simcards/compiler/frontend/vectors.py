@@ -54,11 +54,11 @@ def _elementwise(context: Context, opcode: str, one: Vector, other: Value) -> Ve
     return Vector(context.lanes.operate(opcode, one.raw, _broadcast(context, other, one.kind)), one.kind)
 
 
-def _kept_where(context: Context, vector: Vector, test: Vector, sign: str, bound: float) -> Vector:
-    """Keeps the numbers in whose places `test` compares so with the bound, and puts the bound in the others."""
+def _kept_where(context: Context, vector: Vector, test: Vector, order: str, bound: float) -> Vector:
+    """Keeps the numbers in whose places `test` is "gt" or "lt" the bound, and puts the bound in the others."""
     lanes = context.lanes
-    compare = lanes.fcmp_ordered if test.kind == FLOAT else lanes.icmp_signed
-    holds = compare(sign, test.raw, _broadcast(context, bound, test.kind))
+    predicate = f"fcmp o{order}" if test.kind == FLOAT else f"icmp s{order}"
+    holds = lanes.comparison(predicate, test.raw, _broadcast(context, bound, test.kind))
     return Vector(lanes.select(holds, vector.raw, _broadcast(context, bound, vector.kind)), vector.kind)
 
 
@@ -129,18 +129,18 @@ def halved(context: Context, vector: Vector, places: int) -> Vector:
 
 @intrinsic
 def at_least(context: Context, vector: Vector, bound: float) -> Vector:
-    return _kept_where(context, vector, vector, ">", bound)
+    return _kept_where(context, vector, vector, "gt", bound)
 
 
 @intrinsic
 def at_most(context: Context, vector: Vector, bound: float) -> Vector:
-    return _kept_where(context, vector, vector, "<", bound)
+    return _kept_where(context, vector, vector, "lt", bound)
 
 
 @intrinsic
 def where_positive(context: Context, test: Vector, vector: Vector) -> Vector:
     """Gives the vector with 0 wherever `test` is not above 0."""
-    return _kept_where(context, vector, test, ">", 0)
+    return _kept_where(context, vector, test, "gt", 0)
 
 
 @intrinsic
@@ -155,4 +155,4 @@ def dot(context: Context, one: Vector, other: Vector) -> Number:
 def is_zero(context: Context, vector: Vector) -> Number:
     """Says whether all the whole numbers of a vector are 0."""
     merged = _reduced(context, "or", vector.raw)
-    return Number(context.lanes.icmp_signed("==", merged, merged.type(0)), 0, 1)
+    return Number(context.lanes.compare("==", merged, merged.type(0)), 0, 1)
