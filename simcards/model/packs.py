@@ -18,8 +18,9 @@ STANDARD_SUIT_BITS = 16
 
 Names = str | Iterable[str]  # several names, as a list or as text with spaces or commas between them
 
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * standard.SUIT_LETTERS, "\ufe0e\ufe0f")
-_SUIT_SYMBOL = "[♣♦♥♠♧♢♡♤]"
+_SUIT_SYMBOLS = "♣♦♥♠♧♢♡♤"
+_SYMBOLS = str.maketrans(_SUIT_SYMBOLS, 2 * standard.SUIT_LETTERS, "\ufe0e\ufe0f")
+_LEADING_SYMBOL = re.compile(rf"(?<!\w)[{_SUIT_SYMBOLS}]|[{_SUIT_SYMBOLS}](?=[^\s,;])")  # but not that of `K♥`
 _LONGEST_WORD = 200  # characters; no hand takes more
 _PBN_SUITS = "SHDC"  # the order of the suits in Portable Bridge Notation
 _STANDARD_SUITS = dict(zip(standard.SUIT_LETTERS, standard.SUIT_NAMES, strict=True))
@@ -239,7 +240,7 @@ class Pack:
                 return None
         names = []
         for letter, ranks in holdings:
-            readings = self._rank_readings(ranks.strip(":-–—"))  # a dash is a void
+            readings = self._rank_readings(ranks.removeprefix(":") if ranks.strip(":-–—") else "")  # a dash is a void
             if len(readings) != 1:
                 return None
             names += [rank + letter for rank in readings[0]]
@@ -247,15 +248,19 @@ class Pack:
 
     def spelled_out(self, names: str | Iterable[object]) -> list[object]:
         """Gives a name for each card of a hand, however it is typed. A word that names no cards stays as it is."""
-        if isinstance(names, str) and re.match(
-            rf"\s*{_SUIT_SYMBOL}", names
-        ):  # as in `♠ A K ♥ T9`, or `♠ ♥T9` for a void
-            names = re.sub(_SUIT_SYMBOL, r" \g<0>:", re.sub(r"[\s,;]", "", names))
-        found: list[object] = []
+        symbol, found = "", list[object]()
+        if isinstance(names, str) and names.lstrip().startswith(tuple(_SUIT_SYMBOLS)):
+            names = _LEADING_SYMBOL.sub(r" \g<0> ", re.sub("[\ufe0e\ufe0f]", "", names))
         for word in _words(names):
-            may_be_several = isinstance(word, str) and len(word) <= _LONGEST_WORD and _spelling(word) not in self._named
-            several = self._suit_by_suit(str(word)) if may_be_several else None
-            found += [word] if several is None else several
+            if not isinstance(word, str) or len(word) > _LONGEST_WORD or _spelling(word) in self._named:
+                found.append(word)
+            elif word in tuple(_SUIT_SYMBOLS) and (
+                symbol or not found
+            ):  # it is the suit of the ranks that follow, as in `♠ A K ♥ T9`
+                symbol = word
+            else:
+                several = self._suit_by_suit(symbol + word)
+                found += [word] if several is None else several
         return found
 
     def read(self, name: object) -> Cards:

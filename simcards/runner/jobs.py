@@ -115,9 +115,8 @@ def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuf
     for name, value in _job_fields(setup).items():
         setattr(job, name, value + [0] * MAX_CARDS if isinstance(value, list) else value)  # memory has zeros there
     quarters = fill_quarters(wanted)
-    job.to_deal = max(
-        (place for place, bit in enumerate(job.pack[: job.pack_size], 1) if quarters >> bit & 1), default=0
-    )
+    places = [place for place in range(job.pack_size) if quarters >> job.pack[place] & 1]
+    job.to_deal = max(places, default=-1) + 1
     job.first = number
     lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * (MAX_SEATS + 1)
     coming.clear()

@@ -24,6 +24,8 @@ from simcards.search.searcher import Searcher, search_addresses
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.errors import InputError
 
+A_POSITION = 1 / 40  # in games, roughly
+
 Totals = tuple[tuple[int, ...], ...]
 
 
@@ -50,9 +52,6 @@ class Sums:
             _added(self.seats, other.seats),
             _added(self.measures, other.measures),
         )
-
-
-A_POSITION = 1 / 40  # in games, roughly
 
 
 class StoppedError(Exception):
@@ -118,7 +117,7 @@ class Runner:
         if self.searcher and searches <= self.searcher.searches:
             return self.searcher
         setup, searches = self.setup, searches | (self.searcher.searches if self.searcher else frozenset())
-        self._search_kernels = kernels = self.build.for_searching(searches)  # kept, since it holds only addresses
+        self._search_kernels = kernels = self.build.for_searching(searches)  # kept, as the searcher has only addresses
         searcher = Searcher(setup.definition, setup.new_game(), searches, tree_size(setup), self.stop, *kernels)
         self.searcher = searcher
         searcher.attach(self.job)

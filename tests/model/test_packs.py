@@ -207,6 +207,7 @@ def test_a_constant_of_a_parent_for_the_standard_pack_is_refused_too(tmp_path, c
         "♠AKQ ♥T98 ♣5432",
         "♠ A K Q ♥ 10 9 8 ♦ — ♣ 5 4 3 2",
         "♠\ufe0fAKQ♥\ufe0fT98♦♣5432",
+        "♠AK Q♠, ♥T9 8H ♣ 5432",
         "SA SK SQ H10 H9 H8 C5 C4 C3 C2",
         "S:AKQ, H:T98, 5C 4♣ c3 ♣2",
         ["♠AKQ", "HT", "9H", "8H", "C5432"],
@@ -216,7 +217,7 @@ def test_a_hand_may_be_typed_suit_by_suit(typed):
     assert " ".join(sc.card_names(sc.cards(typed))) == "2C 3C 4C 5C 8H 9H TH QS KS AS"
 
 
-@pytest.mark.parametrize("typed", ["S", "AKQ.T98.765", "A.K.Q.J.T", "S1", "♠AZ", "A ♠", "AS S"])
+@pytest.mark.parametrize("typed", ["S", "AKQ.T98.765", "A.K.Q.J.T", "S1", "♠AZ", "A ♠", "AS S", "AS ♥"])
 def test_what_is_no_hand_is_refused(typed):
     with pytest.raises(simcards.InputError, match="is not a card"):
         sc.cards(typed)
@@ -233,6 +234,8 @@ def test_one_card_may_have_its_suit_first_but_may_not_be_several():
 def test_a_spelling_that_a_pack_makes_ambiguous_is_refused():
     numbered, lettered = sc.Pack("R G", "1 2 3 12"), sc.Pack("A B", "A B C")
     assert numbered.names(numbered.read_hand("R13 G2")) == ["1R", "3R", "2G"]
+    signed = sc.Pack("R G", "-1 1")
+    assert signed.names(signed.read_hand("R-1 G-")) == ["-1R"]
     assert lettered.names(lettered.read_hand("AB")) == ["AB"]
     for pack, typed in ((numbered, "R12"), (lettered, "AC"), (numbered, "1.2.3.1")):
         with pytest.raises(simcards.InputError, match="is not a card"):
