@@ -18,8 +18,8 @@ from simcards.support.errors import InputError
 # Places have numbers. The hands come first, by seat, and a game's own piles last.
 UNDEALT = MAX_SEATS
 PLAYED = UNDEALT + 1
-NOWHERE = PLAYED + 1  # holds no cards
-FIRST_PILE, MAX_PLACES = NOWHERE + 1, 32
+FIRST_PILE, MAX_PILES = PLAYED + 1, 22
+MAX_PLACES = FIRST_PILE + MAX_PILES
 
 # An event is four int64s: the cards; a code; and what the source and the target were known to lack beforehand.
 EVENT_SLOTS, MAX_EVENTS = 4, 8192
