@@ -1,4 +1,4 @@
-"""The compiler's driver, which compiles routines into modules of LLVM IR."""
+"""This is the compiler's driver, which compiles routines into modules of LLVM IR."""
 
 import contextlib
 import gc
@@ -28,7 +28,7 @@ _DEEPEST_STACK = 12_000  # frames of Python; each early return of a rule nests t
 
 @dataclass(frozen=True)
 class Code:
-    """One routine, as a module of LLVM IR."""
+    """A `Code` is one routine, as a module of LLVM IR."""
 
     text: str
     complaints: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
@@ -45,7 +45,7 @@ class _Stale(Exception):
 
 
 class Builder(Program):
-    """Writes routines that share what is learned about the fields, and the results of calls on constants.
+    """A `Builder` writes routines that share what is learned about the fields, and the results of calls on constants.
 
     `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
     """

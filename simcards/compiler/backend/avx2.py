@@ -1,7 +1,8 @@
-"""Rewrites optimised LLVM text to suit AVX2. The optimiser would undo all of this, which therefore comes after it.
+"""This module rewrites optimised LLVM text to suit AVX2.
 
-AVX2 has no registers for masks. Left alone, LLVM packs each vector of truths into halfwords, and unpacks it for every
-use. Here a truth fills all 64 bits of its lane instead.
+The optimiser would undo all of this, which therefore comes after it. AVX2 has no registers for masks. Left alone, LLVM
+packs each vector of truths into halfwords, and unpacks it for every use. Here a truth fills all 64 bits of its lane
+instead.
 """
 
 import itertools

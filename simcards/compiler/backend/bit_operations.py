@@ -1,4 +1,4 @@
-"""Instructions for the sets of `model.bits`: population count, bit scans and select.
+"""This module writes instructions for the sets of `model.bits`: population count, bit scans and select.
 
 Here every int64 is read as 64 members, whatever its sign.
 """

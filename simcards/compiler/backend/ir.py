@@ -1,6 +1,7 @@
-"""Writes the text of LLVM IR. The design is that of `llvmlite.ir`, which takes several times as long an instruction.
+"""This module writes the text of LLVM IR.
 
-Nothing is checked here: LLVM does that when it reads the text.
+The design is that of `llvmlite.ir`, which takes several times as long an instruction. Nothing is checked here: LLVM
+does that when it reads the text.
 """
 
 import contextlib
@@ -17,7 +18,10 @@ Literal = int | float | Sequence[int | float] | None
 
 
 class Type:
-    """A type of LLVM. There is one object for each, so that `is` tells them apart. Calling it makes a constant."""
+    """A `Type` is a type of LLVM.
+
+    There is one object for each, so that `is` tells them apart. Calling it makes a constant.
+    """
 
     count = 0  # of a vector's elements
     width = 0  # of an integer, in bits
@@ -62,7 +66,7 @@ POINTER, VOID = Type("ptr", "p0"), Type("void")
 
 
 class Value:
-    """A constant, or the result of an instruction."""
+    """A `Value` is a constant, or the result of an instruction."""
 
     __slots__ = ("name", "type", "typed")
 
@@ -71,7 +75,9 @@ class Value:
 
 
 class Phi(Value):
-    """The one instruction that changes once it is written: a loop adds to `incoming` when its body is complete."""
+    """A `Phi` is the one instruction that changes once it is written: a loop adds to `incoming` when its body is
+    complete.
+    """
 
     __slots__ = ("incoming",)
 
@@ -83,7 +89,10 @@ class Phi(Value):
 
 
 class Function:
-    """A module's one function. It takes addresses of memory that does not overlap, gives 0, and is never inlined."""
+    """A `Function` is a module's one function.
+
+    It takes addresses of memory that does not overlap, gives 0, and is never inlined.
+    """
 
     def __init__(self, name: str, addresses: int) -> None:
         self.name = name
@@ -133,7 +142,10 @@ def _aligned(align: int | None) -> str:
 
 
 class IRBuilder:
-    """Adds instructions to the end of its `block`. A function's first block holds only its stack variables."""
+    """An `IRBuilder` adds instructions to the end of its `block`.
+
+    A function's first block holds only its stack variables.
+    """
 
     def __init__(self, function: Function) -> None:
         self.function, self._serials = function, itertools.count()

@@ -1,4 +1,4 @@
-"""Chooses a target for this CPU, and turns LLVM IR into loaded machine code, by way of the cache."""
+"""This module chooses a target for this CPU, and turns LLVM IR into loaded machine code, by way of the cache."""
 
 import logging
 import math
@@ -149,7 +149,7 @@ def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = 
 
 @dataclass(frozen=True)
 class Library:
-    """Loaded code. It stays loaded while this object lives."""
+    """A `Library` is loaded code. It stays loaded while this object lives."""
 
     engine: llvm.ExecutionEngine
     notes: Mapping[str, str]  # the messages of its run-time checks, by their keys

@@ -1,4 +1,4 @@
-"""Python's integer operators as LLVM instructions, for one game or for many in SIMD lanes.
+"""This module compiles Python's integer operators as LLVM instructions, for one game or for many in SIMD lanes.
 
 The model is that of the ispc compiler (Pharr and Mark, 2012). An operand is a Python constant, a *uniform* i64 or i1
 that all lanes share, or a *varying* vector of them, and a *mask* says which lanes are on. Unlike in ispc, no operation
@@ -32,7 +32,7 @@ _ROUNDER_BITS = 0x4338 << 48  # the same double, read as an integer
 
 @dataclass(frozen=True)
 class Target:
-    """What the generated code may rely on."""
+    """A `Target` holds what the generated code may rely on."""
 
     width: int  # lanes
     fast_pdep: bool
@@ -43,14 +43,14 @@ class Target:
 
 
 class Branch(NamedTuple):
-    """A masked branch that encloses the code being built."""
+    """A `Branch` is a masked branch that encloses the code being built."""
 
     condition: ir.Value
     mask: Flag  # this condition and those of all branches around it
 
 
 class Mark(NamedTuple):
-    """A point that the building of a function had reached."""
+    """A `Mark` is a point that the building of a function had reached."""
 
     block: ir.Block
     instructions: int
@@ -73,7 +73,10 @@ def is_truth(value: object) -> bool:
 
 
 class Lanes(ir.IRBuilder):
-    """Builds one LLVM function for a number of lanes. `mask` says which of them the code being built applies to."""
+    """`Lanes` builds one LLVM function for a number of lanes.
+
+    `mask` says which of them the code being built applies to.
+    """
 
     def __init__(self, function: ir.Function, target: Target) -> None:
         super().__init__(function)
@@ -267,7 +270,7 @@ class Lanes(ir.IRBuilder):
         return self.emit(I1, f"extractvalue {pair.typed}, 1")
 
     def _quotient_by_doubles(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
-        """Vector units divide doubles but not integers, and before AVX-512 cannot even convert between them."""
+        """Divides as doubles, since vector units cannot divide integers. Before AVX-512 they cannot convert them."""
         doubles = ir.VectorType(F64, self.width)
         rounder = self.spread(F64(_ROUNDER))
 

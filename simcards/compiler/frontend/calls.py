@@ -1,4 +1,6 @@
-"""Decides how a call is compiled: folded to a constant, inlined, or lowered as an intrinsic or a built-in function."""
+"""This module decides how a call is compiled: folded to a constant, inlined, or lowered as an intrinsic or a built-in
+function.
+"""
 
 import functools
 import inspect
@@ -47,7 +49,7 @@ _NOTHING_YET = Unset("`{}` was given no items")
 
 @dataclass(frozen=True, eq=False)
 class Closure(Transient):
-    """A `lambda` inside a rule."""
+    """A `Closure` is a `lambda` inside a rule."""
 
     run: Callable[[Arguments, Keywords], Value]
 
@@ -145,7 +147,10 @@ def bind(context: Context, signature: inspect.Signature, arguments: Arguments, k
 
 @dataclass(frozen=True)
 class Builtins:
-    """Python's built-in functions and methods, on values of the game. `call_x` compiles the function or method `x`."""
+    """`Builtins` compiles Python's built-in functions and methods, on values of the game.
+
+    `call_x` compiles the function or method `x`.
+    """
 
     context: Context
 

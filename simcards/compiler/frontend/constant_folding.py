@@ -99,7 +99,9 @@ def _is_huge(call: ConstantCall) -> bool:
 
 
 class _CachedCall(NamedTuple):
-    """A folded call that can reach `functools.cache` or `cached_property`, whose contents no `Snapshot` sees."""
+    """A `CachedCall` is a folded call that can reach `functools.cache` or `cached_property`, whose contents no
+    `Snapshot` sees.
+    """
 
     call: ConstantCall
     result: Fingerprint
@@ -118,7 +120,7 @@ def _first_to_differ(calls: Iterable[_CachedCall]) -> str:
 
 
 class ConstantFolder:
-    """The calls on constants in one kernel."""
+    """A `ConstantFolder` holds the calls on constants in one kernel."""
 
     def __init__(self) -> None:
         self.cached_calls: list[_CachedCall] = []
@@ -197,7 +199,8 @@ class ConstantFolder:
 
 
 class SetUpGuard:
-    """Refuses a game whose set-up methods change anything outside `self`, since one kernel serves all its set-ups.
+    """A `SetUpGuard` refuses a game whose set-up methods change anything outside `self`, since one kernel serves all
+    its set-ups.
 
     `samples` sets the game up in several ways. What the first of them leaves behind counts as constant.
     """

@@ -1,4 +1,6 @@
-"""What all parts of the front end share: the place in the source, refusals, run-time checks and folded constants."""
+"""This module holds what all parts of the front end share: the place in the source, refusals, run-time checks and
+folded constants.
+"""
 
 import ast
 import contextlib
@@ -45,7 +47,7 @@ class DeadEnd(Exception):
 
 @dataclass
 class Site:
-    """A call of a function that is being compiled."""
+    """A `Site` is a call of a function that is being compiled."""
 
     code: CodeType
     line: int
@@ -56,7 +58,7 @@ class Site:
 
 @dataclass
 class Program:
-    """What the routines of one kernel share."""
+    """A `Program` holds what the routines of one kernel share."""
 
     game_place: str | None  # whom to blame if no line of a plugin is at hand; None if no plugin takes part
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
@@ -82,7 +84,7 @@ class Program:
 
 
 class Alarm(NamedTuple):
-    """The memory in which a failed run-time check is reported."""
+    """An `Alarm` is the memory in which a failed run-time check is reported."""
 
     key: ir.Value  # the address of an int64, for its key in `Program.checks`
     culprits: ir.Value  # the address of an int64 for each lane; the first lane at fault gets FAILED_LANE
@@ -95,7 +97,7 @@ class _Birth(NamedTuple):
 
 @dataclass(eq=False)
 class Region:
-    """A branch or a loop that is decided at run time."""
+    """A `Region` is a branch or a loop that is decided at run time."""
 
     is_loop: bool
 
@@ -112,7 +114,7 @@ def _members(value: Value) -> Iterable[Value]:
 
 
 class Context:
-    """One routine, being compiled. A failed run-time check ends the routine at once, in all lanes."""
+    """A `Context` is one routine, being compiled. A failed run-time check ends the routine at once, in all lanes."""
 
     def __init__(self, program: Program, lanes: Lanes, alarm: Alarm, inline: Inliner) -> None:
         self.program, self.lanes, self.alarm, self.inline = program, lanes, alarm, inline

@@ -1,4 +1,6 @@
-"""Compiles expressions, in Python's order of evaluation, and each part only in the lanes where Python reaches it."""
+"""This module compiles expressions, in Python's order of evaluation, and each part only in the lanes where Python
+reaches it.
+"""
 
 import ast
 import builtins
@@ -29,38 +31,6 @@ from simcards.compiler.frontend.values import (
     from_flag,
     is_constant,
 )
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The variables of a call, a `lambda` or a comprehension."""
-
-    function: FunctionType  # in whose text it lies
-    own: frozenset[str]
-    names: Names  # a comprehension shares these with whatever loops over it, and removes its own when it ends
-    prefix: str = ""  # and so puts this before its own
-    outer: "Scope | None" = None
-
-    def assign(self, name: str, value: Value) -> None:
-        self.names[self.prefix + name] = value
-
-    def read(self, context: Context, name: str) -> Value:
-        if name not in self.own:
-            return self.outer.read(context, name) if self.outer else self._read_free(context, name)
-        value = self.names.get(self.prefix + name, UNSET)
-        if value is ANYTHING and context.checked:  # every way to this line has ended in a failed check
-            raise DeadEnd
-        return coercion.when_set(context, UNSET if value is ANYTHING else value, name)
-
-    def _read_free(self, context: Context, name: str) -> Value:
-        code = self.function.__code__
-        try:
-            if name in code.co_freevars and self.function.__closure__:
-                return self.function.__closure__[code.co_freevars.index(name)].cell_contents
-            return self.function.__globals__[name] if name in self.function.__globals__ else vars(builtins)[name]
-        except (KeyError, ValueError):  # the second comes from an empty cell
-            context.refuse(f"the name `{name}` is not defined")
-
 
 SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -93,11 +63,19 @@ def quoted(node: ast.AST) -> str:
     return f"`{ast.unparse(node).splitlines()[0][:_QUOTED]}`"
 
 
-class Expressions:
-    """Gives the values of expressions in one scope. `visit_X` compiles the node `ast.X`, and all else is refused."""
+@dataclass
+class Scope:
+    """A `Scope` compiles the expressions of a call, a `lambda` or a comprehension, and holds its variables.
 
-    def __init__(self, context: Context, scope: Scope) -> None:
-        self.context, self.scope, self.names = context, scope, scope.names
+    `visit_X` compiles the node `ast.X`, and all else is refused.
+    """
+
+    context: Context
+    function: FunctionType  # in whose text it lies
+    own: frozenset[str]
+    names: Names  # a comprehension shares these with whatever loops over it, and removes its own when it ends
+    prefix: str = ""  # and so puts this before its own
+    outer: "Scope | None" = None
 
     def visit(self, node: ast.AST) -> Value:
         self.context.count_steps()
@@ -115,10 +93,28 @@ class Expressions:
         return node.value
 
     def visit_Name(self, node: ast.Name) -> Value:
-        return self.scope.read(self.context, node.id)
+        return self.read(node.id)
+
+    def read(self, name: str) -> Value:
+        """Finds the value of a name: in this scope, in those around it, or among the function's globals."""
+        if name not in self.own:
+            return self.outer.read(name) if self.outer else self._read_free(name)
+        value = self.names.get(self.prefix + name, UNSET)
+        if value is ANYTHING and self.context.checked:  # every way to this line has ended in a failed check
+            raise DeadEnd
+        return coercion.when_set(self.context, UNSET if value is ANYTHING else value, name)
+
+    def _read_free(self, name: str) -> Value:
+        function, free = self.function, self.function.__code__.co_freevars
+        try:
+            if name in free and function.__closure__:
+                return function.__closure__[free.index(name)].cell_contents
+            return function.__globals__[name] if name in function.__globals__ else vars(builtins)[name]
+        except (KeyError, ValueError):  # the second comes from an empty cell
+            self.context.refuse(f"the name `{name}` is not defined")
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
-        if self.scope.outer:
+        if self.outer:
             self.unsupported(node)
         value = self.visit(node.value)
         self.assign(node.target, value)
@@ -255,9 +251,9 @@ class Expressions:
         return found
 
     def _parent(self, arguments: list[Value]) -> Parent:
-        code = self.scope.function.__code__
-        if not arguments and code.co_argcount and not self.scope.outer:
-            arguments = [self.scope.read(self.context, name) for name in ("__class__", code.co_varnames[0])]
+        code = self.function.__code__
+        if not arguments and code.co_argcount and not self.outer:
+            arguments = [self.read(name) for name in ("__class__", code.co_varnames[0])]
         match arguments:
             case [type() as after, Struct() as struct] if after in struct.kind.__mro__:
                 return Parent(struct, after)
@@ -275,8 +271,7 @@ class Expressions:
 
         def run(arguments: Arguments, keywords: Keywords) -> Value:
             names = calls.bind(self.context, inspect.Signature(parameters), arguments, keywords, "lambda")
-            scope = Scope(self.scope.function, frozenset(names), names, outer=self.scope)
-            return Expressions(self.context, scope).visit(node.body)
+            return Scope(self.context, self.function, frozenset(names), names, outer=self).visit(node.body)
 
         return Closure(run)
 
@@ -288,7 +283,7 @@ class Expressions:
 
         def run(body: Body) -> None:
             prefix = self.context.hidden_name("in") + "."
-            inner = Expressions(self.context, Scope(self.scope.function, own, body.names, prefix, self.scope))
+            inner = Scope(self.context, self.function, own, body.names, prefix, self)
             inner._run_clauses(node.generators, outermost, loops.mapped(body, lambda _: inner.visit(node.elt)))
             for name in own:
                 body.names.pop(prefix + name, None)
@@ -318,7 +313,7 @@ class Expressions:
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
-            self.scope.assign(target.id, value)
+            self.names[self.prefix + target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
             for part, member in zip(target.elts, self._unpack(target.elts, value), strict=True):
                 self.assign(part.value if isinstance(part, ast.Starred) else part, member)

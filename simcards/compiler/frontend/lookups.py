@@ -1,4 +1,7 @@
-"""Compiles `owner.name` and `items[index]` by Python's rules. An index or a key may be known only at run time."""
+"""This module compiles `owner.name` and `items[index]` by Python's rules.
+
+An index or a key may be known only at run time.
+"""
 
 import difflib
 import inspect
@@ -43,7 +46,7 @@ _SHORT = 16  # items; up to so many are chosen among without touching memory
 
 @dataclass(frozen=True, eq=False)
 class Parent(Runtime):
-    """The value of `super()`."""
+    """A `Parent` is the value of `super()`."""
 
     struct: Struct
     after: type
@@ -51,7 +54,7 @@ class Parent(Runtime):
 
 @dataclass(frozen=True, eq=False)
 class Method(Transient):
-    """A method of a row, or of a tuple, list or dictionary that holds values of the game."""
+    """A `Method` is a method of a row, or of a tuple, list or dictionary that holds values of the game."""
 
     owner: Value
     name: str

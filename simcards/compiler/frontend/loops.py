@@ -1,4 +1,7 @@
-"""Loops over anything that a rule can loop over. Short ones are unrolled, and generators are fused into their uses."""
+"""This module compiles loops over anything that a rule can loop over.
+
+Short ones are unrolled, and generators are fused into their uses.
+"""
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
@@ -37,7 +40,7 @@ Step = Callable[[Value], None]
 
 @dataclass(frozen=True)
 class Body:
-    """What a loop does with each item."""
+    """A `Body` holds what a loop does with each item."""
 
     names: Names
     carried: frozenset[str]  # the variables that it changes, and that outlive a turn
@@ -47,7 +50,7 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Span(Transient):
-    """A `range` that is known only at run time."""
+    """A `Span` is a `range` that is known only at run time."""
 
     start: Number
     stop: Number
@@ -58,7 +61,7 @@ class Span(Transient):
 
 @dataclass(frozen=True, eq=False)
 class Stream(Transient):
-    """An iterator, such as a generator or `each(cards)`. It runs the loop itself, and only once."""
+    """A `Stream` is an iterator, such as a generator or `each(cards)`. It runs the loop itself, and only once."""
 
     run: Callable[[Body], None]
 

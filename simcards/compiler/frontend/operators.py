@@ -1,4 +1,4 @@
-"""Truth, the operators, comparisons, `is` and `in`, for values of every kind.
+"""This module compiles truth, the operators, comparisons, `is` and `in`, for values of every kind.
 
 Constants are left to Python, and numbers to `arithmetic`.
 """

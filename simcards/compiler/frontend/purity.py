@@ -1,4 +1,4 @@
-"""Finds out what plain Python code can reach, and whether any of that changes.
+"""This module finds out what plain Python code can reach, and whether any of that changes.
 
 Compiled code takes everything outside the game's fields for constant. So one rule holds for the plain Python that runs
 on its behalf: that code may change nothing that existed before it, and may use only libraries that are deterministic.
@@ -38,7 +38,7 @@ _EXCEPTIONS = {  # the names of what varies within those, or hides what it uses
 }
 _SAMPLING_METHODS = {"polars": {"sample", "shuffle"}, "statistics": {"samples"}}
 _SEEDABLE = ("Random", "default_rng", "RandomState")
-_ATTRIBUTE_OPCODES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR")
+_ATTRIBUTE_OPCODES = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR")
 _LEAVES = {int, str, bytes, CodeType}
 _LINKS = (  # the attributes by which Python's own objects refer to others
     *("__qualname__", "__func__", "__self__", "__code__", "__defaults__", "__kwdefaults__", "__closure__"),
@@ -159,9 +159,10 @@ class _Variable(NamedTuple):
 
 
 class Snapshot:
-    """The state that is reachable from an object. The search follows the user's code, and stops at libraries.
+    """A `Snapshot` is the state that is reachable from an object.
 
-    Of a class it follows only those methods that are among the `attributes`, or that the code which it finds names.
+    The search follows the user's code, and stops at libraries. Of a class it follows only those methods that are among
+    the `attributes`, or that the code which it finds names.
     """
 
     def __init__(self, root: object, attributes: Iterable[str]) -> None:

@@ -36,7 +36,7 @@ _GONE = Unset("`{}` cannot be used outside the branch or loop that made it")
 
 
 class Blank(Enum):
-    """An operand whose value does not matter. Its type does."""
+    """A `Blank` is an operand whose value does not matter. Its type does."""
 
     FLAG = False
     INTEGER = 2
@@ -107,7 +107,7 @@ class WordForm:
 
 @dataclass(frozen=True)
 class GroupForm:
-    """A tuple, list or dictionary, member by member."""
+    """A `GroupForm` is a tuple, list or dictionary, member by member."""
 
     kind: type
     keys: tuple[object, ...]
@@ -132,7 +132,7 @@ class GroupForm:
 
 @dataclass(frozen=True, eq=False)
 class FixedForm:
-    """One particular value, such as None or a function. It needs no operand."""
+    """A `FixedForm` is one particular value, such as None or a function. It needs no operand."""
 
     value: Value
 

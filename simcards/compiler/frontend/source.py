@@ -1,4 +1,4 @@
-"""Finds the syntax tree of a function, and reads from it what can be told without running it."""
+"""This module finds the syntax tree of a function, and reads from it what can be told without running it."""
 
 import ast
 import contextlib

@@ -1,4 +1,4 @@
-"""Compiles statements, and inlines functions. Every call is inlined, so a helper costs nothing."""
+"""This module compiles statements, and inlines functions. Every call is inlined, so a helper costs nothing."""
 
 import ast
 import inspect
@@ -11,15 +11,14 @@ from simcards.compiler.backend.simd import Flag, Operand, is_dynamic, is_varying
 from simcards.compiler.frontend import arithmetic, calls, if_conversion, lookups, loops, operators, source
 from simcards.compiler.frontend.calls import Arguments, Keywords
 from simcards.compiler.frontend.context import Context, DeadEnd, Site
-from simcards.compiler.frontend.expressions import SIGNS, Expressions, Scope, quoted
+from simcards.compiler.frontend.expressions import SIGNS, Scope, quoted
 from simcards.compiler.frontend.if_conversion import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
 from simcards.compiler.frontend.loops import Body, Step
 from simcards.compiler.frontend.structs import Row, Struct
 from simcards.compiler.frontend.values import ANYTHING, Names, Number, Value, alternatives, as_dict, is_number
 from simcards.support.errors import InputError, is_ours
 
-_DEEPEST_CALL = 100  # calls inside each other
-_MOST_NESTED = 8  # calls of one function inside itself; a helper such as `best` may be, by way of its argument
+_DEEPEST_CALL = 100  # calls inside each other; only recursion goes so deep
 _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 _is_ours = lru_cache(maxsize=1024)(is_ours)
@@ -28,7 +27,7 @@ _is_ours = lru_cache(maxsize=1024)(is_ours)
 def inline(context: Context, function: FunctionType, arguments: Arguments, keywords: Keywords) -> Value:
     """Emits the body of `function` in place, and gives what it returns."""
     program, code = context.program, function.__code__
-    if len(program.sites) > _DEEPEST_CALL or sum(site.code is code for site in program.sites) > _MOST_NESTED:
+    if len(program.sites) > _DEEPEST_CALL:
         raise InputError(f"{program.place}: a rule cannot call itself")
     if code.co_flags & _NOT_PLAIN:
         context.refuse(f"`{function.__name__}` uses `yield` or `async`, so a rule may call it only with constants")
@@ -64,12 +63,12 @@ def _settled(context: Context, value: Value) -> Value:
     return arithmetic.exact(context, value) if isinstance(value, Number) else value
 
 
-class Call(Expressions):
-    """One call of a function, being compiled."""
+class Call(Scope):
+    """A `Call` is one call of a function, being compiled."""
 
     def __init__(self, context: Context, function: FunctionType, definition: ast.FunctionDef, names: Names) -> None:
         self.definition, self.site = definition, context.site
-        super().__init__(context, Scope(function, source.assigned(*definition.body).union(names), names))
+        super().__init__(context, function, source.assigned(*definition.body).union(names), names)
 
     def run(self) -> Value:
         if_conversion.go_on(self.names)
@@ -121,7 +120,7 @@ class Call(Expressions):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Name):
-            self.assign(target, self._updated(node, self.scope.read(self.context, target.id)))
+            self.assign(target, self._updated(node, self.read(target.id)))
             return
         owner, key = self.cell(target)
         if isinstance(target, ast.Attribute):

@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True, eq=False)
 class Seats(Runtime):
-    """The value of `range(players)`, where the number of players may be known only at run time."""
+    """`Seats` is the value of `range(players)`, where the number of players may be known only at run time."""
 
     fewest: int
     most: int
@@ -44,8 +44,11 @@ class Seats(Runtime):
 
 @dataclass(frozen=True, eq=False)
 class Scratch:
-    """A private copy of a struct. Writes ignore the mask under which it was made, and so the constants that are
-    written outside any further masked branch can be read back at compile time."""
+    """A `Scratch` is a private copy of a struct.
+
+    Writes ignore the mask under which it was made, and so the constants that are written outside any further masked
+    branch can be read back at compile time.
+    """
 
     mask: Flag
     changed: set[str] = field(default_factory=set)  # the fields that the code so far may have written
@@ -53,7 +56,7 @@ class Scratch:
 
 @dataclass(frozen=True, eq=False)
 class Struct(Runtime):
-    """An instance of `kind` in memory."""
+    """A `Struct` is an instance of `kind` in memory."""
 
     kind: type
     base: ir.Value
@@ -87,7 +90,7 @@ class Struct(Runtime):
 
 @dataclass(frozen=True)
 class Row(Runtime):
-    """The cells of one field. Whatever the index, no access leaves them."""
+    """A `Row` is the cells of one field. Whatever the index, no access leaves them."""
 
     struct: Struct
     name: str
