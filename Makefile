@@ -3,7 +3,7 @@ BIN := .venv/bin
 GAMES := gooseberry bugami collusion mismatch nogas
 MACHINES ?= arm
 
-.PHONY: demo test portability bench strength reports docs clean
+.PHONY: demo test quick thorough portability bench strength reports docs clean
 
 demo: .venv/.base
 	@for game in $(GAMES); do $(BIN)/simcards simulate $$game --deals 1M --plot demo/$$game.png || exit 1; echo; done
@@ -16,6 +16,12 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+quick: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow"
+
+thorough: .venv/.dev
+	SIMCARDS_GAMES=60 SIMCARDS_PROGRAMS=1000 SIMCARDS_EVERY_SETUP=1 $(BIN)/pytest -q -n auto --maxprocesses 4
 
 portability: .venv/.base
 	$(BIN)/python benchmarks/portability.py $(MACHINES)

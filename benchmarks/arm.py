@@ -19,10 +19,10 @@ from machines.cross import compile_for_arm
 from machines.emulated import llvm_programs, program
 
 from simcards.catalog.setup import make_setup
-from simcards.compiler import native
-from simcards.compiler.lanes import Target
+from simcards.compiler.backend import native
+from simcards.compiler.backend.simd import Target
 from simcards.engine import job as codes
-from simcards.engine import parts, routines
+from simcards.engine import parts
 from simcards.engine.job import JOB, LANE, Job
 from simcards.engine.kernel import Kernel
 from simcards.model.hints import has_detour
@@ -74,7 +74,7 @@ def start_up_code(setup, width, is_plain):
 
 
 def executable(setup, width):
-    part = routines.BOTS if setup.seated[0].name != "random" else routines.RANDOM
+    part = parts.BOTS if setup.seated[0].name != "random" else parts.RANDOM
     objects = [FOLDER / "start.o"]
     llvm("llvm-mc", "-filetype=obj", "-triple=aarch64", "-o", objects[0], text=start_up_code(setup, width, part.plain))
     for name, code in parts.texts_of(setup.definition, part, Target(width, fast_pdep=False)).items():

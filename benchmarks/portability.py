@@ -18,7 +18,7 @@ from machines import checks, emulated
 from machines.cross import compile_for_arm
 from machines.emulated import Machine
 
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.support.environment import usable_cores
 
 MACHINES = {"arm": emulated.arm, "windows": emulated.windows}

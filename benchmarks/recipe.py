@@ -6,13 +6,13 @@ python benchmarks/recipe.py [GAME…]
 import sys
 
 from common import head, row
+from simcards.learning.course import USUAL_RECIPE, Falling
 
 from simcards.analyses.duel.contests import EDGE, contest
 from simcards.catalog.setup import make_setup
 from simcards.learning import library
-from simcards.learning.course import USUAL_RECIPE, Course, Falling
-from simcards.learning.resources import subject_of
-from simcards.learning.training import train
+from simcards.learning.resources import training_setup
+from simcards.learning.training import TrainingConfig, train
 from simcards.scheduler.schedule import Schedule, usable_cores
 
 TRAINING_DEALS, MEASURED_DEALS = 200_000, 20_000
@@ -20,23 +20,23 @@ SCHEDULE = Schedule(usable_cores())
 
 
 def trained(subject, recipe, seed):
-    return train(Course(subject, TRAINING_DEALS, seed, recipe=recipe), SCHEDULE.resources, {})[-1]
+    return train(TrainingConfig(subject, TRAINING_DEALS, seed, hyperparameters=recipe), SCHEDULE.resources, {})[-1]
 
 
 def scaled(name, factor):
     """For `memory`, it is what is forgotten that is scaled."""
     ends = getattr(USUAL_RECIPE, name)
-    changed = [1 - factor * (1 - end) if name == "memory" else factor * end for end in ends]
+    changed = [1 - factor * (1 - end) if name == "gae_lambda" else factor * end for end in ends]
     return USUAL_RECIPE._replace(**{name: Falling(*changed)})
 
 
 def try_settings(game):
-    subject = subject_of(make_setup(game))
+    subject = training_setup(make_setup(game))
     usual = trained(subject, USUAL_RECIPE, seed=1)
 
     def edge(recipe):
-        shelf = {(subject, "learned"): usual, (subject, "learned:tried"): trained(subject, recipe, seed=2)}
-        with library.lending(shelf):
+        policies = {(subject, "learned"): usual, (subject, "learned:tried"): trained(subject, recipe, seed=2)}
+        with library.providing(policies):
             found = contest(subject, "learned:tried", "learned").run(range(MEASURED_DEALS), SCHEDULE)[EDGE]
         return f"{found.mean:+.2f} ± {found.stderr:.2f}"
 

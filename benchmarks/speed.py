@@ -18,9 +18,8 @@ from trees import AVX2, LONG_RUNS, worker
 
 import simcards
 from simcards.catalog.setup import make_setup
-from simcards.learning.course import Course
-from simcards.learning.resources import Resources, subject_of
-from simcards.learning.training import train
+from simcards.learning.resources import Resources, training_setup
+from simcards.learning.training import TrainingConfig, train
 
 CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
 SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
@@ -143,7 +142,7 @@ def learned():
 
 
 def train_hearts(seed, threads):
-    return train(Course(subject_of(make_setup("hearts")), 256_000, seed), Resources(threads), {})[-1].deals
+    return train(TrainingConfig(training_setup(make_setup("hearts")), 256_000, seed), Resources(threads), {})[-1].deals
 
 
 def real_choices(game, **asked):

@@ -88,7 +88,7 @@ def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
             assert (tmp_path / arguments[arguments.index(flag) + 1]).stat().st_size > 10_000
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/duels.md", "docs/intervals.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/questions.md", "docs/measures.md"])
 def test_the_output_that_a_page_shows_is_real(cli, page):
     shown = re.findall(r"^\$ simcards (.*?)\n(.*?)```", text_of(page), re.DOTALL | re.MULTILINE)
     assert shown

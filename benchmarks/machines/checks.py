@@ -17,14 +17,14 @@ from pathlib import Path
 import numpy as np
 
 import simcards
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import Setup, make_setup
-from simcards.compiler import native
-from simcards.engine import parts, routines
+from simcards.compiler.backend import native
+from simcards.engine import parts
 from simcards.envs import batch
 from simcards.learning.library import usual_policy
 from simcards.learning.policy_file import as_file
-from simcards.learning.resources import Resources, subject_of
+from simcards.learning.resources import Resources, training_setup
 from simcards.runner import builds
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -94,7 +94,7 @@ def searches() -> object:
 
 
 def subject_for(game: str, plugins: Iterable[Path] = ()) -> Setup:
-    return subject_of(make_setup(game, plugins=read_plugins(plugins)))
+    return training_setup(make_setup(game, plugins=read_plugins(plugins)))
 
 
 def new_policy(subject: Setup) -> str:
@@ -136,7 +136,7 @@ def environment() -> object:
 
 def same_compiler() -> object:
     """The borrowed LLVM makes the very bytes that this machine's own would."""
-    sample = parts.texts_of(subject_for(**KUHN).definition, routines.RANDOM, native.target(lanes=True))["deal"]
+    sample = parts.texts_of(subject_for(**KUHN).definition, parts.RANDOM, native.target(lanes=True))["deal"]
     borrowed, own = (
         compile_it(sample.text, ("deal",), sample.calls) for compile_it in (native.compile_text, _compile_here)
     )
@@ -169,18 +169,20 @@ def choose(build: str) -> None:
     os.environ["SIMCARDS_PATH"] = "auto" if build == DRAFT else build
     builds.OUR_PATIENCE = builds.PLUGINS_PATIENCE = math.inf
     parts.is_cached = lambda *_: False
-    target = builds.Build.of(make_setup("hearts"), games=10**9).target
-    assert (target.is_draft, target.width > 1) == (build == DRAFT, build == LANES), target
+    target = builds.Build(make_setup("hearts"), games=10**9).target
+    assert (target.is_unoptimised, target.width > 1) == (build == DRAFT, build == LANES), target
 
 
 def say(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
-def _compile_or_borrow(text: str, exports: tuple[str, ...], imports: tuple[str, ...] = (), is_draft: bool = False):
+def _compile_or_borrow(
+    text: str, exports: tuple[str, ...], imports: tuple[str, ...] = (), is_unoptimised: bool = False
+):
     """Optimising takes fifteen times as long under emulation, so `portability.py` is asked to do it."""
-    if is_draft:
-        return _compile_here(text, exports, imports, is_draft)
+    if is_unoptimised:
+        return _compile_here(text, exports, imports, is_unoptimised)
     say(compile=[text, exports, imports])
     return base64.b64decode(sys.stdin.readline())
 

@@ -5,7 +5,7 @@ import platform
 
 import llvmlite.binding as llvm
 
-from simcards.compiler import native
+from simcards.compiler.backend import native
 
 TRIPLE = "aarch64-unknown-linux-gnu"
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.play import play
 

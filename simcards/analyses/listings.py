@@ -139,7 +139,7 @@ _Entry = tuple[str, str, str]  # a name, "bot" or "habit", and how it plays
 
 
 def _general_bots() -> list[_Entry]:
-    entries = [(name, "bot", plays) for name, plays in {"random": specs.RANDOM, **specs.TAUGHT}.items()]
+    entries = [(name, "bot", plays) for name, plays in {"random": specs.RANDOM, **specs.TRAINED}.items()]
     for name, search in specs.SEARCHES.items():
         entries.append((f"{name}:K", "bot", f"{search.plays} K is {search.default:,} if left out."))
     return entries

@@ -9,16 +9,15 @@ from numbers import Real
 from types import FunctionType, ModuleType
 
 from simcards.catalog.lint import STANDARD_SETS, misread_constants, misspelt_decisions
-from simcards.compiler.source import place_of
+from simcards.compiler.frontend.source import place_of
 from simcards.engine import job
 from simcards.model import cards, packs
 from simcards.model.columns import columns
 from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game, hand_size_of
-from simcards.model.hidden import HiddenCards
 from simcards.model.packs import STANDARD, Pack
-from simcards.model.places import FIRST_PILE, MAX_PLACES, piles, room_for
+from simcards.model.places import FIRST_PILE, MAX_PLACES, HiddenCards, piles, room_for
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
 from simcards.model.scanning import functions_reached, globals_used, names_used
 from simcards.model.sides import fixed_sides

@@ -5,17 +5,19 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-from simcards.catalog.registry import FIRST_GAMES
 from simcards.catalog.setup import PLURAL, Setup, make_setup
 from simcards.model.columns import measures
+from simcards.model.fields import Measure
 from simcards.model.game import Game
-from simcards.model.measures import Measure
 from simcards.model.options import Unit
 from simcards.support.errors import InputError
 from simcards.support.json_types import Json, JsonObject
 
 Kind = TypeVar("Kind")
 Side = tuple[int, ...]  # the seats of some partners, or a single seat
+
+# The built-in games at the time when stored runs did not yet say whose game made them.
+FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 
 _HEADER_KINDS = {
     "schema": int,

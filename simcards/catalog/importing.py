@@ -22,8 +22,7 @@ from pathlib import Path
 from types import ModuleType
 
 from simcards.support.errors import SOURCE, InputError
-from simcards.support.files import open_bytes
-from simcards.support.paths import PathLike
+from simcards.support.files import PathLike, open_bytes
 
 MAX_SOURCE_BYTES = 1 << 24
 ENTRY_POINTS = "simcards.plugins"

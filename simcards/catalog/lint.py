@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 
-from simcards.compiler.source import definition
+from simcards.compiler.frontend.source import definition
 from simcards.model import cards, packs
 from simcards.model.bits import each
 from simcards.model.packs import STANDARD, Pack

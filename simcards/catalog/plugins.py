@@ -21,7 +21,7 @@ from weakref import WeakValueDictionary
 
 from simcards.catalog.importing import ENTRY_POINTS, Helpers, Importer, Source, lock
 from simcards.support.errors import SOURCE, blame, first_line
-from simcards.support.paths import PathLike
+from simcards.support.files import PathLike
 
 LOADS_KEPT = 32  # sets of plugins whose classes, and so whose compiled code, a later request may take over
 _MARSHAL_WITHOUT_REFERENCES = 2  # later versions of the format depend on reference counts
@@ -109,7 +109,7 @@ class Load:
     """The plugins of one request. It pickles as their text, with that of the helpers that they have imported."""
 
     def __init__(self, sources: tuple[Source, ...], helpers: dict[str, Helpers], key: str) -> None:
-        with lock, blaming(()):
+        with lock, blaming():
             self._importer = _run(sources, helpers)
         self.modules = tuple(self._importer.modules[source.file] for source in sources)
         self.helper_modules = tuple(module for module in self._importer.modules.values() if module not in self.modules)
@@ -159,7 +159,7 @@ def read_plugins(paths: PathLike | Iterable[PathLike] | None) -> Plugins:
 
 
 @contextlib.contextmanager
-def blaming(plugins: Iterable[PluginFile] = ()) -> Iterator[None]:
+def blaming() -> Iterator[None]:
     """Reports a mistake in the Python of a plugin or helper by its file and line. Other errors pass unchanged."""
     try:
         yield

@@ -11,9 +11,8 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
-from simcards.model.hidden import HiddenCards
 from simcards.model.narration import narrator_of
-from simcards.model.places import Journal
+from simcards.model.places import CardEvents, HiddenCards
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
 from simcards.support.parsing import named
@@ -53,7 +52,7 @@ class Deal:
     moves: list[Move] = field(default_factory=list)
 
 
-class Page(NamedTuple):
+class Snapshot(NamedTuple):
     """A move, with the game as it stood before it. `expert` draws inferences from the latest of these."""
 
     move: Moves
@@ -101,13 +100,11 @@ def snapshot(game: Game) -> Game:
 class Referee:
     """Steps through one game. It needs `keeps_snapshots` if a search is to be asked about a position."""
 
-    face_down = 0  # SHIM
-
-    def __init__(self, game: Game, keeps_snapshots: int = False) -> None:
-        self.game, self.keeps_snapshots = game, keeps_snapshots is not False
-        self.snapshots: tuple[Page, ...] = ()
+    def __init__(self, game: Game, keeps_snapshots: bool = False) -> None:
+        self.game, self.keeps_snapshots = game, keeps_snapshots
+        self.snapshots: tuple[Snapshot, ...] = ()
         self.plays = [0] * game.players  # the cards that each seat has played
-        self.card_events = Journal()
+        self.card_events = CardEvents()
         self.recent = 0  # see `noting_word`
         self.made = 0  # moves, in this deal
         self.winners: list[int] = []  # seats, once a match is over
@@ -128,10 +125,10 @@ class Referee:
         game.dealer = deal.dealer
         size_hands(game)
         game.hands, game.undealt = list(deal.hands), deal.undealt
-        self.plays, self.card_events, self.recent, self.made = [0] * game.players, Journal(), 0, 0
+        self.plays, self.card_events, self.recent, self.made = [0] * game.players, CardEvents(), 0, 0
         self.snapshots = ()
         if isinstance(game, HiddenCards):
-            game._scribe = self.card_events
+            game._event_sink = self.card_events
 
     def start(self, deal: Deal) -> None:
         self.hand_out(deal)
@@ -165,14 +162,14 @@ class Referee:
             return f"seat {move.seat} does not hold that card"
         return narrator_of(game).objection(move.bit, game.hands[move.seat])
 
-    def complaint(self, move: Move, objection: str) -> RuleBrokenError:
+    def refusal(self, move: Move, objection: str) -> RuleBrokenError:
         text = move_text(type(self.game), move.decision, move.bit)
         return RuleBrokenError(f"move {self.made + 1}, {text} by seat {move.seat}: {objection}")
 
     def play(self, move: Move) -> None:
         move = self.one_copy(move)
         if objection := self.objection(move):
-            raise self.complaint(move, objection)
+            raise self.refusal(move, objection)
         self.force(move)
 
     def force(self, move: Move) -> None:
@@ -180,8 +177,8 @@ class Referee:
         if move.remark:
             self.game.hear(move.remark)
         if self.keeps_snapshots:
-            page = Page(move.bit, self.recent, tuple(self.plays), field_values(self.game))
-            self.snapshots = (*self.snapshots[1 - codes.MAX_SNAPSHOTS :], page)
+            latest = Snapshot(move.bit, self.recent, tuple(self.plays), field_values(self.game))
+            self.snapshots = (*self.snapshots[1 - codes.MAX_SNAPSHOTS :], latest)
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
         self.recent = noting_word(self.recent, self.game, move.bit)

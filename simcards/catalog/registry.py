@@ -12,18 +12,13 @@ import simcards.rulebook
 from simcards.catalog.declarations import check_declaration, check_strategy
 from simcards.catalog.importing import lock
 from simcards.catalog.plugins import LOADS_KEPT, Plugins, installed
-from simcards.catalog.plugins import PluginFile as PluginFile  # SHIM
-from simcards.catalog.plugins import blaming as blaming  # SHIM
-from simcards.catalog.plugins import read_plugins as read_plugins  # SHIM
-from simcards.compiler.source import place_of
+from simcards.compiler.frontend.source import place_of
 from simcards.model.fields import by_class
 from simcards.model.game import Game
 from simcards.model.strategy import Adviser, Bot, Feature, GameDefinition, Habit, PythonBot, Strategy
 from simcards.support.errors import InputError, unknown
 from simcards.support.parsing import plain_name
 
-# The built-in games when stored runs did not yet say whose game made them.
-FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 GUIDE = "heuristic"  # the bot that searches and reports look for by name
 
 Kind = TypeVar("Kind")

@@ -41,7 +41,6 @@ class Setup:
     plugins: tuple[PluginFile, ...] = ()
     replica: int = 0  # the same cards, with other random moves
     lanes: bool | None = None  # forces a path
-    rests_on_range: bool = False  # SHIM
     callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
 
     @property
@@ -105,12 +104,12 @@ class Setup:
         return not clash and not (self.hands and unit == "match")
 
     def new_game(self) -> Game:
-        with blaming(self.plugins):
+        with blaming():
             return self.definition.game(self.players, dict(self.rules), self.in_match)
 
     def score_range(self) -> tuple[int, int]:
         """The bounds that the game declares on one seat's score in one deal."""
-        with blaming(self.plugins):
+        with blaming():
             return self.new_game().score_range()
 
     def bot_name(self, spec: object) -> str:
@@ -263,7 +262,7 @@ def make_setup(
     setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
     setup = replace(setup, callables=callables or Callables())
     sample = setup.new_game()
-    with blaming(plugins):
+    with blaming():
         check_setup(sample)
     seed = whole_number("--seed", seed, 0, MAX_NUMBER)
     return replace(setup, seed=seed, hands=_parse_hands(sample, hands)).with_bots(bots)

@@ -44,7 +44,7 @@ SEARCHES = {
     "peek": Search(codes.PEEK, 100, "`mc:K` on the true cards. It cheats, to show what the hidden cards are worth."),
 }
 RANDOM = "Each legal move with equal chance."
-TAUGHT = {
+TRAINED = {
     LEARNED: "Plays by a small network that has learned this set-up by self-play. The first use trains it.",
     f"{LEARNED}:FILE": "Plays by a policy that `simcards learn --out FILE` stored.",
     TIPS: "Follows the short list that `simcards strategy` prints, and otherwise plays at random.",

@@ -90,7 +90,7 @@ def _sample_deal(game: Game, number: int) -> Iterator[Game]:
     The size of an environment's observation follows from these deals, so changing them would break trained agents.
     """
     stream = rng.stream(0, number, rng.DEALING, 0)
-    random_bits = (rng.luck_at(*stream, index) for index in count())
+    random_bits = (rng.random_bits_at(*stream, index) for index in count())
     referee, hands, undealt = Referee(game), [], game.cards
     for size in referee.hand_sizes(dealer=0):
         before = undealt
@@ -320,7 +320,7 @@ class View:
     def rng(self) -> random.Random:
         """A generator that the game and the moment seed, so that the same game always gives the same numbers."""
         if self._rng is None:
-            self._rng = ViewRandom(self._slots[history.LUCK])
+            self._rng = ViewRandom(self._slots[history.RANDOM_BITS])
         return self._rng
 
     def _by_place(self, start: int) -> dict[str, Any]:
@@ -348,7 +348,7 @@ class View:
 
     def _facts(self) -> tuple[object, ...]:
         subject = self._decoder.subject
-        slots = *self._slots[: history.LUCK], *self._slots[history.LUCK + 1 :]
+        slots = *self._slots[: history.RANDOM_BITS], *self._slots[history.RANDOM_BITS + 1 :]
         return subject.game, subject.players, subject.rules, subject.unit, slots
 
     def __repr__(self) -> str:
@@ -382,9 +382,9 @@ class Witness(Referee):
         super().force(move)
         history.note_move(self.history, self.game, before, move.bit, self.card_events, self._events)
 
-    def view(self, decoder: Decoder, seat: Seat, legal: Moves, luck: int, is_deaf: bool = False) -> View:
+    def view(self, decoder: Decoder, seat: Seat, legal: Moves, random_bits: int, is_deaf: bool = False) -> View:
         slots = [0] * (decoder.first_move + self.made)
-        history.write_knowledge(slots, self.game, self.history, seat, legal, luck, is_deaf)
+        history.write_knowledge(slots, self.game, self.history, seat, legal, random_bits, is_deaf)
         return View(decoder, array("q", map(as_int64, slots)))
 
     def twin(self) -> Self:
@@ -394,7 +394,7 @@ class Witness(Referee):
         twin.card_events = copy(self.card_events)
         twin.plays = list(self.plays)
         if isinstance(twin.game, HiddenCards):
-            twin.game._scribe = twin.card_events
+            twin.game._event_sink = twin.card_events
         twin.history = History()
         vars(twin.history).update({name: copy(value) for name, value in vars(self.history).items()})
         return twin

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
-from simcards.analyses.advise import advice_output as show
+from simcards.analyses.advise import output as show
 from simcards.analyses.advise.advice import Advice, advice_on
 from simcards.analyses.advise.reasons import Reasons, find_reasons
 from simcards.catalog.callables import Spec
@@ -187,7 +187,7 @@ def advise(
     is_typed = _names_a_game(source, flags, files)
     record = _position(str(source), position, seat, files) if is_typed else _only_record(source)
     setup = _setup(record, bot, seed, files)
-    with blaming(files):
+    with blaming():
         if is_typed:
             record = with_moves(setup, record, position.get("moves") or [])
         referee = read_position(setup, record if seat is None else {**record, "seat": seat})

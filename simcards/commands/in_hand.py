@@ -96,7 +96,7 @@ def resumed(record: Record, plugins: tuple[PluginFile, ...], seed: object, start
     referee, deals = Referee(setup.new_game()), []
     for place, entry in enumerate(entries, 1):
         try:
-            with blaming(plugins):
+            with blaming():
                 deals.append(_checked_deal(referee, entry, is_last=place == len(entries)))
         except (RuleBrokenError, InputError) as error:
             where = f"deal {place} of the match: " if setup.in_match else ""
@@ -184,7 +184,7 @@ class _InHand:
             return text._move  # with what the bot would say
         game = state.game
         move = state.referee.one_copy(Move(game.turn, *read_move(type(game), game.decision, text)))
-        with blaming(state.setup.plugins):
+        with blaming():
             objection = "it names no move" if move.bit == UNSEEN else state.referee.objection(move)
         if objection:
             raise InputError(f"{brief(text)} is not legal: {objection}.")

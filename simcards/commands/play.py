@@ -154,7 +154,7 @@ class _Session:
     def play(self, *, review: bool) -> PlayResult:
         dialogue, interrupted = self._dialogue, False
         try:
-            with blaming(dialogue.line_up.plugins):
+            with blaming():
                 dialogue.run(has_seed="seed" in self._record(dialogue.state), review=review)
         except KeyboardInterrupt:
             interrupted = True

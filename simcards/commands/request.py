@@ -1,6 +1,5 @@
 """The flags that the commands share, as keyword arguments, and their checking."""
 
-from simcards.present.result import check_plot as check_plot  # SHIM  # noqa
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,8 @@ from typing import Literal, TypedDict, overload
 
 from simcards.analyses.counts import Size, most_games
 from simcards.catalog.callables import Callables
-from simcards.catalog.registry import PluginFile, definition, definitions, read_plugins
+from simcards.catalog.plugins import PluginFile, read_plugins
+from simcards.catalog.registry import definition, definitions
 from simcards.catalog.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.model.options import Unit
 from simcards.scheduler.schedule import Schedule

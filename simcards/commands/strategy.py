@@ -48,7 +48,7 @@ class StrategyResult(Plottable):
         return show.as_blocks(self._strategy)
 
     def _caption(self) -> str:
-        return show.heading(self._strategy)
+        return show.heading(self._strategy.setup, self._strategy.numbers)
 
     def _charts(self) -> list[Chart]:
         return [show.chart(self._strategy)]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Unpack
 from simcards.analyses.verify import suite
 from simcards.analyses.verify.suite import Verification, verify_game
 from simcards.commands.request import Flags, request
-from simcards.commands.result import Result, frame
 from simcards.present.blocks import Block
+from simcards.present.result import Result, frame
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ class Code:
     """A `Code` is one routine, as a module of LLVM IR."""
 
     text: str
-    complaints: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
+    checks: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
     calls: tuple[str, ...]  # the other routines that it needs
 
 

@@ -5,9 +5,20 @@ An observation is an array of int16s. Its parts are written in order, so each ma
 
 from typing import NamedTuple
 
-from simcards.compiler.iteration import UNROLLED_ITEMS
-from simcards.compiler.narrow import BITS_AT_ONCE, clear_bytes, copy_bytes, store_bits, store_narrow
-from simcards.compiler.unsafe import for_players, run, slot_of, store, struct_at, view_of
+from simcards.compiler.frontend.intrinsics import (
+    BITS_AT_ONCE,
+    clear_bytes,
+    copy_bytes,
+    for_players,
+    run,
+    slot_of,
+    store,
+    store_bits,
+    store_narrow,
+    struct_at,
+    view_of,
+)
+from simcards.compiler.frontend.loops import UNROLLED_ITEMS
 from simcards.engine.bot_play import decision_number
 from simcards.engine.history import KIND, MOVE_BITS, MOVER, History, entry_for, glimpsed
 from simcards.engine.job import Job, Lane

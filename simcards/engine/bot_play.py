@@ -1,10 +1,10 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.unsafe import anywhere, call, for_players, load, width
+from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, load, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import bots_view, log, luck_for, noting_card_events, remember_move
+from simcards.engine.playing import bots_view, log, noting_card_events, random_bits_for, remember_move
 from simcards.model import rng
 from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards
@@ -15,7 +15,7 @@ from simcards.model.steps import make_move, noting_word
 
 def _liking(lane: Lane, move: Moves) -> int:
     """Gives a random number for the move, which lasts the deal. Play itself uses no negative place of this stream."""
-    return rng.as_fraction(rng.luck_at(lane.a, lane.b, -1 - position(move)))
+    return rng.as_fraction(rng.random_bits_at(lane.a, lane.b, -1 - position(move)))
 
 
 def placebo(lane: Lane, legal: Moves, allowed: Moves) -> Moves:
@@ -110,7 +110,7 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     legal = game.legal(hand)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.definition.bots_use_luck:
-        game.luck = luck_for(lane, game, lane.moves)
+        game.luck = random_bits_for(lane, game, lane.moves)
     remark = talk(lane, game, hand, chooser)
     if not (lane.definition.checked and game.over):
         lane.move = choose(job, lane, game, hand, legal, chooser)

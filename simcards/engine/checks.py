@@ -1,7 +1,7 @@
 """Catches a plugin's rules going astray. Our own games are tested instead, and pay nothing for this."""
 
-from simcards.compiler.source import place_of
-from simcards.compiler.unsafe import leave
+from simcards.compiler.frontend.intrinsics import leave
+from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
 from simcards.model.decisions import Moves, Seats

@@ -4,7 +4,7 @@ No pack is ever permuted. Each card in turn goes to a holder with a chance in pr
 selection sampling (Knuth's Algorithm S) for several samples at once.
 """
 
-from simcards.compiler.unsafe import seldom, width
+from simcards.compiler.frontend.intrinsics import seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
@@ -50,7 +50,7 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Car
     rooms = sum(room[first + number] + LARGEST_COUNT << QUARTER_BITS * number for number in range(SEATS_A_PASS))
     sets, taken, counter = (0,) * SEATS_A_PASS, 0, lane.chance_a
     for group in range((job.to_deal + CARDS_A_NUMBER - 1) // CARDS_A_NUMBER):
-        fraction = rng.as_fraction(rng.luck_at(counter, lane.chance_b, 0))
+        fraction = rng.as_fraction(rng.random_bits_at(counter, lane.chance_b, 0))
         counter = counter + rng.GOLDEN  # the stream's next number
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
@@ -124,7 +124,7 @@ def hand_out(job: Job, lane: Lane, game: Game) -> None:
     if width() == 1:
         for seat in game.seats:
             lane.plays[seat] = 0
-        lane.events = lane.pages = 0
+        lane.events = lane.snapshots_taken = 0
     shuffle(job, lane, game)
 
 

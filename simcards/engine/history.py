@@ -5,7 +5,7 @@ These rules are compiled for the engine, and run as Python by the referee.
 
 from typing import NamedTuple
 
-from simcards.compiler.unsafe import slot_of
+from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.engine.bot_play import decision_number
 from simcards.engine.job import MAX_MOVES
 from simcards.engine.playing import is_among_words, is_chance
@@ -163,11 +163,11 @@ def entry_for(history: History, number: int, seat: Seat) -> int:
 # What a seat knows is a row of numbers, and a view is made of that alone. The row starts with these. Then come the
 # cards known to be in each place, how many each place holds, the public fields where the game's own memory has them,
 # and last the moves.
-SEAT, LEGAL, LUCK, DEALT, SEEN, MOVES_MADE, KNOWN = range(7)
+SEAT, LEGAL, RANDOM_BITS, DEALT, SEEN, MOVES_MADE, KNOWN = range(7)
 SIZES = KNOWN + MAX_PLACES
 FIELDS = SIZES + MAX_PLACES
 
-FIRST_LUCK = 1 << 33  # where, in the stream of random play, the random bits of views begin
+FIRST_OF_VIEWS = 1 << 33  # where, in the stream of random play, the random bits of views begin
 
 
 @by_class
@@ -181,9 +181,9 @@ def first_move(game: type[Game]) -> int:
     return FIELDS + layout(game).size
 
 
-def luck_of_view(a: int, b: int, moves_made: int, seat: Seat) -> int:
+def random_bits_of_view(a: int, b: int, moves_made: int, seat: Seat) -> int:
     """Gives a view's random bits, from the stream of random play."""
-    return rng.luck_at(a, b, FIRST_LUCK + MAX_SEATS * moves_made + seat)
+    return rng.random_bits_at(a, b, FIRST_OF_VIEWS + MAX_SEATS * moves_made + seat)
 
 
 def glimpsed(game: Game, history: History, seat: Seat) -> Cards:
@@ -201,9 +201,9 @@ def _write_fields(slots: list[int], game: Game, is_deaf: int) -> None:
 
 
 def write_knowledge(
-    slots: list[int], game: Game, history: History, seat: Seat, legal: Moves, luck: int, is_deaf: int
+    slots: list[int], game: Game, history: History, seat: Seat, legal: Moves, random_bits: int, is_deaf: int
 ) -> None:
-    slots[SEAT], slots[LEGAL], slots[LUCK], slots[MOVES_MADE] = seat, legal, luck, history.length
+    slots[SEAT], slots[LEGAL], slots[RANDOM_BITS], slots[MOVES_MADE] = seat, legal, random_bits, history.length
     slots[DEALT], slots[SEEN] = history.dealt[seat], glimpsed(game, history, seat)
     known = known_to(game, seat)
     for place in hidden_places(game.__class__):

@@ -7,7 +7,7 @@ import math
 from collections import namedtuple
 from typing import NamedTuple, Protocol, cast
 
-from simcards.compiler.unsafe import store
+from simcards.compiler.frontend.intrinsics import store
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
@@ -39,10 +39,10 @@ CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by choos
 
 
 # A snapshot holds a move, the words before it and the cards that each seat had played, and then the game as it stood.
-# Move m of the deal is on page m % MAX_SNAPSHOTS.
+# Move m of the deal is in snapshot m % MAX_SNAPSHOTS.
 MAX_SNAPSHOTS = 128
-PAGE_MOVE, PAGE_RECENT, PAGE_PLAYS = range(3)
-PAGE_GAME = PAGE_PLAYS + MAX_SEATS
+SNAPSHOT_MOVE, SNAPSHOT_RECENT, SNAPSHOT_PLAYS = range(3)
+SNAPSHOT_GAME = SNAPSHOT_PLAYS + MAX_SEATS
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
@@ -89,7 +89,7 @@ class Job:
     budgets: list[int] = row(CHOOSERS)
     policy_states: list[int] = row(CHOOSERS)  # their addresses
     policy: int = field()  # in lanes, the address of the one `PolicyState` that is seated, or 0
-    pupil: int = field()  # in training, the address of the `PolicyState` that learns
+    learner: int = field()  # in training, the address of the `PolicyState` that learns
     feedback: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
@@ -161,7 +161,7 @@ class SearchState(PlayState):
     card_events: int = field()  # the address of this deal's, or 0 if nothing will read them
     events: int = field()  # how many there are
     snapshots: int = field()  # the address of those of the latest moves, or 0 if no expert will read them
-    pages: int = field()  # snapshots taken in this deal
+    snapshots_taken: int = field()  # in this deal
     plays: list[int] = by_seat()  # the cards that each seat has played
     budget: int = field()
     open_cards: bool = field()  # for `verify`: any search is shown the true cards
@@ -177,7 +177,7 @@ class SearchState(PlayState):
     aims: list[int] = by_seat()  # what each seat tries to make large
 
     def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
-        """Adds a card event. This is the engine's `places.Scribe`."""
+        """Adds a card event. This is the engine's `places.EventSink`."""
         if self.card_events and self.events >= MAX_EVENTS:
             self.fault = self.fault or TOO_MANY_EVENTS
         elif self.card_events:

@@ -63,7 +63,11 @@ class Routine:
         assert isinstance(players, int | Number)
         seats = Seats(fewest, most, players)
         known |= {"players": players, "seats": seats, "__class__": game}
-        constants = {"definition": definition, "is_optimised": not context.lanes.target.is_draft, **self.constants}
+        constants = {
+            "definition": definition,
+            "is_optimised": not context.lanes.target.is_unoptimised,
+            **self.constants,
+        }
         structs = [
             Struct(Job, job, seats, uniform=True, known={} if self.plain is None else {"plain": self.plain}),
             Struct(Lane, lane, seats, known=constants),

@@ -9,11 +9,11 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from simcards.compiler import native
-from simcards.compiler.building import Code
-from simcards.compiler.context import CompilerError
-from simcards.compiler.lanes import Target
-from simcards.compiler.native import DRAFT
+from simcards.compiler.backend import native
+from simcards.compiler.backend.native import UNOPTIMISED
+from simcards.compiler.backend.simd import Target
+from simcards.compiler.driver import Code
+from simcards.compiler.frontend.context import CompilerError
 from simcards.engine.bot_play import play_with_bots
 from simcards.engine.dealing import deal
 from simcards.engine.job import Job, Lane, OneBot
@@ -78,7 +78,7 @@ class _Texts:
 
         def write_all() -> dict[str, Code]:
             for routine in (*RANDOM.routines, *BOTS.routines):
-                self._write(routine, DRAFT)
+                self._write(routine, UNOPTIMISED)
             return {routine.name: self._write(routine, target) for routine in part.routines}
 
         if self._refusal:
@@ -158,8 +158,8 @@ def code_digest(definition: GameDefinition) -> str:
     if definition.built_in:
         source = disk.source_digest(*disk.ENGINE_SOURCES, *_rulebook_files(definition))
         return _digest(definition.game.name, [strategy.name for strategy in definition.strategies], source)
-    codes = texts_of(definition, Part((*BOTS.routines, *TREES.routines, Routine(_call_features))), DRAFT).values()
-    keys = {str(key) for code in codes for key in code.complaints}  # made from file names and line numbers
+    codes = texts_of(definition, Part((*BOTS.routines, *TREES.routines, Routine(_call_features))), UNOPTIMISED).values()
+    keys = {str(key) for code in codes for key in code.checks}  # made from file names and line numbers
     text = "".join(code.text for code in codes)
     portable = re.sub(r"-?\d{6,}", lambda number: "check" if number[0] in keys else number[0], text)
     return _digest(portable, _declarations(definition))
@@ -182,8 +182,8 @@ def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
     for routine in part.routines:
         key = _digest(target, texts[routine.name].text if texts else _built_in_key(definition, routine))
         generate = partial(source, routine)
-        objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_draft))
-    messages = {str(key): message for code in texts.values() for key, message in code.complaints.items()}
+        objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_unoptimised))
+    messages = {str(key): message for code in texts.values() for key, message in code.checks.items()}
     return linked(native.link(objects, messages), target.width, [routine.name for routine in part.routines])
 
 

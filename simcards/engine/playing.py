@@ -1,7 +1,7 @@
 """What every way of playing a deal needs: random bits, the log, bots' views, and the notes that searches read."""
 
-from simcards.compiler.unsafe import dump, given, is_changed, store, view_of, width
-from simcards.engine.job import MAX_SNAPSHOTS, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT, Job, Lane
+from simcards.compiler.frontend.intrinsics import dump, given, is_changed, store, view_of, width
+from simcards.engine.job import MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_RECENT, Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game
@@ -24,11 +24,11 @@ def is_among_words(game: Game) -> bool:
     return any(game.decision == kind.name for kind in game.decisions if kind.words)
 
 
-def luck_for(lane: Lane, game: Game, move_number: int) -> int:
+def random_bits_for(lane: Lane, game: Game, move_number: int) -> int:
     a, b, index = lane.a, lane.b, move_number
     if is_chance(game):
         a, b, index = lane.chance_a, lane.chance_b, rng.FIRST_CHANCE + move_number
-    return rng.luck_at(a, b, index)
+    return rng.random_bits_at(a, b, index)
 
 
 def copy(source: Game, target: Game) -> None:
@@ -50,18 +50,19 @@ def bots_view(game: Game, deaf: int) -> Game:
 
 def noting_card_events(lane: Lane, game: Game) -> Game:
     """Gives the game such that it notes the cards that it moves. Only scalar code seats a search, which reads them."""
-    return given(game, "_scribe", lane) if width() == 1 else game
+    return given(game, "_event_sink", lane) if width() == 1 else game
 
 
 def remember_move(lane: Lane, game: Game) -> None:
     """Notes `lane.move`, which is about to be made."""
     if lane.snapshots:
-        page = lane.snapshots + 8 * (PAGE_GAME + layout(game.__class__).size) * (lane.pages % MAX_SNAPSHOTS)
-        store(page, PAGE_MOVE, lane.move)
-        store(page, PAGE_RECENT, lane.recent)
+        size = SNAPSHOT_GAME + layout(game.__class__).size
+        snapshot = lane.snapshots + 8 * size * (lane.snapshots_taken % MAX_SNAPSHOTS)
+        store(snapshot, SNAPSHOT_MOVE, lane.move)
+        store(snapshot, SNAPSHOT_RECENT, lane.recent)
         for seat in game.seats:
-            store(page, PAGE_PLAYS + seat, lane.plays[seat])
-        dump(game, page + 8 * PAGE_GAME)
-        lane.pages += 1
+            store(snapshot, SNAPSHOT_PLAYS + seat, lane.plays[seat])
+        dump(game, snapshot + 8 * SNAPSHOT_GAME)
+        lane.snapshots_taken += 1
     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
     lane.recent = noting_word(lane.recent, game, lane.move)

@@ -6,12 +6,12 @@ Optimised code plays in *rounds* of one move by each player, which all lanes sta
 from collections.abc import Callable
 from dataclasses import replace
 
-from simcards.compiler.unsafe import anywhere, for_players, given, lanes_with, scratch
+from simcards.compiler.frontend.intrinsics import anywhere, for_players, given, lanes_with, scratch
 from simcards.engine import job as codes
 from simcards.engine.bot_play import choose, for_chooser
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import copy, is_chance, luck_for
+from simcards.engine.playing import copy, is_chance, random_bits_for
 from simcards.model import rng
 from simcards.model.cards import Cards
 from simcards.model.game import Game
@@ -139,7 +139,7 @@ def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> N
     legal = game.legal(hand)
     check_turn(lane, game, legal)
     if not (lane.definition.checked and game.over):
-        game.play(rng.pick(legal, luck_for(lane, game, number)))
+        game.play(rng.pick(legal, random_bits_for(lane, game, number)))
 
 
 def with_only(definition: GameDefinition, number: int) -> GameDefinition:
@@ -159,7 +159,7 @@ def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> Non
     legal = game.legal(hand)
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or lane.definition.bots_use_luck:
-        game.luck = luck_for(lane, game, number)
+        game.luck = random_bits_for(lane, game, number)
     if not (lane.definition.checked and game.over):
         move = choose(job, lane, game, hand, legal, chooser)
         if not (lane.definition.checked and game.over):

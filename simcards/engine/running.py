@@ -3,8 +3,8 @@
 Each lane takes every `width()`-th game, and starts its next match as soon as one ends.
 """
 
-from simcards.compiler import unsafe
-from simcards.compiler.unsafe import anywhere, call, load, run, store, store_adjacent, width
+from simcards.compiler.frontend import intrinsics
+from simcards.compiler.frontend.intrinsics import anywhere, call, load, run, store, store_adjacent, width
 from simcards.engine import job as codes
 from simcards.engine.bot_play import play_with_bots
 from simcards.engine.checks import check_scores, check_sides, check_term, check_winners, fail
@@ -168,7 +168,7 @@ def play_and_score(job: Job, lane: Lane, game: Game) -> None:
 
 
 def play_games(job: Job, lane: Lane, game: Game) -> None:
-    lane.index, lane.logged = unsafe.lane(), 1  # a log starts with its length
+    lane.index, lane.logged = intrinsics.lane(), 1  # a log starts with its length
     while anywhere(lane.index < job.count) and not (anywhere(lane.fault) or job.failed_check or load(job.stop)):
         lane.active = lane.index < job.count
         run(deal, job, lane, game)

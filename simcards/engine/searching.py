@@ -1,6 +1,6 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
-from simcards.compiler.unsafe import single, width
+from simcards.compiler.frontend.intrinsics import single, width
 from simcards.engine.bot_play import next_move
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from simcards.compiler.lanes import Target
-from simcards.compiler.unsafe import load, run, struct_at
+from simcards.compiler.backend.simd import Target
+from simcards.compiler.frontend.intrinsics import load, run, struct_at
 from simcards.engine import job as codes
 from simcards.engine import parts
 from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, next_move, start_entry
@@ -12,15 +12,15 @@ from simcards.engine.dealing import hand_out, start_play
 from simcards.engine.history import (
     History,
     before_move,
-    luck_of_view,
     note_hands,
     note_move,
     note_start,
+    random_bits_of_view,
     write_knowledge,
 )
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel, Routine
-from simcards.engine.playing import bots_view, log, luck_for
+from simcards.engine.playing import bots_view, log, random_bits_for
 from simcards.engine.running import finish_deal, score
 from simcards.model.fields import row
 from simcards.model.game import Game
@@ -79,7 +79,7 @@ def _ask_outside(lane: Lane, game: Game, chooser: int) -> None:
     lane.legal, lane.chooser = game.legal(hand), chooser
     check_turn(lane, game, lane.legal)
     if chooser != codes.OUTSIDE and not game.over:
-        game.luck = luck_for(lane, game, lane.moves)
+        game.luck = random_bits_for(lane, game, lane.moves)
         lane.legal = allowed_by_habits(lane, bots_view(game, chooser & codes.MUTE), hand, lane.legal, chooser)
     lane.waiting = not game.over
 
@@ -120,8 +120,10 @@ def play_on(job: Job, lane: Lane, game: Game) -> None:
 def tell(job: Job, lane: Lane, game: Game) -> None:
     """Writes what the seat that is waited for knows."""
     seat, is_deaf = game.turn, lane.chooser & codes.MUTE
-    luck = luck_of_view(lane.a, lane.b, lane.moves, seat)
-    write_knowledge(struct_at(Slots, job.knowledge).slots, game, history_of(lane), seat, lane.legal, luck, is_deaf)
+    random_bits = random_bits_of_view(lane.a, lane.b, lane.moves, seat)
+    write_knowledge(
+        struct_at(Slots, job.knowledge).slots, game, history_of(lane), seat, lane.legal, random_bits, is_deaf
+    )
 
 
 def resume(job: Job, lane: Lane, game: Game) -> None:

@@ -95,7 +95,7 @@ class Games:
     def _new_memory(self) -> dict[str, NDArray[Any]]:
         size, plan = self.size, self.spaces.plan
         game_slots = layout(self.setup.definition.game).size
-        pages = codes.MAX_SNAPSHOTS if codes.EXPERT in self.setup.searches else 0
+        kept = codes.MAX_SNAPSHOTS if codes.EXPERT in self.setup.searches else 0
         event_rows = size if self.setup.searches else 1  # only a search reads them, so otherwise all rows share one
         return {
             "lanes": np.zeros((size, layout(Lane).size), np.int64),
@@ -105,7 +105,7 @@ class Games:
             "actions": np.zeros(size, np.int64),
             "history": new_histories(size, 1 << (plan.room - 1).bit_length()),
             "card_events": np.zeros((event_rows, MAX_EVENTS * EVENT_SLOTS), np.int64),
-            "snapshots": np.zeros((size, pages, codes.PAGE_GAME + game_slots), np.int64),
+            "snapshots": np.zeros((size, kept, codes.SNAPSHOT_GAME + game_slots), np.int64),
         }
 
     def _compile(self, build: Build) -> Kernel:

@@ -90,9 +90,9 @@ class Spaces:
     def _room_for_moves(self) -> int:
         """A deal needs no headroom if every sample had the same decisions in the same order, and emptied the hands."""
         deals, in_match = self._decoder.sample_deals, self._decoder.subject.in_match
-        courses = {tuple(game.decision for game in deal[:-1]) for deal in deals}
-        longest = max(map(len, courses), default=0)
-        if len(courses) == 1 and not in_match and not any(any(deal[-1].hands) for deal in deals):
+        sequences = {tuple(game.decision for game in deal[:-1]) for deal in deals}
+        longest = max(map(len, sequences), default=0)
+        if len(sequences) == 1 and not in_match and not any(any(deal[-1].hands) for deal in deals):
             return longest
         if in_match and self._decoder.game._hands_vary:  # the samples are all first deals
             longest = max(longest, len(self._cards))

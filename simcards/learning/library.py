@@ -1,4 +1,4 @@
-"""Finds the policies and tips of a set-up's bots: among those lent, in a file, in the cache, or by training now."""
+"""Finds the policies and tips of a set-up's bots: provided by the caller, in a file or the cache, or by training."""
 
 import contextlib
 import json
@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from simcards.catalog import registry
+from simcards.catalog import plugins, registry
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS, policy_path
 from simcards.engine.parts import code_digest
@@ -26,29 +26,29 @@ from simcards.runner.jobs import new_job, settings_for
 from simcards.runner.runner import Trained
 from simcards.support import cache as disk
 
-Shelf = Mapping[tuple[Setup, str], Trained]  # by training set-up, and by the name of the bot
+Policies = Mapping[tuple[Setup, str], Trained]  # by training set-up, and by the name of the bot
 
 KEPT_IN_MEMORY = 32
 
 log = logging.getLogger("simcards")
 
-_lent: ContextVar[Shelf | None] = ContextVar("lent", default=None)
+_provided: ContextVar[Policies | None] = ContextVar("provided", default=None)
 _lock = threading.RLock()  # so that two threads do not train the same thing
 _in_memory: dict[str, bytes] = {}  # so that nothing is trained twice, even if the cache cannot be written
 
 
 @contextlib.contextmanager
-def lending(shelf: Shelf) -> Iterator[None]:
-    """Within this, and in this thread, bots play by what is on the shelf."""
-    token = _lent.set({**(_lent.get() or {}), **shelf})
+def providing(policies: Policies) -> Iterator[None]:
+    """Within this, and in this thread, bots play by these policies."""
+    token = _provided.set({**(_provided.get() or {}), **policies})
     try:
         yield
     finally:
-        _lent.reset(token)
+        _provided.reset(token)
 
 
-def has_policy_on_loan(setup: Setup) -> bool:
-    return (training_setup(setup), LEARNED) in (_lent.get() or {})
+def has_provided_policy(setup: Setup) -> bool:
+    return (training_setup(setup), LEARNED) in (_provided.get() or {})
 
 
 @lru_cache(maxsize=KEPT_IN_MEMORY)
@@ -56,7 +56,7 @@ def _training_key(setup: Setup) -> str:
     """Names all that a policy and its tips depend on: what the game compiles to with its features and advisers, the
     memory that this code is given, and our own source. A game's bots and the machine have no part in it."""
     definition = registry.bare(setup.definition)
-    with registry.blaming(setup.plugins):
+    with plugins.blaming():
         code = code_digest(definition), None if definition.built_in else source_facts(definition.game)
         both = setup, default_setup(setup)  # the second sets the length of training
         memory = [(one.rules, settings_for(one, recording=False).tolist(), new_job(one).tolist()) for one in both]
@@ -126,8 +126,8 @@ def usual_tips(setup: Setup, resources: Resources) -> TipList:
 
 
 def _find(setup: Setup, name: str, resources: Resources) -> Trained:
-    if lent := (_lent.get() or {}).get((setup, name)):
-        return lent
+    if provided := (_provided.get() or {}).get((setup, name)):
+        return provided
     if name == LEARNED:
         return usual_policy(setup, resources)
     if name == TIPS:
@@ -135,17 +135,20 @@ def _find(setup: Setup, name: str, resources: Resources) -> Trained:
     return policy_file.read_policy(policy_path(name), setup)
 
 
-def shelf_for(setups: Iterable[Setup], resources: Resources) -> Shelf:
-    """Files come first, so that a bad one is refused before any time is spent on training."""
+def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
+    """Finds or trains all that these set-ups need. Files come first,
+    so that a bad one is refused before any time is spent on training."""
     wanted = dict.fromkeys((training_setup(setup), name) for setup in setups for name in setup.policies)
     return {key: _find(*key, resources) for key in sorted(wanted, key=lambda key: key[1] in (LEARNED, TIPS))}
 
 
 def policies_for(setup: Setup, resources: Resources | None = None) -> dict[str, Trained]:
-    """Gives them by name, as a `Runner` takes them."""
+    """Gives a set-up's policies by name, as a `Runner` takes them."""
     if not setup.policies:
         return {}
-    return {name: trained for (_, name), trained in shelf_for([setup], resources or Resources(progress=True)).items()}
+    return {
+        name: trained for (_, name), trained in find_policies([setup], resources or Resources(progress=True)).items()
+    }
 
 
 def policy_digests(setup: Setup) -> dict[str, str]:

@@ -28,6 +28,3 @@ def training_setup(setup: Setup) -> Setup:
     anyone = ("random",) * setup.players
     plain = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
     return replace(plain, callables=setup.callables)
-
-
-subject_of = training_setup  # SHIM

@@ -63,7 +63,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> 
 
     def choose(*addresses: int) -> int:
         number, lane = next(positions), runner.lanes[:, 0]
-        lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.luck_at(0, 0, number))
+        lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.random_bits_at(0, 0, number))
         try:
             lane[LANE.move] = look(runner) or at_random
         except Exception as error:  # it cannot be raised through compiled code

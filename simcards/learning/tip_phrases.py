@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from simcards.catalog import registry
+from simcards.catalog import plugins
 from simcards.catalog.referee import Deal, Move, Referee
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.values import code_of
@@ -473,5 +473,5 @@ def suits_are_idle(setup: Setup) -> bool:
     """Says whether the pack has several suits, and the rules make nothing of them."""
     random = Random(0)
     steps = (is_alike for _ in range(MOVES_TRIED) for is_alike in _twin_moves(setup, random))
-    with registry.blaming(setup.plugins):
+    with plugins.blaming():
         return len(setup.pack.suits) > 1 and all(islice(steps, MOVES_TRIED))

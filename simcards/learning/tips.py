@@ -14,7 +14,7 @@ from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.playing import luck_for
+from simcards.engine.playing import random_bits_for
 from simcards.engine.policy_state import MOST_POLICY_MOVES, Choice, PolicyBuffers, PolicyState
 from simcards.learning.policy.network import PolicyLane, observe, run_with_fallback, scored_move_at, try_move, view_at
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, Observation
@@ -147,7 +147,7 @@ def choose_by_tips(job: Job, lane: TipsLane, game: Game) -> None:
             if not state.preferred and moves != lane.legal:
                 state.preferred, state.deciding_tip = moves, (address - state.weights) // TIP_BYTES
         address += TIP_BYTES
-    lane.move = rng.pick(moves, luck_for(lane, game, lane.moves))
+    lane.move = rng.pick(moves, random_bits_for(lane, game, lane.moves))
 
 
 def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...], earlier: tuple[Tip, ...] = ()) -> str:

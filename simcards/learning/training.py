@@ -29,7 +29,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.catalog.setup import Setup
-from simcards.compiler import vectors as v
+from simcards.compiler.frontend import vectors
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
 from simcards.compiler.frontend.vectors import BYTES, FLOAT, LENGTH, SHORT, WHOLE, Vector
 from simcards.engine.job import JOB, Job, Lane
@@ -166,7 +166,7 @@ def advantage_of(state: PolicyState, choice: Choice) -> int:
 
 def learn_from_deal(job: Job, lane: PolicyLane, game: Game) -> None:
     """Adds the gradient of each choice of a finished deal, and empties the rollout buffer."""
-    state = struct_at(PolicyState, job.pupil)
+    state = struct_at(PolicyState, job.learner)
     set_rewards(job, lane, for_players(game, lane.feature_spec.players), state)
     address = state.latest
     while address:
@@ -185,8 +185,8 @@ def learn_from_deal(job: Job, lane: PolicyLane, game: Game) -> None:
 
 def times_error(vector: Vector, error: int) -> Vector:
     """Multiplies a vector of weights or of hidden units by a clipped error, and rounds that to a gradient."""
-    product = v.times(v.converted(vector, WHOLE), min(max(error, -ERROR_CLIP), ERROR_CLIP))
-    return v.halved(v.plus(product, 1 << WEIGHT_BITS - 1), WEIGHT_BITS)
+    product = vectors.times(vectors.converted(vector, WHOLE), min(max(error, -ERROR_CLIP), ERROR_CLIP))
+    return vectors.halved(vectors.plus(product, 1 << WEIGHT_BITS - 1), WEIGHT_BITS)
 
 
 def gradient_at(table: int, index: int) -> int:
@@ -195,13 +195,13 @@ def gradient_at(table: int, index: int) -> int:
 
 def accumulate(table: int, index: int, gradient: Vector) -> None:
     address = gradient_at(table, index)
-    v.write(address, v.plus(v.read(address, WHOLE), gradient))
+    vectors.write(address, vectors.plus(vectors.read(address, WHOLE), gradient))
 
 
 def take_gradient(table: int, index: int) -> Vector:
     """Reads a gradient, and sets it back to 0."""
-    gradient = v.read(gradient_at(table, index), WHOLE)
-    v.write(gradient_at(table, index), v.filled(0, WHOLE))
+    gradient = vectors.read(gradient_at(table, index), WHOLE)
+    vectors.write(gradient_at(table, index), vectors.filled(0, WHOLE))
     return gradient
 
 
@@ -221,9 +221,9 @@ def backward_moves(state: PolicyState, address: int, advantage: int, ent_coef: i
         of_kl = (uniform - scored.probability) * (kl_coef << LOGIT_BITS - COEFFICIENT_BITS)
         error = of_policy + of_entropy + of_kl + (1 << extra_bits - 1) >> extra_bits
         if abs(error) >= NEGLIGIBLE_ERROR:
-            hidden = v.read(scored.hidden, SHORT)
-            gate = v.plus(v.read(choice.gate, SHORT), embedding_at(state, scored.head))
-            for_gate, for_hidden = times_error(hidden, error), times_error(v.where_positive(hidden, gate), error)
+            hidden = vectors.read(scored.hidden, SHORT)
+            gate = vectors.plus(vectors.read(choice.gate, SHORT), embedding_at(state, scored.head))
+            for_gate, for_hidden = times_error(hidden, error), times_error(vectors.where_positive(hidden, gate), error)
             accumulate(table, scored.head, for_gate)
             accumulate(state.position_gradient, GATE, for_gate)
             accumulate(state.position_gradient, HIDDEN, for_hidden)
@@ -235,9 +235,9 @@ def backward_position(state: PolicyState, lane: PolicyLane, choice: Choice, adva
     """Passes the critic's error, which is the advantage, and the moves' errors back to the position's embeddings."""
     table, error = state.gradient, advantage >> LOGIT_BITS - GRADIENT_BITS
     head = sum(network.critic_head for kind, network in enumerate(lane.networks) if choice.kind == kind)
-    hidden = v.at_least(v.read(choice.critic_hidden, SHORT), 0)
+    hidden = vectors.at_least(vectors.read(choice.critic_hidden, SHORT), 0)
     accumulate(table, head, times_error(hidden, error))
-    for_critic = times_error(v.where_positive(hidden, embedding_at(state, head)), error)
+    for_critic = times_error(vectors.where_positive(hidden, embedding_at(state, head)), error)
     for_hidden = take_gradient(state.position_gradient, HIDDEN)
     for_gate = take_gradient(state.position_gradient, GATE)
     for feature in range(choice.index_count):
@@ -253,28 +253,34 @@ def backward_position(state: PolicyState, lane: PolicyLane, choice: Choice, adva
 def rmsprop(state: PolicyState, index: int, gradient: Vector, learning_rate: Vector) -> None:
     """Updates one embedding, and its copy in fixed point."""
     square_at, weight_at = state.mean_squares + BYTES[FLOAT] * index, state.master_weights + BYTES[FLOAT] * index
-    kept = v.times(v.read(square_at, FLOAT), 1 - RMSPROP_FORGETTING)
-    mean_square = v.plus(kept, v.times(v.times(gradient, gradient), RMSPROP_FORGETTING))
-    mean_square = v.at_least(mean_square, 1.0)  # some CPUs treat very small floats otherwise
-    step = v.over(v.times(gradient, learning_rate), v.plus(v.root(mean_square), RMSPROP_EPSILON))
-    weight = v.at_most(v.at_least(v.plus(v.read(weight_at, FLOAT), step), -WEIGHT_CLIP), WEIGHT_CLIP)
-    v.write(square_at, mean_square)
-    v.write(weight_at, weight)
-    v.write(state.weights + BYTES[SHORT] * index, v.converted(v.times(weight, 1 << WEIGHT_BITS), SHORT))
+    kept = vectors.times(vectors.read(square_at, FLOAT), 1 - RMSPROP_FORGETTING)
+    mean_square = vectors.plus(kept, vectors.times(vectors.times(gradient, gradient), RMSPROP_FORGETTING))
+    mean_square = vectors.at_least(mean_square, 1.0)  # some CPUs treat very small floats otherwise
+    step = vectors.over(
+        vectors.times(gradient, learning_rate), vectors.plus(vectors.root(mean_square), RMSPROP_EPSILON)
+    )
+    weight = vectors.at_most(
+        vectors.at_least(vectors.plus(vectors.read(weight_at, FLOAT), step), -WEIGHT_CLIP), WEIGHT_CLIP
+    )
+    vectors.write(square_at, mean_square)
+    vectors.write(weight_at, weight)
+    vectors.write(
+        state.weights + BYTES[SHORT] * index, vectors.converted(vectors.times(weight, 1 << WEIGHT_BITS), SHORT)
+    )
 
 
 def optimiser_step(job: Job, lane: Lane, game: Game) -> None:
     """Adds up the threads' gradients for some embeddings, updates those that have any, and leaves the gradients 0."""
-    state = struct_at(PolicyState, job.pupil)
-    learning_rate = v.times(v.filled(state.learning_rate, FLOAT), 1 / (1 << RATE_BITS))
+    state = struct_at(PolicyState, job.learner)
+    learning_rate = vectors.times(vectors.filled(state.learning_rate, FLOAT), 1 / (1 << RATE_BITS))
     table = state.gradients
     for index in range(state.first, state.stop):
         for thread in range(1, state.threads):
             theirs = thread * state.embeddings + index
-            if not v.is_zero(v.read(gradient_at(table, theirs), WHOLE)):
+            if not vectors.is_zero(vectors.read(gradient_at(table, theirs), WHOLE)):
                 accumulate(table, index, take_gradient(table, theirs))
-        if not v.is_zero(v.read(gradient_at(table, index), WHOLE)):
-            rmsprop(state, index, v.converted(take_gradient(table, index), FLOAT), learning_rate)
+        if not vectors.is_zero(vectors.read(gradient_at(table, index), WHOLE)):
+            rmsprop(state, index, vectors.converted(take_gradient(table, index), FLOAT), learning_rate)
 
 
 # The loop.
@@ -328,7 +334,7 @@ class _Learner:
             state.set(gradient=gradient, position_gradient=aligned_zeros((LAYERS, LENGTH), np.int32))
             state.set(master_weights=self.master_weights, mean_squares=mean_squares)
             state.set(gradients=gradients, threads=threads, embeddings=len(gradient))
-            runner.job[JOB.pupil], runner.job[JOB.feedback] = state.address, self.kernel.address(learn_from_deal)
+            runner.job[JOB.learner], runner.job[JOB.feedback] = state.address, self.kernel.address(learn_from_deal)
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
         return PolicyBuffers.running(self.kernel, choose_by_policy, self.weights, MOST_POLICY_MOVES + 1)

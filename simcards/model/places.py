@@ -48,13 +48,13 @@ STOCK = Place("undealt", UNDEALT)
 FACE_UP = Place("played", PLAYED)
 
 
-class Scribe(Protocol):
-    """A scribe keeps the card events of a deal."""
+class EventSink(Protocol):
+    """An event sink keeps the card events of a deal."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None: ...
 
 
-class Journal(list[int]):
+class CardEvents(list[int]):
     """The referee keeps its card events in this list."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None:
@@ -145,7 +145,7 @@ class HiddenCards(Game):
     """
 
     _seen: list[Cards] = by_seat(secret=True)  # cards whose place a seat knows, besides its own and those face up
-    _scribe: Scribe | None = None  # given only where a search may need the card events
+    _event_sink: EventSink | None = None  # given only where a search may need the card events
 
     def transfer(self, cards: Cards, to: str, seat: Seat | None = None, seen_by: Seats = 0) -> None:
         """Moves cards from wherever they are. Everyone sees how many move, and between which places. Which cards they
@@ -166,7 +166,7 @@ class HiddenCards(Game):
         for seat in self.seats:
             if seen_by >> seat & 1:
                 self._seen[seat] |= cards
-        if self._scribe is not None:
+        if self._event_sink is not None:
             for place in hidden_places(self.__class__):
                 for owner in place.owners(self):
                     _note(self, cards, place, owner, place, owner, seen_by)
@@ -176,13 +176,13 @@ class HiddenCards(Game):
         self._lay_from_hand(card)
         for place in piles(self.__class__):
             for owner in place.owners(self):
-                if self.watching and self._scribe is not None:
+                if self.watching and self._event_sink is not None:
                     _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
                 set_cards(self, place, owner, cards_in(self, place, owner) & ~card)
 
     def _lay_from_hand(self, card: Cards) -> None:
         """Does what `discard` does, for a card that is in no pile."""
-        if self.watching and self._scribe is not None:
+        if self.watching and self._event_sink is not None:
             for place in hidden_places(self.__class__)[:2]:
                 for owner in place.owners(self):
                     _note(self, card, place, owner, FACE_UP, 0, EVERYONE)
@@ -226,13 +226,13 @@ def _note(
 ) -> None:
     """Notes those of the cards that are in the source, before they move."""
     held = cards_in(game, source, owner)
-    if game._scribe is not None and held & cards:
+    if game._event_sink is not None and held & cards:
         target_number = target.number + (seat if target.by_seat else 0)
         witnesses = (seen_by | _onlookers(source, owner)) & EVERYONE
         code = event_code(source.number + owner, target_number, witnesses, held, cards_in(game, target, seat))
         source_lacks = game.lacks[owner] if source is HANDS and target is not FACE_UP else 0
         target_lacks = game.lacks[seat] if target is HANDS else 0
-        game._scribe.note(held & cards, code, source_lacks, target_lacks)
+        game._event_sink.note(held & cards, code, source_lacks, target_lacks)
 
 
 def _witness(game: HiddenCards, cards: Cards, target: Place, seat: Seat, seen_by: Seats) -> None:

@@ -24,7 +24,7 @@ def stream(seed: int, number: int, purpose: int, deal: int) -> tuple[int, int]:
     return c0 | c1 << 32, c2 | c3 << 32
 
 
-def luck_at(a: int, b: int, index: int) -> int:
+def random_bits_at(a: int, b: int, index: int) -> int:
     """Gives the random bits at `index` in a stream. In plain Python only their low 64 count.
 
     This is SplitMix64 (Steele, Lea and Flood, 2014), except that `b` is XORed into the counter before it is mixed.
@@ -35,9 +35,9 @@ def luck_at(a: int, b: int, index: int) -> int:
     return z ^ shift_down(z, 31)
 
 
-def as_fraction(luck: int) -> int:
+def as_fraction(random_bits: int) -> int:
     """Gives the top bits of a random int64, as a fraction below 1."""
-    return shift_down(luck, 64 - FRACTION_BITS)
+    return shift_down(random_bits, 64 - FRACTION_BITS)
 
 
 def draw_from(fraction: int, choices: int) -> tuple[int, int]:
@@ -46,9 +46,9 @@ def draw_from(fraction: int, choices: int) -> tuple[int, int]:
     return shift_down(scaled, FRACTION_BITS), scaled & (1 << FRACTION_BITS) - 1
 
 
-def draw(luck: int, choices: int) -> int:
+def draw(random_bits: int, choices: int) -> int:
     """Gives a number below `choices`, which is at most 64, from a random int64."""
-    return draw_from(as_fraction(luck), choices)[0]
+    return draw_from(as_fraction(random_bits), choices)[0]
 
 
 def pick(moves: int, luck: int) -> int:

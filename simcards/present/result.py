@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Self, overload
 
-from simcards.present.blocks import Block, Preformatted, as_html, as_text
+from simcards.present.blocks import Block, as_html, as_text
 from simcards.present.charts import Picture
 from simcards.support.errors import InputError, SimcardsError
 from simcards.support.files import PLOT, PathLike, as_path
@@ -33,7 +33,7 @@ class Result:
 
     def _blocks(self) -> Sequence[Block]:
         """Describes the result for people. The terminal and a notebook both render these blocks."""
-        return [Preformatted(str(self))]
+        raise NotImplementedError
 
     def __str__(self) -> str:
         return as_text(self._blocks())

@@ -1,13 +1,12 @@
 """Numbers, intervals and common phrases, written for people."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import cast
 
 from simcards.catalog.setup import PLURAL as PLURAL
 from simcards.model.options import Value, show
-from simcards.present.blocks import Table
 from simcards.stats.estimates import Estimate, Limits
 from simcards.support.json_types import Json
 
@@ -144,10 +143,6 @@ def rough(estimate: Estimate, percent: bool = False, signed: bool = False, digit
     places = _truthful_places(scaled, _rough_places(digits, scaled), percent=percent)
     is_sure = scaled.margin <= 10.0**-places and not scaled.low < 0 < scaled.high
     return mean if is_sure else f"{mean} ({span})"
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1, indent: str = "") -> str:
-    return str(Table(head, rows, left, indent))
 
 
 def games(count: int, unit: str) -> str:

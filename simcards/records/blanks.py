@@ -62,12 +62,12 @@ def change_hidden(game: Game, change: Callable[[Cards], Cards]) -> None:
             set_cards(game, place, seat, change(cards_in(game, place, seat)))
 
 
-def match_cards(unknown: Cards, cards: Cards, barred: Mapping[Cards, Cards], luck: int) -> dict[Cards, Cards] | None:
+def match_cards(unknown: Cards, cards: Cards, barred: Mapping[Cards, Cards], sample: int) -> dict[Cards, Cards] | None:
     """Gives each unknown card or blank a card that it is not barred from being; None if that cannot be done.
 
-    This is bipartite matching by augmenting paths (Kuhn, 1955), with the edges in an order that `luck` seeds.
+    This is bipartite matching by augmenting paths (Kuhn, 1955), with the edges in an order that `sample` seeds.
     """
-    shuffler, owners = random.Random(luck), dict[Cards, Cards]()
+    shuffler, owners = random.Random(sample), dict[Cards, Cards]()
     listed = list(each(cards))
 
     def augment(blank: Cards, tried: set[Cards]) -> bool:
@@ -149,12 +149,12 @@ class PartialDeal:
             moves[later] = replace(moves[later], bit=swapped)
         return replace(self, deal=replace(self.deal, moves=moves))
 
-    def completed(self, barred: dict[Cards, Cards], luck: int) -> Deal | None:
+    def completed(self, barred: dict[Cards, Cards], sample: int) -> Deal | None:
         """Returns the deal with a card for every blank; None if the cards cannot be shared out."""
         all_barred = {
             blank: ~share.cards | barred.get(blank, 0) for share in self._shares for blank in each(share.blanks)
         }
-        cards = match_cards(sum(all_barred), self.unplaced, all_barred, luck)
+        cards = match_cards(sum(all_barred), self.unplaced, all_barred, sample)
         return None if cards is None else substitute(type(self.start), self.deal, cards)
 
 
@@ -220,7 +220,7 @@ class Trail:
             hands[move.seat] = hand
             if objections[-1] is None:
                 return None
-        return self.referee.complaint(move, self._objection_to_card(move) or str(objections[0]))
+        return self.referee.refusal(move, self._objection_to_card(move) or str(objections[0]))
 
     def _supposed_hands(self, move: Move) -> Iterator[Cards]:
         """Yields the hand as it is known, and then with cards that its blanks could be: all at once, and each alone."""
@@ -251,10 +251,10 @@ class Trail:
         if following is None:
             self.previous = snapshot(self.game)
         if following and following.bit == STOP:
-            lent = self._possible(following.seat)
-            self.game.hands[following.seat] |= lent
+            provided = self._possible(following.seat)
+            self.game.hands[following.seat] |= provided
             self.referee.force(move)
-            self.game.hands[following.seat] &= ~lent
+            self.game.hands[following.seat] &= ~provided
         else:
             self.referee.force(move)
         self._watch()

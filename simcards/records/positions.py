@@ -17,7 +17,7 @@ from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
 from simcards.records.reading import LARGEST_NUMBER, Record
-from simcards.records.solving import Clues, Completer, Tracer
+from simcards.records.solver import Clues, Completer, Tracer
 from simcards.records.typed_moves import read_move, split_moves
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, whole_number
@@ -254,7 +254,7 @@ class _SeatSearch:
         referee = read_position(self._setup, self._record(tracer))
         if len(tracer.clues.hands) > 1:
             return
-        shown = referee.view(decoder_of(self._setup), referee.game.turn, legal=0, luck=0).moves
+        shown = referee.view(decoder_of(self._setup), referee.game.turn, legal=0, random_bits=0).moves
         for number, (typed, move, (_, text)) in enumerate(zip(self._typed, tracer.moves, shown, strict=False), 1):
             is_card = move.bit != UNSEEN and not decision_named(tracer.kind, move.decision).words
             if is_card and ":" not in typed.text and text.endswith("?") and not move.bit & tracer.trail.seen:
@@ -333,8 +333,3 @@ def with_moves(setup: Setup, position: Record, given: str | Iterable[object]) ->
                         )
             return first
     raise InputError(search.failure)
-
-
-class History:  # SHIM
-    def __init__(self, game: Game, record: Record, seat: int) -> None:  # SHIM
-        self.position = lambda query: read_position(query.setup, {**record, "seat": seat})  # SHIM

@@ -258,7 +258,7 @@ def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
 def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
     """Returns the record of a game, as far as it has gone."""
     referee = Referee(setup.new_game())
-    with blaming(setup.plugins):
+    with blaming():
         played = [_deal_record(referee, deal) for deal in deals]
     record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
     if setup.in_match:

@@ -17,8 +17,8 @@ from simcards.catalog import registry
 from simcards.catalog.effort import RULES_OF_THUMB_COST, move_cost, moves_of_a_seat
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
-from simcards.compiler import native
-from simcards.compiler.lanes import Target
+from simcards.compiler.backend import native
+from simcards.compiler.backend.simd import Target
 from simcards.engine import job as codes
 from simcards.engine import parts
 from simcards.engine.job import OneBot
@@ -156,7 +156,7 @@ class Build:
         if part.registers:
             return native.narrow_target(part.registers)
         if not (self._setup.lanes or native.chosen_path() != "auto" or self._is_due(part)):
-            return native.DRAFT
+            return native.UNOPTIMISED
         if lanes is None:
             lanes = _pinned() == LANES or (_pinned() != SCALAR and native.use_lanes())
         return native.target(lanes and part in (parts.RANDOM, parts.BOTS, parts.PLAYOUTS))
@@ -182,7 +182,3 @@ class Build:
         """Notes a question to a bot about one position."""
         part, work = _work_of_a_move(self._game, self.part, chooser)
         _ledger(self.definition, part).done += work
-
-    @staticmethod
-    def of(setup: Setup, *, games: float, is_watched: bool = False) -> "Build":  # SHIM
-        return Build(setup, games=games, is_watched=is_watched)

@@ -1,14 +1,14 @@
 """Turns what the engine noted about a plugin into a message that points at the plugin's source."""
 
 from simcards.catalog.setup import Setup
-from simcards.compiler.source import place_of
+from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
 from simcards.engine.checks import place_of_rule, score_problem
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.places import MAX_EVENTS
+from simcards.support.environment import command_line
 from simcards.support.errors import InputError, is_ours
-from simcards.support.shell import command_line
 
 _MATCH_RULES = ("match_over", "settle", "target")
 # For each fault, the rules that may be behind it, the likeliest first, and what happened.

@@ -10,10 +10,9 @@ from types import TracebackType
 import numpy as np
 
 from simcards.catalog.callables import Function
-from simcards.catalog.decoder import Decoder, decoder_of
 from simcards.catalog.referee import Move, Referee
 from simcards.catalog.setup import Setup
-from simcards.catalog.views import View
+from simcards.catalog.views import Decoder, View, decoder_of
 from simcards.engine import history, stepping
 from simcards.engine.history import FULL_ROOM, History
 from simcards.engine.job import GAME, JOB, LANE

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from simcards.catalog.registry import blaming
+from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.engine import dealing
@@ -102,7 +102,7 @@ class Shuffle(NamedTuple):
     dealer: int
     hands: list[Cards]
     undealt: Cards
-    lane: Lane  # with the keys of the deal's random streams, for `luck_for` and `luck_of_view`
+    lane: Lane  # with the keys of the deal's random streams, for `random_bits_for` and `random_bits_of_view`
 
 
 def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuffle:
@@ -136,7 +136,7 @@ class Dealing:
 
     @staticmethod
     def of(setup: Setup) -> "Dealing":
-        with blaming(setup.plugins):
+        with blaming():
             return Dealing(setup, tuple(map(int.bit_count, next_deal(setup, setup.new_game(), 0).hands)))
 
     def limits(self, cards: Cards, seat: int) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from simcards.engine import job as codes
 from simcards.engine import running
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.policy_buffers import PolicyBuffers
+from simcards.engine.policy_state import PolicyBuffers
 from simcards.engine.stepping import stepping_kernel
 from simcards.model.columns import measures
 from simcards.model.fields import layout

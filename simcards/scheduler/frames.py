@@ -10,7 +10,7 @@ import polars as pl
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.columns import columns
-from simcards.model.measures import Measure
+from simcards.model.fields import Measure
 from simcards.scheduler.play import Sums, play
 from simcards.support.arrays import Int64s, StopFlag
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError
-from simcards.catalog.registry import blaming
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
 from simcards.model.cards import Cards
@@ -62,7 +62,7 @@ def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None
 def replaying(setup: Setup) -> Iterator[None]:
     """For putting logged moves through the referee."""
     try:
-        with blaming(setup.plugins):
+        with blaming():
             yield
     except RuleBrokenError as error:
         raise InputError(f"{setup.game} plays differently as Python than compiled: {error}.") from None

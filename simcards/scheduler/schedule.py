@@ -15,8 +15,8 @@ from simcards.runner.runner import kernel_for
 from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
 from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.environment import progress_bar
 from simcards.support.environment import usable_cores as usable_cores
-from simcards.support.progress import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
 MAX_CHUNK = 1 << 18
@@ -27,18 +27,18 @@ ROUNDED_FROM = 256
 
 
 @dataclass(frozen=True)
-class _Equipped(Generic[Result]):
+class _WithPolicies(Generic[Result]):
     """A task that brings along the policies that its bots need."""
 
     task: Task[Result]
-    shelf: library.Shelf
+    policies: library.Policies
 
     @property
     def setups(self) -> tuple[Setup, ...]:
         return self.task.setups
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Result:
-        with library.lending(self.shelf):
+        with library.providing(self.policies):
             return self.task(first, count, stop)
 
 
@@ -55,8 +55,8 @@ class Schedule:
         """Policies are always trained on this machine, as each step of training waits for the last."""
         return Resources(self.threads, self.progress)
 
-    def teach(self, setups: Iterable[Setup]) -> library.Shelf:
-        return library.shelf_for(setups, self.resources)
+    def train(self, setups: Iterable[Setup]) -> library.Policies:
+        return library.find_policies(setups, self.resources)
 
     def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
@@ -79,7 +79,7 @@ class Schedule:
         game = task.setups[0].game
         for setup in task.setups:
             check_forced_moves(setup)
-        finished = self._start(_Equipped(task, self.teach(task.setups)), chunks, total)
+        finished = self._start(_WithPolicies(task, self.train(task.setups)), chunks, total)
         with progress_bar(label or game, total, self.progress) as advance, contextlib.closing(finished):
             for chunk, result in finished:
                 advance(len(chunk))

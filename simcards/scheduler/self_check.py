@@ -10,9 +10,9 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, move_text
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
-from simcards.compiler.source import place_of
+from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
-from simcards.engine.playing import luck_for
+from simcards.engine.playing import random_bits_for
 from simcards.engine.running import label_number, win_share
 from simcards.model import rng
 from simcards.model.bits import lowest
@@ -52,7 +52,7 @@ class _PythonGame:
             while not game.over:
                 if self.moves == most_moves:
                     raise RuleBrokenError(f"it is over after {most_moves} moves compiled, but not as Python")
-                game.luck = as_int64(luck_for(dealt.lane, game, self.referee.made))
+                game.luck = as_int64(random_bits_for(dealt.lane, game, self.referee.made))
                 self.referee.play(self._next_move(game))
                 self.moves += 1
             self.referee.finish()

@@ -41,7 +41,7 @@ def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
     """Readies the workspace for a search of this position."""
     work = workspace_at(job[JOB.workspace])
     a, b, key = lane[LANE.a], lane[LANE.b], FIRST_KEY + 2 * lane[LANE.moves]
-    work.a, work.b = rng.luck_at(a, b, key), rng.luck_at(a, b, key + 1)
+    work.a, work.b = rng.random_bits_at(a, b, key), rng.random_bits_at(a, b, key + 1)
     work.drawn = work.fault = 0
     bot = lane[LANE.chooser] & codes.BOT_BITS
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
@@ -93,8 +93,8 @@ def run_search(job: Slots, lane: Slots, game: Slots, with_secrets: bool) -> int:
     lane[LANE.fault], lane[LANE.move] = work.fault, work.moves[choice]
     found = work.fault
     for choice in range(count(lane[LANE.legal])):
-        found = rng.luck_at(found, 0, work.sums[choice])
-        found = rng.luck_at(found, 0, work.points[choice])
+        found = rng.random_bits_at(found, 0, work.sums[choice])
+        found = rng.random_bits_at(found, 0, work.points[choice])
     return found
 
 

@@ -10,7 +10,17 @@ policy-based inference (Rebstock and others, 2019). The others may not play as t
 heavy tail and a floor in place of the softmax, and never rules a world out.
 """
 
-from simcards.engine.job import CHOOSERS, GAME, JOB, LANE, LEARNED, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
+from simcards.engine.job import (
+    CHOOSERS,
+    GAME,
+    JOB,
+    LANE,
+    LEARNED,
+    SNAPSHOT_GAME,
+    SNAPSHOT_MOVE,
+    SNAPSHOT_PLAYS,
+    SNAPSHOT_RECENT,
+)
 from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, LOGIT_BITS, POLICY_STATE, SCORED_MOVE, SCORED_MOVE_BYTES
 from simcards.model.bits import shift_down
 from simcards.model.strategy import CERTAIN
@@ -54,17 +64,17 @@ def likelihood_of(work: Workspace, address: int) -> int:
     for number in range(work.filled):
         lane[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
     for seat in range(work.players):
-        lane[LANE.world + seat] = work.world[seat] | clue[PAGE_PLAYS + seat]
+        lane[LANE.world + seat] = work.world[seat] | clue[SNAPSHOT_PLAYS + seat]
     seen, recent = job[JOB.seen], lane[LANE.recent_in_view]
-    job[JOB.seen], lane[LANE.recent_in_view] = address + 8 * PAGE_GAME, clue[PAGE_RECENT]
+    job[JOB.seen], lane[LANE.recent_in_view] = address + 8 * SNAPSHOT_GAME, clue[SNAPSHOT_RECENT]
     run_scalar(work, work.enter)
     consult_policy(work)
     job[JOB.seen], lane[LANE.recent_in_view] = seen, recent
     for seat in range(work.players):
         lane[LANE.world + seat] = work.world[seat]
     job[JOB.failed_check] = lane[LANE.fault] = 0  # a past that is put together like this may break a plugin's rules
-    half_width = CARD_HALF_WIDTH if clue[PAGE_GAME + GAME.decision] == work.play_code else WORD_HALF_WIDTH
-    trailing = logit_gap(work, clue[PAGE_MOVE]) / half_width
+    half_width = CARD_HALF_WIDTH if clue[SNAPSHOT_GAME + GAME.decision] == work.play_code else WORD_HALF_WIDTH
+    trailing = logit_gap(work, clue[SNAPSHOT_MOVE]) / half_width
     return int(CERTAIN / (1 + trailing * trailing))
 
 
@@ -75,8 +85,8 @@ def is_accepted(work: Workspace) -> bool:
     for seat in range(work.players):
         work.likelihood[seat] = CERTAIN
     for number in range(work.clue_count):
-        address = work.clues + 8 * (PAGE_GAME + work.game_slots) * number
-        seat = slots_at(address)[PAGE_GAME + GAME.turn]
+        address = work.clues + 8 * (SNAPSHOT_GAME + work.game_slots) * number
+        seat = slots_at(address)[SNAPSHOT_GAME + GAME.turn]
         before = work.likelihood[seat]
         if before > LEAST_LIKELIHOOD:
             work.likelihood[seat] = max(before * likelihood_of(work, address) // CERTAIN, LEAST_LIKELIHOOD)

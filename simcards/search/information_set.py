@@ -12,7 +12,7 @@ which something is known. What ties the two places together is lost, and each ke
 the cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
 """
 
-from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, PAGE_GAME, PAGE_MOVE, PAGE_PLAYS, PAGE_RECENT
+from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_RECENT
 from simcards.model.bits import lowest
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import (
@@ -212,37 +212,37 @@ def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
 
 
 @jitted
-def played_since(lane: Slots, game: Slots, page: Slots, seat: int) -> int:
+def played_since(lane: Slots, game: Slots, snapshot: Slots, seat: int) -> int:
     """Gives the cards that a seat has played face up since a snapshot."""
-    return lane[LANE.plays + seat] & ~page[PAGE_PLAYS + seat] & game[GAME.played]
+    return lane[LANE.plays + seat] & ~snapshot[SNAPSHOT_PLAYS + seat] & game[GAME.played]
 
 
 @jitted
-def hands_follow(work: Workspace, lane: Slots, game: Slots, page: Slots) -> bool:
+def hands_follow(work: Workspace, lane: Slots, game: Slots, snapshot: Slots) -> bool:
     """Says whether each hand has lost just as many cards since the snapshot as it has played, so that it can be put
     back."""
     follow = True
     for seat in range(work.players):
-        since = played_since(lane, game, page, seat)
-        follow &= count(page[PAGE_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
+        since = played_since(lane, game, snapshot, seat)
+        follow &= count(snapshot[SNAPSHOT_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
     return follow
 
 
 @jitted
 def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
     """Copies the snapshots of the others' latest moves. In place of `plays`, a clue has the cards played since."""
-    work.clue_count, page_bytes = 0, 8 * (PAGE_GAME + work.game_slots)
-    for age in range(min(lane[LANE.pages], MAX_SNAPSHOTS)):
-        address = lane[LANE.snapshots] + page_bytes * ((lane[LANE.pages] - 1 - age) % MAX_SNAPSHOTS)
-        page, then = slots_at(address), slots_at(address + 8 * PAGE_GAME)
-        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, page[PAGE_MOVE])
-        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, page):
-            address = work.clues + page_bytes * work.clue_count
+    work.clue_count, snapshot_bytes = 0, 8 * (SNAPSHOT_GAME + work.game_slots)
+    for age in range(min(lane[LANE.snapshots_taken], MAX_SNAPSHOTS)):
+        address = lane[LANE.snapshots] + snapshot_bytes * ((lane[LANE.snapshots_taken] - 1 - age) % MAX_SNAPSHOTS)
+        snapshot, then = slots_at(address), slots_at(address + 8 * SNAPSHOT_GAME)
+        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, snapshot[SNAPSHOT_MOVE])
+        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, snapshot):
+            address = work.clues + snapshot_bytes * work.clue_count
             clue = slots_at(address)
-            clue[PAGE_MOVE], clue[PAGE_RECENT] = page[PAGE_MOVE], page[PAGE_RECENT]
+            clue[SNAPSHOT_MOVE], clue[SNAPSHOT_RECENT] = snapshot[SNAPSHOT_MOVE], snapshot[SNAPSHOT_RECENT]
             for seat in range(work.players):
-                clue[PAGE_PLAYS + seat] = played_since(lane, game, page, seat)
-            copy_public_fields(work, then, slots_at(address + 8 * PAGE_GAME))
+                clue[SNAPSHOT_PLAYS + seat] = played_since(lane, game, snapshot, seat)
+            copy_public_fields(work, then, slots_at(address + 8 * SNAPSHOT_GAME))
             work.clue_count += 1
 
 

@@ -213,7 +213,7 @@ def square_root(typing: object, number: object) -> Intrinsic:
     return types.float64(types.float64), emit
 
 
-for _shared in (bits.shift_down, bits.lowest, rng.luck_at, rng.as_fraction, rng.draw_from, rng.draw):
+for _shared in (bits.shift_down, bits.lowest, rng.random_bits_at, rng.as_fraction, rng.draw_from, rng.draw):
     jitted(_shared)
 
 
@@ -256,7 +256,7 @@ def halted(work: Workspace) -> bool:
 @jitted
 def next_random_bits(work: Workspace) -> int:
     work.drawn += 1
-    return rng.luck_at(work.a, work.b, work.drawn)
+    return rng.random_bits_at(work.a, work.b, work.drawn)
 
 
 @jitted

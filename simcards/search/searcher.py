@@ -9,11 +9,11 @@ from typing import cast
 
 import numpy as np
 
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.compiler.driver import without_collection
 from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.compiler.frontend.values import code_of
-from simcards.engine.job import EXPERT, ISMCTS, JOB, LANE, MAX_SNAPSHOTS, PAGE_GAME, Job, Lane, score_limits
+from simcards.engine.job import EXPERT, ISMCTS, JOB, LANE, MAX_SNAPSHOTS, SNAPSHOT_GAME, Job, Lane, score_limits
 from simcards.engine.kernel import Kernel, settings_of
 from simcards.engine.policy_state import PolicyBuffers
 from simcards.engine.searching import enter, play_out, step, suggest, weigh
@@ -189,7 +189,7 @@ class Searcher:
         return self._keep(self._snapshots(MAX_SNAPSHOTS))
 
     def _snapshots(self, count: int) -> Int64s:
-        return _zeros(count * (PAGE_GAME + self.work.game_slots))
+        return _zeros(count * (SNAPSHOT_GAME + self.work.game_slots))
 
     def guide_by(self, buffers: PolicyBuffers) -> None:
         """Gives the expert its policy."""

@@ -31,9 +31,6 @@ class SampleSummary:
     unit: float = 1.0  # the size of one step in the values; it is used only if they never varied
 
 
-Sketch = SampleSummary  # SHIM
-
-
 def lower_bound(sample: SampleSummary, limits: Limits, tail: float) -> float:
     """Returns a value that exceeds the true mean in at most the share `tail` of samples."""
     return 0.0 - upper_bound(replace(sample, mean=-sample.mean), (-limits[1], -limits[0]), tail)

@@ -11,11 +11,11 @@ from simcards.catalog.referee import Move, Referee, field_values
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.catalog.views import Witness, decoder_of
-from simcards.compiler.unsafe import slot_of
+from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.engine import job as codes
 from simcards.engine import searching
 from simcards.engine.bot_play import decision_number
-from simcards.engine.history import luck_of_view
+from simcards.engine.history import random_bits_of_view
 from simcards.engine.job import LANE, Lane
 from simcards.learning.library import policies_for
 from simcards.model import rng
@@ -68,15 +68,15 @@ def _game_memory(game: Game) -> Int64s:
 
 def _snapshots(referee: Referee) -> Int64s:
     game = type(referee.game)
-    pages = np.zeros((len(referee.snapshots), codes.PAGE_GAME + layout(game).size), dtype=np.int64)
-    for slots, page in zip(pages, referee.snapshots, strict=True):
-        slots[: codes.PAGE_PLAYS + len(page.plays)] = page.move, page.recent, *page.plays
-        slots[codes.PAGE_GAME :] = _memory(game, page.fields)
-    return pages
+    memory = np.zeros((len(referee.snapshots), codes.SNAPSHOT_GAME + layout(game).size), dtype=np.int64)
+    for slots, earlier in zip(memory, referee.snapshots, strict=True):
+        slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, earlier.recent, *earlier.plays
+        slots[codes.SNAPSHOT_GAME :] = _memory(game, earlier.fields)
+    return memory
 
 
 class BotQuery:
-    """Asks the bots of a set-up, on one thread. The same `luck`, which may be any number, gives the same answer."""
+    """Asks the bots of a set-up, on one thread. The same `sample`, which may be any number, gives the same answer."""
 
     def __init__(
         self,
@@ -107,10 +107,10 @@ class BotQuery:
         """Gives a referee that notes all that a search needs to know about its game."""
         return Referee(self.setup.new_game(), keeps_snapshots=True)
 
-    def _lane(self, referee: Referee, luck: int, deals: int = 0) -> Int64s:
+    def _lane(self, referee: Referee, sample: int, deals: int = 0) -> Int64s:
         """The lane points into arrays that last until the next call."""
         lane = np.zeros(layout(Lane).size, dtype=np.int64)
-        a, b = rng.stream(self.setup.seed, luck, rng.RANDOM_PLAY, deals)
+        a, b = rng.stream(self.setup.seed, sample, rng.RANDOM_PLAY, deals)
         fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
         self._card_events = np.array(referee.card_events, dtype=np.int64)
         lane[LANE.card_events] = self._card_events.ctypes.data
@@ -118,12 +118,12 @@ class BotQuery:
         if self.runner.lanes[LANE.snapshots, 0]:
             self._snapshots = _snapshots(referee)
             lane[LANE.snapshots] = self._snapshots.ctypes.data
-            lane[LANE.pages] = len(self._snapshots)
+            lane[LANE.snapshots_taken] = len(self._snapshots)
         return lane
 
-    def move(self, referee: Referee, luck: int = 0) -> tuple[Moves, Moves]:
+    def move(self, referee: Referee, sample: int = 0) -> tuple[Moves, Moves]:
         """Gives the move of the bot in the seat to move, and the moves that its habits allowed."""
-        lane = self._lane(referee, luck)
+        lane = self._lane(referee, sample)
         self._decide(referee, lane, HERE)
         return int(lane[LANE.move]), int(lane[LANE.legal])
 
@@ -163,30 +163,32 @@ class BotQuery:
 
     def _ask_python(self, referee: Witness, chooser: Chooser, lane: list[int], where: str) -> Moves:
         game, decoder, allowed = referee.game, decoder_of(self.setup), lane[LANE.legal]
-        random_bits = luck_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
+        random_bits = random_bits_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
         view = referee.view(decoder, game.turn, allowed, random_bits, is_deaf=bool(chooser.habits & codes.MUTE))
         asker = Asker(decoder, lambda: where, lambda: referee)
         return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
 
-    def _search(self, referee: Referee, chooser: Chooser, moves: Moves, luck: int, open_cards: bool = False) -> Int64s:
+    def _search(
+        self, referee: Referee, chooser: Chooser, moves: Moves, sample: int, open_cards: bool = False
+    ) -> Int64s:
         searcher = self.searcher(chooser.bot)
-        lane = self._lane(referee, luck)
+        lane = self._lane(referee, sample)
         fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
         searcher.ask(self.runner.job, lane, _game_memory(referee.game))
         return lane
 
     def values(
-        self, referee: Referee, chooser: Chooser, moves: Moves, luck: int = 0, open_cards: bool = False
+        self, referee: Referee, chooser: Chooser, moves: Moves, sample: int = 0, open_cards: bool = False
     ) -> list[Playouts]:
         """Gives every move an equal share of the search, so that their values can be compared.
 
         With `open_cards`, the search is shown the true cards, as `peek` is.
         """
         if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
-            return [self.values(referee, chooser, move, luck, open_cards)[0] for move in each(moves)]
+            return [self.values(referee, chooser, move, sample, open_cards)[0] for move in each(moves)]
         work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
         work.exhaustive = True
-        self.runner.check_lane(self._search(referee, chooser, moves, luck, open_cards), HERE)
+        self.runner.check_lane(self._search(referee, chooser, moves, sample, open_cards), HERE)
         self.runner.build.count_move(chooser)
         work.exhaustive = False
         for choice, move in enumerate(listed):
@@ -198,9 +200,9 @@ class BotQuery:
             found.append(Playouts(move, tries, value, int(work.squares[choice]), points, point_squares, products))
         return found
 
-    def world(self, referee: Referee, luck: int = 0) -> World | None:
+    def world(self, referee: Referee, sample: int = 0) -> World | None:
         """Samples a determinization: hidden cards that fit all that the seat to move has seen, if any do."""
-        lane = self._search(referee, Chooser(JUST_SAMPLE), 1, luck)
+        lane = self._search(referee, Chooser(JUST_SAMPLE), 1, sample)
         if lane[LANE.fault] == codes.NO_WORLD:
             return None
         self.runner.check_lane(lane, HERE)

@@ -10,8 +10,8 @@ from simcards.catalog.referee import Deal, Move, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import View, Witness, decoder_of
 from simcards.engine import job as codes
-from simcards.engine.history import luck_of_view
-from simcards.engine.playing import is_chance, luck_for
+from simcards.engine.history import random_bits_of_view
+from simcards.engine.playing import is_chance, random_bits_for
 from simcards.model import rng
 from simcards.model.decisions import Seat
 from simcards.model.game import Game, decision_named
@@ -41,7 +41,7 @@ class GameState:
         self.scores: tuple[list[int], ...] = ()  # of each finished deal
         self._script = script
         self._earlier_deals: tuple[Deal, ...] = ()
-        with blaming(setup.plugins):
+        with blaming():
             self._begin_deal(setup.new_game())
             self._advance()
 
@@ -75,7 +75,7 @@ class GameState:
 
     def view(self, seat: Seat) -> View:
         legal = self.referee.legal() if seat == self.turn else 0
-        random_bits = luck_of_view(self._lane.a, self._lane.b, self.referee.made, seat)
+        random_bits = random_bits_of_view(self._lane.a, self._lane.b, self.referee.made, seat)
         return self.referee.view(self.decoder, seat, legal, random_bits)
 
     def text_of(self, move: Move) -> str:
@@ -97,7 +97,7 @@ class GameState:
         state.referee = self.referee.twin()
         state.deal = replace(self.deal, moves=[*self.deal.moves, move])
         state._previous = self, move
-        with blaming(self.setup.plugins):
+        with blaming():
             state.referee.force(move)
             state._advance()
         return state
@@ -148,7 +148,7 @@ class GameState:
     def _chance_move(self) -> Move:
         """The move is the script's, as long as the deal has gone as the script did."""
         game, made, legal = self.game, self.referee.made, self.referee.legal()
-        bit = rng.pick(legal, luck_for(self._lane, game, made))
+        bit = rng.pick(legal, random_bits_for(self._lane, game, made))
         scripted = self._scripted_deal(game)
         if scripted and scripted.hands == self.deal.hands and len(scripted.moves) > made:
             pairs = zip(self.deal.moves, scripted.moves, strict=False)

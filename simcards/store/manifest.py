@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simcards.catalog import registry
-from simcards.catalog.description import Description, describe
+from simcards.catalog.description import FIRST_GAMES, Description, describe
+from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import SCHEMA, Setup
 from simcards.engine.kernel import settings_of
 from simcards.engine.parts import code_digest
@@ -23,8 +24,6 @@ MANIFEST = "run.json"
 MAX_SIZE = 1 << 24  # characters
 DIGEST_LENGTH = 16
 BOT_SOURCES = ("model", "compiler", "engine", "rulebook", "learning", "search")
-# A run without `built_in_game` was stored when these were the built-in games, and no plugin could take their names.
-FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 
 _FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands")
 _REPEAT = "Repeat its flags, or choose another folder."
@@ -83,7 +82,7 @@ def _compiled_digest(setup: Setup) -> str | None:
     """Returns a digest that covers whatever a plugin's rules took from a data file or from the environment."""
     if setup.definition.built_in:
         return None
-    with registry.blaming(setup.plugins):
+    with blaming():
         return _digest([code_digest(setup.definition), settings_of(setup.new_game()).tolist()])
 
 

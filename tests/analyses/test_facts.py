@@ -5,7 +5,7 @@ import pytest
 
 from simcards.analyses.simulate.simulation import MeasureSums, fact
 from simcards.model.columns import MATCH_MEASURES
-from simcards.model.measures import Measure
+from simcards.model.fields import Measure
 from simcards.stats.estimates import proportion
 
 

@@ -250,7 +250,7 @@ def test_a_fault_of_ours_is_not_blamed_on_the_plugin(write, monkeypatch):
     monkeypatch.setattr("simcards.catalog.importing._Finder._read", None)
     with pytest.raises(TypeError):
         read_plugins(path)
-    with pytest.raises(KeyError), blaming(()):
+    with pytest.raises(KeyError), blaming():
         {}[0]
 
 

@@ -9,8 +9,9 @@ from conftest import ROOT, shell
 
 import simcards
 from simcards import InputError
-from simcards.catalog.registry import definition, definitions, is_ours, read_plugins
-from simcards.store.reading import StoredRun
+from simcards.catalog.plugins import read_plugins
+from simcards.catalog.registry import definition, definitions, is_ours
+from simcards.store.shards import StoredRun
 
 GAME = """\
 import simcards.plugin as sc

@@ -9,7 +9,7 @@ from conftest import ROOT
 import simcards
 from simcards.analyses.duel.contests import EDGE, HARM, LEAD, contest
 from simcards.catalog.description import describe
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.query.tables import setup_columns
 from simcards.scheduler.schedule import Schedule

@@ -63,7 +63,7 @@ class Compiled:
             state = np.zeros((layout(self.kind).size if self.kind else 1, self.width), dtype=np.int64)
             run(data.ctypes.data, alarm.ctypes.data, state.ctypes.data, players.ctypes.data)
             if alarm[0]:
-                raise FailedCheckError(self.code.complaints[alarm[0]], first + alarm[1:].tolist().index(FAILED_LANE))
+                raise FailedCheckError(self.code.checks[alarm[0]], first + alarm[1:].tolist().index(FAILED_LANE))
             found += zip(data[1, : len(batch)].tolist(), state.T.tolist(), strict=False)
         return found
 
@@ -100,7 +100,7 @@ def compiled(rule, lanes, kind=None, lacking=(), width=None, optimised=True):
 
     builder = driver.Builder("harness.py:1", likely_words={})
     code = builder.settle(lambda: builder.write("mapped", 4, alarm, emit, target))
-    machine_code = native.compile_text(code.text, ("mapped",), is_draft=not optimised)
+    machine_code = native.compile_text(code.text, ("mapped",), is_unoptimised=not optimised)
     return Compiled(target.width, kind, code, native.link([machine_code], {}))
 
 

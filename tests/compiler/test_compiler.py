@@ -127,7 +127,7 @@ def card_tricks(hand, luck):
     card = rng.pick(hand, luck)
     sets = cards.suit_of(hand) ^ cards.suits_with(hand, 3) ^ cards.lowest_rank(hand) ^ cards.highest_rank(hand)
     ends = cards.lowest_of_each_suit(hand) - cards.highest_of_each_suit(hand)
-    return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.luck_at(hand, luck, 3) & 2**63 - 1
+    return card + sets + ends + bits.highest(hand) + bits.count(hand) + rng.random_bits_at(hand, luck, 3) & 2**63 - 1
 
 
 WAYS_TO_PICK = [(), ("has_gfni",), ("has_gfni", "fast_pdep")]

@@ -6,10 +6,10 @@ import pytest
 
 from simcards import InputError
 from simcards.catalog import registry
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.compiler.backend import native
-from simcards.engine.parts import texts_of
-from simcards.engine.routines import BOTS, TREES
+from simcards.engine.parts import BOTS, TREES, texts_of
 from simcards.scheduler import play
 
 PLUGIN = """\
@@ -77,7 +77,7 @@ DEALS = 70
 def set_up(tmp_path_factory):
     path = tmp_path_factory.mktemp("plugin") / "mine.py"
     path.write_text(PLUGIN)
-    plugins = registry.read_plugins(path)
+    plugins = read_plugins(path)
     return lambda lanes, players=3, **rules: replace(
         make_setup("mine", players=players, rules=rules, plugins=plugins), lanes=lanes
     )
@@ -129,7 +129,7 @@ def test_a_kind_that_depends_on_a_numeric_option_is_named_as_the_cause(set_up):
 def test_a_refusal_holds_on_a_second_try(tmp_path):
     helper = "\nSEEN = set()\ndef mark():\n    SEEN.add(1)\n"
     (tmp_path / "mine.py").write_text(PLUGIN.replace("return 12 //", "return mark() or 12 //") + helper)
-    definition = registry.definition("mine", registry.read_plugins(tmp_path / "mine.py"))
+    definition = registry.definition("mine", read_plugins(tmp_path / "mine.py"))
     for lanes in (False, True):
         with pytest.raises(InputError, match=rf"mine.py:{line_of('12 //')}: `mark` changes `SEEN`"):
             texts_of(definition, BOTS, native.target(lanes))
@@ -137,7 +137,7 @@ def test_a_refusal_holds_on_a_second_try(tmp_path):
 
 def test_a_field_set_before_the_match_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN.replace("self.rare = 1000", "pass\n        self.totals[0] = 50"))
-    setup = make_setup("mine", plugins=registry.read_plugins(tmp_path / "mine.py"))
+    setup = make_setup("mine", plugins=read_plugins(tmp_path / "mine.py"))
     with pytest.raises(InputError, match=r"mine\.py:6: the field `totals`"):
         texts_of(setup.definition, BOTS, native.target(False))
 
@@ -146,4 +146,4 @@ def test_a_field_set_before_the_match_is_refused(tmp_path):
 @pytest.mark.parametrize("game", ["hearts", "nogas"])
 def test_our_own_games_carry_no_checks(game):
     for part in (BOTS, TREES):
-        assert not any(code.complaints for code in texts_of(registry.definition(game), part, native.DRAFT).values())
+        assert not any(code.checks for code in texts_of(registry.definition(game), part, native.UNOPTIMISED).values())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from simcards.catalog import registry
+from simcards.catalog import plugins, registry
 from simcards.engine import parts
 
 GAME = """\
@@ -22,7 +22,7 @@ def aces(view, hand, move):
 
 def digest(path, text):
     path.write_text(text)
-    return parts.code_digest(registry.definition("mine", registry.read_plugins(path)))
+    return parts.code_digest(registry.definition("mine", plugins.read_plugins(path)))
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from conftest import ROOT
 
 import simcards
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.runner.runner import Runner
 

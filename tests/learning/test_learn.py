@@ -10,7 +10,7 @@ from conftest import ROOT
 
 import simcards
 from simcards.catalog.setup import make_setup
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.engine import parts
 from simcards.learning import budget, policy_file
 from simcards.learning.resources import Resources, training_setup

@@ -53,7 +53,7 @@ def test_a_tip_plays_as_it_reads():
     listed = TipList(setup, feature_spec, (tip,))
     assert listed.sentences == ["When you cannot follow suit, play the highest card."]
 
-    with library.lending({(setup, "tips"): listed}):
+    with library.providing({(setup, "tips"): listed}):
         deals = [deal for (deal,) in logged_games(setup.with_bots("tips"), 0, 40)]
     highest = {True: [], False: []}
     for deal in deals:

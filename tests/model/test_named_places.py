@@ -3,7 +3,7 @@
 import pytest
 
 import simcards
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 
 GAME = """\

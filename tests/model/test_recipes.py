@@ -4,13 +4,13 @@ import re
 
 import pytest
 from conftest import ROOT
+from simcards.catalog.trials import trial_steps
 
 import simcards
 import simcards.plugin as sc
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.referee import Deal, Move, Referee
-from simcards.catalog.registry import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.catalog.trials import trial_steps
 from simcards.model.steps import score_deal
 
 

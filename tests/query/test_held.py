@@ -8,7 +8,7 @@ from conftest import OH_HELL, ROOT
 
 import simcards
 from simcards.analyses.simulate.questions import numbered_rows
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.query import parse_number, setup_columns
 from simcards.scheduler.logs import logged_games

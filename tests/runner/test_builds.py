@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from simcards.catalog import registry
+from simcards.catalog import plugins
 from simcards.catalog.setup import make_setup
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.engine import parts
 from simcards.runner import builds
 from simcards.runner.builds import Build
@@ -38,11 +38,11 @@ def unpinned(monkeypatch):
 @pytest.fixture
 def careless(tmp_path):
     (tmp_path / "careless.py").write_text(CARELESS, "utf-8")
-    return make_setup("mismatch", bots="careless", plugins=registry.read_plugins(tmp_path / "careless.py"))
+    return make_setup("mismatch", bots="careless", plugins=plugins.read_plugins(tmp_path / "careless.py"))
 
 
 def is_optimised(setup, games):
-    return Build(setup, games=games).target != native.DRAFT
+    return Build(setup, games=games).target != native.UNOPTIMISED
 
 
 def test_a_long_run_is_optimised_in_all_its_chunks(unpinned):
@@ -88,7 +88,12 @@ def test_a_pin_overrides_the_count(monkeypatch):
     for name in builds.BUILDS:
         monkeypatch.setenv("SIMCARDS_BUILD", name)
         (found[name],) = {Build(setup, games=games).target for games in (1, 10**9)}
-    assert list(found.values()) == [native.DRAFT, native.target(False), native.target(True), native.narrow_target(2)]
+    assert list(found.values()) == [
+        native.UNOPTIMISED,
+        native.target(False),
+        native.target(True),
+        native.narrow_target(2),
+    ]
     monkeypatch.setenv("SIMCARDS_BUILD", "fast")
     with pytest.raises(InputError, match="unknown SIMCARDS_BUILD"):
         Build(setup, games=1)

@@ -6,9 +6,9 @@ import pytest
 from conftest import DICE, OH_HELL
 
 import simcards
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.scheduler.matches import has_matches
+from simcards.scheduler.pilots import has_matches
 
 NARROW = ["dare", "--plugin", DICE, "--rule", "most=10"]
 

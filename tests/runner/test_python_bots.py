@@ -10,7 +10,7 @@ from conftest import OH_HELL, ROOT
 
 import simcards
 from simcards import InputError
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 
 PYTHONIC = ROOT / "tests" / "plugins" / "pythonic.py"

@@ -13,7 +13,7 @@ from conftest import COMMAND, OH_HELL, ROOT, shell, stored, until
 import simcards
 from simcards import InputError
 from simcards.analyses.simulate.simulation import all_rows
-from simcards.catalog.registry import read_plugins
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.schedule import Schedule
 

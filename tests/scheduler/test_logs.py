@@ -2,7 +2,7 @@
 
 import pytest
 
-from simcards.catalog import registry
+from simcards.catalog import plugins
 from simcards.catalog.referee import Referee
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.logs import choice_counts, logged_deals, logged_games, trick_takers
@@ -55,7 +55,7 @@ def test_a_deal_can_be_read_without_its_rules(game, bot):
 
 def test_a_head_start_in_tricks_is_no_trick(tmp_path):
     (tmp_path / "head_start.py").write_text(HEAD_START, "utf-8")
-    numbers, _ = trick_takers(make_setup("head-start", plugins=registry.read_plugins(tmp_path / "head_start.py")), 0, 1)
+    numbers, _ = trick_takers(make_setup("head-start", plugins=plugins.read_plugins(tmp_path / "head_start.py")), 0, 1)
     assert numbers.tolist() == list(range(1, 14))
 
 

@@ -12,7 +12,7 @@ import simcards
 from simcards.catalog.referee import Referee
 from simcards.catalog.setup import make_setup
 from simcards.model import cards, packs
-from simcards.records.positions import History
+from simcards.records.positions import read_position
 from simcards.scheduler.logs import logged_games
 from simcards.stepping.bot_query import BotQuery
 
@@ -119,12 +119,12 @@ def test_a_stop_shows_a_card():
         "hands": ["7C 8C 9C TC 7D 8D 9D KS", None, None, None],
         "moves": [[0, "contract:fun"], [0, "name:AS"], [1, "AS"], [1, "stop"]],
     }
-    referee = History(setup.new_game(), record, 0).position(query)
+    referee = read_position(setup, record | {"seat": 0})
     worlds = [query.world(referee, luck).hands for luck in range(200)]
     other_aces = packs.cards("AC AD AH")
     assert all(hands[1] & other_aces == other_aces for hands in worlds)  # seats 2 and 3 were skipped
     record["moves"] += [[2, "AC"], [2, "stop"], [3, "AD"], [3, "stop"]]
-    referee = History(setup.new_game(), record, 0).position(query)
+    referee = read_position(setup, record | {"seat": 0})
     for luck in range(200):
         hands = query.world(referee, luck).hands
         assert all(hands[seat] & packs.cards(could) for seat, could in ((1, "AH"), (2, "KC"), (3, "KD")))

@@ -97,7 +97,7 @@ def scores_by_trick(setup: Setup) -> bool:
 def _in_world(position: Referee, world: World) -> Referee:
     """Returns the game as a search finds it: with the cards of a world, and no other secret."""
     game = without_secrets(position.game)
-    vars(game).pop("_scribe", None)
+    vars(game).pop("_event_sink", None)
     holdings = {"hands": world.hands, "undealt": [world.undealt], **world.piles}
     for place in hidden_places(type(game)):
         for seat, cards in enumerate(holdings[place.name]):
@@ -107,7 +107,7 @@ def _in_world(position: Referee, world: World) -> Referee:
     return referee
 
 
-def _finish_trick(players: BotQuery, referee: Referee, card: Moves, luck: int) -> Game | None:
+def _finish_trick(players: BotQuery, referee: Referee, card: Moves, sample: int) -> Game | None:
     """Returns the game once the trick is taken; None if the card goes to no trick."""
     game = referee.game
     assert isinstance(game, TrickGame)
@@ -118,7 +118,7 @@ def _finish_trick(players: BotQuery, referee: Referee, card: Moves, luck: int) -
             return game
         if game.over or not game.laid:
             break
-        move = players.move(referee, luck * LONGEST_TRICK + made)[0]
+        move = players.move(referee, sample * LONGEST_TRICK + made)[0]
     return None
 
 
@@ -130,13 +130,13 @@ def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
         return None
     players = BotQuery(setup.with_bots([LEARNED if advice.is_guided else "random"]))
     has_worth, takers, gains = scores_by_trick(setup), [], []
-    for luck in range(tries):
-        world = players.world(position, luck)
+    for sample in range(tries):
+        world = players.world(position, sample)
         if world is None:
             return None
         referee = _in_world(position, world)
         before = snapshot(referee.game)
-        if not (after := _finish_trick(players, referee, card, luck)):
+        if not (after := _finish_trick(players, referee, card, sample)):
             return None
         taker = max(after.seats, key=lambda seat: after.tricks[seat] - before.tricks[seat])
         takers.append(taker)
@@ -167,5 +167,5 @@ def _tip_in_point(advice: Advice, copies: Moves) -> TipInPoint | None:
 def find_reasons(advice: Advice) -> Reasons:
     decision, copies = parse_move(advice.setup.definition.game, advice.move)
     move = advice.position.one_copy(Move(advice.seat, decision, copies))
-    with blaming(advice.setup.plugins):
+    with blaming():
         return Reasons(_trick_odds(advice, move.bit), _tip_in_point(advice, copies))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.stats.bounds import Sketch, lower_bound, upper_bound
+from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
 from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Limits, jackknife
 from simcards.support.arrays import Int64s
 
@@ -67,7 +67,7 @@ def _as_mean(blocks: Floats, statistic: Callable[[Floats], float], limits: Limit
     whole = blocks.sum(axis=0)
     left_out = np.array([statistic(whole - block) for block in blocks])
     games = whole[0]
-    parts = Sketch(games, plain.mean, games * (len(blocks) - 1) * float(left_out.var()))
+    parts = SampleSummary(games, plain.mean, games * (len(blocks) - 1) * float(left_out.var()))
     low, high = lower_bound(parts, limits, ALPHA / 2), upper_bound(parts, limits, ALPHA / 2)
     return Estimate(plain.mean, min(low, plain.low), max(high, plain.high))
 

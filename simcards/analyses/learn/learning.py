@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from simcards.analyses import seating
 from simcards.analyses.counts import usual_count
-from simcards.analyses.duel import contests_output
+from simcards.analyses.duel import contests
 from simcards.analyses.duel.contests import EDGE, Contest, contest
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -70,7 +70,7 @@ def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> 
 
 
 def _edge(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Estimate:
-    with library.lending({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
+    with library.providing({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
         return played.run(numbers, schedule, "Measuring")[EDGE].estimate()
 
 
@@ -116,7 +116,7 @@ def curve_rows(run: TrainingRun) -> list[JsonObject]:
 
 def as_json(run: TrainingRun, out: str | None) -> JsonObject:
     return {
-        **contests_output.header(run.setup, run.numbers),
+        **contests.header(run.setup, run.numbers),
         "count": run.policy.deals,
         "deals": run.policy.deals,
         "measured_on": len(run.numbers),
@@ -141,8 +141,8 @@ def heading(run: TrainingRun) -> str:
 
 def _gain(run: TrainingRun, estimate: Estimate) -> str:
     if run.setup.in_match:
-        return f"{text.quoted(estimate * 100, signed=True)} {contests_output.gain_unit('match')}"
-    return f"{text.quoted(estimate, signed=True)} {contests_output.gain_unit('deal')}"
+        return f"{text.quoted(estimate * 100, signed=True)} {contests.gain_unit('match')}"
+    return f"{text.quoted(estimate, signed=True)} {contests.gain_unit('deal')}"
 
 
 def _finding(run: TrainingRun) -> str:
@@ -193,5 +193,5 @@ def as_blocks(run: TrainingRun, out: str | None) -> list[Block]:
 def chart(run: TrainingRun) -> Chart:
     points = tuple(Point(str(stage.deals), stage.edge) for stage in run.curve)
     title = f"What it gains among {label(run.field)} players as it learns"
-    unit = f"{contests_output.gain_unit(run.setup.unit)}, with 95% intervals"
+    unit = f"{contests.gain_unit(run.setup.unit)}, with 95% intervals"
     return Chart(title, unit, points, percent=run.setup.in_match, along="deals of training", logarithmic=True)

@@ -4,8 +4,7 @@ import math
 import textwrap
 from dataclasses import dataclass
 
-from simcards.analyses.duel import contests_output
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest, gain_unit, header, heading
 from simcards.catalog.setup import Setup
 from simcards.learning import library
 from simcards.learning.resources import training_setup
@@ -80,10 +79,10 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> Strategy:
     plain = training_setup(setup)
     tips = library.usual_tips(plain, schedule.resources)
     shorter = {f"{LIST} without {place}": tips.without(place) for place in range(len(tips.tips))}
-    shelf: dict[str, Trained] = {LIST: tips, POLICY: library.usual_policy(plain, schedule.resources), **shorter}
+    policies: dict[str, Trained] = {LIST: tips, POLICY: library.usual_policy(plain, schedule.resources), **shorter}
     contests = [contest(setup, hero, "random") for hero in (LIST, POLICY)]
     contests += [contest(setup, LIST, "random", baseline=name) for name in shorter]
-    with library.lending({(plain, name): trained for name, trained in shelf.items()}):
+    with library.providing({(plain, name): trained for name, trained in policies.items()}):
         found = add_up(schedule.results(_Measuring(tuple(contests)), numbers, "Measuring tips", DUEL_CHUNK))
     measured = (MeasuredTip(text, found[place].estimate()) for place, text in enumerate(tips.sentences, 2))
     share = _share(found[0], found[1], found["both"])
@@ -105,7 +104,7 @@ def tip_rows(found: Strategy) -> list[JsonObject]:
 
 def as_json(found: Strategy) -> JsonObject:
     return {
-        **contests_output.header(found.setup, found.numbers),
+        **header(found.setup, found.numbers),
         "tips": [{"text": tip.text, "worth": tip.worth.to_dict()} for tip in found.tips],
         "edge": found.edge.to_dict(),
         "learned_edge": found.learned_edge.to_dict(),
@@ -114,16 +113,12 @@ def as_json(found: Strategy) -> JsonObject:
     }
 
 
-def heading(found: Strategy) -> str:
-    return contests_output.heading(found.setup, found.numbers)
-
-
 def _is_penalty(found: Strategy) -> bool:
     return found.setup.definition.game.low_wins and not found.setup.in_match
 
 
 def _unit(found: Strategy) -> str:
-    return "penalty points a deal" if _is_penalty(found) else contests_output.gain_unit(found.setup.unit)
+    return "penalty points a deal" if _is_penalty(found) else gain_unit(found.setup.unit)
 
 
 def finding(found: Strategy) -> str:
@@ -159,11 +154,11 @@ def _table(found: Strategy) -> Table:
 
 def as_blocks(found: Strategy) -> list[Block]:
     if not found.tips:
-        return [heading(found), finding(found)]
+        return [heading(found.setup, found.numbers), finding(found)]
     worth = f"A tip's worth is how much worse its follower does without it, in {_unit(found)}."
     if doubtful := [str(number) for number, tip in enumerate(found.tips, 1) if not tip.is_shown_to_help]:
         worth += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
-    return [heading(found), finding(found), _table(found), f"{HOW_TO_READ}\n{worth}"]
+    return [heading(found.setup, found.numbers), finding(found), _table(found), f"{HOW_TO_READ}\n{worth}"]
 
 
 def chart(found: Strategy) -> Chart:
@@ -172,5 +167,5 @@ def chart(found: Strategy) -> Chart:
         for number, tip in enumerate(found.tips, 1)
     ]
     points = (Point("learned", found.learned_edge), Point("the whole list", found.edge), *tips)
-    unit = f"{contests_output.gain_unit(found.setup.unit)} gained among random players, with 95% intervals"
+    unit = f"{gain_unit(found.setup.unit)} gained among random players, with 95% intervals"
     return Chart("What the list gains, and what each tip adds to it", unit, points, found.setup.in_match, reference=0)

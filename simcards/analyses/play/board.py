@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from simcards.analyses.advise.reasons import score_so_far, scores_by_trick
-from simcards.analyses.replay.redaction import Seated
+from simcards.analyses.replay.redaction import Redacted
 from simcards.analyses.replay.replay import Line, Remark, Scoring, deal_events, scorings_of
 from simcards.catalog.referee import UNSEEN, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
@@ -92,7 +92,7 @@ class Board:
         return " and ".join(filter(None, [" ".join(known), f"{others} unseen" if others else ""]))
 
     def _points(self, seat: Seat) -> str:
-        return Seated(self.seat).vetted(self.game, lambda game: str(score_so_far(game, seat))) or "?"
+        return Redacted(self.seat).vetted(self.game, lambda game: str(score_so_far(game, seat))) or "?"
 
     def rows(self) -> Rows:
         """Yields the rows of a table that has a column for each seat."""
@@ -162,8 +162,8 @@ def account_of(state: GameState, deal_index: int, seat: Seat) -> Account:
     witness.start(deal)
     for move in deal.moves:
         witness.force(move)
-    as_seen = witness.view(state.decoder, seat, legal=0, luck=0).moves
-    seated = Seated(seat, [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)])
+    as_seen = witness.view(state.decoder, seat, legal=0, random_bits=0).moves
+    seated = Redacted(seat, [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)])
 
     referee = Referee(snapshot(start))
     events = list(deal_events(referee, deal, seated))

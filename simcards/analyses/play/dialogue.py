@@ -11,7 +11,7 @@ from simcards.analyses.advise.reasons import find_reasons
 from simcards.analyses.play.board import Account, account_of, spoken, suit_groups
 from simcards.analyses.play.review import Review, Reviewer
 from simcards.analyses.play.screen import CLEAR_SCREEN, COMMANDS, Screen, Style, obeys_codes, sentence
-from simcards.analyses.replay.redaction import Seated
+from simcards.analyses.replay.redaction import Redacted
 from simcards.catalog.referee import Move, snapshot
 from simcards.catalog.setup import Setup
 from simcards.model.bits import each, position
@@ -176,7 +176,7 @@ class Dialogue:
             return "your turn ends before that move"
         objection = state.referee.objection(move)
         if objection and objection == narrator_of(state.game).objection(move.bit, state.game.hands[move.seat]):
-            return Seated(move.seat).objection(state.game, move.bit)  # the game's own words may tell a secret
+            return Redacted(move.seat).objection(state.game, move.bit)  # the game's own words may tell a secret
         return objection
 
     def _move(self, moves: list[tuple[str, Moves]], seat: Seat) -> bool:

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import TextIO
 
 from simcards.analyses import listings
-from simcards.analyses.advise import advice_output as advising
+from simcards.analyses.advise import output as advising
 from simcards.analyses.advise.advice import Advice, Stake
 from simcards.analyses.advise.reasons import Reasons
 from simcards.analyses.play.board import Account, spoken, suit_groups

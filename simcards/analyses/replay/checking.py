@@ -88,7 +88,7 @@ def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ru
     referee = Referee(setup.new_game())
     referee.game.watching = False
     try:
-        with blaming(plugins):
+        with blaming():
             if not setup.in_match:
                 return Ruling(number, setup, scores=_play_deal(referee, record))
             _play_match(referee, record)

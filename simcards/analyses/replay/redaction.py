@@ -25,11 +25,11 @@ CLAUSE_END = "; "
 Disguise = dict[Cards, Cards]  # for each unseen card, the one that takes its place
 
 
-class Onlooker:
-    """An onlooker sees everything, as the reader of a replay does."""
+class Unredacted:
+    """This shows everything, as a replay does."""
 
     def move(self, made: int, move: Move) -> Move:
-        """Returns a move as it appears to the onlooker. `made` moves came before it."""
+        """Returns a move as it is to be shown. `made` moves came before it."""
         return move
 
     def heading(self, game: Game) -> str:
@@ -77,8 +77,8 @@ def _holding_in_all(told: str, unseen: Cards, retell: Callable[[int, Disguise], 
     return CLAUSE_END.join(clauses)
 
 
-class Seated(Onlooker):
-    """This onlooker knows what one seat knows. `seen` says for each move whether the seat knows what it was."""
+class Redacted(Unredacted):
+    """This shows only what one seat knows. `seen` says for each move whether the seat knows what it was."""
 
     def __init__(self, seat: Seat, seen: Sequence[bool] = ()) -> None:
         self.seat, self._seen = seat, seen

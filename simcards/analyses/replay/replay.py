@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcards.analyses.replay.redaction import Onlooker
+from simcards.analyses.replay.redaction import Unredacted
 from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
@@ -76,14 +76,17 @@ def played_game(setup: Setup, number: int) -> Played:
     return _Logging((setup,))(number, 1, None)[0]
 
 
-def deal_events(referee: Referee, deal: Deal, onlooker: Onlooker) -> Iterator[Remark | Line]:
+def deal_events(referee: Referee, deal: Deal, redaction: Unredacted) -> Iterator[Remark | Line]:
     """Plays a deal's moves, and tells of them."""
     game, heading, moves = referee.game, "", list[Move]()
     referee.start(deal)
     line_start = snapshot(game)
     line_start.clear()
     take_sides(line_start)
-    if set_up := [*changes(line_start, game, moved=0), *onlooker.cards_moved(line_start, game, referee.card_events, 0)]:
+    if set_up := [
+        *changes(line_start, game, moved=0),
+        *redaction.cards_moved(line_start, game, referee.card_events, 0),
+    ]:
         yield Line("start", [], "", set_up)
     told, named = len(referee.card_events), 0
     for made, move in enumerate(deal.moves):
@@ -92,14 +95,14 @@ def deal_events(referee: Referee, deal: Deal, onlooker: Onlooker) -> Iterator[Re
         before = snapshot(game)
         referee.force(move)
         if not moves:
-            heading, line_start = onlooker.heading(before), before
-        moves.append(onlooker.move(made, move))
+            heading, line_start = redaction.heading(before), before
+        moves.append(redaction.move(made, move))
         card = 0 if decision_named(type(game), move.decision).words else moves[-1].bit
         named |= card
-        outcome = onlooker.outcome(made, move, before, game)
+        outcome = redaction.outcome(made, move, before, game)
         is_open = outcome is None and not game.over
         if not is_open or made + 1 == len(deal.moves):
-            moved = onlooker.cards_moved(line_start, game, referee.card_events[told:], named)
+            moved = redaction.cards_moved(line_start, game, referee.card_events[told:], named)
             yield Line(heading, moves, outcome or "", [*changes(line_start, game, card), *moved], is_open)
             moves, told, named = [], len(referee.card_events), 0
 
@@ -161,7 +164,7 @@ def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
     opening = f"Seat {deal.dealer} deals."
     if setup.in_match:
         opening = f"Deal {referee.game.deals + 1} of the match. {opening}"
-    lines = [_event(setup, event) for event in deal_events(referee, deal, Onlooker())]
+    lines = [_event(setup, event) for event in deal_events(referee, deal, Unredacted())]
     moves = Group("Moves, as seat:move", Preformatted("\n".join(lines)))
     return [Group(opening, _hands(setup, deal)), moves, _scores(setup, scorings_of(referee))]
 
@@ -174,7 +177,7 @@ def story_of(played: Played) -> list[Block]:
         title += f" Rules: {text.settings(dict(setup.rules))}."
     blocks: list[Block] = [title]
     referee = Referee(setup.new_game())
-    with blaming(setup.plugins):
+    with blaming():
         for deal in played.deals:
             blocks += _deal(setup, referee, deal)
     if setup.in_match:

@@ -119,7 +119,7 @@ class Appraising:
         ]
         if not real_choices:
             return None
-        random_bits = rng.luck_at(number, self.setup.seed, 0) % 2**64
+        random_bits = rng.random_bits_at(number, self.setup.seed, 0) % 2**64
         referee = query.referee()
         with replaying(self.setup):
             referee.start(deal)

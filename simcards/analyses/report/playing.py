@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simcards.analyses.learn import strategy_output
+from simcards.analyses.learn import strategy
 from simcards.analyses.learn.learning import usual_curve
 from simcards.analyses.learn.strategy import find_strategy
 from simcards.analyses.report import wording
@@ -136,11 +136,11 @@ def _advice(study: Study, count: int) -> list[Advice]:
     advice = []
     for part in study.parts:
         found = find_strategy(part.setup, study.numbers(count), study.schedule)
-        opening = f"{wording.capitalized(part.name)}: " * bool(part.name) + strategy_output.finding(found)
+        opening = f"{wording.capitalized(part.name)}: " * bool(part.name) + strategy.finding(found)
         advice.append(Advice(opening, found.tips if found.helps else ()))
     if any(one.tips for one in advice):
         worth = "A tip's worth is how much worse its follower does without it, in points a deal."
-        advice.append(Advice(f"{strategy_output.HOW_TO_READ} {worth}"))
+        advice.append(Advice(f"{strategy.HOW_TO_READ} {worth}"))
     return advice
 
 

@@ -166,7 +166,7 @@ class Study:
         kernel_for(self.setup.with_bots("mc"))
         for unit in self.units:
             with excusing_endless_match(self.setup):
-                schedule.teach(part.setup.with_bots([bot]) for part in self.parts_of(unit) for bot in self.bots)
+                schedule.train(part.setup.with_bots([bot]) for part in self.parts_of(unit) for bot in self.bots)
 
     def run(self, measure: Callable[["Study"], Found]) -> Found:
         """Measures the game. If its matches turn out to have no end, that is done again without them."""

@@ -81,7 +81,7 @@ class Run:
         return [moments.estimate() for moments in whole.means.values() or scores]
 
     def played(self) -> "SimulateResult":
-        self.schedule.teach([self.setup])  # neither training nor compiling is timed
+        self.schedule.train([self.setup])  # neither training nor compiling is timed
         if not self.schedule.scheduler:
             kernel_for(self.setup, len(self.size.numbers))
         began = time.perf_counter()

@@ -14,7 +14,7 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.columns import MATCH_MEASURES
-from simcards.model.measures import Measure
+from simcards.model.fields import Measure
 from simcards.present import text
 from simcards.present.blocks import Table
 from simcards.present.charts import Chart, Point

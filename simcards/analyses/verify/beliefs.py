@@ -14,7 +14,7 @@ from simcards.analyses.verify.agreement import part_of
 from simcards.catalog.referee import Move, Referee, move_text
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
-from simcards.learning.library import has_policy_on_loan
+from simcards.learning.library import has_provided_policy
 from simcards.model.game import decision_named
 from simcards.scheduler.logs import logged_games, move_entries, play_logs, read_logs
 from simcards.scheduler.play import play
@@ -84,9 +84,9 @@ def _deliveries(setup: Setup, number: int) -> Iterator[tuple[Referee, Delivered]
 
 def _differ(one: Moments, other: Moments, width: float) -> bool:
     """Whether two samples cannot have one mean, by Bernstein's bound for values within `width` of each other."""
-    surprise, weight = math.log(2 / FALSE_ALARM), 1 / one.count + 1 / other.count
+    log_odds, weight = math.log(2 / FALSE_ALARM), 1 / one.count + 1 / other.count
     variance = max(one.deviation, other.deviation) ** 2
-    return abs(one.mean - other.mean) > math.sqrt(2 * surprise * variance * weight) + surprise * width * weight / 3
+    return abs(one.mean - other.mean) > math.sqrt(2 * log_odds * variance * weight) + log_odds * width * weight / 3
 
 
 def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: int) -> None:
@@ -107,7 +107,7 @@ def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: in
 def beliefs_hold(setup: Setup, numbers: range) -> None:
     """`mc` plays out at random, as these games are played. The others play better, so they are compared only where
     no choice is left."""
-    searches = ("mc", "ismcts", "expert") if has_policy_on_loan(setup) else ("mc", "ismcts")
+    searches = ("mc", "ismcts", "expert") if has_provided_policy(setup) else ("mc", "ismcts")
     queries = [BotQuery(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in searches]
     for number in part_of(numbers, DEALS_PART):
         for referee, delivered in _deliveries(setup, number):

@@ -9,8 +9,8 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.learning import library
-from simcards.learning.resources import subject_of
-from simcards.learning.weights import untrained_policy
+from simcards.learning.resources import training_setup
+from simcards.learning.training import untrained_policy
 from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.present import text
@@ -82,7 +82,7 @@ def _variants(setup: Setup, vary_players: bool) -> list[Setup]:
 def _outcome(check: Check, setups: list[Setup], numbers: range) -> Outcome:
     for setup in setups:
         try:
-            with blaming(setup.plugins):
+            with blaming():
                 check.run(setup, agreement.part_of(numbers, DEALS_IN_A_MATCH) if setup.in_match else numbers)
         except InputError as error:
             return Outcome(check.name, len(setups), Failure(setup, str(error)))
@@ -96,9 +96,9 @@ def _worth_matches(setup: Setup) -> bool:
         return setup.suits("match")
 
 
-def _untrained_policy(setup: Setup) -> library.Shelf:
+def _untrained_policy(setup: Setup) -> library.Policies:
     """Lets `learned` and `expert` be checked in one set-up. Random weights need no training, and heed every feature."""
-    subject = subject_of(setup)
+    subject = training_setup(setup)
     try:
         return {(subject, LEARNED): untrained_policy(subject)}
     except InputError:  # a fault of the deals, which the checks will report
@@ -111,7 +111,7 @@ def verify_game(setup: Setup, numbers: range, vary_players: bool) -> Verificatio
     variants = _variants(setup, vary_players)
     deals = [replace(variant, unit="deal") for variant in variants if variant.suits("deal")]
     matches = [replace(variant, unit="match") for variant in variants if _worth_matches(variant)]
-    with library.lending(_untrained_policy(deals[0]) if deals else {}):
+    with library.providing(_untrained_policy(deals[0]) if deals else {}):
         outcomes = tuple(_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS)
     return Verification(setup, numbers, outcomes, played_matches=bool(matches))
 

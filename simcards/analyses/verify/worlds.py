@@ -12,15 +12,14 @@ from dataclasses import dataclass, replace
 from simcards.analyses.verify.agreement import line_ups, part_of
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError, snapshot
 from simcards.catalog.setup import Setup
-from simcards.learning.library import has_policy_on_loan
+from simcards.learning.library import has_provided_policy
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
-from simcards.model.hidden import HiddenCards, known_to
-from simcards.model.places import all_places, cards_in, hidden_places, set_cards
+from simcards.model.places import HiddenCards, all_places, cards_in, hidden_places, known_to, set_cards
 from simcards.model.tricks import TrickGame
-from simcards.records.solver.blanks import Trail, match_cards, substitute
+from simcards.records.blanks import Trail, match_cards, substitute
 from simcards.scheduler.logs import logged_games
 from simcards.stepping.bot_query import BotQuery, World
 from simcards.support.errors import InputError
@@ -110,7 +109,7 @@ def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal)
     trail = Trail(query.referee(), deal, game.turn, unknown=game.cards)
     unseen = game.cards & ~trail.seen & ~_named_in_public(position)
     if type(game).fits is Game.fits:
-        shuffle = match_cards(unseen, unseen, trail.barred, luck=position.referee.made) or {}
+        shuffle = match_cards(unseen, unseen, trail.barred, sample=position.referee.made) or {}
     else:
         shuffle = _shuffle_that_fits(position, unseen, trail.barred)
     return substitute(type(game), deal, shuffle)
@@ -198,7 +197,7 @@ def _public_difference(one: Game, other: Game) -> str | None:
 
 
 def no_peeking(setup: Setup, numbers: range) -> None:
-    searches = [setup.with_bots([name]) for name in (*SMALL_SEARCHES, *(GUIDED if has_policy_on_loan(setup) else ()))]
+    searches = [setup.with_bots([name]) for name in (*SMALL_SEARCHES, *(GUIDED if has_provided_policy(setup) else ()))]
     queries = [BotQuery(line_up) for line_up in (*line_ups(setup), *searches)]
     for position in _positions(queries[0], numbers):
         try:

@@ -31,7 +31,9 @@ if hasattr(os, "register_at_fork"):
 _announced: dict[str, float] = {}  # when something of each title was last compiled
 
 PATHS = ("auto", "lanes", "scalar")
-DRAFT = Target(width=1, fast_pdep=False, is_draft=True)  # the unoptimised build; its IR is the same for all CPUs
+UNOPTIMISED = Target(
+    width=1, fast_pdep=False, is_unoptimised=True
+)  # the unoptimised build; its IR is the same for all CPUs
 _REGISTERS_A_VALUE = 4  # so many hide the latency of one
 _AVX2_REGISTERS_A_VALUE = 2  # with more, its sixteen registers spill too often
 _OWN_DIGEST = disk.source_digest("compiler")  # taken on import, as an upgrade may replace the files under a process
@@ -112,18 +114,20 @@ def use_lanes() -> bool:
     return _vector_bits() >= 256 or _cpu()[0].startswith("apple-")
 
 
-def _machine(is_draft: bool = False) -> llvm.TargetMachine:
+def _machine(is_unoptimised: bool = False) -> llvm.TargetMachine:
     name, features = _cpu()
     relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
     triple = llvm.Target.from_triple(llvm.get_process_triple())
     return triple.create_target_machine(
-        cpu=name, features=features, opt=0 if is_draft else 2, reloc=relocation, jit=True
+        cpu=name, features=features, opt=0 if is_unoptimised else 2, reloc=relocation, jit=True
     )
 
 
-def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = (), is_draft: bool = False) -> bytes:
+def compile_text(
+    text: str, exports: tuple[str, ...], imports: Container[str] = (), is_unoptimised: bool = False
+) -> bytes:
     """Compiles LLVM IR to an object file for this CPU."""
-    machine, module = _machine(is_draft), llvm.parse_assembly(text)
+    machine, module = _machine(is_unoptimised), llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in exports:
@@ -132,7 +136,7 @@ def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = 
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
-    if is_draft:  # these two passes take less time than they save in choosing instructions
+    if is_unoptimised:  # these two passes take less time than they save in choosing instructions
         manager = llvm.create_new_module_pass_manager()
         manager.add_instruction_combine_pass()
         manager.add_simplify_cfg_pass()
@@ -186,20 +190,20 @@ def _warn_of_no_cache() -> None:
 
 
 def object_file(
-    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], Source], is_draft: bool = False
+    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], Source], is_unoptimised: bool = False
 ) -> bytes:
     """Gives the machine code for a key, from the cache or else by compiling what `generate` gives.
 
     The key must cover all that `generate` depends on. All else that decides the code is added to it here.
     """
     llvm_build = llvmlite.__version__, llvm.llvm_version_info, llvm.get_process_triple()
-    key = repr((key, exports, is_draft, _cpu(), llvm_build, _OWN_DIGEST))
+    key = repr((key, exports, is_unoptimised, _cpu(), llvm_build, _OWN_DIGEST))
     if found := disk.read(key):
         return found[0]
     _announce(title)
     text, imports = generate()
     helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
-    code = helper.submit(compile_text, text, exports, imports, is_draft)
+    code = helper.submit(compile_text, text, exports, imports, is_unoptimised)
     helper.shutdown(wait=False)
     while not wait([code], timeout=_PATIENCE).done:
         log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)

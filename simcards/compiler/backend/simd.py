@@ -36,7 +36,7 @@ class Target:
 
     width: int  # lanes
     fast_pdep: bool
-    is_draft: bool = False  # an unoptimised build, which is quick to make and slow to run
+    is_unoptimised: bool = False  # an unoptimised build, which is quick to make and slow to run
     is_avx2: bool = False  # its vectors have no masks, and lack many instructions for 64-bit numbers
     has_gfni: bool = False  # it has AVX-512, with instructions that count and mix the bits of each byte
     spare_lanes: int = 0  # that the scalar path can borrow

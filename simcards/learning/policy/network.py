@@ -15,13 +15,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
-from simcards.compiler import unsafe
-from simcards.compiler import vectors as v
+from simcards.compiler.frontend import intrinsics, vectors
 from simcards.compiler.frontend.intrinsics import for_players, given, run, single, struct_at
 from simcards.compiler.frontend.vector_map import each_with, in_each_lane
 from simcards.compiler.frontend.vectors import BYTES, SHORT, Vector
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import bots_view, luck_for
+from simcards.engine.playing import bots_view, random_bits_for
 from simcards.engine.policy_state import (
     CHOICE_BYTES,
     LARGEST_CHOICE_BYTES,
@@ -138,12 +137,12 @@ def odds_table() -> tuple[int, ...]:
 
 
 def embedding_at(state: PolicyState, index: int) -> Vector:
-    return v.read(state.weights + BYTES[SHORT] * index, SHORT)
+    return vectors.read(state.weights + BYTES[SHORT] * index, SHORT)
 
 
 def sum_at(table: int, offsets: Offsets, start: Vector) -> Vector:
     for feature, row in offsets:
-        start = v.plus(start, v.read(table + row, SHORT, feature))
+        start = vectors.plus(start, vectors.read(table + row, SHORT, feature))
     return start
 
 
@@ -157,7 +156,7 @@ def scored_move_at(choice: int, number: int) -> ScoredMove:
 
 def choice_address(state: PolicyState) -> int:
     """Each lane has a `Choice` of its own."""
-    return state.choice + LARGEST_CHOICE_BYTES * unsafe.lane()
+    return state.choice + LARGEST_CHOICE_BYTES * intrinsics.lane()
 
 
 def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Offsets:
@@ -171,8 +170,8 @@ def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Off
 
 
 def layer_sum(state: PolicyState, offsets: Offsets, layer: int, so_far: list[int], is_first: bool) -> None:
-    start = v.filled(0, SHORT) if is_first else v.read(so_far, SHORT)
-    v.write(so_far, sum_at(state.weights + BYTES[SHORT] * layer, offsets, start))
+    start = vectors.filled(0, SHORT) if is_first else vectors.read(so_far, SHORT)
+    vectors.write(so_far, sum_at(state.weights + BYTES[SHORT] * layer, offsets, start))
 
 
 def add_position_embeddings(state: PolicyState, offsets: Offsets, is_first: bool) -> int:
@@ -197,8 +196,8 @@ def embed_position(state: PolicyState, network: Network, obs: Observation) -> No
             in_each_lane(add_position_embeddings, state, offsets, False)
     if state.learns:
         choice = struct_at(Choice, state.choice)
-        hidden = v.at_least(v.read(choice.critic_hidden, SHORT), 0)
-        choice.value = v.dot(hidden, embedding_at(state, network.critic_head))
+        hidden = vectors.at_least(vectors.read(choice.critic_hidden, SHORT), 0)
+        choice.value = vectors.dot(hidden, embedding_at(state, network.critic_head))
 
 
 def own_features(definition: GameDefinition, obs: Observation, move: Moves) -> Features:
@@ -225,13 +224,13 @@ def move_logit(state: PolicyState, is_recorded: bool, number: int, move: Moves, 
     """Gives the logit of the legal move that has `number` lower ones."""
     address, table = choice_address(state), state.weights
     choice = struct_at(Choice, address)
-    hidden = v.at_least(sum_at(table, offsets[1:], v.read(choice.hidden, SHORT)), 0)
-    logit = v.dot(hidden, sum_at(table, offsets[:1], v.read(choice.gate, SHORT)))
+    hidden = vectors.at_least(sum_at(table, offsets[1:], vectors.read(choice.hidden, SHORT)), 0)
+    logit = vectors.dot(hidden, sum_at(table, offsets[:1], vectors.read(choice.gate, SHORT)))
     if is_recorded:
         scored = scored_move_at(address, number)
         scored.move, scored.logit = move, logit
         if state.learns:
-            v.write(scored.hidden, hidden)
+            vectors.write(scored.hidden, hidden)
             scored.head = index_at(offsets[0])
             for slot, offset in enumerate(offsets[1:]):
                 scored.indices[slot] = index_at(offset)
@@ -334,7 +333,7 @@ def choose_by_policy(job: Job, lane: PolicyLane, game: Game) -> None:
     """Leaves the policy's move in `lane.move`."""
     state = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
     if lane.moves >= MOST_POLICY_MOVES:
-        lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
+        lane.move = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves))
         return
     run_with_fallback(forward_pass, job, lane, game)
     if lane.definition.checked and lane.failed:
@@ -343,7 +342,7 @@ def choose_by_policy(job: Job, lane: PolicyLane, game: Game) -> None:
     address = state.choice
     choice = struct_at(Choice, address)
     if state.learns or (state.mixes and is_mixed(lane, choice.kind)):
-        sample_move(address, luck_for(lane, game, lane.moves))
+        sample_move(address, random_bits_for(lane, game, lane.moves))
     lane.move = scored_move_at(address, choice.chosen).move
     if state.learns:
         choice.seat, choice.earlier = game.turn, state.latest
@@ -392,11 +391,11 @@ def choose_in_lanes(job: Job, lane: PolicyLane, game: Game) -> None:
     state = given(single(struct_at(PolicyState, job.policy), job.policy), "learns", False)
     game = for_players(game, lane.feature_spec.players)
     if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
-        lane.move = rng.pick(lane.legal, luck_for(lane, game, lane.moves))
+        lane.move = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves))
     elif lane.asks_policy:
         for network in lane.networks:
             if game.decision == network.spec.decision:
                 lane.move = best_in_lanes(state, lane, game, network)
                 if network.mixed and state.mixes:
-                    lane.move = in_each_lane(sampled_move, state, luck_for(lane, game, lane.moves))
+                    lane.move = in_each_lane(sampled_move, state, random_bits_for(lane, game, lane.moves))
     lane.asks_policy = False

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.catalog import registry
+from simcards.catalog import plugins, registry
 from simcards.catalog.setup import Setup
-from simcards.compiler import native
+from simcards.compiler.backend import native
 from simcards.compiler.backend.simd import Lanes
 from simcards.compiler.frontend.context import Alarm
 from simcards.compiler.frontend.vectors import LENGTH
@@ -50,7 +50,7 @@ def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key
     if not setup.lanes:
         routines[0] = replace(routines[0], alarm=_recoverable_alarm)
     target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
-    with registry.blaming(setup.plugins):
+    with plugins.blaming():
         return parts.kernel(registry.bare(setup.definition), parts.Part(tuple(routines)), target)
 
 

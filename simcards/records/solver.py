@@ -115,12 +115,12 @@ class Tracer:
     def players_of(self, move: Moves) -> list[Seat]:
         """Returns the seats that would have to play now if they held this card, or any card to go on with."""
         moves = self.partial.deal.moves
-        lent = self.partial.unplaced if move == STOP else self.partial.unplaced & move
+        provided = self.partial.unplaced if move == STOP else self.partial.unplaced & move
         seats = []
         for seat in self.clues.start.seats:
             game = snapshot(self.trail.previous)
             if self.trail.game.hands[seat] & BLANKS:
-                game.hands[seat] |= lent
+                game.hands[seat] |= provided
             if moves:
                 game.play(moves[-1].bit)
             else:
@@ -331,7 +331,7 @@ class Completer:
         """Returns a deal that fits, or raises the fault of the best attempt when the swaps run out."""
         failures: list[tuple[int, str]] = []
         while self._swaps_left:
-            deal = self.partial.completed(self.trail.barred, luck=len(failures))
+            deal = self.partial.completed(self.trail.barred, sample=len(failures))
             if deal is None:
                 raise RuleBrokenError(
                     "the other players cannot hold the unseen cards, given what their moves have shown"

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.analyses.replay.replay import reason_in_match as reason_in_match

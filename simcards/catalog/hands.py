@@ -1,2 +1,0 @@
-# SHIM
-from simcards.runner.jobs import Dealing as Dealing

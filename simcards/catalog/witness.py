@@ -1,2 +1,0 @@
-# SHIM
-from simcards.catalog.views import Witness as Witness

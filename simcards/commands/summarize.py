@@ -1,2 +1,0 @@
-# SHIM
-from simcards.commands.simulate import summarize as summarize

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.commands.duel import tournament as tournament

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.engine.policy_state import PolicyBuffers as PolicyBuffers

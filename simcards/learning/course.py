@@ -1,2 +1,0 @@
-# SHIM
-from simcards.learning.training import TrainingConfig as Course  # noqa: F401

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.learning.tips import TipList as TipList

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.store.shards import StoredRun as StoredRun

@@ -1,2 +1,0 @@
-# SHIM
-from simcards.support.environment import command_line as command_line
