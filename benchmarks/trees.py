@@ -14,7 +14,7 @@ from common import ROOT, SCRATCH
 
 RELEASE = "9c79ee6"
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt,+lzcnt"}
-# Deals in a run that gets code made for its line-up (see runner/builds.py). The process then keeps that for shorter runs.
+# Deals in a run that gets specialised code (see runner/builds.py). The process then keeps that for shorter runs.
 LONG_RUNS = {"learned": 100_000, "heuristic": 3_200_000, "with a plugin": 10_000_000}
 # Answers each line of arguments with the moves that it played in a second of its own CPU time.
 _WORKER = """

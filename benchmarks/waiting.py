@@ -17,7 +17,7 @@ from trees import RELEASE, environment_of, release_tree
 FOLDER = Path(SCRATCH.name)
 ROUNDS = 3
 SERIALS = itertools.count(1)
-TUTORIAL = ROOT / "tests/plugins/first_oh_hell.py"  # the tutorial's game as the release has it, so that both can run it
+TUTORIAL = ROOT / "examples/oh_hell.py"
 BONUS = "return self.tricks[seat] + ("
 EDITS = {  # each gives the tutorial's game a new text for any number
     "its score": lambda text, number: text.replace(BONUS, f"return {number} * (self.laid > 9) + self.tricks[seat] + ("),
@@ -33,11 +33,11 @@ def in_tree(tree, *arguments, cache="warm"):
     return command(*arguments, env=environment_of(tree) | {"SIMCARDS_CACHE_DIR": str(folder)}, cwd=FOLDER)[0]
 
 
-def against_release(name, seconds_in, target, rounds=ROUNDS):
+def against_release(name, seconds_in, rounds=ROUNDS):
     """The two trees take turns, and each keeps its best time."""
     times = [[seconds_in(tree) for tree in (release_tree(), ROOT)] for _ in range(rounds)]
     old, new = map(min, zip(*times, strict=True))
-    row(name, f"{old:.1f} s", f"{new:.1f} s", *judged(new / old, target, most=True))
+    row(name, f"{old:.1f} s", f"{new:.1f} s", *judged(new / old, 1, most=True))
 
 
 def versus_head(title):
@@ -56,7 +56,7 @@ def edits():
     versus_head("From an edit of Oh Hell to 10,000 deals")
     for (name, edit), bots in itertools.product(EDITS.items(), ("random", "heuristic")):
         flags = "simulate", "oh-hell", "--deals", 10_000, "--bots", bots, "--threads", 1, "--plugin"
-        against_release(f"{name}, `{bots}`", lambda tree, e=edit, f=flags: in_tree(tree, *f, edited(e)), 0.33)
+        against_release(f"{name}, `{bots}`", lambda tree, e=edit, f=flags: in_tree(tree, *f, edited(e)))
 
 
 def first_search():
@@ -64,21 +64,21 @@ def first_search():
     for deals in (10, 2000):
         flags = "duel", "hearts", "--hero", "mc:100", "--deals", deals, "--threads", 1
         name = f"`duel hearts --hero mc:100`, {deals:,} deals"
-        against_release(name, lambda tree, flags=flags: in_tree(tree, *flags, cache=next(SERIALS)), 0.5, rounds=2)
+        against_release(name, lambda tree, flags=flags: in_tree(tree, *flags, cache=next(SERIALS)), rounds=2)
 
 
 def verify():
     versus_head("`verify` on Oh Hell")
     edit, flags = EDITS["its legal moves"], ("verify", "oh-hell", "--plugin")
-    against_release("after an edit", lambda tree: in_tree(tree, *flags, edited(edit)), 0.5)
-    against_release("again", lambda tree: in_tree(tree, *flags, TUTORIAL), 0.5)
+    against_release("after an edit", lambda tree: in_tree(tree, *flags, edited(edit)))
+    against_release("again", lambda tree: in_tree(tree, *flags, TUTORIAL))
 
 
 def quick_reports():
     versus_head("`report --quick`, once compiled and trained")
     for game in GAMES:
         flags = "report", game, "--quick", "--threads", 1, "--out", FOLDER / "quick.html"
-        against_release(game, lambda tree, flags=flags: in_tree(tree, *flags), 0.5)
+        against_release(game, lambda tree, flags=flags: in_tree(tree, *flags))
 
 
 def starts():

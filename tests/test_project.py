@@ -62,8 +62,13 @@ def test_the_readme_lists_every_page():
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
+def test_the_manual_stays_short():
+    assert len(list(ROOT.glob("docs/*.md"))) <= 18
+    assert 0 < len(re.findall(r"^\| [a-z]", text_of("docs/glossary.md"), re.MULTILINE)) <= 25
+
+
 def test_the_architecture_names_files_that_exist():
-    paths = re.findall(r"`(\w+/\w+\.py)`", text_of("docs/architecture.md"))
+    paths = re.findall(r"`(\w+/[\w/]+\.py)`", text_of("docs/architecture.md"))
     assert len(paths) > 10
     assert [path for path in paths if "NAME" not in path and not (ROOT / "simcards" / path).exists()] == []
 
@@ -113,7 +118,7 @@ def test_the_example_of_the_library(capsys):
 
 def test_the_examples_for_researchers(capsys):
     program = {}
-    exec("".join(blocks("docs/researchers.md", "python")), program)
+    exec("".join(blocks("docs/library.md", "python")[1:]), program)
     assert len(program["points"]) == 10 * 256
     assert -26 < float(capsys.readouterr().out.split()[-1]) < -6.5
     assert simcards.duel("hearts", hero=program["ducker"], field="random", deals=300).edge.low > 0

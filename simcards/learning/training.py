@@ -101,7 +101,7 @@ class LinearSchedule(NamedTuple):
 
 
 class Hyperparameters(NamedTuple):
-    """These are for rewards in standard deviations. `benchmarks/recipe.py` tries others."""
+    """These are for rewards in standard deviations. `benchmarks/hyperparameters.py` tries others."""
 
     learning_rate: LinearSchedule = LinearSchedule(0.01, 0.0)
     ent_coef: LinearSchedule = LinearSchedule(0.03, 0.002)
