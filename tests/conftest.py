@@ -59,6 +59,18 @@ def cli(capsys):
     return call
 
 
+@pytest.fixture
+def optimised(monkeypatch):
+    """Pins optimised code, for a test that plays enough to repay the wait."""
+    monkeypatch.setenv("SIMCARDS_BUILD", "lanes")
+
+
+@pytest.fixture
+def as_users_run_it(monkeypatch):
+    """Lets the amount of work choose the code. No result depends on that."""
+    monkeypatch.setenv("SIMCARDS_BUILD", "auto")
+
+
 def stored(folder):
     return pl.scan_parquet(f"{folder}/*.parquet").collect()
 

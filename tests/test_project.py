@@ -80,6 +80,8 @@ def test_every_public_name_is_in_the_docs_as_code(module, pages):
     assert set(module.__all__) - named == set()
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -94,6 +96,8 @@ def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/questions.md", "docs/measures.md"])
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_output_that_a_page_shows_is_real(cli, page):
     shown = re.findall(r"^\$ simcards (.*?)\n(.*?)```", text_of(page), re.DOTALL | re.MULTILINE)
     assert shown
@@ -108,6 +112,8 @@ def test_the_examples_of_a_record_and_a_position():
     assert sorted(simcards.advise(position, bot="mc:10").values["move"]) == ["2S", "3H", "JC"]
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_example_of_the_library(capsys):
     exec(blocks("docs/library.md", "python")[0], {})
     printed = capsys.readouterr().out.splitlines()
@@ -116,6 +122,8 @@ def test_the_example_of_the_library(capsys):
     assert any("misere" in line for line in printed)
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_examples_for_researchers(capsys):
     program = {}
     exec("".join(blocks("docs/library.md", "python")[1:]), program)
@@ -124,6 +132,8 @@ def test_the_examples_for_researchers(capsys):
     assert simcards.duel("hearts", hero=program["ducker"], field="random", deals=300).edge.low > 0
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_examples_for_players(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for command in re.findall(r"^simcards (.*)", "".join(blocks("docs/playing.md", "sh")), re.MULTILINE):
@@ -136,6 +146,8 @@ def test_the_examples_for_players(cli, tmp_path, monkeypatch):
     assert screen in cli(*shlex.split(command)[2:]).out
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_users_run_it")
 def test_the_example_of_a_claims_file(tmp_path):
     (tmp_path / "c.toml").write_text(blocks("docs/claims.md", "toml")[0], "utf-8")
     verdicts = simcards.claims(tmp_path / "c.toml", deals=20_000).verdicts["verdict"]

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 
-from simcards.compiler.frontend.source import definition
+from simcards.compiler.frontend.source import definition, syntax_tree
 from simcards.model import cards, packs
 from simcards.model.bits import each
 from simcards.model.packs import STANDARD, Pack
@@ -59,7 +59,7 @@ class _Module:
     def __init__(self, function: FunctionType, pack: Pack) -> None:
         self.filename, self.scope, self.pack = function.__code__.co_filename, function.__globals__, pack
         text = self.scope.get(SOURCE) or "".join(linecache.getlines(self.filename, self.scope))
-        self.unchecked = _assignments(ast.parse(text))
+        self.unchecked = _assignments(syntax_tree(text))
 
     def mistakes(self, name: str) -> Iterator[str]:
         """In the making of a constant. Each is looked at only once."""

@@ -4,14 +4,12 @@ import re
 
 import pytest
 from conftest import ROOT
-from simcards.catalog.trials import trial_steps
 
 import simcards
 import simcards.plugin as sc
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.referee import Deal, Move, Referee
 from simcards.catalog.setup import make_setup
-from simcards.model.steps import score_deal
 
 
 def page_as_plugin(page, folder):
@@ -48,11 +46,10 @@ def test_a_recipe_from_end_to_end(recipes, game, hand):
 
 
 @pytest.mark.parametrize(("page", "game"), [("plugins.md", "runs"), ("plugin-reference.md", "queens")])
-def test_the_other_games_of_the_docs_as_plain_python(tmp_path, page, game):
-    ends = [step.after for step in trial_steps(new_game(game, page_as_plugin(page, tmp_path)), 5) if step.after.over]
-    for end in ends:
-        score_deal(end)
-    assert [sum(end.scores) for end in ends] == [end.score_range()[1] for end in ends] and len(ends) == 5
+def test_the_other_games_of_the_docs(tmp_path, page, game):
+    plugin = page_as_plugin(page, tmp_path)
+    whole = new_game(game, plugin).score_range()[1]
+    assert [sum(record["scores"]) for record in simcards.replay(game, plugins=plugin, deals=5).records] == [whole] * 5
 
 
 @pytest.mark.slow

@@ -17,6 +17,8 @@ from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.scheduler.schedule import Schedule
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = """\
 import simcards.plugin as sc
 class Mine(sc.TrickGame):
@@ -70,7 +72,7 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_gives_the_same_bytes(cluster, cli, tmp_path):
+def test_a_cluster_gives_the_same_bytes(as_users_run_it, cluster, cli, tmp_path):
     victim, _ = cluster.worker(), cluster.worker()
     cluster.client.wait_for_workers(2, timeout=90)
     for command in (

@@ -166,12 +166,12 @@ def test_a_small_search_beats_random_play_in_every_classic(game, rules, hero):
 
 @pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry"])
 @pytest.mark.slow
-def test_even_a_small_expert_beats_the_policy_that_guides_it(game):
+def test_even_a_small_expert_beats_the_policy_that_guides_it(game, as_users_run_it):
     assert simcards.duel(game, hero="expert:1000", field="learned", deals=200).edge.low > 0
 
 
 @pytest.mark.slow
-def test_and_in_mismatch():
+def test_and_in_mismatch(as_users_run_it):
     """Its interval allows for huge scores that are almost never met, and takes thousands of deals to exclude 0. The
     bar here is ten standard errors."""
     assert simcards.duel("mismatch", hero="expert:256", field="heuristic", deals=300).edge.mean > 3

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import linecache
 import sys
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -20,6 +21,8 @@ _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 _PARTS_WITH_STATEMENTS = ("body", "orelse", "finalbody", "handlers", "cases")
 _FILES_KEPT, _TREES_KEPT = 64, 4096  # the caches here hold text and syntax, and never a plugin's objects
 
+_parser_lock = threading.Lock()  # in Python 3.11, `ast.parse` can fail if two threads are in it
+
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     """Gives the statements at any depth, which are a small part of all nodes."""
@@ -30,9 +33,15 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 @lru_cache(maxsize=_FILES_KEPT)
+def syntax_tree(text: str) -> ast.Module:
+    with _parser_lock:
+        return ast.parse(text)
+
+
+@lru_cache(maxsize=_FILES_KEPT)
 def _definitions(text: str, with_lambdas: bool) -> dict[int, list[Definition]]:
     """Gives the functions in a file, by the line on which their code starts."""
-    found, tree = defaultdict(list), ast.parse(text)
+    found, tree = defaultdict(list), syntax_tree(text)
     for node in ast.walk(tree) if with_lambdas else _statements(tree):
         if isinstance(node, Definition):
             decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
@@ -69,7 +78,7 @@ def place_of(declared: object) -> str:
     module = getattr(declared, "_module", None) or sys.modules.get(declared.__module__)  # a game knows its own
     scope = getattr(module, "__dict__", {})
     filename = scope.get("__file__", declared.__module__)
-    for node in ast.walk(ast.parse(_text(filename, scope))):
+    for node in ast.walk(syntax_tree(_text(filename, scope))):
         if isinstance(node, ast.ClassDef) and node.name == getattr(declared, "__name__", None):
             return f"{filename}:{node.lineno}"
     return f"{filename}:1"
