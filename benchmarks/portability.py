@@ -23,7 +23,7 @@ from simcards.support.environment import usable_cores
 
 MACHINES = {"arm": emulated.arm, "windows": emulated.windows}
 LAST_DIGITS = 1e-12  # an interval takes logarithms and powers from the system's C library, which may round otherwise
-SESSION = "session"
+COMMANDS = "commands"
 # Command lines as a person types them, each with its standard input.
 TYPED = [
     (["new", "my-game", "--out", "mes jeux/été.py"], ""),
@@ -64,7 +64,7 @@ def run_checks(machine: Machine, wanted: list[tuple[str, str]]) -> Results:
     return results
 
 
-def run_session(machine: Machine) -> list[object]:
+def run_commands(machine: Machine) -> list[object]:
     """The lines that the commands print, and the saved game. `new` prints a path, whose form is the system's own."""
     printed = []
     with tempfile.TemporaryDirectory() as folder:
@@ -101,9 +101,9 @@ def judge(label: str, ours: object, theirs: object) -> bool:
 
 def compare(machines: list[Machine], names: list[str]) -> list[bool]:
     here, verdicts = emulated.this_machine(), []
-    if names == [SESSION]:
-        ours = run_session(here)
-        return [judge(f"{machine.name} {SESSION}", ours, run_session(machine)) for machine in machines]
+    if names == [COMMANDS]:
+        ours = run_commands(here)
+        return [judge(f"{machine.name} {COMMANDS}", ours, run_commands(machine)) for machine in machines]
     builds = {name: checks.CHECKS[name].builds for name in names}
     own = run_checks(here, [(name, builds[name][0]) for name in names])
     for machine in machines:
@@ -117,14 +117,14 @@ def compare(machines: list[Machine], names: list[str]) -> list[bool]:
 
 
 def main() -> None:
-    parser, names = argparse.ArgumentParser(description=__doc__.splitlines()[0]), [*checks.CHECKS, SESSION]
+    parser, names = argparse.ArgumentParser(description=__doc__.splitlines()[0]), [*checks.CHECKS, COMMANDS]
     parser.add_argument("machines", nargs="+", choices=MACHINES)
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="CHECK")
     parser.add_argument("--jobs", type=int, default=usable_cores(), help="processes at once")
     asked, began = parser.parse_args(), time.monotonic()
     machines = [MACHINES[name]() for name in asked.machines]
     compile_for_arm(emulated.ARM_CPU)
-    groups = ([name for name in group if name in asked.only] for group in [*checks.GROUPS, [SESSION]])
+    groups = ([name for name in group if name in asked.only] for group in [*checks.GROUPS, [COMMANDS]])
     with ThreadPoolExecutor(asked.jobs) as pool:
         compared = pool.map(lambda group: compare(machines, group), filter(None, groups))
         verdicts = [verdict for group in compared for verdict in group]

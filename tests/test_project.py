@@ -39,6 +39,13 @@ def test_a_missing_source_folder_cannot_leave_the_cache_stale():
         source_digest("model", "moved-away")
 
 
+@pytest.mark.slow
+def test_the_benchmarks_import():
+    names = ", ".join(path.stem for path in ROOT.glob("benchmarks/*.py"))
+    code = f"import {names}; print(speed.GAMES[0])"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks", text=True) == "collusion\n"
+
+
 def test_the_rules_page_is_current():
     made = subprocess.check_output([sys.executable, "-X", "utf8", ROOT / "docs/make_rules.py"], encoding="utf-8")
     assert made == text_of("docs/rules.md"), "run `make docs`"

@@ -6,7 +6,6 @@ python benchmarks/machines/checks.py [--borrow-llvm] CHECK:BUILD …
 import base64
 import hashlib
 import json
-import math
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -28,7 +27,7 @@ from simcards.learning.resources import Resources, training_setup
 from simcards.runner import builds
 
 ROOT = Path(__file__).resolve().parents[2]
-DRAFT, SCALAR, LANES = BUILDS = ("draft", "scalar", "lanes")
+UNOPTIMISED, SCALAR, LANES = BUILDS = ("unoptimised", "scalar", "lanes")
 TRAINING_DEALS = 2000
 SAME_COMPILER = "same-compiler"
 GOLDEN = {
@@ -93,13 +92,13 @@ def searches() -> object:
     return {bot: moves_of("hearts", bots=bot, deals=3) for bot in ("mc:20", "ismcts:50", "peek:10")}
 
 
-def subject_for(game: str, plugins: Iterable[Path] = ()) -> Setup:
+def setup_for(game: str, plugins: Iterable[Path] = ()) -> Setup:
     return training_setup(make_setup(game, plugins=read_plugins(plugins)))
 
 
-def new_policy(subject: Setup) -> str:
+def new_policy(setup: Setup) -> str:
     """Every byte of its file."""
-    return digest(as_file(subject, usual_policy(subject, Resources(threads=2)), 0, None))
+    return digest(as_file(setup, usual_policy(setup, Resources(threads=2)), 0, None))
 
 
 def stored_policy() -> object:
@@ -108,13 +107,13 @@ def stored_policy() -> object:
 
 def policies() -> object:
     return {
-        "trained": new_policy(subject_for("hearts")),
+        "trained": new_policy(setup_for("hearts")),
         "expert": moves_of("hearts", bots="expert:200", deals=2),
     }
 
 
 def tips() -> object:
-    return {"trained": new_policy(subject_for(**KUHN)), "tips": moves_of(**KUHN, bots="tips", deals=200)}
+    return {"trained": new_policy(setup_for(**KUHN)), "tips": moves_of(**KUHN, bots="tips", deals=200)}
 
 
 def python_bot() -> object:
@@ -123,10 +122,9 @@ def python_bot() -> object:
 
 
 def environment() -> object:
-    """A small batch gets a draft, and a large one optimised code."""
-    games = batch("hearts", 4 if native.chosen_path() == "auto" else 32, seed=7)
+    games = batch("hearts", 4, seed=7)
     step, seen = games.reset(), []
-    for _ in range(50):  # within the first deal, where a row plays the same game in a batch of any size
+    for _ in range(50):
         step = games.step(np.argmax(step.mask, axis=1))
         seen.append(digest(b"".join(array[:4].tobytes() for array in (step.observation, step.mask, step.turn))))
     for _ in range(2):
@@ -136,7 +134,7 @@ def environment() -> object:
 
 def same_compiler() -> object:
     """The borrowed LLVM makes the very bytes that this machine's own would."""
-    sample = parts.texts_of(subject_for(**KUHN).definition, parts.RANDOM, native.target(lanes=True))["deal"]
+    sample = parts.texts_of(setup_for(**KUHN).definition, parts.RANDOM, native.target(lanes=True))["deal"]
     borrowed, own = (
         compile_it(sample.text, ("deal",), sample.calls) for compile_it in (native.compile_text, _compile_here)
     )
@@ -150,14 +148,14 @@ GROUPS = [
         "hearts-passing": Check(partial(classic, "hearts", (4,), passing="rotate")),
         "searches": Check(searches),
         "stored-policy": Check(stored_policy),
-        "policies": Check(policies, (DRAFT, SCALAR)),
+        "policies": Check(policies, (UNOPTIMISED, SCALAR)),
     },
     *({game: Check(partial(first_game, game))} for game in ("nogas", "collusion", "gooseberry", "bugami", "mismatch")),
     {"plugin": Check(partial(summed, **OH_HELL))},
-    {"tips": Check(tips, (DRAFT,)), SAME_COMPILER: Check(same_compiler, (LANES,))},
-    {"python-bot": Check(python_bot, (DRAFT, SCALAR)), "environment": Check(environment, (DRAFT, SCALAR))},
+    {"tips": Check(tips, (UNOPTIMISED,)), SAME_COMPILER: Check(same_compiler, (LANES,))},
+    {"python-bot": Check(python_bot, (UNOPTIMISED, SCALAR)), "environment": Check(environment, (UNOPTIMISED, SCALAR))},
     {
-        game: Check(partial(classic, game, player_counts), (DRAFT,))
+        game: Check(partial(classic, game, player_counts), (UNOPTIMISED,))
         for game, player_counts in {"spades": (4,), "euchre": (4,), "briscola": (2, 4), "crazy-eights": (2, 4)}.items()
     },
 ]
@@ -165,12 +163,9 @@ CHECKS = {name: check for group in GROUPS for name, check in group.items()}
 
 
 def choose(build: str) -> None:
-    """A draft is kept however long it runs, and whatever the cache holds."""
-    os.environ["SIMCARDS_PATH"] = "auto" if build == DRAFT else build
-    builds.OUR_PATIENCE = builds.PLUGINS_PATIENCE = math.inf
-    parts.is_cached = lambda *_: False
+    os.environ["SIMCARDS_BUILD"] = build
     target = builds.Build(make_setup("hearts"), games=10**9).target
-    assert (target.is_unoptimised, target.width > 1) == (build == DRAFT, build == LANES), target
+    assert (target.is_unoptimised, target.width > 1) == (build == UNOPTIMISED, build == LANES), target
 
 
 def say(**message: object) -> None:
