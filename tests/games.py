@@ -103,6 +103,9 @@ class Writer:
         self.stages = [name for name in STAGES if self.maybe(0.35)][:4]
         self.has_tricks, self.draws = self.maybe(0.6), self.maybe(0.3)
         self.sides = chance.choice(("", "sc.sides(2)", "sc.sides()"))
+        self.sides = (
+            self.sides if min(self.counts) > 2 or self.sides != "sc.sides()" else ""
+        )  # or one side could be all
         self.has_trumps, self.sits_out = self.has_tricks and self.maybe(), self.has_tricks and self.maybe(0.3)
         self.sits_out = self.sits_out and min(self.counts) > 2
 
