@@ -1,4 +1,4 @@
-"""This is the compiler's driver, which compiles routines into modules of LLVM IR."""
+"""The compiler's driver, which compiles routines into modules of LLVM IR."""
 
 import contextlib
 import gc
@@ -28,7 +28,7 @@ _DEEPEST_STACK = 12_000  # frames of Python; each early return of a rule nests t
 
 @dataclass(frozen=True)
 class Code:
-    """A `Code` is one routine, as a module of LLVM IR."""
+    """One routine, as a module of LLVM IR."""
 
     text: str
     checks: dict[int, str]  # the messages of its run-time checks, by the keys that it leaves in its alarm
@@ -45,7 +45,7 @@ class _Stale(Exception):
 
 
 class Builder(Program):
-    """A `Builder` writes routines that share what is learned about the fields, and the results of calls on constants.
+    """Writes routines that share what is learned about the fields, and the results of calls on constants.
 
     `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
     """
@@ -132,16 +132,17 @@ def _telling_if_slow(program: Program) -> Iterator[None]:
 
     def watch() -> None:
         wait = PATIENCE
-        while not done.wait(wait):
+        while program.game_place is not None and not done.wait(wait):
             if running := program.running:
                 log.warning("%s: still running `%s`, once, as its arguments are constants.", program.place, running)
             else:
                 log.info("Compiling %s is taking a while.", program.place)
             wait *= 3
 
-    if program.game_place is not None:
-        threading.Thread(target=watch, name="simcards-compile-watch", daemon=True).start()
+    watcher = threading.Thread(target=watch, name="simcards-compile-watch", daemon=True)
+    watcher.start()
     try:
         yield
     finally:
         done.set()
+        watcher.join()  # until it ends, it keeps the plugin's objects alive

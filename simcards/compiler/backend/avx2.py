@@ -1,4 +1,4 @@
-"""This module rewrites optimised LLVM text to suit AVX2.
+"""Rewrites optimised LLVM text to suit AVX2.
 
 The optimiser would undo all of this, which therefore comes after it. AVX2 has no registers for masks. Left alone, LLVM
 packs each vector of truths into halfwords, and unpacks it for every use. Here a truth fills all 64 bits of its lane
@@ -19,8 +19,9 @@ _VALUE = rf"({_NAME}|zeroinitializer|poison|undef|splat \([^)]*\)|<[^>]*>)"
 
 
 class _Rewriter:
-    """Each vector of truths keeps its name. An instruction that needs the packed kind gets one made just for it.
+    """Rewrites a module line by line, so that each truth in a vector fills 64 bits.
 
+    Each vector of truths keeps its name, and an instruction that needs the packed kind gets one made just for it.
     Whatever this fails to rewrite has the wrong type, so LLVM refuses the text.
     """
 
@@ -49,7 +50,7 @@ class _Rewriter:
         return f"{self._truths} {self._temporary(f'icmp slt {self._whole} {truths}, {_NOWHERE}')}"
 
     def _select(self, name: str, truths: str, chosen: str, otherwise: str) -> None:
-        """A `select` hides poison in the value that it does not take, and logic does so only after a `freeze`."""
+        """Writes a `select` as logic where it can. Logic needs a `freeze` to hide poison as a `select` does."""
         if chosen == _NOWHERE:
             truths, chosen, otherwise = self._temporary(f"xor {self._whole} {truths}, {_EVERYWHERE}"), otherwise, chosen
         if otherwise == _NOWHERE:

@@ -1,4 +1,4 @@
-"""This module writes instructions for the sets of `model.bits`: population count, bit scans and select.
+"""Writes instructions for the sets of `model.bits`: population count, bit scans and select.
 
 Here every int64 is read as 64 members, whatever its sign.
 """
@@ -136,7 +136,7 @@ def _nth_by_counting(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Val
 
 
 def _parities(lanes: Lanes, whole: ir.Value, chosen_bits: Sequence[int]) -> ir.Value:
-    """In each byte, bit j becomes the parity of its `chosen_bits[j]`. That is one instruction of GFNI."""
+    """Sets bit j of each byte to the parity of its `chosen_bits[j]`, by one instruction of GFNI."""
     size = 8 * lanes.width
     register, as_bytes = ir.VectorType(I8, _AVX512_BYTES), lanes.bitcast(whole, ir.VectorType(I8, size))
     matrix = register(list(reversed(chosen_bits)) * (_AVX512_BYTES // 8))
@@ -150,8 +150,11 @@ def _parities(lanes: Lanes, whole: ir.Value, chosen_bits: Sequence[int]) -> ir.V
 
 
 def _nth_by_sieving(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Value:
-    """Each byte works out which of its own members is wanted, if any. Then each bit of that number sieves out every
-    second member that is left. All of this stays in the vector registers."""
+    """Selects a member without leaving the vector registers.
+
+    Each byte works out which of its own members is wanted, if any. Then each bit of that number sieves out every second
+    member that is left.
+    """
     op = lanes.binary
     as_bytes = ir.VectorType(I8, 8 * lanes.width)
     lower = op("<<", count_parts(lanes, I8, members), 8)

@@ -1,4 +1,4 @@
-"""This module writes the text of LLVM IR.
+"""Writes the text of LLVM IR.
 
 The design is that of `llvmlite.ir`, which takes several times as long an instruction. Nothing is checked here: LLVM
 does that when it reads the text.
@@ -18,7 +18,7 @@ Literal = int | float | Sequence[int | float] | None
 
 
 class Type:
-    """A `Type` is a type of LLVM.
+    """A type of LLVM.
 
     There is one object for each, so that `is` tells them apart. Calling it makes a constant.
     """
@@ -66,7 +66,7 @@ POINTER, VOID = Type("ptr", "p0"), Type("void")
 
 
 class Value:
-    """A `Value` is a constant, or the result of an instruction."""
+    """A constant, or the result of an instruction."""
 
     __slots__ = ("name", "type", "typed")
 
@@ -75,9 +75,7 @@ class Value:
 
 
 class Phi(Value):
-    """A `Phi` is the one instruction that changes once it is written: a loop adds to `incoming` when its body is
-    complete.
-    """
+    """A phi node, the one instruction that changes once it is written: a loop adds to `incoming` after its body."""
 
     __slots__ = ("incoming",)
 
@@ -89,7 +87,7 @@ class Phi(Value):
 
 
 class Function:
-    """A `Function` is a module's one function.
+    """A module's one function.
 
     It takes addresses of memory that does not overlap, gives 0, and is never inlined.
     """
@@ -142,7 +140,7 @@ def _aligned(align: int | None) -> str:
 
 
 class IRBuilder:
-    """An `IRBuilder` adds instructions to the end of its `block`.
+    """Adds instructions to the end of its `block`.
 
     A function's first block holds only its stack variables.
     """

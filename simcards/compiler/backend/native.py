@@ -1,4 +1,4 @@
-"""This module chooses a target for this CPU, and turns LLVM IR into loaded machine code, by way of the cache."""
+"""Chooses a target for this CPU, and turns LLVM IR into loaded machine code, by way of the cache."""
 
 import logging
 import math
@@ -31,9 +31,7 @@ if hasattr(os, "register_at_fork"):
 _announced: dict[str, float] = {}  # when something of each title was last compiled
 
 PATHS = ("auto", "lanes", "scalar")
-UNOPTIMISED = Target(
-    width=1, fast_pdep=False, is_unoptimised=True
-)  # the unoptimised build; its IR is the same for all CPUs
+UNOPTIMISED = Target(width=1, fast_pdep=False, is_unoptimised=True)  # its IR is the same for all CPUs
 _REGISTERS_A_VALUE = 4  # so many hide the latency of one
 _AVX2_REGISTERS_A_VALUE = 2  # with more, its sixteen registers spill too often
 _OWN_DIGEST = disk.source_digest("compiler")  # taken on import, as an upgrade may replace the files under a process
@@ -153,7 +151,7 @@ def compile_text(
 
 @dataclass(frozen=True)
 class Library:
-    """A `Library` is loaded code. It stays loaded while this object lives."""
+    """Loaded code. It stays loaded while this object lives."""
 
     engine: llvm.ExecutionEngine
     notes: Mapping[str, str]  # the messages of its run-time checks, by their keys

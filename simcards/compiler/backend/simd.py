@@ -1,4 +1,4 @@
-"""This module compiles Python's integer operators as LLVM instructions, for one game or for many in SIMD lanes.
+"""Compiles Python's integer operators as LLVM instructions, for one game or for many in SIMD lanes.
 
 The model is that of the ispc compiler (Pharr and Mark, 2012). An operand is a Python constant, a *uniform* i64 or i1
 that all lanes share, or a *varying* vector of them, and a *mask* says which lanes are on. Unlike in ispc, no operation
@@ -32,7 +32,7 @@ _ROUNDER_BITS = 0x4338 << 48  # the same double, read as an integer
 
 @dataclass(frozen=True)
 class Target:
-    """A `Target` holds what the generated code may rely on."""
+    """The features of a CPU that the generated code may rely on."""
 
     width: int  # lanes
     fast_pdep: bool
@@ -43,14 +43,14 @@ class Target:
 
 
 class Branch(NamedTuple):
-    """A `Branch` is a masked branch that encloses the code being built."""
+    """A masked branch that encloses the code being built."""
 
     condition: ir.Value
     mask: Flag  # this condition and those of all branches around it
 
 
 class Mark(NamedTuple):
-    """A `Mark` is a point that the building of a function had reached."""
+    """A point that the building of a function had reached."""
 
     block: ir.Block
     instructions: int
@@ -73,7 +73,7 @@ def is_truth(value: object) -> bool:
 
 
 class Lanes(ir.IRBuilder):
-    """`Lanes` builds one LLVM function for a number of lanes.
+    """Builds one LLVM function for a number of lanes.
 
     `mask` says which of them the code being built applies to.
     """

@@ -1,4 +1,4 @@
-"""This module compiles Python's arithmetic on numbers that are known only at run time, with interval analysis.
+"""Compiles Python's arithmetic on numbers that are known only at run time, with interval analysis.
 
 Each number carries limits, from which most checks can be seen to be needless, and 32-bit operations to be enough. Where
 a plugin's result might not fit in 64 bits it also carries a flag, which is checked only if the lost bits matter.

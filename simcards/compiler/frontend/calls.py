@@ -1,6 +1,4 @@
-"""This module decides how a call is compiled: folded to a constant, inlined, or lowered as an intrinsic or a built-in
-function.
-"""
+"""Compiles a call: folds it to a constant, inlines it, or lowers it as an intrinsic or a built-in function."""
 
 import functools
 import inspect
@@ -49,7 +47,7 @@ _NOTHING_YET = Unset("`{}` was given no items")
 
 @dataclass(frozen=True, eq=False)
 class Closure(Transient):
-    """A `Closure` is a `lambda` inside a rule."""
+    """A `lambda` inside a rule."""
 
     run: Callable[[Arguments, Keywords], Value]
 
@@ -115,9 +113,8 @@ def _call_on_values(
     if isinstance(owner := getattr(function, "__self__", None), tuple | list | dict) and name in _METHODS_OF_CONSTANTS:
         return _builtin(context, name, [owner, *arguments], keywords)
     if hasattr(function, "cache_info"):
-        if not all(
-            isinstance(value, int | str | Number | Word) for value in (*arguments, *keywords.values())
-        ):  # the cache would then matter
+        given = *arguments, *keywords.values()
+        if not all(isinstance(value, int | str | Number | Word) for value in given):  # the cache would then matter
             context.refuse(f"`{name}` is cached, so a rule may give it only numbers and words")
         return call(context, vars(function)["__wrapped__"], arguments, keywords)
     advice = "; for chance, use `pick(moves, luck)`" if is_random(function) else ""
@@ -147,7 +144,7 @@ def bind(context: Context, signature: inspect.Signature, arguments: Arguments, k
 
 @dataclass(frozen=True)
 class Builtins:
-    """`Builtins` compiles Python's built-in functions and methods, on values of the game.
+    """Compiles Python's built-in functions and methods, on values of the game.
 
     `call_x` compiles the function or method `x`.
     """
@@ -319,11 +316,8 @@ class Builtins:
             return coercion.split(self.context, name, lambda case: self.call_getattr(owner, case, default))
         if not isinstance(name, str) or (default is not _NO_DEFAULT and not isinstance(owner, Struct)):
             self.context.refuse("`getattr` needs the game and a word")
-        if (
-            isinstance(owner, Struct)
-            and default is not _NO_DEFAULT
-            and not (name in owner.known or hasattr(owner.kind, name))
-        ):
+        is_missing = isinstance(owner, Struct) and name not in owner.known and not hasattr(owner.kind, name)
+        if is_missing and default is not _NO_DEFAULT:
             return default
         return lookups.attribute(self.context, owner, name)
 

@@ -17,7 +17,7 @@ from simcards.compiler.frontend import source
 from simcards.compiler.frontend.purity import Fingerprint, Snapshot, fingerprint
 from simcards.compiler.frontend.values import ATOMS, UnsupportedError
 from simcards.model.game import Game
-from simcards.support.errors import InputError
+from simcards.support.errors import InputError, first_line
 
 LOOP_LIMIT = 10_000  # turns of a plugin's loop in one game, those of the loops inside it included
 _MOST_ITEMS = 10**7  # that a constant iterator may yield to a function
@@ -53,8 +53,7 @@ def evaluate(call: Callable[[], object]) -> object:
     except UnsupportedError:
         raise
     except (Exception, SystemExit) as error:
-        first_line = str(error).partition("\n")[0]
-        raise PythonError(f"{type(error).__name__}: {first_line}") from error
+        raise PythonError(f"{type(error).__name__}: {first_line(error)}") from error
 
 
 def makes_anew(function: object) -> bool:
@@ -99,9 +98,7 @@ def _is_huge(call: ConstantCall) -> bool:
 
 
 class _CachedCall(NamedTuple):
-    """A `CachedCall` is a folded call that can reach `functools.cache` or `cached_property`, whose contents no
-    `Snapshot` sees.
-    """
+    """A folded call that can reach a memo, or a cache whose contents no `Snapshot` sees."""
 
     call: ConstantCall
     result: Fingerprint
@@ -120,7 +117,7 @@ def _first_to_differ(calls: Iterable[_CachedCall]) -> str:
 
 
 class ConstantFolder:
-    """A `ConstantFolder` holds the calls on constants in one kernel."""
+    """Makes, checks and remembers the calls on constants in one kernel."""
 
     def __init__(self) -> None:
         self.cached_calls: list[_CachedCall] = []
@@ -128,6 +125,8 @@ class ConstantFolder:
         self._cache_clearers: list[Callable[[], object]] = []  # of the calls that have yet to be verified
         self._growing: dict[int, object] = {}  # each `defaultdict` in which a missing key may be looked up
         self._keys_matter: dict[int, str] = {}  # the places that use one in another way
+        self._memos: dict[int, tuple[object, str]] = {}  # each with its refusal, in case a rule reads it directly
+        self.dicts_in_rules: dict[int, object] = {}  # by id, like the others
         self._refusal = ""  # it outlasts the pass, since a call that has changed something may not do so again
 
     def note_growth(self, items: object) -> None:
@@ -172,25 +171,38 @@ class ConstantFolder:
             advice = "a rule can change only its variables and the fields, and keeps a table with `functools.cache`"
             if snapshot.default_dicts:
                 advice += "; read a `defaultdict` with `.get`"
-            cause = f"`{name}` changes {what}; {advice}"
-            self._refusal = self._refusal or f"{place}: {cause}"
-            raise UnsupportedError(cause)
-        if snapshot.cache_clearers and len(lasting) == len(inputs):
+            self._allow_only_memos(snapshot, place, f"`{name}` changes {what}; {advice}")
+        if (snapshot.cache_clearers or snapshot.dicts) and len(lasting) == len(inputs):
             self.cached_calls.append(_CachedCall(call, fingerprint(result), place))
             self._cache_clearers += snapshot.cache_clearers
         return result
 
+    def _allow_only_memos(self, snapshot: Snapshot, place: str, cause: str) -> None:
+        """Refuses a call that has changed something, unless it only added entries to dictionaries.
+
+        Such a dictionary counts as a memo. The entries are taken out again, and `refusal` checks that they make no
+        difference.
+        """
+        for memo in snapshot.undo_growth():
+            self._memos.setdefault(id(memo), (memo, f"{place}: {cause}"))
+        if snapshot.changed() is not None:
+            self._refusal = self._refusal or f"{place}: {cause}"
+            raise UnsupportedError(cause)
+
     def refusal(self) -> str:
         """Gives the refusal, with its place, of what shows only once all is compiled, or else an empty string.
 
-        A cache must make no difference. So the calls that can reach one are made again with the caches as they are,
-        and then in the opposite order with the caches emptied.
+        A cache or a memo must make no difference. So the calls that can reach one are made again, which fills the
+        memos, and then once more in the opposite order, with the caches emptied.
         """
         for growing in self._growing:
             if place := self._keys_matter.get(growing):
                 cause = "a rule adds keys to this `defaultdict` by looking them up, so it may only be indexed"
                 return f"{place}: {cause}; use a plain dictionary and `.get`"
-        if self._cache_clearers and not self._refusal:
+        for key, (_, refusal) in self._memos.items():
+            if key in self.dicts_in_rules:
+                return refusal
+        if (self._cache_clearers or self._memos) and not self._refusal:
             self._refusal = _first_to_differ(self.cached_calls)
             while self._cache_clearers:
                 self._cache_clearers.pop()()
@@ -199,8 +211,7 @@ class ConstantFolder:
 
 
 class SetUpGuard:
-    """A `SetUpGuard` refuses a game whose set-up methods change anything outside `self`, since one kernel serves all
-    its set-ups.
+    """Refuses a game whose set-up methods change anything outside `self`, since one kernel serves all its set-ups.
 
     `samples` sets the game up in several ways. What the first of them leaves behind counts as constant.
     """

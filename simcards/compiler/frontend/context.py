@@ -1,6 +1,4 @@
-"""This module holds what all parts of the front end share: the place in the source, refusals, run-time checks and
-folded constants.
-"""
+"""What all parts of the front end share: the place in the source, refusals, run-time checks and folded constants."""
 
 import ast
 import contextlib
@@ -47,7 +45,7 @@ class DeadEnd(Exception):
 
 @dataclass
 class Site:
-    """A `Site` is a call of a function that is being compiled."""
+    """A call of a function that is being compiled."""
 
     code: CodeType
     line: int
@@ -58,7 +56,7 @@ class Site:
 
 @dataclass
 class Program:
-    """A `Program` holds what the routines of one kernel share."""
+    """The state that the routines of one kernel share."""
 
     game_place: str | None  # whom to blame if no line of a plugin is at hand; None if no plugin takes part
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
@@ -84,7 +82,7 @@ class Program:
 
 
 class Alarm(NamedTuple):
-    """An `Alarm` is the memory in which a failed run-time check is reported."""
+    """The memory in which a failed run-time check is reported."""
 
     key: ir.Value  # the address of an int64, for its key in `Program.checks`
     culprits: ir.Value  # the address of an int64 for each lane; the first lane at fault gets FAILED_LANE
@@ -97,7 +95,7 @@ class _Birth(NamedTuple):
 
 @dataclass(eq=False)
 class Region:
-    """A `Region` is a branch or a loop that is decided at run time."""
+    """A branch or a loop that is decided at run time."""
 
     is_loop: bool
 
@@ -114,7 +112,7 @@ def _members(value: Value) -> Iterable[Value]:
 
 
 class Context:
-    """A `Context` is one routine, being compiled. A failed run-time check ends the routine at once, in all lanes."""
+    """One routine, being compiled. A failed run-time check ends the routine at once, in all lanes."""
 
     def __init__(self, program: Program, lanes: Lanes, alarm: Alarm, inline: Inliner) -> None:
         self.program, self.lanes, self.alarm, self.inline = program, lanes, alarm, inline
@@ -277,6 +275,8 @@ class Context:
         if name := own_operator(type(value)):
             cause = f"`{type(value).__name__}` has its own `{name}`, which cannot be compiled"
             self.refuse(f"{cause}; use a function or a named method in its place")
+        if type(value) is dict:
+            self.program.folder.dicts_in_rules[id(value)] = value
         for member in _members(value):
             self.admit(member)
         self._admitted[id(value)] = value

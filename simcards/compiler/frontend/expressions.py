@@ -1,6 +1,4 @@
-"""This module compiles expressions, in Python's order of evaluation, and each part only in the lanes where Python
-reaches it.
-"""
+"""Compiles expressions, in Python's order of evaluation, and each part only in the lanes where Python reaches it."""
 
 import ast
 import builtins
@@ -65,7 +63,7 @@ def quoted(node: ast.AST) -> str:
 
 @dataclass
 class Scope:
-    """A `Scope` compiles the expressions of a call, a `lambda` or a comprehension, and holds its variables.
+    """Compiles the expressions of a call, a `lambda` or a comprehension, and holds its variables.
 
     `visit_X` compiles the node `ast.X`, and all else is refused.
     """

@@ -31,7 +31,7 @@ Instance: TypeAlias = Any  # an object with fields to the rule that passes it, a
 
 @dataclass(frozen=True)
 class Intrinsic:
-    """An `Intrinsic` is a function that only the engine's rules can call.
+    """A function that only the engine's rules can call.
 
     `emit` takes a `Context` and the values of the arguments.
     """

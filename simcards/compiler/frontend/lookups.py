@@ -1,4 +1,4 @@
-"""This module compiles `owner.name` and `items[index]` by Python's rules.
+"""Compiles `owner.name` and `items[index]` by Python's rules.
 
 An index or a key may be known only at run time.
 """
@@ -46,7 +46,7 @@ _SHORT = 16  # items; up to so many are chosen among without touching memory
 
 @dataclass(frozen=True, eq=False)
 class Parent(Runtime):
-    """A `Parent` is the value of `super()`."""
+    """The value of `super()`."""
 
     struct: Struct
     after: type
@@ -54,7 +54,7 @@ class Parent(Runtime):
 
 @dataclass(frozen=True, eq=False)
 class Method(Transient):
-    """A `Method` is a method of a row, or of a tuple, list or dictionary that holds values of the game."""
+    """A method of a row, or of a tuple, list or dictionary that holds values of the game."""
 
     owner: Value
     name: str

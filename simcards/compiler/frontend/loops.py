@@ -1,4 +1,4 @@
-"""This module compiles loops over anything that a rule can loop over.
+"""Compiles loops over anything that a rule can loop over.
 
 Short ones are unrolled, and generators are fused into their uses.
 """
@@ -40,7 +40,7 @@ Step = Callable[[Value], None]
 
 @dataclass(frozen=True)
 class Body:
-    """A `Body` holds what a loop does with each item."""
+    """The body of a loop, which takes each item in turn."""
 
     names: Names
     carried: frozenset[str]  # the variables that it changes, and that outlive a turn
@@ -50,7 +50,7 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Span(Transient):
-    """A `Span` is a `range` that is known only at run time."""
+    """A `range` that is known only at run time."""
 
     start: Number
     stop: Number
@@ -61,7 +61,7 @@ class Span(Transient):
 
 @dataclass(frozen=True, eq=False)
 class Stream(Transient):
-    """A `Stream` is an iterator, such as a generator or `each(cards)`. It runs the loop itself, and only once."""
+    """An iterator, such as a generator or `each(cards)`. It runs the loop itself, and only once."""
 
     run: Callable[[Body], None]
 

@@ -1,4 +1,4 @@
-"""This module compiles truth, the operators, comparisons, `is` and `in`, for values of every kind.
+"""Compiles truth, the operators, comparisons, `is` and `in`, for values of every kind.
 
 Constants are left to Python, and numbers to `arithmetic`.
 """

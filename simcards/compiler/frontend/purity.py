@@ -1,4 +1,4 @@
-"""This module finds out what plain Python code can reach, and whether any of that changes.
+"""Finds out what plain Python code can reach, and whether any of that changes.
 
 Compiled code takes everything outside the game's fields for constant. So one rule holds for the plain Python that runs
 on its behalf: that code may change nothing that existed before it, and may use only libraries that are deterministic.
@@ -25,12 +25,12 @@ from simcards.model.game import Game
 Fingerprint: TypeAlias = object  # equal only for objects that hold the same
 
 _LIBRARIES = sys.stdlib_module_names | {"simcards", "numpy", "scipy", "polars", "pandas", "numba"}
+_READERS = ("io", "os", "posix", "nt", "posixpath", "ntpath", "genericpath", "pathlib", "numpy", "polars")  # of files
 _DETERMINISTIC = (  # modules, with those inside them
     *("simcards", "builtins", "abc", "array", "bisect", "cmath", "collections", "contextlib", "copy", "dataclasses"),
     *("decimal", "enum", "fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "types"),
     *("typing", "statistics", "string", "re", "textwrap", "struct", "hashlib", "zlib", "thread", "logging"),
-    *("warnings", "io", "os", "posix", "nt", "posixpath", "ntpath", "genericpath", "pathlib", "csv", "json"),
-    *("tomllib", "numpy", "polars", "scipy.special"),
+    *("warnings", "csv", "json", "tomllib", "reprlib", "scipy.special", *_READERS),
 )
 _EXCEPTIONS = {  # the names of what varies within those, or hides what it uses
     *("id", "hash", "input", "eval", "exec", "globals", "__import__", "os", "numpy"),
@@ -70,14 +70,17 @@ def is_random(thing: object) -> bool:
     return is_from_library(thing) and "random" in _module_of(thing)
 
 
+def _lies_in(thing: object, modules: Iterable[str]) -> bool:
+    module = _module_of(thing).lstrip("_") + "."  # a module written in C has its public name after an underscore
+    return any(module.startswith(f"{name}.") for name in modules)
+
+
 def _may_vary(thing: object) -> bool:
     if isinstance(thing, Iterator) or is_random(thing):
         return True
     if not is_from_library(thing):
         return False
-    module = _module_of(thing).lstrip("_") + "."  # a module written in C has its public name after an underscore
-    is_listed = any(module.startswith(f"{name}.") for name in _DETERMINISTIC)
-    return not is_listed or getattr(thing, "__name__", None) in _EXCEPTIONS
+    return not _lies_in(thing, _DETERMINISTIC) or getattr(thing, "__name__", None) in _EXCEPTIONS
 
 
 def own_operator(kind: type) -> str | None:
@@ -159,7 +162,7 @@ class _Variable(NamedTuple):
 
 
 class Snapshot:
-    """A `Snapshot` is the state that is reachable from an object.
+    """The state that is reachable from an object.
 
     The search follows the user's code, and stops at libraries. Of a class it follows only those methods that are among
     the `attributes`, or that the code which it finds names.
@@ -169,6 +172,7 @@ class Snapshot:
         self.varying: list[str] = []  # the names of the clocks, random generators and the like that are in reach
         self.cache_clearers: list[Callable[[], object]] = []
         self.default_dicts: list[object] = []
+        self.dicts: list[tuple[dict[object, object], int]] = []  # each plain one, which may be a memo, with its size
         self.places: dict[str, str] = {}  # the `file:line` at which the code first uses each name
         self._root, self._attributes = root, set(attributes)
         self._classes: dict[type, None] = {}  # an ordered set
@@ -188,6 +192,18 @@ class Snapshot:
             if fingerprint(read()) != before:
                 return name
         return None
+
+    def reads_outside(self) -> bool:
+        """Says whether the code could read a file, an environment variable or anything else from outside Python."""
+        return bool(self.varying) or any(_lies_in(thing, _READERS) for thing in self._met.values())
+
+    def undo_growth(self) -> list[object]:
+        """Removes the entries that plain dictionaries have gained, and returns those dictionaries."""
+        grown: list[object] = [table for table, size in self.dicts if len(table) > size]
+        for table, size in self.dicts:
+            while len(table) > size:
+                table.popitem()
+        return grown
 
     def _unwatched_members(self) -> list[tuple[type, str]]:
         members = itertools.product(self._classes, sorted(self._attributes))
@@ -211,6 +227,8 @@ class Snapshot:
             self.cache_clearers.append(thing.cache_clear)
         elif isinstance(thing, defaultdict):
             self.default_dicts.append(thing)
+        elif type(thing) is dict:
+            self.dicts.append((thing, len(thing)))
         elif isinstance(thing, FunctionType) and not is_from_library(thing):
             self._follow(thing)
         kind = thing if isinstance(thing, type) else type(thing)

@@ -36,7 +36,7 @@ _GONE = Unset("`{}` cannot be used outside the branch or loop that made it")
 
 
 class Blank(Enum):
-    """A `Blank` is an operand whose value does not matter. Its type does."""
+    """An operand whose value does not matter. Its type does."""
 
     FLAG = False
     INTEGER = 2
@@ -107,7 +107,7 @@ class WordForm:
 
 @dataclass(frozen=True)
 class GroupForm:
-    """A `GroupForm` is a tuple, list or dictionary, member by member."""
+    """A tuple, list or dictionary, member by member."""
 
     kind: type
     keys: tuple[object, ...]
@@ -132,7 +132,7 @@ class GroupForm:
 
 @dataclass(frozen=True, eq=False)
 class FixedForm:
-    """A `FixedForm` is one particular value, such as None or a function. It needs no operand."""
+    """One particular value, such as None or a function. It needs no operand."""
 
     value: Value
 

@@ -1,4 +1,4 @@
-"""This module finds the syntax tree of a function, and reads from it what can be told without running it."""
+"""Finds the syntax tree of a function, and reads from it what can be told without running it."""
 
 import ast
 import contextlib
@@ -19,6 +19,7 @@ Loop = ast.For | ast.While
 
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 _PARTS_WITH_STATEMENTS = ("body", "orelse", "finalbody", "handlers", "cases")
+_ONLY_READING = ("len", "sum", "min", "max", "any", "all", "bool", "tuple", "list", "sorted")
 _FILES_KEPT, _TREES_KEPT = 64, 4096  # the caches here hold text and syntax, and never a plugin's objects
 
 _parser_lock = threading.Lock()  # in Python 3.11, `ast.parse` can fail if two threads are in it
@@ -132,6 +133,31 @@ def assigned(*roots: ast.AST) -> frozenset[str]:
 @lru_cache(maxsize=_TREES_KEPT)
 def has(kind: type[ast.AST], *roots: ast.AST) -> bool:
     return any(isinstance(node, kind) for node in _own_nodes(roots))
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def is_unaliased_list(name: str, function: ast.FunctionDef) -> bool:
+    """Says whether a variable only ever holds lists that nothing else refers to, by a simple escape analysis."""
+    for parent in ast.walk(function):
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.arg) and node.arg == name:
+                return False
+            if isinstance(node, ast.Name) and node.id == name and _may_alias(name, parent):
+                return False
+    return True
+
+
+def _may_alias(name: str, use: ast.AST) -> bool:
+    match use:
+        case ast.Assign(targets=[_], value=value) | ast.AnnAssign(value=value):
+            return not isinstance(value, ast.List | ast.ListComp)
+        case ast.Call(func=ast.Name(id=function), args=[_]):
+            return function not in _ONLY_READING
+        case ast.For():
+            return name in assigned(use)
+        case ast.Starred(ctx=context):
+            return isinstance(context, ast.Store)
+    return not isinstance(use, ast.AugAssign | ast.Subscript | ast.Compare | ast.Return | ast.If)
 
 
 def always_returns(body: Sequence[ast.stmt]) -> bool:

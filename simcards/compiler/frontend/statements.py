@@ -1,4 +1,4 @@
-"""This module compiles statements, and inlines functions. Every call is inlined, so a helper costs nothing."""
+"""Compiles statements, and inlines functions. Every call is inlined, so a helper costs nothing."""
 
 import ast
 import inspect
@@ -15,11 +15,21 @@ from simcards.compiler.frontend.expressions import SIGNS, Scope, quoted
 from simcards.compiler.frontend.if_conversion import JUMPS, LIVE, LOOPING, RESULT, RUNNING, flag_in
 from simcards.compiler.frontend.loops import Body, Step
 from simcards.compiler.frontend.structs import Row, Struct
-from simcards.compiler.frontend.values import ANYTHING, Names, Number, Value, alternatives, as_dict, is_number
+from simcards.compiler.frontend.values import (
+    ANYTHING,
+    Names,
+    Number,
+    Value,
+    alternatives,
+    as_dict,
+    is_constant,
+    is_number,
+)
 from simcards.support.errors import InputError, is_ours
 
 _DEEPEST_CALL = 100  # calls inside each other; only recursion goes so deep
 _NOT_PLAIN = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_IN_PLACE = {"+": "__iadd__", "-": "__isub__", "*": "__imul__", "&": "__iand__", "|": "__ior__", "^": "__ixor__"}
 
 _is_ours = lru_cache(maxsize=1024)(is_ours)
 
@@ -64,7 +74,7 @@ def _settled(context: Context, value: Value) -> Value:
 
 
 class Call(Scope):
-    """A `Call` is one call of a function, being compiled."""
+    """One call of a function, being compiled."""
 
     def __init__(self, context: Context, function: FunctionType, definition: ast.FunctionDef, names: Names) -> None:
         self.definition, self.site = definition, context.site
@@ -120,7 +130,12 @@ class Call(Scope):
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Name):
-            self.assign(target, self._updated(node, self.read(target.id)))
+            old = self.read(target.id)
+            if isinstance(node.op, ast.Add) and source.is_unaliased_list(target.id, self.definition):
+                more = calls.call(self.context, list, [self.visit(node.value)], {})
+                self.assign(target, operators.binary(self.context, "+", old, more))  # which nobody can tell from `+=`
+            else:
+                self.assign(target, self._updated(node, old))
             return
         owner, key = self.cell(target)
         if isinstance(target, ast.Attribute):
@@ -144,13 +159,16 @@ class Call(Scope):
             row.write(context, index, operators.binary(context, sign, old, operand))
 
     def _updated(self, node: ast.AugAssign, old: Value) -> Value:
-        """Gives what `old += …` comes to. For a list or a set that would be a change in place, which others can see."""
-        operand = self.visit(node.value)
-        for _, value in alternatives(old):
-            if isinstance(value, Row) or any(hasattr(value, method) for method in ("__iadd__", "__ior__")):
-                cause = f"a rule can change only variables and fields, not the collection in {quoted(node)}"
-                self.context.refuse(f"{cause}; use a tuple, or write `x = x + …`")
-        return operators.binary(self.context, SIGNS[type(node.op)], old, operand)
+        """Gives what `old += …` comes to. A list, set or dictionary is changed in place, as by its other methods."""
+        sign, operand = SIGNS[type(node.op)], self.visit(node.value)
+        method = _IN_PLACE.get(sign, "")
+        if not any(isinstance(value, Row) or hasattr(value, method) for _, value in alternatives(old)):
+            return operators.binary(self.context, sign, old, operand)
+        if not is_constant((old, operand)):
+            cause = f"a rule can change only variables and fields, not the collection in {quoted(node)}"
+            self.context.refuse(f"{cause}; use a tuple, or write `x = x + …`")
+        changed = self.context.compute(getattr(old, method), operand)
+        return operators.binary(self.context, sign, old, operand) if changed is NotImplemented else changed
 
     # Jumps and branches.
 

@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True, eq=False)
 class Seats(Runtime):
-    """`Seats` is the value of `range(players)`, where the number of players may be known only at run time."""
+    """The value of `range(players)`, where the number of players may be known only at run time."""
 
     fewest: int
     most: int
@@ -44,7 +44,7 @@ class Seats(Runtime):
 
 @dataclass(frozen=True, eq=False)
 class Scratch:
-    """A `Scratch` is a private copy of a struct.
+    """A private copy of a struct.
 
     Writes ignore the mask under which it was made, and so the constants that are written outside any further masked
     branch can be read back at compile time.
@@ -56,7 +56,7 @@ class Scratch:
 
 @dataclass(frozen=True, eq=False)
 class Struct(Runtime):
-    """A `Struct` is an instance of `kind` in memory."""
+    """An instance of `kind` in memory."""
 
     kind: type
     base: ir.Value
@@ -90,7 +90,7 @@ class Struct(Runtime):
 
 @dataclass(frozen=True)
 class Row(Runtime):
-    """A `Row` is the cells of one field. Whatever the index, no access leaves them."""
+    """The cells of one field. Whatever the index, no access leaves them."""
 
     struct: Struct
     name: str

@@ -1,4 +1,4 @@
-"""This module holds what an expression stands for while a rule is being compiled, and how words are held in int64s.
+"""What an expression stands for while a rule is being compiled, and how words are held in int64s.
 
 A *constant* is any Python object, and stands for itself. All that depends on the game is an instance of `Runtime`, or a
 tuple that holds one. These are the static and the dynamic values of partial evaluation.
@@ -24,14 +24,14 @@ class UnsupportedError(Exception):
 
 
 class Runtime:
-    """A `Runtime` is a value that is known only when the code runs."""
+    """A value that is known only when the code runs."""
 
     noun = "a value of the game"  # for messages
 
 
 @dataclass(frozen=True, eq=False)
 class Number(Runtime):
-    """A `Number` is an integer or a truth.
+    """An integer or a truth.
 
     In the lanes that are on, it lies from `low` to `high`, unless it is `wrapped`.
     """
@@ -50,7 +50,7 @@ class Number(Runtime):
 
 @dataclass(frozen=True, eq=False)
 class Word(Runtime):
-    """A `Word` is the code of one of these words. What a field holds may be a number instead, as it starts at 0."""
+    """The code of one of these words. What a field holds may be a number instead, as it starts at 0."""
 
     code: Operand
     words: frozenset[str]
@@ -66,7 +66,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Either(Runtime):
-    """An `Either` is a tagged union of values of different kinds, such as None and a number.
+    """A tagged union of values of different kinds, such as None and a number.
 
     In each lane, one case holds.
     """
@@ -76,7 +76,7 @@ class Either(Runtime):
 
 @dataclass(frozen=True)
 class Unset(Runtime):
-    """An `Unset` is a variable without a value.
+    """A variable without a value.
 
     Reading it fails with the `cause`, in which `{}` stands for its name.
     """
@@ -85,17 +85,17 @@ class Unset(Runtime):
 
 
 class Transient(Runtime):
-    """A `Transient` is a value that cannot outlive the branch or loop that made it."""
+    """A value that cannot outlive the branch or loop that made it."""
 
 
 class ListOfValues(list[Value], Runtime):
-    """A `ListOfValues` is a list that holds values of the game. It cannot be changed."""
+    """A list that holds values of the game. It cannot be changed."""
 
     noun = "a list"
 
 
 class DictOfValues(dict[object, Value], Runtime):
-    """A `DictOfValues` is a dictionary that holds values of the game under constant keys. It cannot be changed."""
+    """A dictionary that holds values of the game under constant keys. It cannot be changed."""
 
     noun = "a dictionary"
 
@@ -165,7 +165,7 @@ def code_of(word: str) -> int:
 
 
 class Vocabulary:
-    """A `Vocabulary` holds the words that rules store in each field, which are learned by compiling the rules.
+    """The words that rules store in each field, which are learned by compiling the rules.
 
     Code that read a field before all its words were known is `stale`, and has to be compiled again.
     """

@@ -1,4 +1,4 @@
-"""This module holds intrinsics that change the number of lanes within a routine.
+"""Intrinsics that change the number of lanes within a routine.
 
 `each_with` is a vector map: it works on several members of a set at once, even on the scalar path. `in_each_lane`
 scalarises: it works on the games in lanes one at a time. Results pass between the two widths through a table.

@@ -1,4 +1,4 @@
-"""This module holds intrinsics on short vectors of numbers, for the policy network. They exist only on the scalar path.
+"""Intrinsics on short vectors of numbers, for the policy network. They exist only on the scalar path.
 
 Every operation gives the same bits on any CPU: whole numbers saturate or wrap, and floats are rounded step by step. A
 vector cannot outlive the branch or loop that made it, except in memory.
