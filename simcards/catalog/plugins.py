@@ -20,6 +20,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from simcards.catalog.importing import ENTRY_POINTS, Helpers, Importer, Source, lock
+from simcards.compiler.frontend.purity import Snapshot
+from simcards.model.game import Game
+from simcards.model.strategy import PythonBot, Strategy
 from simcards.support.errors import SOURCE, blame, first_line
 from simcards.support.files import PathLike
 
@@ -51,7 +54,7 @@ class _StatePickler(pickle.Pickler):
         return {name: member for name, member in vars(owner).items() if name not in self._MACHINERY}
 
     def _state_of(self, value: Any) -> object:
-        """Gives None for what `pickle` writes as usual."""
+        """Returns what to write for a value, or None for one that `pickle` writes as usual."""
         home = getattr(value, "__module__", None)
         match value:
             case ModuleType():
@@ -76,7 +79,7 @@ class _StatePickler(pickle.Pickler):
 
 
 def _state(importer: Importer) -> object:
-    """Equal for two runs of some plugins only if nothing could tell their modules apart."""
+    """Returns a value that is equal for two runs of some plugins only if nothing could tell their modules apart."""
     file, modules = io.BytesIO(), list(importer.modules.values())
     try:
         _StatePickler(file, modules).dump(modules)
@@ -91,13 +94,29 @@ def _latest_run(sources: tuple[Source, ...]) -> list[Importer]:
     return []
 
 
+def _reads_outside(importer: Importer) -> bool:
+    """Says whether a game or a compiled strategy could read a file or a variable after its module has run."""
+    values = [value for module in importer.modules.values() for value in vars(module).values()]
+    games = [value for value in values if isinstance(value, type) and issubclass(value, Game)]
+    rules = [value.rule for value in values if isinstance(value, Strategy) and not isinstance(value, PythonBot)]
+    members = [name for game in games for name in dir(game) if not name.startswith("_")]
+    return Snapshot([games, rules], ["__init__", *members]).reads_outside()
+
+
+def _is_interchangeable(old: Importer, fresh: Importer) -> bool:
+    return old.helpers == fresh.helpers and _state(old) == _state(fresh) and not _reads_outside(fresh)
+
+
 def _run(sources: tuple[Source, ...], helpers: dict[str, Helpers]) -> Importer:
-    """Plugins always run afresh. If that gives just what the last run's modules still hold, those are kept, so that
-    a loop of calls does not compile the same rules again and again."""
+    """Runs the plugins afresh.
+
+    The last run's modules are returned in place of the new ones if nothing could tell them apart, so that a loop of
+    calls does not compile the same rules again and again.
+    """
     fresh, latest = Importer(sources, helpers), _latest_run(sources)
     for source in sources:
         fresh.run(source)
-    if not latest or latest[0].helpers != fresh.helpers or _state(latest[0]) != _state(fresh):
+    if not latest or not _is_interchangeable(latest[0], fresh):
         latest[:] = [fresh]
     return latest[0]
 
@@ -120,7 +139,7 @@ class Load:
         return _unpickled_load, (self._sources, self._importer.helpers, self._key)
 
     def helper_digests(self) -> dict[str, str]:
-        """The digest of each helper, by its path from the first plugin."""
+        """Returns the digest of each helper, by its path from the first plugin."""
         folder, digests = os.path.dirname(self._sources[0].file), {}
         for module in self.helper_modules:
             path = str(module.__file__)

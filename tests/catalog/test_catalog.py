@@ -190,6 +190,24 @@ def test_a_plugin_runs_on_each_call_and_its_classes_are_kept_only_while_nothing_
     assert load("2").score_range() == (0, 2)
 
 
+@pytest.mark.parametrize(
+    ("start", "late", "is_kept"),
+    [
+        ("import math", "math.isqrt(4)", True),
+        ("def read(): return open(__file__).close()\nread()", "pass", True),
+        ("def read(): return open(__file__).close()", "read()", False),
+        ("import pathlib; FILES = {0: pathlib.Path(__file__)}", "FILES[0].read_text()", False),
+        ("from os import getenv", "getenv('TOP')", False),
+        ("", "import configparser", False),
+    ],
+)
+def test_classes_that_could_read_a_file_or_a_variable_are_not_kept(write, start, late, is_kept):
+    path = write("mine.py", game(start, late=late))
+    first, second = (definition("mine", read_plugins(path)) for _ in range(2))
+    assert (first is second) == is_kept
+
+
+@pytest.mark.slow
 def test_a_set_up_pickles_with_the_text_of_its_plugins(write):
     write("util.py", "TOP = 3")
     setup = make_setup("mine", plugins=read_plugins(write("mine.py", game("import util", "util.TOP"))))

@@ -1,5 +1,6 @@
 """Plugins, their mistakes, and the cache of compiled code."""
 
+import ast
 import os
 import re
 import subprocess
@@ -55,6 +56,7 @@ def test_oh_hell_is_short_and_right():
         assert record["scores"] == [won + 10 * (won == bids[seat]) for seat, won in enumerate(tricks)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["heuristic", "mc:20", "ismcts:50", "expert:200"])
 def test_a_new_game_gets_every_bot(bot):
     assert simcards.duel("Oh Hell", plugins=OH_HELL, hero=bot, deals=150).edge.low > 1
@@ -164,6 +166,7 @@ def test_verify_finds_what_is_wrong(plugin, cli, extra, check, cause):
     assert re.search(f"FAILED +{check} .*{cause}", ran.out)
 
 
+@pytest.mark.slow
 def test_edits_compile_and_nothing_else_does(plugin, tmp_path):
     (tmp_path / "helper.py").write_text("EXTRA = 0\n")
     path = plugin("    def score(self, seat):\n        return self.tricks[seat] + helper.EXTRA\nimport helper\n")
@@ -197,6 +200,7 @@ def test_an_edit_within_one_process(plugin):
         "WORTH = read()\nMine.score = lambda self, seat: WORTH * self.tricks[seat]\n",
         "def set_up(self, *given):\n    sc.TrickGame.__init__(self, *given)\n    self.worth = read()\n"
         "Mine.__init__ = set_up\nMine.score = lambda self, seat: self.worth * self.tricks[seat]\n",
+        "Mine.score = lambda self, seat: read() * self.tricks[seat]\n",
     ],
 )
 def test_a_data_file_that_changes_within_one_process(plugin, tmp_path, reading):
@@ -207,11 +211,20 @@ def test_a_data_file_that_changes_within_one_process(plugin, tmp_path, reading):
         assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * worth)
 
 
-def test_a_rule_cannot_read_a_file_while_it_is_compiled(plugin, cli):
+def test_a_variable_that_a_rule_reads_changes_within_one_process(plugin, monkeypatch):
+    rule = "    def score(self, seat):\n        return worth() * self.tricks[seat]\n"
+    path = plugin(rule + "import os\ndef worth():\n    return int(os.environ['WORTH'])\n")
+    for worth in (1, 3):
+        monkeypatch.setenv("WORTH", str(worth))
+        assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * worth)
+
+
+def test_a_rule_that_reads_a_missing_file_is_refused(plugin, cli):
     rule = "    def score(self, seat):\n        return polars.read_csv('worth.csv').item()\nimport polars\n"
     assert cli("simulate", "mine", "--plugin", plugin(rule)).refused("mine.py:13: ")
 
 
+@pytest.mark.slow
 def test_an_installed_plugin(plugin, tmp_path):
     plugin()
     (tmp_path / "mine-1.dist-info").mkdir()
@@ -221,6 +234,7 @@ def test_an_installed_plugin(plugin, tmp_path):
     assert (ran.json["game"], "broken is left out" in ran.err) == ("mine", True)
 
 
+@pytest.mark.slow
 def test_the_cache(tmp_path):
     """Cold starts at once; two games compiled apart and loaded together; damage; and nowhere to write."""
     env = {"SIMCARDS_CACHE_DIR": str(tmp_path / "cache")}
@@ -255,20 +269,23 @@ def test_the_cache(tmp_path):
     assert (homeless.json, "cannot be kept" in homeless.err) == (expected["hearts"], True)
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path, cli, monkeypatch):
     """Its Python blocks make up the example, and its commands work."""
     page = (ROOT / "docs/tutorial.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
-    assert code.split() == Path(OH_HELL).read_text().split()
-    (tmp_path / "oh_hell.py").write_text(code)
+    example = Path(OH_HELL).read_text()
+    assert (code.split(), ast.dump(ast.parse(code))) == (example.split(), ast.dump(ast.parse(example)))
     commands = re.findall(r"^simcards (.*)", page, re.MULTILINE)
     assert len(commands) >= 4
     monkeypatch.chdir(tmp_path)
     for command in commands:
-        ran = cli(*command.replace("1M", "1000").replace("10k", "100").split())  # the counts are cut, for speed
+        quicker = {"1M": 1000, "10k": 100, "oh_hell.py": OH_HELL}  # other tests compile that file too
+        ran = cli(*(quicker.get(word, word) for word in command.split()))
         assert (ran.status, "Oh Hell" in ran.out) == (0, True), command
 
 
+@pytest.mark.slow
 def test_a_variant_with_other_duties_gets_worlds_that_fit(tmp_path):
     """Collusion's own `reveal` takes a discard for a void, which is wrong where nobody need follow suit."""
     lines = ["from simcards.rulebook.collusion import Collusion", "class Free(Collusion):", "    name = 'free'"]
