@@ -24,16 +24,18 @@ def _own_name(function: object) -> str:
 
 
 def _is_same(one: Function, other: Function) -> bool:
-    """Each look at an object's method makes a new callable."""
+    """Says whether two callables are one bot. Each look at an object's method makes a new callable."""
     return one is other or (hasattr(one, "__self__") and one == other)
 
 
 class Callables:
+    """The callables of one command, by their specs."""
+
     def __init__(self, pickled: bytes | None = None) -> None:
         self._by_spec: dict[str, Function] = {} if pickled is None else pickle.loads(pickled)
 
     def spec_of(self, bot: object) -> str:
-        """Text stays as it is. Different callables of one name are numbered."""
+        """Returns a bot's spec. Text stays as it is, and different callables of one name are numbered."""
         if not callable(bot):
             return str(bot)
         name = spec = PREFIX + _own_name(bot)
@@ -52,7 +54,7 @@ class Callables:
         return self._by_spec[spec]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """For a cluster's workers, which cannot import a notebook's functions by name."""
+        """Pickles the functions by value, since a cluster's workers cannot import those of a notebook."""
         if not self._by_spec:
             return Callables, ()
         try:

@@ -1,10 +1,9 @@
-"""What a game's declaration must satisfy before any of it is compiled."""
+"""Checks a game's declaration before any of it is compiled."""
 
 import inspect
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
 from numbers import Real
 from types import FunctionType, ModuleType
 
@@ -100,21 +99,16 @@ def _plugins_own(game: type[Game], *starts: str | Rule) -> list[FunctionType]:
 
 
 def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
-    """Whether it is one of our helpers or sets of cards, and means something else in this pack."""
+    """Says whether a global is one of our helpers or sets of cards, and means something else in this pack."""
     if name in STANDARD_SETS and value == getattr(cards, name):
         return not pack.has_standard_suits
     return any(value is helper for helper in STANDARD_HELPERS)
 
 
-def _all_functions(definition: GameDefinition) -> list[FunctionType]:
-    """A plugin's rules and strategies, and what they may call."""
-    strategies = (*definition.bots, *definition.habits, *definition.advisers, *definition.features)
-    return _plugins_own(definition.game, "pack", *RULES, *(strategy.rule for strategy in strategies))
-
-
 def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterator[str]:
-    """Things that a plugin's functions use, and that would quietly give them wrong values. Each has its line."""
-    game, pack, functions = definition.game, pack_of(definition.game), _all_functions(definition)
+    """Yields, with its line, each thing that a plugin's functions use and that would quietly give wrong values."""
+    game, pack = definition.game, pack_of(definition.game)
+    functions = _plugins_own(game, "pack", *RULES, *(strategy.rule for strategy in definition.strategies))
     for rule in _plugins_own(game, "pack"):
         if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
             cause = "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
@@ -131,17 +125,14 @@ def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterato
                     yield f"{place_of(rule)}: {cause}."
         yield from misread_constants(functions, pack)
     # A rule that a variant inherits, or that several games share, may well name the decisions of any of them.
-    relatives = [base for one in (game, *filterfalse(_is_built_in, games)) for base in one.__mro__]
+    theirs = [other for other in games if not other.__module__.startswith("simcards.")]
+    relatives = [base for one in (game, *theirs) for base in one.__mro__]
     kinds = [kind.name for base in relatives if issubclass(base, Game) for kind in base.decisions]
     yield from misspelt_decisions(functions, dict.fromkeys(kinds))
 
 
-def _is_built_in(game: type[Game]) -> bool:
-    return game.__module__.startswith("simcards.")
-
-
 def _problems(definition: GameDefinition) -> Iterator[str]:
-    """Each later check may assume that the earlier ones found nothing."""
+    """Yields the faults of a declaration. Each later check may assume that the earlier ones found nothing."""
     game = definition.game
     yield from _basic_problems(game)
     yield from _column_clashes(game)

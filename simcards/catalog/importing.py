@@ -60,13 +60,13 @@ Helpers = dict[str, Source | None]  # by module name; None is a folder without `
 
 @cache
 def _installed_packages() -> frozenset[str]:
-    """The packages of installed plugins, which may be editable and so lie anywhere."""
+    """Returns the packages of installed plugins, which may be editable and so lie anywhere."""
     return frozenset(point.module.partition(".")[0] for point in entry_points(group=ENTRY_POINTS))
 
 
 @cache
 def _is_installation(folder: str) -> bool:
-    """Whether a folder is filled by an installer, and not by hand."""
+    """Says whether a folder is filled by an installer, and not by hand."""
     place = Path(folder).resolve()
     is_standard = place.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
     return is_standard or place.name in ("site-packages", "dist-packages") or any(place.glob("*.dist-info"))
@@ -84,7 +84,7 @@ def _is_library(name: str) -> bool:
 
 
 def _users_modules() -> list[str]:
-    """The names in `sys.modules` that are not those of libraries."""
+    """Lists the names in `sys.modules` that are not those of libraries."""
     installations = tuple(_installations())
     files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in sys.modules.copy().items()}
     elsewhere = [name for name, file in files.items() if isinstance(file, str) and not file.startswith(installations)]
@@ -95,7 +95,7 @@ class Importer:
     """Runs the plugins of one request. Each file runs once, under whatever names it is imported."""
 
     def __init__(self, plugins: Sequence[Source], helpers: dict[str, Helpers]) -> None:
-        """`helpers` has, for each folder, what has been read so far. It gains whatever else is imported."""
+        """Takes the `helpers` that have been read so far for each folder, and adds whatever else is imported."""
         importlib.invalidate_caches()
         self.plugins, self.helpers = {plugin.file: plugin for plugin in plugins}, helpers
         self.modules: dict[str, ModuleType] = {}  # by file
@@ -194,7 +194,7 @@ class _Finder:
         return self._imported[statement]
 
     def _refuse_namesake(self, name: str) -> None:
-        """A script would import its neighbour, where a plugin would get the library of that name."""
+        """Refuses a helper with a library's name, since a script would import the one and a plugin the other."""
         neighbour = PathFinder.find_spec(name, [self._folder])
         library_file = getattr(sys.modules.get(name), "__file__", None)
         if neighbour and neighbour.origin not in (None, library_file, *self.importer.plugins) and _is_library(name):
@@ -202,7 +202,7 @@ class _Finder:
 
     @contextlib.contextmanager
     def active(self) -> Iterator[None]:
-        """Within this, the folder's helpers take the place of the user's own modules."""
+        """Puts the folder's helpers in place of the user's own modules, for the length of a `with` block."""
         with lock:
             if self._active_thread:
                 yield

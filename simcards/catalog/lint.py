@@ -23,7 +23,7 @@ _ANY_ADVICE = "Use the methods of the game's own `Pack`"
 
 
 def _assignments(tree: ast.Module) -> dict[str, ast.expr]:
-    """What each module-level name is set to, for those that are set just once."""
+    """Finds what each module-level name is set to, for those that are set just once."""
     found, times = dict[str, ast.expr](), Counter[str]()
     for statement in tree.body:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -40,7 +40,7 @@ def _assignments(tree: ast.Module) -> dict[str, ast.expr]:
 
 
 def _parts(node: ast.expr) -> list[ast.expr]:
-    """The operands or members whose cards an expression passes on. A call, such as `count`, may pass on none."""
+    """Lists the operands or members whose cards an expression passes on. A call, such as `count`, may pass on none."""
     match node:
         case ast.BinOp(left=left, right=right, op=ast.BitOr() | ast.BitAnd() | ast.BitXor() | ast.Add() | ast.Sub()):
             return [left, right]
@@ -62,7 +62,7 @@ class _Module:
         self.unchecked = _assignments(syntax_tree(text))
 
     def mistakes(self, name: str) -> Iterator[str]:
-        """In the making of a constant. Each is looked at only once."""
+        """Yields the mistakes in a constant and in those that it is made from. Each is looked at only once."""
         waiting = [self.unchecked.pop(name)] if name in self.unchecked else []
         while waiting:
             node = waiting.pop()
@@ -82,7 +82,7 @@ class _Module:
         return None
 
     def _advice(self, node: ast.expr) -> str | None:
-        """What to write instead, if this gives other cards than it names."""
+        """Says what to write instead, if an expression gives other cards than it names."""
         match node:
             case ast.Call(func=maker, args=[ast.Constant(value=str(text))]) if self._value(maker) in _MAKERS:
                 if self._value(maker) is cards.ranks:
@@ -94,7 +94,7 @@ class _Module:
         return None
 
     def _advice_on(self, standard: dict[str, int]) -> str | None:
-        """`standard` has the cards that some names stand for in the standard pack."""
+        """Says what to write instead, unless some names mean the same here as their cards in the `standard` pack."""
         if all(self._own_cards(name) == members & self.pack.all for name, members in standard.items()):
             return None
         if not all(map(self._own_cards, standard)):
@@ -110,7 +110,7 @@ class _Module:
 
 
 def misread_constants(functions: Iterable[FunctionType], pack: Pack) -> Iterator[str]:
-    """A message for each such constant that these functions use."""
+    """Yields a message for each constant of these functions that was made for the standard pack, and not for `pack`."""
     modules: dict[str, _Module] = {}
     for function in functions:
         filename = function.__code__.co_filename
@@ -122,7 +122,7 @@ def misread_constants(functions: Iterable[FunctionType], pack: Pack) -> Iterator
 
 
 def _is_decision(node: ast.expr) -> bool:
-    """Other objects may have a `decision` too, but a rule reaches its game by a plain name."""
+    """Says whether a node is the game's `decision`. A rule reaches its game by a plain name, unlike other objects."""
     return isinstance(node, ast.Attribute) and node.attr == "decision" and isinstance(node.value, ast.Name)
 
 
@@ -156,7 +156,7 @@ def _decision_words(tree: ast.AST) -> Iterator[ast.Constant]:
 
 
 def misspelt_decisions(functions: Iterable[FunctionType], declared: Collection[str]) -> Iterator[str]:
-    """A message for each word that is stored in `decision` or compared with it, and is none of `declared`."""
+    """Yields a message for each word that is stored in `decision` or compared with it, and is none of `declared`."""
     for function in functions:
         for word in _decision_words(definition(function)) if "decision" in names_used(function) else ():
             if word.value not in declared:

@@ -67,7 +67,7 @@ def field_values(game: Game) -> dict[str, list[int | str]]:
 
 
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
-    """A move as records write it."""
+    """Spells a move as records do."""
     kind = decision_named(game, decision)
     if bit == UNSEEN or bit >> 64:
         word = "?"
@@ -80,7 +80,7 @@ def move_text(game: type[Game], decision: str, bit: Moves) -> str:
 
 @by_class
 def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
-    """The kind of decision, and the move's bit."""
+    """Parses a move into its kind of decision and its bit."""
     name, colon, word = text.rpartition(":")
     name = named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
     kind = decision_named(game, name)
@@ -91,7 +91,7 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
 
 
 def snapshot(game: Game) -> Game:
-    """A copy to try things on. It has its own fields and its own card events."""
+    """Copies a game to try things on. The copy has its own fields and its own card events."""
     twin = copy(game)
     vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
     return twin
@@ -110,7 +110,7 @@ class Referee:
         self.winners: list[int] = []  # seats, once a match is over
 
     def hand_sizes(self, dealer: int) -> list[int]:
-        """For the next deal."""
+        """Returns the size of each hand in the next deal."""
         if not self.game._hands_vary:
             return [self.game.cards_each] * self.game.players
         coming = snapshot(self.game)
@@ -135,7 +135,7 @@ class Referee:
         begin_deal(self.game)
 
     def one_copy(self, move: Move) -> Move:
-        """Where the pack has copies of a card, the move of one that is legal, if any is."""
+        """Narrows a move to one copy of its card, and to a legal one if there is any."""
         if move.bit == lowest(move.bit):
             return move
         return replace(move, bit=lowest(0 if self.game.over else move.bit & self.legal()) or lowest(move.bit))
@@ -144,7 +144,7 @@ class Referee:
         return self.game.legal(self.game.hands[self.game.turn])
 
     def objection(self, move: Move) -> str | None:
-        """Why a move is illegal here; None if it is legal."""
+        """Says why a move is illegal here, or returns None if it is legal."""
         game = self.game
         if game.over:
             return "the deal is already over"

@@ -33,7 +33,7 @@ def _ours() -> Modules:
 
 
 def _declared(modules: Iterable[ModuleType], kind: type[Kind]) -> list[Kind]:
-    """The module-level objects of one kind, each once, in the order in which they are declared."""
+    """Lists the module-level objects of one kind, each once, in the order in which they are declared."""
     found = {id(value): value for module in modules for value in vars(module).values() if isinstance(value, kind)}
     return list(found.values())
 
@@ -51,12 +51,12 @@ def is_ours(game: type[Game]) -> bool:
 
 
 def _spellings(game: type[Game]) -> set[str]:
-    """What a user may type to get a game: its name or its title."""
+    """Returns what a user may type to get a game: its name or its title."""
     return {plain_name(game.name), plain_name(vars(game).get("title", ""))} - {""}
 
 
 def _plugins_games(packages: Modules, plugins: Modules) -> list[type[Game]]:
-    """The games that plugins define, and those that they import for their own sake and not as parents of variants."""
+    """Lists the games that plugins define, and those that they import other than as parents of variants."""
     defined = []
     for module in (*packages, *plugins):
         package = module.__name__.partition(".")[0]
@@ -72,7 +72,7 @@ def _plugins_games(packages: Modules, plugins: Modules) -> list[type[Game]]:
 
 
 def _games(packages: Modules, plugins: Modules) -> dict[str, type[Game]]:
-    """Every game by its name. A plugin's game takes the place of a built-in one of its name or title."""
+    """Returns every game by its name. A plugin's game takes the place of a built-in one of its name or title."""
     theirs = _plugins_games(packages, plugins)
     taken = {spelling for game in theirs for spelling in _spellings(game)}
     games = {game.name: game for module in _ours() for game in _games_in(module) if not _spellings(game) & taken}
@@ -89,7 +89,7 @@ def _as_the_engine_spells_it(strategy: Strategy) -> Strategy:
 
 
 def _strategies(modules: Modules, helpers: Modules = ()) -> list[Strategy]:
-    """All that are declared. One in a helper counts too, unless a plugin declares its own of that name."""
+    """Lists the declared strategies. One in a helper counts too, unless a plugin declares its own of that name."""
     chosen: dict[tuple[type, type[Game], str], Strategy] = {}
     for module in (*modules, *helpers):
         for strategy in _declared([module], Strategy):
@@ -102,7 +102,7 @@ def _strategies(modules: Modules, helpers: Modules = ()) -> list[Strategy]:
 
 
 def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strategy]) -> tuple[StrategyKind, ...]:
-    """A variant inherits its parent's strategies, and may replace them by name."""
+    """Picks a game's strategies of one kind. A variant inherits its parent's, and may replace them by name."""
     chosen: dict[str, StrategyKind] = {}
     for ancestor in reversed(game.__mro__):
         for strategy in strategies:
@@ -112,7 +112,7 @@ def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strat
 
 
 def _python_bots(game: type[Game], bots: tuple[Bot, ...], strategies: list[Strategy]) -> tuple[PythonBot, ...]:
-    """Less those that a variant has replaced by a bot of rules."""
+    """Picks a game's Python bots, less those that a variant has replaced by a bot of rules."""
     homes = {plain_name(bot.name): bot.game for bot in bots}
     inherited = _for_game(game, PythonBot, strategies)
     return tuple(bot for bot in inherited if issubclass(bot.game, homes.get(plain_name(bot.name), Game)))
@@ -151,25 +151,25 @@ def _definitions(plugins: Modules, helpers: Modules) -> dict[str, GameDefinition
 
 
 def definitions(plugins: Plugins = ()) -> dict[str, GameDefinition]:
-    """Every game by its name, with the strategies that these plugins and the installed ones give it."""
+    """Returns every game by its name, with the strategies that these plugins and the installed ones give it."""
     modules = (plugins[0].load.modules, plugins[0].load.helper_modules) if plugins else ((), ())
     with lock:
         return _definitions(*modules)
 
 
 def bare(found: GameDefinition) -> GameDefinition:
-    """The definition without its bots and habits, which have no part in what `learned` learns."""
+    """Returns the definition without its bots and habits, which have no part in what `learned` learns."""
     return _definition(found.game, [*found.advisers, *found.features])
 
 
 @by_class
 def as_shipped(game: type[Game]) -> GameDefinition | None:
-    """One of our games with only our strategies; None for any other game."""
+    """Returns one of our games with only our strategies, and None for any other game."""
     return _definition(game, _strategies(_ours())) if is_ours(game) else None
 
 
 def definition(name: object, plugins: Plugins = ()) -> GameDefinition:
-    """A game by its name or its title, in any letter case."""
+    """Finds a game by its name or its title, in any letter case."""
     known, wanted = definitions(plugins), plain_name(name)
     if wanted in known:
         return known[wanted]
@@ -180,8 +180,8 @@ def definition(name: object, plugins: Plugins = ()) -> GameDefinition:
 
 
 def installed_digests(found: GameDefinition) -> dict[str, str]:
-    """The digest of each module of the installed plugins that have a part in a game's definition."""
-    strategies = (*found.bots, *found.habits, *found.advisers, *found.features, *found.python_bots)
+    """Returns the digest of each module of the installed plugins that have a part in a game's definition."""
+    strategies = (*found.strategies, *found.python_bots)
     parts = (*found.game.__mro__, *(strategy.rule for strategy in strategies))
     packages = {part.__module__.partition(".")[0] for part in parts}
     involved = [plugin for plugin in installed() if plugin.module.__name__.partition(".")[0] in packages]
@@ -189,5 +189,5 @@ def installed_digests(found: GameDefinition) -> dict[str, str]:
 
 
 def supporting_files(found: GameDefinition, plugins: Plugins) -> dict[str, str]:
-    """The digest of each module that a game's rules may rest on, besides ours and the `--plugin` files."""
+    """Returns the digest of each module that a game's rules may rest on, besides ours and the `--plugin` files."""
     return (plugins[0].load.helper_digests() if plugins else {}) | installed_digests(found)

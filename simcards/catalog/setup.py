@@ -1,4 +1,4 @@
-"""A set-up is a request for games, checked once and then carried down as a picklable value."""
+"""Set-ups: requests for games, which are checked once and then carried down as picklable values."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -98,7 +98,7 @@ class Setup:
         return {name: value for name, value in self.rules if value != options[name].default}
 
     def suits(self, unit: Unit) -> bool:
-        """Whether the same options and hands could be played as this unit."""
+        """Says whether the same options and hands could be played as this unit."""
         options = options_of(self.definition.game)
         clash = any(options[name].strict and options[name].only not in (None, unit) for name in self.changed_rules)
         return not clash and not (self.hands and unit == "match")
@@ -108,7 +108,7 @@ class Setup:
             return self.definition.game(self.players, dict(self.rules), self.in_match)
 
     def score_range(self) -> tuple[int, int]:
-        """The bounds that the game declares on one seat's score in one deal."""
+        """Returns the bounds that the game declares on one seat's score in one deal."""
         with blaming():
             return self.new_game().score_range()
 
@@ -134,7 +134,7 @@ class Setup:
         return replace(self, rules=tuple({**dict(self.rules), **changes}.items()))
 
     def header(self, count: int, start: int = 0) -> JsonObject:
-        """What every result says about itself."""
+        """Returns the keys that every result's JSON starts with."""
         header: JsonObject = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
         header |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
         if self.hands:
@@ -142,7 +142,7 @@ class Setup:
         return header
 
     def flags(self) -> list[str]:
-        """The arguments that make this set-up on the command line, less the unit and the hands."""
+        """Returns the arguments that make this set-up on the command line, less the unit and the hands."""
         arguments = [self.game]
         if self.players != default_players(self.definition.game):
             arguments += ["--players", str(self.players)]
@@ -176,7 +176,7 @@ def listed_bots(bots: Bots) -> list[Spec]:
 def open_seats(
     setup: Setup, bots: Spec | Sequence[Spec | None] | None, stand_in: str = "random"
 ) -> tuple[Setup, list[int]]:
-    """The set-up with these bots, and the seats that None leaves open. Those get the stand-in."""
+    """Returns the set-up with these bots, and the seats that None leaves open. Those get the stand-in."""
     given: Sequence[Spec | None] = [None]
     if bots is not None:
         given = bots if isinstance(bots, Sequence) and not isinstance(bots, str) else listed_bots(bots)
@@ -212,7 +212,7 @@ def parse_players(game: type[Game], players: object) -> int:
 
 
 def parse_rules(game: type[Game], rules: Pairs, unit: Unit | None) -> dict[str, Value]:
-    """Every option's value."""
+    """Returns the value of every option, which is its default unless `rules` gives another."""
     options, given = options_of(game), dict[str, Value]()
     for key, text in pairs("--rule", "KEY=VALUE", rules):
         name = named(f"{game.name} option", key, options)

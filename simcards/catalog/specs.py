@@ -89,7 +89,7 @@ class Player:
 
 
 def label(name: str) -> str:
-    """A bot's name for people, with the warning that `peek` always carries."""
+    """Returns a bot's name for people, with the warning that `peek` always carries."""
     bots = (part.rpartition("=")[2] for part in name.split("+"))
     return name + CHEATS if any(bot.startswith("peek:") for bot in bots) else name
 
@@ -116,12 +116,12 @@ def _stored_policy(path: str) -> tuple[str, Chooser]:
 
 
 def policy_path(policy: str) -> str:
-    """The file of `learned:FILE`; empty for any other policy."""
+    """Returns the file of `learned:FILE`, and an empty string for any other policy."""
     return policy.partition(":")[2]
 
 
 def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
-    """The proper name and the chooser of a spec without a `+`. A game's own bot may take the name of a trained one."""
+    """Parses a spec without a `+` into its proper name and its chooser. A game's own bot may hide a trained one."""
     typed, colon, detail = text.partition(":")
     if plain_name(typed) in SEARCHES:
         return _search(plain_name(typed), detail if colon else None)
@@ -145,7 +145,7 @@ def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
 
 
 def _bot_for(definition: GameDefinition, kind: str, text: str) -> tuple[str, Chooser]:
-    """The bot to which a kind of decision is handed over."""
+    """Parses the bot to which a kind of decision is handed over."""
     try:
         return _one_bot(definition, text)
     except InputError:
@@ -168,7 +168,7 @@ def _parts(spec: str) -> list[str]:
 
 
 def _as_move(game: type[Game], text: str) -> str | None:
-    """The move as a record writes it, if the text names one. A word that only one decision has may stand alone."""
+    """Spells a move as a record does, if the text names one. A word that only one decision has may stand alone."""
     kinds = [kind for kind in game.decisions if plain_name(text) in map(plain_name, kind.words)]
     with contextlib.suppress(InputError):
         if ":" in text or parse_move(game, text)[1]:
@@ -221,7 +221,7 @@ def player(definition: GameDefinition, spec: str) -> Player:
 
 
 def placebo_of(definition: GameDefinition, spec: str) -> str | None:
-    """The same bot with its habits' placebo, or None if it has no habit that one could stand in for."""
+    """Returns the same bot with its habits' placebo, or None if it has no habit that one could stand in for."""
     bot, bits = player(definition, spec), habit_bits(definition)
     held = bot.choosers[0].habits
     if bits.get("placebo") != codes.PLACEBO or held & codes.PLACEBO:
@@ -230,5 +230,5 @@ def placebo_of(definition: GameDefinition, spec: str) -> str | None:
 
 
 def sensible(definition: GameDefinition) -> str:
-    """The bot that stands for ordinary good play: `heuristic`, or `learned` in a game that has none."""
+    """Names the bot that stands for ordinary good play: `heuristic`, or `learned` in a game that has none."""
     return "heuristic" if definition.bot_number("heuristic") else LEARNED

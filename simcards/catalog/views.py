@@ -40,7 +40,7 @@ _STATE_MASK = (1 << _STATE_BITS) - 1
 
 
 class Kind(Enum):
-    """What a field holds."""
+    """The kind of value that a field holds."""
 
     NUMBER = auto()
     LARGE_NUMBER = auto()  # too large to be a count, so it may stand for anything
@@ -67,7 +67,7 @@ def _words(game: Game, name: str, seen: set[str]) -> tuple[str, ...]:
 
 
 def _field_type(game: Game, name: str, values: set[int | str]) -> FieldType:
-    """A field's declaration gives its type. Annotations are optional, so failing that its sample values do."""
+    """Finds a field's type from its declaration. Annotations are optional, so failing that its sample values decide."""
     rules = type(game)
     spec = layout(rules).fields[name]
     words = {value for value in values if isinstance(value, str)}
@@ -227,7 +227,7 @@ class View:
     __slots__ = ("_decoder", "_rng", "_slots")
 
     def __init__(self, decoder: Decoder, slots: Sequence[int]) -> None:
-        """The slots are those of `write_knowledge`."""
+        """Wraps the slots that `write_knowledge` has filled."""
         self._decoder, self._slots = decoder, slots
         self._rng: ViewRandom | None = None
 
@@ -267,7 +267,7 @@ class View:
 
     @property
     def legal_moves(self) -> list[str]:
-        """There are none unless it is this seat's turn."""
+        """The moves that the seat may make. There are none unless it is its turn."""
         legal, decision = self._slots[history.LEGAL], self._slots[history.FIELDS + GAME.decision]
         return self._decoder.moves(self._decoder.decisions[decision], legal) if legal else []
 
@@ -356,7 +356,7 @@ class View:
 
 
 class Witness(Referee):
-    """A witness is a referee that also notes who saw each move, and so can give any seat its view."""
+    """A referee that also notes who saw each move, and so can give any seat its view."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game, keeps_snapshots=True)

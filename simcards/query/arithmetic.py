@@ -26,9 +26,10 @@ _ONE = np.ones(1, dtype=np.int64)
 
 
 class Numbers(NamedTuple):
-    """An array of length 1 stands for every row. Truths are bools over 1, and rounded numbers are floats over 1.
+    """A column of numbers, as numerators over denominators.
 
-    A denominator is positive, except that 0 marks a result with no value until `settled` takes it out.
+    An array of length 1 stands for every row. Truths are bools over 1, and rounded numbers are floats over 1. A
+    denominator is positive, except that 0 marks a result with no value until `settled` takes it out.
     """
 
     top: Array
@@ -44,7 +45,7 @@ def over_one(top: Array) -> Numbers:
 
 
 def from_fractions(values: Sequence[Fraction | int | None]) -> Numbers:
-    """None stands for a result with no value."""
+    """Makes a column of fractions, in which None stands for a result with no value."""
     tops, bottoms = np.array([(0, 0) if value is None else value.as_integer_ratio() for value in values], object).T
     return Numbers(_narrowed(tops), _ONE if (bottoms == 1).all() else _narrowed(bottoms))
 
@@ -140,7 +141,7 @@ def reciprocal(numbers: Numbers) -> Numbers:
 
 
 def remainder(left: Numbers, right: Numbers) -> Numbers:
-    """The remainder has the sign of `left`, as in SQL."""
+    """Returns the remainder with the sign of `left`, as in SQL."""
     if left.is_rounded:
         return over_one(np.fmod(left.top, right.top))
     ours, theirs, bottom = _aligned(absolute(left), absolute(right))
@@ -236,7 +237,7 @@ def distinct_rows(first: Array, *others: Array) -> tuple[list[Array], Array]:
 
 
 def power(base: Fraction | float, exponent: int | float) -> Fraction | float:
-    """The power of a fraction is exact, unless it would have too many digits. 0.999 to the 5,000th has a plain size."""
+    """Raises to a power. That of a fraction is exact unless it has too many digits, like 0.999 to the 5,000th."""
     if isinstance(base, float):
         return math.pow(base, exponent) or (math.nan if base else 0.0)
     bits = max(abs(base.numerator), base.denominator).bit_length() - 1

@@ -48,7 +48,7 @@ _WRITTEN_NUMBER = re.compile(r"[+-]?(\d{1,100}(\.\d{0,100})?|\.\d{1,100})(e[+-]?
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """This holds a value for each row, or one for all. Where `null` or `fault` is set, the value means nothing."""
+    """A value for each row, or one for all. Where `null` or `fault` is set, the value means nothing."""
 
     numbers: Numbers  # for words, their places in `words`
     null: Mask
@@ -65,7 +65,7 @@ class Values:
 
 
 def _either(first: Mask, second: Mask) -> Mask:
-    """NumPy is slow to spread one bool over many, and most masks are empty."""
+    """Joins two masks, skipping an empty one. Most are empty, and NumPy is slow to spread one bool over many."""
     if not first.any():
         return second
     return first | second if second.any() else first
@@ -142,7 +142,7 @@ def _column(node: Column, series: pl.Series) -> Values:
 
 
 def _held(node: Held, frame: pl.DataFrame) -> Values:
-    """A seat that is not at the table is a fault."""
+    """Evaluates `held()`. A seat that is not at the table is a fault."""
     seat = evaluate(node.operands[0], frame)
     by_seat = node.dealing.held(node.cards, frame[DEAL].fill_null(0).to_numpy())
     is_seated = (seat.numbers.top >= 0) & (seat.numbers.top < len(by_seat))
@@ -269,7 +269,7 @@ def _spoiled(values: Values, fault: Mask) -> Values:
 
 
 def _logic(left: Values, right: Values, *, decisive: bool) -> Values:
-    """One true side settles an OR, and one false side an AND, whatever the other might have been."""
+    """Evaluates AND or OR. One side that is `decisive` settles it, whatever the other might have been."""
     decided = left.rows_that_are(decisive) | right.rows_that_are(decisive)
     result = _result(over_one(decided if decisive else ~decided), left, right)
     if not result.missing.any():
@@ -282,7 +282,7 @@ def _coalesce(left: Values, right: Values) -> Values:
 
 
 def _extreme(beats: Callable[[Array, Array], Array], left: Values, right: Values) -> Values:
-    """LEAST and GREATEST pass over nulls."""
+    """Evaluates LEAST or GREATEST, which pass over nulls."""
     takes_right = left.null | _compared(beats, right, left).rows_that_are(True)
     return _spoiled(_chosen(takes_right, right, left), _either(left.fault, right.fault))
 
@@ -310,7 +310,7 @@ _FOLDS: dict[str, Callable[[Values, Values], Values]] = {
 
 
 class Selection(NamedTuple):
-    """A selection is what a condition says of each row. A null keeps no row, as in SQL."""
+    """What a condition says of each row. A null keeps no row, as in SQL."""
 
     kept: Mask
     faults: Mask  # rows for which it has no answer, as after a division by zero
@@ -318,7 +318,7 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True)
 class Expression:
-    """An expression is parsed and checked. It can be pickled, and used from many threads."""
+    """A parsed and checked expression. It can be pickled, and used from many threads."""
 
     what: str  # where it was given, such as "--where"
     text: str  # as the user wrote it
@@ -330,7 +330,7 @@ class Expression:
 
     @property
     def columns(self) -> dict[str, ColumnType]:
-        """These are the columns that it reads."""
+        """The columns that the expression reads."""
         return {read.name: read.type for read in columns_in(self.tree)}
 
     @property
@@ -343,12 +343,12 @@ class Expression:
 
     @property
     def unit(self) -> float:
-        """The unit is how far it can move as its columns go from 0 to 1, which shows its scale if it never varies."""
+        """How far the value can move as its columns go from 0 to 1. That shows its scale if it never varies."""
         least, most = self.limits(dict.fromkeys(self.columns, (0, 1)))
         return most - least if 0 < most - least < math.inf else 1.0
 
     def _values(self, frame: pl.DataFrame, *, strict: bool) -> Values:
-        """If `strict`, a fault is an error."""
+        """Evaluates the expression for each row. If `strict`, a fault is an error."""
         values = evaluate(self.tree, frame if frame.height else frame.clear(1))
         if strict:
             cause = "it divides by zero, or gives no real number"
@@ -356,7 +356,7 @@ class Expression:
         return values
 
     def _refuse(self, frame: pl.DataFrame, faults: Mask, cause: str) -> None:
-        """The error names the first faulty row by its first column."""
+        """Raises an error if there are any faults, naming the first faulty row by its first column."""
         if frame.height and faults.any():
             raise InputError(
                 f"{self.what} {brief(self.text)} has no value in {frame.columns[0]} {frame[int(faults.argmax()), 0]}: "

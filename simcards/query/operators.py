@@ -50,7 +50,7 @@ def as_kind(node: Node, kind: Kind) -> Node:
 
 
 def as_number(node: Node, user: str, at_least: Kind = Kind.WHOLE) -> Node:
-    """True counts as 1, and false as 0. `user` is what needs the number."""
+    """Converts a node to a number for `user`, which needs one. True counts as 1, and false as 0."""
     if node.kind is Kind.WORD:
         raise InputError(f"{user} needs a number, not {described(node)}. CAST(… AS INT) reads a word as one.")
     return as_kind(node, max(node.kind, at_least, key=_WIDENING.index))
@@ -63,7 +63,7 @@ def as_word(node: Node, user: str) -> Node:
 
 
 def as_truth(node: Node, user: str) -> Node:
-    """A column that holds only 0 and 1 is a truth too. Other numbers are not, so `x = 1 OR 2` is refused."""
+    """Converts a node to a truth. Of numbers only a column of 0 and 1 will do, so `x = 1 OR 2` is refused."""
     if node.kind in (Kind.TRUTH, Kind.NULL):
         return as_kind(node, Kind.TRUTH)
     if isinstance(node, Column) and node.kind is Kind.WHOLE and node.type.limits == (0, 1):
@@ -124,7 +124,7 @@ def comparison(sign: str, left: Node, right: Node) -> Node:
 
 
 def chain(signs: Sequence[str], operands: Sequence[Node]) -> Node:
-    """`a < b <= c` means what it does in mathematics. `a < b = true` asks whether `a < b` is true."""
+    """Builds a chain of comparisons. `a < b <= c` is as in mathematics, and `a < b = true` tests `a < b`."""
     if len(signs) == 1:
         return comparison(signs[0], *operands)
     truths = [operand.kind is Kind.TRUTH for operand in operands]
@@ -174,7 +174,7 @@ def matching(name: str, subject: Node, pattern: Node) -> Node:
 
 
 def case(conditions: Sequence[Node], results: Sequence[Node], user: str) -> Node:
-    """`results` ends with the one for when no condition holds. The node's operands are the conditions, then those."""
+    """Builds CASE, with the conditions and then the results as operands. The last result is that of ELSE."""
     results = alike(results, user)
     return operation("case", results[0].kind, *(as_truth(condition, user) for condition in conditions), *results)
 
@@ -220,7 +220,7 @@ def _rounding(name: str, given: Sequence[Node]) -> Node:
 
 
 def _power(name: str, given: Sequence[Node]) -> Node:
-    """A power is exact if the base is, and the exponent is whole."""
+    """Builds a power, which is exact if the base is exact and the exponent whole."""
     base, exponent = (as_number(node, f"{name}()") for node in given)
     if base.kind is Kind.ROUNDED or exponent.kind is not Kind.WHOLE:
         return _rounded("pow", given)
@@ -281,7 +281,7 @@ def held(given: Sequence[Node], columns: Mapping[str, ColumnType]) -> Held:
 
 
 def _cards(names: str, setup: Setup) -> Cards:
-    """Refuses a name that stands for no card in play, since it could only ever count 0."""
+    """Reads the cards of `held()`. A name that stands for no card in play is refused, as it could only count 0."""
     in_play, found = setup.new_game().cards, 0
     for name in names.replace(",", " ").replace(";", " ").split():
         try:

@@ -49,7 +49,7 @@ class Token(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The key is what a sign or a keyword is matched with."""
+        """The text that a sign or a keyword is matched with."""
         return self.text.lower() if self.type in ("sign", "name") else ""
 
 
@@ -275,7 +275,7 @@ class _Parser:
         return given
 
     def type_name(self) -> Kind:
-        """A size in brackets is ignored, since nothing is cut to fit."""
+        """Reads the type of a cast. A size in brackets is ignored, since nothing is cut to fit."""
         name = self.accept(*operators.CASTS)
         if not name:
             raise self.misplaced("a type such as INT, DOUBLE or TEXT")

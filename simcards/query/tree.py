@@ -18,7 +18,7 @@ DEAL = "deal"  # the column that numbers single deals
 
 
 class Kind(Enum):
-    """A kind says what a value is, in the words of a message."""
+    """The kind of a value, in the words of a message."""
 
     TRUTH = "true or false"
     WHOLE = "a whole number"
@@ -30,7 +30,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class ColumnType:
-    """A column's type is what is known of it before any row is read."""
+    """What is known of a column before any row is read."""
 
     kind: Kind
     words: tuple[str, ...] | None = None  # all that it can hold
@@ -58,7 +58,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Operation:
-    """An operation is an operator or a function. The operands that it combines have been brought to one kind."""
+    """An operator or a function. The operands that it combines have been brought to one kind."""
 
     name: str
     kind: Kind
@@ -69,7 +69,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class Held(Operation):
-    """This operation counts how many of some cards a seat was dealt. Its one operand is the seat."""
+    """The count of how many of some cards a seat was dealt. Its one operand is the seat."""
 
     cards: Cards
     dealing: Dealing = field(repr=False)
@@ -84,7 +84,7 @@ def whole(value: int) -> Constant:
 
 
 def column_of(name: str, known: ColumnType) -> Column:
-    """Leaves out `dealt_by`, which could not be pickled."""
+    """Makes a column's node. It leaves out `dealt_by`, which could not be pickled."""
     return Column(name, replace(known, dealt_by=None))
 
 

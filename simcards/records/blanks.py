@@ -246,7 +246,7 @@ class Trail:
         return Referee(playing).objection(move)
 
     def advance(self, move: Move, following: Move | None = None) -> None:
-        """Makes a move. A seat that says stop in the `following` one is lent cards to go on with."""
+        """Makes a move. A seat that says stop in the `following` one holds cards to go on with meanwhile."""
         self.surely_barred = dict(self.barred)
         if following is None:
             self.previous = snapshot(self.game)

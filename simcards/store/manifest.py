@@ -18,6 +18,7 @@ from simcards.model.game import options_of
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, as_path, read_text
+from simcards.support.json_types import read_dataclass
 from simcards.support.version import __version__
 
 MANIFEST = "run.json"
@@ -105,10 +106,6 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
 # Reading.
 
 
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
 def _needed_columns(manifest: Manifest) -> set[str]:
     about = manifest.about
     facts = {fact for measure in about.measures for fact in measure.facts}
@@ -117,16 +114,13 @@ def _needed_columns(manifest: Manifest) -> set[str]:
 
 
 def _check_sound(manifest: Manifest) -> None:
-    about, words = manifest.about, manifest.words or {}
+    about = manifest.about
     sound = {
         "count": about.count > 0,
         "start": about.start >= 0,
         "bots": bool(about.bots),
-        "columns": _is_texts(manifest.columns) and _needed_columns(manifest) <= set(manifest.columns),
-        "words": all(map(_is_texts, words.values())),
-        "files": isinstance(manifest.files, dict | None),
+        "columns": _needed_columns(manifest) <= set(manifest.columns),
         "mark": manifest.mark.isalnum() and manifest.mark.isascii(),
-        "unmarked": isinstance(manifest.unmarked, int),
     }
     for key, is_sound in sound.items():
         if not is_sound:
@@ -138,18 +132,9 @@ def _parsed(path: Path) -> Manifest:
     if isinstance(data["schema"], int) and data["schema"] > SCHEMA:
         raise InputError(f"{path} has format {data['schema']}, from a newer simcards. Upgrade to read it.")
     about = Description.from_dict(data)
-    manifest = Manifest(
-        about=about,
-        columns=data["columns"],
-        words=data.get("words"),
-        plugins=data["plugins"],
-        files=data.get("files"),
-        bot_code=data["bot_code"],
-        built_in_game=data.get("built_in_game", about.game in FIRST_GAMES),
-        compiled=data.get("compiled"),
-        finished=data.get("finished"),
-        unmarked=data.get("unmarked", about.count),
-    )
+    for_older_runs = dict.fromkeys(("words", "files", "compiled", "finished"))
+    for_older_runs |= {"built_in_game": about.game in FIRST_GAMES, "unmarked": about.count}
+    manifest = read_dataclass(Manifest, for_older_runs | data | {"about": about})
     manifest = replace(manifest, mark=data.get("mark", manifest.own_mark()))
     _check_sound(manifest)
     return manifest

@@ -198,8 +198,8 @@ class StoredRun:
                 players=about.players,
                 rules=about.rules,
                 bots=bots,
-                seed=about.header["seed"],
-                hands={seat: " ".join(held) for seat, held in about.hands.items()},
+                seed=about.seed,
+                hands={seat: " ".join(held) for seat, held in (about.hands or {}).items()},
                 plugins=plugins,
             )
         except InputError:

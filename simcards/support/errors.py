@@ -62,16 +62,13 @@ def _is_machinery(frame: FrameType) -> bool:
     return is_ours(filename) and not any(_lies_in(filename, PACKAGE / part) for part in _SERVING_PLUGINS)
 
 
-def blame(error: BaseException, filenames: Iterable[str] = ()) -> InputError | None:
-    """Returns the error as `file:line: cause`, if a plugin, a helper or one of these files is to blame."""
-    names = set(filenames)
-    if isinstance(error, SyntaxError) and error.filename in names:
-        return InputError(f"{error.filename}:{error.lineno or 1}: {error.msg}")
+def blame(error: BaseException) -> InputError | None:
+    """Returns the error as `file:line: cause`, if a plugin or a helper is to blame."""
     if isinstance(error, RunError | BrokenPipeError):
         return None
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         filename = frame.f_code.co_filename
-        if filename in names or (SOURCE in frame.f_globals and not filename.startswith("<")):
+        if SOURCE in frame.f_globals and not filename.startswith("<"):
             kind = [] if isinstance(error, SimcardsError) else [type(error).__name__]
             return InputError(": ".join(filter(None, [f"{filename}:{line}", *kind, first_line(error)])))
         if _is_machinery(frame) and not isinstance(error, InputError | ImportError | SyntaxError):

@@ -30,7 +30,10 @@ def test_an_older_run_has_a_score_range_only_if_its_game_is_built_in(about):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"title": 5}, {"bots": "abcd"}, {"bots": [1, 2, 3, 4]}, {"players": 3}, {"hands": {"0": 1}}, {"measures": [{}]}],
+    [
+        *({"title": 5}, {"bots": "abcd"}, {"bots": [1, 2, 3, 4]}, {"players": 3}, {"hands": {"0": 1}}),
+        *({"measures": [{}]}, {"unit": "trick"}, {"sides": [[0, 1], [1, 2]]}, {"rules": {"jokers": [1]}}),
+    ],
 )
 def test_damage_is_found_on_reading(about, damage):
     with pytest.raises((KeyError, TypeError, ValueError)):

@@ -69,6 +69,7 @@ def test_a_helpers_game_wins_too_but_a_habit_for_ours_replaces_nothing(tmp_path)
     assert [(one.game.__name__, one.habits[0].name) for one in found] == [("Mine", "shy"), ("Spades", "shy")]
 
 
+@pytest.mark.slow
 def test_the_records_and_runs_of_an_installed_namesake_are_its_own(tmp_path):
     plugin(tmp_path)
     (tmp_path / "mine-1.dist-info").mkdir()

@@ -1,6 +1,7 @@
 """Storing a run, breaking it off, and `summarize`."""
 
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -36,10 +37,11 @@ def test_nothing_is_overwritten_or_mixed(cli, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_broken_off_run_resumes(how, status, cli, tmp_path):
+def test_a_broken_off_run_resumes(how, status, cli, tmp_path, optimised):
     run = ["simulate", "bugami", "--deals", "400k", "--threads", "1"]
     expected = cli(*run)
-    process = subprocess.Popen([*COMMAND, *run, "--out", tmp_path], stderr=subprocess.PIPE, text=True)
+    slowly = os.environ | {"SIMCARDS_BUILD": "unoptimised"}  # so that it is still running when it is stopped
+    process = subprocess.Popen([*COMMAND, *run, "--out", tmp_path], stderr=subprocess.PIPE, text=True, env=slowly)
     until(lambda: list(tmp_path.glob("*.parquet")))
     process.send_signal(signal.SIGSTOP)
     assert cli(*run, "--out", tmp_path, "--resume").refused("another simcards is writing")
