@@ -95,12 +95,13 @@ def _latest_run(sources: tuple[Source, ...]) -> list[Importer]:
 
 
 def _reads_outside(importer: Importer) -> bool:
-    """Says whether a game or a compiled strategy could read a file or a variable after its module has run."""
+    """Says whether a game or a compiled strategy could read a file, a variable or another library's state."""
     values = [value for module in importer.modules.values() for value in vars(module).values()]
     games = [value for value in values if isinstance(value, type) and issubclass(value, Game)]
     rules = [value.rule for value in values if isinstance(value, Strategy) and not isinstance(value, PythonBot)]
     members = [name for game in games for name in dir(game) if not name.startswith("_")]
-    return Snapshot([games, rules], ["__init__", *members]).reads_outside()
+    own_packages = [module.__name__.partition(".")[0] for module in importer.modules.values()]
+    return Snapshot([games, rules], ["__init__", *members]).reads_outside(own_packages)
 
 
 def _is_interchangeable(old: Importer, fresh: Importer) -> bool:

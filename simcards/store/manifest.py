@@ -45,6 +45,7 @@ class Manifest:
     finished: bool | None  # every shard has been written
     mark: str = ""  # the name of the run, which its shards bear
     unmarked: int = 0  # how many games, from its start, may lie in shards that were written without a mark
+    checksum: str = ""  # of all else in the file that this was read from; older runs have none
 
     @property
     def numbers(self) -> range:
@@ -57,17 +58,22 @@ class Manifest:
         described = json.loads(json.dumps(self.about.to_dict()))
         return {key: described.get(key) for key in _FLAGS}
 
-    def own_mark(self) -> str:
+    def own_mark(self, *more: object) -> str:
         """Returns a digest of all that decides how a game comes out. Runs that differ only in their range share it."""
-        return _digest([self.flags | {"start": None}, self.plugins, self.files or {}, self.bot_code, self.compiled])
+        return _digest([self.flags | {"start": None}, self.plugins, self.files or {}, self.bot_code, *more])
 
     def to_bytes(self) -> bytes:
         own = {name: value for name, value in vars(self).items() if name != "about"}
-        return json.dumps(self.about.to_dict() | own | {"simcards": __version__}, indent=2).encode() + b"\n"
+        data = self.about.to_dict() | own | {"simcards": __version__}
+        return json.dumps(data | {"checksum": _checksum(data)}, indent=2).encode() + b"\n"
 
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
+def _checksum(data: dict[str, object]) -> str:
+    return _digest(data | {"checksum": None})
 
 
 def words_of(setup: Setup) -> dict[str, list[str]]:
@@ -100,7 +106,7 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
         compiled=_compiled_digest(setup),
         finished=False,
     )
-    return replace(manifest, mark=manifest.own_mark())
+    return replace(manifest, mark=manifest.own_mark(manifest.compiled))
 
 
 # Reading.
@@ -137,6 +143,8 @@ def _parsed(path: Path) -> Manifest:
     manifest = read_dataclass(Manifest, for_older_runs | data | {"about": about})
     manifest = replace(manifest, mark=data.get("mark", manifest.own_mark()))
     _check_sound(manifest)
+    if manifest.checksum and manifest.checksum != _checksum(data):
+        raise ValueError("it has been edited since it was written")
     return manifest
 
 

@@ -22,7 +22,7 @@ from simcards.catalog.plugins import PluginFile
 from simcards.catalog.registry import is_ours, supporting_files
 from simcards.catalog.setup import Setup, make_setup
 from simcards.scheduler.frames import play_frame
-from simcards.store.manifest import Manifest, changed_file, columns_of, read_manifest, words_of
+from simcards.store.manifest import MANIFEST, Manifest, changed_file, columns_of, read_manifest, words_of
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, as_path, cause_of
 
@@ -168,9 +168,25 @@ class StoredRun:
                 f"{folder} was finished, but the games {gaps[0].start:,} to {gaps[0][-1]:,} are missing from it. "
                 "Put their shards back, or play them again with the run's own `simulate` and --resume."
             )
+        if self._was_edited():
+            advice = "If it was edited, restore it. If plugins made the run, give them with --plugin."
+            raise InputError(f"the {MANIFEST} in {folder} does not fit its shards. {advice}")
         if self._breaks_its_range():
             self.manifest = replace(self.manifest, about=replace(self.manifest.about, score_range=None))
             self.setup = None  # such a score now stops the game
+
+    def _was_edited(self) -> bool:
+        """Says whether the request in a manifest without a checksum is not the one that made its marked shards.
+
+        The mark is a digest of the request. Resuming can leave it out of date, so the games have the last word.
+        """
+        manifest = self.manifest
+        if manifest.checksum or manifest.unmarked or manifest.mark == manifest.own_mark() or not self.shards:
+            return False
+        if self.setup is None:
+            return True
+        rows, _ = read_shard(self.shards[0], manifest)
+        return first_difference(rows, played_again(self.setup, self.shards[0].numbers[:MIN_WITNESS])) is not None
 
     def _breaks_its_range(self) -> bool:
         """Says whether a score is outside `score_range`, which runs from before `finished` allowed a plugin's to be."""

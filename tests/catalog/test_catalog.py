@@ -199,6 +199,8 @@ def test_a_plugin_runs_on_each_call_and_its_classes_are_kept_only_while_nothing_
         ("import pathlib; FILES = {0: pathlib.Path(__file__)}", "FILES[0].read_text()", False),
         ("from os import getenv", "getenv('TOP')", False),
         ("", "import configparser", False),
+        ("import pytest", "pytest.__version__", False),
+        (STATEFUL.replace('os.environ["TOP"]', "1"), "Pair(1), Weights(), Mood.CALM, THINGS", True),
     ],
 )
 def test_classes_that_could_read_a_file_or_a_variable_are_not_kept(write, start, late, is_kept):

@@ -27,7 +27,7 @@ class Mine(sc.TrickGame):
         return 0, 2
 """
 HABIT = '\n@sc.habit({game}, "shy")\ndef shy(view, hand, legal):\n    return legal\n'
-LATER_KEYS = ("words", "files", "mark", "unmarked", "score_range", "sides", "adds_scores", "built_in_game")
+LATER_KEYS = ("words", "files", "mark", "checksum", "unmarked", "score_range", "sides", "adds_scores", "built_in_game")
 
 
 def plugin(folder, name="spades", title=""):

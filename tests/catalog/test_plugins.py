@@ -219,9 +219,24 @@ def test_a_variable_that_a_rule_reads_changes_within_one_process(plugin, monkeyp
         assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(6 * worth)
 
 
-def test_a_rule_that_reads_a_missing_file_is_refused(plugin, cli):
-    rule = "    def score(self, seat):\n        return polars.read_csv('worth.csv').item()\nimport polars\n"
-    assert cli("simulate", "mine", "--plugin", plugin(rule)).refused("mine.py:13: ")
+def test_a_file_that_was_missing_is_read_once_it_is_there(plugin, tmp_path):
+    data = tmp_path / "worth.txt"
+    rule = f"    def score(self, seat):\n        return int(Path({str(data)!r}).read_text()) * self.tricks[seat]\n"
+    path = plugin(rule + "from pathlib import Path\n")
+    with pytest.raises(simcards.InputError, match=r"mine\.py:13: FileNotFoundError"):
+        simcards.simulate("mine", plugins=path, deals=10)
+    data.write_text("2")
+    assert simcards.simulate("mine", plugins=path, deals=10).seats["mean"].sum() == pytest.approx(12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("len(open(__file__).read())", "move the `.read` into a helper"), ("int('x')", "ValueError")],
+)
+def test_a_feature_that_always_fails_gets_its_line(plugin, cli, value, cause, as_users_run_it):
+    path = plugin(f'@sc.feature(Mine, "f", values=5)\ndef f(view, hand, move):\n    return {value}\n')
+    assert cli("duel", "mine", "--plugin", path, "--hero", "learned", "--deals", 10).refused(f"{path}:14: ", cause)
 
 
 @pytest.mark.slow

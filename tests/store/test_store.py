@@ -1,16 +1,17 @@
 """Storing a run, breaking it off, and `summarize`."""
 
-import json
 import os
 import resource
 import signal
 import subprocess
+from dataclasses import replace
 
 import polars as pl
 import pytest
 from conftest import COMMAND, GAMES, shell, stored, until
 
 import simcards
+from simcards.store.manifest import read_manifest
 
 
 @pytest.mark.parametrize("unit", ["deals", "matches"])
@@ -83,7 +84,8 @@ def test_summarize_where_by_and_csv(cli, tmp_path):
 
 def test_text_stays_text_in_a_csv(tmp_path):
     simcards.simulate("hearts", deals=10, out=tmp_path / "run")
-    manifest = tmp_path / "run/run.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"bots": ["=1+1", "-x", "@y", "z"]}))
+    manifest = read_manifest(tmp_path / "run")
+    about = replace(manifest.about, bots=("=1+1", "-x", "@y", "z"))
+    (tmp_path / "run/run.json").write_bytes(replace(manifest, about=about).to_bytes())
     simcards.summarize(tmp_path / "run", csv=tmp_path / "a.csv")
     assert pl.read_csv(tmp_path / "a.csv")["bot"].to_list() == ["'=1+1", "'-x", "'@y", "z"]

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import filelock
@@ -14,6 +15,7 @@ from conftest import ROOT, shell, stored
 
 import simcards
 from simcards import InputError
+from simcards.store.manifest import read_manifest
 
 PLUGIN = """\
 import os
@@ -52,9 +54,8 @@ def edit_manifest(folder, drop=(), **changes):
 def as_the_first_release_wrote_it(folder, **changes):
     for shard in Path(folder).glob("*.parquet"):
         pl.read_parquet(shard).write_parquet(shard)
-    edit_manifest(
-        folder, drop=("words", "files", "mark", "unmarked", "sides", "built_in_game", "compiled", "finished"), **changes
-    )
+    later = "words", "files", "mark", "unmarked", "sides", "built_in_game", "compiled", "finished", "checksum"
+    edit_manifest(folder, drop=later, **changes)
 
 
 def refused_by_both(folder, message, game="bugami", **flags):
@@ -128,8 +129,27 @@ def test_what_cannot_be_read_is_not_called_damaged(tmp_path, monkeypatch, method
 )
 def test_a_manifest_that_cannot_be_right(tmp_path, change):
     make(tmp_path)
-    edit_manifest(tmp_path, **change)
+    edit_manifest(tmp_path, drop=["checksum"], **change)
     assert refused_by_both(tmp_path, "does not describe a run")
+
+
+@pytest.mark.parametrize("change", [{"seed": 5}, {"low_wins": True}, {"score_range": [0, 9]}, {"finished": False}])
+def test_an_edited_manifest_is_refused(tmp_path, change):
+    make(tmp_path)
+    edit_manifest(tmp_path)  # only its layout changes
+    assert simcards.summarize(tmp_path).count == 200
+    edit_manifest(tmp_path, **change)
+    assert refused_by_both(tmp_path, "it has been edited")
+
+
+@pytest.mark.parametrize("change", [{"seed": 5}, {"bots": ["mc:2"] * 4}, {"game": "spades"}])
+def test_an_edited_request_is_refused_in_a_run_from_before_checksums(tmp_path, change):
+    shutil.copytree(Path(__file__).parents[1] / "data/euchre-run-1", tmp_path, dirs_exist_ok=True)
+    edit_manifest(tmp_path, files={"gained on resuming": "0"})
+    assert simcards.summarize(tmp_path).count
+    edit_manifest(tmp_path, **change)
+    with pytest.raises(InputError, match="does not fit its shards"):
+        simcards.summarize(tmp_path)
 
 
 @pytest.mark.parametrize("name", ["~/run", "a [1]*?", os.fsdecode(b"caf\xe9")])
@@ -181,7 +201,8 @@ def test_a_run_keeps_its_mark_and_its_sums_when_our_code_changes(tmp_path, monke
 
 def test_without_its_game_a_run_takes_no_shard_that_lacks_its_mark(tmp_path):
     shards = make(tmp_path)
-    edit_manifest(tmp_path, game="unknown")
+    manifest = read_manifest(tmp_path)
+    (tmp_path / "run.json").write_bytes(replace(manifest, about=replace(manifest.about, game="unknown")).to_bytes())
     pl.read_parquet(shards[1]).write_parquet(shards[1])
     with pytest.raises(InputError, match="lacks the mark"):
         simcards.summarize(tmp_path)

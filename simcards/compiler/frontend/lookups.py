@@ -8,7 +8,7 @@ import inspect
 import operator
 from array import array
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodDescriptorType, MethodType, ModuleType
 
@@ -91,6 +91,8 @@ def _of_constant(context: Context, owner: object, name: str) -> Value:
     if isinstance(owner, ModuleType) and name in vars(owner):
         return vars(owner)[name]
     stored = inspect.getattr_static(owner, name, _ABSENT)
+    if stored is _ABSENT and isinstance(owner, Iterator):
+        context.refuse(f"a rule can only loop over an open file or other iterator; move the `.{name}` into a helper")
     if stored is _ABSENT and not hasattr(owner, "__getattr__"):
         advice = "".join(f"; did you mean `{word}`?" for word in difflib.get_close_matches(name, dir(owner), n=1))
         context.fail(f"{name_of(owner)} has no `{name}`{advice}")

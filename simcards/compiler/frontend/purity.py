@@ -25,13 +25,13 @@ from simcards.model.game import Game
 Fingerprint: TypeAlias = object  # equal only for objects that hold the same
 
 _LIBRARIES = sys.stdlib_module_names | {"simcards", "numpy", "scipy", "polars", "pandas", "numba"}
-_READERS = ("io", "os", "posix", "nt", "posixpath", "ntpath", "genericpath", "pathlib", "numpy", "polars")  # of files
-_DETERMINISTIC = (  # modules, with those inside them
+_COMPUTING = (  # modules, with those inside them
     *("simcards", "builtins", "abc", "array", "bisect", "cmath", "collections", "contextlib", "copy", "dataclasses"),
     *("decimal", "enum", "fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "types"),
     *("typing", "statistics", "string", "re", "textwrap", "struct", "hashlib", "zlib", "thread", "logging"),
-    *("warnings", "csv", "json", "tomllib", "reprlib", "scipy.special", *_READERS),
+    *("warnings", "csv", "json", "tomllib", "reprlib", "scipy.special"),
 )
+_READING = ("io", "os", "posix", "nt", "posixpath", "ntpath", "genericpath", "pathlib", "numpy", "polars")  # files too
 _EXCEPTIONS = {  # the names of what varies within those, or hides what it uses
     *("id", "hash", "input", "eval", "exec", "globals", "__import__", "os", "numpy"),
     *("urandom", "getrandom", "getpid", "getppid", "times", "getloadavg"),
@@ -70,9 +70,9 @@ def is_random(thing: object) -> bool:
     return is_from_library(thing) and "random" in _module_of(thing)
 
 
-def _lies_in(thing: object, modules: Iterable[str]) -> bool:
-    module = _module_of(thing).lstrip("_") + "."  # a module written in C has its public name after an underscore
-    return any(module.startswith(f"{name}.") for name in modules)
+def _lies_in(module: str, packages: Iterable[str]) -> bool:
+    public = module.lstrip("_") + "."  # a module written in C has its public name after an underscore
+    return any(public.startswith(f"{name}.") for name in packages)
 
 
 def _may_vary(thing: object) -> bool:
@@ -80,7 +80,8 @@ def _may_vary(thing: object) -> bool:
         return True
     if not is_from_library(thing):
         return False
-    return not _lies_in(thing, _DETERMINISTIC) or getattr(thing, "__name__", None) in _EXCEPTIONS
+    is_listed = _lies_in(_module_of(thing), _COMPUTING + _READING)
+    return not is_listed or getattr(thing, "__name__", None) in _EXCEPTIONS
 
 
 def own_operator(kind: type) -> str | None:
@@ -176,6 +177,7 @@ class Snapshot:
         self.places: dict[str, str] = {}  # the `file:line` at which the code first uses each name
         self._root, self._attributes = root, set(attributes)
         self._classes: dict[type, None] = {}  # an ordered set
+        self._modules: set[str] = set()  # to which the things in reach belong
         self._met: dict[int, object] = {}
         self._variables: dict[Hashable, _Variable | None] = {}
         self._watch(None, "", lambda: root)
@@ -193,9 +195,10 @@ class Snapshot:
                 return name
         return None
 
-    def reads_outside(self) -> bool:
-        """Says whether the code could read a file, an environment variable or anything else from outside Python."""
-        return bool(self.varying) or any(_lies_in(thing, _READERS) for thing in self._met.values())
+    def reads_outside(self, own_packages: Iterable[str]) -> bool:
+        """Says whether the code reaches anything but these packages and the libraries that only compute."""
+        allowed = *_COMPUTING, *own_packages
+        return bool(self.varying) or not all(_lies_in(module, allowed) for module in self._modules)
 
     def undo_growth(self) -> list[object]:
         """Removes the entries that plain dictionaries have gained, and returns those dictionaries."""
@@ -221,6 +224,7 @@ class Snapshot:
         self._met[id(thing)] = thing
         if type(thing) in (tuple, list):
             return
+        self._modules.add(_module_of(thing))
         if _may_vary(thing):
             self.varying.append(getattr(thing, "__name__", type(thing).__name__))
         elif isinstance(thing, _CachedFunction) and not is_from_library(thing):
@@ -263,6 +267,7 @@ class Snapshot:
             seed = scope.get(following.argval, following.argval) if following.opname.startswith("LOAD_") else None
             if isinstance(value := read(), ModuleType) and following.opname in _ATTRIBUTE_OPCODES:
                 module = value
+                self._modules.add(value.__name__)
             elif not (name in _SEEDABLE and isinstance(seed, int)):
                 self._watch(holder or scope, name, read)
 

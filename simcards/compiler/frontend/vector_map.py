@@ -65,19 +65,21 @@ def _map_over_members(context: Context, members: ir.Value, result_for: Callable[
     # The loop has two ways in, so LLVM hoists nothing out of it. For a turn or two, that would only add spills.
     lanes.cbranch(lanes.flag(members), turn, test)
     lanes.start(turn)
-    with lanes.switched_to(lanes.target.spare_lanes):
-        batch, following = _next_members(lanes, lanes.load(rest, I64))
-        result, first = result_for(Number(batch)), lanes.load(done, I64)
-        tables = []
-        for number in _numbers_in(result):
-            tables.append(table := lanes.alloca(lanes.varying, MOST_MEMBERS // lanes.width))
-            lanes.store(lanes.vector(number.raw), lanes.address(table, first))
-        lanes.store(following, rest)
-        lanes.store(lanes.binary("+", first, lanes.width), done)
-    lanes.branch(test)
-    lanes.start(test)
-    lanes.cbranch(lanes.flag(lanes.load(rest, I64)), turn, after)
-    lanes.start(after)
+    try:
+        with lanes.switched_to(lanes.target.spare_lanes):
+            batch, following = _next_members(lanes, lanes.load(rest, I64))
+            result, first = result_for(Number(batch)), lanes.load(done, I64)
+            tables = []
+            for number in _numbers_in(result):
+                tables.append(table := lanes.alloca(lanes.varying, MOST_MEMBERS // lanes.width))
+                lanes.store(lanes.vector(number.raw), lanes.address(table, first))
+            lanes.store(following, rest)
+            lanes.store(lanes.binary("+", first, lanes.width), done)
+    finally:  # the loop must be closed even if its body is a dead end
+        lanes.branch(test)
+        lanes.start(test)
+        lanes.cbranch(lanes.flag(lanes.load(rest, I64)), turn, after)
+        lanes.start(after)
     return lambda row: _loaded(lanes, result, (lanes.address(table, row) for table in tables))
 
 
