@@ -177,7 +177,11 @@ class Writer:
                 STAGES[name].play,
                 name != "seal" and self.update(),
                 "self.made += 1\nself.turn = self.left(seat)",
-                under("self.made == self.players", STAGES[name].ending, "self.begin_stage()"),
+                under(
+                    "all(self.sealed)" if name == "seal" else "self.made == self.players",
+                    STAGES[name].ending,
+                    "self.begin_stage()",
+                ),
                 "return",
             )
             for name in self.stages
