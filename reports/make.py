@@ -4,9 +4,9 @@ import tomllib
 from pathlib import Path
 
 import simcards
+from simcards.analyses.report.report import USUAL_BOT, report_on, studies_of
 from simcards.analyses.report.study import DEFAULT
 from simcards.catalog.setup import make_setup
-from simcards.commands.report import USUAL_BOT, report_on, studies_of
 from simcards.commands.request import schedule_of
 
 HERE = Path(__file__).parent

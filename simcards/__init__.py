@@ -37,19 +37,17 @@ __all__ = [
 if TYPE_CHECKING:
     from simcards import envs
     from simcards.commands.advise import advise
-    from simcards.commands.check import check
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
     from simcards.commands.duel import duel, tournament
     from simcards.commands.in_hand import deal, match
-    from simcards.commands.learn import learn
+    from simcards.commands.learn import learn, strategy
     from simcards.commands.listing import bots, games, rules
     from simcards.commands.new import new
     from simcards.commands.play import play
-    from simcards.commands.replay import replay
+    from simcards.commands.replay import check, replay
     from simcards.commands.report import report
     from simcards.commands.simulate import simulate, summarize
-    from simcards.commands.strategy import strategy
     from simcards.commands.verify import verify
 else:
 

@@ -21,6 +21,8 @@ from simcards.support.json_types import JsonObject
 
 FRESH = 1 << 62  # added to a game's number for a sample that shares no game with the first
 
+MAX_COUNT = 10**15  # of games that a user may ask for
+
 FAST_BOTS_DEALS = 100_000
 SEARCH_DEALS = 2000
 LARGE_SEARCH_DEALS = 200
@@ -69,7 +71,7 @@ log = logging.getLogger("simcards")
 
 @dataclass(frozen=True)
 class Precision:
-    """A precision says how far from its mean an end of the main intervals was to be, and how far the farthest is."""
+    """How far from its mean an end of the main intervals was to be, and how far the farthest is."""
 
     wanted: float
     margin: float
@@ -172,7 +174,7 @@ class Sampling(Generic[Sample]):
 
 
 def precision_lines(precision: Precision | None, subject: str) -> list[str]:
-    """`subject` names the main intervals. There is no line if no precision was asked for."""
+    """Says whether the precision was reached, if one was asked for. `subject` names the main intervals."""
     if precision is None:
         return []
     outcome = "Played until" if precision.reached else "The games ran out before"

@@ -31,7 +31,7 @@ class Listing(Result):
 
     @property
     def table(self) -> "pl.DataFrame":
-        """This has the games, the options, or the bots and habits."""
+        """The games, the options, or the bots and habits."""
         return frame(self._rows)
 
     def to_dict(self) -> JsonObject | list[JsonObject]:
@@ -67,12 +67,12 @@ def games(found: Sequence[type[Game]]) -> Listing:
 
 
 def rules_text(game: type[Game]) -> str:
-    """A variant's own docstring comes first, and then that of the game that it varies."""
+    """Returns a game's rules. A variant's own docstring comes first, and then that of the game that it varies."""
     return "\n\n".join(cleandoc(base.__doc__) for base in game.__mro__ if "name" in vars(base) and base.__doc__)
 
 
 def _markdown_table(head: list[str], rows: list[list[str]]) -> Preformatted:
-    """It is empty if there are no rows."""
+    """Writes a table in Markdown, or nothing if there are no rows."""
     head, *body = ([f"| {cell}" for cell in row] for row in [head, ["---"] * len(head), *rows])
     lines = str(Table(head, body, left=len(head))).splitlines() if rows else []
     return Preformatted("\n".join(f"{line} |" for line in lines))

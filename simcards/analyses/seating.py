@@ -30,7 +30,7 @@ def competitors(sides: Iterable[Side], *runs: Sums) -> tuple[Side, ...]:
     return tuple(found)
 
 
-def seats(side: Side) -> str:
+def seats(side: Sequence[int]) -> str:
     """Writes like "seat 1" or "seats 0 and 2"."""
     return f"{'seat' if len(side) == 1 else 'seats'} {text.listing([str(seat) for seat in side])}"
 
@@ -50,12 +50,12 @@ def noun(sides: Iterable[Side]) -> str:
 
 
 def sides_line(sides: Sequence[Side]) -> str:
-    """The line is empty if no seat has a partner."""
+    """Names the sides in a line, which is empty if no seat has a partner."""
     return f"Sides: {' against '.join(map(seats, sides))}." if has_partners(sides) else ""
 
 
 def sides_json(sides: Sequence[Side]) -> JsonObject:
-    """The object is empty if no seat has a partner."""
+    """Lists the sides, unless no seat has a partner."""
     return {"sides": [list(side) for side in sides]} if has_partners(sides) else {}
 
 

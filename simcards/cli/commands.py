@@ -23,17 +23,20 @@ def _complete_bot(incomplete: str) -> list[str]:
 
 
 def _parameter(name: str, kind: object, declaration: object) -> Parameter:
-    """Typer reads a command's flags from the parameters of a function."""
+    """Declares a parameter, since Typer reads a command's flags from those of a function."""
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=declaration)
 
 
 def argument(name: str, metavar: str, kind: object = str, default: object = ..., **more: Any) -> Parameter:
-    """The command's own help explains it, since Typer's list of arguments would show its Python type."""
+    """Declares a positional argument.
+
+    The command's own help explains it, since Typer's list of arguments would show its Python type.
+    """
     return _parameter(name, kind, typer.Argument(default, metavar=metavar, hidden=True, **more))
 
 
 def option(flag: str, metavar: str, meaning: str, kind: object = str, default: object = None, **more: Any) -> Parameter:
-    """A `default` of `...` makes the option required."""
+    """Declares an option. A `default` of `...` makes the option required."""
     declaration = typer.Option(default, flag, metavar=metavar, help=meaning, **more)
     return _parameter(flag.removeprefix("--").replace("-", "_"), kind, declaration)
 

@@ -51,7 +51,7 @@ Keywords = dict[str, Any]
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    """Gives ASCII in place of a character that a terminal's encoding lacks."""
+    """Returns ASCII in place of a character that a terminal's encoding lacks."""
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
     unaccented = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
@@ -59,7 +59,9 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def prepare_streams() -> None:
-    """A terminal keeps its encoding, a file or a pipe gets UTF-8, and no character is an error.
+    """Sets up the standard streams.
+
+    A terminal keeps its encoding, a file or a pipe gets UTF-8, and no character is an error.
 
     A stream that is closed is opened on the null device, or the next file to be opened would take its descriptor.
     """
@@ -94,7 +96,7 @@ def _is_closed_pipe(error: BaseException) -> bool:
 
 
 def _print_result(result: "Result", as_json: bool) -> None:
-    """If standard output fails, the result goes to standard error, so that the work is not lost."""
+    """Prints a result. If standard output fails, the result goes to standard error, so that the work is not lost."""
     text = result.to_json() if as_json else str(result)
     try:
         print(text, flush=True)
@@ -122,19 +124,21 @@ def _call(name: str, keywords: Keywords, as_json: bool) -> int:
 
 def _replay(keywords: Keywords, as_json: bool) -> int:
     """Prints each game as soon as it is played, so that there may be any number."""
+    from simcards.analyses.replay.replay import ReplayResult
     from simcards.commands.replay import replayed
 
     game, bots, where = keywords.pop("game"), keywords.pop("bots", "random"), keywords.pop("where", None)
     for index, played in enumerate(replayed(game, bots, where, cast("Flags", keywords))):
         if index and not as_json:
             print()
-        print(json.dumps(played.record()) if as_json else played.story())
+        result = ReplayResult([played])
+        print(result.to_json() if as_json else result)
     return DONE
 
 
 def _check(keywords: Keywords, as_json: bool) -> int:
     """Prints each ruling as soon as its record is read, and repeats the first fault on standard error."""
-    from simcards.commands.check import check_each
+    from simcards.commands.replay import check_each
 
     status = DONE
     for result in check_each(keywords["source"], keywords.get("plugin")):

@@ -7,10 +7,12 @@ from typing import Any
 # Any other function lives in the module of its own name.
 _MODULES = {
     "bots": "listing",
+    "check": "replay",
     "deal": "in_hand",
     "games": "listing",
     "match": "in_hand",
     "rules": "listing",
+    "strategy": "learn",
     "summarize": "simulate",
     "tournament": "duel",
 }

@@ -3,32 +3,24 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, TypedDict, Unpack, cast
+from typing import TypedDict, Unpack
 
-from simcards.analyses.advise import output as show
-from simcards.analyses.advise.advice import Advice, advice_on
-from simcards.analyses.advise.reasons import Reasons, find_reasons
+from simcards.analyses.advise.advice import advice_on
+from simcards.analyses.advise.output import AdviseResult
 from simcards.catalog.callables import Spec
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.registry import definition
 from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
 from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
 from simcards.model.roles import pack_of
-from simcards.present.blocks import Block
-from simcards.present.result import Result, frame
 from simcards.records import reading
-from simcards.records.positions import moves_as_typed, read_position, with_moves
+from simcards.records.positions import read_position, with_moves
 from simcards.records.typed_moves import pieces
 from simcards.support.errors import InputError
 from simcards.support.files import STANDARD_INPUT
-from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 class PositionFlags(TypedDict, total=False):
@@ -47,52 +39,6 @@ class PositionFlags(TypedDict, total=False):
     fields: Pairs
     field: Pairs
     open: str | Iterable[str] | None
-
-
-@dataclass(frozen=True, repr=False)
-class AdviseResult(Result):
-    _advice: Advice
-    _typed: reading.Record | None = field(default=None, compare=False)  # the position that the flags came to
-
-    @cached_property
-    def _reasons(self) -> Reasons:
-        """The reasons take playouts of their own, which a program that wants only the move is spared."""
-        return find_reasons(self._advice)
-
-    @property
-    def why(self) -> str:
-        """The reasons for the move, in a line."""
-        return show.why(self._advice, self._reasons)
-
-    @property
-    def seat(self) -> int:
-        return self._advice.seat
-
-    @property
-    def move(self) -> str:
-        return self._advice.move
-
-    @property
-    def values(self) -> "pl.DataFrame":
-        """Every legal move, best first."""
-        return frame(map(show.value_json, self._advice.values))
-
-    @property
-    def within_noise(self) -> bool:
-        """Whether the top moves are too close to tell apart."""
-        return self._advice.within_noise
-
-    def to_dict(self) -> JsonObject:
-        found = show.as_json(self._advice, self._reasons)
-        return found if self._typed is None else found | {"position": cast(JsonObject, self._typed)}
-
-    def _blocks(self) -> list[Block]:
-        note = ""
-        if self._typed is not None:
-            note = f"Seat {self._typed['dealer']} dealt."
-            if moves := moves_as_typed(self._typed):
-                note += f" The moves, as seat:move: {moves}"
-        return show.as_blocks(self._advice, self._reasons, note)
 
 
 def _only_record(source: reading.Records) -> reading.Record:
@@ -179,8 +125,11 @@ def advise(
     plugin: Plugins = None,
     **position: Unpack[PositionFlags],
 ) -> AdviseResult:
-    """The best move, why, and each move's value. `source` is a deal's record that stops where a seat must move, or the
-    name of a game, whose position is then given by `hand`, `moves` and the like."""
+    """Finds the best move, the reasons for it, and each move's value.
+
+    `source` is a deal's record that stops where a seat must move, or the name of a game, whose position is then given
+    by `hand`, `moves` and the like.
+    """
     check_flags(position, PositionFlags)
     files = plugins_of({"plugins": plugins, "plugin": plugin})
     flags = [name for name, value in position.items() if value not in (None, (), [])]

@@ -2,61 +2,26 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import Unpack
 
-from simcards.analyses.claims import output
-from simcards.analyses.claims.findings import Judgement
-from simcards.analyses.claims.parsing import MAX_GAMES, Context, Table
+from simcards.analyses.claims.output import Verdicts
+from simcards.analyses.claims.parsing import Context, Table
 from simcards.analyses.claims.plans import SCALE_GAMES
-from simcards.analyses.claims.scorecard import scorecard
 from simcards.analyses.claims.sources import choose_claims
 from simcards.analyses.claims.trial import judge
+from simcards.analyses.counts import MAX_COUNT
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
 from simcards.catalog.setup import MAX_NUMBER
 from simcards.commands.request import Number, RunFlags, check_flags, count_of, plugins_of, schedule_of, start_of
-from simcards.present.blocks import Block
-from simcards.present.charts import Sheet
-from simcards.present.result import Plottable, check_plot, frame
+from simcards.present.result import check_plot
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
-from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-@dataclass(frozen=True, repr=False)
-class Verdicts(Plottable):
-    _judgements: list[Judgement]
-    _flags: list[str]  # those that repeat the run
-
-    @property
-    def verdicts(self) -> "pl.DataFrame":
-        """The frame has a row for each claim and part."""
-        columns = ("id", "text", "verdict", "count", "sentence")
-        return frame({key: one[key] for key in columns} | cast(JsonObject, one["figure"]) for one in self.to_dict())
-
-    def to_dict(self) -> list[JsonObject]:
-        return [entry for judgement in self._judgements for entry in output.as_json(judgement, self._flags)]
-
-    def _blocks(self) -> list[Block]:
-        return [output.as_block(judgement, self._flags) for judgement in self._judgements]
-
-    def _notebook_blocks(self) -> list[Block]:
-        return [output.summary_table(self._judgements), *self._blocks()]
-
-    def _caption(self) -> str:
-        return ""  # the scorecard has its own key
-
-    def _charts(self) -> Sheet:
-        return scorecard(self._judgements)
 
 
 def _flattened(wanted: Sequence[object]) -> list[str | Table]:
-    """Each argument is an id, a path, a dictionary, or a list of those."""
+    """Lists the claims that are wanted. Each argument is an id, a path, a dictionary, or a list of those."""
     found: list[str | Table] = []
     for argument in wanted:
         for one in argument if isinstance(argument, list | tuple) else [argument]:
@@ -90,7 +55,7 @@ def claims(
     check_flags(flags, RunFlags)
     plugins, schedule = plugins_of(flags), schedule_of(flags)
     seed = whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
-    start = start_of(flags, room=SCALE_GAMES.start + MAX_GAMES)
+    start = start_of(flags, room=SCALE_GAMES.start + MAX_COUNT)
     budgets = {"deal": count_of({"deals": deals}, "deal"), "match": count_of({"matches": matches}, "match")}
     chosen = choose_claims(_flattened(wanted), Context(seed, plugins, Callables()))
     check_plot(plot)

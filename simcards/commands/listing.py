@@ -12,7 +12,7 @@ def games(*, plugins: Plugins = None, plugin: Plugins = None) -> listings.Listin
 
 
 def rules(game: str, *, plugins: Plugins = None, plugin: Plugins = None) -> listings.Listing:
-    """Gives a game's rules as Markdown, with every option and Reading, and the columns of its tables."""
+    """Returns a game's rules as Markdown, with every option and Reading, and the columns of its tables."""
     definition = registry.definition(game, plugins_of({"plugins": plugins, "plugin": plugin}))
     return listings.rules(definition.game)
 

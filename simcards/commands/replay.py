@@ -1,50 +1,19 @@
-"""`replay`: what happened in that one?"""
+"""`replay` shows games move by move, and `check` holds recorded ones to the rules."""
 
-import json
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from simcards.analyses.counts import usual_count
-from simcards.analyses.replay.replay import Played, played_game, played_games, story_of
-from simcards.catalog.referee import move_text
+from simcards.analyses.replay.checking import CheckResult, rulings
+from simcards.analyses.replay.replay import Played, ReplayResult, played_game, played_games
 from simcards.catalog.setup import Bots
-from simcards.commands.request import Flags, Request, count_of, request
+from simcards.commands.request import Flags, Plugins, Request, count_of, plugins_of, request
 from simcards.present import text
-from simcards.present.blocks import Block, as_text
-from simcards.present.result import Result, frame
-from simcards.records.reading import record_of
-from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
+from simcards.records.reading import Records
 
 log = logging.getLogger("simcards")
-
-
-@dataclass(frozen=True)
-class ReplayedGame:
-    played: Played
-
-    def record(self) -> JsonObject:
-        return record_of(self.played.setup, self.played.number, self.played.deals)
-
-    def story(self) -> str:
-        return as_text(story_of(self.played))
-
-    def moves(self) -> Iterator[JsonObject]:
-        played = self.played
-        for place, deal in enumerate(played.deals):
-            for move in deal.moves:
-                yield {
-                    "number": played.number,
-                    "deal_of_match": place,
-                    "seat": move.seat,
-                    "choices": move.choices,
-                    "move": move_text(played.setup.definition.game, move.decision, move.bit),
-                }
 
 
 def _kept_games(asked: Request, where: str) -> Iterator[Played]:
@@ -62,38 +31,25 @@ def _kept_games(asked: Request, where: str) -> Iterator[Played]:
         log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")
 
 
-def replayed(game: str, bots: Bots, where: str | None, flags: Flags) -> Iterator[ReplayedGame]:
+def replayed(game: str, bots: Bots, where: str | None, flags: Flags) -> Iterator[Played]:
     """Yields the games one at a time, so that the command line can print any number of them."""
     asked = request(game, flags, bots)
     if where is not None:
-        return map(ReplayedGame, _kept_games(asked, where))
-    return map(ReplayedGame, played_games(asked.setup, asked.numbers(1), asked.schedule))
-
-
-@dataclass(frozen=True, repr=False)
-class ReplayResult(Result):
-    _games: list[ReplayedGame]
-
-    @property
-    def records(self) -> list[JsonObject]:
-        """The games as records, which `check` reads."""
-        return [game.record() for game in self._games]
-
-    @property
-    def moves(self) -> "pl.DataFrame":
-        """A table with a row for each move."""
-        return frame(move for game in self._games for move in game.moves())
-
-    def to_dict(self) -> list[JsonObject]:
-        return self.records
-
-    def to_json(self) -> str:
-        return "\n".join(map(json.dumps, self.records))
-
-    def _blocks(self) -> list[Block]:
-        return [block for game in self._games for block in story_of(game.played)]
+        return _kept_games(asked, where)
+    return played_games(asked.setup, asked.numbers(1), asked.schedule)
 
 
 def replay(game: str, *, bots: Bots = "random", where: str | None = None, **flags: Unpack[Flags]) -> ReplayResult:
-    """The very games that `simulate` counts with the same arguments; one, unless more are asked for."""
+    """Shows the very games that `simulate` counts with the same arguments: one, unless more are asked for."""
     return ReplayResult(list(replayed(game, bots, where, flags)))
+
+
+def check_each(source: Records, plugins: Plugins) -> Iterator[CheckResult]:
+    """Yields a result for each record as it is read, so that the command line can check any number of them."""
+    for ruling in rulings(source, plugins_of({"plugins": plugins})):
+        yield CheckResult([ruling])
+
+
+def check(source: Records, *, plugins: Plugins = None, plugin: Plugins = None) -> CheckResult:
+    """Checks the records in a file, or a record, or a list of them, against the rules."""
+    return CheckResult(list(rulings(source, plugins_of({"plugins": plugins, "plugin": plugin}))))

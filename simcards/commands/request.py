@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
 
-from simcards.analyses.counts import Size, most_games
+from simcards.analyses.counts import MAX_COUNT, Size, most_games
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile, read_plugins
 from simcards.catalog.registry import definition, definitions
@@ -21,7 +21,6 @@ Number = int | float | str
 Plugins = PathLike | Iterable[PathLike] | None
 
 MAX_THREADS = 1024
-MAX_COUNT = 10**15
 
 
 class RunFlags(TypedDict, total=False):
@@ -37,7 +36,7 @@ class RunFlags(TypedDict, total=False):
 
 
 class Flags(RunFlags, total=False):
-    """These are the flags of a command that plays one game."""
+    """The flags of a command that plays one game."""
 
     deals: Number | None
     matches: Number | None
@@ -113,7 +112,7 @@ def real_number(what: str, given: object) -> float:
 
 @dataclass(frozen=True)
 class Request:
-    """A request says what to play and where, and is already checked."""
+    """What to play and where, already checked."""
 
     setup: Setup
     schedule: Schedule

@@ -43,7 +43,7 @@ REFERENCE_LINE: Style = {"color": "#777777", "linewidth": 0.9, "linestyle": "--"
 
 @dataclass(frozen=True)
 class Size:
-    """A size gives a panel's width in inches, and how many characters each of its texts may have in a line."""
+    """A panel's width in inches, and how many characters each of its texts may have in a line."""
 
     width: float
     title: int
@@ -98,7 +98,10 @@ def _round_number(least: float) -> int:
 
 
 def bar_edges(values: Collection[int], most_bars: int = MOST_BARS) -> NDArray[np.float64]:
-    """Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more."""
+    """Returns the edges of a histogram's bars.
+
+    Each bar spans equally many of the values that could come up, so that no bar is tall just for holding more.
+    """
     least, most = min(values), max(values)
     step = math.gcd(*(value - least for value in values)) or 1
     width = step * _round_number(((most - least) / step + 1) / most_bars)
@@ -187,7 +190,7 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
         level, estimate, own = _level(chart, point), point.estimate * factor, look(chart.series.index(point.series))
         axes.plot([estimate.mean], [level], markersize=5, zorder=3, **own)
         axes.update_datalim([(estimate.low, level), (estimate.high, level)])  # it passes over infinite ends
-        if not math.isnan(estimate.mean):
+        if estimate.is_known:
             dots.append((estimate, level, own["color"]))
     if chart.reference is not None:
         axes.axvline(chart.reference * factor, **REFERENCE_LINE)
@@ -241,7 +244,7 @@ def _colour_scale(chart: HeatMap, cells: list[Estimate]) -> tuple[str, float, fl
     """Returns the name of a colour map, and the values at its two ends."""
     means = [cell.mean for cell in cells] or [0]
     least, most = min(means), max(means)
-    widths = list(filter(math.isfinite, (cell.high - cell.low for cell in cells)))
+    widths = list(filter(math.isfinite, (cell.width for cell in cells)))
     noise = NOISE_REACH * median(widths or [0])
     if chart.reference is None:
         return "Blues", least, least + COLOUR_HEADROOM * (max(most - least, noise) or 1)

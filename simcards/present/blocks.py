@@ -15,15 +15,15 @@ _NOT_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typese
 
 
 class Heading(str):
-    """A heading is printed as it is, and stands out in HTML."""
+    """A heading, which is printed as it is and stands out in HTML."""
 
 
 class Preformatted(str):
-    """This text is aligned by spaces, so it needs letters of one width."""
+    """Text that is aligned by spaces, and so needs letters of one width."""
 
 
 class Table:
-    """A table aligns its first `left` columns to the left, and the rest to the right.
+    """A table, with its first `left` columns aligned to the left and the rest to the right.
 
     A heading may have several lines. `indent` starts each line of the plain text.
     """
@@ -64,7 +64,7 @@ _TAGS: dict[type, str] = {Heading: "h4", Preformatted: "pre"}
 
 
 def _display_width(cell: str) -> int:
-    """On a terminal, a Chinese character takes two columns and a combining accent none."""
+    """Counts the columns that a cell takes on a terminal: two for a Chinese character, none for a combining accent."""
     if cell.isascii():
         return len(cell)
     spacing = [character for character in cell if not unicodedata.combining(character)]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Point:
-    """A point is one estimate of a chart."""
+    """One estimate of a chart."""
 
     label: str
     estimate: Estimate
@@ -22,13 +22,11 @@ class Point:
 
 @dataclass(frozen=True)
 class Chart:
-    """A chart shows estimates with their intervals: a row for each label or, given `along`, a curve over numeric
-    labels.
-    """
+    """Estimates with their intervals: a row for each label or, given `along`, a curve over numeric labels."""
 
     title: str
     unit: str
-    points: tuple[Point, ...]
+    points: Sequence[Point]
     percent: bool = False
     reference: float | None = None  # drawn as a dashed line
     along: str = ""
@@ -36,23 +34,21 @@ class Chart:
 
     @property
     def labels(self) -> list[str]:
-        """Each label comes once, in the order of the points."""
+        """The distinct labels, in the order of the points."""
         return list(dict.fromkeys(point.label for point in self.points))
 
     @property
     def series(self) -> list[str]:
-        """Each series comes once, in the order of the points."""
+        """The distinct series, in the order of the points."""
         return list(dict.fromkeys(point.series for point in self.points))
 
 
 @dataclass(frozen=True)
 class HeatMap:
-    """A heat map shades estimates by their means. `cells` is keyed by row and column, and may have gaps."""
+    """Estimates shaded by their means. `cells` is keyed by row and column, in their order, and may have gaps."""
 
     title: str
     unit: str
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
     cells: Mapping[tuple[str, str], Estimate]
     down: str = ""  # what the rows are
     across: str = ""  # what the columns are
@@ -60,10 +56,18 @@ class HeatMap:
     reference: float | None = None  # a neutral value: cells above it and below it get different colours
     with_intervals: bool = False  # each cell shows its interval under its mean
 
+    @property
+    def rows(self) -> list[str]:
+        return list(dict.fromkeys(row for row, _ in self.cells))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for _, column in self.cells))
+
 
 @dataclass(frozen=True)
 class Histogram:
-    """A histogram shows how often each whole number came up. `counts` is keyed by series and then by that number."""
+    """How often each whole number came up. `counts` is keyed by series and then by that number."""
 
     title: str
     unit: str
@@ -77,7 +81,7 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A sheet is a whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
+    """A whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
 
     draw: Callable[[], "Figure"]
     words: str

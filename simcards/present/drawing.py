@@ -45,7 +45,10 @@ _lock = threading.Lock()  # matplotlib's settings are global
 
 
 def _import_matplotlib() -> None:
-    """We draw into memory and need no backend, so an MPLBACKEND that matplotlib refuses must not stop us."""
+    """Imports matplotlib.
+
+    We draw into memory and need no backend, so an MPLBACKEND that matplotlib refuses must not stop us.
+    """
     if "matplotlib" in sys.modules:
         return
     try:
@@ -60,7 +63,7 @@ def _import_matplotlib() -> None:
 
 @contextlib.contextmanager
 def our_style() -> Iterator[None]:
-    """Within this, matplotlib is imported, has its defaults and `STYLE`, and keeps its warnings to itself."""
+    """Imports matplotlib, gives it its defaults and `STYLE`, and silences its warnings."""
     with _lock, warnings.catch_warnings(), without_variable("SOURCE_DATE_EPOCH"):  # our plots bear no date
         warnings.simplefilter("ignore")
         _import_matplotlib()

@@ -16,12 +16,16 @@ TINY, HUGE = 1e-12, 1e15  # beyond these sizes, a figure is written with an expo
 NOISE_PLACES = 6  # a float's error shows only this many places past the last digit that is printed
 
 
+def places_for(value: float, digits: int = 2) -> int:
+    """Returns the decimal places that show so many significant digits of a value."""
+    return max(digits - 1 - math.floor(math.log10(abs(value))), 0) if 0 < abs(value) < math.inf else 0
+
+
 def decimals(estimate: Estimate) -> int:
     """Returns enough decimal places to show two digits of the interval's width."""
-    width = estimate.high - estimate.low
-    if not 0 < width < math.inf:
+    if not 0 < estimate.width < math.inf:
         return USUAL_PLACES if round(estimate.mean % 1, NOISE_PLACES) % 1 else 0
-    return min(max(1 - math.floor(math.log10(width)), 0), MOST_PLACES)
+    return min(places_for(estimate.width), MOST_PLACES)
 
 
 def number(value: float, places: int = USUAL_PLACES, signed: bool = False) -> str:
@@ -38,7 +42,7 @@ def _is_extreme(estimate: Estimate) -> bool:
 
 def _exponent_format(estimate: Estimate, *, signed: bool) -> Callable[[float], str]:
     """Returns a function that writes like "1.23e-200", with digits enough to tell the interval's ends apart."""
-    width, digits = estimate.high - estimate.low, USUAL_PLACES + 1
+    width, digits = estimate.width, USUAL_PLACES + 1
     if 0 < width < math.inf:
         digits += max(math.floor(math.log10(abs(estimate).high / width)), 0)
     return lambda value: f"{value + 0.0:{'+' if signed else ''}.{min(digits, MOST_PLACES)}g}"
@@ -84,18 +88,18 @@ def _cells(
     estimate: Estimate,
     percent: bool,
     signed: bool,
-    places_for: Callable[[Estimate], int],
-    ends_for: Callable[[Estimate, int], Limits] = _outward_ends,
+    choose_places: Callable[[Estimate], int],
+    round_ends: Callable[[Estimate, int], Limits] = _outward_ends,
 ) -> tuple[str, str]:
     """Writes the mean and the interval, with a style's own rules for the decimal places and for rounding the ends."""
-    if math.isnan(estimate.mean):
+    if not estimate.is_known:
         return "-", ""
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
     if _is_extreme(estimate):
         written, ends = _exponent_format(estimate, signed=signed), (estimate.low, estimate.high)
     else:
-        places = _truthful_places(estimate, min(places_for(estimate), MOST_PLACES), percent=percent)
-        written, ends = partial(number, places=places, signed=signed), ends_for(estimate, places)
+        places = _truthful_places(estimate, min(choose_places(estimate), MOST_PLACES), percent=percent)
+        written, ends = partial(number, places=places, signed=signed), round_ends(estimate, places)
     return written(estimate.mean) + suffix, "exact" if estimate.low == estimate.high else _span(*ends, written, suffix)
 
 
@@ -106,27 +110,25 @@ def mean_and_range(estimate: Estimate, percent: bool = False, signed: bool = Fal
 
 def _sentence_places(estimate: Estimate) -> int:
     """Returns the places that show one digit of the margin, and at least one place for a margin under 5."""
-    margin = (estimate.high - estimate.low) / 2
+    margin = estimate.width / 2
     return max(-math.floor(math.log10(margin)), 1 if margin < 5 else 0)
 
 
 def quoted(estimate: Estimate, percent: bool = False, signed: bool = False) -> str:
     """Writes like "3.4 (3.1 to 3.7)", for a sentence: with fewer digits than a table, and rounded outwards."""
-    width = estimate.high - estimate.low
-    if 0 < width < math.inf:
+    if 0 < estimate.width < math.inf:
         mean, span = _cells(estimate, percent, signed, _sentence_places)
     else:
         mean, span = mean_and_range(estimate, percent, signed)
-    return f"{mean} ({span})" if span and width else mean
+    return f"{mean} ({span})" if span and estimate.width else mean
 
 
 def _rough_places(digits: int, estimate: Estimate) -> int:
     """Returns the places for at most so many digits, and for fewer if the interval does not bear them out."""
-    width, size = estimate.high - estimate.low, abs(estimate.mean) or abs(estimate).high
-    places = max(digits - 1 - math.floor(math.log10(size)), 0) if 0 < size < math.inf else 0
-    if 0 < width < math.inf:
+    places = places_for(estimate.mean or abs(estimate).high, digits)
+    if 0 < estimate.width < math.inf:
         return min(places, _sentence_places(estimate))
-    return places if width or estimate.mean % 1 else 0
+    return places if estimate.width or estimate.mean % 1 else 0
 
 
 def rough_cells(estimate: Estimate, percent: bool = False, signed: bool = False, digits: int = 3) -> tuple[str, str]:

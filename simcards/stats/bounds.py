@@ -22,7 +22,7 @@ FEWEST_EQUAL = 5  # nor from fewer than this, if all are equal
 
 @dataclass(frozen=True)
 class SampleSummary:
-    """A summary holds all that a bound needs to know about a sample."""
+    """All that a bound needs to know about a sample."""
 
     size: float  # how many independent values it is worth
     mean: float

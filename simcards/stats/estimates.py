@@ -28,7 +28,7 @@ def critical(count: int, alpha: float = ALPHA) -> float:
 
 @dataclass(frozen=True)
 class Estimate:
-    """An estimate is a mean with its interval, 95% unless said. What the games cannot tell is infinite or NaN."""
+    """A mean with its interval, 95% unless said. What the games cannot tell is infinite or NaN."""
 
     mean: float
     low: float
@@ -36,8 +36,22 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        """The margin is the distance from the mean to the farther end."""
+        """The distance from the mean to the farther end."""
         return max(self.high - self.mean, self.mean - self.low)
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the whole interval lies on that side of 0, and otherwise 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether there was anything to measure."""
+        return not math.isnan(self.mean)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """Subtracts an independent estimate by the method of Newcombe (1998), also known as MOVER.
@@ -116,7 +130,7 @@ def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Esti
 
 @dataclass(frozen=True)
 class Moments:
-    """Moments are the exact sums of a sample's values and squares. Those of two samples add up to those of both."""
+    """The exact sums of a sample's values and squares. Those of two samples add up to those of both."""
 
     count: int = 0
     total: Fraction = Fraction(0)
@@ -164,13 +178,13 @@ class Moments:
 
     @property
     def _scale(self) -> float:
-        """The scale is a power of two near the values' size. Dividing by it is exact, and keeps squares in range."""
+        """A power of two near the values' size. Dividing by it is exact, and keeps squares in range."""
         mean_square = self.squares / self.count
         return math.ldexp(1, (mean_square.numerator.bit_length() - mean_square.denominator.bit_length()) // 2)
 
     @property
     def _scaled_scatter(self) -> Fraction:
-        """This is the sum of the squared distances from the mean, which are measured in units of `_scale`."""
+        """The sum of the squared distances from the mean, which are measured in units of `_scale`."""
         return (self.squares - self.total**2 / self.count) / Fraction(self._scale) ** 2
 
     @property
@@ -225,28 +239,50 @@ def add_up(parts: Iterable[Mapping[Key, Sum]]) -> dict[Key, Sum]:
     return total
 
 
+def add_each(ours: Iterable[Sum], theirs: Iterable[Sum]) -> list[Sum]:
+    """Adds two lists of sums, item by item."""
+    return [one + other for one, other in zip(ours, theirs, strict=True)]
+
+
 def ratio(
-    count: int,
-    top: int,
-    bottom: int,
-    top_squares: int,
-    products: int,
-    bottom_squares: int,
-    *,
-    limits: Limits = UNLIMITED,
+    top: int, bottom: int, top_squares: int, products: int, bottom_squares: int, *, limits: Limits = UNLIMITED
 ) -> Estimate:
-    """Estimates a ratio of two sums of whole numbers over `count` independent games.
+    """Estimates a ratio of two sums of whole numbers over independent games.
 
     It is the mean of the games' own ratios, which lie within `limits`, each weighted by its bottom. Uneven weights make
     the sample worth fewer games, by the effective sample size of Kish (1965).
     """
-    if not count or not bottom:
+    if not bottom:
         return NOTHING
     value = Fraction(top, bottom)
     scatter = top_squares - 2 * value * products + value**2 * bottom_squares
     sample = SampleSummary(bottom**2 / bottom_squares, float(value), float(scatter / bottom_squares))
     sums_fit = _could_sum_to(limits, Fraction(top_squares), Fraction(products), bottom_squares)
     return _estimate(sample, limits if sums_fit and _allows(limits, sample.mean) else UNLIMITED, ALPHA)
+
+
+@dataclass(frozen=True)
+class RatioSums:
+    """Exact sums of what games add above and below the line of a weighted mean."""
+
+    tops: Moments
+    bottoms: Moments
+    both: Moments  # of top + bottom, whose squares give the sum of the products
+
+    @staticmethod
+    def of(tops: NDArray[np.int64], bottoms: NDArray[np.int64]) -> "RatioSums":
+        """Sums what each game adds, leaving out any whose bottom is 0."""
+        tops, bottoms = tops[bottoms != 0], bottoms[bottoms != 0]
+        return RatioSums(Moments.of(tops), Moments.of(bottoms), Moments.of(tops + bottoms))
+
+    def __add__(self, other: "RatioSums") -> "RatioSums":
+        return RatioSums(self.tops + other.tops, self.bottoms + other.bottoms, self.both + other.both)
+
+    def estimate(self, limits: Limits) -> Estimate:
+        tops, bottoms = self.tops, self.bottoms
+        products = (self.both.squares - tops.squares - bottoms.squares) / 2
+        sums = map(int, (tops.total, bottoms.total, tops.squares, products, bottoms.squares))
+        return ratio(*sums, limits=limits)
 
 
 def proportion(hits: int, trials: int, alpha: float = ALPHA) -> Estimate:

@@ -8,11 +8,9 @@ import pytest
 from conftest import ROOT
 
 import simcards
-from simcards.analyses.balance.balance import SCORE, WIN, SeatMoments, Shift, balances
-from simcards.analyses.balance.spread import Scores, score_blocks, spread, spread_change
-from simcards.analyses.compare.comparison import Compared, run_comparison
+from simcards.analyses.balance import SCORE, WIN, Scores, SeatMoments, Shift, score_blocks, spread, spread_change
+from simcards.analyses.compare.comparison import Compared, Plan, balances, run_comparison
 from simcards.analyses.compare.findings import clear_extremes
-from simcards.analyses.compare.variants import Plan
 from simcards.analyses.counts import Size
 from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_seats
 from simcards.analyses.report.study import QUICK, Bots, Study
@@ -44,8 +42,8 @@ def test_a_spread_and_its_change_cover(chance, games):
     random, misses, trials = np.random.default_rng(games), np.zeros(2), 40
     before, after = (100 * math.sqrt(share * (1 - share)) for share in (chance, chance + 0.01))
     for _ in range(trials):
-        luck = random.random((2, games))
-        first, other = scores(100 * (luck < chance)), scores(100 * (luck < chance + 0.01))
+        draws = random.random((2, games))
+        first, other = scores(100 * (draws < chance)), scores(100 * (draws < chance + 0.01))
         found, change = spread(first), spread_change(first, other)
         assert 0 <= found.low <= found.high <= max(50, found.mean)
         misses += not found.low <= before <= found.high, not change.low <= after - before <= change.high
@@ -143,11 +141,11 @@ def test_the_most_uneven_seat_is_taken_from_sensible_play():
 def test_verdicts_on_changes_allow_for_every_look():
     setups = [make_setup("mismatch", rules={"rank_pair": cost}) for cost in (10, 20)]
     plans = [Plan({}, setup) for setup in setups]
-    changes = run_comparison(plans, Size(range(5000)), Schedule(), with_headlines=False).variants[1].seat_changes[WIN]
+    changes = run_comparison(plans, Size(range(5000)), Schedule(), with_headlines=False).variants[1].seats[WIN]
     shift = Shift(*balances(setups, range(5000), Schedule()))
     verdicts = [change.verdict for change in changes]
     assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]
-    assert verdicts != [materiality(change.estimate, 0.01) for change in changes]
+    assert verdicts != [materiality(seat.change, 0.01) for seat in changes]
 
 
 @pytest.mark.parametrize(

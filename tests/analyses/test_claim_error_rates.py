@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 from conftest import ROOT, TOYS
 
-from simcards.analyses.claims.findings import Judgement
 from simcards.analyses.claims.parsing import Context, parse_claims
 from simcards.analyses.claims.plans import Planner
-from simcards.analyses.claims.quantities import quantity_of
-from simcards.analyses.claims.trial import Trial
+from simcards.analyses.claims.trial import Judgement, Trial
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import read_plugins
 from simcards.scheduler.schedule import Schedule
@@ -109,7 +107,7 @@ def test_a_total_may_yet_meet_a_deals_largest_score():
     entry = {"id": "mine", "game": "lottery", "unit": "match", "mean": "score_0", "below": 9}
     (claim,) = parse_claims([entry], Context(0, read_plugins(LOTTERY), Callables()))
     seen = {"score_0": Moments.of(np.arange(200) % 3)}
-    assert quantity_of(claim.parts[0].terms[0]).presumed_limits(seen)[1] == 1002
+    assert claim.parts[0].terms[0].presumed_limits(seen)[1] == 1002
 
 
 def test_limits_that_the_games_break_are_dropped():

@@ -12,12 +12,10 @@ from conftest import TOYS
 
 import simcards
 from simcards.analyses.claims import wording
-from simcards.analyses.claims.findings import Consensus, Finding, verdict_on
 from simcards.analyses.claims.parsing import Context, parse_claims
-from simcards.analyses.claims.plans import Planner
+from simcards.analyses.claims.plans import Planner, Region
 from simcards.analyses.claims.quantities import Sample
-from simcards.analyses.claims.statements import Region
-from simcards.analyses.claims.trial import Trial
+from simcards.analyses.claims.trial import Consensus, Finding, Trial, verdict_on
 from simcards.analyses.counts import FRESH
 from simcards.catalog.callables import Callables
 from simcards.scheduler.schedule import Schedule

@@ -5,7 +5,6 @@ import contextlib
 import pytest
 
 from simcards.analyses.claims.parsing import CLAIM_KEYS, Context, parse_claims
-from simcards.analyses.claims.quantities import quantity_of
 from simcards.analyses.claims.sources import read_tables
 from simcards.catalog.callables import Callables
 from simcards.support.errors import InputError
@@ -63,7 +62,7 @@ def test_any_value_at_any_key_is_taken_or_refused(read, kind):
             refused += 1
             with contextlib.suppress(InputError):
                 claim = read("\n".join(f"{name} = {text}" for name, text in (sound | {key: value}).items()))
-                quantity_of(claim.parts[0].terms[0])
+                assert claim.parts[0].terms[0].setups  # which checks the bots
                 refused -= 1
     assert 0.9 < refused / len(CLAIM_KEYS) / len(ODD) < 1
 

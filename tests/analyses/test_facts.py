@@ -12,7 +12,7 @@ from simcards.stats.estimates import proportion
 def estimate(values, score_limits=(0, 26), **kind):
     tops = np.array(values)
     sums = MeasureSums(int(tops.sum()), len(tops), int(tops @ tops), int(tops.sum()), len(tops))
-    return fact(kind.get("measure") or Measure("", "", of="x", **kind), len(tops), sums, score_limits).estimate
+    return fact(kind.get("measure") or Measure("", "", of="x", **kind), sums, score_limits).estimate
 
 
 def test_a_percentage_is_a_rate():

@@ -55,8 +55,8 @@ def test_variance_shares_allow_for_a_rare_deal(deals):
     assert misses <= 1
 
 
-def test_tables_have_their_own_luck():
-    """With shared luck, a random call would pass for the doing of the bot that made it."""
+def test_tables_have_their_own_random_bits():
+    """With shared random bits, a random call would pass for the doing of the bot that made it."""
     study = Study(make_setup("planted", plugins=read_plugins(TOYS)), Schedule(2), QUICK, bots=Bots("bold", "random"))
     shares = split_variance(study, study.deals).shares
     # With a red card `bold` scores 4, and `random` 4 or 0. So the variance is 3.75, and the covariance 2.

@@ -44,8 +44,11 @@ def test_a_search_that_misjudges_is_found(monkeypatch):
     assert "but play delivers" in failures("dare", DICE)["its searches judge rightly"]
 
 
-def test_a_rare_score_outside_the_range_is_found():
-    assert "scores 72, outside `score_range`" in failures("dare", DICE, rules={"most": 10})["it ends"]
+def test_a_rare_score_outside_the_range_is_found_and_said_once():
+    result = simcards.verify("dare", plugins=DICE, rules={"most": 10})
+    fault, details = "scores 72, outside `score_range`", result.checks.filter(passed=False)["detail"]
+    assert len(details) == 6 and all(fault in detail for detail in details)
+    assert (str(result).count(fault), str(result).count("the same fault as for “it ends”")) == (1, 5)
 
 
 def test_a_bot_that_differs_from_its_python_is_found(monkeypatch):

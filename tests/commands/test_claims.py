@@ -1,4 +1,4 @@
-"""These tests try claims as a user would, from files and from dictionaries."""
+"""Tests that try claims as a user would, from files and from dictionaries."""
 
 import re
 import shlex

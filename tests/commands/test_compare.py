@@ -1,4 +1,4 @@
-"""These tests hold comparisons against `simulate`, and against toy games whose answers are known."""
+"""Tests that hold comparisons against `simulate`, and against toy games whose answers are known."""
 
 import re
 from itertools import product
@@ -9,7 +9,7 @@ import pytest
 from conftest import OH_HELL, TOYS
 
 import simcards
-from simcards.analyses.balance import matches
+from simcards.analyses import matches
 from simcards.analyses.compare import comparison
 from simcards.analyses.report.study import Counts, Preset
 from simcards.present import text
@@ -251,7 +251,7 @@ def test_variants_that_are_equally_near_confirm_nothing(vary, target):
 def test_two_options_make_heat_maps():
     chart = lottery(vary=["held=1,2", "fine=0..2"], mean="held(0, 'C D H S')", deals=30)._charts()[0]
     assert isinstance(chart, HeatMap)
-    assert (chart.rows, chart.columns, chart.cells["2", "0"].mean) == (("1", "2"), ("0", "1", "2"), 2)
+    assert (chart.rows, chart.columns, chart.cells["2", "0"].mean) == (["1", "2"], ["0", "1", "2"], 2)
 
 
 @pytest.mark.parametrize(

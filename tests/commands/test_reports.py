@@ -1,4 +1,4 @@
-"""These tests make whole reports, mostly on toy games whose answers are known."""
+"""Tests that make whole reports, mostly on toy games whose answers are known."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import pytest
 from conftest import TOYS
 
 import simcards
-from simcards.analyses.balance import matches
+from simcards.analyses import matches
 from simcards.analyses.report.document import Advice, Check, Document, Evidence, Figure, Finding, Section, as_page
 from simcards.commands import report as report_command
 from simcards.present import drawing, text

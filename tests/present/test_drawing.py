@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from itertools import product
 from xml.etree import ElementTree
 
 import matplotlib
@@ -9,7 +10,7 @@ import matplotlib
 from simcards.present.axes import bar_edges
 from simcards.present.charts import Chart, HeatMap, Histogram, Point
 from simcards.present.drawing import figure_of, picture
-from simcards.stats.estimates import Estimate
+from simcards.stats.estimates import NOTHING, Estimate
 
 ESTIMATE = Estimate(1, 0, 2)
 
@@ -20,8 +21,8 @@ def chart(text):
 
 def test_text_stays_text_in_an_svg():
     text = "_a\x01\udcff <b> $x^$"
-    charts = [chart(text), HeatMap(text, text, (text,), (text,), {(text, text): ESTIMATE}, with_intervals=True)]
-    charts.append(HeatMap(text, text, (text,), (text,), {(text, text): ESTIMATE}))
+    charts = [chart(text), HeatMap(text, text, {(text, text): ESTIMATE}, with_intervals=True)]
+    charts.append(HeatMap(text, text, {(text, text): ESTIMATE}))
     charts.append(Histogram(text, text, {text: {1: 1}, "other": {2: 1}}))
     shown = list(ElementTree.fromstring(picture(charts, "svg", text)).itertext())
     assert shown.count("_a�� <b> $x^$") == 16  # four in each chart but the histogram, which has three, and the caption
@@ -54,8 +55,9 @@ def test_an_interval_without_an_end_runs_to_the_edge():
 
 def test_a_cross_table_gives_both_ends_of_an_interval_however_narrow_its_cells():
     names = tuple("abcdefghijkl")
-    cells = dict.fromkeys([("a", "b"), ("b", "a")], Estimate(1, -0.5, 3000))
-    (axes,) = figure_of([HeatMap("", "", names, names, cells, with_intervals=True)]).axes
+    cells = dict.fromkeys(product(names, repeat=2), NOTHING)
+    cells["a", "b"] = cells["b", "a"] = Estimate(1, -0.5, 3000)
+    (axes,) = figure_of([HeatMap("", "", cells, with_intervals=True)]).axes
     assert [text.get_text() for text in axes.texts] == ["+1\n-1\nto +3,000"] * 2
 
 
@@ -68,7 +70,7 @@ def test_each_bar_spans_equally_many_possible_values():
 
 def test_the_figure_has_shares_for_bars_and_a_figure_in_each_known_cell():
     cells = {("$x^$", "c"): Estimate(0.251, 0.24, 0.26), ("b", "d"): Estimate(0.5, 0.49, 0.51)}
-    grid = HeatMap("", "", ("$x^$", "b"), ("c", "d"), cells, percent=True)
+    grid = HeatMap("", "", cells, percent=True)
     figure = figure_of([Histogram("", "", {"": {0: 1, 1: 3}}), grid])
     bars, heat = figure.axes
     assert [bar.get_height() for bar in bars.patches] == [25, 75]

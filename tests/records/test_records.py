@@ -10,7 +10,7 @@ from conftest import GAMES, OH_HELL, ROOT, shell
 import simcards
 from simcards import InputError
 from simcards.catalog.views import decoder_of
-from simcards.commands.check import check_each
+from simcards.commands.replay import check_each
 from simcards.records.positions import read_position
 from simcards.records.reading import setup_of, whole_hand
 

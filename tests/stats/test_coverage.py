@@ -58,7 +58,7 @@ def test_ratios_whose_cases_come_in_clumps(rate, size):
         bottoms = random.binomial(4, 0.2, size)
         tops = bottoms * (random.random(size) < rate)  # all the cases of a game go the same way
         sums = tops.sum(), bottoms.sum(), tops @ tops, tops @ bottoms, bottoms @ bottoms
-        estimates.append(ratio(size, *map(int, sums), limits=SHARE))
+        estimates.append(ratio(*map(int, sums), limits=SHARE))
     assert covering(estimates, rate) >= FEWEST_HITS
 
 

@@ -22,16 +22,16 @@ def width(estimate):
 def test_a_rate_gets_the_interval_of_clopper_and_pearson(hits, trials):
     expected = pytest.approx(tuple(binomtest(hits, trials).proportion_ci()), rel=1e-4)
     assert ends(proportion(hits, trials)) == expected
-    assert ends(ratio(trials, hits, trials, hits, hits, trials, limits=SHARE)) == expected
+    assert ends(ratio(hits, trials, hits, hits, trials, limits=SHARE)) == expected
     assert ends(Moments.summed(trials, 7 * hits, 49 * hits, limits=(0, 7)).estimate() * (1 / 7)) == expected
 
 
 def test_a_ratio_counts_only_the_games_that_had_a_case():
-    assert ratio(10_000, 2, 5, 2, 2, 5, limits=SHARE) == proportion(2, 5)
+    assert ratio(2, 5, 2, 2, 5, limits=SHARE) == proportion(2, 5)
 
 
 def test_seats_that_may_go_together_count_as_one_game():
-    assert ratio(30, 0, 4 * 30, 0, 0, 16 * 30, limits=SHARE) == proportion(0, 30)
+    assert ratio(0, 4 * 30, 0, 0, 16 * 30, limits=SHARE) == proportion(0, 30)
 
 
 @pytest.mark.slow
@@ -88,7 +88,7 @@ def test_limits_that_a_sample_broke_are_not_used(moments):
 
 
 def test_limits_that_a_ratio_broke_are_not_used():
-    sums = 6, 3, 6, 5, 3, 6  # the ratios are 0, 1, 0, 2, 0 and 0
+    sums = 3, 6, 5, 3, 6  # the ratios are 0, 1, 0, 2, 0 and 0
     assert ratio(*sums, limits=SHARE) == ratio(*sums)
 
 
@@ -109,7 +109,7 @@ def test_large_whole_numbers_do_not_wrap():
 
 def test_no_games_tell_nothing():
     nothing = {"mean": None, "low": None, "high": None}
-    assert Moments().estimate().to_dict() == ratio(9, 0, 0, 0, 0, 0).to_dict() == proportion(0, 0).to_dict() == nothing
+    assert Moments().estimate().to_dict() == ratio(0, 0, 0, 0, 0).to_dict() == proportion(0, 0).to_dict() == nothing
     assert (Moments().estimate() - proportion(1, 2)).to_dict() == nothing
 
 

@@ -36,10 +36,8 @@ class Stake(Enum):
 class MoveValue:
     move: str
     points: Moments  # the asker's score in this deal, over the playouts
-    lead: float | None  # where bots aim at their side's score less their rivals', the mean of that
-    win_chance: float | None  # in a match, as the expert sees it
+    mean: float  # of the advice's `stake`
     close: bool  # within noise of the best move, or that move itself
-    behind: float  # the best move, in the advice's `stake`
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,10 @@ def _within_noise(best: Playouts, other: Playouts) -> bool:
 
 
 def _chosen(query: BotQuery, referee: Referee, chooser: specs.Chooser, found: list[Playouts]) -> Moves:
-    """A search takes the best of the moves that its habits allow. Any other bot is simply asked."""
+    """Returns the bot's move.
+
+    A search takes the best of the moves that its habits allow. Any other bot is simply asked.
+    """
     if not chooser.searches:
         return query.move(referee)[0]
     allowed = query.move(referee)[1] if chooser.habits else referee.legal()
@@ -109,17 +110,14 @@ def _advice(query: BotQuery, referee: Referee, move: str | None) -> Advice:
     valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
     found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
     stake = stake_of(setup, valuer)
-    means = [playouts.value / playouts.tries / stake.scale for playouts in found]
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
             points=Moments.summed(playouts.tries, playouts.points, playouts.point_squares),
-            lead=mean if stake is Stake.LEAD else None,
-            win_chance=mean if stake is Stake.MATCH else None,
+            mean=playouts.value / playouts.tries / stake.scale,
             close=_within_noise(found[0], playouts),
-            behind=means[0] - mean,
         )
-        for playouts, mean in zip(found, means, strict=True)
+        for playouts in found
     )
     move = move or move_text(game, decision.name, _chosen(query, referee, chooser, found))
     valued_by = setup.bots[0] if chooser.searches else STAND_IN

@@ -1,14 +1,22 @@
 """Advice as JSON and in words."""
 
-import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
-from simcards.analyses.advise.advice import Advice, MoveValue, Stake
-from simcards.analyses.advise.reasons import Reasons, TrickOdds
+from simcards.analyses.advise.advice import Advice, Stake
+from simcards.analyses.advise.reasons import Reasons, TrickOdds, find_reasons
 from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
+from simcards.present.result import Result, frame
+from simcards.records.positions import moves_as_typed
+from simcards.records.reading import Record
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 UNITS = {
     Stake.POINTS: "points",
@@ -17,12 +25,13 @@ UNITS = {
     Stake.OWN_AIM: "units of the game's own aim",
 }
 
+STAKE_HEADINGS = {Stake.LEAD: "lead over the rivals", Stake.MATCH: "chance to win the match"}  # these get a column
+
 
 def amount(value: float, stake: Stake) -> str:
     """Returns an amount of what a search plays for, to two digits."""
     figure = value * 100 if stake is Stake.MATCH else value
-    places = max(1 - math.floor(math.log10(abs(figure))), 0) if figure else 0
-    return f"{text.number(figure, places)} {UNITS[stake]}"
+    return f"{text.number(figure, text.places_for(figure))} {UNITS[stake]}"
 
 
 def _share(times: int, tries: int) -> str:
@@ -49,11 +58,12 @@ def _comparison(advice: Advice) -> str:
         return "it is the only legal move"
     chosen = next(value for value in advice.values if value.move == advice.move)
     if not chosen.close:
-        return f"by {label(advice.valued_by)}'s values it trails {best.move} by {amount(chosen.behind, advice.stake)}"
+        loss = amount(best.mean - chosen.mean, advice.stake)
+        return f"by {label(advice.valued_by)}'s values it trails {best.move} by {loss}"
     if chosen is not best:
         return f"it does about as well as {best.move}"
     if rival := next((value for value in others if not value.close), None):
-        gain = amount(rival.behind, advice.stake)
+        gain = amount(best.mean - rival.mean, advice.stake)
         return f"it beats {rival.move}{'' if advice.within_noise else ', the next best,'} by {gain}"
     return "no other move does clearly worse"
 
@@ -66,60 +76,91 @@ def why(advice: Advice, reasons: Reasons) -> str:
     return line
 
 
-def _reasons_json(advice: Advice, reasons: Reasons) -> JsonObject:
-    odds, tip = reasons.trick, reasons.tip
-    trick: JsonObject | None = None
-    if odds:
-        shares = {"chance": odds.taken / odds.tries, "partner_chance": odds.taken_by_partners / odds.tries}
-        trick = {**shares, "gain": odds.gain, "tries": odds.tries}
-    return {
-        "why": why(advice, reasons),
-        "trick": trick,
-        "tip": {"text": tip.text, "followed": tip.is_followed} if tip else None,
-    }
+@dataclass(frozen=True, repr=False)
+class AdviseResult(Result):
+    _advice: Advice
+    _typed: Record | None = field(default=None, compare=False)  # the position that the flags came to
 
+    @cached_property
+    def _reasons(self) -> Reasons:
+        """The reasons, found on first use: they take playouts of their own, and a program may want only the move."""
+        return find_reasons(self._advice)
 
-def value_json(value: MoveValue) -> JsonObject:
-    found: JsonObject = {"move": value.move, "mean": value.points.mean, "stderr": finite(value.points.stderr)}
-    if value.lead is not None:
-        found["lead"] = value.lead
-    if value.win_chance is not None:
-        found["win_chance"] = value.win_chance
-    return found | {"playouts": value.points.count}
+    @property
+    def why(self) -> str:
+        """The reasons for the move, in a line."""
+        return why(self._advice, self._reasons)
 
+    @property
+    def seat(self) -> int:
+        return self._advice.seat
 
-def as_json(advice: Advice, reasons: Reasons) -> JsonObject:
-    bot = advice.setup.bots[0]
-    return advice.setup.header(advice.values[0].points.count) | {
-        "seat": advice.seat,
-        "move": advice.move,
-        "values": [value_json(value) for value in advice.values],
-        "within_noise": advice.within_noise,
-        "close": advice.close,
-        "bot": bot,
-        "cheats": label(bot) != bot,
-        "valued_by": advice.valued_by,
-        **_reasons_json(advice, reasons),
-    }
+    @property
+    def move(self) -> str:
+        return self._advice.move
 
+    @property
+    def values(self) -> "pl.DataFrame":
+        """Every legal move, best first."""
+        return frame(self._values_json())
 
-def _row(value: MoveValue) -> list[str]:
-    row = [value.move, text.number(value.points.mean), text.number(value.points.stderr)]
-    if value.lead is not None:
-        row.append(text.number(value.lead, signed=True))
-    return row if value.win_chance is None else [*row, f"{value.win_chance:.1%}"]
+    @property
+    def within_noise(self) -> bool:
+        """Whether the top moves are too close to tell apart."""
+        return self._advice.within_noise
 
+    def _values_json(self) -> list[JsonObject]:
+        stake, rows = self._advice.stake, []
+        for value in self._advice.values:
+            row: JsonObject = {"move": value.move, "mean": value.points.mean, "stderr": finite(value.points.stderr)}
+            if stake in STAKE_HEADINGS:
+                row[stake.key] = value.mean
+            rows.append(row | {"playouts": value.points.count})
+        return rows
 
-def as_blocks(advice: Advice, reasons: Reasons, last_note: str = "") -> list[Block]:
-    setup, best = advice.setup, advice.values[0]
-    head = ["move", "mean penalty" if setup.definition.game.low_wins else "mean score", "stderr"]
-    if best.lead is not None:
-        head.append("lead over the rivals")
-    if best.win_chance is not None:
-        head.append("chance to win the match")
-    notes = [f"Each value is this deal's, from {best.points.count:,} playouts by {label(advice.valued_by)}."]
-    if advice.within_noise:
-        notes.append(f"{text.listing(advice.close)} are within noise of each other.")
-    answer = f"{setup.title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
-    table = Table(head, map(_row, advice.values))
-    return [Group(answer, f"Why: {why(advice, reasons)}"), table, Group(*notes, last_note)]
+    def to_dict(self) -> JsonObject:
+        advice, bot, tip = self._advice, self._advice.setup.bots[0], self._reasons.tip
+        trick: JsonObject | None = None
+        if odds := self._reasons.trick:
+            shares = {"chance": odds.taken / odds.tries, "partner_chance": odds.taken_by_partners / odds.tries}
+            trick = {**shares, "gain": odds.gain, "tries": odds.tries}
+        found: JsonObject = {
+            **advice.setup.header(advice.values[0].points.count),
+            "seat": advice.seat,
+            "move": advice.move,
+            "values": self._values_json(),
+            "within_noise": advice.within_noise,
+            "close": advice.close,
+            "bot": bot,
+            "cheats": label(bot) != bot,
+            "valued_by": advice.valued_by,
+            "why": self.why,
+            "trick": trick,
+            "tip": {"text": tip.text, "followed": tip.is_followed} if tip else None,
+        }
+        return found if self._typed is None else found | {"position": cast(JsonObject, self._typed)}
+
+    def _table(self) -> Table:
+        advice, stake = self._advice, self._advice.stake
+        head = ["move", "mean penalty" if advice.setup.definition.game.low_wins else "mean score", "stderr"]
+        rows = [
+            [value.move, text.number(value.points.mean), text.number(value.points.stderr)] for value in advice.values
+        ]
+        if stake in STAKE_HEADINGS:
+            head.append(STAKE_HEADINGS[stake])
+            for row, value in zip(rows, advice.values, strict=True):
+                row.append(f"{value.mean:.1%}" if stake is Stake.MATCH else text.number(value.mean, signed=True))
+        return Table(head, rows)
+
+    def _blocks(self) -> list[Block]:
+        advice, setup = self._advice, self._advice.setup
+        answer = f"{setup.title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
+        playouts = advice.values[0].points.count
+        notes = [f"Each value is this deal's, from {playouts:,} playouts by {label(advice.valued_by)}."]
+        if advice.within_noise:
+            notes.append(f"{text.listing(advice.close)} are within noise of each other.")
+        if self._typed is not None:
+            notes.append(f"Seat {self._typed['dealer']} dealt.")
+            if moves := moves_as_typed(self._typed):
+                notes[-1] += f" The moves, as seat:move: {moves}"
+        return [Group(answer, f"Why: {self.why}"), self._table(), Group(*notes)]

@@ -1,6 +1,5 @@
-"""This package tests claims about games.
+"""Puts claims about games on trial.
 
-`sources` finds the claims that were asked for, and `parsing` checks them into `statements`. `plans` turns each part
-into `quantities` to sample. `trial` plays the games and gives `findings`, which `wording`, `output` and `scorecard`
-present.
+`sources` finds the claims that were asked for, and `parsing` checks them. `plans` says which `quantities` to sample
+for each part. `trial` plays the games and reaches the verdicts, which `wording`, `output` and `scorecard` present.
 """

@@ -1,15 +1,22 @@
-"""This module gives a claim's verdict as JSON, and as blocks of text."""
+"""Gives a claim's verdict as JSON, and as blocks of text."""
 
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
+from typing import cast
+
+import polars as pl
 
 from simcards.analyses.claims import wording
-from simcards.analyses.claims.findings import UNDECIDED, Consensus, Finding, Judgement, by_statement, deciding
-from simcards.analyses.claims.statements import Claim
+from simcards.analyses.claims.plans import Claim
+from simcards.analyses.claims.scorecard import scorecard
+from simcards.analyses.claims.trial import UNDECIDED, Consensus, Finding, Judgement, by_statement, deciding
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Heading, Table
+from simcards.present.charts import Sheet
+from simcards.present.result import Plottable, frame
 from simcards.runner.faults import replay_command
 from simcards.stats.estimates import finite
 from simcards.support.environment import command_line
@@ -65,8 +72,8 @@ def _with_parts(head: JsonObject, quoted: Finding, parts: list[JsonObject]) -> l
     return [head | {"parts": [part["id"] for part in parts], "quotes": quoted.part.name}, *parts] if parts else [head]
 
 
-def as_json(judgement: Judgement, flags: Sequence[str]) -> list[JsonObject]:
-    """Gives the claim, which quotes its deciding part, and then its parts. `flags` are those that repeat the run."""
+def _as_json(judgement: Judgement, flags: Sequence[str]) -> list[JsonObject]:
+    """Returns the claim, which quotes its deciding part, and then its parts. `flags` are those that repeat the run."""
     parts = []
     for statement in by_statement(judgement.findings):
         of_bots = [
@@ -103,14 +110,14 @@ def _row(found: Finding) -> list[str]:
 
 
 def _table(findings: list[Finding]) -> Table:
-    """The last column is left out unless a part has a `where`."""
+    """Tabulates some findings. The last column is left out unless a part has a `where`."""
     head, rows = ["part", "verdict", "figure", "needs", "judged on", "kept"], list(map(_row, findings))
     columns = len(head) - (not any(row[-1] for row in rows))
     return Table(head[:columns], (row[:columns] for row in rows), left=2, indent=2 * INDENT)
 
 
-def as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
-    """Gives the verdict, and then a sentence and a table for each part that was written."""
+def _as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
+    """Returns the verdict, and then a sentence and a table for each part that was written."""
     claim = judgement.claim
     said = " ".join(filter(None, (claim.text and f'"{claim.text}"', claim.source and f"({claim.source})")))
     title = ": ".join(filter(None, (claim.id, said, wording.hedged(judgement.verdict.upper(), claim))))
@@ -127,6 +134,30 @@ def as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
     return Group(*blocks)
 
 
-def summary_table(judgements: Sequence[Judgement]) -> Table:
-    rows = [(one.claim.id, one.claim.text, wording.hedged(one.verdict, one.claim)) for one in judgements]
-    return Table(["claim", "says", "verdict"], (map(_harmless, row) for row in rows), left=3)
+@dataclass(frozen=True, repr=False)
+class Verdicts(Plottable):
+    _judgements: list[Judgement]
+    _flags: list[str]  # those that repeat the run
+
+    @property
+    def verdicts(self) -> pl.DataFrame:
+        """A row for each claim and part."""
+        columns = ("id", "text", "verdict", "count", "sentence")
+        return frame({key: one[key] for key in columns} | cast(JsonObject, one["figure"]) for one in self.to_dict())
+
+    def to_dict(self) -> list[JsonObject]:
+        return [entry for judgement in self._judgements for entry in _as_json(judgement, self._flags)]
+
+    def _blocks(self) -> list[Block]:
+        return [_as_block(judgement, self._flags) for judgement in self._judgements]
+
+    def _notebook_blocks(self) -> list[Block]:
+        rows = [(one.claim.id, one.claim.text, wording.hedged(one.verdict, one.claim)) for one in self._judgements]
+        summary = Table(["claim", "says", "verdict"], (map(_harmless, row) for row in rows), left=3)
+        return [summary, *self._blocks()]
+
+    def _caption(self) -> str:
+        return ""  # the scorecard has its own key
+
+    def _charts(self) -> Sheet:
+        return scorecard(self._judgements)

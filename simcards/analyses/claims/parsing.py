@@ -1,4 +1,4 @@
-"""This module checks a claim's table of keys, and expands it into parts.
+"""Checks a claim's table of keys, and expands it into parts.
 
 A `[[claim.part]]` overrides its claim, each combination of `vary` overrides its part, and each bot of `across` fills in
 the result. Within a part, `versus` overrides the first term to give the second.
@@ -13,7 +13,9 @@ from itertools import product
 from numbers import Integral, Real
 from typing import NamedTuple, TypeVar
 
-from simcards.analyses.claims.statements import Claim, OfHero, OfRow, Part, Region, Term, naming
+from simcards.analyses.claims.plans import Claim, Part, Region, naming
+from simcards.analyses.claims.quantities import Gain, RowValue, Term
+from simcards.analyses.counts import MAX_COUNT
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
@@ -28,7 +30,6 @@ from simcards.support.parsing import MAX_MAGNITUDE, named, plain_name, whole_num
 
 MAX_ID = 100  # characters
 MAX_DEPTH = 16  # of dotted keys, and of lists and tables in one another
-MAX_GAMES = 10**15
 MAX_BOTS = 20  # of `across`
 MAX_VARIED = 200  # parts from one `vary`
 MAX_PARTS = 2000  # in one claim
@@ -57,7 +58,7 @@ Value = TypeVar("Value", str, bool, Entry)
 
 
 class Context(NamedTuple):
-    """All the claims of one command share these."""
+    """What all the claims of one command share."""
 
     seed: int
     plugins: tuple[PluginFile, ...]
@@ -65,7 +66,7 @@ class Context(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """A statement is one combination of a part's `vary`."""
+    """One combination of a part's `vary`."""
 
     section: str  # the part's own name
     name: str
@@ -102,7 +103,7 @@ def plain_value(key: str, value: object, callables: Callables | None = None, dep
 
 
 def with_known_keys(table: Table, keys: Sequence[str]) -> Entry:
-    """Gives the table with each key in our spelling."""
+    """Returns the table with each key in our spelling."""
     found: Entry = {}
     for given, value in table.items():
         key = named("key", given, keys)
@@ -113,7 +114,7 @@ def with_known_keys(table: Table, keys: Sequence[str]) -> Entry:
 
 
 def _typed(key: str, value: object, default: Value) -> Value:
-    """Gives the value, which must have the type of the default."""
+    """Returns the value, which must have the type of the default."""
     if not isinstance(value, type(default)):
         raise InputError(f"`{key}` must be {_TYPE_NAMES[type(default)]}, not {brief(value)}.")
     return value
@@ -124,7 +125,7 @@ def _get(entry: Entry, key: str, default: Value) -> Value:
 
 
 def _count(entry: Entry, key: str) -> int | None:
-    return whole_number(f"`{key}`", entry[key], 1, MAX_GAMES) if key in entry else None
+    return whole_number(f"`{key}`", entry[key], 1, MAX_COUNT) if key in entry else None
 
 
 def _number(key: str, value: object) -> float:
@@ -150,7 +151,10 @@ def _game_of(entry: Entry, context: Context) -> type[Game] | None:
 
 
 def _overridden(entry: Entry, changes: Entry, keys: Sequence[str], context: Context) -> Entry:
-    """`changes` may name `keys`, or options of the game. Another game starts from its own defaults."""
+    """Returns the entry with some changes made.
+
+    `changes` may name `keys`, or options of the game. Another game starts from its own defaults.
+    """
     old_game = _game_of(entry, context)
     game = _game_of(changes, context) or old_game
     changed = {key: value for key, value in entry.items() if game is old_game or key not in KEYS_OF_ONE_GAME}
@@ -184,7 +188,7 @@ def _shown(value: object) -> str:
 
 
 def _lists_to_vary(entry: Entry) -> dict[str, list[object]]:
-    """The lists under `rules` and `versus` come last, with dotted keys."""
+    """Returns the values of `vary`, by key. The lists under `rules` and `versus` come last, with dotted keys."""
     plain: Entry = {}
     nested: Entry = {}
     for key, value in _get(entry, "vary", {}).items():
@@ -255,7 +259,7 @@ def _with_bot(entry: Entry, bot: str) -> Entry:
 
 
 def _with_each_bot(entry: Entry) -> list[tuple[str, Entry]]:
-    """Gives each bot of `across`, and the entry as that bot plays it. Without that key the one bot is empty."""
+    """Returns each bot of `across`, and the entry as that bot plays it. Without that key the one bot is empty."""
     has_placeholder = _with_bot(entry, "") != entry
     if "across" not in entry:
         if has_placeholder:
@@ -323,7 +327,7 @@ def _parts(claim: Entry, context: Context) -> tuple[Part, ...]:
 
 
 def _kind_of(entry: Entry) -> str:
-    """Gives the key that says what is measured: "hero", "always" or "mean"."""
+    """Returns the key that says what is measured: "hero", "always" or "mean"."""
     kinds = [kind for kind in KIND_KEYS if kind in entry]
     if len(kinds) != 1:
         raise InputError(
@@ -374,9 +378,12 @@ def _placebos(setup: Setup, bots: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _against_placebo(terms: list[Term]) -> list[Term]:
-    """A hero gets its placebo as its baseline. An average gets a second term, with placebos for the habits."""
-    heroes = [term for term in terms if isinstance(term, OfHero)]
-    if any(term.baseline is not None or term.measure == "lead" for term in heroes):
+    """Sets the terms against their placebos.
+
+    A hero gets its placebo as its baseline. An average gets a second term, with placebos for the habits.
+    """
+    heroes = [term for term in terms if isinstance(term, Gain)]
+    if any(term.baseline is not None or term.name == "lead" for term in heroes):
         raise InputError('`placebo` is the baseline, so it does not go with `baseline`, or with measure = "lead".')
     if heroes:
         return [replace(term, baseline=_placebos(term.setup, (term.hero,))[0]) for term in heroes]
@@ -412,7 +419,7 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
     columns = columns_with_hero(setup) if kind == "hero" else setup_columns(setup)
     where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None
     if kind == "hero":
-        return OfHero(
+        return Gain(
             setup,
             where,
             hero=_get(entry, "hero", ""),
@@ -420,11 +427,11 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
             baseline=_get(entry, "baseline", "") if "baseline" in entry else None,
             ally=_get(entry, "ally", "") if "ally" in entry else None,
             seat=entry.get("seat"),
-            measure=named("measure", entry.get("measure", "edge"), ("edge", "lead", "harm")),
+            name=named("measure", entry.get("measure", "edge"), ("edge", "lead", "harm")),
         )
     parse = parse_condition if kind == "always" else parse_number
     declared = _limits("range", entry["range"]) if "range" in entry else None
-    return OfRow(setup, where, parse(f"`{kind}`", entry[kind], columns), declared)
+    return RowValue(setup, where, parse(f"`{kind}`", entry[kind], columns), declared)
 
 
 def _region(entry: Entry, kind: str) -> Region:

@@ -1,16 +1,18 @@
-"""A plan says what to sample for one part of a claim.
+"""What a checked claim says, and the plan of what to sample for each of its parts.
 
 All planning ends before the first trial starts, so a biased `where`, or a threshold that no game could reach,
 is refused at once.
 """
 
+import contextlib
 import logging
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
 
-from simcards.analyses.claims.quantities import Difference, Gain, Quantity, RowValue, Spread, quantity_of
-from simcards.analyses.claims.statements import Claim, Part, Region, naming
+from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Spread, Term
 from simcards.analyses.counts import FRESH
 from simcards.analyses.duel.contests import DUEL_CHUNK, HARM
 from simcards.analyses.duel.selection import Fairness
@@ -18,7 +20,7 @@ from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits
-from simcards.support.errors import InputError
+from simcards.support.errors import InputError, brief
 
 SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)  # that give `scale = "sd"` its unit
 PERCENT = 100
@@ -28,10 +30,84 @@ log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True)
+class Region:
+    """The open interval in which a mean is claimed to lie. One end may be infinite."""
+
+    low: float
+    high: float
+    key: str  # the one that set it: "above", "below", "between" or "margin"
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """Those of `low` and `high` that are finite."""
+        return tuple(end for end in (self.low, self.high) if math.isfinite(end))
+
+    @property
+    def denies_edge(self) -> bool:
+        return self.key == "margin" and math.isfinite(self.high)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One statement, as one line-up plays it. A claim without parts has one, whose name is empty."""
+
+    section: str  # the name of its [[claim.part]]
+    statement: str  # that name with the choices of `vary`
+    bot: str  # of `across`, or empty
+    text: str
+    terms: tuple[Term, ...]  # the second, if any, is subtracted
+    region: Region | None  # None for a rule about every game
+    absolute: bool
+    in_deviations: bool
+    budget: int | None
+    sample: int | None
+    aside: bool  # reported, but left out of the claim's verdict
+    what: str  # the quantity as a player would say it
+    versus: str  # how the second term differs, as KEY=VALUE
+    placebo: bool  # the baseline, or the second term, has the placebo of each habit
+
+    @property
+    def name(self) -> str:
+        return ",".join(filter(None, (self.statement, self.bot and f"bots={self.bot}")))
+
+    @property
+    def setup(self) -> Setup:
+        return self.terms[0].setup
+
+    @property
+    def is_about_hero(self) -> bool:
+        return isinstance(self.terms[0], Gain)
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    text: str
+    source: str
+    opinion: bool
+    parts: tuple[Part, ...]
+    file: str | None  # None for a built-in claim, and for a dictionary
+    is_dictionary: bool
+
+    def id_of(self, name: str) -> str:
+        """Returns the full id of a part or a statement."""
+        return f"{self.id}/{name}" if name else self.id
+
+
+@contextlib.contextmanager
+def naming(claim: str | int, file: str | None) -> Iterator[None]:
+    """Adds to any refusal which claim it is about, by its id or else by its place in the file."""
+    try:
+        yield
+    except InputError as error:
+        name = brief(claim) if isinstance(claim, str) else f"number {claim}"
+        raise InputError(f"claim {name}{f' in {file}' if file else ''}: {error}") from None
+
+
+@dataclass(frozen=True)
 class Plan:
     claim: Claim
     part: Part
-    terms: tuple[RowValue | Gain, ...]
     weights: tuple[float, ...]  # one for each term: 1, or 1 over a standard deviation
 
     @property
@@ -40,7 +116,7 @@ class Plan:
 
     @property
     def alpha(self) -> float:
-        """This is its chance of a wrong verdict, by Bonferroni's correction.
+        """The part's chance of a wrong verdict, by Bonferroni's correction.
 
         The parts that count share the claim's chance, and the bots of an aside share another.
         """
@@ -50,19 +126,19 @@ class Plan:
 
     @property
     def quantities(self) -> tuple[Quantity, ...]:
-        """These are what to sample. Two terms that can be subtracted game by game are one."""
+        """The quantities to sample. Two terms that can be subtracted game by game are one."""
         part = self.part
         apart = part.absolute or part.in_deviations or any(term.where for term in part.terms)
-        return self.terms if apart or len(self.terms) == 1 else (Difference(*self.terms),)
+        return part.terms if apart or len(part.terms) == 1 else (Difference(*part.terms),)
 
     @property
     def measures_own_gain(self) -> bool:
-        """This tells whether a figure below zero says that the hero does worse."""
-        term, *others = self.terms
+        """Whether a figure below zero says that the hero does worse."""
+        term, *others = self.part.terms
         return isinstance(term, Gain) and term.name != HARM and not others
 
     def combined(self, intervals: list[Estimate]) -> Estimate:
-        """Gives the figure that the claim is about, from an interval for each of the `quantities`."""
+        """Returns the figure that the claim is about, from an interval for each of the `quantities`."""
         sizes = [abs(interval) if self.part.absolute else interval for interval in intervals]
         return reduce(Estimate.less, (size * weight for size, weight in zip(sizes, self.weights, strict=False)))
 
@@ -99,7 +175,7 @@ def _check_reach(plan: Plan, region: Region) -> None:
     part = plan.part
     possible = plan.combined([Estimate(0.0, *quantity.limits) for quantity in plan.quantities])
     reach = least, most = possible.low, possible.high
-    is_share = not part.in_deviations and all(abs(end) <= 1 for term in plan.terms for end in term.limits)
+    is_share = not part.in_deviations and all(abs(end) <= 1 for term in part.terms for end in term.limits)
     is_impossible = region.low > most or region.high < least
     is_certain = region.low <= least and most <= region.high
     is_empty_gain = part.is_about_hero and (is_certain or region.low == most)
@@ -120,14 +196,14 @@ class Planner:
         found = []
         for part in claim.parts:
             with naming(claim.id, claim.file):
-                terms = tuple(quantity_of(term) for term in part.terms)
+                contested = [(term.contest, term.where) for term in part.terms if isinstance(term, Gain)]
                 weights = tuple(self._weight(term.setup) if part.in_deviations else 1.0 for term in part.terms)
-                plan = Plan(claim, part, terms, weights)
+                plan = Plan(claim, part, weights)
                 if part.region:
                     _check_reach(plan, part.region)
-                for term in terms:
-                    if isinstance(term, Gain) and term.where:
-                        Fairness(term.contest, (term.where,)).probe(self.schedule)
+                for contest, where in contested:
+                    if where:
+                        Fairness(contest, (where,)).probe(self.schedule)
             found.append(plan)
         return found
 

@@ -1,16 +1,16 @@
-"""A quantity is what a claim measures in each game: an expression over its row, or a bot's gain. Each is a task."""
+"""What a claim measures in each game: an expression over its row, or a bot's gain. Each quantity is a task."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from simcards.analyses.claims.statements import OfRow, Term
 from simcards.analyses.duel.contests import Contest, Payoffs, contest
 from simcards.analyses.duel.selection import Fairness, PlayedRows
 from simcards.catalog.description import Side
@@ -31,7 +31,7 @@ _OF_SECOND = "versus "  # before the names of the second term's columns
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """This holds a quantity's values in the games of one chunk that `where` keeps."""
+    """A quantity's values in the games of one chunk that `where` keeps."""
 
     games: Int64s  # their numbers
     values: Numbers  # times `divisor`, and NaN for no value
@@ -43,7 +43,7 @@ class Measured:
 
 @dataclass(frozen=True)
 class Sample:
-    """A sample holds the sums of those values. Samples add up in the order of their games."""
+    """The sums of a quantity's values. Samples add up in the order of their games."""
 
     moments: Moments = field(default_factory=Moments)
     nulls: int = 0  # games in which the quantity or its `where` had no value
@@ -63,7 +63,7 @@ class Quantity(ABC):
     @property
     @abstractmethod
     def setups(self) -> tuple[Setup, ...]:
-        """These are all the set-ups that it plays. The first is the one that `where` sees."""
+        """All the set-ups that it plays. The first is the one that `where` sees."""
 
     @property
     @abstractmethod
@@ -73,13 +73,13 @@ class Quantity(ABC):
     @property
     @abstractmethod
     def limits(self) -> Limits:
-        """These limits are all that is known, before any game, of how large one game's value could be."""
+        """All that is known, before any game, of how large one game's value could be."""
 
     @abstractmethod
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
-        """Gives the limits, with a wary guess for each column that has none."""
+        """Returns the limits, with a wary guess for each column that has none."""
         return self.limits
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
@@ -105,7 +105,7 @@ class Quantity(ABC):
 
 
 def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFrame, int]:
-    """Gives the rows that `where` keeps, and how many it had no answer for."""
+    """Returns the rows that `where` keeps, and how many it had no answer for."""
     if where is None:
         return rows, 0
     selection = where.select(rows)
@@ -114,44 +114,49 @@ def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFram
 
 @dataclass(frozen=True)
 class RowValue(Quantity):
-    term: OfRow
+    """An expression's value in each game: a claim's `mean`, or its `always`."""
+
+    setup: Setup
+    where: Expression | None
+    expression: Expression
+    range: Limits | None  # as the claim declares it
 
     @property
     def name(self) -> str:
-        return f"`{self.term.expression.text}`"
+        return f"`{self.expression.text}`"
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return (self.term.setup,)
+        return (self.setup,)
 
     @property
     def declared(self) -> Limits | None:
-        return self.term.range
+        return self.range
 
     @property
     def limits(self) -> Limits:
-        return overlap(self.declared or UNLIMITED, self.term.expression.limits())
+        return overlap(self.declared or UNLIMITED, self.expression.limits())
 
     @property
     def _watched(self) -> list[str]:
         """Limits may have to be presumed from the values of these columns."""
-        if self.declared or self.term.expression.kind is Kind.TRUTH:
+        if self.declared or self.expression.kind is Kind.TRUTH:
             return []
-        return [name for name, column in self.term.expression.columns.items() if column.kind is Kind.WHOLE]
+        return [name for name, column in self.expression.columns.items() if column.kind is Kind.WHOLE]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        setup, expression = self.term.setup, self.term.expression
-        rows, faults = _filtered(play_frame(setup, first, count, stop), self.term.where)
+        rows, faults = _filtered(play_frame(self.setup, first, count, stop), self.where)
         columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
-        return Measured(rows[setup.unit].to_numpy(), expression.numbers(rows), 1, faults, columns, expression.unit)
+        games, values = rows[self.setup.unit].to_numpy(), self.expression.numbers(rows)
+        return Measured(games, values, faults=faults, columns=columns, unit=self.expression.unit)
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         assumed = {name: self._presumed_for(name, columns[name]) for name in self._watched}
-        return overlap(self.declared or UNLIMITED, self.term.expression.limits(assumed))
+        return overlap(self.declared or UNLIMITED, self.expression.limits(assumed))
 
     def _presumed_for(self, column: str, seen: Moments) -> Limits:
-        setup = self.term.setup
-        low, high = presumed(seen, self.term.expression.columns[column].limits)
+        setup = self.setup
+        low, high = presumed(seen, self.expression.columns[column].limits)
         if setup.in_match and column in of_each_seat("score", setup):
             least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
             return min(low, seen.least + least), max(high, seen.most + most)
@@ -159,7 +164,7 @@ class RowValue(Quantity):
 
 
 class _Turn(NamedTuple):
-    """A turn is the games of a chunk in which the column `hero` is one seat."""
+    """The games of a chunk in which the column `hero` is one seat."""
 
     side: Side | None  # that the hero takes; None for each in turn
     seat: int
@@ -168,9 +173,21 @@ class _Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class Gain(Quantity):
-    contest: Contest
-    name: str  # "edge", "lead" or "harm"
+    """What a bot gains in each game. The bots and the seat are as the file gives them."""
+
+    setup: Setup
     where: Expression | None  # judged on the game with the field's bot in every seat
+    hero: str
+    field: str
+    baseline: str | None
+    ally: str | None
+    seat: object
+    name: str  # "edge", "lead" or "harm"
+
+    @cached_property
+    def contest(self) -> Contest:
+        """The contest, checked on first use, so that the bots of a claim that is not tried need not exist."""
+        return contest(self.setup, self.hero, self.field, self.baseline, self.ally, self.seat)
 
     @property
     def setups(self) -> tuple[Setup, ...]:
@@ -178,8 +195,7 @@ class Gain(Quantity):
 
     @property
     def declared(self) -> Limits:
-        setup = self.contest.setup
-        of_one_seat = SHARE if setup.in_match else score_limits(setup)
+        of_one_seat = SHARE if self.setup.in_match else score_limits(self.setup)
         return difference(of_one_seat, of_one_seat)
 
     @property
@@ -188,12 +204,15 @@ class Gain(Quantity):
 
     @property
     def hero_columns(self) -> Stems:
-        """These are the hero's columns that `where` reads."""
-        return hero_columns_in(self.where, self.contest.setup) if self.where else {}
+        """The hero's columns that `where` reads."""
+        return hero_columns_in(self.where, self.setup) if self.where else {}
 
     def _turns(self, games: Int64s) -> Iterator[_Turn]:
-        """A filter that names the hero keeps a game for some seats only. The hero then takes one seat a game, since a
-        mean over the seats that are kept would give too little weight to the games that keep several."""
+        """Yields the hero's turns.
+
+        A filter that names the hero keeps a game for some seats only. The hero then takes one seat a game, since a mean
+        over the seats that are kept would give too little weight to the games that keep several.
+        """
         if not self.hero_columns:
             yield _Turn(None, 0, np.full(len(games), True))
             return
@@ -203,7 +222,7 @@ class Gain(Quantity):
                 yield _Turn(side, seat, (places == place) & (rounds % len(side) == number))
 
     def contrasts(self, games: Int64s) -> Iterator[tuple[Setup, Setup, Int64s]]:
-        """Gives each line-up with the hero, its counterpart with the baseline, and the games in which they count."""
+        """Returns each line-up with the hero, its counterpart with the baseline, and the games in which they count."""
         for turn in self._turns(games):
             for pair in self.contest.pairs:
                 if turn.side in (None, pair.seats):
@@ -227,9 +246,12 @@ class Gain(Quantity):
         return Measured(games[is_kept], values[is_kept], divisor, faults)
 
 
+Term = RowValue | Gain
+
+
 @dataclass(frozen=True)
 class Difference(Quantity):
-    """This is the paired difference of two quantities that leave out no games."""
+    """The paired difference of two quantities that leave out no games."""
 
     first: Quantity
     second: Quantity
@@ -258,22 +280,14 @@ class Difference(Quantity):
         return difference(self.first.presumed_limits(columns), self.second.presumed_limits(theirs))
 
 
-def quantity_of(term: Term) -> RowValue | Gain:
-    if isinstance(term, OfRow):
-        return RowValue(term)
-    return Gain(
-        contest(term.setup, term.hero, term.field, term.baseline, term.ally, term.seat), term.measure, term.where
-    )
-
-
 @dataclass(frozen=True)
 class PlayDiffers:
-    """This task tells whether the two sides of a comparison differ in any game that counts, by a move or by a result.
+    """A task that tells whether the two sides of a comparison differ in any game that counts, by a move or by a result.
 
     The sides are the two terms, if it is given two, and otherwise the hero and the baseline of its one term.
     """
 
-    terms: tuple[RowValue | Gain, ...]
+    terms: tuple[Term, ...]
 
     @property
     def setups(self) -> tuple[Setup, ...]:
@@ -281,11 +295,10 @@ class PlayDiffers:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> bool:
         def transcripts(setup: Setup, games: Int64s) -> tuple[list[bytes], list[tuple[object, ...]]]:
-            """Gives the moves of these games, and their rows."""
+            """Returns the moves of these games, and their rows."""
             logs = play_logs(setup, first, count, stop)[games - first]
-            return [log[: log[0]].tobytes() for log in logs], play_frame(setup, first, count, stop)[
-                games - first
-            ].rows()
+            rows = play_frame(setup, first, count, stop)[games - first]
+            return [log[: log[0]].tobytes() for log in logs], rows.rows()
 
         term, other = self.terms[0], self.terms[-1]
         kept = term.measure(first, count, stop).games
@@ -298,7 +311,7 @@ class PlayDiffers:
 
 @dataclass(frozen=True)
 class Spread:
-    """This task gives the moments of a seat's result, for a scale that games can share."""
+    """A task that returns the moments of a seat's result, for a scale that games can share."""
 
     setups: tuple[Setup]
 

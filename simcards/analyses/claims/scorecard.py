@@ -1,4 +1,4 @@
-"""The scorecard is a picture of some claims: for each its verdict, and where its figures lie against what it needs."""
+"""Draws a scorecard of claims: for each its verdict, and where its figures lie against what it needs."""
 
 import math
 import textwrap
@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from simcards.analyses.claims import wording
-from simcards.analyses.claims.findings import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement
-from simcards.analyses.claims.statements import Region
+from simcards.analyses.claims.plans import Part, Region
+from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement
 from simcards.present.axes import printable
 from simcards.present.charts import Sheet
 
@@ -44,7 +44,7 @@ def _write(axes: "Axes", x: float, y: float, words: str, size: float, wrap: int 
 
 
 def _ruler(findings: list[Finding], region: Region) -> Callable[[float], float]:
-    """Gives a function that puts a value on a track which holds these findings."""
+    """Returns a function that puts a value on a track which holds these findings."""
     ends = [value for found in findings for value in (found.figure.low, found.figure.mean, found.figure.high)]
     values = list(filter(math.isfinite, (0.0, *region.ends, *ends)))
     least, length = min(values), max(values) - min(values) or 1
@@ -58,26 +58,26 @@ def _ruler(findings: list[Finding], region: Region) -> Callable[[float], float]:
 
 def _draw_track(axes: "Axes", findings: list[Finding], region: Region, levels: list[float], bottom: float) -> float:
     """Draws each finding at its level, with a scale below them, and gives where that ends."""
-    plan, ruler, top = findings[0].plan, _ruler(findings, region), levels[0] - LINE / 2
+    part, ruler, top = findings[0].part, _ruler(findings, region), levels[0] - LINE / 2
     axes.fill_between([TRACK_AT, TRACK_END], top, bottom, color=TRACK, linewidth=0)
     axes.fill_between([ruler(region.low), ruler(region.high)], top, bottom, color=CLAIMED, linewidth=0)
     axes.vlines(list(map(ruler, region.ends)), top, bottom, color=COLOURS[SUPPORTED], linewidth=1)
     axes.vlines(ruler(0), top, bottom, color=FAINT, linewidth=0.6, linestyle=":")
     for found, level in zip(findings, levels, strict=True):
         figure, colour = found.figure, COLOURS[found.verdict]
-        if not math.isnan(figure.mean):
+        if figure.is_known:
             axes.hlines(level, ruler(figure.low), ruler(figure.high), color=colour, linewidth=1.2)
             axes.plot(ruler(figure.mean), level, color=colour, marker=MARKERS[found.verdict], markersize=5, mew=0)
     ticks: list[float] = []
     for value in (*region.ends, 0):
         if all(abs(ruler(value) - tick) > TICK_ROOM * (TRACK_END - TRACK_AT) for tick in ticks):
             ticks.append(ruler(value))
-            _write(axes, ruler(value), bottom, wording.threshold(value, plan.part), 7.5, ha="center")
-    return _write(axes, TRACK_AT, bottom + LINE - GAP, _scale(findings[0]), 7.5, color=FAINT)
+            _write(axes, ruler(value), bottom, wording.threshold(value, part), 7.5, ha="center")
+    return _write(axes, TRACK_AT, bottom + LINE - GAP, _scale(part), 7.5, color=FAINT)
 
 
-def _scale(found: Finding) -> str:
-    part, words = found.part, wording.subject(found.plan)
+def _scale(part: Part) -> str:
+    words = wording.subject(part)
     if len(part.terms) > 1:
         words += ", less the same in the other set-up"
     if unit := wording.unit(part):
@@ -108,7 +108,7 @@ def _draw_claim(axes: "Axes", judgement: Judgement, y: float) -> float:
     y = _write(axes, WORDS_AT, y, claim.text or claim.id, 10.5, weight="bold") + GAP
     alike: dict[object, list[Finding]] = defaultdict(list)
     for found in judgement.findings:
-        alike[found.part.section, found.part.region, _scale(found)].append(found)
+        alike[found.part.section, found.part.region, _scale(found.part)].append(found)
     for findings in alike.values():
         y = _draw_parts(axes, findings, y) + GAP
     return y
@@ -130,5 +130,7 @@ def _figure(judgements: Sequence[Judgement]) -> "Figure":
 
 def scorecard(judgements: Sequence[Judgement]) -> Sheet:
     words = [judgement.claim.text + judgement.claim.id for judgement in judgements]
-    words += [one.part.text + one.part.name + _scale(one) for judgement in judgements for one in judgement.findings]
+    words += [
+        one.part.text + one.part.name + _scale(one.part) for judgement in judgements for one in judgement.findings
+    ]
     return Sheet(partial(_figure, judgements), printable("".join(words)))

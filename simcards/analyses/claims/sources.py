@@ -1,4 +1,4 @@
-"""Claims come from TOML files, from dictionaries, and by id from the built-in files."""
+"""Finds claims in TOML files, in dictionaries, and by id in the built-in files."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from simcards.analyses.claims.parsing import MAX_DEPTH, Context, Table, parse_claims, plain_value, with_known_keys
-from simcards.analyses.claims.statements import Claim
+from simcards.analyses.claims.plans import Claim
 from simcards.catalog.setup import SCHEMA
 from simcards.support.errors import InputError, brief, unknown
 from simcards.support.files import PathLike, read_text
@@ -44,7 +44,7 @@ def _hint(error: tomllib.TOMLDecodeError, text: str) -> str:
 
 
 def read_tables(path: PathLike) -> list[Table]:
-    """Gives a table for each claim in a file, not yet checked."""
+    """Returns a table for each claim in a file, not yet checked."""
     text = read_text(path, MAX_CHARACTERS).replace("\N{NO-BREAK SPACE}", " ")
     if _DEEP_KEY.search(_STRING_OR_COMMENT.sub("s", text)):
         raise InputError(f"{path} has a key with more than {MAX_DEPTH} dotted parts.")
@@ -92,8 +92,11 @@ def choose_claims(wanted: Sequence[str | Table], context: Context) -> list[Claim
 
 
 def _named_claims(names: list[str], built_in: dict[str, Table], context: Context) -> list[Claim]:
-    """Ids choose among the claims of the files, or else among the built-in ones. If no id is that of a file's claim,
-    the files give all of theirs."""
+    """Returns the claims that some ids and files name.
+
+    Ids choose among the claims of the files, or else among the built-in ones. If no id is that of a file's claim, the
+    files give all of theirs.
+    """
     files = [name for name in dict.fromkeys(names) if name not in built_in and _is_file(name)]
     in_files = [claim for file in files for claim in parse_claims(read_tables(file), context, file)]
     from_files: dict[tuple[str | None, str], Claim] = {}
@@ -113,7 +116,7 @@ def _is_file(name: str) -> bool:
 
 
 def _claim_called(name: str, claims: list[Claim], *, is_built_in: bool) -> Claim | None:
-    """The exact spelling comes first. A looser one must fit a single claim."""
+    """Finds a claim by its id. The exact spelling comes first. A looser one must fit a single claim."""
     fitting = [claim for claim in claims if claim.id == name]
     if not fitting and not is_built_in:
         fitting = [claim for claim in claims if plain_name(claim.id) == plain_name(name)]

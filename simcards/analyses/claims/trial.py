@@ -1,28 +1,19 @@
-"""A trial plays the games for one part of a claim, until it is decided or its budget is spent.
+"""Plays the games for each part of a claim, until it is decided or its budget is spent, and combines the verdicts.
 
-With declared limits it is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
+With declared limits a trial is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
 McAuliffe and Sekhon (2021). Without them it is a test of fixed size.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import groupby
 from operator import add
+from typing import Final, Literal
 
-from simcards.analyses.claims.findings import (
-    REFUTED,
-    SUPPORTED,
-    UNDECIDED,
-    Finding,
-    Judgement,
-    Verdict,
-    reaching,
-    verdict_on,
-)
-from simcards.analyses.claims.plans import Plan, Planner
-from simcards.analyses.claims.quantities import Gain, PlayDiffers, Quantity, RowValue, Sample
-from simcards.analyses.claims.statements import Claim, Region, naming
+from simcards.analyses.claims.plans import Claim, Part, Plan, Planner, Region, naming
+from simcards.analyses.claims.quantities import PlayDiffers, Quantity, Sample, Term
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
 from simcards.scheduler.chunks import split
@@ -31,16 +22,143 @@ from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits
 from simcards.stats.sequential import ConfidenceSequence, filled_in, hold_for, looks, single_look, tells_nothing
 from simcards.support.errors import InputError
 
+Verdict = Literal["supported", "refuted", "undecided"]
+SUPPORTED: Final = "supported"
+REFUTED: Final = "refuted"
+UNDECIDED: Final = "undecided"
+WORST_FIRST: tuple[Verdict, ...] = (REFUTED, UNDECIDED, SUPPORTED)
+ROUNDING_STEPS = 4  # a bound must clear a threshold by this many floats
+
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
 FEWEST_ROWS = 100  # for presuming limits from a sample
 LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
 LOGGED_CHUNK = 1 << 10  # games whose moves one thread holds at a time
 
 
+def verdict_on(bounds: Estimate, region: Region) -> Verdict:
+    low = bounds.low - ROUNDING_STEPS * math.ulp(bounds.low)
+    high = bounds.high + ROUNDING_STEPS * math.ulp(bounds.high)
+    clears_low = region.low == -math.inf or region.low < low
+    clears_high = region.high == math.inf or high < region.high
+    if clears_low and clears_high:
+        return SUPPORTED
+    return REFUTED if high < region.low or low > region.high else UNDECIDED
+
+
+def reaching(estimate: Estimate, *values: float) -> Estimate:
+    """Widens an interval to hold these values."""
+    return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """What the trial of one part found.
+
+    For a rule about every game, the intervals are those of the rate of exceptions.
+    """
+
+    plan: Plan
+    verdict: Verdict
+    estimate: Estimate  # which stopping early cannot have inflated
+    bounds: Estimate  # which the verdict rests on
+    count: int  # games played for the verdict
+    sample: int  # and for the estimate
+    rows: int  # of `count`, those that `where` kept; after an exception, of `sample`
+    nulls: int = 0  # games with no value
+    counterexample: int | None = None  # a game's number
+    hero_too_weak: bool = False  # it does worse than the bot it replaces, so it cannot show that no edge exists
+    unconfirmed: bool = False  # the bounds gave a verdict, but the mean of the fresh games was against it
+    sequential: bool = False  # it could stop early, so its estimate is from fresh games
+    limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample
+
+    @property
+    def part(self) -> Part:
+        return self.plan.part
+
+    @property
+    def figure(self) -> Estimate:
+        """The figure bears the verdict out: it is the estimate where that does so, and otherwise the bounds."""
+        region, estimate, bounds = self.part.region, self.estimate, self.bounds
+        if region is None and self.counterexample is not None:
+            return estimate if estimate.mean > 0 else NOTHING
+        if self.nulls or not self.rows:
+            return NOTHING
+        if region is None:
+            return estimate
+        if self.hero_too_weak:
+            return estimate if estimate.high < 0 else bounds
+        if self.verdict != UNDECIDED:
+            return estimate if verdict_on(estimate, region) == self.verdict else bounds
+        doubt = reaching(estimate, bounds.low, bounds.high) if self.unconfirmed else bounds
+        return reaching(doubt, min(region.ends, key=lambda end: max(doubt.low - end, end - doubt.high)))
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """The findings on one statement: one for each bot of its `across`, or else just one."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def name(self) -> str:
+        return self.findings[0].part.statement
+
+    @property
+    def bots_disagree(self) -> bool:
+        return {SUPPORTED, REFUTED} <= {found.verdict for found in self.findings}
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {found.verdict for found in self.findings}
+        return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
+
+    @property
+    def quoted(self) -> Finding:
+        """The first finding that has the statement's verdict, or else the first."""
+        return min(self.findings, key=lambda found: found.verdict != self.verdict)
+
+    @property
+    def figure(self) -> Estimate:
+        """The figure of the quoted finding. Where the bots disagree, its interval takes in all of theirs."""
+        if not self.bots_disagree:
+            return self.quoted.figure
+        figures = [found.figure for found in self.findings if found.figure.is_known]
+        return reaching(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
+
+
+def deciding(statements: list[Consensus]) -> Consensus:
+    """Returns the first statement with the worst verdict, which a claim takes as its own since it asserts them all.
+
+    Among undecided ones, bots that disagree tell more than a spent budget.
+    """
+    return min(
+        statements, key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree)
+    )
+
+
+def by_statement(findings: Iterable[Finding]) -> list[Consensus]:
+    return [Consensus(tuple(alike)) for _, alike in groupby(findings, lambda found: found.part.statement)]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: Claim
+    findings: tuple[Finding, ...]  # one for each part
+    start: int  # the number of the first game
+
+    @property
+    def deciding(self) -> Consensus:
+        return deciding(by_statement(self.findings))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.deciding.verdict
+
+
 def judge(
     claims: Sequence[Claim], schedule: Schedule, start: int, budgets: Mapping[str, int | None]
 ) -> list[Judgement]:
-    """`budgets` overrides the claims' own, for deals and for matches."""
+    """Tries each claim. `budgets` overrides the claims' own, for deals and for matches."""
     planner = Planner(schedule)
     planned = [planner.plans(claim) for claim in claims]
     judgements = []
@@ -68,9 +186,9 @@ class Trial:
             return self._whole_budget(region)
 
     def _games(self) -> tuple[range, range]:
-        """Gives the games for the verdict, and the fresh ones for the estimate."""
+        """Returns the games for the verdict, and the fresh ones for the estimate."""
         part = self.plan.part
-        usual = usual_count(setup for term in self.plan.terms for setup in term.setups)
+        usual = usual_count(setup for term in part.terms for setup in term.setups)
         budget = self.budget or part.budget or BUDGET_IN_SAMPLES * usual
         sample = min(part.sample or usual, budget)
         return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
@@ -79,12 +197,15 @@ class Trial:
         return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK))
 
     def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
-        """A bot, habit or option that never made a difference was never tested, so a figure of 0 is no evidence."""
-        terms, unit = self.plan.terms, self.plan.part.setup.unit
+        """Refuses a comparison whose two sides played exactly alike.
+
+        A bot, habit or option that never made a difference was never tested, so a figure of 0 is no evidence.
+        """
+        terms, unit = self.plan.part.terms, self.plan.part.setup.unit
         if figure.mean != 0:
             return
 
-        def differ(*sides: RowValue | Gain) -> bool:
+        def differ(*sides: Term) -> bool:
             task = PlayDiffers(sides)
             return any(any(self.schedule.results(task, games, self.plan.id, LOGGED_CHUNK)) for games in played)
 
@@ -103,7 +224,7 @@ class Trial:
         (games, fresh), seen = self._games(), Sample()
         for look in looks(games):
             for batch in split(look, LONGEST_BATCH):
-                seen += self._draw(self.plan.terms[0], batch)
+                seen += self._draw(self.plan.part.terms[0], batch)
                 if seen.first_zero is not None:
                     return self._exception(seen.first_zero, seen.nulls, fresh)
         rows = seen.moments.count
@@ -121,7 +242,7 @@ class Trial:
         )
 
     def _exception(self, game: int, nulls: int, fresh: range) -> Finding:
-        truths = self._draw(self.plan.terms[0], fresh).moments
+        truths = self._draw(self.plan.part.terms[0], fresh).moments
         return Finding(
             plan=self.plan,
             verdict=REFUTED,
@@ -202,7 +323,10 @@ class Trial:
 
 
 def _is_against(mean: float, verdict: Verdict, region: Region) -> bool:
-    """`where` may have kept none of the fresh games, which is no evidence either way."""
+    """Tells whether the mean of the fresh games contradicts a verdict.
+
+    `where` may have kept none of the fresh games, which is no evidence either way.
+    """
     return not math.isnan(mean) and verdict_on(Estimate(mean, mean, mean), region) != verdict
 
 
@@ -211,7 +335,7 @@ def _has_limits(quantity: Quantity, sample: Sample) -> bool:
 
 
 def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
-    """Gives the limits that are known, or else a guess, if the sample is large enough for one."""
+    """Returns the limits that are known, or else a guess, if the sample is large enough for one."""
     if _has_limits(quantity, sample):
         return quantity.limits
     if sample.moments.count < FEWEST_ROWS:

@@ -1,14 +1,13 @@
-"""This module puts a verdict into one sentence. Rounding never takes a figure to the other side of a threshold."""
+"""Puts a verdict into one sentence. Rounding never takes a figure to the other side of a threshold."""
 
 import math
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from itertools import count
 
-from simcards.analyses.claims.findings import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, Finding
-from simcards.analyses.claims.plans import Plan
+from simcards.analyses.claims.plans import Claim, Part, Region
 from simcards.analyses.claims.quantities import Gain
-from simcards.analyses.claims.statements import Claim, Part, Region
+from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, Finding
 from simcards.analyses.duel.contests import EDGE, HARM, LEAD, line_up
 from simcards.catalog.specs import label, placebo_of
 from simcards.present import text
@@ -53,7 +52,7 @@ def threshold(value: float, part: Part) -> str:
 
 
 def needed(part: Part, region: Region) -> str:
-    """Gives a phrase like "above 0.25"."""
+    """Returns a phrase like "above 0.25"."""
     ends = [threshold(end, part) for end in region.ends]
     if len(ends) == 2:
         return f"between {ends[0]} and {ends[1]}"
@@ -89,7 +88,7 @@ def _rounded(figure: Estimate, part: Part, landmarks: Sequence[float]) -> tuple[
 def quoted(found: Finding) -> str:
     """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
     part, figure = found.part, found.figure
-    if math.isnan(figure.mean):
+    if not figure.is_known:
         return "nothing to judge" if found.counterexample is None else "broken"
     if part.region is None:
         return "no exception" if found.counterexample is None else f"broken in {text.quoted(figure, percent=True)}"
@@ -110,15 +109,15 @@ def hedged(verdict: str, claim: Claim) -> str:
     return f"{verdict} by this measure" if claim.opinion else verdict
 
 
-def subject(plan: Plan) -> str:
+def subject(part: Part) -> str:
     """Names the first term, as the subject of a sentence."""
-    part, term = plan.part, plan.terms[0]
+    term = part.terms[0]
     name = part.what or (GAIN_NAMES[term.name] if part.is_about_hero else f"the mean of {term.name}")
     return f"the size of {name}" if part.absolute else name
 
 
 def unit(part: Part) -> str:
-    """An expression has none, since only its writer knows its unit."""
+    """Names the unit of a part's figure. An expression has none, since only its writer knows its unit."""
     if part.in_deviations:
         return "standard deviations"
     if not part.is_about_hero:
@@ -126,9 +125,9 @@ def unit(part: Part) -> str:
     return "of all matches" if part.setup.in_match else "points a deal"
 
 
-def _setting(plan: Plan) -> str:
+def _setting(part: Part) -> str:
     """Says which games were played, and by whom."""
-    setup, term, where = plan.part.setup, plan.terms[0], plan.part.terms[0].where
+    setup, term = part.setup, part.terms[0]
     if isinstance(term, Gain):
         players = line_up(term.contest)
     elif len(set(setup.bots)) == 1:
@@ -136,24 +135,24 @@ def _setting(plan: Plan) -> str:
     else:
         players = f"seats played by {text.listing(list(map(label, setup.bots)))}"
     details = text.settings({"players": setup.players} | setup.changed_rules)
-    return f"in {setup.title} ({details}) with {players}" + (f", when `{where.text}`" if where else "")
+    return f"in {setup.title} ({details}) with {players}" + (f", when `{term.where.text}`" if term.where else "")
 
 
 # Sentences
 
 
 def _rule_clause(found: Finding) -> str:
-    setup, rule = found.part.setup, f"the rule that {found.part.what or found.plan.terms[0].name}"
+    setup, rule = found.part.setup, f"the rule that {found.part.what or found.part.terms[0].name}"
     if found.counterexample is None:
         return f"none of {text.games(found.rows, setup.unit)} broke {rule}"
     broken = f"{setup.unit} {found.counterexample} breaks {rule}"
-    if math.isnan(found.figure.mean):
+    if not found.figure.is_known:
         return broken
     return f"{broken}, as do {text.quoted(found.figure, percent=True)} of all {setup.units}"
 
 
 def _average_clause(found: Finding, region: Region) -> str:
-    part, name = found.part, subject(found.plan)
+    part, name = found.part, subject(found.part)
     if len(part.terms) > 1:
         name += f", less the same with {part.versus or 'the placebo'},"
     stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
@@ -163,7 +162,7 @@ def _average_clause(found: Finding, region: Region) -> str:
         return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
     if found.unconfirmed:
         cause = "fresh games did not bear out what the first ones showed"
-    elif math.isfinite(found.bounds.high - found.bounds.low):
+    elif math.isfinite(found.bounds.width):
         cause = f"the budget of {text.games(found.count, part.setup.unit)} is too small to tell"
     else:
         cause = "without a `range` these games cannot tell"
@@ -181,9 +180,9 @@ def _clause(found: Finding) -> str:
 
 
 def explanation(statement: Consensus) -> str:
-    """Gives the clause that follows the verdict."""
+    """Returns the clause that follows the verdict."""
     if not statement.bots_disagree:
-        return f"{_setting(statement.quoted.plan)}, {_clause(statement.quoted)}"
+        return f"{_setting(statement.quoted.part)}, {_clause(statement.quoted)}"
     clauses = []
     for verdict in WORST_FIRST:
         if bots := [label(found.part.bot) for found in statement.findings if found.verdict == verdict]:
@@ -193,8 +192,8 @@ def explanation(statement: Consensus) -> str:
 
 def _cautions(found: Finding) -> list[str]:
     """Says what a reader might wrongly conclude."""
-    part, term, cautions = found.part, found.plan.terms[0], []
-    if math.isnan(found.figure.mean) or found.counterexample is not None:
+    part, term, cautions = found.part, found.part.terms[0], []
+    if not found.figure.is_known or found.counterexample is not None:
         return []
     if part.region is None:
         one_in = int(1 / found.bounds.high)
@@ -217,7 +216,7 @@ def _cautions(found: Finding) -> list[str]:
 
 
 def sentence(statement: Consensus) -> str:
-    """Gives the verdict in full."""
+    """Returns the verdict in full."""
     plan = statement.quoted.plan
     verdict = f"Aside, {statement.verdict}" if plan.part.aside else statement.verdict.capitalize()
     cautions = [] if statement.bots_disagree else _cautions(statement.quoted)

@@ -1,5 +1,5 @@
-"""This package measures what a change of rules does.
+"""What a change of rules does.
 
-`variants` plays the games and ranks the variants for a goal, and `comparison` sets each against the first. `findings`
-and `output` present the result.
+`grid` reads the variants, and `comparison` plays them and sets each against the first. `findings` and `output`
+present the result.
 """

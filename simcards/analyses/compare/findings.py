@@ -1,14 +1,12 @@
-"""This module says what a comparison found, in sentences and in charts. The title of each chart is a finding."""
+"""Says what a comparison found, in sentences and in charts. The title of each chart is a finding."""
 
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
 from simcards.analyses import seating
-from simcards.analyses.balance.balance import SCORE, WIN, Outcome
-from simcards.analyses.compare.comparison import Compared, Comparison, Variant
-from simcards.analyses.compare.variants import Nearest
-from simcards.analyses.report.wording import heat_map_axes
+from simcards.analyses.balance import SCORE, WIN, Outcome
+from simcards.analyses.compare.comparison import Compared, Comparison, Nearest, Variant
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import one_line
 from simcards.model.fields import Measure
@@ -43,7 +41,7 @@ def is_constant(figures: list[Compared]) -> bool:
 
 
 def own_measures(comparison: Comparison) -> dict[Measure, list[Compared]]:
-    """Gives the game's measures that are not constant, each with its figures in the variants that had any case."""
+    """Returns the game's measures that are not constant, each with its figures in the variants that had any case."""
     found = {
         measure: [variant.facts[measure] for variant in comparison.variants if measure in variant.facts]
         for measure in comparison.variants[0].simulation.about.measures
@@ -52,12 +50,12 @@ def own_measures(comparison: Comparison) -> dict[Measure, list[Compared]]:
 
 
 def most_moved(comparison: Comparison, most: int) -> list[Measure]:
-    """Gives up to `most` of the game's measures that clearly differ, by how many widths apart their intervals are."""
+    """Returns up to `most` of the game's measures that clearly differ, by how many widths apart their intervals are."""
     movements = {}
     for measure, figures in own_measures(comparison).items():
         values = [figure.value for figure in figures]
         apart = max(value.low for value in values) - min(value.high for value in values)
-        width = max(value.high - value.low for value in values)
+        width = max(value.width for value in values)
         if apart > 0:
             movements[measure] = apart / width if 0 < width < math.inf else apart
     return sorted(movements, key=movements.__getitem__, reverse=True)[:most]
@@ -80,13 +78,11 @@ def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
     first, *others = comparison.variants
     points = []
     for variant in others:
-        if changes := variant.seat_changes.get(outcome):
-            for side in variant.competitors[outcome]:
-                points.append(
-                    Point(name(variant), changes[side[0]].estimate, seating.seats(side), changes[side[0]].verdict)
-                )
+        for side in variant.competitors[outcome] if variant.has_same_seats else ():
+            figure = variant.seats[outcome][side[0]]
+            points.append(Point(name(variant), figure.change, seating.seats(side), figure.verdict))
     subject, least = f"{_noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", threshold(comparison, outcome)
-    if not all(variant.seat_changes for variant in others):
+    if not all(variant.has_same_seats for variant in others):
         subject += f" with {comparison.setup.players} players"
     if material := [point for point in points if point.verdict == "material"]:
         largest = max(material, key=lambda point: abs(point.estimate.mean))
@@ -101,15 +97,15 @@ def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
         title = f"These {comparison.setup.units} are too few to tell whether any {subject} changes by {least}"
     unit = "win share, in percentage points" if outcome == WIN else simulation.points(first.simulation.about)
     axis = f"change from {name(first)} in a seat's {unit}"
-    return Chart(title, axis, tuple(points), percent=outcome == WIN, reference=0)
+    return Chart(title, axis, points, percent=outcome == WIN, reference=0)
 
 
 def clear_extremes(figures: Sequence[Compared]) -> tuple[int, int] | None:
-    """Gives the places of the variants with the least and the most of a figure, if they surely differ.
+    """Returns the places of the variants with the least and the most of a figure, if they surely differ.
 
     Their intervals must stay apart under Bonferroni's correction for picking the two ends of so many variants.
     """
-    values = {place: figure.value for place, figure in enumerate(figures) if not math.isnan(figure.value.mean)}
+    values = {place: figure.value for place, figure in enumerate(figures) if figure.value.is_known}
     least, most = (pick(values, key=lambda place: values[place].mean) for pick in (min, max))
     low, high = values[least], values[most]
     widening = NormalDist().inv_cdf(ALPHA / len(figures)) / NormalDist().inv_cdf(ALPHA / 2)
@@ -135,18 +131,18 @@ def _chart(
     percent: bool = False,
     target: float | None = None,
 ) -> AnyChart:
-    """Gives a heat map for two options, a curve for a run of numbers, and otherwise a row for each variant."""
+    """Returns a heat map for two options, a curve for a run of numbers, and otherwise a row for each variant."""
     values = [figure.value for figure in figures]
     settings = [variant.settings for variant in comparison.variants]
     varied = list(settings[0])
     if len(varied) == 2:
         down, across = varied
         cells = {(show(one[down]), show(one[across])): value for one, value in zip(settings, values, strict=True)}
-        return HeatMap(title, unit, *heat_map_axes(cells), cells, down, across, percent, reference=target)
+        return HeatMap(title, unit, cells, down, across, percent, reference=target)
     steps = [one[varied[0]] for one in settings]
     if len(varied) == 1 and len(steps) >= FEWEST_ON_A_CURVE and all(type(step) is int for step in steps):
         curve = sorted(map(Point, map(str, steps), values), key=lambda point: int(point.label))
-        return Chart(title, unit, tuple(curve), percent, reference=target, along=varied[0])
+        return Chart(title, unit, curve, percent, reference=target, along=varied[0])
     points = tuple(map(Point, map(name, comparison.variants), values))
     return Chart(title, unit, points, percent, reference=0 if target is None else target)
 
@@ -157,7 +153,7 @@ def _mean_charts(comparison: Comparison) -> list[AnyChart]:
         target = goal.target if goal and goal.text == expression else None
         unit = f"mean, a {comparison.setup.unit}" + ("" if target is None else f" (the goal is {target:g})")
         figures = [variant.means[expression] for variant in comparison.variants]
-        if not all(math.isnan(figure.value.mean) for figure in figures):
+        if any(figure.value.is_known for figure in figures):
             title = _range_title(comparison, f"The mean of {one_line(expression)}", figures)
             drawn.append(_chart(comparison, title, unit, figures, target=target))
     return drawn
@@ -179,7 +175,7 @@ def _other_charts(comparison: Comparison) -> list[AnyChart]:
     return [
         _chart(comparison, _range_title(comparison, subject, figures, percent=percent), axis, figures, percent=percent)
         for subject, axis, figures, percent in subjects
-        if not (is_constant(figures) or all(math.isnan(figure.value.mean) for figure in figures))
+        if any(figure.value.is_known for figure in figures) and not is_constant(figures)
     ]
 
 
@@ -195,7 +191,7 @@ def _gap_chart(comparison: Comparison) -> AnyChart:
 
 
 def charts(comparison: Comparison, *, with_seats: bool) -> list[AnyChart]:
-    """What the user asked about comes first."""
+    """Returns the charts, starting with what the user asked about."""
     seats = [_seats_chart(comparison, outcome) for outcome in comparison.thresholds if with_seats]
     return [*_mean_charts(comparison), *seats, *_other_charts(comparison), _gap_chart(comparison)]
 

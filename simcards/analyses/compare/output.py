@@ -1,18 +1,21 @@
-"""This module gives a comparison as blocks of text, as JSON and as rows."""
+"""Gives a comparison as blocks of text, as JSON and as rows."""
 
 import math
 import textwrap
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import polars as pl
+
 from simcards.analyses import seating
-from simcards.analyses.balance.balance import OUTCOMES, SCORE, WIN
-from simcards.analyses.balance.matches import no_matches_notes
+from simcards.analyses.balance import OUTCOMES, SCORE, WIN
 from simcards.analyses.compare import findings
-from simcards.analyses.compare.comparison import Compared, Comparison, Fairest, Variant
+from simcards.analyses.compare.comparison import Compared, Comparison, Variant
 from simcards.analyses.compare.findings import OUTCOME_NAMES, name
-from simcards.analyses.compare.variants import Nearest
 from simcards.analyses.counts import precision_json, precision_lines
+from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report.overview import PERCENT
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import means_json, one_line
@@ -21,7 +24,9 @@ from simcards.model.fields import Measure
 from simcards.model.options import Value, show
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
-from simcards.stats.estimates import NOTHING, Estimate
+from simcards.present.charts import AnyChart
+from simcards.present.result import Plottable, frame
+from simcards.stats.estimates import Estimate, finite
 from simcards.support.json_types import JsonObject
 
 MOST_COLUMNS = 8  # variants; a longer sweep has a row for each, and so room for fewer figures and none for the seats'
@@ -32,13 +37,12 @@ CHANGE_KEYS = {SCORE: "change", WIN: "win_change"}
 
 
 class Line(NamedTuple):
-    """A line is one figure of one variant."""
+    """One figure of one variant."""
 
     key: str  # in JSON
     label: str
     figure: Compared
     percent: bool = False
-    verdict: str = ""  # on its change
 
 
 def _usual_lines(variant: Variant) -> list[Line]:
@@ -61,19 +65,15 @@ def _headline_lines(variant: Variant) -> list[Line]:
     return lines
 
 
-def _seat_lines(variant: Variant) -> list[Line]:
-    lines = []
+def _seat_lines(variant: Variant) -> Iterator[Line]:
     for outcome in OUTCOMES:
-        changes = variant.seat_changes.get(outcome)
         for side in variant.competitors[outcome]:
-            seat, label = side[0], f"{seating.seats(side)} {OUTCOME_NAMES[outcome]}"
-            figure = Compared(variant.seats[outcome][seat], changes[seat].estimate if changes else NOTHING)
-            lines.append(Line(label, label, figure, outcome == WIN, changes[seat].verdict if changes else ""))
-    return lines
+            label = f"{seating.seats(side)} {OUTCOME_NAMES[outcome]}"
+            yield Line(label, label, variant.seats[outcome][side[0]], percent=outcome == WIN)
 
 
 def _grid(comparison: Comparison, measures: list[Measure], *, with_seats: bool) -> list[dict[int, Line]]:
-    """Gives each figure with its line in each variant that has it, by that variant's place."""
+    """Returns each figure with its line in each variant that has it, by that variant's place."""
 
     def lines_of(variant: Variant) -> list[Line]:
         lines = [Line(f"mean {mean}", one_line(mean), one) for mean, one in variant.means.items()]
@@ -101,25 +101,25 @@ def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
         line = same.get(1) or same[0]
         values = [text.quoted(same[place].figure.value, line.percent) if place in same else "-" for place in (0, 1)]
         change = text.quoted(line.figure.change, line.percent, signed=True) if len(same) == 2 else "-"
-        rows.append([line.label, *values, change, line.verdict])
+        rows.append([line.label, *values, change, line.figure.verdict])
     return Table(["", name(first), name(second), f"change ({'same' if second.paired else 'other'} cards)", ""], rows)
 
 
 def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
-    """Gives a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
-    values = {place: line.figure.value for place, line in same.items() if not math.isnan(line.figure.value.mean)}
+    """Returns a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
+    values = {place: line.figure.value for place, line in same.items() if line.figure.value.is_known}
     margin = max((one.margin for one in values.values()), default=math.inf)
     cells, line = ["-"] * variants, next(iter(same.values()))
     for place, value in values.items():
         widest = Estimate(value.mean, value.mean - margin, value.mean + margin)  # so that all have the same decimals
-        cells[place] = "*" * (same[place].verdict == "material") + text.mean_and_range(widest, line.percent)[0]
+        cells[place] = "*" * (same[place].figure.verdict == "material") + text.mean_and_range(widest, line.percent)[0]
     rounded = float(f"{margin * (100 if line.percent else 1):.2g}")
     within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * line.percent
     return [line.label, *cells, within if margin else "exact"]
 
 
 def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
-    """A short sweep has a column for each variant, and a long one a row."""
+    """Tabulates three or more variants. A short sweep has a column for each variant, and a long one a row."""
     variants = comparison.variants
     varied, settings = list(variants[0].settings), [list(map(show, one.settings.values())) for one in variants]
     rows = [_sweep_row(same, len(variants)) for same in grid]
@@ -137,7 +137,7 @@ def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
 def _notes(comparison: Comparison) -> list[str]:
     (first, *others), setup = comparison.variants, comparison.setup
     notes = no_matches_notes(comparison.no_matches)
-    if not all(variant.seat_changes for variant in others):
+    if not all(variant.has_same_seats for variant in others):
         notes.append(f"A seat's change is judged only in the variants with {setup.players} players, as in the first.")
     if idle := [f"“{name(variant)}”" for variant in others if variant.same_results]:
         notes.append(f"In these {setup.units}, {text.listing(idle)} gave exactly the results of “{name(first)}”.")
@@ -146,44 +146,6 @@ def _notes(comparison: Comparison) -> list[str]:
 
 def _header(comparison: Comparison) -> JsonObject:
     return comparison.setup.header(len(comparison.numbers), comparison.numbers.start)
-
-
-def caption(comparison: Comparison) -> str:
-    setup, first = comparison.setup, comparison.variants[0]
-    seat_counts = dict.fromkeys(str(len(variant.simulation.seats)) for variant in comparison.variants)
-    shared = _header(comparison)
-    shared["rules"] = {option: value for option, value in setup.rules if option not in first.settings}
-    shared["players"] = "/".join(seat_counts)
-    bots = setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]
-    line_up = f"Bots: {', '.join(map(specs.label, bots))}."
-    if len({variant.simulation.about.bots[0] for variant in comparison.variants}) > 1:
-        labels = dict.fromkeys(specs.label(variant.simulation.about.bots[0]) for variant in comparison.variants)
-        line_up = f"Bots: {text.listing(list(labels))}, each in every seat."
-    subject = (
-        "the intervals of the means asked for" if first.means else "the intervals of the seats' scores and changes"
-    )
-    return "\n".join(
-        [
-            text.heading(setup.title, shared, low_wins=setup.definition.game.low_wins),
-            f"{line_up} Changes are from {name(first)}, with 95% intervals.",
-            *precision_lines(comparison.precision, subject),
-        ]
-    )
-
-
-def as_blocks(comparison: Comparison) -> list[Block]:
-    count, key = len(comparison.variants), ""
-    if count > MOST_COLUMNS:
-        grid = _grid(comparison, findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP), with_seats=False)
-        key = "The JSON also has the seats' figures, and all of the game's own measures."
-    else:
-        grid = _grid(comparison, list(findings.own_measures(comparison)), with_seats=True)
-        least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
-        if least:
-            key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
-            key += "and negligible if it is surely under."
-    table = _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
-    return [caption(comparison), table, key, Group(*findings.findings(comparison), *_notes(comparison))]
 
 
 def _lines_json(lines: list[Line]) -> JsonObject:
@@ -201,9 +163,10 @@ def _variant_json(variant: Variant) -> JsonObject:
         "paired": variant.paired,
     }
     for outcome, key in CHANGE_KEYS.items():
-        changes = variant.seat_changes.get(outcome, ())
-        judged: list[JsonObject] = [{**change.estimate.to_dict(), "verdict": change.verdict} for change in changes]
-        entry[key] = judged or None
+        judged: list[JsonObject] = [
+            {**seat.change.to_dict(), "verdict": seat.verdict} for seat in variant.seats[outcome]
+        ]
+        entry[key] = judged if variant.has_same_seats else None
     entry |= _lines_json(_usual_lines(variant)) | means_json(variant.mean_sums)
     if variant.means:
         entry["mean_changes"] = {expression: mean.change.to_dict() for expression, mean in variant.means.items()}
@@ -212,62 +175,103 @@ def _variant_json(variant: Variant) -> JsonObject:
     return entry
 
 
-def _fairest_json(fairest: Fairest) -> JsonObject:
-    return {
-        "variant": fairest.variant.settings,
-        "count": fairest.count,
-        "win_gap": fairest.gap.to_dict(),
-        "first_win_gap": fairest.first_gap.to_dict(),
-        "change": fairest.change.to_dict(),
-        "confirmed": fairest.confirmed,
-    }
+@dataclass(frozen=True, repr=False)
+class CompareResult(Plottable):
+    _comparison: Comparison
 
+    @property
+    def variants(self) -> pl.DataFrame:
+        """A row for each variant and seat."""
+        rows = []
+        for variant in self._comparison.variants:
+            for seat, figures in enumerate(simulation.seats_json(variant.simulation)):
+                changes = {
+                    key: finite(variant.seats[outcome][seat].change.mean) for outcome, key in CHANGE_KEYS.items()
+                }
+                rows.append({**variant.settings, **figures, **changes})
+        return frame(rows)
 
-def best_rules(comparison: Comparison, nearest: Nearest) -> dict[str, Value]:
-    """Gives every option, and `players` and `bots` if they were varied."""
-    return dict(comparison.setup.rules) | comparison.variants[nearest.ranking[0]].settings
+    @property
+    def means(self) -> pl.DataFrame:
+        """A row for each variant and each expression of `mean` and `goal`."""
+        return frame(
+            {**variant.settings, "expression": expression, **mean.value.to_dict(), "change": finite(mean.change.mean)}
+            for variant in self._comparison.variants
+            for expression, mean in variant.means.items()
+        )
 
+    @property
+    def best(self) -> dict[str, Value] | None:
+        """The rules of the variant that is nearest to the `goal`, with `players` and `bots` if they were varied."""
+        comparison = self._comparison
+        if comparison.nearest is None:
+            return None
+        return dict(comparison.setup.rules) | comparison.variants[comparison.nearest.ranking[0]].settings
 
-def _goal_json(comparison: Comparison, nearest: Nearest) -> JsonObject:
-    return {
-        "mean": nearest.goal.text,
-        "target": nearest.goal.target,
-        "ranking": [comparison.variants[place].settings for place in nearest.ranking],
-        "fresh": nearest.fresh.to_dict(),
-        "confirmed": nearest.confirmed,
-    }
+    def to_dict(self) -> JsonObject:
+        comparison, fairest = self._comparison, self._comparison.fairest
+        found: JsonObject = {
+            **_header(comparison),
+            "variants": [_variant_json(variant) for variant in comparison.variants],
+            "fairest": {
+                "variant": fairest.variant.settings,
+                "count": len(comparison.numbers),
+                "win_gap": fairest.gap.to_dict(),
+                "first_win_gap": fairest.first_gap.to_dict(),
+                "change": fairest.change.to_dict(),
+                "confirmed": fairest.confirmed,
+            },
+            "findings": findings.findings(comparison),
+            "notes": _notes(comparison),
+        }
+        if nearest := comparison.nearest:
+            found["best"] = self.best
+            found["goal"] = {
+                "mean": nearest.goal.text,
+                "target": nearest.goal.target,
+                "ranking": [comparison.variants[place].settings for place in nearest.ranking],
+                "fresh": nearest.fresh.to_dict(),
+                "confirmed": not nearest.unbeaten,
+            }
+        return found | precision_json(comparison.precision)
 
+    def _caption(self) -> str:
+        comparison = self._comparison
+        setup, first = comparison.setup, comparison.variants[0]
+        seat_counts = dict.fromkeys(str(len(variant.simulation.seats)) for variant in comparison.variants)
+        shared = _header(comparison)
+        shared["rules"] = {option: value for option, value in setup.rules if option not in first.settings}
+        shared["players"] = "/".join(seat_counts)
+        bots = setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]
+        line_up = f"Bots: {', '.join(map(specs.label, bots))}."
+        if len({variant.simulation.about.bots[0] for variant in comparison.variants}) > 1:
+            labels = dict.fromkeys(specs.label(variant.simulation.about.bots[0]) for variant in comparison.variants)
+            line_up = f"Bots: {text.listing(list(labels))}, each in every seat."
+        subject = (
+            "the intervals of the means asked for" if first.means else "the intervals of the seats' scores and changes"
+        )
+        return "\n".join(
+            [
+                text.heading(setup.title, shared, low_wins=setup.definition.game.low_wins),
+                f"{line_up} Changes are from {name(first)}, with 95% intervals.",
+                *precision_lines(comparison.precision, subject),
+            ]
+        )
 
-def as_json(comparison: Comparison) -> JsonObject:
-    found: JsonObject = {
-        **_header(comparison),
-        "variants": [_variant_json(variant) for variant in comparison.variants],
-        "fairest": _fairest_json(comparison.fairest),
-        "findings": findings.findings(comparison),
-        "notes": _notes(comparison),
-    }
-    if nearest := comparison.nearest:
-        found |= {"best": best_rules(comparison, nearest), "goal": _goal_json(comparison, nearest)}
-    return found | precision_json(comparison.precision)
+    def _blocks(self) -> list[Block]:
+        comparison = self._comparison
+        count, key = len(comparison.variants), ""
+        if count > MOST_COLUMNS:
+            grid = _grid(comparison, findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP), with_seats=False)
+            key = "The JSON also has the seats' figures, and all of the game's own measures."
+        else:
+            grid = _grid(comparison, list(findings.own_measures(comparison)), with_seats=True)
+            least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
+            if least:
+                key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
+                key += "and negligible if it is surely under."
+        table = _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
+        return [self._caption(), table, key, Group(*findings.findings(comparison), *_notes(comparison))]
 
-
-def seat_rows(comparison: Comparison) -> list[JsonObject]:
-    """Gives a row for each variant and seat."""
-    rows = []
-    for variant in comparison.variants:
-        for seat, figures in enumerate(simulation.seats_json(variant.simulation)):
-            row: JsonObject = {**variant.settings, **figures}
-            for outcome, key in CHANGE_KEYS.items():
-                changes = variant.seat_changes.get(outcome)
-                row[key] = changes[seat].estimate.to_dict()["mean"] if changes else None
-            rows.append(row)
-    return rows
-
-
-def mean_rows(comparison: Comparison) -> list[JsonObject]:
-    """Gives a row for each variant and mean."""
-    return [
-        {**variant.settings, "expression": expression, **mean.value.to_dict(), "change": mean.change.to_dict()["mean"]}
-        for variant in comparison.variants
-        for expression, mean in variant.means.items()
-    ]
+    def _charts(self) -> list[AnyChart]:
+        return findings.charts(self._comparison, with_seats=len(self._comparison.variants) <= MOST_COLUMNS)

@@ -1,4 +1,4 @@
-"""A contest sets a hero against a baseline, by common random numbers.
+"""Sets a hero against a baseline, by common random numbers.
 
 Each game is played with both, on the same cards and the same random bits, as in duplicate bridge.
 """
@@ -36,14 +36,14 @@ Gain = str | Side  # one of those, or some seats for the edge in them
 
 
 class Scaled(NamedTuple):
-    """This holds a value for each game, times a divisor that keeps it whole."""
+    """A value for each game, times a divisor that keeps it whole."""
 
     values: Int64s
     divisor: int
 
 
 class Pairing(NamedTuple):
-    """A pairing is two line-ups that differ only in who sits in the hero's seats."""
+    """Two line-ups that differ only in who sits in the hero's seats."""
 
     seats: Side
     rivals: Side  # the seats of all the other sides
@@ -80,7 +80,7 @@ def difference_limits(setup: Setup) -> Limits:
 
 @dataclass(frozen=True)
 class Contest:
-    """A contest seats the hero, and then the baseline, among the set-up's bots. It is a task that returns `moments`."""
+    """A task that seats the hero, and then the baseline, among the set-up's bots, and returns `moments`."""
 
     setup: Setup
     hero: str
@@ -94,7 +94,7 @@ class Contest:
 
     @property
     def hero_seats(self) -> list[Side]:
-        """Lists the seats that the hero takes together in each turn. Beside an ally it takes one at a time."""
+        """The seats that the hero takes together in each turn. Beside an ally it takes one at a time."""
         if self.seat is not None:
             return [(self.seat,)]
         return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
@@ -203,7 +203,7 @@ def contest(
 
 @dataclass(frozen=True)
 class Gains:
-    """These are the hero's gains in some games, in points a deal or in win share for matches. More is better."""
+    """The hero's gains in some games, in points a deal or in win share for matches. More is better."""
 
     count: int
     estimates: dict[Gain, Estimate]  # for each of `Contest.reported`

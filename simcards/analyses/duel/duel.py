@@ -1,4 +1,4 @@
-"""A duel measures what one way of playing gains. Polars is imported only for a question or a frame."""
+"""Measures what one way of playing gains. Polars is imported only for a question or a frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -42,12 +42,12 @@ class DuelResult(Plottable):
 
     @property
     def count(self) -> int:
-        """This counts the games that `where` keeps."""
+        """The number of games that `where` keeps."""
         return self._gains.count
 
     @property
     def edge(self) -> Estimate:
-        """The edge is what the hero gains over the baseline, in the same seat on the same cards."""
+        """What the hero gains over the baseline, in the same seat on the same cards."""
         return self._gains.estimates[EDGE]
 
     @property
@@ -57,19 +57,19 @@ class DuelResult(Plottable):
 
     @property
     def seats(self) -> "pl.DataFrame":
-        """This has the edge by seat. Partners whose seats the hero took together have the same."""
+        """The edge by seat. Partners whose seats the hero took together have the same."""
         return frame({"seat": seat, **edge.to_dict()} for seat, edge in self._gains.edge_by_seat)
 
     @property
     def groups(self) -> "pl.DataFrame":
-        """This has the edge for each value of `by`."""
+        """The edge for each value of `by`."""
         return frame(
             {"value": value, "count": gains.count, **gains.estimates[EDGE].to_dict()} for value, gains in self._groups
         )
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
-        """This has the gains in each game that is kept. They are played again on first use, and held in memory."""
+        """The gains in each game that is kept. They are played again on first use, and held in memory."""
         from simcards.analyses.duel.selection import selection_of
 
         selection = replace(selection_of(self._contest, self._where, self._by), keeps_rows=True)
@@ -97,11 +97,7 @@ class DuelResult(Plottable):
 
     def _finding(self) -> str:
         subject = contests.line_up(self._contest)
-        verdict = "shows no clear difference"
-        if self.edge.low > 0:
-            verdict = "gains"
-        elif self.edge.high < 0:
-            verdict = "loses"
+        verdict = {1: "gains", 0: "shows no clear difference", -1: "loses"}[self.edge.sign]
         closing_comma = "," if "," in subject else ""
         return f"{subject}{closing_comma} {verdict}{' on average over the groups' if self._by else ''}"
 

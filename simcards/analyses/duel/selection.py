@@ -27,7 +27,7 @@ from simcards.query.tables import Stems, columns_with_hero, hero_columns_in, see
 from simcards.scheduler.frames import as_frame
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate, Limits, Moments, add_up, ratio
+from simcards.stats.estimates import RatioSums, add_up
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError, brief
 
@@ -38,7 +38,7 @@ Weights = dict[Side, Int64s]  # for each of `Contest.hero_seats`, how much each 
 
 
 class PlayedRows(Payoffs):
-    """These payoffs keep the rows of each line-up too, so that none is played twice."""
+    """Payoffs that keep the rows of each line-up too, so that none is played twice."""
 
     def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
         super().__init__(first, count, stop)
@@ -111,32 +111,8 @@ class Fairness:
             list(schedule.results(self, range(TRIAL_START, TRIAL_START + count)))
 
 
-@dataclass(frozen=True)
-class _RatioSums:
-    """These are exact sums of what games add above and below the line of a weighted mean."""
-
-    tops: Moments
-    bottoms: Moments
-    both: Moments  # of top + bottom, whose squares give the sum of the products
-
-    @staticmethod
-    def of(tops: Int64s, bottoms: Int64s) -> "_RatioSums":
-        """A game whose bottom is 0 is left out."""
-        tops, bottoms = tops[bottoms != 0], bottoms[bottoms != 0]
-        return _RatioSums(Moments.of(tops), Moments.of(bottoms), Moments.of(tops + bottoms))
-
-    def __add__(self, other: "_RatioSums") -> "_RatioSums":
-        return _RatioSums(self.tops + other.tops, self.bottoms + other.bottoms, self.both + other.both)
-
-    def estimate(self, limits: Limits) -> Estimate:
-        tops, bottoms = self.tops, self.bottoms
-        products = (self.both.squares - tops.squares - bottoms.squares) / 2
-        sums = map(int, (tops.total, bottoms.total, tops.squares, products, bottoms.squares))
-        return ratio(bottoms.count, *sums, limits=limits)
-
-
 GroupKey = Cell | tuple[()]
-Tally = dict[tuple[GroupKey, Gain], _RatioSums]
+Tally = dict[tuple[GroupKey, Gain], RatioSums]
 
 
 def _groups_in(tally: Tally) -> set[Cell]:
@@ -151,7 +127,7 @@ def added(ours: Tally, later: Tally) -> Tally:
 
 @dataclass(frozen=True)
 class Selection:
-    """This task returns the tally of a chunk of a duel and, if `keeps_rows`, a row for each game that is kept."""
+    """A task that returns the tally of a chunk of a duel and, if `keeps_rows`, a row for each game that is kept."""
 
     contest: Contest
     questions: Questions
@@ -209,7 +185,7 @@ class Selection:
         listed = pl.DataFrame()
         for group, weights in self._weights(rows):
             terms = _weighted_terms(measured, weights)
-            tally |= {(group, gain): _RatioSums.of(*term) for gain, term in terms.items()}
+            tally |= {(group, gain): RatioSums.of(*term) for gain, term in terms.items()}
             if self.keeps_rows and group == ALL_KEPT:
                 full_weight = common_size(measured) * sum(gains[EDGE].divisor for gains in measured.values())
                 listed = _gain_rows(numbered, terms, full_weight)
@@ -224,7 +200,10 @@ class Selection:
         return total, pl.concat(frames)
 
     def gains(self, tally: Tally, group: GroupKey = ALL_KEPT) -> Gains:
-        """Limits that hold for the mean over all seatings need not hold for some of them, so those of one are used."""
+        """Estimates the gains in one group.
+
+        Limits that hold for the mean over all seatings need not hold for some of them, so those of one are used.
+        """
         contest = replace(self.contest, seat=0) if self._hero_columns else self.contest
         edge = tally[group, EDGE].tops
         estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in self.contest.reported}

@@ -1,9 +1,9 @@
-"""A tournament ranks bots by a round robin, in which every one duels every other on the same games."""
+"""Ranks bots by a round robin, in which every one duels every other on the same games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +18,7 @@ from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
 from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, Moments, add_up
+from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments, add_up
 from simcards.support.arrays import StopFlag
 from simcards.support.json_types import JsonObject
 
@@ -32,7 +32,7 @@ GAP = "gap"  # one bot's mean edge less another's
 
 @dataclass(frozen=True)
 class RoundRobin:
-    """This task plays every duel, and sums each EDGE, MEAN_EDGE and GAP under that name and those of its bots.
+    """A task that plays every duel, and sums each EDGE, MEAN_EDGE and GAP under that name and those of its bots.
 
     Duels share the line-ups that they have in common.
     """
@@ -90,7 +90,7 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
 
 @dataclass(frozen=True, repr=False)
 class TournamentResult(Plottable):
-    """Each estimate is an edge, in points a deal or in win share for matches."""
+    """The ranking of some bots. Each estimate is an edge, in points a deal or in win share for matches."""
 
     _setup: Setup
     _numbers: range
@@ -101,12 +101,12 @@ class TournamentResult(Plottable):
 
     @property
     def cells(self) -> "pl.DataFrame":
-        """This has the edge of each hero in each field."""
+        """The edge of each hero in each field."""
         return frame({"hero": hero, "field": field, **edge.to_dict()} for (hero, field), edge in self._edges.items())
 
     @property
     def ranking(self) -> "pl.DataFrame":
-        """This has each bot's mean edge over all fields, from the best down."""
+        """Each bot's mean edge over all fields, from the best down."""
         return frame({"bot": bot, **edge.to_dict()} for bot, edge in self._mean_edges.items())
 
     def to_dict(self) -> JsonObject:
@@ -153,19 +153,18 @@ class TournamentResult(Plottable):
         axis = f"mean edge over all fields, in {unit}, with 95% intervals"
         ranking = Chart(self._finding(), axis, points, percent, reference=0)
 
-        names = tuple(ranking.labels)
-        cells = {(label(hero), label(field)): edge for (hero, field), edge in self._edges.items()}
-        hero, field = max(cells, key=lambda pair: cells[pair].mean)
+        pairs = product(self._mean_edges, repeat=2)
+        cells = {(label(hero), label(field)): self._edges.get((hero, field), NOTHING) for hero, field in pairs}
+        hero, field = map(label, max(self._edges, key=lambda pair: self._edges[pair].mean))
         title = f"The largest edge measured is that of {hero} among {field} players"
-        sides = "the hero", "the field"
         grid = HeatMap(
-            title, f"edge, in {unit}", names, names, cells, *sides, percent, reference=0, with_intervals=True
+            title, f"edge, in {unit}", cells, "the hero", "the field", percent, reference=0, with_intervals=True
         )
         return [ranking, grid]
 
 
 def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> TournamentResult:
-    """The findings allow for the number of figures that are looked at, by Bonferroni's rule."""
+    """Plays the round robin. The findings allow for the number of figures that are looked at, by Bonferroni's rule."""
     sums = add_up(schedule.results(played, numbers, most=CHUNK_CELLS // len(played.bots) ** 2))
     edges = {(hero, field): sums[EDGE, hero, field] for hero, field in permutations(played.bots, 2)}
     best, *rest = sorted(played.bots, key=lambda bot: -sums[MEAN_EDGE, bot].total)

@@ -1,6 +1,8 @@
 """Trains a policy, measures it as it grew, and presents that as JSON, text and a chart."""
 
+import os
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from simcards.analyses import seating
 from simcards.analyses.counts import usual_count
@@ -11,20 +13,31 @@ from simcards.catalog.specs import label
 from simcards.learning import library
 from simcards.learning.budget import usual_deals, usual_deals_against
 from simcards.learning.policy.trained import Policy
+from simcards.learning.policy_file import as_file
 from simcards.learning.resources import training_setup
 from simcards.learning.training import TrainingConfig, train
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
+from simcards.present.result import Plottable, frame, keeping
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import NOTHING, Estimate
+from simcards.stats.estimates import Estimate
+from simcards.support.files import POLICY, PathLike
 from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MEASURED_DEALS = 20_000  # where no bot searches
 CURVE_PART = 4  # a point of the curve is measured on this part of those
 SHORTER_PART = 4  # to see whether training still pays, it is done again with this part of the deals
 SLIGHT = 0.005  # of the edge: a gain that is not worth more training
 LAST, SHORTER = "learned:last", "learned:shorter"
+
+FALLING_CURVE = (
+    "An earlier stage won more from random players. That is usual where players bet or bid: "
+    "it learns to hold its own against good ones, and not to fleece bad ones."
+)
 
 
 @dataclass(frozen=True)
@@ -33,29 +46,116 @@ class Stage:
     edge: Estimate
 
 
-@dataclass(frozen=True)
-class TrainingRun:
-    """Edges are among `field`, on the games of `numbers`, which training did not use."""
+@dataclass(frozen=True, repr=False)
+class LearnResult(Plottable):
+    """A trained policy, with its edges on games that training did not use."""
 
-    setup: Setup
-    config: TrainingConfig
-    is_usual: bool  # its policy is that of the bot `learned`
-    policy: Policy
-    numbers: range
-    curve: tuple[Stage, ...]
-    late_gain: Estimate = NOTHING  # over a policy that had a shorter training
+    _setup: Setup
+    _config: TrainingConfig
+    _is_usual: bool  # the policy is that of the bot `learned`
+    _policy: Policy
+    _numbers: range
+    _stages: tuple[Stage, ...]
+    _late_gain: Estimate  # over a policy that had a shorter training
+    _out: str | None = None
 
     @property
-    def field(self) -> str:
-        return self.config.against or "random"
+    def count(self) -> int:
+        """The number of deals of training."""
+        return self._policy.deals
 
     @property
     def edge(self) -> Estimate:
-        return self.curve[-1].edge
+        """The edge among `random` players, or among those that the policy learned against."""
+        return self._stages[-1].edge
+
+    @property
+    def curve(self) -> "pl.DataFrame":
+        """The edge after each part of the training."""
+        return frame({"deals": stage.deals, **stage.edge.to_dict()} for stage in self._stages)
 
     @property
     def still_improving(self) -> bool:
-        return self.late_gain.low > SLIGHT * abs(self.edge.mean)
+        return self._late_gain.low > SLIGHT * abs(self.edge.mean)
+
+    @property
+    def _field(self) -> str:
+        return self._config.against or "random"
+
+    def save(self, path: PathLike) -> "LearnResult":
+        """Stores the policy, for the bot `learned:FILE`."""
+        config = self._config
+        with keeping(self):
+            POLICY.save(path, as_file(config.setup, self._policy, config.seed, config.against))
+        return replace(self, _out=os.fspath(path))
+
+    def to_dict(self) -> JsonObject:
+        return {
+            **contests.header(self._setup, self._numbers),
+            "count": self.count,
+            "deals": self.count,
+            "measured_on": len(self._numbers),
+            "against": self._config.against,
+            "field": self._field,
+            "edge": self.edge.to_dict(),
+            "curve": [{"deals": stage.deals, "edge": stage.edge.to_dict()} for stage in self._stages],
+            "late_gain": self._late_gain.to_dict(),
+            "still_improving": self.still_improving,
+            "out": self._out,
+        }
+
+    def _caption(self) -> str:
+        setup = self._setup
+        header = setup.header(self.count) | {"unit": "deal"}
+        first, *rest = text.heading(setup.title, header, low_wins=False).splitlines()
+        way = f"among {label(self._field)} players" if self._config.against else "by self-play"
+        first += f"; learned {way}{' in matches' if setup.in_match else ''}"
+        return seating.with_sides("\n".join([first, *rest]), setup.sides)
+
+    def _gain(self, estimate: Estimate) -> str:
+        scale = 100 if self._setup.in_match else 1
+        return f"{text.quoted(estimate * scale, signed=True)} {contests.gain_unit(self._setup.unit)}"
+
+    def _finding(self) -> str:
+        field, games = label(self._field), text.games(len(self._numbers), self._setup.unit)
+        gain = self._gain(self.edge)
+        edge = f"In place of one {field} player, the new policy gains {gain}, on {games} it had not met."
+        if self.edge.low <= 0:
+            return f"It has not clearly learned to beat {field}. {edge}"
+        if self._config.against:
+            return f"The bot {field} can be exploited. {edge} A better answer to it might gain more."
+        return f"It has learned to beat random play. {edge}"
+
+    def _progress(self) -> str:
+        """Says whether more training would help."""
+        gain = f"Its edge over a policy with a quarter of the training is {self._gain(self._late_gain)}."
+        if self.still_improving:
+            return f"It was still improving, so more --{self._setup.units} may make it stronger. {gain}"
+        return f"It shows no clear sign that it was still improving. {gain}"
+
+    def _how_to_use(self) -> str:
+        if self._out:
+            return f"It is stored, and plays as the bot learned:{self._out}."
+        if self._is_usual:
+            return "It plays as the bot learned."
+        return "It was not kept. To play with it, add --out FILE and use the bot learned:FILE."
+
+    def _blocks(self) -> list[Block]:
+        sentences = [self._finding(), self._progress()]
+        if not self._config.against and any(stage.edge.low > self.edge.high for stage in self._stages):
+            sentences.append(FALLING_CURVE)
+        head = ["deals of training", f"edge among {label(self._field)}", "95% interval"]
+        rows = [
+            [f"{stage.deals:,}", *text.mean_and_range(stage.edge, self._setup.in_match, signed=True)]
+            for stage in self._stages
+        ]
+        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), self._how_to_use()]
+
+    def _charts(self) -> list[Chart]:
+        points = [Point(str(stage.deals), stage.edge) for stage in self._stages]
+        title = f"What it gains among {label(self._field)} players as it learns"
+        unit = f"{contests.gain_unit(self._setup.unit)}, with 95% intervals"
+        return [Chart(title, unit, points, self._setup.in_match, along="deals of training", logarithmic=True)]
 
 
 def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> list[Policy]:
@@ -74,124 +174,32 @@ def _edge(played: Contest, policies: dict[str, Policy], numbers: range, schedule
         return played.run(numbers, schedule, "Measuring")[EDGE].estimate()
 
 
-def _late_gain(run: TrainingRun, schedule: Schedule) -> Estimate:
-    """A stage of the same training would be no fair rival, since it still explores. After self-play the rival is the
-    field too, as the edge among random players soon stops telling."""
-    shorter = replace(run.config, deals=max(run.config.deals // SHORTER_PART, 1))
-    policies = {LAST: run.policy, SHORTER: _checkpoints(shorter, run.is_usual, schedule)[-1]}
-    played = contest(run.setup, LAST, run.config.against or SHORTER, baseline=SHORTER)
-    return _edge(played, policies, run.numbers, schedule)
+def _curve(played: Contest, checkpoints: list[Policy], numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
+    return tuple(Stage(policy.deals, _edge(played, {LAST: policy}, numbers, schedule)) for policy in checkpoints)
 
 
-def config_for(setup: Setup, deals: int | None, against: str | None) -> TrainingConfig:
-    plain = training_setup(setup)
+def train_and_measure(
+    setup: Setup, deals: int | None, against: str | None, start: int, schedule: Schedule
+) -> LearnResult:
+    plain, played = training_setup(setup), contest(setup, LAST, against or "random")
     usual = usual_deals_against(plain, against) if against else usual_deals(plain)
-    return TrainingConfig(plain, deals or usual, setup.seed, against)
+    config = TrainingConfig(plain, deals or usual, setup.seed, against)
+    is_usual = config == library.usual_config(plain)
+    *earlier, policy = _checkpoints(config, is_usual, schedule)
 
-
-def train_and_measure(setup: Setup, config: TrainingConfig, start: int, schedule: Schedule) -> TrainingRun:
-    played = contest(setup, LAST, config.against or "random")
-    is_usual = config == library.usual_config(config.setup)
-    checkpoints = _checkpoints(config, is_usual, schedule)
     numbers = range(start, start + usual_count(played.setups, MEASURED_DEALS))
-    fewer = numbers[: len(numbers) // CURVE_PART]
-    curve = tuple(
-        Stage(stage.deals, _edge(played, {LAST: stage}, numbers if stage is checkpoints[-1] else fewer, schedule))
-        for stage in checkpoints
-    )
-    run = TrainingRun(setup, config, is_usual, checkpoints[-1], numbers, curve)
-    return replace(run, late_gain=_late_gain(run, schedule))
+    stages = _curve(played, earlier, numbers[: len(numbers) // CURVE_PART], schedule)
+    stages += _curve(played, [policy], numbers, schedule)
+
+    # A stage of the same training would be no fair rival, since it still explores. After self-play the rival is the
+    # field too, as the edge among random players soon stops telling.
+    shorter = replace(config, deals=max(config.deals // SHORTER_PART, 1))
+    rivals = {LAST: policy, SHORTER: _checkpoints(shorter, is_usual, schedule)[-1]}
+    late_gain = _edge(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule)
+    return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain)
 
 
 def usual_curve(setup: Setup, numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
     """Measures just the curve of the bot `learned`, which takes no further training."""
     checkpoints = library.cached_checkpoints(library.usual_config(training_setup(setup)), schedule.resources)
-    played = contest(setup, LAST, "random")
-    return tuple(Stage(stage.deals, _edge(played, {LAST: stage}, numbers, schedule)) for stage in checkpoints)
-
-
-def curve_rows(run: TrainingRun) -> list[JsonObject]:
-    return [{"deals": stage.deals, **stage.edge.to_dict()} for stage in run.curve]
-
-
-def as_json(run: TrainingRun, out: str | None) -> JsonObject:
-    return {
-        **contests.header(run.setup, run.numbers),
-        "count": run.policy.deals,
-        "deals": run.policy.deals,
-        "measured_on": len(run.numbers),
-        "against": run.config.against,
-        "field": run.field,
-        "edge": run.edge.to_dict(),
-        "curve": [{"deals": stage.deals, "edge": stage.edge.to_dict()} for stage in run.curve],
-        "late_gain": run.late_gain.to_dict(),
-        "still_improving": run.still_improving,
-        "out": out,
-    }
-
-
-def heading(run: TrainingRun) -> str:
-    setup = run.setup
-    header = setup.header(run.policy.deals) | {"unit": "deal"}
-    first, *rest = text.heading(setup.title, header, low_wins=False).splitlines()
-    way = f"among {label(run.field)} players" if run.config.against else "by self-play"
-    first += f"; learned {way}{' in matches' if setup.in_match else ''}"
-    return seating.with_sides("\n".join([first, *rest]), setup.sides)
-
-
-def _gain(run: TrainingRun, estimate: Estimate) -> str:
-    if run.setup.in_match:
-        return f"{text.quoted(estimate * 100, signed=True)} {contests.gain_unit('match')}"
-    return f"{text.quoted(estimate, signed=True)} {contests.gain_unit('deal')}"
-
-
-def _finding(run: TrainingRun) -> str:
-    field, games = label(run.field), text.games(len(run.numbers), run.setup.unit)
-    edge = f"In place of one {field} player, the new policy gains {_gain(run, run.edge)}, on {games} it had not met."
-    if run.edge.low <= 0:
-        return f"It has not clearly learned to beat {field}. {edge}"
-    if run.config.against:
-        return f"The bot {field} can be exploited. {edge} A better answer to it might gain more."
-    return f"It has learned to beat random play. {edge}"
-
-
-def _falling_curve(run: TrainingRun) -> list[str]:
-    if run.config.against or not any(stage.edge.low > run.edge.high for stage in run.curve):
-        return []
-    return [
-        "An earlier stage won more from random players. That is usual where players bet or bid: "
-        "it learns to hold its own against good ones, and not to fleece bad ones."
-    ]
-
-
-def progress(run: TrainingRun) -> str:
-    """Says whether more training would help."""
-    gain = f"Its edge over a policy with a quarter of the training is {_gain(run, run.late_gain)}."
-    if run.still_improving:
-        return f"It was still improving, so more --{run.setup.units} may make it stronger. {gain}"
-    return f"It shows no clear sign that it was still improving. {gain}"
-
-
-def _use(run: TrainingRun, out: str | None) -> str:
-    if out:
-        return f"It is stored, and plays as the bot learned:{out}."
-    if run.is_usual:
-        return "It plays as the bot learned."
-    return "It was not kept. To play with it, add --out FILE and use the bot learned:FILE."
-
-
-def as_blocks(run: TrainingRun, out: str | None) -> list[Block]:
-    in_match = run.setup.in_match
-    head = ["deals of training", f"edge among {label(run.field)}", "95% interval"]
-    rows = [
-        [f"{stage.deals:,}", *text.mean_and_range(stage.edge, percent=in_match, signed=True)] for stage in run.curve
-    ]
-    sentences = "\n".join([_finding(run), progress(run), *_falling_curve(run)])
-    return [heading(run), sentences, Table(head, rows, left=0), _use(run, out)]
-
-
-def chart(run: TrainingRun) -> Chart:
-    points = tuple(Point(str(stage.deals), stage.edge) for stage in run.curve)
-    title = f"What it gains among {label(run.field)} players as it learns"
-    unit = f"{contests.gain_unit(run.setup.unit)}, with 95% intervals"
-    return Chart(title, unit, points, percent=run.setup.in_match, along="deals of training", logarithmic=True)
+    return _curve(contest(setup, LAST, "random"), checkpoints, numbers, schedule)

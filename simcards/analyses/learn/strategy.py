@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest, gain_unit, header, heading
 from simcards.catalog.setup import Setup
@@ -11,14 +12,26 @@ from simcards.learning.resources import training_setup
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
+from simcards.present.result import Plottable, frame
 from simcards.runner.runner import Trained
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import NOTHING, Estimate, Moments, add_up, around
 from simcards.support.arrays import StopFlag
 from simcards.support.json_types import JsonObject
 
-MEASURED_DEALS = 20_000
+if TYPE_CHECKING:
+    import polars as pl
+
+
 LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own bots cannot stand in their way
+
+TIP_WIDTH = 72  # characters, in a table
+LABEL_WIDTH = 48  # and in a chart
+LITTLE = 0.5  # of the policy's edge: a list that keeps less leaves out most of what matters
+HOW_TO_READ = (
+    "Go down the list. Each tip that applies narrows the moves that the earlier ones have left; skip one that would "
+    "leave none. Any move that remains will do."
+)
 
 
 @dataclass(frozen=True)
@@ -30,26 +43,101 @@ class MeasuredTip:
     def is_shown_to_help(self) -> bool:
         return self.worth.low > 0
 
+    def to_dict(self) -> JsonObject:
+        return {"text": self.text, "worth": self.worth.to_dict()}
 
-@dataclass(frozen=True)
-class Strategy:
-    """Edges are among random players."""
 
-    setup: Setup
-    numbers: range
-    tips: tuple[MeasuredTip, ...]
-    edge: Estimate
-    learned_edge: Estimate
-    share: Estimate  # of `learned_edge` that the list keeps
+@dataclass(frozen=True, repr=False)
+class StrategyResult(Plottable):
+    _setup: Setup
+    _numbers: range
+    _tips: tuple[MeasuredTip, ...]
+    edge: Estimate  # of the list, among random players
+    _learned_edge: Estimate
+    share: Estimate  # of the edge of `learned` that the list keeps
 
     @property
-    def helps(self) -> bool:
-        return bool(self.tips) and self.edge.low > 0
+    def count(self) -> int:
+        return len(self._numbers)
+
+    @property
+    def tips(self) -> "pl.DataFrame":
+        """The tips in order, each with what the list loses without it."""
+        return frame({"text": tip.text, **tip.worth.to_dict()} for tip in self._tips)
+
+    @property
+    def helpful_tips(self) -> tuple[MeasuredTip, ...]:
+        """All the tips if the list is shown to help, and otherwise none."""
+        return self._tips if self.edge.low > 0 else ()
+
+    @property
+    def _is_penalty(self) -> bool:
+        return self._setup.definition.game.low_wins and not self._setup.in_match
+
+    @property
+    def _unit(self) -> str:
+        return "penalty points a deal" if self._is_penalty else gain_unit(self._setup.unit)
+
+    @property
+    def finding(self) -> str:
+        """What the list is worth, in a sentence or two."""
+        scale, unit = 100 if self._setup.in_match else 1, self._unit
+        verb = "saves" if self._is_penalty else "gains"
+        learned = f"{text.quoted(self._learned_edge * scale, signed=True)} {unit}"
+        if not self._tips and self._learned_edge.low > 0:
+            return f"No short list of tips was found to help, although learned {verb} {learned} among random players."
+        if not self._tips:
+            return f"No short list of tips was found to help. Nor does learned clearly beat random play: {learned}."
+        these = "this tip" if len(self._tips) == 1 else f"these {len(self._tips)} tips"
+        if not self.helpful_tips:
+            edge = f"{text.quoted(self.edge * scale, signed=True)} {unit}"
+            return f"These games do not show that a short list helps: among random players, {these} came to {edge}."
+        gain = f"Among random players, whoever follows {these} {verb} {text.quoted(self.edge * scale)} {unit}."
+        if not self.share.is_known:
+            return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
+        kept = f"{gain} That is {text.quoted(self.share, percent=True)} of what learned {verb}."
+        if self.share.low > 1:
+            return f"{kept} The tips prey on random play, which learned does not try to do; it may well beat them."
+        return f"{kept} So most of the skill fits in no short list." if self.share.high < LITTLE else kept
+
+    def to_dict(self) -> JsonObject:
+        return {
+            **header(self._setup, self._numbers),
+            "tips": [tip.to_dict() for tip in self._tips],
+            "edge": self.edge.to_dict(),
+            "learned_edge": self._learned_edge.to_dict(),
+            "share": self.share.to_dict(),
+            "helps": bool(self.helpful_tips),
+        }
+
+    def _caption(self) -> str:
+        return heading(self._setup, self._numbers)
+
+    def _blocks(self) -> list[Block]:
+        if not self._tips:
+            return [self._caption(), self.finding]
+        rows = []
+        for number, tip in enumerate(self._tips, 1):
+            first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
+            rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, self._setup.in_match, signed=True)])
+            rows += [["", line, "", ""] for line in rest]
+        key = f"{HOW_TO_READ}\nA tip's worth is how much worse its follower does without it, in {self._unit}."
+        if doubtful := [str(number) for number, tip in enumerate(self._tips, 1) if not tip.is_shown_to_help]:
+            key += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
+        return [self._caption(), self.finding, Table(["", "tip", "worth", "95% interval"], rows, left=2), key]
+
+    def _charts(self) -> list[Chart]:
+        points = [Point("learned", self._learned_edge), Point("the whole list", self.edge)]
+        for number, tip in enumerate(self._tips, 1):
+            points.append(Point(textwrap.fill(f"{number}. {tip.text}", LABEL_WIDTH), tip.worth))
+        title = "What the list gains, and what each tip adds to it"
+        unit = f"{gain_unit(self._setup.unit)} gained among random players, with 95% intervals"
+        return [Chart(title, unit, points, self._setup.in_match, reference=0)]
 
 
 @dataclass(frozen=True)
 class _Measuring:
-    """This task plays each line-up once, for all the contests that have it."""
+    """A task that plays each line-up once, for all the contests that have it."""
 
     contests: tuple[Contest, ...]  # the list, the policy, and the list against itself without each tip
 
@@ -75,7 +163,7 @@ def _share(of_list: Moments, of_policy: Moments, of_both: Moments) -> Estimate:
     return around(float(share), math.sqrt(scatter) / of_policy.total, of_list.count)
 
 
-def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> Strategy:
+def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyResult:
     plain = training_setup(setup)
     tips = library.usual_tips(plain, schedule.resources)
     shorter = {f"{LIST} without {place}": tips.without(place) for place in range(len(tips.tips))}
@@ -86,86 +174,4 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> Strategy:
         found = add_up(schedule.results(_Measuring(tuple(contests)), numbers, "Measuring tips", DUEL_CHUNK))
     measured = (MeasuredTip(text, found[place].estimate()) for place, text in enumerate(tips.sentences, 2))
     share = _share(found[0], found[1], found["both"])
-    return Strategy(setup, numbers, tuple(measured), found[0].estimate(), found[1].estimate(), share)
-
-
-TIP_WIDTH = 72  # characters, in a table
-LABEL_WIDTH = 48  # and in a chart
-LITTLE = 0.5  # of the policy's edge: a list that keeps less leaves out most of what matters
-HOW_TO_READ = (
-    "Go down the list. Each tip that applies narrows the moves that the earlier ones have left; skip one that would "
-    "leave none. Any move that remains will do."
-)
-
-
-def tip_rows(found: Strategy) -> list[JsonObject]:
-    return [{"text": tip.text, **tip.worth.to_dict()} for tip in found.tips]
-
-
-def as_json(found: Strategy) -> JsonObject:
-    return {
-        **header(found.setup, found.numbers),
-        "tips": [{"text": tip.text, "worth": tip.worth.to_dict()} for tip in found.tips],
-        "edge": found.edge.to_dict(),
-        "learned_edge": found.learned_edge.to_dict(),
-        "share": found.share.to_dict(),
-        "helps": found.helps,
-    }
-
-
-def _is_penalty(found: Strategy) -> bool:
-    return found.setup.definition.game.low_wins and not found.setup.in_match
-
-
-def _unit(found: Strategy) -> str:
-    return "penalty points a deal" if _is_penalty(found) else gain_unit(found.setup.unit)
-
-
-def finding(found: Strategy) -> str:
-    """Says what the list is worth, in a sentence or two."""
-    scale, unit = 100 if found.setup.in_match else 1, _unit(found)
-    verb = "saves" if _is_penalty(found) else "gains"
-    learned = f"{text.quoted(found.learned_edge * scale, signed=True)} {unit}"
-    if not found.tips and found.learned_edge.low > 0:
-        return f"No short list of tips was found to help, although learned {verb} {learned} among random players."
-    if not found.tips:
-        return f"No short list of tips was found to help. Nor does learned clearly beat random play: {learned}."
-    these = "this tip" if len(found.tips) == 1 else f"these {len(found.tips)} tips"
-    edge = f"{text.quoted(found.edge * scale, signed=True)} {unit}"
-    if not found.helps:
-        return f"These games do not show that a short list helps: among random players, {these} came to {edge}."
-    gain = f"Among random players, whoever follows {these} {verb} {text.quoted(found.edge * scale)} {unit}."
-    if math.isnan(found.share.mean):
-        return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
-    kept = f"That is {text.quoted(found.share, percent=True)} of what learned {verb}."
-    if found.share.low > 1:
-        return f"{gain} {kept} The tips prey on random play, which learned does not try to do; it may well beat them."
-    return f"{gain} {kept}" + (" So most of the skill fits in no short list." if found.share.high < LITTLE else "")
-
-
-def _table(found: Strategy) -> Table:
-    in_match, rows = found.setup.in_match, []
-    for number, tip in enumerate(found.tips, 1):
-        first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
-        rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, percent=in_match, signed=True)])
-        rows += [["", line, "", ""] for line in rest]
-    return Table(["", "tip", "worth", "95% interval"], rows, left=2)
-
-
-def as_blocks(found: Strategy) -> list[Block]:
-    if not found.tips:
-        return [heading(found.setup, found.numbers), finding(found)]
-    worth = f"A tip's worth is how much worse its follower does without it, in {_unit(found)}."
-    if doubtful := [str(number) for number, tip in enumerate(found.tips, 1) if not tip.is_shown_to_help]:
-        worth += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
-    return [heading(found.setup, found.numbers), finding(found), _table(found), f"{HOW_TO_READ}\n{worth}"]
-
-
-def chart(found: Strategy) -> Chart:
-    tips = [
-        Point(textwrap.fill(f"{number}. {tip.text}", LABEL_WIDTH), tip.worth)
-        for number, tip in enumerate(found.tips, 1)
-    ]
-    points = (Point("learned", found.learned_edge), Point("the whole list", found.edge), *tips)
-    unit = f"{gain_unit(found.setup.unit)} gained among random players, with 95% intervals"
-    return Chart("What the list gains, and what each tip adds to it", unit, points, found.setup.in_match, reference=0)
+    return StrategyResult(setup, numbers, tuple(measured), found[0].estimate(), found[1].estimate(), share)

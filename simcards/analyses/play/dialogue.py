@@ -98,7 +98,10 @@ class Dialogue:
         self._show(self.screen.prose(sentence(words)))
 
     def _read(self, prompt: str) -> str:
-        """People who share a keyboard get no line editor, whose history and clipboard would recall their secrets."""
+        """Reads a line.
+
+        People who share a keyboard get no line editor, whose history and clipboard would recall their secrets.
+        """
         try:
             line = _input_without_editor(prompt) if self._shares_a_screen else input(prompt)
         except EOFError:

@@ -79,7 +79,10 @@ class Reviewer:
         return CostlyMove(position.made, suspect.move, suspect.better, cost)
 
     def review(self, start: Game, deal: Deal, seat: Seat) -> Review:
-        """`start` is the game before the deal. At most one review in twenty names a move that cost nothing."""
+        """Finds the seat's costliest moves.
+
+        `start` is the game before the deal. At most one review in twenty names a move that cost nothing.
+        """
         looks = [self._suspect(position, move) for position, move in self._choices(start, deal, seat)]
         suspects = sorted((one for one in looks if one.seeming_cost > 0), key=lambda one: -one.seeming_cost)[:SUSPECTS]
         judged = [self._second_look(suspect, ALPHA / len(suspects)) for suspect in suspects]

@@ -10,13 +10,13 @@ from functools import cached_property
 from itertools import groupby
 from typing import TextIO
 
-from simcards.analyses import listings
+from simcards.analyses import listings, seating
 from simcards.analyses.advise import output as advising
 from simcards.analyses.advise.advice import Advice, Stake
 from simcards.analyses.advise.reasons import Reasons
 from simcards.analyses.play.board import Account, spoken, suit_groups
 from simcards.analyses.play.review import CostlyMove, Review
-from simcards.analyses.replay.replay import Line, Remark, Scoring, reason_in_match
+from simcards.analyses.replay.replay import Line, Remark, Scoring, score_table
 from simcards.catalog.referee import Move, parse_move
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -105,17 +105,13 @@ def _name(seat: Seat, reader: Seat) -> str:
     return "you" if seat == reader else f"seat {seat}"
 
 
-def _seats(seats: Sequence[Seat]) -> str:
-    return f"{'seats' if len(seats) > 1 else 'seat'} {text.listing(list(map(str, seats)))}"
-
-
 def sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:].removesuffix('.')}{'' if words.endswith('?') else '.'}"
 
 
 @dataclass(frozen=True)
 class Screen:
-    """Words all that is shown. Its text has the cards' faces, but no colour yet."""
+    """The wording of all that is shown. Its text has the cards' faces, but no colour yet."""
 
     setup: Setup
     people: tuple[Seat, ...]
@@ -149,10 +145,10 @@ class Screen:
         setup = self.setup
         bots = {seat: label(bot) for seat, bot in enumerate(setup.bots) if seat not in self.people}
         where = {bot: [seat for seat in bots if bots[seat] == bot] for bot in bots.values()}
-        others = "".join(f"; {bot} plays {_seats(seats)}" for bot, seats in where.items())
+        others = "".join(f"; {bot} plays {seating.seats(seats)}" for bot, seats in where.items())
         lines = [
             f"{setup.title}." if number is None else f"{setup.title}, {setup.unit} {number} of seed {setup.seed}.",
-            f"You play {_seats(self.people)}{others}.",
+            f"You play {seating.seats(self.people)}{others}.",
         ]
         if setup.changed_rules:
             lines.append(f"Rules: {text.settings(setup.changed_rules)}.")
@@ -174,7 +170,7 @@ class Screen:
         return "\n".join(lines)
 
     def rules(self) -> str:
-        """Gives the rules without their markup, and with the options in force."""
+        """Returns the rules without their markup, and with the options in force."""
         paragraphs = re.sub(r"`|\*\*", "", listings.rules_text(self.setup.definition.game)).split("\n\n")
         items = ["\n".join(map(self.prose, re.split(r"\n(?=- |\d+\. )", one))) for one in paragraphs if one]
         options = [self.prose(f"In this game: {text.settings(dict(self.setup.rules))}.")] if self.setup.rules else []
@@ -241,13 +237,10 @@ class Screen:
     # After the deal.
 
     def scores(self, scorings: list[Scoring]) -> str:
-        rows = []
-        for one in scorings:
-            who = f"{one.seat} {'(you)' if one.seat in self.people else label(self.setup.bots[one.seat])}"
-            total, reason = ([one.total], reason_in_match(one)) if self.setup.in_match else ([], one.reason)
-            rows.append([who, one.score, *total, self.style.with_faces(reason)])
-        head = ["seat", "score", *["total"] * self.setup.in_match, "why" if any(row[-1] for row in rows) else ""]
-        return str(Table(head, rows, left=len(head)))
+        def name(seat: Seat) -> str:
+            return f"{seat} {'(you)' if seat in self.people else label(self.setup.bots[seat])}"
+
+        return str(score_table(scorings, self.setup.in_match, name, self.style.with_faces))
 
     def _costly(self, costly: CostlyMove, heading: str, stake: Stake) -> str:
         made, better = (self._spoken(costly.move.decision, bit) for bit in (costly.move.bit, costly.better))
@@ -274,5 +267,5 @@ class Screen:
             return f"The {unit} is drawn."
         if len(self.people) == 1 and self.people[0] in winners:
             others = [seat for seat in winners if seat not in self.people]
-            return f"You win the {unit}" + (f", along with {_seats(others)}." if others else ".")
-        return f"The {unit} goes to {_seats(winners)}."
+            return f"You win the {unit}" + (f", along with {seating.seats(others)}." if others else ".")
+        return f"The {unit} goes to {seating.seats(winners)}."

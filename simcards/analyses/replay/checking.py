@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError
@@ -9,10 +10,18 @@ from simcards.catalog.setup import SCHEMA, Setup
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
+from simcards.present.blocks import Block
+from simcards.present.result import Result, frame
 from simcards.records import reading
 from simcards.records.reading import Record
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+COLUMNS = ("record", "game", "unit", "legal", "error", "scores", "winners")
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,31 @@ class Ruling:
     error: str | None = None
     scores: list[int] | None = None  # of a match, the totals
     winners: list[int] | None = None  # of a match
+
+    def to_dict(self) -> JsonObject:
+        setup = self.setup
+        found: JsonObject = {
+            "record": self.record,
+            "schema": SCHEMA,
+            "game": setup.game,
+            "players": setup.players,
+            "rules": dict(setup.rules),
+            "unit": setup.unit,
+            "legal": self.error is None,
+        }
+        if self.error is not None:
+            return found | {"error": self.error}
+        if setup.in_match:
+            found |= {"totals": self.scores, "winners": self.winners}
+        return found | {"scores": self.scores}
+
+    def __str__(self) -> str:
+        subject = f"record {self.record} ({self.setup.game} {self.setup.unit})"
+        if self.error is not None:
+            return f"{subject} breaks a rule: {self.error}."
+        if self.setup.in_match:
+            return f"{subject} is legal: totals {_listed(self.scores)}; winners {_listed(self.winners)}."
+        return f"{subject} is legal: scores {_listed(self.scores)}."
 
 
 def whole_deal(referee: Referee, written: reading.Written, dealer: int) -> Deal:
@@ -107,35 +141,25 @@ def rulings(source: reading.Records, plugins: tuple[PluginFile, ...]) -> Iterato
             raise InputError(f"{place}: {error}") from None
 
 
-# Rulings as JSON and in words.
-
-
-def as_json(ruling: Ruling) -> JsonObject:
-    setup = ruling.setup
-    found: JsonObject = {
-        "record": ruling.record,
-        "schema": SCHEMA,
-        "game": setup.game,
-        "players": setup.players,
-        "rules": dict(setup.rules),
-        "unit": setup.unit,
-        "legal": ruling.error is None,
-    }
-    if ruling.error is not None:
-        return found | {"error": ruling.error}
-    if setup.in_match:
-        found |= {"totals": ruling.scores, "winners": ruling.winners}
-    return found | {"scores": ruling.scores}
-
-
 def _listed(numbers: list[int] | None) -> str:
     return ", ".join(map(str, numbers or []))
 
 
-def as_text(ruling: Ruling) -> str:
-    subject = f"record {ruling.record} ({ruling.setup.game} {ruling.setup.unit})"
-    if ruling.error is not None:
-        return f"{subject} breaks a rule: {ruling.error}."
-    if ruling.setup.in_match:
-        return f"{subject} is legal: totals {_listed(ruling.scores)}; winners {_listed(ruling.winners)}."
-    return f"{subject} is legal: scores {_listed(ruling.scores)}."
+@dataclass(frozen=True, repr=False)
+class CheckResult(Result):
+    _rulings: list[Ruling]
+
+    @property
+    def legal(self) -> bool:
+        """Whether every record is legal."""
+        return all(ruling.error is None for ruling in self._rulings)
+
+    @property
+    def records(self) -> "pl.DataFrame":
+        return frame({key: found.get(key) for key in COLUMNS} for found in self.to_dict())
+
+    def to_dict(self) -> list[JsonObject]:
+        return [ruling.to_dict() for ruling in self._rulings]
+
+    def _blocks(self) -> list[Block]:
+        return ["\n".join(map(str, self._rulings))]

@@ -26,7 +26,7 @@ Disguise = dict[Cards, Cards]  # for each unseen card, the one that takes its pl
 
 
 class Unredacted:
-    """This shows everything, as a replay does."""
+    """A view that shows everything, as a replay does."""
 
     def move(self, made: int, move: Move) -> Move:
         """Returns a move as it is to be shown. `made` moves came before it."""
@@ -78,7 +78,7 @@ def _holding_in_all(told: str, unseen: Cards, retell: Callable[[int, Disguise], 
 
 
 class Redacted(Unredacted):
-    """This shows only what one seat knows. `seen` says for each move whether the seat knows what it was."""
+    """A view that shows only what one seat knows. `seen` says for each move whether the seat knows what it was."""
 
     def __init__(self, seat: Seat, seen: Sequence[bool] = ()) -> None:
         self.seat, self._seen = seat, seen

@@ -1,8 +1,11 @@
 """Plays games again with their moves logged, and tells each one move by move."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from simcards.analyses import seating
 from simcards.analyses.replay.redaction import Unredacted
 from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
@@ -15,9 +18,15 @@ from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Preformatted, Table
+from simcards.present.result import Result, frame
+from simcards.records.reading import record_of
 from simcards.scheduler.logs import logged_games
 from simcards.scheduler.schedule import Schedule
 from simcards.support.arrays import StopFlag
+from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 DEALS_A_CHUNK, MATCHES_A_CHUNK = 128, 8  # few, so that the first game shows at once
 
@@ -29,6 +38,20 @@ class Played:
     setup: Setup
     number: int
     deals: list[Deal]
+
+    def record(self) -> JsonObject:
+        return record_of(self.setup, self.number, self.deals)
+
+    def move_rows(self) -> Iterator[JsonObject]:
+        for place, deal in enumerate(self.deals):
+            for move in deal.moves:
+                yield {
+                    "number": self.number,
+                    "deal_of_match": place,
+                    "seat": move.seat,
+                    "choices": move.choices,
+                    "move": move_text(self.setup.definition.game, move.decision, move.bit),
+                }
 
 
 @dataclass(frozen=True)
@@ -143,20 +166,22 @@ def _event(setup: Setup, event: Remark | Line) -> str:
     return f"{line}{'   ' if made else ''}{notes}".rstrip()
 
 
-def reason_in_match(scoring: Scoring) -> str:
+def _reason_in_match(scoring: Scoring) -> str:
     if scoring.total == scoring.total_before + scoring.score:
         return scoring.reason
     change = f"by the match's rule, the total goes from {scoring.total_before} to {scoring.total}"
     return f"{scoring.reason}; {change}" if scoring.reason else change
 
 
-def _scores(setup: Setup, scorings: list[Scoring]) -> Table:
-    if setup.in_match:
-        head = ["seat", "score", "total"]
-        rows = [[one.seat, one.score, one.total, reason_in_match(one)] for one in scorings]
-    else:
-        head, rows = ["seat", "score"], [[one.seat, one.score, one.reason] for one in scorings]
-    head.append("why" if any(row[-1] for row in rows) else "")
+def score_table(
+    scorings: list[Scoring], in_match: bool, name: Callable[[int], str] = str, styled: Callable[[str], str] = str
+) -> Table:
+    """Tabulates the scores of a deal. `name` writes a seat, and `styled` a reason."""
+    rows = []
+    for one in scorings:
+        total, reason = ([one.total], _reason_in_match(one)) if in_match else ([], one.reason)
+        rows.append([name(one.seat), one.score, *total, styled(reason)])
+    head = ["seat", "score", *["total"] * in_match, "why" if any(row[-1] for row in rows) else ""]
     return Table(head, rows, left=len(head))
 
 
@@ -166,7 +191,7 @@ def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
         opening = f"Deal {referee.game.deals + 1} of the match. {opening}"
     lines = [_event(setup, event) for event in deal_events(referee, deal, Unredacted())]
     moves = Group("Moves, as seat:move", Preformatted("\n".join(lines)))
-    return [Group(opening, _hands(setup, deal)), moves, _scores(setup, scorings_of(referee))]
+    return [Group(opening, _hands(setup, deal)), moves, score_table(scorings_of(referee), setup.in_match)]
 
 
 def story_of(played: Played) -> list[Block]:
@@ -181,6 +206,29 @@ def story_of(played: Played) -> list[Block]:
         for deal in played.deals:
             blocks += _deal(setup, referee, deal)
     if setup.in_match:
-        seats = "seats" if len(referee.winners) > 1 else "seat"
-        blocks.append(f"The match goes to {seats} {text.listing([str(seat) for seat in referee.winners])}.")
+        blocks.append(f"The match goes to {seating.seats(referee.winners)}.")
     return blocks
+
+
+@dataclass(frozen=True, repr=False)
+class ReplayResult(Result):
+    _games: list[Played]
+
+    @property
+    def records(self) -> list[JsonObject]:
+        """The games as records, which `check` reads."""
+        return [game.record() for game in self._games]
+
+    @property
+    def moves(self) -> "pl.DataFrame":
+        """A table with a row for each move."""
+        return frame(move for game in self._games for move in game.move_rows())
+
+    def to_dict(self) -> list[JsonObject]:
+        return self.records
+
+    def to_json(self) -> str:
+        return "\n".join(map(json.dumps, self.records))
+
+    def _blocks(self) -> list[Block]:
+        return [block for game in self._games for block in story_of(game)]

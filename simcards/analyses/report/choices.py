@@ -1,4 +1,4 @@
-"""This section asks "Do choices matter?".
+"""The section "Do choices matter?".
 
 It measures what it costs to choose at random, what the best move is worth, and how many moves are legal.
 """
@@ -10,17 +10,10 @@ from itertools import product
 
 import numpy as np
 
+from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Section
-from simcards.analyses.report.experiments import (
-    RARELY_REACHED,
-    difference_limits,
-    duel,
-    foremost,
-    judge,
-    pilot,
-    ratio_of_sums,
-)
+from simcards.analyses.report.experiments import RARELY_REACHED, duel, foremost, judge, pilot
 from simcards.analyses.report.study import MOST_KEPT, PROBE, PROBE_WORLDS, Part, Study, once, with_change
 from simcards.catalog.referee import Deal, Referee
 from simcards.catalog.setup import Setup
@@ -32,7 +25,7 @@ from simcards.model.options import Unit
 from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.scheduler.logs import choice_counts, logged_deals, replaying
-from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, proportion
+from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, RatioSums, proportion
 from simcards.stepping.bot_query import BotQuery, Playouts
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -47,7 +40,7 @@ NO_CHOICE = "No deal offered a choice"
 
 
 def _decisions_made(study: Study) -> set[tuple[str, str]]:
-    """Gives each kind of decision that offers a choice, with the name of the part in which it does."""
+    """Returns each kind of decision that offers a choice, with the name of the part in which it does."""
     moves = ((move, part) for part in study.parts for deal in pilot(study, part.setup) for move in deal.moves)
     return {(move.decision, name) for move, part in moves if move.choices > 1 for name in (part.name, "")}
 
@@ -100,7 +93,7 @@ def _carelessness(study: Study, unit: Unit) -> tuple[Finding, Figure] | None:
 
 @dataclass(frozen=True)
 class Appraising:
-    """This task values one real choice of each deal: what the best-looking move gains over an average one."""
+    """A task that values one real choice of each deal: what the best-looking move gains over an average one."""
 
     setup: Setup
     worlds: int
@@ -128,7 +121,9 @@ class Appraising:
         return referee
 
     def _gain(self, query: BotQuery, position: Referee, number: int) -> float:
-        """The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain.
+        """Returns what the best-looking move gains over an average one.
+
+        The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain.
 
         It is picked by what the search aims at, and measured, like an edge, in the mover's own points.
         """
@@ -156,7 +151,7 @@ def best_move_gain(study: Study, setup: Setup) -> Moments:
     """Measures it in points, in the deals in which some move was a choice."""
     task = Appraising(setup.with_bots([study.bots.main]), APPRAISAL_WORLDS)
     chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
-    return replace(sum(chunks, Moments()), limits=difference_limits(study, setup))
+    return replace(sum(chunks, Moments()), limits=difference_limits(setup))
 
 
 def _best_move_figure(study: Study) -> Figure:
@@ -185,18 +180,8 @@ def _best_move_figure(study: Study) -> Figure:
 
 
 @dataclass(frozen=True)
-class Counting:
-    """This task gives `choice_counts`."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
-        return choice_counts(self.setups[0], first, count, stop)
-
-
-@dataclass(frozen=True)
 class Freedom:
-    """This says how much choice players have."""
+    """How much choice players have."""
 
     legal: Estimate  # the mean number of legal moves
     forced: Estimate  # the share of moves at which only one is legal
@@ -211,16 +196,19 @@ class Branching:
 
 
 def _legal_counts(study: Study, setup: Setup) -> Int64s:
-    """Joins all that `Counting` gives, with the shorter deals padded."""
+    """Joins the `choice_counts` of all chunks, with the shorter deals padded."""
     most = MOST_WITH_DRAWS if has_chance(setup.definition.game) else MOST_KEPT
-    numbers = study.numbers(min(study.count(setup, study.bots.main), most))
-    chunks = list(study.schedule.results(Counting((setup.with_bots([study.bots.main]),)), numbers, most=COUNTING_CHUNK))
+    count = min(study.count(setup, study.bots.main), most)
+    chunks = list(study.play(choice_counts, setup.with_bots([study.bots.main]), count, COUNTING_CHUNK))
     longest = max(chunk.shape[1] for chunk in chunks)
     return np.vstack([np.pad(chunk, ((0, 0), (0, longest - chunk.shape[1]))) for chunk in chunks])
 
 
 def _legal_limits(setup: Setup, most_seen: int) -> Limits:
-    """A move is a card in the hand or one of a decision's words, unless more were seen to be legal."""
+    """Returns the limits of the number of legal moves.
+
+    A move is a card in the hand or one of a decision's words, unless more were seen to be legal.
+    """
     game = setup.new_game()
     usual = max(game.cards_each, *(len(kind.words) for kind in game.decisions))
     return 1, (usual if most_seen <= usual else math.inf)
@@ -231,8 +219,8 @@ def branching(study: Study, setup: Setup) -> Branching:
     counts = _legal_counts(study, setup)
     moves, limits = (counts > 0).sum(axis=1), _legal_limits(setup, counts.max(initial=0))
     overall = Freedom(
-        legal=ratio_of_sums(counts.sum(axis=1), moves, limits),
-        forced=ratio_of_sums((counts == 1).sum(axis=1), moves, SHARE),
+        legal=RatioSums.of(counts.sum(axis=1), moves).estimate(limits),
+        forced=RatioSums.of((counts == 1).sum(axis=1), moves).estimate(SHARE),
     )
     by_move = {}
     for move, column in enumerate(counts.T, 1):
@@ -253,7 +241,7 @@ def _branching_figures(study: Study) -> list[Figure]:
         points = [Point(str(move), pick(one), part) for part in parts for move, one in parts[part].by_move.items()]
         return Figure(
             key=key,
-            chart=Chart(f"The {name} is {overall}", unit, tuple(points), percent=percent, along="move of the deal"),
+            chart=Chart(f"The {name} is {overall}", unit, points, percent=percent, along="move of the deal"),
             reading="A move is forced if no other is legal. Moves that few deals reach are left out.",
             counts={study.bots.main: min(found.count for found in parts.values())},
             constant=all(found.constant for found in parts.values()),

@@ -1,4 +1,4 @@
-"""A report is a document of sections and figures. This module renders it as blocks, as JSON and as one page."""
+"""A report as a document of sections and figures, and its rendering as blocks, as JSON and as one page."""
 
 import base64
 import re
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from simcards.analyses.balance.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
+from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
 from simcards.analyses.learn.strategy import MeasuredTip
 from simcards.analyses.report.study import Bots
 from simcards.catalog.specs import label
@@ -49,7 +49,7 @@ def agreement_of_all(parts: Iterable[Agreement]) -> Agreement:
 
 
 class Check(NamedTuple):
-    """A check is what became of a statement when it was tried with the second bot."""
+    """What became of a statement when it was tried with the second bot."""
 
     agreement: Agreement
     words: str
@@ -88,7 +88,7 @@ class Figure:
 
     @property
     def count(self) -> str:
-        """This reads like "200 deals for heuristic; 50 deals for mc:4 and mc:16"."""
+        """The sample in words, like "200 deals for heuristic; 50 deals for mc:4 and mc:16"."""
         names = defaultdict(list)
         for name, count in self.counts.items():
             names[text.games(count, self.unit)].append(label(name))
@@ -125,7 +125,7 @@ class Figure:
 
 
 class Evidence(NamedTuple):
-    """This is a row of the table under the findings."""
+    """A row of the table under the findings."""
 
     measure: str
     main: Estimate
@@ -201,7 +201,7 @@ def _filled(sentences: str, first: str = "") -> str:
 
 
 def as_blocks(document: Document) -> list[Block]:
-    """Gives the findings with their evidence, and the sections that have advice."""
+    """Returns the findings with their evidence, and the sections that have advice."""
     blocks: list[Block] = [
         Group(Heading(f"{document.title}: balance report"), document.about, *document.notes),
         Group(*map(_filled, document.findings)),
@@ -244,10 +244,6 @@ def _figure_json(figure: Figure) -> JsonObject:
     }
 
 
-def _advice_json(advice: Advice) -> JsonObject:
-    return {"text": advice.opening, "tips": [{"text": tip.text, "worth": tip.worth.to_dict()} for tip in advice.tips]}
-
-
 def _section_json(section: Section) -> JsonObject:
     finding = section.finding
     return {
@@ -255,7 +251,7 @@ def _section_json(section: Section) -> JsonObject:
         "finding": str(finding or ""),
         "answer": finding.verdict if finding else "",
         **_check_json(finding.check if finding else None),
-        "advice": [_advice_json(advice) for advice in section.advice],
+        "advice": [{"text": opening, "tips": [tip.to_dict() for tip in tips]} for opening, tips in section.advice],
         "figures": [_figure_json(figure) for figure in section.figures],
     }
 
@@ -266,13 +262,13 @@ def as_json(document: Document) -> JsonObject:
 
 
 def as_page(document: Document, command: str) -> str:
-    """Gives a page that needs no other file. `command` is the command line that makes it again."""
+    """Returns a page that needs no other file. `command` is the command line that makes it again."""
     import jinja2
 
     from simcards.present.drawing import picture
 
     def encoded(chart: ReportChart) -> str:
-        """The page sets the title itself, in text that wraps to any width."""
+        """Draws a chart without its title, which the page sets itself in text that wraps to any width."""
         return base64.b64encode(picture([replace(chart, title="")], "svg", size=NARROW)).decode()
 
     source = Path(__file__).with_name("page.html").read_text("utf-8")

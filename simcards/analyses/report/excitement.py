@@ -1,4 +1,4 @@
-"""This section asks "Does it stay exciting?", and measures how matches between competent players unfold."""
+"""The section "Does it stay exciting?", which measures how matches between competent players unfold."""
 
 import math
 from collections import Counter
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simcards.analyses.replay.replay import played_games
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
-from simcards.analyses.report.experiments import ratio_of_sums
 from simcards.analyses.report.study import MOST_KEPT, Study, once
 from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.referee import Referee
@@ -16,9 +16,8 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, label
 from simcards.present import text
 from simcards.present.charts import Chart, Point
-from simcards.scheduler.logs import logged_games
-from simcards.stats.estimates import SHARE, Estimate, Moments, proportion
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums, proportion
+from simcards.support.arrays import Int64s
 
 QUESTION = "Does it stay exciting?"
 STAGES = range(10, 101, 10)  # per cent of a match
@@ -34,7 +33,7 @@ SHARED_WINS = "shared wins"
 
 @dataclass(frozen=True)
 class Tally:
-    """A tally is something that is counted in each match."""
+    """Something that is counted in each match."""
 
     mean: Estimate
     shares: dict[int, Estimate]  # of the matches, by that count
@@ -52,9 +51,9 @@ class Excitement:
 
     @property
     def answer(self) -> str | None:
-        """The answer says how often a match is still open at halfway. It is None if too few were played to say."""
+        """How often a match is still open at halfway, in words, or None if too few were played to say."""
         share, (least, most) = self.still_open[HALFWAY], ABOUT_HALF
-        if share.high - share.low > most - least and share.low < most and share.high > least:
+        if share.width > most - least and share.low < most and share.high > least:
             return None
         if share.mean > most:
             return "Mostly."
@@ -62,7 +61,10 @@ class Excitement:
 
 
 def _tally(values: Int64s, least: int) -> Tally:
-    """`least` is the least possible count. The shares run from just below the least seen to just above the most."""
+    """Tallies a count.
+
+    `least` is the least possible count. The shares run from just below the least seen to just above the most.
+    """
     seen = Counter(values.tolist())
     counts = range(max(min(seen) - 1, least), max(seen) + 2)
     return Tally(
@@ -73,7 +75,10 @@ def _tally(values: Int64s, least: int) -> Tally:
 
 
 def _count_won_last(match: Setup, totals: Int64s, wins: Int64s) -> int:
-    """Both arrays have a row for each match and a column for each side."""
+    """Counts the matches that were won by the side with the worst total.
+
+    Both arrays have a row for each match and a column for each side.
+    """
     last = totals == (totals.max if match.definition.game.low_wins else totals.min)(axis=1, keepdims=True)
     return int(np.count_nonzero((last.sum(axis=1) == 1) & (last & (wins > 0)).any(axis=1)))
 
@@ -90,7 +95,7 @@ def excitement(study: Study, match: Setup, bot: str) -> Excitement:
         lead_changes=_tally(rows["lead_changes"].to_numpy(), least=0),
         still_open={stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES},
         shares={
-            SETTLED: ratio_of_sums(decided, lengths, SHARE),
+            SETTLED: RatioSums.of(decided, lengths).estimate(SHARE),
             COMEBACKS: proportion(int(rows["comeback"].sum()), count),
             WON_LAST: proportion(_count_won_last(match, totals, wins), count),
             SHARED_WINS: proportion(int(rows["tied"].sum()), count),
@@ -99,40 +104,30 @@ def excitement(study: Study, match: Setup, bot: str) -> Excitement:
     )
 
 
-@dataclass(frozen=True)
-class Retelling:
-    """This task gives the totals of a chunk's first match, before its first deal and after each, and its winners."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[list[list[int]], list[int]]:
-        (match,) = self.setups
-        (deals,) = logged_games(match, first, 1, stop)
-        referee, totals = Referee(match.new_game()), [[0] * match.players]
-        for deal in deals:
-            referee.play_through(deal)
-            totals.append([int(total) for total in referee.game.totals])
-        return totals, referee.winners
-
-
 def _story_figure(study: Study, match: Setup, number: int) -> Figure:
-    task = Retelling((match.with_bots([study.bots.main]),))
-    ((totals, winners),) = study.schedule.results(task, range(number, number + 1))
+    (played,) = played_games(match.with_bots([study.bots.main]), range(number, number + 1), study.schedule)
+    referee, totals = Referee(match.new_game()), [[0] * match.players]
+    for deal in played.deals:
+        referee.play_through(deal)
+        totals.append([int(total) for total in referee.game.totals])
     names = wording.SeatNames.of(study, "match")
     points = [
-        Point(str(deal), Estimate(*[so_far[side[0]]] * 3), names.name(side))
+        Point(str(deals), Estimate(*[so_far[side[0]]] * 3), names.name(side))
         for side in match.sides
-        for deal, so_far in enumerate(totals)
+        for deals, so_far in enumerate(totals)
     ]
-    won_by = text.listing([names.subject(side) for side in match.sides if side[0] in winners])
+    won_by = text.listing([names.subject(side) for side in match.sides if side[0] in referee.winners])
     axis = f"a {wording.competitor(match)}'s total of {wording.points(match)}"
-    chart = Chart(f"Match {number} is won by {won_by}", axis, tuple(points), along="deals played")
+    chart = Chart(f"Match {number} is won by {won_by}", axis, points, along="deals played")
     reading = "This is the first match of the median length, whatever happened in it."
     return Figure("one-match", chart, reading, {study.bots.main: 1}, "match")
 
 
 def _agreement(first: Excitement, second: Excitement) -> Agreement:
-    """Two bots that fall just either side of a line between answers do not disagree."""
+    """Compares the answers of the two bots.
+
+    Two bots that fall just either side of a line between answers do not disagree.
+    """
     found = agreement_of(first.answer, second.answer)
     apart = abs(first.still_open[HALFWAY] - second.still_open[HALFWAY])
     if found != "differs" or apart.low > ALIKE:
@@ -149,7 +144,7 @@ def excitement_section(study: Study) -> Section:
     def curves(title: str, unit: str, along: str, *shares: dict[int, Estimate]) -> Chart:
         by_bot = zip(map(label, study.bots), shares, strict=True)
         points = [Point(str(value), share, bot) for bot, curve in by_bot for value, share in curve.items()]
-        return Chart(title, unit, tuple(points), percent=True, along=along)
+        return Chart(title, unit, points, percent=True, along=along)
 
     def tally_figure(key: str, name: str, reading: str, main: Tally, second: Tally) -> Figure:
         title = f"A match has {text.rough(main.mean)} {name} on average"

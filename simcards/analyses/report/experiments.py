@@ -1,12 +1,13 @@
-"""Several sections share these experiments: duels, samples of deals, and a pilot run."""
+"""The experiments that several sections share: duels, samples of deals, and a pilot run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from simcards.analyses.balance.balance import SCORE, WIN
+from simcards.analyses.balance import SCORE, WIN
 from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
 from simcards.analyses.report.study import MOST_KEPT, Part, Study, once
 from simcards.analyses.seating import common_size, mean_over
@@ -15,7 +16,7 @@ from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
 from simcards.scheduler.logs import LOG_ROOM, logged_games
 from simcards.scheduler.play import play
-from simcards.stats.estimates import ALPHA, Estimate, Limits, Moments, materiality, ratio
+from simcards.stats.estimates import ALPHA, Estimate, Moments, materiality
 from simcards.support.arrays import Int64s, StopFlag
 
 SAMPLING_CHUNK = 1 << 12
@@ -23,27 +24,9 @@ PILOT_DEALS = 64
 RARELY_REACHED = 20  # a move or a trick that no more than one deal in so many reaches is not shown
 
 
-def sure_sign(estimate: Estimate) -> int | None:
-    if estimate.low > 0:
-        return 1
-    return -1 if estimate.high < 0 else None
-
-
 def material_sign(estimate: Estimate, verdict: str) -> int | None:
-    """Gives 0 for a difference whose `materiality` is negligible, and None for one that is not resolved."""
-    return {"material": sure_sign(estimate), "negligible": 0}.get(verdict)
-
-
-def ratio_of_sums(tops: Int64s, bottoms: Int64s, limits: Limits) -> Estimate:
-    """Both arrays have a value for each game, and `limits` are those of one game's ratio."""
-    sums = (tops.sum(), bottoms.sum(), tops @ tops, tops @ bottoms, bottoms @ bottoms)
-    return ratio(len(tops), *map(int, sums), limits=limits)
-
-
-def difference_limits(study: Study, setup: Setup) -> Limits:
-    """Gives the limits of the difference between two scores."""
-    width = study.balance(setup, "random").width(SCORE)
-    return -width, width
+    """Returns 0 for a difference whose `materiality` is negligible, and None for one that is not resolved."""
+    return {"material": estimate.sign, "negligible": 0}.get(verdict)
 
 
 class Duel(NamedTuple):
@@ -53,7 +36,7 @@ class Duel(NamedTuple):
 
 @dataclass(frozen=True)
 class Duelling:
-    """This task is a duel that keeps the hero's lead in each game."""
+    """A task that plays a duel, and keeps the hero's lead in each game."""
 
     contest: Contest
 
@@ -93,7 +76,7 @@ class Gain:
 
     @property
     def sign(self) -> int | None:
-        """The sign is 0 if the gain is negligible, and None if it is not resolved."""
+        """The sign of the gain: 0 if it is negligible, and None if it is not resolved."""
         return material_sign(self.estimate, self.verdict)
 
 
@@ -108,34 +91,26 @@ def judge(study: Study, measured: dict[tuple[str, Part], Moments]) -> list[Gain]
 
 
 def foremost(gains: Iterable[Gain]) -> Gain:
-    """Gives the gain that is surest to be large. It is negligible or a loss only if all of them are."""
+    """Returns the gain that is surest to be large. It is negligible or a loss only if all of them are."""
     return max(gains, key=lambda gain: ((-1, 0, None, 1).index(gain.sign), gain.estimate.low))
 
 
 class Sample(NamedTuple):
-    """Each array has a column for each deal, and the first two a row for each seat."""
+    """Some deals, held in memory. Each array has a column for each deal, and the first two a row for each seat."""
 
     hands: Int64s
     scores: Int64s
     watched: Int64s  # the bit number of the move that was made at the place that was asked for
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """This task gives a `Sample`."""
-
-    setups: tuple[Setup]
-    place: int = 0
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
-        (setup,) = self.setups
-        batch = play(setup, first, count, stop, rows=True, facts=False, log=LOG_ROOM)
-        hands, moves = np.split(batch.logs.T[1:], [setup.players])
-        return Sample(hands.copy(), batch.rows[: setup.players].copy(), moves[self.place] & codes.MOVE_BITS)
+def _sample_chunk(place: int, setup: Setup, first: int, count: int, stop: StopFlag | None) -> Sample:
+    batch = play(setup, first, count, stop, rows=True, facts=False, log=LOG_ROOM)
+    hands, moves = np.split(batch.logs.T[1:], [setup.players])
+    return Sample(hands.copy(), batch.rows[: setup.players].copy(), moves[place] & codes.MOVE_BITS)
 
 
 def draw_sample(study: Study, setup: Setup, count: int, place: int = 0) -> Sample:
-    chunks = study.schedule.results(Sampling((setup,), place), study.numbers(count), most=SAMPLING_CHUNK)
+    chunks = study.play(partial(_sample_chunk, place), setup, count, SAMPLING_CHUNK)
     return Sample(*(np.concatenate(arrays, axis=-1) for arrays in zip(*chunks, strict=True)))
 
 
@@ -157,12 +132,12 @@ def leads(setup: Setup, scores: Int64s) -> tuple[Int64s, int]:
 
 @once
 def pilot(study: Study, setup: Setup) -> list[Deal]:
-    """Gives a few deals among random players, the same for every seed."""
+    """Returns a few deals among random players, the same for every seed."""
     return [deal for (deal,) in logged_games(replace(setup.with_bots("random"), seed=0), 0, PILOT_DEALS)]
 
 
 def leader(study: Study) -> int | None:
-    """Gives the seat that plays the first card of a deal, if that is always the same one."""
+    """Returns the seat that plays the first card of a deal, if that is always the same one."""
     players = [[move.seat for move in deal.moves if move.decision == "play"] for deal in pilot(study, study.deals)]
     leaders = {seats[0] for seats in players if seats}
     return leaders.pop() if len(leaders) == 1 else None

@@ -1,4 +1,4 @@
-"""This section asks "Is it fair?", and measures how each seat fares among equal players."""
+"""The section "Is it fair?", which measures how each seat fares among equal players."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,10 +6,10 @@ from itertools import product
 from typing import Literal
 
 from simcards.analyses import seating
-from simcards.analyses.balance.balance import OUTCOMES, SCORE, WIN, Outcome
+from simcards.analyses.balance import OUTCOMES, SCORE, WIN, Outcome
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
-from simcards.analyses.report.experiments import material_sign, sure_sign
+from simcards.analyses.report.experiments import material_sign
 from simcards.analyses.report.study import Part, Study
 from simcards.analyses.report.wording import SeatNames, in_part
 from simcards.analyses.seating import competitors
@@ -43,7 +43,7 @@ class SeatResult:
 
 @dataclass(frozen=True)
 class Evenness:
-    """This is what all the results of one bot come to."""
+    """What all the results of one bot come to."""
 
     answer: Fair | None  # None if too few games were played to say
     furthest: SeatResult  # from the mean, of the material results if there are any
@@ -52,7 +52,7 @@ class Evenness:
 
 @dataclass(frozen=True)
 class Seats:
-    """These are the results in one outcome of one unit, for every part, seat and bot."""
+    """The results in one outcome of one unit, for every part, seat and bot."""
 
     setup: Setup  # of the first part
     outcome: Outcome
@@ -67,7 +67,7 @@ class Seats:
         if self.main.answer == "uneven":
             pair = (self.main.furthest, self.twin)
             answers = agreement_of(*(material_sign(result.advantage, result.verdict) for result in pair))
-            apart = sure_sign(pair[0].advantage.less(pair[1].advantage)) == sure_sign(pair[0].advantage)
+            apart = pair[0].advantage.less(pair[1].advantage).sign == pair[0].advantage.sign
             return "differs" if answers == "unsure" and apart else answers  # the second bot's is surely smaller
         if self.second.answer == "uneven":
             beyond_reach = abs(self.second.furthest.advantage.mean) > self.main.reach
@@ -123,7 +123,7 @@ def measure_seats(study: Study) -> list[Seats]:
 
 def _rounded_up(bound: float) -> str:
     """Writes a bound with two digits."""
-    places = max(1 - math.floor(math.log10(bound)), 0) if bound else 0
+    places = text.places_for(bound)
     return text.number(math.ceil(bound * 10**places) / 10**places, places)
 
 
@@ -147,7 +147,9 @@ def _title(seats: Seats, names: SeatNames) -> str:
 
 
 def _figure(study: Study, seats: Seats, looks: int) -> Figure:
-    """Scores are drawn less the table's mean, which differs far more between bots than a score does between seats.
+    """Charts the seats' results.
+
+    Scores are drawn less the table's mean, which differs far more between bots than a score does between seats.
 
     A game that is studied in parts gets a heat map, of only the two competent bots.
     """
@@ -170,8 +172,7 @@ def _figure(study: Study, seats: Seats, looks: int) -> Figure:
     stand_in: Chart | HeatMap = drawn
     if competent := [result for result in results if result.part and result.bot in study.bots]:
         cells = {(f"{one.part}: {label(one.bot)}", names.name(one.side)): one.estimate for one in competent}
-        rows, columns = wording.heat_map_axes(cells)
-        stand_in = HeatMap(chart.title, unit, rows, columns, cells, percent=chart.percent, reference=drawn.reference)
+        stand_in = HeatMap(chart.title, unit, cells, percent=chart.percent, reference=drawn.reference)
     return Figure(
         key=f"{setup.unit}-{seats.outcome}",
         chart=chart,

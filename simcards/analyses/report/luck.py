@@ -1,4 +1,4 @@
-"""This section asks "Luck or skill?". It splits the variance of a score, and measures what the hidden cards are worth.
+"""The section "Luck or skill?", which splits the variance of a score and measures what the hidden cards are worth.
 
 The split is an analysis of variance components, on duplicate deals.
 Each deal is played at four tables for each side: either of two bots plays that side, and either plays its rivals.
@@ -14,9 +14,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simcards.analyses.balance.balance import SCORE
-from simcards.analyses.balance.spread import BLOCKS, Floats
-from simcards.analyses.duel.contests import Payoffs
+from simcards.analyses.balance import BLOCKS, Floats
+from simcards.analyses.duel.contests import Payoffs, difference_limits
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Check, Evidence, Figure, Finding, Section
 from simcards.analyses.report.experiments import duel, foremost, judge
@@ -42,7 +41,7 @@ PRODUCTS = 3  # the kinds of pair in `_mean_products`
 
 @dataclass(frozen=True)
 class Duplicating:
-    """This task gives what each side's first seat gets, by side, own bot, rivals' bot and deal."""
+    """A task that returns what each side's first seat gets, by side, own bot, rivals' bot and deal."""
 
     setup: Setup
     bots: tuple[str, str]
@@ -52,7 +51,7 @@ class Duplicating:
 
     @cached_property
     def _tables(self) -> dict[Setup, Setup]:
-        """Each line-up gets random bits of its own, since shared ones would pass for the deal's doing."""
+        """Each line-up with random bits of its own, since shared ones would pass for the deal's doing."""
         line_ups = (self._line_up(*seated) for seated in product(self.setup.sides, self.bots, self.bots))
         return {line_up: replace(line_up, replica=replica) for replica, line_up in enumerate(dict.fromkeys(line_ups))}
 
@@ -74,13 +73,13 @@ def _mean_products(scores: Floats) -> Floats:
 
 
 def _terms(results: Int64s) -> Floats:
-    """Gives what each deal adds to the sums that `_components` reads, as a column."""
+    """Returns what each deal adds to the sums that `_components` reads, as a column."""
     scores, deals = results.astype(float), results.shape[-1]
     return np.vstack([np.ones(deals), _mean_products(scores), scores.reshape(-1, deals)])
 
 
 def _components(sums: Floats) -> Floats:
-    """Gives the variance due to each of `SOURCES`. That between seats is left out."""
+    """Returns the variance due to each of `SOURCES`. That between seats is left out."""
     deals, products = sums[0], sums[1 : 1 + PRODUCTS]
     means = (sums[1 + PRODUCTS :] / deals).reshape(-1, 2, 2)
     variance, with_same_bot, with_none = (products - deals * _mean_products(means)) / (deals - 1)
@@ -95,20 +94,23 @@ def _share(place: int, sums: Floats) -> float:
 
 
 def _effective_deals(results: Int64s) -> int:
-    """Gives Kish's effective sample size. If a few deals hold most of the variance, it is about those few."""
+    """Returns Kish's effective sample size. If a few deals hold most of the variance, it is about those few."""
     by_deal = ((results - results.mean()) ** 2).sum(axis=(0, 1, 2))
     return max(math.floor(by_deal.sum() ** 2 / (by_deal**2).sum()), 1)
 
 
 def _possible(share: Estimate) -> Estimate:
-    """Noise can put an unbiased component below zero, but no true share is there."""
+    """Moves a share into the range from 0 to 1.
+
+    Noise can put an unbiased component below zero, but no true share is there.
+    """
     mean = min(max(share.mean, 0.0), 1.0)
     moved = mean - share.mean
     return Estimate(mean, share.low + min(moved, 0), share.high + max(moved, 0)).within(SHARE)
 
 
 def _unseen_share(results: Int64s, width: float) -> float:
-    """Gives the share of the variance that could lie in deals too rare to have come up."""
+    """Returns the share of the variance that could lie in deals too rare to have come up."""
     deals = results.shape[-1]
     seen_width = float(results.max() - results.min())
     may_hide_a_prize = deals < LARGE_SAMPLE or width > JACKPOT_REACH * seen_width
@@ -141,9 +143,8 @@ class Variance(NamedTuple):
 def split_variance(study: Study, setup: Setup) -> Variance:
     count = min(study.count(setup, *study.bots), MOST_KEPT)
     chunks = list(study.schedule.results(Duplicating(setup, study.bots), study.numbers(count)))
-    return Variance(
-        variance_shares(np.concatenate(chunks, axis=-1), study.balance(setup, "random").width(SCORE)), count
-    )
+    _, width = difference_limits(setup)
+    return Variance(variance_shares(np.concatenate(chunks, axis=-1), width), count)
 
 
 def peeking_gain(study: Study, setup: Setup) -> Moments:
@@ -152,12 +153,12 @@ def peeking_gain(study: Study, setup: Setup) -> Moments:
 
 
 def _finding(study: Study, variances: dict[str, Variance]) -> Finding:
-    shares = {part: one.shares["deal"] for part, one in variances.items() if not math.isnan(one.shares["deal"].mean)}
+    shares = {part: one.shares["deal"] for part, one in variances.items() if one.shares["deal"].is_known}
     if not shares:
         return Finding("Neither.", "Each seat scored the same in every deal, so there is no variance to account for")
     answers = {next(answer for most, answer in ANSWERS.items() if share.mean <= most) for share in shares.values()}
     answer = answers.pop() if len(answers) == 1 else f"It depends on the {study.game.split_by}."
-    if any(share.high - share.low > TOO_VAGUE for share in shares.values()):
+    if any(share.width > TOO_VAGUE for share in shares.values()):
         answer = "Not known."
     check = Check.of(study.bots, "joint")
     if any(one.shares["bot"].mean > ILL_MATCHED for one in variances.values()):
@@ -197,7 +198,7 @@ def luck_section(study: Study) -> Section:
     main, second = map(label, study.bots)
     figure = Figure(
         key="variance",
-        chart=Chart(finding.detail, "% of the variance of a score", tuple(points), percent=True, reference=0),
+        chart=Chart(finding.detail, "% of the variance of a score", points, percent=True, reference=0),
         reading="The deal is what the cards bring whoever plays them. The bot is the difference in strength between "
         "the two, and deal × bot is what some cards offer to only one of them. The rest is how the play happens to go.",
         counts={part: one.deals for part, one in variances.items()},

@@ -1,4 +1,4 @@
-"""This figure shows which bid suits which hand. The seat that opens tries each word on the same deals.
+"""The figure of which bid suits which hand. The seat that opens tries each word on the same deals.
 
 It knows no game: hands are sorted by how high their cards are, and a word that names a suit is recognised as one.
 """
@@ -10,11 +10,11 @@ from itertools import groupby, product
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.analyses.balance.balance import SCORE
-from simcards.analyses.balance.spread import Floats
+from simcards.analyses.balance import Floats
+from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, agreement_of_all
-from simcards.analyses.report.experiments import difference_limits, draw_sample, leads, pilot
+from simcards.analyses.report.experiments import draw_sample, leads, pilot
 from simcards.analyses.report.study import FEWEST_GAMES, MOST_KEPT, Part, Study, with_change
 from simcards.analyses.seating import has_partners
 from simcards.catalog.referee import Deal
@@ -48,7 +48,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Opening:
-    """An opening is the first choice of a deal, where that is among words."""
+    """The first choice of a deal, where that is among words."""
 
     decision: Decision
     seat: int
@@ -65,7 +65,7 @@ def _first_choice(game: type[Game], deal: Deal) -> Opening | None:
 
 @dataclass(frozen=True)
 class _Trial:
-    """Each array has a value for each deal."""
+    """The results of trying each word. Each array has a value for each deal."""
 
     hands: Int64s
     legal: Int64s  # the set of words
@@ -86,7 +86,7 @@ def _try_words(study: Study, setup: Setup, first: Opening, bot: str) -> _Trial:
 
 
 def _suit_named(pack: Pack, word: str) -> Cards:
-    """Gives 0 if the word names no suit."""
+    """Returns 0 if the word names no suit."""
     with contextlib.suppress(InputError):
         if pack.cards([word]) in pack.suits:
             return pack.cards([word])
@@ -99,14 +99,14 @@ def _lengths(hands: Int64s, cards: Cards) -> Int64s:
 
 
 def _heights(pack: Pack, hands: Int64s, cards: Cards) -> Floats:
-    """Gives the mean rank of those of the cards that are held. Holding none counts as middling."""
+    """Returns the mean rank of those of the cards that are held. Holding none counts as middling."""
     ranks = {card: pack.rank_of(card) for card in each(cards)}
     totals, lengths = sum((hands & card != 0) * rank for card, rank in ranks.items()), _lengths(hands, cards)
     return np.where(lengths > 0, totals / np.maximum(lengths, 1), np.mean(list(ranks.values())))
 
 
 def _options(setup: Setup, trial: _Trial, words: list[str]) -> dict[str, Floats]:
-    """Gives what each way to choose brings. If any suit may be named, "longest suit" and the like are ways too."""
+    """Returns what each way to choose brings. If any suit may be named, "longest suit" and the like are ways too."""
     pack, cards = setup.pack, setup.new_game().cards
     options = {word: trial.results[word] for word in words}
     suits = {word: suit & cards for word in words if (suit := _suit_named(pack, word)) & cards}
@@ -138,7 +138,7 @@ def _hand_heights(setup: Setup, hands: Int64s) -> Floats:
 
 @dataclass(frozen=True)
 class _Table:
-    """This holds one bot's results, signed so that more is better."""
+    """One bot's results, signed so that more is better."""
 
     kinds: dict[str, Mask]
     options: dict[str, Floats]
@@ -151,7 +151,7 @@ class _Table:
         return max(self.options, key=lambda option: self.mean(kind, option))
 
     def beats(self, kind: str, option: str, other: str) -> bool:
-        """The test allows for the option's having been picked as the best."""
+        """Tells whether one option surely does better than another, allowing for its having been picked as the best."""
         gains = (self.options[option] - self.options[other])[self.kinds[kind]]
         return Moments.of(gains, limits=self.limits).estimate(ALPHA / len(self.options)).low > 0
 
@@ -169,7 +169,7 @@ class _Table:
 
 
 def _shown(table: _Table, picked: set[str], pack: Pack) -> tuple[str, ...]:
-    """Gives the best options, in their order. Suits by name go last where there are other ways to choose one."""
+    """Returns the best options, in their order. Suits by name go last where there are other ways to choose one."""
     options = list(table.options)
     if "longest suit" in options:
         options = [option for option in options if option in picked or not _suit_named(pack, option)]
@@ -183,7 +183,10 @@ def _option_name(pack: Pack, option: str) -> str:
 
 
 def _title(decision: str, where: str, clear: dict[str, str], kinds: int) -> str:
-    """`clear` has the best option for each kind of hand that surely has one, out of so many `kinds`."""
+    """Says which option is best.
+
+    `clear` has the best option for each kind of hand that surely has one, out of so many `kinds`.
+    """
     if not clear:
         return f"No {decision} is shown to be the best for any kind of hand{where}"
     clauses = []
@@ -206,7 +209,10 @@ def _sorting(setup: Setup, cuts: Floats) -> str:
 
 
 def openings_figure(study: Study, part: Part) -> Figure | None:
-    """A game has none unless it always opens with the same choice of words, and its cards have ranks."""
+    """Charts the best opening for each kind of hand.
+
+    A game has none unless it always opens with the same choice of words, and its cards have ranks.
+    """
     setup, pack = part.setup, part.setup.pack
     first, *others = {_first_choice(study.game, deal) for deal in pilot(study, setup)}
     if others or first is None or not setup.new_game().cards & ~pack.extras:
@@ -219,10 +225,10 @@ def openings_figure(study: Study, part: Part) -> Figure | None:
         return None
     cuts = np.quantile(_hand_heights(setup, trials[0].hands), list(HEIGHTS.values())[:-1])
     sign, unit = -1 if study.game.low_wins else 1, wording.score_axis(setup, "the chooser")
-    limits = study.balance(setup, "random").limits(SCORE)
+    limits: Limits = setup.score_range()
     if has_partners(setup.sides):
         sign, unit = 1, "points a deal by which the chooser beats the other side (more is better)"
-        limits = difference_limits(study, setup)
+        limits = difference_limits(setup)
 
     def tabulated(trial: _Trial) -> _Table:
         kinds = {name: mask & (trial.legal == usual) for name, mask in _kinds(setup, trial.hands, words, cuts).items()}
@@ -251,7 +257,7 @@ def openings_figure(study: Study, part: Part) -> Figure | None:
     agreement = agreement_of_all(second.view_of(kind, option) for kind, option in clear.items())
     return Figure(
         key=wording.part_key("openings", part.name),
-        chart=HeatMap(title, unit, *wording.heat_map_axes(cells), cells),
+        chart=HeatMap(title, unit, cells),
         reading=reading,
         counts={study.bots.main: count},
         check=Check.of(study.bots, agreement) if clear else None,

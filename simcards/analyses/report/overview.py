@@ -1,12 +1,12 @@
-"""The headline measures set games side by side in `report --all`, and a game's variants in `compare --measures`."""
+"""The headline measures, which set games side by side in `report --all`, and variants in `compare --measures`."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from simcards.analyses.balance.balance import NO_CHANGE, WIN
-from simcards.analyses.balance.matches import no_matches_notes
+from simcards.analyses.balance import NO_CHANGE, WIN
+from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report.choices import APPRAISAL_WORLDS, best_move_gain, branching
 from simcards.analyses.report.document import Document, Figure, Finding, Section
 from simcards.analyses.report.excitement import COMEBACKS, SETTLED, SHARED_WINS, Excitement, excitement
@@ -29,7 +29,7 @@ Measure = Callable[[Study, Setup], Measured]
 
 
 class Topic(NamedTuple):
-    """Several measures have these words in common."""
+    """The words that several measures have in common."""
 
     question: str
     bots: str  # {main} is the bot whose play is measured, and {second} the other competent one
@@ -45,7 +45,7 @@ class Headline(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The label is for people. The bot that is measured need not be one of rules of thumb."""
+        """The name for people. The bot that is measured need not be one of rules of thumb."""
         return self.name.replace("rules of thumb", "sensible play")
 
 
@@ -101,7 +101,7 @@ def _variance(source: Source) -> Headline:
 
 
 def _of_matches(name: str, scale: str, pick: Callable[[Excitement], Estimate] | None = None) -> Headline:
-    """Without `pick`, the measure is the share of that name."""
+    """Makes a headline about matches. Without `pick`, the measure is the share of that name."""
 
     def measure(study: Study, setup: Setup) -> Measured:
         found = excitement(study, setup, study.bots.main)
@@ -184,7 +184,7 @@ def _figure(headline: Headline, by_game: list[tuple[str, Estimate, int]], line_u
     title = f"{capitalized(headline.label)}: from {least} to {most}"
     return Figure(
         key=headline.name,
-        chart=Chart(title, headline.scale, tuple(points), percent=percent, reference=0),
+        chart=Chart(title, headline.scale, points, percent=percent, reference=0),
         reading=headline.topic.reading + SD_MEANING * (headline.scale == DEVIATIONS),
         counts={game: count for game, _, count in by_game},
         unit=headline.unit,
@@ -193,13 +193,16 @@ def _figure(headline: Headline, by_game: list[tuple[str, Estimate, int]], line_u
 
 
 def overview_document(studies: Sequence[Study], advance: Callable[[int], None]) -> Document:
-    """`advance` is told of each game that is done. A game in which there was nothing to measure has no point."""
+    """Sets the games side by side.
+
+    `advance` is told of each game that is done. A game in which there was nothing to measure has no point.
+    """
     measured: dict[Headline, list[tuple[str, Estimate, int]]] = {headline: [] for headline in HEADLINES}
     notes = []
     for study in studies:
         title = study.setup.title
         for (headline, part), (estimate, count) in study.run(measure_headlines).items():
-            if not math.isnan(estimate.mean):
+            if estimate.is_known:
                 measured[headline].append((f"{title}: {part}" if part else title, estimate, count))
         notes += no_matches_notes(study.no_matches, f"Matches of {title}")
         advance(1)

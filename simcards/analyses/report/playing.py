@@ -1,15 +1,15 @@
-"""This section is "How to play": the tips, what each card is worth to its holder, and the learning curve."""
+"""The section "How to play": the tips, what each card is worth to its holder, and the learning curve."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simcards.analyses.learn import strategy
+from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.learn.learning import usual_curve
-from simcards.analyses.learn.strategy import find_strategy
+from simcards.analyses.learn.strategy import HOW_TO_READ, find_strategy
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Advice, Check, Figure, Section, agreement_of, agreement_of_all
-from simcards.analyses.report.experiments import difference_limits, leads, sample, sure_sign
+from simcards.analyses.report.experiments import leads, sample
 from simcards.analyses.report.openings import openings_figure
 from simcards.analyses.report.study import FEWEST_GAMES, Part, Study
 from simcards.catalog.setup import Setup
@@ -47,10 +47,13 @@ def _groups(setup: Setup) -> list[Group]:
 
 
 def _worths(study: Study, setup: Setup, bot: str, groups: list[Group]) -> dict[Group, Moments]:
-    """A deal adds one value to a group: the mean lead of those who were dealt its cards."""
+    """Measures what each group of cards is worth.
+
+    A deal adds one value to a group: the mean lead of those who were dealt its cards.
+    """
     played = sample(study, setup, bot)
     ahead, divisor = leads(setup, played.scores)
-    limits = difference_limits(study, setup)
+    limits = difference_limits(setup)
     holders = {card: played.hands & card != 0 for card in each(setup.new_game().cards)}
     totals = {card: (ahead * held).sum(axis=0) for card, held in holders.items()}
     worths = {}
@@ -92,7 +95,7 @@ def _cards_figure(study: Study, part: Part) -> Figure:
         worth = worths[group].estimate()
         size = f"{text.rough(worth, signed=True)} points a deal"
         clauses.append(f"a {word} card to be dealt{where} is {_group_name(pack, group)}, worth {size}")
-        agreements.append(agreement_of(sure_sign(worth), sure_sign(second[group].estimate())))
+        agreements.append(agreement_of(worth.sign or None, second[group].estimate().sign or None))
     title = wording.capitalized("; ".join(clauses)) or f"No single card is shown to help or hurt its holder{where}"
 
     by_card = {lowest(group.cards): worths[group].estimate() for group in groups if group.kind == "card"}
@@ -105,7 +108,6 @@ def _cards_figure(study: Study, part: Part) -> Figure:
         chart=HeatMap(
             title,
             "points a deal by which its holder beats the rivals (more is better)",
-            *wording.heat_map_axes(cells),
             cells,
             reference=0,
         ),
@@ -125,7 +127,7 @@ def _curve_figure(study: Study, count: int) -> Figure:
     axis = f"{wording.gain_unit(study.deals, 'it')} (more is better)"
     return Figure(
         key="learning",
-        chart=Chart(title, axis, tuple(points), reference=0, along="deals of training", logarithmic=True),
+        chart=Chart(title, axis, points, reference=0, along="deals of training", logarithmic=True),
         reading="A curve that flattens early means that beating random play is soon learned.",
         counts={LEARNED: count},
         line_up="learned, at each stage of its training, among random players",
@@ -136,11 +138,11 @@ def _advice(study: Study, count: int) -> list[Advice]:
     advice = []
     for part in study.parts:
         found = find_strategy(part.setup, study.numbers(count), study.schedule)
-        opening = f"{wording.capitalized(part.name)}: " * bool(part.name) + strategy.finding(found)
-        advice.append(Advice(opening, found.tips if found.helps else ()))
+        opening = f"{wording.capitalized(part.name)}: " * bool(part.name) + found.finding
+        advice.append(Advice(opening, found.helpful_tips))
     if any(one.tips for one in advice):
         worth = "A tip's worth is how much worse its follower does without it, in points a deal."
-        advice.append(Advice(f"{strategy.HOW_TO_READ} {worth}"))
+        advice.append(Advice(f"{HOW_TO_READ} {worth}"))
     return advice
 
 

@@ -1,4 +1,4 @@
-"""These two sections describe a game: its scores and tricks, and its own measures."""
+"""The two sections that describe a game: its scores and tricks, and its own measures."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -9,8 +9,9 @@ import numpy as np
 
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, Section
-from simcards.analyses.report.experiments import PILOT_DEALS, RARELY_REACHED, sample, sure_sign
+from simcards.analyses.report.experiments import PILOT_DEALS, RARELY_REACHED, sample
 from simcards.analyses.report.study import Part, Study
+from simcards.analyses.simulate.answers import score_counts
 from simcards.analyses.simulate.simulation import MeasureSums, fact_charts, from_sums
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
@@ -31,10 +32,7 @@ Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took 
 
 def _scores_figure(study: Study, part: Part) -> Figure:
     scores = {bot: sample(study, part.setup, bot).scores for bot in study.table_bots}
-    counts = {}
-    for bot, own in scores.items():
-        values, times = np.unique(own, return_counts=True)
-        counts[label(bot)] = dict(zip(values.tolist(), times.tolist(), strict=True))
+    counts = {label(bot): score_counts(own) for bot, own in scores.items()}
     low, high = map(int, np.quantile(scores[study.bots.main], (1 / 4, 3 / 4), method="inverted_cdf"))
     middle = f"the middle half of all scores run from {low:,} to" if low < high else "at least half of all scores are"
     title = f"With {label(study.bots.main)}{wording.in_part(part.name)}, {middle} {high:,}"
@@ -55,22 +53,15 @@ class Takers:
     most_marked: Take | None  # the share that is surest to be far from an even one
 
 
-@dataclass(frozen=True)
-class Taking:
-    """This task counts who takes each trick."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
-        (setup,) = self.setups
-        tricks, seats = trick_takers(setup, first, count, stop)
-        return Counter(zip(tricks.tolist(), seats.tolist(), strict=True))
+def _count_takes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
+    tricks, seats = trick_takers(setup, first, count, stop)
+    return Counter(zip(tricks.tolist(), seats.tolist(), strict=True))
 
 
 def _takers(study: Study, setup: Setup, bot: str, most: int) -> Takers:
     count = min(study.count(setup, bot), most // min(len(study.parts), 2))
-    task, seats = Taking((setup.with_bots([bot]),)), range(setup.players)
-    takes = sum(study.schedule.results(task, study.numbers(count)), Counter[Take]())
+    seats = range(setup.players)
+    takes = sum(study.play(_count_takes, setup.with_bots([bot]), count), Counter[Take]())
     reached = {trick: sum(takes[trick, seat] for seat in seats) for trick in sorted({trick for trick, _ in takes})}
     cells = [(trick, seat) for trick, deals in reached.items() if RARELY_REACHED * deals > count for seat in seats]
     widened = {cell: proportion(takes[cell], reached[cell[0]], ALPHA / len(cells)) for cell in cells}
@@ -90,14 +81,14 @@ def tricks_agreement(main: Takers, second: Takers, even: float) -> Agreement:
     if marked not in main.shares or marked not in second.shares:
         return "unsure"
     ours, theirs, level = main.shares[marked], second.shares[marked], Estimate(even, even, even)
-    if main.most_marked and sure_sign(ours.less(level)) == sure_sign(theirs.less(level)):
+    if main.most_marked and ours.less(level).sign == theirs.less(level).sign:
         return "holds"
-    return "differs" if sure_sign(ours.less(theirs)) else "unsure"
+    return "differs" if ours.less(theirs).sign else "unsure"
 
 
 def _tricks_figure(study: Study, part: Part) -> Figure | None:
-    """A game without tricks has none."""
-    if not Taking((replace(part.setup.with_bots("random"), seed=0),))(0, PILOT_DEALS, None):
+    """Maps who takes which trick, unless the game has no tricks."""
+    if not _count_takes(replace(part.setup.with_bots("random"), seed=0), 0, PILOT_DEALS, None):
         return None
     main = _takers(study, part.setup, study.bots.main, MOST_MAPPED)
     if not main.shares:
@@ -112,7 +103,7 @@ def _tricks_figure(study: Study, part: Part) -> Figure | None:
     unit = f"% of deals, with {label(study.bots.main)}"
     return Figure(
         key=wording.part_key("tricks", part.name),
-        chart=HeatMap(title, unit, *wording.heat_map_axes(cells), cells, down="trick", percent=True, reference=even),
+        chart=HeatMap(title, unit, cells, down="trick", percent=True, reference=even),
         reading=f"Who takes which trick. Orange is more than an even {even:.0%}, and purple is less.",
         counts={study.bots.main: main.count, study.bots.second: second.count},
         check=Check.of(study.bots, tricks_agreement(main, second, even)),
@@ -120,7 +111,7 @@ def _tricks_figure(study: Study, part: Part) -> Figure | None:
 
 
 def portrait_section(study: Study) -> Section:
-    """A part of a game whose scores the rules fix is left out."""
+    """Shows the scores and the tricks. A part of a game whose scores the rules fix is left out."""
     scores = [figure for part in study.parts if not (figure := _scores_figure(study, part)).constant or not part.name]
     tricks = [found for part in study.parts if (found := _tricks_figure(study, part))]
     return Section("What does a deal look like?", None, scores + tricks, early=True)

@@ -1,4 +1,4 @@
-"""This section asks "Does skill pay?". It measures what stronger and stronger bots gain, and how soon that shows."""
+"""The section "Does skill pay?", which measures what stronger and stronger bots gain, and how soon that shows."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.analyses.balance.spread import Floats
+from simcards.analyses.balance import Floats
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Section
 from simcards.analyses.report.experiments import Gain, duel, foremost, judge
@@ -37,14 +37,14 @@ _NORMAL_FACTOR = NormalDist().inv_cdf(THREE_IN_FOUR) ** 2
 
 @dataclass(frozen=True)
 class Unseen:
-    """This stands for a deal unlike any in the sample."""
+    """A stand-in for a deal unlike any in the sample."""
 
     chance: float
     lead: float
 
 
 class Leads:
-    """This convolves leads of `-reach` to `reach` steps a deal by FFT, to find how soon their total is positive."""
+    """Leads of `-reach` to `reach` steps a deal, convolved by FFT to find how soon their total is positive."""
 
     def __init__(self, reach: int) -> None:
         self.values = np.arange(-reach, reach + 1)
@@ -61,7 +61,7 @@ class Leads:
         return np.fft.rfft(circle)
 
     def deals_needed(self, chances: Floats, unseen: Unseen) -> float:
-        """Gives the fewest deals whose total is positive 3 times in 4.
+        """Returns the fewest deals whose total is positive 3 times in 4.
 
         `chances` are those of `values` in an ordinary deal.
         Where totals are worked out exactly, one unseen deal is taken to decide the total.
@@ -84,7 +84,7 @@ class Leads:
 
 
 def _in_steps(leads: Int64s) -> tuple[Int64s, int]:
-    """Gives the leads as small whole numbers, and the points in a step. A lead that is rounded keeps its sign."""
+    """Returns the leads as small whole numbers, and the points in a step. A lead that is rounded keeps its sign."""
     step = max(int(np.gcd.reduce(leads.ravel())), 1)
     sizes = np.abs(leads)
     if sizes.max() > MOST_STEPS * step:
@@ -138,7 +138,7 @@ def _telling_figure(study: Study) -> Figure:
         title = f"It takes about {deals}{wording.in_part(soonest.series)} {outscore}"
     return Figure(
         key="deals-to-tell",
-        chart=Chart(title, "deals", tuple(points), logarithmic=True),
+        chart=Chart(title, "deals", points, logarithmic=True),
         reading="The fewest deals after which the first bot's total beats that of the opponent on its left 3 times "
         "in 4. A line that runs off the chart has no upper end, and a bot that does not lead has no dot.",
         counts=counts,
@@ -147,7 +147,7 @@ def _telling_figure(study: Study) -> Figure:
 
 
 def _heroes(study: Study, setup: Setup, field: str) -> list[str]:
-    """Among competent players, only the strongest searches have anything to show."""
+    """Lists the bots of a ladder. Among competent players, only the strongest searches have anything to show."""
     searches = [f"mc:{budget}" for budget in study.preset.budgets if not setup.in_match or budget in MATCH_BUDGETS]
     heroes = [*(searches if field == "random" else searches[-1:]), study.bots.second, study.bots.main]
     heroes.sort(key=lambda hero: int(hero[3:]) if hero.startswith("mc:") and hero[3:].isdigit() else math.inf)
@@ -187,7 +187,10 @@ def _ladder_figure(field: str, ladder: list[Gain]) -> Figure:
 
 
 def _finding(study: Study, ladder: list[Gain]) -> Finding:
-    """Random play cannot beat itself, so with it as the main bot the finding is about the second."""
+    """Answers the section's question.
+
+    Random play cannot beat itself, so with it as the main bot the finding is about the second.
+    """
     of_main, of_second = ([gain for gain in ladder if gain.subject == bot] for bot in study.bots)
     ours = foremost(of_main)
     theirs = of_second[of_main.index(ours)]

@@ -1,15 +1,16 @@
-"""A study holds one game's set-ups, decides how many games each experiment plays, and remembers the results."""
+"""The study of one game: its set-ups, how many games each experiment plays, and a memo of the results."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, wraps
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from functools import cached_property, reduce, wraps
+from operator import add
+from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from simcards.analyses.balance.balance import Balance, balances
-from simcards.analyses.balance.matches import ENDLESS, excusing_endless_match, why_no_matches
+from simcards.analyses.balance import BALANCE_CHUNK, Balance, play_balance
+from simcards.analyses.matches import ENDLESS, excusing_endless_match, why_no_matches
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, player, sensible
 from simcards.engine import job as codes
@@ -17,7 +18,8 @@ from simcards.model.game import options_of
 from simcards.model.options import Unit
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.logs import choice_counts
-from simcards.scheduler.schedule import Schedule
+from simcards.scheduler.schedule import MAX_CHUNK, Schedule
+from simcards.support.arrays import StopFlag
 
 PROBE_WORLDS = 64
 PROBE = f"mc:{PROBE_WORLDS}"  # the search that stands for skill outside the ladder
@@ -36,11 +38,12 @@ BRANCHING_DEALS = 256  # that are played to find that out
 
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found")
+Work = Callable[[Setup, int, int, StopFlag | None], Found]  # on a set-up, a first game's number and a count
 
 
 @dataclass(frozen=True)
 class Counts:
-    """These are counts of games, by the slowest bot that plays."""
+    """Counts of games, by the slowest bot that plays."""
 
     fast: int
     learned: int
@@ -48,7 +51,7 @@ class Counts:
     expert: int
 
     def capped(self, count: int) -> "Counts":
-        """Gives `count` games for the fast bots, and no more than that for the others."""
+        """Returns `count` games for the fast bots, and no more than that for the others."""
         return Counts(count, min(self.learned, count), min(self.search, count), min(self.expert, count))
 
 
@@ -86,7 +89,10 @@ class Bots(NamedTuple):
 
 
 def competent_bots(setup: Setup, main: str) -> Bots:
-    """The second bot is one that came by its play in another way. All bots that are taught share some quirks."""
+    """Chooses the two bots of a report.
+
+    The second bot is one that came by its play in another way. All bots that are taught share some quirks.
+    """
     main = setup.bot_name(main)
     if not setup.with_bots([main]).policies:
         return Bots(main, LEARNED)
@@ -95,7 +101,7 @@ def competent_bots(setup: Setup, main: str) -> Bots:
 
 @dataclass(frozen=True)
 class Part:
-    """A part is studied on its own. It is the matches, all single deals, or the deals of one contract."""
+    """What is studied on its own: the matches, all single deals, or the deals of one contract."""
 
     name: str  # the choice of the game's `split_by` option, or "" if the game is not split
     setup: Setup
@@ -117,14 +123,14 @@ def once(
 
 
 def _single_deals(setup: Setup) -> Setup:
-    """Gives the set-up for single deals, without the options that only matches may change."""
+    """Returns the set-up for single deals, without the options that only matches may change."""
     options = options_of(setup.definition.game)
     defaults = {name: option.default for name, option in options.items() if option.strict and option.only == "match"}
     return replace(setup.with_rules(defaults), unit="deal")
 
 
 def _split(deals: Setup) -> list[Part]:
-    """Gives a part for each choice of the game's `split_by` option, unless the user has chosen one."""
+    """Returns a part for each choice of the game's `split_by` option, unless the user has chosen one."""
     name = deals.definition.game.split_by
     if not name or name in deals.changed_rules:
         return [Part("", deals)]
@@ -143,11 +149,22 @@ def with_change(bot: str, change: str) -> str:
     return "+".join([first, *(own for own in changes if decision(own) != decision(change)), change])
 
 
+@dataclass(frozen=True)
+class _Task(Generic[Found]):
+    """A task that applies a function to each chunk of one set-up's games."""
+
+    work: Work[Found]
+    setups: tuple[Setup]
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Found:
+        return self.work(self.setups[0], first, count, stop)
+
+
 class Study:
     def __init__(
         self, setup: Setup, schedule: Schedule, preset: Preset, start: int = 0, bots: Bots | None = None
     ) -> None:
-        """Without `bots`, it takes two that need as little training as may be."""
+        """Without `bots`, takes two that need as little training as may be."""
         self.setup, self.schedule, self.preset, self.start = setup, schedule, preset, start
         self.game = setup.definition.game
         self.bots = bots or Bots(sensible(setup.definition), SMALL_SEARCH)
@@ -158,7 +175,7 @@ class Study:
 
     @property
     def match(self) -> Setup | None:
-        """This is the set-up for matches, unless they are left out."""
+        """The set-up for matches, unless they are left out."""
         return None if self.no_matches else replace(self.setup, unit="match")
 
     def prepare(self, schedule: Schedule) -> None:
@@ -177,7 +194,7 @@ class Study:
 
     @property
     def table_bots(self) -> tuple[str, ...]:
-        """These bots are each shown in every seat."""
+        """The bots that are each shown in every seat."""
         return tuple(dict.fromkeys((*self.bots, "random")))
 
     def parts_of(self, unit: Unit) -> list[Part]:
@@ -187,7 +204,7 @@ class Study:
 
     @property
     def units(self) -> tuple[Unit, ...]:
-        """These units are studied, starting with the one that the game is judged by."""
+        """The units that are studied, starting with the one that the game is judged by."""
         if not self.match:
             return ("deal",)
         return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
@@ -209,7 +226,10 @@ class Study:
         return max(count // duel_divisor if len(bots) > 1 else count, FEWEST_GAMES)
 
     def _search_factor(self, setup: Setup, bots: tuple[str, ...]) -> int:
-        """The small search is cheap, and as one of the two competent bots it has more to show."""
+        """Returns how many times the usual count of games a search plays.
+
+        The small search is cheap, and as one of the two competent bots it has more to show.
+        """
         searches = {bot for bot in bots if (seated := setup.with_bots([bot])).searches or seated.python_bots}
         if searches != {SMALL_SEARCH}:
             return 1
@@ -227,10 +247,14 @@ class Study:
         return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
 
     def numbers(self, count: int) -> range:
-        """Gives the game numbers of an experiment."""
+        """Returns the game numbers of an experiment."""
         return range(self.start, self.start + count)
+
+    def play(self, work: Work[Found], setup: Setup, count: int, most: int = MAX_CHUNK) -> Iterator[Found]:
+        """Yields what `work` makes of each chunk of the study's first games. `most` caps a chunk."""
+        return self.schedule.results(_Task(work, (setup,)), self.numbers(count), most=most)
 
     @once
     def balance(self, setup: Setup, bot: str) -> Balance:
         """Measures the seats with this bot in all of them."""
-        return balances([setup.with_bots([bot])], self.numbers(self.count(setup, bot)), self.schedule)[0]
+        return reduce(add, self.play(play_balance, setup.with_bots([bot]), self.count(setup, bot), BALANCE_CHUNK))

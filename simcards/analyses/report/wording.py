@@ -1,4 +1,4 @@
-"""The sections of a report share these phrases. Points always come with whose they are, and which way is good."""
+"""The phrases that the sections share. Points always come with whose they are, and which way is good."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ def capitalized(phrase: str) -> str:
 
 
 def in_part(part: str) -> str:
-    """Gives " in Fun" to follow a phrase, or nothing for a game that is not studied in parts."""
+    """Returns " in Fun" to follow a phrase, or nothing for a game that is not studied in parts."""
     return f" in {capitalized(part)}" if part else ""
 
 
@@ -34,16 +34,10 @@ def part_key(key: str, part: str) -> str:
 
 
 def over_parts(by_part: Mapping[str, Estimate], *, percent: bool = False) -> str:
-    """Gives a phrase like "12%", or "between 12% in Fun and 45% in Kings"."""
+    """Returns a phrase like "12%", or "between 12% in Fun and 45% in Kings"."""
     order = sorted(by_part, key=lambda part: by_part[part].mean)
     least, most = (text.rough(by_part[part], percent) + in_part(part) for part in (order[0], order[-1]))
     return least if len(order) == 1 else f"between {least} and {most}"
-
-
-def heat_map_axes(cells: Iterable[tuple[str, str]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Gives the rows and the columns that some cells name, each once."""
-    rows, columns = zip(*cells, strict=True)
-    return tuple(dict.fromkeys(rows)), tuple(dict.fromkeys(columns))
 
 
 def competitor(setup: Setup) -> str:
@@ -67,7 +61,7 @@ def gain_unit(setup: Setup, whose: str) -> str:
 
 
 def gains(gain: Gain, sign: int = 1) -> str:
-    """Gives a phrase like "gains 4.2 points a deal in Fun" or "wins 3 fewer matches in 100"."""
+    """Returns a phrase like "gains 4.2 points a deal in Fun" or "wins 3 fewer matches in 100"."""
     setup, better = gain.part.setup, sign * gain.estimate.mean >= 0
     size = gain.estimate * (sign if better else -sign)
     if setup.in_match:
@@ -80,7 +74,7 @@ def gains(gain: Gain, sign: int = 1) -> str:
 
 
 def gain_chart(title: str, setup: Setup, whose: str, rows: Iterable[tuple[str, str, Gain]]) -> Chart:
-    """Each row has a label, a series and a gain."""
+    """Charts some gains. Each row has a label, a series and a gain."""
     drawn = tuple(Point(name, gain.estimate, series, gain.verdict) for name, series, gain in rows)
     axis = gain_unit(setup, whose) + " (more is better)" * (not setup.in_match)
     return Chart(title, axis, drawn, percent=setup.in_match, reference=0)
@@ -103,7 +97,7 @@ def gain_evidence(measure: str, main: Gain, second: Gain) -> list[Evidence]:
 
 @dataclass(frozen=True)
 class SeatNames:
-    """These are the seats as players know them. In a match they are those of the first deal."""
+    """The seats as players know them. In a match they are those of the first deal."""
 
     players: int
     leader: int | None  # the seat that always plays the first card
@@ -117,7 +111,7 @@ class SeatNames:
         return f"first {role}" if self.unit == "match" else role
 
     def _names(self, seat: int) -> tuple[str, str]:
-        """Gives one name for a chart, and one for a sentence."""
+        """Returns one name for a chart, and one for a sentence."""
         dealer, leader = self._role("dealer"), self._role("leader")
         if seat == DEALER:
             return dealer, f"the {dealer}"
@@ -141,7 +135,7 @@ class SeatNames:
         return f"side on the {self._role('dealer')}'s left" if 1 in side else f"side of seat {side[0]}"
 
     def name(self, side: Side) -> str:
-        """Gives a name like "dealer" or "leader's side"."""
+        """Returns a name like "dealer" or "leader's side"."""
         return self._names(side[0])[0] if len(side) == 1 else self._side(side)
 
     def label(self, side: Side) -> str:
@@ -149,5 +143,5 @@ class SeatNames:
         return f"{self.name(side)} ({seating.seats(side)})"
 
     def subject(self, side: Side) -> str:
-        """Gives a name for a sentence, like "the player on the dealer's left"."""
+        """Returns a name for a sentence, like "the player on the dealer's left"."""
         return self._names(side[0])[1] if len(side) == 1 else f"the {self._side(side)}"

@@ -53,18 +53,18 @@ def in_order(values: Iterable[Cell]) -> list[Cell]:
     return sorted(values, key=lambda value: (value is None, value))
 
 
-def score_counts(scores: Iterable[Int64s]) -> ScoreCounts:
-    """Counts the scores of each seat in turn."""
-    found = {}
-    for seat, own in enumerate(scores):
-        values, counts = np.unique(own, return_counts=True)
-        found[seat] = Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
-    return found
+def score_counts(scores: Int64s) -> Counter[int]:
+    values, counts = np.unique(scores, return_counts=True)
+    return Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
+
+
+def counts_by_seat(scores: Iterable[Int64s]) -> ScoreCounts:
+    return dict(enumerate(map(score_counts, scores)))
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Totals are exact sums over some games. `means` is keyed by the text of each expression."""
+    """Exact sums over some games. `means` is keyed by the text of each expression."""
 
     sums: Sums
     means: dict[str, Moments] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Totals:
 
 @dataclass(frozen=True)
 class Tally:
-    """A tally has the totals for each group of the games that are kept, under None if they are not grouped."""
+    """The totals for each group of the games that are kept, under None if they are not grouped."""
 
     groups: dict[Cell, Totals] = field(default_factory=dict)
     scores: ScoreCounts = field(default_factory=dict)  # empty if they were not counted
@@ -108,7 +108,7 @@ def plotted(groups: Sequence[Item], count_of: Callable[[Item], int]) -> tuple[li
 
 
 def means_json(means: Mapping[str, Moments]) -> JsonObject:
-    """The object is empty if no mean was asked for."""
+    """Returns the key `means`, unless no mean was asked for."""
     found: JsonObject = {name: {**mean.estimate().to_dict(), "count": mean.count} for name, mean in means.items()}
     return {"means": found} if means else {}
 
@@ -146,7 +146,7 @@ class Answers(Plottable):
 
     @cached_property
     def _totals(self) -> Totals | None:
-        """This is None if no game is kept."""
+        """The totals of all groups together, or None if no game is kept."""
         return reduce(add, self._tally.groups.values()) if self._tally.groups else None
 
     @cached_property
@@ -168,17 +168,17 @@ class Answers(Plottable):
 
     @property
     def count(self) -> int:
-        """This counts the games that `where` keeps."""
+        """The number of games that `where` keeps."""
         return self._whole.count if self._whole else 0
 
     @property
     def means(self) -> dict[str, Estimate]:
-        """This has an estimate for each expression of `mean`, by its text."""
+        """An estimate for each expression of `mean`, by its text."""
         return {name: moments.estimate() for name, moments in self._means.items()}
 
     @property
     def groups(self) -> "pl.DataFrame":
-        """This has a row for each value of `by` and each seat."""
+        """A row for each value of `by` and each seat."""
         return frame(
             {"value": value, "count": games.count, **seat}
             for value, games, _ in self._groups
@@ -233,7 +233,7 @@ class Answers(Plottable):
         return self._tally.scores
 
     def _histogram(self, whole: Simulation) -> Histogram:
-        """Seats that play alike, and that no question tells apart, are pooled."""
+        """Charts how often each score came up. Seats that play alike, and that no question tells apart, are pooled."""
         about, scores = self._about, self._scores
         pooled = reduce(add, scores.values())
         series = {"": pooled}
@@ -252,7 +252,7 @@ class Answers(Plottable):
         return Histogram(title, unit, counts, counted="scores")
 
     def _charts(self) -> list[AnyChart]:
-        """Each mean gets a chart of its own, since their scales may have nothing in common."""
+        """Returns the charts. Each mean gets a chart of its own, since their scales may have nothing in common."""
         whole, axis = self._whole, f"mean, a {self._about.unit}"
         if whole is None:
             return []

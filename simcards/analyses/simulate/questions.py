@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from simcards.analyses.simulate.answers import Answers, Cell, Item, Tally, Totals, check_groups, score_counts
+from simcards.analyses.simulate.answers import Answers, Cell, Item, Tally, Totals, check_groups, counts_by_seat
 from simcards.catalog.description import Description, describe
 from simcards.catalog.setup import Setup
 from simcards.present.result import frame
@@ -97,7 +97,7 @@ class Questions:
             for value, part in self._groups(kept).items()
         }
         scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
-        return Tally(groups, score_counts(scores) if counts_scores else {})
+        return Tally(groups, counts_by_seat(scores) if counts_scores else {})
 
     def play(
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
@@ -115,7 +115,7 @@ class Questions:
 
 @dataclass(frozen=True)
 class _Tallying:
-    """This task does the work of `Questions.play` for one chunk."""
+    """A task that does the work of `Questions.play` for one chunk."""
 
     setups: tuple[Setup]
     questions: Questions
@@ -138,7 +138,7 @@ def numbered_rows(setup: Setup, first: int, count: int) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class _Keeping:
-    """This task returns the numbers of the games that a condition keeps."""
+    """A task that returns the numbers of the games that a condition keeps."""
 
     setups: tuple[Setup]
     where: Expression
@@ -202,7 +202,7 @@ def stored_tally(run: StoredRun, questions: Questions, schedule: Schedule) -> Ta
 class Summary(Answers):
     @property
     def seats(self) -> pl.DataFrame:
-        """This has a row for each seat, or with `by` for each group and seat."""
+        """A row for each seat, or with `by` for each group and seat."""
         if self._by is None:
             return frame({"count": self.count} | seat for seat in self._seats_json)
         groups = self.groups

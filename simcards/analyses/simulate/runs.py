@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, usual_count
 from simcards.analyses.simulate import simulation
-from simcards.analyses.simulate.answers import Answers, Cell, ScoreCounts, Tally, Totals, score_counts
+from simcards.analyses.simulate.answers import Answers, Cell, ScoreCounts, Tally, Totals, counts_by_seat
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.present import text
@@ -32,7 +32,7 @@ log = logging.getLogger("simcards")
 
 @dataclass(frozen=True)
 class _Summing:
-    """This task returns the tally of a chunk that nothing is asked of. A histogram shows the games in `plotted`."""
+    """A task that returns the tally of a chunk that nothing is asked of. A histogram shows the games in `plotted`."""
 
     setups: tuple[Setup]
     plotted: range
@@ -44,12 +44,12 @@ class _Summing:
         groups: dict[Cell, Totals] = {None: Totals(batch.sums)}
         if first not in self.plotted:
             return Tally(groups)
-        return Tally(groups, score_counts(batch.rows[: setup.players, : self.plotted.stop - first]), (batch.sums,))
+        return Tally(groups, counts_by_seat(batch.rows[: setup.players, : self.plotted.stop - first]), (batch.sums,))
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run is what `simulate` was asked to play, and where."""
+    """What `simulate` was asked to play, and where."""
 
     setup: Setup
     size: Size
@@ -73,7 +73,7 @@ class Run:
         return SimulateResult(describe(self.setup, numbers), len(numbers), tally, *texts, precision, self)
 
     def _main_estimates(self, tally: Tally) -> list[Estimate]:
-        """The main intervals are those of the means that were asked for, or else those of the seats' scores."""
+        """Returns the means that were asked for, or else the seats' mean scores."""
         if not tally.groups:
             return []
         whole = reduce(add, tally.groups.values())
@@ -111,22 +111,22 @@ class SimulateResult(Answers):
 
     @property
     def moves(self) -> float:
-        """This is the mean number of moves."""
+        """The mean number of moves."""
         return self._whole.moves if self._whole else math.nan
 
     @property
     def seats(self) -> "pl.DataFrame":
-        """This has a row for each seat, with the keys of the JSON."""
+        """A row for each seat, with the keys of the JSON."""
         return frame(self._seats_json)
 
     @property
     def facts(self) -> "pl.DataFrame":
-        """This has the game's own figures."""
+        """The game's own figures."""
         return frame(simulation.facts_json(self._whole) if self._whole else [])
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
-        """This has a row for each game that is kept, as `out=` stores them. They are played again on first use."""
+        """A row for each game that is kept, as `out=` stores them. They are played again on first use."""
         from simcards.analyses.simulate.questions import Questions
 
         run = self._run

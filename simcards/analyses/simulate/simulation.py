@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -34,7 +35,7 @@ MATCH_LIMITS = {"deals": FROM_ONE, "decided_at": FROM_ONE, "lead_changes": COUNT
 
 @dataclass(frozen=True)
 class Fact:
-    """A fact is what one of the game's own measures came to."""
+    """What one of the game's own measures came to."""
 
     measure: Measure
     estimate: Estimate
@@ -48,7 +49,7 @@ class Fact:
 
 
 class MeasureSums(NamedTuple):
-    """These are sums over games of what each adds above and below the line of a measure."""
+    """Sums over games of what each adds above and below the line of a measure."""
 
     top: int
     bottom: int
@@ -63,7 +64,7 @@ class MeasureSums(NamedTuple):
 
     @property
     def games(self) -> int:
-        """This is the effective number of games that added something below the line."""
+        """The effective number of games that added something below the line."""
         return self.bottom**2 // self.bottom_squares if self.bottom_squares else 0
 
     @property
@@ -77,8 +78,8 @@ class MeasureSums(NamedTuple):
         return self.fit_a_count and self.top <= self.bottom and self.top_squares <= self.products
 
 
-def fact(measure: Measure, count: int, sums: MeasureSums, score_limits: Limits) -> Fact:
-    """Estimates a measure over `count` games. A game does not declare its measures' limits, so they are inferred.
+def fact(measure: Measure, sums: MeasureSums, score_limits: Limits) -> Fact:
+    """Estimates a measure. A game does not declare its measures' limits, so they are inferred.
 
     `score_limits` are those of one seat's score in one game.
     """
@@ -89,11 +90,11 @@ def fact(measure: Measure, count: int, sums: MeasureSums, score_limits: Limits) 
         limits = MATCH_LIMITS.get(measure.of, UNLIMITED)
     elif in_points and not measure.per:
         limits = score_limits
-    estimate = ratio(count, *sums, limits=limits)
+    estimate = ratio(*sums, limits=limits)
     may_be_negative = not sums.fit_a_count or (in_points and score_limits[0] < 0)
     if limits == UNLIMITED and not may_be_negative:
         # It is very likely a count. That may cut the interval off at 0, but is not sure enough to lift it above 0.
-        estimate = replace(ratio(count, *sums, limits=COUNT), low=max(estimate.low, 0.0))
+        estimate = replace(ratio(*sums, limits=COUNT), low=max(estimate.low, 0.0))
     return Fact(measure, estimate, sums.never_varied, sums.games)
 
 
@@ -119,7 +120,7 @@ class Simulation:
         """A measure that had no case to count is left out."""
         measured = zip(self.about.measures, self.measure_sums, strict=True)
         limits = self.about.score_limits
-        return tuple(fact(measure, self.count, sums, limits) for measure, sums in measured if sums.bottom)
+        return tuple(fact(measure, sums, limits) for measure, sums in measured if sums.bottom)
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:
@@ -227,7 +228,10 @@ def fact_table(run: Simulation) -> Table:
 
 
 def _seat_chart(run: Simulation, results: dict[Side, Moments], axis: str, *, of_wins: bool) -> Chart:
-    """Its title names a best and a worst side only if their intervals are apart, by Bonferroni's rule."""
+    """Charts the seats' scores or wins.
+
+    Its title names a best and a worst side only if their intervals are apart, by Bonferroni's rule.
+    """
     order = sorted(results, key=lambda side: results[side].total)
     lowest, highest = order[0], order[-1]
     bottom, top = (results[side].estimate(ALPHA / len(results)) for side in (lowest, highest))
@@ -247,7 +251,7 @@ def side_label(run: Simulation, side: Side) -> str:
     return f"{seating.seats(side)}: {text.listing(list(bots))}"
 
 
-def even_share(shares: tuple[Point, ...]) -> float:
+def even_share(shares: Sequence[Point]) -> float:
     """Returns the mean of all sides' win shares. It is 1 over their number, unless sides change from deal to deal."""
     return fmean(point.estimate.mean for point in shares)
 
@@ -291,7 +295,7 @@ def _is_even(facts: list[Fact]) -> bool:
     if len(facts) < 2 or any(fact.measure.of or not fact.measure.when for fact in facts):
         return False
     shares = [fact.estimate for fact in facts]
-    return all(abs(share.mean - 1 / len(facts)) <= share.high - share.low for share in shares)
+    return all(abs(share.mean - 1 / len(facts)) <= share.width for share in shares)
 
 
 def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
@@ -314,5 +318,5 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
         if happens.setdefault(section, any(point.estimate.mean for point in drawn)) and not is_fixed:
             series, facts = by_series.popitem()
             axis = measure_axis(facts[-1].measure, runs[series].about)
-            found.append(Chart(_fact_title(section, drawn, percent=percent), axis, tuple(drawn), percent, reference=0))
+            found.append(Chart(_fact_title(section, drawn, percent=percent), axis, drawn, percent, reference=0))
     return found

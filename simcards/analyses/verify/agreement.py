@@ -19,7 +19,7 @@ def part_of(numbers: range, part: int) -> range:
 
 
 def line_ups(setup: Setup) -> list[Setup]:
-    """Random players, and each of the game's own bots and habits in every seat."""
+    """Seats random players, and then each of the game's own bots and habits, in every seat."""
     definition = setup.definition
     names = ["random", *(bot.name for bot in definition.bots), *(f"random+{habit.name}" for habit in definition.habits)]
     return [setup.with_bots([name]) for name in names]
@@ -38,18 +38,18 @@ def _agrees_with_python(line_up: Setup, numbers: range) -> None:
 
 
 def rules_agree(setup: Setup, numbers: range) -> None:
-    """The rules as plain Python give the same moves and rows among random players."""
+    """Checks that the rules as plain Python give the same moves and rows among random players."""
     _agrees_with_python(line_ups(setup)[0], part_of(numbers, RULES_PART))
 
 
 def bots_agree(setup: Setup, numbers: range) -> None:
-    """Each bot and habit, run as plain Python, makes the moves and remarks that it made compiled."""
+    """Checks that each bot and habit, run as plain Python, makes the moves and remarks that it made compiled."""
     for line_up in line_ups(setup)[1:]:
         _agrees_with_python(line_up, part_of(numbers, RULES_PART))
 
 
 def reproducible(setup: Setup, numbers: range) -> None:
-    """Lanes in one chunk give the rows of the scalar path in two uneven ones, and the same sums without rows."""
+    """Checks that lanes in one chunk give the rows of scalar code in two uneven ones, and the same sums without rows."""
     cut = len(numbers) // 3
     chunks = [chunk for chunk in (numbers[:cut], numbers[cut:]) if chunk]
     for line_up in line_ups(setup):

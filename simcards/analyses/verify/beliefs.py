@@ -40,7 +40,7 @@ class Delivered:
 
 
 def _commonest_line(entries: Int64s) -> list[Int64s]:
-    """For each move of the commonest way to open, the games that share that move and all before it."""
+    """Returns, for each move of the commonest way to open, the games that share that move and all before it."""
     games, shared = np.arange(len(entries)), []
     for column in entries.T:
         values, times = np.unique(column[games], return_counts=True)
@@ -53,7 +53,7 @@ def _commonest_line(entries: Int64s) -> list[Int64s]:
 
 
 def _no_choice_follows(setup: Setup, logs: Int64s, made: int) -> bool:
-    """Whether, in these games, only chance and forced moves come after the next."""
+    """Tells whether, in these games, only chance and forced moves come after the next."""
     for log in np.unique(logs[:FEWEST_GAMES], axis=0):
         ((deal,),) = read_logs(setup, log[None, :])
         later = deal.moves[made + 1 :]
@@ -105,8 +105,11 @@ def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: in
 
 
 def beliefs_hold(setup: Setup, numbers: range) -> None:
-    """`mc` plays out at random, as these games are played. The others play better, so they are compared only where
-    no choice is left."""
+    """Checks each search's values.
+
+    `mc` plays out at random, as these games are played. The others play better, so they are compared only where no
+    choice is left.
+    """
     searches = ("mc", "ismcts", "expert") if has_provided_policy(setup) else ("mc", "ismcts")
     queries = [BotQuery(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in searches]
     for number in part_of(numbers, DEALS_PART):

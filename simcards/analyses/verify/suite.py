@@ -1,7 +1,8 @@
 """Says which checks `verify` makes, on which set-ups, and what they found."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
 
 from simcards.analyses.counts import DEALS_IN_A_MATCH
 from simcards.analyses.verify import agreement, beliefs, worlds
@@ -15,10 +16,14 @@ from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.present import text
 from simcards.present.blocks import Block, Table
+from simcards.present.result import Result, frame
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.pilots import has_matches
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -40,28 +45,42 @@ CHECKS = (
 
 
 @dataclass(frozen=True)
-class Failure:
-    setup: Setup
-    cause: str
-
-
-@dataclass(frozen=True)
 class Outcome:
-    check: str
-    setups: int  # how many it was to be made on
-    failure: Failure | None  # the first
+    name: str  # of the check
+    passed: bool
+    detail: str  # the number of set-ups that passed, or else the first fault
 
 
-@dataclass(frozen=True)
-class Verification:
-    setup: Setup
-    numbers: range
-    outcomes: tuple[Outcome, ...]
-    played_matches: bool
+@dataclass(frozen=True, repr=False)
+class VerifyResult(Result):
+    _setup: Setup
+    _numbers: range
+    _outcomes: list[Outcome]
+    _played_matches: bool
 
     @property
     def passed(self) -> bool:
-        return not any(outcome.failure for outcome in self.outcomes)
+        return all(outcome.passed for outcome in self._outcomes)
+
+    @property
+    def checks(self) -> "pl.DataFrame":
+        return frame(map(asdict, self._outcomes))
+
+    def to_dict(self) -> JsonObject:
+        header = self._setup.header(len(self._numbers), self._numbers.start)
+        return header | {"passed": self.passed, "checks": list(map(asdict, self._outcomes))}
+
+    def _blocks(self) -> list[Block]:
+        """Tabulates the checks. A fault that fails several is spelled out only at the first of them."""
+        rows, faults = [], dict[str, str]()
+        for outcome in self._outcomes:
+            first = outcome.name if outcome.passed else faults.setdefault(outcome.detail, outcome.name)
+            detail = outcome.detail if first == outcome.name else f"the same fault as for “{first}”"
+            rows.append(["ok" if outcome.passed else "FAILED", outcome.name, detail])
+        verdict = "keeps the contract in these trials." if self.passed else "breaks the contract."
+        if not self._played_matches:
+            verdict += " Only single deals were tried."
+        return [f"{self._setup.title} {verdict}", Table(["", "check", ""], rows, left=3)]
 
 
 def _choices(option: Option) -> tuple[Value, ...]:
@@ -69,7 +88,7 @@ def _choices(option: Option) -> tuple[Value, ...]:
 
 
 def _variants(setup: Setup, vary_players: bool) -> list[Setup]:
-    """The set-up as asked, and with each other number of players and choice of option that the user left open."""
+    """Lists the set-up as asked, and with each other number of players and choice of option that was left open."""
     game, found = setup.definition.game, [setup]
     if vary_players:
         found += [replace(setup, players=number, bots=("random",) * number) for number in game.player_counts]
@@ -85,8 +104,9 @@ def _outcome(check: Check, setups: list[Setup], numbers: range) -> Outcome:
             with blaming():
                 check.run(setup, agreement.part_of(numbers, DEALS_IN_A_MATCH) if setup.in_match else numbers)
         except InputError as error:
-            return Outcome(check.name, len(setups), Failure(setup, str(error)))
-    return Outcome(check.name, len(setups), None)
+            rules = text.settings({"players": setup.players} | setup.changed_rules)
+            return Outcome(check.name, passed=False, detail=f"{error} [{rules}]")
+    return Outcome(check.name, passed=True, detail="1 set-up" if len(setups) == 1 else f"{len(setups)} set-ups")
 
 
 def _worth_matches(setup: Setup) -> bool:
@@ -105,38 +125,12 @@ def _untrained_policy(setup: Setup) -> library.Policies:
         return {}
 
 
-def verify_game(setup: Setup, numbers: range, vary_players: bool) -> Verification:
+def verify_game(setup: Setup, numbers: range, vary_players: bool) -> VerifyResult:
     for lanes in (True, False):  # what does not even compile is bad input, not a finding
         kernel_for(replace(setup, lanes=lanes))
     variants = _variants(setup, vary_players)
     deals = [replace(variant, unit="deal") for variant in variants if variant.suits("deal")]
     matches = [replace(variant, unit="match") for variant in variants if _worth_matches(variant)]
     with library.providing(_untrained_policy(deals[0]) if deals else {}):
-        outcomes = tuple(_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS)
-    return Verification(setup, numbers, outcomes, played_matches=bool(matches))
-
-
-def _detail(outcome: Outcome) -> str:
-    if outcome.failure is None:
-        return "1 set-up" if outcome.setups == 1 else f"{outcome.setups} set-ups"
-    setup = outcome.failure.setup
-    return f"{outcome.failure.cause} [{text.settings({'players': setup.players} | setup.changed_rules)}]"
-
-
-def checks_json(found: Verification) -> list[JsonObject]:
-    return [
-        {"name": outcome.check, "passed": not outcome.failure, "detail": _detail(outcome)} for outcome in found.outcomes
-    ]
-
-
-def as_json(found: Verification) -> JsonObject:
-    header = found.setup.header(len(found.numbers), found.numbers.start)
-    return header | {"passed": found.passed, "checks": checks_json(found)}
-
-
-def as_blocks(found: Verification) -> list[Block]:
-    rows = [["FAILED" if outcome.failure else "ok", outcome.check, _detail(outcome)] for outcome in found.outcomes]
-    verdict = "keeps the contract in these trials." if found.passed else "breaks the contract."
-    if not found.played_matches:
-        verdict += " Only single deals were tried."
-    return [f"{found.setup.title} {verdict}", Table(["", "check", ""], rows, left=3)]
+        outcomes = [_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS]
+    return VerifyResult(setup, numbers, outcomes, bool(matches))

@@ -47,7 +47,7 @@ def _with_other_sealed_moves(position: Position) -> Deal:
 
 
 def _leading_to(world: World, position: Position, deal: Deal) -> Deal:
-    """The deal with the hands that lead to `world`, when cards only ever leave them."""
+    """Returns the deal with the hands that lead to `world`, when cards only ever leave them."""
     pack = position.referee.game.cards
     hands = [hand | played & pack for hand, played in zip(world.hands, position.referee.plays, strict=True)]
     return replace(deal, hands=hands, undealt=pack & ~sum(hands))
@@ -58,7 +58,7 @@ def _places(game: Game) -> list[object]:
 
 
 def _named_in_public(position: Position) -> Cards:
-    """The cards of moves that only name a card, and leave it where it is."""
+    """Returns the cards of moves that only name a card, and leave it where it is."""
     referee, named = Referee(snapshot(position.referee.game)), 0
     referee.start(position.so_far)
     for move in position.so_far.moves:
@@ -78,7 +78,7 @@ def _still_fits(game: Game, swaps: dict[Cards, Cards]) -> bool:
 
 
 def every_stage(position: Position) -> list[Game]:
-    """The game at the start, and after each move so far."""
+    """Returns the game at the start, and after each move so far."""
     referee = Referee(snapshot(position.referee.game))
     referee.start(position.so_far)
     stages = [snapshot(referee.game)]
@@ -104,7 +104,7 @@ def _shuffle_that_fits(position: Position, cards: Cards, barred: dict[Cards, Car
 
 
 def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal) -> Deal:
-    """The cards that the seat to move has never seen change places, as far as `lacks` and `fits` let them."""
+    """Shuffles the cards that the seat to move has never seen, as far as `lacks` and `fits` allow."""
     game = position.referee.game
     trail = Trail(query.referee(), deal, game.turn, unknown=game.cards)
     unseen = game.cards & ~trail.seen & ~_named_in_public(position)
@@ -134,7 +134,7 @@ class MisfitError(InputError):
 
 
 def _positions(query: BotQuery, numbers: range) -> Iterator[Position]:
-    """Some of the seats' turns in some random deals."""
+    """Yields some of the seats' turns in some random deals."""
     setup, few = query.setup, part_of(numbers, DEALS_PART)
     for number, (deal,) in zip(few, logged_games(setup, few.start, len(few)), strict=True):
         referee = query.referee()
@@ -146,7 +146,7 @@ def _positions(query: BotQuery, numbers: range) -> Iterator[Position]:
 
 
 def _choice_among_hidden_cards(position: Position) -> str | None:
-    """A decision, so far or now, in which a seat chooses among undealt cards that it cannot see."""
+    """Names a decision, so far or now, in which a seat chooses among undealt cards that it cannot see."""
     for game in every_stage(position):
         decision, unseen = decision_named(type(game), game.decision), game.undealt & ~known_to(game, game.turn)
         if unseen and not (decision.words or decision.chance) and not unseen & ~Referee(game).legal():
@@ -189,7 +189,7 @@ def worlds_fit(setup: Setup, numbers: range) -> None:
 
 
 def _public_difference(one: Game, other: Game) -> str | None:
-    """The name of a public field in which two games differ."""
+    """Names a public field in which two games differ."""
     for name, spec in layout(type(one)).fields.items():
         if not spec.secret and getattr(one, name) != getattr(other, name):
             return name

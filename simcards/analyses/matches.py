@@ -1,4 +1,4 @@
-"""Reports and comparisons play matches although the user did not ask for them. A game need not have any."""
+"""Decides whether to play the matches that reports and comparisons add unasked. A game need not have any."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ ENDLESS = "nothing in the rules makes sure that a match ends"
 
 
 def why_no_matches(setups: Sequence[Setup]) -> str | None:
-    """Gives a clause, or None if all of these set-ups can be played as matches."""
+    """Returns a clause, or None if all of these set-ups can be played as matches."""
     if not all(setup.suits("match") for setup in setups):
         return "the rules or hands that were given are only for single deals"
     return None if all(setup.in_match or has_matches(setup) for setup in setups) else ENDLESS

@@ -1,0 +1,346 @@
+"""How even the seats are, how widely scores spread, and how set-ups differ on the same games.
+
+Reports and comparisons both measure these.
+"""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.analyses.seating import common_size, competitors, mean_over
+from simcards.catalog.description import Side, describe
+from simcards.catalog.setup import Setup
+from simcards.engine.job import WHOLE_WIN
+from simcards.model.columns import columns
+from simcards.model.game import options_of
+from simcards.model.options import Value
+from simcards.model.sides import fixed_sides, has_sides
+from simcards.scheduler.play import Batch, Sums, play
+from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Limits, Moments, add_each, difference, jackknife
+from simcards.support.arrays import Int64s, StopFlag
+
+BLOCKS = 40  # game K is in block K % BLOCKS, for the jackknife
+WELL_KNOWN = 1.5  # a spread is well known if its interval ends at no more than so many times where it starts
+
+Floats = NDArray[np.float64]
+Blocks = NDArray[np.object_]  # of Python's integers, which cannot overflow as chunks are added
+
+Outcome = Literal["score", "win"]  # of a seat in one game: its score, or its share of the win
+SCORE: Outcome = "score"
+WIN: Outcome = "win"
+OUTCOMES = (SCORE, WIN)
+
+MATERIAL_SHARE = 0.01  # the least difference in win share that matters
+MATERIAL_DEVIATIONS = 0.05  # the least difference in score that matters, in standard deviations
+BALANCE_CHUNK = 1 << 15
+NO_CHANGE = Estimate(0, 0, 0)
+MATCH_LENGTHS: Limits = (1, math.inf)
+
+
+def score_blocks(scores: Int64s, first: int) -> Blocks:
+    """Returns a row for each block: its count of games, each seat's sum of scores, and each seat's sum of squares.
+
+    `scores` has a row for each seat, and a column for each game from number `first` on.
+    """
+    count = scores.shape[1]
+    block_of_game = (first % BLOCKS + np.arange(count)) % BLOCKS
+    terms = (np.ones(count, np.int64), *scores, *scores**2)
+    sums = np.zeros((len(terms), BLOCKS), dtype=np.int64)
+    for by_block, term in zip(sums, terms, strict=True):
+        np.add.at(by_block, block_of_game, term)
+    return sums.T.astype(object)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What is known of one set-up's scores."""
+
+    blocks: Blocks
+    width: float  # from the least score that is possible to the most; infinite if that is not known
+
+    @property
+    def filled_blocks(self) -> Floats:
+        return self.blocks[self.blocks[:, 0] > 0].astype(float)
+
+    @property
+    def largest_part(self) -> float:
+        """The most that an unseen game could add to the pooled variance, times the number of games."""
+        return self.width**2
+
+
+def _variance(sums: Floats) -> float:
+    """Returns the pooled variance, from a row of `score_blocks`, or the sum of several."""
+    count = sums[0]
+    totals, squares = np.split(sums[1:], 2)
+    return float(np.maximum(np.mean((squares - totals**2 / count) / (count - 1)), 0))
+
+
+def _as_mean(blocks: Floats, statistic: Callable[[Floats], float], limits: Limits) -> Estimate:
+    """Treats a statistic as the mean of what each game adds to it, so that the interval allows for a rare game.
+
+    The jackknife tells how much those parts vary. `limits` are those of one part.
+    """
+    plain = jackknife(blocks, statistic)
+    if not math.isfinite(plain.width):
+        return plain
+    whole = blocks.sum(axis=0)
+    left_out = np.array([statistic(whole - block) for block in blocks])
+    games = whole[0]
+    parts = SampleSummary(games, plain.mean, games * (len(blocks) - 1) * float(left_out.var()))
+    low, high = lower_bound(parts, limits, ALPHA / 2), upper_bound(parts, limits, ALPHA / 2)
+    return Estimate(plain.mean, min(low, plain.low), max(high, plain.high))
+
+
+def spread(scores: Scores) -> Estimate:
+    variance = _as_mean(scores.filled_blocks, _variance, limits=(0, scores.largest_part))
+    if not variance.is_known:
+        return NOTHING
+    variance = variance.within((0, (scores.width / 2) ** 2))
+    return Estimate(math.sqrt(variance.mean), math.sqrt(variance.low), math.sqrt(variance.high))
+
+
+def spread_change(first: Scores, other: Scores) -> Estimate:
+    """Compares two set-ups that were played on the same games."""
+    before, after = spread(first), spread(other)
+    if not before.is_known:
+        return NOTHING
+    if not all(0 < found.high <= WELL_KNOWN * found.low for found in (before, after)):
+        return after.less(before)  # the paired interval below needs square roots that are nearly straight
+    columns = other.blocks.shape[1]
+
+    def change(sums: Floats) -> float:
+        return math.sqrt(_variance(sums[:columns])) - math.sqrt(_variance(sums[columns:]))
+
+    def largest_part(scores: Scores, deviation: float) -> float:
+        """Converts `Scores.largest_part` from a variance to a spread, by the delta method."""
+        return deviation + scores.largest_part / (2 * deviation)
+
+    limits = -largest_part(first, before.mean), largest_part(other, after.mean)
+    paired = _as_mean(np.hstack([other.filled_blocks, first.filled_blocks]), change, limits)
+    possible = after.less(before)
+    return paired.within((possible.low, possible.high))
+
+
+@dataclass(frozen=True)
+class SeatMoments:
+    """Exact sums of one outcome, and of its differences within a game."""
+
+    seats: list[Moments]
+    evens: list[Moments]  # of each seat, in the games with even numbers
+    advantages: list[Moments]  # of each seat over the mean of all sides
+    pairs: list[Moments]  # of one seat over another, for every pair
+    changes: list[Moments]  # of each seat from the first set-up; none if that has other seats
+
+    @staticmethod
+    def of(values: Int64s, first_values: Int64s, divisor: int, sides: tuple[Side, ...], first: int) -> "SeatMoments":
+        """Sums up one outcome.
+
+        Both arrays hold outcomes times `divisor`: a row for each seat, and a column for each game from `first`.
+        """
+        size = common_size(sides)
+        total, weight = sum(mean_over(side, values, size) for side in sides), size * len(sides)
+        changes = values - first_values if len(first_values) == len(values) else values[:0]
+        return SeatMoments(
+            seats=[Moments.of(own, divisor) for own in values],
+            evens=[Moments.of(own[first % 2 :: 2], divisor) for own in values],
+            advantages=[Moments.of(weight * own - total, weight * divisor) for own in values],
+            pairs=[Moments.of(one - other, divisor) for one, other in combinations(values, 2)],
+            changes=[Moments.of(change, divisor) for change in changes],
+        )
+
+    def __add__(self, other: "SeatMoments") -> "SeatMoments":
+        return SeatMoments(*map(add_each, vars(self).values(), vars(other).values()))
+
+    def cross_fitted_gap(self, seats: Collection[int]) -> float:
+        """Returns the best of these seats less the worst, picked on each half of the games and measured on the other.
+
+        Picking and measuring on the same games would pass noise off as a gap.
+        """
+        evens = {seat: self.evens[seat].total for seat in seats}
+        odds = {seat: self.seats[seat].total - evens[seat] for seat in seats}
+
+        def total_gap(picking: dict[int, Fraction], measuring: dict[int, Fraction]) -> Fraction:
+            order = sorted(seats, key=picking.__getitem__)
+            return measuring[order[-1]] - measuring[order[0]]
+
+        return float((total_gap(evens, odds) + total_gap(odds, evens)) / self.seats[0].count)
+
+
+def _one_side_wins(setup: Setup) -> bool:
+    """Tells whether the shares of `Setup.sides` add up to 1. They need not in a deal whose partners are not fixed."""
+    game = setup.definition.game
+    return setup.in_match or bool(fixed_sides(game)) or not has_sides(game)
+
+
+def _estimate(moments: Moments, limits: Limits, alpha: float) -> Estimate:
+    return replace(moments, limits=limits).estimate(alpha)
+
+
+@dataclass(frozen=True)
+class Balance:
+    """Exact sums about one set-up, and about its changes from the first set-up that was played beside it."""
+
+    setup: Setup
+    sums: Sums
+    outcomes: dict[Outcome, SeatMoments]
+    lengths: Moments  # of matches, in deals
+    length_changes: Moments
+    score_blocks: Blocks
+
+    def __add__(self, other: "Balance") -> "Balance":
+        return Balance(
+            self.setup,
+            self.sums + other.sums,
+            {outcome: self.outcomes[outcome] + other.outcomes[outcome] for outcome in OUTCOMES},
+            self.lengths + other.lengths,
+            self.length_changes + other.length_changes,
+            self.score_blocks + other.score_blocks,
+        )
+
+    @cached_property
+    def _score_limits(self) -> Limits:
+        return describe(self.setup).score_limits
+
+    def limits(self, outcome: Outcome) -> Limits:
+        """Returns the limits of one seat's outcome in one game."""
+        return SHARE if outcome == WIN else self._score_limits
+
+    def width(self, outcome: Outcome) -> float:
+        """Returns the most by which two seats or two games could differ."""
+        least, most = self.limits(outcome)
+        return most - least
+
+    @property
+    def scores(self) -> Scores:
+        return Scores(self.score_blocks, width=self.width(SCORE))
+
+    def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
+        """Says whose outcomes are compared. Partners win together, but in some games each has its own score."""
+        return self.setup.sides if outcome == WIN else competitors(self.setup.sides, self.sums)
+
+    @cached_property
+    def spread(self) -> Estimate:
+        """The standard deviation of a seat's score, pooled over the seats."""
+        return spread(self.scores)
+
+    def threshold(self, outcome: Outcome) -> float:
+        """Returns the least difference that counts as material."""
+        if outcome == WIN:
+            return MATERIAL_SHARE
+        return MATERIAL_DEVIATIONS * self.spread.mean if self.sums.count > 1 else 0.0
+
+    def seat(self, outcome: Outcome, seat: int) -> Estimate:
+        return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), ALPHA)
+
+    def advantage(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
+        """Returns a seat's mean less the mean of all sides."""
+        sides = self.setup.sides
+        own_seats = 1 if outcome == WIN else max(map(len, sides))  # partners need not score alike
+        parts = len(sides) * own_seats  # the seat's own result is at least one in so many of the mean
+        most = self.width(outcome) * (parts - 1) / parts
+        least = -1 / parts if outcome == WIN and _one_side_wins(self.setup) else -most
+        return _estimate(self.outcomes[outcome].advantages[seat], (least, most), alpha)
+
+    def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
+        """Returns the best competitor less the worst. By Bonferroni's correction, all pairs' intervals hold at once."""
+        compared, width = {side[0] for side in self.competitors(outcome)}, self.width(outcome)
+        all_pairs = zip(combinations(range(self.setup.players), 2), self.outcomes[outcome].pairs, strict=True)
+        pairs = [pair for seats, pair in all_pairs if compared.issuperset(seats)]
+        if not pairs:
+            return NO_CHANGE
+        sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
+        low, high = max(size.low for size in sizes), max(size.high for size in sizes)
+        return Estimate(max(self.outcomes[outcome].cross_fitted_gap(sorted(compared)), low), low, high)
+
+    @property
+    def length(self) -> Estimate:
+        """The mean number of deals in a match."""
+        return self.lengths.estimate()
+
+
+def _felt_rules(setup: Setup) -> dict[str, Value]:
+    """Returns the options that matter to the set-up's unit."""
+    options = options_of(setup.definition.game)
+    return {name: value for name, value in setup.rules if options[name].only in (None, setup.unit)}
+
+
+@dataclass(frozen=True)
+class Shift:
+    """How one set-up differs from the first of those that were played on the same games."""
+
+    first: Balance
+    other: Balance
+
+    @cached_property
+    def is_none(self) -> bool:
+        """Whether the two play the very same games, so that every change is exactly 0.
+
+        A sample without a change is no proof of that, since a rule may matter only rarely.
+        """
+        ours, theirs = self.other.setup, self.first.setup
+        if _felt_rules(ours) != _felt_rules(theirs) or replace(ours, rules=theirs.rules) != theirs:
+            return False
+        return self.other.sums == self.first.sums  # or else an option matters where it says that it does not
+
+    @property
+    def has_same_seats(self) -> bool:
+        return self.other.setup.players == self.first.setup.players
+
+    def competitors(self, outcome: Outcome) -> tuple[Side, ...]:
+        if outcome == WIN or not self.has_same_seats:
+            return self.other.competitors(outcome)
+        return competitors(self.other.setup.sides, self.first.sums, self.other.sums)
+
+    def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
+        if self.is_none:
+            return NO_CHANGE
+        limits = difference(self.other.limits(outcome), self.first.limits(outcome))
+        return _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
+
+    def gap(self, outcome: Outcome) -> Estimate:
+        if self.is_none:
+            return NO_CHANGE
+        return self.other.gap(outcome, ALPHA / 2).less(self.first.gap(outcome, ALPHA / 2))
+
+    def spread(self) -> Estimate:
+        return NO_CHANGE if self.is_none else spread_change(self.first.scores, self.other.scores)
+
+    def length(self) -> Estimate:
+        return NO_CHANGE if self.is_none else self.other.length_changes.estimate()
+
+
+def balance_of(setup: Setup, first: int, batch: Batch, reference: tuple[Setup, Batch] | None = None) -> Balance:
+    """Sums up a batch with rows, of the games from number `first`. Changes are from the `reference`, or from itself."""
+    scores, wins, lengths = _results(setup, batch)
+    first_scores, first_wins, first_lengths = _results(*reference or (setup, batch))
+    outcomes = {
+        SCORE: SeatMoments.of(scores, first_scores, 1, setup.sides, first),
+        WIN: SeatMoments.of(wins, first_wins, WHOLE_WIN, setup.sides, first),
+    }
+    return Balance(
+        setup,
+        batch.sums,
+        outcomes,
+        lengths=Moments.of(lengths, limits=MATCH_LENGTHS),
+        length_changes=Moments.of(lengths - first_lengths),
+        score_blocks=score_blocks(scores, first),
+    )
+
+
+def _results(setup: Setup, batch: Batch) -> tuple[Int64s, Int64s, Int64s]:
+    """Returns the seats' scores and wins, and the numbers of deals in the matches, with a column for each game."""
+    names = [column.name for column in columns(setup.definition.game, setup.players, setup.in_match)]
+    lengths = batch.rows[names.index("deals")] if setup.in_match else np.zeros(0, np.int64)
+    return batch.rows[: setup.players], batch.rows[setup.players : 2 * setup.players], lengths
+
+
+def play_balance(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Balance:
+    return balance_of(setup, first, play(setup, first, count, stop, rows=True, facts=False))

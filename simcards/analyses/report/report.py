@@ -1,0 +1,163 @@
+"""Puts the sections together into the report on one game, or the overview of all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from simcards.analyses import seating
+from simcards.analyses.matches import no_matches_notes
+from simcards.analyses.report import document
+from simcards.analyses.report.choices import choices_section
+from simcards.analyses.report.document import Document, ReportChart, Section
+from simcards.analyses.report.excitement import excitement_section
+from simcards.analyses.report.fairness import fairness_section
+from simcards.analyses.report.luck import luck_section
+from simcards.analyses.report.overview import overview_document
+from simcards.analyses.report.playing import playing_section
+from simcards.analyses.report.portrait import portrait_section, special_section
+from simcards.analyses.report.skill import skill_section
+from simcards.analyses.report.study import DEFAULT, SMALL_SEARCH, Preset, Study, competent_bots
+from simcards.catalog.callables import Spec
+from simcards.catalog.setup import Setup
+from simcards.catalog.specs import label
+from simcards.learning import library
+from simcards.present import text
+from simcards.present.blocks import Block
+from simcards.present.result import Plottable, frame
+from simcards.scheduler.schedule import Schedule
+from simcards.support.environment import command_line, progress_bar
+from simcards.support.json_types import JsonObject
+from simcards.support.parsing import named
+
+if TYPE_CHECKING:
+    import polars as pl
+
+USUAL_BOT = "learned"
+SECTIONS = (
+    fairness_section,
+    skill_section,
+    luck_section,
+    choices_section,
+    excitement_section,
+    playing_section,
+    portrait_section,
+    special_section,
+)
+ORIGINS = {
+    "learned": "learned taught itself this game by playing it",
+    "heuristic": "heuristic follows rules of thumb",
+    SMALL_SEARCH: f"{SMALL_SEARCH} is a small search",
+}
+
+
+def _about(study: Study) -> str:
+    setup, game = study.setup, study.game
+    about = f"{setup.players} players, seed {setup.seed}."
+    if setup.rules:
+        about += f" Rules: {text.settings(dict(setup.rules))}."
+    if seating.has_partners(setup.sides):
+        about += f" {seating.sides_line(setup.sides)}"
+    if game.low_wins:
+        about += " Scores are penalties: low is good."
+    if game.credit:
+        about += f" Origin: {game.credit}."
+    origins = "; ".join(ORIGINS[bot] for bot in study.bots if bot in ORIGINS)
+    main, second = map(label, study.bots)
+    return f"{about}\nThe bot “{main}” is measured, and findings are tried again with “{second}” ({origins})."
+
+
+def game_document(study: Study, advance: Callable[[int], None]) -> Document:
+    """Measures every section. `advance` is told of each section that is done. One that has no figure is left out."""
+
+    def measure(study: Study) -> list[Section]:
+        sections = []
+        for section in SECTIONS:
+            sections.append(section(study))
+            advance(1)
+        return [section for section in sections if section.figures]
+
+    sections = study.run(measure)
+    notes = no_matches_notes(study.no_matches)
+    return Document(study.setup.title, _about(study), notes, sections, list(map(label, study.bots)))
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Plottable):
+    _document: Document
+    _header: JsonObject
+    _command: str  # that makes it again
+    _chosen: tuple[ReportChart, ...] = ()  # to plot
+
+    @property
+    def findings(self) -> list[str]:
+        return self._document.findings
+
+    @property
+    def values(self) -> "pl.DataFrame":
+        """A row for each number of each figure."""
+        figures = self._document.figures
+        return frame({"figure": one.key, **document.point_json(point)} for one in figures for point in one.points)
+
+    def to_dict(self) -> JsonObject:
+        return self._header | document.as_json(self._document)
+
+    def to_html(self) -> str:
+        return document.as_page(self._document, self._command)
+
+    def figures(self, *keys: str) -> "Report":
+        """Returns the same report, whose `plot` draws these figures. The column `figure` of `values` has their keys."""
+        charts = {figure.key: figure.drawn for figure in self._document.figures}
+        return replace(self, _chosen=tuple(charts[named("figure", key, charts)] for key in keys))
+
+    def _blocks(self) -> list[Block]:
+        return document.as_blocks(self._document)
+
+    def _caption(self) -> str:
+        return f"{self._document.title}. Intervals are 95%. The report's page names the bots and counts."
+
+    def _charts(self) -> Sequence[ReportChart]:
+        """Unless figures were chosen, these are the first of each section that is worth drawing."""
+        drawn = ([one.drawn for one in section.figures if not one.constant] for section in self._document.sections)
+        return self._chosen or [charts[0] for charts in drawn if charts]
+
+
+def _header(studies: list[Study], *, all_games: bool) -> JsonObject:
+    first, preset = studies[0], studies[0].preset
+    header: JsonObject = first.setup.header(preset.deals.fast, first.start)
+    header |= {"matches": preset.matches.fast, "preset": preset.name}
+    header |= {"bot": first.bots.main, "second_bot": None if all_games else first.bots.second}
+    if all_games:
+        header |= {"game": None, "players": None, "rules": None, "games": [study.setup.game for study in studies]}
+    return header
+
+
+def _command(study: Study, flags: Mapping[str, object], *, all_games: bool) -> str:
+    """Returns the command line that makes the same report."""
+    game, *arguments = study.setup.flags()
+    if study.bots.main != USUAL_BOT:
+        arguments += ["--bots", study.bots.main]
+    if study.preset.name != DEFAULT.name:
+        arguments.append(f"--{study.preset.name}")
+    for name in ("deals", "matches", "start"):
+        if flags.get(name):
+            arguments += [f"--{name}", str(flags.get(name))]
+    return command_line(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
+
+
+def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: int, bot: Spec) -> list[Study]:
+    quiet = replace(schedule, progress=False)
+    return [Study(setup, quiet, preset, start, competent_bots(setup, setup.callables.spec_of(bot))) for setup in setups]
+
+
+def report_on(studies: list[Study], schedule: Schedule, flags: Mapping[str, object], *, all_games: bool) -> Report:
+    """Makes the report.
+
+    A study remembers its games, so an overview of studies that have each had their report plays none.
+    """
+    for study in studies:
+        study.prepare(schedule)
+        for part in [] if all_games else study.parts:  # ahead of the study, since the search shows its own progress
+            library.usual_tips(part.setup, schedule.resources)
+    with progress_bar("report", len(studies if all_games else SECTIONS), schedule.progress) as advance:
+        found = overview_document(studies, advance) if all_games else game_document(studies[0], advance)
+    return Report(found, _header(studies, all_games=all_games), _command(studies[0], flags, all_games=all_games))
