@@ -5,28 +5,36 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Unpack
 
-from simcards.analyses.counts import usual_count
+from simcards.analyses.counts import check_replayed, usual_count
 from simcards.analyses.replay.checking import CheckResult, rulings
-from simcards.analyses.replay.replay import Played, ReplayResult, played_game, played_games
+from simcards.analyses.replay.replay import Played, ReplayResult, played_games
 from simcards.catalog.setup import Bots
 from simcards.commands.request import Flags, Plugins, Request, count_of, plugins_of, request
 from simcards.present import text
 from simcards.records.reading import Records
+from simcards.scheduler.logs import DEALS_IN_A_LOG, LOG_ROOM, read_logs
+from simcards.scheduler.play import play
 
 log = logging.getLogger("simcards")
 
 
 def _kept_games(asked: Request, where: str) -> Iterator[Played]:
-    """Yields the games that `where` keeps. Without a count, that is the first that a usual run would keep."""
+    """Yields the games that `where` keeps. Without a count, that is the first that a usual run would keep.
+
+    Each is played again to log its moves, and must then still be one that `where` keeps.
+    """
     from simcards.analyses.simulate.questions import kept_numbers
     from simcards.query import parse_condition, setup_columns
+    from simcards.scheduler.frames import as_frame
 
     setup, numbers = asked.setup, asked.numbers(usual_count([asked.setup]))
     condition = parse_condition("--where", where, setup_columns(setup))
     most = count_of(asked.flags, setup.unit) or 1
     number = None
     for number in islice(kept_numbers(setup, condition, numbers, asked.schedule), most):
-        yield played_game(setup, number)
+        batch = play(setup, number, 1, rows=True, log=LOG_ROOM * DEALS_IN_A_LOG)
+        check_replayed([number], condition.matching(as_frame(setup, number, batch.rows))[setup.unit].to_list())
+        yield Played(setup, number, *read_logs(setup, batch.logs))
     if number is None:
         log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")
 

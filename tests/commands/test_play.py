@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import pickle
 import pty
 import re
 import shlex
@@ -12,7 +13,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, OH_HELL, ROOT
+from conftest import COMMAND, DICE, OH_HELL, ROOT
 
 import simcards
 from simcards.analyses.advise.reasons import scores_by_trick
@@ -425,3 +426,20 @@ def test_a_python_bot_can_sit_in(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\n" * 20))
     result = simcards.play("hearts", bots=lambda view: view.legal_moves[-1], seed=0, review=False)
     assert result.over and simcards.check(result.record).legal
+
+
+@pytest.mark.slow
+def test_a_game_that_the_expert_cannot_search_goes_on_without_hint_or_review(play):
+    ran = play(["hint", "1"], "under-the-cup", "--plugin", DICE, "--bots", "random", "--seed", 0)
+    shown = flat(ran.out)
+    assert ran.status == 0, ran.err
+    assert shown.index("The expert cannot play this game") < shown.index("The expert cannot review this game")
+
+
+@pytest.mark.slow
+def test_advice_keeps_its_values_when_it_is_pickled():
+    advice = simcards.deal("hearts").advise("mc:2")
+    twin = pickle.loads(pickle.dumps(advice))
+    assert (twin, twin.seat) == (advice, advice.seat)
+    assert twin.values.equals(advice.values)
+    assert pickle.loads(pickle.dumps(advice)).to_dict() == advice.to_dict()

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from conftest import ROOT
+from conftest import ROOT, stored
 
 import simcards
 from simcards.analyses.simulate import runs
@@ -200,10 +200,10 @@ def test_rows_are_the_games_that_were_counted_or_an_error(asked):
             _ = result.rows
 
 
-@pytest.mark.parametrize("stored", [False, True])
-def test_a_plot_is_of_the_games_that_were_counted_or_an_error(monkeypatch, tmp_path, stored):
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_plot_is_of_the_games_that_were_counted_or_an_error(monkeypatch, tmp_path, is_stored):
     """The set-up comes to play other games, as it does when a policy file or a plugin is replaced."""
-    result = simcards.simulate("hearts", deals=DEALS, out=tmp_path if stored else None)
+    result = simcards.simulate("hearts", deals=DEALS, out=tmp_path if is_stored else None)
     play = runs.play
     monkeypatch.setattr(runs, "play", lambda setup, *rest, **flags: play(replace(setup, replica=1), *rest, **flags))
     with pytest.raises(simcards.RunError, match="come out otherwise"):
@@ -302,3 +302,22 @@ def test_a_claim_scales_its_interval_too():
 
     scaled = {key: value * 1e200 for key, value in estimate("score_0 / pow(10, 200)", 1e-200).items()}
     assert scaled == pytest.approx(estimate("score_0", 1))
+
+
+def erratic_bot():
+    generator = random.Random(0)
+    return lambda view: generator.choice(view.legal_moves)
+
+
+def test_replay_shows_only_games_that_meet_the_condition_or_an_error():
+    asked = {"deals": 12, "where": "score_0 > 6"}
+    records = simcards.replay("hearts", bots=lambda view: view.rng.choice(view.legal_moves), **asked).records
+    assert records and all(record["scores"][0] > 6 for record in records)
+    with pytest.raises(simcards.RunError, match="come out otherwise"):
+        simcards.replay("hearts", bots=erratic_bot(), **asked)
+
+
+@pytest.mark.parametrize("asked", [{}, {"where": "score_0 > 3", "by": "held(0, 'A')", "mean": "score_1 / 3"}])
+def test_the_rows_of_a_stored_run_are_read_where_a_python_bot_played(tmp_path, asked):
+    result = simcards.simulate("hearts", bots=erratic_bot(), deals=12, out=tmp_path, **asked)
+    assert result.rows.equals(stored(tmp_path).filter(pl.col("score_0") > 3 if asked else True))

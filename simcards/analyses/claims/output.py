@@ -1,4 +1,4 @@
-"""Gives a claim's verdict as JSON, and as blocks of text."""
+"""The result of `claims`: verdicts as JSON, and as blocks of text."""
 
 import re
 import textwrap

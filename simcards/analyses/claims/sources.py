@@ -74,7 +74,7 @@ def _tables_in(document: Table, path: PathLike) -> list[Table]:
 
 
 def choose_claims(wanted: Sequence[str | Table], context: Context) -> list[Claim]:
-    """Gives the claims of the dictionaries, and then the named ones. If nothing is wanted, it gives all built-in ones.
+    """Returns the claims of the dictionaries and then the named ones, or all built-in ones if none is wanted.
 
     A dictionary is one claim, or else all that a file holds.
     """

@@ -1,4 +1,4 @@
-"""Gives a comparison as blocks of text, as JSON and as rows."""
+"""The result of `compare`: a comparison as blocks of text, as JSON and as rows."""
 
 import math
 import textwrap

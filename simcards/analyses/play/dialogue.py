@@ -60,9 +60,11 @@ class Dialogue:
         self._told = dict[Seat, int]()  # how many events of that deal each person has been shown
         self._at_keyboard: Seat | None = None  # whose secrets are on the screen
         self._remark = 0  # to go with the next move
+        self._wants_review = False
 
     def run(self, *, has_seed: bool, review: bool) -> None:
         """Returns when the game is over, or when a person stops."""
+        self._wants_review = review
         if self._is_typed:
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401 - gives `input` its history and editing keys
@@ -70,7 +72,7 @@ class Dialogue:
         try:
             while True:
                 while self._deal_index < len(self.state.scores):
-                    self._close_deal(review)
+                    self._close_deal()
                 if self.state.over:
                     return
                 if self.state.turn in self.people:
@@ -262,14 +264,22 @@ class Dialogue:
     # The end of a deal.
 
     @cached_property
-    def _reviewer(self) -> Reviewer | None:
-        try:
-            return Reviewer(self.line_up)
-        except InputError as error:
-            print(f"The expert cannot review this game: {error}")
-            return None
+    def _reviewer(self) -> Reviewer:
+        return Reviewer(self.line_up)
 
-    def _close_deal(self, wants_review: bool) -> None:
+    def _review(self, deal_index: int, account: Account) -> None:
+        """Reviews each person's moves. If the expert cannot search this game, the game goes on without reviews."""
+        try:
+            for person in self.people:
+                review = self._reviewer.review(self.state.starts[deal_index], self.state.deals[deal_index], person)
+                self.reviews.append((deal_index, review))
+                if review.choices:
+                    self._show("", self.screen.review(review, account))
+        except InputError as error:
+            print(f"\nThe expert cannot review this game: {error}")
+            self._wants_review = False
+
+    def _close_deal(self) -> None:
         state, index = self.state, self._deal_index
         self._save(state)
         account = self._account(self.people[0] if self._at_keyboard is None else self._at_keyboard)
@@ -280,9 +290,5 @@ class Dialogue:
             winners = state.referee.winners or list(map(position, each(deal_winners(state.game))))
             self._show("", self.screen.verdict(winners))
         self._deal_index, self._told = index + 1, {}
-        for person in self.people:
-            if wants_review and self._reviewer:
-                review = self._reviewer.review(state.starts[index], state.deals[index], person)
-                self.reviews.append((index, review))
-                if review.choices:
-                    self._show("", self.screen.review(review, account))
+        if self._wants_review:
+            self._review(index, account)

@@ -83,9 +83,6 @@ class Advised(str):
     _line_up: Setup
     _state: GameState
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return str, (self.move,)
-
     @property
     def move(self) -> str:
         return str(self)
@@ -194,7 +191,7 @@ class _InHand:
         return state.text_of(move)
 
     def copy(self) -> Self:
-        """Gives a branch, which goes its own way from here. It shares any Python bots, which `deepcopy` would copy."""
+        """Returns an independent branch. It shares any Python bots, which `deepcopy` would copy."""
         return copy(self)
 
     def view(self, seat: int | None = None) -> View:

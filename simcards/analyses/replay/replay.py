@@ -95,10 +95,6 @@ def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[P
         yield from chunk
 
 
-def played_game(setup: Setup, number: int) -> Played:
-    return _Logging((setup,))(number, 1, None)[0]
-
-
 def deal_events(referee: Referee, deal: Deal, redaction: Unredacted) -> Iterator[Remark | Line]:
     """Plays a deal's moves, and tells of them."""
     game, heading, moves = referee.game, "", list[Move]()

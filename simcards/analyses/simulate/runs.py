@@ -2,8 +2,9 @@
 
 import logging
 import math
+import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import add
 from typing import TYPE_CHECKING
@@ -20,7 +21,7 @@ from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
 from simcards.support.arrays import StopFlag
-from simcards.support.files import PathLike
+from simcards.support.files import PathLike, as_path
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,6 +56,7 @@ class Run:
     size: Size
     questions: "Questions | None"
     schedule: Schedule = field(compare=False)
+    folder: str | None = field(default=None, compare=False)  # in which it is stored
 
     @property
     def _has_slow_bots(self) -> bool:
@@ -102,7 +104,7 @@ class Run:
         if self.questions or self._has_slow_bots:
             run = StoredRun(out, lambda: self.setup.plugins)
             tally = stored_tally(run, self.questions or Questions(), self.schedule)
-        return self._result(self.size.numbers, tally)
+        return replace(self, folder=os.path.abspath(as_path(out)))._result(self.size.numbers, tally)
 
 
 @dataclass(frozen=True, repr=False)
@@ -126,12 +128,23 @@ class SimulateResult(Answers):
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
-        """A row for each game that is kept, as `out=` stores them. They are played again on first use."""
-        from simcards.analyses.simulate.questions import Questions
+        """A row for each game that is kept, as `out=` stores them.
 
-        run = self._run
-        questions = run.questions or Questions()
-        again, rows = questions.play(run.setup, run.size.numbers[: self._played], run.schedule, keeps_rows=True)
+        The games are played again on first use. A Python bot may play otherwise then, so its stored rows are read.
+        """
+        import polars as pl
+
+        from simcards.analyses.simulate.questions import Questions, by_shard
+        from simcards.store.shards import StoredRun
+
+        run, setup = self._run, self._run.setup
+        questions, numbers = run.questions or Questions(), run.size.numbers[: self._played]
+        if run.folder and setup.python_bots:
+            rows = pl.concat(by_shard(StoredRun(run.folder, lambda: setup.plugins), questions.kept, run.schedule))
+            rows = rows.filter(pl.col(setup.unit) < numbers.stop)  # the run may have been extended since
+            again = questions.tally(rows, self._about, counts_scores=False)
+        else:
+            again, rows = questions.play(setup, numbers, run.schedule, keeps_rows=True)
         check_replayed(self._tally.groups, again.groups)
         return rows
 

@@ -49,7 +49,7 @@ def bots_agree(setup: Setup, numbers: range) -> None:
 
 
 def reproducible(setup: Setup, numbers: range) -> None:
-    """Checks that lanes in one chunk give the rows of scalar code in two uneven ones, and the same sums without rows."""
+    """Checks that lanes in one chunk give the rows of scalar code in two chunks, and the same sums without rows."""
     cut = len(numbers) // 3
     chunks = [chunk for chunk in (numbers[:cut], numbers[cut:]) if chunk]
     for line_up in line_ups(setup):
