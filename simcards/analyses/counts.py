@@ -83,7 +83,7 @@ class Precision:
 
 @dataclass(frozen=True)
 class Size:
-    """A run of this size plays all the `numbers`, or as few of them as give the `precision`."""
+    """The games of a run: all the `numbers`, or as few of them as give the `precision`."""
 
     numbers: range
     precision: float | None = None

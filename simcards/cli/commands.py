@@ -80,7 +80,7 @@ RUN = PLOT, SEED, START, THREADS, SCHEDULER, PLUGIN, JSON
 
 
 class Command:
-    """The first line of a `summary` stands in the list of commands."""
+    """A command of the command line. The first line of its `summary` stands in the list of commands."""
 
     def __init__(self, name: str, summary: str, example: str, *parameters: Parameter) -> None:
         self.name = name

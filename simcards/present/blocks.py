@@ -50,7 +50,7 @@ class Table:
 
 
 class Group:
-    """The blocks of a group are printed with no blank line between them."""
+    """Blocks that are printed with no blank line between them."""
 
     def __init__(self, *blocks: "Block") -> None:
         self.blocks = blocks

@@ -69,7 +69,7 @@ def check_plot(plot: PathLike | None) -> None:
 
 
 class Plottable(Result):
-    """A plottable result can be drawn, and a notebook shows its plot under its blocks."""
+    """A result that can be drawn. A notebook shows its plot under its blocks."""
 
     def _charts(self) -> Picture:
         """Returns no charts if there is nothing to draw."""

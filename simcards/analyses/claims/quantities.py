@@ -68,7 +68,7 @@ class Quantity(ABC):
     @property
     @abstractmethod
     def declared(self) -> Limits | None:
-        """The claim's `range` or the game's `score_range` promises these limits, which let a trial stop early."""
+        """The limits that the claim's `range` or the game's `score_range` promises. They let a trial stop early."""
 
     @property
     @abstractmethod
@@ -139,7 +139,7 @@ class RowValue(Quantity):
 
     @property
     def _watched(self) -> list[str]:
-        """Limits may have to be presumed from the values of these columns."""
+        """The columns from whose values limits may have to be presumed."""
         if self.declared or self.expression.kind is Kind.TRUTH:
             return []
         return [name for name, column in self.expression.columns.items() if column.kind is Kind.WHOLE]

@@ -77,7 +77,7 @@ class Finding:
 
     @property
     def figure(self) -> Estimate:
-        """The figure bears the verdict out: it is the estimate where that does so, and otherwise the bounds."""
+        """The figure to quote: the estimate if that bears the verdict out, and otherwise the bounds."""
         region, estimate, bounds = self.part.region, self.estimate, self.bounds
         if region is None and self.counterexample is not None:
             return estimate if estimate.mean > 0 else NOTHING

@@ -132,7 +132,7 @@ def balances(setups: Iterable[Setup], numbers: range, schedule: Schedule) -> lis
 
 @dataclass(frozen=True)
 class Goal:
-    """The mean of an expression should be the target."""
+    """A target for the mean of an expression."""
 
     text: str
     target: float
@@ -221,7 +221,7 @@ class Variant:
 
 @dataclass(frozen=True)
 class Fairest:
-    """The variant with the smallest gap in win share is played again beside the first on fresh games."""
+    """The variant with the smallest gap in win share, played again beside the first on fresh games."""
 
     variant: Variant
     gap: Estimate

@@ -52,7 +52,7 @@ class DuelResult(Plottable):
 
     @property
     def lead(self) -> Estimate:
-        """The lead sets the hero against the mean of its rivals, in its own games. A partner is no rival."""
+        """The hero's result less the mean of its rivals', in its own games. A partner is no rival."""
         return self._gains.estimates[LEAD]
 
     @property

@@ -44,7 +44,7 @@ class _Suspect:
 
 
 class Reviewer:
-    """A first look picks the suspects, and a better move for each.
+    """Finds costly moves in two looks. The first picks the suspects, and a better move for each.
 
     Both are picked for how they fare in its sampled worlds, so only a second look, in other worlds, says without bias
     what a move cost. The intervals have the Bonferroni correction for the number of suspects.

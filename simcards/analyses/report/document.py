@@ -102,7 +102,7 @@ class Figure:
 
     @property
     def points(self) -> Sequence[Point]:
-        """The scores of one deal depend on each other, so the shares of a histogram get no interval."""
+        """The chart's numbers. A histogram's get no interval, since the scores of one deal depend on each other."""
         chart = self.chart
         if isinstance(chart, Chart):
             return chart.points
@@ -142,7 +142,7 @@ class Finding:
 
     @property
     def verdict(self) -> str:
-        """An answer that the second bot contradicts is not given as the answer."""
+        """The answer, unless the second bot contradicts it."""
         return "It depends on the bot." if self.check and self.check.agreement == "differs" else self.answer
 
     def __str__(self) -> str:
@@ -150,7 +150,7 @@ class Finding:
 
 
 class Advice(NamedTuple):
-    """Advice stands between a section's heading and its figures."""
+    """The text between a section's heading and its figures."""
 
     opening: str
     tips: tuple[MeasuredTip, ...] = ()  # in order

@@ -63,7 +63,7 @@ class Seats:
 
     @property
     def agreement(self) -> Agreement:
-        """An uneven game must be so in the same seat, and the same way. An even one must be at least as even."""
+        """Whether the second bot finds the same seat uneven in the same way, or an even game at least as even."""
         if self.main.answer == "uneven":
             pair = (self.main.furthest, self.twin)
             answers = agreement_of(*(material_sign(result.advantage, result.verdict) for result in pair))

@@ -26,7 +26,7 @@ RANK_WORDS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 
 
 class Group(NamedTuple):
-    """The cards of a group are valued together. A card stands with all its copies."""
+    """Cards that are valued together. A card stands with all its copies."""
 
     kind: Literal["card", "rank", "suit"]
     cards: Cards

@@ -134,7 +134,7 @@ def _plotted_scores(pooled: Counter[int]) -> range:
 
 @dataclass(frozen=True, repr=False)
 class Answers(Plottable):
-    """The results of `simulate` and `summarize` have this in common."""
+    """The base class of the results of `simulate` and `summarize`."""
 
     _about: Description
     _played: int  # games, whether `where` keeps them or not

@@ -60,7 +60,7 @@ class Run:
 
     @property
     def _has_slow_bots(self) -> bool:
-        """Counting the scores would slow fast bots down, so theirs are counted only when a plot needs them."""
+        """Whether scores are counted at once. That would slow fast bots down, so theirs wait for a plot."""
         return bool(self.setup.searches or self.setup.python_bots)
 
     def tally(self, numbers: range, *, counts_scores: bool = False) -> Tally:
@@ -150,7 +150,7 @@ class SimulateResult(Answers):
 
     @cached_property
     def _scores(self) -> ScoreCounts:
-        """If the scores were not counted, the first games are played again to count theirs."""
+        """The counts of the scores. If there are none yet, the first games are played again for them."""
         if self._tally.scores:
             return self._tally.scores
         counted = reduce(add, self._tally.first_chunks)

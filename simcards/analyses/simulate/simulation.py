@@ -117,7 +117,7 @@ class Simulation:
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
-        """A measure that had no case to count is left out."""
+        """The game's own figures, less any measure that had no case to count."""
         measured = zip(self.about.measures, self.measure_sums, strict=True)
         limits = self.about.score_limits
         return tuple(fact(measure, sums, limits) for measure, sums in measured if sums.bottom)
