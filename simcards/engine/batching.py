@@ -20,8 +20,8 @@ from simcards.compiler.frontend.intrinsics import (
 )
 from simcards.compiler.frontend.loops import UNROLLED_ITEMS
 from simcards.engine.bot_play import decision_number
-from simcards.engine.history import KIND, MOVE_BITS, MOVER, History, entry_for, glimpsed
-from simcards.engine.job import Job, Lane
+from simcards.engine.history import KIND, MOVER, History, entry_for, glimpsed
+from simcards.engine.job import MOVE_BITS, Job, Lane
 from simcards.engine.stepping import Slots, history_of, play_on
 from simcards.model.bits import count, each, position
 from simcards.model.decisions import MAX_DECISIONS, STOP, Moves, Seat, Seats
@@ -33,15 +33,16 @@ SHORT, LARGEST = 2, 2**15 - 1  # the bytes of an entry, and the most that it hol
 
 
 class Stretch(NamedTuple):
-    """A stretch is neighbouring bits of a set, which become neighbouring entries."""
+    """Neighbouring bits of a set, which become neighbouring entries."""
 
     bit: int
     entry: int
 
 
 class Cell(NamedTuple):
-    """A cell is a public field. A value of it is a set if it has `stretches`, a word if it has `words`, or else a
-    number."""
+    """A public field in an observation. Its values are sets if it has `stretches`, words if it has `words`, and
+    otherwise numbers.
+    """
 
     name: str
     is_row: bool
@@ -53,7 +54,7 @@ class Cell(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A plan says where each part of an observation starts."""
+    """The start of each part of an observation."""
 
     players: int
     size: int
@@ -118,7 +119,7 @@ def _write_fields(out: int, plan: Plan, view: Game) -> None:
 
 
 def transcript_bytes(plan: Plan) -> int:
-    """A *transcript* has the movers of a deal, and then its moves as each seat knows them, ready to be copied."""
+    """Gives the size of a *transcript*: the movers of a deal, and then its moves as each seat knows them."""
     return SHORT * plan.room * (1 + plan.players)
 
 
@@ -135,7 +136,7 @@ def _update_transcript(transcript: int, plan: Plan, history: History, move_codes
 
 
 class Sources(NamedTuple):
-    """These are what an observation is made from, besides the game."""
+    """All that an observation is made from, besides the game."""
 
     history: History
     transcript: int  # its address
@@ -162,13 +163,15 @@ MOST_ACTIONS = 1 << MOVER
 
 
 class Actions(NamedTuple):
-    """These are an environment's actions, of which the last is that of WAIT."""
+    """An environment's actions, of which the last is that of WAIT."""
 
     size: int
     kinds: tuple[tuple[int, int, tuple[Stretch, ...]], ...]  # each one's number, first action and moves
 
 
 class Batch:
+    """The memory in which Python and these routines exchange a step."""
+
     size: int = field()
     learners: Seats = field()
     restarts: bool = field()  # a finished game is replaced by the row's next
@@ -195,7 +198,7 @@ class Batch:
 
 
 class BatchLane(Lane):
-    """These are the constants that these routines find in their lane."""
+    """A lane with the constants that these routines need."""
 
     plan: Plan
     actions: Actions

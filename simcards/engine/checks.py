@@ -61,16 +61,27 @@ def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
         fail(lane, game, codes.NO_SUCH_WINNER)
 
 
+def is_one_side(game: Game) -> bool:
+    """Says whether all the players of a game with sides are partners."""
+    side = getattr(game, name_for(game.__class__, SIDES))
+    return all(side[seat] == side[0] for seat in game.seats)
+
+
 def check_sides(lane: Lane, game: Game) -> None:
-    """Checks that fixed sides stay as declared, and the others have numbers that a seat could have."""
+    """Checks that fixed sides stay as declared, that others have numbers that a seat could have, and that
+    the deal ends with two at least."""
     if lane.definition.checked and has_sides(game.__class__):
         side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
         for seat in game.seats:
             if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:
                 fail(lane, game, codes.NO_SUCH_SIDE)
+        if is_one_side(game):
+            fail(lane, game, codes.ONE_SIDE)
 
 
 # The rest is ordinary Python.
+
+ONE_SIDE_CAUSE = "a deal ends with all its players on one side, so nobody could lose. Co-operative games do not fit"
 
 
 def place_of_rule(game: type[Game], *rules: str) -> str:
@@ -91,9 +102,14 @@ def score_problem(game: Game, seat: int, score: int) -> str:
     return f"{place_of_rule(type(game), 'score_range', 'score')}: {cause}; widen the range, or mend the score"
 
 
-def refuse_scores_outside_range(game: Game) -> None:
-    """Does for a deal that was scored in Python what `check_scores` does in compiled code."""
+def refuse_faulty_result(game: Game) -> None:
+    """Does for a deal that was scored in Python what `check_scores` and `check_sides` do in compiled code."""
     low, high = codes.score_limits(game)
     for seat, score in enumerate(game.scores):
         if not low <= score <= high:
             raise InputError(score_problem(game, seat, score))
+    if has_sides(type(game)) and is_one_side(game):
+        raise InputError(f"{place_of(type(game))}: {ONE_SIDE_CAUSE}")
+
+
+refuse_scores_outside_range = refuse_faulty_result  # SHIM

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.engine.bot_play import decision_number
-from simcards.engine.job import MAX_MOVES
+from simcards.engine.job import MAX_MOVES, MOVE_BITS
 from simcards.engine.playing import is_among_words, is_chance
 from simcards.model import rng
 from simcards.model.bits import count, position
@@ -29,12 +29,11 @@ FULL_ROOM = 1 << MAX_MOVES.bit_length()  # entries, enough for any deal
 
 # An entry holds, from its lowest bit: the move's bit number, the kind of decision, the mover, and who saw the move.
 KIND, MOVER, WITNESSES = 6, 9, 12
-MOVE_BITS = 0x3F
 UNSEEN_MOVE = MOVE_BITS  # in place of the bit number, for a seat that did not see it
 
 
 class History:
-    """Move m of the deal is entry m % room. In compiled code, only so many entries need exist."""
+    """The moves of a deal. Move m is entry m % room, and in compiled code only so many entries need exist."""
 
     room: int = field()  # a power of two
     length: int = field()
@@ -46,7 +45,7 @@ class History:
 
 
 class Before(NamedTuple):
-    """This is what must be noted before a move is made, to tell afterwards who saw it."""
+    """What must be noted before a move is made, to tell afterwards who saw it."""
 
     mover: Seat
     kind: int

@@ -33,6 +33,7 @@ FORCED = PLACEBO << 1  # it has forced moves
 OUTSIDE = FORCED << 1  # in place of a bot's number: Python makes its moves, so only `stepping` can seat it
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
+DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the others are *flat*
 LEARNED, TIPS = POLICY_BOTS = (0xF4, 0xF5)
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
@@ -47,7 +48,7 @@ SNAPSHOT_GAME = SNAPSHOT_PLAYS + MAX_SEATS
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
 SCORE_OUT_OF_RANGE, HUGE_TERM, NO_SUCH_DECISION, NO_SUCH_WINNER = range(7, 11)
-BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS, NO_SUCH_WORD = range(11, 15)
+BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS, NO_SUCH_WORD, ONE_SIDE = range(11, 16)
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark,
 # the number of the kind of decision, and the set of seats to which the move gave a trick.
@@ -56,7 +57,7 @@ MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F
 
 
 class OneBot(NamedTuple):
-    """A long run with a single bot of rules gets code for just this line-up."""
+    """A line-up with a single bot of rules, for which a long run gets code of its own."""
 
     number: int  # in the game's definition
     players: int
@@ -64,15 +65,15 @@ class OneBot(NamedTuple):
 
 
 class Job:
-    """A job says what to play. It is the same for all lanes."""
+    """What to play. It is the same for all lanes."""
 
     failed_check: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
     seed: int = field()
     first: int = field()  # the number of the first game
     count: int = field()
     replica: int = field()
-    plain: bool = field()  # every seat plays at random, and nobody watches
-    postpones: bool = field()  # and a deal may be left unfinished while other lanes start their next
+    plain: bool = field()  # a playout is at random, and nobody watches
+    postpones: bool = field()  # a deal may be left unfinished while other lanes start their next
     stop: int = field()  # the address of a flag
     most_deals: int = field()  # a match that goes on for longer is endless
     lowest_score: int = field()  # as the game declares
@@ -90,12 +91,12 @@ class Job:
     policy_states: list[int] = row(CHOOSERS)  # their addresses
     policy: int = field()  # in lanes, the address of the one `PolicyState` that is seated, or 0
     learner: int = field()  # in training, the address of the `PolicyState` that learns
-    feedback: int = field()  # and of the routine that tells it how each deal came out
+    learn_from_deal: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
     knowledge: int = field()  # the address at which `stepping` tells what a seat knows
     batch: int = field()  # and that of an environment's `Batch`
-    seen: int = field()  # in a search, the address of the game as the asker sees it
+    seen: int = field()  # in a search, the address of the game as the observer sees it
 
     rows: int = field()  # the address of an array of columns, or 0
     log: int = field()  # the address of an array with `log_room` entries for each game, or 0
@@ -103,7 +104,7 @@ class Job:
 
 
 class PlayState:
-    """This is what a lane needs in order to deal, and to ask its bots for moves."""
+    """What a lane needs in order to deal, and to ask its bots for moves."""
 
     index: int = field()  # of the game within the job
     active: bool = field()  # the lane has a game to play
@@ -127,7 +128,7 @@ class PlayState:
 
 
 class LogState:
-    """A lane builds an entry of its game's log here."""
+    """The entry of its game's log that a lane is building."""
 
     logged: int = field()  # entries so far
     entry: int = field()  # the next one, until its move is made
@@ -135,7 +136,7 @@ class LogState:
 
 
 class Statistics:
-    """A lane follows its match here, and sums up its finished games."""
+    """The course of a lane's match, and the sums of its finished games."""
 
     match_moves: int = field()
     leaders: int = field()
@@ -156,7 +157,7 @@ class Statistics:
 
 
 class SearchState(PlayState):
-    """The true deal's lane notes its past here for the searches, and a search's own lane holds a determinization."""
+    """The past of the true deal, for the searches; or in a search's own lane, a determinization."""
 
     card_events: int = field()  # the address of this deal's, or 0 if nothing will read them
     events: int = field()  # how many there are
@@ -166,14 +167,14 @@ class SearchState(PlayState):
     budget: int = field()
     open_cards: bool = field()  # for `verify`: any search is shown the true cards
 
-    asker: int = field()
+    observer: int = field()  # the seat that searches
     world: list[int] = row(MAX_PLACES)  # the sampled cards of each place
     recent_in_view: int = field()  # the `recent` words of `Job.seen`
     infers: bool = field()  # worlds are weighed by how plausible they are
-    move_unseen: bool = field()  # the asker does not know which card the last move was
+    move_unseen: bool = field()  # the observer does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
     value: int = field()  # what a playout or a world is worth
-    points: int = field()  # the asker's score in a playout
+    points: int = field()  # the observer's score in a playout
     aims: list[int] = by_seat()  # what each seat tries to make large
 
     def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
@@ -187,18 +188,18 @@ class SearchState(PlayState):
 
 
 class PolicyCall:
-    """The engine passes these to a policy, as it plays or trains."""
+    """What the engine passes to a policy, as it plays or trains."""
 
     policy_state: int = field()  # its address
     asks_policy: bool = field()  # this lane wants a move of `Job.policy`, which then resets this
     recent: int = field()  # the latest words; see `noting_word`
     failed: int = field()  # the key of a run-time check that the policy's routine may recover from
     failure_mark: int = field()  # and the mark that such a check leaves
-    winners: int = field()  # of the match, for `Job.feedback`
+    winners: int = field()  # of the match, for `Job.learn_from_deal`
 
 
 class SteppingState:
-    """A lane needs these where some moves come from Python, as in an environment."""
+    """What a lane needs where some moves come from Python, as in an environment."""
 
     history: int = field()  # the address of this deal's `History`
     waiting: bool = field()  # for a move from outside
@@ -207,13 +208,17 @@ class SteppingState:
 
 
 class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
-    """The parts of a lane's state lie in one block, so that every routine takes the same four addresses."""
+    """All of a lane's state in one block, so that every routine takes the same four addresses."""
 
     # These are constants, which the compiler is given.
     definition: GameDefinition
     is_optimised: bool
     one_bot: OneBot | None = None
     is_hasty = False  # see `checks.fail`
+
+
+def snapshot_slots(game: type[Game]) -> int:
+    return SNAPSHOT_GAME + layout(game).size
 
 
 def score_limits(game: Game) -> tuple[int, int]:
@@ -223,7 +228,7 @@ def score_limits(game: Game) -> tuple[int, int]:
 
 
 class SlotNumbers(Protocol):
-    """This says where each field of a class starts in its memory, as an attribute of the field's name."""
+    """The slot at which each field of a class starts, as an attribute of the field's name."""
 
     def __getattr__(self, name: str) -> int: ...
 

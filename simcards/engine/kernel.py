@@ -1,11 +1,9 @@
 """Turns a rule of the engine into a function of machine code, and calls such functions."""
 
 import ctypes
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-
-import numpy as np
 
 from simcards.compiler.backend import native
 from simcards.compiler.backend.simd import Lanes, Target
@@ -14,17 +12,17 @@ from simcards.compiler.frontend.context import Alarm, Context
 from simcards.compiler.frontend.source import place_of
 from simcards.compiler.frontend.structs import Seats, Struct
 from simcards.compiler.frontend.values import FieldName, Number
-from simcards.engine.job import Job, Lane
+from simcards.engine.blocks import Memory, address_of
+from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.settings import load_settings
-from simcards.engine.settings import settings_of as settings_of
+from simcards.engine.settings import settings_of as settings_of  # SHIM
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import GameDefinition
-from simcards.support.arrays import Int64s, aligned_zeros
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
-_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
+ROUTINE_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
 # What our own rules keep these fields within. Small numbers get quicker instructions.
 _LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, MAX_CARDS)}
 
@@ -33,13 +31,13 @@ def alarm(lanes: Lanes) -> Alarm:
     """Says where to report a failure. A failed run-time check leaves its key in the job, and marks the `fault` of the
     lane whose game caused it."""
     job, lane, _, _ = lanes.function.args
-    key = lanes.address(job, layout(Job).slots["failed_check"])
-    return Alarm(key, culprits=lanes.address(lane, layout(Lane).slots["fault"] * lanes.width))
+    key = lanes.address(job, JOB.failed_check)
+    return Alarm(key, culprits=lanes.address(lane, LANE.fault * lanes.width))
 
 
 @dataclass(frozen=True)
 class Routine:
-    """A routine is a rule that takes a job, a lane and a game, and is compiled by itself."""
+    """A rule that takes a job, a lane and a game, and is compiled by itself."""
 
     rule: Callable[..., None]
     constants: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)  # attributes of its lane
@@ -89,25 +87,19 @@ def builder_for(definition: GameDefinition) -> Builder:
 
 @dataclass(frozen=True)
 class Kernel:
+    """Some routines as loaded machine code, for `width` games at once."""
+
     width: int
     library: native.Library
     routines: dict[str, Callable[..., int]]
 
-    def allocate(self, kind: type) -> Int64s:
-        """Gives zeroed memory for a class with fields: a row a slot, a column a lane, on a cache line's boundary."""
-        return aligned_zeros((layout(kind).size, self.width), np.int64)
-
-    def call(self, routine: Callable[..., None], *memory: Int64s) -> None:
+    def call(self, routine: Callable[..., None], *memory: Memory) -> None:
         """Runs a routine on a job, a lane, a game and its settings, with the interpreter's lock released."""
-        self.routines[routine.__name__](*(block.ctypes.data for block in memory))
+        self.routines[routine.__name__](*map(address_of, memory))
 
-    def bound(self, routine: Callable[..., None], *memory: Int64s) -> Callable[[], int]:
+    def bound(self, routine: Callable[..., None], *memory: Memory) -> Callable[[], int]:
         """Gives a quicker way to `call` many times over. The caller must keep the memory alive."""
-        return partial(self.routines[routine.__name__], *(ctypes.c_void_p(block.ctypes.data) for block in memory))
+        return partial(self.routines[routine.__name__], *(ctypes.c_void_p(address_of(block)) for block in memory))
 
     def address(self, routine: Callable[..., None]) -> int:
         return self.library.address(routine.__name__)
-
-
-def linked(library: native.Library, width: int, names: Iterable[str]) -> Kernel:
-    return Kernel(width, library, {name: _SIGNATURE(library.address(name)) for name in names})

@@ -14,14 +14,14 @@ from simcards.compiler.backend.native import UNOPTIMISED
 from simcards.compiler.backend.simd import Target
 from simcards.compiler.driver import Code
 from simcards.compiler.frontend.context import CompilerError
-from simcards.engine.bot_play import play_with_bots
+from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.dealing import deal
 from simcards.engine.job import Job, Lane, OneBot
-from simcards.engine.kernel import Kernel, Routine, builder_for, linked
+from simcards.engine.kernel import ROUTINE_TYPE, Kernel, Routine, builder_for
 from simcards.engine.playing import bots_view
 from simcards.engine.rounds import play_unwatched
 from simcards.engine.running import finish_deal, play_games, score
-from simcards.engine.searching import enter, play_out, step, suggest, weigh
+from simcards.engine.searching import enter, play_out, step, weigh
 from simcards.engine.settings import hold_constant
 from simcards.model.fields import is_annotated, layout
 from simcards.model.game import Game
@@ -33,14 +33,15 @@ from simcards.support.errors import PACKAGE, InputError
 
 @dataclass(frozen=True)
 class Part:
-    """A part is what one kind of request needs: some routines, and all that they call."""
+    """The code that one kind of request needs: some routines, and all that they call."""
 
     routines: tuple[Routine, ...]
+    suits_lanes: bool = False  # or else it is always scalar
     registers: int = 0  # that its lanes fill, where the usual number would be too many
 
     @property
     def plain(self) -> bool:
-        """Says whether it plays with nobody watching."""
+        """Whether the part plays with nobody watching."""
         return any(routine.plain for routine in self.routines)
 
 
@@ -49,15 +50,19 @@ def _playing(play_deal: Routine) -> tuple[Routine, ...]:
     return loop, Routine(deal), play_deal, Routine(score), Routine(finish_deal)
 
 
-RANDOM = Part(_playing(Routine(play_unwatched)))
-BOTS = Part(_playing(Routine(play_with_bots)))
+RANDOM = Part(_playing(Routine(play_unwatched)), suits_lanes=True)
+BOTS = Part(_playing(Routine(play_with_bots)), suits_lanes=True)
+ONE_BY_ONE = Part(BOTS.routines)
 POLICY = Part(BOTS.routines, registers=1)
-ONE_BY_ONE = Part((*BOTS.routines, Routine(suggest)))
+ONE_MOVE = Part((Routine(next_move),))
 WORLDS = Part((Routine(enter), Routine(weigh)))
 PLAYOUTS = Part(
-    (Routine(step, plain=True), Routine(play_out, plain=True), *map(Routine, (enter, play_unwatched, score)))
+    (Routine(step, plain=True), Routine(play_out, plain=True), *map(Routine, (enter, play_unwatched, score))),
+    suits_lanes=True,
 )
-TREES = Part(tuple(map(Routine, (enter, step, play_out, suggest, weigh, play_unwatched, play_with_bots, score))))
+TREES = Part(tuple(map(Routine, (enter, step, play_out, next_move, weigh, play_unwatched, play_with_bots, score))))
+
+CHECK_MESSAGES: dict[int, str] = {}  # of the run-time checks in all code that was loaded. A key is its message's hash.
 
 
 def for_one_bot(one_bot: OneBot) -> Part:
@@ -65,7 +70,7 @@ def for_one_bot(one_bot: OneBot) -> Part:
 
 
 class _Texts:
-    """This writes LLVM's text for the routines of one definition, and keeps it."""
+    """The writer of LLVM's text for the routines of one definition, which keeps what it has written."""
 
     def __init__(self, definition: GameDefinition) -> None:
         self._definition, self._builder = definition, builder_for(definition)
@@ -129,7 +134,7 @@ def _rulebook_files(definition: GameDefinition) -> list[str]:
 
 
 def _call_features(job: Job, lane: Lane, game: Game) -> None:
-    """This routine is never run. Its text stands for the features in `code_digest`."""
+    """Calls each feature. It is never run, but its text stands for the features in `code_digest`."""
     for feature in lane.definition.features:
         lane.value = feature.rule(bots_view(game, False), game.hands[game.turn], lane.move)
 
@@ -183,8 +188,10 @@ def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
         key = _digest(target, texts[routine.name].text if texts else _built_in_key(definition, routine))
         generate = partial(source, routine)
         objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_unoptimised))
-    messages = {str(key): message for code in texts.values() for key, message in code.checks.items()}
-    return linked(native.link(objects, messages), target.width, [routine.name for routine in part.routines])
+    for code in texts.values():
+        CHECK_MESSAGES.update(code.checks)
+    library = native.link(objects, {})
+    return Kernel(target.width, library, {one.name: ROUTINE_TYPE(library.address(one.name)) for one in part.routines})
 
 
 def kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:

@@ -1,7 +1,8 @@
 """What every way of playing a deal needs: random bits, the log, bots' views, and the notes that searches read."""
 
 from simcards.compiler.frontend.intrinsics import dump, given, is_changed, store, view_of, width
-from simcards.engine.job import MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_RECENT, Job, Lane
+from simcards.engine import job as codes
+from simcards.engine.job import Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game
@@ -56,13 +57,13 @@ def noting_card_events(lane: Lane, game: Game) -> Game:
 def remember_move(lane: Lane, game: Game) -> None:
     """Notes `lane.move`, which is about to be made."""
     if lane.snapshots:
-        size = SNAPSHOT_GAME + layout(game.__class__).size
-        snapshot = lane.snapshots + 8 * size * (lane.snapshots_taken % MAX_SNAPSHOTS)
-        store(snapshot, SNAPSHOT_MOVE, lane.move)
-        store(snapshot, SNAPSHOT_RECENT, lane.recent)
+        place = lane.snapshots_taken % codes.MAX_SNAPSHOTS
+        snapshot = lane.snapshots + 8 * codes.snapshot_slots(game.__class__) * place
+        store(snapshot, codes.SNAPSHOT_MOVE, lane.move)
+        store(snapshot, codes.SNAPSHOT_RECENT, lane.recent)
         for seat in game.seats:
-            store(snapshot, SNAPSHOT_PLAYS + seat, lane.plays[seat])
-        dump(game, snapshot + 8 * SNAPSHOT_GAME)
+            store(snapshot, codes.SNAPSHOT_PLAYS + seat, lane.plays[seat])
+        dump(game, snapshot + 8 * codes.SNAPSHOT_GAME)
         lane.snapshots_taken += 1
     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
     lane.recent = noting_word(lane.recent, game, lane.move)

@@ -1,11 +1,12 @@
 """The memory in which a policy or a list of tips chooses, and in which a learner records its choices."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.compiler.frontend.vectors import BYTES, SHORT
+from simcards.engine.blocks import Block
 from simcards.engine.job import slot_numbers
 from simcards.engine.kernel import Kernel
 from simcards.model.fields import by_seat, field, layout, row
@@ -25,7 +26,7 @@ PROBABILITY_BITS = 15
 
 
 class ScoredMove:
-    """The forward pass leaves this for each legal move."""
+    """The result of the forward pass for one legal move."""
 
     hidden: list[int] = row(VECTOR_SLOTS)  # the hidden layer
     move: int = field()
@@ -36,7 +37,7 @@ class ScoredMove:
 
 
 class Choice:
-    """The forward pass leaves this for a position. A `ScoredMove` for each legal move follows it in memory."""
+    """The result of the forward pass for a position. A `ScoredMove` for each legal move follows it in memory."""
 
     hidden: list[int] = row(VECTOR_SLOTS)  # what the position adds to the hidden layer
     gate: list[int] = row(VECTOR_SLOTS)
@@ -57,7 +58,7 @@ LARGEST_CHOICE_BYTES = CHOICE_BYTES + MOST_MOVES * SCORED_MOVE_BYTES
 
 
 class PolicyState:
-    """One thread plays by one policy, or list of tips, in this memory."""
+    """The memory in which one thread plays by one policy, or list of tips."""
 
     learns: bool  # a constant, which the compiler is given
 
@@ -109,47 +110,18 @@ class PolicyState:
 POLICY_STATE, CHOICE, SCORED_MOVE = slot_numbers(PolicyState), slot_numbers(Choice), slot_numbers(ScoredMove)
 
 
-class PolicyBuffers:
-    """Python holds a `PolicyState`, and all that it points to, by one of these."""
+class PolicyBuffers(Block):
+    """A `PolicyState` whose routine chooses by a table of embeddings or of tips. It has room for so many choices."""
 
-    def __init__(self, address_of_routine: int, kernel: Kernel | None = None, choices: int = 1) -> None:
-        """The buffers have room to record so many choices."""
+    def __init__(
+        self, kernel: Kernel, routine: Callable[..., None], weights: NDArray[np.integer], choices: int = 1
+    ) -> None:
         self.kernel = kernel
-        self.notes: Mapping[str, str] = kernel.library.notes if kernel else {}  # the messages of run-time checks
-        self.memory = np.zeros(layout(PolicyState).size, dtype=np.int64)
-        self._blocks: list[object] = []  # keeps alive all that the state points to
         self._choices = aligned_zeros((choices * LARGEST_CHOICE_BYTES // SLOT_BYTES,), np.int64)
-        self.address: int = self.memory.ctypes.data
-        self.set(routine=address_of_routine, choice=self._choices, first_choice=self._choices)
-
-    def set(self, **fields: int | NDArray[np.generic]) -> None:
-        """Sets fields of the state. An array is kept alive, and its address is stored."""
-        for name, value in fields.items():
-            if isinstance(value, np.ndarray):
-                self._blocks.append(value)
-                value = value.ctypes.data
-            self.memory[getattr(POLICY_STATE, name)] = value
-
-    @classmethod
-    def running(
-        cls, kernel: Kernel, routine: Callable[..., None], weights: NDArray[np.integer], choices: int = 1
-    ) -> "PolicyBuffers":
-        """Makes buffers whose routine chooses by a table of embeddings or of tips."""
-        buffers = cls(kernel.address(routine), kernel, choices)
-        buffers.set(weights=weights)
-        return buffers
-
-    def take(self, name: str) -> int:
-        """Reads a count, and sets it back to 0."""
-        value = int(self.memory[getattr(POLICY_STATE, name)])
-        self.set(**{name: 0})
-        return value
+        super().__init__(PolicyState, routine=kernel.address(routine), weights=weights)
+        self.set(choice=self._choices, first_choice=self._choices)
 
     def latest_choice(self) -> tuple[Int64s, Int64s]:
         """Gives the slots of the `Choice`, and a row for each `ScoredMove`. The policy must not be learning."""
         choice, size = self._choices[: layout(Choice).size], layout(ScoredMove).size
         return choice, self._choices[len(choice) :][: size * choice[CHOICE.moves]].reshape(-1, size)
-
-    @property
-    def failed_check(self) -> int:
-        return int(self.memory[POLICY_STATE.failed_check])

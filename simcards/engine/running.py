@@ -134,10 +134,10 @@ def score(job: Job, lane: Lane, game: Game) -> None:
         score_deal(game)
 
 
-def give_feedback(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
-    if width() == 1 and job.feedback:
+def let_learner_learn(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
+    if width() == 1 and job.learn_from_deal:
         lane.winners = winners
-        call(job.feedback, job, lane, game)
+        call(job.learn_from_deal, job, lane, game)
 
 
 def finish_deal(job: Job, lane: Lane, game: Game) -> None:
@@ -146,11 +146,11 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
     check_scores(job, lane, game)
     check_sides(lane, game)
     if not game.in_match:
-        give_feedback(job, lane, game, 0)
+        let_learner_learn(job, lane, game, 0)
         conclude(job, lane, game, False, deal_winners(game))
         return
     winners = settle_deal(game)
-    give_feedback(job, lane, game, winners)
+    let_learner_learn(job, lane, game, winners)
     lane.match_moves += lane.moves
     follow_lead(lane, game, winners)
     if winners:

@@ -1,7 +1,6 @@
 """The steps that searching bots ask of a game. They work on worlds that the search has made up."""
 
 from simcards.compiler.frontend.intrinsics import single, width
-from simcards.engine.bot_play import next_move
 from simcards.engine.checks import check_turn
 from simcards.engine.job import WHOLE_WIN, Job, Lane
 from simcards.engine.playing import bots_view, copy, is_among_words, is_chance
@@ -55,7 +54,7 @@ def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
 
 
 def enter(job: Job, lane: Lane, game: Game) -> None:
-    """Sets the game to the asker's view of it, with the cards of `lane.world`."""
+    """Sets the game to the observer's view of it, with the cards of `lane.world`."""
     copy(single(game, job.seen), game)
     for place in hidden_places(game.__class__):
         for seat in place.owners(game):
@@ -72,28 +71,28 @@ def step(job: Job, lane: Lane, game: Game) -> None:
         lane.recent = noting_word(lane.recent, game, lane.move)
     game.play(lane.move)
     if width() == 1 and issubclass(game.__class__, HiddenCards):
-        lane.move_unseen = of_a_card and lane.move & game.cards & ~known_to(game, lane.asker) != 0
+        lane.move_unseen = of_a_card and lane.move & game.cards & ~known_to(game, lane.observer) != 0
     if not game.over:
         lane.legal, lane.by_chance = game.legal(game.hands[game.turn]), is_chance(game)
         check_turn(lane, game, lane.legal)
 
 
 def play_out(job: Job, lane: Lane, game: Game) -> None:
-    """Finishes the deal, at random or by `lane.choosers`, and leaves what the asker gets in `lane`.
+    """Finishes the deal, at random or by `lane.choosers`, and leaves what the observer gets in `lane`.
 
-    `points` is its score. `value` is what it aims at; or, for a guided playout in a match, its chance
-    of winning that, out of CERTAIN.
+    `points` is its score. `value` is what it aims at. For a guided playout in a match, that is its chance of winning
+    the match, out of CERTAIN.
     """
     lane.moves = 0
     lane.chance_a, lane.chance_b = lane.b, lane.a  # so that chance, like random play, is fresh in every playout
     play_and_score(job, lane, game)
-    lane.points = game.scores[lane.asker]
-    lane.value = aim(lane, game, lane.asker)
+    lane.points = game.scores[lane.observer]
+    lane.value = aim(lane, game, lane.observer)
     if width() == 1:  # for the tree
         for seat in game.seats:
             lane.aims[seat] = aim(lane, game, seat)
     if game.in_match and not job.plain:
-        lane.value = match_chance(job, lane, game, settle_deal(game), lane.asker)
+        lane.value = match_chance(job, lane, game, settle_deal(game), lane.observer)
 
 
 def weigh(job: Job, lane: Lane, game: Game) -> None:
@@ -102,11 +101,6 @@ def weigh(job: Job, lane: Lane, game: Game) -> None:
     plausibility = lane.definition.adviser("plausibility")
     if plausibility is not None and lane.value and lane.infers:
         for seat in game.seats:
-            if seat != lane.asker:
+            if seat != lane.observer:
                 likely = plausibility(bots_view(game, False), seat, game.hands[seat] | lane.plays[seat])
                 lane.value = max(lane.value * likely // CERTAIN, 1)
-
-
-def suggest(job: Job, lane: Lane, game: Game) -> None:
-    """Leaves in `lane.move` what `lane.choosers` would play."""
-    next_move(job, lane, game)

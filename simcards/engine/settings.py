@@ -44,6 +44,8 @@ _UNSAMPLED = Unset(
 
 @dataclass(frozen=True)
 class _Setting:
+    """An attribute of a game that compiled code reads from the array, and the shapes that it can have."""
+
     name: str
     shape: Shape
     kept: tuple[object, ...] = ()  # the samples that are not taken apart

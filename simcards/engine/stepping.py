@@ -31,7 +31,7 @@ Rule = Callable[..., None]
 
 
 class Slots:
-    """This stands for any array of int64s."""
+    """Any array of int64s."""
 
     slots: list[int] = row(1 << 32)
 

@@ -1,4 +1,4 @@
-"""Many games are stepped at once in compiled code, each until it waits for a learner's move."""
+"""Steps many games at once in compiled code, each until it waits for a learner's move."""
 
 import random
 from collections.abc import Callable
@@ -15,16 +15,16 @@ from simcards.commands.in_hand import Seating, SetupFlags, setup_from
 from simcards.engine import batching, stepping
 from simcards.engine import job as codes
 from simcards.engine.batching import Batch, transcript_bytes
-from simcards.engine.job import JOB, LANE, WHOLE_WIN, Lane, slot_numbers
+from simcards.engine.blocks import Block
+from simcards.engine.job import LANE, WHOLE_WIN, Lane, slot_numbers
 from simcards.engine.kernel import Kernel
 from simcards.envs.spaces import Spaces
 from simcards.learning.library import policies_for
 from simcards.model.fields import layout
 from simcards.model.options import Unit
-from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.runner.builds import Build
-from simcards.runner.hosting import Host, new_histories
-from simcards.runner.jobs import fill, settings_for
+from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
+from simcards.runner.jobs import choosers_of, new_card_events, new_histories, new_snapshots
 from simcards.runner.runner import Runner
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError, brief
@@ -40,7 +40,7 @@ LAST_START = MAX_NUMBER // 2  # which leaves numbers enough for any run
 
 @dataclass(frozen=True)
 class Step:
-    """Each array has a row for each game of the batch. They are new at every step, so they may be kept."""
+    """The outcome of a step, in arrays with a row for each game. They are new at every step, so they may be kept."""
 
     observation: NDArray[np.int16]  # of the seat to move
     mask: NDArray[np.bool_]  # its legal actions
@@ -60,7 +60,8 @@ def _addresses(rows: NDArray[Any]) -> Int64s:
 
 
 class Games:
-    """The set-up seats LEARNER where the moves are the caller's. Without `restarts`, a finished game stays so.
+    """The games of an environment. The set-up seats LEARNER where the moves are the caller's. Without `restarts`, a
+    finished game stays so.
 
     All the games' state is in the arrays of `_memory`. A copy gets those, and `_connect` makes the rest anew.
     """
@@ -78,39 +79,41 @@ class Games:
         self.spaces = Spaces(decoder_of(setup))
         self._restarts = restarts
         self._policies = policies_for(setup)
-        self._origin = 0, 0  # the seed, and the number of the first game
+        self._origin = {"seed": 0, "first": 0}
         self._is_ready = False
         self._memory = self._new_memory()
         self._connect()
 
-    def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self._COPIED}
+    def __getstate__(self) -> tuple[dict[str, object], object]:
+        return {name: getattr(self, name) for name in self._COPIED}, rules_fingerprint(self.setup)
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
+    def __setstate__(self, state: tuple[dict[str, object], object]) -> None:
+        attributes, rules = state
+        vars(self).update(attributes)
+        check_same_rules(self.setup, rules)
         self.spaces = Spaces(decoder_of(self.setup))
         self._memory = {name: array.copy() for name, array in self._memory.items()}  # they may have come read-only
         self._connect()
 
     def _new_memory(self) -> dict[str, NDArray[Any]]:
         size, plan = self.size, self.spaces.plan
-        game_slots = layout(self.setup.definition.game).size
+        game = self.setup.definition.game
         kept = codes.MAX_SNAPSHOTS if codes.EXPERT in self.setup.searches else 0
         event_rows = size if self.setup.searches else 1  # only a search reads them, so otherwise all rows share one
         return {
             "lanes": np.zeros((size, layout(Lane).size), np.int64),
-            "games": np.zeros((size, game_slots), np.int64),
+            "games": np.zeros((size, layout(game).size), np.int64),
             "transcripts": np.zeros((size, transcript_bytes(plan)), np.uint8),
             "offers": np.zeros((size, 2), np.int64),
             "actions": np.zeros(size, np.int64),
             "history": new_histories(size, 1 << (plan.room - 1).bit_length()),
-            "card_events": np.zeros((event_rows, MAX_EVENTS * EVENT_SLOTS), np.int64),
-            "snapshots": np.zeros((size, kept, codes.SNAPSHOT_GAME + game_slots), np.int64),
+            "card_events": new_card_events(event_rows),
+            "snapshots": new_snapshots(game, size, kept),
         }
 
     def _compile(self, build: Build) -> Kernel:
         """Leaves out the game's own bots and habits, unless any is seated."""
-        choosers = [chooser for player in self.setup.seated for chooser in player.choosers]
+        choosers = choosers_of(self.setup)
         needs_own = any(codes.RANDOM < chooser.bot <= codes.MAX_BOTS or chooser.habits for chooser in choosers)
         definition = build.definition if needs_own else registry.bare(build.definition)
         plan, actions = self.spaces.plan, self.spaces.actions
@@ -122,43 +125,37 @@ class Games:
         games = self.size if self.size <= SMALL_BATCH else LONG_RUN
         self._runner = runner = Runner(setup, self._policies, games=games, engine=self._compile)
         self._lanes, self._games = memory["lanes"], memory["games"]
-        self._host = Host(setup, runner.job)
-        self._host.seat(setup.with_seats(dict.fromkeys(self.learners, "random")))
         self._has_python_bots = setup.python_bots != [LEARNER]
-        self._settings = settings_for(setup, recording=True)
 
-        self._batch = np.zeros(layout(Batch).size, np.int64)
-        arrays = {name: memory[name].ctypes.data for name in ("lanes", "games", "transcripts", "offers", "actions")}
-        strides = {"lane_bytes": self._lanes.strides[0], "game_bytes": self._games.strides[0]}
-        about = {"size": self.size, "learners": sum(1 << seat for seat in self.learners), "restarts": self._restarts}
-        fill(self._batch, Batch, {**arrays, **strides, **about, **self.spaces.tables()})
-        runner.job[JOB.batch] = self._batch.ctypes.data
+        arrays = {name: memory[name] for name in ("lanes", "games", "transcripts", "offers", "actions")}
+        self._batch = Block(Batch, **arrays, **self.spaces.tables())
+        self._batch.set(lane_bytes=self._lanes.strides[0], game_bytes=self._games.strides[0])
+        self._batch.set(size=self.size, learners=sum(1 << seat for seat in self.learners), restarts=self._restarts)
+        runner.job.set(batch=self._batch)
         self._connect_rows()
 
-        blocks = runner.job, runner.lanes, runner.game, self._settings
-        self._start_all = runner.engine.bound(batching.start_all, *blocks)
-        self._check_actions = runner.engine.bound(batching.check_actions, *blocks)
-        self._step_all = runner.engine.bound(batching.step_all, *blocks)
+        self._start_all = runner.engine.bound(batching.start_all, *runner.arguments)
+        self._check_actions = runner.engine.bound(batching.check_actions, *runner.arguments)
+        self._step_all = runner.engine.bound(batching.step_all, *runner.arguments)
 
     def _connect_rows(self) -> None:
         lanes, memory = self._lanes, self._memory
         lanes[:, LANE.history] = _addresses(memory["history"])
         lanes[:, LANE.card_events] = _addresses(memory["card_events"])
         lanes[:, LANE.snapshots] = _addresses(memory["snapshots"]) if memory["snapshots"].size else 0
-        self._runner.job[[JOB.seed, JOB.first]] = self._origin
+        self._runner.job.set(**self._origin)
 
     def start(self, seed: int, first: int) -> Step:
-        """Row r plays the games first + r, first + r + size, and so on."""
-        self._origin = seed, first
+        """Starts the games. Row r plays the games first + r, first + r + size, and so on."""
+        self._origin = {"seed": seed, "first": first}
         self._games[:] = 0
-        self._lanes[:] = self._runner.lanes[:, 0]
+        self._lanes[:] = self._runner.lanes.by_lane[0]
         self._lanes[:, LANE.index] = self._lanes[:, LANE.batch_row] = np.arange(self.size)
         self._connect_rows()
-        self._runner.job[JOB.failed_check] = self._batch[BATCH.failed] = 0
         return self._run(self._start_all)
 
     def step(self, actions: ArrayLike) -> Step:
-        """If any action is illegal, none is taken."""
+        """Takes an action in each row, or none at all if any is illegal."""
         if not self._is_ready:
             raise InputError("call `reset` first.")
         try:
@@ -169,16 +166,15 @@ class Games:
             raise InputError(f"give {self.size:,} whole numbers as actions, not {given.dtype} of shape {given.shape}.")
         self._memory["actions"][:] = given
         self._check_actions()
-        if self._batch[BATCH.failed]:
-            row = self._batch[BATCH.failed] - 1
-            self._batch[BATCH.failed] = 0
+        if self._batch["failed"]:
+            row = self._batch.take("failed") - 1
             raise self._illegal(row, int(given[row]))
         return self._run(self._step_all)
 
     def observe(self, seat: int) -> NDArray[np.int16]:
         """Gives any seat's observation of the first row."""
         observation = np.empty(self.spaces.plan.size, np.int16)
-        self._batch[BATCH.observation], self._batch[BATCH.seat] = observation.ctypes.data, seat
+        self._batch.set(observation=observation, seat=seat)
         self._call(batching.observe_seat, 0)
         return observation
 
@@ -189,7 +185,7 @@ class Games:
         return InputError(f"{whose} has the action {action}, {self.spaces.moves[action]}, which its mask rules out.")
 
     def _call(self, routine: stepping.Rule, row: int) -> None:
-        self._runner.engine.call(routine, self._runner.job, self._lanes[row], self._games[row], self._settings)
+        self._runner.engine.call(routine, self._runner.job, self._lanes[row], self._games[row], self._runner.settings)
 
     def _run(self, routine: Callable[[], int]) -> Step:
         size, plan = self.size, self.spaces.plan
@@ -198,7 +194,7 @@ class Games:
         turn, number = np.empty(size, np.int64), np.empty(size, np.int64)
         reward, done = np.zeros((size, plan.players), np.int64), np.zeros(size, np.bool_)
         outputs = observation, mask, turn, reward, done, number
-        self._batch[BATCH.observation : BATCH.number + 1] = [array.ctypes.data for array in outputs]
+        self._batch.memory[BATCH.observation : BATCH.number + 1, 0] = [array.ctypes.data for array in outputs]
         self._is_ready = False
         routine()
         self._check()
@@ -209,25 +205,26 @@ class Games:
         return Step(observation, mask, turn, payoff, done, number)
 
     def _check(self) -> None:
-        if failed := self._batch[BATCH.failed]:
-            lane = self._lanes[failed - 1]
-            self._runner.check_lane(lane, f"in {self.setup.unit} {self._runner.job[JOB.first] + lane[LANE.index]}")
+        if self._batch["failed"]:
+            self._runner.check_lane(self._lanes[self._batch.take("failed") - 1])
         elif self._policies or self._runner.searcher:
-            self._runner.check_lane(self._lanes[0], f"in {self.setup.game}")
+            self._runner.check_lane(self._lanes[0])
 
     def _ask_python_bots(self, turn: Int64s) -> None:
+        host = self._runner.host
+        assert host
         for row in range(self.size):
-            self._host.attend(self._lanes[row], self._games[row])
+            host.attend(self._lanes[row], self._games[row])
             while turn[row] not in self.learners:
                 self._call(stepping.tell, row)
-                self._lanes[row, LANE.move] = self._host.move()
+                self._lanes[row, LANE.move] = host.move()
                 self._call(stepping.play_on, row)
                 self._call(batching.show, row)
                 self._check()
 
 
 class Environment:
-    """Both kinds of environment have these members, which describe their actions and observations."""
+    """The members of both kinds of environment, which describe their actions and observations."""
 
     _RESTARTS = True
 
@@ -262,10 +259,12 @@ class Environment:
         return self.np_random_seed
 
     def close(self) -> None:
-        """Trainers call this. An environment holds nothing but memory."""
+        """Does nothing, since an environment holds only memory. Trainers call it."""
 
 
 class BatchEnv(Environment):
+    """An environment of many games at once."""
+
     @property
     def size(self) -> int:
         return self._games.size

@@ -10,7 +10,7 @@ from simcards.engine import history
 from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions, Cell, Plan, Stretch
 from simcards.engine.job import MAX_MOVES
 from simcards.model.bits import each, position
-from simcards.model.decisions import STOP, Decision, Moves
+from simcards.model.decisions import STOP
 from simcards.model.fields import layout
 from simcards.model.places import hidden_places
 
@@ -31,12 +31,13 @@ def _stretches(members: Sequence[int]) -> tuple[Stretch, ...]:
 class Spaces:
     def __init__(self, decoder: Decoder) -> None:
         self._decoder, self._players = decoder, decoder.subject.players
-        self._cards = decoder.pack.in_order(decoder.subject.new_game().cards)
+        game = decoder.subject.new_game()
+        self._cards = decoder.pack.in_order(game.cards)
         self.cards = [decoder.pack.name(card) for card in self._cards]
         self.places = [
             f"{place.name} {owner}" if place.by_seat else place.name
             for place in hidden_places(decoder.game)
-            for owner in range(self._players if place.by_seat else 1)
+            for owner in place.owners(game)
         ]
         self._list_moves()
         self.layout: dict[str, slice] = {}
@@ -44,27 +45,20 @@ class Spaces:
         self.words = {name: list(field.words) for name, field in decoder.field_types.items() if field.words}
         self.plan = self._lay_out()
 
-    def _moves_of(self, kind: Decision) -> list[Moves]:
-        return list(each(kind.any)) if kind.words else [*self._cards, STOP]
-
-    def _entries_of(self, number: int) -> list[int]:
-        return [
-            number << history.KIND | position(move) for move in self._moves_of(self._decoder.game.decisions[number])
-        ]
-
     def _list_moves(self) -> None:
-        """First come the actions, then the chance moves, and last a `?` for each kind of decision."""
-        decisions, entries, kinds = self._decoder.game.decisions, list[int](), []
-        for number, kind in enumerate(decisions):
-            if not kind.chance:
-                kinds.append((number, len(entries), _stretches(self._moves_of(kind))))
-                entries += self._entries_of(number)
-        self.action_entries = [*entries, WAIT_ENTRY]
+        """Lists first the actions, then the chance moves, and last a `?` for each kind of decision."""
+        actions, by_chance, unseen, kinds = list[int](), list[int](), [], []
+        for number, kind in enumerate(self._decoder.game.decisions):
+            moves = list(each(kind.any)) if kind.words else [*self._cards, STOP]
+            entries = [number << history.KIND | position(move) for move in moves]
+            unseen.append(number << history.KIND | history.UNSEEN_MOVE)
+            if kind.chance:
+                by_chance += entries
+            else:
+                kinds.append((number, len(actions), _stretches(moves)))
+                actions += entries
+        self.action_entries = [*actions, WAIT_ENTRY]
         self.actions = Actions(len(self.action_entries), tuple(kinds))
-        by_chance = [
-            entry for number, kind in enumerate(decisions) if kind.chance for entry in self._entries_of(number)
-        ]
-        unseen = [number << history.KIND | history.UNSEEN_MOVE for number in range(len(decisions))]
         self._move_entries = [*self.action_entries, *by_chance, *unseen]
         self.moves = [self._decoder.entries.get(entry, "wait") for entry in self._move_entries]
 
@@ -88,7 +82,9 @@ class Spaces:
         return Cell(name, bool(spec.size), values, start, width, _stretches(members), words)
 
     def _room_for_moves(self) -> int:
-        """A deal needs no headroom if every sample had the same decisions in the same order, and emptied the hands."""
+        """Says how many moves an observation holds. A deal needs no headroom if every sample had the same decisions in
+        the same order, and emptied the hands.
+        """
         deals, in_match = self._decoder.sample_deals, self._decoder.subject.in_match
         sequences = {tuple(game.decision for game in deal[:-1]) for deal in deals}
         longest = max(map(len, sequences), default=0)

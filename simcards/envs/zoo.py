@@ -1,4 +1,4 @@
-"""A PettingZoo environment plays one game at a time."""
+"""A PettingZoo environment, which plays one game at a time."""
 
 from numbers import Integral
 from typing import Any

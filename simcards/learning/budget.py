@@ -53,14 +53,16 @@ def _deals_for(setup: Setup) -> int:
 
 
 def usual_deals(setup: Setup) -> int:
-    """The length goes by the game's defaults if those can be played, so that all its variants get equal training."""
+    """Gives the length of training. It goes by the game's defaults if those can be played, so that all its variants get
+    equal training.
+    """
     with suppress(InputError):
         return chosen_deals() or _deals_for(default_setup(setup))
     return chosen_deals() or _deals_for(setup)
 
 
 def usual_deals_against(setup: Setup, bot: str) -> int:
-    """Training is shorter among bots that search."""
+    """Gives the length of training among fixed bots, which is shorter if they search."""
     field = setup.with_bots([bot])
     if not field.searches:
         return usual_deals(setup)

@@ -39,7 +39,7 @@ _in_memory: dict[str, bytes] = {}  # so that nothing is trained twice, even if t
 
 @contextlib.contextmanager
 def providing(policies: Policies) -> Iterator[None]:
-    """Within this, and in this thread, bots play by these policies."""
+    """Has bots play by these policies, within the block and in this thread."""
     token = _provided.set({**(_provided.get() or {}), **policies})
     try:
         yield
@@ -59,7 +59,9 @@ def _training_key(setup: Setup) -> str:
     with plugins.blaming():
         code = code_digest(definition), None if definition.built_in else source_facts(definition.game)
         both = setup, default_setup(setup)  # the second sets the length of training
-        memory = [(one.rules, settings_for(one, recording=False).tolist(), new_job(one).tolist()) for one in both]
+        memory = [
+            (one.rules, settings_for(one, recording=False).tolist(), new_job(one).memory.tolist()) for one in both
+        ]
     return repr((code, memory, disk.source_digest("learning")))
 
 
@@ -136,8 +138,8 @@ def _find(setup: Setup, name: str, resources: Resources) -> Trained:
 
 
 def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
-    """Finds or trains all that these set-ups need. Files come first,
-    so that a bad one is refused before any time is spent on training."""
+    """Finds or trains all that these set-ups need. Files come first, so that a bad one is refused before any time is
+    spent on training."""
     wanted = dict.fromkeys((training_setup(setup), name) for setup in setups for name in setup.policies)
     return {key: _find(*key, resources) for key in sorted(wanted, key=lambda key: key[1] in (LEARNED, TIPS))}
 
@@ -146,9 +148,8 @@ def policies_for(setup: Setup, resources: Resources | None = None) -> dict[str, 
     """Gives a set-up's policies by name, as a `Runner` takes them."""
     if not setup.policies:
         return {}
-    return {
-        name: trained for (_, name), trained in find_policies([setup], resources or Resources(progress=True)).items()
-    }
+    found = find_policies([setup], resources or Resources(progress=True))
+    return {name: trained for (_, name), trained in found.items()}
 
 
 def policy_digests(setup: Setup) -> dict[str, str]:

@@ -11,7 +11,6 @@ from typing import TypeVar, cast, get_args, get_origin, get_type_hints
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
-from simcards.engine.job import Lane
 from simcards.learning.policy.observation import READINGS, FeatureSpec, FieldSpec
 from simcards.learning.policy.trained import Policy, weights_shape
 from simcards.learning.resources import SURVEYED, training_setup
@@ -48,11 +47,13 @@ def _digest(data: bytes) -> str:
 
 def _play_digest(setup: Setup, policy: Policy | None = None) -> str:
     """Names how some games come out, at random or by a policy. Unlike a digest of code, this outlasts releases."""
-    line_up = replace(setup, lanes=False).with_bots([f"{LEARNED}:stored" if policy else "random"])
-    runner = Runner(line_up, {line_up.bots[0]: policy} if policy else {})
-    runner.play(SURVEYED, (OWN_GAMES if policy else RANDOM_GAMES)[setup.unit])
-    spans = [layout(Lane).span(name) for name in ("move_sum", "score_sums", "score_squares", "win_sums")]
-    return _digest(repr([runner.lanes[span[: setup.players], 0].tolist() for span in spans]).encode())
+    line_up = setup.with_bots([f"{LEARNED}:stored" if policy else "random"])
+    games = (OWN_GAMES if policy else RANDOM_GAMES)[setup.unit]
+    runner = Runner(line_up, {line_up.bots[0]: policy} if policy else {}, games=games, is_watched=False)
+    runner.play(SURVEYED, games)
+    sums = runner.sums(games)
+    scores, score_squares, wins, _ = map(list, zip(*sums.seats, strict=True))
+    return _digest(repr([[sums.moves], scores, score_squares, wins]).encode())
 
 
 def _spec_as_json(spec: FeatureSpec) -> JsonObject:
@@ -168,7 +169,7 @@ def _misfit(setup: Setup, policy: Policy, document: dict[str, object]) -> str | 
     if spec.features != tuple((one.name, one.values) for one in setup.definition.features):
         return "has other features"
     if lost := [field.name for one in spec.decisions for field in one.fields if not _is_public(game, field)]:
-        return f"no longer has the public field {brief(lost[0])}"
+        return f"lacks the public field {brief(lost[0])}"
     has_shape = (
         spec.players == setup.players
         and [one.decision for one in spec.decisions] == [kind.name for kind in game.decisions if not kind.chance]

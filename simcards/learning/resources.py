@@ -12,7 +12,7 @@ SURVEYED, TRAINED_ON, TIPS_TRIED_ON = (1 << 61) + (1 << 58), (1 << 61) + (2 << 5
 
 @dataclass(frozen=True)
 class Resources:
-    """No result depends on these."""
+    """The threads to train on, and whether to show progress. No result depends on them."""
 
     threads: int = field(default_factory=usable_cores)
     progress: bool = False

@@ -3,7 +3,6 @@
 import ast
 import ctypes
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -16,8 +15,10 @@ import numpy as np
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.source import definition
 from simcards.compiler.frontend.values import UnsupportedError, code_of
+from simcards.engine.blocks import Block
 from simcards.engine.job import GAME, LANE
-from simcards.engine.policy_state import PolicyBuffers
+from simcards.engine.kernel import ROUTINE_TYPE
+from simcards.engine.policy_state import PolicyState
 from simcards.learning.policy import observation as readings
 from simcards.learning.policy.features import SCORES
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, FieldSpec
@@ -29,7 +30,7 @@ from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.scanning import functions_reached, names_used
 from simcards.model.tricks import TrickGame
-from simcards.runner.runner import Runner, StoppedError
+from simcards.runner.runner import Runner, StoppedError, stoppable_pool
 from simcards.support.arrays import Int64s
 
 GAMES, MOST_POSITIONS = 2000, 20_000  # that are watched
@@ -43,17 +44,15 @@ TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "sco
 
 WATCHER = "learned:watcher"
 
-_ROUTINE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 4)
-
 
 class _Callback:
-    """This stands in for a policy. The engine calls a Python function for its moves."""
+    """A stand-in for a policy, for whose moves the engine calls a Python function."""
 
     def __init__(self, choose: Callable[..., int]) -> None:
-        self._routine = _ROUTINE(choose)
+        self._routine = ROUTINE_TYPE(choose)
 
-    def buffers(self, setup: Setup) -> PolicyBuffers:
-        return PolicyBuffers(ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
+    def buffers(self, setup: Setup) -> Block:
+        return Block(PolicyState, routine=ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
 
 
 def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> None:
@@ -62,7 +61,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> 
     positions, failures = count(1), list[Exception]()
 
     def choose(*addresses: int) -> int:
-        number, lane = next(positions), runner.lanes[:, 0]
+        number, lane = next(positions), runner.lanes.by_lane[0]
         lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.random_bits_at(0, 0, number))
         try:
             lane[LANE.move] = look(runner) or at_random
@@ -71,16 +70,16 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> 
         runner.stop[0] |= number >= enough or bool(failures)
         return 0
 
-    callback = _Callback(choose)
+    callback = _Callback(choose)  # which must outlive the run
     runner = Runner(replace(setup, lanes=False).with_bots([WATCHER]), {WATCHER: callback})
-    with ThreadPoolExecutor(1) as pool, suppress(StoppedError):  # a callback in this thread would swallow Ctrl-C
+    with stoppable_pool(1, runner.stop) as pool, suppress(StoppedError):  # in this thread, it would swallow Ctrl-C
         pool.submit(runner.play, SURVEYED, GAMES).result()
     if failures:
         raise failures[0]
 
 
 def _attributes_read(function: FunctionType) -> set[str]:
-    """Setting a member of a row, or adding to a field, does not count as reading it."""
+    """Gives the attributes that a function reads. Setting a member of a row, or adding to a field, does not count."""
     with suppress(UnsupportedError):
         nodes = list(ast.walk(definition(function)))
         set_into = {node.value for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)}
@@ -95,7 +94,7 @@ def _read_by(game: type[Game], *rules: str) -> set[str]:
 
 
 class SourceFacts(NamedTuple):
-    """The survey takes these from the text of the rules, so they can change while the compiled code does not."""
+    """What the survey takes from the text of the rules, which can change while the compiled code does not."""
 
     statistics: list[str]  # fields that no rule of play reads. A policy is faster, and no weaker, without them.
     for_matches: list[str]  # fields that last a match, and that no rule of a single deal reads
@@ -105,7 +104,7 @@ class SourceFacts(NamedTuple):
 
 @by_class
 def source_facts(game: type[Game]) -> SourceFacts:
-    """What each seat has done may tell of its hand, so a field for each seat never counts as a statistic."""
+    """Reads the rules' text. A field for each seat is never a statistic, since it may tell of that hand."""
     in_a_deal, in_a_match = _read_by(game, *DEAL_RULES), _read_by(game, *MATCH_RULES)
     afterwards = {name for rule in functions_reached(game, *STATISTICS_RULES) for name in names_used(rule)}
     unread = {name: spec for name, spec in layout(game).fields.items() if name not in in_a_deal}
@@ -120,7 +119,7 @@ def source_facts(game: type[Game]) -> SourceFacts:
 
 @dataclass(frozen=True)
 class Positions:
-    """This holds the game's memory wherever a seat had a choice, with a row for each position."""
+    """The game's memory wherever a seat had a choice, with a row for each position."""
 
     game: Game
     memory: Int64s
@@ -148,7 +147,7 @@ def positions_of(setup: Setup) -> Positions:
     memories, legals, deals = [], [], set()
 
     def note(runner: Runner) -> None:
-        lane, game = runner.lanes[:, 0], runner.game[:, 0]
+        lane, game = runner.lanes.by_lane[0], runner.game.by_lane[0]
         memories.append(game.copy())
         legals.append(lane[LANE.legal])
         deals.add((lane[LANE.index], game[GAME.deals]))

@@ -42,7 +42,7 @@ Measure = Callable[[Observation, Moves, Effect], int]
 
 @dataclass(frozen=True)
 class Trait:
-    """A phrase that is empty is never advised."""
+    """A measure of a move, with the phrases that advise its extremes or its values. An empty one is never advised."""
 
     measure: Measure
     most: str = ""
@@ -178,7 +178,9 @@ def _of_any_card(game: Game, spec: DecisionSpec) -> Iterator[Trait]:
 
 
 def _in_tricks(game: Game, spec: DecisionSpec) -> Iterator[Trait]:
-    """The worth of an unfinished trick is left out where odd rules may make nonsense of it."""
+    """Gives the traits of a card in a trick. The worth of an unfinished trick is left out where odd rules may make
+    nonsense of it.
+    """
     yield Trait(_takes, "a card that wins the trick so far", "a card that loses the trick")
     most, least = ("cheapest", "cost most") if game.low_wins else ("worth most", "worth least")
     verb = "completes the trick and makes it" if spec.odd_tricks else "makes the trick"
@@ -268,7 +270,7 @@ Case = tuple[int, int, str]  # from, to, and the clause that says so
 
 @dataclass(frozen=True)
 class Circumstance:
-    """A circumstance has either `cases`, or an `amount`: a clause with room for words like "at least 3"."""
+    """A measure of a position, with either `cases` or an `amount`: a clause with room for words like "at least 3"."""
 
     measure: Callable[[Observation], int]
     cases: tuple[Case, ...] = ()
@@ -439,7 +441,7 @@ MOVES_TRIED = 5000  # a rule about suits that shows in none of so many is too ra
 
 
 def _shuffled(cards: Moves, random: Random) -> list[Moves]:
-    """Only `random` is sure to give the same in every release of Python."""
+    """Shuffles a set's members by `random.random`, which alone is sure to be the same in every release of Python."""
     return sorted(each(cards), key=lambda _: random.random())
 
 

@@ -16,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.catalog.setup import Setup
-from simcards.engine.job import JOB, LANE
 from simcards.engine.policy_state import CHOICE, LOGIT_BITS, SCORED_MOVE, PolicyBuffers
 from simcards.learning.policy.network import forward_pass
 from simcards.learning.policy.trained import Policy
@@ -37,10 +36,9 @@ from simcards.learning.tips import (
     describe_moves,
     phrasebooks_of,
 )
-from simcards.model.columns import columns
-from simcards.runner.jobs import settings_for
-from simcards.runner.runner import Runner
-from simcards.support.arrays import Int64s, new_stop_flag
+from simcards.runner.jobs import columns_of
+from simcards.runner.runner import Runner, stoppable_pool
+from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.environment import progress_bar
 
 POSITIONS, MOST_OF_A_KIND = 30_000, 3000
@@ -62,8 +60,9 @@ class Suggestion:
 
 
 class Examples:
-    """These are positions of one kind of decision, with the policy's opinion of each move. Each array has a row for
-    each position, and then a column for each move."""
+    """Positions of one kind of decision, with the policy's opinion of each move. Each array has a row for each
+    position, and then a column for each move.
+    """
 
     def __init__(self, kind: int, phrasebook: Phrasebook, noted: list[tuple[Int64s, Int64s, Int64s]]) -> None:
         self.kind, self.phrasebook = kind, phrasebook
@@ -151,12 +150,11 @@ def _best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
 
 def _consult(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> bool:
     """Does what `run_with_fallback` does, on the runner's position, and says whether the routine got through."""
-    assert buffers.kernel
     for tries_moves in (True, False):
         buffers.set(tries_moves=tries_moves)
-        runner.lanes[LANE.policy_state], runner.lanes[LANE.failed] = buffers.address, 0
-        buffers.kernel.call(routine, runner.job, runner.lanes, runner.game, settings_for(runner.setup, recording=False))
-        if not runner.lanes[LANE.failed, 0]:
+        runner.lanes.set(policy_state=buffers, failed=0)
+        buffers.kernel.call(routine, *runner.arguments)
+        if not runner.lanes["failed"]:
             return True
     return False
 
@@ -179,7 +177,7 @@ def examples_for(empty: TipList, policy: Policy) -> list[Examples]:
         traits = described[:, SCORED_MOVE.indices :][:, : len(books[kind].traits)].copy()
         logits = scored[:, SCORED_MOVE.logit].copy()
         noted[kind].append((circumstances, traits, logits))
-        return int(scored[logits.argmax(), SCORED_MOVE.move]) if runner.lanes[LANE.index, 0] % 2 else None
+        return int(scored[logits.argmax(), SCORED_MOVE.move]) if runner.lanes["index"] % 2 else None
 
     watch(empty.setup, POSITIONS, note)
     return [Examples(kind, books[kind], rows) for kind, rows in sorted(noted.items()) if rows]
@@ -195,19 +193,18 @@ FOLLOWER = "learned:tips"
 
 
 class _Trials:
-    """Trials play lists among random players. Lists that are compared get the same deals, and no deal is used again."""
+    """Games of lists among random players. Lists that are compared get the same deals, and no deal is used again."""
 
-    def __init__(self, setup: Setup, deals: int, pool: ThreadPoolExecutor) -> None:
-        self.setup, self.deals, self.pool = setup, deals, pool
+    def __init__(self, setup: Setup, deals: int, pool: ThreadPoolExecutor, stop: StopFlag) -> None:
+        self.setup, self.deals, self.pool, self.stop = setup, deals, pool, stop
         self.line_ups = [setup.with_seats(dict.fromkeys(side, FOLLOWER)) for side in setup.sides]
-        self.stop, self._next = new_stop_flag(), TIPS_TRIED_ON
+        self._next = TIPS_TRIED_ON
 
     def _scores(self, tips: TipList, first: int, count: int) -> Int64s:
-        """Each side follows the tips in `count` deals of its own. More is better."""
-        runner, found = Runner(self.line_ups[0], {FOLLOWER: tips}, self.stop), []
-        width = len(columns(self.setup.definition.game, self.setup.players, False))
-        rows = np.empty((width, count), dtype=np.int64)
-        runner.job[JOB.rows] = rows.ctypes.data
+        """Gives the scores of each side, as it follows the tips in `count` deals of its own. More is better."""
+        runner, found = Runner(self.line_ups[0], {FOLLOWER: tips}, self.stop, games=count), []
+        rows = np.empty((len(columns_of(self.setup)), count), dtype=np.int64)
+        runner.job.set(rows=rows)
         for turn, (side, line_up) in enumerate(zip(self.setup.sides, self.line_ups, strict=True)):
             runner.seat(line_up)
             runner.play(first + turn * count, count)
@@ -228,7 +225,7 @@ class _Trials:
 
 
 def _surplus(better: Int64s, worse: Int64s, edge: int) -> float:
-    """Says by how much the gain of one list over another exceeds what luck could explain and what is too slight."""
+    """Says by how much the gain of one list over another exceeds what chance could explain and what is too slight."""
     gains = (better - worse).tolist()
     total = sum(gains)
     noise = math.sqrt(max(sum(gain * gain for gain in gains) - total * total / len(gains), 0))
@@ -264,21 +261,18 @@ def _grown(tips: TipList, examples: list[Examples], trials: _Trials) -> TipList 
 
 
 def find_tips(setup: Setup, policy: Policy, deals: int, resources: Resources) -> TipList:
-    """`deals` is the size of a full trial. The search ends after two rounds in a row have found nothing."""
+    """Adds tips until two rounds in a row find nothing, and then prunes them. `deals` is the size of a full trial."""
     tips, misses = TipList(setup, policy.feature_spec), 0
-    examples = examples_for(tips, policy)
+    examples, stop = examples_for(tips, policy), new_stop_flag()
     with (
-        ThreadPoolExecutor(resources.threads) as pool,
+        stoppable_pool(resources.threads, stop) as pool,
         progress_bar("Finding tips", ROUNDS, resources.progress) as advance,
     ):
-        trials = _Trials(setup, deals, pool)
-        try:
-            for _ in range(ROUNDS):
-                longer = _grown(tips, examples, trials)
-                tips, misses = (longer, 0) if longer else (tips, misses + 1)
-                advance(1)
-                if misses == 2:
-                    break
-            return _pruned(tips, trials)
-        finally:
-            trials.stop[0] = 1
+        trials = _Trials(setup, deals, pool, stop)
+        for _ in range(ROUNDS):
+            longer = _grown(tips, examples, trials)
+            tips, misses = (longer, 0) if longer else (tips, misses + 1)
+            advance(1)
+            if misses == 2:
+                break
+        return _pruned(tips, trials)

@@ -12,6 +12,7 @@ import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
+from simcards.engine.blocks import Block
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.playing import random_bits_for
@@ -40,7 +41,7 @@ MOST, LEAST, SEEK, SHUN = WISHES = range(4)  # what a tip wants of a trait; the 
 
 @dataclass(frozen=True)
 class Phrasebook:
-    """A phrasebook has all that tips can say about one kind of decision."""
+    """All that tips can say about one kind of decision."""
 
     spec: DecisionSpec
     circumstances: tuple[Circumstance, ...]
@@ -48,7 +49,7 @@ class Phrasebook:
 
 
 class Condition(NamedTuple):
-    """A condition holds if a circumstance, by its number in the phrasebook, lies in a range."""
+    """A range in which a circumstance must lie. That is given by its number in the phrasebook."""
 
     circumstance: int
     low: int
@@ -72,7 +73,7 @@ class Tip(NamedTuple):
 
 
 class TipSlots:
-    """Compiled code reads a tip in this form. A list of them ends with one whose kind is negative."""
+    """A tip as compiled code reads it. A list of them ends with one whose kind is negative."""
 
     kind: int = field()
     trait: int = field()
@@ -90,7 +91,7 @@ TIP_BYTES = 8 * layout(TipSlots).size
 
 
 class TipsLane(PolicyLane):
-    """The compiler is given these constants along with a lane."""
+    """A lane with the constants that tips need."""
 
     phrasebooks: tuple[Phrasebook, ...]
 
@@ -171,7 +172,9 @@ _END = Tip(kind=-1, wish=Wish(0, 0))
 
 @lru_cache(maxsize=64)
 def phrasebooks_of(setup: Setup, feature_spec: FeatureSpec) -> tuple[Phrasebook, ...]:
-    """Where suits are idle, a phrase about them could only stand in for one about ranks, and would mislead."""
+    """Gives a phrasebook for each kind of decision. Where suits are idle, a phrase about them is left out, since it
+    could only stand in for one about ranks.
+    """
     game, idle_suits = setup.new_game(), suits_are_idle(setup)
     return tuple(
         Phrasebook(spec, circumstances_for(game, spec, idle_suits), traits_for(game, spec, idle_suits))
@@ -210,14 +213,13 @@ class TipList:
         books = phrasebooks_of(self.setup, self.feature_spec)
         return [sentence(tip, books, self.tips[:place]) for place, tip in enumerate(self.tips)]
 
-    def deciding_tip(self, buffers: PolicyBuffers) -> tuple[str, Moves] | None:
+    def deciding_tip(self, buffers: Block) -> tuple[str, Moves] | None:
         """Gives the first tip that preferred some moves to others in the buffers' latest choice, and those moves."""
         tip, preferred = buffers.take("deciding_tip"), buffers.take("preferred")
-        return (
-            (sentence(self.tips[tip], phrasebooks_of(self.setup, self.feature_spec)), preferred) if preferred else None
-        )
+        books = phrasebooks_of(self.setup, self.feature_spec)
+        return (sentence(self.tips[tip], books), preferred) if preferred else None
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
         slots = [[tip.kind, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
         kernel = _kernel_of(self.setup, self.feature_spec)
-        return PolicyBuffers.running(kernel, choose_by_tips, np.array(slots, dtype=np.int64))
+        return PolicyBuffers(kernel, choose_by_tips, np.array(slots, dtype=np.int64))

@@ -31,8 +31,8 @@ from numpy.typing import NDArray
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend import vectors
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
-from simcards.compiler.frontend.vectors import BYTES, FLOAT, LENGTH, SHORT, WHOLE, Vector
-from simcards.engine.job import JOB, Job, Lane
+from simcards.compiler.frontend.vectors import BYTES, FLOAT, LENGTH, SHORT, WHOLE, Vector, plus, times
+from simcards.engine.job import Job, Lane
 from simcards.engine.policy_state import (
     LOGIT_BITS,
     MOST_POLICY_MOVES,
@@ -61,8 +61,7 @@ from simcards.model import rng
 from simcards.model.game import Game
 from simcards.model.sides import count_sides
 from simcards.model.strategy import CERTAIN
-from simcards.runner.jobs import settings_for
-from simcards.runner.runner import Runner, Trained
+from simcards.runner.runner import Runner, Trained, stoppable_pool
 from simcards.support.arrays import aligned_zeros, new_stop_flag
 from simcards.support.environment import progress_bar
 
@@ -91,7 +90,7 @@ INITIAL_MEAN_SQUARE = float(1 << 2 * GRADIENT_BITS)  # as after gradients of 1, 
 
 
 class LinearSchedule(NamedTuple):
-    """A setting changes evenly from the start of training to its end, but stops at 0."""
+    """A setting that changes evenly from the start of training to its end, but stops at 0."""
 
     start: float
     end: float
@@ -101,7 +100,7 @@ class LinearSchedule(NamedTuple):
 
 
 class Hyperparameters(NamedTuple):
-    """These are for rewards in standard deviations. `benchmarks/hyperparameters.py` tries others."""
+    """The settings of the rule, for rewards in standard deviations. `benchmarks/hyperparameters.py` tries others."""
 
     learning_rate: LinearSchedule = LinearSchedule(0.01, 0.0)
     ent_coef: LinearSchedule = LinearSchedule(0.03, 0.002)
@@ -115,7 +114,7 @@ USUAL_HYPERPARAMETERS = Hyperparameters()
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    """This is all that decides how a policy comes out."""
+    """All that decides how a policy comes out."""
 
     setup: Setup
     deals: int
@@ -125,7 +124,7 @@ class TrainingConfig:
 
     @property
     def line_ups(self) -> list[Setup]:
-        """The steps take these in turn."""
+        """The line-ups that the steps take in turn."""
         field = replace(self.setup, seed=self.seed, lanes=False).with_bots([self.against or LEARNER])
         return [field.with_seats(dict.fromkeys(side, LEARNER)) for side in field.sides] if self.against else [field]
 
@@ -185,8 +184,8 @@ def learn_from_deal(job: Job, lane: PolicyLane, game: Game) -> None:
 
 def times_error(vector: Vector, error: int) -> Vector:
     """Multiplies a vector of weights or of hidden units by a clipped error, and rounds that to a gradient."""
-    product = vectors.times(vectors.converted(vector, WHOLE), min(max(error, -ERROR_CLIP), ERROR_CLIP))
-    return vectors.halved(vectors.plus(product, 1 << WEIGHT_BITS - 1), WEIGHT_BITS)
+    product = times(vectors.converted(vector, WHOLE), min(max(error, -ERROR_CLIP), ERROR_CLIP))
+    return vectors.halved(plus(product, 1 << WEIGHT_BITS - 1), WEIGHT_BITS)
 
 
 def gradient_at(table: int, index: int) -> int:
@@ -195,7 +194,7 @@ def gradient_at(table: int, index: int) -> int:
 
 def accumulate(table: int, index: int, gradient: Vector) -> None:
     address = gradient_at(table, index)
-    vectors.write(address, vectors.plus(vectors.read(address, WHOLE), gradient))
+    vectors.write(address, plus(vectors.read(address, WHOLE), gradient))
 
 
 def take_gradient(table: int, index: int) -> Vector:
@@ -222,7 +221,7 @@ def backward_moves(state: PolicyState, address: int, advantage: int, ent_coef: i
         error = of_policy + of_entropy + of_kl + (1 << extra_bits - 1) >> extra_bits
         if abs(error) >= NEGLIGIBLE_ERROR:
             hidden = vectors.read(scored.hidden, SHORT)
-            gate = vectors.plus(vectors.read(choice.gate, SHORT), embedding_at(state, scored.head))
+            gate = plus(vectors.read(choice.gate, SHORT), embedding_at(state, scored.head))
             for_gate, for_hidden = times_error(hidden, error), times_error(vectors.where_positive(hidden, gate), error)
             accumulate(table, scored.head, for_gate)
             accumulate(state.position_gradient, GATE, for_gate)
@@ -253,26 +252,21 @@ def backward_position(state: PolicyState, lane: PolicyLane, choice: Choice, adva
 def rmsprop(state: PolicyState, index: int, gradient: Vector, learning_rate: Vector) -> None:
     """Updates one embedding, and its copy in fixed point."""
     square_at, weight_at = state.mean_squares + BYTES[FLOAT] * index, state.master_weights + BYTES[FLOAT] * index
-    kept = vectors.times(vectors.read(square_at, FLOAT), 1 - RMSPROP_FORGETTING)
-    mean_square = vectors.plus(kept, vectors.times(vectors.times(gradient, gradient), RMSPROP_FORGETTING))
+    kept = times(vectors.read(square_at, FLOAT), 1 - RMSPROP_FORGETTING)
+    mean_square = plus(kept, times(times(gradient, gradient), RMSPROP_FORGETTING))
     mean_square = vectors.at_least(mean_square, 1.0)  # some CPUs treat very small floats otherwise
-    step = vectors.over(
-        vectors.times(gradient, learning_rate), vectors.plus(vectors.root(mean_square), RMSPROP_EPSILON)
-    )
-    weight = vectors.at_most(
-        vectors.at_least(vectors.plus(vectors.read(weight_at, FLOAT), step), -WEIGHT_CLIP), WEIGHT_CLIP
-    )
+    step = vectors.over(times(gradient, learning_rate), plus(vectors.root(mean_square), RMSPROP_EPSILON))
+    weight = plus(vectors.read(weight_at, FLOAT), step)
+    weight = vectors.at_most(vectors.at_least(weight, -WEIGHT_CLIP), WEIGHT_CLIP)
     vectors.write(square_at, mean_square)
     vectors.write(weight_at, weight)
-    vectors.write(
-        state.weights + BYTES[SHORT] * index, vectors.converted(vectors.times(weight, 1 << WEIGHT_BITS), SHORT)
-    )
+    vectors.write(state.weights + BYTES[SHORT] * index, vectors.converted(times(weight, 1 << WEIGHT_BITS), SHORT))
 
 
 def optimiser_step(job: Job, lane: Lane, game: Game) -> None:
     """Adds up the threads' gradients for some embeddings, updates those that have any, and leaves the gradients 0."""
     state = struct_at(PolicyState, job.learner)
-    learning_rate = vectors.times(vectors.filled(state.learning_rate, FLOAT), 1 / (1 << RATE_BITS))
+    learning_rate = times(vectors.filled(state.learning_rate, FLOAT), 1 / (1 << RATE_BITS))
     table = state.gradients
     for index in range(state.first, state.stop):
         for thread in range(1, state.threads):
@@ -287,7 +281,7 @@ def optimiser_step(job: Job, lane: Lane, game: Game) -> None:
 
 
 def _initial_weights(shape: tuple[int, int], seed: int) -> NDArray[np.float32]:
-    """The weights come from our own random numbers, which no release of NumPy can change."""
+    """Draws the first weights from our own random numbers, which no release of NumPy can change."""
     a, b = (np.uint64(part) for part in rng.stream(seed, TRAINED_ON - 1, rng.DEALING, 0))
     mixed = a + np.arange(math.prod(shape), dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64) ^ b
     for multiplier in (rng.MIX_1, rng.MIX_2):
@@ -303,7 +297,7 @@ def untrained_policy(setup: Setup) -> Policy:
 
 
 class _Learner:
-    """The learner holds the weights, and a runner and a `PolicyState` for each thread."""
+    """The weights in training, with a runner and a `PolicyState` for each thread."""
 
     def __init__(
         self, config: TrainingConfig, threads: int, others: Mapping[str, Trained], start: Policy | None
@@ -334,10 +328,10 @@ class _Learner:
             state.set(gradient=gradient, position_gradient=aligned_zeros((LAYERS, LENGTH), np.int32))
             state.set(master_weights=self.master_weights, mean_squares=mean_squares)
             state.set(gradients=gradients, threads=threads, embeddings=len(gradient))
-            runner.job[JOB.learner], runner.job[JOB.feedback] = state.address, self.kernel.address(learn_from_deal)
+            runner.job.set(learner=state, learn_from_deal=self.kernel.address(learn_from_deal))
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
-        return PolicyBuffers.running(self.kernel, choose_by_policy, self.weights, MOST_POLICY_MOVES + 1)
+        return PolicyBuffers(self.kernel, choose_by_policy, self.weights, MOST_POLICY_MOVES + 1)
 
     def step(self, pool: ThreadPoolExecutor) -> int:
         """Plays a batch of games and updates the weights. Gives the number of deals that it played."""
@@ -380,8 +374,9 @@ class _Learner:
                 runner.seat(line_up)
 
     def _in_each_thread(self, work: Callable[[int], None], pool: ThreadPoolExecutor, *, is_brief: bool) -> None:
-        """Waking a thread takes a good part of a step, so this one does the first share itself, unless that would
-        keep Ctrl-C waiting."""
+        """Does each share of some work. Waking a thread takes a good part of a step, so this one does the first share
+        itself, unless that would keep Ctrl-C waiting.
+        """
         others = [pool.submit(work, thread) for thread in range(1 if is_brief else 0, len(self.runners))]
         if is_brief:
             work(0)
@@ -399,16 +394,16 @@ class _Learner:
 
     def _update(self, progress: float, thread: int) -> None:
         runner, rate = self.runners[thread], self.config.hyperparameters.learning_rate.at(progress)
-        settings = settings_for(self.config.setup, recording=False)
         for network in self.networks:
             own_rate = rate * (1 - progress) if network.mixed else rate
             first, stop = self._share(thread, network.critic_head, network.end - network.critic_head)
             self.states[thread].set(first=first, stop=stop, learning_rate=round(own_rate * (1 << RATE_BITS)))
-            self.kernel.call(optimiser_step, runner.job, runner.lanes, runner.game, settings)
+            self.kernel.call(optimiser_step, *runner.arguments)
 
     def policy(self) -> Policy:
-        """Embeddings that training never met are left 0, so that they sway no choice. A best response to fixed bots
-        has no need to mix its moves."""
+        """Gives the policy so far. Embeddings that training never met are left 0, so that they sway no choice. A best
+        response to fixed bots has no need to mix its moves.
+        """
         weights = (self.weight_sums + self.samples // 2) // self.samples if self.samples else self.weights
         met = (self.master_weights != self.initial).any(axis=1, keepdims=True)
         stored = (weights * met).astype("<i2").tobytes()
@@ -421,14 +416,11 @@ def train(
     """Gives the policy at each checkpoint. `others` are the other bots' policies, and `start` is one to go on from."""
     threads = 1 if config.line_ups[0].python_bots else min(resources.threads, MOST_THREADS)
     learner, checkpoints = _Learner(config, threads, others, start), []
-    label = f"Learning {config.setup.game}"
-    with ThreadPoolExecutor(threads) as pool, progress_bar(label, config.deals, resources.progress) as advance:
-        try:
-            for share in CHECKPOINTS:
-                if learner.deals < share * config.deals:
-                    while learner.deals < share * config.deals:
-                        advance(learner.step(pool))
-                    checkpoints.append(learner.policy())
-        finally:
-            learner.stop[0] = 1
+    progress = progress_bar(f"Learning {config.setup.game}", config.deals, resources.progress)
+    with stoppable_pool(threads, learner.stop) as pool, progress as advance:
+        for share in CHECKPOINTS:
+            if learner.deals < share * config.deals:
+                while learner.deals < share * config.deals:
+                    advance(learner.step(pool))
+                checkpoints.append(learner.policy())
     return checkpoints

@@ -24,7 +24,7 @@ _SUIT_SPELLINGS = dict(zip(("♣", "♦", "♥", "♠", *SUIT_NAMES), 2 * SUIT_L
 
 @dataclass(frozen=True)
 class Decision:
-    """This is a kind of decision. Its moves are cards, or, if it has `words`, bit i is the move `name:words[i]`."""
+    """A kind of decision. Its moves are cards, or, if it has `words`, bit i is the move `name:words[i]`."""
 
     name: str
     words: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Decision:
 
     @property
     def any(self) -> Moves:
-        """Gives the set of all its words' moves."""
+        """The set of all its words' moves."""
         return (1 << len(self.words)) - 1
 
     def move(self, word: str) -> Moves:
@@ -58,7 +58,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Numbers(Decision):
-    """This is a decision whose moves are the whole numbers from `first` on. `numbers` makes one."""
+    """A decision whose moves are the whole numbers from `first` on. `numbers` makes one."""
 
     first: int = 0
 

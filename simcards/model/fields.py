@@ -32,7 +32,7 @@ def declaring_line() -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
-    """A member is a field or an option, as the class of a game declares it."""
+    """A field or an option, as the class of a game declares it."""
 
     role: str = ""  # see `roles`
     place: str = dataclasses.field(default_factory=declaring_line, compare=False, repr=False)
@@ -92,7 +92,7 @@ def declared(owner: type, kind: type[Kind]) -> dict[str, Kind]:
 
 @dataclass(frozen=True)
 class Layout:
-    """A layout says where each field of a class lies. A slot holds one int64 for each lane."""
+    """Where each field of a class lies. A slot holds one int64 for each lane."""
 
     fields: dict[str, Field]
     slots: dict[str, int]
@@ -124,8 +124,7 @@ def as_int64(value: int) -> int:
 
 @dataclass(frozen=True)
 class Measure:
-    """A measure is the sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is
-    `when[1]`.
+    """The sum of the fact `of` over the sum of the fact `per`, counting only where the fact `when[0]` is `when[1]`.
 
     Without `per` it is a mean. Without `of` it is the share of all cases that `when` holds for.
     If any of the facts has a value for each seat, the seats are pooled.
@@ -164,6 +163,6 @@ def _fact(deal: object, name: str, seat: int, pooled: frozenset[str]) -> int:
 
 
 def shares(section: str, fact: str, labels: Mapping[str, str] | tuple[str, ...]) -> tuple[Measure, ...]:
-    """Measures of how often a fact holds each of these words. A mapping gives each word a label of its own."""
+    """Gives measures of how often a fact holds each of these words. A mapping gives each word a label of its own."""
     named = labels if isinstance(labels, Mapping) else {word: word for word in labels}
     return tuple(Measure(section, label, when=(fact, word), percent=True) for word, label in named.items())

@@ -122,7 +122,7 @@ class Game:
         return self.pack().bit_count() // self.players
 
     def score_range(self) -> tuple[int, int]:
-        """Limits on one seat's score in one deal. Verdicts rest on them."""
+        """Gives the limits on one seat's score in one deal. Verdicts rest on them."""
         raise NotImplementedError(f"{type(self).__name__} needs a `score_range` method")
 
     # The rules of a deal.
@@ -197,7 +197,7 @@ class Game:
 
     @property
     def on_detour(self) -> bool:
-        """Says whether the deal has left its rounds for good; see `hints.hints`."""
+        """Whether the deal has left its rounds for good; see `hints.hints`."""
         return getattr(self, self._detour) if self._detour else False
 
     def left(self, seat: Seat) -> Seat:
@@ -224,7 +224,7 @@ class Game:
 
     @property
     def _unblinded(self) -> Self:
-        """Gives the whole game, to the helpers that tell a bot what it may know of the secret fields."""
+        """The whole game, for the helpers that tell a bot what it may know of the secret fields."""
         return self
 
     def size_of(self, place: str, seat: Seat | None = None) -> int:

@@ -117,7 +117,7 @@ def narrator_of(game: AnyGame) -> Narrator[AnyGame]:
 
 
 class Talk(Game):
-    """This is the base of a class that keeps what has been said. A game lists that class first among its own bases."""
+    """The base of a class that keeps what has been said. A game lists that class first among its own bases."""
 
     def remark_for(self, said: str) -> int:
         """Gives the remark that a person in the seat to move means by what they type in `play`."""

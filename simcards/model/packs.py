@@ -5,7 +5,7 @@ standard one's shape gets 16 bits a suit, as in `cards`, which makes finding a c
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from simcards.model import cards as standard
@@ -21,6 +21,7 @@ Names = str | Iterable[str]  # several names, as a list or as text with spaces o
 _SUIT_SYMBOLS = "♣♦♥♠♧♢♡♤"
 _SYMBOLS = str.maketrans(_SUIT_SYMBOLS, 2 * standard.SUIT_LETTERS, "\ufe0e\ufe0f")
 _LEADING_SYMBOL = re.compile(rf"(?<!\w)[{_SUIT_SYMBOLS}]|[{_SUIT_SYMBOLS}](?=[^\s,;])")  # but not that of `K♥`
+_LETTER_AND_WORD = re.compile(r"(?<![^\s,;])([A-Za-z]):? +([^\s,;]{1,30})(?![^\s,;])")
 _LONGEST_WORD = 200  # characters; no hand takes more
 _PBN_SUITS = "SHDC"  # the order of the suits in Portable Bridge Notation
 _STANDARD_SUITS = dict(zip(standard.SUIT_LETTERS, standard.SUIT_NAMES, strict=True))
@@ -47,9 +48,18 @@ def _spelling(name: str) -> str:
     return name.strip().upper().translate(_SYMBOLS).replace("10", "T")
 
 
+def _split(text: str, known: Container[str]) -> list[str] | None:
+    """Splits a run of names, such as `AKQ` or `AsKs`. Gives None unless there is just one way to."""
+    readings: list[list[list[str]]] = [[[]]]  # for each length of the text so far, up to two
+    for end in range(1, len(text) + 1):
+        starts = [start for start in range(end) if _spelling(text[start:end]) in known]
+        readings.append([[*names, text[start:end]] for start in starts for names in readings[start]][:2])
+    return readings[-1][0] if len(readings[-1]) == 1 else None
+
+
 @dataclass(frozen=True)
 class Values:
-    """This table says what cards are worth, in points or anything else."""
+    """A table of what cards are worth, in points or anything else."""
 
     groups: tuple[tuple[Cards, int], ...]  # cards, and what each of them is worth
 
@@ -58,7 +68,7 @@ class Values:
 
 
 class Pack:
-    """A pack has a card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
+    """A card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
 
     Ranks run from low to high. A card's name is its rank and then its suit. `suits` may map each letter to a full name.
     """
@@ -219,14 +229,6 @@ class Pack:
         """Gives the suit with this letter or name; none if there is no such suit."""
         return self._suits_named.get(_spelling(word), 0)
 
-    def _rank_readings(self, text: str) -> list[list[str]]:
-        """Gives up to two ways to read a run of ranks, such as `AKQ`, which is enough to show that it is ambiguous."""
-        readings: list[list[list[str]]] = [[[]]]  # for each length of the text so far
-        for end in range(1, len(text) + 1):
-            starts = [start for start in range(end) if _spelling(text[start:end]) in self._ranks_named]
-            readings.append([[*ranks, text[start:end]] for start in starts for ranks in readings[start]][:2])
-        return readings[-1]
-
     def _suit_by_suit(self, word: str) -> list[str] | None:
         """Names the cards of `♠AKQ`, `SA` or `AKQ.T98.765.5432`. Gives None unless the word has just one reading."""
         text, letters = word.strip().upper().translate(_SYMBOLS), tuple(map(_spelling, self._letters))
@@ -240,30 +242,36 @@ class Pack:
                 return None
         names = []
         for letter, ranks in holdings:
-            readings = self._rank_readings(ranks.removeprefix(":") if ranks.strip(":-–—") else "")  # a dash is a void
-            if len(readings) != 1:
+            listed = _split(ranks.removeprefix(":") if ranks.strip(":-–—") else "", self._ranks_named)  # or a void
+            if listed is None:
                 return None
-            names += [rank + letter for rank in readings[0]]
+            names += [rank + letter for rank in listed]
         return names
+
+    def _joined(self, words: re.Match[str]) -> str:
+        """Closes the gap between a suit's letter and its ranks, as in `S AKQ`."""
+        letter, ranks = words.groups()
+        is_holding = _spelling(letter) not in self._named and self._suit_by_suit(letter + ranks) is not None
+        return letter + ranks if is_holding else words[0]
 
     def spelled_out(self, names: str | Iterable[object]) -> list[object]:
         """Gives a name for each card of a hand, however it is typed. A word that names no cards stays as it is."""
         symbol, found = "", list[object]()
         if isinstance(names, str) and names.lstrip().startswith(tuple(_SUIT_SYMBOLS)):
             names = _LEADING_SYMBOL.sub(r" \g<0> ", re.sub("[\ufe0e\ufe0f]", "", names))
-        for word in _words(names):
+        for word in _words(_LETTER_AND_WORD.sub(self._joined, names) if isinstance(names, str) else names):
             if not isinstance(word, str) or len(word) > _LONGEST_WORD or _spelling(word) in self._named:
                 found.append(word)
-            elif word in tuple(_SUIT_SYMBOLS) and (
-                symbol or not found
-            ):  # it is the suit of the ranks that follow, as in `♠ A K ♥ T9`
-                symbol = word
+            elif word in tuple(_SUIT_SYMBOLS) and (symbol or not found):
+                symbol = word  # the suit of the ranks that follow, as in `♠ A K ♥ T9`
             else:
                 several = self._suit_by_suit(symbol + word)
-                found += [word] if several is None else several
+                if several is None:
+                    several = _split(word.translate(_SYMBOLS), self._named) or [word]
+                found += several
         return found
 
-    def read(self, name: object) -> Cards:
+    def read(self, name: object, *, in_hand: bool = False) -> Cards:
         """Gives every copy of one card, as people type it: `AS`, `as`, `10H`, `A♠`, `♠A` or `SA`."""
         if isinstance(name, str):
             found = self._named.get(name) or self._named.get(_spelling(name))
@@ -273,6 +281,7 @@ class Pack:
                 return self.read(names[0])
         if self is STANDARD:
             advice = "Write rank then suit, like AS, 10H or 7♦; Jokers are X1 to X4."
+            advice += " A hand may be AS KS QH, AsKsQh, ♠AK ♥Q, S AK H Q or AKQ.T98.765.5432." if in_hand else ""
         else:
             advice = f"The pack has {' '.join(dict.fromkeys(self._names.values()))}."
         raise InputError(f"{brief(name)} is not a card. {advice}")
@@ -281,7 +290,7 @@ class Pack:
         """Gives one card for each name: the first of its copies that is not `taken`."""
         hand = 0
         for name in self.spelled_out(names):
-            copies = self.read(name)
+            copies = self.read(name, in_hand=True)
             if not copies & ~taken & ~hand:
                 often = "twice" if count(copies) == 1 else f"more than {count(copies)} times"
                 raise InputError(f"the card {self.name(lowest(copies))} is given {often}.")

@@ -1,6 +1,6 @@
 """The places where a card can be, and how cards move between them out of sight.
 
-Each such move is noted as a *card event*. From those that one seat saw, `search.knowledge` works out what it knows.
+Each such move is noted as a *card event*. From those that one seat saw, `search.information_set` finds what it knows.
 """
 
 from collections.abc import Sequence
@@ -30,8 +30,7 @@ BYTE = 0xFF
 
 @dataclass(frozen=True)
 class Place:
-    """A place is a field that holds cards. If it is `by_seat`, it is a place for each seat, numbered from `number`
-    on."""
+    """A field that holds cards. If it is `by_seat`, it is a place for each seat, numbered from `number` on."""
 
     name: str
     number: int
@@ -49,13 +48,13 @@ FACE_UP = Place("played", PLAYED)
 
 
 class EventSink(Protocol):
-    """An event sink keeps the card events of a deal."""
+    """A keeper of the card events of a deal."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None: ...
 
 
 class CardEvents(list[int]):
-    """The referee keeps its card events in this list."""
+    """The list in which the referee keeps its card events."""
 
     def note(self, cards: Cards, code: int, source_lacks: Cards, target_lacks: Cards) -> None:
         self.extend((cards, code, source_lacks, target_lacks))
@@ -138,7 +137,7 @@ def cards_among(game: Game, places: tuple[Place, ...]) -> Cards:
 
 
 class HiddenCards(Game):
-    """A game lists this first among its bases, and moves cards only with `transfer` and `discard`.
+    """The first base of a game that moves cards out of sight, which it does only with `transfer` and `discard`.
 
     Every card is then in a place, and the engine follows what each seat knows of each place. A place is named by its
     field: "hands", "undealt", "played", or a pile. For those that each seat has, `seat` must say whose.

@@ -37,7 +37,7 @@ class Bot(Strategy):
 
 
 class PythonBot(Strategy):
-    """This is the one strategy that is not compiled."""
+    """A bot in ordinary Python, which is the one strategy that is not compiled."""
 
     def __call__(self, view: object) -> object:
         return self.rule(view)
@@ -48,8 +48,7 @@ class Habit(Strategy):
 
 
 class Adviser(Strategy):
-    """An adviser is a rule that bots consult, by name. `learned` learns from the first two, and only `expert` asks for
-    the last.
+    """A rule that bots consult, by name. `learned` learns from the first two, and only `expert` asks for the last.
 
     aim(view, seat): what every search tries to make large, once a deal is scored.
     outlook(view, seat): the seat's chance, out of CERTAIN, of winning a match that stands at `view.totals`.
@@ -59,7 +58,7 @@ class Adviser(Strategy):
 
 @dataclass(frozen=True)
 class Feature(Strategy):
-    """A feature is a fact about a move that `learned` looks at, besides those that it finds for itself."""
+    """A fact about a move that `learned` looks at, besides those that it finds for itself."""
 
     values: int = 2
 
@@ -121,7 +120,7 @@ def feature(game: type[Game], name: str, values: int) -> Callable[[Rule], Featur
 
 @dataclass(frozen=True)
 class GameDefinition:
-    """A definition is a game with the strategies that are compiled along with it."""
+    """A game, with the strategies that are compiled along with it."""
 
     game: type[Game]
     bots: tuple[Bot, ...]
@@ -137,22 +136,22 @@ class GameDefinition:
 
     @property
     def strategies(self) -> tuple[Strategy, ...]:
-        """Gives all that are compiled."""
+        """The strategies that are compiled."""
         return *self.bots, *self.habits, *self.advisers, *self.features
 
     @property
     def checked(self) -> bool:
-        """Says whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""
+        """Whether the engine watches for illegal moves and endless deals. Our own games are tested instead."""
         return not self.built_in
 
     @property
     def hints_hold(self) -> bool:
-        """Says whether the hints for speed may be believed. A variant may have changed the rules behind them."""
+        """Whether the hints for speed may be believed. A variant may have changed the rules behind them."""
         return self.built_in
 
     @property
     def bots_use_luck(self) -> bool:
-        """Says whether any bot but `random` may read `luck`. Ours do not, and are spared the random number."""
+        """Whether any bot but `random` may read `luck`. Ours do not, and are spared the random bits."""
         return not self.built_in
 
     def adviser(self, name: str) -> Rule | None:

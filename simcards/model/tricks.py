@@ -1,7 +1,5 @@
 """Games of tricks. As it stands this is plain tricks; a game overrides the steps that it does otherwise."""
 
-from typing import ClassVar
-
 from simcards.model.bits import count
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat, Seats
@@ -19,11 +17,7 @@ class TrickGame(Game):
     taker: Seat = field()  # who played it
     tricks_done: int = field()
 
-    round_start: ClassVar[tuple[tuple[str, int | str], ...]] = (
-        ("decision", "play"),
-        ("laid", 0),
-        ("led", 0),
-    )  # a hint for speed: a trick is a round
+    round_start = (("decision", "play"), ("laid", 0), ("led", 0))  # a hint for speed: a trick is a round
     _spare_names = Game._spare_names - {"discard"} | {"next_in_play", "tricks_left"}
 
     def legal(self, hand: Cards) -> Moves:
@@ -78,7 +72,7 @@ class TrickGame(Game):
 
     @property
     def tricks_left(self) -> int:
-        """Counts the tricks that are still to be taken, this one included."""
+        """The tricks that are still to be taken, this one included."""
         return self.cards_each - self.tricks_done
 
     @property

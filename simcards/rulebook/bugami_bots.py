@@ -15,7 +15,7 @@ FEWEST_PLAYERS = min(Bugami.player_counts)
 
 
 class SuitRisk(NamedTuple):
-    """These weights are the risk of bidding a suit, for each card held in it."""
+    """The risk of bidding a suit, for each card held in it."""
 
     high: int
     middle: int
@@ -24,7 +24,7 @@ class SuitRisk(NamedTuple):
 
 
 class MisereRisk(NamedTuple):
-    """These weights are the risk of a card in misère, and how much of it a hand can bear."""
+    """The risk of a card in misère, and how much of it a hand can bear."""
 
     held: int  # for each lower card of its suit that is held
     harmless: int  # is taken off each card's risk
@@ -33,8 +33,7 @@ class MisereRisk(NamedTuple):
 
 
 class Taking(NamedTuple):
-    """These weights are the worth of a trick, and what a bug costs for each trick, with no bug so far, one, and
-    more."""
+    """The worth of a trick, and what a bug costs for each trick: with no bug so far, with one, and with more."""
 
     trick_worth: tuple[int, int, int]
     bug_cost: tuple[int, int, int]

@@ -20,7 +20,7 @@ BONUS_TRICKS, REMOTENESS = 2, 12
 
 
 class Keeping(NamedTuple):
-    """These weights say what parting with a card is worth, apart from this trick."""
+    """The worth of parting with a card, apart from this trick."""
 
     middling: int  # a middle card steers nothing
     high: int

@@ -26,7 +26,7 @@ TWOS = sc.ranks("2")
 
 
 class Ladder(NamedTuple):
-    """A ladder has sets of cards, by how they stand against the unseen cards of their suit."""
+    """Sets of cards, by how they stand against the unseen cards of their suit."""
 
     orphans: sc.Cards  # there are none
     masters: sc.Cards  # none is higher
@@ -36,8 +36,7 @@ class Ladder(NamedTuple):
 
 
 class Power(NamedTuple):
-    """These weights are the tricks that a card adds for being there at all, and for each set of the `Ladder` that it is
-    in."""
+    """The tricks that a card adds for being there at all, and for each set of the `Ladder` that it is in."""
 
     any_card: int
     orphan: int
@@ -49,7 +48,7 @@ class Power(NamedTuple):
 
 
 class Leading(NamedTuple):
-    """These weights are the tricks that having the lead adds."""
+    """The tricks that having the lead adds."""
 
     at_all: int
     master: int  # for each
@@ -94,8 +93,7 @@ FAR = 1 << 20  # further than any two forecasts are apart
 
 
 class Bargaining(NamedTuple):
-    """These weights are differences from a seat's forecast, in parts of SURE to a trick, for each trick that is
-    left."""
+    """Differences from a seat's forecast, in parts of SURE to a trick, for each trick that is left."""
 
     fewer: int  # it can take this much less
     more: int  # or this much more
@@ -103,7 +101,7 @@ class Bargaining(NamedTuple):
 
 
 class Aiming(NamedTuple):
-    """These weights say where a partner expects the two of them to end, in parts of SURE to a trick."""
+    """Where a partner expects the two of them to end, in parts of SURE to a trick."""
 
     doubt: int  # how far it goes by its partner's tricks so far, and not by the number named
     usual_share: int  # of each trick left, for a partner whose word is doubted
@@ -111,15 +109,14 @@ class Aiming(NamedTuple):
 
 
 class Trusting(NamedTuple):
-    """These weights say what a partner who has yet to play will do, in sixteenths of its chance to hold a higher
-    card."""
+    """What a partner who has yet to play will do, in sixteenths of its chance to hold a higher card."""
 
     wanting: int  # it takes the trick when it is behind
     forced: int  # and when it is not
 
 
 class Steering(NamedTuple):
-    """These weights say what a card is worth to a partner, beside its `Keeping`."""
+    """The worth of a card to a partner, beside its `Keeping`."""
 
     focus: int  # the weight of the square of the tricks by which the two would differ
     risk: int  # the weight of each trick that it may yet be left to take
@@ -236,7 +233,7 @@ def speak(view: Collusion, hand: sc.Cards, weights: Weights) -> int:
 
 
 class Course(NamedTuple):
-    """This is what a partner weighs its cards by. Tricks are in parts of SURE."""
+    """What a partner weighs its cards by. Tricks are in parts of SURE."""
 
     hand: sc.Cards
     partner: sc.Seat
@@ -299,9 +296,8 @@ def steering_value(view: Collusion, card: sc.Cards, situation: tuple[Course, Man
     if_partners = if_rivals - aiming.to_partner
     squares = to_me * if_mine * if_mine + to_partner * if_partners * if_partners
     squares += (SURE - to_me - to_partner) * if_rivals * if_rivals
-    cost = steering.focus * (squares >> 2 * SURE_BITS) + steering.risk * (
-        later + (to_me * (with_trick - SURE - later) >> SURE_BITS)
-    )
+    at_risk = later + (to_me * (with_trick - SURE - later) >> SURE_BITS)
+    cost = steering.focus * (squares >> 2 * SURE_BITS) + steering.risk * at_risk
     value = parting_value(card, course.hand, standing, keeping) - cost // view.tricks_left
     value += steering.trick * to_me >> WEIGHT_BITS
     return value + (steering.obliging if card & course.asked else 0)

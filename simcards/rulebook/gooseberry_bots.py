@@ -128,10 +128,8 @@ def worth_of_lead(view: Gooseberry, card: sc.Cards, unseen: sc.Cards, worths: Wo
     pairs = max((lower + higher) * (lower + higher - 1), 1)
     both_follow = mix(min(2 * lower * higher * SURE // pairs, SURE), to_me, (to_left + to_right) // 2)
     neither_follows = (2 * to_me + to_left + to_right) // 4
-    left_void, right_void = (
-        void_chance(view, left, right, suit, halvings),
-        void_chance(view, right, left, suit, halvings),
-    )
+    left_void = void_chance(view, left, right, suit, halvings)
+    right_void = void_chance(view, right, left, suit, halvings)
     return mix(left_void, mix(right_void, neither_follows, to_left), mix(right_void, to_right, both_follow))
 
 

@@ -67,7 +67,7 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     @property
     def choosing_what_to_pass(self) -> bool:
-        """Says whether this is our `pass` decision, since a variant may have its own by that name."""
+        """Whether this is our `pass` decision, since a variant may have its own by that name."""
         return self.passing_option != "none" and self.decision == "pass"
 
     def legal(self, hand: sc.Cards) -> sc.Moves:
@@ -94,9 +94,8 @@ class Hearts(sc.HiddenCards, sc.TrickGame):
 
     def exchange_cards(self) -> None:
         for giver in range(self.players):
-            self.transfer(
-                self.cards_in_transit[giver], to="hands", seat=(giver + self.passing_distance()) % self.players
-            )
+            receiver = (giver + self.passing_distance()) % self.players
+            self.transfer(self.cards_in_transit[giver], to="hands", seat=receiver)
         self.turn, self.decision = self.holder(TWO_OF_CLUBS), "play"
 
     def penalty(self, cards: sc.Cards) -> int:

@@ -145,10 +145,8 @@ class Mismatch(sc.TrickGame):
 
     def note_facts(self) -> None:
         if self.clean_costs:
-            self.clean_lowest, self.clean_highest = (
-                sc.position(self.clean_costs),
-                sc.position(sc.highest(self.clean_costs)),
-            )
+            self.clean_lowest = sc.position(self.clean_costs)
+            self.clean_highest = sc.position(sc.highest(self.clean_costs))
 
     def score(self, seat: sc.Seat) -> int:
         return self.penalties[seat]

@@ -5,7 +5,7 @@ from simcards.rulebook.mismatch import Mismatch, run_length
 
 
 class Parting(NamedTuple):
-    """These weights say what parting with a card is worth."""
+    """The worth of parting with a card."""
 
     unseen_of_its_suit: int  # for each
     left_of_its_rank: int  # for each
@@ -15,7 +15,7 @@ class Parting(NamedTuple):
 
 
 class Matching(NamedTuple):
-    """These weights say what a matching costs, in points."""
+    """The cost of a matching, in points."""
 
     at_all: int
     of_its_suit: int  # for each card in the trick

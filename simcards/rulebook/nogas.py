@@ -122,7 +122,7 @@ class Nogas(sc.TrickGame):
 
     @property
     def in_fun(self) -> bool:
-        """Says whether the contract is Fun, and its card is named."""
+        """Whether the contract is Fun, and its card is named."""
         return self.openers != 0
 
     def open_contracts(self) -> sc.Moves:
@@ -226,7 +226,7 @@ class Nogas(sc.TrickGame):
         self.stops += 1
 
     def fits(self) -> bool:
-        """Whoever said stop had a card to go on with."""
+        """Says whether each seat that said stop had a card to go on with."""
         for stop in range(self.stops):
             seat = self.stopper[stop]
             if not (self.hands[seat] | self.shed[seat]) & self.withheld[stop]:

@@ -21,8 +21,7 @@ Part = TypeVar("Part")
 
 
 class Suiting(NamedTuple):
-    """These weights say how well a hand suits a contract: at all, and for each card of a kind beyond the usual
-    number."""
+    """How well a hand suits a contract: at all, and for each card of a kind beyond the usual number."""
 
     base: int
     high: int
@@ -32,8 +31,7 @@ class Suiting(NamedTuple):
 
 
 class Naming(NamedTuple):
-    """These weights are the worth of naming a card in Fun, for each own card of a kind, and each step to the ends of a
-    suit."""
+    """The worth of naming a card in Fun, for each own card of a kind, and each step to the ends of a suit."""
 
     same_rank: int
     next_rank: int
@@ -43,7 +41,7 @@ class Naming(NamedTuple):
 
 
 class Shedding(NamedTuple):
-    """These weights are the worth of playing a card in Fun. The first four are for each card that it brings nearer."""
+    """The worth of playing a card in Fun. The first four weights are for each card that it brings nearer."""
 
     on_the_way: int  # another's, with one of its own behind it
     own_beyond: int
@@ -212,9 +210,8 @@ def shed_value(view: Nogas, card: sc.Cards, situation: tuple[sc.Cards, Shedding]
     on_the_way = up & (sc.highest(own & up) - 1) if own & up else 0
     on_the_way |= down & -sc.lowest(own & down)
     value = shedding.on_the_way * sc.count(on_the_way & ~hand) + shedding.own_beyond * sc.count(own)
-    value += shedding.freed_for_others * sc.count(theirs & ~on_the_way) + shedding.frees_own * sc.count(
-        own & (card << 1 | card >> 1)
-    )
+    value += shedding.freed_for_others * sc.count(theirs & ~on_the_way)
+    value += shedding.frees_own * sc.count(own & (card << 1 | card >> 1))
     if not beyond:
         value += shedding.dead_end
     if not laid:

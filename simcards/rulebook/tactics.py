@@ -14,7 +14,7 @@ Cost = Callable[[View, sc.Cards], int]  # of taking these cards, which is the su
 
 
 class Style(NamedTuple):
-    """These weights say how much `careful_card` cares about each thing. Each game has its own weights."""
+    """The weights that say how much `careful_card` cares about each thing. Each game has its own."""
 
     daring: int  # a card may win although higher ones are out
     fear_of_discards: int  # those still to play may throw costly cards on a trick
@@ -75,30 +75,28 @@ def worth_now(view: View, card: sc.Cards, standing: int, situation: Situation[Vi
     """Gives what a card gains in this trick: its chance of winning, times the gain less all that the trick may come
     to."""
     _, unseen, lacked, gain, cost, style = situation
-    daring, fear_of_discards, fear_in_suit, _, _, _, _, _ = style
     suit, to_come = sc.suit_of(card), view.players - 1 - view.laid
     halvings = 5 * sc.count(unseen & suit) >> 3  # each unseen card of the suit makes a void less likely
     void = SURE if suit & lacked & unseen else SURE >> halvings
-    discards = void * to_come * fear_of_discards * (cost(view, unseen) - cost(view, unseen & suit)) >> 7
-    in_suit = to_come * fear_in_suit * cost(view, unseen & sc.below(card)) << 1
+    discards = void * to_come * style.fear_of_discards * (cost(view, unseen) - cost(view, unseen & suit)) >> 7
+    in_suit = to_come * style.fear_in_suit * cost(view, unseen & sc.below(card)) << 1
     trick = (gain - cost(view, view.trick) - cost(view, card) << SURE_BITS) - discards - in_suit
-    return chance_to_win(view, card, emboldened(standing, daring)) * trick >> WEIGHT_BITS
+    return chance_to_win(view, card, emboldened(standing, style.daring)) * trick >> WEIGHT_BITS
 
 
 def worth_later(view: View, card: sc.Cards, standing: int, situation: Situation[View]) -> int:
     """Gives what the hand gains by being without a card. The bare factors bring each term to the scale of
     `worth_now`."""
     hand, unseen, _, gain, cost, style = situation
-    _, _, _, riddance, dumping, shortness, keep_exits, flushing = style
     suit = sc.suit_of(card)
     length = sc.count(hand & suit)
     later_trick = 4 * cost(view, unseen & suit) + cost(view, unseen) - 6 * gain  # what taking one in this suit costs
-    danger = riddance * later_trick + 4 * dumping * cost(view, card)
+    danger = style.riddance * later_trick + 4 * style.dumping * cost(view, card)
     worth = 4 * standing * danger // (length + 3) >> 3
-    worth += 32 * shortness * (later_trick + cost(view, hand)) // max(length, 1)
-    worth -= keep_exits * later_trick * (SURE - standing >> WEIGHT_BITS)
+    worth += 32 * style.shortness * (later_trick + cost(view, hand)) // max(length, 1)
+    worth -= style.keep_exits * later_trick * (SURE - standing >> WEIGHT_BITS)
     if view.laid == 0:
-        worth += 16 * flushing * (cost(view, unseen & suit) - cost(view, unseen & sc.below(card)))
+        worth += 16 * style.flushing * (cost(view, unseen & suit) - cost(view, unseen & sc.below(card)))
     return worth
 
 

@@ -4,14 +4,13 @@ There is one rule. Each part of a game's code starts unoptimised, which is quick
 code once the work that this process has asked of it, with the run that is about to start, reaches a threshold. Work is
 counted in random moves, as `catalog.effort` estimates them.
 
-Tests pin the choice by setting SIMCARDS_BUILD to one of BUILDS.
+SIMCARDS_BUILD pins the choice to one of BUILDS. SIMCARDS_PATH overrides it, and so does a set-up that asks for lanes.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 from simcards.catalog import registry
 from simcards.catalog.effort import RULES_OF_THUMB_COST, move_cost, moves_of_a_seat
@@ -21,15 +20,17 @@ from simcards.compiler.backend import native
 from simcards.compiler.backend.simd import Target
 from simcards.engine import job as codes
 from simcards.engine import parts
-from simcards.engine.job import OneBot
+from simcards.engine.job import DEEP_SEARCHES, OneBot
 from simcards.engine.kernel import Kernel
 from simcards.engine.parts import Part
+from simcards.engine.stepping import stepping_kernel
 from simcards.model.game import Game, has_chance
 from simcards.model.strategy import GameDefinition
-from simcards.search.searcher import DEEP_SEARCHES
+from simcards.runner.jobs import choosers_of
 from simcards.support.parsing import named
 
 BUILDS = UNOPTIMISED, SCALAR, LANES, SPECIALISED = ("unoptimised", "scalar", "lanes", "specialised")
+AUTO = "auto"  # in place of a build: the count of work decides
 
 # The thresholds, for a built-in game and for a plugin. A plugin's next edit makes its code useless, so it waits longer.
 # Unoptimised code plays about five million random moves a second.
@@ -42,7 +43,7 @@ FITS_SHARE = 0.1  # what a game's own `fits` adds to the work of a flat search, 
 
 @dataclass
 class _Ledger:
-    """A ledger counts the work asked of one part of one game's code. Threads may lose a count, which does no harm."""
+    """The work asked of one part of one game's code. Threads may lose a count, which does no harm."""
 
     done: float = 0
     foreseen: float = 0  # by the end of the longest run so far, so that all its chunks get the same code
@@ -53,35 +54,21 @@ def _ledger(definition: GameDefinition, part: Part) -> _Ledger:
     return _Ledger()
 
 
-def _pinned() -> str:
-    """Gives one of BUILDS, or else "auto"."""
-    return named("SIMCARDS_BUILD", os.environ.get("SIMCARDS_BUILD") or "auto", ("auto", *BUILDS))
+def _strategies_used(definition: GameDefinition, choosers: list[Chooser]) -> list[object]:
+    """Lists the compiled strategies that have a part in these choosers' moves, with their numbers."""
+    bots = [(number, bot) for number, bot in definition.numbered_bots if any(one.bot == number for one in choosers)]
+    numbered_habits = enumerate(definition.habits, codes.HABIT_SHIFT)
+    habits = [(bit, habit) for bit, habit in numbered_habits if any(one.habits >> bit & 1 for one in choosers)]
+    return [bots, habits, definition.advisers, definition.features]
 
 
-def _is_due(definition: GameDefinition, part: Part, coming: float) -> bool:
-    """Says whether a part has earned optimised code, with this much more work to come."""
-    if _pinned() != "auto":
-        return _pinned() == SPECIALISED if part.registers else _pinned() != UNOPTIMISED
-    ledger = _ledger(definition, part)
-    ledger.foreseen = max(ledger.foreseen, ledger.done + coming)
-    ours, plugins = POLICY_FROM if part is parts.POLICY else ONE_BOT_FROM if part.registers else OPTIMISED_FROM
-    return ledger.foreseen >= (ours if definition.built_in else plugins)
-
-
-def _definition_to_compile(setup: Setup, choosers: list[Chooser]) -> GameDefinition:
+def _definition_to_compile(definition: GameDefinition, choosers: list[Chooser]) -> GameDefinition:
     """Gives the definition whose code will play. One of our games keeps its own code, which has no checks, as long as
     nothing of a plugin's takes part."""
-    definition = setup.definition
-    shipped = definition if definition.built_in else registry.as_shipped(definition.game)
-    if shipped is None or (shipped.advisers, shipped.features) != (definition.advisers, definition.features):
-        return definition
-    bots = {chooser.bot for chooser in choosers}
-    own_bots = [number for number, bot in definition.numbered_bots if (number, bot) not in shipped.numbered_bots]
-    own_habits = set(enumerate(definition.habits, codes.HABIT_SHIFT)) - set(
-        enumerate(shipped.habits, codes.HABIT_SHIFT)
-    )
-    has_own_habit = any(chooser.habits >> bit & 1 for chooser in choosers for bit, _ in own_habits)
-    return definition if has_own_habit or bots.intersection(own_bots) else shipped
+    shipped = definition.checked and registry.as_shipped(definition.game)
+    if shipped and _strategies_used(shipped, choosers) == _strategies_used(definition, choosers):
+        return shipped
+    return definition
 
 
 def _general_part(setup: Setup, choosers: list[Chooser], is_watched: bool) -> Part:
@@ -120,7 +107,7 @@ def _work_of_a_move(game: Game, playing: Part, chooser: Chooser) -> tuple[Part, 
 @lru_cache(maxsize=256)
 def _needs(setup: Setup, is_watched: bool) -> tuple[GameDefinition, Part, Part | None, dict[Part, float]]:
     """Gives what to compile, the general and the specialised part that could play, and each part's work in a game."""
-    game, choosers = setup.new_game(), [chooser for player in setup.seated for chooser in player.choosers]
+    game, choosers = setup.new_game(), choosers_of(setup)
     general, specialised = _general_part(setup, choosers, is_watched), _specialised_part(setup, choosers, is_watched)
     work = defaultdict[Part, float](float)
     for player in setup.seated:
@@ -131,44 +118,50 @@ def _needs(setup: Setup, is_watched: bool) -> tuple[GameDefinition, Part, Part |
     if specialised:  # where seats draw, much of the pack is played
         cards = game.cards.bit_count() if has_chance(type(game)) else game.players * game.cards_each
         work[specialised] = moves_of_a_seat(game) * cards / game.cards_each
-    return _definition_to_compile(setup, choosers), general, specialised, dict(work)
+    return _definition_to_compile(setup.definition, choosers), general, specialised, dict(work)
 
 
 class Build:
-    """A build is the code with which to play so many games of a set-up next."""
+    """The code with which to play so many games of a set-up next."""
 
     def __init__(self, setup: Setup, *, games: float, is_watched: bool = False) -> None:
-        self._setup, self._games = setup, games
+        self.setup, self._games = setup, games
         self.definition, self.part, specialised, self._work = _needs(setup, is_watched)
-        if specialised and native.chosen_path() != "scalar" and self._is_due(specialised):
+        path = LANES if setup.lanes else native.chosen_path()
+        pinned = named("SIMCARDS_BUILD", os.environ.get("SIMCARDS_BUILD") or AUTO, (AUTO, *BUILDS))
+        if specialised and path != SCALAR and (self._is_due(specialised) if pinned == AUTO else pinned == SPECIALISED):
             self.part = specialised
-        self.target = self._target_for(self.part, setup.lanes)
-
-    @cached_property
-    def _game(self) -> Game:
-        return self._setup.new_game()
+        self._choice = pinned if path == AUTO else path
+        self.target = self._target_for(self.part, may_use_lanes=setup.lanes is not False)
 
     def _is_due(self, part: Part) -> bool:
-        return _is_due(self.definition, part, self._games * self._work.get(part, 0))
+        """Says whether a part has earned faster code, counting the games that are to come."""
+        ledger = _ledger(self.definition, part)
+        ledger.foreseen = max(ledger.foreseen, ledger.done + self._games * self._work.get(part, 0))
+        ours, plugins = POLICY_FROM if part is parts.POLICY else ONE_BOT_FROM if part.registers else OPTIMISED_FROM
+        return ledger.foreseen >= (ours if self.definition.built_in else plugins)
 
-    def _target_for(self, part: Part, lanes: bool | None = None) -> Target:
-        """Chooses how to compile a part. Whoever asks for lanes, or sets SIMCARDS_PATH, gets optimised code."""
+    def _target_for(self, part: Part, may_use_lanes: bool = True) -> Target:
         if part.registers:
             return native.narrow_target(part.registers)
-        if not (self._setup.lanes or native.chosen_path() != "auto" or self._is_due(part)):
+        if self._choice == UNOPTIMISED or (self._choice == AUTO and not self._is_due(part)):
             return native.UNOPTIMISED
-        if lanes is None:
-            lanes = _pinned() == LANES or (_pinned() != SCALAR and native.use_lanes())
-        return native.target(lanes and part in (parts.RANDOM, parts.BOTS, parts.PLAYOUTS))
+        prefers_lanes = self._choice == LANES or (self._choice != SCALAR and native.use_lanes())
+        return native.target(prefers_lanes and may_use_lanes and part.suits_lanes)
 
     def for_playing(self) -> Kernel:
+        if self.setup.python_bots:
+            return stepping_kernel(self.definition, self.target)
         return parts.kernel(self.definition, self.part, self.target)
 
-    def for_searching(self, searches: Collection[int]) -> tuple[Kernel, Kernel | None]:
-        """Gives the code for one world at a time, and that for many if any of these searches plays out so."""
-        scalar = parts.WORLDS if set(searches).isdisjoint(DEEP_SEARCHES) else parts.TREES
-        plays_out_in_lanes = not set(searches).issubset(DEEP_SEARCHES)
-        return self._kernel(scalar), self._kernel(parts.PLAYOUTS) if plays_out_in_lanes else None
+    def for_one_move(self) -> Kernel:
+        """Gives the code that asks a bot about one position. The set-up must not allow lanes."""
+        return parts.kernel(self.definition, parts.ONE_MOVE, self.target)
+
+    def for_searching(self, searches: frozenset[int]) -> tuple[Kernel, Kernel | None]:
+        """Gives the code for one world at a time, and that for many if any of these searches is flat."""
+        scalar = self._kernel(parts.WORLDS if searches.isdisjoint(DEEP_SEARCHES) else parts.TREES)
+        return scalar, None if searches.issubset(DEEP_SEARCHES) else self._kernel(parts.PLAYOUTS)
 
     def _kernel(self, part: Part) -> Kernel:
         return parts.kernel(self.definition, part, self._target_for(part))
@@ -178,7 +171,7 @@ class Build:
         for part, work in self._work.items():
             _ledger(self.definition, part).done += games * work
 
-    def count_move(self, chooser: Chooser) -> None:
+    def count_move(self, game: Game, chooser: Chooser) -> None:
         """Notes a question to a bot about one position."""
-        part, work = _work_of_a_move(self._game, self.part, chooser)
+        part, work = _work_of_a_move(game, self.part, chooser)
         _ledger(self.definition, part).done += work

@@ -3,7 +3,7 @@
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
-from simcards.engine.checks import place_of_rule, score_problem
+from simcards.engine.checks import ONE_SIDE_CAUSE, place_of_rule, score_problem
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.places import MAX_EVENTS
@@ -25,6 +25,7 @@ _CAUSES = {
         "the hands cannot be dealt: none has a card, one is negative, or the pack is too small",
     ),
     codes.NO_SUCH_SIDE: ((), f"a fixed side was changed, or a side's number is not from 0 to {MAX_SEATS - 1}"),
+    codes.ONE_SIDE: ((), ONE_SIDE_CAUSE),
     codes.TOO_MANY_EVENTS: (("play",), f"cards move more than {MAX_EVENTS:,} times in a deal, which is the limit"),
     codes.HUGE_TERM: ((), f"a total, or a fact that a measure sums, is beyond ±{codes.MAX_TERM:,}, which is the limit"),
 }

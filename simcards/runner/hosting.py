@@ -7,22 +7,18 @@ from array import array
 from collections.abc import Callable
 from types import TracebackType
 
-import numpy as np
-
 from simcards.catalog.callables import Function
 from simcards.catalog.referee import Move, Referee
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Decoder, View, decoder_of
-from simcards.engine import history, stepping
-from simcards.engine.history import FULL_ROOM, History
+from simcards.engine import history
+from simcards.engine.blocks import Block
+from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import GAME, JOB, LANE
-from simcards.engine.kernel import Kernel
 from simcards.model.decisions import Moves
 from simcards.model.fields import layout
-from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.model.strategy import PythonBot
 from simcards.records.typed_moves import read_move
-from simcards.runner.jobs import settings_for
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError, brief, first_line
 
@@ -56,8 +52,9 @@ def _position(view: View, where: str) -> str:
 
 
 class Asker:
-    """This asks a Python bot for its move. `where` names the game in progress, and `referee` gives its true state. Both
-    are asked only after a mistake."""
+    """The caller of Python bots, which explains their mistakes. Only then does it ask `where` for the name of the game
+    in progress, and `referee` for its true state.
+    """
 
     def __init__(self, decoder: Decoder, where: Callable[[], str], referee: Callable[[], Referee]) -> None:
         self._decoder, self._where, self._referee = decoder, where, referee
@@ -67,9 +64,8 @@ class Asker:
             answer = function(view)
         except (Exception, SystemExit) as error:
             cause = ": ".join(filter(None, [type(error).__name__, first_line(error)]))
-            raise self._blame(
-                f"{_place_of(function, error.__traceback__)}the bot {name} raised {cause}", view
-            ) from error
+            place = _place_of(function, error.__traceback__)
+            raise self._blame(f"{place}the bot {name} raised {cause}", view) from error
         try:
             kind, moves = read_move(self._decoder.game, decision, answer)
         except InputError as error:
@@ -86,52 +82,46 @@ class Asker:
         return InputError(f"{cause.rstrip('.')}.\n{_position(view, self._where())}")
 
 
-def new_histories(count: int, room: int) -> Int64s:
-    """Allocates so many histories, a row for each. `room` is a power of two."""
-    slots = layout(History).slots
-    histories = np.zeros((count, slots["entries"] + room), dtype=np.int64)
-    histories[:, slots["room"]] = room
-    return histories
-
-
-def new_card_events(count: int) -> Int64s:
-    return np.empty((count, MAX_EVENTS * EVENT_SLOTS), dtype=np.int64)
-
-
 class Host:
-    """A host shows each Python bot what the engine has told of its position, and takes its move."""
+    """The go-between that shows each Python bot what the engine has told of its position, and takes its move."""
 
-    def __init__(self, setup: Setup, job: Int64s) -> None:
+    def __init__(self, setup: Setup, job: Block) -> None:
         self._setup, self._job, self._decoder = setup, job, decoder_of(setup)
         self._knowledge = array("q", [0]) * (self._decoder.first_move + FULL_ROOM)
         self._asker = Asker(self._decoder, self._where, self._referee)
-        self._bots: dict[tuple[int, str], tuple[str, Function]] = {}
-        self._lane = self._game = np.empty(0, dtype=np.int64)
-        job[JOB.knowledge] = self._knowledge.buffer_info()[0]
+        self._function_of = functools.cache(setup.python_bot)
+        job.set(knowledge=self._knowledge.buffer_info()[0])
 
     def seat(self, line_up: Setup) -> None:
-        self._bots = {
-            (seat, kind.name): (chooser.python, line_up.python_bot(chooser.python))
+        self._names = {
+            (seat, kind.name): chooser.python
             for seat, player in enumerate(line_up.seated)
             for kind, chooser in zip(self._decoder.game.decisions, player.choosers, strict=True)
-            if chooser.python
         }
 
     def attend(self, lane: Int64s, game: Int64s) -> None:
         """Says in which memory the game is being played."""
         self._lane, self._game = lane, game
 
-    def view(self) -> View:
-        return View(self._decoder, self._knowledge[: self._decoder.first_move + self._knowledge[history.MOVES_MADE]])
-
     def move(self) -> Moves:
-        slots = self._knowledge
-        decision = self._decoder.decisions[slots[history.FIELDS + GAME.decision]]
-        name, function = self._bots[slots[history.SEAT], decision]
-        return self._asker.move(name, function, self.view(), decision, slots[history.LEGAL])
+        """Asks the bot whose position the engine has just told."""
+        slots, decoder = self._knowledge, self._decoder
+        view = View(decoder, slots[: decoder.first_move + slots[history.MOVES_MADE]])
+        decision = decoder.decisions[slots[history.FIELDS + GAME.decision]]
+        name = self._names[slots[history.SEAT], decision]
+        return self._asker.move(name, self._function_of(name), view, decision, slots[history.LEGAL])
+
+    def play(self, resume: Callable[[], int]) -> None:
+        """Plays the job's games. `resume` runs the engine until it waits for a move."""
+        job, lane = self._job.by_lane[0].data, self._lane.data  # quicker to index than the arrays
+        lane[LANE.index], lane[LANE.logged], lane[LANE.waiting] = 0, 1, False  # a log starts with its length
+        resume()
+        while lane[LANE.waiting] and not job[JOB.failed_check]:
+            lane[LANE.move] = self.move()
+            resume()
 
     def _where(self) -> str:
-        return self._setup.game_in_words(self._job[JOB.first] + self._lane[LANE.index], self._game[GAME.deals])
+        return self._setup.game_in_words(self._job["first"] + self._lane[LANE.index], self._game[GAME.deals])
 
     def _referee(self) -> Referee:
         game, shape, words = self._setup.new_game(), layout(self._decoder.game), self._decoder.words
@@ -139,25 +129,3 @@ class Host:
             values = [words.get(slot, slot) for slot in self._game[shape.span(name)].tolist()]
             setattr(game, name, values[: game.players if spec.by_seat else spec.size] if spec.size else values[0])
         return Referee(game)
-
-
-class HostedGames:
-    """This plays a runner's games, where some seats are Python bots."""
-
-    def __init__(self, setup: Setup, kernel: Kernel, job: Int64s, lane: Int64s, game: Int64s) -> None:
-        self.kernel, self.host = kernel, Host(setup, job)
-        self.host.attend(lane, game)
-        self._history, self._card_events = new_histories(1, FULL_ROOM), new_card_events(1)
-        lane[LANE.history] = self._history.ctypes.data
-        lane[LANE.card_events] = lane[LANE.card_events] or self._card_events.ctypes.data
-        self._memory = job, lane, game, settings_for(setup, recording=True)  # a bot may read any public fact
-
-    def play(self, line_up: Setup) -> None:
-        self.host.seat(line_up)
-        job, lane = (block.data for block in self._memory[:2])  # quicker to index than the arrays
-        resume = self.kernel.bound(stepping.resume, *self._memory)
-        lane[LANE.index], lane[LANE.logged], lane[LANE.waiting] = 0, 1, False  # a log starts with its length
-        resume()
-        while lane[LANE.waiting] and not job[JOB.failed_check]:
-            lane[LANE.move] = self.host.move()
-            resume()

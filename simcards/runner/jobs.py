@@ -1,6 +1,6 @@
 """Lays a set-up out as the engine's memory, and deals its cards without compiling anything."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,14 +14,18 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.engine import dealing
 from simcards.engine import job as codes
+from simcards.engine.blocks import Block
+from simcards.engine.history import History
 from simcards.engine.job import Job, Lane
-from simcards.engine.kernel import settings_of
+from simcards.engine.settings import settings_of
 from simcards.model.bits import QUARTER_BITS, count, fill_quarters, position
 from simcards.model.cards import Cards
+from simcards.model.columns import Column, columns
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
+from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.runner.faults import fault_error
@@ -30,14 +34,12 @@ from simcards.support.arrays import Int64s
 DEALS_AT_ONCE = 1 << 13  # that NumPy shuffles together; their arrays fit in the CPU's cache
 
 
-def fill(memory: Int64s, owner: type, values: Mapping[str, int | list[int] | tuple[int, ...]]) -> None:
-    """Sets fields by name, in one lane's memory for a class."""
-    slots = layout(owner).slots
-    for name, value in values.items():
-        if isinstance(value, list | tuple):
-            memory[slots[name] : slots[name] + len(value)] = value
-        else:
-            memory[slots[name]] = value
+def columns_of(setup: Setup) -> list[Column]:
+    return columns(setup.definition.game, setup.players, setup.in_match)
+
+
+def choosers_of(setup: Setup) -> list[Chooser]:
+    return [chooser for player in setup.seated for chooser in player.choosers]
 
 
 def by_chooser(setup: Setup, value: Callable[[Chooser], int]) -> list[int]:
@@ -55,15 +57,9 @@ def seating_of(setup: Setup) -> dict[str, list[int]]:
     return {"choosers": by_chooser(setup, lambda one: one.code), "forced": by_chooser(setup, lambda one: one.forced)}
 
 
-def tree_size(setup: Setup) -> int:
-    """Gives the most nodes that any of its bots adds to a tree."""
-    choosers = (chooser for player in setup.seated for chooser in player.choosers)
-    return max((chooser.budget for chooser in choosers if chooser.bot == codes.ISMCTS), default=0)
-
-
 @lru_cache(maxsize=256)
 def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
-    """Gives those that are the same for every chunk."""
+    """Gives the fields of a `Job` that are the same for every chunk."""
     game, fixed = setup.new_game(), dict(setup.hands)
     pack = [position(card) for card in pack_of(type(game)).in_order(game.cards & ~sum(fixed.values()))]
     quarters = [bit // QUARTER_BITS for bit in pack]
@@ -73,6 +69,7 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
     return {
         "seed": setup.seed,
         "replica": setup.replica,
+        "most_deals": codes.MAX_DEALS,
         "lowest_score": low,
         "highest_score": high,
         "pack": pack,
@@ -85,10 +82,25 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
     }
 
 
-def new_job(setup: Setup) -> Int64s:
-    job = np.zeros(layout(Job).size, dtype=np.int64)
-    fill(job, Job, _job_fields(setup))
-    return job
+def new_job(setup: Setup) -> Block:
+    return Block(Job, **_job_fields(setup))
+
+
+def new_histories(games: int, room: int) -> Int64s:
+    """Allocates a `History` for each of so many games. `room` is a power of two."""
+    slots = layout(History).slots
+    histories = np.zeros((games, slots["entries"] + room), np.int64)
+    histories[:, slots["room"]] = room
+    return histories
+
+
+def new_card_events(games: int = 1) -> Int64s:
+    return np.zeros((games, MAX_EVENTS * EVENT_SLOTS), np.int64)
+
+
+def new_snapshots(game: type[Game], *counts: int) -> Int64s:
+    """Allocates an array of this shape whose members are snapshots."""
+    return np.zeros((*counts, codes.snapshot_slots(game)), np.int64)
 
 
 @lru_cache(maxsize=256)
@@ -129,7 +141,7 @@ def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuf
 
 @dataclass(frozen=True)
 class Dealing:
-    """This tells which cards the seats are dealt in a set-up's single deals, from the seed alone."""
+    """The cards that the seats are dealt in a set-up's single deals, as the seed alone tells them."""
 
     setup: Setup
     sizes: tuple[int, ...]  # of the hands, with their fixed cards

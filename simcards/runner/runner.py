@@ -1,26 +1,30 @@
 """A set-up, ready to play: the engine, its memory, and the bots in their seats."""
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from operator import add
 from typing import Protocol
-
-import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.engine import job as codes
-from simcards.engine import running
-from simcards.engine.job import JOB, LANE, Job, Lane
+from simcards.engine import running, stepping
+from simcards.engine.blocks import Block
+from simcards.engine.history import FULL_ROOM
+from simcards.engine.job import LANE, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.policy_state import PolicyBuffers
-from simcards.engine.stepping import stepping_kernel
+from simcards.engine.parts import CHECK_MESSAGES
 from simcards.model.columns import measures
-from simcards.model.fields import layout
+from simcards.model.hints import has_detour
+from simcards.runner import jobs, secrets
 from simcards.runner.builds import Build
 from simcards.runner.faults import fault_error
-from simcards.runner.hosting import HostedGames
-from simcards.runner.jobs import by_chooser, fill, new_job, seating_of, settings_for, tree_size
-from simcards.search.searcher import Searcher, search_addresses
+from simcards.runner.hosting import Host
+from simcards.runner.searcher import Searcher
+from simcards.search.loading import search_addresses
+from simcards.search.workspace import LOST_SECRET
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.errors import InputError
 
@@ -30,15 +34,12 @@ Totals = tuple[tuple[int, ...], ...]
 
 
 def _added(ours: Totals, theirs: Totals) -> Totals:
-    return tuple(
-        tuple(one + other for one, other in zip(mine, yours, strict=True))
-        for mine, yours in zip(ours, theirs, strict=True)
-    )
+    return tuple(tuple(map(add, mine, yours)) for mine, yours in zip(ours, theirs, strict=True))
 
 
 @dataclass(frozen=True)
 class Sums:
-    """These are exact sums over games, in Python's integers, which cannot overflow."""
+    """Exact sums over games, in Python's integers, which cannot overflow."""
 
     count: int
     moves: int
@@ -58,11 +59,24 @@ class StoppedError(Exception):
     """The scheduler no longer wants this chunk."""
 
 
-class Trained(Protocol):
-    """This is a policy, or a list of tips."""
+@contextlib.contextmanager
+def stoppable_pool(threads: int, stop: StopFlag) -> Iterator[ThreadPoolExecutor]:
+    """Gives a pool of threads. An exception such as Ctrl-C sets the flag, which stops their compiled code."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    except BaseException:
+        stop[0] = 1
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    def buffers(self, setup: Setup) -> PolicyBuffers:
-        """Gives new memory in which one thread can play by it, on the path that `setup.lanes` says."""
+
+class Trained(Protocol):
+    """A policy, or a list of tips."""
+
+    def buffers(self, setup: Setup) -> Block:
+        """Gives a new `PolicyState` in which one thread can play by it, on the path that `setup.lanes` says."""
 
 
 def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
@@ -73,16 +87,11 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
         search_addresses(setup.searches)
     for name in setup.python_bots:
         setup.python_bot(name)
-    return _engine(setup, build)
-
-
-def _engine(setup: Setup, build: Build) -> Kernel:
-    return stepping_kernel(build.definition, build.target) if setup.python_bots else build.for_playing()
+    return build.for_playing()
 
 
 class Runner:
-    """A runner plays a set-up's games on one thread. `trained` has each of the set-up's `policies`, and may have
-    more."""
+    """The code and the memory with which one thread plays a set-up's games."""
 
     def __init__(
         self,
@@ -92,90 +101,89 @@ class Runner:
         *,
         games: float = A_POSITION,
         is_watched: bool = True,
-        engine: Callable[[Build], Kernel] | None = None,
+        recording: bool = False,
+        engine: Callable[[Build], Kernel] = Build.for_playing,
     ) -> None:
-        """Makes a runner that is fit to play so many `games`. Unless `is_watched`, random players get the loop that
-        keeps no log. A caller that drives the games itself says which `engine` it needs."""
-        self.setup, self.build = setup, Build(setup, games=games, is_watched=is_watched)
-        self.engine = engine(self.build) if engine else _engine(setup, self.build)
+        """Makes a runner that is fit to play so many `games`. `trained` has at least the set-up's `policies`.
+
+        Unless `is_watched`, random players get the loop that keeps no log. Unless `recording`, the rules may skip
+        facts. A caller that drives the games itself says which `engine` it needs.
+        """
+        self.setup, self.build, game = setup, Build(setup, games=games, is_watched=is_watched), setup.definition.game
+        self.engine = engine(self.build)
         self.stop = new_stop_flag() if stop is None else stop
-        self.job, self.lanes = new_job(setup), self.engine.allocate(Lane)
-        self.game = self.engine.allocate(setup.definition.game)
+        self.job = jobs.new_job(setup)
+        self.job.set(stop=self.stop, postpones=self.build.part.plain and has_detour(game))
+        self.lanes, self.game = Block(Lane, self.engine.width), Block(game, self.engine.width)
+        self.host = Host(setup, self.job) if setup.python_bots else None
+        self.settings = jobs.settings_for(setup, recording or bool(self.host))  # a Python bot may read any public fact
+        self.arguments = self.job, self.lanes, self.game, self.settings  # of any routine
+        if self.host:
+            self.lanes.set(history=jobs.new_histories(1, FULL_ROOM), card_events=jobs.new_card_events())
         on_its_path = replace(setup, lanes=self.engine.width > 1)
         self.policy_buffers = {name: one.buffers(on_its_path) for name, one in trained.items()}
         if on_its_path.lanes and setup.policies:
-            self.job[JOB.policy] = self.policy_buffers[setup.policies[0]].address
-        fill(self.job, Job, {"stop": self.stop.ctypes.data, "most_deals": codes.MAX_DEALS})
-        self._hosted: HostedGames | None = None
+            self.job.set(policy=self.policy_buffers[setup.policies[0]])
         self.seat(setup)
         self.searcher: Searcher | None = None
         if setup.searches:
             self.searcher_for(setup.searches)
 
     def searcher_for(self, searches: frozenset[int]) -> Searcher:
-        """Gives a searcher with the code for these searches, and for any that it had."""
-        if self.searcher and searches <= self.searcher.searches:
-            return self.searcher
-        setup, searches = self.setup, searches | (self.searcher.searches if self.searcher else frozenset())
-        self._search_kernels = kernels = self.build.for_searching(searches)  # kept, as the searcher has only addresses
-        searcher = Searcher(setup.definition, setup.new_game(), searches, tree_size(setup), self.stop, *kernels)
-        self.searcher = searcher
-        searcher.attach(self.job)
+        """Gives a searcher with the code for these searches, and for any that the runner had."""
+        if self.searcher:
+            if searches <= self.searcher.searches:
+                return self.searcher
+            searches |= self.searcher.searches
+        self.searcher = searcher = Searcher(self.build, searches, self.stop)
+        self.job.set(search=searcher.address, workspace=searcher.workspace)
+        self.lanes.set(card_events=jobs.new_card_events())
         if codes.EXPERT in searches:
             searcher.guide_by(self.policy_buffers[LEARNED])
-            self.lanes[LANE.snapshots] = searcher.new_snapshots()
-        self.lanes[LANE.card_events] = searcher.new_card_events()
+            self.lanes.set(snapshots=jobs.new_snapshots(self.setup.definition.game, codes.MAX_SNAPSHOTS))
         return searcher
 
     def seat(self, line_up: Setup) -> None:
         """Seats the same bots in another way."""
-        self._line_up = line_up
-        for name, values in seating_of(line_up).items():
-            self.lanes[layout(Lane).span(name)] = np.array(values)[:, None]
-        states = by_chooser(
-            line_up, lambda chooser: self.policy_buffers[chooser.policy].address if chooser.policy else 0
-        )
-        fill(self.job, Job, {"policy_states": states, "budgets": by_chooser(line_up, lambda chooser: chooser.budget)})
+        states = jobs.by_chooser(line_up, lambda one: self.policy_buffers[one.policy].address if one.policy else 0)
+        self.job.set(policy_states=states, budgets=jobs.by_chooser(line_up, lambda one: one.budget))
+        self.lanes.set(**jobs.seating_of(line_up))
+        if self.host:
+            self.host.seat(line_up)
 
-    def play(self, first: int, count: int, recording: bool = False) -> None:
-        self.job[JOB.first], self.job[JOB.count] = first, count
-        self._run(recording)
+    def play(self, first: int, count: int) -> None:
+        self.job.set(first=first, count=count)
+        if self.host:
+            self.host.attend(self.lanes.by_lane[0], self.game.by_lane[0])
+            self.host.play(self.engine.bound(stepping.resume, *self.arguments))
+        else:
+            self.engine.call(running.play_games, *self.arguments)
         self.build.count_games(count)
-        faulty = np.flatnonzero(self.lanes[LANE.fault])
-        lane = self.lanes[:, min(faulty, key=lambda number: self.lanes[LANE.index, number], default=0)]
-        self.check_lane(
-            lane, f"in {self.setup.unit} {first + lane[LANE.index]}" if len(faulty) else f"in {self.setup.game}"
-        )
+        self.check_lane(min(self.lanes.by_lane, key=lambda lane: (not lane[LANE.fault], lane[LANE.index])))
 
     def sums(self, count: int) -> Sums:
         """Adds up the lanes, which have played so many games in all."""
-        totals, setup, size = self.lanes.sum(axis=1).tolist(), self.setup, codes.SUMS_OF_A_MEASURE
+        totals, size = self.lanes.memory.sum(axis=1).tolist(), codes.SUMS_OF_A_MEASURE
         rows = (LANE.score_sums, LANE.score_squares, LANE.win_sums, LANE.win_squares)
-        seats = tuple(tuple(totals[start + seat] for start in rows) for seat in range(setup.players))
-        starts = (
-            LANE.measure_sums + size * number for number in range(len(measures(setup.definition.game, setup.in_match)))
-        )
+        seats = tuple(tuple(totals[start + seat] for start in rows) for seat in range(self.setup.players))
+        measured = measures(self.setup.definition.game, self.setup.in_match)
+        starts = range(LANE.measure_sums, LANE.measure_sums + size * len(measured), size)
         return Sums(count, totals[LANE.move_sum], seats, tuple(tuple(totals[start : start + size]) for start in starts))
 
-    def _run(self, recording: bool) -> None:
-        if self._line_up.python_bots:
-            memory = self.job, self.lanes[:, 0], self.game[:, 0]
-            self._hosted = self._hosted or HostedGames(self.setup, self.engine, *memory)
-            self._hosted.play(self._line_up)
-        else:
-            self.engine.call(running.play_games, self.job, self.lanes, self.game, settings_for(self.setup, recording))
+    def check_lane(self, lane: Int64s, where: str = "") -> None:
+        """Raises whatever stopped the engine. `where` names the position, unless it is in one of the job's games.
 
-    def check_lane(self, lane: Int64s, where: str) -> None:
-        """Raises whatever stopped the engine. A failed run-time check is the cause of any fault that comes with it."""
+        A failed run-time check is the cause of any fault that comes with it. It is raised only once.
+        """
+        blocks = [self.job, *([self.searcher.job] if self.searcher else []), *self.policy_buffers.values()]
+        failed = [key for block in blocks if (key := block.take("failed_check"))]
+        setup, fault = self.setup, lane[LANE.fault]
         if self.stop[0]:
             raise StoppedError
-        keys = [self.job[JOB.failed_check], self.searcher.job[JOB.failed_check] if self.searcher else 0]
-        notes = dict(self.engine.library.notes)
-        notes |= self.searcher.notes if self.searcher else {}
-        for buffers in self.policy_buffers.values():
-            keys.append(buffers.failed_check)
-            notes |= buffers.notes
-        if any(keys):
-            raise InputError(f"{notes[str(next(filter(None, keys)))]} ({where})")
-        if lane[LANE.fault]:
-            raise fault_error(self.setup, lane[LANE.fault], lane[LANE.culprit], where, lane[LANE.culprits_score])
+        if not (failed or fault):
+            return
+        where = where or (f"in {setup.unit} {self.job['first'] + lane[LANE.index]}" if fault else f"in {setup.game}")
+        if failed:
+            cause = secrets.refusal(setup.definition.game) if failed[0] == LOST_SECRET else CHECK_MESSAGES[failed[0]]
+            raise InputError(f"{cause} ({where})")
+        raise fault_error(setup, fault, lane[LANE.culprit], where, lane[LANE.culprits_score])

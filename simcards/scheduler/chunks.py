@@ -1,4 +1,4 @@
-"""A run is cut into chunks of game numbers, and a task does the work on one chunk."""
+"""Cuts a run into chunks of game numbers. A task does the work on one chunk."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +29,7 @@ def split(numbers: range, size: int) -> Iterator[range]:
 def in_order(
     submit: Callable[[Chunk], Pending], chunks: Iterable[Chunk], window: int, wait: Callable[[Pending], Result]
 ) -> Iterator[tuple[Chunk, Result]]:
-    """Each chunk with its result. Only `window` chunks are under way at once, so memory does not grow with the run."""
+    """Gives each chunk with its result. Only `window` are under way at once, so memory does not grow with the run."""
     chunks = iter(chunks)
     pending = deque((chunk, submit(chunk)) for chunk in islice(chunks, window))
     while pending:

@@ -9,10 +9,7 @@ from asyncio import CancelledError
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from simcards.catalog import registry
-from simcards.catalog.setup import Setup
-from simcards.engine.parts import code_digest
-from simcards.runner.jobs import settings_for
+from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
 from simcards.scheduler.chunks import Result, Task, in_order
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError, RunError, SimcardsError, blame, brief, first_line
@@ -26,10 +23,14 @@ WORKER_SECONDS = 60  # how long to wait on a cluster with no workers
 POLL_SECONDS = 2
 CHUNKS_A_THREAD = 3  # under way at once, so that no worker waits for its next
 _DASK_LOGGERS = ("distributed", "tornado", "asyncio")
+_ON_A_WORKER = (
+    "on a worker than here. Give every worker the same installed plugins, data files and environment variables, "
+    "and restart them."
+)
 
 # What a worker runs: an expression as text, since a pickled function can crash another version of Python.
-_ON_WORKER = "__import__('importlib').import_module('simcards.scheduler.cluster')"
-_ASK_VERSION, _ANSWER = f"{_ON_WORKER}.version()", f"{_ON_WORKER}.answer(*request)"
+_THIS_MODULE = "__import__('importlib').import_module('simcards.scheduler.cluster')"
+_ASK_VERSION, _ANSWER = f"{_THIS_MODULE}.version()", f"{_THIS_MODULE}.answer(*request)"
 
 
 def version() -> str:
@@ -43,26 +44,13 @@ def _check_version(workers: str, clients: str) -> None:
         raise InputError(f"a worker has simcards version {workers}, and this is {clients}. Install the same on all.")
 
 
-def _rules_here(setup: Setup) -> object:
-    """What a plugin's game comes to on this machine, whatever data files or variables it reads."""
-    definition = registry.definitions(setup.plugins).get(setup.game)
-    if definition is None:
-        return "missing"
-    compiled = None if definition.built_in else (code_digest(definition), settings_for(setup, True).tolist())
-    return compiled, registry.installed_digests(definition)
-
-
 def answer(clients_version: str, payload: bytes, first: int, count: int) -> bytes:
-    """A worker's side of one chunk. It gives the result or the error, pickled."""
+    """Plays one chunk on a worker, and gives the result or the error, pickled."""
     try:
         _check_version(version(), clients_version)
         task, clients_rules = pickle.loads(payload)
         for setup, rules in zip(task.setups, clients_rules, strict=True):
-            if _rules_here(setup) != rules:
-                raise InputError(
-                    f"{setup.game} has other rules on a worker than here. Give every worker the same installed "
-                    "plugins, data files and environment variables, and restart them."
-                )
+            check_same_rules(setup, rules, _ON_A_WORKER)
         return pickle.dumps(task(first, count, None))
     except Exception as error:
         return pickle.dumps(blame(error) or error)
@@ -70,7 +58,7 @@ def answer(clients_version: str, payload: bytes, first: int, count: int) -> byte
 
 @contextlib.contextmanager
 def _dask_quiet() -> Iterator[None]:
-    """Dask logs a traceback for each connection that breaks. We tell of the failure once, as an error."""
+    """Silences Dask, which logs a traceback for each connection that breaks. We tell of the failure once."""
     names = [name for name in list(logging.root.manager.loggerDict) if name.partition(".")[0] in _DASK_LOGGERS]
     loggers = [logging.getLogger(name) for name in names]
     levels = [logger.level for logger in loggers]
@@ -84,7 +72,7 @@ def _dask_quiet() -> Iterator[None]:
 
 
 def _check_address(address: str) -> None:
-    """A client that is given a malformed one takes long to give up, and then prints a traceback."""
+    """Refuses a malformed address, on which a client would take long to give up, and then print a traceback."""
     from distributed.comm.addressing import get_address_host_port, normalize_address
 
     try:
@@ -131,7 +119,7 @@ def _check_workers(client: "Client") -> None:
 
 
 def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator[tuple[range, bytes], None, None]:
-    """Each chunk with a worker's pickled answer. Whatever else goes wrong in here is the cluster's failure."""
+    """Gives each chunk with a worker's pickled answer. Whatever else goes wrong in here is the cluster's failure."""
     with _connection(address) as client:
 
         def submit(chunk: range) -> "Future":
@@ -152,8 +140,8 @@ def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator
 def on_cluster(
     address: str, task: Task[Result], chunks: Iterable[range]
 ) -> Generator[tuple[range, Result], None, None]:
-    """Each chunk with its result, in order."""
-    payload = pickle.dumps((task, [_rules_here(setup) for setup in task.setups]))
+    """Gives each chunk with its result, in order."""
+    payload = pickle.dumps((task, [rules_fingerprint(setup) for setup in task.setups]))
     with contextlib.closing(_replies(address, payload, chunks)) as replies:
         for chunk, reply in replies:
             outcome = pickle.loads(reply)

@@ -1,6 +1,7 @@
-"""Between the engine's rows and Polars frames."""
+"""Turns the engine's rows into Polars frames, and frames into the engine's sums."""
 
 from dataclasses import dataclass
+from itertools import chain
 from types import SimpleNamespace
 from typing import cast
 
@@ -9,9 +10,10 @@ import polars as pl
 
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
-from simcards.model.columns import columns
 from simcards.model.fields import Measure
-from simcards.scheduler.play import Sums, play
+from simcards.runner.jobs import columns_of
+from simcards.runner.runner import Sums
+from simcards.scheduler.play import play
 from simcards.support.arrays import Int64s, StopFlag
 
 ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
@@ -19,7 +21,7 @@ ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
 
 def as_frame(setup: Setup, first: int, cells: Int64s) -> pl.DataFrame:
     series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64))]
-    for place, column in enumerate(columns(setup.definition.game, setup.players, setup.in_match)):
+    for place, column in enumerate(columns_of(setup)):
         if column.labels:
             series.append(pl.Series(column.name, [*column.labels, None], dtype=pl.String).gather(cells[place]))
         else:
@@ -29,9 +31,7 @@ def as_frame(setup: Setup, first: int, cells: Int64s) -> pl.DataFrame:
 
 
 def empty_frame(setup: Setup) -> pl.DataFrame:
-    return as_frame(
-        setup, 0, np.zeros((len(columns(setup.definition.game, setup.players, setup.in_match)), 0), np.int64)
-    )
+    return as_frame(setup, 0, np.zeros((len(columns_of(setup)), 0), np.int64))
 
 
 def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None) -> pl.DataFrame:
@@ -49,7 +49,7 @@ class Frames:
 
 
 def _terms(measure: Measure, players: int, names: list[str]) -> tuple[pl.Expr, pl.Expr]:
-    """What a row adds above and below the line of a measure."""
+    """Gives what a row adds above and below the line of a measure."""
     facts = {name: "score" if name == "scores" else name for name in measure.facts}
     pooled = frozenset(name for name, column in facts.items() if column not in names)
     deal = SimpleNamespace(seats=range(players))
@@ -59,17 +59,13 @@ def _terms(measure: Measure, players: int, names: list[str]) -> tuple[pl.Expr, p
 
 
 def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
-    """What the engine would have summed, from stored rows. It does not look for scores that are out of range."""
-    pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)] + [
-        _terms(measure, players, frame.columns) for measure in measures
-    ]
-    named = {f"${2 * place + side}": term for place, pair in enumerate(pairs) for side, term in enumerate(pair)}
-    terms = frame.with_columns(**named).select(pl.col(list(named)).cast(pl.Int64).fill_null(0)).get_columns()
-    seats, measured = [], []
-    for place in range(len(pairs)):
-        x, y = terms[2 * place].to_numpy(), terms[2 * place + 1].to_numpy()
-        if place < players:
-            seats.append(tuple(map(int, (x.sum(), x @ x, y.sum(), y @ y))))
-        else:
-            measured.append(tuple(map(int, (x.sum(), y.sum(), x @ x, x @ y, y @ y))))
+    """Sums stored rows as the engine would have. It does not look for scores that are out of range."""
+    pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)]
+    pairs += [_terms(measure, players, frame.columns) for measure in measures]
+    named = {f"${place}": term for place, term in enumerate(chain(*pairs))}
+    terms = frame.with_columns(**named).select(pl.col(list(named)).cast(pl.Int64).fill_null(0))
+    arrays = [column.to_numpy() for column in terms]
+    columns = list(zip(arrays[::2], arrays[1::2], strict=True))
+    seats = [tuple(map(int, (x.sum(), x @ x, y.sum(), y @ y))) for x, y in columns[:players]]
+    measured = [tuple(map(int, (x.sum(), y.sum(), x @ x, x @ y, y @ y))) for x, y in columns[players:]]
     return Sums(frame.height, int(frame["moves"].sum()), tuple(seats), tuple(measured))

@@ -1,4 +1,4 @@
-"""Games move by move, from the engine's logs."""
+"""Reads games move by move from the engine's logs."""
 
 import contextlib
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def _decision_number(entry: Entries) -> Entries:
 
 
 def _dealt(game: Game, hands: list[Cards]) -> Deal:
-    """The game's next deal, before any move."""
+    """Gives the game's next deal, before any move."""
     return Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
 
 
@@ -40,7 +40,7 @@ def _next_entry(entries: Iterator[int]) -> int:
 
 
 def _read_log(game: Game, log: list[int]) -> list[Deal]:
-    """The deals of one game. Plays `game` through them to learn where each ends."""
+    """Gives the deals of one game. It plays `game` through them, to learn where each ends."""
     referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
     for first_hand in entries:
         hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
@@ -60,7 +60,7 @@ def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None
 
 @contextlib.contextmanager
 def replaying(setup: Setup) -> Iterator[None]:
-    """For putting logged moves through the referee."""
+    """Blames the plugin if the referee objects to a logged move within the block."""
     try:
         with blaming():
             yield
@@ -79,7 +79,7 @@ def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = N
 
 
 def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[Deal]:
-    """Single deals, as the engine tells of them. Much quicker than `logged_games`, since no rule is run as Python."""
+    """Gives single deals as the engine tells of them. Unlike `logged_games`, it runs no rule as Python."""
     game, names = setup.new_game(), [kind.name for kind in setup.definition.game.decisions]
     deals = []
     for log in play_logs(setup, first, count, stop).tolist():
@@ -91,12 +91,12 @@ def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = N
 
 
 def move_entries(setup: Setup, logs: Int64s) -> Int64s:
-    """From the logs of single deals, a row for each: an entry for each move, and 0 once it is over."""
+    """Gives a row for each single deal's log: an entry for each move, and 0 once it is over."""
     return logs[:, 1 + setup.players : logs[:, 0].max()]
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    """A row for each single deal: how many moves were legal at each move of a player, and 0 once it is over."""
+    """Gives a row for each single deal: how many moves were legal at each move of a player, and 0 once it is over."""
     entries = move_entries(setup, play_logs(setup, first, count, stop))
     by_chance = np.array([kind.chance for kind in setup.definition.game.decisions])
     counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
@@ -106,7 +106,7 @@ def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = 
 
 
 def trick_takers(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> tuple[Int64s, Int64s]:
-    """For each trick of some single deals: its number in its deal, from 1, and the seat that took it."""
+    """Gives, for each trick of some single deals, its number in its deal, from 1, and the seat that took it."""
     takers = move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_TAKERS
     deals, _, seats = np.nonzero(takers[:, :, None] >> np.arange(setup.players) & 1)
     return np.arange(len(deals)) - np.searchsorted(deals, deals) + 1, seats

@@ -64,12 +64,12 @@ def _is_ever_made(setup: Setup, move: str) -> bool:
 
 def check_forced_moves(setup: Setup) -> None:
     """Refuses a bot such as `heuristic+pass:QS` where nobody passes, since its name would say what it never does."""
-    game, at_random = setup.definition.game, replace(setup, seed=0, replica=0, hands=()).with_bots("random")
+    game, at_random = setup.definition.game, replace(setup, seed=0, replica=0).with_bots("random")
     for player in setup.seated:
         for kind, chooser in zip(game.decisions, player.choosers, strict=True):
             for move in (move_text(game, kind.name, bit) for bit in each(chooser.forced)):
                 if not _is_ever_made(at_random, move):
                     raise InputError(
-                        f"the bot {player.name} can never play {move}: with these options and players, that move "
-                        f"does not come up in {PILOT_DEALS:,} deals of {setup.game}."
+                        f"the bot {player.name} can never play {move}: with these options, players and hands, that "
+                        f"move does not come up in {PILOT_DEALS:,} deals of {setup.game}."
                     )

@@ -7,12 +7,9 @@ import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
-from simcards.engine.job import Job
 from simcards.learning.library import policies_for
-from simcards.model.columns import columns
-from simcards.model.hints import has_detour
 from simcards.runner.builds import Build
-from simcards.runner.jobs import fill
+from simcards.runner.jobs import columns_of
 from simcards.runner.runner import Runner
 from simcards.runner.runner import Sums as Sums
 from simcards.scheduler.self_check import check_game
@@ -33,7 +30,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class _Request:
-    """This holds what `play` is asked for, other than the games' numbers."""
+    """What `play` is asked for, other than the games' numbers."""
 
     setup: Setup
     stop: StopFlag | None
@@ -44,62 +41,50 @@ class _Request:
 
     def play(self, numbers: range) -> Batch:
         setup, count = self.setup, len(numbers)
-        runner = Runner(setup, policies_for(setup), self.stop, games=count, is_watched=self.log_room > 0)
-        cells = len(columns(setup.definition.game, setup.players, setup.in_match)) if self.has_rows else 0
-        rows, logs = np.empty((cells, count), np.int64), np.zeros((count, self.log_room), np.int64)
-        plain = bool(runner.build.part.plain)
-        fields = {
-            "plain": plain,
-            "postpones": plain and has_detour(setup.definition.game),
-            "most_deals": self.most_deals,
-            "rows": rows.ctypes.data if self.has_rows else 0,
-            "log": logs.ctypes.data if self.log_room else 0,
-            "log_room": self.log_room,
-        }
-        fill(runner.job, Job, fields)
-        runner.play(numbers.start, count, recording=self.has_facts)
+        policies, is_watched = policies_for(setup), self.log_room > 0
+        runner = Runner(setup, policies, self.stop, games=count, is_watched=is_watched, recording=self.has_facts)
+        rows = np.empty((len(columns_of(setup)) if self.has_rows else 0, count), np.int64)
+        logs = np.zeros((count, self.log_room), np.int64)
+        runner.job.set(most_deals=self.most_deals, rows=rows, log=logs, log_room=self.log_room)
+        runner.play(numbers.start, count)
         return Batch(runner.sums(count), rows, logs)
 
 
-@dataclass
-class _Checked:
-    """This counts what has been checked of one line-up on one machine code."""
-
-    games: int = 0
-    moves: int = 0
-
-    @property
-    def is_enough(self) -> bool:
-        return self.games >= GAMES_CHECKED or self.moves >= MOVES_CHECKED
-
-
 @lru_cache(maxsize=256)
-def _checked(line_up: Setup, code: object) -> _Checked:
-    return _Checked()
+def _checked(line_up: Setup, code: object) -> list[int]:
+    """Gives the lengths, in moves, of the games that were checked of one line-up on one machine code. Callers add to
+    this list.
+    """
+    return []
 
 
-def _play_and_check(request: _Request, numbers: range, checked: _Checked, can_log: bool) -> Batch:
+def _is_enough(checked: list[int]) -> bool:
+    return len(checked) >= GAMES_CHECKED or sum(checked) >= MOVES_CHECKED
+
+
+def _play_and_check(request: _Request, numbers: range, checked: list[int], can_log: bool) -> Batch:
     """Plays a few games just as the rest will be played, but keeps their rows, and has Python play some again."""
-    setup = request.setup
-    log_room = LONGEST_CHECKED if can_log else 0
-    batch = replace(request, has_rows=True, log_room=max(log_room, request.log_room)).play(numbers)
-    moves = batch.rows[2 * setup.players].tolist()
+    setup, log_room = request.setup, max(LONGEST_CHECKED, request.log_room) if can_log else 0
+    batch = replace(request, has_rows=True, log_room=log_room).play(numbers)
+    moves = batch.rows[2 * setup.players].tolist()  # that column follows the scores and the wins
     last = len(numbers) - 1
     for place in dict.fromkeys((last // 2, last, last * 3 // 4, 0)):
-        log = batch.logs[place, : batch.logs[place, 0]].tolist() if log_room else None
-        if not checked.is_enough and (log[0] if log else moves[place]) <= LONGEST_CHECKED:
+        log = batch.logs[place, : batch.logs[place, 0]].tolist() if can_log else None
+        if not _is_enough(checked) and (log[0] if log else moves[place]) <= LONGEST_CHECKED:
             check_game(setup, numbers[place], batch.rows[:, place].tolist(), log, request.has_facts)
-            checked.games, checked.moves = checked.games + 1, checked.moves + moves[place]
-    checked.games = checked.games or GAMES_CHECKED  # all were too long
+            checked.append(moves[place])
+    if not checked:  # all were too long, and so will the next chunk's be
+        checked.append(MOVES_CHECKED)
     return Batch(batch.sums, batch.rows if request.has_rows else batch.rows[:0], batch.logs[:, : request.log_room])
 
 
 def _play_checking(request: _Request, numbers: range) -> Batch:
+    """Plays games, and checks some of the first unless enough have been checked."""
     setup = request.setup
     build = Build(setup, games=len(numbers), is_watched=request.log_room > 0)
     line_up = replace(setup, seed=0, hands=(), replica=0)
     checked = _checked(line_up, (build.part, build.target, request.has_facts))
-    if checked.is_enough or not numbers:
+    if _is_enough(checked) or not numbers:
         return request.play(numbers)
     head = _play_and_check(request, numbers[:CHECKED_AMONG], checked, can_log=not build.part.plain)
     if len(numbers) <= CHECKED_AMONG:
@@ -132,6 +117,6 @@ def play(
 
 
 def outcomes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> tuple[Int64s, Int64s]:
-    """Each seat's scores, and its shares of the win out of WHOLE_WIN."""
+    """Gives each seat's scores, and its shares of the win out of WHOLE_WIN."""
     rows = play(setup, first, count, stop, rows=True, facts=False).rows
     return rows[: setup.players].copy(), rows[setup.players : 2 * setup.players].copy()

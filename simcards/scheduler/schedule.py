@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Generic
 
@@ -11,12 +11,12 @@ from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.learning import library
 from simcards.learning.resources import Resources
-from simcards.runner.runner import kernel_for
+from simcards.runner.runner import kernel_for, stoppable_pool
 from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.environment import progress_bar
-from simcards.support.environment import usable_cores as usable_cores
+from simcards.support.environment import usable_cores as usable_cores  # SHIM
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
 MAX_CHUNK = 1 << 18
@@ -52,7 +52,7 @@ class Schedule:
 
     @property
     def resources(self) -> Resources:
-        """Policies are always trained on this machine, as each step of training waits for the last."""
+        """The resources for training, which is always on this machine, since each step waits for the last."""
         return Resources(self.threads, self.progress)
 
     def train(self, setups: Iterable[Setup]) -> library.Policies:
@@ -66,7 +66,7 @@ class Schedule:
         return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
 
     def results(self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK) -> Iterator[Result]:
-        """`most` caps a chunk, for tasks that hold its rows in memory."""
+        """Gives each chunk's result, in order. `most` caps a chunk, for tasks that hold its rows in memory."""
         chunks = split(numbers, self.chunk_size(task, len(numbers), most))
         with contextlib.closing(self.run(task, chunks, len(numbers), label)) as finished:
             for _, result in finished:
@@ -75,7 +75,7 @@ class Schedule:
     def run(
         self, task: Task[Result], chunks: Iterable[range], total: int, label: str = ""
     ) -> Generator[tuple[range, Result], None, None]:
-        """Each chunk with its result. `total` is the number of games in all chunks."""
+        """Gives each chunk with its result. `total` is the number of games in all chunks."""
         game = task.setups[0].game
         for setup in task.setups:
             check_forced_moves(setup)
@@ -99,13 +99,10 @@ class Schedule:
         return self._in_threads(task, chunks)
 
     def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
-        stop, pool = new_stop_flag(), ThreadPoolExecutor(self.threads)
+        stop = new_stop_flag()
 
         def submit(chunk: range) -> Future[Result]:
             return pool.submit(task, chunk.start, len(chunk), stop)
 
-        try:
+        with stoppable_pool(self.threads, stop) as pool:
             yield from in_order(submit, chunks, CHUNKS_A_THREAD * self.threads, Future.result)
-        finally:
-            stop[0] = 1
-            pool.shutdown(cancel_futures=True)

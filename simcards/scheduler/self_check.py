@@ -16,35 +16,35 @@ from simcards.engine.playing import random_bits_for
 from simcards.engine.running import label_number, win_share
 from simcards.model import rng
 from simcards.model.bits import lowest
-from simcards.model.columns import columns, facts
+from simcards.model.columns import facts
 from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64
 from simcards.model.game import Game, decision_named
 from simcards.model.sides import deal_winners
-from simcards.runner.jobs import next_deal
+from simcards.runner.jobs import columns_of, next_deal
 from simcards.support.errors import InputError
 
 _CHANCE = Chooser(codes.RANDOM)
 
 
 def _is_opaque(chooser: Chooser) -> bool:
-    """Whether Python cannot work its moves out."""
+    """Says whether Python cannot work out the chooser's moves."""
     return bool(chooser.searches or chooser.policy or chooser.python or chooser.habits & (codes.MUTE | codes.PLACEBO))
 
 
 class _PythonGame:
-    """Plays one deal or match of a set-up as plain Python, beside the engine's log of it if there is one."""
+    """One deal or match of a set-up in plain Python, beside the engine's log of it if there is one."""
 
     def __init__(self, setup: Setup, number: int, log: Sequence[int] | None) -> None:
         self._setup, self._number, self._seated = setup, number, setup.seated
-        self._definition = setup.definition
+        self._definition, self._bots = setup.definition, dict(setup.definition.numbered_bots)
         self._log: Iterator[int] | None = iter(log[1 : log[0]]) if log else None
         self.referee = Referee(setup.new_game())
         self.moves = 0
 
     def play(self, most_moves: int) -> None:
         game = self.referee.game
-        while not self.moves or (game.in_match and not self.referee.winners):
+        while not self.referee.winners:
             dealt = next_deal(self._setup, game, self._number)
             if self._log and [next(self._log, None) for _ in game.seats] != dealt.hands:
                 raise RuleBrokenError(f"deal {game.deals + 1} has other cards as Python")
@@ -73,7 +73,7 @@ class _PythonGame:
     def _choice(self, chooser: Chooser, game: Game) -> tuple[Moves, int]:
         """Gives a bot's move and its remark, which the game has then heard."""
         hand, legal = game.hands[game.turn], self.referee.legal()
-        bot = dict(self._definition.numbered_bots).get(chooser.bot)
+        bot = self._bots.get(chooser.bot)
         remark = bot.talk(game, hand) & codes.REMARK_BITS if bot and bot.talk else 0
         if remark:
             game.hear(remark)
@@ -85,7 +85,7 @@ class _PythonGame:
         return move if move & allowed else rng.pick(allowed, game.luck), remark
 
     def _other_choice(self, chooser: Chooser, move: Moves, logged: Move) -> str:
-        bot = dict(self._definition.numbered_bots).get(chooser.bot)
+        bot = self._bots.get(chooser.bot)
         who = f"{bot.name} ({place_of(bot.rule)})" if bot else f"seat {self.referee.game.turn}"
         ours, theirs = (move_text(self._definition.game, logged.decision, bit) for bit in (move, logged.bit))
         what = f"plays {ours} as Python, but {theirs} compiled" if ours != theirs else "says something else as Python"
@@ -110,7 +110,7 @@ class _PythonGame:
 
 def check_game(setup: Setup, number: int, row: Sequence[int], log: Sequence[int] | None, has_facts: bool) -> None:
     """Raises an InputError unless Python gives this row and log. Code for rules alone may keep no log."""
-    names = [column.name for column in columns(setup.definition.game, setup.players, setup.in_match)]
+    names = [column.name for column in columns_of(setup)]
     compiled = dict(zip(names, row, strict=True))
     try:
         with blaming():

@@ -50,9 +50,9 @@ def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
     work.lane[LANE.recent_in_view] = lane[LANE.recent]
     observe(work, lane, game)
     list_moves(work, lane[LANE.legal])
-    work.lane[LANE.asker] = work.observer
+    work.lane[LANE.observer] = work.observer
     for number in range(work.width):
-        set_in_lane(work, LANE.asker, number, work.observer)
+        set_in_lane(work, LANE.observer, number, work.observer)
     work.job[JOB.plain] = bot != codes.EXPERT
     return work
 

@@ -40,7 +40,7 @@ def consult_policy(work: Workspace) -> None:
     """Has the policy score the legal moves in the scalar game. It scores none if there is no choice."""
     lane = work.lane
     slots_at(work.policy_state[POLICY_STATE.choice])[CHOICE.moves] = lane[LANE.moves] = 0
-    run_scalar(work, work.suggest)
+    run_scalar(work, work.next_move)
 
 
 @jitted

@@ -57,7 +57,7 @@ def with_copies(work: Workspace, cards: int) -> int:
 
 @jitted
 def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
-    """Copies look alike. So where one leaves a place, it is taken to be one that was known to be there, if any was."""
+    """Takes a copy that leaves a place to be one that was known to be there, if any was, since copies look alike."""
     strangers = cards & work.copied & ~work.known[place]
     while strangers:
         card = lowest(strangers)
@@ -69,7 +69,7 @@ def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
 
 @jitted
 def see_leave(work: Workspace, place: int, cards: int) -> None:
-    """A card that turns out to be in a cap's set uses one of that cap up."""
+    """Notes cards that are seen to leave a place. One that turns out to be in a cap's set uses one of that cap up."""
     swap_in_known_copies(work, place, cards)
     for cap in caps_of(work, place):
         work.cap_most[cap] -= count(cards & ~work.known[place] & work.cap_cards[cap])
@@ -81,8 +81,9 @@ def see_leave(work: Workspace, place: int, cards: int) -> None:
 
 @jitted
 def merge_known_cards(work: Workspace, place: int, size: int) -> None:
-    """The place's known cards join its unknown ones. All that is still known of them is that no other place has any;
-    and not even that of a card with copies, since one cannot be told from another."""
+    """Counts the place's known cards among its unknown ones. All that is still known of them is that no other place has
+    any; and not even that of a card with copies, since one cannot be told from another.
+    """
     for other in range(work.place_count):
         if other != place:
             rule_out(work, other, work.known[place] & ~work.copied)
@@ -125,7 +126,7 @@ def add_oldest_cap(work: Workspace, place: int, cards: int, most: int) -> None:
 
 @jitted
 def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) -> None:
-    """So many unknown cards, which are none of `their_lacks`, join those of a place."""
+    """Adds to a place so many unknown cards, which are none of `their_lacks`."""
     if work.lacks[place] & ~their_lacks:
         add_cap(work, place)
     for cap in caps_of(work, place):

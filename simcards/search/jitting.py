@@ -48,7 +48,7 @@ _PASSES = (  # of numba's forty or so, those that plain functions of numbers nee
 
 
 class _WorkspaceType(types.Type):
-    """This is the address of a workspace. A row of it is an address too, and so is indexed without any test."""
+    """The address of a workspace. A row of it is an address too, and so is indexed without any test."""
 
 
 _WORK = _WorkspaceType("simcards.Workspace")
@@ -94,7 +94,7 @@ def _set_field(code: BaseContext, build: ir.IRBuilder, call: Signature, given: S
 
 
 class _Text(JITCodeLibrary):
-    """Gathers functions in one module, as they stand."""
+    """A library that gathers functions in one module, as they stand."""
 
     def _optimize_functions(self, module: object) -> None:
         pass

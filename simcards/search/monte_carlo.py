@@ -149,9 +149,8 @@ def select_child(work: Workspace, parent: int, seat: int, legal: int, exploratio
             legal ^= nodes[child + MOVE]
             nodes[child + AVAILABLE] += 1
             visits = nodes[child + VISITS]
-            bound = nodes[child + TOTAL] / visits + exploration * square_root(
-                logarithm(nodes[child + AVAILABLE]) / visits
-            )
+            uncertainty = square_root(logarithm(nodes[child + AVAILABLE]) / visits)
+            bound = nodes[child + TOTAL] / visits + exploration * uncertainty
             if work.has_chance and visits * visits < nodes[child + AVAILABLE]:
                 bound = OVERDUE / visits
             if bound > top:
@@ -227,7 +226,7 @@ def most_tried(work: Workspace, choices: int) -> int:
 
 @jitted
 def best_of_the_well_tried(work: Workspace, choices: int) -> int:
-    """A gamble whose worth was found late cannot catch up in tries, so it is judged by its mean."""
+    """Gives the well-tried move with the best mean. A gamble whose worth was found late cannot catch up in tries."""
     chosen = most_tried(work, choices)
     most = work.tries[chosen]
     for choice in range(choices):

@@ -15,14 +15,7 @@ from simcards.model import rng
 from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.jitting import (
-    count,
-    halted,
-    jitted,
-    next_random_bits,
-    random_below,
-    run_scalar,
-)
+from simcards.search.jitting import count, halted, jitted, next_random_bits, random_below, run_scalar
 from simcards.search.workspace import MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
@@ -82,7 +75,7 @@ def form_groups(work: Workspace, pool: int) -> None:
 
 @jitted
 def form_few_enough_groups(work: Workspace, pool: int) -> None:
-    """If there are too many states to count, some knowledge is waived here, and tested on each world instead."""
+    """Forms the groups. If they have too many states to count, some knowledge is waived, and tested on each world."""
     work.any_waived = False
     for place in range(work.place_count):
         work.waived[place] = 0

@@ -61,7 +61,7 @@ class Routines:
     step: Address
     play_out: Address
     weigh: Address
-    suggest: Address
+    next_move: Address
     deep_search: Address  # these two are functions of entry.py
     sample_world: Address
 
@@ -93,7 +93,7 @@ class GameFacts:
     play_code: int  # what `decision` holds for a card's play
     heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
     sealed: Annotated[Slots, MAX_DECISIONS]
-    secret_count: int  # of the fields that `secrets.secret_fields` lists
+    secret_count: int  # of the fields that `runner.secrets` lists
     secrets: Address  # a row of SECRET_SLOTS for each
     secret_examples: Slots  # a game's memory, with a value that each can take
 

@@ -1,1 +1,1 @@
-"""Games are played here a move at a time from Python, and bots are asked about one position."""
+"""Plays games a move at a time from Python, and asks bots about one position."""

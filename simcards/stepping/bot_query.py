@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,23 +12,23 @@ from simcards.catalog.specs import Chooser
 from simcards.catalog.views import Witness, decoder_of
 from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.engine import job as codes
-from simcards.engine import searching
-from simcards.engine.bot_play import decision_number
+from simcards.engine.blocks import Block
+from simcards.engine.bot_play import decision_number, next_move
 from simcards.engine.history import random_bits_of_view
-from simcards.engine.job import LANE, Lane
+from simcards.engine.job import Lane
 from simcards.learning.library import policies_for
 from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import as_int64, layout
+from simcards.model.fields import as_int64
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
 from simcards.runner.builds import Build
 from simcards.runner.hosting import Asker
-from simcards.runner.jobs import fill, seating_of, settings_for
-from simcards.runner.runner import A_POSITION, Runner, Trained
-from simcards.search.searcher import Searcher
+from simcards.runner.jobs import new_snapshots, seating_of
+from simcards.runner.runner import A_POSITION, Runner, Trained, stoppable_pool
+from simcards.runner.searcher import Searcher
 from simcards.search.workspace import JUST_SAMPLE, MOVES
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -56,27 +55,25 @@ class World:
     piles: dict[str, list[Cards]]  # each by seat, or with one member
 
 
-def _memory(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
-    memory = np.zeros(layout(game).size, dtype=np.int64)
-    fill(memory, game, {name: list(map(slot_of, values)) for name, values in fields.items()})
-    return memory
+def _block_of(game: type[Game], fields: Mapping[str, list[int | str]]) -> Block:
+    return Block(game, **{name: list(map(slot_of, values)) for name, values in fields.items()})
 
 
-def _game_memory(game: Game) -> Int64s:
-    return _memory(type(game), field_values(game))
+def _game_block(game: Game) -> Block:
+    return _block_of(type(game), field_values(game))
 
 
 def _snapshots(referee: Referee) -> Int64s:
     game = type(referee.game)
-    memory = np.zeros((len(referee.snapshots), codes.SNAPSHOT_GAME + layout(game).size), dtype=np.int64)
+    memory = new_snapshots(game, len(referee.snapshots))
     for slots, earlier in zip(memory, referee.snapshots, strict=True):
         slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, earlier.recent, *earlier.plays
-        slots[codes.SNAPSHOT_GAME :] = _memory(game, earlier.fields)
+        slots[codes.SNAPSHOT_GAME :] = _block_of(game, earlier.fields).by_lane[0]
     return memory
 
 
 class BotQuery:
-    """Asks the bots of a set-up, on one thread. The same `sample`, which may be any number, gives the same answer."""
+    """The bots of a set-up, ready to be asked on one thread. The same `sample`, any number, gives the same answer."""
 
     def __init__(
         self,
@@ -87,17 +84,17 @@ class BotQuery:
         with_expert: bool = False,
         games: float = A_POSITION,
     ) -> None:
-        """`with_expert` lets `expert` be asked for `values`, even if it has no seat. `games` is the expected work."""
+        """Loads the bots for about so many `games`. `with_expert` lets an unseated `expert` be asked for `values`."""
         self.setup = setup
         self._policies = dict(policies or policies_for(setup))
         if with_expert:
             self._policies |= policies_for(setup.with_bots(["expert"]))
-        self.runner = Runner(replace(setup, lanes=False), self._policies, stop, games=games, engine=Build.for_playing)
+        self.runner = Runner(replace(setup, lanes=False), self._policies, stop, games=games, engine=Build.for_one_move)
         self.stop = self.runner.stop
         self._lock = threading.Lock()  # the branches of a game share their queries, and may be on different threads
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy plays by the same policies, even where their files are changed or missing."""
+        """Gives a copy the same policies, even where their files are changed or missing."""
         return BotQuery, (self.setup, None, self._policies)
 
     def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
@@ -107,63 +104,51 @@ class BotQuery:
         """Gives a referee that notes all that a search needs to know about its game."""
         return Referee(self.setup.new_game(), keeps_snapshots=True)
 
-    def _lane(self, referee: Referee, sample: int, deals: int = 0) -> Int64s:
-        """The lane points into arrays that last until the next call."""
-        lane = np.zeros(layout(Lane).size, dtype=np.int64)
+    def _lane(self, referee: Referee, sample: int, deals: int = 0) -> Block:
+        """Gives a lane that has followed the deal so far, as the engine's would have."""
         a, b = rng.stream(self.setup.seed, sample, rng.RANDOM_PLAY, deals)
-        fill(lane, Lane, {"a": as_int64(a), "b": as_int64(b), "plays": referee.plays, "recent": referee.recent})
-        self._card_events = np.array(referee.card_events, dtype=np.int64)
-        lane[LANE.card_events] = self._card_events.ctypes.data
-        lane[LANE.events] = len(self._card_events) // EVENT_SLOTS
-        if self.runner.lanes[LANE.snapshots, 0]:
-            self._snapshots = _snapshots(referee)
-            lane[LANE.snapshots] = self._snapshots.ctypes.data
-            lane[LANE.snapshots_taken] = len(self._snapshots)
+        lane = Block(Lane, a=as_int64(a), b=as_int64(b), plays=referee.plays, recent=referee.recent)
+        lane.set(card_events=np.array(referee.card_events, np.int64), events=len(referee.card_events) // EVENT_SLOTS)
+        if self.runner.lanes["snapshots"]:
+            lane.set(snapshots=_snapshots(referee), snapshots_taken=len(referee.snapshots))
         return lane
 
     def move(self, referee: Referee, sample: int = 0) -> tuple[Moves, Moves]:
         """Gives the move of the bot in the seat to move, and the moves that its habits allowed."""
         lane = self._lane(referee, sample)
         self._decide(referee, lane, HERE)
-        return int(lane[LANE.move]), int(lane[LANE.legal])
+        return lane["move"], lane["legal"]
 
     def move_in_game(self, referee: Referee, number: int) -> Move:
         """Gives what that bot says and does, with the random bits that it has at this point of game `number`."""
         game = referee.game
-        decide = self._decide_stoppably if self._chooser(game).searches else self._decide
+        lane, where = self._lane(referee, number, game.deals), self.setup.game_in_words(number, game.deals)
+        lane.set(moves=referee.made)
         with self._lock:
-            lane = self._lane(referee, number, game.deals)
-            lane[LANE.moves] = referee.made
-            decide(referee, lane, self.setup.game_in_words(number, game.deals))
-        return Move(game.turn, game.decision, int(lane[LANE.move]), remark=int(lane[LANE.remark]))
+            self.stop[0] = 0  # an earlier search may have been stopped
+            if self._chooser(game).searches:
+                with stoppable_pool(1, self.stop) as pool:  # so that Ctrl-C can stop a long one
+                    pool.submit(self._decide, referee, lane, where).result()
+            else:
+                self._decide(referee, lane, where)
+        return Move(game.turn, game.decision, lane["move"], remark=lane["remark"])
 
     def _chooser(self, game: Game) -> Chooser:
         return self.setup.seated[game.turn].choosers[decision_number(game)]
 
-    def _decide(self, referee: Referee, lane: Int64s, where: str) -> None:
-        chooser = self._chooser(referee.game)
-        fill(lane, Lane, seating_of(self.setup))
-        settings = settings_for(self.setup, recording=False)
-        self.runner.engine.call(searching.suggest, self.runner.job, lane, _game_memory(referee.game), settings)
-        self.runner.build.count_move(chooser)
-        self.runner.check_lane(lane, where)
+    def _decide(self, referee: Referee, lane: Block, where: str) -> None:
+        runner, game, chooser = self.runner, referee.game, self._chooser(referee.game)
+        lane.set(**seating_of(self.setup))
+        runner.engine.call(next_move, runner.job, lane, _game_block(game), runner.settings)
+        runner.build.count_move(game, chooser)
+        runner.check_lane(lane.by_lane[0], where)
         if chooser.python:  # the engine has only found which moves its habits allow
             assert isinstance(referee, Witness)
-            lane[LANE.move] = self._ask_python(referee, chooser, lane.tolist(), where)
+            lane.set(move=self._ask_python(referee, chooser, lane, where))
 
-    def _decide_stoppably(self, referee: Referee, lane: Int64s, where: str) -> None:
-        """Decides in a thread of its own, so that Ctrl-C can stop a long search."""
-        self.stop[0] = 0
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                pool.submit(self._decide, referee, lane, where).result()
-            except BaseException:
-                self.stop[0] = 1
-                raise
-
-    def _ask_python(self, referee: Witness, chooser: Chooser, lane: list[int], where: str) -> Moves:
-        game, decoder, allowed = referee.game, decoder_of(self.setup), lane[LANE.legal]
-        random_bits = random_bits_of_view(lane[LANE.a], lane[LANE.b], lane[LANE.moves], game.turn)
+    def _ask_python(self, referee: Witness, chooser: Chooser, lane: Block, where: str) -> Moves:
+        game, decoder, allowed = referee.game, decoder_of(self.setup), lane["legal"]
+        random_bits = random_bits_of_view(lane["a"], lane["b"], lane["moves"], game.turn)
         view = referee.view(decoder, game.turn, allowed, random_bits, is_deaf=bool(chooser.habits & codes.MUTE))
         asker = Asker(decoder, lambda: where, lambda: referee)
         return asker.move(chooser.python, self.setup.python_bot(chooser.python), view, game.decision, allowed)
@@ -171,11 +156,14 @@ class BotQuery:
     def _search(
         self, referee: Referee, chooser: Chooser, moves: Moves, sample: int, open_cards: bool = False
     ) -> Int64s:
+        """Runs a search in which every move gets an equal share, and gives the slots of the lane that asked."""
         searcher = self.searcher(chooser.bot)
         lane = self._lane(referee, sample)
-        fill(lane, Lane, {"chooser": chooser.bot, "budget": chooser.budget, "legal": moves, "open_cards": open_cards})
-        searcher.ask(self.runner.job, lane, _game_memory(referee.game))
-        return lane
+        lane.set(chooser=chooser.bot, budget=chooser.budget, legal=moves, open_cards=open_cards)
+        searcher.work.exhaustive = True
+        searcher.ask(self.runner.job, lane, _game_block(referee.game))
+        searcher.work.exhaustive = False
+        return lane.by_lane[0]
 
     def values(
         self, referee: Referee, chooser: Chooser, moves: Moves, sample: int = 0, open_cards: bool = False
@@ -186,29 +174,26 @@ class BotQuery:
         """
         if chooser.bot == codes.ISMCTS and moves.bit_count() > 1:
             return [self.values(referee, chooser, move, sample, open_cards)[0] for move in each(moves)]
-        work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
-        work.exhaustive = True
+        self.runner.build.count_move(referee.game, chooser)  # first, since this may be what loads the search's code
         self.runner.check_lane(self._search(referee, chooser, moves, sample, open_cards), HERE)
-        self.runner.build.count_move(chooser)
-        work.exhaustive = False
+        work, listed, found = self.searcher().work, list(each(moves)), []
+        others = listed if chooser.bot == codes.EXPERT else []
         for choice, move in enumerate(listed):
-            tries, value = int(work.tries[choice]), int(work.sums[choice])
-            points, point_squares = int(work.points[choice]), int(work.point_squares[choice])
-            products = {}
-            if chooser.bot == codes.EXPERT:
-                products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(listed)}
-            found.append(Playouts(move, tries, value, int(work.squares[choice]), points, point_squares, products))
+            sums = [int(row[choice]) for row in (work.tries, work.sums, work.squares, work.points, work.point_squares)]
+            tries, value, squares, points, point_squares = sums
+            products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(others)}
+            found.append(Playouts(move, tries, value, squares, points, point_squares, products))
         return found
 
     def world(self, referee: Referee, sample: int = 0) -> World | None:
         """Samples a determinization: hidden cards that fit all that the seat to move has seen, if any do."""
         lane = self._search(referee, Chooser(JUST_SAMPLE), 1, sample)
-        if lane[LANE.fault] == codes.NO_WORLD:
+        if lane[codes.LANE.fault] == codes.NO_WORLD:
             return None
         self.runner.check_lane(lane, HERE)
-        cards, seats = self.searcher().work.world, referee.game.seats
+        cards, game = self.searcher().work.world, referee.game
         places = {
-            place.name: [int(cards[place.number + seat]) for seat in (seats if place.by_seat else (0,))]
-            for place in hidden_places(self.setup.definition.game)
+            place.name: [int(cards[place.number + seat]) for seat in place.owners(game)]
+            for place in hidden_places(type(game))
         }
         return World(places.pop("hands"), places.pop("undealt")[0], places)

@@ -17,6 +17,7 @@ from simcards.model.decisions import Seat
 from simcards.model.game import Game, decision_named
 from simcards.model.narration import Talk
 from simcards.runner.faults import fault_error
+from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
 from simcards.runner.jobs import next_deal
 from simcards.support.errors import InputError
 
@@ -46,8 +47,14 @@ class GameState:
             self._advance()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A plugin's classes cannot be pickled, so the moves are made again."""
-        return _restored, (self.setup, self.number, self._script, self.choices(self.deals))
+        """Has the moves made again, since a plugin's classes cannot be pickled."""
+        return _restored, (
+            self.setup,
+            rules_fingerprint(self.setup),
+            self.number,
+            self._script,
+            self.choices(self.deals),
+        )
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -118,7 +125,7 @@ class GameState:
         raise InputError("there is no move to take back.")
 
     def _shallow_copy(self) -> Self:
-        """`copy.copy` would go by `__reduce__`."""
+        """Copies the attributes. `copy.copy` would go by `__reduce__`."""
         state = object.__new__(type(self))
         vars(state).update(vars(self))
         return state
@@ -132,7 +139,7 @@ class GameState:
         return self._script[game.deals] if game.deals < len(self._script) else None
 
     def _begin_deal(self, game: Game) -> None:
-        """In a match, the script's cards serve only if the game so far calls for hands of their sizes."""
+        """Deals the cards. In a match, the script's serve only if the game so far calls for hands of their sizes."""
         dealer, hands, undealt, self._lane = next_deal(self.setup, game, self.number)
         scripted = self._scripted_deal(game)
         if scripted and not game.in_match:
@@ -146,7 +153,7 @@ class GameState:
         self.referee.start(self.deal)
 
     def _chance_move(self) -> Move:
-        """The move is the script's, as long as the deal has gone as the script did."""
+        """Gives the next chance move. It is the script's, as long as the deal has gone as the script did."""
         game, made, legal = self.game, self.referee.made, self.referee.legal()
         bit = rng.pick(legal, random_bits_for(self._lane, game, made))
         scripted = self._scripted_deal(game)
@@ -186,7 +193,8 @@ class GameState:
             self._begin_deal(game)
 
 
-def _restored(setup: Setup, number: int, script: Sequence[Deal], moves: list[Move]) -> GameState:
+def _restored(setup: Setup, rules: object, number: int, script: Sequence[Deal], moves: list[Move]) -> GameState:
+    check_same_rules(setup, rules)
     return reduce(GameState.after, moves, GameState(setup, number, script))
 
 

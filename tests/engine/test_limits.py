@@ -45,7 +45,7 @@ def test_an_idle_lane_leaves_nothing_for_a_runners_next_matches(monkeypatch):
     used.play(0, 1)
     for runner in (used, fresh):
         runner.play(1, 64)
-    assert np.array_equal(used.game, fresh.game)
+    assert np.array_equal(used.game.memory, fresh.game.memory)
 
 
 @pytest.mark.parametrize(

@@ -210,6 +210,8 @@ def test_a_constant_of_a_parent_for_the_standard_pack_is_refused_too(tmp_path, c
         "♠AK Q♠, ♥T9 8H ♣ 5432",
         "SA SK SQ H10 H9 H8 C5 C4 C3 C2",
         "S:AKQ, H:T98, 5C 4♣ c3 ♣2",
+        "AsKsQs Th9h8h 5♣4♣\ufe0f3♣2♣",
+        "S AKQ H 1098 D - C: 5432",
         ["♠AKQ", "HT", "9H", "8H", "C5432"],
     ],
 )
@@ -217,9 +219,11 @@ def test_a_hand_may_be_typed_suit_by_suit(typed):
     assert " ".join(sc.card_names(sc.cards(typed))) == "2C 3C 4C 5C 8H 9H TH QS KS AS"
 
 
-@pytest.mark.parametrize("typed", ["S", "AKQ.T98.765", "A.K.Q.J.T", "S1", "♠AZ", "A ♠", "AS S", "AS ♥"])
+@pytest.mark.parametrize(
+    "typed", ["S", "AKQ.T98.765", "A.K.Q.J.T", "S1", "♠AZ", "A ♠", "AS S", "AS ♥", "S H", "S QH", "AsK"]
+)
 def test_what_is_no_hand_is_refused(typed):
-    with pytest.raises(simcards.InputError, match="is not a card"):
+    with pytest.raises(simcards.InputError, match=r"is not a card.* AKQ\.T98"):
         sc.cards(typed)
 
 

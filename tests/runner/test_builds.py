@@ -68,7 +68,7 @@ def test_a_searchs_work_counts_only_for_its_own_part(unpinned):
     setup = make_setup("hearts", bots="mc:100")
     build = Build(setup, games=0)
     for _ in range(30):
-        build.count_move(setup.seated[0].choosers[0])
+        build.count_move(setup.new_game(), setup.seated[0].choosers[0])
     assert not is_optimised(setup, 0)
     assert Build(setup, games=0)._is_due(parts.PLAYOUTS)
 

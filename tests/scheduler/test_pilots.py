@@ -21,3 +21,30 @@ def test_one_that_comes_up_is_played():
     (record,) = simcards.replay("hearts", rules="passing=left", bots="random+pass:QS").records
     assert "pass:QS" in [move for _, move in record["moves"]]
     assert simcards.simulate("hearts", rules="passing=left", bots="random+pass:QS", deals=10).count == 10
+
+
+RARE = """\
+import simcards.plugin as sc
+
+CALL = sc.Decision("call", ("go", "misdeal"))
+
+class Rare(sc.Game):
+    name = "rare"
+    decisions = (sc.PLAY, CALL)
+    def score_range(self):
+        return 0, 1
+    def start(self):
+        self.decision = "call"
+    def legal(self, hand):
+        return CALL.any if hand == sc.SPADES else CALL.move("go")
+    def play(self, move):
+        self.over, self.tricks[0] = True, move == CALL.move("misdeal")
+    def score(self, seat):
+        return self.tricks[seat]
+"""
+
+
+def test_a_move_that_needs_a_rare_hand_is_played_with_that_hand(tmp_path):
+    (tmp_path / "rare.py").write_text(RARE)
+    asked = {"plugins": tmp_path / "rare.py", "bots": "random+call:misdeal", "deals": 9}
+    assert simcards.simulate("rare", hands={0: "AKQJT98765432..."}, **asked).rows["score_0"].sum() == 9

@@ -80,6 +80,14 @@ def test_a_score_that_depends_on_whether_rows_are_kept(plugin, cli):
     assert ran.refused("deal 12 of seed 0 comes out otherwise as plain Python")
 
 
+def test_a_match_without_any_move_is_checked_to_its_end(plugin):
+    path = plugin("(seat == 1)")
+    path.write_text(
+        path.read_text().replace("    def pack", "    def start(self):\n        self.over = True\n    def pack")
+    )
+    assert simcards.simulate("mine", plugins=path, matches=5).rows["score_1"].to_list() == [3] * 5
+
+
 def test_forced_moves_are_made_in_python_too(plugin):
     assert simcards.simulate("mine", plugins=plugin(), bots="random+AS,low+KD", deals=100).count == 100
 

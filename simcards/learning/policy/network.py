@@ -69,7 +69,7 @@ LAYERS = 3
 
 @dataclass(frozen=True)
 class Network:
-    """A network is the index of the first embedding of each of its parts."""
+    """The layout of one decision's network: the index of the first embedding of each of its parts."""
 
     spec: DecisionSpec
     mixed: bool  # its moves are words, or are sealed, so that it may pay to be unpredictable
@@ -116,7 +116,7 @@ Offsets = tuple[Offset, ...]
 
 
 class PolicyLane(Lane):
-    """The compiler is given these constants along with a lane."""
+    """A lane with the constants that a policy needs."""
 
     feature_spec: FeatureSpec
     networks: tuple[Network, ...]
@@ -155,7 +155,7 @@ def scored_move_at(choice: int, number: int) -> ScoredMove:
 
 
 def choice_address(state: PolicyState) -> int:
-    """Each lane has a `Choice` of its own."""
+    """Gives the address of this lane's own `Choice`."""
     return state.choice + LARGEST_CHOICE_BYTES * intrinsics.lane()
 
 
@@ -269,7 +269,7 @@ def view_at(game: Game, spec: DecisionSpec) -> Game:
 
 
 def observe(state: PolicyState, lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
-    """This is the only place where the true game is read: for the hand of the seat to move."""
+    """Gives what the seat to move sees. Only here is the true game read, for the hand of that seat."""
     hand, standings = game.hands[game.turn], (0,) * view.players
     if not lane.definition.checked or state.tries_moves:
         standings = standings_of(game, view, hand)
@@ -290,7 +290,9 @@ def forward_pass(job: Job, lane: PolicyLane, game: Game) -> None:
 
 
 def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None:
-    """A plugin's rules may fail on a copy without the hidden cards. The routine is then run without trying moves."""
+    """Runs a routine, and runs it again without trying moves if a plugin's rules fail on a copy without the hidden
+    cards.
+    """
     state = struct_at(PolicyState, lane.policy_state)
     state.tries_moves, lane.failed = True, 0
     run(routine, job, lane, game)  # type: ignore[arg-type]

@@ -27,7 +27,7 @@ READINGS = (NUMBER, CHOICE, SEAT, SEATS, LIVE, SHOWN, GATHERED)
 
 @dataclass(frozen=True)
 class FieldSpec:
-    """A field spec names a public field, and one way to read it."""
+    """A public field, and one way to read it."""
 
     name: str
     reading: str
@@ -40,7 +40,7 @@ class FieldSpec:
 
 @dataclass(frozen=True)
 class DecisionSpec:
-    """A decision spec says what there is to see at one kind of decision."""
+    """What there is to see at one kind of decision."""
 
     decision: str
     fields: tuple[FieldSpec, ...]
@@ -57,7 +57,7 @@ class DecisionSpec:
 
 @dataclass(frozen=True)
 class FeatureSpec:
-    """A feature spec says what a policy looks at in one set-up. `survey` makes it, and it is stored with the policy."""
+    """What a policy looks at in one set-up. `survey` makes it, and it is stored with the policy."""
 
     players: int
     decisions: tuple[DecisionSpec, ...]  # for each kind of decision that is not left to chance
@@ -71,7 +71,7 @@ MOST_RIVALS = 3  # whose tricks are set beside a seat's own
 
 
 class Observation(NamedTuple):
-    """An observation is what the seat to move sees."""
+    """What the seat to move sees."""
 
     feature_spec: FeatureSpec  # these four are constants
     spec: DecisionSpec
@@ -87,7 +87,7 @@ class Observation(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """An effect is what a move would change, if any trick went to the card that is then winning."""
+    """What a move would change, if any trick went to the card that is then winning."""
 
     gain: int  # in the seat's own standing
     takers_gain: int  # and in that of whoever takes the trick

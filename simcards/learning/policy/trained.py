@@ -56,7 +56,7 @@ def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key
 
 @lru_cache(maxsize=64)
 def policy_kernel(setup: Setup, feature_spec: FeatureSpec, training_rules: Rules = ()) -> Kernel:
-    """With `training_rules`, the code records all its choices."""
+    """Compiles or loads a policy's code. With `training_rules`, that code records all its choices."""
     rules = (choose_in_lanes,) if setup.lanes else (forward_pass, choose_by_policy, *training_rules)
     networks = networks_of(setup, feature_spec)
     constants = {"feature_spec": feature_spec, "networks": networks, "learns": bool(training_rules)}
@@ -65,6 +65,8 @@ def policy_kernel(setup: Setup, feature_spec: FeatureSpec, training_rules: Rules
 
 @dataclass(frozen=True, eq=False)
 class Policy:
+    """A trained network, with the features that it reads."""
+
     feature_spec: FeatureSpec
     weights: bytes  # int16s, the low byte first
     mixes: bool  # see `PolicyState`
@@ -86,10 +88,10 @@ class Policy:
         if self.embeddings.shape != weights_shape(plain, self.feature_spec):
             raise AssertionError("the policy does not fit the game, so compiled code would read beyond its weights")
         kernel, routine = policy_kernel(plain, self.feature_spec), choose_in_lanes if setup.lanes else choose_by_policy
-        buffers = PolicyBuffers.running(kernel, routine, self.embeddings, choices=kernel.width)
+        buffers = PolicyBuffers(kernel, routine, self.embeddings, choices=kernel.width)
         buffers.set(mixes=self.mixes)
         return buffers
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A cluster is not sent the `embeddings`, which are a copy."""
+        """Leaves out the `embeddings`, which are a copy, so that a cluster is not sent them."""
         return Policy, (self.feature_spec, self.weights, self.mixes, self.deals)

@@ -1,0 +1,53 @@
+"""The memory that Python fills for compiled code."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcards.model.fields import layout
+from simcards.support.arrays import aligned_zeros
+
+Memory: TypeAlias = "Block | NDArray[np.generic]"
+FieldValue: TypeAlias = "int | list[int] | Memory"
+
+
+class Block:
+    """The fields of a class in memory, with a row for each slot and a column for each lane. They start at 0."""
+
+    def __init__(self, owner: type, width: int = 1, /, **fields: FieldValue) -> None:
+        self._slots = layout(owner).slots
+        self._targets: dict[str, Memory] = {}  # all that its fields point to
+        self.memory = aligned_zeros((layout(owner).size, width), np.int64)
+        self.by_lane = self.memory.T
+        self.address = self.memory.ctypes.data
+        self.set(**fields)
+
+    def set(self, /, **fields: FieldValue) -> None:
+        """Sets fields in every lane. Given other memory, a field gets its address, and the block keeps it alive."""
+        for name, value in fields.items():
+            start = self._slots[name]
+            if isinstance(value, list):
+                self.by_lane[:, start : start + len(value)] = value
+            elif isinstance(value, Block | np.ndarray):
+                self._targets[name] = value
+                self.memory[start] = address_of(value)
+            else:
+                self.memory[start] = value
+
+    def __getitem__(self, name: str) -> int:
+        """Reads a field of the first lane."""
+        return self.memory.item(self._slots[name], 0)
+
+    def take(self, name: str) -> int:
+        """Reads a field, and sets it back to 0."""
+        value = self[name]
+        self.memory[self._slots[name]] = 0
+        return value
+
+
+def address_of(memory: Memory) -> int:
+    """Gives the address of a block or an array. That of an empty array is 0, which compiled code takes for none."""
+    if isinstance(memory, Block):
+        return memory.address
+    return memory.ctypes.data if memory.size else 0

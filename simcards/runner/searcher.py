@@ -1,0 +1,115 @@
+"""Fills the workspace in which one thread searches a set-up's positions."""
+
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from simcards.catalog.setup import Setup
+from simcards.catalog.views import decoder_of
+from simcards.compiler.frontend.values import code_of
+from simcards.engine import job as codes
+from simcards.engine.blocks import Block, Memory, address_of
+from simcards.engine.bot_play import next_move
+from simcards.engine.job import Lane
+from simcards.engine.kernel import ROUTINE_TYPE, Kernel
+from simcards.engine.searching import enter, play_out, step, weigh
+from simcards.model.bits import each, position
+from simcards.model.fields import layout
+from simcards.model.game import Game, has_chance
+from simcards.model.places import FIRST_PILE, hidden_places
+from simcards.model.roles import pack_of
+from simcards.runner.builds import Build
+from simcards.runner.jobs import choosers_of, new_job, new_snapshots, settings_for
+from simcards.runner.secrets import secret_tables
+from simcards.search.loading import search_addresses
+from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, WORKSPACE, Workspace
+from simcards.support.arrays import Int64s, StopFlag
+
+
+def _public_slots(game: type[Game]) -> Int64s:
+    """Gives a mask for the game's memory, with all ones in each slot that everyone may see."""
+    shape = layout(game)
+    return np.array(
+        [0 if spec.secret else -1 for name, spec in shape.fields.items() for _ in shape.span(name)], np.int64
+    )
+
+
+class Searcher:
+    """A workspace, with the code that some kinds of search need. Any searcher can also sample worlds."""
+
+    def __init__(self, build: Build, searches: frozenset[int], stop: StopFlag) -> None:
+        setup, addresses = build.setup, search_addresses(searches)
+        self.searches, self.address = searches, addresses["search"]
+        self._game = game = setup.definition.game
+        self._targets: list[Memory | Kernel] = []  # keeps alive all that the workspace points to
+        self.workspace = np.zeros(1, dtype=WORKSPACE).view(np.recarray)
+        self.work = work = cast(Workspace, self.workspace[0])
+
+        self.job, seen = new_job(setup), Block(game)
+        self.job.set(stop=stop, seen=seen)
+        self._point(job=self.job, settings=settings_for(setup, recording=False), seen=seen, public=_public_slots(game))
+        most_nodes = max((chooser.budget for chooser in choosers_of(setup) if chooser.bot == codes.ISMCTS), default=0)
+        self._point(ways=np.empty(MAX_WAYS, np.int64), nodes=np.empty((most_nodes + 1) * NODE_SLOTS, np.int64))
+        secrets, examples = secret_tables(decoder_of(setup))
+        self._point(secrets=secrets, secret_examples=examples)
+        work.secret_count = len(secrets)
+
+        work.sample_world, work.deep_search = addresses["sample_world"], addresses.get("deep_search", 0)
+        scalar, wide = build.for_searching(searches)
+        deep_steps = (step, play_out, next_move) if work.deep_search else ()
+        self._connect("", scalar, enter, weigh, *deep_steps)
+        if wide:
+            self._connect("wide_", wide, enter, step, play_out)
+            work.width = wide.width
+        self._describe_rules(setup)
+        self._describe_places(setup.new_game())
+
+    def _point(self, **targets: Memory) -> None:
+        for name, target in targets.items():
+            self._targets.append(target)
+            self.workspace[name] = address_of(target)
+
+    def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None]) -> None:
+        """Gives the workspace a kernel's routines, and a lane and a game for them, under names with this prefix."""
+        self._targets.append(kernel)
+        lane, game = Block(Lane, kernel.width, active=True), Block(self._game, kernel.width)
+        self._point(**{f"{prefix}lane": lane, f"{prefix}game": game})
+        for routine in routines:
+            self.workspace[prefix + routine.__name__] = kernel.address(routine)
+
+    def _describe_rules(self, setup: Setup) -> None:
+        work, game = self.work, self._game
+        work.game_slots, work.most_states = layout(game).size, MAX_WAYS
+        work.has_chance = has_chance(game)
+        work.tests_worlds = game.fits is not Game.fits
+        work.infers = setup.definition.adviser("plausibility") is not None
+        work.play_code = code_of("play")
+        for number, kind in enumerate(game.decisions):
+            work.heard_codes[number] = code_of(kind.name) if kind.words and not kind.chance else ABSENT
+            work.sealed[number] = kind.sealed
+
+    def _describe_places(self, game: Game) -> None:
+        work, slots, pack = self.work, layout(self._game).slots, pack_of(self._game)
+        work.players, work.memory_slot, work.place_count = game.players, slots.get("_seen", ABSENT), FIRST_PILE
+        self.workspace["place_slot"] = self.workspace["place_owner"] = ABSENT
+        for place in hidden_places(self._game):
+            for seat in place.owners(game):
+                number = place.number + seat
+                work.place_slot[number] = slots[place.name] + seat
+                work.place_owner[number] = seat if place.private else ABSENT
+                work.place_count = max(work.place_count, number + 1)
+        for card in each(game.cards if pack.has_copies else 0):
+            copies = pack.read(pack.name(card)) & game.cards
+            if copies != card:
+                work.copied |= card
+                work.copies[position(card)] = copies
+
+    def guide_by(self, policy_state: Block) -> None:
+        """Gives the expert its policy."""
+        self._point(policy_state=policy_state, clues=new_snapshots(self._game, MOST_CLUES))
+        self.job.set(policy_states=[policy_state.address] * codes.CHOOSERS)
+
+    def ask(self, job: Block, lane: Block, game: Block) -> None:
+        """Runs the search that `lane` asks for, outside any deal of the engine's."""
+        ROUTINE_TYPE(self.address)(job.address, lane.address, game.address, 0)
