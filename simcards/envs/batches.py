@@ -131,6 +131,7 @@ class Games:
         self._batch = Block(Batch, **arrays, **self.spaces.tables())
         self._batch.set(lane_bytes=self._lanes.strides[0], game_bytes=self._games.strides[0])
         self._batch.set(size=self.size, learners=sum(1 << seat for seat in self.learners), restarts=self._restarts)
+        self._outputs = self._batch.by_lane[0, BATCH.observation : BATCH.number + 1]  # their addresses
         runner.job.set(batch=self._batch)
         self._connect_rows()
 
@@ -194,7 +195,7 @@ class Games:
         turn, number = np.empty(size, np.int64), np.empty(size, np.int64)
         reward, done = np.zeros((size, plan.players), np.int64), np.zeros(size, np.bool_)
         outputs = observation, mask, turn, reward, done, number
-        self._batch.memory[BATCH.observation : BATCH.number + 1, 0] = [array.ctypes.data for array in outputs]
+        self._outputs[:] = [array.ctypes.data for array in outputs]
         self._is_ready = False
         routine()
         self._check()

@@ -176,8 +176,8 @@ class Runner:
         A failed run-time check is the cause of any fault that comes with it. It is raised only once.
         """
         blocks = [self.job, *([self.searcher.job] if self.searcher else []), *self.policy_buffers.values()]
-        failed = [key for block in blocks if (key := block.take("failed_check"))]
-        setup, fault = self.setup, lane[LANE.fault]
+        failed = [block.take("failed_check") for block in blocks if block["failed_check"]]
+        setup, fault = self.setup, lane.item(LANE.fault)
         if self.stop[0]:
             raise StoppedError
         if not (failed or fault):

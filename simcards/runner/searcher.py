@@ -110,6 +110,6 @@ class Searcher:
         self._point(policy_state=policy_state, clues=new_snapshots(self._game, MOST_CLUES))
         self.job.set(policy_states=[policy_state.address] * codes.CHOOSERS)
 
-    def ask(self, job: Block, lane: Block, game: Block) -> None:
+    def ask(self, job: Block, lane: Block, game: Int64s) -> None:
         """Runs the search that `lane` asks for, outside any deal of the engine's."""
-        ROUTINE_TYPE(self.address)(job.address, lane.address, game.address, 0)
+        ROUTINE_TYPE(self.address)(job.address, lane.address, address_of(game), 0)

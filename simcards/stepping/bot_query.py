@@ -21,7 +21,7 @@ from simcards.model import rng
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import as_int64
+from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
 from simcards.runner.builds import Build
@@ -55,12 +55,18 @@ class World:
     piles: dict[str, list[Cards]]  # each by seat, or with one member
 
 
-def _block_of(game: type[Game], fields: Mapping[str, list[int | str]]) -> Block:
-    return Block(game, **{name: list(map(slot_of, values)) for name, values in fields.items()})
+def _slots(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
+    """Lays a game's fields out as its memory. For so many, a list is quicker to fill than a `Block`."""
+    shape = layout(game)
+    slots = [0] * shape.size
+    for name, values in fields.items():
+        start = shape.slots[name]
+        slots[start : start + len(values)] = map(slot_of, values)
+    return np.array(slots, np.int64)
 
 
-def _game_block(game: Game) -> Block:
-    return _block_of(type(game), field_values(game))
+def _game_memory(game: Game) -> Int64s:
+    return _slots(type(game), field_values(game))
 
 
 def _snapshots(referee: Referee) -> Int64s:
@@ -68,7 +74,7 @@ def _snapshots(referee: Referee) -> Int64s:
     memory = new_snapshots(game, len(referee.snapshots))
     for slots, earlier in zip(memory, referee.snapshots, strict=True):
         slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, earlier.recent, *earlier.plays
-        slots[codes.SNAPSHOT_GAME :] = _block_of(game, earlier.fields).by_lane[0]
+        slots[codes.SNAPSHOT_GAME :] = _slots(game, earlier.fields)
     return memory
 
 
@@ -139,7 +145,7 @@ class BotQuery:
     def _decide(self, referee: Referee, lane: Block, where: str) -> None:
         runner, game, chooser = self.runner, referee.game, self._chooser(referee.game)
         lane.set(**seating_of(self.setup))
-        runner.engine.call(next_move, runner.job, lane, _game_block(game), runner.settings)
+        runner.engine.call(next_move, runner.job, lane, _game_memory(game), runner.settings)
         runner.build.count_move(game, chooser)
         runner.check_lane(lane.by_lane[0], where)
         if chooser.python:  # the engine has only found which moves its habits allow
@@ -161,7 +167,7 @@ class BotQuery:
         lane = self._lane(referee, sample)
         lane.set(chooser=chooser.bot, budget=chooser.budget, legal=moves, open_cards=open_cards)
         searcher.work.exhaustive = True
-        searcher.ask(self.runner.job, lane, _game_block(referee.game))
+        searcher.ask(self.runner.job, lane, _game_memory(referee.game))
         searcher.work.exhaustive = False
         return lane.by_lane[0]
 
