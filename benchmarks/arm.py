@@ -21,12 +21,11 @@ from machines.emulated import llvm_programs, program
 from simcards.catalog.setup import make_setup
 from simcards.compiler.backend import native
 from simcards.compiler.backend.simd import Target
-from simcards.engine import job as codes
 from simcards.engine import parts
-from simcards.engine.job import JOB, LANE, Job
+from simcards.engine.job import JOB, LANE
 from simcards.engine.kernel import Kernel
 from simcards.model.hints import has_detour
-from simcards.runner.jobs import fill, settings_for
+from simcards.runner.jobs import settings_for
 from simcards.runner.runner import Runner
 
 WIDTHS = (1, 2, 4, 8)  # 1 is the scalar path, and a NEON register holds 2 lanes
@@ -65,12 +64,13 @@ def start_up_code(setup, width, is_plain):
     """As assembly, with the memory that `play` would prepare."""
     runner = Runner(setup, {}, engine=lambda _: Kernel(width, None, {}))
     postpones = is_plain and has_detour(setup.definition.game)
-    fill(runner.job, Job, {"plain": is_plain, "postpones": postpones, "count": DEALS, "most_deals": codes.MAX_DEALS})
-    blocks = {"job": runner.job, "lanes": runner.lanes, "game": runner.game, "settings": settings_for(setup, False)}
+    runner.job.set(postpones=postpones, count=DEALS)
+    blocks = {"job": runner.job.memory, "lanes": runner.lanes.memory, "game": runner.game.memory}
+    blocks["settings"] = settings_for(setup, recording=False)
     cells = {name: list(map(str, block.ravel())) for name, block in blocks.items()}
     cells["job"][JOB.stop] = "stop"
     data = (f".balign 64\n{name}: .quad {', '.join(values)}\n" for name, values in cells.items())
-    return START.format(size=runner.lanes.nbytes) + "".join(data)
+    return START.format(size=runner.lanes.memory.nbytes) + "".join(data)
 
 
 def executable(setup, width):

@@ -13,7 +13,8 @@ from simcards.learning import library
 from simcards.learning.resources import training_setup
 from simcards.learning.training import USUAL_HYPERPARAMETERS as USUAL
 from simcards.learning.training import LinearSchedule, TrainingConfig, train
-from simcards.scheduler.schedule import Schedule, usable_cores
+from simcards.scheduler.schedule import Schedule
+from simcards.support.environment import usable_cores
 
 TRAINING_DEALS, MEASURED_DEALS = 200_000, 20_000
 SCHEDULE = Schedule(usable_cores())

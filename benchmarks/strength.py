@@ -10,7 +10,8 @@ from common import head, row
 import simcards
 from simcards.analyses.duel.contests import EDGE, contest
 from simcards.catalog.setup import make_setup
-from simcards.scheduler.schedule import Schedule, usable_cores
+from simcards.scheduler.schedule import Schedule
+from simcards.support.environment import usable_cores
 
 SEED = 1
 CONTRACTS = ("kings", "queens", "hearts", "tricks", "fun")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from simcards.engine import job as codes
-from simcards.engine.checks import refuse_scores_outside_range
+from simcards.engine.checks import refuse_faulty_result
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Moves
@@ -198,7 +198,7 @@ class Referee:
         if not game.over:
             raise RuleBrokenError(f"the deal is unfinished: after {self.made} moves it is the turn of seat {game.turn}")
         score_deal(game)
-        refuse_scores_outside_range(game)
+        refuse_faulty_result(game)
         if game.in_match:
             won = settle_deal(game)
             self.winners = [seat for seat in game.seats if won >> seat & 1]

@@ -110,6 +110,3 @@ def refuse_faulty_result(game: Game) -> None:
             raise InputError(score_problem(game, seat, score))
     if has_sides(type(game)) and is_one_side(game):
         raise InputError(f"{place_of(type(game))}: {ONE_SIDE_CAUSE}")
-
-
-refuse_scores_outside_range = refuse_faulty_result  # SHIM

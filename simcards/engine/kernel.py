@@ -15,7 +15,6 @@ from simcards.compiler.frontend.values import FieldName, Number
 from simcards.engine.blocks import Memory, address_of
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.settings import load_settings
-from simcards.engine.settings import settings_of as settings_of  # SHIM
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS

@@ -190,7 +190,7 @@ def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
         objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_unoptimised))
     for code in texts.values():
         CHECK_MESSAGES.update(code.checks)
-    library = native.link(objects, {})
+    library = native.link(objects)
     return Kernel(target.width, library, {one.name: ROUTINE_TYPE(library.address(one.name)) for one in part.routines})
 
 

@@ -1,4 +1,4 @@
-"""Hints that make a game run faster. They change no result."""
+"""Hints that make a game run faster."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -23,7 +23,7 @@ def hints(
     """Tells the engine what it cannot see for itself about a game and its variants.
 
     reveal: a quicker way to all that `Game.reveal` would find. A variant with another `legal` does not inherit it.
-        Those below are believed only in a built-in game. A plugin's own function becomes its `reveal` method.
+        It becomes the game's `reveal` rule, so it must be true. The other hints are believed only in a built-in game.
     round_start: the values of more fields whenever a round, of one move by each player, starts.
     opening: the kinds of decision that come before the first round, in their order.
     after_round: a kind of decision that can come between two rounds.
@@ -31,8 +31,7 @@ def hints(
         Our own bots of rules may there read nothing that is kept only for `watching`.
     most_out: the most seats that ever sit out at once. A variant inherits neither this nor `opening`.
     """
-    is_ours = game.__module__.startswith("simcards.rulebook.")
-    if reveal is not None and (is_ours or reveal.__module__ != __name__):
+    if reveal is not None:
         game.reveal = reveal  # type: ignore[method-assign, assignment]
     game.round_start = (*game.round_start, *(round_start or {}).items())
     game._opening = opening  # type: ignore[attr-defined]

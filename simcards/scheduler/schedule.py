@@ -16,7 +16,6 @@ from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
 from simcards.support.arrays import StopFlag, new_stop_flag
 from simcards.support.environment import progress_bar
-from simcards.support.environment import usable_cores as usable_cores  # SHIM
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
 MAX_CHUNK = 1 << 18

@@ -39,7 +39,7 @@ def _generate(names: tuple[str, ...]) -> native.Source:
 def _library(*names: str) -> tuple[dict[str, Address], native.Library]:
     """Loads these functions of entry.py."""
     key = repr((names, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
-    library = native.link([native.object_file(key, "the search", names, partial(_generate, names))], {})
+    library = native.link([native.object_file(key, "the search", names, partial(_generate, names))])
     return {name: library.address(name) for name in names}, library
 
 

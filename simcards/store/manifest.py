@@ -10,8 +10,8 @@ from simcards.catalog import registry
 from simcards.catalog.description import FIRST_GAMES, Description, describe
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import SCHEMA, Setup
-from simcards.engine.kernel import settings_of
 from simcards.engine.parts import code_digest
+from simcards.engine.settings import settings_of
 from simcards.learning.library import policy_digests
 from simcards.model.columns import columns
 from simcards.model.game import options_of

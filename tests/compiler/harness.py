@@ -101,7 +101,7 @@ def compiled(rule, lanes, kind=None, lacking=(), width=None, optimised=True):
     builder = driver.Builder("harness.py:1", likely_words={})
     code = builder.settle(lambda: builder.write("mapped", 4, alarm, emit, target))
     machine_code = native.compile_text(code.text, ("mapped",), is_unoptimised=not optimised)
-    return Compiled(target.width, kind, code, native.link([machine_code], {}))
+    return Compiled(target.width, kind, code, native.link([machine_code]))
 
 
 def in_python(rule, case, kind=None):

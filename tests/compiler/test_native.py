@@ -29,7 +29,7 @@ def test_a_system_that_forbids_executable_memory_is_named_as_the_cause(monkeypat
 
     monkeypatch.setattr(native.llvm, "check_jit_execution", forbidden)
     with pytest.raises(InputError, match=r"forbids executable memory \(Permission denied\)"):
-        native.link([native.compile_text(ANSWER, ("answer",))], {})
+        native.link([native.compile_text(ANSWER, ("answer",))])
 
 
 def test_code_is_compiled_again_when_anything_that_decides_it_changes(tmp_path, monkeypatch):

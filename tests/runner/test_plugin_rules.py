@@ -57,11 +57,11 @@ def test_a_deal_that_ends_with_one_side_is_refused(plugin):
         deal.push(deal.legal_moves[0])
 
 
-def test_a_wrong_hint_changes_no_search(plugin):
+def test_a_hint_is_the_games_reveal_rule(plugin):
     def moves(more):
         return simcards.replay("mine", plugins=plugin(more), bots="mc:20", deals=100).records
 
-    assert moves("") == moves("sc.hints(Mine, reveal=sc.reveal_nothing)") != moves("    reveal = sc.reveal_nothing")
+    assert moves("") != moves("sc.hints(Mine, reveal=sc.reveal_nothing)") == moves("    reveal = sc.reveal_nothing")
 
 
 UNPICKLE = """\

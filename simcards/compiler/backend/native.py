@@ -7,7 +7,7 @@ import platform
 import re
 import threading
 import time
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cache
@@ -154,13 +154,12 @@ class Library:
     """Loaded code. It stays loaded while this object lives."""
 
     engine: llvm.ExecutionEngine
-    notes: Mapping[str, str]  # the messages of its run-time checks, by their keys
 
     def address(self, name: str) -> int:
         return int(self.engine.get_function_address(name))
 
 
-def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
+def link(codes: Iterable[bytes]) -> Library:
     """Loads object files, which may call each other."""
     try:
         llvm.check_jit_execution()
@@ -172,7 +171,7 @@ def link(codes: Iterable[bytes], notes: Mapping[str, str]) -> Library:
     for code in codes:
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    return Library(engine, notes)
+    return Library(engine)
 
 
 def _announce(title: str) -> None:
