@@ -41,7 +41,8 @@ def test_a_missing_source_folder_cannot_leave_the_cache_stale():
 
 @pytest.mark.slow
 def test_the_benchmarks_import():
-    names = ", ".join(path.stem for path in ROOT.glob("benchmarks/*.py"))
+    """All but `referee`, which needs OpenSpiel."""
+    names = ", ".join(path.stem for path in ROOT.glob("benchmarks/*.py") if path.stem != "referee")
     code = f"import {names}; print(speed.GAMES[0])"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks", text=True) == "collusion\n"
 
@@ -132,7 +133,7 @@ def test_the_example_of_the_library(capsys):
 @pytest.mark.slow
 @pytest.mark.usefixtures("as_users_run_it")
 def test_the_examples_for_researchers(capsys):
-    program = {}
+    program = {"simcards": simcards}
     exec("".join(blocks("docs/library.md", "python")[1:]), program)
     assert len(program["points"]) == 10 * 256
     assert -26 < float(capsys.readouterr().out.split()[-1]) < -6.5

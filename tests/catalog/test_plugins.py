@@ -285,7 +285,7 @@ def test_the_cache(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path, cli, monkeypatch):
+def test_the_tutorial(as_users_run_it, tmp_path, cli, monkeypatch):
     """Its Python blocks make up the example, and its commands work."""
     page = (ROOT / "docs/tutorial.md").read_text()
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
