@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from simcards.commands.advise import advise
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
+    from simcards.commands.deal_and_match import deal, match
     from simcards.commands.duel import duel, tournament
-    from simcards.commands.in_hand import deal, match
     from simcards.commands.learn import learn, strategy
     from simcards.commands.listing import bots, games, rules
     from simcards.commands.new import new

@@ -1,4 +1,8 @@
-"""Decides whether to play the matches that reports and comparisons add unasked. A game need not have any."""
+"""Says whether a game can be played as whole matches.
+
+Reports and comparisons measure matches as well as single deals, without being asked to. Some games have no match that
+is sure to end, so these functions let them leave the matches out, with a note, instead of failing.
+"""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -11,7 +15,7 @@ ENDLESS = "nothing in the rules makes sure that a match ends"
 
 
 def why_no_matches(setups: Sequence[Setup]) -> str | None:
-    """Returns a clause, or None if all of these set-ups can be played as matches."""
+    """Returns the reason, worded to follow "because", or None if all these set-ups can be played as matches."""
     if not all(setup.suits("match") for setup in setups):
         return "the rules or hands that were given are only for single deals"
     return None if all(setup.in_match or has_matches(setup) for setup in setups) else ENDLESS
@@ -23,9 +27,10 @@ def no_matches_notes(cause: str | None, subject: str = "Matches") -> list[str]:
 
 @contextlib.contextmanager
 def excusing_endless_match(setup: Setup) -> Iterator[None]:
-    """Abandons the block at a match that never ends, unless the game promised matches or the user asked for them.
+    """Skips the rest of a `with` block if one of its matches never ends.
 
-    `has_matches` only tries a few, so it can miss such a match.
+    `has_matches` plays only a few matches, so it can miss such a one. The error is still raised if the game declares
+    how its matches end, or if the user asked for matches.
     """
     try:
         yield

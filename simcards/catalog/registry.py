@@ -112,7 +112,7 @@ def _for_game(game: type[Game], kind: type[StrategyKind], strategies: list[Strat
 
 
 def _python_bots(game: type[Game], bots: tuple[Bot, ...], strategies: list[Strategy]) -> tuple[PythonBot, ...]:
-    """Picks a game's Python bots, less those that a variant has replaced by a bot of rules."""
+    """Picks a game's Python bots, less those that a variant has replaced by a rule-based bot."""
     homes = {plain_name(bot.name): bot.game for bot in bots}
     inherited = _for_game(game, PythonBot, strategies)
     return tuple(bot for bot in inherited if issubclass(bot.game, homes.get(plain_name(bot.name), Game)))

@@ -8,9 +8,9 @@ from typing import Any
 _MODULES = {
     "bots": "listing",
     "check": "replay",
-    "deal": "in_hand",
+    "deal": "deal_and_match",
     "games": "listing",
-    "match": "in_hand",
+    "match": "deal_and_match",
     "rules": "listing",
     "strategy": "learn",
     "summarize": "simulate",

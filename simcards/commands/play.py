@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Unpack, cast
 
 from simcards.analyses.advise.advice import STAND_IN
-from simcards.analyses.play.in_hand import resumed
+from simcards.analyses.play.game_in_progress import resumed
 from simcards.analyses.play.session import PlayResult, Session, check_out
 from simcards.catalog.setup import Bots, Setup, listed, listed_bots
-from simcards.commands.in_hand import looks_like_a_path, only_record
+from simcards.commands.deal_and_match import looks_like_a_path, only_record
 from simcards.commands.request import Flags, Number, check_flags, is_game, plugins_of, request
 from simcards.model.decisions import Seat
 from simcards.records.reading import Record, as_list

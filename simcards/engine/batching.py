@@ -22,7 +22,7 @@ from simcards.compiler.frontend.loops import UNROLLED_ITEMS
 from simcards.engine.bot_play import decision_number
 from simcards.engine.history import KIND, MOVER, History, entry_for, glimpsed
 from simcards.engine.job import MOVE_BITS, Job, Lane
-from simcards.engine.stepping import Slots, history_of, play_on
+from simcards.engine.outside_moves import Slots, history_of, play_on
 from simcards.model.bits import count, each, position
 from simcards.model.decisions import MAX_DECISIONS, STOP, Moves, Seat, Seats
 from simcards.model.fields import field, row

@@ -4,7 +4,7 @@ from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, l
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import bots_view, log, noting_card_events, random_bits_for, remember_move
+from simcards.engine.move_helpers import bots_view, log, noting_card_events, random_bits_for, remember_move
 from simcards.model import rng
 from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards

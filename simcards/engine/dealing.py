@@ -8,7 +8,7 @@ from simcards.compiler.frontend.intrinsics import seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import noting_card_events
+from simcards.engine.move_helpers import noting_card_events
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
 from simcards.model.cards import Cards

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simcards.compiler.frontend.intrinsics import slot_of
 from simcards.engine.bot_play import decision_number
 from simcards.engine.job import MAX_MOVES, MOVE_BITS
-from simcards.engine.playing import is_among_words, is_chance
+from simcards.engine.move_helpers import is_among_words, is_chance
 from simcards.model import rng
 from simcards.model.bits import count, position
 from simcards.model.cards import Cards

@@ -57,7 +57,7 @@ MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F
 
 
 class OneBot(NamedTuple):
-    """A line-up with a single bot of rules, for which a long run gets code of its own."""
+    """A line-up with a single rule-based bot, for which a long run gets code of its own."""
 
     number: int  # in the game's definition
     players: int

@@ -16,11 +16,11 @@ from simcards.compiler.driver import Code
 from simcards.compiler.frontend.context import CompilerError
 from simcards.engine.bot_play import next_move, play_with_bots
 from simcards.engine.dealing import deal
+from simcards.engine.game_loop import finish_deal, play_games, score
 from simcards.engine.job import Job, Lane, OneBot
 from simcards.engine.kernel import ROUTINE_TYPE, Kernel, Routine, builder_for
-from simcards.engine.playing import bots_view
+from simcards.engine.move_helpers import bots_view
 from simcards.engine.rounds import play_unwatched
-from simcards.engine.running import finish_deal, play_games, score
 from simcards.engine.searching import enter, play_out, step, weigh
 from simcards.engine.settings import hold_constant
 from simcards.model.fields import is_annotated, layout
@@ -30,14 +30,23 @@ from simcards.model.strategy import GameDefinition
 from simcards.support import cache as disk
 from simcards.support.errors import PACKAGE, InputError
 
+# The builds that a part can earn by its work. `runner.builds` has the threshold for each.
+OPTIMISED, FOR_ONE_BOT, FOR_A_POLICY = "optimised", "for one bot", "for a policy"
+
 
 @dataclass(frozen=True)
-class Part:
+class CodePart:
     """The code that one kind of request needs: some routines, and all that they call."""
 
     routines: tuple[Routine, ...]
     suits_lanes: bool = False  # or else it is always scalar
     registers: int = 0  # that its lanes fill, where the usual number would be too many
+    earns: str = OPTIMISED
+
+    @property
+    def is_specialised(self) -> bool:
+        """Whether the part serves only one kind of line-up. Such a part is always optimised, and plays in lanes."""
+        return self.earns != OPTIMISED
 
     @property
     def plain(self) -> bool:
@@ -50,23 +59,24 @@ def _playing(play_deal: Routine) -> tuple[Routine, ...]:
     return loop, Routine(deal), play_deal, Routine(score), Routine(finish_deal)
 
 
-RANDOM = Part(_playing(Routine(play_unwatched)), suits_lanes=True)
-BOTS = Part(_playing(Routine(play_with_bots)), suits_lanes=True)
-ONE_BY_ONE = Part(BOTS.routines)
-POLICY = Part(BOTS.routines, registers=1)
-ONE_MOVE = Part((Routine(next_move),))
-WORLDS = Part((Routine(enter), Routine(weigh)))
-PLAYOUTS = Part(
+RANDOM = CodePart(_playing(Routine(play_unwatched)), suits_lanes=True)
+BOTS = CodePart(_playing(Routine(play_with_bots)), suits_lanes=True)
+SCALAR_BOTS = CodePart(BOTS.routines)
+POLICY = CodePart(BOTS.routines, registers=1, earns=FOR_A_POLICY)
+ONE_MOVE = CodePart((Routine(next_move),))
+WORLDS = CodePart((Routine(enter), Routine(weigh)))
+PLAYOUTS = CodePart(
     (Routine(step, plain=True), Routine(play_out, plain=True), *map(Routine, (enter, play_unwatched, score))),
     suits_lanes=True,
 )
-TREES = Part(tuple(map(Routine, (enter, step, play_out, next_move, weigh, play_unwatched, play_with_bots, score))))
+TREES = CodePart(tuple(map(Routine, (enter, step, play_out, next_move, weigh, play_unwatched, play_with_bots, score))))
 
 CHECK_MESSAGES: dict[int, str] = {}  # of the run-time checks in all code that was loaded. A key is its message's hash.
 
 
-def for_one_bot(one_bot: OneBot) -> Part:
-    return Part(_playing(Routine(play_unwatched, {"one_bot": one_bot}, repr(one_bot))), registers=2)
+def for_one_bot(one_bot: OneBot) -> CodePart:
+    play_deal = Routine(play_unwatched, {"one_bot": one_bot}, repr(one_bot))
+    return CodePart(_playing(play_deal), registers=2, earns=FOR_ONE_BOT)
 
 
 class _Texts:
@@ -77,7 +87,7 @@ class _Texts:
         self._written: dict[tuple[Routine, Target], Code] = {}
         self._refusal = ""  # a refused call has run and changed things, so a second try might wrongly pass
 
-    def of_part(self, part: Part, target: Target) -> dict[str, Code]:
+    def of_part(self, part: CodePart, target: Target) -> dict[str, Code]:
         """Writes a plugin's part. Any routine may store a word that the others must know of. So the rules and bots are
         first gone through as a whole, which also shows at once what cannot be compiled."""
 
@@ -113,7 +123,7 @@ class _Texts:
 _texts = lru_cache(maxsize=16)(_Texts)
 
 
-def texts_of(definition: GameDefinition, part: Part, target: Target) -> dict[str, Code]:
+def texts_of(definition: GameDefinition, part: CodePart, target: Target) -> dict[str, Code]:
     """Gives each routine's text by its name. Raises InputError for what cannot be compiled."""
     with native.lock:
         return _texts(definition).of_part(part, target)
@@ -163,7 +173,9 @@ def code_digest(definition: GameDefinition) -> str:
     if definition.built_in:
         source = disk.source_digest(*disk.ENGINE_SOURCES, *_rulebook_files(definition))
         return _digest(definition.game.name, [strategy.name for strategy in definition.strategies], source)
-    codes = texts_of(definition, Part((*BOTS.routines, *TREES.routines, Routine(_call_features))), UNOPTIMISED).values()
+    codes = texts_of(
+        definition, CodePart((*BOTS.routines, *TREES.routines, Routine(_call_features))), UNOPTIMISED
+    ).values()
     keys = {str(key) for code in codes for key in code.checks}  # made from file names and line numbers
     text = "".join(code.text for code in codes)
     portable = re.sub(r"-?\d{6,}", lambda number: "check" if number[0] in keys else number[0], text)
@@ -176,7 +188,7 @@ def _built_in_key(definition: GameDefinition, routine: Routine) -> str:
 
 
 @lru_cache(maxsize=256)
-def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
+def _kernel(definition: GameDefinition, part: CodePart, target: Target) -> Kernel:
     texts = {} if definition.built_in else texts_of(definition, part, target)
 
     def source(routine: Routine) -> native.Source:
@@ -194,7 +206,7 @@ def _kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
     return Kernel(target.width, library, {one.name: ROUTINE_TYPE(library.address(one.name)) for one in part.routines})
 
 
-def kernel(definition: GameDefinition, part: Part, target: Target) -> Kernel:
+def kernel(definition: GameDefinition, part: CodePart, target: Target) -> Kernel:
     """Loads a part from the cache, compiling whichever of its routines are not there."""
     with native.lock:
         return _kernel(definition, part, target)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.compiler.frontend.vectors import BYTES, SHORT
+from simcards.compiler.frontend.vectors import BYTES, INT16
 from simcards.engine.blocks import Block
 from simcards.engine.job import slot_numbers
 from simcards.engine.kernel import Kernel
@@ -13,7 +13,7 @@ from simcards.model.fields import by_seat, field, layout, row
 from simcards.support.arrays import Int64s, aligned_zeros
 
 SLOT_BYTES = 8
-VECTOR_SLOTS = BYTES[SHORT] // SLOT_BYTES
+VECTOR_SLOTS = BYTES[INT16] // SLOT_BYTES
 MOST_MOVES = 64  # that can be legal at once
 MOST_POSITION_FEATURES, MOST_MOVE_FEATURES = 512, 60  # these make each class fill whole cache lines
 MOST_POLICY_MOVES = 400  # in a deal. Then a policy plays at random, since it could go round in circles for ever.

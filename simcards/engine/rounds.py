@@ -1,4 +1,4 @@
-"""The fast loops, which keep no log: for random play, and for one bot of rules among `random`.
+"""The fast loops, which keep no log: for random play, and for one rule-based bot among `random`.
 
 Optimised code plays in *rounds* of one move by each player, which all lanes start together.
 """
@@ -11,7 +11,7 @@ from simcards.engine import job as codes
 from simcards.engine.bot_play import choose, for_chooser
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import copy, is_chance, random_bits_for
+from simcards.engine.move_helpers import copy, is_chance, random_bits_for
 from simcards.model import rng
 from simcards.model.cards import Cards
 from simcards.model.game import Game

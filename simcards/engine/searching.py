@@ -2,9 +2,9 @@
 
 from simcards.compiler.frontend.intrinsics import single, width
 from simcards.engine.checks import check_turn
+from simcards.engine.game_loop import play_and_score, win_share
 from simcards.engine.job import WHOLE_WIN, Job, Lane
-from simcards.engine.playing import bots_view, copy, is_among_words, is_chance
-from simcards.engine.running import play_and_score, win_share
+from simcards.engine.move_helpers import bots_view, copy, is_among_words, is_chance
 from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
-from simcards.commands.in_hand import Seating, SetupFlags
+from simcards.commands.deal_and_match import Seating, SetupFlags
 from simcards.commands.request import Number
 from simcards.envs.batches import MAX_SIZE, BatchEnv
 from simcards.support.errors import InputError

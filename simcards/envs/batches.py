@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from simcards.catalog import callables, registry
 from simcards.catalog.setup import MAX_NUMBER, Setup, open_seats
 from simcards.catalog.views import decoder_of
-from simcards.commands.in_hand import Seating, SetupFlags, setup_from
-from simcards.engine import batching, stepping
+from simcards.commands.deal_and_match import Seating, SetupFlags, setup_from
+from simcards.engine import batching, outside_moves
 from simcards.engine import job as codes
 from simcards.engine.batching import Batch, transcript_bytes
 from simcards.engine.blocks import Block
@@ -117,7 +117,9 @@ class Games:
         needs_own = any(codes.RANDOM < chooser.bot <= codes.MAX_BOTS or chooser.habits for chooser in choosers)
         definition = build.definition if needs_own else registry.bare(build.definition)
         plan, actions = self.spaces.plan, self.spaces.actions
-        return stepping.stepping_kernel(definition, build.target, batching.ROUTINES, plan=plan, actions=actions)
+        return outside_moves.outside_moves_kernel(
+            definition, build.target, batching.ROUTINES, plan=plan, actions=actions
+        )
 
     def _connect(self) -> None:
         """Loads the compiled code, and gives it the addresses of the arrays."""
@@ -185,7 +187,7 @@ class Games:
             return InputError(f"{whose} has the action {action}, but actions run from 0 to {count - 1}.")
         return InputError(f"{whose} has the action {action}, {self.spaces.moves[action]}, which its mask rules out.")
 
-    def _call(self, routine: stepping.Rule, row: int) -> None:
+    def _call(self, routine: outside_moves.Rule, row: int) -> None:
         self._runner.engine.call(routine, self._runner.job, self._lanes[row], self._games[row], self._runner.settings)
 
     def _run(self, routine: Callable[[], int]) -> Step:
@@ -217,9 +219,9 @@ class Games:
         for row in range(self.size):
             host.attend(self._lanes[row], self._games[row])
             while turn[row] not in self.learners:
-                self._call(stepping.tell, row)
+                self._call(outside_moves.tell, row)
                 self._lanes[row, LANE.move] = host.move()
-                self._call(stepping.play_on, row)
+                self._call(outside_moves.play_on, row)
                 self._call(batching.show, row)
                 self._check()
 

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from simcards.commands.in_hand import Seating, SetupFlags
+from simcards.commands.deal_and_match import Seating, SetupFlags
 from simcards.engine.batching import LARGEST
 from simcards.envs.batches import Environment, Step
 from simcards.support.errors import InputError, brief

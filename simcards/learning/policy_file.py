@@ -49,7 +49,7 @@ def _play_digest(setup: Setup, policy: Policy | None = None) -> str:
     """Names how some games come out, at random or by a policy. Unlike a digest of code, this outlasts releases."""
     line_up = setup.with_bots([f"{LEARNED}:stored" if policy else "random"])
     games = (OWN_GAMES if policy else RANDOM_GAMES)[setup.unit]
-    runner = Runner(line_up, {line_up.bots[0]: policy} if policy else {}, games=games, is_watched=False)
+    runner = Runner(line_up, {line_up.bots[0]: policy} if policy else {}, games=games, keeps_log=False)
     runner.play(SURVEYED, games)
     sums = runner.sums(games)
     scores, score_squares, wins, _ = map(list, zip(*sums.seats, strict=True))

@@ -15,7 +15,7 @@ from simcards.compiler.frontend.intrinsics import for_players, struct_at
 from simcards.engine.blocks import Block
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.playing import random_bits_for
+from simcards.engine.move_helpers import random_bits_for
 from simcards.engine.policy_state import MOST_POLICY_MOVES, Choice, PolicyBuffers, PolicyState
 from simcards.learning.policy.network import PolicyLane, observe, run_with_fallback, scored_move_at, try_move, view_at
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, Observation

@@ -10,9 +10,9 @@ A is the generalised advantage estimate (GAE; Schulman and others, 2016) and R =
 
 - An episode is one seat's choices in one deal, with no discount. In a match, its reward is the change in the seat's
   chance of winning, which is potential-based shaping. Rewards are standardised by their running mean and variance.
-- Self-play goes round and round the best mixture where players bluff. So *mixed* decisions (bids, bets and sealed
-  moves) have the KL term and a learning rate that falls faster, and the policy is the mean of the later weights
-  (Polyak and Juditsky, 1992).
+- Where players bluff, self-play cycles about the equilibrium instead of converging on it. So *mixed* decisions (bids,
+  bets and sealed moves) have the KL term and a learning rate that falls faster, and the policy is the mean of the later
+  weights (Polyak and Juditsky, 1992).
 - The backward pass is written by hand, in fixed point. Integer sums are the same in any order, so a seed gives one
   policy on any number of threads and on any CPU.
 - RMSProp is lazy: it touches only the embeddings that have a gradient.
@@ -31,7 +31,7 @@ from numpy.typing import NDArray
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend import vectors
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
-from simcards.compiler.frontend.vectors import BYTES, FLOAT, LENGTH, SHORT, WHOLE, Vector, plus, times
+from simcards.compiler.frontend.vectors import BYTES, FLOAT32, INT16, INT32, LENGTH, Vector, add, multiply
 from simcards.engine.job import Job, Lane
 from simcards.engine.policy_state import (
     LOGIT_BITS,
@@ -69,9 +69,12 @@ from simcards.support.environment import progress_bar
 
 LEARNER = "learned:learner"  # the policy in training, as a bot
 
-STEPS, FEWEST_DEALS_A_STEP, MOST_DEALS_A_STEP = 1000, 16, 256  # a step has this part of the deals, within these limits
+STEPS = 1000  # the deals are divided into this many steps, as far as the next two limits allow
+FEWEST_DEALS_A_STEP = 16
+MOST_DEALS_A_STEP = 256
 CHECKPOINTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1)  # the shares of training after which the policy is kept
-AVERAGED_FROM, STEPS_A_SAMPLE = 0.6, 8  # the share of training from which weights are averaged, and how often
+AVERAGED_FROM = 0.6  # the share of training from which weights are averaged
+STEPS_A_SAMPLE = 8  # the weights of one step in so many go into that average
 MOST_THREADS = 8  # beyond these, adding up their gradients costs more than they save
 INITIAL_RANGE = 0.06  # the first weights are uniform within this of 0
 REWARD_DECAY = 0.98  # what is kept, at each step, of the running mean and variance of rewards
@@ -84,9 +87,9 @@ ERROR_CLIP = (8 << GRADIENT_BITS) - 1
 NEGLIGIBLE_ERROR = 4  # a logit's error that is not worth passing back
 
 WEIGHT_CLIP = 8.0
-RMSPROP_FORGETTING = 0.01  # 1 - alpha
+RMSPROP_NEW_WEIGHT = 0.01  # of the latest squared gradient in the running mean; 1 - alpha in PyTorch's terms
 RMSPROP_EPSILON = 0.25 * (1 << GRADIENT_BITS)  # it is large, so that an embedding which is seldom met moves slowly
-INITIAL_MEAN_SQUARE = float(1 << 2 * GRADIENT_BITS)  # as after gradients of 1, so that the first steps are not wild
+INITIAL_MEAN_SQUARE = float(1 << (2 * GRADIENT_BITS))  # as after gradients of 1, so that the first steps are not wild
 
 
 class LinearSchedule(NamedTuple):
@@ -105,7 +108,9 @@ class Hyperparameters(NamedTuple):
     learning_rate: LinearSchedule = LinearSchedule(0.01, 0.0)
     ent_coef: LinearSchedule = LinearSchedule(0.03, 0.002)
     mixed_ent_coef: LinearSchedule = LinearSchedule(0.04, 0.02)  # takes its place at mixed decisions
-    uniform_kl_coef: LinearSchedule = LinearSchedule(0.15, -0.1)  # unlike entropy, it still lifts a move that is rare
+    # Unlike entropy, the KL term still lifts a move that is rare. A schedule stops at 0, so ending below 0 switches the
+    # term off early: at 60% of training, where the averaging of weights starts.
+    uniform_kl_coef: LinearSchedule = LinearSchedule(0.15, -0.1)
     gae_lambda: LinearSchedule = LinearSchedule(0.9, 0.9)
 
 
@@ -150,7 +155,7 @@ def set_rewards(job: Job, lane: Lane, game: Game, state: PolicyState) -> None:
             state.rewards += 1
             state.reward_sum += reward
             state.reward_squares += reward * reward
-        standardised = (reward - state.reward_mean) * state.reward_scale >> SCALE_BITS - LOGIT_BITS
+        standardised = ((reward - state.reward_mean) * state.reward_scale) >> (SCALE_BITS - LOGIT_BITS)
         state.next_value[seat] = min(max(standardised, -REWARD_CLIP), REWARD_CLIP)
         state.next_advantage[seat] = 0
 
@@ -158,7 +163,7 @@ def set_rewards(job: Job, lane: Lane, game: Game, state: PolicyState) -> None:
 def advantage_of(state: PolicyState, choice: Choice) -> int:
     """Takes one step of GAE's recursion. A seat's choices must come last first."""
     delta = state.next_value[choice.seat] - choice.value
-    advantage = delta + (state.gae_lambda * state.next_advantage[choice.seat] >> COEFFICIENT_BITS)
+    advantage = delta + ((state.gae_lambda * state.next_advantage[choice.seat]) >> COEFFICIENT_BITS)
     state.next_value[choice.seat], state.next_advantage[choice.seat] = choice.value, advantage
     return advantage
 
@@ -184,23 +189,23 @@ def learn_from_deal(job: Job, lane: PolicyLane, game: Game) -> None:
 
 def times_error(vector: Vector, error: int) -> Vector:
     """Multiplies a vector of weights or of hidden units by a clipped error, and rounds that to a gradient."""
-    product = times(vectors.converted(vector, WHOLE), min(max(error, -ERROR_CLIP), ERROR_CLIP))
-    return vectors.halved(plus(product, 1 << WEIGHT_BITS - 1), WEIGHT_BITS)
+    product = multiply(vectors.cast(vector, INT32), min(max(error, -ERROR_CLIP), ERROR_CLIP))
+    return vectors.shift_right(add(product, 1 << (WEIGHT_BITS - 1)), WEIGHT_BITS)
 
 
 def gradient_at(table: int, index: int) -> int:
-    return table + BYTES[WHOLE] * index
+    return table + BYTES[INT32] * index
 
 
 def accumulate(table: int, index: int, gradient: Vector) -> None:
     address = gradient_at(table, index)
-    vectors.write(address, plus(vectors.read(address, WHOLE), gradient))
+    vectors.write(address, add(vectors.read(address, INT32), gradient))
 
 
 def take_gradient(table: int, index: int) -> Vector:
     """Reads a gradient, and sets it back to 0."""
-    gradient = vectors.read(gradient_at(table, index), WHOLE)
-    vectors.write(gradient_at(table, index), vectors.filled(0, WHOLE))
+    gradient = vectors.read(gradient_at(table, index), INT32)
+    vectors.write(gradient_at(table, index), vectors.full(0, INT32))
     return gradient
 
 
@@ -216,12 +221,12 @@ def backward_moves(state: PolicyState, address: int, advantage: int, ent_coef: i
         scored = scored_move_at(address, number)
         one_hot = 1 << PROBABILITY_BITS if number == choice.chosen else 0
         of_policy = (one_hot - scored.probability) * advantage
-        of_entropy = -scored.probability * ((scored.logit - mean_logit) * ent_coef >> COEFFICIENT_BITS)
-        of_kl = (uniform - scored.probability) * (kl_coef << LOGIT_BITS - COEFFICIENT_BITS)
-        error = of_policy + of_entropy + of_kl + (1 << extra_bits - 1) >> extra_bits
+        of_entropy = -scored.probability * (((scored.logit - mean_logit) * ent_coef) >> COEFFICIENT_BITS)
+        of_kl = (uniform - scored.probability) * (kl_coef << (LOGIT_BITS - COEFFICIENT_BITS))
+        error = (of_policy + of_entropy + of_kl + (1 << (extra_bits - 1))) >> extra_bits  # rounded to the nearest
         if abs(error) >= NEGLIGIBLE_ERROR:
-            hidden = vectors.read(scored.hidden, SHORT)
-            gate = plus(vectors.read(choice.gate, SHORT), embedding_at(state, scored.head))
+            hidden = vectors.read(scored.hidden, INT16)
+            gate = add(vectors.read(choice.gate, INT16), embedding_at(state, scored.head))
             for_gate, for_hidden = times_error(hidden, error), times_error(vectors.where_positive(hidden, gate), error)
             accumulate(table, scored.head, for_gate)
             accumulate(state.position_gradient, GATE, for_gate)
@@ -232,9 +237,10 @@ def backward_moves(state: PolicyState, address: int, advantage: int, ent_coef: i
 
 def backward_position(state: PolicyState, lane: PolicyLane, choice: Choice, advantage: int) -> None:
     """Passes the critic's error, which is the advantage, and the moves' errors back to the position's embeddings."""
-    table, error = state.gradient, advantage >> LOGIT_BITS - GRADIENT_BITS
-    head = sum(network.critic_head for kind, network in enumerate(lane.networks) if choice.kind == kind)
-    hidden = vectors.at_least(vectors.read(choice.critic_hidden, SHORT), 0)
+    table, error = state.gradient, advantage >> (LOGIT_BITS - GRADIENT_BITS)
+    critic_heads = tuple(network.critic_head for network in lane.networks)
+    head = critic_heads[choice.kind]
+    hidden = vectors.maximum(vectors.read(choice.critic_hidden, INT16), 0)
     accumulate(table, head, times_error(hidden, error))
     for_critic = times_error(vectors.where_positive(hidden, embedding_at(state, head)), error)
     for_hidden = take_gradient(state.position_gradient, HIDDEN)
@@ -251,30 +257,30 @@ def backward_position(state: PolicyState, lane: PolicyLane, choice: Choice, adva
 
 def rmsprop(state: PolicyState, index: int, gradient: Vector, learning_rate: Vector) -> None:
     """Updates one embedding, and its copy in fixed point."""
-    square_at, weight_at = state.mean_squares + BYTES[FLOAT] * index, state.master_weights + BYTES[FLOAT] * index
-    kept = times(vectors.read(square_at, FLOAT), 1 - RMSPROP_FORGETTING)
-    mean_square = plus(kept, times(times(gradient, gradient), RMSPROP_FORGETTING))
-    mean_square = vectors.at_least(mean_square, 1.0)  # some CPUs treat very small floats otherwise
-    step = vectors.over(times(gradient, learning_rate), plus(vectors.root(mean_square), RMSPROP_EPSILON))
-    weight = plus(vectors.read(weight_at, FLOAT), step)
-    weight = vectors.at_most(vectors.at_least(weight, -WEIGHT_CLIP), WEIGHT_CLIP)
+    square_at, weight_at = state.mean_squares + BYTES[FLOAT32] * index, state.master_weights + BYTES[FLOAT32] * index
+    kept = multiply(vectors.read(square_at, FLOAT32), 1 - RMSPROP_NEW_WEIGHT)
+    mean_square = add(kept, multiply(multiply(gradient, gradient), RMSPROP_NEW_WEIGHT))
+    mean_square = vectors.maximum(mean_square, 1.0)  # some CPUs treat very small floats otherwise
+    step = vectors.divide(multiply(gradient, learning_rate), add(vectors.sqrt(mean_square), RMSPROP_EPSILON))
+    weight = add(vectors.read(weight_at, FLOAT32), step)
+    weight = vectors.minimum(vectors.maximum(weight, -WEIGHT_CLIP), WEIGHT_CLIP)
     vectors.write(square_at, mean_square)
     vectors.write(weight_at, weight)
-    vectors.write(state.weights + BYTES[SHORT] * index, vectors.converted(times(weight, 1 << WEIGHT_BITS), SHORT))
+    vectors.write(state.weights + BYTES[INT16] * index, vectors.cast(multiply(weight, 1 << WEIGHT_BITS), INT16))
 
 
 def optimiser_step(job: Job, lane: Lane, game: Game) -> None:
     """Adds up the threads' gradients for some embeddings, updates those that have any, and leaves the gradients 0."""
     state = struct_at(PolicyState, job.learner)
-    learning_rate = times(vectors.filled(state.learning_rate, FLOAT), 1 / (1 << RATE_BITS))
+    learning_rate = multiply(vectors.full(state.learning_rate, FLOAT32), 1 / (1 << RATE_BITS))
     table = state.gradients
     for index in range(state.first, state.stop):
         for thread in range(1, state.threads):
             theirs = thread * state.embeddings + index
-            if not vectors.is_zero(vectors.read(gradient_at(table, theirs), WHOLE)):
+            if not vectors.is_zero(vectors.read(gradient_at(table, theirs), INT32)):
                 accumulate(table, index, take_gradient(table, theirs))
-        if not vectors.is_zero(vectors.read(gradient_at(table, index), WHOLE)):
-            rmsprop(state, index, vectors.converted(take_gradient(table, index), FLOAT), learning_rate)
+        if not vectors.is_zero(vectors.read(gradient_at(table, index), INT32)):
+            rmsprop(state, index, vectors.cast(take_gradient(table, index), FLOAT32), learning_rate)
 
 
 # The loop.
@@ -283,10 +289,10 @@ def optimiser_step(job: Job, lane: Lane, game: Game) -> None:
 def _initial_weights(shape: tuple[int, int], seed: int) -> NDArray[np.float32]:
     """Draws the first weights from our own random numbers, which no release of NumPy can change."""
     a, b = (np.uint64(part) for part in rng.stream(seed, TRAINED_ON - 1, rng.DEALING, 0))
-    mixed = a + np.arange(math.prod(shape), dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64) ^ b
+    hashed = (a + np.arange(math.prod(shape), dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64)) ^ b
     for multiplier in (rng.MIX_1, rng.MIX_2):
-        mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(multiplier % 2**64)
-    top_16_bits = (mixed >> np.uint64(48)).astype(np.float32)
+        hashed = (hashed ^ (hashed >> np.uint64(31))) * np.uint64(multiplier % 2**64)
+    top_16_bits = (hashed >> np.uint64(48)).astype(np.float32)
     return ((top_16_bits / np.float32(1 << 15) - 1) * np.float32(INITIAL_RANGE)).reshape(shape)
 
 

@@ -1,4 +1,7 @@
-"""Hints that make a game run faster."""
+"""Facts about a game that the engine cannot work out for itself, and that let it compile faster code.
+
+A game states them by calling `hints`. The `reveal_*` functions are ready-made values for its `reveal` argument.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -22,13 +25,15 @@ def hints(
 ) -> None:
     """Tells the engine what it cannot see for itself about a game and its variants.
 
-    reveal: a quicker way to all that `Game.reveal` would find. A variant with another `legal` does not inherit it.
-        It becomes the game's `reveal` rule, so it must be true. The other hints are believed only in a built-in game.
-    round_start: the values of more fields whenever a round, of one move by each player, starts.
+    A *round* is one move by each player, such as a trick. All hints but `reveal` are ignored in a plugin's game.
+
+    reveal: a faster function that notes which cards a move shows its player to lack. It replaces `Game.reveal`, so it
+        must find exactly the same. A variant with another `legal` does not inherit it.
+    round_start: fields that have the same value at the start of every round, with those values.
     opening: the kinds of decision that come before the first round, in their order.
     after_round: a kind of decision that can come between two rounds.
     detour: the name of a property that is true while the rest of the deal is `play` moves, but not in rounds.
-        Our own bots of rules may there read nothing that is kept only for `watching`.
+        During it, a built-in rule-based bot must not read a field that is updated only under `if self.watching`.
     most_out: the most seats that ever sit out at once. A variant inherits neither this nor `opening`.
     """
     if reveal is not None:
@@ -58,7 +63,10 @@ def reveal_void(game: TrickGame, move: Moves) -> None:
 
 
 def reveal_ranked(game: Game, move: Moves) -> None:
-    """Reveals what a `legal` shows that ranks the cards in up to three classes, and allows only the best class held."""
+    """Reveals that a player has no card of a better class than the one played.
+
+    This suits a `legal` that ranks the cards in up to three classes, and allows only the best class that is held.
+    """
     if game.decision != "play":
         return
     possible = game.cards & ~game.played

@@ -1,4 +1,4 @@
-"""How bots of rules of thumb, habits and the expert's advisers are declared for a game.
+"""How rule-based bots, habits and the expert's advisers are declared for a game.
 
 All are rules, compiled with the game. They get a *view* of it, through which no secret field can be read.
 """

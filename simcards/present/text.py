@@ -29,9 +29,11 @@ def decimals(estimate: Estimate) -> int:
 
 
 def number(value: float, places: int = USUAL_PLACES, signed: bool = False) -> str:
+    """Writes a number. One that rounds to 0 gets no sign."""
     if not math.isfinite(value):
         return "?"
-    return f"{round(value, places) + 0.0:{'+' if signed else ''},.{places}f}"
+    rounded = round(value, places) + 0.0  # the sum turns -0.0 into 0.0
+    return f"{rounded:{'+' if signed and rounded else ''},.{places}f}"
 
 
 def _is_extreme(estimate: Estimate) -> bool:
@@ -45,7 +47,7 @@ def _exponent_format(estimate: Estimate, *, signed: bool) -> Callable[[float], s
     width, digits = estimate.width, USUAL_PLACES + 1
     if 0 < width < math.inf:
         digits += max(math.floor(math.log10(abs(estimate).high / width)), 0)
-    return lambda value: f"{value + 0.0:{'+' if signed else ''}.{min(digits, MOST_PLACES)}g}"
+    return lambda value: f"{value + 0.0:{'+' if signed and value else ''}.{min(digits, MOST_PLACES)}g}"
 
 
 def _truthful_places(estimate: Estimate, places: int, *, percent: bool) -> int:

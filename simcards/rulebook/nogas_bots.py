@@ -17,7 +17,7 @@ NAMING_PART = 6
 # The lead that is kept 3 times in 4 grows with the deals to come: from 15 points before the last, to 110 before twenty.
 LAST_SPREAD, SPREAD_A_DEAL = 10, 5
 
-Part = TypeVar("Part")
+Entry = TypeVar("Entry")
 
 
 class Suiting(NamedTuple):
@@ -148,7 +148,7 @@ WEIGHTS = Weights(
 )
 
 
-def for_contract(weights: tuple[Part, ...], contract: sc.Moves) -> Part:
+def for_contract(weights: tuple[Entry, ...], contract: sc.Moves) -> Entry:
     chosen = weights[0]
     for place in range(1, len(weights)):
         if contract == 1 << place:

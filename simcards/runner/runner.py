@@ -9,8 +9,8 @@ from typing import Protocol
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
+from simcards.engine import game_loop, outside_moves
 from simcards.engine import job as codes
-from simcards.engine import running, stepping
 from simcards.engine.blocks import Block
 from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import LANE, Lane
@@ -100,16 +100,16 @@ class Runner:
         stop: StopFlag | None = None,
         *,
         games: float = A_POSITION,
-        is_watched: bool = True,
+        keeps_log: bool = True,
         recording: bool = False,
         engine: Callable[[Build], Kernel] = Build.for_playing,
     ) -> None:
         """Makes a runner that is fit to play so many `games`. `trained` has at least the set-up's `policies`.
 
-        Unless `is_watched`, random players get the loop that keeps no log. Unless `recording`, the rules may skip
+        Unless `keeps_log`, random players get the loop that keeps no log. Unless `recording`, the rules may skip
         facts. A caller that drives the games itself says which `engine` it needs.
         """
-        self.setup, self.build, game = setup, Build(setup, games=games, is_watched=is_watched), setup.definition.game
+        self.setup, self.build, game = setup, Build(setup, games=games, keeps_log=keeps_log), setup.definition.game
         self.engine = engine(self.build)
         self.stop = new_stop_flag() if stop is None else stop
         self.job = jobs.new_job(setup)
@@ -155,9 +155,9 @@ class Runner:
         self.job.set(first=first, count=count)
         if self.host:
             self.host.attend(self.lanes.by_lane[0], self.game.by_lane[0])
-            self.host.play(self.engine.bound(stepping.resume, *self.arguments))
+            self.host.play(self.engine.bound(outside_moves.resume, *self.arguments))
         else:
-            self.engine.call(running.play_games, *self.arguments)
+            self.engine.call(game_loop.play_games, *self.arguments)
         self.build.count_games(count)
         self.check_lane(min(self.lanes.by_lane, key=lambda lane: (not lane[LANE.fault], lane[LANE.index])))
 

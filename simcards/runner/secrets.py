@@ -12,7 +12,7 @@ from simcards.compiler.frontend.source import place_of
 from simcards.compiler.frontend.values import code_of
 from simcards.engine.blocks import Block
 from simcards.engine.job import MAX_MOVES
-from simcards.engine.playing import is_chance
+from simcards.engine.move_helpers import is_chance
 from simcards.model.bits import each
 from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game, decision_named

@@ -41,8 +41,8 @@ class _Request:
 
     def play(self, numbers: range) -> Batch:
         setup, count = self.setup, len(numbers)
-        policies, is_watched = policies_for(setup), self.log_room > 0
-        runner = Runner(setup, policies, self.stop, games=count, is_watched=is_watched, recording=self.has_facts)
+        policies, keeps_log = policies_for(setup), self.log_room > 0
+        runner = Runner(setup, policies, self.stop, games=count, keeps_log=keeps_log, recording=self.has_facts)
         rows = np.empty((len(columns_of(setup)) if self.has_rows else 0, count), np.int64)
         logs = np.zeros((count, self.log_room), np.int64)
         runner.job.set(most_deals=self.most_deals, rows=rows, log=logs, log_room=self.log_room)
@@ -81,7 +81,7 @@ def _play_and_check(request: _Request, numbers: range, checked: list[int], can_l
 def _play_checking(request: _Request, numbers: range) -> Batch:
     """Plays games, and checks some of the first unless enough have been checked."""
     setup = request.setup
-    build = Build(setup, games=len(numbers), is_watched=request.log_room > 0)
+    build = Build(setup, games=len(numbers), keeps_log=request.log_room > 0)
     line_up = replace(setup, seed=0, hands=(), replica=0)
     checked = _checked(line_up, (build.part, build.target, request.has_facts))
     if _is_enough(checked) or not numbers:

@@ -1,6 +1,6 @@
 """Differential testing of a plugin: its games are played again as plain Python, and must come out as they did compiled.
 
-Python deals, follows the rules, and makes the moves of chance, of `random`, and of bots of rules with their habits.
+Python deals, follows the rules, and makes the moves of chance, of `random`, and of rule-based bots with their habits.
 Only the moves of searches, policies and Python bots are taken from the engine's log.
 """
 
@@ -12,8 +12,8 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
-from simcards.engine.playing import random_bits_for
-from simcards.engine.running import label_number, win_share
+from simcards.engine.game_loop import label_number, win_share
+from simcards.engine.move_helpers import random_bits_for
 from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.columns import facts

@@ -3,11 +3,21 @@
 This is the recursive method of Nijenhuis and Wilf (1978): count the completions, and draw each step in proportion to
 them. Cards that any place can take get a Fisher-Yates shuffle, and a game's own `fits` is met by rejection.
 
-The unknown cards of a place make one *holder*, or one for each of its caps: those that must be outside the oldest
-cap's set, then outside the next, and so on. Holders that lack the same cards form a group. For every amount of room
-left in each group, we count the ways to place the remaining cards. Giving each card to a group in proportion to the
-ways that this leaves is exactly uniform. Within a place a card goes to the oldest holder that can take it, so that no
-world is counted twice.
+These words are used throughout.
+
+- A *place* is a hand or a pile. Its *room* is the number of unknown cards that it must be dealt, and its *lacks* are
+  the cards that it is known not to hold.
+- A *cap* says that a place holds at most so many cards of some set. One arises when a player who had none of a suit
+  draws cards: at most that many can now be of the suit.
+- A *holder* is a share of one place's room, with a set of cards that it cannot take. A place without caps is one
+  holder. Each cap adds a holder for the cards that must be outside its set. The holders of older caps are its *elders*.
+- A *group* is the holders that are counted as one, because they are whole places that lack the same cards. Any other
+  holder is a group by itself. The room of a holder or a group that is not yet filled is *spare*.
+- A card is *bound* if some group cannot take it, and otherwise *free*.
+
+For every amount of spare room in each group (a *state*), we count the ways to place the remaining cards. Giving each
+card to a group in proportion to the ways that this leaves is exactly uniform. Within a place a card goes to the oldest
+holder that can take it, so that no world is counted twice.
 """
 
 from simcards.engine.job import LANE, NO_WORLD
@@ -23,7 +33,10 @@ MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being u
 DOUBLE_BITS = 53
 DOUBLE_STEP = 2.0**-DOUBLE_BITS
 CARDS_A_NUMBER = 4  # one random number shuffles this many
-ALONE, OLDEST = -2, -1  # in place of an elder group: its holders are whole places; it is the first of its place
+
+# `group_elder` gives the group of the next older holder in the same place, or one of these where there is none.
+ALONE = -2  # the group's holders are whole places
+OLDEST = -1  # the group's holder is the first of several in its place
 
 
 @jitted
@@ -49,7 +62,11 @@ def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -
 
 @jitted
 def add_place(work: Workspace, place: int, pool: int) -> None:
-    """Adds a place's holders. It leaves out as many of the oldest caps as are `waived`, and after those its `lacks`."""
+    """Adds a place's holders.
+
+    `work.waived[place]` says how many of its oldest caps to ignore. If that is more than it has, its `lacks` are
+    ignored too. `sample` then rejects the worlds that break what was ignored.
+    """
     room, placed, elder = work.room[place], 0, OLDEST
     lacks = work.lacks[place] & pool if work.waived[place] <= work.caps[place] else 0
     for cap in range(place * MAX_CAPS + work.waived[place], place * MAX_CAPS + work.caps[place]):
@@ -138,13 +155,13 @@ def prepare(work: Workspace, pool: int) -> None:
     form_few_enough_groups(work, pool)
     for group in range(work.groups):
         barred |= work.group_lacks[group]
-    for part in (barred, pool & ~barred):
-        work.bound = placed
+    work.bound = count(barred)
+    work.free = room - work.bound
+    for part in (barred, pool & ~barred):  # `work.cards` lists the bound cards first
         while part:
             work.cards[placed] = lowest(part)
             part ^= lowest(part)
             placed += 1
-    work.free = placed - work.bound
     if barred:
         count_ways(work)
         if work.ways[work.states - 1] == 0:
@@ -252,7 +269,11 @@ def weight_of_world(work: Workspace, infer: int) -> int:
 
 @jitted
 def sample(work: Workspace, infer: int) -> None:
-    """Leaves a world in `work.world`. With `infer`, worlds that make the others' bids look odd are the rarer."""
+    """Draws a world into `work.world`, by rejection sampling.
+
+    A world is accepted with a chance of its weight out of CERTAIN. The weight is 0 if the game's `fits` rules it out.
+    With `infer`, it is also lower the less likely the other players were to bid as they did with those cards.
+    """
     if work.peeks:
         for place in range(work.place_count):
             work.world[place] = work.truth[place]
@@ -265,7 +286,12 @@ def sample(work: Workspace, infer: int) -> None:
         if not (work.tests_worlds or infer):
             return
         weight = weight_of_world(work, infer)
-        implausible += weight > 0
-        if shift_down(next_random_bits(work), 1) % CERTAIN < weight or implausible == MAX_IMPLAUSIBLE or halted(work):
+        if shift_down(next_random_bits(work), 1) % CERTAIN < weight:
+            return  # it is accepted
+        if weight > 0:  # it is possible, and was rejected only for being unlikely
+            implausible += 1
+        if implausible == MAX_IMPLAUSIBLE:
+            return  # it will have to do
+        if halted(work):
             return
     work.fault = NO_WORLD

@@ -102,7 +102,7 @@ def overlap(first: Limits, second: Limits) -> Limits:
     return (low, high) if low <= high else first
 
 
-def hold_for(limits: Limits, sample: Moments) -> bool:
+def limits_contain(limits: Limits, sample: Moments) -> bool:
     return limits[0] <= sample.least and sample.most <= limits[1]
 
 
@@ -120,16 +120,16 @@ def _reach_beyond(sample: Moments) -> float:
 
 def _with_reach(known: Limits, sample: Moments, reach: float) -> Limits:
     """Keeps the ends that are known and that the sample bears out, and puts the others `reach` beyond the sample."""
-    low, high = known if hold_for(known, sample) else UNLIMITED
+    low, high = known if limits_contain(known, sample) else UNLIMITED
     return low if math.isfinite(low) else sample.least - reach, high if math.isfinite(high) else sample.most + reach
 
 
-def filled_in(known: Limits, sample: Moments) -> Limits:
+def guess_missing_limits(known: Limits, sample: Moments) -> Limits:
     """Guesses each end that is unknown, unless the values never varied."""
     return _with_reach(known, sample, _reach_beyond(sample) if sample.least < sample.most else math.inf)
 
 
-def tells_nothing(sample: Moments) -> bool:
+def has_unknown_scale(sample: Moments) -> bool:
     """Tells whether a column of whole numbers gives no hint of its scale."""
     return sample.least == sample.most == 0 and sample.count < FEWEST_ZEROS
 
@@ -137,7 +137,7 @@ def tells_nothing(sample: Moments) -> bool:
 def presumed(sample: Moments, known: Limits) -> Limits:
     """Guesses the unknown ends for whole numbers, such as points, which have a scale even if they never vary."""
     if sample.least < sample.most:
-        return filled_in(known, sample)
+        return guess_missing_limits(known, sample)
     if sample.most:
         return _with_reach(known, sample, max(abs(sample.most), STILL_REACH))
-    return _with_reach(known, sample, math.inf if tells_nothing(sample) else ZEROS_REACH)
+    return _with_reach(known, sample, math.inf if has_unknown_scale(sample) else ZEROS_REACH)

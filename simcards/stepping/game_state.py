@@ -11,7 +11,7 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.views import View, Witness, decoder_of
 from simcards.engine import job as codes
 from simcards.engine.history import random_bits_of_view
-from simcards.engine.playing import is_chance, random_bits_for
+from simcards.engine.move_helpers import is_chance, random_bits_for
 from simcards.model import rng
 from simcards.model.decisions import Seat
 from simcards.model.game import Game, decision_named

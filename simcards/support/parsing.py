@@ -38,7 +38,7 @@ def _as_decimal(given: object) -> Decimal | None:
         return None
     typed = " ".join(given.lower().split())  # a pasted number may have no-break spaces
     match = _NUMBER.fullmatch(typed)
-    if not match or _AMBIGUOUS.fullmatch(typed):
+    if not match:
         return None
     digits, scale = match.groups()
     return Decimal(re.sub("[,_ ]", "", digits)) * _SCALES[scale]
@@ -46,6 +46,9 @@ def _as_decimal(given: object) -> Decimal | None:
 
 def whole_number(what: str, given: object, low: int, high: int) -> int:
     """Reads a number such as 1000000, 1_000_000, 1,000,000, 1e6, 1M or 250k."""
+    if isinstance(given, str) and _AMBIGUOUS.fullmatch(given.strip()):
+        readings = f"{float(given):g} or {given.strip().replace('.', '')}"
+        raise InputError(f"{what} {brief(given)} could mean {readings}. Write a whole number, without a point.")
     value = _as_decimal(given)
     if value is None or not value.is_finite() or not low <= value <= high or value != int(value):
         allowed = f"{low:,}" if low == high else f"a whole number from {low:,} to {high:,}"

@@ -13,9 +13,9 @@ from conftest import TOYS
 import simcards
 from simcards.analyses.claims import wording
 from simcards.analyses.claims.parsing import Context, parse_claims
-from simcards.analyses.claims.plans import Planner, Region
+from simcards.analyses.claims.plans import ClaimedRegion, Planner
 from simcards.analyses.claims.quantities import Sample
-from simcards.analyses.claims.trial import Consensus, Finding, Trial, verdict_on
+from simcards.analyses.claims.trial import Consensus, Trial, TrialFinding, verdict_on
 from simcards.analyses.counts import FRESH
 from simcards.catalog.callables import Callables
 from simcards.scheduler.schedule import Schedule
@@ -51,7 +51,7 @@ def plan_of(entry):
 def said(plan, estimate, bounds=None):
     bounds = bounds or estimate
     verdict = verdict_on(bounds, plan.part.region)
-    found = Finding(
+    found = TrialFinding(
         plan=plan, verdict=verdict, estimate=estimate, bounds=bounds, count=128, sample=999, rows=128, sequential=True
     )
     return wording.sentence(Consensus((found,)))
@@ -81,7 +81,9 @@ def test_rounding_never_turns_a_verdict(kind):
         near = rng.choice([bounds.low, bounds.high, estimate.low, estimate.high, 0])
         end = float(f"{near + rng.choice([-1, 0, 1]) * width * 10 ** rng.uniform(-9, 1):.{rng.randint(1, 17)}g}")
         ends = rng.choice([(end, math.inf), (-math.inf, end), (end, end + 3 * width), (end - 3 * width, end)])
-        sentence = said(replace(plan, part=replace(plan.part, region=Region(*ends, "between"))), estimate, bounds)
+        sentence = said(
+            replace(plan, part=replace(plan.part, region=ClaimedRegion(*ends, "between"))), estimate, bounds
+        )
         check(sentence)
         if kind != "a mean" and "Undecided" not in sentence:
             _, low, high = numbers(FIGURE.search(sentence).groups())
@@ -138,3 +140,13 @@ def test_fresh_games_on_the_other_side_take_a_verdict_back(monkeypatch):
     (found,) = simcards.claims({"game": "hearts", "mean": "win_0", "range": [0, 1], "above": 0.5}).to_dict()
     assert "fresh games did not bear out" in found["reason"]
     check(found["sentence"])
+
+
+def test_a_verdict_says_which_part_and_which_games_its_figure_is_from():
+    claim = {"game": "mismatch", "mean": "score_0 - score_1", "above": 0, "range": [-1040, 1040], "sample": 30_000}
+    result = simcards.claims(claim | {"vary": {"rank_pair": [10, 20]}})
+    whole, *parts = result.to_dict()
+    assert whole["sentence"].startswith("Supported: for the part rank_pair=10, in Mismatch")
+    assert "figure from" in str(result)
+    for part, row in zip(parts, str(result).splitlines()[-2:], strict=True):
+        assert row.endswith(f"{part['estimate_count']:,} fresh deals")

@@ -181,7 +181,7 @@ def test_edits_compile_and_nothing_else_does(plugin, tmp_path):
             *more,
             env={"SIMCARDS_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"},
         )
-        return round(sum(seat["mean"] for seat in ran.json["seats"])), "Compiling" in ran.err
+        return round(sum(seat["mean"] for seat in ran.json["seats"])), "Compiling code for" in ran.err
 
     assert [run(), run("--rule", "target=5")] == [(6, True), (6, False)]
     (tmp_path / "helper.py").write_text("EXTRA = 1\n")

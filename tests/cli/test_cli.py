@@ -57,7 +57,7 @@ def test_names_and_cards_as_people_type_them(cli):
         ("simulate heart", "Did you mean 'hearts'"),
         ("simulate hearts --deals 0", "from 1 to"),
         ("simulate hearts --deals 1.5", "whole number"),
-        ("simulate hearts --deals 1.000", "whole number"),
+        ("simulate hearts --deals 1.000", "could mean 1 or 1000"),
         ("simulate hearts --deals 1,5", "whole number"),
         ("simulate hearts --deals 1e99", "whole number"),
         ("simulate hearts --deals 5 --matches 5", "not both"),

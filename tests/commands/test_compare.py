@@ -279,3 +279,9 @@ def test_nothing_is_said_of_seats_that_were_not_compared():
     result = simcards.compare("bugami", vary={"players": [4, 5], "target": [250, 300]}, bots="random", deals=300)
     assert "Every change in a seat's score with 4 players is negligible" in " ".join(result.to_dict()["findings"])
     assert "A seat's change is judged only in the variants with 4 players" in " ".join(str(result).split())
+
+
+def test_a_gap_that_is_smallest_only_by_noise_is_not_called_the_smallest():
+    result = simcards.compare("mismatch", vary={"rank_pair": [10, 20]}, deals=500)
+    assert "but that is within noise" in result.to_dict()["findings"][-1]
+    assert not re.search(r"\+0\.0+\b", str(result))

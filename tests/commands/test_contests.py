@@ -91,13 +91,15 @@ def test_the_limits_of_a_match(seating, edge_limits):
 def test_two_matches_prove_nothing():
     result = simcards.duel("hearts", hero="heuristic", matches=2)
     assert -0.25 < result.edge.low < 0 < 0.5 < result.edge.mean <= result.edge.high <= 0.75
-    assert "heuristic in place of random shows no clear difference." in str(result)
+    assert "With heuristic in place of random, there is no clear difference." in str(result)
 
 
 def test_the_verdict_follows_the_sign_where_low_scores_win():
-    assert "heuristic in place of random gains." in str(simcards.duel("hearts", hero="heuristic", deals=200))
+    assert "With heuristic in place of random, the hero does better." in str(
+        simcards.duel("hearts", hero="heuristic", deals=200)
+    )
     result = simcards.duel("hearts", hero="random", field="mc:1", baseline="heuristic", deals=200)
-    assert "random in place of heuristic, among mc:1 players, loses." in str(result)
+    assert "With random in place of heuristic, among mc:1 players, the hero does worse." in str(result)
 
 
 def many_edges(deals, **match_up):

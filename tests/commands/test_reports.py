@@ -10,7 +10,7 @@ from conftest import TOYS
 
 import simcards
 from simcards.analyses import matches
-from simcards.analyses.report.document import Advice, Check, Document, Evidence, Figure, Finding, Section, as_page
+from simcards.analyses.report.document import Advice, Check, Document, Evidence, Figure, ReportFinding, Section, as_page
 from simcards.commands import report as report_command
 from simcards.present import drawing, text
 from simcards.present.charts import Chart, Point
@@ -87,7 +87,7 @@ def test_the_page(hearts):
 def test_text_on_a_page_stays_text():
     hostile = "<b>$x$ & <script>"
     chart = Chart(hostile, hostile, (Point(hostile, Estimate(1, 0, 2)),))
-    finding = Finding(hostile, hostile, Check("holds", hostile), [Evidence(hostile, NOTHING, NOTHING, False)])
+    finding = ReportFinding(hostile, hostile, Check("holds", hostile), [Evidence(hostile, NOTHING, NOTHING, False)])
     section = Section(hostile, finding, [Figure("a", chart, hostile, {hostile: 1})], [Advice(hostile)])
     page = as_page(Document(hostile, hostile, [hostile], [section], [hostile] * 2), "--plugin caf\udce9.py")
     assert "&lt;b&gt;$x$ &amp; &lt;script&gt;" in page

@@ -41,7 +41,7 @@ def test_no_field_passes_between_an_environments_deals():
 def test_an_idle_lane_leaves_nothing_for_a_runners_next_matches(monkeypatch):
     monkeypatch.setenv("SIMCARDS_BUILD", "lanes")
     setup = make_setup("carry", unit="match", plugins=read_plugins(LIMITS))
-    used, fresh = (Runner(setup, {}, is_watched=False) for _ in range(2))
+    used, fresh = (Runner(setup, {}, keeps_log=False) for _ in range(2))
     used.play(0, 1)
     for runner in (used, fresh):
         runner.play(1, 64)

@@ -1,4 +1,4 @@
-"""An environment or a game in hand can be pickled and copied at any point, and the copy goes on identically."""
+"""An environment or a game in progress can be pickled and copied at any point, and the copy goes on identically."""
 
 import copy
 import gc
@@ -47,7 +47,7 @@ class Aec:
         return seen["observation"].tolist(), reward, info
 
 
-class InHand:
+class InProgress:
     def __init__(self, game, unit, **flags):
         self.game = getattr(simcards, unit)(game, **flags)
 
@@ -65,7 +65,7 @@ def pickled(player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", [Batch, Aec, InHand])
+@pytest.mark.parametrize("kind", [Batch, Aec, InProgress])
 @pytest.mark.parametrize(
     ("game", "unit", "flags"),
     [
@@ -91,7 +91,7 @@ def test_a_copy_needs_no_file_in_another_process(tmp_path):
         "oh-hell": {"plugins": plugin, "players": 3, "bots": [None, None, "random"]},
         "hearts": {"bots": [None, f"learned:{policy}", "random", "random"]},
     }
-    players = [kind(game, "deal", **flags) for kind in (Batch, Aec, InHand) for game, flags in setups.items()]
+    players = [kind(game, "deal", **flags) for kind in (Batch, Aec, InProgress) for game, flags in setups.items()]
     for player in players:
         course(player, 3)
     shutil.rmtree(tmp_path)

@@ -113,7 +113,8 @@ def test_a_plugins_stored_policy_plays_as_it_did_when_it_was_written():
 
 @pytest.mark.slow
 def test_a_seed_gives_the_policy_that_it_gave_when_that_was_stored(tmp_path):
-    simcards.learn(**KUHN, out=tmp_path / "p")
+    result = simcards.learn(**KUHN, out=tmp_path / "p")
+    assert "To play with it, use the bot named learned:" in " ".join(str(result).split())
     assert json.loads((tmp_path / "p").read_text())["checksum"] == json.loads(STORED_KUHN.read_text())["checksum"]
 
 

@@ -79,7 +79,7 @@ def test_the_longest_runs_get_code_for_their_line_up(unpinned, bot, games):
     setup = make_setup("hearts", bots=bot)
     first = Build(setup, games=games)
     first.count_games(games)
-    assert (bool(first.part.registers), bool(Build(setup, games=games).part.registers)) == (False, True)
+    assert (first.part.is_specialised, Build(setup, games=games).part.is_specialised) == (False, True)
 
 
 @needs_spare_lanes
@@ -116,7 +116,7 @@ def test_a_faster_build_plays_the_same_games(monkeypatch, build, game, unit, bot
     monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")
     expected = play(setup, 0, 101, rows=True).rows
     monkeypatch.setenv("SIMCARDS_BUILD", build)
-    assert bool(Build(setup, games=101).part.registers) == (build == "specialised")
+    assert Build(setup, games=101).part.is_specialised == (build == "specialised")
     assert (play(setup, 0, 101, rows=True).rows == expected).all()
 
 
@@ -124,7 +124,7 @@ def test_a_faster_build_plays_the_same_games(monkeypatch, build, game, unit, bot
 @needs_spare_lanes
 def test_one_bots_code_stops_at_an_illegal_move(monkeypatch, careless):
     monkeypatch.setenv("SIMCARDS_BUILD", "specialised")
-    assert Build(careless, games=1).part.registers
+    assert Build(careless, games=1).part.is_specialised
     with pytest.raises(InputError, match=r"careless chose a move that is not legal \(in deal \d+\)") as stopped:
         play(careless, 0, 100_000)
     monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")

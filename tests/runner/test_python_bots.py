@@ -47,7 +47,7 @@ def contents(view):
         ("oh-hell", ["random"] * 3, {"plugins": OH_HELL, "matches": 1}),
     ],
 )
-def test_it_sees_the_same_in_the_engine_as_in_a_game_in_hand(name, others, flags):
+def test_it_sees_the_same_in_the_engine_as_in_a_game_in_progress(name, others, flags):
     compiled, by_hand = Recorder(), Recorder()
     records = simcards.replay(name, bots=[*others, compiled], seed=4, **flags).records
     opened = simcards.match if "matches" in flags else simcards.deal

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simcards.stats.estimates import UNLIMITED, Moments
-from simcards.stats.sequential import ConfidenceSequence, filled_in, looks, single_look
+from simcards.stats.sequential import ConfidenceSequence, guess_missing_limits, looks, single_look
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.01])
@@ -72,10 +72,10 @@ def test_a_single_look_holds_within_known_limits(shape, count):
 @pytest.mark.parametrize("count", [100, 1000])
 @pytest.mark.parametrize("shape", ["rare", "rare on both sides", "halving"])
 def test_and_within_presumed_ones(shape, count):
-    assert misses(shape, count, lambda sample: filled_in(UNLIMITED, sample)) <= 0.05
+    assert misses(shape, count, lambda sample: guess_missing_limits(UNLIMITED, sample)) <= 0.05
 
 
 def test_a_lone_value_hints_at_far_larger_ones():
     lone, common = (Moments.of(np.array([1] * hits + [0] * (300 - hits))) for hits in (1, 100))
-    assert filled_in((0, math.inf), lone)[1] > 50
-    assert filled_in((0, math.inf), common) == pytest.approx((0, 2), abs=0.01)
+    assert guess_missing_limits((0, math.inf), lone)[1] > 50
+    assert guess_missing_limits((0, math.inf), common) == pytest.approx((0, 2), abs=0.01)

@@ -12,7 +12,7 @@ import polars as pl
 from simcards.analyses.claims import wording
 from simcards.analyses.claims.plans import Claim
 from simcards.analyses.claims.scorecard import scorecard
-from simcards.analyses.claims.trial import UNDECIDED, Consensus, Finding, Judgement, by_statement, deciding
+from simcards.analyses.claims.trial import UNDECIDED, Consensus, Judgement, TrialFinding, by_statement, deciding
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Heading, Table
 from simcards.present.charts import Sheet
@@ -37,7 +37,7 @@ def _repeat_command(claim: Claim, flags: Sequence[str]) -> str | None:
     return command_line(["simcards", "claims", *names, *flags])
 
 
-def _replay_commands(findings: Sequence[Finding]) -> list[str]:
+def _replay_commands(findings: Sequence[TrialFinding]) -> list[str]:
     return [replay_command(one.part.setup, one.counterexample) for one in findings if one.counterexample is not None]
 
 
@@ -68,7 +68,7 @@ def _entry(judgement: Judgement, statement: Consensus, name: str, flags: Sequenc
     return entry
 
 
-def _with_parts(head: JsonObject, quoted: Finding, parts: list[JsonObject]) -> list[JsonObject]:
+def _with_parts(head: JsonObject, quoted: TrialFinding, parts: list[JsonObject]) -> list[JsonObject]:
     return [head | {"parts": [part["id"] for part in parts], "quotes": quoted.part.name}, *parts] if parts else [head]
 
 
@@ -97,8 +97,9 @@ def _paragraph(said: str, indent: str) -> str:
     return textwrap.fill(said, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _row(found: Finding) -> list[str]:
+def _row(found: TrialFinding) -> list[str]:
     part = found.part
+    is_fresh = found.sequential and found.figure is found.estimate
     return [
         _harmless(part.name.removeprefix(f"{part.section},") or found.plan.id),
         found.verdict,
@@ -106,14 +107,16 @@ def _row(found: Finding) -> list[str]:
         wording.needed(part, part.region) if part.region else "no exception",
         text.games(found.count, part.setup.unit),
         f"{found.rows:,}" if any(term.where for term in part.terms) and found.counterexample is None else "",
+        f"{found.sample:,} fresh {part.setup.units}" if is_fresh else "",
     ]
 
 
-def _table(findings: list[Finding]) -> Table:
-    """Tabulates some findings. The last column is left out unless a part has a `where`."""
-    head, rows = ["part", "verdict", "figure", "needs", "judged on", "kept"], list(map(_row, findings))
-    columns = len(head) - (not any(row[-1] for row in rows))
-    return Table(head[:columns], (row[:columns] for row in rows), left=2, indent=2 * INDENT)
+def _table(findings: list[TrialFinding]) -> Table:
+    """Tabulates some findings, leaving out any column that is empty."""
+    head = ["part", "verdict", "figure", "needs", "judged on", "kept", "figure from"]
+    columns = [column for column in zip(head, *map(_row, findings), strict=True) if any(column[1:])]
+    titles, *rows = zip(*columns, strict=True)
+    return Table(titles, rows, left=2, indent=2 * INDENT)
 
 
 def _as_block(judgement: Judgement, flags: Sequence[str]) -> Block:

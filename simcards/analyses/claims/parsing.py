@@ -13,7 +13,7 @@ from itertools import product
 from numbers import Integral, Real
 from typing import NamedTuple, TypeVar
 
-from simcards.analyses.claims.plans import Claim, Part, Region, naming
+from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart, naming
 from simcards.analyses.claims.quantities import Gain, RowValue, Term
 from simcards.analyses.counts import MAX_COUNT
 from simcards.catalog import registry, specs
@@ -311,7 +311,7 @@ def parse_claims(
     return list(claims.values())
 
 
-def _parts(claim: Entry, context: Context) -> tuple[Part, ...]:
+def _parts(claim: Entry, context: Context) -> tuple[ClaimPart, ...]:
     statements = _statements(claim, context)
     cases = [(statement, *filled) for statement in statements for filled in _with_each_bot(statement.entry)]
     _check_count(cases)
@@ -342,7 +342,7 @@ def _kind_of(entry: Entry) -> str:
     return kind
 
 
-def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> Part:
+def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> ClaimPart:
     kind, versus = _kind_of(entry), _get(entry, "versus", {})
     terms = [_term(entry, kind, context)]
     if versus:
@@ -352,7 +352,7 @@ def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> Par
             raise InputError("`versus` cannot set deals against matches.")
     if placebo := _get(entry, "placebo", False):
         terms = _against_placebo(terms)
-    return Part(
+    return ClaimPart(
         section=statement.section,
         statement=statement.name,
         bot=bot,
@@ -434,7 +434,7 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
     return RowValue(setup, where, parse(f"`{kind}`", entry[kind], columns), declared)
 
 
-def _region(entry: Entry, kind: str) -> Region:
+def _region(entry: Entry, kind: str) -> ClaimedRegion:
     if kind == "mean" and ("expect" in entry or "margin" in entry):
         raise InputError("`expect` and `margin` need a `hero`. An average takes `above`, `below` or `between`.")
     given = [key for key in ("expect", "above", "below", "between") if key in entry]
@@ -444,7 +444,7 @@ def _region(entry: Entry, kind: str) -> Region:
         raise InputError("`expect` and `margin` go together: say beforehand how large an edge would count.")
     key: str = given[0]
     if key == "between":
-        return Region(*_limits(key, entry[key]), key)
+        return ClaimedRegion(*_limits(key, entry[key]), key)
     is_above = key == "above"
     if key == "expect":
         is_above = named("`expect`", entry[key], ("edge", "no-edge")) == "edge"
@@ -452,4 +452,4 @@ def _region(entry: Entry, kind: str) -> Region:
     threshold = _number(key, entry[key])
     if key == "margin" and threshold < 0:
         raise InputError("`margin` cannot be negative.")
-    return Region(threshold, math.inf, key) if is_above else Region(-math.inf, threshold, key)
+    return ClaimedRegion(threshold, math.inf, key) if is_above else ClaimedRegion(-math.inf, threshold, key)

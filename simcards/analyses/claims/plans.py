@@ -30,7 +30,7 @@ log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True)
-class Region:
+class ClaimedRegion:
     """The open interval in which a mean is claimed to lie. One end may be infinite."""
 
     low: float
@@ -48,7 +48,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Part:
+class ClaimPart:
     """One statement, as one line-up plays it. A claim without parts has one, whose name is empty."""
 
     section: str  # the name of its [[claim.part]]
@@ -56,7 +56,7 @@ class Part:
     bot: str  # of `across`, or empty
     text: str
     terms: tuple[Term, ...]  # the second, if any, is subtracted
-    region: Region | None  # None for a rule about every game
+    region: ClaimedRegion | None  # None for a rule about every game
     absolute: bool
     in_deviations: bool
     budget: int | None
@@ -85,7 +85,7 @@ class Claim:
     text: str
     source: str
     opinion: bool
-    parts: tuple[Part, ...]
+    parts: tuple[ClaimPart, ...]
     file: str | None  # None for a built-in claim, and for a dictionary
     is_dictionary: bool
 
@@ -107,7 +107,7 @@ def naming(claim: str | int, file: str | None) -> Iterator[None]:
 @dataclass(frozen=True)
 class Plan:
     claim: Claim
-    part: Part
+    part: ClaimPart
     weights: tuple[float, ...]  # one for each term: 1, or 1 over a standard deviation
 
     @property
@@ -143,12 +143,12 @@ class Plan:
         return reduce(Estimate.less, (size * weight for size, weight in zip(sizes, self.weights, strict=False)))
 
 
-def _written(region: Region, divisor: int = 1) -> str:
+def _written(region: ClaimedRegion, divisor: int = 1) -> str:
     ends = ", ".join(f"{end / divisor:.12g}" for end in region.ends)
     return f"`{region.key} = [{ends}]`" if region.key == "between" else f"`{region.key} = {ends}`"
 
 
-def _looks_like_percentage(region: Region, reach: Limits, *, is_certain: bool) -> bool:
+def _looks_like_percentage(region: ClaimedRegion, reach: Limits, *, is_certain: bool) -> bool:
     """Tells whether the thresholds for a share seem to be meant as per cent."""
     if reach == SHARE and region.low == 1:
         return True
@@ -156,7 +156,7 @@ def _looks_like_percentage(region: Region, reach: Limits, *, is_certain: bool) -
     return largest_stray > 1 if is_certain else largest_stray >= LIKELY_PERCENTAGE
 
 
-def _unit_hint(part: Part, region: Region, *, is_share: bool) -> str:
+def _unit_hint(part: ClaimPart, region: ClaimedRegion, *, is_share: bool) -> str:
     if part.in_deviations:
         return 'With scale = "sd" it is in standard deviations, not points.'
     if is_share and 1 <= max(map(abs, region.ends)) <= PERCENT:
@@ -166,7 +166,7 @@ def _unit_hint(part: Part, region: Region, *, is_share: bool) -> str:
     return 'It is a mean for one deal. Check its sign and its unit, or for whole matches add unit = "match".'
 
 
-def _check_reach(plan: Plan, region: Region) -> None:
+def _check_reach(plan: Plan, region: ClaimedRegion) -> None:
     """Refuses a claim that could not be true, which nearly always has a threshold in the wrong unit.
 
     One that could not be false is refused too if it is about a gain, or looks like a percentage. Any other is true as

@@ -47,14 +47,14 @@ class Sample:
 
     moments: Moments = field(default_factory=Moments)
     nulls: int = 0  # games in which the quantity or its `where` had no value
-    first_zero: int | None = None  # the number of the first game whose value is 0, or false
+    first_counterexample: int | None = None  # the number of the first game whose value is false, or 0
     columns: ColumnSums = field(default_factory=dict)
 
     def __add__(self, later: "Sample") -> "Sample":
         return Sample(
             self.moments + later.moments,
             self.nulls + later.nulls,
-            later.first_zero if self.first_zero is None else self.first_zero,
+            later.first_counterexample if self.first_counterexample is None else self.first_counterexample,
             add_up([self.columns, later.columns]),
         )
 
@@ -88,9 +88,9 @@ class Quantity(ABC):
         self._check(found)
         zeros = found.games[found.values == 0]
         nulls = len(found.values) - len(known) + found.faults
-        first_zero = int(zeros[0]) if len(zeros) else None
+        first_counterexample = int(zeros[0]) if len(zeros) else None
         moments = replace(Moments.of(known, found.divisor), unit=found.unit)
-        return Sample(moments, nulls, first_zero, found.columns)
+        return Sample(moments, nulls, first_counterexample, found.columns)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from simcards.analyses.claims import wording
-from simcards.analyses.claims.plans import Part, Region
-from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Finding, Judgement
+from simcards.analyses.claims.plans import ClaimedRegion, ClaimPart
+from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Judgement, TrialFinding
 from simcards.present.axes import printable
 from simcards.present.charts import Sheet
 
@@ -43,7 +43,7 @@ def _write(axes: "Axes", x: float, y: float, words: str, size: float, wrap: int 
     return y
 
 
-def _ruler(findings: list[Finding], region: Region) -> Callable[[float], float]:
+def _ruler(findings: list[TrialFinding], region: ClaimedRegion) -> Callable[[float], float]:
     """Returns a function that puts a value on a track which holds these findings."""
     ends = [value for found in findings for value in (found.figure.low, found.figure.mean, found.figure.high)]
     values = list(filter(math.isfinite, (0.0, *region.ends, *ends)))
@@ -56,7 +56,9 @@ def _ruler(findings: list[Finding], region: Region) -> Callable[[float], float]:
     return position
 
 
-def _draw_track(axes: "Axes", findings: list[Finding], region: Region, levels: list[float], bottom: float) -> float:
+def _draw_track(
+    axes: "Axes", findings: list[TrialFinding], region: ClaimedRegion, levels: list[float], bottom: float
+) -> float:
     """Draws each finding at its level, with a scale below them, and gives where that ends."""
     part, ruler, top = findings[0].part, _ruler(findings, region), levels[0] - LINE / 2
     axes.fill_between([TRACK_AT, TRACK_END], top, bottom, color=TRACK, linewidth=0)
@@ -76,7 +78,7 @@ def _draw_track(axes: "Axes", findings: list[Finding], region: Region, levels: l
     return _write(axes, TRACK_AT, bottom + LINE - GAP, _scale(part), 7.5, color=FAINT)
 
 
-def _scale(part: Part) -> str:
+def _scale(part: ClaimPart) -> str:
     words = wording.subject(part)
     if len(part.terms) > 1:
         words += ", less the same in the other set-up"
@@ -85,7 +87,7 @@ def _scale(part: Part) -> str:
     return words
 
 
-def _draw_parts(axes: "Axes", findings: list[Finding], y: float) -> float:
+def _draw_parts(axes: "Axes", findings: list[TrialFinding], y: float) -> float:
     """Draws some findings that share a scale and a threshold. Those of a rule about every game have neither."""
     part, claim, levels = findings[0].part, findings[0].plan.claim, []
     heading = part.text if part.text not in ("", claim.text) else part.section
@@ -106,7 +108,7 @@ def _draw_claim(axes: "Axes", judgement: Judgement, y: float) -> float:
     _write(axes, WORDS_AT / 2, y, judgement.verdict.upper(), 9, color="white", weight="bold", ha="center")
     _write(axes, WORDS_AT / 2, y + LINE, wording.hedged("", claim).strip(), 7.5, color=FAINT, ha="center")
     y = _write(axes, WORDS_AT, y, claim.text or claim.id, 10.5, weight="bold") + GAP
-    alike: dict[object, list[Finding]] = defaultdict(list)
+    alike: dict[object, list[TrialFinding]] = defaultdict(list)
     for found in judgement.findings:
         alike[found.part.section, found.part.region, _scale(found.part)].append(found)
     for findings in alike.values():

@@ -12,14 +12,21 @@ from itertools import groupby
 from operator import add
 from typing import Final, Literal
 
-from simcards.analyses.claims.plans import Claim, Part, Plan, Planner, Region, naming
+from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart, Plan, Planner, naming
 from simcards.analyses.claims.quantities import PlayDiffers, Quantity, Sample, Term
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
 from simcards.scheduler.chunks import split
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, are_finite, proportion
-from simcards.stats.sequential import ConfidenceSequence, filled_in, hold_for, looks, single_look, tells_nothing
+from simcards.stats.sequential import (
+    ConfidenceSequence,
+    guess_missing_limits,
+    has_unknown_scale,
+    limits_contain,
+    looks,
+    single_look,
+)
 from simcards.support.errors import InputError
 
 Verdict = Literal["supported", "refuted", "undecided"]
@@ -35,7 +42,7 @@ LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
 LOGGED_CHUNK = 1 << 10  # games whose moves one thread holds at a time
 
 
-def verdict_on(bounds: Estimate, region: Region) -> Verdict:
+def verdict_on(bounds: Estimate, region: ClaimedRegion) -> Verdict:
     low = bounds.low - ROUNDING_STEPS * math.ulp(bounds.low)
     high = bounds.high + ROUNDING_STEPS * math.ulp(bounds.high)
     clears_low = region.low == -math.inf or region.low < low
@@ -45,13 +52,13 @@ def verdict_on(bounds: Estimate, region: Region) -> Verdict:
     return REFUTED if high < region.low or low > region.high else UNDECIDED
 
 
-def reaching(estimate: Estimate, *values: float) -> Estimate:
+def widened(estimate: Estimate, *values: float) -> Estimate:
     """Widens an interval to hold these values."""
     return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class TrialFinding:
     """What the trial of one part found.
 
     For a rule about every game, the intervals are those of the rate of exceptions.
@@ -72,7 +79,7 @@ class Finding:
     limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample
 
     @property
-    def part(self) -> Part:
+    def part(self) -> ClaimPart:
         return self.plan.part
 
     @property
@@ -89,15 +96,16 @@ class Finding:
             return estimate if estimate.high < 0 else bounds
         if self.verdict != UNDECIDED:
             return estimate if verdict_on(estimate, region) == self.verdict else bounds
-        doubt = reaching(estimate, bounds.low, bounds.high) if self.unconfirmed else bounds
-        return reaching(doubt, min(region.ends, key=lambda end: max(doubt.low - end, end - doubt.high)))
+        doubt = widened(estimate, bounds.low, bounds.high) if self.unconfirmed else bounds
+        nearest_threshold = min(region.ends, key=lambda end: max(doubt.low - end, end - doubt.high))
+        return widened(doubt, nearest_threshold)  # an undecided figure must not seem to clear it
 
 
 @dataclass(frozen=True)
 class Consensus:
     """The findings on one statement: one for each bot of its `across`, or else just one."""
 
-    findings: tuple[Finding, ...]
+    findings: tuple[TrialFinding, ...]
 
     @property
     def name(self) -> str:
@@ -113,7 +121,7 @@ class Consensus:
         return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
 
     @property
-    def quoted(self) -> Finding:
+    def quoted(self) -> TrialFinding:
         """The first finding that has the statement's verdict, or else the first."""
         return min(self.findings, key=lambda found: found.verdict != self.verdict)
 
@@ -123,7 +131,7 @@ class Consensus:
         if not self.bots_disagree:
             return self.quoted.figure
         figures = [found.figure for found in self.findings if found.figure.is_known]
-        return reaching(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
+        return widened(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
 
 
 def deciding(statements: list[Consensus]) -> Consensus:
@@ -136,14 +144,14 @@ def deciding(statements: list[Consensus]) -> Consensus:
     )
 
 
-def by_statement(findings: Iterable[Finding]) -> list[Consensus]:
+def by_statement(findings: Iterable[TrialFinding]) -> list[Consensus]:
     return [Consensus(tuple(alike)) for _, alike in groupby(findings, lambda found: found.part.statement)]
 
 
 @dataclass(frozen=True)
 class Judgement:
     claim: Claim
-    findings: tuple[Finding, ...]  # one for each part
+    findings: tuple[TrialFinding, ...]  # one for each part
     start: int  # the number of the first game
 
     @property
@@ -175,7 +183,7 @@ class Trial:
     start: int
     budget: int | None
 
-    def run(self) -> Finding:
+    def run(self) -> TrialFinding:
         region = self.plan.part.region
         with naming(self.plan.id, self.plan.claim.file):
             if region is None:
@@ -220,17 +228,17 @@ class Trial:
             "that what sets them apart can apply with these rules, or play more games if it is rare."
         )
 
-    def _every_game(self) -> Finding:
+    def _every_game(self) -> TrialFinding:
         (games, fresh), seen = self._games(), Sample()
         for look in looks(games):
             for batch in split(look, LONGEST_BATCH):
                 seen += self._draw(self.plan.part.terms[0], batch)
-                if seen.first_zero is not None:
-                    return self._exception(seen.first_zero, seen.nulls, fresh)
+                if seen.first_counterexample is not None:
+                    return self._exception(seen.first_counterexample, seen.nulls, fresh)
         rows = seen.moments.count
         # With no exception, this is the one-sided bound of Clopper and Pearson.
         rate = Estimate(0.0, 0.0, -math.expm1(math.log(self.plan.alpha) / rows)) if rows else NOTHING
-        return Finding(
+        return TrialFinding(
             plan=self.plan,
             verdict=SUPPORTED if rows and not seen.nulls else UNDECIDED,
             estimate=rate,
@@ -241,9 +249,9 @@ class Trial:
             nulls=seen.nulls,
         )
 
-    def _exception(self, game: int, nulls: int, fresh: range) -> Finding:
+    def _exception(self, game: int, nulls: int, fresh: range) -> TrialFinding:
         truths = self._draw(self.plan.part.terms[0], fresh).moments
-        return Finding(
+        return TrialFinding(
             plan=self.plan,
             verdict=REFUTED,
             estimate=proportion(truths.count - int(truths.total), truths.count),
@@ -256,7 +264,7 @@ class Trial:
             sequential=True,
         )
 
-    def _until_decided(self, region: Region, declared: list[Limits]) -> Finding:
+    def _until_decided(self, region: ClaimedRegion, declared: list[Limits]) -> TrialFinding:
         plan, (games, fresh) = self.plan, self._games()
         sequences = [ConfidenceSequence(*limits, plan.alpha / len(declared)) for limits in declared]
         count, nulls = 0, 0
@@ -267,7 +275,7 @@ class Trial:
                 nulls += sample.nulls
             count += len(batch)
             bounds = plan.combined([sequence.bounds for sequence in sequences])
-            bounds = reaching(bounds, bounds.mean)  # the earlier looks may have left out the latest mean
+            bounds = widened(bounds, bounds.mean)  # the earlier looks may have left out the latest mean
             verdict = verdict_on(bounds, region)
             if nulls or verdict != UNDECIDED:
                 break
@@ -280,7 +288,7 @@ class Trial:
         too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
         self._refuse_identical_play(bounds, games[:count], fresh)
         unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
-        return Finding(
+        return TrialFinding(
             plan=plan,
             verdict=UNDECIDED if nulls or not rows or too_weak or unconfirmed else verdict,
             estimate=estimate,
@@ -294,7 +302,7 @@ class Trial:
             sequential=True,
         )
 
-    def _whole_budget(self, region: Region) -> Finding:
+    def _whole_budget(self, region: ClaimedRegion) -> TrialFinding:
         plan, (games, _) = self.plan, self._games()
         samples = [self._draw(quantity, games) for quantity in plan.quantities]
         pairs = list(zip(plan.quantities, samples, strict=True))
@@ -305,7 +313,7 @@ class Trial:
         )
         rows, nulls = min(sample.moments.count for sample in samples), sum(sample.nulls for sample in samples)
         self._refuse_identical_play(bounds, games)
-        return Finding(
+        return TrialFinding(
             plan=plan,
             verdict=UNDECIDED if nulls or not rows else verdict_on(bounds, region),
             estimate=self._estimate(samples, limits),
@@ -322,7 +330,7 @@ class Trial:
         return self.plan.combined([moments.estimate(ALPHA / len(limited)) for moments in limited])
 
 
-def _is_against(mean: float, verdict: Verdict, region: Region) -> bool:
+def _is_against(mean: float, verdict: Verdict, region: ClaimedRegion) -> bool:
     """Tells whether the mean of the fresh games contradicts a verdict.
 
     `where` may have kept none of the fresh games, which is no evidence either way.
@@ -331,7 +339,7 @@ def _is_against(mean: float, verdict: Verdict, region: Region) -> bool:
 
 
 def _has_limits(quantity: Quantity, sample: Sample) -> bool:
-    return are_finite(quantity.limits) and hold_for(quantity.limits, sample.moments)
+    return are_finite(quantity.limits) and limits_contain(quantity.limits, sample.moments)
 
 
 def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
@@ -339,8 +347,8 @@ def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
     if _has_limits(quantity, sample):
         return quantity.limits
     if sample.moments.count < FEWEST_ROWS:
-        return quantity.limits if hold_for(quantity.limits, sample.moments) else UNLIMITED
+        return quantity.limits if limits_contain(quantity.limits, sample.moments) else UNLIMITED
     limits = quantity.presumed_limits(sample.columns)
-    if any(map(tells_nothing, sample.columns.values())):
+    if any(map(has_unknown_scale, sample.columns.values())):
         return limits  # the other columns' variety must not hide that this one may hold a rare prize
-    return filled_in(limits, sample.moments)
+    return guess_missing_limits(limits, sample.moments)

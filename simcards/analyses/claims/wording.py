@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from itertools import count
 
-from simcards.analyses.claims.plans import Claim, Part, Region
+from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
 from simcards.analyses.claims.quantities import Gain
-from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, Finding
+from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
 from simcards.analyses.duel.contests import EDGE, HARM, LEAD, line_up
 from simcards.catalog.specs import label, placebo_of
 from simcards.present import text
@@ -24,12 +24,12 @@ _EXACT = Context(prec=1000)  # holds any float, written out in full
 # Numbers
 
 
-def _is_percent(part: Part) -> bool:
+def _is_percent(part: ClaimPart) -> bool:
     """Tells whether a part measures a share of matches won."""
     return part.is_about_hero and part.setup.in_match and not part.in_deviations
 
 
-def _decimal(value: float, part: Part) -> Decimal:
+def _decimal(value: float, part: ClaimPart) -> Decimal:
     return Decimal(repr(float(value))).scaleb(2 if _is_percent(part) else 0, _EXACT)
 
 
@@ -38,20 +38,20 @@ def _is_extreme(values: Sequence[Decimal]) -> bool:
     return size >= text.HUGE or 0 < size < text.TINY
 
 
-def _written(value: Decimal, part: Part, *, signed: bool, extreme: bool) -> str:
+def _written(value: Decimal, part: ClaimPart, *, signed: bool, extreme: bool) -> str:
     if not value:
         value = value.copy_abs()
     digits = f"{value.normalize(_EXACT):g}" if extreme else f"{value:,f}"
     return "+" * (signed and value > 0) + digits + "%" * _is_percent(part)
 
 
-def threshold(value: float, part: Part) -> str:
+def threshold(value: float, part: ClaimPart) -> str:
     """Writes a threshold with all its digits."""
     exact = _decimal(value, part).normalize(_EXACT)
     return _written(exact, part, signed=False, extreme=_is_extreme([exact]))
 
 
-def needed(part: Part, region: Region) -> str:
+def needed(part: ClaimPart, region: ClaimedRegion) -> str:
     """Returns a phrase like "above 0.25"."""
     ends = [threshold(end, part) for end in region.ends]
     if len(ends) == 2:
@@ -74,7 +74,7 @@ def _at(value: Decimal, places: int, rounding: str) -> Decimal:
     return value.quantize(Decimal((0, (1,), -places)), rounding, _EXACT) if value.is_finite() else value
 
 
-def _rounded(figure: Estimate, part: Part, landmarks: Sequence[float]) -> tuple[Decimal, ...]:
+def _rounded(figure: Estimate, part: ClaimPart, landmarks: Sequence[float]) -> tuple[Decimal, ...]:
     """Rounds outwards, to the fewest places at which the interval meets each landmark or clears it as it did."""
     mean, low, high, *marks = (_decimal(value, part) for value in (figure.mean, figure.low, figure.high, *landmarks))
     down, up = (ROUND_HALF_EVEN, ROUND_HALF_EVEN) if low == high else (ROUND_FLOOR, ROUND_CEILING)
@@ -85,7 +85,7 @@ def _rounded(figure: Estimate, part: Part, landmarks: Sequence[float]) -> tuple[
     return _at(mean, places, ROUND_HALF_EVEN), least, most
 
 
-def quoted(found: Finding) -> str:
+def quoted(found: TrialFinding) -> str:
     """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
     part, figure = found.part, found.figure
     if not figure.is_known:
@@ -109,14 +109,14 @@ def hedged(verdict: str, claim: Claim) -> str:
     return f"{verdict} by this measure" if claim.opinion else verdict
 
 
-def subject(part: Part) -> str:
+def subject(part: ClaimPart) -> str:
     """Names the first term, as the subject of a sentence."""
     term = part.terms[0]
     name = part.what or (GAIN_NAMES[term.name] if part.is_about_hero else f"the mean of {term.name}")
     return f"the size of {name}" if part.absolute else name
 
 
-def unit(part: Part) -> str:
+def unit(part: ClaimPart) -> str:
     """Names the unit of a part's figure. An expression has none, since only its writer knows its unit."""
     if part.in_deviations:
         return "standard deviations"
@@ -125,7 +125,7 @@ def unit(part: Part) -> str:
     return "of all matches" if part.setup.in_match else "points a deal"
 
 
-def _setting(part: Part) -> str:
+def _setting(part: ClaimPart) -> str:
     """Says which games were played, and by whom."""
     setup, term = part.setup, part.terms[0]
     if isinstance(term, Gain):
@@ -141,7 +141,7 @@ def _setting(part: Part) -> str:
 # Sentences
 
 
-def _rule_clause(found: Finding) -> str:
+def _rule_clause(found: TrialFinding) -> str:
     setup, rule = found.part.setup, f"the rule that {found.part.what or found.part.terms[0].name}"
     if found.counterexample is None:
         return f"none of {text.games(found.rows, setup.unit)} broke {rule}"
@@ -151,7 +151,7 @@ def _rule_clause(found: Finding) -> str:
     return f"{broken}, as do {text.quoted(found.figure, percent=True)} of all {setup.units}"
 
 
-def _average_clause(found: Finding, region: Region) -> str:
+def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
     part, name = found.part, subject(found.part)
     if len(part.terms) > 1:
         name += f", less the same with {part.versus or 'the placebo'},"
@@ -169,7 +169,7 @@ def _average_clause(found: Finding, region: Region) -> str:
     return f"{stated}; the claim needs it {claimed}, and {cause}"
 
 
-def _clause(found: Finding) -> str:
+def _clause(found: TrialFinding) -> str:
     part = found.part
     if found.counterexample is None and found.nulls:
         games = text.games(found.nulls, part.setup.unit)
@@ -180,17 +180,19 @@ def _clause(found: Finding) -> str:
 
 
 def explanation(statement: Consensus) -> str:
-    """Returns the clause that follows the verdict."""
+    """Returns the clause that follows the verdict. It says which choices of `vary` it is about."""
+    varied = statement.name.removeprefix(statement.quoted.part.section).removeprefix(",")
+    which = f"for the part {varied}, " if varied else ""
     if not statement.bots_disagree:
-        return f"{_setting(statement.quoted.part)}, {_clause(statement.quoted)}"
+        return f"{which}{_setting(statement.quoted.part)}, {_clause(statement.quoted)}"
     clauses = []
     for verdict in WORST_FIRST:
         if bots := [label(found.part.bot) for found in statement.findings if found.verdict == verdict]:
             clauses.append(f"{verdict} with {text.listing(bots)}")
-    return f"it depends on who plays, since it is {', and '.join(clauses)}"
+    return f"{which}it depends on who plays, since it is {', and '.join(clauses)}"
 
 
-def _cautions(found: Finding) -> list[str]:
+def _cautions(found: TrialFinding) -> list[str]:
     """Says what a reader might wrongly conclude."""
     part, term, cautions = found.part, found.part.terms[0], []
     if not found.figure.is_known or found.counterexample is not None:

@@ -181,12 +181,18 @@ def _other_charts(comparison: Comparison) -> list[AnyChart]:
 
 def _gap_chart(comparison: Comparison) -> AnyChart:
     fairest, first, units = comparison.fairest, comparison.variants[0], comparison.setup.units
-    title = f"The gap in win share between {_noun(comparison, WIN)}s was smallest with {name(fairest.variant)}"
+    figures = [variant.gaps[WIN] for variant in comparison.variants]
+    subject = f"The gap in win share between {_noun(comparison, WIN)}s"
+    smallest = fairest.variant.gaps[WIN].value
+    overlaps_only_itself = sum(gap.value.low <= smallest.high for gap in figures) == 1
+    if overlaps_only_itself or (len(figures) == 2 and (fairest.confirmed or clear_extremes(figures))):
+        title = f"{subject} was smallest with {name(fairest.variant)}"
+    else:
+        title = f"{subject} looked smallest with {name(fairest.variant)}, but that is within noise"
     title += f". On fresh {units} it is {text.quoted(fairest.gap, percent=True)}"
     if fairest.variant is not first:
         verdict = "which confirms it as fairer" if fairest.confirmed else "so it is not shown to be fairer"
         title += f", against {text.quoted(fairest.first_gap, percent=True)} with {name(first)}, {verdict}"
-    figures = [variant.gaps[WIN] for variant in comparison.variants]
     return _chart(comparison, title, "percentage points (less is fairer)", figures, percent=True)
 
 

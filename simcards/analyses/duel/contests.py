@@ -32,7 +32,9 @@ DUEL_CHUNK = 1 << 15
 EDGE = "edge"  # what the hero gains over the baseline
 LEAD = "lead"  # the hero's result less the mean of its rivals', in its own games
 HARM = "harm"  # what its rivals lose by the hero, on average
-Gain = str | Side  # one of those, or some seats for the edge in them
+
+# The key of a measured gain: EDGE, LEAD or HARM, or else a tuple of seats, for the edge when the hero takes those.
+GainKey = str | Side
 
 
 class Scaled(NamedTuple):
@@ -100,7 +102,7 @@ class Contest:
         return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
 
     @property
-    def reported(self) -> list[Gain]:
+    def reported(self) -> list[GainKey]:
         """Lists the gains that a duel reports."""
         return [EDGE, LEAD, *self.hero_seats]
 
@@ -131,14 +133,14 @@ class Contest:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
-    def measures(self, payoffs: Payoffs, only: Side | None = None) -> dict[Gain, Scaled]:
+    def measures(self, payoffs: Payoffs, only: Side | None = None) -> dict[GainKey, Scaled]:
         """Returns each gain, game by game, as a mean over the pairs. The result of several seats is their mean.
 
         `only` keeps the pairs in which the hero takes those seats.
         """
         own_size = common_size(pair.seats for pair in self.pairs)
         size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
-        terms: dict[Gain, list[Int64s]] = defaultdict(list)
+        terms: dict[GainKey, list[Int64s]] = defaultdict(list)
         for seats, rivals, with_hero, with_baseline in (pair for pair in self.pairs if only in (None, pair.seats)):
             results = payoffs[with_hero]
             changes = results - payoffs[with_baseline]
@@ -153,12 +155,13 @@ class Contest:
             for gain, parts in terms.items()
         }
 
-    def limits(self, gain: Gain = EDGE) -> Limits:
+    def limits(self, gain: GainKey = EDGE) -> Limits:
         """Returns what one game's gain could be, in points or in win share."""
         sides, (least, most) = len(self.setup.sides), difference_limits(self.setup)
         are_even = len(set(map(len, self.setup.sides))) == 1
-        cancels = are_even and self._fills_every_seat(self.hero) if gain == LEAD else self.hero == self.baseline
-        if cancels:  # it sets each result against itself
+        lead_cancels = are_even and self._fills_every_seat(self.hero)  # the sides' leads in one game add up to 0
+        is_always_zero = lead_cancels if gain == LEAD else self.hero == self.baseline
+        if is_always_zero:
             return 0.0, 0.0
         if not (self.setup.in_match and are_even):
             return least, most
@@ -174,15 +177,15 @@ class Contest:
         """Tells whether seating this bot on each side in turn gives the same game every time."""
         return self.seat is None and bot == self.field and self.ally in (None, bot)
 
-    def moments(self, payoffs: Payoffs) -> dict[Gain, Moments]:
+    def moments(self, payoffs: Payoffs) -> dict[GainKey, Moments]:
         """Sums the `measures`, and gives them their limits."""
         measured = self.measures(payoffs)
         return {gain: Moments.of(*scaled, limits=self.limits(gain)) for gain, scaled in measured.items()}
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[Gain, Moments]:
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[GainKey, Moments]:
         return self.moments(Payoffs(first, count, stop))
 
-    def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[Gain, Moments]:
+    def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[GainKey, Moments]:
         return add_up(schedule.results(self, numbers, label, DUEL_CHUNK))
 
 
@@ -206,7 +209,7 @@ class Gains:
     """The hero's gains in some games, in points a deal or in win share for matches. More is better."""
 
     count: int
-    estimates: dict[Gain, Estimate]  # for each of `Contest.reported`
+    estimates: dict[GainKey, Estimate]  # for each of `Contest.reported`
     never_differed: bool  # the edge was exactly 0 in every game
 
     @property
@@ -218,7 +221,8 @@ class Gains:
         return sorted((seat, edge) for seats, edge in self.edge_by_seats.items() for seat in seats)
 
     @property
-    def means(self) -> list[float | None]:
+    def count_and_means(self) -> list[float | None]:
+        """The figures that must come out the same when the games are played again."""
         return [self.count, *(finite(estimate.mean) for estimate in self.estimates.values())]
 
     def to_dict(self) -> JsonObject:

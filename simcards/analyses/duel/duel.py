@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from simcards.analyses import seating
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, precision_json
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import EDGE, LEAD, Contest, Gain, Gains
+from simcards.analyses.duel.contests import EDGE, LEAD, Contest, GainKey, Gains
 from simcards.analyses.simulate.answers import Cell, asked_lines, cell, one_line, plotted
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -74,7 +74,7 @@ class DuelResult(Plottable):
 
         selection = replace(selection_of(self._contest, self._where, self._by), keeps_rows=True)
         tally, rows = selection.run(self._numbers, self._schedule)
-        check_replayed(self._gains.means, selection.gains(tally).means)
+        check_replayed(self._gains.count_and_means, selection.gains(tally).count_and_means)
         return rows
 
     def to_dict(self) -> JsonObject:
@@ -96,10 +96,9 @@ class DuelResult(Plottable):
         return "\n".join([contests.heading(self._contest.setup, self._numbers), *asked])
 
     def _finding(self) -> str:
-        subject = contests.line_up(self._contest)
-        verdict = {1: "gains", 0: "shows no clear difference", -1: "loses"}[self.edge.sign]
-        closing_comma = "," if "," in subject else ""
-        return f"{subject}{closing_comma} {verdict}{' on average over the groups' if self._by else ''}"
+        verdict = {1: "the hero does better", 0: "there is no clear difference", -1: "the hero does worse"}
+        scope = " on average over the groups" if self._by else ""
+        return f"With {contests.line_up(self._contest)}, {verdict[self.edge.sign]}{scope}"
 
     def _points(self) -> tuple[Point, ...]:
         sides = self._contest.setup.sides
@@ -138,7 +137,7 @@ class DuelResult(Plottable):
 
 
 def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
-    sampling = Sampling[dict[Gain, Moments]](
+    sampling = Sampling[dict[GainKey, Moments]](
         contest.setups,
         play=lambda numbers: contest.run(numbers, schedule),
         add=lambda ours, later: add_up([ours, later]),

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, LEAD, Contest, Gain, Gains, Payoffs, Scaled
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, LEAD, Contest, GainKey, Gains, Payoffs, Scaled
 from simcards.analyses.seating import common_size
 from simcards.analyses.simulate.answers import Cell, check_groups, in_order
 from simcards.analyses.simulate.questions import Questions, numbered_rows
@@ -112,7 +112,7 @@ class Fairness:
 
 
 GroupKey = Cell | tuple[()]
-Tally = dict[tuple[GroupKey, Gain], RatioSums]
+Tally = dict[tuple[GroupKey, GainKey], RatioSums]
 
 
 def _groups_in(tally: Tally) -> set[Cell]:
@@ -232,10 +232,10 @@ class Selection:
         return found
 
 
-Terms = dict[Gain, tuple[Int64s, Int64s]]  # for each gain, what each game adds above and below the line
+Terms = dict[GainKey, tuple[Int64s, Int64s]]  # for each gain, what each game adds above and below the line
 
 
-def _weighted_terms(measured: dict[Side, dict[Gain, Scaled]], weights: Weights) -> Terms:
+def _weighted_terms(measured: dict[Side, dict[GainKey, Scaled]], weights: Weights) -> Terms:
     def term(gain: str, *sides: Side) -> tuple[Int64s, Int64s]:
         tops = np.sum([weights[side] * measured[side][gain].values for side in sides], axis=0)
         return tops, np.sum([weights[side] * measured[side][gain].divisor for side in sides], axis=0)

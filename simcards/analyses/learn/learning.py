@@ -135,10 +135,10 @@ class LearnResult(Plottable):
 
     def _how_to_use(self) -> str:
         if self._out:
-            return f"It is stored, and plays as the bot learned:{self._out}."
+            return f"It is stored. To play with it, use the bot named learned:{self._out}."
         if self._is_usual:
-            return "It plays as the bot learned."
-        return "It was not kept. To play with it, add --out FILE and use the bot learned:FILE."
+            return 'To play with it, use the bot named "learned".'
+        return "It was not kept. To play with it, add --out FILE and use the bot named learned:FILE."
 
     def _blocks(self) -> list[Block]:
         sentences = [self._finding(), self._progress()]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 import platformdirs
 
 from simcards.analyses.play.dialogue import Dialogue
-from simcards.analyses.play.in_hand import record_so_far
+from simcards.analyses.play.game_in_progress import record_so_far
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.model.decisions import Seat

@@ -12,9 +12,9 @@ import numpy as np
 
 from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Figure, Finding, Section
+from simcards.analyses.report.document import Figure, ReportFinding, Section
 from simcards.analyses.report.experiments import RARELY_REACHED, duel, foremost, judge, pilot
-from simcards.analyses.report.study import MOST_KEPT, PROBE, PROBE_WORLDS, Part, Study, once, with_change
+from simcards.analyses.report.study import MOST_KEPT, PROBE, PROBE_WORLDS, Study, StudyPart, once, with_change
 from simcards.catalog.referee import Deal, Referee
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser, label
@@ -45,14 +45,14 @@ def _decisions_made(study: Study) -> set[tuple[str, str]]:
     return {(move.decision, name) for move, part in moves if move.choices > 1 for name in (part.name, "")}
 
 
-def _carelessness(study: Study, unit: Unit) -> tuple[Finding, Figure] | None:
+def _carelessness(study: Study, unit: Unit) -> tuple[ReportFinding, Figure] | None:
     """Measures what each bot loses by making one kind of decision at random, unless none offers a choice.
 
     A second bot that searches is slow, so it tries only the kind that costs the main bot most.
     """
     (main, second), made = study.bots, _decisions_made(study)
 
-    def loss(bot: str, kind: str, part: Part) -> Moments:
+    def loss(bot: str, kind: str, part: StudyPart) -> Moments:
         return duel(study, part.setup, bot, bot, baseline=with_change(bot, f"{kind}=random")).edge
 
     measured = {}
@@ -85,7 +85,7 @@ def _carelessness(study: Study, unit: Unit) -> tuple[Finding, Figure] | None:
         check=check,
     )
     evidence = wording.gain_evidence(f"cost of a random “{dearest.subject}”", dearest, twin)
-    return Finding(wording.ANSWERS[quoted.sign], title, check, evidence), figure
+    return ReportFinding(wording.ANSWERS[quoted.sign], title, check, evidence), figure
 
 
 # The best move
@@ -257,4 +257,4 @@ def choices_section(study: Study) -> Section:
     units = [unit for unit in study.units if unit in ("deal", study.game.judged_by)]
     costs = [found for unit in units if (found := _carelessness(study, unit))]
     figures = [*(figure for _, figure in costs), _best_move_figure(study), *_branching_figures(study)]
-    return Section("Do choices matter?", costs[0][0] if costs else Finding("No.", NO_CHOICE), figures)
+    return Section("Do choices matter?", costs[0][0] if costs else ReportFinding("No.", NO_CHOICE), figures)

@@ -134,7 +134,7 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReportFinding:
     answer: str  # a word or two
     detail: str  # one sentence, without its full stop
     check: Check | None = None
@@ -159,7 +159,7 @@ class Advice(NamedTuple):
 @dataclass(frozen=True)
 class Section:
     question: str
-    finding: Finding | None  # one of those that open the report
+    finding: ReportFinding | None  # one of those that open the report
     figures: list[Figure]
     advice: Sequence[Advice] = ()
     early: bool = False  # a page puts it before the sections that back the findings up

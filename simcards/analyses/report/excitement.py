@@ -8,7 +8,7 @@ import numpy as np
 
 from simcards.analyses.replay.replay import played_games
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
+from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, ReportFinding, Section, agreement_of
 from simcards.analyses.report.study import MOST_KEPT, Study, once
 from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.referee import Referee
@@ -159,10 +159,10 @@ def excitement_section(study: Study) -> Section:
         f"In {text.rough(halfway, percent=True)} of matches, the winner takes the lead for good only in the second half"
     )
     evidence = Evidence("matches still open at halfway", halfway, theirs.still_open[HALFWAY], True)
-    finding = Finding(ours.answer or "Not known.", title, check, [evidence])
+    finding = ReportFinding(ours.answer or "Not known.", title, check, [evidence])
     is_one_deal = ours.length.constant == 1
     if is_one_deal:
-        finding = Finding("Not known.", "Every match was a single deal, and a lead is counted only between deals")
+        finding = ReportFinding("Not known.", "Every match was a single deal, and a lead is counted only between deals")
     reading = "A match is open until its winner has taken the lead for good, which happens at the end of a deal."
     if LEARNED in study.bots:
         reading += " In matches, learned is a policy that plays to win them."

@@ -9,7 +9,7 @@ import numpy as np
 
 from simcards.analyses.balance import SCORE, WIN
 from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
-from simcards.analyses.report.study import MOST_KEPT, Part, Study, once
+from simcards.analyses.report.study import MOST_KEPT, Study, StudyPart, once
 from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup
@@ -69,7 +69,7 @@ def duel(study: Study, setup: Setup, hero: str, field: str, baseline: str | None
 @dataclass(frozen=True)
 class Gain:
     subject: str  # the bot that gains, or the kind of decision; "" where there is only one
-    part: Part
+    part: StudyPart
     estimate: Estimate  # in points a deal, or in share of matches won
     count: int
     verdict: str  # of `materiality`
@@ -80,7 +80,7 @@ class Gain:
         return material_sign(self.estimate, self.verdict)
 
 
-def judge(study: Study, measured: dict[tuple[str, Part], Moments]) -> list[Gain]:
+def judge(study: Study, measured: dict[tuple[str, StudyPart], Moments]) -> list[Gain]:
     """Judges some gains together, with Bonferroni's correction. They are keyed by subject and part."""
     gains = []
     for (subject, part), moments in measured.items():

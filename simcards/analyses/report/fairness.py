@@ -8,9 +8,9 @@ from typing import Literal
 from simcards.analyses import seating
 from simcards.analyses.balance import OUTCOMES, SCORE, WIN, Outcome
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, Finding, Section, agreement_of
+from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, ReportFinding, Section, agreement_of
 from simcards.analyses.report.experiments import material_sign
-from simcards.analyses.report.study import Part, Study
+from simcards.analyses.report.study import Study, StudyPart
 from simcards.analyses.report.wording import SeatNames, in_part
 from simcards.analyses.seating import competitors
 from simcards.analyses.simulate.simulation import even_share
@@ -75,13 +75,13 @@ class Seats:
         return "holds" if self.main.answer and self.second.answer in (self.main.answer, "even") else "unsure"
 
 
-def _competitors(study: Study, part: Part, outcome: Outcome) -> tuple[Side, ...]:
+def _competitors(study: Study, part: StudyPart, outcome: Outcome) -> tuple[Side, ...]:
     if outcome == WIN:
         return part.setup.sides
     return competitors(part.setup.sides, *(study.balance(part.setup, bot).sums for bot in study.table_bots))
 
 
-def _result(study: Study, part: Part, outcome: Outcome, side: Side, bot: str, looks: int) -> SeatResult:
+def _result(study: Study, part: StudyPart, outcome: Outcome, side: Side, bot: str, looks: int) -> SeatResult:
     balance, seat = study.balance(part.setup, bot), side[0]
     widened, threshold = balance.advantage(outcome, seat, ALPHA / looks), balance.threshold(outcome)
     estimates = balance.seat(outcome, seat), balance.advantage(outcome, seat)
@@ -200,5 +200,7 @@ def fairness_section(study: Study) -> Section:
     main = measured[0].main
     is_glaring = main.answer == "uneven" and abs(main.furthest.advantage.mean) >= GLARING
     evidence = [_evidence(study, seats) for seats in measured if seats.outcome == WIN]
-    finding = Finding("No." if is_glaring else ANSWERS[main.answer], figures[0].chart.title, figures[0].check, evidence)
+    finding = ReportFinding(
+        "No." if is_glaring else ANSWERS[main.answer], figures[0].chart.title, figures[0].check, evidence
+    )
     return Section("Is it fair?", finding, figures)

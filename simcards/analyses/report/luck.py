@@ -17,7 +17,7 @@ import numpy as np
 from simcards.analyses.balance import BLOCKS, Floats
 from simcards.analyses.duel.contests import Payoffs, difference_limits
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Check, Evidence, Figure, Finding, Section
+from simcards.analyses.report.document import Check, Evidence, Figure, ReportFinding, Section
 from simcards.analyses.report.experiments import duel, foremost, judge
 from simcards.analyses.report.study import MOST_KEPT, PEEKING_PROBE, PROBE, Study, once
 from simcards.catalog.description import Side
@@ -152,10 +152,12 @@ def peeking_gain(study: Study, setup: Setup) -> Moments:
     return duel(study, setup, PEEKING_PROBE, "random", baseline=PROBE).edge
 
 
-def _finding(study: Study, variances: dict[str, Variance]) -> Finding:
+def _finding(study: Study, variances: dict[str, Variance]) -> ReportFinding:
     shares = {part: one.shares["deal"] for part, one in variances.items() if one.shares["deal"].is_known}
     if not shares:
-        return Finding("Neither.", "Each seat scored the same in every deal, so there is no variance to account for")
+        return ReportFinding(
+            "Neither.", "Each seat scored the same in every deal, so there is no variance to account for"
+        )
     answers = {next(answer for most, answer in ANSWERS.items() if share.mean <= most) for share in shares.values()}
     answer = answers.pop() if len(answers) == 1 else f"It depends on the {study.game.split_by}."
     if any(share.width > TOO_VAGUE for share in shares.values()):
@@ -167,7 +169,7 @@ def _finding(study: Study, variances: dict[str, Variance]) -> Finding:
             "joint", "The two bots differ so much in strength that the cards would count for more among equals."
         )
     explained = wording.over_parts(shares, percent=True)
-    return Finding(
+    return ReportFinding(
         answer,
         f"Of the ups and downs in a player's score from deal to deal, the cards dealt explain {explained}",
         check,

@@ -15,7 +15,7 @@ from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, agreement_of_all
 from simcards.analyses.report.experiments import draw_sample, leads, pilot
-from simcards.analyses.report.study import FEWEST_GAMES, MOST_KEPT, Part, Study, with_change
+from simcards.analyses.report.study import FEWEST_GAMES, MOST_KEPT, Study, StudyPart, with_change
 from simcards.analyses.seating import has_partners
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup
@@ -208,7 +208,7 @@ def _sorting(setup: Setup, cuts: Floats) -> str:
     return f"Hands are sorted by their mean rank, counted {scale}: {bands}, and {highest} above that."
 
 
-def openings_figure(study: Study, part: Part) -> Figure | None:
+def openings_figure(study: Study, part: StudyPart) -> Figure | None:
     """Charts the best opening for each kind of hand.
 
     A game has none unless it always opens with the same choice of words, and its cards have ranks.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simcards.analyses.balance import NO_CHANGE, WIN
 from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report.choices import APPRAISAL_WORLDS, best_move_gain, branching
-from simcards.analyses.report.document import Document, Figure, Finding, Section
+from simcards.analyses.report.document import Document, Figure, ReportFinding, Section
 from simcards.analyses.report.excitement import COMEBACKS, SETTLED, SHARED_WINS, Excitement, excitement
 from simcards.analyses.report.experiments import duel
 from simcards.analyses.report.luck import Source, peeking_gain, split_variance
@@ -212,7 +212,7 @@ def overview_document(studies: Sequence[Study], advance: Callable[[int], None]) 
         if by_game:
             line_up = headline.topic.bots.format(main=main, second=second)
             by_question[headline.topic.question].append(_figure(headline, by_game, line_up))
-    sections = [Section(question, Finding("", own[0].chart.title), own) for question, own in by_question.items()]
+    sections = [Section(question, ReportFinding("", own[0].chart.title), own) for question, own in by_question.items()]
     about = (
         f"Default rules and players, seed {studies[0].setup.seed}. The bot {main} is measured. "
         "A game's own report says which of its findings hold with a second bot."

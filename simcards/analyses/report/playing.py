@@ -11,7 +11,7 @@ from simcards.analyses.report import wording
 from simcards.analyses.report.document import Advice, Check, Figure, Section, agreement_of, agreement_of_all
 from simcards.analyses.report.experiments import leads, sample
 from simcards.analyses.report.openings import openings_figure
-from simcards.analyses.report.study import FEWEST_GAMES, Part, Study
+from simcards.analyses.report.study import FEWEST_GAMES, Study, StudyPart
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.model.bits import each, lowest
@@ -86,7 +86,7 @@ def _group_name(pack: Pack, group: Group) -> str:
     return f"any of the {pack.suit_name(card)}" if group.kind == "suit" else pack.name(card)
 
 
-def _cards_figure(study: Study, part: Part) -> Figure:
+def _cards_figure(study: Study, part: StudyPart) -> Figure:
     pack, groups, where = part.setup.pack, _groups(part.setup), wording.in_part(part.name)
     worths, second = (_worths(study, part.setup, bot, groups) for bot in study.bots)
     notable = {word: group for word, sign in (("good", 1), ("bad", -1)) if (group := _surest(worths, sign))}

@@ -10,7 +10,7 @@ import numpy as np
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, Section
 from simcards.analyses.report.experiments import PILOT_DEALS, RARELY_REACHED, sample
-from simcards.analyses.report.study import Part, Study
+from simcards.analyses.report.study import Study, StudyPart
 from simcards.analyses.simulate.answers import score_counts
 from simcards.analyses.simulate.simulation import MeasureSums, fact_charts, from_sums
 from simcards.catalog.description import describe
@@ -30,7 +30,7 @@ NO_CASES = MeasureSums(0, 0, 0, 0, 0)
 Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took it
 
 
-def _scores_figure(study: Study, part: Part) -> Figure:
+def _scores_figure(study: Study, part: StudyPart) -> Figure:
     scores = {bot: sample(study, part.setup, bot).scores for bot in study.table_bots}
     counts = {label(bot): score_counts(own) for bot, own in scores.items()}
     low, high = map(int, np.quantile(scores[study.bots.main], (1 / 4, 3 / 4), method="inverted_cdf"))
@@ -86,7 +86,7 @@ def tricks_agreement(main: Takers, second: Takers, even: float) -> Agreement:
     return "differs" if ours.less(theirs).sign else "unsure"
 
 
-def _tricks_figure(study: Study, part: Part) -> Figure | None:
+def _tricks_figure(study: Study, part: StudyPart) -> Figure | None:
     """Maps who takes which trick, unless the game has no tricks."""
     if not _count_takes(replace(part.setup.with_bots("random"), seed=0), 0, PILOT_DEALS, None):
         return None

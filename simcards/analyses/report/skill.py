@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simcards.analyses.balance import Floats
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Figure, Finding, Section
+from simcards.analyses.report.document import Figure, ReportFinding, Section
 from simcards.analyses.report.experiments import Gain, duel, foremost, judge
 from simcards.analyses.report.study import PROBE_WORLDS, Study
 from simcards.analyses.report.wording import competitor
@@ -186,7 +186,7 @@ def _ladder_figure(field: str, ladder: list[Gain]) -> Figure:
     )
 
 
-def _finding(study: Study, ladder: list[Gain]) -> Finding:
+def _finding(study: Study, ladder: list[Gain]) -> ReportFinding:
     """Answers the section's question.
 
     Random play cannot beat itself, so with it as the main bot the finding is about the second.
@@ -195,7 +195,7 @@ def _finding(study: Study, ladder: list[Gain]) -> Finding:
     ours = foremost(of_main)
     theirs = of_second[of_main.index(ours)]
     quoted = foremost(of_second) if study.bots.main == "random" else ours
-    return Finding(
+    return ReportFinding(
         wording.ANSWERS[quoted.sign],
         _among("random", quoted),
         wording.gain_check(study.bots, ours, theirs),

@@ -100,7 +100,7 @@ def competent_bots(setup: Setup, main: str) -> Bots:
 
 
 @dataclass(frozen=True)
-class Part:
+class StudyPart:
     """What is studied on its own: the matches, all single deals, or the deals of one contract."""
 
     name: str  # the choice of the game's `split_by` option, or "" if the game is not split
@@ -129,14 +129,14 @@ def _single_deals(setup: Setup) -> Setup:
     return replace(setup.with_rules(defaults), unit="deal")
 
 
-def _split(deals: Setup) -> list[Part]:
+def _split(deals: Setup) -> list[StudyPart]:
     """Returns a part for each choice of the game's `split_by` option, unless the user has chosen one."""
     name = deals.definition.game.split_by
     if not name or name in deals.changed_rules:
-        return [Part("", deals)]
+        return [StudyPart("", deals)]
     option = options_of(deals.definition.game)[name]
-    parts = [Part(one, deals.with_rules({name: one})) for one in option.choices if one != option.default]
-    return parts or [Part("", deals)]
+    parts = [StudyPart(one, deals.with_rules({name: one})) for one in option.choices if one != option.default]
+    return parts or [StudyPart("", deals)]
 
 
 def with_change(bot: str, change: str) -> str:
@@ -197,10 +197,10 @@ class Study:
         """The bots that are each shown in every seat."""
         return tuple(dict.fromkeys((*self.bots, "random")))
 
-    def parts_of(self, unit: Unit) -> list[Part]:
+    def parts_of(self, unit: Unit) -> list[StudyPart]:
         if unit == "deal":
             return self.parts
-        return [Part("", self.match)] if self.match else []
+        return [StudyPart("", self.match)] if self.match else []
 
     @property
     def units(self) -> tuple[Unit, ...]:

@@ -1,1 +1,4 @@
-"""Does this game keep the engine's contract? Each check raises an `InputError` that says what it found."""
+"""The checks of `simcards verify`, which test that a game's rules keep the engine's contract.
+
+A check that fails raises an `InputError` that says what it found.
+"""

@@ -178,7 +178,7 @@ def _announce(title: str) -> None:
     """Says that a game is being compiled. One notice serves all the parts that are compiled in a row."""
     latest, _announced[title] = _announced.get(title, -math.inf), time.monotonic()
     if _announced[title] - latest > _PATIENCE:
-        log.info("Compiling the parts of %s that this run is the first to need.", title)
+        log.info("Compiling code for %s. Later runs will reuse it.", title)
 
 
 @cache

@@ -90,11 +90,11 @@ class Alarm(NamedTuple):
 
 class _Birth(NamedTuple):
     thing: object  # kept so that its id stays its own
-    regions: tuple["Region", ...]
+    regions: tuple["ControlRegion", ...]
 
 
 @dataclass(eq=False)
-class Region:
+class ControlRegion:
     """A branch or a loop that is decided at run time."""
 
     is_loop: bool
@@ -116,7 +116,7 @@ class Context:
 
     def __init__(self, program: Program, lanes: Lanes, alarm: Alarm, inline: Inliner) -> None:
         self.program, self.lanes, self.alarm, self.inline = program, lanes, alarm, inline
-        self.regions: list[Region] = []
+        self.regions: list[ControlRegion] = []
         self.speculation = 0  # enclosing branches for kinds of value that may never come about
         self.effects = 0  # stores and checks so far
         self.steps = 0  # of the plugin's rule that is being compiled

@@ -12,7 +12,7 @@ from simcards.compiler.backend import ir
 from simcards.compiler.backend.ir import I64
 from simcards.compiler.backend.simd import Branch, Flag, Lanes, Mark, Operand, is_dynamic, is_varying
 from simcards.compiler.frontend import shapes
-from simcards.compiler.frontend.context import Context, DeadEnd, Region
+from simcards.compiler.frontend.context import Context, ControlRegion, DeadEnd
 from simcards.compiler.frontend.shapes import Blank, Leaf, NumberForm, Shape, WordForm
 from simcards.compiler.frontend.values import ANYTHING, UNSET, Case, Names, Number, Value, is_number
 
@@ -29,12 +29,12 @@ Action: TypeAlias = Callable[[], object]
 
 
 def flag_in(names: Names, name: str) -> Flag:
-    """Reads one of the compiler's own truths."""
+    """Reads a boolean variable that the compiler made, such as one of the JUMPS."""
     value = names[name]
     return value.raw if isinstance(value, Number) else bool(value)
 
 
-def go_on(names: Names) -> None:
+def reset_jump_flags(names: Names) -> None:
     """States that no lane that is on has jumped."""
     names.update(dict.fromkeys(JUMPS, True))
 
@@ -48,7 +48,7 @@ def common_shape(context: Context, *values: Value, start: Shape | None = None) -
     return shape
 
 
-def _settled(pair: Sequence[Leaf]) -> Operand | None:
+def _common_constant(pair: Sequence[Leaf]) -> Operand | None:
     """Gives the constant that two operands come to whichever is taken, if there is one."""
     known = {leaf for leaf in pair if not isinstance(leaf, Blank)} or {shapes.filled(pair[0])}
     return known.pop() if len(known) == 1 and not any(map(is_dynamic, known)) else None
@@ -61,7 +61,7 @@ def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -
     lanes = context.lanes
 
     def pick(pair: Sequence[Leaf]) -> Operand:
-        if (constant := _settled(pair)) is not None:
+        if (constant := _common_constant(pair)) is not None:
             return constant
         known = [leaf for leaf in pair if not isinstance(leaf, Blank)]
         return lanes.select(condition, known[0], known[-1])
@@ -76,7 +76,7 @@ def _register(lanes: Lanes, leaf: Leaf, *, varying: bool) -> ir.Value:
     return lanes.spread(value) if varying else value
 
 
-def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Value:
+def _join_with_phis(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Value:
     """Joins by phi nodes the values with which two blocks lead to `after`."""
     lanes = context.lanes
     shape = common_shape(context, *ways.values())
@@ -86,7 +86,7 @@ def _meet(context: Context, ways: dict[ir.Block, Value], after: ir.Block) -> Val
         columns.append(shapes.leaves_of(value, shape, lanes.integer))
 
     def phi(pair: tuple[Leaf, ...]) -> Operand:
-        if (constant := _settled(pair)) is not None:
+        if (constant := _common_constant(pair)) is not None:
             return constant
         incoming = {}
         for block, leaf in zip(ways, pair, strict=True):
@@ -148,7 +148,7 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
         names.setdefault(name, ANYTHING)
     before, start = dict(names), lanes.mark()
     lanes.start(inside := lanes.new_block())
-    context.regions.append(Region(is_loop=False))
+    context.regions.append(ControlRegion(is_loop=False))
     try:
         reaches_end = _run_region(context, names, condition if lanes.diverges(condition) else True, body, before)
     except DeadEnd:  # the values of the two ways could not be joined
@@ -157,13 +157,13 @@ def branch(context: Context, names: Names, condition: Flag, body: Action, unread
     finally:
         context.regions.pop()
     if lanes.diverges(condition) and lanes.weight_since(start) < _WORTH_A_JUMP:
-        _run_on(lanes, start, inside)
+        _fall_through(lanes, start, inside)
     else:
         _jump_over(context, names, condition, start, before)
     return reaches_end
 
 
-def _run_on(lanes: Lanes, start: Mark, inside: ir.Block) -> None:
+def _fall_through(lanes: Lanes, start: Mark, inside: ir.Block) -> None:
     """Lets all lanes run through a short branch, which does nothing in those that are off."""
     last = lanes.block
     lanes.extra_weight += _SHORT_BRANCH_WEIGHT
@@ -181,7 +181,7 @@ def _jump_over(context: Context, names: Names, condition: Flag, start: Mark, bef
     lanes.start(after := lanes.new_block())
     try:
         for name, value, old in _changes(context, names, before):
-            names[name] = _meet(context, {last: value, start.block: old}, after)
+            names[name] = _join_with_phis(context, {last: value, start.block: old}, after)
     finally:
         lanes.block = last
         lanes.branch(after)
@@ -213,15 +213,17 @@ def conditional(context: Context, names: Names, condition: Flag, chosen: Action,
     return choose(context, names, cases, lambda holds: chosen() if holds else otherwise())
 
 
-Test: TypeAlias = Callable[[ir.Value], Flag]
-Turn: TypeAlias = Callable[[ir.Value], None]
+LoopTest: TypeAlias = Callable[[ir.Value], Flag]
+LoopBody: TypeAlias = Callable[[ir.Value], None]
 
 
-def loop(context: Context, names: Names, carried: Iterable[str], test: Test, body: Turn, source: object) -> None:
-    """Compiles `while test(turn): body(turn)`, with `turn` counting from 0. Only `carried` variables outlive a turn.
+def loop(
+    context: Context, names: Names, carried: Iterable[str], test: LoopTest, body: LoopBody, source: object
+) -> None:
+    """Compiles `while test(iteration): body(iteration)`, counting from 0. Only `carried` variables outlive a pass.
 
-    If a variable comes round with a kind of value that it did not have at first, the loop is compiled again with room
-    for both. `source` identifies the loop, so that its other copies can profit from that.
+    If a variable ends an iteration with a kind of value that it did not have at first, the loop is compiled again with
+    room for both. `source` identifies the loop, so that its other copies can profit from that.
     """
     rewind, wrapping = context.checkpoint(names), context.program.wrapping
     initial = {name: names.get(name, missing(context, name)) for name in sorted(carried)}
@@ -234,7 +236,7 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
     room = {name: room_for(name, shapes.shape_of(value)) for name, value in initial.items()}
     for _ in range(_MAX_ATTEMPTS):
         names.update(initial)
-        context.regions.append(Region(is_loop=True))
+        context.regions.append(ControlRegion(is_loop=True))
         try:
             outgrown = _attempt_loop(context, names, room, test, body)
         finally:
@@ -251,7 +253,9 @@ def loop(context: Context, names: Names, carried: Iterable[str], test: Test, bod
     context.refuse(f"{what} grows or is a new object on every turn of this loop; use a number or a tuple of one length")
 
 
-def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: Test, body: Turn) -> dict[str, Shape]:
+def _attempt_loop(
+    context: Context, names: Names, room: dict[str, Shape], test: LoopTest, body: LoopBody
+) -> dict[str, Shape]:
     """Compiles a loop. Gives wider shapes for the variables that did not fit theirs, in which case it is of no use."""
     lanes = context.lanes
     lanes.known_cells.clear()
@@ -264,25 +268,25 @@ def _attempt_loop(context: Context, names: Names, room: dict[str, Shape], test: 
     entry, head = lanes.block, lanes.new_block()
     lanes.branch(head)
     lanes.start(head)
-    turn = lanes.phi({entry: I64(0)})
+    iteration = lanes.phi({entry: I64(0)})
     phis = {name: [lanes.phi({entry: value}) for value in values] for name, values in initial.items()}
     names.update({name: shapes.build(room[name], iter(phis[name])) for name in room})
-    condition = lanes.flag(test(turn))
+    condition = lanes.flag(test(iteration))
     at_exit = dict(names)
-    # A plugin's loop must not run on for lanes that are off, as only those that are on count their turns.
+    # A plugin's loop must not run on for lanes that are off, as only those that are on count iterations.
     wanted = lanes.both(lanes.mask, condition) if lanes.diverges(condition) or context.checked else condition
     inside, after = lanes.new_block(), lanes.new_block()
     lanes.cbranch(lanes.anywhere(wanted), inside, after)
     lanes.start(inside)
     try:
-        _run_region(context, names, condition if is_varying(condition) else True, lambda: body(turn), at_exit)
+        _run_region(context, names, condition if is_varying(condition) else True, lambda: body(iteration), at_exit)
         needed = {name: common_shape(context, names[name], start=room[name]) for name in room}
         outgrown = {name: shape for name, shape in needed.items() if shape != room[name]}
         if not outgrown:
             for name in room:
                 for merged, value in zip(phis[name], registers(name), strict=True):
                     merged.incoming[lanes.block] = value
-            turn.incoming[lanes.block] = lanes.binary("+", turn, 1)
+            iteration.incoming[lanes.block] = lanes.binary("+", iteration, 1)
             lanes.branch(head)
     finally:
         if not lanes.block.is_terminated:

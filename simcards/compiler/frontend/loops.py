@@ -76,7 +76,7 @@ def resume(context: Context, names: Names, condition: Flag, action: if_conversio
     """Goes on in the lanes where the condition holds, which have not jumped."""
 
     def go_on() -> None:
-        if_conversion.go_on(names)
+        if_conversion.reset_jump_flags(names)
         action()
 
     return if_conversion.branch(context, names, condition, go_on)
@@ -241,7 +241,7 @@ def each_member(context: Context, members: Number, body: Body) -> None:
 def run_loop(
     context: Context,
     body: Body,
-    test: if_conversion.Test,
+    test: if_conversion.LoopTest,
     item: Callable[[ir.Value], Value],
     most_turns: int = INT64_MAX,
 ) -> None:
@@ -259,7 +259,7 @@ def run_loop(
         context.sure_turns *= max(most_turns, 1)
 
     def turn_body(turn: ir.Value) -> None:
-        if_conversion.go_on(names)
+        if_conversion.reset_jump_flags(names)
         if burns and context.fuel:
             left = lanes.load(context.fuel, lanes.varying)
             context.forbid(lanes.negation(left), _TOO_MANY_TURNS, place)

@@ -81,7 +81,7 @@ class Call(Scope):
         super().__init__(context, function, source.assigned(*definition.body).union(names), names)
 
     def run(self) -> Value:
-        if_conversion.go_on(self.names)
+        if_conversion.reset_jump_flags(self.names)
         self.block(self.definition.body)
         result, falls_off = self.names.get(RESULT, ANYTHING), flag_in(self.names, RUNNING)
         if falls_off is not False and not source.always_returns(self.definition.body):
@@ -195,7 +195,7 @@ class Call(Scope):
 
         def side(body: list[ast.stmt]) -> None:
             """Compiles one side, which decides for its own lanes whether the new variables have values."""
-            if_conversion.go_on(names)
+            if_conversion.reset_jump_flags(names)
             names.update({name: if_conversion.missing(context, name) for name in new})
             self.block(body)
 

@@ -14,9 +14,9 @@ from simcards.compiler.frontend.structs import Row
 from simcards.compiler.frontend.values import Number, Transient, Value
 
 LENGTH = 32
-SHORT, WHOLE, FLOAT = "int16", "int32", "float32"  # what a vector holds, by NumPy's names
-BYTES = {SHORT: 2 * LENGTH, WHOLE: 4 * LENGTH, FLOAT: 4 * LENGTH}  # of a vector
-_ELEMENTS = {SHORT: I16, WHOLE: I32, FLOAT: F32}
+INT16, INT32, FLOAT32 = "int16", "int32", "float32"  # what a vector holds, by NumPy's names
+BYTES = {INT16: 2 * LENGTH, INT32: 4 * LENGTH, FLOAT32: 4 * LENGTH}  # of a vector
+_ELEMENTS = {INT16: I16, INT32: I32, FLOAT32: F32}
 
 Memory = int | list[int]  # an address, or a row of a struct
 
@@ -42,22 +42,22 @@ def _broadcast(context: Context, operand: Value, kind: str) -> ir.Value:
     if isinstance(operand, Vector):
         return operand.raw
     if isinstance(operand, int | float):
-        return _type(kind)([float(operand) if kind == FLOAT else operand] * LENGTH)
+        return _type(kind)([float(operand) if kind == FLOAT32 else operand] * LENGTH)
     lanes = context.lanes
-    convert = lanes.sitofp if kind == FLOAT else lanes.trunc
+    convert = lanes.sitofp if kind == FLOAT32 else lanes.trunc
     return lanes.splat(convert(integer(context, operand), _ELEMENTS[kind]), LENGTH)
 
 
 def _elementwise(context: Context, opcode: str, one: Vector, other: Value) -> Vector:
     """Applies an instruction on whole numbers, or its counterpart on floats."""
-    opcode = f"f{opcode}" if one.kind == FLOAT else opcode
+    opcode = f"f{opcode}" if one.kind == FLOAT32 else opcode
     return Vector(context.lanes.operate(opcode, one.raw, _broadcast(context, other, one.kind)), one.kind)
 
 
 def _kept_where(context: Context, vector: Vector, test: Vector, order: str, bound: float) -> Vector:
     """Keeps the numbers in whose places `test` is "gt" or "lt" the bound, and puts the bound in the others."""
     lanes = context.lanes
-    predicate = f"fcmp o{order}" if test.kind == FLOAT else f"icmp s{order}"
+    predicate = f"fcmp o{order}" if test.kind == FLOAT32 else f"icmp s{order}"
     holds = lanes.comparison(predicate, test.raw, _broadcast(context, bound, test.kind))
     return Vector(lanes.select(holds, vector.raw, _broadcast(context, bound, vector.kind)), vector.kind)
 
@@ -81,59 +81,59 @@ def write(context: Context, memory: Memory, vector: Vector) -> None:
 
 
 @intrinsic
-def filled(context: Context, number: float, kind: str) -> Vector:
+def full(context: Context, number: float, kind: str) -> Vector:
     return Vector(_broadcast(context, number, kind), kind)
 
 
 @intrinsic
-def converted(context: Context, vector: Vector, kind: str) -> Vector:
+def cast(context: Context, vector: Vector, kind: str) -> Vector:
     """Converts a vector. Floats are truncated towards 0, and must fit."""
     lanes = context.lanes
-    if FLOAT in (kind, vector.kind):
-        convert = lanes.sitofp if kind == FLOAT else lanes.fptosi
+    if FLOAT32 in (kind, vector.kind):
+        convert = lanes.sitofp if kind == FLOAT32 else lanes.fptosi
     else:
-        convert = lanes.sext if kind == WHOLE else lanes.trunc
+        convert = lanes.sext if kind == INT32 else lanes.trunc
     return Vector(convert(vector.raw, _type(kind)), kind)
 
 
 @intrinsic
-def plus(context: Context, one: Vector, other: Vector | float) -> Vector:
-    """Adds two vectors. SHORT numbers saturate."""
-    if one.kind == SHORT:
-        return Vector(context.lanes.intrinsic("sadd.sat", one.raw, _broadcast(context, other, SHORT)), SHORT)
+def add(context: Context, one: Vector, other: Vector | float) -> Vector:
+    """Adds two vectors. INT16 sums saturate."""
+    if one.kind == INT16:
+        return Vector(context.lanes.intrinsic("sadd.sat", one.raw, _broadcast(context, other, INT16)), INT16)
     return _elementwise(context, "add", one, other)
 
 
 @intrinsic
-def times(context: Context, one: Vector, other: Vector | float) -> Vector:
+def multiply(context: Context, one: Vector, other: Vector | float) -> Vector:
     return _elementwise(context, "mul", one, other)
 
 
 @intrinsic
-def over(context: Context, one: Vector, other: Vector | float) -> Vector:
+def divide(context: Context, one: Vector, other: Vector | float) -> Vector:
     """Divides floats."""
     return _elementwise(context, "div", one, other)
 
 
 @intrinsic
-def root(context: Context, vector: Vector) -> Vector:
+def sqrt(context: Context, vector: Vector) -> Vector:
     """Takes the square roots of floats."""
-    return Vector(context.lanes.intrinsic("sqrt", vector.raw), FLOAT)
+    return Vector(context.lanes.intrinsic("sqrt", vector.raw), FLOAT32)
 
 
 @intrinsic
-def halved(context: Context, vector: Vector, places: int) -> Vector:
+def shift_right(context: Context, vector: Vector, places: int) -> Vector:
     """Shifts whole numbers to the right."""
     return _elementwise(context, "ashr", vector, places)
 
 
 @intrinsic
-def at_least(context: Context, vector: Vector, bound: float) -> Vector:
+def maximum(context: Context, vector: Vector, bound: float) -> Vector:
     return _kept_where(context, vector, vector, "gt", bound)
 
 
 @intrinsic
-def at_most(context: Context, vector: Vector, bound: float) -> Vector:
+def minimum(context: Context, vector: Vector, bound: float) -> Vector:
     return _kept_where(context, vector, vector, "lt", bound)
 
 
@@ -145,9 +145,9 @@ def where_positive(context: Context, test: Vector, vector: Vector) -> Vector:
 
 @intrinsic
 def dot(context: Context, one: Vector, other: Vector) -> Number:
-    """Gives the dot product of SHORT vectors, in 32 bits."""
+    """Gives the dot product of INT16 vectors, in 32 bits."""
     lanes = context.lanes
-    products = lanes.operate("mul", lanes.sext(one.raw, _type(WHOLE)), lanes.sext(other.raw, _type(WHOLE)))
+    products = lanes.operate("mul", lanes.sext(one.raw, _type(INT32)), lanes.sext(other.raw, _type(INT32)))
     return Number(lanes.sext(_reduced(context, "add", products), I64), -(2**31), 2**31 - 1)
 
 

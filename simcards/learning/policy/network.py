@@ -18,9 +18,9 @@ from itertools import accumulate
 from simcards.compiler.frontend import intrinsics, vectors
 from simcards.compiler.frontend.intrinsics import for_players, given, run, single, struct_at
 from simcards.compiler.frontend.vector_map import each_with, in_each_lane
-from simcards.compiler.frontend.vectors import BYTES, SHORT, Vector
+from simcards.compiler.frontend.vectors import BYTES, INT16, Vector
 from simcards.engine.job import Job, Lane
-from simcards.engine.playing import bots_view, random_bits_for
+from simcards.engine.move_helpers import bots_view, random_bits_for
 from simcards.engine.policy_state import (
     CHOICE_BYTES,
     LARGEST_CHOICE_BYTES,
@@ -137,17 +137,17 @@ def odds_table() -> tuple[int, ...]:
 
 
 def embedding_at(state: PolicyState, index: int) -> Vector:
-    return vectors.read(state.weights + BYTES[SHORT] * index, SHORT)
+    return vectors.read(state.weights + BYTES[INT16] * index, INT16)
 
 
 def sum_at(table: int, offsets: Offsets, start: Vector) -> Vector:
     for feature, row in offsets:
-        start = vectors.plus(start, vectors.read(table + row, SHORT, feature))
+        start = vectors.add(start, vectors.read(table + row, INT16, feature))
     return start
 
 
 def index_at(offset: Offset) -> int:
-    return sum(offset) // BYTES[SHORT]
+    return sum(offset) // BYTES[INT16]
 
 
 def scored_move_at(choice: int, number: int) -> ScoredMove:
@@ -162,7 +162,7 @@ def choice_address(state: PolicyState) -> int:
 def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Offsets:
     """Finds the embeddings of features whose tables lie one after another from index `first`."""
     offsets: Offsets = ()
-    start, step = BYTES[SHORT] * first, BYTES[SHORT] * embeddings_a_row
+    start, step = BYTES[INT16] * first, BYTES[INT16] * embeddings_a_row
     for row, rows in features:
         offsets += ((start, step * row),)
         start += step * rows
@@ -170,8 +170,8 @@ def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Off
 
 
 def layer_sum(state: PolicyState, offsets: Offsets, layer: int, so_far: list[int], is_first: bool) -> None:
-    start = vectors.filled(0, SHORT) if is_first else vectors.read(so_far, SHORT)
-    vectors.write(so_far, sum_at(state.weights + BYTES[SHORT] * layer, offsets, start))
+    start = vectors.full(0, INT16) if is_first else vectors.read(so_far, INT16)
+    vectors.write(so_far, sum_at(state.weights + BYTES[INT16] * layer, offsets, start))
 
 
 def add_position_embeddings(state: PolicyState, offsets: Offsets, is_first: bool) -> int:
@@ -196,7 +196,7 @@ def embed_position(state: PolicyState, network: Network, obs: Observation) -> No
             in_each_lane(add_position_embeddings, state, offsets, False)
     if state.learns:
         choice = struct_at(Choice, state.choice)
-        hidden = vectors.at_least(vectors.read(choice.critic_hidden, SHORT), 0)
+        hidden = vectors.maximum(vectors.read(choice.critic_hidden, INT16), 0)
         choice.value = vectors.dot(hidden, embedding_at(state, network.critic_head))
 
 
@@ -224,8 +224,8 @@ def move_logit(state: PolicyState, is_recorded: bool, number: int, move: Moves, 
     """Gives the logit of the legal move that has `number` lower ones."""
     address, table = choice_address(state), state.weights
     choice = struct_at(Choice, address)
-    hidden = vectors.at_least(sum_at(table, offsets[1:], vectors.read(choice.hidden, SHORT)), 0)
-    logit = vectors.dot(hidden, sum_at(table, offsets[:1], vectors.read(choice.gate, SHORT)))
+    hidden = vectors.maximum(sum_at(table, offsets[1:], vectors.read(choice.hidden, INT16)), 0)
+    logit = vectors.dot(hidden, sum_at(table, offsets[:1], vectors.read(choice.gate, INT16)))
     if is_recorded:
         scored = scored_move_at(address, number)
         scored.move, scored.logit = move, logit

@@ -51,7 +51,7 @@ def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key
         routines[0] = replace(routines[0], alarm=_recoverable_alarm)
     target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
     with plugins.blaming():
-        return parts.kernel(registry.bare(setup.definition), parts.Part(tuple(routines)), target)
+        return parts.kernel(registry.bare(setup.definition), parts.CodePart(tuple(routines)), target)
 
 
 @lru_cache(maxsize=64)

@@ -1,4 +1,4 @@
-"""A game in hand: a deal or match that Python steps through, from its start or from where a record stops."""
+"""A game in progress: a deal or match that Python steps through, from its start or from where a record stops."""
 
 import logging
 from collections.abc import Collection, Sequence
@@ -107,7 +107,7 @@ class Advised(str):
         return self.why.to_dict()
 
 
-class _InHand:
+class _GameInProgress:
     def __init__(self, state: GameState, source: Record | None, bots: Spec | Sequence[Spec | None] | None) -> None:
         self._line_up, self._own_seats = open_seats(state.setup, bots)
         self._source = source and dict(source)
@@ -223,14 +223,14 @@ class _InHand:
         return f"<{self._line_up.title} {self._line_up.unit}, {stage}>"
 
 
-class Deal(_InHand):
+class Deal(_GameInProgress):
     @property
     def scores(self) -> list[int] | None:
         """The scores by seat, once the deal is over."""
         return list(self._state.scores[0]) if self.over else None
 
 
-class Match(_InHand):
+class Match(_GameInProgress):
     @property
     def totals(self) -> list[int]:
         """The totals so far, by seat."""

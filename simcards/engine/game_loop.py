@@ -10,7 +10,7 @@ from simcards.engine.bot_play import play_with_bots
 from simcards.engine.checks import check_scores, check_sides, check_term, check_winners, fail
 from simcards.engine.dealing import clear, deal
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
-from simcards.engine.playing import log
+from simcards.engine.move_helpers import log
 from simcards.engine.rounds import play_unwatched
 from simcards.model.columns import facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats

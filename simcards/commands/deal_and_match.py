@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import TypedDict, Unpack, cast
 
-from simcards.analyses.play.in_hand import Deal, Match, resumed
+from simcards.analyses.play.game_in_progress import Deal, Match, resumed
 from simcards.catalog.callables import Spec
 from simcards.catalog.setup import Pairs, Setup
 from simcards.commands.request import Flags, Number, Plugins, check_flags, either, plugins_of, request, start_of

@@ -9,6 +9,7 @@ from simcards.engine import parts
 from simcards.engine.bot_play import allowed_by_habits, carry_out, for_chooser, next_move, start_entry
 from simcards.engine.checks import check_turn
 from simcards.engine.dealing import hand_out, start_play
+from simcards.engine.game_loop import finish_deal, score
 from simcards.engine.history import (
     History,
     before_move,
@@ -20,8 +21,7 @@ from simcards.engine.history import (
 )
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel, Routine
-from simcards.engine.playing import bots_view, log, random_bits_for
-from simcards.engine.running import finish_deal, score
+from simcards.engine.move_helpers import bots_view, log, random_bits_for
 from simcards.model.fields import row
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
@@ -136,10 +136,10 @@ def resume(job: Job, lane: Lane, game: Game) -> None:
         run(tell, job, lane, game)
 
 
-def stepping_kernel(
+def outside_moves_kernel(
     definition: GameDefinition, target: Target, rules: Sequence[Rule] = (resume,), **constants: object
 ) -> Kernel:
     """Loads the routines that step through a game, and these `rules`, which find the `constants` in their lane."""
     shared = map(Routine, (begin_next_deal, end_deal, next_move, play_on, tell))
     own = (Routine(rule, constants, key=repr(constants)) for rule in rules)
-    return parts.kernel(definition, parts.Part((*shared, *own)), target)
+    return parts.kernel(definition, parts.CodePart((*shared, *own)), target)
