@@ -1,4 +1,4 @@
-"""Remakes the weights of the bots of rules of thumb, from the first guesses in `tuning/plans.py`.
+"""Remakes the weights of the rule-based bots, from the first guesses in `tuning/plans.py`.
 
 python benchmarks/tune.py [GAME ...]
 
