@@ -188,7 +188,7 @@ def compare_plugin(title, ours, theirs, target=0.9):
 
 
 def compare_plugins_bot(title, ours, theirs):
-    """Our game keeps the code of a long run for good, while a plugin gets such code only in a process that needs it."""
+    """A plugin earns specialised code later than a built-in game does."""
     simcards.simulate(**ours | {"deals": LONG_RUNS["heuristic"]})
     compare_plugin(f"{title}, short runs", ours, theirs)
     simcards.simulate(**theirs | {"deals": LONG_RUNS["with a plugin"]})
@@ -202,8 +202,8 @@ def plugins():
         renaming = {f'name = "{game}"': 'name = "copy"', 'title = "': 'title = "Copied '}
         copy = {"game": "copy", "plugins": as_plugin(f"{game}_game", game, f"{game}_bots", renaming=renaming)}
         plain, heuristic = {"game": game, "deals": 500_000}, {"game": game, "deals": 80_000, "bots": "heuristic"}
-        compare_plugin(f"{game}: a bot that has no seat", plain, plain | bot)
-        compare_plugins_bot(f"{game}: a bot in every seat", heuristic, heuristic | bot | {"bots": "copy"})
+        compare_plugin(f"{game}: its bot is loaded, but does not play", plain, plain | bot)
+        compare_plugins_bot(f"{game}: its bot in every seat", heuristic, heuristic | bot | {"bots": "copy"})
         compare_plugin(f"{game}: the game, `random`", plain, plain | copy)
         compare_plugins_bot(f"{game}: the game, `heuristic`", heuristic, heuristic | copy)
     for path, deals in (("lanes", 500_000), ("scalar", 50_000)):

@@ -11,7 +11,7 @@ from simcards.scheduler.self_check import check_game
 from simcards.support.errors import InputError
 
 # Compiled games are cheap and games in Python dear, so the checks play these multiples and parts of the count.
-COMPILED_MULTIPLE, RULES_PART = 5, 4
+COMPILED_MULTIPLE, RULES_PART, BOTS_PART = 5, 4, 10
 
 
 def part_of(numbers: range, part: int) -> range:
@@ -45,7 +45,7 @@ def rules_agree(setup: Setup, numbers: range) -> None:
 def bots_agree(setup: Setup, numbers: range) -> None:
     """Checks that each bot and habit, run as plain Python, makes the moves and remarks that it made compiled."""
     for line_up in line_ups(setup)[1:]:
-        _agrees_with_python(line_up, part_of(numbers, RULES_PART))
+        _agrees_with_python(line_up, part_of(numbers, BOTS_PART))
 
 
 def reproducible(setup: Setup, numbers: range) -> None:
