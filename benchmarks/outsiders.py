@@ -35,10 +35,10 @@ def bots():
 
 def our_steps(game):
     """The actions are random, and are chosen beforehand: choosing is the learner's work."""
-    env, luck, script = simcards.envs.batch(game, BATCH), np.random.default_rng(0), []
+    env, generator, script = simcards.envs.batch(game, BATCH, seed=0), np.random.default_rng(0), []
     step = env.reset()
     for _ in range(STEPS):
-        script.append((luck.random(step.mask.shape) * step.mask).argmax(axis=1))
+        script.append((generator.random(step.mask.shape) * step.mask).argmax(axis=1))
         step = env.step(script[-1])
 
     def work():
@@ -52,13 +52,13 @@ def our_steps(game):
 
 def openspiel_steps(rl_environment):
     """Choosing a random action is under a hundredth of a step."""
-    env, luck = rl_environment.Environment("hearts", pass_cards=False), random.Random(0)
+    env, generator = rl_environment.Environment("hearts", pass_cards=False), random.Random(0)
 
     def work():
         step = env.reset()
         for _ in range(STEPS):
             seen = step.observations
-            step = env.step([luck.choice(seen["legal_actions"][seen["current_player"]])])
+            step = env.step([generator.choice(seen["legal_actions"][seen["current_player"]])])
             step = env.reset() if step.last() else step
         return STEPS
 

@@ -28,11 +28,11 @@ class Action:
     text: str
 
 
-def play_at_random(game, luck):
+def play_at_random(game, generator):
     """Gives the actions, and each seat's return."""
     state, actions = game.new_initial_state(), []
     while not state.is_terminal():
-        number = luck.choice(state.legal_actions())
+        number = generator.choice(state.legal_actions())
         actions.append(Action(state.current_player(), number, state.action_to_string(number)))
         state.apply_action(number)
     return actions, [round(value) for value in state.returns()]
@@ -106,7 +106,7 @@ def main(count):
     failures = []
     for name, rules, theirs, record_of in CONTESTS:
         game, luck = pyspiel.load_game(theirs), random.Random(0)
-        records = [{"game": name, "rules": rules} | record_of(*play_at_random(game, luck)) for _ in range(count)]
+        records = [{"game": name, "rules": rules} | record_of(*play_at_random(game, generator)) for _ in range(count)]
         wrong = [one for record in records for one in spoilt(record)]
         errors, refused = errors_in(records), len(errors_in(wrong))
         row(theirs, count, sum(len(record["moves"]) for record in records), count - len(errors), len(wrong), refused)

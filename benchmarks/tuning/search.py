@@ -88,7 +88,7 @@ def payoff(game, table, turn, numbers, trial, usual):
 
 def tuned(game, weights, stage, limits):
     """The weights after a stage. `limits` holds the least and the most for some of them, by their own names."""
-    luck, guesses = random.Random(SEED), leaves(weights)
+    generator, guesses = random.Random(SEED), leaves(weights)
     parts = tuple(f"{part}." for part in stage.parts.split())
     now = {path: guess for path, guess in guesses.items() if path.startswith(parts)}
 
@@ -105,8 +105,8 @@ def tuned(game, weights, stage, limits):
     for step in range(stage.steps):
         turn, place = divmod(step, len(stage.tables))
         table, numbers = stage.tables[place], range(step * stage.games, (step + 1) * stage.games)
-        nudges = {path: size if luck.random() < 0.5 else -size for path, size in sizes.items()}
-        blurred = {path: value + luck.random() - 0.5 for path, value in now.items()}  # so that rounding favours none
+        nudges = {path: size if generator.random() < 0.5 else -size for path, size in sizes.items()}
+        blurred = {path: value + generator.random() - 0.5 for path, value in now.items()}  # so that rounding favours none
         trials = (whole({path: blurred[path] + way * nudges[path] for path in now}) for way in (1, -1))
         up, down = (payoff(game, table, turn, numbers, trial, whole(now)) for trial in trials)
         square = (up - down) * (up - down)
