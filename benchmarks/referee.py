@@ -105,7 +105,7 @@ def main(count):
     head("OpenSpiel's game", "games", "moves", "passed", "spoilt", "refused")
     failures = []
     for name, rules, theirs, record_of in CONTESTS:
-        game, luck = pyspiel.load_game(theirs), random.Random(0)
+        game, generator = pyspiel.load_game(theirs), random.Random(0)
         records = [{"game": name, "rules": rules} | record_of(*play_at_random(game, generator)) for _ in range(count)]
         wrong = [one for record in records for one in spoilt(record)]
         errors, refused = errors_in(records), len(errors_in(wrong))
