@@ -106,9 +106,8 @@ def tuned(game, weights, stage, limits):
         turn, place = divmod(step, len(stage.tables))
         table, numbers = stage.tables[place], range(step * stage.games, (step + 1) * stage.games)
         nudges = {path: size if generator.random() < 0.5 else -size for path, size in sizes.items()}
-        blurred = {
-            path: value + generator.random() - 0.5 for path, value in now.items()
-        }  # so that rounding favours none
+        # The blur is there so that rounding favours no weight.
+        blurred = {path: value + generator.random() - 0.5 for path, value in now.items()}
         trials = (whole({path: blurred[path] + way * nudges[path] for path in now}) for way in (1, -1))
         up, down = (payoff(game, table, turn, numbers, trial, whole(now)) for trial in trials)
         square = (up - down) * (up - down)

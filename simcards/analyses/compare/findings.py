@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from simcards.analyses import seating
 from simcards.analyses.balance import SCORE, WIN, Outcome
@@ -40,11 +40,19 @@ def is_constant(figures: list[Compared]) -> bool:
     return exact and len({figure.value.mean for figure in figures}) == 1
 
 
+def _repeats_mean_score(measure: Measure, variant: Variant) -> bool:
+    """Tells whether a measure is just the mean score, as Bugami's score of a player alone is without partnerships."""
+    mean_score = fmean(seat.value.mean for seat in variant.seats[SCORE])
+    figure = variant.facts.get(measure)
+    return bool(figure and mean_score and not measure.percent and math.isclose(figure.value.mean, mean_score))
+
+
 def own_measures(comparison: Comparison) -> dict[Measure, list[Compared]]:
-    """Returns the game's measures that are not constant, each with its figures in the variants that had any case."""
+    """Returns the game's measures that tell something, each with its figures in the variants that had any case."""
     found = {
         measure: [variant.facts[measure] for variant in comparison.variants if measure in variant.facts]
         for measure in comparison.variants[0].simulation.about.measures
+        if not all(_repeats_mean_score(measure, variant) for variant in comparison.variants)
     }
     return {measure: figures for measure, figures in found.items() if figures and not is_constant(figures)}
 

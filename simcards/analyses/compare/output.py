@@ -1,5 +1,6 @@
 """The result of `compare`: a comparison as blocks of text, as JSON and as rows."""
 
+import decimal
 import math
 import textwrap
 from collections import defaultdict
@@ -34,6 +35,8 @@ MEASURES_IN_A_LONG_SWEEP = 3
 HEADING_WRAP = 14  # characters
 MARGIN = "95% within"
 CHANGE_KEYS = {SCORE: "change", WIN: "win_change"}
+
+_TWO_DIGITS_UP = decimal.Context(prec=2, rounding=decimal.ROUND_UP)  # so that no margin looks smaller than it is
 
 
 class Line(NamedTuple):
@@ -113,7 +116,7 @@ def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
     for place, value in values.items():
         widest = Estimate(value.mean, value.mean - margin, value.mean + margin)  # so that all have the same decimals
         cells[place] = "*" * (same[place].figure.verdict == "material") + text.mean_and_range(widest, line.percent)[0]
-    rounded = float(f"{margin * (100 if line.percent else 1):.2g}")
+    rounded = float(_TWO_DIGITS_UP.create_decimal(margin * (100 if line.percent else 1)))
     within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * line.percent
     return [line.label, *cells, within if margin else "exact"]
 
