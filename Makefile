@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 GAMES := gooseberry bugami collusion mismatch nogas
 MACHINES ?= arm
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick thorough portability bench strength reports docs clean
 
@@ -52,6 +53,7 @@ $(BIN)/python:
 	$(BIN)/pip install -q -e .
 	@touch $@
 
+# Most of the libraries' modules are never imported, so Python is left to compile those that are.
 .venv/.dev .venv/.bench: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -e ".[$(subst .,,$(notdir $@))]"
+	$(BIN)/pip install -q --no-compile -e ".[$(subst .,,$(notdir $@))]"
 	@touch $@

@@ -26,8 +26,7 @@ os.environ["SIMCARDS_DEBUG"] = "1"
 os.environ["SIMCARDS_TRAINING_DEALS"] = "3000"  # for `learned`, `tips` and `expert`
 os.environ.pop("SIMCARDS_PATH", None)
 
-# These only save time. Hundreds of short processes import the package, and compiling makes many short-lived objects.
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# These only save time. Hundreds of short processes import NumPy, and compiling makes many short-lived objects.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 gc.set_threshold(100_000)
 
