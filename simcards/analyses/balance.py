@@ -22,7 +22,8 @@ from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.model.options import Value
 from simcards.model.sides import fixed_sides, has_sides
-from simcards.scheduler.play import Batch, Sums, play
+from simcards.runner.runner import Sums
+from simcards.scheduler.play import Batch, play
 from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
 from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Limits, Moments, add_each, difference, jackknife
 from simcards.support.arrays import Int64s, StopFlag

@@ -11,12 +11,17 @@ _SINCE_PICKLING = (
 )
 
 
+def compiled_rules(setup: Setup) -> list[object]:
+    """Gives the digest of a set-up's code, and the settings that the code is given, as JSON."""
+    return [code_digest(setup.definition), settings_for(setup, recording=True).tolist()]
+
+
 def rules_fingerprint(setup: Setup) -> object:
     """Gives what a plugin's game comes to in this process, whatever data files or variables it reads."""
     definition = registry.definitions(setup.plugins).get(setup.game)
     if definition is None:
         return "missing"
-    compiled = None if definition.built_in else (code_digest(definition), settings_for(setup, True).tolist())
+    compiled = None if definition.built_in else compiled_rules(setup)
     return compiled, registry.installed_digests(definition)
 
 

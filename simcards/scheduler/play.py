@@ -10,8 +10,7 @@ from simcards.engine import job as codes
 from simcards.learning.library import policies_for
 from simcards.runner.builds import Build
 from simcards.runner.jobs import columns_of
-from simcards.runner.runner import Runner
-from simcards.runner.runner import Sums as Sums
+from simcards.runner.runner import Runner, Sums
 from simcards.scheduler.self_check import check_game
 from simcards.support.arrays import Int64s, StopFlag
 

@@ -10,11 +10,10 @@ from simcards.catalog import registry
 from simcards.catalog.description import FIRST_GAMES, Description, describe
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import SCHEMA, Setup
-from simcards.engine.parts import code_digest
-from simcards.engine.settings import settings_of
 from simcards.learning.library import policy_digests
 from simcards.model.columns import columns
 from simcards.model.game import options_of
+from simcards.runner.fingerprint import compiled_rules
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, as_path, read_text
@@ -90,7 +89,7 @@ def _compiled_digest(setup: Setup) -> str | None:
     if setup.definition.built_in:
         return None
     with blaming():
-        return _digest([code_digest(setup.definition), settings_of(setup.new_game()).tolist()])
+        return _digest(compiled_rules(setup))
 
 
 def manifest_of(setup: Setup, numbers: range) -> Manifest:
