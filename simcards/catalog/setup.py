@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables, Function, Spec
@@ -24,6 +25,7 @@ PLURAL = {"deal": "deals", "match": "matches"}
 
 # A mapping, or KEY=VALUE as on the command line.
 Pairs = Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
+Aim = Literal["lead", "own"]
 Bots = Spec | Sequence[Spec]  # one for all seats, or one for each
 
 
@@ -40,6 +42,7 @@ class Setup:
     hands: tuple[tuple[int, int], ...] = ()
     plugins: tuple[PluginFile, ...] = ()
     replica: int = 0  # the same cards, with other random moves
+    aim: Aim = "lead"  # of searches and policies, in a single deal
     lanes: bool | None = None  # forces a path
     callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
 

@@ -72,6 +72,7 @@ class Job:
     first: int = field()  # the number of the first game
     count: int = field()
     replica: int = field()
+    aims_at_lead: bool = field()  # see `plain_aim`
     plain: bool = field()  # a playout is at random, and nobody watches
     postpones: bool = field()  # a deal may be left unfinished while other lanes start their next
     stop: int = field()  # the address of a flag

@@ -18,9 +18,9 @@ TARGET_PART, TO_GO_PART, LEAST_SPREAD = 8, 4, 4
 RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score range for each deal to come
 
 
-def aim(lane: Lane, game: Game, seat: Seat) -> int:
+def aim(job: Job, lane: Lane, game: Game, seat: Seat) -> int:
     own_aim = lane.definition.adviser("aim")
-    return plain_aim(game, seat) if own_aim is None else own_aim(bots_view(game, False), seat)
+    return plain_aim(game, seat, job.aims_at_lead) if own_aim is None else own_aim(bots_view(game, False), seat)
 
 
 def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -> int:
@@ -87,10 +87,10 @@ def play_out(job: Job, lane: Lane, game: Game) -> None:
     lane.chance_a, lane.chance_b = lane.b, lane.a  # so that chance, like random play, is fresh in every playout
     play_and_score(job, lane, game)
     lane.points = game.scores[lane.observer]
-    lane.value = aim(lane, game, lane.observer)
+    lane.value = aim(job, lane, game, lane.observer)
     if width() == 1:  # for the tree
         for seat in game.seats:
-            lane.aims[seat] = aim(lane, game, seat)
+            lane.aims[seat] = aim(job, lane, game, seat)
     if game.in_match and not job.plain:
         lane.value = match_chance(job, lane, game, settle_deal(game), lane.observer)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from simcards.catalog.setup import Setup
 from simcards.model.game import options_of
+from simcards.model.sides import has_sides
 from simcards.support.environment import usable_cores
 
 # Bots are trained on games with numbers from here on, so that no command measures them on the same cards.
@@ -27,4 +28,5 @@ def training_setup(setup: Setup) -> Setup:
             rules[name] = option.default
     anyone = ("random",) * setup.players
     plain = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
-    return replace(plain, callables=setup.callables)
+    has_one_aim = setup.in_match or has_sides(setup.definition.game) or setup.definition.adviser("aim")
+    return replace(plain, aim="lead" if has_one_aim else setup.aim, callables=setup.callables)

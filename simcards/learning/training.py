@@ -140,7 +140,7 @@ class TrainingConfig:
 def reward_of(job: Job, lane: Lane, game: Game, state: PolicyState, seat: int) -> int:
     """Gives what the seat aims at, or in a match the change in its chance of winning."""
     if not game.in_match:
-        return aim(lane, game, seat)
+        return aim(job, lane, game, seat)
     even_chance = CERTAIN // count_sides(game, (1 << game.players) - 1, in_match=True)
     before = even_chance if game.deals == 1 else state.outlook[seat]
     state.outlook[seat] = match_chance(job, lane, game, lane.winners, seat)

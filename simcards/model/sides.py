@@ -6,7 +6,7 @@ from simcards.model.fields import by_class, layout
 from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
 
-AIM_SCALE = 12  # a side's aim is in twelfths of a point, so that a mean over rivals is seldom rounded
+AIM_SCALE = 12  # a lead is in twelfths of a point, so that a mean over rivals is seldom rounded
 
 
 @by_class
@@ -76,11 +76,11 @@ def deal_winners(game: Game) -> Seats:
     return winners
 
 
-def plain_aim(game: Game, seat: Seat) -> int:
-    """Gives what a bot tries to make large in a scored deal: its score, less the mean of its rivals' if there are
-    sides."""
+def plain_aim(game: Game, seat: Seat, at_lead: bool) -> int:
+    """Gives what a bot tries to make large in a scored deal. That is its lead, which is its score less the mean of its
+    rivals', in parts of AIM_SCALE. Only in a game without sides can it be its own score instead."""
     aim = game.scores[seat]
-    if has_sides(game.__class__):
+    if at_lead or has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)
         theirs = _scores_of(game, ~partners)
         aim = AIM_SCALE * aim - AIM_SCALE * theirs // max(game.players - count(partners), 1)

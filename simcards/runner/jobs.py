@@ -69,6 +69,7 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
     return {
         "seed": setup.seed,
         "replica": setup.replica,
+        "aims_at_lead": setup.aim == "lead",
         "most_deals": codes.MAX_DEALS,
         "lowest_score": low,
         "highest_score": high,
