@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Literal
 
 from simcards.catalog import registry, specs
@@ -13,7 +14,7 @@ from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
 from simcards.model.packs import Pack
 from simcards.model.roles import pack_of
-from simcards.model.sides import fixed_sides
+from simcards.model.sides import fixed_sides, has_sides
 from simcards.model.strategy import GameDefinition
 from simcards.support.errors import InputError, brief
 from simcards.support.json_types import JsonObject
@@ -27,6 +28,15 @@ PLURAL = {"deal": "deals", "match": "matches"}
 Pairs = Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
 Aim = Literal["lead", "own"]
 Bots = Spec | Sequence[Spec]  # one for all seats, or one for each
+
+
+class Stake(Enum):
+    """What searches and policies try to make large."""
+
+    POINTS = auto()  # the seat's own, with the sign turned where low scores win
+    LEAD = auto()  # those points less the mean of its rivals'
+    ADVISED = auto()  # whatever the game's `aim` adviser says
+    MATCH = auto()  # the share of the win
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,18 @@ class Setup:
     @property
     def in_match(self) -> bool:
         return self.unit == "match"
+
+    @property
+    def deal_stake(self) -> Stake:
+        """What `game_loop.aim` stands for. Partners play for their lead whatever the set-up's `aim`."""
+        if self.definition.adviser("aim"):
+            return Stake.ADVISED
+        return Stake.LEAD if self.aim == "lead" or has_sides(self.definition.game) else Stake.POINTS
+
+    @property
+    def stake(self) -> Stake:
+        """What skill is measured in."""
+        return Stake.MATCH if self.in_match else self.deal_stake
 
     @property
     def units(self) -> str:

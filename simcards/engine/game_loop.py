@@ -1,4 +1,4 @@
-"""The unit of work: play `count` deals or matches, and give their sums, rows or logs.
+"""The unit of work: play `count` deals or matches, and give their sums, rows, payoffs or logs.
 
 Each lane takes every `width()`-th game, and starts its next match as soon as one ends.
 """
@@ -10,13 +10,13 @@ from simcards.engine.bot_play import play_with_bots
 from simcards.engine.checks import check_scores, check_sides, check_term, check_winners, fail
 from simcards.engine.dealing import clear, deal
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
-from simcards.engine.move_helpers import log
+from simcards.engine.move_helpers import bots_view, log
 from simcards.engine.rounds import play_unwatched
 from simcards.model.columns import facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
-from simcards.model.sides import count_sides, deal_winners, with_partners
+from simcards.model.sides import AIM_SCALE, EXACT_SCALE, count_sides, deal_winners, plain_aim, with_partners
 from simcards.model.steps import score_deal, settle_deal
 
 _SHARES = (0, *(WHOLE_WIN // winners for winners in range(1, MAX_SEATS + 1)))
@@ -25,6 +25,12 @@ _SHARES = (0, *(WHOLE_WIN // winners for winners in range(1, MAX_SEATS + 1)))
 def win_share(game: Game, winners: Seats, seat: Seat, in_match: bool) -> int:
     """Gives the share of a seat's side, out of WHOLE_WIN."""
     return _SHARES[count_sides(game, winners, in_match)] if winners >> seat & 1 else 0
+
+
+def aim(job: Job, lane: Lane, game: Game, seat: Seat, scale: int = AIM_SCALE) -> int:
+    """Gives what a seat's bot tries to make large in a scored deal. Only a lead is multiplied by `scale`."""
+    own_aim = lane.definition.adviser("aim")
+    return plain_aim(game, seat, job.aims_at_lead, scale) if own_aim is None else own_aim(bots_view(game, False), seat)
 
 
 def add_sums(lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
@@ -55,12 +61,28 @@ def label_number(word: int | str, labels: tuple[str, ...]) -> int:
     return len(labels) + sum(place - len(labels) for place, label in enumerate(labels) if word == label)
 
 
+def write_cell(job: Job, lane: Lane, in_match: bool, table: int, column: int, value: int) -> None:
+    """Writes this game's cell of one column, in the array at the address `table`."""
+    if in_match or job.postpones:  # the lanes are at different games
+        store(table, column * job.count + lane.index, value)
+    else:
+        store_adjacent(table, column * job.count + lane.index, value)
+
+
+def write_payoffs(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
+    """Writes each seat's share of a match. For a deal it writes each seat's score, and then each seat's aim. More is
+    better in all of them."""
+    for seat in game.seats:
+        if in_match:
+            write_cell(job, lane, True, job.payoffs, seat, win_share(game, winners, seat, True))
+        else:
+            write_cell(job, lane, False, job.payoffs, seat, -game.scores[seat] if game.low_wins else game.scores[seat])
+            write_cell(job, lane, False, job.payoffs, game.players + seat, aim(job, lane, game, seat, EXACT_SCALE))
+
+
 def put(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
     """Writes one cell of this game's row, and gives the next column."""
-    if in_match or job.postpones:  # the lanes are at different games
-        store(job.rows, column * job.count + lane.index, value)
-    else:
-        store_adjacent(job.rows, column * job.count + lane.index, value)
+    write_cell(job, lane, in_match, job.rows, column, value)
     return column + 1
 
 
@@ -94,6 +116,8 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
     add_measures(lane, game, in_match)
     if job.rows:
         write_row(job, lane, game, in_match, winners)
+    if job.payoffs:
+        write_payoffs(job, lane, game, in_match, winners)
     if job.log:
         store(job.log, lane.index * job.log_room, lane.logged)
     lane.logged = 1

@@ -100,6 +100,7 @@ class Job:
     seen: int = field()  # in a search, the address of the game as the observer sees it
 
     rows: int = field()  # the address of an array of columns, or 0
+    payoffs: int = field()  # and of another, for `write_payoffs`
     log: int = field()  # the address of an array with `log_room` entries for each game, or 0
     log_room: int = field()
 

@@ -2,25 +2,20 @@
 
 from simcards.compiler.frontend.intrinsics import single, width
 from simcards.engine.checks import check_turn
-from simcards.engine.game_loop import play_and_score, win_share
+from simcards.engine.game_loop import aim, play_and_score, win_share
 from simcards.engine.job import WHOLE_WIN, Job, Lane
 from simcards.engine.move_helpers import bots_view, copy, is_among_words, is_chance
 from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards
 from simcards.model.roles import MATCH_DEALS, name_for
-from simcards.model.sides import plain_aim, with_partners
+from simcards.model.sides import with_partners
 from simcards.model.steps import noting_word, settle_deal
 from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
 
 # The lead that is kept 3 times in 4 is these fractions of the target and of the points still to go, and at least this.
 TARGET_PART, TO_GO_PART, LEAST_SPREAD = 8, 4, 4
 RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score range for each deal to come
-
-
-def aim(job: Job, lane: Lane, game: Game, seat: Seat) -> int:
-    own_aim = lane.definition.adviser("aim")
-    return plain_aim(game, seat, job.aims_at_lead) if own_aim is None else own_aim(bots_view(game, False), seat)
 
 
 def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -> int:

@@ -32,6 +32,7 @@ from simcards.catalog.setup import Setup
 from simcards.compiler.frontend import vectors
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
 from simcards.compiler.frontend.vectors import BYTES, FLOAT32, INT16, INT32, LENGTH, Vector, add, multiply
+from simcards.engine.game_loop import aim
 from simcards.engine.job import Job, Lane
 from simcards.engine.policy_state import (
     LOGIT_BITS,
@@ -42,7 +43,7 @@ from simcards.engine.policy_state import (
     PolicyBuffers,
     PolicyState,
 )
-from simcards.engine.searching import aim, match_chance
+from simcards.engine.searching import match_chance
 from simcards.learning.policy.network import (
     CRITIC,
     GATE,

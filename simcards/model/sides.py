@@ -6,7 +6,8 @@ from simcards.model.fields import by_class, layout
 from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
 
-AIM_SCALE = 12  # a lead is in twelfths of a point, so that a mean over rivals is seldom rounded
+AIM_SCALE = 12  # a bot counts a lead in twelfths of a point, so that a mean over rivals is seldom rounded
+EXACT_SCALE = 60  # a lead is measured in these parts of a point, which divide evenly among up to six rivals
 
 
 @by_class
@@ -76,12 +77,12 @@ def deal_winners(game: Game) -> Seats:
     return winners
 
 
-def plain_aim(game: Game, seat: Seat, at_lead: bool) -> int:
+def plain_aim(game: Game, seat: Seat, at_lead: bool, scale: int) -> int:
     """Gives what a bot tries to make large in a scored deal. That is its lead, which is its score less the mean of its
-    rivals', in parts of AIM_SCALE. Only in a game without sides can it be its own score instead."""
+    rivals', times `scale`. Only in a game without sides can it be its own score instead."""
     aim = game.scores[seat]
     if at_lead or has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)
         theirs = _scores_of(game, ~partners)
-        aim = AIM_SCALE * aim - AIM_SCALE * theirs // max(game.players - count(partners), 1)
+        aim = scale * aim - scale * theirs // max(game.players - count(partners), 1)
     return -aim if game.low_wins else aim

@@ -1,4 +1,4 @@
-"""Plays a range of a set-up's games, and gives their sums, rows or logs. Every analysis plays through here."""
+"""Plays a range of a set-up's games, and gives their sums, rows, payoffs or logs. Every analysis plays through here."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,6 +25,7 @@ class Batch:
     sums: Sums
     rows: Int64s  # a row for each of `columns.columns`, a column for each game
     logs: Int64s  # a row for each game: its length, then for each deal the hands and the moves
+    payoffs: Int64s  # the rows of `game_loop.write_payoffs`, a column for each game
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class _Request:
     stop: StopFlag | None
     has_rows: bool
     has_facts: bool
+    has_payoffs: bool
     log_room: int
     most_deals: int
 
@@ -44,9 +46,11 @@ class _Request:
         runner = Runner(setup, policies, self.stop, games=count, keeps_log=keeps_log, recording=self.has_facts)
         rows = np.empty((len(columns_of(setup)) if self.has_rows else 0, count), np.int64)
         logs = np.zeros((count, self.log_room), np.int64)
-        runner.job.set(most_deals=self.most_deals, rows=rows, log=logs, log_room=self.log_room)
+        payoffs_of_a_seat = 1 if setup.in_match else 2
+        payoffs = np.empty((setup.players * payoffs_of_a_seat if self.has_payoffs else 0, count), np.int64)
+        runner.job.set(most_deals=self.most_deals, rows=rows, payoffs=payoffs, log=logs, log_room=self.log_room)
         runner.play(numbers.start, count)
-        return Batch(runner.sums(count), rows, logs)
+        return Batch(runner.sums(count), rows, logs, payoffs)
 
 
 @lru_cache(maxsize=256)
@@ -74,7 +78,9 @@ def _play_and_check(request: _Request, numbers: range, checked: list[int], can_l
             checked.append(moves[place])
     if not checked:  # all were too long, and so will the next chunk's be
         checked.append(MOVES_CHECKED)
-    return Batch(batch.sums, batch.rows if request.has_rows else batch.rows[:0], batch.logs[:, : request.log_room])
+    return replace(
+        batch, rows=batch.rows if request.has_rows else batch.rows[:0], logs=batch.logs[:, : request.log_room]
+    )
 
 
 def _play_checking(request: _Request, numbers: range) -> Batch:
@@ -89,7 +95,8 @@ def _play_checking(request: _Request, numbers: range) -> Batch:
     if len(numbers) <= CHECKED_AMONG:
         return head
     rest = request.play(numbers[CHECKED_AMONG:])
-    return Batch(head.sums + rest.sums, np.hstack([head.rows, rest.rows]), np.vstack([head.logs, rest.logs]))
+    rows, payoffs = np.hstack([head.rows, rest.rows]), np.hstack([head.payoffs, rest.payoffs])
+    return Batch(head.sums + rest.sums, rows, np.vstack([head.logs, rest.logs]), payoffs)
 
 
 def play(
@@ -100,6 +107,7 @@ def play(
     *,
     rows: bool = False,
     facts: bool = True,
+    payoffs: bool = False,
     log: int = 0,
     most_deals: int = codes.MAX_DEALS,
 ) -> Batch:
@@ -108,14 +116,11 @@ def play(
     Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log, in
     entries; if that is too little, the games are played again with more. `most_deals` limits a match.
     """
-    request, numbers = _Request(setup, stop, rows, rows and facts, log, most_deals), range(first, first + count)
+    request, numbers = (
+        _Request(setup, stop, rows, rows and facts, payoffs, log, most_deals),
+        range(first, first + count),
+    )
     batch = _play_checking(request, numbers) if setup.definition.checked else request.play(numbers)
     if log and batch.logs[:, 0].max() > log:
         return replace(request, log_room=int(batch.logs[:, 0].max())).play(numbers)
     return batch
-
-
-def outcomes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> tuple[Int64s, Int64s]:
-    """Gives each seat's scores, and its shares of the win out of WHOLE_WIN."""
-    rows = play(setup, first, count, stop, rows=True, facts=False).rows
-    return rows[: setup.players].copy(), rows[setup.players : 2 * setup.players].copy()

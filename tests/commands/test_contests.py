@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,7 @@ from conftest import GAMES, ROOT, TOYS
 
 import simcards
 from simcards.analyses.counts import usual_count
-from simcards.analyses.duel.contests import EDGE, HARM, LEAD, Payoffs, contest
+from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD, Payoffs, contest
 from simcards.analyses.duel.tournament import find_cycles
 from simcards.catalog.setup import make_setup
 from simcards.stats.estimates import Estimate, Moments, proportion
@@ -65,6 +66,21 @@ def test_edge_lead_and_harm_by_their_definitions():
     assert contest(make_setup("hearts"), "heuristic", "random")(0, 400, None)[HARM].mean == pytest.approx(
         np.mean(harms)
     )
+
+
+def test_the_gain_is_the_change_in_what_the_bots_aim_at():
+    def lead(bot):
+        game = scores([bot, "random", "random", "random"])
+        return game[:, 1:].mean() - game[:, 0].mean()
+
+    def measured(setup, **seating):
+        return contest(setup, "heuristic", "random", **seating)(0, 400, None)
+
+    hearts = make_setup("hearts")
+    in_one_seat = measured(hearts, seat=0)[GAIN]
+    assert (in_one_seat.mean, in_one_seat.limits) == (pytest.approx(lead("heuristic") - lead("random")), (-52, 52))
+    for setup, same in ((hearts, LEAD), (replace(hearts, aim="own"), EDGE), (replace(hearts, unit="match"), EDGE)):
+        assert measured(setup)[GAIN] == measured(setup)[same]
 
 
 def test_baseline_and_ally_by_their_definitions():

@@ -7,11 +7,13 @@ import pytest
 from conftest import ROOT
 
 import simcards
-from simcards.analyses.duel.contests import EDGE, HARM, LEAD, contest
+from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD, Payoffs, contest
 from simcards.catalog.description import describe
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
+from simcards.model.sides import EXACT_SCALE
 from simcards.query.tables import setup_columns
+from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 
 TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
@@ -67,10 +69,13 @@ def test_the_limits_of_a_gain_in_matches_are_those_of_two_sides():
 def test_sides_of_unequal_size_count_alike():
     played = contest(team_setup("loner"), HERO, "random")
     alone, together = (pair.with_hero for pair in played.pairs)
-    payoffs = {played.setup: [1, 2, 1], alone: [3, 1, 0], together: [0, 3, 1]}
-    measured = played.measures({setup: np.array([row]).T for setup, row in payoffs.items()})
+    payoffs = Payoffs(0, 1, None)
+    scores_and_leads = {played.setup: [1, 2, 1, -30, 60, 0], alone: [3, 1, 0, 150, -120, -180]}
+    scores_and_leads[together] = [0, 3, 1, -120, 180, 60]
+    payoffs.update({setup: np.array([row]).T for setup, row in scores_and_leads.items()})
+    measured = played.measures(payoffs)
     gains = {gain: values[0] / divisor for gain, (values, divisor) in measured.items()}
-    assert gains == {EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}
+    assert gains == {GAIN: 2.25, EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}
 
 
 def test_a_deal_goes_to_the_side_with_the_better_mean():
@@ -85,6 +90,12 @@ def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winn
     setup = team_setup("outcast", hands={0: "AS"})
     assert contest(setup, HERO, "random").hero_seats == [(0,), (1,), (2,), (3,)]
     assert simcards.simulate("outcast", plugins=TEAMS, deals=DEALS)._charts()[2].reference == pytest.approx(0.75)
+
+
+def test_where_sides_change_the_aim_is_the_lead_over_that_deals_rivals():
+    results, aims = play(team_setup("outcast"), 0, 20, payoffs=True).payoffs.reshape(2, 4, -1)
+    assert (aims == np.where(results, EXACT_SCALE, -EXACT_SCALE)).all()
+    assert contest(team_setup("outcast"), HERO, "random").limits(GAIN) == (-2, 2)
 
 
 def test_a_simulation_and_its_stored_run_show_two_sides(tmp_path):

@@ -7,7 +7,7 @@ import simcards
 from simcards.catalog.setup import make_setup
 from simcards.model.bits import each
 from simcards.scheduler.logs import logged_games
-from simcards.scheduler.play import outcomes
+from simcards.scheduler.play import play
 from simcards.stepping.bot_query import BotQuery
 
 FUN = make_setup("nogas", rules={"contract": "fun"})
@@ -32,9 +32,9 @@ def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
 def test_a_placebo_plays_alike_in_lanes_and_alone(monkeypatch):
     monkeypatch.setenv("SIMCARDS_BUILD", "lanes")
     setup = FUN.with_bots("heuristic+delay-new-suit+placebo")
-    in_lanes, alone = (outcomes(replace(setup, lanes=lanes), 0, 200, None)[0] for lanes in (None, False))
+    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 200, payoffs=True).payoffs for lanes in (None, False))
     assert (in_lanes == alone).all()
-    assert (in_lanes != outcomes(FUN.with_bots("heuristic+delay-new-suit"), 0, 200, None)[0]).any()
+    assert (in_lanes != play(FUN.with_bots("heuristic+delay-new-suit"), 0, 200, payoffs=True).payoffs).any()
 
 
 def test_a_placebo_needs_a_habit():

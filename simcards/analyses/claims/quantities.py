@@ -316,4 +316,4 @@ class Spread:
     setups: tuple[Setup]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
-        return Moments.of(Payoffs(first, count, stop)[self.setups[0]].ravel())
+        return Moments.of(Payoffs(first, count, stop).results(self.setups[0]).ravel())

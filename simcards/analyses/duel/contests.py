@@ -14,14 +14,15 @@ from simcards.analyses import seating
 from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.callables import Spec
 from simcards.catalog.description import Side
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.options import Unit
+from simcards.model.sides import EXACT_SCALE, fixed_sides, has_sides
 from simcards.present import text
-from simcards.scheduler.play import outcomes
+from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, add_up, finite
+from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, Moments, add_up, difference, finite
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
@@ -29,11 +30,12 @@ from simcards.support.parsing import whole_number
 
 DUEL_CHUNK = 1 << 15
 
-EDGE = "edge"  # what the hero gains over the baseline
+GAIN = "gain"  # what the hero gains over the baseline in what the bots aim at, which is the set-up's `stake`
+EDGE = "edge"  # and in its own result. In a match the two are the same.
 LEAD = "lead"  # the hero's result less the mean of its rivals', in its own games
 HARM = "harm"  # what its rivals lose by the hero, on average
 
-# The key of a measured gain: EDGE, LEAD or HARM, or else a tuple of seats, for the edge when the hero takes those.
+# The key of a measured gain: one of those, or else a tuple of seats, for the edge when the hero takes those.
 GainKey = str | Side
 
 
@@ -54,30 +56,40 @@ class Pairing(NamedTuple):
 
 
 class Payoffs(dict[Setup, Int64s]):
-    """Maps a line-up to what each seat gets in a chunk of games, signed so that more is better. Each is played once.
-
-    A deal pays its score, and a match the share of the win, in parts of `WHOLE_WIN`.
-    """
+    """Maps a line-up to its `Batch.payoffs` in a chunk of games, in which more is better. Each is played once."""
 
     def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
         self.chunk = first, count, stop
 
-    def outcomes(self, setup: Setup) -> tuple[Int64s, Int64s]:
-        return outcomes(setup, *self.chunk)
-
     def __missing__(self, setup: Setup) -> Int64s:
-        scores, wins = self.outcomes(setup)
-        if setup.in_match:
-            self[setup] = wins
-        else:
-            self[setup] = -scores if setup.definition.game.low_wins else scores
+        self[setup] = play(setup, *self.chunk, payoffs=True).payoffs
         return self[setup]
+
+    def results(self, setup: Setup) -> Int64s:
+        """Gives each seat's scores, or in matches its shares of the win, in parts of `WHOLE_WIN`."""
+        return self[setup][: setup.players]
+
+    def aims(self, setup: Setup) -> Int64s:
+        """Gives what each seat got of the set-up's `stake`, times `aim_scale`."""
+        return self[setup][-setup.players :]
+
+
+def aim_scale(setup: Setup) -> int:
+    return {Stake.LEAD: EXACT_SCALE, Stake.MATCH: WHOLE_WIN}.get(setup.stake, 1)
 
 
 def difference_limits(setup: Setup) -> Limits:
     """Returns how much one payoff could exceed another, in points or in win share."""
     least, most = SHARE if setup.in_match else setup.score_range()
     return least - most, most - least
+
+
+def gain_limits(setup: Setup) -> Limits:
+    """Returns how much one seat's aim could exceed another. A game does not declare the range of an aim of its own."""
+    if setup.stake is Stake.ADVISED:
+        return UNLIMITED
+    limits = difference_limits(setup)
+    return difference(limits, limits) if setup.stake is Stake.LEAD else limits
 
 
 @dataclass(frozen=True)
@@ -142,16 +154,18 @@ class Contest:
         size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
         terms: dict[GainKey, list[Int64s]] = defaultdict(list)
         for seats, rivals, with_hero, with_baseline in (pair for pair in self.pairs if only in (None, pair.seats)):
-            results = payoffs[with_hero]
-            changes = results - payoffs[with_baseline]
+            results = payoffs.results(with_hero)
+            changes = results - payoffs.results(with_baseline)
+            terms[GAIN].append(mean_over(seats, payoffs.aims(with_hero) - payoffs.aims(with_baseline), own_size))
             edge = mean_over(seats, changes, own_size)
             terms[EDGE].append(edge)
             terms[LEAD].append(mean_over(seats, results, size) - mean_over(rivals, results, size))
             terms[HARM].append(-mean_over(rivals, changes, size))
             terms[seats].append(edge)
         whole = WHOLE_WIN if self.setup.in_match else 1
+        scales: dict[GainKey, int] = {GAIN: aim_scale(self.setup) * own_size, LEAD: whole * size, HARM: whole * size}
         return {
-            gain: Scaled(np.sum(parts, axis=0), len(parts) * whole * (size if gain in (LEAD, HARM) else own_size))
+            gain: Scaled(np.sum(parts, axis=0), len(parts) * scales.get(gain, whole * own_size))
             for gain, parts in terms.items()
         }
 
@@ -163,15 +177,24 @@ class Contest:
         is_always_zero = lead_cancels if gain == LEAD else self.hero == self.baseline
         if is_always_zero:
             return 0.0, 0.0
+        if gain == GAIN and not self.setup.in_match:
+            has_level_baseline = self.setup.stake is Stake.LEAD and are_even and self._baselines_leads_cancel
+            return (least, most) if has_level_baseline else gain_limits(self.setup)
         if not (self.setup.in_match and are_even):
             return least, most
 
         # The sides' shares of a win add up to 1, which narrows the limits.
         if gain == LEAD:
             return -1 / (sides - 1), 1.0
-        if gain in (EDGE, HARM) and self._fills_every_seat(self.baseline):
+        if gain in (GAIN, EDGE, HARM) and self._fills_every_seat(self.baseline):
             least, most = -1 / sides, 1 - 1 / sides  # the baseline gets exactly an even share
         return (least / (sides - 1), most / (sides - 1)) if gain == HARM else (least, most)
+
+    @property
+    def _baselines_leads_cancel(self) -> bool:
+        """Tells whether, with even sides, the baseline's leads add up to 0. Sides that change need not be even."""
+        game = self.setup.definition.game
+        return self._fills_every_seat(self.baseline) and has_sides(game) == bool(fixed_sides(game))
 
     def _fills_every_seat(self, bot: str) -> bool:
         """Tells whether seating this bot on each side in turn gives the same game every time."""

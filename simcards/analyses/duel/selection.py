@@ -42,19 +42,17 @@ class PlayedRows(Payoffs):
 
     def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
         super().__init__(first, count, stop)
-        self._cells: dict[Setup, Int64s] = {}
         self._rows: dict[Setup, pl.DataFrame] = {}
 
     def rows(self, setup: Setup) -> pl.DataFrame:
         if setup not in self._rows:
-            self._cells[setup] = play(setup, *self.chunk, rows=True).rows
-            self._rows[setup] = as_frame(setup, self.chunk[0], self._cells[setup])
+            batch = play(setup, *self.chunk, rows=True, payoffs=True)
+            self[setup], self._rows[setup] = batch.payoffs, as_frame(setup, self.chunk[0], batch.rows)
         return self._rows[setup]
 
-    def outcomes(self, setup: Setup) -> tuple[Int64s, Int64s]:
+    def __missing__(self, setup: Setup) -> Int64s:
         self.rows(setup)
-        cells = self._cells[setup]
-        return cells[: setup.players], cells[setup.players : 2 * setup.players]
+        return self[setup]
 
 
 def columns_of_play(expression: Expression, setup: Setup, seat: int = 0) -> set[str]:

@@ -49,7 +49,7 @@ class Duelling:
         leads = []
         for (seat, *_partners), rivals, with_hero, _ in self.contest.pairs:
             left = next((rival for rival in rivals if rival > seat), rivals[0])
-            leads.append(payoffs[with_hero][seat] - payoffs[with_hero][left])
+            leads.append(payoffs.results(with_hero)[seat] - payoffs.results(with_hero)[left])
         edge = Moments.of(*self.contest.measures(payoffs)[EDGE], limits=self.contest.limits())
         return Duel(edge, np.array(leads))
 

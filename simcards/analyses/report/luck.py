@@ -62,7 +62,7 @@ class Duplicating:
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
         payoffs, results = Payoffs(first, count, stop), []
         for side, own, rivals in product(self.setup.sides, self.bots, self.bots):
-            results.append(payoffs[self._tables[self._line_up(side, own, rivals)]][side[0]])
+            results.append(payoffs.results(self._tables[self._line_up(side, own, rivals)])[side[0]])
         return np.array(results).reshape(-1, 2, 2, count)
 
 
