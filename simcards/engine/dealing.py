@@ -4,7 +4,9 @@ No pack is ever permuted. Each card in turn goes to a holder with a chance in pr
 selection sampling (Knuth's Algorithm S) for several samples at once.
 """
 
-from simcards.compiler.frontend.intrinsics import seldom, width
+from simcards.compiler.frontend import intrinsics
+from simcards.compiler.frontend.intrinsics import anywhere, load, seldom, store_adjacent, width
+from simcards.compiler.frontend.vector_map import in_each_lane
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
@@ -100,8 +102,14 @@ def make_room(job: Job, lane: Lane, game: Game) -> None:
             fail(lane, game, codes.BAD_HAND_SIZE)
 
 
+def _listed_number(job: Job, index: int) -> int:
+    return load(job.numbers + 8 * index)
+
+
 def name_streams(job: Job, lane: Lane, game: Game) -> None:
     number = job.first + lane.index
+    if job.numbers and lane.active:
+        number = in_each_lane(_listed_number, job, lane.index)
     lane.chance_a, lane.chance_b = rng.stream(job.seed, number, rng.DEALING, game.deals)
     lane.a, lane.b = rng.stream(job.seed, number, rng.RANDOM_PLAY + rng.PURPOSES * job.replica, game.deals)
 
@@ -126,6 +134,18 @@ def hand_out(job: Job, lane: Lane, game: Game) -> None:
             lane.plays[seat] = 0
         lane.events = lane.snapshots_taken = 0
     shuffle(job, lane, game)
+
+
+def write_hands(job: Job, lane: Lane, game: Game) -> None:
+    """Deals the job's single deals without playing them. Each deal's row holds the seats' hands."""
+    lane.index = intrinsics.lane()
+    while anywhere(lane.index < job.count):
+        lane.active = lane.index < job.count
+        hand_out(job, lane, game)
+        if lane.active:
+            for seat in game.seats:
+                store_adjacent(job.rows, seat * job.count + lane.index, game.hands[seat])
+        lane.index += width()
 
 
 def start_play(job: Job, lane: Lane, game: Game) -> None:

@@ -71,6 +71,7 @@ class Job:
     seed: int = field()
     first: int = field()  # the number of the first game
     count: int = field()
+    numbers: int = field()  # the address of the games' numbers, or 0 if they follow on from the first
     replica: int = field()
     aims_at_lead: bool = field()  # see `plain_aim`
     plain: bool = field()  # a playout is at random, and nobody watches

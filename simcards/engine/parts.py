@@ -15,7 +15,7 @@ from simcards.compiler.backend.simd import Target
 from simcards.compiler.driver import Code
 from simcards.compiler.frontend.context import CompilerError
 from simcards.engine.bot_play import next_move, play_with_bots
-from simcards.engine.dealing import deal
+from simcards.engine.dealing import deal, write_hands
 from simcards.engine.game_loop import finish_deal, play_games, score
 from simcards.engine.job import Job, Lane, OneBot
 from simcards.engine.kernel import ROUTINE_TYPE, Kernel, Routine, builder_for
@@ -63,6 +63,7 @@ RANDOM = CodePart(_playing(Routine(play_unwatched)), suits_lanes=True)
 BOTS = CodePart(_playing(Routine(play_with_bots)), suits_lanes=True)
 SCALAR_BOTS = CodePart(BOTS.routines)
 POLICY = CodePart(BOTS.routines, registers=1, earns=FOR_A_POLICY)
+HANDS = CodePart((Routine(write_hands),), suits_lanes=True)
 ONE_MOVE = CodePart((Routine(next_move),))
 WORLDS = CodePart((Routine(enter), Routine(weigh)))
 PLAYOUTS = CodePart(

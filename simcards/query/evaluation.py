@@ -75,7 +75,7 @@ def evaluate(node: Node, frame: pl.DataFrame) -> Values:
     if isinstance(node, Constant):
         return _constant(node)
     if isinstance(node, Column):
-        return _column(node, frame[node.name])
+        return _column(node, frame[node.name]) if node.name in frame else _unknown(node)
     if isinstance(node, Held):
         return _held(node, frame)
     if node.name in ("=", "<>") and (tested := _word_test(node, frame)):
@@ -117,10 +117,20 @@ def _constant(node: Constant) -> Values:
     return Values(numbers, null, _NOWHERE)
 
 
+def _unknown(node: Column) -> Values:
+    """Stands for a column that the frame lacks. As a fault, it spoils just the rows whose value depends on it."""
+    return _spoiled(_constant(Constant(node.kind, None)), _EVERYWHERE)
+
+
 def _word_test(node: Operation, frame: pl.DataFrame) -> Values | None:
     """Takes a short cut for a column against a written word, the commonest use of words."""
     column, word = node.operands
-    if not (isinstance(column, Column) and isinstance(word, Constant) and isinstance(word.value, str)):
+    if not (
+        isinstance(column, Column)
+        and column.name in frame
+        and isinstance(word, Constant)
+        and isinstance(word.value, str)
+    ):
         return None
     series = frame[column.name]
     truths = series == word.value if node.name == "=" else series != word.value

@@ -25,7 +25,7 @@ from simcards.query.tree import (
     operation,
     whole,
 )
-from simcards.runner.jobs import Dealing
+from simcards.runner.hands import Dealing
 from simcards.stats.estimates import are_finite
 from simcards.support.errors import InputError, brief
 

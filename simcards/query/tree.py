@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from simcards.catalog.setup import Setup
 from simcards.model.cards import Cards
-from simcards.runner.jobs import Dealing
+from simcards.runner.hands import Dealing
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
 

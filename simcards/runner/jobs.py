@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, zip_longest
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.engine import dealing
@@ -18,7 +16,7 @@ from simcards.engine.blocks import Block
 from simcards.engine.history import History
 from simcards.engine.job import Job, Lane
 from simcards.engine.settings import settings_of
-from simcards.model.bits import QUARTER_BITS, count, fill_quarters, position
+from simcards.model.bits import QUARTER_BITS, fill_quarters, position
 from simcards.model.cards import Cards
 from simcards.model.columns import Column, columns
 from simcards.model.decisions import MAX_DECISIONS
@@ -30,8 +28,6 @@ from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.runner.faults import fault_error
 from simcards.support.arrays import Int64s
-
-DEALS_AT_ONCE = 1 << 13  # that NumPy shuffles together; their arrays fit in the CPU's cache
 
 
 def columns_of(setup: Setup) -> list[Column]:
@@ -130,7 +126,7 @@ def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuf
     quarters = fill_quarters(wanted)
     places = [place for place in range(job.pack_size) if quarters >> job.pack[place] & 1]
     job.to_deal = max(places, default=-1) + 1
-    job.first = number
+    job.first, job.numbers = number, 0
     lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * (MAX_SEATS + 1)
     coming.clear()
     coming.dealer = dealer_to_come(game)
@@ -138,32 +134,3 @@ def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuf
     if lane.fault:
         raise fault_error(setup, lane.fault, coming.dealer, setup.game_in_words(np.min(number), game.deals))
     return Shuffle(coming.dealer, coming.hands, coming.undealt, lane)
-
-
-@dataclass(frozen=True)
-class Dealing:
-    """The cards that the seats are dealt in a set-up's single deals, as the seed alone tells them."""
-
-    setup: Setup
-    sizes: tuple[int, ...]  # of the hands, with their fixed cards
-
-    @staticmethod
-    def of(setup: Setup) -> "Dealing":
-        with blaming():
-            return Dealing(setup, tuple(map(int.bit_count, next_deal(setup, setup.new_game(), 0).hands)))
-
-    def limits(self, cards: Cards, seat: int) -> tuple[int, int]:
-        """Gives the fewest and the most of these cards that a seat could be dealt."""
-        fixed = dict(self.setup.hands)
-        own, shuffled = fixed.get(seat, 0), self.setup.new_game().cards & ~sum(fixed.values())
-        certain, room = count(own & cards), self.sizes[seat] - count(own)
-        return certain + max(room - count(shuffled & ~cards), 0), certain + min(room, count(shuffled & cards))
-
-    def held(self, cards: Cards, numbers: Int64s) -> Int64s:
-        """Counts how many of these cards each seat is dealt, in a row for each seat and a column for each deal."""
-        game, counts = self.setup.new_game(), np.empty((len(self.sizes), len(numbers)), np.int64)
-        for first in range(0, len(numbers), DEALS_AT_ONCE):
-            block = slice(first, first + DEALS_AT_ONCE)
-            for seat, hands in enumerate(next_deal(self.setup, game, cast(int, numbers[block]), cards).hands):
-                counts[seat, block] = np.bitwise_count(hands & cards)
-        return counts

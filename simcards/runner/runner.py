@@ -125,6 +125,7 @@ class Runner:
         if on_its_path.lanes and setup.policies:
             self.job.set(policy=self.policy_buffers[setup.policies[0]])
         self.seat(setup)
+        self._only: Int64s | None = None
         self.searcher: Searcher | None = None
         if setup.searches:
             self.searcher_for(setup.searches)
@@ -151,8 +152,10 @@ class Runner:
         if self.host:
             self.host.seat(line_up)
 
-    def play(self, first: int, count: int) -> None:
-        self.job.set(first=first, count=count)
+    def play(self, first: int, count: int, only: Int64s | None = None) -> None:
+        """Plays so many games from the first, or those whose numbers `only` lists."""
+        self._only = only
+        self.job.set(first=first, count=count, numbers=0 if only is None else only)
         if self.host:
             self.host.attend(self.lanes.by_lane[0], self.game.by_lane[0])
             self.host.play(self.engine.bound(outside_moves.resume, *self.arguments))
@@ -170,6 +173,10 @@ class Runner:
         starts = range(LANE.measure_sums, LANE.measure_sums + size * len(measured), size)
         return Sums(count, totals[LANE.move_sum], seats, tuple(tuple(totals[start : start + size]) for start in starts))
 
+    def _number_in(self, lane: Int64s) -> int:
+        index = lane.item(LANE.index)
+        return self.job["first"] + index if self._only is None else self._only.item(index)
+
     def check_lane(self, lane: Int64s, where: str = "") -> None:
         """Raises whatever stopped the engine. `where` names the position, unless it is in one of the job's games.
 
@@ -182,7 +189,7 @@ class Runner:
             raise StoppedError
         if not (failed or fault):
             return
-        where = where or (f"in {setup.unit} {self.job['first'] + lane[LANE.index]}" if fault else f"in {setup.game}")
+        where = where or (f"in {setup.unit} {self._number_in(lane)}" if fault else f"in {setup.game}")
         if failed:
             cause = secrets.refusal(setup.definition.game) if failed[0] == LOST_SECRET else CHECK_MESSAGES[failed[0]]
             raise InputError(f"{cause} ({where})")

@@ -19,8 +19,9 @@ from simcards.support.arrays import Int64s, StopFlag
 ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
 
 
-def as_frame(setup: Setup, first: int, cells: Int64s) -> pl.DataFrame:
-    series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64))]
+def as_frame(setup: Setup, first: int, cells: Int64s, only: Int64s | None = None) -> pl.DataFrame:
+    """Names the cells of the games from the first, or of those that `only` numbers."""
+    series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64) if only is None else only)]
     for place, column in enumerate(columns_of(setup)):
         if column.labels:
             series.append(pl.Series(column.name, [*column.labels, None], dtype=pl.String).gather(cells[place]))
@@ -34,8 +35,8 @@ def empty_frame(setup: Setup) -> pl.DataFrame:
     return as_frame(setup, 0, np.zeros((len(columns_of(setup)), 0), np.int64))
 
 
-def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None) -> pl.DataFrame:
-    return as_frame(setup, first, play(setup, first, count, stop, rows=True).rows)
+def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> pl.DataFrame:
+    return as_frame(setup, first, play(setup, first, count, stop, only=only, rows=True).rows, only)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class _Request:
     log_room: int
     most_deals: int
 
-    def play(self, numbers: range) -> Batch:
+    def play(self, numbers: range | Int64s) -> Batch:
         setup, count = self.setup, len(numbers)
         policies, keeps_log = policies_for(setup), self.log_room > 0
         runner = Runner(setup, policies, self.stop, games=count, keeps_log=keeps_log, recording=self.has_facts)
@@ -49,7 +49,10 @@ class _Request:
         payoffs_of_a_seat = 1 if setup.in_match else 2
         payoffs = np.empty((setup.players * payoffs_of_a_seat if self.has_payoffs else 0, count), np.int64)
         runner.job.set(most_deals=self.most_deals, rows=rows, payoffs=payoffs, log=logs, log_room=self.log_room)
-        runner.play(numbers.start, count)
+        if isinstance(numbers, range):
+            runner.play(numbers.start, count)
+        else:
+            runner.play(0, count, only=numbers)
         return Batch(runner.sums(count), rows, logs, payoffs)
 
 
@@ -65,7 +68,7 @@ def _is_enough(checked: list[int]) -> bool:
     return len(checked) >= GAMES_CHECKED or sum(checked) >= MOVES_CHECKED
 
 
-def _play_and_check(request: _Request, numbers: range, checked: list[int], can_log: bool) -> Batch:
+def _play_and_check(request: _Request, numbers: range | Int64s, checked: list[int], can_log: bool) -> Batch:
     """Plays a few games just as the rest will be played, but keeps their rows, and has Python play some again."""
     setup, log_room = request.setup, max(LONGEST_CHECKED, request.log_room) if can_log else 0
     batch = replace(request, has_rows=True, log_room=log_room).play(numbers)
@@ -74,7 +77,7 @@ def _play_and_check(request: _Request, numbers: range, checked: list[int], can_l
     for place in dict.fromkeys((last // 2, last, last * 3 // 4, 0)):
         log = batch.logs[place, : batch.logs[place, 0]].tolist() if can_log else None
         if not _is_enough(checked) and (log[0] if log else moves[place]) <= LONGEST_CHECKED:
-            check_game(setup, numbers[place], batch.rows[:, place].tolist(), log, request.has_facts)
+            check_game(setup, int(numbers[place]), batch.rows[:, place].tolist(), log, request.has_facts)
             checked.append(moves[place])
     if not checked:  # all were too long, and so will the next chunk's be
         checked.append(MOVES_CHECKED)
@@ -83,13 +86,13 @@ def _play_and_check(request: _Request, numbers: range, checked: list[int], can_l
     )
 
 
-def _play_checking(request: _Request, numbers: range) -> Batch:
+def _play_checking(request: _Request, numbers: range | Int64s) -> Batch:
     """Plays games, and checks some of the first unless enough have been checked."""
     setup = request.setup
     build = Build(setup, games=len(numbers), keeps_log=request.log_room > 0)
     line_up = replace(setup, seed=0, hands=(), replica=0)
     checked = _checked(line_up, (build.part, build.target, request.has_facts))
-    if _is_enough(checked) or not numbers:
+    if _is_enough(checked) or not len(numbers):
         return request.play(numbers)
     head = _play_and_check(request, numbers[:CHECKED_AMONG], checked, can_log=not build.part.plain)
     if len(numbers) <= CHECKED_AMONG:
@@ -105,6 +108,7 @@ def play(
     count: int,
     stop: StopFlag | None = None,
     *,
+    only: Int64s | None = None,
     rows: bool = False,
     facts: bool = True,
     payoffs: bool = False,
@@ -114,12 +118,11 @@ def play(
     """Plays games, and checks a few against plain Python if a plugin has a part in them.
 
     Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log, in
-    entries; if that is too little, the games are played again with more. `most_deals` limits a match.
+    entries; if that is too little, the games are played again with more. `most_deals` limits a match. `only` has the
+    numbers of the games to play, in order, if some are to be left out. No Python bot may then be seated.
     """
-    request, numbers = (
-        _Request(setup, stop, rows, rows and facts, payoffs, log, most_deals),
-        range(first, first + count),
-    )
+    request = _Request(setup, stop, rows, rows and facts, payoffs, log, most_deals)
+    numbers = range(first, first + count) if only is None or len(only) == count else only
     batch = _play_checking(request, numbers) if setup.definition.checked else request.play(numbers)
     if log and batch.logs[:, 0].max() > log:
         return replace(request, log_room=int(batch.logs[:, 0].max())).play(numbers)

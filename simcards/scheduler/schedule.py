@@ -57,16 +57,21 @@ class Schedule:
     def train(self, setups: Iterable[Setup]) -> library.Policies:
         return library.find_policies(setups, self.resources)
 
-    def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK) -> int:
+    def chunk_size(self, task: Task[object], count: int, most: int = MAX_CHUNK, share: float = 1) -> int:
         factor = CLUSTER_FACTOR if self.scheduler else 1
-        by_effort = int(factor * CHUNK_EFFORT / sum(map(effort, task.setups)))
+        by_effort = int(factor * CHUNK_EFFORT / (share * sum(map(effort, task.setups))))
         to_fill_threads = math.ceil(count / (CHUNKS_A_THREAD * self.threads))
         size = min(by_effort, factor * most, to_fill_threads)
         return size - size % WIDEST_LANES if size >= ROUNDED_FROM else max(size, 1)
 
-    def results(self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK) -> Iterator[Result]:
-        """Gives each chunk's result, in order. `most` caps a chunk, for tasks that hold its rows in memory."""
-        chunks = split(numbers, self.chunk_size(task, len(numbers), most))
+    def results(
+        self, task: Task[Result], numbers: range, label: str = "", most: int = MAX_CHUNK, share: float = 1
+    ) -> Iterator[Result]:
+        """Gives each chunk's result, in order.
+
+        `most` caps a chunk, for tasks that hold its rows in memory. A task may play only a `share` of its games.
+        """
+        chunks = split(numbers, self.chunk_size(task, len(numbers), most, share))
         with contextlib.closing(self.run(task, chunks, len(numbers), label)) as finished:
             for _, result in finished:
                 yield result

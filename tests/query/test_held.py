@@ -3,14 +3,16 @@
 import pickle
 import shutil
 
+import numpy as np
 import pytest
 from conftest import OH_HELL, ROOT
 
 import simcards
-from simcards.analyses.simulate.questions import numbered_rows
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.query import parse_number, setup_columns
+from simcards.query.screening import numbered_rows
+from simcards.runner.hands import COMPILED_FROM
 from simcards.scheduler.logs import logged_games
 
 PRESIDENT, ELEMENTS = (ROOT / "examples" / name for name in ("president.py", "elements.py"))
@@ -36,7 +38,7 @@ def expression(text, setup):
 def test_it_counts_what_the_engine_deals(game, flags, names, first):
     setup = make_setup(game, **flags | {"plugins": read_plugins(flags.get("plugins"))})
     names = names or " ".join(setup.pack.names(setup.pack.all)[::5])
-    cards, rows = setup.pack.cards(names), numbered_rows(setup, first, 12)
+    cards, rows = setup.pack.cards(names), numbered_rows(setup, first + np.arange(12))
     deals = [deals[0] for deals in logged_games(setup, first, 12)]
     for seat in range(setup.players):
         held = pickle.loads(pickle.dumps(expression(f"held({seat}, '{names}') + 0 * deal", setup)))
@@ -46,9 +48,10 @@ def test_it_counts_what_the_engine_deals(game, flags, names, first):
     assert turning.tolist() == [(deal.hands[seat] & cards).bit_count() for seat, deal in zip(seats, deals, strict=True)]
 
 
-def test_a_deal_has_the_same_cards_in_any_block():
-    setup = make_setup("hearts")
-    rows, held = numbered_rows(setup, 0, 20_000), expression("held(2, 'S')", setup)
+@pytest.mark.parametrize(("game", "players"), [("hearts", 4), ("president", 5)])
+def test_compiled_dealing_agrees_with_numpys(game, players):
+    setup = make_setup(game, players=players, hands={2: "AS"}, plugins=read_plugins(PRESIDENT))
+    rows, held = numbered_rows(setup, np.arange(COMPILED_FROM + 5)), expression("held(2, 'S')", setup)
     assert held.numbers(rows)[::-7].tolist() == held.numbers(rows[::-7]).tolist()
     assert len(held.numbers(rows.clear())) == 0
 

@@ -16,6 +16,7 @@ from simcards.analyses.duel.selection import Fairness, PlayedRows
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.query import Expression, Kind
+from simcards.query.screening import Screen
 from simcards.query.tables import Stems, hero_columns_in, of_each_seat, score_limits, seen_from
 from simcards.scheduler.frames import play_frame
 from simcards.scheduler.logs import play_logs
@@ -78,6 +79,11 @@ class Quantity(ABC):
     @abstractmethod
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
 
+    @property
+    def screen(self) -> Screen:
+        """The test that picks the games to play."""
+        return Screen()
+
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         """Returns the limits, with a wary guess for each column that has none."""
         return self.limits
@@ -137,6 +143,10 @@ class RowValue(Quantity):
     def limits(self) -> Limits:
         return overlap(self.declared or UNLIMITED, self.expression.limits())
 
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen.of(self.where, self.setups)
+
     @property
     def _watched(self) -> list[str]:
         """The columns from whose values limits may have to be presumed."""
@@ -145,7 +155,8 @@ class RowValue(Quantity):
         return [name for name, column in self.expression.columns.items() if column.kind is Kind.WHOLE]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        rows, faults = _filtered(play_frame(self.setup, first, count, stop), self.where)
+        played = play_frame(self.setup, first, count, stop, self.screen.passing(first, count))
+        rows, faults = _filtered(played, self.where)
         columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
         games, values = rows[self.setup.unit].to_numpy(), self.expression.numbers(rows)
         return Measured(games, values, faults=faults, columns=columns, unit=self.expression.unit)
@@ -202,6 +213,10 @@ class Gain(Quantity):
     def limits(self) -> Limits:
         return self.declared
 
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen.of(self.where, self.setups)
+
     @property
     def hero_columns(self) -> Stems:
         """The hero's columns that `where` reads."""
@@ -229,19 +244,19 @@ class Gain(Quantity):
                     yield pair.with_hero, pair.with_baseline, games[turn.games]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        games, setup = first + np.arange(count, dtype=np.int64), self.contest.setup
+        games, setup = self.screen.passing(first, count), self.contest.setup
         if self.where is None:
             return Measured(games, *self.contest.measures(Payoffs(first, count, stop))[self.name])
-        played = PlayedRows(first, count, stop)
+        played = PlayedRows(first, count, stop, games)
         Fairness(self.contest, (self.where,)).check(played)
         gains = [(turn, self.contest.measures(played, turn.side)[self.name]) for turn in self._turns(games)]
         divisor = math.lcm(*(gain.divisor for _, gain in gains))
-        values, is_kept, faults = np.zeros(count, np.int64), np.full(count, False), 0
+        values, is_kept, faults = np.zeros_like(games), np.full(len(games), False), 0
         for turn, gain in gains:
             rows = seen_from(turn.seat, played.rows(setup).filter(pl.Series(turn.games)), self.hero_columns)
             kept, unanswered = _filtered(rows, self.where)
             values[turn.games] = gain.values[turn.games] * (divisor // gain.divisor)
-            is_kept[kept[setup.unit].to_numpy() - first] = True
+            is_kept |= np.isin(games, kept[setup.unit].to_numpy())
             faults += unanswered
         return Measured(games[is_kept], values[is_kept], divisor, faults)
 

@@ -202,7 +202,7 @@ class Trial:
         return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
 
     def _draw(self, quantity: Quantity, games: range) -> Sample:
-        return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK))
+        return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK, quantity.screen.share))
 
     def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
         """Refuses a comparison whose two sides played exactly alike.

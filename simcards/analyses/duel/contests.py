@@ -58,11 +58,11 @@ class Pairing(NamedTuple):
 class Payoffs(dict[Setup, Int64s]):
     """Maps a line-up to its `Batch.payoffs` in a chunk of games, in which more is better. Each is played once."""
 
-    def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
-        self.chunk = first, count, stop
+    def __init__(self, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> None:
+        self.chunk, self.only = (first, count, stop), only
 
     def __missing__(self, setup: Setup) -> Int64s:
-        self[setup] = play(setup, *self.chunk, payoffs=True).payoffs
+        self[setup] = play(setup, *self.chunk, only=self.only, payoffs=True).payoffs
         return self[setup]
 
     def results(self, setup: Setup) -> Int64s:

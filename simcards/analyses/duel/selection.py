@@ -6,7 +6,7 @@ observation.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import product
 
@@ -17,12 +17,13 @@ from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
 from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, LEAD, Contest, GainKey, Gains, Payoffs, Scaled
 from simcards.analyses.seating import common_size
 from simcards.analyses.simulate.answers import Cell, check_groups, in_order
-from simcards.analyses.simulate.questions import Questions, numbered_rows
+from simcards.analyses.simulate.questions import Questions
 from simcards.catalog.description import Side
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.query import Expression
+from simcards.query.screening import Screen, numbered_rows
 from simcards.query.tables import Stems, columns_with_hero, hero_columns_in, seen_from
 from simcards.scheduler.frames import as_frame
 from simcards.scheduler.play import play
@@ -40,14 +41,14 @@ Weights = dict[Side, Int64s]  # for each of `Contest.hero_seats`, how much each 
 class PlayedRows(Payoffs):
     """Payoffs that keep the rows of each line-up too, so that none is played twice."""
 
-    def __init__(self, first: int, count: int, stop: StopFlag | None) -> None:
-        super().__init__(first, count, stop)
+    def __init__(self, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> None:
+        super().__init__(first, count, stop, only)
         self._rows: dict[Setup, pl.DataFrame] = {}
 
     def rows(self, setup: Setup) -> pl.DataFrame:
         if setup not in self._rows:
-            batch = play(setup, *self.chunk, rows=True, payoffs=True)
-            self[setup], self._rows[setup] = batch.payoffs, as_frame(setup, self.chunk[0], batch.rows)
+            batch = play(setup, *self.chunk, only=self.only, rows=True, payoffs=True)
+            self[setup], self._rows[setup] = batch.payoffs, as_frame(setup, self.chunk[0], batch.rows, self.only)
         return self._rows[setup]
 
     def __missing__(self, setup: Setup) -> Int64s:
@@ -130,6 +131,7 @@ class Selection:
     contest: Contest
     questions: Questions
     keeps_rows: bool = False
+    screen: Screen = field(default_factory=Screen)
 
     @cached_property
     def fairness(self) -> Fairness:
@@ -151,7 +153,7 @@ class Selection:
 
     def _weights(self, rows: pl.DataFrame) -> Iterator[tuple[GroupKey, Weights]]:
         """Yields the weights for all that is kept, and then for each group. A side counts for its seats that fit."""
-        sides, first = self.contest.hero_seats, rows[0, 0]
+        sides, numbers = self.contest.hero_seats, rows[self.contest.setup.unit].to_numpy()
         answers = cache(lambda seat: self._answers(rows, seat))
         by_seat = {seat: answers(seat if self._hero_columns else 0) for side in sides for seat in side}
 
@@ -159,7 +161,7 @@ class Selection:
             found = {side: np.zeros(rows.height, dtype=np.int64) for side in sides}
             for side in sides:
                 for seat in side:
-                    places = by_seat[seat].filter(condition)["number"].to_numpy() - first
+                    places = _places(by_seat[seat].filter(condition)["number"].to_numpy(), numbers)
                     found[side][places] += common_size(sides) // len(side)
             return found
 
@@ -171,10 +173,11 @@ class Selection:
                 yield value, weights(pl.col("group").eq_missing(value))
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
-        contest, payoffs = self.contest, Payoffs(first, count, stop)
-        rows = numbered = numbered_rows(contest.setup, first, count)
+        contest, numbers = self.contest, self.screen.passing(first, count)
+        payoffs = Payoffs(first, count, stop, numbers)
+        rows = numbered = numbered_rows(contest.setup, numbers)
         if self.fairness.reads_play:
-            payoffs = played = PlayedRows(first, count, stop)
+            payoffs = played = PlayedRows(first, count, stop, numbers)
             self.fairness.check(played)
             rows = played.rows(contest.setup)
         measured = {side: contest.measures(payoffs, side) for side in contest.hero_seats}
@@ -191,8 +194,8 @@ class Selection:
 
     def run(self, numbers: range, schedule: Schedule) -> tuple[Tally, pl.DataFrame]:
         total: Tally = {}
-        frames = []
-        for tally, rows in schedule.results(self, numbers, most=DUEL_CHUNK):
+        frames, screen = [], Screen.of(self.questions.where, self.setups, len(numbers))
+        for tally, rows in schedule.results(replace(self, screen=screen), numbers, most=DUEL_CHUNK, share=screen.share):
             total = added(total, tally)
             frames.append(rows)
         return total, pl.concat(frames)
@@ -228,6 +231,12 @@ class Selection:
                 f"A count is of the {contest.setup.units} that fit with the hero in at least one of its seats."
             )
         return found
+
+
+def _places(some: Int64s, numbers: Int64s) -> Int64s:
+    """Finds some games among those of a chunk. Unless it has gaps, that takes no search."""
+    has_no_gaps = len(numbers) and numbers[-1] - numbers[0] < len(numbers)
+    return some - numbers[0] if has_no_gaps else np.searchsorted(numbers, some)
 
 
 Terms = dict[GainKey, tuple[Int64s, Int64s]]  # for each gain, what each game adds above and below the line

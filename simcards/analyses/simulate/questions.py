@@ -21,6 +21,7 @@ from simcards.query import (
     parse_number,
     setup_columns,
 )
+from simcards.query.screening import Screen, numbered_rows
 from simcards.scheduler.chunks import in_order
 from simcards.scheduler.frames import ROWS_CHUNK, as_frame, play_frame, sums_of
 from simcards.scheduler.play import play
@@ -103,8 +104,9 @@ class Questions:
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
     ) -> tuple[Tally, pl.DataFrame]:
         """Plays the games, and returns their tally and, if `keeps_rows`, the rows that `where` keeps."""
-        total, frames = Tally(), []
-        for tally, rows in schedule.results(_Tallying((setup,), self, keeps_rows), numbers, most=ROWS_CHUNK):
+        total, frames, screen = Tally(), [], Screen.of(self.where, (setup,), len(numbers))
+        task = _Tallying((setup,), self, screen, keeps_rows)
+        for tally, rows in schedule.results(task, numbers, most=ROWS_CHUNK, share=screen.share):
             total += tally
             frames.append(rows)
         return total, pl.concat(frames)
@@ -119,21 +121,18 @@ class _Tallying:
 
     setups: tuple[Setup]
     questions: Questions
+    screen: Screen
     keeps_rows: bool
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
         (setup,) = self.setups
-        batch = play(setup, first, count, stop, rows=True)
-        kept = self.questions.kept(as_frame(setup, first, batch.rows))
+        numbers = self.screen.passing(first, count)
+        batch = play(setup, first, count, stop, only=numbers, rows=True)
+        kept = self.questions.kept(as_frame(setup, first, batch.rows, numbers))
         tally = Tally({None: Totals(batch.sums)})
         if any(self.questions.texts):
             tally = self.questions.tally(kept, describe(setup), counts_scores=not self.keeps_rows)
         return tally, kept if self.keeps_rows else pl.DataFrame()
-
-
-def numbered_rows(setup: Setup, first: int, count: int) -> pl.DataFrame:
-    """Returns rows of games that are not played. They serve an expression that asks only about the cards."""
-    return pl.DataFrame({setup.unit: first + np.arange(count, dtype=np.int64)})
 
 
 @dataclass(frozen=True)
@@ -142,16 +141,18 @@ class _Keeping:
 
     setups: tuple[Setup]
     where: Expression
+    screen: Screen
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[int]:
         (setup,) = self.setups
-        needs_play = self.where.columns.keys() - {setup.unit}
-        rows = play_frame(setup, first, count, stop) if needs_play else numbered_rows(setup, first, count)
+        numbers, needs_play = self.screen.passing(first, count), self.where.columns.keys() - {setup.unit}
+        rows = play_frame(setup, first, count, stop, numbers) if needs_play else numbered_rows(setup, numbers)
         return self.where.matching(rows)[setup.unit].to_list()
 
 
 def kept_numbers(setup: Setup, where: Expression, numbers: range, schedule: Schedule) -> Iterator[int]:
-    for chunk in schedule.results(_Keeping((setup,), where), numbers, most=ROWS_CHUNK):
+    screen = Screen.of(where, (setup,), len(numbers))
+    for chunk in schedule.results(_Keeping((setup,), where, screen), numbers, most=ROWS_CHUNK, share=screen.share):
         yield from chunk
 
 

@@ -1,0 +1,58 @@
+"""Tells which cards single deals start with, without playing them."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from simcards.catalog.plugins import blaming
+from simcards.catalog.setup import Setup
+from simcards.compiler.backend import native
+from simcards.engine import parts
+from simcards.engine.blocks import Block
+from simcards.engine.dealing import write_hands
+from simcards.engine.job import Lane
+from simcards.model.bits import count
+from simcards.model.cards import Cards
+from simcards.runner.builds import Build
+from simcards.runner.jobs import new_job, next_deal, settings_for
+from simcards.support.arrays import Int64s
+
+COMPILED_FROM = 1 << 13  # deals at once. NumPy shuffles fewer, since they would not repay the compiling.
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """The cards that the seats are dealt in a set-up's single deals, as the seed alone tells them."""
+
+    setup: Setup
+    sizes: tuple[int, ...]  # of the hands, with their fixed cards
+
+    @staticmethod
+    def of(setup: Setup) -> "Dealing":
+        with blaming():
+            return Dealing(setup, tuple(map(int.bit_count, next_deal(setup, setup.new_game(), 0).hands)))
+
+    def limits(self, cards: Cards, seat: int) -> tuple[int, int]:
+        """Gives the fewest and the most of these cards that a seat could be dealt."""
+        fixed = dict(self.setup.hands)
+        own, shuffled = fixed.get(seat, 0), self.setup.new_game().cards & ~sum(fixed.values())
+        certain, room = count(own & cards), self.sizes[seat] - count(own)
+        return certain + max(room - count(shuffled & ~cards), 0), certain + min(room, count(shuffled & cards))
+
+    def held(self, cards: Cards, numbers: Int64s) -> Int64s:
+        """Counts how many of these cards each seat is dealt, in a row for each seat and a column for each deal."""
+        hands = np.empty((len(self.sizes), len(numbers)), np.int64)
+        if len(numbers) >= COMPILED_FROM:
+            self._write_hands(hands, np.ascontiguousarray(numbers, np.int64))
+        else:
+            for seat, dealt in enumerate(next_deal(self.setup, self.setup.new_game(), cast(int, numbers), cards).hands):
+                hands[seat] = dealt
+        return np.bitwise_count(hands & cards).astype(np.int64)
+
+    def _write_hands(self, hands: Int64s, numbers: Int64s) -> None:
+        definition, job = Build(self.setup, games=0).definition, new_job(self.setup)
+        kernel = parts.kernel(definition, parts.HANDS, native.target(native.use_lanes()))
+        job.set(numbers=numbers, count=len(numbers), rows=hands)
+        lanes, game = Block(Lane, kernel.width), Block(definition.game, kernel.width)
+        kernel.call(write_hands, job, lanes, game, settings_for(self.setup, recording=False))
