@@ -4,7 +4,7 @@ GAMES := gooseberry bugami collusion mismatch nogas
 MACHINES ?= arm
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick thorough portability bench strength reports docs clean
+.PHONY: demo test quick thorough portability bench bench-all strength reports docs clean
 
 demo: .venv/.base
 	@for game in $(GAMES); do $(BIN)/simcards simulate $$game --deals 1M --plot demo/$$game.png || exit 1; echo; done
@@ -28,8 +28,13 @@ portability: .venv/.base
 	$(BIN)/python benchmarks/portability.py $(MACHINES)
 
 bench: .venv/.bench
+	$(BIN)/python benchmarks/calls.py
+
+bench-all: bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/release.py
+	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/outsiders.py
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/referee.py

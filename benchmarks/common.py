@@ -1,15 +1,19 @@
-"""What the benchmarks share: timing, tables, and the C baseline."""
+"""What the benchmarks share: timing, tables, processes, and the C baseline."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 GAMES = ["collusion", "hearts", "bugami", "mismatch", "gooseberry", "nogas"]
+SHORT_TRAINING = 3000  # deals, for the rows that are not about training
+MOST_MEMORY = 600  # MB
 SCRATCH = tempfile.TemporaryDirectory()
 
 sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a file or a pipe would get an encoding without ≥
@@ -58,17 +62,58 @@ def baseline():
     return 52 * float(subprocess.check_output([_baseline_program(), "200000"]).split()[0])
 
 
-def command(*arguments, env=None, cwd=None):
-    """Runs simcards, and gives its seconds and its peak memory in MB."""
-    began, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(
-        [sys.executable, "-m", "simcards", *map(str, arguments)],
-        cwd=cwd,
-        stdout=quiet,
-        stderr=quiet,
-        env=os.environ | (env or {}),
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"simcards {arguments} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+class Ran(NamedTuple):
+    seconds: float
+    megabytes: float  # at its peak
+    output: str
+
+
+class FailedError(Exception):
+    """A process that was to be measured failed."""
+
+
+def python(*arguments, env=None, cwd=None, typed=""):
+    """Runs Python in a new process, with `typed` as its input."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        given.write(typed.encode())
+        given.seek(0)
+        line, began = [sys.executable, *map(str, arguments)], time.perf_counter()
+        process = subprocess.Popen(
+            line, cwd=cwd, env=os.environ | (env or {}), stdin=given, stdout=output, stderr=errors
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise FailedError(f"{' '.join(line)} failed:\n{errors.read().decode()}")
+        return Ran(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read().decode())
+
+
+def command(*arguments, **options):
+    return python("-m", "simcards", *arguments, **options)
+
+
+def as_plugin(name, *modules, renaming):
+    """A file with the source of some of the rulebook's modules."""
+    source = "\n".join((ROOT / f"simcards/rulebook/{module}.py").read_text("utf-8") for module in modules)
+    for module in modules:
+        source = re.sub(f"from simcards.rulebook.{module} import .*", "", source)
+    for old, new in renaming.items():
+        source = source.replace(old, new)
+    path = Path(SCRATCH.name) / f"{name}.py"
+    path.write_text(source, "utf-8")
+    return path
+
+
+def as_copy(game):
+    """A plugin with a built-in game and its bots, under the name `copy`."""
+    renaming = {f'name = "{game}"': 'name = "copy"', 'title = "': 'title = "Copied '}
+    return as_plugin(f"{game}_game", game, f"{game}_bots", renaming=renaming)
+
+
+def run_parts(*parts):
+    """Runs the parts that the command line names, or else all."""
+    by_name = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

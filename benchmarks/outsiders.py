@@ -5,13 +5,12 @@ python benchmarks/outsiders.py [bots] [environments]
 
 import os
 import random
-import sys
 from functools import partial
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
-from common import GAMES, best_rates, head, judged, rate, row
+from common import GAMES, best_rates, head, judged, rate, row, run_parts
 
 import simcards
 
@@ -82,6 +81,4 @@ def environments():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (bots, environments)}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_parts(bots, environments)

@@ -1,11 +1,10 @@
 """Speed against the last release, which is measured in turns with the working tree.
 
-python benchmarks/release.py [playing] [avx2] [searches]
+python benchmarks/release.py [playing] [avx2] [searches] [rare_hands]
 """
 
-import sys
-
-from common import GAMES, ROOT, best_rates, head, judged, row
+from cases import RARE_HAND
+from common import GAMES, ROOT, SHORT_TRAINING, best_rates, head, judged, row, run_parts
 from trees import AVX2, LONG_RUNS, RELEASE, release_tree, worker
 
 ROUNDS = 7
@@ -50,7 +49,16 @@ def searches():
             row(game, *(f"{gain(old, new, game=game, **asked):.2f}×" for asked in SEARCHES.values()))
 
 
+def rare_hands():
+    short = {"SIMCARDS_TRAINING_DEALS": str(SHORT_TRAINING)}
+    with worker(release_tree(), short) as old, worker(ROOT, short) as new:
+        head(f"`learned` in Hearts, with a short training, against {RELEASE}", "ratio", "target")
+        for where in (RARE_HAND, f"{RARE_HAND} AND score_0 > 0"):
+            row(
+                f'`--where "{where}"`',
+                *judged(gain(old, new, game="hearts", bots="learned", deals=200_000, where=where), 10),
+            )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (playing, avx2, searches)}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_parts(playing, avx2, searches, rare_hands)

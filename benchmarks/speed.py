@@ -1,25 +1,20 @@
 """Speed, as ratios within this run.
 
-python benchmarks/speed.py [games] [classics] [avx2] [learned] [searches] [plugins] [others] [openspiel] [cluster]
+python benchmarks/speed.py [games] [classics] [avx2] [duels] [searches] [plugins] [others] [openspiel] [cluster]
 """
 
 import itertools
 import os
-import re
-import sys
 from functools import partial
 from pathlib import Path
 
 # Every figure is for one thread, unless it says otherwise.
 os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from common import GAMES, ROOT, SCRATCH, baseline, best_rates, head, judged, rate, row
+from common import GAMES, ROOT, SCRATCH, as_copy, as_plugin, baseline, best_rates, head, judged, rate, row, run_parts
 from trees import AVX2, LONG_RUNS, worker
 
 import simcards
-from simcards.catalog.setup import make_setup
-from simcards.learning.resources import Resources, training_setup
-from simcards.learning.training import TrainingConfig, train
 
 CONTRACTS = ["kings", "queens", "hearts", "tricks", "fun"]
 SETUPS = {game: (game, {}) for game in GAMES} | {f"nogas {word}": ("nogas", {"contract": word}) for word in CONTRACTS}
@@ -112,37 +107,20 @@ def avx2():
         row(game, *judged(plain, AVX2_TARGETS.get(game, 0.42)), *judged(heuristic, 0.1), f"{scalar:.2f}×")
 
 
-def learned():
-    setups = {name: {"game": name} for name in (*GAMES[:-1], "spades", "euchre", "briscola", "crazy-eights")}
-    setups |= {f"nogas {word}": {"game": "nogas", "rules": {"contract": word}} for word in ("kings", "fun")}
-    for asked in setups.values():
-        simcards.simulate(**asked, bots="learned", deals=1)  # trains it, on all cores
-    cpus = {"this CPU": (None, 0.1), "AVX2": (AVX2, 0.05)}
-    for title, (cpu, target) in cpus.items():
-        with worker(ROOT, cpu) as lanes, worker(ROOT, (cpu or {}) | {"SIMCARDS_PATH": "scalar"}) as alone:
-            measures = {"baseline": baseline}
-            for name, asked in setups.items():
-                lanes(**asked, bots="learned", deals=LONG_RUNS["learned"])()
-                measures[name] = lanes(**asked, bots="learned", deals=20_000)
-                measures[name, "scalar"] = alone(**asked, bots="learned", deals=10_000)
-            best = best_rates(measures, ROUNDS // 3)
-        head(f"`learned` in every seat, {title}", "against `baseline.c`", "target", "nanoseconds a move", "scalar")
-        for name in setups:
-            ratio = best[name] / best["baseline"]
-            times = (f"{1e9 / best[key]:.0f}" for key in (name, (name, "scalar")))
-            row(name, f"{ratio:.3f}×", judged(ratio, target)[1], *times)
-
-    seeds = itertools.count(1)
-    training = {
-        threads: partial(rate, lambda threads=threads: train_hearts(next(seeds), threads)) for threads in (1, 2)
-    }
-    best = best_rates(training, 2)
-    head("Training in Hearts", "deals a second on one thread", "two threads against one", "target")
-    row("", f"{best[1]:,.0f}", *judged(best[2] / best[1], 1.5))
-
-
-def train_hearts(seed, threads):
-    return train(TrainingConfig(training_setup(make_setup("hearts")), 256_000, seed), Resources(threads), {})[-1].deals
+def duels():
+    """A duel plays each deal with the hero in each of four seats, and once with the field's bot in all."""
+    head("A duel's games a second, against `simulate` of its line-ups", "ratio", "target")
+    for game, hero, field in (("hearts", "heuristic", "random"), ("bugami", "random", "heuristic")):
+        asked = {"game": game, "deals": LONG_RUNS["heuristic"] // 4, "threads": 1}
+        line_ups = [[hero if seat == place else field for seat in range(4)] for place in range(5)]
+        work = {
+            "duel": lambda asked=asked | {"hero": hero, "field": field}: simcards.duel(**asked).count,
+            "simulate": lambda asked=asked, line_ups=line_ups: min(
+                simcards.simulate(**asked, bots=bots).count for bots in line_ups
+            ),
+        }
+        best = best_rates({name: partial(rate, one) for name, one in work.items()}, 3)
+        row(f"`{hero}` among `{field}` in {game}", *judged(best["duel"] / best["simulate"], 0.8))
 
 
 def real_choices(game, **asked):
@@ -170,18 +148,6 @@ def searches():
         row(game, *(f"{1000 / best[bot]:.3f}" for bot in sizes), *judged(best["lanes"] / best["scalar"], 2))
 
 
-def as_plugin(name, *modules, renaming):
-    """A file with the source of some of the rulebook's modules."""
-    source = "\n".join((ROOT / f"simcards/rulebook/{module}.py").read_text("utf-8") for module in modules)
-    for module in modules:
-        source = re.sub(f"from simcards.rulebook.{module} import .*", "", source)
-    for old, new in renaming.items():
-        source = source.replace(old, new)
-    path = Path(SCRATCH.name) / f"{name}.py"
-    path.write_text(source, "utf-8")
-    return path
-
-
 def compare_plugin(title, ours, theirs, target=0.9):
     best = best_rates({"ours": moves(**ours), "plugin": moves(**theirs)}, ROUNDS // 2)
     row(title, *judged(best["plugin"] / best["ours"], target))
@@ -199,8 +165,7 @@ def plugins():
     head("A plugin against the same code built in", "ratio", "target")
     for game in ("hearts", "mismatch"):
         bot = {"plugins": as_plugin(f"{game}_bot", f"{game}_bots", renaming={'"heuristic"': '"copy"'})}
-        renaming = {f'name = "{game}"': 'name = "copy"', 'title = "': 'title = "Copied '}
-        copy = {"game": "copy", "plugins": as_plugin(f"{game}_game", game, f"{game}_bots", renaming=renaming)}
+        copy = {"game": "copy", "plugins": as_copy(game)}
         plain, heuristic = {"game": game, "deals": 500_000}, {"game": game, "deals": 80_000, "bots": "heuristic"}
         compare_plugin(f"{game}: its bot is loaded, but does not play", plain, plain | bot)
         compare_plugins_bot(f"{game}: its bot in every seat", heuristic, heuristic | bot | {"bots": "copy"})
@@ -290,7 +255,4 @@ def cluster():
 
 
 if __name__ == "__main__":
-    every = games, classics, avx2, learned, searches, plugins, others, openspiel, cluster
-    parts = {part.__name__: part for part in every}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_parts(games, classics, avx2, duels, searches, plugins, others, openspiel, cluster)

@@ -48,10 +48,10 @@ def _rate_in(process, asked):
 
 
 @contextlib.contextmanager
-def worker(tree, cpu=None):
+def worker(tree, variables=None):
     """A process that simulates with a tree's package. Gives a function that takes the arguments of `simulate`, and
-    makes a measure of moves a second for `best_rates`. `cpu` may be AVX2."""
-    environment = os.environ | environment_of(tree) | (cpu or {})
+    makes a measure of moves a second for `best_rates`. `variables` may be AVX2."""
+    environment = os.environ | environment_of(tree) | (variables or {})
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", _WORKER], cwd=tree, env=environment, **pipes) as process:
         yield lambda **asked: partial(_rate_in, process, asked)

@@ -1,17 +1,20 @@
-"""What a user waits for, and the memory it takes: whole commands, each in a new process.
+"""What a user waits for at full size, with the usual training: whole commands, each in a new process.
 
-python benchmarks/waiting.py [edits] [first_search] [verify] [quick_reports] [starts] [memory] [answers]
-
-The first four set the working tree against the last release, on one thread.
+python benchmarks/waiting.py [edits] [memory] [progress] [answers]
 """
 
+import contextlib
 import itertools
+import os
+import pty
+import shlex
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-from common import GAMES, ROOT, SCRATCH, command, head, judged, row
+from common import GAMES, MOST_MEMORY, ROOT, SCRATCH, SHORT_TRAINING, command, head, judged, row, run_parts
 from trees import RELEASE, environment_of, release_tree
 
 FOLDER = Path(SCRATCH.name)
@@ -25,23 +28,29 @@ EDITS = {  # each gives the tutorial's game a new text for any number
         "        return super().legal(hand)", f"        return super().legal(hand) * (self.deals < {1000 + number})"
     ),
 }
-
-
-def in_tree(tree, *arguments, cache="warm"):
-    """The seconds that a command takes with a tree's package, and a cache of that name."""
-    folder = FOLDER / f"cache-{tree.name}-{cache}"
-    return command(*arguments, env=environment_of(tree) | {"SIMCARDS_CACHE_DIR": str(folder)}, cwd=FOLDER)[0]
-
-
-def against_release(name, seconds_in, rounds=ROUNDS):
-    """The two trees take turns, and each keeps its best time."""
-    times = [[seconds_in(tree) for tree in (release_tree(), ROOT)] for _ in range(rounds)]
-    old, new = map(min, zip(*times, strict=True))
-    row(name, f"{old:.1f} s", f"{new:.1f} s", *judged(new / old, 1, most=True))
-
-
-def versus_head(title):
-    head(title, RELEASE, "now", "ratio", "target")
+AFTER_AN_EDIT = (
+    "simulate oh-hell --deals 10000 --bots random",
+    "simulate oh-hell --deals 10000 --bots heuristic",
+    "verify oh-hell",
+)
+# Commands that take a count, with a large one. Each is also run with ten times that. Later ones read what others wrote.
+LONG_RUNS = {
+    "simulate bugami --deals {}": 5_000_000,
+    "simulate bugami --deals {0} --out run{0}": 2_000_000,
+    "summarize run{} --by bid_0": 2_000_000,
+    "simulate hearts --deals {} --where \"held(0, 'H') >= 8\" --by score_0": 2_000_000,
+    "replay nogas --deals {} --json": 3000,
+    "check records{}": 3000,
+    "duel hearts --hero heuristic --deals {}": 300_000,
+    "tournament hearts --bots random,heuristic --deals {}": 200_000,
+    "compare bugami --vary jokers=0,2 --deals {}": 200_000,
+    "claims fun-no-strategy --deals {}": 2000,
+    "learn euchre --deals {}": 20_000,
+    "strategy euchre --deals {}": 100_000,
+    "verify euchre --deals {}": 20,
+}
+SHORT = {"SIMCARDS_TRAINING_DEALS": str(SHORT_TRAINING)}
+LONGEST_SILENCE = 2  # seconds
 
 
 def edited(edit):
@@ -53,86 +62,69 @@ def edited(edit):
 
 
 def edits():
-    versus_head("From an edit of Oh Hell to 10,000 deals")
-    for (name, edit), bots in itertools.product(EDITS.items(), ("random", "heuristic")):
-        flags = "simulate", "oh-hell", "--deals", 10_000, "--bots", bots, "--threads", 1, "--plugin"
-        against_release(f"{name}, `{bots}`", lambda tree, e=edit, f=flags: in_tree(tree, *f, edited(e)))
+    def seconds(tree, line, edit):
+        environment = environment_of(tree) | {"SIMCARDS_CACHE_DIR": str(FOLDER / f"cache-{tree.name}")}
+        return command(*line.split(), "--plugin", edited(edit), env=environment, cwd=FOLDER).seconds
+
+    head("After an edit of Oh Hell", RELEASE, "now", "ratio", "target")
+    for (name, edit), line in itertools.product(EDITS.items(), AFTER_AN_EDIT):
+        times = [[seconds(tree, line, edit) for tree in (release_tree(), ROOT)] for _ in range(ROUNDS)]
+        old, new = map(min, zip(*times, strict=True))
+        row(f"{name}, `{line}`", f"{old:.1f} s", f"{new:.1f} s", *judged(new / old, 1, most=True))
 
 
-def first_search():
-    versus_head("The first search after an install")
-    for deals in (10, 2000):
-        flags = "duel", "hearts", "--hero", "mc:100", "--deals", deals, "--threads", 1
-        name = f"`duel hearts --hero mc:100`, {deals:,} deals"
-        against_release(name, lambda tree, flags=flags: in_tree(tree, *flags, cache=next(SERIALS)), rounds=2)
-
-
-def verify():
-    versus_head("`verify` on Oh Hell")
-    edit, flags = EDITS["its legal moves"], ("verify", "oh-hell", "--plugin")
-    against_release("after an edit", lambda tree: in_tree(tree, *flags, edited(edit)))
-    against_release("again", lambda tree: in_tree(tree, *flags, TUTORIAL))
-
-
-def quick_reports():
-    versus_head("`report --quick`, once compiled and trained")
-    for game in GAMES:
-        flags = "report", game, "--quick", "--threads", 1, "--out", FOLDER / "quick.html"
-        against_release(game, lambda tree, flags=flags: in_tree(tree, *flags))
-
-
-def starts():
-    head("A small `simulate`", "first ever", "target", "later", "target", "first with `expert`", "target")
-    for game in GAMES:
-        cold = {"SIMCARDS_CACHE_DIR": str(FOLDER / game)}
-        first, *later = (command("simulate", game, "--deals", 1000, env=cold)[0] for _ in range(4))
-        search = command("simulate", game, "--deals", 1, "--bots", "expert", env=cold)[0]
-        row(game, *judged(first, 15, " s", True), *judged(min(later), 1.5, " s", True), *judged(search, 60, " s", True))
+def long_runs(*factors):
+    """Gives each of LONG_RUNS with its arguments at these multiples of its count, in a folder that is ready for it."""
+    folder = FOLDER / str(next(SERIALS))
+    folder.mkdir()
+    for count in (factor * LONG_RUNS["check records{}"] for factor in factors):
+        (folder / f"records{count}").write_text(command("replay", "nogas", "--deals", count, "--json").output, "utf-8")
+    for line, count in LONG_RUNS.items():
+        yield f"`{line.format('N')}`", folder, [shlex.split(line.format(factor * count)) for factor in factors]
+    shutil.rmtree(folder)
 
 
 def memory():
-    head("Peak memory", "small run", "large run", "target", "ratio", "target")
+    head("Peak memory, with a short training", "a large run", "ten times that", "target", "ratio", "target")
+    for name, folder, runs in long_runs(1, 10):
+        small, large = (command(*arguments, env=SHORT, cwd=folder).megabytes for arguments in runs)
+        row(name, f"{small:.0f} MB", *judged(large, MOST_MEMORY, " MB", True), *judged(large / small, 1.2, most=True))
 
-    def compare(name, small, large):
-        row(name, f"{small:.0f} MB", *judged(large, 600, " MB", True), *judged(large / small, 1.2, most=True))
 
-    command("simulate", "bugami", "--deals", 1)
-    compare(
-        "`simulate bugami`, 10M and 100M deals",
-        *(command("simulate", "bugami", "--deals", deals)[1] for deals in ("10M", "100M")),
-    )
-    compare(
-        "the same with `--out`",
-        *(command("simulate", "bugami", "--deals", deals, "--out", FOLDER / deals)[1] for deals in ("10M", "100M")),
-    )
-    compare("`summarize` of those", *(command("summarize", FOLDER / deals)[1] for deals in ("10M", "100M")))
-    shutil.rmtree(FOLDER / "100M")
-    thousand = subprocess.check_output(
-        [sys.executable, "-m", "simcards", "replay", "nogas", "--deals", "1000", "--json"]
-    )
-    for copies in (1, 1000):
-        with (FOLDER / f"{copies}.jsonl").open("wb") as file:
-            file.writelines([thousand] * copies)
-    compare("`check`, 1,000 and 1M records", *(command("check", FOLDER / f"{copies}.jsonl")[1] for copies in (1, 1000)))
+def longest_silence(arguments, folder):
+    """The most seconds for which a command writes nothing to its terminal. It starts with an empty cache."""
+    environment = os.environ | SHORT | {"SIMCARDS_CACHE_DIR": str(FOLDER / str(next(SERIALS))), "TERM": "xterm"}
+    ours, its = pty.openpty()
+    line, times = [sys.executable, "-m", "simcards", *arguments], [time.perf_counter()]
+    with subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=its) as process:
+        os.close(its)
+        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):  # Linux's way to say that it ends
+            while terminal.read(1 << 16):
+                times.append(time.perf_counter())
+    assert not process.returncode, arguments
+    return max(later - earlier for earlier, later in itertools.pairwise([*times, time.perf_counter()]))
+
+
+def progress():
+    head("With an empty cache", "the longest silence", "target")
+    for name, folder, (arguments,) in long_runs(5):
+        row(name, *judged(longest_silence(arguments, folder), LONGEST_SILENCE, " s", True))
 
 
 def answers():
+    def seconds(*arguments):
+        return command(*arguments).seconds
+
     for game in GAMES:
         command("simulate", game, "--deals", 1, "--bots", "mc:1")
     head("Once compiled", "time", "target")
-    row(
-        "`duel hearts --hero mc:100 --deals 1000`",
-        *judged(command("duel", "hearts", "--hero", "mc:100", "--deals", 1000)[0], 10, " s", True),
-    )
-    row("`claims fun-no-strategy`", *judged(command("claims", "fun-no-strategy")[0], 10, " s", True))
-    row("`claims`", *judged(command("claims")[0], 300, " s", True))
+    for line, most in (("duel hearts --hero mc:100 --deals 1000", 10), ("claims fun-no-strategy", 10), ("claims", 300)):
+        row(f"`{line}`", *judged(seconds(*line.split()), most, " s", True))
     head("`report`", "default", "target", "`--quick`", "target")
     for game in [*GAMES, "--all"]:
-        usual, quick = (command("report", game, *flags, "--out", FOLDER / "r.html")[0] for flags in ([], ["--quick"]))
+        usual, quick = (seconds("report", game, *flags, "--out", FOLDER / "r.html") for flags in ([], ["--quick"]))
         row(game, *judged(usual, 60, " s", True), *judged(quick, 15, " s", True))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (edits, first_search, verify, quick_reports, starts, memory, answers)}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_parts(edits, memory, progress, answers)

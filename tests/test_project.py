@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -45,6 +46,13 @@ def test_the_benchmarks_import():
     names = ", ".join(path.stem for path in ROOT.glob("benchmarks/*.py") if path.stem != "referee")
     code = f"import {names}; print(speed.GAMES[0])"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks", text=True) == "collusion\n"
+
+
+def test_every_public_function_is_benchmarked():
+    cases = runpy.run_path(str(ROOT / "benchmarks/cases.py"))["CASES"]
+    functions = {name for name in simcards.__all__ if name.islower() and name != "envs"}
+    functions |= {f"envs.{name}" for name in simcards.envs.__all__}
+    assert functions - {name.split()[0] for name in cases} == set()
 
 
 def test_the_rules_page_is_current():
