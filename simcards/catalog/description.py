@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
-from simcards.catalog.setup import Setup, make_setup
+from simcards.catalog.setup import EARLIER_AIM, Aim, Setup, make_setup
 from simcards.model.columns import measures
 from simcards.model.fields import Measure
 from simcards.model.game import Game
@@ -20,7 +20,7 @@ Side = tuple[int, ...]  # the seats of some partners, or a single seat
 # The built-in games at the time when stored runs did not yet say whose game made them.
 FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 
-_HEADER = ("schema", "game", "players", "rules", "unit", "count", "seed", "start", "hands")
+_HEADER = ("schema", "game", "players", "rules", "unit", "count", "seed", "start", "aim", "hands")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Description:
     count: int  # of the games that the run was asked to play
     seed: int
     start: int  # the number of the first game
+    aim: Aim
     title: str
     bots: tuple[str, ...]
     low_wins: bool
@@ -71,7 +72,7 @@ class Description:
             "score_range": _score_range(declared.get("score_range")),
             "adds_scores": declared.get("adds_scores") is True,
         }
-        about = read_dataclass(Description, {"sides": each_alone, **data, **scores})
+        about = read_dataclass(Description, {"sides": each_alone, "aim": EARLIER_AIM, **data, **scores})
         if len(about.bots) != about.players:
             raise ValueError("its bots and players do not agree")
         if not all(about.sides) or sorted(chain(*about.sides)) != list(range(about.players)):

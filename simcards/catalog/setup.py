@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum
 from typing import Literal
 
 from simcards.catalog import registry, specs
@@ -14,8 +14,8 @@ from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
 from simcards.model.packs import Pack
 from simcards.model.roles import pack_of
-from simcards.model.sides import fixed_sides, has_sides
-from simcards.model.strategy import GameDefinition
+from simcards.model.sides import AIM_SCALE, fixed_sides, has_sides
+from simcards.model.strategy import CERTAIN, GameDefinition
 from simcards.support.errors import InputError, brief
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import named, whole_number
@@ -26,17 +26,21 @@ PLURAL = {"deal": "deals", "match": "matches"}
 
 # A mapping, or KEY=VALUE as on the command line.
 Pairs = Mapping[str, object] | Mapping[int, object] | Iterable[str] | str | None
-Aim = Literal["lead", "own"]
 Bots = Spec | Sequence[Spec]  # one for all seats, or one for each
+Aim = Literal["lead", "own"]
+EARLIER_AIM: Aim = "own"  # that of the files which name none, since they were written before bots had any other
 
 
 class Stake(Enum):
-    """What searches and policies try to make large."""
+    """What searches and policies try to make large, with its key in JSON and the number that a search counts as 1."""
 
-    POINTS = auto()  # the seat's own, with the sign turned where low scores win
-    LEAD = auto()  # those points less the mean of its rivals'
-    ADVISED = auto()  # whatever the game's `aim` adviser says
-    MATCH = auto()  # the share of the win
+    POINTS = ("points", 1)  # the seat's own, with the sign turned where low scores win
+    LEAD = ("lead", AIM_SCALE)  # those points less the mean of its rivals'
+    ADVISED = ("aim", 1)  # whatever the game's `aim` adviser says
+    MATCH = ("win_chance", CERTAIN)
+
+    def __init__(self, key: str, scale: int) -> None:
+        self.key, self.scale = key, scale
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,11 @@ class Setup:
     def policies(self) -> list[str]:
         """The names of the policies and lists of tips that its bots need."""
         return list(dict.fromkeys(one.policy for player in self.seated for one in player.choosers if one.policy))
+
+    @property
+    def has_aiming_bots(self) -> bool:
+        """Whether the aim bears on how any of its bots plays."""
+        return bool(self.searches or self.policies)
 
     @property
     def python_bots(self) -> list[str]:
@@ -161,7 +170,7 @@ class Setup:
     def header(self, count: int, start: int = 0) -> JsonObject:
         """Returns the keys that every result's JSON starts with."""
         header: JsonObject = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
-        header |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start}
+        header |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start, "aim": self.aim}
         if self.hands:
             header["hands"] = {str(seat): self.pack.names(held) for seat, held in self.hands}
         return header
@@ -173,6 +182,8 @@ class Setup:
             arguments += ["--players", str(self.players)]
         for name, value in self.changed_rules.items():
             arguments += ["--rule", f"{name}={show(value)}"]
+        if self.aim != "lead":
+            arguments += ["--aim", self.aim]
         if set(self.bots) != {"random"}:
             arguments += ["--bots", ",".join(self.bots if len(set(self.bots)) > 1 else self.bots[:1])]
         for source in self.plugins:
@@ -252,6 +263,10 @@ def parse_rules(game: type[Game], rules: Pairs, unit: Unit | None) -> dict[str, 
     return {name: given.get(name, option.default) for name, option in options.items()}
 
 
+def parse_aim(aim: object) -> Aim:
+    return "lead" if aim is None or named("aim", aim, ("lead", "own")) == "lead" else "own"
+
+
 def _parse_hands(game: Game, hands: Pairs) -> tuple[tuple[int, int], ...]:
     pack, fixed = pack_of(type(game)), dict[int, int]()
     for key, text in pairs("--hand", 'SEAT=CARDS, like 0="AS KS"', hands):
@@ -279,13 +294,14 @@ def make_setup(
     bots: Bots = "random",
     seed: object = 0,
     hands: Pairs = None,
+    aim: object = None,
     plugins: tuple[PluginFile, ...] = (),
     callables: Callables | None = None,  # for a command that makes several set-ups
 ) -> Setup:
     kind = registry.definition(game, plugins).game
     values = tuple(parse_rules(kind, rules, unit).items())
     setup = Setup(kind.name, parse_players(kind, players), values, unit or "deal", (), plugins=plugins)
-    setup = replace(setup, callables=callables or Callables())
+    setup = replace(setup, aim=parse_aim(aim), callables=callables or Callables())
     sample = setup.new_game()
     with blaming():
         check_setup(sample)

@@ -67,6 +67,7 @@ BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')
 MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
 PRECISION = option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
 PLOT = option("--plot", "FILE", "Draw the result, as PNG or SVG.")
+AIM = option("--aim", "lead|own", "What searches and policies play for: their lead (the default) or their own score.")
 SEED = option("--seed", "S", "0 to 2^63-1. Default: 0.")
 START = option("--start", "K", "The number of the first deal or match. Default: 0.")
 THREADS = option("--threads", "T", "Default: the cores that this process may use.")
@@ -76,7 +77,7 @@ PLUGIN = repeatable("--plugin", "FILE.py", "Add your own games and bots. It runs
 JSON = switch("--json", "Print JSON.")
 
 SETUP = DEALS, MATCHES, PLAYERS, RULE, HAND
-RUN = PLOT, SEED, START, THREADS, SCHEDULER, PLUGIN, JSON
+RUN = AIM, PLOT, SEED, START, THREADS, SCHEDULER, PLUGIN, JSON
 
 
 class Command:
@@ -131,6 +132,7 @@ COMMANDS = (
         *SETUP,
         BOTS,
         WHERE,
+        AIM,
         SEED,
         START,
         THREADS,
@@ -209,6 +211,7 @@ COMMANDS = (
         PLAYERS,
         RULE,
         HAND,
+        AIM,
         option("--seed", "S", "Default: a new one each time, or 0 with --start."),
         option("--start", "K", "The number of the deal or match. Default: 0."),
         IGNORED_THREADS,
@@ -233,6 +236,7 @@ COMMANDS = (
         RULE,
         bot_option("--bot", "Whom to ask. Default: expert."),
         option("--seat", "S", "Who asks, if the hands do not say."),
+        AIM,
         SEED,
         IGNORED_THREADS,
         PLUGIN,
@@ -305,6 +309,7 @@ COMMANDS = (
         DEALS,
         PLAYERS,
         RULE,
+        AIM,
         SEED,
         START,
         THREADS,

@@ -99,9 +99,9 @@ def _position(
     return {key: value for key, value in position.items() if value is not None}
 
 
-def _setup(record: reading.Record, bot: Spec, seed: Number, files: tuple[PluginFile, ...]) -> Setup:
+def _setup(record: reading.Record, bot: Spec, aim: str | None, seed: Number, files: tuple[PluginFile, ...]) -> Setup:
     in_match = any(record.get(key) is not None for key in ("totals", "open", "fields"))
-    setup = reading.setup_of(record, "match" if in_match else "deal", files).with_bots([bot])
+    setup = reading.setup_of(record, "match" if in_match else "deal", files, aim).with_bots([bot])
     return replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
 
 
@@ -119,6 +119,7 @@ def advise(
     source: reading.Records,
     *,
     bot: Spec = "expert",
+    aim: str | None = None,
     seat: Number | None = None,
     seed: Number = 0,
     plugins: Plugins = None,
@@ -135,7 +136,7 @@ def advise(
     flags = [name for name, value in position.items() if value not in (None, (), [])]
     is_typed = _names_a_game(source, flags, files)
     record = _position(str(source), position, seat, files) if is_typed else _only_record(source)
-    setup = _setup(record, bot, seed, files)
+    setup = _setup(record, bot, aim, seed, files)
     with blaming():
         if is_typed:
             record = with_moves(setup, record, position.get("moves") or [])

@@ -12,7 +12,7 @@ from simcards.analyses.claims.trial import judge
 from simcards.analyses.counts import MAX_COUNT
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
-from simcards.catalog.setup import MAX_NUMBER
+from simcards.catalog.setup import MAX_NUMBER, parse_aim
 from simcards.commands.request import Number, RunFlags, check_flags, count_of, plugins_of, schedule_of, start_of
 from simcards.present.result import check_plot
 from simcards.support.errors import InputError, brief
@@ -33,11 +33,11 @@ def _flattened(wanted: Sequence[object]) -> list[str | Table]:
     return found
 
 
-def _repeating_flags(numbers: Mapping[str, int | None], plugins: Sequence[PluginFile]) -> list[str]:
+def _repeating_flags(given: Mapping[str, int | str | None], plugins: Sequence[PluginFile]) -> list[str]:
     flags = []
-    for flag, number in numbers.items():
-        if number:
-            flags += [flag, str(number)]
+    for flag, value in given.items():
+        if value:
+            flags += [flag, str(value)]
     for plugin in plugins:
         flags += ["--plugin", plugin.path]
     return flags
@@ -51,14 +51,15 @@ def claims(
     **flags: Unpack[RunFlags],
 ) -> Verdicts:
     """Tries the claims with these ids, in these files or in these dictionaries, or else all the built-in ones.
-    `deals` and `matches` are budgets."""
+    `deals` and `matches` are budgets, and `aim` is for the claims that name none."""
     check_flags(flags, RunFlags)
     plugins, schedule = plugins_of(flags), schedule_of(flags)
     seed = whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
     start = start_of(flags, room=SCALE_GAMES.start + MAX_COUNT)
     budgets = {"deal": count_of({"deals": deals}, "deal"), "match": count_of({"matches": matches}, "match")}
-    chosen = choose_claims(_flattened(wanted), Context(seed, plugins, Callables()))
+    aim = parse_aim(flags.get("aim"))
+    chosen = choose_claims(_flattened(wanted), Context(seed, plugins, Callables(), aim))
     check_plot(plot)
     judgements = judge(chosen, schedule, start, budgets)
     numbers = {"--deals": budgets["deal"], "--matches": budgets["match"], "--seed": seed, "--start": start}
-    return Verdicts(judgements, _repeating_flags(numbers, plugins)).plot(plot)
+    return Verdicts(judgements, _repeating_flags(numbers | {"--aim": flags.get("aim") and aim}, plugins)).plot(plot)

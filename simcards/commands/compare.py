@@ -66,7 +66,7 @@ def compare(
     definition = registry.definition(game, plugins_of(flags))
     callables = Callables()
     grid, options = grid_of(definition.game, vary, callables), options_of(definition.game)
-    varied, aim = list(grid[0]), None if goal is None else _goal(goal)
+    varied, wanted = list(grid[0]), None if goal is None else _goal(goal)
     rules = _fixed_rules(flags, varied)
     no_rules = [name for name in varied if name not in options or name == "players"]  # not for `rules`
     if "bots" in no_rules and bots is not None:
@@ -88,9 +88,11 @@ def compare(
 
     requests = list(map(request_for, grid))
     listed_means = mean if mean is None or isinstance(mean, str) else list(mean)
-    plans = [plan_of(settings, asked.setup, listed_means, aim) for settings, asked in zip(grid, requests, strict=True)]
+    plans = [
+        plan_of(settings, asked.setup, listed_means, wanted) for settings, asked in zip(grid, requests, strict=True)
+    ]
     setups = [plan.setup for plan in plans]
     size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)
     check_plot(plot)
-    comparison = run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=aim)
+    comparison = run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=wanted)
     return CompareResult(comparison).plot(plot)

@@ -20,6 +20,7 @@ Seating = Spec | Sequence[Spec | None] | None  # None leaves a seat, or all of t
 
 
 class SetupFlags(TypedDict, total=False):
+    aim: str | None
     seed: Number | None
     start: Number
     players: Number | None
@@ -59,7 +60,7 @@ def _opened(source: PathLike | Record, unit: Unit, flags: SetupFlags) -> tuple[G
     if flags.get("players") or either(flags, "rules") or either(flags, "hands"):
         raise InputError("a record has its own players, rules and hands, so leave those out.")
     record = only_record(source)
-    state = resumed(record, plugins_of(flags), flags.get("seed", 0), flags.get("start", 0))
+    state = resumed(record, plugins_of(flags), flags.get("seed", 0), flags.get("start", 0), flags.get("aim"))
     if state.setup.unit != unit:
         raise InputError(f"this is the record of a {state.setup.unit}; open it with `simcards.{state.setup.unit}`.")
     return state, record

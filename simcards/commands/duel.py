@@ -42,7 +42,7 @@ def duel(
 
 
 def tournament(game: str, *, bots: Bots, plot: PathLike | None = None, **flags: Unpack[Flags]) -> TournamentResult:
-    """Ranks bots by their mean edge in a field of each."""
+    """Ranks bots by their mean gain in a field of each."""
     asked = request(game, flags)
     names = tuple(map(asked.setup.bot_name, listed_bots(bots)))
     if len(set(names)) < len(names) or not 2 <= len(names) <= MAX_BOTS:

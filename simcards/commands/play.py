@@ -61,7 +61,7 @@ def _recorded_game(record: Record, flags: Flags) -> GameState:
         raise InputError(f"a record has its own set-up and cards, so leave out --{given[0]}.")
     seed = secrets.randbelow(FRESH_SEEDS) if flags.get("seed") is None else flags["seed"]
     try:
-        return resumed(record, plugins_of(flags), seed)
+        return resumed(record, plugins_of(flags), seed, aim=flags.get("aim"))
     except InputError as error:
         hands = record.get("hands")
         if isinstance(hands, list) and not all(hands):

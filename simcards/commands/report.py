@@ -47,8 +47,10 @@ def _setups(game: str | None, flags: Flags, *, all_games: bool) -> list[Setup]:
     if all_games and (rules or players):
         raise InputError("--all shows each game as it stands, so it takes no --rule or --players.")
     names = list(registry.definitions(plugins)) if game is None else [game]
-    seed = flags.get("seed", 0)
-    return [make_setup(name, unit=None, players=players, rules=rules, seed=seed, plugins=plugins) for name in names]
+    seed, aim = flags.get("seed", 0), flags.get("aim")
+    return [
+        make_setup(name, unit=None, players=players, rules=rules, seed=seed, aim=aim, plugins=plugins) for name in names
+    ]
 
 
 def _main_bot(bots: Bots | None) -> Spec:

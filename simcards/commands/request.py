@@ -26,6 +26,7 @@ MAX_THREADS = 1024
 class RunFlags(TypedDict, total=False):
     """`plugin` is another name for `plugins`, as `rule` is for `rules` and `hand` for `hands`."""
 
+    aim: str | None
     seed: Number
     start: Number
     threads: Number | None
@@ -155,6 +156,7 @@ def request(
         bots=bots,
         seed=flags.get("seed", 0),
         hands=either(flags, "hands"),
+        aim=flags.get("aim"),
         plugins=plugins_of(flags),
         callables=callables,
     )

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
@@ -37,6 +38,10 @@ def simulate(
     """Plays many deals or matches, and sums them up by seat."""
     asked = request(game, flags, bots)
     setup, questions = asked.setup, None
+    if resume and out is not None and setup.has_aiming_bots and flags.get("aim") is None:
+        from simcards.store.manifest import stored_aim
+
+        setup = replace(setup, aim=stored_aim(out) or setup.aim)
     size = asked.size([setup], usual_count([setup]), precision)
     if where is not None or by is not None or mean not in (None, (), []):  # or else Polars is not even imported
         from simcards.analyses.simulate.questions import Questions

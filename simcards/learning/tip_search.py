@@ -36,7 +36,6 @@ from simcards.learning.tips import (
     describe_moves,
     phrasebooks_of,
 )
-from simcards.runner.jobs import columns_of
 from simcards.runner.runner import Runner, stoppable_pool
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.environment import progress_bar
@@ -188,7 +187,7 @@ ROUNDS = 11  # more than that, since a new tip can make an old one needless
 SUGGESTIONS, FEWEST_OF_A_KIND = 24, 8  # that are tried in a round
 HEATS = ((16, 8), (4, 3), (1, 1))  # each is played on this part of a trial's deals, and so many lists go on from it
 CONFIDENCE = 2.5  # standard errors by which a tip must gain
-SLIGHT = 0.01  # of the list's edge: a gain that is not worth remembering a tip for
+SLIGHT = 0.01  # of the list's whole gain: a gain that is not worth remembering a tip for
 FOLLOWER = "learned:tips"
 
 
@@ -201,15 +200,15 @@ class _Trials:
         self._next = TIPS_TRIED_ON
 
     def _scores(self, tips: TipList, first: int, count: int) -> Int64s:
-        """Gives the scores of each side, as it follows the tips in `count` deals of its own. More is better."""
+        """Gives what each side gets of its aim, as it follows the tips in `count` deals of its own."""
         runner, found = Runner(self.line_ups[0], {FOLLOWER: tips}, self.stop, games=count), []
-        rows = np.empty((len(columns_of(self.setup)), count), dtype=np.int64)
-        runner.job.set(rows=rows)
+        _, aims = payoffs = np.empty((2, self.setup.players, count), dtype=np.int64)
+        runner.job.set(payoffs=payoffs)
         for turn, (side, line_up) in enumerate(zip(self.setup.sides, self.line_ups, strict=True)):
             runner.seat(line_up)
             runner.play(first + turn * count, count)
-            found.append(rows[list(side)].sum(axis=0))
-        return np.concatenate(found) * (-1 if self.setup.definition.game.low_wins else 1)
+            found.append(aims[list(side)].sum(axis=0))
+        return np.concatenate(found)
 
     def scores(self, lists: list[TipList], part: int = 1) -> list[Int64s]:
         first, count = self._next, max(self.deals // part // len(self.line_ups), 2)
@@ -224,12 +223,12 @@ class _Trials:
         return lists[0]
 
 
-def _surplus(better: Int64s, worse: Int64s, edge: int) -> float:
+def _surplus(better: Int64s, worse: Int64s, whole_gain: int) -> float:
     """Says by how much the gain of one list over another exceeds what chance could explain and what is too slight."""
     gains = (better - worse).tolist()
     total = sum(gains)
     noise = math.sqrt(max(sum(gain * gain for gain in gains) - total * total / len(gains), 0))
-    return total - max(CONFIDENCE * noise, SLIGHT * edge)
+    return total - max(CONFIDENCE * noise, SLIGHT * whole_gain)
 
 
 def _pruned(tips: TipList, trials: _Trials) -> TipList:

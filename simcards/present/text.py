@@ -159,12 +159,17 @@ def settings(values: Mapping[str, Value]) -> str:
     return ", ".join(f"{name}={show(value)}" for name, value in values.items())
 
 
+def aim_note(aim: Json) -> str:
+    """Writes the aim, to follow the seed in a heading, unless it is the usual one."""
+    return "" if aim == "lead" else f", aim {aim}"
+
+
 def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     """Says what was played, from a result's header."""
     played = games(cast(int, header["count"]), str(header["unit"]))
     if header.get("start"):
         played += f" from number {header['start']:,}"
-    lines = [f"{title}: {played}, {header['players']} players, seed {header['seed']}"]
+    lines = [f"{title}: {played}, {header['players']} players, seed {header['seed']}{aim_note(header['aim'])}"]
     if header["rules"]:
         lines.append(f"Rules: {settings(cast(Mapping[str, Value], header['rules']))}")
     hands = cast(Mapping[str, Sequence[str]], header.get("hands", {}))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text
-from simcards.catalog.setup import SCHEMA, Setup, make_setup
+from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Setup, make_setup
 from simcards.engine.job import REMARK_BITS
 from simcards.model.cards import Cards
 from simcards.model.game import Game
@@ -23,6 +23,7 @@ from simcards.support.parsing import whole_number
 KEYS = (
     "schema", "game", "players", "rules", "dealer", "hands", "undealt", "moves", "scores", "talk", "remarks", "deals",
     "totals", "winners", "seat", "open", "deals_played", "fields", "seen", "deal", "match", "seed", "bots", "cheats",
+    "aim",
 )  # fmt: skip
 # A note like `"field": "random"` is no misspelling of a key that holds many values.
 KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen", "remarks"))
@@ -149,14 +150,17 @@ def _players_shown(record: Record) -> int | None:
     return len(hands) if isinstance(hands, list) else None
 
 
-def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...]) -> Setup:
+def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...], aim: object = None) -> Setup:
+    """Returns a record's set-up, with this aim or else its own. Only earlier releases named bots but no aim."""
     as_record(record, "game")
     schema = whole_number("`schema`", record.get("schema", SCHEMA), 1, LARGEST_NUMBER)
     if schema > SCHEMA:
         raise InputError(f"the record has schema {schema}, and this simcards reads {SCHEMA}. Upgrade simcards.")
     rules = as_object("rules", record.get("rules"))
     players = record.get("players", _players_shown(record))
-    return make_setup(record["game"], unit=unit, players=players, rules=rules, plugins=plugins)
+    if aim is None:
+        aim = record.get("aim", EARLIER_AIM if record.get("bots") else None)
+    return make_setup(record["game"], unit=unit, players=players, rules=rules, aim=aim, plugins=plugins)
 
 
 def _seat(game: Game, what: str, value: object) -> int:
@@ -266,7 +270,7 @@ def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
         record |= {"winners": referee.winners} if referee.winners else {}
     else:
         record |= played[0]
-    record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots)}
+    record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots), "aim": setup.aim}
     if cheats := [seat for seat, player in enumerate(setup.seated) if player.cheats]:
         record["cheats"] = cheats
     return record

@@ -9,7 +9,7 @@ from pathlib import Path
 from simcards.catalog import registry
 from simcards.catalog.description import FIRST_GAMES, Description, describe
 from simcards.catalog.plugins import blaming
-from simcards.catalog.setup import SCHEMA, Setup
+from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Aim, Setup
 from simcards.learning.library import policy_digests
 from simcards.model.columns import columns
 from simcards.model.game import options_of
@@ -25,7 +25,7 @@ MAX_SIZE = 1 << 24  # characters
 DIGEST_LENGTH = 16
 BOT_SOURCES = ("model", "compiler", "engine", "rulebook", "learning", "search")
 
-_FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands")
+_FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands", "aim")
 _REPEAT = "Repeat its flags, or choose another folder."
 
 
@@ -59,7 +59,10 @@ class Manifest:
 
     def own_mark(self, *more: object) -> str:
         """Returns a digest of all that decides how a game comes out. Runs that differ only in their range share it."""
-        return _digest([self.flags | {"start": None}, self.plugins, self.files or {}, self.bot_code, *more])
+        flags = self.flags | {"start": None}
+        if self.about.aim == EARLIER_AIM:  # so that the runs which name no aim still fit their marks
+            del flags["aim"]
+        return _digest([flags, self.plugins, self.files or {}, self.bot_code, *more])
 
     def to_bytes(self) -> bytes:
         own = {name: value for name, value in vars(self).items() if name != "about"}
@@ -166,6 +169,11 @@ def read_manifest(folder: PathLike) -> Manifest:
 # Resuming.
 
 
+def stored_aim(folder: PathLike) -> Aim | None:
+    """Returns the aim of the run in a folder, if there is one."""
+    return read_manifest(folder).about.aim if (as_path(folder) / MANIFEST).exists() else None
+
+
 def changed_file(stored: Manifest, digests: dict[str, str]) -> str | None:
     """Returns the name of a file that has changed since the run was stored, if there is one."""
     before = stored.files or {}
@@ -180,6 +188,8 @@ def _difference(stored: Manifest, wanted: Manifest, setup: Setup) -> str | None:
         return f"a plugin's {game} made it, not the built-in one. Give that plugin with --plugin, or install it."
     defaults = {name: option.default for name, option in options_of(setup.definition.game).items()}
     flags["rules"] = defaults | stored.about.rules  # an option that the game has gained since then had its default
+    if not setup.has_aiming_bots:
+        flags["aim"] = setup.aim
     for key, value in wanted.flags.items():
         if flags[key] != value:
             return f"its {key} is {flags[key]}, not {value}. {_REPEAT}"

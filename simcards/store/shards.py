@@ -216,6 +216,7 @@ class StoredRun:
                 bots=bots,
                 seed=about.seed,
                 hands={seat: " ".join(held) for seat, held in (about.hands or {}).items()},
+                aim=about.aim,
                 plugins=plugins,
             )
         except InputError:

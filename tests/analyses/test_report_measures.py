@@ -128,7 +128,7 @@ def test_a_duel_keeps_the_lead_over_the_left_hand_seat():
     study = Study(make_setup("hearts"), Schedule(), QUICK)
     played = duel(study, study.deals, "heuristic", "random")
     assert played.leads.shape == (4, QUICK.deals.fast // 4)
-    assert played.edge.limits == (-26, 26)
+    assert played.gain.limits == (-26, 26)
     rows = simcards.simulate("hearts", bots="random,heuristic,random,random", deals=100).rows
     assert played.leads[1, :100].tolist() == (rows["score_2"] - rows["score_1"]).to_list()  # scores are penalties
 
@@ -198,5 +198,5 @@ def test_the_measures_know_of_sides_and_of_chance():
     assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
     assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
     played = duel(study, setup, hero, "random")
-    assert played.leads.mean() == pytest.approx(simcards.duel("euchre", hero=hero, deals=played.edge.count).lead.mean)
+    assert played.leads.mean() == pytest.approx(simcards.duel("euchre", hero=hero, deals=played.gain.count).lead.mean)
     assert Duplicating(setup, (hero, "random")).setups[1].bots == (hero, "random", hero, "random")

@@ -163,7 +163,8 @@ def test_a_tournament_names_a_clear_winner_only():
 
 def test_first_place_needs_enough_games_for_all_the_pairs():
     def finding(deals):
-        return str(simcards.tournament(**ROSHAMBO, bots="paper,rock,rock+play=mc:1", deals=deals)).splitlines()[-1]
+        played = simcards.tournament(**ROSHAMBO, bots="paper,rock,rock+play=mc:1", deals=deals, aim="own")
+        return str(played).splitlines()[-1]
 
     assert finding(9).startswith("paper ranks first, but is not clearly ahead")  # 8 would do for one pair
     assert finding(10) == "paper ranks first."

@@ -147,10 +147,10 @@ def test_an_idle_copy_never_overwrites_later_moves(monkeypatch, tmp_path, spare_
 def test_a_game_saved_by_an_earlier_release_goes_on(play, tmp_path):
     file = shutil.copy(ROOT / "tests/data/saved-game-1.json", tmp_path)
     before = json.loads(Path(file).read_text())
-    deal = simcards.deal("spades", seed=3, bots=before["bots"])
+    deal = simcards.deal("spades", seed=3, bots=before["bots"], aim="own")
     for move in own_moves(before, 0):
         deal.push(move)
-    assert deal.record() == before
+    assert deal.record() == before | {"aim": "own"}
     while not deal.over:
         deal.push(deal.legal_moves[0])
     assert play(own_moves(deal.record(), 0)[len(own_moves(before, 0)) :], file, "--no-review").status == 0

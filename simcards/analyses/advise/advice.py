@@ -3,33 +3,18 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from enum import Enum
 
 from simcards.catalog import specs
 from simcards.catalog.referee import Referee, move_text
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.engine import job as codes
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
 from simcards.model.game import decision_named
-from simcards.model.sides import AIM_SCALE, has_sides
-from simcards.model.strategy import CERTAIN
 from simcards.stats.estimates import Moments, critical
 from simcards.stepping.bot_query import BotQuery, Playouts
 
 STAND_IN = "expert"  # values the moves for a bot that does not search
-
-
-class Stake(Enum):
-    """What a search tries to make large, with the number that stands for one unit of it."""
-
-    POINTS = ("points", 1)
-    LEAD = ("lead", AIM_SCALE)  # of the seat's side over its rivals
-    MATCH = ("win_chance", CERTAIN)
-    OWN_AIM = ("aim", 1)  # the game's adviser says what
-
-    def __init__(self, key: str, scale: int) -> None:
-        self.key, self.scale = key, scale
 
 
 @dataclass(frozen=True)
@@ -61,11 +46,8 @@ class Advice:
 
 
 def stake_of(setup: Setup, valuer: specs.Chooser) -> Stake:
-    if setup.in_match and valuer.bot == codes.EXPERT:
-        return Stake.MATCH
-    if setup.definition.adviser("aim"):
-        return Stake.OWN_AIM
-    return Stake.LEAD if has_sides(setup.definition.game) else Stake.POINTS
+    """Says what a search's values stand for. Only `expert` looks beyond the deal."""
+    return setup.stake if valuer.bot == codes.EXPERT else setup.deal_stake
 
 
 def paired_gain(one: Playouts, other: Playouts, scale: int = 1) -> Moments:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
-from simcards.analyses.advise.advice import Advice, Stake
+from simcards.analyses.advise.advice import Advice
 from simcards.analyses.advise.reasons import Reasons, TrickOdds, find_reasons
+from simcards.catalog.setup import Stake
 from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
@@ -22,10 +23,14 @@ UNITS = {
     Stake.POINTS: "points",
     Stake.LEAD: "points of the lead over the rivals",
     Stake.MATCH: "percentage points of the chance to win the match",
-    Stake.OWN_AIM: "units of the game's own aim",
+    Stake.ADVISED: "units of the game's own aim",
 }
 
-STAKE_HEADINGS = {Stake.LEAD: "lead over the rivals", Stake.MATCH: "chance to win the match"}  # these get a column
+STAKE_HEADINGS = {  # these get a column
+    Stake.LEAD: "lead over the rivals",
+    Stake.MATCH: "chance to win the match",
+    Stake.ADVISED: "the game's own aim",
+}
 
 
 def amount(value: float, stake: Stake) -> str:
@@ -154,7 +159,8 @@ class AdviseResult(Result):
 
     def _blocks(self) -> list[Block]:
         advice, setup = self._advice, self._advice.setup
-        answer = f"{setup.title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
+        title = setup.title + text.aim_note(setup.aim)
+        answer = f"{title}: {label(setup.bots[0])} plays {advice.move} for seat {advice.seat}."
         playouts = advice.values[0].points.count
         notes = [f"Each value is this deal's, from {playouts:,} playouts by {label(advice.valued_by)}."]
         if advice.within_noise:

@@ -16,10 +16,11 @@ from typing import NamedTuple, TypeVar
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart, naming
 from simcards.analyses.claims.quantities import Gain, RowValue, Term
 from simcards.analyses.counts import MAX_COUNT
+from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
-from simcards.catalog.setup import Setup, make_setup
+from simcards.catalog.setup import Aim, Setup, make_setup
 from simcards.model.game import Game, options_of
 from simcards.model.options import show
 from simcards.query import parse_condition, parse_number, setup_columns
@@ -35,7 +36,7 @@ MAX_VARIED = 200  # parts from one `vary`
 MAX_PARTS = 2000  # in one claim
 PLACEHOLDER = "{bot}"  # stands for each bot of `across` in turn
 
-SETUP_KEYS = ("game", "players", "rules", "unit", "hands", "where")
+SETUP_KEYS = ("game", "players", "rules", "unit", "hands", "aim", "where")
 KIND_KEYS = {
     "hero": ("hero", "field", "baseline", "ally", "seat", "measure"),
     "always": ("always", "bots"),
@@ -63,6 +64,7 @@ class Context(NamedTuple):
     seed: int
     plugins: tuple[PluginFile, ...]
     callables: Callables
+    aim: Aim = "lead"  # unless a claim names its own
 
 
 class Statement(NamedTuple):
@@ -383,7 +385,7 @@ def _against_placebo(terms: list[Term]) -> list[Term]:
     A hero gets its placebo as its baseline. An average gets a second term, with placebos for the habits.
     """
     heroes = [term for term in terms if isinstance(term, Gain)]
-    if any(term.baseline is not None or term.name == "lead" for term in heroes):
+    if any(term.baseline is not None or term.name == LEAD for term in heroes):
         raise InputError('`placebo` is the baseline, so it does not go with `baseline`, or with measure = "lead".')
     if heroes:
         return [replace(term, baseline=_placebos(term.setup, (term.hero,))[0]) for term in heroes]
@@ -409,6 +411,7 @@ def _setup(entry: Entry, context: Context) -> Setup:
         bots=bots if isinstance(bots, list) else str(bots),
         seed=context.seed,
         hands=hands,
+        aim=entry.get("aim", context.aim),
         plugins=context.plugins,
         callables=context.callables,
     )
@@ -427,7 +430,7 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
             baseline=_get(entry, "baseline", "") if "baseline" in entry else None,
             ally=_get(entry, "ally", "") if "ally" in entry else None,
             seat=entry.get("seat"),
-            name=named("measure", entry.get("measure", "edge"), ("edge", "lead", "harm")),
+            name=named("measure", entry.get("measure", EDGE), (EDGE, GAIN, LEAD, HARM)),
         )
     parse = parse_condition if kind == "always" else parse_number
     declared = _limits("range", entry["range"]) if "range" in entry else None

@@ -14,9 +14,9 @@ from operator import add
 
 from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Spread, Term
 from simcards.analyses.counts import FRESH
-from simcards.analyses.duel.contests import DUEL_CHUNK, HARM
+from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM
 from simcards.analyses.duel.selection import Fairness
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits
@@ -190,14 +190,14 @@ def _check_reach(plan: Plan, region: ClaimedRegion) -> None:
 @dataclass
 class Planner:
     schedule: Schedule
-    deviations: dict[Setup, float] = field(default_factory=dict)
+    deviations: dict[Spread, float] = field(default_factory=dict)
 
     def plans(self, claim: Claim) -> list[Plan]:
         found = []
         for part in claim.parts:
             with naming(claim.id, claim.file):
                 contested = [(term.contest, term.where) for term in part.terms if isinstance(term, Gain)]
-                weights = tuple(self._weight(term.setup) if part.in_deviations else 1.0 for term in part.terms)
+                weights = tuple(self._weight(term) if part.in_deviations else 1.0 for term in part.terms)
                 plan = Plan(claim, part, weights)
                 if part.region:
                     _check_reach(plan, part.region)
@@ -207,10 +207,12 @@ class Planner:
             found.append(plan)
         return found
 
-    def _weight(self, setup: Setup) -> float:
-        at_random = replace(setup.with_bots("random"), seed=0)
+    def _weight(self, term: Term) -> float:
+        setup = term.setup
+        has_own_unit = term.name == GAIN and setup.stake is Stake.ADVISED
+        at_random = Spread((replace(setup.with_bots("random"), seed=0),), of_aim=has_own_unit)
         if at_random not in self.deviations:
-            chunks = self.schedule.results(Spread((at_random,)), SCALE_GAMES, "scale", DUEL_CHUNK)
+            chunks = self.schedule.results(at_random, SCALE_GAMES, "scale", DUEL_CHUNK)
             self.deviations[at_random] = reduce(add, chunks).deviation
         if not self.deviations[at_random]:
             raise InputError(f'random players of {setup.game} all get the same result, so scale = "sd" has no unit.')

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from simcards.analyses.duel.contests import Contest, Payoffs, contest
+from simcards.analyses.duel.contests import GAIN, Contest, Payoffs, contest, difference_limits, gain_limits
 from simcards.analyses.duel.selection import Fairness, PlayedRows
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
@@ -20,7 +20,7 @@ from simcards.query.screening import Screen
 from simcards.query.tables import Stems, hero_columns_in, of_each_seat, score_limits, seen_from
 from simcards.scheduler.frames import play_frame
 from simcards.scheduler.logs import play_logs
-from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up, difference
+from simcards.stats.estimates import UNLIMITED, Limits, Moments, Numbers, add_up, are_finite, difference
 from simcards.stats.sequential import overlap, presumed
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
@@ -193,7 +193,7 @@ class Gain(Quantity):
     baseline: str | None
     ally: str | None
     seat: object
-    name: str  # "edge", "lead" or "harm"
+    name: str  # of the contest's measure
 
     @cached_property
     def contest(self) -> Contest:
@@ -205,13 +205,15 @@ class Gain(Quantity):
         return (self.contest.setup, *self.contest.setups)
 
     @property
-    def declared(self) -> Limits:
-        of_one_seat = SHARE if self.setup.in_match else score_limits(self.setup)
-        return difference(of_one_seat, of_one_seat)
+    def declared(self) -> Limits | None:
+        return self.limits if are_finite(self.limits) else None
 
     @property
     def limits(self) -> Limits:
-        return self.declared
+        return gain_limits(self.setup) if self.name == GAIN else difference_limits(self.setup)
+
+    def presumed_limits(self, columns: ColumnSums) -> Limits:
+        return self.declared or presumed(columns[GAIN], UNLIMITED)
 
     @cached_property
     def screen(self) -> Screen:
@@ -244,6 +246,10 @@ class Gain(Quantity):
                     yield pair.with_hero, pair.with_baseline, games[turn.games]
 
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
+        found = self._gains(first, count, stop)
+        return found if self.declared else replace(found, columns={GAIN: Moments.of(found.values, found.divisor)})
+
+    def _gains(self, first: int, count: int, stop: StopFlag | None) -> Measured:
         games, setup = self.screen.passing(first, count), self.contest.setup
         if self.where is None:
             return Measured(games, *self.contest.measures(Payoffs(first, count, stop))[self.name])
@@ -326,9 +332,11 @@ class PlayDiffers:
 
 @dataclass(frozen=True)
 class Spread:
-    """A task that returns the moments of a seat's result, for a scale that games can share."""
+    """A task that returns the moments of a seat's result, or else of its aim, for a scale that games can share."""
 
     setups: tuple[Setup]
+    of_aim: bool
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
-        return Moments.of(Payoffs(first, count, stop).results(self.setups[0]).ravel())
+        payoffs, (setup,) = Payoffs(first, count, stop), self.setups
+        return Moments.of((payoffs.aims(setup) if self.of_aim else payoffs.results(setup)).ravel())

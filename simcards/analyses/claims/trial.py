@@ -285,7 +285,7 @@ class Trial:
         nulls += sum(sample.nulls for sample in samples)
         estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
         rows = min(sequence.seen.count for sequence in sequences)
-        too_weak = region.denies_edge and plan.measures_own_gain and min(bounds.high, estimate.high) < 0
+        too_weak = self._is_too_weak(region, bounds, estimate)
         self._refuse_identical_play(bounds, games[:count], fresh)
         unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
         return TrialFinding(
@@ -313,17 +313,23 @@ class Trial:
         )
         rows, nulls = min(sample.moments.count for sample in samples), sum(sample.nulls for sample in samples)
         self._refuse_identical_play(bounds, games)
+        estimate = self._estimate(samples, limits)
+        too_weak = self._is_too_weak(region, bounds, estimate)
         return TrialFinding(
             plan=plan,
-            verdict=UNDECIDED if nulls or not rows else verdict_on(bounds, region),
-            estimate=self._estimate(samples, limits),
+            verdict=UNDECIDED if nulls or not rows or too_weak else verdict_on(bounds, region),
+            estimate=estimate,
             bounds=bounds,
             count=len(games),
             sample=len(games),
             rows=rows,
             nulls=nulls,
+            hero_too_weak=too_weak,
             limits_presumed=not all(_has_limits(quantity, sample) for quantity, sample in pairs),
         )
+
+    def _is_too_weak(self, region: ClaimedRegion, bounds: Estimate, estimate: Estimate) -> bool:
+        return region.denies_edge and self.plan.measures_own_gain and min(bounds.high, estimate.high) < 0
 
     def _estimate(self, samples: list[Sample], limits: list[Limits]) -> Estimate:
         limited = [replace(sample.moments, limits=ends) for sample, ends in zip(samples, limits, strict=True)]

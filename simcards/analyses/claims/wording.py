@@ -8,7 +8,7 @@ from itertools import count
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
 from simcards.analyses.claims.quantities import Gain
 from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
-from simcards.analyses.duel.contests import EDGE, HARM, LEAD, line_up
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, gain_unit, line_up
 from simcards.catalog.specs import label, placebo_of
 from simcards.present import text
 from simcards.stats.estimates import Estimate
@@ -16,7 +16,12 @@ from simcards.stats.estimates import Estimate
 DIGITS_WITHOUT_INTERVAL = 3
 ROUGH_WIDTH = 10  # an interval this wide needs no decimal place
 RARITY_DIGITS = 2  # of the N in "rarer than 1 in N"
-GAIN_NAMES = {EDGE: "the hero's edge", LEAD: "the hero's lead over its rivals", HARM: "the hero's cost to each rival"}
+GAIN_NAMES = {
+    GAIN: "the hero's gain",
+    EDGE: "the hero's edge",
+    LEAD: "the hero's lead over its rivals",
+    HARM: "the hero's cost to each rival",
+}
 
 _EXACT = Context(prec=1000)  # holds any float, written out in full
 
@@ -122,7 +127,9 @@ def unit(part: ClaimPart) -> str:
         return "standard deviations"
     if not part.is_about_hero:
         return ""
-    return "of all matches" if part.setup.in_match else "points a deal"
+    if part.setup.in_match:
+        return "of all matches"
+    return gain_unit(part.setup) if part.terms[0].name == GAIN else "points a deal"
 
 
 def _setting(part: ClaimPart) -> str:
@@ -134,7 +141,7 @@ def _setting(part: ClaimPart) -> str:
         players = f"{label(setup.bots[0])} players"
     else:
         players = f"seats played by {text.listing(list(map(label, setup.bots)))}"
-    details = text.settings({"players": setup.players} | setup.changed_rules)
+    details = text.settings({"players": setup.players} | setup.changed_rules) + text.aim_note(setup.aim)
     return f"in {setup.title} ({details}) with {players}" + (f", when `{term.where.text}`" if term.where else "")
 
 
@@ -192,6 +199,12 @@ def explanation(statement: Consensus) -> str:
     return f"{which}it depends on who plays, since it is {', and '.join(clauses)}"
 
 
+def _misses_the_aim(term: Gain) -> bool:
+    """Tells whether a claim measures own points, while its hero or its baseline plays for something else."""
+    compared = (term.setup.with_bots([bot]) for bot in (term.contest.hero, term.contest.baseline))
+    return term.name == EDGE and term.setup.stake in AIM_NOTES and any(one.has_aiming_bots for one in compared)
+
+
 def _cautions(found: TrialFinding) -> list[str]:
     """Says what a reader might wrongly conclude."""
     part, term, cautions = found.part, found.part.terms[0], []
@@ -205,7 +218,12 @@ def _cautions(found: TrialFinding) -> list[str]:
     if part.region.denies_edge and found.verdict == SUPPORTED:
         cautions.append("That these bots could not find an edge is no proof that none exists.")
     if found.limits_presumed:
-        cautions.append("That is presuming that no value lies far beyond those seen; a `range` would make sure.")
+        remedy = "" if part.is_about_hero else "; a `range` would make sure"
+        cautions.append(f"That is presuming that no value lies far beyond those seen{remedy}.")
+    if isinstance(term, Gain) and _misses_the_aim(term):
+        cautions.append(
+            'An edge is in a bot\'s own points, and these do not play for those; `measure = "gain"` is in their aim.'
+        )
     if found.sequential and found.verdict != UNDECIDED and found.figure != found.estimate:
         cautions.append("The trial stopped at this figure, so rely on its interval and not on its mean.")
     if len(part.terms) > 1 and any(one.where for one in part.terms):

@@ -17,7 +17,6 @@ from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
-from simcards.model.options import Unit
 from simcards.model.sides import EXACT_SCALE, fixed_sides, has_sides
 from simcards.present import text
 from simcards.scheduler.play import play
@@ -116,7 +115,7 @@ class Contest:
     @property
     def reported(self) -> list[GainKey]:
         """Lists the gains that a duel reports."""
-        return [EDGE, LEAD, *self.hero_seats]
+        return [GAIN, EDGE, LEAD, *self.hero_seats]
 
     def side_of(self, seat: int) -> Side:
         return next(side for side in self.setup.sides if seat in side)
@@ -229,11 +228,11 @@ def contest(
 
 @dataclass(frozen=True)
 class Gains:
-    """The hero's gains in some games, in points a deal or in win share for matches. More is better."""
+    """The hero's gains in some games. More is better."""
 
     count: int
     estimates: dict[GainKey, Estimate]  # for each of `Contest.reported`
-    never_differed: bool  # the edge was exactly 0 in every game
+    never_differed: bool  # the gain and the edge were exactly 0 in every game
 
     @property
     def edge_by_seats(self) -> dict[Side, Estimate]:
@@ -251,8 +250,7 @@ class Gains:
     def to_dict(self) -> JsonObject:
         return {
             "count": self.count,
-            "edge": self.estimates[EDGE].to_dict(),
-            "lead": self.estimates[LEAD].to_dict(),
+            **{name: self.estimates[name].to_dict() for name in (GAIN, EDGE, LEAD)},
             "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self.edge_by_seat],
         }
 
@@ -260,8 +258,26 @@ class Gains:
 # Phrases and headings
 
 
-def gain_unit(unit: Unit) -> str:
-    return "points of match win share" if unit == "match" else "points a deal"
+GAIN_UNITS = {
+    Stake.POINTS: "points a deal",
+    Stake.LEAD: "points of lead a deal",
+    Stake.ADVISED: "units of the game's own aim a deal",
+    Stake.MATCH: "points of match win share",
+}
+AIM_NOTES = {  # for the stakes in which a gain is not the edge
+    Stake.LEAD: "A gain is in what the bots aim at: their lead, which is their score less the mean of their rivals'.",
+    Stake.ADVISED: "A gain is in what the bots aim at, which the game's own `aim` defines.",
+}
+
+
+def gain_unit(setup: Setup) -> str:
+    """Names the unit of GAIN."""
+    return GAIN_UNITS[setup.stake]
+
+
+def edge_columns(edge: Estimate, gain: Estimate) -> JsonObject:
+    """Gives the cells of a frame's row. Those of the edge have the plain names."""
+    return {**edge.to_dict(), GAIN: gain.mean, "gain_low": finite(gain.low), "gain_high": finite(gain.high)}
 
 
 def line_up(contest: Contest) -> str:

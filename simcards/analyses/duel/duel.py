@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from simcards.analyses import seating
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, precision_json
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import EDGE, LEAD, Contest, GainKey, Gains
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, LEAD, Contest, GainKey, Gains, edge_columns
 from simcards.analyses.simulate.answers import Cell, asked_lines, cell, one_line, plotted
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -46,8 +46,13 @@ class DuelResult(Plottable):
         return self._gains.count
 
     @property
+    def gain(self) -> Estimate:
+        """What the hero gains over the baseline in what the bots aim at, in the same seat on the same cards."""
+        return self._gains.estimates[GAIN]
+
+    @property
     def edge(self) -> Estimate:
-        """What the hero gains over the baseline, in the same seat on the same cards."""
+        """What the hero gains over the baseline in its own result."""
         return self._gains.estimates[EDGE]
 
     @property
@@ -62,9 +67,10 @@ class DuelResult(Plottable):
 
     @property
     def groups(self) -> "pl.DataFrame":
-        """The edge for each value of `by`."""
+        """The edge and the gain for each value of `by`."""
         return frame(
-            {"value": value, "count": gains.count, **gains.estimates[EDGE].to_dict()} for value, gains in self._groups
+            {"value": value, "count": one.count, **edge_columns(one.estimates[EDGE], one.estimates[GAIN])}
+            for value, one in self._groups
         )
 
     @cached_property
@@ -91,21 +97,31 @@ class DuelResult(Plottable):
             found |= {"swayed": {key: 0 for key in ("where", "by") if key in found}, "notes": self._notes}
         return found
 
+    @property
+    def _shown(self) -> tuple[str, ...]:
+        """The main figures, starting with that of the verdict. A gain that is the edge is not shown twice."""
+        return (GAIN, EDGE) if self._contest.setup.stake in AIM_NOTES else (EDGE,)
+
     def _heading(self) -> str:
-        asked = asked_lines(self._where, self.count, self._precision, "the interval of the edge")
+        intervals = f"the interval of the {' and of the '.join(self._shown)}"
+        asked = asked_lines(self._where, self.count, self._precision, intervals)
         return "\n".join([contests.heading(self._contest.setup, self._numbers), *asked])
 
     def _finding(self) -> str:
         verdict = {1: "the hero does better", 0: "there is no clear difference", -1: "the hero does worse"}
         scope = " on average over the groups" if self._by else ""
-        return f"With {contests.line_up(self._contest)}, {verdict[self.edge.sign]}{scope}"
+        finding = f"With {contests.line_up(self._contest)}, {verdict[self.gain.sign]}{scope}"
+        if self.edge.sign not in (0, self.gain.sign):
+            finding += f", though its own score is {'better' if self.edge.sign > 0 else 'worse'}"
+        return finding
 
     def _points(self) -> tuple[Point, ...]:
         sides = self._contest.setup.sides
         rivals = "side" if len(sides) == 2 and seating.has_partners(sides) else f"{seating.noun(sides)}s"
         edges = self._gains.edge_by_seats
         by_seats = (Point(f"edge in {seating.seats(seats)}", edge) for seats, edge in edges.items())
-        return Point("edge", self.edge), Point(f"lead over the other {rivals}", self.lead), *by_seats
+        main = (Point(name, self._gains.estimates[name]) for name in self._shown)
+        return *main, Point(f"lead over the other {rivals}", self.lead), *by_seats
 
     def _blocks(self) -> list[Block]:
         contest, setup = self._contest, self._contest.setup
@@ -116,23 +132,35 @@ class DuelResult(Plottable):
         if self._gains.never_differed and contest.hero != contest.baseline:
             blocks.append(NEVER_DIFFERED)
         if self._by:
-            rows = [[cell(value), f"{one.count:,}", *figures(one.estimates[EDGE])] for value, one in self._groups]
-            blocks.append(Table([one_line(self._by), setup.units, "edge", "95% interval"], rows))
+            head = [one_line(self._by), setup.units]
+            rows = [[cell(value), f"{one.count:,}"] for value, one in self._groups]
+            for name in self._shown:
+                head += [name, "95% interval"]
+                for row, (_, one) in zip(rows, self._groups, strict=True):
+                    row += figures(one.estimates[name])
+            blocks.append(Table(head, rows))
         head = ["positive is better for the hero", "win share" if setup.in_match else "points a deal", "95% interval"]
         table = Table(head, [[point.label, *figures(point.estimate)] for point in self._points()])
-        return [*blocks, table, "\n".join(self._notes)]
+        return [*blocks, table, "\n".join(self._all_notes)]
+
+    @property
+    def _all_notes(self) -> list[str]:
+        aim = AIM_NOTES.get(self._contest.setup.stake)
+        return [f"{aim}\nAn edge is in the hero's own points.", *self._notes] if aim else list(self._notes)
 
     def _caption(self) -> str:
-        return "\n".join([self._heading(), *self._notes, "Lines are 95% intervals."])
+        return "\n".join([self._heading(), *self._all_notes, "Lines are 95% intervals."])
 
     def _charts(self) -> list[Chart]:
         setup = self._contest.setup
-        unit = f"the hero's gain in {contests.gain_unit(setup.unit)} (more is better)"
-        drawn = [Chart(self._finding(), unit, self._points(), setup.in_match, reference=0)]
+        unit = f"the hero's gain in {contests.gain_unit(setup)} (more is better)"
+        mixed_unit = "points a deal (more is better for the hero)" if setup.stake in AIM_NOTES else unit
+        drawn = [Chart(self._finding(), mixed_unit, self._points(), setup.in_match, reference=0)]
         if self._by:
             groups, aside = plotted(self._groups, lambda group: group[1].count)
-            points = tuple(Point(cell(value), gains.estimates[EDGE]) for value, gains in groups)
-            drawn.append(Chart(f"The edge by {one_line(self._by)}{aside}", unit, points, setup.in_match, reference=0))
+            points = tuple(Point(cell(value), gains.estimates[GAIN]) for value, gains in groups)
+            title = f"The {self._shown[0]} by {one_line(self._by)}{aside}"
+            drawn.append(Chart(title, unit, points, setup.in_match, reference=0))
         return drawn if self.count else []
 
 
@@ -141,11 +169,11 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
         contest.setups,
         play=lambda numbers: contest.run(numbers, schedule),
         add=lambda ours, later: add_up([ours, later]),
-        main_estimates=lambda moments: [moments[EDGE].estimate()],
+        main_estimates=lambda moments: [moments[GAIN].estimate(), moments[EDGE].estimate()],
     )
     numbers, moments, precision = sampling.run(size)
     estimates = {gain: moments[gain].estimate() for gain in contest.reported}
-    gains = Gains(len(numbers), estimates, not moments[EDGE].squares)
+    gains = Gains(len(numbers), estimates, not (moments[GAIN].squares or moments[EDGE].squares))
     return DuelResult(contest, schedule, numbers, gains, precision)
 
 
@@ -160,7 +188,7 @@ def run_selected_duel(
         selection.setups,
         play=lambda numbers: selection.run(numbers, schedule)[0],
         add=added,
-        main_estimates=lambda tally: [selection.gains(tally).estimates[EDGE]],
+        main_estimates=lambda tally: [selection.gains(tally).estimates[name] for name in (GAIN, EDGE)],
     )
     numbers, tally, precision = sampling.run(size)
     gains, groups = selection.gains(tally), selection.groups(tally)

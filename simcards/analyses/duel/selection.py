@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, LEAD, Contest, GainKey, Gains, Payoffs, Scaled
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, GAIN, LEAD, Contest, GainKey, Gains, Payoffs, Scaled
 from simcards.analyses.seating import common_size
 from simcards.analyses.simulate.answers import Cell, check_groups, in_order
 from simcards.analyses.simulate.questions import Questions
@@ -208,7 +208,7 @@ class Selection:
         contest = replace(self.contest, seat=0) if self._hero_columns else self.contest
         edge = tally[group, EDGE].tops
         estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in self.contest.reported}
-        return Gains(edge.count, estimates, not edge.squares)
+        return Gains(edge.count, estimates, not (edge.squares or tally[group, GAIN].tops.squares))
 
     def groups(self, tally: Tally) -> list[tuple[Cell, Gains]]:
         return [(value, self.gains(tally, value)) for value in in_order(_groups_in(tally))]
@@ -247,7 +247,7 @@ def _weighted_terms(measured: dict[Side, dict[GainKey, Scaled]], weights: Weight
         tops = np.sum([weights[side] * measured[side][gain].values for side in sides], axis=0)
         return tops, np.sum([weights[side] * measured[side][gain].divisor for side in sides], axis=0)
 
-    overall: Terms = {gain: term(gain, *weights) for gain in (EDGE, LEAD)}
+    overall: Terms = {gain: term(gain, *weights) for gain in (GAIN, EDGE, LEAD)}
     return overall | {side: term(EDGE, side) for side in weights}
 
 

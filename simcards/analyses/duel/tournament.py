@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from simcards.analyses import seating
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import EDGE, Contest, Payoffs
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, Contest, Payoffs, edge_columns
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -26,15 +26,14 @@ if TYPE_CHECKING:
     import polars as pl
 
 CHUNK_CELLS = 1 << 16  # games in a chunk, times the cells of the cross table; it bounds the payoffs held in memory
-MEAN_EDGE = "mean edge"  # of a bot, over all fields
-GAP = "gap"  # one bot's mean edge less another's
+GAP = "gap"  # one bot's mean gain less another's
 
 
 @dataclass(frozen=True)
 class RoundRobin:
-    """A task that plays every duel, and sums each EDGE, MEAN_EDGE and GAP under that name and those of its bots.
+    """A task that plays every duel, and sums each GAIN, EDGE and GAP under that name and those of its bots.
 
-    Duels share the line-ups that they have in common.
+    The key of a mean over all fields has only the hero. Duels share the line-ups that they have in common.
     """
 
     setup: Setup
@@ -51,20 +50,20 @@ class RoundRobin:
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[tuple[str, ...], Moments]:
         payoffs, fields = Payoffs(first, count, stop), len(self.bots)
         sums: dict[tuple[str, ...], Moments] = {}
-        totals = {bot: np.zeros(count, dtype=np.int64) for bot in self.bots}
+        totals = {key: np.zeros(count, dtype=np.int64) for key in product((GAIN, EDGE), self.bots)}
         for duel in self.duels:
-            values, divisor = duel.measures(payoffs)[EDGE]
-            sums[EDGE, duel.hero, duel.field] = Moments.of(values, divisor, duel.limits())
-            totals[duel.hero] += values
+            measured = duel.measures(payoffs)
+            for name in (GAIN, EDGE):
+                sums[name, duel.hero, duel.field] = Moments.of(*measured[name], duel.limits(name))
+                totals[name, duel.hero] += measured[name].values
 
-        # All duels have the same divisor and limits. A bot's own field counts in its mean, with an edge of exactly 0.
-        least, most = duel.limits()
-        mean_limits = least * (fields - 1) / fields, most * (fields - 1) / fields
-        gap_limits = contests.difference_limits(self.setup)
-        for bot, total in totals.items():
-            sums[MEAN_EDGE, bot] = Moments.of(total, divisor * fields, mean_limits)
+        # All duels have the same divisors and limits. A bot's own field counts in its mean, with exactly 0.
+        for (name, bot), total in totals.items():
+            least, most = (end * (fields - 1) / fields for end in duel.limits(name))
+            sums[name, bot] = Moments.of(total, measured[name].divisor * fields, (least, most))
         for one, other in permutations(self.bots, 2):
-            sums[GAP, one, other] = Moments.of(totals[one] - totals[other], divisor * fields, gap_limits)
+            gaps = totals[GAIN, one] - totals[GAIN, other]
+            sums[GAP, one, other] = Moments.of(gaps, measured[GAIN].divisor * fields, contests.gain_limits(self.setup))
         return sums
 
 
@@ -88,34 +87,42 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
     return None
 
 
+class Figures(NamedTuple):
+    edge: Estimate
+    gain: Estimate
+
+    def to_dict(self) -> JsonObject:
+        return {GAIN: self.gain.to_dict(), EDGE: self.edge.to_dict()}
+
+
 @dataclass(frozen=True, repr=False)
 class TournamentResult(Plottable):
-    """The ranking of some bots. Each estimate is an edge, in points a deal or in win share for matches."""
+    """The ranking of some bots, by their gains in what they aim at."""
 
     _setup: Setup
     _numbers: range
-    _edges: dict[tuple[str, str], Estimate]  # by hero and field
-    _mean_edges: dict[str, Estimate]  # from the best down
+    _cells: dict[tuple[str, str], Figures]  # by hero and field
+    _means: dict[str, Figures]  # over all fields, from the best down
     _rivals: list[str]  # the bots that the best is not clearly ahead of
     cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
 
     @property
     def cells(self) -> "pl.DataFrame":
-        """The edge of each hero in each field."""
-        return frame({"hero": hero, "field": field, **edge.to_dict()} for (hero, field), edge in self._edges.items())
+        """The edge and the gain of each hero in each field."""
+        return frame({"hero": hero, "field": field, **edge_columns(*one)} for (hero, field), one in self._cells.items())
 
     @property
     def ranking(self) -> "pl.DataFrame":
-        """Each bot's mean edge over all fields, from the best down."""
-        return frame({"bot": bot, **edge.to_dict()} for bot, edge in self._mean_edges.items())
+        """Each bot's mean edge and mean gain over all fields, from the best gain down."""
+        return frame({"bot": bot, **edge_columns(*means)} for bot, means in self._means.items())
 
     def to_dict(self) -> JsonObject:
         cells: list[JsonObject] = [
-            {"hero": hero, "field": field, "edge": edge.to_dict()} for (hero, field), edge in self._edges.items()
+            {"hero": hero, "field": field, **one.to_dict()} for (hero, field), one in self._cells.items()
         ]
         ranking: list[JsonObject] = [
-            {"rank": rank, "bot": bot, "cheats": label(bot) != bot, "edge": edge.to_dict()}
-            for rank, (bot, edge) in enumerate(self._mean_edges.items(), 1)
+            {"rank": rank, "bot": bot, "cheats": label(bot) != bot, **means.to_dict()}
+            for rank, (bot, means) in enumerate(self._means.items(), 1)
         ]
         return contests.header(self._setup, self._numbers) | {"cells": cells, "ranking": ranking, "cycles": self.cycles}
 
@@ -123,42 +130,43 @@ class TournamentResult(Plottable):
         return contests.heading(self._setup, self._numbers)
 
     def _finding(self) -> str:
-        sentence = f"{label(next(iter(self._mean_edges)))} ranks first"
+        sentence = f"{label(next(iter(self._means)))} ranks first"
         if self._rivals:
             sentence += f", but is not clearly ahead of {text.listing(list(map(label, self._rivals)))}"
         return sentence
 
     def _blocks(self) -> list[Block]:
-        setup, bots = self._setup, self._mean_edges
-        shown = {pair: text.quoted(edge, setup.in_match, signed=True) for pair, edge in self._edges.items()}
+        setup, bots = self._setup, self._means
+        shown = {pair: text.quoted(one.gain, setup.in_match, signed=True) for pair, one in self._cells.items()}
         crossed = [[label(hero), *(shown.get((hero, field), "-") for field in bots)] for hero in bots]
         ranked = [
-            [rank, label(bot), *text.mean_and_range(edge, setup.in_match, signed=True)]
-            for rank, (bot, edge) in enumerate(bots.items(), 1)
+            [rank, label(bot), *text.mean_and_range(means.gain, setup.in_match, signed=True)]
+            for rank, (bot, means) in enumerate(bots.items(), 1)
         ]
         rings = (" > ".join(map(label, [*cycle, cycle[0]])) for cycle in self.cycles)
         seated = ", where a hero takes a whole side" if seating.has_partners(setup.sides) else ""
-        unit = contests.gain_unit(setup.unit)
+        unit = contests.gain_unit(setup)
         return [
             self._caption(),
-            f"Edge of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
+            f"Gain of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
             Table(["", *map(label, bots)], crossed),
-            Table(["rank", "bot", "mean edge", "95% interval"], ranked, left=2),
+            Table(["rank", "bot", "mean gain", "95% interval"], ranked, left=2),
+            AIM_NOTES.get(setup.stake, ""),
             Group(f"{self._finding()}.", *(f"Cycle: each gains in a field of the next: {ring}" for ring in rings)),
         ]
 
     def _charts(self) -> list[AnyChart]:
-        unit, percent = contests.gain_unit(self._setup.unit), self._setup.in_match
-        points = tuple(Point(label(bot), edge) for bot, edge in self._mean_edges.items())
-        axis = f"mean edge over all fields, in {unit}, with 95% intervals"
+        unit, percent = contests.gain_unit(self._setup), self._setup.in_match
+        points = tuple(Point(label(bot), means.gain) for bot, means in self._means.items())
+        axis = f"mean gain over all fields, in {unit}, with 95% intervals"
         ranking = Chart(self._finding(), axis, points, percent, reference=0)
 
-        pairs = product(self._mean_edges, repeat=2)
-        cells = {(label(hero), label(field)): self._edges.get((hero, field), NOTHING) for hero, field in pairs}
-        hero, field = map(label, max(self._edges, key=lambda pair: self._edges[pair].mean))
-        title = f"The largest edge measured is that of {hero} among {field} players"
+        pairs, gains = product(self._means, repeat=2), {pair: one.gain for pair, one in self._cells.items()}
+        cells = {(label(hero), label(field)): gains.get((hero, field), NOTHING) for hero, field in pairs}
+        hero, field = map(label, max(gains, key=lambda pair: gains[pair].mean))
+        title = f"The largest gain measured is that of {hero} among {field} players"
         grid = HeatMap(
-            title, f"edge, in {unit}", cells, "the hero", "the field", percent, reference=0, with_intervals=True
+            title, f"gain, in {unit}", cells, "the hero", "the field", percent, reference=0, with_intervals=True
         )
         return [ranking, grid]
 
@@ -166,15 +174,19 @@ class TournamentResult(Plottable):
 def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> TournamentResult:
     """Plays the round robin. The findings allow for the number of figures that are looked at, by Bonferroni's rule."""
     sums = add_up(schedule.results(played, numbers, most=CHUNK_CELLS // len(played.bots) ** 2))
-    edges = {(hero, field): sums[EDGE, hero, field] for hero, field in permutations(played.bots, 2)}
-    best, *rest = sorted(played.bots, key=lambda bot: -sums[MEAN_EDGE, bot].total)
-    beats = {pair for pair, edge in edges.items() if edge.estimate(ALPHA / len(edges)).low > 0}
-    gaps = len(edges) // 2
+    pairs = [(hero, field) for hero, field in permutations(played.bots, 2)]
+    best, *rest = sorted(played.bots, key=lambda bot: -sums[GAIN, bot].total)
+    beats = {pair for pair in pairs if sums[GAIN, *pair].estimate(ALPHA / len(pairs)).low > 0}
+    gaps = len(pairs) // 2
+
+    def figures(*bots: str) -> Figures:
+        return Figures(sums[EDGE, *bots].estimate(), sums[GAIN, *bots].estimate())
+
     return TournamentResult(
         played.setup,
         numbers,
-        {pair: edge.estimate() for pair, edge in edges.items()},
-        {bot: sums[MEAN_EDGE, bot].estimate() for bot in (best, *rest)},
+        {pair: figures(*pair) for pair in pairs},
+        {bot: figures(bot) for bot in (best, *rest)},
         [bot for bot in rest if sums[GAP, best, bot].estimate(ALPHA / gaps).low <= 0],
         find_cycles(beats, played.bots),
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from simcards.analyses import seating
 from simcards.analyses.counts import usual_count
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import EDGE, Contest, contest
+from simcards.analyses.duel.contests import GAIN, Contest, contest
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.learning import library
@@ -114,7 +114,7 @@ class LearnResult(Plottable):
 
     def _gain(self, estimate: Estimate) -> str:
         scale = 100 if self._setup.in_match else 1
-        return f"{text.quoted(estimate * scale, signed=True)} {contests.gain_unit(self._setup.unit)}"
+        return f"{text.quoted(estimate * scale, signed=True)} {contests.gain_unit(self._setup)}"
 
     def _finding(self) -> str:
         field, games = label(self._field), text.games(len(self._numbers), self._setup.unit)
@@ -154,7 +154,7 @@ class LearnResult(Plottable):
     def _charts(self) -> list[Chart]:
         points = [Point(str(stage.deals), stage.edge) for stage in self._stages]
         title = f"What it gains among {label(self._field)} players as it learns"
-        unit = f"{contests.gain_unit(self._setup.unit)}, with 95% intervals"
+        unit = f"{contests.gain_unit(self._setup)}, with 95% intervals"
         return [Chart(title, unit, points, self._setup.in_match, along="deals of training", logarithmic=True)]
 
 
@@ -171,7 +171,7 @@ def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> 
 
 def _edge(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Estimate:
     with library.providing({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
-        return played.run(numbers, schedule, "Measuring")[EDGE].estimate()
+        return played.run(numbers, schedule, "Measuring")[GAIN].estimate()
 
 
 def _curve(played: Contest, checkpoints: list[Policy], numbers: range, schedule: Schedule) -> tuple[Stage, ...]:

@@ -5,8 +5,19 @@ import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest, gain_unit, header, heading
-from simcards.catalog.setup import Setup
+from simcards.analyses.duel.contests import (
+    AIM_NOTES,
+    DUEL_CHUNK,
+    EDGE,
+    GAIN,
+    Contest,
+    Payoffs,
+    contest,
+    gain_unit,
+    header,
+    heading,
+)
+from simcards.catalog.setup import Setup, Stake
 from simcards.learning import library
 from simcards.learning.resources import training_setup
 from simcards.present import text
@@ -27,7 +38,7 @@ LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own 
 
 TIP_WIDTH = 72  # characters, in a table
 LABEL_WIDTH = 48  # and in a chart
-LITTLE = 0.5  # of the policy's edge: a list that keeps less leaves out most of what matters
+LITTLE = 0.5  # of the policy's gain: a list that keeps less leaves out most of what matters
 HOW_TO_READ = (
     "Go down the list. Each tip that applies narrows the moves that the earlier ones have left; skip one that would "
     "leave none. Any move that remains will do."
@@ -52,9 +63,11 @@ class StrategyResult(Plottable):
     _setup: Setup
     _numbers: range
     _tips: tuple[MeasuredTip, ...]
-    edge: Estimate  # of the list, among random players
+    gain: Estimate  # of the list, among random players, in what the bots aim at
+    _learned_gain: Estimate
+    edge: Estimate  # the same in its own result
     _learned_edge: Estimate
-    share: Estimate  # of the edge of `learned` that the list keeps
+    share: Estimate  # of the gain of `learned` that the list keeps
 
     @property
     def count(self) -> int:
@@ -68,33 +81,33 @@ class StrategyResult(Plottable):
     @property
     def helpful_tips(self) -> tuple[MeasuredTip, ...]:
         """All the tips if the list is shown to help, and otherwise none."""
-        return self._tips if self.edge.low > 0 else ()
+        return self._tips if self.gain.low > 0 else ()
 
     @property
     def _is_penalty(self) -> bool:
-        return self._setup.definition.game.low_wins and not self._setup.in_match
+        return self._setup.definition.game.low_wins and self._setup.stake is Stake.POINTS
 
     @property
     def _unit(self) -> str:
-        return "penalty points a deal" if self._is_penalty else gain_unit(self._setup.unit)
+        return "penalty points a deal" if self._is_penalty else gain_unit(self._setup)
 
     @property
     def finding(self) -> str:
         """What the list is worth, in a sentence or two."""
         scale, unit = 100 if self._setup.in_match else 1, self._unit
         verb = "saves" if self._is_penalty else "gains"
-        learned = f"{text.quoted(self._learned_edge * scale, signed=True)} {unit}"
-        if not self._tips and self._learned_edge.low > 0:
+        learned = f"{text.quoted(self._learned_gain * scale, signed=True)} {unit}"
+        if not self._tips and self._learned_gain.low > 0:
             return f"No short list of tips was found to help, although learned {verb} {learned} among random players."
         if not self._tips:
             return f"No short list of tips was found to help. Nor does learned clearly beat random play: {learned}."
         these = "this tip" if len(self._tips) == 1 else f"these {len(self._tips)} tips"
         if not self.helpful_tips:
-            edge = f"{text.quoted(self.edge * scale, signed=True)} {unit}"
-            return f"These games do not show that a short list helps: among random players, {these} came to {edge}."
-        gain = f"Among random players, whoever follows {these} {verb} {text.quoted(self.edge * scale)} {unit}."
+            worth = f"{text.quoted(self.gain * scale, signed=True)} {unit}"
+            return f"These games do not show that a short list helps: among random players, {these} came to {worth}."
+        gain = f"Among random players, whoever follows {these} {verb} {text.quoted(self.gain * scale)} {unit}."
         if not self.share.is_known:
-            return f"{gain} The edge of learned, {learned}, is too unsure to compare that with."
+            return f"{gain} The gain of learned, {learned}, is too unsure to compare that with."
         kept = f"{gain} That is {text.quoted(self.share, percent=True)} of what learned {verb}."
         if self.share.low > 1:
             return f"{kept} The tips prey on random play, which learned does not try to do; it may well beat them."
@@ -104,6 +117,8 @@ class StrategyResult(Plottable):
         return {
             **header(self._setup, self._numbers),
             "tips": [tip.to_dict() for tip in self._tips],
+            "gain": self.gain.to_dict(),
+            "learned_gain": self._learned_gain.to_dict(),
             "edge": self.edge.to_dict(),
             "learned_edge": self._learned_edge.to_dict(),
             "share": self.share.to_dict(),
@@ -114,8 +129,9 @@ class StrategyResult(Plottable):
         return heading(self._setup, self._numbers)
 
     def _blocks(self) -> list[Block]:
+        opening = [self._caption(), self.finding, AIM_NOTES.get(self._setup.stake, "")]
         if not self._tips:
-            return [self._caption(), self.finding]
+            return [*opening]
         rows = []
         for number, tip in enumerate(self._tips, 1):
             first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
@@ -124,20 +140,23 @@ class StrategyResult(Plottable):
         key = f"{HOW_TO_READ}\nA tip's worth is how much worse its follower does without it, in {self._unit}."
         if doubtful := [str(number) for number, tip in enumerate(self._tips, 1) if not tip.is_shown_to_help]:
             key += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
-        return [self._caption(), self.finding, Table(["", "tip", "worth", "95% interval"], rows, left=2), key]
+        return [*opening, Table(["", "tip", "worth", "95% interval"], rows, left=2), key]
 
     def _charts(self) -> list[Chart]:
-        points = [Point("learned", self._learned_edge), Point("the whole list", self.edge)]
+        points = [Point("learned", self._learned_gain), Point("the whole list", self.gain)]
         for number, tip in enumerate(self._tips, 1):
             points.append(Point(textwrap.fill(f"{number}. {tip.text}", LABEL_WIDTH), tip.worth))
         title = "What the list gains, and what each tip adds to it"
-        unit = f"{gain_unit(self._setup.unit)} gained among random players, with 95% intervals"
+        unit = f"{gain_unit(self._setup)} gained among random players, with 95% intervals"
         return [Chart(title, unit, points, self._setup.in_match, reference=0)]
 
 
 @dataclass(frozen=True)
 class _Measuring:
-    """A task that plays each line-up once, for all the contests that have it."""
+    """A task that plays each line-up once, for all the contests that have it.
+
+    It sums each contest's gain under its place, and the edges of the list and the policy under their names.
+    """
 
     contests: tuple[Contest, ...]  # the list, the policy, and the list against itself without each tip
 
@@ -147,14 +166,18 @@ class _Measuring:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[int | str, Moments]:
         payoffs = Payoffs(first, count, stop)
-        found: dict[int | str, Moments] = {place: one.moments(payoffs)[EDGE] for place, one in enumerate(self.contests)}
-        (of_list, divisor), (of_policy, _) = (one.measures(payoffs)[EDGE] for one in self.contests[:2])
-        return found | {"both": Moments.of(of_list + of_policy, divisor)}
+        gains = [one.measures(payoffs)[GAIN] for one in self.contests]
+        found: dict[int | str, Moments] = {}
+        for place, one in enumerate(self.contests):
+            found[place] = Moments.of(*gains[place], one.limits(GAIN))
+        for one in self.contests[:2]:
+            found[one.hero] = one.moments(payoffs)[EDGE]
+        return found | {"both": Moments.of(gains[0].values + gains[1].values, gains[0].divisor)}
 
 
 def _share(of_list: Moments, of_policy: Moments, of_both: Moments) -> Estimate:
-    """Estimates the ratio of two edges on the same games, by the delta method. It is unknown unless the policy's own
-    edge is plain."""
+    """Estimates the ratio of two gains on the same games, by the delta method. It is unknown unless the policy's own
+    gain is plain."""
     if not of_policy.estimate().low > of_policy.mean / 2 > 0:
         return NOTHING
     share = of_list.total / of_policy.total
@@ -174,4 +197,5 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyR
         found = add_up(schedule.results(_Measuring(tuple(contests)), numbers, "Measuring tips", DUEL_CHUNK))
     measured = (MeasuredTip(text, found[place].estimate()) for place, text in enumerate(tips.sentences, 2))
     share = _share(found[0], found[1], found["both"])
-    return StrategyResult(setup, numbers, tuple(measured), found[0].estimate(), found[1].estimate(), share)
+    gain, learned_gain, edge, learned_edge = (found[key].estimate() for key in (0, 1, LIST, POLICY))
+    return StrategyResult(setup, numbers, tuple(measured), gain, learned_gain, edge, learned_edge, share)

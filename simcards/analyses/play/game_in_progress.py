@@ -46,12 +46,14 @@ def _checked_deal(referee: Referee, entry: object, *, is_last: bool) -> refereei
     return deal
 
 
-def resumed(record: Record, plugins: tuple[PluginFile, ...], seed: object, start: object = 0) -> GameState:
+def resumed(
+    record: Record, plugins: tuple[PluginFile, ...], seed: object, start: object = 0, aim: object = None
+) -> GameState:
     """Checks a record, and gives the state where it stops.
 
     Later chance moves and deals follow the record's own seed and number, or these if it has none.
     """
-    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins)
+    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, aim)
     entries = reading.as_list("deals", record["deals"]) if setup.in_match else [record]
     referee, deals = Referee(setup.new_game()), []
     for place, entry in enumerate(entries, 1):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcards.analyses.advise.advice import STAND_IN, Stake, distinct_moves, paired_gain, stake_of
+from simcards.analyses.advise.advice import STAND_IN, distinct_moves, paired_gain, stake_of
 from simcards.catalog import specs
 from simcards.catalog.referee import Deal, Move, snapshot
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.views import Witness
 from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game, decision_named

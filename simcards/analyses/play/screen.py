@@ -12,13 +12,13 @@ from typing import TextIO
 
 from simcards.analyses import listings, seating
 from simcards.analyses.advise import output as advising
-from simcards.analyses.advise.advice import Advice, Stake
+from simcards.analyses.advise.advice import Advice
 from simcards.analyses.advise.reasons import Reasons
 from simcards.analyses.play.board import Account, spoken, suit_groups
 from simcards.analyses.play.review import CostlyMove, Review
 from simcards.analyses.replay.replay import Line, Remark, Scoring, score_table
 from simcards.catalog.referee import Move, parse_move
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
 from simcards.model.bits import each
 from simcards.model.cards import Cards
@@ -146,8 +146,9 @@ class Screen:
         bots = {seat: label(bot) for seat, bot in enumerate(setup.bots) if seat not in self.people}
         where = {bot: [seat for seat in bots if bots[seat] == bot] for bot in bots.values()}
         others = "".join(f"; {bot} plays {seating.seats(seats)}" for bot, seats in where.items())
+        which = "" if number is None else f", {setup.unit} {number} of seed {setup.seed}"
         lines = [
-            f"{setup.title}." if number is None else f"{setup.title}, {setup.unit} {number} of seed {setup.seed}.",
+            f"{setup.title}{which}{text.aim_note(setup.aim)}.",
             f"You play {seating.seats(self.people)}{others}.",
         ]
         if setup.changed_rules:

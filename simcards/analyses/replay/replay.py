@@ -193,7 +193,7 @@ def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
 def story_of(played: Played) -> list[Block]:
     """Steps through a game again, asking its narrator about each move and score."""
     setup = played.setup
-    title = f"{setup.title}, {setup.unit} {played.number} of seed {setup.seed}."
+    title = f"{setup.title}, {setup.unit} {played.number} of seed {setup.seed}{text.aim_note(setup.aim)}."
     if setup.rules:
         title += f" Rules: {text.settings(dict(setup.rules))}."
     blocks: list[Block] = [title]

@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from simcards.analyses.duel.contests import difference_limits
+from simcards.analyses.duel import contests
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, ReportFinding, Section
 from simcards.analyses.report.experiments import RARELY_REACHED, duel, foremost, judge, pilot
@@ -26,7 +26,7 @@ from simcards.present import text
 from simcards.present.charts import Chart, Point
 from simcards.scheduler.logs import choice_counts, logged_deals, replaying
 from simcards.stats.estimates import SHARE, Estimate, Limits, Moments, RatioSums, proportion
-from simcards.stepping.bot_query import BotQuery, Playouts
+from simcards.stepping.bot_query import BotQuery
 from simcards.support.arrays import Int64s, StopFlag
 
 APPRAISAL_WORLDS = 4 * PROBE_WORLDS  # of the search that values the moves of a position
@@ -53,7 +53,7 @@ def _carelessness(study: Study, unit: Unit) -> tuple[ReportFinding, Figure] | No
     (main, second), made = study.bots, _decisions_made(study)
 
     def loss(bot: str, kind: str, part: StudyPart) -> Moments:
-        return duel(study, part.setup, bot, bot, baseline=with_change(bot, f"{kind}=random")).edge
+        return duel(study, part.setup, bot, bot, baseline=with_change(bot, f"{kind}=random")).gain
 
     measured = {}
     for kind, part in product((kind.name for kind in study.game.decisions if not kind.chance), study.parts_of(unit)):
@@ -124,18 +124,15 @@ class Appraising:
         """Returns what the best-looking move gains over an average one.
 
         The move is picked on one sample of playouts and measured on another, so noise cannot pose as a gain.
-
-        It is picked by what the search aims at, and measured, like an edge, in the mover's own points.
         """
 
-        def playouts(stream: int) -> list[Playouts]:
-            return query.values(position, Chooser(codes.MC, self.worlds), position.legal(), stream)
+        def aims(stream: int) -> list[int]:
+            playouts = query.values(position, Chooser(codes.MC, self.worlds), position.legal(), stream)
+            return [found.value for found in playouts]
 
-        aims = [found.value for found in playouts(2 * number)]
-        sign = -1 if self.setup.definition.game.low_wins else 1
-        fresh = [sign * found.points for found in playouts(2 * number + 1)]
-        best = aims.index(max(aims))
-        return (len(fresh) * fresh[best] - sum(fresh)) / (len(fresh) * self.worlds)
+        first, fresh = aims(2 * number), aims(2 * number + 1)
+        best = first.index(max(first))
+        return (len(fresh) * fresh[best] - sum(fresh)) / (len(fresh) * self.worlds * self.setup.stake.scale)
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
         query, gains = BotQuery(self.setup, stop), []
@@ -148,22 +145,21 @@ class Appraising:
 
 @once
 def best_move_gain(study: Study, setup: Setup) -> Moments:
-    """Measures it in points, in the deals in which some move was a choice."""
+    """Measures it in what the bots aim at, in the deals in which some move was a choice."""
     task = Appraising(setup.with_bots([study.bots.main]), APPRAISAL_WORLDS)
     chunks = study.schedule.results(task, study.numbers(study.count(setup, PROBE)), most=APPRAISING_CHUNK)
-    return replace(sum(chunks, Moments()), limits=difference_limits(setup))
+    return replace(sum(chunks, Moments()), limits=contests.gain_limits(setup))
 
 
 def _best_move_figure(study: Study) -> Figure:
     gains = judge(study, {("", part): best_move_gain(study, part.setup) for part in study.parts})
-    unit = (
-        f"{wording.points(study.setup)} that the mover {'saves' if study.game.low_wins else 'gains'} (more is better)"
-    )
+    unit = f"{wording.gain_unit(study.deals, 'the mover')} (more is better)"
     title = f"{NO_CHOICE}, so there was no best move to find"
     if valued := [gain for gain in gains if gain.count]:
         best = foremost(valued)
         where = wording.in_part(best.part.name)
-        title = f"At one choice{where}, the best move is {text.rough(best.estimate)} points better than an average one"
+        size = f"{text.rough(best.estimate)} {contests.gain_unit(study.deals).removesuffix(' a deal')}"
+        title = f"At one choice{where}, the best move is {size} better than an average one"
     points = tuple(Point(gain.part.name or "one choice", gain.estimate, verdict=gain.verdict) for gain in gains)
     return Figure(
         key="best-move",

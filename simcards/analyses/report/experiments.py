@@ -1,5 +1,6 @@
 """The experiments that several sections share: duels, samples of deals, and a pilot run."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcards.analyses.balance import SCORE, WIN
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Payoffs, contest
+from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, Scores, score_blocks, spread
+from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, Contest, Payoffs, contest
 from simcards.analyses.report.study import MOST_KEPT, Study, StudyPart, once
 from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.referee import Deal
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.engine import job as codes
 from simcards.scheduler.logs import LOG_ROOM, logged_games
 from simcards.scheduler.play import play
@@ -30,7 +31,7 @@ def material_sign(estimate: Estimate, verdict: str) -> int | None:
 
 
 class Duel(NamedTuple):
-    edge: Moments
+    gain: Moments  # in what the bots aim at
     leads: Int64s  # of the hero over the first rival on its left: a row for each of its sides, a column for each game
 
 
@@ -50,27 +51,27 @@ class Duelling:
         for (seat, *_partners), rivals, with_hero, _ in self.contest.pairs:
             left = next((rival for rival in rivals if rival > seat), rivals[0])
             leads.append(payoffs.results(with_hero)[seat] - payoffs.results(with_hero)[left])
-        edge = Moments.of(*self.contest.measures(payoffs)[EDGE], limits=self.contest.limits())
-        return Duel(edge, np.array(leads))
+        gain = Moments.of(*self.contest.measures(payoffs)[GAIN], limits=self.contest.limits(GAIN))
+        return Duel(gain, np.array(leads))
 
 
 @once
 def duel(study: Study, setup: Setup, hero: str, field: str, baseline: str | None = None) -> Duel:
     """Plays the hero in place of the baseline, among the field's bots. Only the first games' leads are kept."""
     task = Duelling(contest(setup, hero, field, baseline))
-    edge, leads = Moments(), []
+    gain, leads = Moments(), []
     for chunk in study.schedule.results(task, study.numbers(study.count(setup, hero, field)), most=DUEL_CHUNK):
-        if edge.count < MOST_KEPT:
-            leads.append(chunk.leads[:, : MOST_KEPT - edge.count])
-        edge += chunk.edge
-    return Duel(edge, np.hstack(leads))
+        if gain.count < MOST_KEPT:
+            leads.append(chunk.leads[:, : MOST_KEPT - gain.count])
+        gain += chunk.gain
+    return Duel(gain, np.hstack(leads))
 
 
 @dataclass(frozen=True)
 class Gain:
     subject: str  # the bot that gains, or the kind of decision; "" where there is only one
     part: StudyPart
-    estimate: Estimate  # in points a deal, or in share of matches won
+    estimate: Estimate  # in what the bots aim at
     count: int
     verdict: str  # of `materiality`
 
@@ -80,11 +81,19 @@ class Gain:
         return material_sign(self.estimate, self.verdict)
 
 
+def deviation(study: Study, setup: Setup) -> Estimate:
+    """Returns the standard deviation of a score among random players. A game's own aim has a unit of its own, so there
+    it is that of the aim."""
+    if setup.stake is not Stake.ADVISED:
+        return study.balance(setup, "random").spread
+    return spread(Scores(score_blocks(sample(study, setup, "random").aims, study.start), math.inf))
+
+
 def judge(study: Study, measured: dict[tuple[str, StudyPart], Moments]) -> list[Gain]:
     """Judges some gains together, with Bonferroni's correction. They are keyed by subject and part."""
     gains = []
     for (subject, part), moments in measured.items():
-        threshold = study.balance(part.setup, "random").threshold(WIN if part.setup.in_match else SCORE)
+        threshold = MATERIAL_SHARE if part.setup.in_match else MATERIAL_DEVIATIONS * deviation(study, part.setup).mean
         verdict = materiality(moments.estimate(ALPHA / len(measured)), threshold)
         gains.append(Gain(subject, part, moments.estimate(), moments.count, verdict))
     return gains
@@ -96,17 +105,19 @@ def foremost(gains: Iterable[Gain]) -> Gain:
 
 
 class Sample(NamedTuple):
-    """Some deals, held in memory. Each array has a column for each deal, and the first two a row for each seat."""
+    """Some deals, held in memory. Each array has a column for each deal, and the first three a row for each seat."""
 
     hands: Int64s
     scores: Int64s
+    aims: Int64s  # times `aim_scale`
     watched: Int64s  # the bit number of the move that was made at the place that was asked for
 
 
 def _sample_chunk(place: int, setup: Setup, first: int, count: int, stop: StopFlag | None) -> Sample:
-    batch = play(setup, first, count, stop, rows=True, facts=False, log=LOG_ROOM)
+    batch = play(setup, first, count, stop, rows=True, facts=False, payoffs=True, log=LOG_ROOM)
     hands, moves = np.split(batch.logs.T[1:], [setup.players])
-    return Sample(hands.copy(), batch.rows[: setup.players].copy(), moves[place] & codes.MOVE_BITS)
+    scores, aims = batch.rows[: setup.players].copy(), batch.payoffs[setup.players :]
+    return Sample(hands.copy(), scores, aims, moves[place] & codes.MOVE_BITS)
 
 
 def draw_sample(study: Study, setup: Setup, count: int, place: int = 0) -> Sample:

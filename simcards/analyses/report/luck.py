@@ -149,7 +149,7 @@ def split_variance(study: Study, setup: Setup) -> Variance:
 
 def peeking_gain(study: Study, setup: Setup) -> Moments:
     """Measures what a search gains by looking at the true cards."""
-    return duel(study, setup, PEEKING_PROBE, "random", baseline=PROBE).edge
+    return duel(study, setup, PEEKING_PROBE, "random", baseline=PROBE).gain
 
 
 def _finding(study: Study, variances: dict[str, Variance]) -> ReportFinding:

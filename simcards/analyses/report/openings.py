@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.analyses.balance import Floats
-from simcards.analyses.duel.contests import difference_limits
+from simcards.analyses.duel.contests import aim_scale, difference_limits, gain_unit
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Agreement, Check, Figure, agreement_of_all
-from simcards.analyses.report.experiments import draw_sample, leads, pilot
+from simcards.analyses.report.experiments import draw_sample, pilot
 from simcards.analyses.report.study import FEWEST_GAMES, MOST_KEPT, Study, StudyPart, with_change
-from simcards.analyses.seating import has_partners
 from simcards.catalog.referee import Deal
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Decision
@@ -26,7 +25,7 @@ from simcards.model.game import Game, decision_named
 from simcards.model.packs import Pack
 from simcards.present import text
 from simcards.present.charts import HeatMap
-from simcards.stats.estimates import ALPHA, Limits, Moments, difference
+from simcards.stats.estimates import ALPHA, UNLIMITED, Limits, Moments, difference
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
@@ -69,7 +68,7 @@ class _Trial:
 
     hands: Int64s
     legal: Int64s  # the set of words
-    results: dict[str, Floats]  # by word
+    results: dict[str, Floats]  # by word, in the chooser's aim
 
 
 def _try_words(study: Study, setup: Setup, first: Opening, bot: str) -> _Trial:
@@ -80,8 +79,7 @@ def _try_words(study: Study, setup: Setup, first: Opening, bot: str) -> _Trial:
         forced = setup.bot_name(with_change(bot, f"{kind.name}:{word}"))
         played = draw_sample(study, table.with_seats({first.seat: forced}), count, first.place)
         legal |= (played.watched == number).astype(np.int64) << number
-        ahead, divisor = leads(setup, played.scores) if has_partners(setup.sides) else (played.scores, 1)
-        results[word] = ahead[first.seat] / divisor
+        results[word] = played.aims[first.seat] / aim_scale(setup)
     return _Trial(played.hands[first.seat], legal, results)
 
 
@@ -226,14 +224,13 @@ def openings_figure(study: Study, part: StudyPart) -> Figure | None:
     cuts = np.quantile(_hand_heights(setup, trials[0].hands), list(HEIGHTS.values())[:-1])
     sign, unit = -1 if study.game.low_wins else 1, wording.score_axis(setup, "the chooser")
     limits: Limits = setup.score_range()
-    if has_partners(setup.sides):
-        sign, unit = 1, "points a deal by which the chooser beats the other side (more is better)"
-        limits = difference_limits(setup)
+    if setup.stake is not Stake.POINTS:
+        sign, unit = 1, f"the chooser's {gain_unit(setup)} (more is better)"
+        limits = difference_limits(setup) if setup.stake is Stake.LEAD else UNLIMITED
 
     def tabulated(trial: _Trial) -> _Table:
         kinds = {name: mask & (trial.legal == usual) for name, mask in _kinds(setup, trial.hands, words, cuts).items()}
-        options = {name: sign * results for name, results in _options(setup, trial, words).items()}
-        return _Table(kinds, options, difference(limits, limits))
+        return _Table(kinds, _options(setup, trial, words), difference(limits, limits))
 
     table, second = map(tabulated, trials)
     count = int(times.max())

@@ -10,7 +10,7 @@ from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report.choices import APPRAISAL_WORLDS, best_move_gain, branching
 from simcards.analyses.report.document import Document, Figure, ReportFinding, Section
 from simcards.analyses.report.excitement import COMEBACKS, SETTLED, SHARED_WINS, Excitement, excitement
-from simcards.analyses.report.experiments import duel
+from simcards.analyses.report.experiments import deviation, duel
 from simcards.analyses.report.luck import Source, peeking_gain, split_variance
 from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Study
 from simcards.analyses.report.wording import capitalized
@@ -22,7 +22,7 @@ from simcards.present.charts import Chart, Point
 from simcards.stats.estimates import NOTHING, Estimate, Moments
 
 PERCENT, DEVIATIONS = "%", "standard deviations"
-SD_MEANING = " An sd is the standard deviation of a score among random players of that game."
+SD_MEANING = " The gain is in what the bots aim at. An sd is the standard deviation of a score among random players."
 
 Measured = tuple[Estimate, int]  # a figure, and the number of games that it rests on
 Measure = Callable[[Study, Setup], Measured]
@@ -46,7 +46,7 @@ class Headline(NamedTuple):
     @property
     def label(self) -> str:
         """The name for people. The bot that is measured need not be one of rules of thumb."""
-        return self.name.replace("rules of thumb", "sensible play")
+        return self.name.replace("rules of thumb", "sensible play").replace("edge of", "gain of")
 
 
 def _in_deviations(gain_of: Callable[[Study, Setup], Moments]) -> Measure:
@@ -57,14 +57,14 @@ def _in_deviations(gain_of: Callable[[Study, Setup], Moments]) -> Measure:
 
     def measure(study: Study, setup: Setup) -> Measured:
         gain = gain_of(study, setup)
-        points, deviation = gain.estimate(), study.balance(setup, "random").spread
-        if not (gain.count and deviation.mean > 0):
+        points, unit = gain.estimate(), deviation(study, setup)
+        if not (gain.count and unit.mean > 0):
             return NOTHING, gain.count
-        shrunk = points * (1 / deviation.high) if math.isfinite(deviation.high) else NO_CHANGE
-        stretched = points * (1 / deviation.low) if deviation.low else Estimate(0, -math.inf, math.inf)
+        shrunk = points * (1 / unit.high) if math.isfinite(unit.high) else NO_CHANGE
+        stretched = points * (1 / unit.low) if unit.low else Estimate(0, -math.inf, math.inf)
         low = shrunk.low if points.low >= 0 else stretched.low
         high = shrunk.high if points.high <= 0 else stretched.high
-        return Estimate(points.mean * (1 / deviation.mean), low, high), gain.count
+        return Estimate(points.mean * (1 / unit.mean), low, high), gain.count
 
     return measure
 
@@ -74,17 +74,17 @@ def _win_gap(study: Study, setup: Setup) -> Measured:
     return balance.gap(WIN), balance.sums.count
 
 
-def _edge(study: Study, setup: Setup) -> Moments:
-    return duel(study, setup, study.bots.main, "random").edge
+def _gain(study: Study, setup: Setup) -> Moments:
+    return duel(study, setup, study.bots.main, "random").gain
 
 
-def _search_edge(study: Study, setup: Setup) -> Moments:
-    return duel(study, setup, PROBE, "random").edge
+def _search_gain(study: Study, setup: Setup) -> Moments:
+    return duel(study, setup, PROBE, "random").gain
 
 
-def _match_edge(study: Study, setup: Setup) -> Measured:
-    edge = _edge(study, setup)
-    return edge.estimate(), edge.count
+def _match_gain(study: Study, setup: Setup) -> Measured:
+    gain = _gain(study, setup)
+    return gain.estimate(), gain.count
 
 
 def _forced(study: Study, setup: Setup) -> Measured:
@@ -139,9 +139,9 @@ MATCHES = Topic("Does it stay exciting?", "{main} in every seat", "Matches to ea
 HEADLINES = (
     Headline("gap in deals won between best and worst seat", GAP, PERCENT, "deal", _win_gap),
     Headline("gap in matches won between best and worst seat", GAP, PERCENT, "match", _win_gap),
-    Headline("edge of rules of thumb over random play, in sd", SENSE, DEVIATIONS, "deal", _in_deviations(_edge)),
-    Headline("gain in matches won by rules of thumb over random play", SENSE, PERCENT, "match", _match_edge),
-    Headline("edge of search over random play, in sd", SEARCH, DEVIATIONS, "deal", _in_deviations(_search_edge)),
+    Headline("edge of rules of thumb over random play, in sd", SENSE, DEVIATIONS, "deal", _in_deviations(_gain)),
+    Headline("gain in matches won by rules of thumb over random play", SENSE, PERCENT, "match", _match_gain),
+    Headline("edge of search over random play, in sd", SEARCH, DEVIATIONS, "deal", _in_deviations(_search_gain)),
     _variance("deal"),
     _variance("bot"),
     Headline("gain from seeing all cards (peek cheats), in sd", PEEK, DEVIATIONS, "deal", _in_deviations(peeking_gain)),
@@ -213,8 +213,9 @@ def overview_document(studies: Sequence[Study], advance: Callable[[int], None]) 
             line_up = headline.topic.bots.format(main=main, second=second)
             by_question[headline.topic.question].append(_figure(headline, by_game, line_up))
     sections = [Section(question, ReportFinding("", own[0].chart.title), own) for question, own in by_question.items()]
+    first = studies[0].setup
     about = (
-        f"Default rules and players, seed {studies[0].setup.seed}. The bot {main} is measured. "
+        f"Default rules and players, seed {first.seed}{text.aim_note(first.aim)}. The bot {main} is measured. "
         "A game's own report says which of its findings hold with a second bot."
     )
     return Document("All games", about, notes, sections)

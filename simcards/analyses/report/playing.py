@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simcards.analyses.duel.contests import difference_limits
+from simcards.analyses.duel.contests import difference_limits, gain_unit
 from simcards.analyses.learn.learning import usual_curve
 from simcards.analyses.learn.strategy import HOW_TO_READ, find_strategy
 from simcards.analyses.report import wording
@@ -141,7 +141,7 @@ def _advice(study: Study, count: int) -> list[Advice]:
         opening = f"{wording.capitalized(part.name)}: " * bool(part.name) + found.finding
         advice.append(Advice(opening, found.helpful_tips))
     if any(one.tips for one in advice):
-        worth = "A tip's worth is how much worse its follower does without it, in points a deal."
+        worth = f"A tip's worth is how much worse its follower does without it, in {gain_unit(study.deals)}."
         advice.append(Advice(f"{HOW_TO_READ} {worth}"))
     return advice
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from simcards.analyses import seating
+from simcards.analyses.duel.contests import AIM_NOTES
 from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report import document
 from simcards.analyses.report.choices import choices_section
@@ -52,13 +53,15 @@ ORIGINS = {
 
 def _about(study: Study) -> str:
     setup, game = study.setup, study.game
-    about = f"{setup.players} players, seed {setup.seed}."
+    about = f"{setup.players} players, seed {setup.seed}{text.aim_note(setup.aim)}."
     if setup.rules:
         about += f" Rules: {text.settings(dict(setup.rules))}."
     if seating.has_partners(setup.sides):
         about += f" {seating.sides_line(setup.sides)}"
     if game.low_wins:
         about += " Scores are penalties: low is good."
+    if aim := AIM_NOTES.get(study.deals.stake):
+        about += f" {aim}"
     if game.credit:
         about += f" Origin: {game.credit}."
     origins = "; ".join(ORIGINS[bot] for bot in study.bots if bot in ORIGINS)

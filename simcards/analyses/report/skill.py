@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.analyses.balance import Floats
+from simcards.analyses.duel.contests import difference_limits
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, ReportFinding, Section
 from simcards.analyses.report.experiments import Gain, duel, foremost, judge
@@ -127,9 +128,9 @@ def _telling_figure(study: Study) -> Figure:
         name = f"{label(hero)} against {label(field)}"
         for part in study.parts:
             played = duel(study, part.setup, hero, field)
-            _, largest = played.edge.limits  # a lead, like an edge, is the difference of two scores
+            _, largest = difference_limits(part.setup)
             points.append(Point(name, deals_to_tell(played.leads, largest), part.name))
-            counts[f"{hero} against {field}"] = played.edge.count
+            counts[f"{hero} against {field}"] = played.gain.count
     outscore = f"for {label(main)} to outscore a random {competitor(study.setup)} 3 times in 4"
     title = f"No number of deals is shown to be enough {outscore}"
     if bounded := [point for point in points[: len(study.parts)] if math.isfinite(point.estimate.high)]:
@@ -161,7 +162,7 @@ def _ladder(study: Study, unit: Unit, field: str) -> list[Gain]:
     """Measures what each bot gains in place of one of the field. The subject of a gain is that bot."""
     parts = study.parts_of(unit)
     rungs = product(_heroes(study, parts[0].setup, field), parts)
-    return judge(study, {(hero, part): duel(study, part.setup, hero, field).edge for hero, part in rungs})
+    return judge(study, {(hero, part): duel(study, part.setup, hero, field).gain for hero, part in rungs})
 
 
 def _among(field: str, gain: Gain) -> str:
@@ -199,7 +200,7 @@ def _finding(study: Study, ladder: list[Gain]) -> ReportFinding:
         wording.ANSWERS[quoted.sign],
         _among("random", quoted),
         wording.gain_check(study.bots, ours, theirs),
-        wording.gain_evidence("edge over random play", ours, theirs),
+        wording.gain_evidence("gain over random play", ours, theirs),
     )
 
 

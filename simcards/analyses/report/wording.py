@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from simcards.analyses import seating
+from simcards.analyses.duel import contests
 from simcards.analyses.report.document import Check, Evidence, agreement_of
 from simcards.analyses.report.experiments import Gain, leader
 from simcards.analyses.report.study import Bots, Study
 from simcards.catalog.description import Side
-from simcards.catalog.setup import Setup
+from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
@@ -54,10 +55,16 @@ def score_axis(setup: Setup, whose: str = "a player") -> str:
     return f"{whose}'s {points(setup)} in a {setup.unit} ({better} is better)"
 
 
+def _counts_penalties(setup: Setup) -> bool:
+    return setup.stake is Stake.POINTS and setup.definition.game.low_wins
+
+
 def gain_unit(setup: Setup, whose: str) -> str:
     if setup.in_match:
         return f"more matches in 100 that {whose} wins"
-    return f"{points(setup)} a deal that {whose} {'saves' if setup.definition.game.low_wins else 'gains'}"
+    if _counts_penalties(setup):
+        return f"penalty points a deal that {whose} saves"
+    return f"{contests.gain_unit(setup)} that {whose} gains"
 
 
 def gains(gain: Gain, sign: int = 1) -> str:
@@ -66,10 +73,10 @@ def gains(gain: Gain, sign: int = 1) -> str:
     size = gain.estimate * (sign if better else -sign)
     if setup.in_match:
         phrase = f"wins {text.rough(size * 100)} {'more' if better else 'fewer'} matches in 100"
-    elif setup.definition.game.low_wins:
+    elif _counts_penalties(setup):
         phrase = f"takes {text.rough(size)} {'fewer' if better else 'more'} penalty points a deal"
     else:
-        phrase = f"{'gains' if better else 'loses'} {text.rough(size)} points a deal"
+        phrase = f"{'gains' if better else 'loses'} {text.rough(size)} {contests.gain_unit(setup)}"
     return phrase + in_part(gain.part.name)
 
 
@@ -91,7 +98,7 @@ def gain_check(bots: Bots, main: Gain, second: Gain) -> Check:
 
 def gain_evidence(measure: str, main: Gain, second: Gain) -> list[Evidence]:
     in_match = main.part.setup.in_match
-    unit = "matches won" if in_match else "points a deal"
+    unit = "matches won" if in_match else contests.gain_unit(main.part.setup)
     return [Evidence(f"{measure}{in_part(main.part.name)}, in {unit}", main.estimate, second.estimate, in_match)]
 
 
