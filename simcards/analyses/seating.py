@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
 
 from simcards.catalog.description import Side
 from simcards.present import text
@@ -17,7 +19,7 @@ def common_size(sides: Iterable[Side]) -> int:
 
 def mean_over(seats: Side, by_seat: Int64s, factor: int) -> Int64s:
     """Returns the seats' mean in each game, times `factor`. `by_seat` has a row for each seat."""
-    total: Int64s = by_seat[list(seats)].sum(axis=0)
+    total: Int64s = reduce(add, (by_seat[seat] for seat in seats))
     return total * (factor // len(seats))
 
 

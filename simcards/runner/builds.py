@@ -10,6 +10,7 @@ choose, says whether games are played one at a time or in lanes. It always gets 
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -49,6 +50,9 @@ class _Ledger:
 
     done: float = 0
     foreseen: float = 0  # by the end of the longest run so far, so that all its chunks get the same code
+
+    def expect(self, work: float) -> None:
+        self.foreseen = max(self.foreseen, self.done + work)
 
 
 @lru_cache(maxsize=512)
@@ -137,6 +141,17 @@ def _needs(setup: Setup, keeps_log: bool) -> _Needs:
     return _Needs(_definition_to_compile(setup.definition, choosers), general, specialised, dict(work))
 
 
+def foresee(setups: Iterable[Setup], games: int) -> None:
+    """Notes a run that plays each game in several line-ups, since their work adds up in the parts that they share."""
+    coming = defaultdict[tuple[GameDefinition, CodePart], float](float)
+    for setup in setups:
+        needs = _needs(setup, False)
+        for part, work in needs.work.items():
+            coming[needs.definition, part] += games * work
+    for key, work in coming.items():
+        _ledger(*key).expect(work)
+
+
 class Build:
     """The code with which to play so many games of a set-up next."""
 
@@ -151,7 +166,7 @@ class Build:
     def _is_due(self, part: CodePart) -> bool:
         """Says whether a part has earned its faster build, counting the games that are to come. This is the rule."""
         ledger = _ledger(self.definition, part)
-        ledger.foreseen = max(ledger.foreseen, ledger.done + self._games * self._work.get(part, 0))
+        ledger.expect(self._games * self._work.get(part, 0))
         thresholds = THRESHOLDS if self.definition.built_in else PLUGIN_THRESHOLDS
         return ledger.foreseen >= thresholds[part.earns]
 

@@ -11,6 +11,7 @@ from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.learning import library
 from simcards.learning.resources import Resources
+from simcards.runner.builds import foresee
 from simcards.runner.runner import kernel_for, stoppable_pool
 from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
@@ -96,6 +97,7 @@ class Schedule:
             from simcards.scheduler.cluster import on_cluster
 
             return on_cluster(self.scheduler, task, chunks)
+        foresee(task.setups, total)
         for setup in task.setups:
             kernel_for(setup, total)
         if any(setup.python_bots for setup in task.setups):  # they may keep state, and Ctrl-C must reach them

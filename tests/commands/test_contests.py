@@ -63,9 +63,8 @@ def test_edge_lead_and_harm_by_their_definitions():
     assert result.lead.mean == pytest.approx(np.mean(leads))
     assert result.seats["mean"].to_list() == pytest.approx(np.mean(gains, axis=1))
     assert simcards.duel("hearts", hero="heuristic", seat=2, deals=400).edge.mean == pytest.approx(gains[2].mean())
-    assert contest(make_setup("hearts"), "heuristic", "random")(0, 400, None)[HARM].mean == pytest.approx(
-        np.mean(harms)
-    )
+    harm = contest(make_setup("hearts"), "heuristic", "random").moments(Payoffs(0, 400, None), HARM)
+    assert harm.mean == pytest.approx(np.mean(harms))
 
 
 def test_the_gain_is_the_change_in_what_the_bots_aim_at():
@@ -100,7 +99,8 @@ def test_the_limits_of_a_match(seating, edge_limits):
     played = contest(make_setup("hearts", unit="match"), "heuristic", "random", **seating)
     assert (played.limits(EDGE), played.limits(LEAD)) == (edge_limits, (-1 / 3, 1))
     assert played.limits(HARM) == pytest.approx(np.array(edge_limits) / 3)
-    for moments in played(0, 100, None).values():
+    payoffs = Payoffs(0, 100, None)
+    for moments in (played.moments(payoffs, gain) for gain in (*played.reported, HARM)):
         assert moments.limits[0] <= moments.least <= moments.most <= moments.limits[1]
 
 

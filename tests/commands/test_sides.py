@@ -14,11 +14,9 @@ from simcards.catalog.setup import make_setup
 from simcards.model.sides import EXACT_SCALE
 from simcards.query.tables import setup_columns
 from simcards.scheduler.play import play
-from simcards.scheduler.schedule import Schedule
 
 TEAMS = str(ROOT / "tests" / "plugins" / "teams.py")
 HERO, DEALS = "mc:4", 300
-ONE_THREAD = Schedule()
 
 
 def scores(*bots):
@@ -57,7 +55,7 @@ def test_in_one_seat_the_hero_has_the_fields_bot_or_the_ally_as_its_partner():
 
 def test_harm_is_what_the_other_side_loses():
     usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
-    harm = contest(make_setup("euchre"), HERO, "random").run(range(DEALS), ONE_THREAD)[HARM]
+    harm = contest(make_setup("euchre"), HERO, "random").moments(Payoffs(0, DEALS, None), HARM)
     assert harm.mean == pytest.approx((usual[1] - first[1] + usual[0] - second[0]) / 2)
 
 
@@ -73,7 +71,7 @@ def test_sides_of_unequal_size_count_alike():
     scores_and_leads = {played.setup: [1, 2, 1, -30, 60, 0], alone: [3, 1, 0, 150, -120, -180]}
     scores_and_leads[together] = [0, 3, 1, -120, 180, 60]
     payoffs.update({setup: np.array([row]).T for setup, row in scores_and_leads.items()})
-    measured = played.measures(payoffs)
+    measured = {gain: played.measure(payoffs, gain) for gain in (*played.reported, HARM)}
     gains = {gain: values[0] / divisor for gain, (values, divisor) in measured.items()}
     assert gains == {GAIN: 2.25, EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}
 

@@ -252,10 +252,10 @@ class Gain(Quantity):
     def _gains(self, first: int, count: int, stop: StopFlag | None) -> Measured:
         games, setup = self.screen.passing(first, count), self.contest.setup
         if self.where is None:
-            return Measured(games, *self.contest.measures(Payoffs(first, count, stop))[self.name])
+            return Measured(games, *self.contest.measure(Payoffs(first, count, stop), self.name))
         played = PlayedRows(first, count, stop, games)
         Fairness(self.contest, (self.where,)).check(played)
-        gains = [(turn, self.contest.measures(played, turn.side)[self.name]) for turn in self._turns(games)]
+        gains = [(turn, self.contest.measure(played, self.name, turn.side)) for turn in self._turns(games)]
         divisor = math.lcm(*(gain.divisor for _, gain in gains))
         values, is_kept, faults = np.zeros_like(games), np.full(len(games), False), 0
         for turn, gain in gains:

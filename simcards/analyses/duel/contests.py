@@ -3,7 +3,6 @@
 Each game is played with both, on the same cards and the same random bits, as in duplicate bridge.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -54,6 +53,14 @@ class Pairing(NamedTuple):
     with_baseline: Setup
 
 
+class _Term(NamedTuple):
+    """The mean payoff of some seats in one line-up, which a gain adds or subtracts."""
+
+    sign: int
+    line_up: Setup
+    seats: Side
+
+
 class Payoffs(dict[Setup, Int64s]):
     """Maps a line-up to its `Batch.payoffs` in a chunk of games, in which more is better. Each is played once."""
 
@@ -93,7 +100,7 @@ def gain_limits(setup: Setup) -> Limits:
 
 @dataclass(frozen=True)
 class Contest:
-    """A task that seats the hero, and then the baseline, among the set-up's bots, and returns `moments`."""
+    """A task that seats the hero, and then the baseline, among the set-up's bots, and sums what is `reported`."""
 
     setup: Setup
     hero: str
@@ -144,29 +151,31 @@ class Contest:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
-    def measures(self, payoffs: Payoffs, only: Side | None = None) -> dict[GainKey, Scaled]:
-        """Returns each gain, game by game, as a mean over the pairs. The result of several seats is their mean.
+    def _terms(self, pair: Pairing, gain: GainKey) -> list[_Term]:
+        """Defines each gain in one pair."""
+        seats, rivals, with_hero, with_baseline = pair
+        if gain == LEAD:
+            return [_Term(1, with_hero, seats), _Term(-1, with_hero, rivals)]
+        if gain == HARM:
+            return [_Term(1, with_baseline, rivals), _Term(-1, with_hero, rivals)]
+        return [_Term(1, with_hero, seats), _Term(-1, with_baseline, seats)]
+
+    def measure(self, payoffs: Payoffs, gain: GainKey, only: Side | None = None) -> Scaled:
+        """Returns a gain, game by game, as a mean over the pairs.
 
         `only` keeps the pairs in which the hero takes those seats.
         """
-        own_size = common_size(pair.seats for pair in self.pairs)
-        size = common_size(seats for pair in self.pairs for seats in (pair.seats, pair.rivals))
-        terms: dict[GainKey, list[Int64s]] = defaultdict(list)
-        for seats, rivals, with_hero, with_baseline in (pair for pair in self.pairs if only in (None, pair.seats)):
-            results = payoffs.results(with_hero)
-            changes = results - payoffs.results(with_baseline)
-            terms[GAIN].append(mean_over(seats, payoffs.aims(with_hero) - payoffs.aims(with_baseline), own_size))
-            edge = mean_over(seats, changes, own_size)
-            terms[EDGE].append(edge)
-            terms[LEAD].append(mean_over(seats, results, size) - mean_over(rivals, results, size))
-            terms[HARM].append(-mean_over(rivals, changes, size))
-            terms[seats].append(edge)
-        whole = WHOLE_WIN if self.setup.in_match else 1
-        scales: dict[GainKey, int] = {GAIN: aim_scale(self.setup) * own_size, LEAD: whole * size, HARM: whole * size}
-        return {
-            gain: Scaled(np.sum(parts, axis=0), len(parts) * scales.get(gain, whole * own_size))
-            for gain, parts in terms.items()
-        }
+        kept = only if isinstance(gain, str) else gain
+        pairs = [pair for pair in self.pairs if kept in (None, pair.seats)]
+        size = common_size(term.seats for pair in self.pairs for term in self._terms(pair, gain))
+        read, scale = payoffs.results, WHOLE_WIN if self.setup.in_match else 1
+        if gain == GAIN:
+            read, scale = payoffs.aims, aim_scale(self.setup)
+        total = np.zeros_like(read(pairs[0].with_hero)[0])
+        for pair in pairs:
+            for sign, line_up, seats in self._terms(pair, gain):
+                total += mean_over(seats, read(line_up), sign * size)
+        return Scaled(total, len(pairs) * size * scale)
 
     def limits(self, gain: GainKey = EDGE) -> Limits:
         """Returns what one game's gain could be, in points or in win share."""
@@ -199,13 +208,13 @@ class Contest:
         """Tells whether seating this bot on each side in turn gives the same game every time."""
         return self.seat is None and bot == self.field and self.ally in (None, bot)
 
-    def moments(self, payoffs: Payoffs) -> dict[GainKey, Moments]:
-        """Sums the `measures`, and gives them their limits."""
-        measured = self.measures(payoffs)
-        return {gain: Moments.of(*scaled, limits=self.limits(gain)) for gain, scaled in measured.items()}
+    def moments(self, payoffs: Payoffs, gain: GainKey) -> Moments:
+        """Sums a `measure`, and gives it its limits."""
+        return Moments.of(*self.measure(payoffs, gain), limits=self.limits(gain))
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[GainKey, Moments]:
-        return self.moments(Payoffs(first, count, stop))
+        payoffs = Payoffs(first, count, stop)
+        return {gain: self.moments(payoffs, gain) for gain in self.reported}
 
     def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[GainKey, Moments]:
         return add_up(schedule.results(self, numbers, label, DUEL_CHUNK))

@@ -180,7 +180,10 @@ class Selection:
             payoffs = played = PlayedRows(first, count, stop, numbers)
             self.fairness.check(played)
             rows = played.rows(contest.setup)
-        measured = {side: contest.measures(payoffs, side) for side in contest.hero_seats}
+        measured: dict[Side, dict[GainKey, Scaled]] = {
+            side: {gain: contest.measure(payoffs, gain, side) for gain in (GAIN, EDGE, LEAD)}
+            for side in contest.hero_seats
+        }
 
         tally: Tally = {}
         listed = pl.DataFrame()

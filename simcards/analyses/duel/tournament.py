@@ -52,7 +52,7 @@ class RoundRobin:
         sums: dict[tuple[str, ...], Moments] = {}
         totals = {key: np.zeros(count, dtype=np.int64) for key in product((GAIN, EDGE), self.bots)}
         for duel in self.duels:
-            measured = duel.measures(payoffs)
+            measured = {name: duel.measure(payoffs, name) for name in (GAIN, EDGE)}
             for name in (GAIN, EDGE):
                 sums[name, duel.hero, duel.field] = Moments.of(*measured[name], duel.limits(name))
                 totals[name, duel.hero] += measured[name].values

@@ -166,13 +166,10 @@ class _Measuring:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[int | str, Moments]:
         payoffs = Payoffs(first, count, stop)
-        gains = [one.measures(payoffs)[GAIN] for one in self.contests]
-        found: dict[int | str, Moments] = {}
-        for place, one in enumerate(self.contests):
-            found[place] = Moments.of(*gains[place], one.limits(GAIN))
-        for one in self.contests[:2]:
-            found[one.hero] = one.moments(payoffs)[EDGE]
-        return found | {"both": Moments.of(gains[0].values + gains[1].values, gains[0].divisor)}
+        found: dict[int | str, Moments] = {place: one.moments(payoffs, GAIN) for place, one in enumerate(self.contests)}
+        found |= {one.hero: one.moments(payoffs, EDGE) for one in self.contests[:2]}
+        (of_list, divisor), (of_policy, _) = (one.measure(payoffs, GAIN) for one in self.contests[:2])
+        return found | {"both": Moments.of(of_list + of_policy, divisor)}
 
 
 def _share(of_list: Moments, of_policy: Moments, of_both: Moments) -> Estimate:

@@ -51,8 +51,7 @@ class Duelling:
         for (seat, *_partners), rivals, with_hero, _ in self.contest.pairs:
             left = next((rival for rival in rivals if rival > seat), rivals[0])
             leads.append(payoffs.results(with_hero)[seat] - payoffs.results(with_hero)[left])
-        gain = Moments.of(*self.contest.measures(payoffs)[GAIN], limits=self.contest.limits(GAIN))
-        return Duel(gain, np.array(leads))
+        return Duel(self.contest.moments(payoffs, GAIN), np.array(leads))
 
 
 @once
