@@ -194,7 +194,7 @@ def test_the_measures_know_of_sides_and_of_chance():
     figure = fairness_section(study).figures[0]
     assert figure.chart.labels == ["dealer's side (seats 0 and 2)", "side on the dealer's left (seats 1 and 3)"]
     assert "all 16 such differences" in figure.reading  # of 2 bots, sides, outcomes and units
-    assert "beats the other side" in openings_figure(study, study.parts[0]).chart.unit
+    assert "points of lead" in openings_figure(study, study.parts[0]).chart.unit
     assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
     assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
     played = duel(study, setup, hero, "random")

@@ -19,7 +19,7 @@ CHOICES = [({}, "act:burn"), ({"aim": "lead"}, "act:burn"), ({"aim": "OWN"}, "ac
 @pytest.mark.parametrize(
     ("unit", "totals"), [({"deals": 30}, (163, 218, 106, 345)), ({"matches": 2}, (105, 147, 92, 176))]
 )
-def test_searches_that_aim_at_their_own_score_play_as_they_did_at_9c79ee6(unit, totals):
+def test_searches_that_aim_at_their_own_score_play_as_in_the_release_that_had_no_other(unit, totals):
     rows = simcards.simulate("hearts", bots="mc:4,ismcts:20,peek:4,random", aim="own", **unit).rows
     assert rows.select(r"^score_\d$").sum().row(0) == totals
 

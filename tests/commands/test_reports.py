@@ -97,7 +97,7 @@ def test_text_on_a_page_stays_text():
 
 def test_the_findings_are_followed_by_the_figures_of_both_bots(planted):
     rungs = {one["label"]: one for one in figures(planted.to_dict())["ladder-deal-random"]["values"]}
-    row = next(line for line in str(planted).splitlines() if line.startswith("edge over random play"))
+    row = next(line for line in str(planted).splitlines() if line.startswith("gain over random play"))
     cells = [
         text.quoted(Estimate(*(rungs[bot][end] for end in ("mean", "low", "high")))) for bot in ("bold", "learned")
     ]
@@ -142,7 +142,8 @@ def test_how_to_play_finds_what_was_planted(planted):
         truth = 4 * 26 / 51 * (1 if value["series"] in ("hearts", "diamonds") else -1)
         assert value["mean"] == pytest.approx(truth, abs=0.7)
     assert found["openings"]["title"] == "Of those tried, the best call is “bold” with every kind of hand"
-    assert {value["mean"] for value in found["openings"]["values"] if value["series"] == "plain"} == {0}
+    plain = [value["mean"] for value in found["openings"]["values"] if value["series"] == "plain"]
+    assert plain and plain == pytest.approx([-2] * len(plain), abs=0.2)  # the lead over a bold rival
     assert [value["label"] for value in found["scores"]["values"] if value["series"] == "bold"] == ["0", "4"]
     (tips, _) = planted.to_dict()["sections"][5]["advice"]
     assert tips["tips"][0]["worth"]["mean"] == pytest.approx(1, abs=0.4)

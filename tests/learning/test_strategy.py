@@ -27,7 +27,7 @@ def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
     assert 1 <= len(found["tips"]) <= 8
     assert found["edge"] == simcards.duel("hearts", hero="tips", deals=2000).edge.to_dict()
     assert found["learned_edge"] == simcards.duel("hearts", hero="learned", deals=2000).edge.to_dict()
-    assert found["share"]["mean"] == pytest.approx(found["edge"]["mean"] / found["learned_edge"]["mean"])
+    assert found["share"]["mean"] == pytest.approx(found["gain"]["mean"] / found["learned_gain"]["mean"])
     assert 0.5 < found["share"]["low"] < found["share"]["high"] < 1
     assert all(tip["worth"]["mean"] > 0 for tip in found["tips"])
 

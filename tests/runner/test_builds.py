@@ -64,6 +64,13 @@ def test_short_runs_add_up(unpinned):
     assert found == [False, False, True]
 
 
+def test_the_line_ups_of_one_run_add_up(unpinned):
+    line_ups = [make_setup("hearts").with_seats({seat: "heuristic"}) for seat in range(4)]
+    assert not is_optimised(line_ups[0], 1000)
+    builds.foresee(line_ups, 1000)
+    assert is_optimised(line_ups[0], 32)
+
+
 def test_a_searchs_work_counts_only_for_its_own_part(unpinned):
     setup = make_setup("hearts", bots="mc:100")
     build = Build(setup, games=0)

@@ -275,7 +275,7 @@ GAIN_UNITS = {
 }
 AIM_NOTES = {  # for the stakes in which a gain is not the edge
     Stake.LEAD: "A gain is in what the bots aim at: their lead, which is their score less the mean of their rivals'.",
-    Stake.ADVISED: "A gain is in what the bots aim at, which the game's own `aim` defines.",
+    Stake.ADVISED: "A gain is in the units of the game's own `aim`, which is what the bots play for.",
 }
 
 

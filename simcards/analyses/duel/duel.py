@@ -103,7 +103,7 @@ class DuelResult(Plottable):
         return (GAIN, EDGE) if self._contest.setup.stake in AIM_NOTES else (EDGE,)
 
     def _heading(self) -> str:
-        intervals = f"the interval of the {' and of the '.join(self._shown)}"
+        intervals = f"the interval of the {' and that of the '.join(self._shown)}"
         asked = asked_lines(self._where, self.count, self._precision, intervals)
         return "\n".join([contests.heading(self._contest.setup, self._numbers), *asked])
 
