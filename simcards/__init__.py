@@ -56,7 +56,8 @@ else:
             return import_module("simcards.envs")
         if name not in __all__:
             raise AttributeError(f"module 'simcards' has no attribute {name!r}")
-        return _public_function(name)
+        function = globals()[name] = _public_function(name)
+        return function
 
     def __dir__() -> list[str]:
         return __all__

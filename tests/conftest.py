@@ -1,5 +1,6 @@
 import gc
 import json
+import math
 import os
 import subprocess
 import sys
@@ -74,6 +75,26 @@ def optimised(monkeypatch):
 def as_users_run_it(monkeypatch):
     """Lets the amount of work choose the code. No result depends on that."""
     monkeypatch.setenv("SIMCARDS_BUILD", "auto")
+
+
+@pytest.fixture
+def tier(monkeypatch):
+    """Gives a function that has single games run "compiled" from now on, or in "python", or both "side by side"."""
+    from simcards.catalog.repeating import memo_of
+    from simcards.stepping import compiled_referee, tiering
+
+    def forget():
+        for cache in (tiering._ledger, compiled_referee._tiers, memo_of):
+            cache.cache_clear()
+
+    def choose(name):
+        for threshold in ("THRESHOLD", "PLUGIN_THRESHOLD"):
+            monkeypatch.setattr(tiering, threshold, math.inf if name == "python" else 0)
+        monkeypatch.setattr(tiering, "PLUGIN_CHECKED", 100 if name == "side by side" else 0)
+        forget()
+
+    yield choose
+    forget()
 
 
 def stored(folder):

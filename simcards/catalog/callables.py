@@ -10,6 +10,7 @@ from simcards.model.strategy import PythonBot
 from simcards.support.errors import InputError, first_line
 
 PREFIX = "python:"
+CALLER = f"{PREFIX}the caller"  # in a seat whose moves are given; no callable gets a name with a space
 LONGEST_NAME = 40
 
 Function = Callable[[Any], object]  # from a view to a move

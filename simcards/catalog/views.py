@@ -21,10 +21,10 @@ from simcards.engine import history
 from simcards.engine.history import History
 from simcards.engine.job import GAME, MAX_MOVES
 from simcards.model import rng
-from simcards.model.bits import each, position
+from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, each, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Decision, Moves, Seat
-from simcards.model.fields import as_int64, is_annotated, layout
+from simcards.model.fields import as_int64, by_class, is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.options import Value
 from simcards.model.places import EVENT_SLOTS, HiddenCards, hidden_places
@@ -104,12 +104,48 @@ def _sample_deal(game: Game, number: int) -> Iterator[Game]:
         yield snapshot(game)
 
 
-def _listed(moves: Moves, texts: dict[Moves, str]) -> list[str]:
-    found = []
-    while moves:
-        found.append(texts[moves & -moves])
-        moves &= moves - 1
-    return found
+class Names(dict[Moves, list[str]]):
+    """The names in any set of cards or moves, in the order of a new pack. Callers must copy these lists.
+
+    Only the sets that lie within a quarter of the int64 are kept. A larger one is joined from those.
+    """
+
+    def __init__(self, texts: dict[Moves, str], last: Moves, merges_copies: bool) -> None:
+        """Takes the name of each member, and the members that come `last`."""
+        self.texts, self.bits = texts, dict[str, Moves]()
+        for move, text in texts.items():
+            self.bits[text] = self.bits.get(text, 0) | move
+        self._parts = *(LOWEST_QUARTER << shift & ~last for shift in range(0, 64, QUARTER_BITS)), last
+        self._merges_copies = merges_copies
+
+    def __missing__(self, moves: Moves) -> list[str]:
+        a, b, c, d, e = self._parts  # a loop would take twice as long
+        a, b, c, d, e = parts = moves & a, moves & b, moves & c, moves & d, moves & e
+        is_kept = moves in parts
+        names = (
+            [self.texts[move] for move in each(moves)]
+            if is_kept
+            else [*self[a], *self[b], *self[c], *self[d], *self[e]]
+        )
+        if self._merges_copies:
+            names = list(dict.fromkeys(names))
+        if is_kept:
+            self[moves] = names
+        return names
+
+
+@by_class
+def card_names(game: type[Game]) -> Names:
+    pack = pack_of(game)
+    return Names({card: pack.name(card) for card in each(pack.all)} | {STOP: "stop"}, pack.extras | STOP, False)
+
+
+@by_class
+def move_names(game: type[Game], kind: Decision) -> Names:
+    """Gives the names of a decision's moves, among which a card that has copies comes once."""
+    pack = pack_of(game)
+    moves, last = (kind.any, 0) if kind.words else (pack.all | STOP, pack.extras | STOP)
+    return Names({move: move_text(game, kind.name, move) for move in each(moves)}, last, pack.has_copies)
 
 
 class Decoder:
@@ -121,30 +157,21 @@ class Decoder:
         self.pack = subject.pack
         self.first_move = history.first_move(self.game)
         self.decisions = {code_of(kind.name): kind.name for kind in self.game.decisions}
-        self._texts = {kind.name: self._texts_of(kind) for kind in self.game.decisions}
-        self._card_texts = {card: self.pack.name(card) for card in each(self.pack.all)} | {STOP: "stop"}
-        self._last = {kind.name: 0 if kind.words else self.pack.extras | STOP for kind in self.game.decisions}
-        self._has_copies = self.pack.has_copies
+        self.names = {kind.name: move_names(self.game, kind) for kind in self.game.decisions}
+        self.names_by_code = {code: self.names[name] for code, name in self.decisions.items()}
+        self._card_names = card_names(self.game)
         self._in_play = subject.new_game().cards | STOP
 
     def __reduce__(self) -> tuple[object, ...]:
         return decoder_of, (self.subject,)
 
-    def _texts_of(self, kind: Decision) -> dict[Moves, str]:
-        moves = kind.any if kind.words else self.pack.all | STOP
-        return {move: move_text(self.game, kind.name, move) for move in each(moves)}
-
     def cards(self, cards: Cards) -> list[str]:
         """Names the cards in the order of a new pack."""
-        cards &= self._in_play
-        last = self.pack.extras | STOP
-        return _listed(cards & ~last, self._card_texts) + _listed(cards & last, self._card_texts)
+        return [*self._card_names[cards & self._in_play]]
 
     def moves(self, decision: str, moves: Moves) -> list[str]:
         """Names the moves in the order of a new pack, and a card that has copies once."""
-        last, texts = moves & self._last[decision], self._texts[decision]
-        found = _listed(moves & ~last, texts) + _listed(last, texts) if last else _listed(moves, texts)
-        return list(dict.fromkeys(found)) if self._has_copies else found
+        return [*self.names[decision][moves]]
 
     @cached_property
     def entries(self) -> dict[int, str]:
@@ -152,7 +179,9 @@ class Decoder:
         found = {}
         for number, kind in enumerate(self.game.decisions):
             found[number << history.KIND | history.UNSEEN_MOVE] = move_text(self.game, kind.name, UNSEEN)
-            found |= {number << history.KIND | position(move): text for move, text in self._texts[kind.name].items()}
+            found |= {
+                number << history.KIND | position(move): text for move, text in self.names[kind.name].texts.items()
+            }
         return found
 
     @cached_property

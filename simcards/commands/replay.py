@@ -7,12 +7,12 @@ from typing import Unpack
 
 from simcards.analyses.counts import check_replayed, usual_count
 from simcards.analyses.replay.checking import CheckResult, rulings
-from simcards.analyses.replay.replay import Played, ReplayResult, played_games
+from simcards.analyses.replay.replay import Played, ReplayResult, played_from, played_games
 from simcards.catalog.setup import Bots
 from simcards.commands.request import Flags, Plugins, Request, count_of, plugins_of, request
 from simcards.present import text
 from simcards.records.reading import Records
-from simcards.scheduler.logs import DEALS_IN_A_LOG, LOG_ROOM, read_logs
+from simcards.scheduler.logs import DEALS_IN_A_LOG, LOG_ROOM
 from simcards.scheduler.play import play
 
 log = logging.getLogger("simcards")
@@ -34,7 +34,7 @@ def _kept_games(asked: Request, where: str) -> Iterator[Played]:
     for number in islice(kept_numbers(setup, condition, numbers, asked.schedule), most):
         batch = play(setup, number, 1, rows=True, log=LOG_ROOM * DEALS_IN_A_LOG)
         check_replayed([number], condition.matching(as_frame(setup, number, batch.rows))[setup.unit].to_list())
-        yield Played(setup, number, *read_logs(setup, batch.logs))
+        yield from played_from(setup, number, batch.logs)
     if number is None:
         log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")
 

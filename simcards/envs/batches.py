@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from simcards.catalog import callables, registry
+from simcards.catalog import registry
+from simcards.catalog.callables import CALLER
 from simcards.catalog.setup import MAX_NUMBER, Setup, open_seats
 from simcards.catalog.views import decoder_of
 from simcards.commands.deal_and_match import Seating, SetupFlags, setup_from
@@ -31,7 +32,6 @@ from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, whole_number
 
 BATCH = slot_numbers(Batch)
-LEARNER = f"{callables.PREFIX}the learner"  # no callable gets a name with a space
 MAX_SIZE, MAX_SIZE_WITH_SEARCHES = 1 << 16, 1 << 10  # a search needs a third of a megabyte for each game
 SMALL_BATCH = 8  # games; for so few, the call from Python takes longer than even their unoptimised code
 LONG_RUN = 10**9  # the games that a larger batch is taken to play, which gets it optimised code
@@ -60,7 +60,7 @@ def _addresses(rows: NDArray[Any]) -> Int64s:
 
 
 class Games:
-    """The games of an environment. The set-up seats LEARNER where the moves are the caller's. Without `restarts`, a
+    """The games of an environment. The set-up seats CALLER where the moves are the caller's. Without `restarts`, a
     finished game stays so.
 
     All the games' state is in the arrays of `_memory`. A copy gets those, and `_connect` makes the rest anew.
@@ -127,7 +127,7 @@ class Games:
         games = self.size if self.size <= SMALL_BATCH else LONG_RUN
         self._runner = runner = Runner(setup, self._policies, games=games, engine=self._compile)
         self._lanes, self._games = memory["lanes"], memory["games"]
-        self._has_python_bots = setup.python_bots != [LEARNER]
+        self._has_python_bots = setup.python_bots != [CALLER]
 
         arrays = {name: memory[name] for name in ("lanes", "games", "transcripts", "offers", "actions")}
         self._batch = Block(Batch, **arrays, **self.spaces.tables())
@@ -237,7 +237,7 @@ class Environment:
         setup, start = setup_from(game, played, {**flags, "seed": 0 if seed is None else seed})
         self._is_seeded = seed is not None
         self._start = whole_number("`start`", start, 0, LAST_START)
-        self._games = Games(*open_seats(setup, bots, LEARNER), size, self._RESTARTS)
+        self._games = Games(*open_seats(setup, bots, CALLER), size, self._RESTARTS)
         spaces = self._games.spaces
         self.np_random_seed = setup.seed if self._is_seeded else None  # that of the games under way
         self.players = setup.players

@@ -1,16 +1,23 @@
 """Reads records of games, as programs write them and as people type them, and writes them."""
 
+import contextlib
 import difflib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import starmap
+from typing import cast
 
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text
 from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Setup, make_setup
+from simcards.catalog.views import card_names
 from simcards.engine.job import REMARK_BITS
 from simcards.model.cards import Cards
+from simcards.model.decisions import STOP
+from simcards.model.fields import by_class
 from simcards.model.game import Game
 from simcards.model.options import Unit
 from simcards.model.roles import pack_of
@@ -27,11 +34,13 @@ KEYS = (
 )  # fmt: skip
 # A note like `"field": "random"` is no misspelling of a key that holds many values.
 KEYS_OF_ANY_VALUE = tuple(key for key in KEYS if key not in ("fields", "seen", "remarks"))
+_KNOWN = frozenset(KEYS)
 MISSPELT = 0.8  # how alike an unknown key must be to a known one, to be refused
 LONGEST_NAME = 80  # of a key or a move
 LARGEST_NUMBER = 10**9
 MAX_SIZE = 16_000_000  # characters in a record
 READ_AHEAD = 1 << 18  # characters; up to this, the text is doubled each time that a value turns out to go on
+MOVES_KEPT = 1 << 12  # enough for each seat's every move
 EXCERPT = 20  # characters that a message quotes
 
 Record = Mapping[str, object]
@@ -111,7 +120,7 @@ def read_records(source: Records) -> Iterator[tuple[int | None, object]]:
 def as_record(value: object, *required: str) -> Record:
     if not isinstance(value, Mapping):
         raise InputError(f"a record is a JSON object, not {brief(value)}.")
-    for key in value:
+    for key in () if _KNOWN.issuperset(value) else value:
         meant = KEYS if isinstance(value[key], Mapping | list) else KEYS_OF_ANY_VALUE
         if key not in KEYS and (near := difflib.get_close_matches(str(key)[:LONGEST_NAME], meant, 1, MISSPELT)):
             raise InputError(f"unknown key {brief(key)}. Did you mean '{near[0]}'?")
@@ -150,7 +159,13 @@ def _players_shown(record: Record) -> int | None:
     return len(hands) if isinstance(hands, list) else None
 
 
-def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...], aim: object = None) -> Setup:
+def setup_of(
+    record: Record,
+    unit: Unit,
+    plugins: tuple[PluginFile, ...],
+    aim: object = None,
+    make: Callable[..., Setup] = make_setup,
+) -> Setup:
     """Returns a record's set-up, with this aim or else its own. Only earlier releases named bots but no aim."""
     as_record(record, "game")
     schema = whole_number("`schema`", record.get("schema", SCHEMA), 1, LARGEST_NUMBER)
@@ -160,7 +175,7 @@ def setup_of(record: Record, unit: Unit, plugins: tuple[PluginFile, ...], aim: o
     players = record.get("players", _players_shown(record))
     if aim is None:
         aim = record.get("aim", EARLIER_AIM if record.get("bots") else None)
-    return make_setup(record["game"], unit=unit, players=players, rules=rules, aim=aim, plugins=plugins)
+    return make(record["game"], unit=unit, players=players, rules=rules, aim=aim, plugins=plugins)
 
 
 def _seat(game: Game, what: str, value: object) -> int:
@@ -169,14 +184,27 @@ def _seat(game: Game, what: str, value: object) -> int:
     return whole_number(what, value, 0, game.players - 1)
 
 
-def _move(game: Game, place: int, entry: object) -> Move:
+def _move(game: type[Game], players: int, entry: object, place: int = 0) -> Move:
     match entry:
         case [seat, str(text)] if len(text) < LONGEST_NAME:
             try:
-                return Move(_seat(game, "the seat", seat), *read_move(type(game), None, text))
+                return Move(whole_number("the seat", seat, 0, players - 1), *read_move(game, None, text))
             except InputError as error:
                 raise InputError(f"move {place}: {error}") from None
     raise InputError(f'move {place} must look like [1, "AS"], not {brief(entry)}.')
+
+
+@by_class
+def _move_reader(game: type[Game], players: int) -> Callable[[object, object], Move]:
+    """Gives a reader of a seat and a text that remembers the moves, since a file has the same ones again and again."""
+    return lru_cache(MOVES_KEPT, typed=True)(lambda seat, text: _move(game, players, [seat, text]))
+
+
+def _moves(game: Game, entries: list[object]) -> list[Move]:
+    if set(map(type, entries)) <= {list, tuple}:
+        with contextlib.suppress(InputError, TypeError):  # the slow way says which move is at fault
+            return list(starmap(_move_reader(type(game), game.players), cast(list[list[object]], entries)))
+    return [_move(type(game), game.players, entry, place) for place, entry in enumerate(entries, 1)]
 
 
 def _check_remark(game: Game, entry: object, moves: int) -> None:
@@ -200,6 +228,16 @@ def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
     return [replace(move, remark=heard[made]) if made in heard else move for made, move in enumerate(moves)]
 
 
+def _plain_hand(game: type[Game], names: str | list[object], taken: Cards) -> Cards:
+    """Reads at once a list of cards that are spelt as we write them, and have no copies. Gives 0 for anything else."""
+    if isinstance(names, list) and not pack_of(game).has_copies:
+        with contextlib.suppress(KeyError, TypeError):
+            hand = sum(map(card_names(game).bits.__getitem__, cast(list[str], names)))
+            if (hand & ~taken & ~STOP).bit_count() == len(names):  # a card that is given twice would carry
+                return hand
+    return 0
+
+
 def _holdings(game: Game, record: Record) -> list[Cards | None]:
     """Returns each hand, and last the undealt cards."""
     pack, holdings = pack_of(type(game)), list[Cards | None]()
@@ -208,7 +246,8 @@ def _holdings(game: Game, record: Record) -> list[Cards | None]:
         if value is None:
             holdings.append(None)
             continue
-        held = pack.read_hand(value if isinstance(value, str) else as_list(key, value), sum(filter(None, holdings)))
+        names, taken = value if isinstance(value, str) else as_list(key, value), sum(filter(None, holdings))
+        held = _plain_hand(type(game), names, taken) or pack.read_hand(names, taken)
         if held & ~game.cards:
             raise InputError(f"{pack.names(held & ~game.cards)[0]} is not in the pack of this game.")
         holdings.append(held)
@@ -219,7 +258,7 @@ def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Writ
     as_record(record, "hands")
     dealer = None if record.get("dealer") is None else _seat(game, "`dealer`", record["dealer"])
     *hands, undealt = _holdings(game, record)
-    moves = [_move(game, place, entry) for place, entry in enumerate(as_list("moves", record.get("moves") or []), 1)]
+    moves = _moves(game, as_list("moves", record.get("moves") or []))
     for place, move in enumerate(moves, 1):
         if move.bit == UNSEEN and not allow_unseen:
             raise InputError(f"move {place}: a whole record names every card; `?` is only for `advise`.")
@@ -239,19 +278,22 @@ def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:
 # Writing.
 
 
-def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
-    game, pack, talk = referee.game, pack_of(type(referee.game)), list[Json]()
+def deal_record(game: Game, dealer: int, hands: Sequence[Cards], moves: list[Json]) -> JsonObject:
+    """Returns a deal's cards and its moves, which are already spelt."""
+    names = card_names(type(game))
+    undealt = names[game.cards & ~sum(hands)]
+    return {"dealer": dealer, "hands": [[*names[hand]] for hand in hands], "undealt": [*undealt], "moves": moves}
+
+
+def _played_record(referee: Referee, deal: Deal) -> JsonObject:
+    game, talk = referee.game, list[Json]()
     referee.start(deal)
     for move in deal.moves:
         if move.remark:
             talk.append([referee.made, move.seat, game.wording(move.remark)])
         referee.force(move)
-    record: JsonObject = {
-        "dealer": deal.dealer,
-        "hands": [pack.names(hand) for hand in deal.hands],
-        "undealt": pack.names(deal.undealt),
-        "moves": [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves],
-    }
+    moves: list[Json] = [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves]
+    record = deal_record(game, deal.dealer, deal.hands, moves)
     if game.over:
         record["scores"] = referee.finish()
     if talk:
@@ -259,11 +301,13 @@ def _deal_record(referee: Referee, deal: Deal) -> JsonObject:
     return record
 
 
-def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
-    """Returns the record of a game, as far as it has gone."""
-    referee = Referee(setup.new_game())
-    with blaming():
-        played = [_deal_record(referee, deal) for deal in deals]
+@lru_cache(maxsize=64)
+def _cheats(setup: Setup) -> list[int]:
+    return [seat for seat, player in enumerate(setup.seated) if player.cheats]
+
+
+def game_record(setup: Setup, number: int, played: list[JsonObject], referee: Referee) -> JsonObject:
+    """Returns the record of a game from those of its deals, which the referee has followed."""
     record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
     if setup.in_match:
         record |= {"deals": played, "totals": referee.game.totals}
@@ -271,6 +315,13 @@ def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
     else:
         record |= played[0]
     record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots), "aim": setup.aim}
-    if cheats := [seat for seat, player in enumerate(setup.seated) if player.cheats]:
-        record["cheats"] = cheats
+    if cheats := _cheats(setup):
+        record["cheats"] = list(cheats)
     return record
+
+
+def record_of(setup: Setup, number: int, deals: list[Deal]) -> JsonObject:
+    """Returns the record of a game, as far as it has gone."""
+    referee = Referee(setup.new_game())
+    with blaming():
+        return game_record(setup, number, [_played_record(referee, deal) for deal in deals], referee)

@@ -171,13 +171,16 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
 
 
 @pytest.mark.slow
-def test_check_streams(tmp_path):
+def test_check_streams(tmp_path, tier):
+    tier("compiled")
+
     def peak(copies):
         (tmp_path / "r.jsonl").write_text((json.dumps(record("gooseberry")) + "\n") * copies)
         tracemalloc.start()
         assert sum(result.legal for result in check_each(tmp_path / "r.jsonl", None)) == copies
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
+    peak(1)  # loads the code
     assert peak(330)[0] < peak(30)[0] + 65_000
 
 

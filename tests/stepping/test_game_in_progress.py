@@ -99,10 +99,12 @@ def test_a_copy_goes_its_own_way():
 
 
 @pytest.mark.slow
-def test_a_long_match_keeps_little_of_each_deal():
+@pytest.mark.parametrize("name", ["python", "compiled"])
+def test_a_long_match_keeps_little_of_each_deal(name, tier):
+    tier(name)
+    match = simcards.match("euchre", rules={"target": 100})
     tracemalloc.start()
     try:
-        match = simcards.match("euchre", rules={"target": 100})
         for _ in range(2):
             before, deals = tracemalloc.get_traced_memory()[0], len(match.deal_scores) + 10
             while len(match.deal_scores) < deals:

@@ -1,7 +1,7 @@
 """A game in progress: a deal or match that Python steps through, from its start or from where a record stops."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Self, cast
 
 from simcards.analyses.replay.checking import check_scores, dealer_of, whole_deal
 from simcards.catalog import referee as refereeing
-from simcards.catalog.callables import Spec
+from simcards.catalog.callables import Callables, Spec
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Move, Referee, RuleBrokenError
-from simcards.catalog.setup import MAX_NUMBER, Setup, open_seats
+from simcards.catalog.setup import MAX_NUMBER, Setup
 from simcards.catalog.views import View
+from simcards.model.decisions import Moves
 from simcards.records import reading
 from simcards.records.reading import Record
 from simcards.records.typed_moves import read_move
 from simcards.stepping.bot_query import BotQuery
+from simcards.stepping.cursor import Cursor
 from simcards.stepping.game_state import GameState, end_of_script
+from simcards.stepping.tiering import FaultError, Tiers
 from simcards.support.errors import InputError, brief
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
 
     from simcards.analyses.advise.output import AdviseResult
 
+
+WORK_OF_A_STEP = 10  # of a `GameState`, as `Tiers` counts work
 
 log = logging.getLogger("simcards")
 
@@ -110,24 +115,95 @@ class Advised(str):
 
 
 class _GameInProgress:
-    def __init__(self, state: GameState, source: Record | None, bots: Spec | Sequence[Spec | None] | None) -> None:
-        self._line_up, self._own_seats = open_seats(state.setup, bots)
-        self._source = source and dict(source)
-        self._source_deals = state.deals
+    """A game is its seed, its number and the caller's moves.
+
+    Once compiled code is due, a `Cursor` follows those moves. The `GameState` then lags behind, and catches up only for
+    what a cursor cannot give: records, advice, the views of other seats, and the reason for any error.
+    """
+
+    _source: Record | None = None
+    _cursor: Cursor | None = None
+    _lagging: GameState | None = None  # it has followed `_followed` of the moves
+    _followed = 0
+    _remark = 0  # to go with the next move
+    _is_scripted = False  # by a record or by the caller's talk, of which a cursor knows nothing
+
+    def __init__(
+        self, tiers: Tiers, seed: int, number: int, state: GameState | None = None, source: Record | None = None
+    ) -> None:
+        """Starts a game, or takes it up at the `state` where the record `source` stops."""
+        self._tiers, self._seed, self._number = tiers, seed, number
+        self._moves: list[Moves] = []
         self._queries: dict[tuple[str, ...], BotQuery] = {}  # by line-up
-        self._move_on_from(state)
+        if state and source:
+            self._source, self._source_deals, self._is_scripted = dict(source), state.deals, True
+            self._lagging = self._after_bots(state)
+        self._seek()
+
+    def __getstate__(self) -> dict[str, object]:
+        self._catch_up(self._followed)  # so that there is a state, which checks the rules when it is unpickled
+        return vars(self) | {"_cursor": None}
+
+    def __setstate__(self, attributes: dict[str, object]) -> None:
+        vars(self).update(attributes)
+        self._seek()
+
+    @cached_property
+    def _line_up(self) -> Setup:
+        """The set-up with its seed. It has its own `callables`, which `advise` may add to."""
+        shared = self._tiers.line_up
+        return replace(shared, seed=self._seed, callables=shared.callables if shared.python_bots else Callables())
 
     def _bot_move(self, state: GameState, line_up: Setup) -> Move:
         if line_up.bots not in self._queries:
-            self._queries[line_up.bots] = BotQuery(line_up, games=1)
+            policies = self._tiers.policies if line_up is self._line_up else None
+            self._queries[line_up.bots] = BotQuery(line_up, policies=policies, games=1)
         return self._queries[line_up.bots].move_in_game(state.referee, state.number)
 
-    def _move_on_from(self, state: GameState) -> None:
-        """Lets the bots move until it is the caller's turn. If one fails, nothing has changed."""
-        while not state.over and state.turn not in self._own_seats:
+    def _after_bots(self, state: GameState) -> GameState:
+        """Lets the bots move until it is the caller's turn."""
+        while not state.over and state.turn not in self._tiers.own_seats:
             state = state.after(self._bot_move(state, self._line_up))
-        self._state = state
-        self._remark = 0  # to go with the next move
+        return state
+
+    def _catch_up(self, moves: int) -> GameState:
+        """Gives the state in Python after so many of the caller's moves, which are at least those it has followed."""
+        state = self._lagging or self._after_bots(GameState(self._line_up, self._number))
+        for bit in self._moves[self._followed : moves]:
+            state = self._after_bots(state.after(Move(state.game.turn, state.game.decision, bit)))
+        self._lagging, self._followed = state, moves
+        return state
+
+    @property
+    def _state(self) -> GameState:
+        return self._catch_up(len(self._moves))
+
+    def _shown(self) -> tuple[object, ...]:
+        return self.turn, self.legal_moves, self.scores, self.view(self.turn or 0)
+
+    def _seek(self) -> None:
+        """Brings a cursor to the end of the moves, if compiled code is due. Otherwise Python goes there."""
+        cursor, tiers, self._cursor = self._cursor, self._tiers, None
+        if self._is_scripted or self._remark:
+            return
+        if not cursor and (machine := tiers.machine()):
+            cursor = Cursor(machine, self._seed, self._number)
+        if not cursor:
+            self._catch_up(len(self._moves))
+            tiers.count(WORK_OF_A_STEP)
+            return
+        try:
+            cursor.seek(self._moves)
+        except FaultError:
+            self._catch_up(len(self._moves))  # which raises the error, if Python has one too
+            tiers.confirm(0, agrees=False)
+            return
+        if tiers.is_trusted:
+            self._cursor = cursor
+            return
+        expected, self._cursor = self._shown(), cursor
+        tiers.confirm(WORK_OF_A_STEP, agrees=self._shown() == expected)
+        self._cursor = None
 
     def _unfinished(self) -> GameState:
         if self.over:
@@ -148,34 +224,58 @@ class _GameInProgress:
 
     @property
     def game(self) -> str:
-        return self._line_up.game
+        return self._tiers.line_up.game
 
     @property
     def players(self) -> int:
-        return self._line_up.players
+        return self._tiers.line_up.players
 
     @property
     def over(self) -> bool:
-        return self._state.over
+        return not self._cursor.legal if self._cursor else self._state.over
 
     @property
     def turn(self) -> int | None:
         """The seat to move, or None once the game is over."""
-        return self._state.turn
+        return (self._cursor or self._state).turn
+
+    @property
+    def scores(self) -> list[int] | None:
+        """The scores by seat, once the deal is over."""
+        return list((self._cursor or self._state).scores[0]) if self.over else None
 
     @property
     def legal_moves(self) -> list[str]:
+        if cursor := self._cursor:
+            return [*cursor.names[cursor.legal]] if cursor.legal else []
         state = self._state
         return [] if state.over else state.decoder.moves(state.game.decision, state.referee.legal())
 
     def push(self, move: str) -> None:
         """Makes a move, and then those of chance and of the seated bots. After an error, nothing has changed."""
+        cursor = self._cursor
+        if cursor and type(move) is str and cursor.legal and (copies := cursor.names.bits.get(move, 0) & cursor.legal):
+            bit = copies & -copies
+            try:
+                cursor.push(bit)
+                self._moves.append(bit)
+                return
+            except BaseException as error:  # even Ctrl-C may leave it half way through the move
+                self._cursor = None
+                if not isinstance(error, FaultError):
+                    raise
         legal = self._legal_move(move)
-        self._move_on_from(self._state.after(replace(legal, remark=legal.remark or self._remark)))
+        legal = replace(legal, remark=legal.remark or self._remark)
+        self._lagging = self._after_bots(self._state.after(legal))
+        self._moves.append(legal.bit)
+        self._followed, self._remark = len(self._moves), 0
+        self._is_scripted |= legal.remark != 0
+        self._seek()
 
     def say(self, words: str) -> None:
         """Has the seat to move say this with its next move. The words are those of `say` in `play`."""
         self._remark = self._unfinished().remark_for(str(words))
+        self._cursor = None
 
     @property
     def talk(self) -> list[tuple[int, str]]:
@@ -186,21 +286,32 @@ class _GameInProgress:
 
     def pop(self) -> str:
         """Takes back the last move of a seat without a bot, and all that followed it. Gives that move."""
+        if (cursor := self._cursor) and len(self._moves) > self._followed:
+            bit = self._moves.pop()
+            self._seek()
+            return cursor.names.texts[bit]
         state, move = self._state.before()
-        while move.seat not in self._own_seats:
+        while move.seat not in self._tiers.own_seats:
             state, move = state.before()
-        self._move_on_from(state)
+        del self._moves[-1:]  # there is none, if it was a record's
+        self._lagging, self._followed, self._remark = state, len(self._moves), 0
+        self._seek()
         return state.text_of(move)
 
     def copy(self) -> Self:
         """Returns an independent branch. It shares any Python bots, which `deepcopy` would copy."""
-        return copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _moves=self._moves[:], _cursor=self._cursor and self._cursor.twin())
+        return twin
+
+    __copy__ = copy
 
     def view(self, seat: int | None = None) -> View:
         """Returns all that a seat knows. If none is named, that is the seat to move."""
         if seat is None and self.over:
             raise InputError("the game is over, so say whose view you want.")
-        return self._state.view(whole_number("the seat", self.turn if seat is None else seat, 0, self.players - 1))
+        seat = whole_number("the seat", self.turn if seat is None else seat, 0, self.players - 1)
+        return (self._cursor and self._cursor.view(seat)) or self._state.view(seat)
 
     def advise(self, bot: Spec = "expert") -> Advised:
         """Returns the move that a bot makes here, with the random bits that it has in `replay`."""
@@ -212,8 +323,9 @@ class _GameInProgress:
 
     def record(self) -> JsonObject:
         """Returns the game so far. It holds every seat's cards."""
-        record = record_so_far(self._state, self._line_up, self._own_seats, self._source)
-        if len(self._own_seats) == self.players:
+        own_seats = self._tiers.own_seats
+        record = record_so_far(self._state, self._line_up, own_seats, self._source)
+        if len(own_seats) == self.players:
             del record["bots"]
         if self._source and self._state.deals == self._source_deals:
             players = {key: copy(value) for key, value in self._source.items() if key in ("bots", "cheats")}
@@ -226,17 +338,14 @@ class _GameInProgress:
 
 
 class Deal(_GameInProgress):
-    @property
-    def scores(self) -> list[int] | None:
-        """The scores by seat, once the deal is over."""
-        return list(self._state.scores[0]) if self.over else None
+    """A single deal."""
 
 
 class Match(_GameInProgress):
     @property
     def totals(self) -> list[int]:
         """The totals so far, by seat."""
-        return [int(total) for total in self._state.game.totals]
+        return [int(total) for total in (self._cursor or self._state.game).totals]
 
     @property
     def scores(self) -> list[int] | None:
@@ -246,8 +355,8 @@ class Match(_GameInProgress):
     @property
     def deal_scores(self) -> list[list[int]]:
         """The scores of each finished deal."""
-        return list(map(list, self._state.scores))
+        return list(map(list, (self._cursor or self._state).scores))
 
     @property
     def winners(self) -> list[int] | None:
-        return list(self._state.referee.winners) if self.over else None
+        return list((self._cursor or self._state.referee).winners) if self.over else None

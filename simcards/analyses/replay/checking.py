@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError
-from simcards.catalog.setup import SCHEMA, Setup
+from simcards.catalog.repeating import memo_for
+from simcards.catalog.setup import SCHEMA, Setup, make_setup
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
@@ -14,6 +16,7 @@ from simcards.present.blocks import Block
 from simcards.present.result import Result, frame
 from simcards.records import reading
 from simcards.records.reading import Record
+from simcards.stepping.compiled_referee import refereed
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
 
@@ -117,18 +120,34 @@ def _play_match(referee: Referee, record: Record) -> None:
         raise RuleBrokenError(f"the winners are {referee.winners}, not {winners}")
 
 
+def _shared_setup(game: object, plugins: tuple[PluginFile, ...], **asked: Any) -> Setup:
+    """Makes one set-up for all the records that are alike."""
+    memo = memo_for((game, asked), plugins)
+    if not memo:
+        memo.append(make_setup(game, plugins=plugins, **asked))
+    return memo[0]
+
+
+def _judged(number: int, record: Record, setup: Setup, referee: Referee) -> Ruling:
+    if not setup.in_match:
+        return Ruling(number, setup, scores=_play_deal(referee, record))
+    _play_match(referee, record)
+    return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
+
+
 def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
-    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins)
-    referee = Referee(setup.new_game())
-    referee.game.watching = False
-    try:
-        with blaming():
-            if not setup.in_match:
-                return Ruling(number, setup, scores=_play_deal(referee, record))
-            _play_match(referee, record)
-            return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
-    except RuleBrokenError as error:
-        return Ruling(number, setup, error=str(error))
+    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, make=_shared_setup)
+
+    def in_python() -> Ruling:
+        referee = Referee(setup.new_game())
+        referee.game.watching = False
+        try:
+            with blaming():
+                return _judged(number, record, setup, referee)
+        except RuleBrokenError as error:
+            return Ruling(number, setup, error=str(error))
+
+    return refereed(setup, partial(_judged, number, record, setup), in_python)
 
 
 def rulings(source: reading.Records, plugins: tuple[PluginFile, ...]) -> Iterator[Ruling]:

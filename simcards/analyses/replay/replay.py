@@ -1,9 +1,13 @@
 """Plays games again with their moves logged, and tells each one move by move."""
 
 import json
+from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from simcards.analyses import seating
 from simcards.analyses.replay.redaction import Unredacted
@@ -11,6 +15,7 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
+from simcards.compiler.driver import without_collection
 from simcards.model.cards import Cards
 from simcards.model.game import decision_named
 from simcards.model.narration import changes, narrator_of
@@ -19,10 +24,12 @@ from simcards.model.sides import take_sides
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Preformatted, Table
 from simcards.present.result import Result, frame
-from simcards.records.reading import record_of
-from simcards.scheduler.logs import logged_games
+from simcards.records.reading import game_record, record_of
+from simcards.scheduler.logs import play_logs, read_logs
 from simcards.scheduler.schedule import Schedule
-from simcards.support.arrays import StopFlag
+from simcards.stepping.compiled_referee import CompiledReferee, refereed
+from simcards.stepping.tiering import Memory
+from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -37,10 +44,17 @@ class Played:
 
     setup: Setup
     number: int
-    deals: list[Deal]
+    log: Memory  # the engine's
+
+    @cached_property
+    def deals(self) -> list[Deal]:
+        return read_logs(self.setup, np.array([self.log]))[0]
 
     def record(self) -> JsonObject:
-        return record_of(self.setup, self.number, self.deals)
+        return refereed(self.setup, self._compiled_record, lambda: record_of(self.setup, self.number, self.deals))
+
+    def _compiled_record(self, referee: CompiledReferee) -> JsonObject:
+        return game_record(self.setup, self.number, list(referee.deal_records(self.log)), referee)
 
     def move_rows(self) -> Iterator[JsonObject]:
         for place, deal in enumerate(self.deals):
@@ -85,8 +99,11 @@ class _Logging:
     setups: tuple[Setup]
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
-        games = logged_games(self.setups[0], first, count, stop)
-        return [Played(self.setups[0], number, deals) for number, deals in enumerate(games, first)]
+        return played_from(self.setups[0], first, play_logs(self.setups[0], first, count, stop))
+
+
+def played_from(setup: Setup, first: int, logs: Int64s) -> list[Played]:
+    return [Played(setup, number, array("q", log[: log[0]].tobytes())) for number, log in enumerate(logs, first)]
 
 
 def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[Played]:
@@ -213,7 +230,8 @@ class ReplayResult(Result):
     @property
     def records(self) -> list[JsonObject]:
         """The games as records, which `check` reads."""
-        return [game.record() for game in self._games]
+        with without_collection():  # a record has a list for every move
+            return [game.record() for game in self._games]
 
     @property
     def moves(self) -> "pl.DataFrame":
@@ -224,7 +242,7 @@ class ReplayResult(Result):
         return self.records
 
     def to_json(self) -> str:
-        return "\n".join(map(json.dumps, self.records))
+        return "\n".join(json.dumps(game.record()) for game in self._games)
 
     def _blocks(self) -> list[Block]:
         return [block for game in self._games for block in story_of(game)]
