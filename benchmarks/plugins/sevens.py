@@ -19,7 +19,7 @@ class Sevens(sc.Game):
         return -13, self.bonus
 
     def legal(self, hand: sc.Cards) -> sc.Moves:
-        return hand & (SEVENS | self.played << 1 | self.played >> 1) or sc.STOP
+        return hand & self.cards & (SEVENS | self.played << 1 | self.played >> 1) or sc.STOP
 
     def play(self, move: sc.Moves) -> None:
         if move == sc.STOP:
