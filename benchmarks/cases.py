@@ -18,7 +18,7 @@ PLUGINS = {name: str(Path(__file__).resolve().parent / f"plugins/{name}.py") for
 HEARTS, SPADES, BUGAMI = ("hearts", "sevens"), ("spades", "knaves"), ("bugami", "knaves")
 RARE_HAND = "held(0, 'H') >= 8"
 TYPED = "1\n" * 2000  # a player who always makes the first move on offer
-REPEATED_FOR = 0.7  # seconds; a function is called again until then, and keeps its best time
+REPEATED_FOR = 0.2  # seconds. After its first call, a function is called again for so long, and keeps its best time.
 
 
 def plugin_of(game):
@@ -166,6 +166,7 @@ def call_once(call):
 
 
 def print_best_time(call):
+    call_once(call)
     times = []
     while sum(times) < REPEATED_FOR:
         times.append(call_once(call))

@@ -85,6 +85,7 @@ def long_runs(*factors):
 
 
 def memory():
+    print("\nA run that has to compile or train takes some more memory, so the ratios are surer the second time.")
     head("Peak memory, with a short training", "a large run", "ten times that", "target", "ratio", "target")
     for name, folder, runs in long_runs(1, 10):
         small, large = (command(*arguments, env=SHORT, cwd=folder).megabytes for arguments in runs)

@@ -14,7 +14,7 @@ import sysconfig
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.metadata import entry_points
 from importlib.util import decode_source, spec_from_file_location
@@ -26,6 +26,8 @@ from simcards.support.files import PathLike, open_bytes
 
 MAX_SOURCE_BYTES = 1 << 24
 ENTRY_POINTS = "simcards.plugins"
+
+_compile = lru_cache(maxsize=64)(compile)  # by its text, so never stale
 
 lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -127,7 +129,7 @@ class _Loader(SourceFileLoader):
         if source.file in modules:
             return
         try:
-            code = compile(source.text, source.path, "exec", dont_inherit=True)
+            code = _compile(source.text, source.path, "exec", dont_inherit=True)
         except SyntaxError as error:
             raise InputError(f"{source.path}:{error.lineno or 1}: {error.msg}") from error
         scope = vars(module)

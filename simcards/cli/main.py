@@ -112,7 +112,8 @@ def _print_result(result: "Result", as_json: bool) -> None:
 def _call(name: str, keywords: Keywords, as_json: bool) -> int:
     """Prints the result of a function, even if the function then failed to save it."""
     try:
-        result = public_function(name)(*keywords.pop("wanted", ()), **keywords)
+        with environment.heartbeat():
+            result = public_function(name)(*keywords.pop("wanted", ()), **keywords)
     except SimcardsError as error:
         if error.result is not None:
             with contextlib.suppress(OSError):
@@ -180,7 +181,8 @@ def _run_command(context: typer.Context) -> int:
     if "plot" in context.params:  # the commands that can take long
         keywords["progress"] = True
     streaming = {"replay": _replay, "check": _check, "play": _play}
-    return streaming.get(name, partial(_call, name))(keywords, as_json)
+    with environment.heartbeat(shown=name in ("replay", "check") and sys.stdout.seekable()):  # they print to a file
+        return streaming.get(name, partial(_call, name))(keywords, as_json)
 
 
 # The parser.

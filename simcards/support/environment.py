@@ -1,14 +1,19 @@
 """The surroundings of the process: its variables, its cores, its shell and its terminal."""
 
 import contextlib
+import itertools
 import os
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 IS_WINDOWS = os.name == "nt"
+PULSE = 1  # seconds between the beats of `heartbeat`
 
+_bars: list[str] = []  # the labels of those that are showing
 _HONOURED = ("NUMBA_CACHE_DIR", "NUMBA_CPU_NAME", "NUMBA_ENABLE_AVX")
 _CPU_FEATURE = re.compile(r"[+-][\w.-]+", re.ASCII)  # LLVM ends the process at anything else
 _PLAIN_ON_WINDOWS = re.compile(r"[\w+=:./\\-]+")
@@ -75,4 +80,33 @@ def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int]
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         line = bar.add_task(escape(label), total=total)
-        yield lambda done: bar.advance(line, done)
+        _bars.append(label)
+        try:
+            yield lambda done: bar.advance(line, done)
+        finally:
+            _bars.pop()
+
+
+@contextlib.contextmanager
+def heartbeat(shown: bool = True) -> Iterator[None]:
+    """Counts the seconds on a terminal while no bar shows, as in compiling. Any other line overwrites the count."""
+    done = threading.Event()
+
+    def beat() -> None:
+        line = ""
+        for seconds in itertools.count(PULSE, PULSE):
+            if done.wait(PULSE):
+                break
+            if not _bars:
+                line = f"Working: {seconds} s"
+                print(line, end="\r", file=sys.stderr)
+        if line:
+            print(" " * len(line), end="\r", file=sys.stderr)
+
+    with ThreadPoolExecutor(1) as pool:
+        if shown and _on_terminal():
+            pool.submit(beat)
+        try:
+            yield
+        finally:
+            done.set()

@@ -46,6 +46,8 @@ def _as_decimal(given: object) -> Decimal | None:
 
 def whole_number(what: str, given: object, low: int, high: int) -> int:
     """Reads a number such as 1000000, 1_000_000, 1,000,000, 1e6, 1M or 250k."""
+    if type(given) is int and low <= given <= high:  # the usual case, and much the quickest
+        return given
     if isinstance(given, str) and _AMBIGUOUS.fullmatch(given.strip()):
         readings = f"{float(given):g} or {given.strip().replace('.', '')}"
         raise InputError(f"{what} {brief(given)} could mean {readings}. Write a whole number, without a point.")

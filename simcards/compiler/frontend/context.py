@@ -134,7 +134,8 @@ class Context:
 
     @property
     def checked(self) -> bool:
-        return bool(self.program.sites) and self.site.checked
+        sites = self.program.sites
+        return sites[-1].checked if sites else False
 
     @property
     def exact(self) -> bool:
@@ -270,7 +271,7 @@ class Context:
 
         So the rest of the compiler needs to know only what the plain types do.
         """
-        if not self.checked or type(value) in _SIMPLE or id(value) in self._admitted:
+        if type(value) in _SIMPLE or not self.checked or id(value) in self._admitted:
             return value
         if name := own_operator(type(value)):
             cause = f"`{type(value).__name__}` has its own `{name}`, which cannot be compiled"

@@ -143,10 +143,11 @@ def fingerprint(thing: object, meet: Callable[[object], object] = id, path: tupl
     return type(thing).__qualname__, parts
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+@functools.lru_cache(maxsize=1024)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
     """Gives the bytecode of a function and of the functions inside it, less the instructions that are only padding."""
     steps = itertools.chain.from_iterable(map(dis.get_instructions, source.nested_code(code)))
-    return (step for step in steps if step.opname not in ("EXTENDED_ARG", "PUSH_NULL"))
+    return [step for step in steps if step.opname not in ("EXTENDED_ARG", "PUSH_NULL")]
 
 
 def _is_watched_unnamed(name: str, member: object) -> bool:
