@@ -179,8 +179,6 @@ def setup_of(
 
 
 def _seat(game: Game, what: str, value: object) -> int:
-    if type(value) is int and 0 <= value < game.players:  # the usual case, and much the quickest
-        return value
     return whole_number(what, value, 0, game.players - 1)
 
 

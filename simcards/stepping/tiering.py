@@ -7,6 +7,7 @@ import logging
 import math
 from array import array
 from collections.abc import Callable, Collection
+from copy import deepcopy
 from ctypes import PYFUNCTYPE, addressof, byref, c_char
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -102,6 +103,10 @@ class Tiers:
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_ledger"} | {"loaded": None}
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Tiers":
+        """Shares the loaded code. Only a Python bot has state to copy."""
+        return Tiers(deepcopy(self.line_up, memo), self.own_seats) if self.line_up.python_bots else self
 
     @cached_property
     def policies(self) -> dict[str, Trained]:

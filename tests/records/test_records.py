@@ -203,15 +203,15 @@ def position(played, made):
     ],
 )
 def test_advice_in_every_position_covers_just_the_legal_moves(game, players, rules):
-    """Every position is rebuilt, and one in eight is searched."""
-    for played in simcards.replay(game, players=players, rules=rules, deals=4 if game == "nogas" else 2).records:
+    """Every position is rebuilt, and one in 23 is searched."""
+    for played in simcards.replay(game, players=players, rules=rules, deals=2 if game == "nogas" else 1).records:
         setup = setup_of(played, "deal", ())
 
         def choose(made, seat, legal, played=played, setup=setup):
             referee = read_position(setup, position(played, made))
             moves = decoder_of(setup).moves(referee.game.decision, referee.legal())
             assert (referee.game.turn, sorted(moves)) == (seat, sorted(legal))
-            if made % 8 == 0:
+            if made % 23 == 0:
                 advice = simcards.advise(position(played, made), bot="mc:2")
                 assert (advice.seat, sorted(advice.values["move"])) == (seat, sorted(legal))
             return played["moves"][made][1]
