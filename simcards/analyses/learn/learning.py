@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from simcards.analyses import seating
 from simcards.analyses.counts import usual_count
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import GAIN, Contest, contest
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, Contest, contest, edge_columns
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.learning import library
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 MEASURED_DEALS = 20_000  # where no bot searches
 CURVE_PART = 4  # a point of the curve is measured on this part of those
 SHORTER_PART = 4  # to see whether training still pays, it is done again with this part of the deals
-SLIGHT = 0.005  # of the edge: a gain that is not worth more training
+SLIGHT = 0.005  # of the whole gain: a gain that is not worth more training
 LAST, SHORTER = "learned:last", "learned:shorter"
 
 FALLING_CURVE = (
@@ -43,12 +43,13 @@ FALLING_CURVE = (
 @dataclass(frozen=True)
 class Stage:
     deals: int  # of training
-    edge: Estimate
+    gain: Estimate  # in what it aims at
+    edge: Estimate  # in its own result
 
 
 @dataclass(frozen=True, repr=False)
 class LearnResult(Plottable):
-    """A trained policy, with its edges on games that training did not use."""
+    """A trained policy, with its gains on games that training did not use."""
 
     _setup: Setup
     _config: TrainingConfig
@@ -65,18 +66,23 @@ class LearnResult(Plottable):
         return self._policy.deals
 
     @property
+    def gain(self) -> Estimate:
+        """The gain in its aim among `random` players, or among those that the policy learned against."""
+        return self._stages[-1].gain
+
+    @property
     def edge(self) -> Estimate:
-        """The edge among `random` players, or among those that the policy learned against."""
+        """The same in its own result."""
         return self._stages[-1].edge
 
     @property
     def curve(self) -> "pl.DataFrame":
-        """The edge after each part of the training."""
-        return frame({"deals": stage.deals, **stage.edge.to_dict()} for stage in self._stages)
+        """The edge and the gain after each part of the training."""
+        return frame({"deals": stage.deals, **edge_columns(stage.edge, stage.gain)} for stage in self._stages)
 
     @property
     def still_improving(self) -> bool:
-        return self._late_gain.low > SLIGHT * abs(self.edge.mean)
+        return self._late_gain.low > SLIGHT * abs(self.gain.mean)
 
     @property
     def _field(self) -> str:
@@ -97,8 +103,12 @@ class LearnResult(Plottable):
             "measured_on": len(self._numbers),
             "against": self._config.against,
             "field": self._field,
+            "gain": self.gain.to_dict(),
             "edge": self.edge.to_dict(),
-            "curve": [{"deals": stage.deals, "edge": stage.edge.to_dict()} for stage in self._stages],
+            "curve": [
+                {"deals": stage.deals, "gain": stage.gain.to_dict(), "edge": stage.edge.to_dict()}
+                for stage in self._stages
+            ],
             "late_gain": self._late_gain.to_dict(),
             "still_improving": self.still_improving,
             "out": self._out,
@@ -118,17 +128,17 @@ class LearnResult(Plottable):
 
     def _finding(self) -> str:
         field, games = label(self._field), text.games(len(self._numbers), self._setup.unit)
-        gain = self._gain(self.edge)
-        edge = f"In place of one {field} player, the new policy gains {gain}, on {games} it had not met."
-        if self.edge.low <= 0:
-            return f"It has not clearly learned to beat {field}. {edge}"
+        gain = self._gain(self.gain)
+        figure = f"In place of one {field} player, the new policy gains {gain}, on {games} it had not met."
+        if self.gain.low <= 0:
+            return f"It has not clearly learned to beat {field}. {figure}"
         if self._config.against:
-            return f"The bot {field} can be exploited. {edge} A better answer to it might gain more."
-        return f"It has learned to beat random play. {edge}"
+            return f"The bot {field} can be exploited. {figure} A better answer to it might gain more."
+        return f"It has learned to beat random play. {figure}"
 
     def _progress(self) -> str:
         """Says whether more training would help."""
-        gain = f"Its edge over a policy with a quarter of the training is {self._gain(self._late_gain)}."
+        gain = f"Its gain over a policy with a quarter of the training is {self._gain(self._late_gain)}."
         if self.still_improving:
             return f"It was still improving, so more --{self._setup.units} may make it stronger. {gain}"
         return f"It shows no clear sign that it was still improving. {gain}"
@@ -142,17 +152,18 @@ class LearnResult(Plottable):
 
     def _blocks(self) -> list[Block]:
         sentences = [self._finding(), self._progress()]
-        if not self._config.against and any(stage.edge.low > self.edge.high for stage in self._stages):
+        if not self._config.against and any(stage.gain.low > self.gain.high for stage in self._stages):
             sentences.append(FALLING_CURVE)
-        head = ["deals of training", f"edge among {label(self._field)}", "95% interval"]
+        head = ["deals of training", f"gain among {label(self._field)}", "95% interval"]
         rows = [
-            [f"{stage.deals:,}", *text.mean_and_range(stage.edge, self._setup.in_match, signed=True)]
+            [f"{stage.deals:,}", *text.mean_and_range(stage.gain, self._setup.in_match, signed=True)]
             for stage in self._stages
         ]
-        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), self._how_to_use()]
+        aim = AIM_NOTES.get(self._setup.stake, "")
+        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), aim, self._how_to_use()]
 
     def _charts(self) -> list[Chart]:
-        points = [Point(str(stage.deals), stage.edge) for stage in self._stages]
+        points = [Point(str(stage.deals), stage.gain) for stage in self._stages]
         title = f"What it gains among {label(self._field)} players as it learns"
         unit = f"{contests.gain_unit(self._setup)}, with 95% intervals"
         return [Chart(title, unit, points, self._setup.in_match, along="deals of training", logarithmic=True)]
@@ -169,13 +180,15 @@ def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> 
     return train(config, schedule.resources, others, start)
 
 
-def _edge(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Estimate:
+def _measured(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Stage:
+    """Measures the hero, which is the policy LAST."""
     with library.providing({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
-        return played.run(numbers, schedule, "Measuring")[GAIN].estimate()
+        found = played.run(numbers, schedule, "Measuring")
+    return Stage(policies[LAST].deals, found[GAIN].estimate(), found[EDGE].estimate())
 
 
 def _curve(played: Contest, checkpoints: list[Policy], numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
-    return tuple(Stage(policy.deals, _edge(played, {LAST: policy}, numbers, schedule)) for policy in checkpoints)
+    return tuple(_measured(played, {LAST: policy}, numbers, schedule) for policy in checkpoints)
 
 
 def train_and_measure(
@@ -192,10 +205,10 @@ def train_and_measure(
     stages += _curve(played, [policy], numbers, schedule)
 
     # A stage of the same training would be no fair rival, since it still explores. After self-play the rival is the
-    # field too, as the edge among random players soon stops telling.
+    # field too, as the gain among random players soon stops telling.
     shorter = replace(config, deals=max(config.deals // SHORTER_PART, 1))
     rivals = {LAST: policy, SHORTER: _checkpoints(shorter, is_usual, schedule)[-1]}
-    late_gain = _edge(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule)
+    late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule).gain
     return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain)
 
 

@@ -119,7 +119,7 @@ def _cards_figure(study: Study, part: StudyPart) -> Figure:
 
 def _curve_figure(study: Study, count: int) -> Figure:
     points = [
-        Point(str(stage.deals), stage.edge, part.name)
+        Point(str(stage.deals), stage.gain, part.name)
         for part in study.parts
         for stage in usual_curve(part.setup, study.numbers(count), study.schedule)
     ]
