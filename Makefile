@@ -29,12 +29,12 @@ portability: .venv/.base
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/stepping.py
 
 bench-all: bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/release.py
 	$(BIN)/python benchmarks/training.py
-	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/outsiders.py
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/referee.py

@@ -5,6 +5,7 @@ python benchmarks/training.py [first_use] [side_by_side] [plugins] [built_in] [e
 
 import itertools
 import json
+import math
 from pathlib import Path
 
 from cases import PLUGINS
@@ -72,13 +73,13 @@ def head_to_head(game, environment):
 
 
 def as_strong(game):
-    """The deals and the seconds of the shortest training that is level with the release's, or else of the longest."""
+    """The deals and the seconds of the shortest training that is level with the release's."""
     for deals in map(int, TRAININGS):
         environment = installed(ROOT, SIMCARDS_TRAINING_DEALS=str(deals))
         seconds = seconds_to_train(game, environment)
         if head_to_head(game, environment) >= 0:
             return f"{deals:,}", seconds
-    return "never", seconds
+    return f"over {deals:,}", math.inf
 
 
 def first_use():
