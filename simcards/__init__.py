@@ -12,6 +12,7 @@ __all__ = [
     "RunError",
     "SimcardsError",
     "advise",
+    "audit",
     "bots",
     "check",
     "claims",
@@ -37,6 +38,7 @@ __all__ = [
 if TYPE_CHECKING:
     from simcards import envs
     from simcards.commands.advise import advise
+    from simcards.commands.audit import audit
     from simcards.commands.claims import claims
     from simcards.commands.compare import compare
     from simcards.commands.deal_and_match import deal, match

@@ -14,7 +14,16 @@ from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.narration import narrator_of
 from simcards.model.places import CardEvents, HiddenCards
 from simcards.model.roles import pack_of
-from simcards.model.steps import begin_deal, make_move, noting_word, score_deal, settle_deal, size_hands
+from simcards.model.steps import (
+    HEARD_SLOTS,
+    WORD_SLOTS,
+    begin_deal,
+    make_move,
+    note_word,
+    score_deal,
+    settle_deal,
+    size_hands,
+)
 from simcards.support.parsing import named
 
 UNSEEN = 0  # in place of a move's bit: a card that a position gives as `?`
@@ -56,7 +65,7 @@ class Snapshot(NamedTuple):
     """A move, with the game as it stood before it. `expert` draws inferences from the latest of these."""
 
     move: Moves
-    recent: int
+    heard: tuple[int, ...]  # see `note_word`
     plays: tuple[Cards, ...]
     fields: dict[str, list[int | str]]
 
@@ -105,7 +114,7 @@ class Referee:
         self.snapshots: tuple[Snapshot, ...] = ()
         self.plays = [0] * game.players  # the cards that each seat has played
         self.card_events = CardEvents()
-        self.recent = 0  # see `noting_word`
+        self.words = [0] * WORD_SLOTS  # see `note_word`
         self.made = 0  # moves, in this deal
         self.winners: list[int] = []  # seats, once a match is over
 
@@ -125,8 +134,8 @@ class Referee:
         game.dealer = deal.dealer
         size_hands(game)
         game.hands, game.undealt = list(deal.hands), deal.undealt
-        self.plays, self.card_events, self.recent, self.made = [0] * game.players, CardEvents(), 0, 0
-        self.snapshots = ()
+        self.plays, self.card_events, self.made = [0] * game.players, CardEvents(), 0
+        self.snapshots, self.words = (), [0] * WORD_SLOTS
         if isinstance(game, HiddenCards):
             game._event_sink = self.card_events
 
@@ -177,11 +186,11 @@ class Referee:
         if move.remark:
             self.game.hear(move.remark)
         if self.keeps_snapshots:
-            latest = Snapshot(move.bit, self.recent, tuple(self.plays), field_values(self.game))
+            latest = Snapshot(move.bit, tuple(self.words[:HEARD_SLOTS]), tuple(self.plays), field_values(self.game))
             self.snapshots = (*self.snapshots[1 - codes.MAX_SNAPSHOTS :], latest)
         if move.decision == "play":
             self.plays[move.seat] |= move.bit
-        self.recent = noting_word(self.recent, self.game, move.bit)
+        note_word(self.words, self.game, move.bit)
         make_move(self.game, move.bit)
         self.made += 1
 

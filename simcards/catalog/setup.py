@@ -97,7 +97,8 @@ class Setup:
     @property
     def policies(self) -> list[str]:
         """The names of the policies and lists of tips that its bots need."""
-        return list(dict.fromkeys(one.policy for player in self.seated for one in player.choosers if one.policy))
+        names = (name for player in self.seated for one in player.choosers for name in (one.policy, one.adviser))
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def has_aiming_bots(self) -> bool:

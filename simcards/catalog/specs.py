@@ -17,7 +17,7 @@ from simcards.support.parsing import named, plain_name, whole_number
 
 MAX_BUDGET = 1_000_000
 CHEATS = " (cheats)"
-LEARNED, TIPS = "learned", "tips"
+LEARNED, ALLIED, TIPS = "learned", "allied", "tips"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ SEARCHES = {
         codes.MC,
         100,
         "Samples K worlds that fit all it has seen, plays each legal move out once in each at random, and takes the "
-        "best mean score of its own in this deal.",
+        "move that does best in its aim in this deal.",
     ),
     "ismcts": Search(codes.ISMCTS, 1000, "Information-set Monte Carlo tree search, with K iterations."),
     "expert": Search(
@@ -47,6 +47,7 @@ RANDOM = "Each legal move with equal chance."
 TRAINED = {
     LEARNED: "Plays by a small network that has learned this set-up by self-play. The first use trains it.",
     f"{LEARNED}:FILE": "Plays by a policy that `simcards learn --out FILE` stored.",
+    ALLIED: "Plays for the sum of the aims of all the seats that have it. It goes on from `learned`, in this line-up.",
     TIPS: "Follows the short list that `simcards strategy` prints, and otherwise plays at random.",
 }
 MUTE = "Plays alike, but neither talks nor listens."
@@ -59,13 +60,16 @@ class Chooser:
     bot: int
     budget: int = 0
     habits: int = 0  # with the mute bit, as they lie in the chooser's code
-    policy: str = ""  # the policy that it needs: LEARNED, `learned:FILE` or TIPS
+    policy: str = ""  # the policy that it needs: LEARNED, `learned:FILE`, ALLIED or TIPS
     forced: Moves = 0  # it makes one of these whenever it can
     python: str = ""  # the name of the Python bot that chooses
+    adviser: str = ""  # a policy that plays the rest of the deal, from where it would make
+    advised: Moves = 0  # this move
 
     @property
     def code(self) -> int:
-        return self.bot | self.habits | (codes.FORCED if self.forced else 0) | (codes.OUTSIDE if self.python else 0)
+        flags = {codes.FORCED: self.forced, codes.OUTSIDE: self.python, codes.ADVISED: self.adviser}
+        return self.bot | self.habits | sum(bit for bit, holds in flags.items() if holds)
 
     @property
     def searches(self) -> bool:
@@ -132,7 +136,7 @@ def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
     choosers = {"random": Chooser(codes.RANDOM)}
     choosers |= {bot.name: Chooser(number) for number, bot in definition.numbered_bots}
     choosers |= {bot.name: Chooser(codes.RANDOM, python=bot.name) for bot in definition.python_bots}
-    for name, code in ((LEARNED, codes.LEARNED), (TIPS, codes.TIPS)):
+    for name, code in ((LEARNED, codes.LEARNED), (ALLIED, codes.LEARNED), (TIPS, codes.TIPS)):
         if name not in map(plain_name, choosers):
             choosers[name] = Chooser(code, policy=name)
     names = {plain_name(name): name for name in choosers}
@@ -185,16 +189,31 @@ def _forced_move(game: type[Game], text: str) -> tuple[str, Moves]:
     return decision, move
 
 
+def _advice(definition: GameDefinition, move: str, policy: str) -> tuple[str, Moves, str]:
+    """Parses the two halves of MOVE@POLICY into the kind of decision, the move, and the policy's proper name."""
+    name, adviser = _one_bot(definition, policy)
+    if adviser.bot != codes.LEARNED or adviser.policy == ALLIED:
+        raise InputError(f"`{move.strip()}@` takes `learned` or `learned:FILE`, and not {brief(policy)}.")
+    return *_forced_move(definition.game, move), name
+
+
 @lru_cache(maxsize=256)
 def player(definition: GameDefinition, spec: str) -> Player:
     game, known_habits = definition.game, habit_bits(definition)
     first, *changes = _parts(spec)
     name, usual = _one_bot(definition, first)
     handed_over: dict[str, Chooser] = {}
-    habits, forced = 0, dict[str, Moves]()
+    habits, forced, advised, adviser = 0, dict[str, Moves](), dict[str, Moves](), ""
     for change in changes:
         kind, equals, other = change.partition("=")
-        if equals:
+        before, at, policy = change.partition("@")
+        if at and "=" not in before and (written := _as_move(game, before)):
+            if adviser:
+                raise InputError(f"the bot {brief(spec)} has two advisers, and may have one.")
+            kind, move, adviser = _advice(definition, written, policy)
+            advised[kind] = move
+            name += f"+{move_text(game, kind, lowest(move))}@{adviser}"
+        elif equals:
             kind = named(f"{game.name} decision", kind, [one.name for one in game.decisions if not one.chance])
             if kind in handed_over:
                 raise InputError(f"the bot {brief(spec)} hands over `{kind}` twice.")
@@ -213,10 +232,12 @@ def player(definition: GameDefinition, spec: str) -> Player:
     if habits & ~codes.MUTE == codes.PLACEBO:
         remedy = "a forced move has no placebo" if forced else "write A+HABIT+placebo"
         raise InputError(f"the bot {brief(spec)} has no habit for `placebo` to stand in for; {remedy}.")
-    choosers = (
-        replace(handed_over.get(kind.name, usual), habits=habits, forced=forced.get(kind.name, 0))
-        for kind in game.decisions
-    )
+    choosers = []
+    for decision in game.decisions:
+        chooser = replace(handed_over.get(decision.name, usual), adviser=adviser, advised=advised.get(decision.name, 0))
+        if adviser and chooser.python:
+            raise InputError(f"the bot {brief(spec)} is in Python, and so can take no adviser.")
+        choosers.append(replace(chooser, habits=habits, forced=forced.get(decision.name, 0)))
     return Player(name, tuple(choosers))
 
 

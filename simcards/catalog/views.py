@@ -421,7 +421,7 @@ class Witness(Referee):
         twin = copy(self)
         twin.game = snapshot(self.game)
         twin.card_events = copy(self.card_events)
-        twin.plays = list(self.plays)
+        twin.plays, twin.words = list(self.plays), list(self.words)
         if isinstance(twin.game, HiddenCards):
             twin.game._event_sink = twin.card_events
         twin.history = History()

@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-_USUAL_BOTS = ("random", "heuristic", "learned", "tips", "mc:100", "ismcts:1000", "expert", "peek:100")
+_USUAL_BOTS = ("random", "heuristic", "learned", "allied", "tips", "mc:100", "ismcts:1000", "expert", "peek:100")
 
 
 def _complete_game(incomplete: str) -> list[str]:
@@ -181,6 +181,18 @@ COMMANDS = (
         option("--out", "FILE", "Store the policy, for the bot learned:FILE."),
         option("--deals", "N", "Train on this many deals."),
         option("--matches", "N", "Learn to win matches, from about this many."),
+        PLAYERS,
+        RULE,
+        *RUN,
+    ),
+    Command(
+        "audit",
+        "Set challengers on a bot, to see how far it can be trusted.",
+        "audit spades --bots learned",
+        GAME,
+        bot_option("--bots", "The bot to judge. Default: learned."),
+        option("--deals", "N", "Each challenger plays this many single deals."),
+        option("--matches", "N", "Judge it in matches, with this many for each challenger."),
         PLAYERS,
         RULE,
         *RUN,

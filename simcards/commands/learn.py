@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from simcards.analyses.counts import DEALS_IN_A_MATCH, usual_count
+from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, usual_count
 from simcards.analyses.learn.learning import MEASURED_DEALS, LearnResult, train_and_measure
 from simcards.analyses.learn.strategy import StrategyResult, find_strategy
 from simcards.catalog.callables import Spec
@@ -27,7 +27,7 @@ def learn(
         raise InputError("a policy learns every hand, so `learn` takes no --hand.")
     setup, games = asked.setup, count_of(flags, asked.setup.unit)
     deals = games * DEALS_IN_A_MATCH if games and setup.in_match else games
-    field, start = None if against is None else setup.bot_name(against), start_of(flags, MEASURED_DEALS)
+    field, start = None if against is None else setup.bot_name(against), start_of(flags, FRESH + MEASURED_DEALS)
     check_plot(plot)
     if out is not None:
         POLICY.check(out)

@@ -45,6 +45,12 @@ class Block:
         self.memory[self._slots[name]] = 0
         return value
 
+    def take_slots(self, name: str, count: int) -> NDArray[np.int64]:
+        """Does the same for so many slots, from a field on."""
+        slots = self.memory[self._slots[name] :][:count]
+        values, slots[:] = slots[:, 0].copy(), 0
+        return values
+
 
 def address_of(memory: Memory) -> int:
     """Gives the address of a block or an array. That of an empty array is 0, which compiled code takes for none."""

@@ -1,16 +1,24 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, load, width
+from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, in_first_lane, seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
-from simcards.engine.move_helpers import bots_view, log, noting_card_events, random_bits_for, remember_move
+from simcards.engine.move_helpers import (
+    bots_view,
+    log,
+    noting_card_events,
+    random_bits_for,
+    remember_move,
+    remember_word,
+)
 from simcards.model import rng
 from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.game import Game
-from simcards.model.steps import make_move, noting_word
+from simcards.model.sides import with_partners
+from simcards.model.steps import make_move
 
 
 def _liking(lane: Lane, move: Moves) -> int:
@@ -69,6 +77,28 @@ def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
     return remark
 
 
+def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: list[int]) -> Moves:
+    """Gives the move of the chooser's policy, or list of tips. Lanes whose policies have the same code share a call."""
+    lane.policy_state, routine = for_chooser(states, game), for_chooser(routines, game)
+    while routine:
+        called = in_first_lane(routine)
+        if routine == called:
+            lane.asks_policy, routine = True, 0
+            call(called, job, lane, game)
+    return lane.move
+
+
+def heed_adviser(job: Job, lane: Lane, game: Game, allowed: Moves) -> Moves:
+    """Gives the adviser's move if it is one that it may advise, or if the side has taken advice in this deal."""
+    advice, heeded = 0, allowed if lane.advised_seats >> game.turn & 1 else for_chooser(job.advised_moves, game)
+    if heeded & allowed:
+        lane.legal = allowed
+        advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
+    if advice:
+        lane.advised_seats |= with_partners(game, 1 << game.turn, in_match=False)
+    return advice
+
+
 def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, chooser: int) -> Moves:
     move, seated = allowed, chooser & codes.BOT_BITS
     if seated == codes.RANDOM:
@@ -76,15 +106,17 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
     for number, bot in lane.definition.numbered_bots:
         if seated == number:
             move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
-    if width() == 1 and seated >= codes.MC:
-        number = game.turn * MAX_DECISIONS + decision_number(game)
-        lane.chooser, lane.budget, lane.policy_state = chooser, job.budgets[number], job.policy_states[number]
-        call(load(lane.policy_state) if seated in codes.POLICY_BOTS else job.search, job, lane, game)
+    if width() == 1 and codes.MC <= seated < codes.LEARNED:
+        lane.chooser, lane.budget = chooser, job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
+        call(job.search, job, lane, game)
         move = lane.move
-    if width() > 1 and job.policy and seated == codes.LEARNED:
-        lane.legal, lane.asks_policy = allowed, True
-        call(load(job.policy), job, lane, game)
-        move = lane.move
+    if job.has_policies and seated >= codes.LEARNED:
+        seldom()
+        lane.legal = allowed
+        move = ask_policies(job, lane, game, job.policy_states, job.policy_routines)
+    if job.has_policies and chooser & codes.ADVISED:
+        seldom()
+        move = heed_adviser(job, lane, game, allowed) or move
     return move
 
 
@@ -139,8 +171,7 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
     if not (lane.definition.checked and game.over):
         if width() == 1:
             remember_move(lane, game)
-        elif job.policy:
-            lane.recent = noting_word(lane.recent, game, lane.move)
+        remember_word(job, lane, game)
         make_move(noting_card_events(lane, game), lane.move)
     if job.log:
         log_move(job, lane, game)

@@ -16,7 +16,7 @@ from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, coun
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, hand_size_of
-from simcards.model.steps import begin_deal, dealer_to_come, size_hands
+from simcards.model.steps import WORD_SLOTS, begin_deal, dealer_to_come, size_hands
 
 CARDS_A_NUMBER = 4  # one random number places this many cards
 SEATS_A_PASS = 4  # and one pass through the pack fills this many hands: one for each quarter of an int64
@@ -128,7 +128,11 @@ def hand_out(job: Job, lane: Lane, game: Game) -> None:
     dealer = dealer_to_come(game)
     clear(game, lasting=False)
     game.dealer = dealer
-    lane.moves = lane.recent = 0
+    lane.moves = 0
+    if job.has_policies:
+        lane.advised_seats = 0
+        for slot in range(WORD_SLOTS):
+            lane.words[slot] = 0
     if width() == 1:
         for seat in game.seats:
             lane.plays[seat] = 0

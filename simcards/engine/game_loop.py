@@ -159,8 +159,8 @@ def score(job: Job, lane: Lane, game: Game) -> None:
 
 
 def let_learner_learn(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
-    if width() == 1 and job.learn_from_deal:
-        lane.winners = winners
+    if job.learn_from_deal:
+        lane.winners, lane.asks_policy = winners, True
         call(job.learn_from_deal, job, lane, game)
 
 

@@ -13,6 +13,7 @@ from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import EVENT_SLOTS, MAX_EVENTS, MAX_PLACES
+from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import GameDefinition
 
 WHOLE_WIN = 420  # divides evenly among up to seven winners
@@ -25,12 +26,13 @@ SUMS_OF_A_MEASURE = 5  # top, bottom, top², top × bottom, bottom²
 
 # A chooser says how one seat makes one kind of decision. Its code holds a bot's number, a bit that mutes the bot,
 # a bit for each habit, and some more. Bot 0 plays at random, a game's own bots follow, and then the searches. Last come
-# the bots that have a `PolicyState`, whose first slot is the address of a routine that chooses.
+# the bots that have a `PolicyState`.
 MAX_HABITS = 48
 BOT_BITS, MUTE, HABIT_SHIFT = 0xFF, 1 << 8, 9
 PLACEBO = 1 << HABIT_SHIFT + MAX_HABITS  # swaps the habits for their placebo
 FORCED = PLACEBO << 1  # it has forced moves
 OUTSIDE = FORCED << 1  # in place of a bot's number: Python makes its moves, so only `stepping` can seat it
+ADVISED = OUTSIDE << 1  # a policy takes over wherever that would make one of some moves
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the others are *flat*
@@ -39,10 +41,10 @@ MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 
 
-# A snapshot holds a move, the words before it and the cards that each seat had played, and then the game as it stood.
+# A snapshot holds a move, the words heard before it, the cards that each seat had played, and the game as it stood.
 # Move m of the deal is in snapshot m % MAX_SNAPSHOTS.
 MAX_SNAPSHOTS = 128
-SNAPSHOT_MOVE, SNAPSHOT_RECENT, SNAPSHOT_PLAYS = range(3)
+SNAPSHOT_MOVE, SNAPSHOT_WORDS, SNAPSHOT_PLAYS = 0, 1, 1 + HEARD_SLOTS
 SNAPSHOT_GAME = SNAPSHOT_PLAYS + MAX_SEATS
 
 # What can go wrong in a lane.
@@ -91,7 +93,12 @@ class Job:
 
     budgets: list[int] = row(CHOOSERS)
     policy_states: list[int] = row(CHOOSERS)  # their addresses
-    policy: int = field()  # in lanes, the address of the one `PolicyState` that is seated, or 0
+    policy_routines: list[int] = row(CHOOSERS)  # and those of the routines that choose by them
+    advised_moves: list[int] = row(CHOOSERS)  # these three are for the choosers that are ADVISED
+    adviser_states: list[int] = row(CHOOSERS)
+    adviser_routines: list[int] = row(CHOOSERS)
+    has_policies: bool = field()  # or else there is no need to keep `Lane.words`
+    address: int = field()  # its own, through which a policy sets `failed_check`
     learner: int = field()  # in training, the address of the `PolicyState` that learns
     learn_from_deal: int = field()  # and of the routine that tells it how each deal came out
     search: int = field()  # the address of the function that searching bots call
@@ -99,6 +106,7 @@ class Job:
     knowledge: int = field()  # the address at which `stepping` tells what a seat knows
     batch: int = field()  # and that of an environment's `Batch`
     seen: int = field()  # in a search, the address of the game as the observer sees it
+    words_seen: list[int] = row(WORD_SLOTS)  # and the words that it knows of
 
     rows: int = field()  # the address of an array of columns, or 0
     payoffs: int = field()  # and of another, for `write_payoffs`
@@ -172,7 +180,6 @@ class SearchState(PlayState):
 
     observer: int = field()  # the seat that searches
     world: list[int] = row(MAX_PLACES)  # the sampled cards of each place
-    recent_in_view: int = field()  # the `recent` words of `Job.seen`
     infers: bool = field()  # worlds are weighed by how plausible they are
     move_unseen: bool = field()  # the observer does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
@@ -194,10 +201,13 @@ class PolicyCall:
     """What the engine passes to a policy, as it plays or trains."""
 
     policy_state: int = field()  # its address
-    asks_policy: bool = field()  # this lane wants a move of `Job.policy`, which then resets this
-    recent: int = field()  # the latest words; see `noting_word`
-    failed: int = field()  # the key of a run-time check that the policy's routine may recover from
-    failure_mark: int = field()  # and the mark that such a check leaves
+    asks_policy: bool = field()  # this lane wants a move of the routine that is called, which then resets this
+    words: list[int] = row(WORD_SLOTS)  # see `note_word`
+    advised_seats: int = field()  # whose advisers play the rest of this deal
+    tries_moves: bool = field()  # on a copy of the public fields
+    tried_check: int = field()  # in the first lane, the key of a run-time check that the policy may recover from
+    failure_mark: int = field()  # which that leaves in the lane at fault
+    outlook: list[int] = by_seat()  # in training, each seat's chance of the match before this deal
     winners: int = field()  # of the match, for `Job.learn_from_deal`
 
 

@@ -1,12 +1,12 @@
 """What every way of playing a deal needs: random bits, the log, bots' views, and the notes that searches read."""
 
-from simcards.compiler.frontend.intrinsics import dump, given, is_changed, store, view_of, width
+from simcards.compiler.frontend.intrinsics import dump, given, is_changed, seldom, store, view_of, width
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game
-from simcards.model.steps import noting_word
+from simcards.model.steps import HEARD_SLOTS, note_word
 
 
 def log(job: Job, lane: Lane, entry: int) -> None:
@@ -60,10 +60,16 @@ def remember_move(lane: Lane, game: Game) -> None:
         place = lane.snapshots_taken % codes.MAX_SNAPSHOTS
         snapshot = lane.snapshots + 8 * codes.snapshot_slots(game.__class__) * place
         store(snapshot, codes.SNAPSHOT_MOVE, lane.move)
-        store(snapshot, codes.SNAPSHOT_RECENT, lane.recent)
+        for slot in range(HEARD_SLOTS):
+            store(snapshot, codes.SNAPSHOT_WORDS + slot, lane.words[slot])
         for seat in game.seats:
             store(snapshot, codes.SNAPSHOT_PLAYS + seat, lane.plays[seat])
         dump(game, snapshot + 8 * codes.SNAPSHOT_GAME)
         lane.snapshots_taken += 1
     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
-    lane.recent = noting_word(lane.recent, game, lane.move)
+
+
+def remember_word(job: Job, lane: Lane, game: Game) -> None:
+    if job.has_policies and is_among_words(game):
+        seldom()
+        note_word(lane.words, game, lane.move)

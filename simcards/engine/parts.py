@@ -71,6 +71,15 @@ PLAYOUTS = CodePart(
     suits_lanes=True,
 )
 TREES = CodePart(tuple(map(Routine, (enter, step, play_out, next_move, weigh, play_unwatched, play_with_bots, score))))
+GUIDED = CodePart(
+    (
+        *map(Routine, (enter, next_move, play_with_bots, score)),
+        Routine(step, plain=False),
+        Routine(play_out, plain=False),
+    ),
+    registers=1,
+    earns=FOR_A_POLICY,
+)
 
 CHECK_MESSAGES: dict[int, str] = {}  # of the run-time checks in all code that was loaded. A key is its message's hash.
 

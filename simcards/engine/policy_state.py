@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.compiler.frontend.vectors import BYTES, INT16
-from simcards.engine.blocks import Block
+from simcards.engine.blocks import Block, address_of
 from simcards.engine.job import slot_numbers
 from simcards.engine.kernel import Kernel
 from simcards.model.fields import by_seat, field, layout, row
@@ -15,14 +15,17 @@ from simcards.support.arrays import Int64s, aligned_zeros
 SLOT_BYTES = 8
 VECTOR_SLOTS = BYTES[INT16] // SLOT_BYTES
 MOST_MOVES = 64  # that can be legal at once
-MOST_POSITION_FEATURES, MOST_MOVE_FEATURES = 512, 60  # these make each class fill whole cache lines
+# These make each class fill whole cache lines.
+MOST_POSITION_FEATURES, MOST_MOVE_FEATURES, MOST_CRITIC_FEATURES = 1024, 60, 23
 MOST_POLICY_MOVES = 400  # in a deal. Then a policy plays at random, since it could go round in circles for ever.
-POSITION_EFFORT = 2  # embedding a position is as much work as scoring this many moves
+MOST_LANES = 8  # that a policy plays in
+REWARD_TERMS = 2
 
 # Numbers are held in fixed point, with so many bits after it.
 WEIGHT_BITS = 9
 LOGIT_BITS = 2 * WEIGHT_BITS  # for a move's logit, and for a position's value
 PROBABILITY_BITS = 15
+COEFFICIENT_BITS = 16  # for the settings of training
 
 
 class ScoredMove:
@@ -47,9 +50,11 @@ class Choice:
     kind: int = field()  # the number of its decision spec
     moves: int = field()  # how many were legal
     chosen: int = field()  # which of them was made
+    is_exploring: bool = field()  # that one is an exploratory move, and not the policy's
+    importance: int = field()  # its probability by the policy, over that with exploration
     value: int = field()  # the reward that the critic expected
     index_count: int = field()
-    move_index_count: int = field()
+    critic_indices: list[int] = row(MOST_CRITIC_FEATURES)  # of the embeddings that only the critic has
     indices: list[int] = row(MOST_POSITION_FEATURES)  # of its features' embeddings; for tips, its circumstances
 
 
@@ -60,39 +65,39 @@ LARGEST_CHOICE_BYTES = CHOICE_BYTES + MOST_MOVES * SCORED_MOVE_BYTES
 class PolicyState:
     """The memory in which one thread plays by one policy, or list of tips."""
 
-    learns: bool  # a constant, which the compiler is given
-
     routine: int = field()  # the engine calls this address for a move
     weights: int = field()  # the address of the embeddings, or of the tips
     mixes: bool = field()  # it samples its bids, bets and sealed moves, so as not to be read
-    tries_moves: bool = field()  # on a copy of the public fields
-    failed_check: int = field()  # the key of a run-time check that stopped it
-    effort: int = field()  # counts each move scored, and POSITION_EFFORT for each choice
-    choice: int = field()  # the address at which to record the next `Choice`
+    learns: bool = field()  # it samples all its moves, and records them
+    allies: int = field()  # the seats that play for the sum of their aims
+    choice: list[int] = row(MOST_LANES)  # the address at which each lane records its next `Choice`
     deciding_tip: int = field()  # in the latest choice by tips, the first that narrowed the moves
     preferred: int = field()  # and those that it left, or 0 if none did
 
-    # The rest is for `learning.training`. First comes the rollout buffer, which holds the choices of one deal.
-    first_choice: int = field()  # its address
-    latest: int = field()  # the address of the last choice so far, or 0
+    # The rest is for `learning.training`. First come the rollout buffers, which hold the choices of each lane's deal.
+    first_choice: list[int] = row(MOST_LANES)  # their addresses
+    latest: list[int] = row(MOST_LANES)  # the address of the last choice so far, or 0
+    epsilon: int = field()  # the chance of an exploratory move at a mixed decision
 
-    # The rewards.
+    # The rewards have two terms: a deal's aim, and the change in the chance of winning the match.
     seats: int = field()  # in which the learner sits
-    reward_mean: int = field()  # rewards are measured from this,
-    reward_scale: int = field()  # and multiplied by this
-    outlook: list[int] = by_seat()  # each seat's chance of the match before this deal
-    deals: int = field()  # these four count what has been played since Python last read them
+    reward_means: list[int] = row(REWARD_TERMS)  # each term is measured from this,
+    reward_scales: list[int] = row(REWARD_TERMS)  # and multiplied by this
+    deals: int = field()  # these four, in this order, count what has been played since Python last read them
     rewards: int = field()
-    reward_sum: int = field()
-    reward_squares: int = field()
+    reward_sums: list[int] = row(REWARD_TERMS)
+    reward_squares: list[int] = row(REWARD_TERMS)
 
-    # The backward pass. `Hyperparameters` describes the first four.
+    # The backward pass. `Hyperparameters` describes the first five.
     ent_coef: int = field()
     mixed_ent_coef: int = field()
-    uniform_kl_coef: int = field()
+    barrier_coef: int = field()
     gae_lambda: int = field()
+    mixed_gae_lambda: int = field()
     next_value: list[int] = by_seat()
     next_advantage: list[int] = by_seat()
+    next_mixed_advantage: list[int] = by_seat()
+    importance: list[int] = by_seat()  # the weight of each seat's mixed choices in this deal
     gradient: int = field()  # the address of this thread's gradient of each embedding
     position_gradient: int = field()  # and of room for the gradients of one position's sums
 
@@ -111,17 +116,19 @@ POLICY_STATE, CHOICE, SCORED_MOVE = slot_numbers(PolicyState), slot_numbers(Choi
 
 
 class PolicyBuffers(Block):
-    """A `PolicyState` whose routine chooses by a table of embeddings or of tips. It has room for so many choices."""
+    """A `PolicyState` whose routine chooses by a table of embeddings or of tips. Each lane has room for so many
+    choices."""
 
     def __init__(
         self, kernel: Kernel, routine: Callable[..., None], weights: NDArray[np.integer], choices: int = 1
     ) -> None:
         self.kernel = kernel
-        self._choices = aligned_zeros((choices * LARGEST_CHOICE_BYTES // SLOT_BYTES,), np.int64)
+        self._choices = aligned_zeros((kernel.width, choices * LARGEST_CHOICE_BYTES // SLOT_BYTES), np.int64)
+        addresses = list(map(address_of, self._choices))
         super().__init__(PolicyState, routine=kernel.address(routine), weights=weights)
-        self.set(choice=self._choices, first_choice=self._choices)
+        self.set(choice=addresses, first_choice=addresses)
 
     def latest_choice(self) -> tuple[Int64s, Int64s]:
         """Gives the slots of the `Choice`, and a row for each `ScoredMove`. The policy must not be learning."""
-        choice, size = self._choices[: layout(Choice).size], layout(ScoredMove).size
-        return choice, self._choices[len(choice) :][: size * choice[CHOICE.moves]].reshape(-1, size)
+        choice, size = self._choices[0, : layout(Choice).size], layout(ScoredMove).size
+        return choice, self._choices[0, len(choice) :][: size * choice[CHOICE.moves]].reshape(-1, size)

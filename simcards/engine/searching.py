@@ -4,13 +4,13 @@ from simcards.compiler.frontend.intrinsics import single, width
 from simcards.engine.checks import check_turn
 from simcards.engine.game_loop import aim, play_and_score, win_share
 from simcards.engine.job import WHOLE_WIN, Job, Lane
-from simcards.engine.move_helpers import bots_view, copy, is_among_words, is_chance
+from simcards.engine.move_helpers import bots_view, copy, is_among_words, is_chance, remember_word
 from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards
 from simcards.model.roles import MATCH_DEALS, name_for
 from simcards.model.sides import with_partners
-from simcards.model.steps import noting_word, settle_deal
+from simcards.model.steps import WORD_SLOTS, settle_deal
 from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
 
 # The lead that is kept 3 times in 4 is these fractions of the target and of the points still to go, and at least this.
@@ -54,16 +54,17 @@ def enter(job: Job, lane: Lane, game: Game) -> None:
     for place in hidden_places(game.__class__):
         for seat in place.owners(game):
             set_cards(game, place, seat, lane.world[place.number + seat])
-    lane.recent = lane.recent_in_view
+    if job.has_policies:
+        for slot in range(WORD_SLOTS):
+            lane.words[slot] = job.words_seen[slot]
 
 
 def step(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`. Leaves the moves that may follow in `lane.legal`, and whether chance picks among them."""
     if not job.plain:
         game.reveal(lane.move)
+        remember_word(job, lane, game)
     of_a_card = not is_among_words(game)
-    if width() == 1:
-        lane.recent = noting_word(lane.recent, game, lane.move)
     game.play(lane.move)
     if width() == 1 and issubclass(game.__class__, HiddenCards):
         lane.move_unseen = of_a_card and lane.move & game.cards & ~known_to(game, lane.observer) != 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup, make_setup
-from simcards.learning.resources import training_setup
+from simcards.learning.resources import deals_of, training_setup
 from simcards.learning.survey import positions_of
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
@@ -16,11 +16,12 @@ from simcards.support.parsing import whole_number
 VARIABLE = "SIMCARDS_TRAINING_DEALS"
 MOST_DEALS = 10**12
 
-# Work is counted in moves scored, each of which takes about a seventh of a microsecond in training.
-USUAL_WORK = 260_000_000
+# Work is counted in moves scored, each of which takes about a twentieth of a microsecond in training.
+USUAL_WORK = 390_000_000
 WORK_A_CHOICE, WORK_A_DEAL = 3, 16
 RANDOM_MOVES_A_WORK = 20  # see `effort`
 FEWEST_DEALS = 1000
+MATCH_PART, GOING_ON_PART = 2, 3  # a training that goes on from a policy is so many times shorter
 TRIAL_PART, MOST_TRIAL_DEALS = 40, 100_000
 
 
@@ -48,26 +49,32 @@ def default_setup(setup: Setup) -> Setup:
     return setup
 
 
-def _deals_for(setup: Setup) -> int:
-    return _rounded(USUAL_WORK // _work_a_deal(setup))
+def full_deals(setup: Setup) -> int:
+    """Gives the default length of training. It goes by the game's defaults if those can be played, so that all its
+    variants get equal training.
+    """
+    part = MATCH_PART if setup.in_match else 1
+    with suppress(InputError):
+        return _rounded(USUAL_WORK // part // _work_a_deal(default_setup(setup)))
+    return _rounded(USUAL_WORK // part // _work_a_deal(setup))
 
 
 def usual_deals(setup: Setup) -> int:
-    """Gives the length of training. It goes by the game's defaults if those can be played, so that all its variants get
-    equal training.
-    """
-    with suppress(InputError):
-        return chosen_deals() or _deals_for(default_setup(setup))
-    return chosen_deals() or _deals_for(setup)
+    return chosen_deals() or full_deals(setup)
 
 
-def usual_deals_against(setup: Setup, bot: str) -> int:
-    """Gives the length of training among fixed bots, which is shorter if they search."""
-    field = setup.with_bots([bot])
-    if not field.searches:
-        return usual_deals(setup)
-    one_deal = effort(training_setup(replace(field, unit="deal")).with_bots([bot])) // RANDOM_MOVES_A_WORK
-    return min(usual_deals(setup), _rounded(USUAL_WORK // max(one_deal, 1)))
+def affordable_deals(line_up: Setup, wanted: int) -> int:
+    """Shortens a training among bots that search, or are in Python."""
+    if not (line_up.searches or line_up.python_bots):
+        return wanted
+    one_deal = effort(replace(deals_of(line_up), bots=line_up.bots)) // RANDOM_MOVES_A_WORK
+    return min(wanted, _rounded(USUAL_WORK // max(one_deal, 1)))
+
+
+def deals_to_go_on(line_up: Setup, first_deals: int) -> int:
+    """Gives the length of a training that goes on from a policy, for an audit or an alliance."""
+    first_deals = min(first_deals, usual_deals(training_setup(line_up)))
+    return max(affordable_deals(line_up, first_deals) // GOING_ON_PART, 1)
 
 
 def trial_deals(setup: Setup) -> int:

@@ -5,13 +5,13 @@ import hashlib
 import json
 import math
 import zlib
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import MISSING, asdict, fields, is_dataclass, replace
 from functools import lru_cache
-from typing import TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
-from simcards.learning.policy.observation import READINGS, FeatureSpec, FieldSpec
+from simcards.learning.policy.observation import READINGS, DecisionSpec, FeatureSpec, FieldSpec
 from simcards.learning.policy.trained import Policy, weights_shape
 from simcards.learning.resources import SURVEYED, training_setup
 from simcards.learning.survey import MOST_CHOICES, MOST_FIELDS
@@ -19,6 +19,7 @@ from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game, options_of
 from simcards.model.options import Unit, show
 from simcards.model.roles import LARGEST_COUNT
+from simcards.model.steps import HEARD_SLOTS, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 from simcards.runner.runner import Runner
 from simcards.support.errors import InputError, brief
@@ -26,11 +27,13 @@ from simcards.support.files import read_text
 from simcards.support.json_types import JsonObject
 from simcards.support.version import __version__
 
-KIND, VERSION = "simcards policy", 1
+KIND, VERSION = "simcards policy", 2
 LONGEST_FILE = 64 << 20  # characters
 MOST_WEIGHT_BYTES, BYTES_A_WEIGHT = 1 << 28, 2
 LARGEST_SHIFT = 32
 KEYS = {"decisions": "scenes"}  # where the file's name for a member of a spec is not ours
+# The members that format 2 added. One that is absent is 0, and so adds no feature.
+OPTIONAL = {member.name for member in fields(DecisionSpec) if member.default is not MISSING}
 # Stored policies depend on these: the games of each unit that a digest of play covers.
 RANDOM_GAMES, OWN_GAMES = {"deal": 50_000, "match": 500}, {"deal": 2000, "match": 200}
 
@@ -56,8 +59,12 @@ def _play_digest(setup: Setup, policy: Policy | None = None) -> str:
     return _digest(repr([[sums.moves], scores, score_squares, wins]).encode())
 
 
+def _members_as_json(members: list[tuple[str, Any]]) -> JsonObject:
+    return {KEYS.get(name, name): value for name, value in members if name not in OPTIONAL or value}
+
+
 def _spec_as_json(spec: FeatureSpec) -> JsonObject:
-    return {KEYS.get(name, name): value for name, value in asdict(spec).items()}
+    return asdict(spec, dict_factory=_members_as_json)
 
 
 def _checksum(policy: Policy) -> str:
@@ -74,7 +81,7 @@ def as_json(policy: Policy) -> JsonObject:
 def as_file(setup: Setup, policy: Policy, seed: int, against: str | None) -> bytes:
     document: JsonObject = {"kind": KIND, "schema": VERSION, "simcards": __version__}
     document |= {"game": setup.game, "players": setup.players, "rules": dict(setup.rules), "unit": setup.unit}
-    document |= {"random_play": _play_digest(setup), "seed": seed, "against": against}
+    document |= {"random_play": _play_digest(setup), "aim": setup.aim, "seed": seed, "against": against}
     if policy.feature_spec.features:  # random play cannot show a change in these
         document["own_play"] = _play_digest(setup, policy)
     return json.dumps(document | as_json(policy)).encode() + b"\n"
@@ -83,7 +90,9 @@ def as_file(setup: Setup, policy: Policy, seed: int, against: str | None) -> byt
 def _as_type(value: object, kind: type, key: str) -> object:
     """Reads JSON as a dataclass, a tuple or a plain value, and refuses all that does not have that type."""
     if is_dataclass(kind):
-        return kind(*(_member(value, KEYS.get(name, name), hint) for name, hint in get_type_hints(kind).items()))
+        given = value if isinstance(value, dict) else {}
+        hints = {name: hint for name, hint in get_type_hints(kind).items() if name in given or name not in OPTIONAL}
+        return kind(**{name: _member(value, KEYS.get(name, name), hint) for name, hint in hints.items()})
     if get_origin(kind) is tuple and isinstance(value, list):
         kinds = get_args(kind)[:1] * len(value) if ... in get_args(kind) else get_args(kind)
         if len(kinds) == len(value):
@@ -99,13 +108,20 @@ def _member(holder: object, key: str, kind: type[Kind]) -> Kind:
 
 def _is_sound(spec: FeatureSpec) -> bool:
     """Says whether a survey could have made the spec, so that each feature stays within its table."""
-    return 0 <= spec.score_shift <= LARGEST_SHIFT and all(
-        len(decision.fields) <= MOST_FIELDS
-        and field.reading in READINGS
-        and -LARGEST_COUNT <= field.low <= field.high <= LARGEST_COUNT
-        and len(set(field.values)) == len(field.values) <= MOST_CHOICES
-        for decision in spec.decisions
-        for field in decision.fields
+    has_room = all(
+        0 <= one.words <= WORDS_A_SLOT * HEARD_SLOTS and 0 <= one.sealed_words <= WORDS_A_SLOT for one in spec.decisions
+    )
+    return (
+        has_room
+        and 0 <= spec.score_shift <= LARGEST_SHIFT
+        and all(
+            len(decision.fields + decision.match_fields) <= MOST_FIELDS
+            and field.reading in READINGS
+            and -LARGEST_COUNT <= field.low <= field.high <= LARGEST_COUNT
+            and len(set(field.values)) == len(field.values) <= MOST_CHOICES
+            for decision in spec.decisions
+            for field in decision.fields + decision.match_fields
+        )
     )
 
 
@@ -133,8 +149,8 @@ def _document(path: str, text: str) -> dict[str, object]:
         document = None
     if not isinstance(document, dict) or document.get("kind") != KIND:
         raise InputError(f"{path} is not a policy. Make one with `simcards learn GAME --out FILE`.")
-    if (version := _member(document, "schema", int)) != VERSION:
-        raise InputError(f"{path} has format {version}, and this simcards reads {VERSION}. Upgrade simcards.")
+    if (version := _member(document, "schema", int)) not in range(1, VERSION + 1):
+        raise InputError(f"{path} has format {version}, and this simcards reads up to {VERSION}. Upgrade simcards.")
     return document
 
 
@@ -168,7 +184,8 @@ def _misfit(setup: Setup, policy: Policy, document: dict[str, object]) -> str | 
     game, spec = setup.definition.game, policy.feature_spec
     if spec.features != tuple((one.name, one.values) for one in setup.definition.features):
         return "has other features"
-    if lost := [field.name for one in spec.decisions for field in one.fields if not _is_public(game, field)]:
+    read = [field for one in spec.decisions for field in one.fields + one.match_fields]
+    if lost := [field.name for field in read if not _is_public(game, field)]:
         return f"lacks the public field {brief(lost[0])}"
     has_shape = (
         spec.players == setup.players

@@ -30,3 +30,8 @@ def training_setup(setup: Setup) -> Setup:
     plain = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
     has_one_aim = setup.in_match or has_sides(setup.definition.game) or setup.definition.adviser("aim")
     return replace(plain, aim="lead" if has_one_aim else setup.aim, callables=setup.callables)
+
+
+def deals_of(setup: Setup) -> Setup:
+    """Gives the training set-up of the same game's single deals."""
+    return training_setup(replace(setup, unit="deal"))

@@ -21,14 +21,16 @@ from simcards.engine.kernel import ROUTINE_TYPE
 from simcards.engine.policy_state import PolicyState
 from simcards.learning.policy import observation as readings
 from simcards.learning.policy.features import SCORES
+from simcards.learning.policy.network import is_mixed
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, FieldSpec
-from simcards.learning.resources import SURVEYED
+from simcards.learning.resources import SURVEYED, deals_of
 from simcards.model import rng, roles
 from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import by_class, is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.scanning import functions_reached, names_used
+from simcards.model.steps import HEARD_SLOTS, WORD_BITS, WORD_SLOTS, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 from simcards.runner.runner import Runner, StoppedError, stoppable_pool
 from simcards.support.arrays import Int64s
@@ -62,6 +64,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> 
 
     def choose(*addresses: int) -> int:
         number, lane = next(positions), runner.lanes.by_lane[0]
+        lane[LANE.asks_policy] = False
         lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.random_bits_at(0, 0, number))
         try:
             lane[LANE.move] = look(runner) or at_random
@@ -124,12 +127,13 @@ class Positions:
     game: Game
     memory: Int64s
     legal: Int64s
+    words: Int64s  # see `note_word`
     deals: int
 
     def at(self, decision: str) -> "Positions":
         """Gives the positions of one kind of decision."""
         chosen = self.memory[:, GAME.decision] == code_of(decision)
-        return Positions(self.game, self.memory[chosen], self.legal[chosen], self.deals)
+        return Positions(self.game, self.memory[chosen], self.legal[chosen], self.words[chosen], self.deals)
 
     def values(self, name: str) -> Int64s:
         """Gives a field's values, with a column for each seat or place."""
@@ -144,17 +148,27 @@ class Positions:
 
 @lru_cache(maxsize=8)
 def positions_of(setup: Setup) -> Positions:
-    memories, legals, deals = [], [], set()
+    memories, legals, words, deals = [], [], [], set()
 
     def note(runner: Runner) -> None:
         lane, game = runner.lanes.by_lane[0], runner.game.by_lane[0]
         memories.append(game.copy())
         legals.append(lane[LANE.legal])
+        words.append(lane[LANE.words :][:WORD_SLOTS].copy())
         deals.add((lane[LANE.index], game[GAME.deals]))
 
     watch(setup, MOST_POSITIONS, note)
     memory = np.array(memories, dtype=np.int64).reshape(-1, layout(setup.definition.game).size)
-    return Positions(setup.new_game(), memory, np.array(legals, dtype=np.int64), len(deals))
+    said = np.array(words, dtype=np.int64).reshape(-1, WORD_SLOTS)
+    return Positions(setup.new_game(), memory, np.array(legals, dtype=np.int64), said, len(deals))
+
+
+@lru_cache(maxsize=8)
+def mixed_choices(setup: Setup) -> tuple[float, float]:
+    """Gives the number of choices in a deal that are at mixed decisions, and their share of all choices."""
+    seen = positions_of(setup)
+    mixed = sum(len(seen.at(kind.name).legal) for kind in seen.game.decisions if is_mixed(kind))
+    return mixed / max(seen.deals, 1), mixed / max(len(seen.legal), 1)
 
 
 def _varies(values: Int64s) -> bool:
@@ -229,19 +243,35 @@ def _field_specs(seen: Positions, tricks: bool) -> tuple[FieldSpec, ...]:
     return tuple(field for field in found if field not in too_many)[:MOST_FIELDS]
 
 
+def _words_to_read(seen: Positions, fields: tuple[FieldSpec, ...], slots: Int64s) -> int:
+    """Counts the most words that these slots hold. It gives 0 if the fields tell them, as is so of bids that the rules
+    keep: then no two positions with the same fields have different words."""
+    told = np.hstack([seen.values(name) for name in ("turn", "dealer", *(field.name for field in fields))])
+    if not slots.any() or len(np.unique(told, axis=0)) == len(np.unique(np.hstack([told, slots]), axis=0)):
+        return 0
+    return sum(
+        bool((slots >> WORD_BITS * age)[:, slot].any()) for slot in range(slots.shape[1]) for age in range(WORDS_A_SLOT)
+    )
+
+
 def _decision_spec(seen: Positions, decision: str) -> DecisionSpec:
     facts = source_facts(type(seen.game))
     sizes = np.bitwise_count(seen.values("hands"))
     tricks = isinstance(seen.game, TrickGame) and bool(seen.values("laid").any())
+    fields = _field_specs(seen, tricks)
+    own_words = np.take_along_axis(seen.words, HEARD_SLOTS + seen.values("turn"), axis=1)
     return DecisionSpec(
         decision,
-        _field_specs(seen, tricks),
+        fields,
         tricks=tricks,
         odd_tricks=tricks and facts.odd_tricks,
         tricks_score=tricks and facts.tricks_score,
         shedding=bool((sizes.max(axis=1) - sizes.min(axis=1) > 1).any()) if tricks else _varies(sizes),
         stock=_varies(np.bitwise_count(seen.values("undealt"))),
         remembers=_remembers(seen),
+        extended=True,
+        words=_words_to_read(seen, fields, seen.words[:, :HEARD_SLOTS]),
+        sealed_words=_words_to_read(seen, fields, own_words),
     )
 
 
@@ -253,13 +283,32 @@ def _remembers(seen: Positions) -> bool:
     return any((cards & ~seen.own("hands") & ~seen.memory[:, GAME.played]).any() for cards in known)
 
 
+def _for_matches(seen: Positions, of_deals: DecisionSpec) -> DecisionSpec:
+    """Adds the fields that vary only in matches, or that vary much more there."""
+    known = {(field.name, field.place, field.reading): field for field in of_deals.fields}
+
+    def is_new(field: FieldSpec) -> bool:
+        old = known.get((field.name, field.place, field.reading))
+        return not old or field.high - field.low > 2 * (old.high - old.low) or bool({*field.values} - {*old.values})
+
+    added = tuple(filter(is_new, _field_specs(seen, of_deals.tricks)))
+    return replace(of_deals, match_fields=added[: MOST_FIELDS - len(of_deals.fields)])
+
+
 def feature_spec_of(setup: Setup) -> FeatureSpec:
+    """Gives a set-up's spec. That for matches extends that for single deals, at each decision that they have."""
     seen, (low, high) = positions_of(setup), setup.score_range()
-    decisions = [kind.name for kind in seen.game.decisions if not kind.chance]
+    names = [kind.name for kind in seen.game.decisions if not kind.chance]
+    decisions = [_decision_spec(seen.at(name), name) for name in names]
+    if setup.in_match:
+        deals = positions_of(deals_of(setup))
+        for number, name in enumerate(names):
+            if len(deals.at(name).legal):
+                decisions[number] = _for_matches(seen.at(name), _decision_spec(deals.at(name), name))
     totals = seen.values("totals")
     return FeatureSpec(
         setup.players,
-        tuple(_decision_spec(seen.at(name), name) for name in decisions),
+        tuple(decisions),
         score_shift=(int(min(max(high, -low), roles.LARGEST_COUNT)) // (8 * SCORES)).bit_length(),
         total_range=(int(totals.min()), int(totals.max())) if totals.size else (0, 0),
         features=tuple((one.name, one.values) for one in setup.definition.features),

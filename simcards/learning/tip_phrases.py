@@ -350,7 +350,7 @@ def _most_of(groups: tuple[Cards, ...], obs: Observation) -> int:
 
 
 def _last_word(obs: Observation) -> int:
-    return (obs.recent & (1 << WORD_BITS) - 1) >> KIND_PLACE
+    return (obs.heard[0] & (1 << WORD_BITS) - 1) >> KIND_PLACE
 
 
 def _of_tricks(game: Game, spec: DecisionSpec, idle_suits: bool) -> Iterator[Circumstance]:

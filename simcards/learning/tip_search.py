@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -150,10 +150,9 @@ def _best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
 def _consult(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> bool:
     """Does what `run_with_fallback` does, on the runner's position, and says whether the routine got through."""
     for tries_moves in (True, False):
-        buffers.set(tries_moves=tries_moves)
-        runner.lanes.set(policy_state=buffers, failed=0)
+        runner.lanes.set(policy_state=buffers, asks_policy=True, tries_moves=tries_moves, failure_mark=0)
         buffers.kernel.call(routine, *runner.arguments)
-        if not runner.lanes["failed"]:
+        if not runner.lanes.take("tried_check"):
             return True
     return False
 
@@ -196,7 +195,7 @@ class _Trials:
 
     def __init__(self, setup: Setup, deals: int, pool: ThreadPoolExecutor, stop: StopFlag) -> None:
         self.setup, self.deals, self.pool, self.stop = setup, deals, pool, stop
-        self.line_ups = [setup.with_seats(dict.fromkeys(side, FOLLOWER)) for side in setup.sides]
+        self.line_ups = [replace(setup, lanes=False).with_seats(dict.fromkeys(side, FOLLOWER)) for side in setup.sides]
         self._next = TIPS_TRIED_ON
 
     def _scores(self, tips: TipList, first: int, count: int) -> Int64s:

@@ -97,11 +97,11 @@ class TipsLane(PolicyLane):
 
 
 def describe_each_move(state: PolicyState, lane: Lane, game: Game, phrasebook: Phrasebook, obs: Observation) -> None:
-    choice, moves = struct_at(Choice, state.choice), 0
+    choice, moves = struct_at(Choice, state.choice[0]), 0
     for place, circumstance in enumerate(phrasebook.circumstances):
         choice.indices[place] = circumstance.measure(obs)
     for move in each(obs.legal):
-        scored, effect = scored_move_at(state.choice, moves), try_move(state, lane, game, obs, move)
+        scored, effect = scored_move_at(state.choice[0], moves), try_move(lane, game, obs, move)
         scored.move = move
         for place, trait in enumerate(phrasebook.traits):
             scored.indices[place] = trait.measure(obs, move, effect)
@@ -113,10 +113,10 @@ def describe_moves(job: Job, lane: TipsLane, game: Game) -> None:
     """Records a `Choice` whose `indices` are the circumstances, and for each move the traits."""
     state, game = struct_at(PolicyState, lane.policy_state), for_players(game, lane.feature_spec.players)
     for number, phrasebook in enumerate(lane.phrasebooks):
-        if game.decision == phrasebook.spec.decision:
-            obs = observe(state, lane, game, view_at(game, phrasebook.spec), phrasebook.spec)
+        if lane.asks_policy and game.decision == phrasebook.spec.decision:
+            obs = observe(lane, game, view_at(game, phrasebook.spec), phrasebook.spec)
             describe_each_move(state, lane, game, phrasebook, obs)
-            struct_at(Choice, state.choice).kind = number
+            struct_at(Choice, state.choice[0]).kind = number
 
 
 def narrowed(address: int, tip: TipSlots, moves: Moves) -> Moves:
@@ -138,17 +138,17 @@ def choose_by_tips(job: Job, lane: TipsLane, game: Game) -> None:
     """Leaves the list's move in `lane.move`."""
     state, moves = struct_at(PolicyState, lane.policy_state), lane.legal
     run_with_fallback(describe_moves, job, lane, game)
-    choice, address = struct_at(Choice, state.choice), state.weights
+    choice, address = struct_at(Choice, state.choice[0]), state.weights
     state.preferred = 0
-    while struct_at(TipSlots, address).kind >= 0 and lane.moves < MOST_POLICY_MOVES and not lane.failed:
+    while struct_at(TipSlots, address).kind >= 0 and lane.moves < MOST_POLICY_MOVES and not job.failed_check:
         tip = struct_at(TipSlots, address)
         applies = tip.first_low <= choice.indices[tip.first] <= tip.first_high
         if tip.kind == choice.kind and applies and tip.second_low <= choice.indices[tip.second] <= tip.second_high:
-            moves = narrowed(state.choice, tip, moves)
+            moves = narrowed(state.choice[0], tip, moves)
             if not state.preferred and moves != lane.legal:
                 state.preferred, state.deciding_tip = moves, (address - state.weights) // TIP_BYTES
         address += TIP_BYTES
-    lane.move = rng.pick(moves, random_bits_for(lane, game, lane.moves))
+    lane.move, lane.asks_policy = rng.pick(moves, random_bits_for(lane, game, lane.moves)), False
 
 
 def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...], earlier: tuple[Tip, ...] = ()) -> str:
@@ -220,6 +220,8 @@ class TipList:
         return (sentence(self.tips[tip], books), preferred) if preferred else None
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
+        if setup.lanes:
+            raise AssertionError("tips have only scalar code")
         slots = [[tip.kind, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
         kernel = _kernel_of(self.setup, self.feature_spec)
         return PolicyBuffers(kernel, choose_by_tips, np.array(slots, dtype=np.int64))

@@ -2,12 +2,16 @@
 
 from simcards.model.bits import position
 from simcards.model.decisions import Moves, Seat, Seats
+from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game, hand_size_of
 from simcards.model.sides import take_sides, with_partners
 
-# The latest words of a deal fit in one number, the last in the lowest bits. Each has the seat, the number of the kind
-# of decision, and the word's own number, from 1.
-RECENT_WORDS, WORD_BITS, KIND_PLACE, WORD_PLACE = 4, 13, 3, 6
+# The *words* of a deal are its bids, bets and the like, as a policy reads them. Each has the seat, the number of the
+# kind of decision, and the word's own number, from 1. A slot holds four, the latest in the lowest bits. The first slots
+# have the words that all have heard, the latest first. Then comes a slot for each seat's own sealed words.
+WORDS_A_SLOT, WORD_BITS, KIND_PLACE, WORD_PLACE = 4, 13, 3, 6
+HEARD_SLOTS = 8
+WORD_SLOTS = HEARD_SLOTS + MAX_SEATS
 
 
 def dealer_to_come(game: Game) -> Seat:
@@ -39,14 +43,20 @@ def make_move(game: Game, move: Moves) -> None:
     game.play(move)
 
 
-def noting_word(recent: int, game: Game, move: Moves) -> int:
-    """Gives the `recent` words, once a move that is about to be made is added to them, if it is a word that all
-    hear."""
+def _shifted_in(slot: int, word: int) -> int:
+    return (slot << WORD_BITS | word) & (1 << WORDS_A_SLOT * WORD_BITS) - 1
+
+
+def note_word(words: list[int], game: Game, move: Moves) -> None:
+    """Adds a move that is about to be made to the deal's words, if it is one."""
     for number, kind in enumerate(game.decisions):
-        if kind.words and not kind.sealed and game.decision == kind.name:
+        if kind.words and game.decision == kind.name:
             word = (position(move) & 63) + 1 << WORD_PLACE | number << KIND_PLACE | game.turn & 7
-            recent = (recent << WORD_BITS | word) & (1 << RECENT_WORDS * WORD_BITS) - 1
-    return recent
+            for seat in game.seats if kind.sealed else ():
+                if seat == game.turn:
+                    words[HEARD_SLOTS + seat] = _shifted_in(words[HEARD_SLOTS + seat], word)
+            for slot in range(0 if kind.sealed else HEARD_SLOTS):
+                words[slot], word = _shifted_in(words[slot], word), words[slot] >> (WORDS_A_SLOT - 1) * WORD_BITS
 
 
 def score_deal(game: Game) -> None:

@@ -89,13 +89,12 @@ def _general_part(setup: Setup, choosers: list[Chooser], keeps_log: bool) -> Cod
 def _specialised_part(setup: Setup, choosers: list[Chooser], keeps_log: bool) -> CodePart | None:
     """Gives a faster part that serves only line-ups like this one, if there is any.
 
-    Lanes have room for one policy, and gain only if it makes most of the moves. A plugin's rules might fail as it
-    tries a move, which would stop all lanes. A rule-based bot must sit with `random` alone, without talk or habits.
+    Tips play only in scalar code. A rule-based bot must sit with `random` alone, without talk or habits.
     """
     if setup.lanes is False or setup.searches or setup.python_bots or not native.target(lanes=False).spare_lanes:
         return None
-    policy_makes_most = 2 * sum(chooser.bot == codes.LEARNED for chooser in choosers) > len(choosers)
-    if len(setup.policies) == 1 and policy_makes_most and registry.bare(setup.definition).built_in:
+    bots = [chooser.bot for chooser in choosers]
+    if codes.LEARNED in bots and codes.TIPS not in bots:
         return parts.POLICY
     if keeps_log or not setup.definition.game.round_start:
         return None
@@ -133,6 +132,8 @@ def _needs(setup: Setup, keeps_log: bool) -> _Needs:
         work[part] += cost * moves_of_a_seat(game)
     if type(game).fits is not Game.fits:
         work[parts.WORLDS] = FITS_SHARE * work[parts.PLAYOUTS]
+    if codes.EXPERT in setup.searches:
+        work[parts.GUIDED] = work[parts.TREES]
     if specialised:
         # This part makes every move, so its work is the moves that one hand takes, times the hands' worth of cards
         # that are played. That is a hand for each seat, or about the whole pack where seats draw.
@@ -206,6 +207,11 @@ class Build:
         scalar = self._kernel(parts.WORLDS if searches.isdisjoint(DEEP_SEARCHES) else parts.TREES)
         return scalar, None if searches.issubset(DEEP_SEARCHES) else self._kernel(parts.PLAYOUTS)
 
+    def for_guiding(self) -> Kernel:
+        """Gives the code in which the policy plays for `expert`."""
+        in_lanes = native.target(lanes=False).spare_lanes and self._may_specialise(parts.GUIDED)
+        return self._kernel(parts.GUIDED if in_lanes else parts.TREES)
+
     def _kernel(self, part: CodePart) -> Kernel:
         return parts.kernel(self.definition, part, self._target_for(part))
 
@@ -217,4 +223,5 @@ class Build:
     def count_move(self, game: Game, chooser: Chooser) -> None:
         """Notes a question to a bot about one position."""
         part, work = _work_of_a_move(game, self.part, chooser)
-        _ledger(self.definition, part).done += work
+        for one in (part, parts.GUIDED) if chooser.bot == codes.EXPERT else (part,):
+            _ledger(self.definition, one).done += work

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import add
 from typing import Protocol
 
@@ -85,6 +86,8 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     if setup.searches:
         build.for_searching(setup.searches)
         search_addresses(setup.searches)
+    if codes.EXPERT in setup.searches:
+        build.for_guiding()
     for name in setup.python_bots:
         setup.python_bot(name)
     return build.for_playing()
@@ -113,17 +116,16 @@ class Runner:
         self.engine = engine(self.build)
         self.stop = new_stop_flag() if stop is None else stop
         self.job = jobs.new_job(setup)
-        self.job.set(stop=self.stop, postpones=self.build.part.plain and has_detour(game))
+        self.job.set(address=self.job.address, stop=self.stop, postpones=self.build.part.plain and has_detour(game))
         self.lanes, self.game = Block(Lane, self.engine.width), Block(game, self.engine.width)
         self.host = Host(setup, self.job) if setup.python_bots else None
         self.settings = jobs.settings_for(setup, recording or bool(self.host))  # a Python bot may read any public fact
         self.arguments = self.job, self.lanes, self.game, self.settings  # of any routine
         if self.host:
             self.lanes.set(history=jobs.new_histories(1, FULL_ROOM), card_events=jobs.new_card_events())
+        self._trained = trained
         on_its_path = replace(setup, lanes=self.engine.width > 1)
         self.policy_buffers = {name: one.buffers(on_its_path) for name, one in trained.items()}
-        if on_its_path.lanes and setup.policies:
-            self.job.set(policy=self.policy_buffers[setup.policies[0]])
         self.seat(setup)
         self._only: Int64s | None = None
         self.searcher: Searcher | None = None
@@ -140,14 +142,28 @@ class Runner:
         self.job.set(search=searcher.address, workspace=searcher.workspace)
         self.lanes.set(card_events=jobs.new_card_events())
         if codes.EXPERT in searches:
-            searcher.guide_by(self.policy_buffers[LEARNED])
+            guided = self.build.for_guiding()
+            searcher.guide_by(guided, self._trained[LEARNED].buffers(replace(self.setup, lanes=guided.width > 1)))
             self.lanes.set(snapshots=jobs.new_snapshots(self.setup.definition.game, codes.MAX_SNAPSHOTS))
         return searcher
 
     def seat(self, line_up: Setup) -> None:
         """Seats the same bots in another way."""
-        states = jobs.by_chooser(line_up, lambda one: self.policy_buffers[one.policy].address if one.policy else 0)
-        self.job.set(policy_states=states, budgets=jobs.by_chooser(line_up, lambda one: one.budget))
+        states = {"": 0} | {name: buffers.address for name, buffers in self.policy_buffers.items()}
+        routines = {"": 0} | {name: buffers["routine"] for name, buffers in self.policy_buffers.items()}
+        by_chooser = partial(jobs.by_chooser, line_up)
+        self.job.set(
+            has_policies=bool(self.policy_buffers),
+            budgets=by_chooser(lambda one: one.budget),
+            policy_states=by_chooser(lambda one: states[one.policy]),
+            policy_routines=by_chooser(lambda one: routines[one.policy]),
+        )
+        if any(one.adviser for one in jobs.choosers_of(line_up)):
+            self.job.set(
+                advised_moves=by_chooser(lambda one: one.advised),
+                adviser_states=by_chooser(lambda one: states[one.adviser]),
+                adviser_routines=by_chooser(lambda one: routines[one.adviser]),
+            )
         self.lanes.set(**jobs.seating_of(line_up))
         if self.host:
             self.host.seat(line_up)
@@ -182,7 +198,7 @@ class Runner:
 
         A failed run-time check is the cause of any fault that comes with it. It is raised only once.
         """
-        blocks = [self.job, *([self.searcher.job] if self.searcher else []), *self.policy_buffers.values()]
+        blocks = [self.job, *([self.searcher.job] if self.searcher else [])]
         failed = [block.take("failed_check") for block in blocks if block["failed_check"]]
         setup, fault = self.setup, lane.item(LANE.fault)
         if self.stop[0]:
@@ -190,7 +206,8 @@ class Runner:
         if not (failed or fault):
             return
         where = where or (f"in {setup.unit} {self._number_in(lane)}" if fault else f"in {setup.game}")
+        if failed and failed[0] == LOST_SECRET:
+            raise secrets.SecretError(f"{secrets.refusal(setup.definition.game)} ({where})")
         if failed:
-            cause = secrets.refusal(setup.definition.game) if failed[0] == LOST_SECRET else CHECK_MESSAGES[failed[0]]
-            raise InputError(f"{cause} ({where})")
+            raise InputError(f"{CHECK_MESSAGES[failed[0]]} ({where})")
         raise fault_error(setup, fault, lane[LANE.culprit], where, lane[LANE.culprits_score])

@@ -19,6 +19,7 @@ from simcards.model.fields import layout
 from simcards.model.game import Game, has_chance
 from simcards.model.places import FIRST_PILE, hidden_places
 from simcards.model.roles import pack_of
+from simcards.model.steps import WORD_SLOTS
 from simcards.runner.builds import Build
 from simcards.runner.jobs import choosers_of, new_job, new_snapshots, settings_for
 from simcards.runner.secrets import secret_tables
@@ -47,7 +48,7 @@ class Searcher:
         self.work = work = cast(Workspace, self.workspace[0])
 
         self.job, seen = new_job(setup), Block(game)
-        self.job.set(stop=stop, seen=seen)
+        self.job.set(address=self.job.address, stop=stop, seen=seen)
         self._point(job=self.job, settings=settings_for(setup, recording=False), seen=seen, public=_public_slots(game))
         most_nodes = max((chooser.budget for chooser in choosers_of(setup) if chooser.bot == codes.ISMCTS), default=0)
         self._point(ways=np.empty(MAX_WAYS, np.int64), nodes=np.empty((most_nodes + 1) * NODE_SLOTS, np.int64))
@@ -57,7 +58,7 @@ class Searcher:
 
         work.sample_world, work.deep_search = addresses["sample_world"], addresses.get("deep_search", 0)
         scalar, wide = build.for_searching(searches)
-        deep_steps = (step, play_out, next_move) if work.deep_search else ()
+        deep_steps = (step, play_out) if work.deep_search else ()
         self._connect("", scalar, enter, weigh, *deep_steps)
         if wide:
             self._connect("wide_", wide, enter, step, play_out)
@@ -70,10 +71,10 @@ class Searcher:
             self._targets.append(target)
             self.workspace[name] = address_of(target)
 
-    def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None]) -> None:
+    def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None], **fields: list[int]) -> None:
         """Gives the workspace a kernel's routines, and a lane and a game for them, under names with this prefix."""
         self._targets.append(kernel)
-        lane, game = Block(Lane, kernel.width, active=True), Block(self._game, kernel.width)
+        lane, game = Block(Lane, kernel.width, active=True, **fields), Block(self._game, kernel.width)
         self._point(**{f"{prefix}lane": lane, f"{prefix}game": game})
         for routine in routines:
             self.workspace[prefix + routine.__name__] = kernel.address(routine)
@@ -105,10 +106,15 @@ class Searcher:
                 work.copied |= card
                 work.copies[position(card)] = copies
 
-    def guide_by(self, policy_state: Block) -> None:
-        """Gives the expert its policy."""
+    def guide_by(self, kernel: Kernel, policy_state: Block) -> None:
+        """Gives the expert its policy, which has as many lanes as the kernel."""
+        everywhere = codes.CHOOSERS
+        self._connect("guided_", kernel, enter, step, play_out, next_move, choosers=[codes.LEARNED] * everywhere)
+        self.work.guided_width = kernel.width
         self._point(policy_state=policy_state, clues=new_snapshots(self._game, MOST_CLUES))
-        self.job.set(policy_states=[policy_state.address] * codes.CHOOSERS)
+        self._point(known_words=np.zeros(WORD_SLOTS, np.int64))
+        self.job.set(has_policies=True, policy_states=[policy_state.address] * everywhere)
+        self.job.set(policy_routines=[policy_state["routine"]] * everywhere)
 
     def ask(self, job: Block, lane: Block, game: Int64s) -> None:
         """Runs the search that `lane` asks for, outside any deal of the engine's."""

@@ -18,6 +18,11 @@ from simcards.model.fields import as_int64, layout
 from simcards.model.game import Game, decision_named
 from simcards.model.scanning import functions_reached, names_used
 from simcards.support.arrays import Int64s
+from simcards.support.errors import InputError
+
+
+class SecretError(InputError):
+    """A search is refused, since a secret field bears on it."""
 
 
 def _is_ours(declared: object) -> bool:

@@ -29,7 +29,8 @@ _CHANCE = Chooser(codes.RANDOM)
 
 def _is_opaque(chooser: Chooser) -> bool:
     """Says whether Python cannot work out the chooser's moves."""
-    return bool(chooser.searches or chooser.policy or chooser.python or chooser.habits & (codes.MUTE | codes.PLACEBO))
+    is_foreign = chooser.searches or chooser.policy or chooser.adviser or chooser.python
+    return bool(is_foreign or chooser.habits & (codes.MUTE | codes.PLACEBO))
 
 
 class _PythonGame:

@@ -9,7 +9,7 @@ from simcards.model import rng
 from simcards.model.bits import lowest
 from simcards.model.fields import MAX_SEATS
 from simcards.search.expert import race
-from simcards.search.information_set import gather_clues, observe
+from simcards.search.information_set import gather_clues, gather_words, observe
 from simcards.search.jitting import call_at, count, halted, jitted, set_in_lane, slots_at, workspace_at
 from simcards.search.monte_carlo import flat_search, tree_search
 from simcards.search.sampler import sample
@@ -47,7 +47,6 @@ def begin(job: Slots, lane: Slots, game: Slots) -> Workspace:
     work.peeks = bot == codes.PEEK or lane[LANE.open_cards]
     for seat in range(MAX_SEATS):
         work.lane[LANE.plays + seat] = lane[LANE.plays + seat]
-    work.lane[LANE.recent_in_view] = lane[LANE.recent]
     observe(work, lane, game)
     list_moves(work, lane[LANE.legal])
     work.lane[LANE.observer] = work.observer
@@ -121,5 +120,6 @@ def deep_search(job: Slots, lane: Slots, game: Slots) -> int:
     work, legal, budget = workspace_at(job[JOB.workspace]), lane[LANE.legal], lane[LANE.budget]
     if lane[LANE.chooser] & codes.BOT_BITS == codes.ISMCTS:
         return tree_search(work, legal, count(legal), budget)
+    gather_words(work, lane)
     gather_clues(work, lane, game)
     return race(work, count(legal), budget)

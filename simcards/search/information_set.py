@@ -1,7 +1,7 @@
 """Works out the observer's information set: what the seat to move knows of each place that holds cards.
 
-The searches get the true game only through `observe` and `gather_clues`. These pass on what the observer can see or
-remember, and how many cards each place holds.
+The searches get the true game only through `observe`, `gather_words` and `gather_clues`. These pass on what the
+observer can see or remember, and how many cards each place holds.
 
 Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *caps*: at most so many of
 them are in some set. A cap is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
@@ -12,7 +12,7 @@ which something is known. What ties the two places together is lost, and each ke
 the cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
 """
 
-from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_RECENT
+from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_WORDS
 from simcards.model.bits import lowest
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.places import (
@@ -26,6 +26,7 @@ from simcards.model.places import (
     TARGET_SIZE,
     UNDEALT,
 )
+from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.search.jitting import count, jitted, set_in_lane, slots_at
 from simcards.search.sampler import caps_of, prepare
 from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Slots, Workspace
@@ -230,6 +231,14 @@ def hands_follow(work: Workspace, lane: Slots, game: Slots, snapshot: Slots) -> 
 
 
 @jitted
+def gather_words(work: Workspace, lane: Slots) -> None:
+    """Copies the words that all have heard, and the observer's own sealed ones."""
+    for slot in range(WORD_SLOTS):
+        is_known = slot < HEARD_SLOTS or slot == HEARD_SLOTS + work.observer
+        slots_at(work.known_words)[slot] = lane[LANE.words + slot] if is_known else 0
+
+
+@jitted
 def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
     """Copies the snapshots of the others' latest moves. In place of `plays`, a clue has the cards played since."""
     work.clue_count, snapshot_bytes = 0, 8 * (SNAPSHOT_GAME + work.game_slots)
@@ -240,7 +249,9 @@ def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
         if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, snapshot):
             address = work.clues + snapshot_bytes * work.clue_count
             clue = slots_at(address)
-            clue[SNAPSHOT_MOVE], clue[SNAPSHOT_RECENT] = snapshot[SNAPSHOT_MOVE], snapshot[SNAPSHOT_RECENT]
+            clue[SNAPSHOT_MOVE] = snapshot[SNAPSHOT_MOVE]
+            for slot in range(SNAPSHOT_WORDS, SNAPSHOT_WORDS + HEARD_SLOTS):
+                clue[slot] = snapshot[slot]
             for seat in range(work.players):
                 clue[SNAPSHOT_PLAYS + seat] = played_since(lane, game, snapshot, seat)
             copy_public_fields(work, then, slots_at(address + 8 * SNAPSHOT_GAME))

@@ -13,6 +13,8 @@ MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
 MOVES = 64  # the most that can be legal at once
 BATCH = 16  # worlds that the expert plays between two tests of its race
+PROPOSALS = 32  # worlds that it weighs together
+QUEUE = BATCH + PROPOSALS
 MOST_CLUES = 16  # moves of the others that it draws inferences from
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 MAX_DEPTH = 2048  # of a path down the tree
@@ -61,7 +63,6 @@ class Routines:
     step: Address
     play_out: Address
     weigh: Address
-    next_move: Address
     deep_search: Address  # these two are functions of entry.py
     sample_world: Address
 
@@ -72,6 +73,15 @@ class Routines:
     wide_enter: Address
     wide_step: Address
     wide_play_out: Address
+
+    # The kernel in which the policy plays for the expert.
+    guided_width: int
+    guided_game: Slots
+    guided_lane: Slots
+    guided_enter: Address
+    guided_step: Address
+    guided_play_out: Address
+    guided_next_move: Address
 
 
 class GameFacts:
@@ -172,7 +182,9 @@ class Racing:
 
     running: ByMove  # whether a move is still in the race
     logit_gaps: ByMove  # by how much the policy likes each less than its favourite
-    values: ByMove  # of each move in the latest world
+    values: Annotated[Slots, BATCH * MOVES]  # of each move in each of the latest worlds
+    stream_keys: Annotated[Slots, 2 * BATCH]  # of the random bits in those worlds
+    effort: int  # the positions that the policy has been through
     products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
 
 
@@ -181,7 +193,14 @@ class Inference:
 
     clues: Address  # snapshots of the game before the others' moves, without their secrets
     clue_count: int
-    likelihood: Annotated[Slots, MAX_SEATS]  # of each seat's moves in the latest world, out of CERTAIN
+    known_words: Address  # the slots of words that the observer knows of
+    worlds: Annotated[Slots, QUEUE * MAX_PLACES]  # first those that are accepted, and then the proposals
+    queued: int  # how many are accepted
+    rejected: int  # in a row
+    lane_worlds: Annotated[Slots, BATCH]  # which of them each lane has
+    seat_likelihoods: Annotated[Slots, QUEUE * MAX_SEATS]  # of each seat's moves in each, out of CERTAIN
+    likelihoods: Annotated[Slots, QUEUE]  # the product of those
+    thresholds: Annotated[Slots, QUEUE]  # that it must exceed
 
 
 class Tree:

@@ -16,6 +16,7 @@ from simcards.engine.blocks import Block
 from simcards.engine.bot_play import decision_number, next_move
 from simcards.engine.history import random_bits_of_view
 from simcards.engine.job import Lane
+from simcards.engine.policy_state import SCORED_MOVE, PolicyBuffers
 from simcards.learning.library import policies_for
 from simcards.model import rng
 from simcards.model.bits import each
@@ -73,7 +74,7 @@ def _snapshots(referee: Referee) -> Int64s:
     game = type(referee.game)
     memory = new_snapshots(game, len(referee.snapshots))
     for slots, earlier in zip(memory, referee.snapshots, strict=True):
-        slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, earlier.recent, *earlier.plays
+        slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, *earlier.heard, *earlier.plays
         slots[codes.SNAPSHOT_GAME :] = _slots(game, earlier.fields)
     return memory
 
@@ -113,7 +114,7 @@ class BotQuery:
     def _lane(self, referee: Referee, sample: int, deals: int = 0) -> Block:
         """Gives a lane that has followed the deal so far, as the engine's would have."""
         a, b = rng.stream(self.setup.seed, sample, rng.RANDOM_PLAY, deals)
-        lane = Block(Lane, a=as_int64(a), b=as_int64(b), plays=referee.plays, recent=referee.recent)
+        lane = Block(Lane, a=as_int64(a), b=as_int64(b), plays=referee.plays, words=referee.words)
         lane.set(card_events=np.array(referee.card_events, np.int64), events=len(referee.card_events) // EVENT_SLOTS)
         if self.runner.lanes["snapshots"]:
             lane.set(snapshots=_snapshots(referee), snapshots_taken=len(referee.snapshots))
@@ -124,6 +125,13 @@ class BotQuery:
         lane = self._lane(referee, sample)
         self._decide(referee, lane, HERE)
         return lane["move"], lane["legal"]
+
+    def logits(self, referee: Referee) -> dict[Moves, int]:
+        """Gives the logit of each legal move. The bot must be a policy, and must have a choice."""
+        self.move(referee)
+        buffers = self.runner.policy_buffers[self._chooser(referee.game).policy]
+        assert isinstance(buffers, PolicyBuffers)
+        return dict(buffers.latest_choice()[1][:, [SCORED_MOVE.move, SCORED_MOVE.logit]].tolist())
 
     def move_in_game(self, referee: Referee, number: int) -> Move:
         """Gives what that bot says and does, with the random bits that it has at this point of game `number`."""

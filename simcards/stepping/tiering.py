@@ -115,8 +115,8 @@ class Tiers:
     @cached_property
     def _ledger(self) -> _Ledger:
         setup, definition = self.line_up, self.line_up.definition
-        # A search must be stoppable, a Python bot needs a host, and a plugin's features report errors to their policy.
-        if setup.searches or setup.python_bots or (setup.policies and definition.checked):
+        # A search must be stoppable, and a Python bot needs a host.
+        if setup.searches or setup.python_bots:
             return _Ledger(math.inf, 0)
         return _ledger(definition.checked, definition, setup.players, setup.rules, setup.unit, self._rules)
 

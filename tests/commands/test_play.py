@@ -410,6 +410,7 @@ def test_the_review_names_a_blunder_and_no_move_that_cost_nothing(monkeypatch, c
     hands += ["KS JS TS 9S 8S AD KD QD JD QH JH TH 9H", "QS 7S 6S 5S 4S TD 9D 8D 7D 6D 8H 7H 6H"]
     moves = [[1, "2C"], [2, "AD"], [3, "TD"], [0, "5C"], [0, "2D"], [1, "AH"], [2, "JD"], [3, "6D"]]
     moves += [[2, "KS"], [3, "QS"]]
+    monkeypatch.setenv("SIMCARDS_TRAINING_DEALS", "30000")  # with less, it plays on differently after equal cards
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nas\n" + "1\n" * 10))
     result = simcards.play({"game": "hearts", "hands": hands, "moves": moves}, bots="heuristic", seed=0)
     shown, worst = flat(capsys.readouterr().out), result.costly_moves.row(0, named=True)

@@ -9,12 +9,14 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.compiler.backend import native
 from simcards.engine import parts
-from simcards.learning import budget, policy_file
+from simcards.learning import budget, library, policy_file
 from simcards.learning.resources import Resources, training_setup
-from simcards.learning.training import TrainingConfig, train
+from simcards.learning.survey import feature_spec_of
+from simcards.learning.trainer import Lesson, TrainingConfig, train, train_together
 from simcards.runner.builds import Build
 from simcards.scheduler.play import play
 
@@ -22,6 +24,7 @@ KUHN = {"game": "kuhn", "plugin": ROOT / "examples" / "kuhn.py"}
 BIDDERS = ROOT / "tests" / "plugins" / "bidders.py"
 STORED = ROOT / "tests" / "data" / "hearts.policy"
 STORED_KUHN = STORED.with_name("kuhn.policy")
+KUHN_OF_FORMAT_2 = STORED.with_name("kuhn-2.policy")
 
 
 def kuhn_chances(bots, deals=6000):
@@ -32,8 +35,9 @@ def kuhn_chances(bots, deals=6000):
 
 @pytest.fixture(scope="module")
 def kuhn_policy(tmp_path_factory):
+    """It has a thirtieth of the default training."""
     path = tmp_path_factory.mktemp("policies") / "kuhn+poker.policy"
-    simcards.learn(**KUHN, deals=400_000, threads=1, out=path)
+    simcards.learn(**KUHN, deals=480_000, threads=1, out=path)
     return path
 
 
@@ -68,9 +72,43 @@ def test_its_curve_rises_and_it_says_so(cli, tmp_path):
 def test_a_seed_gives_one_policy_on_any_threads(unit, against):
     def weights(threads, seed=0):
         config = TrainingConfig(training_setup(make_setup("hearts", unit=unit)), 500, seed, against)
-        return train(config, Resources(threads), {})[-1].weights
+        return train(Lesson(config), Resources(threads))[-1].weights
 
     assert weights(1) == weights(3) != weights(1, seed=1)
+
+
+@pytest.mark.slow
+def test_policies_come_out_the_same_side_by_side():
+    lessons = [Lesson(TrainingConfig(training_setup(make_setup("hearts")), 1500, seed)) for seed in range(3)]
+    together = [checkpoints[-1].weights for checkpoints in train_together(lessons, Resources(2))]
+    assert together == [train(lesson, Resources(1))[-1].weights for lesson in lessons]
+
+
+@pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
+@pytest.mark.slow
+def test_training_and_the_expert_are_the_same_in_lanes(monkeypatch):
+    """In this game, trying a move fails in some lanes and not in others."""
+    setup = training_setup(make_setup("auction", plugins=read_plugins(BIDDERS)))
+
+    def results(build):
+        monkeypatch.setenv("SIMCARDS_BUILD", build)
+        policy = train(Lesson(TrainingConfig(setup, 2000)), Resources(1))[-1]
+        with library.providing({(setup, "learned"): policy}):
+            return policy.weights, play(setup.with_bots("expert:200"), 0, 40, rows=True).rows.tolist()
+
+    assert results("specialised") == results("unoptimised")
+
+
+@pytest.mark.slow
+def test_a_policy_for_matches_starts_as_that_for_deals():
+    setup = training_setup(make_setup("hearts", unit="match"))
+    for_deals = library.usual_policy(training_setup(make_setup("hearts")), Resources(1))
+
+    def rows(policy):
+        with library.providing({(setup, "learned"): policy}):
+            return play(setup.with_bots("learned"), 0, 20, rows=True).rows.tolist()
+
+    assert rows(for_deals.for_matches(setup, feature_spec_of(setup))) == rows(for_deals)
 
 
 def test_a_stored_policy_plays_as_it_did_when_it_was_written():
@@ -102,7 +140,7 @@ def test_the_variants_of_a_game_get_equal_training(monkeypatch):
 @pytest.mark.slow
 def test_it_bids_well_in_a_game_whose_rules_fail_without_the_hidden_cards():
     asked = {"game": "auction", "plugin": BIDDERS}
-    assert simcards.duel(**asked, hero="learned", deals=5000).edge.mean > 0.7
+    assert simcards.duel(**asked, hero="learned", aim="own", deals=5000).edge.mean > 0.7
     assert simcards.simulate(**asked, bots="tips", deals=100).rows["price"].max() == 0  # the plugin's own bot
 
 
@@ -115,7 +153,8 @@ def test_a_plugins_stored_policy_plays_as_it_did_when_it_was_written():
 def test_a_seed_gives_the_policy_that_it_gave_when_that_was_stored(tmp_path):
     result = simcards.learn(**KUHN, out=tmp_path / "p")
     assert "To play with it, use the bot named learned:" in " ".join(str(result).split())
-    assert json.loads((tmp_path / "p").read_text())["checksum"] == json.loads(STORED_KUHN.read_text())["checksum"]
+    assert json.loads((tmp_path / "p").read_text())["checksum"] == json.loads(KUHN_OF_FORMAT_2.read_text())["checksum"]
+    assert "Audit: the policy" in str(result)
 
 
 def changed(key, value):
@@ -127,7 +166,7 @@ def changed(key, value):
     [
         (lambda text: text[:5000], "cut short"),
         (lambda text: "\x80\x04 a pickle", "is not a policy"),
-        (changed("schema", 2), "Upgrade"),
+        (changed("schema", 3), "Upgrade"),
         (changed("weights", "AAAA"), "damaged"),
         (changed("mixes", False), "checksum"),
         (changed("sight", []), "damaged"),

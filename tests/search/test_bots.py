@@ -150,7 +150,8 @@ def test_strength_against_random(game, rules, searching, simple, monkeypatch):
     assert simcards.duel(game, rules=rules, hero="heuristic", deals=30_000).edge.low > simple
     assert simcards.duel(game, rules=rules, hero="ismcts:50", deals=200).edge.low > 0
     monkeypatch.setenv("SIMCARDS_BUILD", "lanes")  # millions of playouts repay the wait
-    assert simcards.duel(game, rules=rules, hero="mc:100", deals=800).edge.mean == pytest.approx(searching, rel=0.1)
+    edge = simcards.duel(game, rules=rules, hero="mc:100", aim="own", deals=800).edge
+    assert edge.mean == pytest.approx(searching, rel=0.1)
 
 
 @pytest.mark.parametrize("hero", ["mc:20", "ismcts:60", "expert:32"])

@@ -20,6 +20,7 @@ from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game
 from simcards.model.places import hidden_places, set_cards
 from simcards.model.sides import with_partners
+from simcards.model.steps import HEARD_SLOTS
 from simcards.model.tricks import TrickGame
 from simcards.stepping.bot_query import BotQuery, World
 
@@ -103,7 +104,7 @@ def _in_world(position: Referee, world: World) -> Referee:
         for seat, cards in enumerate(holdings[place.name]):
             set_cards(game, place, seat, cards)
     referee = Referee(game)
-    referee.recent = position.recent
+    referee.words[:HEARD_SLOTS] = position.words[:HEARD_SLOTS]
     return referee
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from simcards.analyses import seating
+from simcards.analyses.audit import output
+from simcards.analyses.audit.challenge import Audit, Auditor
 from simcards.analyses.counts import usual_count
 from simcards.analyses.duel import contests
 from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, Contest, contest, edge_columns
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import label
+from simcards.catalog.specs import LEARNED, label
 from simcards.learning import library
-from simcards.learning.budget import usual_deals, usual_deals_against
+from simcards.learning.budget import affordable_deals, full_deals, usual_deals
 from simcards.learning.policy.trained import Policy
 from simcards.learning.policy_file import as_file
 from simcards.learning.resources import training_setup
-from simcards.learning.training import TrainingConfig, train
+from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
@@ -32,7 +34,8 @@ MEASURED_DEALS = 20_000  # where no bot searches
 CURVE_PART = 4  # a point of the curve is measured on this part of those
 SHORTER_PART = 4  # to see whether training still pays, it is done again with this part of the deals
 SLIGHT = 0.005  # of the whole gain: a gain that is not worth more training
-LAST, SHORTER = "learned:last", "learned:shorter"
+LEAST_AUDIT = 0.02  # of the usual games
+LAST, SHORTER, NEW = "learned:last", "learned:shorter", "learned:new"
 
 FALLING_CURVE = (
     "An earlier stage won more from random players. That is usual where players bet or bid: "
@@ -58,6 +61,7 @@ class LearnResult(Plottable):
     _numbers: range
     _stages: tuple[Stage, ...]
     _late_gain: Estimate  # over a policy that had a shorter training
+    _audit: Audit | None  # a response to fixed bots is not meant to be trusted, and so has none
     _out: str | None = None
 
     @property
@@ -83,6 +87,11 @@ class LearnResult(Plottable):
     @property
     def still_improving(self) -> bool:
         return self._late_gain.low > SLIGHT * abs(self.gain.mean)
+
+    @property
+    def audit(self) -> output.AuditResult | None:
+        """What `audit` finds of a policy from self-play."""
+        return output.AuditResult(self._audit) if self._audit else None
 
     @property
     def _field(self) -> str:
@@ -111,6 +120,7 @@ class LearnResult(Plottable):
             ],
             "late_gain": self._late_gain.to_dict(),
             "still_improving": self.still_improving,
+            "audit": output.as_json(self._audit) if self._audit else None,
             "out": self._out,
         }
 
@@ -159,8 +169,9 @@ class LearnResult(Plottable):
             [f"{stage.deals:,}", *text.mean_and_range(stage.gain, self._setup.in_match, signed=True)]
             for stage in self._stages
         ]
+        verdict = f"Audit: {output.verdict(self._audit, 'the policy')}" if self._audit else ""
         aim = AIM_NOTES.get(self._setup.stake, "")
-        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), aim, self._how_to_use()]
+        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), aim, self._how_to_use(), verdict]
 
     def _charts(self) -> list[Chart]:
         points = [Point(str(stage.deals), stage.gain) for stage in self._stages]
@@ -169,15 +180,22 @@ class LearnResult(Plottable):
         return [Chart(title, unit, points, self._setup.in_match, along="deals of training", logarithmic=True)]
 
 
-def _checkpoints(config: TrainingConfig, is_usual: bool, schedule: Schedule) -> list[Policy]:
-    """Trains, or asks the cache. Few deals can be afforded among bots that search, so there training goes on from
-    the policy of `learned`."""
+def _checkpoints(configs: list[TrainingConfig], is_usual: bool, schedule: Schedule) -> list[list[Policy]]:
+    """Trains, or asks the cache. Training against a bot goes on from the policy of `learned`."""
+    setup, against, resources = configs[0].setup, configs[0].against, schedule.resources
     if is_usual:
-        return library.cached_checkpoints(config, schedule.resources)
-    field = config.setup.with_bots([config.against or "random"])
-    others = library.policies_for(field, schedule.resources)
-    start = library.usual_policy(config.setup, schedule.resources) if field.searches else None
-    return train(config, schedule.resources, others, start)
+        return [library.cached_checkpoints([config], resources)[0] for config in configs]
+    if not against:
+        return [train(library.self_play_lesson(config, resources), resources) for config in configs]
+    others, start = library.policies_for(setup.with_bots([against]), resources), library.usual_policy(setup, resources)
+    return [train(Lesson(config, others, start), resources) for config in configs]
+
+
+def _audited(setup: Setup, policy: Policy, name: str, start: int, schedule: Schedule) -> Audit:
+    """Audits a new policy under this name. A training that is shorter than usual gets a shorter audit."""
+    part = min(policy.deals / full_deals(training_setup(setup)), 1)
+    with library.providing({(training_setup(setup), name): policy}):
+        return Auditor(setup.with_bots([name]), start, None, schedule, max(part, LEAST_AUDIT)).run(policy)
 
 
 def _measured(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Stage:
@@ -195,24 +213,25 @@ def train_and_measure(
     setup: Setup, deals: int | None, against: str | None, start: int, schedule: Schedule
 ) -> LearnResult:
     plain, played = training_setup(setup), contest(setup, LAST, against or "random")
-    usual = usual_deals_against(plain, against) if against else usual_deals(plain)
+    usual = affordable_deals(plain.with_bots([against or "random"]), usual_deals(plain))
     config = TrainingConfig(plain, deals or usual, setup.seed, against)
     is_usual = config == library.usual_config(plain)
-    *earlier, policy = _checkpoints(config, is_usual, schedule)
+    # A stage of the same training would be no fair rival, since it still explores.
+    shorter = replace(config, deals=max(config.deals // SHORTER_PART, 1))
+    (*earlier, policy), (*_, shorter_policy) = _checkpoints([config, shorter], is_usual, schedule)
 
     numbers = range(start, start + usual_count(played.setups, MEASURED_DEALS))
     stages = _curve(played, earlier, numbers[: len(numbers) // CURVE_PART], schedule)
     stages += _curve(played, [policy], numbers, schedule)
 
-    # A stage of the same training would be no fair rival, since it still explores. After self-play the rival is the
-    # field too, as the gain among random players soon stops telling.
-    shorter = replace(config, deals=max(config.deals // SHORTER_PART, 1))
-    rivals = {LAST: policy, SHORTER: _checkpoints(shorter, is_usual, schedule)[-1]}
+    # After self-play the shorter policy is the field too, as the gain among random players soon stops telling.
+    rivals = {LAST: policy, SHORTER: shorter_policy}
     late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule).gain
-    return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain)
+    audit = None if against else _audited(setup, policy, LEARNED if is_usual else NEW, start, schedule)
+    return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain, audit)
 
 
 def usual_curve(setup: Setup, numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
     """Measures just the curve of the bot `learned`, which takes no further training."""
-    checkpoints = library.cached_checkpoints(library.usual_config(training_setup(setup)), schedule.resources)
+    checkpoints = library.cached_checkpoints([library.usual_config(training_setup(setup))], schedule.resources)[0]
     return _curve(contest(setup, LAST, "random"), checkpoints, numbers, schedule)

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from simcards.analyses.duel.contests import (
@@ -188,8 +188,9 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyR
     tips = library.usual_tips(plain, schedule.resources)
     shorter = {f"{LIST} without {place}": tips.without(place) for place in range(len(tips.tips))}
     policies: dict[str, Trained] = {LIST: tips, POLICY: library.usual_policy(plain, schedule.resources), **shorter}
-    contests = [contest(setup, hero, "random") for hero in (LIST, POLICY)]
-    contests += [contest(setup, LIST, "random", baseline=name) for name in shorter]
+    scalar = replace(setup, lanes=False)  # the lists sit as policies do, but cannot play in lanes
+    contests = [contest(scalar, hero, "random") for hero in (LIST, POLICY)]
+    contests += [contest(scalar, LIST, "random", baseline=name) for name in shorter]
     with library.providing({(plain, name): trained for name, trained in policies.items()}):
         found = add_up(schedule.results(_Measuring(tuple(contests)), numbers, "Measuring tips", DUEL_CHUNK))
     measured = (MeasuredTip(text, found[place].estimate()) for place, text in enumerate(tips.sentences, 2))

@@ -11,7 +11,7 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.learning import library
 from simcards.learning.resources import training_setup
-from simcards.learning.training import untrained_policy
+from simcards.learning.trainer import untrained_policy
 from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.present import text

@@ -211,6 +211,16 @@ def anywhere(context: Context, condition: object) -> Number:
 
 
 @intrinsic
+def in_first_lane(context: Context, number: int) -> Number:
+    """Gives every lane the number of the first that is on."""
+    lanes, raw = context.lanes, integer(context, number)
+    if not is_varying(raw):
+        return Number(raw)
+    first = bit_operations.position(lanes, lanes.zext(lanes.lane_bits(lanes.mask), I64))
+    return Number(lanes.extract_element(raw, lanes.binary("&", first, lanes.width - 1)))
+
+
+@intrinsic
 def lanes_with(context: Context, condition: object) -> Number:
     """Counts the lanes that are on and in which the condition holds."""
     lanes = context.lanes

@@ -1,7 +1,8 @@
 """The features of a position and of a move. Each is categorical: it picks one row of a small table of embeddings.
 
 The small numbers below are the ends at which a count is clipped, and so give the size of its table.
-Stored policies depend on how these rules number the rows. To change that, add a version of the policy format.
+Stored policies depend on how these rules number the rows. So a change goes under a new member of `DecisionSpec`, as
+`extended` did, and comes with a new version of the policy format.
 """
 
 from simcards.compiler.frontend.intrinsics import not_negative
@@ -26,12 +27,12 @@ from simcards.learning.policy.observation import (
 )
 from simcards.model.bits import count, highest, lowest, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import MAX_DECISIONS, Decision, Moves
+from simcards.model.decisions import MAX_DECISIONS, Decision, Moves, Numbers
 from simcards.model.game import Game
 from simcards.model.packs import Pack
 from simcards.model.roles import pack_of
 from simcards.model.sides import has_sides, with_partners
-from simcards.model.steps import KIND_PLACE, RECENT_WORDS, WORD_BITS, WORD_PLACE
+from simcards.model.steps import KIND_PLACE, WORD_BITS, WORD_PLACE, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 
 Categorical = tuple[int, int]  # a feature's row, from 0, and the number of rows in its table
@@ -84,6 +85,17 @@ def graded(number: int, low: int, high: int) -> Categorical:
     return table[min(max(number, low), high) - low], table[-1] + 1
 
 
+def shared(features: list[Categorical]) -> tuple[Categorical, ...]:
+    """Has some features of one size use one table. Tables lie one after another, so all but the last get no room."""
+    return tuple([(row, size if place == len(features) - 1 else 0) for place, (row, size) in enumerate(features)])
+
+
+def unary(number: int, most: int) -> tuple[Categorical, ...]:
+    """Writes a number as flags that share a table. The sum of their embeddings is linear in the number, so what is
+    learned of small numbers carries over to large ones."""
+    return shared([flag(number > step) for step in range(most)])
+
+
 def size_of(features: tuple[Categorical, ...]) -> int:
     return sum(size for _, size in features)
 
@@ -98,6 +110,7 @@ WIDEST = 1023  # and one with more is halved until it is within this
 SCORES = 255  # the same, for scores
 TOTAL_STEPS = 16  # in which a match's range of totals is read
 TOP_BITS = 3  # so many of a suit's highest cards are told apart
+PATTERN_TOP, PATTERN_BOTTOM = 4, 3  # the most of a suit's highest and lowest cards that a pattern tells of
 LARGEST_BID = 19  # a number for each seat that never exceeds this may be a bid for tricks
 
 
@@ -169,6 +182,42 @@ def _suits(obs: Observation, marks: tuple[Cards, ...]) -> Features:
     return features
 
 
+def _suit_pattern(obs: Observation, suit: Cards, top: int) -> Categorical:
+    """Says which of the suit's cards still in play are held: a bit for each of so many of the highest, and then for the
+    lowest, after a leading 1. Played cards leave no gaps, so a pattern means the same in any suit at any time."""
+    live, pattern = (obs.hand | obs.unseen) & suit, 1
+    for place in range(top + PATTERN_BOTTOM):
+        card = highest(live) if place < top else lowest(live)
+        live ^= card
+        pattern = 2 * pattern + (card & obs.hand != 0) if card else pattern
+    return pattern, 2 << top + PATTERN_BOTTOM
+
+
+def _may_hold(obs: Observation, cards: Cards) -> Features:
+    """Says, for each of the next few seats, whether it might hold any of these."""
+    return tuple([flag(cards & ~obs.view.lacks[seat]) for seat in in_turn(obs.view)[1 : MOST_RIVALS + 1]])
+
+
+def _suit_shape(obs: Observation, suit: Cards, marks: tuple[Cards, ...]) -> Features:
+    """Gives a suit's pattern, its lengths, and its highest cards."""
+    pack, held, out = obs.pack, obs.hand & suit, obs.unseen & suit
+    led, trick = (obs.view.led, obs.view.trick) if obs.spec.tricks else (0, 0)  # type: ignore[attr-defined]
+    standing = joined(*_may_hold(obs, out), marked(suit, marks[:1]))
+    return (
+        joined(_suit_pattern(obs, suit, TOP_BITS), standing, flag(suit & led)),
+        joined(counted(held, 5), counted(out, 9), standing, flag(suit & trick)),
+        joined(top_cards(pack, held), top_cards(pack, out), counted(held, 4)),
+    )
+
+
+def _suit_shapes(obs: Observation, marks: tuple[Cards, ...]) -> Features:
+    """Gives each suit's shape. All suits share the tables of patterns and lengths, so that each learns from the others.
+    The highest cards have a table for each suit, since they may count for more in one."""
+    by_suit = [_suit_shape(obs, suit, marks) for suit in obs.pack.suits[:MOST_SUITS]]
+    patterns, lengths, tops = [[features[place] for features in by_suit] for place in range(3)]
+    return shared(patterns) + shared(lengths) + tuple(tops)
+
+
 def _choice(value: int, values: tuple[int, ...]) -> Categorical:
     return sum((value == one) * number for number, one in enumerate(values, 1)), len(values) + 1
 
@@ -228,8 +277,11 @@ def _field(obs: Observation, field: FieldSpec, marks: tuple[Cards, ...]) -> Feat
     return features
 
 
-def _totals(view: Game, low: int, high: int) -> Features:
+def _totals(obs: Observation) -> Features:
     """Crosses each rival's total with the seat's own."""
+    view, (low, high) = obs.view, obs.feature_spec.total_range
+    if low == high == 0:
+        return ()
     unit = max((high - low) // TOTAL_STEPS, 1)
     totals = [between((view.totals[seat] - low) // unit, 0, TOTAL_STEPS) for seat in in_turn(view)]
     return tuple([joined(totals[0], theirs) for theirs in totals[1:]])
@@ -239,22 +291,48 @@ def most_words(game: type[Game]) -> int:
     return max(len(kind.words) for kind in game.decisions)
 
 
-def _recent_words(obs: Observation) -> Features:
-    """Says who said what, and crosses the last two words."""
+def _word_said(slots: tuple[int, ...], age: int) -> int:
+    """Gives the word that has so many after it."""
+    return slots[age // WORDS_A_SLOT] >> WORD_BITS * (age % WORDS_A_SLOT) & (1 << WORD_BITS) - 1
+
+
+def _word_number(view: Game, said: int) -> Categorical:
+    return up_to(said >> WORD_PLACE, most_words(view.__class__))
+
+
+def _who_said_what(obs: Observation, said: int) -> Categorical:
     view = obs.view
-    said = [obs.recent >> WORD_BITS * age & (1 << WORD_BITS) - 1 for age in range(RECENT_WORDS)]
-    words = [up_to(word >> WORD_PLACE, most_words(view.__class__)) for word in said]
-    kinds = [up_to(word >> KIND_PLACE & 7, min(len(view.decisions), MAX_DECISIONS) - 1) for word in said]
-    seats = [up_to(distance(view, word & 7), view.players - 1) for word in said]
-    features = tuple([joined(seats[age], kinds[age], words[age]) for age in range(RECENT_WORDS)])
-    return (*features, joined(up_to(words[0][0], 15), up_to(words[1][0], 15)))
+    kind = up_to(said >> KIND_PLACE & 7, min(len(view.decisions), MAX_DECISIONS) - 1)
+    speaker = said & 7 if said or not obs.spec.extended else view.turn  # no word at all must not stand for seat 0
+    return joined(up_to(distance(view, speaker), view.players - 1), kind, _word_number(view, said))
+
+
+def _heard_words(obs: Observation) -> Features:
+    """Gives each of the latest words. A decision among words reads four at least, and crosses the last two."""
+    ages = max(obs.spec.words, WORDS_A_SLOT if obs.kind.words else 0)
+    features = tuple([_who_said_what(obs, _word_said(obs.heard, age)) for age in range(ages)])
+    if obs.kind.words:
+        last_two = [_word_number(obs.view, _word_said(obs.heard, age)) for age in range(2)]
+        features += (joined(*[up_to(number, 15) for number, _ in last_two]),)
+    return features
+
+
+def _sealed_words(obs: Observation) -> Features:
+    """Gives the seat's own. The last may be a secret bid, so it is also set against the tricks taken."""
+    view, words = obs.view, [_word_said((obs.sealed,), age) for age in range(obs.spec.sealed_words)]
+    features = tuple([_who_said_what(obs, said) for said in words])
+    if words and obs.spec.tricks:
+        short = (words[0] >> WORD_PLACE) - 1 - view.tricks[view.turn]
+        left = between(view.cards_each - view.tricks_done, 1, 8)  # type: ignore[attr-defined]
+        features += (joined(between(short, -3, 5), left),)
+    return features
 
 
 def position_features(obs: Observation) -> Features:
     view = obs.view
     marks = marks_of(view, obs)
     features: Features = (seat_feature(view, view.dealer), score_feature(obs.standings[0], obs))
-    features += _suits(obs, marks)
+    features += _suit_shapes(obs, marks) if obs.spec.extended else _suits(obs, marks)
     if obs.spec.tricks:
         features += _tricks(obs, view)  # type: ignore[arg-type]
     if obs.spec.shedding:
@@ -263,10 +341,16 @@ def position_features(obs: Observation) -> Features:
         features += (graded(view.size_of("undealt"), 0, 63),)
     for field in obs.spec.fields:
         features += _field(obs, field, marks)
-    if obs.feature_spec.total_range != (0, 0):
-        features += _totals(view, *obs.feature_spec.total_range)
-    if obs.kind.words:
-        features += _recent_words(obs)
+    if not obs.spec.extended:
+        features += _totals(obs)
+    return features + _heard_words(obs) + _sealed_words(obs)
+
+
+def match_features(obs: Observation) -> Features:
+    """Gives the features of a position that a policy for matches has, besides those of that for single deals."""
+    features = _totals(obs) if obs.spec.extended else ()
+    for field in obs.spec.match_fields:
+        features += _field(obs, field, marks_of(obs.view, obs))
     return features
 
 
@@ -281,11 +365,47 @@ def held_card_features(obs: Observation, card: Cards) -> Features:
     held, rank = flag(card & obs.hand), rank_feature(obs, card)
     alike = pack.same_rank(card) & ~card
     guards = counted(obs.hand & pack.below(card), 3), counted(obs.hand & pack.above(card), 2)
-    return (
+    marks = marked(card, marks_of(view, obs))
+    features: Features = (
         joined(up_to(position(card), 63), held),
-        joined(rank, held, *guards, marked(card, marks_of(view, obs))),
+        joined(rank, held, *guards, marks),
         joined(rank, held, counted(alike & obs.hand, 3), counted(alike & view.played, 2)),
     )
+    if obs.spec.extended:  # whatever its rank: whether it is a sure winner, and whether it is a long card
+        winning = counted(obs.unseen & pack.above(card), 3), counted(obs.hand & pack.below(card), 2)
+        features += (joined(held, *winning, marks), joined(held, counted(obs.hand & pack.above(card), 4), marks))
+    return features
+
+
+# The features that only the critic has, in training. They tell of the hidden cards.
+
+LEAD_STEPS, STEP_PARTS = 128, 4  # on each side of 0, a lead is read in so many steps, and in parts of a step
+
+
+def _rivals_cards(obs: Observation, theirs: Cards) -> Features:
+    features: Features = ()
+    for suit in obs.pack.suits[:MOST_SUITS]:
+        ours, held = obs.hand & suit, theirs & suit
+        ends = flag(highest(held) > highest(ours)), flag(lowest(held) < lowest(ours))
+        features += (joined(counted(held, 3), counted(ours, 2), *ends, top_cards(obs.pack, held)),)
+    return features
+
+
+def _rivals_reply(obs: Observation, view: TrickGame, theirs: Cards) -> Categorical:
+    around_top = flag(theirs & obs.pack.above(view.top)), flag(theirs & obs.pack.below(view.top))
+    laid = between(view.laid, 0, view.players - 1)
+    return joined(flag(theirs & obs.pack.extras), counted(theirs & view.led, 2), *around_top, laid)
+
+
+def critic_features(obs: Observation, hands: tuple[Cards, ...], lead: int) -> Features:
+    """Gives the features of the next few seats' hands, and of the lead if the deal ended now."""
+    parts = lead >> obs.feature_spec.score_shift
+    features: Features = (between(parts // STEP_PARTS, -LEAD_STEPS, LEAD_STEPS), (parts % STEP_PARTS, STEP_PARTS))
+    for theirs in hands:
+        features += _rivals_cards(obs, theirs)
+        if obs.spec.tricks:
+            features += (_rivals_reply(obs, obs.view, theirs),)  # type: ignore[arg-type]
+    return features
 
 
 # The features of one move.
@@ -293,6 +413,7 @@ def held_card_features(obs: Observation, card: Cards) -> Features:
 LEADS, FOLLOWS, DISCARDS = range(3)
 CHUNK_BITS = 5  # a suit that a word names is read so many ranks at a time
 CHUNKS = 3
+MOST_UNARY = 20  # with more numbers than this, a flag stands for several
 
 
 def role_of(obs: Observation, card: Cards) -> Categorical:
@@ -334,19 +455,31 @@ def _beside_the_trick(obs: Observation, view: TrickGame, card: Cards) -> Feature
     )
 
 
+def _replies(obs: Observation, view: TrickGame, card: Cards, effect: Effect) -> Features:
+    """Counts the unseen cards that would repeat a suit or a rank of the trick, and the suits left in hand."""
+    pack, table, rest = obs.pack, view.trick | card, obs.hand & ~card
+    place, suits = joined(between(view.laid, 0, view.players - 1), flag(effect.taker)), pack.suit_of(table)
+    kept = up_to(sum(rest & suit != 0 for suit in pack.suits), 4)
+    return (
+        joined(place, counted(obs.unseen & suits, 12), counted(obs.unseen & ~suits, 8)),
+        joined(place, counted(obs.unseen & pack.same_rank(table), 5), counted(obs.hand, 9), kept),
+    )
+
+
 def _in_trick(obs: Observation, view: TrickGame, card: Cards, effect: Effect) -> Features:
     pack = obs.pack
     laid, taker = between(view.laid, 0, view.players - 1), up_to(effect.taker, view.players)
     out = obs.unseen & (view.led or pack.suit_of(card))
-    voids = [flag(out & ~view.lacks[seat]) for seat in in_turn(view)[1 : MOST_RIVALS + 1]]
     features: Features = (
         joined(laid, taker, score_feature(effect.takers_gain, obs)),
-        joined(laid, flag(effect.taker), *voids, counted(out & pack.above(card), 2)),
+        joined(laid, flag(effect.taker), *_may_hold(obs, out), counted(out & pack.above(card), 2)),
     )
     if obs.spec.tricks_score:
         features += (trick_leads(view, effect.tricks),)
     if obs.spec.odd_tricks:
         features += _beside_the_trick(obs, view, card)
+    if obs.spec.odd_tricks and obs.spec.extended:
+        features += _replies(obs, view, card, effect)
     return features
 
 
@@ -370,17 +503,34 @@ def _beside_shown(obs: Observation, card: Cards, shown: Cards) -> Categorical:
     return joined(flag(shown), flag(shown & obs.pack.suit_of(card)), between(ahead, -4, 4))
 
 
+def _place_in_pattern(obs: Observation, card: Cards) -> Categorical:
+    """Crosses the pattern of a card's suit with the card's own place there."""
+    pattern, live, length = 0, obs.hand | obs.unseen, PATTERN_TOP + PATTERN_BOTTOM
+    for suit in obs.pack.suits[:MOST_SUITS]:
+        of_suit, _ = _suit_pattern(obs, suit, PATTERN_TOP)  # this is the same for all moves, so it is worked out once
+        pattern = of_suit if card & suit else pattern
+    above, below = count(live & obs.pack.above(card)), count(live & obs.pack.below(card))
+    place = above if above < PATTERN_TOP else PATTERN_TOP + min(below, PATTERN_BOTTOM)
+    return joined((pattern, 2 << length), (place, length + 1))
+
+
 def _card(obs: Observation, card: Cards, effect: Effect) -> Features:
     view, hand, unseen, pack = obs.view, obs.hand, obs.unseen, obs.pack
     suit, above, below, alike = pack.suit_of(card), pack.above(card), pack.below(card), pack.same_rank(card)
     role, marks = role_of(obs, card), marked(card, marks_of(view, obs))
-    features: Features = (
-        joined((position(card) & 63, 64), role),
-        joined(counted(hand & above, 3), counted(hand & below, 4), role, marks),
-        joined(counted(unseen & above, 6), counted(unseen & below, 6), role, marks),
-        joined(counted(hand & suit, 6), counted(unseen & suit, 10), role),
-        joined(top_cards(pack, hand & suit), top_cards(pack, unseen & suit), suit_feature(card), role),
-    )
+    itself = joined((position(card) & 63, 64), role)
+    among_unseen = joined(counted(unseen & above, 6), counted(unseen & below, 6), role, marks)
+    if obs.spec.extended:
+        lengths = joined(counted(hand & suit, 3), counted(unseen & suit, 7), *_may_hold(obs, unseen & suit), role)
+        features: Features = (itself, among_unseen, joined(_place_in_pattern(obs, card), role), lengths)
+    else:
+        features = (
+            itself,
+            joined(counted(hand & above, 3), counted(hand & below, 4), role, marks),
+            among_unseen,
+            joined(counted(hand & suit, 6), counted(unseen & suit, 10), role),
+            joined(top_cards(pack, hand & suit), top_cards(pack, unseen & suit), suit_feature(card), role),
+        )
     if obs.spec.odd_tricks or obs.spec.shedding or not obs.spec.tricks:
         of_its_rank = counted(hand & alike, 4), counted(unseen & alike, 3)
         features += (joined(*of_its_rank, counted(hand & next_ranks(pack, card), 4)),)
@@ -403,6 +553,10 @@ def suits_named(game: type[Game], kind: Decision) -> tuple[Cards, ...]:
     return tuple(pack_of(game).suit_called(word) for word in kind.words)
 
 
+def may_name_seats(kind: Decision, players: int) -> bool:
+    return kind.words == tuple(map(str, range(players)))
+
+
 def _named_suit(obs: Observation, suit: Cards) -> Features:
     held = (obs.hand & suit) >> position(lowest(suit & obs.view.cards) | 1 << 62)
     named = flag(suit)
@@ -415,8 +569,9 @@ def _word(obs: Observation, move: Moves, effect: Effect) -> Features:
     view, kind = obs.view, obs.kind
     word, suits = up_to(position(move), len(kind.words) - 1), suits_named(view.__class__, kind)
     suit = suits[word[0]]
+    by_seat = not obs.spec.extended or may_name_seats(kind, view.players)  # or else it would tie a policy to one dealer
     features: Features = (
-        joined(word, between(view.turn, 0, view.players - 1)),
+        joined(word, between(view.turn, 0, view.players - 1)) if by_seat else word,
         joined(counted(obs.legal & move - 1, 7), counted(obs.legal & -move, 3)),
         joined(up_to(effect.next_turn, view.players), score_feature(effect.gain, obs)),
     )
@@ -435,8 +590,27 @@ def move_features(obs: Observation, move: Moves, effect: Effect) -> Features:
     return _card(obs, move, effect)
 
 
+def is_numeric(spec: DecisionSpec, kind: Decision) -> bool:
+    return spec.extended and isinstance(kind, Numbers)
+
+
+def number_features(obs: Observation, move: Moves) -> Features:
+    """Gives what a number shares with its neighbours. The first, such as a bid of 0, often stands apart."""
+    if not is_numeric(obs.spec, obs.kind):
+        return ()
+    last = len(obs.kind.words) - 1
+    step = last // MOST_UNARY + 1
+    return (flag(position(move)), *unary(position(move) // step, last // step))
+
+
 def move_class(obs: Observation, move: Moves, effect: Effect) -> Categorical:
     """Gives the move's class. Each class weighs the hidden units in its own way."""
+    if is_numeric(obs.spec, obs.kind):
+        return flag(position(move))
     if obs.kind.words:
         return up_to(position(move), len(obs.kind.words) - 1)
+    if obs.spec.extended and obs.spec.tricks:
+        view = obs.view
+        laid = between(view.laid, 0, view.players - 1)  # type: ignore[attr-defined]
+        return joined(role_of(obs, move), up_to(effect.taker, view.players), laid, counted(obs.hand, 13))
     return joined(role_of(obs, move), flag(effect.taker))

@@ -7,6 +7,9 @@
 The first layer is that of NNUE (Nasu, 2018): sparse categorical inputs, whose 16-bit embeddings are summed. It departs
 in being summed afresh for each position, and in its output weights, which depend on the position. All of it is in
 fixed point, so every CPU makes the same moves.
+
+This one forward pass serves play, training and the playouts of `expert`, with any number of lanes. The features are
+worked out for all lanes at once, and the embeddings are then summed for one lane at a time.
 """
 
 import math
@@ -16,18 +19,26 @@ from functools import cache
 from itertools import accumulate
 
 from simcards.compiler.frontend import intrinsics, vectors
-from simcards.compiler.frontend.intrinsics import for_players, given, run, single, struct_at
+from simcards.compiler.frontend.intrinsics import (
+    anywhere,
+    for_players,
+    given,
+    in_first_lane,
+    run,
+    seldom,
+    store,
+    struct_at,
+)
 from simcards.compiler.frontend.vector_map import each_with, in_each_lane
 from simcards.compiler.frontend.vectors import BYTES, INT16, Vector
-from simcards.engine.job import Job, Lane
+from simcards.engine.job import JOB, Job, Lane
 from simcards.engine.move_helpers import bots_view, random_bits_for
 from simcards.engine.policy_state import (
     CHOICE_BYTES,
-    LARGEST_CHOICE_BYTES,
+    COEFFICIENT_BITS,
     LOGIT_BITS,
     MOST_MOVE_FEATURES,
     MOST_POLICY_MOVES,
-    POSITION_EFFORT,
     PROBABILITY_BITS,
     SCORED_MOVE_BYTES,
     Choice,
@@ -35,11 +46,16 @@ from simcards.engine.policy_state import (
     ScoredMove,
 )
 from simcards.learning.policy.features import (
+    Categorical,
     Features,
     between,
+    critic_features,
     held_card_features,
+    is_numeric,
+    match_features,
     move_class,
     move_features,
+    number_features,
     position_features,
     size_of,
     surveys_hand,
@@ -50,15 +66,18 @@ from simcards.learning.policy.observation import (
     FeatureSpec,
     Observation,
     effect_of,
+    lead_if_ended,
     no_effect,
     remembered_by,
+    rivals_hands,
     standings_of,
 )
 from simcards.model import rng
-from simcards.model.bits import count, each, lowest, shift_down
-from simcards.model.decisions import Moves
+from simcards.model.bits import each, lowest, shift_down
+from simcards.model.decisions import Decision, Moves, Seat
 from simcards.model.game import Game, decision_named
-from simcards.model.roles import SITTING_OUT, name_for, pack_of
+from simcards.model.roles import pack_of
+from simcards.model.steps import HEARD_SLOTS
 from simcards.model.strategy import GameDefinition
 from simcards.support.errors import InputError
 
@@ -69,47 +88,64 @@ LAYERS = 3
 
 @dataclass(frozen=True)
 class Network:
-    """The layout of one decision's network: the index of the first embedding of each of its parts."""
+    """The layout of one decision's network."""
 
+    number: int  # among the policy's networks
     spec: DecisionSpec
     mixed: bool  # its moves are words, or are sealed, so that it may pay to be unpredictable
+    numeric: bool  # they are numbers, which learn from their neighbours
     move_indices: int  # how many features a move has
+    critic_indices: int  # and how many only the critic has
+
+    # The index of the first embedding of each part.
     critic_head: int
     position: int
     held_cards: int
     classes: int
     moves: int
     own_features: int
+    numbers: int
+    critic_features: int
+    allied_seats: int
+    match: int  # this is last, so that a policy for matches can start with the rows of that for single deals
     end: int
 
 
-def _network(game: Game, feature_spec: FeatureSpec, spec: DecisionSpec, first: int) -> Network:
+def _network(game: Game, feature_spec: FeatureSpec, number: int, first: int) -> Network:
     """Lays out a network from index `first`. Features have the same sizes in every position, so a game that is not
     yet dealt will do."""
+    spec, blank = feature_spec.decisions[number], (0,) * HEARD_SLOTS
     kind = decision_named(type(game), spec.decision)
-    obs = Observation(feature_spec, spec, kind, pack_of(type(game)), game, 0, 0, 0, 0, 0, (0,))
-    effect = no_effect(obs)
+    obs = Observation(feature_spec, spec, kind, pack_of(type(game)), game, 0, 0, 0, 0, blank, 0, blank)
+    effect, own = no_effect(obs), feature_spec.features
     cards = held_card_features(obs, 1) if surveys_hand(spec) else ()
-    moves, own = move_features(obs, 1, effect), feature_spec.features
-    if len(own) > (room := MOST_MOVE_FEATURES - len(moves)):
+    moves, numbers = move_features(obs, 1, effect), number_features(obs, 1)
+    critics = critic_features(obs, rivals_hands(game), 0) if spec.extended else ()
+    if len(own) > (room := MOST_MOVE_FEATURES - len(moves + numbers)):
         raise InputError(f"{game.name} has {len(own)} features, and there is room for {room}.")
     sizes = [1, LAYERS * size_of(position_features(obs)), LAYERS * size_of(cards), move_class(obs, 1, effect)[1]]
-    sizes += [size_of(moves), sum(values for _, values in own)]
-    return Network(spec, bool(kind.words) or kind.sealed, len(moves) + len(own), *accumulate(sizes, initial=first))
+    sizes += [size_of(moves), sum(values for _, values in own), size_of(numbers), size_of(critics)]
+    sizes += [LAYERS * game.players if spec.extended else 0, LAYERS * size_of(match_features(obs))]
+    counts = len(moves + numbers) + len(own), len(critics)
+    return Network(number, spec, is_mixed(kind), is_numeric(spec, kind), *counts, *accumulate(sizes, initial=first))
+
+
+def is_mixed(kind: Decision) -> bool:
+    return bool(kind.words) or kind.sealed
 
 
 def networks_for(game: Game, feature_spec: FeatureSpec) -> tuple[Network, ...]:
     networks: list[Network] = []
-    for spec in feature_spec.decisions:
-        networks.append(_network(game, feature_spec, spec, networks[-1].end if networks else 0))
+    for number in range(len(feature_spec.decisions)):
+        networks.append(_network(game, feature_spec, number, networks[-1].end if networks else 0))
     return tuple(networks)
 
 
 STEP_BITS = 6  # the table of powers has 2 ** STEP_BITS entries for each power of e
 POWERS_OF_E = 14  # and a move that trails by more is never made
 TOP_ODDS = 1 << 20
+LEAST_PLAYED_ODDS = TOP_ODDS // 50  # a move with less has them only so that training keeps it in mind
 LOWEST_LOGIT = -(1 << 62)
-FAILED = -1  # as a lane's `fault`
 
 Offset = tuple[int, int]  # of an embedding, in bytes: the constant start of its feature's table, and how far in
 Offsets = tuple[Offset, ...]
@@ -120,7 +156,6 @@ class PolicyLane(Lane):
 
     feature_spec: FeatureSpec
     networks: tuple[Network, ...]
-    learns: bool
 
 
 @cache
@@ -156,7 +191,7 @@ def scored_move_at(choice: int, number: int) -> ScoredMove:
 
 def choice_address(state: PolicyState) -> int:
     """Gives the address of this lane's own `Choice`."""
-    return state.choice + LARGEST_CHOICE_BYTES * intrinsics.lane()
+    return state.choice[intrinsics.lane()]
 
 
 def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Offsets:
@@ -169,12 +204,51 @@ def offsets_of(features: Features, first: int, embeddings_a_row: int = 1) -> Off
     return offsets
 
 
+def own_features(definition: GameDefinition, obs: Observation, move: Moves) -> Features:
+    return tuple([between(one.rule(obs.view, obs.hand, move), 0, one.values - 1) for one in definition.features])
+
+
+def try_move(lane: Lane, game: Game, obs: Observation, move: Moves) -> Effect:
+    if not lane.definition.checked or lane.tries_moves:
+        return effect_of(game, obs, move)
+    return no_effect(obs)
+
+
+def move_offsets(move: Moves, lane: PolicyLane, game: Game, network: Network, obs: Observation) -> Offsets:
+    """Finds the embedding of a move's class, and then those of its features."""
+    effect = try_move(lane, game, obs, move)
+    offsets = offsets_of((move_class(obs, move, effect),), network.classes)
+    offsets += offsets_of(move_features(obs, move, effect), network.moves)
+    offsets += offsets_of(number_features(obs, move), network.numbers)
+    return offsets + offsets_of(own_features(lane.definition, obs, move), network.own_features)
+
+
+def view_at(game: Game, spec: DecisionSpec) -> Game:
+    return given(bots_view(game, True), "decision", spec.decision)
+
+
+def observe(lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
+    """Gives what the seat to move sees. Of the secrets, it reads only the hand and the sealed words of that seat."""
+    hand, standings = game.hands[game.turn], (0,) * view.players
+    if not lane.definition.checked or lane.tries_moves:
+        standings = standings_of(game, view, hand)
+    constants = lane.feature_spec, spec, decision_named(view.__class__, spec.decision), pack_of(view.__class__)
+    cards = hand, view.unseen(hand), remembered_by(view, hand, spec)
+    heard = tuple([lane.words[slot] for slot in range(HEARD_SLOTS)])
+    sealed = sum(lane.words[HEARD_SLOTS + seat] for seat in view.seats if seat == view.turn)
+    return Observation(*constants, view, *cards, lane.legal, heard, sealed, standings)
+
+
+# The forward pass, which takes the lanes one at a time.
+
+
 def layer_sum(state: PolicyState, offsets: Offsets, layer: int, so_far: list[int], is_first: bool) -> None:
     start = vectors.full(0, INT16) if is_first else vectors.read(so_far, INT16)
     vectors.write(so_far, sum_at(state.weights + BYTES[INT16] * layer, offsets, start))
 
 
-def add_position_embeddings(state: PolicyState, offsets: Offsets, is_first: bool) -> int:
+def embed_position(state_address: int, offsets: Offsets, is_first: bool) -> int:
+    state = struct_at(PolicyState, state_address)
     choice = struct_at(Choice, choice_address(state))
     layer_sum(state, offsets, HIDDEN, choice.hidden, is_first)
     layer_sum(state, offsets, GATE, choice.gate, is_first)
@@ -187,136 +261,54 @@ def add_position_embeddings(state: PolicyState, offsets: Offsets, is_first: bool
     return 0
 
 
-def embed_position(state: PolicyState, network: Network, obs: Observation) -> None:
-    offsets = offsets_of(position_features(obs), network.position, LAYERS)
-    in_each_lane(add_position_embeddings, state, offsets, True)
-    if surveys_hand(obs.spec):
-        for card in each(obs.hand | obs.remembered):
-            offsets = offsets_of(held_card_features(obs, card), network.held_cards, LAYERS)
-            in_each_lane(add_position_embeddings, state, offsets, False)
+def embed_for_critic(state_address: int, offsets: Offsets) -> int:
+    state = struct_at(PolicyState, state_address)
+    choice = struct_at(Choice, choice_address(state))
     if state.learns:
-        choice = struct_at(Choice, state.choice)
-        hidden = vectors.maximum(vectors.read(choice.critic_hidden, INT16), 0)
-        choice.value = vectors.dot(hidden, embedding_at(state, network.critic_head))
+        layer_sum(state, offsets, HIDDEN, choice.critic_hidden, False)
+        for slot, offset in enumerate(offsets):
+            choice.critic_indices[slot] = index_at(offset)
+    return 0
 
 
-def own_features(definition: GameDefinition, obs: Observation, move: Moves) -> Features:
-    return tuple([between(one.rule(obs.view, obs.hand, move), 0, one.values - 1) for one in definition.features])
-
-
-def try_move(state: PolicyState, lane: Lane, game: Game, obs: Observation, move: Moves) -> Effect:
-    if not lane.definition.checked or state.tries_moves:
-        return effect_of(game, obs, move)
-    return no_effect(obs)
-
-
-def move_offsets(
-    move: Moves, state: PolicyState, lane: PolicyLane, game: Game, network: Network, obs: Observation
-) -> Offsets:
-    """Finds the embedding of a move's class, and then those of its features."""
-    effect = try_move(state, lane, game, obs, move)
-    offsets = offsets_of((move_class(obs, move, effect),), network.classes)
-    offsets += offsets_of(move_features(obs, move, effect), network.moves)
-    return offsets + offsets_of(own_features(lane.definition, obs, move), network.own_features)
-
-
-def move_logit(state: PolicyState, is_recorded: bool, number: int, move: Moves, offsets: Offsets) -> int:
-    """Gives the logit of the legal move that has `number` lower ones."""
-    address, table = choice_address(state), state.weights
-    choice = struct_at(Choice, address)
-    hidden = vectors.maximum(sum_at(table, offsets[1:], vectors.read(choice.hidden, INT16)), 0)
-    logit = vectors.dot(hidden, sum_at(table, offsets[:1], vectors.read(choice.gate, INT16)))
-    if is_recorded:
+def score_moves(state: PolicyState, address: int, described: Iterator[tuple[Moves, Offsets]]) -> None:
+    """Records each legal move with its logit. The one chosen is the best, or the lowest of several."""
+    choice, table, learns = struct_at(Choice, address), state.weights, state.learns
+    from_position, gate = vectors.read(choice.hidden, INT16), vectors.read(choice.gate, INT16)
+    number = chosen = 0
+    top = LOWEST_LOGIT
+    for move, offsets in described:
         scored = scored_move_at(address, number)
-        scored.move, scored.logit = move, logit
-        if state.learns:
+        hidden = vectors.maximum(sum_at(table, offsets[1:], from_position), 0)
+        scored.move = move
+        scored.logit = logit = vectors.dot(hidden, sum_at(table, offsets[:1], gate))
+        if learns:
             vectors.write(scored.hidden, hidden)
             scored.head = index_at(offsets[0])
             for slot, offset in enumerate(offsets[1:]):
                 scored.indices[slot] = index_at(offset)
-    return logit
-
-
-def score_each(
-    state: PolicyState, network: Network, is_recorded: bool, described: Iterator[tuple[Moves, Offsets]]
-) -> Moves:
-    """Gives the best move, or the lowest of several."""
-    number = best = chosen = 0
-    top = LOWEST_LOGIT
-    for move, offsets in described:
-        logit = move_logit(state, is_recorded, number, move, offsets)
         if logit > top:
-            best, top, chosen = move, logit, number
+            top, chosen = logit, number
         number += 1
-    if is_recorded:
-        choice = struct_at(Choice, choice_address(state))
-        choice.moves, choice.chosen, choice.move_index_count = number, chosen, network.move_indices
-    return best
+    choice.moves, choice.chosen = number, chosen
 
 
-def best_move(
-    state: PolicyState, lane: PolicyLane, game: Game, view: Game, network: Network, is_recorded: bool
-) -> Moves:
-    """Gives the move with the highest logit. If `is_recorded`, it also leaves a `Choice` with all the logits."""
-    obs = observe(state, lane, game, view, network.spec)
-    embed_position(state, network, obs)
-    described = each_with(obs.legal, network.spec.tricks, move_offsets, state, lane, game, network, obs)
-    return in_each_lane(score_each, state, network, is_recorded, described)
-
-
-def view_at(game: Game, spec: DecisionSpec) -> Game:
-    return given(bots_view(game, True), "decision", spec.decision)
-
-
-def observe(state: PolicyState, lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
-    """Gives what the seat to move sees. Only here is the true game read, for the hand of that seat."""
-    hand, standings = game.hands[game.turn], (0,) * view.players
-    if not lane.definition.checked or state.tries_moves:
-        standings = standings_of(game, view, hand)
-    constants = lane.feature_spec, spec, decision_named(view.__class__, spec.decision), pack_of(view.__class__)
-    cards = hand, view.unseen(hand), remembered_by(view, hand, spec)
-    return Observation(*constants, view, *cards, lane.legal, lane.recent, standings)
-
-
-def forward_pass(job: Job, lane: PolicyLane, game: Game) -> None:
-    """Records a `Choice` with the logit of each legal move, and with the best of them as the one chosen."""
-    state = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
-    game = for_players(game, lane.feature_spec.players)
-    for number, network in enumerate(lane.networks):
-        if game.decision == network.spec.decision:
-            best_move(state, lane, game, view_at(game, network.spec), network, True)
-            state.effort += POSITION_EFFORT + count(lane.legal)
-            struct_at(Choice, state.choice).kind = number
-
-
-def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None:
-    """Runs a routine, and runs it again without trying moves if a plugin's rules fail on a copy without the hidden
-    cards.
-    """
-    state = struct_at(PolicyState, lane.policy_state)
-    state.tries_moves, lane.failed = True, 0
-    run(routine, job, lane, game)  # type: ignore[arg-type]
-    if lane.definition.checked and lane.failed:
-        state.tries_moves, lane.failed = False, 0
-        run(routine, job, lane, game)  # type: ignore[arg-type]
-        if lane.failed:
-            state.failed_check, lane.fault = lane.failed, FAILED
-
-
-def find_odds(address: int) -> int:
-    """Leaves each move's odds against the best in its `probability`, and gives their sum."""
+def find_odds(address: int, least: int) -> int:
+    """Leaves each move's odds against the best in its `probability`, and gives their sum. Odds below `least` count
+    as 0."""
     choice = struct_at(Choice, address)
     top, total = scored_move_at(address, choice.chosen).logit, 0
     for number in range(choice.moves):
         scored = scored_move_at(address, number)
-        scored.probability = odds_table()[min(top - scored.logit >> LOGIT_BITS - STEP_BITS, len(odds_table()) - 1)]
+        odds = odds_table()[min(top - scored.logit >> LOGIT_BITS - STEP_BITS, len(odds_table()) - 1)]
+        scored.probability = odds if odds >= least else 0
         total += scored.probability
     return total
 
 
-def sample_move(address: int, random_bits: int) -> None:
+def sample_move(address: int, random_bits: int, least_odds: int) -> None:
     """Chooses a move from the softmax of the logits, and leaves each move its probability."""
-    choice, total = struct_at(Choice, address), find_odds(address)
+    choice, total = struct_at(Choice, address), find_odds(address, least_odds)
     threshold = shift_down(random_bits, 32) * total >> 32  # uniform below the total, from the top 32 random bits
     inverse, chosen = (1 << 32 + PROBABILITY_BITS) // total, 0
     for number in range(choice.moves):
@@ -327,77 +319,119 @@ def sample_move(address: int, random_bits: int) -> None:
     choice.chosen = chosen
 
 
-def is_mixed(lane: PolicyLane, kind: int) -> bool:
-    return any(kind == number for number, network in enumerate(lane.networks) if network.mixed)
+def chance_if_exploring(address: int, network: Network) -> int:
+    """Gives the probability that `explore` makes the chosen move."""
+    choice = struct_at(Choice, address)
+    uniform = (1 << PROBABILITY_BITS) // choice.moves
+    if not network.numeric:
+        return uniform
+    below = scored_move_at(address, max(choice.chosen - 1, 0))
+    above = scored_move_at(address, min(choice.chosen + 1, choice.moves - 1))
+    return uniform // 2 + (below.probability + above.probability) // 4
+
+
+def explore(address: int, network: Network, epsilon: int, random_bits: int) -> None:
+    """With a chance of `epsilon`, swaps the sampled move for a uniformly random one. Among numbers, half of those
+    swaps are for a neighbour instead. This takes the 32 random bits that `sample_move` leaves."""
+    choice, mask = struct_at(Choice, address), (1 << COEFFICIENT_BITS) - 1
+    draw, fraction = random_bits & mask, random_bits >> COEFFICIENT_BITS & mask
+    choice.is_exploring = draw < epsilon
+    if network.numeric and draw < epsilon // 2:
+        choice.chosen = min(max(choice.chosen + (1 if fraction & 1 else -1), 0), choice.moves - 1)
+    elif choice.is_exploring:
+        choice.chosen = fraction * choice.moves >> COEFFICIENT_BITS
+    by_policy = scored_move_at(address, choice.chosen).probability
+    in_all = by_policy + ((chance_if_exploring(address, network) - by_policy) * epsilon >> COEFFICIENT_BITS)
+    choice.importance = (by_policy << PROBABILITY_BITS) // max(in_all, 1)
+
+
+def record(state: PolicyState, address: int, network: Network, seat: Seat) -> None:
+    """Keeps a learner's choice in the rollout buffer, with the critic's value of the position."""
+    choice, own_lane = struct_at(Choice, address), intrinsics.lane()
+    hidden = vectors.maximum(vectors.read(choice.critic_hidden, INT16), 0)
+    choice.value = vectors.dot(hidden, embedding_at(state, network.critic_head))
+    choice.seat, choice.earlier = seat, state.latest[own_lane]
+    state.latest[own_lane] = address
+    state.choice[own_lane] = address + CHOICE_BYTES + SCORED_MOVE_BYTES * choice.moves
+
+
+def choose_move(
+    state_address: int,
+    network: Network,
+    seat: Categorical,
+    random_bits: int,
+    described: Iterator[tuple[Moves, Offsets]],
+) -> Moves:
+    state = struct_at(PolicyState, state_address)
+    address = choice_address(state)
+    choice = struct_at(Choice, address)
+    if network.spec.extended and state.allies:  # their line-up is fixed, so a seat's number tells where they sit
+        embed_position(state_address, offsets_of((seat,), network.allied_seats, LAYERS), False)
+    score_moves(state, address, described)
+    choice.kind = network.number
+    if state.learns or (network.mixed and state.mixes):
+        sample_move(address, random_bits, LEAST_PLAYED_ODDS if network.spec.extended and not state.learns else 0)
+    if state.learns:
+        if network.mixed:
+            explore(address, network, state.epsilon, random_bits)
+        record(state, address, network, seat[0])
+    return scored_move_at(address, choice.chosen).move
+
+
+# Choosing, in all the lanes that ask.
+
+
+def show_critic(lane: PolicyLane, game: Game, network: Network, obs: Observation) -> None:
+    """Adds what the critic alone may see. That has no part in any logit."""
+    lead = lead_if_ended(game) if not lane.definition.checked or lane.tries_moves else 0
+    offsets = offsets_of(critic_features(obs, rivals_hands(game), lead), network.critic_features)
+    in_each_lane(embed_for_critic, lane.policy_state, offsets)
+
+
+def decide(job: Job, lane: PolicyLane, game: Game, network: Network) -> None:
+    obs, state = observe(lane, game, view_at(game, network.spec), network.spec), lane.policy_state
+    offsets = offsets_of(position_features(obs), network.position, LAYERS)
+    in_each_lane(embed_position, state, offsets + offsets_of(match_features(obs), network.match, LAYERS), True)
+    if surveys_hand(obs.spec):
+        for card in each(obs.hand | obs.remembered):
+            offsets = offsets_of(held_card_features(obs, card), network.held_cards, LAYERS)
+            in_each_lane(embed_position, state, offsets, False)
+    if network.critic_indices and job.learner:
+        seldom()
+        show_critic(lane, game, network, obs)
+    described = each_with(obs.legal, network.spec.tricks, move_offsets, lane, game, network, obs)
+    seat, random_bits = between(game.turn, 0, game.players - 1), random_bits_for(lane, game, lane.moves)
+    lane.move = in_each_lane(choose_move, state, network, seat, random_bits, described)
+    lane.asks_policy = False
+
+
+def forward_pass(job: Job, lane: PolicyLane, game: Game) -> None:
+    """Leaves the policy's move in `lane.move`, and a `Choice` with the logit of each legal move."""
+    game = for_players(game, lane.feature_spec.players)
+    for network in lane.networks:
+        if lane.asks_policy and game.decision == network.spec.decision:
+            decide(job, lane, game, network)
+
+
+def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None:
+    """Runs a routine. Where a plugin's rules fail on the copy without the hidden cards, it runs again without trying
+    moves in that lane. A second failure there ends the run."""
+    lane.tries_moves = True
+    run(routine, job, lane, game)  # type: ignore[arg-type]
+    while lane.definition.checked and anywhere(lane.tried_check):
+        if anywhere(lane.failure_mark and not lane.tries_moves):
+            store(job.address, JOB.failed_check, in_first_lane(lane.tried_check))
+            lane.fault = lane.fault or lane.failure_mark
+            if lane.asks_policy:
+                lane.move, lane.asks_policy = lowest(lane.legal), False
+        lane.tries_moves = lane.tries_moves and not lane.failure_mark
+        lane.tried_check = lane.failure_mark = 0
+        run(routine, job, lane, game)  # type: ignore[arg-type]
 
 
 def choose_by_policy(job: Job, lane: PolicyLane, game: Game) -> None:
     """Leaves the policy's move in `lane.move`."""
-    state = given(struct_at(PolicyState, lane.policy_state), "learns", lane.learns)
-    if lane.moves >= MOST_POLICY_MOVES:
-        lane.move = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves))
-        return
-    run_with_fallback(forward_pass, job, lane, game)
-    if lane.definition.checked and lane.failed:
-        lane.move = lowest(lane.legal)
-        return
-    address = state.choice
-    choice = struct_at(Choice, address)
-    if state.learns or (state.mixes and is_mixed(lane, choice.kind)):
-        sample_move(address, random_bits_for(lane, game, lane.moves))
-    lane.move = scored_move_at(address, choice.chosen).move
-    if state.learns:
-        choice.seat, choice.earlier = game.turn, state.latest
-        state.latest, state.choice = address, address + CHOICE_BYTES + SCORED_MOVE_BYTES * choice.moves
-
-
-# Choosing in SIMD lanes, for many games at once.
-
-EMPTY_BEFORE_A_LEAD = ("trick", "led", "top")
-MOST_PLACES = 4  # with more, compiling for each takes longer than most runs save
-
-
-def sampled_move(state: PolicyState, random_bits: int) -> Moves:
-    address = choice_address(state)
-    sample_move(address, random_bits)
-    return scored_move_at(address, struct_at(Choice, address).chosen).move
-
-
-def after_laying(view: Game, cards: int) -> Game:
-    """Gives the view, with the compiler told how many cards of the trick have been laid."""
-    for name in () if cards else EMPTY_BEFORE_A_LEAD:
-        view = given(view, name, 0)
-    return given(view, "laid", cards)
-
-
-def gains_by_place(game: Game, spec: DecisionSpec) -> bool:
-    """Says whether to compile for each place in a trick, where much of trying a move folds away. That pays only
-    while the lanes are in step, which they are not if seats sit out."""
-    is_in_step = spec.tricks and spec.decision == "play" and not name_for(game.__class__, SITTING_OUT)
-    return is_in_step and game.players <= MOST_PLACES
-
-
-def best_in_lanes(state: PolicyState, lane: PolicyLane, game: Game, network: Network) -> Moves:
-    view = view_at(game, network.spec)
-    if not gains_by_place(game, network.spec):
-        return best_move(state, lane, game, view, network, network.mixed)
-    best = 0
-    for cards in game.seats:
-        if game.laid == cards:  # type: ignore[attr-defined]
-            best = best_move(state, lane, game, after_laying(view, cards), network, network.mixed)
-    return best
-
-
-def choose_in_lanes(job: Job, lane: PolicyLane, game: Game) -> None:
-    """Does what `choose_by_policy` does, for a built-in game and a policy that is not learning."""
-    state = given(single(struct_at(PolicyState, job.policy), job.policy), "learns", False)
-    game = for_players(game, lane.feature_spec.players)
     if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
-        lane.move = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves))
-    elif lane.asks_policy:
-        for network in lane.networks:
-            if game.decision == network.spec.decision:
-                lane.move = best_in_lanes(state, lane, game, network)
-                if network.mixed and state.mixes:
-                    lane.move = in_each_lane(sampled_move, state, random_bits_for(lane, game, lane.moves))
-    lane.asks_policy = False
+        seldom()
+        lane.move, lane.asks_policy = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves)), False
+    run_with_fallback(forward_pass, job, lane, game)

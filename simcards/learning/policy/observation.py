@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from simcards.compiler.frontend.intrinsics import given, sketch, slot_of
+from simcards.engine.move_helpers import copy
 from simcards.model.cards import Cards
 from simcards.model.decisions import Decision, Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.packs import Pack
 from simcards.model.places import HiddenCards, known_to
+from simcards.model.sides import plain_aim
 from simcards.model.tricks import TrickGame
 
 # How a public field is read.
@@ -50,6 +52,11 @@ class DecisionSpec:
     shedding: bool  # cards are played outside tricks, so that hands differ in size
     stock: bool  # the undealt cards vary in number
     remembers: bool  # a seat may know where cards are that it cannot see
+    # A policy of format 1 has the defaults of the rest.
+    extended: bool = False  # it has the features that format 2 brought
+    words: int = 0  # how many of the latest it reads
+    sealed_words: int = 0  # and how many of the seat's own sealed ones
+    match_fields: tuple[FieldSpec, ...] = ()  # that a policy for matches reads, and that for single deals does not
 
     def read_as(self, reading: str) -> tuple[FieldSpec, ...]:
         return tuple(field for field in self.fields if field.reading == reading)
@@ -82,7 +89,8 @@ class Observation(NamedTuple):
     unseen: Cards
     remembered: Cards  # those of the unseen cards whose place it knows
     legal: Moves
-    recent: int  # see `noting_word`
+    heard: tuple[int, ...]  # the slots of words that all have heard; see `note_word`
+    sealed: int  # and that of its own sealed words
     standings: tuple[int, ...]  # each seat's score if the deal ended now, from its own on; more is better
 
 
@@ -134,27 +142,42 @@ def remembered_by(view: Game, hand: Cards, spec: DecisionSpec) -> Cards:
 
 def public_copy(game: Game, view: Game, hand: Cards) -> Game:
     """Makes a copy of the view that can be played on. `game` gives only its shape."""
-    copy = given(given(sketch(game), "watching", False), "recording", False)
+    public = given(given(sketch(game), "watching", False), "recording", False)
     for name, spec in layout(view.__class__).fields.items():
         hidden = spec.secret or spec.talk or name == "luck"
         if spec.size is None:
-            setattr(copy, name, 0 if hidden else getattr(view, name))
+            setattr(public, name, 0 if hidden else getattr(view, name))
         else:
             for place in view.seats if spec.by_seat else range(spec.size):
-                getattr(copy, name)[place] = 0 if hidden else getattr(view, name)[place]
+                getattr(public, name)[place] = 0 if hidden else getattr(view, name)[place]
     for seat in view.seats:
-        copy.hands[seat] = hand if seat == view.turn else 0
-    return copy
+        public.hands[seat] = hand if seat == view.turn else 0
+    return public
 
 
 def signed_score(game: Game, seat: Seat) -> int:
     return -game.score(seat) if game.low_wins else game.score(seat)
 
 
+def rivals_hands(game: Game) -> tuple[Cards, ...]:
+    """Gives the true hands of the next few seats. It is for the critic alone."""
+    return tuple([game.hands[seat] for seat in in_turn(game)[1 : MOST_RIVALS + 1]])
+
+
+def lead_if_ended(game: Game) -> int:
+    """Gives the lead of the seat to move if the true deal were scored now. It is for the critic alone."""
+    ended = given(given(sketch(game), "watching", False), "recording", False)
+    copy(game, ended)
+    ended.tally()
+    for seat in game.seats:
+        ended.scores[seat] = ended.score(seat)
+    return plain_aim(ended, game.turn, True, 1)
+
+
 def standings_of(game: Game, view: Game, hand: Cards) -> tuple[int, ...]:
-    copy = public_copy(game, view, hand)
-    copy.tally()
-    return tuple([signed_score(copy, seat) for seat in in_turn(view)])
+    public = public_copy(game, view, hand)
+    public.tally()
+    return tuple([signed_score(public, seat) for seat in in_turn(view)])
 
 
 def no_effect(obs: Observation) -> Effect:

@@ -18,9 +18,10 @@ from simcards.engine import parts
 from simcards.engine.job import LANE
 from simcards.engine.kernel import Kernel, Routine
 from simcards.engine.policy_state import PolicyBuffers
-from simcards.learning.policy.network import Network, choose_by_policy, choose_in_lanes, forward_pass, networks_for
+from simcards.learning.policy.network import Network, choose_by_policy, forward_pass, networks_for
 from simcards.learning.policy.observation import FeatureSpec
 from simcards.learning.resources import training_setup
+from simcards.model.decisions import Seats
 from simcards.support.arrays import aligned_zeros
 
 Rules = tuple[Callable[..., None], ...]
@@ -28,7 +29,7 @@ Rules = tuple[Callable[..., None], ...]
 
 def _recoverable_alarm(lanes: Lanes) -> Alarm:
     _, lane, _, _ = lanes.function.args
-    return Alarm(lanes.address(lane, LANE.failed), culprits=lanes.address(lane, LANE.failure_mark))
+    return Alarm(*(lanes.address(lane, slot * lanes.width) for slot in (LANE.tried_check, LANE.failure_mark)))
 
 
 @lru_cache(maxsize=64)
@@ -41,13 +42,15 @@ def weights_shape(setup: Setup, feature_spec: FeatureSpec) -> tuple[int, int]:
     return max((network.end for network in networks_of(setup, feature_spec)), default=0), LENGTH
 
 
-def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key: object) -> Kernel:
+def load_kernel(
+    setup: Setup, rules: Rules, constants: Mapping[str, object], key: object, recovers: bool = True
+) -> Kernel:
     """Compiles or loads some routines, for the path that `setup.lanes` says. `key` must determine the constants.
 
-    On the scalar path, the first routine is the one for `run_with_fallback`, so its run-time checks stop no game.
+    If it `recovers`, the first routine is the one for `run_with_fallback`, and its run-time checks stop no game.
     """
     routines = [Routine(rule, constants, repr(key)) for rule in rules]
-    if not setup.lanes:
+    if recovers:
         routines[0] = replace(routines[0], alarm=_recoverable_alarm)
     target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
     with plugins.blaming():
@@ -55,12 +58,10 @@ def load_kernel(setup: Setup, rules: Rules, constants: Mapping[str, object], key
 
 
 @lru_cache(maxsize=64)
-def policy_kernel(setup: Setup, feature_spec: FeatureSpec, training_rules: Rules = ()) -> Kernel:
-    """Compiles or loads a policy's code. With `training_rules`, that code records all its choices."""
-    rules = (choose_in_lanes,) if setup.lanes else (forward_pass, choose_by_policy, *training_rules)
-    networks = networks_of(setup, feature_spec)
-    constants = {"feature_spec": feature_spec, "networks": networks, "learns": bool(training_rules)}
-    return load_kernel(setup, rules, constants, key=constants)
+def policy_kernel(setup: Setup, feature_spec: FeatureSpec, rules: Rules = (forward_pass, choose_by_policy)) -> Kernel:
+    """Compiles or loads a policy's code, or other `rules` that need its layout."""
+    constants = {"feature_spec": feature_spec, "networks": networks_of(setup, feature_spec)}
+    return load_kernel(setup, rules, constants, key=constants, recovers=forward_pass in rules)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ class Policy:
     weights: bytes  # int16s, the low byte first
     mixes: bool  # see `PolicyState`
     deals: int  # that it was trained on
+    allies: Seats = 0  # that it was trained for, if it is the policy of `allied`
 
     @cached_property
     def embeddings(self) -> NDArray[np.int16]:
@@ -87,11 +89,18 @@ class Policy:
         plain = replace(training_setup(setup), lanes=setup.lanes)
         if self.embeddings.shape != weights_shape(plain, self.feature_spec):
             raise AssertionError("the policy does not fit the game, so compiled code would read beyond its weights")
-        kernel, routine = policy_kernel(plain, self.feature_spec), choose_in_lanes if setup.lanes else choose_by_policy
-        buffers = PolicyBuffers(kernel, routine, self.embeddings, choices=kernel.width)
-        buffers.set(mixes=self.mixes)
+        buffers = PolicyBuffers(policy_kernel(plain, self.feature_spec), choose_by_policy, self.embeddings)
+        buffers.set(mixes=self.mixes, allies=self.allies)
         return buffers
+
+    def for_matches(self, setup: Setup, feature_spec: FeatureSpec) -> "Policy":
+        """Gives a policy for single deals the features of matches, which sway nothing until they are trained."""
+        weights = np.zeros(weights_shape(setup, feature_spec), dtype="<i2")
+        for old, new in zip(networks_of(setup, self.feature_spec), networks_of(setup, feature_spec), strict=True):
+            if old.spec == replace(new.spec, match_fields=()):
+                weights[new.critic_head : new.match] = self.embeddings[old.critic_head : old.match]
+        return replace(self, feature_spec=feature_spec, weights=weights.tobytes())
 
     def __reduce__(self) -> tuple[object, ...]:
         """Leaves out the `embeddings`, which are a copy, so that a cluster is not sent them."""
-        return Policy, (self.feature_spec, self.weights, self.mixes, self.deals)
+        return Policy, (self.feature_spec, self.weights, self.mixes, self.deals, self.allies)

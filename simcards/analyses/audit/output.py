@@ -1,0 +1,135 @@
+"""Presents an audit as JSON, text and a chart."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from simcards.analyses.audit.challenge import RESPONSE, SEARCHES, Audit, Challenge
+from simcards.analyses.duel import contests
+from simcards.catalog.specs import LEARNED, label
+from simcards.present import text
+from simcards.present.blocks import Block, Table
+from simcards.present.charts import Chart, Point
+from simcards.present.result import Plottable, frame
+from simcards.stats.estimates import Estimate
+from simcards.support.json_types import JsonObject
+
+if TYPE_CHECKING:
+    import polars as pl
+
+WAYS = {
+    RESPONSE: "training against it",
+    LEARNED: "the usual training",
+    SEARCHES[0]: "looking ahead",
+    SEARCHES[1]: "looking ahead with random playouts",
+}
+NO_SEARCHES = "No search was tried, since this game has a secret that searches cannot guess at."
+MOST_FAULTS = 3  # that the verdict names
+
+
+def _way(challenge: Challenge) -> str:
+    return f"choosing {challenge.option.move} more often" if challenge.option else WAYS[challenge.bot]
+
+
+def _faults(audit: Audit) -> str:
+    """Names the options that are surely worth a tenth of the threshold, which makes them more than a curiosity."""
+    gaining = [one.option for one in audit.challenges if one.option and one.gain.low > audit.threshold / 10]
+    moves = [option.move for option in gaining[:MOST_FAULTS]]
+    return f" It chooses {text.listing(moves)} too seldom." if moves else ""
+
+
+def verdict(audit: Audit, name: str = "") -> str:
+    """Says in a line whether the bot can be trusted, and what it gets wrong."""
+    bot, scale = name or label(audit.bot), 100 if audit.setup.in_match else 1
+    gain = f"{text.quoted(audit.gap.gain * scale, signed=True)} {contests.gain_unit(audit.setup)}"
+    limit = text.number(audit.threshold * scale, text.places_for(audit.threshold * scale))
+    if audit.passed:
+        return f"{bot} can be trusted here: its best challenger gains {gain}, and up to {limit} is negligible."
+    found = f"{_way(audit.gap)} gains {gain}, and only up to {limit} is negligible.{_faults(audit)}"
+    if audit.failed:
+        return f"{bot} cannot be trusted here: {found}"
+    return f"{bot} is neither cleared nor failed, which an audit with more --{audit.setup.units} may settle: {found}"
+
+
+def as_json(audit: Audit) -> JsonObject:
+    return {
+        "bot": audit.bot,
+        "challengers": [{"bot": one.bot, "gain": one.gain.to_dict(), "count": one.count} for one in audit.challenges],
+        "gap": audit.gap.gain.to_dict(),
+        "negligible": audit.threshold,
+        "options": [
+            {"move": one.move, "positions": one.positions, "share": one.share, "better": one.better.to_dict()}
+            for one in audit.options
+        ],
+        "passed": audit.passed,
+        "verdict": verdict(audit),
+    }
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult(Plottable):
+    _audit: Audit
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gap is surely negligible."""
+        return self._audit.passed
+
+    @property
+    def gap(self) -> Estimate:
+        """The best challenger's gain, on fresh games."""
+        return self._audit.gap.gain
+
+    @property
+    def challengers(self) -> "pl.DataFrame":
+        """What each gains in the aim, the best first."""
+        return frame({"bot": one.bot, "count": one.count, **one.gain.to_dict()} for one in self._audit.challenges)
+
+    @property
+    def options(self) -> "pl.DataFrame":
+        """For each word or number, how often the bot takes it, and how often it would clearly have been better."""
+        return frame(
+            {"move": one.move, "positions": one.positions, "share": one.share, **one.better.to_dict()}
+            for one in self._audit.options
+        ).rename({"mean": "better"}, strict=False)
+
+    @property
+    def _numbers(self) -> range:
+        audit = self._audit
+        return range(audit.start, audit.start + max(one.count for one in audit.challenges))
+
+    def to_dict(self) -> JsonObject:
+        return contests.header(self._audit.setup, self._numbers) | as_json(self._audit)
+
+    def _caption(self) -> str:
+        return contests.heading(self._audit.setup, self._numbers)
+
+    def _challengers_table(self) -> Table:
+        audit = self._audit
+        named = [(f"{_way(one)}{'' if one.option else f' ({one.bot})'}", one) for one in audit.challenges]
+        rows = [
+            [name, f"{one.count:,}", *text.mean_and_range(one.gain, audit.setup.in_match, signed=True)]
+            for name, one in [*named, ("the best again, on fresh games", audit.gap)]
+        ]
+        return Table(["challenger", audit.setup.units, "gain", "95% interval"], rows)
+
+    def _options_table(self) -> Table | str:
+        rows = [
+            [one.move, f"{one.positions:,}", f"{one.share:.1%}", *text.mean_and_range(one.better, percent=True)]
+            for one in self._audit.options
+            if one.share is not None
+        ]
+        head = ["option", "times\npossible", "taken", "clearly better\nand not taken", "95% interval"]
+        return Table(head, rows) if rows else ""
+
+    def _blocks(self) -> list[Block]:
+        audit = self._audit
+        notes = [contests.AIM_NOTES.get(audit.setup.stake, ""), "" if audit.has_searches else NO_SEARCHES]
+        tables = self._challengers_table(), self._options_table()
+        return [self._caption(), verdict(audit), *tables, "\n".join(filter(None, notes))]
+
+    def _charts(self) -> list[Chart]:
+        audit = self._audit
+        points = [Point(_way(one), one.gain) for one in audit.challenges]
+        unit = f"{contests.gain_unit(audit.setup)}, with 95% intervals; up to the dashed line is negligible"
+        title = f"What challengers gain among {label(audit.bot)} players"
+        return [Chart(title, unit, points, audit.setup.in_match, reference=audit.threshold)]
