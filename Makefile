@@ -40,6 +40,7 @@ bench-all: bench
 	$(BIN)/python benchmarks/referee.py
 
 strength: .venv/.base
+	$(BIN)/python benchmarks/trust.py
 	$(BIN)/python benchmarks/strength.py
 
 reports: .venv/.base
