@@ -5,18 +5,18 @@ import json
 import logging
 import math
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
 from simcards.catalog import plugins, registry
-from simcards.catalog.setup import Setup, Stake
+from simcards.catalog.setup import Setup
 from simcards.catalog.specs import ALLIED, LEARNED, TIPS, policy_path
 from simcards.engine.parts import code_digest
-from simcards.learning import policy_file
-from simcards.learning.budget import VARIABLE, chosen_deals, deals_to_go_on, default_setup, trial_deals, usual_deals
+from simcards.learning import alliances, policy_file
+from simcards.learning.budget import VARIABLE, chosen_deals, default_setup, trial_deals, usual_deals
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import Resources, deals_of, training_setup
 from simcards.learning.survey import feature_spec_of, source_facts
@@ -27,12 +27,11 @@ from simcards.model.decisions import Seats
 from simcards.runner.jobs import new_job, settings_for
 from simcards.runner.runner import Trained
 from simcards.support import cache as disk
-from simcards.support.errors import InputError
 
 Key = tuple[Setup, str]  # a training set-up and the name of a bot. For `allied`, the set-up has its line-up.
 Policies = Mapping[Key, Trained]
 
-KEPT_IN_MEMORY = 32
+KEPT_IN_MEMORY, KEPT_UNPACKED = 32, 8  # policies. One takes up to 15 MB once it is unpacked.
 
 log = logging.getLogger("simcards")
 
@@ -87,12 +86,6 @@ def _read(key: str) -> bytes | None:
     return _remember(key, found[0]) if found else None
 
 
-def _write(key: str, document: object) -> bytes:
-    data = json.dumps(document).encode()
-    disk.write(key, data, None, disk.POLICY)
-    return _remember(key, data)
-
-
 def _in_words(setup: Setup) -> str:
     flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), setup.flags())
     return " ".join(flags) + (" in matches" if setup.in_match else "")
@@ -102,15 +95,11 @@ def usual_config(setup: Setup) -> TrainingConfig:
     return TrainingConfig(setup, usual_deals(setup))
 
 
-def _before_allying(config: TrainingConfig) -> Setup:
-    return replace(config.setup, bots=tuple(LEARNED if bot == LEARNER else bot for bot in config.alliance))
-
-
 def _config_key(config: TrainingConfig, stages: str) -> str:
     """Names the "last" policy of a cached training, or "all" its checkpoints. Allies rest on the other bots too."""
     others = None
     if config.alliance:
-        line_up = _before_allying(config)
+        line_up = alliances.before_allying(config)
         with plugins.blaming():
             others = config.alliance, code_digest(line_up.definition), policy_digests(line_up)
     return _key(config.setup, (stages, config.deals, others))
@@ -131,47 +120,54 @@ def _lesson(config: TrainingConfig, resources: Resources) -> Lesson:
         if config == usual_config(config.setup):
             log.info("Learning %s, from %s deals. This happens once.", in_words, f"{config.deals:,}")
         return lesson
-    policies = policies_for(_before_allying(config), resources)
+    policies = policies_for(alliances.before_allying(config), resources)
     start = policies[LEARNED]
     assert isinstance(start, Policy)
-    seats = " and ".join(str(seat) for seat, bot in enumerate(config.alliance) if bot == LEARNER)
-    log.info("Learning %s with allies in seats %s. This happens once.", in_words, seats)
+    line_up = ",".join(ALLIED if bot == LEARNER else bot for bot in config.alliance)
+    log.info("Learning %s for the line-up %s. This happens once.", in_words, line_up)
     return Lesson(config, policies, start)
+
+
+def _store(config: TrainingConfig, checkpoints: list[Policy], stages: str) -> bytes:
+    """Caches the "last" policy, and "all" the checkpoints of self-play. Gives the JSON of the stages that are named."""
+    last = policy_file.as_json(checkpoints[-1])
+    documents = {"last": json.dumps(last).encode()}
+    if not config.alliance:
+        documents["all"] = json.dumps([*map(policy_file.as_json, checkpoints[:-1]), last]).encode()
+    for name, data in documents.items():
+        disk.write(_config_key(config, name), data, None, disk.POLICY)
+    _remember(_config_key(config, "last"), documents["last"])
+    return _remember(_config_key(config, stages), documents[stages])
 
 
 def _trained(configs: Iterable[TrainingConfig], stages: str, resources: Resources) -> dict[TrainingConfig, bytes]:
     """Gives JSON for each training, from the cache if it can. The rest are trained side by side, a few at a time."""
     with _lock:
-        found = {config: _read(_config_key(config, stages)) for config in configs}
-        missing = [config for config, data in found.items() if data is None]
+        cached = {config: _read(_config_key(config, stages)) for config in configs}
+        found = {config: data for config, data in cached.items() if data}
+        missing = [config for config in cached if config not in found]
+        if for_deals := [usual_config(deals_of(config.setup)) for config in missing if config.setup.in_match]:
+            _trained(for_deals, "last", resources)
         groups = math.ceil(len(missing) / (resources.threads + 1))
-        if in_matches := [deals_of(config.setup) for config in missing if config.setup.in_match]:
-            _trained(map(usual_config, in_matches), "last", resources)
         for group in (missing[first::groups] for first in range(groups)):
             lessons = [_lesson(config, resources) for config in group]
             for config, checkpoints in zip(group, train_together(lessons, resources), strict=True):
-                documents: dict[str, object] = {"last": policy_file.as_json(checkpoints[-1])}
-                if not config.alliance:
-                    documents["all"] = [*map(policy_file.as_json, checkpoints[:-1]), documents["last"]]
-                found[config] = {name: _write(_config_key(config, name), one) for name, one in documents.items()}[
-                    stages
-                ]
-    return {config: data for config, data in found.items() if data}
+                found[config] = _store(config, checkpoints, stages)
+    return found
 
 
-def cached_checkpoints(configs: Sequence[TrainingConfig], resources: Resources) -> list[list[Policy]]:
-    """Gives the policy at each checkpoint of the usual training, or of ones that differ only in their deals."""
-    stored = _trained(configs, "all", resources)
-    return [list(map(policy_file.from_json, json.loads(stored[config]))) for config in configs]
+def cached_checkpoints(config: TrainingConfig, resources: Resources) -> list[Policy]:
+    """Gives the policy at each checkpoint of the usual training, or of one that differs only in its deals."""
+    return list(map(policy_file.from_json, json.loads(_trained([config], "all", resources)[config])))
 
 
-@lru_cache(maxsize=KEPT_IN_MEMORY)
+@lru_cache(maxsize=KEPT_UNPACKED)
 def _policy_from(data: bytes, allies: Seats) -> Policy:
     return replace(policy_file.from_json(json.loads(data)), allies=allies)
 
 
 def _last_policies(configs: Mapping[Key, TrainingConfig], resources: Resources) -> dict[Key, Policy]:
-    stored = _trained(configs.values(), "last", resources)
+    stored = _trained(configs.values(), "last", resources) if configs else {}
     return {key: _policy_from(stored[config], config.allies) for key, config in configs.items()}
 
 
@@ -186,34 +182,16 @@ def usual_tips(setup: Setup, resources: Resources) -> TipList:
     with _lock:
         if not (stored := _read(key)):
             log.info("Finding tips for %s. This happens once.", _in_words(deals))
-            stored = _write(key, find_tips(deals, policy, trial_deals(deals), resources).tips)
+            stored = _remember(key, json.dumps(find_tips(deals, policy, trial_deals(deals), resources).tips).encode())
+            disk.write(key, stored, None, disk.POLICY)
     rows = json.loads(stored)
     tips = (Tip(kind, Wish(*wish), Condition(*first), Condition(*second)) for kind, wish, first, second in rows)
     return TipList(deals, policy.feature_spec, tuple(tips)).by_decision()
 
 
-def _alliance(setup: Setup) -> tuple[str, ...]:
-    """Gives the line-up in which `allied` is trained. `learned` stands in for bots that are too slow to train among."""
-    bots = []
-    for player in setup.seated:
-        is_slow = player.searches or any(one.python for one in player.choosers)
-        is_ally = any(one.policy == ALLIED for one in player.choosers)
-        bots.append(LEARNER if is_ally else LEARNED if is_slow else player.name)
-    if setup.stake in (Stake.LEAD, Stake.MATCH) and all(
-        LEARNER in (bots[seat] for seat in side) for side in setup.sides
-    ):
-        raise InputError("every side has an `allied` bot, so they have nobody to gang up on. Leave one side without.")
-    return tuple(bots)
-
-
 def _key_of(setup: Setup, name: str) -> Key:
     plain = training_setup(setup)
-    return replace(plain, bots=_alliance(setup)) if name == ALLIED else plain, name
-
-
-def _allies_config(line_up: Setup) -> TrainingConfig:
-    plain = training_setup(line_up)
-    return TrainingConfig(plain, deals_to_go_on(plain, usual_deals(plain)), alliance=line_up.bots)
+    return replace(plain, bots=alliances.line_up_of(setup)) if name == ALLIED else plain, name
 
 
 def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
@@ -222,11 +200,11 @@ def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
     wanted, provided = [_key_of(setup, name) for setup in setups for name in setup.policies], _provided.get() or {}
     found = {key: provided[key] for key in wanted if key in provided}
     missing = [key for key in dict.fromkeys(wanted) if key not in found]
-    found |= {
-        (one, name): policy_file.read_policy(policy_path(name), one) for one, name in missing if policy_path(name)
-    }
+    for setup, name in missing:
+        if path := policy_path(name):
+            found[setup, name] = policy_file.read_policy(path, setup)
     found |= _last_policies({key: usual_config(key[0]) for key in missing if key[1] == LEARNED}, resources)
-    found |= _last_policies({key: _allies_config(key[0]) for key in missing if key[1] == ALLIED}, resources)
+    found |= _last_policies({key: alliances.config_for(key[0]) for key in missing if key[1] == ALLIED}, resources)
     return found | {(setup, name): usual_tips(setup, resources) for setup, name in missing if name == TIPS}
 
 

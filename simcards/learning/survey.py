@@ -2,6 +2,7 @@
 
 import ast
 import ctypes
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,9 +21,9 @@ from simcards.engine.job import GAME, LANE
 from simcards.engine.kernel import ROUTINE_TYPE
 from simcards.engine.policy_state import PolicyState
 from simcards.learning.policy import observation as readings
-from simcards.learning.policy.features import SCORES
-from simcards.learning.policy.network import is_mixed
+from simcards.learning.policy.layout import is_mixed
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, FieldSpec
+from simcards.learning.policy.position_features import SCORES
 from simcards.learning.resources import SURVEYED, deals_of
 from simcards.model import rng, roles
 from simcards.model.decisions import STOP, Moves
@@ -30,7 +31,7 @@ from simcards.model.fields import by_class, is_annotated, layout
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.scanning import functions_reached, names_used
-from simcards.model.steps import HEARD_SLOTS, WORD_BITS, WORD_SLOTS, WORDS_A_SLOT
+from simcards.model.steps import HEARD_SLOTS, WORD_BITS, WORD_SLOTS
 from simcards.model.tricks import TrickGame
 from simcards.runner.runner import Runner, StoppedError, stoppable_pool
 from simcards.support.arrays import Int64s
@@ -249,9 +250,8 @@ def _words_to_read(seen: Positions, fields: tuple[FieldSpec, ...], slots: Int64s
     told = np.hstack([seen.values(name) for name in ("turn", "dealer", *(field.name for field in fields))])
     if not slots.any() or len(np.unique(told, axis=0)) == len(np.unique(np.hstack([told, slots]), axis=0)):
         return 0
-    return sum(
-        bool((slots >> WORD_BITS * age)[:, slot].any()) for slot in range(slots.shape[1]) for age in range(WORDS_A_SLOT)
-    )
+    in_use = np.bitwise_or.reduce(slots).tolist()
+    return sum(math.ceil(slot.bit_length() / WORD_BITS) for slot in in_use)
 
 
 def _decision_spec(seen: Positions, decision: str) -> DecisionSpec:

@@ -10,7 +10,7 @@ from simcards.catalog import plugins
 from simcards.catalog.referee import Deal, Move, Referee
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.values import code_of
-from simcards.learning.policy.features import next_ranks, suits_named
+from simcards.learning.policy.move_features import next_ranks, suits_named
 from simcards.learning.policy.observation import (
     CHOICE,
     LIVE,

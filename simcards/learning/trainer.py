@@ -15,7 +15,8 @@ from simcards.catalog.effort import FEWEST_DEALS_IN_A_MATCH
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.vectors import LENGTH
 from simcards.engine.policy_state import COEFFICIENT_BITS, MOST_POLICY_MOVES, REWARD_TERMS, WEIGHT_BITS, PolicyBuffers
-from simcards.learning.policy.network import LAYERS, Network, choose_by_policy
+from simcards.learning.policy.layout import LAYERS, Network
+from simcards.learning.policy.network import choose_by_policy
 from simcards.learning.policy.trained import Policy, networks_of, policy_kernel, weights_shape
 from simcards.learning.resources import TRAINED_ON, Resources
 from simcards.learning.survey import feature_spec_of, mixed_choices
@@ -145,8 +146,9 @@ class _Learner:
             self.master_weights[network.allied_seats : network.end] = 0
             if network.numeric:
                 self.master_weights[network.moves : network.own_features] = 0
-        self.inherited = np.any(start.embeddings if start else self.weights, axis=1)
+        self.inherited = np.full(len(self.weights), False)
         if start:
+            self.inherited[:] = start.embeddings.any(axis=1)
             self.master_weights[self.inherited] = start.embeddings[self.inherited] / (1 << WEIGHT_BITS)
         self.weights[:] = self.master_weights * (1 << WEIGHT_BITS)
         self.weight_sums = np.zeros(shape, dtype=np.int32)

@@ -46,11 +46,8 @@ from simcards.engine.policy_state import (
     ScoredMove,
 )
 from simcards.engine.searching import match_chance
+from simcards.learning.policy.layout import CRITIC, GATE, HIDDEN, Network
 from simcards.learning.policy.network import (
-    CRITIC,
-    GATE,
-    HIDDEN,
-    Network,
     PolicyLane,
     embedding_at,
     scored_move_at,
@@ -180,9 +177,8 @@ def learn_from_choice(state: PolicyState, network: Network, address: int) -> Non
     choice = struct_at(Choice, address)
     advantage = advantage_of(state, choice, network.mixed)
     weight = state.importance[choice.seat] if network.mixed else 1 << PROBABILITY_BITS
-    backward_moves(
-        state, network, address, soft_advantage(state, network, address, advantage) * weight >> PROBABILITY_BITS
-    )
+    surplus = soft_advantage(state, network, address, advantage)
+    backward_moves(state, network, address, surplus * weight >> PROBABILITY_BITS)
     if not (network.mixed and choice.is_exploring):
         backward_critic(state, network, choice, advantage * weight >> PROBABILITY_BITS)
 

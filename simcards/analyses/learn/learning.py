@@ -184,7 +184,7 @@ def _checkpoints(configs: list[TrainingConfig], is_usual: bool, schedule: Schedu
     """Trains, or asks the cache. Training against a bot goes on from the policy of `learned`."""
     setup, against, resources = configs[0].setup, configs[0].against, schedule.resources
     if is_usual:
-        return [library.cached_checkpoints([config], resources)[0] for config in configs]
+        return [library.cached_checkpoints(config, resources) for config in configs]
     if not against:
         return [train(library.self_play_lesson(config, resources), resources) for config in configs]
     others, start = library.policies_for(setup.with_bots([against]), resources), library.usual_policy(setup, resources)
@@ -233,5 +233,5 @@ def train_and_measure(
 
 def usual_curve(setup: Setup, numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
     """Measures just the curve of the bot `learned`, which takes no further training."""
-    checkpoints = library.cached_checkpoints([library.usual_config(training_setup(setup))], schedule.resources)[0]
+    checkpoints = library.cached_checkpoints(library.usual_config(training_setup(setup)), schedule.resources)
     return _curve(contest(setup, LAST, "random"), checkpoints, numbers, schedule)

@@ -18,7 +18,8 @@ from simcards.engine import parts
 from simcards.engine.job import LANE
 from simcards.engine.kernel import Kernel, Routine
 from simcards.engine.policy_state import PolicyBuffers
-from simcards.learning.policy.network import Network, choose_by_policy, forward_pass, networks_for
+from simcards.learning.policy.layout import Network, networks_for
+from simcards.learning.policy.network import choose_by_policy, forward_pass
 from simcards.learning.policy.observation import FeatureSpec
 from simcards.learning.resources import training_setup
 from simcards.model.decisions import Seats
