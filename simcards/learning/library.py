@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
-from itertools import takewhile
 
 from simcards.catalog import plugins, registry
 from simcards.catalog.setup import Setup
@@ -18,7 +17,7 @@ from simcards.engine.parts import code_digest
 from simcards.learning import alliances, policy_file
 from simcards.learning.budget import VARIABLE, chosen_deals, default_setup, trial_deals, usual_deals
 from simcards.learning.policy.trained import Policy
-from simcards.learning.resources import Resources, deals_of, training_setup
+from simcards.learning.resources import Resources, deals_of, in_words, training_setup
 from simcards.learning.survey import feature_spec_of, source_facts
 from simcards.learning.tip_search import find_tips
 from simcards.learning.tips import Condition, Tip, TipList, Wish
@@ -86,11 +85,6 @@ def _read(key: str) -> bytes | None:
     return _remember(key, found[0]) if found else None
 
 
-def _in_words(setup: Setup) -> str:
-    flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), setup.flags())
-    return " ".join(flags) + (" in matches" if setup.in_match else "")
-
-
 def usual_config(setup: Setup) -> TrainingConfig:
     return TrainingConfig(setup, usual_deals(setup))
 
@@ -114,17 +108,16 @@ def self_play_lesson(config: TrainingConfig, resources: Resources) -> Lesson:
 
 
 def _lesson(config: TrainingConfig, resources: Resources) -> Lesson:
-    in_words = _in_words(config.setup)
     if not config.alliance:
         lesson = self_play_lesson(config, resources)
         if config == usual_config(config.setup):
-            log.info("Learning %s, from %s deals. This happens once.", in_words, f"{config.deals:,}")
+            log.info("Learning %s, from %s deals. This happens once.", in_words(config.setup), f"{config.deals:,}")
         return lesson
     policies = policies_for(alliances.before_allying(config), resources)
     start = policies[LEARNED]
     assert isinstance(start, Policy)
     line_up = ",".join(ALLIED if bot == LEARNER else bot for bot in config.alliance)
-    log.info("Learning %s for the line-up %s. This happens once.", in_words, line_up)
+    log.info("Learning %s for the line-up %s. This happens once.", in_words(config.setup), line_up)
     return Lesson(config, policies, start)
 
 
@@ -181,7 +174,7 @@ def usual_tips(setup: Setup, resources: Resources) -> TipList:
     policy, key = usual_policy(deals, resources), _key(deals, TIPS)
     with _lock:
         if not (stored := _read(key)):
-            log.info("Finding tips for %s. This happens once.", _in_words(deals))
+            log.info("Finding tips for %s. This happens once.", in_words(deals))
             stored = _remember(key, json.dumps(find_tips(deals, policy, trial_deals(deals), resources).tips).encode())
             disk.write(key, stored, None, disk.POLICY)
     rows = json.loads(stored)

@@ -1,6 +1,7 @@
 """The training set-up, and the machine's resources for training on it."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from simcards.catalog.setup import Setup
 from simcards.model.game import options_of
@@ -35,3 +36,8 @@ def training_setup(setup: Setup) -> Setup:
 def deals_of(setup: Setup) -> Setup:
     """Gives the training set-up of the same game's single deals."""
     return training_setup(replace(setup, unit="deal"))
+
+
+def in_words(setup: Setup) -> str:
+    flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), setup.flags())
+    return " ".join(flags) + (" in matches" if setup.in_match else "")

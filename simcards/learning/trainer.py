@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,7 +18,7 @@ from simcards.engine.policy_state import COEFFICIENT_BITS, MOST_POLICY_MOVES, RE
 from simcards.learning.policy.layout import LAYERS, Network
 from simcards.learning.policy.network import choose_by_policy
 from simcards.learning.policy.trained import Policy, networks_of, policy_kernel, weights_shape
-from simcards.learning.resources import TRAINED_ON, Resources
+from simcards.learning.resources import TRAINED_ON, Resources, in_words
 from simcards.learning.survey import feature_spec_of, mixed_choices
 from simcards.learning.training import (
     INITIAL_MEAN_SQUARE,
@@ -34,6 +34,7 @@ from simcards.model.decisions import Seats
 from simcards.runner.runner import Runner, Trained, stoppable_pool
 from simcards.support.arrays import StopFlag, aligned_zeros, new_stop_flag
 from simcards.support.environment import progress_bar
+from simcards.support.errors import InputError
 
 LEARNER = "learned:learner"  # the policy in training, as a bot
 
@@ -44,6 +45,7 @@ CHECKPOINTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1)  # the shares of traini
 AVERAGED_FROM = 0.6  # the share of training from which weights are averaged
 STEPS_A_SAMPLE = 8  # the weights of one step in so many go into their average
 STEPS_A_TURN = 32  # that a policy takes before it lets another have the thread
+WAKING_SECONDS = 0.05  # Ctrl-C may reach another thread, and then the main one notices only when it wakes
 MOST_THREADS = 8  # for one policy. Beyond these, adding up their gradients costs more than they save.
 # Training that goes on from a policy starts so far through the schedules. A match's rewards are noisier.
 RESUMED_AT = {"deal": 0.5, "match": 0.8}
@@ -238,7 +240,10 @@ class _Learner:
 
     def _play(self, games: int, thread: int) -> None:
         first, stop = self._share(thread, TRAINED_ON + self.games, games)
-        self.runners[thread].play(first, stop - first)
+        try:
+            self.runners[thread].play(first, stop - first)
+        except InputError as error:
+            raise InputError(f"{error}, while learning {in_words(self.config.setup)}") from None
 
     def _learning_rates(self, network: Network, progress: float) -> Iterator[tuple[range, float]]:
         """Gives the network's embeddings in runs, each with its learning rate."""
@@ -299,8 +304,11 @@ def train_together(lessons: Sequence[Lesson], resources: Resources) -> list[list
     ):
         if has_python:  # such bots may keep state, and Ctrl-C must reach them
             take_turns()
-        for working in as_completed([pool.submit(take_turns) for _ in range(workers)]):
-            working.result()
+        working = {pool.submit(take_turns) for _ in range(workers)}
+        while working:
+            finished, working = wait(working, timeout=WAKING_SECONDS)
+            for worker in finished:
+                worker.result()
     return [learner.checkpoints for learner in learners]
 
 

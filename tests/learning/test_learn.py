@@ -1,6 +1,8 @@
 """`learn` and the bot `learned`."""
 
 import json
+import signal
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.compiler.backend import native
 from simcards.engine import parts
-from simcards.learning import budget, library, policy_file
+from simcards.learning import budget, library, policy_file, trainer
 from simcards.learning.resources import Resources, training_setup
 from simcards.learning.survey import feature_spec_of
 from simcards.learning.trainer import Lesson, TrainingConfig, train, train_together
@@ -82,6 +84,17 @@ def test_policies_come_out_the_same_side_by_side():
     lessons = [Lesson(TrainingConfig(training_setup(make_setup("hearts")), 1500, seed)) for seed in range(3)]
     together = [checkpoints[-1].weights for checkpoints in train_together(lessons, Resources(2))]
     assert together == [train(lesson, Resources(1))[-1].weights for lesson in lessons]
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_training_whichever_thread_it_reaches(monkeypatch):
+    def interrupt(*_):
+        monkeypatch.undo()
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+
+    monkeypatch.setattr(trainer._Learner, "_update", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train(Lesson(TrainingConfig(training_setup(make_setup("hearts")), 10**9)), Resources(1))
 
 
 @pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
