@@ -88,11 +88,11 @@ def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: 
     return lane.move
 
 
-def heed_adviser(job: Job, lane: Lane, game: Game, allowed: Moves) -> Moves:
+def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
     """Gives the adviser's move if it is one that it may advise, or if the side has taken advice in this deal."""
-    advice, heeded = 0, allowed if lane.advised_seats >> game.turn & 1 else for_chooser(job.advised_moves, game)
-    if heeded & allowed:
-        lane.legal = allowed
+    advice, heeded = 0, legal if lane.advised_seats >> game.turn & 1 else for_chooser(job.advised_moves, game)
+    if heeded & legal:
+        lane.legal = legal
         advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
     if advice:
         lane.advised_seats |= with_partners(game, 1 << game.turn, in_match=False)
@@ -114,9 +114,6 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
         seldom()
         lane.legal = allowed
         move = ask_policies(job, lane, game, job.policy_states, job.policy_routines)
-    if job.has_policies and chooser & codes.ADVISED:
-        seldom()
-        move = heed_adviser(job, lane, game, allowed) or move
     return move
 
 
@@ -133,6 +130,9 @@ def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser:
             fail(lane, game, codes.ILLEGAL_MOVE)
         elif (lane.definition.habits or lane.definition.checked) and not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
+    if job.has_policies and chooser & codes.ADVISED and legal != lowest(legal):
+        seldom()
+        move = heed_adviser(job, lane, game, legal) or move
     return move
 
 

@@ -24,6 +24,8 @@ def test_it_finds_the_best_response_and_the_neglected_option(cli, tmp_path):
     assert found["gap"]["low"] < 2 * exact < found["gap"]["high"]  # of two players, the lead is twice the score
     assert not found["passed"]
     assert "cannot be trusted" in found["verdict"]
+    with_option = next(one for one in found["challengers"] if one["bot"].startswith("random+action:bet+action:pass@"))
+    assert with_option["gain"]["low"] > exact
     assert {"learned:response", "learned", "expert:64", "mc:64"} < {one["bot"] for one in found["challengers"]}
     passing, betting = found["options"]
     assert (passing["move"], passing["share"], betting["share"], betting["better"]["mean"]) == ("action:pass", 0, 1, 0)
@@ -32,7 +34,7 @@ def test_it_finds_the_best_response_and_the_neglected_option(cli, tmp_path):
 
 
 def test_it_passes_the_best_play_and_does_without_searches_where_they_are_refused():
-    result = simcards.audit("parrot", plugin=TALKERS, deals=2000)
+    result = simcards.audit("parrot", plugin=TALKERS, deals=4000)
     assert result.passed
     assert "learned can be trusted" in str(result)
     assert "No search was tried" in str(result)

@@ -20,6 +20,7 @@ from simcards.learning import library
 from simcards.learning.budget import deals_to_go_on
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import training_setup
+from simcards.learning.survey import positions_of
 from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.runner.secrets import SecretError
 from simcards.scheduler.schedule import Schedule
@@ -29,6 +30,8 @@ from simcards.support.arrays import Int64s, StopFlag
 SEARCHES = ("expert:64", "mc:64")
 RESPONSE = f"{LEARNED}:response"  # the policy that is trained against the audited bot
 USUAL_DEALS = 20_000  # for a challenger, where no bot searches
+SEARCHED_CHOICES, MOST_SEARCHED_DEALS = 80_000, 10_000  # a search gets more than its usual deals if they are short
+MOST_OWN_BOTS = 4  # of the game's, that challenge
 WATCHED_DEALS = 2000  # in which the options are counted, and the spread of the scores is found
 LEAST_SPREAD = 0.1  # of that among random players, since perfect play may always score the same
 MOST_OPTIONS = 4  # that get a challenger each; those that are most often better
@@ -57,10 +60,14 @@ class Audit:
         return self.setup.bots[0]
 
     @property
+    def most_threatening(self) -> Challenge:
+        """The challenge with the largest gain that is not ruled out. A challenger that was measured less closely than
+        the best might really be better."""
+        return max([self.gap, *self.challenges[1:]], key=lambda one: one.gain.high)
+
+    @property
     def passed(self) -> bool:
-        """Whether the gap is surely negligible. A challenger that was measured less closely might really be the best,
-        so that must hold of the others too."""
-        return all(one.gain.high <= self.threshold for one in (self.gap, *self.challenges[1:]))
+        return self.most_threatening.gain.high <= self.threshold
 
     @property
     def failed(self) -> bool:
@@ -87,8 +94,12 @@ class Auditor:
     part: float = 1  # of those usual numbers
 
     def _numbers(self, setups: tuple[Setup, ...], usual_deals: int) -> range:
-        usual = math.ceil(self.part * usual_count(setups, usual_deals))
-        return range(self.start, self.start + (self.count or max(usual, 2)))
+        usual = usual_count(setups, usual_deals)
+        if any(one.searches for one in setups) and not (self.setup.searches or self.setup.python_bots):
+            seen = positions_of(training_setup(self.setup))
+            deals = min(SEARCHED_CHOICES * seen.deals // max(len(seen.legal), 1), MOST_SEARCHED_DEALS)
+            usual = max(usual, round(deals, -3) // (DEALS_IN_A_MATCH if self.setup.in_match else 1))
+        return range(self.start, self.start + (self.count or max(math.ceil(self.part * usual), 2)))
 
     def _watched(self) -> range:
         numbers = self._numbers((self.setup,), WATCHED_DEALS)
@@ -118,6 +129,11 @@ class Auditor:
         except SecretError:
             return []
 
+    def _own_bots(self) -> list[Challenge]:
+        """Tries the game's rule-based bots, whose author may know of a plan that self-play did not find."""
+        names = [bot.name for bot in self.setup.definition.bots if bot.name != self.setup.bots[0]]
+        return [self._challenge(name) for name in names[:MOST_OWN_BOTS]]
+
     def _response(self, start: Policy) -> Policy:
         plain, resources = training_setup(self.setup), self.schedule.resources
         deals = deals_to_go_on(self.setup, start.deals)
@@ -143,7 +159,7 @@ class Auditor:
             policies = [self._challenge(bot) for bot in (RESPONSE, *rivals)]
             judge = max(policies, key=lambda one: one.gain.mean).bot
             options, searches = self._options(judge), self._searches(own)
-            challenges = [*policies, *searches, *self._neglected(options, judge)]
+            challenges = [*policies, *searches, *self._own_bots(), *self._neglected(options, judge)]
             challenges.sort(key=lambda one: -one.gain.mean)
             best = challenges[0]
             with library.providing({(training_setup(setup), LEARNED): own} if best in searches else {}):

@@ -23,28 +23,51 @@ WAYS = {
     SEARCHES[1]: "looking ahead with random playouts",
 }
 NO_SEARCHES = "No search was tried, since this game has a secret that searches cannot guess at."
-MOST_FAULTS = 3  # that the verdict names
+MOST_NAMED = 3  # options in a verdict
+SLIGHT = 0.1
 
 
 def _way(challenge: Challenge) -> str:
-    return f"choosing {challenge.option.move} more often" if challenge.option else WAYS[challenge.bot]
+    if challenge.option:
+        return f"choosing {challenge.option.move} more often"
+    return WAYS.get(challenge.bot, "the game's own bot")
 
 
-def _faults(audit: Audit) -> str:
-    """Names the options that are surely worth a tenth of the threshold, which makes them more than a curiosity."""
-    gaining = [one.option for one in audit.challenges if one.option and one.gain.low > audit.threshold / 10]
-    moves = [option.move for option in gaining[:MOST_FAULTS]]
-    return f" It chooses {text.listing(moves)} too seldom." if moves else ""
+def _named(challenge: Challenge) -> str:
+    return _way(challenge) if challenge.option else f"{_way(challenge)} ({challenge.bot})"
+
+
+def _gain(audit: Audit, challenge: Challenge) -> str:
+    mean, ends = text.mean_and_range(challenge.gain * (100 if audit.setup.in_match else 1), signed=True)
+    return f"{mean} ({ends}) {contests.gain_unit(audit.setup)}"
+
+
+def _some(moves: list[str]) -> str:
+    others = [f"{len(moves) - MOST_NAMED} more"] if len(moves) > MOST_NAMED else []
+    return text.listing(moves[:MOST_NAMED] + others, "or")
+
+
+def _paying_options(audit: Audit) -> str:
+    """Names those, besides the best challenger's, that surely gain more than a part of what is negligible."""
+    least = audit.threshold * SLIGHT
+    moves = [one.option.move for one in audit.challenges[1:] if one.option and one.gain.low > least]
+    return f" Among such players it pays to choose {_some(moves)} more often." if moves else ""
+
+
+def _unused_options(audit: Audit) -> str:
+    moves = [one.move for one in audit.options if one.share == 0]
+    return f" It never chooses {_some(moves)}, for which no challenger found a use." if moves else ""
 
 
 def verdict(audit: Audit, name: str = "") -> str:
     """Says in a line whether the bot can be trusted, and what it gets wrong."""
-    bot, scale = name or label(audit.bot), 100 if audit.setup.in_match else 1
-    gain = f"{text.quoted(audit.gap.gain * scale, signed=True)} {contests.gain_unit(audit.setup)}"
-    limit = text.number(audit.threshold * scale, text.places_for(audit.threshold * scale))
+    bot, threshold = name or label(audit.bot), audit.threshold * (100 if audit.setup.in_match else 1)
+    limit = f"up to {text.number(threshold, text.places_for(threshold))} is negligible"
     if audit.passed:
-        return f"{bot} can be trusted here: its best challenger gains {gain}, and up to {limit} is negligible."
-    found = f"{_way(audit.gap)} gains {gain}, and only up to {limit} is negligible.{_faults(audit)}"
+        found = f"its best challenger gains {_gain(audit, audit.gap)}, and {limit}"
+        return f"{bot} can be trusted here: {found}.{_unused_options(audit)}"
+    worst = audit.gap if audit.failed else audit.most_threatening
+    found = f"{_named(worst)} gains {_gain(audit, worst)}, and only {limit}.{_paying_options(audit)}"
     if audit.failed:
         return f"{bot} cannot be trusted here: {found}"
     return f"{bot} is neither cleared nor failed, which an audit with more --{audit.setup.units} may settle: {found}"
@@ -105,7 +128,7 @@ class AuditResult(Plottable):
 
     def _challengers_table(self) -> Table:
         audit = self._audit
-        named = [(f"{_way(one)}{'' if one.option else f' ({one.bot})'}", one) for one in audit.challenges]
+        named = [(_named(one), one) for one in audit.challenges]
         rows = [
             [name, f"{one.count:,}", *text.mean_and_range(one.gain, audit.setup.in_match, signed=True)]
             for name, one in [*named, ("the best again, on fresh games", audit.gap)]
@@ -129,7 +152,7 @@ class AuditResult(Plottable):
 
     def _charts(self) -> list[Chart]:
         audit = self._audit
-        points = [Point(_way(one), one.gain) for one in audit.challenges]
+        points = [Point(_named(one), one.gain) for one in audit.challenges]
         unit = f"{contests.gain_unit(audit.setup)}, with 95% intervals; up to the dashed line is negligible"
         title = f"What challengers gain among {label(audit.bot)} players"
         return [Chart(title, unit, points, audit.setup.in_match, reference=audit.threshold)]

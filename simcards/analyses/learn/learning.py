@@ -162,7 +162,8 @@ class LearnResult(Plottable):
 
     def _blocks(self) -> list[Block]:
         sentences = [self._finding(), self._progress()]
-        if not self._config.against and any(stage.gain.low > self.gain.high for stage in self._stages):
+        has_settled = not (self._config.against or self.still_improving) and self.gain.low > 0
+        if has_settled and any(stage.gain.low > self.gain.high for stage in self._stages):
             sentences.append(FALLING_CURVE)
         head = ["deals of training", f"gain among {label(self._field)}", "95% interval"]
         rows = [

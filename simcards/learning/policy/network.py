@@ -83,7 +83,7 @@ from simcards.model.strategy import GameDefinition
 STEP_BITS = 6  # the table of powers has 2 ** STEP_BITS entries for each power of e
 POWERS_OF_E = 14  # and a move that trails by more is never made
 TOP_ODDS = 1 << 20
-LEAST_PLAYED_ODDS = TOP_ODDS // 50  # a move with less has them only so that training keeps it in mind
+LEAST_PLAYED_ODDS = TOP_ODDS // 150  # a move with less is beyond `training.BARRIER`, which alone holds it up
 LOWEST_LOGIT = -(1 << 62)
 
 Offset = tuple[int, int]  # of an embedding, in bytes: the constant start of its feature's table, and how far in
