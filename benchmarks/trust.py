@@ -5,6 +5,7 @@ python benchmarks/trust.py [deals] [poker] [matches] [expert]
 `policies/` holds what `simcards learn GAME --out GAME.policy` wrote in the last release.
 """
 
+import math
 from dataclasses import replace
 from functools import cache
 
@@ -12,7 +13,7 @@ import numpy as np
 from common import ROOT, head, row, run_parts
 from exploitability import exploitability
 
-from simcards.analyses.duel.contests import GAIN, LEAD, contest
+from simcards.analyses.duel.contests import EDGE, GAIN, LEAD, contest
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.learning import library
@@ -55,7 +56,8 @@ def policies(game, unit="deal"):
         starts = [policy.for_matches(setup, feature_spec_of(setup)) for policy in policies(game)]
     configs = [TrainingConfig(setup, full_deals(setup), seed) for seed in SEEDS]
     lessons = [Lesson(config, start=start) for config, start in zip(configs, starts, strict=True)]
-    return [checkpoints[-1] for checkpoints in train_together(lessons, SCHEDULE.resources)]
+    others = [checkpoints[-1] for checkpoints in train_together(lessons[1:], SCHEDULE.resources)]
+    return [library.usual_policy(setup, SCHEDULE.resources), *others]  # seed 0 is `learned`, which is cached
 
 
 def duel(setup, policy, hero, field, count, rival=None):
@@ -71,10 +73,10 @@ def head_to_head(setup, policy, other, count, rival=None):
     return (ours.mean - theirs.mean) / 2, (ours.stderr + theirs.stderr) / 2
 
 
-def cell(found, is_met, scale=1, places=2):
-    """The mean of each seed, and the largest standard error. Each seed must meet the target."""
+def cell(found, low=-math.inf, high=math.inf, scale=1, places=2):
+    """The mean of each seed, and the largest standard error. Each seed must be within the targets."""
     means = ", ".join(f"{mean * scale:+.{places}f}" for mean, _ in found)
-    missed = "" if all(is_met(mean) for mean, _ in found) else " MISSED"
+    missed = "" if all(low <= mean <= high for mean, _ in found) else " MISSED"
     return f"{means} ± {max(error for _, error in found) * scale:.{places}f}{missed}"
 
 
@@ -84,26 +86,26 @@ def rows_of(setup, policy, count):
 
 
 def looking_ahead(setup, policy):
+    """What `expert:64` gains in its own score, and in its lead, in standard deviations of a score."""
     spread = np.sqrt(rows_of(setup, policy, DEALS)[: setup.players].var(axis=1).mean())
-    gain = duel(setup, policy, "expert:64", "learned", SEARCHED_DEALS)[GAIN]
-    return gain.mean / spread, gain.stderr / spread
+    found = duel(setup, policy, "expert:64", "learned", SEARCHED_DEALS)
+    return [(found[key].mean / spread, found[key].stderr / spread) for key in (EDGE, GAIN)]
 
 
 def deals():
-    head("Single deals", "head to head with the release, in points", "`expert:64`'s gain, in standard deviations")
+    head("Single deals", "head to head with the release", "`expert:64`'s edge", "and its gain in the lead")
     for game, target in GAMES.items():
         setup, released = setup_of(game), f"learned:{ROOT / 'benchmarks/policies' / game}.policy"
         against_release = [head_to_head(setup, policy, released, DEALS) for policy in policies(game)]
-        ahead = [looking_ahead(setup, policy) for policy in policies(game)]
-        row(game, cell(against_release, float(target).__le__), cell(ahead, MOST_FOR_LOOKING_AHEAD.__gt__, places=3))
+        edges, gains = zip(*(looking_ahead(setup, policy) for policy in policies(game)), strict=True)
+        ahead = cell(edges, high=MOST_FOR_LOOKING_AHEAD, places=3), cell(gains, places=3)
+        row(game, cell(against_release, low=target), *ahead)
     head("The first bid in Spades", "share of such bids, by seed")
     for name, (hand, right) in HANDS.items():
         setup = make_setup("spades", hands={1: hand})
         column = [column.name for column in columns_of(setup)].index("bid_1")
-        row(
-            name,
-            ", ".join(f"{np.isin(rows_of(setup, one, 1000)[column], right).mean():.0%}" for one in policies("spades")),
-        )
+        shares = [np.isin(rows_of(setup, policy, 1000)[column], right).mean() for policy in policies("spades")]
+        row(name, ", ".join(f"{share:.0%}" for share in shares))
 
 
 def poker():
@@ -122,19 +124,19 @@ def matches():
     for game in GAMES:
         setup, pairs = setup_of(game, "match"), zip(policies(game, "match"), policies(game), strict=True)
         found = [head_to_head(setup, policy, "learned:rival", MATCHES, for_deals) for policy, for_deals in pairs]
-        row(game, cell(found, lambda mean: mean >= 0, scale=100, places=1))
-    setup = setup_of("gooseberry", "match")
-    gains = [
-        duel(setup, policy, "mc:64", "learned", SEARCHED_MATCHES)[GAIN] for policy in policies("gooseberry", "match")
-    ]
-    row("`mc:64`'s gain in gooseberry", cell([(one.mean, one.stderr) for one in gains], lambda mean: mean <= 0, 100, 1))
+        row(game, cell(found, low=0, scale=100, places=1))
+    setup, searched = setup_of("gooseberry", "match"), []
+    for policy in policies("gooseberry", "match"):
+        gain = duel(setup, policy, "mc:64", "learned", SEARCHED_MATCHES)[GAIN]
+        searched.append((gain.mean, gain.stderr))
+    row("`mc:64`'s gain in gooseberry", cell(searched, high=0, scale=100, places=1))
 
 
 def expert():
     head(f"Among `learned` of seed 0, {EXPERT_DEALS} deals", "`expert`'s gain, in points")
     for game in GAMES:
         gain = duel(setup_of(game), policies(game)[0], "expert", "learned", EXPERT_DEALS)[GAIN]
-        row(game, cell([(gain.mean, gain.stderr)], lambda mean: mean > 0))
+        row(game, cell([(gain.mean, gain.stderr)], low=0))
 
 
 if __name__ == "__main__":
