@@ -54,6 +54,11 @@ def for_chooser(values: list[int], game: Game) -> int:
     return found
 
 
+def for_bot(values: list[int], game: Game) -> int:
+    """Does the same where a bot is known to be the chooser. On the scalar path that takes far less code."""
+    return values[game.turn * MAX_DECISIONS + decision_number(game)] if width() == 1 else for_chooser(values, game)
+
+
 def allowed_by_habits(lane: Lane, view: Game, hand: Cards, legal: Moves, chooser: int) -> Moves:
     if anywhere(chooser & codes.FORCED):
         legal = legal & for_chooser(lane.forced, view) or legal
@@ -79,7 +84,7 @@ def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
 
 def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: list[int]) -> Moves:
     """Gives the move of the chooser's policy, or list of tips. Lanes whose policies have the same code share a call."""
-    lane.policy_state, routine = for_chooser(states, game), for_chooser(routines, game)
+    lane.policy_state, routine = for_bot(states, game), for_bot(routines, game)
     while routine:
         called = in_first_lane(routine)
         if routine == called:
@@ -90,7 +95,7 @@ def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: 
 
 def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
     """Gives the adviser's move if it is one that it may advise, or if the side has taken advice in this deal."""
-    advice, heeded = 0, legal if lane.advised_seats >> game.turn & 1 else for_chooser(job.advised_moves, game)
+    advice, heeded = 0, legal if lane.advised_seats >> game.turn & 1 else for_bot(job.advised_moves, game)
     if heeded & legal:
         lane.legal = legal
         advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
@@ -107,7 +112,7 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
         if seated == number:
             move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
     if width() == 1 and codes.MC <= seated < codes.LEARNED:
-        lane.chooser, lane.budget = chooser, job.budgets[game.turn * MAX_DECISIONS + decision_number(game)]
+        lane.chooser, lane.budget = chooser, for_bot(job.budgets, game)
         call(job.search, job, lane, game)
         move = lane.move
     if job.has_policies and seated >= codes.LEARNED:

@@ -128,9 +128,9 @@ def _store(config: TrainingConfig, checkpoints: list[Policy], stages: str) -> by
     if not config.alliance:
         documents["all"] = json.dumps([*map(policy_file.as_json, checkpoints[:-1]), last]).encode()
     for name, data in documents.items():
-        disk.write(_config_key(config, name), data, None, disk.POLICY)
-    _remember(_config_key(config, "last"), documents["last"])
-    return _remember(_config_key(config, stages), documents[stages])
+        key = _config_key(config, name)
+        disk.write(key, _remember(key, data), None, disk.POLICY)
+    return documents[stages]
 
 
 def _trained(configs: Iterable[TrainingConfig], stages: str, resources: Resources) -> dict[TrainingConfig, bytes]:

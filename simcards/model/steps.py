@@ -49,14 +49,16 @@ def _shifted_in(slot: int, word: int) -> int:
 
 def note_word(words: list[int], game: Game, move: Moves) -> None:
     """Adds a move that is about to be made to the deal's words, if it is one."""
+    word, is_sealed = 0, False
     for number, kind in enumerate(game.decisions):
         if kind.words and game.decision == kind.name:
             word = (position(move) & 63) + 1 << WORD_PLACE | number << KIND_PLACE | game.turn & 7
-            for seat in game.seats if kind.sealed else ():
-                if seat == game.turn:
-                    words[HEARD_SLOTS + seat] = _shifted_in(words[HEARD_SLOTS + seat], word)
-            for slot in range(0 if kind.sealed else HEARD_SLOTS):
-                words[slot], word = _shifted_in(words[slot], word), words[slot] >> (WORDS_A_SLOT - 1) * WORD_BITS
+            is_sealed = kind.sealed
+    slot = HEARD_SLOTS + game.turn if is_sealed else 0
+    while word:  # the oldest word of a full slot moves on to the next
+        word, words[slot] = words[slot] >> (WORDS_A_SLOT - 1) * WORD_BITS, _shifted_in(words[slot], word)
+        slot += 1
+        word = word if slot < HEARD_SLOTS else 0
 
 
 def score_deal(game: Game) -> None:

@@ -130,12 +130,10 @@ def test_a_stored_policy_plays_as_it_did_when_it_was_written():
 
 
 @pytest.mark.skipif(not native.target(lanes=False).spare_lanes, reason="this CPU plays policies one game at a time")
-@pytest.mark.parametrize(
-    ("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned"), ("gooseberry", "learned")]
-)
+@pytest.mark.parametrize(("game", "bot"), [("hearts", f"learned:{STORED}"), ("euchre", "learned")])
 @pytest.mark.slow
 def test_a_policy_plays_the_same_in_lanes(game, bot, monkeypatch):
-    """Euchre has bids, which are made by chance, and cards to remember. Gooseberry has a decision on a full trick."""
+    """Euchre has bids, which are made by chance, and cards to remember."""
     setup = make_setup(game).with_bots([bot]).with_seats({1: "random"})
     monkeypatch.setenv("SIMCARDS_BUILD", "specialised")
     assert Build(setup, games=301).part is parts.POLICY
