@@ -108,7 +108,7 @@ CASES = {
     "play": Case({"bots": "heuristic", "seed": 1, "review": False}, {"matches": 1}, BUGAMI),
     "learn": Case({"deals": 1000}, {"deals": 30_000}),
     "strategy": Case({"deals": 1000}, {"deals": 100_000}, BUGAMI),
-    "audit": Case({"deals": 20}, {"deals": 200}, is_new=True),
+    "audit": Case({"deals": 20}, {"deals": 500}, is_new=True),
     "report": Case({"quick": True, "out": "report.html"}),
     "verify": Case({"deals": 2}, {"deals": 40}),
     "deal": Case({"games": 1}, {"games": 300}, SPADES, use=step_through),

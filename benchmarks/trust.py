@@ -48,6 +48,11 @@ def setup_of(game, unit="deal"):
     return training_setup(make_setup(game, unit=unit, plugins=plugins))
 
 
+def learned(game, unit="deal"):
+    """The policy of seed 0, which is cached."""
+    return library.usual_policy(setup_of(game, unit), SCHEDULE.resources)
+
+
 @cache
 def policies(game, unit="deal"):
     """The policy of each seed. One for matches goes on from that seed's for single deals."""
@@ -57,7 +62,7 @@ def policies(game, unit="deal"):
     configs = [TrainingConfig(setup, full_deals(setup), seed) for seed in SEEDS]
     lessons = [Lesson(config, start=start) for config, start in zip(configs, starts, strict=True)]
     others = [checkpoints[-1] for checkpoints in train_together(lessons[1:], SCHEDULE.resources)]
-    return [library.usual_policy(setup, SCHEDULE.resources), *others]  # seed 0 is `learned`, which is cached
+    return [learned(game, unit), *others]
 
 
 def duel(setup, policy, hero, field, count, rival=None):
@@ -120,22 +125,21 @@ def poker():
 
 
 def matches():
-    head("Matches, in points of win share", "the policy for matches, head to head with that for deals")
+    head("Matches, in points of win share", "`learned` for matches, head to head with that for deals")
     for game in GAMES:
-        setup, pairs = setup_of(game, "match"), zip(policies(game, "match"), policies(game), strict=True)
-        found = [head_to_head(setup, policy, "learned:rival", MATCHES, for_deals) for policy, for_deals in pairs]
-        row(game, cell(found, low=0, scale=100, places=1))
+        found = head_to_head(setup_of(game, "match"), learned(game, "match"), "learned:rival", MATCHES, learned(game))
+        row(game, cell([found], low=0, scale=100, places=1))
     setup, searched = setup_of("gooseberry", "match"), []
     for policy in policies("gooseberry", "match"):
         gain = duel(setup, policy, "mc:64", "learned", SEARCHED_MATCHES)[GAIN]
         searched.append((gain.mean, gain.stderr))
-    row("`mc:64`'s gain in gooseberry", cell(searched, high=0, scale=100, places=1))
+    row("`mc:64`'s gain in gooseberry, by seed", cell(searched, high=0, scale=100, places=1))
 
 
 def expert():
     head(f"Among `learned` of seed 0, {EXPERT_DEALS} deals", "`expert`'s gain, in points")
     for game in GAMES:
-        gain = duel(setup_of(game), policies(game)[0], "expert", "learned", EXPERT_DEALS)[GAIN]
+        gain = duel(setup_of(game), learned(game), "expert", "learned", EXPERT_DEALS)[GAIN]
         row(game, cell([(gain.mean, gain.stderr)], low=0))
 
 

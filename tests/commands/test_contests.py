@@ -20,7 +20,7 @@ ROSHAMBO = {"game": "roshambo", "plugins": ROOT / "tests" / "plugins" / "roshamb
     ("game", "bot"),
     [
         *product(GAMES, ["random", "heuristic", "mc:5"]),
-        pytest.param("bugami", "expert:64", marks=pytest.mark.slow),
+        pytest.param("hearts", "expert:64", marks=pytest.mark.slow),
     ],
 )
 def test_a_game_comes_out_the_same_each_time_it_is_played(game, bot):

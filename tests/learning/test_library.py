@@ -5,7 +5,11 @@ import logging
 import pytest
 
 import simcards
+from simcards.catalog.plugins import read_plugins
+from simcards.catalog.setup import make_setup
 from simcards.learning import library
+from simcards.learning.policy_file import as_file
+from simcards.learning.resources import Resources, training_setup
 
 pytestmark = pytest.mark.slow
 
@@ -93,7 +97,8 @@ def trainings(monkeypatch, caplog):
 def test_an_edit_that_bears_on_the_policy_leads_to_training(play, trainings, tmp_path, before, after, cause):
     means, stored = play(before), f"learned:{tmp_path / 'p'}"
     if cause:
-        simcards.learn("small", plugin=tmp_path / "small.py", out=tmp_path / "p", threads=1)
+        setup = training_setup(make_setup("small", plugins=read_plugins(tmp_path / "small.py")))
+        (tmp_path / "p").write_bytes(as_file(setup, library.usual_policy(setup, Resources(1)), 0, None))
         assert play(before, stored) == means
         with pytest.raises(simcards.InputError, match=cause):
             play(after, stored)
