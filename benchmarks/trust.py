@@ -29,7 +29,8 @@ from simcards.support.environment import usable_cores
 SEEDS = (0, 1, 2)  # of training
 MEASURING_SEED = 7
 SCHEDULE = Schedule(usable_cores())
-DEALS, MATCHES, SEARCHED_DEALS, SEARCHED_MATCHES, EXPERT_DEALS = 20_000, 3000, 1000, 500, 120
+DEALS, MATCHES, SEARCHED_DEALS, SEARCHED_MATCHES = 20_000, 3000, 1000, 500
+EXPERT_DEALS, MORE_FOR_EXPERT = 120, {"nogas": 500, "euchre": 500, "briscola": 1000}  # where its gain is small
 
 # The least that a new policy should gain head to head with the release's.
 GAMES = {"spades": 18, "hearts": 0.3, "gooseberry": 0.5, "bugami": 4.5}
@@ -137,10 +138,11 @@ def matches():
 
 
 def expert():
-    head(f"Among `learned` of seed 0, {EXPERT_DEALS} deals", "`expert`'s gain, in points")
+    head("Among `learned`", "deals", "`expert`'s gain, in points")
     for game in GAMES:
-        gain = duel(setup_of(game), learned(game), "expert", "learned", EXPERT_DEALS)[GAIN]
-        row(game, cell([(gain.mean, gain.stderr)], low=0))
+        count = MORE_FOR_EXPERT.get(game, EXPERT_DEALS)
+        gain = duel(setup_of(game), learned(game), "expert", "learned", count)[GAIN]
+        row(game, f"{count:,}", cell([(gain.mean, gain.stderr)], low=0))
 
 
 if __name__ == "__main__":
