@@ -168,6 +168,16 @@ def test_a_seed_gives_the_policy_that_it_gave_when_that_was_stored(tmp_path):
     assert "Audit: the policy" in str(result)
 
 
+@pytest.mark.slow
+def test_a_fault_in_a_challenger_does_not_cost_the_policy(cli, tmp_path):
+    broken = '@sc.bot(Kuhn, "broken")\ndef broken(view, hand, legal):\n    return 8\n'
+    (tmp_path / "kuhn.py").write_text(KUHN["plugin"].read_text() + broken)
+    ran = cli("learn", "kuhn", "--plugin", tmp_path / "kuhn.py", "--out", tmp_path / "p", "--json")
+    assert ran.json["audit"] is None
+    assert "could not be audited" in ran.err
+    assert (tmp_path / "p").exists()
+
+
 def changed(key, value):
     return lambda text: json.dumps(json.loads(text) | {key: value})
 

@@ -1,5 +1,6 @@
 """Trains a policy, measures it as it grew, and presents that as JSON, text and a chart."""
 
+import logging
 import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ from simcards.present.charts import Chart, Point
 from simcards.present.result import Plottable, frame, keeping
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
+from simcards.support.errors import InputError
 from simcards.support.files import POLICY, PathLike
 from simcards.support.json_types import JsonObject
 
@@ -36,6 +38,8 @@ SHORTER_PART = 4  # to see whether training still pays, it is done again with th
 SLIGHT = 0.005  # of the whole gain: a gain that is not worth more training
 LEAST_AUDIT = 0.02  # of the usual games
 LAST, SHORTER, NEW = "learned:last", "learned:shorter", "learned:new"
+
+log = logging.getLogger("simcards")
 
 FALLING_CURVE = (
     "An earlier stage won more from random players. That is usual where players bet or bid: "
@@ -192,11 +196,16 @@ def _checkpoints(configs: list[TrainingConfig], is_usual: bool, schedule: Schedu
     return [train(Lesson(config, others, start), resources) for config in configs]
 
 
-def _audited(setup: Setup, policy: Policy, name: str, start: int, schedule: Schedule) -> Audit:
-    """Audits a new policy under this name. A training that is shorter than usual gets a shorter audit."""
-    part = min(policy.deals / full_deals(training_setup(setup)), 1)
-    with library.providing({(training_setup(setup), name): policy}):
-        return Auditor(setup.with_bots([name]), start, None, schedule, max(part, LEAST_AUDIT)).run(policy)
+def _audited(setup: Setup, policy: Policy, name: str, start: int, schedule: Schedule) -> Audit | None:
+    """Audits a new policy under this name. A training that is shorter than usual gets a shorter audit. A plugin's fault
+    that only a challenger meets must not cost the policy."""
+    part = max(min(policy.deals / full_deals(training_setup(setup)), 1), LEAST_AUDIT)
+    try:
+        with library.providing({(training_setup(setup), name): policy}):
+            return Auditor(setup.with_bots([name]), start, None, schedule, part).run(policy)
+    except InputError as error:
+        log.warning("The policy could not be audited: %s", error)
+        return None
 
 
 def _measured(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Stage:
