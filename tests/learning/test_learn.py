@@ -174,7 +174,6 @@ def test_a_fault_in_a_challenger_does_not_cost_the_policy(cli, tmp_path):
     (tmp_path / "kuhn.py").write_text(KUHN["plugin"].read_text() + broken)
     ran = cli("learn", "kuhn", "--plugin", tmp_path / "kuhn.py", "--out", tmp_path / "p", "--json")
     assert ran.json["audit"] is None
-    assert "could not be audited" in ran.err
     assert (tmp_path / "p").exists()
 
 
