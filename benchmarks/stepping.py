@@ -15,7 +15,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-import pyspiel
 from common import ROOT, SCRATCH, best_rates, head, judged, row
 from trees import RELEASE, environment_of, release_tree
 
@@ -81,6 +80,8 @@ def worker(tree):
 
 def peer_rate(name):
     """OpenSpiel's deals a second. As in its own examples, the caller also draws the outcomes of chance."""
+    import pyspiel
+
     game, choose = pyspiel.load_game(name), random.Random(0).choice
     began, deals = time.process_time(), 0
     while time.process_time() - began < SECONDS:
