@@ -6,11 +6,10 @@ Timbers and others (2022). The best of several gains is biased upwards, so that 
 
 import math
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
-from simcards.analyses.audit.options import Option, Tallying, options_in, words_of
+from simcards.analyses.audit.options import Option, count_options
 from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
 from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, usual_count
 from simcards.analyses.duel.contests import GAIN, Payoffs, contest
@@ -140,12 +139,6 @@ class Auditor:
         config = TrainingConfig(plain, deals, self.setup.seed, self.setup.bots[0])
         return train(Lesson(config, library.policies_for(self.setup, resources), start), resources)[-1]
 
-    def _options(self, judge: str) -> list[Option]:
-        if not words_of(self.setup):
-            return []
-        tallies = self.schedule.results(Tallying(self.setup, judge), self._watched(), "Counting options")
-        return options_in(self.setup, list(chain.from_iterable(tallies)))
-
     def _neglected(self, options: list[Option], judge: str) -> list[Challenge]:
         """Tries the audited bot with each option that it neglects. The engine cannot amend a Python bot's moves."""
         neglected = [one for one in options if one.is_neglected and not self.setup.python_bots]
@@ -158,7 +151,7 @@ class Auditor:
         with library.providing({(training_setup(setup), RESPONSE): self._response(own)}):
             policies = [self._challenge(bot) for bot in (RESPONSE, *rivals)]
             judge = max(policies, key=lambda one: one.gain.mean).bot
-            options, searches = self._options(judge), self._searches(own)
+            options, searches = count_options(setup, self._watched(), self.schedule, judge), self._searches(own)
             challenges = [*policies, *searches, *self._own_bots(), *self._neglected(options, judge)]
             challenges.sort(key=lambda one: -one.gain.mean)
             best = challenges[0]

@@ -1,8 +1,10 @@
-"""Counts how often a bot takes each word or number, and how often another policy finds that clearly better."""
+"""The options of a game's decisions, which are its words and numbers: how often a bot takes each, how that fares, and
+how often another policy finds it clearly better. Audits, reports and comparisons all count them here."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -11,15 +13,23 @@ from simcards.catalog.setup import Setup
 from simcards.learning.training import BARRIER
 from simcards.model.bits import each
 from simcards.model.game import decision_named
-from simcards.scheduler.logs import logged_games, replaying
-from simcards.stats.estimates import SHARE, Estimate, RatioSums
+from simcards.model.sides import deal_winners
+from simcards.scheduler.logs import logged_deals, logged_games, replaying
+from simcards.scheduler.schedule import Schedule
+from simcards.stats.estimates import SHARE, Estimate, Limits, RatioSums
 from simcards.stepping.bot_query import BotQuery
-from simcards.support.arrays import StopFlag
+from simcards.support.arrays import Int64s, StopFlag
 
 # An option is neglected if it is missed in this share of the positions, and once for so many times that it is taken.
 LEAST_BETTER, TAKEN_FOR_A_MISS = 0.005, 4
-LEGAL, TAKEN, BETTER = range(3)
-Tally = Counter[tuple[str, int]]  # of one game, by a move's text and one of those three
+DEAD = 1 / 20  # an option is dead if it is taken less than this times as often as a random player would take it
+DOMINANT = 1 / 3  # and dominant if all the others together are
+TALLYING_CHUNK = 512
+
+# What is summed for an option: the positions in which it is legal, and their numbers of legal moves; those in which it
+# is taken, with the chooser's scores and wins in those deals; and those in which it would have been better.
+MARKS = LEGAL, CHOICES, TAKEN, SCORE, WON, BETTER = range(6)
+Tally = Counter[tuple[str, int]]  # of one game, by a move's text and one of those
 
 
 @dataclass(frozen=True)
@@ -28,8 +38,23 @@ class Option:
 
     move: str
     positions: int
-    share: float | None  # in which the bot takes it
-    better: Estimate  # the share in which the bot does not, and the judge clearly would
+    even: float  # the share of them in which a random player would take it, roughly
+    taken: Estimate  # the share in which the bot does
+    score: Estimate  # of whoever took it, in that deal
+    won: Estimate  # the share of those deals that they won, alone or not
+    better: Estimate  # the share in which the bot does not take it, and the judge clearly would
+
+    @property
+    def share(self) -> float | None:
+        return self.taken.mean if self.positions else None
+
+    @property
+    def is_dead(self) -> bool:
+        return self.taken.high < DEAD * self.even
+
+    @property
+    def is_dominant(self) -> bool:
+        return 1 - self.taken.low < DOMINANT * (1 - self.even)
 
     @property
     def is_neglected(self) -> bool:
@@ -43,49 +68,83 @@ def words_of(setup: Setup) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Tallying:
-    """A task that plays games, and asks the `judge`, which is a policy, about each choice among words."""
+class _Tallying:
+    """A task that follows each game in Python, since a log does not tell which moves were legal."""
 
     setup: Setup
-    judge: str
+    judge: str  # a policy that is asked about each choice, or ""
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return self.setup, self.setup.with_bots([self.judge])
+        return (self.setup, self.setup.with_bots([self.judge])) if self.judge else (self.setup,)
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Tally]:
-        query, played = BotQuery(self.setups[1], stop), logged_games(self.setup, first, count, stop)
+        query = BotQuery(self.setups[1], stop) if self.judge else None
+        if self.setup.in_match:
+            games = logged_games(self.setup, first, count, stop)
+        else:
+            games = [[deal] for deal in logged_deals(self.setup, first, count, stop)]
         with replaying(self.setup):
-            return [Counter(self._marks(query, deals)) for deals in played]
+            return [self._tally(query, deals) for deals in games]
 
-    def _marks(self, query: BotQuery, deals: list[Deal]) -> Iterator[tuple[str, int]]:
-        referee = Referee(self.setup.new_game())
+    def _tally(self, query: BotQuery | None, deals: list[Deal]) -> Tally:
+        game, tally = self.setup.new_game(), Tally()
+        game.watching = bool(query)  # only a judge needs to know what the moves gave away
+        referee = Referee(game)
         for deal in deals:
             referee.start(deal)
+            choices = []
             for move in deal.moves:
-                kind = decision_named(type(referee.game), move.decision)
-                if kind.words and not kind.chance and referee.legal().bit_count() > 1:
-                    yield from self._marks_of_choice(query, referee, move)
+                kind = decision_named(type(game), move.decision)
+                if kind.words and not kind.chance and move.choices > 1:
+                    choices.append(move)
+                    for word, mark, amount in _marks(query, referee, move):
+                        tally[move_text(type(game), move.decision, word), mark] += amount
                 referee.force(move)
-            referee.finish()
+            scores, winners = referee.finish(), deal_winners(game)
+            for move in choices:
+                text = move_text(type(game), move.decision, move.bit)
+                tally.update({(text, SCORE): scores[move.seat], (text, WON): winners >> move.seat & 1})
+        return tally
 
-    @staticmethod
-    def _marks_of_choice(query: BotQuery, referee: Referee, made: Move) -> Iterator[tuple[str, int]]:
-        """The judge's favourite is clearly better if the move made is beyond the barrier, which is as good as never."""
-        game, logits = type(referee.game), query.logits(referee)
-        yield from ((move_text(game, made.decision, word), LEGAL) for word in logits)
-        yield move_text(game, made.decision, made.bit), TAKEN
+
+def _marks(query: BotQuery | None, referee: Referee, made: Move) -> Iterator[tuple[int, int, int]]:
+    """Yields a word, a mark and an amount for all that one choice adds to a tally.
+
+    The judge's favourite is clearly better if the move made is beyond the barrier, which is as good as never.
+    """
+    for word in each(referee.legal()):
+        yield from ((word, LEGAL, 1), (word, CHOICES, made.choices))
+    yield made.bit, TAKEN, 1
+    if query:
+        logits = query.logits(referee)
         favourite = max(logits, key=logits.__getitem__)
-        if logits[favourite] - logits[made.bit] > BARRIER:
-            yield move_text(game, made.decision, favourite), BETTER
+        yield favourite, BETTER, int(logits[favourite] - logits[made.bit] > BARRIER)
 
 
-def options_in(setup: Setup, tallies: list[Tally]) -> list[Option]:
-    """Sums up each word. The choices of one game are not independent, so a game is one observation."""
-    found = []
-    for move in words_of(setup):
-        legal, taken, better = (np.array([one[move, mark] for one in tallies]) for mark in (LEGAL, TAKEN, BETTER))
-        positions = int(legal.sum())
-        share = int(taken.sum()) / positions if positions else None
-        found.append(Option(move, positions, share, RatioSums.of(better, legal).estimate(SHARE)))
-    return found
+def _option(move: str, tallies: list[Tally], score_limits: Limits) -> Option:
+    """Sums up one word. The choices of one game are not independent, so a game is one observation."""
+    sums: Int64s = np.array([[tally[move, mark] for tally in tallies] for mark in MARKS])
+
+    def mean(top: int, bottom: int, limits: Limits = SHARE) -> Estimate:
+        return RatioSums.of(sums[top], sums[bottom]).estimate(limits)
+
+    positions = int(sums[LEGAL].sum())
+    return Option(
+        move,
+        positions,
+        even=positions / max(int(sums[CHOICES].sum()), 1),
+        taken=mean(TAKEN, LEGAL),
+        score=mean(SCORE, TAKEN, score_limits),
+        won=mean(WON, TAKEN),
+        better=mean(BETTER, LEGAL),
+    )
+
+
+def count_options(setup: Setup, numbers: range, schedule: Schedule, judge: str = "") -> list[Option]:
+    """Counts every word of every decision in these games. A game without such decisions is not played."""
+    if not (words := words_of(setup)):
+        return []
+    chunks = schedule.results(_Tallying(setup, judge), numbers, "Counting options", TALLYING_CHUNK)
+    tallies = list(chain.from_iterable(chunks))
+    return [_option(move, tallies, setup.score_range()) for move in words]
