@@ -19,7 +19,7 @@ from simcards.model.packs import STANDARD, Pack
 from simcards.model.places import FIRST_PILE, MAX_PLACES, HiddenCards, piles, room_for
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
 from simcards.model.scanning import functions_reached, globals_used, names_used
-from simcards.model.sides import fixed_sides
+from simcards.model.sides import counts_without_rivals, fixed_sides, has_rule
 from simcards.model.strategy import GameDefinition, Rule, Strategy
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError, brief, is_ours
@@ -28,6 +28,7 @@ from simcards.support.parsing import plain_name
 GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 REQUIRED_RULES = ("play", "score", "score_range")
 RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
+RULES_OF_SUCCESS = ("succeeded", "match_succeeded")
 STANDARD_HELPERS = (
     *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
     *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
@@ -40,8 +41,8 @@ def _basic_problems(game: type[Game]) -> Iterator[str]:
     if not isinstance(game.name, str) or not GAME_NAME.fullmatch(game.name):
         yield "needs a `name` of small letters, digits and hyphens"
     counts = game.player_counts
-    if not isinstance(counts, tuple | range) or not counts or not all(2 <= number <= MAX_SEATS for number in counts):
-        yield f"needs `player_counts`, a tuple of numbers from 2 to {MAX_SEATS}"
+    if not isinstance(counts, tuple | range) or not counts or not all(1 <= number <= MAX_SEATS for number in counts):
+        yield f"needs `player_counts`, a tuple of numbers from 1 to {MAX_SEATS}"
     for rule in REQUIRED_RULES:
         if getattr(game, rule) is getattr(Game, rule):
             yield f"needs a `{rule}` method"
@@ -94,6 +95,15 @@ def _role_problems(game: type[Game]) -> Iterator[str]:
             yield f"may have {MAX_PLACES - FIRST_PILE} piles, counting one for each seat where each has its own"
 
 
+def _success_problems(definition: GameDefinition) -> Iterator[str]:
+    """Refuses a `succeeded` that nothing would ever call, since its author must have meant the players to be allies."""
+    game = definition.game
+    if has_rule(game, "succeeded") and not counts_without_rivals(game):
+        called = functions_reached(game, *RULES, *(strategy.rule for strategy in definition.strategies))
+        if game.succeeded not in called:
+            yield "has `succeeded`, but its players are rivals. To make it co-operative, add `side = sc.sides(1)`"
+
+
 def _plugins_own(game: type[Game], *starts: str | Rule) -> list[FunctionType]:
     return [rule for rule in functions_reached(game, *starts) if not is_ours(rule.__code__.co_filename)]
 
@@ -108,12 +118,14 @@ def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
 def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterator[str]:
     """Yields, with its line, each thing that a plugin's functions use and that would quietly give wrong values."""
     game, pack = definition.game, pack_of(definition.game)
-    functions = _plugins_own(game, "pack", *RULES, *(strategy.rule for strategy in definition.strategies))
+    functions = _plugins_own(
+        game, "pack", *RULES, *RULES_OF_SUCCESS, *(strategy.rule for strategy in definition.strategies)
+    )
     for rule in _plugins_own(game, "pack"):
         if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
             cause = "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
             yield f"{place_of(rule)}: {cause}."
-    for rule in _plugins_own(game, *RULES):
+    for rule in _plugins_own(game, *RULES, *RULES_OF_SUCCESS):
         if "luck" in names_used(rule):
             cause = "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
             yield f"{place_of(rule)}: {cause}."
@@ -138,6 +150,7 @@ def _problems(definition: GameDefinition) -> Iterator[str]:
     yield from _column_clashes(game)
     yield from _decision_problems(game)
     yield from _role_problems(game)
+    yield from _success_problems(definition)
     for what, number, limit in (
         ("measures", len(game.measures), job.MAX_MEASURES),
         ("bots", len(definition.bots), job.MAX_BOTS),
@@ -156,8 +169,9 @@ def _setup_problems(game: Game) -> Iterator[str]:
     if not all(isinstance(hand, int) and hand >= 0 for hand in hands) or not 1 <= sum(hands) <= size:
         each = hands[0] if len(set(hands)) == 1 else hands
         yield f"cannot deal {each} cards each to {game.players} players from {size}"
-    if len(set(fixed_sides(type(game))[: game.players])) == 1:
-        yield "has all its players on one side, so nobody could lose. Co-operative games do not fit"
+    if game.players in counts_without_rivals(type(game)) and not has_rule(type(game), "succeeded"):
+        who = "one player" if game.players == 1 else "all its players on one side"
+        yield f"has {who}, so it needs a rule `succeeded()` that says whether a deal is won"
     limits: object = game.score_range()
     if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
         yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"

@@ -8,7 +8,7 @@ from simcards.engine import job as codes
 from simcards.engine.checks import refuse_faulty_result
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Moves
+from simcards.model.decisions import STOP, Moves, Seats
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.narration import narrator_of
@@ -116,7 +116,8 @@ class Referee:
         self.card_events = CardEvents()
         self.words = [0] * WORD_SLOTS  # see `note_word`
         self.made = 0  # moves, in this deal
-        self.winners: list[int] = []  # seats, once a match is over
+        self.match_ended = False
+        self.winners: list[int] = []  # of that match; without rivals, there may be none
 
     def hand_sizes(self, dealer: int) -> list[int]:
         """Returns the size of each hand in the next deal."""
@@ -209,6 +210,10 @@ class Referee:
         score_deal(game)
         refuse_faulty_result(game)
         if game.in_match:
-            won = settle_deal(game)
-            self.winners = [seat for seat in game.seats if won >> seat & 1]
+            self._note_outcome(settle_deal(game))
         return [int(score) for score in game.scores]
+
+    def _note_outcome(self, winners: Seats) -> None:
+        """Takes in what `settle_deal` gave."""
+        self.match_ended = winners != 0
+        self.winners = [seat for seat in self.game.seats if winners >> seat & 1]

@@ -8,7 +8,7 @@ from simcards.model.decisions import Moves, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
-from simcards.model.sides import fixed_sides, has_sides
+from simcards.model.sides import NO_WINNER, fixed_sides, has_sides, is_cooperative
 from simcards.support.errors import InputError, is_ours
 
 
@@ -57,31 +57,31 @@ def check_term(lane: Lane, game: Game, term: int) -> None:
 
 
 def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
-    if lane.definition.checked and winners >> game.players:
+    if lane.definition.checked and winners >> game.players and winners != NO_WINNER:
         fail(lane, game, codes.NO_SUCH_WINNER)
 
 
-def is_one_side(game: Game) -> bool:
-    """Says whether all the players of a game with sides are partners."""
+def has_lost_its_rivals(game: Game) -> bool:
+    """Says whether the rules of a game with sides have made all the players partners."""
     side = getattr(game, name_for(game.__class__, SIDES))
-    return all(side[seat] == side[0] for seat in game.seats)
+    return all(side[seat] == side[0] for seat in game.seats) and not is_cooperative(game)
 
 
 def check_sides(lane: Lane, game: Game) -> None:
     """Checks that fixed sides stay as declared, that others have numbers that a seat could have, and that
-    the deal ends with two at least."""
+    a deal that starts with several sides ends with two at least."""
     if lane.definition.checked and has_sides(game.__class__):
         side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
         for seat in game.seats:
             if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:
                 fail(lane, game, codes.NO_SUCH_SIDE)
-        if is_one_side(game):
+        if has_lost_its_rivals(game):
             fail(lane, game, codes.ONE_SIDE)
 
 
 # The rest is ordinary Python.
 
-ONE_SIDE_CAUSE = "a deal ends with all its players on one side, so nobody could lose. Co-operative games do not fit"
+ONE_SIDE_CAUSE = "a deal ends with all its players on one side. A co-operative game declares that, by `sides(1)`"
 
 
 def place_of_rule(game: type[Game], *rules: str) -> str:
@@ -108,5 +108,5 @@ def refuse_faulty_result(game: Game) -> None:
     for seat, score in enumerate(game.scores):
         if not low <= score <= high:
             raise InputError(score_problem(game, seat, score))
-    if has_sides(type(game)) and is_one_side(game):
+    if has_sides(type(game)) and has_lost_its_rivals(game):
         raise InputError(f"{place_of(type(game))}: {ONE_SIDE_CAUSE}")

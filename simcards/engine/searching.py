@@ -9,7 +9,7 @@ from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards
 from simcards.model.roles import MATCH_DEALS, name_for
-from simcards.model.sides import with_partners
+from simcards.model.sides import is_cooperative, with_partners
 from simcards.model.steps import WORD_SLOTS, settle_deal
 from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
 
@@ -38,7 +38,10 @@ def safe_lead(job: Job, game: Game) -> int:
 
 
 def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
-    """Gives the chance of finishing ahead of every rival side."""
+    """Gives the chance of finishing ahead of every rival side. Without rivals, it grows with the totals."""
+    if is_cooperative(game):
+        total = -sum(game.totals) if game.low_wins else sum(game.totals)
+        return ahead(total, spread * game.players)
     chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
     for rival in game.seats:
         if not counted >> rival & 1:

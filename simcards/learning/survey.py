@@ -41,9 +41,10 @@ MOST_CHOICES = 32  # the values of a field that is read as a choice
 MOST_SHOWN = 5  # cards
 MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are read at one kind of decision; those declared first are taken
 
-DEAL_RULES, MATCH_RULES = ("start", "legal", "play", "tally", "score"), ("settle", "next_dealer")
+DEAL_RULES = ("start", "legal", "play", "tally", "score", "succeeded")
+MATCH_RULES = ("settle", "next_dealer", "match_succeeded")
 STATISTICS_RULES = ("note_facts", "fits")
-TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "score", "collect", "settle")
+TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "score", "succeeded", "collect", "settle")
 
 WATCHER = "learned:watcher"
 

@@ -79,8 +79,10 @@ class Game:
     _explained: ClassVar[frozenset[str]] = frozenset()  # fields whose changes a replay need not show
 
     _module: ClassVar[ModuleType | None]  # which declares the game; a plugin's does not stay in `sys.modules`
-    # Only a game's own rules call these helpers, so a game that has no use for one may take its name.
-    _spare_names: ClassVar[frozenset[str]] = frozenset({"right", "holder", "discard", "known", "show", "transfer"})
+    # The engine can do without these, so a game that has no use for one may take its name.
+    _spare_names: ClassVar[frozenset[str]] = frozenset(
+        {"right", "holder", "discard", "known", "show", "transfer", "succeeded", "match_succeeded"}
+    )
     _mistake: ClassVar[str] = ""  # the refusal of its first misnamed member, which is raised once the plugin has run
 
     def __init_subclass__(cls) -> None:
@@ -149,6 +151,10 @@ class Game:
     def note_facts(self) -> None:
         """Fills in facts about the finished deal, whose `scores` are known."""
 
+    def succeeded(self) -> bool:
+        """Says whether a lone player, or the only side, has won the scored deal."""
+        raise NotImplementedError
+
     # What others can tell about a hand.
 
     def reveal(self, move: Moves) -> None:
@@ -183,6 +189,11 @@ class Game:
     def leaders(self) -> Seats:
         """Says who would win if the match ended now."""
         return self.best(self.totals)
+
+    def match_succeeded(self) -> bool:
+        """Says whether a lone player, or the only side, has won the match that has just ended. Without this rule the
+        first deal that fails ends the match, which is then lost."""
+        return True
 
     # Table talk; see `narration.Talk`.
 

@@ -1,5 +1,7 @@
 """Partners. These are rules: the engine compiles them, and the referee runs them."""
 
+from types import FunctionType
+
 from simcards.model.bits import count
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import by_class, layout
@@ -8,6 +10,7 @@ from simcards.model.roles import SIDES, name_for
 
 AIM_SCALE = 12  # a bot counts a lead in twelfths of a point, so that a mean over rivals is seldom rounded
 EXACT_SCALE = 60  # a lead is measured in these parts of a point, which divide evenly among up to six rivals
+NO_WINNER = 1 << 62  # stands for the winners of a match that has ended in failure, since 0 means that it goes on
 
 
 @by_class
@@ -19,6 +22,29 @@ def has_sides(game: type[Game]) -> bool:
 def fixed_sides(game: type[Game]) -> tuple[int, ...]:
     """Gives each seat's side, or nothing if the game has no sides that last a match."""
     return layout(game).fields[name_for(game, SIDES)].fixed_sides if has_sides(game) else ()
+
+
+@by_class
+def counts_without_rivals(game: type[Game]) -> tuple[int, ...]:
+    """Gives those of a game's numbers of players that make just one side."""
+    return tuple(
+        players for players in game.player_counts if len(set(fixed_sides(game)[:players] or range(players))) == 1
+    )
+
+
+@by_class
+def has_rule(game: type[Game], name: str) -> bool:
+    """Says whether a game has written its own version of a rule."""
+    return isinstance(getattr(game, name), FunctionType) and getattr(game, name) is not getattr(Game, name)
+
+
+def is_cooperative(game: Game) -> bool:
+    """Says whether all play on one side, as a lone player does. In most games this is the constant False."""
+    return has_rule(game.__class__, "succeeded") and game.players in counts_without_rivals(game.__class__)
+
+
+def all_seats(game: Game) -> Seats:
+    return (1 << game.players) - 1
 
 
 def take_sides(game: Game) -> None:
@@ -61,6 +87,8 @@ def _scores_of(game: Game, seats: Seats) -> int:
 
 def deal_winners(game: Game) -> Seats:
     """Gives the seats with the best score in a scored deal. Partners stand on the mean of theirs."""
+    if is_cooperative(game):
+        return all_seats(game) if game.succeeded() else 0
     if not has_sides(game.__class__):
         return game.best(game.scores)
     winners, top, top_size, judged = 0, 0, 1, 0
@@ -77,9 +105,17 @@ def deal_winners(game: Game) -> Seats:
     return winners
 
 
+def _cooperative_aim(game: Game, scale: int) -> int:
+    """Gives the mean of the seats' scores."""
+    points = -sum(game.scores) if game.low_wins else sum(game.scores)
+    return scale * points // game.players
+
+
 def plain_aim(game: Game, seat: Seat, at_lead: bool, scale: int) -> int:
     """Gives what a bot tries to make large in a scored deal. That is its lead, which is its score less the mean of its
     rivals', times `scale`. Only in a game without sides can it be its own score instead."""
+    if is_cooperative(game):
+        return _cooperative_aim(game, scale)
     aim = game.scores[seat]
     if at_lead or has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)

@@ -4,7 +4,7 @@ from simcards.model.bits import position
 from simcards.model.decisions import Moves, Seat, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game, hand_size_of
-from simcards.model.sides import take_sides, with_partners
+from simcards.model.sides import NO_WINNER, all_seats, has_rule, is_cooperative, take_sides, with_partners
 
 # The *words* of a deal are its bids, bets and the like, as a policy reads them. Each has the seat, the number of the
 # kind of decision, and the word's own number, from 1. A slot holds four, the latest in the lowest bits. The first slots
@@ -68,7 +68,17 @@ def score_deal(game: Game) -> None:
     game.note_facts()
 
 
+def _settle_without_rivals(game: Game) -> Seats:
+    is_lost = not (has_rule(game.__class__, "match_succeeded") or game.succeeded())
+    game.deals += 1
+    if not (game.settle() or is_lost):
+        return 0
+    return all_seats(game) if game.match_succeeded() and not is_lost else NO_WINNER
+
+
 def settle_deal(game: Game) -> Seats:
-    """Adds a scored deal to its match, and gives the winners if that ends it."""
+    """Adds a scored deal to its match. If that ends it, gives the winners, or else NO_WINNER."""
+    if is_cooperative(game):
+        return _settle_without_rivals(game)
     game.deals += 1
     return with_partners(game, game.settle(), in_match=True)

@@ -309,7 +309,7 @@ def game_record(setup: Setup, number: int, played: list[JsonObject], referee: Re
     record: JsonObject = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
     if setup.in_match:
         record |= {"deals": played, "totals": referee.game.totals}
-        record |= {"winners": referee.winners} if referee.winners else {}
+        record |= {"winners": referee.winners} if referee.match_ended else {}
     else:
         record |= played[0]
     record |= {"seed": setup.seed, setup.unit: number, "bots": list(setup.bots), "aim": setup.aim}

@@ -116,7 +116,7 @@ class CompiledReferee(Referee):
         game.dealer = memory[GAME_AT + GAME.dealer]
         if game.in_match:
             game.deals, game.totals = game.deals + 1, self._machine.by_seat(memory, GAME_AT + GAME.totals)
-            self.winners = [seat for seat in game.seats if memory[LANE_AT + LANE.winners] >> seat & 1]
+            self._note_outcome(memory[LANE_AT + LANE.winners])
         return memory[_LOGGED], self._machine.by_seat(memory, GAME_AT + GAME.scores)
 
     def play_through(self, deal: Deal) -> list[int]:

@@ -185,7 +185,7 @@ class GameState:
                 self.deal.moves.append(self._chance_move())
                 self.referee.force(self.deal.moves[-1])
             self.scores += (self.referee.finish(),)
-            if self.referee.winners or not game.in_match:
+            if self.referee.match_ended or not game.in_match:
                 return
             if game.deals >= codes.MAX_DEALS:
                 raise self._fault(codes.ENDLESS_MATCH)

@@ -59,7 +59,7 @@ class Ruling:
         if self.error is not None:
             return f"{subject} breaks a rule: {self.error}."
         if self.setup.in_match:
-            return f"{subject} is legal: totals {_listed(self.scores)}; winners {_listed(self.winners)}."
+            return f"{subject} is legal: totals {_listed(self.scores)}; winners {_listed(self.winners) or 'none'}."
         return f"{subject} is legal: scores {_listed(self.scores)}."
 
 
@@ -77,7 +77,7 @@ def dealer_of(referee: Referee, written: reading.Written) -> int:
     game = referee.game
     if not game.in_match:
         return written.dealer or 0
-    if referee.winners:
+    if referee.match_ended:
         raise RuleBrokenError("the match is already over")
     due = dealer_to_come(game)
     if written.dealer not in (None, due):
@@ -110,7 +110,7 @@ def _play_match(referee: Referee, record: Record) -> None:
             _play_deal(referee, entry)
         except (RuleBrokenError, InputError) as error:
             raise type(error)(f"deal {place} of the match: {error}") from None
-    if not referee.winners:
+    if not referee.match_ended:
         deals = "1 deal" if game.deals == 1 else f"{game.deals:,} deals"
         raise RuleBrokenError(f"the match is unfinished after {deals}, with totals {game.totals}")
     totals, winners = reading.numbers_in(record, "totals", game.players), reading.numbers_in(record, "winners")

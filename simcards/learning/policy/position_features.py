@@ -217,13 +217,13 @@ def _field(obs: Observation, field: FieldSpec, marks: tuple[Cards, ...]) -> Feat
 
 
 def _totals(obs: Observation) -> Features:
-    """Crosses each rival's total with the seat's own."""
+    """Crosses each rival's total with the seat's own. A lone player has just its own."""
     view, (low, high) = obs.view, obs.feature_spec.total_range
     if low == high == 0:
         return ()
     unit = max((high - low) // TOTAL_STEPS, 1)
     totals = [between((view.totals[seat] - low) // unit, 0, TOTAL_STEPS) for seat in in_turn(view)]
-    return tuple([joined(totals[0], theirs) for theirs in totals[1:]])
+    return tuple([joined(totals[0], theirs) for theirs in totals[1:]] or totals)
 
 
 def most_words(game: type[Game]) -> int:
