@@ -20,7 +20,7 @@ Side = tuple[int, ...]  # the seats of some partners, or a single seat
 # The built-in games at the time when stored runs did not yet say whose game made them.
 FIRST_GAMES = ("bugami", "collusion", "gooseberry", "hearts", "mismatch", "nogas")
 
-_HEADER = ("schema", "game", "players", "rules", "unit", "count", "seed", "start", "aim", "hands")
+_HEADER = ("schema", "game", "players", "rules", "unit", "count", "seed", "start", "aim", "per", "hands")
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,11 @@ class Description:
     sides: tuple[Side, ...]
     adds_scores: bool = False  # a match's total is known to be the sum of its deals' scores
     hands: dict[str, list[str]] | None = None  # the cards that seats always hold, by seat
+    per: Unit | None = None  # "deal" if matches have a row for each deal
+
+    @property
+    def row_unit(self) -> Unit:
+        return self.per or self.unit
 
     @property
     def header(self) -> JsonObject:
@@ -53,15 +58,15 @@ class Description:
     @property
     def score_limits(self) -> tuple[float, float]:
         """The limits of a seat's score in a deal, or of its total in a match, which may have any number of deals."""
-        if self.score_range is None or (self.unit == "match" and not self.adds_scores):
+        if self.score_range is None or (self.row_unit == "match" and not self.adds_scores):
             return -math.inf, math.inf
         least, most = self.score_range
-        if self.unit == "deal":
+        if self.row_unit == "deal":
             return least, most
         return (least if least >= 0 else -math.inf), (most if most <= 0 else math.inf)
 
     def to_dict(self) -> JsonObject:
-        return self.header | {key: value for key, value in asdict(self).items() if key != "hands"}
+        return self.header | {key: value for key, value in asdict(self).items() if key not in _HEADER}
 
     @staticmethod
     def from_dict(data: Mapping[str, Any]) -> "Description":
@@ -105,7 +110,7 @@ def describe(setup: Setup, numbers: range = range(0)) -> Description:
         title=setup.title,
         bots=setup.bots,
         low_wins=game.low_wins,
-        measures=measures(game, setup.in_match),
+        measures=measures(game, setup.row_unit == "match"),
         score_range=_score_range(setup.score_range()),
         sides=setup.sides,
         adds_scores=game.settle is Game.settle,

@@ -21,10 +21,13 @@ def move_cost(game: Game, chooser: Chooser) -> int:
     return 1 if chooser.bot == codes.RANDOM else RULES_OF_THUMB_COST
 
 
+def typical_deals(game: Game) -> int:
+    return max(FEWEST_DEALS_IN_A_MATCH, game.target // POINTS_A_DEAL) if game.in_match else 1
+
+
 def moves_of_a_seat(game: Game) -> int:
     """Counts a move for each card that a seat is dealt, in a deal or in a typical match."""
-    deals = max(FEWEST_DEALS_IN_A_MATCH, game.target // POINTS_A_DEAL) if game.in_match else 1
-    return game.cards_each * deals
+    return game.cards_each * typical_deals(game)
 
 
 def effort(setup: Setup) -> int:

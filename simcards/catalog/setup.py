@@ -10,6 +10,7 @@ from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables, Function, Spec
 from simcards.catalog.declarations import check_setup
 from simcards.catalog.plugins import PluginFile, blaming
+from simcards.model.columns import deal_columns
 from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
 from simcards.model.packs import Pack
@@ -58,6 +59,7 @@ class Setup:
     replica: int = 0  # the same cards, with other random moves
     aim: Aim = "lead"  # of searches and policies, in a single deal
     lanes: bool | None = None  # forces a path
+    per: Unit | None = None  # "deal" if the table of some matches has a row for each deal; see `with_rows_per`
     callables: Callables = field(default_factory=Callables, compare=False, repr=False)  # one for a whole command
 
     @property
@@ -67,6 +69,14 @@ class Setup:
     @property
     def in_match(self) -> bool:
         return self.unit == "match"
+
+    @property
+    def per_deal(self) -> bool:
+        return self.in_match and self.per == "deal"
+
+    @property
+    def row_unit(self) -> Unit:
+        return "deal" if self.per_deal else self.unit
 
     @property
     def deal_stake(self) -> Stake:
@@ -168,10 +178,23 @@ class Setup:
         """Gives the set-up with other values of options, which are already checked."""
         return replace(self, rules=tuple({**dict(self.rules), **changes}.items()))
 
+    def with_rows_per(self, per: object) -> "Setup":
+        """Gives the set-up with a row for each `per`, which is as the user gave it."""
+        if per is None or named("unit of --per", per, PLURAL) == self.unit:
+            return self
+        if not self.in_match:
+            raise InputError("single deals have no row for each match. Play matches, with --matches N.")
+        names = ["match", *(column.name for column in deal_columns(self.definition.game, self.players))]
+        if clash := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"--per deal adds the column `{clash}`, which is a fact of {self.game}. Rename the fact.")
+        return replace(self, per="deal")
+
     def header(self, count: int, start: int = 0) -> JsonObject:
         """Returns the keys that every result's JSON starts with."""
         header: JsonObject = {"schema": SCHEMA, "game": self.game, "players": self.players, "rules": dict(self.rules)}
         header |= {"unit": self.unit, "count": count, "seed": self.seed, "start": start, "aim": self.aim}
+        if self.per_deal:
+            header["per"] = self.per
         if self.hands:
             header["hands"] = {str(seat): self.pack.names(held) for seat, held in self.hands}
         return header

@@ -29,21 +29,23 @@ def simulate(
     where: str | None = None,
     by: str | None = None,
     mean: str | Iterable[str] | None = None,
+    per: str | None = None,
     precision: Number | None = None,
     plot: PathLike | None = None,
     out: PathLike | None = None,
     resume: bool = False,
     **flags: Unpack[Flags],
 ) -> SimulateResult:
-    """Plays many deals or matches, and sums them up by seat."""
+    """Plays many deals or matches, and sums them up by seat. With `per="deal"`, it sums up the deals of the matches."""
     asked = request(game, flags, bots)
-    setup, questions = asked.setup, None
+    setup, questions = asked.setup.with_rows_per(per), None
     if resume and out is not None and setup.has_aiming_bots and flags.get("aim") is None:
         from simcards.store.manifest import stored_aim
 
         setup = replace(setup, aim=stored_aim(out) or setup.aim)
     size = asked.size([setup], usual_count([setup]), precision)
-    if where is not None or by is not None or mean not in (None, (), []):  # or else Polars is not even imported
+    is_asked = where is not None or by is not None or mean not in (None, (), [])
+    if is_asked or setup.per_deal:  # or else Polars is not even imported
         from simcards.analyses.simulate.questions import Questions
         from simcards.query import setup_columns
 

@@ -3,6 +3,8 @@
 Each lane takes every `width()`-th game, and starts its next match as soon as one ends.
 """
 
+from collections.abc import Callable
+
 from simcards.compiler.frontend import intrinsics
 from simcards.compiler.frontend.intrinsics import anywhere, call, load, run, store, store_adjacent, width
 from simcards.engine import job as codes
@@ -80,15 +82,16 @@ def write_payoffs(job: Job, lane: Lane, game: Game, in_match: bool, winners: Sea
             write_cell(job, lane, False, job.payoffs, game.players + seat, aim(job, lane, game, seat, EXACT_SCALE))
 
 
-def put(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
-    """Writes one cell of this game's row, and gives the next column."""
+Put = Callable[[Job, Lane, bool, int, int], int]  # writes one cell of a row, and gives the next column
+
+
+def put_in_games_row(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
     write_cell(job, lane, in_match, job.rows, column, value)
     return column + 1
 
 
-def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
-    """Writes a game's row, in the order of `columns.columns`."""
-    column = 0
+def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats, put: Put, column: int) -> int:
+    """Writes a game's cells from this column on, in the order of `columns.columns`. Gives the next column."""
     for seat in game.seats:
         column = put(job, lane, in_match, column, game.totals[seat] if in_match else game.scores[seat])
     for seat in game.seats:
@@ -98,13 +101,15 @@ def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) 
         for measure in measures(game.__class__, True):
             column = put(job, lane, in_match, column, getattr(lane, measure.of))
     if game.recording:
-        write_facts(job, lane, game, in_match, column)
+        column = write_facts(job, lane, game, in_match, put, column)
+    return column
 
 
-def write_facts(job: Job, lane: Lane, game: Game, in_match: bool, column: int) -> None:
+def write_facts(job: Job, lane: Lane, game: Game, in_match: bool, put: Put, column: int) -> int:
     for name, spec in facts(game.__class__, in_match):
         for value in getattr(game, name) if spec.by_seat else (getattr(game, name),):
             column = put(job, lane, in_match, column, label_number(value, spec.labels) if spec.labels else value)
+    return column
 
 
 FIRST_DEAL_TO_TRAIL = 2  # being last after a single deal makes no comeback
@@ -115,7 +120,7 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
     add_sums(lane, game, in_match, winners)
     add_measures(lane, game, in_match)
     if job.rows:
-        write_row(job, lane, game, in_match, winners)
+        write_row(job, lane, game, in_match, winners, put_in_games_row, 0)
     if job.payoffs:
         write_payoffs(job, lane, game, in_match, winners)
     if job.log:
@@ -139,13 +144,18 @@ def follow_lead(lane: Lane, game: Game, winners: Seats) -> None:
         lane.trailed = lane.trailed & ~last if winners else lane.trailed | last
 
 
-def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
+def note_match(lane: Lane, game: Game, winners: Seats) -> None:
+    """Sets the facts of a finished match."""
     lane.deals, lane.tied = game.deals, count_sides(game, winners, in_match=True) > 1
     lane.comeback = lane.trailed & winners != 0
     lane.decided_at = game.deals
     for seat in game.seats:
         if winners >> seat & 1:
             lane.decided_at = min(lane.decided_at, lane.led_since[seat])
+
+
+def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
+    note_match(lane, game, winners)
     conclude(job, lane, game, True, winners)
     clear(game, lasting=True)
     lane.match_moves = lane.leaders = lane.lead_changes = lane.trailed = 0
@@ -158,10 +168,10 @@ def score(job: Job, lane: Lane, game: Game) -> None:
         score_deal(game)
 
 
-def let_learner_learn(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
-    if job.learn_from_deal:
+def announce_deal(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
+    if job.after_deal:
         lane.winners, lane.asks_policy = winners, True
-        call(job.learn_from_deal, job, lane, game)
+        call(job.after_deal, job, lane, game)
 
 
 def finish_deal(job: Job, lane: Lane, game: Game) -> None:
@@ -170,11 +180,11 @@ def finish_deal(job: Job, lane: Lane, game: Game) -> None:
     check_scores(job, lane, game)
     check_sides(lane, game)
     if not game.in_match:
-        let_learner_learn(job, lane, game, 0)
+        announce_deal(job, lane, game, 0)
         conclude(job, lane, game, False, deal_winners(game))
         return
     winners = settle_deal(game)
-    let_learner_learn(job, lane, game, winners)
+    announce_deal(job, lane, game, winners)
     lane.match_moves += lane.moves
     follow_lead(lane, game, winners)
     if winners:

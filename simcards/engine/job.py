@@ -100,7 +100,7 @@ class Job:
     has_policies: bool = field()  # or else there is no need to keep `Lane.words`
     address: int = field()  # its own, through which a policy sets `failed_check`
     learner: int = field()  # in training, the address of the `PolicyState` that learns
-    learn_from_deal: int = field()  # and of the routine that tells it how each deal came out
+    after_deal: int = field()  # the address of a routine to call once each deal is settled, as a learner needs, or 0
     search: int = field()  # the address of the function that searching bots call
     workspace: int = field()  # and of its memory
     knowledge: int = field()  # the address at which `stepping` tells what a seat knows
@@ -112,6 +112,8 @@ class Job:
     payoffs: int = field()  # and of another, for `write_payoffs`
     log: int = field()  # the address of an array with `log_room` entries for each game, or 0
     log_room: int = field()
+    deal_rows: int = field()  # the address of an array of columns, in which each lane has `deal_room` rows
+    deal_room: int = field()
 
 
 class PlayState:
@@ -149,6 +151,7 @@ class LogState:
 class Statistics:
     """The course of a lane's match, and the sums of its finished games."""
 
+    deal_rows: int = field()  # so far, for `write_deal_row`
     match_moves: int = field()
     leaders: int = field()
     lead_changes: int = field()
@@ -208,7 +211,7 @@ class PolicyCall:
     tried_check: int = field()  # in the first lane, the key of a run-time check that the policy may recover from
     failure_mark: int = field()  # which that leaves in the lane at fault
     outlook: list[int] = by_seat()  # in training, each seat's chance of the match before this deal
-    winners: int = field()  # of the match, for `Job.learn_from_deal`
+    winners: int = field()  # of the match, for `Job.after_deal`
 
 
 class SteppingState:

@@ -138,7 +138,7 @@ class _Learner:
             state.set(gradient=gradient, position_gradient=aligned_zeros((LAYERS, LENGTH), np.int32))
             state.set(master_weights=self.master_weights, mean_squares=self.mean_squares)
             state.set(gradients=gradients, threads=threads, embeddings=len(gradient))
-            runner.job.set(learner=state, learn_from_deal=self.kernel.address(learn_from_deal))
+            runner.job.set(learner=state, after_deal=self.kernel.address(learn_from_deal))
 
     def _set_weights(self, start: Policy | None) -> None:
         shape = weights_shape(self.config.setup, self.feature_spec)

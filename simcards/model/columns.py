@@ -1,6 +1,7 @@
 """The table that a game's deals or matches make, and the measures that are summed from it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from simcards.model.fields import Field, Measure, by_class, layout
 from simcards.model.game import Game
@@ -44,12 +45,14 @@ def pooled_facts(game: type[Game], measure: Measure) -> frozenset[str]:
     )
 
 
+def _for_seats(players: int, name: str, meaning: str, labels: tuple[str, ...] = ()) -> list[Column]:
+    return [Column(f"{name}_{seat}", meaning, labels) for seat in range(players)]
+
+
 def columns(game: type[Game], players: int, in_match: bool) -> list[Column]:
     """Gives the columns after the game's number, in the order in which the engine writes them."""
 
-    def for_seats(name: str, meaning: str, labels: tuple[str, ...] = ()) -> list[Column]:
-        return [Column(f"{name}_{seat}", meaning, labels) for seat in range(players)]
-
+    for_seats = partial(_for_seats, players)
     found = for_seats("score", "the total" if in_match else "the score") + for_seats("win", "the share of the win")
     found.append(Column("moves", "moves made, forced ones too"))
     if in_match:
@@ -57,3 +60,15 @@ def columns(game: type[Game], players: int, in_match: bool) -> list[Column]:
     for name, spec in facts(game, in_match):
         found += for_seats(name, spec.fact, spec.labels) if spec.by_seat else [Column(name, spec.fact, spec.labels)]
     return found
+
+
+def deal_columns(game: type[Game], players: int) -> list[Column]:
+    """Gives the columns after the match's number, in a table with a row for each deal of some matches."""
+    return [
+        Column("deal", "the deals that the match had before this one"),
+        *columns(game, players, in_match=False),
+        Column("dealer", "the seat that dealt"),
+        Column("ends_match", "1 in the last deal of a match"),
+        *_for_seats(players, "total_after", "the total after the deal"),
+        *_for_seats(players, "total", "the total before the deal"),
+    ]

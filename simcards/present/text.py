@@ -172,6 +172,8 @@ def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     lines = [f"{title}: {played}, {header['players']} players, seed {header['seed']}{aim_note(header['aim'])}"]
     if header["rules"]:
         lines.append(f"Rules: {settings(cast(Mapping[str, Value], header['rules']))}")
+    if header.get("per"):
+        lines.append("The figures are for a deal. For the intervals, a match is one observation.")
     hands = cast(Mapping[str, Sequence[str]], header.get("hands", {}))
     lines += [f"Seat {seat} always holds {' '.join(held)}" for seat, held in hands.items()]
     if low_wins:

@@ -77,7 +77,7 @@ def evaluate(node: Node, frame: pl.DataFrame) -> Values:
     if isinstance(node, Column):
         return _column(node, frame[node.name]) if node.name in frame else _unknown(node)
     if isinstance(node, Held):
-        return _held(node, frame)
+        return _held(node, frame) if DEAL in frame else _unknown(node)
     if node.name in ("=", "<>") and (tested := _word_test(node, frame)):
         return tested
     operands = (evaluate(operand, frame) for operand in node.operands)  # one at a time, so that few are held
@@ -117,7 +117,7 @@ def _constant(node: Constant) -> Values:
     return Values(numbers, null, _NOWHERE)
 
 
-def _unknown(node: Column) -> Values:
+def _unknown(node: Node) -> Values:
     """Stands for a column that the frame lacks. As a fault, it spoils just the rows whose value depends on it."""
     return _spoiled(_constant(Constant(node.kind, None)), _EVERYWHERE)
 
@@ -154,7 +154,9 @@ def _column(node: Column, series: pl.Series) -> Values:
 def _held(node: Held, frame: pl.DataFrame) -> Values:
     """Evaluates `held()`. A seat that is not at the table is a fault."""
     seat = evaluate(node.operands[0], frame)
-    by_seat = node.dealing.held(node.cards, frame[DEAL].fill_null(0).to_numpy())
+    setup = node.dealing.setup
+    numbers, deals = (frame[name].fill_null(0).to_numpy() for name in (setup.unit, DEAL))
+    by_seat = node.dealing.held(node.cards, numbers, deals if setup.per_deal else np.zeros_like(numbers))
     is_seated = (seat.numbers.top >= 0) & (seat.numbers.top < len(by_seat))
     seats = np.where(is_seated, seat.numbers.top, 0).astype(np.int64)
     counts = by_seat[seats, np.arange(frame.height)]

@@ -25,7 +25,6 @@ from simcards.query.tree import (
     operation,
     whole,
 )
-from simcards.runner.hands import Dealing
 from simcards.stats.estimates import are_finite
 from simcards.support.errors import InputError, brief
 
@@ -268,15 +267,18 @@ def held(given: Sequence[Node], columns: Mapping[str, ColumnType]) -> Held:
     """Builds `held(SEAT, 'CARDS')`, which counts how many of those cards that seat was dealt."""
     dealt_by = columns[DEAL].dealt_by if DEAL in columns else None
     if dealt_by is None:
-        raise InputError("held() counts the cards of one deal, and a match has many. Ask about single deals.")
-    setup = dealt_by()
+        raise InputError(
+            "held() counts the cards of one deal, and a match has many. Ask about single deals, or per deal."
+        )
+    dealing = dealt_by()
+    setup = dealing.setup
     match given:
         case [seat, Constant(value=str(names))]:
             least, most = limits_of(seat, {})
             if seat.kind is not Kind.WHOLE or most < 0 or least >= setup.players:
                 raise InputError(f"the seat in held() must be a whole number from 0 to {setup.players - 1}.")
             plain = operation("held", Kind.WHOLE, seat)
-            return Held(**vars(plain), cards=_cards(names, setup), dealing=Dealing.of(setup))
+            return Held(**vars(plain), cards=_cards(names, setup), dealing=dealing)
     raise InputError(_HELD_USAGE)
 
 

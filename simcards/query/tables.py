@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import polars as pl
 
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
-from simcards.model.columns import columns, facts
+from simcards.model.columns import facts
 from simcards.model.game import Game
 from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import TrickGame
 from simcards.query.evaluation import Expression
 from simcards.query.tree import DEAL, ColumnType, Kind
+from simcards.runner.hands import Dealing
+from simcards.runner.jobs import table_columns
 from simcards.stats.estimates import UNLIMITED, Limits
 from simcards.support.errors import InputError
 
@@ -28,12 +31,11 @@ def frame_columns(
     words: Mapping[str, Sequence[str]],
     *,
     may_hold_others: bool = False,
-    dealt_by: Callable[[], Setup] | None = None,
+    dealt_by: Callable[[], Dealing] | None = None,
 ) -> dict[str, ColumnType]:
     """Returns the columns of a stored table.
 
-    `words` has those that each column can hold, where that is known. `dealt_by` returns a set-up that deals the same
-    cards.
+    `words` has those that each column can hold, where that is known. `dealt_by` returns the cards that were dealt.
     """
     found = {}
     for name, dtype in frame.schema.items():
@@ -44,7 +46,7 @@ def frame_columns(
             found[name] = WIN_SHARE if name.startswith("win_") else ColumnType(Kind.ROUNDED)
         else:
             found[name] = ColumnType(Kind.WHOLE)
-    if frame.columns[0] == DEAL:
+    if DEAL in frame.columns[:2]:
         found[DEAL] = ColumnType(Kind.WHOLE, dealt_by=dealt_by)
     return found
 
@@ -52,12 +54,14 @@ def frame_columns(
 def setup_columns(setup: Setup) -> dict[str, ColumnType]:
     """Returns the columns of the table that a set-up's games make."""
     limits = _known_limits(setup)
-    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT, dealt_by=lambda: setup)}
-    for column in columns(setup.definition.game, setup.players, setup.in_match):
+    found: dict[str, ColumnType] = {setup.unit: ColumnType(Kind.WHOLE, limits=COUNT)}
+    for column in table_columns(setup):
         if column.labels:
             found[column.name] = ColumnType(Kind.WORD, column.labels)
         else:
             found[column.name] = ColumnType(Kind.WHOLE, limits=limits.get(column.name, UNLIMITED))
+    if setup.row_unit == "deal":
+        found[DEAL] = ColumnType(Kind.WHOLE, limits=COUNT, dealt_by=partial(Dealing.of, setup))
     return found | dict.fromkeys(of_each_seat("win", setup), WIN_SHARE)
 
 
@@ -73,14 +77,16 @@ def of_each_seat(name: str, setup: Setup) -> list[str]:
 
 
 def _known_limits(setup: Setup) -> dict[str, Limits]:
-    game = setup.definition.game
-    scores = describe(setup).score_limits if setup.in_match else score_limits(setup)
+    game, of_matches = setup.definition.game, setup.row_unit == "match"
+    scores = describe(setup).score_limits if of_matches else score_limits(setup)
     limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), scores)
-    for name, spec in facts(game, setup.in_match):
+    for name, spec in facts(game, of_matches):
         if _is_declared_bool(game, name):
             limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
-    if setup.in_match:
+    if of_matches:
         return limits | _OF_MATCHES
+    if setup.per_deal:
+        limits |= {"dealer": (0, setup.players - 1), "ends_match": FLAG}
     if issubclass(game, TrickGame):
         fewest_in_a_trick = 1 if name_for(game, SITTING_OUT) else setup.players
         most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick

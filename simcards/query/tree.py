@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
 
-from simcards.catalog.setup import Setup
 from simcards.model.cards import Cards
 from simcards.runner.hands import Dealing
 from simcards.stats.estimates import UNLIMITED, Limits
@@ -14,7 +13,7 @@ from simcards.support.errors import InputError
 MAX_HEIGHT = 120  # operations inside one another, well within Python's limit on recursion
 MAX_SIZE = 20_000  # nodes, counting again those that IN, BETWEEN and CASE repeat
 TOO_DEEP = "it nests too deeply. Write it more simply."
-DEAL = "deal"  # the column that numbers single deals
+DEAL = "deal"  # the column that numbers single deals, or the deals of each match
 
 
 class Kind(Enum):
@@ -37,7 +36,7 @@ class ColumnType:
     limits: Limits = UNLIMITED
     denominator: int = 1  # a column of fractions holds multiples of one over this
     may_hold_others: bool = False  # `words` are only those seen so far, so no other word is refused
-    dealt_by: Callable[[], Setup] | None = field(default=None, compare=False)  # of `DEAL`; asked only for held()
+    dealt_by: Callable[[], Dealing] | None = field(default=None, compare=False)  # of `DEAL`; asked only for held()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from simcards.engine.job import Job, Lane
 from simcards.engine.settings import settings_of
 from simcards.model.bits import QUARTER_BITS, fill_quarters, position
 from simcards.model.cards import Cards
-from simcards.model.columns import Column, columns
+from simcards.model.columns import Column, columns, deal_columns
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
@@ -32,6 +32,11 @@ from simcards.support.arrays import Int64s
 
 def columns_of(setup: Setup) -> list[Column]:
     return columns(setup.definition.game, setup.players, setup.in_match)
+
+
+def table_columns(setup: Setup) -> list[Column]:
+    """Gives the columns that users see after the game's number. With `per`, they are not those of a game's row."""
+    return deal_columns(setup.definition.game, setup.players) if setup.per_deal else columns_of(setup)
 
 
 def choosers_of(setup: Setup) -> list[Chooser]:

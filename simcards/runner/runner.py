@@ -8,15 +8,18 @@ from functools import partial
 from operator import add
 from typing import Protocol
 
+import numpy as np
+
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.engine import game_loop, outside_moves
 from simcards.engine import job as codes
 from simcards.engine.blocks import Block
+from simcards.engine.deal_rows import DEAL_ROWS, write_deal_row
 from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import LANE, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.parts import CHECK_MESSAGES
+from simcards.engine.parts import CHECK_MESSAGES, kernel
 from simcards.model.columns import measures
 from simcards.model.hints import has_detour
 from simcards.runner import jobs, secrets
@@ -46,6 +49,9 @@ class Sums:
     moves: int
     seats: Totals  # for each: its score, the square of that, its share of the win out of WHOLE_WIN, and its square
     measures: Totals  # for each: top, bottom, top², top × bottom, bottom²
+    # If these are the deals of some matches, the squares and products of `measures` are those of each match's sums.
+    # This then has the same, of each seat's score over the deals, and after those of each seat's share of the win.
+    by_match: Totals = ()
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -53,6 +59,7 @@ class Sums:
             self.moves + other.moves,
             _added(self.seats, other.seats),
             _added(self.measures, other.measures),
+            _added(self.by_match, other.by_match),
         )
 
 
@@ -179,6 +186,13 @@ class Runner:
             self.engine.call(game_loop.play_games, *self.arguments)
         self.build.count_games(count)
         self.check_lane(min(self.lanes.by_lane, key=lambda lane: (not lane[LANE.fault], lane[LANE.index])))
+
+    def keep_deal_rows(self, columns: int, room: int) -> Int64s:
+        """Has each lane write up to `room` rows of deals. Gives the table, which is by column, lane and row."""
+        table = np.empty((columns, self.engine.width, room), np.int64)
+        self._deal_writer = kernel(self.build.definition, DEAL_ROWS, self.build.target)  # it must outlive the job
+        self.job.set(after_deal=self._deal_writer.address(write_deal_row), deal_rows=table, deal_room=room)
+        return table
 
     def sums(self, count: int) -> Sums:
         """Adds up the lanes, which have played so many games in all."""

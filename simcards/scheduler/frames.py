@@ -8,35 +8,49 @@ from typing import cast
 import numpy as np
 import polars as pl
 
+from simcards.catalog.effort import typical_deals
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.fields import Measure
-from simcards.runner.jobs import columns_of
+from simcards.runner.jobs import table_columns
 from simcards.runner.runner import Sums
-from simcards.scheduler.play import play
+from simcards.scheduler.play import Batch, play
+from simcards.stats.estimates import ClusterSums
 from simcards.support.arrays import Int64s, StopFlag
 
 ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
 
 
+def games_with(rows: int, setup: Setup) -> int:
+    """Gives the number of games that have about so many rows."""
+    return max(rows // typical_deals(setup.new_game()), 1) if setup.per_deal else rows
+
+
 def as_frame(setup: Setup, first: int, cells: Int64s, only: Int64s | None = None) -> pl.DataFrame:
-    """Names the cells of the games from the first, or of those that `only` numbers."""
+    """Names the cells of a row for each game from the first, or for each number in `only`."""
     series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64) if only is None else only)]
-    for place, column in enumerate(columns_of(setup)):
+    wins = {f"win_{seat}" for seat in range(setup.players)}
+    for place, column in enumerate(table_columns(setup)):
         if column.labels:
             series.append(pl.Series(column.name, [*column.labels, None], dtype=pl.String).gather(cells[place]))
         else:
-            is_share = setup.players <= place < 2 * setup.players
-            series.append(pl.Series(column.name, cells[place] / WHOLE_WIN if is_share else cells[place]))
+            series.append(pl.Series(column.name, cells[place] / WHOLE_WIN if column.name in wins else cells[place]))
     return pl.DataFrame(series)
 
 
+def frame_of(setup: Setup, first: int, batch: Batch, only: Int64s | None = None) -> pl.DataFrame:
+    """Gives the table of games that were played for their rows."""
+    if setup.per_deal:
+        return as_frame(setup, first, batch.deal_rows[1:], batch.deal_rows[0])
+    return as_frame(setup, first, batch.rows, only)
+
+
 def empty_frame(setup: Setup) -> pl.DataFrame:
-    return as_frame(setup, 0, np.zeros((len(columns_of(setup)), 0), np.int64))
+    return as_frame(setup, 0, np.zeros((len(table_columns(setup)), 0), np.int64))
 
 
 def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> pl.DataFrame:
-    return as_frame(setup, first, play(setup, first, count, stop, only=only, rows=True).rows, only)
+    return frame_of(setup, first, play(setup, first, count, stop, only=only, rows=True), only)
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,11 @@ def _terms(measure: Measure, players: int, names: list[str]) -> tuple[pl.Expr, p
     return cast(tuple[pl.Expr, pl.Expr], measure.terms(deal, range(players), pooled))
 
 
+def clusters_of(frame: pl.DataFrame) -> Int64s | None:
+    """Gives each row's match if the rows are the deals of matches. Only whole matches are independent."""
+    return frame["match"].to_numpy() if frame.columns[:2] == ["match", "deal"] else None
+
+
 def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
     """Sums stored rows as the engine would have. It does not look for scores that are out of range."""
     pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)]
@@ -68,5 +87,9 @@ def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) ->
     arrays = [column.to_numpy() for column in terms]
     columns = list(zip(arrays[::2], arrays[1::2], strict=True))
     seats = [tuple(map(int, (x.sum(), x @ x, y.sum(), y @ y))) for x, y in columns[:players]]
-    measured = [tuple(map(int, (x.sum(), y.sum(), x @ x, x @ y, y @ y))) for x, y in columns[players:]]
-    return Sums(frame.height, int(frame["moves"].sum()), tuple(seats), tuple(measured))
+    matches, by_match = clusters_of(frame), []
+    measured = [(int(x.sum()), int(y.sum()), *ClusterSums.of(x, y, matches).whole) for x, y in columns[players:]]
+    if matches is not None:
+        scores, wins = zip(*columns[:players], strict=True)
+        by_match = [ClusterSums.of(values, np.ones_like(values), matches).whole for values in scores + wins]
+    return Sums(frame.height, int(frame["moves"].sum()), tuple(seats), tuple(measured), tuple(by_match))

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from simcards.catalog.effort import typical_deals
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
 from simcards.learning.library import policies_for
 from simcards.runner.builds import Build
-from simcards.runner.jobs import columns_of
+from simcards.runner.jobs import columns_of, table_columns
 from simcards.runner.runner import Runner, Sums
 from simcards.scheduler.self_check import check_game
 from simcards.support.arrays import Int64s, StopFlag
@@ -18,6 +19,7 @@ from simcards.support.arrays import Int64s, StopFlag
 GAMES_CHECKED, MOVES_CHECKED = 4, 400  # the first of these limits to be reached ends the check
 CHECKED_AMONG = 96  # games. In these, every lane has played other games before the last.
 LONGEST_CHECKED = 1 << 14  # entries in the log of a game
+SPARE_MATCHES, SPARE_LENGTH = 16, 2  # a lane has room for the deals of so many more matches, each so many times as long
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,18 @@ class Batch:
     rows: Int64s  # a row for each of `columns.columns`, a column for each game
     logs: Int64s  # a row for each game: its length, then for each deal the hands and the moves
     payoffs: Int64s  # the rows of `game_loop.write_payoffs`, a column for each game
+    deal_rows: (
+        Int64s  # with `Setup.per`: a row for the match's number and each of `deal_columns`, a column for each deal
+    )
+
+
+def _deals_in_order(table: Int64s, written: Int64s, numbers: range | Int64s, players: int) -> Int64s:
+    """Gives `Batch.deal_rows` from what `write_deal_row` left in a table, of which each lane has `written` so many."""
+    cells = np.hstack([table[:, lane, :rows] for lane, rows in enumerate(written)])
+    cells = cells[:, np.argsort(cells[-1], kind="stable")]
+    indices, totals_after, is_first = cells[-1], cells[-1 - players : -1], cells[0] == 0
+    totals_before = np.where(is_first, 0, np.roll(totals_after, 1, axis=1))
+    return np.vstack([np.asarray(numbers, np.int64)[indices], cells[:-1], totals_before])
 
 
 @dataclass(frozen=True)
@@ -40,7 +54,8 @@ class _Request:
     log_room: int
     most_deals: int
 
-    def play(self, numbers: range | Int64s) -> Batch:
+    def play(self, numbers: range | Int64s, deal_room: int = 0) -> Batch:
+        """Plays the games. If the rows of their deals outgrow the room that was guessed, it plays them again."""
         setup, count = self.setup, len(numbers)
         policies, keeps_log = policies_for(setup), self.log_room > 0
         runner = Runner(setup, policies, self.stop, games=count, keeps_log=keeps_log, recording=self.has_facts)
@@ -49,11 +64,21 @@ class _Request:
         payoffs_of_a_seat = 1 if setup.in_match else 2
         payoffs = np.empty((setup.players * payoffs_of_a_seat if self.has_payoffs else 0, count), np.int64)
         runner.job.set(most_deals=self.most_deals, rows=rows, payoffs=payoffs, log=logs, log_room=self.log_room)
+        deal_rows = np.empty((0, 0), np.int64)
+        if has_deal_rows := setup.per_deal and self.has_facts:
+            matches_a_lane = count // runner.engine.width + SPARE_MATCHES
+            deal_room = deal_room or matches_a_lane * SPARE_LENGTH * typical_deals(setup.new_game())
+            deal_rows = runner.keep_deal_rows(len(table_columns(setup)) - setup.players + 1, deal_room)
         if isinstance(numbers, range):
             runner.play(numbers.start, count)
         else:
             runner.play(0, count, only=numbers)
-        return Batch(runner.sums(count), rows, logs, payoffs)
+        if has_deal_rows:
+            written = runner.lanes.memory[codes.LANE.deal_rows]
+            if written.max() > deal_room:
+                return self.play(numbers, int(written.max()))
+            deal_rows = _deals_in_order(deal_rows, written, numbers, setup.players)
+        return Batch(runner.sums(count), rows, logs, payoffs, deal_rows)
 
 
 @lru_cache(maxsize=256)
@@ -77,7 +102,9 @@ def _play_and_check(request: _Request, numbers: range | Int64s, checked: list[in
     for place in dict.fromkeys((last // 2, last, last * 3 // 4, 0)):
         log = batch.logs[place, : batch.logs[place, 0]].tolist() if can_log else None
         if not _is_enough(checked) and (log[0] if log else moves[place]) <= LONGEST_CHECKED:
-            check_game(setup, int(numbers[place]), batch.rows[:, place].tolist(), log, request.has_facts)
+            number, cells = int(numbers[place]), batch.deal_rows
+            deal_rows = cells[1:, cells[0] == number].T.tolist() if cells.size else []
+            check_game(setup, number, batch.rows[:, place].tolist(), log, request.has_facts, deal_rows)
             checked.append(moves[place])
     if not checked:  # all were too long, and so will the next chunk's be
         checked.append(MOVES_CHECKED)
@@ -99,7 +126,8 @@ def _play_checking(request: _Request, numbers: range | Int64s) -> Batch:
         return head
     rest = request.play(numbers[CHECKED_AMONG:])
     rows, payoffs = np.hstack([head.rows, rest.rows]), np.hstack([head.payoffs, rest.payoffs])
-    return Batch(head.sums + rest.sums, rows, np.vstack([head.logs, rest.logs]), payoffs)
+    logs, deal_rows = np.vstack([head.logs, rest.logs]), np.hstack([head.deal_rows, rest.deal_rows])
+    return Batch(head.sums + rest.sums, rows, logs, payoffs, deal_rows)
 
 
 def play(

@@ -12,16 +12,15 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job as codes
-from simcards.engine.game_loop import label_number, win_share
 from simcards.engine.move_helpers import random_bits_for
 from simcards.model import rng
 from simcards.model.bits import lowest
-from simcards.model.columns import facts
+from simcards.model.columns import Column
 from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64
 from simcards.model.game import Game, decision_named
-from simcards.model.sides import deal_winners
-from simcards.runner.jobs import columns_of, next_deal
+from simcards.runner.jobs import columns_of, next_deal, table_columns
+from simcards.scheduler.python_rows import PythonRows, Row
 from simcards.support.errors import InputError
 
 _CHANCE = Chooser(codes.RANDOM)
@@ -43,7 +42,7 @@ class _PythonGame:
         self.referee = Referee(setup.new_game())
         self.moves = 0
 
-    def play(self, most_moves: int) -> None:
+    def play(self, most_moves: int, rows: PythonRows) -> None:
         game = self.referee.game
         while not self.referee.winners:
             dealt = next_deal(self._setup, game, self._number)
@@ -57,6 +56,7 @@ class _PythonGame:
                 self.referee.play(self._next_move(game))
                 self.moves += 1
             self.referee.finish()
+            rows.add_deal(self.referee)
             if not game.in_match:
                 return
 
@@ -92,34 +92,29 @@ class _PythonGame:
         what = f"plays {ours} as Python, but {theirs} compiled" if ours != theirs else "says something else as Python"
         return f"at move {self.referee.made + 1}, {who} {what}"
 
-    def row(self, has_facts: bool) -> dict[str, int]:
-        """Gives the cells of the finished game by column, as the engine would write them."""
-        game, in_match = self.referee.game, self._setup.in_match
-        winners = sum(1 << seat for seat in self.referee.winners) if in_match else deal_winners(game)
-        cells = {f"score_{seat}": score for seat, score in enumerate(game.totals if in_match else game.scores)}
-        cells |= {f"win_{seat}": win_share(game, winners, seat, in_match) for seat in game.seats}
-        cells["moves"] = self.moves
-        for name, spec in facts(type(game), in_match) if has_facts else ():
-            held = getattr(game, name)
-            values = {f"{name}_{seat}": held[seat] for seat in game.seats} if spec.by_seat else {name: held}
-            for column, value in values.items():
-                if isinstance(value, str) and not spec.labels:
-                    raise InputError(f"the fact `{name}` holds the word {value!r}, so it needs `labels`")
-                cells[column] = label_number(value, spec.labels) if spec.labels else value
-        return cells
+
+def _compare(python: Row, columns: list[Column], cells: Sequence[int]) -> None:
+    for column, compiled in zip(columns, cells, strict=True):
+        if python.get(column.name, compiled) != compiled:
+            raise RuleBrokenError(f"`{column.name}` is {python[column.name]} as Python, but {compiled} compiled")
 
 
-def check_game(setup: Setup, number: int, row: Sequence[int], log: Sequence[int] | None, has_facts: bool) -> None:
-    """Raises an InputError unless Python gives this row and log. Code for rules alone may keep no log."""
-    names = [column.name for column in columns_of(setup)]
-    compiled = dict(zip(names, row, strict=True))
+def check_game(
+    setup: Setup,
+    number: int,
+    row: Sequence[int],
+    log: Sequence[int] | None,
+    has_facts: bool,
+    deal_rows: Sequence[Sequence[int]] = (),
+) -> None:
+    """Raises an InputError unless Python gives these rows and this log. Code for rules alone may keep no log."""
+    columns, python = columns_of(setup), PythonRows(setup.players, has_facts)
     try:
         with blaming():
-            python = _PythonGame(setup, number, log)
-            python.play(compiled["moves"])
-        for column, value in python.row(has_facts).items():
-            if value != compiled[column]:
-                raise RuleBrokenError(f"`{column}` is {value} as Python, but {compiled[column]} compiled")
+            _PythonGame(setup, number, log).play(row[[column.name for column in columns].index("moves")], python)
+        _compare(python.game, columns, row)
+        for deal, cells in zip(python.deals, deal_rows, strict=False):
+            _compare(deal, table_columns(setup), cells)
     except RuleBrokenError as difference:
         raise InputError(
             f"{place_of(setup.definition.game)}: {setup.unit} {number} of seed {setup.seed} comes out otherwise as "

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Protocol, Self, TypeVar
+from operator import add
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,9 +129,66 @@ def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Esti
     return Estimate(mean, mean - radius, mean + radius)
 
 
+def _as_integers(values: NDArray[Any]) -> tuple[NDArray[np.int64], int]:
+    """Returns the values times a divisor that makes them whole, and that divisor. They are Python's integers, which
+    cannot overflow, unless even the square of their sum fits an int64."""
+    if values.dtype == np.int64:
+        return values if np.abs(values).sum(dtype=float) < 2**31 else values.astype(object), 1
+    distinct, places = np.unique(values, return_inverse=True)
+    ratios = [value.as_integer_ratio() for value in distinct.tolist()]
+    divisor = max((bottom for _, bottom in ratios), default=1)  # each is a power of two, so all divide the largest
+    return np.array([top * (divisor // bottom) for top, bottom in ratios], object)[places], divisor
+
+
+def by_cluster(values: NDArray[np.int64], clusters: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Sums the values of each cluster. `clusters` has that of each value, and those of one cluster are together."""
+    return np.add.reduceat(values, np.flatnonzero(np.diff(clusters, prepend=clusters[:1] - 1)))
+
+
+@dataclass(frozen=True)
+class ClusterSums:
+    """The exact sums that give the variance of a ratio, over independent *clusters* of values, such as the deals of a
+    match. Each cluster adds a top and a bottom to the ratio."""
+
+    top_squares: Fraction
+    products: Fraction
+    bottom_squares: int
+
+    @staticmethod
+    def of(tops: Numbers, bottoms: NDArray[np.int64], clusters: NDArray[np.int64] | None) -> "ClusterSums":
+        """Takes what each value adds above and below the line. Without `clusters`, each value is one, and is small."""
+        divisor = 1
+        if clusters is not None:
+            whole_tops, divisor = _as_integers(tops)
+            tops, bottoms = by_cluster(whole_tops, clusters), by_cluster(_as_integers(bottoms)[0], clusters)
+        sums = ClusterSums(Fraction(int(tops @ tops)), Fraction(int(tops @ bottoms)), int(bottoms @ bottoms))
+        return sums.over(divisor)
+
+    def over(self, divisor: int) -> "ClusterSums":
+        """Divides each top."""
+        return ClusterSums(
+            Fraction(self.top_squares, divisor**2), Fraction(self.products, divisor), self.bottom_squares
+        )
+
+    def __add__(self, other: "ClusterSums") -> "ClusterSums":
+        return ClusterSums(*map(add, vars(self).values(), vars(other).values()))
+
+    @property
+    def whole(self) -> tuple[int, ...]:
+        """The three sums, if the tops were whole numbers."""
+        return tuple(map(int, vars(self).values()))
+
+    def scatter(self, ratio: Fraction) -> Fraction:
+        """Returns the sum of the squares of what each top has more than this ratio of its bottom."""
+        return self.top_squares - 2 * ratio * self.products + ratio**2 * self.bottom_squares
+
+
 @dataclass(frozen=True)
 class Moments:
-    """The exact sums of a sample's values and squares. Those of two samples add up to those of both."""
+    """The exact sums of a sample's values and squares. Those of two samples add up to those of both.
+
+    If the values come in clusters, their mean is a `ratio`: of each cluster's total to its count.
+    """
 
     count: int = 0
     total: Fraction = Fraction(0)
@@ -139,6 +197,7 @@ class Moments:
     most: float = -math.inf
     limits: Limits = UNLIMITED  # of one value
     unit: float = 1.0  # the size of one step in the values
+    clusters: ClusterSums | None = None  # None if the values are independent
 
     @staticmethod
     def summed(count: int, total: int, squares: int, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
@@ -146,7 +205,9 @@ class Moments:
         return Moments(count, Fraction(total, divisor), Fraction(squares, divisor**2), limits=limits)
 
     @staticmethod
-    def of(values: Numbers, divisor: int = 1, limits: Limits = UNLIMITED) -> "Moments":
+    def of(
+        values: Numbers, divisor: int = 1, limits: Limits = UNLIMITED, clusters: NDArray[np.int64] | None = None
+    ) -> "Moments":
         """Sums `values / divisor`, which `limits` are about. Floats are summed exactly too."""
         if not len(values):
             return Moments(limits=limits)
@@ -155,7 +216,10 @@ class Moments:
             total, squares = Fraction(int(values.sum())), Fraction(int(values @ values))
         else:
             total, squares = _exact_sums(values)
-        return Moments(len(values), total / divisor, squares / divisor**2, least / divisor, most / divisor, limits)
+        found = Moments(len(values), total / divisor, squares / divisor**2, least / divisor, most / divisor, limits)
+        if clusters is None:
+            return found
+        return replace(found, clusters=ClusterSums.of(values, np.ones_like(clusters), clusters).over(divisor))
 
     def __add__(self, other: "Moments") -> "Moments":
         if not self.count:
@@ -170,6 +234,7 @@ class Moments:
             max(self.most, other.most),
             (min(self.limits[0], other.limits[0]), max(self.limits[1], other.limits[1])),
             self.unit,
+            self.clusters and other.clusters and self.clusters + other.clusters,
         )
 
     @property
@@ -192,8 +257,19 @@ class Moments:
         return self._scale * math.sqrt(self._scaled_scatter / (self.count - 1)) if self.count > 1 else math.nan
 
     @property
+    def _size_and_variance(self) -> tuple[float, float]:
+        """How many independent values the sample is worth, and their variance in units of `_scale`."""
+        if self.clusters is None:
+            return self.count, float(self._scaled_scatter / self.count)
+        weight, scatter = self.clusters.bottom_squares, self.clusters.scatter(self.total / self.count)
+        return self.count**2 / weight, float(scatter / weight / Fraction(self._scale) ** 2)
+
+    @property
     def stderr(self) -> float:
-        return self.deviation / math.sqrt(max(self.count, 1))
+        if self.clusters is None:
+            return self.deviation / math.sqrt(max(self.count, 1))
+        size, variance = self._size_and_variance
+        return self._scale * math.sqrt(variance / (size - 1)) if size > 1 else math.nan
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
         """Returns the mean with Gaffke's interval, which does not rest on the limits if the sample broke them."""
@@ -204,23 +280,18 @@ class Moments:
         values_fit = all(_allows(self.limits, end) for end in seen)
         sums_fit = _could_sum_to(self.limits, self.squares, self.total, self.count)
         least, most = self.limits if values_fit and sums_fit else UNLIMITED
-        variance = float(self._scaled_scatter / self.count)
+        size, variance = self._size_and_variance
         farthest = max(abs(end - mean) for end in seen)
-        sample = SampleSummary(self.count, mean / scale, variance, farthest / scale, self.unit / scale)
+        sample = SampleSummary(size, mean / scale, variance, farthest / scale, self.unit / scale)
         return _estimate(sample, (least / scale, most / scale), alpha) * scale
 
 
 def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
     """Returns the sum of the values and that of their squares, with no rounding and no overflow."""
     distinct, counts = np.unique(values, return_counts=True)
-    ratios = [value.as_integer_ratio() for value in distinct.tolist()]
-    scale = max(bottom for _, bottom in ratios)  # each is a power of two, so all divide the largest
-    total = squares = 0
-    for (top, bottom), times in zip(ratios, counts.tolist(), strict=True):
-        whole = top * (scale // bottom)
-        total += whole * times
-        squares += whole * whole * times
-    return Fraction(total, scale), Fraction(squares, scale**2)
+    whole, divisor = _as_integers(distinct)
+    totals = whole * counts.astype(object)
+    return Fraction(totals.sum(), divisor), Fraction(totals @ whole.astype(object), divisor**2)
 
 
 class _Addable(Protocol):

@@ -11,9 +11,9 @@ from simcards.catalog.description import FIRST_GAMES, Description, describe
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Aim, Setup
 from simcards.learning.library import policy_digests
-from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.runner.fingerprint import compiled_rules
+from simcards.runner.jobs import table_columns
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError
 from simcards.support.files import PathLike, as_path, read_text
@@ -25,7 +25,7 @@ MAX_SIZE = 1 << 24  # characters
 DIGEST_LENGTH = 16
 BOT_SOURCES = ("model", "compiler", "engine", "rulebook", "learning", "search")
 
-_FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands", "aim")
+_FLAGS = ("game", "players", "rules", "unit", "bots", "seed", "start", "hands", "aim", "per")
 _REPEAT = "Repeat its flags, or choose another folder."
 
 
@@ -62,6 +62,8 @@ class Manifest:
         flags = self.flags | {"start": None}
         if self.about.aim == EARLIER_AIM:  # so that the runs which name no aim still fit their marks
             del flags["aim"]
+        if not self.about.per:  # and likewise
+            del flags["per"]
         return _digest([flags, self.plugins, self.files or {}, self.bot_code, *more])
 
     def to_bytes(self) -> bytes:
@@ -79,12 +81,11 @@ def _checksum(data: dict[str, object]) -> str:
 
 
 def words_of(setup: Setup) -> dict[str, list[str]]:
-    declared = columns(setup.definition.game, setup.players, setup.in_match)
-    return {column.name: list(column.labels) for column in declared if column.labels}
+    return {column.name: list(column.labels) for column in table_columns(setup) if column.labels}
 
 
 def columns_of(setup: Setup) -> list[str]:
-    return [setup.unit, *(column.name for column in columns(setup.definition.game, setup.players, setup.in_match))]
+    return [setup.unit, *(column.name for column in table_columns(setup))]
 
 
 def _compiled_digest(setup: Setup) -> str | None:
@@ -190,6 +191,8 @@ def _difference(stored: Manifest, wanted: Manifest, setup: Setup) -> str | None:
     flags["rules"] = defaults | stored.about.rules  # an option that the game has gained since then had its default
     if not setup.has_aiming_bots:
         flags["aim"] = setup.aim
+    if stored.about.unit == wanted.about.unit and stored.about.per != wanted.about.per:
+        return f"it has a row for each {stored.about.row_unit}. {_REPEAT}"
     for key, value in wanted.flags.items():
         if flags[key] != value:
             return f"its {key} is {flags[key]}, not {value}. {_REPEAT}"

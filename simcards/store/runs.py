@@ -15,7 +15,7 @@ from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.runner.runner import Sums
 from simcards.scheduler.chunks import split
-from simcards.scheduler.frames import Frames, as_frame, empty_frame, sums_of
+from simcards.scheduler.frames import Frames, empty_frame, frame_of, games_with, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.store.manifest import MANIFEST, Manifest, continued, has_same_code, manifest_of, read_manifest
@@ -50,8 +50,11 @@ class Shards:
     mark: str
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Sums, bytes]:
-        batch = play(self.setups[0], first, count, stop, rows=True)
-        return batch.sums, shard_bytes(as_frame(self.setups[0], first, batch.rows), self.mark)
+        (setup,) = self.setups
+        batch = play(setup, first, count, stop, rows=True)
+        rows = frame_of(setup, first, batch)
+        sums = sums_of(rows, setup.players, setup.definition.game.measures) if setup.per_deal else batch.sums
+        return sums, shard_bytes(rows, self.mark)
 
 
 def _counts_as_content(path: Path) -> bool:
@@ -142,7 +145,7 @@ def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resum
         _write(out, folder / MANIFEST, manifest.to_bytes())
 
         gaps = gaps_in(numbers, shards)
-        size = max(min(SHARD_ROWS, SHARD_EFFORT // effort(setup)), 1)
+        size = max(min(games_with(SHARD_ROWS, setup), SHARD_EFFORT // effort(setup)), 1)
         chunks = chain.from_iterable(split(gap, size) for gap in gaps)
         task = Shards((setup,), manifest.mark)
         with contextlib.closing(schedule.run(task, chunks, sum(map(len, gaps)))) as finished:

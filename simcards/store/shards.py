@@ -21,6 +21,7 @@ from simcards.catalog.effort import effort
 from simcards.catalog.plugins import PluginFile
 from simcards.catalog.registry import is_ours, supporting_files
 from simcards.catalog.setup import Setup, make_setup
+from simcards.runner.hands import Dealing
 from simcards.scheduler.frames import play_frame
 from simcards.store.manifest import MANIFEST, Manifest, changed_file, columns_of, read_manifest, words_of
 from simcards.support.errors import InputError
@@ -119,6 +120,8 @@ def _check_rows(shard: Shard, rows: pl.DataFrame, manifest: Manifest) -> None:
     if rows.columns != manifest.columns or not has_types:
         raise shard.foreign("it has other columns")
     held = rows.to_series(0).to_numpy()
+    if manifest.about.per:
+        held = held[rows["deal"].to_numpy() == 0]
     if len(held) != len(shard.numbers) or not np.array_equal(held, shard.numbers.start + np.arange(len(held))):
         raise shard.foreign("it holds other games than its name says")
 
@@ -218,7 +221,7 @@ class StoredRun:
                 hands={seat: " ".join(held) for seat, held in (about.hands or {}).items()},
                 aim=about.aim,
                 plugins=plugins,
-            )
+            ).with_rows_per(about.per)
         except InputError:
             return None
         is_same_game = setup.game == about.game and is_ours(setup.definition.game) == stored.built_in_game
@@ -229,8 +232,8 @@ class StoredRun:
         """The set-up that plays the run's games again; None if its game is not at hand."""
         return self._rebuilt(self.manifest.about.bots, needs_plugins=True)
 
-    def dealt_by(self) -> Setup:
-        """Returns a set-up that deals the run's cards. That takes its game as it was, and none of its bots."""
+    def dealt_by(self) -> Dealing:
+        """Returns the run's cards. That takes its game as it was, and none of its bots."""
         setup = self._rebuilt(["random"], needs_plugins=not self.manifest.built_in_game)
         if setup is None:
             raise InputError(
@@ -239,7 +242,7 @@ class StoredRun:
             )
         if name := changed_file(self.manifest, supporting_files(setup.definition, setup.plugins)):
             raise InputError(f"held() deals this run's cards again, but {name} has changed since. Put it back.")
-        return setup
+        return Dealing.of(setup)
 
     @property
     def declared_words(self) -> dict[str, list[str]] | None:

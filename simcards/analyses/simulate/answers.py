@@ -75,16 +75,18 @@ class Totals:
 
 @dataclass(frozen=True)
 class Tally:
-    """The totals for each group of the games that are kept, under None if they are not grouped."""
+    """The totals of the rows that are kept. The groups' do not add up to the whole, if a match has rows in several."""
 
-    groups: dict[Cell, Totals] = field(default_factory=dict)
+    whole: Totals | None = None  # if any row is kept
+    groups: dict[Cell, Totals] = field(default_factory=dict)  # for each value of `--by`
     scores: ScoreCounts = field(default_factory=dict)  # empty if they were not counted
     first_chunks: tuple[Sums, ...] = ()  # those that must be played again to count the scores
 
     def __add__(self, later: "Tally") -> "Tally":
         groups = add_up([self.groups, later.groups])
         check_groups(groups)
-        return Tally(groups, add_up([self.scores, later.scores]), self.first_chunks + later.first_chunks)
+        whole = self.whole + later.whole if self.whole and later.whole else self.whole or later.whole
+        return Tally(whole, groups, add_up([self.scores, later.scores]), self.first_chunks + later.first_chunks)
 
 
 def one_line(expression: str) -> str:
@@ -113,9 +115,12 @@ def means_json(means: Mapping[str, Moments]) -> JsonObject:
     return {"means": found} if means else {}
 
 
-def asked_lines(where: str | None, kept: int, precision: Precision | None, subject: str) -> list[str]:
+def asked_lines(
+    where: str | None, kept: int, precision: Precision | None, subject: str, per: str | None = None
+) -> list[str]:
     """Returns the lines that `--where` and `--precision` add to a heading. `subject` names the main intervals."""
-    lines = [f"Where {one_line(where)}: {kept:,} of them"] if where else []
+    rows = text.games(kept, per) if per else f"{kept:,} of them"
+    lines = [f"Where {one_line(where)}: {rows}"] if where else []
     return lines + precision_lines(precision, subject)
 
 
@@ -145,21 +150,16 @@ class Answers(Plottable):
     _precision: Precision | None
 
     @cached_property
-    def _totals(self) -> Totals | None:
-        """The totals of all groups together, or None if no game is kept."""
-        return reduce(add, self._tally.groups.values()) if self._tally.groups else None
-
-    @cached_property
     def _whole(self) -> Simulation | None:
-        return from_sums(self._about, self._totals.sums) if self._totals else None
+        return from_sums(self._about, self._tally.whole.sums) if self._tally.whole else None
 
     @property
     def _means(self) -> dict[str, Moments]:
-        return self._totals.means if self._totals else dict.fromkeys(self._mean_texts, Moments())
+        return self._tally.whole.means if self._tally.whole else dict.fromkeys(self._mean_texts, Moments())
 
     @cached_property
     def _groups(self) -> list[tuple[Cell, Simulation, dict[str, Moments]]]:
-        groups = self._tally.groups if self._by else {}
+        groups = self._tally.groups
         return [(value, from_sums(self._about, groups[value].sums), groups[value].means) for value in in_order(groups)]
 
     @property
@@ -168,7 +168,7 @@ class Answers(Plottable):
 
     @property
     def count(self) -> int:
-        """The number of games that `where` keeps."""
+        """The number of rows that `where` keeps."""
         return self._whole.count if self._whole else 0
 
     @property
@@ -188,7 +188,9 @@ class Answers(Plottable):
     def to_dict(self) -> JsonObject:
         found = simulation.as_json(self._whole) if self._whole else self._about.header | _NO_GAMES
         if self._where:
-            found |= {"where": self._where, "played": self._played}
+            found |= {"where": self._where}
+        if self._where or self._about.per:
+            found |= {"played": self._played}
         if self._by:
             groups = [
                 {"value": value} | simulation.figures_json(games) | means_json(means)
@@ -201,11 +203,11 @@ class Answers(Plottable):
         about = self._about
         played = text.heading(about.title, about.header | {"count": self._played}, about.low_wins)
         subject = "the intervals of --mean" if self._mean_texts else "the intervals of the seats' mean scores"
-        asked = asked_lines(self._where, self.count, self._precision, subject)
+        asked = asked_lines(self._where, self.count, self._precision, subject, about.per)
         return "\n".join([seating.with_sides(played, about.sides), *asked])
 
     def _blocks(self) -> list[Block]:
-        whole, units = self._whole, text.PLURAL[self._about.unit]
+        whole, units = self._whole, text.PLURAL[self._about.row_unit]
         blocks: list[Block] = [self._heading()]
         if whole is None:
             return [*blocks, "No row matches."]
@@ -245,7 +247,7 @@ class Answers(Plottable):
         title = f"Scores ran from {min(pooled):,} to {max(pooled):,}, and their middle half {middle}"
         unit = f"a seat's {simulation.points(about)}"
         if (counted := scores[0].total()) < whole.count:
-            unit += f", in the first {text.games(counted, about.unit)}"
+            unit += f", in the first {text.games(counted, about.row_unit)}"
         if len(shown) <= max(pooled) - min(pooled):
             unit += "; the rarest extremes are off the axis"
         counts = {name: {score: own[score] for score in own if score in shown} for name, own in series.items()}
@@ -253,7 +255,7 @@ class Answers(Plottable):
 
     def _charts(self) -> list[AnyChart]:
         """Returns the charts. Each mean gets a chart of its own, since their scales may have nothing in common."""
-        whole, axis = self._whole, f"mean, a {self._about.unit}"
+        whole, axis = self._whole, f"mean, a {self._about.row_unit}"
         if whole is None:
             return []
         means = {name: mean.estimate() for name, mean in self._means.items() if mean.count}

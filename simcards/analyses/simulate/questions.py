@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 import polars as pl
@@ -23,13 +25,13 @@ from simcards.query import (
 )
 from simcards.query.screening import Screen, numbered_rows
 from simcards.scheduler.chunks import in_order
-from simcards.scheduler.frames import ROWS_CHUNK, as_frame, play_frame, sums_of
+from simcards.scheduler.frames import ROWS_CHUNK, clusters_of, frame_of, games_with, play_frame, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Moments, Numbers
 from simcards.store.shards import Shard, StoredRun
 from simcards.support import files
-from simcards.support.arrays import StopFlag
+from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.environment import progress_bar
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
@@ -55,9 +57,11 @@ def values_of(mean: Expression, rows: pl.DataFrame) -> Numbers:
     return values
 
 
-def moments_of(mean: Expression, values: Numbers) -> Moments:
+def moments_of(mean: Expression, values: Numbers, clusters: Int64s | None = None) -> Moments:
     """As in SQL, an average leaves the nulls out."""
-    return replace(Moments.of(values[~np.isnan(values)], limits=mean.limits()), unit=mean.unit)
+    known = ~np.isnan(values)
+    found = Moments.of(values[known], limits=mean.limits(), clusters=None if clusters is None else clusters[known])
+    return replace(found, unit=mean.unit)
 
 
 @dataclass(frozen=True)
@@ -83,22 +87,23 @@ class Questions:
         return self.where.matching(rows) if self.where else rows
 
     def _groups(self, kept: pl.DataFrame) -> dict[Cell, pl.DataFrame]:
-        if self.by is None or kept.is_empty():
-            return {} if kept.is_empty() else {None: kept}
+        if self.by is None:
+            return {}
         values = self.by.cells(kept).alias("$group")
         check_groups(values.unique())
         return {part[0, values.name]: part for part in kept.with_columns(values).partition_by(values.name)}
 
+    def _totals(self, rows: pl.DataFrame, about: Description) -> Totals:
+        means = {mean.text: moments_of(mean, values_of(mean, rows), clusters_of(rows)) for mean in self.means}
+        return Totals(sums_of(rows, about.players, about.measures), means)
+
     def tally(self, kept: pl.DataFrame, about: Description, *, counts_scores: bool = True) -> Tally:
-        groups = {
-            value: Totals(
-                sums_of(part, about.players, about.measures),
-                {mean.text: moments_of(mean, values_of(mean, part)) for mean in self.means},
-            )
-            for value, part in self._groups(kept).items()
-        }
+        if kept.is_empty():
+            return Tally()
+        groups = {value: self._totals(part, about) for value, part in self._groups(kept).items()}
+        whole = reduce(add, groups.values()) if groups and not about.per else self._totals(kept, about)
         scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
-        return Tally(groups, counts_by_seat(scores) if counts_scores else {})
+        return Tally(whole, groups, counts_by_seat(scores) if counts_scores else {})
 
     def play(
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
@@ -106,7 +111,7 @@ class Questions:
         """Plays the games, and returns their tally and, if `keeps_rows`, the rows that `where` keeps."""
         total, frames, screen = Tally(), [], Screen.of(self.where, (setup,), len(numbers))
         task = _Tallying((setup,), self, screen, keeps_rows)
-        for tally, rows in schedule.results(task, numbers, most=ROWS_CHUNK, share=screen.share):
+        for tally, rows in schedule.results(task, numbers, most=games_with(ROWS_CHUNK, setup), share=screen.share):
             total += tally
             frames.append(rows)
         return total, pl.concat(frames)
@@ -128,9 +133,9 @@ class _Tallying:
         (setup,) = self.setups
         numbers = self.screen.passing(first, count)
         batch = play(setup, first, count, stop, only=numbers, rows=True)
-        kept = self.questions.kept(as_frame(setup, first, batch.rows, numbers))
-        tally = Tally({None: Totals(batch.sums)})
-        if any(self.questions.texts):
+        kept = self.questions.kept(frame_of(setup, first, batch, numbers))
+        tally = Tally(Totals(batch.sums))
+        if any(self.questions.texts) or setup.per_deal:
             tally = self.questions.tally(kept, describe(setup), counts_scores=not self.keeps_rows)
         return tally, kept if self.keeps_rows else pl.DataFrame()
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, usual_count
 from simcards.analyses.simulate import simulation
-from simcards.analyses.simulate.answers import Answers, Cell, ScoreCounts, Tally, Totals, counts_by_seat
+from simcards.analyses.simulate.answers import Answers, ScoreCounts, Tally, Totals, counts_by_seat
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.present import text
@@ -42,10 +42,10 @@ class _Summing:
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Tally:
         (setup,) = self.setups
         batch = play(setup, first, count, stop, rows=self.counts_scores, facts=False)
-        groups: dict[Cell, Totals] = {None: Totals(batch.sums)}
         if first not in self.plotted:
-            return Tally(groups)
-        return Tally(groups, counts_by_seat(batch.rows[: setup.players, : self.plotted.stop - first]), (batch.sums,))
+            return Tally(Totals(batch.sums))
+        scores = counts_by_seat(batch.rows[: setup.players, : self.plotted.stop - first])
+        return Tally(Totals(batch.sums), {}, scores, (batch.sums,))
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,8 @@ class Run:
 
     def _main_estimates(self, tally: Tally) -> list[Estimate]:
         """Returns the means that were asked for, or else the seats' mean scores."""
-        if not tally.groups:
+        if not (whole := tally.whole):
             return []
-        whole = reduce(add, tally.groups.values())
         scores = [seat.score for seat in simulation.from_sums(describe(self.setup), whole.sums).seats]
         return [moments.estimate() for moments in whole.means.values() or scores]
 
@@ -100,7 +99,7 @@ class Run:
         from simcards.store.shards import StoredRun
 
         sums = store(self.setup, self.size.numbers, self.schedule, out, resume)
-        tally = Tally({None: Totals(sums)}, first_chunks=(sums,))
+        tally = Tally(Totals(sums), first_chunks=(sums,))
         if self.questions or self._has_slow_bots:
             run = StoredRun(out, lambda: self.setup.plugins)
             tally = stored_tally(run, self.questions or Questions(), self.schedule)
@@ -128,7 +127,7 @@ class SimulateResult(Answers):
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
-        """A row for each game that is kept, as `out=` stores them.
+        """The rows that are kept, as `out=` stores them.
 
         The games are played again on first use. A Python bot may play otherwise then, so its stored rows are read.
         """
@@ -145,7 +144,7 @@ class SimulateResult(Answers):
             again = questions.tally(rows, self._about, counts_scores=False)
         else:
             again, rows = questions.play(setup, numbers, run.schedule, keeps_rows=True)
-        check_replayed(self._tally.groups, again.groups)
+        check_replayed((self._tally.whole, self._tally.groups), (again.whole, again.groups))
         return rows
 
     @cached_property
@@ -155,5 +154,5 @@ class SimulateResult(Answers):
             return self._tally.scores
         counted = reduce(add, self._tally.first_chunks)
         again = self._run.tally(self._run.size.numbers[: counted.count], counts_scores=True)
-        check_replayed(counted, again.groups[None].sums)
+        check_replayed(Totals(counted), again.whole)
         return again.scores

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from statistics import fmean
@@ -21,7 +22,7 @@ from simcards.present.blocks import Table
 from simcards.present.charts import Chart, Point
 from simcards.runner.runner import Sums
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, Estimate, Limits, Moments, finite, ratio
+from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, ClusterSums, Estimate, Limits, Moments, finite, ratio
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -126,12 +127,22 @@ class Simulation:
 def from_sums(about: Description, sums: Sums) -> Simulation:
     """Builds the figures of games that are already played."""
     count = sums.count
+
+    def moments(place: int, total: int, squares: int, divisor: int, limits: Limits) -> Moments:
+        found = Moments.summed(count, total, squares, divisor, limits)
+        if not sums.by_match:
+            return found
+        top_squares, products, bottom_squares = sums.by_match[place]
+        return replace(
+            found, clusters=ClusterSums(Fraction(top_squares), Fraction(products), bottom_squares).over(divisor)
+        )
+
     seats = tuple(
         SeatOutcome(
             seat,
             about.bots[seat],
-            Moments.summed(count, score, score_squares, limits=about.score_limits),
-            Moments.summed(count, wins, win_squares, WHOLE_WIN, limits=SHARE),
+            moments(seat, score, score_squares, 1, about.score_limits),
+            moments(about.players + seat, wins, win_squares, WHOLE_WIN, SHARE),
         )
         for seat, (score, score_squares, wins, win_squares) in enumerate(sums.seats)
     )
@@ -188,8 +199,8 @@ def as_json(run: Simulation) -> JsonObject:
 def points(about: Description) -> str:
     """Says what a score is, and which way is good."""
     if about.low_wins:
-        return f"penalty points in a {about.unit} (fewer is better)"
-    return f"points in a {about.unit} (more is better)"
+        return f"penalty points in a {about.row_unit} (fewer is better)"
+    return f"points in a {about.row_unit} (more is better)"
 
 
 def seat_table(run: Simulation) -> Table:
@@ -223,7 +234,7 @@ def fact_table(run: Simulation) -> Table:
         for place, fact in enumerate(members):
             figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
             rows.append(["" if place else section, fact.measure.label, *figures])
-    rows.append(["Moves", f"in a {run.about.unit}", text.number(run.moves), ""])
+    rows.append(["Moves", f"in a {run.about.row_unit}", text.number(run.moves), ""])
     return Table(["", "", "mean", "95% interval"], rows, left=2)
 
 
@@ -261,7 +272,7 @@ def charts(run: Simulation) -> list[Chart]:
     wins = {side: run.seats[side[0]].wins for side in run.about.sides}
     return [
         _seat_chart(run, scores, f"its mean {points(run.about)}", of_wins=False),
-        _seat_chart(run, wins, f"% of {text.PLURAL[run.about.unit]} won (dashed: an even share)", of_wins=True),
+        _seat_chart(run, wins, f"% of {text.PLURAL[run.about.row_unit]} won (dashed: an even share)", of_wins=True),
         *fact_charts({"": run}),
     ]
 
@@ -287,7 +298,7 @@ def measure_axis(measure: Measure, about: Description) -> str:
         return "%"
     if measure.of == "scores" and not measure.per:
         return f"a player's {points(about)}"
-    return measure.unit or f"mean, a {about.unit}"
+    return measure.unit or f"mean, a {about.row_unit}"
 
 
 def _is_even(facts: list[Fact]) -> bool:
