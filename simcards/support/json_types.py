@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from types import UnionType
-from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
 Json: TypeAlias = "str | float | bool | Sequence[Json] | Mapping[str, Json] | None"
 JsonObject: TypeAlias = dict[str, Json]
@@ -24,7 +24,7 @@ def read_dataclass(model: type[Model], data: Mapping[str, object]) -> Model:
 
 def _read(key: str, value: object, annotation: Any) -> object:
     origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is UnionType:
+    if origin in (UnionType, Union):  # a union with a `Literal` is the second
         for alternative in arguments:
             with contextlib.suppress(ValueError):
                 return _read(key, value, alternative)
