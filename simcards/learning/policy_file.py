@@ -29,7 +29,7 @@ from simcards.support.version import __version__
 
 KIND, VERSION = "simcards policy", 2
 LONGEST_FILE = 64 << 20  # characters
-MOST_WEIGHT_BYTES, BYTES_A_WEIGHT = 1 << 28, 2
+BYTES_A_WEIGHT = 2
 LARGEST_SHIFT = 32
 KEYS = {"decisions": "scenes"}  # where the file's name for a member of a spec is not ours
 # The members that format 2 added. One that is absent is 0, and so adds no feature.
@@ -73,7 +73,7 @@ def _checksum(policy: Policy) -> str:
 
 def as_json(policy: Policy) -> JsonObject:
     """Gives the policy alone, which does not say what it is for."""
-    weights = base64.b64encode(zlib.compress(policy.weights, 1)).decode()
+    weights = base64.b64encode(policy.packed_weights).decode()
     known: JsonObject = {"deals": policy.deals, "mixes": policy.mixes, "sight": _spec_as_json(policy.feature_spec)}
     return known | {"checksum": _checksum(policy), "weights": weights}
 
@@ -126,14 +126,13 @@ def _is_sound(spec: FeatureSpec) -> bool:
 
 
 def from_json(stored: object) -> Policy:
+    spec, mixes = _member(stored, "sight", FeatureSpec), _member(stored, "mixes", bool)
     try:
-        packed = base64.b64decode(_member(stored, "weights", str))
-        weights = zlib.decompressobj().decompress(packed, MOST_WEIGHT_BYTES)
+        policy = Policy(spec, base64.b64decode(_member(stored, "weights", str)), mixes, _member(stored, "deals", int))
+        checksum = _checksum(policy)
     except (zlib.error, ValueError):
         raise DamagedError("its weights cannot be read") from None
-    spec = _member(stored, "sight", FeatureSpec)
-    policy = Policy(spec, weights, _member(stored, "mixes", bool), _member(stored, "deals", int))
-    if _checksum(policy) != _member(stored, "checksum", str):
+    if checksum != _member(stored, "checksum", str):
         raise DamagedError("it does not match its checksum")
     if not _is_sound(spec):
         raise DamagedError("its `sight` makes no sense")

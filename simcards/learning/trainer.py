@@ -17,7 +17,7 @@ from simcards.compiler.frontend.vectors import LENGTH
 from simcards.engine.policy_state import COEFFICIENT_BITS, MOST_POLICY_MOVES, REWARD_TERMS, WEIGHT_BITS, PolicyBuffers
 from simcards.learning.policy.layout import LAYERS, Network
 from simcards.learning.policy.network import choose_by_policy
-from simcards.learning.policy.trained import Policy, networks_of, policy_kernel, weights_shape
+from simcards.learning.policy.trained import Policy, networks_of, packed, policy_kernel, weights_shape
 from simcards.learning.resources import TRAINED_ON, Resources, in_words
 from simcards.learning.survey import feature_spec_of, mixed_choices
 from simcards.learning.training import (
@@ -50,6 +50,7 @@ MOST_THREADS = 8  # for one policy. Beyond these, adding up their gradients cost
 # Training that goes on from a policy starts so far through the schedules. A match's rewards are noisier.
 RESUMED_AT = {"deal": 0.5, "match": 0.8}
 INITIAL_RANGE = 0.06  # the first weights are uniform within this of 0
+WEIGHTS_A_BLOCK = 1 << 15  # that are drawn at once, so that the steps stay in the cache
 REWARD_DECAY = 0.98  # what is kept, at each step, of the running mean and variance of rewards
 LEAST_REWARD_DEVIATION = 0.25  # rewards are whole numbers
 FULLY_EXPLORED = 5  # mixed choices in a deal. With more, each explores less, or few deals would keep to the policy.
@@ -100,17 +101,21 @@ def _learners_seats(bots: Sequence[str]) -> int:
 def _initial_weights(shape: tuple[int, int], seed: int) -> NDArray[np.float32]:
     """Draws the first weights from our own random numbers, which no release of NumPy can change."""
     a, b = (np.uint64(part) for part in rng.stream(seed, TRAINED_ON - 1, rng.DEALING, 0))
-    hashed = (a + np.arange(math.prod(shape), dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64)) ^ b
-    for multiplier in (rng.MIX_1, rng.MIX_2):
-        hashed = (hashed ^ (hashed >> np.uint64(31))) * np.uint64(multiplier % 2**64)
-    top_16_bits = (hashed >> np.uint64(48)).astype(np.float32)
-    return ((top_16_bits / np.float32(1 << 15) - 1) * np.float32(INITIAL_RANGE)).reshape(shape)
+    weights = aligned_zeros(shape, np.float32)
+    for first in range(0, weights.size, WEIGHTS_A_BLOCK):
+        block = weights.reshape(-1)[first : first + WEIGHTS_A_BLOCK]
+        hashed = (a + np.arange(first, first + len(block), dtype=np.uint64) * np.uint64(rng.GOLDEN % 2**64)) ^ b
+        for multiplier in (rng.MIX_1, rng.MIX_2):
+            hashed = (hashed ^ (hashed >> np.uint64(31))) * np.uint64(multiplier % 2**64)
+        top_16_bits = (hashed >> np.uint64(48)).astype(np.float32)
+        block[:] = (top_16_bits / np.float32(1 << 15) - 1) * np.float32(INITIAL_RANGE)
+    return weights
 
 
 def untrained_policy(setup: Setup) -> Policy:
     feature_spec = feature_spec_of(setup)
     weights = _initial_weights(weights_shape(setup, feature_spec), seed=0) * (1 << WEIGHT_BITS)
-    return Policy(feature_spec, weights.astype("<i2").tobytes(), mixes=False, deals=0)
+    return Policy(feature_spec, packed(weights), mixes=False, deals=0)
 
 
 class _Learner:
@@ -142,8 +147,7 @@ class _Learner:
 
     def _set_weights(self, start: Policy | None) -> None:
         shape = weights_shape(self.config.setup, self.feature_spec)
-        self.weights, self.master_weights = aligned_zeros(shape, np.int16), aligned_zeros(shape, np.float32)
-        self.master_weights[:] = _initial_weights(shape, self.config.seed)
+        self.weights, self.master_weights = aligned_zeros(shape, np.int16), _initial_weights(shape, self.config.seed)
         for network in self.networks:
             self.master_weights[network.allied_seats : network.end] = 0
             if network.numeric:
@@ -152,7 +156,7 @@ class _Learner:
         if start:
             self.inherited[:] = start.embeddings.any(axis=1)
             self.master_weights[self.inherited] = start.embeddings[self.inherited] / (1 << WEIGHT_BITS)
-        self.weights[:] = self.master_weights * (1 << WEIGHT_BITS)
+        np.multiply(self.master_weights, 1 << WEIGHT_BITS, out=self.weights, casting="unsafe")
         self.weight_sums = np.zeros(shape, dtype=np.int32)
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
@@ -270,10 +274,12 @@ class _Learner:
         """Gives the policy so far. Embeddings that training never met are left 0, so that they sway no choice. A best
         response to fixed bots has no need to mix its moves.
         """
-        weights = (self.weight_sums + self.samples // 2) // self.samples if self.samples else self.weights
         met = self.inherited | (self.mean_squares[:, 0] != INITIAL_MEAN_SQUARE)
-        stored, allies = (weights * met[:, None]).astype("<i2").tobytes(), self.config.allies
-        return Policy(self.feature_spec, stored, not (self.config.against or allies), self.deals, allies)
+        weights, allies = np.zeros_like(self.weights), self.config.allies
+        weights[met] = (
+            (self.weight_sums[met] + self.samples // 2) // self.samples if self.samples else self.weights[met]
+        )
+        return Policy(self.feature_spec, packed(weights), not (self.config.against or allies), self.deals, allies)
 
 
 def train_together(lessons: Sequence[Lesson], resources: Resources) -> list[list[Policy]]:

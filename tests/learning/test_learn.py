@@ -3,6 +3,7 @@
 import json
 import signal
 import threading
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -271,8 +272,8 @@ def with_field(**changes):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda policy: replace(policy, weights=policy.weights[:-64]), "weights do not fit"),
-        (lambda policy: replace(policy, weights=policy.weights + b"0"), "weights do not fit"),
+        (lambda policy: replace(policy, packed_weights=zlib.compress(policy.weights[:-64])), "weights do not fit"),
+        (lambda policy: replace(policy, packed_weights=zlib.compress(policy.weights + b"0")), "weights do not fit"),
         (with_field(high=9), "weights do not fit"),
         (with_field(name="hands"), "public field 'hands'"),
         (with_field(place=10**6), "public field 'bet'"),

@@ -10,6 +10,7 @@ import simcards
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.referee import Deal, Move
 from simcards.catalog.setup import make_setup
+from simcards.learning.policy.trained import packed
 from simcards.learning.resources import training_setup
 from simcards.learning.trainer import untrained_policy
 from simcards.stepping.bot_query import BotQuery
@@ -64,7 +65,7 @@ def test_random_leduc_is_as_exploitable_as_is_known(leduc, monkeypatch):
     from exploitability import exploitability
 
     policy = untrained_policy(leduc)
-    uniform = replace(policy, weights=bytes(len(policy.weights)), mixes=True)
+    uniform = replace(policy, packed_weights=packed(0 * policy.embeddings), mixes=True)
     assert exploitability(leduc, uniform) == pytest.approx(4.747222 / 2)
 
 

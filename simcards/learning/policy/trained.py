@@ -1,6 +1,7 @@
 """A trained policy, and the machine code that plays by it. The engine calls that code by address."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -26,6 +27,8 @@ from simcards.model.decisions import Seats
 from simcards.support.arrays import aligned_zeros
 
 Rules = tuple[Callable[..., None], ...]
+
+MOST_WEIGHT_BYTES = 1 << 28
 
 
 def _recoverable_alarm(lanes: Lanes) -> Alarm:
@@ -65,15 +68,24 @@ def policy_kernel(setup: Setup, feature_spec: FeatureSpec, rules: Rules = (forwa
     return load_kernel(setup, rules, constants, key=constants, recovers=forward_pass in rules)
 
 
+def packed(embeddings: NDArray[np.number]) -> bytes:
+    """Compresses a table of embeddings, as int16s with the low byte first. Most of its rows are 0."""
+    return zlib.compress(embeddings.astype("<i2", copy=False).data, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """A trained network, with the features that it reads."""
+    """A trained network, with the features that it reads. Its weights are unpacked only once it plays."""
 
     feature_spec: FeatureSpec
-    weights: bytes  # int16s, the low byte first
+    packed_weights: bytes
     mixes: bool  # see `PolicyState`
     deals: int  # that it was trained on
     allies: Seats = 0  # that it was trained for, if it is the policy of `allied`
+
+    @property
+    def weights(self) -> bytes:
+        return zlib.decompressobj().decompress(self.packed_weights, MOST_WEIGHT_BYTES)
 
     @cached_property
     def embeddings(self) -> NDArray[np.int16]:
@@ -82,7 +94,7 @@ class Policy:
         embeddings[:] = stored
         return embeddings
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr((self.feature_spec, self.mixes)).encode() + self.weights).hexdigest()
 
@@ -100,8 +112,8 @@ class Policy:
         for old, new in zip(networks_of(setup, self.feature_spec), networks_of(setup, feature_spec), strict=True):
             if old.spec == replace(new.spec, match_fields=()):
                 weights[new.critic_head : new.match] = self.embeddings[old.critic_head : old.match]
-        return replace(self, feature_spec=feature_spec, weights=weights.tobytes())
+        return replace(self, feature_spec=feature_spec, packed_weights=packed(weights))
 
     def __reduce__(self) -> tuple[object, ...]:
         """Leaves out the `embeddings`, which are a copy, so that a cluster is not sent them."""
-        return Policy, (self.feature_spec, self.weights, self.mixes, self.deals, self.allies)
+        return Policy, (self.feature_spec, self.packed_weights, self.mixes, self.deals, self.allies)
