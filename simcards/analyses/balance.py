@@ -4,20 +4,23 @@ Reports and comparisons both measure these.
 """
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations
+from operator import add
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simcards.analyses.replicates import rests_on_learned
 from simcards.analyses.seating import common_size, competitors, mean_over
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
+from simcards.learning.resources import training_setup
 from simcards.model.columns import columns
 from simcards.model.game import options_of
 from simcards.model.options import Value
@@ -25,7 +28,19 @@ from simcards.model.sides import fixed_sides, has_sides
 from simcards.runner.runner import Sums
 from simcards.scheduler.play import Batch, play
 from simcards.stats.bounds import SampleSummary, lower_bound, upper_bound
-from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Limits, Moments, add_each, difference, jackknife
+from simcards.stats.estimates import (
+    ALPHA,
+    NOTHING,
+    SHARE,
+    Estimate,
+    Limits,
+    Moments,
+    add_each,
+    difference,
+    jackknife,
+    materiality,
+)
+from simcards.stats.replicates import Replicated, allowing_for
 from simcards.support.arrays import Int64s, StopFlag
 
 BLOCKS = 40  # game K is in block K % BLOCKS, for the jackknife
@@ -44,6 +59,16 @@ MATERIAL_DEVIATIONS = 0.05  # the least difference in score that matters, in sta
 BALANCE_CHUNK = 1 << 15
 NO_CHANGE = Estimate(0, 0, 0)
 MATCH_LENGTHS: Limits = (1, math.inf)
+
+
+def judged(estimate_at: Callable[[float], Estimate], looks: int, threshold: float) -> str:
+    """Gives the `materiality` of one of several differences, from its interval at a level alpha.
+
+    Any one of them could pass for material, so that takes Bonferroni's correction. To call them all negligible takes
+    every one, so that needs none: it is an intersection-union test.
+    """
+    plain = materiality(estimate_at(ALPHA), threshold)
+    return materiality(estimate_at(ALPHA / looks), threshold) if plain == "material" else plain
 
 
 def score_blocks(scores: Int64s, first: int) -> Blocks:
@@ -160,6 +185,15 @@ class SeatMoments:
     def __add__(self, other: "SeatMoments") -> "SeatMoments":
         return SeatMoments(*map(add_each, vars(self).values(), vars(other).values()))
 
+    @staticmethod
+    def of_policies(parts: Sequence["SeatMoments"]) -> "SeatMoments":
+        """Joins the sums of several policies. `Shift` allows for their luck in the changes."""
+        joined: dict[str, list[Moments]] = {
+            name: list(map(Replicated.joining, zip(*(vars(part)[name] for part in parts), strict=True)))
+            for name in ("seats", "advantages", "pairs")
+        }
+        return replace(reduce(add, parts), **joined)
+
     def cross_fitted_gap(self, seats: Collection[int]) -> float:
         """Returns the best of these seats less the worst, picked on each half of the games and measured on the other.
 
@@ -195,6 +229,20 @@ class Balance:
     lengths: Moments  # of matches, in deals
     length_changes: Moments
     score_blocks: Blocks
+    by_policy: tuple["Balance", ...] = ()
+
+    @staticmethod
+    def of_policies(parts: Sequence["Balance"]) -> "Balance":
+        """Joins the games of several training seeds, so that every interval includes the luck of training."""
+        whole = replace(reduce(add, parts), by_policy=tuple(parts))
+        if not rests_on_learned(whole.setup):
+            return whole
+        outcomes = {one: SeatMoments.of_policies([part.outcomes[one] for part in parts]) for one in OUTCOMES}
+        return replace(whole, outcomes=outcomes, lengths=Replicated.joining([part.lengths for part in parts]))
+
+    def with_luck(self, estimate: Estimate, by_policy: Sequence[float], limits: Limits) -> Estimate:
+        """Allows for the luck of training in some other figure of these games."""
+        return allowing_for(estimate, by_policy, limits=limits) if rests_on_learned(self.setup) else estimate
 
     def __add__(self, other: "Balance") -> "Balance":
         return Balance(
@@ -230,7 +278,7 @@ class Balance:
     @cached_property
     def spread(self) -> Estimate:
         """The standard deviation of a seat's score, pooled over the seats."""
-        return spread(self.scores)
+        return self.with_luck(spread(self.scores), [part.spread.mean for part in self.by_policy], (0, math.inf))
 
     def threshold(self, outcome: Outcome) -> float:
         """Returns the least difference that counts as material."""
@@ -251,14 +299,15 @@ class Balance:
         return _estimate(self.outcomes[outcome].advantages[seat], (least, most), alpha)
 
     def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
-        """Returns the best competitor less the worst. By Bonferroni's correction, all pairs' intervals hold at once."""
+        """Returns the best competitor less the worst. Any pair could lift the low end, so that takes Bonferroni's
+        correction. The high end holds whenever that of the truly widest pair does."""
         compared, width = {side[0] for side in self.competitors(outcome)}, self.width(outcome)
         all_pairs = zip(combinations(range(self.setup.players), 2), self.outcomes[outcome].pairs, strict=True)
         pairs = [pair for seats, pair in all_pairs if compared.issuperset(seats)]
         if not pairs:
             return NO_CHANGE
-        sizes = [abs(_estimate(pair, (-width, width), alpha / len(pairs))) for pair in pairs]
-        low, high = max(size.low for size in sizes), max(size.high for size in sizes)
+        low = max(abs(_estimate(pair, (-width, width), alpha / len(pairs))).low for pair in pairs)
+        high = max(abs(_estimate(pair, (-width, width), alpha)).high for pair in pairs)
         return Estimate(max(self.outcomes[outcome].cross_fitted_gap(sorted(compared)), low), low, high)
 
     @property
@@ -300,22 +349,40 @@ class Shift:
             return self.other.competitors(outcome)
         return competitors(self.other.setup.sides, self.first.sums, self.other.sums)
 
-    def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
-        if self.is_none:
-            return NO_CHANGE
-        limits = difference(self.other.limits(outcome), self.first.limits(outcome))
-        return _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
+    def with_luck(
+        self, change: Estimate, before: Sequence[float], after: Sequence[float], alpha: float = ALPHA
+    ) -> Estimate:
+        """Allows for the luck of training in a change, given the figure for each policy of both set-ups.
 
-    def gap(self, outcome: Outcome) -> Estimate:
+        Where each set-up has policies of its own, they are two samples, with up to twice the degrees of freedom.
+        """
         if self.is_none:
             return NO_CHANGE
-        return self.other.gap(outcome, ALPHA / 2).less(self.first.gap(outcome, ALPHA / 2))
+        setups = self.first.setup, self.other.setup
+        if len({training_setup(setup) for setup in setups if rests_on_learned(setup)}) == len(setups):
+            return allowing_for(change, before, after, alpha=alpha)
+        changes = [ours - theirs for ours, theirs in zip(after, before, strict=True)]
+        return allowing_for(change, changes, alpha=alpha) if rests_on_learned(*setups) else change
+
+    def _with_luck_in(self, change: Estimate, figure: Callable[[Balance], float], alpha: float = ALPHA) -> Estimate:
+        before, after = (list(map(figure, one.by_policy)) for one in (self.first, self.other))
+        return self.with_luck(change, before, after, alpha)
+
+    def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
+        limits = difference(self.other.limits(outcome), self.first.limits(outcome))
+        change = _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
+        return self._with_luck_in(change, lambda part: part.outcomes[outcome].seats[seat].mean, alpha).within(limits)
+
+    def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
+        if self.is_none:
+            return NO_CHANGE
+        return self.other.gap(outcome, alpha / 2).less(self.first.gap(outcome, alpha / 2))
 
     def spread(self) -> Estimate:
-        return NO_CHANGE if self.is_none else spread_change(self.first.scores, self.other.scores)
+        return self._with_luck_in(spread_change(self.first.scores, self.other.scores), lambda part: part.spread.mean)
 
     def length(self) -> Estimate:
-        return NO_CHANGE if self.is_none else self.other.length_changes.estimate()
+        return self._with_luck_in(self.other.length_changes.estimate(), lambda part: part.lengths.mean)
 
 
 def balance_of(setup: Setup, first: int, batch: Batch, reference: tuple[Setup, Batch] | None = None) -> Balance:

@@ -57,6 +57,7 @@ class Setup:
     hands: tuple[tuple[int, int], ...] = ()
     plugins: tuple[PluginFile, ...] = ()
     replica: int = 0  # the same cards, with other random moves
+    training_seed: int = 0  # of `learned`, and of the bots that rest on it
     aim: Aim = "lead"  # of searches and policies, in a single deal
     lanes: bool | None = None  # forces a path
     per: Unit | None = None  # "deal" if the table of some matches has a row for each deal; see `with_rows_per`

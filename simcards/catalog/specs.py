@@ -18,6 +18,7 @@ from simcards.support.parsing import named, plain_name, whole_number
 MAX_BUDGET = 1_000_000
 CHEATS = " (cheats)"
 LEARNED, ALLIED, TIPS = "learned", "allied", "tips"
+RESPONSE = f"{LEARNED}:response"  # the policy that is trained against `learned`, or against the bot of an audit
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def _stored_policy(path: str) -> tuple[str, Chooser]:
 
 def policy_path(policy: str) -> str:
     """Returns the file of `learned:FILE`, and an empty string for any other policy."""
-    return policy.partition(":")[2]
+    return "" if policy == RESPONSE else policy.partition(":")[2]
 
 
 def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:

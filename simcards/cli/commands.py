@@ -66,6 +66,7 @@ WHERE = repeatable("--where", "SQL", """Keep only the games for which this is tr
 BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")
 MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
 PRECISION = option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
+POLICIES = option("--policies", "N", "How many independently trained policies stand behind learned. Default: 3.")
 PLOT = option("--plot", "FILE", "Draw the result, as PNG or SVG.")
 AIM = option("--aim", "lead|own", "What searches and policies play for: their lead (the default) or their own score.")
 SEED = option("--seed", "S", "0 to 2^63-1. Default: 0.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
 
 from simcards.analyses.counts import MAX_COUNT, Size, most_games
+from simcards.analyses.replicates import MOST_POLICIES, USUAL_POLICIES
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile, read_plugins
 from simcards.catalog.registry import definition, definitions
@@ -97,6 +98,10 @@ def start_of(flags: RunFlags, room: int) -> int:
 def count_of(flags: Mapping[str, object], unit: Unit) -> int | None:
     name = "matches" if unit == "match" else "deals"
     return None if flags.get(name) is None else whole_number(f"--{name}", flags[name], 1, MAX_COUNT)
+
+
+def policies_of(given: Number | None) -> int:
+    return USUAL_POLICIES if given is None else whole_number("--policies", given, 1, MOST_POLICIES)
 
 
 def real_number(what: str, given: object) -> float:

@@ -28,7 +28,7 @@ def line_up_of(setup: Setup) -> tuple[str, ...]:
 
 def config_for(line_up: Setup) -> TrainingConfig:
     plain = training_setup(line_up)
-    return TrainingConfig(plain, deals_to_go_on(plain, usual_deals(plain)), alliance=line_up.bots)
+    return TrainingConfig(plain, deals_to_go_on(plain, usual_deals(plain)), plain.training_seed, alliance=line_up.bots)
 
 
 def before_allying(config: TrainingConfig) -> Setup:

@@ -5,17 +5,17 @@ import json
 import logging
 import math
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
 
 from simcards.catalog import plugins, registry
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import ALLIED, LEARNED, TIPS, policy_path
+from simcards.catalog.specs import ALLIED, LEARNED, RESPONSE, TIPS, policy_path
 from simcards.engine.parts import code_digest
 from simcards.learning import alliances, policy_file
-from simcards.learning.budget import VARIABLE, chosen_deals, default_setup, trial_deals, usual_deals
+from simcards.learning.budget import VARIABLE, chosen_deals, deals_to_go_on, default_setup, trial_deals, usual_deals
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import Resources, deals_of, in_words, training_setup
 from simcards.learning.survey import feature_spec_of, source_facts
@@ -64,7 +64,7 @@ def _training_key(setup: Setup) -> str:
         memory = [
             (one.rules, settings_for(one, recording=False).tolist(), new_job(one).memory.tolist()) for one in both
         ]
-    return repr((code, memory, disk.source_digest("learning")))
+    return repr((code, memory, setup.training_seed, disk.source_digest("learning")))
 
 
 def _key(setup: Setup, what: object) -> str:
@@ -85,13 +85,31 @@ def _read(key: str) -> bytes | None:
     return _remember(key, found[0]) if found else None
 
 
+def _cached(key: str, make: Callable[[], object]) -> bytes:
+    if not (stored := _read(key)):
+        stored = _remember(key, json.dumps(make()).encode())
+        disk.write(key, stored, None, disk.POLICY)
+    return stored
+
+
+def cached_finding(setup: Setup, name: str, measure: Callable[[], object]) -> bytes:
+    """Gives the JSON of something that is measured with `learned`. It may rest on any bot, and on any of our code."""
+    with plugins.blaming():
+        code = code_digest(setup.definition), disk.source_digest(".")
+    return _cached(_key(training_setup(setup), (name, code)), measure)
+
+
 def usual_config(setup: Setup) -> TrainingConfig:
-    return TrainingConfig(setup, usual_deals(setup))
+    return TrainingConfig(setup, usual_deals(setup), setup.training_seed)
+
+
+def _response_config(setup: Setup) -> TrainingConfig:
+    return replace(usual_config(setup), deals=deals_to_go_on(setup, usual_deals(setup)), against=LEARNED)
 
 
 def _config_key(config: TrainingConfig, stages: str) -> str:
     """Names the "last" policy of a cached training, or "all" its checkpoints. Allies rest on the other bots too."""
-    others = None
+    others: object = config.against
     if config.alliance:
         line_up = alliances.before_allying(config)
         with plugins.blaming():
@@ -108,6 +126,10 @@ def self_play_lesson(config: TrainingConfig, resources: Resources) -> Lesson:
 
 
 def _lesson(config: TrainingConfig, resources: Resources) -> Lesson:
+    if config.against:
+        learned = usual_policy(config.setup, resources)
+        log.info("Learning a response to `learned` in %s, to audit it. This happens once.", in_words(config.setup))
+        return Lesson(config, {LEARNED: learned}, learned)
     if not config.alliance:
         lesson = self_play_lesson(config, resources)
         if config == usual_config(config.setup):
@@ -122,10 +144,10 @@ def _lesson(config: TrainingConfig, resources: Resources) -> Lesson:
 
 
 def _store(config: TrainingConfig, checkpoints: list[Policy], stages: str) -> bytes:
-    """Caches the "last" policy, and "all" the checkpoints of self-play. Gives the JSON of the stages that are named."""
+    """Caches the "last" policy, and "all" the checkpoints of the default self-play. Gives the JSON that is named."""
     last = policy_file.as_json(checkpoints[-1])
     documents = {"last": json.dumps(last).encode()}
-    if not config.alliance:
+    if stages == "all" or not (config.alliance or config.against or config.seed):
         documents["all"] = json.dumps([*map(policy_file.as_json, checkpoints[:-1]), last]).encode()
     for name, data in documents.items():
         key = _config_key(config, name)
@@ -169,15 +191,16 @@ def usual_policy(setup: Setup, resources: Resources) -> Policy:
 
 
 def usual_tips(setup: Setup, resources: Resources) -> TipList:
-    """Tips are always for single deals, since a match tells too little of each."""
-    deals = deals_of(setup)
-    policy, key = usual_policy(deals, resources), _key(deals, TIPS)
+    """Tips come from the default policy, and are for single deals, since a match tells too little of each."""
+    deals = replace(deals_of(setup), training_seed=0)
+    policy = usual_policy(deals, resources)
+
+    def search() -> object:
+        log.info("Finding tips for %s. This happens once.", in_words(deals))
+        return find_tips(deals, policy, trial_deals(deals), resources).tips
+
     with _lock:
-        if not (stored := _read(key)):
-            log.info("Finding tips for %s. This happens once.", in_words(deals))
-            stored = _remember(key, json.dumps(find_tips(deals, policy, trial_deals(deals), resources).tips).encode())
-            disk.write(key, stored, None, disk.POLICY)
-    rows = json.loads(stored)
+        rows = json.loads(_cached(_key(deals, TIPS), search))
     tips = (Tip(kind, Wish(*wish), Condition(*first), Condition(*second)) for kind, wish, first, second in rows)
     return TipList(deals, policy.feature_spec, tuple(tips)).by_decision()
 
@@ -196,8 +219,8 @@ def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
     for setup, name in missing:
         if path := policy_path(name):
             found[setup, name] = policy_file.read_policy(path, setup)
-    found |= _last_policies({key: usual_config(key[0]) for key in missing if key[1] == LEARNED}, resources)
-    found |= _last_policies({key: alliances.config_for(key[0]) for key in missing if key[1] == ALLIED}, resources)
+    for kind, config_for in ((LEARNED, usual_config), (RESPONSE, _response_config), (ALLIED, alliances.config_for)):
+        found |= _last_policies({key: config_for(key[0]) for key in missing if key[1] == kind}, resources)
     return found | {(setup, name): usual_tips(setup, resources) for setup, name in missing if name == TIPS}
 
 

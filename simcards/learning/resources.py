@@ -30,7 +30,8 @@ def training_setup(setup: Setup) -> Setup:
     anyone = ("random",) * setup.players
     plain = Setup(setup.game, setup.players, tuple(rules.items()), setup.unit, anyone, plugins=setup.plugins)
     has_one_aim = setup.in_match or has_sides(setup.definition.game) or setup.definition.adviser("aim")
-    return replace(plain, aim="lead" if has_one_aim else setup.aim, callables=setup.callables)
+    aim = "lead" if has_one_aim else setup.aim
+    return replace(plain, aim=aim, training_seed=setup.training_seed, callables=setup.callables)
 
 
 def deals_of(setup: Setup) -> Setup:
@@ -40,4 +41,5 @@ def deals_of(setup: Setup) -> Setup:
 
 def in_words(setup: Setup) -> str:
     flags = takewhile(lambda flag: flag not in ("--plugin", "--seed"), setup.flags())
-    return " ".join(flags) + (" in matches" if setup.in_match else "")
+    policy = f" (policy {setup.training_seed + 1})" if setup.training_seed else ""
+    return " ".join(flags) + (" in matches" if setup.in_match else "") + policy

@@ -18,7 +18,7 @@ SEARCH_SOURCES = ("model", "engine/job.py", "engine/policy_state.py", "search")
 
 KERNEL, POLICY = "kernel", "policy"
 
-_KEEP = {KERNEL: 2000, POLICY: 200}  # files; beyond these, the tenth that has gone unused the longest is dropped
+_KEEP = {KERNEL: 2000, POLICY: 600}  # files; beyond these, the tenth that has gone unused the longest is dropped
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 

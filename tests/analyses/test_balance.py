@@ -78,10 +78,11 @@ def test_a_gap_between_two_sides_is_one_look():
 
 
 def test_a_gap_allows_for_every_pair_of_seats():
-    (balance,) = balances([make_setup("hearts")], range(5000), Schedule())
+    (balance,) = balances([make_setup("hearts", bots="heuristic,random,random,random")], range(5000), Schedule())
     gap, widest = balance.gap(WIN), max(balance.outcomes[WIN].pairs, key=lambda pair: abs(pair.mean))
-    margin = (gap.high - abs(widest.mean)) / widest.stderr
-    assert margin == pytest.approx(2.64, rel=0.03)  # a normal's 5% point among six
+    assert (gap.high - abs(widest.mean)) / widest.stderr == pytest.approx(1.96, rel=0.03)
+    margin = (abs(widest.mean) - gap.low) / widest.stderr
+    assert margin == pytest.approx(2.64, rel=0.05)  # a normal's 5% point among six
 
 
 def test_noise_does_not_pass_for_a_gap():

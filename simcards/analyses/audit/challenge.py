@@ -5,16 +5,18 @@ Timbers and others (2022). The best of several gains is biased upwards, so that 
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from simcards.analyses.audit.options import Option, count_options
-from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
+from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, Scores, score_blocks, spread
 from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, usual_count
 from simcards.analyses.duel.contests import GAIN, Payoffs, contest
 from simcards.catalog.setup import Setup, Stake
-from simcards.catalog.specs import LEARNED, policy_path
+from simcards.catalog.specs import LEARNED, RESPONSE, policy_path
 from simcards.learning import library
 from simcards.learning.budget import deals_to_go_on
 from simcards.learning.policy.trained import Policy
@@ -23,17 +25,17 @@ from simcards.learning.survey import positions_of
 from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.runner.secrets import SecretError
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate
+from simcards.stats.estimates import ALPHA, Estimate, Moments
 from simcards.support.arrays import Int64s, StopFlag
 
 SEARCHES = ("expert:64", "mc:64")
-RESPONSE = f"{LEARNED}:response"  # the policy that is trained against the audited bot
 USUAL_DEALS = 20_000  # for a challenger, where no bot searches
 SEARCHED_CHOICES, MOST_SEARCHED_DEALS = 80_000, 10_000  # a search gets more than its usual deals if they are short
 MOST_OWN_BOTS = 4  # of the game's, that challenge
 WATCHED_DEALS = 2000  # in which the options are counted, and the spread of the scores is found
 LEAST_SPREAD = 0.1  # of that among random players, since perfect play may always score the same
 MOST_OPTIONS = 4  # that get a challenger each; those that are most often better
+LOOKS = (1 / 8, 1 / 4, 1 / 2, 1)  # the shares of its games after which a search may stop
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,6 @@ class Audit:
     gap: Challenge  # that one, on fresh games
     options: list[Option]
     threshold: float  # the largest gain that is negligible
-    has_searches: bool
 
     @property
     def bot(self) -> str:
@@ -71,6 +72,11 @@ class Audit:
     @property
     def failed(self) -> bool:
         return self.gap.gain.low > self.threshold
+
+    @property
+    def is_beaten(self) -> bool:
+        """Whether a challenger surely gains, and by what may be more than is negligible."""
+        return self.gap.gain.low > 0 and self.gap.gain.high > self.threshold
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class Auditor:
     count: int | None  # of the games for each challenger; None for the usual numbers
     schedule: Schedule
     part: float = 1  # of those usual numbers
+    is_brief: bool = False  # only the verdict is wanted, so there are no options, and the gap may be rough
 
     def _numbers(self, setups: tuple[Setup, ...], usual_deals: int) -> range:
         usual = usual_count(setups, usual_deals)
@@ -106,38 +113,48 @@ class Auditor:
 
     def _spread(self, line_up: Setup) -> float:
         stakes = np.hstack(list(self.schedule.results(_Stakes((line_up,)), self._watched(), "Watching")))
-        return math.sqrt(stakes.var(axis=1).mean())
+        found = spread(Scores(score_blocks(stakes, self.start), math.inf))
+        return found.mean if found.is_known else 0.0
 
+    @cached_property
     def _threshold(self) -> float:
         if self.setup.in_match:
             return MATERIAL_SHARE
         least = LEAST_SPREAD * self._spread(self.setup.with_bots("random"))
         return MATERIAL_DEVIATIONS * max(self._spread(self.setup), least)
 
-    def _challenge(self, bot: str, option: Option | None = None, offset: int = 0) -> Challenge:
-        played = contest(self.setup, bot, self.setup.bots[0])
+    def _challenge(
+        self, bot: str, option: Option | None = None, offset: int = 0, bar: Estimate | None = None
+    ) -> Challenge:
+        """Measures a challenger. Unless the user gave a count, a search stops once it is surely off the `bar`."""
+        played, gain = contest(self.setup, bot, self.setup.bots[0]), Moments()
         numbers = self._numbers(played.setups, USUAL_DEALS)
-        gain = played.run(range(numbers.start + offset, numbers.stop + offset), self.schedule, f"Trying {bot}")[GAIN]
+        numbers = range(numbers.start + offset, numbers.stop + offset)
+        for share in LOOKS if bar and bot in SEARCHES and not self.count else [1]:
+            if more := numbers[gain.count : math.ceil(share * len(numbers))]:
+                gain += played.run(more, self.schedule, f"Trying {bot}")[GAIN]
+            if bar and gain.estimate(ALPHA / len(LOOKS)).less(bar).sign:
+                break
         return Challenge(bot, gain.estimate(), gain.count, option)
 
-    def _searches(self, guide: Policy) -> list[Challenge]:
-        """Gives no challenge in a game that refuses searches."""
-        try:
-            with library.providing({(training_setup(self.setup), LEARNED): guide}):
-                return [self._challenge(bot) for bot in SEARCHES]
-        except SecretError:
-            return []
+    def _bar(self, challenges: list[Challenge]) -> Estimate:
+        """Gives what a challenger must gain to matter: more than is negligible, and more than the best so far."""
+        ends = [(one.gain.mean, one.gain.low, one.gain.high) for one in challenges]
+        return Estimate(*map(max, zip(*ends, [self._threshold] * 3, strict=True)))
 
     def _own_bots(self) -> list[Challenge]:
         """Tries the game's rule-based bots, whose author may know of a plan that self-play did not find."""
         names = [bot.name for bot in self.setup.definition.bots if bot.name != self.setup.bots[0]]
         return [self._challenge(name) for name in names[:MOST_OWN_BOTS]]
 
-    def _response(self, start: Policy) -> Policy:
-        plain, resources = training_setup(self.setup), self.schedule.resources
-        deals = deals_to_go_on(self.setup, start.deals)
-        config = TrainingConfig(plain, deals, self.setup.seed, self.setup.bots[0])
-        return train(Lesson(config, library.policies_for(self.setup, resources), start), resources)[-1]
+    def _response(self, start: Policy) -> library.Policies:
+        """Trains it, unless it is the response to `learned`, which the library keeps."""
+        plain, resources, bot = training_setup(self.setup), self.schedule.resources, self.setup.bots[0]
+        if bot == LEARNED:
+            return {}
+        config = TrainingConfig(plain, deals_to_go_on(self.setup, start.deals), self.setup.seed, bot)
+        lesson = Lesson(config, library.policies_for(self.setup, resources), start)
+        return {(plain, RESPONSE): train(lesson, resources)[-1]}
 
     def _neglected(self, options: list[Option], judge: str) -> list[Challenge]:
         """Tries the audited bot with each option that it neglects. The engine cannot amend a Python bot's moves."""
@@ -145,19 +162,25 @@ class Auditor:
         neglected.sort(key=lambda option: -option.better.mean)
         return [self._challenge(f"{self.setup.bots[0]}+{one.move}@{judge}", one) for one in neglected[:MOST_OPTIONS]]
 
-    def run(self, own: Policy, rivals: tuple[str, ...] = ()) -> Audit:
-        """Audits the bot. `own` is its policy, or the nearest that there is, and `rivals` are further policies."""
-        setup, threshold = self.setup, self._threshold()
-        with library.providing({(training_setup(setup), RESPONSE): self._response(own)}):
-            policies = [self._challenge(bot) for bot in (RESPONSE, *rivals)]
-            judge = max(policies, key=lambda one: one.gain.mean).bot
-            options, searches = count_options(setup, self._watched(), self.schedule, judge), self._searches(own)
-            challenges = [*policies, *searches, *self._own_bots(), *self._neglected(options, judge)]
+    def run(self, own_name: str, rivals: tuple[str, ...] = ()) -> Audit:
+        """Audits the bot. `own_name` names its policy, or the nearest that there is, and `rivals` further policies."""
+        setup = self.setup
+        own = library.policies_for(setup.with_bots([own_name]), self.schedule.resources)[own_name]
+        assert isinstance(own, Policy)
+        as_guide: library.Policies = {(training_setup(setup), LEARNED): own}
+        with library.providing(self._response(own)):
+            challenges = [self._challenge(bot) for bot in (RESPONSE, *rivals)]
+            judge = max(challenges, key=lambda one: one.gain.mean).bot
+            options = [] if self.is_brief else count_options(setup, self._watched(), self.schedule, judge)
+            challenges += self._own_bots() + self._neglected(options, judge)
+            with library.providing(as_guide), suppress(SecretError):  # a game may refuse searches
+                for search in SEARCHES:
+                    challenges.append(self._challenge(search, bar=self._bar(challenges)))
             challenges.sort(key=lambda one: -one.gain.mean)
             best = challenges[0]
-            with library.providing({(training_setup(setup), LEARNED): own} if best in searches else {}):
-                gap = self._challenge(best.bot, best.option, FRESH)
-        return Audit(setup, self.start, challenges, gap, options, threshold, bool(searches))
+            with library.providing(as_guide if best.bot in SEARCHES else {}):
+                gap = self._challenge(best.bot, best.option, FRESH, self._bar([]) if self.is_brief else None)
+        return Audit(setup, self.start, challenges, gap, options, self._threshold)
 
 
 def run_audit(setup: Setup, start: int, count: int | None, schedule: Schedule) -> Audit:
@@ -165,6 +188,4 @@ def run_audit(setup: Setup, start: int, count: int | None, schedule: Schedule) -
     `learned`."""
     names = setup.policies
     name = names[0] if len(names) == 1 and policy_path(names[0]) else LEARNED
-    own = library.policies_for(setup.with_bots([name]), schedule.resources)[name]
-    assert isinstance(own, Policy)
-    return Auditor(setup, start, count, schedule).run(own, () if setup.bots[0] == LEARNED else (LEARNED,))
+    return Auditor(setup, start, count, schedule).run(name, () if setup.bots[0] == LEARNED else (LEARNED,))

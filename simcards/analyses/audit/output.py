@@ -1,11 +1,13 @@
 """Presents an audit as JSON, text and a chart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from simcards.analyses.audit.challenge import RESPONSE, SEARCHES, Audit, Challenge
+from simcards.analyses.audit.challenge import SEARCHES, Audit, Challenge
 from simcards.analyses.duel import contests
-from simcards.catalog.specs import LEARNED, label
+from simcards.catalog.specs import LEARNED, RESPONSE, label
+from simcards.learning.resources import in_words
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
@@ -24,7 +26,7 @@ WAYS = {
 }
 NO_SEARCHES = "No search was tried, since this game has a secret that searches cannot guess at."
 MOST_NAMED = 3  # options in a verdict
-SLIGHT = 0.1
+SLIGHT = 0.1  # of the negligible gain: an option that gains less is not worth naming
 
 
 def _way(challenge: Challenge) -> str:
@@ -88,6 +90,27 @@ def as_json(audit: Audit) -> JsonObject:
     }
 
 
+def summary_json(audit: Audit) -> JsonObject:
+    """Gives the audit behind a finding, with the set-up that it is of."""
+    setup = audit.setup
+    about: JsonObject = {"game": setup.game, "players": setup.players, "rules": dict(setup.rules), "unit": setup.unit}
+    return about | as_json(audit) | {"challenger": audit.gap.bot if audit.is_beaten else None}
+
+
+def _summary_row(audit: Audit) -> list[str]:
+    setup, outcome = audit.setup, "beaten" if audit.is_beaten else "not cleared"
+    worst = audit.gap if audit.passed or audit.is_beaten else audit.most_threatening
+    threshold = Estimate(audit.threshold, audit.threshold, audit.threshold)
+    figures = text.quoted(worst.gain, setup.in_match, signed=True), text.rough(threshold, setup.in_match)
+    return [in_words(setup.with_bots("random")), "passed" if audit.passed else outcome, worst.bot, *figures]
+
+
+def summary_table(audits: Iterable[Audit], indent: str = "") -> Table | str:
+    """Tabulates the audits behind some findings."""
+    head, rows = ["audit of learned in", "result", "challenger", "its gain", "negligible"], [*map(_summary_row, audits)]
+    return Table(head, rows, left=3, indent=indent) if rows else ""
+
+
 @dataclass(frozen=True, repr=False)
 class AuditResult(Plottable):
     _audit: Audit
@@ -146,7 +169,8 @@ class AuditResult(Plottable):
 
     def _blocks(self) -> list[Block]:
         audit = self._audit
-        notes = [contests.AIM_NOTES.get(audit.setup.stake, ""), "" if audit.has_searches else NO_SEARCHES]
+        has_searches = any(one.bot in SEARCHES for one in audit.challenges)
+        notes = [contests.AIM_NOTES.get(audit.setup.stake, ""), "" if has_searches else NO_SEARCHES]
         tables = self._challengers_table(), self._options_table()
         return [self._caption(), verdict(audit), *tables, "\n".join(filter(None, notes))]
 

@@ -202,7 +202,7 @@ def _audited(setup: Setup, policy: Policy, name: str, start: int, schedule: Sche
     part = max(min(policy.deals / full_deals(training_setup(setup)), 1), LEAST_AUDIT)
     try:
         with library.providing({(training_setup(setup), name): policy}):
-            return Auditor(setup.with_bots([name]), start, None, schedule, part).run(policy)
+            return Auditor(setup.with_bots([name]), start, None, schedule, part).run(name)
     except InputError as error:
         log.warning("The policy could not be audited: %s", error)
         return None
