@@ -17,6 +17,7 @@ from simcards.compiler.frontend.vectors import LENGTH
 from simcards.engine.policy_state import COEFFICIENT_BITS, MOST_POLICY_MOVES, REWARD_TERMS, WEIGHT_BITS, PolicyBuffers
 from simcards.learning.policy.layout import LAYERS, Network
 from simcards.learning.policy.network import choose_by_policy
+from simcards.learning.policy.observation import FeatureSpec
 from simcards.learning.policy.trained import Policy, networks_of, packed, policy_kernel, weights_shape
 from simcards.learning.resources import TRAINED_ON, Resources, in_words
 from simcards.learning.survey import feature_spec_of, mixed_choices
@@ -118,6 +119,21 @@ def untrained_policy(setup: Setup) -> Policy:
     return Policy(feature_spec, packed(weights), mixes=False, deals=0)
 
 
+@dataclass(frozen=True)
+class _PolicyInTraining:
+    """What a runner needs of a learner. If it held the learner itself, the cycle would keep its tables in memory."""
+
+    config: TrainingConfig
+    feature_spec: FeatureSpec
+    weights: NDArray[np.int16]
+
+    def buffers(self, setup: Setup) -> PolicyBuffers:
+        kernel = policy_kernel(replace(self.config.setup, lanes=setup.lanes), self.feature_spec)
+        buffers = PolicyBuffers(kernel, choose_by_policy, self.weights, MOST_POLICY_MOVES + 1)
+        buffers.set(learns=True, allies=self.config.allies)
+        return buffers
+
+
 class _Learner:
     """The weights in training, with a runner and a `PolicyState` for each thread."""
 
@@ -131,7 +147,8 @@ class _Learner:
         self.reward_moments = np.zeros(1 + 2 * REWARD_TERMS)  # the decayed count, sums, and sums of squares
         self._set_weights(start)
 
-        shape, trained = self.weights.shape, {**lesson.others, LEARNER: self}
+        shape = self.weights.shape
+        trained = {**lesson.others, LEARNER: _PolicyInTraining(config, self.feature_spec, self.weights)}
         gradients, self.mean_squares = aligned_zeros((threads, *shape), np.int32), aligned_zeros(shape, np.float32)
         self.mean_squares[:] = INITIAL_MEAN_SQUARE
         games = config.deals / (FEWEST_DEALS_IN_A_MATCH if config.setup.in_match else 1)
@@ -158,12 +175,6 @@ class _Learner:
             self.master_weights[self.inherited] = start.embeddings[self.inherited] / (1 << WEIGHT_BITS)
         np.multiply(self.master_weights, 1 << WEIGHT_BITS, out=self.weights, casting="unsafe")
         self.weight_sums = np.zeros(shape, dtype=np.int32)
-
-    def buffers(self, setup: Setup) -> PolicyBuffers:
-        kernel = policy_kernel(replace(self.config.setup, lanes=setup.lanes), self.feature_spec)
-        buffers = PolicyBuffers(kernel, choose_by_policy, self.weights, MOST_POLICY_MOVES + 1)
-        buffers.set(learns=True, allies=self.config.allies)
-        return buffers
 
     @property
     def is_done(self) -> bool:
