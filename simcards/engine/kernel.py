@@ -19,6 +19,7 @@ from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import GameDefinition
+from simcards.support.stack import with_roomy_stack
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 ROUTINE_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
@@ -49,7 +50,8 @@ class Routine:
         return self.rule.__name__
 
     def write(self, builder: Builder, definition: GameDefinition, target: Target) -> Code:
-        return builder.write(self.name, ADDRESSES, self.alarm, partial(self._emit, definition), target)
+        emit = partial(self._emit, definition)
+        return with_roomy_stack(partial(builder.write, self.name, ADDRESSES, self.alarm, emit, target))
 
     def _emit(self, definition: GameDefinition, context: Context) -> None:
         job, lane, state, settings = context.lanes.function.args

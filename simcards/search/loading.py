@@ -10,6 +10,7 @@ from simcards.compiler.driver import without_collection
 from simcards.engine.job import DEEP_SEARCHES
 from simcards.search.workspace import Address
 from simcards.support import cache as disk
+from simcards.support.stack import with_roomy_stack
 
 _DEBUGGING_SWITCHES = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
 
@@ -32,7 +33,7 @@ def _generate(names: tuple[str, ...]) -> native.Source:
         from simcards.search import entry
         from simcards.search.jitting import llvm_text
 
-        return llvm_text([getattr(entry, name) for name in names]), ()
+        return with_roomy_stack(partial(llvm_text, [getattr(entry, name) for name in names])), ()
 
 
 @cache
