@@ -18,6 +18,8 @@ def why_no_matches(setups: Sequence[Setup]) -> str | None:
     """Returns the reason, worded to follow "because", or None if all these set-ups can be played as matches."""
     if not all(setup.suits("match") for setup in setups):
         return "the rules or hands that were given are only for single deals"
+    if any(setup.is_cooperative and not (setup.in_match or declares_match(setup)) for setup in setups):
+        return "the game does not say when one ends"
     return None if all(setup.in_match or has_matches(setup) for setup in setups) else ENDLESS
 
 

@@ -53,7 +53,9 @@ def noun(sides: Iterable[Side]) -> str:
 
 def sides_line(sides: Sequence[Side]) -> str:
     """Names the sides in a line, which is empty if no seat has a partner."""
-    return f"Sides: {' against '.join(map(seats, sides))}." if has_partners(sides) else ""
+    if not has_partners(sides):
+        return ""
+    return f"Sides: {' against '.join(map(seats, sides))}." if len(sides) > 1 else "All play on one side."
 
 
 def sides_json(sides: Sequence[Side]) -> JsonObject:

@@ -51,6 +51,10 @@ class Description:
         return self.per or self.unit
 
     @property
+    def is_cooperative(self) -> bool:
+        return len(self.sides) == 1
+
+    @property
     def header(self) -> JsonObject:
         """The keys that every result's JSON starts with."""
         return {key: getattr(self, key) for key in _HEADER if getattr(self, key) is not None}

@@ -14,6 +14,7 @@ from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.narration import narrator_of
 from simcards.model.places import CardEvents, HiddenCards
 from simcards.model.roles import pack_of
+from simcards.model.sides import deal_winners
 from simcards.model.steps import (
     HEARD_SLOTS,
     WORD_SLOTS,
@@ -117,7 +118,7 @@ class Referee:
         self.words = [0] * WORD_SLOTS  # see `note_word`
         self.made = 0  # moves, in this deal
         self.match_ended = False
-        self.winners: list[int] = []  # of that match; without rivals, there may be none
+        self.winners: list[int] = []  # of that match, or of a single deal; without rivals, there may be none
 
     def hand_sizes(self, dealer: int) -> list[int]:
         """Returns the size of each hand in the next deal."""
@@ -209,11 +210,9 @@ class Referee:
             raise RuleBrokenError(f"the deal is unfinished: after {self.made} moves it is the turn of seat {game.turn}")
         score_deal(game)
         refuse_faulty_result(game)
-        if game.in_match:
-            self._note_outcome(settle_deal(game))
+        self._note_outcome(settle_deal(game) if game.in_match else deal_winners(game))
         return [int(score) for score in game.scores]
 
     def _note_outcome(self, winners: Seats) -> None:
-        """Takes in what `settle_deal` gave."""
-        self.match_ended = winners != 0
+        self.match_ended = self.game.in_match and winners != 0
         self.winners = [seat for seat in self.game.seats if winners >> seat & 1]

@@ -10,6 +10,7 @@ from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables, Function, Spec
 from simcards.catalog.declarations import check_setup
 from simcards.catalog.plugins import PluginFile, blaming
+from simcards.engine.job import SHARED_SCALE
 from simcards.model.columns import deal_columns
 from simcards.model.game import Game, hand_size_of, options_of
 from simcards.model.options import Unit, Value, show
@@ -37,6 +38,7 @@ class Stake(Enum):
 
     POINTS = ("points", 1)  # the seat's own, with the sign turned where low scores win
     LEAD = ("lead", AIM_SCALE)  # those points less the mean of its rivals'
+    SHARED = ("points", SHARED_SCALE)  # without rivals, the mean of all seats' points
     ADVISED = ("aim", 1)  # whatever the game's `aim` adviser says
     MATCH = ("win_chance", CERTAIN)
 
@@ -84,6 +86,8 @@ class Setup:
         """What `game_loop.aim` stands for. Partners play for their lead whatever the set-up's `aim`."""
         if self.definition.adviser("aim"):
             return Stake.ADVISED
+        if self.is_cooperative:
+            return Stake.SHARED
         return Stake.LEAD if self.aim == "lead" or has_sides(self.definition.game) else Stake.POINTS
 
     @property
@@ -133,6 +137,11 @@ class Setup:
         """The seats of each side. Unless the game has sides that last a match, each seat is one."""
         side = fixed_sides(self.definition.game)[: self.players] or range(self.players)
         return tuple(tuple(seat for seat in range(self.players) if side[seat] == one) for one in dict.fromkeys(side))
+
+    @property
+    def is_cooperative(self) -> bool:
+        """Whether there are no rivals: all play on one side, or one plays alone. A win is then a success."""
+        return len(self.sides) == 1
 
     @property
     def title(self) -> str:

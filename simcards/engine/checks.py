@@ -8,7 +8,7 @@ from simcards.model.decisions import Moves, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
-from simcards.model.sides import NO_WINNER, fixed_sides, has_sides, is_cooperative
+from simcards.model.sides import fixed_sides, has_sides, is_cooperative
 from simcards.support.errors import InputError, is_ours
 
 
@@ -57,7 +57,7 @@ def check_term(lane: Lane, game: Game, term: int) -> None:
 
 
 def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
-    if lane.definition.checked and winners >> game.players and winners != NO_WINNER:
+    if lane.definition.checked and winners >> game.players:
         fail(lane, game, codes.NO_SUCH_WINNER)
 
 

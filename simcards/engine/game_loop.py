@@ -18,7 +18,15 @@ from simcards.model.columns import facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
-from simcards.model.sides import AIM_SCALE, EXACT_SCALE, count_sides, deal_winners, plain_aim, with_partners
+from simcards.model.sides import (
+    AIM_SCALE,
+    EXACT_SCALE,
+    count_sides,
+    deal_winners,
+    is_cooperative,
+    plain_aim,
+    with_partners,
+)
 from simcards.model.steps import score_deal, settle_deal
 
 _SHARES = (0, *(WHOLE_WIN // winners for winners in range(1, MAX_SEATS + 1)))
@@ -30,9 +38,16 @@ def win_share(game: Game, winners: Seats, seat: Seat, in_match: bool) -> int:
 
 
 def aim(job: Job, lane: Lane, game: Game, seat: Seat, scale: int = AIM_SCALE) -> int:
-    """Gives what a seat's bot tries to make large in a scored deal. Only a lead is multiplied by `scale`."""
+    """Gives what a seat's bot tries to make large in a scored deal. Only a mean over seats is multiplied by `scale`.
+
+    Without rivals, success breaks ties for a bot, though not in a measurement, which asks in another scale.
+    """
     own_aim = lane.definition.adviser("aim")
-    return plain_aim(game, seat, job.aims_at_lead, scale) if own_aim is None else own_aim(bots_view(game, False), seat)
+    if own_aim is not None:
+        return own_aim(bots_view(game, False), seat)
+    if is_cooperative(game) and scale == AIM_SCALE:
+        return plain_aim(game, seat, True, codes.SHARED_SCALE) + (deal_winners(game) != 0)
+    return plain_aim(game, seat, job.aims_at_lead, scale)
 
 
 def add_sums(lane: Lane, game: Game, in_match: bool, winners: Seats) -> None:
@@ -131,6 +146,8 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
 
 
 def follow_lead(lane: Lane, game: Game, winners: Seats) -> None:
+    if is_cooperative(game):
+        return
     leaders = winners or with_partners(game, game.leaders(), in_match=True)
     check_winners(lane, game, leaders)
     lane.lead_changes += lane.leaders != 0 and not leaders & lane.leaders
@@ -150,7 +167,7 @@ def note_match(lane: Lane, game: Game, winners: Seats) -> None:
     lane.comeback = lane.trailed & winners != 0
     lane.decided_at = game.deals
     for seat in game.seats:
-        if winners >> seat & 1:
+        if winners >> seat & 1 and not is_cooperative(game):
             lane.decided_at = min(lane.decided_at, lane.led_since[seat])
 
 

@@ -17,6 +17,7 @@ from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import GameDefinition
 
 WHOLE_WIN = 420  # divides evenly among up to seven winners
+SHARED_SCALE = 256  # without rivals, a bot counts points in these parts, and success as one part more
 MAX_MOVES = 2000  # in a deal
 MAX_DEALS = 100_000  # in a match
 MAX_SCORE = 1_000_000  # in size, so that the squares of a chunk's scores add up within an int64

@@ -169,7 +169,8 @@ def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     played = games(cast(int, header["count"]), str(header["unit"]))
     if header.get("start"):
         played += f" from number {header['start']:,}"
-    lines = [f"{title}: {played}, {header['players']} players, seed {header['seed']}{aim_note(header['aim'])}"]
+    players = "1 player" if header["players"] == 1 else f"{header['players']} players"
+    lines = [f"{title}: {played}, {players}, seed {header['seed']}{aim_note(header['aim'])}"]
     if header["rules"]:
         lines.append(f"Rules: {settings(cast(Mapping[str, Value], header['rules']))}")
     if header.get("per"):

@@ -51,11 +51,11 @@ class PythonRows:
         if not game.in_match:
             self.game = row
             return
-        row |= {"deal": game.deals - 1, "dealer": game.dealer, "ends_match": winners != 0}
+        row |= {"deal": game.deals - 1, "dealer": game.dealer, "ends_match": referee.match_ended}
         self.deals.append(row | _for_seats("total_after", game.totals) | _for_seats("total", self._totals))
         self._totals = list(game.totals)
         follow_lead(self._lane, game, winners)
-        if winners:
+        if referee.match_ended:
             note_match(self._lane, game, winners)
             self.game = self._row(game, True, winners, sum(deal["moves"] for deal in self.deals))
             self.game |= {name: getattr(self._lane, name) for name in MATCH_FACTS}

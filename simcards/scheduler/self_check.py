@@ -44,7 +44,7 @@ class _PythonGame:
 
     def play(self, most_moves: int, rows: PythonRows) -> None:
         game = self.referee.game
-        while not self.referee.winners:
+        while not self.referee.match_ended:
             dealt = next_deal(self._setup, game, self._number)
             if self._log and [next(self._log, None) for _ in game.seats] != dealt.hands:
                 raise RuleBrokenError(f"deal {game.deals + 1} has other cards as Python")

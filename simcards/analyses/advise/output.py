@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 UNITS = {
     Stake.POINTS: "points",
+    Stake.SHARED: "points",
     Stake.LEAD: "points of the lead over the rivals",
     Stake.MATCH: "percentage points of the chance to win the match",
     Stake.ADVISED: "units of the game's own aim",

@@ -18,7 +18,7 @@ from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.sides import EXACT_SCALE, fixed_sides, has_sides
 from simcards.present import text
-from simcards.scheduler.play import play
+from simcards.scheduler.play import Batch, play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, Moments, add_up, difference, finite
 from simcards.support.arrays import Int64s, StopFlag
@@ -32,6 +32,7 @@ GAIN = "gain"  # what the hero gains over the baseline in what the bots aim at, 
 EDGE = "edge"  # and in its own result. In a match the two are the same.
 LEAD = "lead"  # the hero's result less the mean of its rivals', in its own games
 HARM = "harm"  # what its rivals lose by the hero, on average
+SUCCESS = "success"  # without rivals, what the hero adds to the rate of success
 
 # The key of a measured gain: one of those, or else a tuple of seats, for the edge when the hero takes those.
 GainKey = str | Side
@@ -68,8 +69,21 @@ class Payoffs(dict[Setup, Int64s]):
         self.chunk, self.only = (first, count, stop), only
 
     def __missing__(self, setup: Setup) -> Int64s:
-        self[setup] = play(setup, *self.chunk, only=self.only, payoffs=True).payoffs
+        self._keep(
+            setup, play(setup, *self.chunk, only=self.only, rows=setup.is_cooperative, facts=False, payoffs=True)
+        )
         return self[setup]
+
+    def _keep(self, setup: Setup, batch: Batch) -> None:
+        """Keeps the payoffs. Without rivals, each seat's wins go between its results and its aims."""
+        players, payoffs = setup.players, batch.payoffs
+        if setup.is_cooperative:
+            payoffs = np.vstack([payoffs[:players], batch.rows[players : 2 * players], payoffs[-players:]])
+        self[setup] = payoffs
+
+    def successes(self, setup: Setup) -> Int64s:
+        """Gives each seat 1 for a game that succeeds, and otherwise 0."""
+        return self[setup][setup.players : 2 * setup.players] // WHOLE_WIN
 
     def results(self, setup: Setup) -> Int64s:
         """Gives each seat's scores, or in matches its shares of the win, in parts of `WHOLE_WIN`."""
@@ -81,7 +95,7 @@ class Payoffs(dict[Setup, Int64s]):
 
 
 def aim_scale(setup: Setup) -> int:
-    return {Stake.LEAD: EXACT_SCALE, Stake.MATCH: WHOLE_WIN}.get(setup.stake, 1)
+    return {Stake.LEAD: EXACT_SCALE, Stake.SHARED: EXACT_SCALE, Stake.MATCH: WHOLE_WIN}.get(setup.stake, 1)
 
 
 def difference_limits(setup: Setup) -> Limits:
@@ -120,9 +134,14 @@ class Contest:
         return [(seat,) for seat in range(self.setup.players)] if self.ally else list(self.setup.sides)
 
     @property
+    def overall(self) -> tuple[str, ...]:
+        """The gains that a duel reports for all the hero's seats together."""
+        return GAIN, EDGE, SUCCESS if self.setup.is_cooperative else LEAD
+
+    @property
     def reported(self) -> list[GainKey]:
         """Lists the gains that a duel reports."""
-        return [GAIN, EDGE, LEAD, *self.hero_seats]
+        return [*self.overall, *self.hero_seats]
 
     def side_of(self, seat: int) -> Side:
         return next(side for side in self.setup.sides if seat in side)
@@ -171,6 +190,8 @@ class Contest:
         read, scale = payoffs.results, WHOLE_WIN if self.setup.in_match else 1
         if gain == GAIN:
             read, scale = payoffs.aims, aim_scale(self.setup)
+        elif gain == SUCCESS:
+            read, scale = payoffs.successes, 1
         total = np.zeros_like(read(pairs[0].with_hero)[0])
         for pair in pairs:
             for sign, line_up, seats in self._terms(pair, gain):
@@ -185,10 +206,12 @@ class Contest:
         is_always_zero = lead_cancels if gain == LEAD else self.hero == self.baseline
         if is_always_zero:
             return 0.0, 0.0
+        if gain == SUCCESS:
+            return difference(SHARE, SHARE)
         if gain == GAIN and not self.setup.in_match:
             has_level_baseline = self.setup.stake is Stake.LEAD and are_even and self._baselines_leads_cancel
             return (least, most) if has_level_baseline else gain_limits(self.setup)
-        if not (self.setup.in_match and are_even):
+        if not (self.setup.in_match and are_even and sides > 1):
             return least, most
 
         # The sides' shares of a win add up to 1, which narrows the limits.
@@ -224,8 +247,8 @@ def contest(
     setup: Setup, hero: Spec, field: Spec, baseline: Spec | None = None, ally: Spec | None = None, seat: object = None
 ) -> Contest:
     """Makes a contest from the names and the seat as a user gives them. The baseline defaults to the field's bot."""
-    if len(setup.sides) < 2:
-        raise InputError(f"all {setup.players} seats of {setup.game} are on one side, so a hero has no rival.")
+    if ally is not None and setup.players == 1:
+        raise InputError("a lone player has no seat for an ally.")
     return Contest(
         setup.with_bots([field]),
         setup.bot_name(hero),
@@ -259,7 +282,7 @@ class Gains:
     def to_dict(self) -> JsonObject:
         return {
             "count": self.count,
-            **{name: self.estimates[name].to_dict() for name in (GAIN, EDGE, LEAD)},
+            **{name: gain.to_dict() for name, gain in self.estimates.items() if isinstance(name, str)},
             "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self.edge_by_seat],
         }
 
@@ -269,6 +292,7 @@ class Gains:
 
 GAIN_UNITS = {
     Stake.POINTS: "points a deal",
+    Stake.SHARED: "points a deal",
     Stake.LEAD: "points of lead a deal",
     Stake.ADVISED: "units of the game's own aim a deal",
     Stake.MATCH: "points of match win share",
@@ -295,6 +319,8 @@ def line_up(contest: Contest) -> str:
     partnered = seating.has_partners(contest.side_of(seats[0]) for seats in contest.hero_seats)
     if contest.seat is not None:
         phrase += f" in seat {contest.seat}"
+    elif contest.setup.is_cooperative and not contest.ally:
+        return f"{phrase} in every seat" if partnered else phrase
     elif seating.has_partners(contest.hero_seats):
         phrase += " on a whole side"
     if partnered and (contest.ally or contest.seat is not None):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from simcards.analyses import seating
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, precision_json
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, LEAD, Contest, GainKey, Gains, edge_columns
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, LEAD, SUCCESS, Contest, GainKey, Gains, edge_columns
 from simcards.analyses.simulate.answers import Cell, asked_lines, cell, one_line, plotted
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -16,7 +16,7 @@ from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
 from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate, Moments, add_up
+from simcards.stats.estimates import NOTHING, Estimate, Moments, add_up
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -58,7 +58,12 @@ class DuelResult(Plottable):
     @property
     def lead(self) -> Estimate:
         """The hero's result less the mean of its rivals', in its own games. A partner is no rival."""
-        return self._gains.estimates[LEAD]
+        return self._gains.estimates.get(LEAD, NOTHING)
+
+    @property
+    def success(self) -> Estimate:
+        """What the hero adds to the rate of success, in a game without rivals."""
+        return self._gains.estimates.get(SUCCESS, NOTHING)
 
     @property
     def seats(self) -> "pl.DataFrame":
@@ -100,7 +105,11 @@ class DuelResult(Plottable):
     @property
     def _shown(self) -> tuple[str, ...]:
         """The main figures, starting with that of the verdict. A gain that is the edge is not shown twice."""
-        return (GAIN, EDGE) if self._contest.setup.stake in AIM_NOTES else (EDGE,)
+        return (
+            (GAIN, EDGE)
+            if self._contest.setup.stake in AIM_NOTES or abs(self.gain.mean - self.edge.mean) > 0
+            else (EDGE,)
+        )
 
     def _heading(self) -> str:
         intervals = f"the interval of the {' and that of the '.join(self._shown)}"
@@ -113,6 +122,8 @@ class DuelResult(Plottable):
         finding = f"With {contests.line_up(self._contest)}, {verdict[self.gain.sign]}{scope}"
         if self.edge.sign not in (0, self.gain.sign):
             finding += f", though its own score is {'better' if self.edge.sign > 0 else 'worse'}"
+        if self.success.sign not in (0, self.gain.sign):
+            finding += f", though it succeeds {'more' if self.success.sign > 0 else 'less'} often"
         return finding
 
     def _points(self) -> tuple[Point, ...]:
@@ -121,6 +132,8 @@ class DuelResult(Plottable):
         edges = self._gains.edge_by_seats
         by_seats = (Point(f"edge in {seating.seats(seats)}", edge) for seats, edge in edges.items())
         main = (Point(name, self._gains.estimates[name]) for name in self._shown)
+        if self._contest.setup.is_cooperative:
+            return *main, *(by_seats if len(edges) > 1 else ())
         return *main, Point(f"lead over the other {rivals}", self.lead), *by_seats
 
     def _blocks(self) -> list[Block]:
@@ -141,6 +154,10 @@ class DuelResult(Plottable):
             blocks.append(Table(head, rows))
         head = ["positive is better for the hero", "win share" if setup.in_match else "points a deal", "95% interval"]
         table = Table(head, [[point.label, *figures(point.estimate)] for point in self._points()])
+        if setup.is_cooperative:
+            blocks.append(
+                f"The rate of success changes by {text.quoted(self.success * 100, signed=True)} percentage points."
+            )
         return [*blocks, table, "\n".join(self._all_notes)]
 
     @property

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, GAIN, LEAD, Contest, GainKey, Gains, Payoffs, Scaled
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, GAIN, Contest, GainKey, Gains, Payoffs, Scaled
 from simcards.analyses.seating import common_size
 from simcards.analyses.simulate.answers import Cell, check_groups, in_order
 from simcards.analyses.simulate.questions import Questions
@@ -48,7 +48,8 @@ class PlayedRows(Payoffs):
     def rows(self, setup: Setup) -> pl.DataFrame:
         if setup not in self._rows:
             batch = play(setup, *self.chunk, only=self.only, rows=True, payoffs=True)
-            self[setup], self._rows[setup] = batch.payoffs, as_frame(setup, self.chunk[0], batch.rows, self.only)
+            self._keep(setup, batch)
+            self._rows[setup] = as_frame(setup, self.chunk[0], batch.rows, self.only)
         return self._rows[setup]
 
     def __missing__(self, setup: Setup) -> Int64s:
@@ -181,7 +182,7 @@ class Selection:
             self.fairness.check(played)
             rows = played.rows(contest.setup)
         measured: dict[Side, dict[GainKey, Scaled]] = {
-            side: {gain: contest.measure(payoffs, gain, side) for gain in (GAIN, EDGE, LEAD)}
+            side: {gain: contest.measure(payoffs, gain, side) for gain in contest.overall}
             for side in contest.hero_seats
         }
 
@@ -246,11 +247,11 @@ Terms = dict[GainKey, tuple[Int64s, Int64s]]  # for each gain, what each game ad
 
 
 def _weighted_terms(measured: dict[Side, dict[GainKey, Scaled]], weights: Weights) -> Terms:
-    def term(gain: str, *sides: Side) -> tuple[Int64s, Int64s]:
+    def term(gain: GainKey, *sides: Side) -> tuple[Int64s, Int64s]:
         tops = np.sum([weights[side] * measured[side][gain].values for side in sides], axis=0)
         return tops, np.sum([weights[side] * measured[side][gain].divisor for side in sides], axis=0)
 
-    overall: Terms = {gain: term(gain, *weights) for gain in (GAIN, EDGE, LEAD)}
+    overall: Terms = {gain: term(gain, *weights) for gain in next(iter(measured.values()))}
     return overall | {side: term(EDGE, side) for side in weights}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from simcards.analyses import seating
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, Contest, Payoffs, edge_columns
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, SUCCESS, Contest, Payoffs, edge_columns
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -18,7 +18,7 @@ from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
 from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments, add_up
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Moments, add_up
 from simcards.support.arrays import StopFlag
 from simcards.support.json_types import JsonObject
 
@@ -64,6 +64,8 @@ class RoundRobin:
         for one, other in permutations(self.bots, 2):
             gaps = totals[GAIN, one] - totals[GAIN, other]
             sums[GAP, one, other] = Moments.of(gaps, measured[GAIN].divisor * fields, contests.gain_limits(self.setup))
+        for bot in self.bots if self.setup.is_cooperative else ():
+            sums[SUCCESS, bot] = Moments.of(payoffs.successes(self.setup.with_bots([bot]))[0], limits=SHARE)
         return sums
 
 
@@ -105,6 +107,7 @@ class TournamentResult(Plottable):
     _means: dict[str, Figures]  # over all fields, from the best down
     _rivals: list[str]  # the bots that the best is not clearly ahead of
     cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
+    _successes: dict[str, Estimate]  # each bot's rate of success, in a game without rivals
 
     @property
     def cells(self) -> "pl.DataFrame":
@@ -114,7 +117,8 @@ class TournamentResult(Plottable):
     @property
     def ranking(self) -> "pl.DataFrame":
         """Each bot's mean edge and mean gain over all fields, from the best gain down."""
-        return frame({"bot": bot, **edge_columns(*means)} for bot, means in self._means.items())
+        rates = {bot: {SUCCESS: rate.mean} for bot, rate in self._successes.items()}
+        return frame({"bot": bot, **edge_columns(*means), **rates.get(bot, {})} for bot, means in self._means.items())
 
     def to_dict(self) -> JsonObject:
         cells: list[JsonObject] = [
@@ -124,6 +128,8 @@ class TournamentResult(Plottable):
             {"rank": rank, "bot": bot, "cheats": label(bot) != bot, **means.to_dict()}
             for rank, (bot, means) in enumerate(self._means.items(), 1)
         ]
+        for entry, rate in zip(ranking, self._successes.values(), strict=False):
+            entry[SUCCESS] = rate.to_dict()
         return contests.header(self._setup, self._numbers) | {"cells": cells, "ranking": ranking, "cycles": self.cycles}
 
     def _caption(self) -> str:
@@ -143,6 +149,9 @@ class TournamentResult(Plottable):
             [rank, label(bot), *text.mean_and_range(means.gain, setup.in_match, signed=True)]
             for rank, (bot, means) in enumerate(bots.items(), 1)
         ]
+        for row, rate in zip(ranked, self._successes.values(), strict=False):
+            row += text.mean_and_range(rate, percent=True)
+        head = ["rank", "bot", "mean gain", "95% interval", *[SUCCESS, "95% interval"] * setup.is_cooperative]
         rings = (" > ".join(map(label, [*cycle, cycle[0]])) for cycle in self.cycles)
         seated = ", where a hero takes a whole side" if seating.has_partners(setup.sides) else ""
         unit = contests.gain_unit(setup)
@@ -150,7 +159,7 @@ class TournamentResult(Plottable):
             self._caption(),
             f"Gain of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
             Table(["", *map(label, bots)], crossed),
-            Table(["rank", "bot", "mean gain", "95% interval"], ranked, left=2),
+            Table(head, ranked, left=2),
             AIM_NOTES.get(setup.stake, ""),
             Group(f"{self._finding()}.", *(f"Cycle: each gains in a field of the next: {ring}" for ring in rings)),
         ]
@@ -189,4 +198,5 @@ def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> To
         {bot: figures(bot) for bot in (best, *rest)},
         [bot for bot in rest if sums[GAP, best, bot].estimate(ALPHA / gaps).low <= 0],
         find_cycles(beats, played.bots),
+        {bot: sums[SUCCESS, bot].estimate() for bot in (best, *rest) if played.setup.is_cooperative},
     )

@@ -14,11 +14,10 @@ from simcards.analyses.play.screen import CLEAR_SCREEN, COMMANDS, Screen, Style,
 from simcards.analyses.replay.redaction import Redacted
 from simcards.catalog.referee import Move, snapshot
 from simcards.catalog.setup import Setup
-from simcards.model.bits import each, position
+from simcards.model.bits import each
 from simcards.model.decisions import STOP, Moves, Seat
 from simcards.model.game import decision_named
 from simcards.model.narration import Talk, narrator_of
-from simcards.model.sides import deal_winners
 from simcards.records.typed_moves import has_numbered_list, read_answer
 from simcards.stepping.bot_query import BotQuery
 from simcards.stepping.game_state import GameState
@@ -287,8 +286,7 @@ class Dialogue:
         self._show_news(account)
         self._show("", self.screen.scores(account.scorings))
         if state.over and index + 1 == len(state.scores):
-            winners = state.referee.winners or list(map(position, each(deal_winners(state.game))))
-            self._show("", self.screen.verdict(winners))
+            self._show("", self.screen.verdict(state.referee.winners))
         self._deal_index, self._told = index + 1, {}
         if self._wants_review:
             self._review(index, account)

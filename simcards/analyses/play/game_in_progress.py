@@ -245,6 +245,11 @@ class _GameInProgress:
         return list((self._cursor or self._state).scores[0]) if self.over else None
 
     @property
+    def winners(self) -> list[int] | None:
+        """The seats that won, once the game is over. Without rivals, that is all of them or none."""
+        return list((self._cursor or self._state.referee).winners) if self.over else None
+
+    @property
     def legal_moves(self) -> list[str]:
         if cursor := self._cursor:
             return [*cursor.names[cursor.legal]] if cursor.legal else []
@@ -356,7 +361,3 @@ class Match(_GameInProgress):
     def deal_scores(self) -> list[list[int]]:
         """The scores of each finished deal."""
         return list(map(list, (self._cursor or self._state).scores))
-
-    @property
-    def winners(self) -> list[int] | None:
-        return list((self._cursor or self._state.referee).winners) if self.over else None

@@ -264,6 +264,8 @@ class Screen:
 
     def verdict(self, winners: Sequence[Seat]) -> str:
         unit = self.setup.unit
+        if self.setup.is_cooperative:
+            return f"The {unit} is a {'success' if winners else 'failure'}."
         if len(winners) == self.setup.players:
             return f"The {unit} is drawn."
         if len(self.people) == 1 and self.people[0] in winners:

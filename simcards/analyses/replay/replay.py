@@ -218,7 +218,9 @@ def story_of(played: Played) -> list[Block]:
     with blaming():
         for deal in played.deals:
             blocks += _deal(setup, referee, deal)
-    if setup.in_match:
+    if setup.is_cooperative:
+        blocks.append(f"The {setup.unit} is a {'success' if referee.winners else 'failure'}.")
+    elif setup.in_match:
         blocks.append(f"The match goes to {seating.seats(referee.winners)}.")
     return blocks
 

@@ -32,6 +32,7 @@ COUNT: Limits = (0.0, math.inf)
 FROM_ONE: Limits = (1.0, math.inf)
 GAMES_FOR_A_CONSTANT = 1000
 MATCH_LIMITS = {"deals": FROM_ONE, "decided_at": FROM_ONE, "lead_changes": COUNT}
+RIVALRY_MEASURES = [measure for measure in MATCH_MEASURES if measure.of != "deals"]
 
 
 @dataclass(frozen=True)
@@ -118,10 +119,10 @@ class Simulation:
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
-        """The game's own figures, less any measure that had no case to count."""
+        """The game's own figures, less any measure that had no case to count, or that needs a rival."""
         measured = zip(self.about.measures, self.measure_sums, strict=True)
-        limits = self.about.score_limits
-        return tuple(fact(measure, sums, limits) for measure, sums in measured if sums.bottom)
+        limits, idle = self.about.score_limits, RIVALRY_MEASURES if self.about.is_cooperative else ()
+        return tuple(fact(measure, sums, limits) for measure, sums in measured if sums.bottom and measure not in idle)
 
 
 def from_sums(about: Description, sums: Sums) -> Simulation:
@@ -214,7 +215,8 @@ def seat_table(run: Simulation) -> Table:
         ]
         for outcome in run.seats
     ]
-    return Table(["seat", "bot", "mean", "95% interval", "sd", "win share", "95% interval"], rows, left=2)
+    wins = "success" if run.about.is_cooperative else "win share"
+    return Table(["seat", "bot", "mean", "95% interval", "sd", wins, "95% interval"], rows, left=2)
 
 
 def _telling_facts(run: Simulation) -> list[Fact]:
@@ -257,6 +259,12 @@ def _seat_chart(run: Simulation, results: dict[Side, Moments], axis: str, *, of_
     return Chart(title, axis, drawn, percent=of_wins, reference=even_share(drawn) if of_wins else None)
 
 
+def _success_chart(run: Simulation) -> Chart:
+    rate, games = run.seats[0].wins.estimate(), text.PLURAL[run.about.row_unit]
+    drawn = [Point(side_label(run, run.about.sides[0]), rate)]
+    return Chart(f"{text.rough(rate, True)} of {games} succeed", f"% of {games}", drawn, percent=True, reference=0)
+
+
 def side_label(run: Simulation, side: Side) -> str:
     bots = dict.fromkeys(label(run.seats[seat].bot) for seat in side)
     return f"{seating.seats(side)}: {text.listing(list(bots))}"
@@ -270,6 +278,8 @@ def even_share(shares: Sequence[Point]) -> float:
 def charts(run: Simulation) -> list[Chart]:
     scores = {side: run.seats[side[0]].score for side in run.competitors}
     wins = {side: run.seats[side[0]].wins for side in run.about.sides}
+    if run.about.is_cooperative:
+        return [_success_chart(run), *fact_charts({"": run})]
     return [
         _seat_chart(run, scores, f"its mean {points(run.about)}", of_wins=False),
         _seat_chart(run, wins, f"% of {text.PLURAL[run.about.row_unit]} won (dashed: an even share)", of_wins=True),
