@@ -191,10 +191,8 @@ def others():
         }
         best = best_rates({name: partial(rate, one) for name, one in work.items()}, 4)
         row(f"`--out` against Polars alone, {game}", *judged(best["ours"] / best["polars"], 0.5))
-    talkers = {bot: moves("collusion", deals=50_000, bots=bot) for bot in ("pact", "double-cross")}
-    best = best_rates({"baseline": baseline} | talkers, 10)
-    for bot in talkers:
-        row(f"`{bot}` against `baseline.c`", f"{best[bot] / best['baseline']:.2f}×", "")
+    best = best_rates({bot: moves("collusion", deals=50_000, bots=bot) for bot in ("pact", "learned")}, 10)
+    row("`pact` against `learned`", f"{best['pact'] / best['learned']:.2f}×", "")
 
 
 def openspiel_deals(pyspiel, name):

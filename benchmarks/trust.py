@@ -59,7 +59,7 @@ def policies(game, unit="deal"):
     """The policy of each seed. One for matches goes on from that seed's for single deals."""
     setup, starts = setup_of(game, unit), [None] * len(SEEDS)
     if unit == "match":
-        starts = [policy.for_matches(setup, feature_spec_of(setup)) for policy in policies(game)]
+        starts = [policy.widened(setup, feature_spec_of(setup)) for policy in policies(game)]
     configs = [TrainingConfig(setup, full_deals(setup), seed) for seed in SEEDS]
     lessons = [Lesson(config, start=start) for config, start in zip(configs, starts, strict=True)]
     others = [checkpoints[-1] for checkpoints in train_together(lessons[1:], SCHEDULE.resources)]

@@ -6,7 +6,6 @@ from tuning.search import Stage, Table
 
 from simcards.rulebook import bugami_bots as bugami
 from simcards.rulebook import collusion_bots as collusion
-from simcards.rulebook import collusion_pact_bots as pact
 from simcards.rulebook import gooseberry_bots as gooseberry
 from simcards.rulebook import hearts_bots as hearts
 from simcards.rulebook import mismatch_bots as mismatch
@@ -14,14 +13,12 @@ from simcards.rulebook import nogas_bots as nogas
 from simcards.rulebook.tactics import Style
 
 FIELDS = ("random", "heuristic", "heuristic")  # among competent players the results are about twice as noisy
-DIVISOR, SIXTEENTHS, POSITIVE = (1, 1000), (0, 16), (0, 10_000)
+DIVISOR, SIXTEENTHS = (1, 1000), (0, 16)
 # The weights that make sense only within limits, by name. The three numbers of `bug_cost` are named 0, 1 and 2.
 LIMITS = {
     "daring": SIXTEENTHS,
-    "doubt": (0, 192),  # so that the number which a partner names always counts
     "void_halvings": (0, 16),
     **dict.fromkeys(("0", "1", "2"), DIVISOR),
-    **dict.fromkeys(("wanting", "forced", "fewer", "more", "joining", "master", "second", "usual_share"), POSITIVE),
 }
 STYLE = Style(
     daring=4, fear_of_discards=12, fear_in_suit=32, riddance=4, dumping=16, shortness=3, keep_exits=4, flushing=6
@@ -70,29 +67,9 @@ def bugami_plan():
 
 
 def collusion_plan():
-    manner = pact.Manner(
-        pact.Power(any_card=48, orphan=-24, master=16, second=12, third=12, safe=-24, unguarded=32),
-        pact.Leading(at_all=128, master=16, orphan=24, no_safe_card=16),
-        pact.Aiming(doubt=128, usual_share=32, to_partner=64),
-        pact.Trusting(wanting=8, forced=4),
-        pact.Steering(focus=128, risk=128, trick=64, obliging=128),
-        collusion.Keeping(middling=4, high=32, short=96, daring=4),
-    )
-    late = manner._replace(
-        aiming=pact.Aiming(doubt=160, usual_share=32, to_partner=256),
-        steering=pact.Steering(focus=256, risk=256, trick=64, obliging=32),
-    )
-    bargaining = pact.Bargaining(fewer=8, more=4, joining=48)
-    alone = collusion.Keeping(middling=4, high=12, short=20, daring=2)
-    guess = alone, pact.Weights(bargaining, early=manner, late=late)
-    partners = Table("heuristic", hero="pact", ally="pact", payoff="pacts")
-    balanced = tuple(map(Table, (*FIELDS, "random", "heuristic")))
-    stages = [
-        Stage("0", mostly_random(), 240, 4000),
-        Stage("1", (partners,), 1400, 800, nudge=0.33, drift=3),
-        Stage("0", balanced, 200, 4000, drift=1),
-    ]
-    return Plan(guess, stages)
+    guess = collusion.Keeping(middling=4, high=12, short=20, daring=2)
+    weights, balanced = " ".join(guess._fields), tuple(map(Table, (*FIELDS, "random", "heuristic")))
+    return Plan(guess, [Stage(weights, mostly_random(), 240, 4000), Stage(weights, balanced, 200, 4000, drift=1)])
 
 
 def gooseberry_plan():

@@ -22,15 +22,12 @@ AVERAGED = 0.5  # the share of the steps
 
 @dataclass(frozen=True)
 class Table:
-    """A set-up in which weights are tried. The hero takes each seat in turn, and an ally each other seat."""
+    """A set-up in which weights are tried. The hero takes each seat in turn."""
 
     field: str
     rules: str = ""
     players: int | None = None
     unit: str = "deal"
-    hero: str = "heuristic"
-    ally: str | None = None  # if it is the hero's bot, it shares the weights on trial and the payoff
-    payoff: str = "points"  # or "pacts": the points, and the pair bonus once more for a pact that is kept
 
 
 @dataclass(frozen=True)
@@ -71,18 +68,10 @@ def setup_for(game, table):
 def payoff(game, table, turn, numbers, trial, usual):
     """What the hero gets in these games, at its `turn`-th visit to the table."""
     setup = setup_for(game, table)
-    laps, seat = divmod(turn, setup.players)
-    bots = {seat: table.hero}
-    if table.ally:
-        bots[(seat + 1 + laps % (setup.players - 1)) % setup.players] = table.ally
-    heroes = [one for one, bot in bots.items() if bot == table.hero]
-    setup = setup.with_bots([bots.get(one, table.field) for one in range(setup.players)])
-    setup = setup.with_rules({"heroes": sum(1 << one for one in heroes), "trial": trial, "usual": usual})
-    sums = play(setup, numbers.start, len(numbers)).sums
-    points = sum(sums.seats[one][0] for one in heroes)
-    if table.payoff == "pacts":
-        kept, *_ = sums.measures[-1]
-        return points + len(heroes) * kept * dict(setup.rules)["pair_bonus"]
+    seat = turn % setup.players
+    setup = setup.with_bots([table.field]).with_seats({seat: "heuristic"})
+    setup = setup.with_rules({"heroes": 1 << seat, "trial": trial, "usual": usual})
+    points = play(setup, numbers.start, len(numbers)).sums.seats[seat][0]
     return -points if setup.definition.game.low_wins else points
 
 

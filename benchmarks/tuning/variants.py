@@ -4,7 +4,6 @@ import simcards.plugin as sc
 from simcards.rulebook import (
     bugami_bots,
     collusion_bots,
-    collusion_pact_bots,
     gooseberry_bots,
     hearts_bots,
     mismatch_bots,
@@ -31,7 +30,7 @@ class Bugami(OnTrial, bugami_bots.Bugami):
 
 
 class Collusion(OnTrial, collusion_bots.Collusion):
-    name, committed = "collusion-on-trial", (collusion_bots.KEEPING, collusion_pact_bots.WEIGHTS)
+    name, committed = "collusion-on-trial", collusion_bots.KEEPING
 
 
 class Gooseberry(OnTrial, gooseberry_bots.Gooseberry):
@@ -57,17 +56,7 @@ def bugami(view, hand, legal):
 
 @sc.bot(Collusion, "heuristic")
 def collusion(view, hand, legal):
-    return collusion_bots.choose(view, hand, legal, view.weights[0])
-
-
-def pact_talk(view, hand):
-    return collusion_pact_bots.speak(view, hand, view.weights[1])
-
-
-@sc.bot(Collusion, "pact", talk=pact_talk)
-def pact(view, hand, legal):
-    alone, together = view.weights
-    return collusion_pact_bots.choose(view, hand, legal, together, alone)
+    return collusion_bots.choose(view, hand, legal, view.weights)
 
 
 @sc.bot(Gooseberry, "heuristic")

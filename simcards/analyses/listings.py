@@ -146,7 +146,8 @@ def _general_bots() -> list[_Entry]:
 
 
 def _own_entries(definition: GameDefinition) -> list[_Entry]:
-    entries = [(bot.name, "bot", bot.description) for bot in (*definition.bots, *definition.python_bots)]
+    own_bots = *definition.bots, *definition.trained_bots, *definition.python_bots
+    entries = [(bot.name, "bot", bot.description) for bot in own_bots]
     entries += [(habit.name, "habit", habit.description) for habit in definition.habits]
     if "mute" in specs.habit_bits(definition):
         entries.append(("mute", "habit", specs.MUTE))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import ALLIED, LEARNED, RESPONSE
+from simcards.catalog.specs import TIPS, policy_path
 from simcards.scheduler.schedule import Schedule
 
 USUAL_POLICIES, MOST_POLICIES = 3, 32  # with two, an interval would be three times as wide as with three
@@ -13,7 +13,7 @@ TRAINED_AT_ONCE = 6  # policies, which are all in memory meanwhile
 
 def rests_on_learned(*setups: Setup) -> bool:
     """Tells whether the training seed bears on how any bot of these set-ups plays."""
-    return any(name in (LEARNED, ALLIED, RESPONSE) for setup in setups for name in setup.policies)
+    return any(name != TIPS and not policy_path(name) for setup in setups for name in setup.policies)
 
 
 def with_policy(setup: Setup, training_seed: int) -> Setup:

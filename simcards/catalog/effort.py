@@ -16,7 +16,7 @@ def move_cost(game: Game, chooser: Chooser) -> int:
         return SEARCH_COSTS[chooser.bot] * chooser.budget * game.cards_each * game.players
     if chooser.python:
         return PYTHON_COST
-    if chooser.bot in codes.POLICY_BOTS:
+    if chooser.policy:
         return POLICY_COST
     return 1 if chooser.bot == codes.RANDOM else RULES_OF_THUMB_COST
 

@@ -123,7 +123,9 @@ def _definition(game: type[Game], strategies: list[Strategy]) -> GameDefinition:
     advisers, features = _for_game(game, Adviser, strategies), _for_game(game, Feature, strategies)
     ours = {id(value) for value in _declared(_ours(), object)}
     built_in = all(id(part) in ours for part in (game, *bots, *habits, *advisers, *features))
-    return GameDefinition(game, bots, habits, advisers, features, built_in, _python_bots(game, bots, strategies))
+    rule_based, trained = tuple(bot for bot in bots if not bot.aim), tuple(bot for bot in bots if bot.aim)
+    in_python = _python_bots(game, bots, strategies)
+    return GameDefinition(game, rule_based, habits, advisers, features, built_in, in_python, trained)
 
 
 def _check_all_is_used(plugins: Modules, games: Iterable[type[Game]]) -> None:

@@ -61,7 +61,7 @@ class Chooser:
     bot: int
     budget: int = 0
     habits: int = 0  # with the mute bit, as they lie in the chooser's code
-    policy: str = ""  # the policy that it needs: LEARNED, `learned:FILE`, ALLIED or TIPS
+    policy: str = ""  # the policy that it needs: LEARNED, `learned:FILE`, ALLIED, TIPS or that of a trained bot
     forced: Moves = 0  # it makes one of these whenever it can
     python: str = ""  # the name of the Python bot that chooses
     adviser: str = ""  # a policy that plays the rest of the deal, from where it would make
@@ -103,7 +103,7 @@ def habit_bits(definition: GameDefinition) -> dict[str, int]:
     bits = {habit.name: 1 << codes.HABIT_SHIFT + number for number, habit in enumerate(definition.habits)}
     if bits and "placebo" not in map(plain_name, bits):
         bits["placebo"] = codes.PLACEBO
-    return bits | ({"mute": codes.MUTE} if any(bot.talk for bot in definition.bots) else {})
+    return bits | ({"mute": codes.MUTE} if any(bot.talk for _, bot in definition.numbered_bots) else {})
 
 
 def _search(name: str, budget: str | None) -> tuple[str, Chooser]:
@@ -135,7 +135,9 @@ def _one_bot(definition: GameDefinition, text: str) -> tuple[str, Chooser]:
     if typed.strip() + colon == callables.PREFIX:
         return text.strip(), Chooser(codes.RANDOM, python=text.strip())
     choosers = {"random": Chooser(codes.RANDOM)}
-    choosers |= {bot.name: Chooser(number) for number, bot in definition.numbered_bots}
+    choosers |= {
+        bot.name: Chooser(number, policy=bot.name if bot.aim else "") for number, bot in definition.numbered_bots
+    }
     choosers |= {bot.name: Chooser(codes.RANDOM, python=bot.name) for bot in definition.python_bots}
     for name, code in ((LEARNED, codes.LEARNED), (ALLIED, codes.LEARNED), (TIPS, codes.TIPS)):
         if name not in map(plain_name, choosers):

@@ -106,16 +106,19 @@ def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
 
 def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, chooser: int) -> Moves:
     move, seated = allowed, chooser & codes.BOT_BITS
+    has_policy = seated >= codes.LEARNED
     if seated == codes.RANDOM:
         move = rng.pick(allowed, game.luck)
     for number, bot in lane.definition.numbered_bots:
         if seated == number:
             move = bot.rule(bots_view(game, chooser & codes.MUTE), hand, allowed)
+            if bot.aim is not None:
+                allowed, has_policy = move & allowed or allowed, True
     if width() == 1 and codes.MC <= seated < codes.LEARNED:
         lane.chooser, lane.budget = chooser, for_bot(job.budgets, game)
         call(job.search, job, lane, game)
         move = lane.move
-    if job.has_policies and seated >= codes.LEARNED:
+    if job.has_policies and has_policy:
         seldom()
         lane.legal = allowed
         move = ask_policies(job, lane, game, job.policy_states, job.policy_routines)

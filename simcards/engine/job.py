@@ -37,7 +37,7 @@ ADVISED = OUTSIDE << 1  # a policy takes over wherever that would make one of so
 RANDOM = 0
 MC, ISMCTS, EXPERT, PEEK = SEARCHES = (0xF0, 0xF1, 0xF2, 0xF3)
 DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the others are *flat*
-LEARNED, TIPS = POLICY_BOTS = (0xF4, 0xF5)
+LEARNED, TIPS = 0xF4, 0xF5
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
 

@@ -144,7 +144,7 @@ def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> N
 
 def with_only(definition: GameDefinition, number: int) -> GameDefinition:
     """Gives the definition with just this bot, whose number is then 1."""
-    return replace(definition, bots=(definition.bots[number - 1],), habits=())
+    return replace(definition, bots=(definition.bots[number - 1],), habits=(), trained_bots=())
 
 
 def chooser_now(lane: Lane, game: Game) -> int:

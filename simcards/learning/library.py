@@ -18,11 +18,12 @@ from simcards.learning import alliances, policy_file
 from simcards.learning.budget import VARIABLE, chosen_deals, deals_to_go_on, default_setup, trial_deals, usual_deals
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import Resources, deals_of, in_words, training_setup
-from simcards.learning.survey import feature_spec_of, source_facts
+from simcards.learning.survey import feature_spec_of, source_facts, with_talk
 from simcards.learning.tip_search import find_tips
 from simcards.learning.tips import Condition, Tip, TipList, Wish
 from simcards.learning.trainer import LEARNER, Lesson, TrainingConfig, train_together
 from simcards.model.decisions import Seats
+from simcards.model.strategy import Bot
 from simcards.runner.jobs import new_job, settings_for
 from simcards.runner.runner import Trained
 from simcards.support import cache as disk
@@ -107,13 +108,22 @@ def _response_config(setup: Setup) -> TrainingConfig:
     return replace(usual_config(setup), deals=deals_to_go_on(setup, usual_deals(setup)), against=LEARNED)
 
 
+def _trained_bots_config(setup: Setup, bot: Bot) -> TrainingConfig:
+    """A trained bot learns single deals, also to play matches, since its aim is about one deal."""
+    return replace(usual_config(deals_of(setup)), bot=bot)
+
+
 def _config_key(config: TrainingConfig, stages: str) -> str:
-    """Names the "last" policy of a cached training, or "all" its checkpoints. Allies rest on the other bots too."""
+    """Names the "last" policy of a cached training, or "all" its checkpoints. Allies and trained bots rest on the
+    game's bots too."""
     others: object = config.against
     if config.alliance:
         line_up = alliances.before_allying(config)
         with plugins.blaming():
             others = config.alliance, code_digest(line_up.definition), policy_digests(line_up)
+    if config.bot:
+        with plugins.blaming():
+            others = config.learner, code_digest(config.setup.definition.aiming_as(config.bot))
     return _key(config.setup, (stages, config.deals, others))
 
 
@@ -122,10 +132,19 @@ def self_play_lesson(config: TrainingConfig, resources: Resources) -> Lesson:
     if not config.setup.in_match:
         return Lesson(config)
     for_deals = usual_policy(deals_of(config.setup), resources)
-    return Lesson(config, start=for_deals.for_matches(config.setup, feature_spec_of(config.setup)))
+    return Lesson(config, start=for_deals.widened(config.setup, feature_spec_of(config.setup)))
+
+
+def _trained_bots_lesson(config: TrainingConfig, resources: Resources) -> Lesson:
+    setup, start = config.setup, usual_policy(config.setup, resources)
+    others = {name: policies_for(setup.with_bots([name]), resources)[name] for name in config.company}
+    log.info("Learning %s for the bot %s. This happens once.", in_words(setup), config.learner)
+    return Lesson(config, others, start.widened(setup, with_talk(start.feature_spec, setup, config.learner)))
 
 
 def _lesson(config: TrainingConfig, resources: Resources) -> Lesson:
+    if config.bot:
+        return _trained_bots_lesson(config, resources)
     if config.against:
         learned = usual_policy(config.setup, resources)
         log.info("Learning a response to `learned` in %s, to audit it. This happens once.", in_words(config.setup))
@@ -147,7 +166,7 @@ def _store(config: TrainingConfig, checkpoints: list[Policy], stages: str) -> by
     """Caches the "last" policy, and "all" the checkpoints of the default self-play. Gives the JSON that is named."""
     last = policy_file.as_json(checkpoints[-1])
     documents = {"last": json.dumps(last).encode()}
-    if stages == "all" or not (config.alliance or config.against or config.seed):
+    if stages == "all" or not (config.alliance or config.against or config.bot or config.seed):
         documents["all"] = json.dumps([*map(policy_file.as_json, checkpoints[:-1]), last]).encode()
     for name, data in documents.items():
         key = _config_key(config, name)
@@ -221,6 +240,9 @@ def find_policies(setups: Iterable[Setup], resources: Resources) -> Policies:
             found[setup, name] = policy_file.read_policy(path, setup)
     for kind, config_for in ((LEARNED, usual_config), (RESPONSE, _response_config), (ALLIED, alliances.config_for)):
         found |= _last_policies({key: config_for(key[0]) for key in missing if key[1] == kind}, resources)
+    for bot in dict.fromkeys(bot for setup, _ in missing for bot in setup.definition.trained_bots):
+        keys = [key for key in missing if key[1] == bot.name and bot in key[0].definition.trained_bots]
+        found |= _last_policies({key: _trained_bots_config(key[0], bot) for key in keys}, resources)
     return found | {(setup, name): usual_tips(setup, resources) for setup, name in missing if name == TIPS}
 
 

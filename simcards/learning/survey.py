@@ -59,9 +59,9 @@ class _Callback:
         return Block(PolicyState, routine=ctypes.cast(self._routine, ctypes.c_void_p).value or 0)
 
 
-def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> None:
+def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None], bot: str = WATCHER) -> None:
     """Plays the same games each time, and calls `look` at up to `enough` choices. Unless it gives a move, a random one
-    is made."""
+    is made. A trained `bot` may be seated, for its talk."""
     positions, failures = count(1), list[Exception]()
 
     def choose(*addresses: int) -> int:
@@ -76,7 +76,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None]) -> 
         return 0
 
     callback = _Callback(choose)  # which must outlive the run
-    runner = Runner(replace(setup, lanes=False).with_bots([WATCHER]), {WATCHER: callback})
+    runner = Runner(replace(setup, lanes=False).with_bots([bot]), {bot: callback})
     with stoppable_pool(1, runner.stop) as pool, suppress(StoppedError):  # in this thread, it would swallow Ctrl-C
         pool.submit(runner.play, SURVEYED, GAMES).result()
     if failures:
@@ -149,7 +149,7 @@ class Positions:
 
 
 @lru_cache(maxsize=8)
-def positions_of(setup: Setup) -> Positions:
+def positions_of(setup: Setup, bot: str = WATCHER) -> Positions:
     memories, legals, words, deals = [], [], [], set()
 
     def note(runner: Runner) -> None:
@@ -159,7 +159,7 @@ def positions_of(setup: Setup) -> Positions:
         words.append(lane[LANE.words :][:WORD_SLOTS].copy())
         deals.add((lane[LANE.index], game[GAME.deals]))
 
-    watch(setup, MOST_POSITIONS, note)
+    watch(setup, MOST_POSITIONS, note, bot)
     memory = np.array(memories, dtype=np.int64).reshape(-1, layout(setup.definition.game).size)
     said = np.array(words, dtype=np.int64).reshape(-1, WORD_SLOTS)
     return Positions(setup.new_game(), memory, np.array(legals, dtype=np.int64), said, len(deals))
@@ -232,9 +232,9 @@ def _field_names(game: Game, tricks: bool) -> list[str]:
     return [*own, *(["deals", "totals"] if game.in_match else []), *([] if tricks else ["tricks"])]
 
 
-def _field_specs(seen: Positions, tricks: bool) -> tuple[FieldSpec, ...]:
+def _field_specs(seen: Positions, names: list[str]) -> tuple[FieldSpec, ...]:
     found: list[FieldSpec] = []
-    for name in _field_names(seen.game, tricks) if len(seen.memory) else ():
+    for name in names if len(seen.memory) else ():
         spec, values = layout(type(seen.game)).fields[name], seen.values(name)
         if spec.size is None or spec.by_seat:
             found += _ways_to_read(seen, name, -1, values)
@@ -259,7 +259,7 @@ def _decision_spec(seen: Positions, decision: str) -> DecisionSpec:
     facts = source_facts(type(seen.game))
     sizes = np.bitwise_count(seen.values("hands"))
     tricks = isinstance(seen.game, TrickGame) and bool(seen.values("laid").any())
-    fields = _field_specs(seen, tricks)
+    fields = _field_specs(seen, _field_names(seen.game, tricks))
     own_words = np.take_along_axis(seen.words, HEARD_SLOTS + seen.values("turn"), axis=1)
     return DecisionSpec(
         decision,
@@ -292,8 +292,19 @@ def _for_matches(seen: Positions, of_deals: DecisionSpec) -> DecisionSpec:
         old = known.get((field.name, field.place, field.reading))
         return not old or field.high - field.low > 2 * (old.high - old.low) or bool({*field.values} - {*old.values})
 
-    added = tuple(filter(is_new, _field_specs(seen, of_deals.tricks)))
+    added = tuple(filter(is_new, _field_specs(seen, _field_names(seen.game, of_deals.tricks))))
     return replace(of_deals, match_fields=added[: MOST_FIELDS - len(of_deals.fields)])
+
+
+def with_talk(spec: FeatureSpec, setup: Setup, bot: str) -> FeatureSpec:
+    """Adds to a spec for single deals the fields that a trained bot's talk sets."""
+    seen = positions_of(setup, bot)
+    talk = [name for name, field in layout(type(seen.game)).fields.items() if field.talk]
+    decisions = [
+        replace(one, match_fields=_field_specs(seen.at(one.decision), talk)[: MOST_FIELDS - len(one.fields)])
+        for one in spec.decisions
+    ]
+    return replace(spec, decisions=tuple(decisions))
 
 
 def feature_spec_of(setup: Setup) -> FeatureSpec:

@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import permutations, product, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.catalog.effort import FEWEST_DEALS_IN_A_MATCH
 from simcards.catalog.setup import Setup
+from simcards.catalog.specs import LEARNED
 from simcards.compiler.frontend.vectors import LENGTH
 from simcards.engine.policy_state import COEFFICIENT_BITS, MOST_POLICY_MOVES, REWARD_TERMS, WEIGHT_BITS, PolicyBuffers
 from simcards.learning.policy.layout import LAYERS, Network
@@ -32,6 +34,7 @@ from simcards.learning.training import (
 )
 from simcards.model import rng
 from simcards.model.decisions import Seats
+from simcards.model.strategy import Bot
 from simcards.runner.runner import Runner, Trained, stoppable_pool
 from simcards.support.arrays import StopFlag, aligned_zeros, new_stop_flag
 from simcards.support.environment import progress_bar
@@ -67,6 +70,17 @@ class TrainingConfig:
     against: str | None = None  # the bot in the other seats; without one, the learner sits in all
     hyperparameters: Hyperparameters = USUAL_HYPERPARAMETERS
     alliance: tuple[str, ...] = ()  # in place of `against`, a line-up. Its LEARNER seats are allies.
+    bot: Bot | None = None  # in place of either, the trained bot as which the learner plays
+
+    @property
+    def learner(self) -> str:
+        return self.bot.name if self.bot else LEARNER
+
+    @property
+    def company(self) -> list[str]:
+        """The other bots that a trained bot learns among: `learned`, and the trained bots declared before it."""
+        earlier = takewhile(lambda bot: bot.name != self.learner, self.setup.definition.trained_bots)
+        return [LEARNED, *(bot.name for bot in earlier)]
 
     @property
     def deals_a_step(self) -> int:
@@ -74,7 +88,7 @@ class TrainingConfig:
 
     @property
     def allies(self) -> Seats:
-        return _learners_seats(self.alliance)
+        return _seats_of(LEARNER, self.alliance)
 
     @property
     def line_ups(self) -> list[Setup]:
@@ -82,6 +96,11 @@ class TrainingConfig:
         seeded = replace(self.setup, seed=self.seed)
         if self.alliance:
             return [replace(seeded, bots=self.alliance)]
+        if self.bot:  # it fills the table, or sits among `learned` with one other of its kind or of its company
+            field, seats = seeded.with_bots([LEARNED]), permutations(range(seeded.players), 2)
+            pairs = product(seats, [self.learner, *self.company])
+            mixed = [field.with_seats({seat: self.learner, other: bot}) for (seat, other), bot in pairs]
+            return list(dict.fromkeys([seeded.with_bots([self.learner]), *mixed]))
         others = seeded.with_bots([self.against or LEARNER])
         return [others.with_seats(dict.fromkeys(side, LEARNER)) for side in others.sides] if self.against else [others]
 
@@ -95,8 +114,8 @@ class Lesson:
     start: Policy | None = None  # to go on from
 
 
-def _learners_seats(bots: Sequence[str]) -> int:
-    return sum(1 << seat for seat, bot in enumerate(bots) if bot == LEARNER)
+def _seats_of(learner: str, bots: Sequence[str]) -> Seats:
+    return sum(1 << seat for seat, bot in enumerate(bots) if bot == learner)
 
 
 def _initial_weights(shape: tuple[int, int], seed: int) -> NDArray[np.float32]:
@@ -148,14 +167,14 @@ class _Learner:
         self._set_weights(start)
 
         shape = self.weights.shape
-        trained = {**lesson.others, LEARNER: _PolicyInTraining(config, self.feature_spec, self.weights)}
+        trained = {**lesson.others, config.learner: _PolicyInTraining(config, self.feature_spec, self.weights)}
         gradients, self.mean_squares = aligned_zeros((threads, *shape), np.int32), aligned_zeros(shape, np.float32)
         self.mean_squares[:] = INITIAL_MEAN_SQUARE
         games = config.deals / (FEWEST_DEALS_IN_A_MATCH if config.setup.in_match else 1)
         self.runners = [Runner(self.line_ups[0], trained, stop, games=games) for _ in range(threads)]
-        self.states = [runner.policy_buffers[LEARNER] for runner in self.runners]
+        self.states = [runner.policy_buffers[config.learner] for runner in self.runners]
         on_its_path = replace(config.setup, lanes=self.runners[0].engine.width > 1)
-        self.kernel = policy_kernel(on_its_path, self.feature_spec, (learn_from_deal, optimiser_step))
+        self.kernel = policy_kernel(on_its_path, self.feature_spec, (learn_from_deal, optimiser_step), config.bot)
         for runner, state, gradient in zip(self.runners, self.states, gradients, strict=True):
             state.set(gradient=gradient, position_gradient=aligned_zeros((LAYERS, LENGTH), np.int32))
             state.set(master_weights=self.master_weights, mean_squares=self.mean_squares)
@@ -236,8 +255,9 @@ class _Learner:
     def _configure(self, progress: float) -> None:
         line_up = self.line_ups[self.steps % len(self.line_ups)]
         coefficients, (means, scales) = self._coefficients(progress), self._standardisation(progress)
+        learners = _seats_of(self.config.learner, line_up.bots)
         for runner, state in zip(self.runners, self.states, strict=True):
-            state.set(seats=_learners_seats(line_up.bots), reward_means=means, reward_scales=scales, **coefficients)
+            state.set(seats=learners, reward_means=means, reward_scales=scales, **coefficients)
             if len(self.line_ups) > 1:
                 runner.seat(line_up)
 

@@ -4,7 +4,7 @@ All are rules, compiled with the game. They get a *view* of it, through which no
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import getdoc
 from typing import Any, TypeVar
 
@@ -34,6 +34,7 @@ class Strategy:
 @dataclass(frozen=True)
 class Bot(Strategy):
     talk: Rule | None = None
+    aim: Rule | None = None
 
 
 class PythonBot(Strategy):
@@ -87,12 +88,14 @@ def best(moves: Moves, value: Callable[[View, Moves, Context], int], view: View,
     return chosen
 
 
-def bot(game: type[Game], name: str, *, talk: Rule | None = None) -> Callable[[Rule], Bot]:
+def bot(game: type[Game], name: str, *, talk: Rule | None = None, aim: Rule | None = None) -> Callable[[Rule], Bot]:
     """Declares `rule(view, hand, legal) -> move` a bot for a game and its variants.
 
     `talk(view, hand) -> remark` lets it speak before each of its moves; 0 is silence.
+    With `aim(view, seat) -> number` it is a trained bot. Its rule then gives the moves that it allows, as a habit does,
+    and a policy that has learned to make the aim large chooses among them.
     """
-    return lambda rule: Bot(game, name, rule, talk)
+    return lambda rule: Bot(game, name, rule, talk, aim)
 
 
 def python_bot(game: type[Game], name: str) -> Callable[[Callable[..., Any]], PythonBot]:
@@ -129,6 +132,7 @@ class GameDefinition:
     features: tuple[Feature, ...]
     built_in: bool  # nothing that is compiled comes from a plugin, so the package's own source says what it compiles to
     python_bots: tuple[PythonBot, ...] = ()
+    trained_bots: tuple[Bot, ...] = ()  # those with an aim, which `bots` leaves out
 
     def __post_init__(self) -> None:
         if self.game._mistake:
@@ -137,7 +141,7 @@ class GameDefinition:
     @property
     def strategies(self) -> tuple[Strategy, ...]:
         """The strategies that are compiled."""
-        return *self.bots, *self.habits, *self.advisers, *self.features
+        return *self.bots, *self.trained_bots, *self.habits, *self.advisers, *self.features
 
     @property
     def checked(self) -> bool:
@@ -163,4 +167,9 @@ class GameDefinition:
 
     @property
     def numbered_bots(self) -> tuple[tuple[int, Bot], ...]:
-        return tuple(enumerate(self.bots, 1))
+        return tuple(enumerate(self.bots + self.trained_bots, 1))
+
+    def aiming_as(self, bot: Bot) -> "GameDefinition":
+        """Gives the definition in which a trained bot's aim is everybody's."""
+        assert bot.aim
+        return replace(self, advisers=(Adviser(self.game, "aim", bot.aim), *self.advisers))

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 
 import simcards.plugin as sc
 
+EVERYONE = 0b1111
 NOBODY = -1  # in place of a partner
 ANYBODY = 4  # in an offer that is open to all
 NO_SUIT = -1  # in place of a suit's number
@@ -30,29 +31,46 @@ def suit_in(said: int) -> int:
 class PactTalk(sc.Talk):
     """Two seats have a pact while each names the other."""
 
-    said: list[int] = sc.by_seat(talk=True)  # each seat's latest remark
+    # The three parts of each seat's latest remark.
+    invited: list[sc.Seats] = sc.by_seat(talk=True)  # one seat, or EVERYONE, or none
+    aims: list[int] = sc.by_seat(talk=True)
+    asked: list[sc.Cards] = sc.by_seat(talk=True)  # a suit, or none
+    behind: list[int] = sc.by_seat(talk=True)  # the tricks by which a seat trails its partner
     pacts: int  # a fact of the game
 
     def wanted(self, seat: sc.Seat) -> sc.Seat:
         """Says whom a seat last asked to be its partner."""
-        return partner_in(self.said[seat])
+        invited = self.invited[seat]
+        if invited == EVERYONE:
+            return ANYBODY
+        return sc.position(invited) if invited else NOBODY
+
+    def last_remark(self, seat: sc.Seat) -> int:
+        suit = sc.suit_number(sc.lowest(self.asked[seat])) if self.asked[seat] else NO_SUIT
+        return remark(self.wanted(seat), self.aims[seat], suit)
 
     def partner(self, seat: sc.Seat) -> sc.Seat:
         wanted = self.wanted(seat)
         return wanted if 0 <= wanted < ANYBODY and self.wanted(wanted % self.players) == seat else NOBODY
 
-    def count_kept_pacts(self) -> int:
-        """Gives the pacts that stand, with the partners on equal tricks."""
-        kept = 0
-        for seat in self.seats:
-            if self.partner(seat) > seat:
-                kept += self.tricks[seat] == self.tricks[self.partner(seat)]
-        return kept
+    def has_kept_pact(self, seat: sc.Seat) -> bool:
+        """Says whether a seat has a partner, and as many tricks as they have."""
+        partner = self.partner(seat)
+        return partner != NOBODY and self.tricks[seat] == self.tricks[partner]
 
     def hear(self, remark: int) -> None:
-        before = self.partner(self.turn)
-        self.said[self.turn] = remark
+        before, wanted, suit = self.partner(self.turn), partner_in(remark), suit_in(remark)
+        self.invited[self.turn] = EVERYONE if wanted == ANYBODY else 1 << wanted + 1 >> 1
+        self.aims[self.turn] = aim_in(remark)
+        self.asked[self.turn] = 0 if suit == NO_SUIT else sc.SUITS[suit % len(sc.SUITS)]
         self.pacts += self.partner(self.turn) not in (NOBODY, before)
+        self.compare_partners()
+
+    def compare_partners(self) -> None:
+        """Keeps `behind` up to date. A policy learns a pact far sooner from that than from the tricks."""
+        for seat in self.seats:
+            partner = self.partner(seat)
+            self.behind[seat] = 0 if partner == NOBODY else self.tricks[partner] - self.tricks[seat]
 
     def wording(self, remark: int) -> str:
         wanted, aim, suit = partner_in(remark), aim_in(remark), suit_in(remark)
@@ -60,22 +78,21 @@ class PactTalk(sc.Talk):
             return "I am on my own now."
         if wanted == ANYBODY:
             return f"Who will take {aim} each with me?"
-        theirs = self.said[wanted]
         to_take = 2 * aim - self.tricks[self.turn] - self.tricks[wanted]
         if to_take > self.cards_each - sum(self.tricks):  # too many for both
             sentence = f"Seat {wanted}, I am heading for {aim}."
-        elif partner_in(theirs) not in (self.turn, ANYBODY):
+        elif self.wanted(wanted) not in (self.turn, ANYBODY):
             sentence = f"Seat {wanted}, shall we take {aim} each?"
-        elif self.wanted(self.turn) == wanted and aim == aim_in(self.said[self.turn]):
+        elif self.wanted(self.turn) == wanted and aim == self.aims[self.turn]:
             sentence = f"Still {aim} each, seat {wanted}."
-        elif aim == aim_in(theirs):
+        elif aim == self.aims[wanted]:
             sentence = f"Agreed, seat {wanted}: {aim} each."
         elif self.partner(self.turn) == wanted:
             sentence = f"Seat {wanted}, make it {aim} each."
         else:
             sentence = f"Seat {wanted}, shall we take {aim} each instead?"
         if suit == NO_SUIT:
-            return sentence if suit_in(self.said[self.turn]) == NO_SUIT else f"{sentence} Any suit will do."
+            return f"{sentence} Any suit will do." if self.asked[self.turn] else sentence
         return f"{sentence} Lead {sc.suit_name(sc.SUITS[suit % len(sc.SUITS)])}, please."
 
     def remark_for(self, said: str) -> int:
@@ -101,7 +118,6 @@ class PactTalk(sc.Talk):
         )
 
 
-EVERYONE = 0b1111
 PATTERNS = {"pair": "two players equal", "fewest": "all different", "odd": "three players equal"}
 
 
@@ -147,6 +163,10 @@ class Collusion(PactTalk, sc.TrickGame):
     def score_range(self) -> tuple[int, int]:
         return 0, self.cards_each + max(self.pair_bonus, self.fewest_bonus, self.odd_bonus)
 
+    def collect(self, seat: sc.Seat) -> None:
+        if self.watching and self.pacts:
+            self.compare_partners()
+
     def bonus_for(self, tricks: Sequence[int]) -> tuple[str, sc.Seats, int]:
         """Gives the pattern that four counts of tricks make, who earns its bonus, and how much that is."""
         equal = 0
@@ -170,7 +190,7 @@ class Collusion(PactTalk, sc.TrickGame):
         for seat in self.seats:
             self.bonus[seat] = earners >> seat & 1 != 0
         if self.watching:
-            self.pacts_kept = self.count_kept_pacts()
+            self.pacts_kept = sum(self.has_kept_pact(seat) for seat in self.seats) // 2
 
     def total_after(self, total: int, score: int, bonus: bool) -> int:
         return total + score if bonus or total + score < self.target else total - score

@@ -93,8 +93,7 @@ def _specialised_part(setup: Setup, choosers: list[Chooser], keeps_log: bool) ->
     """
     if setup.lanes is False or setup.searches or setup.python_bots or not native.target(lanes=False).spare_lanes:
         return None
-    bots = [chooser.bot for chooser in choosers]
-    if codes.LEARNED in bots and codes.TIPS not in bots:
+    if any(chooser.policy for chooser in choosers) and all(chooser.bot != codes.TIPS for chooser in choosers):
         return parts.POLICY
     if keeps_log or not setup.definition.game.round_start:
         return None

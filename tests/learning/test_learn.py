@@ -122,7 +122,7 @@ def test_a_policy_for_matches_starts_as_that_for_deals():
         with library.providing({(setup, "learned"): policy}):
             return play(setup.with_bots("learned"), 0, 20, rows=True).rows.tolist()
 
-    assert rows(for_deals.for_matches(setup, feature_spec_of(setup))) == rows(for_deals)
+    assert rows(for_deals.widened(setup, feature_spec_of(setup))) == rows(for_deals)
 
 
 def test_a_stored_policy_plays_as_it_did_when_it_was_written():

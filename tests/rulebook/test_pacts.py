@@ -5,23 +5,34 @@ import re
 import pytest
 
 import simcards
+import simcards.plugin as sc
+from simcards.rulebook.collusion import NO_SUIT, Collusion, remark
+from simcards.rulebook.collusion_pact_bots import pact, speak
 
 
-def level(bots, partner, **flags):
-    """The share of deals in which seat 0 and this one end on equal tricks."""
-    rows = simcards.simulate("collusion", bots=bots, deals=5000, **flags).rows
-    return (rows["tricks_0"] == rows[f"tricks_{partner}"]).mean()
+def level(*bots):
+    """The share of deals in which seats 0 and 1, with these bots, end on equal tricks."""
+    rows = simcards.simulate("collusion", bots=[*bots, "random", "random"], deals=4000).rows
+    return (rows["tricks_0"] == rows["tricks_1"]).mean()
 
 
-@pytest.mark.parametrize("field", ["heuristic", "random"])
-@pytest.mark.parametrize("partner", [1, 2, 3])
-def test_partners_end_level_far_more_often_than_when_muted(partner, field):
-    talking, muted = ([bot if seat in (0, partner) else field for seat in range(4)] for bot in ("pact", "pact+mute"))
-    assert level(talking, partner) > 1.3 * level(muted, partner)
+@pytest.mark.slow
+def test_partners_learn_to_end_level_and_a_double_crosser_does_not(monkeypatch):
+    monkeypatch.setenv("SIMCARDS_TRAINING_DEALS", "30000")
+    kept = level("pact", "pact")
+    assert kept > level("pact+mute", "pact+mute") + 0.03
+    assert kept > level("double-cross", "double-cross") + 0.03
 
 
-def test_a_double_crosser_spoils_that():
-    assert level("double-cross,heuristic,pact,heuristic", 2) < level("pact,heuristic,pact,heuristic", 2) - 0.03
+def test_a_partner_who_is_behind_gets_the_suit_it_asks_for():
+    game = Collusion(4, {})
+    for game.turn, said in enumerate([remark(1, 3, NO_SUIT), remark(0, 3, sc.suit_number(sc.card("2H")))]):
+        game.hear(said)
+    game.turn = 0
+    assert pact.rule(game, sc.FULL_PACK, sc.FULL_PACK) == sc.FULL_PACK
+    game.give_trick(0)
+    assert game.behind == [-1, 1, 0, 0]
+    assert pact.rule(game, sc.FULL_PACK, sc.FULL_PACK) == sc.HEARTS
 
 
 def remarks(record):
@@ -43,5 +54,6 @@ def test_the_talk_makes_sense():
 
 
 def test_nobody_seeks_a_pact_that_pays_nothing():
-    records = simcards.replay("collusion", bots="pact", rules={"pair_bonus": 0}, deals=5).records
-    assert not any(record.get("talk") for record in records)
+    hand = sc.ranks("29Q") | sc.card("AS")
+    assert speak(Collusion(4, {}), hand)
+    assert not speak(Collusion(4, {"pair_bonus": 0}), hand)

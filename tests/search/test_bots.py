@@ -255,9 +255,13 @@ def test_talk():
 
 def test_the_mute_neither_talk_nor_listen():
     records = simcards.replay("collusion", bots="pact+mute,pact,pact+mute,pact+mute", deals=30).records
-    assert {seat for record in records for _, seat, _ in record["talk"]} == {1}
+    assert {seat for record in records for _, seat, _ in record.get("talk", ())} == {1}
     silent = simcards.replay("collusion", bots="pact+mute", deals=30).records
-    assert [record["moves"] for record in records] == [record["moves"] for record in silent]
+    for heard, unheard in zip(records, silent, strict=True):
+        changed = (
+            seat for (seat, card), (_, other) in zip(heard["moves"], unheard["moves"], strict=True) if card != other
+        )
+        assert next(changed, 1) == 1  # only the talker's own play can be the first to differ
 
 
 @pytest.mark.parametrize("game", ["gooseberry", "collusion"])

@@ -29,7 +29,8 @@ from simcards.compiler.frontend.intrinsics import (
 )
 from simcards.compiler.frontend.vector_map import each_with, in_each_lane
 from simcards.compiler.frontend.vectors import BYTES, INT16, Vector
-from simcards.engine.job import JOB, Job, Lane
+from simcards.engine.bot_play import for_chooser
+from simcards.engine.job import JOB, MUTE, Job, Lane
 from simcards.engine.move_helpers import bots_view, random_bits_for
 from simcards.engine.policy_state import (
     CHOICE_BYTES,
@@ -75,6 +76,7 @@ from simcards.learning.policy.position_features import (
 from simcards.model import rng
 from simcards.model.bits import each, lowest, shift_down
 from simcards.model.decisions import Moves, Seat
+from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
 from simcards.model.steps import HEARD_SLOTS
@@ -162,8 +164,14 @@ def move_offsets(move: Moves, lane: PolicyLane, game: Game, network: Network, ob
     return offsets + offsets_of(own_features(lane.definition, obs, move), network.own_features)
 
 
-def view_at(game: Game, spec: DecisionSpec) -> Game:
-    return given(bots_view(game, True), "decision", spec.decision)
+def is_deaf(lane: Lane, game: Game, spec: DecisionSpec) -> int:
+    """A policy hears table talk only if it has learned to read it, and is not `mute`."""
+    reads_talk = any(layout(game.__class__).fields[field.name].talk for field in spec.match_fields)
+    return for_chooser(lane.choosers, game) & MUTE if reads_talk else 1
+
+
+def view_at(game: Game, spec: DecisionSpec, deaf: int = 1) -> Game:
+    return given(bots_view(game, deaf), "decision", spec.decision)
 
 
 def observe(lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
@@ -328,7 +336,8 @@ def show_critic(lane: PolicyLane, game: Game, network: Network, obs: Observation
 
 
 def decide(job: Job, lane: PolicyLane, game: Game, network: Network) -> None:
-    obs, state = observe(lane, game, view_at(game, network.spec), network.spec), lane.policy_state
+    view = view_at(game, network.spec, is_deaf(lane, game, network.spec))
+    obs, state = observe(lane, game, view, network.spec), lane.policy_state
     offsets = offsets_of(position_features(obs), network.position, LAYERS)
     in_each_lane(embed_position, state, offsets + offsets_of(match_features(obs), network.match, LAYERS), True)
     if surveys_hand(obs.spec):

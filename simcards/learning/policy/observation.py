@@ -56,7 +56,7 @@ class DecisionSpec:
     extended: bool = False  # it has the features that format 2 brought
     words: int = 0  # how many of the latest it reads
     sealed_words: int = 0  # and how many of the seat's own sealed ones
-    match_fields: tuple[FieldSpec, ...] = ()  # that a policy for matches reads, and that for single deals does not
+    match_fields: tuple[FieldSpec, ...] = ()  # that `learned` for single deals lacks: those of matches, or of talk
 
     def read_as(self, reading: str) -> tuple[FieldSpec, ...]:
         return tuple(field for field in self.fields if field.reading == reading)

@@ -24,6 +24,7 @@ from simcards.learning.policy.network import choose_by_policy, forward_pass
 from simcards.learning.policy.observation import FeatureSpec
 from simcards.learning.resources import training_setup
 from simcards.model.decisions import Seats
+from simcards.model.strategy import Bot
 from simcards.support.arrays import aligned_zeros
 
 Rules = tuple[Callable[..., None], ...]
@@ -47,25 +48,36 @@ def weights_shape(setup: Setup, feature_spec: FeatureSpec) -> tuple[int, int]:
 
 
 def load_kernel(
-    setup: Setup, rules: Rules, constants: Mapping[str, object], key: object, recovers: bool = True
+    setup: Setup,
+    rules: Rules,
+    constants: Mapping[str, object],
+    key: object,
+    recovers: bool = True,
+    bot: Bot | None = None,
 ) -> Kernel:
     """Compiles or loads some routines, for the path that `setup.lanes` says. `key` must determine the constants.
 
     If it `recovers`, the first routine is the one for `run_with_fallback`, and its run-time checks stop no game.
+    With a trained `bot`, the routines aim at what it does.
     """
     routines = [Routine(rule, constants, repr(key)) for rule in rules]
     if recovers:
         routines[0] = replace(routines[0], alarm=_recoverable_alarm)
     target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
+    definition = setup.definition.aiming_as(bot) if bot else registry.bare(setup.definition)
     with plugins.blaming():
-        return parts.kernel(registry.bare(setup.definition), parts.CodePart(tuple(routines)), target)
+        return parts.kernel(definition, parts.CodePart(tuple(routines)), target)
 
 
 @lru_cache(maxsize=64)
-def policy_kernel(setup: Setup, feature_spec: FeatureSpec, rules: Rules = (forward_pass, choose_by_policy)) -> Kernel:
+def policy_kernel(
+    setup: Setup, feature_spec: FeatureSpec, rules: Rules = (forward_pass, choose_by_policy), bot: Bot | None = None
+) -> Kernel:
     """Compiles or loads a policy's code, or other `rules` that need its layout."""
     constants = {"feature_spec": feature_spec, "networks": networks_of(setup, feature_spec)}
-    return load_kernel(setup, rules, constants, key=constants, recovers=forward_pass in rules)
+    return load_kernel(
+        setup, rules, constants, key=(constants, bot and bot.name), recovers=forward_pass in rules, bot=bot
+    )
 
 
 def packed(embeddings: NDArray[np.number]) -> bytes:
@@ -106,8 +118,8 @@ class Policy:
         buffers.set(mixes=self.mixes, allies=self.allies)
         return buffers
 
-    def for_matches(self, setup: Setup, feature_spec: FeatureSpec) -> "Policy":
-        """Gives a policy for single deals the features of matches, which sway nothing until they are trained."""
+    def widened(self, setup: Setup, feature_spec: FeatureSpec) -> "Policy":
+        """Gives a policy for single deals the features of matches or talk, which sway nothing until trained."""
         weights = np.zeros(weights_shape(setup, feature_spec), dtype="<i2")
         for old, new in zip(networks_of(setup, self.feature_spec), networks_of(setup, feature_spec), strict=True):
             if old.spec == replace(new.spec, match_fields=()):
