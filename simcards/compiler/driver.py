@@ -11,6 +11,7 @@ from types import FunctionType
 from typing import TypeVar
 
 from simcards.compiler.backend import ir
+from simcards.compiler.backend.int128 import WideLanes
 from simcards.compiler.backend.simd import Lanes, Target
 from simcards.compiler.frontend.context import Alarm, Context, DeadEnd, Program
 from simcards.compiler.frontend.statements import inline
@@ -41,7 +42,7 @@ def call_rule(context: Context, rule: Callable[..., object], arguments: Sequence
 
 
 class _Stale(Exception):
-    """A field holds a word that the code so far does not know of."""
+    """A field holds a word, or a kind of number, that the code so far does not know of."""
 
 
 class Builder(Program):
@@ -50,8 +51,10 @@ class Builder(Program):
     `game_place` is the `file:line` to blame where no line of a plugin is at hand, or None if no plugin takes part.
     """
 
-    def __init__(self, game_place: str | None, likely_words: Mapping[FieldName, Sequence[str]]) -> None:
-        super().__init__(game_place)
+    def __init__(
+        self, game_place: str | None, likely_words: Mapping[FieldName, Sequence[str]], is_wide: bool = False
+    ) -> None:
+        super().__init__(game_place, is_wide)
         try:
             for field, words in likely_words.items():
                 self.vocabulary.add(field, words)
@@ -93,7 +96,7 @@ class Builder(Program):
         Its text does not depend on what was written before it.
         """
         self.checks, self.last_returned = {}, None
-        lanes = Lanes(ir.Function(name, addresses), target)
+        lanes = WideLanes(ir.Function(name, addresses), target)
         context = Context(self, lanes, alarm(lanes), inline)
         with contextlib.suppress(DeadEnd):
             emit(context)

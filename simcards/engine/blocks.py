@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from simcards.model.fields import layout
+from simcards.model.fields import join_halves, layout
 from simcards.support.arrays import aligned_zeros
 
 Memory: TypeAlias = "Block | NDArray[np.generic]"
@@ -16,7 +16,7 @@ class Block:
     """The fields of a class in memory, with a row for each slot and a column for each lane. They start at 0."""
 
     def __init__(self, owner: type, width: int = 1, /, **fields: FieldValue) -> None:
-        self._slots = layout(owner).slots
+        self._layout, self._slots = layout(owner), layout(owner).slots
         self._targets: dict[str, Memory] = {}  # all that its fields point to
         self.memory = aligned_zeros((layout(owner).size, width), np.int64)
         self.by_lane = self.memory.T
@@ -27,8 +27,9 @@ class Block:
         """Sets fields in every lane. Given other memory, a field gets its address, and the block keeps it alive."""
         for name, value in fields.items():
             start = self._slots[name]
-            if isinstance(value, list):
-                self.by_lane[:, start : start + len(value)] = value
+            if isinstance(value, list) or (name in self._layout.wide and isinstance(value, int)):
+                slots = self._layout.as_slots(name, value if isinstance(value, list) else [value])
+                self.by_lane[:, start : start + len(slots)] = slots
             elif isinstance(value, Block | np.ndarray):
                 self._targets[name] = value
                 self.memory[start] = address_of(value)
@@ -37,12 +38,14 @@ class Block:
 
     def __getitem__(self, name: str) -> int:
         """Reads a field of the first lane."""
-        return self.memory.item(self._slots[name], 0)
+        slot = self._slots[name]
+        number = self.memory.item(slot, 0)
+        return join_halves(number, self.memory.item(slot + 1, 0)) if name in self._layout.wide else number
 
     def take(self, name: str) -> int:
         """Reads a field, and sets it back to 0."""
         value = self[name]
-        self.memory[self._slots[name]] = 0
+        self.set(**{name: 0})
         return value
 
     def take_slots(self, name: str, count: int) -> NDArray[np.int64]:

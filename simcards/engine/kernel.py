@@ -17,14 +17,15 @@ from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.settings import load_settings
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
-from simcards.model.packs import MAX_CARDS
+from simcards.model.packs import MAX_SMALL
+from simcards.model.roles import pack_of
 from simcards.model.strategy import GameDefinition
 from simcards.support.stack import with_roomy_stack
 
 ADDRESSES = 4  # that a routine takes: of a job, a lane, a game and its settings
 ROUTINE_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * ADDRESSES)
 # What our own rules keep these fields within. Small numbers get quicker instructions.
-_LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_CARDS), "tricks_done": (0, MAX_CARDS)}
+_LIMITS = {"laid": (0, MAX_SEATS), "tricks": (0, MAX_SMALL), "tricks_done": (0, MAX_SMALL)}
 
 
 def alarm(lanes: Lanes) -> Alarm:
@@ -83,7 +84,8 @@ def _likely_words(game: type[Game]) -> dict[FieldName, list[str]]:
 
 
 def builder_for(definition: GameDefinition) -> Builder:
-    return Builder(None if definition.built_in else place_of(definition.game), _likely_words(definition.game))
+    game = definition.game
+    return Builder(None if definition.built_in else place_of(game), _likely_words(game), pack_of(game).is_big)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from types import FunctionType
 import numpy as np
 
 from simcards.compiler.backend import ir
-from simcards.compiler.backend.simd import INT64_MAX, Lanes, Operand
+from simcards.compiler.backend.int128 import WideLanes, signed_limits
+from simcards.compiler.backend.simd import Operand
 from simcards.compiler.frontend import shapes
 from simcards.compiler.frontend.constant_folding import ConstantFolder, SetUpGuard
 from simcards.compiler.frontend.purity import fingerprint, is_from_library
@@ -27,6 +28,7 @@ from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, options_by_attribute, options_of
 from simcards.model.options import Option
 from simcards.model.options import Value as OptionValue
+from simcards.model.roles import pack_of
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
@@ -159,8 +161,8 @@ def _settings(game: type[Game]) -> tuple[_Setting, ...]:
         "players": numbers(min(game.player_counts), max(game.player_counts)),
         "in_match": truths,
         "recording": truths,
-        "cards": numbers(0, INT64_MAX),
-        "cards_each": numbers(0, 64),
+        "cards": numbers(0, signed_limits(pack_of(game).bits)[1]),
+        "cards_each": numbers(0, pack_of(game).bits),
         **{name: _shape_of_option(option) for name, option in options_by_attribute(game).items()},
     }
     if "cards_each" in layout(game).fields:  # the hands vary from deal to deal
@@ -229,7 +231,7 @@ def _check_fields_start_at_zero(game: Game) -> None:
             raise InputError(f"{place_of(type(game))}: {cause}")
 
 
-def load_settings(lanes: Lanes, address: ir.Value, game: type[Game]) -> dict[str, Value]:
+def load_settings(lanes: WideLanes, address: ir.Value, game: type[Game]) -> dict[str, Value]:
     """Gives the settings as compiled code sees them, given the address of their array."""
     slots = itertools.count()
 
@@ -239,6 +241,6 @@ def load_settings(lanes: Lanes, address: ir.Value, game: type[Game]) -> dict[str
 
     loaded = {}
     for setting in _settings(game):
-        leaves = [load(blank) for blank in shapes.leaves_of(ANYTHING, setting.shape, lanes.integer)]
+        leaves = [load(blank) for blank in shapes.leaves_of(ANYTHING, setting.shape, lanes)]
         loaded[setting.name] = shapes.build(setting.shape, iter(leaves))
     return loaded

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcards.catalog.setup import Setup
+from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN
 from simcards.compiler.frontend.source import definition
 from simcards.compiler.frontend.values import UnsupportedError, code_of
 from simcards.engine.blocks import Block
@@ -26,8 +27,8 @@ from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, Fiel
 from simcards.learning.policy.position_features import SCORES
 from simcards.learning.resources import SURVEYED, deals_of
 from simcards.model import rng, roles
-from simcards.model.decisions import STOP, Moves
-from simcards.model.fields import by_class, is_annotated, layout
+from simcards.model.decisions import Moves
+from simcards.model.fields import by_class, is_annotated, join_halves, layout
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.scanning import functions_reached, names_used
@@ -62,16 +63,17 @@ class _Callback:
 def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None], bot: str = WATCHER) -> None:
     """Plays the same games each time, and calls `look` at up to `enough` choices. Unless it gives a move, a random one
     is made. A trained `bot` may be seated, for its talk."""
-    positions, failures = count(1), list[Exception]()
+    positions, failures, pack = count(1), list[Exception](), setup.pack
 
     def choose(*addresses: int) -> int:
         number, lane = next(positions), runner.lanes.by_lane[0]
         lane[LANE.asks_policy] = False
-        lane[LANE.move] = at_random = rng.pick(int(lane[LANE.legal]), rng.random_bits_at(0, 0, number))
+        move = rng.pick(runner.lanes["legal"], rng.random_bits_at(0, 0, number))
         try:
-            lane[LANE.move] = look(runner) or at_random
+            move = look(runner) or move
         except Exception as error:  # it cannot be raised through compiled code
             failures.append(error)
+        lane[LANE.move :][: pack.int64s] = pack.as_int64s(move)
         runner.stop[0] |= number >= enough or bool(failures)
         return 0
 
@@ -138,10 +140,20 @@ class Positions:
         return Positions(self.game, self.memory[chosen], self.legal[chosen], self.words[chosen], self.deals)
 
     def values(self, name: str) -> Int64s:
-        """Gives a field's values, with a column for each seat or place."""
+        """Gives a field's values, with a column for each seat or place. For a big pack they are Python's integers."""
         shape = layout(type(self.game))
-        span = shape.span(name)
-        return self.memory[:, span[: self.game.players] if shape.fields[name].by_seat else span]
+        slots, cells = self.slots(name), len(shape.cells(name))
+        values = slots[:, :cells]
+        if name in shape.wide and roles.pack_of(type(self.game)).is_big:
+            values = np.asarray(np.frompyfunc(join_halves, 2, 1)(values, slots[:, cells:]))
+        return values[:, : self.game.players] if shape.fields[name].by_seat else values
+
+    def slots(self, name: str) -> Int64s:
+        return self.memory[:, layout(type(self.game)).span(name)]
+
+    @property
+    def played(self) -> Int64s:
+        return self.values("played")[:, 0]
 
     def own(self, name: str) -> Int64s:
         """Gives the value of the seat to move, in a field for each seat."""
@@ -155,14 +167,16 @@ def positions_of(setup: Setup, bot: str = WATCHER) -> Positions:
     def note(runner: Runner) -> None:
         lane, game = runner.lanes.by_lane[0], runner.game.by_lane[0]
         memories.append(game.copy())
-        legals.append(lane[LANE.legal])
+        legals.append(runner.lanes["legal"])
         words.append(lane[LANE.words :][:WORD_SLOTS].copy())
         deals.add((lane[LANE.index], game[GAME.deals]))
 
     watch(setup, MOST_POSITIONS, note, bot)
     memory = np.array(memories, dtype=np.int64).reshape(-1, layout(setup.definition.game).size)
     said = np.array(words, dtype=np.int64).reshape(-1, WORD_SLOTS)
-    return Positions(setup.new_game(), memory, np.array(legals, dtype=np.int64), said, len(deals))
+    return Positions(
+        setup.new_game(), memory, np.array(legals, object if setup.pack.is_big else np.int64), said, len(deals)
+    )
 
 
 @lru_cache(maxsize=8)
@@ -182,13 +196,13 @@ def _holds_cards(game: Game, name: str, values: Int64s) -> bool:
     spec = layout(kind).fields[name]
     if roles.is_declared_cards(kind, name):
         return True
-    all_cards = roles.pack_of(kind).all | STOP
+    all_cards = roles.pack_of(kind).all | roles.pack_of(kind).stop
     return values.max() > roles.LARGEST_COUNT and not (values & ~all_cards).any() and not spec.labels
 
 
 def _card_readings(seen: Positions, cards: Int64s) -> Iterator[str]:
     cards = cards & seen.game.cards
-    is_live, is_few = (cards & ~seen.memory[:, GAME.played]).any(), np.bitwise_count(cards).max() <= MOST_SHOWN
+    is_live, is_few = (cards & ~seen.played).any(), np.bitwise_count(cards).max() <= MOST_SHOWN
     if is_live:
         yield readings.LIVE
     if is_few and _varies(cards):
@@ -207,7 +221,7 @@ def _ways_to_read(seen: Positions, name: str, place: int, values: Int64s) -> Ite
     if not _varies(values):
         return
     low, high, distinct = int(values.min()), int(values.max()), np.unique(values).tolist()
-    if high > roles.LARGEST_COUNT and len(distinct) <= MOST_CHOICES:
+    if roles.LARGEST_COUNT < high <= INT64_MAX and low >= INT64_MIN and len(distinct) <= MOST_CHOICES:
         yield FieldSpec(name, readings.CHOICE, by_seat, place, values=tuple(distinct))
     elif is_annotated(kind, name, "Seats") or layout(kind).fields[name].role == roles.SITTING_OUT:
         yield FieldSpec(name, readings.SEATS, by_seat, place)
@@ -248,7 +262,7 @@ def _field_specs(seen: Positions, names: list[str]) -> tuple[FieldSpec, ...]:
 def _words_to_read(seen: Positions, fields: tuple[FieldSpec, ...], slots: Int64s) -> int:
     """Counts the most words that these slots hold. It gives 0 if the fields tell them, as is so of bids that the rules
     keep: then no two positions with the same fields have different words."""
-    told = np.hstack([seen.values(name) for name in ("turn", "dealer", *(field.name for field in fields))])
+    told = np.hstack([seen.slots(name) for name in ("turn", "dealer", *(field.name for field in fields))])
     if not slots.any() or len(np.unique(told, axis=0)) == len(np.unique(np.hstack([told, slots]), axis=0)):
         return 0
     in_use = np.bitwise_or.reduce(slots).tolist()
@@ -281,7 +295,7 @@ def _remembers(seen: Positions) -> bool:
         return False
     fields = layout(type(seen.game)).fields
     known = [seen.own(name) for name, spec in fields.items() if spec.role == roles.PRIVATE_PILE or name == "_seen"]
-    return any((cards & ~seen.own("hands") & ~seen.memory[:, GAME.played]).any() for cards in known)
+    return any((cards & ~seen.own("hands") & ~seen.played).any() for cards in known)
 
 
 def _for_matches(seen: Positions, of_deals: DecisionSpec) -> DecisionSpec:

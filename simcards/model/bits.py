@@ -1,4 +1,4 @@
-"""Sets as bits of an int64: cards, moves or seats. All of this works in plain Python and in compiled rules.
+"""Sets as bits of an integer: cards, moves or seats. All of this works in plain Python and in compiled rules.
 
 For most of these functions the compiler has instructions of its own, in `compiler.frontend.intrinsics.LOWERINGS`.
 """
@@ -6,7 +6,7 @@ For most of these functions the compiler has instructions of its own, in `compil
 from collections.abc import Iterator
 
 QUARTER_BITS, LOWEST_QUARTER, QUARTER_ONES = 16, 0xFFFF, 0x0001_0001_0001_0001
-FRACTION_BITS = 58  # so that a fraction times any number of members fits in 64 bits
+FRACTION_BITS = 58  # so that a fraction times up to 64 members fits in 64 bits
 
 
 def count(members: int) -> int:
@@ -38,7 +38,7 @@ def nth(members: int, index: int) -> int:
 
 def at_fraction(members: int, fraction: int) -> int:
     """Gives the set of just the member that is a fraction of the way through. The fraction has FRACTION_BITS."""
-    return nth(members, fraction * count(members) >> FRACTION_BITS & 63)
+    return nth(members, fraction * count(members) >> FRACTION_BITS)
 
 
 def each(members: int) -> Iterator[int]:
@@ -56,6 +56,11 @@ def fill_quarters(members: int) -> int:
 def count_quarters(members: int) -> int:
     """Gives, in each quarter of the int64, the number of members that it has."""
     return sum((members >> shift & LOWEST_QUARTER).bit_count() << shift for shift in range(0, 64, QUARTER_BITS))
+
+
+def shift_up(members: int, places: int) -> int:
+    """Shifts a set left. In our own rules a plain `<<` keeps 64 bits, and this keeps all that a big pack needs."""
+    return members << places
 
 
 def shift_down(number: int, places: int) -> int:

@@ -12,10 +12,10 @@ from simcards.support.parsing import named
 
 Seat = Annotated[int, "Seat"]
 Seats = Annotated[int, "Seats"]  # a set of seats: seat 0 is bit 0
-Moves = int  # a set of moves; a move is a set of one
+Moves = Annotated[int, "Moves"]  # a set of moves; a move is a set of one
 
 EVERYONE = (1 << MAX_SEATS) - 1
-STOP = 1 << 61  # the one move among cards that is not a card
+STOP = 1 << 61  # the one move among cards that is not a card; but see `Pack.stop`
 MAX_DECISIONS = 6
 MAX_WORDS = 60
 

@@ -6,13 +6,16 @@ In Python a field is an attribute. In compiled code it is a slot in a block of m
 import dataclasses
 import re
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from inspect import get_annotations
 from typing import Any, TypeVar, cast
 
+from simcards.model.bits import shift_up
+
 MAX_SEATS = 7
+SET_TYPES = "(Cards|Moves)"  # as a pattern for `is_annotated`
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Kind = TypeVar("Kind")
@@ -92,34 +95,77 @@ def declared(owner: type, kind: type[Kind]) -> dict[str, Kind]:
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each field of a class lies. A slot holds one int64 for each lane."""
+    """Where each field of a class lies. A slot holds one int64 for each lane.
+
+    A field that may hold a set of a big pack is `wide`: the slots of its cells are followed by as many for their upper
+    halves. Games with a small pack leave those at 0.
+    """
 
     fields: dict[str, Field]
     slots: dict[str, int]
     size: int
+    wide: frozenset[str]
+
+    def cells(self, name: str) -> range:
+        """Gives the slots of a field, less those of any upper halves."""
+        return range(self.slots[name], self.slots[name] + (self.fields[name].size or 1))
 
     def span(self, name: str) -> range:
-        return range(self.slots[name], self.slots[name] + (self.fields[name].size or 1))
+        cells = self.cells(name)
+        return range(cells.start, cells.stop + len(cells) * (name in self.wide))
+
+    def read(self, slots: Sequence[int], name: str) -> list[int]:
+        """Gives the numbers in a field's cells, from the slots of the whole class."""
+        cells = self.cells(name)
+        lower = slots[cells.start : cells.stop]
+        if name not in self.wide:
+            return list(lower)
+        return list(map(join_halves, lower, slots[cells.stop : cells.stop + len(cells)]))
+
+    def as_slots(self, name: str, values: Sequence[int]) -> Sequence[int]:
+        """Gives the slots, from a field's first on, that put these numbers in its first cells."""
+        if name not in self.wide:
+            return values
+        gap = [0] * (len(self.cells(name)) - len(values))
+        if not any(value >> 63 for value in values):  # the usual case, made quick
+            return [*values, *gap, *[0] * len(values)]
+        halves = list(map(split_halves, values))
+        return [*(lower for lower, _ in halves), *gap, *(upper for _, upper in halves)]
 
 
 @by_class
 def layout(owner: type) -> Layout:
     fields = declared(owner, Field)
+    wide = {name for name in fields if is_annotated(owner, name, SET_TYPES)}
+    wide.update(getattr(owner, "_untyped_wide_fields", tuple)())
     slots, size = {}, 0
     for name, spec in fields.items():
         slots[name] = size
-        size += spec.size or 1
-    return Layout(fields, slots, size)
+        size += (spec.size or 1) * (2 if name in wide else 1)
+    return Layout(fields, slots, size, frozenset(wide))
+
+
+_annotations = by_class(get_annotations)
 
 
 def is_annotated(owner: type, name: str, alias: str) -> bool:
     """Says whether a field's annotation mentions a type such as `Cards`, `Seat` or `Seats`."""
-    return any(re.search(rf"\b{alias}\b", str(get_annotations(base).get(name))) for base in owner.__mro__)
+    annotations = (_annotations(base)[name] for base in owner.__mro__ if name in _annotations(base))
+    return any(re.search(rf"\b{alias}\b", str(annotation)) for annotation in annotations)
 
 
 def as_int64(value: int) -> int:
-    """Gives a number as compiled rules hold it: its low 64 bits, with a sign."""
+    """Gives a number's low 64 bits, with a sign."""
     return (value + 2**63) % 2**64 - 2**63
+
+
+def split_halves(value: int) -> tuple[int, int]:
+    """Gives the two int64s that hold a number's low 128 bits, the lower first."""
+    return as_int64(value), as_int64(value >> 64)
+
+
+def join_halves(lower: int, upper: int) -> int:
+    return shift_up(upper, 64) | lower % 2**64
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ compiler takes, so one text serves the vector lanes, the scalar path, and, run a
 """
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from inspect import signature
 from types import FunctionType, ModuleType
 from typing import ClassVar, Self
@@ -106,6 +106,11 @@ class Game:
         self.clear(match_too=True)
         self.cards = self.pack()
         self.cards_each = hand_size_of(self, self.left(0))
+
+    @classmethod
+    def _untyped_wide_fields(cls) -> Iterable[str]:
+        """Names the fields that may hold a set of a big pack whatever their annotations say; see `layout`."""
+        return declared(cls, Field).keys() - vars(Game).keys() if pack_of(cls).is_big else ()
 
     def clear(self, match_too: bool = False) -> None:
         """Sets the fields to 0, as they are before a deal."""

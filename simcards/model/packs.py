@@ -1,19 +1,25 @@
 """Packs: which bit each card is, what it is called, and which cards outrank it.
 
 A suit's cards are neighbouring bits, from low to high, with the copies of a card side by side. A pack that fits the
-standard one's shape gets 16 bits a suit, as in `cards`, which makes finding a card's suit quicker.
+standard one's shape gets 16 bits a suit, as in `cards`, which makes finding a card's suit quicker. The sets of
+a *big* pack, of more than 60 cards, need 128 bits.
 """
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import cast
 
 from simcards.model import cards as standard
 from simcards.model.bits import count, each, highest, lowest
 from simcards.model.cards import Cards
+from simcards.model.decisions import STOP, Moves
+from simcards.model.fields import join_halves, split_halves
 from simcards.support.errors import InputError, brief
 
-MAX_CARDS = 60
+MAX_CARDS, MAX_SMALL = 60, 60  # cards in any pack, and in one that is not big
+MOST_BITS = 128  # that a set of any pack takes
 STANDARD_SUIT_BITS = 16
 
 Names = str | Iterable[str]  # several names, as a list or as text with spaces or commas between them
@@ -57,6 +63,63 @@ def _split(text: str, known: Container[str]) -> list[str] | None:
     return readings[-1][0] if len(readings[-1]) == 1 else None
 
 
+def _ranks_by_suit(letters: list[str], ranks: Names | Mapping[str, Names]) -> list[list[str]]:
+    if not isinstance(ranks, Mapping):
+        return [_separate("ranks", ranks)] * len(letters)
+    listed = [_separate("ranks", ranks.get(letter, "")) for letter in letters]
+    if len(ranks) != len(letters) or not all(listed):
+        raise InputError(f"a pack's `ranks` must give some for each of its suits, {' '.join(letters)}, and no others")
+    return listed
+
+
+def _merged(rankings: list[list[str]]) -> list[str]:
+    """Puts the ranks of all suits in one order. Where the suits leave it open, that is the order in which they are
+    first named, or that of their values if all are numbers."""
+    waiting, merged = list(dict.fromkeys(chain(*rankings))), list[str]()
+    if all(map(str.isdecimal, waiting)):
+        waiting.sort(key=int)
+    remaining = [list(dict.fromkeys(ranking)) for ranking in rankings]
+    while waiting:
+        outranking = {name for ranking in remaining for name in ranking[1:]}
+        least = next((name for name in waiting if name not in outranking), None)
+        if least is None:
+            raise InputError("a pack's suits must list the ranks that they share in one order, from low to high")
+        merged.append(least)
+        waiting.remove(least)
+        remaining = [ranking[1:] if ranking[:1] == [least] else ranking for ranking in remaining]
+    return merged
+
+
+def _copies_by_rank(copies: int | Mapping[str, int], rank_names: list[str]) -> dict[str, int]:
+    given = {str(name): number for name, number in copies.items()} if isinstance(copies, Mapping) else None
+    for name in (given or {}).keys() - set(rank_names):
+        raise InputError(f"a pack's `copies` names {brief(name)}, which is none of its ranks")
+    for number in [copies] if given is None else given.values():
+        if not isinstance(number, int) or number < 1:
+            raise InputError(f"a pack's `copies` must be a whole number from 1, not {brief(number)}")
+    return {name: cast(int, copies) if given is None else given.get(name, 1) for name in rank_names}
+
+
+def _lay_out(suit_sizes: list[int], is_big: bool) -> tuple[list[int], Cards]:
+    """Gives the first bit of each suit of a pack that has not the standard shape, and all the bits that it may use.
+
+    A big pack leaves the bit of STOP free, if its suits can be shared out whole between the two int64s.
+    """
+    starts, half = list(accumulate(suit_sizes, initial=0)), (1 << MAX_SMALL) - 1
+    in_lower = max(start for start in starts if start <= MAX_SMALL)
+    if not is_big or starts[-1] - in_lower > MAX_SMALL:
+        return starts[:-1], (1 << MAX_CARDS) - 1
+    return [start if start < in_lower else start - in_lower + 64 for start in starts[:-1]], half << 64 | half
+
+
+def _touched(groups: Collection[Cards], cards: Cards) -> Cards:
+    """Gives all the cards of each group that has one of these."""
+    found = 0
+    for group in groups:
+        found |= group if cards & group else 0
+    return found
+
+
 @dataclass(frozen=True)
 class Values:
     """A table of what cards are worth, in points or anything else."""
@@ -70,40 +133,60 @@ class Values:
 class Pack:
     """A card for each rank in each suit, `copies` times over, and the `extras`, which have no suit or rank.
 
-    Ranks run from low to high. A card's name is its rank and then its suit. `suits` may map each letter to a full name.
+    Ranks run from low to high. A card's name is its rank and then its suit. `suits` may map each letter to a full name,
+    `ranks` each letter to that suit's own, and `copies` each rank to its number, which is otherwise 1.
     """
 
     def __init__(
         self,
         suits: Names | Mapping[str, str] = "C D H S",
-        ranks: Names = "2 3 4 5 6 7 8 9 T J Q K A",
-        copies: int = 1,
+        ranks: Names | Mapping[str, Names] = "2 3 4 5 6 7 8 9 T J Q K A",
+        copies: int | Mapping[str, int] = 1,
         extras: Names = "",
     ) -> None:
-        letters, rank_names, extra_names = _separate("suits", suits), _separate("ranks", ranks), _texts(extras)
-        if not isinstance(copies, int) or copies < 1:
-            raise InputError(f"a pack's `copies` must be a whole number from 1, not {brief(copies)}")
-        suit_size = len(rank_names) * copies
-        size = len(letters) * suit_size + len(extra_names)
+        letters, extra_names = _separate("suits", suits), _texts(extras)
+        rankings = _ranks_by_suit(letters, ranks)
+        rank_names = _merged(rankings)
+        times = _copies_by_rank(copies, rank_names)
+        suit_sizes = [sum(times[name] for name in ranking) for ranking in rankings]
+        size = sum(suit_sizes) + len(extra_names)
         if not 1 <= size <= MAX_CARDS:
             raise InputError(f"a pack has 1 to {MAX_CARDS} cards, and this one has {size}")
+        self.is_big, self._letters = size > MAX_SMALL, letters
+        self.int64s, self.bits = (2, MOST_BITS) if self.is_big else (1, 64)  # that a set takes in compiled code
         self._standard_shape = (
             len(letters) <= len(standard.SUITS)
-            and suit_size <= len(standard.RANK_LETTERS)
+            and max(suit_sizes, default=0) <= len(standard.RANK_LETTERS)
             and len(extra_names) <= count(standard.JOKERS)
         )
         self.has_standard_suits = self._standard_shape and letters == list(standard.SUIT_LETTERS)
-        self._copies, self._letters = copies, letters
-        stride = STANDARD_SUIT_BITS if self._standard_shape else suit_size
-        self.suits = tuple((1 << suit_size) - 1 << stride * place for place in range(len(letters)))
+        is_even = len(set(times.values())) == 1 and all(ranking == rank_names for ranking in rankings)
+        self._copies = times[rank_names[0]] if is_even else 0  # of every rank in every suit, if all have as many
+
+        if self._standard_shape:
+            starts, usable = [STANDARD_SUIT_BITS * place for place in range(len(letters))], standard.JOKERS
+        else:
+            starts, usable = _lay_out(suit_sizes, self.is_big)
+        self.suits = tuple((1 << length) - 1 << start for start, length in zip(starts, suit_sizes, strict=True))
         self._suited = sum(self.suits)
-        self._bottoms = sum(map(lowest, self.suits))
-        self._ranks = tuple(self._bottoms * ((1 << copies) - 1) << copies * place for place in range(len(rank_names)))
-        spare_bits = standard.JOKERS if self._standard_shape else (1 << MAX_CARDS) - 1 & ~self._suited
-        extra_cards = list(each(spare_bits))[: len(extra_names)]
+        extra_cards = list(each(usable & ~self._suited))[: len(extra_names)]
         self.extras = sum(extra_cards)
         self.all = self._suited | self.extras
-        self._first_copies = self._bottoms * sum(1 << copies * place for place in range(len(rank_names)))
+        self.stop: Moves = 1 << MAX_CARDS if self.all & STOP else STOP
+
+        of_rank, faces = dict.fromkeys(rank_names, 0), list[tuple[str, Cards]]()  # a face is a name with all its copies
+        for letter, ranking, start in zip(letters, rankings, starts, strict=True):
+            for name in ranking:
+                faces.append((name + letter, (1 << times[name]) - 1 << start))
+                of_rank[name] |= faces[-1][1]
+                start += times[name]
+        self._ranks = tuple(of_rank.values())
+        self._first_copies = sum(lowest(alike) for _, alike in faces)
+        self._last_copies = sum(highest(alike) for _, alike in faces)
+        self._rank_bits = tuple(  # for each binary digit, the cards whose `rank_of` has it
+            sum(rank for place, rank in enumerate(self._ranks) if place >> digit & 1)
+            for digit in range((len(rank_names) - 1).bit_length())
+        )
 
         full_names = (
             suits if isinstance(suits, Mapping) else _STANDARD_SUITS if set(letters) <= set(_STANDARD_SUITS) else {}
@@ -115,12 +198,8 @@ class Pack:
         self._suits_named |= {_spelling(name): suit for suit, name in self._suit_names.items()}
         self._ranks_named = dict(zip(map(_spelling, rank_names), self._ranks, strict=True))
         self._rank_names = dict(zip(self._ranks, rank_names, strict=True))
-        self._names = {
-            card: rank_name + letter
-            for suit, letter in zip(self.suits, letters, strict=True)
-            for rank, rank_name in zip(self._ranks, rank_names, strict=True)
-            for card in each(suit & rank)
-        } | dict(zip(extra_cards, extra_names, strict=True))
+        self._names = {card: name for name, alike in faces for card in each(alike)}
+        self._names |= zip(extra_cards, extra_names, strict=True)
         self._named: dict[str, Cards] = {}
         for card, name in self._names.items():
             self._named[_spelling(name)] = self._named.get(_spelling(name), 0) | card
@@ -131,7 +210,7 @@ class Pack:
             if not re.fullmatch(r"[^\s,;:?=]{1,20}", name) or name.lower() == "stop":
                 raise InputError(f"{name!r} cannot be the name of a card")
             alike = self._named[_spelling(name)]
-            if alike & self._suited and count(alike) != self._copies:
+            if alike & self._suited and alike != self._copies_of(lowest(alike & self._suited)):
                 raise InputError(f"two different cards of the pack would both be called {name}")
 
     def __call__(self) -> Cards:
@@ -161,16 +240,20 @@ class Pack:
         """Gives all the cards of each suit among these."""
         if self._standard_shape:
             return standard.suit_of(cards) & self._suited
-        return sum(suit for suit in self.suits if cards & suit)
+        return _touched(self.suits, cards)
 
     def same_rank(self, cards: Cards) -> Cards:
         """Gives all the cards of each rank among these."""
         if self._standard_shape and self._copies == 1:
             return standard.of_ranks(standard.ranks_of(cards)) & self._suited
-        return sum(rank for rank in self._ranks if cards & rank)
+        if len(self._ranks) == count(self._suited):  # as with numbered cards, each of which is a rank
+            return cards & self._suited
+        return _touched(self._ranks, cards)
 
     def rank_of(self, card: Cards) -> int:
-        """Gives the number of lower ranks; 0 for an extra."""
+        """Gives the number of lower ranks in the pack; 0 for an extra."""
+        if not self._copies:
+            return sum((lowest(card) & cards != 0) << digit for digit, cards in enumerate(self._rank_bits))
         return count(self.below(card)) // self._copies
 
     def lowest_rank(self, cards: Cards) -> Cards:
@@ -189,9 +272,11 @@ class Pack:
         return lowest(cards)
 
     def _copies_of(self, card: Cards) -> Cards:
-        if self._copies == 1:
+        if self._first_copies == self._suited:
             return card
-        return highest(self._first_copies & (card | card - 1)) * ((1 << self._copies) - 1) if card & self._suited else 0
+        first = highest(self._first_copies & (card | card - 1))
+        last = lowest(self._last_copies & -first)
+        return last - first | last if card & self._suited else 0
 
     def above(self, card: Cards) -> Cards:
         """Gives the higher cards of its suit."""
@@ -200,6 +285,15 @@ class Pack:
     def below(self, card: Cards) -> Cards:
         """Gives the lower cards of its suit."""
         return self.suit_of(card) & (card - 1) & ~self._copies_of(card)
+
+    # For the engine's arrays, in which a set takes one int64, or for a big pack two, the lower half first.
+
+    def as_int64s(self, members: int) -> tuple[int, ...]:
+        return split_halves(members) if self.is_big else (members,)
+
+    def from_int64s(self, numbers: Sequence[int]) -> list[int]:
+        """Reads several sets that lie one after another."""
+        return list(map(join_halves, numbers[::2], numbers[1::2]) if self.is_big else numbers)
 
     # For people. None of this is compiled.
 

@@ -2,7 +2,17 @@
 
 from collections.abc import Sequence
 
-from simcards.model.fields import MAX_SEATS, Declaration, Field, Member, by_class, declared, is_annotated, layout
+from simcards.model.fields import (
+    MAX_SEATS,
+    SET_TYPES,
+    Declaration,
+    Field,
+    Member,
+    by_class,
+    declared,
+    is_annotated,
+    layout,
+)
 from simcards.model.options import Option
 from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import functions_reached, globals_used
@@ -64,6 +74,13 @@ def name_for(game: type, role: str) -> str:
 def is_declared_cards(game: type, name: str) -> bool:
     """Says whether a field's role or annotation says that it holds cards."""
     return layout(game).fields[name].role in (TRUMPS, CARDS_WON) or is_annotated(game, name, "Cards")
+
+
+@by_class
+def holds_sets(owner: type, name: str) -> bool:
+    """Says whether a field's role or annotation says that it holds cards or moves."""
+    is_pile = layout(owner).fields[name].role in (PILE, PRIVATE_PILE)
+    return is_pile or is_declared_cards(owner, name) or is_annotated(owner, name, SET_TYPES)
 
 
 @by_class

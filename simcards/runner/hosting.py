@@ -126,6 +126,6 @@ class Host:
     def _referee(self) -> Referee:
         game, shape, words = self._setup.new_game(), layout(self._decoder.game), self._decoder.words
         for name, spec in shape.fields.items():
-            values = [words.get(slot, slot) for slot in self._game[shape.span(name)].tolist()]
+            values = [words.get(slot, slot) for slot in self._game[shape.cells(name)].tolist()]
             setattr(game, name, values[: game.players if spec.by_seat else spec.size] if spec.size else values[0])
         return Referee(game)

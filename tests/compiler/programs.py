@@ -16,6 +16,9 @@ SQUARES = tuple(n * n - 30 for n in range(20))
 PAIRS = tuple((n % 3, "pass" if n % 4 else "3") for n in range(18))
 BIG = 0x9E3779B97F4A7C15
 
+PACK = sc.Pack(suits="R G B Y", ranks="0 1 2 3 4 5 6 7 8 9 S", copies=dict.fromkeys("3456789", 3), extras="W W")
+SETS = tuple(3**n % 2**120 for n in range(60, 80))
+
 class Pair(NamedTuple):
     left: int
     right: int = 2
@@ -27,6 +30,8 @@ class State:
     log = sc.field()
     cells = sc.row(4)
     held = sc.by_seat()
+    pile = sc.field()
+    piles = sc.row(3)
     bids = sc.by_seat()
 
     def tick(self, mark=1):
@@ -65,8 +70,9 @@ class Place:
 class Writer:
     """`choose(n)` gives a number below n, and smaller numbers give simpler programs."""
 
-    def __init__(self, choose):
-        self.choose = choose
+    def __init__(self, choose, is_wide=False):
+        """With `is_wide`, the programs also work on the sets of a big pack."""
+        self.choose, self.is_wide = choose, is_wide
         self.names = 0
 
     def one_of(self, options):
@@ -90,7 +96,10 @@ class Writer:
 
     def number(self, place):
         leaves = (*place.numbers, *place.numbers, "self.n", "self.m", "self.players", "self.tick()", self.small(place))
-        return self.expression(place, leaves, NUMBER)
+        return self.expression(place, leaves, NUMBER + OF_CARDS * 3 * self.is_wide)
+
+    def cards(self, place):
+        return self.expression(place, ("h", "h", "self.pile", "PACK.all", "PACK.suits[0]", "PACK.suits[3]", "0"), CARDS)
 
     def truth(self, place):
         leaves = ("a > b", "a & 1", "b > 0", "x % 3 == 1", "o is None", "w == '3'", "self.tick(2) < 2", "True", "False")
@@ -136,7 +145,7 @@ class Writer:
         kind = self.choose(10 if place.depth > 0 else 5)
         inside = replace(place, depth=2)
         if kind < 5:
-            return [self.fill(self.one_of(SIMPLE), inside)]
+            return [self.fill(self.one_of(SIMPLE + WITH_CARDS * 3 * self.is_wide), inside)]
         if kind == 5:
             jumps = (*JUMPS, *(("break", "continue") * 3 if place.in_loop else ()))
             return [f"if {self.truth(inside)}:", f"    {self.fill(self.one_of(jumps), inside)}"]
@@ -168,7 +177,8 @@ class Writer:
         return lines + (["else:", *self.block(place.deeper)] if self.choose(2) else [])
 
     def function(self, name, place, ending):
-        return [f"def {name}(self, a, b=4):", *(f"    {line}" for line in START), *self.block(place), *ending, ""]
+        start = (*START, "h = SETS[a % 20] ^ 1 << b % 120") if self.is_wide else START
+        return [f"def {name}(self, a, b=4):", *(f"    {line}" for line in start), *self.block(place), *ending, ""]
 
     def program(self):
         """The text of a module with `State` and `rule(self, a, b)`."""
@@ -178,6 +188,7 @@ class Writer:
         ending = [
             "    self.held[0] += x + 3 * y + sum(p) + len(p) + (o or 0)",
             "    self.bids[1] = w",
+            *["    self.piles[0] ^= h"] * self.is_wide,
             "    return WORTH[v]",
         ]
         lines += self.function("body", Place(3, helpers), ending)
@@ -186,6 +197,8 @@ class Writer:
             "    result = body(self, a, b)",
             "    return -99 if result is None else result",
         ]
+        if self.is_wide:
+            lines.append("State._untyped_wide_fields = lambda: 'n m said log cells held bids pile piles'.split()")
         return PRELUDE + "\n".join(lines) + "\n"
 
 
@@ -213,6 +226,24 @@ NUMBER = (
     *("self.both", "self.twice({number}, {number}, by={number})", "self.tick({number})", "Pair({number}).left"),
     *("sum(k * j for k, j in enumerate({tuple}, start={number}))", "sum(k - j for k, j in zip({tuple}, self.held))"),
     *("{helper}",) * 4,
+)
+CARDS = (
+    *("{cards} & {cards}", "{cards} | {cards}", "{cards} ^ {cards}", "{cards} & ~{cards}", "{cards} & {cards} - 1"),
+    *("{cards} & -{cards}", "{cards} + {cards}", "{cards} - {cards}", "~{cards}", "1 << {number} % 126"),
+    *("{cards} << {number} % 130 & PACK.all", "{cards} >> {number} % 130", "{cards} * 3", "{cards} & {number}"),
+    *("{cards} if {truth} else {number}", "{cards} or {cards}", "max({cards}, {cards})", "SETS[{number} % 20]"),
+    *("self.piles[{number} % 3]", "PACK.suits[{number} % 4]", "sc.lowest({cards})", "sc.highest({cards})"),
+    *("sc.pick({cards} & PACK.all, {number})", "PACK.suit_of({cards})", "PACK.same_rank({cards})"),
+    *("PACK.above(sc.lowest({cards}))", "PACK.below(sc.lowest({cards}))", "({number} * BIG if {truth} else h) & 0xFF"),
+    *("sum(k for k in sc.each({cards} & PACK.all) if k & {cards})", "{cards} // (sc.lowest({cards}) or 3)"),
+)
+OF_CARDS = (
+    *("sc.count({cards})", "sc.position({cards})", "{cards} >> {number} % 128 & 7", "{cards} < {cards}"),
+    *("{cards} == {cards}", "not {cards}", "PACK.rank_of(sc.lowest({cards}))", "SQUARES[{cards} >> 116]"),
+)
+WITH_CARDS = (
+    *("h = {cards}", "h ^= {cards}", "self.pile = {cards}", "self.piles[{number} % 3] |= {cards}"),
+    *("self.cells[{number} % 4] = {cards}", "h, self.pile = self.pile or h, {cards}"),
 )
 TRUTH = (
     *("{number} < {number}", "{number} == {number}", "{number} >= {number}", "{number} < {number} <= {number}"),

@@ -39,12 +39,13 @@ def may_fail(failure, text):
     return TOO_LARGE in str(failure) or ("index out of range" in str(failure) and "SQUARES[" in text)
 
 
-def check(text):
+def check(text, is_wide):
     module = load(text)
     outcomes, failures = python_outcomes(module)
     stopped = []
     for lanes in (False, True):
-        rule = compiled(module.rule, lanes, module.State, width=WIDTH, optimised=lanes)  # a refusal fails the test
+        # A refusal fails the test.
+        rule = compiled(module.rule, lanes, module.State, width=WIDTH, optimised=lanes, wide=() if is_wide else None)
         cases = list(outcomes)
         while True:
             try:
@@ -62,23 +63,27 @@ def check(text):
 
 
 @st.composite
-def programs(draw):
+def programs(draw, is_wide):
     chance = draw(st.randoms(use_true_random=True))
-    while len((text := Writer(chance.randrange).program()).partition("def twice")[2]) > LONGEST:
+    while len((text := Writer(chance.randrange, is_wide).program()).partition("def twice")[2]) > LONGEST:
         pass
     return text
 
 
 @pytest.mark.slow
-@seed(SEED)
-@settings(
-    max_examples=PROGRAMS,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
-@given(programs())
-def test_python_and_both_paths_agree(text):
-    note(text)
-    check(text)
+@pytest.mark.parametrize(("is_wide", "count"), [(False, PROGRAMS), (True, PROGRAMS // 4)])
+def test_python_and_both_paths_agree(is_wide, count):
+    @seed(SEED)
+    @settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(programs(is_wide))
+    def check_all(text):
+        note(text)
+        check(text, is_wide)
+
+    check_all()

@@ -1,4 +1,4 @@
-"""At the very edges of 64 bits, a result is Python's if it fits, and fails a run-time check if it does not."""
+"""At the very edges of 64 bits, or of a big pack's 128, a result is Python's if it fits, and else fails a check."""
 
 import itertools
 
@@ -23,4 +23,38 @@ def test_a_result_fits_or_fails_a_check(expression, lanes):
     assert mapped(fitting) == [rule(*case) for case in fitting]
     for case in set(cases) - set(fitting):
         with pytest.raises(FailedCheckError, match="64 bits"):
+            mapped([case])
+
+
+WIDE_SIZES = (0, 1, 3, 63, 64, 65, 127, 2**63 - 1, 2**63, 2**64 - 1, 2**64, 2**64 + 5, 3 << 100, 2**126, 2**127 - 1)
+WIDE_EDGES = sorted({-(2**127), *WIDE_SIZES, *(-size for size in WIDE_SIZES)})
+WIDE_EXPRESSIONS = [
+    *("a + b", "a - b", "a * b", "a // (b or 1)", "a % (b or 1)", "a << (b & 255)", "a >> (b & 255)", "1 << (b & 255)"),
+    *(
+        "-a",
+        "~a",
+        "abs(a)",
+        "a & -a",
+        "a & a - 1",
+        "a & ~b | b ^ 1 << 70",
+        "a << 26 & b & (1 << 120) - 1",
+        "a // 2**70",
+    ),
+    *("(a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a >= b) + 16 * (not a)", "min(a, b)", "max(a, b & 255)"),
+    *("sc.count(a)", "sc.position(a)", "sc.highest(a)", "(a & 255) * (b & 2**62 - 1)", "sum(sc.each(a & 2**127 - 1))"),
+    *("sc.pick(a & 2**127 - 1, b & 2**63 - 1)", "sc.pick(a & 2**127 - 1, b >> 64)", "TABLE[b % 32] if a else a"),
+]
+
+
+@pytest.mark.parametrize("lanes", [False, True])
+@pytest.mark.parametrize("expression", WIDE_EXPRESSIONS)
+def test_a_wide_result_fits_or_fails_a_check(expression, lanes):
+    prelude = "import simcards.plugin as sc\nTABLE = tuple(-3**n << 2 * n for n in range(32))\n"
+    rule = load(f"{prelude}def rule(a, b):\n    return {expression}\n").rule
+    mapped = compiled(rule, lanes, width=8, optimised=lanes, wide="ab")
+    cases = list(itertools.product(WIDE_EDGES, WIDE_EDGES))
+    fitting = [case for case in cases if -(2**127) <= rule(*case) < 2**127]
+    assert mapped(fitting) == [rule(*case) for case in fitting]
+    for case in set(cases) - set(fitting):
+        with pytest.raises(FailedCheckError, match="128 bits"):
             mapped([case])

@@ -249,3 +249,38 @@ def test_a_spelling_that_a_pack_makes_ambiguous_is_refused():
 def test_a_command_takes_a_hand_in_bridge_notation():
     (record,) = simcards.replay("hearts", hands={0: "AKQ.T98.765.5432"}).records
     assert " ".join(record["hands"][0]) == "2C 3C 4C 5C 5D 6D 7D 8H 9H TH QS KS AS"
+
+
+def test_copies_may_go_by_rank():
+    pack = sc.Pack(suits="R G", ranks="0 1 2 S", copies={"1": 2, "2": 3, "S": 2}, extras="Wild Wild")
+    assert " ".join(pack.names(pack.suits[1] | pack.extras)) == "0G 1G 1G 2G 2G 2G SG SG Wild Wild"
+    for card in sc.each(pack.cards("2G")):
+        assert (pack.above(card), pack.below(card)) == (pack.cards("SG"), pack.cards("0G 1G"))
+        assert (pack.rank_of(card), pack.same_rank(card)) == (2, pack.cards("2R 2G"))
+
+
+@pytest.mark.parametrize("order", ["PBR", "RBP", "BRP"])
+def test_ranks_may_go_by_suit(order):
+    ranks = {"P": "3 4 5", "B": "1 2", "R": "2 5"}
+    pack = sc.Pack(suits=" ".join(order), ranks=ranks)
+    assert {name: pack.rank_of(pack.read(name)) for name in pack.names(pack.all)} == {
+        rank + suit: int(rank) - 1 for suit, listed in ranks.items() for rank in listed.split()
+    }
+    assert (pack.same_rank(pack.read("5R")), pack.above(pack.read("2R"))) == (pack.cards("5P 5R"), pack.read("5R"))
+    assert (pack.lowest_rank(pack.cards("3P 5R 2B")), pack.below(pack.read("3P"))) == (pack.read("2B"), 0)
+
+
+@pytest.mark.parametrize(
+    ("declared", "cause"),
+    [
+        ({"ranks": {"A": "1 2"}}, "must give some for each of its suits, A B, and no others"),
+        ({"ranks": {"A": "1 2", "B": "1 2", "C": "1 2"}}, "must give some for each of its suits"),
+        ({"ranks": {"A": "1 2", "B": "2 1"}}, "must list the ranks that they share in one order"),
+        ({"ranks": {"A": "1 2", "B": "1 1"}}, "two different cards of the pack would both be called 1B"),
+        ({"ranks": "1 2", "copies": {"3": 2}}, "`copies` names '3', which is none of its ranks"),
+        ({"ranks": "1 2", "copies": {"1": 0}}, "must be a whole number from 1, not 0"),
+    ],
+)
+def test_an_uneven_pack_must_be_plain(declared, cause):
+    with pytest.raises(sc.InputError, match=cause):
+        sc.Pack(suits="A B", **declared)

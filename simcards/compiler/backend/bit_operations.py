@@ -1,17 +1,17 @@
 """Writes instructions for the sets of `model.bits`: population count, bit scans and select.
 
-Here every int64 is read as 64 members, whatever its sign.
+Here every int64 is read as 64 members, whatever its sign, and every wide number as 128.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from simcards.compiler.backend import ir
+from simcards.compiler.backend.int128 import Wide, is_wide
 from simcards.compiler.backend.ir import I1, I8, I16, I64
 from simcards.compiler.backend.simd import LANES_A_TURN, Lanes, Operand, is_varying
 from simcards.model.bits import FRACTION_BITS
 
-MOST_MEMBERS = 64
 _I128 = ir.IntType(128)
 _BYTE_ONES = 0x0101_0101_0101_0101
 _BYTE_TOPS = _BYTE_ONES << 7
@@ -20,6 +20,8 @@ _AVX2_BYTES, _AVX512_BYTES = 32, 64  # in a register
 
 
 def count(lanes: Lanes, members: Operand) -> ir.Value:
+    if is_wide(members):
+        return lanes.binary("+", *(count(lanes, half) for half in members.halves))
     return lanes.intrinsic("ctpop", lanes.integer(members))
 
 
@@ -46,10 +48,23 @@ def lowest(lanes: Lanes, members: Operand) -> ir.Value:
 
 
 def position(lanes: Lanes, members: Operand) -> ir.Value:
+    if is_wide(members):
+        lower, upper = members.halves
+        in_upper = lanes.binary("|", position(lanes, upper), 64)  # which is 64 for the empty set too
+        return lanes.integer(lanes.select(lower, position(lanes, lower), in_upper))
     return lanes.intrinsic("cttz", lanes.integer(members), I1(False))
 
 
+def _in_one_half(lanes: Lanes, is_upper: Operand, members: Wide, find: Callable[[Operand], ir.Value]) -> Wide:
+    """Finds a member in just one half of a wide set."""
+    lower, upper = members.halves
+    member = find(lanes.select(is_upper, upper, lower))
+    return Wide(lanes.select(is_upper, 0, member), lanes.select(is_upper, member, 0))
+
+
 def highest(lanes: Lanes, members: Operand) -> ir.Value:
+    if is_wide(members):
+        return _in_one_half(lanes, lanes.truth(members.halves[1]), members, partial(highest, lanes))
     if lanes.target.is_avx2 and is_varying(members):
         return _highest_by_smearing(lanes, lanes.integer(members))
     zeros = lanes.intrinsic("ctlz", lanes.integer(members), I1(False))
@@ -82,6 +97,11 @@ def count_parts(lanes: Lanes, part: ir.Type, members: Operand) -> ir.Value:
 
 def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
     """Selects the member that has `index` lower ones, which must exist."""
+    if is_wide(members):
+        in_upper = lanes.binary("-", index, count(lanes, members.halves[0]))
+        is_upper = lanes.compare(">=", in_upper, 0)
+        in_half = lanes.select(is_upper, in_upper, index)
+        return _in_one_half(lanes, is_upper, members, lambda half: nth(lanes, half, in_half))
     if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
         return _bit_by_shifting(lanes, index)  # `position` of this folds away
     members, index = lanes.integers(members, index)
@@ -95,15 +115,20 @@ def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
     )
 
 
-def share_of(lanes: Lanes, number: Operand, fraction: Operand) -> ir.Value:
-    """Scales a number of members by a fraction, as in Lemire's multiply-and-shift mapping to a range."""
-    return lanes.shift("lshr", lanes.binary("*", fraction, number), FRACTION_BITS)
+def share_of(lanes: Lanes, members: Operand, fraction: Operand) -> ir.Value:
+    """Scales the number of members by a fraction, as in Lemire's multiply-and-shift mapping to a range."""
+    op, number = lanes.binary, count(lanes, members)
+    if not is_wide(members):
+        return lanes.shift("lshr", op("*", fraction, number), FRACTION_BITS)
+    odd_part = lanes.select(op("&", fraction, 1), op(">>", number, 1), 0)
+    half_product = op("+", op("*", op(">>", fraction, 1), number), odd_part)  # the whole would need 65 bits
+    return lanes.shift("lshr", half_product, FRACTION_BITS - 1)
 
 
 def at_fraction(lanes: Lanes, members: Operand, fraction: Operand) -> ir.Value:
     """Gives the member that is so far through a set, which must not be empty. AVX2 is slow at every step of that."""
-    if not (lanes.target.is_avx2 and lanes.target.fast_pdep and is_varying(members)):
-        return nth(lanes, members, share_of(lanes, count(lanes, members), fraction))
+    if is_wide(members) or not (lanes.target.is_avx2 and lanes.target.fast_pdep and is_varying(members)):
+        return nth(lanes, members, share_of(lanes, members, fraction))
 
     def in_one_lane(among: ir.Value, share: ir.Value) -> ir.Value:
         product = lanes.operate("mul", lanes.zext(share, _I128), lanes.zext(count(lanes, among), _I128))

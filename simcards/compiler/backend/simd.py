@@ -250,12 +250,12 @@ class Lanes(ir.IRBuilder):
         """Divides as Python's `//` does. `small` promises that both operands are within EXACT_IN_DOUBLES."""
         top, bottom = self.integers(top, bottom)
         if not is_varying(top):
-            return self._exact_quotient(top, bottom)
+            return self.exact_quotient(top, bottom)
         quick = self._quotient_by_doubles(top, bottom)
         if small:
             return quick
         fits = self.both(self.near_zero(top, EXACT_IN_DOUBLES), self.near_zero(bottom, EXACT_IN_DOUBLES))
-        return self.mostly(quick, self.negation(fits), lambda: self.lane_by_lane(self._exact_quotient, top, bottom))
+        return self.mostly(quick, self.negation(fits), lambda: self.lane_by_lane(self.exact_quotient, top, bottom))
 
     def remainder(self, top: Operand, bottom: Operand, *, small: bool) -> ir.Value:
         return self.binary("-", top, self.binary("*", self.floor_divide(top, bottom, small=small), bottom))
@@ -281,13 +281,16 @@ class Lanes(ir.IRBuilder):
         quotient = self.operate("fadd", self.intrinsic("floor", ratio), rounder)
         return self.binary("-", self.bitcast(quotient, self.varying), _ROUNDER_BITS)
 
-    def _exact_quotient(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
-        bottom = self.select(self.flag(bottom), bottom, 1)
+    def exact_quotient(self, top: ir.Value, bottom: ir.Value) -> ir.Value:
+        """Divides uniform integers of any one width."""
+        kind = top.type
+        bottom = self.select(self.flag(bottom), bottom, kind(1))
         negates = self.compare("==", bottom, -1)  # the one divisor that can overflow
-        truncated = self.operate("sdiv", top, self.integer(self.select(negates, 1, bottom)))
+        truncated = self.operate("sdiv", top, self.select(negates, kind(1), bottom))
         rest = self.binary("-", top, self.binary("*", truncated, bottom))
-        rounded_up = self.both(self.truth(rest), self.compare("<", self.binary("^", rest, bottom), 0))
-        return self.select(negates, self.binary("-", 0, top), self.binary("-", truncated, rounded_up))
+        rounded_up = self.binary("&", self.truth(rest), self.compare("<", self.binary("^", rest, bottom), 0))
+        floor = self.binary("-", truncated, self.zext(rounded_up, kind))
+        return self.select(negates, self.binary("-", kind(0), top), floor)
 
     def lane_by_lane(self, operation: Callable[..., ir.Value], *vectors: ir.Value, batch: int = 1) -> ir.Value:
         """Scalarises an operation: does it for each lane through memory, in a loop of `batch` lanes a turn."""

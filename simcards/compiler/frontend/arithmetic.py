@@ -1,7 +1,10 @@
 """Compiles Python's arithmetic on numbers that are known only at run time, with interval analysis.
 
 Each number carries limits, from which most checks can be seen to be needless, and 32-bit operations to be enough. Where
-a plugin's result might not fit in 64 bits it also carries a flag, which is checked only if the lost bits matter.
+a plugin's result might not fit it also carries a flag, which is checked only if the lost bits matter.
+
+In a game with a big pack, an operation has 128 bits if an operand has, and its result goes back to 64 if its limits
+allow. A plugin's operation on two int64s gets 128 bits too, if it may be making a set; see `_may_outgrow`.
 """
 
 import operator
@@ -9,14 +12,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from simcards.compiler.backend import avx2, bit_operations, ir
+from simcards.compiler.backend.int128 import WideLanes, bits_of, is_wide, signed_limits
 from simcards.compiler.backend.ir import F32, I32
 from simcards.compiler.backend.simd import EXACT_IN_DOUBLES, INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_varying
 from simcards.compiler.frontend.context import Context
-from simcards.compiler.frontend.values import Number, as_number
+from simcards.compiler.frontend.values import Number, any_number, as_number
 from simcards.model.bits import QUARTER_ONES
 from simcards.model.fields import MAX_SEATS
 
-TOO_LARGE = "a number here does not fit in 64 bits"
+TOO_LARGE = "a number here does not fit in"
 _HALF_BITS, _LOW_HALF = 32, 0xFFFF_FFFF
 _EXACT_IN_SINGLES = 1 << 23  # numbers below this can be divided as single floats
 _HALF_WIDTH = 1 << 31  # no product of two numbers within this can overflow
@@ -31,12 +35,48 @@ def exact(context: Context, number: Number) -> Number:
         return number
     if isinstance(number.raw, int) and not context.checked:  # our own constants past 64 bits are meant to wrap
         return as_number(number.raw)
-    context.forbid(number.wrapped, TOO_LARGE)
+    context.forbid(number.wrapped, f"{TOO_LARGE} {bits_of(number.raw)} bits")
     return Number(number.raw, number.low, number.high)
 
 
+def narrowed(lanes: WideLanes, number: Number) -> Number:
+    """Gives a number in 64 bits. Where it needs more, it has overflowed."""
+    if not is_wide(number.raw):
+        return number
+    lower, upper = number.raw.halves
+    low, high = (min(max(limit, INT64_MIN), INT64_MAX) for limit in (number.low, number.high))
+    wrapped = number.wrapped
+    if isinstance(lower, int) and isinstance(upper, int) and upper != lower >> 63:
+        return Number(lower, wrapped=True, right_bits=64)
+    if (low, high) != (number.low, number.high):
+        wrapped = lanes.either(wrapped, lanes.compare("!=", upper, lanes.halves(lower)[1]))
+    right_bits = number.right_bits if wrapped is False else min(number.right_bits, 64)
+    return replace(number, raw=lower, low=low, high=high, wrapped=wrapped, right_bits=right_bits)
+
+
+def _fits_int64(low: int, high: int) -> bool:
+    return low >= INT64_MIN and high <= INT64_MAX
+
+
+def _fitted(lanes: WideLanes, number: Number) -> Number:
+    """Keeps 128 bits only for a result whose limits need them."""
+    return narrowed(lanes, number) if _fits_int64(number.low, number.high) else number
+
+
+def _may_outgrow(context: Context, corners: list[int], *operands: Number) -> bool:
+    """Says whether a plugin's result should have 128 bits. An operand of unknown size is taken for a count or a score,
+    since otherwise every sum would be wide."""
+    if not (context.program.is_wide and context.exact) or _fits_int64(min(corners), max(corners)):
+        return False
+    return all(operand.low > INT64_MIN and operand.high < INT64_MAX for operand in operands)
+
+
+def widened(lanes: WideLanes, number: Number) -> Number:
+    return replace(number, raw=lanes.widened(number.raw))
+
+
 def binary(context: Context, sign: str, left: Number, right: Number) -> Number:
-    result = _binary(context, sign, left, right)
+    result = _fitted(context.lanes, _binary(context, sign, left, right))
     if sign in ("&", "|", "^") and (left.is_enum_flag or right.is_enum_flag):
         if result.low < 0:
             cause = "an `IntFlag` is combined with a negative number here; apply `int` to it first"
@@ -52,29 +92,32 @@ def _binary(context: Context, sign: str, left: Number, right: Number) -> Number:
     if sign in ("//", "%"):
         return _divide(context, sign, left, exact(context, right))
     if sign in ("<<", ">>"):
-        places = exact(context, right)
+        places = exact(context, narrowed(lanes, right))
         if context.checked and places.low < 0:
             context.forbid(lanes.compare("<", places.raw, 0), "negative shift count")
         places = replace(places, low=max(places.low, 0), high=max(places.high, 0))
         return _shift_left(context, left, places) if sign == "<<" else _shift_right(lanes, left, places)
     if sign == "&":
         return _with_factors(lanes, _intersect(lanes, left, right), left, right)
-    raw = _product_32(lanes, left, right) if sign == "*" else lanes.binary(sign, left.raw, right.raw)
     if sign in ("|", "^"):
-        return _inherit(lanes, Number(raw, *_bit_limits(left, right)), left, right)
+        return _inherit(lanes, Number(lanes.binary(sign, left.raw, right.raw), *_bit_limits(left, right)), left, right)
     corners = [_RING[sign](one, other) for one in (left.low, left.high) for other in (right.low, right.high)]
+    if _may_outgrow(context, corners, left, right):
+        left = widened(lanes, left)
+    raw = _product_32(lanes, left, right) if sign == "*" else lanes.binary(sign, left.raw, right.raw)
     result = _limited(context, raw, min(corners), max(corners), lambda: _overflows(lanes, sign, left, right, raw))
     return _inherit(lanes, result, left, right)
 
 
 def _limited(context: Context, raw: Operand, low: int, high: int, overflows: Callable[[], Flag]) -> Number:
-    """Gives a result that lies within these limits in Python. If they go past 64 bits, a plugin's gets a flag."""
-    if low >= INT64_MIN and high <= INT64_MAX:
+    """Gives a result that lies within these limits in Python. If they go past its bits, a plugin's gets a flag."""
+    least, most = signed_limits(bits_of(raw))
+    if low >= least and high <= most:
         return Number(raw, low, high)
     if not context.exact:
-        return Number(raw)
-    low, high = (min(max(limit, INT64_MIN), INT64_MAX) for limit in (low, high))
-    return Number(raw, low, high, overflows())
+        return any_number(raw)
+    low, high = (min(max(limit, least), most) for limit in (low, high))
+    return Number(raw, low, high, overflows(), bits_of(raw))
 
 
 def _inherit(lanes: Lanes, result: Number, *operands: Number) -> Number:
@@ -93,9 +136,11 @@ def _bit_limits(left: Number, right: Number) -> Limits:
     return -(1 << bits) if low < 0 else 0, (1 << bits) - 1
 
 
-def _overflows(lanes: Lanes, sign: str, left: Number, right: Number, raw: Operand) -> Flag:
+def _overflows(lanes: WideLanes, sign: str, left: Number, right: Number, raw: Operand) -> Flag:
     if sign != "-" and left.low == left.high:
         left, right = right, left
+    if sign == "*" and is_wide(raw):
+        return lanes.wide_product_overflows(left.raw, right.raw)
     if sign == "*":
         return _product_overflows(lanes, left, right)
     went_down = lanes.compare("<" if sign == "+" else ">", raw, left.raw)  # as it should only for a negative `right`
@@ -126,15 +171,16 @@ def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
     masks = [side for side in (left, right) if side.wrapped is False and side.low >= 0]
     limits = (0, min(mask.high for mask in masks)) if masks else _bit_limits(left, right)
     if left.wrapped is False and right.wrapped is False:
-        sizes = (mask.raw.bit_count() if isinstance(mask.raw, int) else mask.most_members for mask in masks)
-        return Number(raw, *limits, most_members=min(sizes, default=64))
+        sizes = (mask.low.bit_count() if mask.low == mask.high else mask.most_members for mask in masks)
+        return Number(raw, *limits, most_members=min(sizes, default=Number.most_members))
     right_bits = min(side.right_bits for side in (left, right) if side.wrapped is not False)
     if masks and limits[1].bit_length() <= right_bits:
         return Number(raw, *limits)
     wrapped = lanes.either(left.wrapped, right.wrapped)
     for side in (left, right):
         if side.wrapped is not True and right_bits > 0:
-            clears = lanes.both(lanes.negation(side.wrapped), lanes.within(side.raw, 1 << min(right_bits, 63)))
+            is_short = lanes.within(side.raw, 1 << min(right_bits, bits_of(side.raw) - 1))
+            clears = lanes.both(lanes.negation(side.wrapped), is_short)
             wrapped = lanes.both(wrapped, lanes.negation(clears))
     return Number(raw, *limits, wrapped, right_bits)
 
@@ -142,37 +188,39 @@ def _intersect(lanes: Lanes, left: Number, right: Number) -> Number:
 def _with_factors(lanes: Lanes, both: Number, left: Number, right: Number) -> Number:
     """Keeps track of whole bytes through `&`, which makes counting the cards of a suit quicker."""
     for one, other in ((left, right), (right, left)):
-        if one.factors:
+        if one.factors and not is_wide(other.raw):
             return replace(both, factors=(lanes.binary("&", one.factors[0], other.raw), one.factors[1]))
     return both
 
 
 def _shift_left(context: Context, number: Number, places: Number) -> Number:
     lanes = context.lanes
+    corners = [end << min(count, 128) for end in (number.low, number.high) for count in (places.low, places.high)]
+    if _may_outgrow(context, corners):
+        number = widened(lanes, number)
     raw = lanes.binary("<<", number.raw, places.raw)
-    corners = [end << min(count, 64) for end in (number.low, number.high) for count in (places.low, places.high)]
 
     def overflows() -> Flag:
         if number.low == number.high > 0:
-            return lanes.compare(">", places.raw, 63 - number.low.bit_length())
+            return lanes.compare(">", places.raw, bits_of(raw) - 1 - number.low.bit_length())
         return lanes.compare("!=", lanes.binary(">>", raw, places.raw), number.raw)
 
     return _inherit(lanes, _limited(context, raw, min(corners), max(corners), overflows), number)
 
 
 def _shift_right(lanes: Lanes, number: Number, places: Number) -> Number:
-    corners = [end >> min(count, 64) for end in (number.low, number.high) for count in (places.low, places.high)]
+    corners = [end >> min(count, 128) for end in (number.low, number.high) for count in (places.low, places.high)]
     raw = _shifted_right_32(lanes, number, places)
-    right_bits = 64 if number.wrapped is False else max(number.right_bits - places.high, 0)
+    right_bits = Number.right_bits if number.wrapped is False else max(number.right_bits - places.high, 0)
     return Number(raw, min(corners), max(corners), number.wrapped, right_bits)
 
 
 def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
     lanes = context.lanes
-    if isinstance(bottom.raw, int) and bottom.raw > 0 and bottom.raw.bit_count() == 1:
+    if bottom.low == bottom.high > 0 and bottom.low.bit_count() == 1:
         if sign == "%":
-            return _intersect(lanes, top, as_number(bottom.raw - 1))
-        return _shift_right(lanes, top, as_number(bottom.raw.bit_length() - 1))
+            return _intersect(lanes, top, as_number(bottom.low - 1))
+        return _shift_right(lanes, top, as_number(bottom.low.bit_length() - 1))
     top = exact(context, top)
     if context.checked and bottom.low <= 0 <= bottom.high:
         context.require(lanes.truth(bottom.raw), "division by zero")
@@ -186,7 +234,8 @@ def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
         return Number(raw, min(top.low // divisor, 0), max(top.high // divisor, 0))
 
     def overflows() -> Flag:
-        return lanes.both(lanes.compare("==", top.raw, INT64_MIN), lanes.compare("==", bottom.raw, -1))
+        least, _ = signed_limits(bits_of(raw))
+        return top.low == least and lanes.both(lanes.compare("==", top.raw, least), lanes.compare("==", bottom.raw, -1))
 
     return _limited(context, raw, -reach, reach, overflows)
 
@@ -194,7 +243,7 @@ def _divide(context: Context, sign: str, top: Number, bottom: Number) -> Number:
 def _remainder(lanes: Lanes, top: Number, bottom: Number, *, small: bool) -> Operand:
     """Compiles `%`. Counting round the seats, as in `(seat + 1) % players`, seldom needs a division."""
     is_shared_by_lanes = lanes.width > 1 and not is_varying(top.raw)
-    if is_shared_by_lanes or not 1 <= bottom.low <= bottom.high <= MAX_SEATS:
+    if is_shared_by_lanes or is_wide(top.raw) or not 1 <= bottom.low <= bottom.high <= MAX_SEATS:
         return lanes.remainder(top.raw, bottom.raw, small=small)
     is_past = lanes.compare(">=", top.raw, bottom.raw)
     near = lanes.select(is_past, lanes.binary("-", top.raw, bottom.raw), top.raw)
@@ -204,17 +253,24 @@ def _remainder(lanes: Lanes, top: Number, bottom: Number, *, small: bool) -> Ope
     return lanes.mostly(near, is_far, lambda: lanes.remainder(top.raw, bottom.raw, small=small))
 
 
+def _extreme_of(lanes: Lanes, which: str, first: Operand, second: Operand) -> Operand:
+    if is_wide(first) or is_wide(second):
+        return lanes.select(lanes.compare("<" if which == "min" else ">", first, second), first, second)
+    return lanes.intrinsic(f"s{which}", *lanes.integers(first, second))
+
+
 def extreme(context: Context, which: str, first: Number, second: Number) -> Number:
     """Compiles `min` or `max`, as `which` says."""
     lanes, choose = context.lanes, min if which == "min" else max
     first, second = exact(context, first), exact(context, second)
-    operands = lanes.integers(first.raw, second.raw)
-    kind = operands[0].type
+    raw: Operand
     if _would_gain(lanes, first, second) and _is_signed_half(first) and _is_signed_half(second):
-        operands = [_as_halves(lanes, whole) for whole in operands]
-    raw = lanes.bitcast(lanes.intrinsic(f"s{which}", *operands), kind)
+        halves = (_as_halves(lanes, whole) for whole in lanes.integers(first.raw, second.raw))
+        raw = lanes.bitcast(lanes.intrinsic(f"s{which}", *halves), lanes.varying)
+    else:
+        raw = _extreme_of(lanes, which, first.raw, second.raw)
     limits = choose(first.low, second.low), choose(first.high, second.high)
-    return Number(raw, *limits, is_enum_flag=first.is_enum_flag or second.is_enum_flag)
+    return _fitted(lanes, Number(raw, *limits, is_enum_flag=first.is_enum_flag or second.is_enum_flag))
 
 
 def magnitude(context: Context, number: Number) -> Number:
@@ -222,7 +278,7 @@ def magnitude(context: Context, number: Number) -> Number:
     lanes, number = context.lanes, exact(context, number)
     if number.low >= 0:
         return number
-    raw = lanes.intrinsic("smax", *lanes.integers(number.raw, lanes.binary("-", 0, number.raw)))
+    raw = _extreme_of(lanes, "max", number.raw, lanes.binary("-", 0, number.raw))
     return _limited(context, raw, 0, max(-number.low, number.high), lambda: lanes.compare("<", raw, 0))
 
 
@@ -231,7 +287,7 @@ def magnitude(context: Context, number: Number) -> Number:
 
 
 def _would_gain(lanes: Lanes, *numbers: Number) -> bool:
-    is_exact = all(number.wrapped is False for number in numbers)
+    is_exact = all(number.wrapped is False and not is_wide(number.raw) for number in numbers)
     return lanes.target.is_avx2 and is_exact and any(is_varying(number.raw) for number in numbers)
 
 

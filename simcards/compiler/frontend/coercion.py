@@ -84,8 +84,13 @@ def number(context: Context, value: Value) -> Number:
         value = split(context, value, lambda case: number(context, case))
     if not isinstance(value, int | Number):
         not_a_number(context, value)
-    return as_number(value)
+    return as_number(value) if context.program.is_wide else arithmetic.narrowed(context.lanes, as_number(value))
 
 
 def exact_number(context: Context, value: Value) -> Number:
     return arithmetic.exact(context, number(context, value))
+
+
+def int64(context: Context, value: Value) -> Number:
+    """Gives the value as an exact number of 64 bits, for a use that has room for no more."""
+    return arithmetic.exact(context, arithmetic.narrowed(context.lanes, number(context, value)))

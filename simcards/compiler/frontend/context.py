@@ -11,8 +11,9 @@ from types import CodeType, FunctionType, MappingProxyType
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from simcards.compiler.backend import bit_operations, ir
+from simcards.compiler.backend.int128 import WideLanes
 from simcards.compiler.backend.ir import I64
-from simcards.compiler.backend.simd import Flag, Lanes
+from simcards.compiler.backend.simd import Flag
 from simcards.compiler.frontend.constant_folding import ConstantFolder, PythonError, evaluate, makes_anew, name_of
 from simcards.compiler.frontend.purity import is_from_library, own_operator
 from simcards.compiler.frontend.values import (
@@ -59,6 +60,7 @@ class Program:
     """The state that the routines of one kernel share."""
 
     game_place: str | None  # whom to blame if no line of a plugin is at hand; None if no plugin takes part
+    is_wide: bool = False  # numbers have up to 128 bits, as the sets of a big pack need, and not 64
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     folder: ConstantFolder = field(default_factory=ConstantFolder)
     checks: dict[int, str] = field(default_factory=dict)  # the messages of the run-time checks, by their keys
@@ -114,7 +116,7 @@ def _members(value: Value) -> Iterable[Value]:
 class Context:
     """One routine, being compiled. A failed run-time check ends the routine at once, in all lanes."""
 
-    def __init__(self, program: Program, lanes: Lanes, alarm: Alarm, inline: Inliner) -> None:
+    def __init__(self, program: Program, lanes: WideLanes, alarm: Alarm, inline: Inliner) -> None:
         self.program, self.lanes, self.alarm, self.inline = program, lanes, alarm, inline
         self.regions: list[ControlRegion] = []
         self.speculation = 0  # enclosing branches for kinds of value that may never come about

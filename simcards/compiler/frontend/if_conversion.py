@@ -67,7 +67,7 @@ def select(context: Context, condition: Flag, chosen: Value, otherwise: Value) -
         return lanes.select(condition, known[0], known[-1])
 
     shape = common_shape(context, chosen, otherwise)
-    pairs = zip(*(shapes.leaves_of(value, shape, lanes.integer) for value in (chosen, otherwise)), strict=True)
+    pairs = zip(*(shapes.leaves_of(value, shape, lanes) for value in (chosen, otherwise)), strict=True)
     return shapes.build(shape, map(pick, pairs))
 
 
@@ -83,7 +83,7 @@ def _join_with_phis(context: Context, ways: dict[ir.Block, Value], after: ir.Blo
     columns = []
     for block, value in ways.items():
         lanes.block = block
-        columns.append(shapes.leaves_of(value, shape, lanes.integer))
+        columns.append(shapes.leaves_of(value, shape, lanes))
 
     def phi(pair: tuple[Leaf, ...]) -> Operand:
         if (constant := _common_constant(pair)) is not None:
@@ -261,7 +261,7 @@ def _attempt_loop(
     lanes.known_cells.clear()
 
     def registers(name: str) -> list[ir.Value]:
-        leaves = shapes.leaves_of(names.get(name, ANYTHING), room[name], lanes.integer)
+        leaves = shapes.leaves_of(names.get(name, ANYTHING), room[name], lanes)
         return [_register(lanes, leaf, varying=True) for leaf in leaves]
 
     initial = {name: registers(name) for name in room}

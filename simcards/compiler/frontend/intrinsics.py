@@ -11,12 +11,13 @@ from functools import partial
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar, overload
 
 from simcards.compiler.backend import bit_operations, ir
+from simcards.compiler.backend.int128 import bits_of
 from simcards.compiler.backend.ir import I1, I8, I16, I32, I64, POINTER, VOID
-from simcards.compiler.backend.simd import INT64_MAX, Operand, is_varying
+from simcards.compiler.backend.simd import Operand, is_varying
 from simcards.compiler.frontend import arithmetic, coercion, loops, operators
 from simcards.compiler.frontend.context import Context
 from simcards.compiler.frontend.structs import Row, Scratch, Seats, Struct
-from simcards.compiler.frontend.values import Number, Value, Word, code_of
+from simcards.compiler.frontend.values import Number, Value, Word, any_number, code_of
 from simcards.model import bits
 from simcards.model.fields import MAX_SEATS, layout
 
@@ -71,7 +72,7 @@ def side_effect(context: Context, unlikely: bool = False) -> AbstractContextMana
 
 
 def _raw(context: Context, value: Value) -> Operand:
-    return coercion.exact_number(context, value).raw
+    return coercion.int64(context, value).raw
 
 
 # Sets of bits.
@@ -85,18 +86,22 @@ def _without_sign(context: Context, members: Value) -> Operand:
 
 def _as_unsigned(context: Context, raw: ir.Value) -> Number:
     """Gives a result that Python reads without a sign, so that in a plugin its top bit counts as an overflow."""
-    return Number(raw, 0, INT64_MAX, context.lanes.compare("<", raw, 0)) if context.exact else Number(raw)
+    if not context.exact:
+        return any_number(raw)
+    return replace(any_number(raw), low=0, wrapped=context.lanes.compare("<", raw, 0), right_bits=bits_of(raw))
 
 
 def _count(context: Context, members: Value) -> Number:
     number, lanes = coercion.number(context, members), context.lanes
+    most = min(number.most_members, bits_of(number.raw))
     if number.factors and number.wrapped is False and number.low >= 0:
-        return Number(bit_operations.count_in_bytes(lanes, *number.factors), 0, number.most_members)
-    return Number(bit_operations.count(lanes, _without_sign(context, members)), 0, number.most_members)
+        return Number(bit_operations.count_in_bytes(lanes, *number.factors), 0, most)
+    return Number(bit_operations.count(lanes, _without_sign(context, members)), 0, most)
 
 
 def _position(context: Context, members: Value) -> Number:
-    return Number(bit_operations.position(context.lanes, _raw(context, members)), 0, 64)
+    among = coercion.exact_number(context, members).raw
+    return Number(bit_operations.position(context.lanes, among), 0, max(bits_of(among) - 1, 64))
 
 
 def _highest(context: Context, members: Value) -> Number:
@@ -106,20 +111,25 @@ def _highest(context: Context, members: Value) -> Number:
 def _nth(context: Context, members: Value, index: Value) -> Number:
     lanes, among, place = context.lanes, coercion.exact_number(context, members), _raw(context, index)
     if not context.checked:
-        return Number(bit_operations.nth(lanes, among.raw, place))
+        return any_number(bit_operations.nth(lanes, among.raw, place))
     if among.low < 0:
         context.forbid(lanes.compare("<", among.raw, 0), "a member cannot be picked from a negative number")
     place = lanes.select(lanes.compare("<", place, 0), 0, place)
     exists = lanes.compare("<", place, bit_operations.count(lanes, among.raw))
-    return Number(lanes.select(exists, bit_operations.nth(lanes, among.raw, place), 0), 0, INT64_MAX)
+    return replace(any_number(lanes.select(exists, bit_operations.nth(lanes, among.raw, place), 0)), low=0)
 
 
 def _at_fraction(context: Context, members: Value, fraction: Value) -> Number:
-    lanes, part = context.lanes, _raw(context, fraction)
+    lanes, part, among = context.lanes, _raw(context, fraction), coercion.exact_number(context, members)
     if context.checked:
-        index = bit_operations.share_of(lanes, _count(context, members).raw, part)
-        return _nth(context, members, Number(index, 0, 63))
-    return Number(bit_operations.at_fraction(lanes, _raw(context, members), part))
+        return _nth(context, among, Number(bit_operations.share_of(lanes, among.raw, part)))
+    return any_number(bit_operations.at_fraction(lanes, among.raw, part))
+
+
+def _shift_up(context: Context, members: Value, places: Value) -> Number:
+    number = coercion.number(context, members)
+    number = arithmetic.widened(context.lanes, number) if context.program.is_wide else number
+    return arithmetic.binary(context, "<<", number, coercion.number(context, places))
 
 
 def _each(context: Context, members: Value) -> Value:
@@ -156,7 +166,8 @@ def not_negative(number: int) -> int:
 def _slot_of(context: Context, value: Value) -> Value:
     if isinstance(value, int | str):
         return slot_of(value)
-    return Number(context.lanes.integer(value.code if isinstance(value, Word) else _raw(context, value)))
+    raw = value.code if isinstance(value, Word) else coercion.exact_number(context, value).raw
+    return any_number(context.lanes.integer(raw))
 
 
 def _not_negative(context: Context, value: Value) -> Value:
@@ -169,6 +180,7 @@ LOWERINGS: dict[object, Callable[..., Value]] = {  # what is compiled in place o
     bits.highest: _highest,
     bits.nth: _nth,
     bits.at_fraction: _at_fraction,
+    bits.shift_up: _shift_up,
     bits.each: _each,
     bits.fill_quarters: _fill_quarters,
     bits.count_quarters: _count_quarters,
@@ -277,7 +289,8 @@ def store_narrow(context: Context, address: int, value: int, size: int) -> None:
 def store_bits(context: Context, address: int, members: int, count: int, size: int) -> None:
     """Stores the lowest `count` bits, each as a number of `size` bytes."""
     lanes, target = context.lanes, pointer(context, address)
-    lowest = lanes.trunc(integer(context, members), ir.IntType(BITS_AT_ONCE))
+    lower, _ = lanes.halves(coercion.exact_number(context, members).raw)
+    lowest = lanes.trunc(lanes.integer(lower), ir.IntType(BITS_AT_ONCE))
     flags = lanes.bitcast(lowest, ir.VectorType(I1, BITS_AT_ONCE))
     numbers = lanes.zext(flags, ir.VectorType(ir.IntType(8 * size), BITS_AT_ONCE))
     wanted = lanes.shuffle_vector(numbers, range(count))
@@ -347,10 +360,10 @@ def scratch(context: Context, struct: Struct) -> Struct:
     lanes = context.lanes
     copy = replace(struct, base=lanes.alloca(lanes.varying, layout(struct.kind).size))
     for name in layout(struct.kind).fields:
-        origin, target = Row(struct, name), Row(copy, name)
-        for place in range(origin.places.most):
-            held = lanes.load(origin.address(lanes, place), lanes.varying, align=8)
-            lanes.store(held, target.address(lanes, place), align=8)
+        for origin, target in zip(Row(struct, name).halves(context), Row(copy, name).halves(context), strict=True):
+            for place in range(origin.places.most):
+                held = lanes.load(origin.address(lanes, place), lanes.varying, align=8)
+                lanes.store(held, target.address(lanes, place), align=8)
     return replace(copy, scratch=Scratch(lanes.mask))
 
 
@@ -363,8 +376,8 @@ def is_changed(context: Context, struct: Instance, name: str) -> bool:
 @intrinsic
 def sketch(context: Context, struct: Struct) -> Struct:
     """Gives an uninitialised `scratch` struct without an address. The fields that nothing reads then cost nothing."""
-    lanes, fields = context.lanes, layout(struct.kind).fields
-    apart = {name: lanes.alloca(lanes.varying, spec.size or 1) for name, spec in fields.items()}
+    lanes, shape = context.lanes, layout(struct.kind)
+    apart = {name: lanes.alloca(lanes.varying, len(shape.span(name))) for name in shape.fields}
     return replace(struct, apart=apart, scratch=Scratch(lanes.mask))
 
 

@@ -10,8 +10,8 @@ from functools import partial
 from typing import cast
 
 from simcards.compiler.backend import bit_operations, ir
-from simcards.compiler.backend.bit_operations import MOST_MEMBERS
-from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Flag, Operand
+from simcards.compiler.backend.int128 import bits_of, signed_limits
+from simcards.compiler.backend.simd import INT64_MAX, Flag, Operand
 from simcards.compiler.frontend import arithmetic, coercion, if_conversion, lookups, operators
 from simcards.compiler.frontend.constant_folding import LOOP_LIMIT
 from simcards.compiler.frontend.context import Context
@@ -24,6 +24,7 @@ from simcards.compiler.frontend.values import (
     Transient,
     Value,
     Word,
+    any_number,
     from_flag,
     is_constant,
     is_number,
@@ -172,7 +173,7 @@ def count_to(context: Context, body: Body, turns: Operand, item: Callable[[ir.Va
 
 
 def span(context: Context, start: Value, stop: Value, step: Value) -> Span:
-    made = Span(*(coercion.exact_number(context, part) for part in (start, stop, step)))
+    made = Span(*(coercion.int64(context, part) for part in (start, stop, step)))
     lanes, raw = context.lanes, made.step.raw
     if context.checked and not 0 < made.step.low <= made.step.high < _LONGEST_STEP:
         context.require(
@@ -223,18 +224,18 @@ def numbered(context: Context, items: Value, start: Value, body: Body) -> None:
 def each_member(context: Context, members: Number, body: Body) -> None:
     """Compiles `for member in each(members)`."""
     lanes, names, rest = context.lanes, body.names, context.hidden_name("rest")
-    names[rest] = members
+    names[rest], bits = members, bits_of(members.raw)
 
     def take(_: ir.Value) -> Number:
         before = coercion.number(context, names[rest]).raw
         if context.checked and members.low < 0:
             cause = "`each` of a negative number never ends; write `cards & ~others` for the cards outside a set"
-            context.forbid(lanes.compare("==", before, INT64_MIN), cause)
+            context.forbid(lanes.compare("==", before, signed_limits(bits)[0]), cause)
         member = bit_operations.lowest(lanes, before)
-        names[rest] = Number(lanes.binary("^", before, member))
-        return Number(member, 1, 1 << 62) if context.checked else Number(member)
+        names[rest] = any_number(lanes.binary("^", before, member))
+        return Number(member, 1, 1 << bits - 2) if context.checked else any_number(member)
 
-    run_loop(context, _carrying(body, rest), lambda _: operators.truth(context, names[rest]), take, MOST_MEMBERS)
+    run_loop(context, _carrying(body, rest), lambda _: operators.truth(context, names[rest]), take, bits)
     del names[rest]
 
 

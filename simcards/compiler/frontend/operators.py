@@ -11,7 +11,7 @@ from functools import partial
 from types import MappingProxyType
 from typing import NoReturn
 
-from simcards.compiler.backend.simd import Flag
+from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Flag
 from simcards.compiler.frontend import arithmetic, coercion, if_conversion
 from simcards.compiler.frontend.context import Context
 from simcards.compiler.frontend.structs import Row, Seats, Struct
@@ -227,7 +227,7 @@ def _equals_word(context: Context, word: Word, other: Value) -> Flag:
         return lanes.compare("==", word.code, other.code)
     if isinstance(other, Word) and not word.or_number:
         word, other = other, word
-    if isinstance(other, int) and word.or_number and as_number(other).wrapped is False:
+    if isinstance(other, int) and word.or_number and INT64_MIN <= other <= INT64_MAX:
         return other not in map(code_of, word.words) and lanes.compare("==", word.code, other)
     if word.or_number:
         cases = coercion.word_or_number(lanes, word)

@@ -5,12 +5,13 @@ code. A *shape* lists the kinds of value that a variable can hold. For each kind
 *leaves*, hold it.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from types import MethodType
 from typing import Self, TypeAlias, cast
 
+from simcards.compiler.backend.int128 import Wide, WideLanes, signed_limits
 from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Operand, is_truth
 from simcards.compiler.frontend.purity import own_operator
 from simcards.compiler.frontend.values import (
@@ -30,6 +31,7 @@ from simcards.compiler.frontend.values import (
     code_of,
     is_constant,
 )
+from simcards.model.fields import join_halves, split_halves
 
 _LONG_TUPLE = 64  # a longer constant is kept whole
 _GONE = Unset("`{}` cannot be used outside the branch or loop that made it")
@@ -43,7 +45,7 @@ class Blank(Enum):
 
 
 Leaf: TypeAlias = Operand | Blank
-Widen: TypeAlias = Callable[[Operand], Operand]  # makes an integer of a truth
+Widen: TypeAlias = WideLanes | None  # what converts an operand to a wider type; a constant needs nothing
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,13 @@ class NumberForm:
     high: int
     is_truth: bool = False
     may_wrap: bool = False
-    right_bits: int = 64
+    right_bits: int = Number.right_bits
     is_enum_flag: bool = False
     is_mixed: bool = field(default=False, compare=False)  # so that True and 1 do not pass for one constant
+
+    @property
+    def bits(self) -> int:
+        return 64 if self.low >= INT64_MIN and self.high <= INT64_MAX else 128
 
     def union(self, other: Self) -> "NumberForm":
         return NumberForm(
@@ -69,19 +75,23 @@ class NumberForm:
 
     def leaves(self, value: Value, widen: Widen) -> list[Leaf]:
         if not isinstance(value, int | Number):
-            first = Blank.FLAG if self.is_truth else Blank.INTEGER
-            return [first, Blank.FLAG] if self.may_wrap else [first]
+            blanks: list[Leaf] = [Blank.FLAG] if self.is_truth else [Blank.INTEGER] * (self.bits // 64)
+            return blanks + [Blank.FLAG] * self.may_wrap
         number = as_number(value)
-        raw = number.raw
-        if is_truth(raw) and not self.is_truth:
-            raw = int(raw) if isinstance(raw, bool) else widen(raw)
-        return [raw, number.wrapped] if self.may_wrap else [raw]
+        found: list[Leaf] = [number.raw]
+        if self.bits > 64:
+            found = [*(widen.halves(number.raw) if widen else split_halves(cast(int, value)))]
+        elif is_truth(number.raw) and not self.is_truth:
+            found = [int(number.raw) if isinstance(number.raw, bool) else cast(WideLanes, widen).integer(number.raw)]
+        return found + [number.wrapped] * self.may_wrap
 
     def build(self, leaves: Iterator[Operand]) -> Value:
-        raw = next(leaves)
+        lower, upper = next(leaves), next(leaves) if self.bits > 64 else None
         wrapped = next(leaves) if self.may_wrap else False
-        if isinstance(raw, int) and wrapped is False and not self.is_mixed and not self.is_enum_flag:
-            return raw
+        is_plain = wrapped is False and not self.is_mixed and not self.is_enum_flag
+        if is_plain and isinstance(lower, int) and isinstance(upper, int | None):
+            return lower if upper is None else join_halves(lower, upper)
+        raw = lower if upper is None else Wide(lower, upper)
         return Number(raw, self.low, self.high, wrapped, self.right_bits, is_enum_flag=self.is_enum_flag)
 
 
@@ -231,14 +241,16 @@ def forms_in(shape: Shape) -> Iterator[Form]:
 
 
 def loosened(shape: Shape, *, may_wrap: bool = False) -> Shape:
-    """Widens a shape to leave room for any int64 wherever it has a number."""
+    """Widens a shape to leave room for any number of the same width wherever it has one."""
 
     def loose(form: Form) -> Form:
         if isinstance(form, GroupForm):
             return replace(form, members=tuple(loosened(member, may_wrap=may_wrap) for member in form.members))
         if isinstance(form, NumberForm):
-            right_bits = 64 if form.right_bits == 64 else 0  # each turn of a loop could lose more of them
-            return NumberForm(INT64_MIN, INT64_MAX, False, form.may_wrap or may_wrap, right_bits, form.is_enum_flag)
+            wraps, right_bits = form.may_wrap or may_wrap, form.right_bits
+            if wraps:
+                right_bits = min(right_bits, form.bits) // 64 * 64  # each turn of a loop could lose more of them
+            return NumberForm(*signed_limits(form.bits), False, wraps, right_bits, form.is_enum_flag)
         return form
 
     return {kind: loose(form) for kind, form in shape.items()}
@@ -259,7 +271,7 @@ def leaves_of(value: Value, shape: Shape, widen: Widen) -> list[Leaf]:
 
 def numbers_of(constant: Value, shape: Shape) -> list[int]:
     """Lists the operands of a constant, with a zero for each blank."""
-    return cast("list[int]", list(map(filled, leaves_of(constant, shape, lambda truth: truth))))
+    return cast("list[int]", list(map(filled, leaves_of(constant, shape, None))))
 
 
 def filled(leaf: Leaf) -> Operand:

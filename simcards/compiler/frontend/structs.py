@@ -1,15 +1,29 @@
 """Structs: objects whose fields lie in memory, such as a game. In lanes the layout is a struct of arrays."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from simcards.compiler.backend import ir
+from simcards.compiler.backend.int128 import Wide, is_wide
 from simcards.compiler.backend.ir import I64
 from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Flag, Lanes, Operand, is_dynamic, is_varying
 from simcards.compiler.frontend import coercion
 from simcards.compiler.frontend.context import Context
-from simcards.compiler.frontend.values import Case, Either, FieldName, Number, Runtime, Value, Word, as_number, code_of
+from simcards.compiler.frontend.values import (
+    ENUM_FLAGS,
+    WIDE_NUMBERS,
+    Case,
+    Either,
+    FieldName,
+    Number,
+    Runtime,
+    Value,
+    Word,
+    any_number,
+    as_number,
+    code_of,
+)
 from simcards.model import roles
 from simcards.model.fields import Field, layout
 
@@ -90,10 +104,15 @@ class Struct(Runtime):
 
 @dataclass(frozen=True)
 class Row(Runtime):
-    """The cells of one field. Whatever the index, no access leaves them."""
+    """The cells of one field. Whatever the index, no access leaves them.
+
+    In a game with a big pack, a wide field has a second row for the upper halves. That is always written, and is read
+    only if the field is declared to hold sets or is given a number that needs it.
+    """
 
     struct: Struct
     name: str
+    half: int = 0  # 1 for that second row
 
     noun = "a row"
 
@@ -113,6 +132,10 @@ class Row(Runtime):
     def _field(self) -> FieldName:
         return self.struct.kind, self.name
 
+    def halves(self, context: Context) -> tuple["Row", ...]:
+        has_upper = context.program.is_wide and self.name in layout(self.struct.kind).wide
+        return (self, replace(self, half=1)) if has_upper else (self,)
+
     def checked_index(self, context: Context, index: Value) -> Operand:
         number = checked_index(context, index, as_number(self.places.players))
         if isinstance(number.raw, int) and not 0 <= number.raw < self._size:
@@ -120,21 +143,29 @@ class Row(Runtime):
         return number.raw
 
     def read(self, context: Context, index: Operand) -> Value:
-        raw = self._load(context.lanes, index)
-        words = context.program.vocabulary.in_field(self._field)
+        lanes, vocabulary, (_, *upper) = context.lanes, context.program.vocabulary, self.halves(context)
+        raw, words = self._load(lanes, index), vocabulary.in_field(self._field)
+        is_enum_flag = vocabulary.holds(self._field, ENUM_FLAGS)
+        if upper and not words and (roles.holds_sets(*self._field) or vocabulary.holds(self._field, WIDE_NUMBERS)):
+            return replace(any_number(Wide(raw, upper[0]._load(lanes, index))), is_enum_flag=is_enum_flag)
         if isinstance(raw, int):
             return next((word for word in words if code_of(word) == raw), raw)
         if words:
             return Word(raw, words, or_number=True)
         low, high = self.struct.limits.get(self.name, (INT64_MIN, INT64_MAX))
-        return Number(raw, low, high, is_enum_flag=context.program.vocabulary.holds_enum_flags(self._field))
+        return Number(raw, low, high, is_enum_flag=is_enum_flag)
 
     def write(self, context: Context, index: Operand, value: Value) -> None:
         self._note_writing(context)
-        self._store(context.lanes, index, self._encoded(context, value).raw, True)
+        raw, rows = self._encoded(context, value).raw, self.halves(context)
+        for row, half in zip(rows, context.lanes.halves(raw) if rows[1:] else (raw,), strict=True):
+            row._store(context.lanes, index, half, True)
 
     def update(self, context: Context, index: ir.Value, change: Callable[[Value], Value]) -> None:
         """Writes `change(self.read(index))`, for a varying index. The change is compiled for each place."""
+        if self.halves(context)[1:]:
+            self.write(context, index, change(self.read(context, index)))
+            return
         self._note_writing(context)
         self._scatter(context.lanes, index, lambda place: self._encoded(context, change(self.read(context, place))).raw)
 
@@ -156,9 +187,12 @@ class Row(Runtime):
         if isinstance(value, Either):
             return coercion.number(context, coercion.split(context, value, lambda case: self._encoded(context, case)))
         if not isinstance(value, str | Word):
-            number = coercion.exact_number(context, value)
+            has_room = self.halves(context)[1:] and not program.vocabulary.in_field(self._field)
+            number = (coercion.exact_number if has_room else coercion.int64)(context, value)
             if number.is_enum_flag:
-                program.vocabulary.add_enum_flags(self._field)
+                program.vocabulary.add_kind(self._field, ENUM_FLAGS)
+            if is_wide(number.raw) and not roles.holds_sets(*self._field):
+                program.vocabulary.add_kind(self._field, WIDE_NUMBERS)
             self._keep_from_words(context, number, frozenset())
             return number
         words = value.words if isinstance(value, Word) else frozenset([value])
@@ -219,13 +253,14 @@ class Row(Runtime):
         return self.struct.uniform or (lanes.are_borrowed and not self.struct.scratch)
 
     def _cell(self, place: int) -> tuple[Scratch | None, str, int]:
-        return self.struct.scratch, self.name, place
+        return self.struct.scratch, f"{self.name}/{self.half}", place
 
     def address(self, lanes: Lanes, index: Operand) -> ir.Value:
         stride = 1 if self._is_shared(lanes) else lanes.width
         base, slot = self.struct.base, layout(self.struct.kind).slots[self.name]
         if self.name in self.struct.apart:
             base, slot = self.struct.apart[self.name], 0
+        slot += self.half * self._size
         if not is_dynamic(index):
             return lanes.address(base, (slot + index) * stride)
         index = lanes.select(lanes.within(index, self._size), index, 0)
@@ -233,7 +268,7 @@ class Row(Runtime):
 
 
 def checked_index(context: Context, index: Value, length: Number) -> Number:
-    number = coercion.exact_number(context, index)
+    number = coercion.int64(context, index)
     if context.checked and not 0 <= number.low <= number.high < length.low:
         context.require(context.lanes.within(number.raw, length.raw), OUT_OF_RANGE)
     return number

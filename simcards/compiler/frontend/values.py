@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from simcards.compiler.backend.int128 import Wide, bits_of, signed_limits
 from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN, Flag, Operand, is_truth
-from simcards.model.fields import as_int64
+from simcards.model.fields import split_halves
 
 Value: TypeAlias = object  # a constant, or a `Runtime`
 Names: TypeAlias = dict[str, Value]  # variables; those that the compiler keeps for itself start with `$`
@@ -33,16 +34,17 @@ class Runtime:
 class Number(Runtime):
     """An integer or a truth.
 
-    In the lanes that are on, it lies from `low` to `high`, unless it is `wrapped`.
+    In the lanes that are on, it lies from `low` to `high`, unless it is `wrapped`. Its `raw` form has 128
+    bits if those limits need them, and otherwise 64.
     """
 
     raw: Operand
     low: int = INT64_MIN
     high: int = INT64_MAX
-    wrapped: Flag = False  # where Python's value may need more than 64 bits
-    right_bits: int = 64  # there, this many of the low bits of `raw` are still Python's
+    wrapped: Flag = False  # where Python's value may need more bits than `raw` has
+    right_bits: int = 128  # there, this many of the low bits of `raw` are still Python's
     is_enum_flag: bool = False  # whether Python may hold it as an `enum.IntFlag`, for which `~` is something else
-    most_members: int = 64  # of it as a set
+    most_members: int = 128  # of it as a set
     factors: tuple[Operand, Operand] | None = None  # `raw` is their `&`, and each byte of the second is full or empty
 
     noun = "a number"
@@ -135,13 +137,19 @@ def from_flag(flag: Flag) -> Value:
     return flag if isinstance(flag, bool) else Number(flag, 0, 1)
 
 
+def any_number(raw: Operand) -> Number:
+    """Makes a `Number` of which nothing is known but its width."""
+    return Number(raw, *signed_limits(bits_of(raw)))
+
+
 def as_number(value: int | Number) -> Number:
-    """Makes a `Number` of a constant. One past 64 bits keeps its low bits."""
+    """Makes a `Number` of a constant. One past 128 bits keeps its low bits."""
     if isinstance(value, Number):
         return value
     number = int(value)
     if not INT64_MIN <= number <= INT64_MAX:
-        return Number(as_int64(number), wrapped=True)
+        raw, (least, most) = Wide(*split_halves(number)), signed_limits(128)
+        return Number(raw, number, number) if least <= number <= most else Number(raw, least, most, wrapped=True)
     return Number(value if is_truth(value) else number, number, number, is_enum_flag=isinstance(value, enum.Flag))
 
 
@@ -157,6 +165,7 @@ MAX_WORDS = 256  # in one field
 _EMPTY_CODE = 1 << 32  # beyond every checksum
 
 FieldName = tuple[type, str]
+ENUM_FLAGS, WIDE_NUMBERS = "enum flags", "wide numbers"  # kinds of number that only some fields hold
 
 
 def code_of(word: str) -> int:
@@ -165,16 +174,16 @@ def code_of(word: str) -> int:
 
 
 class Vocabulary:
-    """The words that rules store in each field, which are learned by compiling the rules.
+    """The words and the kinds of number that rules store in each field, which are learned by compiling the rules.
 
-    Code that read a field before all its words were known is `stale`, and has to be compiled again.
+    Code that read a field before all those were known is `stale`, and has to be compiled again.
     """
 
     def __init__(self) -> None:
         self._stored: dict[FieldName, frozenset[str]] = {}
         self._read: set[FieldName] = set()
         self._by_code: dict[int, str] = {}
-        self._with_enum_flags: set[FieldName] = set()
+        self._kinds: set[tuple[FieldName, str]] = set()
         self.stale = False
 
     def start_again(self) -> None:
@@ -198,13 +207,13 @@ class Vocabulary:
         self.stale = self.stale or field in self._read
         return True
 
-    def holds_enum_flags(self, field: FieldName) -> bool:
-        return field in self._with_enum_flags
+    def holds(self, field: FieldName, kind: str) -> bool:
+        return (field, kind) in self._kinds
 
-    def add_enum_flags(self, field: FieldName) -> None:
-        """Notes that in Python a field can hold an `enum.IntFlag`."""
-        self.stale = self.stale or (field in self._read and field not in self._with_enum_flags)
-        self._with_enum_flags.add(field)
+    def add_kind(self, field: FieldName, kind: str) -> None:
+        """Notes that a field can hold ENUM_FLAGS or WIDE_NUMBERS."""
+        self.stale = self.stale or (field in self._read and not self.holds(field, kind))
+        self._kinds.add((field, kind))
 
     def tell_apart(self, words: Iterable[str]) -> None:
         """Makes sure that no other word has the code of one of these."""

@@ -9,9 +9,9 @@ from types import FunctionType
 from typing import TypeAlias, cast
 
 from simcards.compiler.backend import bit_operations, ir
-from simcards.compiler.backend.bit_operations import MOST_MEMBERS
+from simcards.compiler.backend.int128 import Wide, bits_of, is_wide
 from simcards.compiler.backend.ir import I32, I64
-from simcards.compiler.backend.simd import Lanes, is_varying
+from simcards.compiler.backend.simd import Lanes, Operand, is_varying
 from simcards.compiler.frontend import coercion, loops
 from simcards.compiler.frontend.context import Context
 from simcards.compiler.frontend.if_conversion import JUMPS
@@ -22,22 +22,23 @@ from simcards.compiler.frontend.values import Number, Value
 Reader: TypeAlias = Callable[[ir.Value], Value]  # loads the value that has this index in a table
 
 
-def _numbers_in(result: Value) -> list[Number]:
+def _operands_in(result: Value) -> list[Operand]:
     """Lists what a table must keep of a number, or of tuples of them. Constants need no keeping."""
     if isinstance(result, tuple):
-        return [number for part in result for number in _numbers_in(part)]
+        return [operand for part in result for operand in _operands_in(part)]
     if isinstance(result, int):
         return []
     assert isinstance(result, Number) and result.wrapped is False
-    return [result]
+    return list(result.raw.halves) if is_wide(result.raw) else [result.raw]
 
 
-def _loaded(lanes: Lanes, result: Value, cells: Iterator[ir.Value]) -> Value:
-    """Gives the result with what these addresses hold in place of its `_numbers_in`."""
+def _loaded(lanes: Lanes, result: Value, cells: Iterator[ir.Value], kind: ir.Type = I64) -> Value:
+    """Gives the result with what these addresses hold in place of its `_operands_in`."""
     if isinstance(result, tuple):
         return tuple([_loaded(lanes, part, cells) for part in result])
     if isinstance(result, Number):
-        return Number(lanes.load(next(cells), I64), result.low, result.high)
+        halves = [lanes.load(next(cells), kind) for _ in _operands_in(result)]
+        return Number(Wide(*halves) if halves[1:] else halves[0], result.low, result.high)
     return result
 
 
@@ -70,9 +71,9 @@ def _map_over_members(context: Context, members: ir.Value, result_for: Callable[
             batch, following = _next_members(lanes, lanes.load(rest, I64))
             result, first = result_for(Number(batch)), lanes.load(done, I64)
             tables = []
-            for number in _numbers_in(result):
-                tables.append(table := lanes.alloca(lanes.varying, MOST_MEMBERS // lanes.width))
-                lanes.store(lanes.vector(number.raw), lanes.address(table, first))
+            for operand in _operands_in(result):
+                tables.append(table := lanes.alloca(lanes.varying, bits_of(members) // lanes.width))
+                lanes.store(lanes.vector(operand), lanes.address(table, first))
             lanes.store(following, rest)
             lanes.store(lanes.binary("+", first, lanes.width), done)
     finally:  # the loop must be closed even if its body is a dead end
@@ -87,12 +88,12 @@ def _map_over_games(context: Context, members: Number, result_for: Callable[[Val
     """Tabulates the results for all members, with one game in each lane. Gives a loop over one lane's own results."""
     lanes = context.lanes
     rows_filled, totals = lanes.alloca(I64), lanes.alloca(lanes.varying)
-    width = lanes.width
+    width, most_members = lanes.width, bits_of(members.raw)
     result: Value = None
 
     def cells(row: ir.Value) -> list[ir.Value]:
-        columns = len(_numbers_in(result))
-        table = lanes.shared_local(MOST_MEMBERS * columns)
+        columns = len(_operands_in(result))
+        table = lanes.shared_local(most_members * columns)
         start = lanes.binary("+", lanes.binary("*", row, columns * width), lanes.lane_number)
         first = lanes.address(table, start)
         return [lanes.address(first, column * width) for column in range(columns)]
@@ -100,13 +101,13 @@ def _map_over_games(context: Context, members: Number, result_for: Callable[[Val
     def fill_row(member: Value) -> None:
         nonlocal result
         result, row = result_for(member), lanes.load(rows_filled, I64)
-        for number, cell in zip(_numbers_in(result), cells(row), strict=True):
-            lanes.store(lanes.vector(number.raw), cell)
+        for operand, cell in zip(_operands_in(result), cells(row), strict=True):
+            lanes.store(lanes.vector(operand), cell)
         lanes.store(lanes.binary("+", row, 1), rows_filled)
 
     def in_one_lane(body: Body) -> None:
         total = lanes.load(lanes.address(totals, lanes.lane_number), I64)
-        loops.count_to(context, body, total, lambda row: _loaded(lanes, result, iter(cells(row))), MOST_MEMBERS)
+        loops.count_to(context, body, total, lambda row: _loaded(lanes, result, iter(cells(row))), most_members)
 
     lanes.store(I64(0), rows_filled)
     lanes.store(lanes.spread(bit_operations.count(lanes, members.raw)), totals)
@@ -130,12 +131,12 @@ def each_with(
         return member, context.inline(context, cast(FunctionType, rule), [member, *arguments], {})
 
     def on_scalar_path(body: Body) -> None:
-        if not (are_many and lanes.target.spare_lanes):
+        if is_wide(among.raw) or not (are_many and lanes.target.spare_lanes):
             loops.each_member(context, among, loops.mapped(body, with_result))
             return
         wanted = lanes.integer(lanes.select(lanes.mask, among.raw, 0))
         read = _map_over_members(context, wanted, with_result)
-        loops.count_to(context, body, bit_operations.count(lanes, wanted), read, MOST_MEMBERS)
+        loops.count_to(context, body, bit_operations.count(lanes, wanted), read, bits_of(wanted))
 
     loop = _map_over_games(context, among, with_result) if lanes.width > 1 else on_scalar_path
     return cast("Iterator[tuple[int, Result]]", loops.stream(context, loop))
@@ -148,9 +149,11 @@ def _spilled(lanes: Lanes, value: Value) -> Reader:
         return lambda lane: tuple(member(lane) for member in members)
     if not (isinstance(value, Number) and is_varying(value.raw)):
         return lambda lane: value
-    memory = lanes.alloca(lanes.varying)
-    lanes.store(lanes.integer(value.raw), memory)
-    return lambda lane: Number(lanes.load(lanes.address(memory, lane), I64), value.low, value.high)
+    cells = []
+    for operand in _operands_in(value):
+        cells.append(lanes.alloca(lanes.varying))
+        lanes.store(lanes.vector(operand), cells[-1])
+    return lambda lane: _loaded(lanes, value, (lanes.address(cell, lane) for cell in cells))
 
 
 @intrinsic
@@ -164,8 +167,10 @@ def in_each_lane(context: Context, rule: Callable[..., int], *arguments: object)
     assert isinstance(rule, FunctionType)
     if lanes.width == 1:
         return cast(Number, context.inline(context, rule, arguments, {}))
-    readers, results = [_spilled(lanes, argument) for argument in arguments], lanes.alloca(lanes.varying)
-    lanes.store(lanes.varying(None), results)
+    readers = [_spilled(lanes, argument) for argument in arguments]
+    results = [lanes.alloca(lanes.varying) for _ in range(1 + context.program.is_wide)]  # for each half
+    for cell in results:
+        lanes.store(lanes.varying(None), cell)
     switched_on, before = lanes.zext(lanes.lane_bits(lanes.mask), I64), lanes.block
     turn, after = lanes.new_block(), lanes.new_block()
     lanes.cbranch(lanes.flag(switched_on), turn, after)
@@ -174,8 +179,9 @@ def in_each_lane(context: Context, rule: Callable[..., int], *arguments: object)
     lane = bit_operations.position(lanes, waiting)
     with lanes.switched_to(1, lane):
         result = coercion.exact_number(context, context.inline(context, rule, [read(lane) for read in readers], {}))
-    lanes.store(lanes.integer(result.raw), lanes.address(results, lane))
+    for operand, cell in zip(_operands_in(result), results, strict=False):
+        lanes.store(lanes.integer(operand), lanes.address(cell, lane))
     rest = waiting.incoming[lanes.block] = _without_lowest(lanes, waiting)
     lanes.cbranch(lanes.flag(rest), turn, after)
     lanes.start(after)
-    return Number(lanes.load(results, lanes.varying), result.low, result.high)
+    return cast(Number, _loaded(lanes, result, iter(results), lanes.varying))

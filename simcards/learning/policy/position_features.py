@@ -248,8 +248,8 @@ def _who_said_what(obs: Observation, said: int) -> Categorical:
 
 def _heard_words(obs: Observation) -> Features:
     """Gives each of the latest words. A decision among words reads four at least, and crosses the last two."""
-    ages = max(obs.spec.words, WORDS_A_SLOT if obs.kind.words else 0)
-    features = tuple([_who_said_what(obs, _word_said(obs.heard, age)) for age in range(ages)])
+    ages = tuple(range(max(obs.spec.words, WORDS_A_SLOT if obs.kind.words else 0)))  # a long range is not unrolled
+    features = tuple([_who_said_what(obs, _word_said(obs.heard, age)) for age in ages])
     if obs.kind.words:
         last_two = [_word_number(obs.view, _word_said(obs.heard, age)) for age in range(2)]
         features += (joined(*[up_to(number, 15) for number, _ in last_two]),)
