@@ -35,6 +35,7 @@ from simcards.model.decisions import EVERYONE, PLAY, STOP, Decision, Moves, Seat
 from simcards.model.fields import Measure, by_seat, field, row, shares
 from simcards.model.game import Game
 from simcards.model.hints import hints, reveal_nothing, reveal_ranked, reveal_void
+from simcards.model.melds import Melded, Melds, Poker
 from simcards.model.narration import Narrator, Talk, TrickNarrator, narrator
 from simcards.model.options import option, target
 from simcards.model.packs import STANDARD, Pack, card, card_name, card_names, cards, suit_name
@@ -65,9 +66,12 @@ __all__ = [
     "HiddenCards",
     "InputError",
     "Measure",
+    "Melded",
+    "Melds",
     "Moves",
     "Narrator",
     "Pack",
+    "Poker",
     "Ranks",
     "Seat",
     "Seats",
