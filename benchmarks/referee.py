@@ -1,6 +1,6 @@
-"""Has `check` judge OpenSpiel's own random games of Hearts, Spades and Euchre, with their scores.
+"""Has `check` judge OpenSpiel's own games of Hearts, Spades, Euchre and Gin Rummy, with their scores.
 
-python benchmarks/referee.py [GAMES]
+python benchmarks/referee.py [GAMES [NAME]]
 
 It needs the `bench` extra, and exits with 1 if any game is refused. To show that it can fail, it also spoils each
 record in two ways, and requires that both are refused.
@@ -10,6 +10,7 @@ import random
 import sys
 from dataclasses import dataclass
 
+import gin
 import pyspiel
 from common import head, row
 
@@ -81,12 +82,37 @@ def euchre_record(actions, returns):
     return {"dealer": dealer, "hands": hands, "moves": moves, "scores": [max(value, 0) for value in returns]}
 
 
-# Our game and rules, OpenSpiel's game, and what turns its games into records.
+def gin_record(game, generator):
+    """Random play seldom knocks, so each seat is OpenSpiel's simple bot two times in three. Our game plays the showdown
+    itself, so there both seats do as `gin.lay_hand` says. A return is the difference between the scores."""
+    state, moves, seat = game.new_initial_state(), [], 0
+    bots = [bot if generator.random() < 2 / 3 else None for bot in gin.simple_bots(game)]
+    for _ in range(gin.DEALT):
+        state.apply_action(generator.choice(state.legal_actions()))
+    hands = [[gin.CARDS[card] for card in hand] for hand in state.hands()]
+    while not (state.is_terminal() or gin.is_showdown(state)):
+        seat = seat if state.is_chance_node() else state.current_player()
+        bot = None if state.is_chance_node() else bots[seat]
+        action = bot.step(state) if bot else generator.choice(state.legal_actions())
+        moves += [[seat, move] for move in gin.our_moves(state, action)]
+        state.apply_action(action)
+    while not state.is_terminal():
+        state = gin.lay_hand(state)
+    scores = [max(round(value), 0) for value in state.returns()]
+    return {"dealer": gin.DEALER, "hands": hands, "moves": moves, "scores": scores}
+
+
+def at_random(record_of):
+    return lambda game, generator: record_of(*play_at_random(game, generator))
+
+
+# Our game and rules, OpenSpiel's game, and what plays one of its games and gives the record.
 CONTESTS = [
-    ("hearts", {}, "hearts(pass_cards=true)", hearts_record),
-    ("spades", {}, "spades", spades_record),
-    ("euchre", {"stick": True}, "euchre(stick_the_dealer=true)", euchre_record),
-    ("euchre", {"stick": False}, "euchre(stick_the_dealer=false)", euchre_record),
+    ("hearts", {}, "hearts(pass_cards=true)", at_random(hearts_record)),
+    ("spades", {}, "spades", at_random(spades_record)),
+    ("euchre", {"stick": True}, "euchre(stick_the_dealer=true)", at_random(euchre_record)),
+    ("euchre", {"stick": False}, "euchre(stick_the_dealer=false)", at_random(euchre_record)),
+    ("gin-rummy", {}, "gin_rummy", gin_record),
 ]
 
 
@@ -98,15 +124,17 @@ def spoilt(record):
 
 
 def errors_in(records):
-    return [verdict["error"] for verdict in simcards.check(records).to_dict() if not verdict["legal"]]
+    return [
+        verdict["error"] for verdict in simcards.check(records, plugins=gin.PLUGIN).to_dict() if not verdict["legal"]
+    ]
 
 
-def main(count):
+def main(count, only):
     head("OpenSpiel's game", "games", "moves", "passed", "spoilt", "refused")
     failures = []
-    for name, rules, theirs, record_of in CONTESTS:
+    for name, rules, theirs, record_of in (contest for contest in CONTESTS if contest[0] in only or not only):
         game, generator = pyspiel.load_game(theirs), random.Random(0)
-        records = [{"game": name, "rules": rules} | record_of(*play_at_random(game, generator)) for _ in range(count)]
+        records = [{"game": name, "rules": rules} | record_of(game, generator) for _ in range(count)]
         wrong = [one for record in records for one in spoilt(record)]
         errors, refused = errors_in(records), len(errors_in(wrong))
         row(theirs, count, sum(len(record["moves"]) for record in records), count - len(errors), len(wrong), refused)
@@ -117,4 +145,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else GAMES))
+    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else GAMES, sys.argv[2:]))

@@ -25,6 +25,8 @@ def learn(
     asked = request(game, flags)
     if either(flags, "hands"):
         raise InputError("a policy learns every hand, so `learn` takes no --hand.")
+    if against is not None and asked.setup.is_cooperative:
+        raise InputError("--against names a rival, and this game has none. Leave it out, and all seats learn together.")
     setup, games = asked.setup, count_of(flags, asked.setup.unit)
     deals = games * DEALS_IN_A_MATCH if games and setup.in_match else games
     field, start = None if against is None else setup.bot_name(against), start_of(flags, FRESH + MEASURED_DEALS)

@@ -69,6 +69,8 @@ class Game:
     # True if `hand_size` takes a seat or reads a field. It is then a rule, and `cards_each` a field.
     _hands_vary: ClassVar[bool] = False
 
+    _has_succeeded: bool  # a field of a game with `succeeded`, which is asked before the match moves on
+
     # `hints.hints` sets these three.
     round_start: ClassVar[tuple[tuple[str, int | str], ...]] = ()
     after_round: ClassVar[str] = ""
@@ -94,6 +96,8 @@ class Game:
             cls.reveal = Game.reveal  # type: ignore[method-assign]
         if _hands_vary(cls):
             cls._hands_vary, cls.cards_each = True, field()
+        if cls.succeeded is not Game.succeeded:
+            cls._has_succeeded = field()
         if name_for(cls, MATCH_DEALS) and cls.target is Game.target:
             cls.target = 0
         _drop_unsupported_options(cls)

@@ -88,7 +88,7 @@ def _scores_of(game: Game, seats: Seats) -> int:
 def deal_winners(game: Game) -> Seats:
     """Gives the seats with the best score in a scored deal. Partners stand on the mean of theirs."""
     if is_cooperative(game):
-        return all_seats(game) if game.succeeded() else 0
+        return all_seats(game) if game._has_succeeded else 0
     if not has_sides(game.__class__):
         return game.best(game.scores)
     winners, top, top_size, judged = 0, 0, 1, 0

@@ -66,10 +66,12 @@ def score_deal(game: Game) -> None:
     for seat in game.seats:
         game.scores[seat] = game.score(seat)
     game.note_facts()
+    if is_cooperative(game):
+        game._has_succeeded = bool(game.succeeded())
 
 
 def _settle_without_rivals(game: Game) -> Seats:
-    is_lost = not (has_rule(game.__class__, "match_succeeded") or game.succeeded())
+    is_lost = not (has_rule(game.__class__, "match_succeeded") or game._has_succeeded)
     game.deals += 1
     if not (game.settle() or is_lost):
         return 0

@@ -14,7 +14,7 @@ import numpy as np
 from simcards.analyses.audit.options import Option, count_options
 from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, Scores, score_blocks, spread
 from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, usual_count
-from simcards.analyses.duel.contests import GAIN, Payoffs, contest
+from simcards.analyses.duel.contests import GAIN, SUCCESS, Payoffs, contest
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import LEARNED, RESPONSE, policy_path
 from simcards.learning import library
@@ -44,6 +44,7 @@ class Challenge:
     gain: Estimate
     count: int
     option: Option | None = None  # that it takes more often than the audited bot does
+    success: Estimate | None = None  # without rivals, what it adds to the rate of success
 
 
 @dataclass(frozen=True)
@@ -127,15 +128,19 @@ class Auditor:
         self, bot: str, option: Option | None = None, offset: int = 0, bar: Estimate | None = None
     ) -> Challenge:
         """Measures a challenger. Unless the user gave a count, a search stops once it is surely off the `bar`."""
-        played, gain = contest(self.setup, bot, self.setup.bots[0]), Moments()
+        played, gain, success = contest(self.setup, bot, self.setup.bots[0]), Moments(), Moments()
         numbers = self._numbers(played.setups, USUAL_DEALS)
         numbers = range(numbers.start + offset, numbers.stop + offset)
         for share in LOOKS if bar and bot in SEARCHES and not self.count else [1]:
             if more := numbers[gain.count : math.ceil(share * len(numbers))]:
-                gain += played.run(more, self.schedule, f"Trying {bot}")[GAIN]
+                found = played.run(more, self.schedule, f"Trying {bot}")
+                gain += found[GAIN]
+                success += found.get(SUCCESS, Moments())
             if bar and gain.estimate(ALPHA / len(LOOKS)).less(bar).sign:
                 break
-        return Challenge(bot, gain.estimate(), gain.count, option)
+        return Challenge(
+            bot, gain.estimate(), gain.count, option, success.estimate() if self.setup.is_cooperative else None
+        )
 
     def _bar(self, challenges: list[Challenge]) -> Estimate:
         """Gives what a challenger must gain to matter: more than is negligible, and more than the best so far."""

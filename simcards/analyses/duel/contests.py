@@ -308,6 +308,10 @@ def gain_unit(setup: Setup) -> str:
     return GAIN_UNITS[setup.stake]
 
 
+def change_in_success(success: Estimate) -> str:
+    return f"The rate of success changes by {text.quoted(success * 100, signed=True)} percentage points."
+
+
 def edge_columns(edge: Estimate, gain: Estimate) -> JsonObject:
     """Gives the cells of a frame's row. Those of the edge have the plain names."""
     return {**edge.to_dict(), GAIN: gain.mean, "gain_low": finite(gain.low), "gain_high": finite(gain.high)}

@@ -155,9 +155,7 @@ class DuelResult(Plottable):
         head = ["positive is better for the hero", "win share" if setup.in_match else "points a deal", "95% interval"]
         table = Table(head, [[point.label, *figures(point.estimate)] for point in self._points()])
         if setup.is_cooperative:
-            blocks.append(
-                f"The rate of success changes by {text.quoted(self.success * 100, signed=True)} percentage points."
-            )
+            blocks.append(contests.change_in_success(self.success))
         return [*blocks, table, "\n".join(self._all_notes)]
 
     @property

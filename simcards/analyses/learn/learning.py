@@ -10,7 +10,7 @@ from simcards.analyses.audit import output
 from simcards.analyses.audit.challenge import Audit, Auditor
 from simcards.analyses.counts import usual_count
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, Contest, contest, edge_columns
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, SUCCESS, Contest, contest, edge_columns
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, label
 from simcards.learning import library
@@ -52,6 +52,7 @@ class Stage:
     deals: int  # of training
     gain: Estimate  # in what it aims at
     edge: Estimate  # in its own result
+    success: Estimate | None  # and without rivals, in the rate of success
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,6 +119,7 @@ class LearnResult(Plottable):
             "field": self._field,
             "gain": self.gain.to_dict(),
             "edge": self.edge.to_dict(),
+            **({SUCCESS: success.to_dict()} if (success := self._stages[-1].success) else {}),
             "curve": [
                 {"deals": stage.deals, "gain": stage.gain.to_dict(), "edge": stage.edge.to_dict()}
                 for stage in self._stages
@@ -143,7 +145,11 @@ class LearnResult(Plottable):
     def _finding(self) -> str:
         field, games = label(self._field), text.games(len(self._numbers), self._setup.unit)
         gain = self._gain(self.gain)
-        figure = f"In place of one {field} player, the new policy gains {gain}, on {games} it had not met."
+        success = self._stages[-1].success
+        replaced = f"{field} play" if success else f"one {field} player"
+        figure = f"In place of {replaced}, the new policy gains {gain}, on {games} it had not met."
+        if success:
+            figure += f" {contests.change_in_success(success)}"
         if self.gain.low <= 0:
             return f"It has not clearly learned to beat {field}. {figure}"
         if self._config.against:
@@ -212,7 +218,8 @@ def _measured(played: Contest, policies: dict[str, Policy], numbers: range, sche
     """Measures the hero, which is the policy LAST."""
     with library.providing({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
         found = played.run(numbers, schedule, "Measuring")
-    return Stage(policies[LAST].deals, found[GAIN].estimate(), found[EDGE].estimate())
+    success = found[SUCCESS].estimate() if SUCCESS in found else None
+    return Stage(policies[LAST].deals, found[GAIN].estimate(), found[EDGE].estimate(), success)
 
 
 def _curve(played: Contest, checkpoints: list[Policy], numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
