@@ -13,8 +13,12 @@ from functools import cache
 
 from common import ROOT, head, row
 
-import simcards
 import simcards.plugin as sc
+from simcards.catalog.plugins import read_plugins
+from simcards.catalog.referee import Move, parse_move
+from simcards.catalog.setup import make_setup
+from simcards.stepping.bot_query import BotQuery
+from simcards.stepping.game_state import GameState
 
 PLUGIN = ROOT / "examples" / "gin_rummy.py"
 DEALS = 1000
@@ -101,35 +105,36 @@ def their_actions(state, moves):
     return [action for action, move in DRAWS.items() if move == first]
 
 
-def lead_in(game, bot, seat, number):
-    """Plays one deal with our bot in a seat of ours, and gives its score less the simple bot's."""
-    deal = simcards.deal("gin-rummy", plugins=PLUGIN, start=number, bots=[bot, None][:: 1 - 2 * seat])
-    state, theirs, followed = (
-        game.new_initial_state(),
-        simple_bots(game)[seat],
-        0,
-    )  # their seats are the other way round
-    record = deal.record()
-    for card in record["hands"][1] + record["hands"][0]:
+def their_moves(state, simple_bot):
+    """Gives the simple bot's next moves. It knocks before it discards, and we do so after."""
+    action = simple_bot.step(state)
+    if moves := our_moves(state, action):
+        return moves
+    knocking = state.child(action)
+    return our_moves(knocking, simple_bot.step(knocking))
+
+
+def lead_in(game, query, simple_seat, number):
+    """Plays one deal, and gives our bot's score less the simple bot's. OpenSpiel numbers the seats the other way."""
+    ours, state, followed = GameState(query.setup, number), game.new_initial_state(), 0
+    simple_bot = simple_bots(game)[simple_seat]
+    for card in sc.card_names(ours.deal.hands[1]) + sc.card_names(ours.deal.hands[0]):
         state.apply_action(CARDS.index(card))
     while True:
-        moves = [move for _, move in deal.record()["moves"]]
-        for made in range(followed, len(moves)):
+        while ours.turn == simple_seat:
+            ours = ours.after(query.move_in_game(ours.referee, number))
+        moves = list(map(ours.text_of, ours.deal.moves[followed:]))
+        for made in range(len(moves)):
             for action in their_actions(state, moves[made:]):
                 state.apply_action(action)
-        followed = len(moves)
-        if deal.over:
+        followed += len(moves)
+        if ours.over:
             break
-        action = theirs.step(state)
-        chosen = our_moves(state, action)
-        if not chosen:  # it knocks, and then discards
-            knocking = state.child(action)
-            chosen = our_moves(knocking, theirs.step(knocking))
-        for move in chosen:
-            deal.push(move)
+        for move in their_moves(state, simple_bot):
+            ours = ours.after(Move(ours.turn, *parse_move(type(ours.game), move)))
     while not state.is_terminal():
-        state = state.child(theirs.step(state)) if state.current_player() == seat else lay_hand(state)
-    return state.returns()[1 - seat]
+        state = state.child(simple_bot.step(state)) if state.current_player() == simple_seat else lay_hand(state)
+    return state.returns()[1 - simple_seat]
 
 
 def main(count):
@@ -138,7 +143,8 @@ def main(count):
     game = pyspiel.load_game("gin_rummy")
     head("against the simple bot", "deals", "lead a deal", "95% interval", "won", "lost")
     for bot in ("learned", "heuristic"):
-        pairs = [[lead_in(game, bot, seat, number) for seat in range(2)] for number in range(count)]
+        query = BotQuery(make_setup("gin-rummy", bots=bot, plugins=read_plugins([PLUGIN])))
+        pairs = [[lead_in(game, query, seat, number) for seat in range(2)] for number in range(count)]
         means, leads = list(map(statistics.fmean, pairs)), [lead for pair in pairs for lead in pair]
         mean, reach = statistics.fmean(means), 1.96 * statistics.stdev(means) / count**0.5
         won, lost = (f"{statistics.fmean(sign * lead > 0 for lead in leads):.1%}" for sign in (1, -1))

@@ -303,14 +303,15 @@ class _Learner:
 
     def _policy(self) -> Policy:
         """Gives the policy so far. Embeddings that training never met are left 0, so that they sway no choice. A best
-        response to fixed bots has no need to mix its moves.
+        response to fixed bots has no need to mix its moves, and nor has a policy without rivals.
         """
         met = self.inherited | (self.mean_squares[:, 0] != INITIAL_MEAN_SQUARE)
         weights, allies = np.zeros_like(self.weights), self.config.allies
         weights[met] = (
             (self.weight_sums[met] + self.samples // 2) // self.samples if self.samples else self.weights[met]
         )
-        return Policy(self.feature_spec, packed(weights), not (self.config.against or allies), self.deals, allies)
+        mixes = not (self.config.against or allies or self.config.setup.is_cooperative)
+        return Policy(self.feature_spec, packed(weights), mixes, self.deals, allies)
 
 
 def train_together(lessons: Sequence[Lesson], resources: Resources) -> list[list[Policy]]:
