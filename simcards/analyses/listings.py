@@ -99,7 +99,7 @@ def _rules_page(game: type[Game]) -> list[Block]:
     options = [_option_line(name, option) for name, option in options_of(game).items()]
     return [
         f"## {title_of(game)}",
-        f"`{game.name}`, for {_player_range(game)} players.{origin}",
+        f"`{game.name}`, for {_player_range(game)} player{'s' * (max(game.player_counts) > 1)}.{origin}",
         rules_text(game),
         _markdown_table(["Option", "Default", "Values", "Meaning"], options),
         _markdown_table(["Own column", "One row a", "Meaning"], _own_column_lines(game)),
