@@ -17,11 +17,13 @@ from numpy.typing import NDArray
 
 from simcards.analyses.replicates import rests_on_learned
 from simcards.analyses.seating import common_size, competitors, mean_over
+from simcards.analyses.simulate.simulation import Fact
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.learning.resources import training_setup
 from simcards.model.columns import columns
+from simcards.model.fields import Measure
 from simcards.model.game import options_of
 from simcards.model.options import Value
 from simcards.model.sides import fixed_sides, has_sides
@@ -32,6 +34,7 @@ from simcards.stats.estimates import (
     ALPHA,
     NOTHING,
     SHARE,
+    UNLIMITED,
     Estimate,
     Limits,
     Moments,
@@ -310,6 +313,17 @@ class Balance:
         high = max(abs(_estimate(pair, (-width, width), alpha)).high for pair in pairs)
         return Estimate(max(self.outcomes[outcome].cross_fitted_gap(sorted(compared)), low), low, high)
 
+    def fact_means(self, measure: Measure) -> list[float]:
+        """Returns one of the game's own measures for each policy."""
+        place = describe(self.setup).measures.index(measure)
+        sums = (part.sums.measures[place] for part in self.by_policy)
+        return [top / bottom if bottom else math.nan for top, bottom, *_ in sums]
+
+    def fact_estimate(self, fact: Fact) -> Estimate:
+        """Allows for the luck of training in a fact of these games."""
+        limits = SHARE if fact.measure.percent else UNLIMITED
+        return self.with_luck(fact.estimate, self.fact_means(fact.measure), limits)
+
     @property
     def length(self) -> Estimate:
         """The mean number of deals in a match."""
@@ -350,7 +364,12 @@ class Shift:
         return competitors(self.other.setup.sides, self.first.sums, self.other.sums)
 
     def with_luck(
-        self, change: Estimate, before: Sequence[float], after: Sequence[float], alpha: float = ALPHA
+        self,
+        change: Estimate,
+        before: Sequence[float],
+        after: Sequence[float],
+        alpha: float = ALPHA,
+        limits: Limits = UNLIMITED,
     ) -> Estimate:
         """Allows for the luck of training in a change, given the figure for each policy of both set-ups.
 
@@ -360,9 +379,9 @@ class Shift:
             return NO_CHANGE
         setups = self.first.setup, self.other.setup
         if len({training_setup(setup) for setup in setups if rests_on_learned(setup)}) == len(setups):
-            return allowing_for(change, before, after, alpha=alpha)
+            return allowing_for(change, before, after, alpha=alpha, limits=limits)
         changes = [ours - theirs for ours, theirs in zip(after, before, strict=True)]
-        return allowing_for(change, changes, alpha=alpha) if rests_on_learned(*setups) else change
+        return allowing_for(change, changes, alpha=alpha, limits=limits) if rests_on_learned(*setups) else change
 
     def _with_luck_in(self, change: Estimate, figure: Callable[[Balance], float], alpha: float = ALPHA) -> Estimate:
         before, after = (list(map(figure, one.by_policy)) for one in (self.first, self.other))
@@ -373,10 +392,10 @@ class Shift:
         change = _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
         return self._with_luck_in(change, lambda part: part.outcomes[outcome].seats[seat].mean, alpha).within(limits)
 
-    def gap(self, outcome: Outcome, alpha: float = ALPHA) -> Estimate:
+    def gap(self, outcome: Outcome) -> Estimate:
         if self.is_none:
             return NO_CHANGE
-        return self.other.gap(outcome, alpha / 2).less(self.first.gap(outcome, alpha / 2))
+        return self.other.gap(outcome, ALPHA / 2).less(self.first.gap(outcome, ALPHA / 2))
 
     def spread(self) -> Estimate:
         return self._with_luck_in(spread_change(self.first.scores, self.other.scores), lambda part: part.spread.mean)

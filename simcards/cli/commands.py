@@ -65,6 +65,7 @@ BOTS = bot_option("--bots", "One bot for all seats, or one a seat. Default: rand
 WHERE = repeatable("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1". Repeatable.""")
 BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")
 MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
+PER = option("--per", "deal", "With --matches: a row for each deal of the matches, with the totals before it.")
 PRECISION = option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
 POLICIES = option("--policies", "N", "How many independently trained policies stand behind learned. Default: 3.")
 PLOT = option("--plot", "FILE", "Draw the result, as PNG or SVG.")
@@ -120,6 +121,7 @@ COMMANDS = (
         WHERE,
         BY,
         MEAN,
+        PER,
         PRECISION,
         option("--out", "DIR", "Store a row for each deal or match, as Parquet."),
         switch("--resume", "Finish or extend the run in --out."),
@@ -262,6 +264,7 @@ COMMANDS = (
         argument("wanted", "ID|FILE", list[str], None),
         option("--deals", "N", "The budget of each claim about deals."),
         option("--matches", "N", "The budget of each claim about matches."),
+        POLICIES,
         *RUN,
     ),
     Command(
@@ -279,6 +282,7 @@ COMMANDS = (
         switch("--measures", "Also compare the report's measures. Slower."),
         MEAN,
         repeatable("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".'),
+        POLICIES,
         PRECISION,
         *SETUP,
         *RUN,

@@ -4,16 +4,25 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
+from simcards.analyses.claims.judging import Judge
 from simcards.analyses.claims.output import Verdicts
 from simcards.analyses.claims.parsing import Context, Table
 from simcards.analyses.claims.plans import SCALE_GAMES
 from simcards.analyses.claims.sources import choose_claims
-from simcards.analyses.claims.trial import judge
 from simcards.analyses.counts import MAX_COUNT
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
 from simcards.catalog.setup import MAX_NUMBER, parse_aim
-from simcards.commands.request import Number, RunFlags, check_flags, count_of, plugins_of, schedule_of, start_of
+from simcards.commands.request import (
+    Number,
+    RunFlags,
+    check_flags,
+    count_of,
+    plugins_of,
+    policies_of,
+    schedule_of,
+    start_of,
+)
 from simcards.present.result import check_plot
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
@@ -47,6 +56,7 @@ def claims(
     *wanted: PathLike | Table | Sequence[PathLike | Table],
     deals: Number | None = None,
     matches: Number | None = None,
+    policies: Number | None = None,
     plot: PathLike | None = None,
     **flags: Unpack[RunFlags],
 ) -> Verdicts:
@@ -57,9 +67,10 @@ def claims(
     seed = whole_number("--seed", flags.get("seed", 0), 0, MAX_NUMBER)
     start = start_of(flags, room=SCALE_GAMES.start + MAX_COUNT)
     budgets = {"deal": count_of({"deals": deals}, "deal"), "match": count_of({"matches": matches}, "match")}
-    aim = parse_aim(flags.get("aim"))
+    aim, judge = parse_aim(flags.get("aim")), Judge(schedule, start, budgets, policies_of(policies))
     chosen = choose_claims(_flattened(wanted), Context(seed, plugins, Callables(), aim))
     check_plot(plot)
-    judgements = judge(chosen, schedule, start, budgets)
+    judgements = judge.run(chosen)
     numbers = {"--deals": budgets["deal"], "--matches": budgets["match"], "--seed": seed, "--start": start}
-    return Verdicts(judgements, _repeating_flags(numbers | {"--aim": flags.get("aim") and aim}, plugins)).plot(plot)
+    given = {"--policies": None if policies is None else judge.policies, "--aim": flags.get("aim") and aim}
+    return Verdicts(judgements, _repeating_flags(numbers | given, plugins)).plot(plot)

@@ -4,15 +4,16 @@ import logging
 from collections.abc import Mapping
 from typing import Unpack
 
-from simcards.analyses.compare.comparison import Goal, Settings, run_comparison
+from simcards.analyses.compare.comparison import Goal, run_comparison
 from simcards.analyses.compare.grid import grid_of, plan_of
 from simcards.analyses.compare.output import CompareResult
+from simcards.analyses.compare.playing import Settings
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.simulate.questions import Texts
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
 from simcards.catalog.setup import Bots, Pairs, pairs
-from simcards.commands.request import Flags, Number, Request, either, plugins_of, real_number, request
+from simcards.commands.request import Flags, Number, Request, either, plugins_of, policies_of, real_number, request
 from simcards.model.game import options_of
 from simcards.present import text
 from simcards.present.result import check_plot
@@ -59,6 +60,7 @@ def compare(
     goal: str | Mapping[str, Number] | None = None,
     precision: Number | None = None,
     measures: bool = False,
+    policies: Number | None = None,
     plot: PathLike | None = None,
     **flags: Unpack[Flags],
 ) -> CompareResult:
@@ -94,5 +96,6 @@ def compare(
     setups = [plan.setup for plan in plans]
     size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)
     check_plot(plot)
-    comparison = run_comparison(plans, size, requests[0].schedule, with_headlines=measures, goal=wanted)
+    schedule = requests[0].schedule
+    comparison = run_comparison(plans, size, schedule, policies_of(policies), with_headlines=measures, goal=wanted)
     return CompareResult(comparison).plot(plot)

@@ -11,6 +11,8 @@ from functools import reduce
 from operator import add
 from statistics import fmean, stdev
 
+import numpy as np
+
 from simcards.stats.bounds import UNLIMITED, Limits, student
 from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments
 
@@ -67,6 +69,11 @@ class Replicated(Moments):
     def joining(replicates: Sequence[Moments]) -> "Replicated":
         sums = vars(reduce(add, replicates))
         return Replicated(**sums, means=tuple(one.mean for one in replicates))
+
+    @property
+    def stderr(self) -> float:
+        between = np.std(self.means, ddof=1) / math.sqrt(len(self.means)) if len(self.means) > 1 else 0.0
+        return max(super().stderr, float(between))
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
         return allowing_for(super().estimate(alpha), self.means, alpha=alpha, limits=self.limits)

@@ -8,17 +8,25 @@ import pytest
 from conftest import ROOT
 
 import simcards
-from simcards.analyses.balance import SCORE, WIN, Scores, SeatMoments, Shift, score_blocks, spread, spread_change
-from simcards.analyses.compare.comparison import Compared, Plan, balances, run_comparison
+from simcards.analyses.balance import (
+    SCORE,
+    WIN,
+    Scores,
+    SeatMoments,
+    judged,
+    score_blocks,
+    spread,
+    spread_change,
+)
+from simcards.analyses.compare.comparison import Compared, balances
 from simcards.analyses.compare.findings import clear_extremes
-from simcards.analyses.counts import Size
 from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_seats
 from simcards.analyses.report.study import QUICK, Bots, Study
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, materiality
+from simcards.stats.estimates import ALPHA, Estimate, around, materiality
 
 
 def team_setup(game, **arguments):
@@ -139,14 +147,11 @@ def test_the_most_uneven_seat_is_taken_from_sensible_play():
     assert (scores.twin.bot, scores.twin.side) == ("random", scores.main.furthest.side)
 
 
-def test_verdicts_on_changes_allow_for_every_look():
-    setups = [make_setup("mismatch", rules={"rank_pair": cost}) for cost in (10, 20)]
-    plans = [Plan({}, setup) for setup in setups]
-    changes = run_comparison(plans, Size(range(5000)), Schedule(), with_headlines=False).variants[1].seats[WIN]
-    shift = Shift(*balances(setups, range(5000), Schedule()))
-    verdicts = [change.verdict for change in changes]
-    assert verdicts == [materiality(shift.seat(WIN, seat, ALPHA / 8), 0.01) for seat in range(4)]
-    assert verdicts != [materiality(seat.change, 0.01) for seat in changes]
+@pytest.mark.parametrize(
+    ("mean", "looks", "verdict"), [(7.5, 1, "material"), (7.5, 8, "not resolved"), (2.9, 8, "negligible")]
+)
+def test_only_a_material_difference_must_allow_for_every_look(mean, looks, verdict):
+    assert judged(lambda alpha: around(mean, 1, 10_000, alpha), looks, threshold=5) == verdict
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from conftest import ROOT, TOYS
 
 from simcards.analyses.claims.parsing import Context, parse_claims
 from simcards.analyses.claims.plans import Planner
+from simcards.analyses.claims.quantities import Sample
 from simcards.analyses.claims.trial import Judgement, Trial
+from simcards.analyses.replicates import shares
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import read_plugins
 from simcards.scheduler.schedule import Schedule
@@ -67,6 +69,27 @@ AT_THE_TRUTH = {
 @pytest.mark.parametrize("name", AT_THE_TRUTH)
 def test_at_most_one_verdict_in_twenty_is_wrong(name):
     assert sum(found.verdict != "undecided" for found in judgements(AT_THE_TRUTH[name])) <= RUNS // 20
+
+
+@pytest.mark.parametrize("limits", [{}, {"range": [0, 1]}])
+def test_the_luck_of_training_gives_few_wrong_verdicts(monkeypatch, limits):
+    """Each made-up policy has a rate of its own, around the threshold. The games alone would nearly always decide."""
+    entry = {"id": "mine", "game": "hearts", "mean": "win_0", "above": 0.5, "budget": 20_000} | limits
+    (plan,) = Planner(Schedule()).plans(parse_claims([entry], Context(0, (), Callables()))[0])
+    rng, runs = np.random.default_rng(1), 200
+
+    def draw(trial, quantity, games):
+        parts = {
+            seed: (len(part), int(rng.binomial(len(part), rates[seed]))) for seed, part in shares(games, 3).items()
+        }
+        return Sample({seed: Moments.summed(count, wins, wins) for seed, (count, wins) in parts.items()}, len(games))
+
+    monkeypatch.setattr(Trial, "_draw", draw)
+    found = []
+    for rates in rng.normal(0.5, 0.1, (runs, 3)):  # noqa: B007
+        found.append(Trial(plan, Schedule(), 0, None, policies=3).run())
+    assert sum(one.verdict != "undecided" for one in found) <= 0.08 * runs  # 5%, and two standard errors
+    assert sum(one.policies_differ for one in found) > runs / 2
 
 
 def test_in_standard_deviations():

@@ -114,7 +114,7 @@ def test_real_trials_near_their_thresholds():
     ("entry", "estimate", "bounds", "words"),
     [
         ({"mean": "win_0", "above": 0.5495}, (0.5504, 0.54953, 0.5513), None, "0.55040 (0.54953 to 0.55130)"),
-        ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too small to tell"),
+        ({"mean": "score_0", "above": 1}, (2.2, 1.9, 2.6), (2.1, 0.8, 3.4), "too few to tell"),
         ({"hero": "heuristic", "above": 0.25}, (0.021, 0.017, 0.024), None, "+0.021 (+0.017 to +0.024)"),
         ({"hero": "heuristic", "above": 0.25}, (-0.005, -0.0096, -0.0004), None, "(-0.0096 to -0.0004)"),
         (
@@ -134,7 +134,7 @@ def test_figures_near_a_threshold_or_zero(entry, estimate, bounds, words):
 def test_fresh_games_on_the_other_side_take_a_verdict_back(monkeypatch):
     def draw(trial, quantity, games):
         value = 0 if games.start >= FRESH else 1
-        return Sample(Moments.summed(len(games), value * len(games), value * len(games)))
+        return Sample({0: Moments.summed(len(games), value * len(games), value * len(games))}, len(games))
 
     monkeypatch.setattr(Trial, "_draw", draw)
     (found,) = simcards.claims({"game": "hearts", "mean": "win_0", "range": [0, 1], "above": 0.5}).to_dict()
@@ -149,4 +149,4 @@ def test_a_verdict_says_which_part_and_which_games_its_figure_is_from():
     assert whole["sentence"].startswith("Supported: for the part rank_pair=10, in Mismatch")
     assert "figure from" in str(result)
     for part, row in zip(parts, str(result).splitlines()[-2:], strict=True):
-        assert row.endswith(f"{part['estimate_count']:,} fresh deals")
+        assert row.endswith(f"{part['estimate_count']:,} fresh")

@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, TOYS
 
 import simcards
-from simcards.analyses.claims import plans, sources
+from simcards.analyses.claims import judging, plans, sources
 from simcards.analyses.claims.parsing import Context
 from simcards.analyses.counts import FRESH
 from simcards.catalog.callables import Callables
@@ -43,7 +43,6 @@ def test_a_planted_edge_is_found_and_not_inflated(file):
 def test_no_edge_where_choices_cannot_matter(file):
     (found,) = verdicts(file('hero = "mc:10"', 'expect = "no-edge"', "margin = 0.1", game="idle"))
     assert (found["verdict"], found["estimate"]["mean"]) == ("supported", 0)
-    assert "could not find" in found["sentence"]
     assert "no proof" in found["sentence"]
 
 
@@ -137,12 +136,7 @@ def test_an_unseen_event_is_not_shown_to_be_very_rare(file):
         (['mean = "points_0 + points_1 + points_2 + points_3"', "between = [25, 27]"], 2000, "supported", ""),
         (['mean = "moves"', "between = [51, 53]"], 1000, "supported", ""),
         (['mean = "1 / (points_0 - 0.5)"', "below = 1"], 200, "supported", "presuming"),
-        (
-            ['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"],
-            999,
-            "supported",
-            "rely on its interval",
-        ),
+        (['mean = "score_0"', "range = [0, 26]", 'where = "deal < 999"', "above = 1"], 999, "supported", ""),
     ],
 )
 def test_plain_verdicts(file, lines, deals, verdict, remark):
@@ -201,11 +195,11 @@ def test_a_counterexample_replays(file, cli):
 
 
 def test_a_supported_always_gives_its_bound(file):
-    (found,) = verdicts(file('always = "tricks_0 + tricks_1 + tricks_2 = 11"', game="gooseberry"))
+    result = simcards.claims(file('always = "tricks_0 + tricks_1 + tricks_2 = 11"', game="gooseberry"), deals=4000)
+    (found,) = result.to_dict()
     assert (found["verdict"], found["count"]) == ("supported", 4000)
     assert found["estimate"]["high"] == pytest.approx(1 - 0.05 ** (1 / 4000))
-    assert "4,000 deals" in found["sentence"]
-    assert "1 in 1,300" in found["sentence"]
+    assert re.search(r"rarer than 1 in 1,300\) .* 4,000 deals", str(result))
 
 
 @pytest.mark.parametrize(
@@ -305,11 +299,6 @@ def test_an_average_against_a_placebo():
     assert found["estimate"]["mean"] == pytest.approx(means[0] - means[1])
 
 
-def test_a_habit_that_loses_without_a_control_says_so():
-    found = claim(game="nogas", rules={"contract": "fun"}, hero=KINGS, field="heuristic", above=1)["mine"]
-    assert "`placebo = true`" in found["sentence"]
-
-
 def test_a_filter_keeps_some_of_a_heros_games():
     found = claim(hero="heuristic", seat=0, where="held(0, 'QS') = 1", above=0.5)["mine"]
     assert found["rows"] == pytest.approx(found["count"] / 4, rel=0.3)
@@ -358,6 +347,11 @@ def test_harm_is_what_the_rivals_lose():
     assert "the hero's cost to each rival" in found["sentence"]
     edge = simcards.duel("hearts", hero="heuristic", deals=found["count"]).edge.mean
     assert found["bounds"]["mean"] == pytest.approx(edge / 3, rel=0.2)  # but for moons, the scores have a fixed sum
+
+
+def test_harm_is_not_compared_where_a_fixed_sum_would_decide():
+    with pytest.raises(simcards.InputError, match="fixed sum"):
+        claim(game="bugami", hero="heuristic", measure="harm", versus={"game": "hearts"}, above=0)
 
 
 def test_a_notebook_shows_a_table_of_verdicts_and_one_of_parts():
@@ -479,6 +473,7 @@ def test_all_built_in_claims_run(tmp_path, monkeypatch):
     assert len(sources.choose_claims([], Context(0, (), Callables()))) == 18
     for path in sources.BUILT_IN.glob("*.toml"):
         cheaper = path.read_text("utf-8").replace('"learned"', '"mc:1"').replace("mc:100", "mc:2")
+        cheaper = cheaper.replace("allied,", "random,").replace(",allied", ",random")
         (tmp_path / path.name).write_text(cheaper.replace("sample = 2000", "sample = 20"), "utf-8")
     monkeypatch.setattr(plans, "SCALE_GAMES", plans.SCALE_GAMES[:1000])
     monkeypatch.setattr(sources, "BUILT_IN", tmp_path)
@@ -498,7 +493,8 @@ def test_all_built_in_claims_run(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_fun_round_has_strategy(cli):
-    found = cli("claims", "fun-no-strategy", "--deals", 200, "--json").json
+def test_the_fun_round_has_strategy(cli, monkeypatch):
+    monkeypatch.setattr(judging, "audits_behind", lambda *_: ())  # so short a training would only fail
+    found = cli("claims", "fun-no-strategy", "--deals", 200, "--policies", 1, "--json").json
     assert [one["verdict"] for one in found[:4]] == ["refuted"] * 4
     assert found[0]["estimate"]["mean"] == pytest.approx(34, rel=0.1)

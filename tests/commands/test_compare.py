@@ -284,6 +284,16 @@ def test_a_bad_grid_is_refused(cli, arguments, cause):
     assert cli("compare", "hearts", *arguments).refused(cause)
 
 
+def test_a_variant_that_collapses_to_one_option_is_not_called_fairer():
+    """Seat 1 wins the most among random callers. If all call plain, nobody scores."""
+    vary = {"bots": ["random", "random+call:plain"]}
+    found = simcards.compare("planted", plugins=TOYS, vary=vary, hands={0: "AS", 1: "AH"}, deals=500).to_dict()
+    assert [[one["move"] for one in variant["dominant"]] for variant in found["variants"]] == [[], ["call:plain"]]
+    assert found["fairest"]["change"]["high"] < 0
+    assert not found["fairest"]["confirmed"]
+    assert "collapses to call:plain, so it is not shown to be fairer" in found["findings"][-1]
+
+
 def test_nothing_is_said_of_seats_that_were_not_compared():
     result = simcards.compare("bugami", vary={"players": [4, 5], "target": [250, 300]}, bots="random", deals=300)
     assert "Every change in a seat's score with 4 players is negligible" in " ".join(result.to_dict()["findings"])

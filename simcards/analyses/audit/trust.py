@@ -7,7 +7,7 @@ from dataclasses import astuple, replace
 
 from simcards.analyses.audit.challenge import Audit, Auditor, Challenge
 from simcards.analyses.counts import usual_count
-from simcards.analyses.replicates import with_policy
+from simcards.analyses.replicates import rests_on_learned, with_policy
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
 from simcards.learning import library
@@ -32,6 +32,12 @@ def audit_learned(setup: Setup, schedule: Schedule) -> Audit:
     threshold, rows = json.loads(library.cached_finding(audited, "audit", measure))
     gap, *challenges = (Challenge(bot, Estimate(*gain), count) for bot, gain, count in rows)
     return Audit(audited, 0, challenges, gap, [], threshold)
+
+
+def audits_behind(setups: Iterable[Setup], schedule: Schedule) -> tuple[Audit, ...]:
+    """Audits `learned` once for each kind of policy that these set-ups rest on."""
+    trained = dict.fromkeys(training_setup(setup) for setup in setups if rests_on_learned(setup))
+    return tuple(audit_learned(setup, schedule) for setup in trained)
 
 
 def challenger_of(audits: Iterable[Audit]) -> str | None:

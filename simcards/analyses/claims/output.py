@@ -4,15 +4,15 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import cast
 
 import polars as pl
 
+from simcards.analyses.audit.output import summary_json, summary_table
 from simcards.analyses.claims import wording
 from simcards.analyses.claims.plans import Claim
 from simcards.analyses.claims.scorecard import scorecard
-from simcards.analyses.claims.trial import UNDECIDED, Consensus, Judgement, TrialFinding, by_statement, deciding
+from simcards.analyses.claims.trial import UNDECIDED, Consensus, Judgement, TrialFinding, by_statement
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Heading, Table
 from simcards.present.charts import Sheet
@@ -41,6 +41,16 @@ def _replay_commands(findings: Sequence[TrialFinding]) -> list[str]:
     return [replay_command(one.part.setup, one.counterexample) for one in findings if one.counterexample is not None]
 
 
+def _retry_json(found: TrialFinding, retry: TrialFinding) -> JsonObject:
+    return {
+        "bot": retry.part.challenger,
+        "holds": retry.verdict == found.verdict,
+        "verdict": retry.verdict,
+        "figure": retry.figure.to_dict(),
+        "count": retry.count,
+    }
+
+
 def _entry(judgement: Judgement, statement: Consensus, name: str, flags: Sequence[str]) -> JsonObject:
     found, claim = statement.quoted, judgement.claim
     part, region = found.part, found.part.region
@@ -59,12 +69,16 @@ def _entry(judgement: Judgement, statement: Consensus, name: str, flags: Sequenc
         "aside": part.aside,
         "sentence": wording.sentence(statement),
         "command": _repeat_command(claim, flags),
-        "counterexample": next(iter(_replay_commands(statement.findings)), None),
+        "counterexample": next(iter(_replay_commands(statement.trials)), None),
         **part.setup.header(found.count, judgement.start),
         "source": claim.source,
     }
     if part.bot:
-        entry["across"] = {one.part.bot: one.verdict for one in statement.findings}
+        entry["across"] = {one.part.bot: Consensus((one,)).verdict for one in statement.findings}
+    if audits := (statement if name else Consensus(judgement.findings)).audits:
+        entry["policies"] = max(one.policies for one in statement.findings)
+        entry["audits"] = list(map(summary_json, audits))
+        entry["retries"] = [_retry_json(one, one.retry) for one in statement.findings if one.retry]
     return entry
 
 
@@ -99,42 +113,45 @@ def _paragraph(said: str, indent: str) -> str:
 
 def _row(found: TrialFinding) -> list[str]:
     part = found.part
+    name = (part.name or found.plan.id) + " (aside)" * part.aside
     is_fresh = found.sequential and found.figure is found.estimate
     return [
-        _harmless(part.name.removeprefix(f"{part.section},") or found.plan.id),
+        _harmless(f"  again with {part.challenger}" if part.challenger else name),
         found.verdict,
         wording.quoted(found),
         wording.needed(part, part.region) if part.region else "no exception",
         text.games(found.count, part.setup.unit),
         f"{found.rows:,}" if any(term.where for term in part.terms) and found.counterexample is None else "",
-        f"{found.sample:,} fresh {part.setup.units}" if is_fresh else "",
+        f"{found.sample:,} fresh" if is_fresh else "",
+        str(found.policies) if found.audits else "",
     ]
 
 
 def _table(findings: list[TrialFinding]) -> Table:
     """Tabulates some findings, leaving out any column that is empty."""
-    head = ["part", "verdict", "figure", "needs", "judged on", "kept", "figure from"]
+    head = ["part", "verdict", "figure", "needs", "judged on", "kept", "figure from", "policies"]
     columns = [column for column in zip(head, *map(_row, findings), strict=True) if any(column[1:])]
     titles, *rows = zip(*columns, strict=True)
     return Table(titles, rows, left=2, indent=2 * INDENT)
 
 
 def _as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
-    """Returns the verdict, and then a sentence and a table for each part that was written."""
-    claim = judgement.claim
+    """Returns the verdict's sentence and table, and then what each part says, the audits and the commands."""
+    claim, whole = judgement.claim, Consensus(judgement.findings)
     said = " ".join(filter(None, (claim.text and f'"{claim.text}"', claim.source and f"({claim.source})")))
     title = ": ".join(filter(None, (claim.id, said, wording.hedged(judgement.verdict.upper(), claim))))
-    blocks: list[Block] = [Heading(_harmless(title))]
-    for section, alike in groupby(judgement.findings, lambda found: found.part.section):
-        findings = list(alike)
-        statement = deciding(by_statement(findings))
-        own_text = statement.quoted.part.text
-        blocks.append(_paragraph(section + f': "{own_text}"' * (own_text not in ("", claim.text)), INDENT))
-        blocks += [_paragraph(wording.sentence(statement), 2 * INDENT), _table(findings)]
-        blocks += [f"{2 * INDENT}See it: {_harmless(command)}" for command in _replay_commands(findings)]
+    texts = {part.section: part.text for part in claim.parts if part.text not in ("", claim.text)}
+    commands = [f"See it: {command}" for command in _replay_commands(whole.trials)]
     if command := _repeat_command(claim, flags):
-        blocks.append(f"{INDENT}Repeat: {_harmless(command)}")
-    return Group(*blocks)
+        commands.append(f"Repeat: {command}")
+    return Group(
+        Heading(_harmless(title)),
+        _paragraph(wording.sentence(judgement.deciding), INDENT),
+        _table(whole.trials),
+        *(_paragraph(f'{section}: "{words}"', INDENT) for section, words in texts.items()),
+        summary_table(whole.audits, 2 * INDENT),
+        *(INDENT + _harmless(command) for command in commands),
+    )
 
 
 @dataclass(frozen=True, repr=False)

@@ -352,7 +352,7 @@ def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> Cla
         terms.append(_term(other, kind, context))
         if terms[0].setup.unit != terms[1].setup.unit:
             raise InputError("`versus` cannot set deals against matches.")
-    if placebo := _get(entry, "placebo", False):
+    if _get(entry, "placebo", False):
         terms = _against_placebo(terms)
     return ClaimPart(
         section=statement.section,
@@ -368,7 +368,6 @@ def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> Cla
         aside=_get(entry, "aside", False),
         what=_get(entry, "what", ""),
         versus=_label(versus),
-        placebo=placebo,
     )
 
 

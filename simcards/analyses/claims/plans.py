@@ -7,6 +7,7 @@ is refused at once.
 import contextlib
 import logging
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -14,7 +15,7 @@ from operator import add
 
 from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Spread, Term
 from simcards.analyses.counts import FRESH
-from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM
+from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM, Payoffs
 from simcards.analyses.duel.selection import Fairness
 from simcards.catalog.setup import Setup, Stake
 from simcards.engine.job import WHOLE_WIN
@@ -23,7 +24,9 @@ from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits
 from simcards.support.errors import InputError, brief
 
 SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)  # that give `scale = "sd"` its unit
+RETRY_LOOKS = (1 / 64, 1 / 8, 1)  # the shares of its games after which a challenger's trial may stop
 PERCENT = 100
+SUMMED_GAMES, FIXED_SHARE = 200, 0.9  # a sum is fixed if it is the same in this share of so many games
 LIKELY_PERCENTAGE = 2  # an end of `between` this large is no loose way of writing a share of 1
 
 log = logging.getLogger("simcards")
@@ -64,7 +67,7 @@ class ClaimPart:
     aside: bool  # reported, but left out of the claim's verdict
     what: str  # the quantity as a player would say it
     versus: str  # how the second term differs, as KEY=VALUE
-    placebo: bool  # the baseline, or the second term, has the placebo of each habit
+    challenger: str = ""  # that sits in the place of `learned`, where a verdict is tried again
 
     @property
     def name(self) -> str:
@@ -73,6 +76,10 @@ class ClaimPart:
     @property
     def setup(self) -> Setup:
         return self.terms[0].setup
+
+    @property
+    def setups(self) -> tuple[Setup, ...]:
+        return tuple(setup for term in self.terms for setup in term.setups)
 
     @property
     def is_about_hero(self) -> bool:
@@ -118,8 +125,11 @@ class Plan:
     def alpha(self) -> float:
         """The part's chance of a wrong verdict, by Bonferroni's correction.
 
-        The parts that count share the claim's chance, and the bots of an aside share another.
+        The parts that count share the claim's chance, and the bots of an aside share another. A challenger can only
+        take a verdict back, so its trial has a chance of its own, which its looks share. Only one side counts.
         """
+        if self.part.challenger:
+            return 2 * ALPHA / len(RETRY_LOOKS)
         if self.part.aside:
             return ALPHA / sum(part.statement == self.part.statement for part in self.claim.parts)
         return ALPHA / sum(not part.aside for part in self.claim.parts)
@@ -187,6 +197,23 @@ def _check_reach(plan: Plan, region: ClaimedRegion) -> None:
         log.warning("Claim %r cannot fail: %s", plan.id, problem)
 
 
+def _has_fixed_sum(setup: Setup) -> bool:
+    """Tells whether the seats' results nearly always come to the same total, as in Hearts but for a moon."""
+    at_random = replace(setup.with_bots("random"), seed=0)
+    totals = Payoffs(SCALE_GAMES.start, SUMMED_GAMES, None).results(at_random).sum(axis=0)
+    return max(Counter(totals.tolist()).values()) > FIXED_SHARE * SUMMED_GAMES
+
+
+def _check_harm(part: ClaimPart) -> None:
+    """Refuses to compare harm where a fixed sum would decide the verdict."""
+    harmed = [term.setup for term in part.terms if term.name == HARM]
+    if len(harmed) == 2 and _has_fixed_sum(harmed[0]) != _has_fixed_sum(harmed[1]):
+        raise InputError(
+            "the scores of only one of its set-ups have a fixed sum, where all that a hero gains is harm to its "
+            'rivals, however it plays. Compare measure = "gain", or win shares, which have a fixed sum in both.'
+        )
+
+
 @dataclass
 class Planner:
     schedule: Schedule
@@ -201,6 +228,7 @@ class Planner:
                 plan = Plan(claim, part, weights)
                 if part.region:
                     _check_reach(plan, part.region)
+                _check_harm(part)
                 for contest, where in contested:
                     if where:
                         Fairness(contest, (where,)).probe(self.schedule)

@@ -5,14 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from simcards.analyses.audit.trust import in_place_of_learned, with_challenger
 from simcards.analyses.duel.contests import GAIN, Contest, Payoffs, contest, difference_limits, gain_limits
 from simcards.analyses.duel.selection import Fairness, PlayedRows
+from simcards.analyses.replicates import with_policy
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.query import Expression, Kind
@@ -46,14 +48,20 @@ class Measured:
 class Sample:
     """The sums of a quantity's values. Samples add up in the order of their games."""
 
-    moments: Moments = field(default_factory=Moments)
+    by_policy: Mapping[int, Moments] = field(default_factory=dict)  # by training seed
+    games: int = 0  # kept or not
     nulls: int = 0  # games in which the quantity or its `where` had no value
     first_counterexample: int | None = None  # the number of the first game whose value is false, or 0
     columns: ColumnSums = field(default_factory=dict)
 
+    @property
+    def moments(self) -> Moments:
+        return sum(self.by_policy.values(), Moments())
+
     def __add__(self, later: "Sample") -> "Sample":
         return Sample(
-            self.moments + later.moments,
+            add_up([self.by_policy, later.by_policy]),
+            self.games + later.games,
             self.nulls + later.nulls,
             later.first_counterexample if self.first_counterexample is None else self.first_counterexample,
             add_up([self.columns, later.columns]),
@@ -79,6 +87,9 @@ class Quantity(ABC):
     @abstractmethod
     def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
 
+    @abstractmethod
+    def with_policy(self, training_seed: int) -> Self: ...
+
     @property
     def screen(self) -> Screen:
         """The test that picks the games to play."""
@@ -96,7 +107,7 @@ class Quantity(ABC):
         nulls = len(found.values) - len(known) + found.faults
         first_counterexample = int(zeros[0]) if len(zeros) else None
         moments = replace(Moments.of(known, found.divisor), unit=found.unit)
-        return Sample(moments, nulls, first_counterexample, found.columns)
+        return Sample({self.setups[0].training_seed: moments}, count, nulls, first_counterexample, found.columns)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
@@ -134,6 +145,12 @@ class RowValue(Quantity):
     @property
     def setups(self) -> tuple[Setup, ...]:
         return (self.setup,)
+
+    def with_policy(self, training_seed: int) -> Self:
+        return replace(self, setup=with_policy(self.setup, training_seed))
+
+    def with_challenger(self, challenger: str) -> Self:
+        return replace(self, setup=with_challenger(self.setup, challenger))
 
     @property
     def declared(self) -> Limits | None:
@@ -203,6 +220,14 @@ class Gain(Quantity):
     @property
     def setups(self) -> tuple[Setup, ...]:
         return (self.contest.setup, *self.contest.setups)
+
+    def with_policy(self, training_seed: int) -> Self:
+        return replace(self, setup=with_policy(self.setup, training_seed))
+
+    def with_challenger(self, challenger: str) -> Self:
+        bots = self.contest.hero, self.contest.field, self.contest.baseline, self.contest.ally or ""
+        hero, others, baseline, ally = (in_place_of_learned(bot, challenger) for bot in bots)
+        return replace(self, hero=hero, field=others, baseline=baseline, ally=ally or None)
 
     @property
     def declared(self) -> Limits | None:
@@ -280,6 +305,9 @@ class Difference(Quantity):
     @property
     def setups(self) -> tuple[Setup, ...]:
         return self.first.setups + self.second.setups
+
+    def with_policy(self, training_seed: int) -> Self:
+        return replace(self, first=self.first.with_policy(training_seed), second=self.second.with_policy(training_seed))
 
     @property
     def declared(self) -> Limits | None:

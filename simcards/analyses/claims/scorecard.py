@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from simcards.analyses.claims import wording
 from simcards.analyses.claims.plans import ClaimedRegion, ClaimPart
-from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Judgement, TrialFinding
+from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, Consensus, Judgement, TrialFinding
 from simcards.present.axes import printable
 from simcards.present.charts import Sheet
 
@@ -96,6 +96,7 @@ def _draw_parts(axes: "Axes", findings: list[TrialFinding], y: float) -> float:
         levels.append(y + LINE / 2)
         _write(axes, FIGURE_AT if part.region else TRACK_AT, y, wording.quoted(found), 9, color=COLOURS[found.verdict])
         name = found.part.name.removeprefix(part.section).strip(",").replace(",", ", ")
+        name = f"again with {found.part.challenger}" if found.part.challenger else name
         y = max(_write(axes, TRACK_AT - GAP, y, name, 8.5, LABEL_WRAP, ha="right", color=FAINT), y + LINE)
     return _draw_track(axes, findings, part.region, levels, y) if part.region else y
 
@@ -109,7 +110,7 @@ def _draw_claim(axes: "Axes", judgement: Judgement, y: float) -> float:
     _write(axes, WORDS_AT / 2, y + LINE, wording.hedged("", claim).strip(), 7.5, color=FAINT, ha="center")
     y = _write(axes, WORDS_AT, y, claim.text or claim.id, 10.5, weight="bold") + GAP
     alike: dict[object, list[TrialFinding]] = defaultdict(list)
-    for found in judgement.findings:
+    for found in Consensus(judgement.findings).trials:
         alike[found.part.section, found.part.region, _scale(found.part)].append(found)
     for findings in alike.values():
         y = _draw_parts(axes, findings, y) + GAP

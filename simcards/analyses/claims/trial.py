@@ -1,24 +1,28 @@
 """Plays the games for each part of a claim, until it is decided or its budget is spent, and combines the verdicts.
 
 With declared limits a trial is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
-McAuliffe and Sekhon (2021). Without them it is a test of fixed size.
+McAuliffe and Sekhon (2021). Without them it is a test of fixed size. The luck of training is tested only once, on
+a sample of fixed size, since Student's interval does not hold at repeated looks.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby
 from operator import add
 from typing import Final, Literal
 
-from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart, Plan, Planner, naming
+from simcards.analyses.audit.challenge import Audit
+from simcards.analyses.claims.plans import RETRY_LOOKS, Claim, ClaimedRegion, ClaimPart, Plan, naming
 from simcards.analyses.claims.quantities import PlayDiffers, Quantity, Sample, Term
 from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
+from simcards.analyses.replicates import shares
 from simcards.scheduler.chunks import split
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, are_finite, proportion
+from simcards.stats.replicates import Replicated, widened
 from simcards.stats.sequential import (
     ConfidenceSequence,
     guess_missing_limits,
@@ -37,6 +41,7 @@ WORST_FIRST: tuple[Verdict, ...] = (REFUTED, UNDECIDED, SUPPORTED)
 ROUNDING_STEPS = 4  # a bound must clear a threshold by this many floats
 
 BUDGET_IN_SAMPLES = 10  # the usual budget, as a multiple of the usual sample
+FRESH_FOR_POLICIES = 16  # times the games that decided a trial, or their noise would pass for the luck of training
 FEWEST_ROWS = 100  # for presuming limits from a sample
 LONGEST_BATCH = 1 << 20  # games played before the next look for an exception
 LOGGED_CHUNK = 1 << 10  # games whose moves one thread holds at a time
@@ -50,11 +55,6 @@ def verdict_on(bounds: Estimate, region: ClaimedRegion) -> Verdict:
     if clears_low and clears_high:
         return SUPPORTED
     return REFUTED if high < region.low or low > region.high else UNDECIDED
-
-
-def widened(estimate: Estimate, *values: float) -> Estimate:
-    """Widens an interval to hold these values."""
-    return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +77,10 @@ class TrialFinding:
     unconfirmed: bool = False  # the bounds gave a verdict, but the mean of the fresh games was against it
     sequential: bool = False  # it could stop early, so its estimate is from fresh games
     limits_presumed: bool = False  # none were known, so the bounds rest on a guess from the sample
+    policies: int = 1  # that shared the games
+    policies_differ: bool = False  # the games alone would have given a verdict
+    audits: tuple[Audit, ...] = ()  # of `learned`, in each set-up that rests on it
+    retry: "TrialFinding | None" = None  # with the challenger that beat `learned`
 
     @property
     def part(self) -> ClaimPart:
@@ -112,25 +116,34 @@ class Consensus:
         return self.findings[0].part.statement
 
     @property
+    def trials(self) -> list[TrialFinding]:
+        """Each finding, and after it any trial with a challenger, which must agree like any other bot."""
+        return [trial for found in self.findings for trial in (found, found.retry) if trial]
+
+    @property
+    def audits(self) -> list[Audit]:
+        return list({audit.setup: audit for found in self.findings for audit in found.audits}.values())
+
+    @property
     def bots_disagree(self) -> bool:
-        return {SUPPORTED, REFUTED} <= {found.verdict for found in self.findings}
+        return {SUPPORTED, REFUTED} <= {found.verdict for found in self.trials}
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = {found.verdict for found in self.findings}
+        verdicts = {found.verdict for found in self.trials}
         return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
 
     @property
     def quoted(self) -> TrialFinding:
         """The first finding that has the statement's verdict, or else the first."""
-        return min(self.findings, key=lambda found: found.verdict != self.verdict)
+        return min(self.trials, key=lambda found: found.verdict != self.verdict)
 
     @property
     def figure(self) -> Estimate:
         """The figure of the quoted finding. Where the bots disagree, its interval takes in all of theirs."""
         if not self.bots_disagree:
             return self.quoted.figure
-        figures = [found.figure for found in self.findings if found.figure.is_known]
+        figures = [found.figure for found in self.trials if found.figure.is_known]
         return widened(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
 
 
@@ -163,46 +176,43 @@ class Judgement:
         return self.deciding.verdict
 
 
-def judge(
-    claims: Sequence[Claim], schedule: Schedule, start: int, budgets: Mapping[str, int | None]
-) -> list[Judgement]:
-    """Tries each claim. `budgets` overrides the claims' own, for deals and for matches."""
-    planner = Planner(schedule)
-    planned = [planner.plans(claim) for claim in claims]
-    judgements = []
-    for claim, plans in zip(claims, planned, strict=True):
-        findings = tuple(Trial(plan, schedule, start, budgets[plan.part.setup.unit]).run() for plan in plans)
-        judgements.append(Judgement(claim, findings, start))
-    return judgements
-
-
 @dataclass(frozen=True)
 class Trial:
     plan: Plan
     schedule: Schedule
     start: int
     budget: int | None
+    policies: int = 1
 
     def run(self) -> TrialFinding:
         region = self.plan.part.region
         with naming(self.plan.id, self.plan.claim.file):
             if region is None:
                 return self._every_game()
+            if self.plan.part.challenger:
+                return self._at_few_looks(region)
             declared = [quantity.declared for quantity in self.plan.quantities if quantity.declared]
             if len(declared) == len(self.plan.quantities):
                 return self._until_decided(region, declared)
-            return self._whole_budget(region)
+            return self._fixed_size(region, self._games()[0])
+
+    @property
+    def most_games(self) -> int:
+        part = self.plan.part
+        return self.budget or part.budget or BUDGET_IN_SAMPLES * usual_count(part.setups)
 
     def _games(self) -> tuple[range, range]:
         """Returns the games for the verdict, and the fresh ones for the estimate."""
-        part = self.plan.part
-        usual = usual_count(setup for term in part.terms for setup in term.setups)
-        budget = self.budget or part.budget or BUDGET_IN_SAMPLES * usual
-        sample = min(part.sample or usual, budget)
+        part, budget = self.plan.part, self.most_games
+        sample = min(part.sample or usual_count(part.setups), budget)
         return range(self.start, self.start + budget), range(self.start + FRESH, self.start + FRESH + sample)
 
     def _draw(self, quantity: Quantity, games: range) -> Sample:
-        return reduce(add, self.schedule.results(quantity, games, self.plan.id, DUEL_CHUNK, quantity.screen.share))
+        chunks: list[Sample] = []
+        for seed, share in shares(games, self.policies).items():
+            task = quantity.with_policy(seed)
+            chunks.append(reduce(add, self.schedule.results(task, share, self.plan.id, DUEL_CHUNK, task.screen.share)))
+        return reduce(add, chunks)
 
     def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
         """Refuses a comparison whose two sides played exactly alike.
@@ -210,7 +220,7 @@ class Trial:
         A bot, habit or option that never made a difference was never tested, so a figure of 0 is no evidence.
         """
         terms, unit = self.plan.part.terms, self.plan.part.setup.unit
-        if figure.mean != 0:
+        if figure.mean != 0 or self.plan.part.challenger:
             return
 
         def differ(*sides: Term) -> bool:
@@ -279,31 +289,19 @@ class Trial:
             verdict = verdict_on(bounds, region)
             if nulls or verdict != UNDECIDED:
                 break
-        if verdict != UNDECIDED and count > len(fresh):  # fewer games could not be expected to confirm it
-            fresh = range(fresh.start, fresh.start + count)
+        if verdict != UNDECIDED:  # fewer games than it took could not be expected to confirm it
+            needed = min(FRESH_FOR_POLICIES * count, len(games)) if self.policies > 1 else count
+            fresh = range(fresh.start, fresh.start + max(needed, len(fresh)))
         samples = [self._draw(quantity, fresh) for quantity in plan.quantities]
-        nulls += sum(sample.nulls for sample in samples)
-        estimate = self._estimate(samples, [quantity.limits for quantity in plan.quantities])
-        rows = min(sequence.seen.count for sequence in sequences)
-        too_weak = self._is_too_weak(region, bounds, estimate)
         self._refuse_identical_play(bounds, games[:count], fresh)
-        unconfirmed = verdict != UNDECIDED and _is_against(estimate.mean, verdict, region)
-        return TrialFinding(
-            plan=plan,
-            verdict=UNDECIDED if nulls or not rows or too_weak or unconfirmed else verdict,
-            estimate=estimate,
-            bounds=bounds,
-            count=count,
-            sample=len(fresh),
-            rows=rows,
-            nulls=nulls,
-            hero_too_weak=too_weak,
-            unconfirmed=unconfirmed,
-            sequential=True,
-        )
+        seen = min(sequence.seen.count for sequence in sequences)
+        found = self._finding(region, bounds, samples, [quantity.limits for quantity in plan.quantities], seen, nulls)
+        if verdict != UNDECIDED and _is_against(found.estimate.mean, verdict, region):
+            found = replace(found, verdict=UNDECIDED, unconfirmed=True)
+        return replace(found, count=count, sequential=True)
 
-    def _whole_budget(self, region: ClaimedRegion) -> TrialFinding:
-        plan, (games, _) = self.plan, self._games()
+    def _fixed_size(self, region: ClaimedRegion, games: range) -> TrialFinding:
+        plan = self.plan
         samples = [self._draw(quantity, games) for quantity in plan.quantities]
         pairs = list(zip(plan.quantities, samples, strict=True))
         limits = [_limits_to_trust(quantity, sample) for quantity, sample in pairs]
@@ -311,29 +309,53 @@ class Trial:
         bounds = plan.combined(
             [single_look(sample.moments, ends, alpha) for sample, ends in zip(samples, limits, strict=True)]
         )
-        rows, nulls = min(sample.moments.count for sample in samples), sum(sample.nulls for sample in samples)
         self._refuse_identical_play(bounds, games)
-        estimate = self._estimate(samples, limits)
-        too_weak = self._is_too_weak(region, bounds, estimate)
+        found = self._finding(region, bounds, samples, limits, min(sample.moments.count for sample in samples))
+        return replace(found, limits_presumed=not all(_has_limits(quantity, sample) for quantity, sample in pairs))
+
+    def _at_few_looks(self, region: ClaimedRegion) -> TrialFinding:
+        """Suits a slow bot, since a confidence sequence and its fresh sample take several times the games."""
+        games, _ = self._games()
+        for share in RETRY_LOOKS:
+            found = self._fixed_size(region, games[: math.ceil(share * len(games))])
+            if found.verdict != UNDECIDED:
+                break
+        return found
+
+    def _finding(
+        self,
+        region: ClaimedRegion,
+        of_games: Estimate,
+        samples: list[Sample],
+        limits: list[Limits],
+        rows: int,
+        nulls: int = 0,
+    ) -> TrialFinding:
+        """Judges by the bounds that the games give. The `samples` give the estimate, and the luck of training."""
+        estimate, bounds = self._estimate(samples, limits, ALPHA), of_games
+        if self.policies > 1:
+            of_policies = self._estimate(samples, limits, self.plan.alpha)
+            bounds = widened(of_games, of_policies.low, of_policies.high)
+        nulls += sum(sample.nulls for sample in samples)
+        too_weak = region.denies_edge and self.plan.measures_own_gain and min(bounds.high, estimate.high) < 0
         return TrialFinding(
-            plan=plan,
+            plan=self.plan,
             verdict=UNDECIDED if nulls or not rows or too_weak else verdict_on(bounds, region),
             estimate=estimate,
             bounds=bounds,
-            count=len(games),
-            sample=len(games),
+            count=samples[0].games,
+            sample=samples[0].games,
             rows=rows,
             nulls=nulls,
             hero_too_weak=too_weak,
-            limits_presumed=not all(_has_limits(quantity, sample) for quantity, sample in pairs),
+            policies=self.policies,
+            policies_differ=verdict_on(of_games, region) != verdict_on(bounds, region),
         )
 
-    def _is_too_weak(self, region: ClaimedRegion, bounds: Estimate, estimate: Estimate) -> bool:
-        return region.denies_edge and self.plan.measures_own_gain and min(bounds.high, estimate.high) < 0
-
-    def _estimate(self, samples: list[Sample], limits: list[Limits]) -> Estimate:
-        limited = [replace(sample.moments, limits=ends) for sample, ends in zip(samples, limits, strict=True)]
-        return self.plan.combined([moments.estimate(ALPHA / len(limited)) for moments in limited])
+    def _estimate(self, samples: list[Sample], limits: list[Limits], alpha: float) -> Estimate:
+        joined = (Replicated.joining(list(sample.by_policy.values())) for sample in samples)
+        limited = [replace(moments, limits=ends) for moments, ends in zip(joined, limits, strict=True)]
+        return self.plan.combined([moments.estimate(alpha / len(limited)) for moments in limited])
 
 
 def _is_against(mean: float, verdict: Verdict, region: ClaimedRegion) -> bool:

@@ -7,9 +7,9 @@ from itertools import count
 
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
 from simcards.analyses.claims.quantities import Gain
-from simcards.analyses.claims.trial import REFUTED, SUPPORTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
+from simcards.analyses.claims.trial import REFUTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
 from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, gain_unit, line_up
-from simcards.catalog.specs import label, placebo_of
+from simcards.catalog.specs import LEARNED, label
 from simcards.present import text
 from simcards.stats.estimates import Estimate
 
@@ -90,13 +90,21 @@ def _rounded(figure: Estimate, part: ClaimPart, landmarks: Sequence[float]) -> t
     return _at(mean, places, ROUND_HALF_EVEN), least, most
 
 
+def _rarity(rate: float) -> str:
+    one_in = int(1 / rate)
+    one_in -= one_in % 10 ** max(len(str(one_in)) - RARITY_DIGITS, 0)  # towards the weaker statement
+    return "no exception" + f" (rarer than 1 in {one_in:,})" * (one_in > 1)
+
+
 def quoted(found: TrialFinding) -> str:
     """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
     part, figure = found.part, found.figure
     if not figure.is_known:
         return "nothing to judge" if found.counterexample is None else "broken"
     if part.region is None:
-        return "no exception" if found.counterexample is None else f"broken in {text.quoted(figure, percent=True)}"
+        return (
+            _rarity(figure.high) if found.counterexample is None else f"broken in {text.quoted(figure, percent=True)}"
+        )
     signed = len(part.terms) > 1 or (part.is_about_hero and not part.absolute)
     shown = _rounded(figure, part, [*part.region.ends, *[0.0] * signed])
     mean, low, high = (_written(value, part, signed=signed, extreme=_is_extreme(shown)) for value in shown)
@@ -136,7 +144,7 @@ def _setting(part: ClaimPart) -> str:
     """Says which games were played, and by whom."""
     setup, term = part.setup, part.terms[0]
     if isinstance(term, Gain):
-        players = line_up(term.contest)
+        players = line_up(term.contest).replace(f"{term.contest.hero}+placebo", "its placebo")
     elif len(set(setup.bots)) == 1:
         players = f"{label(setup.bots[0])} players"
     else:
@@ -149,54 +157,10 @@ def _setting(part: ClaimPart) -> str:
 
 
 def _rule_clause(found: TrialFinding) -> str:
-    setup, rule = found.part.setup, f"the rule that {found.part.what or found.part.terms[0].name}"
+    unit, rule = found.part.setup.unit, f"the rule that {found.part.what or found.part.terms[0].name}"
     if found.counterexample is None:
-        return f"none of {text.games(found.rows, setup.unit)} broke {rule}"
-    broken = f"{setup.unit} {found.counterexample} breaks {rule}"
-    if not found.figure.is_known:
-        return broken
-    return f"{broken}, as do {text.quoted(found.figure, percent=True)} of all {setup.units}"
-
-
-def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
-    part, name = found.part, subject(found.part)
-    if len(part.terms) > 1:
-        name += f", less the same with {part.versus or 'the placebo'},"
-    stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
-    if found.verdict != UNDECIDED:
-        return f"{stated}, {'but' if found.verdict == REFUTED else 'and'} the claim needs it {claimed}"
-    if found.hero_too_weak:
-        return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
-    if found.unconfirmed:
-        cause = "fresh games did not bear out what the first ones showed"
-    elif math.isfinite(found.bounds.width):
-        cause = f"the budget of {text.games(found.count, part.setup.unit)} is too small to tell"
-    else:
-        cause = "without a `range` these games cannot tell"
-    return f"{stated}; the claim needs it {claimed}, and {cause}"
-
-
-def _clause(found: TrialFinding) -> str:
-    part = found.part
-    if found.counterexample is None and found.nulls:
-        games = text.games(found.nulls, part.setup.unit)
-        return f"an expression gave no value in {games}, so leave out nulls and divisions by zero with `where`"
-    if found.counterexample is None and not found.rows:
-        return f"there is nothing to judge, since `where` kept none of {text.games(found.count, part.setup.unit)}"
-    return _rule_clause(found) if part.region is None else _average_clause(found, part.region)
-
-
-def explanation(statement: Consensus) -> str:
-    """Returns the clause that follows the verdict. It says which choices of `vary` it is about."""
-    varied = statement.name.removeprefix(statement.quoted.part.section).removeprefix(",")
-    which = f"for the part {varied}, " if varied else ""
-    if not statement.bots_disagree:
-        return f"{which}{_setting(statement.quoted.part)}, {_clause(statement.quoted)}"
-    clauses = []
-    for verdict in WORST_FIRST:
-        if bots := [label(found.part.bot) for found in statement.findings if found.verdict == verdict]:
-            clauses.append(f"{verdict} with {text.listing(bots)}")
-    return f"{which}it depends on who plays, since it is {', and '.join(clauses)}"
+        return f"no {unit} broke {rule}, which is no proof"
+    return f"{unit} {found.counterexample} breaks {rule}"
 
 
 def _misses_the_aim(term: Gain) -> bool:
@@ -205,39 +169,70 @@ def _misses_the_aim(term: Gain) -> bool:
     return term.name == EDGE and term.setup.stake in AIM_NOTES and any(one.has_aiming_bots for one in compared)
 
 
-def _cautions(found: TrialFinding) -> list[str]:
-    """Says what a reader might wrongly conclude."""
-    part, term, cautions = found.part, found.part.terms[0], []
-    if not found.figure.is_known or found.counterexample is not None:
-        return []
-    if part.region is None:
-        one_in = int(1 / found.bounds.high)
-        one_in -= one_in % 10 ** max(len(str(one_in)) - RARITY_DIGITS, 0)  # towards the weaker statement
-        rarity = f", but exceptions are rarer than 1 in {one_in:,} in such play" * (one_in > 1)
-        return [f"That is no proof{rarity}."]
-    if part.region.denies_edge and found.verdict == SUPPORTED:
-        cautions.append("That these bots could not find an edge is no proof that none exists.")
-    if found.limits_presumed:
-        remedy = "" if part.is_about_hero else "; a `range` would make sure"
-        cautions.append(f"That is presuming that no value lies far beyond those seen{remedy}.")
-    if isinstance(term, Gain) and _misses_the_aim(term):
-        cautions.append(
-            'An edge is in a bot\'s own points, and these do not play for those; `measure = "gain"` is in their aim.'
-        )
-    if found.sequential and found.verdict != UNDECIDED and found.figure != found.estimate:
-        cautions.append("The trial stopped at this figure, so rely on its interval and not on its mean.")
-    if len(part.terms) > 1 and any(one.where for one in part.terms):
-        cautions.append("Each set-up is averaged over those of its own games that `where` keeps.")
-    if part.placebo:
-        cautions.append("The habit is set against its placebo, which rules out as many moves, but random ones.")
-    elif isinstance(term, Gain) and found.figure.high < 0 and placebo_of(part.setup.definition, term.contest.hero):
-        cautions.append("Any restriction has a cost; `placebo = true` compares a habit with one of its own shape.")
-    return cautions
+def _doubt(found: TrialFinding) -> str:
+    if found.policies_differ:
+        return "it varies too much with the luck of training, which more --policies may settle"
+    if found.unconfirmed:
+        return "fresh games did not bear out what the first ones showed"
+    if math.isfinite(found.bounds.width):
+        return f"the {found.part.setup.units} are too few to tell"
+    return "without a `range` these games cannot tell"
+
+
+def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
+    part, name = found.part, subject(found.part)
+    if len(part.terms) > 1:
+        name += f", less the same with {part.versus or 'the placebo'},"
+    stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
+    if isinstance(part.terms[0], Gain) and _misses_the_aim(part.terms[0]):
+        stated += ' (in its own score, which these bots do not play for: see `measure = "gain"`)'
+    if found.hero_too_weak:
+        return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
+    if found.verdict == UNDECIDED:
+        return f"{stated}; the claim needs it {claimed}, and {_doubt(found)}"
+    stated += ", presuming that no value lies far beyond those seen" * found.limits_presumed
+    if found.verdict == REFUTED:
+        return f"{stated}, but the claim needs it {claimed}"
+    return f"{stated}, and the claim needs it {claimed}" + ", which is no proof for better bots" * region.denies_edge
+
+
+def _clause(found: TrialFinding) -> str:
+    part = found.part
+    if found.counterexample is None and found.nulls:
+        games = text.games(found.nulls, part.setup.unit)
+        return f"an expression gave no value in {games}, so leave out nulls and divisions by zero with `where`"
+    if found.counterexample is None and not found.rows:
+        return f"there is nothing to judge, since `where` kept no {part.setup.unit}"
+    return _rule_clause(found) if part.region is None else _average_clause(found, part.region)
+
+
+def _disagreement(statement: Consensus) -> str:
+    def bot(part: ClaimPart) -> str:
+        return f"{part.challenger} (which beats {LEARNED})" if part.challenger else label(part.bot or LEARNED)
+
+    clauses = []
+    for verdict in WORST_FIRST:
+        if bots := [bot(found.part) for found in statement.trials if found.verdict == verdict]:
+            clauses.append(f"{verdict} with {text.listing(bots)}")
+    return f"it depends on who plays, since it is {', and '.join(clauses)}"
+
+
+def explanation(statement: Consensus) -> str:
+    """Returns the clause that follows the verdict. It says which part it is about."""
+    which, found = f"for the part {statement.name}, " if statement.name else "", statement.quoted
+    if statement.bots_disagree:
+        return which + _disagreement(statement)
+    clause = f"{_setting(found.part)}, {_clause(found)}"
+    if found.part.challenger:
+        first = statement.findings[0].verdict
+        return f"{which}it is {first} with {LEARNED}, but not with {found.part.challenger}, which beats it: {clause}"
+    challengers = list(dict.fromkeys(one.retry.part.challenger for one in statement.findings if one.retry))
+    if challengers and statement.verdict != UNDECIDED:
+        clause += f"; the verdict holds with {text.listing(challengers)}, which beats {LEARNED}"
+    return which + clause
 
 
 def sentence(statement: Consensus) -> str:
-    """Returns the verdict in full."""
     plan = statement.quoted.plan
     verdict = f"Aside, {statement.verdict}" if plan.part.aside else statement.verdict.capitalize()
-    cautions = [] if statement.bots_disagree else _cautions(statement.quoted)
-    return " ".join([f"{hedged(verdict, plan.claim)}: {explanation(statement)}.", *cautions])
+    return f"{hedged(verdict, plan.claim)}: {explanation(statement)}."

@@ -1,5 +1,5 @@
 """What a change of rules does.
 
-`grid` reads the variants, and `comparison` plays them and sets each against the first. `findings` and `output`
+`grid` reads the variants, `playing` plays them, and `comparison` sets each against the first. `findings` and `output`
 present the result.
 """

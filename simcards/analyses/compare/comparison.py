@@ -1,133 +1,45 @@
-"""Plays the variants of a comparison on common random numbers, and sets each against the first.
+"""Sets each variant of a comparison against the first.
 
-The fairest variant, and the one nearest to a goal, are played again on fresh games, to escape the winner's curse.
+The fairest variant, and the one nearest to a goal, are played again on fresh games, to escape the winner's curse. If
+`learned` is beaten in its audit, all are played again with the challenger.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import repeat
 
-from simcards.analyses.balance import (
-    BALANCE_CHUNK,
-    NO_CHANGE,
-    OUTCOMES,
-    SCORE,
-    WIN,
-    Balance,
-    Outcome,
-    Shift,
-    balance_of,
-)
-from simcards.analyses.counts import FRESH, Precision, Sampling, Size
+from simcards.analyses.audit.challenge import Audit
+from simcards.analyses.audit.options import Option, count_options
+from simcards.analyses.audit.trust import affordable_count, audits_behind, challenger_of, with_challenger
+from simcards.analyses.balance import NO_CHANGE, OUTCOMES, WIN, Balance, Outcome, Shift, judged
+from simcards.analyses.compare.playing import Plan, Played, Sampler, Settings
+from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, Precision, Size
 from simcards.analyses.matches import ENDLESS, excusing_endless_match, why_no_matches
+from simcards.analyses.replicates import rests_on_learned, shares, train_policies, with_policy
 from simcards.analyses.report.overview import Headline, measure_headlines
 from simcards.analyses.report.study import DEFAULT, Study
-from simcards.analyses.simulate.questions import moments_of, values_of
 from simcards.analyses.simulate.simulation import SeatOutcome, Simulation, from_sums
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.model.fields import Measure
 from simcards.model.game import Game, hand_size_of
-from simcards.model.options import Value
-from simcards.query import Expression
-from simcards.scheduler.frames import as_frame
-from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import (
-    ALPHA,
-    NOTHING,
-    Estimate,
-    Moments,
-    Numbers,
-    add_each,
-    add_up,
-    difference,
-    materiality,
-)
-from simcards.support.arrays import StopFlag
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Moments
+from simcards.stats.replicates import pooled
 from simcards.support.errors import InputError, brief
-
-Settings = dict[str, Value]  # what a variant sets: options, `players` and `bots`
 
 DEALS_FOR_A_MATCH = 20  # when single deals are compared, one match is played for so many of them
 FEWEST_MATCHES, MOST_MATCHES = 2, 20_000
+OPTION_DEALS = 200  # of each policy, which are enough to see that one option has swallowed the others
 STUDY_SPACING = 1 << 40  # game numbers between the variants' headline measures, which must be independent
+UNTRAINED = "`learned` would need further training for them, which --matches asks for"
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A variant to play."""
-
-    settings: Settings
-    setup: Setup  # for single deals, it lacks the varied options that only matches accept
-    means: tuple[Expression, ...] = ()  # with the same texts in every variant
-
-    @property
-    def whole_setup(self) -> Setup:
-        """The set-up with every varied option, for whatever plays matches."""
-        rules = tuple((name, self.settings.get(name, value)) for name, value in self.setup.rules)
-        return replace(self.setup, rules=rules)
-
-
-@dataclass(frozen=True)
-class Played:
-    """Exact sums about one variant. The means are keyed by their texts."""
-
-    plan: Plan
-    balance: Balance
-    means: dict[str, Moments]
-    changes: dict[str, Moments]  # from the first variant, game by game, where both have a value
-
-    def __add__(self, other: "Played") -> "Played":
-        means, changes = add_up([self.means, other.means]), add_up([self.changes, other.changes])
-        return Played(self.plan, self.balance + other.balance, means, changes)
-
-    def change(self, text: str, first: "Played") -> Estimate:
-        """Returns the change in a mean. Games can be paired only if both variants have a value in the same ones."""
-        ours, theirs, changes = self.means[text], first.means[text], self.changes[text]
-        if ours.count and Shift(first.balance, self.balance).is_none:
-            return NO_CHANGE
-        if changes.count == ours.count == theirs.count:
-            return replace(changes, limits=difference(ours.limits, theirs.limits)).estimate()
-        return ours.estimate(ALPHA / 2).less(theirs.estimate(ALPHA / 2))
-
-
-@dataclass(frozen=True)
-class _Playing:
-    """A task that returns a chunk's sums for each variant."""
-
-    plans: tuple[Plan, ...]
-
-    @property
-    def setups(self) -> tuple[Setup, ...]:
-        return tuple(plan.setup for plan in self.plans)
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
-        """Plays one variant at a time, so that only the first variant's rows are kept."""
-        played, reference, first_values = [], None, dict[str, Numbers]()
-        for plan in self.plans:
-            batch = play(plan.setup, first, count, stop, rows=True, facts=bool(plan.means))
-            reference = reference or (plan.setup, batch)
-            means, changes = {}, {}
-            if plan.means:
-                rows = as_frame(plan.setup, first, batch.rows)
-                for mean in plan.means:
-                    values = values_of(mean, rows)
-                    means[mean.text] = moments_of(mean, values)
-                    changes[mean.text] = moments_of(mean, values - first_values.setdefault(mean.text, values))
-            played.append(Played(plan, balance_of(plan.setup, first, batch, reference), means, changes))
-        return played
-
-
-def play_variants(plans: Sequence[Plan], numbers: range, schedule: Schedule) -> list[Played]:
-    return reduce(add_each, schedule.results(_Playing(tuple(plans)), numbers, most=BALANCE_CHUNK))
-
-
-def balances(setups: Iterable[Setup], numbers: range, schedule: Schedule) -> list[Balance]:
+def balances(setups: Iterable[Setup], numbers: range, schedule: Schedule, policies: int = 1) -> list[Balance]:
     """Plays every set-up on the same games."""
-    return [played.balance for played in play_variants([Plan({}, setup) for setup in setups], numbers, schedule)]
+    return [one.balance for one in Sampler(schedule, policies).play([Plan({}, setup) for setup in setups], numbers)]
 
 
 @dataclass(frozen=True)
@@ -167,7 +79,7 @@ def _is_farther(goal: Goal, rival: Played, best: Played) -> bool:
     return abs(theirs).low > abs(ours).high
 
 
-def nearest(goal: Goal, played: list[Played], numbers: range, schedule: Schedule) -> Nearest:
+def nearest(goal: Goal, played: list[Played], numbers: range, sampler: Sampler) -> Nearest:
     """Ranks the variants. To escape the winner's curse, the best is played again on fresh games, beside the runner-up
     and any other variant that these games could not tell from it."""
     distances = [abs(goal.miss(variant)) if variant.means[goal.text].count else None for variant in played]
@@ -181,7 +93,7 @@ def nearest(goal: Goal, played: list[Played], numbers: range, schedule: Schedule
         return [place for place in others if place in measured and measured[place].low <= distance.high]
 
     rivals, fresh_numbers = [runner_up, *as_near_as(measured[best])], range(numbers.start + FRESH, numbers.stop + FRESH)
-    again, *against = play_variants([played[place].plan for place in (best, *rivals)], fresh_numbers, schedule)
+    again, *against = sampler.play([played[place].plan for place in (best, *rivals)], fresh_numbers)
     unbeaten = [place for place, rival in zip(rivals, against, strict=True) if not _is_farther(goal, rival, again)]
     unbeaten += [place for place in as_near_as(abs(goal.miss(again))) if place not in rivals]
     sides = {goal.miss(played[place]).sign for place in measured}
@@ -217,6 +129,8 @@ class Variant:
     mean_sums: dict[str, Moments]
     match_length: Compared | None
     headlines: Headlines
+    options: dict[str, Option]  # by their moves
+    dominant: list[str]  # those of them to which play collapses, with most policies
 
 
 @dataclass(frozen=True)
@@ -227,7 +141,21 @@ class Fairest:
     gap: Estimate
     first_gap: Estimate
     change: Estimate
-    confirmed: bool
+    is_smaller: bool  # surely, even for the number of sides
+    collapses: list[str]  # to these options, which are not dominant in the first variant
+
+    @property
+    def confirmed(self) -> bool:
+        return self.is_smaller and not self.collapses
+
+
+@dataclass(frozen=True)
+class Retry:
+    """The variants with the challenger in the place of `learned`."""
+
+    challenger: str
+    count: int
+    variants: tuple[Variant, ...]
 
 
 @dataclass(frozen=True)
@@ -240,6 +168,9 @@ class Comparison:
     fairest: Fairest
     nearest: Nearest | None  # to the goal, if there is one
     precision: Precision | None
+    policies: int
+    audits: tuple[Audit, ...]
+    retry: Retry | None
 
 
 def _hand_sizes(game: Game) -> list[int]:
@@ -255,7 +186,7 @@ def _same_cards(one: Setup, other: Setup) -> bool:
 def _unasked_matches(plans: list[Plan], numbers: range, schedule: Schedule) -> list[Balance] | str:
     """Plays the matches that give the match lengths when single deals are compared, or says why there are none."""
     setups = [plan.whole_setup for plan in plans]
-    cause = why_no_matches(setups)
+    cause = UNTRAINED if rests_on_learned(*setups) else why_no_matches(setups)
     if cause:
         return cause
     count = min(max(len(numbers) // DEALS_FOR_A_MATCH, FEWEST_MATCHES), MOST_MATCHES)
@@ -287,90 +218,138 @@ def _seat(shift: Shift, outcome: Outcome, seat: SeatOutcome, looks: int) -> Comp
     value = (seat.wins if outcome == WIN else seat.score).estimate()
     if not shift.has_same_seats:
         return Compared(value, NOTHING)
-    verdict = materiality(shift.seat(outcome, seat.seat, ALPHA / looks), shift.first.threshold(outcome))
+    verdict = judged(partial(shift.seat, outcome, seat.seat), looks, shift.first.threshold(outcome))
     return Compared(value, shift.seat(outcome, seat.seat), verdict=verdict)
 
 
-def _facts(simulation: Simulation, first: Simulation) -> dict[Measure, Compared]:
-    """Compares the game's own measures, but for the length of a match, which is a figure of its own.
-
-    The engine sums them without pairing the games, so a change is given all the room of both intervals.
-    """
-    before = {fact.measure: fact.estimate for fact in first.facts}
-    return {
-        fact.measure: Compared(fact.estimate, fact.estimate.less(before.get(fact.measure, NOTHING)), fact.never_varied)
-        for fact in simulation.facts
-        if not (first.about.unit == "match" and fact.measure.of == "deals")
-    }
-
-
-def _variant(
-    first: Played, numbers: range, looks: int, played: Played, match_length: Compared | None, headlines: Headlines
-) -> Variant:
-    """Sets a variant against the first. `looks` is the number of seat changes in the whole comparison."""
-    shift = Shift(first.balance, played.balance)
-    balance, setup = shift.other, shift.other.setup
-    simulation = from_sums(describe(setup, numbers), balance.sums)
-    return Variant(
-        settings=played.plan.settings,
-        simulation=simulation,
-        paired=_same_cards(setup, shift.first.setup),
-        same_results=balance.sums == shift.first.sums,
-        competitors={outcome: shift.competitors(outcome) for outcome in OUTCOMES},
-        seats={outcome: [_seat(shift, outcome, seat, looks) for seat in simulation.seats] for outcome in OUTCOMES},
-        has_same_seats=shift.has_same_seats,
-        spread=Compared(balance.spread, shift.spread()),
-        gaps={outcome: Compared(balance.gap(outcome), shift.gap(outcome)) for outcome in OUTCOMES},
-        facts=_facts(simulation, from_sums(describe(first.plan.setup), first.balance.sums)),
-        means={text: Compared(mean.estimate(), played.change(text, first)) for text, mean in played.means.items()},
-        mean_sums=played.means,
-        match_length=match_length,
-        headlines=headlines,
+def _simulation(played: Played, numbers: range) -> Simulation:
+    about = describe(played.plan.setup, numbers)
+    whole, parts = (
+        from_sums(about, played.balance.sums),
+        [from_sums(about, one.balance.sums) for one in played.by_policy],
     )
+    seats = (
+        replace(
+            same[0], score=played.joined([one.score for one in same]), wins=played.joined([one.wins for one in same])
+        )
+        for same in zip(*(part.seats for part in parts), strict=True)
+    )
+    return replace(whole, seats=tuple(seats))
 
 
-def _fairest(plans: list[Plan], variants: list[Variant], numbers: range, schedule: Schedule) -> Fairest:
-    """Measures the fairest variant again, on fresh games."""
+def _facts(simulation: Simulation, shift: Shift) -> dict[Measure, Compared]:
+    """The engine sums the game's own measures without pairing the games, so a change has the room of both intervals."""
+    first = from_sums(describe(shift.first.setup), shift.first.sums)
+    before, found = {fact.measure: fact.estimate for fact in first.facts}, {}
+    for fact in simulation.facts:
+        change = fact.estimate.less(before.get(fact.measure, NOTHING))
+        if fact.measure in before:
+            change = shift.with_luck(change, shift.first.fact_means(fact.measure), shift.other.fact_means(fact.measure))
+        found[fact.measure] = Compared(shift.other.fact_estimate(fact), change, fact.never_varied)
+    return found
+
+
+def _options(setup: Setup, numbers: range, sampler: Sampler) -> tuple[dict[str, Option], list[str]]:
+    """Counts the options, and names those that are dominant."""
+    games, options, dominant = OPTION_DEALS // (DEALS_IN_A_MATCH if setup.in_match else 1), {}, []
+    seeds = shares(numbers, sampler.policies if rests_on_learned(setup) else 1).items()
+    counted = (count_options(with_policy(setup, seed), share[:games], sampler.schedule) for seed, share in seeds)
+    for same in zip(*counted, strict=True):
+        options[same[0].move] = replace(same[0], taken=pooled([one.taken for one in same], limits=SHARE))
+        if 2 * sum(one.is_dominant for one in same) > len(same):
+            dominant.append(same[0].move)
+    return options, dominant
+
+
+def _variants(
+    played: list[Played], numbers: range, sampler: Sampler, matches: list[Balance] | str, headlines: Iterable[Headlines]
+) -> tuple[Variant, ...]:
+    """Sets each variant against the first."""
+    first, shifts = played[0], [Shift(played[0].balance, variant.balance) for variant in played]
+    comparable = [shift for shift in shifts[1:] if shift.has_same_seats]
+    looks = max(sum(len(shift.competitors(outcome)) for shift in comparable for outcome in OUTCOMES), 1)
+
+    def variant(played: Played, shift: Shift, match_length: Compared | None, headlines: Headlines) -> Variant:
+        balance, simulation = shift.other, _simulation(played, numbers)
+        options, dominant = _options(balance.setup, numbers, sampler)
+        return Variant(
+            settings=played.plan.settings,
+            simulation=simulation,
+            paired=_same_cards(balance.setup, shift.first.setup),
+            same_results=balance.sums == shift.first.sums,
+            competitors={outcome: shift.competitors(outcome) for outcome in OUTCOMES},
+            seats={outcome: [_seat(shift, outcome, seat, looks) for seat in simulation.seats] for outcome in OUTCOMES},
+            has_same_seats=shift.has_same_seats,
+            spread=Compared(balance.spread, shift.spread()),
+            gaps={outcome: Compared(balance.gap(outcome), shift.gap(outcome)) for outcome in OUTCOMES},
+            facts=_facts(simulation, shift),
+            means={text: Compared(mean.estimate(), played.change(text, first)) for text, mean in played.means.items()},
+            mean_sums=played.means,
+            match_length=match_length,
+            headlines=headlines,
+            options=options,
+            dominant=dominant,
+        )
+
+    lengths = _match_lengths(matches) if isinstance(matches, list) else repeat(None)
+    return tuple(map(variant, played, shifts, lengths, headlines))
+
+
+def _fairest(plans: list[Plan], variants: tuple[Variant, ...], numbers: range, sampler: Sampler) -> Fairest:
+    """Measures the fairest variant again, on fresh games. The policies are not fresh, so Bonferroni's correction allows
+    for choosing among them. More sides have smaller shares of the win, so their gap is scaled up to match."""
     place = min(range(len(variants)), key=lambda place: variants[place].gaps[WIN].value.mean)
     setups = list(dict.fromkeys([plans[0].setup, plans[place].setup]))
-    again = balances(setups, range(numbers.start + FRESH, numbers.stop + FRESH), schedule)
-    first, best = again[0], again[-1]
-    change = Shift(first, best).gap(WIN)
-    return Fairest(variants[place], best.gap(WIN), first.gap(WIN), change, confirmed=change.high < 0)
+    again = balances(setups, range(numbers.start + FRESH, numbers.stop + FRESH), sampler.schedule, sampler.policies)
+    first, best, alpha = again[0], again[-1], ALPHA / (len(plans) - 1 if rests_on_learned(*setups) else 1)
+    scale = max(len(best.setup.sides) / len(first.setup.sides), 1)
+    is_smaller = scale * best.gap(WIN, alpha / 2).high < first.gap(WIN, alpha / 2).low
+    collapses = [move for move in variants[place].dominant if move not in variants[0].dominant]
+    return Fairest(variants[place], best.gap(WIN), first.gap(WIN), Shift(first, best).gap(WIN), is_smaller, collapses)
 
 
-def _main_estimates(played: list[Played]) -> Iterator[Estimate]:
-    """Returns the means that were asked for, or else the seats' scores and their changes."""
-    for variant in played:
-        yield from (mean.estimate() for mean in variant.means.values())
-        shift = Shift(played[0].balance, variant.balance)
-        for seat in range(0 if variant.means else variant.plan.setup.players):
-            yield variant.balance.seat(SCORE, seat)
-            if shift.has_same_seats:
-                yield shift.seat(SCORE, seat)
+def _retry(plans: list[Plan], challenger: str, numbers: range, sampler: Sampler) -> Retry | None:
+    """Gives None if no seat has `learned` itself."""
+    again = [replace(plan, setup=with_challenger(plan.setup, challenger)) for plan in plans]
+    setups, challenged = ([plan.setup for plan in some] for some in (plans, again))
+    if challenged == setups:
+        return None
+    numbers = numbers[: affordable_count(len(numbers), setups, challenged)]
+    played = sampler.play(again, numbers)
+    matches = [variant.balance for variant in played] if setups[0].in_match else UNTRAINED
+    return Retry(challenger, len(numbers), _variants(played, numbers, sampler, matches, repeat(Headlines())))
 
 
 def run_comparison(
-    plans: list[Plan], size: Size, schedule: Schedule, *, with_headlines: bool, goal: Goal | None = None
+    plans: list[Plan],
+    size: Size,
+    schedule: Schedule,
+    policies: int = 1,
+    *,
+    with_headlines: bool,
+    goal: Goal | None = None,
 ) -> Comparison:
-    setup, setups = plans[0].setup, tuple(plan.setup for plan in plans)
-    sampling = Sampling(setups, lambda numbers: play_variants(plans, numbers, schedule), add_each, _main_estimates)
-    numbers, played, precision = sampling.run(size)
-    shifts = [Shift(played[0].balance, variant.balance) for variant in played]
-    comparable = [shift for shift in shifts[1:] if shift.has_same_seats]
-    looks = max(sum(len(shift.competitors(outcome)) for shift in comparable for outcome in OUTCOMES), 1)
+    setup, setups = plans[0].setup, [plan.setup for plan in plans]
+    sampler = Sampler(schedule, min(policies, len(size.numbers)) if rests_on_learned(*setups) else 1)
+    train_policies(setups, sampler.policies, schedule)
+    numbers, played, precision = sampler.run(plans, size)
     matches = [variant.balance for variant in played] if setup.in_match else _unasked_matches(plans, numbers, schedule)
-    lengths = _match_lengths(matches) if isinstance(matches, list) else repeat(None)
     headlines = _headlines(plans, numbers.start, schedule) if with_headlines else repeat(Headlines())
-    variants = list(map(partial(_variant, played[0], numbers, looks), played, lengths, headlines))
+    variants = _variants(played, numbers, sampler, matches, headlines)
+    are_comparable = any(variant.has_same_seats for variant in variants[1:])
+    audits = audits_behind(setups, schedule)
+    challenger = challenger_of(audits)
 
     return Comparison(
         setup=setup,
         numbers=numbers,
-        variants=tuple(variants),
-        thresholds={outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES if comparable},
+        variants=variants,
+        thresholds={outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES if are_comparable},
         no_matches=None if isinstance(matches, list) else matches,
-        fairest=_fairest(plans, variants, numbers, schedule),
-        nearest=nearest(goal, played, numbers, schedule) if goal else None,
+        fairest=_fairest(plans, variants, numbers, sampler),
+        nearest=nearest(goal, played, numbers, sampler) if goal else None,
         precision=precision,
+        policies=sampler.policies,
+        audits=audits,
+        retry=_retry(plans, challenger, numbers, Sampler(schedule)) if challenger else None,
     )

@@ -1,14 +1,18 @@
 """Says what a comparison found, in sentences and in charts. The title of each chart is a finding."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist, fmean
 
 from simcards.analyses import seating
+from simcards.analyses.audit.options import DOMINANT
 from simcards.analyses.balance import SCORE, WIN, Outcome
 from simcards.analyses.compare.comparison import Compared, Comparison, Nearest, Variant
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import one_line
+from simcards.catalog.specs import LEARNED
 from simcards.model.fields import Measure
 from simcards.model.options import show
 from simcards.present import text
@@ -19,6 +23,23 @@ PLOTTED_MEASURES = 2  # of the game's own
 FEWEST_ON_A_CURVE = 4  # values of one option
 MOST_NAMED = 3  # variants in one sentence
 OUTCOME_NAMES = {SCORE: "score", WIN: "win share"}
+
+
+Variants = Sequence[Variant]
+FigureOf = Callable[[Variant], Compared]
+MISSING = Compared(NOTHING, NOTHING)
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str
+    lead: Callable[[Variants], Estimate] | None = None  # what it says is above 0; None if it says that nothing is clear
+    chart: AnyChart | None = None
+    holds: bool | None = None  # with the challenger; None if that is not known
+
+
+def _exactly(value: float) -> Estimate:
+    return Estimate(value, value, value)
 
 
 def name(variant: Variant) -> str:
@@ -53,6 +74,7 @@ def own_measures(comparison: Comparison) -> dict[Measure, list[Compared]]:
         measure: [variant.facts[measure] for variant in comparison.variants if measure in variant.facts]
         for measure in comparison.variants[0].simulation.about.measures
         if not all(_repeats_mean_score(measure, variant) for variant in comparison.variants)
+        and not (comparison.setup.in_match and measure.of == "deals")  # the length of a match is a figure of its own
     }
     return {measure: figures for measure, figures in found.items() if figures and not is_constant(figures)}
 
@@ -78,34 +100,46 @@ def _unit(comparison: Comparison, outcome: Outcome) -> str:
 def threshold(comparison: Comparison, outcome: Outcome) -> str:
     """Writes the least change that is material, like "1 percentage point" or "0.42 points"."""
     least = comparison.thresholds[outcome] * (100 if outcome == WIN else 1)
-    size = text.rough(Estimate(least, least, least))
+    size = text.rough(_exactly(least))
     return f"{size} {_unit(comparison, outcome).removesuffix('s' * (size == '1'))}"
 
 
-def _seats_chart(comparison: Comparison, outcome: Outcome) -> Chart:
-    first, *others = comparison.variants
-    points = []
-    for variant in others:
-        for side in variant.competitors[outcome] if variant.has_same_seats else ():
+def _seats_finding(comparison: Comparison, outcome: Outcome) -> Finding:
+    variants, least = comparison.variants, _exactly(comparison.thresholds[outcome])
+    points = {}  # by the variant's place and the seat
+    for place, variant in enumerate(variants):
+        for side in variant.competitors[outcome] if place and variant.has_same_seats else ():
             figure = variant.seats[outcome][side[0]]
-            points.append(Point(name(variant), figure.change, seating.seats(side), figure.verdict))
-    subject, least = f"{_noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", threshold(comparison, outcome)
-    if not all(variant.has_same_seats for variant in others):
+            points[place, side[0]] = Point(name(variant), figure.change, seating.seats(side), figure.verdict)
+    material = [key for key, point in points.items() if point.verdict == "material"]
+    largest = max(material, key=lambda key: abs(points[key].estimate.mean), default=None)
+
+    def lead(variants: Variants) -> Estimate:
+        changes = {(place, seat): variants[place].seats[outcome][seat].change for place, seat in points}
+        if largest:
+            return (changes[largest] * points[largest].estimate.sign).less(least)
+        return least.less(max(map(abs, changes.values()), key=lambda size: size.high))
+
+    subject, limit = f"{_noun(comparison, outcome)}'s {OUTCOME_NAMES[outcome]}", threshold(comparison, outcome)
+    if not all(variant.has_same_seats for variant in variants):
         subject += f" with {comparison.setup.players} players"
-    if material := [point for point in points if point.verdict == "material"]:
-        largest = max(material, key=lambda point: abs(point.estimate.mean))
-        size = text.quoted(largest.estimate * (100 if outcome == WIN else 1), signed=True)
+    are_negligible = all(point.verdict == "negligible" for point in points.values())
+    if largest:
+        point = points[largest]
+        size = text.quoted(point.estimate * (100 if outcome == WIN else 1), signed=True)
         title = (
             f"The largest material change in a {subject} is {size} {_unit(comparison, outcome)}, "
-            f"for {largest.series} with {largest.label}"
+            f"for {point.series} with {point.label}"
         )
-    elif all(point.verdict == "negligible" for point in points):
-        title = f"Every change in a {subject} is negligible: under {least}"
+    elif are_negligible:
+        title = f"Every change in a {subject} is negligible: under {limit}"
     else:
-        title = f"These {comparison.setup.units} are too few to tell whether any {subject} changes by {least}"
-    unit = "win share, in percentage points" if outcome == WIN else simulation.points(first.simulation.about)
-    axis = f"change from {name(first)} in a seat's {unit}"
-    return Chart(title, axis, points, percent=outcome == WIN, reference=0)
+        games = comparison.setup.units + " and policies" * (comparison.policies > 1)
+        title = f"These {games} are too few to tell whether any {subject} changes by {limit}"
+    unit = "win share, in percentage points" if outcome == WIN else simulation.points(variants[0].simulation.about)
+    axis = f"change from {name(variants[0])} in a seat's {unit}"
+    chart = Chart(title, axis, list(points.values()), percent=outcome == WIN, reference=0)
+    return Finding(title, lead if largest or are_negligible else None, chart)
 
 
 def clear_extremes(figures: Sequence[Compared]) -> tuple[int, int] | None:
@@ -122,12 +156,33 @@ def clear_extremes(figures: Sequence[Compared]) -> tuple[int, int] | None:
     return (least, most) if are_apart or is_sure_change else None
 
 
-def _range_title(comparison: Comparison, subject: str, figures: Sequence[Compared], *, percent: bool = False) -> str:
-    ends = clear_extremes(figures)
-    if ends is None:
-        return f"{subject} shows no clear difference"
-    least, most = (f"{text.quoted(figures[end].value, percent)} with {name(comparison.variants[end])}" for end in ends)
-    return f"{subject} runs from {least} to {most}"
+def _excess(figure_of: FigureOf, less: int, more: int, variants: Variants) -> Estimate:
+    """Returns how much more of a figure one variant has than another. They are given by their places."""
+    low, high = figure_of(variants[less]), figure_of(variants[more])
+    if less and more:
+        return high.value - low.value
+    return high.change if more else low.change * -1
+
+
+def _range_finding(
+    comparison: Comparison,
+    subject: str,
+    unit: str,
+    figure_of: FigureOf,
+    *,
+    percent: bool = False,
+    target: float | None = None,
+) -> Finding | None:
+    """Says from what to what a figure runs, unless no variant has it."""
+    figures = list(map(figure_of, comparison.variants))
+    if not any(figure.value.is_known for figure in figures):
+        return None
+    title, ends = f"{subject} shows no clear difference", clear_extremes(figures)
+    if ends:
+        least, most = (f"{text.quoted(figures[at].value, percent)} with {name(comparison.variants[at])}" for at in ends)
+        title = f"{subject} runs from {least} to {most}"
+    chart = _chart(comparison, title, unit, figures, percent=percent, target=target)
+    return Finding(title, ends and partial(_excess, figure_of, *ends), chart)
 
 
 def _chart(
@@ -155,77 +210,117 @@ def _chart(
     return Chart(title, unit, points, percent, reference=0 if target is None else target)
 
 
-def _mean_charts(comparison: Comparison) -> list[AnyChart]:
-    drawn, goal = [], comparison.nearest.goal if comparison.nearest else None
-    for expression in comparison.variants[0].means:
-        target = goal.target if goal and goal.text == expression else None
-        unit = f"mean, a {comparison.setup.unit}" + ("" if target is None else f" (the goal is {target:g})")
-        figures = [variant.means[expression] for variant in comparison.variants]
-        if any(figure.value.is_known for figure in figures):
-            title = _range_title(comparison, f"The mean of {one_line(expression)}", figures)
-            drawn.append(_chart(comparison, title, unit, figures, target=target))
-    return drawn
+def _mean_finding(comparison: Comparison, expression: str) -> Finding | None:
+    goal = comparison.nearest.goal if comparison.nearest else None
+    target = goal.target if goal and goal.text == expression else None
+    unit = f"mean, a {comparison.setup.unit}" + ("" if target is None else f" (the goal is {target:g})")
+    subject = f"The mean of {one_line(expression)}"
+    return _range_finding(comparison, subject, unit, lambda variant: variant.means[expression], target=target)
 
 
-def _other_charts(comparison: Comparison) -> list[AnyChart]:
-    """Draws the spread, the length of a match, and the game's measures that move most, unless they are constant."""
-    variants, about = comparison.variants, comparison.variants[0].simulation.about
-    spreads = [variant.spread for variant in variants]
-    lengths = [variant.match_length for variant in variants if variant.match_length]
-    subjects = [
-        ("The standard deviation of a score", f"a seat's points in a {comparison.setup.unit}", spreads, False),
-        ("The length of a match", "deals", lengths, False),
+def _fact_of(measure: Measure, variant: Variant) -> Compared:
+    return variant.facts.get(measure, MISSING)
+
+
+def _other_findings(comparison: Comparison) -> list[Finding | None]:
+    """Tells of the spread, the length of a match, and the game's measures that move most, unless they are constant."""
+    about = comparison.variants[0].simulation.about
+    subjects: list[tuple[str, str, FigureOf, bool]] = [
+        ("The standard deviation of a score", f"a seat's points in a {about.unit}", lambda one: one.spread, False),
+        ("The length of a match", "deals", lambda one: one.match_length or MISSING, False),
     ]
     for measure in most_moved(comparison, PLOTTED_MEASURES):
-        facts = [variant.facts.get(measure, Compared(NOTHING, NOTHING)) for variant in variants]
         axis = simulation.measure_axis(measure, about)
-        subjects.append((f"“{measure_label(measure)}”", axis, facts, measure.percent))
+        subjects.append((f"“{measure_label(measure)}”", axis, partial(_fact_of, measure), measure.percent))
     return [
-        _chart(comparison, _range_title(comparison, subject, figures, percent=percent), axis, figures, percent=percent)
-        for subject, axis, figures, percent in subjects
-        if any(figure.value.is_known for figure in figures) and not is_constant(figures)
+        _range_finding(comparison, subject, axis, figure_of, percent=percent)
+        for subject, axis, figure_of, percent in subjects
+        if not is_constant(list(map(figure_of, comparison.variants)))
     ]
 
 
-def _gap_chart(comparison: Comparison) -> AnyChart:
+def _gap_finding(comparison: Comparison) -> Finding:
     fairest, first, units = comparison.fairest, comparison.variants[0], comparison.setup.units
     figures = [variant.gaps[WIN] for variant in comparison.variants]
     subject = f"The gap in win share between {_noun(comparison, WIN)}s"
-    smallest = fairest.variant.gaps[WIN].value
-    overlaps_only_itself = sum(gap.value.low <= smallest.high for gap in figures) == 1
-    if overlaps_only_itself or (len(figures) == 2 and (fairest.confirmed or clear_extremes(figures))):
+    best, runner_up, *_ = sorted(range(len(figures)), key=lambda place: figures[place].value.mean)
+    overlaps_only_itself = sum(gap.value.low <= figures[best].value.high for gap in figures) == 1
+    if is_clear := overlaps_only_itself or (len(figures) == 2 and (fairest.is_smaller or clear_extremes(figures))):
         title = f"{subject} was smallest with {name(fairest.variant)}"
     else:
         title = f"{subject} looked smallest with {name(fairest.variant)}, but that is within noise"
     title += f". On fresh {units} it is {text.quoted(fairest.gap, percent=True)}"
-    if fairest.variant is not first:
+    if best:
         verdict = "which confirms it as fairer" if fairest.confirmed else "so it is not shown to be fairer"
+        if fairest.collapses:
+            verdict = f"but its play collapses to {text.listing(fairest.collapses)}, {verdict}"
         title += f", against {text.quoted(fairest.first_gap, percent=True)} with {name(first)}, {verdict}"
-    return _chart(comparison, title, "percentage points (less is fairer)", figures, percent=True)
+    lead = partial(_excess, lambda variant: variant.gaps[WIN], best, 0 if best else runner_up)
+    chart = _chart(comparison, title, "percentage points (less is fairer)", figures, percent=True)
+    return Finding(title, lead if is_clear or fairest.confirmed else None, chart)
 
 
-def charts(comparison: Comparison, *, with_seats: bool) -> list[AnyChart]:
-    """Returns the charts, starting with what the user asked about."""
-    seats = [_seats_chart(comparison, outcome) for outcome in comparison.thresholds if with_seats]
-    return [*_mean_charts(comparison), *seats, *_other_charts(comparison), _gap_chart(comparison)]
+def _collapse_finding(comparison: Comparison, move: str) -> Finding:
+    variants = comparison.variants
+    places = [place for place, variant in enumerate(variants) if move in variant.dominant]
+    worst = max(places, key=lambda place: variants[place].options[move].taken.mean)
+
+    def lead(variants: Variants) -> Estimate:
+        option = variants[worst].options[move]
+        return option.taken.less(_exactly(1 - DOMINANT * (1 - option.even)))
+
+    where = "In every variant" if len(places) == len(variants) else f"With {_names(comparison, places, 'and')}"
+    share = "up to " * (len(places) > 1) + text.quoted(variants[worst].options[move].taken, percent=True)
+    return Finding(f"{where} a decision collapses to one option: {move} takes {share} of its chances", lead)
 
 
-def _goal_findings(comparison: Comparison, nearest: Nearest) -> list[str]:
-    goal, units = nearest.goal, comparison.setup.units
-    rivals = [name(comparison.variants[place]) for place in nearest.unbeaten]
-    if len(rivals) > MOST_NAMED:
-        rivals[MOST_NAMED - 1 :] = [f"{len(rivals) - MOST_NAMED + 1} others"]
-    verdict = f"and is not shown to be nearer than {' or '.join(rivals)}" if rivals else "which confirms it as nearest"
+def _names(comparison: Comparison, places: Sequence[int], conjunction: str) -> str:
+    names = [name(comparison.variants[place]) for place in places]
+    if len(names) > MOST_NAMED:
+        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} others"]
+    return f" {conjunction} ".join(names)
+
+
+def _goal_findings(comparison: Comparison, nearest: Nearest) -> list[Finding]:
+    goal, (best, runner_up, *_) = nearest.goal, nearest.ranking
+
+    def lead(variants: Variants) -> Estimate:
+        ours, theirs = (variants[at].means[goal.text].value.less(_exactly(goal.target)) for at in (best, runner_up))
+        return abs(theirs).less(abs(ours))
+
+    rivals = _names(comparison, nearest.unbeaten, "or")
+    verdict = f"and is not shown to be nearer than {rivals}" if rivals else "which confirms it as nearest"
+    sentence = (
+        f"{name(comparison.variants[best])} comes nearest to the goal of {goal.target:g} for {one_line(goal.text)}. "
+        f"On fresh {comparison.setup.units} it gives {text.quoted(nearest.fresh)}, {verdict}"
+    )
+    found, side = [Finding(sentence, None if rivals else lead)], "above" if nearest.side > 0 else "below"
+    return found + [Finding(f"Every variant stays {side} the goal, so try other values")] * abs(nearest.side)
+
+
+def _retried(comparison: Comparison, finding: Finding) -> Finding:
+    """Adds what the challenger makes of a finding. It fails if its lead is surely less than was found, and may be 0."""
+    if not (comparison.retry and finding.lead):
+        return finding
+    found, again = finding.lead(comparison.variants), finding.lead(comparison.retry.variants)
+    challenger, size = comparison.retry.challenger, again.less(found).sign
+    holds, outcome = None, f"That is unconfirmed, since the {comparison.setup.units} with {challenger} are too few"
+    if again.low > 0:
+        holds, outcome = True, f"That holds with {challenger}{('', ', but by more', ', but by less')[size]}"
+    elif size < 0 or again.high < 0:
+        holds, outcome = False, f"That does not hold with {challenger}, so it may be about {LEARNED}, and not the game"
+    return replace(finding, sentence=f"{finding.sentence}. {outcome}", holds=holds)
+
+
+def findings(comparison: Comparison, *, with_seats: bool = True) -> list[Finding]:
+    """Returns the findings, starting with what the user asked about."""
+    dominant = dict.fromkeys(move for variant in comparison.variants for move in variant.dominant)
     found = [
-        f"{name(comparison.variants[nearest.ranking[0]])} comes nearest to the goal of {goal.target:g} for "
-        f"{one_line(goal.text)}. On fresh {units} it gives {text.quoted(nearest.fresh)}, {verdict}"
+        *(_goal_findings(comparison, comparison.nearest) if comparison.nearest else []),
+        *(_mean_finding(comparison, expression) for expression in comparison.variants[0].means),
+        *(_seats_finding(comparison, outcome) for outcome in comparison.thresholds if with_seats),
+        *_other_findings(comparison),
+        *(_collapse_finding(comparison, move) for move in dominant),
+        _gap_finding(comparison),
     ]
-    if nearest.side:
-        found.append(f"Every variant stays {'above' if nearest.side > 0 else 'below'} the goal, so try other values")
-    return found
-
-
-def findings(comparison: Comparison) -> list[str]:
-    found = _goal_findings(comparison, comparison.nearest) if comparison.nearest else []
-    found += [chart.title for chart in charts(comparison, with_seats=True)]
-    return [f"{finding}." for finding in found]
+    return [_retried(comparison, finding) for finding in found if finding]

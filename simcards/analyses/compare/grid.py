@@ -5,7 +5,8 @@ import re
 from itertools import product
 from typing import cast
 
-from simcards.analyses.compare.comparison import Goal, Plan, Settings
+from simcards.analyses.compare.comparison import Goal
+from simcards.analyses.compare.playing import Plan, Settings
 from simcards.analyses.counts import MAX_COUNT
 from simcards.analyses.simulate.questions import Texts, parse_means
 from simcards.catalog.callables import Callables

@@ -5,15 +5,16 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import polars as pl
 
 from simcards.analyses import seating
+from simcards.analyses.audit.output import summary_json, summary_table
 from simcards.analyses.balance import OUTCOMES, SCORE, WIN
 from simcards.analyses.compare import findings
-from simcards.analyses.compare.comparison import Compared, Comparison, Variant
+from simcards.analyses.compare.comparison import Compared, Comparison, Retry, Variant
 from simcards.analyses.compare.findings import OUTCOME_NAMES, name
 from simcards.analyses.counts import precision_json, precision_lines
 from simcards.analyses.matches import no_matches_notes
@@ -137,6 +138,12 @@ def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
     return Table([*varied, *heads], turned, left=len(varied))
 
 
+def _table(comparison: Comparison, measures: list[Measure]) -> Table:
+    count = len(comparison.variants)
+    grid = _grid(comparison, measures, with_seats=count <= MOST_COLUMNS)
+    return _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
+
+
 def _notes(comparison: Comparison) -> list[str]:
     (first, *others), setup = comparison.variants, comparison.setup
     notes = no_matches_notes(comparison.no_matches)
@@ -144,6 +151,10 @@ def _notes(comparison: Comparison) -> list[str]:
         notes.append(f"A seat's change is judged only in the variants with {setup.players} players, as in the first.")
     if idle := [f"“{name(variant)}”" for variant in others if variant.same_results]:
         notes.append(f"In these {setup.units}, {text.listing(idle)} gave exactly the results of “{name(first)}”.")
+    if comparison.audits and comparison.policies == 1:
+        notes.append("The intervals leave out the luck of training, since there is only one policy.")
+    if comparison.policies > 1 and comparison.precision and not comparison.precision.reached:
+        notes.append("The luck of training limits the precision too. More --policies lessen it.")
     return notes
 
 
@@ -164,6 +175,10 @@ def _variant_json(variant: Variant) -> JsonObject:
         **simulation.as_json(variant.simulation),
         "vary": variant.settings,
         "paired": variant.paired,
+        "facts": [
+            {"section": of.section, "label": of.label, **one.value.to_dict()} for of, one in variant.facts.items()
+        ],
+        "dominant": [{"move": move, "share": variant.options[move].taken.to_dict()} for move in variant.dominant],
     }
     for outcome, key in CHANGE_KEYS.items():
         judged: list[JsonObject] = [
@@ -178,9 +193,23 @@ def _variant_json(variant: Variant) -> JsonObject:
     return entry
 
 
+def _retry_json(comparison: Comparison, retry: Retry) -> JsonObject:
+    tried = [one for one in findings.findings(comparison) if one.lead]
+    return {
+        "bot": retry.challenger,
+        "count": retry.count,
+        "variants": list(map(_variant_json, retry.variants)),
+        "findings": [{"finding": f"{one.sentence}.", "holds": one.holds} for one in tried],
+    }
+
+
 @dataclass(frozen=True, repr=False)
 class CompareResult(Plottable):
     _comparison: Comparison
+
+    @property
+    def _sentences(self) -> list[str]:
+        return [f"{finding.sentence}." for finding in findings.findings(self._comparison)]
 
     @property
     def variants(self) -> pl.DataFrame:
@@ -224,7 +253,7 @@ class CompareResult(Plottable):
                 "change": fairest.change.to_dict(),
                 "confirmed": fairest.confirmed,
             },
-            "findings": findings.findings(comparison),
+            "findings": self._sentences,
             "notes": _notes(comparison),
         }
         if nearest := comparison.nearest:
@@ -236,6 +265,9 @@ class CompareResult(Plottable):
                 "fresh": nearest.fresh.to_dict(),
                 "confirmed": not nearest.unbeaten,
             }
+        if comparison.audits:
+            found |= {"policies": comparison.policies, "audits": list(map(summary_json, comparison.audits))}
+            found["retry"] = _retry_json(comparison, comparison.retry) if comparison.retry else None
         return found | precision_json(comparison.precision)
 
     def _caption(self) -> str:
@@ -253,10 +285,11 @@ class CompareResult(Plottable):
         subject = (
             "the intervals of the means asked for" if first.means else "the intervals of the seats' scores and changes"
         )
+        luck = f" over {comparison.policies} trainings of learned" * (comparison.policies > 1)
         return "\n".join(
             [
                 text.heading(setup.title, shared, low_wins=setup.definition.game.low_wins),
-                f"{line_up} Changes are from {name(first)}, with 95% intervals.",
+                f"{line_up} Changes are from {name(first)}, with 95% intervals{luck}.",
                 *precision_lines(comparison.precision, subject),
             ]
         )
@@ -265,16 +298,24 @@ class CompareResult(Plottable):
         comparison = self._comparison
         count, key = len(comparison.variants), ""
         if count > MOST_COLUMNS:
-            grid = _grid(comparison, findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP), with_seats=False)
+            measures = findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP)
             key = "The JSON also has the seats' figures, and all of the game's own measures."
         else:
-            grid = _grid(comparison, list(findings.own_measures(comparison)), with_seats=True)
+            measures = list(findings.own_measures(comparison))
             least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
             if least:
                 key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
                 key += "and negligible if it is surely under."
-        table = _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
-        return [self._caption(), table, key, Group(*findings.findings(comparison), *_notes(comparison))]
+        blocks: list[Block] = [self._caption(), _table(comparison, measures), key, summary_table(comparison.audits)]
+        if retry := comparison.retry:
+            games, named = (
+                text.games(retry.count, comparison.setup.unit),
+                findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP),
+            )
+            again = _table(replace(comparison, variants=retry.variants, nearest=None), named)
+            blocks += [f"Again with {retry.challenger} in the place of learned, on {games}:", again]
+        return [*blocks, Group(*self._sentences, *_notes(comparison))]
 
     def _charts(self) -> list[AnyChart]:
-        return findings.charts(self._comparison, with_seats=len(self._comparison.variants) <= MOST_COLUMNS)
+        found = findings.findings(self._comparison, with_seats=len(self._comparison.variants) <= MOST_COLUMNS)
+        return [replace(one.chart, title=one.sentence) for one in found if one.chart]
