@@ -27,7 +27,7 @@ from simcards.model.steps import (
 )
 from simcards.support.parsing import named
 
-UNSEEN = 0  # in place of a move's bit: a card that a position gives as `?`
+UNSEEN = 0  # in place of a move's bit: a move that a position gives as `?`
 
 
 class RuleBrokenError(Exception):
@@ -94,10 +94,11 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
     name, colon, word = text.rpartition(":")
     name = named("kind of move", name, [kind.name for kind in game.decisions]) if colon else "play"
     kind = decision_named(game, name)
+    if word.strip() == "?" and "?" not in kind.words:
+        return name, UNSEEN
     if kind.words:
         return name, kind.read(word)
-    not_cards = {"stop": STOP, "?": UNSEEN}
-    return name, not_cards[word.strip().lower()] if word.strip().lower() in not_cards else pack_of(game).read(word)
+    return name, STOP if word.strip().lower() == "stop" else pack_of(game).read(word)
 
 
 def snapshot(game: Game) -> Game:

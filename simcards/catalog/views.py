@@ -7,6 +7,7 @@ a `Decoder` turns its numbers into cards, moves and words.
 import contextlib
 import random
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from enum import Enum, auto
@@ -18,8 +19,10 @@ from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, field_values, 
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.values import code_of
 from simcards.engine import history
+from simcards.engine.bot_play import decision_number
 from simcards.engine.history import History
 from simcards.engine.job import GAME, MAX_MOVES
+from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, each, position
 from simcards.model.cards import Cards
@@ -84,14 +87,14 @@ def _field_type(game: Game, name: str, values: set[int | str]) -> FieldType:
     return FieldType(Kind.FLAG if is_annotated(rules, name, "bool") else Kind.NUMBER)
 
 
-def _sample_deal(game: Game, number: int) -> Iterator[Game]:
+def _sample_deal(referee: Referee, number: int) -> Iterator[Game]:
     """Plays a deal at random, and yields the game at its start and after each move.
 
     The size of an environment's observation follows from these deals, so changing them would break trained agents.
     """
     stream = rng.stream(0, number, rng.DEALING, 0)
     random_bits = (rng.random_bits_at(*stream, index) for index in count())
-    referee, hands, undealt = Referee(game), [], game.cards
+    game, hands, undealt = referee.game, [], referee.game.cards
     for size in referee.hand_sizes(dealer=0):
         before = undealt
         for _ in range(size):
@@ -102,6 +105,24 @@ def _sample_deal(game: Game, number: int) -> Iterator[Game]:
     while not game.over and referee.made < MAX_MOVES and (legal := referee.legal()):
         referee.force(Move(game.turn, game.decision, rng.pick(legal, next(random_bits))))
         yield snapshot(game)
+
+
+def _sealed_words(witness: "Witness", number: int) -> Iterator[tuple[int, int, Seat, Game, Game]]:
+    """Plays a sample deal. Yields each sealed word's kind, move and seat, with the game before and after its round."""
+    stages, decisions = list[Game](), witness.game.decisions
+    start = 0  # of the round, in moves
+    for game in _sample_deal(witness, number):
+        stages.append(game)
+        if not witness.history.sealed:
+            for made in range(start, witness.made):
+                kind = decision_number(stages[made])
+                if decisions[kind].sealed and decisions[kind].words:
+                    yield kind, witness.moves[made].bit, stages[made].turn, stages[start], game
+            start = witness.made
+
+
+def _is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
+    return len(pairs) == len(dict(pairs)) == len({second for _, second in pairs}) > 1
 
 
 class Names(dict[Moves, list[str]]):
@@ -190,8 +211,36 @@ class Decoder:
         deals = []
         with contextlib.suppress(Exception):  # the engine reports a plugin's mistake, with the deal that shows it
             for number in range(SAMPLE_DEALS):
-                deals.append(list(_sample_deal(self.subject.new_game(), number)))
+                deals.append(list(_sample_deal(Referee(self.subject.new_game()), number)))
         return deals
+
+    @cached_property
+    def has_true_lacks(self) -> bool:
+        """Whether `lacks` never rules out a true hand in those deals. Under an odd `legal`, the usual `reveal` can."""
+        games = (game for deal in self.sample_deals for game in deal)
+        return not any(game.hands[seat] & game.lacks[seat] for game in games for seat in game.seats)
+
+    @cached_property
+    def kept_kinds(self) -> int:
+        """The set of the kinds of decision whose sealed words the rules do not show.
+
+        They show a kind if, throughout the sample deals, each word can be told from its seat's own value of one public
+        field when the round ends, or from the change in that value.
+        """
+        sealed = {number for number, kind in enumerate(self.game.decisions) if kind.sealed and kind.words}
+        if not (sealed and is_replayed(self.game)):
+            return 0
+        names = [name for name in history.public_fields(self.game) if layout(self.game).fields[name].by_seat]
+        signs = defaultdict[tuple[int, str, str], set[tuple[int, int]]](set)
+        with contextlib.suppress(Exception):
+            for number in range(SAMPLE_DEALS):
+                for kind, word, seat, *games in _sealed_words(Witness(self.subject.new_game()), number):
+                    for name in names:
+                        before, after = (history.slot_in(game, name, seat) for game in games)
+                        signs[kind, name, "value"].add((word, after))
+                        signs[kind, name, "change"].add((word, after - before))
+        shown = {kind for (kind, _, _), pairs in signs.items() if _is_one_to_one(pairs)}
+        return sum(1 << kind for kind in sealed - shown)
 
     @cached_property
     def field_types(self) -> dict[str, FieldType]:
@@ -384,6 +433,14 @@ class View:
         return f"<View of {self.game} for seat {self.seat}, after {len(self.moves)} moves: {' '.join(self.hand)}>"
 
 
+def public_difference(one: Game, other: Game) -> str | None:
+    """Names a public field in which two games differ."""
+    for name, spec in layout(type(one)).fields.items():
+        if not spec.secret and getattr(one, name) != getattr(other, name):
+            return name
+    return None
+
+
 class Witness(Referee):
     """A referee that also notes who saw each move, and so can give any seat its view."""
 
@@ -401,6 +458,7 @@ class Witness(Referee):
     def hand_out(self, deal: Deal) -> None:
         super().hand_out(deal)
         history.note_hands(self.history, self.game)
+        self.as_dealt, self.moves = snapshot(self.game), tuple[Move, ...]()
 
     def start(self, deal: Deal) -> None:
         super().start(deal)
@@ -409,10 +467,11 @@ class Witness(Referee):
     def force(self, move: Move) -> None:
         before = history.before_move(self.game, move.bit, self._events)
         super().force(move)
+        self.moves += (move,)
         history.note_move(self.history, self.game, before, move.bit, self.card_events, self._events)
 
     def view(self, decoder: Decoder, seat: Seat, legal: Moves, random_bits: int, is_deaf: bool = False) -> View:
-        slots = [0] * (decoder.first_move + self.made)
+        slots, self.history.kept = [0] * (decoder.first_move + self.made), decoder.kept_kinds
         history.write_knowledge(slots, self.game, self.history, seat, legal, random_bits, is_deaf)
         return View(decoder, array("q", map(as_int64, slots)))
 

@@ -17,7 +17,7 @@ from simcards.model.bits import count, each, lowest, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.game import Game
-from simcards.model.sides import with_partners
+from simcards.model.sides import with_known_partners
 from simcards.model.steps import make_move
 
 
@@ -100,7 +100,7 @@ def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
         lane.legal = legal
         advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
     if advice:
-        lane.advised_seats |= with_partners(game, 1 << game.turn, in_match=False)
+        lane.advised_seats |= with_known_partners(game, game.turn)
     return advice
 
 

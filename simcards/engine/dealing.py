@@ -10,7 +10,7 @@ from simcards.compiler.frontend.vector_map import in_each_lane
 from simcards.engine import job as codes
 from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
-from simcards.engine.move_helpers import noting_card_events
+from simcards.engine.move_helpers import noting_card_events, remember_deal
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
 from simcards.model.cards import Cards
@@ -153,6 +153,8 @@ def write_hands(job: Job, lane: Lane, game: Game) -> None:
 
 
 def start_play(job: Job, lane: Lane, game: Game) -> None:
+    if width() == 1:
+        remember_deal(lane, game)
     begin_deal(noting_card_events(lane, game))
     if game._hands_vary and lane.fault:
         game.over = True

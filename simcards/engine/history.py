@@ -24,6 +24,8 @@ from simcards.model.places import (
     hidden_places,
     known_to,
 )
+from simcards.model.roles import is_declared_cards
+from simcards.model.tricks import TrickGame
 
 FULL_ROOM = 1 << MAX_MOVES.bit_length()  # entries, enough for any deal
 
@@ -37,7 +39,9 @@ class History:
 
     room: int = field()  # a power of two
     length: int = field()
-    sealed: int = field()  # how many of the latest moves are sealed
+    kept: int = field()  # the set of the kinds of decision whose sealed words the rules do not show
+    sealed: int = field()  # how many of the latest moves are sealed, and may yet be shown
+    picks: list[Moves] = by_seat()  # each seat's latest series of those
     transcribed: int = field()  # how many an environment has copied, and need not copy again
     dealt: list[Cards] = by_seat()
     seen: list[Cards] = by_seat()  # every card that a seat has held, has seen move or has been shown
@@ -49,6 +53,7 @@ class Before(NamedTuple):
 
     mover: Seat
     kind: int
+    of_a_word: bool
     of_a_card: bool
     by_chance: bool
     sealed: bool
@@ -65,27 +70,42 @@ def _own_secrets(game: type[Game]) -> tuple[str, ...]:
     return tuple(name for name, spec in fields if spec.secret and not (spec.role or spec.fact or name in general))
 
 
+def indices_of(game: Game, name: str) -> range:
+    spec = layout(game.__class__).fields[name]
+    return game.seats if spec.by_seat else range(spec.size or 1)
+
+
+def slot_in(game: Game, name: str, index: int) -> int:
+    """Gives what memory holds at one index of a field. A single value has just the index 0."""
+    return slot_of(getattr(game, name)[index] if layout(game.__class__).fields[name].size else getattr(game, name))
+
+
 def _secrets(game: Game) -> int:
-    """Gives a polynomial hash of those fields, which shows whether a move has changed any."""
+    """Gives a polynomial hash of the game's own secrets, which shows whether a move has changed any."""
     digest = 0
     for name in _own_secrets(game.__class__):
-        spec = layout(game.__class__).fields[name]
-        for index in game.seats if spec.by_seat else range(spec.size or 1):
-            digest = digest * rng.GOLDEN + slot_of(getattr(game, name)[index] if spec.size else getattr(game, name))
+        for index in indices_of(game, name):
+            digest = digest * rng.GOLDEN + slot_in(game, name, index)
     return digest
 
 
-def _knowing(game: Game, card: Cards) -> Seats:
-    """Gives the seats that know where a card is."""
-    return sum((known_to(game, seat) & card != 0) << seat for seat in game.seats)
+@by_class
+def _own_card_fields(game: type[Game]) -> tuple[str, ...]:
+    general = layout(TrickGame).fields
+    return tuple(name for name in public_fields(game) if name not in general and is_declared_cards(game, name))
+
+
+def _is_on_show(game: Game, card: Cards) -> bool:
+    """Says whether a public field of the game's own holds just this card, as that of a called partner does."""
+    names = _own_card_fields(game.__class__)
+    return any(slot_in(game, name, index) == card for name in names for index in indices_of(game, name))
 
 
 def before_move(game: Game, move: Moves, events: int) -> Before:
     sealed = any(game.decision == kind.name for kind in game.decisions if kind.sealed)
-    of_a_card = not is_among_words(game) and move != STOP
-    return Before(
-        game.turn, decision_number(game), of_a_card, is_chance(game), sealed, game.played, _secrets(game), events
-    )
+    of_a_word = is_among_words(game)
+    kinds = of_a_word, not of_a_word and move != STOP, is_chance(game), sealed
+    return Before(game.turn, decision_number(game), *kinds, game.played, _secrets(game), events)
 
 
 def _saw_card(game: Game, before: Before, card: Cards, card_events: list[int], events: int) -> Seats:
@@ -100,7 +120,7 @@ def _saw_card(game: Game, before: Before, card: Cards, card_events: list[int], e
         return saw
     is_laid_face_up = card & (game.played ^ before.played)
     is_named_aloud = _secrets(game) == before.secrets  # or else the game has made a secret note of it
-    return EVERYONE if is_laid_face_up or is_named_aloud else 0
+    return EVERYONE if is_laid_face_up or is_named_aloud or _is_on_show(game, card) else 0
 
 
 def _witnesses(game: Game, before: Before, move: Moves, card_events: list[int], events: int) -> Seats:
@@ -119,19 +139,50 @@ def _note_sightings(history: History, game: Game, card_events: list[int], first:
                 history.seen[seat] |= card_events[EVENT_SLOTS * event]
 
 
-def _break_seals(history: History, game: Game, of_cards: bool) -> None:
-    """Reveals the sealed moves. Sealed words are shown to all. A sealed card is shown to those who now know where it
-    is."""
+def _show_sealed(history: History, moves: Moves, seats: Seats) -> None:
     for number in range(history.length - history.sealed, history.length):
-        entry = history.entries[number & history.room - 1]
-        saw = _knowing(game, 1 << (entry & MOVE_BITS)) if of_cards else EVERYONE
-        history.entries[number & history.room - 1] = entry | saw << WITNESSES
+        if moves >> (history.entries[number & history.room - 1] & MOVE_BITS) & 1:
+            history.entries[number & history.room - 1] |= seats << WITNESSES
+
+
+def _show_picks(history: History, game: Game, before: Before, card_events: list[int], events: int) -> None:
+    """Shows sealed cards to those who see them move, unless they move along with cards that their seat did not pick."""
+    if not issubclass(game.__class__, HiddenCards):
+        _show_sealed(history, game.played & ~before.played, EVERYONE)
+    for event in range(before.events, events):
+        cards = card_events[EVENT_SLOTS * event]
+        if any(not cards & ~history.picks[seat] for seat in game.seats):
+            _show_sealed(history, cards, card_events[EVENT_SLOTS * event + 1] >> SEEN_BY & EVERYONE)
+
+
+def _forget_sealed(history: History, game: Game) -> None:
     history.sealed = 0
+    for seat in game.seats:
+        history.picks[seat] = 0
+
+
+def _note_sealed(
+    history: History, game: Game, before: Before, move: Moves, card_events: list[int], events: int
+) -> None:
+    """Shows whichever sealed moves the latest has uncovered. Words are shown when their round ends, which is also when
+    the turn comes back to a seat that has made one."""
+    goes_on = history.sealed and entry_for(history, history.length - 2, 0) >> MOVER == before.mover
+    history.picks[before.mover] = move | (history.picks[before.mover] if goes_on else 0)
+    history.sealed += 1
+    has_ended = game.over or decision_number(game) != before.kind
+    if not before.of_a_word:
+        _show_picks(history, game, before, card_events, events)
+    elif has_ended or any(seat == game.turn and history.picks[seat] for seat in game.seats):
+        _show_sealed(history, -1, EVERYONE)
+        has_ended = True
+    if has_ended:
+        _forget_sealed(history, game)
 
 
 def note_hands(history: History, game: Game) -> None:
     """Starts the history of a deal, before the game's `start`."""
-    history.length = history.sealed = history.transcribed = 0
+    history.length = history.transcribed = 0
+    _forget_sealed(history, game)
     for seat in game.seats:
         history.dealt[seat] = history.seen[seat] = game.hands[seat]
 
@@ -148,15 +199,15 @@ def note_move(history: History, game: Game, before: Before, move: Moves, card_ev
     history.length += 1
     _note_sightings(history, game, card_events, before.events, events)
     if before.sealed:
-        history.sealed += 1
-        if game.over or decision_number(game) != before.kind:
-            _break_seals(history, game, before.of_a_card)
+        _note_sealed(history, game, before, move, card_events, events)
 
 
 def entry_for(history: History, number: int, seat: Seat) -> int:
     """Gives a move of the deal as one seat knows it. It does not tell who else saw it."""
     entry = history.entries[number & history.room - 1]
-    return entry & (1 << WITNESSES) - 1 | (0 if entry >> WITNESSES + seat & 1 else UNSEEN_MOVE)
+    told = entry & (1 << WITNESSES) - 1
+    is_kept = history.kept >> ((told & (1 << MOVER) - 1) >> KIND) & 1 and told >> MOVER != seat
+    return told if entry >> WITNESSES + seat & 1 and not is_kept else told | UNSEEN_MOVE
 
 
 # What a seat knows is a row of numbers, and a view is made of that alone. The row starts with these. Then come the
@@ -194,9 +245,8 @@ def _write_fields(slots: list[int], game: Game, is_deaf: int) -> None:
     shape = layout(game.__class__)
     for name in public_fields(game.__class__):
         spec, start = shape.fields[name], FIELDS + shape.slots[name]
-        for index in game.seats if spec.by_seat else range(spec.size or 1):
-            value = getattr(game, name)[index] if spec.size else getattr(game, name)
-            slots[start + index] = 0 if spec.talk and is_deaf else slot_of(value)
+        for index in indices_of(game, name):
+            slots[start + index] = 0 if spec.talk and is_deaf else slot_in(game, name, index)
 
 
 def write_knowledge(

@@ -8,7 +8,8 @@ from collections import namedtuple
 from typing import NamedTuple, Protocol, cast
 
 from simcards.compiler.frontend.intrinsics import store
-from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.cards import Cards
+from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
@@ -47,6 +48,8 @@ CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by choos
 MAX_SNAPSHOTS = 128
 SNAPSHOT_MOVE, SNAPSHOT_WORDS, SNAPSHOT_PLAYS = 0, 1, 1 + HEARD_SLOTS
 SNAPSHOT_GAME = SNAPSHOT_PLAYS + MAX_SEATS
+
+TRACED_GAME = MAX_MOVES  # a trace holds the moves of a deal, and from here on the game as it was dealt
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
@@ -179,11 +182,14 @@ class SearchState(PlayState):
     snapshots: int = field()  # the address of those of the latest moves, or 0 if no expert will read them
     snapshots_taken: int = field()  # in this deal
     plays: list[int] = by_seat()  # the cards that each seat has played
+    trace: int = field()  # the address of this deal's, or 0 if no search will replay it
+    traced: int = field()  # how many moves it holds
     budget: int = field()
     open_cards: bool = field()  # for `verify`: any search is shown the true cards
 
     observer: int = field()  # the seat that searches
     world: list[int] = row(MAX_PLACES)  # the sampled cards of each place
+    replay: int = field()  # the address of its `Replay`
     infers: bool = field()  # worlds are weighed by how plausible they are
     move_unseen: bool = field()  # the observer does not know which card the last move was
     by_chance: bool = field()  # the next move is the shuffle's
@@ -234,6 +240,39 @@ class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
     is_hasty = False  # see `checks.fail`
 
 
+EVENT_ROOM, STAGES = MAX_EVENTS + MAX_PLACES, MAX_MOVES + 1
+
+
+class Replay:
+    """A deal as the observer saw it, with a guess at the rest; see `replaying`."""
+
+    trace: int = field()  # the address of the true deal's, see `Lane.trace`
+    length: int = field()  # in moves
+    stages: int = field()  # the address of the true stages, of which only the public fields are read
+    offers: list[Moves] = row(STAGES)  # at each stage, the observer's legal moves
+    event_counts: list[int] = row(STAGES)  # and the events so far
+
+    # The card events that the observer knows of. The first ones deal the hands and the stock, out of PLAYED.
+    events: int = field()
+    sources: list[int] = row(EVENT_ROOM)
+    targets: list[int] = row(EVENT_ROOM)
+    sizes: list[int] = row(EVENT_ROOM)
+    is_seen: list[bool] = row(EVENT_ROOM)
+    event_cards: list[Cards] = row(EVENT_ROOM)  # a guess, unless it is seen
+
+    # A move that the observer did not see is the card of an event, its *carrier*. Or else it is *free*, as a sealed
+    # word is, and some random bits pick it from the legal moves.
+    seen_moves: list[Moves] = row(MAX_MOVES)
+    carriers: list[int] = row(MAX_MOVES)  # 0 for none
+    free_moves: int = field()
+    luck: list[int] = row(MAX_MOVES)  # for each of those
+
+    # How far the latest world got.
+    passed: int = field()  # tests: one of each stage, and one of each move
+    followed: int = field()  # events
+    moves: list[Moves] = row(MAX_MOVES)
+
+
 def snapshot_slots(game: type[Game]) -> int:
     return SNAPSHOT_GAME + layout(game).size
 
@@ -256,5 +295,5 @@ def slot_numbers(owner: type) -> SlotNumbers:
     return cast(SlotNumbers, namedtuple(f"{owner.__name__}Slots", slots)(**slots))
 
 
-JOB, LANE = slot_numbers(Job), slot_numbers(Lane)
+JOB, LANE, REPLAY = slot_numbers(Job), slot_numbers(Lane), slot_numbers(Replay)
 GAME = slot_numbers(Game)  # these fields come first in every game

@@ -3,6 +3,7 @@
 from simcards.compiler.frontend.intrinsics import dump, given, is_changed, seldom, store, view_of, width
 from simcards.engine import job as codes
 from simcards.engine.job import Job, Lane
+from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
 from simcards.model.fields import layout
 from simcards.model.game import Game
@@ -54,6 +55,13 @@ def noting_card_events(lane: Lane, game: Game) -> Game:
     return given(game, "_event_sink", lane) if width() == 1 else game
 
 
+def remember_deal(lane: Lane, game: Game) -> None:
+    """Notes the game as it is dealt."""
+    if is_replayed(game.__class__) and lane.trace:
+        dump(game, lane.trace + 8 * codes.TRACED_GAME)
+        lane.traced = 0
+
+
 def remember_move(lane: Lane, game: Game) -> None:
     """Notes `lane.move`, which is about to be made."""
     if lane.snapshots:
@@ -66,6 +74,9 @@ def remember_move(lane: Lane, game: Game) -> None:
             store(snapshot, codes.SNAPSHOT_PLAYS + seat, lane.plays[seat])
         dump(game, snapshot + 8 * codes.SNAPSHOT_GAME)
         lane.snapshots_taken += 1
+    if is_replayed(game.__class__) and lane.trace:
+        store(lane.trace, lane.traced, lane.move)
+        lane.traced += 1
     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
 
 

@@ -40,11 +40,11 @@ def history_of(lane: Lane) -> History:
     return struct_at(History, lane.history)
 
 
-def _card_events_of(lane: Lane) -> list[int]:
+def card_events_of(lane: Lane) -> list[int]:
     return struct_at(Slots, lane.card_events).slots
 
 
-def _events(lane: Lane, game: Game) -> int:
+def count_events(lane: Lane, game: Game) -> int:
     """Counts the card events. Where there can be none, the constant 0 spares the code that would read them."""
     return lane.events if issubclass(game.__class__, HiddenCards) else 0
 
@@ -54,7 +54,7 @@ def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
     hand_out(job, lane, game)
     note_hands(history_of(lane), game)
     start_play(job, lane, game)
-    note_start(history_of(lane), game, _card_events_of(lane), _events(lane, game))
+    note_start(history_of(lane), game, card_events_of(lane), count_events(lane, game))
     if job.log:
         for seat in game.seats:
             log(job, lane, game.hands[seat])
@@ -69,9 +69,9 @@ def _make_noted_move(job: Job, lane: Lane, game: Game) -> None:
     if not job.search:  # nothing else reads the card events, so all games can share one buffer
         lane.events = 0
     move = lane.move
-    before = before_move(game, move, _events(lane, game))
+    before = before_move(game, move, count_events(lane, game))
     carry_out(job, lane, game)
-    note_move(history_of(lane), game, before, move, _card_events_of(lane), _events(lane, game))
+    note_move(history_of(lane), game, before, move, card_events_of(lane), count_events(lane, game))
 
 
 def _ask_outside(lane: Lane, game: Game, chooser: int) -> None:

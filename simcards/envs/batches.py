@@ -25,7 +25,7 @@ from simcards.model.fields import layout
 from simcards.model.options import Unit
 from simcards.runner.builds import Build
 from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
-from simcards.runner.jobs import choosers_of, new_card_events, new_histories, new_snapshots
+from simcards.runner.jobs import choosers_of, new_card_events, new_histories, new_snapshots, new_traces
 from simcards.runner.runner import Runner
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError, brief
@@ -106,9 +106,10 @@ class Games:
             "transcripts": np.zeros((size, transcript_bytes(plan)), np.uint8),
             "offers": np.zeros((size, 2), np.int64),
             "actions": np.zeros(size, np.int64),
-            "history": new_histories(size, 1 << (plan.room - 1).bit_length()),
+            "history": new_histories(self.setup, size, 1 << (plan.room - 1).bit_length()),
             "card_events": new_card_events(event_rows),
             "snapshots": new_snapshots(game, size, kept),
+            "trace": new_traces(self.setup, event_rows),
         }
 
     def _compile(self, build: Build) -> Kernel:
@@ -143,9 +144,8 @@ class Games:
 
     def _connect_rows(self) -> None:
         lanes, memory = self._lanes, self._memory
-        lanes[:, LANE.history] = _addresses(memory["history"])
-        lanes[:, LANE.card_events] = _addresses(memory["card_events"])
-        lanes[:, LANE.snapshots] = _addresses(memory["snapshots"]) if memory["snapshots"].size else 0
+        for name in ("history", "card_events", "snapshots", "trace"):
+            lanes[:, getattr(LANE, name)] = _addresses(memory[name]) if memory[name].size else 0
         self._runner.job.set(**self._origin)
 
     def start(self, seed: int, first: int) -> Step:

@@ -17,7 +17,7 @@ from simcards.model.decisions import PLAY, Decision, Moves, Seat, Seats
 from simcards.model.fields import Field, Measure, Member, by_class, by_seat, declared, declaring_line, field, layout
 from simcards.model.options import Option, Value
 from simcards.model.packs import STANDARD
-from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, name_for, pack_of
+from simcards.model.roles import MATCH_DEALS, PILE, PRIVATE_PILE, SIDES, name_for, pack_of
 from simcards.model.scanning import functions_reached, names_used
 from simcards.support.errors import InputError
 from simcards.support.parsing import named
@@ -168,6 +168,8 @@ class Game:
 
     def reveal(self, move: Moves) -> None:
         """Adds to `lacks` what a move, about to be made, gives away: each card that would have made it illegal."""
+        if _plays_in_secret(self.__class__):
+            return
         unseen = self.cards & ~self.played & ~self.lacks[self.turn]
         if self.decision == "play" and self.legal(move) & move and not self.legal(move | unseen) & move:
             for card in each(unseen):
@@ -327,6 +329,15 @@ def has_chance(game: type[Game]) -> bool:
 def _is_by_seat(game: type[Game], place: str) -> bool:
     places = {name: spec for name, spec in layout(game).fields.items() if spec.role in (PILE, PRIVATE_PILE)}
     return layout(game).fields[named("place", place, ["hands", "undealt", "played", *places])].by_seat
+
+
+@by_class
+def _plays_in_secret(game: type[Game]) -> bool:
+    """Says whether a card's play, or what makes it legal, is secret. Then not everyone can tell what it shows."""
+    secrets = {name for name, spec in layout(game).fields.items() if spec.secret and spec.role in ("", SIDES)}
+    rules = (rule for rule in functions_reached(game, "legal") if not rule.__module__.startswith(__package__))
+    reads_secrets = any(names_used(rule) & (secrets - {"hands", "undealt"} | {"holder"}) for rule in rules)
+    return reads_secrets or decision_named(game, "play").sealed
 
 
 @by_class

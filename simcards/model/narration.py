@@ -18,6 +18,7 @@ from simcards.model.roles import (
     name_for,
     pack_of,
 )
+from simcards.model.sides import has_secret_sides
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
@@ -196,9 +197,12 @@ def _field_changes(name: str, before: Game, after: Game, moved: Cards) -> list[s
 
 
 def changes(before: Game, after: Game, moved: Cards) -> Iterator[str]:
-    """Gives a phrase for each public field that changed. `moved` is the last move, if that was a card."""
+    """Gives a phrase for each public field that changed. `moved` is the last move, if that was a card.
+    Secret sides are told when the deal ends."""
     for name in shown_fields(type(after)):
         yield from _field_changes(name, before, after, moved)
+    if after.over and has_secret_sides(type(after)):
+        yield f"sides: {_sides_text(getattr(after, name_for(type(after), SIDES)))}"
 
 
 def place_text(game: Game, number: int) -> str:

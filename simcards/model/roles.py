@@ -16,6 +16,7 @@ from simcards.model.fields import (
 from simcards.model.options import Option
 from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import functions_reached, globals_used
+from simcards.support.errors import InputError
 
 TRUMPS, CARDS_WON, SITTING_OUT, SIDES, MATCH_DEALS = "trumps", "cards_won", "sitting_out", "sides", "match_deals"
 PILE, PRIVATE_PILE = "pile", "private pile"
@@ -38,15 +39,18 @@ def sitting_out() -> Declaration:
     return Field(role=SITTING_OUT)
 
 
-def sides(fixed: int | Sequence[int] | None = None) -> Declaration:
+def sides(fixed: int | Sequence[int] | None = None, *, secret: bool = False) -> Declaration:
     """Declares a field for each seat: the number of its side. Seats with the same number are partners.
 
     `sides(2)` has the seats join two sides in turn, and `sides((0, 0, 1, 1))` gives each seat's side. With `sides()`
-    every seat starts a deal alone, on the side of its own number, and the rules may change that.
+    every seat starts a deal alone, on the side of its own number, and the rules may change that. If such sides are
+    `secret`, a seat knows of them only what follows from what it has seen.
     """
+    if secret and fixed is not None:
+        raise InputError("fixed sides cannot be secret; write `sides(secret=True)`, and have the rules set them")
     if isinstance(fixed, int):
         fixed = [seat % max(fixed, 1) for seat in range(MAX_SEATS)]
-    return Field(MAX_SEATS, by_seat=True, role=SIDES, fixed_sides=tuple(fixed or ()))
+    return Field(MAX_SEATS, by_seat=True, secret=secret, role=SIDES, fixed_sides=tuple(fixed or ()))
 
 
 def pile() -> Declaration:

@@ -19,6 +19,11 @@ def has_sides(game: type[Game]) -> bool:
 
 
 @by_class
+def has_secret_sides(game: type[Game]) -> bool:
+    return has_sides(game) and layout(game).fields[name_for(game, SIDES)].secret
+
+
+@by_class
 def fixed_sides(game: type[Game]) -> tuple[int, ...]:
     """Gives each seat's side, or nothing if the game has no sides that last a match."""
     return layout(game).fields[name_for(game, SIDES)].fixed_sides if has_sides(game) else ()
@@ -74,6 +79,11 @@ def with_partners(game: Game, seats: Seats, in_match: bool) -> Seats:
         return seats
     side, numbers = getattr(game, name_for(game.__class__, SIDES)), side_numbers(game, seats)
     return sum((numbers >> side[seat] & 1) << seat for seat in game.seats)
+
+
+def with_known_partners(game: Game, seat: Seat) -> Seats:
+    """Gives a seat, and its partners in this deal unless the sides are secret."""
+    return 1 << seat if has_secret_sides(game.__class__) else with_partners(game, 1 << seat, in_match=False)
 
 
 def count_sides(game: Game, seats: Seats, in_match: bool) -> int:

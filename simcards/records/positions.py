@@ -3,12 +3,13 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from simcards.catalog.referee import UNSEEN, Move, RuleBrokenError, move_text, snapshot
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.catalog.setup import Setup
-from simcards.catalog.views import Witness, decoder_of
+from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
+from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import STOP, Seat
 from simcards.model.fields import layout
@@ -16,6 +17,7 @@ from simcards.model.game import Game, decision_named
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
+from simcards.records.blanks import Trail
 from simcards.records.reading import LARGEST_NUMBER, Record
 from simcards.records.solver import Clues, Completer, Tracer
 from simcards.records.typed_moves import read_move, split_moves
@@ -64,8 +66,9 @@ def _resume_match(game: Game, record: Record, moves: list[Move]) -> None:
 
 
 def _are_pending(game: Game, moves: Sequence[Move]) -> bool:
-    """Says whether these are sealed moves that are not yet shown, and so tell nobody anything."""
-    return len(moves) < game.players and all(decision_named(type(game), move.decision).sealed for move in moves)
+    """Says whether these are the sealed words of an unfinished first round, which tell nobody anything."""
+    kinds = [decision_named(type(game), move.decision) for move in moves]
+    return len(moves) < game.players and all(kind.sealed and kind.words and not kind.chance for kind in kinds)
 
 
 def _asker(game: Game, seat: object, given: list[Seat], moves: list[Move]) -> Seat | None:
@@ -154,6 +157,20 @@ def _explained(error: Exception) -> str:
     return f"no deal fits this history: {error}." if isinstance(error, RuleBrokenError) else str(error)
 
 
+def _require_shown_words(clues: Clues, given: Sequence[Move], deal: Deal, game: Game) -> None:
+    """Refuses a position in which a sealed word had to be guessed, if what everyone sees in `game` rests on it."""
+    for number, move in enumerate(deal.moves):
+        is_guess = number >= len(given) or given[number].bit == UNSEEN
+        for word in each(decision_named(type(game), move.decision).any if is_guess else 0):
+            moves = [*deal.moves[:number], replace(move, bit=word), *deal.moves[number + 1 :]]
+            other = Trail(Referee(snapshot(clues.start)), replace(deal, moves=moves), None)
+            if name := not other.objection and public_difference(game, other.game):
+                raise InputError(
+                    f"move {number + 1}, the `{move.decision}` of seat {move.seat}, bears on `{name}`, which all can "
+                    "see. Name it; if it is still secret, any word that agrees with what you saw will do."
+                )
+
+
 def read_position(setup: Setup, record: Record) -> Witness:
     """Returns the game at the asker's turn, in some deal that fits. An honest bot's answer is the same in all."""
     clues, moves = _read_clues(setup.new_game(), record)
@@ -166,6 +183,7 @@ def read_position(setup: Setup, record: Record) -> Witness:
         for move in deal.moves:
             referee.force(move)
         clues.hand_over(referee.game)
+        _require_shown_words(clues, moves, deal, referee.game)
         if not referee.legal():
             raise RuleBrokenError(f"seat {referee.game.turn} cannot be the one to move")
     except RuleBrokenError as error:
@@ -246,11 +264,11 @@ class _SeatSearch:
 
         Otherwise cards that were meant as played could be taken for those that others passed or drew.
         """
-        tracer.finish()
         game = tracer.trail.game
         for move in tracer.moves if _are_pending(game, tracer.moves) else ():
             if move.seat == tracer.asker:
                 raise InputError(f"seat {move.seat} has made its `{move.decision}`, and must wait until all are shown.")
+        tracer.finish()
         referee = read_position(self._setup, self._record(tracer))
         if len(tracer.clues.hands) > 1:
             return

@@ -52,14 +52,12 @@ class Clues:
         return Trail(Referee(snapshot(self.start)), partial.deal, asker, veils=partial.veils)
 
     def hand_over(self, game: Game) -> None:
-        """Requires that the asker is to move in this game. Where all decide at once, anyone may ask first."""
+        """Requires that the asker is to move in this game."""
         if game.over:
             raise InputError("the deal is over, so there is no move to advise on. `check` scores a finished deal.")
         decision = decision_named(type(game), game.decision)
         if decision.chance and self.asker in (None, game.turn):
             raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the moves.")
-        if self.asker is not None and decision.sealed:
-            game.turn = self.asker
         if self.asker not in (None, game.turn):
             raise RuleBrokenError(f"it is the turn of seat {game.turn}, not of seat {self.asker}")
         if game.turn not in self.hands:
@@ -100,11 +98,22 @@ class Tracer:
 
     def finish(self) -> None:
         """Raises an error unless the given hands, the seen cards and the turn all agree with the moves."""
+        self._wait_for_turn()
         for seat, hand in self.clues.hands.items():
             if seat not in self._dealt:
                 self._fill_hand(seat, hand)
         self._require_all_that_was_seen()
         self.clues.hand_over(snapshot(self.trail.game))
+
+    def _wait_for_turn(self) -> None:
+        """Where all decide at once, anyone may ask first. So this adds the unseen moves that come before the asker's."""
+        given = self.moves
+        while not (game := self.trail.game).over and self.clues.asker not in (None, game.turn):
+            kind = decision_named(self.kind, game.decision)
+            if kind.chance or not kind.sealed:
+                break
+            self.add(Move(game.turn, kind.name, UNSEEN))
+        self.moves = given
 
     @property
     def asker(self) -> Seat | None:
@@ -201,7 +210,12 @@ class Tracer:
 
     def _readings(self, move: Move) -> Iterable[PartialDeal]:
         """Returns the ways in which the history might go on with this move, the likeliest first."""
-        if move.bit == STOP or decision_named(self.kind, move.decision).words:
+        kind = decision_named(self.kind, move.decision)
+        if kind.words and move.bit == UNSEEN:
+            if not kind.sealed or move.seat == self.clues.asker:
+                raise InputError(f"move {len(self.moves)} is no secret from the seat that asks, so name it.")
+            return [self.partial.then(replace(move, bit=word)) for word in each(kind.any)]
+        if move.bit == STOP or kind.words:
             return [self.partial.then(move)]
         game = self.trail.game
         is_due = (game.over, game.turn, game.decision) == (False, move.seat, move.decision)

@@ -27,6 +27,8 @@ from simcards.engine.job import DEEP_SEARCHES, OneBot
 from simcards.engine.kernel import Kernel
 from simcards.engine.outside_moves import outside_moves_kernel
 from simcards.engine.parts import CodePart
+from simcards.engine.replaying import REPLAYS
+from simcards.engine.secrecy import is_replayed
 from simcards.model.game import Game, has_chance
 from simcards.model.strategy import GameDefinition
 from simcards.runner.jobs import choosers_of
@@ -42,6 +44,7 @@ THRESHOLDS = {parts.OPTIMISED: 250_000, parts.FOR_A_POLICY: 2_000_000, parts.FOR
 PLUGIN_THRESHOLDS = THRESHOLDS | {parts.OPTIMISED: 7_500_000, parts.FOR_ONE_BOT: 500_000_000}
 
 FITS_SHARE = 0.1  # what a game's own `fits` adds to the work of a flat search, roughly
+REPLAYS_SHARE = 10  # and what replays add to that of any search. It is from under 1 to over 100, as few worlds fit.
 
 
 @dataclass
@@ -131,6 +134,8 @@ def _needs(setup: Setup, keeps_log: bool) -> _Needs:
         work[part] += cost * moves_of_a_seat(game)
     if type(game).fits is not Game.fits:
         work[parts.WORLDS] = FITS_SHARE * work[parts.PLAYOUTS]
+    if is_replayed(type(game)):
+        work[REPLAYS] = REPLAYS_SHARE * (work[parts.PLAYOUTS] + work[parts.TREES])
     if codes.EXPERT in setup.searches:
         work[parts.GUIDED] = work[parts.TREES]
     if specialised:
@@ -206,6 +211,9 @@ class Build:
         scalar = self._kernel(parts.WORLDS if searches.isdisjoint(DEEP_SEARCHES) else parts.TREES)
         return scalar, None if searches.issubset(DEEP_SEARCHES) else self._kernel(parts.PLAYOUTS)
 
+    def for_replaying(self) -> Kernel:
+        return self._kernel(REPLAYS)
+
     def for_guiding(self) -> Kernel:
         """Gives the code in which the policy plays for `expert`."""
         in_lanes = native.target(lanes=False).spare_lanes and self._may_specialise(parts.GUIDED)
@@ -224,3 +232,4 @@ class Build:
         part, work = _work_of_a_move(game, self.part, chooser)
         for one in (part, parts.GUIDED) if chooser.bot == codes.EXPERT else (part,):
             _ledger(self.definition, one).done += work
+        _ledger(self.definition, REPLAYS).done += REPLAYS_SHARE * work * chooser.searches

@@ -19,7 +19,10 @@ _CAUSES = {
     codes.NO_SUCH_DECISION: (("play", "start"), "`decision` names none of the game's `decisions`"),
     codes.NO_SUCH_WINNER: (("leaders", "settle"), "the winners must be a set of seats, in which seat 0 is bit 0"),
     codes.ENDLESS_DEAL: (("play",), f"the deal never ends: it is not `over` after {codes.MAX_MOVES:,} moves"),
-    codes.NO_WORLD: (("reveal", "fits"), "no deal of the hidden cards fits `lacks` and `fits`"),
+    codes.NO_WORLD: (
+        ("reveal", "fits"),
+        "a search found no deal of the hidden cards that fits the play, `lacks` and `fits`",
+    ),
     codes.BAD_HAND_SIZE: (
         ("hand_size",),
         "the hands cannot be dealt: none has a card, one is negative, or the pack is too small",

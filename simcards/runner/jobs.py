@@ -10,11 +10,13 @@ import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
+from simcards.catalog.views import decoder_of
 from simcards.engine import dealing
 from simcards.engine import job as codes
 from simcards.engine.blocks import Block
 from simcards.engine.history import History
 from simcards.engine.job import Job, Lane
+from simcards.engine.secrecy import is_replayed
 from simcards.engine.settings import settings_of
 from simcards.model.bits import QUARTER_BITS, fill_quarters, position
 from simcards.model.cards import Cards
@@ -88,16 +90,22 @@ def new_job(setup: Setup) -> Block:
     return Block(Job, **_job_fields(setup))
 
 
-def new_histories(games: int, room: int) -> Int64s:
+def new_histories(setup: Setup, games: int, room: int) -> Int64s:
     """Allocates a `History` for each of so many games. `room` is a power of two."""
     slots = layout(History).slots
     histories = np.zeros((games, slots["entries"] + room), np.int64)
-    histories[:, slots["room"]] = room
+    histories[:, slots["room"]], histories[:, slots["kept"]] = room, decoder_of(setup).kept_kinds
     return histories
 
 
 def new_card_events(games: int = 1) -> Int64s:
     return np.zeros((games, MAX_EVENTS * EVENT_SLOTS), np.int64)
+
+
+def new_traces(setup: Setup, games: int) -> Int64s:
+    """Allocates a `Lane.trace` for each of so many games. They are empty unless worlds are replayed."""
+    game = setup.definition.game
+    return np.zeros((games, codes.TRACED_GAME + layout(game).size if is_replayed(game) else 0), np.int64)
 
 
 def new_snapshots(game: type[Game], *counts: int) -> Int64s:

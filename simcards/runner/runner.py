@@ -20,15 +20,15 @@ from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import LANE, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.parts import CHECK_MESSAGES, kernel
+from simcards.engine.secrecy import is_replayed
 from simcards.model.columns import measures
 from simcards.model.hints import has_detour
-from simcards.runner import jobs, secrets
+from simcards.runner import jobs
 from simcards.runner.builds import Build
 from simcards.runner.faults import fault_error
 from simcards.runner.hosting import Host
 from simcards.runner.searcher import Searcher
 from simcards.search.loading import search_addresses
-from simcards.search.workspace import LOST_SECRET
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.errors import InputError
 
@@ -93,6 +93,8 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     if setup.searches:
         build.for_searching(setup.searches)
         search_addresses(setup.searches)
+    if setup.searches and is_replayed(setup.definition.game):
+        build.for_replaying()
     if codes.EXPERT in setup.searches:
         build.for_guiding()
     for name in setup.python_bots:
@@ -129,7 +131,7 @@ class Runner:
         self.settings = jobs.settings_for(setup, recording or bool(self.host))  # a Python bot may read any public fact
         self.arguments = self.job, self.lanes, self.game, self.settings  # of any routine
         if self.host:
-            self.lanes.set(history=jobs.new_histories(1, FULL_ROOM), card_events=jobs.new_card_events())
+            self.lanes.set(history=jobs.new_histories(setup, 1, FULL_ROOM), card_events=jobs.new_card_events())
         self._trained = trained
         on_its_path = replace(setup, lanes=self.engine.width > 1)
         self.policy_buffers = {name: one.buffers(on_its_path) for name, one in trained.items()}
@@ -147,7 +149,7 @@ class Runner:
             searches |= self.searcher.searches
         self.searcher = searcher = Searcher(self.build, searches, self.stop)
         self.job.set(search=searcher.address, workspace=searcher.workspace)
-        self.lanes.set(card_events=jobs.new_card_events())
+        self.lanes.set(card_events=jobs.new_card_events(), trace=jobs.new_traces(self.setup, 1))
         if codes.EXPERT in searches:
             guided = self.build.for_guiding()
             searcher.guide_by(guided, self._trained[LEARNED].buffers(replace(self.setup, lanes=guided.width > 1)))
@@ -220,8 +222,6 @@ class Runner:
         if not (failed or fault):
             return
         where = where or (f"in {setup.unit} {self._number_in(lane)}" if fault else f"in {setup.game}")
-        if failed and failed[0] == LOST_SECRET:
-            raise secrets.SecretError(f"{secrets.refusal(setup.definition.game)} ({where})")
         if failed:
             raise InputError(f"{CHECK_MESSAGES[failed[0]]} ({where})")
         raise fault_error(setup, fault, lane[LANE.culprit], where, lane[LANE.culprits_score])

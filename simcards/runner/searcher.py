@@ -11,20 +11,32 @@ from simcards.compiler.frontend.values import code_of
 from simcards.engine import job as codes
 from simcards.engine.blocks import Block, Memory, address_of
 from simcards.engine.bot_play import next_move
-from simcards.engine.job import Lane
+from simcards.engine.history import FULL_ROOM
+from simcards.engine.job import EVENT_ROOM, REPLAY, STAGES, Lane, Replay
 from simcards.engine.kernel import ROUTINE_TYPE, Kernel
+from simcards.engine.replaying import replay_world, retrace
 from simcards.engine.searching import enter, play_out, step, weigh
+from simcards.engine.secrecy import is_replayed, secret_fields
 from simcards.model.bits import each, position
-from simcards.model.fields import layout
-from simcards.model.game import Game, has_chance
+from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.game import Game, decision_named, has_chance
 from simcards.model.places import FIRST_PILE, hidden_places
 from simcards.model.roles import pack_of
 from simcards.model.steps import WORD_SLOTS
 from simcards.runner.builds import Build
-from simcards.runner.jobs import choosers_of, new_job, new_snapshots, settings_for
-from simcards.runner.secrets import secret_tables
+from simcards.runner.jobs import choosers_of, new_card_events, new_histories, new_job, new_snapshots, settings_for
+from simcards.runner.secrets import refuse_lasting_secrets
 from simcards.search.loading import search_addresses
-from simcards.search.workspace import ABSENT, MAX_WAYS, MOST_CLUES, NODE_SLOTS, WORKSPACE, Workspace
+from simcards.search.workspace import (
+    ABSENT,
+    LATEST,
+    MAX_WAYS,
+    MOST_CLUES,
+    MOST_MISFITS,
+    NODE_SLOTS,
+    WORKSPACE,
+    Workspace,
+)
 from simcards.support.arrays import Int64s, StopFlag
 
 
@@ -52,32 +64,33 @@ class Searcher:
         self._point(job=self.job, settings=settings_for(setup, recording=False), seen=seen, public=_public_slots(game))
         most_nodes = max((chooser.budget for chooser in choosers_of(setup) if chooser.bot == codes.ISMCTS), default=0)
         self._point(ways=np.empty(MAX_WAYS, np.int64), nodes=np.empty((most_nodes + 1) * NODE_SLOTS, np.int64))
-        secrets, examples = secret_tables(decoder_of(setup))
-        self._point(secrets=secrets, secret_examples=examples)
-        work.secret_count = len(secrets)
 
         work.sample_world, work.deep_search = addresses["sample_world"], addresses.get("deep_search", 0)
         scalar, wide = build.for_searching(searches)
         deep_steps = (step, play_out) if work.deep_search else ()
-        self._connect("", scalar, enter, weigh, *deep_steps)
+        self._lane = self._connect("", scalar, enter, weigh, *deep_steps)
         if wide:
             self._connect("wide_", wide, enter, step, play_out)
             work.width = wide.width
         self._describe_rules(setup)
         self._describe_places(setup.new_game())
+        if is_replayed(game):
+            self._prepare_replays(setup, build.for_replaying())
 
     def _point(self, **targets: Memory) -> None:
         for name, target in targets.items():
             self._targets.append(target)
             self.workspace[name] = address_of(target)
 
-    def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None], **fields: list[int]) -> None:
-        """Gives the workspace a kernel's routines, and a lane and a game for them, under names with this prefix."""
+    def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None], **fields: list[int]) -> Block:
+        """Gives the workspace a kernel's routines, and a lane and a game for them, under names with this prefix.
+        Returns the lane."""
         self._targets.append(kernel)
         lane, game = Block(Lane, kernel.width, active=True, **fields), Block(self._game, kernel.width)
         self._point(**{f"{prefix}lane": lane, f"{prefix}game": game})
         for routine in routines:
             self.workspace[prefix + routine.__name__] = kernel.address(routine)
+        return lane
 
     def _describe_rules(self, setup: Setup) -> None:
         work, game = self.work, self._game
@@ -85,9 +98,11 @@ class Searcher:
         work.has_chance = has_chance(game)
         work.tests_worlds = game.fits is not Game.fits
         work.infers = setup.definition.adviser("plausibility") is not None
-        work.play_code = code_of("play")
+        work.play_code = ABSENT if decision_named(game, "play").sealed else code_of("play")
+        work.trusts_lacks, kept = True, decoder_of(setup).kept_kinds
         for number, kind in enumerate(game.decisions):
-            work.heard_codes[number] = code_of(kind.name) if kind.words and not kind.chance else ABSENT
+            is_heard = kind.words and not (kind.chance or kept >> number & 1)
+            work.heard_codes[number] = code_of(kind.name) if is_heard else ABSENT
             work.sealed[number] = kind.sealed
 
     def _describe_places(self, game: Game) -> None:
@@ -105,6 +120,25 @@ class Searcher:
             if copies != card:
                 work.copied |= card
                 work.copies[position(card)] = copies
+
+    def _prepare_replays(self, setup: Setup, kernel: Kernel) -> None:
+        work, shape = self.work, layout(self._game)
+        refuse_lasting_secrets(setup)
+        work.replays, work.pack, work.trusts_lacks = True, setup.new_game().cards, decoder_of(setup).has_true_lacks
+        work.most_misfits = MOST_MISFITS
+        work.copied = 0  # a replay follows each copy of a card by itself
+        work.retrace, work.replay_world = kernel.address(retrace), kernel.address(replay_world)
+        self._targets.append(kernel)
+        self.replay = Block(Replay, stages=np.empty((STAGES, shape.size), np.int64))
+        self._lane.set(replay=self.replay, history=new_histories(setup, 1, FULL_ROOM), card_events=new_card_events())
+        self._point(replay=self.replay)
+        for name in ("sources", "targets", "sizes", "is_seen", "event_cards", "luck"):
+            self.workspace[name] = self.replay.address + 8 * getattr(REPLAY, name)
+        self._point(**{name: np.empty(EVENT_ROOM, np.int64) for name in ("settled", "kept_cards", "kept_luck")})
+        slots = [slot for name in secret_fields(self._game) for slot in shape.span(name)]
+        work.secret_count = len(slots)
+        self._point(secret_slots=np.array(slots, np.int64))
+        self._point(secrets=np.empty((LATEST + 1, len(slots) + MAX_SEATS), np.int64))
 
     def guide_by(self, kernel: Kernel, policy_state: Block) -> None:
         """Gives the expert its policy, which has as many lanes as the kernel."""

@@ -8,7 +8,16 @@ with the policy's logits as a prior: a move that the policy likes less has to wi
 
 from simcards.engine.job import JOB, LANE
 from simcards.model.steps import WORD_SLOTS
-from simcards.search.guided import consult_policy, get_slot, load_worlds, logit_gap, run_guided, sample_into, set_slot
+from simcards.search.guided import (
+    consult_policy,
+    enter_worlds,
+    get_slot,
+    load_worlds,
+    logit_gap,
+    run_guided,
+    sample_into,
+    set_slot,
+)
 from simcards.search.inference import LOGIT, next_worlds, show_policy
 from simcards.search.jitting import halted, jitted, next_random_bits, square_root
 from simcards.search.monte_carlo import count_playout
@@ -55,7 +64,7 @@ def play_lanes(work: Workspace, choice: int, first: int) -> None:
         set_slot(work, LANE.a, lane, work.stream_keys[2 * world])
         set_slot(work, LANE.b, lane, work.stream_keys[2 * world + 1])
     load_worlds(work, work.guided_width)
-    run_guided(work, work.guided_enter)
+    enter_worlds(work)
     run_guided(work, work.guided_step)
     run_guided(work, work.guided_play_out)
     for lane in range(work.guided_width):

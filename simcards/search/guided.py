@@ -7,7 +7,8 @@ from simcards.engine.job import LANE
 from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, POLICY_STATE, SCORED_MOVE, SCORED_MOVE_BYTES
 from simcards.model.places import MAX_PLACES
 from simcards.search.jitting import call_at, call_sample, jitted, slots_at
-from simcards.search.workspace import Address, Workspace
+from simcards.search.secrets import copy_secrets, give_secrets
+from simcards.search.workspace import LATEST, Address, Workspace
 
 
 @jitted
@@ -31,22 +32,31 @@ def sample_into(work: Workspace, world: int, infer: int) -> None:
     call_sample(work, infer)
     for place in range(work.place_count):
         work.worlds[world * MAX_PLACES + place] = work.world[place]
+    copy_secrets(work, LATEST, world)
 
 
 @jitted
 def copy_world(work: Workspace, source: int, target: int) -> None:
     for place in range(work.place_count):
         work.worlds[target * MAX_PLACES + place] = work.worlds[source * MAX_PLACES + place]
+    copy_secrets(work, source, target)
 
 
 @jitted
 def load_worlds(work: Workspace, loaded: int) -> None:
     """Gives each lane the cards of its one of `work.lane_worlds`. Only the first so many lanes have work."""
     for lane in range(work.guided_width):
-        world = work.lane_worlds[lane if lane < loaded else 0]
+        world = work.loaded_worlds[lane] = work.lane_worlds[lane if lane < loaded else 0]
         for place in range(work.place_count):
             set_slot(work, LANE.world + place, lane, work.worlds[world * MAX_PLACES + place])
         set_slot(work, LANE.observer, lane, work.observer)
+
+
+@jitted
+def enter_worlds(work: Workspace) -> None:
+    run_guided(work, work.guided_enter)
+    for lane in range(work.guided_width):
+        give_secrets(work, work.loaded_worlds[lane], work.guided_game, work.guided_lane, work.guided_width, lane)
 
 
 @jitted
@@ -55,7 +65,7 @@ def consult_policy(work: Workspace) -> None:
     for lane in range(work.guided_width):
         slots_at(work.policy_state[POLICY_STATE.choice + lane])[CHOICE.moves] = 0
         set_slot(work, LANE.moves, lane, 0)
-    run_guided(work, work.guided_enter)
+    enter_worlds(work)
     run_guided(work, work.guided_next_move)
 
 

@@ -1,7 +1,7 @@
 """Works out the observer's information set: what the seat to move knows of each place that holds cards.
 
-The searches get the true game only through `observe`, `gather_words` and `gather_clues`. These pass on what the
-observer can see or remember, and how many cards each place holds.
+The searches get the true game only through `observe`, `gather_words` and `gather_clues`, and through the engine's
+`retrace`. These pass on what the observer can see or remember, and how many cards each place holds.
 
 Some of a place's cards are `known`. Its other cards are none of `lacks`, and obey its *caps*: at most so many of
 them are in some set. A cap is what is left of `lacks` once unseen cards have arrived: a seat that had no heart, and
@@ -170,7 +170,7 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
     for event in range(events):
         at = EVENT_SLOTS * event
         cards, code = card_events[at], card_events[at + 1]
-        source_lacks, target_lacks = card_events[at + 2], card_events[at + 3]
+        source_lacks, target_lacks = (card_events[at + 2], card_events[at + 3]) if work.trusts_lacks else (0, 0)
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
         if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
             work.lacks[source] |= source_lacks
@@ -296,7 +296,7 @@ def observe(work: Workspace, lane: Slots, game: Slots) -> None:
         work.known[place] = cards if work.place_owner[place] == work.observer else cards & work.known[place]
         work.room[place] = count(cards & ~work.known[place])
         pool |= cards & ~work.known[place]
-        if place < UNDEALT:
+        if place < UNDEALT and work.trusts_lacks:
             rule_out(work, place, game[GAME.lacks + place])
         if not work.peeks:
             work.truth[place] = 0

@@ -25,9 +25,11 @@ from simcards.search.jitting import (
     square_root,
 )
 from simcards.search.sampler import enter_world, sample
+from simcards.search.secrets import copy_secrets, give_secrets
 from simcards.search.workspace import (
     AVAILABLE,
     CHILD,
+    LATEST,
     MAX_DEPTH,
     MOVE,
     NODE_SLOTS,
@@ -53,6 +55,8 @@ def count_playout(work: Workspace, choice: int, value: int, points: int) -> None
 def play_lanes(work: Workspace) -> None:
     """In each lane, enters the world, makes the move, and plays on to the end."""
     run_wide(work, work.wide_enter)
+    for lane in range(work.width if work.secret_count else 0):
+        give_secrets(work, lane, work.wide_game, work.wide_lane, work.width, lane)
     run_wide(work, work.wide_step)
     run_wide(work, work.wide_play_out)
     for lane in range(work.width):
@@ -69,6 +73,7 @@ def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     slots[LANE.move * width + lane] = work.moves[choice]
     slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
     work.lane_moves[lane] = choice
+    copy_secrets(work, LATEST, lane)
 
 
 @jitted

@@ -2,6 +2,7 @@
 
 This is the recursive method of Nijenhuis and Wilf (1978): count the completions, and draw each step in proportion to
 them. Cards that any place can take get a Fisher-Yates shuffle, and a game's own `fits` is met by rejection.
+So is the replay of the deal, in a game that needs one; see `replays`.
 
 These words are used throughout.
 
@@ -26,7 +27,9 @@ from simcards.model.bits import lowest, shift_down
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import count, halted, jitted, next_random_bits, random_below, run_scalar
-from simcards.search.workspace import MAX_CAPS, Workspace
+from simcards.search.replays import walk_on, world_has_a_past
+from simcards.search.secrets import give_secrets
+from simcards.search.workspace import LATEST, MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
 MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being unlikely
@@ -255,6 +258,7 @@ def enter_world(work: Workspace) -> None:
     for number in range(work.filled):
         work.lane[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
     run_scalar(work, work.enter)
+    give_secrets(work, LATEST, work.game, work.lane, 1, 0)
 
 
 @jitted
@@ -265,6 +269,18 @@ def weight_of_world(work: Workspace, infer: int) -> int:
     lane[LANE.infers] = infer
     run_scalar(work, work.weigh)
     return lane[LANE.value]
+
+
+@jitted
+def propose_world(work: Workspace) -> bool:
+    """Leaves a world in `work.world`, and says whether it fits all but the game's own `fits`."""
+    if work.replays and work.misfits == work.most_misfits:
+        walk_on(work)
+        return True
+    deal_world(work)
+    if work.any_waived and not obeys_all_knowledge(work):
+        return False
+    return not work.replays or world_has_a_past(work)
 
 
 @jitted
@@ -280,8 +296,7 @@ def sample(work: Workspace, infer: int) -> None:
         return
     implausible = 0
     for _ in range(MAX_TRIES):
-        deal_world(work)
-        if work.any_waived and not obeys_all_knowledge(work):
+        if not propose_world(work):
             continue
         if not (work.tests_worlds or infer):
             return

@@ -15,19 +15,16 @@ MOVES = 64  # the most that can be legal at once
 BATCH = 16  # worlds that the expert plays between two tests of its race
 PROPOSALS = 32  # worlds that it weighs together
 QUEUE = BATCH + PROPOSALS
+LATEST = QUEUE  # in place of the number of a world in the queue, or of a lane: the one just sampled
 MOST_CLUES = 16  # moves of the others that it draws inferences from
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
 MAX_DEPTH = 2048  # of a path down the tree
+MOST_MISFITS = 1000  # worlds in a row that a replay may reject. A world of the walk costs about a tenth as much.
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 
 # The slots of a node of the tree.
 MOVE, SEAT, CHILD, SIBLING, VISITS, AVAILABLE, TOTAL = range(7)
 NODE_SLOTS = 8
-
-# The slots that describe a secret field: where it lies, and the sealed decision whose moves it holds.
-FIRST_SLOT, STOP_SLOT, SEALED_BY = range(3)
-SECRET_SLOTS = 3
-LOST_SECRET = -1  # the key of the run-time check that no secret field bears on a search
 
 Address = int
 
@@ -63,6 +60,8 @@ class Routines:
     step: Address
     play_out: Address
     weigh: Address
+    retrace: Address
+    replay_world: Address
     deep_search: Address  # these two are functions of entry.py
     sample_world: Address
 
@@ -103,9 +102,7 @@ class GameFacts:
     play_code: int  # what `decision` holds for a card's play
     heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
     sealed: Annotated[Slots, MAX_DECISIONS]
-    secret_count: int  # of the fields that `runner.secrets` lists
-    secrets: Address  # a row of SECRET_SLOTS for each
-    secret_examples: Slots  # a game's memory, with a value that each can take
+    trusts_lacks: int  # or else the game's `lacks` has been seen to rule out true hands
 
 
 class Query:
@@ -166,6 +163,33 @@ class Sampling:
     ways: Doubles  # for each state, the ways to deal the rest
 
 
+class Replays:
+    """The state of `replays` and `secrets`, in a game whose worlds are replayed."""
+
+    replays: int  # it is such a game
+    pack: int  # its cards
+    replay: Slots  # a `Replay`, and these are some of its rows
+    sources: Slots
+    targets: Slots
+    sizes: Slots
+    is_seen: Slots
+    event_cards: Slots
+    luck: Slots
+    events: int
+    settled: Slots  # for each event, the cards that the observer knew to be in its target already
+    places: ByPlace  # the cards of each, at some time
+    misfits: int  # in a row
+    most_misfits: int  # after which the walk takes over
+    walks: int  # the walk has begun
+    repairs: int  # steps of the search for a first past
+    kept_cards: Slots  # these two are the past before a step
+    kept_luck: Slots
+
+    secret_count: int  # of slots in the game's memory
+    secret_slots: Slots
+    secrets: Address
+
+
 class Results:
     """What the playouts of each move came to."""
 
@@ -197,7 +221,8 @@ class Inference:
     worlds: Annotated[Slots, QUEUE * MAX_PLACES]  # first those that are accepted, and then the proposals
     queued: int  # how many are accepted
     rejected: int  # in a row
-    lane_worlds: Annotated[Slots, BATCH]  # which of them each lane has
+    lane_worlds: Annotated[Slots, BATCH]  # which of them each lane is to have
+    loaded_worlds: Annotated[Slots, BATCH]  # and which it has, counting the lanes that only repeat the first
     seat_likelihoods: Annotated[Slots, QUEUE * MAX_SEATS]  # of each seat's moves in each, out of CERTAIN
     likelihoods: Annotated[Slots, QUEUE]  # the product of those
     thresholds: Annotated[Slots, QUEUE]  # that it must exceed
@@ -210,7 +235,7 @@ class Tree:
     path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
 
 
-class Workspace(Routines, GameFacts, Query, InformationSet, Sampling, Results, Racing, Inference, Tree):
+class Workspace(Routines, GameFacts, Query, InformationSet, Sampling, Replays, Results, Racing, Inference, Tree):
     pass
 
 

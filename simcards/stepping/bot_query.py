@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simcards.catalog.referee import Move, Referee, field_values
+from simcards.catalog.referee import Deal, Move, Referee, field_values
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.catalog.views import Witness, decoder_of
@@ -15,7 +15,7 @@ from simcards.engine import job as codes
 from simcards.engine.blocks import Block
 from simcards.engine.bot_play import decision_number, next_move
 from simcards.engine.history import random_bits_of_view
-from simcards.engine.job import Lane
+from simcards.engine.job import REPLAY, Lane
 from simcards.engine.policy_state import SCORED_MOVE, PolicyBuffers
 from simcards.learning.library import policies_for
 from simcards.model import rng
@@ -54,6 +54,7 @@ class World:
     hands: list[Cards]
     undealt: Cards
     piles: dict[str, list[Cards]]  # each by seat, or with one member
+    past: Deal | None  # the deal and the moves that lead to it, in a game whose worlds are replayed
 
 
 def _slots(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
@@ -77,6 +78,12 @@ def _snapshots(referee: Referee) -> Int64s:
         slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, *earlier.heard, *earlier.plays
         slots[codes.SNAPSHOT_GAME :] = _slots(game, earlier.fields)
     return memory
+
+
+def _trace(referee: Witness) -> Int64s:
+    moves = np.zeros(codes.TRACED_GAME, np.int64)
+    moves[: referee.made] = [move.bit for move in referee.moves]
+    return np.hstack([moves, _game_memory(referee.as_dealt)])
 
 
 class BotQuery:
@@ -107,9 +114,9 @@ class BotQuery:
     def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
         return self.runner.searcher_for(frozenset(() if bot == JUST_SAMPLE else (bot,)))
 
-    def referee(self) -> Referee:
+    def referee(self) -> Witness:
         """Gives a referee that notes all that a search needs to know about its game."""
-        return Referee(self.setup.new_game(), keeps_snapshots=True)
+        return Witness(self.setup.new_game())
 
     def _lane(self, referee: Referee, sample: int, deals: int = 0) -> Block:
         """Gives a lane that has followed the deal so far, as the engine's would have."""
@@ -118,6 +125,9 @@ class BotQuery:
         lane.set(card_events=np.array(referee.card_events, np.int64), events=len(referee.card_events) // EVENT_SLOTS)
         if self.runner.lanes["snapshots"]:
             lane.set(snapshots=_snapshots(referee), snapshots_taken=len(referee.snapshots))
+        if self.runner.lanes["trace"]:
+            assert isinstance(referee, Witness)
+            lane.set(trace=_trace(referee), traced=referee.made)
         return lane
 
     def move(self, referee: Referee, sample: int = 0) -> tuple[Moves, Moves]:
@@ -199,7 +209,7 @@ class BotQuery:
             found.append(Playouts(move, tries, value, squares, points, point_squares, products))
         return found
 
-    def world(self, referee: Referee, sample: int = 0) -> World | None:
+    def world(self, referee: Witness, sample: int = 0) -> World | None:
         """Samples a determinization: hidden cards that fit all that the seat to move has seen, if any do."""
         lane = self._search(referee, Chooser(JUST_SAMPLE), 1, sample)
         if lane[codes.LANE.fault] == codes.NO_WORLD:
@@ -210,4 +220,15 @@ class BotQuery:
             place.name: [int(cards[place.number + seat]) for seat in place.owners(game)]
             for place in hidden_places(type(game))
         }
-        return World(places.pop("hands"), places.pop("undealt")[0], places)
+        return World(places.pop("hands"), places.pop("undealt")[0], places, self._past(referee))
+
+    def _past(self, referee: Witness) -> Deal | None:
+        """Gives the past of the latest world. Its seats and decisions are those of the true one, as all can see."""
+        game, searcher = referee.game, self.searcher()
+        if not searcher.work.replays:
+            return None
+        slots = searcher.replay.by_lane[0]
+        *hands, undealt = slots[REPLAY.event_cards :][: game.players + 1].tolist()
+        bits = slots[REPLAY.moves :][: referee.made].tolist()
+        moves = [replace(move, bit=bit) for move, bit in zip(referee.moves, bits, strict=True)]
+        return Deal(game.dealer, hands, undealt, moves)

@@ -20,6 +20,7 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.views import decoder_of
 from simcards.compiler.backend.native import UNOPTIMISED
 from simcards.engine.blocks import address_of
+from simcards.engine.history import History
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.outside_moves import Rule, outside_moves_kernel
@@ -40,7 +41,7 @@ HISTORY_ROOM = 256  # moves; the referee gives the views of a longer deal
 # A game's memory is one array of slots. It starts with the job, and these follow.
 LANE_AT = layout(Job).size
 HISTORY_AT = LANE_AT + layout(Lane).size
-GAME_AT = HISTORY_AT + new_histories(1, HISTORY_ROOM).size
+GAME_AT = HISTORY_AT + layout(History).slots["entries"] + HISTORY_ROOM
 _HISTORY_ADDRESS = LANE_AT + LANE.history
 
 Memory: TypeAlias = "array[int]"
@@ -58,7 +59,8 @@ class Machine:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner  # it keeps alive all that the memory points to
         self.game, self.decoder = runner.setup.new_game(), decoder_of(runner.setup)
-        blocks = runner.job.memory, runner.lanes.memory, new_histories(1, HISTORY_ROOM), runner.game.memory
+        history = new_histories(runner.setup, 1, HISTORY_ROOM)
+        blocks = runner.job.memory, runner.lanes.memory, history, runner.game.memory
         self.blank = array("q", b"".join(block.tobytes() for block in blocks))
         self._settings = byref(c_char.from_address(address_of(runner.settings)))
         # Such calls keep the interpreter's lock. That is quicker, and lets threads share the runner's scratch space.

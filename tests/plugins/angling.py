@@ -7,10 +7,10 @@ ASK, DRAW = sc.numbers("ask", 2, 6), sc.Decision("draw", chance=True)
 RANKS = tuple(PACK.cards(rank) for rank in "23456")
 
 
-class Careless(sc.HiddenCards, sc.Game):
+class Fishing(sc.HiddenCards, sc.Game):
     """Ask for a rank that you hold. You are handed those cards and ask again, or else you draw. Fours score."""
 
-    name = "careless"
+    name = "fishing"
     player_counts = (2,)
     pack = PACK
     decisions = (sc.PLAY, ASK, DRAW)
@@ -53,7 +53,16 @@ class Careless(sc.HiddenCards, sc.Game):
         return self.books[seat]
 
 
-class Angling(Careless):
+class Careless(Fishing):
+    """The same, but it wrongly says that its moves show nothing."""
+
+    name = "careless"
+
+    def reveal(self, move):
+        pass
+
+
+class Angling(Fishing):
     """The same, and it says what its moves show."""
 
     name = "angling"

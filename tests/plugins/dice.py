@@ -49,7 +49,7 @@ class Dare(sc.Game):
 
 
 class UnderTheCup(sc.Game):
-    """A die is rolled out of sight, and seat 0 scores what it shows. The searches find the secret field 0."""
+    """Seat 0 scores what a die shows, which only a secret field keeps."""
 
     name = "under-the-cup"
     player_counts = (2,)

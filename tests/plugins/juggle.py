@@ -79,6 +79,20 @@ class Juggle(sc.HiddenCards):
         return sc.count(self.hands[seat] & sc.HEARTS)
 
 
+class Replayed(Juggle):
+    """A secret that bears on the score has its worlds replayed."""
+
+    name = "juggle-replayed"
+    passed = sc.by_seat(secret=True)
+
+    def move_card(self, card):
+        super().move_card(card)
+        self.passed[self.turn] += self.doing == "pass" and card & sc.HEARTS != 0
+
+    def score(self, seat):
+        return min(self.passed[seat], 2)
+
+
 class JuggleTwins(Juggle):
     """Each suit has two copies of one card."""
 

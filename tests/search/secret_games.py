@@ -1,61 +1,85 @@
-"""Games with secret fields. A search must be refused in those where a secret bears on the play or the score."""
+"""A game with every kind of secret, on a pack that is small enough to list all its deals. It has no `reveal`."""
 
 import simcards.plugin as sc
 
-BID = sc.numbers("bid", 1, 2, sealed=True)
+BID = sc.numbers("bid", 0, 2, sealed=True)
+PICK = sc.Decision("pick", sealed=True)
+QUEEN = sc.card("QS")
+BIDDING = ("bid", "shown-bid", "bid-total")
 
 
 class Secretive(sc.TrickGame):
-    """A trick scores 1. `kept` says what the game keeps secret, and whether that counts."""
+    """A trick scores 1. `kept` says what else there is.
+
+    tally: the count of tricks is secret. partner: whoever holds QS scores with seat 0. bid: an exact sealed bid scores
+    2 more; it is never shown, or shown to all, or only the total is. pick: after the first trick all choose a card at
+    once, and throw it away. longest: a player must play from a longest suit, the lowest of several.
+    """
 
     name = "secretive"
-    player_counts = (2,)
-    decisions = (sc.PLAY, BID)
-    kept = sc.option(
-        "tally", "the secret", choices=("tally", "statistic", "partner", "bid", "shown-bid", "counted-bid")
-    )
-    secret = sc.by_seat(secret=True)
-    bid = sc.by_seat()
+    player_counts = (3,)
+    decisions = (sc.PLAY, BID, PICK)
+    kept = sc.option("tally", "the secret", choices=("tally", "partner", *BIDDING, "pick", "longest"))
+    side = sc.sides(secret=True)
+    points = sc.by_seat(secret=True)
+    chosen = sc.by_seat(secret=True)
+    shown = sc.by_seat()
+    total = sc.field()
 
     def pack(self):
-        return sc.ranks("QKA")
-
-    def hand_size(self):
-        return 4
+        return sc.ranks("QKA") & ~sc.cards("QC KC")
 
     def score_range(self):
-        return 0, 9
+        return 0, 5
 
     def start(self):
-        self.turn = 1
+        self.turn, self.decision = 1, "bid" if self.kept in BIDDING else "play"
         if self.kept == "partner":
-            self.secret[0] = self.hands[0] & sc.card("QS") != 0
-        if self.kept in ("bid", "shown-bid", "counted-bid"):
-            self.decision = "bid"
+            self.side[self.holder(QUEEN)] = 0
 
     def legal(self, hand):
-        return BID.any if self.decision == "bid" else super().legal(hand)
+        if self.decision == "bid":
+            return BID.any
+        if self.kept == "longest":
+            return hand & sc.suit_of(sc.best(hand, suit_length, self, hand))
+        return super().legal(hand)
 
     def play(self, move):
         if self.decision == "play":
             super().play(move)
+            self.over = not any(self.hands)
+            if self.kept == "pick" and self.tricks_done == 1 and not self.laid:
+                self.decision = "pick"
             return
-        self.secret[self.turn] = BID.number(move)
+        self.chosen[self.turn] = move
         self.turn = self.left(self.turn)
-        if self.turn == 1 if self.kept == "counted-bid" else self.secret[self.turn]:
-            self.decision = "play"
+        if self.chosen[self.turn]:
             for seat in self.seats:
-                self.bid[seat] = 0 if self.kept == "bid" else self.secret[seat]
+                self.show_choice(seat)
+            self.decision = "play"
+
+    def show_choice(self, seat):
+        if self.kept == "pick":
+            self.discard(self.chosen[seat])
+        elif self.kept == "shown-bid":
+            self.shown[seat] = BID.number(self.chosen[seat])
+        elif self.kept == "bid-total":
+            self.total += BID.number(self.chosen[seat])
 
     def collect(self, seat):
-        self.secret[seat] += self.kept == "tally"
-        if self.kept == "statistic":
-            self.secret[seat] = max(self.secret[seat], self.tricks[seat])
+        self.points[seat] += 1
 
     def score(self, seat):
-        if self.kept == "tally":
-            return self.secret[seat]
-        if self.kept == "partner":
-            return self.tricks[seat] + self.secret[0] * self.tricks[1 - seat]
-        bid = self.secret[seat] if self.kept == "bid" else self.bid[seat]
-        return self.tricks[seat] + (bid == self.tricks[seat] > 0) - (self.bid[1 - seat] == 2 < self.tricks[seat])
+        is_exact = self.kept in BIDDING and self.chosen[seat] == BID.just(self.points[seat])
+        return sum(self.points[other] for other in self.seats if self.side[other] == self.side[seat]) + 2 * is_exact
+
+
+def suit_length(game, card, hand):
+    return sc.count(hand & sc.suit_of(card))
+
+
+class Hoard(Secretive):
+    """The tally lasts the match."""
+
+    name = "hoard"
+    points = sc.by_seat(secret=True, lasts_match=True)

@@ -1,48 +1,188 @@
-"""A sampled world has 0 in a plugin's secret fields, so a search is refused wherever that would change its result."""
+"""Replayed worlds against enumeration: every past that a seat cannot tell from the true one, no other, and each
+equally often. Then what searches, views and positions make of secrets."""
 
+import random
+from collections import Counter
+from functools import cache
+from itertools import combinations
 from pathlib import Path
 
+import juggling
 import pytest
+from conftest import ROOT
+from scipy.stats import chisquare
 
 import simcards
+from simcards.catalog.referee import Deal, Move, parse_move
+from simcards.catalog.setup import make_setup
+from simcards.catalog.views import decoder_of
+from simcards.commands.request import plugins_of
+from simcards.model.bits import each
+from simcards.records import reading
+from simcards.search.workspace import MOST_MISFITS
+from simcards.stepping.bot_query import BotQuery
 
 pytestmark = pytest.mark.slow
 
-GAME = {"game": "secretive", "plugin": Path(__file__).with_name("secret_games.py")}
-REFUSAL = r"secret_games.py:\d+: the secret field `secret` bears on .* without secret=True"
+PLUGIN = Path(__file__).with_name("secret_games.py")
+ANGLING = ROOT / "tests" / "plugins" / "angling.py"
+HANDS = ["AC AD AH", "QD QH KS", "KD KH QS"]  # AS is undealt
 
 
-def advice(kept, moves, bot="mc:50", hands=("QC QD QH KS", "AC AD AH AS")):
-    position = {"game": "secretive", "rules": {"kept": kept}, "hands": list(hands), "moves": moves}
-    return simcards.advise(position, plugin=GAME["plugin"], bot=bot)
+@cache
+def query_for(game, plugin, kept=None):
+    return BotQuery(make_setup(game, rules={"kept": kept} if kept else {}, plugins=plugins_of({"plugins": plugin})))
 
 
-@pytest.mark.parametrize("bot", ["mc:50", "peek:50", "ismcts:50", "expert:64"])
-def test_every_search_is_refused_where_the_score_is_a_secret_tally(bot):
-    with pytest.raises(simcards.InputError, match=REFUSAL):
-        advice("tally", [[1, "AC"], [0, "QC"], [1, "AD"], [0, "QD"]], bot)
-    with pytest.raises(simcards.InputError, match=REFUSAL):
-        simcards.simulate(**GAME, bots=[bot, "random"], deals=5)
+def started(query, hands):
+    referee = query.referee()
+    referee.start(Deal(0, hands, referee.game.cards & ~sum(hands)))
+    return referee
 
 
-def test_a_secret_that_happens_to_be_0_is_refused_too():
-    with pytest.raises(simcards.InputError, match=REFUSAL):
-        advice("partner", [], hands=("AC AD AH KS", "QC QD QH QS"))
+def after(referee, bit):
+    twin = referee.twin()
+    twin.force(Move(referee.game.turn, referee.game.decision, bit))
+    return twin
+
+
+def stages_of(query, hands, moves):
+    stages = [started(query, [query.setup.pack.read_hand(hand, 0) for hand in hands])]
+    for text in moves.split():
+        bit = parse_move(query.setup.definition.game, text)[1]
+        assert bit & stages[-1].legal()
+        stages.append(after(stages[-1], bit))
+    return stages
+
+
+def deals_beside(hands, seat, rest):
+    if not hands:
+        yield []
+        return
+    choices = [hands[0]] if seat == 0 else map(sum, combinations(each(rest), hands[0].bit_count()))
+    for hand in choices:
+        for others in deals_beside(hands[1:], seat - 1, rest & ~hand):
+            yield [hand, *others]
+
+
+def pasts_that_fit(query, stages):
+    """Plays every deal and every move, and keeps those in which the seat to move has had the same views."""
+    seat, first, decoder = stages[-1].game.turn, stages[0].as_dealt, decoder_of(query.setup)
+
+    def seen(referee):
+        view = referee.view(decoder, seat, 0, 0)
+        return view.moves, view.known, view.sizes, view.seen, view.fields | {"lacks": None}
+
+    alive = [started(query, hands) for hands in deals_beside(first.hands, seat, first.cards & ~first.hands[seat])]
+    for stage in stages[1:]:
+        expected, following = seen(stage), (after(one, bit) for one in alive for bit in each(one.legal()))
+        alive = [referee for referee in following if seen(referee) == expected]
+    return {(*one.as_dealt.hands, *(move.bit for move in one.moves)) for one in alive}
+
+
+def assert_exact(query, stages, walks):
+    fitting, work = pasts_that_fit(query, stages), query.searcher().work
+    assert 3 < len(fitting) < 200
+    work.most_misfits = 0 if walks else 10**6
+    try:
+        pasts = [query.world(stages[-1], sample).past for sample in range(12 * len(fitting))]
+    finally:
+        work.most_misfits = MOST_MISFITS
+    drawn = Counter((*past.hands, *(move.bit for move in past.moves)) for past in pasts)
+    assert work.walks == walks
+    assert set(drawn) == fitting
+    assert chisquare(list(drawn.values())).pvalue > 1e-4
+
+
+POSITIONS = {
+    "tally": "QD KD AD AC",
+    "partner": "QH KH",
+    "bid": "bid:2 bid:0 bid:1 QD KD AD AC KS QS",
+    "shown-bid": "bid:2 bid:0 bid:1 QD KD",
+    "bid-total": "bid:2 bid:0 bid:1 QD KD AD AC KS QS",
+    "pick": "QD KD AD pick:AC pick:KS",
+    "longest": "QD KD",
+}
 
 
 @pytest.mark.parametrize(
-    ("kept", "moves"), [("bid", [[1, "bid:2"], [0, "bid:1"]]), ("counted-bid", [[1, "bid:2"]])], ids=["kept", "counted"]
+    ("kept", "walks"), [*((kept, False) for kept in POSITIONS), ("bid-total", True), ("pick", True), ("longest", True)]
 )
-def test_a_sealed_bid_that_a_playout_would_not_make_again_is_refused(kept, moves):
-    with pytest.raises(simcards.InputError, match=REFUSAL):
-        advice(kept, moves, hands=("AC AD AH AS", "QC QD QH KS"))
+def test_worlds_with_secrets_are_uniform_among_all_that_fit(kept, walks):
+    query = query_for("secretive", PLUGIN, kept)
+    assert_exact(query, stages_of(query, HANDS, POSITIONS[kept]), walks)
 
 
-def test_a_secret_that_bears_on_nothing_leaves_the_search_its_right_value():
-    values = advice("statistic", [[1, "AC"], [0, "QC"], [1, "AD"], [0, "QD"]]).values
-    assert values["mean"].to_list() == [4, 4]
+@pytest.mark.parametrize("walks", [False, True])
+@pytest.mark.parametrize(
+    "story",
+    [
+        "1 show, 2 play, 1 pass, 2 play, 0 draw",
+        "0 pass, 1 lacks-C, 1 draw, 1 play, 2 show, 1 swap, 2 play, 1 play, 0 draw",
+    ],
+)
+def test_so_are_worlds_whose_cards_have_moved_unseen(story, walks):
+    query = query_for("juggle-replayed", juggling.PLUGIN)
+    record = juggling.record_of(story, *juggling.tell(story, luck=0), "juggle-replayed")
+    written = reading.written_deal(query.setup.new_game(), record)
+    stages = [started(query, written.hands)]
+    for move in written.moves:
+        stages.append(after(stages[-1], move.bit))
+    assert_exact(query, stages, walks)
 
 
-@pytest.mark.parametrize("bot", ["mc:20", "ismcts:50"])
-def test_sealed_bids_that_are_shown_can_be_searched(bot):
-    assert simcards.duel(**GAME, rules={"kept": "shown-bid"}, hero=bot, deals=400).edge.low > 0
+def test_a_game_that_says_nothing_of_what_its_moves_show_gets_worlds_that_fit():
+    """Late in some deals hardly any proposed world fits, so the walk must find one."""
+    query, chance, walked = query_for("fishing", ANGLING), random.Random(0), 0
+    for _ in range(6):
+        cards = chance.sample(list(each(query.setup.pack.all)), 6)
+        referee = started(query, [sum(cards[:3]), sum(cards[3:])])
+        while not referee.game.over:
+            if referee.game.decision == "ask":
+                past = query.world(referee).past
+                twin = started(query, past.hands)
+                for move in past.moves:
+                    twin.play(move)
+                views = (one.view(decoder_of(query.setup), referee.game.turn, 0, 0) for one in (referee, twin))
+                assert next(views) == next(views)
+                assert query.world(twin).past == past  # so nothing of the true one was used
+                walked += query.searcher().work.walks
+            referee = after(referee, chance.choice(list(each(referee.legal()))))
+    assert walked
+
+
+def advice(kept, moves, seat=0, bot="mc:50"):
+    flags = {"rule": f"kept={kept}", "hand": f"{seat}={HANDS[seat]}", "moves": moves}
+    return simcards.advise("secretive", plugin=PLUGIN, bot=bot, **flags).values
+
+
+@pytest.mark.parametrize("bot", ["mc:50", "ismcts:50", "expert:64"])
+def test_a_search_counts_the_secret_tally_so_far(bot):
+    assert advice("tally", "QD KD AD", bot=bot)["mean"].to_list() == [3, 3]
+
+
+def test_a_search_remembers_its_own_secret_bid():
+    assert advice("bid", "bid:? bid:? bid:2 QD KD AD")["mean"].to_list() == [3, 3]
+
+
+def test_a_position_must_name_the_sealed_words_that_were_shown():
+    for kept, field in (("shown-bid", "shown"), ("bid-total", "total")):
+        with pytest.raises(simcards.InputError, match=f"move 1, the `bid` of seat 1, bears on `{field}`"):
+            advice(kept, "bid:? bid:0 bid:2 QD KD AD")
+
+
+@pytest.mark.parametrize(("kept", "first"), [("bid", "bid:?"), ("bid-total", "bid:?"), ("shown-bid", "bid:2")])
+def test_a_view_has_only_the_sealed_words_that_the_rules_show(kept, first, tier):
+    for name in ("python", "compiled"):
+        tier(name)
+        deal = simcards.deal("secretive", plugin=PLUGIN, rules={"kept": kept})
+        for move in ("bid:2", "bid:1", "bid:0"):
+            deal.push(move)
+        assert deal.view(1).moves[0] == [1, "bid:2"]
+        deal.push(deal.legal_moves[0])
+        assert deal.view(2).moves[:2] == [[1, first], [2, "bid:1"]]
+
+
+def test_a_secret_that_lasts_a_match_refuses_searches():
+    with pytest.raises(simcards.InputError, match=r"secret_games.py:\d+: `points` is secret and lasts a match"):
+        simcards.simulate("hoard", plugin=PLUGIN, bots="mc:4", matches=1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from simcards.catalog import specs
 from simcards.catalog.referee import Referee, move_text
 from simcards.catalog.setup import Setup, Stake
+from simcards.catalog.views import Witness
 from simcards.engine import job as codes
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
@@ -34,7 +35,7 @@ class Advice:
     valued_by: str
     stake: Stake
     is_guided: bool  # `learned` played the playouts, and not `random`
-    position: Referee = field(compare=False)
+    position: Witness = field(compare=False)
 
     @property
     def close(self) -> list[str]:
@@ -84,7 +85,7 @@ def distinct_moves(referee: Referee) -> Moves:
     return sum(by_text.values())
 
 
-def _advice(query: BotQuery, referee: Referee, move: str | None) -> Advice:
+def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     setup = query.setup
     game = setup.definition.game
     decision = decision_named(game, referee.game.decision)
@@ -106,7 +107,7 @@ def _advice(query: BotQuery, referee: Referee, move: str | None) -> Advice:
     return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, referee)
 
 
-def advice_on(setup: Setup, referee: Referee, move: str | None = None) -> Advice:
+def advice_on(setup: Setup, referee: Witness, move: str | None = None) -> Advice:
     """Asks the set-up's first bot, unless it has already chosen its `move`, and values every legal move.
 
     The search runs in a thread of its own, so that Ctrl-C can stop it.

@@ -12,6 +12,7 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, parse_move, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS
+from simcards.catalog.views import Witness
 from simcards.engine.job import MAX_MOVES
 from simcards.learning.library import policies_for
 from simcards.learning.tips import TipList
@@ -95,8 +96,14 @@ def scores_by_trick(setup: Setup) -> bool:
     return False
 
 
-def _in_world(position: Referee, world: World) -> Referee:
-    """Returns the game as a search finds it: with the cards of a world, and no other secret."""
+def _in_world(position: Witness, world: World) -> Referee:
+    """Returns the game as a search finds it: with the cards of a world, and no secret but those of its past."""
+    if world.past:
+        witness = Witness(snapshot(position.as_dealt))
+        witness.start(world.past)
+        for move in world.past.moves:
+            witness.force(move)
+        return witness
     game = without_secrets(position.game)
     vars(game).pop("_event_sink", None)
     holdings = {"hands": world.hands, "undealt": [world.undealt], **world.piles}
@@ -130,7 +137,7 @@ def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
     if not isinstance(position.game, TrickGame) or position.game.decision != "play" or tries < FEWEST_TRIES:
         return None
     players = BotQuery(setup.with_bots([LEARNED if advice.is_guided else "random"]))
-    has_worth, takers, gains = scores_by_trick(setup), [], []
+    has_worth, takers, gains, by_our_side = scores_by_trick(setup), [], [], 0
     for sample in range(tries):
         world = players.world(position, sample)
         if world is None:
@@ -141,11 +148,12 @@ def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
             return None
         taker = max(after.seats, key=lambda seat: after.tricks[seat] - before.tricks[seat])
         takers.append(taker)
+        by_our_side += with_partners(after, 1 << advice.seat, in_match=False) >> taker & 1
         if has_worth:
             gains.append(score_so_far(after, taker) - score_so_far(before, taker))
-    side, taken = with_partners(position.game, 1 << advice.seat, in_match=False), takers.count(advice.seat)
+    taken = takers.count(advice.seat)
     gain = sum(gains) / tries * (-1 if position.game.low_wins else 1) if has_worth else None
-    return TrickOdds(tries, taken, sum(side >> taker & 1 for taker in takers) - taken, gain)
+    return TrickOdds(tries, taken, by_our_side - taken, gain)
 
 
 def _tip_in_point(advice: Advice, copies: Moves) -> TipInPoint | None:

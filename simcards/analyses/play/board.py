@@ -18,7 +18,7 @@ from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named, has_chance
 from simcards.model.narration import shown_fields, value_text
 from simcards.model.places import HANDS, STOCK, cards_in, hidden_places, known_to
-from simcards.model.sides import with_partners
+from simcards.model.sides import with_known_partners
 from simcards.model.tricks import TrickGame
 from simcards.stepping.game_state import GameState
 from simcards.support.errors import InputError
@@ -63,7 +63,7 @@ class Board:
         self.has_tricks = self.in_tricks and has_played
 
     def is_partner(self, other: Seat) -> bool:
-        side = with_partners(self.game, 1 << self.seat, in_match=False)
+        side = with_known_partners(self.game, self.seat)
         return other != self.seat and bool(side >> other & 1)
 
     def _is_word(self, move: Move) -> bool:

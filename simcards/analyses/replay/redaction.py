@@ -1,6 +1,7 @@
 """Redacts what a narrator, who sees every card, tells to one seat.
 
-A clause is kept only if the narrator also gives it when the cards that the seat has not seen are shuffled about.
+A clause is kept only if the narrator also gives it when the cards that the seat has not seen are shuffled about, and
+the secret fields are made up.
 """
 
 import contextlib
@@ -8,7 +9,8 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from simcards.catalog.referee import UNSEEN, Move, snapshot
+from simcards.catalog.referee import UNSEEN, Move, field_values, snapshot
+from simcards.engine.secrecy import secret_fields, secrets_in_play
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
@@ -53,16 +55,19 @@ def _disguises(unseen: Cards) -> Iterator[Disguise]:
 
 def without_secrets(game: Game) -> Game:
     """Returns a copy of the game in which every secret field is empty, besides the places that hold cards."""
-    twin, places = snapshot(game), [place.name for place in hidden_places(type(game))]
-    for name, spec in layout(type(game)).fields.items():
-        if spec.secret and name not in places:
-            setattr(twin, name, spec.blank(game.players))
+    twin = snapshot(game)
+    for name in secret_fields(type(game)):
+        setattr(twin, name, layout(type(game)).fields[name].blank(game.players))
     return twin
 
 
-def _disguised(game: Game, disguise: Disguise) -> Game:
-    twin = without_secrets(game)
+def _disguised(game: Game, number: int, disguise: Disguise) -> Game:
+    """Shuffles the unseen cards, and makes the secrets up. With only empty ones, a secret of 0 would be told."""
+    twin, generator = without_secrets(game), random.Random(number)
     change_hidden(twin, lambda held: sum(disguise.get(card, card) for card in each(held)))
+    for name in secrets_in_play(type(game)) if number else ():
+        made_up = [generator.choice(game.seats) for _ in field_values(game)[name]]
+        setattr(twin, name, made_up if layout(type(game)).fields[name].size else made_up[0])
     return twin
 
 
@@ -92,7 +97,7 @@ class Redacted(Unredacted):
 
     def vetted(self, game: Game, tell: Callable[[Game], str]) -> str:
         """Returns what `tell` says of the game, less any clause that rests on a secret."""
-        return _holding_in_all(tell(game), self._unseen(game), lambda _, disguise: tell(_disguised(game, disguise)))
+        return _holding_in_all(tell(game), self._unseen(game), lambda *disguise: tell(_disguised(game, *disguise)))
 
     def move(self, made: int, move: Move) -> Move:
         return move if self._seen[made] else replace(move, bit=UNSEEN, choices=0)
@@ -114,7 +119,7 @@ class Redacted(Unredacted):
             other = disguise.get(move.bit, move.bit)
             if words:
                 other = move.bit if self._seen[made] else 1 << number % len(words)
-            return narrator_of(_disguised(after, disguise)).outcome(other, _disguised(before, disguise))
+            return narrator_of(_disguised(after, number, disguise)).outcome(other, _disguised(before, number, disguise))
 
         shown = move.bit if self._seen[made] and not words else 0
         return _holding_in_all(told, self._unseen(before, after) & ~shown, retell)

@@ -13,6 +13,7 @@ import numpy as np
 from simcards.analyses.verify.agreement import part_of
 from simcards.catalog.referee import Move, Referee, move_text
 from simcards.catalog.setup import Setup
+from simcards.catalog.views import Witness
 from simcards.engine import job as codes
 from simcards.learning.library import has_provided_policy
 from simcards.model.game import decision_named
@@ -71,7 +72,7 @@ def _deliveries(setup: Setup, number: int) -> Iterator[tuple[Referee, Delivered]
     if not line:
         return
     ((deal,),) = read_logs(repeated, logs[line[-1][:1]])
-    referee, sealed_moves = Referee(setup.new_game()), 0
+    referee, sealed_moves = Witness(setup.new_game()), 0
     referee.start(deal)
     for made, (move, games) in enumerate(zip(deal.moves, line, strict=False)):
         kind = decision_named(setup.definition.game, move.decision)

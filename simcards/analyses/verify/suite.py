@@ -1,5 +1,6 @@
 """Says which checks `verify` makes, on which set-ups, and what they found."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from simcards.present.blocks import Block, Table
 from simcards.present.result import Result, frame
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.pilots import has_matches
+from simcards.scheduler.play import play
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
 
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Check:
     name: str
-    run: Callable[[Setup, range], None]
+    run: Callable[[Setup, range], str | None]  # it may give a remark on what passed
     on_matches: bool = False  # as well as on single deals
 
 
@@ -48,7 +50,7 @@ CHECKS = (
 class Outcome:
     name: str  # of the check
     passed: bool
-    detail: str  # the number of set-ups that passed, or else the first fault
+    detail: str  # the number of set-ups that passed and any remark, or else the first fault
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,14 +101,17 @@ def _variants(setup: Setup, vary_players: bool) -> list[Setup]:
 
 
 def _outcome(check: Check, setups: list[Setup], numbers: range) -> Outcome:
+    remark = None
     for setup in setups:
         try:
             with blaming():
-                check.run(setup, agreement.part_of(numbers, DEALS_IN_A_MATCH) if setup.in_match else numbers)
+                games = agreement.part_of(numbers, DEALS_IN_A_MATCH) if setup.in_match else numbers
+                remark = check.run(setup, games) or remark
         except InputError as error:
             rules = text.settings({"players": setup.players} | setup.changed_rules)
             return Outcome(check.name, passed=False, detail=f"{error} [{rules}]")
-    return Outcome(check.name, passed=True, detail="1 set-up" if len(setups) == 1 else f"{len(setups)} set-ups")
+    tried = "1 set-up" if len(setups) == 1 else f"{len(setups)} set-ups"
+    return Outcome(check.name, passed=True, detail=f"{tried}; {remark}" if remark else tried)
 
 
 def _worth_matches(setup: Setup) -> bool:
@@ -119,10 +124,12 @@ def _worth_matches(setup: Setup) -> bool:
 def _untrained_policy(setup: Setup) -> library.Policies:
     """Lets `learned` and `expert` be checked in one set-up. Random weights need no training, and heed every feature."""
     subject = training_setup(setup)
-    try:
-        return {(subject, LEARNED): untrained_policy(subject)}
-    except InputError:  # a fault of the deals, which the checks will report
-        return {}
+    return {(subject, LEARNED): untrained_policy(subject)}
+
+
+def _features_work(setup: Setup, numbers: range) -> None:
+    with library.providing(_untrained_policy(setup)):
+        play(setup.with_bots([LEARNED]), numbers.start, len(numbers))
 
 
 def verify_game(setup: Setup, numbers: range, vary_players: bool) -> VerifyResult:
@@ -131,6 +138,13 @@ def verify_game(setup: Setup, numbers: range, vary_players: bool) -> VerifyResul
     variants = _variants(setup, vary_players)
     deals = [replace(variant, unit="deal") for variant in variants if variant.suits("deal")]
     matches = [replace(variant, unit="match") for variant in variants if _worth_matches(variant)]
-    with library.providing(_untrained_policy(deals[0]) if deals else {}):
+    features = (
+        [_outcome(Check("its features work", _features_work), deals[:1], numbers)] if setup.definition.features else []
+    )
+    policy: library.Policies = {}
+    if deals and all(outcome.passed for outcome in features):
+        with contextlib.suppress(InputError):  # a fault of the deals, which the checks will report
+            policy = _untrained_policy(deals[0])
+    with library.providing(policy):
         outcomes = [_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS]
-    return VerifyResult(setup, numbers, outcomes, bool(matches))
+    return VerifyResult(setup, numbers, outcomes + features, bool(matches))

@@ -1,9 +1,10 @@
 """Checks that sampled worlds (determinizations) fit the play so far, and that nothing gives the true one away.
 
 Both checks rest on a position's *twin*: the same history as the seat to move has seen it, with other hidden cards and
-sealed moves.
+sealed moves. Where worlds are replayed, the search gives the twin's whole past, which is played again here as Python.
 """
 
+import contextlib
 import random
 from collections.abc import Iterator
 from copy import copy
@@ -12,12 +13,16 @@ from dataclasses import dataclass, replace
 from simcards.analyses.verify.agreement import line_ups, part_of
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError, snapshot
 from simcards.catalog.setup import Setup
+from simcards.catalog.views import Witness, public_difference
+from simcards.engine.secrecy import DEAL_RULES, attributes_read, is_replayed
 from simcards.learning.library import has_provided_policy
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.places import HiddenCards, all_places, cards_in, hidden_places, known_to, set_cards
+from simcards.model.scanning import functions_reached
+from simcards.model.sides import has_rule
 from simcards.model.tricks import TrickGame
 from simcards.records.blanks import Trail, match_cards, substitute
 from simcards.scheduler.logs import logged_games
@@ -27,19 +32,24 @@ from simcards.support.errors import InputError
 SMALL_SEARCHES, GUIDED = ("mc:4", "ismcts:16"), ("learned", "expert:32")
 DEALS_PART = 16  # of the deals asked for, the part that gives positions
 EVERY = 7  # moves between the positions of one deal
+REMEDY = (
+    "Say all that the moves have shown: in `reveal`, add the cards that a hand cannot hold to `lacks`, and test "
+    "anything else, such as that it holds some seven, in `fits`. Or use none of the three, and worlds will be replayed"
+)
 SWAPS = 60  # of two unseen cards, that are tried where the game has a `fits`
 
 
 @dataclass(frozen=True)
 class Position:
     where: str
-    referee: Referee
+    referee: Witness
     so_far: Deal
 
 
 def _with_other_sealed_moves(position: Position) -> Deal:
     game, deal = position.referee.game, position.so_far
-    if not decision_named(type(game), game.decision).sealed:
+    kind = decision_named(type(game), game.decision)
+    if not (kind.sealed and kind.words):
         return deal
     other = lowest(position.referee.legal())
     moves = [replace(move, bit=other) if move.decision == game.decision else move for move in deal.moves]
@@ -115,18 +125,22 @@ def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal)
     return substitute(type(game), deal, shuffle)
 
 
-def play_twin(query: BotQuery, position: Position, world: World) -> Referee:
-    """Plays a twin, which ends in `world` unless cards can move out of sight. An illegal move raises an error."""
-    deal = _with_other_sealed_moves(position)
-    if isinstance(position.referee.game, HiddenCards):
-        deal = _with_unseen_cards_shuffled(query, position, deal)
-    else:
-        deal = _leading_to(world, position, deal)
+def _played(query: BotQuery, deal: Deal) -> Referee:
     twin = query.referee()
     twin.start(deal)
     for move in deal.moves:
         twin.play(move)
     return twin
+
+
+def play_twin(query: BotQuery, position: Position, world: World) -> Referee:
+    """Plays a twin, which ends in `world` unless cards can move out of sight. An illegal move raises an error."""
+    if is_replayed(type(position.referee.game)) and world.past:
+        return _played(query, world.past)
+    deal = _with_other_sealed_moves(position)
+    if isinstance(position.referee.game, HiddenCards):
+        return _played(query, _with_unseen_cards_shuffled(query, position, deal))
+    return _played(query, _leading_to(world, position, deal))
 
 
 class MisfitError(InputError):
@@ -154,19 +168,15 @@ def _choice_among_hidden_cards(position: Position) -> str | None:
     return None
 
 
-def _remedy(position: Position) -> str:
-    if name := _choice_among_hidden_cards(position):
-        return f"In `{name}` a seat chooses among unseen cards. If that is a draw, declare it with chance=True"
-    return (
-        "Say what the moves have shown: in `reveal`, add the cards that a hand cannot hold to `lacks`, "
-        "and test anything else, such as that it holds some seven, in `fits`"
-    )
-
-
 def _twin(query: BotQuery, position: Position) -> Referee:
     """Refuses a game in which the twin of a position breaks a rule, or offers other moves."""
     referee, game, where = position.referee, position.referee.game, position.where
-    if any(game.hands[seat] & game.lacks[seat] for seat in game.seats) or not game.fits():
+    if name := _choice_among_hidden_cards(position):
+        raise MisfitError(
+            f"in `{name}` a seat chooses among unseen cards. If that is a draw, declare it with chance=True"
+        )
+    is_its_own_claim = has_rule(type(game), "reveal") or not is_replayed(type(game))
+    if (is_its_own_claim and any(game.hands[seat] & game.lacks[seat] for seat in game.seats)) or not game.fits():
         raise MisfitError(f"in {where}, `lacks` or `fits` rules out the true hands")
     world = query.world(referee, referee.made)
     if world is None:
@@ -174,11 +184,11 @@ def _twin(query: BotQuery, position: Position) -> Referee:
     try:
         twin = play_twin(query, position, world)
     except RuleBrokenError as error:
-        raise MisfitError(f"in {where}, a sampled world does not fit: {error}. {_remedy(position)}") from None
+        raise MisfitError(f"in {where}, a sampled world does not fit: {error}. {REMEDY}") from None
     if (twin.game.turn, twin.legal()) != (game.turn, referee.legal()):
-        raise MisfitError(f"in {where}, whose turn it is or what is legal depends on unseen cards. {_remedy(position)}")
-    if (name := _public_difference(game, twin.game)) in layout(TrickGame).fields:
-        raise MisfitError(f"in {where}, `{name}` comes out otherwise in a sampled world. {_remedy(position)}")
+        raise MisfitError(f"in {where}, whose turn it is or what is legal depends on unseen cards. {REMEDY}")
+    if (name := public_difference(game, twin.game)) in layout(TrickGame).fields:
+        raise MisfitError(f"in {where}, `{name}` comes out otherwise in a sampled world. {REMEDY}")
     return twin
 
 
@@ -188,15 +198,20 @@ def worlds_fit(setup: Setup, numbers: range) -> None:
         _twin(query, position)
 
 
-def _public_difference(one: Game, other: Game) -> str | None:
-    """Names a public field in which two games differ."""
-    for name, spec in layout(type(one)).fields.items():
-        if not spec.secret and getattr(one, name) != getattr(other, name):
-            return name
+def _telling_field(query: BotQuery, position: Position) -> str | None:
+    """Names a public field of the game's own that tells of hidden cards. Replayed worlds all agree with such a field,
+    so this shuffles the cards without regard to it."""
+    with contextlib.suppress(RuleBrokenError):
+        shuffled = _played(query, _with_unseen_cards_shuffled(query, position, position.so_far))
+        name = public_difference(position.referee.game, shuffled.game)
+        return None if name in layout(TrickGame).fields else name
     return None
 
 
-def no_peeking(setup: Setup, numbers: range) -> None:
+def no_peeking(setup: Setup, numbers: range) -> str:
+    """Gives a remark on any public field that tells of hidden cards. It is a fault only if no rule needs it."""
+    game, remark = setup.definition.game, ""
+    needed = {name for rule in functions_reached(game, *DEAL_RULES, "fits") for name in attributes_read(rule)}
     searches = [setup.with_bots([name]) for name in (*SMALL_SEARCHES, *(GUIDED if has_provided_policy(setup) else ()))]
     queries = [BotQuery(line_up) for line_up in (*line_ups(setup), *searches)]
     for position in _positions(queries[0], numbers):
@@ -204,8 +219,16 @@ def no_peeking(setup: Setup, numbers: range) -> None:
             twin, where = _twin(queries[0], position), position.where
         except MisfitError:
             raise InputError("this could not be tried, since it needs sampled worlds that fit") from None
-        if name := _public_difference(position.referee.game, twin.game):
-            raise InputError(f"in {where}, the field `{name}` gives hidden cards away; declare it with secret=True")
+        name = public_difference(position.referee.game, twin.game)
+        if is_replayed(game) and (telling := _telling_field(queries[0], position)):
+            remark = f"the public field `{telling}` tells everyone something of the hidden cards"
+            name = name or (None if telling in needed else telling)
+        if name:
+            raise InputError(
+                f"in {where}, the field `{name}` gives hidden cards away; declare it with secret=True, "
+                "or test it in `fits` if the players are meant to know"
+            )
         for query in queries:
             if query.move(position.referee) != query.move(twin):
                 raise InputError(f"in {where}, the move of {query.setup.bots[0]} depends on hidden cards")
+    return remark

@@ -39,7 +39,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.game import Game
 from simcards.model.packs import Pack
-from simcards.model.sides import has_sides, with_partners
+from simcards.model.sides import has_sides, with_known_partners
 from simcards.model.steps import KIND_PLACE, WORD_BITS, WORD_PLACE, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 
@@ -180,7 +180,7 @@ def _numbers_by_seat(obs: Observation, field: FieldSpec) -> Features:
         short = [numbers[steps] - view.tricks[seat] for steps, seat in enumerate(in_turn(view))]
         features += tuple([joined(flag(number), between(gap, -2, 5), left) for number, gap in zip(numbers, short)])  # noqa: B905
         if has_sides(view.__class__):
-            side = with_partners(view, 1 << view.turn, in_match=False)
+            side = with_known_partners(view, view.turn)
             ours = sum(gap for steps, gap in enumerate(short) if side >> in_turn(view)[steps] & 1)
             features += (joined(between(ours, -1, 8), left), joined(between(sum(short) - ours, -1, 8), left))
     return features
