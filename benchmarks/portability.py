@@ -35,10 +35,10 @@ TYPED = [
 Results = dict[tuple[str, str], object]  # by check and build
 
 
-def compiled(text: str, exports: list[str], imports: list[str]) -> str:
+def compiled(text: str, exports: list[str], imports: list[str], pipeline: list) -> str:
     """Optimised code for Arm, as one line."""
     with native.lock:
-        return base64.b64encode(native.compile_text(text, tuple(exports), imports)).decode()
+        return base64.b64encode(native.compile_text(text, tuple(exports), imports, native.Pipeline(*pipeline))).decode()
 
 
 def run_checks(machine: Machine, wanted: list[tuple[str, str]]) -> Results:

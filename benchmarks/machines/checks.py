@@ -173,12 +173,12 @@ def say(**message: object) -> None:
 
 
 def _compile_or_borrow(
-    text: str, exports: tuple[str, ...], imports: tuple[str, ...] = (), is_unoptimised: bool = False
+    text: str, exports: tuple[str, ...], imports: tuple[str, ...] = (), pipeline: native.Pipeline = native.FULL
 ):
     """Optimising takes fifteen times as long under emulation, so `portability.py` is asked to do it."""
-    if is_unoptimised:
-        return _compile_here(text, exports, imports, is_unoptimised)
-    say(compile=[text, exports, imports])
+    if pipeline == native.QUICK:
+        return _compile_here(text, exports, imports, pipeline)
+    say(compile=[text, exports, imports, pipeline])
     return base64.b64decode(sys.stdin.readline())
 
 

@@ -42,6 +42,10 @@ class CodePart:
     suits_lanes: bool = False  # or else it is always scalar
     registers: int = 0  # that its lanes fill, where the usual number would be too many
     earns: str = OPTIMISED
+    pipeline: native.Pipeline = native.FULL  # for its optimised code
+
+    def pipeline_for(self, target: Target) -> native.Pipeline:
+        return native.QUICK if target.is_unoptimised else self.pipeline
 
     @property
     def is_specialised(self) -> bool:
@@ -192,9 +196,18 @@ def code_digest(definition: GameDefinition) -> str:
     return _digest(portable, _declarations(definition))
 
 
-def _built_in_key(definition: GameDefinition, routine: Routine) -> str:
-    package = routine.rule.__module__.split(".")[1]
-    return _digest(code_digest(definition), routine.name, routine.key, routine.plain, disk.source_digest(package))
+def _built_in_key(definition: GameDefinition, routine: Routine, target: Target) -> str:
+    source = disk.source_digest(routine.rule.__module__.split(".")[1])
+    return _digest(target, code_digest(definition), routine.name, routine.key, routine.plain, source)
+
+
+@lru_cache(maxsize=256)
+def is_compiled(definition: GameDefinition, part: CodePart, target: Target) -> bool:
+    """Says whether a part could be loaded at once. A plugin's never can, since its key takes the front end's work."""
+    return definition.built_in and all(
+        native.is_cached(_built_in_key(definition, routine, target), (routine.name,), part.pipeline_for(target))
+        for routine in part.routines
+    )
 
 
 @lru_cache(maxsize=256)
@@ -205,13 +218,14 @@ def _kernel(definition: GameDefinition, part: CodePart, target: Target) -> Kerne
         code = texts[routine.name] if texts else _texts(definition).of_one(routine, target)
         return code.text, code.calls
 
-    objects = []
+    objects, pipeline = [], part.pipeline_for(target)
     for routine in part.routines:
-        key = _digest(target, texts[routine.name].text if texts else _built_in_key(definition, routine))
+        key = _digest(target, texts[routine.name].text) if texts else _built_in_key(definition, routine, target)
         generate = partial(source, routine)
-        objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, target.is_unoptimised))
+        objects.append(native.object_file(key, definition.game.name, (routine.name,), generate, pipeline))
     for code in texts.values():
         CHECK_MESSAGES.update(code.checks)
+    is_compiled.cache_clear()
     library = native.link(objects)
     return Kernel(target.width, library, {one.name: ROUTINE_TYPE(library.address(one.name)) for one in part.routines})
 

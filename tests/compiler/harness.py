@@ -115,7 +115,7 @@ def compiled(rule, lanes, kind=None, lacking=(), width=None, optimised=True, wid
 
     builder = driver.Builder("harness.py:1", likely_words={}, is_wide=wide is not None)
     code = builder.settle(lambda: builder.write("mapped", 4, alarm, emit, target))
-    machine_code = native.compile_text(code.text, ("mapped",), is_unoptimised=not optimised)
+    machine_code = native.compile_text(code.text, ("mapped",), pipeline=native.FULL if optimised else native.QUICK)
     return Compiled(target.width, kind, code, native.link([machine_code]))
 
 

@@ -35,14 +35,14 @@ def test_a_system_that_forbids_executable_memory_is_named_as_the_cause(monkeypat
 def test_code_is_compiled_again_when_anything_that_decides_it_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("SIMCARDS_CACHE_DIR", str(tmp_path))
 
-    def compiles(key="key", exports=("answer",), is_unoptimised=True):
+    def compiles(key="key", exports=("answer",), pipeline=native.QUICK):
         asked = []
-        native.object_file(key, "a test", exports, lambda: asked.append(key) or (ANSWER, ()), is_unoptimised)
+        native.object_file(key, "a test", exports, lambda: asked.append(key) or (ANSWER, ()), pipeline)
         return bool(asked)
 
     assert compiles()
     assert not compiles()
-    assert compiles(key="another") and compiles(exports=("other",)) and compiles(is_unoptimised=False)
+    assert compiles(key="another") and compiles(exports=("other",)) and compiles(pipeline=native.FULL)
     for owner, name, value in [
         (native, "_cpu", lambda: ("generic", "")),
         (native, "_OWN_DIGEST", "another compiler"),

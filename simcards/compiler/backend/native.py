@@ -11,7 +11,7 @@ from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -47,6 +47,22 @@ define i64 @probe(ptr %p, i64 %a, i64 %b) {
   ret i64 %s
 }
 """
+
+
+class Pipeline(NamedTuple):
+    """How hard LLVM works on a module."""
+
+    passes: tuple[str, ...]  # none stands for those of -O2
+    codegen_level: int = 2
+
+
+_FOLDING = "sroa", "sccp", "simplify_cfg"
+FULL = Pipeline(())
+QUICK = Pipeline((*_FOLDING, "dead_code_elimination"), codegen_level=0)  # for the unoptimised build
+# For a policy on the scalar path, which is no faster after FULL, though that takes nearly twice as long.
+SHORT = Pipeline(
+    (*_FOLDING, "instruction_combine", "simplify_cfg", "loop_rotate", "dead_store_elimination", "aggressive_dce")
+)
 
 
 @cache
@@ -112,20 +128,18 @@ def use_lanes() -> bool:
     return _vector_bits() >= 256 or _cpu()[0].startswith("apple-")
 
 
-def _machine(is_unoptimised: bool = False) -> llvm.TargetMachine:
+def _machine(pipeline: Pipeline = FULL) -> llvm.TargetMachine:
     name, features = _cpu()
     relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
     triple = llvm.Target.from_triple(llvm.get_process_triple())
     return triple.create_target_machine(
-        cpu=name, features=features, opt=0 if is_unoptimised else 2, reloc=relocation, jit=True
+        cpu=name, features=features, opt=pipeline.codegen_level, reloc=relocation, jit=True
     )
 
 
-def compile_text(
-    text: str, exports: tuple[str, ...], imports: Container[str] = (), is_unoptimised: bool = False
-) -> bytes:
+def compile_text(text: str, exports: tuple[str, ...], imports: Container[str] = (), pipeline: Pipeline = FULL) -> bytes:
     """Compiles LLVM IR to an object file for this CPU."""
-    machine, module = _machine(is_unoptimised), llvm.parse_assembly(text)
+    machine, module = _machine(pipeline), llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in exports:
@@ -134,12 +148,9 @@ def compile_text(
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_unrolling = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
-    if is_unoptimised:  # these two passes take less time than they save in choosing instructions
-        manager = llvm.create_new_module_pass_manager()
-        manager.add_instruction_combine_pass()
-        manager.add_simplify_cfg_pass()
-    else:
-        manager = passes.getModulePassManager()
+    manager = llvm.create_new_module_pass_manager() if pipeline.passes else passes.getModulePassManager()
+    for name in pipeline.passes:
+        getattr(manager, f"add_{name}_pass")()
     manager.run(module, passes)
     if marked := re.search(rf"{avx2.MARK}(\d+)", text):
         module = llvm.parse_assembly(avx2.rewritten(str(module), int(marked[1])))
@@ -186,21 +197,30 @@ def _warn_of_no_cache() -> None:
     log.warning("Compiled code cannot be kept. Set SIMCARDS_CACHE_DIR to a writable folder to start faster.")
 
 
+def _whole_key(key: str, exports: tuple[str, ...], pipeline: Pipeline) -> str:
+    llvm_build = llvmlite.__version__, llvm.llvm_version_info, llvm.get_process_triple()
+    return repr((key, exports, pipeline, _cpu(), llvm_build, _OWN_DIGEST))
+
+
+def is_cached(key: str, exports: tuple[str, ...], pipeline: Pipeline) -> bool:
+    """Says whether `object_file` would find this code in the cache."""
+    return disk.read(_whole_key(key, exports, pipeline)) is not None
+
+
 def object_file(
-    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], Source], is_unoptimised: bool = False
+    key: str, title: str, exports: tuple[str, ...], generate: Callable[[], Source], pipeline: Pipeline = FULL
 ) -> bytes:
     """Gives the machine code for a key, from the cache or else by compiling what `generate` gives.
 
     The key must cover all that `generate` depends on. All else that decides the code is added to it here.
     """
-    llvm_build = llvmlite.__version__, llvm.llvm_version_info, llvm.get_process_triple()
-    key = repr((key, exports, is_unoptimised, _cpu(), llvm_build, _OWN_DIGEST))
+    key = _whole_key(key, exports, pipeline)
     if found := disk.read(key):
         return found[0]
     _announce(title)
     text, imports = generate()
     helper = ThreadPoolExecutor(1)  # so that Ctrl-C need not wait for LLVM
-    code = helper.submit(compile_text, text, exports, imports, is_unoptimised)
+    code = helper.submit(compile_text, text, exports, imports, pipeline)
     helper.shutdown(wait=False)
     while not wait([code], timeout=_PATIENCE).done:
         log.info("Still compiling %s. Long rules, and loops inside loops, take the most time.", title)

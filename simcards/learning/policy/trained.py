@@ -65,8 +65,10 @@ def load_kernel(
         routines[0] = replace(routines[0], alarm=_recoverable_alarm)
     target = native.narrow_target(parts.POLICY.registers) if setup.lanes else native.target(lanes=False)
     definition = setup.definition.aiming_as(bot) if bot else registry.bare(setup.definition)
+    needs_full = setup.lanes or target.is_avx2  # `avx2.rewritten` expects the forms that -O2 leaves
+    part = parts.CodePart(tuple(routines), pipeline=native.FULL if needs_full else native.SHORT)
     with plugins.blaming():
-        return parts.kernel(definition, parts.CodePart(tuple(routines)), target)
+        return parts.kernel(definition, part, target)
 
 
 @lru_cache(maxsize=64)
