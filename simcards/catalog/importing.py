@@ -85,12 +85,18 @@ def _is_library(name: str) -> bool:
     return PathFinder.find_spec(top, _installations()) is not None
 
 
+@cache
+def _is_users(name: str, file: str) -> bool:
+    """Says whether a module that was imported from this file is the user's. It stays so, whatever is installed."""
+    return not _is_library(name)
+
+
 def _users_modules() -> list[str]:
     """Lists the names in `sys.modules` that are not those of libraries."""
     installations = tuple(_installations())
     files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in sys.modules.copy().items()}
     elsewhere = [name for name, file in files.items() if isinstance(file, str) and not file.startswith(installations)]
-    return [name for name in elsewhere if not _is_library(name)]
+    return [name for name in elsewhere if _is_users(name, files[name])]
 
 
 class Importer:

@@ -126,18 +126,27 @@ _loads: "WeakValueDictionary[str, Load]" = WeakValueDictionary()
 
 
 class Load:
-    """The plugins of one request. It pickles as their text, with that of the helpers that they have imported."""
+    """The plugins of one request. It pickles as their text, with that of the helpers that they have imported.
+
+    Two loads are equal if they came to the same modules, so that what was worked out for one serves the other.
+    """
 
     def __init__(self, sources: tuple[Source, ...], helpers: dict[str, Helpers], key: str) -> None:
         with lock, blaming():
             self._importer = _run(sources, helpers)
         self.modules = tuple(self._importer.modules[source.file] for source in sources)
         self.helper_modules = tuple(module for module in self._importer.modules.values() if module not in self.modules)
-        self._sources, self._key = sources, key
+        self._sources, self.key = sources, key  # which is the request's own
         _loads[key] = self
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Load) and self._importer is other._importer
+
+    def __hash__(self) -> int:
+        return id(self._importer)
+
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickled_load, (self._sources, self._importer.helpers, self._key)
+        return _unpickled_load, (self._sources, self._importer.helpers, self.key)
 
     def helper_digests(self) -> dict[str, str]:
         """Returns the digest of each helper, by its path from the first plugin."""

@@ -118,7 +118,8 @@ def _play_checking(request: _Request, numbers: range | Int64s) -> Batch:
     setup = request.setup
     build = Build(setup, games=len(numbers), keeps_log=request.log_room > 0)
     line_up = replace(setup, seed=0, hands=(), replica=0)
-    checked = _checked(line_up, (build.part, build.target, request.has_facts))
+    calls = tuple(plugin.load.key for plugin in setup.plugins)  # each call of a command checks games of its own
+    checked = _checked(line_up, (build.part, build.target, request.has_facts, calls))
     if _is_enough(checked) or not len(numbers):
         return request.play(numbers)
     head = _play_and_check(request, numbers[:CHECKED_AMONG], checked, can_log=not build.part.plain)

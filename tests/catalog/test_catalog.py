@@ -183,7 +183,7 @@ def test_a_plugin_runs_on_each_call_and_its_classes_are_kept_only_while_nothing_
 
     first, same, other = load("1"), load("1"), load("2")
     assert capsys.readouterr().err == "run\n" * 3
-    assert first != same
+    assert first == same != other
     assert first.definition is same.definition is not other.definition
     assert (first.score_range(), other.score_range()) == ((0, 1), (0, 2))
     other.definition.game.score.__globals__["CALLS"].append(1)

@@ -96,5 +96,6 @@ def test_only_a_few_games_are_checked_and_none_of_a_built_in_game(plugin, monkey
     numbers = []
     monkeypatch.setattr(play, "check_game", lambda setup, number, *_: numbers.append(number))
     simcards.simulate("hearts", deals=100)
-    simcards.simulate("mine", plugins=plugin(), deals=10_000, threads=1)
-    assert numbers == [47, 95, 71, 0]
+    for _ in range(2):
+        simcards.simulate("mine", plugins=plugin(), deals=10_000, threads=1)
+    assert numbers == [47, 95, 71, 0] * 2
