@@ -2,9 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 GAMES := gooseberry bugami collusion mismatch nogas
 MACHINES ?= arm
+# Each worker takes one stretch of the tests, since neighbours share what they compile.
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick thorough portability bench bench-all strength reports docs clean
+.PHONY: demo test lint suite quick thorough portability bench bench-all strength reports docs clean
 
 demo: .venv/.base
 	@for game in $(GAMES); do $(BIN)/simcards simulate $$game --deals 1M --plot demo/$$game.png || exit 1; echo; done
@@ -12,17 +14,22 @@ demo: .venv/.base
 	@$(BIN)/simcards claims fun-no-strategy --plot demo/fun-no-strategy.png
 
 test: .venv/.dev
+	@$(MAKE) --no-print-directory --jobs 2 lint suite
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+suite: .venv/.dev
+	$(PYTEST)
 
 quick: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow"
+	$(PYTEST) -m "not slow"
 
 thorough: .venv/.dev
-	SIMCARDS_GAMES=60 SIMCARDS_PROGRAMS=1000 SIMCARDS_EVERY_SETUP=1 $(BIN)/pytest -q -n auto --maxprocesses 4
+	SIMCARDS_GAMES=60 SIMCARDS_PROGRAMS=1000 SIMCARDS_EVERY_SETUP=1 $(PYTEST)
 
 portability: .venv/.base
 	$(BIN)/python benchmarks/portability.py $(MACHINES)
@@ -38,10 +45,12 @@ bench-all: bench
 	$(BIN)/python benchmarks/outsiders.py
 	$(BIN)/python benchmarks/waiting.py
 	$(BIN)/python benchmarks/referee.py
+	$(BIN)/python benchmarks/gin.py
 
 strength: .venv/.base
 	$(BIN)/python benchmarks/trust.py
 	$(BIN)/python benchmarks/strength.py
+	$(BIN)/python benchmarks/blackjack.py
 
 reports: .venv/.base
 	$(BIN)/python reports/make.py

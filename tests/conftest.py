@@ -2,10 +2,12 @@ import gc
 import json
 import math
 import os
+import signal
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -30,6 +32,23 @@ os.environ.pop("SIMCARDS_PATH", None)
 # These only save time. Hundreds of short processes import NumPy, and compiling makes many short-lived objects.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 gc.set_threshold(100_000)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores Ctrl-C, which tests press
+
+
+def pytest_runtest_setup(item):
+    from simcards.support.stack import with_roomy_stack
+
+    item.runtest = partial(with_roomy_stack, item.runtest)
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest and Python take seconds to search the whole heap for garbage as they end
+
+
+def sweep(usual, more):
+    """Gives the cases of a costly test. Only `make thorough` has the further ones."""
+    return [*usual, *more] if "SIMCARDS_EVERY_SETUP" in os.environ else list(usual)
 
 
 @dataclass
@@ -75,6 +94,20 @@ def optimised(monkeypatch):
 def as_users_run_it(monkeypatch):
     """Lets the amount of work choose the code. No result depends on that."""
     monkeypatch.setenv("SIMCARDS_BUILD", "auto")
+
+
+@pytest.fixture
+def briefly_measured(monkeypatch):
+    """For a test that wants the policy from `learn`, and not the figures, which take far longer than its training."""
+    monkeypatch.setattr("simcards.analyses.learn.learning.MEASURED_DEALS", 100)
+
+
+@pytest.fixture
+def collect_garbage():
+    """Gives `gc.collect`, which is quick since it leaves out all that is older than the test."""
+    gc.freeze()
+    yield gc.collect
+    gc.unfreeze()
 
 
 @pytest.fixture

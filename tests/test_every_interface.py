@@ -6,12 +6,11 @@ and the most players. `SIMCARDS_EVERY_SETUP=1 pytest tests/test_every_interface.
 
 import io
 import json
-import os
 import pickle
 import sys
 
 import pytest
-from conftest import stored
+from conftest import stored, sweep
 
 import simcards
 from simcards.catalog.registry import definitions
@@ -22,9 +21,7 @@ EXTREMES = [("briscola", 2), ("bugami", 7)]
 
 pytestmark = pytest.mark.slow
 every_setup = pytest.mark.parametrize(("game", "players"), SETUPS)
-costly_setups = pytest.mark.parametrize(
-    ("game", "players"), SETUPS if "SIMCARDS_EVERY_SETUP" in os.environ else EXTREMES
-)
+costly_setups = pytest.mark.parametrize(("game", "players"), sweep(EXTREMES, sorted({*SETUPS} - {*EXTREMES})))
 
 
 @pytest.fixture(autouse=True)
@@ -114,7 +111,7 @@ def test_searching_and_verifying(game, players):
 
 
 @costly_setups
-def test_learning_and_reporting(game, players, tmp_path):
+def test_learning_and_reporting(game, players, tmp_path, briefly_measured):
     simcards.learn(game, players=players, deals=100, out=tmp_path / "policy")
     records = [
         simcards.replay(game, players=players, bots=bot).records[0] for bot in ("learned", f"learned:{tmp_path}/policy")

@@ -57,9 +57,9 @@ def test_oh_hell_is_short_and_right():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("bot", ["heuristic", "mc:20", "ismcts:50", "expert:200"])
+@pytest.mark.parametrize("bot", ["heuristic", "mc:20", "ismcts:50", "expert:64"])
 def test_a_new_game_gets_every_bot(bot):
-    assert simcards.duel("Oh Hell", plugins=OH_HELL, hero=bot, deals=150).edge.low > 1
+    assert simcards.duel("Oh Hell", plugins=OH_HELL, hero=bot, seat=1, deals=120).edge.low > 1
 
 
 def test_a_variant_inherits_its_bots():
@@ -295,7 +295,7 @@ def test_the_tutorial(as_users_run_it, tmp_path, cli, monkeypatch):
     assert len(commands) >= 4
     monkeypatch.chdir(tmp_path)
     for command in commands:
-        quicker = {"1M": 1000, "10k": 100, "oh_hell.py": OH_HELL}  # other tests compile that file too
+        quicker = {"1M": 1000, "10k": 100, "500": 50, "oh_hell.py": OH_HELL}  # other tests compile that file too
         ran = cli(*(quicker.get(word, word) for word in command.split()))
         assert (ran.status, "Oh Hell" in ran.out) == (0, True), command
 

@@ -282,7 +282,7 @@ def test_a_hero_that_never_differs_is_pointed_out():
 
 
 @pytest.mark.slow
-def test_rows_notice_that_a_policy_file_was_replaced(tmp_path):
+def test_rows_notice_that_a_policy_file_was_replaced(tmp_path, briefly_measured):
     policy = tmp_path / "own.policy"
     simcards.learn("hearts", deals=200, out=policy)
     results = [

@@ -1,6 +1,5 @@
 """A rule is compiled from the text that Python is running, and the compiler lets go of it afterwards."""
 
-import gc
 import importlib.util
 import weakref
 
@@ -57,10 +56,10 @@ def test_a_plugin_is_compiled_from_the_text_that_it_was_made_from(tmp_path):
     assert results(load("def rule(a):\n    return a * 3\n", str(tmp_path / "mine.py"))) == [6]
 
 
-def test_nothing_of_a_plugin_is_kept_once_it_is_compiled():
+def test_nothing_of_a_plugin_is_kept_once_it_is_compiled(collect_garbage):
     module = load(PLUGIN)
     assert results(module) == [6]
     kept = [weakref.ref(thing) for thing in (module.MARKER, module.Pair, module.rule)]
     del module
-    gc.collect()
+    collect_garbage()
     assert [reference() for reference in kept] == [None] * 3

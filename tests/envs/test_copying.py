@@ -1,7 +1,6 @@
 """An environment or a game in progress can be pickled and copied at any point, and the copy goes on identically."""
 
 import copy
-import gc
 import multiprocessing
 import pickle
 import random
@@ -74,13 +73,13 @@ def pickled(player):
         ("oh-hell", "match", {"plugins": OH_HELL, "players": 3, "bots": [None, None, "random"]}),
     ],
 )
-def test_a_copy_goes_on_identically(kind, game, unit, flags):
+def test_a_copy_goes_on_identically(kind, game, unit, flags, collect_garbage):
     player = kind(game, unit, **flags)
     for _ in range(2):
         twins = copy.deepcopy(player), pickled(player)
         expected = course(player, 8)
         player = pickled(player)  # so that the twins cannot lean on the memory of the original
-        gc.collect()
+        collect_garbage()
         assert [course(twin, 8) for twin in twins] == [expected, expected]
 
 

@@ -67,14 +67,20 @@ EDITS = {
 }
 
 
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    """One path for all the tests. Machine code names its file, so this lets them share what they compile."""
+    return tmp_path_factory.mktemp("plugin") / "small.py"
+
+
 @pytest.fixture
-def play(tmp_path, monkeypatch):
+def play(plugin, monkeypatch):
     """Seats a bot in a text of the game, and gives the mean scores. A short training shows all that is tested here."""
     monkeypatch.setenv("SIMCARDS_TRAINING_DEALS", "200")
 
     def means(text, bot="learned"):
-        (tmp_path / "small.py").write_text(text)
-        result = simcards.simulate("small", plugin=tmp_path / "small.py", bots=[bot, "random"], deals=300, threads=1)
+        plugin.write_text(text)
+        result = simcards.simulate("small", plugin=plugin, bots=[bot, "random"], deals=300, threads=1)
         return result.seats["mean"].to_list()
 
     return means
@@ -94,10 +100,10 @@ def trainings(monkeypatch, caplog):
 
 
 @pytest.mark.parametrize(("before", "after", "cause"), EDITS.values(), ids=EDITS)
-def test_an_edit_that_bears_on_the_policy_leads_to_training(play, trainings, tmp_path, before, after, cause):
+def test_an_edit_that_bears_on_the_policy_leads_to_training(play, plugin, trainings, tmp_path, before, after, cause):
     means, stored = play(before), f"learned:{tmp_path / 'p'}"
     if cause:
-        setup = training_setup(make_setup("small", plugins=read_plugins(tmp_path / "small.py")))
+        setup = training_setup(make_setup("small", plugins=read_plugins(plugin)))
         (tmp_path / "p").write_bytes(as_file(setup, library.usual_policy(setup, Resources(1)), 0, None))
         assert play(before, stored) == means
         with pytest.raises(simcards.InputError, match=cause):

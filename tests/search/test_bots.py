@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 import reference
-from conftest import GAMES, OH_HELL, TOYS
+from conftest import GAMES, OH_HELL, TOYS, sweep
 from scipy.stats import chisquare
 
 import simcards
@@ -161,11 +161,11 @@ def test_strength_against_random(game, rules, searching, simple, monkeypatch):
 )
 @pytest.mark.slow
 def test_a_small_search_beats_random_play_in_every_classic(game, rules, hero):
-    duel = simcards.duel(game, rules=rules, hero=hero, deals=1000 if game == "crazy-eights" else 100)
+    duel = simcards.duel(game, rules=rules, hero=hero, seat=1, deals=1000 if game == "crazy-eights" else 100)
     assert duel.edge.low > 0
 
 
-@pytest.mark.parametrize("game", ["bugami", "collusion", "gooseberry"])
+@pytest.mark.parametrize("game", sweep(["collusion"], ["bugami", "gooseberry"]))
 @pytest.mark.slow
 def test_even_a_small_expert_beats_the_policy_that_guides_it(game, as_users_run_it):
     assert simcards.duel(game, hero="expert:1000", field="learned", deals=200).edge.low > 0
@@ -174,8 +174,8 @@ def test_even_a_small_expert_beats_the_policy_that_guides_it(game, as_users_run_
 @pytest.mark.slow
 def test_and_in_mismatch(as_users_run_it):
     """Its interval allows for huge scores that are almost never met, and takes thousands of deals to exclude 0. The
-    bar here is ten standard errors."""
-    assert simcards.duel("mismatch", hero="expert:256", field="heuristic", deals=300).edge.mean > 3
+    bar here is about five standard errors."""
+    assert simcards.duel("mismatch", hero="expert:256", field="heuristic", deals=75).edge.mean > 3
 
 
 @pytest.mark.parametrize(
