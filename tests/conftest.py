@@ -72,6 +72,13 @@ class Ran:
         return True
 
 
+@pytest.fixture(autouse=True)
+def same_tier_with_any_cache(monkeypatch):
+    from simcards.stepping import tiering
+
+    monkeypatch.setattr(tiering, "THRESHOLD", tiering.CACHED_THRESHOLD)
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command line in this process."""
@@ -121,7 +128,7 @@ def tier(monkeypatch):
             cache.cache_clear()
 
     def choose(name):
-        for threshold in ("THRESHOLD", "PLUGIN_THRESHOLD"):
+        for threshold in ("CACHED_THRESHOLD", "THRESHOLD", "PLUGIN_THRESHOLD"):
             monkeypatch.setattr(tiering, threshold, math.inf if name == "python" else 0)
         monkeypatch.setattr(tiering, "PLUGIN_CHECKED", 100 if name == "side by side" else 0)
         forget()

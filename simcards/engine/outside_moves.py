@@ -136,10 +136,14 @@ def resume(job: Job, lane: Lane, game: Game) -> None:
         run(tell, job, lane, game)
 
 
+def outside_moves_part(rules: Sequence[Rule], **constants: object) -> parts.CodePart:
+    """Gives the routines that step through a game, and these `rules`, which find the `constants` in their lane."""
+    shared = map(Routine, (begin_next_deal, end_deal, next_move, play_on, tell))
+    own = (Routine(rule, constants, key=repr(constants)) for rule in rules)
+    return parts.CodePart((*shared, *own))
+
+
 def outside_moves_kernel(
     definition: GameDefinition, target: Target, rules: Sequence[Rule] = (resume,), **constants: object
 ) -> Kernel:
-    """Loads the routines that step through a game, and these `rules`, which find the `constants` in their lane."""
-    shared = map(Routine, (begin_next_deal, end_deal, next_move, play_on, tell))
-    own = (Routine(rule, constants, key=repr(constants)) for rule in rules)
-    return parts.kernel(definition, parts.CodePart((*shared, *own)), target)
+    return parts.kernel(definition, outside_moves_part(rules, **constants), target)

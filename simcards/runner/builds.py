@@ -2,7 +2,8 @@
 
 There is one rule. Each part of a game's code starts unoptimised, which is quick to compile. It earns a faster build
 once the work that this process has asked of it, with the run that is about to start, reaches that build's entry in
-THRESHOLDS. Work is counted in random moves, as `catalog.effort` estimates them.
+THRESHOLDS. Work is counted in random moves, as `catalog.effort` estimates them. Code in lanes that an
+earlier process has left in the cache costs nothing, and is used at once.
 
 Two settings can overrule that. SIMCARDS_BUILD pins one of BUILDS. A *path*, which SIMCARDS_PATH or the set-up may
 choose, says whether games are played one at a time or in lanes. It always gets optimised code, whatever is pinned.
@@ -38,8 +39,8 @@ BUILDS = UNOPTIMISED, SCALAR, LANES, SPECIALISED = ("unoptimised", "scalar", "la
 AUTO = "auto"  # in place of a build: the count of work decides
 ANY_PATH, SCALAR_PATH, LANES_PATH = "auto", "scalar", "lanes"
 
-# The work that earns each build. Unoptimised code plays about five million random moves a second.
-THRESHOLDS = {parts.OPTIMISED: 250_000, parts.FOR_A_POLICY: 2_000_000, parts.FOR_ONE_BOT: 100_000_000}
+# The work that earns each build. Unoptimised code plays about forty million random moves a second.
+THRESHOLDS = {parts.OPTIMISED: 2_000_000, parts.FOR_A_POLICY: 2_000_000, parts.FOR_ONE_BOT: 100_000_000}
 # A plugin's next edit makes its code useless, so it waits longer.
 PLUGIN_THRESHOLDS = THRESHOLDS | {parts.OPTIMISED: 7_500_000, parts.FOR_ONE_BOT: 500_000_000}
 
@@ -166,14 +167,19 @@ class Build:
         self._path = LANES_PATH if setup.lanes else native.chosen_path()
         self._pinned = named("SIMCARDS_BUILD", os.environ.get("SIMCARDS_BUILD") or AUTO, (AUTO, *BUILDS))
         self.part = specialised if specialised and self._may_specialise(specialised) else general
-        self.target = self._target_for(self.part, may_use_lanes=setup.lanes is not False)
+        self.target = self._target_for(self.part)
 
     def _is_due(self, part: CodePart) -> bool:
         """Says whether a part has earned its faster build, counting the games that are to come. This is the rule."""
         ledger = _ledger(self.definition, part)
         ledger.expect(self._games * self._work.get(part, 0))
         thresholds = THRESHOLDS if self.definition.built_in else PLUGIN_THRESHOLDS
-        return ledger.foreseen >= thresholds[part.earns]
+        return ledger.foreseen >= thresholds[part.earns] or self._is_free(part)
+
+    def _is_free(self, part: CodePart) -> bool:
+        """Says whether the cache has the faster build. Other parts would bring further code to compile."""
+        is_whole = part.suits_lanes or part.earns == parts.FOR_ONE_BOT
+        return is_whole and parts.is_compiled(self.definition, part, self._faster_target(part))
 
     def _may_specialise(self, part: CodePart) -> bool:
         if self._path == SCALAR_PATH:
@@ -190,12 +196,14 @@ class Build:
             return self._path == LANES_PATH
         return self._pinned == LANES if self._pinned in (SCALAR, LANES) else native.use_lanes()
 
-    def _target_for(self, part: CodePart, may_use_lanes: bool = True) -> Target:
+    def _faster_target(self, part: CodePart) -> Target:
         if part.is_specialised:
             return native.narrow_target(part.registers)
-        if not self._may_optimise(part):
-            return native.UNOPTIMISED
+        may_use_lanes = self.setup.lanes is not False or part is parts.PLAYOUTS  # a path is for games, not worlds
         return native.target(self._prefers_lanes() and may_use_lanes and part.suits_lanes)
+
+    def _target_for(self, part: CodePart) -> Target:
+        return self._faster_target(part) if part.is_specialised or self._may_optimise(part) else native.UNOPTIMISED
 
     def for_playing(self) -> Kernel:
         if self.setup.python_bots:

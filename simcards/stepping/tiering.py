@@ -19,13 +19,15 @@ from simcards.catalog.callables import CALLER
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import decoder_of
 from simcards.compiler.backend.native import UNOPTIMISED
+from simcards.engine import parts
 from simcards.engine.blocks import address_of
 from simcards.engine.history import History
 from simcards.engine.job import JOB, LANE, Job, Lane
 from simcards.engine.kernel import Kernel
-from simcards.engine.outside_moves import Rule, outside_moves_kernel
+from simcards.engine.outside_moves import Rule, outside_moves_kernel, outside_moves_part
 from simcards.learning.library import policies_for
 from simcards.model.fields import layout
+from simcards.model.strategy import GameDefinition
 from simcards.runner.builds import Build
 from simcards.runner.jobs import new_histories
 from simcards.runner.runner import Runner, Trained
@@ -33,7 +35,7 @@ from simcards.support.errors import InputError
 
 # Work is the moves that a bare `Referee` could make in the same time. A built-in game's code must only be loaded, once
 # it has been compiled on this machine. A plugin's is written out by every process, to find its key in the cache.
-THRESHOLD, PLUGIN_THRESHOLD = 10_000, 100_000
+CACHED_THRESHOLD, THRESHOLD, PLUGIN_THRESHOLD = 10_000, 50_000, 100_000
 PLUGIN_CHECKED = 4_000  # the work in which a plugin's compiled code must agree with Python, before it runs alone
 
 HISTORY_ROOM = 256  # moves; the referee gives the views of a longer deal
@@ -91,8 +93,11 @@ class _Ledger:
 
 
 @lru_cache(maxsize=256)
-def _ledger(is_plugin: bool, *key: object) -> _Ledger:
-    return _Ledger(PLUGIN_THRESHOLD, PLUGIN_CHECKED) if is_plugin else _Ledger(THRESHOLD, 0)
+def _ledger(definition: GameDefinition, rules: tuple[Rule, ...], *key: object) -> _Ledger:
+    if definition.checked:
+        return _Ledger(PLUGIN_THRESHOLD, PLUGIN_CHECKED)
+    is_compiled = parts.is_compiled(definition, outside_moves_part(rules), UNOPTIMISED)
+    return _Ledger(CACHED_THRESHOLD if is_compiled else THRESHOLD, 0)
 
 
 class Tiers:
@@ -120,7 +125,7 @@ class Tiers:
         # A search must be stoppable, and a Python bot needs a host.
         if setup.searches or setup.python_bots:
             return _Ledger(math.inf, 0)
-        return _ledger(definition.checked, definition, setup.players, setup.rules, setup.unit, self._rules)
+        return _ledger(definition, self._rules, setup.players, setup.rules, setup.unit)
 
     @property
     def is_trusted(self) -> bool:

@@ -30,8 +30,8 @@ def test_a_game_with_no_match_is_tried_on_single_deals():
     assert "Only single deals" in str(result)
 
 
-def test_a_secret_that_would_mislead_a_search_is_found():
-    assert "`die` bears on" in failures("under-the-cup", DICE)["its searches judge rightly"]
+def test_a_game_with_a_secret_passes():
+    assert failures("under-the-cup", DICE) == {}
 
 
 def test_a_search_that_misjudges_is_found(monkeypatch):

@@ -27,12 +27,18 @@ def careless(view, hand, legal):
 
 
 @pytest.fixture
-def unpinned(monkeypatch):
-    """The rule decides, in what is like a new process."""
+def unpinned(monkeypatch, tmp_path):
+    """The rule decides, in what is like a new process with an empty cache."""
+
+    def forget():
+        builds._ledger.cache_clear()
+        parts.is_compiled.cache_clear()
+
     monkeypatch.delenv("SIMCARDS_BUILD", raising=False)
-    builds._ledger.cache_clear()
+    monkeypatch.setenv("SIMCARDS_CACHE_DIR", str(tmp_path))
+    forget()
     yield
-    builds._ledger.cache_clear()
+    forget()
 
 
 @pytest.fixture
@@ -47,8 +53,18 @@ def is_optimised(setup, games):
 
 def test_a_long_run_is_optimised_in_all_its_chunks(unpinned):
     hearts = make_setup("hearts")
-    assert [is_optimised(hearts, games) for games in (1000, 10_000, 32)] == [False, True, True]
+    assert [is_optimised(hearts, games) for games in (10_000, 40_000, 32)] == [False, True, True]
     assert not is_optimised(make_setup("spades"), 32)
+
+
+@pytest.mark.slow
+def test_faster_code_in_the_cache_serves_even_a_short_run(monkeypatch):
+    bugami = make_setup("bugami")
+    monkeypatch.setenv("SIMCARDS_BUILD", "lanes" if native.use_lanes() else "scalar")
+    play(bugami, 0, 1)
+    monkeypatch.setenv("SIMCARDS_BUILD", "auto")
+    builds._ledger.cache_clear()
+    assert is_optimised(bugami, 1)
 
 
 def test_a_plugin_waits_longer_but_only_if_it_takes_part(unpinned, careless):
@@ -59,22 +75,22 @@ def test_a_plugin_waits_longer_but_only_if_it_takes_part(unpinned, careless):
 def test_short_runs_add_up(unpinned):
     hearts, found = make_setup("hearts"), []
     for _ in range(3):
-        found.append(is_optimised(hearts, 2000))
-        Build(hearts, games=2000).count_games(2000)
+        found.append(is_optimised(hearts, 16_000))
+        Build(hearts, games=16_000).count_games(16_000)
     assert found == [False, False, True]
 
 
 def test_the_line_ups_of_one_run_add_up(unpinned):
     line_ups = [make_setup("hearts").with_seats({seat: "heuristic"}) for seat in range(4)]
-    assert not is_optimised(line_ups[0], 1000)
-    builds.foresee(line_ups, 1000)
+    assert not is_optimised(line_ups[0], 8000)
+    builds.foresee(line_ups, 8000)
     assert is_optimised(line_ups[0], 32)
 
 
 def test_a_searchs_work_counts_only_for_its_own_part(unpinned):
     setup = make_setup("hearts", bots="mc:100")
     build = Build(setup, games=0)
-    for _ in range(30):
+    for _ in range(240):
         build.count_move(setup.new_game(), setup.seated[0].choosers[0])
     assert not is_optimised(setup, 0)
     assert Build(setup, games=0)._is_due(parts.PLAYOUTS)

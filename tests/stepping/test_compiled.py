@@ -136,6 +136,7 @@ def test_talk_advice_and_pickles(tier):
 def test_a_game_is_taken_up_half_way_and_its_branches_run_on_threads(tier, monkeypatch):
     tier("compiled")
     monkeypatch.setattr(tiering, "THRESHOLD", 50)
+    monkeypatch.setattr(tiering, "CACHED_THRESHOLD", 50)
     deal = simcards.deal("crazy-eights")
     while not deal._cursor:
         deal.push(deal.legal_moves[0])
@@ -143,6 +144,16 @@ def test_a_game_is_taken_up_half_way_and_its_branches_run_on_threads(tier, monke
     assert deal.record()["moves"][4:]
     with ThreadPoolExecutor(3) as pool:
         assert [twin.record() for twin in pool.map(played_out, [deal.copy() for _ in range(9)])] == [expected] * 9
+
+
+def test_code_that_is_in_the_cache_is_taken_up_sooner(tier, monkeypatch):
+    tier("compiled")
+    assert simcards.deal("crazy-eights")._cursor
+    tier("python")
+    monkeypatch.setattr(tiering, "CACHED_THRESHOLD", 0)
+    assert simcards.deal("crazy-eights")._cursor
+    monkeypatch.setattr(tiering.parts, "is_compiled", lambda *_: False)
+    assert not simcards.deal("spades")._cursor
 
 
 def spoilt(record, chance):
