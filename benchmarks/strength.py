@@ -66,11 +66,11 @@ def learned():
 
 
 def tips():
-    head("`tips`", "tips", "gain among `random`", "share of `learned`'s")
+    head("`tips`", "tips", "gain among `random`", "share of `learned`'s", "that share among `learned`")
     for name, target in TIPS_SHARE.items():
         found = simcards.strategy(**WITH_HEURISTIC[name], seed=SEED)
         share = f"{found.share.mean:.0%}{'' if found.share.mean >= target else ' MISSED'}"
-        row(name, found.tips.height, f"{found.gain.mean:+.2f}", share)
+        row(name, found.tips.height, f"{found.gain.mean:+.2f}", share, f"{found.among_learned.share.mean:.0%}")
 
 
 if __name__ == "__main__":

@@ -71,8 +71,6 @@ class PolicyState:
     learns: bool = field()  # it samples all its moves, and records them
     allies: int = field()  # the seats that play for the sum of their aims
     choice: list[int] = row(MOST_LANES)  # the address at which each lane records its next `Choice`
-    deciding_tip: int = field()  # in the latest choice by tips, the first that narrowed the moves
-    preferred: int = field()  # and those that it left, or 0 if none did
 
     # The rest is for `learning.training`. First come the rollout buffers, which hold the choices of each lane's deal.
     first_choice: list[int] = row(MOST_LANES)  # their addresses

@@ -22,7 +22,7 @@ WORK_A_CHOICE, WORK_A_DEAL = 3, 16
 RANDOM_MOVES_A_WORK = 20  # see `effort`
 FEWEST_DEALS = 1000
 MATCH_PART, GOING_ON_PART = 2, 3  # a training that goes on from a policy is so many times shorter
-TRIAL_PART, MOST_TRIAL_DEALS = 40, 100_000
+TRIAL_PART, MOST_TRIAL_DEALS = 40, 40_000
 
 
 def chosen_deals() -> int | None:

@@ -1,27 +1,31 @@
-"""Finds a short list of tips, by greedy forward selection followed by backward elimination.
+"""Finds a short list of tips: a first draft that imitates the policy, which games then improve by stepwise selection.
 
-In each round the candidates are the tips that most reduce the list's regret against the policy's logits. Games among
-random players pick one by successive halving (Karnin, Koren and Somekh, 2013), with three fixed heats in place of
-halves, and with the same deals for all the candidates of a heat.
+The candidates for a further tip are those that most reduce the list's regret against the policy's logits. The draft
+takes the best of them unseen, so that it has tips that pay only together, such as a bid and the play that it needs.
+After that, games among players who have the policy pick a candidate by successive halving (Karnin, Koren and Somekh,
+2013), with three fixed heats in place of halves, and with the same deals for all the candidates of a heat.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.catalog.setup import Setup
+from simcards.engine.job import LANE
 from simcards.engine.policy_state import CHOICE, LOGIT_BITS, SCORED_MOVE, PolicyBuffers
 from simcards.learning.policy.network import forward_pass
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import TIPS_TRIED_ON, Resources
 from simcards.learning.survey import watch
-from simcards.learning.tip_phrases import ENDLESS, NO_SUCH
+from simcards.learning.tip_phrases import NO_SUCH
+from simcards.learning.tip_words import ENDLESS
 from simcards.learning.tips import (
     ALWAYS,
     LEAST,
@@ -33,174 +37,207 @@ from simcards.learning.tips import (
     Tip,
     TipList,
     Wish,
-    describe_moves,
+    follow_tips,
+    is_default,
     phrasebooks_of,
 )
-from simcards.runner.runner import Runner, stoppable_pool
+from simcards.runner.runner import Runner, Trained, stoppable_pool
+from simcards.stats.estimates import Moments
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.environment import progress_bar
 
-POSITIONS, MOST_OF_A_KIND = 30_000, 3000
-MOST_REGRET = 8 << LOGIT_BITS  # a move whose logit trails by more is no worse for that
-RAREST = 50  # a condition must hold in one position in so many
+POSITIONS, MOST_OF_A_KIND = 24_000, 5000
+SLIPS = 7  # one move in so many is made at random, to meet a beginner's positions too
+REGRET_BITS, MOST_REGRET = 4, 127  # a regret is a whole number of sixteenths of a logit, and no worse beyond this
+RAREST = 100  # a condition must hold in one position in so many
 CUTS = (10, 25, 50, 75, 90)  # the percentiles at which an amount may be cut
-WORDINESS = (100, 96, 88)  # the percentage of its gain that a tip is credited with, by its number of conditions
-MOST_PAIRS = 3000  # of conditions; those of the earlier circumstances are taken
-ALIKE = 2  # the most suggestions with the same wish
+DISCOUNT = 7 / 8  # of a tip's gain, for each unit of its phrases' burden. Its powers are exact.
+PAIRED = 3  # for each wish, so many of the best conditions are tried with a second
 
 Truths = NDArray[np.bool_]
+Likings = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
 class Suggestion:
     tip: Tip
     place: int  # in the list
-    gain: int
+    gain: float  # times its `_credit`
+
+
+def _credit(tip: Tip, phrasebook: Phrasebook) -> float:
+    """Gives the share of its gain that a tip is credited with, so that of two that gain alike the plainer is chosen."""
+    phrases = [phrasebook.circumstances[condition.circumstance].burden for condition in tip.conditions]
+    return DISCOUNT ** (phrasebook.traits[tip.wish.trait].burden + sum(phrases))
+
+
+def _narrowed(moves: Truths, likings: Likings) -> Truths:
+    """Does what a tip does in `follow_tips`, for all positions at once, and perhaps for many wishes."""
+    liked = likings * moves
+    return liked == liked.max(axis=-2, keepdims=True)
 
 
 class Examples:
-    """Positions of one kind of decision, with the policy's opinion of each move. Each array has a row for each
-    position, and then a column for each move.
+    """Positions of one kind of decision, with the policy's opinion of each move. The last axis of each array is the
+    position, and the one before it the move. Sums of whole numbers are exact in floats of the sizes here, so every
+    machine finds the same tips.
     """
 
     def __init__(self, kind: int, phrasebook: Phrasebook, noted: list[tuple[Int64s, Int64s, Int64s]]) -> None:
         self.kind, self.phrasebook = kind, phrasebook
-        shape = len(noted), max(len(logits) for _, _, logits in noted)
-        self.circumstances = np.array([circumstances for circumstances, _, _ in noted])
-        self.traits = np.zeros((len(phrasebook.traits), *shape), dtype=np.int64)
-        self.regrets, self.legal = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
-        for row, (_, traits, logits) in enumerate(noted):
-            self.traits[:, row, : len(logits)], self.legal[row, : len(logits)] = traits.T, True
-            self.regrets[row, : len(logits)] = np.minimum(logits.max() - logits, MOST_REGRET)
-        self.wishes = [wish for wish in self._wishes() if (self._narrowed(self.legal, wish) != self.legal).any()]
-        self.occasions = self._occasions()
-        self._when = np.array([self._holds(*pair) for pair in self.occasions], dtype=float)
-        self._credit = np.array([WORDINESS[sum(one != ALWAYS for one in pair)] for pair in self.occasions])
+        circumstances, traits, regrets = zip(*noted, strict=True)
+        self.circumstances, sizes = np.array(circumstances).T, np.array([len(row) for row in regrets])
+        self.legal = np.arange(sizes.max())[:, None] < sizes
+        self.regrets = self._by_move(np.minimum(np.concatenate(regrets) >> LOGIT_BITS - REGRET_BITS, MOST_REGRET))
+        likings = ((wish, self._by_move(liked)) for wish, liked in self._wishes(np.concatenate(traits).T))
+        self.likings = {wish: liked for wish, liked in likings if (_narrowed(self.legal, liked) != self.legal).any()}
+        distinct: dict[bytes, Condition] = {}  # of those that pick the same positions, the first is the plainest
+        for condition in (ALWAYS, *self._conditions()):
+            distinct.setdefault(self._holds(condition).tobytes(), condition)
+        self.conditions = list(distinct.values())
+        self._when = np.array([self._holds(condition) for condition in self.conditions], np.float32)
+        numbers = np.array([-1, *(condition.circumstance for condition in self.conditions[1:])])
+        credits = np.array([1, *(DISCOUNT ** phrasebook.circumstances[number].burden for number in numbers[1:])])
+        may_pair = (self._when @ self._when.T * RAREST >= len(sizes)) & (numbers != numbers[:, None])
+        self._credits = np.outer(credits, credits) * may_pair  # of each two conditions together
 
-    def _wishes(self) -> Iterator[Wish]:
-        for number, trait in enumerate(self.phrasebook.traits):
-            yield from (Wish(number, way) for way, phrase in ((MOST, trait.most), (LEAST, trait.least)) if phrase)
-            yield from (Wish(number, way, value) for value, _ in trait.values for way in (SEEK, SHUN))
+    def _by_move(self, values: Int64s) -> Likings:
+        """Lays out a small number for each move of each position in turn."""
+        table = np.zeros(self.legal.shape, np.uint8)
+        table.T[self.legal.T] = values
+        return table
+
+    def _wishes(self, traits: Int64s) -> Iterator[tuple[Wish, Int64s]]:
+        """Gives each wish with its liking for each move, from 1 up."""
+        for number, (trait, values) in enumerate(zip(self.phrasebook.traits, traits, strict=True)):
+            if trait.most or trait.least:
+                levels, places = np.unique(values, return_inverse=True)
+                for way, phrase, order in ((MOST, trait.most, places), (LEAST, trait.least, len(levels) - 1 - places)):
+                    coarse = order * min(len(levels), 250) // len(levels)  # so as to fit a byte
+                    if phrase:
+                        yield Wish(number, way), np.where(values == NO_SUCH, 1, 2 + coarse)
+            for value, _ in trait.values:
+                yield Wish(number, SEEK, value), 1 + (values == value)
+                yield Wish(number, SHUN, value), 1 + (values != value)
 
     def _conditions(self) -> Iterator[Condition]:
         for number, circumstance in enumerate(self.phrasebook.circumstances):
             yield from (Condition(number, low, high) for low, high, _ in circumstance.cases)
             if circumstance.amount:
-                values = np.sort(self.circumstances[:, number])
+                values = np.sort(self.circumstances[number])
                 for cut in sorted({int(values[len(values) * percent // 100]) for percent in CUTS}):
                     yield from (Condition(number, -ENDLESS, cut), Condition(number, cut + 1, ENDLESS))
 
-    def _holds(self, *conditions: Condition) -> Truths:
-        holds = np.ones(len(self.legal), dtype=bool)
-        for number, low, high in conditions:
-            values = self.circumstances[:, number]
-            holds &= (low <= values) & (values <= high)
-        return holds
-
-    def _occasions(self) -> list[tuple[Condition, Condition]]:
-        """Lists the ways to have no condition, one or two. Of those that pick the same positions, the simplest is
-        kept."""
-        singles = [one for one in self._conditions() if not self._holds(one).all()]
-        pairs = [pair for pair in combinations(singles, 2) if pair[0].circumstance != pair[1].circumstance]
-        distinct: dict[bytes, tuple[Condition, Condition]] = {}
-        for pair in [(ALWAYS, ALWAYS), *((one, ALWAYS) for one in singles), *pairs[:MOST_PAIRS]]:
-            holds = self._holds(*pair)
-            if holds.sum() * RAREST >= len(holds):
-                distinct.setdefault(holds.tobytes(), pair)
-        return list(distinct.values())
-
-    def _narrowed(self, moves: Truths, wish: Wish) -> Truths:
-        """Does what `tips.narrowed` does, for all positions at once."""
-        trait = self.traits[wish.trait]
-        if wish.way >= SEEK:
-            liked = ((trait == wish.value) == (wish.way == SEEK)).astype(np.int64)
-        else:
-            liked = np.where(trait == NO_SUCH, NO_SUCH, -trait) if wish.way == LEAST else trait
-        liked = np.where(moves, liked, -ENDLESS)
-        return liked == liked.max(axis=1, keepdims=True)
+    def _holds(self, condition: Condition) -> Truths:
+        values: Int64s = self.circumstances[condition.circumstance]
+        return (condition.low <= values) & (values <= condition.high)
 
     def _followed(self, moves: Truths, tips: tuple[Tip, ...]) -> Truths:
         for tip in tips:
             if tip.kind == self.kind:
-                moves = np.where(self._holds(tip.first, tip.second)[:, None], self._narrowed(moves, tip.wish), moves)
+                applies = self._holds(tip.first) & self._holds(tip.second)
+                moves = _narrowed(moves, self.likings[tip.wish] * applies + ~applies)
         return moves
 
-    def _regret(self, moves: Truths) -> Int64s:
-        return (self.regrets * moves).sum(axis=1) // moves.sum(axis=1)
+    def _regret(self, moves: Truths) -> NDArray[np.float32]:
+        total, count = ((table * moves).sum(axis=-2, dtype=np.int16) for table in (self.regrets, np.uint8(1)))
+        return np.rint(total / count.astype(np.float32))
+
+    def _occasions(self, wish: Wish, place: int, gains: NDArray[np.float32]) -> Iterator[Suggestion]:
+        """Gives a wish with no condition, with the best one, and with the best two. `gains` are its own by position."""
+        alone = self._when @ gains * self._credits[0]
+        firsts = np.argsort(-alone, kind="stable")[:PAIRED]
+        paired = (self._when[firsts] * gains) @ self._when.T * self._credits[firsts]
+        row, second = divmod(int(paired.argmax()), len(self.conditions))
+        for numbers, gain in (((), gains.sum()), (firsts[:1], alone.max()), ((firsts[row], second), paired.max())):
+            if gain > 0:
+                tip = Tip(self.kind, wish, *(self.conditions[number] for number in sorted(numbers) if number))
+                yield Suggestion(tip, place, float(gain) * _credit(Tip(self.kind, wish), self.phrasebook))
 
     def suggestions(self, tips: tuple[Tip, ...]) -> list[Suggestion]:
-        """Gives the tips that would bring the list nearest to the policy, the best first. Sums of whole numbers are
-        exact in floats of this size, so every machine finds the same."""
+        """Gives the tips that would bring the list nearest to the policy, the best first. A wish comes up to twice: at
+        its best, and at its best without conditions."""
         before, found = self._regret(self._followed(self.legal, tips)), defaultdict[Wish, list[Suggestion]](list)
         for place in [*(place for place, tip in enumerate(tips) if tip.kind == self.kind), len(tips)][::-1]:
             left = self._followed(self.legal, tips[:place])
-            after = [self._regret(self._followed(self._narrowed(left, wish), tips[place:])) for wish in self.wishes]
-            gains = (before - np.array(after).reshape(-1, len(before))).astype(float) @ self._when.T * self._credit
-            for wish, row in zip(self.wishes, gains.astype(np.int64), strict=True):
-                for best in np.argsort(-row, kind="stable")[:ALIKE]:
-                    found[wish].append(Suggestion(Tip(self.kind, wish, *self.occasions[best]), place, int(row[best])))
-        chosen = (one for alike in found.values() for one in _best_first(alike)[:ALIKE] if one.gain > 0)
-        return _best_first(list(chosen))
+            for wish, liked in self.likings.items():
+                gains = before - self._regret(self._followed(_narrowed(left, liked), tips[place:]))
+                found[wish] += self._occasions(wish, place, gains)
+        chosen: list[Suggestion] = []
+        for alike in map(_best_first, found.values()):
+            chosen += dict.fromkeys(alike[:1] + [one for one in alike if not one.tip.conditions][:1])
+        return _best_first(chosen)
 
 
 def _best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
     return sorted(suggestions, key=lambda suggestion: -suggestion.gain)
 
 
-def _consult(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> bool:
-    """Does what `run_with_fallback` does, on the runner's position, and says whether the routine got through."""
-    for tries_moves in (True, False):
-        runner.lanes.set(policy_state=buffers, asks_policy=True, tries_moves=tries_moves, failure_mark=0)
-        buffers.kernel.call(routine, *runner.arguments)
-        if not runner.lanes.take("tried_check"):
-            return True
-    return False
+def _consulting(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> Callable[[], bool]:
+    """Gives a function that does what `run_with_fallback` does, on the runner's position, and says whether the routine
+    got through."""
+    call, lane = buffers.kernel.bound(routine, *runner.arguments), runner.lanes.by_lane[0]
+
+    def consult() -> bool:
+        for tries_moves in (True, False):
+            lane[LANE.policy_state], lane[LANE.asks_policy], lane[LANE.tries_moves] = buffers.address, True, tries_moves
+            call()
+            if not lane[LANE.tried_check]:
+                return True
+            lane[LANE.tried_check] = lane[LANE.failure_mark] = 0
+        return False
+
+    return consult
 
 
 def examples_for(empty: TipList, policy: Policy) -> list[Examples]:
-    """Plays the policy's move in one game and at random in the next, to meet the positions of good and of poor play."""
+    """Notes the positions of games that the policy plays, with some slips."""
     books = phrasebooks_of(empty.setup, empty.feature_spec)
     describing, scoring = empty.buffers(empty.setup), policy.buffers(empty.setup)
-    noted = defaultdict[int, list[tuple[Int64s, Int64s, Int64s]]](list)
+    noted, consulting = defaultdict[int, list[tuple[Int64s, Int64s, Int64s]]](list), cache(_consulting)
+    positions = count(1)
 
     def note(runner: Runner) -> int | None:
-        if not _consult(runner, describing, describe_moves):
+        if not consulting(runner, scoring, forward_pass)():
             return None
-        choice, described = describing.latest_choice()
-        kind = int(choice[CHOICE.kind])
-        if len(noted[kind]) >= MOST_OF_A_KIND or not _consult(runner, scoring, forward_pass):
-            return None
-        _, scored = scoring.latest_choice()
-        circumstances = choice[CHOICE.indices :][: len(books[kind].circumstances)].copy()
-        traits = described[:, SCORED_MOVE.indices :][:, : len(books[kind].traits)].copy()
-        logits = scored[:, SCORED_MOVE.logit].copy()
-        noted[kind].append((circumstances, traits, logits))
-        return int(scored[logits.argmax(), SCORED_MOVE.move]) if runner.lanes["index"] % 2 else None
+        choice, scored = scoring.latest_choice()
+        kind, logits = int(choice[CHOICE.kind]), scored[:, SCORED_MOVE.logit]
+        if len(noted[kind]) < MOST_OF_A_KIND and consulting(runner, describing, follow_tips)():
+            position, described = describing.latest_choice()
+            circumstances = position[CHOICE.indices :][: len(books[kind].circumstances)].copy()
+            traits = described[:, SCORED_MOVE.indices :][:, : len(books[kind].traits)].copy()
+            noted[kind].append((circumstances, traits, logits.max() - logits))
+        return int(scored[choice[CHOICE.chosen], SCORED_MOVE.move]) if next(positions) % SLIPS else None
 
     watch(empty.setup, POSITIONS, note)
     return [Examples(kind, books[kind], rows) for kind, rows in sorted(noted.items()) if rows]
 
 
 MOST_TIPS = 8
-ROUNDS = 11  # more than that, since a new tip can make an old one needless
-SUGGESTIONS, FEWEST_OF_A_KIND = 24, 8  # that are tried in a round
-HEATS = ((16, 8), (4, 3), (1, 1))  # each is played on this part of a trial's deals, and so many lists go on from it
-CONFIDENCE = 2.5  # standard errors by which a tip must gain
+DRAFTED_FOR_PLAY, DRAFTED_FOR_OTHERS = 6, 3  # tips on one kind of decision
+ROUNDS = 7  # in each of which a tip may be added
+SUGGESTIONS, FEWEST_OF_A_KIND = 20, 6  # that are tried in a round
+HEATS = ((16, 6), (6, 2), (3, 1))  # each is played on this part of a trial's deals, and so many lists go on from it
+DRAFT_PART, LAST_PART = 3, 1  # of a trial's deals, on which the draft and the finished list are pruned
+CONFIDENCE = 2  # standard errors by which a tip must gain
 SLIGHT = 0.01  # of the list's whole gain: a gain that is not worth remembering a tip for
-FOLLOWER = "learned:tips"
+FOLLOWER, RIVAL = "learned:tips", "learned:rival"
 
 
 class _Trials:
-    """Games of lists among random players. Lists that are compared get the same deals, and no deal is used again."""
+    """Games of lists among players who have the policy. Lists that are compared get the same deals, and no deal is used
+    again."""
 
-    def __init__(self, setup: Setup, deals: int, pool: ThreadPoolExecutor, stop: StopFlag) -> None:
-        self.setup, self.deals, self.pool, self.stop = setup, deals, pool, stop
-        self.line_ups = [replace(setup, lanes=False).with_seats(dict.fromkeys(side, FOLLOWER)) for side in setup.sides]
+    def __init__(self, setup: Setup, policy: Trained, deals: int, pool: ThreadPoolExecutor, stop: StopFlag) -> None:
+        self.setup, self.policy, self.deals, self.pool, self.stop = setup, policy, deals, pool, stop
+        self.line_ups = [setup.with_bots([RIVAL]).with_seats(dict.fromkeys(side, FOLLOWER)) for side in setup.sides]
         self._next = TIPS_TRIED_ON
+        self.failed: set[Tip] = set()  # which did not seem to help, and so make way for other candidates
 
     def _scores(self, tips: TipList, first: int, count: int) -> Int64s:
         """Gives what each side gets of its aim, as it follows the tips in `count` deals of its own."""
-        runner, found = Runner(self.line_ups[0], {FOLLOWER: tips}, self.stop, games=count), []
+        trained, found = {FOLLOWER: tips, RIVAL: self.policy}, []
+        runner = Runner(self.line_ups[0], trained, self.stop, games=ROUNDS * self.deals)
         _, aims = payoffs = np.empty((2, self.setup.players, count), dtype=np.int64)
         runner.job.set(payoffs=payoffs)
         for turn, (side, line_up) in enumerate(zip(self.setup.sides, self.line_ups, strict=True)):
@@ -209,68 +246,91 @@ class _Trials:
             found.append(aims[list(side)].sum(axis=0))
         return np.concatenate(found)
 
-    def scores(self, lists: list[TipList], part: int = 1) -> list[Int64s]:
-        first, count = self._next, max(self.deals // part // len(self.line_ups), 2)
-        self._next += count * len(self.line_ups)
-        return list(self.pool.map(lambda tips: self._scores(tips, first, count), lists))
+    def fresh_deals(self, part: int) -> range:
+        """Gives this part of a trial's deals, with as many for each side."""
+        first = self._next
+        self._next += max(self.deals // part // len(self.line_ups), 2) * len(self.line_ups)
+        return range(first, self._next)
 
-    def winner(self, lists: list[TipList]) -> TipList:
-        for part, going_on in HEATS:
-            totals = [int(scores.sum()) for scores in self.scores(lists, part)]
-            ranking = sorted(range(len(lists)), key=lambda number: -totals[number])
-            lists = [lists[number] for number in ranking[:going_on]]
-        return lists[0]
-
-
-def _surplus(better: Int64s, worse: Int64s, whole_gain: int) -> float:
-    """Says by how much the gain of one list over another exceeds what chance could explain and what is too slight."""
-    gains = (better - worse).tolist()
-    total = sum(gains)
-    noise = math.sqrt(max(sum(gain * gain for gain in gains) - total * total / len(gains), 0))
-    return total - max(CONFIDENCE * noise, SLIGHT * whole_gain)
+    def scores(self, lists: Iterable[TipList], deals: range) -> list[Int64s]:
+        return list(
+            self.pool.map(lambda tips: self._scores(tips, deals.start, len(deals) // len(self.line_ups)), lists)
+        )
 
 
-def _pruned(tips: TipList, trials: _Trials) -> TipList:
-    """Drops needless tips, the least useful first, and any beyond the most that a list may have."""
-    while tips.tips:
-        shorter = [tips.without(place) for place in range(len(tips.tips))]
-        whole, none, *without = trials.scores([tips, tips.with_tips(()), *shorter])
-        surpluses = [_surplus(whole, scores, int((whole - none).sum())) for scores in without]
-        if min(surpluses) > 0 and len(tips.tips) <= MOST_TIPS:
+def _is_clear(gains: Int64s, confidence: float = CONFIDENCE) -> bool:
+    """Says whether some gains are above 0 by so many standard errors."""
+    found = Moments.of(gains)
+    return found.mean > confidence * found.stderr
+
+
+def _pruned(tips: TipList, trials: _Trials, part: int, confidence: float) -> TipList:
+    """Drops needless tips, the least useful first, and any beyond the most that a list may have.
+
+    A tip seldom loses worth when another is dropped. So only the worst is measured again, as in lazy greedy selection
+    (Minoux, 1978).
+    """
+    books, deals = phrasebooks_of(tips.setup, tips.feature_spec), trials.fresh_deals(part)
+    whole, none, *without = trials.scores([tips, tips.with_tips(()), *map(tips.without, range(len(tips.tips)))], deals)
+    slight = SLIGHT * (whole - none).mean()
+    gains, is_fresh = [whole - scores for scores in without], [True] * len(without)
+
+    def merit(place: int) -> tuple[bool, float]:
+        tip, own = tips.tips[place], gains[place]
+        if is_default(tip, books) and any(one.kind == tip.kind for one in tips.tips[:place]) and not _is_clear(-own):
+            return True, math.inf  # "otherwise, pass" completes the tips before it, and a reader would miss it
+        return own.mean() > slight and _is_clear(own, confidence), own.sum() * _credit(tip, books[tip.kind])
+
+    while gains:
+        worst = min(range(len(gains)), key=merit)
+        if merit(worst)[0] and len(gains) <= MOST_TIPS:
             break
-        tips = shorter[surpluses.index(min(surpluses))]
+        if is_fresh[worst]:
+            tips, whole, is_fresh = tips.without(worst), whole - gains.pop(worst), [False] * len(gains)
+        else:
+            gains[worst], is_fresh[worst] = whole - trials.scores([tips.without(worst)], deals)[0], True
+    return tips
+
+
+def _longer(tips: TipList, one: Suggestion) -> TipList:
+    return tips.with_tips((*tips.tips[: one.place], one.tip, *tips.tips[one.place :]))
+
+
+def _draft(tips: TipList, examples: list[Examples]) -> TipList:
+    for some in examples:
+        for _ in range(DRAFTED_FOR_PLAY if some.phrasebook.spec.decision == "play" else DRAFTED_FOR_OTHERS):
+            for best in some.suggestions(tips.tips)[:1]:
+                tips = _longer(tips, best)
     return tips
 
 
 def _grown(tips: TipList, examples: list[Examples], trials: _Trials) -> TipList | None:
     """Gives the list with the best further tip, or None if no tip helps."""
+    books = phrasebooks_of(tips.setup, tips.feature_spec)
     share = max(SUGGESTIONS // max(len(examples), 1), FEWEST_OF_A_KIND)
-    suggested = trials.pool.map(lambda of_a_kind: of_a_kind.suggestions(tips.tips)[:share], examples)
-    lists = [
-        tips.with_tips((*tips.tips[: one.place], one.tip, *tips.tips[one.place :]))
-        for some in suggested
-        for one in some
-    ]
-    if not lists:
-        return None
-    best = trials.winner(lists)
-    longer, whole, none = trials.scores([best, tips, tips.with_tips(())])
-    return best if _surplus(longer, whole, int((longer - none).sum())) > 0 else None
+    suggested = trials.pool.map(lambda of_a_kind: of_a_kind.suggestions(tips.tips), examples)
+    fresh = ([one for one in some if one.tip not in trials.failed][:share] for some in suggested)
+    gains = {one: np.empty(0, np.int64) for some in fresh for one in some}
+    for part, going_on in HEATS if gains else ():
+        now, *scores = trials.scores([tips, *(_longer(tips, one) for one in gains)], trials.fresh_deals(part))
+        gains = {one: np.concatenate([gains[one], own - now]) for one, own in zip(gains, scores, strict=True)}
+        trials.failed |= {one.tip for one, own in gains.items() if own.sum() <= 0}
+        ranking = sorted(gains, key=lambda one: -gains[one].sum() * _credit(one.tip, books[one.tip.kind]))
+        gains = {one: gains[one] for one in ranking[:going_on]}
+    return next((_longer(tips, one) for one, own in gains.items() if _is_clear(own)), None)
 
 
 def find_tips(setup: Setup, policy: Policy, deals: int, resources: Resources) -> TipList:
-    """Adds tips until two rounds in a row find nothing, and then prunes them. `deals` is the size of a full trial."""
-    tips, misses = TipList(setup, policy.feature_spec), 0
-    examples, stop = examples_for(tips, policy), new_stop_flag()
+    """Finds the list. `deals` is the size of a full trial."""
+    tips = TipList(setup, policy.feature_spec)
     with (
-        stoppable_pool(resources.threads, stop) as pool,
-        progress_bar("Finding tips", ROUNDS, resources.progress) as advance,
+        stoppable_pool(resources.threads, stop := new_stop_flag()) as pool,
+        progress_bar("Finding tips", 1 + ROUNDS + 1, resources.progress) as advance,
     ):
-        trials = _Trials(setup, deals, pool, stop)
+        examples, trials = examples_for(tips, policy), _Trials(setup, policy, deals, pool, stop)
+        tips = _pruned(_draft(tips, examples), trials, DRAFT_PART, confidence=0)
+        advance(1)
         for _ in range(ROUNDS):
-            longer = _grown(tips, examples, trials)
-            tips, misses = (longer, 0) if longer else (tips, misses + 1)
+            tips = _grown(tips, examples, trials) or tips
             advance(1)
-            if misses == 2:
-                break
-        return _pruned(tips, trials)
+        return _pruned(tips, trials, LAST_PART, CONFIDENCE)

@@ -4,6 +4,7 @@ It is a lexicographic rule, as in Tversky's elimination by aspects (1972) but in
 narrows the moves that those before it have left. One of the moves that remain is made at random.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,25 +13,35 @@ import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.compiler.frontend.intrinsics import for_players, struct_at
+from simcards.compiler.frontend.vector_map import each_with, in_each_lane
 from simcards.engine.blocks import Block
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.move_helpers import random_bits_for
-from simcards.engine.policy_state import MOST_POLICY_MOVES, Choice, PolicyBuffers, PolicyState
-from simcards.learning.policy.network import PolicyLane, observe, run_with_fallback, scored_move_at, try_move, view_at
+from simcards.engine.policy_state import MOST_POLICY_MOVES, SCORED_MOVE, Choice, PolicyBuffers, PolicyState, ScoredMove
+from simcards.learning.policy.network import (
+    PolicyLane,
+    choice_address,
+    observe,
+    run_with_fallback,
+    scored_move_at,
+    try_move,
+    view_at,
+)
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, Observation
 from simcards.learning.policy.trained import load_kernel
 from simcards.learning.tip_phrases import (
-    ENDLESS,
+    MOST_TRAITS,
     NO_SUCH,
+    UNLESS,
     Circumstance,
     Trait,
     circumstances_for,
-    suits_are_idle,
     traits_for,
 )
+from simcards.learning.tip_survey import landmarks_of
+from simcards.learning.tip_words import ENDLESS, spaced
 from simcards.model import rng
-from simcards.model.bits import each
 from simcards.model.decisions import Moves
 from simcards.model.fields import field, layout
 from simcards.model.game import Game
@@ -71,6 +82,10 @@ class Tip(NamedTuple):
     first: Condition = ALWAYS
     second: Condition = ALWAYS
 
+    @property
+    def conditions(self) -> list[Condition]:
+        return [one for one in (self.first, self.second) if one != ALWAYS]
+
 
 class TipSlots:
     """A tip as compiled code reads it. A list of them ends with one whose kind is negative."""
@@ -88,6 +103,9 @@ class TipSlots:
 
 
 TIP_BYTES = 8 * layout(TipSlots).size
+RULED_OUT_BY = MOST_TRAITS  # after a move's traits comes the number, from 1, of the tip that ruled it out, or 0
+
+Described = Iterator[tuple[Moves, tuple[int, ...]]]  # each legal move with its traits
 
 
 class TipsLane(PolicyLane):
@@ -96,74 +114,119 @@ class TipsLane(PolicyLane):
     phrasebooks: tuple[Phrasebook, ...]
 
 
-def describe_each_move(state: PolicyState, lane: Lane, game: Game, phrasebook: Phrasebook, obs: Observation) -> None:
-    choice, moves = struct_at(Choice, state.choice[0]), 0
-    for place, circumstance in enumerate(phrasebook.circumstances):
-        choice.indices[place] = circumstance.measure(obs)
-    for move in each(obs.legal):
-        scored, effect = scored_move_at(state.choice[0], moves), try_move(lane, game, obs, move)
-        scored.move = move
-        for place, trait in enumerate(phrasebook.traits):
-            scored.indices[place] = trait.measure(obs, move, effect)
+def _traits_of(move: Moves, lane: Lane, game: Game, phrasebook: Phrasebook, obs: Observation) -> tuple[int, ...]:
+    effect = try_move(lane, game, obs, move)
+    return tuple([trait.measure(obs, move, effect) + 0 for trait in phrasebook.traits])
+
+
+def _liking(tip: TipSlots, scored: ScoredMove) -> int:
+    trait = scored.indices[tip.trait]
+    if tip.way >= SEEK:
+        return (trait == tip.value) == (tip.way == SEEK)
+    return -trait if tip.way == LEAST and trait != NO_SUCH else trait
+
+
+def _narrow(address: int, tip: TipSlots, number: int) -> int:
+    """Rules out, of the moves that are left, those that meet the tip's wish less well than another. Counts them."""
+    moves, top, ruled_out = struct_at(Choice, address).moves, -ENDLESS, 0
+    for place in range(moves):
+        rival = scored_move_at(address, place)
+        top = top if rival.indices[RULED_OUT_BY] else max(top, _liking(tip, rival))
+    for place in range(moves):
+        scored = scored_move_at(address, place)
+        if not scored.indices[RULED_OUT_BY] and _liking(tip, scored) < top:
+            scored.indices[RULED_OUT_BY] = number
+            ruled_out += 1
+    return ruled_out
+
+
+def _record(address: int, circumstances: tuple[int, ...], described: Described) -> None:
+    """Records a `Choice` whose `indices` are the circumstances, and for each move the traits."""
+    choice, moves = struct_at(Choice, address), 0
+    for place, circumstance in enumerate(circumstances):
+        choice.indices[place] = circumstance
+    for move, traits in described:
+        scored = scored_move_at(address, moves)
+        scored.move, scored.indices[RULED_OUT_BY] = move, 0
+        for place, trait in enumerate(traits):
+            scored.indices[place] = trait
         moves += 1
     choice.moves = moves
 
 
-def describe_moves(job: Job, lane: TipsLane, game: Game) -> None:
-    """Records a `Choice` whose `indices` are the circumstances, and for each move the traits."""
-    state, game = struct_at(PolicyState, lane.policy_state), for_players(game, lane.feature_spec.players)
-    for number, phrasebook in enumerate(lane.phrasebooks):
-        if lane.asks_policy and game.decision == phrasebook.spec.decision:
-            obs = observe(lane, game, view_at(game, phrasebook.spec), phrasebook.spec)
-            describe_each_move(state, lane, game, phrasebook, obs)
-            struct_at(Choice, state.choice[0]).kind = number
+def _follow(
+    state_address: int, kind: int, random_bits: int, circumstances: tuple[int, ...], described: Described
+) -> Moves:
+    """Gives the list's move in one lane."""
+    state = struct_at(PolicyState, state_address)
+    address = choice_address(state)
+    _record(address, circumstances, described)
+    choice = struct_at(Choice, address)
+    choice.kind, left, number = kind, choice.moves, 0
+    while left > 1 and struct_at(TipSlots, state.weights + TIP_BYTES * number).kind >= 0:
+        tip = struct_at(TipSlots, state.weights + TIP_BYTES * number)
+        number += 1
+        applies = tip.kind == kind and tip.first_low <= choice.indices[tip.first] <= tip.first_high
+        if applies and tip.second_low <= choice.indices[tip.second] <= tip.second_high:
+            left -= _narrow(address, tip, number)
+    to_skip, chosen = rng.draw(random_bits, left), 0
+    for place in range(choice.moves):
+        to_skip -= not scored_move_at(address, place).indices[RULED_OUT_BY]
+        chosen += to_skip >= 0
+    return scored_move_at(address, chosen).move
 
 
-def narrowed(address: int, tip: TipSlots, moves: Moves) -> Moves:
-    """Gives those of the moves that meet the tip's wish best."""
-    kept, top = 0, -ENDLESS
-    for number in range(struct_at(Choice, address).moves):
-        scored = scored_move_at(address, number)
-        liked = scored.indices[tip.trait]
-        if tip.way >= SEEK:
-            liked = (liked == tip.value) == (tip.way == SEEK)
-        elif tip.way == LEAST and liked != NO_SUCH:
-            liked = -liked
-        if scored.move & moves and liked >= top:
-            kept, top = (kept if liked == top else 0) | scored.move, liked
-    return kept
+def follow_tips(job: Job, lane: TipsLane, game: Game) -> None:
+    """Leaves the list's move in `lane.move`, and a `Choice` that describes the position."""
+    game = for_players(game, lane.feature_spec.players)
+    for kind, book in enumerate(lane.phrasebooks):
+        if lane.asks_policy and game.decision == book.spec.decision:
+            obs, random_bits = (
+                observe(lane, game, view_at(game, book.spec), book.spec),
+                random_bits_for(lane, game, lane.moves),
+            )
+            circumstances = tuple([one.measure(obs) + 0 for one in book.circumstances])
+            described = each_with(obs.legal, False, _traits_of, lane, game, book, obs)
+            lane.move = in_each_lane(_follow, lane.policy_state, kind, random_bits, circumstances, described)
+            lane.asks_policy = False
 
 
 def choose_by_tips(job: Job, lane: TipsLane, game: Game) -> None:
-    """Leaves the list's move in `lane.move`."""
-    state, moves = struct_at(PolicyState, lane.policy_state), lane.legal
-    run_with_fallback(describe_moves, job, lane, game)
-    choice, address = struct_at(Choice, state.choice[0]), state.weights
-    state.preferred = 0
-    while struct_at(TipSlots, address).kind >= 0 and lane.moves < MOST_POLICY_MOVES and not job.failed_check:
-        tip = struct_at(TipSlots, address)
-        applies = tip.first_low <= choice.indices[tip.first] <= tip.first_high
-        if tip.kind == choice.kind and applies and tip.second_low <= choice.indices[tip.second] <= tip.second_high:
-            moves = narrowed(state.choice[0], tip, moves)
-            if not state.preferred and moves != lane.legal:
-                state.preferred, state.deciding_tip = moves, (address - state.weights) // TIP_BYTES
-        address += TIP_BYTES
-    lane.move, lane.asks_policy = rng.pick(moves, random_bits_for(lane, game, lane.moves)), False
+    if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
+        lane.move, lane.asks_policy = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves)), False
+    run_with_fallback(follow_tips, job, lane, game)
+
+
+def is_default(tip: Tip, phrasebooks: tuple[Phrasebook, ...]) -> bool:
+    """Says whether a tip names one word, whatever the position."""
+    return not tip.conditions and tip.wish.way == SEEK and phrasebooks[tip.kind].traits[tip.wish.trait].settles
+
+
+def _opening(clauses: list[str]) -> str:
+    """Joins a tip's conditions, as in "when you hold no ace and at most two trumps, "."""
+    exceptions = [clause.removeprefix(UNLESS) for clause in clauses if clause.startswith(UNLESS)]
+    plain = [clause for clause in clauses if not clause.startswith(UNLESS)]
+    if len(plain) == 2 and all(clause.startswith("you hold ") for clause in plain):
+        plain[1] = plain[1].removeprefix("you hold ")
+    return f"when {' and '.join(plain)}, " * bool(plain) + f"{UNLESS}{' or '.join(exceptions)}, " * bool(exceptions)
 
 
 def sentence(tip: Tip, phrasebooks: tuple[Phrasebook, ...], earlier: tuple[Tip, ...] = ()) -> str:
-    """Words a tip, as in "When you cannot follow suit, play the highest card.". `earlier` are the tips before it in
+    """Words a tip, as in "When you cannot follow suit, play your highest card.". `earlier` are the tips before it in
     the list."""
     book, (number, way, value) = phrasebooks[tip.kind], tip.wish
     trait, decision = book.traits[number], book.spec.decision
-    wanted = (trait.most, trait.least)[way] if way < SEEK else dict(trait.values)[value]
-    verb = "avoid" if way == SHUN else "play" if decision == "play" else "choose"
-    conditions = [one for one in (tip.first, tip.second) if one != ALWAYS]
-    clauses = " and ".join(book.circumstances[one.circumstance].clause(one.low, one.high) for one in conditions)
-    text = f"when {clauses}, {verb} {wanted}." if clauses else f"{verb} {wanted}."
-    if any(one.kind == tip.kind and one.wish.way == SEEK and book.traits[one.wish.trait].settles for one in earlier):
+    verb = "play" if decision == "play" else "choose"
+    if way < SEEK:
+        text = f"{verb} {(trait.most, trait.least)[way]}."
+    else:
+        name = dict(trait.values)[value]
+        text = f"{verb} {name.a}." if way == SEEK else f"avoid {name.many}."
+    text = _opening([book.circumstances[one.circumstance].clause(one.low, one.high) for one in tip.conditions]) + text
+    before = [one.wish for one in earlier if one.kind == tip.kind]
+    if any((wish.way == SEEK and book.traits[wish.trait].settles) or is_default(tip, phrasebooks) for wish in before):
         text = f"otherwise, {text}"
-    text = text if decision == "play" else f"{decision}: {text}"
+    text = text if decision == "play" else f"{spaced(decision)}: {text}"
     return text[0].upper() + text[1:]
 
 
@@ -172,21 +235,19 @@ _END = Tip(kind=-1, wish=Wish(0, 0))
 
 @lru_cache(maxsize=64)
 def phrasebooks_of(setup: Setup, feature_spec: FeatureSpec) -> tuple[Phrasebook, ...]:
-    """Gives a phrasebook for each kind of decision. Where suits are idle, a phrase about them is left out, since it
-    could only stand in for one about ranks.
-    """
-    game, idle_suits = setup.new_game(), suits_are_idle(setup)
+    """Gives a phrasebook for each kind of decision."""
+    game, landmarks = setup.new_game(), landmarks_of(setup)
     return tuple(
-        Phrasebook(spec, circumstances_for(game, spec, idle_suits), traits_for(game, spec, idle_suits))
+        Phrasebook(spec, circumstances_for(game, spec, landmarks), traits_for(game, spec, landmarks))
         for spec in feature_spec.decisions
     )
 
 
 @lru_cache(maxsize=64)
-def _kernel_of(setup: Setup, feature_spec: FeatureSpec) -> Kernel:
+def _kernel_of(setup: Setup, feature_spec: FeatureSpec, lanes: bool) -> Kernel:
     constants = {"feature_spec": feature_spec, "phrasebooks": phrasebooks_of(setup, feature_spec)}
     key = feature_spec, settings_for(setup, recording=False).tolist()  # the phrasebooks follow from these
-    return load_kernel(setup, (describe_moves, choose_by_tips), constants, key)
+    return load_kernel(replace(setup, lanes=lanes), (follow_tips, choose_by_tips), constants, key)
 
 
 @dataclass(frozen=True)
@@ -215,13 +276,15 @@ class TipList:
 
     def deciding_tip(self, buffers: Block) -> tuple[str, Moves] | None:
         """Gives the first tip that preferred some moves to others in the buffers' latest choice, and those moves."""
-        tip, preferred = buffers.take("deciding_tip"), buffers.take("preferred")
-        books = phrasebooks_of(self.setup, self.feature_spec)
-        return (sentence(self.tips[tip], books), preferred) if preferred else None
+        assert isinstance(buffers, PolicyBuffers)
+        _, described = buffers.latest_choice()
+        ruled_out_by = {int(row[SCORED_MOVE.move]): int(row[SCORED_MOVE.indices + RULED_OUT_BY]) for row in described}
+        if not (first := min(filter(None, ruled_out_by.values()), default=0)):
+            return None
+        preferred = sum(move for move, number in ruled_out_by.items() if number != first)
+        return sentence(self.tips[first - 1], phrasebooks_of(self.setup, self.feature_spec)), preferred
 
     def buffers(self, setup: Setup) -> PolicyBuffers:
-        if setup.lanes:
-            raise AssertionError("tips have only scalar code")
         slots = [[tip.kind, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
-        kernel = _kernel_of(self.setup, self.feature_spec)
+        kernel = _kernel_of(self.setup, self.feature_spec, bool(setup.lanes))
         return PolicyBuffers(kernel, choose_by_tips, np.array(slots, dtype=np.int64))

@@ -14,11 +14,19 @@ from simcards.learning import library, tips
 from simcards.learning.policy.observation import SHOWN, DecisionSpec, FeatureSpec, FieldSpec
 from simcards.learning.resources import Resources, training_setup
 from simcards.learning.survey import feature_spec_of
-from simcards.learning.tip_phrases import ENDLESS, suits_are_idle
+from simcards.learning.tip_survey import landmarks_of
+from simcards.learning.tip_words import ENDLESS, card_noun, ranks_noun
 from simcards.learning.tips import TipList, phrasebooks_of
+from simcards.model.bits import each
+from simcards.model.cards import SUIT_NAMES
+from simcards.model.packs import STANDARD
 from simcards.scheduler.logs import logged_games
 
 BIDDERS, EXAMPLES = ROOT / "tests" / "plugins" / "bidders.py", ROOT / "examples"
+
+
+def setup_of(game, plugin=None):
+    return training_setup(make_setup(game, plugins=plugins_of({"plugin": plugin})))
 
 
 @pytest.mark.slow
@@ -28,8 +36,10 @@ def test_the_list_is_the_bot_and_keeps_most_of_the_edge(cli):
     assert found["edge"] == simcards.duel("hearts", hero="tips", deals=2000).edge.to_dict()
     assert found["learned_edge"] == simcards.duel("hearts", hero="learned", deals=2000).edge.to_dict()
     assert found["share"]["mean"] == pytest.approx(found["gain"]["mean"] / found["learned_gain"]["mean"])
-    assert 0.5 < found["share"]["low"] < found["share"]["high"] < 1
-    assert all(tip["worth"]["mean"] > 0 for tip in found["tips"])
+    assert 0.5 < found["share"]["low"] < found["share"]["high"]
+    among_learned = simcards.duel("hearts", hero="tips", field="learned", baseline="random", deals=2000).gain
+    assert among_learned.low < found["among_learned"]["gain"]["high"]
+    assert among_learned.high > found["among_learned"]["gain"]["low"] > 0
 
 
 @pytest.mark.slow
@@ -51,7 +61,7 @@ def test_a_tip_plays_as_it_reads():
     feature_spec = library.usual_policy(setup, Resources()).feature_spec
     tip = tips.Tip(0, tips.Wish(trait=0, way=tips.MOST), tips.Condition(0, 2, 2))
     listed = TipList(setup, feature_spec, (tip,))
-    assert listed.sentences == ["When you cannot follow suit, play the highest card."]
+    assert listed.sentences == ["When you cannot follow suit, play your highest card."]
 
     with library.providing({(setup, "tips"): listed}):
         deals = [deal for (deal,) in logged_games(setup.with_bots("tips"), 0, 40)]
@@ -81,6 +91,8 @@ def test_every_phrase_makes_a_sentence(game):
             for low, high, *_ in circumstance.cases or [(-ENDLESS, 0), (1, ENDLESS)]:
                 sentences.append(tips.sentence(tips.Tip(kind, wishes[0], tips.Condition(number, low, high)), books))
         assert not [text for text in sentences if set(text) & set("{}_") or not text[0].isupper()]
+        named = {suit for suit in ("club", "diamond", "heart", "spade") if suit in " ".join(sentences)}
+        assert named <= {"nogas": {"heart", "spade"}, "spades": {"spade"}}.get(game, set())
 
 
 @pytest.mark.parametrize(
@@ -93,7 +105,7 @@ def test_every_phrase_makes_a_sentence(game):
 )
 @pytest.mark.slow
 def test_suits_are_idle_only_where_the_rules_make_nothing_of_them(game, plugin, idle):
-    assert suits_are_idle(training_setup(make_setup(game, plugins=plugins_of({"plugin": plugin})))) == idle
+    assert landmarks_of(setup_of(game, plugin)).suits_are_idle == idle
 
 
 def test_no_phrase_speaks_of_suits_that_are_idle():
@@ -105,7 +117,7 @@ def test_no_phrase_speaks_of_suits_that_are_idle():
         [one.amount for book in books for one in book.circumstances]
         + [one.most + one.least for book in books for one in book.traits]
     )
-    assert 'of the rank of "price"' in phrases
+    assert "of the rank of the price card" in phrases
     assert not re.search("suit|hearts|spades", phrases)
 
 
@@ -116,10 +128,65 @@ def test_a_tip_after_a_sure_choice_says_otherwise():
     assert sentences == ["Bid: choose 3.", "Bid: otherwise, choose the lowest number."]
 
 
-def test_tips_on_bids_come_first_and_name_suits_in_full():
+@pytest.mark.parametrize(
+    ("game", "plugin", "suits", "cards", "bids"),
+    [
+        ("hearts", None, ["hearts", "spades"], ["the queen of spades"], set()),
+        ("spades", None, ["spades"], [], {"bid"}),
+        ("oh-hell", EXAMPLES / "oh_hell.py", [], [], {"bid"}),
+        (
+            "knaves",
+            ROOT / "benchmarks" / "plugins" / "knaves.py",
+            None,
+            [f"the jack of {suit}" for suit in SUIT_NAMES],
+            set(),
+        ),
+        *((game, None, [], [], set()) for game in ("briscola", "bugami", "euchre", "crazy-eights", "mismatch")),
+    ],
+)
+def test_only_what_the_rules_single_out_is_named(game, plugin, suits, cards, bids):
+    setup = setup_of(game, plugin)
+    found = landmarks_of(setup)
+    assert list(map(setup.pack.suit_name, found.suits)) == (list(SUIT_NAMES) if suits is None else suits)
+    assert ([card_noun(setup.pack, card).a for card in found.cards], found.bids) == (cards, bids)
+
+
+def test_cards_are_counted_as_a_person_would():
+    ranks = [STANDARD.cards(rank) for rank in "23456789TJQKA"]
+    aces, honours, low = (ranks_noun(STANDARD, ranks, size) for size in (1, 2, -5))
+    assert [aces.counted(1, ENDLESS), aces.counted(-ENDLESS, 0)] == ["an ace", "no ace"]
+    assert [honours.counted(-ENDLESS, 1), honours.counted(2, ENDLESS)] == [
+        "at most one king or ace",
+        "at least two kings or aces",
+    ]
+    assert low.counted(3, ENDLESS) == "at least three cards below the seven"
+
+
+@pytest.mark.slow
+def test_a_tip_can_count_the_tricks_that_a_side_still_needs():
+    setup = setup_of("spades")
+    feature_spec = feature_spec_of(setup)
+    clause = "your side still needs tricks for its bid"
+    circumstances = enumerate(phrasebooks_of(setup, feature_spec)[0].circumstances)
+    (needs,) = [
+        tips.Condition(number, *case[:2]) for number, one in circumstances for case in one.cases if case[2] == clause
+    ]
+    high_then_low = tips.Tip(0, tips.Wish(0, tips.MOST), needs), tips.Tip(0, tips.Wish(0, tips.LEAST))
+    with library.providing({(setup, "tips"): TipList(setup, feature_spec, high_then_low)}):
+        deals = [deal for (deal,) in logged_games(setup.with_bots("tips+bid:3"), 0, 10)]
+    for deal in deals:
+        referee = Referee(setup.new_game())
+        referee.start(deal)
+        for move in deal.moves:
+            game, ranks = referee.game, list(map(setup.pack.rank_of, each(referee.legal())))
+            if move.decision == "play":
+                is_short = game.tricks[game.turn] + game.tricks[game.partner(game.turn)] < 6
+                assert setup.pack.rank_of(move.bit) == (max if is_short else min)(ranks)
+            referee.play(move)
+
+
+def test_tips_on_bids_come_first():
     setup = training_setup(make_setup("bugami"))
     feature_spec = feature_spec_of(setup)
-    clauses = [case[-1] for one in phrasebooks_of(setup, feature_spec)[0].circumstances for case in one.cases]
-    assert "your bid is not spades" in clauses
     mixed = tuple(tips.Tip(kind, tips.Wish(trait, tips.MOST)) for kind, trait in ((0, 1), (1, 2), (0, 0), (1, 1)))
     assert TipList(setup, feature_spec, mixed).by_decision().tips == (mixed[1], mixed[3], mixed[0], mixed[2])

@@ -2,26 +2,29 @@
 
 import math
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from simcards.analyses.duel.contests import (
-    AIM_NOTES,
     DUEL_CHUNK,
     EDGE,
     GAIN,
-    Contest,
     Payoffs,
+    aim_scale,
     contest,
+    gain_limits,
     gain_unit,
     header,
     heading,
 )
-from simcards.catalog.setup import Setup, Stake
+from simcards.catalog.description import Side
+from simcards.catalog.setup import Setup
 from simcards.learning import library
 from simcards.learning.resources import training_setup
 from simcards.present import text
-from simcards.present.blocks import Block, Table
+from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import Chart, Point
 from simcards.present.result import Plottable, frame
 from simcards.runner.runner import Trained
@@ -35,10 +38,10 @@ if TYPE_CHECKING:
 
 
 LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own bots cannot stand in their way
+RANDOM = "random"
 
 TIP_WIDTH = 72  # characters, in a table
 LABEL_WIDTH = 48  # and in a chart
-LITTLE = 0.5  # of the policy's gain: a list that keeps less leaves out most of what matters
 HOW_TO_READ = (
     "Go down the list. Each tip that applies narrows the moves that the earlier ones have left; skip one that would "
     "leave none. Any move that remains will do."
@@ -48,7 +51,7 @@ HOW_TO_READ = (
 @dataclass(frozen=True)
 class MeasuredTip:
     text: str
-    worth: Estimate  # what the list loses without it
+    worth: Estimate  # what the list loses without it, among `learned`
 
     @property
     def is_shown_to_help(self) -> bool:
@@ -58,16 +61,37 @@ class MeasuredTip:
         return {"text": self.text, "worth": self.worth.to_dict()}
 
 
+@dataclass(frozen=True)
+class Standing:
+    """What the list and `learned` gain over random play among some players, in what the bots aim at."""
+
+    gain: Estimate
+    learned_gain: Estimate
+    share: Estimate  # of the second that the first is
+
+    def to_dict(self) -> JsonObject:
+        return {name: estimate.to_dict() for name, estimate in vars(self).items()}
+
+
 @dataclass(frozen=True, repr=False)
 class StrategyResult(Plottable):
     _setup: Setup
     _numbers: range
     _tips: tuple[MeasuredTip, ...]
-    gain: Estimate  # of the list, among random players, in what the bots aim at
-    _learned_gain: Estimate
-    edge: Estimate  # the same in its own result
+    among_learned: Standing
+    _among_random: Standing
+    edge: Estimate  # of the list, among random players, in its own result
     _learned_edge: Estimate
-    share: Estimate  # of the gain of `learned` that the list keeps
+
+    @property
+    def gain(self) -> Estimate:
+        """The gain of the list among random players."""
+        return self._among_random.gain
+
+    @property
+    def share(self) -> Estimate:
+        """The part of the gain of `learned` that the list keeps, among random players."""
+        return self._among_random.share
 
     @property
     def count(self) -> int:
@@ -81,95 +105,117 @@ class StrategyResult(Plottable):
     @property
     def helpful_tips(self) -> tuple[MeasuredTip, ...]:
         """All the tips if the list is shown to help, and otherwise none."""
-        return self._tips if self.gain.low > 0 else ()
-
-    @property
-    def _is_penalty(self) -> bool:
-        return self._setup.definition.game.low_wins and self._setup.stake is Stake.POINTS
-
-    @property
-    def _unit(self) -> str:
-        return "penalty points a deal" if self._is_penalty else gain_unit(self._setup)
+        return self._tips if self.among_learned.gain.low > 0 else ()
 
     @property
     def finding(self) -> str:
-        """What the list is worth, in a sentence or two."""
-        scale, unit = 100 if self._setup.in_match else 1, self._unit
-        verb = "saves" if self._is_penalty else "gains"
-        learned = f"{text.quoted(self._learned_gain * scale, signed=True)} {unit}"
-        if not self._tips and self._learned_gain.low > 0:
-            return f"No short list of tips was found to help, although learned {verb} {learned} among random players."
+        """What the list is worth, in a sentence."""
+        standing = self.among_learned
         if not self._tips:
-            return f"No short list of tips was found to help. Nor does learned clearly beat random play: {learned}."
+            nor = "" if standing.learned_gain.low > 0 else " Nor does learned clearly beat random play."
+            return f"No short list of tips was found to help.{nor}"
         these = "this tip" if len(self._tips) == 1 else f"these {len(self._tips)} tips"
         if not self.helpful_tips:
-            worth = f"{text.quoted(self.gain * scale, signed=True)} {unit}"
-            return f"These games do not show that a short list helps: among random players, {these} came to {worth}."
-        gain = f"Among random players, whoever follows {these} {verb} {text.quoted(self.gain * scale)} {unit}."
-        if not self.share.is_known:
-            return f"{gain} The gain of learned, {learned}, is too unsure to compare that with."
-        kept = f"{gain} That is {text.quoted(self.share, percent=True)} of what learned {verb}."
-        if self.share.low > 1:
-            return f"{kept} The tips prey on random play, which learned does not try to do; it may well beat them."
-        return f"{kept} So most of the skill fits in no short list." if self.share.high < LITTLE else kept
+            return f"These games do not show that following {these} helps."
+        how_far = f"{text.rough(standing.share, percent=True)} of the way from random play to learned"
+        among = "" if self._setup.is_cooperative else "Among competent players, "
+        found = f"{among}following {these} " + (f"takes you {how_far}." if standing.share.is_known else "helps.")
+        return found[0].upper() + found[1:]
 
     def to_dict(self) -> JsonObject:
         return {
             **header(self._setup, self._numbers),
             "tips": [tip.to_dict() for tip in self._tips],
-            "gain": self.gain.to_dict(),
-            "learned_gain": self._learned_gain.to_dict(),
+            "among_learned": self.among_learned.to_dict(),
+            **self._among_random.to_dict(),
             "edge": self.edge.to_dict(),
             "learned_edge": self._learned_edge.to_dict(),
-            "share": self.share.to_dict(),
             "helps": bool(self.helpful_tips),
         }
 
     def _caption(self) -> str:
         return heading(self._setup, self._numbers)
 
+    def _standings(self) -> Table:
+        fields = {"among learned": self.among_learned, "among random": self._among_random}
+        rows = []
+        for among, standing in ({"": self._among_random} if self._setup.is_cooperative else fields).items():
+            gains = (
+                text.quoted(gain, self._setup.in_match, signed=True) for gain in (standing.gain, standing.learned_gain)
+            )
+            rows.append([among, *gains, text.quoted(standing.share, percent=True)])
+        return Table(["gain over random play", "the tips", "learned", "the tips' share"], rows)
+
     def _blocks(self) -> list[Block]:
-        opening = [self._caption(), self.finding, AIM_NOTES.get(self._setup.stake, "")]
+        key = f"Gains are in {gain_unit(self._setup)}, with 95% intervals."
         if not self._tips:
-            return [*opening]
+            return [self._caption(), self.finding, self._standings(), key]
         rows = []
         for number, tip in enumerate(self._tips, 1):
             first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
             rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, self._setup.in_match, signed=True)])
             rows += [["", line, "", ""] for line in rest]
-        key = f"{HOW_TO_READ}\nA tip's worth is how much worse its follower does without it, in {self._unit}."
-        if doubtful := [str(number) for number, tip in enumerate(self._tips, 1) if not tip.is_shown_to_help]:
-            key += f"\nThese games do not show that tip {text.listing(doubtful, 'or')} helps."
-        return [*opening, Table(["", "tip", "worth", "95% interval"], rows, left=2), key]
+        tips = Group(Table(["", "tip", "worth", "95% interval"], rows, left=2), HOW_TO_READ)
+        key += " A tip's worth is what the list would lose without it, among learned."
+        return [self._caption(), self.finding, tips, Group(self._standings(), key)]
 
     def _charts(self) -> list[Chart]:
-        points = [Point("learned", self._learned_gain), Point("the whole list", self.gain)]
+        points = [Point("learned", self.among_learned.learned_gain), Point("the whole list", self.among_learned.gain)]
         for number, tip in enumerate(self._tips, 1):
             points.append(Point(textwrap.fill(f"{number}. {tip.text}", LABEL_WIDTH), tip.worth))
-        title = "What the list gains, and what each tip adds to it"
-        unit = f"{gain_unit(self._setup)} gained among random players, with 95% intervals"
+        title = "What the list gains over random play, and what each tip adds to it"
+        unit = f"{gain_unit(self._setup)} gained among learned, with 95% intervals"
         return [Chart(title, unit, points, self._setup.in_match, reference=0)]
+
+
+Sums = dict[tuple[str, str], Moments]  # by the field's bot, or EDGE; and by the name of a list, POLICY or BOTH
+BOTH = "both"  # the gains of the list and the policy added together, whose squares give the sum of their products
 
 
 @dataclass(frozen=True)
 class _Measuring:
-    """A task that plays each line-up once, for all the contests that have it.
+    """A task that measures the list and the policy: in duels among random players, and among the policy.
 
-    It sums each contest's gain under its place, and the edges of the list and the policy under their names.
+    That is dearer, so there a hero takes only one side in each game, and the sides take turns.
     """
 
-    contests: tuple[Contest, ...]  # the list, the policy, and the list against itself without each tip
+    setup: Setup
+    shorter: tuple[str, ...]  # the names of the list without each tip
+
+    def _line_up(self, hero: str, side: Side) -> Setup:
+        return self.setup.with_bots([POLICY]).with_seats(dict.fromkeys(side, hero))
 
     @property
     def setups(self) -> tuple[Setup, ...]:
-        return tuple(dict.fromkeys(setup for one in self.contests for setup in one.setups))
+        """Line-ups that have all the bots. The others differ only in who sits where."""
+        return tuple(self._line_up(hero, self.setup.sides[0]) for hero in (LIST, POLICY, *self.shorter))
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[int | str, Moments]:
-        payoffs = Payoffs(first, count, stop)
-        found: dict[int | str, Moments] = {place: one.moments(payoffs, GAIN) for place, one in enumerate(self.contests)}
-        found |= {one.hero: one.moments(payoffs, EDGE) for one in self.contests[:2]}
-        (of_list, divisor), (of_policy, _) = (one.measure(payoffs, GAIN) for one in self.contests[:2])
-        return found | {"both": Moments.of(of_list + of_policy, divisor)}
+    def _among_random(self, payoffs: Payoffs) -> Sums:
+        duels = {hero: contest(self.setup, hero, RANDOM) for hero in (LIST, POLICY)}
+        found = {
+            (key, hero): duel.moments(payoffs, gain)
+            for hero, duel in duels.items()
+            for key, gain in ((RANDOM, GAIN), (EDGE, EDGE))
+        }
+        (of_list, divisor), (of_policy, _) = (duel.measure(payoffs, GAIN) for duel in duels.values())
+        return found | {(RANDOM, BOTH): Moments.of(of_list + of_policy, divisor)}
+
+    def _among_learned(self, payoffs: Payoffs, side: Side) -> Sums:
+        heroes, divisor = (RANDOM, LIST, POLICY, *self.shorter), len(side) * aim_scale(self.setup)
+        aims = {hero: payoffs.aims(self._line_up(hero, side))[list(side)].sum(axis=0) for hero in heroes}
+        gains = {hero: aims[hero] - aims[RANDOM] for hero in (LIST, POLICY)}
+        gains |= {BOTH: gains[LIST] + gains[POLICY]} | {name: aims[LIST] - aims[name] for name in self.shorter}
+        return {(POLICY, name): Moments.of(own, divisor, gain_limits(self.setup)) for name, own in gains.items()}
+
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sums:
+        found, sides, numbers = (
+            [self._among_random(Payoffs(first, count, stop))],
+            self.setup.sides,
+            first + np.arange(count),
+        )
+        for turn, side in enumerate(sides):
+            found.append(self._among_learned(Payoffs(first, count, stop, numbers[numbers % len(sides) == turn]), side))
+        return add_up(found)
 
 
 def _share(of_list: Moments, of_policy: Moments, of_both: Moments) -> Estimate:
@@ -183,17 +229,22 @@ def _share(of_list: Moments, of_policy: Moments, of_both: Moments) -> Estimate:
     return around(float(share), math.sqrt(scatter) / of_policy.total, of_list.count)
 
 
+def _standing(found: Sums, field: str) -> Standing:
+    of_list, of_policy, of_both = (found[field, name] for name in (LIST, POLICY, BOTH))
+    return Standing(of_list.estimate(), of_policy.estimate(), _share(of_list, of_policy, of_both))
+
+
 def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyResult:
     plain = training_setup(setup)
     tips = library.usual_tips(plain, schedule.resources)
     shorter = {f"{LIST} without {place}": tips.without(place) for place in range(len(tips.tips))}
     policies: dict[str, Trained] = {LIST: tips, POLICY: library.usual_policy(plain, schedule.resources), **shorter}
-    scalar = replace(setup, lanes=False)  # the lists sit as policies do, but cannot play in lanes
-    contests = [contest(scalar, hero, "random") for hero in (LIST, POLICY)]
-    contests += [contest(scalar, LIST, "random", baseline=name) for name in shorter]
     with library.providing({(plain, name): trained for name, trained in policies.items()}):
-        found = add_up(schedule.results(_Measuring(tuple(contests)), numbers, "Measuring tips", DUEL_CHUNK))
-    measured = (MeasuredTip(text, found[place].estimate()) for place, text in enumerate(tips.sentences, 2))
-    share = _share(found[0], found[1], found["both"])
-    gain, learned_gain, edge, learned_edge = (found[key].estimate() for key in (0, 1, LIST, POLICY))
-    return StrategyResult(setup, numbers, tuple(measured), gain, learned_gain, edge, learned_edge, share)
+        found = add_up(schedule.results(_Measuring(setup, tuple(shorter)), numbers, "Measuring tips", DUEL_CHUNK))
+    measured = tuple(
+        MeasuredTip(text, found[POLICY, name].estimate()) for name, text in zip(shorter, tips.sentences, strict=True)
+    )
+    edge, learned_edge = (found[EDGE, hero].estimate() for hero in (LIST, POLICY))
+    return StrategyResult(
+        setup, numbers, measured, _standing(found, POLICY), _standing(found, RANDOM), edge, learned_edge
+    )
