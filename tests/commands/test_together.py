@@ -135,9 +135,29 @@ def test_errands(players):
     assert outcomes == {False, True}
 
 
-def test_more_tasks_are_harder():
-    rates = [rate("errands", ERRANDS, bots="heuristic", rules={"tasks": tasks}, deals=500) for tasks in (1, 2, 4, 8)]
+@pytest.mark.parametrize("vary", ["tasks=1,2,4,8", "players=3,5"])
+def test_a_comparison_tells_what_is_harder(vary):
+    compared = simcards.compare("errands", plugins=ERRANDS, bots="heuristic", vary=vary, deals=500)
+    found = compared.to_dict()
+    rates = [variant["success"]["mean"] for variant in found["variants"]]
     assert rates == sorted(set(rates), reverse=True)
+    assert found["variants"][-1]["success_change"]["mean"] == pytest.approx(rates[-1] - rates[0])
+    assert found["findings"][0].startswith("The rate of success runs from")
+    assert "fairest" not in found and "gap" not in str(compared)
+
+
+def test_solitaire_is_not_the_fairest_variant():
+    compared = simcards.compare("reds", plugins=TOYS, vary="players=1,2", bots="random", deals=200)
+    assert "rate of success" in str(compared) and "gap" not in str(compared)
+
+
+def test_claims_about_success():
+    claim = {"game": "blackjack", "hero": "heuristic", "measure": "success", "between": [0.1, 0.2]}
+    (found,) = simcards.claims(claim, plugins=BLACKJACK, deals=5000).to_dict()
+    assert found["verdict"] == "supported" and "% " in found["sentence"]
+    for wrong in ({"measure": "lead"}, {"measure": "harm"}, {"game": "hearts"}, {"scale": "sd"}):
+        with pytest.raises(InputError, match=r"measure|scale"):
+            simcards.claims(claim | wrong, plugins=BLACKJACK)
 
 
 @pytest.mark.slow
@@ -148,9 +168,11 @@ def test_blackjack_gives_the_basic_strategy_its_exact_value():
 
 
 @pytest.mark.slow
-def test_a_lone_player_learns():
+def test_a_lone_player_learns_and_is_audited():
     learned = simcards.learn("blackjack", plugins=BLACKJACK).to_dict()
     assert learned["gain"]["low"] > 0.1 and learned["success"]["low"] > 0.05
+    challengers = {one["bot"]: one for one in learned["audit"]["challengers"]}
+    assert challengers["heuristic"]["success"]["mean"] > 0
 
 
 def test_an_environment_pays_for_the_success_of_a_match():

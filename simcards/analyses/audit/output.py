@@ -75,10 +75,15 @@ def verdict(audit: Audit, name: str = "") -> str:
     return f"{bot} is neither cleared nor failed, which an audit with more --{audit.setup.units} may settle: {found}"
 
 
+def _challenge_json(challenge: Challenge) -> JsonObject:
+    entry: JsonObject = {"bot": challenge.bot, "gain": challenge.gain.to_dict(), "count": challenge.count}
+    return entry | {"success": challenge.success.to_dict()} if challenge.success else entry
+
+
 def as_json(audit: Audit) -> JsonObject:
     return {
         "bot": audit.bot,
-        "challengers": [{"bot": one.bot, "gain": one.gain.to_dict(), "count": one.count} for one in audit.challenges],
+        "challengers": list(map(_challenge_json, audit.challenges)),
         "gap": audit.gap.gain.to_dict(),
         "negligible": audit.threshold,
         "options": [
@@ -152,11 +157,13 @@ class AuditResult(Plottable):
     def _challengers_table(self) -> Table:
         audit = self._audit
         named = [(_named(one), one) for one in audit.challenges]
-        rows = [
-            [name, f"{one.count:,}", *text.mean_and_range(one.gain, audit.setup.in_match, signed=True)]
-            for name, one in [*named, ("the best again, on fresh games", audit.gap)]
-        ]
-        return Table(["challenger", audit.setup.units, "gain", "95% interval"], rows)
+        rows = []
+        for name, one in [*named, ("the best again, on fresh games", audit.gap)]:
+            success = text.mean_and_range(one.success, percent=True, signed=True) if one.success else ()
+            gain = text.mean_and_range(one.gain, audit.setup.in_match, signed=True)
+            rows.append([name, f"{one.count:,}", *gain, *success])
+        of_success = ["gain in\nsuccess", "95% interval"] * audit.setup.is_cooperative
+        return Table(["challenger", audit.setup.units, "gain", "95% interval", *of_success], rows)
 
     def _options_table(self) -> Table | str:
         rows = [

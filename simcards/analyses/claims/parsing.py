@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart, naming
 from simcards.analyses.claims.quantities import Gain, RowValue, Term
 from simcards.analyses.counts import MAX_COUNT
-from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD
+from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD, SUCCESS
 from simcards.catalog import registry, specs
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile
@@ -421,6 +421,7 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
     columns = columns_with_hero(setup) if kind == "hero" else setup_columns(setup)
     where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None
     if kind == "hero":
+        measures = (EDGE, GAIN, SUCCESS) if setup.is_cooperative else (EDGE, GAIN, LEAD, HARM)
         return Gain(
             setup,
             where,
@@ -429,7 +430,7 @@ def _term(entry: Entry, kind: str, context: Context) -> Term:
             baseline=_get(entry, "baseline", "") if "baseline" in entry else None,
             ally=_get(entry, "ally", "") if "ally" in entry else None,
             seat=entry.get("seat"),
-            name=named("measure", entry.get("measure", EDGE), (EDGE, GAIN, LEAD, HARM)),
+            name=named("measure", entry.get("measure", EDGE), measures),
         )
     parse = parse_condition if kind == "always" else parse_number
     declared = _limits("range", entry["range"]) if "range" in entry else None

@@ -15,7 +15,7 @@ from operator import add
 
 from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Spread, Term
 from simcards.analyses.counts import FRESH
-from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM, Payoffs
+from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM, SUCCESS, Payoffs
 from simcards.analyses.duel.selection import Fairness
 from simcards.catalog.setup import Setup, Stake
 from simcards.engine.job import WHOLE_WIN
@@ -237,6 +237,8 @@ class Planner:
 
     def _weight(self, term: Term) -> float:
         setup = term.setup
+        if term.name == SUCCESS:
+            raise InputError('a rate of success has a scale of its own, so leave out scale = "sd".')
         has_own_unit = term.name == GAIN and setup.stake is Stake.ADVISED
         at_random = Spread((replace(setup.with_bots("random"), seed=0),), of_aim=has_own_unit)
         if at_random not in self.deviations:

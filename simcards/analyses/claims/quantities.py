@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from simcards.analyses.audit.trust import in_place_of_learned, with_challenger
-from simcards.analyses.duel.contests import GAIN, Contest, Payoffs, contest, difference_limits, gain_limits
+from simcards.analyses.duel.contests import GAIN, SUCCESS, Contest, Payoffs, contest, difference_limits, gain_limits
 from simcards.analyses.duel.selection import Fairness, PlayedRows
 from simcards.analyses.replicates import with_policy
 from simcards.catalog.description import Side
@@ -22,7 +22,7 @@ from simcards.query.screening import Screen
 from simcards.query.tables import Stems, hero_columns_in, of_each_seat, score_limits, seen_from
 from simcards.scheduler.frames import play_frame
 from simcards.scheduler.logs import play_logs
-from simcards.stats.estimates import UNLIMITED, Limits, Moments, Numbers, add_up, are_finite, difference
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up, are_finite, difference
 from simcards.stats.sequential import overlap, presumed
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
@@ -235,6 +235,8 @@ class Gain(Quantity):
 
     @property
     def limits(self) -> Limits:
+        if self.name == SUCCESS:
+            return difference(SHARE, SHARE)
         return gain_limits(self.setup) if self.name == GAIN else difference_limits(self.setup)
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:

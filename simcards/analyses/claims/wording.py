@@ -8,7 +8,7 @@ from itertools import count
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
 from simcards.analyses.claims.quantities import Gain
 from simcards.analyses.claims.trial import REFUTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, gain_unit, line_up
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, SUCCESS, gain_unit, line_up
 from simcards.catalog.specs import LEARNED, label
 from simcards.present import text
 from simcards.stats.estimates import Estimate
@@ -21,6 +21,7 @@ GAIN_NAMES = {
     EDGE: "the hero's edge",
     LEAD: "the hero's lead over its rivals",
     HARM: "the hero's cost to each rival",
+    SUCCESS: "the hero's gain in the rate of success",
 }
 
 _EXACT = Context(prec=1000)  # holds any float, written out in full
@@ -30,8 +31,8 @@ _EXACT = Context(prec=1000)  # holds any float, written out in full
 
 
 def _is_percent(part: ClaimPart) -> bool:
-    """Tells whether a part measures a share of matches won."""
-    return part.is_about_hero and part.setup.in_match and not part.in_deviations
+    """Tells whether a part measures a share of games won."""
+    return part.is_about_hero and (part.setup.in_match or part.terms[0].name == SUCCESS) and not part.in_deviations
 
 
 def _decimal(value: float, part: ClaimPart) -> Decimal:
@@ -135,8 +136,8 @@ def unit(part: ClaimPart) -> str:
         return "standard deviations"
     if not part.is_about_hero:
         return ""
-    if part.setup.in_match:
-        return "of all matches"
+    if _is_percent(part):
+        return f"of all {part.setup.units}"
     return gain_unit(part.setup) if part.terms[0].name == GAIN else "points a deal"
 
 

@@ -132,6 +132,10 @@ class Variant:
     options: dict[str, Option]  # by their moves
     dominant: list[str]  # those of them to which play collapses, with most policies
 
+    @property
+    def is_cooperative(self) -> bool:
+        return self.simulation.about.is_cooperative
+
 
 @dataclass(frozen=True)
 class Fairest:
@@ -165,7 +169,7 @@ class Comparison:
     variants: tuple[Variant, ...]
     thresholds: dict[Outcome, float]  # the least changes that are material; empty if no seats can be compared
     no_matches: str | None  # why there are no match lengths
-    fairest: Fairest
+    fairest: Fairest | None  # unless a variant has no rivals
     nearest: Nearest | None  # to the goal, if there is one
     precision: Precision | None
     policies: int
@@ -217,7 +221,8 @@ def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[Headli
 def _seat(shift: Shift, outcome: Outcome, seat: SeatOutcome, looks: int) -> Compared:
     value = (seat.wins if outcome == WIN else seat.score).estimate()
     if not shift.has_same_seats:
-        return Compared(value, NOTHING)
+        is_success = outcome == WIN and shift.first.setup.is_cooperative and shift.other.setup.is_cooperative
+        return Compared(value, value.less(shift.first.seat(WIN, 0)) if is_success else NOTHING)
     verdict = judged(partial(shift.seat, outcome, seat.seat), looks, shift.first.threshold(outcome))
     return Compared(value, shift.seat(outcome, seat.seat), verdict=verdict)
 
@@ -346,7 +351,7 @@ def run_comparison(
         variants=variants,
         thresholds={outcome: played[0].balance.threshold(outcome) for outcome in OUTCOMES if are_comparable},
         no_matches=None if isinstance(matches, list) else matches,
-        fairest=_fairest(plans, variants, numbers, sampler),
+        fairest=None if any(one.is_cooperative for one in setups) else _fairest(plans, variants, numbers, sampler),
         nearest=nearest(goal, played, numbers, sampler) if goal else None,
         precision=precision,
         policies=sampler.policies,

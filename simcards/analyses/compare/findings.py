@@ -9,7 +9,7 @@ from statistics import NormalDist, fmean
 from simcards.analyses import seating
 from simcards.analyses.audit.options import DOMINANT
 from simcards.analyses.balance import SCORE, WIN, Outcome
-from simcards.analyses.compare.comparison import Compared, Comparison, Nearest, Variant
+from simcards.analyses.compare.comparison import Compared, Comparison, Fairest, Nearest, Variant
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import one_line
 from simcards.catalog.specs import LEARNED
@@ -239,8 +239,15 @@ def _other_findings(comparison: Comparison) -> list[Finding | None]:
     ]
 
 
-def _gap_finding(comparison: Comparison) -> Finding:
-    fairest, first, units = comparison.fairest, comparison.variants[0], comparison.setup.units
+def _success_finding(comparison: Comparison) -> Finding | None:
+    if not all(variant.is_cooperative for variant in comparison.variants):
+        return None
+    unit = f"% of {comparison.setup.units}"
+    return _range_finding(comparison, "The rate of success", unit, lambda one: one.seats[WIN][0], percent=True)
+
+
+def _gap_finding(comparison: Comparison, fairest: Fairest) -> Finding:
+    first, units = comparison.variants[0], comparison.setup.units
     figures = [variant.gaps[WIN] for variant in comparison.variants]
     subject = f"The gap in win share between {_noun(comparison, WIN)}s"
     best, runner_up, *_ = sorted(range(len(figures)), key=lambda place: figures[place].value.mean)
@@ -315,12 +322,16 @@ def _retried(comparison: Comparison, finding: Finding) -> Finding:
 def findings(comparison: Comparison, *, with_seats: bool = True) -> list[Finding]:
     """Returns the findings, starting with what the user asked about."""
     dominant = dict.fromkeys(move for variant in comparison.variants for move in variant.dominant)
+    outcomes = [
+        one for one in comparison.thresholds if with_seats and (one == SCORE or not comparison.setup.is_cooperative)
+    ]
     found = [
         *(_goal_findings(comparison, comparison.nearest) if comparison.nearest else []),
         *(_mean_finding(comparison, expression) for expression in comparison.variants[0].means),
-        *(_seats_finding(comparison, outcome) for outcome in comparison.thresholds if with_seats),
+        _success_finding(comparison),
+        *(_seats_finding(comparison, outcome) for outcome in outcomes),
         *_other_findings(comparison),
         *(_collapse_finding(comparison, move) for move in dominant),
-        _gap_finding(comparison),
+        comparison.fairest and _gap_finding(comparison, comparison.fairest),
     ]
     return [_retried(comparison, finding) for finding in found if finding]

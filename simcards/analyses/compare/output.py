@@ -56,6 +56,8 @@ def _usual_lines(variant: Variant) -> list[Line]:
         Line("gap", f"best {scorer} less worst, net of noise: score", variant.gaps[SCORE]),
         Line("win_gap", f"best {winner} less worst, net of noise: win share", variant.gaps[WIN], percent=True),
     ]
+    if variant.is_cooperative:
+        lines = [Line("success", "rate of success", variant.seats[WIN][0], percent=True), lines[0]]
     if variant.match_length:
         lines.append(Line("match_length", "match length, in deals", variant.match_length))
     return lines
@@ -70,9 +72,10 @@ def _headline_lines(variant: Variant) -> list[Line]:
 
 
 def _seat_lines(variant: Variant) -> Iterator[Line]:
-    for outcome in OUTCOMES:
+    for outcome in (SCORE,) if variant.is_cooperative else OUTCOMES:
         for side in variant.competitors[outcome]:
-            label = f"{seating.seats(side)} {OUTCOME_NAMES[outcome]}"
+            who = "mean" if len(side) == len(variant.simulation.seats) else seating.seats(side)
+            label = f"{who} {OUTCOME_NAMES[outcome]}"
             yield Line(label, label, variant.seats[outcome][side[0]], percent=outcome == WIN)
 
 
@@ -82,14 +85,16 @@ def _grid(comparison: Comparison, measures: list[Measure], *, with_seats: bool) 
     def lines_of(variant: Variant) -> list[Line]:
         lines = [Line(f"mean {mean}", one_line(mean), one) for mean, one in variant.means.items()]
         lines += _seat_lines(variant) if with_seats else []
-        lines += [line for line in _usual_lines(variant) if line.key not in constant]
+        lines += [line for line in _usual_lines(variant) if varies(line.key)]
         for measure in filter(variant.facts.__contains__, measures):
             label = findings.measure_label(measure)
             lines.append(Line(label, label, variant.facts[measure], measure.percent))
         return lines + _headline_lines(variant)
 
-    usual = zip(*map(_usual_lines, comparison.variants), strict=True)
-    constant = {same[0].key for same in usual if findings.is_constant([line.figure for line in same])}
+    def varies(key: str) -> bool:
+        return not findings.is_constant([line.figure for line in usual if line.key == key])
+
+    usual = [line for variant in comparison.variants for line in _usual_lines(variant)]
     by_key: dict[str, dict[int, Line]] = defaultdict(dict)
     by_variant = enumerate(map(lines_of, comparison.variants))
     for place, lines in sorted(by_variant, key=lambda pair: -len(pair[1])):  # the fullest sets the order
@@ -104,8 +109,9 @@ def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
     for same in grid:
         line = same.get(1) or same[0]
         values = [text.quoted(same[place].figure.value, line.percent) if place in same else "-" for place in (0, 1)]
-        change = text.quoted(line.figure.change, line.percent, signed=True) if len(same) == 2 else "-"
-        rows.append([line.label, *values, change, line.figure.verdict])
+        change = text.quoted(line.figure.change, line.percent, signed=True)
+        is_known = len(same) == 2 and line.figure.change.is_known
+        rows.append([line.label, *values, *((change, line.figure.verdict) if is_known else ("-", ""))])
     return Table(["", name(first), name(second), f"change ({'same' if second.paired else 'other'} cards)", ""], rows)
 
 
@@ -245,17 +251,18 @@ class CompareResult(Plottable):
         found: JsonObject = {
             **_header(comparison),
             "variants": [_variant_json(variant) for variant in comparison.variants],
-            "fairest": {
+            "findings": self._sentences,
+            "notes": _notes(comparison),
+        }
+        if fairest:
+            found["fairest"] = {
                 "variant": fairest.variant.settings,
                 "count": len(comparison.numbers),
                 "win_gap": fairest.gap.to_dict(),
                 "first_win_gap": fairest.first_gap.to_dict(),
                 "change": fairest.change.to_dict(),
                 "confirmed": fairest.confirmed,
-            },
-            "findings": self._sentences,
-            "notes": _notes(comparison),
-        }
+            }
         if nearest := comparison.nearest:
             found["best"] = self.best
             found["goal"] = {
@@ -276,7 +283,7 @@ class CompareResult(Plottable):
         seat_counts = dict.fromkeys(str(len(variant.simulation.seats)) for variant in comparison.variants)
         shared = _header(comparison)
         shared["rules"] = {option: value for option, value in setup.rules if option not in first.settings}
-        shared["players"] = "/".join(seat_counts)
+        shared["players"] = "/".join(seat_counts) if len(seat_counts) > 1 else setup.players
         bots = setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]
         line_up = f"Bots: {', '.join(map(specs.label, bots))}."
         if len({variant.simulation.about.bots[0] for variant in comparison.variants}) > 1:
