@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from simcards.model.bits import count, each, highest, lowest, position
+from simcards.model.bits import count, each, highest, lowest, position, shift_up
 from simcards.model.cards import Cards, Ranks
 from simcards.model.packs import Pack, Values
 from simcards.support.errors import InputError
@@ -62,7 +62,7 @@ class _Grid:
         return [cards >> shift & (1 << self._size) - 1 for shift in self._shifts]
 
     def _of_ranks(self, ranks: Ranks) -> Cards:
-        return sum(ranks << shift for shift in self._shifts)
+        return sum(shift_up(ranks, shift) for shift in self._shifts)
 
 
 class Melded(NamedTuple):
