@@ -15,7 +15,7 @@ from simcards.runner.builds import foresee
 from simcards.runner.runner import kernel_for, stoppable_pool
 from simcards.scheduler.chunks import Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
-from simcards.support.arrays import StopFlag, new_stop_flag
+from simcards.support.arrays import StopFlag, keep_freed_memory, new_stop_flag
 from simcards.support.environment import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
@@ -105,6 +105,7 @@ class Schedule:
         return self._in_threads(task, chunks)
 
     def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+        keep_freed_memory()
         stop = new_stop_flag()
 
         def submit(chunk: range) -> Future[Result]:

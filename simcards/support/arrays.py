@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CACHE_LINE = 64  # bytes
+_LARGE_BLOCK = 8 << 20  # bytes; twice this holds the arrays of a chunk
 
 Element = TypeVar("Element", bound=np.generic)
 Int64s = NDArray[np.int64]
@@ -15,6 +16,14 @@ StopFlag = Int64s  # one number, which another thread sets to 1 to stop compiled
 
 def new_stop_flag() -> StopFlag:
     return np.zeros(1, dtype=np.int64)
+
+
+def keep_freed_memory() -> None:
+    """Has the C library keep the arrays of one chunk for the next, which otherwise faults every page in again.
+
+    The `malloc` of glibc keeps up to twice the largest block that it has ever freed.
+    """
+    np.empty(_LARGE_BLOCK, np.uint8)
 
 
 def aligned_zeros(shape: tuple[int, ...], kind: type[Element]) -> NDArray[Element]:
