@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 import reference
-from conftest import GAMES, ROOT, shell
+from conftest import GAMES, ROOT, shell, sweep
 from scipy.stats import chi2, chisquare
 
 import simcards
@@ -85,6 +85,10 @@ def test_seeds_share_no_deals():
     assert len(np.unique(hands)) == 15_000
 
 
+# Between them, these have an opening, a move after a round, and a detour.
+ALSO_SCALAR = sweep(["hearts", "gooseberry", "nogas"], ["bugami", "collusion", "mismatch"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("bots", ["random", "heuristic"])
 @pytest.mark.parametrize(("unit", "count"), [("deals", 1), ("deals", 4099), ("matches", 131)])
@@ -92,10 +96,12 @@ def test_seeds_share_no_deals():
 def test_same_results_on_any_path_and_threads(game, unit, count, bots, monkeypatch):
     found = []
     for path, threads in (("unoptimised", 1), ("scalar", 3), ("lanes", 7)):
+        if path == "scalar" and game not in ALSO_SCALAR:
+            continue
         monkeypatch.setenv("SIMCARDS_BUILD", path)
         result = simcards.simulate(game, bots=bots, threads=threads, start=5, **{unit: count})
         found.append((result.to_json(), str(result), result.rows.rows()))
-    assert found[0] == found[1] == found[2]
+    assert all(one == found[0] for one in found[1:])
 
 
 @pytest.mark.slow
@@ -104,9 +110,8 @@ def test_searches_agree_on_both_paths(bot, monkeypatch):
     found = []
     for path, threads in (("lanes", 1), ("scalar", 2)):
         monkeypatch.setenv("SIMCARDS_BUILD", path)
-        found.append(
-            [simcards.replay(game, bots=bot, deals=6, threads=threads).records for game in ("nogas", "bugami")]
-        )
+        games = sweep(["nogas"], ["bugami"])
+        found.append([simcards.replay(game, bots=bot, deals=6, threads=threads).records for game in games])
     assert found[0] == found[1]
 
 

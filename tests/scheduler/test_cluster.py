@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from conftest import COMMAND, OH_HELL, ROOT, shell, stored, until
 
@@ -102,7 +103,7 @@ def test_a_cluster_gives_the_same_bytes(as_users_run_it, cluster, cli, tmp_path)
         victim.kill()
         assert not run.done()
         assert run.result().to_json() == simcards.simulate("hearts", **asked).to_json()
-    assert stored(tmp_path / "run")["deal"].to_list() == list(range(3_000_000))
+    assert np.array_equal(stored(tmp_path / "run")["deal"], np.arange(3_000_000))
 
 
 @pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1", "tcp://127.0.0.1:port"])

@@ -132,24 +132,28 @@ def test_a_stop_shows_a_card():
 
 STRENGTH = [
     ("gooseberry", {}, 2.8, 1.4),
+    ("hearts", {}, 4.1, 3.6),
+    ("nogas", {"contract": "kings"}, 6.6, 5.5),
+    ("nogas", {"contract": "fun"}, 25.5, 20.1),
     ("bugami", {}, 36.5, 29.7),
     ("collusion", {}, 3.1, 1.0),
     ("mismatch", {}, 51.5, 53.3),
-    ("hearts", {}, 4.1, 3.6),
-    ("nogas", {"contract": "kings"}, 6.6, 5.5),
     ("nogas", {"contract": "queens"}, 6.0, 5.0),
     ("nogas", {"contract": "hearts"}, 5.1, 4.1),
     ("nogas", {"contract": "tricks"}, 4.7, 4.0),
-    ("nogas", {"contract": "fun"}, 25.5, 20.1),
 ]
 
 
 @pytest.mark.parametrize(("game", "rules", "searching", "simple"), STRENGTH)
 @pytest.mark.slow
-def test_strength_against_random(game, rules, searching, simple, monkeypatch):
+def test_strength_against_random(game, rules, searching, simple):
     assert simcards.duel(game, rules=rules, hero="heuristic", deals=30_000).edge.low > simple
     assert simcards.duel(game, rules=rules, hero="ismcts:50", deals=200).edge.low > 0
-    monkeypatch.setenv("SIMCARDS_BUILD", "lanes")  # millions of playouts repay the wait
+
+
+@pytest.mark.parametrize(("game", "rules", "searching", "simple"), sweep(STRENGTH[:4], STRENGTH[4:]))
+@pytest.mark.slow
+def test_a_flat_search_is_as_strong_as_an_independent_one(game, rules, searching, simple, optimised):
     edge = simcards.duel(game, rules=rules, hero="mc:100", aim="own", deals=800).edge
     assert edge.mean == pytest.approx(searching, rel=0.1)
 
