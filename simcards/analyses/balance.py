@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import combinations
 from operator import add
 from typing import Literal
@@ -43,6 +43,7 @@ from simcards.stats.estimates import (
     jackknife,
     materiality,
 )
+from simcards.stats.paired import Pairing, Terms
 from simcards.stats.replicates import Replicated, allowing_for
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -74,13 +75,14 @@ def judged(estimate_at: Callable[[float], Estimate], looks: int, threshold: floa
     return materiality(estimate_at(ALPHA / looks), threshold) if plain == "material" else plain
 
 
-def score_blocks(scores: Int64s, first: int) -> Blocks:
+def score_blocks(scores: Int64s, first: int, matches: Int64s | None = None) -> Blocks:
     """Returns a row for each block: its count of games, each seat's sum of scores, and each seat's sum of squares.
 
-    `scores` has a row for each seat, and a column for each game from number `first` on.
+    `scores` has a row for each seat, and a column for each game from number `first` on, or else for each deal of
+    these `matches`.
     """
     count = scores.shape[1]
-    block_of_game = (first % BLOCKS + np.arange(count)) % BLOCKS
+    block_of_game = (first % BLOCKS + np.arange(count) if matches is None else matches) % BLOCKS
     terms = (np.ones(count, np.int64), *scores, *scores**2)
     sums = np.zeros((len(terms), BLOCKS), dtype=np.int64)
     for by_block, term in zip(sums, terms, strict=True):
@@ -167,22 +169,34 @@ class SeatMoments:
     advantages: list[Moments]  # of each seat over the mean of all sides
     pairs: list[Moments]  # of one seat over another, for every pair
     changes: list[Moments]  # of each seat from the first set-up; none if that has other seats
+    pairings: list[Pairing]  # in their place, where the rows are the deals of matches, and so do not pair up
 
     @staticmethod
-    def of(values: Int64s, first_values: Int64s, divisor: int, sides: tuple[Side, ...], first: int) -> "SeatMoments":
+    def of(
+        values: Int64s,
+        first_values: Int64s,
+        divisor: int,
+        sides: tuple[Side, ...],
+        first: int,
+        matches: tuple[Int64s, Int64s] | None = None,
+    ) -> "SeatMoments":
         """Sums up one outcome.
 
-        Both arrays hold outcomes times `divisor`: a row for each seat, and a column for each game from `first`.
+        Both arrays hold outcomes times `divisor`: a row for each seat, and a column for each game from `first`. If
+        they have one for each deal of some matches instead, `matches` has those of both.
         """
         size = common_size(sides)
         total, weight = sum(mean_over(side, values, size) for side in sides), size * len(sides)
-        changes = values - first_values if len(first_values) == len(values) else values[:0]
+        alike = list(zip(values, first_values, strict=True)) if len(first_values) == len(values) else []
+        moments = partial(Moments.of, divisor=divisor, clusters=matches and matches[0])
+        is_even = matches[0] % 2 == 0 if matches else slice(first % 2, None, 2)
         return SeatMoments(
-            seats=[Moments.of(own, divisor) for own in values],
-            evens=[Moments.of(own[first % 2 :: 2], divisor) for own in values],
-            advantages=[Moments.of(weight * own - total, weight * divisor) for own in values],
-            pairs=[Moments.of(one - other, divisor) for one, other in combinations(values, 2)],
-            changes=[Moments.of(change, divisor) for change in changes],
+            seats=[moments(own) for own in values],
+            evens=[Moments.of(own[is_even], divisor) for own in values],
+            advantages=[moments(weight * own - total, divisor=weight * divisor) for own in values],
+            pairs=[moments(one - other) for one, other in combinations(values, 2)],
+            changes=[] if matches else [moments(own - before) for own, before in alike],
+            pairings=[Pairing.of(*map(Terms.of_mean, both, matches)) for both in alike] if matches else [],
         )
 
     def __add__(self, other: "SeatMoments") -> "SeatMoments":
@@ -215,7 +229,7 @@ class SeatMoments:
 def _one_side_wins(setup: Setup) -> bool:
     """Tells whether the shares of `Setup.sides` add up to 1. They need not in a deal whose partners are not fixed."""
     game = setup.definition.game
-    return setup.in_match or bool(fixed_sides(game)) or not has_sides(game)
+    return setup.row_unit == "match" or bool(fixed_sides(game)) or not has_sides(game)
 
 
 def _estimate(moments: Moments, limits: Limits, alpha: float) -> Estimate:
@@ -289,8 +303,8 @@ class Balance:
             return MATERIAL_SHARE
         return MATERIAL_DEVIATIONS * self.spread.mean if self.sums.count > 1 else 0.0
 
-    def seat(self, outcome: Outcome, seat: int) -> Estimate:
-        return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), ALPHA)
+    def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
+        return _estimate(self.outcomes[outcome].seats[seat], self.limits(outcome), alpha)
 
     def advantage(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
         """Returns a seat's mean less the mean of all sides."""
@@ -389,7 +403,10 @@ class Shift:
 
     def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
         limits = difference(self.other.limits(outcome), self.first.limits(outcome))
-        change = _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
+        if pairings := self.other.outcomes[outcome].pairings:
+            change = pairings[seat].difference(*(one.seat(outcome, seat, alpha) for one in (self.other, self.first)))
+        else:
+            change = _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
         return self._with_luck_in(change, lambda part: part.outcomes[outcome].seats[seat].mean, alpha).within(limits)
 
     def gap(self, outcome: Outcome) -> Estimate:
@@ -408,9 +425,10 @@ def balance_of(setup: Setup, first: int, batch: Batch, reference: tuple[Setup, B
     """Sums up a batch with rows, of the games from number `first`. Changes are from the `reference`, or from itself."""
     scores, wins, lengths = _results(setup, batch)
     first_scores, first_wins, first_lengths = _results(*reference or (setup, batch))
+    matches = (batch.deal_rows[0], (reference[1] if reference else batch).deal_rows[0]) if setup.per_deal else None
     outcomes = {
-        SCORE: SeatMoments.of(scores, first_scores, 1, setup.sides, first),
-        WIN: SeatMoments.of(wins, first_wins, WHOLE_WIN, setup.sides, first),
+        SCORE: SeatMoments.of(scores, first_scores, 1, setup.sides, first, matches),
+        WIN: SeatMoments.of(wins, first_wins, WHOLE_WIN, setup.sides, first, matches),
     }
     return Balance(
         setup,
@@ -418,15 +436,16 @@ def balance_of(setup: Setup, first: int, batch: Batch, reference: tuple[Setup, B
         outcomes,
         lengths=Moments.of(lengths, limits=MATCH_LENGTHS),
         length_changes=Moments.of(lengths - first_lengths),
-        score_blocks=score_blocks(scores, first),
+        score_blocks=score_blocks(scores, first, matches and matches[0]),
     )
 
 
 def _results(setup: Setup, batch: Batch) -> tuple[Int64s, Int64s, Int64s]:
-    """Returns the seats' scores and wins, and the numbers of deals in the matches, with a column for each game."""
+    """Returns the seats' scores and wins, and the numbers of deals in the matches, with a column for each row."""
     names = [column.name for column in columns(setup.definition.game, setup.players, setup.in_match)]
     lengths = batch.rows[names.index("deals")] if setup.in_match else np.zeros(0, np.int64)
-    return batch.rows[: setup.players], batch.rows[setup.players : 2 * setup.players], lengths
+    rows = batch.deal_rows[2:] if setup.per_deal else batch.rows  # after the numbers of the match and the deal
+    return rows[: setup.players], rows[setup.players : 2 * setup.players], lengths
 
 
 def play_balance(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Balance:

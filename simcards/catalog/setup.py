@@ -190,10 +190,10 @@ class Setup:
 
     def with_rows_per(self, per: object) -> "Setup":
         """Gives the set-up with a row for each `per`, which is as the user gave it."""
-        if per is None or named("unit of --per", per, PLURAL) == self.unit:
+        if per is not None and not self.in_match:
+            raise InputError('`per` is for the deals of matches: give --matches N, or in a claim unit = "match".')
+        if per is None or named("unit of --per", per, PLURAL) == "match":
             return self
-        if not self.in_match:
-            raise InputError("single deals have no row for each match. Play matches, with --matches N.")
         names = ["match", *(column.name for column in deal_columns(self.definition.game, self.players))]
         if clash := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"--per deal adds the column `{clash}`, which is a fact of {self.game}. Rename the fact.")

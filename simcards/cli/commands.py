@@ -65,7 +65,7 @@ BOTS = bot_option("--bots", "One bot for all seats, or one a seat. Default: rand
 WHERE = repeatable("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1". Repeatable.""")
 BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")
 MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
-PER = option("--per", "deal", "With --matches: a row for each deal of the matches, with the totals before it.")
+PER = option("--per", "deal", "A row for each deal of the matches, with the totals before it.")
 PRECISION = option("--precision", "X", "Play until the main 95% intervals are within ±X. A count is then the most.")
 POLICIES = option("--policies", "N", "How many independently trained policies stand behind learned. Default: 3.")
 PLOT = option("--plot", "FILE", "Draw the result, as PNG or SVG.")
@@ -281,6 +281,7 @@ COMMANDS = (
         bot_option("--bots", "One for all, or one a seat. Default: heuristic."),
         switch("--measures", "Also compare the report's measures. Slower."),
         MEAN,
+        PER,
         repeatable("--goal", "SQL=X", 'Find the variant where the mean of SQL is nearest X: "score_0 > 0 = 60%".'),
         POLICIES,
         PRECISION,
@@ -305,15 +306,20 @@ COMMANDS = (
     ),
     Command(
         "summarize",
-        "Sum up a stored run.\n\nDIR is the folder that `simulate --out` wrote. A plugin that made it is not needed.",
+        "Sum up a stored run, or recorded games.\n\n"
+        "DIR is the folder that `simulate --out` wrote. Each FILE holds records, such as those of `play`.",
         'summarize run --where "tricks_0 > 3" --by bid_0 --csv bids.csv',
-        argument("folder", "DIR"),
+        argument("folder", "DIR|FILE...", list[str]),
         WHERE,
         BY,
         MEAN,
+        PER,
+        bot_option("--beside", "Also have this bot play the records' cards, in every seat."),
         option("--csv", "FILE.csv", "Save the table by seat."),
         option("--rows-csv", "FILE.csv", "Save every row that is kept."),
         PLOT,
+        AIM,
+        SEED,
         THREADS,
         PLUGIN,
         JSON,

@@ -58,6 +58,7 @@ def compare(
     bots: Bots | None = None,
     mean: Texts = None,
     goal: str | Mapping[str, Number] | None = None,
+    per: str | None = None,
     precision: Number | None = None,
     measures: bool = False,
     policies: Number | None = None,
@@ -91,7 +92,7 @@ def compare(
     requests = list(map(request_for, grid))
     listed_means = mean if mean is None or isinstance(mean, str) else list(mean)
     plans = [
-        plan_of(settings, asked.setup, listed_means, wanted) for settings, asked in zip(grid, requests, strict=True)
+        plan_of(settings, asked.setup.with_rows_per(per), listed_means, wanted) for settings, asked in zip(grid, requests, strict=True)
     ]
     setups = [plan.setup for plan in plans]
     size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)

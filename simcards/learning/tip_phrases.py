@@ -39,7 +39,7 @@ from simcards.model.decisions import STOP, Decision, Moves, Numbers
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
-from simcards.model.sides import fixed_sides, has_sides, with_partners
+from simcards.model.sides import fixed_sides, has_secret_sides, has_sides, with_known_partners
 from simcards.model.steps import KIND_PLACE, WORD_BITS, WORD_PLACE
 
 NO_SUCH = -(1 << 40)  # in place of a trait that a move does not have, such as the rank of `stop`
@@ -415,7 +415,7 @@ def _is_last(obs: Observation) -> int:
 
 def _partner_wins(obs: Observation) -> int:
     view = obs.view
-    return view.laid > 0 and with_partners(view, 1 << view.turn, False) >> view.taker & 1  # type: ignore[attr-defined]
+    return view.laid > 0 and with_known_partners(view, view.turn) >> view.taker & 1  # type: ignore[attr-defined]
 
 
 def _own_tricks(obs: Observation) -> int:
@@ -439,7 +439,7 @@ def _is_word(field: FieldSpec, code: int, obs: Observation) -> int:
 
 def _tricks_needed(field: FieldSpec, by_side: bool, obs: Observation) -> int:
     view = obs.view
-    seats = with_partners(view, 1 << view.turn, True) if by_side else 1 << view.turn
+    seats = with_known_partners(view, view.turn) if by_side else 1 << view.turn
     return sum(value_of(view, field, seat) - view.tricks[seat] for seat in view.seats if seats >> seat & 1)
 
 
@@ -500,7 +500,7 @@ def _of_tricks(game: Game, spec: DecisionSpec, idle_suits: bool) -> Iterator[Cir
     yield Circumstance(_role, ((0, 0, "you lead"), *following, (1, 2, "you do not lead")))
     yield _either(_is_last, "you play last to the trick", "others play after you")
     yield Circumstance(_void_follows, ((1, 1, "a player after you is void in the suit led"),), of_suits=True)
-    if has_sides(type(game)):
+    if has_sides(type(game)) and not has_secret_sides(type(game)):
         yield _either(_partner_wins, "your partner is winning the trick", "your partner is not winning the trick")
     for field in spec.read_as(LIVE):
         name = cards_of(field, spec)

@@ -78,14 +78,19 @@ def clusters_of(frame: pl.DataFrame) -> Int64s | None:
     return frame["match"].to_numpy() if frame.columns[:2] == ["match", "deal"] else None
 
 
-def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
-    """Sums stored rows as the engine would have. It does not look for scores that are out of range."""
+def terms_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> list[tuple[Int64s, Int64s]]:
+    """Gives each seat's scores and wins, and then what the rows add above and below the line of each measure."""
     pairs = [(pl.col(f"score_{seat}"), (pl.col(f"win_{seat}") * WHOLE_WIN).round()) for seat in range(players)]
     pairs += [_terms(measure, players, frame.columns) for measure in measures]
     named = {f"${place}": term for place, term in enumerate(chain(*pairs))}
     terms = frame.with_columns(**named).select(pl.col(list(named)).cast(pl.Int64).fill_null(0))
     arrays = [column.to_numpy() for column in terms]
-    columns = list(zip(arrays[::2], arrays[1::2], strict=True))
+    return list(zip(arrays[::2], arrays[1::2], strict=True))
+
+
+def sums_of(frame: pl.DataFrame, players: int, measures: tuple[Measure, ...]) -> Sums:
+    """Sums stored rows as the engine would have. It does not look for scores that are out of range."""
+    columns = terms_of(frame, players, measures)
     seats = [tuple(map(int, (x.sum(), x @ x, y.sum(), y @ y))) for x, y in columns[:players]]
     matches, by_match = clusters_of(frame), []
     measured = [(int(x.sum()), int(y.sum()), *ClusterSums.of(x, y, matches).whole) for x, y in columns[players:]]

@@ -54,17 +54,24 @@ class Estimate:
         """Whether there was anything to measure."""
         return not math.isnan(self.mean)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        """Subtracts an independent estimate by the method of Newcombe (1998), also known as MOVER.
+    def minus(self, other: "Estimate", correlation: float = 0) -> "Estimate":
+        """Subtracts an estimate by the method of Newcombe (1998), also known as MOVER.
 
         Each end joins the two margins that pull its way, so a skew carries over.
         """
         mean = self.mean - other.mean
         if math.isnan(mean):
             return NOTHING
-        under = math.hypot(self.mean - self.low, other.high - other.mean)
-        over = math.hypot(self.high - self.mean, other.mean - other.low)
-        return Estimate(mean, mean - under, mean + over)
+
+        def joined(ours: float, theirs: float) -> float:
+            if not correlation or math.isinf(ours + theirs):
+                return math.hypot(ours, theirs)
+            return math.hypot(ours - correlation * theirs, math.sqrt(1 - correlation**2) * theirs)
+
+        under = joined(self.mean - self.low, other.high - other.mean)
+        return Estimate(mean, mean - under, mean + joined(self.high - self.mean, other.mean - other.low))
+
+    __sub__ = minus  # for an independent one
 
     def less(self, other: "Estimate") -> "Estimate":
         """Subtracts an estimate that may depend on this one. The interval has every difference that the two allow."""
@@ -129,7 +136,7 @@ def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Esti
     return Estimate(mean, mean - radius, mean + radius)
 
 
-def _as_integers(values: NDArray[Any]) -> tuple[NDArray[np.int64], int]:
+def as_integers(values: NDArray[Any]) -> tuple[NDArray[np.int64], int]:
     """Returns the values times a divisor that makes them whole, and that divisor. They are Python's integers, which
     cannot overflow, unless even the square of their sum fits an int64."""
     if values.dtype == np.int64:
@@ -159,8 +166,8 @@ class ClusterSums:
         """Takes what each value adds above and below the line. Without `clusters`, each value is one, and is small."""
         divisor = 1
         if clusters is not None:
-            whole_tops, divisor = _as_integers(tops)
-            tops, bottoms = by_cluster(whole_tops, clusters), by_cluster(_as_integers(bottoms)[0], clusters)
+            whole_tops, divisor = as_integers(tops)
+            tops, bottoms = by_cluster(whole_tops, clusters), by_cluster(as_integers(bottoms)[0], clusters)
         sums = ClusterSums(Fraction(int(tops @ tops)), Fraction(int(tops @ bottoms)), int(bottoms @ bottoms))
         return sums.over(divisor)
 
@@ -257,19 +264,23 @@ class Moments:
         return self._scale * math.sqrt(self._scaled_scatter / (self.count - 1)) if self.count > 1 else math.nan
 
     @property
-    def _size_and_variance(self) -> tuple[float, float]:
-        """How many independent values the sample is worth, and their variance in units of `_scale`."""
+    def size(self) -> float:
+        """How many independent values the sample is worth, at the least."""
+        return self.count**2 / self.clusters.bottom_squares if self.clusters else self.count
+
+    @property
+    def _scaled_variance(self) -> float:
+        """The variance of such a value, in units of `_scale`."""
         if self.clusters is None:
-            return self.count, float(self._scaled_scatter / self.count)
-        weight, scatter = self.clusters.bottom_squares, self.clusters.scatter(self.total / self.count)
-        return self.count**2 / weight, float(scatter / weight / Fraction(self._scale) ** 2)
+            return float(self._scaled_scatter / self.count)
+        scatter = self.clusters.scatter(self.total / self.count)
+        return float(scatter / self.clusters.bottom_squares / Fraction(self._scale) ** 2)
 
     @property
     def stderr(self) -> float:
         if self.clusters is None:
             return self.deviation / math.sqrt(max(self.count, 1))
-        size, variance = self._size_and_variance
-        return self._scale * math.sqrt(variance / (size - 1)) if size > 1 else math.nan
+        return self._scale * math.sqrt(self._scaled_variance / (self.size - 1)) if self.size > 1 else math.nan
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
         """Returns the mean with Gaffke's interval, which does not rest on the limits if the sample broke them."""
@@ -280,16 +291,15 @@ class Moments:
         values_fit = all(_allows(self.limits, end) for end in seen)
         sums_fit = _could_sum_to(self.limits, self.squares, self.total, self.count)
         least, most = self.limits if values_fit and sums_fit else UNLIMITED
-        size, variance = self._size_and_variance
         farthest = max(abs(end - mean) for end in seen)
-        sample = SampleSummary(size, mean / scale, variance, farthest / scale, self.unit / scale)
+        sample = SampleSummary(self.size, mean / scale, self._scaled_variance, farthest / scale, self.unit / scale)
         return _estimate(sample, (least / scale, most / scale), alpha) * scale
 
 
 def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
     """Returns the sum of the values and that of their squares, with no rounding and no overflow."""
     distinct, counts = np.unique(values, return_counts=True)
-    whole, divisor = _as_integers(distinct)
+    whole, divisor = as_integers(distinct)
     totals = whole * counts.astype(object)
     return Fraction(totals.sum(), divisor), Fraction(totals @ whole.astype(object), divisor**2)
 

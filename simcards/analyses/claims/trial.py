@@ -1,7 +1,8 @@
 """Plays the games for each part of a claim, until it is decided or its budget is spent, and combines the verdicts.
 
 With declared limits a trial is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
-McAuliffe and Sekhon (2021). Without them it is a test of fixed size. The luck of training is tested only once, on
+McAuliffe and Sekhon (2021). Without them, or for the deals of matches, it is a test of fixed size.
+ The luck of training is tested only once, on
 a sample of fixed size, since Student's interval does not hold at repeated looks.
 """
 
@@ -20,8 +21,9 @@ from simcards.analyses.counts import FRESH, usual_count
 from simcards.analyses.duel.contests import DUEL_CHUNK
 from simcards.analyses.replicates import shares
 from simcards.scheduler.chunks import split
+from simcards.scheduler.frames import games_with
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, are_finite, proportion
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, UNLIMITED, Estimate, Limits, are_finite, proportion
 from simcards.stats.replicates import Replicated, widened
 from simcards.stats.sequential import (
     ConfidenceSequence,
@@ -192,7 +194,7 @@ class Trial:
             if self.plan.part.challenger:
                 return self._at_few_looks(region)
             declared = [quantity.declared for quantity in self.plan.quantities if quantity.declared]
-            if len(declared) == len(self.plan.quantities):
+            if len(declared) == len(self.plan.quantities) and not self.plan.part.setup.per_deal:
                 return self._until_decided(region, declared)
             return self._fixed_size(region, self._games()[0])
 
@@ -211,7 +213,8 @@ class Trial:
         chunks: list[Sample] = []
         for seed, share in shares(games, self.policies).items():
             task = quantity.with_policy(seed)
-            chunks.append(reduce(add, self.schedule.results(task, share, self.plan.id, DUEL_CHUNK, task.screen.share)))
+            most = games_with(DUEL_CHUNK, task.setups[0])
+            chunks.append(reduce(add, self.schedule.results(task, share, self.plan.id, most, task.screen.share)))
         return reduce(add, chunks)
 
     def _refuse_identical_play(self, figure: Estimate, *played: range) -> None:
@@ -247,7 +250,7 @@ class Trial:
                     return self._exception(seen.first_counterexample, seen.nulls, fresh)
         rows = seen.moments.count
         # With no exception, this is the one-sided bound of Clopper and Pearson.
-        rate = Estimate(0.0, 0.0, -math.expm1(math.log(self.plan.alpha) / rows)) if rows else NOTHING
+        rate = Estimate(0.0, 0.0, -math.expm1(math.log(self.plan.alpha) / seen.moments.size)) if rows else NOTHING
         return TrialFinding(
             plan=self.plan,
             verdict=SUPPORTED if rows and not seen.nulls else UNDECIDED,
@@ -261,10 +264,13 @@ class Trial:
 
     def _exception(self, game: int, nulls: int, fresh: range) -> TrialFinding:
         truths = self._draw(self.plan.part.terms[0], fresh).moments
+        rate = proportion(truths.count - int(truths.total), truths.count)
+        if truths.clusters:
+            rate = Estimate(1, 1, 1).less(replace(truths, limits=SHARE).estimate())
         return TrialFinding(
             plan=self.plan,
             verdict=REFUTED,
-            estimate=proportion(truths.count - int(truths.total), truths.count),
+            estimate=rate,
             bounds=NOTHING,
             count=game - self.start + 1,
             sample=len(fresh),
@@ -374,7 +380,7 @@ def _limits_to_trust(quantity: Quantity, sample: Sample) -> Limits:
     """Returns the limits that are known, or else a guess, if the sample is large enough for one."""
     if _has_limits(quantity, sample):
         return quantity.limits
-    if sample.moments.count < FEWEST_ROWS:
+    if sample.moments.size < FEWEST_ROWS:
         return quantity.limits if limits_contain(quantity.limits, sample.moments) else UNLIMITED
     limits = quantity.presumed_limits(sample.columns)
     if any(map(has_unknown_scale, sample.columns.values())):

@@ -12,12 +12,13 @@ from simcards.analyses.simulate.questions import moments_of, values_of
 from simcards.catalog.setup import Setup
 from simcards.model.options import Value
 from simcards.query import Expression
-from simcards.scheduler.frames import as_frame
+from simcards.scheduler.frames import clusters_of, frame_of, games_with, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, Estimate, Moments, Numbers, add_each, add_up, difference
+from simcards.stats.paired import Pairing, Terms
 from simcards.stats.replicates import Replicated
-from simcards.support.arrays import StopFlag
+from simcards.support.arrays import Int64s, StopFlag
 
 Settings = dict[str, Value]  # what a variant sets: options, `players` and `bots`
 
@@ -36,7 +37,7 @@ class Plan:
     def whole_setup(self) -> Setup:
         """The set-up with every varied option, for whatever plays matches."""
         rules = tuple((name, self.settings.get(name, value)) for name, value in self.setup.rules)
-        return replace(self.setup, rules=rules)
+        return replace(self.setup, rules=rules, per=None)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Played:
     balance: Balance
     means: dict[str, Moments]
     changes: dict[str, Moments]  # from the first variant, game by game, where both have a value
+    pairings: dict[str, Pairing]  # in their place, for the deals of matches
     by_policy: tuple["Played", ...] = ()
 
     @staticmethod
@@ -61,18 +63,22 @@ class Played:
 
     def __add__(self, other: "Played") -> "Played":
         means, changes = add_up([self.means, other.means]), add_up([self.changes, other.changes])
-        return Played(self.plan, self.balance + other.balance, means, changes)
+        return Played(self.plan, self.balance + other.balance, means, changes, add_up([self.pairings, other.pairings]))
 
     def change(self, text: str, first: "Played") -> Estimate:
-        """Returns the change in a mean. Games can be paired only if both variants have a value in the same ones."""
-        ours, theirs, changes = self.means[text], first.means[text], self.changes[text]
+        """Returns the change in a mean. Single rows can be paired only if both variants have a value in the same ones."""
+        ours, theirs, changes = self.means[text], first.means[text], self.changes.get(text, Moments())
         shift, limits = Shift(first.balance, self.balance), difference(ours.limits, theirs.limits)
         if ours.count and shift.is_none:
             return NO_CHANGE
-        if not changes.count or not changes.count == ours.count == theirs.count:
+        if text in self.pairings:
+            change = self.pairings[text].difference(ours.estimate(), theirs.estimate())
+        elif changes.count and changes.count == ours.count == theirs.count:
+            change = replace(changes, limits=limits).estimate()
+        else:
             return ours.estimate(ALPHA / 2).less(theirs.estimate(ALPHA / 2))
         before, after = ([part.means[text].mean for part in one.by_policy] for one in (first, self))
-        return shift.with_luck(replace(changes, limits=limits).estimate(), before, after, limits=limits)
+        return shift.with_luck(change, before, after, limits=limits)
 
 
 @dataclass(frozen=True)
@@ -87,18 +93,25 @@ class _Playing:
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
         """Plays one variant at a time, so that only the first variant's rows are kept."""
-        played, reference, first_values = [], None, dict[str, Numbers]()
+        played, reference, first_values = [], None, dict[str, tuple[Numbers, Int64s]]()
         for plan in self.plans:
-            batch = play(plan.setup, first, count, stop, rows=True, facts=bool(plan.means))
-            reference = reference or (plan.setup, batch)
-            means, changes = {}, {}
-            if plan.means:
-                rows = as_frame(plan.setup, first, batch.rows)
-                for mean in plan.means:
-                    values = values_of(mean, rows)
-                    means[mean.text] = moments_of(mean, values)
-                    changes[mean.text] = moments_of(mean, values - first_values.setdefault(mean.text, values))
-            played.append(Played(plan, balance_of(plan.setup, first, batch, reference), means, changes))
+            setup, needs_facts = plan.setup, bool(plan.means) or plan.setup.per_deal
+            batch = play(setup, first, count, stop, rows=True, facts=needs_facts)
+            reference = reference or (setup, batch)
+            means, changes, pairings = {}, {}, {}
+            if needs_facts:
+                rows = frame_of(setup, first, batch)
+            if setup.per_deal:
+                batch = replace(batch, sums=sums_of(rows, setup.players, setup.definition.game.measures))
+            for mean in plan.means:
+                values, games = values_of(mean, rows), rows[setup.unit].to_numpy()
+                means[mean.text] = moments_of(mean, values, clusters_of(rows))
+                before = first_values.setdefault(mean.text, (values, games))
+                if setup.per_deal:
+                    pairings[mean.text] = Pairing.of(Terms.of_mean(values, games), Terms.of_mean(*before))
+                else:
+                    changes[mean.text] = moments_of(mean, values - before[0])
+            played.append(Played(plan, balance_of(setup, first, batch, reference), means, changes, pairings))
         return played
 
 
@@ -130,7 +143,7 @@ class Sampler:
         sample = Sample()
         for seed, share in shares(numbers, self.policies).items():
             task = _Playing(tuple(replace(plan, setup=with_policy(plan.setup, seed)) for plan in plans))
-            variants = reduce(add_each, self.schedule.results(task, share, most=BALANCE_CHUNK))
+            variants = reduce(add_each, self.schedule.results(task, share, most=games_with(BALANCE_CHUNK, plans[0].setup)))
             sample |= {(place, seed): played for place, played in enumerate(variants)}
         return sample
 

@@ -1,7 +1,7 @@
 """A game in progress: a deal or match that Python steps through, from its start or from where a record stops."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -51,6 +51,29 @@ def _checked_deal(referee: Referee, entry: object, *, is_last: bool) -> refereei
     return deal
 
 
+def checked_deals(referee: Referee, record: Record) -> Iterator[refereeing.Deal]:
+    """Yields each deal of a record once the referee has followed it. The last may be unfinished."""
+    in_match = referee.game.in_match
+    entries = reading.as_list("deals", record["deals"]) if in_match else [record]
+    for place, entry in enumerate(entries, 1):
+        try:
+            with blaming():
+                deal = _checked_deal(referee, entry, is_last=place == len(entries))
+        except (RuleBrokenError, InputError) as error:
+            where = f"deal {place} of the match: " if in_match else ""
+            raise InputError(f"{where}{str(error).rstrip('.')}.") from None
+        yield deal
+
+
+def seed_and_number(setup: Setup, record: Record, seed: object, number: object) -> tuple[int, int]:
+    """Gives a record's own, or these if it has none."""
+    given = {key: value for key, value in record.items() if value is not None}
+    return (
+        whole_number("`seed`", given.get("seed", seed), 0, MAX_NUMBER),
+        whole_number(f"`{setup.unit}`", given.get(setup.unit, number), 0, MAX_NUMBER),
+    )
+
+
 def resumed(
     record: Record, plugins: tuple[PluginFile, ...], seed: object, start: object = 0, aim: object = None
 ) -> GameState:
@@ -59,18 +82,9 @@ def resumed(
     Later chance moves and deals follow the record's own seed and number, or these if it has none.
     """
     setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, aim)
-    entries = reading.as_list("deals", record["deals"]) if setup.in_match else [record]
-    referee, deals = Referee(setup.new_game()), []
-    for place, entry in enumerate(entries, 1):
-        try:
-            with blaming():
-                deals.append(_checked_deal(referee, entry, is_last=place == len(entries)))
-        except (RuleBrokenError, InputError) as error:
-            where = f"deal {place} of the match: " if setup.in_match else ""
-            raise InputError(f"{where}{str(error).rstrip('.')}.") from None
-    given = {key: value for key, value in record.items() if value is not None}
-    setup = replace(setup, seed=whole_number("`seed`", given.get("seed", seed), 0, MAX_NUMBER))
-    return end_of_script(setup, whole_number(f"`{setup.unit}`", given.get(setup.unit, start), 0, MAX_NUMBER), deals)
+    deals = list(checked_deals(Referee(setup.new_game()), record))
+    own_seed, number = seed_and_number(setup, record, seed, start)
+    return end_of_script(replace(setup, seed=own_seed), number, deals)
 
 
 def record_so_far(state: GameState, line_up: Setup, own_seats: Collection[int], source: Record | None) -> JsonObject:

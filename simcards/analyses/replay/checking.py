@@ -113,6 +113,12 @@ def _play_match(referee: Referee, record: Record) -> None:
     if not referee.match_ended:
         deals = "1 deal" if game.deals == 1 else f"{game.deals:,} deals"
         raise RuleBrokenError(f"the match is unfinished after {deals}, with totals {game.totals}")
+    check_outcome(referee, record)
+
+
+def check_outcome(referee: Referee, record: Record) -> None:
+    """Compares a finished match's totals and winners with those that the record claims, if any."""
+    game = referee.game
     totals, winners = reading.numbers_in(record, "totals", game.players), reading.numbers_in(record, "winners")
     if totals not in (None, game.totals):
         raise RuleBrokenError(f"the totals are {game.totals}, not {totals}")
@@ -135,8 +141,12 @@ def _judged(number: int, record: Record, setup: Setup, referee: Referee) -> Ruli
     return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
 
 
+def setup_of_record(record: Record, plugins: tuple[PluginFile, ...]) -> Setup:
+    return reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, make=_shared_setup)
+
+
 def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
-    setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, make=_shared_setup)
+    setup = setup_of_record(record, plugins)
 
     def in_python() -> Ruling:
         referee = Referee(setup.new_game())

@@ -199,9 +199,13 @@ class Answers(Plottable):
             found |= {"by": self._by, "groups": groups}
         return found | means_json(self._means) | precision_json(self._precision)
 
+    @property
+    def _header(self) -> JsonObject:
+        return self._about.header | {"count": self._played}
+
     def _heading(self) -> str:
         about = self._about
-        played = text.heading(about.title, about.header | {"count": self._played}, about.low_wins)
+        played = text.heading(about.title, self._header, about.low_wins)
         subject = "the intervals of --mean" if self._mean_texts else "the intervals of the seats' mean scores"
         asked = asked_lines(self._where, self.count, self._precision, subject, about.per)
         return "\n".join([seating.with_sides(played, about.sides), *asked])

@@ -86,7 +86,7 @@ class Questions:
     def kept(self, rows: pl.DataFrame) -> pl.DataFrame:
         return self.where.matching(rows) if self.where else rows
 
-    def _groups(self, kept: pl.DataFrame) -> dict[Cell, pl.DataFrame]:
+    def groups(self, kept: pl.DataFrame) -> dict[Cell, pl.DataFrame]:
         if self.by is None:
             return {}
         values = self.by.cells(kept).alias("$group")
@@ -100,7 +100,7 @@ class Questions:
     def tally(self, kept: pl.DataFrame, about: Description, *, counts_scores: bool = True) -> Tally:
         if kept.is_empty():
             return Tally()
-        groups = {value: self._totals(part, about) for value, part in self._groups(kept).items()}
+        groups = {value: self._totals(part, about) for value, part in self.groups(kept).items()}
         whole = reduce(add, groups.values()) if groups and not about.per else self._totals(kept, about)
         scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
         return Tally(whole, groups, counts_by_seat(scores) if counts_scores else {})
