@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property, partial, reduce
 from itertools import combinations
 from operator import add
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -205,7 +205,7 @@ class SeatMoments:
     @staticmethod
     def of_policies(parts: Sequence["SeatMoments"]) -> "SeatMoments":
         """Joins the sums of several policies. `Shift` allows for their luck in the changes."""
-        joined: dict[str, list[Moments]] = {
+        joined: dict[str, Any] = {
             name: list(map(Replicated.joining, zip(*(vars(part)[name] for part in parts), strict=True)))
             for name in ("seats", "advantages", "pairs")
         }

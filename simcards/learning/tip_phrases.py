@@ -35,7 +35,7 @@ from simcards.learning.tip_words import (
 )
 from simcards.model.bits import count, each, highest, lowest, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Decision, Moves, Numbers
+from simcards.model.decisions import Decision, Moves, Numbers
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
@@ -209,7 +209,7 @@ def _by_rank(measure: Measure, name: str, wanted: bool = True) -> Trait:
 def _by_name(game: Game, spec: DecisionSpec, landmarks: Landmarks) -> Iterator[Trait]:
     """Gives the traits that name a card, a suit or a field's cards."""
     pack = pack_of(type(game))
-    extras: dict[Noun, Cards] = {Noun("stop", "saying stop", "no card (say stop)"): STOP}
+    extras: dict[Noun, Cards] = {Noun("stop", "saying stop", "no card (say stop)"): pack.stop}
     for card in each(pack.extras & game.cards):
         extras[card_noun(pack, card)] = extras.get(card_noun(pack, card), 0) | card
     yield from (_kind_of_card(partial(_among, cards), name) for name, cards in extras.items())

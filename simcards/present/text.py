@@ -170,7 +170,8 @@ def heading(title: str, header: Mapping[str, Json], low_wins: bool) -> str:
     if header.get("start"):
         played += f" from number {header['start']:,}"
     players = "1 player" if header["players"] == 1 else f"{header['players']} players"
-    lines = [f"{title}: {played}, {players}, seed {header['seed']}{aim_note(header['aim'])}"]
+    source = "from records" if header["seed"] is None else f"seed {header['seed']}{aim_note(header['aim'])}"
+    lines = [f"{title}: {played}, {players}, {source}"]
     if header["rules"]:
         lines.append(f"Rules: {settings(cast(Mapping[str, Value], header['rules']))}")
     if header.get("per"):

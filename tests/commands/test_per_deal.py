@@ -68,9 +68,20 @@ def test_a_stored_run_resumes_and_gives_the_same_answers(spades, tmp_path):
     assert simcards.summarize(tmp_path, where="held(0, 'S') > 13").count == 0
 
 
-def test_single_deals_have_no_row_for_a_match():
+def test_it_needs_matches():
     with pytest.raises(InputError, match="--matches"):
-        simcards.simulate("spades", deals=10, per="match")
+        simcards.simulate("spades", deals=10, per="deal")
+
+
+def test_a_comparison_has_the_figures_of_simulate_and_pairs_the_matches(spades):
+    compared = simcards.compare("spades", vary="target=500,510", bots=MODEST, matches=60, per="deal", mean=BAGS_BITE)
+    (first, second), alone = compared.to_dict()["variants"], spades.to_dict()
+    assert all(first[key] == alone[key] for key in ("per", "count", "seats", "facts", "means"))
+    change, mean = second["mean_changes"][BAGS_BITE], first["means"][BAGS_BITE]
+    assert change["mean"] == pytest.approx(second["means"][BAGS_BITE]["mean"] - mean["mean"])
+    assert change["low"] < 0 < change["high"]
+    score, score_change = first["seats"][0], second["change"][0]
+    assert score_change["high"] - score_change["low"] < score["high"] - score["low"]
 
 
 @pytest.mark.parametrize("matches", [12, 100])

@@ -1,9 +1,8 @@
 """Plays the games for each part of a claim, until it is decided or its budget is spent, and combines the verdicts.
 
 With declared limits a trial is a sequential test, on the empirical Bernstein confidence sequence of Howard, Ramdas,
-McAuliffe and Sekhon (2021). Without them, or for the deals of matches, it is a test of fixed size.
- The luck of training is tested only once, on
-a sample of fixed size, since Student's interval does not hold at repeated looks.
+McAuliffe and Sekhon (2021). Without them, or for the deals of matches, it is a test of fixed size. The luck of
+training is tested only once, on a sample of fixed size, since Student's interval does not hold at repeated looks.
 """
 
 import math

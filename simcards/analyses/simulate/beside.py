@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from simcards.analyses import seating
@@ -13,7 +12,6 @@ from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import Cell, Totals, cell, in_order, one_line
 from simcards.analyses.simulate.playtest import Playtest
 from simcards.analyses.simulate.questions import Questions, Summary, Texts, values_of
-from simcards.catalog.description import Description
 from simcards.catalog.specs import label
 from simcards.model.fields import Measure
 from simcards.present import text
@@ -22,7 +20,7 @@ from simcards.present.charts import AnyChart, Chart, Point
 from simcards.query import setup_columns
 from simcards.query.tree import DEAL
 from simcards.scheduler.frames import terms_of
-from simcards.stats.estimates import NOTHING, Estimate
+from simcards.stats.estimates import Estimate
 from simcards.stats.paired import Pairing, Terms
 from simcards.support.json_types import JsonObject
 
@@ -54,7 +52,9 @@ class RecordsSummary(Summary):
             columns[DEAL] = replace(columns[DEAL], dealt_by=playtest.dealt_by)
         questions = Questions.parse(columns, where, by, means)
         kept, played = questions.kept(playtest.rows), len(playtest.games)
-        return RecordsSummary(about, played, questions.tally(kept, about), *questions.texts, None, questions, playtest.notes, kept)
+        return RecordsSummary(
+            about, played, questions.tally(kept, about), *questions.texts, None, questions, playtest.notes, kept
+        )
 
     def _figures(self, rows: pl.DataFrame, totals: Totals) -> Figures:
         about, games = self._about, rows.to_series(0).to_numpy()
@@ -67,7 +67,9 @@ class RecordsSummary(Summary):
             found[SCORE, seat.seat] = seat.score.estimate(), Terms.of_mean(scores, games)
             found[WIN, seat.seat] = seat.wins.estimate(), Terms.of_mean(wins, games)
         of_measures = dict(zip(about.measures, terms[about.players :], strict=True))
-        return found | {(FACT, fact.measure): (fact.estimate, Terms(*of_measures[fact.measure], games)) for fact in run.facts}
+        return found | {
+            (FACT, fact.measure): (fact.estimate, Terms(*of_measures[fact.measure], games)) for fact in run.facts
+        }
 
     @cached_property
     def _figures_by_group(self) -> dict[tuple[Cell, ...], Figures]:
@@ -75,8 +77,10 @@ class RecordsSummary(Summary):
         if not self._tally.whole:
             return {}
         groups = self._questions.groups(self.rows)
-        found = {(value,): self._figures(groups[value], self._tally.groups[value]) for value in in_order(groups)}
-        return {(): self._figures(self.rows, self._tally.whole)} | found
+        found: dict[tuple[Cell, ...], Figures] = {
+            (value,): self._figures(groups[value], self._tally.groups[value]) for value in in_order(groups)
+        }
+        return {(): self._figures(self.rows, self._tally.whole), **found}
 
     def _changes(self, *group: Cell) -> Changes:
         """Gives the figures that both the records and the bot have, in a group or in all."""
@@ -91,8 +95,16 @@ class RecordsSummary(Summary):
     def _changes_json(self, *group: Cell) -> JsonObject:
         found = {key: change.difference.to_dict() for key, change in self._changes(*group).items()}
         return {
-            "seats": [{"seat": seat, **found[SCORE, seat], "win_share": found[WIN, seat]} for seat in range(self._about.players) if found],
-            "facts": [{"section": of.section, "label": of.label, **one} for (_, of), one in found.items() if isinstance(of, Measure)],
+            "seats": [
+                {"seat": seat, **found[SCORE, seat], "win_share": found[WIN, seat]}
+                for seat in range(self._about.players)
+                if found
+            ],
+            "facts": [
+                {"section": of.section, "label": of.label, **one}
+                for (_, of), one in found.items()
+                if isinstance(of, Measure)
+            ],
             "means": {of: one for (_, of), one in found.items() if isinstance(of, str)},
         }
 
@@ -101,7 +113,10 @@ class RecordsSummary(Summary):
         if not self.beside:
             return found
         groups = [{"value": value, **self._changes_json(value)} for value in in_order(self._tally.groups)]
-        return found | {"beside": self.beside.to_dict(), "changes": self._changes_json() | ({"groups": groups} if self._by else {})}
+        return found | {
+            "beside": self.beside.to_dict(),
+            "changes": self._changes_json() | ({"groups": groups} if self._by else {}),
+        }
 
     @property
     def _header(self) -> JsonObject:
@@ -112,7 +127,9 @@ class RecordsSummary(Summary):
 
     def _lines(self, changes: Changes, *, in_brief: bool) -> Iterator[tuple[str, Change, bool]]:
         """Gives each figure's label, and whether it is a share."""
-        sides = seating.competitors(self._about.sides, *(one._tally.whole.sums for one in (self, self.beside) if one and one._tally.whole))
+        sides = seating.competitors(
+            self._about.sides, *(one._tally.whole.sums for one in (self, self.beside) if one and one._tally.whole)
+        )
         named = {side[0]: seating.seats(side) for side in sides}
         for (kind, of), change in changes.items():
             if isinstance(of, str):
@@ -128,8 +145,17 @@ class RecordsSummary(Summary):
         bot, rows = label(self.beside._about.bots[0]), []
         for group in self._figures_by_group:
             start = "".join(f"{one_line(self._by or '')} = {cell(value)}, " for value in group)
-            for name, (recorded, beside, difference), is_share in self._lines(self._changes(*group), in_brief=bool(group)):
-                rows.append([start + name, text.quoted(recorded, is_share), text.quoted(beside, is_share), text.quoted(difference, is_share, signed=True)])
+            for name, (recorded, beside, difference), is_share in self._lines(
+                self._changes(*group), in_brief=bool(group)
+            ):
+                rows.append(
+                    [
+                        start + name,
+                        text.quoted(recorded, is_share),
+                        text.quoted(beside, is_share),
+                        text.quoted(difference, is_share, signed=True),
+                    ]
+                )
         if not rows:
             return [*super()._blocks(), f"There is no row of both the records and {bot} to compare."]
         key = f"{bot} played the same cards in every seat. In brackets are 95% intervals."

@@ -89,13 +89,20 @@ class Playtest:
         return as_frame(self.setup, 0, np.vstack([game.cells for game in self.games]).T, numbers)
 
     def dealt_by(self) -> Dealing:
-        return _KnownHands(self.setup, (0,) * self.setup.players, {game.place: game.deals for game in self.games})
+        sizes = tuple(hand.bit_count() for hand in self.games[0].deals[0].hands)
+        return _KnownHands(self.setup, sizes, {game.place: game.deals for game in self.games})
 
     @property
     def notes(self) -> list[str]:
-        unit, left_out, in_part = self.setup.unit, self.records - len(self.games), sum(not one.is_over for one in self.games)
+        unit, left_out, in_part = (
+            self.setup.unit,
+            self.records - len(self.games),
+            sum(not one.is_over for one in self.games),
+        )
         notes = [f"Left out as unfinished: {text.games(left_out, unit)}."] * bool(left_out)
-        return notes + [f"Unfinished, and counted up to the last whole deal: {text.games(in_part, unit)}."] * bool(in_part)
+        return notes + [f"Unfinished, and counted up to the last whole deal: {text.games(in_part, unit)}."] * bool(
+            in_part
+        )
 
 
 # Reading.
@@ -123,7 +130,9 @@ def _named_records(sources: Iterable[reading.Records]) -> Iterator[tuple[str, ob
             yield f"record {number}" + (f" (line {line} of {source})" if line else ""), record
 
 
-def read_playtest(sources: Iterable[reading.Records], plugins: tuple[PluginFile, ...], per: object, seed: int) -> Playtest:
+def read_playtest(
+    sources: Iterable[reading.Records], plugins: tuple[PluginFile, ...], per: object, seed: int
+) -> Playtest:
     """Checks records that must all have one set-up. `seed` stands in for that of any record that has none."""
     games, seated, first, place = list[Played](), defaultdict[int, set[str]](set), None, 0
     for place, (name, value) in enumerate(_named_records(sources)):
@@ -135,7 +144,9 @@ def read_playtest(sources: Iterable[reading.Records], plugins: tuple[PluginFile,
                 raise InputError(f"it is {_in_words(own)}, but the first is {_in_words(first)}. Summarize them apart.")
             if len((game := _followed(first, record, place, seed)).cells):
                 games.append(game)
-                for seat, bot in enumerate(reading.as_list("bots", record.get("bots") or [None] * own.players, own.players)):
+                for seat, bot in enumerate(
+                    reading.as_list("bots", record.get("bots") or [None] * own.players, own.players)
+                ):
                     seated[seat].add(str(bot or PERSON))
         except (InputError, RuleBrokenError) as error:
             raise InputError(f"{name}: {str(error).rstrip('.')}.") from None
@@ -213,7 +224,10 @@ def played_beside(playtest: Playtest, setup: Setup, schedule: Schedule) -> Playt
     def bots_with(seed: int) -> BotQuery:
         return BotQuery(replace(setup, seed=seed), policies=policies, games=len(playtest.games))
 
-    with progress_bar(f"{setup.bots[0]} on the same cards", len(playtest.games), schedule.progress) as advance, blaming():
+    with (
+        progress_bar(f"{setup.bots[0]} on the same cards", len(playtest.games), schedule.progress) as advance,
+        blaming(),
+    ):
         for recorded in playtest.games:
             bots = bots_with(recorded.seed)
             games.append(_Rematch(bots.setup, recorded).played_by(bots))
