@@ -93,11 +93,11 @@ def _general_part(setup: Setup, choosers: list[Chooser], keeps_log: bool) -> Cod
 def _specialised_part(setup: Setup, choosers: list[Chooser], keeps_log: bool) -> CodePart | None:
     """Gives a faster part that serves only line-ups like this one, if there is any.
 
-    Tips play only in scalar code. A rule-based bot must sit with `random` alone, without talk or habits.
+    A rule-based bot must sit with `random` alone, without talk or habits.
     """
     if setup.lanes is False or setup.searches or setup.python_bots or not native.target(lanes=False).spare_lanes:
         return None
-    if any(chooser.policy for chooser in choosers) and all(chooser.bot != codes.TIPS for chooser in choosers):
+    if any(chooser.policy for chooser in choosers):
         return parts.POLICY
     if keeps_log or not setup.definition.game.round_start:
         return None

@@ -106,3 +106,17 @@ def test_clustered_sums_are_exact_for_any_size_of_value():
     for factor in (2**40, 2.0**-600):
         assert Moments.of(values * factor, clusters=clusters).stderr == plain.stderr * factor
     assert Moments.of(values[:3], clusters=clusters[:3]) + Moments.of(values[3:], clusters=clusters[3:]) == plain
+
+
+def test_a_claim_is_judged_on_whole_matches(spades):
+    claim = {"game": "spades", "unit": "match", "per": "deal", "bots": MODEST, "budget": 60}
+    rare, never, rule = simcards.claims(
+        claim | {"mean": BAGS_BITE, "range": [0, 1], "below": 0.5},
+        claim | {"always": f"NOT {BAGS_BITE}"},
+        claim | {"always": "total_after_0 <= total_0 + score_0"},
+    ).to_dict()
+    assert [one["verdict"] for one in (rare, never, rule)] == ["supported", "refuted", "supported"]
+    assert rare["estimate"] == spades.means[BAGS_BITE].to_dict()
+    assert rule["estimate"]["high"] > 1 - 0.05 ** (1 / 60)  # as for 60 observations at most, not for each deal
+    with pytest.raises(InputError, match="does not go with `hero`"):
+        simcards.claims({"game": "spades", "unit": "match", "per": "deal", "hero": MODEST, "above": 0})

@@ -39,8 +39,8 @@ PLACEHOLDER = "{bot}"  # stands for each bot of `across` in turn
 SETUP_KEYS = ("game", "players", "rules", "unit", "hands", "aim", "where")
 KIND_KEYS = {
     "hero": ("hero", "field", "baseline", "ally", "seat", "measure"),
-    "always": ("always", "bots"),
-    "mean": ("mean", "bots", "range"),
+    "always": ("always", "bots", "per"),
+    "mean": ("mean", "bots", "range", "per"),
 }
 KEYS_OF_ANY_KIND = tuple(dict.fromkeys(key for keys in KIND_KEYS.values() for key in keys))
 AVERAGE_KEYS = ("expect", "margin", "above", "below", "between", "versus", "placebo", "scale", "absolute")
@@ -350,7 +350,7 @@ def _part(statement: Statement, bot: str, entry: Entry, context: Context) -> Cla
     if versus:
         other = _overridden(entry, versus, (*SETUP_KEYS, *KIND_KEYS[kind]), context)
         terms.append(_term(other, kind, context))
-        if terms[0].setup.unit != terms[1].setup.unit:
+        if len({(term.setup.unit, term.setup.row_unit) for term in terms}) > 1:
             raise InputError("`versus` cannot set deals against matches.")
     if _get(entry, "placebo", False):
         terms = _against_placebo(terms)
@@ -417,7 +417,7 @@ def _setup(entry: Entry, context: Context) -> Setup:
 
 
 def _term(entry: Entry, kind: str, context: Context) -> Term:
-    setup = _setup(entry, context)
+    setup = _setup(entry, context).with_rows_per(entry.get("per"))
     columns = columns_with_hero(setup) if kind == "hero" else setup_columns(setup)
     where = parse_condition("`where`", entry["where"], columns) if "where" in entry else None
     if kind == "hero":

@@ -138,7 +138,7 @@ class Plan:
     def quantities(self) -> tuple[Quantity, ...]:
         """The quantities to sample. Two terms that can be subtracted game by game are one."""
         part = self.part
-        apart = part.absolute or part.in_deviations or any(term.where for term in part.terms)
+        apart = part.absolute or part.in_deviations or part.setup.per_deal or any(term.where for term in part.terms)
         return part.terms if apart or len(part.terms) == 1 else (Difference(*part.terms),)
 
     @property
@@ -171,7 +171,7 @@ def _unit_hint(part: ClaimPart, region: ClaimedRegion, *, is_share: bool) -> str
         return 'With scale = "sd" it is in standard deviations, not points.'
     if is_share and 1 <= max(map(abs, region.ends)) <= PERCENT:
         return f"It is a share, not a percentage: if you mean per cent, write {_written(region, PERCENT)}."
-    if part.setup.in_match:
+    if part.setup.row_unit == "match":
         return "It is a mean for one match. Check its sign and its unit."
     return 'It is a mean for one deal. Check its sign and its unit, or for whole matches add unit = "match".'
 
@@ -236,7 +236,7 @@ class Planner:
         return found
 
     def _weight(self, term: Term) -> float:
-        setup = term.setup
+        setup = replace(term.setup, unit=term.setup.row_unit)
         if term.name == SUCCESS:
             raise InputError('a rate of success has a scale of its own, so leave out scale = "sd".')
         has_own_unit = term.name == GAIN and setup.stake is Stake.ADVISED

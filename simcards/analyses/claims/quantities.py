@@ -36,7 +36,7 @@ _OF_SECOND = "versus "  # before the names of the second term's columns
 class Measured:
     """A quantity's values in the games of one chunk that `where` keeps."""
 
-    games: Int64s  # their numbers
+    games: Int64s  # their numbers; with `per`, that of each deal's match
     values: Numbers  # times `divisor`, and NaN for no value
     divisor: int = 1
     faults: int = 0  # games for which `where` had no answer
@@ -101,12 +101,13 @@ class Quantity(ABC):
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
         found = self.measure(first, count, stop)
-        known = found.values[~np.isnan(found.values)]
+        has_value = ~np.isnan(found.values)
+        known, clusters = found.values[has_value], found.games[has_value] if self.setups[0].per_deal else None
         self._check(found)
         zeros = found.games[found.values == 0]
         nulls = len(found.values) - len(known) + found.faults
         first_counterexample = int(zeros[0]) if len(zeros) else None
-        moments = replace(Moments.of(known, found.divisor), unit=found.unit)
+        moments = replace(Moments.of(known, found.divisor, clusters=clusters), unit=found.unit)
         return Sample({self.setups[0].training_seed: moments}, count, nulls, first_counterexample, found.columns)
 
     def _check(self, found: Measured) -> None:
@@ -185,7 +186,7 @@ class RowValue(Quantity):
     def _presumed_for(self, column: str, seen: Moments) -> Limits:
         setup = self.setup
         low, high = presumed(seen, self.expression.columns[column].limits)
-        if setup.in_match and column in of_each_seat("score", setup):
+        if setup.row_unit == "match" and column in of_each_seat("score", setup):
             least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
             return min(low, seen.least + least), max(high, seen.most + most)
         return low, high
@@ -348,11 +349,11 @@ class PlayDiffers:
         def transcripts(setup: Setup, games: Int64s) -> tuple[list[bytes], list[tuple[object, ...]]]:
             """Returns the moves of these games, and their rows."""
             logs = play_logs(setup, first, count, stop)[games - first]
-            rows = play_frame(setup, first, count, stop)[games - first]
+            rows = play_frame(replace(setup, per=None), first, count, stop)[games - first]
             return [log[: log[0]].tobytes() for log in logs], rows.rows()
 
         term, other = self.terms[0], self.terms[-1]
-        kept = term.measure(first, count, stop).games
+        kept = np.unique(term.measure(first, count, stop).games)
         if len(self.terms) == 1 and isinstance(term, Gain):
             contrasts = list(term.contrasts(kept))
         else:

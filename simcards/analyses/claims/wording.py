@@ -200,10 +200,10 @@ def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
 def _clause(found: TrialFinding) -> str:
     part = found.part
     if found.counterexample is None and found.nulls:
-        games = text.games(found.nulls, part.setup.unit)
+        games = text.games(found.nulls, part.setup.row_unit)
         return f"an expression gave no value in {games}, so leave out nulls and divisions by zero with `where`"
     if found.counterexample is None and not found.rows:
-        return f"there is nothing to judge, since `where` kept no {part.setup.unit}"
+        return f"there is nothing to judge, since `where` kept no {part.setup.row_unit}"
     return _rule_clause(found) if part.region is None else _average_clause(found, part.region)
 
 

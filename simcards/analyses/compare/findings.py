@@ -213,7 +213,7 @@ def _chart(
 def _mean_finding(comparison: Comparison, expression: str) -> Finding | None:
     goal = comparison.nearest.goal if comparison.nearest else None
     target = goal.target if goal and goal.text == expression else None
-    unit = f"mean, a {comparison.setup.unit}" + ("" if target is None else f" (the goal is {target:g})")
+    unit = f"mean, a {comparison.setup.row_unit}" + ("" if target is None else f" (the goal is {target:g})")
     subject = f"The mean of {one_line(expression)}"
     return _range_finding(comparison, subject, unit, lambda variant: variant.means[expression], target=target)
 
@@ -226,7 +226,7 @@ def _other_findings(comparison: Comparison) -> list[Finding | None]:
     """Tells of the spread, the length of a match, and the game's measures that move most, unless they are constant."""
     about = comparison.variants[0].simulation.about
     subjects: list[tuple[str, str, FigureOf, bool]] = [
-        ("The standard deviation of a score", f"a seat's points in a {about.unit}", lambda one: one.spread, False),
+        ("The standard deviation of a score", f"a seat's points in a {about.row_unit}", lambda one: one.spread, False),
         ("The length of a match", "deals", lambda one: one.match_length or MISSING, False),
     ]
     for measure in most_moved(comparison, PLOTTED_MEASURES):

@@ -139,7 +139,7 @@ def read_playtest(
         try:
             record = reading.as_record(value)
             own = setup_of_record(record, plugins)
-            first = first or own.with_rows_per(per)
+            first = first or own.with_rows_per(None if per == own.unit else per)
             if replace(own, aim=first.aim, per=first.per) != first:
                 raise InputError(f"it is {_in_words(own)}, but the first is {_in_words(first)}. Summarize them apart.")
             if len((game := _followed(first, record, place, seed)).cells):
@@ -183,8 +183,8 @@ def _chances(setup: Setup, deals: list[Deal]) -> Iterator[Chances]:
 class _Rematch(GameState):
     """A recorded game as bots play it. Unlike its parent, it changes as it is played.
 
-    Wherever chance has the same choice as it had in the recorded deal, it chooses the same. So a stock comes in the same
-    order, whoever draws and when, and so do dice. Any other chance move is new, as is a deal that the record lacks.
+    Wherever chance has the same choice as it had in the recorded deal, it chooses the same. So a stock comes in the
+    same order, whoever draws and when, and so do dice. Any other chance move is new, and so is any further deal.
     """
 
     def __init__(self, setup: Setup, recorded: Played) -> None:
