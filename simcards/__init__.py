@@ -49,7 +49,8 @@ if TYPE_CHECKING:
     from simcards.commands.play import play
     from simcards.commands.replay import check, replay
     from simcards.commands.report import report
-    from simcards.commands.simulate import simulate, summarize
+    from simcards.commands.simulate import simulate
+    from simcards.commands.summarize import summarize
     from simcards.commands.verify import verify
 else:
 

@@ -13,7 +13,6 @@ _MODULES = {
     "match": "deal_and_match",
     "rules": "listing",
     "strategy": "learn",
-    "summarize": "simulate",
     "tournament": "duel",
 }
 

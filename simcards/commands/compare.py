@@ -92,7 +92,8 @@ def compare(
     requests = list(map(request_for, grid))
     listed_means = mean if mean is None or isinstance(mean, str) else list(mean)
     plans = [
-        plan_of(settings, asked.setup.with_rows_per(per), listed_means, wanted) for settings, asked in zip(grid, requests, strict=True)
+        plan_of(settings, asked.setup.with_rows_per(per), listed_means, wanted)
+        for settings, asked in zip(grid, requests, strict=True)
     ]
     setups = [plan.setup for plan in plans]
     size = requests[0].size(setups, usual_count(setups, USUAL_DEALS), precision, room=FRESH)

@@ -143,7 +143,9 @@ class Sampler:
         sample = Sample()
         for seed, share in shares(numbers, self.policies).items():
             task = _Playing(tuple(replace(plan, setup=with_policy(plan.setup, seed)) for plan in plans))
-            variants = reduce(add_each, self.schedule.results(task, share, most=games_with(BALANCE_CHUNK, plans[0].setup)))
+            variants = reduce(
+                add_each, self.schedule.results(task, share, most=games_with(BALANCE_CHUNK, plans[0].setup))
+            )
             sample |= {(place, seed): played for place, played in enumerate(variants)}
         return sample
 
