@@ -63,5 +63,5 @@ class Pairing:
         return max(correlation - CAUTION / math.sqrt(min(sizes)), -1)
 
     def difference(self, ours: Estimate, theirs: Estimate) -> Estimate:
-        """Subtracts the estimates of the two ratios. In a few games that gives nearly every difference that they allow."""
+        """Subtracts the estimates of the two ratios. From few games, that is nearly all that the two allow."""
         return ours.minus(theirs, self._cautious_correlation())

@@ -66,7 +66,7 @@ class Played:
         return Played(self.plan, self.balance + other.balance, means, changes, add_up([self.pairings, other.pairings]))
 
     def change(self, text: str, first: "Played") -> Estimate:
-        """Returns the change in a mean. Single rows can be paired only if both variants have a value in the same ones."""
+        """Returns the change in a mean. Rows can be paired only if both variants have a value in the same ones."""
         ours, theirs, changes = self.means[text], first.means[text], self.changes.get(text, Moments())
         shift, limits = Shift(first.balance, self.balance), difference(ours.limits, theirs.limits)
         if ours.count and shift.is_none:
