@@ -73,15 +73,17 @@ class Market(sc.HiddenCards):
     def stock_of(self, seat: sc.Seat, good: sc.Cards) -> int:
         return WORTH.total(self.basket[seat] & good)
 
-    def prize_for(self, seat: sc.Seat, good: sc.Cards) -> int:
-        most = max(self.stock_of(other, good) for other in self.seats)
-        if not most or self.stock_of(seat, good) < most:
-            return 0
-        return PRIZE // sum(self.stock_of(other, good) == most for other in self.seats)
+    def award_prize(self, good: sc.Cards) -> None:
+        most = max(self.stock_of(seat, good) for seat in self.seats)
+        leaders = sum((self.stock_of(seat, good) == most) << seat for seat in self.seats)
+        for seat in self.seats:
+            if most and leaders >> seat & 1:
+                self.prizes[seat] += PRIZE // sc.count(leaders)
 
     def tally(self) -> None:
+        for good in PACK.suits:
+            self.award_prize(good)
         for seat in self.seats:
-            self.prizes[seat] = sum(self.prize_for(seat, good) for good in PACK.suits)
             self.pairs[seat] = PAIR * sum(pairs_among(self.basket[seat] & number) for number in NUMBERS)
 
     def score(self, seat: sc.Seat) -> int:
@@ -90,3 +92,12 @@ class Market(sc.HiddenCards):
 
 def pairs_among(cards: sc.Cards) -> int:
     return sc.count(cards) * (sc.count(cards) - 1) // 2
+
+
+@sc.narrator(Market, shows=("basket",))
+class MarketNarrator(sc.Narrator[Market]):
+    def heading(self) -> str:
+        return f"round {sc.count(self.game.basket[0]) + 1}"
+
+    def score(self, seat: sc.Seat) -> str:
+        return f"prizes {self.game.prizes[seat]}, equal numbers {self.game.pairs[seat]}"

@@ -1,6 +1,5 @@
 """Makes a set-up's feature spec, by watching some random play that is always the same."""
 
-import ast
 import ctypes
 import math
 from collections.abc import Callable, Iterator
@@ -8,19 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
-from types import FunctionType
 from typing import NamedTuple
 
 import numpy as np
 
 from simcards.catalog.setup import Setup
 from simcards.compiler.backend.simd import INT64_MAX, INT64_MIN
-from simcards.compiler.frontend.source import definition
-from simcards.compiler.frontend.values import UnsupportedError, code_of
+from simcards.compiler.frontend.values import code_of
 from simcards.engine.blocks import Block
 from simcards.engine.job import GAME, LANE
 from simcards.engine.kernel import ROUTINE_TYPE
 from simcards.engine.policy_state import PolicyState
+from simcards.engine.secrecy import DEAL_RULES, attributes_read
 from simcards.learning.policy import observation as readings
 from simcards.learning.policy.layout import is_mixed
 from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, FieldSpec
@@ -42,7 +40,6 @@ MOST_CHOICES = 32  # the values of a field that is read as a choice
 MOST_SHOWN = 5  # cards
 MOST_FIELDS, MOST_SHOWN_FIELDS = 24, 4  # that are read at one kind of decision; those declared first are taken
 
-DEAL_RULES = ("start", "legal", "play", "tally", "score", "succeeded")
 MATCH_RULES = ("settle", "next_dealer", "match_succeeded")
 STATISTICS_RULES = ("note_facts", "fits")
 TAKING_RULES, SCORING_RULES = ("beats", "lay", "complete_trick"), ("tally", "score", "succeeded", "collect", "settle")
@@ -85,19 +82,9 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None], bot
         raise failures[0]
 
 
-def _attributes_read(function: FunctionType) -> set[str]:
-    """Gives the attributes that a function reads. Setting a member of a row, or adding to a field, does not count."""
-    with suppress(UnsupportedError):
-        nodes = list(ast.walk(definition(function)))
-        set_into = {node.value for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)}
-        attributes = (node for node in nodes if isinstance(node, ast.Attribute) and node not in set_into)
-        return {node.attr for node in attributes if isinstance(node.ctx, ast.Load)}
-    return names_used(function)
-
-
 def _read_by(game: type[Game], *rules: str) -> set[str]:
     """Gives the attributes that these rules read, themselves or through others."""
-    return {name for rule in functions_reached(game, *rules) for name in _attributes_read(rule)}
+    return {name for rule in functions_reached(game, *rules) for name in attributes_read(rule)}
 
 
 class SourceFacts(NamedTuple):
@@ -240,7 +227,7 @@ def _field_names(game: Game, tricks: bool) -> list[str]:
     kind = type(game)
     general = layout(TrickGame if issubclass(kind, TrickGame) else Game).fields
     facts = source_facts(kind)
-    left_out = {*general, *facts.statistics, *([] if game.in_match else facts.for_matches)}
+    left_out = {*general, "_laid_by", *facts.statistics, *([] if game.in_match else facts.for_matches)}
     public = [name for name, spec in layout(kind).fields.items() if not (spec.secret or spec.talk or spec.fixed_sides)]
     own = [name for name in public if name not in left_out]
     return [*own, *(["deals", "totals"] if game.in_match else []), *([] if tricks else ["tricks"])]

@@ -71,6 +71,9 @@ class Game:
 
     _has_succeeded: bool  # a field of a game with `succeeded`, which is asked before the match moves on
 
+    # A field only where sides are secret: the cards that each seat has laid face up, which hint at its side.
+    _laid_by: list[Cards]
+
     # `hints.hints` sets these three.
     round_start: ClassVar[tuple[tuple[str, int | str], ...]] = ()
     after_round: ClassVar[str] = ""
@@ -98,6 +101,8 @@ class Game:
             cls._hands_vary, cls.cards_each = True, field()
         if cls.succeeded is not Game.succeeded:
             cls._has_succeeded = field()
+        if (sides := name_for(cls, SIDES)) and getattr(cls, sides).secret:
+            cls._laid_by = by_seat()
         if name_for(cls, MATCH_DEALS) and cls.target is Game.target:
             cls.target = 0
         _drop_unsupported_options(cls)
@@ -238,6 +243,8 @@ class Game:
         self.played |= card
         self.undealt &= ~card
         for seat in self.seats:
+            if "_laid_by" in layout(self.__class__).fields:
+                self._laid_by[seat] |= self.hands[seat] & card
             self.hands[seat] &= ~card
 
     def _play_card(self, card: Cards) -> None:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar, cast
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat, Seats
 from simcards.model.fields import is_annotated, layout
-from simcards.model.game import Game
+from simcards.model.game import Game, decision_named
 from simcards.model.places import BYTE, EVENT_SLOTS, FACE_UP, HANDS, SEEN_BY, SOURCE, TARGET, all_places
 from simcards.model.roles import (
     CARDS_WON,
@@ -47,6 +47,15 @@ def narrator(game: type[Game], *, shows: Iterable[str] | None = None) -> Callabl
     return attach
 
 
+def _touches_others(before: Game, after: Game) -> bool:
+    """Says whether a move changed what all can see of a seat besides its own, as the last of a sealed round does."""
+    names = [name for name, spec in layout(type(after)).fields.items() if spec.by_seat and not spec.secret]
+    others = [seat for seat in after.seats if seat != before.turn]
+    return any(
+        getattr(before, name)[seat] != getattr(after, name)[seat] for name in ("hands", *names) for seat in others
+    )
+
+
 @narrator(Game)
 class Narrator(Generic[AnyGame]):
     """Explains the game in progress, `self.game`. Its pack, which knows the names of the cards, is `self.pack`."""
@@ -67,6 +76,8 @@ class Narrator(Generic[AnyGame]):
         was."""
         if self.game.decision != before.decision:
             return ""
+        if decision_named(type(before), before.decision).sealed:
+            return "" if _touches_others(before, self.game) else None
         return None if before.decision != "play" or self.game.turn == before.turn else ""
 
     def score(self, seat: Seat) -> str:

@@ -22,6 +22,7 @@ from simcards.learning.policy.position_features import (
     position_features,
     surveys_hand,
 )
+from simcards.learning.policy.side_features import owner_features
 from simcards.model.decisions import Decision
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
@@ -48,6 +49,7 @@ class Network:
     critic_head: int
     position: int
     held_cards: int
+    owners: int
     classes: int
     moves: int
     own_features: int
@@ -70,7 +72,8 @@ def _network(game: Game, feature_spec: FeatureSpec, number: int, first: int) -> 
     critics = critic_features(obs, rivals_hands(game), 0) if spec.extended else ()
     if len(own) > (room := MOST_MOVE_FEATURES - len(moves + numbers)):
         raise InputError(f"{game.name} has {len(own)} features, and there is room for {room}.")
-    sizes = [1, LAYERS * size_of(position_features(obs)), LAYERS * size_of(cards), move_class(obs, 1, effect)[1]]
+    sizes = [1, LAYERS * size_of(position_features(obs)), LAYERS * size_of(cards)]
+    sizes += [LAYERS * size_of(owner_features(obs, 1)), move_class(obs, 1, effect)[1]]
     sizes += [size_of(moves), sum(values for _, values in own), size_of(numbers), size_of(critics)]
     sizes += [LAYERS * game.players if spec.extended else 0, LAYERS * size_of(match_features(obs))]
     counts = len(moves + numbers) + len(own), len(critics)

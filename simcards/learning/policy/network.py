@@ -73,12 +73,14 @@ from simcards.learning.policy.position_features import (
     position_features,
     surveys_hand,
 )
+from simcards.learning.policy.side_features import owner_features
 from simcards.model import rng
 from simcards.model.bits import each, lowest, shift_down
 from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
+from simcards.model.sides import has_secret_sides
 from simcards.model.steps import HEARD_SLOTS
 from simcards.model.strategy import GameDefinition
 
@@ -344,6 +346,9 @@ def decide(job: Job, lane: PolicyLane, game: Game, network: Network) -> None:
         for card in each(obs.hand | obs.remembered):
             offsets = offsets_of(held_card_features(obs, card), network.held_cards, LAYERS)
             in_each_lane(embed_position, state, offsets, False)
+    if has_secret_sides(game.__class__):
+        for card in each(obs.hand | view.played):
+            in_each_lane(embed_position, state, offsets_of(owner_features(obs, card), network.owners, LAYERS), False)
     if network.critic_indices and job.learner:
         seldom()
         show_critic(lane, game, network, obs)
