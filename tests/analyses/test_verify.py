@@ -1,6 +1,7 @@
 """The checks of `verify` that compare the compiled game with something else. Each must be able to fail."""
 
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -32,6 +33,14 @@ def test_a_game_with_no_match_is_tried_on_single_deals():
 
 def test_a_game_with_a_secret_passes():
     assert failures("under-the-cup", DICE) == {}
+
+
+def test_a_failing_feature_is_reported_as_such(tmp_path):
+    plugin = tmp_path / "dice.py"
+    feature = "@sc.feature(Dare, 'odds', values=2)\ndef odds(view, hand, move):\n    return 1 // view.won\n"
+    plugin.write_text(f"{Path(DICE).read_text()}\n\n{feature}")
+    ((name, detail),) = failures("dare", plugin, deals=16).items()
+    assert name == "its features work" and "division by zero" in detail
 
 
 def test_a_search_that_misjudges_is_found(monkeypatch):

@@ -31,7 +31,14 @@ def new_game(name, plugin):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "hand"),
-    [("handicap", "AS KS"), ("solo", "AS KS"), ("gifts", "AS KS"), ("stock", "AS"), ("fools", "OB OB Fool")],
+    [
+        ("handicap", "AS KS"),
+        ("solo", "AS KS"),
+        ("gifts", "AS KS"),
+        ("stock", "AS"),
+        ("cabal", "AS"),
+        ("fools", "OB OB Fool"),
+    ],
 )
 def test_a_recipe_from_end_to_end(recipes, game, hand):
     """`verify` plays on both paths and with each search."""

@@ -83,3 +83,45 @@ class Hoard(Secretive):
 
     name = "hoard"
     points = sc.by_seat(secret=True, lasts_match=True)
+
+
+NAME = sc.Decision("name", ("0", "1", "2"), sealed=True)
+
+
+class Unmask(sc.TrickGame):
+    """Each plays its one card, and scores 1 for naming the seat that had the queen: before the play, or after it."""
+
+    name = "unmask"
+    player_counts = (3,)
+    decisions = (sc.PLAY, NAME)
+    early = sc.option(False, "name the seat before the play")
+    side = sc.sides(secret=True)
+    is_right = sc.by_seat(secret=True, fact="1 if the seat named the right one")
+
+    def pack(self):
+        return sc.cards("QS KS AS")
+
+    def score_range(self):
+        return 0, 1
+
+    def start(self):
+        for seat in self.seats:
+            self.side[seat] = int(self.hands[seat] == QUEEN)
+        self.turn, self.decision = 0, "name" if self.early else "play"
+
+    def legal(self, hand):
+        return NAME.any if self.decision == "name" else hand
+
+    def play(self, move):
+        if self.decision == "play":
+            super().play(move)
+            if self.over:
+                self.turn, self.decision, self.over = 0, "name", self.early
+            return
+        self.is_right[self.turn] = self.side[sc.position(move)]
+        self.turn = self.left(self.turn)
+        if self.turn == 0:
+            self.decision, self.over = "play", not self.early
+
+    def score(self, seat):
+        return self.is_right[seat]

@@ -186,3 +186,11 @@ def test_a_view_has_only_the_sealed_words_that_the_rules_show(kept, first, tier)
 def test_a_secret_that_lasts_a_match_refuses_searches():
     with pytest.raises(simcards.InputError, match=r"secret_games.py:\d+: `points` is secret and lasts a match"):
         simcards.simulate("hoard", plugin=PLUGIN, bots="mc:4", matches=1)
+
+
+@pytest.mark.parametrize(("early", "expected"), [(True, 2 / 3), (False, 1)])
+def test_a_policy_knows_of_secret_sides_just_what_the_cards_show(early, expected, monkeypatch):
+    """Before the play only the holder of the queen can be sure. Afterwards no field says who had it."""
+    monkeypatch.setenv("SIMCARDS_TRAINING_DEALS", "20000")
+    rows = simcards.simulate("unmask", plugin=PLUGIN, rules={"early": early}, bots="learned", deals=3000).rows
+    assert rows["score_2"].mean() == pytest.approx(expected, abs=0.04)

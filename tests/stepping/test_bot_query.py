@@ -4,7 +4,6 @@ import pytest
 
 from simcards.catalog.setup import make_setup
 from simcards.runner.runner import StoppedError
-from simcards.search.workspace import LOST_SECRET
 from simcards.stepping.bot_query import BotQuery
 from simcards.stepping.game_state import GameState
 
@@ -17,7 +16,7 @@ def test_a_query_answers_again_after_it_was_stopped(bot):
     query, referee = BotQuery(setup), GameState(setup, 0).referee
     expected = query.move_in_game(referee, 0)
     query.stop[0] = 1
-    query.searcher().job.set(failed_check=LOST_SECRET)  # as when the second search of a plugin is cut short
+    query.searcher().job.set(failed_check=1)  # as when a search of a plugin is cut short
     with pytest.raises(StoppedError):
         query.move(referee)
     assert query.move_in_game(referee, 0) == expected
