@@ -1,10 +1,12 @@
 """Speed, as ratios within this run.
 
-python benchmarks/speed.py [games] [classics] [avx2] [duels] [searches] [plugins] [others] [openspiel] [cluster]
+python benchmarks/speed.py [games] [classics] [avx2] [duels] [searches] [plugins] [big_pack]
+    [others] [openspiel] [cluster]
 """
 
 import itertools
 import os
+import re
 from functools import partial
 from pathlib import Path
 
@@ -177,6 +179,17 @@ def plugins():
         compare_plugin(f"Oh Hell against Bugami, {path}", ours, theirs, 0.5)
 
 
+def big_pack():
+    """The shedding game of 108 cards, against the same rules with one copy of each card."""
+    big, small = ROOT / "examples/switchback.py", Path(SCRATCH.name) / "switchback.py"
+    single = 'ranks="0 1 2 3 4 5 6 7 8 9 Skip Back Two", extras="Wild Four",\n)'
+    small.write_text(re.sub(r"ranks=.*?\n\)", lambda _: single, big.read_text("utf-8"), count=1, flags=re.S), "utf-8")
+    head("108 cards against 54, in moves a second", "ratio", "target")
+    for bots, deals in (("random", 300_000), ("heuristic", 100_000)):
+        asked = {"game": "switchback", "path": "lanes", "bots": bots, "deals": deals}
+        compare_plugin(f"Switchback in lanes, `{bots}`", asked | {"plugins": small}, asked | {"plugins": big}, 0.33)
+
+
 def others():
     head("Measure", "ratio", "target")
     for game, bots, deals in (("collusion", "random", 10_000_000), ("hearts", "heuristic", LONG_RUNS["heuristic"])):
@@ -253,4 +266,4 @@ def cluster():
 
 
 if __name__ == "__main__":
-    run_parts(games, classics, avx2, duels, searches, plugins, others, openspiel, cluster)
+    run_parts(games, classics, avx2, duels, searches, plugins, big_pack, others, openspiel, cluster)

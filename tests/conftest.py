@@ -15,6 +15,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 OH_HELL = str(ROOT / "examples" / "oh_hell.py")
+SWITCHBACK = str(ROOT / "examples" / "switchback.py")
 TOYS = str(ROOT / "tests" / "plugins" / "toys.py")
 DICE = str(ROOT / "tests" / "plugins" / "dice.py")
 FIRST_RELEASE = str(ROOT / "tests" / "plugins" / "first_release.py")

@@ -10,6 +10,8 @@ PACKS = {  # the declaration in the class, the number of cards, and the module w
     'sc.Pack(suits="R G B", ranks="1 2 3 4", copies=2, extras="Fool Fool")': ("pack = PACK", 26, "PACK"),
     'sc.Pack(suits="A B C D E", ranks="1 2 3 4 5 6 7 8 9 X Y Z")': ("pack = PACK", 60, "PACK"),
     'sc.Pack(suits=["S"], ranks="1 2 3 4 5 6 7 8 9 X Y", copies=3)': ("pack = PACK", 33, "PACK"),
+    'sc.Pack(suits="R G B", ranks=range(15), copies={3: 9, 7: 4}, extras="Fool Fool")': ("pack = PACK", 80, "PACK"),
+    'sc.Pack(suits="A B C", ranks={"A": range(70), "B": range(40), "C": "3 5"})': ("pack = PACK", 112, "PACK"),
 }
 SPARE_CARDS = 2  # that stay undealt, for turning up
 FIELDS = """\
@@ -99,7 +101,10 @@ class Writer:
         self.chance = chance
         self.pack = chance.choice(list(PACKS))
         self.suits = PACKS[self.pack][2]
-        self.counts = tuple(sorted(chance.sample(range(2, 8), chance.randint(1, 2))))
+        self.stop = "sc.STOP" if self.suits == "sc" else "PACK.stop"
+        self.counts = tuple(
+            sorted(chance.sample(range(2, 11 if PACKS[self.pack][1] > 50 else 8), chance.randint(1, 2)))
+        )
         self.stages = [name for name in STAGES if self.maybe(0.35)][:4]
         self.has_tricks, self.draws = self.maybe(0.6), self.maybe(0.3)
         self.sides = chance.choice(("", "sc.sides(2)", "sc.sides()"))
@@ -169,7 +174,7 @@ class Writer:
     def moves(self):
         legal = [under(f'self.decision == "{name}"', f"return {STAGES[name].legal}") for name in self.stages]
         legal.append(self.draws and under('self.decision == "draw"', "return self.undealt"))
-        shedding = f"return hand & {self.suits}.suit_of(self.last) or hand | (sc.STOP if self.last else 0)"
+        shedding = f"return hand & {self.suits}.suit_of(self.last) or hand | ({self.stop} if self.last else 0)"
         yield method("legal(self, hand)", *legal, "return super().legal(hand)" if self.has_tricks else shedding)
         stages = [
             under(
@@ -206,7 +211,7 @@ class Writer:
             return f"super().play(move)\nself.over = self.tricks_done == self.cards_each - {lost}"
         return "\n".join(
             (
-                "self.last = 0 if move == sc.STOP else move",
+                f"self.last = 0 if move == {self.stop} else move",
                 under("self.last", "self.discard(move)"),
                 "self.over = not self.hands[seat]",
                 f"self.turn = self.left(seat) if {self.truth()} or not self.last else self.right(seat)",

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from numbers import Real
 from types import FunctionType, ModuleType
 
-from simcards.catalog.lint import STANDARD_SETS, misread_constants, misspelt_decisions
+from simcards.catalog.lint import STANDARD_SETS, STOP_ADVICE, misread_constants, misspelt_decisions
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job
 from simcards.model import cards, packs
 from simcards.model.columns import columns
-from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
+from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS, STOP
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game, hand_size_of
 from simcards.model.packs import STANDARD, Pack
@@ -129,6 +129,9 @@ def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterato
         if "luck" in names_used(rule):
             cause = "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
             yield f"{place_of(rule)}: {cause}."
+    for rule in functions if pack.stop != STOP else ():
+        if globals_used(rule).get("STOP") == STOP:
+            yield f"{place_of(rule)}: {STOP_ADVICE}."
     if pack is not STANDARD:
         for rule in functions:
             for name, value in globals_used(rule).items():

@@ -13,6 +13,7 @@ from types import FunctionType, ModuleType
 from simcards.compiler.frontend.source import definition, syntax_tree
 from simcards.model import cards, packs
 from simcards.model.bits import each
+from simcards.model.decisions import STOP
 from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import globals_used, names_used
 from simcards.support.errors import SOURCE, InputError, unknown
@@ -20,6 +21,7 @@ from simcards.support.errors import SOURCE, InputError, unknown
 STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
 _MAKERS = (cards.ranks, packs.card, packs.cards)
 _ANY_ADVICE = "Use the methods of the game's own `Pack`"
+STOP_ADVICE = "`STOP` is one of the cards of this pack, whose suits are long. Write the pack's own, as in `PACK.stop`"
 
 
 def _assignments(tree: ast.Module) -> dict[str, ast.expr]:
@@ -88,6 +90,8 @@ class _Module:
                 if self._value(maker) is cards.ranks:
                     return self._advice_on({letter: cards.ranks(letter) for letter in text})
                 return self._advice_on({STANDARD.name(card): card for card in each(packs.cards(text))})
+            case ast.Attribute(attr="STOP") | ast.Name(id="STOP") if self._value(node) == STOP != self.pack.stop:
+                return STOP_ADVICE
             case ast.Attribute(attr=name) | ast.Name(id=name) if name in STANDARD_SETS:
                 is_standard = self._value(node) is getattr(cards, name)
                 return _ANY_ADVICE if is_standard and not self.pack.has_standard_suits else None

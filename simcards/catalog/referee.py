@@ -8,10 +8,11 @@ from simcards.engine import job as codes
 from simcards.engine.checks import refuse_faulty_result
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Moves, Seats
+from simcards.model.decisions import Moves, Seats
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.narration import narrator_of
+from simcards.model.packs import MOST_BITS
 from simcards.model.places import CardEvents, HiddenCards
 from simcards.model.roles import pack_of
 from simcards.model.sides import deal_winners
@@ -79,12 +80,12 @@ def field_values(game: Game) -> dict[str, list[int | str]]:
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
     """Spells a move as records do."""
     kind = decision_named(game, decision)
-    if bit == UNSEEN or bit >> 64:
+    if bit == UNSEEN or bit >> MOST_BITS:
         word = "?"
     elif kind.words:
         word = kind.words[position(bit)]
     else:
-        word = "stop" if bit == STOP else pack_of(game).name(lowest(bit))
+        word = "stop" if bit == pack_of(game).stop else pack_of(game).name(lowest(bit))
     return word if decision == "play" else f"{decision}:{word}"
 
 
@@ -98,7 +99,7 @@ def parse_move(game: type[Game], text: str) -> tuple[str, Moves]:
         return name, UNSEEN
     if kind.words:
         return name, kind.read(word)
-    return name, STOP if word.strip().lower() == "stop" else pack_of(game).read(word)
+    return name, pack_of(game).stop if word.strip().lower() == "stop" else pack_of(game).read(word)
 
 
 def snapshot(game: Game) -> Game:
@@ -168,7 +169,7 @@ class Referee:
             return "a card is due here" if game.decision == "play" else f"a `{game.decision}:` move is due here"
         if move.bit & self.legal():
             return None
-        if move.decision == "play" and move.bit != STOP and not move.bit & game.hands[move.seat]:
+        if move.decision == "play" and not move.bit & (game.hands[move.seat] | pack_of(type(game)).stop):
             if move.bit & game.played:
                 return "that card has been played"
             return f"seat {move.seat} does not hold that card"

@@ -26,8 +26,8 @@ from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, each, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Decision, Moves, Seat
-from simcards.model.fields import as_int64, by_class, is_annotated, layout
+from simcards.model.decisions import Decision, Moves, Seat
+from simcards.model.fields import as_int64, by_class, is_annotated, join_halves, layout
 from simcards.model.game import Game
 from simcards.model.options import Value
 from simcards.model.places import EVENT_SLOTS, HiddenCards, hidden_places
@@ -82,7 +82,7 @@ def _field_type(game: Game, name: str, values: set[int | str]) -> FieldType:
     if spec.role == SITTING_OUT or is_annotated(rules, name, "Seats"):
         return FieldType(Kind.SEATS)
     if max(numbers, default=0) > LARGEST_COUNT:
-        are_cards = not any(number & ~(pack_of(rules).all | STOP) for number in numbers)
+        are_cards = not any(number & ~(pack_of(rules).all | pack_of(rules).stop) for number in numbers)
         return FieldType(Kind.CARDS if are_cards and not spec.talk else Kind.LARGE_NUMBER)
     return FieldType(Kind.FLAG if is_annotated(rules, name, "bool") else Kind.NUMBER)
 
@@ -128,7 +128,7 @@ def _is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
 class Names(dict[Moves, list[str]]):
     """The names in any set of cards or moves, in the order of a new pack. Callers must copy these lists.
 
-    Only the sets that lie within a quarter of the int64 are kept. A larger one is joined from those.
+    Only the sets that lie within a quarter of an int64 are kept. A larger one is joined from those, unless it is big.
     """
 
     def __init__(self, texts: dict[Moves, str], last: Moves, merges_copies: bool) -> None:
@@ -143,11 +143,10 @@ class Names(dict[Moves, list[str]]):
         a, b, c, d, e = self._parts  # a loop would take twice as long
         a, b, c, d, e = parts = moves & a, moves & b, moves & c, moves & d, moves & e
         is_kept = moves in parts
-        names = (
-            [self.texts[move] for move in each(moves)]
-            if is_kept
-            else [*self[a], *self[b], *self[c], *self[d], *self[e]]
-        )
+        if is_kept or moves >> 64:
+            names = [self.texts[move] for part in (moves ^ e, e) for move in each(part)]
+        else:
+            names = [*self[a], *self[b], *self[c], *self[d], *self[e]]
         if self._merges_copies:
             names = list(dict.fromkeys(names))
         if is_kept:
@@ -158,14 +157,16 @@ class Names(dict[Moves, list[str]]):
 @by_class
 def card_names(game: type[Game]) -> Names:
     pack = pack_of(game)
-    return Names({card: pack.name(card) for card in each(pack.all)} | {STOP: "stop"}, pack.extras | STOP, False)
+    return Names(
+        {card: pack.name(card) for card in each(pack.all)} | {pack.stop: "stop"}, pack.extras | pack.stop, False
+    )
 
 
 @by_class
 def move_names(game: type[Game], kind: Decision) -> Names:
     """Gives the names of a decision's moves, among which a card that has copies comes once."""
     pack = pack_of(game)
-    moves, last = (kind.any, 0) if kind.words else (pack.all | STOP, pack.extras | STOP)
+    moves, last = (kind.any, 0) if kind.words else (pack.all | pack.stop, pack.extras | pack.stop)
     return Names({move: move_text(game, kind.name, move) for move in each(moves)}, last, pack.has_copies)
 
 
@@ -181,10 +182,22 @@ class Decoder:
         self.names = {kind.name: move_names(self.game, kind) for kind in self.game.decisions}
         self.names_by_code = {code: self.names[name] for code, name in self.decisions.items()}
         self._card_names = card_names(self.game)
-        self._in_play = subject.new_game().cards | STOP
+        self._in_play = subject.new_game().cards | self.pack.stop
 
     def __reduce__(self) -> tuple[object, ...]:
         return decoder_of, (self.subject,)
+
+    def new_knowledge(self, moves: int = history.FULL_ROOM) -> "array[int]":
+        """Allocates the memory in which the engine tells what a seat knows after so many moves."""
+        upper_row = history.knowledge_room(self.game) * self.pack.is_big
+        return array("q", [0]) * (upper_row + self.first_move + moves)
+
+    def view_of(self, knowledge: "array[int]") -> "View":
+        """Gives a view of what the engine has told there."""
+        slots = knowledge[: self.first_move + knowledge[history.MOVES_MADE]]
+        if not self.pack.is_big:
+            return View(self, slots)
+        return View(self, list(map(join_halves, slots, knowledge[history.knowledge_room(self.game) :])))
 
     def cards(self, cards: Cards) -> list[str]:
         """Names the cards in the order of a new pack."""
@@ -472,8 +485,8 @@ class Witness(Referee):
 
     def view(self, decoder: Decoder, seat: Seat, legal: Moves, random_bits: int, is_deaf: bool = False) -> View:
         slots, self.history.kept = [0] * (decoder.first_move + self.made), decoder.kept_kinds
-        history.write_knowledge(slots, self.game, self.history, seat, legal, random_bits, is_deaf)
-        return View(decoder, array("q", map(as_int64, slots)))
+        history.write_knowledge(slots, self.game, self.history, seat, legal, as_int64(random_bits), is_deaf)
+        return View(decoder, slots)
 
     def twin(self) -> Self:
         """Gives a copy that can be played on by itself."""

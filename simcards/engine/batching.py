@@ -23,10 +23,11 @@ from simcards.engine.bot_play import decision_number
 from simcards.engine.history import KIND, MOVER, History, entry_for, glimpsed
 from simcards.engine.job import MOVE_BITS, Job, Lane
 from simcards.engine.outside_moves import Slots, history_of, play_on
-from simcards.model.bits import count, each, position
-from simcards.model.decisions import MAX_DECISIONS, STOP, Moves, Seat, Seats
+from simcards.model.bits import count, each, position, shift_up
+from simcards.model.decisions import MAX_DECISIONS, Moves, Seat, Seats
 from simcards.model.fields import field, row
 from simcards.model.game import Game
+from simcards.model.packs import MOST_BITS
 from simcards.model.places import cards_in, hidden_places, known_to
 
 SHORT, LARGEST = 2, 2**15 - 1  # the bytes of an entry, and the most that it holds
@@ -181,7 +182,7 @@ class Batch:
     lanes: int = field()  # these are the addresses of arrays with something for each row
     games: int = field()
     transcripts: int = field()
-    offers: int = field()  # the number of the kind of decision that is due, and the legal moves
+    offers: int = field()  # the number of the kind of decision that is due
     actions: int = field()
     observation: int = field()
     mask: int = field()
@@ -192,7 +193,7 @@ class Batch:
     lane_bytes: int = field()
     game_bytes: int = field()
 
-    card_entries: list[int] = row(64)
+    card_entries: list[int] = row(MOST_BITS)
     move_codes: list[int] = row(MOST_ACTIONS)
     action_moves: list[int] = row(MOST_ACTIONS)  # each as an entry of a history, less its mover
 
@@ -221,8 +222,8 @@ def observe_seat(job: Job, lane: BatchLane, game: Game) -> None:
 
 
 def _offer(batch: Batch, lane: BatchLane, kind: int, legal: Moves) -> None:
-    store(batch.offers, 2 * lane.batch_row, kind)
-    store(batch.offers, 2 * lane.batch_row + 1, legal)
+    store(batch.offers, lane.batch_row, kind)
+    lane.legal = legal
     count, mask = lane.actions.size, batch.mask + lane.actions.size * lane.batch_row
     for number, first, stretches in lane.actions.kinds:
         write_set(mask, first, legal if kind == number else 0, stretches, count, 1)
@@ -281,7 +282,8 @@ def check_actions(job: Job, lane: BatchLane, game: Game) -> None:
     for number in range(batch.size):
         is_action = 0 <= actions[number] < lane.actions.size
         move = batch.action_moves[actions[number] if is_action else 0]
-        if not (is_action and move >> KIND == offers[2 * number] and offers[2 * number + 1] >> (move & MOVE_BITS) & 1):
+        is_offered = move >> KIND == offers[number] and _lane_of(batch, number).legal >> (move & MOVE_BITS) & 1
+        if not (is_action and is_offered):
             batch.failed = batch.failed or number + 1
 
 
@@ -292,7 +294,7 @@ def step_all(job: Job, lane: BatchLane, game: Game) -> None:
         own_lane, own_game = _lane_of(batch, number), _game_of(batch, game, number)
         if not batch.failed:
             own_lane.has_acted = True
-            own_lane.move = 1 << min(batch.action_moves[_array(batch.actions)[number]] & MOVE_BITS, position(STOP))
+            own_lane.move = shift_up(1, batch.action_moves[_array(batch.actions)[number]] & MOVE_BITS)
             if own_lane.waiting:
                 run(play_on, job, own_lane, own_game)
             run(show, job, own_lane, own_game)

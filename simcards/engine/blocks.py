@@ -42,6 +42,12 @@ class Block:
         number = self.memory.item(slot, 0)
         return join_halves(number, self.memory.item(slot + 1, 0)) if name in self._layout.wide else number
 
+    def sets(self, name: str, count: int) -> list[int]:
+        """Reads the first so many cells of a wide row, in the first lane."""
+        span = self._layout.span(name)
+        lower, upper = self.by_lane[0, span.start : span.stop].reshape(2, -1)[:, :count].tolist()
+        return list(map(join_halves, lower, upper))
+
     def take(self, name: str) -> int:
         """Reads a field, and sets it back to 0."""
         value = self[name]

@@ -12,15 +12,16 @@ from simcards.engine.checks import fail
 from simcards.engine.job import Job, Lane
 from simcards.engine.move_helpers import noting_card_events, remember_deal
 from simcards.model import rng
-from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count
+from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, QUARTER_ONES, count, shift_up
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, hand_size_of
+from simcards.model.roles import pack_of
 from simcards.model.steps import WORD_SLOTS, begin_deal, dealer_to_come, size_hands
 
 CARDS_A_NUMBER = 4  # one random number places this many cards
 SEATS_A_PASS = 4  # and one pass through the pack fills this many hands: one for each quarter of an int64
-COUNT_BITS = 6  # that any number of cards fits in
+COUNT_BITS = 7  # that any number of cards fits in
 LARGEST_COUNT = (1 << COUNT_BITS) - 1
 
 
@@ -39,10 +40,10 @@ def with_taken(sets: tuple[Cards, ...], taken: int, quarter: int) -> tuple[Cards
     """Adds the cards of one quarter of the pack to the sets. `taken` has a quarter for each set, with the cards that it
     gets from this `quarter` of the pack."""
     gains = [taken >> QUARTER_BITS * number & LOWEST_QUARTER for number in range(SEATS_A_PASS)]
-    return tuple([cards | gains[number] << QUARTER_BITS * quarter for number, cards in enumerate(sets)])
+    return tuple([cards | shift_up(gains[number], QUARTER_BITS * quarter) for number, cards in enumerate(sets)])
 
 
-def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Cards, ...]:
+def deal_through(job: Job, lane: Lane, room: list[int], first: int, is_big: bool) -> tuple[Cards, ...]:
     """Gives the cards that go to seats 0 to `first`, to seats 0 to `first + 1`, and so on for SEATS_A_PASS sets.
 
     A card goes to the first seat whose cumulative room exceeds its draw, so each of these sets depends on one count.
@@ -57,7 +58,7 @@ def deal_through(job: Job, lane: Lane, room: list[int], first: int) -> tuple[Car
         for step in range(CARDS_A_NUMBER):
             place = CARDS_A_NUMBER * group + step
             left = job.pack_size - place & LARGEST_COUNT  # a number that is plainly small is quicker to multiply by
-            draw, fraction = rng.draw_from(fraction, left)
+            draw, fraction = rng.draw_from(fraction, left, is_big)
             takers = rooms - draw * QUARTER_ONES >> COUNT_BITS & QUARTER_ONES
             quarter, bit = divmod(job.pack[place] & LARGEST_COUNT, QUARTER_BITS)
             rooms, taken = rooms - takers, taken | takers << bit
@@ -76,9 +77,9 @@ def deal(job: Job, lane: Lane, game: Game) -> None:
 
 def deal_cards(job: Job, lane: Lane, game: Game) -> None:
     """Fills the hands and `undealt`. The last holder, whether a seat or the undealt cards, gets whatever is left."""
-    given = 0
+    given, is_big = 0, pack_of(game.__class__).is_big
     for batch in range((job.holders - 2) // SEATS_A_PASS + 1):
-        through = deal_through(job, lane, lane.room if game._hands_vary else job.room, SEATS_A_PASS * batch)
+        through = deal_through(job, lane, lane.room if game._hands_vary else job.room, SEATS_A_PASS * batch, is_big)
         for step in range(SEATS_A_PASS):
             seat = SEATS_A_PASS * batch + step
             if seat < game.players:
@@ -142,13 +143,14 @@ def hand_out(job: Job, lane: Lane, game: Game) -> None:
 
 def write_hands(job: Job, lane: Lane, game: Game) -> None:
     """Deals the job's single deals without playing them. Each deal's row holds the seats' hands."""
-    lane.index = intrinsics.lane()
+    lane.index, pack = intrinsics.lane(), pack_of(game.__class__)
     while anywhere(lane.index < job.count):
         lane.active = lane.index < job.count
         hand_out(job, lane, game)
         if lane.active:
             for seat in game.seats:
-                store_adjacent(job.rows, seat * job.count + lane.index, game.hands[seat])
+                for column, number in enumerate(pack.as_int64s(game.hands[seat]), pack.int64s * seat):
+                    store_adjacent(job.rows, column * job.count + lane.index, number)
         lane.index += width()
 
 

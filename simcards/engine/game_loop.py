@@ -12,9 +12,9 @@ from simcards.engine.bot_play import play_with_bots
 from simcards.engine.checks import check_scores, check_sides, check_term, check_winners, fail
 from simcards.engine.dealing import clear, deal
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
-from simcards.engine.move_helpers import bots_view, log
+from simcards.engine.move_helpers import bots_view, log_hands
 from simcards.engine.rounds import play_unwatched
-from simcards.model.columns import facts, measures, pooled_facts
+from simcards.model.columns import fact_cell, fact_stems, facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
@@ -122,8 +122,10 @@ def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats, 
 
 def write_facts(job: Job, lane: Lane, game: Game, in_match: bool, put: Put, column: int) -> int:
     for name, spec in facts(game.__class__, in_match):
-        for value in getattr(game, name) if spec.by_seat else (getattr(game, name),):
-            column = put(job, lane, in_match, column, label_number(value, spec.labels) if spec.labels else value)
+        for part in range(len(fact_stems(game.__class__, name))):
+            for value in getattr(game, name) if spec.by_seat else (getattr(game, name),):
+                cell = label_number(value, spec.labels) if spec.labels else fact_cell(game.__class__, name, value, part)
+                column = put(job, lane, in_match, column, cell)
     return column
 
 
@@ -224,7 +226,6 @@ def play_games(job: Job, lane: Lane, game: Game) -> None:
         lane.active = lane.index < job.count
         run(deal, job, lane, game)
         if job.log and lane.active:
-            for seat in game.seats:
-                log(job, lane, game.hands[seat])
+            log_hands(job, lane, game)
         play_and_score(job, lane, game)
         run(finish_deal, job, lane, game)

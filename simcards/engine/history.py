@@ -12,8 +12,8 @@ from simcards.engine.move_helpers import is_among_words, is_chance
 from simcards.model import rng
 from simcards.model.bits import count, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import EVERYONE, STOP, Moves, Seat, Seats
-from simcards.model.fields import MAX_SEATS, by_class, by_seat, field, layout, row
+from simcards.model.decisions import EVERYONE, Moves, Seat, Seats
+from simcards.model.fields import by_class, by_seat, field, layout, row
 from simcards.model.game import Game
 from simcards.model.places import (
     EVENT_SLOTS,
@@ -24,13 +24,13 @@ from simcards.model.places import (
     hidden_places,
     known_to,
 )
-from simcards.model.roles import is_declared_cards
+from simcards.model.roles import is_declared_cards, pack_of
 from simcards.model.tricks import TrickGame
 
 FULL_ROOM = 1 << MAX_MOVES.bit_length()  # entries, enough for any deal
 
 # An entry holds, from its lowest bit: the move's bit number, the kind of decision, the mover, and who saw the move.
-KIND, MOVER, WITNESSES = 6, 9, 12
+KIND, MOVER, WITNESSES = 7, 10, 14
 UNSEEN_MOVE = MOVE_BITS  # in place of the bit number, for a seat that did not see it
 
 
@@ -104,7 +104,7 @@ def _is_on_show(game: Game, card: Cards) -> bool:
 def before_move(game: Game, move: Moves, events: int) -> Before:
     sealed = any(game.decision == kind.name for kind in game.decisions if kind.sealed)
     of_a_word = is_among_words(game)
-    kinds = of_a_word, not of_a_word and move != STOP, is_chance(game), sealed
+    kinds = of_a_word, not of_a_word and move != pack_of(game.__class__).stop, is_chance(game), sealed
     return Before(game.turn, decision_number(game), *kinds, game.played, _secrets(game), events)
 
 
@@ -218,6 +218,7 @@ SIZES = KNOWN + MAX_PLACES
 FIELDS = SIZES + MAX_PLACES
 
 FIRST_OF_VIEWS = 1 << 33  # where, in the stream of random play, the random bits of views begin
+VIEWS_A_MOVE = 7  # released seeds depend on this. Further seats have a stretch of the stream to themselves.
 
 
 @by_class
@@ -231,9 +232,15 @@ def first_move(game: type[Game]) -> int:
     return FIELDS + layout(game).size
 
 
+def knowledge_room(game: type[Game]) -> int:
+    """Gives the most numbers that the row can have."""
+    return first_move(game) + FULL_ROOM
+
+
 def random_bits_of_view(a: int, b: int, moves_made: int, seat: Seat) -> int:
     """Gives a view's random bits, from the stream of random play."""
-    return rng.random_bits_at(a, b, FIRST_OF_VIEWS + MAX_SEATS * moves_made + seat)
+    stretch, place = divmod(seat, VIEWS_A_MOVE)
+    return rng.random_bits_at(a, b, (FIRST_OF_VIEWS << stretch) + VIEWS_A_MOVE * moves_made + place)
 
 
 def glimpsed(game: Game, history: History, seat: Seat) -> Cards:

@@ -14,10 +14,11 @@ from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import EVENT_SLOTS, MAX_EVENTS, MAX_PLACES
+from simcards.model.roles import pack_of
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import GameDefinition
 
-WHOLE_WIN = 420  # divides evenly among up to seven winners
+WHOLE_WIN = 2520  # divides evenly among up to ten winners
 SHARED_SCALE = 256  # without rivals, a bot counts points in these parts, and success as one part more
 MAX_MOVES = 2000  # in a deal
 MAX_DEALS = 100_000  # in a match
@@ -44,12 +45,17 @@ CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by choos
 
 
 # A snapshot holds a move, the words heard before it, the cards that each seat had played, and the game as it stood.
-# Move m of the deal is in snapshot m % MAX_SNAPSHOTS.
+# Move m of the deal is in snapshot m % MAX_SNAPSHOTS. Its sets have slots for their upper halves, as wide fields do.
 MAX_SNAPSHOTS = 128
-SNAPSHOT_MOVE, SNAPSHOT_WORDS, SNAPSHOT_PLAYS = 0, 1, 1 + HEARD_SLOTS
-SNAPSHOT_GAME = SNAPSHOT_PLAYS + MAX_SEATS
+SNAPSHOT_MOVE, SNAPSHOT_WORDS, SNAPSHOT_PLAYS = 0, 2, 2 + HEARD_SLOTS
+SNAPSHOT_GAME = SNAPSHOT_PLAYS + 2 * MAX_SEATS
+EVENT_CELLS = MAX_EVENTS * EVENT_SLOTS  # the card events of a deal are such a row of sets too
 
-TRACED_GAME = MAX_MOVES  # a trace holds the moves of a deal, and from here on the game as it was dealt
+ROOMS = 12  # the most seats, rounded up to whole passes of the dealing
+
+TRACED_GAME = (
+    MAX_MOVES  # a trace holds the bit number of each move of a deal, and from here on the game as it was dealt
+)
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
@@ -58,8 +64,8 @@ BAD_HAND_SIZE, NO_SUCH_SIDE, TOO_MANY_EVENTS, NO_SUCH_WORD, ONE_SIDE = range(11,
 
 # An entry of the log holds, from its lowest bit: the move's bit number, the seat, how many moves were legal, a remark,
 # the number of the kind of decision, and the set of seats to which the move gave a trick.
-LOG_SEAT, LOG_CHOICES, LOG_REMARK, LOG_DECISION, LOG_TAKERS = 6, 9, 16, 40, 43
-MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x3F, 0x7, 0x7F, 0xFF_FFFF, 0x7
+LOG_SEAT, LOG_CHOICES, LOG_REMARK, LOG_DECISION, LOG_TAKERS = 7, 11, 18, 42, 45
+MOVE_BITS, SEAT_BITS, CHOICES_BITS, REMARK_BITS, DECISION_BITS = 0x7F, 0xF, 0x7F, 0xFF_FFFF, 0x7
 
 
 class OneBot(NamedTuple):
@@ -88,17 +94,17 @@ class Job:
     highest_score: int = field()
 
     pack: list[int] = row(MAX_CARDS)  # the bit numbers of the cards to deal
-    ends_quarter: list[int] = row(MAX_CARDS)  # for each, whether the next lies in another quarter of the int64, if any
+    ends_quarter: list[int] = row(MAX_CARDS)  # for each, whether the next lies in another quarter of an int64, if any
     pack_size: int = field()
     to_deal: int = field()  # all of those, or else the first few, up to the end of a quarter
-    fixed: list[int] = row(MAX_SEATS + 1)  # the cards that a seat is sure of
-    room: list[int] = row(MAX_SEATS + 1)  # how many are dealt to this seat and those before it
+    fixed: list[Cards] = row(ROOMS)  # the cards that a seat is sure of
+    room: list[int] = row(ROOMS)  # how many are dealt to this seat and those before it
     holders: int = field()  # the seats, and one more if cards stay undealt
 
     budgets: list[int] = row(CHOOSERS)
     policy_states: list[int] = row(CHOOSERS)  # their addresses
     policy_routines: list[int] = row(CHOOSERS)  # and those of the routines that choose by them
-    advised_moves: list[int] = row(CHOOSERS)  # these three are for the choosers that are ADVISED
+    advised_moves: list[Moves] = row(CHOOSERS)  # these three are for the choosers that are ADVISED
     adviser_states: list[int] = row(CHOOSERS)
     adviser_routines: list[int] = row(CHOOSERS)
     has_policies: bool = field()  # or else there is no need to keep `Lane.words`
@@ -133,14 +139,14 @@ class PlayState:
     chance_a: int = field()  # and these of the stream of the shuffle and the chance moves
     chance_b: int = field()
     moves: int = field()  # in this deal
-    room: list[int] = row(MAX_SEATS + 1)  # as in `Job`, for a game whose hands vary
+    room: list[int] = row(ROOMS)  # as in `Job`, for a game whose hands vary
     choosers: list[int] = row(CHOOSERS)
-    forced: list[int] = row(CHOOSERS)  # the moves that each makes whenever it can
+    forced: list[Moves] = row(CHOOSERS)  # the moves that each makes whenever it can
 
     # The arguments and the results of a call to a bot.
     chooser: int = field()
-    legal: int = field()
-    move: int = field()
+    legal: Moves = field()
+    move: Moves = field()
     remark: int = field()
 
 
@@ -174,21 +180,29 @@ class Statistics:
     measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
 
 
+def store_set(game: type[Game], address: int, slot: int, cells: int, members: int) -> None:
+    """Stores a set in a row of so many cells. For a big pack, a row of the upper halves follows that."""
+    for half, number in enumerate(pack_of(game).as_int64s(members)):
+        store(address, slot + half * cells, number)
+
+
 class SearchState(PlayState):
     """The past of the true deal, for the searches; or in a search's own lane, a determinization."""
+
+    definition: GameDefinition  # a constant, which the compiler is given
 
     card_events: int = field()  # the address of this deal's, or 0 if nothing will read them
     events: int = field()  # how many there are
     snapshots: int = field()  # the address of those of the latest moves, or 0 if no expert will read them
     snapshots_taken: int = field()  # in this deal
-    plays: list[int] = by_seat()  # the cards that each seat has played
+    plays: list[Cards] = by_seat()  # the cards that each seat has played
     trace: int = field()  # the address of this deal's, or 0 if no search will replay it
     traced: int = field()  # how many moves it holds
     budget: int = field()
     open_cards: bool = field()  # for `verify`: any search is shown the true cards
 
     observer: int = field()  # the seat that searches
-    world: list[int] = row(MAX_PLACES)  # the sampled cards of each place
+    world: list[Cards] = row(MAX_PLACES)  # the sampled cards of each place
     replay: int = field()  # the address of its `Replay`
     infers: bool = field()  # worlds are weighed by how plausible they are
     move_unseen: bool = field()  # the observer does not know which card the last move was
@@ -203,7 +217,7 @@ class SearchState(PlayState):
             self.fault = self.fault or TOO_MANY_EVENTS
         elif self.card_events:
             for slot, value in enumerate((cards, code, source_lacks, target_lacks)):
-                store(self.card_events, EVENT_SLOTS * self.events + slot, value)
+                store_set(self.definition.game, self.card_events, EVENT_SLOTS * self.events + slot, EVENT_CELLS, value)
             self.events += 1
 
 
@@ -234,7 +248,6 @@ class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
     """All of a lane's state in one block, so that every routine takes the same four addresses."""
 
     # These are constants, which the compiler is given.
-    definition: GameDefinition
     is_optimised: bool
     one_bot: OneBot | None = None
     is_hasty = False  # see `checks.fail`

@@ -2,11 +2,13 @@
 
 from simcards.compiler.frontend.intrinsics import dump, given, is_changed, seldom, store, view_of, width
 from simcards.engine import job as codes
-from simcards.engine.job import Job, Lane
+from simcards.engine.job import Job, Lane, store_set
 from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
-from simcards.model.fields import layout
+from simcards.model.bits import position
+from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game
+from simcards.model.roles import pack_of
 from simcards.model.steps import HEARD_SLOTS, note_word
 
 
@@ -14,6 +16,12 @@ def log(job: Job, lane: Lane, entry: int) -> None:
     if lane.logged < job.log_room:
         store(job.log, lane.index * job.log_room + lane.logged, entry)
     lane.logged += 1
+
+
+def log_hands(job: Job, lane: Lane, game: Game) -> None:
+    for seat in game.seats:
+        for number in pack_of(game.__class__).as_int64s(game.hands[seat]):
+            log(job, lane, number)
 
 
 def is_chance(game: Game) -> bool:
@@ -67,15 +75,15 @@ def remember_move(lane: Lane, game: Game) -> None:
     if lane.snapshots:
         place = lane.snapshots_taken % codes.MAX_SNAPSHOTS
         snapshot = lane.snapshots + 8 * codes.snapshot_slots(game.__class__) * place
-        store(snapshot, codes.SNAPSHOT_MOVE, lane.move)
+        store_set(game.__class__, snapshot, codes.SNAPSHOT_MOVE, 1, lane.move)
         for slot in range(HEARD_SLOTS):
             store(snapshot, codes.SNAPSHOT_WORDS + slot, lane.words[slot])
         for seat in game.seats:
-            store(snapshot, codes.SNAPSHOT_PLAYS + seat, lane.plays[seat])
+            store_set(game.__class__, snapshot, codes.SNAPSHOT_PLAYS + seat, MAX_SEATS, lane.plays[seat])
         dump(game, snapshot + 8 * codes.SNAPSHOT_GAME)
         lane.snapshots_taken += 1
     if is_replayed(game.__class__) and lane.trace:
-        store(lane.trace, lane.traced, lane.move)
+        store(lane.trace, lane.traced, position(lane.move))
         lane.traced += 1
     lane.plays[game.turn] |= lane.move if game.decision == "play" else 0
 

@@ -13,6 +13,7 @@ from simcards.engine.game_loop import finish_deal, score
 from simcards.engine.history import (
     History,
     before_move,
+    knowledge_room,
     note_hands,
     note_move,
     note_start,
@@ -21,8 +22,9 @@ from simcards.engine.history import (
 )
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel, Routine
-from simcards.engine.move_helpers import bots_view, log, random_bits_for
-from simcards.model.fields import row
+from simcards.engine.move_helpers import bots_view, log_hands, random_bits_for
+from simcards.model.cards import Cards
+from simcards.model.fields import by_class, row
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.strategy import GameDefinition
@@ -36,12 +38,18 @@ class Slots:
     slots: list[int] = row(1 << 32)
 
 
+@by_class
+def _row_of_sets(cells: int) -> type[Slots]:
+    """Gives an array that has room for the sets of a big pack, as a wide field has."""
+    return type("Sets", (Slots,), {"slots": row(cells), "__annotations__": {"slots": list[Cards]}})
+
+
 def history_of(lane: Lane) -> History:
     return struct_at(History, lane.history)
 
 
 def card_events_of(lane: Lane) -> list[int]:
-    return struct_at(Slots, lane.card_events).slots
+    return struct_at(_row_of_sets(codes.EVENT_CELLS), lane.card_events).slots
 
 
 def count_events(lane: Lane, game: Game) -> int:
@@ -56,8 +64,7 @@ def begin_next_deal(job: Job, lane: Lane, game: Game) -> None:
     start_play(job, lane, game)
     note_start(history_of(lane), game, card_events_of(lane), count_events(lane, game))
     if job.log:
-        for seat in game.seats:
-            log(job, lane, game.hands[seat])
+        log_hands(job, lane, game)
 
 
 def end_deal(job: Job, lane: Lane, game: Game) -> None:
@@ -121,9 +128,8 @@ def tell(job: Job, lane: Lane, game: Game) -> None:
     """Writes what the seat that is waited for knows."""
     seat, is_deaf = game.turn, lane.chooser & codes.MUTE
     random_bits = random_bits_of_view(lane.a, lane.b, lane.moves, seat)
-    write_knowledge(
-        struct_at(Slots, job.knowledge).slots, game, history_of(lane), seat, lane.legal, random_bits, is_deaf
-    )
+    slots = struct_at(_row_of_sets(knowledge_room(game.__class__)), job.knowledge).slots
+    write_knowledge(slots, game, history_of(lane), seat, lane.legal, random_bits, is_deaf)
 
 
 def resume(job: Job, lane: Lane, game: Game) -> None:

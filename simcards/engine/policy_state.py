@@ -9,14 +9,15 @@ from simcards.compiler.frontend.vectors import BYTES, INT16
 from simcards.engine.blocks import Block, address_of
 from simcards.engine.job import slot_numbers
 from simcards.engine.kernel import Kernel
-from simcards.model.fields import by_seat, field, layout, row
+from simcards.model.decisions import Moves
+from simcards.model.fields import by_seat, field, join_halves, layout, row
 from simcards.support.arrays import Int64s, aligned_zeros
 
 SLOT_BYTES = 8
 VECTOR_SLOTS = BYTES[INT16] // SLOT_BYTES
-MOST_MOVES = 64  # that can be legal at once
+MOST_MOVES = 128  # that can be legal at once
 # These make each class fill whole cache lines.
-MOST_POSITION_FEATURES, MOST_MOVE_FEATURES, MOST_CRITIC_FEATURES = 1024, 60, 23
+MOST_POSITION_FEATURES, MOST_MOVE_FEATURES, MOST_CRITIC_FEATURES = 1024, 59, 23
 MOST_POLICY_MOVES = 400  # in a deal. Then a policy plays at random, since it could go round in circles for ever.
 MOST_LANES = 8  # that a policy plays in
 REWARD_TERMS = 2
@@ -32,7 +33,7 @@ class ScoredMove:
     """The result of the forward pass for one legal move."""
 
     hidden: list[int] = row(VECTOR_SLOTS)  # the hidden layer
-    move: int = field()
+    move: Moves = field()
     logit: int = field()
     probability: int = field()
     head: int = field()  # the index of the embedding of its class
@@ -130,3 +131,8 @@ class PolicyBuffers(Block):
         """Gives the slots of the `Choice`, and a row for each `ScoredMove`. The policy must not be learning."""
         choice, size = self._choices[0, : layout(Choice).size], layout(ScoredMove).size
         return choice, self._choices[0, len(choice) :][: size * choice[CHOICE.moves]].reshape(-1, size)
+
+
+def moves_of(scored: Int64s) -> list[Moves]:
+    """Gives the move of each row of `ScoredMove`s."""
+    return list(map(join_halves, *scored[:, SCORED_MOVE.move :][:, :2].T.tolist()))

@@ -12,7 +12,7 @@ from simcards.engine.move_helpers import copy, is_among_words, is_chance, noting
 from simcards.engine.outside_moves import Slots, card_events_of, count_events, history_of
 from simcards.engine.parts import CodePart
 from simcards.model import rng
-from simcards.model.bits import count
+from simcards.model.bits import count, shift_up
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
 from simcards.model.fields import layout
@@ -88,7 +88,7 @@ def retrace(job: Job, lane: Lane, game: Game) -> None:
     begin_deal(noting_card_events(lane, game))
     _note_stage(replay, lane, game, 0, 0)
     for number in range(replay.length):
-        move = struct_at(Slots, replay.trace).slots[number]
+        move = shift_up(1, struct_at(Slots, replay.trace).slots[number])
         replay.moves[number], replay.carriers[number] = move, 0
         before, carried = before_move(game, move, 0), 0 if is_among_words(game) else 1 + history.sealed
         noting_card_events(lane, game).play(move)

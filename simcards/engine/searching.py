@@ -21,7 +21,7 @@ RANGE_PART = 16  # in a match of so many deals, it is this fraction of the score
 def match_chance(job: Job, lane: Lane, game: Game, winners: Seats, seat: Seat) -> int:
     """Gives a seat's chance of winning the match, out of CERTAIN, once the deal is settled."""
     if winners:
-        return win_share(game, winners, seat, in_match=True) * (CERTAIN // WHOLE_WIN)
+        return win_share(game, winners, seat, in_match=True) * CERTAIN // WHOLE_WIN
     outlook = lane.definition.adviser("outlook")
     if outlook is None:
         return plain_outlook(game, seat, safe_lead(job, game))

@@ -104,10 +104,10 @@ class Games:
             "lanes": np.zeros((size, layout(Lane).size), np.int64),
             "games": np.zeros((size, layout(game).size), np.int64),
             "transcripts": np.zeros((size, transcript_bytes(plan)), np.uint8),
-            "offers": np.zeros((size, 2), np.int64),
+            "offers": np.zeros(size, np.int64),
             "actions": np.zeros(size, np.int64),
             "history": new_histories(self.setup, size, 1 << (plan.room - 1).bit_length()),
-            "card_events": new_card_events(event_rows),
+            "card_events": new_card_events(game, event_rows),
             "snapshots": new_snapshots(game, size, kept),
             "trace": new_traces(self.setup, event_rows),
         }
@@ -220,7 +220,7 @@ class Games:
             host.attend(self._lanes[row], self._games[row])
             while turn[row] not in self.learners:
                 self._call(outside_moves.tell, row)
-                self._lanes[row, LANE.move] = host.move()
+                host.move()
                 self._call(outside_moves.play_on, row)
                 self._call(batching.show, row)
                 self._check()

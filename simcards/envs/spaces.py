@@ -10,7 +10,6 @@ from simcards.engine import history
 from simcards.engine.batching import MOST_ACTIONS, WAIT, Actions, Cell, Plan, Stretch
 from simcards.engine.job import MAX_MOVES
 from simcards.model.bits import each, position
-from simcards.model.decisions import STOP
 from simcards.model.fields import layout
 from simcards.model.places import hidden_places
 
@@ -49,7 +48,7 @@ class Spaces:
         """Lists first the actions, then the chance moves, and last a `?` for each kind of decision."""
         actions, by_chance, unseen, kinds = list[int](), list[int](), [], []
         for number, kind in enumerate(self._decoder.game.decisions):
-            moves = list(each(kind.any)) if kind.words else [*self._cards, STOP]
+            moves = list(each(kind.any)) if kind.words else [*self._cards, self._decoder.pack.stop]
             entries = [number << history.KIND | position(move) for move in moves]
             unseen.append(number << history.KIND | history.UNSEEN_MOVE)
             if kind.chance:
@@ -70,7 +69,7 @@ class Spaces:
 
     def _members(self, field: FieldType) -> list[int]:
         """Lists the members of a field that is written as a set."""
-        sizes = {Kind.SEATS: self._players, Kind.LARGE_NUMBER: 64}
+        sizes = {Kind.SEATS: self._players, Kind.LARGE_NUMBER: self._decoder.pack.bits}
         return self._cards if field.kind is Kind.CARDS else [1 << bit for bit in range(sizes.get(field.kind, 0))]
 
     def _cell(self, name: str, field: FieldType) -> Cell:
@@ -106,7 +105,7 @@ class Spaces:
 
     def tables(self) -> dict[str, list[int]]:
         """Gives the tables of a `Batch`."""
-        card_entries, move_codes = [0] * 64, [0] * MOST_ACTIONS
+        card_entries, move_codes = [0] * self._decoder.pack.bits, [0] * MOST_ACTIONS
         for entry, card in enumerate(self._cards):
             card_entries[position(card)] = entry
         for code, entry in enumerate(self._move_entries, 1):

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
+from simcards.engine.job import WHOLE_WIN
 from simcards.learning.policy.observation import READINGS, DecisionSpec, FeatureSpec, FieldSpec
 from simcards.learning.policy.trained import Policy, weights_shape
 from simcards.learning.resources import SURVEYED, training_setup
@@ -36,6 +37,7 @@ KEYS = {"decisions": "scenes"}  # where the file's name for a member of a spec i
 OPTIONAL = {member.name for member in fields(DecisionSpec) if member.default is not MISSING}
 # Stored policies depend on these: the games of each unit that a digest of play covers.
 RANDOM_GAMES, OWN_GAMES = {"deal": 50_000, "match": 500}, {"deal": 2000, "match": 200}
+DIGESTED_WIN = 420  # and the parts in which it counts a win
 
 Kind = TypeVar("Kind")
 
@@ -56,6 +58,7 @@ def _play_digest(setup: Setup, policy: Policy | None = None) -> str:
     runner.play(SURVEYED, games)
     sums = runner.sums(games)
     scores, score_squares, wins, _ = map(list, zip(*sums.seats, strict=True))
+    wins = [share * DIGESTED_WIN // WHOLE_WIN for share in wins]
     return _digest(repr([[sums.moves], scores, score_squares, wins]).encode())
 
 

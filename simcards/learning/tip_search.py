@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from simcards.catalog.setup import Setup
 from simcards.engine.job import LANE
-from simcards.engine.policy_state import CHOICE, LOGIT_BITS, SCORED_MOVE, PolicyBuffers
+from simcards.engine.policy_state import CHOICE, LOGIT_BITS, SCORED_MOVE, PolicyBuffers, moves_of
 from simcards.learning.policy.network import forward_pass
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import TIPS_TRIED_ON, Resources
@@ -207,7 +207,7 @@ def examples_for(empty: TipList, policy: Policy) -> list[Examples]:
             circumstances = position[CHOICE.indices :][: len(books[kind].circumstances)].copy()
             traits = described[:, SCORED_MOVE.indices :][:, : len(books[kind].traits)].copy()
             noted[kind].append((circumstances, traits, logits.max() - logits))
-        return int(scored[choice[CHOICE.chosen], SCORED_MOVE.move]) if next(positions) % SLIPS else None
+        return moves_of(scored)[choice[CHOICE.chosen]] if next(positions) % SLIPS else None
 
     watch(empty.setup, POSITIONS, note)
     return [Examples(kind, books[kind], rows) for kind, rows in sorted(noted.items()) if rows]

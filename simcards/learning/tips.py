@@ -18,7 +18,15 @@ from simcards.engine.blocks import Block
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.move_helpers import random_bits_for
-from simcards.engine.policy_state import MOST_POLICY_MOVES, SCORED_MOVE, Choice, PolicyBuffers, PolicyState, ScoredMove
+from simcards.engine.policy_state import (
+    MOST_POLICY_MOVES,
+    SCORED_MOVE,
+    Choice,
+    PolicyBuffers,
+    PolicyState,
+    ScoredMove,
+    moves_of,
+)
 from simcards.learning.policy.network import (
     PolicyLane,
     choice_address,
@@ -278,7 +286,9 @@ class TipList:
         """Gives the first tip that preferred some moves to others in the buffers' latest choice, and those moves."""
         assert isinstance(buffers, PolicyBuffers)
         _, described = buffers.latest_choice()
-        ruled_out_by = {int(row[SCORED_MOVE.move]): int(row[SCORED_MOVE.indices + RULED_OUT_BY]) for row in described}
+        ruled_out_by = dict(
+            zip(moves_of(described), described[:, SCORED_MOVE.indices + RULED_OUT_BY].tolist(), strict=True)
+        )
         if not (first := min(filter(None, ruled_out_by.values()), default=0)):
             return None
         preferred = sum(move for move, number in ruled_out_by.items() if number != first)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from simcards.model.bits import shift_up
 
-MAX_SEATS = 7
+MAX_SEATS = 10
 SET_TYPES = "(Cards|Moves)"  # as a pattern for `is_annotated`
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -123,14 +123,8 @@ class Layout:
         return list(map(join_halves, lower, slots[cells.stop : cells.stop + len(cells)]))
 
     def as_slots(self, name: str, values: Sequence[int]) -> Sequence[int]:
-        """Gives the slots, from a field's first on, that put these numbers in its first cells."""
-        if name not in self.wide:
-            return values
-        gap = [0] * (len(self.cells(name)) - len(values))
-        if not any(value >> 63 for value in values):  # the usual case, made quick
-            return [*values, *gap, *[0] * len(values)]
-        halves = list(map(split_halves, values))
-        return [*(lower for lower, _ in halves), *gap, *(upper for _, upper in halves)]
+        """Gives the slots, from a field's first on, that hold these numbers in its first cells."""
+        return wide_row(values, len(self.cells(name))) if name in self.wide else values
 
 
 @by_class
@@ -162,6 +156,15 @@ def as_int64(value: int) -> int:
 def split_halves(value: int) -> tuple[int, int]:
     """Gives the two int64s that hold a number's low 128 bits, the lower first."""
     return as_int64(value), as_int64(value >> 64)
+
+
+def wide_row(values: Sequence[int], cells: int) -> list[int]:
+    """Gives the slots that put these numbers in the first of so many cells, with a row of upper halves after those."""
+    gap = [0] * (cells - len(values))
+    if not any(value >> 63 for value in values):  # the usual case, made quick
+        return [*values, *gap, *[0] * cells]
+    lower, upper = zip(*map(split_halves, values), strict=True)
+    return [*lower, *gap, *upper, *gap]
 
 
 def join_halves(lower: int, upper: int) -> int:

@@ -18,7 +18,7 @@ from simcards.model.decisions import STOP, Moves
 from simcards.model.fields import join_halves, split_halves
 from simcards.support.errors import InputError, brief
 
-MAX_CARDS, MAX_SMALL = 60, 60  # cards in any pack, and in one that is not big
+MAX_CARDS, MAX_SMALL = 120, 60  # cards in any pack, and in one that is not big
 MOST_BITS = 128  # that a set of any pack takes
 STANDARD_SUIT_BITS = 16
 

@@ -18,13 +18,13 @@ from simcards.support.errors import InputError
 # Places have numbers. The hands come first, by seat, and a game's own piles last.
 UNDEALT = MAX_SEATS
 PLAYED = UNDEALT + 1
-FIRST_PILE, MAX_PILES = PLAYED + 1, 22
+FIRST_PILE, MAX_PILES = PLAYED + 1, 3 * MAX_SEATS + 1
 MAX_PLACES = FIRST_PILE + MAX_PILES
 
-# An event is four int64s: the cards; a code; and what the source and the target were known to lack beforehand.
+# An event is four numbers: the cards; a code; and what the source and the target were known to lack beforehand.
 EVENT_SLOTS, MAX_EVENTS = 4, 8192
-# The code has a byte for each of these. The sizes are those of the two places beforehand.
-SOURCE, TARGET, SEEN_BY, SOURCE_SIZE, TARGET_SIZE = range(0, 40, 8)
+# The code has a byte for each of these, and then the seats that saw it. The sizes are those of the places beforehand.
+SOURCE, TARGET, SOURCE_SIZE, TARGET_SIZE, SEEN_BY = range(0, 40, 8)
 BYTE = 0xFF
 
 

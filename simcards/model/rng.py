@@ -40,15 +40,18 @@ def as_fraction(random_bits: int) -> int:
     return shift_down(random_bits, 64 - FRACTION_BITS)
 
 
-def draw_from(fraction: int, choices: int) -> tuple[int, int]:
-    """Gives a number below `choices`, which is at most 64, and a fraction that is left over for another draw."""
-    scaled = fraction * choices
-    return shift_down(scaled, FRACTION_BITS), scaled & (1 << FRACTION_BITS) - 1
+def draw_from(fraction: int, choices: int, is_big: bool) -> tuple[int, int]:
+    """Gives a number below `choices`, and a fraction that is left over for another draw.
+
+    There may be 64 choices, or for a big pack 128. The fraction then loses its last bit, so that the product fits.
+    """
+    scaled = (fraction >> is_big) * choices
+    return shift_down(scaled, FRACTION_BITS - is_big), scaled << is_big & (1 << FRACTION_BITS) - 1
 
 
 def draw(random_bits: int, choices: int) -> int:
-    """Gives a number below `choices`, which is at most 64, from a random int64."""
-    return draw_from(as_fraction(random_bits), choices)[0]
+    """Gives a number below `choices`, which is at most 128, from a random int64."""
+    return draw_from(as_fraction(random_bits), choices, True)[0]
 
 
 def pick(moves: int, luck: int) -> int:

@@ -9,7 +9,7 @@ from simcards.model.game import Game
 from simcards.model.roles import SIDES, name_for
 
 AIM_SCALE = 12  # a bot counts a lead in twelfths of a point, so that a mean over rivals is seldom rounded
-EXACT_SCALE = 60  # a lead is measured in these parts of a point, which divide evenly among up to six rivals
+EXACT_SCALE = 2520  # a lead is measured in these parts of a point, which divide evenly among up to ten seats
 NO_WINNER = 1 << 62  # stands for the winners of a match that has ended in failure, since 0 means that it goes on
 
 

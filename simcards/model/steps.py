@@ -9,7 +9,8 @@ from simcards.model.sides import NO_WINNER, all_seats, has_rule, is_cooperative,
 # The *words* of a deal are its bids, bets and the like, as a policy reads them. Each has the seat, the number of the
 # kind of decision, and the word's own number, from 1. A slot holds four, the latest in the lowest bits. The first slots
 # have the words that all have heard, the latest first. Then comes a slot for each seat's own sealed words.
-WORDS_A_SLOT, WORD_BITS, KIND_PLACE, WORD_PLACE = 4, 13, 3, 6
+WORDS_A_SLOT, WORD_BITS, KIND_PLACE, WORD_PLACE = 4, 14, 4, 7
+SPEAKER_BITS = (1 << KIND_PLACE) - 1
 HEARD_SLOTS = 8
 WORD_SLOTS = HEARD_SLOTS + MAX_SEATS
 
@@ -52,7 +53,7 @@ def note_word(words: list[int], game: Game, move: Moves) -> None:
     word, is_sealed = 0, False
     for number, kind in enumerate(game.decisions):
         if kind.words and game.decision == kind.name:
-            word = (position(move) & 63) + 1 << WORD_PLACE | number << KIND_PLACE | game.turn & 7
+            word = (position(move) & 63) + 1 << WORD_PLACE | number << KIND_PLACE | game.turn & SPEAKER_BITS
             is_sealed = kind.sealed
     slot = HEARD_SLOTS + game.turn if is_sealed else 0
     while word:  # the oldest word of a full slot moves on to the next

@@ -13,12 +13,14 @@ from typing import Self
 from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, snapshot
 from simcards.model.bits import each
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Seat
+from simcards.model.decisions import Seat
 from simcards.model.game import Game, decision_named
+from simcards.model.packs import MOST_BITS
 from simcards.model.places import EVENT_SLOTS, SEEN_BY, accounted_for, cards_in, hidden_places, known_to, set_cards
+from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal
 
-FIRST_BLANK = 1 << 64
+FIRST_BLANK = 1 << MOST_BITS
 BLANKS = -FIRST_BLANK  # the set of all of them
 
 
@@ -250,7 +252,7 @@ class Trail:
         self.surely_barred = dict(self.barred)
         if following is None:
             self.previous = snapshot(self.game)
-        if following and following.bit == STOP:
+        if following and following.bit == pack_of(type(self.game)).stop:
             provided = self._possible(following.seat)
             self.game.hands[following.seat] |= provided
             self.referee.force(move)

@@ -11,7 +11,7 @@ from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
 from simcards.model.bits import each
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Seat
+from simcards.model.decisions import Seat
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.narration import narrator_of
@@ -242,7 +242,7 @@ class _SeatSearch:
         typed, card, later = self._typed[number], self._as_plays[number], self._as_plays[number + 1 :]
         seats = tracer.players_of(card) if card else []
         plays = [Move(seat, "play", card) for seat in seats if typed.seat in (None, seat)]
-        may_be_drawn = game.decision != "play" and card != STOP and (card in later or not later)
+        may_be_drawn = game.decision != "play" and card != tracer.stop and (card in later or not later)
         if plays and not may_be_drawn:
             return plays
         seat = game.turn % game.players if typed.seat is None else typed.seat  # with blanks, it may be nobody's turn

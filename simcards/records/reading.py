@@ -16,7 +16,6 @@ from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Setup, make_setup
 from simcards.catalog.views import card_names
 from simcards.engine.job import REMARK_BITS
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP
 from simcards.model.fields import by_class
 from simcards.model.game import Game
 from simcards.model.options import Unit
@@ -231,7 +230,7 @@ def _plain_hand(game: type[Game], names: str | list[object], taken: Cards) -> Ca
     if isinstance(names, list) and not pack_of(game).has_copies:
         with contextlib.suppress(KeyError, TypeError):
             hand = sum(map(card_names(game).bits.__getitem__, cast(list[str], names)))
-            if (hand & ~taken & ~STOP).bit_count() == len(names):  # a card that is given twice would carry
+            if (hand & ~taken & pack_of(game).all).bit_count() == len(names):  # a card that is given twice would carry
                 return hand
     return 0
 

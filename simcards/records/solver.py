@@ -18,7 +18,7 @@ from itertools import islice
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
-from simcards.model.decisions import STOP, Moves, Seat
+from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal
@@ -106,7 +106,7 @@ class Tracer:
         self.clues.hand_over(snapshot(self.trail.game))
 
     def _wait_for_turn(self) -> None:
-        """Where all decide at once, anyone may ask first. So this adds the unseen moves that come before the asker's."""
+        """Where all decide at once, anyone may ask first. So this adds the unseen moves before the asker's."""
         given = self.moves
         while not (game := self.trail.game).over and self.clues.asker not in (None, game.turn):
             kind = decision_named(self.kind, game.decision)
@@ -121,10 +121,14 @@ class Tracer:
         turn = self.trail.game.turn
         return turn if self.clues.asker is None and turn in self.clues.hands else self.clues.asker
 
+    @property
+    def stop(self) -> Moves:
+        return pack_of(self.kind).stop
+
     def players_of(self, move: Moves) -> list[Seat]:
         """Returns the seats that would have to play now if they held this card, or any card to go on with."""
         moves = self.partial.deal.moves
-        provided = self.partial.unplaced if move == STOP else self.partial.unplaced & move
+        provided = self.partial.unplaced if move == self.stop else self.partial.unplaced & move
         seats = []
         for seat in self.clues.start.seats:
             game = snapshot(self.trail.previous)
@@ -215,7 +219,7 @@ class Tracer:
             if not kind.sealed or move.seat == self.clues.asker:
                 raise InputError(f"move {len(self.moves)} is no secret from the seat that asks, so name it.")
             return [self.partial.then(replace(move, bit=word)) for word in each(kind.any)]
-        if move.bit == STOP or kind.words:
+        if move.bit == self.stop or kind.words:
             return [self.partial.then(move)]
         game = self.trail.game
         is_due = (game.over, game.turn, game.decision) == (False, move.seat, move.decision)
@@ -226,7 +230,7 @@ class Tracer:
         """Adopts a partial deal that has one more move, or gives the objection. Only a changed past is replayed."""
         *past, move = partial.deal.moves
         has_same_past = (replace(partial.deal, moves=past), partial.veils) == (self.partial.deal, self.partial.veils)
-        if has_same_past and move.bit != STOP:
+        if has_same_past and move.bit != self.stop:
             objection = self.trail.objection_to(move)
             if objection is None:
                 self.partial = partial

@@ -54,16 +54,20 @@ class Dealing:
     def held(self, cards: Cards, numbers: Int64s, deals_before: Int64s) -> Int64s:
         """Counts how many of these cards each seat is dealt, in a row for each seat and a column for each deal. A deal
         is given by the number of its game, and by how many deals that had before it."""
-        hands = np.empty((len(self.sizes), len(numbers)), np.int64)
+        pack = self.setup.pack
+        hands = np.empty((len(self.sizes), pack.int64s, len(numbers)), np.int64)
         if len(numbers) >= COMPILED_FROM and not self.setup.in_match:
             self._write_hands(hands, np.ascontiguousarray(numbers, np.int64))
         else:
-            game = self.setup.new_game()
+            game, numbers = self.setup.new_game(), numbers.astype(object) if pack.is_big else numbers
             for game.deals in np.unique(deals_before).tolist():
                 alike = deals_before == game.deals
                 for seat, dealt in enumerate(next_deal(self.setup, game, cast(int, numbers[alike]), cards).hands):
-                    hands[seat, alike] = dealt
-        return np.bitwise_count(hands & cards).astype(np.int64)
+                    for half, members in enumerate(pack.as_int64s(dealt)):
+                        hands[seat, half, alike] = members
+        hands &= np.array(pack.as_int64s(cards))[:, None]
+        held: Int64s = np.bitwise_count(hands.view(np.uint64)).sum(axis=1, dtype=np.int64)
+        return held
 
     def _write_hands(self, hands: Int64s, numbers: Int64s) -> None:
         definition, job = Build(self.setup, games=0).definition, new_job(self.setup)

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import traceback
-from array import array
 from collections.abc import Callable
 from types import TracebackType
 
@@ -13,7 +12,6 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.views import Decoder, View, decoder_of
 from simcards.engine import history
 from simcards.engine.blocks import Block
-from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import GAME, JOB, LANE
 from simcards.model.decisions import Moves
 from simcards.model.fields import layout
@@ -87,7 +85,7 @@ class Host:
 
     def __init__(self, setup: Setup, job: Block) -> None:
         self._setup, self._job, self._decoder = setup, job, decoder_of(setup)
-        self._knowledge = array("q", [0]) * (self._decoder.first_move + FULL_ROOM)
+        self._knowledge = self._decoder.new_knowledge()
         self._asker = Asker(self._decoder, self._where, self._referee)
         self._function_of = functools.cache(setup.python_bot)
         job.set(knowledge=self._knowledge.buffer_info()[0])
@@ -101,23 +99,25 @@ class Host:
 
     def attend(self, lane: Int64s, game: Int64s) -> None:
         """Says in which memory the game is being played."""
-        self._lane, self._game = lane, game
+        self._lane, self._game = lane.data, game  # a memoryview is quicker to index
 
-    def move(self) -> Moves:
-        """Asks the bot whose position the engine has just told."""
+    def move(self) -> None:
+        """Asks the bot whose position the engine has just told, and leaves its move in the lane."""
         slots, decoder = self._knowledge, self._decoder
-        view = View(decoder, slots[: decoder.first_move + slots[history.MOVES_MADE]])
+        view = decoder.view_of(slots)
         decision = decoder.decisions[slots[history.FIELDS + GAME.decision]]
         name = self._names[slots[history.SEAT], decision]
-        return self._asker.move(name, self._function_of(name), view, decision, slots[history.LEGAL])
+        move = self._asker.move(name, self._function_of(name), view, decision, view._slots[history.LEGAL])
+        for slot, number in enumerate(decoder.pack.as_int64s(move), LANE.move):
+            self._lane[slot] = number
 
     def play(self, resume: Callable[[], int]) -> None:
         """Plays the job's games. `resume` runs the engine until it waits for a move."""
-        job, lane = self._job.by_lane[0].data, self._lane.data  # quicker to index than the arrays
+        job, lane = self._job.by_lane[0].data, self._lane
         lane[LANE.index], lane[LANE.logged], lane[LANE.waiting] = 0, 1, False  # a log starts with its length
         resume()
         while lane[LANE.waiting] and not job[JOB.failed_check]:
-            lane[LANE.move] = self.move()
+            self.move()
             resume()
 
     def _where(self) -> str:
@@ -126,6 +126,6 @@ class Host:
     def _referee(self) -> Referee:
         game, shape, words = self._setup.new_game(), layout(self._decoder.game), self._decoder.words
         for name, spec in shape.fields.items():
-            values = [words.get(slot, slot) for slot in self._game[shape.cells(name)].tolist()]
+            values = [words.get(slot, slot) for slot in shape.read(self._game.tolist(), name)]
             setattr(game, name, values[: game.players if spec.by_seat else spec.size] if spec.size else values[0])
         return Referee(game)

@@ -18,14 +18,13 @@ from simcards.engine.history import History
 from simcards.engine.job import Job, Lane
 from simcards.engine.secrecy import is_replayed
 from simcards.engine.settings import settings_of
-from simcards.model.bits import QUARTER_BITS, fill_quarters, position
+from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, position
 from simcards.model.cards import Cards
 from simcards.model.columns import Column, columns, deal_columns
 from simcards.model.decisions import MAX_DECISIONS
-from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
-from simcards.model.places import EVENT_SLOTS, MAX_EVENTS
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.runner.faults import fault_error
@@ -98,8 +97,8 @@ def new_histories(setup: Setup, games: int, room: int) -> Int64s:
     return histories
 
 
-def new_card_events(games: int = 1) -> Int64s:
-    return np.zeros((games, MAX_EVENTS * EVENT_SLOTS), np.int64)
+def new_card_events(game: type[Game], games: int = 1) -> Int64s:
+    return np.zeros((games, pack_of(game).int64s * codes.EVENT_CELLS), np.int64)
 
 
 def new_traces(setup: Setup, games: int) -> Int64s:
@@ -130,17 +129,18 @@ class Shuffle(NamedTuple):
 def next_deal(setup: Setup, game: Game, number: int, wanted: Cards = -1) -> Shuffle:
     """Runs the engine's dealing as Python, for the next deal of game `number`. It leaves `game` as it stands.
 
-    For single deals `number` may be an array of int64s, which wrap as compiled ones do. Each hand is then an array.
+    For single deals `number` may be an array of int64s, which wrap as compiled ones do. Each hand is then an array,
+    which for a big pack holds Python's integers.
     Only the `wanted` cards are sure to be in the right hands, since it stops once their quarters are dealt.
     """
     job, lane, coming = Job(), Lane(), copy(game)
     for name, value in _job_fields(setup).items():
         setattr(job, name, value + [0] * MAX_CARDS if isinstance(value, list) else value)  # memory has zeros there
-    quarters = fill_quarters(wanted)
-    places = [place for place in range(job.pack_size) if quarters >> job.pack[place] & 1]
+    quarters = [bit - bit % QUARTER_BITS for bit in job.pack[: job.pack_size]]
+    places = [place for place, start in enumerate(quarters) if wanted >> start & LOWEST_QUARTER]
     job.to_deal = max(places, default=-1) + 1
     job.first, job.numbers = number, 0
-    lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * (MAX_SEATS + 1)
+    lane.index, lane.active, lane.fault, lane.room = 0, True, 0, [0] * codes.ROOMS
     coming.clear()
     coming.dealer = dealer_to_come(game)
     dealing.shuffle(job, lane, coming)

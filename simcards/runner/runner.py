@@ -92,7 +92,7 @@ def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     build = Build(setup, games=games)
     if setup.searches:
         build.for_searching(setup.searches)
-        search_addresses(setup.searches)
+        search_addresses(setup.searches, setup.pack.bits)
     if setup.searches and is_replayed(setup.definition.game):
         build.for_replaying()
     if codes.EXPERT in setup.searches:
@@ -131,7 +131,7 @@ class Runner:
         self.settings = jobs.settings_for(setup, recording or bool(self.host))  # a Python bot may read any public fact
         self.arguments = self.job, self.lanes, self.game, self.settings  # of any routine
         if self.host:
-            self.lanes.set(history=jobs.new_histories(setup, 1, FULL_ROOM), card_events=jobs.new_card_events())
+            self.lanes.set(history=jobs.new_histories(setup, 1, FULL_ROOM), card_events=jobs.new_card_events(game))
         self._trained = trained
         on_its_path = replace(setup, lanes=self.engine.width > 1)
         self.policy_buffers = {name: one.buffers(on_its_path) for name, one in trained.items()}
@@ -149,7 +149,9 @@ class Runner:
             searches |= self.searcher.searches
         self.searcher = searcher = Searcher(self.build, searches, self.stop)
         self.job.set(search=searcher.address, workspace=searcher.workspace)
-        self.lanes.set(card_events=jobs.new_card_events(), trace=jobs.new_traces(self.setup, 1))
+        self.lanes.set(
+            card_events=jobs.new_card_events(self.setup.definition.game), trace=jobs.new_traces(self.setup, 1)
+        )
         if codes.EXPERT in searches:
             guided = self.build.for_guiding()
             searcher.guide_by(guided, self._trained[LEARNED].buffers(replace(self.setup, lanes=guided.width > 1)))

@@ -17,8 +17,9 @@ from simcards.engine.kernel import ROUTINE_TYPE, Kernel
 from simcards.engine.replaying import replay_world, retrace
 from simcards.engine.searching import enter, play_out, step, weigh
 from simcards.engine.secrecy import is_replayed, secret_fields
-from simcards.model.bits import each, position
-from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.bits import each
+from simcards.model.cards import Cards
+from simcards.model.fields import MAX_SEATS, join_halves, layout, wide_row
 from simcards.model.game import Game, decision_named, has_chance
 from simcards.model.places import FIRST_PILE, hidden_places
 from simcards.model.roles import pack_of
@@ -52,7 +53,7 @@ class Searcher:
     """A workspace, with the code that some kinds of search need. Any searcher can also sample worlds."""
 
     def __init__(self, build: Build, searches: frozenset[int], stop: StopFlag) -> None:
-        setup, addresses = build.setup, search_addresses(searches)
+        setup, addresses = build.setup, search_addresses(searches, build.setup.pack.bits)
         self.searches, self.address = searches, addresses["search"]
         self._game = game = setup.definition.game
         self._targets: list[Memory | Kernel] = []  # keeps alive all that the workspace points to
@@ -81,6 +82,16 @@ class Searcher:
         for name, target in targets.items():
             self._targets.append(target)
             self.workspace[name] = address_of(target)
+
+    def _fill(self, name: str, *sets: Cards) -> None:
+        """Fills a field of the workspace that holds a set, or a row of them."""
+        slots = self.workspace[name][0]
+        slots.flat = wide_row(sets, slots.shape[1])
+
+    @property
+    def world(self) -> list[Cards]:
+        """The cards of each place in the latest sample."""
+        return list(map(join_halves, *self.workspace["world"][0].tolist()))
 
     def _connect(self, prefix: str, kernel: Kernel, *routines: Callable[..., None], **fields: list[int]) -> Block:
         """Gives the workspace a kernel's routines, and a lane and a game for them, under names with this prefix.
@@ -113,28 +124,32 @@ class Searcher:
             for seat in place.owners(game):
                 number = place.number + seat
                 work.place_slot[number] = slots[place.name] + seat
+                work.place_cells[number] = len(layout(self._game).cells(place.name))
                 work.place_owner[number] = seat if place.private else ABSENT
                 work.place_count = max(work.place_count, number + 1)
-        for card in each(game.cards if pack.has_copies else 0):
-            copies = pack.read(pack.name(card)) & game.cards
-            if copies != card:
-                work.copied |= card
-                work.copies[position(card)] = copies
+        self._fill("stop", pack.stop)
+        self._fill("pack", game.cards)
+        if pack.has_copies and not is_replayed(self._game):  # a replay follows each copy of a card by itself
+            copies = {card: pack.read(pack.name(card)) & game.cards for card in each(game.cards)}
+            self._fill("copied", sum(card for card, alike in copies.items() if alike != card))
+            self._fill("copies", *(copies.get(1 << bit, 0) for bit in range(pack.bits)))
 
     def _prepare_replays(self, setup: Setup, kernel: Kernel) -> None:
         work, shape = self.work, layout(self._game)
         refuse_lasting_secrets(setup)
-        work.replays, work.pack, work.trusts_lacks = True, setup.new_game().cards, decoder_of(setup).has_true_lacks
+        work.replays, work.trusts_lacks = True, decoder_of(setup).has_true_lacks
         work.most_misfits = MOST_MISFITS
-        work.copied = 0  # a replay follows each copy of a card by itself
         work.retrace, work.replay_world = kernel.address(retrace), kernel.address(replay_world)
         self._targets.append(kernel)
         self.replay = Block(Replay, stages=np.empty((STAGES, shape.size), np.int64))
-        self._lane.set(replay=self.replay, history=new_histories(setup, 1, FULL_ROOM), card_events=new_card_events())
+        history = new_histories(setup, 1, FULL_ROOM)
+        self._lane.set(replay=self.replay, history=history, card_events=new_card_events(self._game))
         self._point(replay=self.replay)
         for name in ("sources", "targets", "sizes", "is_seen", "event_cards", "luck"):
             self.workspace[name] = self.replay.address + 8 * getattr(REPLAY, name)
-        self._point(**{name: np.empty(EVENT_ROOM, np.int64) for name in ("settled", "kept_cards", "kept_luck")})
+        self._point(**{name: np.empty(2 * EVENT_ROOM, np.int64) for name in ("settled", "kept_cards", "kept_luck")})
+        for name in ("event_cards", "settled", "kept_cards"):
+            self.workspace[name][0, 1] = EVENT_ROOM  # the length of each of these rows of sets
         slots = [slot for name in secret_fields(self._game) for slot in shape.span(name)]
         work.secret_count = len(slots)
         self._point(secret_slots=np.array(slots, np.int64))

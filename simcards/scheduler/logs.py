@@ -10,8 +10,8 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes
-from simcards.model.cards import Cards
 from simcards.model.game import Game
+from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.scheduler.play import play
 from simcards.support.arrays import Int64s, StopFlag
@@ -27,8 +27,14 @@ def _decision_number(entry: Entries) -> Entries:
     return entry >> codes.LOG_DECISION & codes.DECISION_BITS
 
 
-def _dealt(game: Game, hands: list[Cards]) -> Deal:
-    """Gives the game's next deal, before any move."""
+def hand_entries(game: Game) -> int:
+    """Counts the entries that the hands take, before a deal's moves."""
+    return game.players * pack_of(type(game)).int64s
+
+
+def _dealt(game: Game, entries: list[int]) -> Deal:
+    """Gives the game's next deal, before any move, from the entries of its hands."""
+    hands = pack_of(type(game)).from_int64s(entries)
     return Deal(dealer_to_come(game), hands, game.cards & ~sum(hands))
 
 
@@ -43,7 +49,7 @@ def _read_log(game: Game, log: list[int]) -> list[Deal]:
     """Gives the deals of one game. It plays `game` through them, to learn where each ends."""
     referee, deals, entries = Referee(game), [], iter(log[1 : log[0]])
     for first_hand in entries:
-        hands = [first_hand, *(_next_entry(entries) for _ in range(game.players - 1))]
+        hands = [first_hand, *(_next_entry(entries) for _ in range(hand_entries(game) - 1))]
         deal = _dealt(game, hands)
         referee.start(deal)
         while not game.over:
@@ -83,7 +89,7 @@ def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = N
     game, names = setup.new_game(), [kind.name for kind in setup.definition.game.decisions]
     deals = []
     for log in play_logs(setup, first, count, stop).tolist():
-        hands, entries = log[1 : 1 + setup.players], log[1 + setup.players : log[0]]
+        hands, entries = log[1 : 1 + hand_entries(game)], log[1 + hand_entries(game) : log[0]]
         deal = _dealt(game, hands)
         deal.moves.extend(Move.from_log(entry, names[_decision_number(entry)]) for entry in entries)
         deals.append(deal)
@@ -92,7 +98,7 @@ def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = N
 
 def move_entries(setup: Setup, logs: Int64s) -> Int64s:
     """Gives a row for each single deal's log: an entry for each move, and 0 once it is over."""
-    return logs[:, 1 + setup.players : logs[:, 0].max()]
+    return logs[:, 1 + hand_entries(setup.new_game()) : logs[:, 0].max()]
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:

@@ -6,7 +6,7 @@ from typing import cast
 from simcards.catalog.referee import Referee
 from simcards.engine.game_loop import follow_lead, label_number, note_match, win_share
 from simcards.engine.job import Lane
-from simcards.model.columns import MATCH_FACTS, facts
+from simcards.model.columns import MATCH_FACTS, fact_cell, fact_stems, facts
 from simcards.model.decisions import Seats
 from simcards.model.game import Game
 from simcards.model.sides import deal_winners
@@ -23,10 +23,12 @@ def _facts(game: Game, in_match: bool) -> Row:
     cells = {}
     for name, spec in facts(type(game), in_match):
         held = getattr(game, name)
-        for column, value in (_for_seats(name, held) if spec.by_seat else {name: held}).items():
-            if isinstance(value, str) and not spec.labels:
-                raise InputError(f"the fact `{name}` holds the word {value!r}, so it needs `labels`")
-            cells[column] = label_number(value, spec.labels) if spec.labels else value
+        for part, stem in enumerate(fact_stems(type(game), name)):
+            for column, value in (_for_seats(stem, held) if spec.by_seat else {stem: held}).items():
+                if isinstance(value, str) and not spec.labels:
+                    raise InputError(f"the fact `{name}` holds the word {value!r}, so it needs `labels`")
+                cell = label_number(value, spec.labels) if spec.labels else fact_cell(type(game), name, value, part)
+                cells[column] = cell
     return cells
 
 

@@ -46,7 +46,8 @@ class _PythonGame:
         game = self.referee.game
         while not self.referee.match_ended:
             dealt = next_deal(self._setup, game, self._number)
-            if self._log and [next(self._log, None) for _ in game.seats] != dealt.hands:
+            entries = [number for hand in dealt.hands for number in self._setup.pack.as_int64s(hand)]
+            if self._log and [next(self._log, None) for _ in entries] != entries:
                 raise RuleBrokenError(f"deal {game.deals + 1} has other cards as Python")
             self.referee.start(Deal(dealt.dealer, dealt.hands, dealt.undealt))
             while not game.over:

@@ -19,7 +19,7 @@ from simcards.search.guided import (
     set_slot,
 )
 from simcards.search.inference import LOGIT, next_worlds, show_policy
-from simcards.search.jitting import halted, jitted, next_random_bits, square_root
+from simcards.search.jitting import halted, jitted, next_random_bits, set_move, square_root
 from simcards.search.monte_carlo import count_playout
 from simcards.search.workspace import BATCH, MOVES, Workspace
 
@@ -60,7 +60,7 @@ def play_lanes(work: Workspace, choice: int, first: int) -> None:
     """Plays a move out in as many worlds as there are lanes, from this one on."""
     for lane in range(work.guided_width):
         work.lane_worlds[lane] = world = first + lane
-        set_slot(work, LANE.move, lane, work.moves[choice])
+        set_move(work.guided_lane, work.guided_width, lane, work.moves[choice])
         set_slot(work, LANE.a, lane, work.stream_keys[2 * world])
         set_slot(work, LANE.b, lane, work.stream_keys[2 * world + 1])
     load_worlds(work, work.guided_width)

@@ -5,8 +5,9 @@ No result depends on their number: a lane that has nothing to do repeats the fir
 
 from simcards.engine.job import LANE
 from simcards.engine.policy_state import CHOICE, CHOICE_BYTES, POLICY_STATE, SCORED_MOVE, SCORED_MOVE_BYTES
+from simcards.model.decisions import Moves
 from simcards.model.places import MAX_PLACES
-from simcards.search.jitting import call_at, call_sample, jitted, slots_at
+from simcards.search.jitting import call_at, call_sample, jitted, set_at, slots_at, worlds_of
 from simcards.search.secrets import copy_secrets, give_secrets
 from simcards.search.workspace import LATEST, Address, Workspace
 
@@ -45,10 +46,11 @@ def copy_world(work: Workspace, source: int, target: int) -> None:
 @jitted
 def load_worlds(work: Workspace, loaded: int) -> None:
     """Gives each lane the cards of its one of `work.lane_worlds`. Only the first so many lanes have work."""
+    worlds = worlds_of(work.guided_lane, work.guided_width)
     for lane in range(work.guided_width):
         world = work.loaded_worlds[lane] = work.lane_worlds[lane if lane < loaded else 0]
         for place in range(work.place_count):
-            set_slot(work, LANE.world + place, lane, work.worlds[world * MAX_PLACES + place])
+            worlds[place * work.guided_width + lane] = work.worlds[world * MAX_PLACES + place]
         set_slot(work, LANE.observer, lane, work.observer)
 
 
@@ -70,13 +72,13 @@ def consult_policy(work: Workspace) -> None:
 
 
 @jitted
-def logit_gap(work: Workspace, lane: int, move: int) -> int:
+def logit_gap(work: Workspace, lane: int, move: Moves) -> int:
     """Gives the amount by which the logit of a move that was just scored trails the best, and 0 for any other move."""
     choice = work.policy_state[POLICY_STATE.choice + lane]
     best, own, found = -(1 << 62), 0, False
     for number in range(slots_at(choice)[CHOICE.moves]):
         scored = slots_at(choice + CHOICE_BYTES + SCORED_MOVE_BYTES * number)
         best = max(best, scored[SCORED_MOVE.logit])
-        if scored[SCORED_MOVE.move] == move:
+        if set_at(scored, SCORED_MOVE.move) == move:
             own, found = scored[SCORED_MOVE.logit], True
     return best - own if found else 0

@@ -11,8 +11,8 @@ from simcards.model.bits import shift_down
 from simcards.model.fields import MAX_SEATS
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import CERTAIN
-from simcards.search.guided import consult_policy, copy_world, get_slot, load_worlds, logit_gap, sample_into, set_slot
-from simcards.search.jitting import halted, jitted, next_random_bits, slots_at
+from simcards.search.guided import consult_policy, copy_world, load_worlds, logit_gap, sample_into, set_slot
+from simcards.search.jitting import by_seat, halted, jitted, next_random_bits, set_at, slots_at, worlds_of
 from simcards.search.workspace import BATCH, PROPOSALS, Address, Workspace
 
 LOGIT = 1 << LOGIT_BITS
@@ -34,10 +34,10 @@ def score_past(work: Workspace, address: Address, loaded: int) -> bool:
     """Has the policy score a clue's position, with the cards played since then back in the hands of the loaded worlds.
     A past that is put together like this may break a plugin's rules, so this says whether all went well."""
     load_worlds(work, loaded)
+    worlds = worlds_of(work.guided_lane, work.guided_width)
     for lane in range(work.guided_width):
         for seat in range(work.players):
-            held = get_slot(work, LANE.world + seat, lane)
-            set_slot(work, LANE.world + seat, lane, held | slots_at(address)[SNAPSHOT_PLAYS + seat])
+            worlds[seat * work.guided_width + lane] |= by_seat(slots_at(address), SNAPSHOT_PLAYS)[seat]
     consult_policy(work)
     is_sound, work.job[JOB.failed_check] = work.job[JOB.failed_check] == 0, 0
     for lane in range(work.guided_width):
@@ -50,7 +50,7 @@ def note_likelihood(work: Workspace, address: Address, lane: int) -> None:
     """Takes a clue's move into the likelihood of a lane's world."""
     clue, world = slots_at(address), work.lane_worlds[lane]
     half_width = CARD_HALF_WIDTH if clue[SNAPSHOT_GAME + GAME.decision] == work.play_code else WORD_HALF_WIDTH
-    trailing = logit_gap(work, lane, clue[SNAPSHOT_MOVE]) / half_width
+    trailing = logit_gap(work, lane, set_at(clue, SNAPSHOT_MOVE)) / half_width
     place = world * MAX_SEATS + clue[SNAPSHOT_GAME + GAME.turn]
     before = work.seat_likelihoods[place]
     work.seat_likelihoods[place] = max(int(before / (1 + trailing * trailing)), LEAST_LIKELIHOOD)

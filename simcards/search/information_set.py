@@ -12,9 +12,17 @@ which something is known. What ties the two places together is lost, and each ke
 the cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
 """
 
-from simcards.engine.job import GAME, LANE, MAX_SNAPSHOTS, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_WORDS
-from simcards.model.bits import lowest
-from simcards.model.decisions import MAX_DECISIONS
+from simcards.engine.job import (
+    EVENT_CELLS,
+    GAME,
+    LANE,
+    MAX_SNAPSHOTS,
+    SNAPSHOT_GAME,
+    SNAPSHOT_MOVE,
+    SNAPSHOT_PLAYS,
+)
+from simcards.model.cards import Cards
+from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.places import (
     BYTE,
     EVENT_SLOTS,
@@ -27,8 +35,9 @@ from simcards.model.places import (
     UNDEALT,
 )
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
-from simcards.search.jitting import count, jitted, set_in_lane, slots_at
+from simcards.search.jitting import by_seat, jitted, lowest, set_at, slots_at, worlds_of
 from simcards.search.sampler import caps_of, prepare
+from simcards.search.sets import as_set, count, sets_in
 from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Slots, Workspace
 
 EVERYTHING = -1
@@ -40,7 +49,7 @@ def forget(work: Workspace, place: int) -> None:
 
 
 @jitted
-def rule_out(work: Workspace, place: int, absent: int) -> None:
+def rule_out(work: Workspace, place: int, absent: Cards) -> None:
     """Notes that none of the place's unknown cards is one of these."""
     work.lacks[place] |= absent
     for cap in caps_of(work, place):
@@ -48,7 +57,7 @@ def rule_out(work: Workspace, place: int, absent: int) -> None:
 
 
 @jitted
-def with_copies(work: Workspace, cards: int) -> int:
+def with_copies(work: Workspace, cards: Cards) -> Cards:
     copied = cards & work.copied
     while copied:
         cards |= work.copies[count(lowest(copied) - 1)]
@@ -57,7 +66,7 @@ def with_copies(work: Workspace, cards: int) -> int:
 
 
 @jitted
-def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
+def swap_in_known_copies(work: Workspace, place: int, cards: Cards) -> None:
     """Takes a copy that leaves a place to be one that was known to be there, if any was, since copies look alike."""
     strangers = cards & work.copied & ~work.known[place]
     while strangers:
@@ -69,7 +78,7 @@ def swap_in_known_copies(work: Workspace, place: int, cards: int) -> None:
 
 
 @jitted
-def see_leave(work: Workspace, place: int, cards: int) -> None:
+def see_leave(work: Workspace, place: int, cards: Cards) -> None:
     """Notes cards that are seen to leave a place. One that turns out to be in a cap's set uses one of that cap up."""
     swap_in_known_copies(work, place, cards)
     for cap in caps_of(work, place):
@@ -113,7 +122,7 @@ def add_cap(work: Workspace, place: int) -> None:
 
 
 @jitted
-def add_oldest_cap(work: Workspace, place: int, cards: int, most: int) -> None:
+def add_oldest_cap(work: Workspace, place: int, cards: Cards, most: int) -> None:
     """Adds a cap before the others, unless there is no room for it or its set does not include theirs."""
     first, caps = place * MAX_CAPS, work.caps[place]
     widest = work.cap_cards[first] if caps else work.lacks[place]
@@ -126,7 +135,7 @@ def add_oldest_cap(work: Workspace, place: int, cards: int, most: int) -> None:
 
 
 @jitted
-def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: int) -> None:
+def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: Cards) -> None:
     """Adds to a place so many unknown cards, which are none of `their_lacks`."""
     if work.lacks[place] & ~their_lacks:
         add_cap(work, place)
@@ -167,10 +176,11 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
     """Works out what the observer knows from the card events that it saw."""
     for place in range(work.place_count):
         forget(work, place)
+    sets, trusted = sets_in(card_events, 0, EVENT_CELLS), -as_set(work.trusts_lacks)
     for event in range(events):
         at = EVENT_SLOTS * event
-        cards, code = card_events[at], card_events[at + 1]
-        source_lacks, target_lacks = (card_events[at + 2], card_events[at + 3]) if work.trusts_lacks else (0, 0)
+        cards, code = sets[at], card_events[at + 1]
+        source_lacks, target_lacks = sets[at + 2] & trusted, sets[at + 3] & trusted
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
         if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
             work.lacks[source] |= source_lacks
@@ -194,18 +204,18 @@ def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
     for slot in range(work.game_slots):
         view[slot] = game[slot] & work.public[slot]
     if work.memory_slot != ABSENT:  # in playouts the observer remembers what it saw, and the others what all have seen
-        common = -1
+        common, remembered = EVERYTHING, by_seat(game, work.memory_slot)
         for seat in range(work.players):
-            common &= game[work.memory_slot + seat]
+            common &= remembered[seat]
         for seat in range(work.players):
-            view[work.memory_slot + seat] = game[work.memory_slot + seat] if seat == work.observer else common
+            by_seat(view, work.memory_slot)[seat] = remembered[seat] if seat == work.observer else common
 
 
 @jitted
-def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
+def was_witnessed(work: Workspace, game: Slots, then: Slots, move: Moves) -> bool:
     """Says whether a move is a word that the observer has heard, or a card that it saw played."""
     if then[GAME.decision] == work.play_code:
-        return move & game[GAME.played] != 0
+        return move & set_at(game, GAME.played) != 0
     heard = False
     for kind in range(MAX_DECISIONS):
         if work.heard_codes[kind] == then[GAME.decision]:
@@ -214,9 +224,9 @@ def was_witnessed(work: Workspace, game: Slots, then: Slots, move: int) -> bool:
 
 
 @jitted
-def played_since(lane: Slots, game: Slots, snapshot: Slots, seat: int) -> int:
+def played_since(lane: Slots, game: Slots, snapshot: Slots, seat: int) -> Cards:
     """Gives the cards that a seat has played face up since a snapshot."""
-    return lane[LANE.plays + seat] & ~snapshot[SNAPSHOT_PLAYS + seat] & game[GAME.played]
+    return by_seat(lane, LANE.plays)[seat] & ~by_seat(snapshot, SNAPSHOT_PLAYS)[seat] & set_at(game, GAME.played)
 
 
 @jitted
@@ -226,7 +236,8 @@ def hands_follow(work: Workspace, lane: Slots, game: Slots, snapshot: Slots) -> 
     follow = True
     for seat in range(work.players):
         since = played_since(lane, game, snapshot, seat)
-        follow &= count(snapshot[SNAPSHOT_GAME + GAME.hands + seat]) == count(game[GAME.hands + seat]) + count(since)
+        then, now = by_seat(snapshot, SNAPSHOT_GAME + GAME.hands)[seat], by_seat(game, GAME.hands)[seat]
+        follow &= count(then) == count(now) + count(since)
     return follow
 
 
@@ -245,15 +256,14 @@ def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
     for age in range(min(lane[LANE.snapshots_taken], MAX_SNAPSHOTS)):
         address = lane[LANE.snapshots] + snapshot_bytes * ((lane[LANE.snapshots_taken] - 1 - age) % MAX_SNAPSHOTS)
         snapshot, then = slots_at(address), slots_at(address + 8 * SNAPSHOT_GAME)
-        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, snapshot[SNAPSHOT_MOVE])
+        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, set_at(snapshot, SNAPSHOT_MOVE))
         if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, snapshot):
             address = work.clues + snapshot_bytes * work.clue_count
             clue = slots_at(address)
-            clue[SNAPSHOT_MOVE] = snapshot[SNAPSHOT_MOVE]
-            for slot in range(SNAPSHOT_WORDS, SNAPSHOT_WORDS + HEARD_SLOTS):
+            for slot in range(SNAPSHOT_PLAYS):  # the move and the words
                 clue[slot] = snapshot[slot]
             for seat in range(work.players):
-                clue[SNAPSHOT_PLAYS + seat] = played_since(lane, game, snapshot, seat)
+                by_seat(clue, SNAPSHOT_PLAYS)[seat] = played_since(lane, game, snapshot, seat)
             copy_public_fields(work, then, slots_at(address + 8 * SNAPSHOT_GAME))
             work.clue_count += 1
 
@@ -263,7 +273,7 @@ def find_cards(work: Workspace, game: Slots) -> None:
     """Leaves each place's true cards in `work.truth`."""
     for place in range(work.place_count):
         slot = work.place_slot[place]
-        work.truth[place] = 0 if slot == ABSENT else game[slot]
+        work.truth[place] = 0 if slot == ABSENT else sets_in(game, slot, work.place_cells[place])[0]
 
 
 @jitted
@@ -272,9 +282,9 @@ def list_filled_places(work: Workspace) -> None:
     for number in range(work.filled):
         place = work.filled_place[number]
         if not work.truth[place]:
-            work.world[place] = work.lane[LANE.world + place] = 0
+            work.world[place] = worlds_of(work.lane, 1)[place] = 0
             for lane in range(work.width):
-                set_in_lane(work, LANE.world + place, lane, 0)
+                worlds_of(work.wide_lane, work.width)[place * work.width + lane] = 0
     work.filled = 0
     for place in range(work.place_count):
         if work.truth[place]:
@@ -297,7 +307,7 @@ def observe(work: Workspace, lane: Slots, game: Slots) -> None:
         work.room[place] = count(cards & ~work.known[place])
         pool |= cards & ~work.known[place]
         if place < UNDEALT and work.trusts_lacks:
-            rule_out(work, place, game[GAME.lacks + place])
+            rule_out(work, place, by_seat(game, GAME.lacks)[place])
         if not work.peeks:
             work.truth[place] = 0
     prepare(work, pool)

@@ -6,7 +6,7 @@ code of it again inside each of its callers. Here a function is compiled once, f
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import get_type_hints
+from typing import get_args, get_type_hints
 
 from llvmlite import ir
 from numba import types
@@ -18,23 +18,36 @@ from numba.core.compiler_machinery import PassManager
 from numba.core.funcdesc import FunctionDescriptor
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
-from numba.core.typing.templates import AttributeTemplate, Signature, infer_global, make_concrete_template
+from numba.core.typing.templates import AttributeTemplate, Signature
 from numba.extending import (
     infer_getattr,
     intrinsic,
-    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
     register_model,
 )
 
-from simcards.engine.job import JOB
+from simcards.engine.job import JOB, LANE
 from simcards.model import bits, rng
-from simcards.model.fields import Function
-from simcards.search.workspace import WORKSPACE, Address, Doubles, Slots, Workspace
+from simcards.model.cards import Cards
+from simcards.model.decisions import Moves
+from simcards.model.fields import MAX_SEATS, Function
+from simcards.model.places import MAX_PLACES
+from simcards.search.sets import (
+    INT64,
+    ROW,
+    SET,
+    Intrinsic,
+    count,
+    declare,
+    load_set,
+    row_at,
+    sets_in,
+    use_bits,
+)
+from simcards.search.workspace import FIELDS, WORKSPACE, Address, Doubles, Sets, Slots, Workspace
 
-_INT64, _FIELD_TYPES = ir.IntType(64), get_type_hints(Workspace)
 _PASSES = (  # of numba's forty or so, those that plain functions of numbers need
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
@@ -58,12 +71,20 @@ TYPES: dict[object, types.Type] = {
     float: types.float64,
     type(None): types.none,
     tuple[int, int]: types.UniTuple(types.int64, 2),
+    Cards: SET,
+    Moves: SET,
+    tuple[int, Moves]: types.Tuple((types.int64, SET)),
+    Sets: ROW,
     Slots: types.CPointer(types.int64),
     Doubles: types.CPointer(types.float64),
     Workspace: _WORK,
     range: types.range_state64_type,
 }
-register_model(_WorkspaceType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _INT64.as_pointer()))
+register_model(_WorkspaceType)(lambda manager, kind: models.PrimitiveModel(manager, kind, INT64.as_pointer()))
+
+
+def _type_of(hint: object) -> types.Type:
+    return TYPES[hint] if hint in TYPES else TYPES[get_args(hint)[0]]
 
 
 @infer_getattr
@@ -71,20 +92,23 @@ class _WorkspaceFields(AttributeTemplate):
     key = _WorkspaceType
 
     def generic_resolve(self, work: types.Type, name: str) -> types.Type:
-        return TYPES[_FIELD_TYPES[name]]
+        return _type_of(FIELDS[name])
 
 
 def _field(build: ir.IRBuilder, work: ir.Value, name: str) -> ir.Value:
     assert WORKSPACE.fields
-    return build.gep(work, [_INT64(WORKSPACE.fields[name][1] // 8)], inbounds=True)
+    return build.gep(work, [INT64(WORKSPACE.fields[name][1] // 8)], inbounds=True)
 
 
 @lower_getattr_generic(_WorkspaceType)
 def _get_field(code: BaseContext, build: ir.IRBuilder, kind: types.Type, work: ir.Value, name: str) -> ir.Value:
-    address = _field(build, work, name)
-    if WORKSPACE[name].shape:
+    address, shape, held = _field(build, work, name), WORKSPACE[name].shape, _type_of(FIELDS[name])
+    if len(shape) == 2:
+        row = row_at(build, address, INT64(shape[1]))
+        return load_set(build, row, INT64(0)) if held is SET else row
+    if shape and held is not ROW:
         return address
-    return build.load(build.bitcast(address, code.get_value_type(TYPES[_FIELD_TYPES[name]]).as_pointer()))
+    return build.load(build.bitcast(address, code.get_value_type(held).as_pointer()))
 
 
 @lower_setattr_generic(_WorkspaceType)
@@ -121,7 +145,7 @@ class _FewPasses(compiler.CompilerBase):
 
 
 def _signature(function: Callable[..., object]) -> Signature:
-    *parameters, result = (TYPES[kind] for kind in get_type_hints(function).values())
+    *parameters, result = (TYPES[kind] for kind in get_type_hints(function, include_extras=True).values())
     return result(*parameters)
 
 
@@ -144,22 +168,21 @@ def _call(
 
 def jitted(function: Function) -> Function:
     """Lets the search call a function."""
-    signature = _signature(function)
-    infer_global(function, types.Function(make_concrete_template(function.__name__, function, [signature])))
-    lower_builtin(function, *signature.args)(lambda *lowering: _call(function, *lowering))
+    declare(function, _signature(function), lambda *lowering: _call(function, *lowering))
     return function
 
 
 def _export(entry: Callable[..., int], code: BaseContext, module: ir.Module) -> None:
     signature = _signature(entry)
-    function = ir.Function(module, ir.FunctionType(_INT64, map(code.get_value_type, signature.args)), entry.__name__)
+    function = ir.Function(module, ir.FunctionType(INT64, map(code.get_value_type, signature.args)), entry.__name__)
     build = ir.IRBuilder(function.append_basic_block())
     build.ret(_call(entry, code, build, signature, function.args))
 
 
-def llvm_text(entries: Sequence[Callable[..., int]]) -> str:
+def llvm_text(entries: Sequence[Callable[..., int]], set_bits: int) -> str:
     """Gives LLVM's text for some functions, which keep their names, and for all that they call."""
     with global_compiler_lock:
+        use_bits(set_bits)
         code = cpu_target.target_context
         library, module = _Text(code.codegen(), "search"), code.create_module("search")
         with code.push_code_library(library):
@@ -171,10 +194,6 @@ def llvm_text(entries: Sequence[Callable[..., int]]) -> str:
 
 
 # Intrinsics, and the small functions that all the searches share.
-
-# What numba's `intrinsic` wants: a signature, and a function that emits the instructions.
-Emitter = Callable[[BaseContext, ir.IRBuilder, object, Sequence[ir.Value]], ir.Value]
-Intrinsic = tuple[object, Emitter]
 
 
 def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
@@ -192,15 +211,10 @@ workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(TYPES[Works
 def call_at(typing: object, routine: object, job: object, lane: object, game: object, settings: object) -> Intrinsic:
     def emit(code: BaseContext, build: ir.IRBuilder, signature: object, given: Sequence[ir.Value]) -> ir.Value:
         address, *arguments = given
-        function = ir.FunctionType(_INT64, [argument.type for argument in arguments])
+        function = ir.FunctionType(INT64, [argument.type for argument in arguments])
         return build.call(build.inttoptr(address, function.as_pointer()), arguments)
 
     return types.int64(routine, job, lane, game, settings), emit
-
-
-@intrinsic
-def count(typing: object, members: object) -> Intrinsic:
-    return types.int64(types.int64), lambda code, build, _, given: build.ctpop(given[0])
 
 
 @intrinsic
@@ -213,8 +227,36 @@ def square_root(typing: object, number: object) -> Intrinsic:
     return types.float64(types.float64), emit
 
 
-for _shared in (bits.shift_down, bits.lowest, rng.random_bits_at, rng.as_fraction, rng.draw_from, rng.draw):
+for _shared in (bits.shift_down, rng.random_bits_at, rng.as_fraction, rng.draw_from, rng.draw):
     jitted(_shared)
+
+
+@jitted
+def lowest(members: Cards) -> Cards:
+    return members & -members
+
+
+@jitted
+def set_at(slots: Slots, slot: int) -> Cards:
+    """Reads a field of a scalar lane or game that holds one set."""
+    return sets_in(slots, slot, 1)[0]
+
+
+@jitted
+def by_seat(slots: Slots, first: int) -> Sets:
+    """Gives such a field that holds a set for each seat."""
+    return sets_in(slots, first, MAX_SEATS)
+
+
+@jitted
+def worlds_of(lanes: Slots, width: int) -> Sets:
+    """Gives `Lane.world` for a kernel's lanes. Its index is `place * width + lane`."""
+    return sets_in(lanes, LANE.world * width, MAX_PLACES * width)
+
+
+@jitted
+def set_move(lanes: Slots, width: int, lane: int, move: Moves) -> None:
+    sets_in(lanes, LANE.move * width, width)[lane] = move
 
 
 @jitted
@@ -265,13 +307,13 @@ def random_below(work: Workspace, limit: int) -> int:
 
 
 @jitted
-def random_member(work: Workspace, members: int) -> int:
+def random_member(work: Workspace, members: Cards) -> Cards:
     for _ in range(random_below(work, count(members))):
-        members ^= bits.lowest(members)
-    return bits.lowest(members)
+        members ^= lowest(members)
+    return lowest(members)
 
 
 @jitted
-def number_among(moves: int, move: int) -> int:
+def number_among(moves: Moves, move: Moves) -> int:
     """Counts the moves that are lower than this one."""
     return count(moves & (move - 1))

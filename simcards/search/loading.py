@@ -28,24 +28,24 @@ def _plain_numba() -> Iterator[None]:
         vars(config).update(switches)
 
 
-def _generate(names: tuple[str, ...]) -> native.Source:
+def _generate(names: tuple[str, ...], set_bits: int) -> native.Source:
     with _plain_numba(), without_collection():
         from simcards.search import entry
         from simcards.search.jitting import llvm_text
 
-        return with_roomy_stack(partial(llvm_text, [getattr(entry, name) for name in names])), ()
+        return with_roomy_stack(partial(llvm_text, [getattr(entry, name) for name in names], set_bits)), ()
 
 
 @cache
-def _library(*names: str) -> tuple[dict[str, Address], native.Library]:
+def _library(set_bits: int, *names: str) -> tuple[dict[str, Address], native.Library]:
     """Loads these functions of entry.py."""
-    key = repr((names, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
-    library = native.link([native.object_file(key, "the search", names, partial(_generate, names))])
+    key = repr((names, set_bits, disk.source_digest(*disk.SEARCH_SOURCES), version("numba")))
+    library = native.link([native.object_file(key, "the search", names, partial(_generate, names, set_bits))])
     return {name: library.address(name) for name in names}, library
 
 
-def search_addresses(searches: frozenset[int]) -> dict[str, Address]:
-    """Gives the addresses of the functions that these searches need, by name."""
+def search_addresses(searches: frozenset[int], set_bits: int) -> dict[str, Address]:
+    """Gives the addresses of the functions that these searches need, by name, for sets of so many bits."""
     with native.lock:
-        addresses = _library("search", "sample_world")[0]
-        return addresses if searches.isdisjoint(DEEP_SEARCHES) else addresses | _library("deep_search")[0]
+        addresses = _library(set_bits, "search", "sample_world")[0]
+        return addresses if searches.isdisjoint(DEEP_SEARCHES) else addresses | _library(set_bits, "deep_search")[0]

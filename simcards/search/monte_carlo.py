@@ -10,9 +10,9 @@ child gets a least number of visits, and the final choice goes by the mean.
 """
 
 from simcards.engine.job import GAME, LANE
+from simcards.model.decisions import Moves
 from simcards.search.jitting import (
     call_sample,
-    count,
     get_in_lane,
     halted,
     jitted,
@@ -22,10 +22,14 @@ from simcards.search.jitting import (
     random_member,
     run_scalar,
     run_wide,
+    set_at,
+    set_move,
     square_root,
+    worlds_of,
 )
 from simcards.search.sampler import enter_world, sample
 from simcards.search.secrets import copy_secrets, give_secrets
+from simcards.search.sets import count, sets_in
 from simcards.search.workspace import (
     AVAILABLE,
     CHILD,
@@ -69,8 +73,8 @@ def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     slots, width = work.wide_lane, work.width  # read once, which `set_in_lane` cannot do
     for number in range(work.filled):
         place = work.filled_place[number]
-        slots[(LANE.world + place) * width + lane] = work.world[place]
-    slots[LANE.move * width + lane] = work.moves[choice]
+        worlds_of(slots, width)[place * width + lane] = work.world[place]
+    set_move(slots, width, lane, work.moves[choice])
     slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
     work.lane_moves[lane] = choice
     copy_secrets(work, LATEST, lane)
@@ -126,7 +130,6 @@ WELL_TRIED = 8  # a move is, if no other was tried more than this many times as 
 OVERDUE = 1e200  # above every bound
 LN_2 = 0.693
 CHANCE = -1  # in place of a node's seat
-UNSEEN = 1 << 61  # in place of a chance node's move; no card has this bit
 
 
 @jitted
@@ -140,7 +143,7 @@ def logarithm(number: int) -> float:
 
 
 @jitted
-def select_child(work: Workspace, parent: int, seat: int, legal: int, exploration: float) -> tuple[int, int]:
+def select_child(work: Workspace, parent: int, seat: int, legal: Moves, exploration: float) -> tuple[int, Moves]:
     """Gives the child with the best upper confidence bound among those that are legal in this world, and the untried
     moves.
 
@@ -150,8 +153,8 @@ def select_child(work: Workspace, parent: int, seat: int, legal: int, exploratio
     nodes = work.nodes
     chosen, top, child = 0, -1e300, nodes[parent + CHILD]
     while child:
-        if nodes[child + SEAT] == seat and nodes[child + MOVE] & legal:
-            legal ^= nodes[child + MOVE]
+        if nodes[child + SEAT] == seat and set_at(nodes, child + MOVE) & legal:
+            legal ^= set_at(nodes, child + MOVE)
             nodes[child + AVAILABLE] += 1
             visits = nodes[child + VISITS]
             uncertainty = square_root(logarithm(nodes[child + AVAILABLE]) / visits)
@@ -165,14 +168,15 @@ def select_child(work: Workspace, parent: int, seat: int, legal: int, exploratio
 
 
 @jitted
-def add_child(nodes: Slots, parent: int, child: int, seat: int, move: int) -> None:
-    nodes[child + MOVE], nodes[child + SEAT], nodes[child + AVAILABLE] = move, seat, 1
+def add_child(nodes: Slots, parent: int, child: int, seat: int, move: Moves) -> None:
+    sets_in(nodes, MOVE, 1)[child] = move
+    nodes[child + SEAT], nodes[child + AVAILABLE] = seat, 1
     nodes[child + CHILD] = nodes[child + VISITS] = nodes[child + TOTAL] = 0
     nodes[child + SIBLING], nodes[parent + CHILD] = nodes[parent + CHILD], child
 
 
 @jitted
-def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves: int, exploration: float) -> int:
+def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves: Moves, exploration: float) -> int:
     """Adds the node `fresh` for one of the moves that has none yet, or else selects a child. Gives the node."""
     child, untried = select_child(work, parent, seat, moves, exploration)
     if not untried:
@@ -182,13 +186,13 @@ def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves:
 
 
 @jitted
-def step(work: Workspace, move: int) -> None:
-    work.lane[LANE.move] = move
+def step(work: Workspace, move: Moves) -> None:
+    set_move(work.lane, 1, 0, move)
     run_scalar(work, work.step)
 
 
 @jitted
-def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
+def descend(work: Workspace, legal: Moves, fresh: int, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
     nodes, game, lane = work.nodes, work.game, work.lane
     node = depth = 0
@@ -197,13 +201,14 @@ def descend(work: Workspace, legal: int, fresh: int, exploration: float) -> int:
         if seat == CHANCE:
             move = random_member(work, legal)
             step(work, move)
-            node = select_or_expand(work, node, fresh, CHANCE, UNSEEN if lane[LANE.move_unseen] else move, exploration)
+            outcome = work.stop if lane[LANE.move_unseen] else move  # `stop` is no card, and stands for any unseen one
+            node = select_or_expand(work, node, fresh, CHANCE, outcome, exploration)
         else:
             node = select_or_expand(work, node, fresh, seat, legal, exploration)
-            step(work, nodes[node + MOVE])
+            step(work, set_at(nodes, node + MOVE))
         work.path[depth] = node
         depth += 1
-        legal, seat = lane[LANE.legal], CHANCE if lane[LANE.by_chance] else game[GAME.turn]
+        legal, seat = set_at(lane, LANE.legal), CHANCE if lane[LANE.by_chance] else game[GAME.turn]
     return depth
 
 
@@ -242,7 +247,7 @@ def best_of_the_well_tried(work: Workspace, choices: int) -> int:
 
 
 @jitted
-def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> int:
+def tree_search(work: Workspace, legal: Moves, choices: int, iterations: int) -> int:
     nodes, lane = work.nodes, work.lane
     nodes[CHILD] = 0
     total = squares = 0.0
@@ -264,5 +269,5 @@ def tree_search(work: Workspace, legal: int, choices: int, iterations: int) -> i
         value = lane[LANE.value]
         total, squares = total + value, squares + value * value
         least, most = (value, value) if iteration == 1 else (min(least, value), max(most, value))
-        count_playout(work, number_among(legal, nodes[work.path[0] + MOVE]), value, lane[LANE.points])
+        count_playout(work, number_among(legal, set_at(nodes, work.path[0] + MOVE)), value, lane[LANE.points])
     return best_of_the_well_tried(work, choices) if work.has_chance else most_tried(work, choices)

@@ -15,9 +15,10 @@ from simcards.engine.job import LANE, NO_WORLD, REPLAY
 from simcards.model.bits import shift_down
 from simcards.model.cards import Cards
 from simcards.model.places import PLAYED
-from simcards.search.jitting import count, halted, jitted, next_random_bits, random_below, random_member, run_scalar
+from simcards.search.jitting import halted, jitted, next_random_bits, random_below, random_member, run_scalar
 from simcards.search.secrets import keep_secrets
-from simcards.search.workspace import ABSENT, Slots, Workspace
+from simcards.search.sets import as_set, count
+from simcards.search.workspace import ABSENT, Sets, Slots, Workspace
 
 MOST_REPAIRS = 5_000_000  # steps of the search for a first past
 BURN_IN, THINNING = 2000, 100  # steps of the walk before its first world, and before each
@@ -31,7 +32,7 @@ def random_index(work: Workspace, length: int) -> int:
 
 @jitted
 def random_cards(work: Workspace, cards: Cards, number: int) -> Cards:
-    chosen = 0
+    chosen = as_set(0)
     for _ in range(number):
         chosen |= random_member(work, cards & ~chosen)
     return chosen
@@ -152,7 +153,7 @@ def exchange_at_random(work: Workspace, time: int, stop: int) -> bool:
     hidden = 0
     for place in range(work.place_count):
         if work.places[place] and place != PLAYED and work.place_owner[place] != work.observer:
-            hidden |= 1 << place
+            hidden |= as_set(1 << place)
     if count(hidden) < 2:
         return False
     pair = 0
@@ -203,7 +204,7 @@ def change_past(work: Workspace, focus: int) -> bool:
 
 
 @jitted
-def copy_past(work: Workspace, cards: Slots, luck: Slots, to_cards: Slots, to_luck: Slots) -> None:
+def copy_past(work: Workspace, cards: Sets, luck: Slots, to_cards: Sets, to_luck: Slots) -> None:
     for event in range(work.events):
         to_cards[event] = cards[event]
     for number in range(work.replay[REPLAY.free_moves]):

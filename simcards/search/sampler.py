@@ -23,12 +23,14 @@ holder that can take it, so that no world is counted twice.
 
 from simcards.engine.job import LANE, NO_WORLD
 from simcards.model import rng
-from simcards.model.bits import lowest, shift_down
+from simcards.model.bits import shift_down
+from simcards.model.cards import Cards
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.jitting import count, halted, jitted, next_random_bits, random_below, run_scalar
+from simcards.search.jitting import halted, jitted, lowest, next_random_bits, random_below, run_scalar, worlds_of
 from simcards.search.replays import walk_on, world_has_a_past
 from simcards.search.secrets import give_secrets
+from simcards.search.sets import as_set, count, is_big
 from simcards.search.workspace import LATEST, MAX_CAPS, Workspace
 
 MAX_TRIES = 2_000_000
@@ -49,7 +51,7 @@ def caps_of(work: Workspace, place: int) -> range:
 
 
 @jitted
-def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -> int:
+def add_holder(work: Workspace, place: int, room: int, lacks: Cards, elder: int) -> int:
     """Adds a holder, and gives its group."""
     holder, group = work.holders, 0
     while group < work.groups and not (elder == work.group_elder[group] == ALONE and work.group_lacks[group] == lacks):
@@ -64,7 +66,7 @@ def add_holder(work: Workspace, place: int, room: int, lacks: int, elder: int) -
 
 
 @jitted
-def add_place(work: Workspace, place: int, pool: int) -> None:
+def add_place(work: Workspace, place: int, pool: Cards) -> None:
     """Adds a place's holders.
 
     `work.waived[place]` says how many of its oldest caps to ignore. If that is more than it has, its `lacks` are
@@ -82,7 +84,7 @@ def add_place(work: Workspace, place: int, pool: int) -> None:
 
 
 @jitted
-def form_groups(work: Workspace, pool: int) -> None:
+def form_groups(work: Workspace, pool: Cards) -> None:
     work.holders = work.groups = work.any_elders = 0
     for place in range(work.place_count):
         if work.room[place]:
@@ -90,11 +92,11 @@ def form_groups(work: Workspace, pool: int) -> None:
     work.states = 1
     for group in range(work.groups):
         work.stride[group] = work.states
-        work.states *= work.group_room[group] + 1
+        work.states = min(work.states * (work.group_room[group] + 1), work.most_states + 1)  # so as not to overflow
 
 
 @jitted
-def form_few_enough_groups(work: Workspace, pool: int) -> None:
+def form_few_enough_groups(work: Workspace, pool: Cards) -> None:
     """Forms the groups. If they have too many states to count, some knowledge is waived, and tested on each world."""
     work.any_waived = False
     for place in range(work.place_count):
@@ -111,7 +113,7 @@ def form_few_enough_groups(work: Workspace, pool: int) -> None:
 
 
 @jitted
-def may_take(work: Workspace, group: int, card: int) -> bool:
+def may_take(work: Workspace, group: int, card: Cards) -> bool:
     if not work.group_spare[group] or work.group_lacks[group] & card:
         return False
     if not work.any_elders:
@@ -147,9 +149,9 @@ def count_ways(work: Workspace) -> None:
 
 
 @jitted
-def prepare(work: Workspace, pool: int) -> None:
+def prepare(work: Workspace, pool: Cards) -> None:
     """Gets ready to deal `pool`, the cards whose place the observer does not know."""
-    room = barred = placed = 0
+    room, barred, placed = 0, as_set(0), 0
     for place in range(work.place_count):
         room += work.room[place]
     if room != count(pool) or room > MAX_CARDS:  # a plugin has put a card in two places, or made one up
@@ -172,7 +174,7 @@ def prepare(work: Workspace, pool: int) -> None:
 
 
 @jitted
-def pick_group(work: Workspace, card: int, state: int) -> int:
+def pick_group(work: Workspace, card: Cards, state: int) -> int:
     ways, chosen = work.ways, 0
     point = shift_down(next_random_bits(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
     for group in range(work.groups):
@@ -220,7 +222,7 @@ def deal_free_cards(work: Workspace) -> None:
             if not takes_rest:
                 if (top - work.bound) % CARDS_A_NUMBER == 0:
                     fraction = rng.as_fraction(next_random_bits(work))
-                draw, fraction = rng.draw_from(fraction, end - top)
+                draw, fraction = rng.draw_from(fraction, end - top, is_big())
                 other += draw
             card = work.cards[other]
             work.cards[other], work.cards[top] = work.cards[top], card
@@ -256,7 +258,7 @@ def obeys_all_knowledge(work: Workspace) -> bool:
 def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
     for number in range(work.filled):
-        work.lane[LANE.world + work.filled_place[number]] = work.world[work.filled_place[number]]
+        worlds_of(work.lane, 1)[work.filled_place[number]] = work.world[work.filled_place[number]]
     run_scalar(work, work.enter)
     give_secrets(work, LATEST, work.game, work.lane, 1, 0)
 

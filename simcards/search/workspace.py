@@ -4,14 +4,15 @@ from typing import Annotated, Protocol, get_args, get_type_hints
 
 import numpy as np
 
-from simcards.model.decisions import MAX_DECISIONS
+from simcards.model.cards import Cards
+from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.fields import MAX_SEATS
-from simcards.model.packs import MAX_CARDS
+from simcards.model.packs import MAX_CARDS, MOST_BITS
 from simcards.model.places import MAX_PLACES
 
 MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
-MOVES = 64  # the most that can be legal at once
+MOVES = MOST_BITS  # the most that can be legal at once
 BATCH = 16  # worlds that the expert plays between two tests of its race
 PROPOSALS = 32  # worlds that it weighs together
 QUEUE = BATCH + PROPOSALS
@@ -22,8 +23,8 @@ MAX_DEPTH = 2048  # of a path down the tree
 MOST_MISFITS = 1000  # worlds in a row that a replay may reject. A world of the walk costs about a tenth as much.
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 
-# The slots of a node of the tree.
-MOVE, SEAT, CHILD, SIBLING, VISITS, AVAILABLE, TOTAL = range(7)
+# The slots of a node of the tree. Its move is a set, and so has two.
+MOVE, _, SEAT, CHILD, SIBLING, VISITS, AVAILABLE, TOTAL = range(8)
 NODE_SLOTS = 8
 
 Address = int
@@ -36,14 +37,24 @@ class Slots(Protocol):
     def __setitem__(self, index: int, value: int) -> None: ...
 
 
+class Sets(Protocol):
+    """Some sets in a row, which is followed by a row of their upper halves; see `sets`."""
+
+    def __getitem__(self, index: int) -> Cards: ...
+    def __setitem__(self, index: int, value: Cards) -> None: ...
+
+
 class Doubles(Protocol):
     def __getitem__(self, index: int) -> float: ...
     def __setitem__(self, index: int, value: float) -> None: ...
 
 
-# In a workspace, plain `Slots` or `Doubles` are a pointer to other memory. With a length, they lie in the workspace.
+# In a workspace, plain `Slots` or `Doubles` are a pointer to other memory, and plain `Sets` a pointer and a length.
+# With a length, they lie in the workspace.
 ByPlace = Annotated[Slots, MAX_PLACES]
 ByHolder = Annotated[Slots, MAX_CARDS]  # or by group; each has a card at least
+SetsByPlace = Annotated[Sets, MAX_PLACES]
+SetsByHolder = Annotated[Sets, MAX_CARDS]
 ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
 
 
@@ -91,9 +102,11 @@ class GameFacts:
     players: int
     place_count: int
     place_slot: ByPlace  # where in the game's memory its cards are
+    place_cells: ByPlace  # how many cells that field has
     place_owner: ByPlace  # the seat that sees into it
-    copied: int  # the cards of which the pack has several copies
-    copies: Annotated[Slots, 64]  # for each of those, by its bit's number, all its copies
+    stop: Moves
+    copied: Cards  # the cards of which the pack has several copies
+    copies: Annotated[Sets, MOST_BITS]  # for each of those, by its bit's number, all its copies
     memory_slot: int  # where the cards that each seat remembers are
     has_chance: int  # some of the game's moves are made by chance
     tests_worlds: int  # the game has a `fits` of its own
@@ -110,10 +123,10 @@ class Query:
 
     observer: int  # the seat to move
     seen: Slots  # the game with its secret fields zeroed
-    moves: ByMove
+    moves: Annotated[Sets, MOVES]
     exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
     peeks: int  # the true cards stand in for every sampled world
-    truth: ByPlace  # those cards, if it peeks
+    truth: SetsByPlace  # those cards, if it peeks
     fault: int
 
     # The search's own stream of random bits, and how much of it is used.
@@ -125,21 +138,21 @@ class Query:
 class InformationSet:
     """What the observer knows of each place; see `information_set`."""
 
-    known: ByPlace
-    lacks: ByPlace
+    known: SetsByPlace
+    lacks: SetsByPlace
     room: ByPlace  # the number of its unknown cards
     caps: ByPlace  # how many it has
-    cap_cards: Annotated[Slots, MAX_PLACES * MAX_CAPS]  # place by place, the oldest first
+    cap_cards: Annotated[Sets, MAX_PLACES * MAX_CAPS]  # place by place, the oldest first
     cap_most: Annotated[Slots, MAX_PLACES * MAX_CAPS]
 
 
 class Sampling:
     """The state of `sampler`."""
 
-    world: ByPlace  # the latest sample
+    world: SetsByPlace  # the latest sample
     filled: int  # how many places hold cards
     filled_place: ByPlace  # and which
-    cards: ByHolder  # the unknown cards: first the `bound` ones, which some holder lacks, and then the `free` ones
+    cards: SetsByHolder  # the unknown cards: first the `bound` ones, which some holder lacks, and then the `free` ones
     bound: int
     free: int
     waived: ByPlace  # how many of its caps are left out of the count
@@ -152,7 +165,7 @@ class Sampling:
     holder_spare: ByHolder  # the room that is left while a world is dealt
 
     groups: int
-    group_lacks: ByHolder
+    group_lacks: SetsByHolder
     group_elder: ByHolder  # the group of the next older holder in the same place
     any_elders: int
     group_room: ByHolder
@@ -167,22 +180,22 @@ class Replays:
     """The state of `replays` and `secrets`, in a game whose worlds are replayed."""
 
     replays: int  # it is such a game
-    pack: int  # its cards
+    pack: Cards
     replay: Slots  # a `Replay`, and these are some of its rows
     sources: Slots
     targets: Slots
     sizes: Slots
     is_seen: Slots
-    event_cards: Slots
+    event_cards: Sets
     luck: Slots
     events: int
-    settled: Slots  # for each event, the cards that the observer knew to be in its target already
-    places: ByPlace  # the cards of each, at some time
+    settled: Sets  # for each event, the cards that the observer knew to be in its target already
+    places: SetsByPlace  # the cards of each, at some time
     misfits: int  # in a row
     most_misfits: int  # after which the walk takes over
     walks: int  # the walk has begun
     repairs: int  # steps of the search for a first past
-    kept_cards: Slots  # these two are the past before a step
+    kept_cards: Sets  # these two are the past before a step
     kept_luck: Slots
 
     secret_count: int  # of slots in the game's memory
@@ -218,7 +231,7 @@ class Inference:
     clues: Address  # snapshots of the game before the others' moves, without their secrets
     clue_count: int
     known_words: Address  # the slots of words that the observer knows of
-    worlds: Annotated[Slots, QUEUE * MAX_PLACES]  # first those that are accepted, and then the proposals
+    worlds: Annotated[Sets, QUEUE * MAX_PLACES]  # first those that are accepted, and then the proposals
     queued: int  # how many are accepted
     rejected: int  # in a row
     lane_worlds: Annotated[Slots, BATCH]  # which of them each lane is to have
@@ -239,6 +252,13 @@ class Workspace(Routines, GameFacts, Query, InformationSet, Sampling, Replays, R
     pass
 
 
-WORKSPACE = np.dtype(
-    [(name, np.int64, get_args(kind)[1:]) for name, kind in get_type_hints(Workspace, include_extras=True).items()]
-)
+def _shape(hint: object) -> tuple[int, ...]:
+    """Gives the shape of a field's slots."""
+    if hint in (Cards, Moves):
+        return 2, 1
+    kind, *length = get_args(hint) or (hint,)
+    return (2, *length) if kind is Sets else tuple(length)
+
+
+FIELDS = get_type_hints(Workspace, include_extras=True)
+WORKSPACE = np.dtype([(name, np.int64, _shape(hint)) for name, hint in FIELDS.items()])

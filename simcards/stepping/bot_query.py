@@ -15,16 +15,17 @@ from simcards.engine import job as codes
 from simcards.engine.blocks import Block
 from simcards.engine.bot_play import decision_number, next_move
 from simcards.engine.history import random_bits_of_view
-from simcards.engine.job import REPLAY, Lane
-from simcards.engine.policy_state import SCORED_MOVE, PolicyBuffers
+from simcards.engine.job import Lane
+from simcards.engine.policy_state import SCORED_MOVE, PolicyBuffers, moves_of
 from simcards.learning.library import policies_for
 from simcards.model import rng
-from simcards.model.bits import each
+from simcards.model.bits import each, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import as_int64, layout
+from simcards.model.fields import MAX_SEATS, as_int64, layout, wide_row
 from simcards.model.game import Game
 from simcards.model.places import EVENT_SLOTS, hidden_places
+from simcards.model.roles import pack_of
 from simcards.runner.builds import Build
 from simcards.runner.hosting import Asker
 from simcards.runner.jobs import new_snapshots, seating_of
@@ -59,11 +60,12 @@ class World:
 
 def _slots(game: type[Game], fields: Mapping[str, list[int | str]]) -> Int64s:
     """Lays a game's fields out as its memory. For so many, a list is quicker to fill than a `Block`."""
-    shape = layout(game)
+    shape, is_big = layout(game), pack_of(game).is_big
     slots = [0] * shape.size
     for name, values in fields.items():
-        start = shape.slots[name]
-        slots[start : start + len(values)] = map(slot_of, values)
+        start, numbers = shape.slots[name], list(map(slot_of, values))
+        filled = shape.as_slots(name, numbers) if is_big else numbers
+        slots[start : start + len(filled)] = filled
     return np.array(slots, np.int64)
 
 
@@ -75,14 +77,19 @@ def _snapshots(referee: Referee) -> Int64s:
     game = type(referee.game)
     memory = new_snapshots(game, len(referee.snapshots))
     for slots, earlier in zip(memory, referee.snapshots, strict=True):
-        slots[: codes.SNAPSHOT_PLAYS + len(earlier.plays)] = earlier.move, *earlier.heard, *earlier.plays
+        slots[: codes.SNAPSHOT_GAME] = *wide_row([earlier.move], 1), *earlier.heard, *wide_row(earlier.plays, MAX_SEATS)
         slots[codes.SNAPSHOT_GAME :] = _slots(game, earlier.fields)
     return memory
 
 
+def _card_events(referee: Referee) -> Int64s:
+    events = referee.card_events
+    return np.array(wide_row(events, codes.EVENT_CELLS) if pack_of(type(referee.game)).is_big else events, np.int64)
+
+
 def _trace(referee: Witness) -> Int64s:
     moves = np.zeros(codes.TRACED_GAME, np.int64)
-    moves[: referee.made] = [move.bit for move in referee.moves]
+    moves[: referee.made] = [position(move.bit) for move in referee.moves]
     return np.hstack([moves, _game_memory(referee.as_dealt)])
 
 
@@ -122,7 +129,7 @@ class BotQuery:
         """Gives a lane that has followed the deal so far, as the engine's would have."""
         a, b = rng.stream(self.setup.seed, sample, rng.RANDOM_PLAY, deals)
         lane = Block(Lane, a=as_int64(a), b=as_int64(b), plays=referee.plays, words=referee.words)
-        lane.set(card_events=np.array(referee.card_events, np.int64), events=len(referee.card_events) // EVENT_SLOTS)
+        lane.set(card_events=_card_events(referee), events=len(referee.card_events) // EVENT_SLOTS)
         if self.runner.lanes["snapshots"]:
             lane.set(snapshots=_snapshots(referee), snapshots_taken=len(referee.snapshots))
         if self.runner.lanes["trace"]:
@@ -141,7 +148,8 @@ class BotQuery:
         self.move(referee)
         buffers = self.runner.policy_buffers[self._chooser(referee.game).policy]
         assert isinstance(buffers, PolicyBuffers)
-        return dict(buffers.latest_choice()[1][:, [SCORED_MOVE.move, SCORED_MOVE.logit]].tolist())
+        _, scored = buffers.latest_choice()
+        return dict(zip(moves_of(scored), scored[:, SCORED_MOVE.logit].tolist(), strict=True))
 
     def move_in_game(self, referee: Referee, number: int) -> Move:
         """Gives what that bot says and does, with the random bits that it has at this point of game `number`."""
@@ -215,9 +223,9 @@ class BotQuery:
         if lane[codes.LANE.fault] == codes.NO_WORLD:
             return None
         self.runner.check_lane(lane, HERE)
-        cards, game = self.searcher().work.world, referee.game
+        cards, game = self.searcher().world, referee.game
         places = {
-            place.name: [int(cards[place.number + seat]) for seat in place.owners(game)]
+            place.name: [cards[place.number + seat] for seat in place.owners(game)]
             for place in hidden_places(type(game))
         }
         return World(places.pop("hands"), places.pop("undealt")[0], places, self._past(referee))
@@ -227,8 +235,7 @@ class BotQuery:
         game, searcher = referee.game, self.searcher()
         if not searcher.work.replays:
             return None
-        slots = searcher.replay.by_lane[0]
-        *hands, undealt = slots[REPLAY.event_cards :][: game.players + 1].tolist()
-        bits = slots[REPLAY.moves :][: referee.made].tolist()
+        *hands, undealt = searcher.replay.sets("event_cards", game.players + 1)
+        bits = searcher.replay.sets("moves", referee.made)
         moves = [replace(move, bit=bit) for move, bit in zip(referee.moves, bits, strict=True)]
         return Deal(game.dealer, hands, undealt, moves)

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 from simcards.catalog.effort import effort
@@ -29,8 +30,9 @@ from simcards.engine.job import (
     Lane,
 )
 from simcards.engine.move_helpers import is_among_words
-from simcards.model.bits import count, lowest, position
+from simcards.model.bits import count, lowest, position, shift_up
 from simcards.model.decisions import Moves
+from simcards.model.fields import join_halves
 from simcards.model.game import Game, hand_size_of
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal, dealer_to_come, make_move, score_deal, settle_deal, size_hands
@@ -60,11 +62,11 @@ def _legal_move(game: Game, entry: int) -> Moves:
     seat, decision = entry >> LOG_SEAT & SEAT_BITS, entry >> LOG_DECISION & DECISION_BITS
     if has_remark or seat != game.turn or decision != decision_number(game):
         return 0
-    legal, bit, pack = game.legal(game.hands[seat]), entry & MOVE_BITS, pack_of(game.__class__)
-    if legal >> bit & 1:
-        return 1 << bit
+    legal, move, pack = game.legal(game.hands[seat]), shift_up(1, entry & MOVE_BITS), pack_of(game.__class__)
+    if legal & move:
+        return move
     if pack.has_copies and not is_among_words(game):
-        return lowest(legal & pack.same_rank(1 << bit) & pack.suit_of(1 << bit))
+        return lowest(legal & pack.same_rank(move) & pack.suit_of(move))
     return 0
 
 
@@ -79,7 +81,8 @@ def follow_deal(job: Job, lane: Lane, watched: Game) -> None:
         lane.room[seat] = hand_size_of(game, seat) if game._hands_vary else game.cards_each
     game.undealt = game.cards
     for seat in game.seats:
-        game.hands[seat] = _next_entry(job, lane)
+        hand = _next_entry(job, lane)
+        game.hands[seat] = join_halves(hand, _next_entry(job, lane)) if pack_of(game.__class__).is_big else hand
         game.undealt &= ~game.hands[seat]
         if count(game.hands[seat]) != lane.room[seat]:
             lane.fault = codes.BAD_HAND_SIZE
@@ -125,7 +128,7 @@ class CompiledReferee(Referee):
             position(move.bit) | move.seat << LOG_SEAT | move.remark << LOG_REMARK | kinds[move.decision]
             for move in deal.moves
         ]
-        log = array("q", deal.hands + entries)
+        log = array("q", [*chain(*map(self._machine.decoder.pack.as_int64s, deal.hands)), *entries])
         if not self.game.in_match:  # where the rules choose the dealer, and may ask who dealt last
             self._memory[GAME_AT + GAME.dealer] = deal.dealer
         end, scores = self._follow(log, 0)
@@ -136,15 +139,16 @@ class CompiledReferee(Referee):
     def deal_records(self, log: Memory) -> Iterator[JsonObject]:
         """Gives the record of each deal in the engine's log of a game."""
         texts = [names.texts for names in self._machine.decoder.names.values()]
-        start = 1  # a log starts with its length
+        pack, start = self._machine.decoder.pack, 1  # a log starts with its length
         while start < len(log):
             end, scores = self._follow(log, start)
-            first_move = start + self.game.players
+            first_move = start + pack.int64s * self.game.players
             moves: list[Json] = [
                 [entry >> LOG_SEAT & SEAT_BITS, texts[entry >> LOG_DECISION & DECISION_BITS][1 << (entry & MOVE_BITS)]]
                 for entry in log[first_move:end]
             ]
-            yield deal_record(self.game, self.game.dealer, log[start:first_move], moves) | {"scores": scores}
+            hands = pack.from_int64s(log[start:first_move])
+            yield deal_record(self.game, self.game.dealer, hands, moves) | {"scores": scores}
             start = end
 
 

@@ -1,12 +1,12 @@
 """A deal or match that is played a move at a time in compiled code. `GameState` is its reference."""
 
-from array import array
 from typing import Self
 
 from simcards.catalog.views import View
 from simcards.engine.job import GAME, JOB, LANE
 from simcards.engine.outside_moves import play_on, tell
 from simcards.model.decisions import Moves, Seat
+from simcards.model.fields import join_halves, split_halves
 from simcards.stepping.tiering import GAME_AT, HISTORY_ROOM, LANE_AT, Machine, Memory
 
 # The slots that every move uses.
@@ -23,7 +23,7 @@ class Cursor:
     legal: Moves  # none at the end
 
     def __init__(self, machine: Machine, seed: int, number: int) -> None:
-        self._machine, self._names = machine, machine.decoder.names_by_code
+        self._machine, self._names, self._is_big = machine, machine.decoder.names_by_code, machine.decoder.pack.is_big
         start = machine.blank[:]
         start[JOB.seed], start[JOB.first] = seed, number
         self._checkpoints = [(0, start)]  # and one after each deal, with the number of moves that were pushed by then
@@ -52,15 +52,18 @@ class Cursor:
                 self.legal = 0
                 return
             self._play_on()
-        self.legal, self.names = memory[_LEGAL], self._names[memory[_DECISION]]
+        self.legal, self.names = join_halves(*memory[_LEGAL : _LEGAL + 2]), self._names[memory[_DECISION]]
 
     def push(self, move: Moves) -> None:
         """Makes a legal move, and those of chance and of the bots that follow it."""
         memory = self._memory
-        memory[_MOVE] = move
+        if self._is_big:
+            memory[_MOVE], memory[_MOVE + 1] = split_halves(move)
+        else:
+            memory[_MOVE] = move
         self._pushed += 1
         self._play_on()
-        if memory[_WAITING]:
+        if memory[_WAITING] and not self._is_big:  # the usual case, made quick
             self.legal, self.names = memory[_LEGAL], self._names[memory[_DECISION]]
         else:
             self._deal_on()
@@ -97,7 +100,7 @@ class Cursor:
         made = memory[LANE_AT + LANE.moves]
         if seat != self.turn or made > HISTORY_ROOM:
             return None
-        slots = array("q", [0]) * (machine.decoder.first_move + made)
+        slots = machine.decoder.new_knowledge(made)
         memory[JOB.knowledge] = slots.buffer_info()[0]
         machine.bound(tell, memory)()
-        return None if memory[JOB.failed_check] else View(machine.decoder, slots)
+        return None if memory[JOB.failed_check] else machine.decoder.view_of(slots)

@@ -41,7 +41,7 @@ def test_a_pack_against_its_names(shape):
 @pytest.mark.parametrize(
     ("declared", "cause"),
     [
-        ({"copies": 2}, "1 to 60 cards, and this one has 104"),
+        ({"copies": 3}, "1 to 120 cards, and this one has 156"),
         ({"suits": ""}, "this one has 0"),
         ({"copies": 0}, "`copies` must be"),
         ({"copies": "2"}, "`copies` must be"),

@@ -15,7 +15,7 @@ from simcards.analyses.replay.redaction import Redacted
 from simcards.catalog.referee import Move, snapshot
 from simcards.catalog.setup import Setup
 from simcards.model.bits import each
-from simcards.model.decisions import STOP, Moves, Seat
+from simcards.model.decisions import Moves, Seat
 from simcards.model.game import decision_named
 from simcards.model.narration import Talk, narrator_of
 from simcards.records.typed_moves import has_numbered_list, read_answer
@@ -146,7 +146,10 @@ class Dialogue:
         if decision_named(type(game), game.decision).words:
             return list(each(moves))
         pack = self.line_up.pack
-        return [*(card for group in suit_groups(game) for card in pack.in_order(moves & group)), *each(moves & STOP)]
+        return [
+            *(card for group in suit_groups(game) for card in pack.in_order(moves & group)),
+            *each(moves & pack.stop),
+        ]
 
     def _offer(self) -> str:
         return self.screen.offer(self.state.game.decision, self._listed, has_numbered_list(self.state.game))

@@ -15,7 +15,7 @@ from simcards.analyses.seating import common_size, mean_over
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup, Stake
 from simcards.engine import job as codes
-from simcards.scheduler.logs import LOG_ROOM, logged_games
+from simcards.scheduler.logs import LOG_ROOM, hand_entries, logged_games
 from simcards.scheduler.play import play
 from simcards.stats.estimates import ALPHA, Estimate, Moments, materiality
 from simcards.support.arrays import Int64s, StopFlag
@@ -114,9 +114,10 @@ class Sample(NamedTuple):
 
 def _sample_chunk(place: int, setup: Setup, first: int, count: int, stop: StopFlag | None) -> Sample:
     batch = play(setup, first, count, stop, rows=True, facts=False, payoffs=True, log=LOG_ROOM)
-    hands, moves = np.split(batch.logs.T[1:], [setup.players])
+    entries, moves = np.split(batch.logs.T[1:], [hand_entries(setup.new_game())])
+    hands = np.array(setup.pack.from_int64s(list(entries.astype(object) if setup.pack.is_big else entries)))
     scores, aims = batch.rows[: setup.players].copy(), batch.payoffs[setup.players :]
-    return Sample(hands.copy(), scores, aims, moves[place] & codes.MOVE_BITS)
+    return Sample(hands, scores, aims, moves[place] & codes.MOVE_BITS)
 
 
 def draw_sample(study: Study, setup: Setup, count: int, place: int = 0) -> Sample:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar, overload
 
 from simcards.compiler.backend import bit_operations, ir
-from simcards.compiler.backend.int128 import bits_of
+from simcards.compiler.backend.int128 import bits_of, is_wide
 from simcards.compiler.backend.ir import I1, I8, I16, I32, I64, POINTER, VOID
 from simcards.compiler.backend.simd import Operand, is_varying
 from simcards.compiler.frontend import arithmetic, coercion, loops, operators
@@ -258,6 +258,9 @@ def store(context: Context, address: int, index: int, value: object, adjacent: b
         cause = "a `fact` holds a word, so it needs `labels`, the words that its column can hold"
         context.forbid(coercion.is_among(lanes, value.code, value.words), cause, context.program.game_place)
         value = Number(value.code)
+    if isinstance(value, Number) and is_wide(value.raw):
+        cause = "a fact must fit in 64 bits, unless its field is annotated as `sc.Cards`"
+        context.forbid(arithmetic.narrowed(lanes, value).wrapped, cause, context.program.game_place)
     stored = lanes.vector(_raw(context, value))
     place = lanes.binary("+", _raw(context, address), lanes.binary("*", _raw(context, index), 8))
     if lanes.width == 1:

@@ -137,7 +137,7 @@ def _card(obs: Observation, card: Cards, effect: Effect) -> Features:
     view, hand, unseen, pack = obs.view, obs.hand, obs.unseen, obs.pack
     suit, above, below, alike = pack.suit_of(card), pack.above(card), pack.below(card), pack.same_rank(card)
     role, marks = role_of(obs, card), marked(card, marks_of(view, obs))
-    itself = joined((position(card) & 63, 64), role)
+    itself = joined((position(card) & pack.bits - 1, pack.bits), role)
     among_unseen = joined(counted(unseen & above, 6), counted(unseen & below, 6), role, marks)
     if obs.spec.extended:
         lengths = joined(counted(hand & suit, 3), counted(unseen & suit, 7), *may_hold(obs, unseen & suit), role)
@@ -177,7 +177,7 @@ def may_name_seats(kind: Decision, players: int) -> bool:
 
 
 def _named_suit(obs: Observation, suit: Cards) -> Features:
-    held = (obs.hand & suit) >> position(lowest(suit & obs.view.cards) | 1 << 62)
+    held = (obs.hand & suit) >> position(lowest(suit & obs.view.cards) | 1 << obs.pack.bits - 2)
     named = flag(suit)
     chunks = [(held >> CHUNK_BITS * chunk & (1 << CHUNK_BITS) - 1, 1 << CHUNK_BITS) for chunk in range(CHUNKS)]
     sizes = joined(named, counted(held, 8), counted(obs.unseen & suit, 13))

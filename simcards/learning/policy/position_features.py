@@ -40,7 +40,7 @@ from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.game import Game
 from simcards.model.packs import Pack
 from simcards.model.sides import has_sides, with_known_partners
-from simcards.model.steps import KIND_PLACE, WORD_BITS, WORD_PLACE, WORDS_A_SLOT
+from simcards.model.steps import KIND_PLACE, SPEAKER_BITS, WORD_BITS, WORD_PLACE, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 
 MOST_SUITS = 6  # that get features of their own
@@ -242,7 +242,9 @@ def _word_number(view: Game, said: int) -> Categorical:
 def _who_said_what(obs: Observation, said: int) -> Categorical:
     view = obs.view
     kind = up_to(said >> KIND_PLACE & 7, min(len(view.decisions), MAX_DECISIONS) - 1)
-    speaker = said & 7 if said or not obs.spec.extended else view.turn  # no word at all must not stand for seat 0
+    speaker = (
+        said & SPEAKER_BITS if said or not obs.spec.extended else view.turn
+    )  # no word at all must not stand for seat 0
     return joined(up_to(distance(view, speaker), view.players - 1), kind, _word_number(view, said))
 
 
@@ -306,7 +308,7 @@ def held_card_features(obs: Observation, card: Cards) -> Features:
     guards = counted(obs.hand & pack.below(card), 3), counted(obs.hand & pack.above(card), 2)
     marks = marked(card, marks_of(view, obs))
     features: Features = (
-        joined(up_to(position(card), 63), held),
+        joined(up_to(position(card), pack.bits - 1), held),
         joined(rank, held, *guards, marks),
         joined(rank, held, counted(alike & obs.hand, 3), counted(alike & view.played, 2)),
     )
