@@ -290,7 +290,7 @@ COMMANDS = (
     ),
     Command(
         "report",
-        "Study a game's fairness, skill, luck and suspense.",
+        "Study a game's fairness, skill, luck, options and suspense.",
         "report bugami --quick --out bugami.html",
         ANY_GAME,
         option("--out", "FILE.html", "The page to write."),
@@ -298,6 +298,7 @@ COMMANDS = (
         bot_option("--bots", "Whose play is measured. Default: learned."),
         switch("--quick", "Fewer games."),
         switch("--thorough", "Ten or more times the games, and expert."),
+        POLICIES,
         DEALS,
         MATCHES,
         PLAYERS,

@@ -9,7 +9,17 @@ from simcards.analyses.report.study import DEFAULT, QUICK, THOROUGH, Counts, Pre
 from simcards.catalog import registry
 from simcards.catalog.callables import Spec
 from simcards.catalog.setup import Bots, Setup, listed_bots, make_setup
-from simcards.commands.request import Flags, check_flags, count_of, either, plugins_of, schedule_of, start_of
+from simcards.commands.request import (
+    Flags,
+    Number,
+    check_flags,
+    count_of,
+    either,
+    plugins_of,
+    policies_of,
+    schedule_of,
+    start_of,
+)
 from simcards.present.result import check_plot, keeping
 from simcards.support.errors import InputError
 from simcards.support.files import REPORT, PathLike
@@ -26,7 +36,7 @@ def _counts(usual: Counts, asked: int | None) -> Counts:
     return usual.capped(asked)
 
 
-def _preset(flags: Flags, *, quick: bool, thorough: bool) -> Preset:
+def _preset(flags: Flags, policies: Number | None, *, quick: bool, thorough: bool) -> Preset:
     if quick and thorough:
         raise InputError("give --quick or --thorough, not both.")
     preset = DEFAULT
@@ -34,6 +44,8 @@ def _preset(flags: Flags, *, quick: bool, thorough: bool) -> Preset:
         preset = QUICK
     elif thorough:
         preset = THOROUGH
+    if policies is not None:
+        preset = replace(preset, policies=policies_of(policies), extra_policies=policies_of(policies))
     deals, matches = count_of(flags, "deal"), count_of(flags, "match")
     return replace(preset, deals=_counts(preset.deals, deals), matches=_counts(preset.matches, matches))
 
@@ -68,16 +80,17 @@ def report(
     out: PathLike | None = None,
     quick: bool = False,
     thorough: bool = False,
+    policies: Number | None = None,
     plot: PathLike | None = None,
     **flags: Unpack[Flags],
 ) -> Report:
     """Studies one game's fairness, skill, luck, choices and suspense, or sets all the games side by side.
 
-    `bots` is the bot whose play is measured.
+    `bots` is the bot whose play is measured, and `policies` the number of trainings that stand behind `learned`.
     """
     check_flags(flags, Flags)
     setups = _setups(game, flags, all_games=all)
-    preset = _preset(flags, quick=quick, thorough=thorough)
+    preset = _preset(flags, policies, quick=quick, thorough=thorough)
     schedule, start = schedule_of(flags), start_of(flags, ROOM)
     studies = studies_of(setups, schedule, preset, start, _main_bot(bots))
     check_plot(plot)

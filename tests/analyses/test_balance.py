@@ -1,7 +1,6 @@
 """Gaps, spreads and their verdicts, on samples whose truth is known."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,8 +19,6 @@ from simcards.analyses.balance import (
 )
 from simcards.analyses.compare.comparison import Compared, balances
 from simcards.analyses.compare.findings import clear_extremes
-from simcards.analyses.report.fairness import Evenness, SeatResult, Seats, measure_seats
-from simcards.analyses.report.study import QUICK, Bots, Study
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
@@ -111,22 +108,6 @@ def test_a_gap_does_not_depend_on_the_chunks():
     assert whole.outcomes == chunked.outcomes
 
 
-def test_seat_verdicts_allow_for_every_look():
-    study = Study(make_setup("hearts"), Schedule(), QUICK, bots=Bots("heuristic", "random"))
-    measured = measure_seats(study)
-    assert sum(len(seats.results) for seats in measured) == 32
-    changed_by_widening = 0
-    for seats in measured:
-        for result in seats.results:
-            balance = study.balance(seats.setup, result.bot)
-            threshold = 0.01 if seats.outcome == WIN else 0.05 * balance.spread.mean
-            assert result.verdict == materiality(
-                balance.advantage(seats.outcome, result.side[0], ALPHA / 32), threshold
-            )
-            changed_by_widening += result.verdict != materiality(result.advantage, threshold)
-    assert changed_by_widening
-
-
 def test_the_ends_of_many_variants_must_lie_further_apart():
     def variants(*means):
         return [Compared(Estimate(mean, mean - 1, mean + 1), Estimate(0, -9, 9)) for mean in means]
@@ -137,36 +118,8 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
     assert clear_extremes(variants(*[1] * 20, 4, 0)) == (21, 20)
 
 
-def test_the_most_uneven_seat_is_taken_from_sensible_play():
-    preset = replace(QUICK, matches=QUICK.matches.capped(20))
-    scores = measure_seats(Study(make_setup("mismatch"), Schedule(), preset, bots=Bots("heuristic", "random")))[1]
-    material = [result for result in scores.results if result.verdict == "material"]
-    assert {result.bot for result in material} == {"random", "heuristic"}
-    sensible = [result for result in material if result.bot == "heuristic"]
-    assert scores.main.furthest == max(sensible, key=lambda result: abs(result.advantage.mean))
-    assert (scores.twin.bot, scores.twin.side) == ("random", scores.main.furthest.side)
-
-
 @pytest.mark.parametrize(
     ("mean", "looks", "verdict"), [(7.5, 1, "material"), (7.5, 8, "not resolved"), (2.9, 8, "negligible")]
 )
 def test_only_a_material_difference_must_allow_for_every_look(mean, looks, verdict):
     assert judged(lambda alpha: around(mean, 1, 10_000, alpha), looks, threshold=5) == verdict
-
-
-@pytest.mark.parametrize(
-    ("main", "second", "expected"),
-    [
-        (("even", 0.006), ("even", 0.008), "holds"),
-        (("even", 0.006), ("nearly", 0.02), "unsure"),
-        (("nearly", 0.015), ("uneven", 0.035), "differs"),
-        (("nearly", 0.015), ("uneven", 0.013), "unsure"),  # which is within what the finding allows
-        ((None, 0.1), ("even", 0.008), "unsure"),
-    ],
-)
-def test_even_seats_hold_only_if_the_second_bot_bears_them_out(main, second, expected):
-    def evenness(answer, size):
-        advantage = Estimate(size, size, size)
-        return Evenness(answer, SeatResult("", (0,), "", advantage, advantage, "", size, 0.01), size)
-
-    assert Seats(None, WIN, [], evenness(*main), evenness(*second), twin=None).agreement == expected

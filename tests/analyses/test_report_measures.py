@@ -1,110 +1,168 @@
-"""The report's own statistics, on samples whose truth is known."""
+"""The report's own statistics, on samples and games whose truth is known."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
-from conftest import TOYS
+from conftest import DICE, TOYS
 
-import simcards
-from simcards.analyses.report.choices import Appraising, best_move_gain, branching, choices_section
-from simcards.analyses.report.experiments import Gain, duel, foremost, judge, leader
-from simcards.analyses.report.fairness import fairness_section
-from simcards.analyses.report.luck import Duplicating, luck_section, split_variance, variance_shares
-from simcards.analyses.report.openings import openings_figure
-from simcards.analyses.report.overview import HEADLINES
-from simcards.analyses.report.playing import playing_section
-from simcards.analyses.report.portrait import Takers, portrait_section, special_section, tricks_agreement
-from simcards.analyses.report.skill import deals_to_tell, skill_section
+from simcards.analyses.report import fairness
+from simcards.analyses.report.choices import choices_section, forced_moves
+from simcards.analyses.report.document import Finding, Reading, agreement_of
+from simcards.analyses.report.draws import surprises, worth_of_draws
+from simcards.analyses.report.excitement import FROM_BEHIND, LEAD_CHANGES, OPEN, excitement, lead_history
+from simcards.analyses.report.experiments import leader
+from simcards.analyses.report.luck import CHANCE, DRAWS, REST, SHUFFLE, luck, luck_section, variance_shares
+from simcards.analyses.report.portrait import portrait_section, special_section
+from simcards.analyses.report.skill import skill, skill_section
 from simcards.analyses.report.study import QUICK, SMALL_SEARCH, Bots, Counts, Preset, Study, competent_bots, with_change
-from simcards.analyses.report.wording import SeatNames, gain_check
+from simcards.analyses.report.wording import SeatNames
+from simcards.analyses.report.yardstick import placing, yardstick
+from simcards.catalog import registry
 from simcards.catalog.plugins import read_plugins
-from simcards.catalog.setup import make_setup
+from simcards.catalog.setup import make_setup, title_of
+from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate, Moments, proportion
+from simcards.stats.estimates import Estimate
 
-SMALL = Preset("small", Counts(200, 100, 40, 0), Counts(20, 20, 4, 0), budgets=(4,))
-
-
-@pytest.fixture(scope="module")
-def planted():
-    return Study(make_setup("planted", plugins=read_plugins(TOYS)), Schedule(), QUICK)
+SMALL = Preset("small", Counts(600, 100, 20), Counts(600, 20, 4), searches=("mc:4",))
 
 
-def test_variance_components_are_recovered():
-    """Two sides, of which one has the better seat. That is no part of the variance."""
+def study_of(game, *bots, preset=SMALL, plugins=None, **arguments):
+    return Study(make_setup(game, plugins=read_plugins(plugins), **arguments), Schedule(), preset, bots=Bots(*bots))
+
+
+def about(mean, margin):
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def holds(estimate, truth, width):
+    return estimate.low <= truth <= estimate.high and estimate.width < width
+
+
+def test_the_shares_of_variance_are_recovered():
     random, deals = np.random.default_rng(0), 10_000
-    deal, joint = random.normal(0, 400**0.5, (2, 1, 1, deals)), random.normal(0, 100**0.5, (2, 2, 1, deals))
-    bots, seats = np.array([-1, 1])[:, None, None] * 200**0.5, np.array([0, 50])[:, None, None, None]
-    results = seats + deal + bots + joint + random.normal(0, 300**0.5, (2, 2, 2, deals))
-    shares = variance_shares(results.round().astype(np.int64))
-    for source, truth in {"deal": 0.4, "bot": 0.2, "both": 0.1, "rest": 0.3}.items():
-        assert abs(shares[source].mean - truth) < shares[source].high - shares[source].low < 0.03
+    shuffle, draws, rest = (
+        random.normal(0, share**0.5, (tables, deals, 2)) for share, tables in ((4, 1), (1, 2), (5, 2))
+    )
+    shares = variance_shares(shuffle + draws + rest, draws, width=100)
+    for source, truth in {CHANCE: 0.5, SHUFFLE: 0.4, DRAWS: 0.1, REST: 0.5}.items():
+        assert abs(shares[source].mean - truth) < shares[source].width < 0.04
 
 
 @pytest.mark.parametrize("deals", [20, 80, 400])
-def test_variance_shares_allow_for_a_rare_deal(deals):
+def test_luck_allows_for_a_rare_deal(deals):
     """One deal in a hundred is worth 100, which is four fifths of the variance, and a small sample often has none."""
-    random, truth, misses = np.random.default_rng(deals), 99 / (99 + 25), 0
+    random, misses = np.random.default_rng(deals), 0
     for _ in range(20):
-        results = 100 * (random.random(deals) < 0.01) + 10 * random.integers(2, size=(1, 2, 2, deals))
-        shares = variance_shares(results, width=110)
-        assert all(0 <= share.low <= share.mean <= share.high <= 1 for share in shares.values())
-        misses += not shares["deal"].low <= truth <= shares["deal"].high
+        scores = 100 * (random.random((deals, 1)) < 0.01) + 10 * random.integers(2, size=(2, deals, 1))
+        share = variance_shares(scores - scores.mean(axis=1, keepdims=True), np.zeros(scores.shape), 110)[CHANCE]
+        misses += not 0 <= share.low <= 99 / (99 + 25) <= share.high <= 1
     assert misses <= 1
 
 
+@pytest.mark.slow
+def test_a_die_is_luck_and_the_choice_to_roll_is_not():
+    """In the first game a seat scores what its die shows. In the second, it rolls only if it gives up 3 points."""
+
+    def explained(game, **rules):
+        setup = make_setup(game, plugins=read_plugins(DICE), rules=rules)
+        scores = play(setup, 0, 1000, rows=True).rows[:2].T.astype(float)
+        scores -= scores.mean(axis=0)
+        return 1 - (scores - worth_of_draws(setup, surprises(setup, 0, 1000, None), scores)).var() / scores.var()
+
+    assert explained("under-the-cup") > 0.95
+    assert -0.15 < explained("dare", prize=0) < 0.01
+
+
+@pytest.mark.slow
+def test_the_cards_that_are_drawn_count_as_luck():
+    """The three cards that are dealt explain under a tenth of a score of Briscola."""
+    study = study_of("briscola", "random", "random")
+    assert 0.1 < luck(study, "random", DRAWS).mean < luck(study, "random").high < 0.6
+
+
 def test_tables_have_their_own_random_bits():
-    """With shared random bits, a random call would pass for the doing of the bot that made it."""
-    study = Study(make_setup("planted", plugins=read_plugins(TOYS)), Schedule(2), QUICK, bots=Bots("bold", "random"))
-    shares = split_variance(study, study.deals).shares
-    # With a red card `bold` scores 4, and `random` 4 or 0. So the variance is 3.75, and the covariance 2.
-    for source, truth in {"deal": 2, "bot": 0.25, "both": 0.5, "rest": 1}.items():
-        assert abs(shares[source].mean - truth / 3.75) < shares[source].high - shares[source].low < 0.05
+    """A random player scores 4 with a chance of 1/4, and of 1/2 given a red card: 1 of a variance of 3."""
+    study = study_of("planted", "random", "random", preset=QUICK, plugins=TOYS)
+    assert holds(luck(study, "random"), 1 / 3, 0.05)
 
 
-def test_deals_to_tell():
-    """Winning 6 deals in 10, it takes 11 to be ahead with a chance of 0.753."""
-    leads = np.array([[5] * 6 + [-5] * 4]).repeat(100, axis=1)
-    assert deals_to_tell(leads).mean == 11
-    assert deals_to_tell(np.array([[1, -1] * 50])).mean == math.inf
-    assert deals_to_tell(np.array([[1, 0] * 50])).mean == 2  # a tie is no win
-    assert deals_to_tell(np.array([[1] * 51 + [-1] * 49])).mean == math.ceil(0.67449**2 * (1 - 0.02**2) / 0.02**2)
+def test_skill_is_in_standard_deviations_of_the_aim():
+    """`bold` gains 1, and the lead of one random player over another has a variance of about 6."""
+    study = study_of("planted", "bold", "random", preset=QUICK, plugins=TOYS)
+    assert holds(skill(study, "bold"), 1 / math.sqrt(6 + 2 / 51), 0.05)
+
+
+@pytest.mark.parametrize(
+    ("main", "second", "expected"),
+    [
+        (about(0.30, 0.01), about(0.45, 0.01), "differs"),
+        (about(0.39, 0.01), about(0.41, 0.01), "holds"),
+        (about(0.30, 0.01), about(0.35, 0.10), "unsure"),
+        (about(0.01, 0.01), about(0.03, 0.01), "holds"),
+    ],
+)
+def test_bots_agree_by_their_figures(main, second, expected):
+    assert agreement_of(main, second, least=0.05) == expected
+
+
+def test_an_answer_depends_on_the_bot_only_if_another_gives_another():
+    readings = {"a": Reading("No.", about(0.2, 0.01)), "b": Reading("No.", about(0.1, 0.01))}
+    assert str(Finding.tried(readings, "So", 0.01)) == "No. So; b differs."
+    readings["c"] = Reading("Yes.", about(0, 0.01))
+    assert Finding.tried(readings, "So", 0.01).answer == "It depends on the bot."
+
+
+def test_a_game_is_placed_between_those_that_surely_differ():
+    others = {name: about(mean, 0.01) for name, mean in zip("ABCD", (0.1, 0.2, 0.3, 0.4), strict=True)}
+    assert placing(about(0.29, 0.03), others, "More") == "More than in B, less than in D."
+    assert placing(about(0.01, 0.01), others, "More luck") == "Less luck than in any of the built-in games."
+    assert placing(about(0.25, 0.25), others, "More") == "Not known."
+
+
+def test_the_yardstick_has_every_other_built_in_game():
+    titles = {title_of(definition.game) for definition in registry.definitions(()).values()}
+    assert set(yardstick(study_of("bugami", "random", "random", players=5), "skill")) == titles
+    assert set(yardstick(study_of("bugami", "random", "random"), "luck")) == titles - {"Bugami"}
+
+
+@pytest.mark.parametrize(
+    ("advantage", "verdict", "answer"),
+    [
+        (about(0.002, 0.005), "negligible", "Yes."),
+        (about(0.01, 0.01), "not resolved", "Yes, or nearly."),
+        (about(0.01, 0.1), "not resolved", "Not known."),
+        (about(-0.03, 0.01), "material", "Not quite."),
+        (about(0.1, 0.01), "material", "No."),
+    ],
+)
+def test_the_answers_on_fairness(advantage, verdict, answer):
+    even = fairness.SeatResult("", (0,), about(0.25, 0), about(0, 0.001), "negligible")
+    assert fairness.answer([even, even._replace(advantage=advantage, verdict=verdict)]) == answer
 
 
 @pytest.mark.slow
-def test_deals_to_tell_in_a_game_of_huge_scores():
-    assert deals_to_tell(np.array([[5_000_001] * 6 + [-5_000_000] * 4])).mean == 11
+def test_even_seats_are_no_virtue_where_one_bid_has_swallowed_the_game():
+    preset = Preset("deals", Counts(20_000, 0, 0), Counts(20, 0, 0), ())
+    study = study_of("bugami", "heuristic", "heuristic", preset=preset, players=7)
+    study.no_matches = "they are slow"
+    assert "but bid:misere has swallowed the game" in fairness.fairness_section(study).finding.answer
 
 
-def test_a_few_wins_do_not_tell():
-    few, many = (deals_to_tell(np.ones((1, deals), np.int64), largest=1) for deals in (5, 100))
-    assert (few.mean, few.high, many.high) == (1, math.inf, 1)
+def test_a_level_match_is_open():
+    assert lead_history([1, 0, 1, 0, 1]) == (5, 0)
+    assert lead_history([1, 0, 2, 2]) == (3, 1)
+    assert lead_history([1, 1, 1]) == (1, 0)
 
 
 @pytest.mark.slow
-def test_deals_to_tell_covers():
-    random = np.random.default_rng(0)
-    found = [deals_to_tell(random.choice([1, -1], (1, 10), p=[0.6, 0.4]), largest=1) for _ in range(40)]
-    assert sum(not estimate.low <= 11 <= estimate.high for estimate in found) <= 2
-
-
-def test_gains_allow_for_how_many_are_judged(planted):
-    threshold = planted.balance(planted.deals, "random").threshold("score")
-    count, mean = 10_000, Fraction(threshold + 0.023)  # 2.3 standard errors above the threshold
-    gain = Moments(count, count * mean, count * (mean**2 + 1))
-    alone, among_many = (judge(planted, {(str(n), planted.parts[0]): gain for n in range(many)}) for many in (1, 10))
-    assert (alone[0].verdict, among_many[0].verdict) == ("material", "not resolved")
-
-
-def test_a_gain_that_is_not_resolved_is_not_passed_over_or_called_small():
-    small = Gain("mc:4", "", Estimate(0.2, 0.1, 0.3), 5000, "negligible")
-    vague = Gain("expert", "", Estimate(6.6, -1, 14), 50, "not resolved")
-    large = Gain("learned", "", Estimate(5, 4, 6), 5000, "material")
-    assert (foremost([small, vague]), foremost([small, vague, large])) == (vague, large)
-    checks = [gain_check(Bots("learned", "heuristic"), large, other) for other in (large, small, vague)]
-    assert [check.agreement for check in checks] == ["holds", "differs", "unsure"]
+def test_a_match_of_two_sides_is_won_from_behind():
+    study = study_of("briscola", "random", "random")
+    found = excitement(study, study.parts_of("match")[""], "random")
+    assert FROM_BEHIND in found.shares
+    assert 0.56 < found.shares[OPEN].mean < 0.7  # 5 in 8, if no deal were drawn and the seats were even
+    assert found.means[LEAD_CHANGES].low > 0.2
 
 
 def test_the_second_bot_came_by_its_play_in_another_way():
@@ -120,83 +178,30 @@ def test_seats_have_the_names_that_players_use():
         "dealer", "leader", "2nd after dealer", "opposite dealer", "4th after dealer", "dealer's right"
     ]  # fmt: skip
     assert SeatNames(4, None, "match").subject((1,)) == "the player on the first dealer's left"
-    studies = [Study(make_setup(game), Schedule(), QUICK) for game in ("mismatch", "nogas")]
+    studies = [study_of(game, "random", "random") for game in ("mismatch", "nogas")]
     assert [leader(study) for study in studies] == [1, None]  # in Fun, whoever holds the named card starts
 
 
-def test_a_duel_keeps_the_lead_over_the_left_hand_seat():
-    study = Study(make_setup("hearts"), Schedule(), QUICK)
-    played = duel(study, study.deals, "heuristic", "random")
-    assert played.leads.shape == (4, QUICK.deals.fast // 4)
-    assert played.gain.limits == (-26, 26)
-    rows = simcards.simulate("hearts", bots="random,heuristic,random,random", deals=100).rows
-    assert played.leads[1, :100].tolist() == (rows["score_2"] - rows["score_1"]).to_list()  # scores are penalties
-
-
-def test_the_best_move_is_measured_on_fresh_playouts():
-    """On the playouts that picked it, it could never come out below the average move."""
-    assert Appraising(make_setup("hearts"), worlds=2)(0, 50, None).least < 0
-
-
-def test_a_gain_in_standard_deviations(planted):
-    """A search gains 1, and a random player scores 4 in a quarter of deals."""
-    headline = next(one for one in HEADLINES if one.name.startswith("edge of search"))
-    found, _ = headline.measure(planted, planted.deals)
-    assert found.low < 1 / math.sqrt(3) < found.high < found.low + 0.2
-
-
 def test_only_the_last_card_of_mismatch_is_forced():
-    study = Study(make_setup("mismatch"), Schedule(), SMALL)
-    assert branching(study, study.deals).overall.forced.mean == pytest.approx(1 / 13)
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs", "agreement"),
-    [
-        (600, 400, "holds"),
-        (600, 250, "differs"),
-        (300, 270, "unsure"),
-        (250, 600, "differs"),
-        (250, 260, "holds"),
-        (100, 150, "holds"),
-        (100, 400, "differs"),
-    ],
-)
-def test_the_map_of_tricks_is_tried_with_the_second_bot(ours, theirs, agreement):
-    takers = [
-        Takers(1000, {(1, 0): proportion(won, 1000)}, (1, 0) if abs(won - 250) >= 50 else None)
-        for won in (ours, theirs)
-    ]
-    assert tricks_agreement(*takers, even=1 / 4) == agreement
+    study = study_of("mismatch", "random", "random")
+    assert forced_moves(study, study.deals).mean == pytest.approx(1 / 13)
 
 
 @pytest.mark.slow
 def test_nogas_goes_by_contract_and_leads_with_matches():
-    study = Study(make_setup("nogas"), Schedule(), SMALL, bots=Bots("heuristic", "mc:1"))
-    sections = (fairness_section, skill_section, luck_section, choices_section, portrait_section, special_section)
+    study = study_of("nogas", "heuristic", "random", preset=Preset("tiny", Counts(200, 0, 10), Counts(20, 0, 2), ()))
+    sections = (
+        fairness.fairness_section,
+        skill_section,
+        luck_section,
+        choices_section,
+        portrait_section,
+        special_section,
+    )
     found = {figure.key: figure.chart for section in sections for figure in section(study).figures}
     assert next(iter(found)) == "match-win"
     assert found["ladder-deal-random"].series == ["kings", "queens", "hearts", "tricks", "fun"]
-    assert "explain between " in found["variance"].title
+    assert "contract:fun" in found["options"].labels
     assert ("scores-hearts" in found, "scores-fun" in found, "tricks-fun" in found) == (True, False, False)
     own = [chart.title.partition(" with ")[0] for key, chart in found.items() if key.startswith("facts")]
     assert ("Contracts" in own, "Dealer's score" in own) == (False, True)
-    study.parts = study.parts[-1:]  # each contract costs a training
-    playing = playing_section(study)
-    assert playing.advice[0].opening.startswith("Fun: ")
-    assert [figure.key for figure in playing.figures] == ["cards-fun", "learning"]
-
-
-@pytest.mark.slow
-def test_the_measures_know_of_sides_and_of_chance():
-    setup, hero = make_setup("euchre"), "mc:1"
-    study = Study(setup, Schedule(), SMALL, bots=Bots("random", hero))
-    figure = fairness_section(study).figures[0]
-    assert figure.chart.labels == ["dealer's side (seats 0 and 2)", "side on the dealer's left (seats 1 and 3)"]
-    assert "all 16 such differences" in figure.reading  # of 2 bots, sides, outcomes and units
-    assert "points of lead" in openings_figure(study, study.parts[0]).chart.unit
-    assert branching(study, setup).by_move[1].legal.mean == 2  # to call or to pass, and not the four cards to turn up
-    assert 0.03 < best_move_gain(study, setup).mean < 0.4  # in points, and not in twelfths
-    played = duel(study, setup, hero, "random")
-    assert played.leads.mean() == pytest.approx(simcards.duel("euchre", hero=hero, deals=played.gain.count).lead.mean)
-    assert Duplicating(setup, (hero, "random")).setups[1].bots == (hero, "random", hero, "random")

@@ -205,16 +205,16 @@ def _match_lengths(matches: list[Balance]) -> list[Compared]:
     ]
 
 
-def _headlines(plans: list[Plan], start: int, schedule: Schedule) -> list[Headlines]:
+def _headlines(plans: list[Plan], start: int, schedule: Schedule, policies: int) -> list[Headlines]:
     """Returns, for each variant, those of the report's headline measures that the first variant has too."""
+    preset = replace(DEFAULT, policies=policies, extra_policies=policies)
     first, *others = (
-        Study(plan.whole_setup, schedule, DEFAULT, start + place * STUDY_SPACING).run(measure_headlines)
+        Study(plan.whole_setup, schedule, preset, start + place * STUDY_SPACING).run(measure_headlines)
         for place, plan in enumerate(plans)
     )
-    before = {key: value for key, (value, _) in first.items()}
-    compared = [{key: Compared(value, NO_CHANGE) for key, value in before.items()}]
+    compared = [{key: Compared(value, NO_CHANGE) for key, value in first.items()}]
     for measured in others:
-        compared.append({key: Compared(one, one - before[key]) for key, (one, _) in measured.items() if key in before})
+        compared.append({key: Compared(one, one - first[key]) for key, one in measured.items() if key in first})
     return compared
 
 
@@ -339,7 +339,7 @@ def run_comparison(
     train_policies(setups, sampler.policies, schedule)
     numbers, played, precision = sampler.run(plans, size)
     matches = [variant.balance for variant in played] if setup.in_match else _unasked_matches(plans, numbers, schedule)
-    headlines = _headlines(plans, numbers.start, schedule) if with_headlines else repeat(Headlines())
+    headlines = _headlines(plans, numbers.start, schedule, policies) if with_headlines else repeat(Headlines())
     variants = _variants(played, numbers, sampler, matches, headlines)
     are_comparable = any(variant.has_same_seats for variant in variants[1:])
     audits = audits_behind(setups, schedule)

@@ -3,15 +3,13 @@
 import base64
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE
-from simcards.analyses.learn.strategy import MeasuredTip
-from simcards.analyses.report.study import Bots
+from simcards.analyses.learn.strategy import TIP_WIDTH, MeasuredTip
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
@@ -22,48 +20,56 @@ from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.json_types import JsonObject
 
 LINE_WIDTH = 110
-BADGES = {"holds": "both bots", "differs": "depends on the bot", "unsure": "not confirmed", "joint": "both bots"}
-VERDICTS_KEY = (
-    f"A gain, or a difference from the table's mean, is material if it is surely over {MATERIAL_DEVIATIONS} standard "
-    f"deviations of a score or {100 * MATERIAL_SHARE:g} percentage point of wins, and negligible if it is surely under."
-)
+ALIKE = 1 / 4  # two figures tell the same story if they are within this part of the larger
 _NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # how Python holds the bytes of a path that is not UTF-8
 
 ReportChart = Chart | HeatMap | Histogram
-Agreement = Literal["holds", "differs", "unsure", "joint"]  # "joint" is for a measure that takes both bots at once
+Agreement = Literal["differs", "unsure", "holds", "joint"]  # "joint" is for a measure that takes two bots at once
+VERBS: dict[Agreement, str] = {"differs": "differs", "unsure": "cannot confirm it", "holds": "agrees"}  # worst first
 
 
-def agreement_of(first: object | None, second: object | None) -> Agreement:
-    """Compares the answers of the two bots. An answer is None where the games cannot tell."""
-    if first is None or second is None:
-        return "unsure"
-    return "holds" if first == second else "differs"
-
-
-def agreement_of_all(parts: Iterable[Agreement]) -> Agreement:
-    """Combines the agreements of a finding that says several things."""
-    found = set(parts)
-    if "differs" in found:
+def agreement_of(first: Estimate, second: Estimate, least: float) -> Agreement:
+    """Compares what two bots found by their figures, since one answer covers a wide range. A gap of `least` is never
+    a difference."""
+    tolerance, apart = max(ALIKE * abs(first.mean), ALIKE * abs(second.mean), least), abs(first - second)
+    if apart.low > tolerance:
         return "differs"
-    return "holds" if found == {"holds"} else "unsure"
+    return "holds" if apart.high <= tolerance else "unsure"
 
 
-class Check(NamedTuple):
-    """What became of a statement when it was tried with the second bot."""
+class Reading(NamedTuple):
+    """The answer to a section's question with one bot, and the figure that gave it."""
 
-    agreement: Agreement
-    words: str
+    answer: str
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class Finding:
+    answer: str  # a few words
+    detail: str  # one sentence, without its full stop
+    checks: Sequence[tuple[str, Agreement]] = ()  # of each other bot with which it was tried
+    is_joint: bool = False
 
     @staticmethod
-    def of(bots: Bots, agreement: Agreement) -> "Check":
-        main, second = map(label, bots)
-        words = {
-            "holds": f"With {second} the answer is the same.",
-            "differs": f"That is with {main}, and it does not hold with {second}.",
-            "unsure": f"With {second} the games leave it open.",
-            "joint": f"That is with {main} and {second} together.",
-        }
-        return Check(agreement, words[agreement])
+    def tried(readings: Mapping[str, Reading], detail: str, least: float, is_joint: bool = False) -> "Finding":
+        """Makes the finding of the first bot, and checks it with the others. `least` is as in `agreement_of`."""
+        (_, main), *others = readings.items()
+        checks = [(bot, agreement_of(main.estimate, other.estimate, least)) for bot, other in others]
+        contrary = {readings[bot].answer for bot, agreement in checks if agreement == "differs"} - {main.answer}
+        return Finding("It depends on the bot." if contrary else main.answer, detail, checks, is_joint)
+
+    @property
+    def agreement(self) -> Agreement | None:
+        found = dict(self.checks).values()
+        return next((one for one in VERBS if one in found), "joint" if self.is_joint else None)
+
+    @property
+    def check(self) -> str:
+        return text.listing([f"{label(bot)} {VERBS[agreement]}" for bot, agreement in self.checks])
+
+    def __str__(self) -> str:
+        return f"{self.answer} {'; '.join(filter(None, (self.detail, self.check)))}.".strip()
 
 
 @dataclass(frozen=True)
@@ -74,13 +80,7 @@ class Figure:
     counts: Mapping[str, int]  # of the games that it rests on, by bot or by game
     unit: Unit = "deal"
     line_up: str = ""  # who played, unless each bot of `counts` had every seat
-    check: Check | None = None  # of its title
-    constant: bool = False  # nothing in it varied, or it is one number, so its title says all and it is not drawn
-    stand_in: ReportChart | None = None  # is drawn in place of a chart that would be hard to read
-
-    @property
-    def drawn(self) -> ReportChart:
-        return self.stand_in or self.chart
+    is_table: bool = False  # it backs a finding, and so is printed too. Other figures are only drawn.
 
     @property
     def bots(self) -> str:
@@ -88,13 +88,7 @@ class Figure:
 
     @property
     def count(self) -> str:
-        """The sample in words, like "200 deals for heuristic; 50 deals for mc:4 and mc:16"."""
-        names = defaultdict(list)
-        for name, count in self.counts.items():
-            names[text.games(count, self.unit)].append(label(name))
-        if len(names) == 1:
-            return next(iter(names))
-        return "; ".join(f"{games} for {text.listing(alike)}" for games, alike in names.items())
+        return ", ".join(f"{text.games(count, self.unit)} ({label(name)})" for name, count in self.counts.items())
 
     @property
     def is_share(self) -> bool:
@@ -115,38 +109,24 @@ class Figure:
         return points
 
     @property
-    def table(self) -> Table:
-        rows = []
-        for point in self.points:
-            mean, span = text.rough_cells(point.estimate, percent=self.is_share)
-            name = ", ".join(filter(None, (point.label, point.series)))
-            rows.append([name, mean, "" if isinstance(self.chart, Histogram) else span, point.verdict])
-        return Table([getattr(self.chart, "along", ""), "estimate", "95% interval", ""], rows)
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(point.label for point in self.points))
 
 
-class Evidence(NamedTuple):
-    """A row of the table under the findings."""
-
-    measure: str
-    main: Estimate
-    second: Estimate  # with the second bot
-    percent: bool
+def _cell(estimate: Estimate, *, percent: bool) -> str:
+    mean, span = text.rough_cells(estimate, percent)
+    return mean if span in ("", "exact", "unknown") else f"{mean} ({span})"
 
 
-@dataclass(frozen=True)
-class ReportFinding:
-    answer: str  # a word or two
-    detail: str  # one sentence, without its full stop
-    check: Check | None = None
-    evidence: Sequence[Evidence] = ()
-
-    @property
-    def verdict(self) -> str:
-        """The answer, unless the second bot contradicts it."""
-        return "It depends on the bot." if self.check and self.check.agreement == "differs" else self.answer
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, (self.verdict, f"{self.detail}.", self.check and self.check.words)))
+def table_of(*figures: Figure) -> Table:
+    """Tabulates figures that have the same labels, with a column for each series of each."""
+    columns: dict[str, dict[str, str]] = {}
+    for figure in figures:
+        for point in figure.points:
+            heading = f"{figure.chart.title}\n{point.series}".strip() if len(figures) > 1 else point.series
+            columns.setdefault(heading, {})[point.label] = _cell(point.estimate, percent=figure.is_share)
+    rows = [[name, *(column.get(name, "") for column in columns.values())] for name in figures[0].labels]
+    return Table([figures[0].chart.title if len(figures) == 1 else "", *columns], rows, indent="  ")
 
 
 class Advice(NamedTuple):
@@ -159,62 +139,64 @@ class Advice(NamedTuple):
 @dataclass(frozen=True)
 class Section:
     question: str
-    finding: ReportFinding | None  # one of those that open the report
-    figures: list[Figure]
+    finding: Finding | None
+    figures: Sequence[Figure] = ()
+    warnings: Sequence[str] = ()  # of what a designer should look at. They open the report.
     advice: Sequence[Advice] = ()
-    early: bool = False  # a page puts it before the sections that back the findings up
+    audits: Block = ""
+
+    @property
+    def tables(self) -> list[list[Figure]]:
+        """The figures of each table. Neighbours with the same labels share one."""
+        tabled = (figure for figure in self.figures if figure.is_table)
+        return [list(alike) for _, alike in groupby(tabled, key=lambda figure: figure.labels)]
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
-    about: str
     notes: list[str]  # about what was left out
+    about: str
     sections: list[Section]
-    bots: list[str] = field(default_factory=list)  # the two that head the table of evidence
 
     @property
     def findings(self) -> list[str]:
         return [f"{section.question} {section.finding}" for section in self.sections if section.finding]
 
     @property
+    def warnings(self) -> list[str]:
+        return [warning for section in self.sections for warning in section.warnings]
+
+    @property
     def figures(self) -> list[Figure]:
         return [figure for section in self.sections for figure in section.figures]
 
-    @property
-    def evidence(self) -> Block:
-        rows = [
-            [measure, text.quoted(main, percent), text.quoted(second, percent)]
-            for section in self.sections
-            if section.finding
-            for measure, main, second, percent in section.finding.evidence
-        ]
-        return Table(["measure", *self.bots], rows) if rows else ""
 
-
-def _worth(tip: MeasuredTip) -> str:
-    return f"Worth {text.rough(tip.worth)}" + ("." if tip.is_shown_to_help else ", so not shown to help.")
+def _tips_table(tips: Sequence[MeasuredTip], width: int = LINE_WIDTH) -> Block:
+    rows = []
+    for number, tip in enumerate(tips, 1):
+        first, *rest = textwrap.wrap(tip.text, width)
+        rows += [[f"{number}.", first, _cell(tip.worth, percent=False)], *(["", line, ""] for line in rest)]
+    return Table(["", "tip", "worth"], rows, left=2, indent="  ") if rows else ""
 
 
 def _filled(sentences: str, first: str = "") -> str:
-    return textwrap.fill(sentences, LINE_WIDTH, initial_indent=first, subsequent_indent=" " * (len(first) or 2))
+    return textwrap.fill(sentences, LINE_WIDTH, initial_indent=first, subsequent_indent=" " * len(first))
 
 
 def as_blocks(document: Document) -> list[Block]:
-    """Returns the findings with their evidence, and the sections that have advice."""
+    """Returns the warnings, and then each finding with its tables."""
     blocks: list[Block] = [
-        Group(Heading(f"{document.title}: balance report"), document.about, *document.notes),
-        Group(*map(_filled, document.findings)),
-        document.evidence,
+        Group(Heading(f"{document.title}: balance report"), *map(_filled, [document.about, *document.notes])),
+        Group(*(_filled(warning, "! ") for warning in document.warnings)),
     ]
     for section in document.sections:
-        lines = []
-        for opening, tips in section.advice:
-            lines.append(_filled(opening, "  "))
-            lines += [_filled(f"{tip.text} {_worth(tip)}", f"  {number}. ") for number, tip in enumerate(tips, 1)]
-        if lines:
-            lines += [_filled(f"{one.chart.title}. {one.check.words}", "  ") for one in section.figures if one.check]
-            blocks.append(Group(Heading(section.question), *lines))
+        parts: list[Block] = [section.audits, *(table_of(*figures) for figures in section.tables)]
+        parts += [Group(_filled(one.opening, "  "), _tips_table(one.tips, TIP_WIDTH)) for one in section.advice]
+        if shown := list(filter(str, parts)):
+            blocks += [Heading(_filled(f"{section.question} {section.finding or ''}")), *shown]
+        elif section.finding:
+            blocks.append(Heading(_filled(f"{section.question} {section.finding}")))
     return blocks
 
 
@@ -225,16 +207,11 @@ def point_json(point: Point) -> JsonObject:
     return entry
 
 
-def _check_json(check: Check | None) -> JsonObject:
-    agreement, words = check or (None, None)
-    return {"agreement": agreement, "check": words}
-
-
-def _figure_json(figure: Figure) -> JsonObject:
+def _figure_json(figure: Figure, agreement: Agreement | None) -> JsonObject:
     return {
         "key": figure.key,
         "title": figure.chart.title,
-        **_check_json(figure.check),
+        "agreement": agreement,
         "unit": figure.chart.unit,
         "is_share": figure.is_share,
         "reading": figure.reading,
@@ -245,20 +222,24 @@ def _figure_json(figure: Figure) -> JsonObject:
 
 
 def _section_json(section: Section) -> JsonObject:
-    finding = section.finding
+    """The first figure is the one that the finding quotes."""
+    finding = section.finding or Finding("", "")
     return {
         "question": section.question,
-        "finding": str(finding or ""),
-        "answer": finding.verdict if finding else "",
-        **_check_json(finding.check if finding else None),
+        "finding": str(section.finding or ""),
+        "answer": finding.answer,
+        "agreement": finding.agreement,
+        "checks": dict(finding.checks),
         "advice": [{"text": opening, "tips": [tip.to_dict() for tip in tips]} for opening, tips in section.advice],
-        "figures": [_figure_json(figure) for figure in section.figures],
+        "figures": [
+            _figure_json(one, None if place else finding.agreement) for place, one in enumerate(section.figures)
+        ],
     }
 
 
 def as_json(document: Document) -> JsonObject:
     sections = [_section_json(section) for section in document.sections]
-    return {"findings": document.findings, "notes": document.notes, "sections": sections}
+    return {"findings": document.findings, "warnings": document.warnings, "notes": document.notes, "sections": sections}
 
 
 def as_page(document: Document, command: str) -> str:
@@ -277,8 +258,9 @@ def as_page(document: Document, command: str) -> str:
         command=command,
         picture=encoded,
         as_html=as_html,
-        worth=_worth,
-        badges=BADGES,
-        verdicts_key=VERDICTS_KEY,
+        table_of=table_of,
+        tips_table=_tips_table,
+        label=label,
+        verbs=VERBS,
     )
     return _NOT_UNICODE.sub("\N{REPLACEMENT CHARACTER}", page)

@@ -1,195 +1,138 @@
-"""The section "Does it stay exciting?", which measures how matches between competent players unfold."""
+"""The section "Does it stay exciting?", which measures how matches between competent players unfold.
+
+A side *leads* only while it is alone ahead, so a match that is level is open.
+"""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from simcards.analyses.replay.replay import played_games
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, ReportFinding, Section, agreement_of
-from simcards.analyses.report.study import MOST_KEPT, Study, once
+from simcards.analyses.report.document import Figure, Finding, Reading, Section
+from simcards.analyses.report.experiments import pooled_by_key
+from simcards.analyses.report.study import Run, Study, once
 from simcards.analyses.simulate.simulation import all_rows
-from simcards.catalog.referee import Referee
+from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import LEARNED, label
+from simcards.catalog.specs import label
+from simcards.model.decisions import Seats
+from simcards.model.sides import count_sides, take_sides, with_partners
 from simcards.present import text
-from simcards.present.charts import Chart, Point
+from simcards.present.charts import Histogram
 from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums, proportion
-from simcards.support.arrays import Int64s
 
 QUESTION = "Does it stay exciting?"
-STAGES = range(10, 101, 10)  # per cent of a match
-HALFWAY = 50
+MOST_FOLLOWED = 6000  # matches, whose leaders are found in Python
+STAGES = range(10, 100, 10)  # per cent of a match
 ABOUT_HALF = (0.4, 0.6)  # of the matches
-ALIKE = 0.05  # two shares that are this close tell the same story
+SLIGHT = 0.05  # of the matches: a smaller difference between two bots is none
 
+OPEN = "matches still open at halfway"
 SETTLED = "share of a match played when its winner leads for good"
-COMEBACKS = "matches won from last place"
-WON_LAST = "matches won by finishing last"
+COMEBACKS, FROM_BEHIND = "matches won from last place", "matches won from behind"  # the second is for two sides
 SHARED_WINS = "shared wins"
+LENGTH, LEAD_CHANGES = "deals in a match", "lead changes in a match"
 
 
-@dataclass(frozen=True)
-class Tally:
-    """Something that is counted in each match."""
-
-    mean: Estimate
-    shares: dict[int, Estimate]  # of the matches, by that count
-    constant: int | None  # the count, if every match had the same
-
-
-@dataclass(frozen=True)
-class Excitement:
-    count: int
-    length: Tally  # in deals
-    lead_changes: Tally
+class Excitement(NamedTuple):
+    shares: dict[str, Estimate]
+    means: dict[str, Estimate]
     still_open: dict[int, Estimate]  # by stage: the share of matches whose winner does not yet lead for good
-    shares: dict[str, Estimate]  # by the four names above
-    typical: int  # the number of a match of the median length
-
-    @property
-    def answer(self) -> str | None:
-        """How often a match is still open at halfway, in words, or None if too few were played to say."""
-        share, (least, most) = self.still_open[HALFWAY], ABOUT_HALF
-        if share.width > most - least and share.low < most and share.high > least:
-            return None
-        if share.mean > most:
-            return "Mostly."
-        return "Often not." if share.mean < least else "About half the time."
+    lengths: Counter[int]
 
 
-def _tally(values: Int64s, least: int) -> Tally:
-    """Tallies a count.
+def _leaders(study: Study, run: Run, winners: list[Seats]) -> list[list[Seats]]:
+    """Returns who led after each deal of each match, by the game's own rule. The last are its winners."""
+    game, found = run.setup.new_game(), [list[Seats]() for _ in run.numbers]
+    rows = all_rows(run.setup.with_rows_per("deal"), run.numbers, study.schedule).filter(ends_match=0)
+    with blaming():
+        take_sides(game)
+        for number, earlier, *totals in rows.select("match", "deal", r"^total_after_\d+$").iter_rows():
+            game.deals, game.totals = earlier + 1, totals
+            ahead = with_partners(game, game.leaders(), in_match=True)
+            found[number - run.numbers.start].append(ahead if count_sides(game, ahead, in_match=True) == 1 else 0)
+    return [[*leaders, last] for leaders, last in zip(found, winners, strict=True)]
 
-    `least` is the least possible count. The shares run from just below the least seen to just above the most.
-    """
-    seen = Counter(values.tolist())
-    counts = range(max(min(seen) - 1, least), max(seen) + 2)
-    return Tally(
-        mean=Moments.of(values, limits=(least, math.inf)).estimate(),
-        shares={count: proportion(seen[count], len(values)) for count in counts},
-        constant=min(seen) if len(seen) == 1 else None,
-    )
+
+def lead_history(leaders: list[Seats]) -> tuple[int, int]:
+    """Returns the deal, from 1, since which the winner has led, and how often the lead changed hands."""
+    last_open = max((deal for deal, ahead in enumerate(leaders, 1) if ahead != leaders[-1]), default=0)
+    return last_open + 1, sum(not before & after for before, after in pairwise(filter(None, leaders)))
 
 
-def _count_won_last(match: Setup, totals: Int64s, wins: Int64s) -> int:
-    """Counts the matches that were won by the side with the worst total.
-
-    Both arrays have a row for each match and a column for each side.
-    """
-    last = totals == (totals.max if match.definition.game.low_wins else totals.min)(axis=1, keepdims=True)
-    return int(np.count_nonzero((last.sum(axis=1) == 1) & (last & (wins > 0)).any(axis=1)))
+def _excitement(study: Study, run: Run) -> Excitement:
+    rows, count = all_rows(run.setup, run.numbers, study.schedule), len(run.numbers)
+    winners = (rows.select(r"^win_\d+$").to_numpy() > 0) @ (1 << np.arange(run.setup.players))
+    decided, changes = np.array(list(map(lead_history, _leaders(study, run, winners.tolist())))).T
+    lengths = rows["deals"].to_numpy()
+    still_open = {stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES}
+    shares = {
+        OPEN: still_open[50],
+        SETTLED: RatioSums.of(decided, lengths).estimate(SHARE),
+        COMEBACKS if len(run.setup.sides) > 2 else FROM_BEHIND: proportion(int(rows["comeback"].sum()), count),
+        SHARED_WINS: proportion(int(rows["tied"].sum()), count),
+    }
+    means = {
+        LENGTH: Moments.of(lengths, limits=(1, math.inf)).estimate(),
+        LEAD_CHANGES: Moments.of(changes, limits=(0, math.inf)).estimate(),
+    }
+    return Excitement(shares, means, still_open, Counter(lengths.tolist()))
 
 
 @once
 def excitement(study: Study, match: Setup, bot: str) -> Excitement:
-    count = min(study.count(match, bot), MOST_KEPT)
-    rows = all_rows(match.with_bots([bot]), study.numbers(count), study.schedule)
-    lengths, decided = rows["deals"].to_numpy(), rows["decided_at"].to_numpy()
-    totals, wins = (rows.select(f"{name}_{side[0]}" for side in match.sides).to_numpy() for name in ("score", "win"))
+    by_policy = [_excitement(study, run) for run in study.table_runs(match, bot, MOST_FOLLOWED)]
+    shares, means, still_open, lengths = zip(*by_policy, strict=True)
     return Excitement(
-        count=count,
-        length=_tally(lengths, least=1),
-        lead_changes=_tally(rows["lead_changes"].to_numpy(), least=0),
-        still_open={stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES},
-        shares={
-            SETTLED: RatioSums.of(decided, lengths).estimate(SHARE),
-            COMEBACKS: proportion(int(rows["comeback"].sum()), count),
-            WON_LAST: proportion(_count_won_last(match, totals, wins), count),
-            SHARED_WINS: proportion(int(rows["tied"].sum()), count),
-        },
-        typical=study.start + int(np.argmax(lengths == np.sort(lengths)[count // 2])),
+        pooled_by_key(shares, SHARE),
+        pooled_by_key(means, (0, math.inf)),
+        pooled_by_key(still_open, SHARE),
+        sum(lengths, Counter()),
     )
 
 
-def _story_figure(study: Study, match: Setup, number: int) -> Figure:
-    (played,) = played_games(match.with_bots([study.bots.main]), range(number, number + 1), study.schedule)
-    referee, totals = Referee(match.new_game()), [[0] * match.players]
-    for deal in played.deals:
-        referee.play_through(deal)
-        totals.append([int(total) for total in referee.game.totals])
-    names = wording.SeatNames.of(study, "match")
-    points = [
-        Point(str(deals), Estimate(*[so_far[side[0]]] * 3), names.name(side))
-        for side in match.sides
-        for deals, so_far in enumerate(totals)
-    ]
-    won_by = text.listing([names.subject(side) for side in match.sides if side[0] in referee.winners])
-    axis = f"a {wording.competitor(match)}'s total of {wording.points(match)}"
-    chart = Chart(f"Match {number} is won by {won_by}", axis, points, along="deals played")
-    reading = "This is the first match of the median length, whatever happened in it."
-    return Figure("one-match", chart, reading, {study.bots.main: 1}, "match")
-
-
-def _agreement(first: Excitement, second: Excitement) -> Agreement:
-    """Compares the answers of the two bots.
-
-    Two bots that fall just either side of a line between answers do not disagree.
-    """
-    found = agreement_of(first.answer, second.answer)
-    apart = abs(first.still_open[HALFWAY] - second.still_open[HALFWAY])
-    if found != "differs" or apart.low > ALIKE:
-        return found
-    return "holds" if apart.high <= ALIKE else "unsure"
+def _answer(share: Estimate) -> str:
+    least, most = ABOUT_HALF
+    if share.width > most - least and share.low < most and share.high > least:
+        return wording.NOT_KNOWN
+    if share.mean > most:
+        return "Mostly."
+    return "Often not." if share.mean < least else "About half the time."
 
 
 def excitement_section(study: Study) -> Section:
-    if not study.match:
-        return Section(QUESTION, None, [])
-    ours, theirs = (excitement(study, study.match, bot) for bot in study.bots)
-    counts = dict(zip(study.bots, (ours.count, theirs.count), strict=True))
+    if study.no_matches:
+        return Section(QUESTION, None)
+    by_bot = {bot: excitement(study, study.parts_of("match")[""], bot) for bot in study.judges("match")}
+    ours = by_bot[study.bots.main]
+    if set(ours.lengths) == {1}:
+        return Section(QUESTION, Finding(wording.NOT_KNOWN, "Every match was a single deal"))
+    readings = {bot: Reading(_answer(found.shares[OPEN]), found.shares[OPEN]) for bot, found in by_bot.items()}
+    share = text.rough(ours.shares[OPEN], percent=True)
+    detail = f"In {share} of matches, the winner takes the lead for good only in the second half"
 
-    def curves(title: str, unit: str, along: str, *shares: dict[int, Estimate]) -> Chart:
-        by_bot = zip(map(label, study.bots), shares, strict=True)
-        points = [Point(str(value), share, bot) for bot, curve in by_bot for value, share in curve.items()]
-        return Chart(title, unit, points, percent=True, along=along)
+    def cells(field: str) -> wording.Cells:
+        return {(str(name), bot): one for bot in by_bot for name, one in getattr(by_bot[bot], field).items()}
 
-    def tally_figure(key: str, name: str, reading: str, main: Tally, second: Tally) -> Figure:
-        title = f"A match has {text.rough(main.mean)} {name} on average"
-        if main.constant is not None:
-            title = f"The number of {name} was {main.constant} in every match"
-        chart = curves(title, "% of matches", f"{name} in the match", main.shares, second.shares)
-        is_constant = main.constant is not None and main.constant == second.constant
-        return Figure(key, chart, reading, counts, "match", constant=is_constant)
-
-    halfway, check = ours.still_open[HALFWAY], Check.of(study.bots, _agreement(ours, theirs))
-    title = (
-        f"In {text.rough(halfway, percent=True)} of matches, the winner takes the lead for good only in the second half"
-    )
-    evidence = Evidence("matches still open at halfway", halfway, theirs.still_open[HALFWAY], True)
-    finding = ReportFinding(ours.answer or "Not known.", title, check, [evidence])
-    is_one_deal = ours.length.constant == 1
-    if is_one_deal:
-        finding = ReportFinding("Not known.", "Every match was a single deal, and a lead is counted only between deals")
-    reading = "A match is open until its winner has taken the lead for good, which happens at the end of a deal."
-    if LEARNED in study.bots:
-        reading += " In matches, learned is a policy that plays to win them."
-    unfolding = curves(title, "% of matches still open", "% of the match played", ours.still_open, theirs.still_open)
-    tied_lead = "A lead that is lost by way of a tie is not counted."
-    return Section(
-        QUESTION,
-        finding,
-        [
-            Figure("unfolding", unfolding, reading, counts, "match", check=check, constant=is_one_deal),
-            _story_figure(study, study.match, ours.typical),
-            tally_figure("match-deals", "deals", "How long matches are.", ours.length, theirs.length),
-            tally_figure("match-lead_changes", "lead changes", tied_lead, ours.lead_changes, theirs.lead_changes),
-            _endings_figure(dict(zip(study.bots, (ours, theirs), strict=True))),
-        ],
-    )
-
-
-def _endings_figure(by_bot: dict[str, Excitement]) -> Figure:
-    ours, _ = by_bot.values()
-    title = f"The winner comes back from last place in {text.rough(ours.shares[COMEBACKS], percent=True)} of matches"
-    happened = [name for name in ours.shares if any(found.shares[name].mean for found in by_bot.values())]
-    points = tuple(Point(name, found.shares[name], label(bot)) for name in happened for bot, found in by_bot.items())
-    return Figure(
-        key="suspense",
-        chart=Chart(title, "%", points, percent=True, reference=0),
-        reading="Last place counts from the second deal on. What never happened has no row.",
-        counts={bot: found.count for bot, found in by_bot.items()},
-        unit="match",
-    )
+    curves = wording.chart_of("matches still open", "% of matches", cells("still_open"), percent=True)
+    lengths = {label(bot): found.lengths for bot, found in by_bot.items()}
+    counts = {bot: found.lengths.total() for bot, found in by_bot.items()}
+    reading = "A side leads only while it is alone ahead. Being last or behind counts from the second deal on."
+    figures = [
+        Figure(
+            "suspense",
+            wording.chart_of("", "%", cells("shares"), percent=True),
+            reading,
+            counts,
+            "match",
+            is_table=True,
+        ),
+        Figure("match-means", wording.chart_of("", "mean", cells("means")), "", counts, "match", is_table=True),
+        Figure("unfolding", replace(curves, along="% of the match played"), "", counts, "match"),
+        Figure("match-deals", Histogram("length of a match", "deals", lengths, "matches"), "", counts, "match"),
+    ]
+    return Section(QUESTION, Finding.tried(readings, detail, SLIGHT), figures)

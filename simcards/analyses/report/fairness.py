@@ -1,206 +1,109 @@
 """The section "Is it fair?", which measures how each seat fares among equal players."""
 
-import math
-from dataclasses import dataclass, replace
-from itertools import product
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from simcards.analyses import seating
-from simcards.analyses.balance import OUTCOMES, SCORE, WIN, Outcome
+from simcards.analyses.balance import MATERIAL_SHARE, SCORE, WIN, Outcome, judged
 from simcards.analyses.report import wording
-from simcards.analyses.report.document import Agreement, Check, Evidence, Figure, ReportFinding, Section, agreement_of
-from simcards.analyses.report.experiments import material_sign
-from simcards.analyses.report.study import Study, StudyPart
+from simcards.analyses.report.choices import dominant_options
+from simcards.analyses.report.document import Figure, Finding, Reading, Section
+from simcards.analyses.report.study import Study
 from simcards.analyses.report.wording import SeatNames, in_part
-from simcards.analyses.seating import competitors
 from simcards.analyses.simulate.simulation import even_share
 from simcards.catalog.description import Side
-from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
+from simcards.model.options import Unit
 from simcards.present import text
-from simcards.present.charts import Chart, HeatMap, Point
-from simcards.stats.estimates import ALPHA, Estimate, materiality
+from simcards.present.charts import Chart, Point
+from simcards.stats.estimates import Estimate
 
-NEARLY = 3  # seats are nearly even if no advantage can be more than so many times the least that matters
-GLARING = 0.05  # an advantage in win share from which the answer is "No", and below which it is "Not quite"
-SHARE_DIGITS = 3  # of a share that is set against an even one
-ANSWERS = {"even": "Yes.", "nearly": "Yes, or nearly.", "uneven": "Not quite.", None: "Not known."}
-
-Fair = Literal["uneven", "even", "nearly"]
+NEARLY = 0.03  # seats are nearly even if no advantage in win share can be more
+GLARING = 0.05  # an advantage from which the answer is "No", and below which it is "Not quite"
 
 
-@dataclass(frozen=True)
-class SeatResult:
+class SeatResult(NamedTuple):
     part: str
     side: Side  # a seat, or partners whose figures are the same
-    bot: str  # in every seat
     estimate: Estimate
     advantage: Estimate  # over the mean of all sides
     verdict: str  # of `materiality`, on the advantage
-    reach: float  # the most that the advantage could be, either way
-    threshold: float  # the least that would matter
 
 
-@dataclass(frozen=True)
-class Evenness:
-    """What all the results of one bot come to."""
-
-    answer: Fair | None  # None if too few games were played to say
-    furthest: SeatResult  # from the mean, of the material results if there are any
-    reach: float
-
-
-@dataclass(frozen=True)
-class Seats:
-    """The results in one outcome of one unit, for every part, seat and bot."""
-
-    setup: Setup  # of the first part
-    outcome: Outcome
-    results: list[SeatResult]
-    main: Evenness
-    second: Evenness
-    twin: SeatResult  # the second bot's result in the main bot's furthest seat
-
-    @property
-    def agreement(self) -> Agreement:
-        """Whether the second bot finds the same seat uneven in the same way, or an even game at least as even."""
-        if self.main.answer == "uneven":
-            pair = (self.main.furthest, self.twin)
-            answers = agreement_of(*(material_sign(result.advantage, result.verdict) for result in pair))
-            apart = pair[0].advantage.less(pair[1].advantage).sign == pair[0].advantage.sign
-            return "differs" if answers == "unsure" and apart else answers  # the second bot's is surely smaller
-        if self.second.answer == "uneven":
-            beyond_reach = abs(self.second.furthest.advantage.mean) > self.main.reach
-            return "differs" if self.main.answer and beyond_reach else "unsure"
-        return "holds" if self.main.answer and self.second.answer in (self.main.answer, "even") else "unsure"
+def seat_results(study: Study, unit: Unit, outcome: Outcome, bot: str) -> list[SeatResult]:
+    """Judges the advantages of all seats together. Of two sides, one's is the other's turned round, and is one look."""
+    results, parts = [], study.parts_of(unit)
+    for part, setup in parts.items():
+        balance = study.balance(setup, bot)
+        sides = balance.competitors(outcome)
+        looks = len(parts) * (len(sides) if len(sides) > 2 else 1)
+        for side in sides:
+            advantage = partial(balance.advantage, outcome, side[0])
+            verdict = judged(advantage, looks, balance.threshold(outcome))
+            results.append(SeatResult(part, side, balance.seat(outcome, side[0]), advantage(), verdict))
+    return results
 
 
-def _competitors(study: Study, part: StudyPart, outcome: Outcome) -> tuple[Side, ...]:
-    if outcome == WIN:
-        return part.setup.sides
-    return competitors(part.setup.sides, *(study.balance(part.setup, bot).sums for bot in study.table_bots))
+def furthest(results: list[SeatResult]) -> SeatResult:
+    """Picks the result that is furthest from even, of the material ones if there are any."""
+    return max(results, key=lambda result: (result.verdict == "material", round(abs(result.advantage.mean), 9)))
 
 
-def _result(study: Study, part: StudyPart, outcome: Outcome, side: Side, bot: str, looks: int) -> SeatResult:
-    balance, seat = study.balance(part.setup, bot), side[0]
-    widened, threshold = balance.advantage(outcome, seat, ALPHA / looks), balance.threshold(outcome)
-    estimates = balance.seat(outcome, seat), balance.advantage(outcome, seat)
-    return SeatResult(part.name, side, bot, *estimates, materiality(widened, threshold), abs(widened).high, threshold)
+def _reach(results: list[SeatResult]) -> float:
+    return max(abs(result.advantage).high for result in results)
 
 
-def _evenness(results: list[SeatResult]) -> Evenness:
-    material = [result for result in results if result.verdict == "material"]
-    answer: Fair | None = None
-    if material:
-        answer = "uneven"
-    elif all(result.verdict == "negligible" for result in results):
-        answer = "even"
-    elif all(result.reach <= NEARLY * result.threshold for result in results):
-        answer = "nearly"
-    return Evenness(
-        answer,
-        furthest=max(material or results, key=lambda result: abs(result.advantage.mean)),
-        reach=max(result.reach for result in results),
-    )
+def answer(results: list[SeatResult]) -> str:
+    worst = furthest(results)
+    if worst.verdict == "material":
+        return "No." if abs(worst.advantage.mean) >= GLARING else "Not quite."
+    if all(result.verdict == "negligible" for result in results):
+        return "Yes."
+    return "Yes, or nearly." if _reach(results) <= NEARLY else wording.NOT_KNOWN
 
 
-def measure_seats(study: Study) -> list[Seats]:
-    """Judges the advantages of all seats together, with Bonferroni's correction."""
-    parts = [part for unit in study.units for part in study.parts_of(unit)]
-    looks = len(study.table_bots) * sum(len(_competitors(study, *case)) for case in product(parts, OUTCOMES))
-    found = []
-    for unit, outcome in product(study.units, (WIN, SCORE)):
-        results = [
-            _result(study, part, outcome, side, bot, looks)
-            for part in study.parts_of(unit)
-            for side, bot in product(_competitors(study, part, outcome), study.table_bots)
-        ]
-        ours, theirs = ([result for result in results if result.bot == bot] for bot in study.bots)
-        main, setup = _evenness(ours), study.parts_of(unit)[0].setup
-        found.append(Seats(setup, outcome, results, main, _evenness(theirs), theirs[ours.index(main.furthest)]))
-    return found
-
-
-def _rounded_up(bound: float) -> str:
-    """Writes a bound with two digits."""
-    places = text.places_for(bound)
-    return text.number(math.ceil(bound * 10**places) / 10**places, places)
-
-
-def _title(seats: Seats, names: SeatNames) -> str:
-    setup, result, noun = seats.setup, seats.main.furthest, seating.noun(one.side for one in seats.results)
-    who, where = wording.capitalized(names.subject(result.side)), in_part(result.part)
-    if seats.main.answer is None:
-        return f"These {setup.units} are too few to tell the {noun}s apart"
-    if seats.outcome == WIN:
-        if seats.main.answer != "uneven":
-            reach = _rounded_up(100 * seats.main.reach)
-            return f"No {noun} is more than {reach} percentage points from an even share of {setup.units} won"
-        share = text.rough(result.estimate, percent=True, digits=SHARE_DIGITS)
-        even = round(100 * (result.estimate.mean - result.advantage.mean), 1)
-        return f"{who} wins {share} of {setup.units}{where}, where an even share is {even:g}%"
-    points = f"{wording.points(setup)} a {setup.unit}"
-    if seats.main.answer != "uneven":
-        return f"No {noun} is more than {_rounded_up(seats.main.reach)} {points} from the table's mean"
-    way = "above" if result.advantage.mean > 0 else "below"
-    return f"{who} is {text.rough(abs(result.advantage))} {points} {way} the table's mean{where}"
-
-
-def _figure(study: Study, seats: Seats, looks: int) -> Figure:
-    """Charts the seats' results.
-
-    Scores are drawn less the table's mean, which differs far more between bots than a score does between seats.
-
-    A game that is studied in parts gets a heat map, of only the two competent bots.
-    """
-    setup, results = seats.setup, seats.results
-    names = SeatNames.of(study, setup.unit)
-
-    def point(result: SeatResult) -> Point:
-        name = f"{result.part}: " * bool(result.part) + names.label(result.side)
-        return Point(name, result.estimate, label(result.bot), result.verdict)
-
-    chart = Chart(_title(seats, names), wording.score_axis(setup), tuple(map(point, results)))
-    if seats.outcome == WIN:
-        unit = f"% of {setup.units} won"
-        axis = f"{unit} (dashed: an even share)"
-        drawn = chart = replace(chart, unit=axis, percent=True, reference=even_share(chart.points))
+def _finding(study: Study, unit: Unit) -> Finding:
+    """Tries an uneven seat again as that same seat, and an even game as a whole."""
+    by_bot = {bot: seat_results(study, unit, WIN, bot) for bot in study.judges(unit)}
+    ours, units = by_bot[study.bots.main], text.PLURAL[unit]
+    worst = furthest(ours)
+    if worst.verdict == "material":
+        readings = {bot: Reading(answer(own), own[ours.index(worst)].advantage) for bot, own in by_bot.items()}
+        who = wording.capitalized(SeatNames.of(study, unit).subject(worst.side))
+        share, even = text.rough(worst.estimate, percent=True), worst.estimate.mean - worst.advantage.mean
+        detail = f"{who} wins {share} of {units}{in_part(worst.part)}, where an even share is {round(100 * even, 1):g}%"
     else:
-        results = [replace(result, estimate=result.advantage) for result in results]
-        unit = chart.unit.replace(" (", ", less the table's mean (")
-        drawn = replace(chart, unit=unit, points=tuple(map(point, results)), reference=0)
-    stand_in: Chart | HeatMap = drawn
-    if competent := [result for result in results if result.part and result.bot in study.bots]:
-        cells = {(f"{one.part}: {label(one.bot)}", names.name(one.side)): one.estimate for one in competent}
-        stand_in = HeatMap(chart.title, unit, cells, percent=chart.percent, reference=drawn.reference)
-    return Figure(
-        key=f"{setup.unit}-{seats.outcome}",
-        chart=chart,
-        stand_in=stand_in,
-        reading=f"Each is judged by its difference from the table's mean, allowing for all {looks} such differences "
-        "on this page.",
-        counts={bot: study.count(setup, bot) for bot in study.table_bots},
-        unit=setup.unit,
-        check=Check.of(study.bots, seats.agreement),
-    )
+        readings = {bot: Reading(answer(own), abs(furthest(own).advantage)) for bot, own in by_bot.items()}
+        noun, reach = seating.noun(result.side for result in ours), 100 * _reach(ours)
+        detail = f"Every {noun} is within {reach + 0.05:.1f} percentage points of an even share of {units} won"
+    finding = Finding.tried(readings, detail, MATERIAL_SHARE)
+    if finding.answer.startswith("Yes") and (dominant := dominant_options(study)):
+        return replace(finding, answer=f"{finding.answer[:-1]}, but {text.listing(dominant)} has swallowed the game.")
+    return finding
 
 
-def _evidence(study: Study, seats: Seats) -> Evidence:
-    result = seats.main.furthest
-    who = SeatNames.of(study, seats.setup.unit).subject(result.side)
-    return Evidence(
-        f"{seats.setup.units} won by {who}{in_part(result.part)}", result.estimate, seats.twin.estimate, True
-    )
+def _figure(study: Study, unit: Unit, outcome: Outcome, part: str) -> Figure:
+    """Charts scores less the table's mean, which differs far more between bots than a score does between seats."""
+    setup, names = study.parts_of(unit)[part], SeatNames.of(study, unit)
+    bots = list(dict.fromkeys([*(study.judges if unit == study.units[0] else study.quick_judges)(unit), "random"]))
+    points = [
+        Point(names.label(one.side), one.estimate if outcome == WIN else one.advantage, label(bot), one.verdict)
+        for bot in bots
+        for one in seat_results(study, unit, outcome, bot)
+        if one.part == part
+    ]
+    if outcome == WIN:
+        axis = f"% of {setup.units} won (dashed: an even share)"
+        chart = Chart(f"{setup.units} won{in_part(part)}", axis, points, percent=True, reference=even_share(points))
+    else:
+        chart = Chart(f"score in a {unit}, less the table's mean", wording.score_axis(setup), points, reference=0)
+    counts = {bot: study.balance(setup, bot).sums.count for bot in bots}
+    is_table = outcome == WIN and not part
+    return Figure(wording.part_key(f"{unit}-{outcome}", part), chart, "", counts, unit, is_table=is_table)
 
 
 def fairness_section(study: Study) -> Section:
-    measured = measure_seats(study)
-    looks = sum(len(seats.results) for seats in measured)
-    figures = [_figure(study, seats, looks) for seats in measured]
-    main = measured[0].main
-    is_glaring = main.answer == "uneven" and abs(main.furthest.advantage.mean) >= GLARING
-    evidence = [_evidence(study, seats) for seats in measured if seats.outcome == WIN]
-    finding = ReportFinding(
-        "No." if is_glaring else ANSWERS[main.answer], figures[0].chart.title, figures[0].check, evidence
-    )
-    return Section("Is it fair?", finding, figures)
+    cases = [(unit, outcome, part) for outcome in (WIN, SCORE) for unit in study.units for part in study.parts_of(unit)]
+    figures = [_figure(study, unit, outcome, part) for unit, outcome, part in cases if outcome == WIN or not part]
+    return Section("Is it fair?", _finding(study, study.units[0]), figures)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from simcards.analyses import seating
+from simcards.analyses.audit.output import summary_json
 from simcards.analyses.duel.contests import AIM_NOTES
-from simcards.analyses.matches import no_matches_notes
+from simcards.analyses.matches import excusing_endless_match, no_matches_notes
 from simcards.analyses.report import document
+from simcards.analyses.report.allies import alliances, allies_section
 from simcards.analyses.report.choices import choices_section
+from simcards.analyses.report.difficulty import difficulty_section, hopeless_section, variants_section
 from simcards.analyses.report.document import Document, ReportChart, Section
 from simcards.analyses.report.excitement import excitement_section
 from simcards.analyses.report.fairness import fairness_section
@@ -17,7 +20,8 @@ from simcards.analyses.report.overview import overview_document
 from simcards.analyses.report.playing import playing_section
 from simcards.analyses.report.portrait import portrait_section, special_section
 from simcards.analyses.report.skill import skill_section
-from simcards.analyses.report.study import DEFAULT, SMALL_SEARCH, Preset, Study, competent_bots
+from simcards.analyses.report.study import DEFAULT, Preset, Study, competent_bots
+from simcards.analyses.report.trust import trust_section
 from simcards.catalog.callables import Spec
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -34,54 +38,55 @@ if TYPE_CHECKING:
     import polars as pl
 
 USUAL_BOT = "learned"
-SECTIONS = (
-    fairness_section,
-    skill_section,
-    luck_section,
-    choices_section,
-    excitement_section,
-    playing_section,
-    portrait_section,
-    special_section,
-)
-ORIGINS = {
-    "learned": "learned taught itself this game by playing it",
-    "heuristic": "heuristic follows rules of thumb",
-    SMALL_SEARCH: f"{SMALL_SEARCH} is a small search",
-}
+AMONG_RIVALS = (fairness_section, skill_section, luck_section, choices_section, excitement_section, allies_section)
+WITHOUT_RIVALS = (difficulty_section, variants_section, hopeless_section, luck_section, choices_section)
+FOR_ANY_GAME = (trust_section, playing_section, portrait_section, special_section)
+
+
+def _sections(study: Study) -> Sequence[Callable[[Study], Section]]:
+    return (*(WITHOUT_RIVALS if study.setup.is_cooperative else AMONG_RIVALS), *FOR_ANY_GAME)
 
 
 def _about(study: Study) -> str:
     setup, game = study.setup, study.game
-    about = f"{setup.players} players, seed {setup.seed}{text.aim_note(setup.aim)}."
-    if setup.rules:
-        about += f" Rules: {text.settings(dict(setup.rules))}."
-    if seating.has_partners(setup.sides):
-        about += f" {seating.sides_line(setup.sides)}"
-    if game.low_wins:
-        about += " Scores are penalties: low is good."
-    if aim := AIM_NOTES.get(study.deals.stake):
-        about += f" {aim}"
-    if game.credit:
-        about += f" Origin: {game.credit}."
-    origins = "; ".join(ORIGINS[bot] for bot in study.bots if bot in ORIGINS)
     main, second = map(label, study.bots)
-    return f"{about}\nThe bot “{main}” is measured, and findings are tried again with “{second}” ({origins})."
+    sentences = [
+        f"{setup.players} player{'s' * (setup.players > 1)}, seed {setup.seed}{text.aim_note(setup.aim)}.",
+        f"Rules: {text.settings(dict(setup.rules))}." * bool(setup.rules),
+        seating.sides_line(setup.sides),
+        "Scores are penalties: low is good." * game.low_wins,
+        f"Origin: {game.credit}." * bool(game.credit),
+        f"The bot {main} is measured, and findings are tried again with {second}.",
+        AIM_NOTES.get(study.deals.stake),
+        "Brackets are 95% intervals.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _training_notes(study: Study) -> list[str]:
+    """Says which intervals allow for the luck of training."""
+    policies, of_parts = study.preset.policies, study.policies(study.deals)
+    note = f"They include the luck of training, from {policies} policies"
+    if policies == 1:
+        note = "They rest on one policy, and so leave out the luck of training"
+    elif of_parts == 1:
+        note += f", but not those of a single {study.game.split_by}, which has one"
+    return [f"{note}."] * study.has_learned
 
 
 def game_document(study: Study, advance: Callable[[int], None]) -> Document:
-    """Measures every section. `advance` is told of each section that is done. One that has no figure is left out."""
+    """Measures every section. `advance` is told of each section that is done. One with nothing to say is left out."""
 
     def measure(study: Study) -> list[Section]:
         sections = []
-        for section in SECTIONS:
+        for section in _sections(study):
             sections.append(section(study))
             advance(1)
-        return [section for section in sections if section.figures]
+        return [section for section in sections if section.finding or section.figures or section.advice]
 
     sections = study.run(measure)
-    notes = no_matches_notes(study.no_matches)
-    return Document(study.setup.title, _about(study), notes, sections, list(map(label, study.bots)))
+    about = " ".join([_about(study), *_training_notes(study)])
+    return Document(study.setup.title, no_matches_notes(study.no_matches), about, sections)
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,6 +99,11 @@ class Report(Plottable):
     @property
     def findings(self) -> list[str]:
         return self._document.findings
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of the options and decisions that are dead, dominant or idle."""
+        return self._document.warnings
 
     @property
     def values(self) -> "pl.DataFrame":
@@ -109,7 +119,7 @@ class Report(Plottable):
 
     def figures(self, *keys: str) -> "Report":
         """Returns the same report, whose `plot` draws these figures. The column `figure` of `values` has their keys."""
-        charts = {figure.key: figure.drawn for figure in self._document.figures}
+        charts = {figure.key: figure.chart for figure in self._document.figures}
         return replace(self, _chosen=tuple(charts[named("figure", key, charts)] for key in keys))
 
     def _blocks(self) -> list[Block]:
@@ -119,16 +129,16 @@ class Report(Plottable):
         return f"{self._document.title}. Intervals are 95%. The report's page names the bots and counts."
 
     def _charts(self) -> Sequence[ReportChart]:
-        """Unless figures were chosen, these are the first of each section that is worth drawing."""
-        drawn = ([one.drawn for one in section.figures if not one.constant] for section in self._document.sections)
-        return self._chosen or [charts[0] for charts in drawn if charts]
+        """Unless figures were chosen, these are the first of each section."""
+        return self._chosen or [section.figures[0].chart for section in self._document.sections if section.figures]
 
 
 def _header(studies: list[Study], *, all_games: bool) -> JsonObject:
     first, preset = studies[0], studies[0].preset
     header: JsonObject = first.setup.header(preset.deals.fast, first.start)
-    header |= {"matches": preset.matches.fast, "preset": preset.name}
+    header |= {"matches": preset.matches.fast, "preset": preset.name, "policies": preset.policies}
     header |= {"bot": first.bots.main, "second_bot": None if all_games else first.bots.second}
+    header["audits"] = [summary_json(one) for study in studies for unit in study.units for one in study.audits(unit)]
     if all_games:
         header |= {"game": None, "players": None, "rules": None, "games": [study.setup.game for study in studies]}
     return header
@@ -141,7 +151,7 @@ def _command(study: Study, flags: Mapping[str, object], *, all_games: bool) -> s
         arguments += ["--bots", study.bots.main]
     if study.preset.name != DEFAULT.name:
         arguments.append(f"--{study.preset.name}")
-    for name in ("deals", "matches", "start"):
+    for name in ("deals", "matches", "start", "policies"):
         if flags.get(name):
             arguments += [f"--{name}", str(flags.get(name))]
     return command_line(["simcards", "report", "--all" if all_games else game, *arguments, "--out", "report.html"])
@@ -152,6 +162,14 @@ def studies_of(setups: list[Setup], schedule: Schedule, preset: Preset, start: i
     return [Study(setup, quiet, preset, start, competent_bots(setup, setup.callables.spec_of(bot))) for setup in setups]
 
 
+def _train_for_page(study: Study, schedule: Schedule) -> None:
+    """Finds the allies and the tips ahead of the study, since that shows its own progress."""
+    with excusing_endless_match(study.setup):
+        schedule.train(setup for task in alliances(study) for setup in task.setups)
+    for part in study.parts.values():
+        library.usual_tips(part, schedule.resources)
+
+
 def report_on(studies: list[Study], schedule: Schedule, flags: Mapping[str, object], *, all_games: bool) -> Report:
     """Makes the report.
 
@@ -159,8 +177,8 @@ def report_on(studies: list[Study], schedule: Schedule, flags: Mapping[str, obje
     """
     for study in studies:
         study.prepare(schedule)
-        for part in [] if all_games else study.parts:  # ahead of the study, since the search shows its own progress
-            library.usual_tips(part.setup, schedule.resources)
-    with progress_bar("report", len(studies if all_games else SECTIONS), schedule.progress) as advance:
+    if not all_games:
+        _train_for_page(studies[0], schedule)
+    with progress_bar("report", len(studies if all_games else _sections(studies[0])), schedule.progress) as advance:
         found = overview_document(studies, advance) if all_games else game_document(studies[0], advance)
     return Report(found, _header(studies, all_games=all_games), _command(studies[0], flags, all_games=all_games))

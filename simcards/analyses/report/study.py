@@ -1,58 +1,54 @@
-"""The study of one game: its set-ups, how many games each experiment plays, and a memo of the results."""
+"""The study of one game: its set-ups and bots, how many games each experiment plays, and a memo of the results."""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce, wraps
+from functools import reduce, wraps
 from operator import add
 from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
-import numpy as np
-
+from simcards.analyses.audit.challenge import Audit
+from simcards.analyses.audit.trust import audit_learned, challenger_of
 from simcards.analyses.balance import BALANCE_CHUNK, Balance, play_balance
 from simcards.analyses.matches import ENDLESS, excusing_endless_match, why_no_matches
+from simcards.analyses.replicates import USUAL_POLICIES, rests_on_learned, shares, train_policies, with_policy
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import LEARNED, player, sensible
+from simcards.catalog.specs import LEARNED, RESPONSE, sensible
 from simcards.engine import job as codes
 from simcards.model.game import options_of
 from simcards.model.options import Unit
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.logs import choice_counts
+from simcards.scheduler.play import play
 from simcards.scheduler.schedule import MAX_CHUNK, Schedule
 from simcards.support.arrays import StopFlag
 
-PROBE_WORLDS = 64
-PROBE = f"mc:{PROBE_WORLDS}"  # the search that stands for skill outside the ladder
-PEEKING_PROBE = f"peek:{PROBE_WORLDS}"
+PROBE, PEEKING_PROBE = "mc:64", "peek:64"  # the search that stands for skill, and the same with sight of all the cards
 SMALL_SEARCH = "mc:8"  # the second competent bot of a game that has no `heuristic`
-MOST_KEPT = 20_000  # games, for the measures that hold every game in memory
-
-USUAL_PLAYERS = 4  # with more, searches play fewer games
-DUEL_DIVISOR = 4  # a duel plays each game in every seat, so fast bots play this fraction of their count
-LEARNED_DUEL_DIVISOR = 10  # and `learned`, which is slower, this fraction of its own; so does any bot in matches
-SMALL_SEARCH_FACTOR, SMALL_SEARCH_TABLE_FACTOR = 2, 6  # times the count of other searches
+MOST_KEPT = 30_000  # games, for the measures that hold every game in memory
 FEWEST_GAMES = 2
-FEW_FOR_EXPERT = 100  # games, where a preset has none for `expert` but the user chose that bot
-WIDE_BRANCHING = 6  # legal moves, on average; above it every search is slow
-BRANCHING_DEALS = 256  # that are played to find that out
+
+# The counts of a preset are for a game like Hearts. Slow bots play fewer games of one that takes more work.
+USUAL_MOVES, USUAL_BRANCHING = {"deal": 64, "match": 640}, 5
+PILOT_GAMES = 64
+SMALL_SEARCH_FACTOR = 4  # times the count of other searches
+EXPERT_DIVISOR = 5  # even `expert:64` is far slower than the other searches, so it plays this fraction of their count
 
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found")
 Work = Callable[[Setup, int, int, StopFlag | None], Found]  # on a set-up, a first game's number and a count
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(NamedTuple):
     """Counts of games, by the slowest bot that plays."""
 
     fast: int
     learned: int
     search: int
-    expert: int
 
     def capped(self, count: int) -> "Counts":
         """Returns `count` games for the fast bots, and no more than that for the others."""
-        return Counts(count, min(self.learned, count), min(self.search, count), min(self.expert, count))
+        return Counts(count, min(self.learned, count), min(self.search, count))
 
 
 @dataclass(frozen=True)
@@ -60,26 +56,19 @@ class Preset:
     name: str
     deals: Counts
     matches: Counts
-    budgets: tuple[int, ...]  # the K of each `mc:K` in the ladder
+    searches: tuple[str, ...]  # on the ladder, the strongest last
+    policies: int = USUAL_POLICIES
+    extra_policies: int = 1  # for the allies, and for each part of a game that is studied in parts
 
 
-QUICK = Preset(
-    "quick",
-    deals=Counts(fast=60_000, learned=20_000, search=500, expert=0),
-    matches=Counts(fast=12_000, learned=4_000, search=60, expert=0),
-    budgets=(4, 16),
-)
-DEFAULT = Preset(
-    "default",
-    deals=Counts(fast=200_000, learned=100_000, search=1_000, expert=0),
-    matches=Counts(fast=120_000, learned=50_000, search=150, expert=0),
-    budgets=(4, 16, PROBE_WORLDS),
-)
+QUICK = Preset("quick", Counts(60_000, 30_000, 300), Counts(12_000, 6_000, 30), ("mc:16",))
+DEFAULT = Preset("default", Counts(300_000, 300_000, 1_000), Counts(90_000, 90_000, 100), ("mc:4", PROBE))
 THOROUGH = Preset(
     "thorough",
-    deals=Counts(fast=2_000_000, learned=1_000_000, search=20_000, expert=2_000),
-    matches=Counts(fast=1_000_000, learned=500_000, search=4_000, expert=300),
-    budgets=(4, 16, PROBE_WORLDS, 256, 1024),
+    Counts(3_000_000, 3_000_000, 10_000),
+    Counts(900_000, 900_000, 2_000),
+    ("mc:4", "mc:16", PROBE, "mc:1024", "expert"),
+    extra_policies=USUAL_POLICIES,
 )
 
 
@@ -96,15 +85,18 @@ def competent_bots(setup: Setup, main: str) -> Bots:
     main = setup.bot_name(main)
     if not setup.with_bots([main]).policies:
         return Bots(main, LEARNED)
-    return Bots(main, "heuristic" if setup.definition.bot_number("heuristic") else SMALL_SEARCH)
+    return Bots(main, untrained_bot(setup))
 
 
-@dataclass(frozen=True)
-class StudyPart:
-    """What is studied on its own: the matches, all single deals, or the deals of one contract."""
+def untrained_bot(setup: Setup) -> str:
+    return "heuristic" if setup.definition.bot_number("heuristic") else SMALL_SEARCH
 
-    name: str  # the choice of the game's `split_by` option, or "" if the game is not split
+
+class Run(NamedTuple):
+    """One policy's part of an experiment."""
+
     setup: Setup
+    numbers: range
 
 
 def once(
@@ -129,14 +121,13 @@ def _single_deals(setup: Setup) -> Setup:
     return replace(setup.with_rules(defaults), unit="deal")
 
 
-def _split(deals: Setup) -> list[StudyPart]:
-    """Returns a part for each choice of the game's `split_by` option, unless the user has chosen one."""
+def _split(deals: Setup) -> dict[str, Setup]:
+    """Returns a part for each word of the game's `split_by` option, unless the user has chosen one."""
     name = deals.definition.game.split_by
-    if not name or name in deals.changed_rules:
-        return [StudyPart("", deals)]
+    if not name or name in deals.changed_rules or deals.is_cooperative:
+        return {}
     option = options_of(deals.definition.game)[name]
-    parts = [StudyPart(one, deals.with_rules({name: one})) for one in option.choices if one != option.default]
-    return parts or [StudyPart("", deals)]
+    return {word: deals.with_rules({name: word}) for word in option.choices if word != option.default}
 
 
 def with_change(bot: str, change: str) -> str:
@@ -168,22 +159,32 @@ class Study:
         self.setup, self.schedule, self.preset, self.start = setup, schedule, preset, start
         self.game = setup.definition.game
         self.bots = bots or Bots(sensible(setup.definition), SMALL_SEARCH)
+        self.has_learned = rests_on_learned(*(setup.with_bots([bot]) for bot in self.bots))
         self.deals = _single_deals(setup)
-        self.parts = _split(self.deals)
+        self.parts = _split(self.deals) or {"": self.deals}  # the single deals, by the name of their part
         self.no_matches = why_no_matches([setup])
         self.memory: dict[Hashable, object] = {}
 
     @property
-    def match(self) -> Setup | None:
-        """The set-up for matches, unless they are left out."""
-        return None if self.no_matches else replace(self.setup, unit="match")
+    def units(self) -> tuple[Unit, ...]:
+        """The units that are studied, starting with the one that the game is judged by."""
+        if self.no_matches:
+            return ("deal",)
+        return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
+
+    def parts_of(self, unit: Unit) -> dict[str, Setup]:
+        if unit == "deal":
+            return self.parts
+        return {} if self.no_matches else {"": replace(self.setup, unit="match")}
 
     def prepare(self, schedule: Schedule) -> None:
-        """Compiles and teaches what the study needs. Each shows its own progress, which must not break into ours."""
+        """Compiles, trains and audits. Each shows its own progress, which must not break into ours."""
         kernel_for(self.setup.with_bots("mc"))
         for unit in self.units:
             with excusing_endless_match(self.setup):
-                schedule.train(part.setup.with_bots([bot]) for part in self.parts_of(unit) for bot in self.bots)
+                tables = [part.with_bots([bot]) for part in self.parts_of(unit).values() for bot in self.bots]
+                train_policies(filter(rests_on_learned, tables), self.policies(tables[0]), schedule)
+                self.audits(unit, schedule)
 
     def run(self, measure: Callable[["Study"], Found]) -> Found:
         """Measures the game. If its matches turn out to have no end, that is done again without them."""
@@ -192,69 +193,71 @@ class Study:
         self.no_matches = ENDLESS
         return measure(self)
 
-    @property
-    def table_bots(self) -> tuple[str, ...]:
-        """The bots that are each shown in every seat."""
-        return tuple(dict.fromkeys((*self.bots, "random")))
+    def audits(self, unit: Unit, schedule: Schedule | None = None) -> list[Audit]:
+        """Audits `learned` in each part, if it is one of the bots. The library keeps the results."""
+        return [
+            audit_learned(part, schedule or self.schedule) for part in self.parts_of(unit).values() if self.has_learned
+        ]
 
-    def parts_of(self, unit: Unit) -> list[StudyPart]:
-        if unit == "deal":
-            return self.parts
-        return [StudyPart("", self.match)] if self.match else []
+    @once
+    def challenger(self, unit: Unit) -> str | None:
+        return challenger_of(self.audits(unit))
 
-    @property
-    def units(self) -> tuple[Unit, ...]:
-        """The units that are studied, starting with the one that the game is judged by."""
-        if not self.match:
-            return ("deal",)
-        return ("match", "deal") if self.game.judged_by == "match" else ("deal", "match")
+    def judges(self, unit: Unit) -> list[str]:
+        """Lists the bots with which a finding is tried: the main one, the second, and any that beat `learned`."""
+        return list(dict.fromkeys([*self.bots, self.challenger(unit) or self.bots.main]))
+
+    def quick_judges(self, unit: Unit) -> list[str]:
+        """Leaves out a challenger that searches, which has time only for the figures that findings quote."""
+        return [bot for bot in self.judges(unit) if bot in self.bots or not self.setup.with_bots([bot]).searches]
+
+    def policies(self, setup: Setup) -> int:
+        return self.preset.extra_policies if len(self.parts) > 1 and not setup.in_match else self.preset.policies
+
+    @once
+    def _work(self, setup: Setup) -> tuple[float, float]:
+        """Tells how many times the usual number of moves a game has, and how many times the usual choice at each."""
+        pilot = replace(setup.with_bots("random"), seed=0)
+        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, PILOT_GAMES)
+        moves = play(pilot, 0, PILOT_GAMES).sums.moves / PILOT_GAMES
+        return moves / USUAL_MOVES[setup.unit], choices.sum() / max((choices > 0).sum(), 1) / USUAL_BRANCHING
 
     def count(self, setup: Setup, *bots: str) -> int:
         """Tells how many games to play with one bot in every seat, or in a duel of two."""
         counts = self.preset.matches if setup.in_match else self.preset.deals
-        choosers = [chooser for bot in bots for chooser in player(setup.definition, bot).choosers]
-        if any(chooser.bot == codes.EXPERT for chooser in choosers):
-            return self._slow_count(counts.expert or min(counts.search, FEW_FOR_EXPERT))
-        if any(chooser.searches for chooser in choosers):
-            return min(self._slow_count(counts.search) * self._search_factor(setup, bots), counts.fast)
-        count, duel_divisor = counts.fast, DUEL_DIVISOR
-        is_long_duel = setup.in_match and len(bots) > 1
-        if is_long_duel or any(chooser.policy for chooser in choosers):
-            count, duel_divisor = counts.learned, LEARNED_DUEL_DIVISOR
-            if not setup.in_match and len(self.parts) > 1:
-                count //= 2
-        return max(count // duel_divisor if len(bots) > 1 else count, FEWEST_GAMES)
+        tables = {bot: setup.with_bots([bot]) for bot in bots}
+        length, branching = self._work(setup)
+        if slow := [bot for bot, table in tables.items() if table.searches or table.python_bots]:
+            count: float = counts.search * (SMALL_SEARCH_FACTOR if slow == [SMALL_SEARCH] else 1)
+            if any(codes.EXPERT in table.searches for table in tables.values()):
+                count //= EXPERT_DIVISOR
+            count = min(count, counts.fast) / max(length * self._work(self.deals)[0] * branching, 1)
+        else:
+            count = counts.learned / max(length, 1) if any(one.policies for one in tables.values()) else counts.fast
+            if len(bots) > 1:  # a duel plays each game with the hero on each side, and without it
+                count /= 2 * len(setup.sides)
+        return max(round(count / (1 if setup.in_match else len(self.parts))), FEWEST_GAMES)
 
-    def _search_factor(self, setup: Setup, bots: tuple[str, ...]) -> int:
-        """Returns how many times the usual count of games a search plays.
+    def runs(self, setup: Setup, count: int, *others: str) -> list[Run]:
+        """Shares some games among the policies, if the set-up's bots or these others rest on `learned`.
 
-        The small search is cheap, and as one of the two competent bots it has more to show.
+        A response is trained only against the first policy, so that one plays all its games.
         """
-        searches = {bot for bot in bots if (seated := setup.with_bots([bot])).searches or seated.python_bots}
-        if searches != {SMALL_SEARCH}:
-            return 1
-        return SMALL_SEARCH_TABLE_FACTOR if len(bots) == 1 and not setup.in_match else SMALL_SEARCH_FACTOR
+        tables = [setup, *(setup.with_bots([bot]) for bot in others)]
+        is_shared = rests_on_learned(*tables) and not any(RESPONSE in table.policies for table in tables)
+        by_seed = shares(range(self.start, self.start + count), self.policies(setup) if is_shared else 1)
+        return [Run(with_policy(setup, seed), numbers) for seed, numbers in by_seed.items()]
 
-    def _slow_count(self, usual: int) -> int:
-        count = usual * USUAL_PLAYERS // max(self.setup.players, USUAL_PLAYERS)
-        if len(self.parts) > 1 or self._branches_widely:
-            count //= 2
-        return max(count, FEWEST_GAMES)
+    def table_runs(self, setup: Setup, bot: str, most: float = float("inf")) -> list[Run]:
+        """Returns the runs with this bot in every seat: its usual count of games, or `most` if that is fewer."""
+        return self.runs(setup.with_bots([bot]), int(min(self.count(setup, bot), most)))
 
-    @cached_property
-    def _branches_widely(self) -> bool:
-        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, BRANCHING_DEALS)
-        return bool(choices.sum() > WIDE_BRANCHING * np.count_nonzero(choices))
-
-    def numbers(self, count: int) -> range:
-        """Returns the game numbers of an experiment."""
-        return range(self.start, self.start + count)
-
-    def play(self, work: Work[Found], setup: Setup, count: int, most: int = MAX_CHUNK) -> Iterator[Found]:
-        """Yields what `work` makes of each chunk of the study's first games. `most` caps a chunk."""
-        return self.schedule.results(_Task(work, (setup,)), self.numbers(count), most=most)
+    def play(self, work: Work[Found], run: Run, most: int = MAX_CHUNK) -> Iterator[Found]:
+        """Yields what `work` makes of each chunk of a run. `most` caps a chunk."""
+        return self.schedule.results(_Task(work, (run.setup,)), run.numbers, most=most)
 
     @once
     def balance(self, setup: Setup, bot: str) -> Balance:
         """Measures the seats with this bot in all of them."""
-        return reduce(add, self.play(play_balance, setup.with_bots([bot]), self.count(setup, bot), BALANCE_CHUNK))
+        runs = self.table_runs(setup, bot)
+        return Balance.of_policies([reduce(add, self.play(play_balance, run, BALANCE_CHUNK)) for run in runs])

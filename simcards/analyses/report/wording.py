@@ -1,15 +1,14 @@
-"""The phrases that the sections share. Points always come with whose they are, and which way is good."""
+"""The phrases and tables that the sections share. Points always come with whose they are, and which way is good."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from simcards.analyses import seating
 from simcards.analyses.duel import contests
-from simcards.analyses.report.document import Check, Evidence, agreement_of
-from simcards.analyses.report.experiments import Gain, leader
-from simcards.analyses.report.study import Bots, Study
+from simcards.analyses.report.experiments import leader
+from simcards.analyses.report.study import Study
 from simcards.catalog.description import Side
-from simcards.catalog.setup import Setup, Stake
+from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
@@ -18,7 +17,9 @@ from simcards.stats.estimates import Estimate
 
 DEALER = 0
 ORDINALS = {2: "2nd", 3: "3rd"}
-ANSWERS = {1: "Yes.", 0: "Hardly.", -1: "Not with this bot.", None: "Not known."}  # by the sign of a gain
+NOT_KNOWN = "Not known."
+
+Cells = Mapping[tuple[str, str], Estimate]  # by row and column
 
 
 def capitalized(phrase: str) -> str:
@@ -34,72 +35,33 @@ def part_key(key: str, part: str) -> str:
     return f"{key}-{part}" if part else key
 
 
-def over_parts(by_part: Mapping[str, Estimate], *, percent: bool = False) -> str:
-    """Returns a phrase like "12%", or "between 12% in Fun and 45% in Kings"."""
-    order = sorted(by_part, key=lambda part: by_part[part].mean)
-    least, most = (text.rough(by_part[part], percent) + in_part(part) for part in (order[0], order[-1]))
-    return least if len(order) == 1 else f"between {least} and {most}"
-
-
 def competitor(setup: Setup) -> str:
     """Names what a hero takes the place of."""
     return "side" if seating.has_partners(setup.sides) else "player"
 
 
-def points(setup: Setup) -> str:
-    return "penalty points" if setup.definition.game.low_wins else "points"
+def score_axis(setup: Setup) -> str:
+    points, better = ("penalty points", "fewer") if setup.definition.game.low_wins else ("points", "more")
+    return f"a player's {points} in a {setup.unit} ({better} is better)"
 
 
-def score_axis(setup: Setup, whose: str = "a player") -> str:
-    better = "fewer" if setup.definition.game.low_wins else "more"
-    return f"{whose}'s {points(setup)} in a {setup.unit} ({better} is better)"
+def gain_unit(setup: Setup) -> str:
+    return "share of matches won" if setup.in_match else contests.gain_unit(setup)
 
 
-def _counts_penalties(setup: Setup) -> bool:
-    return setup.stake is Stake.POINTS and setup.definition.game.low_wins
+def amount(setup: Setup, gain: Estimate) -> str:
+    """Returns a phrase like "4.2 points of lead a deal" or "3 matches in 100"."""
+    return f"{text.rough(gain * 100)} matches in 100" if setup.in_match else f"{text.rough(gain)} {gain_unit(setup)}"
 
 
-def gain_unit(setup: Setup, whose: str) -> str:
-    if setup.in_match:
-        return f"more matches in 100 that {whose} wins"
-    if _counts_penalties(setup):
-        return f"penalty points a deal that {whose} saves"
-    return f"{contests.gain_unit(setup)} that {whose} gains"
+def chart_of(title: str, unit: str, cells: Cells, *, percent: bool = False) -> Chart:
+    """Charts some figures. A row or a column may be the name of a bot."""
+    points = [Point(label(row), estimate, label(column)) for (row, column), estimate in cells.items()]
+    return Chart(title, unit, points, percent, reference=0)
 
 
-def gains(gain: Gain, sign: int = 1) -> str:
-    """Returns a phrase like "gains 4.2 points a deal in Fun" or "wins 3 fewer matches in 100"."""
-    setup, better = gain.part.setup, sign * gain.estimate.mean >= 0
-    size = gain.estimate * (sign if better else -sign)
-    if setup.in_match:
-        phrase = f"wins {text.rough(size * 100)} {'more' if better else 'fewer'} matches in 100"
-    elif _counts_penalties(setup):
-        phrase = f"takes {text.rough(size)} {'fewer' if better else 'more'} penalty points a deal"
-    else:
-        phrase = f"{'gains' if better else 'loses'} {text.rough(size)} {contests.gain_unit(setup)}"
-    return phrase + in_part(gain.part.name)
-
-
-def gain_chart(title: str, setup: Setup, whose: str, rows: Iterable[tuple[str, str, Gain]]) -> Chart:
-    """Charts some gains. Each row has a label, a series and a gain."""
-    drawn = tuple(Point(name, gain.estimate, series, gain.verdict) for name, series, gain in rows)
-    axis = gain_unit(setup, whose) + " (more is better)" * (not setup.in_match)
-    return Chart(title, axis, drawn, percent=setup.in_match, reference=0)
-
-
-def gain_check(bots: Bots, main: Gain, second: Gain) -> Check:
-    """Compares what each of the two bots gains over random play."""
-    if bots.main == "random":
-        return Check(
-            "unsure", f"That is with {label(bots.second)} alone, since random play cannot be set against itself."
-        )
-    return Check.of(bots, agreement_of(main.sign, second.sign))
-
-
-def gain_evidence(measure: str, main: Gain, second: Gain) -> list[Evidence]:
-    in_match = main.part.setup.in_match
-    unit = "matches won" if in_match else contests.gain_unit(main.part.setup)
-    return [Evidence(f"{measure}{in_part(main.part.name)}, in {unit}", main.estimate, second.estimate, in_match)]
+def gain_chart(title: str, setup: Setup, cells: Cells) -> Chart:
+    return chart_of(f"{title}, in {gain_unit(setup)}", gain_unit(setup), cells, percent=setup.in_match)
 
 
 @dataclass(frozen=True)
