@@ -47,26 +47,26 @@ def secrets_in_play(game: type[Game]) -> tuple[str, ...]:
     return tuple(name for name in secret_fields(game) if name in read or layout(game).fields[name].role == SIDES)
 
 
-def _plugins_classes(game: type[Game]) -> list[type]:
-    return [base for base in game.__mro__ if not base.__module__.startswith("simcards.")]
-
-
 def _has_written(game: type[Game], rule: str) -> bool:
     """Says whether a plugin has written a rule for the game, or has given it as a hint."""
-    return has_rule(game, rule) and any(rule in vars(base) for base in _plugins_classes(game))
+    own_classes = (base for base in game.__mro__ if not base.__module__.startswith("simcards."))
+    return has_rule(game, rule) and any(rule in vars(base) for base in own_classes)
 
 
 def _results(node: ast.expr | None) -> list[ast.expr | None]:
     return _results(node.body) + _results(node.orelse) if isinstance(node, ast.IfExp) else [node]
 
 
-def _looks_into_hand(legal: FunctionType) -> bool:
-    """Says whether a `legal` does more with the hand than to give it back, or to give what its parent makes of it."""
-    with suppress(UnsupportedError, AttributeError, IndexError):  # it may be decorated, or no function at all
-        nodes, hand = list(ast.walk(definition(legal))), legal.__code__.co_varnames[1]
-        results = [result for node in nodes if isinstance(node, ast.Return) for result in _results(node.value)]
-        plain_uses = sum(ast.unparse(result) in (hand, f"super().legal({hand})") for result in results if result)
-        return sum(isinstance(node, ast.Name) and node.id == hand for node in nodes) > plain_uses
+def _looks_at_cards(rule: FunctionType, ways_to_look: set[str]) -> bool:
+    """Says whether a rule uses any of these attributes, or in `legal` the hand. It may simply give the hand or the
+    stock for its result, or what its parent makes of the hand."""
+    with suppress(UnsupportedError):
+        nodes = list(ast.walk(definition(rule)))
+        hand = rule.__code__.co_varnames[1] if rule.__code__.co_name == "legal" else None
+        uses = sum(getattr(node, "attr", "") in ways_to_look or getattr(node, "id", "") == hand for node in nodes)
+        results = [result for node in nodes if hand and isinstance(node, ast.Return) for result in _results(node.value)]
+        plain = (hand, f"super().legal({hand})", "self.undealt")
+        return uses > sum(ast.unparse(result) in plain for result in results if result)
     return True
 
 
@@ -79,12 +79,15 @@ def is_replayed(game: type[Game]) -> bool:
     """
     if secrets_in_play(game):
         return True
-    names = {name for rule in plugins_own(game, *RULES_OF_PLAY) for name in names_used(rule)}
-    says_what_moves_show = "lacks" in names or _has_written(game, "reveal") or _has_written(game, "fits")
+    rules = plugins_own(game, *RULES_OF_PLAY)
+    writes_lacks = any("lacks" in names_used(rule) for rule in rules)
+    says_what_moves_show = writes_lacks or _has_written(game, "reveal") or _has_written(game, "fits")
     if says_what_moves_show and issubclass(game, HiddenCards):
         return False
     ways_to_look = {"holder", "transfer", "show", *(place.name for place in hidden_places(game))}
-    legals = [vars(base)["legal"] for base in _plugins_classes(game) if "legal" in vars(base)]
     # The usual `reveal` is exact for our own `legal`, but it heeds only `play`.
     has_other_cards = any(not (kind.words or kind.chance or kind.name == "play") for kind in game.decisions)
-    return any(has_other_cards or _looks_into_hand(legal) for legal in legals) or not names.isdisjoint(ways_to_look)
+    has_plain_legal = any(rule.__code__.co_name == "legal" for rule in rules)  # and not a lambda or a decorated one
+    if _has_written(game, "legal") and (has_other_cards or not has_plain_legal):
+        return True
+    return any(_looks_at_cards(rule, ways_to_look) for rule in rules)

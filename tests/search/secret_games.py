@@ -125,3 +125,57 @@ class Unmask(sc.TrickGame):
 
     def score(self, seat):
         return self.is_right[seat]
+
+
+ROLE = sc.numbers("role", 0, 1, sealed=True, chance=True)
+
+
+class Rounds(sc.HiddenCards):
+    """Twice, all choose at once: a card to keep unseen, after which the hands go left; or a number that is paid in the
+    open; or, by chance, a role."""
+
+    name = "rounds"
+    player_counts = (3,)
+    decisions = (sc.PLAY, PICK, BID, ROLE)
+    choice = sc.option("pick", "what is chosen", choices=("pick", "bid", "role"))
+    chosen = sc.by_seat(secret=True)
+    paid = sc.by_seat()
+    kept, passed = sc.seat_piles(), sc.seat_piles()
+    rounds = sc.field()
+
+    def pack(self):
+        return sc.ranks("QKA") & ~sc.CLUBS
+
+    def score_range(self):
+        return 0, 9
+
+    def start(self):
+        self.turn, self.decision = 0, self.choice
+
+    def legal(self, hand):
+        return BID.any if self.decision == "bid" else ROLE.any if self.decision == "role" else hand
+
+    def play(self, move):
+        if self.decision == "play":
+            self.discard(move)
+            self.over = True
+            return
+        self.chosen[self.turn], self.turn = move, self.left(self.turn)
+        if self.turn == 0:
+            self.end_round()
+
+    def end_round(self):
+        for seat in self.seats:
+            if self.decision == "pick":
+                self.transfer(self.chosen[seat], to="kept", seat=seat)
+                self.transfer(self.hands[seat], to="passed", seat=seat)
+            elif self.decision == "bid":
+                self.paid[seat] += BID.number(self.chosen[seat])
+        for seat in self.seats:
+            self.transfer(self.passed[seat], to="hands", seat=self.left(seat))
+        self.rounds += 1
+        if self.rounds == 2:
+            self.decision = "play"
+
+    def score(self, seat):
+        return sc.count(self.kept[seat] & sc.ranks("A")) + self.paid[seat]

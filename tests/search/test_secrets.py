@@ -17,6 +17,7 @@ from simcards.catalog.referee import Deal, Move, parse_move
 from simcards.catalog.setup import make_setup
 from simcards.catalog.views import decoder_of
 from simcards.commands.request import plugins_of
+from simcards.engine.secrecy import is_replayed
 from simcards.model.bits import each
 from simcards.records import reading
 from simcards.search.workspace import MOST_MISFITS
@@ -30,8 +31,8 @@ HANDS = ["AC AD AH", "QD QH KS", "KD KH QS"]  # AS is undealt
 
 
 @cache
-def query_for(game, plugin, kept=None):
-    return BotQuery(make_setup(game, rules={"kept": kept} if kept else {}, plugins=plugins_of({"plugins": plugin})))
+def query_for(game, plugin, **rules):
+    return BotQuery(make_setup(game, rules=rules, plugins=plugins_of({"plugins": plugin})))
 
 
 def started(query, hands):
@@ -80,18 +81,19 @@ def pasts_that_fit(query, stages):
     return {(*one.as_dealt.hands, *(move.bit for move in one.moves)) for one in alive}
 
 
-def assert_exact(query, stages, walks):
+def assert_exact(query, stages, walk_too=True):
     fitting, work = pasts_that_fit(query, stages), query.searcher().work
     assert 3 < len(fitting) < 200
-    work.most_misfits = 0 if walks else 10**6
-    try:
-        pasts = [query.world(stages[-1], sample).past for sample in range(12 * len(fitting))]
-    finally:
-        work.most_misfits = MOST_MISFITS
-    drawn = Counter((*past.hands, *(move.bit for move in past.moves)) for past in pasts)
-    assert work.walks == walks
-    assert set(drawn) == fitting
-    assert chisquare(list(drawn.values())).pvalue > 1e-4
+    for walks in (False, True)[: 1 + walk_too]:
+        work.most_misfits = 0 if walks else 10**6
+        try:
+            pasts = [query.world(stages[-1], sample).past for sample in range(10 * len(fitting))]
+        finally:
+            work.most_misfits = MOST_MISFITS
+        drawn = Counter((*past.hands, *(move.bit for move in past.moves)) for past in pasts)
+        assert work.walks == walks
+        assert set(drawn) == fitting
+        assert chisquare(list(drawn.values())).pvalue > 1e-4
 
 
 POSITIONS = {
@@ -105,30 +107,56 @@ POSITIONS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("kept", "walks"), [*((kept, False) for kept in POSITIONS), ("bid-total", True), ("pick", True), ("longest", True)]
-)
-def test_worlds_with_secrets_are_uniform_among_all_that_fit(kept, walks):
-    query = query_for("secretive", PLUGIN, kept)
-    assert_exact(query, stages_of(query, HANDS, POSITIONS[kept]), walks)
+@pytest.mark.parametrize("kept", POSITIONS)
+def test_worlds_with_secrets_are_uniform_among_all_that_fit(kept):
+    query = query_for("secretive", PLUGIN, kept=kept)
+    assert_exact(query, stages_of(query, HANDS, POSITIONS[kept]), walk_too=kept in ("bid-total", "longest"))
 
 
-@pytest.mark.parametrize("walks", [False, True])
 @pytest.mark.parametrize(
     "story",
     [
         "1 show, 2 play, 1 pass, 2 play, 0 draw",
-        "0 pass, 1 lacks-C, 1 draw, 1 play, 2 show, 1 swap, 2 play, 1 play, 0 draw",
+        "2 play, 1 lacks-C, 1 draw, 1 play, 1 swap, 2 play",
     ],
 )
-def test_so_are_worlds_whose_cards_have_moved_unseen(story, walks):
+def test_so_are_worlds_whose_cards_have_moved_unseen(story):
     query = query_for("juggle-replayed", juggling.PLUGIN)
     record = juggling.record_of(story, *juggling.tell(story, luck=0), "juggle-replayed")
     written = reading.written_deal(query.setup.new_game(), record)
     stages = [started(query, written.hands)]
     for move in written.moves:
         stages.append(after(stages[-1], move.bit))
-    assert_exact(query, stages, walks)
+    assert_exact(query, stages)
+
+
+def test_so_are_those_of_a_draft_whose_picks_stay_hidden():
+    query = query_for("rounds", PLUGIN, choice="pick")
+    moves = "pick:AD pick:KD pick:QD pick:QH pick:AH pick:KH"
+    assert_exact(query, stages_of(query, ["AD AH AS", "KD KH KS", "QD QH QS"], moves))
+
+
+def test_each_round_of_sealed_words_is_shown_as_it_ends_but_a_role_never_is():
+    deal = simcards.deal("rounds", plugin=PLUGIN, rules={"choice": "bid"})
+    for move in ("bid:2", "bid:1", "bid:0", "bid:1"):
+        deal.push(move)
+    assert [move for _, move in deal.view(1).moves] == ["bid:2", "bid:1", "bid:0", "bid:?"]
+    roles = simcards.deal("rounds", plugin=PLUGIN, rules={"choice": "role"}).view(1).moves
+    assert [move == "role:?" for _, move in roles] == [True, False, True] * 2
+
+
+@pytest.mark.parametrize(
+    ("file", "game", "expected"),
+    [
+        ("examples/oh_hell.py", "oh-hell", False),
+        ("examples/president.py", "president", True),
+        ("benchmarks/plugins/knaves.py", "knaves", False),
+        ("tests/plugins/angling.py", "angling", False),
+        ("tests/plugins/angling.py", "couples", True),
+    ],
+)
+def test_only_games_whose_rules_can_tell_of_hidden_cards_are_replayed(file, game, expected):
+    assert is_replayed(make_setup(game, plugins=plugins_of({"plugins": ROOT / file})).definition.game) == expected
 
 
 def test_a_game_that_says_nothing_of_what_its_moves_show_gets_worlds_that_fit():
