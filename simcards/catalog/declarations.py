@@ -10,6 +10,7 @@ from types import FunctionType, ModuleType
 from simcards.catalog.lint import STANDARD_SETS, STOP_ADVICE, misread_constants, misspelt_decisions
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job
+from simcards.engine.secrecy import plugins_own
 from simcards.model import cards, packs
 from simcards.model.columns import columns
 from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS, STOP
@@ -20,9 +21,9 @@ from simcards.model.places import FIRST_PILE, MAX_PLACES, HiddenCards, piles, ro
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
 from simcards.model.scanning import functions_reached, globals_used, names_used
 from simcards.model.sides import counts_without_rivals, fixed_sides, has_rule
-from simcards.model.strategy import GameDefinition, Rule, Strategy
+from simcards.model.strategy import GameDefinition, Strategy
 from simcards.model.tricks import TrickGame
-from simcards.support.errors import InputError, brief, is_ours
+from simcards.support.errors import InputError, brief
 from simcards.support.parsing import plain_name
 
 GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -104,10 +105,6 @@ def _success_problems(definition: GameDefinition) -> Iterator[str]:
             yield "has `succeeded`, but its players are rivals. To make it co-operative, add `side = sc.sides(1)`"
 
 
-def _plugins_own(game: type[Game], *starts: str | Rule) -> list[FunctionType]:
-    return [rule for rule in functions_reached(game, *starts) if not is_ours(rule.__code__.co_filename)]
-
-
 def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
     """Says whether a global is one of our helpers or sets of cards, and means something else in this pack."""
     if name in STANDARD_SETS and value == getattr(cards, name):
@@ -118,14 +115,14 @@ def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
 def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterator[str]:
     """Yields, with its line, each thing that a plugin's functions use and that would quietly give wrong values."""
     game, pack = definition.game, pack_of(definition.game)
-    functions = _plugins_own(
+    functions = plugins_own(
         game, "pack", *RULES, *RULES_OF_SUCCESS, *(strategy.rule for strategy in definition.strategies)
     )
-    for rule in _plugins_own(game, "pack"):
+    for rule in plugins_own(game, "pack"):
         if rule.__name__ == "pack" and layout(game).fields.keys() & names_used(rule):
             cause = "`pack` is asked once, so it cannot depend on a field. To vary the deal, use `hand_size`"
             yield f"{place_of(rule)}: {cause}."
-    for rule in _plugins_own(game, *RULES, *RULES_OF_SUCCESS):
+    for rule in plugins_own(game, *RULES, *RULES_OF_SUCCESS):
         if "luck" in names_used(rule):
             cause = "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
             yield f"{place_of(rule)}: {cause}."

@@ -22,7 +22,6 @@ from simcards.engine import history
 from simcards.engine.bot_play import decision_number
 from simcards.engine.history import History
 from simcards.engine.job import GAME, MAX_MOVES
-from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
 from simcards.model.bits import LOWEST_QUARTER, QUARTER_BITS, each, position
 from simcards.model.cards import Cards
@@ -241,7 +240,7 @@ class Decoder:
         field when the round ends, or from the change in that value.
         """
         sealed = {number for number, kind in enumerate(self.game.decisions) if kind.sealed and kind.words}
-        if not (sealed and is_replayed(self.game)):
+        if not sealed or self.subject.definition.built_in:
             return 0
         names = [name for name in history.public_fields(self.game) if layout(self.game).fields[name].by_seat]
         signs = defaultdict[tuple[int, str, str], set[tuple[int, int]]](set)

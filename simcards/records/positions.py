@@ -9,6 +9,7 @@ from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenErro
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
+from simcards.engine.secrecy import is_replayed
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
@@ -25,6 +26,7 @@ from simcards.support.errors import InputError, brief
 from simcards.support.parsing import named, whole_number
 
 MOST_DETOURS = 400  # moves that are tried for seats that turn out not to have made them, before the seats are asked for
+OTHER_DEALS = 8  # that are tried, to see whether a public field rests on cards that are not given
 GIVE_SEATS = "Put each move's seat before it, as in 2:9C."
 GIVE_ALL = "Give every move, with ? for each that you did not see."
 
@@ -157,18 +159,28 @@ def _explained(error: Exception) -> str:
     return f"no deal fits this history: {error}." if isinstance(error, RuleBrokenError) else str(error)
 
 
-def _require_shown_words(clues: Clues, given: Sequence[Move], deal: Deal, game: Game) -> None:
-    """Refuses a position in which a sealed word had to be guessed, if what everyone sees in `game` rests on it."""
+def _other_guesses(tracer: Tracer, deal: Deal) -> Iterator[tuple[Deal, str]]:
+    """Yields the deal with another guess at something that the position leaves open, and the way to settle that."""
     for number, move in enumerate(deal.moves):
-        is_guess = number >= len(given) or given[number].bit == UNSEEN
-        for word in each(decision_named(type(game), move.decision).any if is_guess else 0):
+        is_guess = number >= len(tracer.moves) or tracer.moves[number].bit == UNSEEN
+        for word in each(decision_named(tracer.kind, move.decision).any if is_guess else 0):
             moves = [*deal.moves[:number], replace(move, bit=word), *deal.moves[number + 1 :]]
-            other = Trail(Referee(snapshot(clues.start)), replace(deal, moves=moves), None)
-            if name := not other.objection and public_difference(game, other.game):
-                raise InputError(
-                    f"move {number + 1}, the `{move.decision}` of seat {move.seat}, bears on `{name}`, which all can "
-                    "see. Name it; if it is still secret, any word that agrees with what you saw will do."
-                )
+            yield replace(deal, moves=moves), f"Name move {number + 1}, the `{move.decision}` of seat {move.seat}"
+    for sample in range(OTHER_DEALS if is_replayed(tracer.kind) else 0):
+        if other := tracer.partial.completed(tracer.trail.barred, sample):
+            yield other, "Give the other hands too"
+
+
+def _require_public_fields(tracer: Tracer, deal: Deal, game: Game) -> None:
+    """Refuses a position that leaves a public field to a guess, since a search would take that value for known."""
+    for other, remedy in _other_guesses(tracer, deal):
+        trail = Trail(Referee(snapshot(tracer.clues.start)), other, None)
+        name = None if trail.objection else public_difference(game, trail.game)
+        if name and name not in layout(Game).fields:
+            raise InputError(
+                f"everyone can see `{name}`, but the position does not tell it. {remedy}. Where you do not know, any "
+                "guess that agrees with what you saw will do."
+            )
 
 
 def read_position(setup: Setup, record: Record) -> Witness:
@@ -178,12 +190,13 @@ def read_position(setup: Setup, record: Record) -> Witness:
         raise InputError("peek cheats by seeing every hand, so the record must give them all.")
     referee = Witness(snapshot(clues.start))
     try:
-        deal = Completer(_likeliest_trace(clues, moves)).deal()
+        tracer = _likeliest_trace(clues, moves)
+        deal = Completer(tracer).deal()
         referee.start(deal)
         for move in deal.moves:
             referee.force(move)
         clues.hand_over(referee.game)
-        _require_shown_words(clues, moves, deal, referee.game)
+        _require_public_fields(tracer, deal, referee.game)
         if not referee.legal():
             raise RuleBrokenError(f"seat {referee.game.turn} cannot be the one to move")
     except RuleBrokenError as error:

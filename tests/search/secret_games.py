@@ -13,13 +13,14 @@ class Secretive(sc.TrickGame):
 
     tally: the count of tricks is secret. partner: whoever holds QS scores with seat 0. bid: an exact sealed bid scores
     2 more; it is never shown, or shown to all, or only the total is. pick: after the first trick all choose a card at
-    once, and throw it away. longest: a player must play from a longest suit, the lowest of several.
+    once, and throw it away. longest: a player must play from a longest suit, the lowest of several. told: all
+    are told how many spades seat 1 has.
     """
 
     name = "secretive"
     player_counts = (3,)
     decisions = (sc.PLAY, BID, PICK)
-    kept = sc.option("tally", "the secret", choices=("tally", "partner", *BIDDING, "pick", "longest"))
+    kept = sc.option("tally", "the secret", choices=("tally", "partner", *BIDDING, "pick", "longest", "told"))
     side = sc.sides(secret=True)
     points = sc.by_seat(secret=True)
     chosen = sc.by_seat(secret=True)
@@ -34,6 +35,8 @@ class Secretive(sc.TrickGame):
 
     def start(self):
         self.turn, self.decision = 1, "bid" if self.kept in BIDDING else "play"
+        if self.kept == "told":
+            self.total = sc.count(self.hands[1] & sc.SPADES)
         if self.kept == "partner":
             self.side[self.holder(QUEEN)] = 0
 

@@ -104,6 +104,7 @@ POSITIONS = {
     "bid-total": "bid:2 bid:0 bid:1 QD KD AD AC KS QS",
     "pick": "QD KD AD pick:AC pick:KS",
     "longest": "QD KD",
+    "told": "QD KD",
 }
 
 
@@ -193,10 +194,12 @@ def test_a_search_remembers_its_own_secret_bid():
     assert advice("bid", "bid:? bid:? bid:2 QD KD AD")["mean"].to_list() == [3, 3]
 
 
-def test_a_position_must_name_the_sealed_words_that_were_shown():
+def test_a_position_must_tell_all_that_everyone_can_see():
     for kept, field in (("shown-bid", "shown"), ("bid-total", "total")):
-        with pytest.raises(simcards.InputError, match=f"move 1, the `bid` of seat 1, bears on `{field}`"):
+        with pytest.raises(simcards.InputError, match=f"can see `{field}`.* Name move 1, the `bid` of seat 1"):
             advice(kept, "bid:? bid:0 bid:2 QD KD AD")
+    with pytest.raises(simcards.InputError, match=r"can see `total`.* Give the other hands"):
+        advice("told", "QD KD AD")
 
 
 @pytest.mark.parametrize(("kept", "first"), [("bid", "bid:?"), ("bid-total", "bid:?"), ("shown-bid", "bid:2")])

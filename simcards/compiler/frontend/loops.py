@@ -34,6 +34,7 @@ from simcards.compiler.frontend.values import (
 _TOO_MANY_TURNS = f"a loop went past {LOOP_LIMIT:,} turns"
 _UNROLLED_RANGE = 16  # turns of a loop that counts up by ones
 UNROLLED_ITEMS = 64  # turns of any other loop over constants
+_UNROLLED_STEPS = 12_000  # of the compiler, in all the turns of a plugin's loop over the seats
 _LONGEST_STEP = 1 << 32  # of a range, so that its multiples cannot overflow
 
 Step = Callable[[Value], None]
@@ -84,15 +85,13 @@ def resume(context: Context, names: Names, condition: Flag, action: if_conversio
 
 
 def iterate(context: Context, items: Value, body: Body) -> None:
-    lanes = context.lanes
     if isinstance(items, Stream):
         context.use_up(items)
         items.run(body)
     elif isinstance(items, Span):
         _count(context, items, body)
     elif isinstance(items, Seats):
-        for seat in range(items.most):
-            _turn(context, body, seat, items.includes(lanes, seat))
+        _iterate_seats(context, items, body)
     elif isinstance(items, Row):
         iterate(
             context, items.places, mapped(body, lambda place: items.read(context, coercion.number(context, place).raw))
@@ -122,6 +121,22 @@ def _turn(context: Context, body: Body, item: Value, wanted: Flag = True) -> Non
     """Compiles one turn of an unrolled loop."""
     context.count_steps()
     resume(context, body.names, context.lanes.both(flag_in(body.names, LOOPING), wanted), lambda: body.step(item))
+
+
+def _iterate_seats(context: Context, seats: Seats, body: Body) -> None:
+    """Unrolls a loop over the seats. If its first turn is long, as when each seat passes cards, the others are a real
+    loop, unless the body needs each seat as a constant."""
+    lanes = context.lanes
+    for seat in range(seats.most):
+        steps = context.steps
+        _turn(context, body, seat, seats.includes(lanes, seat))
+        is_long = context.site.is_plugin and (context.steps - steps) * seats.most > _UNROLLED_STEPS
+        if is_long and seat == 0 and seats.most > 2:
+            rewind, refusals = context.checkpoint(body.names), len(context.program.refusals)
+            _count(context, span(context, 1, seats.players, 1), body)
+            if len(context.program.refusals) == refusals:
+                return
+            rewind()
 
 
 def _iterate_each_case(context: Context, items: Either | Word, body: Body) -> None:
