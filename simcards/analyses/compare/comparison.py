@@ -205,13 +205,16 @@ def _match_lengths(matches: list[Balance]) -> list[Compared]:
     ]
 
 
-def _headlines(plans: list[Plan], start: int, schedule: Schedule, policies: int) -> list[Headlines]:
-    """Returns, for each variant, those of the report's headline measures that the first variant has too."""
+def _studies(plans: list[Plan], start: int, schedule: Schedule, policies: int) -> list[Study]:
     preset = replace(DEFAULT, policies=policies, extra_policies=policies)
-    first, *others = (
-        Study(plan.whole_setup, schedule, preset, start + place * STUDY_SPACING).run(measure_headlines)
-        for place, plan in enumerate(plans)
-    )
+    return [
+        Study(plan.whole_setup, schedule, preset, start + place * STUDY_SPACING) for place, plan in enumerate(plans)
+    ]
+
+
+def _headlines(studies: list[Study]) -> list[Headlines]:
+    """Returns, for each variant, those of the report's headline measures that the first variant has too."""
+    first, *others = (study.run(measure_headlines) for study in studies)
     compared = [{key: Compared(value, NO_CHANGE) for key, value in first.items()}]
     for measured in others:
         compared.append({key: Compared(one, one - first[key]) for key, one in measured.items() if key in first})
@@ -335,15 +338,18 @@ def run_comparison(
     goal: Goal | None = None,
 ) -> Comparison:
     setup, setups = plans[0].setup, [plan.setup for plan in plans]
-    sampler = Sampler(schedule, min(policies, len(size.numbers)) if rests_on_learned(*setups) else 1)
+    policies = min(policies, len(size.numbers))
+    sampler = Sampler(schedule, policies if rests_on_learned(*setups) else 1)
     train_policies(setups, sampler.policies, schedule)
     numbers, played, precision = sampler.run(plans, size)
     matches = [variant.balance for variant in played] if setup.in_match else _unasked_matches(plans, numbers, schedule)
-    headlines = _headlines(plans, numbers.start, schedule, policies) if with_headlines else repeat(Headlines())
+    studies = _studies(plans, numbers.start, schedule, policies) if with_headlines else []
+    headlines = _headlines(studies) if studies else repeat(Headlines())
     variants = _variants(played, numbers, sampler, matches, headlines)
     are_comparable = any(variant.has_same_seats for variant in variants[1:])
     audits = audits_behind(setups, schedule)
     challenger = challenger_of(audits)
+    audits += tuple(audit for study in studies for unit in study.units for audit in study.audits(unit))
 
     return Comparison(
         setup=setup,
@@ -354,7 +360,7 @@ def run_comparison(
         fairest=None if any(one.is_cooperative for one in setups) else _fairest(plans, variants, numbers, sampler),
         nearest=nearest(goal, played, numbers, sampler) if goal else None,
         precision=precision,
-        policies=sampler.policies,
-        audits=audits,
+        policies=policies if audits else 1,
+        audits=tuple({audit.setup: audit for audit in audits}.values()),
         retry=_retry(plans, challenger, numbers, Sampler(schedule)) if challenger else None,
     )

@@ -278,7 +278,7 @@ def _collapse_finding(comparison: Comparison, move: str) -> Finding:
 
     where = "In every variant" if len(places) == len(variants) else f"With {_names(comparison, places, 'and')}"
     share = "up to " * (len(places) > 1) + text.quoted(variants[worst].options[move].taken, percent=True)
-    return Finding(f"{where} a decision collapses to one option: {move} takes {share} of its chances", lead)
+    return Finding(f"{where} a decision collapses to one option: {move} is taken {share} of the time", lead)
 
 
 def _names(comparison: Comparison, places: Sequence[int], conjunction: str) -> str:

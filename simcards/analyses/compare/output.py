@@ -157,6 +157,8 @@ def _notes(comparison: Comparison) -> list[str]:
         notes.append(f"A seat's change is judged only in the variants with {setup.players} players, as in the first.")
     if idle := [f"“{name(variant)}”" for variant in others if variant.same_results]:
         notes.append(f"In these {setup.units}, {text.listing(idle)} gave exactly the results of “{name(first)}”.")
+    if not comparison.retry and any(audit.is_beaten for audit in comparison.audits):
+        notes.append("Nothing was tried again with the challenger, since learned itself has no seat in the variants.")
     if comparison.audits and comparison.policies == 1:
         notes.append("The intervals leave out the luck of training, since there is only one policy.")
     if comparison.policies > 1 and comparison.precision and not comparison.precision.reached:
