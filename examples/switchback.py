@@ -87,7 +87,8 @@ class Switchback(sc.HiddenCards):
     def follow(self, matching: sc.Cards) -> None:
         """Does what the last card says, and passes the turn."""
         self.playable, self.has_drawn = matching | PACK.extras, False
-        self.backwards ^= self.last & BACKS != 0
+        if self.last & BACKS:
+            self.backwards = not self.backwards
         self.owed = 2 if self.last & TWOS else 4 if self.last & FOURS else 0
         self.turn = self.next_seat()
         if self.last & SKIPS:
@@ -113,6 +114,12 @@ class Switchback(sc.HiddenCards):
 
 
 sc.hints(Switchback, reveal=sc.reveal_nothing)  # `prompt` notes all that a seat is seen to lack
+
+
+@sc.narrator(Switchback, shows=("backwards", "restocks"))
+class SwitchbackNarrator(sc.Narrator[Switchback]):
+    def objection(self, move: sc.Moves, hand: sc.Cards) -> str:
+        return "a card must be wild, or have the colour or the rank that is due; and only a seat that drew may stop"
 
 
 @sc.bot(Switchback, "heuristic")
