@@ -117,7 +117,7 @@ def test_an_answer_depends_on_the_bot_only_if_another_gives_another():
 def test_a_game_is_placed_between_those_that_surely_differ():
     others = {name: about(mean, 0.01) for name, mean in zip("ABCD", (0.1, 0.2, 0.3, 0.4), strict=True)}
     assert placing(about(0.29, 0.03), others, "More") == "More than in B, less than in D."
-    assert placing(about(0.01, 0.01), others, "More luck") == "Less luck than in any of the built-in games."
+    assert placing(about(0.01, 0.01), others, "More luck") == "Less luck than in all 4 games on the scale."
     assert placing(about(0.25, 0.25), others, "More") == "Not known."
 
 

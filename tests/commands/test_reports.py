@@ -107,7 +107,7 @@ def test_a_report_outlives_a_failure_to_save_it(constant, monkeypatch, tmp_path)
 def test_no_skill_is_found_where_choices_cannot_matter(idle):
     found = figures(idle.to_dict())
     assert idle.findings[2].startswith(
-        "Luck or skill? More luck than in any of the built-in games. Chance explains 100%"
+        "Luck or skill? More luck than in all 10 games on the scale. Chance explains 100%"
     )
     gains = [
         value for key in found if key.startswith(("ladder", "decisions", "allies")) for value in found[key]["values"]

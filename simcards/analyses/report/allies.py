@@ -66,7 +66,7 @@ def allies_section(study: Study) -> Section:
     if not (tasks := alliances(study)):
         return Section(QUESTION, None)
     setup = tasks[0].setup
-    count = study.count(setup, LEARNED)
+    count = study.count(setup, ALLIED, LEARNED)
     by_seed = shares(range(study.start, study.start + count), len(tasks))
     by_policy = [add_up(study.schedule.results(tasks[seed], by_seed[seed], most=DUEL_CHUNK)) for seed in by_seed]
     gains = {name: Replicated.joining([found[name] for found in by_policy]).estimate() for name in GAINS}

@@ -20,7 +20,7 @@ from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums
 from simcards.stats.replicates import pooled
 
 QUESTION = "Do choices matter?"
-FOLLOWED = {"deal": 4500, "match": 300}  # games, in which options or forced moves are counted
+FOLLOWED = {"deal": 3000, "match": 300}  # games, in which options or forced moves are counted
 COUNTING_CHUNK = 1 << 12
 
 

@@ -193,10 +193,8 @@ def as_blocks(document: Document) -> list[Block]:
     for section in document.sections:
         parts: list[Block] = [section.audits, *(table_of(*figures) for figures in section.tables)]
         parts += [Group(_filled(one.opening, "  "), _tips_table(one.tips, TIP_WIDTH)) for one in section.advice]
-        if shown := list(filter(str, parts)):
-            blocks += [Heading(_filled(f"{section.question} {section.finding or ''}")), *shown]
-        elif section.finding:
-            blocks.append(Heading(_filled(f"{section.question} {section.finding}")))
+        if section.finding or any(map(str, parts)):
+            blocks += [Heading(_filled(f"{section.question} {section.finding or ''}")), *parts]
     return blocks
 
 

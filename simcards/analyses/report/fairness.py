@@ -86,7 +86,8 @@ def _finding(study: Study, unit: Unit) -> Finding:
 def _figure(study: Study, unit: Unit, outcome: Outcome, part: str) -> Figure:
     """Charts scores less the table's mean, which differs far more between bots than a score does between seats."""
     setup, names = study.parts_of(unit)[part], SeatNames.of(study, unit)
-    bots = list(dict.fromkeys([*(study.judges if unit == study.units[0] else study.quick_judges)(unit), "random"]))
+    is_quoted = (unit, outcome) == (study.units[0], WIN)
+    bots = list(dict.fromkeys([*(study.judges(unit) if is_quoted else study.quick_judges(unit)), "random"]))
     points = [
         Point(names.label(one.side), one.estimate if outcome == WIN else one.advantage, label(bot), one.verdict)
         for bot in bots

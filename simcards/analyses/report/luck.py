@@ -136,8 +136,8 @@ def luck_section(study: Study) -> Section:
         return Section("Luck or skill?", finding)
     others = yardstick(study, "luck")
     readings = {bot: Reading(placing(share, others, "More luck"), share) for bot, share in shares.items()}
-    explained, rest = (text.rough(luck(study, main, source), percent=True) for source in (CHANCE, REST))
-    detail = f"Chance explains {explained} of how a player's score varies from deal to deal, and {rest} is unexplained"
+    explained = text.rough(shares[main], percent=True)
+    detail = f"Chance explains {explained} of how a player's score varies from deal to deal, which leaves {1 - shares[main].mean:.0%}"
     found = {(part, bot): split_variance(study, setup, bot) for part, setup in study.parts.items() for bot in shares}
     sources = SOURCES if has_chance(study.game) else (CHANCE, REST)
     cells = {

@@ -7,7 +7,7 @@ from functools import reduce, wraps
 from operator import add
 from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
-from simcards.analyses.audit.challenge import Audit
+from simcards.analyses.audit.challenge import SEARCHES, Audit
 from simcards.analyses.audit.trust import audit_learned, challenger_of
 from simcards.analyses.balance import BALANCE_CHUNK, Balance, play_balance
 from simcards.analyses.matches import ENDLESS, excusing_endless_match, why_no_matches
@@ -25,6 +25,7 @@ from simcards.support.arrays import StopFlag
 
 PROBE, PEEKING_PROBE = "mc:64", "peek:64"  # the search that stands for skill, and the same with sight of all the cards
 SMALL_SEARCH = "mc:8"  # the second competent bot of a game that has no `heuristic`
+GUIDED_SEARCH = SEARCHES[0]  # the challenger that looks ahead with `learned`
 MOST_KEPT = 30_000  # games, for the measures that hold every game in memory
 FEWEST_GAMES = 2
 
@@ -32,7 +33,7 @@ FEWEST_GAMES = 2
 USUAL_MOVES, USUAL_BRANCHING = {"deal": 64, "match": 640}, 5
 PILOT_GAMES = 64
 SMALL_SEARCH_FACTOR = 4  # times the count of other searches
-EXPERT_DIVISOR = 5  # even `expert:64` is far slower than the other searches, so it plays this fraction of their count
+EXPERT_DIVISOR = 6  # even `expert:64` is far slower than the other searches, so it plays this fraction of their count
 
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found")
@@ -241,10 +242,11 @@ class Study:
     def runs(self, setup: Setup, count: int, *others: str) -> list[Run]:
         """Shares some games among the policies, if the set-up's bots or these others rest on `learned`.
 
-        A response is trained only against the first policy, so that one plays all its games.
+        A challenger beat only the first policy, so that one plays all its games.
         """
         tables = [setup, *(setup.with_bots([bot]) for bot in others)]
-        is_shared = rests_on_learned(*tables) and not any(RESPONSE in table.policies for table in tables)
+        has_challenger = any(RESPONSE in table.policies or table.bots[0] == GUIDED_SEARCH for table in tables)
+        is_shared = rests_on_learned(*tables) and not has_challenger
         by_seed = shares(range(self.start, self.start + count), self.policies(setup) if is_shared else 1)
         return [Run(with_policy(setup, seed), numbers) for seed, numbers in by_seed.items()]
 

@@ -34,7 +34,7 @@ def placing(estimate: Estimate, others: dict[str, Estimate], more: str) -> str:
     below = [title for title in order if (estimate - others[title]).sign > 0]
     above = [title for title in order if (estimate - others[title]).sign < 0]
     if len(order) in (len(below), len(above)):
-        return f"{more if below else more.replace('More', 'Less')} than in any of the built-in games."
+        return f"{more if below else more.replace('More', 'Less')} than in all {len(order)} games on the scale."
     clauses = [f"{more} than in {title}" for title in below[-1:]] + [f"less than in {title}" for title in above[:1]]
     return f"{wording.capitalized(', '.join(clauses))}." if clauses else wording.NOT_KNOWN
 
