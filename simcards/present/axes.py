@@ -171,8 +171,6 @@ def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
 INTERVAL_WIDTH = 1.6  # of its line, in printer's points
 MARGIN, LABEL_LINE, POINT_HEIGHT = 1.1, 0.26, 0.15  # inches
 ROW_SPREAD, MAX_SERIES_GAP = 0.7, 0.28  # fractions of the distance between two rows
-LOG_START = 0.8  # a logarithmic axis shows counts, so it starts just under 1
-LEAST_LOG_REACH = 5  # a logarithmic axis makes room for at least this value
 
 
 def _level(chart: Chart, point: Point) -> float:
@@ -197,10 +195,6 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
     axes.set_yticks(range(len(chart.labels)), [wrapped(label, size.label) for label in chart.labels])
     axes.set(ylim=(len(chart.labels) - 0.4, -0.6), xlabel=wrapped(chart.unit, size.unit))
     axes.locator_params(axis="x", nbins=int(size.width), steps=None)
-    if chart.logarithmic:
-        axes.set(xscale="log", xlim=(LOG_START, 2 * max(axes.dataLim.x1, LEAST_LOG_REACH)))
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-        axes.xaxis.set_minor_formatter("")
 
     # The axis is now settled. An interval that lacks an end runs off it, with an arrowhead there.
     left, right = axes.set_xlim(axes.get_xlim())

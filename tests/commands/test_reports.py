@@ -187,7 +187,7 @@ def test_intervals_allow_for_how_policies_differ(idle):
 
 def test_a_small_report_stays_inside_what_is_possible(idle):
     found = figures(idle.to_dict())
-    for key in ("deal-win", "match-win", "variance", "suspense", "unfolding", "tricks"):
+    for key in ("deal-win", "match-win", "variance", "suspense", "tricks"):
         assert all(0 <= one["low"] <= one["mean"] <= one["high"] <= 1 for one in found[key]["values"]), key
 
 

@@ -246,9 +246,3 @@ def train_and_measure(
     late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule).gain
     audit = None if against else _audited(setup, policy, LEARNED if is_usual else NEW, start, schedule)
     return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain, audit)
-
-
-def usual_curve(setup: Setup, numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
-    """Measures just the curve of the bot `learned`, which takes no further training."""
-    checkpoints = library.cached_checkpoints(library.usual_config(training_setup(setup)), schedule.resources)
-    return _curve(contest(setup, LAST, "random"), checkpoints, numbers, schedule)

@@ -9,7 +9,7 @@ from simcards.analyses.audit.options import Option, count_options
 from simcards.analyses.balance import judged
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
-from simcards.analyses.report.experiments import duel, negligible_gain, pilot
+from simcards.analyses.report.experiments import duel, mean_of_parts, negligible_gain, pilot
 from simcards.analyses.report.study import Study, once, with_change
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -169,13 +169,11 @@ def choices_section(study: Study) -> Section:
     if finding.answer == "Yes.":
         finding = replace(finding, answer="Not all of them." if warnings else f"Yes, {_named(*dearest)} most.")
     cells = {(_named(*case), bot): cost.estimate() for (case, bot), cost in costs.items()}
-    forced = [
-        text.rough(forced_moves(study, one), percent=True) + wording.in_part(name) for name, one in study.parts.items()
-    ]
+    forced = mean_of_parts([forced_moves(study, one) for one in study.parts.values()])
     figure = Figure(
         key=f"decisions-{unit}",
         chart=wording.gain_chart("cost of choosing at random", setup, cells),
-        reading=f"The share of moves that are forced is {text.listing(forced)}.",
+        reading=f"The share of moves that are forced is {text.rough(forced, percent=True)}.",
         counts={bot: cost.count for (_, bot), cost in costs.items()},
         unit=unit,
         is_table=True,

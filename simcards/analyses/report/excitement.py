@@ -5,7 +5,6 @@ A side *leads* only while it is alone ahead, so a match that is level is open.
 
 import math
 from collections import Counter
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,7 +26,6 @@ from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums, propor
 
 QUESTION = "Does it stay exciting?"
 MOST_FOLLOWED = 6000  # matches, whose leaders are found in Python
-STAGES = range(10, 100, 10)  # per cent of a match
 ABOUT_HALF = (0.4, 0.6)  # of the matches
 SLIGHT = 0.05  # of the matches: a smaller difference between two bots is none
 
@@ -41,7 +39,6 @@ LENGTH, LEAD_CHANGES = "deals in a match", "lead changes in a match"
 class Excitement(NamedTuple):
     shares: dict[str, Estimate]
     means: dict[str, Estimate]
-    still_open: dict[int, Estimate]  # by stage: the share of matches whose winner does not yet lead for good
     lengths: Counter[int]
 
 
@@ -69,9 +66,8 @@ def _excitement(study: Study, run: Run) -> Excitement:
     winners = (rows.select(r"^win_\d+$").to_numpy() > 0) @ (1 << np.arange(run.setup.players))
     decided, changes = np.array(list(map(lead_history, _leaders(study, run, winners.tolist())))).T
     lengths = rows["deals"].to_numpy()
-    still_open = {stage: proportion(int((100 * decided > stage * lengths).sum()), count) for stage in STAGES}
     shares = {
-        OPEN: still_open[50],
+        OPEN: proportion(int((2 * decided > lengths).sum()), count),
         SETTLED: RatioSums.of(decided, lengths).estimate(SHARE),
         COMEBACKS if len(run.setup.sides) > 2 else FROM_BEHIND: proportion(int(rows["comeback"].sum()), count),
         SHARED_WINS: proportion(int(rows["tied"].sum()), count),
@@ -80,17 +76,16 @@ def _excitement(study: Study, run: Run) -> Excitement:
         LENGTH: Moments.of(lengths, limits=(1, math.inf)).estimate(),
         LEAD_CHANGES: Moments.of(changes, limits=(0, math.inf)).estimate(),
     }
-    return Excitement(shares, means, still_open, Counter(lengths.tolist()))
+    return Excitement(shares, means, Counter(lengths.tolist()))
 
 
 @once
 def excitement(study: Study, match: Setup, bot: str) -> Excitement:
     by_policy = [_excitement(study, run) for run in study.table_runs(match, bot, MOST_FOLLOWED)]
-    shares, means, still_open, lengths = zip(*by_policy, strict=True)
+    shares, means, lengths = zip(*by_policy, strict=True)
     return Excitement(
         pooled_by_key(shares, SHARE),
         pooled_by_key(means, (0, math.inf)),
-        pooled_by_key(still_open, SHARE),
         sum(lengths, Counter()),
     )
 
@@ -116,9 +111,8 @@ def excitement_section(study: Study) -> Section:
     detail = f"In {share} of matches, the winner takes the lead for good only in the second half"
 
     def cells(field: str) -> wording.Cells:
-        return {(str(name), bot): one for bot in by_bot for name, one in getattr(by_bot[bot], field).items()}
+        return {(name, bot): one for bot in by_bot for name, one in getattr(by_bot[bot], field).items()}
 
-    curves = wording.chart_of("matches still open", "% of matches", cells("still_open"), percent=True)
     lengths = {label(bot): found.lengths for bot, found in by_bot.items()}
     counts = {bot: found.lengths.total() for bot, found in by_bot.items()}
     reading = "A side leads only while it is alone ahead. Being last or behind counts from the second deal on."
@@ -132,7 +126,6 @@ def excitement_section(study: Study) -> Section:
             is_table=True,
         ),
         Figure("match-means", wording.chart_of("", "mean", cells("means")), "", counts, "match", is_table=True),
-        Figure("unfolding", replace(curves, along="% of the match played"), "", counts, "match"),
         Figure("match-deals", Histogram("length of a match", "deals", lengths, "matches"), "", counts, "match"),
     ]
     return Section(QUESTION, Finding.tried(readings, detail, SLIGHT), figures)

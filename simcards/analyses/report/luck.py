@@ -136,8 +136,8 @@ def luck_section(study: Study) -> Section:
         return Section("Luck or skill?", finding)
     others = yardstick(study, "luck")
     readings = {bot: Reading(placing(share, others, "More luck"), share) for bot, share in shares.items()}
-    explained = text.rough(shares[main], percent=True)
-    detail = f"Chance explains {explained} of how a player's score varies from deal to deal, which leaves {1 - shares[main].mean:.0%}"
+    explained, rest = text.rough(shares[main], percent=True), 1 - shares[main].mean
+    detail = f"Chance explains {explained} of how a player's score varies between deals, and {rest:.0%} is unexplained"
     found = {(part, bot): split_variance(study, setup, bot) for part, setup in study.parts.items() for bot in shares}
     sources = SOURCES if has_chance(study.game) else (CHANCE, REST)
     cells = {

@@ -1,19 +1,16 @@
 """The headline measures, which set games side by side in `report --all`, and variants in `compare --measures`."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from simcards.analyses.audit.output import summary_table
 from simcards.analyses.balance import WIN
 from simcards.analyses.matches import no_matches_notes
-from simcards.analyses.report import excitement, luck, trust, wording, yardstick
+from simcards.analyses.report import excitement, luck, trust, wording
 from simcards.analyses.report.choices import forced_moves
 from simcards.analyses.report.document import Document, Figure, Finding, Section
 from simcards.analyses.report.experiments import duel, in_deviations
-from simcards.analyses.report.skill import skill
 from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Study
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -23,7 +20,6 @@ from simcards.stats.estimates import NOTHING, Estimate
 
 PERCENT, DEVIATIONS = "%", "standard deviations"
 FAIRNESS, SKILL, LUCK, CHOICES = "Is it fair?", "Does skill pay?", "Luck or skill?", "Do choices matter?"
-STORED_DECIMALS = 3
 
 Measure = Callable[[Study, Setup], Estimate]
 
@@ -120,20 +116,10 @@ def overview_document(studies: Sequence[Study], advance: Callable[[int], None]) 
     for headline, by_game in measured.items():
         if by_game:
             by_question[headline.question].append(_figure(headline, by_game, f"{bot}, or the search that is named"))
-    audits = summary_table([one for study in studies for unit in study.units for one in study.audits(unit)], "  ")
+    audits = summary_table([audit for study in studies for audit in study.all_audits], "  ")
     sections = [*map(_section, by_question, by_question.values()), Section(trust.QUESTION, None, audits=audits)]
     about = (
         f"Default rules and players, seed {first.seed}{text.aim_note(first.aim)}. The bot {bot} is measured. "
         "A game's own report says which of its findings hold with other bots."
     )
     return Document("All games", notes, about, sections)
-
-
-def write_yardstick(studies: Iterable[Study]) -> None:
-    """Stores the skill and the luck of these games, as the scale of all later reports."""
-    lines = []
-    for study in studies:
-        figures = {"skill": skill(study, study.bots.main), "luck": luck.luck(study, study.bots.main)}
-        rounded = {scale: [round(end, STORED_DECIMALS) for end in astuple(one)] for scale, one in figures.items()}
-        lines.append(f"  {json.dumps(study.setup.title)}: {json.dumps(rounded)}")
-    yardstick.FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

@@ -47,6 +47,14 @@ def _sections(study: Study) -> Sequence[Callable[[Study], Section]]:
     return (*(WITHOUT_RIVALS if study.setup.is_cooperative else AMONG_RIVALS), *FOR_ANY_GAME)
 
 
+def _on_training(study: Study) -> str:
+    """Says which intervals allow for the luck of training."""
+    if study.preset.policies == 1:
+        return "They rest on one policy, and so leave out the luck of training."
+    exception = f", but not those of a single {study.game.split_by}" * (study.policies(study.deals) == 1)
+    return f"They include the luck of training, from {study.preset.policies} policies{exception}."
+
+
 def _about(study: Study) -> str:
     setup, game = study.setup, study.game
     main, second = map(label, study.bots)
@@ -59,19 +67,9 @@ def _about(study: Study) -> str:
         f"The bot {main} is measured, and findings are tried again with {second}.",
         AIM_NOTES.get(study.deals.stake),
         "Brackets are 95% intervals.",
+        _on_training(study) * study.has_learned,
     ]
     return " ".join(filter(None, sentences))
-
-
-def _training_notes(study: Study) -> list[str]:
-    """Says which intervals allow for the luck of training."""
-    policies, of_parts = study.preset.policies, study.policies(study.deals)
-    note = f"They include the luck of training, from {policies} policies"
-    if policies == 1:
-        note = "They rest on one policy, and so leave out the luck of training"
-    elif of_parts == 1:
-        note += f", but not those of a single {study.game.split_by}, which has one"
-    return [f"{note}."] * study.has_learned
 
 
 def game_document(study: Study, advance: Callable[[int], None]) -> Document:
@@ -85,8 +83,7 @@ def game_document(study: Study, advance: Callable[[int], None]) -> Document:
         return [section for section in sections if section.finding or section.figures or section.advice]
 
     sections = study.run(measure)
-    about = " ".join([_about(study), *_training_notes(study)])
-    return Document(study.setup.title, no_matches_notes(study.no_matches), about, sections)
+    return Document(study.setup.title, no_matches_notes(study.no_matches), _about(study), sections)
 
 
 @dataclass(frozen=True, repr=False)
@@ -138,7 +135,7 @@ def _header(studies: list[Study], *, all_games: bool) -> JsonObject:
     header: JsonObject = first.setup.header(preset.deals.fast, first.start)
     header |= {"matches": preset.matches.fast, "preset": preset.name, "policies": preset.policies}
     header |= {"bot": first.bots.main, "second_bot": None if all_games else first.bots.second}
-    header["audits"] = [summary_json(one) for study in studies for unit in study.units for one in study.audits(unit)]
+    header["audits"] = [summary_json(audit) for study in studies for audit in study.all_audits]
     if all_games:
         header |= {"game": None, "players": None, "rules": None, "games": [study.setup.game for study in studies]}
     return header

@@ -200,6 +200,10 @@ class Study:
             audit_learned(part, schedule or self.schedule) for part in self.parts_of(unit).values() if self.has_learned
         ]
 
+    @property
+    def all_audits(self) -> list[Audit]:
+        return [audit for unit in self.units for audit in self.audits(unit)]
+
     @once
     def challenger(self, unit: Unit) -> str | None:
         return challenger_of(self.audits(unit))

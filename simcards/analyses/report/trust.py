@@ -11,7 +11,7 @@ QUESTION = "Can the bot be trusted?"
 
 
 def trust_section(study: Study) -> Section:
-    audits = [audit for unit in study.units for audit in study.audits(unit)]
+    audits = study.all_audits
     beaten = [f"{bot} in {text.PLURAL[unit]}" for unit in study.units if (bot := study.challenger(unit))]
     if not audits:
         finding = Finding(wording.NOT_KNOWN, f"`simcards audit` can test {label(study.bots.main)}")
