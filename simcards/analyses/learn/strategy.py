@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own bots cannot stand in their way
 RANDOM = "random"
 
+LONGER_CHUNKS = 16  # than usual, since each of some fifty line-ups is seated anew in every chunk
 TIP_WIDTH = 72  # characters, in a table
 LABEL_WIDTH = 48  # and in a chart
 HOW_TO_READ = (
@@ -156,15 +157,16 @@ class StrategyResult(Plottable):
             rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, self._setup.in_match, signed=True)])
             rows += [["", line, "", ""] for line in rest]
         tips = Group(Table(["", "tip", "worth", "95% interval"], rows, left=2), HOW_TO_READ)
-        key += " A tip's worth is what the list would lose without it, among learned."
+        among = "" if self._setup.is_cooperative else ", among learned"
+        key += f" A tip's worth is what the list would lose without it{among}."
         return [self._caption(), self.finding, tips, Group(self._standings(), key)]
 
     def _charts(self) -> list[Chart]:
         points = [Point("learned", self.among_learned.learned_gain), Point("the whole list", self.among_learned.gain)]
         for number, tip in enumerate(self._tips, 1):
             points.append(Point(textwrap.fill(f"{number}. {tip.text}", LABEL_WIDTH), tip.worth))
-        title = "What the list gains over random play, and what each tip adds to it"
-        unit = f"{gain_unit(self._setup)} gained among learned, with 95% intervals"
+        title = "What the list gains over random play among learned, and what each tip adds"
+        unit = f"{gain_unit(self._setup)} gained"
         return [Chart(title, unit, points, self._setup.in_match, reference=0)]
 
 
@@ -240,7 +242,8 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyR
     shorter = {f"{LIST} without {place}": tips.without(place) for place in range(len(tips.tips))}
     policies: dict[str, Trained] = {LIST: tips, POLICY: library.usual_policy(plain, schedule.resources), **shorter}
     with library.providing({(plain, name): trained for name, trained in policies.items()}):
-        found = add_up(schedule.results(_Measuring(setup, tuple(shorter)), numbers, "Measuring tips", DUEL_CHUNK))
+        task = _Measuring(setup, tuple(shorter))
+        found = add_up(schedule.results(task, numbers, "Measuring tips", DUEL_CHUNK, share=1 / LONGER_CHUNKS))
     measured = tuple(
         MeasuredTip(text, found[POLICY, name].estimate()) for name, text in zip(shorter, tips.sentences, strict=True)
     )
