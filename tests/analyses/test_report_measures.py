@@ -7,12 +7,13 @@ import pytest
 from conftest import DICE, TOYS
 
 from simcards.analyses.report import fairness
-from simcards.analyses.report.choices import choices_section, forced_moves
+from simcards.analyses.report.choices import choices_section
 from simcards.analyses.report.document import Finding, Reading, agreement_of
 from simcards.analyses.report.draws import surprises, worth_of_draws
 from simcards.analyses.report.excitement import FROM_BEHIND, LEAD_CHANGES, OPEN, excitement, lead_history
 from simcards.analyses.report.experiments import leader
 from simcards.analyses.report.luck import CHANCE, DRAWS, REST, SHUFFLE, luck, luck_section, variance_shares
+from simcards.analyses.report.overview import forced_moves
 from simcards.analyses.report.portrait import portrait_section, special_section
 from simcards.analyses.report.skill import skill, skill_section
 from simcards.analyses.report.study import QUICK, SMALL_SEARCH, Bots, Counts, Preset, Study, competent_bots, with_change
@@ -123,7 +124,6 @@ def test_a_game_is_placed_between_those_that_surely_differ():
 
 def test_the_yardstick_has_every_other_built_in_game():
     titles = {title_of(definition.game) for definition in registry.definitions(()).values()}
-    assert set(yardstick(study_of("bugami", "random", "random", players=5), "skill")) == titles
     assert set(yardstick(study_of("bugami", "random", "random"), "luck")) == titles - {"Bugami"}
 
 

@@ -10,7 +10,7 @@ from conftest import ROOT, TOYS
 import simcards
 from simcards.analyses import matches
 from simcards.analyses.report import study
-from simcards.analyses.report.difficulty import variants_section
+from simcards.analyses.report.difficulty import hopeless_section, variants_section
 from simcards.analyses.report.document import Advice, Document, Figure, Finding, Section, as_page
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
@@ -221,6 +221,7 @@ def test_a_cooperative_game_ranks_its_tasks_by_difficulty():
     rates = {point.label: point.estimate.mean for point in by_tasks.points if point.series == "heuristic"}
     assert sorted(rates, key=rates.get, reverse=True)[:4] == [f"tasks={tasks}" for tasks in range(1, 5)]
     assert (by_tasks.labels[0], len(by_tasks.labels), len(by_players.labels)) == ("tasks=1", 8, 3)
+    assert hopeless_section(errands).figures[0].labels[0] == "any deal"
 
 
 def test_a_solitaire_is_about_difficulty_and_needs_no_rival():

@@ -3,25 +3,21 @@
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
-
 from simcards.analyses.audit.options import Option, count_options
 from simcards.analyses.balance import judged
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
-from simcards.analyses.report.experiments import duel, mean_of_parts, negligible_gain, pilot
+from simcards.analyses.report.experiments import duel, negligible_gain, pilot
 from simcards.analyses.report.study import Study, once, with_change
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
-from simcards.scheduler.logs import choice_counts
-from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums
+from simcards.stats.estimates import SHARE, Estimate, Moments
 from simcards.stats.replicates import pooled
 
 QUESTION = "Do choices matter?"
-FOLLOWED = {"deal": 3000, "match": 300}  # games, in which options or forced moves are counted
-COUNTING_CHUNK = 1 << 12
+FOLLOWED = {"deal": 3000, "match": 300}  # games, in which options are counted
 
 
 # Options
@@ -40,7 +36,7 @@ def _pooled_option(by_policy: tuple[Option, ...]) -> Option:
 
 def _options_setup(study: Study) -> Setup:
     """Options are counted in the unit that the game is judged by, and in all its parts at once."""
-    return study.parts_of("match")[""] if study.units[0] == "match" else study.deals
+    return study.parts_of(study.units[0]).get("", study.deals)
 
 
 @once
@@ -95,18 +91,6 @@ def _option_figures(study: Study) -> list[Figure]:
 
 
 # Decisions
-
-
-@once
-def forced_moves(study: Study, setup: Setup) -> Estimate:
-    """Measures the share of a player's moves at which only one is legal."""
-    by_policy = []
-    for run in study.table_runs(setup, study.bots.main, FOLLOWED["deal"]):
-        chunks = [
-            ((counts == 1).sum(1), (counts > 0).sum(1)) for counts in study.play(choice_counts, run, COUNTING_CHUNK)
-        ]
-        by_policy.append(RatioSums.of(*np.hstack(chunks)).estimate(SHARE))
-    return pooled(by_policy, limits=SHARE)
 
 
 def _cost(study: Study, setup: Setup, bot: str, kind: str) -> Moments:
@@ -169,11 +153,10 @@ def choices_section(study: Study) -> Section:
     if finding.answer == "Yes.":
         finding = replace(finding, answer="Not all of them." if warnings else f"Yes, {_named(*dearest)} most.")
     cells = {(_named(*case), bot): cost.estimate() for (case, bot), cost in costs.items()}
-    forced = mean_of_parts([forced_moves(study, one) for one in study.parts.values()])
     figure = Figure(
         key=f"decisions-{unit}",
         chart=wording.gain_chart("cost of choosing at random", setup, cells),
-        reading=f"The share of moves that are forced is {text.rough(forced, percent=True)}.",
+        reading="",
         counts={bot: cost.count for (_, bot), cost in costs.items()},
         unit=unit,
         is_table=True,

@@ -1,8 +1,9 @@
 """The sections on a game that is played together or alone: how hard it is, what makes it harder, and which deals are
 hopeless."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product, takewhile
@@ -11,12 +12,16 @@ import numpy as np
 
 from simcards.analyses.balance import WIN
 from simcards.analyses.duel.contests import Payoffs
+from simcards.analyses.replicates import with_policy
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Run, Study, untrained_bot
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup, make_setup
-from simcards.catalog.specs import label
+from simcards.catalog.specs import LEARNED, label
+from simcards.learning import library
+from simcards.learning.policy.trained import weights_shape
+from simcards.learning.resources import training_setup
 from simcards.model.bits import each
 from simcards.model.game import decision_named, options_of
 from simcards.model.options import Option, Unit, Value, show
@@ -26,6 +31,7 @@ from simcards.stats.estimates import ALPHA, Estimate, proportion
 from simcards.support.arrays import Int64s, StopFlag
 from simcards.support.errors import InputError
 
+HARDER = "What makes it harder?"
 ANSWERS = {0.1: "Very hard.", 0.35: "Hard.", 0.65: "Middling.", 0.9: "Easy.", 1: "Very easy."}  # up to these rates
 SLIGHT = 0.05  # of the games: a smaller difference between two bots is none
 MOST_VALUES = 12  # of an option, if each is to be tried
@@ -80,34 +86,48 @@ def _variants(setup: Setup, name: str, values: Iterable[Value]) -> Iterator[tupl
                 yield f"{name}={show(value)}", replace(setup, players=variant.players, rules=variant.rules)
 
 
+def _lent(study: Study, variants: Collection[Setup]) -> library.Policies:
+    """Lends the policies of `learned` to other values of an option, unless they fit only some of those."""
+    lent = {}
+    for run, variant in product(study.table_runs(study.deals, LEARNED) * study.has_learned, variants):
+        policy = library.usual_policy(training_setup(run.setup), study.schedule.resources)
+        borrower = with_policy(training_setup(variant), run.setup.training_seed)
+        fits = weights_shape(borrower, policy.feature_spec) == weights_shape(study.deals, policy.feature_spec)
+        if variant.players != study.deals.players or not fits:
+            return {}
+        lent[borrower, LEARNED] = policy
+    return lent
+
+
 def variants_section(study: Study) -> Section:
-    """Ranks the values of each option, the easiest first. Each would need a policy, so the bots here have none."""
+    """Ranks the values of each option, the easiest first. Training for each would take too long."""
     setup, figures, spans = study.deals, [], []
     options = {name: option for name, option in options_of(study.game).items() if option.only != "match"}
     tried = {name: _values(option, dict(setup.rules)[name]) for name, option in options.items()}
-    bots = untrained_bot(setup), PROBE
     for name, values in [*tried.items(), ("players", study.game.player_counts)]:
         variants = dict(_variants(setup, name, values))
         if len(variants) < 2:
             continue
-        rates = {(row, bot): success(study, variants[row], bot) for row, bot in product(variants, bots)}
-        order = sorted(variants, key=lambda row: -sum(rates[row, bot].mean for bot in bots))
+        with library.providing(lent := _lent(study, variants.values())):
+            bots = LEARNED if lent else PROBE, untrained_bot(setup)
+            rates = {(row, bot): success(study, variants[row], bot) for row, bot in product(variants, bots)}
+        order = sorted(variants, key=lambda row: -max(rates[row, bot].mean for bot in bots))
         cells = {cell: rates[cell] for cell in product(order, bots)}
-        chart = wording.chart_of("success, the easiest first", "% of deals won", cells, percent=True)
-        reading = f"These bots need no training. `simcards compare --vary {name}=… --bots learned` trains for each."
+        chart = wording.chart_of("success, with no further training", "% of deals won", cells, percent=True)
+        reading = f"No bot was trained anew for each, as `simcards compare --vary {name}=… --bots learned` would do."
         counts = {bot: study.count(setup, bot) for bot in bots}
         figures.append(Figure(f"by-{name}", chart, reading, counts, is_table=True))
-        spans += [(rates[order[0], bot] - rates[order[-1], bot], order[0], order[-1], bot) for bot in bots]
+        spans.append((rates[order[0], bots[0]] - rates[order[-1], bots[0]], name, order[0], order[-1], bots[0]))
     if not spans:
-        return Section("What makes it harder?", None)
-    span, easiest, hardest, bot = max(spans, key=lambda one: one[0].low)
-    answer = f"{hardest}, most of all." if span.low > 0 else wording.NOT_KNOWN
-    detail = f"{label(bot)} succeeds in {text.rough(span * 100)} fewer deals in 100 with {hardest} than with {easiest}"
-    return Section("What makes it harder?", Finding(answer, detail), figures)
+        return Section(HARDER, None)
+    span, name, easiest, hardest, bot = max(spans, key=lambda one: one[0].low)
+    detail = f"{bot} succeeds in {text.rough(span * 100)} fewer deals in 100 with {hardest} than with {easiest}"
+    return Section(HARDER, Finding(f"Above all, {name}." if span.low > 0 else wording.NOT_KNOWN, detail), figures)
 
 
 def _successes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Int64s:
-    return Payoffs(first, count, stop).successes(setup).ravel()
+    successes: Int64s = Payoffs(first, count, stop).successes(setup)[0]
+    return successes
 
 
 def _marks(setup: Setup, deal: Deal) -> set[str]:
@@ -125,10 +145,10 @@ def _marks(setup: Setup, deal: Deal) -> set[str]:
 
 def hopeless_section(study: Study) -> Section:
     """Finds the deals that no try wins. Each try has the same cards and chance moves, and random bits of its own."""
-    setup = study.deals
-    count = min(study.count(setup, bot) for bot in (PROBE, *study.judges("deal")))
+    setup, bots = study.deals, study.quick_judges("deal")
+    count = min(study.count(setup, bot) for bot in (PROBE, *bots))
     numbers, unwon = range(study.start, study.start + count), np.ones(count, bool)
-    tables = [run.setup for bot in study.judges("deal") for run in study.table_runs(setup, bot)]
+    tables = [run.setup for bot in bots for run in study.table_runs(setup, bot)]
     tables += [replace(setup.with_bots(bot), replica=replica) for bot in TRIES for replica in range(TRIES[bot])]
     for table in tables:
         unwon &= np.hstack(list(study.play(_successes, Run(table, numbers)))) == 0
@@ -140,18 +160,16 @@ def hopeless_section(study: Study) -> Section:
     telling.sort(key=lambda mark: -lost[mark] / seen[mark])
     rows = {"any deal": overall} | {mark: proportion(lost[mark], seen[mark]) for mark in telling[:MOST_MARKS]}
     cells = {(name, "won by no try"): share for name, share in rows.items()}
-    detail = (
-        f"No try of {len(tables)}, some with sight of all the cards, won {text.rough(overall, percent=True)} of deals"
-    )
-    if examples := [str(numbers[place]) for place in np.flatnonzero(unwon)[:MOST_NAMED]]:
-        detail += f", such as number {text.listing(examples, 'or')}"
-    reading = "A better player might win some of these. The rows are the signs that surely make it likelier."
+    examples = text.listing([str(numbers[place]) for place in np.flatnonzero(unwon)[:MOST_NAMED]])
+    detail = f"All {len(tables)} tries failed in {text.rough(overall, percent=True)} of deals"
+    detail += f", such as number {examples}" * bool(examples)
+    reading = "Some tries see all the cards, yet a better player might win more. A row is a sign that surely tells."
     figure = Figure(
         "hopeless",
         wording.chart_of("deal", "% of deals", cells, percent=True),
         reading,
         {"each try": count},
-        line_up=f"{text.listing([label(bot) for bot in (*study.judges('deal'), *TRIES)], 'or')} in every seat",
+        line_up=f"{text.listing([label(bot) for bot in (*bots, *TRIES)], 'or')} in every seat",
         is_table=True,
     )
-    return Section("Which deals are hopeless?", Finding(f"At most {overall.high:.0%}.", detail), [figure])
+    return Section("Which deals are hopeless?", Finding(f"At most {math.ceil(100 * overall.high)}%.", detail), [figure])

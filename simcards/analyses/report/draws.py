@@ -105,4 +105,5 @@ def worth_of_draws(setup: Setup, deals: list[Surprises], scores: Floats) -> Floa
     whole_gram = sum(grams) + RIDGE * np.eye(design.shape[2])
     for fold, gram, own in zip(folds, grams, products, strict=True):
         worth[fold] = design[fold] @ np.linalg.solve(whole_gram - gram, sum(products) - own)
-    return worth
+    # A fit to too few deals is mostly noise, so it counts only as far as it predicts.
+    return worth * np.clip((worth * scores).sum() / ((worth**2).sum() or 1), 0, 1)

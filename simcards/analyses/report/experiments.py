@@ -20,7 +20,7 @@ from simcards.model.cards import Cards
 from simcards.runner.hands import Dealing
 from simcards.scheduler.logs import LOG_ROOM, logged_deals, move_entries
 from simcards.scheduler.play import play
-from simcards.stats.estimates import NOTHING, UNLIMITED, Estimate, Limits, Moments
+from simcards.stats.estimates import NOTHING, Estimate, Limits, Moments
 from simcards.stats.replicates import Replicated, pooled
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -71,10 +71,10 @@ class Sample(NamedTuple):
         """Counts how many of these cards each seat was dealt."""
         return Dealing.of(self.runs[0].setup).held(cards, self.numbers, np.zeros_like(self.numbers))
 
-    def mean_aim(self, aims: Int64s, where: Mask, limits: Limits = UNLIMITED) -> Estimate:
+    def mean_aim(self, aims: Int64s, where: Mask) -> Estimate:
         """Estimates the mean of one aim from each of some deals."""
         scale = aim_scale(self.runs[0].setup)
-        return Replicated.joining([Moments.of(aims[where & own], scale, limits) for own in self.by_policy]).estimate()
+        return Replicated.joining([Moments.of(aims[where & own], scale) for own in self.by_policy]).estimate()
 
 
 def _sample_chunk(place: int | None, setup: Setup, first: int, count: int, stop: StopFlag | None) -> list[Int64s]:

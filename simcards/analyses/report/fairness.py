@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from simcards.analyses import seating
-from simcards.analyses.balance import MATERIAL_SHARE, SCORE, WIN, Outcome, judged
+from simcards.analyses.balance import MATERIAL_SHARE, WIN, judged
 from simcards.analyses.report import wording
 from simcards.analyses.report.choices import dominant_options
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
@@ -25,23 +25,22 @@ GLARING = 0.05  # an advantage from which the answer is "No", and below which it
 
 class SeatResult(NamedTuple):
     part: str
-    side: Side  # a seat, or partners whose figures are the same
+    side: Side
     estimate: Estimate
     advantage: Estimate  # over the mean of all sides
     verdict: str  # of `materiality`, on the advantage
 
 
-def seat_results(study: Study, unit: Unit, outcome: Outcome, bot: str) -> list[SeatResult]:
+def seat_results(study: Study, unit: Unit, bot: str) -> list[SeatResult]:
     """Judges the advantages of all seats together. Of two sides, one's is the other's turned round, and is one look."""
     results, parts = [], study.parts_of(unit)
     for part, setup in parts.items():
-        balance = study.balance(setup, bot)
-        sides = balance.competitors(outcome)
+        balance, sides = study.balance(setup, bot), setup.sides
         looks = len(parts) * (len(sides) if len(sides) > 2 else 1)
         for side in sides:
-            advantage = partial(balance.advantage, outcome, side[0])
-            verdict = judged(advantage, looks, balance.threshold(outcome))
-            results.append(SeatResult(part, side, balance.seat(outcome, side[0]), advantage(), verdict))
+            advantage = partial(balance.advantage, WIN, side[0])
+            verdict = judged(advantage, looks, MATERIAL_SHARE)
+            results.append(SeatResult(part, side, balance.seat(WIN, side[0]), advantage(), verdict))
     return results
 
 
@@ -65,7 +64,7 @@ def answer(results: list[SeatResult]) -> str:
 
 def _finding(study: Study, unit: Unit) -> Finding:
     """Tries an uneven seat again as that same seat, and an even game as a whole."""
-    by_bot = {bot: seat_results(study, unit, WIN, bot) for bot in study.judges(unit)}
+    by_bot = {bot: seat_results(study, unit, bot) for bot in study.judges(unit)}
     ours, units = by_bot[study.bots.main], text.PLURAL[unit]
     worst = furthest(ours)
     if worst.verdict == "material":
@@ -83,28 +82,23 @@ def _finding(study: Study, unit: Unit) -> Finding:
     return finding
 
 
-def _figure(study: Study, unit: Unit, outcome: Outcome, part: str) -> Figure:
-    """Charts scores less the table's mean, which differs far more between bots than a score does between seats."""
+def _figure(study: Study, unit: Unit, part: str) -> Figure:
     setup, names = study.parts_of(unit)[part], SeatNames.of(study, unit)
-    is_quoted = (unit, outcome) == (study.units[0], WIN)
-    bots = list(dict.fromkeys([*(study.judges(unit) if is_quoted else study.quick_judges(unit)), "random"]))
+    bots = list(
+        dict.fromkeys([*(study.judges(unit) if unit == study.units[0] else study.quick_judges(unit)), "random"])
+    )
     points = [
-        Point(names.label(one.side), one.estimate if outcome == WIN else one.advantage, label(bot), one.verdict)
+        Point(names.label(one.side), one.estimate, label(bot), one.verdict)
         for bot in bots
-        for one in seat_results(study, unit, outcome, bot)
+        for one in seat_results(study, unit, bot)
         if one.part == part
     ]
-    if outcome == WIN:
-        axis = f"% of {setup.units} won (dashed: an even share)"
-        chart = Chart(f"{setup.units} won{in_part(part)}", axis, points, percent=True, reference=even_share(points))
-    else:
-        chart = Chart(f"score in a {unit}, less the table's mean", wording.score_axis(setup), points, reference=0)
-    counts = {bot: study.balance(setup, bot).sums.count for bot in bots}
-    is_table = outcome == WIN and not part
-    return Figure(wording.part_key(f"{unit}-{outcome}", part), chart, "", counts, unit, is_table=is_table)
+    axis = f"% of {setup.units} won (dashed: an even share)"
+    chart = Chart(f"{setup.units} won{in_part(part)}", axis, points, percent=True, reference=even_share(points))
+    counts = {bot: study.count(setup, bot) for bot in bots}
+    return Figure(wording.part_key(f"{unit}-win", part), chart, "", counts, unit, is_table=not part)
 
 
 def fairness_section(study: Study) -> Section:
-    cases = [(unit, outcome, part) for outcome in (WIN, SCORE) for unit in study.units for part in study.parts_of(unit)]
-    figures = [_figure(study, unit, outcome, part) for unit, outcome, part in cases if outcome == WIN or not part]
+    figures = [_figure(study, unit, part) for unit in study.units for part in study.parts_of(unit)]
     return Section("Is it fair?", _finding(study, study.units[0]), figures)

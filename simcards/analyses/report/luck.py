@@ -24,7 +24,6 @@ from simcards.analyses.report.experiments import draw_sample, mean_of_parts, pil
 from simcards.analyses.report.study import MOST_KEPT, Run, Study, once
 from simcards.analyses.report.yardstick import placing, scale_figure, yardstick
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import label
 from simcards.model.game import has_chance
 from simcards.present import text
 from simcards.stats.estimates import NOTHING, SHARE, Estimate, jackknife, proportion
@@ -105,7 +104,6 @@ def _deals_to_follow(study: Study, setup: Setup) -> int:
 class Variance(NamedTuple):
     shares: dict[str, Estimate]
     deals: int
-    other: str  # who sat at the other table
 
 
 @once
@@ -121,7 +119,7 @@ def split_variance(study: Study, setup: Setup, bot: str) -> Variance:
     scores, draws = map(np.array, zip(_table(study, first), _table(study, twins), strict=True))
     places = (np.array(run.numbers) - study.start for run in max(first, twins, key=len))
     by_policy = [variance_shares(scores[:, own], draws[:, own], difference_limits(setup)[1]) for own in places]
-    return Variance(pooled_by_key(by_policy, SHARE), count, "another policy" if has_twins else label(other))
+    return Variance(pooled_by_key(by_policy, SHARE), count)
 
 
 def luck(study: Study, bot: str, source: str = CHANCE) -> Estimate:
@@ -150,9 +148,7 @@ def luck_section(study: Study) -> Section:
         chart=wording.chart_of("share of the variance of a score", "% of the variance", cells, percent=True),
         reading="What is unexplained comes of the choices of equally good players, and of luck too subtle to count.",
         counts={bot: one.deals for (_, bot), one in found.items()},
-        line_up="; ".join(
-            {f"{label(bot)} at one table, and {one.other} at the other": 0 for (_, bot), one in found.items()}
-        ),
+        line_up="the bot at one table, and another policy or the other competent bot at the second",
         is_table=True,
     )
     finding = Finding.tried(readings, detail, SLIGHT, is_joint=True)

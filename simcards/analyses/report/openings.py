@@ -83,17 +83,11 @@ class _Hands(NamedTuple):
         totals, lengths = sum(self.held[card] * rank for card, rank in ranks.items()), self.lengths(cards)
         return np.where(lengths > 0, totals / np.maximum(lengths, 1), np.mean(list(ranks.values())))
 
-    def kinds(self, suits: list[Cards]) -> dict[str, Mask]:
-        """Sorts the hands by height, and then, where only one suit may be named, by the number of its cards."""
+    def kinds(self) -> dict[str, Mask]:
+        """Sorts the hands by height."""
         heights = self.heights(self.pack.all)
         bands = np.searchsorted(np.quantile(heights, list(HEIGHTS.values())), heights)
-        kinds = {f"{name} cards": bands == band for band, name in enumerate(HEIGHTS)}
-        if len(suits) == 1:
-            lengths = self.lengths(suits[0])
-            kinds |= {
-                f"{length} in {self.pack.suit_name(suits[0])}": lengths == length for length in np.unique(lengths)
-            }
-        return kinds
+        return {f"{name} cards": bands == band for band, name in enumerate(HEIGHTS)}
 
     def ways_to_choose(self, aims: dict[Cards, Int64s]) -> dict[str, Int64s]:
         """Returns what each way to choose a suit brings, given what each suit does."""
@@ -131,7 +125,7 @@ def openings_figure(study: Study, part: str) -> Figure | None:
         aims |= hands.ways_to_choose(by_suit)
     else:
         aims |= {pack.suit_name(suit): own for suit, own in by_suit.items()}
-    kinds = {name: mask & (which == times.argmax()) for name, mask in hands.kinds(list(by_suit)).items()}
+    kinds = {name: mask & (which == times.argmax()) for name, mask in hands.kinds().items()}
     kinds = {name: mask for name, mask in kinds.items() if mask.sum() > RAREST_KIND * times.max()}
     best_first = sorted(aims, key=lambda option: -aims[option].mean())
     shown = [option for option in aims if option in best_first[:MOST_OPTIONS]]

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from simcards.analyses.audit.output import summary_table
 from simcards.analyses.balance import WIN
 from simcards.analyses.matches import no_matches_notes
 from simcards.analyses.report import excitement, luck, trust, wording
-from simcards.analyses.report.choices import forced_moves
 from simcards.analyses.report.document import Document, Figure, Finding, Section
 from simcards.analyses.report.experiments import duel, in_deviations
 from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Study
@@ -16,10 +17,13 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
-from simcards.stats.estimates import NOTHING, Estimate
+from simcards.scheduler.logs import choice_counts
+from simcards.stats.estimates import NOTHING, SHARE, Estimate, RatioSums
+from simcards.stats.replicates import pooled
 
 PERCENT, DEVIATIONS = "%", "standard deviations"
 FAIRNESS, SKILL, LUCK, CHOICES = "Is it fair?", "Does skill pay?", "Luck or skill?", "Do choices matter?"
+MOST_COUNTED = 3000  # deals, for the forced moves
 
 Measure = Callable[[Study, Setup], Estimate]
 
@@ -49,6 +53,15 @@ def _gain(hero: str = "", baseline: str | None = None) -> Measure:
         return gain.estimate() if setup.in_match else in_deviations(study, setup, gain)
 
     return measure
+
+
+def forced_moves(study: Study, setup: Setup) -> Estimate:
+    """Measures the share of a player's moves at which only one is legal."""
+    by_policy = []
+    for run in study.table_runs(setup, study.bots.main, MOST_COUNTED):
+        chunks = [((counts == 1).sum(1), (counts > 0).sum(1)) for counts in study.play(choice_counts, run)]
+        by_policy.append(RatioSums.of(*np.hstack(chunks)).estimate(SHARE))
+    return pooled(by_policy, limits=SHARE)
 
 
 def _luck(study: Study, setup: Setup) -> Estimate:

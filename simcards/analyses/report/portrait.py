@@ -103,13 +103,11 @@ def special_section(study: Study) -> Section:
     reading = "The game's own measures, for each kind of player."
     if len(study.parts) > 1:
         reading += f" Each {study.game.split_by} is played equally often."
-    in_points = f" Points are a player's own, and {'fewer' if study.game.low_wins else 'more'} is better."
     counts = {bot: run.count for bot, run in runs.items()}
     figures = []
     for place, chart in enumerate(fact_charts({label(bot): run for bot, run in runs.items()}), 1):
         points = [
             replace(one, estimate=with_luck.get((one.series, one.estimate), one.estimate)) for one in chart.points
         ]
-        in_words = reading + in_points * (chart.unit == "points")
-        figures.append(Figure(f"facts-{place}", replace(chart, points=points), in_words, counts))
+        figures.append(Figure(f"facts-{place}", replace(chart, points=points), reading, counts))
     return Section("What is special here?", None, figures)

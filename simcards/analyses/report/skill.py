@@ -6,7 +6,7 @@ from simcards.analyses.balance import MATERIAL_DEVIATIONS
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.experiments import duel, in_deviations, mean_of_parts
-from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Study
+from simcards.analyses.report.study import PEEKING_PROBE, Study
 from simcards.analyses.report.yardstick import placing, scale_figure, yardstick
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
@@ -32,7 +32,7 @@ def _ladder(study: Study, unit: Unit, field: str) -> Figure:
     return Figure(
         key=f"ladder-{unit}-{field}",
         chart=wording.gain_chart(f"gain among {label(field)} players", setup, cells),
-        reading=f"{label(PEEKING_PROBE)} is {PROBE} with sight of all the cards." * (PEEKING_PROBE in heroes),
+        reading="",
         counts={hero: gain.count for (hero, _), gain in gains.items()},
         unit=unit,
         line_up=f"each bot as one {wording.competitor(setup)}, among {label(field)} players",

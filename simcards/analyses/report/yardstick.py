@@ -10,7 +10,6 @@ from typing import Literal
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure
 from simcards.analyses.report.study import Study
-from simcards.catalog.setup import default_players
 from simcards.stats.estimates import Estimate
 
 FILE = Path(__file__).with_name("yardstick.json")
@@ -21,11 +20,9 @@ AXES: dict[Scale, str] = {"skill": "gain over random play, in standard deviation
 
 
 def yardstick(study: Study, scale: Scale) -> dict[str, Estimate]:
-    """Returns the figures by title. A built-in game is left out of its own scale, unless it is being varied."""
-    setup = study.setup
-    is_usual = setup.definition.built_in and not setup.changed_rules and setup.players == default_players(study.game)
+    """Returns the figures by title. A built-in game is left out of its own scale."""
     stored = json.loads(FILE.read_text("utf-8"))
-    return {title: Estimate(*stored[title][scale]) for title in stored if not (is_usual and title == setup.title)}
+    return {title: Estimate(*stored[title][scale]) for title in stored if title != study.setup.title}
 
 
 def placing(estimate: Estimate, others: dict[str, Estimate], more: str) -> str:
