@@ -152,7 +152,7 @@ def test_a_dominant_option_and_a_dead_one_open_the_report(planted):
     assert dead == "Dead: bold all but never chooses call:plain."
     assert str(planted).index(dead) < str(planted).index("Is it fair?")
     (score,) = (one for one in figures(planted.to_dict())["option-scores"]["values"] if one["label"] == "call:bold")
-    assert score["low"] < 2 < score["high"] < 2.2
+    assert score["mean"] == pytest.approx(2, abs=0.1)
 
 
 def test_how_to_play_finds_what_was_planted(planted):

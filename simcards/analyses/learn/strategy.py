@@ -54,10 +54,6 @@ class MeasuredTip:
     text: str
     worth: Estimate  # what the list loses without it, among `learned`
 
-    @property
-    def is_shown_to_help(self) -> bool:
-        return self.worth.low > 0
-
     def to_dict(self) -> JsonObject:
         return {"text": self.text, "worth": self.worth.to_dict()}
 

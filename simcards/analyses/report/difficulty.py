@@ -111,7 +111,7 @@ def variants_section(study: Study) -> Section:
         with library.providing(lent := _lent(study, variants.values())):
             bots = LEARNED if lent else PROBE, untrained_bot(setup)
             rates = {(row, bot): success(study, variants[row], bot) for row, bot in product(variants, bots)}
-        order = sorted(variants, key=lambda row: -max(rates[row, bot].mean for bot in bots))
+        order = sorted(variants, key=lambda row: -max(rates[row, bot].low for bot in bots))
         cells = {cell: rates[cell] for cell in product(order, bots)}
         chart = wording.chart_of("success, with no further training", "% of deals won", cells, percent=True)
         reading = f"No bot was trained anew for each, as `simcards compare --vary {name}=… --bots learned` would do."
