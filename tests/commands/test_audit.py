@@ -7,11 +7,13 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.analyses.audit.challenge import SEARCHES, Auditor
 from simcards.analyses.balance import WIN
 from simcards.analyses.compare.playing import Plan, Sampler
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.learning import library
+from simcards.runner.secrets import SecretError
 from simcards.scheduler.schedule import Schedule
 
 pytestmark = pytest.mark.slow
@@ -41,7 +43,14 @@ def test_it_finds_the_best_response_and_the_neglected_option(cli, tmp_path):
     assert (tmp_path / "audit.png").stat().st_size > 10_000
 
 
-def test_it_passes_the_best_play_and_does_without_searches_where_they_are_refused():
+def test_it_passes_the_best_play_and_does_without_searches_where_they_are_refused(monkeypatch):
+    def challenge(auditor, bot, *arguments, **keywords):
+        if bot in SEARCHES:
+            raise SecretError("refused")
+        return usual(auditor, bot, *arguments, **keywords)
+
+    usual = Auditor._challenge
+    monkeypatch.setattr(Auditor, "_challenge", challenge)
     result = simcards.audit("parrot", plugin=TALKERS, deals=4000)
     assert result.passed
     assert "learned can be trusted" in str(result)
