@@ -103,7 +103,7 @@ def nth(lanes: Lanes, members: Operand, index: Operand) -> ir.Value:
         in_half = lanes.select(is_upper, in_upper, index)
         return _in_one_half(lanes, is_upper, members, lambda half: nth(lanes, half, in_half))
     if isinstance(members, int) and not members & members + 1:  # the lowest so many bits
-        return _bit_by_shifting(lanes, index)  # `position` of this folds away
+        return _bit(lanes, index)  # `position` of this folds away
     members, index = lanes.integers(members, index)
     if lanes.target.has_gfni and is_varying(members):
         return _nth_by_sieving(lanes, members, index)
@@ -191,12 +191,5 @@ def _nth_by_sieving(lanes: Lanes, members: ir.Value, index: ir.Value) -> ir.Valu
     return lanes.bitcast(lanes.select(is_here, lanes.bitcast(members, as_bytes), as_bytes(None)), lanes.varying)
 
 
-def _bit_by_shifting(lanes: Lanes, place: Operand) -> ir.Value:
-    return lanes.shift("shl", 1, lanes.binary("&", place, 63))
-
-
 def _bit(lanes: Lanes, place: Operand) -> ir.Value:
-    """Gives `1 << place % 64`, as a rotation, which needs no check on the place."""
-    if lanes.target.is_avx2 and is_varying(place):  # which cannot rotate
-        return _bit_by_shifting(lanes, place)
-    return lanes.intrinsic("fshl", *lanes.integers(1, 1, place))
+    return lanes.shift("shl", 1, lanes.binary("&", place, 63))

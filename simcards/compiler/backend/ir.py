@@ -99,7 +99,6 @@ class Function:
         self.declarations: dict[str, str] = {}  # of the functions that it calls, by name
         self._globals: list[str] = []
         self._tables: dict[bytes, Value] = {}
-        self._weights: dict[tuple[int, int], int] = {}
 
     def table(self, data: bytes) -> Value:
         """Gives the address of constant bytes, aligned for int64s."""
@@ -109,14 +108,10 @@ class Function:
             self._globals.append(f'{address.name} = private constant [{len(data)} x i8] c"{escaped}", align 8')
         return self._tables[data]
 
-    def weights(self, odds: tuple[int, int]) -> str:
-        return f", !prof !{self._weights.setdefault(odds, len(self._weights))}"
-
     def __str__(self) -> str:
         arguments = ", ".join(f"ptr noalias {argument.name}" for argument in self.args)
         body = f"define i64 @{self.name}({arguments}) {_ATTRIBUTES} {{", *map(str, self.blocks), "}"
-        weights = (f'!{at} = !{{!"branch_weights", i32 {yes}, i32 {no}}}' for (yes, no), at in self._weights.items())
-        return "\n".join([*self._globals, *body, *self.declarations.values(), *weights, ""])
+        return "\n".join([*self._globals, *body, *self.declarations.values(), ""])
 
 
 class Block:
@@ -236,7 +231,7 @@ class IRBuilder:
         self.terminate(f"br label %{target.name}")
 
     def cbranch(self, condition: Value, then: Block, otherwise: Block, odds: tuple[int, int] | None = None) -> None:
-        weights = self.function.weights(odds) if odds else ""
+        weights = f', !prof !{{!"branch_weights", i32 {odds[0]}, i32 {odds[1]}}}' if odds else ""
         self.terminate(f"br {condition.typed}, label %{then.name}, label %{otherwise.name}{weights}")
 
     def ret(self) -> None:

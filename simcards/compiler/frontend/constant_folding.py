@@ -20,14 +20,10 @@ from simcards.model.game import Game
 from simcards.support.errors import InputError, first_line
 
 LOOP_LIMIT = 10_000  # turns of a plugin's loop in one game, those of the loops inside it included
-_MOST_ITEMS = 10**7  # that a constant iterator may yield to a function
-_LONGEST_RANGE = 10**8  # that `sum` and its like may be given, as nothing can interrupt them
-_MOST_BITS = 10**7  # in a power or a shifted number
 
 _PLAIN_TYPES = ATOMS | {tuple, list, dict, set, frozenset, Counter}
 _ONLY_READING = (len, bool, operator.getitem, operator.contains, operator.eq, operator.ne)
 _CONSTRUCTORS = (list, dict, set, sorted)
-_REDUCTIONS = (sum, min, max, all, tuple, list, set, frozenset, sorted)
 _SET_UP = ("__init__", "pack", "hand_size", "score_range")
 
 ConstantCall: TypeAlias = partial[object]
@@ -63,17 +59,10 @@ def makes_anew(function: object) -> bool:
 
 def _eagerly(call: ConstantCall) -> object:
     """Makes a call. If it gives an iterator, that does now all the work which a loop could ask of it."""
-    arguments = [_limited(given) if isinstance(given, Iterator) else given for given in call.args]
-    result = call.func(*arguments, **call.keywords)
+    result = call()
     if isinstance(result, Iterator):
         return itertools.chain(list(itertools.islice(result, LOOP_LIMIT + 1)), result)
     return result
-
-
-def _limited(items: Iterator[object]) -> Iterator[object]:
-    yield from itertools.islice(items, _MOST_ITEMS)
-    for _ in items:
-        raise UnsupportedError(f"this goes through more than {_MOST_ITEMS:,} items, and may never end")
 
 
 def _key(value: object) -> Hashable:
@@ -83,18 +72,6 @@ def _key(value: object) -> Hashable:
     if type(value) in ATOMS or isinstance(value, type):
         return type(value), repr(value) if isinstance(value, float | range) else value
     raise TypeError(value)
-
-
-def _is_huge(call: ConstantCall) -> bool:
-    """Says whether a call would keep Python busy for hours, without a chance to interrupt it."""
-    match call.args:
-        case [int(left), int(right)] if call.func is operator.lshift:
-            return left != 0 and right > _MOST_BITS
-        case [int(left), int(right)] if call.func in (operator.pow, pow):
-            return abs(left) > 1 and left.bit_length() * right > _MOST_BITS
-        case [range() as numbers, *_] if call.func in _REDUCTIONS:
-            return bool(numbers[_LONGEST_RANGE:])
-    return False
 
 
 class _CachedCall(NamedTuple):
@@ -139,8 +116,6 @@ class ConstantFolder:
 
     def fold(self, call: ConstantCall, place: str) -> object:
         """Gives the result of a plugin's call, which uses up any iterators among its arguments."""
-        if _is_huge(call):
-            raise UnsupportedError("this constant is too large to work out")
         if call.func in _ONLY_READING and _PLAIN_TYPES.issuperset(map(type, call.args)):
             return evaluate(call)
         try:
