@@ -11,9 +11,14 @@ SEARCH_COSTS = {codes.MC: 2, codes.PEEK: 1, codes.ISMCTS: 12, codes.EXPERT: 1}
 FEWEST_DEALS_IN_A_MATCH, POINTS_A_DEAL = 10, 12
 
 
+def _cards_of_a_seat(game: Game) -> int:
+    """Counts at least one, since a seat that is dealt no cards has moves too."""
+    return max(game.cards_each, 1)
+
+
 def move_cost(game: Game, chooser: Chooser) -> int:
     if chooser.searches:
-        return SEARCH_COSTS[chooser.bot] * chooser.budget * game.cards_each * game.players
+        return SEARCH_COSTS[chooser.bot] * chooser.budget * _cards_of_a_seat(game) * game.players
     if chooser.python:
         return PYTHON_COST
     if chooser.policy:
@@ -27,7 +32,7 @@ def typical_deals(game: Game) -> int:
 
 def moves_of_a_seat(game: Game) -> int:
     """Counts a move for each card that a seat is dealt, in a deal or in a typical match."""
-    return game.cards_each * typical_deals(game)
+    return _cards_of_a_seat(game) * typical_deals(game)
 
 
 def effort(setup: Setup) -> int:

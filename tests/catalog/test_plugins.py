@@ -135,6 +135,12 @@ def test_cards_cannot_be_offered_as_bids(tmp_path, cli, command):
     assert cli(command, "oh-hell", "--plugin", path, "--deals", 9).refused("not among the words of the decision")
 
 
+def test_a_run_is_stored_though_a_seat_is_dealt_no_cards(plugin, tmp_path):
+    rules = "    def hand_size(self, seat):\n        return 0 if seat else 1\n"
+    rules += "    def start(self):\n        self.turn = 0\n    def play(self, move):\n        self.over = True\n"
+    assert simcards.simulate("mine", plugins=plugin(rules), deals=10, out=tmp_path / "run").count == 10
+
+
 def test_a_match_that_never_ends(plugin, cli):
     path = plugin("    def match_over(self):\n        return False\n")
     assert cli("simulate", "mine", "--plugin", path, "--matches", 2).refused(f"{path}:12", "never ends")
