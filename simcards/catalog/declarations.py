@@ -7,19 +7,18 @@ from collections.abc import Iterable, Iterator
 from numbers import Real
 from types import FunctionType, ModuleType
 
-from simcards.catalog.lint import STANDARD_SETS, STOP_ADVICE, misread_constants, misspelt_decisions
+from simcards.catalog.lint import misspelt_decisions, uses_of_the_standard_pack
 from simcards.compiler.frontend.source import place_of
 from simcards.engine import job
 from simcards.engine.secrecy import plugins_own
-from simcards.model import cards, packs
 from simcards.model.columns import columns
-from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS, STOP
+from simcards.model.decisions import MAX_DECISIONS, MAX_WORDS
 from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game, hand_size_of
-from simcards.model.packs import STANDARD, Pack
+from simcards.model.packs import STANDARD
 from simcards.model.places import FIRST_PILE, MAX_PLACES, HiddenCards, piles, room_for
 from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
-from simcards.model.scanning import functions_reached, globals_used, names_used
+from simcards.model.scanning import functions_reached, names_used
 from simcards.model.sides import counts_without_rivals, fixed_sides, has_rule
 from simcards.model.strategy import GameDefinition, Strategy
 from simcards.model.tricks import TrickGame
@@ -30,11 +29,6 @@ GAME_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 REQUIRED_RULES = ("play", "score", "score_range")
 RULES = ("start", "legal", "play", "tally", "score", "note_facts", "reveal", "fits", "settle", "match_over", "leaders")
 RULES_OF_SUCCESS = ("succeeded", "match_succeeded")
-STANDARD_HELPERS = (
-    *(packs.card, packs.cards, cards.ranks, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number),
-    *(cards.suit_of, cards.above, cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with),
-    *(cards.count_suits, cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
-)
 RESERVED_BOTS = ("random", "mc", "ismcts", "expert", "peek", "mute")
 
 
@@ -105,13 +99,6 @@ def _success_problems(definition: GameDefinition) -> Iterator[str]:
             yield "has `succeeded`, but its players are rivals. To make it co-operative, add `side = sc.sides(1)`"
 
 
-def _is_for_the_standard_pack(name: str, value: object, pack: Pack) -> bool:
-    """Says whether a global is one of our helpers or sets of cards, and means something else in this pack."""
-    if name in STANDARD_SETS and value == getattr(cards, name):
-        return not pack.has_standard_suits
-    return any(value is helper for helper in STANDARD_HELPERS)
-
-
 def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterator[str]:
     """Yields, with its line, each thing that a plugin's functions use and that would quietly give wrong values."""
     game, pack = definition.game, pack_of(definition.game)
@@ -126,16 +113,8 @@ def _misuses(definition: GameDefinition, games: Iterable[type[Game]]) -> Iterato
         if "luck" in names_used(rule):
             cause = "`luck` is for bots. A rule leaves things to chance by a `Decision` with chance=True"
             yield f"{place_of(rule)}: {cause}."
-    for rule in functions if pack.stop != STOP else ():
-        if globals_used(rule).get("STOP") == STOP:
-            yield f"{place_of(rule)}: {STOP_ADVICE}."
     if pack is not STANDARD:
-        for rule in functions:
-            for name, value in globals_used(rule).items():
-                if _is_for_the_standard_pack(name, value, pack):
-                    cause = f"`{name}` is for the standard pack. Use the methods of the game's own `Pack`"
-                    yield f"{place_of(rule)}: {cause}."
-        yield from misread_constants(functions, pack)
+        yield from uses_of_the_standard_pack(functions, pack)
     # A rule that a variant inherits, or that several games share, may well name the decisions of any of them.
     theirs = [other for other in games if not other.__module__.startswith("simcards.")]
     relatives = [base for one in (game, *theirs) for base in one.__mro__]

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from types import FunctionType, ModuleType
 
-from simcards.compiler.frontend.source import definition, syntax_tree
+from simcards.compiler.frontend.source import definition, place_of, syntax_tree
 from simcards.model import cards, packs
 from simcards.model.bits import each
 from simcards.model.decisions import STOP
@@ -18,10 +18,15 @@ from simcards.model.packs import STANDARD, Pack
 from simcards.model.scanning import globals_used, names_used
 from simcards.support.errors import SOURCE, InputError, unknown
 
-STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
+_STANDARD_SETS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES", "SUITS", "BLACK", "FULL_PACK", "JOKERS")
 _MAKERS = (cards.ranks, packs.card, packs.cards)
+_STANDARD_HELPERS = (
+    *(*_MAKERS, cards.rank_of, cards.ranks_of, cards.of_ranks, cards.suit_number, cards.suit_of, cards.above),
+    *(cards.below, cards.lowest_rank, cards.highest_rank, cards.suits_with, cards.count_suits),
+    *(cards.lowest_of_each_suit, cards.highest_of_each_suit, cards.jokers),
+)
 _ANY_ADVICE = "Use the methods of the game's own `Pack`"
-STOP_ADVICE = "`STOP` is one of the cards of this pack, whose suits are long. Write the pack's own, as in `PACK.stop`"
+_STOP_ADVICE = "`STOP` is one of the cards of this pack, whose suits are long. Write the pack's own, as in `PACK.stop`"
 
 
 def _assignments(tree: ast.Module) -> dict[str, ast.expr]:
@@ -53,6 +58,15 @@ def _parts(node: ast.expr) -> list[ast.expr]:
         case ast.Dict(keys=keys, values=values):
             return [*filter(None, keys), *values]
     return []
+
+
+def _advice_on_name(name: str, value: object, pack: Pack) -> str | None:
+    """Says what to write instead, if this is one of our constants and means something else in the pack."""
+    if name == "STOP" and value == STOP != pack.stop:
+        return _STOP_ADVICE
+    if name in _STANDARD_SETS and value == getattr(cards, name) and not pack.has_standard_suits:
+        return _ANY_ADVICE
+    return None
 
 
 class _Module:
@@ -90,11 +104,8 @@ class _Module:
                 if self._value(maker) is cards.ranks:
                     return self._advice_on({letter: cards.ranks(letter) for letter in text})
                 return self._advice_on({STANDARD.name(card): card for card in each(packs.cards(text))})
-            case ast.Attribute(attr="STOP") | ast.Name(id="STOP") if self._value(node) == STOP != self.pack.stop:
-                return STOP_ADVICE
-            case ast.Attribute(attr=name) | ast.Name(id=name) if name in STANDARD_SETS:
-                is_standard = self._value(node) is getattr(cards, name)
-                return _ANY_ADVICE if is_standard and not self.pack.has_standard_suits else None
+            case ast.Attribute(attr=name) | ast.Name(id=name):
+                return _advice_on_name(name, self._value(node), self.pack)
         return None
 
     def _advice_on(self, standard: dict[str, int]) -> str | None:
@@ -113,14 +124,17 @@ class _Module:
             return 0
 
 
-def misread_constants(functions: Iterable[FunctionType], pack: Pack) -> Iterator[str]:
-    """Yields a message for each constant of these functions that was made for the standard pack, and not for `pack`."""
+def uses_of_the_standard_pack(functions: Iterable[FunctionType], pack: Pack) -> Iterator[str]:
+    """Yields a message for each helper or constant of these functions that is for the standard pack, and not `pack`."""
     modules: dict[str, _Module] = {}
     for function in functions:
         filename = function.__code__.co_filename
         if filename not in modules:
             modules[filename] = _Module(function, pack)
         for name, value in globals_used(function).items():
+            is_helper = any(value is helper for helper in _STANDARD_HELPERS)
+            if advice := _ANY_ADVICE if is_helper else _advice_on_name(name, value, pack):
+                yield f"{place_of(function)}: `{name}` is for the standard pack. {advice}."
             if function.__globals__.get(name) is value:
                 yield from modules[filename].mistakes(name)
 

@@ -110,10 +110,12 @@ def snapshot(game: Game) -> Game:
 
 
 class Referee:
-    """Steps through one game. It needs `keeps_snapshots` if a search is to be asked about a position."""
+    """Steps through one game. Only a `Witness` keeps the `snapshots` that a search needs."""
 
-    def __init__(self, game: Game, keeps_snapshots: bool = False) -> None:
-        self.game, self.keeps_snapshots = game, keeps_snapshots
+    keeps_snapshots = False
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
         self.snapshots: tuple[Snapshot, ...] = ()
         self.plays = [0] * game.players  # the cards that each seat has played
         self.card_events = CardEvents()

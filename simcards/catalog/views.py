@@ -456,8 +456,10 @@ def public_difference(one: Game, other: Game) -> str | None:
 class Witness(Referee):
     """A referee that also notes who saw each move, and so can give any seat its view."""
 
+    keeps_snapshots = True
+
     def __init__(self, game: Game) -> None:
-        super().__init__(game, keeps_snapshots=True)
+        super().__init__(game)
         self.history = History()
         vars(self.history).update({name: spec.blank(game.players) for name, spec in layout(History).fields.items()})
         self.history.room = history.FULL_ROOM

@@ -54,13 +54,13 @@ def substitute(game: type[Game], deal: Deal, cards: Mapping[Cards, Cards]) -> De
 def hidden_holdings(game: Game) -> list[Cards]:
     """Returns the cards of each hidden place."""
     places = hidden_places(type(game))
-    return [cards_in(game, place, seat) for place in places for seat in (game.seats if place.by_seat else (0,))]
+    return [cards_in(game, place, seat) for place in places for seat in place.owners(game)]
 
 
 def change_hidden(game: Game, change: Callable[[Cards], Cards]) -> None:
     """Applies a function to the cards of each hidden place."""
     for place in hidden_places(type(game)):
-        for seat in game.seats if place.by_seat else (0,):
+        for seat in place.owners(game):
             set_cards(game, place, seat, change(cards_in(game, place, seat)))
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
+from simcards.catalog.referee import UNSEEN, Deal, Move, RuleBrokenError, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
@@ -18,7 +18,6 @@ from simcards.model.game import Game, decision_named
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
-from simcards.records.blanks import Trail
 from simcards.records.reading import LARGEST_NUMBER, Record
 from simcards.records.solver import Clues, Completer, Tracer
 from simcards.records.typed_moves import read_move, split_moves
@@ -100,17 +99,12 @@ def _read_clues(game: Game, record: Record) -> tuple[Clues, list[Move]]:
     return Clues(game, dealer, hands, asker, seen), [] if _are_pending(game, moves) else moves
 
 
-def _played_by_seat(clues: Clues, moves: Sequence[Move]) -> list[Cards]:
-    played = [0] * clues.start.players
+def _dealt_hands(clues: Clues, moves: Sequence[Move]) -> list[dict[Seat, Cards]]:
+    """Returns the ways to take the given hands, the likelier first. A full hand may be as dealt, or as it is now."""
+    played, sizes = [0] * clues.start.players, clues.sizes
     for move in moves:
         if move.decision == "play":
             played[move.seat] |= move.bit & clues.start.cards
-    return played
-
-
-def _dealt_hands(clues: Clues, moves: Sequence[Move]) -> list[dict[Seat, Cards]]:
-    """Returns the ways to take the given hands, the likelier first. A full hand may be as dealt, or as it is now."""
-    played, sizes = _played_by_seat(clues, moves), clues.sizes
     full = {seat: hand for seat, hand in clues.hands.items() if hand.bit_count() == sizes[seat]}
     likeliest = {seat: hand for seat, hand in full.items() if hand & played[seat] or not played[seat]}
     ways: list[dict[Seat, Cards]] = []
@@ -120,36 +114,15 @@ def _dealt_hands(clues: Clues, moves: Sequence[Move]) -> list[dict[Seat, Cards]]
     return ways
 
 
-def _dealt_as_played(clues: Clues, moves: Sequence[Move]) -> dict[Seat, Cards] | None:
-    """Deals each seat the cards that it played, if it can. In most games that is right, and saves a search."""
-    if clues.seen or pack_of(type(clues.start)).has_copies or any(move.bit == UNSEEN for move in moves):
-        return None
-    dealt, taken = {}, 0
-    for seat, (played, size) in enumerate(zip(_played_by_seat(clues, moves), clues.sizes, strict=True)):
-        dealt[seat] = played | clues.hands.get(seat, 0)
-        room = size - dealt[seat].bit_count()
-        if dealt[seat] & taken or room < 0 or (room and seat in clues.hands):
-            return None
-        taken |= dealt[seat]
-    return dealt
-
-
-def _traced(clues: Clues, dealt: dict[Seat, Cards], moves: Sequence[Move]) -> Tracer:
-    tracer = Tracer(clues, dealt)
-    for move in moves:
-        tracer.add(move)
-    tracer.finish()
-    return tracer
-
-
 def _likeliest_trace(clues: Clues, moves: Sequence[Move]) -> Tracer:
-    if dealt := _dealt_as_played(clues, moves):
-        with contextlib.suppress(RuleBrokenError, InputError):
-            return _traced(clues, dealt, moves)
     errors = []
     for dealt in _dealt_hands(clues, moves):
         try:
-            return _traced(clues, dealt, moves)
+            tracer = Tracer(clues, dealt)
+            for move in moves:
+                tracer.add(move)
+            tracer.finish()
+            return tracer
         except (RuleBrokenError, InputError) as error:
             errors.append(error)
     raise errors[0]
@@ -174,7 +147,7 @@ def _other_guesses(tracer: Tracer, deal: Deal) -> Iterator[tuple[Deal, str]]:
 def _require_public_fields(tracer: Tracer, deal: Deal, game: Game) -> None:
     """Refuses a position that leaves a public field to a guess, since a search would take that value for known."""
     for other, remedy in _other_guesses(tracer, deal):
-        trail = Trail(Referee(snapshot(tracer.clues.start)), other, None)
+        trail = tracer.clues.follow(other, None)
         name = None if trail.objection else public_difference(game, trail.game)
         if name and name not in layout(Game).fields:
             raise InputError(

@@ -204,24 +204,22 @@ def _moves(game: Game, entries: list[object]) -> list[Move]:
     return [_move(type(game), game.players, entry, place) for place, entry in enumerate(entries, 1)]
 
 
-def _check_remark(game: Game, entry: object, moves: int) -> None:
+def _moves_before_remark(game: Game, entry: object, moves: int) -> int:
     match entry:
         case [made, seat, str()]:
-            whole_number("the number of moves in `talk`", made, 0, moves)
             _seat(game, "the seat in `talk`", seat)
-        case _:
-            raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
+            return whole_number("the number of moves in `talk`", made, 0, moves)
+    raise InputError(f"each of `talk` must be [moves made so far, seat, text], not {brief(entry)}.")
 
 
-def _with_remarks(record: Record, moves: list[Move]) -> list[Move]:
+def _with_remarks(game: Game, record: Record, moves: list[Move]) -> list[Move]:
     """Adds to the moves the number that bots heard for each line of `talk`. Anything else in `remarks` is a note."""
     talk, remarks = as_list("talk", record.get("talk") or []), record.get("remarks")
+    places = [_moves_before_remark(game, entry, len(moves)) for entry in talk]
     if not isinstance(remarks, list) or len(remarks) != len(talk):
         return moves
-    heard = {}
-    for line, remark in zip(talk, remarks, strict=True):
-        if type(remark) is int and 0 < remark <= REMARK_BITS:
-            heard[as_list("talk", line)[0]] = remark
+    pairs = zip(places, remarks, strict=True)
+    heard = {made: remark for made, remark in pairs if type(remark) is int and 0 < remark <= REMARK_BITS}
     return [replace(move, remark=heard[made]) if made in heard else move for made, move in enumerate(moves)]
 
 
@@ -259,9 +257,7 @@ def written_deal(game: Game, record: Record, allow_unseen: bool = False) -> Writ
     for place, move in enumerate(moves, 1):
         if move.bit == UNSEEN and not allow_unseen:
             raise InputError(f"move {place}: a whole record names every card; `?` is only for `advise`.")
-    for entry in as_list("talk", record.get("talk") or []):
-        _check_remark(game, entry, len(moves))
-    return Written(dealer, hands, undealt, _with_remarks(record, moves))
+    return Written(dealer, hands, undealt, _with_remarks(game, record, moves))
 
 
 def whole_hand(seat: int, hand: Cards | None, size: int) -> Cards:

@@ -10,7 +10,7 @@ fits will do, since an honest bot gives the same answer in all of them. This is 
 """
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -22,7 +22,7 @@ from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal
-from simcards.records.blanks import BLANKS, FIRST_BLANK, PartialDeal, Trail, hidden_holdings, substitute
+from simcards.records.blanks import BLANKS, FIRST_BLANK, PartialDeal, Trail, Veil, hidden_holdings, substitute
 from simcards.support.errors import InputError
 
 SWAPS = 4000  # that the local search tries in all
@@ -48,8 +48,8 @@ class Clues:
     def name(self, card: Cards) -> str:
         return pack_of(type(self.start)).names(card)[0]
 
-    def follow(self, partial: PartialDeal, asker: Seat | None) -> Trail:
-        return Trail(Referee(snapshot(self.start)), partial.deal, asker, veils=partial.veils)
+    def follow(self, deal: Deal, asker: Seat | None, veils: Sequence[Veil] = ()) -> Trail:
+        return Trail(Referee(snapshot(self.start)), deal, asker, veils=veils)
 
     def hand_over(self, game: Game) -> None:
         """Requires that the asker is to move in this game."""
@@ -73,7 +73,7 @@ class Tracer:
     def __init__(self, clues: Clues, dealt: Mapping[Seat, Cards]) -> None:
         self.clues, self.kind, self._dealt = clues, type(clues.start), dealt
         self.partial = PartialDeal.before_any_move(clues.start, clues.dealer, dealt)
-        self.trail = clues.follow(self.partial, clues.asker)
+        self.trail = self._follow(self.partial)
         self.moves: tuple[Move, ...] = ()  # as the position has them
         self._to_be_seen = clues.seen
         self._own_blanks = 0 if clues.asker is None else self.partial.deal.hands[clues.asker]
@@ -81,7 +81,7 @@ class Tracer:
 
     def copy(self) -> "Tracer":
         twin = copy(self)
-        twin.trail = self.clues.follow(self.partial, self.clues.asker)
+        twin.trail = self._follow(self.partial)
         return twin
 
     def add(self, move: Move) -> None:
@@ -142,9 +142,16 @@ class Tracer:
                 seats.append(seat)
         return seats
 
+    def _follow(self, partial: PartialDeal) -> Trail:
+        return self.clues.follow(partial.deal, self.clues.asker, partial.veils)
+
+    def askers_trail(self) -> Trail:
+        """Returns the trail with what the asker saw, even if only the moves have shown who that is."""
+        return self.clues.follow(self.partial.deal, self.asker, self.partial.veils)
+
     def _adopt(self, partial: PartialDeal) -> Trail:
         """Takes up this partial deal, unless its trail meets an objection."""
-        trail = self.clues.follow(partial, self.clues.asker)
+        trail = self._follow(partial)
         if trail.objection is None:
             self.partial, self.trail = partial, trail
         return trail
@@ -175,7 +182,7 @@ class Tracer:
     def _guess_again(self, card: Cards, wanted: Callable[[Trail], bool]) -> bool:
         """Adopts another guess at an unseen move of a card, if one leads to what is wanted."""
         for partial in self._other_guesses(card):
-            trail = self.clues.follow(partial, self.clues.asker)
+            trail = self._follow(partial)
             if trail.objection is None and wanted(trail):
                 self.partial, self.trail = partial, trail
                 return True
@@ -308,8 +315,7 @@ class Tracer:
         self._place(copies, held, f"seat {seat} cannot hold {self.clues.name(copies)} after these moves")
 
     def _require_all_that_was_seen(self) -> None:
-        asker = self.asker
-        seen = self.trail.seen if asker == self.clues.asker else self.clues.follow(self.partial, asker).seen
+        asker, seen = self.asker, self.askers_trail().seen
         for copies in self._to_be_seen:
             if not copies & seen:
                 raise InputError(
@@ -341,7 +347,7 @@ class Completer:
 
     def __init__(self, tracer: Tracer) -> None:
         self.clues, self.partial, self.asker = tracer.clues, tracer.partial, tracer.asker
-        self.trail = tracer.trail if self.asker == self.clues.asker else self.clues.follow(self.partial, self.asker)
+        self.trail = tracer.askers_trail()
         self._movable = list(each(self.clues.start.cards & ~sum(self.clues.hands.values())))
         self._swaps_left = SWAPS
 
@@ -361,7 +367,7 @@ class Completer:
         raise RuleBrokenError(f"in the closest of those tried, {max(failures)[1]}")
 
     def _judged(self, deal: Deal) -> _Attempt:
-        trail = Trail(Referee(snapshot(self.clues.start)), deal, self.asker)
+        trail = self.clues.follow(deal, self.asker)
         for made, (seen, expected) in enumerate(zip(trail.seen_after, self.trail.seen_after, strict=False)):
             if seen != expected:
                 name = self.clues.name(seen ^ expected)

@@ -115,27 +115,6 @@ def manifest_of(setup: Setup, numbers: range) -> Manifest:
 # Reading.
 
 
-def _needed_columns(manifest: Manifest) -> set[str]:
-    about = manifest.about
-    facts = {fact for measure in about.measures for fact in measure.facts}
-    by_seat = {"score", "win", *facts.difference(manifest.columns, ["scores"])}
-    return {about.unit, "moves", *(f"{name}_{seat}" for name in by_seat for seat in range(about.players))}
-
-
-def _check_sound(manifest: Manifest) -> None:
-    about = manifest.about
-    sound = {
-        "count": about.count > 0,
-        "start": about.start >= 0,
-        "bots": bool(about.bots),
-        "columns": _needed_columns(manifest) <= set(manifest.columns),
-        "mark": manifest.mark.isalnum() and manifest.mark.isascii(),
-    }
-    for key, is_sound in sound.items():
-        if not is_sound:
-            raise ValueError(f"its `{key}` cannot be right")
-
-
 def _parsed(path: Path) -> Manifest:
     data = json.loads(read_text(path, MAX_SIZE))
     if isinstance(data["schema"], int) and data["schema"] > SCHEMA:
@@ -145,7 +124,8 @@ def _parsed(path: Path) -> Manifest:
     for_older_runs |= {"built_in_game": about.game in FIRST_GAMES, "unmarked": about.count}
     manifest = read_dataclass(Manifest, for_older_runs | data | {"about": about})
     manifest = replace(manifest, mark=data.get("mark", manifest.own_mark()))
-    _check_sound(manifest)
+    if about.count < 1:
+        raise ValueError("its `count` cannot be right")
     if manifest.checksum and manifest.checksum != _checksum(data):
         raise ValueError("it has been edited since it was written")
     return manifest

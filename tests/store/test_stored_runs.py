@@ -124,13 +124,17 @@ def test_what_cannot_be_read_is_not_called_damaged(tmp_path, monkeypatch, method
         simcards.summarize(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "change", [{"columns": ["deal"]}, {"bots": [1, 2, 3, 4]}, {"count": -1}, {"measures": [5]}, {"words": [5]}]
-)
+@pytest.mark.parametrize("change", [{"bots": [1, 2, 3, 4]}, {"count": -1}, {"measures": [5]}, {"words": [5]}])
 def test_a_manifest_that_cannot_be_right(tmp_path, change):
     make(tmp_path)
     edit_manifest(tmp_path, drop=["checksum"], **change)
     assert refused_by_both(tmp_path, "does not describe a run")
+
+
+def test_a_manifest_with_other_columns_than_its_shards(tmp_path):
+    make(tmp_path)
+    edit_manifest(tmp_path, drop=["checksum"], columns=["deal"])
+    assert refused_by_both(tmp_path, "does not fit its shards|other columns")
 
 
 @pytest.mark.parametrize("change", [{"seed": 5}, {"low_wins": True}, {"score_range": [0, 9]}, {"finished": False}])
