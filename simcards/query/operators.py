@@ -25,6 +25,7 @@ from simcards.query.tree import (
     operation,
     whole,
 )
+from simcards.stats.estimates import are_finite
 from simcards.support.errors import InputError, brief
 
 TRUE, FALSE = Constant(Kind.TRUTH, Fraction(1)), Constant(Kind.TRUTH, Fraction(0))
@@ -73,6 +74,10 @@ def is_not_zero(node: Node) -> Node:
     return comparison("<>", node, whole(0))
 
 
+def _may_be_flag(node: Node) -> bool:
+    return isinstance(node, Column) and node.kind is Kind.WHOLE and not are_finite(node.type.limits)
+
+
 def alike(nodes: Sequence[Node], user: str) -> list[Node]:
     """Brings the nodes to one kind: all words, or all numbers."""
     spoken = [node for node in nodes if node.kind is Kind.WORD]
@@ -118,10 +123,13 @@ def comparison(sign: str, left: Node, right: Node) -> Node:
 
 
 def chain(signs: Sequence[str], operands: Sequence[Node]) -> Node:
-    """Builds a chain of comparisons. `a < b <= c` is as in mathematics."""
+    """Builds a chain of comparisons. `a < b <= c` is as in mathematics, and `a < b = true` tests `a < b`."""
     if len(signs) == 1:
         return comparison(signs[0], *operands)
-    if any(operand.kind is Kind.TRUTH for operand in operands) or not any(set(signs) <= allowed for allowed in _CHAINS):
+    truths = [operand.kind is Kind.TRUTH for operand in operands]
+    if truths == [False, False, True] and signs[1] in ("=", "<>"):
+        return comparison(signs[1], comparison(signs[0], *operands[:2]), operands[2])
+    if any(truths) or not any(set(signs) <= allowed for allowed in _CHAINS):
         raise InputError(
             f"the chain `… {' … '.join(signs[:4])} …` can be read in two ways. Join its comparisons with AND, or add "
             "brackets."
@@ -131,6 +139,8 @@ def chain(signs: Sequence[str], operands: Sequence[Node]) -> Node:
 
 def logic(name: str, operands: Sequence[Node]) -> Node:
     """Builds AND or OR."""
+    if all(map(_may_be_flag, operands)):
+        operands = [is_not_zero(operand) for operand in operands]
     return operation(name, Kind.TRUTH, *(as_truth(operand, name.upper()) for operand in operands))
 
 
@@ -143,7 +153,7 @@ def negation(node: Node) -> Node:
 
 def has_truth(node: Node, *, wanted: bool) -> Node:
     """Builds IS TRUE or IS FALSE, which a null is not."""
-    truth = as_truth(node, "IS")
+    truth = is_not_zero(node) if _may_be_flag(node) else as_truth(node, "IS")
     return operation("coalesce", Kind.TRUTH, truth if wanted else negation(truth), FALSE)
 
 

@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"""(?P<word>'(?:[^']|'')*')
     |(?P<thousands>[\d.]+,0\d\d(?!\d))
     |(?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)
-    |(?P<name>(?u:[^\W\d²³][^\W²³]*))
+    |(?P<name>(?u:[^\W\d]\w*))
     |(?P<quoted>"[^"]*")
     |(?P<comment>--|/\*)
     |(?P<sign><=|>=|<>|!=|==|::|[-+*/%=<>(),])
@@ -35,7 +35,7 @@ _SIGNS |= {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "<>", "!="
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
 _HINTS = {
     "'": " A word needs a quote at both ends.",
-    **dict.fromkeys("^²³", " For a power, write pow(x, 2)."),
+    "^": " For a power, write pow(x, 2).",
     "&": " Write AND.",
     "|": " Write OR, abs(x), or + to join words.",
     "!": " Write NOT.",
@@ -67,6 +67,8 @@ def _token(match: re.Match[str]) -> Token:
         return Token("sign", _SIGNS[text])
     if type_ in ("other", "comment"):
         raise InputError(f"{brief(text)} has no meaning here.{_HINTS.get(text, '')}")
+    if type_ == "name" and any(unicodedata.category(letter) == "No" for letter in text):
+        raise InputError(f"{brief(text)} has no meaning here.{_HINTS['^']}")
     if type_ in ("word", "quoted"):
         return Token(type_, text[1:-1].replace("''", "'"))
     if type_ == "thousands":  # in a list, 1,000 would pass for the two numbers 1 and 0
@@ -150,7 +152,7 @@ class _Parser:
             return operators.negation(self.negation())
         node = self.comparison()
         while self.accept("is"):
-            node = self.after_is(node)
+            node = self.compared_truth(self.after_is(node))
         return node
 
     def after_is(self, node: Node) -> Node:
@@ -163,16 +165,21 @@ class _Parser:
         )
         return operators.negation(test) if denied else test
 
+    def compared_truth(self, test: Node) -> Node:
+        """Allows `x IN (1, 2) = true`, but no comparison of a test with a number, which would hide a slip."""
+        sign = self.accept("=", "<>")
+        return operators.comparison(sign, test, operators.as_truth(self.total(), f"`{sign}`")) if sign else test
+
     def comparison(self) -> Node:
         first = self.total()
         denied = self.peek().key == "not" and self.peek(1).key in _TESTS and self.accept("not")
         if key := self.accept(*_TESTS):
             test = self.test(key, first)
-            return operators.negation(test) if denied else test
+            return self.compared_truth(operators.negation(test) if denied else test)
         signs, operands = [], [first]
         while sign := self.accept(*_COMPARISONS):
             signs.append(sign)
-            operands.append(self.total())
+            operands.append(self.negation() if self.peek().key == "not" else self.total())
         return operators.chain(signs, operands) if signs else first
 
     def test(self, key: str, subject: Node) -> Node:
@@ -218,6 +225,9 @@ class _Parser:
         token = self.peek()
         if token.type in ("sign", "end") or token.key in (*_KEYWORDS, *_OF_QUERIES):
             raise self.misplaced("a value")
+        if token.key in operators.CASTS and self.peek(1).type == "word":  # SQL's INT '3'
+            kind = self.type_name()
+            return operators.cast(self.value(), kind)
         self.take()
         if token.type == "number":
             return _number(token.text)
@@ -259,15 +269,20 @@ class _Parser:
     def arguments(self) -> list[Node]:
         self.expect("(")
         given = [self.expression()]
-        while self.accept(","):
+        while self.accept(",") and self.peek().key != ")":
             given.append(self.expression())
         self.expect(")")
         return given
 
     def type_name(self) -> Kind:
+        """Reads the type of a cast. A size in brackets is ignored, since nothing is cut to fit."""
         name = self.accept(*operators.CASTS)
         if not name:
             raise self.misplaced("a type such as INT, DOUBLE or TEXT")
+        if name == "double":
+            self.accept("precision")
+        if self.peek().key == "(" and self.peek(1).text.isdigit() and self.peek(2).key == ")":
+            self.place += 3
         return operators.CASTS[name]
 
     def case(self) -> Node:

@@ -10,7 +10,7 @@ from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.columns import facts
-from simcards.model.fields import is_annotated
+from simcards.model.game import Game
 from simcards.model.roles import SITTING_OUT, name_for
 from simcards.model.tricks import TrickGame
 from simcards.query.evaluation import Expression
@@ -81,7 +81,7 @@ def _known_limits(setup: Setup) -> dict[str, Limits]:
     scores = describe(setup).score_limits if of_matches else score_limits(setup)
     limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), scores)
     for name, spec in facts(game, of_matches):
-        if is_annotated(game, name, "bool"):
+        if _is_declared_bool(game, name):
             limits |= dict.fromkeys(of_each_seat(name, setup) if spec.by_seat else [name], FLAG)
     if of_matches:
         return limits | _OF_MATCHES
@@ -92,6 +92,11 @@ def _known_limits(setup: Setup) -> dict[str, Limits]:
         most_tricks = setup.new_game().cards.bit_count() // fewest_in_a_trick
         limits |= dict.fromkeys(of_each_seat("tricks", setup), (0, most_tricks))
     return limits
+
+
+def _is_declared_bool(game: type[Game], fact: str) -> bool:
+    owner = next(base for base in game.__mro__ if fact in vars(base))
+    return getattr(owner, "__annotations__", {}).get(fact) in (bool, list[bool], "bool", "list[bool]")
 
 
 # An expression about a hero has further columns: `hero`, `score_hero` and so on.

@@ -107,4 +107,6 @@ def _reads_words(node: Node) -> bool:
 def _described(node: Node) -> str:
     if isinstance(node, Column):
         return node.name
+    if isinstance(node, Operation) and node.name in ("upper", "lower"):
+        return f"{node.name}({_described(node.operands[0])})"
     return f"the word made from {next((column.name for column in columns_in(node)), 'constants')}"

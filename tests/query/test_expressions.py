@@ -35,7 +35,7 @@ MEANINGS = {
     "0 <= a <= 5": [0, 0, 1, 1],
     "7 >= a > 0": [0, 1, 0, 1],
     "a = 7 = 6 + flag": [0, 1, 0, 0],
-    "(a > 0) = true": [0, 1, 0, 1],
+    "a > 0 = true": [0, 1, 0, 1],
     "(a > 0) = (flag > 0)": [1, 1, 0, 0],
     # Arithmetic is exact
     "(a > 0) + (flag > 0) - 1": [-1, 1, 0, 0],
@@ -84,7 +84,7 @@ MEANINGS = {
     "a NOT IN (7, NULL)": [NONE, 0, NONE, NONE],
     "least(a, nullif(a, 0), 3)": [-7, 3, 0, 3],
     "CASE a WHEN 7 THEN 1 END": [NONE, 1, NONE, NONE],
-    "(contract IS NULL) = true": [0, 0, 1, 0],
+    "contract IS NULL = true": [0, 0, 1, 0],
     "NULL": [NONE] * 4,
     # Words
     "upper(contract) <> 'FUN'": [0, 1, NONE, 1],
@@ -96,7 +96,7 @@ MEANINGS = {
     "ifnull(contract, 'none') = 'none'": [0, 0, 1, 0],
     "contract < 'g'": [1, 0, NONE, 0],
     "bid + bid = 'HH'": [1, 0, 0, 1],
-    "length(CAST(a AS VARCHAR))": [2, 1, 1, 1],
+    "length(CAST(a AS VARCHAR(9)))": [2, 1, 1, 1],
     "CAST(a / 2 AS TEXT) = '3.5'": [0, 1, 0, 0],
     # Columns of 0 and 1 are truths
     "flag AND a > 0": [0, 1, 0, 0],
@@ -116,8 +116,7 @@ REFUSALS = {
     "0 < a > 5": "two ways",
     "a <> 1 <> 2": "two ways",
     "flag = a > 0": "two ways",
-    "a > 0 = true": "two ways",
-    "a BETWEEN 0 AND 5 = 3": "it has '=' where",
+    "a BETWEEN 0 AND 5 = 3": "true or false",
     "a BETWEEN -1 AND -5": "smaller first",
     "a = 1 OR 2": "true or false",
     "a OR flag > 0": "true or false",
