@@ -14,6 +14,7 @@ PACKS = {  # the declaration in the class, the number of cards, and the module w
     'sc.Pack(suits="A B C", ranks={"A": range(70), "B": range(40), "C": "3 5"})': ("pack = PACK", 112, "PACK"),
 }
 SPARE_CARDS = 2  # that stay undealt, for turning up
+MOST_DRAWN = 60  # cards; a search that replays a deal of twice the length takes eight times as long
 FIELDS = """\
 bonus = sc.option(2, "a number", low=0, high=9)
 twist = sc.option(False, "a truth")
@@ -97,13 +98,13 @@ def under(condition, *lines):
 class Writer:
     """Writes one game, named "generated", with the bot `heuristic`, the habit `shy` and a feature."""
 
-    def __init__(self, chance):
+    def __init__(self, chance, most_cards=60):
         self.chance = chance
-        self.pack = chance.choice(list(PACKS))
+        self.pack = chance.choice([pack for pack, (_, size, _) in PACKS.items() if size <= most_cards])
         self.suits = PACKS[self.pack][2]
         self.stop = "sc.STOP" if self.suits == "sc" else "PACK.stop"
         self.counts = tuple(
-            sorted(chance.sample(range(2, 11 if PACKS[self.pack][1] > 50 else 8), chance.randint(1, 2)))
+            sorted(chance.sample(range(2, 11 if PACKS[self.pack][1] > 60 else 8), chance.randint(1, 2)))
         )
         self.stages = [name for name in STAGES if self.maybe(0.35)][:4]
         self.has_tricks, self.draws = self.maybe(0.6), self.maybe(0.3)
@@ -194,7 +195,8 @@ class Writer:
         draw = under(
             'self.decision == "draw"', 'self.transfer(move, to="hands", seat=seat)\nself.decision = "play"\nreturn'
         )
-        wants_card = under(f"self.undealt and not self.over and {self.truth()}", 'self.decision = "draw"')
+        can_draw = f"sc.count(self.undealt) > {max(PACKS[self.pack][1] - MOST_DRAWN, 0)}"
+        wants_card = under(f"{can_draw} and not self.over and {self.truth()}", 'self.decision = "draw"')
         yield method(
             "play(self, move)",
             "seat = self.turn",

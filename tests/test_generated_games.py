@@ -24,6 +24,7 @@ from simcards.scheduler.self_check import check_game
 
 GAMES = int(os.environ.get("SIMCARDS_GAMES", "1"))
 SEED = int(os.environ.get("SIMCARDS_GAMES_SEED", GAMES))
+MOST_CARDS = 120 if GAMES > 1 else 60  # a search of a big pack may take minutes
 FIRST, COUNT = 5, 70  # games; each of 32 lanes plays more than one
 SEARCHED = 6  # games, where a bot searches
 
@@ -66,7 +67,7 @@ def check_stepping(asked, unit, rows, players):
 )
 @given(chance=st.randoms(use_true_random=True))
 def test_generated_games(tmp_path_factory, chance):
-    writer, path = Writer(chance), tmp_path_factory.mktemp("game") / "generated.py"
+    writer, path = Writer(chance, MOST_CARDS), tmp_path_factory.mktemp("game") / "generated.py"
     path.write_text(writer.text())
     note(path.read_text())
     plugins = read_plugins(path)
