@@ -21,11 +21,11 @@ from simcards.compiler.frontend.intrinsics import (
 from simcards.compiler.frontend.loops import UNROLLED_ITEMS
 from simcards.engine.bot_play import decision_number
 from simcards.engine.history import KIND, MOVER, History, entry_for, glimpsed
-from simcards.engine.job import MOVE_BITS, Job, Lane
-from simcards.engine.outside_moves import Slots, history_of, play_on
+from simcards.engine.job import MOVE_BITS, Job, Lane, Slots
+from simcards.engine.outside_moves import history_of, play_on
 from simcards.model.bits import count, each, position, shift_up
 from simcards.model.decisions import MAX_DECISIONS, Moves, Seat, Seats
-from simcards.model.fields import field, row
+from simcards.model.fields import Record, row
 from simcards.model.game import Game
 from simcards.model.packs import MOST_BITS
 from simcards.model.places import cards_in, hidden_places, known_to
@@ -136,29 +136,6 @@ def _update_transcript(transcript: int, plan: Plan, history: History, move_codes
     history.transcribed = history.length - history.sealed
 
 
-class Sources(NamedTuple):
-    """All that an observation is made from, besides the game."""
-
-    history: History
-    transcript: int  # its address
-    card_entries: list[int]  # the place of each card in the pack, by its bit number
-    move_codes: list[int]  # by a history's entry, less its mover
-
-
-def observe(out: int, plan: Plan, game: Game, seat: Seat, sources: Sources) -> None:
-    history, transcript = sources.history, sources.transcript
-    write_set(out, plan.hand, game.hands[seat], plan.stretches, plan.size, SHORT)
-    write_set(out, plan.dealt, history.dealt[seat], plan.stretches, plan.size, SHORT)
-    write_set(out, plan.seen, glimpsed(game, history, seat), plan.stretches, plan.size, SHORT)
-    _write_places(out, plan, game, seat, sources.card_entries)
-    _write_number(out, plan.seat, seat)
-    _write_number(out, plan.moves_made, history.length)
-    _update_transcript(transcript, plan, history, sources.move_codes)
-    copy_bytes(out + SHORT * plan.movers, transcript, SHORT * plan.room)
-    copy_bytes(out + SHORT * plan.moves, transcript + SHORT * plan.room * (1 + seat), SHORT * plan.room)
-    _write_fields(out, plan, view_of(game, False))
-
-
 WAIT = MAX_DECISIONS  # the kind of decision of the one action that only ends a game in which the learner had no turn
 MOST_ACTIONS = 1 << MOVER
 
@@ -170,31 +147,31 @@ class Actions(NamedTuple):
     kinds: tuple[tuple[int, int, tuple[Stretch, ...]], ...]  # each one's number, first action and moves
 
 
-class Batch:
+class Batch(Record):
     """The memory in which Python and these routines exchange a step."""
 
-    size: int = field()
-    learners: Seats = field()
-    restarts: bool = field()  # a finished game is replaced by the row's next
-    seat: Seat = field()  # for `observe_seat`
-    failed: int = field()  # 1 more than the row that had an illegal action or a fault
+    size: int
+    learners: Seats
+    restarts: bool  # a finished game is replaced by the row's next
+    seat: Seat  # for `observe_seat`
+    failed: int  # 1 more than the row that had an illegal action or a fault
 
-    lanes: int = field()  # these are the addresses of arrays with something for each row
-    games: int = field()
-    transcripts: int = field()
-    offers: int = field()  # the number of the kind of decision that is due
-    actions: int = field()
-    observation: int = field()
-    mask: int = field()
-    turn: int = field()
-    reward: int = field()
-    done: int = field()
-    number: int = field()
-    lane_bytes: int = field()
-    game_bytes: int = field()
+    lanes: int  # these are the addresses of arrays with something for each row
+    games: int
+    transcripts: int
+    offers: int  # the number of the kind of decision that is due
+    actions: int
+    observation: int
+    mask: int
+    turn: int
+    reward: int
+    done: int
+    number: int
+    lane_bytes: int
+    game_bytes: int
 
-    card_entries: list[int] = row(MOST_BITS)
-    move_codes: list[int] = row(MOST_ACTIONS)
+    card_entries: list[int] = row(MOST_BITS)  # the place of each card in the pack, by its bit number
+    move_codes: list[int] = row(MOST_ACTIONS)  # by a history's entry, less its mover
     action_moves: list[int] = row(MOST_ACTIONS)  # each as an entry of a history, less its mover
 
 
@@ -210,10 +187,19 @@ def _array(address: int) -> list[int]:
 
 
 def _observe(batch: Batch, lane: BatchLane, game: Game, seat: Seat) -> None:
-    plan, number = lane.plan, lane.batch_row
-    transcript = batch.transcripts + transcript_bytes(plan) * number
-    sources = Sources(history_of(lane), transcript, batch.card_entries, batch.move_codes)
-    observe(batch.observation + SHORT * plan.size * number, plan, for_players(game, plan.players), seat, sources)
+    plan, history = lane.plan, history_of(lane)
+    out, game = batch.observation + SHORT * plan.size * lane.batch_row, for_players(game, plan.players)
+    write_set(out, plan.hand, game.hands[seat], plan.stretches, plan.size, SHORT)
+    write_set(out, plan.dealt, history.dealt[seat], plan.stretches, plan.size, SHORT)
+    write_set(out, plan.seen, glimpsed(game, history, seat), plan.stretches, plan.size, SHORT)
+    _write_places(out, plan, game, seat, batch.card_entries)
+    _write_number(out, plan.seat, seat)
+    _write_number(out, plan.moves_made, history.length)
+    transcript = batch.transcripts + transcript_bytes(plan) * lane.batch_row
+    _update_transcript(transcript, plan, history, batch.move_codes)
+    copy_bytes(out + SHORT * plan.movers, transcript, SHORT * plan.room)
+    copy_bytes(out + SHORT * plan.moves, transcript + SHORT * plan.room * (1 + seat), SHORT * plan.room)
+    _write_fields(out, plan, view_of(game, False))
 
 
 def observe_seat(job: Job, lane: BatchLane, game: Game) -> None:

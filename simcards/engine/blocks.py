@@ -42,23 +42,21 @@ class Block:
         number = self.memory.item(slot, 0)
         return join_halves(number, self.memory.item(slot + 1, 0)) if name in self._layout.wide else number
 
+    def slots(self, name: str) -> NDArray[np.int64]:
+        """Gives the first lane's slots, from a field on."""
+        return self.by_lane[0, self._slots[name] :]
+
     def sets(self, name: str, count: int) -> list[int]:
         """Reads the first so many cells of a wide row, in the first lane."""
-        span = self._layout.span(name)
-        lower, upper = self.by_lane[0, span.start : span.stop].reshape(2, -1)[:, :count].tolist()
-        return list(map(join_halves, lower, upper))
+        lower = self.slots(name)
+        upper = lower[len(self._layout.cells(name)) :]
+        return list(map(join_halves, lower[:count].tolist(), upper[:count].tolist()))
 
     def take(self, name: str) -> int:
         """Reads a field, and sets it back to 0."""
         value = self[name]
         self.set(**{name: 0})
         return value
-
-    def take_slots(self, name: str, count: int) -> NDArray[np.int64]:
-        """Does the same for so many slots, from a field on."""
-        slots = self.memory[self._slots[name] :][:count]
-        values, slots[:] = slots[:, 0].copy(), 0
-        return values
 
 
 def address_of(memory: Memory) -> int:

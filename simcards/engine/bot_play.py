@@ -1,6 +1,7 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, in_first_lane, seldom, width
+from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, in_first_lane, load, seldom, width
+from simcards.compiler.frontend.vector_map import in_each_lane
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
@@ -82,9 +83,15 @@ def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
     return remark
 
 
-def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: list[int]) -> Moves:
+def _routine_of(state: int) -> int:
+    """Gives `PolicyState.routine`, which is its first field."""
+    return load(state)
+
+
+def ask_policies(job: Job, lane: Lane, game: Game, states: list[int]) -> Moves:
     """Gives the move of the chooser's policy, or list of tips. Lanes whose policies have the same code share a call."""
-    lane.policy_state, routine = for_bot(states, game), for_bot(routines, game)
+    lane.policy_state = for_bot(states, game)
+    routine = in_each_lane(_routine_of, lane.policy_state)
     while routine:
         called = in_first_lane(routine)
         if routine == called:
@@ -98,7 +105,7 @@ def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
     advice, heeded = 0, legal if lane.advised_seats >> game.turn & 1 else for_bot(job.advised_moves, game)
     if heeded & legal:
         lane.legal = legal
-        advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
+        advice = ask_policies(job, lane, game, job.adviser_states) & heeded
     if advice:
         lane.advised_seats |= with_known_partners(game, game.turn)
     return advice
@@ -115,13 +122,13 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
             if bot.aim is not None:
                 allowed, has_policy = move & allowed or allowed, True
     if width() == 1 and codes.MC <= seated < codes.LEARNED:
-        lane.chooser, lane.budget = chooser, for_bot(job.budgets, game)
+        lane.workspace, lane.budget = for_bot(job.bot_states, game), for_bot(job.budgets, game)
         call(job.search, job, lane, game)
         move = lane.move
     if job.has_policies and has_policy:
         seldom()
         lane.legal = allowed
-        move = ask_policies(job, lane, game, job.policy_states, job.policy_routines)
+        move = ask_policies(job, lane, game, job.bot_states)
     return move
 
 
@@ -133,10 +140,10 @@ def choose(job: Job, lane: Lane, game: Game, hand: Cards, legal: Moves, chooser:
         lane.legal = allowed
     if allowed != lowest(allowed):
         move = ask_bot(job, lane, game, hand, allowed, chooser)
-        if lane.definition.checked and (move != lowest(move) or not move & legal):
+        if lane.is_checked and (move != lowest(move) or not move & legal):
             lane.culprit = game.turn
             fail(lane, game, codes.ILLEGAL_MOVE)
-        elif (lane.definition.habits or lane.definition.checked) and not move & allowed:  # the bot ignored its habit
+        elif (lane.definition.habits or lane.is_checked) and not move & allowed:  # the bot ignored its habit
             move = rng.pick(allowed, game.luck)
     if job.has_policies and chooser & codes.ADVISED and legal != lowest(legal):
         seldom()
@@ -152,7 +159,7 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
     if chooser == codes.RANDOM or chooser > codes.BOT_BITS or lane.definition.bots_use_luck:
         game.luck = random_bits_for(lane, game, lane.moves)
     remark = talk(lane, game, hand, chooser)
-    if not (lane.definition.checked and game.over):
+    if not (lane.is_checked and game.over):
         lane.move = choose(job, lane, game, hand, legal, chooser)
     if width() == 1:
         lane.remark = remark
@@ -176,7 +183,7 @@ def log_move(job: Job, lane: Lane, game: Game) -> None:
 
 def carry_out(job: Job, lane: Lane, game: Game) -> None:
     """Makes `lane.move`, unless a fault has ended the deal."""
-    if not (lane.definition.checked and game.over):
+    if not (lane.is_checked and game.over):
         if width() == 1:
             remember_move(lane, game)
         remember_word(job, lane, game)

@@ -7,8 +7,7 @@ from simcards.engine.job import Job, Lane
 from simcards.model.decisions import Moves, Seats
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
-from simcards.model.roles import SIDES, name_for
-from simcards.model.sides import fixed_sides, has_sides, is_cooperative
+from simcards.model.sides import fixed_sides, has_sides, is_cooperative, sides_of
 from simcards.support.errors import InputError, is_ours
 
 
@@ -24,7 +23,7 @@ def fail(lane: Lane, game: Game, fault: int) -> None:
 
 def check_turn(lane: Lane, game: Game, legal: Moves) -> None:
     """Checks, before any move, that a seat is to make a declared kind of decision, among moves of that kind."""
-    if lane.definition.checked:
+    if lane.is_checked:
         if not any(game.decision == kind.name for kind in game.decisions):
             fail(lane, game, codes.NO_SUCH_DECISION)
         if not 0 <= game.turn < game.players:
@@ -42,7 +41,7 @@ def is_endless(game: Game, moves: int) -> bool:
 
 def check_scores(job: Job, lane: Lane, game: Game) -> None:
     """Checks the scores against the declared range, on which confidence intervals rest."""
-    if lane.definition.checked:
+    if lane.is_checked:
         for seat in game.seats:
             score = game.scores[seat]
             if not (job.lowest_score <= score <= job.highest_score or lane.fault):
@@ -52,26 +51,26 @@ def check_scores(job: Job, lane: Lane, game: Game) -> None:
 
 def check_term(lane: Lane, game: Game, term: int) -> None:
     """Checks that a number is small enough for its square to be summed."""
-    if lane.definition.checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
+    if lane.is_checked and not -codes.MAX_TERM <= term <= codes.MAX_TERM:
         fail(lane, game, codes.HUGE_TERM)
 
 
 def check_winners(lane: Lane, game: Game, winners: Seats) -> None:
-    if lane.definition.checked and winners >> game.players:
+    if lane.is_checked and winners >> game.players:
         fail(lane, game, codes.NO_SUCH_WINNER)
 
 
 def has_lost_its_rivals(game: Game) -> bool:
     """Says whether the rules of a game with sides have made all the players partners."""
-    side = getattr(game, name_for(game.__class__, SIDES))
+    side = sides_of(game)
     return all(side[seat] == side[0] for seat in game.seats) and not is_cooperative(game)
 
 
 def check_sides(lane: Lane, game: Game) -> None:
     """Checks that fixed sides stay as declared, that others have numbers that a seat could have, and that
     a deal that starts with several sides ends with two at least."""
-    if lane.definition.checked and has_sides(game.__class__):
-        side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
+    if lane.is_checked and has_sides(game.__class__):
+        side, fixed = sides_of(game), fixed_sides(game.__class__)
         for seat in game.seats:
             if (side[seat] != fixed[seat]) if fixed else not 0 <= side[seat] < MAX_SEATS:
                 fail(lane, game, codes.NO_SUCH_SIDE)

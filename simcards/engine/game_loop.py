@@ -25,6 +25,7 @@ from simcards.model.sides import (
     deal_winners,
     is_cooperative,
     plain_aim,
+    signed,
     with_partners,
 )
 from simcards.model.steps import score_deal, settle_deal
@@ -93,7 +94,7 @@ def write_payoffs(job: Job, lane: Lane, game: Game, in_match: bool, winners: Sea
         if in_match:
             write_cell(job, lane, True, job.payoffs, seat, win_share(game, winners, seat, True))
         else:
-            write_cell(job, lane, False, job.payoffs, seat, -game.scores[seat] if game.low_wins else game.scores[seat])
+            write_cell(job, lane, False, job.payoffs, seat, signed(game, game.scores[seat]))
             write_cell(job, lane, False, job.payoffs, game.players + seat, aim(job, lane, game, seat, EXACT_SCALE))
 
 
@@ -143,7 +144,7 @@ def conclude(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats) -
     if job.log:
         store(job.log, lane.index * job.log_room, lane.logged)
     lane.logged = 1
-    if not (lane.definition.checked and lane.fault):
+    if not (lane.is_checked and lane.fault):
         lane.index += width()
 
 
@@ -181,7 +182,7 @@ def finish_match(job: Job, lane: Lane, game: Game, winners: Seats) -> None:
 
 
 def score(job: Job, lane: Lane, game: Game) -> None:
-    sound = not lane.definition.checked or (lane.active and game.over and not lane.fault)
+    sound = not lane.is_checked or (lane.active and game.over and not lane.fault)
     postponed = game.on_detour and not game.over
     if sound and not postponed:
         score_deal(game)

@@ -13,7 +13,7 @@ from simcards.model import rng
 from simcards.model.bits import count, position
 from simcards.model.cards import Cards
 from simcards.model.decisions import EVERYONE, Moves, Seat, Seats
-from simcards.model.fields import by_class, by_seat, field, layout, row
+from simcards.model.fields import Record, SetsBySeat, by_class, layout, row
 from simcards.model.game import Game
 from simcards.model.places import (
     EVENT_SLOTS,
@@ -34,17 +34,17 @@ KIND, MOVER, WITNESSES = 7, 10, 14
 UNSEEN_MOVE = MOVE_BITS  # in place of the bit number, for a seat that did not see it
 
 
-class History:
+class History(Record):
     """The moves of a deal. Move m is entry m % room, and in compiled code only so many entries need exist."""
 
-    room: int = field()  # a power of two
-    length: int = field()
-    kept: int = field()  # the set of the kinds of decision whose sealed words the rules do not show
-    sealed: int = field()  # how many of the latest moves are sealed, and may yet be shown
-    picks: list[Moves] = by_seat()  # each seat's latest series of those
-    transcribed: int = field()  # how many an environment has copied, and need not copy again
-    dealt: list[Cards] = by_seat()
-    seen: list[Cards] = by_seat()  # every card that a seat has held, has seen move or has been shown
+    room: int  # a power of two
+    length: int
+    kept: int  # the set of the kinds of decision whose sealed words the rules do not show
+    sealed: int  # how many of the latest moves are sealed, and may yet be shown
+    picks: SetsBySeat  # each seat's latest series of those
+    transcribed: int  # how many an environment has copied, and need not copy again
+    dealt: SetsBySeat
+    seen: SetsBySeat  # every card that a seat has held, has seen move or has been shown
     entries: list[int] = row(FULL_ROOM)
 
 

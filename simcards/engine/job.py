@@ -5,16 +5,15 @@ A *lane* is one position of a SIMD vector, and plays one game at a time. Scalar 
 
 import math
 from collections import namedtuple
-from typing import NamedTuple, Protocol, cast
+from typing import Annotated, NamedTuple, Protocol, cast
 
-from simcards.compiler.frontend.intrinsics import store
+from simcards.compiler.frontend.intrinsics import seldom, struct_at
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
-from simcards.model.fields import MAX_SEATS, by_seat, field, layout, row
+from simcards.model.fields import MAX_SEATS, BySeat, Record, SetsBySeat, by_class, layout, row
 from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS
 from simcards.model.places import EVENT_SLOTS, MAX_EVENTS, MAX_PLACES
-from simcards.model.roles import pack_of
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import GameDefinition
 
@@ -42,20 +41,16 @@ DEEP_SEARCHES = (ISMCTS, EXPERT)  # they play out one world at a time; the other
 LEARNED, TIPS = 0xF4, 0xF5
 MAX_BOTS = MC - 1
 CHOOSERS = MAX_SEATS * MAX_DECISIONS  # seat s makes kind k of decision by chooser s * MAX_DECISIONS + k
+ByChooser = Annotated[list[int], row(CHOOSERS)]
+MovesByChooser = Annotated[list[Moves], row(CHOOSERS)]
 
-
-# A snapshot holds a move, the words heard before it, the cards that each seat had played, and the game as it stood.
-# Move m of the deal is in snapshot m % MAX_SNAPSHOTS. Its sets have slots for their upper halves, as wide fields do.
-MAX_SNAPSHOTS = 128
-SNAPSHOT_MOVE, SNAPSHOT_WORDS, SNAPSHOT_PLAYS = 0, 2, 2 + HEARD_SLOTS
-SNAPSHOT_GAME = SNAPSHOT_PLAYS + 2 * MAX_SEATS
-EVENT_CELLS = MAX_EVENTS * EVENT_SLOTS  # the card events of a deal are such a row of sets too
+MAX_SNAPSHOTS = 128  # move m of the deal is in snapshot m % this
+EVENT_CELLS = MAX_EVENTS * EVENT_SLOTS  # the card events of a deal are a row of so many sets
 
 ROOMS = 12  # the most seats, rounded up to whole passes of the dealing
 
-TRACED_GAME = (
-    MAX_MOVES  # a trace holds the bit number of each move of a deal, and from here on the game as it was dealt
-)
+# A trace holds the bit number of each move of a deal, and from this slot on the game as it was dealt.
+TRACED_GAME = MAX_MOVES
 
 # What can go wrong in a lane.
 ILLEGAL_MOVE, NO_MOVE, ENDLESS_DEAL, ENDLESS_MATCH, NO_WORLD, NO_SUCH_SEAT = range(1, 7)
@@ -76,214 +71,239 @@ class OneBot(NamedTuple):
     is_alone: bool  # or else `random` makes some decisions
 
 
-class Job:
+class Job(Record):
     """What to play. It is the same for all lanes."""
 
-    failed_check: int = field()  # the key of the first of the compiler's run-time checks to fail, or 0
-    seed: int = field()
-    first: int = field()  # the number of the first game
-    count: int = field()
-    numbers: int = field()  # the address of the games' numbers, or 0 if they follow on from the first
-    replica: int = field()
-    aims_at_lead: bool = field()  # see `plain_aim`
-    plain: bool = field()  # a playout is at random, and nobody watches
-    postpones: bool = field()  # a deal may be left unfinished while other lanes start their next
-    stop: int = field()  # the address of a flag
-    most_deals: int = field()  # a match that goes on for longer is endless
-    lowest_score: int = field()  # as the game declares
-    highest_score: int = field()
+    failed_check: int  # the key of the first of the compiler's run-time checks to fail, or 0
+    seed: int
+    first: int  # the number of the first game
+    count: int
+    numbers: int  # the address of the games' numbers, or 0 if they follow on from the first
+    replica: int
+    aims_at_lead: bool  # see `plain_aim`
+    plain: bool  # a playout is at random, and nobody watches
+    postpones: bool  # a deal may be left unfinished while other lanes start their next
+    stop: int  # the address of a flag
+    most_deals: int  # a match that goes on for longer is endless
+    lowest_score: int  # as the game declares
+    highest_score: int
 
     pack: list[int] = row(MAX_CARDS)  # the bit numbers of the cards to deal
     ends_quarter: list[int] = row(MAX_CARDS)  # for each, whether the next lies in another quarter of an int64, if any
-    pack_size: int = field()
-    to_deal: int = field()  # all of those, or else the first few, up to the end of a quarter
+    pack_size: int
+    to_deal: int  # all of those, or else the first few, up to the end of a quarter
     fixed: list[Cards] = row(ROOMS)  # the cards that a seat is sure of
     room: list[int] = row(ROOMS)  # how many are dealt to this seat and those before it
-    holders: int = field()  # the seats, and one more if cards stay undealt
+    holders: int  # the seats, and one more if cards stay undealt
 
-    budgets: list[int] = row(CHOOSERS)
-    policy_states: list[int] = row(CHOOSERS)  # their addresses
-    policy_routines: list[int] = row(CHOOSERS)  # and those of the routines that choose by them
-    advised_moves: list[Moves] = row(CHOOSERS)  # these three are for the choosers that are ADVISED
-    adviser_states: list[int] = row(CHOOSERS)
-    adviser_routines: list[int] = row(CHOOSERS)
-    has_policies: bool = field()  # or else there is no need to keep `Lane.words`
-    address: int = field()  # its own, through which a policy sets `failed_check`
-    learner: int = field()  # in training, the address of the `PolicyState` that learns
-    after_deal: int = field()  # the address of a routine to call once each deal is settled, as a learner needs, or 0
-    search: int = field()  # the address of the function that searching bots call
-    workspace: int = field()  # and of its memory
-    knowledge: int = field()  # the address at which `stepping` tells what a seat knows
-    batch: int = field()  # and that of an environment's `Batch`
-    seen: int = field()  # in a search, the address of the game as the observer sees it
+    budgets: ByChooser
+    bot_states: ByChooser  # the address of a `PolicyState`, or of a search's workspace
+    advised_moves: MovesByChooser  # these two are for the choosers that are ADVISED
+    adviser_states: ByChooser
+    has_policies: bool  # or else there is no need to keep `Lane.words`
+    address: int  # its own, through which a policy sets `failed_check`
+    learner: int  # in training, the address of the `PolicyState` that learns
+    after_deal: int  # the address of a routine to call once each deal is settled, as a learner needs, or 0
+    search: int  # the address of the function that searching bots call
+    knowledge: int  # the address at which `stepping` tells what a seat knows
+    batch: int  # and that of an environment's `Batch`
+    seen: int  # in a search, the address of the game as the observer sees it
     words_seen: list[int] = row(WORD_SLOTS)  # and the words that it knows of
 
-    rows: int = field()  # the address of an array of columns, or 0
-    payoffs: int = field()  # and of another, for `write_payoffs`
-    log: int = field()  # the address of an array with `log_room` entries for each game, or 0
-    log_room: int = field()
-    deal_rows: int = field()  # the address of an array of columns, in which each lane has `deal_room` rows
-    deal_room: int = field()
+    rows: int  # the address of an array of columns, or 0
+    payoffs: int  # and of another, for `write_payoffs`
+    log: int  # the address of an array with `log_room` entries for each game, or 0
+    log_room: int
+    deal_rows: int  # the address of an array of columns, in which each lane has `deal_room` rows
+    deal_room: int
 
 
-class PlayState:
+class PlayState(Record):
     """What a lane needs in order to deal, and to ask its bots for moves."""
 
-    index: int = field()  # of the game within the job
-    active: bool = field()  # the lane has a game to play
-    fault: int = field()
-    culprit: int = field()  # the seat that made an illegal move, or whose score is out of range
-    culprits_score: int = field()
-    a: int = field()  # `a` and `b` are the key of the stream of random play
-    b: int = field()
-    chance_a: int = field()  # and these of the stream of the shuffle and the chance moves
-    chance_b: int = field()
-    moves: int = field()  # in this deal
+    index: int  # of the game within the job
+    active: bool  # the lane has a game to play
+    fault: int
+    culprit: int  # the seat that made an illegal move, or whose score is out of range
+    culprits_score: int
+    a: int  # `a` and `b` are the key of the stream of random play
+    b: int
+    chance_a: int  # and these of the stream of the shuffle and the chance moves
+    chance_b: int
+    moves: int  # in this deal
     room: list[int] = row(ROOMS)  # as in `Job`, for a game whose hands vary
-    choosers: list[int] = row(CHOOSERS)
-    forced: list[Moves] = row(CHOOSERS)  # the moves that each makes whenever it can
+    choosers: ByChooser
+    forced: MovesByChooser  # the moves that each makes whenever it can
 
     # The arguments and the results of a call to a bot.
-    chooser: int = field()
-    legal: Moves = field()
-    move: Moves = field()
-    remark: int = field()
+    chooser: int
+    legal: Moves
+    move: Moves
+    remark: int
 
 
-class LogState:
+class LogState(Record):
     """The entry of its game's log that a lane is building."""
 
-    logged: int = field()  # entries so far
-    entry: int = field()  # the next one, until its move is made
-    earlier_tricks: list[int] = by_seat()  # before that move
+    logged: int  # entries so far
+    entry: int  # the next one, until its move is made
+    earlier_tricks: BySeat  # before that move
 
 
-class Statistics:
+class Statistics(Record):
     """The course of a lane's match, and the sums of its finished games."""
 
-    deal_rows: int = field()  # so far, for `write_deal_row`
-    match_moves: int = field()
-    leaders: int = field()
-    lead_changes: int = field()
-    trailed: int = field()  # the seats that have been alone in last place
-    led_since: list[int] = by_seat()
-    deals: int = field()  # these four are set when the match ends
-    decided_at: int = field()
-    comeback: bool = field()
-    tied: bool = field()
+    deal_rows: int  # so far, for `write_deal_row`
+    match_moves: int
+    leaders: int
+    lead_changes: int
+    trailed: int  # the seats that have been alone in last place
+    led_since: BySeat
+    deals: int  # these four are set when the match ends
+    decided_at: int
+    comeback: bool
+    tied: bool
 
-    move_sum: int = field()
-    score_sums: list[int] = by_seat()
-    score_squares: list[int] = by_seat()
-    win_sums: list[int] = by_seat()
-    win_squares: list[int] = by_seat()
+    move_sum: int
+    score_sums: BySeat
+    score_squares: BySeat
+    win_sums: BySeat
+    win_squares: BySeat
     measure_sums: list[int] = row(SUMS_OF_A_MEASURE * MAX_MEASURES)
 
 
-def store_set(game: type[Game], address: int, slot: int, cells: int, members: int) -> None:
-    """Stores a set in a row of so many cells. For a big pack, a row of the upper halves follows that."""
-    for half, number in enumerate(pack_of(game).as_int64s(members)):
-        store(address, slot + half * cells, number)
+class Slots(Record):
+    """Any array of int64s."""
+
+    slots: list[int] = row(1 << 32)
+
+
+@by_class
+def row_of_sets(cells: int) -> type[Slots]:
+    """Gives an array that has room for the sets of a big pack, as a wide field has."""
+    return type("Sets", (Slots,), {"slots": row(cells), "__annotations__": {"slots": list[Cards]}})
+
+
+def card_events_of(lane: "SearchState") -> list[int]:
+    return struct_at(row_of_sets(EVENT_CELLS), lane.card_events).slots
+
+
+class Snapshot(Record):
+    """A move, with the words that were heard before it. The game as it stood follows in memory."""
+
+    move: Moves
+    words: list[int] = row(HEARD_SLOTS)
+    plays: SetsBySeat  # the cards that each seat had played
+
+
+SNAPSHOT_GAME = layout(Snapshot).size
 
 
 class SearchState(PlayState):
     """The past of the true deal, for the searches; or in a search's own lane, a determinization."""
 
-    definition: GameDefinition  # a constant, which the compiler is given
+    card_events: int  # the address of this deal's, or 0 if nothing will read them
+    events: int  # how many there are
+    snapshots: int  # the address of those of the latest moves, or 0 if no expert will read them
+    snapshots_taken: int  # in this deal
+    plays: SetsBySeat  # the cards that each seat has played
+    trace: int  # the address of this deal's, or 0 if no search will replay it
+    traced: int  # how many moves it holds
+    workspace: int  # the address of the memory of the search that is called
+    budget: int
+    open_cards: bool  # for `verify`: any search is shown the true cards
 
-    card_events: int = field()  # the address of this deal's, or 0 if nothing will read them
-    events: int = field()  # how many there are
-    snapshots: int = field()  # the address of those of the latest moves, or 0 if no expert will read them
-    snapshots_taken: int = field()  # in this deal
-    plays: list[Cards] = by_seat()  # the cards that each seat has played
-    trace: int = field()  # the address of this deal's, or 0 if no search will replay it
-    traced: int = field()  # how many moves it holds
-    budget: int = field()
-    open_cards: bool = field()  # for `verify`: any search is shown the true cards
-
-    observer: int = field()  # the seat that searches
+    observer: int  # the seat that searches
     world: list[Cards] = row(MAX_PLACES)  # the sampled cards of each place
-    replay: int = field()  # the address of its `Replay`
-    infers: bool = field()  # worlds are weighed by how plausible they are
-    move_unseen: bool = field()  # the observer does not know which card the last move was
-    by_chance: bool = field()  # the next move is the shuffle's
-    value: int = field()  # what a playout or a world is worth
-    points: int = field()  # the observer's score in a playout
-    aims: list[int] = by_seat()  # what each seat tries to make large
+    replay: int  # the address of its `Replay`
+    infers: int  # worlds are weighed by how plausible they are
+    move_unseen: bool  # the observer does not know which card the last move was
+    by_chance: bool  # the next move is the shuffle's
+    value: int  # what a playout or a world is worth
+    points: int  # the observer's score in a playout
+    aims: BySeat  # what each seat tries to make large
 
     def note(self, cards: int, code: int, source_lacks: int, target_lacks: int) -> None:
         """Adds a card event. This is the engine's `places.EventSink`."""
         if self.card_events and self.events >= MAX_EVENTS:
             self.fault = self.fault or TOO_MANY_EVENTS
         elif self.card_events:
+            seldom()  # the address is sound only here
             for slot, value in enumerate((cards, code, source_lacks, target_lacks)):
-                store_set(self.definition.game, self.card_events, EVENT_SLOTS * self.events + slot, EVENT_CELLS, value)
+                card_events_of(self)[EVENT_SLOTS * self.events + slot] = value
             self.events += 1
 
 
-class PolicyCall:
+class PolicyCall(Record):
     """What the engine passes to a policy, as it plays or trains."""
 
-    policy_state: int = field()  # its address
-    asks_policy: bool = field()  # this lane wants a move of the routine that is called, which then resets this
+    policy_state: int  # its address
+    asks_policy: bool  # this lane wants a move of the routine that is called, which then resets this
     words: list[int] = row(WORD_SLOTS)  # see `note_word`
-    advised_seats: int = field()  # whose advisers play the rest of this deal
-    tries_moves: bool = field()  # on a copy of the public fields
-    tried_check: int = field()  # in the first lane, the key of a run-time check that the policy may recover from
-    failure_mark: int = field()  # which that leaves in the lane at fault
-    outlook: list[int] = by_seat()  # in training, each seat's chance of the match before this deal
-    winners: int = field()  # of the match, for `Job.after_deal`
+    advised_seats: int  # whose advisers play the rest of this deal
+    tries_moves: bool  # on a copy of the public fields
+    tried_check: int  # in the first lane, the key of a run-time check that the policy may recover from
+    failure_mark: int  # which that leaves in the lane at fault
+    outlook: BySeat  # in training, each seat's chance of the match before this deal
+    winners: int  # of the match, for `Job.after_deal`
 
 
-class SteppingState:
+class SteppingState(Record):
     """What a lane needs where some moves come from Python, as in an environment."""
 
-    history: int = field()  # the address of this deal's `History`
-    waiting: bool = field()  # for a move from outside
-    has_acted: bool = field()  # an environment's learner has had a turn in this game
-    batch_row: int = field()
+    history: int  # the address of this deal's `History`
+    waiting: bool  # for a move from outside
+    has_acted: bool  # an environment's learner has had a turn in this game
+    batch_row: int
 
 
-class Lane(SteppingState, PolicyCall, Statistics, LogState, SearchState):
-    """All of a lane's state in one block, so that every routine takes the same four addresses."""
+class Constants:
+    """What the compiler is told of a lane, and no memory holds."""
 
-    # These are constants, which the compiler is given.
+    definition: GameDefinition
+    is_checked: bool  # as the definition says
     is_optimised: bool
     one_bot: OneBot | None = None
     is_hasty = False  # see `checks.fail`
 
 
+class Lane(Constants, SteppingState, PolicyCall, Statistics, LogState, SearchState):
+    """All of a lane's state in one block, so that every routine takes the same four addresses."""
+
+
 EVENT_ROOM, STAGES = MAX_EVENTS + MAX_PLACES, MAX_MOVES + 1
+ByEvent = Annotated[list[int], row(EVENT_ROOM)]
+SetsByEvent = Annotated[list[Cards], row(EVENT_ROOM)]
 
 
-class Replay:
+class Replay(Record):
     """A deal as the observer saw it, with a guess at the rest; see `replaying`."""
 
-    trace: int = field()  # the address of the true deal's, see `Lane.trace`
-    length: int = field()  # in moves
-    stages: int = field()  # the address of the true stages, of which only the public fields are read
+    trace: int  # the address of the true deal's, see `Lane.trace`
+    length: int  # in moves
+    stages: int  # the address of the true stages, of which only the public fields are read
     offers: list[Moves] = row(STAGES)  # at each stage, the observer's legal moves
     event_counts: list[int] = row(STAGES)  # and the events so far
 
     # The card events that the observer knows of. The first ones deal the hands and the stock, out of PLAYED.
-    events: int = field()
-    sources: list[int] = row(EVENT_ROOM)
-    targets: list[int] = row(EVENT_ROOM)
-    sizes: list[int] = row(EVENT_ROOM)
-    is_seen: list[bool] = row(EVENT_ROOM)
-    event_cards: list[Cards] = row(EVENT_ROOM)  # a guess, unless it is seen
+    events: int
+    sources: ByEvent
+    targets: ByEvent
+    sizes: ByEvent
+    is_seen: ByEvent
+    event_cards: SetsByEvent  # a guess, unless it is seen
 
     # A move that the observer did not see is the card of an event, its *carrier*. Or else it is *free*, as a sealed
     # word is, and some random bits pick it from the legal moves.
     seen_moves: list[Moves] = row(MAX_MOVES)
     carriers: list[int] = row(MAX_MOVES)  # 0 for none
-    free_moves: int = field()
+    free_moves: int
     luck: list[int] = row(MAX_MOVES)  # for each of those
 
     # How far the latest world got.
-    passed: int = field()  # tests: one of each stage, and one of each move
-    followed: int = field()  # events
-    moves: list[Moves] = row(MAX_MOVES)
+    passed: int  # tests: one of each stage, and one of each move
+    followed: int  # events
+    past_moves: list[Moves] = row(MAX_MOVES)
 
 
 def snapshot_slots(game: type[Game]) -> int:
@@ -308,5 +328,5 @@ def slot_numbers(owner: type) -> SlotNumbers:
     return cast(SlotNumbers, namedtuple(f"{owner.__name__}Slots", slots)(**slots))
 
 
-JOB, LANE, REPLAY = slot_numbers(Job), slot_numbers(Lane), slot_numbers(Replay)
+JOB, LANE = slot_numbers(Job), slot_numbers(Lane)
 GAME = slot_numbers(Game)  # these fields come first in every game

@@ -65,6 +65,7 @@ class Routine:
         known |= {"players": players, "seats": seats, "__class__": game}
         constants = {
             "definition": definition,
+            "is_checked": definition.checked,
             "is_optimised": not context.lanes.target.is_unoptimised,
             **self.constants,
         }

@@ -1,12 +1,12 @@
 """What every way of playing a deal needs: random bits, the log, bots' views, and the notes that searches read."""
 
-from simcards.compiler.frontend.intrinsics import dump, given, is_changed, seldom, store, view_of, width
+from simcards.compiler.frontend.intrinsics import dump, given, is_changed, seldom, store, struct_at, view_of, width
 from simcards.engine import job as codes
-from simcards.engine.job import Job, Lane, store_set
+from simcards.engine.job import Job, Lane, Snapshot
 from simcards.engine.secrecy import is_replayed
 from simcards.model import rng
 from simcards.model.bits import position
-from simcards.model.fields import MAX_SEATS, layout
+from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.roles import pack_of
 from simcards.model.steps import HEARD_SLOTS, note_word
@@ -73,14 +73,16 @@ def remember_deal(lane: Lane, game: Game) -> None:
 def remember_move(lane: Lane, game: Game) -> None:
     """Notes `lane.move`, which is about to be made."""
     if lane.snapshots:
+        seldom()  # the address is sound only here
         place = lane.snapshots_taken % codes.MAX_SNAPSHOTS
-        snapshot = lane.snapshots + 8 * codes.snapshot_slots(game.__class__) * place
-        store_set(game.__class__, snapshot, codes.SNAPSHOT_MOVE, 1, lane.move)
+        address = lane.snapshots + 8 * codes.snapshot_slots(game.__class__) * place
+        snapshot = struct_at(Snapshot, address)
+        snapshot.move = lane.move
         for slot in range(HEARD_SLOTS):
-            store(snapshot, codes.SNAPSHOT_WORDS + slot, lane.words[slot])
+            snapshot.words[slot] = lane.words[slot]
         for seat in game.seats:
-            store_set(game.__class__, snapshot, codes.SNAPSHOT_PLAYS + seat, MAX_SEATS, lane.plays[seat])
-        dump(game, snapshot + 8 * codes.SNAPSHOT_GAME)
+            snapshot.plays[seat] = lane.plays[seat]
+        dump(game, address + 8 * codes.SNAPSHOT_GAME)
         lane.snapshots_taken += 1
     if is_replayed(game.__class__) and lane.trace:
         store(lane.trace, lane.traced, position(lane.move))

@@ -20,11 +20,9 @@ from simcards.engine.history import (
     random_bits_of_view,
     write_knowledge,
 )
-from simcards.engine.job import Job, Lane
+from simcards.engine.job import Job, Lane, card_events_of, row_of_sets
 from simcards.engine.kernel import Kernel, Routine
 from simcards.engine.move_helpers import bots_view, log_hands, random_bits_for
-from simcards.model.cards import Cards
-from simcards.model.fields import by_class, row
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards
 from simcards.model.strategy import GameDefinition
@@ -32,24 +30,8 @@ from simcards.model.strategy import GameDefinition
 Rule = Callable[..., None]
 
 
-class Slots:
-    """Any array of int64s."""
-
-    slots: list[int] = row(1 << 32)
-
-
-@by_class
-def _row_of_sets(cells: int) -> type[Slots]:
-    """Gives an array that has room for the sets of a big pack, as a wide field has."""
-    return type("Sets", (Slots,), {"slots": row(cells), "__annotations__": {"slots": list[Cards]}})
-
-
 def history_of(lane: Lane) -> History:
     return struct_at(History, lane.history)
-
-
-def card_events_of(lane: Lane) -> list[int]:
-    return struct_at(_row_of_sets(codes.EVENT_CELLS), lane.card_events).slots
 
 
 def count_events(lane: Lane, game: Game) -> int:
@@ -128,7 +110,7 @@ def tell(job: Job, lane: Lane, game: Game) -> None:
     """Writes what the seat that is waited for knows."""
     seat, is_deaf = game.turn, lane.chooser & codes.MUTE
     random_bits = random_bits_of_view(lane.a, lane.b, lane.moves, seat)
-    slots = struct_at(_row_of_sets(knowledge_room(game.__class__)), job.knowledge).slots
+    slots = struct_at(row_of_sets(knowledge_room(game.__class__)), job.knowledge).slots
     write_knowledge(slots, game, history_of(lane), seat, lane.legal, random_bits, is_deaf)
 
 

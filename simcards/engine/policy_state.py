@@ -10,7 +10,7 @@ from simcards.engine.blocks import Block, address_of
 from simcards.engine.job import slot_numbers
 from simcards.engine.kernel import Kernel
 from simcards.model.decisions import Moves
-from simcards.model.fields import by_seat, field, join_halves, layout, row
+from simcards.model.fields import BySeat, Record, join_halves, layout, row
 from simcards.support.arrays import Int64s, aligned_zeros
 
 SLOT_BYTES = 8
@@ -29,32 +29,32 @@ PROBABILITY_BITS = 15
 COEFFICIENT_BITS = 16  # for the settings of training
 
 
-class ScoredMove:
+class ScoredMove(Record):
     """The result of the forward pass for one legal move."""
 
     hidden: list[int] = row(VECTOR_SLOTS)  # the hidden layer
-    move: Moves = field()
-    logit: int = field()
-    probability: int = field()
-    head: int = field()  # the index of the embedding of its class
+    move: Moves
+    logit: int
+    probability: int
+    head: int  # the index of the embedding of its class
     indices: list[int] = row(MOST_MOVE_FEATURES)  # of its features' embeddings; for tips, its traits
 
 
-class Choice:
+class Choice(Record):
     """The result of the forward pass for a position. A `ScoredMove` for each legal move follows it in memory."""
 
     hidden: list[int] = row(VECTOR_SLOTS)  # what the position adds to the hidden layer
     gate: list[int] = row(VECTOR_SLOTS)
     critic_hidden: list[int] = row(VECTOR_SLOTS)
-    earlier: int = field()  # the address of the choice before it in this deal, or 0
-    seat: int = field()
-    kind: int = field()  # the number of its decision spec
-    moves: int = field()  # how many were legal
-    chosen: int = field()  # which of them was made
-    is_exploring: bool = field()  # that one is an exploratory move, and not the policy's
-    importance: int = field()  # its probability by the policy, over that with exploration
-    value: int = field()  # the reward that the critic expected
-    index_count: int = field()
+    earlier: int  # the address of the choice before it in this deal, or 0
+    seat: int
+    kind: int  # the number of its decision spec
+    moves: int  # how many were legal
+    chosen: int  # which of them was made
+    is_exploring: bool  # that one is an exploratory move, and not the policy's
+    importance: int  # its probability by the policy, over that with exploration
+    value: int  # the reward that the critic expected
+    index_count: int
     critic_indices: list[int] = row(MOST_CRITIC_FEATURES)  # of the embeddings that only the critic has
     indices: list[int] = row(MOST_POSITION_FEATURES)  # of its features' embeddings; for tips, its circumstances
 
@@ -63,52 +63,52 @@ SCORED_MOVE_BYTES, CHOICE_BYTES = SLOT_BYTES * layout(ScoredMove).size, SLOT_BYT
 LARGEST_CHOICE_BYTES = CHOICE_BYTES + MOST_MOVES * SCORED_MOVE_BYTES
 
 
-class PolicyState:
+class PolicyState(Record):
     """The memory in which one thread plays by one policy, or list of tips."""
 
-    routine: int = field()  # the engine calls this address for a move
-    weights: int = field()  # the address of the embeddings, or of the tips
-    mixes: bool = field()  # it samples its bids, bets and sealed moves, so as not to be read
-    learns: bool = field()  # it samples all its moves, and records them
-    allies: int = field()  # the seats that play for the sum of their aims
+    routine: int  # the engine calls this address for a move
+    weights: int  # the address of the embeddings, or of the tips
+    mixes: bool  # it samples its bids, bets and sealed moves, so as not to be read
+    learns: bool  # it samples all its moves, and records them
+    allies: int  # the seats that play for the sum of their aims
     choice: list[int] = row(MOST_LANES)  # the address at which each lane records its next `Choice`
 
     # The rest is for `learning.training`. First come the rollout buffers, which hold the choices of each lane's deal.
     first_choice: list[int] = row(MOST_LANES)  # their addresses
     latest: list[int] = row(MOST_LANES)  # the address of the last choice so far, or 0
-    epsilon: int = field()  # the chance of an exploratory move at a mixed decision
+    epsilon: int  # the chance of an exploratory move at a mixed decision
 
     # The rewards have two terms: a deal's aim, and the change in the chance of winning the match.
-    seats: int = field()  # in which the learner sits
+    seats: int  # in which the learner sits
     reward_means: list[int] = row(REWARD_TERMS)  # each term is measured from this,
     reward_scales: list[int] = row(REWARD_TERMS)  # and multiplied by this
-    deals: int = field()  # these four, in this order, count what has been played since Python last read them
-    rewards: int = field()
+    deals: int  # these four, in this order, count what has been played since Python last read them
+    rewards: int
     reward_sums: list[int] = row(REWARD_TERMS)
     reward_squares: list[int] = row(REWARD_TERMS)
 
     # The backward pass. `Hyperparameters` describes the first five.
-    ent_coef: int = field()
-    mixed_ent_coef: int = field()
-    barrier_coef: int = field()
-    gae_lambda: int = field()
-    mixed_gae_lambda: int = field()
-    next_value: list[int] = by_seat()
-    next_advantage: list[int] = by_seat()
-    next_mixed_advantage: list[int] = by_seat()
-    importance: list[int] = by_seat()  # the weight of each seat's mixed choices in this deal
-    gradient: int = field()  # the address of this thread's gradient of each embedding
-    position_gradient: int = field()  # and of room for the gradients of one position's sums
+    ent_coef: int
+    mixed_ent_coef: int
+    barrier_coef: int
+    gae_lambda: int
+    mixed_gae_lambda: int
+    next_value: BySeat
+    next_advantage: BySeat
+    next_mixed_advantage: BySeat
+    importance: BySeat  # the weight of each seat's mixed choices in this deal
+    gradient: int  # the address of this thread's gradient of each embedding
+    position_gradient: int  # and of room for the gradients of one position's sums
 
     # The optimiser.
-    master_weights: int = field()  # the address of the embeddings as floats
-    mean_squares: int = field()  # and of the running mean of their squared gradients
-    gradients: int = field()  # and of all the threads' gradients, one after another
-    threads: int = field()
-    embeddings: int = field()  # how many there are
-    first: int = field()  # those from `first` up to `stop` are this thread's to update
-    stop: int = field()
-    learning_rate: int = field()
+    master_weights: int  # the address of the embeddings as floats
+    mean_squares: int  # and of the running mean of their squared gradients
+    gradients: int  # and of all the threads' gradients, one after another
+    threads: int
+    embeddings: int  # how many there are
+    first: int  # those from `first` up to `stop` are this thread's to update
+    stop: int
+    learning_rate: int
 
 
 POLICY_STATE, CHOICE, SCORED_MOVE = slot_numbers(PolicyState), slot_numbers(Choice), slot_numbers(ScoredMove)

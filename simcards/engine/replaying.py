@@ -6,10 +6,10 @@ cards that it did not see, and `replay_world` tries them. A *stage* is the game 
 
 from simcards.compiler.frontend.intrinsics import dump, single, struct_at, view_of
 from simcards.engine.history import UNSEEN_MOVE, before_move, entry_for, indices_of, note_hands, note_move, slot_in
-from simcards.engine.job import MOVE_BITS, TRACED_GAME, Job, Lane, Replay
+from simcards.engine.job import MOVE_BITS, TRACED_GAME, Job, Lane, Replay, Slots, card_events_of
 from simcards.engine.kernel import Routine
 from simcards.engine.move_helpers import copy, is_among_words, is_chance, noting_card_events, remember_word
-from simcards.engine.outside_moves import Slots, card_events_of, count_events, history_of
+from simcards.engine.outside_moves import count_events, history_of
 from simcards.engine.parts import CodePart
 from simcards.model import rng
 from simcards.model.bits import count, shift_up
@@ -64,7 +64,7 @@ def _note_stage(replay: Replay, lane: Lane, game: Game, made: int, carried: int)
         cards, source, target, is_seen = _card_event(lane, event)
         if is_seen or source != target:  # a card that is shown to others leaves no sign
             for number in range(made - 1, made - 1 - carried, -1):
-                if replay.moves[number] == cards:
+                if replay.past_moves[number] == cards:
                     replay.carriers[number] = replay.carriers[number] or replay.events
                     break
             _add_event(replay, cards, source, target, is_seen)
@@ -89,14 +89,14 @@ def retrace(job: Job, lane: Lane, game: Game) -> None:
     _note_stage(replay, lane, game, 0, 0)
     for number in range(replay.length):
         move = shift_up(1, struct_at(Slots, replay.trace).slots[number])
-        replay.moves[number], replay.carriers[number] = move, 0
+        replay.past_moves[number], replay.carriers[number] = move, 0
         before, carried = before_move(game, move, 0), 0 if is_among_words(game) else 1 + history.sealed
         noting_card_events(lane, game).play(move)
         note_move(history, game, before, move, card_events_of(lane), count_events(lane, game))
         _note_stage(replay, lane, game, number + 1, carried)
     for number in range(replay.length):
         is_seen = entry_for(history, number, lane.observer) & MOVE_BITS != UNSEEN_MOVE
-        replay.seen_moves[number] = replay.moves[number] if is_seen else 0
+        replay.seen_moves[number] = replay.past_moves[number] if is_seen else 0
         replay.free_moves += not (is_seen or replay.carriers[number])
     if not issubclass(game.__class__, HiddenCards):  # it notes no events, since its cards can only be laid face up
         for place in (HANDS, STOCK):
@@ -156,7 +156,7 @@ def replay_world(job: Job, lane: Lane, game: Game) -> None:
         if number == replay.length or not move & legal:
             return
         replay.passed += 1
-        replay.moves[number] = lane.move = move
+        replay.past_moves[number] = lane.move = move
         remember_word(job, lane, game)
         noting_card_events(lane, game).play(move)
 

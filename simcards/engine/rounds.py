@@ -100,7 +100,7 @@ def play_detour(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     detouring = assume(lane, assume(lane, local, game._detour, True), "decision", "play")
     detouring = assume(lane, detouring, "watching", False)
     number = made  # it counts on in every lane, so that a move's random bits need not wait for the move before
-    while anywhere(can_go_on := not local.over and not (lane.definition.checked and number >= codes.MAX_MOVES)):
+    while anywhere(can_go_on := not local.over and not (lane.is_checked and number >= codes.MAX_MOVES)):
         if can_go_on:
             move(job, lane, detouring, local.hands[local.turn], number)
             made += 1
@@ -138,7 +138,7 @@ def play_in_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
 def random_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> None:
     legal = game.legal(hand)
     check_turn(lane, game, legal)
-    if not (lane.definition.checked and game.over):
+    if not (lane.is_checked and game.over):
         game.play(rng.pick(legal, random_bits_for(lane, game, number)))
 
 
@@ -160,9 +160,9 @@ def bots_move(job: Job, lane: Lane, game: Game, hand: Cards, number: int) -> Non
     check_turn(lane, game, legal)
     if chooser == codes.RANDOM or lane.definition.bots_use_luck:
         game.luck = random_bits_for(lane, game, number)
-    if not (lane.definition.checked and game.over):
+    if not (lane.is_checked and game.over):
         move = choose(job, lane, game, hand, legal, chooser)
-        if not (lane.definition.checked and game.over):
+        if not (lane.is_checked and game.over):
             make_move(game, move)
 
 
@@ -175,7 +175,7 @@ def play_unwatched(job: Job, lane: Lane, watched: Game) -> None:
     game = given(watched, "watching", False)
     if lane.one_bot is not None:
         narrowed = given(lane, "definition", with_only(lane.definition, lane.one_bot.number))
-        play_in_rounds(given(job, "policy", 0), narrowed, for_players(watched, lane.one_bot.players), bots_move)
+        play_in_rounds(job, narrowed, for_players(watched, lane.one_bot.players), bots_move)
     elif lane.is_optimised:
         play_in_rounds(job, lane, game, random_move)
     else:

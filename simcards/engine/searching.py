@@ -9,7 +9,7 @@ from simcards.model.decisions import Seat, Seats
 from simcards.model.game import Game
 from simcards.model.places import HiddenCards, hidden_places, known_to, set_cards
 from simcards.model.roles import MATCH_DEALS, name_for
-from simcards.model.sides import is_cooperative, with_partners
+from simcards.model.sides import is_cooperative, signed, with_partners
 from simcards.model.steps import WORD_SLOTS, settle_deal
 from simcards.model.strategy import CERTAIN, ahead, ahead_of_both
 
@@ -40,13 +40,12 @@ def safe_lead(job: Job, game: Game) -> int:
 def plain_outlook(game: Game, seat: Seat, spread: int) -> int:
     """Gives the chance of finishing ahead of every rival side. Without rivals, it grows with the totals."""
     if is_cooperative(game):
-        total = -sum(game.totals) if game.low_wins else sum(game.totals)
-        return ahead(total, spread * game.players)
+        return ahead(signed(game, sum(game.totals)), spread * game.players)
     chance, counted = CERTAIN, with_partners(game, 1 << seat, in_match=True)
     for rival in game.seats:
         if not counted >> rival & 1:
             lead = game.totals[seat] - game.totals[rival]
-            chance = ahead_of_both(chance, ahead(-lead if game.low_wins else lead, spread))
+            chance = ahead_of_both(chance, ahead(signed(game, lead), spread))
             counted |= with_partners(game, 1 << rival, in_match=True)
     return chance
 

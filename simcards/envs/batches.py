@@ -210,7 +210,7 @@ class Games:
     def _check(self) -> None:
         if self._batch["failed"]:
             self._runner.check_lane(self._lanes[self._batch.take("failed") - 1])
-        elif self._policies or self._runner.searcher:
+        elif self._policies or self._runner.searchers:
             self._runner.check_lane(self._lanes[0])
 
     def _ask_python_bots(self, turn: Int64s) -> None:

@@ -19,7 +19,6 @@ from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.move_helpers import random_bits_for
 from simcards.engine.policy_state import (
-    MOST_POLICY_MOVES,
     SCORED_MOVE,
     Choice,
     PolicyBuffers,
@@ -51,7 +50,7 @@ from simcards.learning.tip_survey import landmarks_of
 from simcards.learning.tip_words import ENDLESS, spaced
 from simcards.model import rng
 from simcards.model.decisions import Moves
-from simcards.model.fields import field, layout
+from simcards.model.fields import Record, layout
 from simcards.model.game import Game
 from simcards.runner.jobs import settings_for
 
@@ -95,19 +94,19 @@ class Tip(NamedTuple):
         return [one for one in (self.first, self.second) if one != ALWAYS]
 
 
-class TipSlots:
+class TipSlots(Record):
     """A tip as compiled code reads it. A list of them ends with one whose kind is negative."""
 
-    kind: int = field()
-    trait: int = field()
-    way: int = field()
-    value: int = field()
-    first: int = field()
-    first_low: int = field()
-    first_high: int = field()
-    second: int = field()
-    second_low: int = field()
-    second_high: int = field()
+    kind: int
+    trait: int
+    way: int
+    value: int
+    first: int
+    first_low: int
+    first_high: int
+    second: int
+    second_low: int
+    second_high: int
 
 
 TIP_BYTES = 8 * layout(TipSlots).size
@@ -200,8 +199,6 @@ def follow_tips(job: Job, lane: TipsLane, game: Game) -> None:
 
 
 def choose_by_tips(job: Job, lane: TipsLane, game: Game) -> None:
-    if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
-        lane.move, lane.asks_policy = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves)), False
     run_with_fallback(follow_tips, job, lane, game)
 
 

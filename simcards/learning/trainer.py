@@ -1,13 +1,13 @@
 """The loop that trains policies, on several threads. `training` has the rule that it follows."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import permutations, product, takewhile
+from queue import Empty, Queue
 
 import numpy as np
 from numpy.typing import NDArray
@@ -206,8 +206,10 @@ class _Learner:
         self._configure(progress)
         self._in_each_thread(partial(self._play, games), pool)
         self._in_each_thread(partial(self._update, progress), pool)
-        counts = sum(state.take_slots("deals", 1 + len(self.reward_moments)) for state in self.states)
-        deals, *moments = np.asarray(counts).tolist()
+        counts = [state.slots("deals")[: 1 + len(self.reward_moments)] for state in self.states]
+        deals, *moments = np.sum(counts, axis=0).tolist()
+        for counted in counts:
+            counted[:] = 0
         self.reward_moments = REWARD_DECAY * self.reward_moments + moments
         if done >= AVERAGED_FROM and self.steps % STEPS_A_SAMPLE == 0:
             self.weight_sums += self.weights
@@ -322,18 +324,16 @@ def train_together(lessons: Sequence[Lesson], resources: Resources) -> list[list
     threads_each = 1 if has_python else min(resources.threads // workers, MOST_THREADS)
     stop = new_stop_flag()
     learners = [_Learner(lesson, threads_each, stop) for lesson in lessons]
-    waiting = deque(learners)
-
-    def next_learner() -> _Learner | None:
-        with suppress(IndexError):
-            return waiting.popleft()
-        return None
+    waiting = Queue[_Learner]()
+    waiting.queue.extend(learners)
 
     def take_turns() -> None:
-        while learner := next_learner():
-            advance(sum(learner.step(pool) for _ in range(STEPS_A_TURN) if not learner.is_done))
-            if not learner.is_done:
-                waiting.append(learner)
+        with suppress(Empty):
+            while True:
+                learner = waiting.get_nowait()
+                advance(sum(learner.step(pool) for _ in range(STEPS_A_TURN) if not learner.is_done))
+                if not learner.is_done:
+                    waiting.put(learner)
 
     title, deals = f"Learning {lessons[0].config.setup.game}", sum(lesson.config.deals for lesson in lessons)
     with (

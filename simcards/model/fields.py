@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from inspect import get_annotations
-from typing import Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
 from simcards.model.bits import shift_up
+from simcards.model.cards import Cards
 
 MAX_SEATS = 10
 SET_TYPES = "(Cards|Moves)"  # as a pattern for `is_annotated`
@@ -87,6 +88,26 @@ def row(size: int, *, secret: bool = False) -> Declaration:
     return Field(size, secret=secret)
 
 
+class Record:
+    """The base of a block of the engine's memory. As in a dataclass, each annotation declares a field.
+
+    That is one number, unless it is given a `row`, or its type is annotated with one.
+    """
+
+
+BySeat = Annotated[list[int], by_seat()]
+SetsBySeat = Annotated[list[Cards], by_seat()]
+
+
+def _record_fields(record: type) -> dict[str, Field]:
+    fields, single = {}, Field()
+    for base in reversed(record.__mro__):
+        for name, hint in _annotations(base).items() if issubclass(base, Record) else ():
+            spec = vars(base).get(name) or getattr(hint, "__metadata__", [None])[0]
+            fields[name] = spec if isinstance(spec, Field) else single
+    return fields
+
+
 def declared(owner: type, kind: type[Kind]) -> dict[str, Kind]:
     """Gives the class attributes of one kind, base classes first, so that they keep their place in every subclass."""
     names = dict.fromkeys(name for base in reversed(owner.__mro__) for name in vars(base))
@@ -129,7 +150,7 @@ class Layout:
 
 @by_class
 def layout(owner: type) -> Layout:
-    fields = declared(owner, Field)
+    fields = _record_fields(owner) if issubclass(owner, Record) else declared(owner, Field)
     wide = {name for name in fields if is_annotated(owner, name, SET_TYPES)}
     wide.update(getattr(owner, "_untyped_wide_fields", tuple)())
     slots, size = {}, 0

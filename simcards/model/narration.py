@@ -18,7 +18,7 @@ from simcards.model.roles import (
     name_for,
     pack_of,
 )
-from simcards.model.sides import has_secret_sides
+from simcards.model.sides import has_secret_sides, sides_of
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError
 from simcards.support.parsing import whole_number
@@ -213,7 +213,7 @@ def changes(before: Game, after: Game, moved: Cards) -> Iterator[str]:
     for name in shown_fields(type(after)):
         yield from _field_changes(name, before, after, moved)
     if after.over and has_secret_sides(type(after)):
-        yield f"sides: {_sides_text(getattr(after, name_for(type(after), SIDES)))}"
+        yield f"sides: {_sides_text(sides_of(after))}"
 
 
 def place_text(game: Game, number: int) -> str:

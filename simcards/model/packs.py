@@ -395,25 +395,6 @@ class Pack:
 STANDARD = Pack(extras="X1 X2 X3 X4")
 
 
-def card(name: object) -> Cards:
-    """Gives one card of the standard pack, as people type it: `AS`, `as`, `10H`, `A♠`."""
-    return STANDARD.read(name)
-
-
-def cards(names: str | Iterable[object]) -> Cards:
-    """Gives several cards of the standard pack, typed as a list or as any text that `Pack.spelled_out` takes."""
-    return STANDARD.read_hand(names)
-
-
-def card_name(one: Cards) -> str:
-    return STANDARD.name(one)
-
-
-def card_names(members: Cards) -> list[str]:
-    """Names cards in the order of a new pack."""
-    return STANDARD.names(members)
-
-
-def suit_name(members: Cards) -> str:
-    """Gives `clubs`, `diamonds`, `hearts` or `spades`."""
-    return STANDARD.suit_name(members)
+# These serve the standard pack.
+card, cards = STANDARD.read, STANDARD.read_hand
+card_name, card_names, suit_name = STANDARD.name, STANDARD.names, STANDARD.suit_name

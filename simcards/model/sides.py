@@ -52,10 +52,19 @@ def all_seats(game: Game) -> Seats:
     return (1 << game.players) - 1
 
 
+def sides_of(game: Game) -> list[int]:
+    return getattr(game, name_for(game.__class__, SIDES))
+
+
+def signed(game: Game, points: int) -> int:
+    """Gives points with the sign that makes more better."""
+    return -points if game.low_wins else points
+
+
 def take_sides(game: Game) -> None:
     """Puts each seat on its side, as a deal starts."""
     if has_sides(game.__class__):
-        side, fixed = getattr(game, name_for(game.__class__, SIDES)), fixed_sides(game.__class__)
+        side, fixed = sides_of(game), fixed_sides(game.__class__)
         for seat in game.seats:
             side[seat] = fixed[seat] if fixed else seat
 
@@ -67,7 +76,7 @@ def play_together(game: Game, in_match: bool) -> bool:
 
 def side_numbers(game: Game, seats: Seats) -> int:
     """Gives the sides that these seats are on, as a set."""
-    side, numbers = getattr(game, name_for(game.__class__, SIDES)), 0
+    side, numbers = sides_of(game), 0
     for seat in game.seats:
         if seats >> seat & 1:
             numbers |= 1 << side[seat]
@@ -77,7 +86,7 @@ def side_numbers(game: Game, seats: Seats) -> int:
 def with_partners(game: Game, seats: Seats, in_match: bool) -> Seats:
     if not play_together(game, in_match):
         return seats
-    side, numbers = getattr(game, name_for(game.__class__, SIDES)), side_numbers(game, seats)
+    side, numbers = sides_of(game), side_numbers(game, seats)
     return sum((numbers >> side[seat] & 1) << seat for seat in game.seats)
 
 
@@ -105,7 +114,7 @@ def deal_winners(game: Game) -> Seats:
     for seat in game.seats:
         if not judged >> seat & 1:
             side = with_partners(game, 1 << seat, in_match=False)
-            points = _scores_of(game, side) * (-1 if game.low_wins else 1)
+            points = signed(game, _scores_of(game, side))
             lead = points * top_size - top * count(side)  # has the sign of the difference of the means
             if not winners or lead > 0:
                 winners, top, top_size = side, points, count(side)
@@ -115,20 +124,15 @@ def deal_winners(game: Game) -> Seats:
     return winners
 
 
-def _cooperative_aim(game: Game, scale: int) -> int:
-    """Gives the mean of the seats' scores."""
-    points = -sum(game.scores) if game.low_wins else sum(game.scores)
-    return scale * points // game.players
-
-
 def plain_aim(game: Game, seat: Seat, at_lead: bool, scale: int) -> int:
     """Gives what a bot tries to make large in a scored deal. That is its lead, which is its score less the mean of its
-    rivals', times `scale`. Only in a game without sides can it be its own score instead."""
+    rivals', times `scale`. Only in a game without sides can it be its own score instead. Without rivals it is the
+    mean of the seats' scores."""
     if is_cooperative(game):
-        return _cooperative_aim(game, scale)
+        return scale * signed(game, sum(game.scores)) // game.players
     aim = game.scores[seat]
     if at_lead or has_sides(game.__class__):
         partners = with_partners(game, 1 << seat, in_match=False)
         theirs = _scores_of(game, ~partners)
         aim = scale * aim - scale * theirs // max(game.players - count(partners), 1)
-    return -aim if game.low_wins else aim
+    return signed(game, aim)

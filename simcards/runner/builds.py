@@ -214,18 +214,15 @@ class Build:
         """Gives the code that asks a bot about one position. The set-up must not allow lanes."""
         return parts.kernel(self.definition, parts.ONE_MOVE, self.target)
 
-    def for_searching(self, searches: frozenset[int]) -> tuple[Kernel, Kernel | None]:
-        """Gives the code for one world at a time, and that for many if any of these searches is flat."""
-        scalar = self._kernel(parts.WORLDS if searches.isdisjoint(DEEP_SEARCHES) else parts.TREES)
-        return scalar, None if searches.issubset(DEEP_SEARCHES) else self._kernel(parts.PLAYOUTS)
-
-    def for_replaying(self) -> Kernel:
-        return self._kernel(REPLAYS)
-
-    def for_guiding(self) -> Kernel:
-        """Gives the code in which the policy plays for `expert`."""
-        in_lanes = native.target(lanes=False).spare_lanes and self._may_specialise(parts.GUIDED)
-        return self._kernel(parts.GUIDED if in_lanes else parts.TREES)
+    def for_searching(self, bot: int) -> tuple[Kernel, Kernel | None, Kernel | None]:
+        """Gives a search's code for one world at a time, and any that it has for many worlds, and for replays."""
+        scalar, wide = self._kernel(parts.TREES if bot in DEEP_SEARCHES else parts.WORLDS), None
+        if bot == codes.EXPERT:
+            in_lanes = native.target(lanes=False).spare_lanes and self._may_specialise(parts.GUIDED)
+            wide = self._kernel(parts.GUIDED) if in_lanes else scalar
+        elif bot in (codes.MC, codes.PEEK):
+            wide = self._kernel(parts.PLAYOUTS)
+        return scalar, wide, self._kernel(REPLAYS) if is_replayed(self.definition.game) else None
 
     def _kernel(self, part: CodePart) -> Kernel:
         return parts.kernel(self.definition, part, self._target_for(part))

@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from simcards.catalog.setup import Setup
-from simcards.catalog.specs import LEARNED
+from simcards.catalog.specs import LEARNED, Chooser
 from simcards.engine import game_loop, outside_moves
 from simcards.engine import job as codes
 from simcards.engine.blocks import Block
@@ -20,7 +20,6 @@ from simcards.engine.history import FULL_ROOM
 from simcards.engine.job import LANE, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.parts import CHECK_MESSAGES, kernel
-from simcards.engine.secrecy import is_replayed
 from simcards.model.columns import measures
 from simcards.model.hints import has_detour
 from simcards.runner import jobs
@@ -90,13 +89,9 @@ class Trained(Protocol):
 def kernel_for(setup: Setup, games: float = A_POSITION) -> Kernel:
     """Compiles or loads all that it takes to play so many games."""
     build = Build(setup, games=games)
-    if setup.searches:
-        build.for_searching(setup.searches)
-        search_addresses(setup.searches, setup.pack.bits)
-    if setup.searches and is_replayed(setup.definition.game):
-        build.for_replaying()
-    if codes.EXPERT in setup.searches:
-        build.for_guiding()
+    for bot in setup.searches:
+        build.for_searching(bot)
+        search_addresses(bot, setup.pack.bits)
     for name in setup.python_bots:
         setup.python_bot(name)
     return build.for_playing()
@@ -133,48 +128,42 @@ class Runner:
         if self.host:
             self.lanes.set(history=jobs.new_histories(setup, 1, FULL_ROOM), card_events=jobs.new_card_events(game))
         self._trained = trained
-        on_its_path = replace(setup, lanes=self.engine.width > 1)
-        self.policy_buffers = {name: one.buffers(on_its_path) for name, one in trained.items()}
+        self.policy_buffers: dict[str, Block] = {}  # these two are filled as their bots are first needed
+        self.searchers: dict[int, Searcher] = {}
         self.seat(setup)
         self._only: Int64s | None = None
-        self.searcher: Searcher | None = None
-        if setup.searches:
-            self.searcher_for(setup.searches)
 
-    def searcher_for(self, searches: frozenset[int]) -> Searcher:
-        """Gives a searcher with the code for these searches, and for any that the runner had."""
-        if self.searcher:
-            if searches <= self.searcher.searches:
-                return self.searcher
-            searches |= self.searcher.searches
-        self.searcher = searcher = Searcher(self.build, searches, self.stop)
-        self.job.set(search=searcher.address, workspace=searcher.workspace)
-        self.lanes.set(
-            card_events=jobs.new_card_events(self.setup.definition.game), trace=jobs.new_traces(self.setup, 1)
-        )
-        if codes.EXPERT in searches:
-            guided = self.build.for_guiding()
-            searcher.guide_by(guided, self._trained[LEARNED].buffers(replace(self.setup, lanes=guided.width > 1)))
-            self.lanes.set(snapshots=jobs.new_snapshots(self.setup.definition.game, codes.MAX_SNAPSHOTS))
-        return searcher
+    def searcher_for(self, bot: int) -> Searcher:
+        """Gives the searcher for one kind of search, and has the games keep all that it reads of their past."""
+        if bot not in self.searchers:
+            setup, game = self.setup, self.setup.definition.game
+            self.searchers[bot] = searcher = Searcher(self.build, bot, self.stop)
+            self.job.set(search=searcher.address)
+            self.lanes.set(card_events=jobs.new_card_events(game), trace=jobs.new_traces(setup, 1))
+            if bot == codes.EXPERT:
+                searcher.guide_by(self._trained[LEARNED].buffers(replace(setup, lanes=searcher.work["width"] > 1)))
+                self.lanes.set(snapshots=jobs.new_snapshots(game, codes.MAX_SNAPSHOTS))
+        return self.searchers[bot]
+
+    def _policy_state(self, name: str) -> int:
+        """Gives the address of a policy's state, or 0 for no name."""
+        if name and name not in self.policy_buffers:
+            self.policy_buffers[name] = self._trained[name].buffers(replace(self.setup, lanes=self.engine.width > 1))
+        return self.policy_buffers[name].address if name else 0
+
+    def _bot_state(self, chooser: Chooser) -> int:
+        return self.searcher_for(chooser.bot).work.address if chooser.searches else self._policy_state(chooser.policy)
 
     def seat(self, line_up: Setup) -> None:
         """Seats the same bots in another way."""
-        states = {"": 0} | {name: buffers.address for name, buffers in self.policy_buffers.items()}
-        routines = {"": 0} | {name: buffers["routine"] for name, buffers in self.policy_buffers.items()}
         by_chooser = partial(jobs.by_chooser, line_up)
         self.job.set(
-            has_policies=bool(self.policy_buffers),
+            has_policies=bool(self._trained),
             budgets=by_chooser(lambda one: one.budget),
-            policy_states=by_chooser(lambda one: states[one.policy]),
-            policy_routines=by_chooser(lambda one: routines[one.policy]),
+            bot_states=by_chooser(self._bot_state),
+            advised_moves=by_chooser(lambda one: one.advised),
+            adviser_states=by_chooser(lambda one: self._policy_state(one.adviser)),
         )
-        if any(one.adviser for one in jobs.choosers_of(line_up)):
-            self.job.set(
-                advised_moves=by_chooser(lambda one: one.advised),
-                adviser_states=by_chooser(lambda one: states[one.adviser]),
-                adviser_routines=by_chooser(lambda one: routines[one.adviser]),
-            )
         self.lanes.set(**jobs.seating_of(line_up))
         if self.host:
             self.host.seat(line_up)
@@ -216,7 +205,7 @@ class Runner:
 
         A failed run-time check is the cause of any fault that comes with it. It is raised only once.
         """
-        blocks = [self.job, *([self.searcher.job] if self.searcher else [])]
+        blocks = [self.job, *(searcher.job for searcher in self.searchers.values())]
         failed = [block.take("failed_check") for block in blocks if block["failed_check"]]
         setup, fault = self.setup, lane.item(LANE.fault)
         if self.stop[0]:

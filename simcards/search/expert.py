@@ -6,21 +6,12 @@ leader. That is a race (Maron and Moore, 1993), with a normal bound on paired di
 with the policy's logits as a prior: a move that the policy likes less has to win by more.
 """
 
-from simcards.engine.job import JOB, LANE
+from simcards.engine.job import LANE
 from simcards.model.steps import WORD_SLOTS
-from simcards.search.guided import (
-    consult_policy,
-    enter_worlds,
-    get_slot,
-    load_worlds,
-    logit_gap,
-    run_guided,
-    sample_into,
-    set_slot,
-)
+from simcards.search.guided import consult_policy, load_worlds, logit_gap, sample_into
 from simcards.search.inference import LOGIT, next_worlds, show_policy
-from simcards.search.jitting import halted, jitted, next_random_bits, set_move, square_root
-from simcards.search.monte_carlo import count_playout
+from simcards.search.jitting import get_in_lane, halted, jitted, next_random_bits, set_playout, square_root
+from simcards.search.monte_carlo import count_playout, play_lanes
 from simcards.search.workspace import BATCH, MOVES, Workspace
 
 MOST_CANDIDATES = 4  # the most moves that start
@@ -29,9 +20,8 @@ NEGLIGIBLE = 0.004  # of a standard deviation of the outcome: a gain not worth m
 FEWEST_WORLDS = 2 * BATCH
 PRIOR_WEIGHT = 1.5  # for each unit by which its logit trails, a move starts so many typical differences behind
 MOST_LOGIT_GAP = 8 * LOGIT  # more counts as this
-MOVES_A_PLAYOUT = (
-    4  # the budget is also spent once the policy has been through so many positions for each playout of it
-)
+# The budget is also spent once the policy has been through so many positions for each playout of it.
+MOVES_A_PLAYOUT = 4
 
 
 @jitted
@@ -56,23 +46,18 @@ def pick_candidates(work: Workspace, choices: int) -> int:
 
 
 @jitted
-def play_lanes(work: Workspace, choice: int, first: int) -> None:
+def play_worlds(work: Workspace, choice: int, first: int) -> None:
     """Plays a move out in as many worlds as there are lanes, from this one on."""
-    for lane in range(work.guided_width):
+    for lane in range(work.width):
         work.lane_worlds[lane] = world = first + lane
-        set_move(work.guided_lane, work.guided_width, lane, work.moves[choice])
-        set_slot(work, LANE.a, lane, work.stream_keys[2 * world])
-        set_slot(work, LANE.b, lane, work.stream_keys[2 * world + 1])
-    load_worlds(work, work.guided_width)
-    enter_worlds(work)
-    run_guided(work, work.guided_step)
-    run_guided(work, work.guided_play_out)
-    for lane in range(work.guided_width):
-        value = get_slot(work, LANE.value, lane)
-        work.fault = work.fault or get_slot(work, LANE.fault, lane)
-        work.effort += get_slot(work, LANE.moves, lane)
+        set_playout(work, lane, choice, work.stream_keys[2 * world], work.stream_keys[2 * world + 1])
+    load_worlds(work, work.width)
+    play_lanes(work)
+    for lane in range(work.width):
+        value = get_in_lane(work, LANE.value, lane)
+        work.effort += get_in_lane(work, LANE.moves, lane)
         work.values[(first + lane) * MOVES + choice] = value
-        count_playout(work, choice, value, get_slot(work, LANE.points, lane))
+        count_playout(work, choice, value, get_in_lane(work, LANE.points, lane))
 
 
 @jitted
@@ -82,9 +67,9 @@ def play_batch(work: Workspace, choices: int) -> None:
     for key in range(2 * BATCH):
         work.stream_keys[key] = next_random_bits(work)
     for choice in range(choices):
-        for first in range(0, BATCH, work.guided_width):
+        for first in range(0, BATCH, work.width):
             if work.running[choice] and not halted(work):
-                play_lanes(work, choice, first)
+                play_worlds(work, choice, first)
 
 
 @jitted
@@ -140,7 +125,7 @@ def is_spent(work: Workspace, choices: int, budget: int) -> bool:
 def race(work: Workspace, choices: int, budget: int) -> int:
     """Spends up to `budget` playouts. Ties go to the policy's favourite."""
     work.effort = work.queued = work.rejected = 0
-    show_policy(work, work.job[JOB.seen], work.known_words, WORD_SLOTS)
+    show_policy(work, work.job.seen, work.known_words, WORD_SLOTS)
     leader = pick_candidates(work, choices)
     while not (is_spent(work, choices, budget) or halted(work)):
         play_batch(work, choices)

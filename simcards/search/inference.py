@@ -5,15 +5,14 @@ A world is accepted in proportion to how likely the policy finds the others' mov
 in place of the softmax, and never rules a world out.
 """
 
-from simcards.engine.job import GAME, JOB, LANE, SNAPSHOT_GAME, SNAPSHOT_MOVE, SNAPSHOT_PLAYS, SNAPSHOT_WORDS
+from simcards.engine.job import LANE, SNAPSHOT_GAME
 from simcards.engine.policy_state import LOGIT_BITS
-from simcards.model.bits import shift_down
 from simcards.model.fields import MAX_SEATS
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import CERTAIN
-from simcards.search.guided import consult_policy, copy_world, load_worlds, logit_gap, sample_into, set_slot
-from simcards.search.jitting import by_seat, halted, jitted, next_random_bits, set_at, slots_at, worlds_of
-from simcards.search.workspace import BATCH, PROPOSALS, Address, Workspace
+from simcards.search.guided import consult_policy, copy_world, load_worlds, logit_gap, sample_into
+from simcards.search.jitting import game_at, halted, jitted, random_index, set_in_lane, snapshot_at, wide_worlds
+from simcards.search.workspace import BATCH, PROPOSALS, Address, Slots, Workspace
 
 LOGIT = 1 << LOGIT_BITS
 WORD_HALF_WIDTH, CARD_HALF_WIDTH = 2 * LOGIT, 6 * LOGIT  # a move whose logit trails the best by this is half as likely
@@ -22,11 +21,11 @@ MOST_REJECTED = 200  # worlds in a row; the next is taken as it comes
 
 
 @jitted
-def show_policy(work: Workspace, game: Address, words: Address, slots: int) -> None:
+def show_policy(work: Workspace, game: Address, words: Slots, slots: int) -> None:
     """Has the lanes enter their worlds in this game, with so many slots of these words."""
-    work.job[JOB.seen] = game
+    work.job.seen = game
     for slot in range(WORD_SLOTS):
-        work.job[JOB.words_seen + slot] = slots_at(words)[slot] if slot < slots else 0
+        work.job.words_seen[slot] = words[slot] if slot < slots else 0
 
 
 @jitted
@@ -34,24 +33,23 @@ def score_past(work: Workspace, address: Address, loaded: int) -> bool:
     """Has the policy score a clue's position, with the cards played since then back in the hands of the loaded worlds.
     A past that is put together like this may break a plugin's rules, so this says whether all went well."""
     load_worlds(work, loaded)
-    worlds = worlds_of(work.guided_lane, work.guided_width)
-    for lane in range(work.guided_width):
+    for lane in range(work.width):
         for seat in range(work.players):
-            worlds[seat * work.guided_width + lane] |= by_seat(slots_at(address), SNAPSHOT_PLAYS)[seat]
+            wide_worlds(work)[seat * work.width + lane] |= snapshot_at(address).plays[seat]
     consult_policy(work)
-    is_sound, work.job[JOB.failed_check] = work.job[JOB.failed_check] == 0, 0
-    for lane in range(work.guided_width):
-        set_slot(work, LANE.fault, lane, 0)
+    is_sound, work.job.failed_check = work.job.failed_check == 0, 0
+    for lane in range(work.width):
+        set_in_lane(work, LANE.fault, lane, 0)
     return is_sound
 
 
 @jitted
 def note_likelihood(work: Workspace, address: Address, lane: int) -> None:
     """Takes a clue's move into the likelihood of a lane's world."""
-    clue, world = slots_at(address), work.lane_worlds[lane]
-    half_width = CARD_HALF_WIDTH if clue[SNAPSHOT_GAME + GAME.decision] == work.play_code else WORD_HALF_WIDTH
-    trailing = logit_gap(work, lane, set_at(clue, SNAPSHOT_MOVE)) / half_width
-    place = world * MAX_SEATS + clue[SNAPSHOT_GAME + GAME.turn]
+    then, world = game_at(address + 8 * SNAPSHOT_GAME), work.lane_worlds[lane]
+    half_width = CARD_HALF_WIDTH if then.decision == work.play_word else WORD_HALF_WIDTH
+    trailing = logit_gap(work, lane, snapshot_at(address).move) / half_width
+    place = world * MAX_SEATS + then.turn
     before = work.seat_likelihoods[place]
     work.seat_likelihoods[place] = max(int(before / (1 + trailing * trailing)), LEAST_LIKELIHOOD)
     work.likelihoods[world] = work.likelihoods[world] * work.seat_likelihoods[place] // before
@@ -74,14 +72,15 @@ def weigh_loaded(work: Workspace, address: Address, loaded: int) -> None:
 @jitted
 def weigh_by_clue(work: Workspace, address: Address, first: int) -> None:
     """Weighs those of the proposals from `first` on that are not yet rejected."""
-    seat, loaded = slots_at(address)[SNAPSHOT_GAME + GAME.turn], 0
-    show_policy(work, address + 8 * SNAPSHOT_GAME, address + 8 * SNAPSHOT_WORDS, HEARD_SLOTS)
+    then = address + 8 * SNAPSHOT_GAME
+    seat, loaded = game_at(then).turn, 0
+    show_policy(work, then, snapshot_at(address).words, HEARD_SLOTS)
     for world in range(first, first + PROPOSALS):
         is_alive = work.likelihoods[world] > work.thresholds[world]
         if is_alive and work.seat_likelihoods[world * MAX_SEATS + seat] > LEAST_LIKELIHOOD:
             work.lane_worlds[loaded] = world
             loaded += 1
-        if loaded == work.guided_width or (loaded and world == first + PROPOSALS - 1):
+        if loaded == work.width or (loaded and world == first + PROPOSALS - 1):
             weigh_loaded(work, address, loaded)
             loaded = 0
 
@@ -89,10 +88,10 @@ def weigh_by_clue(work: Workspace, address: Address, first: int) -> None:
 @jitted
 def propose_worlds(work: Workspace) -> None:
     """Samples PROPOSALS worlds, and queues each with a chance that is the product of the seats' likelihoods."""
-    first, present = work.queued, work.job[JOB.seen]
+    first, present = work.queued, work.job.seen
     for world in range(first, first + PROPOSALS):
         sample_into(work, world, 0)
-        work.thresholds[world], work.likelihoods[world] = shift_down(next_random_bits(work), 1) % CERTAIN, CERTAIN
+        work.thresholds[world], work.likelihoods[world] = random_index(work, CERTAIN), CERTAIN
         for seat in range(work.players):
             work.seat_likelihoods[world * MAX_SEATS + seat] = CERTAIN
     for number in range(0 if halted(work) else work.clue_count):

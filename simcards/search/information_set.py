@@ -12,17 +12,11 @@ which something is known. What ties the two places together is lost, and each ke
 the cards join others, what they lack is lost unless one of the two lots lacks all that the other does.
 """
 
-from simcards.engine.job import (
-    EVENT_CELLS,
-    GAME,
-    LANE,
-    MAX_SNAPSHOTS,
-    SNAPSHOT_GAME,
-    SNAPSHOT_MOVE,
-    SNAPSHOT_PLAYS,
-)
+from simcards.engine.job import EVENT_CELLS, MAX_SNAPSHOTS, SNAPSHOT_GAME, Lane, Snapshot
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
+from simcards.model.fields import MAX_SEATS
+from simcards.model.game import Game
 from simcards.model.places import (
     BYTE,
     EVENT_SLOTS,
@@ -35,10 +29,10 @@ from simcards.model.places import (
     UNDEALT,
 )
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
-from simcards.search.jitting import by_seat, jitted, lowest, set_at, slots_at, worlds_of
+from simcards.search.jitting import game_at, jitted, lowest, slots_at, snapshot_at, wide_worlds
 from simcards.search.sampler import caps_of, prepare
 from simcards.search.sets import as_set, count, sets_in
-from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Slots, Workspace
+from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Address, Slots, Workspace
 
 EVERYTHING = -1
 
@@ -200,80 +194,81 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
 
 
 @jitted
-def copy_public_fields(work: Workspace, game: Slots, view: Slots) -> None:
+def copy_public_fields(work: Workspace, game: Game, address: Address) -> None:
     for slot in range(work.game_slots):
-        view[slot] = game[slot] & work.public[slot]
+        slots_at(address)[slot] = slots_at(game)[slot] & work.public[slot]
     if work.memory_slot != ABSENT:  # in playouts the observer remembers what it saw, and the others what all have seen
-        common, remembered = EVERYTHING, by_seat(game, work.memory_slot)
+        common, remembered = EVERYTHING, sets_in(game, work.memory_slot, MAX_SEATS)
         for seat in range(work.players):
             common &= remembered[seat]
+        copied = sets_in(slots_at(address), work.memory_slot, MAX_SEATS)
         for seat in range(work.players):
-            by_seat(view, work.memory_slot)[seat] = remembered[seat] if seat == work.observer else common
+            copied[seat] = remembered[seat] if seat == work.observer else common
 
 
 @jitted
-def was_witnessed(work: Workspace, game: Slots, then: Slots, move: Moves) -> bool:
+def was_witnessed(work: Workspace, game: Game, then: Game, move: Moves) -> bool:
     """Says whether a move is a word that the observer has heard, or a card that it saw played."""
-    if then[GAME.decision] == work.play_code:
-        return move & set_at(game, GAME.played) != 0
+    if then.decision == work.play_word:
+        return move & game.played != 0
     heard = False
     for kind in range(MAX_DECISIONS):
-        if work.heard_codes[kind] == then[GAME.decision]:
-            heard = not (work.sealed[kind] and game[GAME.decision] == then[GAME.decision])
+        if work.heard_words[kind] == then.decision:
+            heard = not (work.sealed[kind] and game.decision == then.decision)
     return heard
 
 
 @jitted
-def played_since(lane: Slots, game: Slots, snapshot: Slots, seat: int) -> Cards:
+def played_since(lane: Lane, game: Game, snapshot: Snapshot, seat: int) -> Cards:
     """Gives the cards that a seat has played face up since a snapshot."""
-    return by_seat(lane, LANE.plays)[seat] & ~by_seat(snapshot, SNAPSHOT_PLAYS)[seat] & set_at(game, GAME.played)
+    return lane.plays[seat] & ~snapshot.plays[seat] & game.played
 
 
 @jitted
-def hands_follow(work: Workspace, lane: Slots, game: Slots, snapshot: Slots) -> bool:
+def hands_follow(work: Workspace, lane: Lane, game: Game, snapshot: Snapshot, then: Game) -> bool:
     """Says whether each hand has lost just as many cards since the snapshot as it has played, so that it can be put
     back."""
     follow = True
     for seat in range(work.players):
         since = played_since(lane, game, snapshot, seat)
-        then, now = by_seat(snapshot, SNAPSHOT_GAME + GAME.hands)[seat], by_seat(game, GAME.hands)[seat]
-        follow &= count(then) == count(now) + count(since)
+        follow &= count(then.hands[seat]) == count(game.hands[seat]) + count(since)
     return follow
 
 
 @jitted
-def gather_words(work: Workspace, lane: Slots) -> None:
+def gather_words(work: Workspace, lane: Lane) -> None:
     """Copies the words that all have heard, and the observer's own sealed ones."""
     for slot in range(WORD_SLOTS):
         is_known = slot < HEARD_SLOTS or slot == HEARD_SLOTS + work.observer
-        slots_at(work.known_words)[slot] = lane[LANE.words + slot] if is_known else 0
+        work.known_words[slot] = lane.words[slot] if is_known else 0
 
 
 @jitted
-def gather_clues(work: Workspace, lane: Slots, game: Slots) -> None:
+def gather_clues(work: Workspace, lane: Lane, game: Game) -> None:
     """Copies the snapshots of the others' latest moves. In place of `plays`, a clue has the cards played since."""
     work.clue_count, snapshot_bytes = 0, 8 * (SNAPSHOT_GAME + work.game_slots)
-    for age in range(min(lane[LANE.snapshots_taken], MAX_SNAPSHOTS)):
-        address = lane[LANE.snapshots] + snapshot_bytes * ((lane[LANE.snapshots_taken] - 1 - age) % MAX_SNAPSHOTS)
-        snapshot, then = slots_at(address), slots_at(address + 8 * SNAPSHOT_GAME)
-        is_clue = then[GAME.turn] != work.observer and was_witnessed(work, game, then, set_at(snapshot, SNAPSHOT_MOVE))
-        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, snapshot):
+    for age in range(min(lane.snapshots_taken, MAX_SNAPSHOTS)):
+        address = lane.snapshots + snapshot_bytes * ((lane.snapshots_taken - 1 - age) % MAX_SNAPSHOTS)
+        snapshot, then = snapshot_at(address), game_at(address + 8 * SNAPSHOT_GAME)
+        is_clue = then.turn != work.observer and was_witnessed(work, game, then, snapshot.move)
+        if is_clue and work.clue_count < MOST_CLUES and hands_follow(work, lane, game, snapshot, then):
             address = work.clues + snapshot_bytes * work.clue_count
-            clue = slots_at(address)
-            for slot in range(SNAPSHOT_PLAYS):  # the move and the words
-                clue[slot] = snapshot[slot]
+            clue = snapshot_at(address)
+            clue.move = snapshot.move
+            for slot in range(HEARD_SLOTS):
+                clue.words[slot] = snapshot.words[slot]
             for seat in range(work.players):
-                by_seat(clue, SNAPSHOT_PLAYS)[seat] = played_since(lane, game, snapshot, seat)
-            copy_public_fields(work, then, slots_at(address + 8 * SNAPSHOT_GAME))
+                clue.plays[seat] = played_since(lane, game, snapshot, seat)
+            copy_public_fields(work, then, address + 8 * SNAPSHOT_GAME)
             work.clue_count += 1
 
 
 @jitted
-def find_cards(work: Workspace, game: Slots) -> None:
+def find_cards(work: Workspace, game: Game) -> None:
     """Leaves each place's true cards in `work.truth`."""
     for place in range(work.place_count):
-        slot = work.place_slot[place]
-        work.truth[place] = 0 if slot == ABSENT else sets_in(game, slot, work.place_cells[place])[0]
+        cells = work.place_cells[place]
+        work.truth[place] = sets_in(game, work.place_slot[place], cells)[0] if cells else 0
 
 
 @jitted
@@ -282,9 +277,9 @@ def list_filled_places(work: Workspace) -> None:
     for number in range(work.filled):
         place = work.filled_place[number]
         if not work.truth[place]:
-            work.world[place] = worlds_of(work.lane, 1)[place] = 0
+            work.world[place] = work.lane.world[place] = 0
             for lane in range(work.width):
-                worlds_of(work.wide_lane, work.width)[place * work.width + lane] = 0
+                wide_worlds(work)[place * work.width + lane] = 0
     work.filled = 0
     for place in range(work.place_count):
         if work.truth[place]:
@@ -293,11 +288,11 @@ def list_filled_places(work: Workspace) -> None:
 
 
 @jitted
-def observe(work: Workspace, lane: Slots, game: Slots) -> None:
+def observe(work: Workspace, lane: Lane, game: Game) -> None:
     """Fills the workspace with the information set of the seat to move, and readies the sampler."""
-    work.observer = game[GAME.turn]
-    copy_public_fields(work, game, work.seen)
-    read_card_events(work, slots_at(lane[LANE.card_events]), lane[LANE.events])
+    work.observer = game.turn
+    copy_public_fields(work, game, work.job.seen)
+    read_card_events(work, slots_at(lane.card_events), lane.events)
     find_cards(work, game)
     list_filled_places(work)
     pool = 0
@@ -307,7 +302,7 @@ def observe(work: Workspace, lane: Slots, game: Slots) -> None:
         work.room[place] = count(cards & ~work.known[place])
         pool |= cards & ~work.known[place]
         if place < UNDEALT and work.trusts_lacks:
-            rule_out(work, place, by_seat(game, GAME.lacks)[place])
+            rule_out(work, place, game.lacks[place])
         if not work.peeks:
             work.truth[place] = 0
     prepare(work, pool)

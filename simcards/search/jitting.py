@@ -6,7 +6,7 @@ code of it again inside each of its callers. Here a function is compiled once, f
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import get_args, get_type_hints
+from typing import get_type_hints
 
 from llvmlite import ir
 from numba import types
@@ -28,11 +28,13 @@ from numba.extending import (
     register_model,
 )
 
-from simcards.engine.job import JOB, LANE
+from simcards.engine.job import LANE, Job, Lane, Snapshot
+from simcards.engine.policy_state import Choice, PolicyState, ScoredMove
 from simcards.model import bits, rng
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import MAX_SEATS, Function
+from simcards.model.fields import Function, Kind, layout
+from simcards.model.game import Game
 from simcards.model.places import MAX_PLACES
 from simcards.search.sets import (
     INT64,
@@ -44,9 +46,10 @@ from simcards.search.sets import (
     load_set,
     row_at,
     sets_in,
+    store_set,
     use_bits,
 )
-from simcards.search.workspace import FIELDS, WORKSPACE, Address, Doubles, Sets, Slots, Workspace
+from simcards.search.workspace import Address, Doubles, Node, Sets, Slots, Workspace
 
 _PASSES = (  # of numba's forty or so, those that plain functions of numbers need
     untyped_passes.TranslateByteCode,
@@ -60,11 +63,32 @@ _PASSES = (  # of numba's forty or so, those that plain functions of numbers nee
 )
 
 
-class _WorkspaceType(types.Type):
-    """The address of a workspace. A row of it is an address too, and so is indexed without any test."""
+class _RecordType(types.Type):
+    """The address of a record or a game, with one lane. A row of it is an address too, and so is indexed without any
+    test."""
+
+    def __init__(self, owner: type) -> None:
+        super().__init__(f"simcards.{owner.__name__}")
+        self.layout, self.hints = layout(owner), get_type_hints(owner)
+
+    def type_of(self, name: str) -> types.Type:
+        is_row = self.layout.fields[name].size
+        if name in self.layout.wide:
+            return ROW if is_row else SET
+        return _POINTERS.get(Slots if is_row else self.hints[name], types.int64)
+
+    def address_of(self, build: ir.IRBuilder, record: ir.Value, name: str) -> ir.Value:
+        """Gives the address of a field, which for sets comes with their number."""
+        address = build.gep(record, [INT64(self.layout.slots[name])], inbounds=True)
+        return row_at(build, address, INT64(len(self.layout.cells(name)))) if name in self.layout.wide else address
 
 
-_WORK = _WorkspaceType("simcards.Workspace")
+_RECORDS = Workspace, Job, Lane, Game, Snapshot, PolicyState, Choice, ScoredMove, Node
+_POINTERS: dict[object, types.Type] = {
+    Slots: types.CPointer(types.int64),
+    Doubles: types.CPointer(types.float64),
+    **{owner: _RecordType(owner) for owner in _RECORDS},
+}
 TYPES: dict[object, types.Type] = {
     int: types.int64,
     bool: types.boolean,
@@ -75,46 +99,38 @@ TYPES: dict[object, types.Type] = {
     Moves: SET,
     tuple[int, Moves]: types.Tuple((types.int64, SET)),
     Sets: ROW,
-    Slots: types.CPointer(types.int64),
-    Doubles: types.CPointer(types.float64),
-    Workspace: _WORK,
     range: types.range_state64_type,
+    **_POINTERS,
 }
-register_model(_WorkspaceType)(lambda manager, kind: models.PrimitiveModel(manager, kind, INT64.as_pointer()))
-
-
-def _type_of(hint: object) -> types.Type:
-    return TYPES[hint] if hint in TYPES else TYPES[get_args(hint)[0]]
+register_model(_RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, INT64.as_pointer()))
 
 
 @infer_getattr
-class _WorkspaceFields(AttributeTemplate):
-    key = _WorkspaceType
+class _RecordFields(AttributeTemplate):
+    key = _RecordType
 
-    def generic_resolve(self, work: types.Type, name: str) -> types.Type:
-        return _type_of(FIELDS[name])
-
-
-def _field(build: ir.IRBuilder, work: ir.Value, name: str) -> ir.Value:
-    assert WORKSPACE.fields
-    return build.gep(work, [INT64(WORKSPACE.fields[name][1] // 8)], inbounds=True)
+    def generic_resolve(self, record: _RecordType, name: str) -> types.Type:
+        return record.type_of(name)
 
 
-@lower_getattr_generic(_WorkspaceType)
-def _get_field(code: BaseContext, build: ir.IRBuilder, kind: types.Type, work: ir.Value, name: str) -> ir.Value:
-    address, shape, held = _field(build, work, name), WORKSPACE[name].shape, _type_of(FIELDS[name])
-    if len(shape) == 2:
-        row = row_at(build, address, INT64(shape[1]))
-        return load_set(build, row, INT64(0)) if held is SET else row
-    if shape and held is not ROW:
+@lower_getattr_generic(_RecordType)
+def _get_field(code: BaseContext, build: ir.IRBuilder, kind: _RecordType, record: ir.Value, name: str) -> ir.Value:
+    address, held = kind.address_of(build, record, name), kind.type_of(name)
+    if kind.layout.fields[name].size:
         return address
+    if held is SET:
+        return load_set(build, address, INT64(0))
     return build.load(build.bitcast(address, code.get_value_type(held).as_pointer()))
 
 
-@lower_setattr_generic(_WorkspaceType)
+@lower_setattr_generic(_RecordType)
 def _set_field(code: BaseContext, build: ir.IRBuilder, call: Signature, given: Sequence[ir.Value], name: str) -> None:
-    work, value = given
-    build.store(code.cast(build, value, call.args[1], types.int64), _field(build, work, name))
+    (kind, held), (record, value) = call.args, given
+    address = kind.address_of(build, record, name)
+    if held is SET:
+        store_set(build, address, INT64(0), value)
+    else:
+        build.store(value, address)
 
 
 class _Text(JITCodeLibrary):
@@ -196,15 +212,17 @@ def llvm_text(entries: Sequence[Callable[..., int]], set_bits: int) -> str:
 # Intrinsics, and the small functions that all the searches share.
 
 
-def _pointer_to(kind: types.Type) -> Callable[[object, types.Type], Intrinsic]:
-    def cast(typing: object, address: types.Type) -> Intrinsic:
-        return kind(types.int64), lambda code, build, _, given: build.inttoptr(given[0], code.get_value_type(kind))
+def pointer_to(kind: type[Kind]) -> Callable[[object], Kind]:
+    """Gives an intrinsic that takes an address, or any other pointer, for one to this."""
 
+    def emit(code: BaseContext, build: ir.IRBuilder, signature: object, given: Sequence[ir.Value]) -> ir.Value:
+        return build.inttoptr(given[0], INT64.as_pointer())
+
+    cast: Callable[[object], Kind] = intrinsic(lambda typing, address: (TYPES[kind](address), emit))
     return cast
 
 
-slots_at: Callable[[Address], Slots] = intrinsic(_pointer_to(TYPES[Slots]))
-workspace_at: Callable[[Address], Workspace] = intrinsic(_pointer_to(TYPES[Workspace]))
+slots_at, game_at, snapshot_at = pointer_to(Slots), pointer_to(Game), pointer_to(Snapshot)
 
 
 @intrinsic
@@ -237,26 +255,9 @@ def lowest(members: Cards) -> Cards:
 
 
 @jitted
-def set_at(slots: Slots, slot: int) -> Cards:
-    """Reads a field of a scalar lane or game that holds one set."""
-    return sets_in(slots, slot, 1)[0]
-
-
-@jitted
-def by_seat(slots: Slots, first: int) -> Sets:
-    """Gives such a field that holds a set for each seat."""
-    return sets_in(slots, first, MAX_SEATS)
-
-
-@jitted
-def worlds_of(lanes: Slots, width: int) -> Sets:
-    """Gives `Lane.world` for a kernel's lanes. Its index is `place * width + lane`."""
-    return sets_in(lanes, LANE.world * width, MAX_PLACES * width)
-
-
-@jitted
-def set_move(lanes: Slots, width: int, lane: int, move: Moves) -> None:
-    sets_in(lanes, LANE.move * width, width)[lane] = move
+def wide_worlds(work: Workspace) -> Sets:
+    """Gives `Lane.world` in the wide kernel. Its index is `place * width + lane`."""
+    return sets_in(work.wide_lane, LANE.world * work.width, MAX_PLACES * work.width)
 
 
 @jitted
@@ -289,10 +290,17 @@ def get_in_lane(work: Workspace, slot: int, lane: int) -> int:
 
 
 @jitted
+def set_playout(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
+    """Gives a lane of the wide kernel a move to make, and the key of a stream of random bits."""
+    slots, width = work.wide_lane, work.width  # read once, which `set_in_lane` cannot do
+    sets_in(slots, LANE.move * width, width)[lane] = work.moves[choice]
+    slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
+
+
+@jitted
 def halted(work: Workspace) -> bool:
     """Says whether something has gone wrong, or the run is being stopped."""
-    job = work.job
-    return work.fault != 0 or job[JOB.failed_check] != 0 or slots_at(job[JOB.stop])[0] != 0
+    return work.fault != 0 or work.job.failed_check != 0 or slots_at(work.job.stop)[0] != 0
 
 
 @jitted
@@ -307,13 +315,13 @@ def random_below(work: Workspace, limit: int) -> int:
 
 
 @jitted
+def random_index(work: Workspace, length: int) -> int:
+    """Does the same for a limit of any size."""
+    return bits.shift_down(next_random_bits(work), 1) % length
+
+
+@jitted
 def random_member(work: Workspace, members: Cards) -> Cards:
     for _ in range(random_below(work, count(members))):
         members ^= lowest(members)
     return lowest(members)
-
-
-@jitted
-def number_among(moves: Moves, move: Moves) -> int:
-    """Counts the moves that are lower than this one."""
-    return count(moves & (move - 1))

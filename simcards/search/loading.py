@@ -44,8 +44,8 @@ def _library(set_bits: int, *names: str) -> tuple[dict[str, Address], native.Lib
     return {name: library.address(name) for name in names}, library
 
 
-def search_addresses(searches: frozenset[int], set_bits: int) -> dict[str, Address]:
-    """Gives the addresses of the functions that these searches need, by name, for sets of so many bits."""
+def search_addresses(bot: int, set_bits: int) -> dict[str, Address]:
+    """Gives the addresses of the functions that a search needs, by name, for sets of so many bits."""
     with native.lock:
         addresses = _library(set_bits, "search", "sample_world")[0]
-        return addresses if searches.isdisjoint(DEEP_SEARCHES) else addresses | _library(set_bits, "deep_search")[0]
+        return addresses | _library(set_bits, "deep_search")[0] if bot in DEEP_SEARCHES else addresses

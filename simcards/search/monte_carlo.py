@@ -9,7 +9,7 @@ nodes, so that later moves can depend on the outcomes that the observer would se
 child gets a least number of visits, and the final choice goes by the mean.
 """
 
-from simcards.engine.job import GAME, LANE
+from simcards.engine.job import LANE
 from simcards.model.decisions import Moves
 from simcards.search.jitting import (
     call_sample,
@@ -17,33 +17,19 @@ from simcards.search.jitting import (
     halted,
     jitted,
     next_random_bits,
-    number_among,
+    pointer_to,
     random_below,
     random_member,
     run_scalar,
     run_wide,
-    set_at,
-    set_move,
+    set_playout,
     square_root,
-    worlds_of,
+    wide_worlds,
 )
 from simcards.search.sampler import enter_world, sample
 from simcards.search.secrets import copy_secrets, give_secrets
-from simcards.search.sets import count, sets_in
-from simcards.search.workspace import (
-    AVAILABLE,
-    CHILD,
-    LATEST,
-    MAX_DEPTH,
-    MOVE,
-    NODE_SLOTS,
-    SEAT,
-    SIBLING,
-    TOTAL,
-    VISITS,
-    Slots,
-    Workspace,
-)
+from simcards.search.sets import count
+from simcards.search.workspace import LATEST, MAX_DEPTH, NODE_BYTES, Address, Node, Workspace
 
 
 @jitted
@@ -56,11 +42,17 @@ def count_playout(work: Workspace, choice: int, value: int, points: int) -> None
 
 
 @jitted
-def play_lanes(work: Workspace) -> None:
-    """In each lane, enters the world, makes the move, and plays on to the end."""
+def enter_worlds(work: Workspace) -> None:
+    """Sets each lane's game to the world that it was given."""
     run_wide(work, work.wide_enter)
     for lane in range(work.width if work.secret_count else 0):
-        give_secrets(work, lane, work.wide_game, work.wide_lane, work.width, lane)
+        give_secrets(work, work.loaded_worlds[lane], work.wide_game, work.wide_lane, work.width, lane)
+
+
+@jitted
+def play_lanes(work: Workspace) -> None:
+    """In each lane, enters the world, makes the move, and plays on to the end."""
+    enter_worlds(work)
     run_wide(work, work.wide_step)
     run_wide(work, work.wide_play_out)
     for lane in range(work.width):
@@ -70,12 +62,11 @@ def play_lanes(work: Workspace) -> None:
 @jitted
 def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane the latest world, a move to make in it, and a stream of random bits."""
-    slots, width = work.wide_lane, work.width  # read once, which `set_in_lane` cannot do
+    worlds, width = wide_worlds(work), work.width
     for number in range(work.filled):
         place = work.filled_place[number]
-        worlds_of(slots, width)[place * width + lane] = work.world[place]
-    set_move(slots, width, lane, work.moves[choice])
-    slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
+        worlds[place * width + lane] = work.world[place]
+    set_playout(work, lane, choice, a, b)
     work.lane_moves[lane] = choice
     copy_secrets(work, LATEST, lane)
 
@@ -122,7 +113,7 @@ def flat_search(work: Workspace, choices: int, worlds: int) -> int:
     return best_total(work, choices)
 
 
-# ISMCTS. A node is known by the number of its first slot, and node 0 is the root.
+# ISMCTS. A node is known by its address.
 
 EXPLORATION = 1.2  # in standard deviations of the observer's score
 RANGE_EXPLORATION = 1 / 3  # where chance moves, it is at least this part of the range of the scores met so far
@@ -130,6 +121,8 @@ WELL_TRIED = 8  # a move is, if no other was tried more than this many times as 
 OVERDUE = 1e200  # above every bound
 LN_2 = 0.693
 CHANCE = -1  # in place of a node's seat
+
+node_at = pointer_to(Node)
 
 
 @jitted
@@ -143,84 +136,83 @@ def logarithm(number: int) -> float:
 
 
 @jitted
-def select_child(work: Workspace, parent: int, seat: int, legal: Moves, exploration: float) -> tuple[int, Moves]:
+def select_child(work: Workspace, parent: Address, seat: int, legal: Moves, exploration: float) -> tuple[int, Moves]:
     """Gives the child with the best upper confidence bound among those that are legal in this world, and the untried
     moves.
 
     A gamble can look worthless for a long run of tries. So where chance moves, every child is tried about as often
     as the square root of the times that it was available, whatever it has brought.
     """
-    nodes = work.nodes
-    chosen, top, child = 0, -1e300, nodes[parent + CHILD]
-    while child:
-        if nodes[child + SEAT] == seat and set_at(nodes, child + MOVE) & legal:
-            legal ^= set_at(nodes, child + MOVE)
-            nodes[child + AVAILABLE] += 1
-            visits = nodes[child + VISITS]
-            uncertainty = square_root(logarithm(nodes[child + AVAILABLE]) / visits)
-            bound = nodes[child + TOTAL] / visits + exploration * uncertainty
-            if work.has_chance and visits * visits < nodes[child + AVAILABLE]:
-                bound = OVERDUE / visits
+    chosen, top, address = 0, -1e300, node_at(parent).child
+    while address:
+        child = node_at(address)
+        if child.seat == seat and child.move & legal:
+            legal ^= child.move
+            child.available += 1
+            uncertainty = square_root(logarithm(child.available) / child.visits)
+            bound = child.total / child.visits + exploration * uncertainty
+            if work.has_chance and child.visits * child.visits < child.available:
+                bound = OVERDUE / child.visits
             if bound > top:
-                chosen, top = child, bound
-        child = nodes[child + SIBLING]
+                chosen, top = address, bound
+        address = child.sibling
     return chosen, legal
 
 
 @jitted
-def add_child(nodes: Slots, parent: int, child: int, seat: int, move: Moves) -> None:
-    sets_in(nodes, MOVE, 1)[child] = move
-    nodes[child + SEAT], nodes[child + AVAILABLE] = seat, 1
-    nodes[child + CHILD] = nodes[child + VISITS] = nodes[child + TOTAL] = 0
-    nodes[child + SIBLING], nodes[parent + CHILD] = nodes[parent + CHILD], child
+def add_child(parent: Node, address: Address, seat: int, move: Moves) -> None:
+    child = node_at(address)
+    child.move, child.seat, child.available = move, seat, 1
+    child.child = child.visits = child.total = 0
+    child.sibling, parent.child = parent.child, address
 
 
 @jitted
-def select_or_expand(work: Workspace, parent: int, fresh: int, seat: int, moves: Moves, exploration: float) -> int:
+def select_or_expand(
+    work: Workspace, parent: Address, fresh: Address, seat: int, moves: Moves, exploration: float
+) -> Address:
     """Adds the node `fresh` for one of the moves that has none yet, or else selects a child. Gives the node."""
     child, untried = select_child(work, parent, seat, moves, exploration)
     if not untried:
         return child
-    add_child(work.nodes, parent, fresh, seat, random_member(work, untried))
+    add_child(node_at(parent), fresh, seat, random_member(work, untried))
     return fresh
 
 
 @jitted
 def step(work: Workspace, move: Moves) -> None:
-    set_move(work.lane, 1, 0, move)
+    work.lane.move = move
     run_scalar(work, work.step)
 
 
 @jitted
-def descend(work: Workspace, legal: Moves, fresh: int, exploration: float) -> int:
+def descend(work: Workspace, legal: Moves, fresh: Address, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
-    nodes, game, lane = work.nodes, work.game, work.lane
-    node = depth = 0
-    seat = work.observer
-    while node != fresh and not game[GAME.over] and depth < MAX_DEPTH:
+    game, lane = work.game, work.lane
+    node, depth, seat = work.nodes, 0, work.observer
+    while node != fresh and not game.over and depth < MAX_DEPTH:
         if seat == CHANCE:
             move = random_member(work, legal)
             step(work, move)
-            outcome = work.stop if lane[LANE.move_unseen] else move  # `stop` is no card, and stands for any unseen one
+            outcome = work.stop if lane.move_unseen else move  # `stop` is no card, and stands for any unseen one
             node = select_or_expand(work, node, fresh, CHANCE, outcome, exploration)
         else:
             node = select_or_expand(work, node, fresh, seat, legal, exploration)
-            step(work, set_at(nodes, node + MOVE))
+            step(work, node_at(node).move)
         work.path[depth] = node
         depth += 1
-        legal, seat = set_at(lane, LANE.legal), CHANCE if lane[LANE.by_chance] else game[GAME.turn]
+        legal, seat = lane.legal, CHANCE if lane.by_chance else game.turn
     return depth
 
 
 @jitted
 def backpropagate(work: Workspace, depth: int) -> None:
     """Credits each node of the path with what the seat that made its move aims at."""
-    nodes, lane = work.nodes, work.lane
     for place in range(depth):
-        node = work.path[place]
-        nodes[node + VISITS] += 1
-        if nodes[node + SEAT] != CHANCE:
-            nodes[node + TOTAL] += lane[LANE.aims + nodes[node + SEAT]]
+        node = node_at(work.path[place])
+        node.visits += 1
+        if node.seat != CHANCE:
+            node.total += work.lane.aims[node.seat]
 
 
 @jitted
@@ -248,8 +240,8 @@ def best_of_the_well_tried(work: Workspace, choices: int) -> int:
 
 @jitted
 def tree_search(work: Workspace, legal: Moves, choices: int, iterations: int) -> int:
-    nodes, lane = work.nodes, work.lane
-    nodes[CHILD] = 0
+    lane = work.lane
+    node_at(work.nodes).child = 0
     total = squares = 0.0
     least = most = 0
     for iteration in range(1, iterations + 1):
@@ -261,13 +253,14 @@ def tree_search(work: Workspace, legal: Moves, choices: int, iterations: int) ->
         exploration = EXPLORATION * square_root(max(variance, 1.0))
         if work.has_chance:
             exploration = max(exploration, RANGE_EXPLORATION * (most - least))
-        depth = descend(work, legal, iteration * NODE_SLOTS, exploration)
-        lane[LANE.a], lane[LANE.b] = next_random_bits(work), next_random_bits(work)
+        depth = descend(work, legal, work.nodes + iteration * NODE_BYTES, exploration)
+        lane.a, lane.b = next_random_bits(work), next_random_bits(work)
         run_scalar(work, work.play_out)
-        work.fault = max(work.fault, lane[LANE.fault])
+        work.fault = max(work.fault, lane.fault)
         backpropagate(work, depth)
-        value = lane[LANE.value]
+        value = lane.value
         total, squares = total + value, squares + value * value
         least, most = (value, value) if iteration == 1 else (min(least, value), max(most, value))
-        count_playout(work, number_among(legal, set_at(nodes, work.path[0] + MOVE)), value, lane[LANE.points])
+        lower_moves = legal & (node_at(work.path[0]).move - 1)
+        count_playout(work, count(lower_moves), value, lane.points)
     return best_of_the_well_tried(work, choices) if work.has_chance else most_tried(work, choices)

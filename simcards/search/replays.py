@@ -11,11 +11,18 @@ it among those that fit. Its steps are symmetric, so it tends to the same distri
 It starts from no part of the true past, so however slowly it mixes, it cannot peek.
 """
 
-from simcards.engine.job import LANE, NO_WORLD, REPLAY
-from simcards.model.bits import shift_down
+from simcards.engine.job import NO_WORLD, Lane
 from simcards.model.cards import Cards
 from simcards.model.places import PLAYED
-from simcards.search.jitting import halted, jitted, next_random_bits, random_below, random_member, run_scalar
+from simcards.search.jitting import (
+    halted,
+    jitted,
+    next_random_bits,
+    random_below,
+    random_index,
+    random_member,
+    run_scalar,
+)
 from simcards.search.secrets import keep_secrets
 from simcards.search.sets import as_set, count
 from simcards.search.workspace import ABSENT, Sets, Slots, Workspace
@@ -23,11 +30,6 @@ from simcards.search.workspace import ABSENT, Sets, Slots, Workspace
 MOST_REPAIRS = 5_000_000  # steps of the search for a first past
 BURN_IN, THINNING = 2000, 100  # steps of the walk before its first world, and before each
 CHANGES_END = 3  # after each change, a step makes another with a chance of 1 in this, so that it can reach any past
-
-
-@jitted
-def random_index(work: Workspace, length: int) -> int:
-    return shift_down(next_random_bits(work), 1) % length
 
 
 @jitted
@@ -54,11 +56,10 @@ def lay_out(work: Workspace, time: int) -> None:
 
 
 @jitted
-def start_replays(work: Workspace, lane: Slots) -> None:
+def start_replays(work: Workspace, lane: Lane) -> None:
     """Reads what the observer saw of the deal, and notes for each event the cards that it knew to be in the target."""
-    work.replay[REPLAY.trace], work.replay[REPLAY.length] = lane[LANE.trace], lane[LANE.traced]
+    work.trace, work.length = lane.trace, lane.traced
     run_scalar(work, work.retrace)
-    work.events = work.replay[REPLAY.events]
     work.misfits = work.repairs = work.walks = 0
     lay_out(work, 0)
     for event in range(work.events):
@@ -73,12 +74,12 @@ def start_replays(work: Workspace, lane: Slots) -> None:
 def tests_left(work: Workspace) -> int:
     """Replays the past, and says how many tests it falls short by. It fits if none are left."""
     run_scalar(work, work.replay_world)
-    return 2 * work.replay[REPLAY.length] + 1 - work.replay[REPLAY.passed]
+    return 2 * work.length + 1 - work.passed
 
 
 @jitted
 def draw_luck(work: Workspace) -> None:
-    for number in range(work.replay[REPLAY.free_moves]):
+    for number in range(work.free_moves):
         work.luck[number] = next_random_bits(work)
 
 
@@ -192,10 +193,10 @@ def invent_past(work: Workspace) -> None:
 @jitted
 def change_past(work: Workspace, focus: int) -> bool:
     """Makes some random changes, half of them at the time in `focus`, and says whether any could be made."""
-    changed, goes_on, free_moves = False, True, work.replay[REPLAY.free_moves]
+    changed, goes_on = False, True
     while goes_on:
-        if free_moves and random_below(work, 2):
-            work.luck[random_index(work, free_moves)], changed = next_random_bits(work), True
+        if work.free_moves and random_below(work, 2):
+            work.luck[random_index(work, work.free_moves)], changed = next_random_bits(work), True
         else:
             time = focus if random_below(work, 2) else 1 + random_index(work, work.events)
             changed |= exchange_at_random(work, time, work.events)
@@ -207,7 +208,7 @@ def change_past(work: Workspace, focus: int) -> bool:
 def copy_past(work: Workspace, cards: Sets, luck: Slots, to_cards: Sets, to_luck: Slots) -> None:
     for event in range(work.events):
         to_cards[event] = cards[event]
-    for number in range(work.replay[REPLAY.free_moves]):
+    for number in range(work.free_moves):
         to_luck[number] = luck[number]
 
 
@@ -219,7 +220,7 @@ def take_step(work: Workspace, focus: int, left: int) -> tuple[int, int]:
     if change_past(work, focus):
         now_left = tests_left(work)
         if now_left <= left:
-            return min(work.replay[REPLAY.followed], work.events) if now_left else work.events, now_left
+            return min(work.followed, work.events) if now_left else work.events, now_left
         copy_past(work, work.kept_cards, work.kept_luck, work.event_cards, work.luck)
     return focus, left
 

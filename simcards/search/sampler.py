@@ -21,13 +21,22 @@ card to a group in proportion to the ways that this leaves is exactly uniform. W
 holder that can take it, so that no world is counted twice.
 """
 
-from simcards.engine.job import LANE, NO_WORLD
+from simcards.engine.job import NO_WORLD
 from simcards.model import rng
 from simcards.model.bits import shift_down
 from simcards.model.cards import Cards
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.jitting import halted, jitted, lowest, next_random_bits, random_below, run_scalar, worlds_of
+from simcards.search.jitting import (
+    halted,
+    jitted,
+    lowest,
+    next_random_bits,
+    random_below,
+    random_index,
+    run_scalar,
+    slots_at,
+)
 from simcards.search.replays import walk_on, world_has_a_past
 from simcards.search.secrets import give_secrets
 from simcards.search.sets import as_set, count, is_big
@@ -258,19 +267,18 @@ def obeys_all_knowledge(work: Workspace) -> bool:
 def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
     for number in range(work.filled):
-        worlds_of(work.lane, 1)[work.filled_place[number]] = work.world[work.filled_place[number]]
+        work.lane.world[work.filled_place[number]] = work.world[work.filled_place[number]]
     run_scalar(work, work.enter)
-    give_secrets(work, LATEST, work.game, work.lane, 1, 0)
+    give_secrets(work, LATEST, slots_at(work.game), slots_at(work.lane), 1, 0)
 
 
 @jitted
 def weight_of_world(work: Workspace, infer: int) -> int:
     """Gives the world's weight out of CERTAIN, as the game's `fits` and its adviser judge it."""
-    lane = work.lane
     enter_world(work)
-    lane[LANE.infers] = infer
+    work.lane.infers = infer
     run_scalar(work, work.weigh)
-    return lane[LANE.value]
+    return work.lane.value
 
 
 @jitted
@@ -303,7 +311,7 @@ def sample(work: Workspace, infer: int) -> None:
         if not (work.tests_worlds or infer):
             return
         weight = weight_of_world(work, infer)
-        if shift_down(next_random_bits(work), 1) % CERTAIN < weight:
+        if random_index(work, CERTAIN) < weight:
             return  # it is accepted
         if weight > 0:  # it is possible, and was rejected only for being unlikely
             implausible += 1

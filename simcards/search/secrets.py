@@ -3,13 +3,12 @@
 `work.secrets` has a row for each world that is waiting. It holds the secret fields, and then each seat's sealed words.
 """
 
-from simcards.engine.job import LANE
+from simcards.engine.job import LANE, Lane
 from simcards.model.fields import MAX_SEATS
+from simcards.model.game import Game
 from simcards.model.steps import HEARD_SLOTS
 from simcards.search.jitting import jitted, slots_at
 from simcards.search.workspace import LATEST, Slots, Workspace
-
-SEALED_WORDS = LANE.words + HEARD_SLOTS
 
 
 @jitted
@@ -18,13 +17,13 @@ def row_of(work: Workspace, world: int) -> Slots:
 
 
 @jitted
-def keep_secrets(work: Workspace, game: Slots, lane: Slots) -> None:
+def keep_secrets(work: Workspace, game: Game, lane: Lane) -> None:
     """Takes a scalar game's secrets for those of the latest world."""
     row = row_of(work, LATEST)
     for number in range(work.secret_count):
-        row[number] = game[work.secret_slots[number]]
+        row[number] = slots_at(game)[work.secret_slots[number]]
     for seat in range(work.players):
-        row[work.secret_count + seat] = lane[SEALED_WORDS + seat]
+        row[work.secret_count + seat] = lane.words[HEARD_SLOTS + seat]
 
 
 @jitted
@@ -42,4 +41,4 @@ def give_secrets(work: Workspace, world: int, games: Slots, lanes: Slots, width:
         for number in range(work.secret_count):
             games[work.secret_slots[number] * width + lane] = row[number]
         for seat in range(work.players):
-            lanes[(SEALED_WORDS + seat) * width + lane] = row[work.secret_count + seat]
+            lanes[(LANE.words + HEARD_SLOTS + seat) * width + lane] = row[work.secret_count + seat]

@@ -1,14 +1,16 @@
-"""The memory that one thread searches in. The classes here only name its fields; `WORKSPACE` is its NumPy type."""
+"""The memory that one thread searches in, for one kind of search."""
 
-from typing import Annotated, Protocol, get_args, get_type_hints
+from typing import Annotated
 
-import numpy as np
-
+from simcards.engine.job import MAX_MOVES, Job, Lane, Replay, SetsByEvent
+from simcards.engine.policy_state import PolicyState
 from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
-from simcards.model.fields import MAX_SEATS
+from simcards.model.fields import MAX_SEATS, Record, layout, row
+from simcards.model.game import Game
 from simcards.model.packs import MAX_CARDS, MOST_BITS
 from simcards.model.places import MAX_PLACES
+from simcards.model.steps import WORD_SLOTS
 
 MAX_CAPS = 16  # on one place
 ABSENT = -1  # in place of a slot or a seat
@@ -23,50 +25,46 @@ MAX_DEPTH = 2048  # of a path down the tree
 MOST_MISFITS = 1000  # worlds in a row that a replay may reject. A world of the walk costs about a tenth as much.
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
 
-# The slots of a node of the tree. Its move is a set, and so has two.
-MOVE, _, SEAT, CHILD, SIBLING, VISITS, AVAILABLE, TOTAL = range(8)
-NODE_SLOTS = 8
-
 Address = int
+Word = str  # which memory holds as its code
+
+# A field of one of these types is a pointer, unless it is a `row`. So is a field whose type is a record, or a game.
+Slots = list[int]
+Doubles = list[float]
+Sets = list[Cards]  # always a row, which is followed by a row of their upper halves; see `sets`
+
+ByPlace = Annotated[Slots, row(MAX_PLACES)]
+ByHolder = Annotated[Slots, row(MAX_CARDS)]  # or by group; each has a card at least
+SetsByPlace = Annotated[Sets, row(MAX_PLACES)]
+SetsByHolder = Annotated[Sets, row(MAX_CARDS)]
+ByMove = Annotated[Slots, row(MOVES)]  # the legal moves are numbered from the lowest bit up
+ByWorld = Annotated[Slots, row(QUEUE)]  # or by lane
 
 
-class Slots(Protocol):
-    """Some int64s in a row."""
+class Node(Record):
+    """A node of the tree of ISMCTS."""
 
-    def __getitem__(self, index: int) -> int: ...
-    def __setitem__(self, index: int, value: int) -> None: ...
-
-
-class Sets(Protocol):
-    """Some sets in a row, which is followed by a row of their upper halves; see `sets`."""
-
-    def __getitem__(self, index: int) -> Cards: ...
-    def __setitem__(self, index: int, value: Cards) -> None: ...
+    move: Moves
+    seat: int
+    child: Address  # its first, or 0
+    sibling: Address
+    visits: int
+    available: int
+    total: int
 
 
-class Doubles(Protocol):
-    def __getitem__(self, index: int) -> float: ...
-    def __setitem__(self, index: int, value: float) -> None: ...
+NODE_BYTES = 8 * layout(Node).size
 
 
-# In a workspace, plain `Slots` or `Doubles` are a pointer to other memory, and plain `Sets` a pointer and a length.
-# With a length, they lie in the workspace.
-ByPlace = Annotated[Slots, MAX_PLACES]
-ByHolder = Annotated[Slots, MAX_CARDS]  # or by group; each has a card at least
-SetsByPlace = Annotated[Sets, MAX_PLACES]
-SetsByHolder = Annotated[Sets, MAX_CARDS]
-ByMove = Annotated[Slots, MOVES]  # the legal moves are numbered from the lowest bit up
-
-
-class Routines:
+class Routines(Record):
     """The game's compiled routines, and the memory that they work on."""
 
-    job: Slots
+    job: Job
     settings: Slots
 
     # The scalar kernel, for one world at a time.
-    game: Slots
-    lane: Slots
+    game: Game
+    lane: Lane
     enter: Address
     step: Address
     play_out: Address
@@ -76,54 +74,47 @@ class Routines:
     deep_search: Address  # these two are functions of entry.py
     sample_world: Address
 
-    # The kernel that plays many worlds out at once.
+    # The kernel that plays many worlds out at once: at random, or for the expert by the policy.
     width: int
     wide_game: Slots
     wide_lane: Slots
     wide_enter: Address
     wide_step: Address
     wide_play_out: Address
-
-    # The kernel in which the policy plays for the expert.
-    guided_width: int
-    guided_game: Slots
-    guided_lane: Slots
-    guided_enter: Address
-    guided_step: Address
-    guided_play_out: Address
-    guided_next_move: Address
+    wide_next_move: Address
+    loaded_worlds: ByWorld  # the row of `secrets` that each lane has
 
 
-class GameFacts:
+class GameFacts(Record):
     """What stays the same for all searches in a game."""
 
+    bot: int  # the kind of search, or JUST_SAMPLE
     game_slots: int  # the size of its memory
     public: Slots  # for each of those slots, all ones if everyone may see it, and otherwise 0
     players: int
     place_count: int
     place_slot: ByPlace  # where in the game's memory its cards are
-    place_cells: ByPlace  # how many cells that field has
+    place_cells: ByPlace  # how many cells that field has, or 0 if no hidden place has this number
     place_owner: ByPlace  # the seat that sees into it
     stop: Moves
     copied: Cards  # the cards of which the pack has several copies
-    copies: Annotated[Sets, MOST_BITS]  # for each of those, by its bit's number, all its copies
+    copies: Sets = row(MOST_BITS)  # for each of those, by its bit's number, all its copies
     memory_slot: int  # where the cards that each seat remembers are
     has_chance: int  # some of the game's moves are made by chance
     tests_worlds: int  # the game has a `fits` of its own
     infers: int  # the game has a `plausibility` adviser
-    policy_state: Slots  # that of the policy which guides the expert
-    play_code: int  # what `decision` holds for a card's play
-    heard_codes: Annotated[Slots, MAX_DECISIONS]  # and for each kind of decision in which a seat chooses a word
-    sealed: Annotated[Slots, MAX_DECISIONS]
+    policy_state: PolicyState  # that of the policy which guides the expert
+    play_word: Word  # what `decision` holds for a card's play
+    heard_words: list[Word] = row(MAX_DECISIONS)  # and for each kind of decision in which a seat chooses a word
+    sealed: Slots = row(MAX_DECISIONS)
     trusts_lacks: int  # or else the game's `lacks` has been seen to rule out true hands
 
 
-class Query:
+class Query(Record):
     """What is being asked, and of whom."""
 
     observer: int  # the seat to move
-    seen: Slots  # the game with its secret fields zeroed
-    moves: Annotated[Sets, MOVES]
+    moves: Sets = row(MOVES)
     exhaustive: int  # every move gets an equal share of the search, so that their values can be compared
     peeks: int  # the true cards stand in for every sampled world
     truth: SetsByPlace  # those cards, if it peeks
@@ -135,18 +126,18 @@ class Query:
     drawn: int
 
 
-class InformationSet:
+class InformationSet(Record):
     """What the observer knows of each place; see `information_set`."""
 
     known: SetsByPlace
     lacks: SetsByPlace
     room: ByPlace  # the number of its unknown cards
     caps: ByPlace  # how many it has
-    cap_cards: Annotated[Sets, MAX_PLACES * MAX_CAPS]  # place by place, the oldest first
-    cap_most: Annotated[Slots, MAX_PLACES * MAX_CAPS]
+    cap_cards: Sets = row(MAX_PLACES * MAX_CAPS)  # place by place, the oldest first
+    cap_most: Slots = row(MAX_PLACES * MAX_CAPS)
 
 
-class Sampling:
+class Sampling(Record):
     """The state of `sampler`."""
 
     world: SetsByPlace  # the latest sample
@@ -176,34 +167,26 @@ class Sampling:
     ways: Doubles  # for each state, the ways to deal the rest
 
 
-class Replays:
+class Replays(Record):
     """The state of `replays` and `secrets`, in a game whose worlds are replayed."""
 
     replays: int  # it is such a game
     pack: Cards
-    replay: Slots  # a `Replay`, and these are some of its rows
-    sources: Slots
-    targets: Slots
-    sizes: Slots
-    is_seen: Slots
-    event_cards: Sets
-    luck: Slots
-    events: int
-    settled: Sets  # for each event, the cards that the observer knew to be in its target already
+    settled: SetsByEvent  # for each event, the cards that the observer knew to be in its target already
     places: SetsByPlace  # the cards of each, at some time
     misfits: int  # in a row
     most_misfits: int  # after which the walk takes over
     walks: int  # the walk has begun
     repairs: int  # steps of the search for a first past
-    kept_cards: Sets  # these two are the past before a step
-    kept_luck: Slots
+    kept_cards: SetsByEvent  # these two are the past before a step
+    kept_luck: Slots = row(MAX_MOVES)
 
     secret_count: int  # of slots in the game's memory
     secret_slots: Slots
     secrets: Address
 
 
-class Results:
+class Results(Record):
     """What the playouts of each move came to."""
 
     tries: ByMove
@@ -214,51 +197,40 @@ class Results:
     lane_moves: ByMove  # which move each lane is playing out
 
 
-class Racing:
+class Racing(Record):
     """The state of the race in `expert`."""
 
     running: ByMove  # whether a move is still in the race
     logit_gaps: ByMove  # by how much the policy likes each less than its favourite
-    values: Annotated[Slots, BATCH * MOVES]  # of each move in each of the latest worlds
-    stream_keys: Annotated[Slots, 2 * BATCH]  # of the random bits in those worlds
+    values: Slots = row(BATCH * MOVES)  # of each move in each of the latest worlds
+    stream_keys: Slots = row(2 * BATCH)  # of the random bits in those worlds
     effort: int  # the positions that the policy has been through
-    products: Annotated[Slots, MOVES * MOVES]  # of two moves' values, summed over all worlds
+    products: Slots = row(MOVES * MOVES)  # of two moves' values, summed over all worlds
 
 
-class Inference:
+class Inference(Record):
     """What `expert` weighs worlds by."""
 
     clues: Address  # snapshots of the game before the others' moves, without their secrets
     clue_count: int
-    known_words: Address  # the slots of words that the observer knows of
-    worlds: Annotated[Sets, QUEUE * MAX_PLACES]  # first those that are accepted, and then the proposals
+    known_words: Slots = row(WORD_SLOTS)  # the slots of words that the observer knows of
+    worlds: Sets = row(QUEUE * MAX_PLACES)  # first those that are accepted, and then the proposals
     queued: int  # how many are accepted
     rejected: int  # in a row
-    lane_worlds: Annotated[Slots, BATCH]  # which of them each lane is to have
-    loaded_worlds: Annotated[Slots, BATCH]  # and which it has, counting the lanes that only repeat the first
-    seat_likelihoods: Annotated[Slots, QUEUE * MAX_SEATS]  # of each seat's moves in each, out of CERTAIN
-    likelihoods: Annotated[Slots, QUEUE]  # the product of those
-    thresholds: Annotated[Slots, QUEUE]  # that it must exceed
+    lane_worlds: ByWorld  # which of them each lane is to have
+    seat_likelihoods: Slots = row(QUEUE * MAX_SEATS)  # of each seat's moves in each, out of CERTAIN
+    likelihoods: ByWorld  # the product of those
+    thresholds: ByWorld  # that it must exceed
 
 
-class Tree:
+class Tree(Record):
     """The tree of ISMCTS."""
 
-    nodes: Slots
-    path: Annotated[Slots, MAX_DEPTH]  # the nodes that this iteration went through
+    nodes: Address  # the root, and then the others
+    path: Slots = row(MAX_DEPTH)  # the nodes that this iteration went through
 
 
-class Workspace(Routines, GameFacts, Query, InformationSet, Sampling, Replays, Results, Racing, Inference, Tree):
-    pass
-
-
-def _shape(hint: object) -> tuple[int, ...]:
-    """Gives the shape of a field's slots."""
-    if hint in (Cards, Moves):
-        return 2, 1
-    kind, *length = get_args(hint) or (hint,)
-    return (2, *length) if kind is Sets else tuple(length)
-
-
-FIELDS = get_type_hints(Workspace, include_extras=True)
-WORKSPACE = np.dtype([(name, np.int64, _shape(hint)) for name, hint in FIELDS.items()])
+class Workspace(
+    Routines, GameFacts, Query, InformationSet, Sampling, Replays, Results, Racing, Inference, Tree, Replay
+):
+    """All of those. The `Replay` lies first, so the engine finds it at the workspace's own address."""

@@ -24,7 +24,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
 from simcards.model.fields import MAX_SEATS, as_int64, layout, wide_row
 from simcards.model.game import Game
-from simcards.model.places import EVENT_SLOTS, hidden_places
+from simcards.model.places import EVENT_SLOTS, MAX_PLACES, hidden_places
 from simcards.model.roles import pack_of
 from simcards.runner.builds import Build
 from simcards.runner.hosting import Asker
@@ -119,7 +119,7 @@ class BotQuery:
         return BotQuery, (self.setup, None, self._policies)
 
     def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
-        return self.runner.searcher_for(frozenset(() if bot == JUST_SAMPLE else (bot,)))
+        return self.runner.searcher_for(bot)
 
     def referee(self) -> Witness:
         """Gives a referee that notes all that a search needs to know about its game."""
@@ -191,10 +191,10 @@ class BotQuery:
         """Runs a search in which every move gets an equal share, and gives the slots of the lane that asked."""
         searcher = self.searcher(chooser.bot)
         lane = self._lane(referee, sample)
-        lane.set(chooser=chooser.bot, budget=chooser.budget, legal=moves, open_cards=open_cards)
-        searcher.work.exhaustive = True
-        searcher.ask(self.runner.job, lane, _game_memory(referee.game))
-        searcher.work.exhaustive = False
+        lane.set(budget=chooser.budget, legal=moves, open_cards=open_cards)
+        searcher.work.set(exhaustive=True)
+        searcher.ask(lane, _game_memory(referee.game))
+        searcher.work.set(exhaustive=False)
         return lane.by_lane[0]
 
     def values(
@@ -208,12 +208,12 @@ class BotQuery:
             return [self.values(referee, chooser, move, sample, open_cards)[0] for move in each(moves)]
         self.runner.build.count_move(referee.game, chooser)  # first, since this may be what loads the search's code
         self.runner.check_lane(self._search(referee, chooser, moves, sample, open_cards), HERE)
-        work, listed, found = self.searcher().work, list(each(moves)), []
+        work, listed, found = self.searcher(chooser.bot).work, list(each(moves)), []
         others = listed if chooser.bot == codes.EXPERT else []
         for choice, move in enumerate(listed):
-            sums = [int(row[choice]) for row in (work.tries, work.sums, work.squares, work.points, work.point_squares)]
+            sums = [work.slots(name).item(choice) for name in ("tries", "sums", "squares", "points", "point_squares")]
+            products = dict(zip(others, work.slots("products")[choice * MOVES :][:MOVES].tolist(), strict=False))
             tries, value, squares, points, point_squares = sums
-            products = {other: int(work.products[choice * MOVES + place]) for place, other in enumerate(others)}
             found.append(Playouts(move, tries, value, squares, points, point_squares, products))
         return found
 
@@ -223,7 +223,7 @@ class BotQuery:
         if lane[codes.LANE.fault] == codes.NO_WORLD:
             return None
         self.runner.check_lane(lane, HERE)
-        cards, game = self.searcher().world, referee.game
+        cards, game = self.searcher().work.sets("world", MAX_PLACES), referee.game
         places = {
             place.name: [cards[place.number + seat] for seat in place.owners(game)]
             for place in hidden_places(type(game))
@@ -232,10 +232,10 @@ class BotQuery:
 
     def _past(self, referee: Witness) -> Deal | None:
         """Gives the past of the latest world. Its seats and decisions are those of the true one, as all can see."""
-        game, searcher = referee.game, self.searcher()
-        if not searcher.work.replays:
+        game, work = referee.game, self.searcher().work
+        if not work["replays"]:
             return None
-        *hands, undealt = searcher.replay.sets("event_cards", game.players + 1)
-        bits = searcher.replay.sets("moves", referee.made)
+        *hands, undealt = work.sets("event_cards", game.players + 1)
+        bits = work.sets("past_moves", referee.made)
         moves = [replace(move, bit=bit) for move, bit in zip(referee.moves, bits, strict=True)]
         return Deal(game.dealer, hands, undealt, moves)

@@ -74,12 +74,13 @@ def test_worlds_are_uniform_among_all_that_fit_what_was_seen(story):
 @pytest.mark.parametrize("most_states", [12, 24])
 def test_knowledge_that_is_too_much_to_count_is_still_obeyed(most_states):
     work = query_for("juggle").searcher().work
-    usual, work.most_states = work.most_states, most_states
+    usual = work["most_states"]
+    work.set(most_states=most_states)
     try:
         assert_exact(EXACT["limits in two hands"], luck=1)
     finally:
-        work.most_states = usual
-    assert work.any_waived
+        work.set(most_states=usual)
+    assert work["any_waived"]
 
 
 @pytest.mark.slow

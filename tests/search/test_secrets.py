@@ -85,13 +85,13 @@ def assert_exact(query, stages, walk_too=True):
     fitting, work = pasts_that_fit(query, stages), query.searcher().work
     assert 3 < len(fitting) < 200
     for walks in (False, True)[: 1 + walk_too]:
-        work.most_misfits = 0 if walks else 10**6
+        work.set(most_misfits=0 if walks else 10**6)
         try:
             pasts = [query.world(stages[-1], sample).past for sample in range(10 * len(fitting))]
         finally:
-            work.most_misfits = MOST_MISFITS
+            work.set(most_misfits=MOST_MISFITS)
         drawn = Counter((*past.hands, *(move.bit for move in past.moves)) for past in pasts)
-        assert work.walks == walks
+        assert work["walks"] == walks
         assert set(drawn) == fitting
         assert chisquare(list(drawn.values())).pvalue > 1e-4
 
@@ -175,7 +175,7 @@ def test_a_game_that_says_nothing_of_what_its_moves_show_gets_worlds_that_fit():
                 views = (one.view(decoder_of(query.setup), referee.game.turn, 0, 0) for one in (referee, twin))
                 assert next(views) == next(views)
                 assert query.world(twin).past == past  # so nothing of the true one was used
-                walked += query.searcher().work.walks
+                walked += query.searcher().work["walks"]
             referee = after(referee, chance.choice(list(each(referee.legal()))))
     assert walked
 

@@ -19,10 +19,10 @@ from simcards.learning.policy.position_features import (
     critic_features,
     held_card_features,
     match_features,
+    owner_features,
     position_features,
     surveys_hand,
 )
-from simcards.learning.policy.side_features import owner_features
 from simcards.model.decisions import Decision
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import pack_of

@@ -70,10 +70,10 @@ from simcards.learning.policy.position_features import (
     critic_features,
     held_card_features,
     match_features,
+    owner_features,
     position_features,
     surveys_hand,
 )
-from simcards.learning.policy.side_features import owner_features
 from simcards.model import rng
 from simcards.model.bits import each, lowest, shift_down
 from simcards.model.decisions import Moves, Seat
@@ -152,7 +152,7 @@ def own_features(definition: GameDefinition, obs: Observation, move: Moves) -> F
 
 
 def try_move(lane: Lane, game: Game, obs: Observation, move: Moves) -> Effect:
-    if not lane.definition.checked or lane.tries_moves:
+    if not lane.is_checked or lane.tries_moves:
         return effect_of(game, obs, move)
     return no_effect(obs)
 
@@ -179,7 +179,7 @@ def view_at(game: Game, spec: DecisionSpec, deaf: int = 1) -> Game:
 def observe(lane: PolicyLane, game: Game, view: Game, spec: DecisionSpec) -> Observation:
     """Gives what the seat to move sees. Of the secrets, it reads only the hand and the sealed words of that seat."""
     hand, standings = game.hands[game.turn], (0,) * view.players
-    if not lane.definition.checked or lane.tries_moves:
+    if not lane.is_checked or lane.tries_moves:
         standings = standings_of(game, view, hand)
     constants = lane.feature_spec, spec, decision_named(view.__class__, spec.decision), pack_of(view.__class__)
     cards = hand, view.unseen(hand), remembered_by(view, hand, spec)
@@ -332,7 +332,7 @@ def choose_move(
 
 def show_critic(lane: PolicyLane, game: Game, network: Network, obs: Observation) -> None:
     """Adds what the critic alone may see. That has no part in any logit."""
-    lead = lead_if_ended(game) if not lane.definition.checked or lane.tries_moves else 0
+    lead = lead_if_ended(game) if not lane.is_checked or lane.tries_moves else 0
     offsets = offsets_of(critic_features(obs, rivals_hands(game), lead), network.critic_features)
     in_each_lane(embed_for_critic, lane.policy_state, offsets)
 
@@ -368,10 +368,13 @@ def forward_pass(job: Job, lane: PolicyLane, game: Game) -> None:
 
 def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None:
     """Runs a routine. Where a plugin's rules fail on the copy without the hidden cards, it runs again without trying
-    moves in that lane. A second failure there ends the run."""
+    moves in that lane. A second failure there ends the run. In a deal that has gone on too long, it moves at random."""
+    if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
+        seldom()
+        lane.move, lane.asks_policy = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves)), False
     lane.tries_moves = True
     run(routine, job, lane, game)  # type: ignore[arg-type]
-    while lane.definition.checked and anywhere(lane.tried_check):
+    while lane.is_checked and anywhere(lane.tried_check):
         if anywhere(lane.failure_mark and not lane.tries_moves):
             store(job.address, JOB.failed_check, in_first_lane(lane.tried_check))
             lane.fault = lane.fault or lane.failure_mark
@@ -384,7 +387,4 @@ def run_with_fallback(routine: object, job: Job, lane: Lane, game: Game) -> None
 
 def choose_by_policy(job: Job, lane: PolicyLane, game: Game) -> None:
     """Leaves the policy's move in `lane.move`."""
-    if lane.asks_policy and lane.moves >= MOST_POLICY_MOVES:
-        seldom()
-        lane.move, lane.asks_policy = rng.pick(lane.legal, random_bits_for(lane, game, lane.moves)), False
     run_with_fallback(forward_pass, job, lane, game)

@@ -14,7 +14,7 @@ from simcards.model.fields import layout
 from simcards.model.game import Game
 from simcards.model.packs import Pack
 from simcards.model.places import HiddenCards, known_to
-from simcards.model.sides import plain_aim
+from simcards.model.sides import plain_aim, signed
 from simcards.model.tricks import TrickGame
 
 # How a public field is read.
@@ -156,7 +156,7 @@ def public_copy(game: Game, view: Game, hand: Cards) -> Game:
 
 
 def signed_score(game: Game, seat: Seat) -> int:
-    return -game.score(seat) if game.low_wins else game.score(seat)
+    return signed(game, game.score(seat))
 
 
 def rivals_hands(game: Game) -> tuple[Cards, ...]:

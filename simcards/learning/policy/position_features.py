@@ -39,7 +39,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS
 from simcards.model.game import Game
 from simcards.model.packs import Pack
-from simcards.model.sides import has_sides, with_known_partners
+from simcards.model.sides import has_secret_sides, has_sides, with_known_partners
 from simcards.model.steps import KIND_PLACE, SPEAKER_BITS, WORD_BITS, WORD_PLACE, WORDS_A_SLOT
 from simcards.model.tricks import TrickGame
 
@@ -316,6 +316,24 @@ def held_card_features(obs: Observation, card: Cards) -> Features:
         winning = counted(obs.unseen & pack.above(card), 3), counted(obs.hand & pack.below(card), 2)
         features += (joined(held, *winning, marks), joined(held, counted(obs.hand & pack.above(card), 4), marks))
     return features
+
+
+def owner_features(obs: Observation, card: Cards) -> Features:
+    """Says whose a card is, if the seat holds it or it is face up, and whether that seat is winning the trick. That is
+    crossed with the card itself, and with whether a field names it, as when a partner is called.
+
+    No policy can read secret sides. They follow from who has some card, so from these it learns who is with whom.
+    """
+    view = obs.view
+    if not has_secret_sides(view.__class__):
+        return ()
+    steps, is_winning = 0, False
+    for place, seat in enumerate(in_turn(view)):
+        if view._laid_by[seat] & card:
+            steps, is_winning = place, obs.spec.tricks and view.laid and view.taker == seat  # type: ignore[attr-defined]
+    owner = joined((steps, view.players), flag(is_winning))
+    is_named = any(value_of(view, field, view.turn) & card for field in obs.spec.read_as(SHOWN))
+    return joined(up_to(position(card), obs.pack.all.bit_length() - 1), owner), joined(flag(is_named), owner)
 
 
 # The features that only the critic has, in training. They tell of the hidden cards.
