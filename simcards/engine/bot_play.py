@@ -168,17 +168,12 @@ def next_move(job: Job, lane: Lane, game: Game) -> None:
 
 
 def start_entry(lane: Lane, game: Game, legal: Moves, remark: int) -> None:
-    """Begins the log's entry for `lane.move`, which `log_move` completes once the move is made."""
+    """Begins the log's entry for `lane.move`, which `carry_out` completes once the move is made."""
     entry = position(lane.move) & codes.MOVE_BITS | game.turn << codes.LOG_SEAT
     entry |= count(legal) << codes.LOG_CHOICES | remark << codes.LOG_REMARK
     lane.entry = entry | decision_number(game) << codes.LOG_DECISION
     for seat in game.seats:
         lane.earlier_tricks[seat] = game.tricks[seat]
-
-
-def log_move(job: Job, lane: Lane, game: Game) -> None:
-    takers = sum((game.tricks[seat] > lane.earlier_tricks[seat]) << seat for seat in game.seats)
-    log(job, lane, lane.entry | takers << codes.LOG_TAKERS)
 
 
 def carry_out(job: Job, lane: Lane, game: Game) -> None:
@@ -189,7 +184,8 @@ def carry_out(job: Job, lane: Lane, game: Game) -> None:
         remember_word(job, lane, game)
         make_move(noting_card_events(lane, game), lane.move)
     if job.log:
-        log_move(job, lane, game)
+        takers = sum((game.tricks[seat] > lane.earlier_tricks[seat]) << seat for seat in game.seats)
+        log(job, lane, lane.entry | takers << codes.LOG_TAKERS)
     lane.moves += 1
     if is_endless(game, lane.moves) or (width() == 1 and lane.fault):
         fail(lane, game, codes.ENDLESS_DEAL)

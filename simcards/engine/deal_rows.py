@@ -13,7 +13,7 @@ from simcards.model.game import Game
 from simcards.model.sides import deal_winners
 
 
-def _put(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
+def _put(job: Job, lane: Lane, column: int, value: int) -> int:
     """Writes one cell of the lane's next row, and gives the next column."""
     store(job.deal_rows, (column * width() + intrinsics.lane()) * job.deal_room + lane.deal_rows, value)
     return column + 1
@@ -26,13 +26,13 @@ def write_deal_row(job: Job, lane: Lane, game: Game) -> None:
     """
     if lane.asks_policy:
         if lane.deal_rows < job.deal_room:
-            column = _put(job, lane, False, 0, game.deals - 1)
+            column = _put(job, lane, 0, game.deals - 1)
             column = write_row(job, lane, game, False, deal_winners(game), _put, column)
             for value in (game.dealer, lane.winners != 0):
-                column = _put(job, lane, False, column, value)
+                column = _put(job, lane, column, value)
             for seat in game.seats:
-                column = _put(job, lane, False, column, game.totals[seat])
-            _put(job, lane, False, column, lane.index)
+                column = _put(job, lane, column, game.totals[seat])
+            _put(job, lane, column, lane.index)
         lane.deal_rows += 1
         lane.asks_policy = False
 

@@ -14,9 +14,9 @@ from simcards.engine.dealing import clear, deal
 from simcards.engine.job import SUMS_OF_A_MEASURE, WHOLE_WIN, Job, Lane
 from simcards.engine.move_helpers import bots_view, log_hands
 from simcards.engine.rounds import play_unwatched
-from simcards.model.columns import fact_cell, fact_stems, facts, measures, pooled_facts
+from simcards.model.columns import fact_stems, facts, measures, pooled_facts
 from simcards.model.decisions import Seat, Seats
-from simcards.model.fields import MAX_SEATS
+from simcards.model.fields import MAX_SEATS, split_halves
 from simcards.model.game import Game
 from simcards.model.sides import (
     AIM_SCALE,
@@ -79,9 +79,9 @@ def label_number(word: int | str, labels: tuple[str, ...]) -> int:
     return len(labels) + sum(place - len(labels) for place, label in enumerate(labels) if word == label)
 
 
-def write_cell(job: Job, lane: Lane, in_match: bool, table: int, column: int, value: int) -> None:
+def write_cell(job: Job, lane: Lane, table: int, column: int, value: int) -> None:
     """Writes this game's cell of one column, in the array at the address `table`."""
-    if in_match or job.postpones:  # the lanes are at different games
+    if job.in_match or job.postpones:  # the lanes are at different games
         store(table, column * job.count + lane.index, value)
     else:
         store_adjacent(table, column * job.count + lane.index, value)
@@ -92,30 +92,30 @@ def write_payoffs(job: Job, lane: Lane, game: Game, in_match: bool, winners: Sea
     better in all of them."""
     for seat in game.seats:
         if in_match:
-            write_cell(job, lane, True, job.payoffs, seat, win_share(game, winners, seat, True))
+            write_cell(job, lane, job.payoffs, seat, win_share(game, winners, seat, True))
         else:
-            write_cell(job, lane, False, job.payoffs, seat, signed(game, game.scores[seat]))
-            write_cell(job, lane, False, job.payoffs, game.players + seat, aim(job, lane, game, seat, EXACT_SCALE))
+            write_cell(job, lane, job.payoffs, seat, signed(game, game.scores[seat]))
+            write_cell(job, lane, job.payoffs, game.players + seat, aim(job, lane, game, seat, EXACT_SCALE))
 
 
-Put = Callable[[Job, Lane, bool, int, int], int]  # writes one cell of a row, and gives the next column
+Put = Callable[[Job, Lane, int, int], int]  # writes one cell of a row, and gives the next column
 
 
-def put_in_games_row(job: Job, lane: Lane, in_match: bool, column: int, value: int) -> int:
-    write_cell(job, lane, in_match, job.rows, column, value)
+def put_in_games_row(job: Job, lane: Lane, column: int, value: int) -> int:
+    write_cell(job, lane, job.rows, column, value)
     return column + 1
 
 
 def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats, put: Put, column: int) -> int:
     """Writes a game's cells from this column on, in the order of `columns.columns`. Gives the next column."""
     for seat in game.seats:
-        column = put(job, lane, in_match, column, game.totals[seat] if in_match else game.scores[seat])
+        column = put(job, lane, column, game.totals[seat] if in_match else game.scores[seat])
     for seat in game.seats:
-        column = put(job, lane, in_match, column, win_share(game, winners, seat, in_match))
-    column = put(job, lane, in_match, column, lane.match_moves if in_match else lane.moves)
+        column = put(job, lane, column, win_share(game, winners, seat, in_match))
+    column = put(job, lane, column, lane.match_moves if in_match else lane.moves)
     if in_match:
         for measure in measures(game.__class__, True):
-            column = put(job, lane, in_match, column, getattr(lane, measure.of))
+            column = put(job, lane, column, getattr(lane, measure.of))
     if game.recording:
         column = write_facts(job, lane, game, in_match, put, column)
     return column
@@ -123,10 +123,11 @@ def write_row(job: Job, lane: Lane, game: Game, in_match: bool, winners: Seats, 
 
 def write_facts(job: Job, lane: Lane, game: Game, in_match: bool, put: Put, column: int) -> int:
     for name, spec in facts(game.__class__, in_match):
-        for part in range(len(fact_stems(game.__class__, name))):
+        parts = len(fact_stems(game.__class__, name))
+        for part in range(parts):
             for value in getattr(game, name) if spec.by_seat else (getattr(game, name),):
-                cell = label_number(value, spec.labels) if spec.labels else fact_cell(game.__class__, name, value, part)
-                column = put(job, lane, in_match, column, cell)
+                cell = label_number(value, spec.labels) if spec.labels else value
+                column = put(job, lane, column, split_halves(cell)[part] if parts > 1 else cell)
     return column
 
 

@@ -80,6 +80,7 @@ class Job(Record):
     count: int
     numbers: int  # the address of the games' numbers, or 0 if they follow on from the first
     replica: int
+    in_match: bool
     aims_at_lead: bool  # see `plain_aim`
     plain: bool  # a playout is at random, and nobody watches
     postpones: bool  # a deal may be left unfinished while other lanes start their next

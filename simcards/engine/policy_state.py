@@ -1,6 +1,7 @@
 """The memory in which a policy or a list of tips chooses, and in which a learner records its choices."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +29,15 @@ LOGIT_BITS = 2 * WEIGHT_BITS  # for a move's logit, and for a position's value
 PROBABILITY_BITS = 15
 COEFFICIENT_BITS = 16  # for the settings of training
 
+Layer = Annotated[list[int], row(VECTOR_SLOTS)]
+ByLane = Annotated[list[int], row(MOST_LANES)]
+ByTerm = Annotated[list[int], row(REWARD_TERMS)]
+
 
 class ScoredMove(Record):
     """The result of the forward pass for one legal move."""
 
-    hidden: list[int] = row(VECTOR_SLOTS)  # the hidden layer
+    hidden: Layer  # the hidden layer
     move: Moves
     logit: int
     probability: int
@@ -43,9 +48,9 @@ class ScoredMove(Record):
 class Choice(Record):
     """The result of the forward pass for a position. A `ScoredMove` for each legal move follows it in memory."""
 
-    hidden: list[int] = row(VECTOR_SLOTS)  # what the position adds to the hidden layer
-    gate: list[int] = row(VECTOR_SLOTS)
-    critic_hidden: list[int] = row(VECTOR_SLOTS)
+    hidden: Layer  # what the position adds to the hidden layer
+    gate: Layer
+    critic_hidden: Layer
     earlier: int  # the address of the choice before it in this deal, or 0
     seat: int
     kind: int  # the number of its decision spec
@@ -71,21 +76,21 @@ class PolicyState(Record):
     mixes: bool  # it samples its bids, bets and sealed moves, so as not to be read
     learns: bool  # it samples all its moves, and records them
     allies: int  # the seats that play for the sum of their aims
-    choice: list[int] = row(MOST_LANES)  # the address at which each lane records its next `Choice`
+    choice: ByLane  # the address at which each lane records its next `Choice`
 
     # The rest is for `learning.training`. First come the rollout buffers, which hold the choices of each lane's deal.
-    first_choice: list[int] = row(MOST_LANES)  # their addresses
-    latest: list[int] = row(MOST_LANES)  # the address of the last choice so far, or 0
+    first_choice: ByLane  # their addresses
+    latest: ByLane  # the address of the last choice so far, or 0
     epsilon: int  # the chance of an exploratory move at a mixed decision
 
     # The rewards have two terms: a deal's aim, and the change in the chance of winning the match.
     seats: int  # in which the learner sits
-    reward_means: list[int] = row(REWARD_TERMS)  # each term is measured from this,
-    reward_scales: list[int] = row(REWARD_TERMS)  # and multiplied by this
+    reward_means: ByTerm  # each term is measured from this,
+    reward_scales: ByTerm  # and multiplied by this
     deals: int  # these four, in this order, count what has been played since Python last read them
     rewards: int
-    reward_sums: list[int] = row(REWARD_TERMS)
-    reward_squares: list[int] = row(REWARD_TERMS)
+    reward_sums: ByTerm
+    reward_squares: ByTerm
 
     # The backward pass. `Hyperparameters` describes the first five.
     ent_coef: int
@@ -111,7 +116,7 @@ class PolicyState(Record):
     learning_rate: int
 
 
-POLICY_STATE, CHOICE, SCORED_MOVE = slot_numbers(PolicyState), slot_numbers(Choice), slot_numbers(ScoredMove)
+CHOICE, SCORED_MOVE = slot_numbers(Choice), slot_numbers(ScoredMove)
 
 
 class PolicyBuffers(Block):

@@ -57,11 +57,6 @@ def round_is_over(game: Game, moves: int) -> bool:
     return any(trick_is_full(game, cards) for cards in range(1, moves + 1))
 
 
-def goes_round(lane: Lane, game: Game) -> bool:
-    """Says whether a round surely passes to the left, and leaves each hand alone until its turn."""
-    return lane.definition.hints_hold and not name_for(game.__class__, SITTING_OUT)
-
-
 def hands_in_turn(game: Game) -> tuple[Cards, ...]:
     """Gives the hands from the seat to move on. Each bit of its number rotates them, which is less work than to look
     each up."""
@@ -76,12 +71,14 @@ def play_rounds(job: Job, lane: Lane, game: Game, move: Mover) -> None:
     """Plays rounds while every lane that started can go on. Stating what the fields hold as a round starts lets the
     compiler fold most tests away."""
     local, made, hasty = scratch(game), lane.moves, given(lane, "is_hasty", True)
+    # Where nobody sits out, a round of our own games passes to the left, and leaves each hand alone until its turn.
+    goes_round = lane.definition.hints_hold and not name_for(game.__class__, SITTING_OUT)
     has_stopped = False
     while anywhere(True) and not anywhere(has_stopped):
         local.over = False
         for name, value in game.round_start:
             setattr(local, name, value)
-        hands = hands_in_turn(local) if goes_round(lane, game) else ()
+        hands = hands_in_turn(local) if goes_round else ()
         for place in game.seats:
             if not (local.over or round_is_over(local, place)):
                 move(job, hasty, local, hands[place] if hands else local.hands[local.turn], made)

@@ -5,9 +5,9 @@ import hashlib
 import json
 import math
 import zlib
-from dataclasses import MISSING, asdict, fields, is_dataclass, replace
+from dataclasses import MISSING, asdict, fields, replace
 from functools import lru_cache
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED
@@ -16,7 +16,7 @@ from simcards.learning.policy.observation import READINGS, DecisionSpec, Feature
 from simcards.learning.policy.trained import Policy, weights_shape
 from simcards.learning.resources import SURVEYED, training_setup
 from simcards.learning.survey import MOST_CHOICES, MOST_FIELDS
-from simcards.model.fields import as_int64, layout
+from simcards.model.fields import Kind, as_int64, layout
 from simcards.model.game import Game, options_of
 from simcards.model.options import Unit, show
 from simcards.model.roles import LARGEST_COUNT
@@ -25,7 +25,7 @@ from simcards.model.tricks import TrickGame
 from simcards.runner.runner import Runner
 from simcards.support.errors import InputError, brief
 from simcards.support.files import read_text
-from simcards.support.json_types import JsonObject
+from simcards.support.json_types import JsonObject, read_dataclass
 from simcards.support.version import __version__
 
 KIND, VERSION = "simcards policy", 2
@@ -38,8 +38,6 @@ OPTIONAL = {member.name for member in fields(DecisionSpec) if member.default is 
 # Stored policies depend on these: the games of each unit that a digest of play covers.
 RANDOM_GAMES, OWN_GAMES = {"deal": 50_000, "match": 500}, {"deal": 2000, "match": 200}
 DIGESTED_WIN = 420  # and the parts in which it counts a win
-
-Kind = TypeVar("Kind")
 
 
 class DamagedError(Exception):
@@ -90,46 +88,39 @@ def as_file(setup: Setup, policy: Policy, seed: int, against: str | None) -> byt
     return json.dumps(document | as_json(policy)).encode() + b"\n"
 
 
-def _as_type(value: object, kind: type, key: str) -> object:
-    """Reads JSON as a dataclass, a tuple or a plain value, and refuses all that does not have that type."""
-    if is_dataclass(kind):
-        given = value if isinstance(value, dict) else {}
-        hints = {name: hint for name, hint in get_type_hints(kind).items() if name in given or name not in OPTIONAL}
-        return kind(**{name: _member(value, KEYS.get(name, name), hint) for name, hint in hints.items()})
-    if get_origin(kind) is tuple and isinstance(value, list):
-        kinds = get_args(kind)[:1] * len(value) if ... in get_args(kind) else get_args(kind)
-        if len(kinds) == len(value):
-            return tuple(_as_type(member, one, key) for member, one in zip(value, kinds, strict=True))
-    if type(value) is not kind or (isinstance(value, int) and value != as_int64(value)):
+def _member(holder: object, key: str, kind: type[Kind]) -> Kind:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    if type(value) is not kind:
         raise DamagedError(f"`{key}` is missing or of the wrong kind")
     return value
 
 
-def _member(holder: object, key: str, kind: type[Kind]) -> Kind:
-    return cast(Kind, _as_type(holder.get(key) if isinstance(holder, dict) else None, kind, key))
-
-
 def _is_sound(spec: FeatureSpec) -> bool:
     """Says whether a survey could have made the spec, so that each feature stays within its table."""
+    read = [field for one in spec.decisions for field in one.fields + one.match_fields]
     has_room = all(
-        0 <= one.words <= WORDS_A_SLOT * HEARD_SLOTS and 0 <= one.sealed_words <= WORDS_A_SLOT for one in spec.decisions
+        0 <= one.words <= WORDS_A_SLOT * HEARD_SLOTS
+        and 0 <= one.sealed_words <= WORDS_A_SLOT
+        and len(one.fields + one.match_fields) <= MOST_FIELDS
+        for one in spec.decisions
     )
-    return (
-        has_room
-        and 0 <= spec.score_shift <= LARGEST_SHIFT
-        and all(
-            len(decision.fields + decision.match_fields) <= MOST_FIELDS
-            and field.reading in READINGS
-            and -LARGEST_COUNT <= field.low <= field.high <= LARGEST_COUNT
-            and len(set(field.values)) == len(field.values) <= MOST_CHOICES
-            for decision in spec.decisions
-            for field in decision.fields + decision.match_fields
-        )
+    can_be_read = all(
+        field.reading in READINGS
+        and -LARGEST_COUNT <= field.low <= field.high <= LARGEST_COUNT
+        and len(set(field.values)) == len(field.values) <= MOST_CHOICES
+        and all(number == as_int64(number) for number in field.values)
+        for field in read
     )
+    are_int64s = all(number == as_int64(number) for number in spec.total_range)
+    return has_room and can_be_read and are_int64s and 0 <= spec.score_shift <= LARGEST_SHIFT
 
 
 def from_json(stored: object) -> Policy:
-    spec, mixes = _member(stored, "sight", FeatureSpec), _member(stored, "mixes", bool)
+    sight, mixes = _member(stored, "sight", dict), _member(stored, "mixes", bool)
+    try:
+        spec = read_dataclass(FeatureSpec, sight | {"decisions": sight.get(KEYS["decisions"])})
+    except (KeyError, ValueError) as error:
+        raise DamagedError(f"its `sight` cannot be read: {error}") from None
     try:
         policy = Policy(spec, base64.b64decode(_member(stored, "weights", str)), mixes, _member(stored, "deals", int))
         checksum = _checksum(policy)

@@ -7,7 +7,7 @@ from itertools import product
 
 from simcards.compiler.frontend.loops import UNROLLED_ITEMS
 from simcards.compiler.frontend.values import code_of
-from simcards.learning.policy.move_features import next_ranks, suits_named
+from simcards.learning.policy.move_features import next_ranks, role_of, suits_named
 from simcards.learning.policy.observation import (
     CHOICE,
     LIVE,
@@ -118,8 +118,8 @@ def _among(cards: Cards, obs: Observation, card: Cards, effect: Effect) -> int:
     return card & cards != 0
 
 
-def _card(obs: Observation, card: Cards, effect: Effect) -> int:
-    return position(card)
+def _itself(obs: Observation, move: Moves, effect: Effect) -> int:
+    return position(move)
 
 
 def _rank_where(measure: Measure, wanted: bool, obs: Observation, card: Cards, effect: Effect) -> int:
@@ -221,7 +221,7 @@ def _by_name(game: Game, spec: DecisionSpec, landmarks: Landmarks) -> Iterator[T
             yield _kind_of_card(partial(_among, getattr(pack, side)(card)), name)
     if not (spec.tricks or landmarks.cards or pack.has_copies):
         lone = each(game.cards & sum(landmarks.suits))
-        yield Trait(_card, values=tuple((position(card), card_noun(pack, card)) for card in lone))
+        yield Trait(_itself, values=tuple((position(card), card_noun(pack, card)) for card in lone))
     groups = [(partial(_marked, field), cards_of(field, spec)) for field in spec.read_as(LIVE)]
     for measure, name in groups + [
         (partial(_among, suit), cards_called(pack.suit_name(suit))) for suit in landmarks.suits
@@ -288,10 +288,6 @@ def _of_cards(game: Game, spec: DecisionSpec, landmarks: Landmarks) -> Iterator[
 # Of words.
 
 
-def _word(obs: Observation, move: Moves, effect: Effect) -> int:
-    return position(move)
-
-
 def _held_in_suit(suits: tuple[Cards, ...], cards: Cards, obs: Observation, move: Moves, effect: Effect) -> int:
     suit = suits[min(position(move), len(suits) - 1)]
     return count(obs.hand & suit & cards) if suit else NO_SUCH
@@ -349,7 +345,7 @@ def _of_words(game: Game, spec: DecisionSpec, kind: Decision, landmarks: Landmar
     suits, spoken = suits_named(type(game), kind), spoken_words(game, kind, landmarks)
     has_order = all(word.lstrip("-").isdigit() for word in kind.words) and not spec.tricks
     yield Trait(
-        _word,
+        _itself,
         *(("the highest number", "the lowest number") if has_order else ("", "")),
         tuple((number, named(word)) for number, word in spoken.items()),
         settles=True,
@@ -405,8 +401,7 @@ def _either(measure: Callable[[Observation], int], holds: str, fails: str) -> Ci
 
 
 def _role(obs: Observation) -> int:
-    view = obs.view
-    return (1 if obs.hand & view.led else 2) if view.laid else 0  # type: ignore[attr-defined]
+    return role_of(obs, obs.hand)[0]
 
 
 def _is_last(obs: Observation) -> int:
@@ -479,12 +474,8 @@ def _held_of(field: FieldSpec, relation: str, obs: Observation) -> int:
     return count(obs.hand & (getattr(obs.pack, relation)(cards) if relation else cards))
 
 
-def _most_of(groups: tuple[Cards, ...], obs: Observation) -> int:
-    return max([count(obs.hand & group) for group in groups])
-
-
-def _fewest_of(groups: tuple[Cards, ...], obs: Observation) -> int:
-    return min([count(obs.hand & group) for group in groups])
+def _held_in_one(extreme: Callable[[list[int]], int], groups: tuple[Cards, ...], obs: Observation) -> int:
+    return extreme([count(obs.hand & group) for group in groups])
 
 
 def _is_guarded(low_cards: Cards, obs: Observation) -> int:
@@ -510,13 +501,8 @@ def _of_tricks(game: Game, spec: DecisionSpec, idle_suits: bool) -> Iterator[Cir
         yield _either(partial(_in_trick, field), *(f"the trick holds {amount}" for amount in amounts))
     if spec.tricks_score:
         yield Circumstance(_own_tricks, ((0, 0, "you have no trick"), (1, ENDLESS, "you have a trick")))
-        yield _either(
-            partial(_rivals_with, -1), "someone has fewer tricks than you", "nobody has fewer tricks than you"
-        )
-        yield _either(
-            partial(_rivals_with, 0), "someone has as many tricks as you", "nobody is level with you in tricks"
-        )
-        yield _either(partial(_rivals_with, 1), "someone has more tricks than you", "nobody has more tricks than you")
+        for sign, tricks in ((-1, "fewer tricks than"), (0, "as many tricks as"), (1, "more tricks than")):
+            yield _either(partial(_rivals_with, sign), f"someone has {tricks} you", f"nobody has {tricks} you")
 
 
 def _of_bid(game: Game, field: FieldSpec) -> Iterator[Circumstance]:
@@ -592,9 +578,9 @@ def _of_hand(game: Game) -> Iterator[Circumstance]:
             guarded = (1, 1, f"each of your suits has {name.a}")
             yield Circumstance(partial(_is_guarded, cards), (guarded,), of_suits=True)
         void = (0, 0, "you are void in a suit")
-        yield Circumstance(partial(_fewest_of, suits), (void,), "your shortest suit has {}", CARD, of_suits=True)
-        yield Circumstance(partial(_most_of, suits), (), "your longest suit has {}", CARD, of_suits=True)
-        yield Circumstance(partial(_most_of, tuple(ranks)), (), "your commonest rank has {}", CARD)
+        yield Circumstance(partial(_held_in_one, min, suits), (void,), "your shortest suit has {}", CARD, of_suits=True)
+        yield Circumstance(partial(_held_in_one, max, suits), (), "your longest suit has {}", CARD, of_suits=True)
+        yield Circumstance(partial(_held_in_one, max, tuple(ranks)), (), "your commonest rank has {}", CARD)
 
 
 def _of_last_word(game: Game, landmarks: Landmarks) -> Circumstance:

@@ -11,16 +11,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcards.catalog.setup import Setup
-from simcards.engine.job import LANE
-from simcards.engine.policy_state import CHOICE, LOGIT_BITS, SCORED_MOVE, PolicyBuffers, moves_of
-from simcards.learning.policy.network import forward_pass
+from simcards.engine.policy_state import CHOICE, LOGIT_BITS, MOST_POLICY_MOVES, SCORED_MOVE, PolicyBuffers, moves_of
+from simcards.learning.policy.network import choose_by_policy
 from simcards.learning.policy.trained import Policy
 from simcards.learning.resources import TIPS_TRIED_ON, Resources
 from simcards.learning.survey import watch
@@ -37,7 +35,7 @@ from simcards.learning.tips import (
     Tip,
     TipList,
     Wish,
-    follow_tips,
+    choose_by_tips,
     is_default,
     phrasebooks_of,
 )
@@ -173,37 +171,26 @@ def _best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
     return sorted(suggestions, key=lambda suggestion: -suggestion.gain)
 
 
-def _consulting(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> Callable[[], bool]:
-    """Gives a function that does what `run_with_fallback` does, on the runner's position, and says whether the routine
-    got through."""
-    call, lane = buffers.kernel.bound(routine, *runner.arguments), runner.lanes.by_lane[0]
-
-    def consult() -> bool:
-        for tries_moves in (True, False):
-            lane[LANE.policy_state], lane[LANE.asks_policy], lane[LANE.tries_moves] = buffers.address, True, tries_moves
-            call()
-            if not lane[LANE.tried_check]:
-                return True
-            lane[LANE.tried_check] = lane[LANE.failure_mark] = 0
-        return False
-
-    return consult
+def _consult(runner: Runner, buffers: PolicyBuffers, routine: Callable[..., None]) -> tuple[Int64s, Int64s]:
+    """Has a policy or a list choose in the runner's position, and gives what it recorded."""
+    runner.lanes.set(policy_state=buffers.address, asks_policy=True)
+    buffers.kernel.call(routine, *runner.arguments)
+    return buffers.latest_choice()
 
 
 def examples_for(empty: TipList, policy: Policy) -> list[Examples]:
     """Notes the positions of games that the policy plays, with some slips."""
     books = phrasebooks_of(empty.setup, empty.feature_spec)
     describing, scoring = empty.buffers(empty.setup), policy.buffers(empty.setup)
-    noted, consulting = defaultdict[int, list[tuple[Int64s, Int64s, Int64s]]](list), cache(_consulting)
-    positions = count(1)
+    noted, positions = defaultdict[int, list[tuple[Int64s, Int64s, Int64s]]](list), count(1)
 
     def note(runner: Runner) -> int | None:
-        if not consulting(runner, scoring, forward_pass)():
+        if runner.lanes["moves"] >= MOST_POLICY_MOVES:
             return None
-        choice, scored = scoring.latest_choice()
+        choice, scored = _consult(runner, scoring, choose_by_policy)
         kind, logits = int(choice[CHOICE.kind]), scored[:, SCORED_MOVE.logit]
-        if len(noted[kind]) < MOST_OF_A_KIND and consulting(runner, describing, follow_tips)():
-            position, described = describing.latest_choice()
+        if len(noted[kind]) < MOST_OF_A_KIND:
+            position, described = _consult(runner, describing, choose_by_tips)
             circumstances = position[CHOICE.indices :][: len(books[kind].circumstances)].copy()
             traits = described[:, SCORED_MOVE.indices :][:, : len(books[kind].traits)].copy()
             noted[kind].append((circumstances, traits, logits.max() - logits))

@@ -54,7 +54,7 @@ from simcards.model.fields import Record, layout
 from simcards.model.game import Game
 from simcards.runner.jobs import settings_for
 
-MOST, LEAST, SEEK, SHUN = WISHES = range(4)  # what a tip wants of a trait; the last two are about one of its values
+MOST, LEAST, SEEK, SHUN = range(4)  # what a tip wants of a trait; the last two are about one of its values
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ ALWAYS = Condition(0, -ENDLESS, ENDLESS)
 
 class Wish(NamedTuple):
     trait: int
-    way: int  # one of WISHES
+    way: int  # MOST, LEAST, SEEK or SHUN
     value: int = 0
 
 

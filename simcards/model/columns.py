@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from simcards.model.fields import Field, Measure, by_class, layout, split_halves
+from simcards.model.fields import Field, Measure, by_class, layout
 from simcards.model.game import Game
 from simcards.model.roles import holds_sets, pack_of
 
@@ -36,19 +36,9 @@ def facts(game: type[Game], in_match: bool) -> tuple[tuple[str, Field], ...]:
     return tuple((name, spec) for name, spec in fields if spec.fact and spec.lasts_match == in_match)
 
 
-def is_split(game: type[Game], fact: str) -> bool:
-    """Says whether a fact is a set of a big pack, which takes a column for each of its halves."""
-    return pack_of(game).is_big and holds_sets(game, fact)
-
-
 def fact_stems(game: type[Game], fact: str) -> tuple[str, ...]:
-    """Gives the names of a fact's columns, less any seat."""
-    return (f"{fact}_low", f"{fact}_high") if is_split(game, fact) else (fact,)
-
-
-def fact_cell(game: type[Game], fact: str, value: int, part: int) -> int:
-    """Gives what a value puts in the column of one of its `fact_stems`."""
-    return split_halves(value)[part] if is_split(game, fact) else value
+    """Gives the names of a fact's columns, less any seat. A set of a big pack takes one for each of its halves."""
+    return (f"{fact}_low", f"{fact}_high") if pack_of(game).is_big and holds_sets(game, fact) else (fact,)
 
 
 def measures(game: type[Game], in_match: bool) -> tuple[Measure, ...]:

@@ -71,6 +71,7 @@ def _job_fields(setup: Setup) -> dict[str, int | list[int]]:
     return {
         "seed": setup.seed,
         "replica": setup.replica,
+        "in_match": setup.in_match,
         "aims_at_lead": setup.aim == "lead",
         "most_deals": codes.MAX_DEALS,
         "lowest_score": low,

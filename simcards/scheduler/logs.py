@@ -102,13 +102,12 @@ def move_entries(setup: Setup, logs: Int64s) -> Int64s:
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    """Gives a row for each single deal: how many moves were legal at each move of a player, and 0 once it is over."""
+    """Gives a row for each single deal: how many moves were legal at each move. It is 0 for chance, and after the end."""
     entries = move_entries(setup, play_logs(setup, first, count, stop))
     by_chance = np.array([kind.chance for kind in setup.definition.game.decisions])
     counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
     counts[by_chance[_decision_number(entries)]] = 0
-    closed_up = np.take_along_axis(counts, np.argsort(counts == 0, axis=1, kind="stable"), axis=1)
-    return closed_up[:, : np.count_nonzero(counts, axis=1).max()]
+    return counts
 
 
 def trick_takers(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> tuple[Int64s, Int64s]:

@@ -34,7 +34,7 @@ class PythonRows:
         """Runs the engine's `write_row` as Python."""
         cells, names = Row(), [column.name for column in columns(type(game), game.players, in_match)]
 
-        def put(job: Job, lane: Lane, in_match: bool, column: int, value: int | str) -> int:
+        def put(job: Job, lane: Lane, column: int, value: int | str) -> int:
             if isinstance(value, str):
                 raise InputError(f"the fact `{names[column]}` holds the word {value!r}, so it needs `labels`")
             cells[names[column]] = value

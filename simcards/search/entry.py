@@ -10,7 +10,7 @@ from simcards.model.decisions import Moves
 from simcards.model.game import Game
 from simcards.search.expert import race
 from simcards.search.information_set import gather_clues, gather_words, observe
-from simcards.search.jitting import call_at, jitted, lowest, pointer_to, set_in_lane
+from simcards.search.jitting import call_at, lowest, pointer_to, set_in_lane
 from simcards.search.monte_carlo import flat_search, tree_search
 from simcards.search.replays import start_replays
 from simcards.search.sampler import sample
@@ -23,7 +23,6 @@ FIRST_KEY = 1 << 32  # where, in the stream of random play, the keys of the sear
 workspace_at = pointer_to(Workspace)
 
 
-@jitted
 def list_moves(work: Workspace, legal: Moves) -> None:
     for choice in range(count(legal)):
         work.moves[choice] = lowest(legal)
@@ -32,7 +31,6 @@ def list_moves(work: Workspace, legal: Moves) -> None:
         work.points[choice] = work.point_squares[choice] = 0
 
 
-@jitted
 def begin(work: Workspace, lane: Lane, game: Game) -> None:
     """Readies the workspace for a search of this position."""
     key = FIRST_KEY + 2 * lane.moves
@@ -52,7 +50,6 @@ def begin(work: Workspace, lane: Lane, game: Game) -> None:
         start_replays(work, lane)
 
 
-@jitted
 def choose(work: Workspace, lane: Lane, game: Game) -> int:
     """Runs the search, and gives the number of the chosen move among the legal ones."""
     if work.bot == JUST_SAMPLE:

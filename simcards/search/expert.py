@@ -10,7 +10,7 @@ from simcards.engine.job import LANE
 from simcards.model.steps import WORD_SLOTS
 from simcards.search.guided import consult_policy, load_worlds, logit_gap, sample_into
 from simcards.search.inference import LOGIT, next_worlds, show_policy
-from simcards.search.jitting import get_in_lane, halted, jitted, next_random_bits, set_playout, square_root
+from simcards.search.jitting import get_in_lane, halted, next_random_bits, set_playout, square_root
 from simcards.search.monte_carlo import count_playout, play_lanes
 from simcards.search.workspace import BATCH, MOVES, Workspace
 
@@ -24,7 +24,6 @@ MOST_LOGIT_GAP = 8 * LOGIT  # more counts as this
 MOVES_A_PLAYOUT = 4
 
 
-@jitted
 def pick_candidates(work: Workspace, choices: int) -> int:
     """Starts the policy's best moves in the race, and gives its favourite."""
     sample_into(work, 0, 0)
@@ -45,7 +44,6 @@ def pick_candidates(work: Workspace, choices: int) -> int:
     return favourite
 
 
-@jitted
 def play_worlds(work: Workspace, choice: int, first: int) -> None:
     """Plays a move out in as many worlds as there are lanes, from this one on."""
     for lane in range(work.width):
@@ -60,7 +58,6 @@ def play_worlds(work: Workspace, choice: int, first: int) -> None:
         count_playout(work, choice, value, get_in_lane(work, LANE.points, lane))
 
 
-@jitted
 def play_batch(work: Workspace, choices: int) -> None:
     """Plays every running move out in each of BATCH new worlds, with the same random bits for all the moves."""
     next_worlds(work)
@@ -72,7 +69,6 @@ def play_batch(work: Workspace, choices: int) -> None:
                 play_worlds(work, choice, first)
 
 
-@jitted
 def add_products(work: Workspace, choices: int) -> None:
     for one in range(choices):
         for other in range(choices if work.running[one] else 0):
@@ -81,7 +77,6 @@ def add_products(work: Workspace, choices: int) -> None:
                 work.products[one * MOVES + other] += work.values[row + one] * work.values[row + other]
 
 
-@jitted
 def gap_variance(work: Workspace, one: int, other: int) -> float:
     """Gives the variance of the difference between two moves' values in one world."""
     worlds, products = work.tries[one], work.products
@@ -90,7 +85,6 @@ def gap_variance(work: Workspace, one: int, other: int) -> float:
     return max(squares / worlds - gap * gap, 0.0)
 
 
-@jitted
 def estimated_lead(work: Workspace, one: int, other: int) -> float:
     """Estimates by how much one move is better than another, from the worlds that both were played in and from the
     prior."""
@@ -99,7 +93,6 @@ def estimated_lead(work: Workspace, one: int, other: int) -> float:
     return (work.sums[one] - work.sums[other] + start) / work.tries[one]
 
 
-@jitted
 def trails(work: Workspace, choice: int, leader: int) -> bool:
     """Says whether a move is unlikely to be usefully better than the leader."""
     worlds, gap = work.tries[leader], estimated_lead(work, leader, choice)
@@ -110,7 +103,6 @@ def trails(work: Workspace, choice: int, leader: int) -> bool:
     return gap >= 0 and gap * gap + NEGLIGIBLE * NEGLIGIBLE * variance >= CONFIDENCE * CONFIDENCE * noise
 
 
-@jitted
 def is_spent(work: Workspace, choices: int, budget: int) -> bool:
     playouts = candidates = 0
     for choice in range(choices):
@@ -121,7 +113,6 @@ def is_spent(work: Workspace, choices: int, budget: int) -> bool:
     return playouts >= budget or candidates == 1 or work.effort >= MOVES_A_PLAYOUT * budget
 
 
-@jitted
 def race(work: Workspace, choices: int, budget: int) -> int:
     """Spends up to `budget` playouts. Ties go to the policy's favourite."""
     work.effort = work.queued = work.rejected = 0

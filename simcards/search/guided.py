@@ -1,4 +1,4 @@
-"""The lanes in which the policy plays for `expert`, each in a world of its own. There may be just one.
+"""Has the policy of `expert` play in the wide kernel's lanes, each in a world of its own. There may be just one.
 
 No result depends on their number: a lane that has nothing to do repeats the first.
 """
@@ -7,7 +7,7 @@ from simcards.engine.job import LANE
 from simcards.engine.policy_state import CHOICE_BYTES, SCORED_MOVE_BYTES, Choice, ScoredMove
 from simcards.model.decisions import Moves
 from simcards.model.places import MAX_PLACES
-from simcards.search.jitting import call_sample, jitted, pointer_to, run_wide, set_in_lane, wide_worlds
+from simcards.search.jitting import call_sample, pointer_to, run_wide, set_in_lane, wide_worlds
 from simcards.search.monte_carlo import enter_worlds
 from simcards.search.secrets import copy_secrets
 from simcards.search.workspace import LATEST, Workspace
@@ -15,7 +15,6 @@ from simcards.search.workspace import LATEST, Workspace
 choice_at, scored_move_at = pointer_to(Choice), pointer_to(ScoredMove)
 
 
-@jitted
 def sample_into(work: Workspace, world: int, infer: int) -> None:
     """Samples the world of this number in `work.worlds`."""
     call_sample(work, infer)
@@ -24,14 +23,12 @@ def sample_into(work: Workspace, world: int, infer: int) -> None:
     copy_secrets(work, LATEST, world)
 
 
-@jitted
 def copy_world(work: Workspace, source: int, target: int) -> None:
     for place in range(work.place_count):
         work.worlds[target * MAX_PLACES + place] = work.worlds[source * MAX_PLACES + place]
     copy_secrets(work, source, target)
 
 
-@jitted
 def load_worlds(work: Workspace, loaded: int) -> None:
     """Gives each lane the cards of its one of `work.lane_worlds`. Only the first so many lanes have work."""
     for lane in range(work.width):
@@ -40,7 +37,6 @@ def load_worlds(work: Workspace, loaded: int) -> None:
             wide_worlds(work)[place * work.width + lane] = work.worlds[world * MAX_PLACES + place]
 
 
-@jitted
 def consult_policy(work: Workspace) -> None:
     """Enters the worlds, and has the policy score the legal moves in each. It scores none where there is no choice."""
     for lane in range(work.width):
@@ -50,7 +46,6 @@ def consult_policy(work: Workspace) -> None:
     run_wide(work, work.wide_next_move)
 
 
-@jitted
 def logit_gap(work: Workspace, lane: int, move: Moves) -> int:
     """Gives the amount by which the logit of a move that was just scored trails the best, and 0 for any other move."""
     choice = work.policy_state.choice[lane]

@@ -11,7 +11,7 @@ from simcards.model.fields import MAX_SEATS
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.model.strategy import CERTAIN
 from simcards.search.guided import consult_policy, copy_world, load_worlds, logit_gap, sample_into
-from simcards.search.jitting import game_at, halted, jitted, random_index, set_in_lane, snapshot_at, wide_worlds
+from simcards.search.jitting import game_at, halted, random_index, set_in_lane, snapshot_at, wide_worlds
 from simcards.search.workspace import BATCH, PROPOSALS, Address, Slots, Workspace
 
 LOGIT = 1 << LOGIT_BITS
@@ -20,7 +20,6 @@ LEAST_LIKELIHOOD = CERTAIN // 12  # of all of one seat's moves together
 MOST_REJECTED = 200  # worlds in a row; the next is taken as it comes
 
 
-@jitted
 def show_policy(work: Workspace, game: Address, words: Slots, slots: int) -> None:
     """Has the lanes enter their worlds in this game, with so many slots of these words."""
     work.job.seen = game
@@ -28,7 +27,6 @@ def show_policy(work: Workspace, game: Address, words: Slots, slots: int) -> Non
         work.job.words_seen[slot] = words[slot] if slot < slots else 0
 
 
-@jitted
 def score_past(work: Workspace, address: Address, loaded: int) -> bool:
     """Has the policy score a clue's position, with the cards played since then back in the hands of the loaded worlds.
     A past that is put together like this may break a plugin's rules, so this says whether all went well."""
@@ -43,7 +41,6 @@ def score_past(work: Workspace, address: Address, loaded: int) -> bool:
     return is_sound
 
 
-@jitted
 def note_likelihood(work: Workspace, address: Address, lane: int) -> None:
     """Takes a clue's move into the likelihood of a lane's world."""
     then, world = game_at(address + 8 * SNAPSHOT_GAME), work.lane_worlds[lane]
@@ -55,7 +52,6 @@ def note_likelihood(work: Workspace, address: Address, lane: int) -> None:
     work.likelihoods[world] = work.likelihoods[world] * work.seat_likelihoods[place] // before
 
 
-@jitted
 def weigh_loaded(work: Workspace, address: Address, loaded: int) -> None:
     """Weighs the loaded worlds by a clue. A failure stops all lanes, so then each world is tried by itself."""
     work.effort += loaded
@@ -69,7 +65,6 @@ def weigh_loaded(work: Workspace, address: Address, loaded: int) -> None:
             note_likelihood(work, address, 0)
 
 
-@jitted
 def weigh_by_clue(work: Workspace, address: Address, first: int) -> None:
     """Weighs those of the proposals from `first` on that are not yet rejected."""
     then = address + 8 * SNAPSHOT_GAME
@@ -85,7 +80,6 @@ def weigh_by_clue(work: Workspace, address: Address, first: int) -> None:
             loaded = 0
 
 
-@jitted
 def propose_worlds(work: Workspace) -> None:
     """Samples PROPOSALS worlds, and queues each with a chance that is the product of the seats' likelihoods."""
     first, present = work.queued, work.job.seen
@@ -104,7 +98,6 @@ def propose_worlds(work: Workspace) -> None:
             work.queued, work.rejected = work.queued + 1, 0
 
 
-@jitted
 def next_worlds(work: Workspace) -> None:
     """Puts BATCH new worlds at the head of the queue. A game's own `plausibility` takes the place of the policy's
     likelihood."""

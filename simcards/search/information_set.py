@@ -29,7 +29,7 @@ from simcards.model.places import (
     UNDEALT,
 )
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
-from simcards.search.jitting import game_at, jitted, lowest, slots_at, snapshot_at, wide_worlds
+from simcards.search.jitting import game_at, lowest, slots_at, snapshot_at, wide_worlds
 from simcards.search.sampler import caps_of, prepare
 from simcards.search.sets import as_set, count, sets_in
 from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Address, Slots, Workspace
@@ -37,12 +37,10 @@ from simcards.search.workspace import ABSENT, MAX_CAPS, MOST_CLUES, Address, Slo
 EVERYTHING = -1
 
 
-@jitted
 def forget(work: Workspace, place: int) -> None:
     work.known[place] = work.lacks[place] = work.caps[place] = 0
 
 
-@jitted
 def rule_out(work: Workspace, place: int, absent: Cards) -> None:
     """Notes that none of the place's unknown cards is one of these."""
     work.lacks[place] |= absent
@@ -50,7 +48,6 @@ def rule_out(work: Workspace, place: int, absent: Cards) -> None:
         work.cap_cards[cap] |= absent
 
 
-@jitted
 def with_copies(work: Workspace, cards: Cards) -> Cards:
     copied = cards & work.copied
     while copied:
@@ -59,7 +56,6 @@ def with_copies(work: Workspace, cards: Cards) -> Cards:
     return cards
 
 
-@jitted
 def swap_in_known_copies(work: Workspace, place: int, cards: Cards) -> None:
     """Takes a copy that leaves a place to be one that was known to be there, if any was, since copies look alike."""
     strangers = cards & work.copied & ~work.known[place]
@@ -71,7 +67,6 @@ def swap_in_known_copies(work: Workspace, place: int, cards: Cards) -> None:
         strangers ^= card
 
 
-@jitted
 def see_leave(work: Workspace, place: int, cards: Cards) -> None:
     """Notes cards that are seen to leave a place. One that turns out to be in a cap's set uses one of that cap up."""
     swap_in_known_copies(work, place, cards)
@@ -83,7 +78,6 @@ def see_leave(work: Workspace, place: int, cards: Cards) -> None:
     work.known[place] &= ~cards
 
 
-@jitted
 def merge_known_cards(work: Workspace, place: int, size: int) -> None:
     """Counts the place's known cards among its unknown ones. All that is still known of them is that no other place has
     any; and not even that of a card with copies, since one cannot be told from another.
@@ -100,7 +94,6 @@ def merge_known_cards(work: Workspace, place: int, size: int) -> None:
     work.known[place] = 0
 
 
-@jitted
 def add_cap(work: Workspace, place: int) -> None:
     """Keeps `lacks` as the newest cap. A cap that says no more than that is dropped, and so is the oldest of too
     many."""
@@ -115,7 +108,6 @@ def add_cap(work: Workspace, place: int) -> None:
     work.caps[place] = kept + 1
 
 
-@jitted
 def add_oldest_cap(work: Workspace, place: int, cards: Cards, most: int) -> None:
     """Adds a cap before the others, unless there is no room for it or its set does not include theirs."""
     first, caps = place * MAX_CAPS, work.caps[place]
@@ -128,7 +120,6 @@ def add_oldest_cap(work: Workspace, place: int, cards: Cards, most: int) -> None
     work.caps[place] += 1
 
 
-@jitted
 def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: Cards) -> None:
     """Adds to a place so many unknown cards, which are none of `their_lacks`."""
     if work.lacks[place] & ~their_lacks:
@@ -139,7 +130,6 @@ def arrive_unseen(work: Workspace, place: int, number: int, their_lacks: Cards) 
     work.lacks[place] &= their_lacks
 
 
-@jitted
 def copy_caps(work: Workspace, source: int, target: int) -> None:
     work.lacks[target], work.caps[target] = work.lacks[source], work.caps[source]
     for cap in range(work.caps[source]):
@@ -147,7 +137,6 @@ def copy_caps(work: Workspace, source: int, target: int) -> None:
         work.cap_most[target * MAX_CAPS + cap] = work.cap_most[source * MAX_CAPS + cap]
 
 
-@jitted
 def move_unseen(work: Workspace, code: int, number: int) -> None:
     source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
     source_size, target_size = code >> SOURCE_SIZE & BYTE, code >> TARGET_SIZE & BYTE
@@ -165,7 +154,6 @@ def move_unseen(work: Workspace, code: int, number: int) -> None:
         forget(work, source)
 
 
-@jitted
 def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
     """Works out what the observer knows from the card events that it saw."""
     for place in range(work.place_count):
@@ -176,10 +164,6 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
         cards, code = sets[at], card_events[at + 1]
         source_lacks, target_lacks = sets[at + 2] & trusted, sets[at + 3] & trusted
         source, target = code >> SOURCE & BYTE, code >> TARGET & BYTE
-        if target == PLAYED and not work.caps[source] and not work.copied:  # the usual case, made quick
-            work.lacks[source] |= source_lacks
-            work.known[source] &= ~cards
-            continue
         rule_out(work, source, source_lacks)
         rule_out(work, target, target_lacks)
         if code >> (SEEN_BY + work.observer) & 1:
@@ -193,7 +177,6 @@ def read_card_events(work: Workspace, card_events: Slots, events: int) -> None:
 # Reading the true game.
 
 
-@jitted
 def copy_public_fields(work: Workspace, game: Game, address: Address) -> None:
     for slot in range(work.game_slots):
         slots_at(address)[slot] = slots_at(game)[slot] & work.public[slot]
@@ -206,7 +189,6 @@ def copy_public_fields(work: Workspace, game: Game, address: Address) -> None:
             copied[seat] = remembered[seat] if seat == work.observer else common
 
 
-@jitted
 def was_witnessed(work: Workspace, game: Game, then: Game, move: Moves) -> bool:
     """Says whether a move is a word that the observer has heard, or a card that it saw played."""
     if then.decision == work.play_word:
@@ -218,13 +200,11 @@ def was_witnessed(work: Workspace, game: Game, then: Game, move: Moves) -> bool:
     return heard
 
 
-@jitted
 def played_since(lane: Lane, game: Game, snapshot: Snapshot, seat: int) -> Cards:
     """Gives the cards that a seat has played face up since a snapshot."""
     return lane.plays[seat] & ~snapshot.plays[seat] & game.played
 
 
-@jitted
 def hands_follow(work: Workspace, lane: Lane, game: Game, snapshot: Snapshot, then: Game) -> bool:
     """Says whether each hand has lost just as many cards since the snapshot as it has played, so that it can be put
     back."""
@@ -235,7 +215,6 @@ def hands_follow(work: Workspace, lane: Lane, game: Game, snapshot: Snapshot, th
     return follow
 
 
-@jitted
 def gather_words(work: Workspace, lane: Lane) -> None:
     """Copies the words that all have heard, and the observer's own sealed ones."""
     for slot in range(WORD_SLOTS):
@@ -243,7 +222,6 @@ def gather_words(work: Workspace, lane: Lane) -> None:
         work.known_words[slot] = lane.words[slot] if is_known else 0
 
 
-@jitted
 def gather_clues(work: Workspace, lane: Lane, game: Game) -> None:
     """Copies the snapshots of the others' latest moves. In place of `plays`, a clue has the cards played since."""
     work.clue_count, snapshot_bytes = 0, 8 * (SNAPSHOT_GAME + work.game_slots)
@@ -263,15 +241,6 @@ def gather_clues(work: Workspace, lane: Lane, game: Game) -> None:
             work.clue_count += 1
 
 
-@jitted
-def find_cards(work: Workspace, game: Game) -> None:
-    """Leaves each place's true cards in `work.truth`."""
-    for place in range(work.place_count):
-        cells = work.place_cells[place]
-        work.truth[place] = sets_in(game, work.place_slot[place], cells)[0] if cells else 0
-
-
-@jitted
 def list_filled_places(work: Workspace) -> None:
     """Lists the places that hold cards. One that the last search filled, and this one will not, is emptied here."""
     for number in range(work.filled):
@@ -287,13 +256,14 @@ def list_filled_places(work: Workspace) -> None:
             work.filled += 1
 
 
-@jitted
 def observe(work: Workspace, lane: Lane, game: Game) -> None:
     """Fills the workspace with the information set of the seat to move, and readies the sampler."""
     work.observer = game.turn
     copy_public_fields(work, game, work.job.seen)
     read_card_events(work, slots_at(lane.card_events), lane.events)
-    find_cards(work, game)
+    for place in range(work.place_count):
+        cells = work.place_cells[place]
+        work.truth[place] = sets_in(game, work.place_slot[place], cells)[0] if cells else 0
     list_filled_places(work)
     pool = 0
     for place in range(work.place_count):

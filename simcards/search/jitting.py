@@ -1,7 +1,8 @@
 """Has numba write LLVM's text for the search, and gives the search its intrinsics: memory and routines by address.
 
 Left to itself, numba compiles a function again for each constant that it is given, and optimises it and makes machine
-code of it again inside each of its callers. Here a function is compiled once, for the types in its annotations.
+code of it again inside each of its callers. Here each function that an entry reaches is compiled once, for the types in
+its annotations.
 """
 
 from collections.abc import Callable, Sequence
@@ -33,9 +34,10 @@ from simcards.engine.policy_state import Choice, PolicyState, ScoredMove
 from simcards.model import bits, rng
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves
-from simcards.model.fields import Function, Kind, layout
+from simcards.model.fields import Kind, layout
 from simcards.model.game import Game
 from simcards.model.places import MAX_PLACES
+from simcards.model.scanning import functions_reached
 from simcards.search.sets import (
     INT64,
     ROW,
@@ -182,10 +184,10 @@ def _call(
     return code.call_internal_no_propagate(build, compiled, call, given)[1]
 
 
-def jitted(function: Function) -> Function:
+@cache
+def _declare(function: Callable[..., object]) -> None:
     """Lets the search call a function."""
     declare(function, _signature(function), lambda *lowering: _call(function, *lowering))
-    return function
 
 
 def _export(entry: Callable[..., int], code: BaseContext, module: ir.Module) -> None:
@@ -199,6 +201,8 @@ def llvm_text(entries: Sequence[Callable[..., int]], set_bits: int) -> str:
     """Gives LLVM's text for some functions, which keep their names, and for all that they call."""
     with global_compiler_lock:
         use_bits(set_bits)
+        for function in functions_reached(object, *entries):
+            _declare(function)
         code = cpu_target.target_context
         library, module = _Text(code.codegen(), "search"), code.create_module("search")
         with code.push_code_library(library):
@@ -245,51 +249,39 @@ def square_root(typing: object, number: object) -> Intrinsic:
     return types.float64(types.float64), emit
 
 
-for _shared in (bits.shift_down, rng.random_bits_at, rng.as_fraction, rng.draw_from, rng.draw):
-    jitted(_shared)
-
-
-@jitted
 def lowest(members: Cards) -> Cards:
     return members & -members
 
 
-@jitted
 def wide_worlds(work: Workspace) -> Sets:
     """Gives `Lane.world` in the wide kernel. Its index is `place * width + lane`."""
     return sets_in(work.wide_lane, LANE.world * work.width, MAX_PLACES * work.width)
 
 
-@jitted
 def run_scalar(work: Workspace, routine: Address) -> None:
     """Runs a routine of the scalar kernel."""
     call_at(routine, work.job, work.lane, work.game, work.settings)
 
 
-@jitted
 def run_wide(work: Workspace, routine: Address) -> None:
     """Runs a routine of the kernel that plays out many worlds at once."""
     call_at(routine, work.job, work.wide_lane, work.wide_game, work.settings)
 
 
-@jitted
 def call_sample(work: Workspace, infer: int) -> None:
     """Calls `sample` by its address, so that the deep searches need no copy of it."""
     call_at(work.sample_world, work, infer, 0, 0)
 
 
-@jitted
 def set_in_lane(work: Workspace, slot: int, lane: int, value: int) -> None:
     """Sets a slot of the engine's state in one lane of the wide kernel."""
     work.wide_lane[slot * work.width + lane] = value
 
 
-@jitted
 def get_in_lane(work: Workspace, slot: int, lane: int) -> int:
     return work.wide_lane[slot * work.width + lane]
 
 
-@jitted
 def set_playout(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane of the wide kernel a move to make, and the key of a stream of random bits."""
     slots, width = work.wide_lane, work.width  # read once, which `set_in_lane` cannot do
@@ -297,30 +289,25 @@ def set_playout(work: Workspace, lane: int, choice: int, a: int, b: int) -> None
     slots[LANE.a * width + lane], slots[LANE.b * width + lane] = a, b
 
 
-@jitted
 def halted(work: Workspace) -> bool:
     """Says whether something has gone wrong, or the run is being stopped."""
     return work.fault != 0 or work.job.failed_check != 0 or slots_at(work.job.stop)[0] != 0
 
 
-@jitted
 def next_random_bits(work: Workspace) -> int:
     work.drawn += 1
     return rng.random_bits_at(work.a, work.b, work.drawn)
 
 
-@jitted
 def random_below(work: Workspace, limit: int) -> int:
     return rng.draw(next_random_bits(work), limit)
 
 
-@jitted
 def random_index(work: Workspace, length: int) -> int:
     """Does the same for a limit of any size."""
     return bits.shift_down(next_random_bits(work), 1) % length
 
 
-@jitted
 def random_member(work: Workspace, members: Cards) -> Cards:
     for _ in range(random_below(work, count(members))):
         members ^= lowest(members)

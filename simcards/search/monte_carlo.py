@@ -15,7 +15,6 @@ from simcards.search.jitting import (
     call_sample,
     get_in_lane,
     halted,
-    jitted,
     next_random_bits,
     pointer_to,
     random_below,
@@ -32,7 +31,6 @@ from simcards.search.sets import count
 from simcards.search.workspace import LATEST, MAX_DEPTH, NODE_BYTES, Address, Node, Workspace
 
 
-@jitted
 def count_playout(work: Workspace, choice: int, value: int, points: int) -> None:
     work.tries[choice] += 1
     work.sums[choice] += value
@@ -41,7 +39,6 @@ def count_playout(work: Workspace, choice: int, value: int, points: int) -> None
     work.point_squares[choice] += points * points
 
 
-@jitted
 def enter_worlds(work: Workspace) -> None:
     """Sets each lane's game to the world that it was given."""
     run_wide(work, work.wide_enter)
@@ -49,7 +46,6 @@ def enter_worlds(work: Workspace) -> None:
         give_secrets(work, work.loaded_worlds[lane], work.wide_game, work.wide_lane, work.width, lane)
 
 
-@jitted
 def play_lanes(work: Workspace) -> None:
     """In each lane, enters the world, makes the move, and plays on to the end."""
     enter_worlds(work)
@@ -59,7 +55,6 @@ def play_lanes(work: Workspace) -> None:
         work.fault = max(work.fault, get_in_lane(work, LANE.fault, lane))
 
 
-@jitted
 def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     """Gives a lane the latest world, a move to make in it, and a stream of random bits."""
     worlds, width = wide_worlds(work), work.width
@@ -71,7 +66,6 @@ def load_lane(work: Workspace, lane: int, choice: int, a: int, b: int) -> None:
     copy_secrets(work, LATEST, lane)
 
 
-@jitted
 def play_loaded_lanes(work: Workspace, loaded: int) -> None:
     for lane in range(loaded, work.width):  # every lane must have something sound to play
         load_lane(work, lane, 0, 0, 0)
@@ -81,7 +75,6 @@ def play_loaded_lanes(work: Workspace, loaded: int) -> None:
         count_playout(work, work.lane_moves[lane], value, points)
 
 
-@jitted
 def best_total(work: Workspace, choices: int) -> int:
     """Gives the move with the best total, or a random one of several."""
     chosen, equals = 0, 1
@@ -95,7 +88,6 @@ def best_total(work: Workspace, choices: int) -> int:
     return chosen
 
 
-@jitted
 def flat_search(work: Workspace, choices: int, worlds: int) -> int:
     """Plays each move out once in each of so many worlds."""
     loaded, to_load = 0, worlds * choices
@@ -125,7 +117,6 @@ CHANCE = -1  # in place of a node's seat
 node_at = pointer_to(Node)
 
 
-@jitted
 def logarithm(number: int) -> float:
     """Approximates the natural logarithm. Unlike the C library's, the result is the same on every machine."""
     smeared = number
@@ -135,7 +126,6 @@ def logarithm(number: int) -> float:
     return LN_2 * (whole + number / (1 << whole) - 1)
 
 
-@jitted
 def select_child(work: Workspace, parent: Address, seat: int, legal: Moves, exploration: float) -> tuple[int, Moves]:
     """Gives the child with the best upper confidence bound among those that are legal in this world, and the untried
     moves.
@@ -159,7 +149,6 @@ def select_child(work: Workspace, parent: Address, seat: int, legal: Moves, expl
     return chosen, legal
 
 
-@jitted
 def add_child(parent: Node, address: Address, seat: int, move: Moves) -> None:
     child = node_at(address)
     child.move, child.seat, child.available = move, seat, 1
@@ -167,7 +156,6 @@ def add_child(parent: Node, address: Address, seat: int, move: Moves) -> None:
     child.sibling, parent.child = parent.child, address
 
 
-@jitted
 def select_or_expand(
     work: Workspace, parent: Address, fresh: Address, seat: int, moves: Moves, exploration: float
 ) -> Address:
@@ -179,13 +167,11 @@ def select_or_expand(
     return fresh
 
 
-@jitted
 def step(work: Workspace, move: Moves) -> None:
     work.lane.move = move
     run_scalar(work, work.step)
 
 
-@jitted
 def descend(work: Workspace, legal: Moves, fresh: Address, exploration: float) -> int:
     """Plays down the tree until it adds the node `fresh` or the deal ends. Gives the length of `work.path`."""
     game, lane = work.game, work.lane
@@ -205,7 +191,6 @@ def descend(work: Workspace, legal: Moves, fresh: Address, exploration: float) -
     return depth
 
 
-@jitted
 def backpropagate(work: Workspace, depth: int) -> None:
     """Credits each node of the path with what the seat that made its move aims at."""
     for place in range(depth):
@@ -215,7 +200,6 @@ def backpropagate(work: Workspace, depth: int) -> None:
             node.total += work.lane.aims[node.seat]
 
 
-@jitted
 def most_tried(work: Workspace, choices: int) -> int:
     """Gives the move that was tried most. Of equals, it is the one that did best."""
     chosen = 0
@@ -226,7 +210,6 @@ def most_tried(work: Workspace, choices: int) -> int:
     return chosen
 
 
-@jitted
 def best_of_the_well_tried(work: Workspace, choices: int) -> int:
     """Gives the well-tried move with the best mean. A gamble whose worth was found late cannot catch up in tries."""
     chosen = most_tried(work, choices)
@@ -238,7 +221,6 @@ def best_of_the_well_tried(work: Workspace, choices: int) -> int:
     return chosen
 
 
-@jitted
 def tree_search(work: Workspace, legal: Moves, choices: int, iterations: int) -> int:
     lane = work.lane
     node_at(work.nodes).child = 0

@@ -16,7 +16,6 @@ from simcards.model.cards import Cards
 from simcards.model.places import PLAYED
 from simcards.search.jitting import (
     halted,
-    jitted,
     next_random_bits,
     random_below,
     random_index,
@@ -32,7 +31,6 @@ BURN_IN, THINNING = 2000, 100  # steps of the walk before its first world, and b
 CHANGES_END = 3  # after each change, a step makes another with a chance of 1 in this, so that it can reach any past
 
 
-@jitted
 def random_cards(work: Workspace, cards: Cards, number: int) -> Cards:
     chosen = as_set(0)
     for _ in range(number):
@@ -40,13 +38,11 @@ def random_cards(work: Workspace, cards: Cards, number: int) -> Cards:
     return chosen
 
 
-@jitted
 def shift(work: Workspace, cards: Cards, source: int, target: int) -> None:
     work.places[source] &= ~cards
     work.places[target] |= cards
 
 
-@jitted
 def lay_out(work: Workspace, time: int) -> None:
     """Sets `work.places` to where the cards are after so many events."""
     for place in range(work.place_count):
@@ -55,7 +51,6 @@ def lay_out(work: Workspace, time: int) -> None:
         shift(work, work.event_cards[event], work.sources[event], work.targets[event])
 
 
-@jitted
 def start_replays(work: Workspace, lane: Lane) -> None:
     """Reads what the observer saw of the deal, and notes for each event the cards that it knew to be in the target."""
     work.trace, work.length = lane.trace, lane.traced
@@ -70,20 +65,17 @@ def start_replays(work: Workspace, lane: Lane) -> None:
             work.places[work.sources[event]] = 0
 
 
-@jitted
 def tests_left(work: Workspace) -> int:
     """Replays the past, and says how many tests it falls short by. It fits if none are left."""
     run_scalar(work, work.replay_world)
     return 2 * work.length + 1 - work.passed
 
 
-@jitted
 def draw_luck(work: Workspace) -> None:
     for number in range(work.free_moves):
         work.luck[number] = next_random_bits(work)
 
 
-@jitted
 def unwind(work: Workspace) -> bool:
     """Takes `work.world` back to the deal. It fails if a card is then not where the observer saw it."""
     lay_out(work, 0)
@@ -101,7 +93,6 @@ def unwind(work: Workspace) -> bool:
     return True
 
 
-@jitted
 def world_has_a_past(work: Workspace) -> bool:
     """Tries one past for `work.world`."""
     draw_luck(work)
@@ -114,7 +105,6 @@ def world_has_a_past(work: Workspace) -> bool:
 # The walk.
 
 
-@jitted
 def meeting(work: Workspace, pair: Cards, places: int, events: range, origins: Slots, ends: Slots) -> int:
     """Follows two cards through these events, and gives the one that brings them together, or else the last. It is
     ABSENT if one is seen on the way. `places` is the sum of the numbers of their places."""
@@ -129,7 +119,6 @@ def meeting(work: Workspace, pair: Cards, places: int, events: range, origins: S
     return events.stop - 1
 
 
-@jitted
 def exchange(work: Workspace, pair: Cards, time: int, stop: int) -> bool:
     """Has two cards that lie apart at this time change roles, from when they last shared a place until they next do.
     `work.places` must be laid out for that time. The events from `stop` on are not yet filled in."""
@@ -146,7 +135,6 @@ def exchange(work: Workspace, pair: Cards, time: int, stop: int) -> bool:
     return True
 
 
-@jitted
 def exchange_at_random(work: Workspace, time: int, stop: int) -> bool:
     """Picks two places that the observer cannot see into, and a card of each. So a large stock does not crowd out
     the hands."""
@@ -165,7 +153,6 @@ def exchange_at_random(work: Workspace, time: int, stop: int) -> bool:
     return exchange(work, pair, time, stop)
 
 
-@jitted
 def may_repair(work: Workspace) -> bool:
     work.repairs += 1
     if work.repairs > MOST_REPAIRS:
@@ -173,7 +160,6 @@ def may_repair(work: Workspace) -> bool:
     return not halted(work)
 
 
-@jitted
 def invent_past(work: Workspace) -> None:
     """Fills in the events one by one, so that each card is where the observer saw it. The rules are not yet asked."""
     draw_luck(work)
@@ -190,7 +176,6 @@ def invent_past(work: Workspace) -> None:
             lay_out(work, event)
 
 
-@jitted
 def change_past(work: Workspace, focus: int) -> bool:
     """Makes some random changes, half of them at the time in `focus`, and says whether any could be made."""
     changed, goes_on = False, True
@@ -204,7 +189,6 @@ def change_past(work: Workspace, focus: int) -> bool:
     return changed
 
 
-@jitted
 def copy_past(work: Workspace, cards: Sets, luck: Slots, to_cards: Sets, to_luck: Slots) -> None:
     for event in range(work.events):
         to_cards[event] = cards[event]
@@ -212,7 +196,6 @@ def copy_past(work: Workspace, cards: Sets, luck: Slots, to_cards: Sets, to_luck
         to_luck[number] = luck[number]
 
 
-@jitted
 def take_step(work: Workspace, focus: int, left: int) -> tuple[int, int]:
     """Changes a past that has so many tests `left`, and keeps the change unless more are left after it. Gives the time
     at which the past then goes wrong, and the tests that it has left."""
@@ -225,7 +208,6 @@ def take_step(work: Workspace, focus: int, left: int) -> tuple[int, int]:
     return focus, left
 
 
-@jitted
 def find_first_past(work: Workspace) -> None:
     """Finds a past that fits, by hill climbing with sideways moves."""
     invent_past(work)
@@ -234,7 +216,6 @@ def find_first_past(work: Workspace) -> None:
         focus, left = take_step(work, focus, left)
 
 
-@jitted
 def walk_on(work: Workspace) -> None:
     """Walks among the pasts that fit, and leaves the last one's world in `work.world`."""
     steps = THINNING if work.walks else BURN_IN

@@ -29,7 +29,6 @@ from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
 from simcards.search.jitting import (
     halted,
-    jitted,
     lowest,
     next_random_bits,
     random_below,
@@ -53,13 +52,11 @@ ALONE = -2  # the group's holders are whole places
 OLDEST = -1  # the group's holder is the first of several in its place
 
 
-@jitted
 def caps_of(work: Workspace, place: int) -> range:
     """Gives the numbers of a place's caps, the oldest first."""
     return range(place * MAX_CAPS, place * MAX_CAPS + work.caps[place])
 
 
-@jitted
 def add_holder(work: Workspace, place: int, room: int, lacks: Cards, elder: int) -> int:
     """Adds a holder, and gives its group."""
     holder, group = work.holders, 0
@@ -74,7 +71,6 @@ def add_holder(work: Workspace, place: int, room: int, lacks: Cards, elder: int)
     return group
 
 
-@jitted
 def add_place(work: Workspace, place: int, pool: Cards) -> None:
     """Adds a place's holders.
 
@@ -87,14 +83,13 @@ def add_place(work: Workspace, place: int, pool: Cards) -> None:
         outside, barred = min(room - work.cap_most[cap], room), work.cap_cards[cap] & pool
         if outside > placed and barred != lacks:
             elder = add_holder(work, place, outside - placed, barred, elder)
-            placed, work.any_elders = outside, True
+            placed = outside
     if placed < room:
         add_holder(work, place, room - placed, lacks, elder if placed else ALONE)
 
 
-@jitted
 def form_groups(work: Workspace, pool: Cards) -> None:
-    work.holders = work.groups = work.any_elders = 0
+    work.holders = work.groups = 0
     for place in range(work.place_count):
         if work.room[place]:
             add_place(work, place, pool)
@@ -104,7 +99,6 @@ def form_groups(work: Workspace, pool: Cards) -> None:
         work.states = min(work.states * (work.group_room[group] + 1), work.most_states + 1)  # so as not to overflow
 
 
-@jitted
 def form_few_enough_groups(work: Workspace, pool: Cards) -> None:
     """Forms the groups. If they have too many states to count, some knowledge is waived, and tested on each world."""
     work.any_waived = False
@@ -121,12 +115,9 @@ def form_few_enough_groups(work: Workspace, pool: Cards) -> None:
         form_groups(work, pool)
 
 
-@jitted
 def may_take(work: Workspace, group: int, card: Cards) -> bool:
     if not work.group_spare[group] or work.group_lacks[group] & card:
         return False
-    if not work.any_elders:
-        return True
     elder = work.group_elder[group]
     while elder > OLDEST:
         if work.group_spare[elder] and not work.group_lacks[elder] & card:
@@ -135,7 +126,6 @@ def may_take(work: Workspace, group: int, card: Cards) -> bool:
     return True
 
 
-@jitted
 def count_ways(work: Workspace) -> None:
     """Goes through the states in order, counting `group_spare` up like an odometer."""
     ways, total = work.ways, work.bound + work.free
@@ -157,7 +147,6 @@ def count_ways(work: Workspace) -> None:
         ways[state] = found
 
 
-@jitted
 def prepare(work: Workspace, pool: Cards) -> None:
     """Gets ready to deal `pool`, the cards whose place the observer does not know."""
     room, barred, placed = 0, as_set(0), 0
@@ -182,7 +171,6 @@ def prepare(work: Workspace, pool: Cards) -> None:
             work.fault = NO_WORLD
 
 
-@jitted
 def pick_group(work: Workspace, card: Cards, state: int) -> int:
     ways, chosen = work.ways, 0
     point = shift_down(next_random_bits(work), 64 - DOUBLE_BITS) * DOUBLE_STEP * ways[state]
@@ -194,7 +182,6 @@ def pick_group(work: Workspace, card: Cards, state: int) -> int:
     return chosen
 
 
-@jitted
 def pick_holder(work: Workspace, group: int) -> int:
     """Draws one of a group's holders, in proportion to its spare room."""
     slot, taker = random_below(work, work.group_spare[group]), 0
@@ -205,7 +192,6 @@ def pick_holder(work: Workspace, group: int) -> int:
     return taker
 
 
-@jitted
 def deal_bound_cards(work: Workspace) -> None:
     state = work.states - 1
     for group in range(work.groups):
@@ -220,7 +206,6 @@ def deal_bound_cards(work: Workspace) -> None:
         state -= work.stride[group]
 
 
-@jitted
 def deal_free_cards(work: Workspace) -> None:
     """Shuffles the cards that any holder can take. The last holder simply gets the rest."""
     top, end, fraction = work.bound, work.bound + work.free, 0
@@ -240,7 +225,6 @@ def deal_free_cards(work: Workspace) -> None:
         work.world[work.holder_place[holder]] |= dealt
 
 
-@jitted
 def deal_world(work: Workspace) -> None:
     for number in range(work.filled):
         work.world[work.filled_place[number]] = work.known[work.filled_place[number]]
@@ -251,7 +235,6 @@ def deal_world(work: Workspace) -> None:
     deal_free_cards(work)
 
 
-@jitted
 def obeys_all_knowledge(work: Workspace) -> bool:
     for place in range(work.place_count):
         unknown = work.world[place] & ~work.known[place]
@@ -263,7 +246,6 @@ def obeys_all_knowledge(work: Workspace) -> bool:
     return True
 
 
-@jitted
 def enter_world(work: Workspace) -> None:
     """Sets the scalar game to `work.world`."""
     for number in range(work.filled):
@@ -272,7 +254,6 @@ def enter_world(work: Workspace) -> None:
     give_secrets(work, LATEST, slots_at(work.game), slots_at(work.lane), 1, 0)
 
 
-@jitted
 def weight_of_world(work: Workspace, infer: int) -> int:
     """Gives the world's weight out of CERTAIN, as the game's `fits` and its adviser judge it."""
     enter_world(work)
@@ -281,7 +262,6 @@ def weight_of_world(work: Workspace, infer: int) -> int:
     return work.lane.value
 
 
-@jitted
 def propose_world(work: Workspace) -> bool:
     """Leaves a world in `work.world`, and says whether it fits all but the game's own `fits`."""
     if work.replays and work.misfits == work.most_misfits:
@@ -293,7 +273,6 @@ def propose_world(work: Workspace) -> bool:
     return not work.replays or world_has_a_past(work)
 
 
-@jitted
 def sample(work: Workspace, infer: int) -> None:
     """Draws a world into `work.world`, by rejection sampling.
 

@@ -7,16 +7,14 @@ from simcards.engine.job import LANE, Lane
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
 from simcards.model.steps import HEARD_SLOTS
-from simcards.search.jitting import jitted, slots_at
+from simcards.search.jitting import slots_at
 from simcards.search.workspace import LATEST, Slots, Workspace
 
 
-@jitted
 def row_of(work: Workspace, world: int) -> Slots:
     return slots_at(work.secrets + 8 * (work.secret_count + MAX_SEATS) * world)
 
 
-@jitted
 def keep_secrets(work: Workspace, game: Game, lane: Lane) -> None:
     """Takes a scalar game's secrets for those of the latest world."""
     row = row_of(work, LATEST)
@@ -26,14 +24,12 @@ def keep_secrets(work: Workspace, game: Game, lane: Lane) -> None:
         row[work.secret_count + seat] = lane.words[HEARD_SLOTS + seat]
 
 
-@jitted
 def copy_secrets(work: Workspace, source: int, target: int) -> None:
     if work.secret_count:
         for slot in range(work.secret_count + work.players):
             row_of(work, target)[slot] = row_of(work, source)[slot]
 
 
-@jitted
 def give_secrets(work: Workspace, world: int, games: Slots, lanes: Slots, width: int, lane: int) -> None:
     """Sets a world's secrets in one lane of a kernel, which has just entered that world."""
     if work.secret_count:

@@ -158,7 +158,6 @@ class Sampling(Record):
     groups: int
     group_lacks: SetsByHolder
     group_elder: ByHolder  # the group of the next older holder in the same place
-    any_elders: int
     group_room: ByHolder
     group_spare: ByHolder
     states: int  # the combinations of room left in the groups

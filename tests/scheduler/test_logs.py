@@ -65,5 +65,4 @@ def test_draws_are_left_out_of_the_counts_of_legal_moves():
     deals = [deal for (deal,) in logged_games(setup, 0, DEALS)]
     rows = [[move.choices for move in deal.moves if move.decision not in by_chance] for deal in deals]
     assert sum(map(len, rows)) < sum(len(deal.moves) for deal in deals)
-    longest = max(map(len, rows))
-    assert choice_counts(setup, 0, DEALS).tolist() == [row + [0] * (longest - len(row)) for row in rows]
+    assert [row[row > 0].tolist() for row in choice_counts(setup, 0, DEALS)] == rows

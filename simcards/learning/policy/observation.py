@@ -6,7 +6,8 @@ A move is tried on a copy of the public fields in which nobody else holds a card
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from simcards.compiler.frontend.intrinsics import given, sketch, slot_of
+from simcards.compiler.frontend.intrinsics import given, sketch
+from simcards.engine.history import slot_in
 from simcards.engine.move_helpers import copy
 from simcards.model.cards import Cards
 from simcards.model.decisions import Decision, Moves, Seat
@@ -119,10 +120,7 @@ def distance(view: Game, seat: Seat) -> int:
 
 
 def value_of(game: Game, field: FieldSpec, seat: Seat) -> int:
-    held = getattr(game, field.name)
-    if field.by_seat:
-        return slot_of(held[seat])
-    return slot_of(held[field.place] if field.place >= 0 else held)
+    return slot_in(game, field.name, seat if field.by_seat else max(field.place, 0))
 
 
 def marks_of(game: Game, obs: Observation) -> tuple[Cards, ...]:
@@ -140,9 +138,13 @@ def remembered_by(view: Game, hand: Cards, spec: DecisionSpec) -> Cards:
     return 0
 
 
+def _unwatched_sketch(game: Game) -> Game:
+    return given(given(sketch(game), "watching", False), "recording", False)
+
+
 def public_copy(game: Game, view: Game, hand: Cards) -> Game:
     """Makes a copy of the view that can be played on. `game` gives only its shape."""
-    public = given(given(sketch(game), "watching", False), "recording", False)
+    public = _unwatched_sketch(game)
     for name, spec in layout(view.__class__).fields.items():
         hidden = spec.secret or spec.talk or name == "luck"
         if spec.size is None:
@@ -166,7 +168,7 @@ def rivals_hands(game: Game) -> tuple[Cards, ...]:
 
 def lead_if_ended(game: Game) -> int:
     """Gives the lead of the seat to move if the true deal were scored now. It is for the critic alone."""
-    ended = given(given(sketch(game), "watching", False), "recording", False)
+    ended = _unwatched_sketch(game)
     copy(game, ended)
     ended.tally()
     for seat in game.seats:
