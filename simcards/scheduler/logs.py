@@ -102,7 +102,7 @@ def move_entries(setup: Setup, logs: Int64s) -> Int64s:
 
 
 def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    """Gives a row for each single deal: how many moves were legal at each move. It is 0 for chance, and after the end."""
+    """Gives a row for each single deal: how many moves were legal at each move, or 0 if no player made it."""
     entries = move_entries(setup, play_logs(setup, first, count, stop))
     by_chance = np.array([kind.chance for kind in setup.definition.game.decisions])
     counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
