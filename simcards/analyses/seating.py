@@ -37,11 +37,6 @@ def seats(side: Sequence[int]) -> str:
     return f"{'seat' if len(side) == 1 else 'seats'} {text.listing([str(seat) for seat in side])}"
 
 
-def subject(side: Side) -> str:
-    """Writes in the singular, for a sentence: "seat 1" or "the side of seats 0 and 2"."""
-    return seats(side) if len(side) == 1 else f"the side of {seats(side)}"
-
-
 def has_partners(sides: Iterable[Side]) -> bool:
     return any(len(side) > 1 for side in sides)
 

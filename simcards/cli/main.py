@@ -205,18 +205,12 @@ def _add_command(app: typer.Typer, command: Command) -> None:
     app.command(command.name, cls=_PlainUsage, help=command.summary, epilog=epilog)(callback)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"simcards {__version__}")
-        raise typer.Exit
-
-
 def _without_command(
-    context: typer.Context,
-    version: bool = typer.Option(False, "--version", help="Print the version.", callback=_print_version, is_eager=True),
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")
 ) -> None:
-    if context.invoked_subcommand is None:
-        print(context.get_help())
+    if version or context.invoked_subcommand is None:
+        print(f"simcards {__version__}" if version else context.get_help())
+        raise typer.Exit
 
 
 def _parser() -> typer.Typer:

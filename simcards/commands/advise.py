@@ -1,11 +1,9 @@
 """`advise`: what should I play here?"""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import islice
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 from simcards.analyses.advise.advice import advice_on
 from simcards.analyses.advise.output import AdviseResult
@@ -13,26 +11,21 @@ from simcards.catalog.callables import Spec
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.registry import definition
 from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, pairs, parse_players, parse_rules
-from simcards.commands.request import Number, Plugins, check_flags, either, is_game, plugins_of
+from simcards.commands.deal_and_match import only_record
+from simcards.commands.request import Number, Plugins, TableFlags, check_flags, either, names_a_game, plugins_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
 from simcards.records.positions import read_position, with_moves
 from simcards.records.typed_moves import pieces
 from simcards.support.errors import InputError
-from simcards.support.files import STANDARD_INPUT
 from simcards.support.parsing import whole_number
 
 
-class PositionFlags(TypedDict, total=False):
-    """The keys of a position. `hand`, `rule` and `field` are other names for their plurals."""
+class PositionFlags(TableFlags, total=False):
+    """The keys of a position. `field` is another name for `fields`."""
 
-    hands: Pairs
-    hand: Pairs
     moves: str | Iterable[object] | None
     dealer: Number | None
-    players: Number | None
-    rules: Pairs
-    rule: Pairs
     seen: str | Iterable[str] | None
     totals: str | Iterable[int] | None
     deals_played: Number | None
@@ -41,10 +34,9 @@ class PositionFlags(TypedDict, total=False):
     open: str | Iterable[str] | None
 
 
-def _only_record(source: reading.Records) -> reading.Record:
-    (_, first), *more = islice(reading.read_records(source), 2)
-    record = reading.as_record(first)
-    if more or record.get("deals") is not None:
+def _only_deal(source: reading.Records) -> reading.Record:
+    record = only_record(source)
+    if record.get("deals") is not None:
         raise InputError("advise reads one unfinished deal. For a match, give that deal with the `totals` so far.")
     return record
 
@@ -105,16 +97,6 @@ def _setup(record: reading.Record, bot: Spec, aim: str | None, seed: Number, fil
     return replace(setup, seed=whole_number("--seed", seed, 0, MAX_NUMBER))
 
 
-def _names_a_game(source: reading.Records, flags: list[str], files: tuple[PluginFile, ...]) -> bool:
-    """Says whether the source is a game's name. `flags` are those given that describe a position."""
-    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))
-    if isinstance(source, str) and is_game(source, files):
-        return bool(flags) or not is_file
-    if flags and (is_file or source == STANDARD_INPUT or not isinstance(source, str)):
-        raise InputError(f"--{flags[0].replace('_', '-')} goes with the name of a game. A record holds its own.")
-    return bool(flags)
-
-
 def advise(
     source: reading.Records,
     *,
@@ -134,8 +116,10 @@ def advise(
     check_flags(position, PositionFlags)
     files = plugins_of({"plugins": plugins, "plugin": plugin})
     flags = [name for name, value in position.items() if value not in (None, (), [])]
-    is_typed = _names_a_game(source, flags, files)
-    record = _position(str(source), position, seat, files) if is_typed else _only_record(source)
+    is_typed = names_a_game(source, files)
+    if flags and not is_typed:
+        raise InputError(f"--{flags[0].replace('_', '-')} goes with the name of a game. A record holds its own.")
+    record = _position(str(source), position, seat, files) if is_typed else _only_deal(source)
     setup = _setup(record, bot, aim, seed, files)
     with blaming():
         if is_typed:

@@ -4,14 +4,25 @@ import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any, TypedDict, TypeVar, Unpack, cast
+from typing import Any, TypeVar, Unpack, cast
 
 from simcards.analyses.play.game_in_progress import Deal, Match, resumed
 from simcards.catalog.callables import Spec
 from simcards.catalog.importing import MAX_SOURCE_BYTES
 from simcards.catalog.repeating import is_self_contained, memo_for
-from simcards.catalog.setup import MAX_NUMBER, Pairs, Setup, open_seats
-from simcards.commands.request import Flags, Number, Plugins, check_flags, either, plugins_of, request, start_of
+from simcards.catalog.setup import MAX_NUMBER, Setup, open_seats
+from simcards.commands.request import (
+    Flags,
+    Number,
+    PluginFlags,
+    TableFlags,
+    check_flags,
+    either,
+    looks_like_a_path,
+    plugins_of,
+    request,
+    start_of,
+)
 from simcards.model.options import Unit
 from simcards.records import reading
 from simcards.records.reading import Record
@@ -27,17 +38,10 @@ Opened = TypeVar("Opened", Deal, Match)
 WORK_OF_LOADING = 1000  # a plugin, as `Tiers` counts work
 
 
-class SetupFlags(TypedDict, total=False):
+class SetupFlags(PluginFlags, TableFlags, total=False):
     aim: str | None
     seed: Number | None
     start: Number
-    players: Number | None
-    rules: Pairs
-    rule: Pairs
-    hands: Pairs
-    hand: Pairs
-    plugins: Plugins
-    plugin: Plugins
 
 
 def setup_from(game: str, unit: Unit, flags: SetupFlags) -> tuple[Setup, int]:
@@ -45,11 +49,6 @@ def setup_from(game: str, unit: Unit, flags: SetupFlags) -> tuple[Setup, int]:
     check_flags(flags, SetupFlags)
     asked = request(game, cast(Flags, flags), default_unit=unit)
     return asked.setup, start_of(asked.flags, room=0)
-
-
-def looks_like_a_path(name: str) -> bool:
-    """Tells whether a name has a dot or a slash, as no game's has."""
-    return any(mark in name for mark in (".", "/", os.sep))
 
 
 def only_record(source: reading.Records) -> Record:

@@ -3,14 +3,14 @@
 import os
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import Unpack, cast
+from typing import Unpack
 
 from simcards.analyses.advise.advice import STAND_IN
-from simcards.analyses.play.game_in_progress import resumed
+from simcards.analyses.play.game_in_progress import has_unheard_talk, resumed
 from simcards.analyses.play.session import PlayResult, Session, check_out
 from simcards.catalog.setup import Bots, Setup, listed, listed_bots
-from simcards.commands.deal_and_match import looks_like_a_path, only_record
-from simcards.commands.request import Flags, Number, check_flags, is_game, plugins_of, request
+from simcards.commands.deal_and_match import only_record
+from simcards.commands.request import Flags, Number, check_flags, names_a_game, plugins_of, request
 from simcards.model.decisions import Seat
 from simcards.records.reading import Record, as_list
 from simcards.stepping.game_state import GameState
@@ -60,32 +60,7 @@ def _recorded_game(record: Record, flags: Flags) -> GameState:
     if given := [name for name in fixed if flags.get(name) not in (None, (), [])]:
         raise InputError(f"a record has its own set-up and cards, so leave out --{given[0]}.")
     seed = secrets.randbelow(FRESH_SEEDS) if flags.get("seed") is None else flags["seed"]
-    try:
-        return resumed(record, plugins_of(flags), seed, aim=flags.get("aim"))
-    except InputError as error:
-        hands = record.get("hands")
-        if isinstance(hands, list) and not all(hands):
-            raise InputError(f"{error}\nFor a position in which hands are unknown, use `simcards advise`.") from None
-        raise
-
-
-def _is_a_name(game: object, flags: Flags) -> bool:
-    """Tells whether an argument is the name of a game.
-
-    What is neither a game nor a file is taken for a misspelt name, unless it looks like a path.
-    """
-    if not isinstance(game, str):
-        return False
-    return is_game(game, plugins_of(flags)) or not (looks_like_a_path(game) or os.path.exists(game))
-
-
-def _can_be_rewritten(record: Record) -> bool:
-    """Tells whether a record survives being written again.
-
-    Talk without its `remarks` cannot be taken up, so writing the record again would lose it.
-    """
-    deals = cast(list[Record], record.get("deals") or [record])
-    return all(deal.get("remarks") or not deal.get("talk") for deal in deals)
+    return resumed(record, plugins_of(flags), seed, aim=flags.get("aim"))
 
 
 def play(
@@ -104,7 +79,7 @@ def play(
     check_flags(flags, Flags)
     if game == STANDARD_INPUT:
         raise InputError("standard input is for the moves, so the record must be in a file.")
-    source = None if _is_a_name(game, flags) else only_record(game)
+    source = None if names_a_game(game, plugins_of(flags)) else only_record(game)
     state = _new_game(str(game), flags) if source is None else _recorded_game(source, flags)
     players = state.setup.players
     recorded = as_list("bots", source["bots"], players) if source and source.get("bots") else [STAND_IN] * players
@@ -121,7 +96,8 @@ def play(
     file = game if source and isinstance(game, str | os.PathLike) and as_path(game).is_file() else None
     if out is not None:
         check_out(out, file)
-    goes_on_in_place = out is None and file and source and open_seats and not state.over and _can_be_rewritten(source)
+    can_be_rewritten = file and source and not has_unheard_talk(source)
+    goes_on_in_place = out is None and can_be_rewritten and open_seats and not state.over
     session = Session(state, line_up, people, source, file if goes_on_in_place else out)
     if goes_on_in_place:
         session.saved_state = state

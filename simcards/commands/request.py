@@ -1,6 +1,7 @@
 """The flags that the commands share, as keyword arguments, and their checking."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, overload
@@ -9,14 +10,14 @@ from simcards.analyses.counts import MAX_COUNT, Size, most_games
 from simcards.analyses.replicates import MOST_POLICIES, USUAL_POLICIES
 from simcards.catalog.callables import Callables
 from simcards.catalog.plugins import PluginFile, read_plugins
-from simcards.catalog.registry import definition, definitions
+from simcards.catalog.registry import definitions
 from simcards.catalog.setup import MAX_NUMBER, Bots, Pairs, Setup, make_setup
 from simcards.model.options import Unit
 from simcards.scheduler.schedule import Schedule
 from simcards.support.environment import usable_cores
 from simcards.support.errors import InputError, brief
-from simcards.support.files import PathLike
-from simcards.support.parsing import whole_number
+from simcards.support.files import STANDARD_INPUT, PathLike
+from simcards.support.parsing import plain_name, whole_number
 
 Number = int | float | str
 Plugins = PathLike | Iterable[PathLike] | None
@@ -24,29 +25,35 @@ Plugins = PathLike | Iterable[PathLike] | None
 MAX_THREADS = 1024
 
 
-class RunFlags(TypedDict, total=False):
+class PluginFlags(TypedDict, total=False):
     """`plugin` is another name for `plugins`, as `rule` is for `rules` and `hand` for `hands`."""
 
-    aim: str | None
-    seed: Number
-    start: Number
-    threads: Number | None
     plugins: Plugins
     plugin: Plugins
-    scheduler: str | None
-    progress: bool
 
 
-class Flags(RunFlags, total=False):
-    """The flags of a command that plays one game."""
-
-    deals: Number | None
-    matches: Number | None
+class TableFlags(TypedDict, total=False):
     players: Number | None
     rules: Pairs
     rule: Pairs
     hands: Pairs
     hand: Pairs
+
+
+class RunFlags(PluginFlags, total=False):
+    aim: str | None
+    seed: Number
+    start: Number
+    threads: Number | None
+    scheduler: str | None
+    progress: bool
+
+
+class Flags(RunFlags, TableFlags, total=False):
+    """The flags of a command that plays one game."""
+
+    deals: Number | None
+    matches: Number | None
 
 
 def check_flags(flags: Mapping[str, object], known: type) -> None:
@@ -74,14 +81,16 @@ def plugins_of(flags: Mapping[str, object]) -> tuple[PluginFile, ...]:
     return read_plugins(either(flags, "plugins"))
 
 
-def is_game(name: str, plugins: tuple[PluginFile, ...]) -> bool:
-    """Tells whether an argument that may instead be a file names a game."""
-    definitions(plugins)  # a mistake in a plugin is reported as that
-    try:
-        definition(name, plugins)
-    except InputError:
+def looks_like_a_path(name: str) -> bool:
+    """Tells whether a name has a dot or a slash, as no game's has."""
+    return any(mark in name for mark in (".", "/", os.sep))
+
+
+def names_a_game(source: object, plugins: tuple[PluginFile, ...]) -> bool:
+    """Tells a game's name from a record or its file. What is neither, and is unlike a path, is a misspelt name."""
+    if not isinstance(source, str) or source == STANDARD_INPUT or looks_like_a_path(source):
         return False
-    return True
+    return plain_name(source) in definitions(plugins) or not os.path.exists(source)
 
 
 def schedule_of(flags: RunFlags) -> Schedule:

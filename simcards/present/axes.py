@@ -1,7 +1,6 @@
 """Draws one chart in one panel of a figure. `drawing` puts the panels together.
 
-Series differ in shape as well as in colour, and the colours are those of Okabe and Ito (2008). A function that draws
-series returns a key for each, for the legend.
+Series differ in shape as well as in colour, and the colours are those of Okabe and Ito (2008).
 """
 
 import math
@@ -20,13 +19,11 @@ from simcards.present.charts import AnyChart, Chart, HeatMap, Histogram, Point
 from simcards.stats.estimates import NOTHING, Estimate
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import SubFigure
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^vPX"
-NO_BREAK = "\N{NO-BREAK SPACE}"
 Y_UNIT_WRAP = 28  # characters in a line along an upright axis
 TICK_STEPS = (1, 2, 5, 10)
 PLOT_HEIGHT, TEXT_LINE, LEGEND_LINE = 2.4, 0.2, 0.24  # inches
@@ -68,17 +65,11 @@ def printable(text: str) -> str:
 
 
 def wrapped(sentence: str, width: int) -> str:
-    """Makes text printable and wraps it. What stands in brackets stays on one line, if it can."""
-
-    def unbroken(bracketed: re.Match[str]) -> str:
-        return bracketed[0].replace(" ", NO_BREAK) if len(bracketed[0]) <= width else bracketed[0]
-
-    joined = re.sub(r"\([^()]*\)", unbroken, printable(sentence))
-    return textwrap.fill(joined, width).replace(NO_BREAK, " ")
+    return textwrap.fill(printable(sentence), width)
 
 
-def scale(*, percent: bool) -> int:
-    return 100 if percent else 1
+def _scale(chart: Chart | HeatMap) -> int:
+    return 100 if chart.percent else 1
 
 
 # Histograms have bars side by side for a few series, and outlines for more.
@@ -88,7 +79,6 @@ MOST_SIDE_BY_SIDE = 3  # series
 MOST_GROUPS = 20  # of bars that stand side by side; more would be hairlines
 MOST_TICKED = 8  # values, if each is to have a tick of its own
 BAR_FILL = 0.88  # of the room that a bar has
-LINE_STYLES = ("-", "--", "-.", ":")
 
 
 def _round_number(least: float) -> int:
@@ -108,49 +98,37 @@ def bar_edges(values: Collection[int], most_bars: int = MOST_BARS) -> NDArray[np
     return least - step / 2 + width * np.arange((most - least) // width + 2, dtype=np.float64)
 
 
-def _draw_histogram(axes: "Axes", chart: Histogram, size: Size) -> list["Artist"]:
-    values, series = set[int]().union(*chart.counts.values()), len(chart.counts)
-    side_by_side = series <= MOST_SIDE_BY_SIDE
-    edges = bar_edges(values, MOST_GROUPS if side_by_side and series > 1 else MOST_BARS)
-    keys: list[Artist] = []
-    for place, counts in enumerate(chart.counts.values()):
-        shares = np.histogram(list(counts), edges, weights=list(counts.values()))[0] / max(sum(counts.values()), 1)
-        colour = look(place)["color"]
-        if side_by_side:
-            widths = BAR_FILL * np.diff(edges) / series
-            middles = (edges[1:] + edges[:-1]) / 2 + (place - (series - 1) / 2) * widths
-            keys.append(axes.bar(middles, 100 * shares, widths, color=colour)[0])
-        else:
-            axes.stairs(100 * shares, edges, color=colour, fill=True, alpha=0.3 / series)
-            dashes = LINE_STYLES[place % len(LINE_STYLES)]
-            keys.append(axes.stairs(100 * shares, edges, color=colour, linewidth=1.5, linestyle=dashes))
+def _draw_histogram(axes: "Axes", chart: Histogram, size: Size) -> None:
+    series = chart.counts.values()
+    values, side_by_side = set[int]().union(*series), len(series) <= MOST_SIDE_BY_SIDE
+    edges = bar_edges(values, MOST_GROUPS if side_by_side and len(series) > 1 else MOST_BARS)
+    axes.hist(
+        [list(counts) for counts in series],
+        edges.tolist(),
+        weights=[100 * np.array(list(counts.values())) / sum(counts.values()) for counts in series],
+        histtype="bar" if side_by_side else "step",
+        rwidth=BAR_FILL,
+        color=[look(place)["color"] for place in range(len(series))],
+    )
     axes.set(xlabel=wrapped(chart.unit, size.unit), ylabel=wrapped(f"% of {chart.counted}", Y_UNIT_WRAP))
     axes.locator_params(axis="x", integer=True, steps=TICK_STEPS, min_n_ticks=1)
     if len(edges) <= MOST_TICKED + 1:
         axes.set_xticks(sorted(values))
     axes.grid(axis="y")
-    return keys
 
 
 # A curve lies in a band that is its interval.
 
 
-def _short(value: float, _place: float) -> str:
-    """Writes like 250k or 1.5M, as counts are typed."""
-    for size, letter in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
-        if abs(value) >= 10 * size or (value and value % (size // 10) == 0 and abs(value) >= size):
-            return f"{value / size:g}{letter}"
-    return f"{value:g}"
+def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> None:
+    from matplotlib.ticker import EngFormatter
 
-
-def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
-    factor = scale(percent=chart.percent)
-    keys: list[Artist] = []
+    factor = _scale(chart)
     for place, name in enumerate(chart.series):
         points, own = [point for point in chart.points if point.series == name], look(place)
         xs, ys = [float(point.label) for point in points], [point.estimate * factor for point in points]
         axes.fill_between(xs, [y.low for y in ys], [y.high for y in ys], color=own["color"], alpha=0.2, lw=0)
-        keys += axes.plot(xs, [y.mean for y in ys], markersize=3, **own)
+        axes.plot(xs, [y.mean for y in ys], markersize=3, **own)
     if chart.reference is not None:
         axes.axhline(chart.reference * factor, **REFERENCE_LINE)
     elif all(point.estimate.mean >= 0 for point in chart.points):
@@ -160,10 +138,9 @@ def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter("")
     else:
-        axes.locator_params(axis="x", integer=all(x.is_integer() for x in xs), steps=TICK_STEPS)
-    axes.xaxis.set_major_formatter(_short)
+        axes.locator_params(axis="x", integer=True, steps=TICK_STEPS)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))  # like 250k or 1.5M, as counts are typed
     axes.grid(axis="y")
-    return keys
 
 
 # A dot plot has a row for each label, with a dot and its interval for each series.
@@ -180,9 +157,8 @@ def _level(chart: Chart, point: Point) -> float:
     return chart.labels.index(point.label) + (sharing.index(point.series) - (len(sharing) - 1) / 2) * gap
 
 
-def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
-    factor = scale(percent=chart.percent)
-    keys: list[Artist] = [axes.plot([], [], markersize=5, **look(place))[0] for place in range(len(chart.series))]
+def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> None:
+    factor = _scale(chart)
     dots = []
     for point in chart.points:
         level, estimate, own = _level(chart, point), point.estimate * factor, look(chart.series.index(point.series))
@@ -196,42 +172,28 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> list["Artist"]:
     axes.set(ylim=(len(chart.labels) - 0.4, -0.6), xlabel=wrapped(chart.unit, size.unit))
     axes.locator_params(axis="x", nbins=int(size.width), steps=None)
 
-    # The axis is now settled. An interval that lacks an end runs off it, with an arrowhead there.
+    # The axis is now settled. An interval that lacks an end runs off it.
     left, right = axes.set_xlim(axes.get_xlim())
     for estimate, level, colour in dots:
         ends = [max(estimate.low, left), min(estimate.high, right)]
         axes.plot(ends, [level, level], color=colour, linewidth=INTERVAL_WIDTH)
-        for end, edge, arrowhead in ((estimate.low, left, "<"), (estimate.high, right, ">")):
-            if math.isinf(end):
-                axes.plot([edge], [level], color=colour, marker=arrowhead, markerfacecolor="white", clip_on=False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
-    return keys
 
 
 # Heat maps
 
 # These sizes are in inches.
 HEAT_MAP_MARGIN, LEAST_HEAT_MAP = 1.3, 1.2
-HEAT_MAP_ROW, ROW_WITH_INTERVALS = 0.25, 0.55
+HEAT_MAP_ROW = 0.25
 EDGES = 0.5  # of a panel's width, which neither the cells nor the rows' labels get
 CHARACTER = 0.075  # the width of one in a cell's figure or a column's label
 
 SCALE_UNIT_WRAP = 34  # characters in a line
 COLOUR_HEADROOM = 1.7  # keeps cells light enough for black figures
 FIGURE_FONT = 8.5  # printer's points
-MANY_COLUMNS = 5  # with this many, an interval is written on two lines
 MOST_SHOWN_DIGITS = 3
 NOISE_REACH = 2  # the colours span at least so many intervals, so that noise stays pale
-
-
-def _places(cells: list[Estimate]) -> int:
-    """Chooses decimal places for all cells: what a typical interval bears out, and no more than the eye can take in."""
-    largest = max(abs(cell.mean) for cell in cells) or 1
-    borne_out = sorted(text.decimals(cell) - (cell.low < cell.high) for cell in cells)[len(cells) // 2]
-    spread = max(cell.mean for cell in cells) - min(cell.mean for cell in cells) or largest
-    enough = min(MOST_SHOWN_DIGITS - 1 - math.floor(math.log10(largest)), 1 - math.floor(math.log10(spread)))
-    return max(min(borne_out, enough), 0 if largest >= 1 else -math.floor(math.log10(largest)))
 
 
 def _colour_scale(chart: HeatMap, cells: list[Estimate]) -> tuple[str, float, float]:
@@ -242,21 +204,21 @@ def _colour_scale(chart: HeatMap, cells: list[Estimate]) -> tuple[str, float, fl
     noise = NOISE_REACH * median(widths or [0])
     if chart.reference is None:
         return "Blues", least, least + COLOUR_HEADROOM * (max(most - least, noise) or 1)
-    middle = chart.reference * scale(percent=chart.percent)
+    middle = chart.reference * _scale(chart)
     reach = COLOUR_HEADROOM * (max(most - middle, middle - least, noise) or 1)
     return "PuOr_r", middle - reach, middle + reach
 
 
-def _figures(chart: HeatMap, cells: list[Estimate]) -> list[str]:
-    if chart.with_intervals:
-        to = "\nto " if len(chart.columns) >= MANY_COLUMNS else " to "
-        return ["\n".join(text.mean_and_range(cell, signed=True)).replace(" to ", to) for cell in cells]
-    places = _places(cells) if cells else 0
+def _figures(cells: list[Estimate]) -> list[str]:
+    """Writes the means, all with the same decimal places: enough to tell them apart, and no more."""
+    means = [cell.mean for cell in cells] or [0]
+    largest, spread = max(map(abs, means)), max(means) - min(means)
+    places = min(text.places_for(largest, MOST_SHOWN_DIGITS), text.places_for(spread or largest))
     return [text.number(cell.mean, places) for cell in cells]
 
 
 def _draw_heat_map(axes: "Axes", chart: HeatMap, size: Size) -> None:
-    factor = scale(percent=chart.percent)
+    factor = _scale(chart)
     grid = [[chart.cells.get((row, column), NOTHING) * factor for column in chart.columns] for row in chart.rows]
     means = [[cell.mean for cell in row] for row in grid]
     known = {(x, y): cell for y, row in enumerate(grid) for x, cell in enumerate(row) if math.isfinite(cell.mean)}
@@ -266,11 +228,10 @@ def _draw_heat_map(axes: "Axes", chart: HeatMap, size: Size) -> None:
 
     labels = EDGES + CHARACTER * min(max(map(len, chart.rows)), size.label)
     room = (size.width - labels) / len(chart.columns) / CHARACTER  # characters across a cell
-    figures = _figures(chart, cells)
-    longest = max((len(line) for figure in figures for line in figure.splitlines()), default=1)
-    if longest <= room or chart.with_intervals:
+    figures = _figures(cells)
+    if all(len(figure) <= room for figure in figures):
         for (x, y), figure in zip(known, figures, strict=True):
-            axes.text(x, y, figure, ha="center", va="center", size=FIGURE_FONT * min(room / longest, 1))
+            axes.text(x, y, figure, ha="center", va="center", size=FIGURE_FONT)
     else:
         axes.figure.colorbar(image, ax=axes).ax.set_ylim(np.nanmin(means), np.nanmax(means))
 
@@ -297,8 +258,7 @@ def panel_height(chart: AnyChart, size: Size) -> float:
     """Returns the inches that a chart needs, with its title and legend."""
     height = TEXT_LINE * len(textwrap.wrap(chart.title, size.title))
     if isinstance(chart, HeatMap):
-        row = ROW_WITH_INTERVALS if chart.with_intervals else HEAT_MAP_ROW
-        return height + HEAT_MAP_MARGIN + max(row * len(chart.rows), LEAST_HEAT_MAP)
+        return height + HEAT_MAP_MARGIN + max(HEAT_MAP_ROW * len(chart.rows), LEAST_HEAT_MAP)
     if len(chart.series) > 1:
         height += LEGEND_LINE * math.ceil(len(chart.series) / _legend_columns(chart.series, size))
     if isinstance(chart, Histogram) or chart.along:
@@ -315,9 +275,10 @@ def draw_panel(panel: "SubFigure", chart: AnyChart, size: Size) -> None:
         _draw_heat_map(axes, chart, size)
         return
     if isinstance(chart, Histogram):
-        keys = _draw_histogram(axes, chart, size)
+        _draw_histogram(axes, chart, size)
     else:
-        keys = (_draw_curves if chart.along else _draw_dots)(axes, chart, size)
-    if len(keys) > 1:
+        (_draw_curves if chart.along else _draw_dots)(axes, chart, size)
+    if len(chart.series) > 1:
+        keys = [axes.plot([], [], markersize=5, **look(place))[0] for place in range(len(chart.series))]
         columns = _legend_columns(chart.series, size)
         panel.legend(keys, list(map(printable, chart.series)), loc="outside lower center", ncols=columns, fontsize=9)

@@ -54,7 +54,6 @@ class HeatMap:
     across: str = ""  # what the columns are
     percent: bool = False
     reference: float | None = None  # a neutral value: cells above it and below it get different colours
-    with_intervals: bool = False  # each cell shows its interval under its mean
 
     @property
     def rows(self) -> list[str]:

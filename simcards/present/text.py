@@ -13,6 +13,7 @@ from simcards.support.json_types import Json
 USUAL_PLACES = 2  # where no interval says how many digits are worth showing
 MOST_PLACES = 15  # all that a float holds
 TINY, HUGE = 1e-12, 1e15  # beyond these sizes, a figure is written with an exponent
+EXPONENT, SIGNED_EXPONENT = "{:.6g}", "{:+.6g}"
 NOISE_PLACES = 6  # a float's error shows only this many places past the last digit that is printed
 
 
@@ -40,14 +41,6 @@ def _is_extreme(estimate: Estimate) -> bool:
     """Tells whether the estimate is too large or too small to write out in full."""
     size = max((abs(end) for end in (estimate.mean, estimate.low, estimate.high) if math.isfinite(end)), default=0)
     return size >= HUGE or 0 < size < TINY
-
-
-def _exponent_format(estimate: Estimate, *, signed: bool) -> Callable[[float], str]:
-    """Returns a function that writes like "1.23e-200", with digits enough to tell the interval's ends apart."""
-    width, digits = estimate.width, USUAL_PLACES + 1
-    if 0 < width < math.inf:
-        digits += max(math.floor(math.log10(abs(estimate).high / width)), 0)
-    return lambda value: f"{value + 0.0:{'+' if signed and value else ''}.{min(digits, MOST_PLACES)}g}"
 
 
 def _truthful_places(estimate: Estimate, places: int, *, percent: bool) -> int:
@@ -97,8 +90,9 @@ def _cells(
     if not estimate.is_known:
         return "-", ""
     estimate, suffix = (estimate * 100, "%") if percent else (estimate, "")
+    written: Callable[[float], str]
     if _is_extreme(estimate):
-        written, ends = _exponent_format(estimate, signed=signed), (estimate.low, estimate.high)
+        written, ends = (SIGNED_EXPONENT if signed else EXPONENT).format, (estimate.low, estimate.high)
     else:
         places = _truthful_places(estimate, min(choose_places(estimate), MOST_PLACES), percent=percent)
         written, ends = partial(number, places=places, signed=signed), round_ends(estimate, places)

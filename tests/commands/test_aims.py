@@ -93,7 +93,7 @@ def test_a_hero_that_gives_up_points_for_its_lead_does_better(players):
     result = simcards.duel(**asked, by="held(hero, 'S')")
     assert (result.gain.mean, result.edge.mean) == (2, -1)
     assert set(result.rows["gain"]) == set(result.groups["gain"]) == {2}
-    assert "the hero does better on average over the groups, though its own score is worse." in str(result)
+    assert "the hero does better." in str(result)
     for_own = simcards.duel(**asked, aim="own")
     assert (for_own.gain, "the hero does worse." in str(for_own)) == (for_own.edge, True)
 

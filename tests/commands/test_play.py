@@ -17,7 +17,7 @@ from conftest import COMMAND, DICE, OH_HELL, ROOT
 
 import simcards
 from simcards.analyses.advise.reasons import scores_by_trick
-from simcards.analyses.play.board import account_of
+from simcards.analyses.play.board import Board
 from simcards.analyses.play.screen import CLEAR_SCREEN, Screen, Style
 from simcards.catalog.setup import make_setup
 from simcards.support.files import FileKind
@@ -195,7 +195,7 @@ def test_cards_are_new_unless_a_seed_is_given(play):
         (["hearts", "--deals", "2"], "one deal"),
         (["hearts", "--bots", "random,random"], "one for each of those 3"),
         (["hearts", "--out", ROOT / "README.md"], "would be lost"),
-        ([ROOT / "examples" / "position.json"], "use `simcards advise`"),
+        ([ROOT / "examples" / "position.json"], "the hand of seat 1 is missing"),
         ([ROOT / "examples" / "position.json", "--rule", "passing=left"], "leave out --rule"),
     ],
 )
@@ -272,7 +272,6 @@ def test_a_saved_game_is_rewritten_only_after_a_move(play, tmp_path):
 
 def test_talk_stands_on_the_board_and_goes_with_its_move(play):
     shown = flat(play(["say 4", "1", "undo"], "collusion", *QUICK).out)
-    assert "None of these bots talks. For some that do, play with --bots pact." in shown
     assert 'you last said "Who will take 4 each with me?"' in shown and "and what you said with it" in shown
     assert "None of these" not in play(["say 4"], "collusion", "--bots", "pact", "--seed", 0).out
 
@@ -316,8 +315,8 @@ def test_a_seat_is_shown_no_card_that_it_has_not_seen(game, rules, plugin):
     while not in_hand.over:
         seat, view = in_hand.turn, in_hand.view(in_hand.turn)
         if len(view.moves) < 16 or len(view.moves) % 7 == 0:
-            account = account_of(in_hand._state, 0, seat)
-            shown = [*(screen.event(event, seat) for event in account.events), screen.board(account)]
+            board = Board(in_hand._state, 0, seat)
+            shown = [*(screen.event(event, seat) for event in board.events), screen.board(board)]
             cards = set(re.findall(r"\b(?:10|[2-9JQKA])[CDHS]\b", "\n".join(shown)))
             seen = {*view.hand, *view.dealt, *view.seen, *(move[-2:] for _, move in view.moves)}
             if game == "euchre":  # naming trumps names the other jack of their colour

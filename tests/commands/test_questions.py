@@ -4,7 +4,6 @@ import json
 import random
 import shutil
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -201,19 +200,18 @@ def test_rows_are_the_games_that_were_counted_or_an_error(asked):
 
 
 @pytest.mark.parametrize("is_stored", [False, True])
-def test_a_plot_is_of_the_games_that_were_counted_or_an_error(monkeypatch, tmp_path, is_stored):
-    """The set-up comes to play other games, as it does when a policy file or a plugin is replaced."""
+def test_a_plot_is_of_the_games_that_were_counted(monkeypatch, tmp_path, is_stored):
+    """No game is played again for it, so a policy file or a plugin that is replaced cannot change it."""
     result = simcards.simulate("hearts", deals=DEALS, out=tmp_path if is_stored else None)
-    play = runs.play
-    monkeypatch.setattr(runs, "play", lambda setup, *rest, **flags: play(replace(setup, replica=1), *rest, **flags))
-    with pytest.raises(simcards.RunError, match="come out otherwise"):
-        result.plot()
+    scores = Counter(result.rows.select("^score_.$").to_numpy().ravel().tolist())
+    monkeypatch.setattr(runs, "play", None)
+    assert result._charts()[0].counts == {"": scores}
 
 
 def test_the_plot_of_a_long_run_counts_the_same_scores_on_any_threads():
     one, other = (simcards.simulate("hearts", deals=110_000, threads=threads)._charts()[0] for threads in (1, 3))
     assert one == other
-    assert sum(one.counts[""].values()) == 4 * 100_000
+    assert sum(one.counts[""].values()) == 4 * runs.PLOTTED_GAMES
 
 
 @pytest.mark.parametrize(
@@ -244,7 +242,7 @@ def test_the_plot_counts_the_scores(flags):
 
 def test_a_plot_leaves_out_what_the_rules_fix():
     titles = [chart.title for chart in simcards.simulate("nogas", deals=DEALS)._charts()]
-    assert [title.partition(":")[0] for title in titles if ":" in title] == ["Dealer's score"]
+    assert [title for title in titles if title.endswith("'s score")] == ["Dealer's score"]
 
 
 def test_a_repeated_filter_is_not_lost(cli):

@@ -70,7 +70,8 @@ def test_sides_of_unequal_size_count_alike():
     payoffs = Payoffs(0, 1, None)
     scores_and_leads = {played.setup: [1, 2, 1, -30, 60, 0], alone: [3, 1, 0, 150, -120, -180]}
     scores_and_leads[together] = [0, 3, 1, -120, 180, 60]
-    payoffs.update({setup: np.array([row]).T for setup, row in scores_and_leads.items()})
+    scales = np.repeat([[1], [EXACT_SCALE // 60]], 3, axis=0)  # those leads are in sixtieths
+    payoffs.update({setup: np.array([row]).T * scales for setup, row in scores_and_leads.items()})
     measured = {gain: played.measure(payoffs, gain) for gain in (*played.reported, HARM)}
     gains = {gain: values[0] / divisor for gain, (values, divisor) in measured.items()}
     assert gains == {GAIN: 2.25, EDGE: 1.25, LEAD: 2.25, HARM: 1, (0,): 2, (1, 2): 0.5}

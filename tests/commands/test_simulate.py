@@ -14,6 +14,7 @@ from simcards.analyses.simulate.simulation import as_json as shown
 from simcards.analyses.simulate.simulation import from_sums
 from simcards.catalog.description import describe
 from simcards.catalog.setup import make_setup
+from simcards.engine.job import WHOLE_WIN
 from simcards.runner.runner import Sums
 from simcards.stats.estimates import proportion
 
@@ -99,13 +100,10 @@ def test_a_small_warm_run_imports_no_heavy_library():
     assert not {"scipy", "numba", "polars", "matplotlib"} & set(loaded.split())
 
 
-def test_a_chart_names_a_better_seat_only_when_that_is_clear():
-    def titles(deals):
-        result = simcards.simulate("hearts", bots="random,heuristic,random,random", deals=deals)
-        return [chart.title for chart in result._charts()[1:3]]
-
-    assert titles(5) == ["No seat clearly scores better than another", "No seat clearly wins more than another"]
-    assert [title[:18] for title in titles(1000)] == ["Seat 1 scores bett", "Seat 1 wins more t"]
+def test_partnerships_are_shown_only_where_there_are_some():
+    plain, shotgun = (simcards.simulate("bugami", deals=100, rules={"shotgun": rule}) for rule in (False, True))
+    assert "Partnerships" not in str(plain)
+    assert "score alone" in str(shotgun)
 
 
 @pytest.mark.slow
@@ -136,11 +134,11 @@ def test_a_winner_who_finishes_last_has_not_come_back():
 
 
 def test_sums_of_a_trillion_deals_do_not_overflow():
-    deals, score = 10**12, 26_000
+    deals, score, quarter = 10**12, 26_000, WHOLE_WIN // 4
     half = Sums(
         deals // 2,
         26 * deals,
-        ((score * deals // 2, score**2 * deals // 2, 105 * deals // 2, 105**2 * deals // 2),) * 4,
+        ((score * deals // 2, score**2 * deals // 2, quarter * deals // 2, quarter**2 * deals // 2),) * 4,
         ((0,) * 5,) * 8,
     )
     seat = shown(from_sums(describe(make_setup("mismatch"), range(deals)), half + half))["seats"][0]

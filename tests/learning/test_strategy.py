@@ -52,7 +52,7 @@ def test_a_planted_tip_is_found_with_its_worth():
 @pytest.mark.slow
 def test_it_says_so_when_no_list_helps():
     found = simcards.strategy("idle", plugin=TOYS, deals=500)
-    assert "No short list of tips was found to help. Nor does learned" in str(found)
+    assert "No short list of tips was shown to help." in str(found)
     assert (found.to_dict()["tips"], found.to_dict()["share"]["mean"]) == ([], None)
 
 

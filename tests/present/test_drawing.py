@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from itertools import product
 from xml.etree import ElementTree
 
 import matplotlib
@@ -10,7 +9,7 @@ import matplotlib
 from simcards.present.axes import bar_edges
 from simcards.present.charts import Chart, HeatMap, Histogram, Point
 from simcards.present.drawing import figure_of, picture
-from simcards.stats.estimates import NOTHING, Estimate
+from simcards.stats.estimates import Estimate
 
 ESTIMATE = Estimate(1, 0, 2)
 
@@ -21,11 +20,10 @@ def chart(text):
 
 def test_text_stays_text_in_an_svg():
     text = "_a\x01\udcff <b> $x^$"
-    charts = [chart(text), HeatMap(text, text, {(text, text): ESTIMATE}, with_intervals=True)]
-    charts.append(HeatMap(text, text, {(text, text): ESTIMATE}))
+    charts = [chart(text), HeatMap(text, text, {(text, text): ESTIMATE})]
     charts.append(Histogram(text, text, {text: {1: 1}, "other": {2: 1}}))
     shown = list(ElementTree.fromstring(picture(charts, "svg", text)).itertext())
-    assert shown.count("_a�� <b> $x^$") == 16  # four in each chart but the histogram, which has three, and the caption
+    assert shown.count("_a�� <b> $x^$") == 12  # four in each chart but the histogram, which has three, and the caption
 
 
 def test_the_users_settings_change_nothing_and_are_kept():
@@ -51,14 +49,6 @@ def test_an_interval_without_an_end_runs_to_the_edge():
     left, right = axes.get_xlim()
     assert left <= -3
     assert [-3, right] in [list(line.get_xdata()) for line in axes.lines]
-
-
-def test_a_cross_table_gives_both_ends_of_an_interval_however_narrow_its_cells():
-    names = tuple("abcdefghijkl")
-    cells = dict.fromkeys(product(names, repeat=2), NOTHING)
-    cells["a", "b"] = cells["b", "a"] = Estimate(1, -0.5, 3000)
-    (axes,) = figure_of([HeatMap("", "", cells, with_intervals=True)]).axes
-    assert [text.get_text() for text in axes.texts] == ["+1\n-1\nto +3,000"] * 2
 
 
 def test_each_bar_spans_equally_many_possible_values():

@@ -35,6 +35,7 @@ class Advice:
     valued_by: str
     stake: Stake
     is_guided: bool  # `learned` played the playouts, and not `random`
+    is_correlated: bool  # its worlds came from the Markov chain of `search.replays`
     position: Witness = field(compare=False)
 
     @property
@@ -92,7 +93,7 @@ def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
     found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
-    stake = stake_of(setup, valuer)
+    stake, walked = stake_of(setup, valuer), bool(query.searcher().work.walks)
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
@@ -104,7 +105,7 @@ def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     )
     move = move or move_text(game, decision.name, _chosen(query, referee, chooser, found))
     valued_by = setup.bots[0] if chooser.searches else STAND_IN
-    return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, referee)
+    return Advice(setup, referee.game.turn, move, values, valued_by, stake, valuer.bot == codes.EXPERT, walked, referee)
 
 
 def advice_on(setup: Setup, referee: Witness, move: str | None = None) -> Advice:

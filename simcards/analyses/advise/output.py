@@ -1,6 +1,6 @@
 """Advice as JSON and in words."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -40,20 +40,16 @@ def amount(value: float, stake: Stake) -> str:
     return f"{text.number(figure, text.places_for(figure))} {UNITS[stake]}"
 
 
-def _share(times: int, tries: int) -> str:
-    if times in (0, tries):
-        return "all" if times else "none"
-    return f"{min(max(times / tries, 0.01), 0.99):.0%}"
+def _share(share: float) -> str:
+    return {0.0: "none", 1.0: "all"}.get(share, f"{min(max(share, 0.01), 0.99):.0%}")
 
 
 def _trick_clauses(move: str, odds: TrickOdds) -> list[str]:
-    taking = f"{move} takes the trick in {_share(odds.taken, odds.tries)} of {odds.tries} tries"
-    if odds.taken_by_partners:
-        taking += f", and a partner does in {_share(odds.taken_by_partners, odds.tries)}"
-    if odds.gain is None:
-        return [taking]
+    taking = f"{move} takes the trick in {_share(odds.chance)} of {odds.tries} tries"
+    if odds.partner_chance:
+        taking += f", and a partner does in {_share(odds.partner_chance)}"
     if not odds.gain:
-        return [taking, "the trick held no points"]
+        return [taking]
     worth = amount(abs(odds.gain), Stake.POINTS)
     return [taking, f"on average the trick {'brings' if odds.gain > 0 else 'costs'} its taker {worth}"]
 
@@ -74,14 +70,6 @@ def _comparison(advice: Advice) -> str:
     return "no other move does clearly worse"
 
 
-def why(advice: Advice, reasons: Reasons) -> str:
-    clauses = [*(_trick_clauses(advice.move, reasons.trick) if reasons.trick else ()), _comparison(advice)]
-    line = f"{'; '.join(clauses)}."
-    if reasons.tip:
-        line += f' It {"follows" if reasons.tip.is_followed else "is an exception to"} the tip "{reasons.tip.text}"'
-    return line
-
-
 @dataclass(frozen=True, repr=False)
 class AdviseResult(Result):
     _advice: Advice
@@ -95,7 +83,9 @@ class AdviseResult(Result):
     @property
     def why(self) -> str:
         """The reasons for the move, in a line."""
-        return why(self._advice, self._reasons)
+        advice, trick, tip = self._advice, self._reasons.trick, self._reasons.tip
+        line = "; ".join([*(_trick_clauses(advice.move, trick) if trick else ()), _comparison(advice)]) + "."
+        return f'{line} It {"follows" if tip.followed else "is an exception to"} the tip "{tip.text}"' if tip else line
 
     @property
     def seat(self) -> int:
@@ -125,11 +115,7 @@ class AdviseResult(Result):
         return rows
 
     def to_dict(self) -> JsonObject:
-        advice, bot, tip = self._advice, self._advice.setup.bots[0], self._reasons.tip
-        trick: JsonObject | None = None
-        if odds := self._reasons.trick:
-            shares = {"chance": odds.taken / odds.tries, "partner_chance": odds.taken_by_partners / odds.tries}
-            trick = {**shares, "gain": odds.gain, "tries": odds.tries}
+        advice, bot = self._advice, self._advice.setup.bots[0]
         found: JsonObject = {
             **advice.setup.header(advice.values[0].points.count),
             "seat": advice.seat,
@@ -141,8 +127,8 @@ class AdviseResult(Result):
             "cheats": label(bot) != bot,
             "valued_by": advice.valued_by,
             "why": self.why,
-            "trick": trick,
-            "tip": {"text": tip.text, "followed": tip.is_followed} if tip else None,
+            "correlated": advice.is_correlated,
+            **asdict(self._reasons),
         }
         return found if self._typed is None else found | {"position": cast(JsonObject, self._typed)}
 
@@ -166,6 +152,10 @@ class AdviseResult(Result):
         notes = [f"Each value is this deal's, from {playouts:,} playouts by {label(advice.valued_by)}."]
         if advice.within_noise:
             notes.append(f"{text.listing(advice.close)} are within noise of each other.")
+        if advice.is_correlated:
+            notes.append(
+                "Few deals fit the play, so a Markov chain found them. They are alike, and the errors too small."
+            )
         if self._typed is not None:
             notes.append(f"Seat {self._typed['dealer']} dealt.")
             if moves := moves_as_typed(self._typed):

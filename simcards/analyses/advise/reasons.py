@@ -1,22 +1,20 @@
 """The reasons for a move: what becomes of the trick, what the trick is worth, and which tip applies."""
 
 import contextlib
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from simcards.analyses.advise.advice import STAND_IN, Advice
 from simcards.analyses.replay.redaction import without_secrets
 from simcards.catalog.plugins import blaming
-from simcards.catalog.referee import Deal, Move, Referee, parse_move, snapshot
+from simcards.catalog.referee import Move, Referee, parse_move, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, TIPS
-from simcards.catalog.views import Witness
-from simcards.engine.job import MAX_MOVES
+from simcards.catalog.views import Witness, decoder_of
 from simcards.learning.library import policies_for
 from simcards.learning.tips import TipList
-from simcards.model.bits import each
 from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game
 from simcards.model.places import hidden_places, set_cards
@@ -27,7 +25,6 @@ from simcards.stepping.bot_query import BotQuery, World
 
 MOST_TRIES, FEWEST_TRIES = 400, 50  # of the trick. The most give a share to within 5%; under the fewest, none is given.
 LONGEST_TRICK = 50  # moves
-TRIAL_DEALS = 8  # that are played at random, to see whether tricks have a worth
 PLAIN_SHARE = 0.9  # of the tricks that score. It leaves room for a rare exception, such as shooting the moon.
 
 
@@ -36,15 +33,15 @@ class TrickOdds:
     """How the trick ended after the advised card, in so many worlds."""
 
     tries: int
-    taken: int
-    taken_by_partners: int
+    chance: float  # that the seat takes it
+    partner_chance: float
     gain: float | None  # the mean of what it brought its taker, negative for a penalty; None if tricks have no worth
 
 
 @dataclass(frozen=True)
 class TipInPoint:
     text: str
-    is_followed: bool
+    followed: bool
 
 
 @dataclass(frozen=True)
@@ -60,28 +57,20 @@ def score_so_far(game: Game, seat: Seat) -> int:
     return int(ended.score(seat))
 
 
-def _worth_to(seat: Seat, before: TrickGame, card: Moves) -> int:
-    """Returns what the trick that a card completes would add to a seat's score, if that seat took it."""
+def _worth_to(seat: Seat, before: Game, after: Game) -> int:
+    """Returns what the trick that a move completed would add to a seat's score, if that seat took it."""
     game = snapshot(before)
     assert isinstance(game, TrickGame)
-    game.lay(card)
+    game.lay(before.hands[before.turn] & ~after.hands[before.turn])
     game.give_trick(seat)
     return score_so_far(game, seat) - score_so_far(before, seat)
 
 
-def _random_tricks(setup: Setup, generator: random.Random) -> Iterator[set[int]]:
-    """Plays a random deal, and yields the worths that each trick would have to the various seats."""
-    referee = Referee(setup.new_game())
-    game = referee.game
-    pack = list(each(game.cards))
-    generator.shuffle(pack)
-    hands = [sum(pack.pop() for _ in range(size)) for size in referee.hand_sizes(dealer=0)]
-    referee.start(Deal(0, hands, sum(pack)))
-    while not game.over and referee.made < MAX_MOVES:
-        before, move = snapshot(game), generator.choice(list(each(referee.legal())))
-        referee.force(Move(game.turn, game.decision, move))
-        if isinstance(before, TrickGame) and before.decision == "play" and sum(game.tricks) > sum(before.tricks):
-            yield {_worth_to(seat, before, move) for seat in game.seats}
+def _sample_tricks(setup: Setup) -> Iterator[set[int]]:
+    """Yields, for each trick of a few random deals, the worths that it would have to the various seats."""
+    for before, after in chain(*map(pairwise, decoder_of(setup).sample_deals)):
+        if before.decision == "play" and sum(after.tricks) > sum(before.tricks):
+            yield {_worth_to(seat, before, after) for seat in after.seats}
 
 
 @lru_cache(maxsize=4)
@@ -90,8 +79,7 @@ def scores_by_trick(setup: Setup) -> bool:
     if not issubclass(setup.definition.game, TrickGame):
         return False
     with contextlib.suppress(Exception):  # a game's `score` need not make sense of an unfinished deal
-        tricks = (worths for seed in range(TRIAL_DEALS) for worths in _random_tricks(setup, random.Random(seed)))
-        scoring = [worths for worths in tricks if worths != {0}]
+        scoring = [worths for worths in _sample_tricks(setup) if worths != {0}]
         return bool(scoring) and sum(len(worths) == 1 for worths in scoring) >= PLAIN_SHARE * len(scoring)
     return False
 
@@ -153,7 +141,7 @@ def _trick_odds(advice: Advice, card: Moves) -> TrickOdds | None:
             gains.append(score_so_far(after, taker) - score_so_far(before, taker))
     taken = takers.count(advice.seat)
     gain = sum(gains) / tries * (-1 if position.game.low_wins else 1) if has_worth else None
-    return TrickOdds(tries, taken, by_our_side - taken, gain)
+    return TrickOdds(tries, taken / tries, (by_our_side - taken) / tries, gain)
 
 
 def _tip_in_point(advice: Advice, copies: Moves) -> TipInPoint | None:

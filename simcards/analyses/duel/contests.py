@@ -36,6 +36,7 @@ SUCCESS = "success"  # without rivals, what the hero adds to the rate of success
 
 # The key of a measured gain: one of those, or else a tuple of seats, for the edge when the hero takes those.
 GainKey = str | Side
+Figures = dict[GainKey, Estimate]  # the hero's gains, in which more is better
 
 
 class Scaled(NamedTuple):
@@ -54,32 +55,22 @@ class Pairing(NamedTuple):
     with_baseline: Setup
 
 
-class _Term(NamedTuple):
-    """The mean payoff of some seats in one line-up, which a gain adds or subtracts."""
-
-    sign: int
-    line_up: Setup
-    seats: Side
-
-
 class Payoffs(dict[Setup, Int64s]):
     """Maps a line-up to its `Batch.payoffs` in a chunk of games, in which more is better. Each is played once."""
 
     def __init__(self, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> None:
         self.chunk, self.only = (first, count, stop), only
 
-    def __missing__(self, setup: Setup) -> Int64s:
-        self._keep(
-            setup, play(setup, *self.chunk, only=self.only, rows=setup.is_cooperative, facts=False, payoffs=True)
-        )
-        return self[setup]
+    def _play(self, setup: Setup) -> Batch:
+        return play(setup, *self.chunk, only=self.only, rows=setup.is_cooperative, facts=False, payoffs=True)
 
-    def _keep(self, setup: Setup, batch: Batch) -> None:
+    def __missing__(self, setup: Setup) -> Int64s:
         """Keeps the payoffs. Without rivals, each seat's wins go between its results and its aims."""
-        players, payoffs = setup.players, batch.payoffs
+        players, batch = setup.players, self._play(setup)
+        payoffs = batch.payoffs
         if setup.is_cooperative:
             payoffs = np.vstack([payoffs[:players], batch.rows[players : 2 * players], payoffs[-players:]])
-        self[setup] = payoffs
+        return self.setdefault(setup, payoffs)
 
     def successes(self, setup: Setup) -> Int64s:
         """Gives each seat 1 for a game that succeeds, and otherwise 0."""
@@ -170,14 +161,14 @@ class Contest:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for pair in self.pairs for setup in (pair.with_hero, pair.with_baseline)))
 
-    def _terms(self, pair: Pairing, gain: GainKey) -> list[_Term]:
-        """Defines each gain in one pair."""
+    def _terms(self, pair: Pairing, gain: GainKey) -> list[tuple[int, Setup, Side]]:
+        """Defines each gain in one pair, as the mean payoffs that it adds or subtracts: a sign, a line-up and seats."""
         seats, rivals, with_hero, with_baseline = pair
         if gain == LEAD:
-            return [_Term(1, with_hero, seats), _Term(-1, with_hero, rivals)]
+            return [(1, with_hero, seats), (-1, with_hero, rivals)]
         if gain == HARM:
-            return [_Term(1, with_baseline, rivals), _Term(-1, with_hero, rivals)]
-        return [_Term(1, with_hero, seats), _Term(-1, with_baseline, seats)]
+            return [(1, with_baseline, rivals), (-1, with_hero, rivals)]
+        return [(1, with_hero, seats), (-1, with_baseline, seats)]
 
     def measure(self, payoffs: Payoffs, gain: GainKey, only: Side | None = None) -> Scaled:
         """Returns a gain, game by game, as a mean over the pairs.
@@ -186,7 +177,7 @@ class Contest:
         """
         kept = only if isinstance(gain, str) else gain
         pairs = [pair for pair in self.pairs if kept in (None, pair.seats)]
-        size = common_size(term.seats for pair in self.pairs for term in self._terms(pair, gain))
+        size = common_size(seats for pair in self.pairs for _, _, seats in self._terms(pair, gain))
         read, scale = payoffs.results, WHOLE_WIN if self.setup.in_match else 1
         if gain == GAIN:
             read, scale = payoffs.aims, aim_scale(self.setup)
@@ -258,33 +249,9 @@ def contest(
     )
 
 
-@dataclass(frozen=True)
-class Gains:
-    """The hero's gains in some games. More is better."""
-
-    count: int
-    estimates: dict[GainKey, Estimate]  # for each of `Contest.reported`
-    never_differed: bool  # the gain and the edge were exactly 0 in every game
-
-    @property
-    def edge_by_seats(self) -> dict[Side, Estimate]:
-        return {seats: edge for seats, edge in self.estimates.items() if not isinstance(seats, str)}
-
-    @property
-    def edge_by_seat(self) -> list[tuple[int, Estimate]]:
-        return sorted((seat, edge) for seats, edge in self.edge_by_seats.items() for seat in seats)
-
-    @property
-    def count_and_means(self) -> list[float | None]:
-        """The figures that must come out the same when the games are played again."""
-        return [self.count, *(finite(estimate.mean) for estimate in self.estimates.values())]
-
-    def to_dict(self) -> JsonObject:
-        return {
-            "count": self.count,
-            **{name: gain.to_dict() for name, gain in self.estimates.items() if isinstance(name, str)},
-            "seats": [{"seat": seat, "edge": edge.to_dict(), **edge.to_dict()} for seat, edge in self.edge_by_seat],
-        }
+def figures_json(figures: Figures) -> JsonObject:
+    """Gives the gains that have names, and so are for all the hero's seats together."""
+    return {name: gain.to_dict() for name, gain in figures.items() if isinstance(name, str)}
 
 
 # Phrases and headings
@@ -312,9 +279,10 @@ def change_in_success(success: Estimate) -> str:
     return f"The rate of success changes by {text.quoted(success * 100, signed=True)} percentage points."
 
 
-def edge_columns(edge: Estimate, gain: Estimate) -> JsonObject:
+def edge_columns(figures: Figures) -> JsonObject:
     """Gives the cells of a frame's row. Those of the edge have the plain names."""
-    return {**edge.to_dict(), GAIN: gain.mean, "gain_low": finite(gain.low), "gain_high": finite(gain.high)}
+    gain = figures[GAIN]
+    return {**figures[EDGE].to_dict(), GAIN: gain.mean, "gain_low": finite(gain.low), "gain_high": finite(gain.high)}
 
 
 def line_up(contest: Contest) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from simcards.analyses.counts import TRIAL_EFFORT, TRIAL_START
-from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, GAIN, Contest, GainKey, Gains, Payoffs, Scaled
+from simcards.analyses.duel.contests import DUEL_CHUNK, EDGE, Contest, Figures, GainKey, Payoffs, Scaled
 from simcards.analyses.seating import common_size
 from simcards.analyses.simulate.answers import Cell, check_groups, in_order
 from simcards.analyses.simulate.questions import Questions
@@ -22,11 +22,12 @@ from simcards.catalog.description import Side
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
+from simcards.present import text
 from simcards.query import Expression
 from simcards.query.screening import Screen, numbered_rows
 from simcards.query.tables import Stems, columns_with_hero, hero_columns_in, seen_from
 from simcards.scheduler.frames import as_frame
-from simcards.scheduler.play import play
+from simcards.scheduler.play import Batch, play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import RatioSums, add_up
 from simcards.support.arrays import Int64s, StopFlag
@@ -41,20 +42,18 @@ Weights = dict[Side, Int64s]  # for each of `Contest.hero_seats`, how much each 
 class PlayedRows(Payoffs):
     """Payoffs that keep the rows of each line-up too, so that none is played twice."""
 
-    def __init__(self, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> None:
-        super().__init__(first, count, stop, only)
-        self._rows: dict[Setup, pl.DataFrame] = {}
+    @cached_property
+    def _rows(self) -> dict[Setup, pl.DataFrame]:
+        return {}
+
+    def _play(self, setup: Setup) -> Batch:
+        batch = play(setup, *self.chunk, only=self.only, rows=True, payoffs=True)
+        self._rows[setup] = as_frame(setup, self.chunk[0], batch.rows, self.only)
+        return batch
 
     def rows(self, setup: Setup) -> pl.DataFrame:
-        if setup not in self._rows:
-            batch = play(setup, *self.chunk, only=self.only, rows=True, payoffs=True)
-            self._keep(setup, batch)
-            self._rows[setup] = as_frame(setup, self.chunk[0], batch.rows, self.only)
+        self.results(setup)  # which plays the line-up, unless it has been played
         return self._rows[setup]
-
-    def __missing__(self, setup: Setup) -> Int64s:
-        self.rows(setup)
-        return self[setup]
 
 
 def columns_of_play(expression: Expression, setup: Setup, seat: int = 0) -> set[str]:
@@ -148,22 +147,21 @@ class Selection:
         return self.fairness.setups
 
     def _answers(self, rows: pl.DataFrame, seat: int) -> pl.DataFrame:
-        """Returns the number and the group of each game that is kept, for a hero in this seat."""
-        kept, by = self.questions.kept(seen_from(seat, rows, self._hero_columns)), self.questions.by
-        return kept.select(number=self.contest.setup.unit, group=by.cells(kept) if by else None)
+        """Returns the place among the rows, and the group, of each game that is kept for a hero in this seat."""
+        seen = seen_from(seat, rows.with_columns(pl.int_range(pl.len()).alias("$place")), self._hero_columns)
+        kept, by = self.questions.kept(seen), self.questions.by
+        return kept.select(place="$place", group=by.cells(kept) if by else None)
 
     def _weights(self, rows: pl.DataFrame) -> Iterator[tuple[GroupKey, Weights]]:
         """Yields the weights for all that is kept, and then for each group. A side counts for its seats that fit."""
-        sides, numbers = self.contest.hero_seats, rows[self.contest.setup.unit].to_numpy()
-        answers = cache(lambda seat: self._answers(rows, seat))
+        sides, answers = self.contest.hero_seats, cache(lambda seat: self._answers(rows, seat))
         by_seat = {seat: answers(seat if self._hero_columns else 0) for side in sides for seat in side}
 
         def weights(condition: pl.Expr | bool) -> Weights:
             found = {side: np.zeros(rows.height, dtype=np.int64) for side in sides}
             for side in sides:
                 for seat in side:
-                    places = _places(by_seat[seat].filter(condition)["number"].to_numpy(), numbers)
-                    found[side][places] += common_size(sides) // len(side)
+                    found[side][by_seat[seat].filter(condition)["place"].to_numpy()] += common_size(sides) // len(side)
             return found
 
         yield ALL_KEPT, weights(True)
@@ -204,43 +202,32 @@ class Selection:
             frames.append(rows)
         return total, pl.concat(frames)
 
-    def gains(self, tally: Tally, group: GroupKey = ALL_KEPT) -> Gains:
-        """Estimates the gains in one group.
+    def gains(self, tally: Tally, group: GroupKey = ALL_KEPT) -> tuple[int, Figures]:
+        """Counts the games of one group, and estimates its gains.
 
         Limits that hold for the mean over all seatings need not hold for some of them, so those of one are used.
         """
         contest = replace(self.contest, seat=0) if self._hero_columns else self.contest
-        edge = tally[group, EDGE].tops
         estimates = {gain: tally[group, gain].estimate(contest.limits(gain)) for gain in self.contest.reported}
-        return Gains(edge.count, estimates, not (edge.squares or tally[group, GAIN].tops.squares))
+        return tally[group, EDGE].tops.count, estimates
 
-    def groups(self, tally: Tally) -> list[tuple[Cell, Gains]]:
-        return [(value, self.gains(tally, value)) for value in in_order(_groups_in(tally))]
+    def groups(self, tally: Tally) -> list[tuple[Cell, int, Figures]]:
+        return [(value, *self.gains(tally, value)) for value in in_order(_groups_in(tally))]
 
     def notes(self) -> list[str]:
-        """Says whose game `--where` and `--by` saw, and what follows from that."""
-        contest, found = self.contest, []
-        hero_moves = len(contest.hero_seats) > 1
-        for expression in self.fairness.expressions:
-            flag = expression.what
-            if columns_of_play(expression, contest.setup):
-                saw = f"the game with {label(contest.field)} in every seat. The games that were measured always gave it"
-                found.append(f"{flag} saw {saw} the same answer.")
-            else:
-                found.append(f"{flag} saw only what was dealt, which is the same for the hero and the baseline.")
-            if hero_moves and expression.reads_cards and not hero_columns_in(expression, contest.setup):
-                found.append(f"The hero took each seat in turn. For its own hand, write held(hero, …) in {flag}.")
-        if hero_moves and self._hero_columns:
+        """Says whose game `--where` and `--by` saw, and what follows from the hero's changing seats."""
+        contest, expressions = self.contest, self.fairness.expressions
+        saw = (
+            f"the game with {label(contest.field)} in every seat" if self.fairness.reads_play else "only what was dealt"
+        )
+        found = [f"{text.listing([one.what for one in expressions])} saw {saw}, and no bot changed the answer."]
+        if len(contest.hero_seats) > 1 and self._hero_columns:
             found.append(
                 f"A count is of the {contest.setup.units} that fit with the hero in at least one of its seats."
             )
+        elif len(contest.hero_seats) > 1 and any(one.reads_cards for one in expressions):
+            found.append("The hero took each seat in turn. For its own hand, write held(hero, …).")
         return found
-
-
-def _places(some: Int64s, numbers: Int64s) -> Int64s:
-    """Finds some games among those of a chunk. Unless it has gaps, that takes no search."""
-    has_no_gaps = len(numbers) and numbers[-1] - numbers[0] < len(numbers)
-    return some - numbers[0] if has_no_gaps else np.searchsorted(numbers, some)
 
 
 Terms = dict[GainKey, tuple[Int64s, Int64s]]  # for each gain, what each game adds above and below the line

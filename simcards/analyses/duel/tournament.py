@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simcards.analyses import seating
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, SUCCESS, Contest, Payoffs, edge_columns
+from simcards.analyses.duel.contests import (
+    AIM_NOTES,
+    EDGE,
+    GAIN,
+    SUCCESS,
+    Contest,
+    Figures,
+    Payoffs,
+    edge_columns,
+    figures_json,
+)
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.present import text
@@ -18,7 +27,7 @@ from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
 from simcards.present.result import Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Estimate, Moments, add_up
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Moments, add_up
 from simcards.support.arrays import StopFlag
 from simcards.support.json_types import JsonObject
 
@@ -89,14 +98,6 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
     return None
 
 
-class Figures(NamedTuple):
-    edge: Estimate
-    gain: Estimate
-
-    def to_dict(self) -> JsonObject:
-        return {GAIN: self.gain.to_dict(), EDGE: self.edge.to_dict()}
-
-
 @dataclass(frozen=True, repr=False)
 class TournamentResult(Plottable):
     """The ranking of some bots, by their gains in what they aim at."""
@@ -104,32 +105,31 @@ class TournamentResult(Plottable):
     _setup: Setup
     _numbers: range
     _cells: dict[tuple[str, str], Figures]  # by hero and field
-    _means: dict[str, Figures]  # over all fields, from the best down
+    _means: dict[str, Figures]  # over all fields, from the best down; without rivals, with the bot's rate of SUCCESS
     _rivals: list[str]  # the bots that the best is not clearly ahead of
     cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
-    _successes: dict[str, Estimate]  # each bot's rate of success, in a game without rivals
 
     @property
     def cells(self) -> "pl.DataFrame":
         """The edge and the gain of each hero in each field."""
-        return frame({"hero": hero, "field": field, **edge_columns(*one)} for (hero, field), one in self._cells.items())
+        return frame({"hero": hero, "field": field, **edge_columns(one)} for (hero, field), one in self._cells.items())
 
     @property
     def ranking(self) -> "pl.DataFrame":
         """Each bot's mean edge and mean gain over all fields, from the best gain down."""
-        rates = {bot: {SUCCESS: rate.mean} for bot, rate in self._successes.items()}
-        return frame({"bot": bot, **edge_columns(*means), **rates.get(bot, {})} for bot, means in self._means.items())
+        return frame(
+            {"bot": bot, **edge_columns(means), **({SUCCESS: means[SUCCESS].mean} if SUCCESS in means else {})}
+            for bot, means in self._means.items()
+        )
 
     def to_dict(self) -> JsonObject:
         cells: list[JsonObject] = [
-            {"hero": hero, "field": field, **one.to_dict()} for (hero, field), one in self._cells.items()
+            {"hero": hero, "field": field, **figures_json(one)} for (hero, field), one in self._cells.items()
         ]
         ranking: list[JsonObject] = [
-            {"rank": rank, "bot": bot, "cheats": label(bot) != bot, **means.to_dict()}
+            {"rank": rank, "bot": bot, "cheats": label(bot) != bot, **figures_json(means)}
             for rank, (bot, means) in enumerate(self._means.items(), 1)
         ]
-        for entry, rate in zip(ranking, self._successes.values(), strict=False):
-            entry[SUCCESS] = rate.to_dict()
         return contests.header(self._setup, self._numbers) | {"cells": cells, "ranking": ranking, "cycles": self.cycles}
 
     def _caption(self) -> str:
@@ -143,21 +143,18 @@ class TournamentResult(Plottable):
 
     def _blocks(self) -> list[Block]:
         setup, bots = self._setup, self._means
-        shown = {pair: text.quoted(one.gain, setup.in_match, signed=True) for pair, one in self._cells.items()}
+        shown = {pair: text.quoted(one[GAIN], setup.in_match, signed=True) for pair, one in self._cells.items()}
         crossed = [[label(hero), *(shown.get((hero, field), "-") for field in bots)] for hero in bots]
-        ranked = [
-            [rank, label(bot), *text.mean_and_range(means.gain, setup.in_match, signed=True)]
-            for rank, (bot, means) in enumerate(bots.items(), 1)
-        ]
-        for row, rate in zip(ranked, self._successes.values(), strict=False):
-            row += text.mean_and_range(rate, percent=True)
+        ranked = []
+        for rank, (bot, means) in enumerate(bots.items(), 1):
+            rate = text.mean_and_range(means[SUCCESS], percent=True) if SUCCESS in means else ()
+            ranked.append([rank, label(bot), *text.mean_and_range(means[GAIN], setup.in_match, signed=True), *rate])
         head = ["rank", "bot", "mean gain", "95% interval", *[SUCCESS, "95% interval"] * setup.is_cooperative]
         rings = (" > ".join(map(label, [*cycle, cycle[0]])) for cycle in self.cycles)
-        seated = ", where a hero takes a whole side" if seating.has_partners(setup.sides) else ""
         unit = contests.gain_unit(setup)
         return [
             self._caption(),
-            f"Gain of each hero (row) in each field (column), in {unit}, with 95% intervals{seated}:",
+            f"Gain of each hero (row) in each field (column), in {unit}, with 95% intervals:",
             Table(["", *map(label, bots)], crossed),
             Table(head, ranked, left=2),
             AIM_NOTES.get(setup.stake, ""),
@@ -166,30 +163,30 @@ class TournamentResult(Plottable):
 
     def _charts(self) -> list[AnyChart]:
         unit, percent = contests.gain_unit(self._setup), self._setup.in_match
-        points = tuple(Point(label(bot), means.gain) for bot, means in self._means.items())
+        points = tuple(Point(label(bot), means[GAIN]) for bot, means in self._means.items())
         axis = f"mean gain over all fields, in {unit}, with 95% intervals"
         ranking = Chart(self._finding(), axis, points, percent, reference=0)
 
-        pairs, gains = product(self._means, repeat=2), {pair: one.gain for pair, one in self._cells.items()}
-        cells = {(label(hero), label(field)): gains.get((hero, field), NOTHING) for hero, field in pairs}
-        hero, field = map(label, max(gains, key=lambda pair: gains[pair].mean))
-        title = f"The largest gain measured is that of {hero} among {field} players"
-        grid = HeatMap(
-            title, f"gain, in {unit}", cells, "the hero", "the field", percent, reference=0, with_intervals=True
-        )
-        return [ranking, grid]
+        cells = {(label(hero), label(field)): NOTHING for hero, field in product(self._means, repeat=2)}
+        cells |= {(label(hero), label(field)): one[GAIN] for (hero, field), one in self._cells.items()}
+        return [
+            ranking,
+            HeatMap(
+                "Each hero in each field", f"gain, in {unit}", cells, "the hero", "the field", percent, reference=0
+            ),
+        ]
 
 
 def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> TournamentResult:
     """Plays the round robin. The findings allow for the number of figures that are looked at, by Bonferroni's rule."""
     sums = add_up(schedule.results(played, numbers, most=CHUNK_CELLS // len(played.bots) ** 2))
-    pairs = [(hero, field) for hero, field in permutations(played.bots, 2)]
+    pairs = list(permutations(played.bots, 2))
     best, *rest = sorted(played.bots, key=lambda bot: -sums[GAIN, bot].total)
     beats = {pair for pair in pairs if sums[GAIN, *pair].estimate(ALPHA / len(pairs)).low > 0}
     gaps = len(pairs) // 2
 
     def figures(*bots: str) -> Figures:
-        return Figures(sums[EDGE, *bots].estimate(), sums[GAIN, *bots].estimate())
+        return {name: sums[name, *bots].estimate() for name in (GAIN, EDGE, SUCCESS) if (name, *bots) in sums}
 
     return TournamentResult(
         played.setup,
@@ -198,5 +195,4 @@ def run_tournament(played: RoundRobin, numbers: range, schedule: Schedule) -> To
         {bot: figures(bot) for bot in (best, *rest)},
         [bot for bot in rest if sums[GAP, best, bot].estimate(ALPHA / gaps).low <= 0],
         find_cycles(beats, played.bots),
-        {bot: sums[SUCCESS, bot].estimate() for bot in (best, *rest) if played.setup.is_cooperative},
     )

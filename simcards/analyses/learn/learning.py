@@ -5,12 +5,21 @@ import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from simcards.analyses import seating
 from simcards.analyses.audit import output
 from simcards.analyses.audit.challenge import Audit, Auditor
 from simcards.analyses.counts import usual_count
 from simcards.analyses.duel import contests
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, SUCCESS, Contest, contest, edge_columns
+from simcards.analyses.duel.contests import (
+    AIM_NOTES,
+    EDGE,
+    GAIN,
+    SUCCESS,
+    Contest,
+    Figures,
+    contest,
+    edge_columns,
+    figures_json,
+)
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, label
 from simcards.learning import library
@@ -41,19 +50,6 @@ LAST, SHORTER, NEW = "learned:last", "learned:shorter", "learned:new"
 
 log = logging.getLogger("simcards")
 
-FALLING_CURVE = (
-    "An earlier stage won more from random players. That is usual where players bet or bid: "
-    "it learns to hold its own against good ones, and not to fleece bad ones."
-)
-
-
-@dataclass(frozen=True)
-class Stage:
-    deals: int  # of training
-    gain: Estimate  # in what it aims at
-    edge: Estimate  # in its own result
-    success: Estimate | None  # and without rivals, in the rate of success
-
 
 @dataclass(frozen=True, repr=False)
 class LearnResult(Plottable):
@@ -64,7 +60,8 @@ class LearnResult(Plottable):
     _is_usual: bool  # the policy is that of the bot `learned`
     _policy: Policy
     _numbers: range
-    _stages: tuple[Stage, ...]
+    _stages: list[tuple[int, Figures]]  # each with its deals of training
+    _last: Figures
     _late_gain: Estimate  # over a policy that had a shorter training
     _audit: Audit | None  # a response to fixed bots is not meant to be trusted, and so has none
     _out: str | None = None
@@ -77,17 +74,17 @@ class LearnResult(Plottable):
     @property
     def gain(self) -> Estimate:
         """The gain in its aim among `random` players, or among those that the policy learned against."""
-        return self._stages[-1].gain
+        return self._last[GAIN]
 
     @property
     def edge(self) -> Estimate:
         """The same in its own result."""
-        return self._stages[-1].edge
+        return self._last[EDGE]
 
     @property
     def curve(self) -> "pl.DataFrame":
         """The edge and the gain after each part of the training."""
-        return frame({"deals": stage.deals, **edge_columns(stage.edge, stage.gain)} for stage in self._stages)
+        return frame({"deals": deals, **edge_columns(gains)} for deals, gains in self._stages)
 
     @property
     def still_improving(self) -> bool:
@@ -117,13 +114,8 @@ class LearnResult(Plottable):
             "measured_on": len(self._numbers),
             "against": self._config.against,
             "field": self._field,
-            "gain": self.gain.to_dict(),
-            "edge": self.edge.to_dict(),
-            **({SUCCESS: success.to_dict()} if (success := self._stages[-1].success) else {}),
-            "curve": [
-                {"deals": stage.deals, "gain": stage.gain.to_dict(), "edge": stage.edge.to_dict()}
-                for stage in self._stages
-            ],
+            **figures_json(self._last),
+            "curve": [{"deals": deals, **figures_json(gains)} for deals, gains in self._stages],
             "late_gain": self._late_gain.to_dict(),
             "still_improving": self.still_improving,
             "audit": output.as_json(self._audit) if self._audit else None,
@@ -131,37 +123,15 @@ class LearnResult(Plottable):
         }
 
     def _caption(self) -> str:
-        setup = self._setup
-        header = setup.header(self.count) | {"unit": "deal"}
-        first, *rest = text.heading(setup.title, header, low_wins=False).splitlines()
-        way = f"among {label(self._field)} players" if self._config.against else "by self-play"
-        first += f"; learned {way}{' in matches' if setup.in_match else ''}"
-        return seating.with_sides("\n".join([first, *rest]), setup.sides)
-
-    def _gain(self, estimate: Estimate) -> str:
-        scale = 100 if self._setup.in_match else 1
-        return f"{text.quoted(estimate * scale, signed=True)} {contests.gain_unit(self._setup)}"
+        return contests.heading(self._setup, self._numbers)
 
     def _finding(self) -> str:
-        field, games = label(self._field), text.games(len(self._numbers), self._setup.unit)
-        gain = self._gain(self.gain)
-        success = self._stages[-1].success
-        replaced = f"{field} play" if success else f"one {field} player"
-        figure = f"In place of {replaced}, the new policy gains {gain}, on {games} it had not met."
-        if success:
-            figure += f" {contests.change_in_success(success)}"
-        if self.gain.low <= 0:
-            return f"It has not clearly learned to beat {field}. {figure}"
-        if self._config.against:
-            return f"The bot {field} can be exploited. {figure} A better answer to it might gain more."
-        return f"It has learned to beat random play. {figure}"
-
-    def _progress(self) -> str:
-        """Says whether more training would help."""
-        gain = f"Its gain over a policy with a quarter of the training is {self._gain(self._late_gain)}."
+        way = f"among {label(self._field)} players" if self._config.against else "by self-play"
+        verdict = "has learned" if self.gain.low > 0 else "has not clearly learned"
+        progress = "shows no clear sign of still improving"
         if self.still_improving:
-            return f"It was still improving, so more --{self._setup.units} may make it stronger. {gain}"
-        return f"It shows no clear sign that it was still improving. {gain}"
+            progress = f"was still improving, so more --{self._setup.units} may make it stronger"
+        return f"In {self.count:,} deals {way}, it {verdict} to beat {label(self._field)}, and {progress}."
 
     def _how_to_use(self) -> str:
         if self._out:
@@ -171,21 +141,20 @@ class LearnResult(Plottable):
         return "It was not kept. To play with it, add --out FILE and use the bot named learned:FILE."
 
     def _blocks(self) -> list[Block]:
-        sentences = [self._finding(), self._progress()]
-        has_settled = not (self._config.against or self.still_improving) and self.gain.low > 0
-        if has_settled and any(stage.gain.low > self.gain.high for stage in self._stages):
-            sentences.append(FALLING_CURVE)
-        head = ["deals of training", f"gain among {label(self._field)}", "95% interval"]
+        setup, last = self._setup, self._last
+        stages = [(f"{deals:,}", gains[GAIN]) for deals, gains in self._stages]
         rows = [
-            [f"{stage.deals:,}", *text.mean_and_range(stage.gain, self._setup.in_match, signed=True)]
-            for stage in self._stages
+            [name, *text.mean_and_range(gain, setup.in_match, signed=True)]
+            for name, gain in [*stages, ("all, against a quarter", self._late_gain)]
         ]
+        table = Table(["deals of training", f"gain, in {contests.gain_unit(setup)}", "95% interval"], rows)
+        success = contests.change_in_success(last[SUCCESS]) if SUCCESS in last else ""
         verdict = f"Audit: {output.verdict(self._audit, 'the policy')}" if self._audit else ""
-        aim = AIM_NOTES.get(self._setup.stake, "")
-        return [self._caption(), "\n".join(sentences), Table(head, rows, left=0), aim, self._how_to_use(), verdict]
+        aim = AIM_NOTES.get(setup.stake, "")
+        return [self._caption(), self._finding(), success, table, aim, self._how_to_use(), verdict]
 
     def _charts(self) -> list[Chart]:
-        points = [Point(str(stage.deals), stage.gain) for stage in self._stages]
+        points = [Point(str(deals), gains[GAIN]) for deals, gains in self._stages]
         title = f"What it gains among {label(self._field)} players as it learns"
         unit = f"{contests.gain_unit(self._setup)}, with 95% intervals"
         return [Chart(title, unit, points, self._setup.in_match, along="deals of training", logarithmic=True)]
@@ -214,16 +183,11 @@ def _audited(setup: Setup, policy: Policy, name: str, start: int, schedule: Sche
         return None
 
 
-def _measured(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Stage:
+def _measured(played: Contest, policies: dict[str, Policy], numbers: range, schedule: Schedule) -> Figures:
     """Measures the hero, which is the policy LAST."""
     with library.providing({(training_setup(played.setup), name): policy for name, policy in policies.items()}):
         found = played.run(numbers, schedule, "Measuring")
-    success = found[SUCCESS].estimate() if SUCCESS in found else None
-    return Stage(policies[LAST].deals, found[GAIN].estimate(), found[EDGE].estimate(), success)
-
-
-def _curve(played: Contest, checkpoints: list[Policy], numbers: range, schedule: Schedule) -> tuple[Stage, ...]:
-    return tuple(_measured(played, {LAST: policy}, numbers, schedule) for policy in checkpoints)
+    return {name: found[name].estimate() for name in (GAIN, EDGE, SUCCESS) if name in found}
 
 
 def train_and_measure(
@@ -238,11 +202,13 @@ def train_and_measure(
     (*earlier, policy), (*_, shorter_policy) = _checkpoints([config, shorter], is_usual, schedule)
 
     numbers = range(start, start + usual_count(played.setups, MEASURED_DEALS))
-    stages = _curve(played, earlier, numbers[: len(numbers) // CURVE_PART], schedule)
-    stages += _curve(played, [policy], numbers, schedule)
+    fewer, last = numbers[: len(numbers) // CURVE_PART], _measured(played, {LAST: policy}, numbers, schedule)
+    stages = [(stage.deals, _measured(played, {LAST: stage}, fewer, schedule)) for stage in earlier]
 
     # After self-play the shorter policy is the field too, as the gain among random players soon stops telling.
     rivals = {LAST: policy, SHORTER: shorter_policy}
-    late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule).gain
+    late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule)[GAIN]
     audit = None if against else _audited(setup, policy, LEARNED if is_usual else NEW, start, schedule)
-    return LearnResult(setup, config, is_usual, policy, numbers, stages, late_gain, audit)
+    return LearnResult(
+        setup, config, is_usual, policy, numbers, [*stages, (policy.deals, last)], last, late_gain, audit
+    )

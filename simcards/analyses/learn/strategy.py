@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from simcards.analyses.duel.contests import (
     DUEL_CHUNK,
     EDGE,
     GAIN,
+    SUCCESS,
     Payoffs,
     aim_scale,
     contest,
@@ -29,7 +31,7 @@ from simcards.present.charts import Chart, Point
 from simcards.present.result import Plottable, frame
 from simcards.runner.runner import Trained
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import NOTHING, Estimate, Moments, add_up, around
+from simcards.stats.estimates import NOTHING, SHARE, Estimate, Moments, add_up, around
 from simcards.support.arrays import StopFlag
 from simcards.support.json_types import JsonObject
 
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
 
 LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own bots cannot stand in their way
 RANDOM = "random"
+RATED = {RANDOM: RANDOM, "tips": LIST, "learned": POLICY}  # without rivals, these get a rate of success
 
 LONGER_CHUNKS = 16  # than usual, since each of some fifty line-ups is seated anew in every chunk
 TIP_WIDTH = 72  # characters, in a table
@@ -79,6 +82,7 @@ class StrategyResult(Plottable):
     _among_random: Standing
     edge: Estimate  # of the list, among random players, in its own result
     _learned_edge: Estimate
+    success: dict[str, Estimate]  # without rivals, the rates of "random", "tips" and "learned" in every seat
 
     @property
     def gain(self) -> Estimate:
@@ -107,17 +111,12 @@ class StrategyResult(Plottable):
     @property
     def finding(self) -> str:
         """What the list is worth, in a sentence."""
-        standing = self.among_learned
-        if not self._tips:
-            nor = "" if standing.learned_gain.low > 0 else " Nor does learned clearly beat random play."
-            return f"No short list of tips was found to help.{nor}"
-        these = "this tip" if len(self._tips) == 1 else f"these {len(self._tips)} tips"
+        share = self.among_learned.share
         if not self.helpful_tips:
-            return f"These games do not show that following {these} helps."
-        how_far = f"{text.rough(standing.share, percent=True)} of the way from random play to learned"
-        among = "" if self._setup.is_cooperative else "Among competent players, "
-        found = f"{among}following {these} " + (f"takes you {how_far}." if standing.share.is_known else "helps.")
-        return found[0].upper() + found[1:]
+            return "No short list of tips was shown to help."
+        among = "Following" if self._setup.is_cooperative else "Among competent players, following"
+        how_far = f"takes you {text.rough(share, percent=True)} of the way from random play to learned"
+        return f"{among} the tips {how_far if share.is_known else 'helps'}."
 
     def to_dict(self) -> JsonObject:
         return {
@@ -128,34 +127,33 @@ class StrategyResult(Plottable):
             "edge": self.edge.to_dict(),
             "learned_edge": self._learned_edge.to_dict(),
             "helps": bool(self.helpful_tips),
+            **({SUCCESS: {bot: rate.to_dict() for bot, rate in self.success.items()}} if self.success else {}),
         }
 
     def _caption(self) -> str:
         return heading(self._setup, self._numbers)
 
     def _standings(self) -> Table:
-        fields = {"among learned": self.among_learned, "among random": self._among_random}
-        rows = []
-        for among, standing in ({"": self._among_random} if self._setup.is_cooperative else fields).items():
-            gains = (
-                text.quoted(gain, self._setup.in_match, signed=True) for gain in (standing.gain, standing.learned_gain)
-            )
-            rows.append([among, *gains, text.quoted(standing.share, percent=True)])
+        if self.success:
+            rates = [[bot, *text.mean_and_range(rate, percent=True)] for bot, rate in self.success.items()]
+            return Table(["in every seat", "rate of success", "95% interval"], rates)
+        gain = partial(text.quoted, percent=self._setup.in_match, signed=True)
+        rows = [
+            [among, gain(one.gain), gain(one.learned_gain), text.quoted(one.share, percent=True)]
+            for among, one in (("among learned", self.among_learned), ("among random", self._among_random))
+        ]
         return Table(["gain over random play", "the tips", "learned", "the tips' share"], rows)
 
     def _blocks(self) -> list[Block]:
-        key = f"Gains are in {gain_unit(self._setup)}, with 95% intervals."
-        if not self._tips:
-            return [self._caption(), self.finding, self._standings(), key]
         rows = []
         for number, tip in enumerate(self._tips, 1):
             first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
             rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, self._setup.in_match, signed=True)])
             rows += [["", line, "", ""] for line in rest]
-        tips = Group(Table(["", "tip", "worth", "95% interval"], rows, left=2), HOW_TO_READ)
-        among = "" if self._setup.is_cooperative else ", among learned"
-        key += f" A tip's worth is what the list would lose without it{among}."
-        return [self._caption(), self.finding, tips, Group(self._standings(), key)]
+        worth = "A tip's worth is what the list would lose without it, among learned."
+        tips = Group(Table(["", "tip", "worth", "95% interval"], rows, left=2), HOW_TO_READ, worth) if rows else ""
+        key = f"Gains and worths are in {gain_unit(self._setup)}, with 95% intervals."
+        return [self._caption(), self.finding, tips, self._standings(), key]
 
     def _charts(self) -> list[Chart]:
         points = [Point("learned", self.among_learned.learned_gain), Point("the whole list", self.among_learned.gain)]
@@ -166,7 +164,7 @@ class StrategyResult(Plottable):
         return [Chart(title, unit, points, self._setup.in_match, reference=0)]
 
 
-Sums = dict[tuple[str, str], Moments]  # by the field's bot, or EDGE; and by the name of a list, POLICY or BOTH
+Sums = dict[tuple[str, str], Moments]  # by the field's bot, EDGE or SUCCESS; and by the name of a list, POLICY or BOTH
 BOTH = "both"  # the gains of the list and the policy added together, whose squares give the sum of their products
 
 
@@ -195,6 +193,8 @@ class _Measuring:
             for hero, duel in duels.items()
             for key, gain in ((RANDOM, GAIN), (EDGE, EDGE))
         }
+        for bot, name in RATED.items() if self.setup.is_cooperative else ():
+            found[SUCCESS, bot] = Moments.of(payoffs.successes(self.setup.with_bots([name]))[0], limits=SHARE)
         (of_list, divisor), (of_policy, _) = (duel.measure(payoffs, GAIN) for duel in duels.values())
         return found | {(RANDOM, BOTH): Moments.of(of_list + of_policy, divisor)}
 
@@ -206,11 +206,8 @@ class _Measuring:
         return {(POLICY, name): Moments.of(own, divisor, gain_limits(self.setup)) for name, own in gains.items()}
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sums:
-        found, sides, numbers = (
-            [self._among_random(Payoffs(first, count, stop))],
-            self.setup.sides,
-            first + np.arange(count),
-        )
+        sides, numbers = self.setup.sides, first + np.arange(count)
+        found = [self._among_random(Payoffs(first, count, stop))]
         for turn, side in enumerate(sides):
             found.append(self._among_learned(Payoffs(first, count, stop, numbers[numbers % len(sides) == turn]), side))
         return add_up(found)
@@ -244,6 +241,7 @@ def find_strategy(setup: Setup, numbers: range, schedule: Schedule) -> StrategyR
         MeasuredTip(text, found[POLICY, name].estimate()) for name, text in zip(shorter, tips.sentences, strict=True)
     )
     edge, learned_edge = (found[EDGE, hero].estimate() for hero in (LIST, POLICY))
+    success = {bot: found[SUCCESS, bot].estimate() for bot in RATED if setup.is_cooperative}
     return StrategyResult(
-        setup, numbers, measured, _standing(found, POLICY), _standing(found, RANDOM), edge, learned_edge
+        setup, numbers, measured, _standing(found, POLICY), _standing(found, RANDOM), edge, learned_edge, success
     )

@@ -2,14 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 
 from simcards.analyses.advise.reasons import score_so_far, scores_by_trick
 from simcards.analyses.replay.redaction import Redacted
-from simcards.analyses.replay.replay import Line, Remark, Scoring, deal_events, scorings_of
-from simcards.catalog.referee import UNSEEN, Move, Referee, move_text, snapshot
-from simcards.catalog.setup import Setup
+from simcards.analyses.replay.replay import Line, deal_events
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text, snapshot
 from simcards.catalog.views import Witness
 from simcards.model import roles
 from simcards.model.cards import Cards
@@ -18,7 +16,6 @@ from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named, has_chance
 from simcards.model.narration import shown_fields, value_text
 from simcards.model.places import HANDS, STOCK, cards_in, hidden_places, known_to
-from simcards.model.sides import with_known_partners
 from simcards.model.tricks import TrickGame
 from simcards.stepping.game_state import GameState
 from simcards.support.errors import InputError
@@ -50,21 +47,33 @@ def _label(name: str) -> str:
     return name.replace("_", " ")
 
 
-class Board:
-    """How a deal stands, as one seat knows it. `moves` are those of the deal so far, as the seat saw them."""
+def _seen(state: GameState, start: Game, deal: Deal, seat: Seat) -> list[bool]:
+    """Says for each move of a deal whether the seat knows what it was."""
+    witness = Witness(snapshot(start))
+    witness.start(deal)
+    for move in deal.moves:
+        witness.force(move)
+    as_seen = witness.view(state.decoder, seat, legal=0, random_bits=0).moves
+    return [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)]
 
-    def __init__(self, setup: Setup, game: Game, moves: list[Move], seat: Seat) -> None:
-        self.setup, self.game, self.kind = setup, game, type(game)
-        self.moves = moves
-        self.seat = seat
+
+class Board:
+    """A deal as one seat has followed it. Its `referee` has made the moves so far, and has not scored them."""
+
+    def __init__(self, state: GameState, deal_index: int, seat: Seat) -> None:
+        deal, start = state.deals[deal_index], state.starts[deal_index]
+        redacted, self.referee = Redacted(seat, _seen(state, start, deal, seat)), Referee(snapshot(start))
+        self.events = list(deal_events(self.referee, deal, redacted))
+        self.open_line = next((event for event in self.events if isinstance(event, Line) and event.is_open), None)
+        if self.open_line:
+            self.events.pop()  # which leaves those that are complete
+        game, moves = self.referee.game, [redacted.move(made, move) for made, move in enumerate(deal.moves)]
+        self.setup, self.game, self.kind = state.setup, game, type(game)
+        self.moves, self.seat = moves, seat
         self.opening = list(takewhile(lambda move: move.decision != "play", moves))
         has_played = len(self.opening) < len(moves)
         self.in_tricks = isinstance(game, TrickGame) and bool(game.laid or game.tricks_done or not has_played)
         self.has_tricks = self.in_tricks and has_played
-
-    def is_partner(self, other: Seat) -> bool:
-        side = with_known_partners(self.game, self.seat)
-        return other != self.seat and bool(side >> other & 1)
 
     def _is_word(self, move: Move) -> bool:
         return bool(decision_named(self.kind, move.decision).words)
@@ -144,31 +153,3 @@ class Board:
                 yield f"seat {other} holds", " ".join(self.setup.pack.names(known))
         if not self.in_tricks:
             yield from self._last_card()
-
-
-@dataclass(frozen=True)
-class Account:
-    """A deal as one seat has followed it."""
-
-    events: list[Remark | Line]  # those that are complete
-    open_line: Line | None
-    board: Board
-    scorings: list[Scoring]  # none, until the deal is over
-
-
-def account_of(state: GameState, deal_index: int, seat: Seat) -> Account:
-    deal, start = state.deals[deal_index], state.starts[deal_index]
-    witness = Witness(snapshot(start))
-    witness.start(deal)
-    for move in deal.moves:
-        witness.force(move)
-    as_seen = witness.view(state.decoder, seat, legal=0, random_bits=0).moves
-    seated = Redacted(seat, [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)])
-
-    referee = Referee(snapshot(start))
-    events = list(deal_events(referee, deal, seated))
-    open_line = next((event for event in events if isinstance(event, Line) and event.is_open), None)
-    moves = [seated.move(made, move) for made, move in enumerate(deal.moves)]
-    board = Board(state.setup, referee.game, moves, seat)
-    scorings = scorings_of(referee) if referee.game.over else []
-    return Account([event for event in events if event is not open_line], open_line, board, scorings)

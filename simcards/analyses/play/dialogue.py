@@ -7,9 +7,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from simcards.analyses.advise.advice import STAND_IN, advice_on, distinct_moves
-from simcards.analyses.advise.reasons import find_reasons
-from simcards.analyses.play.board import Account, account_of, spoken, suit_groups
-from simcards.analyses.play.review import Review, Reviewer
+from simcards.analyses.play.board import Board, spoken, suit_groups
+from simcards.analyses.play.review import Review, review_of
 from simcards.analyses.play.screen import CLEAR_SCREEN, COMMANDS, Screen, Style, obeys_codes, sentence
 from simcards.analyses.replay.redaction import Redacted
 from simcards.catalog.referee import Move, snapshot
@@ -25,7 +24,7 @@ from simcards.support.errors import InputError
 
 PROMPT = "> "
 OTHER_NAMES = {"?": "help", "h": "help", "exit": "quit", "q": "quit", "u": "undo"}
-SHOWING_AGAIN = ("hand", "board", "score", "scores")
+SHOWING_AGAIN = ("history", "hand", "board", "score", "scores")
 BLANK_LINES = 100  # hide a hand, on a terminal that cannot be cleared
 LONGEST_LINE = 500
 
@@ -51,7 +50,7 @@ class Dialogue:
         self.line_up = line_up
         self.people = people
         self.screen = Screen(line_up, people, Style(line_up.pack, sys.stdout))
-        self.reviews: list[tuple[int, Review]] = []  # each with the index of its deal
+        self.reviews: list[Review] = []
         self._save = save
         self._is_typed = sys.stdin.isatty()
         self._shares_a_screen = self._is_typed and len(people) > 1
@@ -87,8 +86,12 @@ class Dialogue:
     def _bots(self) -> BotQuery:
         return BotQuery(self.line_up, games=1)
 
-    def _account(self, seat: Seat) -> Account:
-        return account_of(self.state, self._deal_index, seat)
+    @cached_property
+    def _expert(self) -> BotQuery:
+        return BotQuery(self.line_up.with_bots([STAND_IN]), games=1)
+
+    def _board(self, seat: Seat) -> Board:
+        return Board(self.state, self._deal_index, seat)
 
     # The keyboard and the screen.
 
@@ -129,13 +132,13 @@ class Dialogue:
             self._show("", f"It is the turn of seat {seat}.")
         self._at_keyboard = seat
 
-    def _show_news(self, account: Account) -> None:
-        seat = account.board.seat
+    def _show_news(self, board: Board) -> None:
+        seat = board.seat
         if seat not in self._told:
-            self._show("", self.screen.dealing(self._deal_index, account.board.game.dealer, seat))
-        if news := account.events[self._told.get(seat, 0) :]:
+            self._show("", self.screen.dealing(self._deal_index, board.game.dealer, seat))
+        if news := board.events[self._told.get(seat, 0) :]:
             self._show(*(self.screen.event(event, seat) for event in news))
-        self._told[seat] = len(account.events)
+        self._told[seat] = len(board.events)
 
     # A person's turn.
 
@@ -157,9 +160,9 @@ class Dialogue:
     def _take_turn(self, seat: Seat) -> None:
         self._save(self.state)
         self._hand_over(seat)
-        account = self._account(seat)
-        self._show_news(account)
-        self._show("", self.screen.board(account), self._offer())
+        board = self._board(seat)
+        self._show_news(board)
+        self._show("", self.screen.board(board), self._offer())
         while not self._obey(self._read(PROMPT), seat):
             pass
         self._save(self.state)
@@ -201,20 +204,20 @@ class Dialogue:
     def _command(self, line: str, seat: Seat, as_a_move: InputError) -> bool:
         word, _, rest = line.removeprefix("/").partition(" ")
         command = OTHER_NAMES.get(word.lower(), word.lower())
-        if command == "quit" and not rest:
-            raise QuitError
-        if command == "undo" and not rest:
-            return self._undo(seat)
-        if command == "history" and not rest:
-            self._told.pop(seat, None)
-            return True
-        if command in SHOWING_AGAIN and not rest:
-            return True
         answers = {"help": self._help, "hint": self._hint, "rules": self.screen.rules}
+        alone = "" if rest else command
+        if alone == "quit":
+            raise QuitError
+        if alone == "undo":
+            return self._undo(seat)
+        if alone == "history":
+            self._told.pop(seat, None)
+        if alone in SHOWING_AGAIN:
+            return True
         if command == "say":
             self._say(rest)
-        elif command in answers and not rest:
-            self._show(answers[command]())
+        elif alone in answers:
+            self._show(answers[alone]())
         elif near := difflib.get_close_matches(command, [*COMMANDS, "help"], 1, cutoff=0.7):
             self._tell(f"did you mean `{near[0]}`?")
         else:
@@ -225,14 +228,11 @@ class Dialogue:
     def _help(self) -> str:
         game = snapshot(self.state.game)
         example = spoken(type(game), game.decision, self._listed[0])
-        return self.screen.help(
-            example, has_numbered_list(game), game.how_to_talk() if isinstance(game, Talk) else None
-        )
+        return self.screen.help(example, game.how_to_talk() if isinstance(game, Talk) else None)
 
     def _hint(self) -> str:
         try:
-            advice = advice_on(self.line_up.with_bots([STAND_IN]), self.state.referee)
-            return self.screen.hint(advice, find_reasons(advice))
+            return self.screen.hint(advice_on(self.line_up.with_bots([STAND_IN]), self.state.referee))
         except InputError as error:
             return f"The expert cannot play this game: {error}"
         except KeyboardInterrupt:
@@ -246,7 +246,7 @@ class Dialogue:
         while move.seat != seat:
             state, move = state.before()
         self.state, self._remark = state, 0
-        self._told = {person: min(told, len(self._account(person).events)) for person, told in self._told.items()}
+        self._told = {person: min(told, len(self._board(person).events)) for person, told in self._told.items()}
         with_talk = ", and what you said with it" if move.remark else ""
         self._tell(f"you take back {spoken(type(state.game), move.decision, move.bit)}{with_talk}")
         return True
@@ -258,25 +258,15 @@ class Dialogue:
             self._tell(str(error))
             return
         self._show(self.screen.prose(f'With your move you will say: "{self.state.game.wording(self._remark)}"'))
-        talkers = {number: bot.name for number, bot in self.line_up.definition.numbered_bots if bot.talk}
-        seated = {chooser.bot for player in self.line_up.seated for chooser in player.choosers}
-        if len(self.people) == 1 and talkers and seated.isdisjoint(talkers):
-            self._tell(f"none of these bots talks. For some that do, play with --bots {talkers[min(talkers)]}")
 
     # The end of a deal.
 
-    @cached_property
-    def _reviewer(self) -> Reviewer:
-        return Reviewer(self.line_up)
-
-    def _review(self, deal_index: int, account: Account) -> None:
+    def _review(self, deal_index: int, board: Board) -> None:
         """Reviews each person's moves. If the expert cannot search this game, the game goes on without reviews."""
         try:
             for person in self.people:
-                review = self._reviewer.review(self.state.starts[deal_index], self.state.deals[deal_index], person)
-                self.reviews.append((deal_index, review))
-                if review.choices:
-                    self._show("", self.screen.review(review, account))
+                self.reviews.append(review_of(self._expert, self.state, deal_index, person))
+                self._show("", self.screen.review(self.reviews[-1], board))
         except InputError as error:
             print(f"\nThe expert cannot review this game: {error}")
             self._wants_review = False
@@ -284,12 +274,12 @@ class Dialogue:
     def _close_deal(self) -> None:
         state, index = self.state, self._deal_index
         self._save(state)
-        account = self._account(self.people[0] if self._at_keyboard is None else self._at_keyboard)
+        board = self._board(self.people[0] if self._at_keyboard is None else self._at_keyboard)
         self._hide_secrets()
-        self._show_news(account)
-        self._show("", self.screen.scores(account.scorings))
+        self._show_news(board)
+        self._show("", self.screen.scores(board))
         if state.over and index + 1 == len(state.scores):
             self._show("", self.screen.verdict(state.referee.winners))
         self._deal_index, self._told = index + 1, {}
         if self._wants_review:
-            self._review(index, account)
+            self._review(index, board)

@@ -1,14 +1,13 @@
 """A game in progress: a deal or match that Python steps through, from its start or from where a record stops."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, cast
 
-from simcards.analyses.replay.checking import check_scores, dealer_of, whole_deal
-from simcards.catalog import referee as refereeing
+from simcards.analyses.replay.checking import checked_deals
 from simcards.catalog.callables import Callables, Spec
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import UNSEEN, Move, Referee, RuleBrokenError
@@ -37,32 +36,11 @@ WORK_OF_A_STEP = 10  # of a `GameState`, as `Tiers` counts work
 log = logging.getLogger("simcards")
 
 
-def _checked_deal(referee: Referee, entry: object, *, is_last: bool) -> refereeing.Deal:
-    record = reading.as_record(entry)
-    written = reading.written_deal(referee.game, record)
-    deal = whole_deal(referee, written, dealer_of(referee, written))
-    if record.get("talk") and not record.get("remarks"):
-        log.warning("The record has `talk` but no `remarks`, so no bot hears that talk.")
-    referee.start(deal)
-    for move in deal.moves:
-        referee.play(move)
-    if referee.game.over or not is_last:
-        check_scores(referee, record, referee.finish())
-    return deal
-
-
-def checked_deals(referee: Referee, record: Record) -> Iterator[refereeing.Deal]:
-    """Yields each deal of a record once the referee has followed it. The last may be unfinished."""
-    in_match = referee.game.in_match
-    entries = reading.as_list("deals", record["deals"]) if in_match else [record]
-    for place, entry in enumerate(entries, 1):
-        try:
-            with blaming():
-                deal = _checked_deal(referee, entry, is_last=place == len(entries))
-        except (RuleBrokenError, InputError) as error:
-            where = f"deal {place} of the match: " if in_match else ""
-            raise InputError(f"{where}{str(error).rstrip('.')}.") from None
-        yield deal
+def has_unheard_talk(record: Record) -> bool:
+    """Tells whether a record has talk without its `remarks`. Such talk cannot be taken up."""
+    return any(
+        deal.get("talk") and not deal.get("remarks") for deal in cast(list[Record], record.get("deals") or [record])
+    )
 
 
 def seed_and_number(setup: Setup, record: Record, seed: object, number: object) -> tuple[int, int]:
@@ -82,7 +60,13 @@ def resumed(
     Later chance moves and deals follow the record's own seed and number, or these if it has none.
     """
     setup = reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, aim)
-    deals = list(checked_deals(Referee(setup.new_game()), record))
+    try:
+        with blaming():
+            deals = [deal for deal, _ in checked_deals(Referee(setup.new_game()), record, may_stop=True)]
+    except RuleBrokenError as error:
+        raise InputError(f"{str(error).rstrip('.')}.") from None
+    if has_unheard_talk(record):
+        log.warning("The record has `talk` but no `remarks`, so no bot hears that talk.")
     own_seed, number = seed_and_number(setup, record, seed, start)
     return end_of_script(replace(setup, seed=own_seed), number, deals)
 

@@ -6,17 +6,15 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
+from itertools import cycle, groupby, starmap
 from typing import TextIO
 
 from simcards.analyses import listings, seating
 from simcards.analyses.advise import output as advising
 from simcards.analyses.advise.advice import Advice
-from simcards.analyses.advise.reasons import Reasons
-from simcards.analyses.play.board import Account, spoken, suit_groups
-from simcards.analyses.play.review import CostlyMove, Review
-from simcards.analyses.replay.replay import Line, Remark, Scoring, score_table
+from simcards.analyses.play.board import Board, spoken, suit_groups
+from simcards.analyses.play.review import Review
+from simcards.analyses.replay.replay import Line, Remark, ending, score_table
 from simcards.catalog.referee import Move, parse_move
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
@@ -25,6 +23,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
 from simcards.model.game import Game
 from simcards.model.packs import Pack
+from simcards.model.sides import with_known_partners
 from simcards.present import text
 from simcards.present.blocks import Table
 
@@ -54,51 +53,38 @@ def obeys_codes(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb" and not is_old_console
 
 
-def _whole_words(words: dict[str, str]) -> re.Pattern[str]:
+def _with_words_replaced(text: str, words: dict[str, str]) -> str:
     alternatives = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
-    return re.compile(rf"(?<![\w'])(?:{alternatives})(?![\w'])")
+    return re.sub(rf"(?<![\w'])(?:{alternatives})(?![\w'])", lambda found: words[found[0]], text)
 
 
 class Style:
     """Shows cards with suit symbols and in colour, as far as a stream can."""
 
     def __init__(self, pack: Pack, stream: TextIO) -> None:
-        self.pack = pack
-        self.symbols = all(symbol.encode(stream.encoding or "utf-8", errors="ignore") for symbol in SYMBOLS.values())
+        has_symbols = all(symbol.encode(stream.encoding or "utf-8", errors="ignore") for symbol in SYMBOLS.values())
         self.colour = obeys_codes(stream) and not os.environ.get("NO_COLOR")
         columns = shutil.get_terminal_size().columns if stream.isatty() else USUAL_WIDTH
         self.width = min(max(columns, LEAST_WIDTH), USUAL_WIDTH)
-
-    @cached_property
-    def _faces(self) -> dict[str, str]:
-        """How each card of a suit is shown, by its name. The pack can read each face as that card."""
-        faces = {}
-        for suit in self.pack.suits:
-            suit_name = self.pack.suit_name(suit)
+        self._faces = dict[str, str]()  # how each card of a suit is shown, by its name. The pack can read each face.
+        self._painted = dict[str, str]()  # and each face in its colour
+        for suit, other_colour in zip(pack.suits, cycle(_OTHER_COLOURS)):
+            suit_name = pack.suit_name(suit)
             for card in each(suit):
-                name, rank = self.pack.name(card), self.pack.rank_name(card)
+                name, rank = pack.name(card), pack.rank_name(card)
                 letter = name.removeprefix(rank)
-                has_symbol = self.symbols and suit_name in SYMBOLS and letter == suit_name[0].upper()
+                has_symbol = has_symbols and suit_name in SYMBOLS and letter == suit_name[0].upper()
                 is_ten = rank == "T" and suit_name in SYMBOLS
-                faces[name] = ("10" if is_ten else rank) + (SYMBOLS[suit_name] if has_symbol else letter)
-        return faces
-
-    @cached_property
-    def _painted_faces(self) -> dict[str, str]:
-        painted = dict[str, str]()
-        for place, suit in enumerate(self.pack.suits):
-            colour = _USUAL_COLOURS.get(self.pack.suit_name(suit), _OTHER_COLOURS[place % len(_OTHER_COLOURS)])
-            painted |= {self._faces[name]: f"{colour}{self._faces[name]}{PLAIN}" for name in self.pack.names(suit)}
-        return painted
+                face = self._faces[name] = ("10" if is_ten else rank) + (SYMBOLS[suit_name] if has_symbol else letter)
+                self._painted[face] = f"{_USUAL_COLOURS.get(suit_name, other_colour)}{face}{PLAIN}"
 
     def with_faces(self, text: str) -> str:
         """Writes `10♥` for `TH`."""
-        return _whole_words(self._faces).sub(lambda found: self._faces[found[0]], text)
+        return _with_words_replaced(text, self._faces)
 
     def painted(self, text: str) -> str:
         """Colours the cards. This comes last, since the codes would upset columns."""
-        faces = self._painted_faces
-        return _whole_words(faces).sub(lambda found: faces[found[0]], text) if self.colour else text
+        return _with_words_replaced(text, self._painted) if self.colour else text
 
 
 def _name(seat: Seat, reader: Seat) -> str:
@@ -158,17 +144,10 @@ class Screen:
         commands = [*(["say"] if can_talk else []), *COMMANDS, "help"]
         return "\n".join(map(self.prose, [*lines, f"Type a move, or {text.listing(commands, 'or')}."]))
 
-    def help(self, example: str, numbered: bool, talk: str | None) -> str:
-        by_number = ", or its number in the list" if numbered else ""
-        lines = [
-            self.prose(
-                f"Type a move, like {example.lower()}{by_number}. Moves that you make in a row may share a line."
-            )
-        ]
-        lines += [self._entry(name, [meaning]) for name, meaning in COMMANDS.items()]
-        if talk:
-            lines.append(self._note("say", f"talk, along with your next move. {talk}"))
-        return "\n".join(lines)
+    def help(self, example: str, talk: str | None) -> str:
+        opening = f"Type a move, like {example.lower()}, or any number beside it. Moves in a row may share a line."
+        commands = COMMANDS | ({"say": f"talk, along with your next move. {talk}"} if talk else {})
+        return "\n".join([self.prose(opening), *starmap(self._note, commands.items())])
 
     def rules(self) -> str:
         """Returns the rules without their markup, and with the options in force."""
@@ -193,29 +172,30 @@ class Screen:
         if isinstance(event, Remark):
             speaker = "you say" if event.seat == seat else f"seat {event.seat} says"
             return self._note("", f'{speaker}: "{event.sentence}"')
-        notes = "; ".join(filter(None, (event.outcome, *event.changes)))
-        words = re.sub(rf"\bseat {seat}\b(?! \(you)", f"seat {seat} (you)", notes)
+        words = re.sub(rf"\bseat {seat}\b(?! \(you)", f"seat {seat} (you)", event.notes)
         if not event.moves:
             return self._note(event.heading, words)
         line = self._entry(event.heading, self._turns(event, seat))
         return f"{line}\n{self._note('', words)}" if words else line
 
-    def board(self, account: Account) -> str:
-        board, game, seat = account.board, account.board.game, account.board.seat
+    def board(self, board: Board) -> str:
+        game, seat = board.game, board.seat
         parts, rows = [], dict(board.rows())
         if rows:
-            marks = {other: "partner\n" for other in game.seats if board.is_partner(other)} | {seat: "you\n"}
+            marks = {other: "partner\n" for other in game.seats if with_known_partners(game, seat) >> other & 1} | {
+                seat: "you\n"
+            }
             head = ["", *(f"{marks.get(other, '')}seat {other}" for other in game.seats)]
             cells = [[f"{name:<{MARGIN - 2}}", *map(self.style.with_faces, row)] for name, row in rows.items()]
             parts.append(str(Table(head, cells)))
         parts += [self._note(name, note) for name, note in dict(board.notes()).items()]
-        latest = {event.seat: event.sentence for event in account.events if isinstance(event, Remark)}
+        latest = {event.seat: event.sentence for event in board.events if isinstance(event, Remark)}
         for speaker, words in sorted(latest.items()):
             parts.append(self._note(_name(speaker, seat), f'last said "{words}"'))
         if game.played and not board.in_tricks:
             parts.append(self._entry("face up", self._by_suit(game.played, game)))
-        if account.open_line and not all(move.decision in rows for move in account.open_line.moves):
-            parts.append(self.event(account.open_line, seat))
+        if board.open_line and not all(move.decision in rows for move in board.open_line.moves):
+            parts.append(self.event(board.open_line, seat))
         return "\n".join([*parts, self._entry("your hand", self._by_suit(game.hands[seat], game) or ["empty"])])
 
     def offer(self, decision: str, moves: Sequence[Moves], numbered: bool) -> str:
@@ -227,8 +207,8 @@ class Screen:
         objection = objection.replace(f"seat {move.seat} does not", "you do not")
         return self.prose(f"Not {self._spoken(move.decision, move.bit)}: {objection}.")
 
-    def hint(self, advice: Advice, reasons: Reasons) -> str:
-        words = f"The expert would choose {advice.move}: {advising.why(advice, reasons)}"
+    def hint(self, advice: Advice) -> str:
+        words = f"The expert would choose {advice.move}: {advising.AdviseResult(advice).why}"
         if advice.within_noise:
             words += f" Within noise of each other are {text.listing(advice.close)}."
         for move in sorted((value.move for value in advice.values), key=len, reverse=True):
@@ -237,38 +217,25 @@ class Screen:
 
     # After the deal.
 
-    def scores(self, scorings: list[Scoring]) -> str:
+    def scores(self, board: Board) -> str:
         def name(seat: Seat) -> str:
             return f"{seat} {'(you)' if seat in self.people else label(self.setup.bots[seat])}"
 
-        return str(score_table(scorings, self.setup.in_match, name, self.style.with_faces))
+        return str(score_table(board.referee, name, self.style.with_faces))
 
-    def _costly(self, costly: CostlyMove, heading: str, stake: Stake) -> str:
-        made, better = (self._spoken(costly.move.decision, bit) for bit in (costly.move.bit, costly.better))
-        figure = text.quoted(costly.cost * 100 if stake is Stake.MATCH else costly.cost)
-        return self._entry(heading, [f"{made} in place of {better}: {figure}"])
-
-    def review(self, review: Review, account: Account) -> str:
+    def review(self, review: Review, board: Board) -> str:
         whose = "your" if len(self.people) == 1 else f"seat {review.seat}'s"
         if not review.costly:
-            choices = f"{review.choices} choices" if review.choices > 1 else "one choice"
-            return self.prose(f"The expert finds no cost beyond noise in {whose} {choices}.")
-        moves = "moves" if len(review.costly) > 1 else "move"
-        lead_in = (
-            f"What {whose} costliest {moves} lost on average, in {advising.UNITS[review.stake]}. "
-            "The expert judged from only what the seat knew."
-        )
-        headings = [event.heading for event in account.events if isinstance(event, Line) for _ in event.moves]
-        lines = (self._costly(costly, headings[costly.made], review.stake) for costly in review.costly)
-        return "\n".join([self.prose(lead_in), *lines])
+            return self.prose(f"The expert finds no cost beyond noise in {whose} choices.")
+        lead_in = f"What {whose} costliest moves lost on average, in {advising.UNITS[review.stake]}. "
+        lines = [self.prose(lead_in + "The expert judged from only what the seat knew.")]
+        headings = [event.heading for event in board.events if isinstance(event, Line) for _ in event.moves]
+        for made, move, better, cost in review.costly:
+            swap = " in place of ".join(self._spoken(move.decision, bit) for bit in (move.bit, better))
+            figure = text.quoted(cost * 100 if review.stake is Stake.MATCH else cost)
+            lines.append(self._entry(headings[made], [f"{swap}: {figure}"]))
+        return "\n".join(lines)
 
-    def verdict(self, winners: Sequence[Seat]) -> str:
-        unit = self.setup.unit
-        if self.setup.is_cooperative:
-            return f"The {unit} is a {'success' if winners else 'failure'}."
-        if len(winners) == self.setup.players:
-            return f"The {unit} is drawn."
-        if len(self.people) == 1 and self.people[0] in winners:
-            others = [seat for seat in winners if seat not in self.people]
-            return f"You win the {unit}" + (f", along with {seating.seats(others)}." if others else ".")
-        return f"The {unit} goes to {seating.seats(winners)}."
+    def verdict(self, winners: list[Seat]) -> str:
+        is_own = len(self.people) == 1 and self.people[0] in winners and len(winners) < self.setup.players
+        return ending(self.setup, winners) + " You win!" * is_own

@@ -165,7 +165,7 @@ def _costly_moves(dialogue: Dialogue) -> list[JsonObject]:
     text_of = dialogue.state.text_of
     return [
         {
-            "deal_of_match": deal_index,
+            "deal_of_match": review.deal_index,
             "seat": review.seat,
             "moves_before": costly.made,
             "move": text_of(costly.move),
@@ -173,7 +173,7 @@ def _costly_moves(dialogue: Dialogue) -> list[JsonObject]:
             "measure": review.stake.key,
             **costly.cost.to_dict(),
         }
-        for deal_index, review in dialogue.reviews
+        for review in dialogue.reviews
         for costly in review.costly
     ]
 

@@ -12,13 +12,13 @@ from simcards.catalog.setup import SCHEMA, Setup, make_setup
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
+from simcards.present import text
 from simcards.present.blocks import Block
 from simcards.present.result import Result, frame
 from simcards.records import reading
 from simcards.records.reading import Record
 from simcards.stepping.compiled_referee import refereed
 from simcards.support.errors import InputError
-from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,44 +27,22 @@ if TYPE_CHECKING:
 COLUMNS = ("record", "game", "unit", "legal", "error", "scores", "winners")
 
 
-@dataclass(frozen=True)
-class Ruling:
-    """The verdict on one record. An illegal record has an `error`, and no scores."""
-
-    record: int  # counted from 1
-    setup: Setup
-    error: str | None = None
-    scores: list[int] | None = None  # of a match, the totals
-    winners: list[int] | None = None  # of a match
-
-    def to_dict(self) -> JsonObject:
-        setup = self.setup
-        found: JsonObject = {
-            "record": self.record,
-            "schema": SCHEMA,
-            "game": setup.game,
-            "players": setup.players,
-            "rules": dict(setup.rules),
-            "unit": setup.unit,
-            "legal": self.error is None,
-        }
-        if self.error is not None:
-            return found | {"error": self.error}
-        if setup.in_match:
-            found |= {"totals": self.scores, "winners": self.winners}
-        return found | {"scores": self.scores}
-
-    def __str__(self) -> str:
-        subject = f"record {self.record} ({self.setup.game} {self.setup.unit})"
-        if self.error is not None:
-            return f"{subject} breaks a rule: {self.error}."
-        if self.setup.in_match:
-            return f"{subject} is legal: totals {_listed(self.scores)}; winners {_listed(self.winners) or 'none'}."
-        return f"{subject} is legal: scores {_listed(self.scores)}."
+Ruling = dict[str, Any]  # the verdict on one record, as JSON. An illegal record has an `error`, and no scores.
 
 
-def whole_deal(referee: Referee, written: reading.Written, dealer: int) -> Deal:
-    game = referee.game
+def _dealer(referee: Referee, given: int | None) -> int:
+    if not referee.game.in_match:
+        return given or 0
+    if referee.match_ended:
+        raise RuleBrokenError("the match is already over")
+    due = dealer_to_come(referee.game)
+    if given not in (None, due):
+        raise RuleBrokenError(f"seat {due} is the dealer, not seat {given}")
+    return due
+
+
+def _whole_deal(referee: Referee, written: reading.Written) -> Deal:
+    game, dealer = referee.game, _dealer(referee, written.dealer)
     sizes = referee.hand_sizes(dealer)
     hands = [reading.whole_hand(seat, hand, sizes[seat]) for seat, hand in enumerate(written.hands)]
     undealt = game.cards & ~sum(hands)
@@ -73,50 +51,44 @@ def whole_deal(referee: Referee, written: reading.Written, dealer: int) -> Deal:
     return Deal(dealer, hands, undealt, written.moves)
 
 
-def dealer_of(referee: Referee, written: reading.Written) -> int:
-    game = referee.game
-    if not game.in_match:
-        return written.dealer or 0
-    if referee.match_ended:
-        raise RuleBrokenError("the match is already over")
-    due = dealer_to_come(game)
-    if written.dealer not in (None, due):
-        raise RuleBrokenError(f"seat {due} is the dealer, not seat {written.dealer}")
-    return due
-
-
-def check_scores(referee: Referee, record: Record, scores: list[int]) -> None:
-    """Compares the scores with those that the record claims, if any."""
-    claimed = reading.numbers_in(record, "scores", len(scores))
-    for seat, (said, score) in enumerate(zip(claimed or scores, scores, strict=True)):
-        if said != score:
-            why = narrator_of(referee.game).score(seat)
-            raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
-
-
-def _play_deal(referee: Referee, entry: object) -> list[int]:
-    game, record = referee.game, reading.as_record(entry, "moves")
+def _checked_deal(referee: Referee, entry: object, may_stop: bool) -> tuple[Deal, list[int]]:
+    game, record = referee.game, reading.as_record(entry) if may_stop else reading.as_record(entry, "moves")
     written = reading.written_deal(game, record)
-    reading.numbers_in(record, "scores", game.players)  # a malformed record is refused before any move is judged
-    scores = referee.play_through(whole_deal(referee, written, dealer_of(referee, written)))
-    check_scores(referee, record, scores)
-    return scores
+    claimed = reading.numbers_in(record, "scores", game.players)  # a malformed record is refused before it is judged
+    deal = _whole_deal(referee, written)
+    if may_stop:
+        referee.start(deal)
+        for move in deal.moves:
+            referee.play(move)
+        scores = referee.finish() if game.over else []
+    else:
+        scores = referee.play_through(deal)
+    for seat, (said, score) in enumerate(zip(claimed or (), scores, strict=False)):
+        if said != score:
+            why = narrator_of(game).score(seat)
+            raise RuleBrokenError(f"the score of seat {seat} is {score}, not {said}" + (f": {why}" if why else ""))
+    return deal, scores
 
 
-def _play_match(referee: Referee, record: Record) -> None:
-    game = referee.game
-    for place, entry in enumerate(reading.as_list("deals", record["deals"]), 1):
+def checked_deals(referee: Referee, record: Record, *, may_stop: bool = False) -> Iterator[tuple[Deal, list[int]]]:
+    """Yields each deal of a record with its scores, once the referee has followed it.
+
+    If the record `may_stop` anywhere, its last deal may be unfinished, and then has no scores.
+    """
+    if not referee.game.in_match:
+        yield _checked_deal(referee, record, may_stop)
+        return
+    entries = reading.as_list("deals", record["deals"])
+    for place, entry in enumerate(entries, 1):
         try:
-            _play_deal(referee, entry)
+            yield _checked_deal(referee, entry, may_stop and place == len(entries))
         except (RuleBrokenError, InputError) as error:
             raise type(error)(f"deal {place} of the match: {error}") from None
-    if not referee.match_ended:
-        deals = "1 deal" if game.deals == 1 else f"{game.deals:,} deals"
-        raise RuleBrokenError(f"the match is unfinished after {deals}, with totals {game.totals}")
-    check_outcome(referee, record)
+    if referee.match_ended:
+        _check_outcome(referee, record)
 
 
-def check_outcome(referee: Referee, record: Record) -> None:
+def _check_outcome(referee: Referee, record: Record) -> None:
     """Compares a finished match's totals and winners with those that the record claims, if any."""
     game = referee.game
     totals, winners = reading.numbers_in(record, "totals", game.players), reading.numbers_in(record, "winners")
@@ -134,18 +106,22 @@ def _shared_setup(game: object, plugins: tuple[PluginFile, ...], **asked: Any) -
     return memo[0]
 
 
-def _judged(number: int, record: Record, setup: Setup, referee: Referee) -> Ruling:
-    if not setup.in_match:
-        return Ruling(number, setup, scores=_play_deal(referee, record))
-    _play_match(referee, record)
-    return Ruling(number, setup, scores=referee.game.totals, winners=referee.winners)
+def _judged(record: Record, referee: Referee) -> Ruling:
+    game, scores = referee.game, [scores for _, scores in checked_deals(referee, record)]
+    if not game.in_match:
+        return {"legal": True, "scores": scores[0]}
+    if not referee.match_ended:
+        raise RuleBrokenError(
+            f"the match is unfinished after {text.games(game.deals, 'deal')}, with totals {game.totals}"
+        )
+    return {"legal": True, "totals": game.totals, "winners": referee.winners, "scores": game.totals}
 
 
 def setup_of_record(record: Record, plugins: tuple[PluginFile, ...]) -> Setup:
     return reading.setup_of(record, "deal" if record.get("deals") is None else "match", plugins, make=_shared_setup)
 
 
-def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
+def _rule_on(record: Record, plugins: tuple[PluginFile, ...]) -> Ruling:
     setup = setup_of_record(record, plugins)
 
     def in_python() -> Ruling:
@@ -153,25 +129,31 @@ def _rule_on(number: int, record: Record, plugins: tuple[PluginFile, ...]) -> Ru
         referee.game.watching = False
         try:
             with blaming():
-                return _judged(number, record, setup, referee)
+                return _judged(record, referee)
         except RuleBrokenError as error:
-            return Ruling(number, setup, error=str(error))
+            return {"legal": False, "error": str(error)}
 
-    return refereed(setup, partial(_judged, number, record, setup), in_python)
+    about = {"schema": SCHEMA, "game": setup.game, "players": setup.players, "rules": dict(setup.rules)}
+    return {**about, "unit": setup.unit, **refereed(setup, partial(_judged, record), in_python)}
 
 
 def rulings(source: reading.Records, plugins: tuple[PluginFile, ...]) -> Iterator[Ruling]:
     """Yields a ruling for each record, as it is read. A malformed record raises an error."""
     for number, (line, record) in enumerate(reading.read_records(source), 1):
         try:
-            yield _rule_on(number, reading.as_record(record), plugins)
+            yield {"record": number} | _rule_on(reading.as_record(record), plugins)
         except InputError as error:
             place = f"record {number} (line {line})" if line else f"record {number}"
             raise InputError(f"{place}: {error}") from None
 
 
-def _listed(numbers: list[int] | None) -> str:
-    return ", ".join(map(str, numbers or []))
+def _in_words(ruling: Ruling) -> str:
+    subject = f"record {ruling['record']} ({ruling['game']} {ruling['unit']})"
+    if not ruling["legal"]:
+        return f"{subject} breaks a rule: {ruling['error']}."
+    keys = ("totals", "winners") if "totals" in ruling else ("scores",)
+    figures = (f"{key} {', '.join(map(str, ruling[key])) or 'none'}" for key in keys)
+    return f"{subject} is legal: {'; '.join(figures)}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -181,14 +163,14 @@ class CheckResult(Result):
     @property
     def legal(self) -> bool:
         """Whether every record is legal."""
-        return all(ruling.error is None for ruling in self._rulings)
+        return all(ruling["legal"] for ruling in self._rulings)
 
     @property
     def records(self) -> "pl.DataFrame":
         return frame({key: found.get(key) for key in COLUMNS} for found in self.to_dict())
 
-    def to_dict(self) -> list[JsonObject]:
-        return [ruling.to_dict() for ruling in self._rulings]
+    def to_dict(self) -> list[Ruling]:
+        return self._rulings
 
     def _blocks(self) -> list[Block]:
-        return ["\n".join(map(str, self._rulings))]
+        return ["\n".join(map(_in_words, self._rulings))]

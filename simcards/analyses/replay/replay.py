@@ -80,18 +80,8 @@ class Line:
 
     heading: str
     moves: list[Move]
-    outcome: str
-    changes: list[str]  # to the game's own public fields, and to cards besides those of the moves
+    notes: str  # the outcome, and the changes to the game's own public fields and to cards besides those of the moves
     is_open: bool = False  # the deal is unfinished, and the line will go on
-
-
-@dataclass(frozen=True)
-class Scoring:
-    seat: int
-    score: int
-    reason: str
-    total_before: int
-    total: int
 
 
 @dataclass(frozen=True)
@@ -123,7 +113,7 @@ def deal_events(referee: Referee, deal: Deal, redaction: Unredacted) -> Iterator
         *changes(line_start, game, moved=0),
         *redaction.cards_moved(line_start, game, referee.card_events, 0),
     ]:
-        yield Line("start", [], "", set_up)
+        yield Line("start", [], "; ".join(set_up))
     told, named = len(referee.card_events), 0
     for made, move in enumerate(deal.moves):
         if move.remark:
@@ -139,14 +129,9 @@ def deal_events(referee: Referee, deal: Deal, redaction: Unredacted) -> Iterator
         is_open = outcome is None and not game.over
         if not is_open or made + 1 == len(deal.moves):
             moved = redaction.cards_moved(line_start, game, referee.card_events[told:], named)
-            yield Line(heading, moves, outcome or "", [*changes(line_start, game, card), *moved], is_open)
+            notes = filter(None, [outcome, *changes(line_start, game, card), *moved])
+            yield Line(heading, moves, "; ".join(notes), is_open)
             moves, told, named = [], len(referee.card_events), 0
-
-
-def scorings_of(referee: Referee) -> list[Scoring]:
-    game, narrator = referee.game, narrator_of(referee.game)
-    before, scores = list(game.totals), referee.finish()
-    return [Scoring(seat, scores[seat], narrator.score(seat), before[seat], game.totals[seat]) for seat in game.seats]
 
 
 # A game in words, trick by trick.
@@ -175,27 +160,26 @@ def _event(setup: Setup, event: Remark | Line) -> str:
         written = move_text(setup.definition.game, move.decision, move.bit)
         made.append(f"{move.seat}:{written.removeprefix(f'{event.heading}:')}")
     line = f"{event.heading:<{HEADING_WIDTH}} {'  '.join(made)}"
-    notes = "; ".join(filter(None, (event.outcome, *event.changes)))
-    return f"{line}{'   ' if made else ''}{notes}".rstrip()
+    return f"{line}{'   ' if made else ''}{event.notes}".rstrip()
 
 
-def _reason_in_match(scoring: Scoring) -> str:
-    if scoring.total == scoring.total_before + scoring.score:
-        return scoring.reason
-    change = f"by the match's rule, the total goes from {scoring.total_before} to {scoring.total}"
-    return f"{scoring.reason}; {change}" if scoring.reason else change
-
-
-def score_table(
-    scorings: list[Scoring], in_match: bool, name: Callable[[int], str] = str, styled: Callable[[str], str] = str
-) -> Table:
-    """Tabulates the scores of a deal. `name` writes a seat, and `styled` a reason."""
-    rows = []
-    for one in scorings:
-        total, reason = ([one.total], _reason_in_match(one)) if in_match else ([], one.reason)
-        rows.append([name(one.seat), one.score, *total, styled(reason)])
-    head = ["seat", "score", *["total"] * in_match, "why" if any(row[-1] for row in rows) else ""]
+def score_table(referee: Referee, name: Callable[[int], str] = str, styled: Callable[[str], str] = str) -> Table:
+    """Scores a deal that is over, and tabulates that. `name` writes a seat, and `styled` a reason."""
+    game, narrator, rows = referee.game, narrator_of(referee.game), []
+    totals_before = list(game.totals)
+    for seat, score in enumerate(referee.finish()):
+        reasons, before, total = [narrator.score(seat)], totals_before[seat], game.totals[seat]
+        if game.in_match and total != before + score:
+            reasons.append(f"by the match's rule, the total goes from {before} to {total}")
+        rows.append([name(seat), score, *[total] * game.in_match, styled("; ".join(filter(None, reasons)))])
+    head = ["seat", "score", *["total"] * game.in_match, "why" if any(row[-1] for row in rows) else ""]
     return Table(head, rows, left=len(head))
+
+
+def ending(setup: Setup, winners: list[int]) -> str:
+    if setup.is_cooperative:
+        return f"The {setup.unit} is a {'success' if winners else 'failure'}."
+    return f"The {setup.unit} {'is drawn' if len(winners) == setup.players else f'goes to {seating.seats(winners)}'}."
 
 
 def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
@@ -204,7 +188,7 @@ def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
         opening = f"Deal {referee.game.deals + 1} of the match. {opening}"
     lines = [_event(setup, event) for event in deal_events(referee, deal, Unredacted())]
     moves = Group("Moves, as seat:move", Preformatted("\n".join(lines)))
-    return [Group(opening, _hands(setup, deal)), moves, score_table(scorings_of(referee), setup.in_match)]
+    return [Group(opening, _hands(setup, deal)), moves, score_table(referee)]
 
 
 def story_of(played: Played) -> list[Block]:
@@ -218,10 +202,8 @@ def story_of(played: Played) -> list[Block]:
     with blaming():
         for deal in played.deals:
             blocks += _deal(setup, referee, deal)
-    if setup.is_cooperative:
-        blocks.append(f"The {setup.unit} is a {'success' if referee.winners else 'failure'}.")
-    elif setup.in_match:
-        blocks.append(f"The match goes to {seating.seats(referee.winners)}.")
+    if setup.is_cooperative or setup.in_match:
+        blocks.append(ending(setup, referee.winners))
     return blocks
 
 

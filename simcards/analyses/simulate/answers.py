@@ -36,7 +36,6 @@ MAX_PLOTTED = 30  # groups
 DWARFED = 200  # a group is not plotted beside one this many times as large: its interval would set the axis
 PLOTTED_TAIL = 0.001  # the share of scores that a histogram may leave out at each end, so that the rest can be seen
 LONG_TAIL = 2  # it does so only if they would make its axis this many times as long
-_NO_GAMES: JsonObject = {"count": 0, "seats": [], "moves": None, "facts": []}
 
 Cell = bool | int | float | str | None  # a value of `--by`
 ScoreCounts = dict[int, Counter[int]]  # for each seat, how often it had each score
@@ -79,14 +78,13 @@ class Tally:
 
     whole: Totals | None = None  # if any row is kept
     groups: dict[Cell, Totals] = field(default_factory=dict)  # for each value of `--by`
-    scores: ScoreCounts = field(default_factory=dict)  # empty if they were not counted
-    first_chunks: tuple[Sums, ...] = ()  # those that must be played again to count the scores
+    scores: ScoreCounts = field(default_factory=dict)  # in the games whose scores were counted
 
     def __add__(self, later: "Tally") -> "Tally":
         groups = add_up([self.groups, later.groups])
         check_groups(groups)
         whole = self.whole + later.whole if self.whole and later.whole else self.whole or later.whole
-        return Tally(whole, groups, add_up([self.scores, later.scores]), self.first_chunks + later.first_chunks)
+        return Tally(whole, groups, add_up([self.scores, later.scores]))
 
 
 def one_line(expression: str) -> str:
@@ -115,23 +113,17 @@ def means_json(means: Mapping[str, Moments]) -> JsonObject:
     return {"means": found} if means else {}
 
 
-def asked_lines(
-    where: str | None, kept: int, precision: Precision | None, subject: str, per: str | None = None
-) -> list[str]:
-    """Returns the lines that `--where` and `--precision` add to a heading. `subject` names the main intervals."""
+def asked_lines(where: str | None, kept: int, precision: Precision | None, per: str | None = None) -> list[str]:
+    """Returns the lines that `--where` and `--precision` add to a heading."""
     rows = text.games(kept, per) if per else f"{kept:,} of them"
     lines = [f"Where {one_line(where)}: {rows}"] if where else []
-    return lines + precision_lines(precision, subject)
-
-
-def _quantiles(counts: Counter[int], share: float) -> list[int]:
-    """Returns the scores that cut off this share of all scores at each end."""
-    shares = [share, 1 - share]
-    return list(map(int, np.quantile(list(counts), shares, method="inverted_cdf", weights=list(counts.values()))))
+    return lines + precision_lines(precision, "the main intervals")
 
 
 def _plotted_scores(pooled: Counter[int]) -> range:
-    least, most = _quantiles(pooled, PLOTTED_TAIL)
+    """Returns the range of the scores, less any long tails."""
+    shares, weights = [PLOTTED_TAIL, 1 - PLOTTED_TAIL], list(pooled.values())
+    least, most = np.quantile(list(pooled), shares, method="inverted_cdf", weights=weights)
     if least == most or max(pooled) - min(pooled) < LONG_TAIL * (most - least):
         least, most = min(pooled), max(pooled)
     return range(least, most + 1)
@@ -150,8 +142,8 @@ class Answers(Plottable):
     _precision: Precision | None
 
     @cached_property
-    def _whole(self) -> Simulation | None:
-        return from_sums(self._about, self._tally.whole.sums) if self._tally.whole else None
+    def _whole(self) -> Simulation:
+        return from_sums(self._about, self._tally.whole.sums) if self._tally.whole else Simulation(self._about)
 
     @property
     def _means(self) -> dict[str, Moments]:
@@ -163,13 +155,9 @@ class Answers(Plottable):
         return [(value, from_sums(self._about, groups[value].sums), groups[value].means) for value in in_order(groups)]
 
     @property
-    def _seats_json(self) -> list[JsonObject]:
-        return simulation.seats_json(self._whole) if self._whole else []
-
-    @property
     def count(self) -> int:
         """The number of rows that `where` keeps."""
-        return self._whole.count if self._whole else 0
+        return self._whole.count
 
     @property
     def means(self) -> dict[str, Estimate]:
@@ -186,7 +174,7 @@ class Answers(Plottable):
         )
 
     def to_dict(self) -> JsonObject:
-        found = simulation.as_json(self._whole) if self._whole else self._about.header | _NO_GAMES
+        found = simulation.as_json(self._whole)
         if self._where:
             found |= {"where": self._where}
         if self._where or self._about.per:
@@ -206,14 +194,13 @@ class Answers(Plottable):
     def _heading(self) -> str:
         about = self._about
         played = text.heading(about.title, self._header, about.low_wins)
-        subject = "the intervals of --mean" if self._mean_texts else "the intervals of the seats' mean scores"
-        asked = asked_lines(self._where, self.count, self._precision, subject, about.per)
+        asked = asked_lines(self._where, self.count, self._precision, about.per)
         return "\n".join([seating.with_sides(played, about.sides), *asked])
 
     def _blocks(self) -> list[Block]:
         whole, units = self._whole, text.PLURAL[self._about.row_unit]
         blocks: list[Block] = [self._heading()]
-        if whole is None:
+        if not self.count:
             return [*blocks, "No row matches."]
         if self._by:
             head = [one_line(self._by), units, *map(one_line, self._means), *map(seating.seats, whole.competitors)]
@@ -234,52 +221,32 @@ class Answers(Plottable):
     def _caption(self) -> str:
         return f"{self._heading()}\nLines are 95% intervals."
 
-    @property
-    def _scores(self) -> ScoreCounts:
-        return self._tally.scores
-
-    def _histogram(self, whole: Simulation) -> Histogram:
+    def _histogram(self) -> Histogram:
         """Charts how often each score came up. Seats that play alike, and that no question tells apart, are pooled."""
-        about, scores = self._about, self._scores
+        about, whole, scores = self._about, self._whole, self._tally.scores
         pooled = reduce(add, scores.values())
-        series = {"": pooled}
+        series, shown = {"": pooled}, _plotted_scores(pooled)
         if len(set(about.bots)) > 1 or about.hands or self._where:
             series = {simulation.side_label(whole, side): scores[side[0]] for side in whole.competitors}
-        low, high = _quantiles(pooled, 1 / 4)
-        shown = _plotted_scores(pooled)
-        middle = f"from {low:,} to {high:,}" if low < high else f"was {low:,}"
-        title = f"Scores ran from {min(pooled):,} to {max(pooled):,}, and their middle half {middle}"
-        unit = f"a seat's {simulation.points(about)}"
-        if (counted := scores[0].total()) < whole.count:
-            unit += f", in the first {text.games(counted, about.row_unit)}"
-        if len(shown) <= max(pooled) - min(pooled):
-            unit += "; the rarest extremes are off the axis"
+        title = f"Scores in {text.games(scores[0].total(), about.row_unit)} ran from {min(pooled):,} to {max(pooled):,}"
         counts = {name: {score: own[score] for score in own if score in shown} for name, own in series.items()}
-        return Histogram(title, unit, counts, counted="scores")
+        return Histogram(title, f"a seat's {simulation.points(about)}", counts, counted="scores")
 
     def _charts(self) -> list[AnyChart]:
         """Returns the charts. Each mean gets a chart of its own, since their scales may have nothing in common."""
-        whole, axis = self._whole, f"mean, a {self._about.row_unit}"
-        if whole is None:
+        whole = self._whole
+        if not self.count:
             return []
-        means = {name: mean.estimate() for name, mean in self._means.items() if mean.count}
+        groups, aside = plotted(self._groups or [("all", whole, self._means)], lambda group: group[1].count)
+        by, of_means = f", by {one_line(self._by)}{aside}" if self._by else "", []
+        for name in self._means:
+            if points := [Point(cell(value), own[name].estimate()) for value, _, own in groups if own[name].count]:
+                of_means.append(Chart(f"The mean of {one_line(name)}{by}", f"mean, a {self._about.row_unit}", points))
         if not self._by:
-            of_means = [
-                Chart(f"The mean of {one_line(name)} is {text.quoted(mean)}", axis, (Point(one_line(name), mean),))
-                for name, mean in means.items()
-            ]
-            return [self._histogram(whole), *simulation.charts(whole), *of_means]
-
-        groups, aside = plotted(self._groups, lambda group: group[1].count)
-        by = f"by {one_line(self._by)}{aside}"
-        charts: list[AnyChart] = []
-        for name in means:
-            if points := tuple(Point(cell(value), own[name].estimate()) for value, _, own in groups if own[name].count):
-                charts.append(Chart(f"The mean of {one_line(name)}, {by}", axis, points))
-        points = tuple(
+            return [self._histogram(), *simulation.charts(whole), *simulation.fact_charts({"": whole}), *of_means]
+        scores = [
             Point(cell(value), games.seats[side[0]].score.estimate(), seating.seats(side))
             for value, games, _ in groups
             for side in whole.competitors
-        )
-        charts.append(Chart(f"Mean scores, {by}", f"a seat's {simulation.points(self._about)}", points))
-        return [*charts, self._histogram(whole)]
+        ]
+        return [*of_means, Chart(f"Mean scores{by}", simulation.points(self._about), scores), self._histogram()]

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import polars as pl
 
-from simcards.analyses import seating
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import Cell, Totals, cell, in_order, one_line
 from simcards.analyses.simulate.playtest import Playtest
@@ -24,18 +22,15 @@ from simcards.stats.estimates import Estimate
 from simcards.stats.paired import Pairing, Terms
 from simcards.support.json_types import JsonObject
 
-SCORE, WIN, MEAN, FACT = "score", "win share", "mean", "fact"
+SCORE, WIN, MEAN, FACT, SHARE_FACT = "score", "win share", "mean", "fact", "fact in percent"
 Key = tuple[str, int | str | Measure]  # one of those, with a seat, an expression or a measure
-
-
-class Change(NamedTuple):
-    recorded: Estimate
-    beside: Estimate
-    difference: Estimate  # the first less the second
-
-
-Changes = dict[Key, Change]
 Figures = dict[Key, tuple[Estimate, Terms]]
+
+
+def _label(kind: str, of: int | str | Measure) -> str:
+    if isinstance(of, Measure):
+        return f"{of.section}: {of.label}"
+    return one_line(of) if isinstance(of, str) else f"seat {of}: {kind}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,33 +62,30 @@ class RecordsSummary(Summary):
             found[SCORE, seat.seat] = seat.score.estimate(), Terms.of_mean(scores, games)
             found[WIN, seat.seat] = seat.wins.estimate(), Terms.of_mean(wins, games)
         of_measures = dict(zip(about.measures, terms[about.players :], strict=True))
-        return found | {
-            (FACT, fact.measure): (fact.estimate, Terms(*of_measures[fact.measure], games)) for fact in run.facts
-        }
+        for fact in run.facts:
+            kind = SHARE_FACT if fact.measure.percent else FACT
+            found[kind, fact.measure] = fact.estimate, Terms(*of_measures[fact.measure], games)
+        return found
 
     @cached_property
     def _figures_by_group(self) -> dict[tuple[Cell, ...], Figures]:
         """Those of all the rows that are kept come under the empty tuple."""
         if not self._tally.whole:
             return {}
+        found: dict[tuple[Cell, ...], Figures] = {(): self._figures(self.rows, self._tally.whole)}
         groups = self._questions.groups(self.rows)
-        found: dict[tuple[Cell, ...], Figures] = {
-            (value,): self._figures(groups[value], self._tally.groups[value]) for value in in_order(groups)
-        }
-        return {(): self._figures(self.rows, self._tally.whole), **found}
+        return found | {(value,): self._figures(groups[value], self._tally.groups[value]) for value in in_order(groups)}
 
-    def _changes(self, *group: Cell) -> Changes:
-        """Gives the figures that both the records and the bot have, in a group or in all."""
-        assert self.beside
-        ours, theirs = (side._figures_by_group.get(group, {}) for side in (self, self.beside))
-        pairs = {key: (*ours[key], *theirs[key]) for key in ours if key in theirs}
-        return {
-            key: Change(recorded, beside, Pairing.of(our_terms, their_terms).difference(recorded, beside))
-            for key, (recorded, our_terms, beside, their_terms) in pairs.items()
-        }
+    def _changes(self, *group: Cell) -> Iterator[tuple[Key, Estimate, Estimate, Estimate]]:
+        """Yields each figure that both have, in a group or in all: the records', the bot's, and their difference."""
+        others = self.beside._figures_by_group.get(group, {}) if self.beside else {}
+        for key, (ours, our_terms) in self._figures_by_group.get(group, {}).items():
+            if key in others:
+                theirs, their_terms = others[key]
+                yield key, ours, theirs, Pairing.of(our_terms, their_terms).difference(ours, theirs)
 
     def _changes_json(self, *group: Cell) -> JsonObject:
-        found = {key: change.difference.to_dict() for key, change in self._changes(*group).items()}
+        found = {key: difference.to_dict() for key, _, _, difference in self._changes(*group)}
         return {
             "seats": [
                 {"seat": seat, **found[SCORE, seat], "win_share": found[WIN, seat]}
@@ -125,46 +117,24 @@ class RecordsSummary(Summary):
     def _heading(self) -> str:
         return "\n".join([super()._heading(), *self._notes])
 
-    def _lines(self, changes: Changes, *, in_brief: bool) -> Iterator[tuple[str, Change, bool]]:
-        """Gives each figure's label, and whether it is a share."""
-        sides = seating.competitors(
-            self._about.sides, *(one._tally.whole.sums for one in (self, self.beside) if one and one._tally.whole)
-        )
-        named = {side[0]: seating.seats(side) for side in sides}
-        for (kind, of), change in changes.items():
-            if isinstance(of, str):
-                yield one_line(of), change, False
-            elif isinstance(of, int) and of in named and (kind == SCORE or not in_brief):
-                yield f"{named[of]}: {kind}", change, kind == WIN
-            elif isinstance(of, Measure) and not in_brief:
-                yield f"{of.section}: {of.label}", change, of.percent
-
     def _blocks(self) -> list[Block]:
         if not self.beside:
             return super()._blocks()
         bot, rows = label(self.beside._about.bots[0]), []
         for group in self._figures_by_group:
             start = "".join(f"{one_line(self._by or '')} = {cell(value)}, " for value in group)
-            for name, (recorded, beside, difference), is_share in self._lines(
-                self._changes(*group), in_brief=bool(group)
-            ):
-                rows.append(
-                    [
-                        start + name,
-                        text.quoted(recorded, is_share),
-                        text.quoted(beside, is_share),
-                        text.quoted(difference, is_share, signed=True),
-                    ]
-                )
-        if not rows:
-            return [*super()._blocks(), f"There is no row of both the records and {bot} to compare."]
+            for (kind, of), ours, theirs, difference in self._changes(*group):
+                if kind in (SCORE, MEAN) or not group:
+                    quoted = partial(text.quoted, percent=kind in (WIN, SHARE_FACT))
+                    rows.append(
+                        [start + _label(kind, of), quoted(ours), quoted(theirs), quoted(difference, signed=True)]
+                    )
         key = f"{bot} played the same cards in every seat. In brackets are 95% intervals."
-        return [*super()._blocks(), Group(Table(["", "recorded", bot, f"recorded less {bot}"], rows), key)]
+        table = Group(Table(["", "recorded", bot, f"recorded less {bot}"], rows), key)
+        return [*super()._blocks(), table if rows else f"There is no row of both the records and {bot} to compare."]
 
     def _charts(self) -> list[AnyChart]:
-        scores = {key: change for key, change in self._changes().items() if key[0] == SCORE} if self.beside else {}
-        points = [Point(name, change.difference) for name, change, _ in self._lines(scores, in_brief=True)]
-        if not (self.beside and points):
-            return super()._charts()
-        title = f"Recorded scores less those of {label(self.beside._about.bots[0])} on the same cards"
-        return [Chart(title, f"a seat's {simulation.points(self._about)}", points, reference=0), *super()._charts()]
+        points = [Point(_label(*key), difference) for key, _, _, difference in self._changes() if key[0] == SCORE]
+        title = "Recorded scores less the bot's, on the same cards"
+        chart = Chart(title, simulation.points(self._about), points, reference=0)
+        return [chart, *super()._charts()] if points else super()._charts()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from simcards.analyses.play.game_in_progress import checked_deals, seed_and_number
-from simcards.analyses.replay.checking import check_outcome, setup_of_record
+from simcards.analyses.play.game_in_progress import seed_and_number
+from simcards.analyses.replay.checking import checked_deals, setup_of_record
 from simcards.catalog.description import Description, describe
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError
@@ -94,15 +94,11 @@ class Playtest:
 
     @property
     def notes(self) -> list[str]:
-        unit, left_out, in_part = (
-            self.setup.unit,
-            self.records - len(self.games),
-            sum(not one.is_over for one in self.games),
-        )
-        notes = [f"Left out as unfinished: {text.games(left_out, unit)}."] * bool(left_out)
-        return notes + [f"Unfinished, and counted up to the last whole deal: {text.games(in_part, unit)}."] * bool(
-            in_part
-        )
+        counts = {
+            "Left out as unfinished": self.records - len(self.games),
+            "Unfinished, and counted up to the last whole deal": sum(not game.is_over for game in self.games),
+        }
+        return [f"{kind}: {text.games(count, self.setup.unit)}." for kind, count in counts.items() if count]
 
 
 # Reading.
@@ -115,12 +111,11 @@ def _in_words(setup: Setup) -> str:
 
 def _followed(setup: Setup, record: reading.Record, place: int, seed: int) -> Played:
     referee, rows, deals = Referee(setup.new_game()), PythonRows(setup.players), []
-    for deal in checked_deals(referee, record):
-        if referee.game.over:
-            rows.add_deal(referee)
-            deals.append(deal)
-    if referee.match_ended:
-        check_outcome(referee, record)
+    with blaming():
+        for deal, scores in checked_deals(referee, record, may_stop=True):
+            if scores:
+                rows.add_deal(referee)
+                deals.append(deal)
     return Played(place, deals, _cells(setup, rows), bool(rows.game), *seed_and_number(setup, record, seed, place))
 
 
@@ -144,16 +139,17 @@ def read_playtest(
                 raise InputError(f"it is {_in_words(own)}, but the first is {_in_words(first)}. Summarize them apart.")
             if len((game := _followed(first, record, place, seed)).cells):
                 games.append(game)
-                for seat, bot in enumerate(
-                    reading.as_list("bots", record.get("bots") or [None] * own.players, own.players)
-                ):
+                bots = reading.as_list("bots", record.get("bots") or [None] * own.players, own.players)
+                for seat, bot in enumerate(bots):
                     seated[seat].add(str(bot or PERSON))
         except (InputError, RuleBrokenError) as error:
             raise InputError(f"{name}: {str(error).rstrip('.')}.") from None
     if not (first and games):
         advice = " --per deal counts the deals of unfinished matches." * bool(first and first.row_unit == "match")
         raise InputError(f"no recorded game is finished, so there is nothing to sum up.{advice}")
-    return Playtest(first, tuple(MIXED if len(bots) > 1 else min(bots) for bots in seated.values()), games, place + 1)
+    return Playtest(
+        first, tuple(MIXED if len(names) > 1 else min(names) for names in seated.values()), games, place + 1
+    )
 
 
 # Playing the same cards again.

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
 import polars as pl
 
 from simcards.analyses.simulate.answers import Answers, Cell, Item, Tally, Totals, check_groups, counts_by_seat
+from simcards.analyses.simulate.simulation import seats_json
 from simcards.catalog.description import Description, describe
 from simcards.catalog.setup import Setup
 from simcards.present.result import frame
@@ -97,13 +98,13 @@ class Questions:
         means = {mean.text: moments_of(mean, values_of(mean, rows), clusters_of(rows)) for mean in self.means}
         return Totals(sums_of(rows, about.players, about.measures), means)
 
-    def tally(self, kept: pl.DataFrame, about: Description, *, counts_scores: bool = True) -> Tally:
+    def tally(self, kept: pl.DataFrame, about: Description) -> Tally:
         if kept.is_empty():
             return Tally()
         groups = {value: self._totals(part, about) for value, part in self.groups(kept).items()}
         whole = reduce(add, groups.values()) if groups and not about.per else self._totals(kept, about)
         scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
-        return Tally(whole, groups, counts_by_seat(scores) if counts_scores else {})
+        return Tally(whole, groups, counts_by_seat(scores))
 
     def play(
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
@@ -136,7 +137,7 @@ class _Tallying:
         kept = self.questions.kept(frame_of(setup, first, batch, numbers))
         tally = Tally(Totals(batch.sums))
         if any(self.questions.texts) or setup.per_deal:
-            tally = self.questions.tally(kept, describe(setup), counts_scores=not self.keeps_rows)
+            tally = self.questions.tally(kept, describe(setup))
         return tally, kept if self.keeps_rows else pl.DataFrame()
 
 
@@ -187,15 +188,15 @@ def stored_questions(run: StoredRun, where: str | None, by: str | None, means: T
 
 def by_shard(run: StoredRun, read: Callable[[pl.DataFrame], Item], schedule: Schedule) -> Iterator[Item]:
     """Yields what `read` makes of each shard's rows, in order."""
+
+    def read_shard(shard: Shard) -> Item:
+        return read(run.rows(shard))
+
     with (
         ThreadPoolExecutor(schedule.threads) as pool,
         progress_bar("reading", len(run.shards), schedule.progress) as advance,
     ):
-
-        def submit(shard: Shard) -> Future[Item]:
-            return pool.submit(lambda: read(run.rows(shard)))
-
-        for _, found in in_order(submit, run.shards, schedule.threads, Future.result):
+        for _, found in in_order(partial(pool.submit, read_shard), run.shards, schedule.threads, Future.result):
             yield found
             advance(1)
 
@@ -210,7 +211,7 @@ class Summary(Answers):
     def seats(self) -> pl.DataFrame:
         """A row for each seat, or with `by` for each group and seat."""
         if self._by is None:
-            return frame({"count": self.count} | seat for seat in self._seats_json)
+            return frame({"count": self.count} | seat for seat in seats_json(self._whole))
         groups = self.groups
         is_taken = self._by in groups.columns[1:]  # a game may have a fact named `count`
         return groups.rename({"value": f"by_{self._by}" if is_taken else self._by}, strict=False)

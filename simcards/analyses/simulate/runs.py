@@ -1,7 +1,6 @@
 """Plays the games of `simulate`. Polars is imported only once a question is asked or a frame is wanted."""
 
 import logging
-import math
 import os
 import time
 from dataclasses import dataclass, field, replace
@@ -9,9 +8,9 @@ from functools import cached_property, reduce
 from operator import add
 from typing import TYPE_CHECKING
 
-from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, usual_count
+from simcards.analyses.counts import Precision, Sampling, Size, check_replayed
 from simcards.analyses.simulate import simulation
-from simcards.analyses.simulate.answers import Answers, ScoreCounts, Tally, Totals, counts_by_seat
+from simcards.analyses.simulate.answers import Answers, Tally, Totals, counts_by_seat
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.present import text
@@ -28,24 +27,27 @@ if TYPE_CHECKING:
 
     from simcards.analyses.simulate.questions import Questions
 
+PLOTTED_GAMES = 10_000  # whose scores are counted for the histogram. To count them all would slow fast bots down.
+
 log = logging.getLogger("simcards")
 
 
 @dataclass(frozen=True)
 class _Summing:
-    """A task that returns the tally of a chunk that nothing is asked of. A histogram shows the games in `plotted`."""
+    """A task that tallies a chunk that nothing is asked of. It counts the scores of the games `plotted`."""
 
     setups: tuple[Setup]
     plotted: range
-    counts_scores: bool
 
     def __call__(self, first: int, count: int, stop: StopFlag | None) -> Tally:
         (setup,) = self.setups
-        batch = play(setup, first, count, stop, rows=self.counts_scores, facts=False)
-        if first not in self.plotted:
-            return Tally(Totals(batch.sums))
-        scores = counts_by_seat(batch.rows[: setup.players, : self.plotted.stop - first])
-        return Tally(Totals(batch.sums), {}, scores, (batch.sums,))
+        counted, tally = min(self.plotted.stop - first, count) if first in self.plotted else 0, Tally()
+        if counted:
+            batch = play(setup, first, counted, stop, rows=True, facts=False)
+            tally = Tally(Totals(batch.sums), scores=counts_by_seat(batch.rows[: setup.players]))
+        if counted < count:
+            tally += Tally(Totals(play(setup, first + counted, count - counted, stop).sums))
+        return tally
 
 
 @dataclass(frozen=True)
@@ -58,17 +60,10 @@ class Run:
     schedule: Schedule = field(compare=False)
     folder: str | None = field(default=None, compare=False)  # in which it is stored
 
-    @property
-    def _has_slow_bots(self) -> bool:
-        """Whether scores are counted at once. That would slow fast bots down, so theirs wait for a plot."""
-        return bool(self.setup.searches or self.setup.python_bots)
-
-    def tally(self, numbers: range, *, counts_scores: bool = False) -> Tally:
+    def tally(self, numbers: range) -> Tally:
         if self.questions:
             return self.questions.play(self.setup, numbers, self.schedule)[0]
-        plotted = self.size.numbers[: None if self._has_slow_bots else usual_count([self.setup])]
-        task = _Summing((self.setup,), plotted, counts_scores or self._has_slow_bots)
-        return reduce(add, self.schedule.results(task, numbers))
+        return reduce(add, self.schedule.results(_Summing((self.setup,), self.size.numbers[:PLOTTED_GAMES]), numbers))
 
     def _result(self, numbers: range, tally: Tally, precision: Precision | None = None) -> "SimulateResult":
         texts = self.questions.texts if self.questions else (None, None, ())
@@ -99,10 +94,12 @@ class Run:
         from simcards.store.shards import StoredRun
 
         sums = store(self.setup, self.size.numbers, self.schedule, out, resume)
-        tally = Tally(Totals(sums), first_chunks=(sums,))
-        if self.questions or self._has_slow_bots:
-            run = StoredRun(out, lambda: self.setup.plugins)
-            tally = stored_tally(run, self.questions or Questions(), self.schedule)
+        run = StoredRun(out, lambda: self.setup.plugins)
+        if self.questions:
+            tally = stored_tally(run, self.questions, self.schedule)
+        else:
+            first_rows = run.rows(run.shards[0]).head(PLOTTED_GAMES)
+            tally = Tally(Totals(sums), scores=Questions().tally(first_rows, run.manifest.about).scores)
         return replace(self, folder=os.path.abspath(as_path(out)))._result(self.size.numbers, tally)
 
 
@@ -113,17 +110,17 @@ class SimulateResult(Answers):
     @property
     def moves(self) -> float:
         """The mean number of moves."""
-        return self._whole.moves if self._whole else math.nan
+        return self._whole.moves
 
     @property
     def seats(self) -> "pl.DataFrame":
         """A row for each seat, with the keys of the JSON."""
-        return frame(self._seats_json)
+        return frame(simulation.seats_json(self._whole))
 
     @property
     def facts(self) -> "pl.DataFrame":
         """The game's own figures."""
-        return frame(simulation.facts_json(self._whole) if self._whole else [])
+        return frame(simulation.facts_json(self._whole))
 
     @cached_property
     def rows(self) -> "pl.DataFrame":
@@ -141,18 +138,8 @@ class SimulateResult(Answers):
         if run.folder and setup.python_bots:
             rows = pl.concat(by_shard(StoredRun(run.folder, lambda: setup.plugins), questions.kept, run.schedule))
             rows = rows.filter(pl.col(setup.unit) < numbers.stop)  # the run may have been extended since
-            again = questions.tally(rows, self._about, counts_scores=False)
+            again = questions.tally(rows, self._about)
         else:
             again, rows = questions.play(setup, numbers, run.schedule, keeps_rows=True)
         check_replayed((self._tally.whole, self._tally.groups), (again.whole, again.groups))
         return rows
-
-    @cached_property
-    def _scores(self) -> ScoreCounts:
-        """The counts of the scores. If there are none yet, the first games are played again for them."""
-        if self._tally.scores:
-            return self._tally.scores
-        counted = reduce(add, self._tally.first_chunks)
-        again = self._run.tally(self._run.size.numbers[: counted.count], counts_scores=True)
-        check_replayed(Totals(counted), again.whole)
-        return again.scores

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -22,7 +22,7 @@ from simcards.present.blocks import Table
 from simcards.present.charts import Chart, Point
 from simcards.runner.runner import Sums
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, SHARE, UNLIMITED, ClusterSums, Estimate, Limits, Moments, finite, ratio
+from simcards.stats.estimates import SHARE, UNLIMITED, ClusterSums, Estimate, Limits, Moments, finite, ratio
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -48,6 +48,11 @@ class Fact:
     def is_fixed(self) -> bool:
         """Tells whether the rules must be what kept it constant. A figure of 0 may only be that of something rare."""
         return self.never_varied and self.games >= GAMES_FOR_A_CONSTANT and self.estimate.mean != 0
+
+    @property
+    def shared_out(self) -> str | None:
+        """The field, if this is the share of the games in which it has one value, such as a contract."""
+        return self.measure.when[0] if self.measure.when and not self.measure.of else None
 
 
 class MeasureSums(NamedTuple):
@@ -111,16 +116,16 @@ class SeatOutcome:
 @dataclass(frozen=True)
 class Simulation:
     about: Description
-    count: int
-    moves: float  # in a game, on average
-    seats: tuple[SeatOutcome, ...]
-    measure_sums: tuple[MeasureSums, ...]  # for each of the game's measures
-    competitors: tuple[Side, ...]  # the seats, with partners together if their figures are the same
+    count: int = 0
+    moves: float = math.nan  # in a game, on average
+    seats: tuple[SeatOutcome, ...] = ()
+    measure_sums: tuple[MeasureSums, ...] = ()  # for each of the game's measures, if there was any game
+    competitors: tuple[Side, ...] = ()  # the seats, with partners together if their figures are the same
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
         """The game's own figures, less any measure that had no case to count, or that needs a rival."""
-        measured = zip(self.about.measures, self.measure_sums, strict=True)
+        measured = zip(self.about.measures, self.measure_sums, strict=False)
         limits, idle = self.about.score_limits, RIVALRY_MEASURES if self.about.is_cooperative else ()
         return tuple(fact(measure, sums, limits) for measure, sums in measured if sums.bottom and measure not in idle)
 
@@ -134,9 +139,8 @@ def from_sums(about: Description, sums: Sums) -> Simulation:
         if not sums.by_match:
             return found
         top_squares, products, bottom_squares = sums.by_match[place]
-        return replace(
-            found, clusters=ClusterSums(Fraction(top_squares), Fraction(products), bottom_squares).over(divisor)
-        )
+        clusters = ClusterSums(Fraction(top_squares), Fraction(products), bottom_squares)
+        return replace(found, clusters=clusters.over(divisor))
 
     seats = tuple(
         SeatOutcome(
@@ -190,7 +194,7 @@ def facts_json(run: Simulation) -> list[JsonObject]:
 
 
 def figures_json(run: Simulation) -> JsonObject:
-    return {"count": run.count, "seats": seats_json(run), "moves": run.moves, "facts": facts_json(run)}
+    return {"count": run.count, "seats": seats_json(run), "moves": finite(run.moves), "facts": facts_json(run)}
 
 
 def as_json(run: Simulation) -> JsonObject:
@@ -219,15 +223,17 @@ def seat_table(run: Simulation) -> Table:
     return Table(["seat", "bot", "mean", "95% interval", "sd", wins, "95% interval"], rows, left=2)
 
 
-def _telling_facts(run: Simulation) -> list[Fact]:
-    """Leaves out the facts that the rules fix. Where one word always holds, so are the others' shares of 0."""
-    fixed = [fact.measure for fact in run.facts if fact.is_fixed]
-    settled = {measure.when[0] for measure in fixed if measure.when and not measure.of}
-    return [
-        fact
-        for fact in run.facts
-        if not fact.is_fixed and not (fact.measure.when and not fact.measure.of and fact.measure.when[0] in settled)
-    ]
+def _telling_facts(run: Simulation) -> Iterator[Fact]:
+    """Leaves out the facts that the rules fix. Where one word always holds, so are the others' shares of 0.
+
+    A section that splits the games by something that never happened, such as having a partner, is left out whole.
+    """
+    splits = {fact.measure.when[0] for fact in run.facts if fact.measure.when}
+    idle = {fact.measure.section for fact in run.facts if fact.measure.of in splits and not fact.estimate.mean}
+    settled = {fact.shared_out for fact in run.facts if fact.is_fixed} - {None}
+    return (
+        fact for fact in run.facts if not (fact.is_fixed or fact.shared_out in settled or fact.measure.section in idle)
+    )
 
 
 def fact_table(run: Simulation) -> Table:
@@ -238,31 +244,6 @@ def fact_table(run: Simulation) -> Table:
             rows.append(["" if place else section, fact.measure.label, *figures])
     rows.append(["Moves", f"in a {run.about.row_unit}", text.number(run.moves), ""])
     return Table(["", "", "mean", "95% interval"], rows, left=2)
-
-
-def _seat_chart(run: Simulation, results: dict[Side, Moments], axis: str, *, of_wins: bool) -> Chart:
-    """Charts the seats' scores or wins.
-
-    Its title names a best and a worst side only if their intervals are apart, by Bonferroni's rule.
-    """
-    order = sorted(results, key=lambda side: results[side].total)
-    lowest, highest = order[0], order[-1]
-    bottom, top = (results[side].estimate(ALPHA / len(results)) for side in (lowest, highest))
-    does_better = "wins more" if of_wins else "scores better"
-    title = f"No {seating.noun(results)} clearly {does_better} than another"
-    if top.low > bottom.high:
-        best, worst = (lowest, highest) if run.about.low_wins and not of_wins else (highest, lowest)
-        gap = top.mean - bottom.mean
-        size = f"{text.number(100 * gap)} percentage points" if of_wins else f"{text.number(gap)} points"
-        title = f"{seating.subject(best).capitalize()} {does_better} than {seating.subject(worst)}, by {size}"
-    drawn = tuple(Point(side_label(run, side), moments.estimate()) for side, moments in results.items())
-    return Chart(title, axis, drawn, percent=of_wins, reference=even_share(drawn) if of_wins else None)
-
-
-def _success_chart(run: Simulation) -> Chart:
-    rate, games = run.seats[0].wins.estimate(), text.PLURAL[run.about.row_unit]
-    drawn = [Point(side_label(run, run.about.sides[0]), rate)]
-    return Chart(f"{text.rough(rate, True)} of {games} succeed", f"% of {games}", drawn, percent=True, reference=0)
 
 
 def side_label(run: Simulation, side: Side) -> str:
@@ -276,31 +257,15 @@ def even_share(shares: Sequence[Point]) -> float:
 
 
 def charts(run: Simulation) -> list[Chart]:
-    scores = {side: run.seats[side[0]].score for side in run.competitors}
-    wins = {side: run.seats[side[0]].wins for side in run.about.sides}
-    if run.about.is_cooperative:
-        return [_success_chart(run), *fact_charts({"": run})]
+    about, games = run.about, text.PLURAL[run.about.row_unit]
+    wins = [Point(side_label(run, side), run.seats[side[0]].wins.estimate()) for side in about.sides]
+    scores = [Point(side_label(run, side), run.seats[side[0]].score.estimate()) for side in run.competitors]
+    if about.is_cooperative:
+        return [Chart("The rate of success", f"% of {games}", wins, percent=True, reference=0)]
     return [
-        _seat_chart(run, scores, f"its mean {points(run.about)}", of_wins=False),
-        _seat_chart(run, wins, f"% of {text.PLURAL[run.about.row_unit]} won (dashed: an even share)", of_wins=True),
-        *fact_charts({"": run}),
+        Chart("Mean scores", points(about), scores),
+        Chart("Wins", f"% of {games} won (dashed: an even share)", wins, percent=True, reference=even_share(wins)),
     ]
-
-
-def _fact_title(section: str, points: list[Point], *, percent: bool) -> str:
-    """Describes the first series that is not all 0. It names a highest or lowest figure only if that stands clear."""
-    series = next((point for point in points if point.estimate.mean), points[0]).series
-    order = sorted((point for point in points if point.series == series), key=lambda point: point.estimate.mean)
-    lowest, highest = order[0], order[-1]
-    start = f"{section} with {series} bots" if series else section
-    low, high = (text.rough(point.estimate, percent) for point in (lowest, highest))
-    if len(order) == 1:
-        return f"{start}: {lowest.label}, {low}"
-    if all(highest.estimate.low > point.estimate.high for point in order[:-1]):
-        return f"{start}: highest is “{highest.label}”, at {high}"
-    if all(lowest.estimate.high < point.estimate.low for point in order[1:]):
-        return f"{start}: lowest is “{lowest.label}”, at {low}"
-    return f"{start}: the figures run from {low} to {high}"
 
 
 def measure_axis(measure: Measure, about: Description) -> str:
@@ -311,33 +276,18 @@ def measure_axis(measure: Measure, about: Description) -> str:
     return measure.unit or f"mean, a {about.row_unit}"
 
 
-def _is_even(facts: list[Fact]) -> bool:
-    """Tells whether these are the shares of some words, such as contracts, and none is clearly off an even share."""
-    if len(facts) < 2 or any(fact.measure.of or not fact.measure.when for fact in facts):
-        return False
-    shares = [fact.estimate for fact in facts]
-    return all(abs(share.mean - 1 / len(facts)) <= share.width for share in shares)
-
-
 def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
-    """Returns a chart for each section of the game's own figures, with a series for each run.
+    """Returns a chart for each section of the game's own figures that varied, with a series for each run.
 
-    A section's percentages get a chart of their own. A chart is left out if it would show only what the rules fix:
-    figures that never vary, or even shares.
+    A section's percentages get a chart of their own.
     """
-    panels: dict[tuple[str, bool], dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
+    panels: dict[tuple[str, bool], list[tuple[str, Fact]]] = defaultdict(list)
     for series, run in runs.items():
-        for fact in run.facts:
-            panels[fact.measure.section, fact.measure.percent][series].append(fact)
-
-    # A section is left out if all on its first chart is 0: no pacts, say, among bots that do not talk.
-    happens: dict[str, bool] = {}
+        for fact in _telling_facts(run):
+            panels[fact.measure.section, fact.measure.percent].append((series, fact))
     found = []
-    for (section, percent), by_series in panels.items():
-        drawn = [Point(fact.measure.label, fact.estimate, series) for series in by_series for fact in by_series[series]]
-        is_fixed = all(all(fact.never_varied for fact in facts) or _is_even(facts) for facts in by_series.values())
-        if happens.setdefault(section, any(point.estimate.mean for point in drawn)) and not is_fixed:
-            series, facts = by_series.popitem()
-            axis = measure_axis(facts[-1].measure, runs[series].about)
-            found.append(Chart(_fact_title(section, drawn, percent=percent), axis, drawn, percent, reference=0))
+    for (section, percent), facts in panels.items():
+        if not all(fact.never_varied for _, fact in facts):
+            drawn = [Point(fact.measure.label, fact.estimate, series) for series, fact in facts]
+            found.append(Chart(section, measure_axis(facts[-1][1].measure, run.about), drawn, percent, reference=0))
     return found

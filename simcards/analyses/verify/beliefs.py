@@ -5,8 +5,7 @@ in the position that they share. A search that is shown the true cards must expe
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from simcards.analyses.verify.agreement import part_of
 from simcards.catalog.referee import Move, Referee, move_text
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness
-from simcards.engine import job as codes
 from simcards.learning.library import has_provided_policy
 from simcards.model.game import decision_named
 from simcards.scheduler.logs import logged_games, move_entries, play_logs, read_logs
@@ -29,15 +27,6 @@ REPEATS = 8192
 FEWEST_GAMES = 128  # that must share a position and its next move
 PLAYOUTS = 2048
 FALSE_ALARM = 1e-6  # the chance that one comparison fails by luck
-
-
-@dataclass(frozen=True)
-class Delivered:
-    """What a move brought to the seat that made it."""
-
-    move: Move
-    scores: Moments
-    no_choice_follows: bool  # so how well the seats play cannot matter
 
 
 def _commonest_line(entries: Int64s) -> list[Int64s]:
@@ -63,8 +52,8 @@ def _no_choice_follows(setup: Setup, logs: Int64s, made: int) -> bool:
     return True
 
 
-def _deliveries(setup: Setup, number: int) -> Iterator[tuple[Referee, Delivered]]:
-    """Positions that the cards of one deal often lead to, each with what one of its moves delivers."""
+def _check_deal(setup: Setup, queries: list[BotQuery], number: int) -> None:
+    """Asks the searches about the positions that the cards of one deal often lead to."""
     ((cards,),) = logged_games(setup, number, 1)
     repeated = replace(setup, hands=tuple(enumerate(cards.hands)))
     logs, scores = play_logs(repeated, 0, REPEATS), play(repeated, 0, REPEATS, rows=True, facts=False).rows
@@ -78,8 +67,12 @@ def _deliveries(setup: Setup, number: int) -> Iterator[tuple[Referee, Delivered]
         kind = decision_named(setup.definition.game, move.decision)
         sealed_moves = sealed_moves + 1 if kind.sealed else 0
         if not kind.chance and sealed_moves <= 1:  # a search is not shown the sealed moves of others
-            delivered = Moments.of(scores[move.seat, games])
-            yield referee, Delivered(move, delivered, _no_choice_follows(repeated, logs[games], made))
+            delivered, is_settled = (
+                Moments.of(scores[move.seat, games]),
+                _no_choice_follows(repeated, logs[games], made),
+            )
+            for query in queries if is_settled else queries[:1]:
+                _compare(query, referee, move, delivered, number)
         referee.play(move)
 
 
@@ -90,18 +83,16 @@ def _differ(one: Moments, other: Moments, width: float) -> bool:
     return abs(one.mean - other.mean) > math.sqrt(2 * log_odds * variance * weight) + log_odds * width * weight / 3
 
 
-def _compare(query: BotQuery, referee: Referee, delivered: Delivered, number: int) -> None:
-    game, move, chooser = referee.game, delivered.move, query.setup.seated[0].choosers[0]
-    if chooser.bot != codes.MC and not delivered.no_choice_follows:
-        return
+def _compare(query: BotQuery, referee: Referee, move: Move, delivered: Moments, number: int) -> None:
+    game, chooser = referee.game, query.setup.seated[0].choosers[0]
     (found,) = query.values(referee, chooser, move.bit, number, open_cards=True)
     believed = Moments.summed(found.tries, found.points, found.point_squares)
-    seen = (delivered.scores.least, delivered.scores.most, believed.mean)
-    if _differ(believed, delivered.scores, max(seen) - min(seen)):
+    seen = (delivered.least, delivered.most, believed.mean)
+    if _differ(believed, delivered, max(seen) - min(seen)):
         raise InputError(
             f"with the cards of deal {number}, after {referee.made} moves, {query.setup.bots[0]} expects "
             f"{believed.mean:.2f} from {move_text(type(game), move.decision, move.bit)}, but play delivers "
-            f"{delivered.scores.mean:.2f}"
+            f"{delivered.mean:.2f}"
         )
 
 
@@ -114,6 +105,4 @@ def beliefs_hold(setup: Setup, numbers: range) -> None:
     searches = ("mc", "ismcts", "expert") if has_provided_policy(setup) else ("mc", "ismcts")
     queries = [BotQuery(setup.with_bots([f"{search}:{PLAYOUTS}"])) for search in searches]
     for number in part_of(numbers, DEALS_PART):
-        for referee, delivered in _deliveries(setup, number):
-            for query in queries:
-                _compare(query, referee, delivered, number)
+        _check_deal(setup, queries, number)

@@ -28,22 +28,19 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    run: Callable[[Setup, range], str | None]  # it may give a remark on what passed
-    on_matches: bool = False  # as well as on single deals
+Check = Callable[[Setup, range], str | None]  # it may give a remark on what passed
 
-
-CHECKS = (
-    Check("it ends", agreement.ends, on_matches=True),
-    Check("its moves are legal", agreement.rules_agree, on_matches=True),
-    Check("its bots play as written", agreement.bots_agree, on_matches=True),
-    Check("it is reproducible", agreement.reproducible, on_matches=True),
-    Check("its sampled worlds fit", worlds.worlds_fit),
-    Check("its bots do not peek", worlds.no_peeking),
-    Check("its searches judge rightly", beliefs.beliefs_hold),
-)
+CHECKS_OF_ANY_GAMES: dict[str, Check] = {
+    "it ends": agreement.ends,
+    "its moves are legal": agreement.rules_agree,
+    "its bots play as written": agreement.bots_agree,
+    "it is reproducible": agreement.reproducible,
+}
+CHECKS_OF_DEALS: dict[str, Check] = {
+    "its sampled worlds fit": worlds.worlds_fit,
+    "its bots do not peek": worlds.no_peeking,
+    "its searches judge rightly": beliefs.beliefs_hold,
+}
 
 
 @dataclass(frozen=True)
@@ -100,18 +97,18 @@ def _variants(setup: Setup, vary_players: bool) -> list[Setup]:
     return list(dict.fromkeys(found))
 
 
-def _outcome(check: Check, setups: list[Setup], numbers: range) -> Outcome:
+def _outcome(name: str, check: Check, setups: list[Setup], numbers: range) -> Outcome:
     remark = None
     for setup in setups:
         try:
             with blaming():
                 games = agreement.part_of(numbers, DEALS_IN_A_MATCH) if setup.in_match else numbers
-                remark = check.run(setup, games) or remark
+                remark = check(setup, games) or remark
         except InputError as error:
             rules = text.settings({"players": setup.players} | setup.changed_rules)
-            return Outcome(check.name, passed=False, detail=f"{error} [{rules}]")
+            return Outcome(name, passed=False, detail=f"{error} [{rules}]")
     tried = "1 set-up" if len(setups) == 1 else f"{len(setups)} set-ups"
-    return Outcome(check.name, passed=True, detail=f"{tried}; {remark}" if remark else tried)
+    return Outcome(name, passed=True, detail=f"{tried}; {remark}" if remark else tried)
 
 
 def _worth_matches(setup: Setup) -> bool:
@@ -138,13 +135,12 @@ def verify_game(setup: Setup, numbers: range, vary_players: bool) -> VerifyResul
     variants = _variants(setup, vary_players)
     deals = [replace(variant, unit="deal") for variant in variants if variant.suits("deal")]
     matches = [replace(variant, unit="match") for variant in variants if _worth_matches(variant)]
-    features = (
-        [_outcome(Check("its features work", _features_work), deals[:1], numbers)] if setup.definition.features else []
-    )
+    features = [_outcome("its features work", _features_work, deals[:1], numbers)] if setup.definition.features else []
     policy: library.Policies = {}
     if deals and all(outcome.passed for outcome in features):
         with contextlib.suppress(InputError):  # a fault of the deals, which the checks will report
             policy = _untrained_policy(deals[0])
     with library.providing(policy):
-        outcomes = [_outcome(check, deals + matches if check.on_matches else deals, numbers) for check in CHECKS]
+        outcomes = [_outcome(*check, deals + matches, numbers) for check in CHECKS_OF_ANY_GAMES.items()]
+        outcomes += [_outcome(*check, deals, numbers) for check in CHECKS_OF_DEALS.items()]
     return VerifyResult(setup, numbers, outcomes + features, bool(matches))

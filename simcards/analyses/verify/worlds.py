@@ -7,8 +7,8 @@ sealed moves. Where worlds are replayed, the search gives the twin's whole past,
 import contextlib
 import random
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from simcards.analyses.verify.agreement import line_ups, part_of
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError, snapshot
@@ -20,11 +20,11 @@ from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
-from simcards.model.places import HiddenCards, all_places, cards_in, hidden_places, known_to, set_cards
+from simcards.model.places import HiddenCards, all_places, known_to
 from simcards.model.scanning import functions_reached
 from simcards.model.sides import has_rule
 from simcards.model.tricks import TrickGame
-from simcards.records.blanks import Trail, match_cards, substitute
+from simcards.records.blanks import Trail, change_hidden, match_cards, substitute
 from simcards.scheduler.logs import logged_games
 from simcards.stepping.bot_query import BotQuery, World
 from simcards.support.errors import InputError
@@ -64,26 +64,21 @@ def _leading_to(world: World, position: Position, deal: Deal) -> Deal:
 
 
 def _places(game: Game) -> list[object]:
-    return [copy(getattr(game, place.name)) for place in all_places(type(game))]
+    return [getattr(game, place.name) for place in all_places(type(game))]
 
 
 def _named_in_public(position: Position) -> Cards:
     """Returns the cards of moves that only name a card, and leave it where it is."""
-    referee, named = Referee(snapshot(position.referee.game)), 0
-    referee.start(position.so_far)
-    for move in position.so_far.moves:
-        before = _places(referee.game)
-        referee.force(move)
-        if not decision_named(type(referee.game), move.decision).words and _places(referee.game) == before:
+    named = 0
+    for move, (before, after) in zip(position.so_far.moves, pairwise(every_stage(position)), strict=True):
+        if not decision_named(type(before), move.decision).words and _places(before) == _places(after):
             named |= move.bit
     return named
 
 
 def _still_fits(game: Game, swaps: dict[Cards, Cards]) -> bool:
     swapped = snapshot(game)
-    for place in hidden_places(type(game)):
-        for seat in game.seats if place.by_seat else (0,):
-            set_cards(swapped, place, seat, sum(swaps.get(card, card) for card in each(cards_in(game, place, seat))))
+    change_hidden(swapped, lambda held: sum(swaps.get(card, card) for card in each(held)))
     return swapped.fits()
 
 
