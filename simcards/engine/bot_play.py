@@ -1,7 +1,6 @@
 """Playing a deal out with any bots, habits and talk, and with a log."""
 
-from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, in_first_lane, load, seldom, width
-from simcards.compiler.frontend.vector_map import in_each_lane
+from simcards.compiler.frontend.intrinsics import anywhere, call, for_players, in_first_lane, seldom, width
 from simcards.engine import job as codes
 from simcards.engine.checks import check_turn, fail, is_endless
 from simcards.engine.job import Job, Lane
@@ -83,15 +82,9 @@ def talk(lane: Lane, game: Game, hand: Cards, chooser: int) -> int:
     return remark
 
 
-def _routine_of(state: int) -> int:
-    """Gives `PolicyState.routine`, which is its first field."""
-    return load(state)
-
-
-def ask_policies(job: Job, lane: Lane, game: Game, states: list[int]) -> Moves:
+def ask_policies(job: Job, lane: Lane, game: Game, states: list[int], routines: list[int]) -> Moves:
     """Gives the move of the chooser's policy, or list of tips. Lanes whose policies have the same code share a call."""
-    lane.policy_state = for_bot(states, game)
-    routine = in_each_lane(_routine_of, lane.policy_state)
+    lane.policy_state, routine = for_bot(states, game), for_bot(routines, game)
     while routine:
         called = in_first_lane(routine)
         if routine == called:
@@ -105,7 +98,7 @@ def heed_adviser(job: Job, lane: Lane, game: Game, legal: Moves) -> Moves:
     advice, heeded = 0, legal if lane.advised_seats >> game.turn & 1 else for_bot(job.advised_moves, game)
     if heeded & legal:
         lane.legal = legal
-        advice = ask_policies(job, lane, game, job.adviser_states) & heeded
+        advice = ask_policies(job, lane, game, job.adviser_states, job.adviser_routines) & heeded
     if advice:
         lane.advised_seats |= with_known_partners(game, game.turn)
     return advice
@@ -128,7 +121,7 @@ def ask_bot(job: Job, lane: Lane, game: Game, hand: Cards, allowed: Moves, choos
     if job.has_policies and has_policy:
         seldom()
         lane.legal = allowed
-        move = ask_policies(job, lane, game, job.bot_states)
+        move = ask_policies(job, lane, game, job.bot_states, job.policy_routines)
     return move
 
 

@@ -99,8 +99,10 @@ class Job(Record):
 
     budgets: ByChooser
     bot_states: ByChooser  # the address of a `PolicyState`, or of a search's workspace
-    advised_moves: MovesByChooser  # these two are for the choosers that are ADVISED
+    policy_routines: ByChooser  # each `PolicyState.routine`, which lanes would be slow to fetch from there
+    advised_moves: MovesByChooser  # these three are for the choosers that are ADVISED
     adviser_states: ByChooser
+    adviser_routines: ByChooser
     has_policies: bool  # or else there is no need to keep `Lane.words`
     address: int  # its own, through which a policy sets `failed_check`
     learner: int  # in training, the address of the `PolicyState` that learns

@@ -164,6 +164,11 @@ class Runner:
             advised_moves=by_chooser(lambda one: one.advised),
             adviser_states=by_chooser(lambda one: self._policy_state(one.adviser)),
         )
+        routines = {name: buffers["routine"] for name, buffers in self.policy_buffers.items()}
+        self.job.set(
+            policy_routines=by_chooser(lambda one: routines.get(one.policy, 0)),
+            adviser_routines=by_chooser(lambda one: routines.get(one.adviser, 0)),
+        )
         self.lanes.set(**jobs.seating_of(line_up))
         if self.host:
             self.host.seat(line_up)

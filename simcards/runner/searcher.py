@@ -119,6 +119,7 @@ class Searcher:
         """Gives the expert its policy, which has as many lanes as the workspace."""
         self.work.set(policy_state=policy_state, clues=new_snapshots(self._game, MOST_CLUES))
         self.job.set(has_policies=True, bot_states=[policy_state.address] * codes.CHOOSERS)
+        self.job.set(policy_routines=[policy_state["routine"]] * codes.CHOOSERS)
 
     def ask(self, lane: Block, game: Int64s) -> None:
         """Runs the search that `lane` asks for, outside any deal of the engine's."""
