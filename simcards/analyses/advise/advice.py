@@ -93,7 +93,7 @@ def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
     found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
-    stake, walked = stake_of(setup, valuer), bool(query.searcher().work.walks)
+    stake, walked = stake_of(setup, valuer), bool(query.searcher(valuer.bot).work["walks"])
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),
