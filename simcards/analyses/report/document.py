@@ -66,7 +66,7 @@ class Finding:
 
     @property
     def check(self) -> str:
-        return text.listing([f"{label(bot)} {VERBS[agreement]}" for bot, agreement in self.checks])
+        return ", ".join(f"{label(bot)} {VERBS[agreement]}" for bot, agreement in self.checks)
 
     def __str__(self) -> str:
         return f"{self.answer} {'; '.join(filter(None, (self.detail, self.check)))}.".strip()

@@ -106,12 +106,16 @@ class Variance(NamedTuple):
     deals: int
 
 
+def _has_twins(study: Study) -> bool:
+    """Tells whether the main bot has several policies. Bots of two kinds have less in common, and so find less luck."""
+    return len(study.table_runs(study.deals, study.bots.main)) > 1
+
+
 @once
 def split_variance(study: Study, setup: Setup, bot: str) -> Variance:
     """The other table has the next policy if the bot has several, and otherwise the other competent bot."""
     main, second = study.bots
-    has_twins = bot == main and len(study.table_runs(setup, bot)) > 1
-    other = main if has_twins or bot != main else second
+    other = main if _has_twins(study) or bot != main else second
     count = min(study.count(setup, bot), study.count(setup, other), _deals_to_follow(study, setup))
     first, twins = study.table_runs(setup, bot, count), study.table_runs(setup, other, count)
     seated = twins[1:] + twins[:1]
@@ -133,9 +137,10 @@ def luck_section(study: Study) -> Section:
     if not shares[main].is_known:
         return Section("Luck or skill?", finding)
     others = yardstick(study, "luck")
-    readings = {bot: Reading(placing(share, others, "More luck"), share) for bot, share in shares.items()}
-    explained, rest = text.rough(shares[main], percent=True), 1 - shares[main].mean
-    detail = f"Chance explains {explained} of how a player's score varies between deals, and {rest:.0%} is unexplained"
+    bounds = shares if _has_twins(study) else {bot: replace(share, high=1) for bot, share in shares.items()}
+    readings = {bot: Reading(placing(bounds[bot], others, "More luck"), shares[bot]) for bot in shares}
+    explained = "at least " * (not _has_twins(study)) + text.rough(shares[main], percent=True)
+    detail = f"Chance explains {explained} of how a score varies, and {1 - shares[main].mean:.0%} is unexplained"
     found = {(part, bot): split_variance(study, setup, bot) for part, setup in study.parts.items() for bot in shares}
     sources = SOURCES if has_chance(study.game) else (CHANCE, REST)
     cells = {

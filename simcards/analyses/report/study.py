@@ -31,6 +31,7 @@ FEWEST_GAMES = 2
 
 # The counts of a preset are for a game like Hearts. Slow bots play fewer games of one that takes more work.
 USUAL_MOVES, USUAL_BRANCHING = {"deal": 64, "match": 640}, 5
+USUAL_PLAYERS = 4
 PILOT_GAMES = 64
 SMALL_SEARCH_FACTOR = 4  # times the count of other searches
 EXPERT_DIVISOR = 6  # even `expert:64` is far slower than the other searches, so it plays this fraction of their count
@@ -236,7 +237,9 @@ class Study:
             count: float = counts.search * (SMALL_SEARCH_FACTOR if slow == [SMALL_SEARCH] else 1)
             if any(codes.EXPERT in table.searches for table in tables.values()):
                 count //= EXPERT_DIVISOR
-            count = min(count, counts.fast) / max(length * self._work(self.deals)[0] * branching, 1)
+            # Each move gets a search, each playout is as long as a deal, and worlds cost more with more hands to fill.
+            crowding = max(setup.players / USUAL_PLAYERS, 1) ** 2
+            count = min(count, counts.fast) / max(length * self._work(self.deals)[0] * max(branching, 1) * crowding, 1)
         else:
             count = counts.learned / max(length, 1) if any(one.policies for one in tables.values()) else counts.fast
             if len(bots) > 1:  # a duel plays each game with the hero on each side, and without it
