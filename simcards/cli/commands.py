@@ -9,17 +9,11 @@ from typing import Any
 
 import typer
 
-_USUAL_BOTS = ("random", "heuristic", "learned", "allied", "tips", "mc:100", "ismcts:1000", "expert", "peek:100")
-
 
 def _complete_game(incomplete: str) -> list[str]:
     from simcards.catalog.registry import definitions
 
     return [name for name in definitions() if name.startswith(incomplete)]
-
-
-def _complete_bot(incomplete: str) -> list[str]:
-    return [name for name in _USUAL_BOTS if name.startswith(incomplete)]
 
 
 def _parameter(name: str, kind: object, declaration: object) -> Parameter:
@@ -45,10 +39,6 @@ def repeatable(flag: str, metavar: str, meaning: str, default: object = None) ->
     return option(flag, metavar, meaning, list[str], default)
 
 
-def bot_option(flag: str, meaning: str, metavar: str = "BOT", default: object = None) -> Parameter:
-    return option(flag, metavar, meaning, default=default, autocompletion=_complete_bot)
-
-
 def switch(flag: str, meaning: str) -> Parameter:
     return option(flag, "", meaning, bool, False)
 
@@ -61,7 +51,7 @@ MATCHES = option("--matches", "N", "Play this many whole matches.")
 PLAYERS = option("--players", "N", "The number of players.")
 RULE = repeatable("--rule", "KEY=VALUE", "Set an option of the game. Repeatable.")
 HAND = repeatable("--hand", "SEAT=CARDS", 'Cards that a seat always gets: 0="AS KS 10H". Repeatable.')
-BOTS = bot_option("--bots", "One bot for all seats, or one a seat. Default: random.", "A[,B,…]")
+BOTS = option("--bots", "A[,B,…]", "One bot for all seats, or one a seat. Default: random.")
 WHERE = repeatable("--where", "SQL", """Keep only the games for which this is true: "held(0, 'QS') = 1". Repeatable.""")
 BY = repeatable("--by", "SQL", """A line for each value of this: "held(0, 'A K')".""")
 MEAN = repeatable("--mean", "SQL", 'Also estimate the mean of this: "tricks_0 = 0". Repeatable.')
@@ -155,10 +145,10 @@ COMMANDS = (
         "Measure what one bot gains, on duplicate deals.",
         "duel nogas --rule contract=fun --hero mc:100 --field random",
         GAME,
-        bot_option("--hero", "The way of playing to measure.", default=...),
-        bot_option("--field", "The bot in the other seats. Default: random."),
-        bot_option("--baseline", "Measure against this bot, not the field's."),
-        bot_option("--ally", "Seat this bot as partner, or in each other seat."),
+        option("--hero", "BOT", "The way of playing to measure.", default=...),
+        option("--field", "BOT", "The bot in the other seats. Default: random."),
+        option("--baseline", "BOT", "Measure against this bot, not the field's."),
+        option("--ally", "BOT", "Seat this bot as partner, or in each other seat."),
         option("--seat", "S", "Keep the hero in this seat."),
         WHERE,
         BY,
@@ -171,7 +161,7 @@ COMMANDS = (
         "Rank bots by duels between every two.",
         "tournament hearts --bots random,heuristic,mc:100 --plot hearts.png",
         GAME,
-        bot_option("--bots", "The bots to rank.", "A,B,…", default=...),
+        option("--bots", "A,B,…", "The bots to rank.", default=...),
         *SETUP,
         *RUN,
     ),
@@ -180,7 +170,7 @@ COMMANDS = (
         "Teach a bot a game, or how to beat another bot.",
         "learn hearts --deals 2M --out hearts.policy --plot curve.png",
         GAME,
-        bot_option("--against", "Learn to beat this bot, not by self-play."),
+        option("--against", "BOT", "Learn to beat this bot, not by self-play."),
         option("--out", "FILE", "Store the policy, for the bot learned:FILE."),
         option("--deals", "N", "Train on this many deals."),
         option("--matches", "N", "Learn to win matches, from about this many."),
@@ -193,7 +183,7 @@ COMMANDS = (
         "Set challengers on a bot, to see how far it can be trusted.",
         "audit spades --bots learned",
         GAME,
-        bot_option("--bots", "The bot to judge. Default: learned."),
+        option("--bots", "BOT", "The bot to judge. Default: learned."),
         option("--deals", "N", "Each challenger plays this many single deals."),
         option("--matches", "N", "Judge it in matches, with this many for each challenger."),
         PLAYERS,
@@ -218,7 +208,7 @@ COMMANDS = (
         "play hearts --bots heuristic --out game.json",
         argument("game", "GAME|FILE"),
         repeatable("--seat", "S", "Your seat. Default: 0. Repeat it for more people at one keyboard."),
-        bot_option("--bots", "One for all other seats, or one for each. Default: expert.", "A[,B,…]"),
+        option("--bots", "A[,B,…]", "One for all other seats, or one for each. Default: expert."),
         option("--out", "FILE", "Keep the record here, after every move."),
         option("--matches", "1", "Play a whole match, and not one deal."),
         option("--deals", "1", "", hidden=True),
@@ -249,7 +239,7 @@ COMMANDS = (
         option("--open", "A,B,…", "The contracts that the dealer has left."),
         PLAYERS,
         RULE,
-        bot_option("--bot", "Whom to ask. Default: expert."),
+        option("--bot", "BOT", "Whom to ask. Default: expert."),
         option("--seat", "S", "Who asks, if the hands do not say."),
         AIM,
         SEED,
@@ -278,7 +268,7 @@ COMMANDS = (
             "An option, `players` or `bots`. 1..5 and 10..50:10 are ranges. Several make a grid.",
             default=...,
         ),
-        bot_option("--bots", "One for all, or one a seat. Default: heuristic."),
+        option("--bots", "BOT", "One for all, or one a seat. Default: heuristic."),
         switch("--measures", "Also compare the report's measures. Slower."),
         MEAN,
         PER,
@@ -295,7 +285,7 @@ COMMANDS = (
         ANY_GAME,
         option("--out", "FILE.html", "The page to write."),
         switch("--all", "Set all the games side by side."),
-        bot_option("--bots", "Whose play is measured. Default: learned."),
+        option("--bots", "BOT", "Whose play is measured. Default: learned."),
         switch("--quick", "Fewer games."),
         switch("--thorough", "Ten or more times the games, and expert."),
         POLICIES,
@@ -315,7 +305,7 @@ COMMANDS = (
         BY,
         MEAN,
         PER,
-        bot_option("--beside", "Also have this bot play the records' cards, in every seat."),
+        option("--beside", "BOT", "Also have this bot play the records' cards, in every seat."),
         option("--csv", "FILE.csv", "Save the table by seat."),
         option("--rows-csv", "FILE.csv", "Save every row that is kept."),
         PLOT,

@@ -200,8 +200,7 @@ def _colour_scale(chart: HeatMap, cells: list[Estimate]) -> tuple[str, float, fl
     """Returns the name of a colour map, and the values at its two ends."""
     means = [cell.mean for cell in cells] or [0]
     least, most = min(means), max(means)
-    widths = list(filter(math.isfinite, (cell.width for cell in cells)))
-    noise = NOISE_REACH * median(widths or [0])
+    noise = NOISE_REACH * median([cell.width for cell in cells if math.isfinite(cell.width)] or [0])
     if chart.reference is None:
         return "Blues", least, least + COLOUR_HEADROOM * (max(most - least, noise) or 1)
     middle = chart.reference * _scale(chart)

@@ -4,6 +4,8 @@ import pytest
 from conftest import OH_HELL, ROOT
 
 import simcards
+from simcards.search.workspace import MOST_MISFITS
+from simcards.stepping.bot_query import BotQuery
 
 HAND = "0=4C 9C KC 2D 8D 5H 9H QH AH 3S 9S QS AS"
 MOVES = "2C AC KC 10C 5S 9S JS 7S KD 6D JD"
@@ -168,3 +170,25 @@ def test_the_tip_is_the_first_that_bears_on_the_choice():
     found = simcards.advise("hearts", bot="tips", **asking).to_dict()
     assert found["tip"]["followed"] and found["tip"]["text"] in found["why"]
     assert any(tip.lower().endswith(found["tip"]["text"].lower()) for tip in tips)
+
+
+@pytest.mark.slow
+def test_advice_says_when_its_worlds_are_correlated(monkeypatch):
+    def advice():
+        return simcards.advise(position, plugin=plugin, bot="mc:8")
+
+    plugin = ROOT / "examples" / "sheepshead.py"
+    deal = simcards.deal("sheepshead", plugin=plugin)
+    position = deal.record()
+    assert not advice().to_dict()["correlated"]
+    values = BotQuery.values
+
+    def by_walking(query, *arguments):
+        query.searcher().work.set(most_misfits=0)
+        try:
+            return values(query, *arguments)
+        finally:
+            query.searcher().work.set(most_misfits=MOST_MISFITS)
+
+    monkeypatch.setattr(BotQuery, "values", by_walking)
+    assert "Markov chain" in str(advice())

@@ -182,3 +182,14 @@ def test_an_environment_pays_for_the_success_of_a_match():
         step = env.step(step.mask.argmax(axis=1))
         rewards += step.reward[step.done].tolist()
     assert set(map(tuple, rewards)) == {(0, 0, 0), (1, 1, 1)}
+
+
+@pytest.mark.slow
+def test_tips_have_a_rate_of_success():
+    found = simcards.strategy("blackjack", plugin=BLACKJACK, deals=500)
+    for bot, success in found.success.items():
+        assert (
+            success.mean == simcards.simulate("blackjack", plugin=BLACKJACK, deals=500, bots=bot).seats["win_share"][0]
+        )
+    assert list(found.to_dict()["success"]) == ["random", "tips", "learned"]
+    assert "rate of success" in str(found)

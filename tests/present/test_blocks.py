@@ -20,7 +20,7 @@ def parsed(html):
 def test_a_result_shows_its_tables_and_its_plot():
     result = simcards.duel("hearts", hero="heuristic", deals=20, by=f"'{HOSTILE}'")
     page = parsed(result._repr_html_())
-    assert [child.tag for child in page] == ["p", "p", "table", "table", "p", "img"]
+    assert [child.tag for child in page] == ["p", "p", "table", "p", "table", "p", "p", "img"]
     assert " ".join(page.itertext()).split() == str(result).split()
     assert page[2].find("tbody/tr/td").text == HOSTILE
     assert base64.b64decode(page[-1].get("src").partition(",")[2]).startswith(b"\x89PNG")

@@ -35,7 +35,6 @@ MAX_GROUPS = 1000
 MAX_PLOTTED = 30  # groups
 DWARFED = 200  # a group is not plotted beside one this many times as large: its interval would set the axis
 PLOTTED_TAIL = 0.001  # the share of scores that a histogram may leave out at each end, so that the rest can be seen
-LONG_TAIL = 2  # it does so only if they would make its axis this many times as long
 
 Cell = bool | int | float | str | None  # a value of `--by`
 ScoreCounts = dict[int, Counter[int]]  # for each seat, how often it had each score
@@ -121,11 +120,9 @@ def asked_lines(where: str | None, kept: int, precision: Precision | None, per: 
 
 
 def _plotted_scores(pooled: Counter[int]) -> range:
-    """Returns the range of the scores, less any long tails."""
+    """Returns the range of the scores, less the rarest extremes."""
     shares, weights = [PLOTTED_TAIL, 1 - PLOTTED_TAIL], list(pooled.values())
     least, most = np.quantile(list(pooled), shares, method="inverted_cdf", weights=weights)
-    if least == most or max(pooled) - min(pooled) < LONG_TAIL * (most - least):
-        least, most = min(pooled), max(pooled)
     return range(least, most + 1)
 
 

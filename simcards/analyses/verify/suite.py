@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from simcards.analyses.counts import DEALS_IN_A_MATCH
 from simcards.analyses.verify import agreement, beliefs, worlds
@@ -43,8 +43,7 @@ CHECKS_OF_DEALS: dict[str, Check] = {
 }
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     name: str  # of the check
     passed: bool
     detail: str  # the number of set-ups that passed and any remark, or else the first fault
@@ -63,19 +62,20 @@ class VerifyResult(Result):
 
     @property
     def checks(self) -> "pl.DataFrame":
-        return frame(map(asdict, self._outcomes))
+        return frame(map(Outcome._asdict, self._outcomes))
 
     def to_dict(self) -> JsonObject:
         header = self._setup.header(len(self._numbers), self._numbers.start)
-        return header | {"passed": self.passed, "checks": list(map(asdict, self._outcomes))}
+        return header | {"passed": self.passed, "checks": list(map(Outcome._asdict, self._outcomes))}
 
     def _blocks(self) -> list[Block]:
         """Tabulates the checks. A fault that fails several is spelled out only at the first of them."""
         rows, faults = [], dict[str, str]()
-        for outcome in self._outcomes:
-            first = outcome.name if outcome.passed else faults.setdefault(outcome.detail, outcome.name)
-            detail = outcome.detail if first == outcome.name else f"the same fault as for “{first}”"
-            rows.append(["ok" if outcome.passed else "FAILED", outcome.name, detail])
+        for name, passed, detail in self._outcomes:
+            first = name if passed else faults.setdefault(detail, name)
+            rows.append(
+                ["ok" if passed else "FAILED", name, detail if first == name else f"the same fault as for “{first}”"]
+            )
         verdict = "keeps the contract in these trials." if self.passed else "breaks the contract."
         if not self._played_matches:
             verdict += " Only single deals were tried."
