@@ -4,7 +4,6 @@ import pytest
 from conftest import OH_HELL, ROOT
 
 import simcards
-from simcards.search.workspace import MOST_MISFITS
 from simcards.stepping.bot_query import BotQuery
 
 HAND = "0=4C 9C KC 2D 8D 5H 9H QH AH 3S 9S QS AS"
@@ -183,12 +182,9 @@ def test_advice_says_when_its_worlds_are_correlated(monkeypatch):
     assert not advice().to_dict()["correlated"]
     values = BotQuery.values
 
-    def by_walking(query, *arguments):
-        query.searcher().work.set(most_misfits=0)
-        try:
-            return values(query, *arguments)
-        finally:
-            query.searcher().work.set(most_misfits=MOST_MISFITS)
+    def by_walking(query, referee, chooser, moves):
+        query.searcher(chooser.bot).work.set(most_misfits=0)
+        return values(query, referee, chooser, moves)
 
     monkeypatch.setattr(BotQuery, "values", by_walking)
     assert "Markov chain" in str(advice())

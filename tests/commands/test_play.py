@@ -429,7 +429,11 @@ def test_a_python_bot_can_sit_in(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_game_that_the_expert_cannot_search_goes_on_without_hint_or_review(play):
+def test_a_game_that_the_expert_cannot_search_goes_on_without_hint_or_review(play, monkeypatch):
+    def refuse(*_):
+        raise simcards.InputError("no world fits.")
+
+    monkeypatch.setattr("simcards.stepping.bot_query.BotQuery.values", refuse)
     ran = play(["hint", "1"], "under-the-cup", "--plugin", DICE, "--bots", "random", "--seed", 0)
     shown = flat(ran.out)
     assert ran.status == 0, ran.err

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 from operator import add
 
 import numpy as np
@@ -196,7 +196,7 @@ def by_shard(run: StoredRun, read: Callable[[pl.DataFrame], Item], schedule: Sch
         ThreadPoolExecutor(schedule.threads) as pool,
         progress_bar("reading", len(run.shards), schedule.progress) as advance,
     ):
-        for _, found in in_order(partial(pool.submit, read_shard), run.shards, schedule.threads, Future.result):
+        for _, found in in_order(lambda one: pool.submit(read_shard, one), run.shards, schedule.threads, Future.result):
             yield found
             advance(1)
 
