@@ -1,7 +1,7 @@
 """Checks a written page against the claims that it cites.
 
-The page cites a claim, or a part of one, as a Markdown reference: `[16%][misere-bids/4]`. A number in the first brackets
-is that claim's figure, without its sign.
+The page cites a claim, or a part of one, as a Markdown reference: `[16%][misere-bids/4]`. A number in the first
+brackets is that claim's figure, without its sign.
 """
 
 import re
