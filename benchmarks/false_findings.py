@@ -81,7 +81,7 @@ def main(counts_of_policies):
 if __name__ == "__main__":
     with (
         mock.patch.object(comparison, "audits_behind", return_value=()),
-        mock.patch.object(comparison, "count_options", return_value=[]),
+        mock.patch.object(comparison, "options_over", return_value=[]),
         mock.patch.object(judging, "audits_behind", return_value=()),
     ):
         main(list(map(int, sys.argv[1:])) or [USUAL_POLICIES])

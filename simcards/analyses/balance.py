@@ -5,7 +5,7 @@ Reports and comparisons both measure these.
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 from itertools import combinations
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from simcards.analyses.replicates import rests_on_learned
 from simcards.analyses.seating import common_size, competitors, mean_over
-from simcards.analyses.simulate.simulation import Fact
+from simcards.analyses.simulate.simulation import Fact, from_sums
 from simcards.catalog.description import Side, describe
 from simcards.catalog.setup import Setup
 from simcards.engine.job import WHOLE_WIN
@@ -39,9 +39,12 @@ from simcards.stats.estimates import (
     Limits,
     Moments,
     add_each,
+    add_up,
     difference,
+    exactly,
     jackknife,
     materiality,
+    widened,
 )
 from simcards.stats.paired import Pairing, Terms
 from simcards.stats.replicates import Replicated, allowing_for
@@ -61,7 +64,7 @@ OUTCOMES = (SCORE, WIN)
 MATERIAL_SHARE = 0.01  # the least difference in win share that matters
 MATERIAL_DEVIATIONS = 0.05  # the least difference in score that matters, in standard deviations
 BALANCE_CHUNK = 1 << 15
-NO_CHANGE = Estimate(0, 0, 0)
+NO_CHANGE = exactly(0)
 MATCH_LENGTHS: Limits = (1, math.inf)
 
 
@@ -101,11 +104,6 @@ class Scores:
     def filled_blocks(self) -> Floats:
         return self.blocks[self.blocks[:, 0] > 0].astype(float)
 
-    @property
-    def largest_part(self) -> float:
-        """The most that an unseen game could add to the pooled variance, times the number of games."""
-        return self.width**2
-
 
 def _variance(sums: Floats) -> float:
     """Returns the pooled variance, from a row of `score_blocks`, or the sum of several."""
@@ -127,11 +125,11 @@ def _as_mean(blocks: Floats, statistic: Callable[[Floats], float], limits: Limit
     games = whole[0]
     parts = SampleSummary(games, plain.mean, games * (len(blocks) - 1) * float(left_out.var()))
     low, high = lower_bound(parts, limits, ALPHA / 2), upper_bound(parts, limits, ALPHA / 2)
-    return Estimate(plain.mean, min(low, plain.low), max(high, plain.high))
+    return widened(plain, low, high)
 
 
 def spread(scores: Scores) -> Estimate:
-    variance = _as_mean(scores.filled_blocks, _variance, limits=(0, scores.largest_part))
+    variance = _as_mean(scores.filled_blocks, _variance, limits=(0, scores.width**2))
     if not variance.is_known:
         return NOTHING
     variance = variance.within((0, (scores.width / 2) ** 2))
@@ -151,8 +149,8 @@ def spread_change(first: Scores, other: Scores) -> Estimate:
         return math.sqrt(_variance(sums[:columns])) - math.sqrt(_variance(sums[columns:]))
 
     def largest_part(scores: Scores, deviation: float) -> float:
-        """Converts `Scores.largest_part` from a variance to a spread, by the delta method."""
-        return deviation + scores.largest_part / (2 * deviation)
+        """Converts the most that one game could add to a variance into a spread, by the delta method."""
+        return deviation + scores.width**2 / (2 * deviation)
 
     limits = -largest_part(first, before.mean), largest_part(other, after.mean)
     paired = _as_mean(np.hstack([other.filled_blocks, first.filled_blocks]), change, limits)
@@ -246,6 +244,9 @@ class Balance:
     lengths: Moments  # of matches, in deals
     length_changes: Moments
     score_blocks: Blocks
+    means: dict[str, Moments] = field(default_factory=dict)  # that the user asked for, by their texts
+    mean_changes: dict[str, Moments] = field(default_factory=dict)  # game by game, where both set-ups have a value
+    mean_pairings: dict[str, Pairing] = field(default_factory=dict)  # in their place, for the deals of matches
     by_policy: tuple["Balance", ...] = ()
 
     @staticmethod
@@ -255,7 +256,11 @@ class Balance:
         if not rests_on_learned(whole.setup):
             return whole
         outcomes = {one: SeatMoments.of_policies([part.outcomes[one] for part in parts]) for one in OUTCOMES}
-        return replace(whole, outcomes=outcomes, lengths=Replicated.joining([part.lengths for part in parts]))
+        means: dict[str, Moments] = {
+            text: Replicated.joining([part.means[text] for part in parts]) for text in whole.means
+        }
+        lengths = Replicated.joining([part.lengths for part in parts])
+        return replace(whole, outcomes=outcomes, means=means, lengths=lengths)
 
     def with_luck(self, estimate: Estimate, by_policy: Sequence[float], limits: Limits) -> Estimate:
         """Allows for the luck of training in some other figure of these games."""
@@ -269,6 +274,9 @@ class Balance:
             self.lengths + other.lengths,
             self.length_changes + other.length_changes,
             self.score_blocks + other.score_blocks,
+            add_up([self.means, other.means]),
+            add_up([self.mean_changes, other.mean_changes]),
+            add_up([self.mean_pairings, other.mean_pairings]),
         )
 
     @cached_property
@@ -327,21 +335,18 @@ class Balance:
         high = max(abs(_estimate(pair, (-width, width), alpha)).high for pair in pairs)
         return Estimate(max(self.outcomes[outcome].cross_fitted_gap(sorted(compared)), low), low, high)
 
-    def fact_means(self, measure: Measure) -> list[float]:
-        """Returns one of the game's own measures for each policy."""
-        place = describe(self.setup).measures.index(measure)
-        sums = (part.sums.measures[place] for part in self.by_policy)
-        return [top / bottom if bottom else math.nan for top, bottom, *_ in sums]
+    @cached_property
+    def facts(self) -> dict[Measure, Fact]:
+        """The game's own measures that had any case, without the luck of training."""
+        return {fact.measure: fact for fact in from_sums(describe(self.setup), self.sums).facts}
+
+    def fact_mean(self, measure: Measure) -> float:
+        return self.facts[measure].estimate.mean if measure in self.facts else math.nan
 
     def fact_estimate(self, fact: Fact) -> Estimate:
         """Allows for the luck of training in a fact of these games."""
-        limits = SHARE if fact.measure.percent else UNLIMITED
-        return self.with_luck(fact.estimate, self.fact_means(fact.measure), limits)
-
-    @property
-    def length(self) -> Estimate:
-        """The mean number of deals in a match."""
-        return self.lengths.estimate()
+        by_policy = [part.fact_mean(fact.measure) for part in self.by_policy]
+        return self.with_luck(fact.estimate, by_policy, SHARE if fact.measure.percent else UNLIMITED)
 
 
 def _felt_rules(setup: Setup) -> dict[str, Value]:
@@ -378,28 +383,20 @@ class Shift:
         return competitors(self.other.setup.sides, self.first.sums, self.other.sums)
 
     def with_luck(
-        self,
-        change: Estimate,
-        before: Sequence[float],
-        after: Sequence[float],
-        alpha: float = ALPHA,
-        limits: Limits = UNLIMITED,
+        self, change: Estimate, figure: Callable[[Balance], float], alpha: float = ALPHA, limits: Limits = UNLIMITED
     ) -> Estimate:
-        """Allows for the luck of training in a change, given the figure for each policy of both set-ups.
+        """Allows for the luck of training in the change of a figure, which each policy's games give.
 
         Where each set-up has policies of its own, they are two samples, with up to twice the degrees of freedom.
         """
         if self.is_none:
             return NO_CHANGE
         setups = self.first.setup, self.other.setup
+        before, after = (list(map(figure, one.by_policy)) for one in (self.first, self.other))
         if len({training_setup(setup) for setup in setups if rests_on_learned(setup)}) == len(setups):
             return allowing_for(change, before, after, alpha=alpha, limits=limits)
         changes = [ours - theirs for ours, theirs in zip(after, before, strict=True)]
         return allowing_for(change, changes, alpha=alpha, limits=limits) if rests_on_learned(*setups) else change
-
-    def _with_luck_in(self, change: Estimate, figure: Callable[[Balance], float], alpha: float = ALPHA) -> Estimate:
-        before, after = (list(map(figure, one.by_policy)) for one in (self.first, self.other))
-        return self.with_luck(change, before, after, alpha)
 
     def seat(self, outcome: Outcome, seat: int, alpha: float = ALPHA) -> Estimate:
         limits = difference(self.other.limits(outcome), self.first.limits(outcome))
@@ -407,18 +404,39 @@ class Shift:
             change = pairings[seat].difference(*(one.seat(outcome, seat, alpha) for one in (self.other, self.first)))
         else:
             change = _estimate(self.other.outcomes[outcome].changes[seat], limits, alpha)
-        return self._with_luck_in(change, lambda part: part.outcomes[outcome].seats[seat].mean, alpha).within(limits)
+        return self.with_luck(change, lambda part: part.outcomes[outcome].seats[seat].mean, alpha).within(limits)
 
     def gap(self, outcome: Outcome) -> Estimate:
         if self.is_none:
             return NO_CHANGE
         return self.other.gap(outcome, ALPHA / 2).less(self.first.gap(outcome, ALPHA / 2))
 
+    def mean(self, text: str) -> Estimate:
+        """Rows can be paired only if both set-ups have a value in the same ones."""
+        ours, theirs, changes = self.other.means[text], self.first.means[text], self.other.mean_changes.get(text)
+        limits = difference(ours.limits, theirs.limits)
+        if ours.count and self.is_none:
+            return NO_CHANGE
+        if changes is None:
+            change = self.other.mean_pairings[text].difference(ours.estimate(), theirs.estimate())
+        elif 0 < changes.count == ours.count == theirs.count:
+            change = _estimate(changes, limits, ALPHA)
+        else:
+            return ours.estimate(ALPHA / 2).less(theirs.estimate(ALPHA / 2))
+        return self.with_luck(change, lambda part: part.means[text].mean, limits=limits)
+
+    def fact(self, measure: Measure) -> Estimate:
+        """The engine sums a game's own measures without pairing the games, so this has the room of both intervals."""
+        if measure not in self.first.facts:
+            return NOTHING
+        change = self.other.facts[measure].estimate.less(self.first.facts[measure].estimate)
+        return self.with_luck(change, lambda part: part.fact_mean(measure))
+
     def spread(self) -> Estimate:
-        return self._with_luck_in(spread_change(self.first.scores, self.other.scores), lambda part: part.spread.mean)
+        return self.with_luck(spread_change(self.first.scores, self.other.scores), lambda part: part.spread.mean)
 
     def length(self) -> Estimate:
-        return self._with_luck_in(self.other.length_changes.estimate(), lambda part: part.lengths.mean)
+        return self.with_luck(self.other.length_changes.estimate(), lambda part: part.lengths.mean)
 
 
 def balance_of(setup: Setup, first: int, batch: Batch, reference: tuple[Setup, Batch] | None = None) -> Balance:

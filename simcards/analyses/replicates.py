@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import TIPS, policy_path
@@ -24,6 +25,17 @@ def shares(numbers: range, policies: int) -> dict[int, range]:
     """Gives each training seed an even part of the games, unless they are too few to go round."""
     count = min(policies, len(numbers))
     return {seed: numbers[len(numbers) * seed // count : len(numbers) * (seed + 1) // count] for seed in range(count)}
+
+
+class Run(NamedTuple):
+    """One policy's part of an experiment."""
+
+    setup: Setup
+    numbers: range
+
+
+def runs_of(setup: Setup, numbers: range, policies: int) -> list[Run]:
+    return [Run(with_policy(setup, seed), share) for seed, share in shares(numbers, policies).items()]
 
 
 def train_policies(setups: Iterable[Setup], policies: int, schedule: Schedule) -> None:

@@ -94,6 +94,15 @@ class Estimate:
 NOTHING = Estimate(math.nan, -math.inf, math.inf)
 
 
+def exactly(value: float) -> Estimate:
+    return Estimate(value, value, value)
+
+
+def widened(estimate: Estimate, *values: float) -> Estimate:
+    """Widens an interval to hold these values."""
+    return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
+
+
 def finite(value: float) -> float | None:
     """Converts a float for JSON, which has no infinity, no NaN and no use for a negative zero."""
     return value + 0.0 if math.isfinite(value) else None
@@ -221,8 +230,11 @@ class Moments:
         least, most = values.min().item(), values.max().item()
         if values.dtype == np.int64 and max(-least, most) ** 2 * len(values) < 2**63:
             total, squares = Fraction(int(values.sum())), Fraction(int(values @ values))
-        else:
-            total, squares = _exact_sums(values)
+        else:  # with no rounding and no overflow
+            distinct, counts = np.unique(values, return_counts=True)
+            whole, scale = as_integers(distinct)
+            totals = whole * counts.astype(object)
+            total, squares = Fraction(totals.sum(), scale), Fraction(totals @ whole.astype(object), scale**2)
         found = Moments(len(values), total / divisor, squares / divisor**2, least / divisor, most / divisor, limits)
         if clusters is None:
             return found
@@ -296,14 +308,6 @@ class Moments:
         return _estimate(sample, (least / scale, most / scale), alpha) * scale
 
 
-def _exact_sums(values: Numbers) -> tuple[Fraction, Fraction]:
-    """Returns the sum of the values and that of their squares, with no rounding and no overflow."""
-    distinct, counts = np.unique(values, return_counts=True)
-    whole, divisor = as_integers(distinct)
-    totals = whole * counts.astype(object)
-    return Fraction(totals.sum(), divisor), Fraction(totals @ whole.astype(object), divisor**2)
-
-
 class _Addable(Protocol):
     def __add__(self, other: Self, /) -> Self: ...
 
@@ -372,17 +376,13 @@ def proportion(hits: int, trials: int, alpha: float = ALPHA) -> Estimate:
 
 
 def jackknife(
-    blocks: NDArray[np.float64],
-    statistic: Callable[[NDArray[np.float64]], float],
-    *,
-    limits: Limits = UNLIMITED,
-    games: int | None = None,
+    blocks: NDArray[np.float64], statistic: Callable[[NDArray[np.float64]], float], *, games: int | None = None
 ) -> Estimate:
     """Estimates a smooth function of sums by the delete-a-group jackknife (Quenouille 1956, Tukey 1958).
 
-    `blocks` holds the sums for each of several independent blocks of games, and `limits` are those of the statistic.
-    Given the number of `games` in all the blocks, the interval departs from the original by also allowing for a game
-    unlike any that was seen, which matters in a small sample.
+    `blocks` holds the sums for each of several independent blocks of games. Given the number of `games` in all the
+    blocks, the interval departs from the original by also allowing for a game unlike any that was seen, which matters
+    in a small sample.
     """
     whole, count = blocks.sum(axis=0), len(blocks)
     with np.errstate(all="ignore"):
@@ -392,13 +392,13 @@ def jackknife(
     if not math.isfinite(value):
         return NOTHING
     if not math.isfinite(stderr):
-        return Estimate(value, *UNLIMITED).within(limits)
+        return Estimate(value, *UNLIMITED)
     found = around(value, stderr, count)
     if games or not stderr:
         size = games or count
         wary = _estimate(SampleSummary(size, value, stderr**2 * size), UNLIMITED, ALPHA)
-        found = Estimate(value, min(found.low, wary.low), max(found.high, wary.high))
-    return found.within(limits)
+        return widened(found, wary.low, wary.high)
+    return found
 
 
 def materiality(estimate: Estimate, threshold: float) -> str:

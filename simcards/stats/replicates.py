@@ -13,13 +13,8 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from simcards.stats.bounds import UNLIMITED, Limits, student
-from simcards.stats.estimates import ALPHA, NOTHING, Estimate, Moments
-
-
-def widened(estimate: Estimate, *values: float) -> Estimate:
-    """Widens an interval to hold these values."""
-    return Estimate(estimate.mean, min(estimate.low, *values), max(estimate.high, *values))
+from simcards.stats.bounds import student
+from simcards.stats.estimates import ALPHA, NOTHING, UNLIMITED, Estimate, Limits, Moments, widened
 
 
 def _student_margin(samples: Sequence[Sequence[float]], alpha: float) -> float:
@@ -48,15 +43,15 @@ def allowing_for(
     return widened(estimate, between.low, between.high)
 
 
-def pooled(replicates: Sequence[Estimate], alpha: float = ALPHA, limits: Limits = UNLIMITED) -> Estimate:
-    """Averages a figure whose sums cannot be added. Each replicate has games of its own, and an interval at `alpha`."""
+def pooled(replicates: Sequence[Estimate], limits: Limits = UNLIMITED) -> Estimate:
+    """Averages a figure whose sums cannot be added. Each replicate has games of its own."""
     if not (known := [one for one in replicates if one.is_known]):
         return NOTHING
     mean = fmean(one.mean for one in known)
     under = math.hypot(*(one.mean - one.low for one in known)) / len(known)
     over = math.hypot(*(one.high - one.mean for one in known)) / len(known)
     within = Estimate(mean, mean - under, mean + over)
-    return allowing_for(within, [one.mean for one in replicates], alpha=alpha, limits=limits)
+    return allowing_for(within, [one.mean for one in replicates], limits=limits)
 
 
 @dataclass(frozen=True)

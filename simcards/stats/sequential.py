@@ -48,8 +48,6 @@ class ConfidenceSequence:
     """`low` to `high` holds the mean of values from `least` to `most`, after every batch, with a chance of 1 - α."""
 
     def __init__(self, least: float, most: float, alpha: float) -> None:
-        if not least <= most:
-            raise ValueError(f"the limits {least} and {most} are reversed")
         self.least, self.most, self.alpha = least, most, alpha
         self.low, self.high = least, most
         self.seen = Moments()

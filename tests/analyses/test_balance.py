@@ -17,8 +17,9 @@ from simcards.analyses.balance import (
     spread,
     spread_change,
 )
-from simcards.analyses.compare.comparison import Compared, balances
+from simcards.analyses.compare.comparison import Compared
 from simcards.analyses.compare.findings import clear_extremes
+from simcards.analyses.compare.playing import Plan, Sampler
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
@@ -28,6 +29,10 @@ from simcards.stats.estimates import ALPHA, Estimate, around, materiality
 
 def team_setup(game, **arguments):
     return make_setup(game, plugins=read_plugins(ROOT / "tests/plugins/teams.py"), **arguments)
+
+
+def balances(setups, numbers, schedule):
+    return Sampler(schedule).play([Plan({}, setup) for setup in setups], numbers)
 
 
 def scores(values):

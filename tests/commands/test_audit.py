@@ -91,12 +91,12 @@ def test_each_policy_plays_its_share_and_widens_the_interval(monkeypatch):
     monkeypatch.setenv("SIMCARDS_TRAINING_DEALS", "2000")
     plans = [Plan({}, make_setup("kuhn", bots="learned", plugins=read_plugins(KUHN["plugin"])))]
     (played,) = Sampler(Schedule(), policies=3).play(plans, range(90_000))
-    default, *others = (one.balance for one in played.by_policy)
+    default, *others = played.by_policy
     assert default.seat(WIN, 0).mean == simcards.simulate(**KUHN, bots="learned", deals=30_000).seats["win_share"][0]
     assert [one.setup.training_seed for one in others] == [1, 2]
     assert len({library.policies_for(one.setup)["learned"].digest for one in (default, *others)}) == 3
     shares = [one.seat(WIN, 0).mean for one in (default, *others)]
-    assert played.balance.seat(WIN, 0).margin == pytest.approx(4.303 * statistics.stdev(shares) / 3**0.5, rel=1e-3)
+    assert played.seat(WIN, 0).margin == pytest.approx(4.303 * statistics.stdev(shares) / 3**0.5, rel=1e-3)
 
 
 def test_a_bot_takes_advice_on_one_move_alone():

@@ -229,13 +229,12 @@ def test_a_sweep_is_one_table(given, values):
     assert all(f" {value} " in table for value in values)
 
 
-def test_a_sweep_rounds_its_margins_up_and_does_not_repeat_the_mean_score():
+def test_a_sweep_rounds_its_margins_up():
     result = simcards.compare("bugami", vary="jokers=0,1,2", bots="random", deals=2000)
     printed = float(re.search(r"^seat 0 score .*±(.*)", str(result), re.MULTILINE)[1])
     seats = [variant["seats"][0] for variant in result.to_dict()["variants"]]
     margin = max(max(seat["high"] - seat["mean"], seat["mean"] - seat["low"]) for seat in seats)
     assert margin <= printed < 1.1 * margin
-    assert "score alone" not in str(result)
 
 
 def test_the_variant_nearest_to_a_goal_is_confirmed_on_fresh_deals():

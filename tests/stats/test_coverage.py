@@ -76,5 +76,5 @@ def test_the_jackknife_of_a_skewed_spread(games):
 
     samples = np.random.default_rng(0).gamma(4, size=(SAMPLES, games))
     blocks = [np.column_stack([np.ones(games), sample, sample**2]) for sample in samples]
-    estimates = [jackknife(sums, deviation, limits=(0, math.inf), games=games) for sums in blocks]
+    estimates = [jackknife(sums, deviation, games=games).within((0, math.inf)) for sums in blocks]
     assert covering(estimates, 2) >= FEWEST_HITS

@@ -130,7 +130,7 @@ def test_the_jackknife_of_a_mean_is_students_interval():
 
 @pytest.mark.parametrize("count", [1, 2, 40])
 def test_the_jackknife_has_width_when_blocks_agree(count):
-    found = jackknife(np.array([[3.0, 0.0]] * count), mean_of, limits=SHARE)
+    found = jackknife(np.array([[3.0, 0.0]] * count), mean_of).within(SHARE)
     assert 0 == found.low < found.high <= 1
 
 

@@ -3,11 +3,12 @@ how often another policy finds it clearly better. Audits, reports and comparison
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
+from simcards.analyses.replicates import Run
 from simcards.catalog.referee import Deal, Move, Referee, move_text
 from simcards.catalog.setup import Setup
 from simcards.learning.training import BARRIER
@@ -17,6 +18,7 @@ from simcards.model.sides import deal_winners
 from simcards.scheduler.logs import logged_deals, logged_games, replaying
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import SHARE, Estimate, Limits, RatioSums
+from simcards.stats.replicates import pooled
 from simcards.stepping.bot_query import BotQuery
 from simcards.support.arrays import Int64s, StopFlag
 
@@ -43,6 +45,7 @@ class Option:
     score: Estimate  # of whoever took it, in that deal
     won: Estimate  # the share of those deals that they won, alone or not
     better: Estimate  # the share in which the bot does not take it, and the judge clearly would
+    is_mostly_dominant: bool = False  # with most policies, where it was counted over several
 
     @property
     def share(self) -> float | None:
@@ -148,3 +151,20 @@ def count_options(setup: Setup, numbers: range, schedule: Schedule, judge: str =
     chunks = schedule.results(_Tallying(setup, judge), numbers, "Counting options", TALLYING_CHUNK)
     tallies = list(chain.from_iterable(chunks))
     return [_option(move, tallies, setup.score_range()) for move in words]
+
+
+def _pooled_option(by_policy: tuple[Option, ...]) -> Option:
+    return replace(
+        by_policy[0],
+        positions=sum(one.positions for one in by_policy),
+        even=max(one.even for one in by_policy),
+        taken=pooled([one.taken for one in by_policy], SHARE),
+        score=pooled([one.score for one in by_policy]),
+        won=pooled([one.won for one in by_policy], SHARE),
+        is_mostly_dominant=2 * sum(one.is_dominant for one in by_policy) > len(by_policy),
+    )
+
+
+def options_over(runs: list[Run], schedule: Schedule) -> list[Option]:
+    """Counts the options with each policy, so that their intervals include the luck of training."""
+    return list(map(_pooled_option, zip(*(count_options(*run, schedule) for run in runs), strict=True)))

@@ -12,7 +12,7 @@ from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
 from simcards.present.result import Plottable, frame
-from simcards.stats.estimates import Estimate
+from simcards.stats.estimates import Estimate, exactly
 from simcards.support.json_types import JsonObject
 
 if TYPE_CHECKING:
@@ -25,18 +25,15 @@ WAYS = {
     SEARCHES[1]: "looking ahead with random playouts",
 }
 NO_SEARCHES = "No search was tried, since this game has a secret that searches cannot guess at."
-MOST_NAMED = 3  # options in a verdict
+MOST_NAMED = 3  # in one sentence
 SLIGHT = 0.1  # of the negligible gain: an option that gains less is not worth naming
 
 
-def _way(challenge: Challenge) -> str:
+def _named(challenge: Challenge) -> str:
     if challenge.option:
         return f"choosing {challenge.option.move} more often"
-    return WAYS.get(challenge.bot, "the game's own bot")
-
-
-def _named(challenge: Challenge) -> str:
-    return _way(challenge) if challenge.option else f"{_way(challenge)} ({challenge.bot})"
+    way = WAYS.get(challenge.bot, "the game's own bot")
+    return f"{way} ({challenge.bot})"
 
 
 def _gain(audit: Audit, challenge: Challenge) -> str:
@@ -44,21 +41,17 @@ def _gain(audit: Audit, challenge: Challenge) -> str:
     return f"{mean} ({ends}) {contests.gain_unit(audit.setup)}"
 
 
-def _some(moves: list[str]) -> str:
-    others = [f"{len(moves) - MOST_NAMED} more"] if len(moves) > MOST_NAMED else []
-    return text.listing(moves[:MOST_NAMED] + others, "or")
+def some_of(names: list[str], conjunction: str = "or") -> str:
+    """Writes like "a, b, c or 4 more"."""
+    others = [f"{len(names) - MOST_NAMED} more"] if len(names) > MOST_NAMED else []
+    return text.listing(names[:MOST_NAMED] + others, conjunction)
 
 
 def _paying_options(audit: Audit) -> str:
     """Names those, besides the best challenger's, that surely gain more than a part of what is negligible."""
     least = audit.threshold * SLIGHT
     moves = [one.option.move for one in audit.challenges[1:] if one.option and one.gain.low > least]
-    return f" Among such players it pays to choose {_some(moves)} more often." if moves else ""
-
-
-def _unused_options(audit: Audit) -> str:
-    moves = [one.move for one in audit.options if one.share == 0]
-    return f" It never chooses {_some(moves)}, for which no challenger found a use." if moves else ""
+    return f" Among such players it pays to choose {some_of(moves)} more often." if moves else ""
 
 
 def verdict(audit: Audit, name: str = "") -> str:
@@ -67,7 +60,7 @@ def verdict(audit: Audit, name: str = "") -> str:
     limit = f"up to {text.number(threshold, text.places_for(threshold))} is negligible"
     if audit.passed:
         found = f"its best challenger gains {_gain(audit, audit.gap)}, and {limit}"
-        return f"{bot} can be trusted here: {found}.{_unused_options(audit)}"
+        return f"{bot} can be trusted here: {found}."
     worst = audit.gap if audit.failed else audit.most_threatening
     found = f"{_named(worst)} gains {_gain(audit, worst)}, and only {limit}.{_paying_options(audit)}"
     if audit.failed:
@@ -105,8 +98,7 @@ def summary_json(audit: Audit) -> JsonObject:
 def _summary_row(audit: Audit) -> list[str]:
     setup, outcome = audit.setup, "beaten" if audit.is_beaten else "not cleared"
     worst = audit.gap if audit.passed or audit.is_beaten else audit.most_threatening
-    threshold = Estimate(audit.threshold, audit.threshold, audit.threshold)
-    figures = text.quoted(worst.gain, setup.in_match, signed=True), text.rough(threshold, setup.in_match)
+    figures = text.quoted(worst.gain, setup.in_match, signed=True), text.rough(exactly(audit.threshold), setup.in_match)
     return [in_words(setup.with_bots("random")), "passed" if audit.passed else outcome, worst.bot, *figures]
 
 

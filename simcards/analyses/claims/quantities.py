@@ -131,11 +131,22 @@ def _filtered(rows: pl.DataFrame, where: Expression | None) -> tuple[pl.DataFram
 
 
 @dataclass(frozen=True)
-class RowValue(Quantity):
+class _OfOneSetup(Quantity):
+    setup: Setup
+    where: Expression | None  # for a gain, it is judged on the game with the field's bot in every seat
+
+    def with_policy(self, training_seed: int) -> Self:
+        return replace(self, setup=with_policy(self.setup, training_seed))
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen.of(self.where, self.setups)
+
+
+@dataclass(frozen=True)
+class RowValue(_OfOneSetup):
     """An expression's value in each game: a claim's `mean`, or its `always`."""
 
-    setup: Setup
-    where: Expression | None
     expression: Expression
     range: Limits | None  # as the claim declares it
 
@@ -147,9 +158,6 @@ class RowValue(Quantity):
     def setups(self) -> tuple[Setup, ...]:
         return (self.setup,)
 
-    def with_policy(self, training_seed: int) -> Self:
-        return replace(self, setup=with_policy(self.setup, training_seed))
-
     def with_challenger(self, challenger: str) -> Self:
         return replace(self, setup=with_challenger(self.setup, challenger))
 
@@ -160,10 +168,6 @@ class RowValue(Quantity):
     @property
     def limits(self) -> Limits:
         return overlap(self.declared or UNLIMITED, self.expression.limits())
-
-    @cached_property
-    def screen(self) -> Screen:
-        return Screen.of(self.where, self.setups)
 
     @property
     def _watched(self) -> list[str]:
@@ -201,11 +205,9 @@ class _Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Gain(Quantity):
+class Gain(_OfOneSetup):
     """What a bot gains in each game. The bots and the seat are as the file gives them."""
 
-    setup: Setup
-    where: Expression | None  # judged on the game with the field's bot in every seat
     hero: str
     field: str
     baseline: str | None
@@ -221,9 +223,6 @@ class Gain(Quantity):
     @property
     def setups(self) -> tuple[Setup, ...]:
         return (self.contest.setup, *self.contest.setups)
-
-    def with_policy(self, training_seed: int) -> Self:
-        return replace(self, setup=with_policy(self.setup, training_seed))
 
     def with_challenger(self, challenger: str) -> Self:
         bots = self.contest.hero, self.contest.field, self.contest.baseline, self.contest.ally or ""
@@ -242,10 +241,6 @@ class Gain(Quantity):
 
     def presumed_limits(self, columns: ColumnSums) -> Limits:
         return self.declared or presumed(columns[GAIN], UNLIMITED)
-
-    @cached_property
-    def screen(self) -> Screen:
-        return Screen.of(self.where, self.setups)
 
     @property
     def hero_columns(self) -> Stems:

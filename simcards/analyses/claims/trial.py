@@ -22,8 +22,19 @@ from simcards.analyses.replicates import shares
 from simcards.scheduler.chunks import split
 from simcards.scheduler.frames import games_with
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, SHARE, UNLIMITED, Estimate, Limits, are_finite, proportion
-from simcards.stats.replicates import Replicated, widened
+from simcards.stats.estimates import (
+    ALPHA,
+    NOTHING,
+    SHARE,
+    UNLIMITED,
+    Estimate,
+    Limits,
+    are_finite,
+    exactly,
+    proportion,
+    widened,
+)
+from simcards.stats.replicates import Replicated
 from simcards.stats.sequential import (
     ConfidenceSequence,
     guess_missing_limits,
@@ -148,16 +159,6 @@ class Consensus:
         return widened(figures[0], *(end for figure in figures for end in (figure.low, figure.high)))
 
 
-def deciding(statements: list[Consensus]) -> Consensus:
-    """Returns the first statement with the worst verdict, which a claim takes as its own since it asserts them all.
-
-    Among undecided ones, bots that disagree tell more than a spent budget.
-    """
-    return min(
-        statements, key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree)
-    )
-
-
 def by_statement(findings: Iterable[TrialFinding]) -> list[Consensus]:
     return [Consensus(tuple(alike)) for _, alike in groupby(findings, lambda found: found.part.statement)]
 
@@ -170,7 +171,14 @@ class Judgement:
 
     @property
     def deciding(self) -> Consensus:
-        return deciding(by_statement(self.findings))
+        """The first statement with the worst verdict, which a claim takes as its own since it asserts them all.
+
+        Among undecided ones, bots that disagree tell more than a spent budget.
+        """
+        return min(
+            by_statement(self.findings),
+            key=lambda one: (one.quoted.part.aside, WORST_FIRST.index(one.verdict), not one.bots_disagree),
+        )
 
     @property
     def verdict(self) -> Verdict:
@@ -265,7 +273,7 @@ class Trial:
         truths = self._draw(self.plan.part.terms[0], fresh).moments
         rate = proportion(truths.count - int(truths.total), truths.count)
         if truths.clusters:
-            rate = Estimate(1, 1, 1).less(replace(truths, limits=SHARE).estimate())
+            rate = exactly(1).less(replace(truths, limits=SHARE).estimate())
         return TrialFinding(
             plan=self.plan,
             verdict=REFUTED,
@@ -368,7 +376,7 @@ def _is_against(mean: float, verdict: Verdict, region: ClaimedRegion) -> bool:
 
     `where` may have kept none of the fresh games, which is no evidence either way.
     """
-    return not math.isnan(mean) and verdict_on(Estimate(mean, mean, mean), region) != verdict
+    return not math.isnan(mean) and verdict_on(exactly(mean), region) != verdict
 
 
 def _has_limits(quantity: Quantity, sample: Sample) -> bool:

@@ -8,7 +8,7 @@ from itertools import count
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
 from simcards.analyses.claims.quantities import Gain
 from simcards.analyses.claims.trial import REFUTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
-from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, SUCCESS, gain_unit, line_up
+from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD, SUCCESS, gain_unit, line_up
 from simcards.catalog.specs import LEARNED, label
 from simcards.present import text
 from simcards.stats.estimates import Estimate
@@ -164,12 +164,6 @@ def _rule_clause(found: TrialFinding) -> str:
     return f"{unit} {found.counterexample} breaks {rule}"
 
 
-def _misses_the_aim(term: Gain) -> bool:
-    """Tells whether a claim measures own points, while its hero or its baseline plays for something else."""
-    compared = (term.setup.with_bots([bot]) for bot in (term.contest.hero, term.contest.baseline))
-    return term.name == EDGE and term.setup.stake in AIM_NOTES and any(one.has_aiming_bots for one in compared)
-
-
 def _doubt(found: TrialFinding) -> str:
     if found.policies_differ:
         return "it varies too much with the luck of training, which more --policies may settle"
@@ -185,8 +179,6 @@ def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
     if len(part.terms) > 1:
         name += f", less the same with {part.versus or 'the placebo'},"
     stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
-    if isinstance(part.terms[0], Gain) and _misses_the_aim(part.terms[0]):
-        stated += ' (in its own score, which these bots do not play for: see `measure = "gain"`)'
     if found.hero_too_weak:
         return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
     if found.verdict == UNDECIDED:
@@ -227,9 +219,6 @@ def explanation(statement: Consensus) -> str:
     if found.part.challenger:
         first = statement.findings[0].verdict
         return f"{which}it is {first} with {LEARNED}, but not with {found.part.challenger}, which beats it: {clause}"
-    challengers = list(dict.fromkeys(one.retry.part.challenger for one in statement.findings if one.retry))
-    if challengers and statement.verdict != UNDECIDED:
-        clause += f"; the verdict holds with {text.listing(challengers)}, which beats {LEARNED}"
     return which + clause
 
 

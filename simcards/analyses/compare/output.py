@@ -3,10 +3,8 @@
 import decimal
 import math
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import chain
 
 import polars as pl
 
@@ -14,21 +12,32 @@ from simcards.analyses import seating
 from simcards.analyses.audit.output import summary_json, summary_table
 from simcards.analyses.balance import OUTCOMES, SCORE, WIN
 from simcards.analyses.compare import findings
-from simcards.analyses.compare.comparison import Compared, Comparison, Retry, Variant
+from simcards.analyses.compare.comparison import (
+    MISSING,
+    Compared,
+    Comparison,
+    Figure,
+    Figures,
+    Nearest,
+    Retry,
+    Variant,
+    figure_of,
+)
 from simcards.analyses.compare.findings import OUTCOME_NAMES, name
 from simcards.analyses.counts import precision_json, precision_lines
 from simcards.analyses.matches import no_matches_notes
-from simcards.analyses.report.overview import PERCENT
 from simcards.analyses.simulate import simulation
 from simcards.analyses.simulate.answers import means_json, one_line
 from simcards.catalog import specs
+from simcards.catalog.setup import Setup
 from simcards.model.fields import Measure
+from simcards.model.game import hand_size_of
 from simcards.model.options import Value, show
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart
 from simcards.present.result import Plottable, frame
-from simcards.stats.estimates import Estimate, finite
+from simcards.stats.estimates import NOTHING, Estimate, exactly, finite
 from simcards.support.json_types import JsonObject
 
 MOST_COLUMNS = 8  # variants; a longer sweep has a row for each, and so room for fewer figures and none for the seats'
@@ -40,100 +49,72 @@ CHANGE_KEYS = {SCORE: "change", WIN: "win_change"}
 _TWO_DIGITS_UP = decimal.Context(prec=2, rounding=decimal.ROUND_UP)  # so that no margin looks smaller than it is
 
 
-class Line(NamedTuple):
-    """One figure of one variant."""
-
-    key: str  # in JSON
-    label: str
-    figure: Compared
-    percent: bool = False
+Grid = dict[Figure, list[Compared]]  # by the variant's place
 
 
-def _usual_lines(variant: Variant) -> list[Line]:
-    scorer, winner = (seating.noun(variant.competitors[outcome]) for outcome in (SCORE, WIN))
-    lines = [
-        Line("spread", "spread of a score (sd)", variant.spread),
-        Line("gap", f"best {scorer} less worst, net of noise: score", variant.gaps[SCORE]),
-        Line("win_gap", f"best {winner} less worst, net of noise: win share", variant.gaps[WIN], percent=True),
+def _seat_figures(variant: Variant) -> Figures:
+    figures = {}
+    for outcome in (SCORE,) if variant.setup.is_cooperative else OUTCOMES:
+        for side in variant.shift.competitors(outcome):
+            who = "mean" if len(side) == variant.setup.players else seating.seats(side)
+            figures[Figure(f"{who} {OUTCOME_NAMES[outcome]}", outcome == WIN)] = variant.seats[outcome][side[0]]
+    return figures
+
+
+def _grid(variants: list[Variant], measures: list[Measure]) -> Grid:
+    """Gives the figures to tabulate. Of the game's own measures, those are the ones that are given."""
+    by_variant = [
+        {Figure(one_line(mean)): one for mean, one in variant.means.items()}
+        | (_seat_figures(variant) if len(variants) <= MOST_COLUMNS else {})
+        | variant.usual
+        | {figure_of(measure): variant.facts.get(measure, MISSING) for measure in measures}
+        | variant.headlines
+        for variant in variants
     ]
-    if variant.is_cooperative:
-        lines = [Line("success", "rate of success", variant.seats[WIN][0], percent=True), lines[0]]
-    if variant.match_length:
-        lines.append(Line("match_length", "match length, in deals", variant.match_length))
-    return lines
+    fullest_first = chain(*sorted(by_variant, key=len, reverse=True))
+    grid = {figure: [own.get(figure, MISSING) for own in by_variant] for figure in fullest_first}
+    return {figure: same for figure, same in grid.items() if not findings.is_constant(same)}
 
 
-def _headline_lines(variant: Variant) -> list[Line]:
-    lines = []
-    for (headline, part), figure in variant.headlines.items():
-        suffix = f" ({part})" if part else ""
-        lines.append(Line(headline.name + suffix, headline.label + suffix, figure, headline.scale == PERCENT))
-    return lines
+def _is_paired(variant: Variant) -> bool:
+    """Tells whether a variant is dealt the same cards as the first."""
+
+    def dealt(setup: Setup) -> tuple[int, list[int]]:
+        game = setup.new_game()
+        return game.cards, [hand_size_of(game, seat) for seat in game.seats]
+
+    return dealt(variant.setup) == dealt(variant.shift.first.setup)
 
 
-def _seat_lines(variant: Variant) -> Iterator[Line]:
-    for outcome in (SCORE,) if variant.is_cooperative else OUTCOMES:
-        for side in variant.competitors[outcome]:
-            who = "mean" if len(side) == len(variant.simulation.seats) else seating.seats(side)
-            label = f"{who} {OUTCOME_NAMES[outcome]}"
-            yield Line(label, label, variant.seats[outcome][side[0]], percent=outcome == WIN)
-
-
-def _grid(comparison: Comparison, measures: list[Measure], *, with_seats: bool) -> list[dict[int, Line]]:
-    """Returns each figure with its line in each variant that has it, by that variant's place."""
-
-    def lines_of(variant: Variant) -> list[Line]:
-        lines = [Line(f"mean {mean}", one_line(mean), one) for mean, one in variant.means.items()]
-        lines += _seat_lines(variant) if with_seats else []
-        lines += [line for line in _usual_lines(variant) if varies(line.key)]
-        for measure in filter(variant.facts.__contains__, measures):
-            label = findings.measure_label(measure)
-            lines.append(Line(label, label, variant.facts[measure], measure.percent))
-        return lines + _headline_lines(variant)
-
-    def varies(key: str) -> bool:
-        return not findings.is_constant([line.figure for line in usual if line.key == key])
-
-    usual = [line for variant in comparison.variants for line in _usual_lines(variant)]
-    by_key: dict[str, dict[int, Line]] = defaultdict(dict)
-    by_variant = enumerate(map(lines_of, comparison.variants))
-    for place, lines in sorted(by_variant, key=lambda pair: -len(pair[1])):  # the fullest sets the order
-        for line in lines:
-            by_key[line.key][place] = line
-    return list(by_key.values())
-
-
-def _pair_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
-    first, second = comparison.variants
+def _pair_table(first: Variant, second: Variant, grid: Grid) -> Table:
     rows = []
-    for same in grid:
-        line = same.get(1) or same[0]
-        values = [text.quoted(same[place].figure.value, line.percent) if place in same else "-" for place in (0, 1)]
-        change = text.quoted(line.figure.change, line.percent, signed=True)
-        is_known = len(same) == 2 and line.figure.change.is_known
-        rows.append([line.label, *values, *((change, line.figure.verdict) if is_known else ("-", ""))])
-    return Table(["", name(first), name(second), f"change ({'same' if second.paired else 'other'} cards)", ""], rows)
+    for figure, (before, after) in grid.items():
+        values = (text.quoted(one.value, figure.percent) for one in (before, after))
+        change = after.change if before.value.is_known else NOTHING
+        rows.append([figure.label, *values, text.quoted(change, figure.percent, signed=True), after.verdict])
+    cards = "same" if _is_paired(second) else "other"
+    return Table(["", name(first), name(second), f"change ({cards} cards)", ""], rows)
 
 
-def _sweep_row(same: dict[int, Line], variants: int) -> list[str]:
+def _sweep_row(figure: Figure, same: list[Compared]) -> list[str]:
     """Returns a figure's label, its mean in each variant, and the farthest that an interval's end is from its mean."""
-    values = {place: line.figure.value for place, line in same.items() if line.figure.value.is_known}
-    margin = max((one.margin for one in values.values()), default=math.inf)
-    cells, line = ["-"] * variants, next(iter(same.values()))
-    for place, value in values.items():
-        widest = Estimate(value.mean, value.mean - margin, value.mean + margin)  # so that all have the same decimals
-        cells[place] = "*" * (same[place].figure.verdict == "material") + text.mean_and_range(widest, line.percent)[0]
-    rounded = float(_TWO_DIGITS_UP.create_decimal(margin * (100 if line.percent else 1)))
-    within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * line.percent
-    return [line.label, *cells, within if margin else "exact"]
+    margin, cells = max((one.value.margin for one in same if one.value.is_known), default=math.inf), []
+    for one in same:
+        widest = exactly(one.value.mean).less(Estimate(0, -margin, margin))  # so that all have the same decimals
+        cells.append("*" * (one.verdict == "material") + text.mean_and_range(widest, figure.percent)[0])
+    rounded = float(_TWO_DIGITS_UP.create_decimal(margin * (100 if figure.percent else 1)))
+    within = "unknown" if math.isinf(margin) else f"±{rounded:,g}" + "%" * figure.percent
+    return [figure.label, *cells, within if margin else "exact"]
 
 
-def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
-    """Tabulates three or more variants. A short sweep has a column for each variant, and a long one a row."""
-    variants = comparison.variants
+def _table(variants: list[Variant], measures: list[Measure], nearest: Nearest | None = None) -> Table:
+    """A pair or a short sweep has a column for each variant, and a long sweep a row."""
+    grid = _grid(variants, measures)
+    if len(variants) == 2:
+        return _pair_table(variants[0], variants[1], grid)
     varied, settings = list(variants[0].settings), [list(map(show, one.settings.values())) for one in variants]
-    rows = [_sweep_row(same, len(variants)) for same in grid]
-    if nearest := comparison.nearest:
+    rows = list(map(_sweep_row, grid, grid.values()))
+    if nearest:
         ranks = [str(nearest.ranking.index(place) + 1) for place in range(len(variants))]
         rows.insert(0, ["rank for the goal", *ranks, ""])
     if len(variants) <= MOST_COLUMNS:
@@ -144,18 +125,12 @@ def _sweep_table(comparison: Comparison, grid: list[dict[int, Line]]) -> Table:
     return Table([*varied, *heads], turned, left=len(varied))
 
 
-def _table(comparison: Comparison, measures: list[Measure]) -> Table:
-    count = len(comparison.variants)
-    grid = _grid(comparison, measures, with_seats=count <= MOST_COLUMNS)
-    return _pair_table(comparison, grid) if count == 2 else _sweep_table(comparison, grid)
-
-
 def _notes(comparison: Comparison) -> list[str]:
     (first, *others), setup = comparison.variants, comparison.setup
     notes = no_matches_notes(comparison.no_matches)
-    if not all(variant.has_same_seats for variant in others):
+    if not all(variant.shift.has_same_seats for variant in others):
         notes.append(f"A seat's change is judged only in the variants with {setup.players} players, as in the first.")
-    if idle := [f"“{name(variant)}”" for variant in others if variant.same_results]:
+    if idle := [f"“{name(variant)}”" for variant in others if variant.balance.sums == first.balance.sums]:
         notes.append(f"In these {setup.units}, {text.listing(idle)} gave exactly the results of “{name(first)}”.")
     if not comparison.retry and any(audit.is_beaten for audit in comparison.audits):
         notes.append("Nothing was tried again with the challenger, since learned itself has no seat in the variants.")
@@ -170,11 +145,10 @@ def _header(comparison: Comparison) -> JsonObject:
     return comparison.setup.header(len(comparison.numbers), comparison.numbers.start)
 
 
-def _lines_json(lines: list[Line]) -> JsonObject:
+def _figures_json(figures: Figures) -> JsonObject:
     entry: JsonObject = {}
-    for line in lines:
-        entry[line.key] = line.figure.value.to_dict()
-        entry[f"{line.key}_change"] = line.figure.change.to_dict()
+    for figure, one in figures.items():
+        entry |= {figure.key: one.value.to_dict(), f"{figure.key}_change": one.change.to_dict()}
     return entry
 
 
@@ -182,7 +156,7 @@ def _variant_json(variant: Variant) -> JsonObject:
     entry: JsonObject = {
         **simulation.as_json(variant.simulation),
         "vary": variant.settings,
-        "paired": variant.paired,
+        "paired": _is_paired(variant),
         "facts": [
             {"section": of.section, "label": of.label, **one.value.to_dict()} for of, one in variant.facts.items()
         ],
@@ -192,12 +166,12 @@ def _variant_json(variant: Variant) -> JsonObject:
         judged: list[JsonObject] = [
             {**seat.change.to_dict(), "verdict": seat.verdict} for seat in variant.seats[outcome]
         ]
-        entry[key] = judged if variant.has_same_seats else None
-    entry |= _lines_json(_usual_lines(variant)) | means_json(variant.mean_sums)
+        entry[key] = judged if variant.shift.has_same_seats else None
+    entry |= _figures_json(variant.usual) | means_json(variant.balance.means)
     if variant.means:
         entry["mean_changes"] = {expression: mean.change.to_dict() for expression, mean in variant.means.items()}
     if variant.headlines:
-        entry["measures"] = _lines_json(_headline_lines(variant))
+        entry["measures"] = _figures_json(variant.headlines)
     return entry
 
 
@@ -282,15 +256,14 @@ class CompareResult(Plottable):
     def _caption(self) -> str:
         comparison = self._comparison
         setup, first = comparison.setup, comparison.variants[0]
-        seat_counts = dict.fromkeys(str(len(variant.simulation.seats)) for variant in comparison.variants)
+        seat_counts = dict.fromkeys(str(variant.setup.players) for variant in comparison.variants)
         shared = _header(comparison)
         shared["rules"] = {option: value for option, value in setup.rules if option not in first.settings}
         shared["players"] = "/".join(seat_counts) if len(seat_counts) > 1 else setup.players
-        bots = setup.bots if len(set(setup.bots)) > 1 else setup.bots[:1]
+        bots = (
+            setup.bots if len(set(setup.bots)) > 1 else dict.fromkeys(one.setup.bots[0] for one in comparison.variants)
+        )
         line_up = f"Bots: {', '.join(map(specs.label, bots))}."
-        if len({variant.simulation.about.bots[0] for variant in comparison.variants}) > 1:
-            labels = dict.fromkeys(specs.label(variant.simulation.about.bots[0]) for variant in comparison.variants)
-            line_up = f"Bots: {text.listing(list(labels))}, each in every seat."
         subject = (
             "the intervals of the means asked for" if first.means else "the intervals of the seats' scores and changes"
         )
@@ -305,24 +278,21 @@ class CompareResult(Plottable):
 
     def _blocks(self) -> list[Block]:
         comparison = self._comparison
-        count, key = len(comparison.variants), ""
-        if count > MOST_COLUMNS:
-            measures = findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP)
-            key = "The JSON also has the seats' figures, and all of the game's own measures."
-        else:
-            measures = list(findings.own_measures(comparison))
+        count, moved = len(comparison.variants), findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP)
+        measures, key = moved, "The JSON also has the seats' figures, and all of the game's own measures."
+        if count <= MOST_COLUMNS:
+            measures = findings.own_measures(comparison)
             least = [f"{findings.threshold(comparison, one)} of {OUTCOME_NAMES[one]}" for one in comparison.thresholds]
-            if least:
-                key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
-                key += "and negligible if it is surely under."
-        blocks: list[Block] = [self._caption(), _table(comparison, measures), key, summary_table(comparison.audits)]
+            key = f"A change is material{'' if count == 2 else ' (*)'} if it is surely over {' or '.join(least)}, "
+            key = f"{key}and negligible if it is surely under." if least else ""
+        table = _table(comparison.variants, measures, comparison.nearest)
+        blocks: list[Block] = [self._caption(), table, key, summary_table(comparison.audits)]
         if retry := comparison.retry:
-            games, named = (
-                text.games(retry.count, comparison.setup.unit),
-                findings.most_moved(comparison, MEASURES_IN_A_LONG_SWEEP),
-            )
-            again = _table(replace(comparison, variants=retry.variants, nearest=None), named)
-            blocks += [f"Again with {retry.challenger} in the place of learned, on {games}:", again]
+            games = text.games(retry.count, comparison.setup.unit)
+            blocks += [
+                f"Again with {retry.challenger} in the place of learned, on {games}:",
+                _table(retry.variants, moved),
+            ]
         return [*blocks, Group(*self._sentences, *_notes(comparison))]
 
     def _charts(self) -> list[AnyChart]:

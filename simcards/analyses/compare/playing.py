@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
 
-from simcards.analyses.balance import BALANCE_CHUNK, NO_CHANGE, SCORE, Balance, Shift, balance_of
+from simcards.analyses.balance import BALANCE_CHUNK, SCORE, Balance, Shift, balance_of
 from simcards.analyses.counts import Precision, Sampling, Size
-from simcards.analyses.replicates import rests_on_learned, shares, with_policy
+from simcards.analyses.replicates import shares, with_policy
 from simcards.analyses.simulate.questions import moments_of, values_of
 from simcards.catalog.setup import Setup
 from simcards.model.options import Value
@@ -15,9 +15,8 @@ from simcards.query import Expression
 from simcards.scheduler.frames import clusters_of, frame_of, games_with, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, Moments, Numbers, add_each, add_up, difference
+from simcards.stats.estimates import Estimate, Numbers, add_each, add_up
 from simcards.stats.paired import Pairing, Terms
-from simcards.stats.replicates import Replicated
 from simcards.support.arrays import Int64s, StopFlag
 
 Settings = dict[str, Value]  # what a variant sets: options, `players` and `bots`
@@ -41,47 +40,6 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Played:
-    """Exact sums about one variant. The means are keyed by their texts."""
-
-    plan: Plan
-    balance: Balance
-    means: dict[str, Moments]
-    changes: dict[str, Moments]  # from the first variant, game by game, where both have a value
-    pairings: dict[str, Pairing]  # in their place, for the deals of matches
-    by_policy: tuple["Played", ...] = ()
-
-    @staticmethod
-    def of_policies(parts: Sequence["Played"]) -> "Played":
-        """Joins the games of several training seeds, so that every interval includes the luck of training."""
-        whole, balance = reduce(add, parts), Balance.of_policies([part.balance for part in parts])
-        means = {text: whole.joined([part.means[text] for part in parts]) for text in whole.means}
-        return replace(whole, balance=balance, means=means, by_policy=tuple(parts))
-
-    def joined(self, by_policy: list[Moments]) -> Moments:
-        return Replicated.joining(by_policy) if rests_on_learned(self.plan.setup) else reduce(add, by_policy)
-
-    def __add__(self, other: "Played") -> "Played":
-        means, changes = add_up([self.means, other.means]), add_up([self.changes, other.changes])
-        return Played(self.plan, self.balance + other.balance, means, changes, add_up([self.pairings, other.pairings]))
-
-    def change(self, text: str, first: "Played") -> Estimate:
-        """Returns the change in a mean. Rows can be paired only if both variants have a value in the same ones."""
-        ours, theirs, changes = self.means[text], first.means[text], self.changes.get(text, Moments())
-        shift, limits = Shift(first.balance, self.balance), difference(ours.limits, theirs.limits)
-        if ours.count and shift.is_none:
-            return NO_CHANGE
-        if text in self.pairings:
-            change = self.pairings[text].difference(ours.estimate(), theirs.estimate())
-        elif changes.count and changes.count == ours.count == theirs.count:
-            change = replace(changes, limits=limits).estimate()
-        else:
-            return ours.estimate(ALPHA / 2).less(theirs.estimate(ALPHA / 2))
-        before, after = ([part.means[text].mean for part in one.by_policy] for one in (first, self))
-        return shift.with_luck(change, before, after, limits=limits)
-
-
-@dataclass(frozen=True)
 class _Playing:
     """A task that returns a chunk's sums for each variant."""
 
@@ -91,7 +49,7 @@ class _Playing:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(plan.setup for plan in self.plans)
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
+    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Balance]:
         """Plays one variant at a time, so that only the first variant's rows are kept."""
         played, reference, first_values = [], None, dict[str, tuple[Numbers, Int64s]]()
         for plan in self.plans:
@@ -111,25 +69,26 @@ class _Playing:
                     pairings[mean.text] = Pairing.of(Terms.of_mean(values, games), Terms.of_mean(*before))
                 else:
                     changes[mean.text] = moments_of(mean, values - before[0])
-            played.append(Played(plan, balance_of(setup, first, batch, reference), means, changes, pairings))
+            balance = balance_of(setup, first, batch, reference)
+            played.append(replace(balance, means=means, mean_changes=changes, mean_pairings=pairings))
         return played
 
 
-Sample = dict[tuple[int, int], Played]  # by a variant's place, and by the training seed
+Sample = dict[tuple[int, int], Balance]  # by a variant's place, and by the training seed
 
 
-def _by_variant(sample: Sample) -> list[list[Played]]:
+def _by_variant(sample: Sample) -> list[list[Balance]]:
     places = dict.fromkeys(place for place, _ in sample)
     return [[played for (own, _), played in sample.items() if own == place] for place in places]
 
 
-def _main_estimates(played: list[Played]) -> Iterator[Estimate]:
+def _main_estimates(played: list[Balance]) -> Iterator[Estimate]:
     """Returns the means that were asked for, or else the seats' scores and their changes."""
     for variant in played:
         yield from (mean.estimate() for mean in variant.means.values())
-        shift = Shift(played[0].balance, variant.balance)
-        for seat in range(0 if variant.means else variant.plan.setup.players):
-            yield variant.balance.seat(SCORE, seat)
+        shift = Shift(played[0], variant)
+        for seat in range(0 if variant.means else variant.setup.players):
+            yield variant.seat(SCORE, seat)
             if shift.has_same_seats:
                 yield shift.seat(SCORE, seat)
 
@@ -149,10 +108,10 @@ class Sampler:
             sample |= {(place, seed): played for place, played in enumerate(variants)}
         return sample
 
-    def play(self, plans: Sequence[Plan], numbers: range) -> list[Played]:
-        return list(map(Played.of_policies, _by_variant(self._sample(plans, numbers))))
+    def play(self, plans: Sequence[Plan], numbers: range) -> list[Balance]:
+        return list(map(Balance.of_policies, _by_variant(self._sample(plans, numbers))))
 
-    def run(self, plans: Sequence[Plan], size: Size) -> tuple[range, list[Played], Precision | None]:
+    def run(self, plans: Sequence[Plan], size: Size) -> tuple[range, list[Balance], Precision | None]:
         """Plays to a size. Games cannot lessen the luck of training, so a precision is sought without it, and then
         judged with it."""
 
@@ -163,7 +122,7 @@ class Sampler:
         setups = tuple(plan.setup for plan in plans)
         sampling = Sampling(setups, partial(self._sample, plans), lambda *samples: add_up(samples), of_games)
         numbers, sample, precision = sampling.run(size)
-        played = list(map(Played.of_policies, _by_variant(sample)))
+        played = list(map(Balance.of_policies, _by_variant(sample)))
         if precision and self.policies > 1:
             precision = Precision(precision.wanted, max(estimate.margin for estimate in _main_estimates(played)))
         return numbers, played, precision
