@@ -17,7 +17,7 @@ from simcards.analyses.report.overview import forced_moves
 from simcards.analyses.report.portrait import portrait_section, special_section
 from simcards.analyses.report.skill import skill, skill_section
 from simcards.analyses.report.study import QUICK, SMALL_SEARCH, Bots, Counts, Preset, Study, competent_bots, with_change
-from simcards.analyses.report.wording import SeatNames
+from simcards.analyses.report.wording import role
 from simcards.analyses.report.yardstick import placing, yardstick
 from simcards.catalog import registry
 from simcards.catalog.plugins import read_plugins
@@ -174,12 +174,10 @@ def test_the_second_bot_came_by_its_play_in_another_way():
 
 
 def test_seats_have_the_names_that_players_use():
-    assert [SeatNames(6, leader=1).name((seat,)) for seat in range(6)] == [
-        "dealer", "leader", "2nd after dealer", "opposite dealer", "4th after dealer", "dealer's right"
-    ]  # fmt: skip
-    assert SeatNames(4, None, "match").subject((1,)) == "the player on the first dealer's left"
     studies = [study_of(game, "random", "random") for game in ("mismatch", "nogas")]
     assert [leader(study) for study in studies] == [1, None]  # in Fun, whoever holds the named card starts
+    assert [role(studies[0], (seat,)) for seat in range(3)] == [" (dealer)", " (leader)", ""]
+    assert role(studies[0], (0, 2), "match") == " (first dealer)"
 
 
 def test_only_the_last_card_of_mismatch_is_forced():

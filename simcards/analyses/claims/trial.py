@@ -198,12 +198,16 @@ class Trial:
         with naming(self.plan.id, self.plan.claim.file):
             if region is None:
                 return self._every_game()
-            if self.plan.part.challenger:
-                return self._at_few_looks(region)
-            declared = [quantity.declared for quantity in self.plan.quantities if quantity.declared]
-            if len(declared) == len(self.plan.quantities) and not self.plan.part.setup.per_deal:
+            part, declared = self.plan.part, [one.declared for one in self.plan.quantities if one.declared]
+            if len(declared) == len(self.plan.quantities) and not (part.setup.per_deal or part.challenger):
                 return self._until_decided(region, declared)
-            return self._fixed_size(region, self._games()[0])
+            # A challenger may be slow, and a confidence sequence with its fresh sample takes several times the games.
+            games, _ = self._games()
+            for share in RETRY_LOOKS if part.challenger else [1]:
+                found = self._fixed_size(region, games[: math.ceil(share * len(games))])
+                if found.verdict != UNDECIDED:
+                    break
+            return found
 
     @property
     def most_games(self) -> int:
@@ -325,15 +329,6 @@ class Trial:
         self._refuse_identical_play(bounds, games)
         found = self._finding(region, bounds, samples, limits, min(sample.moments.count for sample in samples))
         return replace(found, limits_presumed=not all(_has_limits(quantity, sample) for quantity, sample in pairs))
-
-    def _at_few_looks(self, region: ClaimedRegion) -> TrialFinding:
-        """Suits a slow bot, since a confidence sequence and its fresh sample take several times the games."""
-        games, _ = self._games()
-        for share in RETRY_LOOKS:
-            found = self._fixed_size(region, games[: math.ceil(share * len(games))])
-            if found.verdict != UNDECIDED:
-                break
-        return found
 
     def _finding(
         self,

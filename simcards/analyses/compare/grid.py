@@ -19,15 +19,12 @@ from simcards.support.parsing import named, whole_number
 
 MAX_VARIANTS = 64
 _RANGE = re.compile(r"([^.:]+)\.\.([^.:]+)(?::(.*))?")
-_NEARLY_A_RANGE = re.compile(r"(\d{1,9}) ?(?:-|\.\.\.|…|to) ?(\d{1,9})")
 
 
 def _spelled_out(name: str, typed: object) -> list[object]:
     """Returns the numbers of a range such as 1..5 or 10..50:10. Anything else stands for itself."""
     found = _RANGE.fullmatch(typed) if isinstance(typed, str) else None
     if not found:
-        if isinstance(typed, str) and (near := _NEARLY_A_RANGE.fullmatch(typed.strip())):
-            raise InputError(f"a range is written with two dots: --vary {name}={near[1]}..{near[2]}.")
         return [typed]
     first, last = (
         whole_number(f"an end of the range of {name}", end, -MAX_COUNT, MAX_COUNT) for end in found.group(1, 2)

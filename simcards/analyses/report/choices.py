@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
-from simcards.analyses.audit.options import Option, count_options
+from simcards.analyses.audit.options import Option, options_over
 from simcards.analyses.balance import judged
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
@@ -13,25 +13,13 @@ from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
-from simcards.stats.estimates import SHARE, Estimate, Moments
-from simcards.stats.replicates import pooled
+from simcards.stats.estimates import Moments, exactly
 
 QUESTION = "Do choices matter?"
 FOLLOWED = {"deal": 3000, "match": 300}  # games, in which options are counted
 
 
 # Options
-
-
-def _pooled_option(by_policy: tuple[Option, ...]) -> Option:
-    return replace(
-        by_policy[0],
-        positions=sum(one.positions for one in by_policy),
-        even=max(one.even for one in by_policy),
-        taken=pooled([one.taken for one in by_policy], limits=SHARE),
-        score=pooled([one.score for one in by_policy]),
-        won=pooled([one.won for one in by_policy], limits=SHARE),
-    )
 
 
 def _options_setup(study: Study) -> Setup:
@@ -44,15 +32,14 @@ def options(study: Study, bot: str) -> dict[str, Option]:
     """Counts the options that were ever open to choose."""
     setup = _options_setup(study)
     runs = study.table_runs(setup, bot, FOLLOWED[setup.unit])
-    by_policy = [count_options(run.setup, run.numbers, study.schedule) for run in runs]
-    return {one.move: one for one in map(_pooled_option, zip(*by_policy, strict=True)) if one.positions}
+    return {one.move: one for one in options_over(runs, study.schedule) if one.positions}
 
 
 def _options_that(study: Study, trait: str) -> list[str]:
     """Lists the options that are surely so with the main bot, and also seem so with any that beat `learned`."""
     main = study.bots.main
     theirs = options(study, study.challenger(study.units[0]) or main).values()
-    unlike = {one.move for one in theirs if not getattr(replace(one, taken=Estimate(*[one.taken.mean] * 3)), trait)}
+    unlike = {one.move for one in theirs if not getattr(replace(one, taken=exactly(one.taken.mean)), trait)}
     return [move for move, one in options(study, main).items() if getattr(one, trait) and move not in unlike]
 
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from simcards.analyses.balance import WIN
 from simcards.analyses.duel.contests import Payoffs
-from simcards.analyses.replicates import with_policy
+from simcards.analyses.replicates import Run, with_policy
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
-from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Run, Study, untrained_bot
+from simcards.analyses.report.study import PEEKING_PROBE, PROBE, Study, untrained_bot
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup, make_setup
 from simcards.catalog.specs import LEARNED, label

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcards.analyses.replicates import Run
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.experiments import pooled_by_key
-from simcards.analyses.report.study import Run, Study, once
+from simcards.analyses.report.study import Study, once
 from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup

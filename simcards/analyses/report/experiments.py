@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, Scores, score_blocks, spread
 from simcards.analyses.duel.contests import GAIN, aim_scale, contest
-from simcards.analyses.report.study import MOST_KEPT, PILOT_GAMES, Run, Study, once
+from simcards.analyses.replicates import Run
+from simcards.analyses.report.study import MOST_KEPT, PILOT_GAMES, Study, once
 from simcards.catalog.referee import Deal
 from simcards.catalog.setup import Setup
 from simcards.engine import job as codes

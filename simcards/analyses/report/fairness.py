@@ -10,7 +10,7 @@ from simcards.analyses.report import wording
 from simcards.analyses.report.choices import dominant_options
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.study import Study
-from simcards.analyses.report.wording import SeatNames, in_part
+from simcards.analyses.report.wording import in_part, role
 from simcards.analyses.simulate.simulation import even_share
 from simcards.catalog.description import Side
 from simcards.catalog.specs import label
@@ -69,9 +69,10 @@ def _finding(study: Study, unit: Unit) -> Finding:
     worst = furthest(ours)
     if worst.verdict == "material":
         readings = {bot: Reading(answer(own), own[ours.index(worst)].advantage) for bot, own in by_bot.items()}
-        who = wording.capitalized(SeatNames.of(study, unit).subject(worst.side))
+        who = seating.seats(worst.side) + role(study, worst.side, unit)
         share, even = text.rough(worst.estimate, percent=True), worst.estimate.mean - worst.advantage.mean
-        detail = f"{who} wins {share} of {units}{in_part(worst.part)}, where an even share is {round(100 * even, 1):g}%"
+        won = f"{share} of {units}{in_part(worst.part)} are won by {who}"
+        detail = f"{won}, where an even share is {round(100 * even, 1):g}%"
     else:
         readings = {bot: Reading(answer(own), abs(furthest(own).advantage)) for bot, own in by_bot.items()}
         noun, reach = seating.noun(result.side for result in ours), 100 * _reach(ours)
@@ -83,12 +84,12 @@ def _finding(study: Study, unit: Unit) -> Finding:
 
 
 def _figure(study: Study, unit: Unit, part: str) -> Figure:
-    setup, names = study.parts_of(unit)[part], SeatNames.of(study, unit)
+    setup = study.parts_of(unit)[part]
     bots = list(
         dict.fromkeys([*(study.judges(unit) if unit == study.units[0] else study.quick_judges(unit)), "random"])
     )
     points = [
-        Point(names.label(one.side), one.estimate, label(bot), one.verdict)
+        Point(seating.seats(one.side) + role(study, one.side, unit), one.estimate, label(bot), one.verdict)
         for bot in bots
         for one in seat_results(study, unit, bot)
         if one.part == part

@@ -17,11 +17,12 @@ import numpy as np
 
 from simcards.analyses.balance import BLOCKS, Floats
 from simcards.analyses.duel.contests import difference_limits
+from simcards.analyses.replicates import Run
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.draws import followed_moves, surprises, worth_of_draws
 from simcards.analyses.report.experiments import draw_sample, mean_of_parts, pilot, pooled_by_key
-from simcards.analyses.report.study import MOST_KEPT, Run, Study, once
+from simcards.analyses.report.study import MOST_KEPT, Study, once
 from simcards.analyses.report.yardstick import placing, scale_figure, yardstick
 from simcards.catalog.setup import Setup
 from simcards.model.game import has_chance

@@ -131,10 +131,10 @@ def openings_figure(study: Study, part: str) -> Figure | None:
     shown = [option for option in aims if option in best_first[:MOST_OPTIONS]]
     cells = {(kind, option): played.mean_aim(aims[option], kinds[kind]) for kind, option in product(kinds, shown)}
     title = f"which “{first.decision.name}” suits which hand{wording.in_part(part)}"
-    opener = wording.capitalized(wording.SeatNames.of(study).subject((first.seat,)))
+    role = wording.role(study, (first.seat,))
     reading = (
-        f"{opener} tries each choice on the same deals, and has little practice at those that it would not have made. "
-        "Hands and suits are high or low by their mean rank."
+        f"Seat {first.seat}{role} tries each choice on the same deals, and has little practice at those that it would "
+        "not have made. Hands and suits are high or low by their mean rank."
     )
     chart = HeatMap(title, f"{wording.gain_unit(setup)} (more is better)", cells)
     return Figure(wording.part_key("openings", part), chart, reading, {study.bots.main: int(times.max())})

@@ -7,10 +7,11 @@ from operator import add
 
 import numpy as np
 
+from simcards.analyses.replicates import Run
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Section
 from simcards.analyses.report.experiments import pooled_by_key, sample
-from simcards.analyses.report.study import Run, Study
+from simcards.analyses.report.study import Study
 from simcards.analyses.simulate.answers import score_counts
 from simcards.analyses.simulate.simulation import MeasureSums, fact_charts, from_sums
 from simcards.catalog.description import describe
@@ -60,15 +61,17 @@ def _takers(study: Study, run: Run) -> dict[Take, Estimate]:
 
 def _tricks_figure(study: Study, part: str) -> Figure | None:
     """Maps who takes which trick, unless the game has no tricks."""
-    bot, names, even = study.bots.main, wording.SeatNames.of(study), 1 / study.setup.players
+    bot, even = study.bots.main, 1 / study.setup.players
     runs = study.table_runs(study.parts[part], bot, MOST_MAPPED)
     if not (shares := pooled_by_key([_takers(study, run) for run in runs], SHARE)):
         return None
-    cells = {(str(trick), names.name((seat,))): share for (trick, seat), share in shares.items()}
+    cells = {(str(trick), str(seat) + wording.role(study, (seat,))): share for (trick, seat), share in shares.items()}
     title = f"who takes which trick{wording.in_part(part)}"
     return Figure(
         key=wording.part_key("tricks", part),
-        chart=HeatMap(title, f"% of deals, with {label(bot)}", cells, down="trick", percent=True, reference=even),
+        chart=HeatMap(
+            title, f"% of deals, with {label(bot)}", cells, down="trick", across="seat", percent=True, reference=even
+        ),
         reading=f"Orange is more than an even {even:.0%}, and purple is less.",
         counts={bot: sum(len(run.numbers) for run in runs)},
     )

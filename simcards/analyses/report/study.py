@@ -11,7 +11,7 @@ from simcards.analyses.audit.challenge import SEARCHES, Audit
 from simcards.analyses.audit.trust import audit_learned, challenger_of
 from simcards.analyses.balance import BALANCE_CHUNK, Balance, play_balance
 from simcards.analyses.matches import ENDLESS, excusing_endless_match, why_no_matches
-from simcards.analyses.replicates import USUAL_POLICIES, rests_on_learned, shares, train_policies, with_policy
+from simcards.analyses.replicates import USUAL_POLICIES, Run, rests_on_learned, runs_of, train_policies
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import LEARNED, RESPONSE, sensible
 from simcards.engine import job as codes
@@ -92,13 +92,6 @@ def competent_bots(setup: Setup, main: str) -> Bots:
 
 def untrained_bot(setup: Setup) -> str:
     return "heuristic" if setup.definition.bot_number("heuristic") else SMALL_SEARCH
-
-
-class Run(NamedTuple):
-    """One policy's part of an experiment."""
-
-    setup: Setup
-    numbers: range
 
 
 def once(
@@ -254,8 +247,7 @@ class Study:
         tables = [setup, *(setup.with_bots([bot]) for bot in others)]
         has_challenger = any(RESPONSE in table.policies or table.bots[0] == GUIDED_SEARCH for table in tables)
         is_shared = rests_on_learned(*tables) and not has_challenger
-        by_seed = shares(range(self.start, self.start + count), self.policies(setup) if is_shared else 1)
-        return [Run(with_policy(setup, seed), numbers) for seed, numbers in by_seed.items()]
+        return runs_of(setup, range(self.start, self.start + count), self.policies(setup) if is_shared else 1)
 
     def table_runs(self, setup: Setup, bot: str, most: float = float("inf")) -> list[Run]:
         """Returns the runs with this bot in every seat: its usual count of games, or `most` if that is fewer."""

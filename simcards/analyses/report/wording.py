@@ -1,7 +1,6 @@
 """The phrases and tables that the sections share. Points always come with whose they are, and which way is good."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from simcards.analyses import seating
 from simcards.analyses.duel import contests
@@ -16,7 +15,6 @@ from simcards.present.charts import Chart, Point
 from simcards.stats.estimates import Estimate
 
 DEALER = 0
-ORDINALS = {2: "2nd", 3: "3rd"}
 NOT_KNOWN = "Not known."
 
 Cells = Mapping[tuple[str, str], Estimate]  # by row and column
@@ -64,53 +62,9 @@ def gain_chart(title: str, setup: Setup, cells: Cells) -> Chart:
     return chart_of(f"{title}, in {gain_unit(setup)}", gain_unit(setup), cells, percent=setup.in_match)
 
 
-@dataclass(frozen=True)
-class SeatNames:
-    """The seats as players know them. In a match they are those of the first deal."""
-
-    players: int
-    leader: int | None  # the seat that always plays the first card
-    unit: Unit = "deal"
-
-    @staticmethod
-    def of(study: Study, unit: Unit = "deal") -> "SeatNames":
-        return SeatNames(study.setup.players, leader(study), unit)
-
-    def _role(self, role: str) -> str:
-        return f"first {role}" if self.unit == "match" else role
-
-    def _names(self, seat: int) -> tuple[str, str]:
-        """Returns one name for a chart, and one for a sentence."""
-        dealer, leader = self._role("dealer"), self._role("leader")
-        if seat == DEALER:
-            return dealer, f"the {dealer}"
-        if seat == self.leader:
-            return leader, f"the {leader}"
-        if self.players == 2:
-            return f"{dealer}'s rival", f"the {dealer}'s rival"
-        if seat in (1, self.players - 1):
-            place = f"{dealer}'s {'left' if seat == 1 else 'right'}"
-            return place, f"the player on the {place}"
-        if 2 * seat == self.players:
-            return f"opposite {dealer}", f"the player opposite the {dealer}"
-        ordinal = ORDINALS.get(seat, f"{seat}th")
-        return f"{ordinal} after {dealer}", f"the {ordinal} player after the {dealer}"
-
-    def _side(self, side: Side) -> str:
-        if DEALER in side:
-            return f"{self._role('dealer')}'s side"
-        if self.leader in side:
-            return f"{self._role('leader')}'s side"
-        return f"side on the {self._role('dealer')}'s left" if 1 in side else f"side of seat {side[0]}"
-
-    def name(self, side: Side) -> str:
-        """Returns a name like "dealer" or "leader's side"."""
-        return self._names(side[0])[0] if len(side) == 1 else self._side(side)
-
-    def label(self, side: Side) -> str:
-        """Adds the numbers that other commands use: "dealer (seat 0)"."""
-        return f"{self.name(side)} ({seating.seats(side)})"
-
-    def subject(self, side: Side) -> str:
-        """Returns a name for a sentence, like "the player on the dealer's left"."""
-        return self._names(side[0])[1] if len(side) == 1 else f"the {self._side(side)}"
+def role(study: Study, side: Side, unit: Unit = "deal") -> str:
+    """Writes like " (dealer)", to follow the seats' numbers. In a match, the roles are those of the first deal."""
+    if DEALER not in side and leader(study) not in side:
+        return ""
+    name = "dealer" if DEALER in side else "leader"
+    return f" (first {name})" if unit == "match" else f" ({name})"
