@@ -12,6 +12,9 @@ ENTRIES = {
     "loss": {"verdict": "supported", "figure": {"mean": -0.33, "low": -0.41, "high": -0.26}, "sentence": ""},
     "lost": {"verdict": "undecided", "figure": {"mean": 2, "low": 1, "high": 3}, "sentence": ""},
 }
+RETRIED = {"retries": [{"verdict": "undecided"}], "claimed": {"above": 1, "below": None}}
+ENTRIES["unconfirmed"] = ENTRIES["lost"] | RETRIED
+ENTRIES["contrary"] = ENTRIES["lost"] | RETRIED | {"claimed": {"above": None, "below": 0}}
 
 
 @pytest.mark.parametrize(
@@ -23,6 +26,10 @@ ENTRIES = {
         ("[16][share]", "no longer the figure"),
         ("[0.2][loss]", "no longer the figure"),
         ("[it pays][lost]", "no longer holds"),
+        ("[2†][unconfirmed]", None),
+        ("[2][unconfirmed]", "dagger"),
+        ("[16%†][share]", "dagger"),
+        ("[2][contrary]", "no longer holds"),
         ("[16%][other]", "is no claim"),
         ("in 16% of deals", "cites no claim"),
     ],
