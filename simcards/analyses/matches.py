@@ -7,6 +7,7 @@ is sure to end, so these functions let them leave the matches out, with a note, 
 import contextlib
 from collections.abc import Iterator, Sequence
 
+from simcards.catalog.declarations import plays_to_penalties
 from simcards.catalog.setup import Setup
 from simcards.runner.faults import EndlessMatchError, declares_match
 from simcards.scheduler.pilots import has_matches
@@ -18,7 +19,8 @@ def why_no_matches(setups: Sequence[Setup]) -> str | None:
     """Returns the reason, worded to follow "because", or None if all these set-ups can be played as matches."""
     if not all(setup.suits("match") for setup in setups):
         return "the rules or hands that were given are only for single deals"
-    if any(setup.is_cooperative and not (setup.in_match or declares_match(setup)) for setup in setups):
+    unasked = [setup for setup in setups if setup.is_cooperative and not setup.in_match]
+    if any(plays_to_penalties(setup.definition.game) or not declares_match(setup) for setup in unasked):
         return "the game does not say when one ends"
     return None if all(setup.in_match or has_matches(setup) for setup in setups) else ENDLESS
 

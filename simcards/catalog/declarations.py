@@ -17,9 +17,9 @@ from simcards.model.fields import MAX_SEATS, layout
 from simcards.model.game import Game, hand_size_of
 from simcards.model.packs import STANDARD
 from simcards.model.places import FIRST_PILE, MAX_PLACES, HiddenCards, piles, room_for
-from simcards.model.roles import CARDS_WON, SIDES, SITTING_OUT, TRUMPS, pack_of
+from simcards.model.roles import CARDS_WON, MATCH_DEALS, SIDES, SITTING_OUT, TRUMPS, name_for, pack_of
 from simcards.model.scanning import functions_reached, names_used
-from simcards.model.sides import counts_without_rivals, fixed_sides, has_rule
+from simcards.model.sides import counts_without_rivals, fixed_sides, has_rule, is_cooperative
 from simcards.model.strategy import GameDefinition, Strategy
 from simcards.model.tricks import TrickGame
 from simcards.support.errors import InputError, brief
@@ -140,6 +140,12 @@ def _problems(definition: GameDefinition) -> Iterator[str]:
     yield from _measure_problems(game)
 
 
+def plays_to_penalties(game: type[Game]) -> bool:
+    """Says whether a match without rivals would be won by reaching a total of penalty points."""
+    has_own_end = any(has_rule(game, rule) for rule in ("match_over", "match_succeeded", "settle"))
+    return game.low_wins and not (has_own_end or name_for(game, MATCH_DEALS))
+
+
 def _setup_problems(game: Game) -> Iterator[str]:
     if not isinstance(game.cards, int) or game.cards & ~pack_of(type(game)).all:
         yield "has a `pack` that is not a set of cards"
@@ -151,6 +157,8 @@ def _setup_problems(game: Game) -> Iterator[str]:
     if game.players in counts_without_rivals(type(game)) and not has_rule(type(game), "succeeded"):
         who = "one player" if game.players == 1 else "all its players on one side"
         yield f"has {who}, so it needs a rule `succeeded()` that says whether a deal is won"
+    if game.in_match and is_cooperative(game) and plays_to_penalties(type(game)):
+        yield "would win a match by reaching a total of penalty points. Add `length = sc.match_deals(N)`, or play deals"
     limits: object = game.score_range()
     if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
         yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"

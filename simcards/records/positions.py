@@ -3,14 +3,13 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from simcards.catalog.referee import UNSEEN, Deal, Move, RuleBrokenError, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
 from simcards.engine.secrecy import is_replayed
-from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
 from simcards.model.fields import layout
@@ -134,11 +133,9 @@ def _explained(error: Exception) -> str:
 
 def _other_guesses(tracer: Tracer, deal: Deal) -> Iterator[tuple[Deal, str]]:
     """Yields the deal with another guess at something that the position leaves open, and the way to settle that."""
-    for number, move in enumerate(deal.moves):
-        is_guess = number >= len(tracer.moves) or tracer.moves[number].bit == UNSEEN
-        for word in each(decision_named(tracer.kind, move.decision).any if is_guess else 0):
-            moves = [*deal.moves[:number], replace(move, bit=word), *deal.moves[number + 1 :]]
-            yield replace(deal, moves=moves), f"Name move {number + 1}, the `{move.decision}` of seat {move.seat}"
+    for (number,), guess in tracer.other_words(deal, 1):
+        move = deal.moves[number]
+        yield guess, f"Name move {number + 1}, the `{move.decision}` of seat {move.seat}"
     for sample in range(OTHER_DEALS if is_replayed(tracer.kind) else 0):
         if other := tracer.partial.completed(tracer.trail.barred, sample):
             yield other, "Give the other hands too"

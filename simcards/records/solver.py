@@ -13,7 +13,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import combinations, islice, product
 
 from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
 from simcards.model.bits import each, lowest
@@ -27,6 +27,7 @@ from simcards.support.errors import InputError
 
 SWAPS = 4000  # that the local search tries in all
 PATIENCE = 400  # swaps without progress, after which it restarts
+MOST_WORD_GUESSES = 300  # at the unseen words, that are tried for one move
 GIVE_HAND = "If a rule picked cards out of another hand by suit or rank, give that hand too, as it may have been dealt."
 
 
@@ -88,13 +89,35 @@ class Tracer:
         """Goes on with a move, or raises the objection to the likeliest way in which it was made."""
         self.moves = (*self.moves, move)
         objections = []
-        for partial in self._readings(move):
-            objection = self._go_on(partial)
-            if objection is None:
-                self._name_what_was_seen()
-                return
-            objections.append(objection)
+        for _ in self._guessing_words():
+            for partial in self._readings(move):
+                objection = self._go_on(partial)
+                if objection is None:
+                    self._name_what_was_seen()
+                    return
+                objections.append(objection)
         raise objections[0]
+
+    def other_words(self, deal: Deal, changes: int) -> Iterator[tuple[tuple[int, ...], Deal]]:
+        """Yields the deal with other guesses at so many of its unseen words, the latest first, and which they are."""
+        others = {
+            number: [replace(move, bit=word) for word in each(decision_named(self.kind, move.decision).any & ~move.bit)]
+            for number, move in enumerate(deal.moves)
+            if number >= len(self.moves) or self.moves[number].bit == UNSEEN
+        }
+        for numbers in combinations(filter(others.get, reversed(others)), changes):
+            for moves in product(*(others[number] for number in numbers)):
+                changed = dict(enumerate(deal.moves)) | dict(zip(numbers, moves, strict=True))
+                yield numbers, replace(deal, moves=list(changed.values()))
+
+    def _guessing_words(self) -> Iterator[None]:
+        """Yields with the present guesses at the unseen words, and then after adopting each other that holds so far."""
+        yield
+        first = self.partial
+        deals = (deal for changes in range(1, len(self.moves)) for _, deal in self.other_words(first.deal, changes))
+        for deal in islice(deals, MOST_WORD_GUESSES):
+            if self._adopt(replace(first, deal=deal)).objection is None:
+                yield
 
     def finish(self) -> None:
         """Raises an error unless the given hands, the seen cards and the turn all agree with the moves."""

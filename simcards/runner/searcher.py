@@ -23,7 +23,16 @@ from simcards.runner.builds import Build
 from simcards.runner.jobs import choosers_of, new_card_events, new_histories, new_job, new_snapshots, settings_for
 from simcards.runner.secrets import refuse_lasting_secrets
 from simcards.search.loading import search_addresses
-from simcards.search.workspace import ABSENT, LATEST, MAX_WAYS, MOST_CLUES, MOST_MISFITS, NODE_BYTES, Workspace
+from simcards.search.workspace import (
+    ABSENT,
+    BIG_PACK_WAYS,
+    LATEST,
+    MAX_WAYS,
+    MOST_CLUES,
+    MOST_MISFITS,
+    NODE_BYTES,
+    Workspace,
+)
 from simcards.support.arrays import Int64s, StopFlag
 
 
@@ -80,7 +89,7 @@ class Searcher:
         self.work.set(
             game_slots=layout(game).size,
             public=_public_slots(game),
-            most_states=MAX_WAYS,
+            most_states=MAX_WAYS if self._setup.pack.int64s == 1 else BIG_PACK_WAYS,
             has_chance=has_chance(game),
             tests_worlds=game.fits is not Game.fits,
             infers=self._setup.definition.adviser("plausibility") is not None,

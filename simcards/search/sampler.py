@@ -19,6 +19,8 @@ These words are used throughout.
 For every amount of spare room in each group (a *state*), we count the ways to place the remaining cards. Giving each
 card to a group in proportion to the ways that this leaves is exactly uniform. Within a place a card goes to the oldest
 holder that can take it, so that no world is counted twice.
+
+Where there are too many states to count, the Metropolis algorithm swaps pairs of cards instead. That is nearly uniform.
 """
 
 from simcards.engine.job import NO_WORLD
@@ -46,6 +48,7 @@ MAX_IMPLAUSIBLE = 16  # worlds in a row that may be turned down only for being u
 DOUBLE_BITS = 53
 DOUBLE_STEP = 2.0**-DOUBLE_BITS
 CARDS_A_NUMBER = 4  # one random number shuffles this many
+FIRST_SWAPS, LATER_SWAPS = 20, 4  # that are tried for each card, before the first world and before each other
 
 # `group_elder` gives the group of the next older holder in the same place, or one of these where there is none.
 ALONE = -2  # the group's holders are whole places
@@ -72,14 +75,9 @@ def add_holder(work: Workspace, place: int, room: int, lacks: Cards, elder: int)
 
 
 def add_place(work: Workspace, place: int, pool: Cards) -> None:
-    """Adds a place's holders.
-
-    `work.waived[place]` says how many of its oldest caps to ignore. If that is more than it has, its `lacks` are
-    ignored too. `sample` then rejects the worlds that break what was ignored.
-    """
-    room, placed, elder = work.room[place], 0, OLDEST
-    lacks = work.lacks[place] & pool if work.waived[place] <= work.caps[place] else 0
-    for cap in range(place * MAX_CAPS + work.waived[place], place * MAX_CAPS + work.caps[place]):
+    """Adds a place's holders."""
+    room, lacks, placed, elder = work.room[place], work.lacks[place] & pool, 0, OLDEST
+    for cap in caps_of(work, place):
         outside, barred = min(room - work.cap_most[cap], room), work.cap_cards[cap] & pool
         if outside > placed and barred != lacks:
             elder = add_holder(work, place, outside - placed, barred, elder)
@@ -97,22 +95,6 @@ def form_groups(work: Workspace, pool: Cards) -> None:
     for group in range(work.groups):
         work.stride[group] = work.states
         work.states = min(work.states * (work.group_room[group] + 1), work.most_states + 1)  # so as not to overflow
-
-
-def form_few_enough_groups(work: Workspace, pool: Cards) -> None:
-    """Forms the groups. If they have too many states to count, some knowledge is waived, and tested on each world."""
-    work.any_waived = False
-    for place in range(work.place_count):
-        work.waived[place] = 0
-    form_groups(work, pool)
-    while work.states > work.most_states:
-        fullest = 0
-        for place in range(work.place_count):
-            if work.caps[place] - work.waived[place] > work.caps[fullest] - work.waived[fullest]:
-                fullest = place
-        work.waived[fullest] += 1
-        work.any_waived = True
-        form_groups(work, pool)
 
 
 def may_take(work: Workspace, group: int, card: Cards) -> bool:
@@ -147,6 +129,15 @@ def count_ways(work: Workspace) -> None:
         ways[state] = found
 
 
+def place_in_order(work: Workspace) -> None:
+    """Gives the swaps a start that owes nothing to the true deal."""
+    number = 0
+    for place in range(work.place_count):
+        for _ in range(work.room[place]):
+            work.card_place[number] = place
+            number += 1
+
+
 def prepare(work: Workspace, pool: Cards) -> None:
     """Gets ready to deal `pool`, the cards whose place the observer does not know."""
     room, barred, placed = 0, as_set(0), 0
@@ -155,7 +146,8 @@ def prepare(work: Workspace, pool: Cards) -> None:
     if room != count(pool) or room > MAX_CARDS:  # a plugin has put a card in two places, or made one up
         work.fault = NO_WORLD
         return
-    form_few_enough_groups(work, pool)
+    form_groups(work, pool)
+    work.swaps = FIRST_SWAPS * room if work.states > work.most_states else 0
     for group in range(work.groups):
         barred |= work.group_lacks[group]
     work.bound = count(barred)
@@ -165,7 +157,9 @@ def prepare(work: Workspace, pool: Cards) -> None:
             work.cards[placed] = lowest(part)
             part ^= lowest(part)
             placed += 1
-    if barred:
+    if work.swaps:
+        place_in_order(work)
+    elif barred:
         count_ways(work)
         if work.ways[work.states - 1] == 0:
             work.fault = NO_WORLD
@@ -225,25 +219,56 @@ def deal_free_cards(work: Workspace) -> None:
         work.world[work.holder_place[holder]] |= dealt
 
 
+def misplaced(work: Workspace, place: int, swapped: Cards) -> int:
+    """Counts the cards that would break a place's lacks and caps after a swap."""
+    unknown = (work.world[place] ^ swapped) & ~work.known[place]
+    found = count(unknown & work.lacks[place])
+    for cap in caps_of(work, place):
+        found += max(count(unknown & work.cap_cards[cap]) - work.cap_most[cap], 0)
+    return found
+
+
+def try_swap(work: Workspace) -> int:
+    """Swaps two random cards, unless more would then be misplaced. Gives how many fewer are."""
+    first, second = random_index(work, work.bound + work.free), random_index(work, work.bound + work.free)
+    here, there, pair = work.card_place[first], work.card_place[second], work.cards[first] | work.cards[second]
+    gain = misplaced(work, here, 0) + misplaced(work, there, 0)
+    gain -= misplaced(work, here, pair) + misplaced(work, there, pair)
+    if here == there or gain < 0:
+        return 0
+    work.world[here] ^= pair
+    work.world[there] ^= pair
+    work.card_place[first], work.card_place[second] = there, here
+    return gain
+
+
+def deal_by_swaps(work: Workspace) -> None:
+    """Goes on from the last world. Swaps count only once no card is misplaced."""
+    for number in range(work.bound + work.free):
+        work.world[work.card_place[number]] |= work.cards[number]
+    wrong = 0
+    for number in range(work.filled):
+        wrong += misplaced(work, work.filled_place[number], 0)
+    for _ in range(MAX_TRIES):
+        wrong -= try_swap(work)
+        work.swaps -= wrong == 0
+        if not work.swaps:
+            work.swaps = LATER_SWAPS * (work.bound + work.free)
+            return
+    work.fault = NO_WORLD
+
+
 def deal_world(work: Workspace) -> None:
     for number in range(work.filled):
         work.world[work.filled_place[number]] = work.known[work.filled_place[number]]
+    if work.swaps:
+        deal_by_swaps(work)
+        return
     for holder in range(work.holders):
         work.holder_spare[holder] = work.holder_room[holder]
     if work.bound:
         deal_bound_cards(work)
     deal_free_cards(work)
-
-
-def obeys_all_knowledge(work: Workspace) -> bool:
-    for place in range(work.place_count):
-        unknown = work.world[place] & ~work.known[place]
-        if unknown & work.lacks[place]:
-            return False
-        for cap in caps_of(work, place):
-            if count(unknown & work.cap_cards[cap]) > work.cap_most[cap]:
-                return False
-    return True
 
 
 def enter_world(work: Workspace) -> None:
@@ -268,8 +293,6 @@ def propose_world(work: Workspace) -> bool:
         walk_on(work)
         return True
     deal_world(work)
-    if work.any_waived and not obeys_all_knowledge(work):
-        return False
     return not work.replays or world_has_a_past(work)
 
 

@@ -21,6 +21,7 @@ QUEUE = BATCH + PROPOSALS
 LATEST = QUEUE  # in place of the number of a world in the queue, or of a lane: the one just sampled
 MOST_CLUES = 16  # moves of the others that it draws inferences from
 MAX_WAYS = 9**7  # seven kinds of holder with eight cards each
+BIG_PACK_WAYS = 2**14  # its deals are long, and counting more takes longer than swapping cards for a small search
 MAX_DEPTH = 2048  # of a path down the tree
 MOST_MISFITS = 1000  # worlds in a row that a replay may reject. A world of the walk costs about a tenth as much.
 JUST_SAMPLE = 0  # in place of a bot: leave one world in the workspace
@@ -146,8 +147,8 @@ class Sampling(Record):
     cards: SetsByHolder  # the unknown cards: first the `bound` ones, which some holder lacks, and then the `free` ones
     bound: int
     free: int
-    waived: ByPlace  # how many of its caps are left out of the count
-    any_waived: int
+    swaps: int  # to try before the next world; 0 if the ways are counted
+    card_place: ByHolder  # where the swaps have left each of `cards`
 
     holders: int
     holder_place: ByHolder

@@ -89,3 +89,9 @@ def test_switchback_plays_as_its_rules_say(players, bots):
     assert rows.select(r"^score_\d$").to_numpy().tolist() == [record["scores"] for record in records]
     assert rows["restocks"].to_list() == [table.restocks for table in tables]
     assert players < 10 or rows["restocks"].sum()
+
+
+@pytest.mark.slow
+def test_a_search_finds_worlds_at_a_full_table():
+    """Too much is known of ten hands to count the worlds, and too few fit to find one by rejection."""
+    assert simcards.simulate("switchback", plugins=SWITCHBACK, players=10, bots="mc:1", deals=5).count == 5

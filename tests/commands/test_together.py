@@ -7,6 +7,8 @@ import pytest
 from conftest import ROOT
 
 import simcards
+from simcards.catalog.setup import make_setup
+from simcards.model.columns import columns
 from simcards.support.errors import InputError
 
 TOYS = ROOT / "tests" / "plugins" / "together.py"
@@ -193,3 +195,28 @@ def test_tips_have_a_rate_of_success():
         )
     assert list(found.to_dict()["success"]) == ["random", "tips", "learned"]
     assert "rate of success" in str(found)
+
+
+@pytest.mark.slow
+def test_a_public_move_may_rest_on_words_that_were_not_seen():
+    advice = simcards.advise("parity", plugins=TOYS, hands={1: "AS"}, moves="? ? odd", dealer=0, bot="mc:2000")
+    assert advice.move == "guess:3"
+
+
+def test_a_match_is_not_won_by_reaching_a_number_of_penalties():
+    with pytest.raises(InputError, match="match_deals"):
+        simcards.simulate("parity", plugins=TOYS, matches=10)
+
+
+def test_the_end_of_a_deal_tells_its_secrets():
+    replayed = simcards.replay("parity", plugins=TOYS)
+    die, hidden = (int(move[-1]) for _, move in replayed.records[0]["moves"][:2])
+    assert f"secret sum: {die + hidden}" in str(replayed)
+
+
+def test_groups_of_words_are_in_their_declared_order():
+    run = simcards.simulate("nogas", deals=300, by="contract")
+    declared = make_setup("nogas").definition.game
+    labels = next(column.labels for column in columns(declared, 4) if column.name == "contract")
+    found = [group["value"] for group in run.to_dict()["groups"]]
+    assert found == [word for word in labels if word in found] != sorted(found)

@@ -47,3 +47,50 @@ class Reds(sc.Game):
 
     def succeeded(self):
         return self.scores[0] == 1
+
+
+DIE = sc.numbers("die", 0, 2, chance=True, sealed=True)
+HIDE, GUESS = sc.numbers("hide", 0, 3, sealed=True), sc.numbers("guess", 0, 5)
+CLUE = sc.Decision("clue", ("even", "odd"))
+
+
+class Parity(sc.Game):
+    """Seat 0 adds a number to a die, both in secret, and must say whether the sum is odd. Seat 1 guesses the sum."""
+
+    name = "parity"
+    player_counts = (2,)
+    low_wins = True
+    decisions = (sc.PLAY, DIE, HIDE, CLUE, GUESS)
+    side = sc.sides(1)
+    secret_sum = sc.field(secret=True, fact="the sum")
+    guess = sc.field()
+
+    def hand_size(self):
+        return 1
+
+    def score_range(self):
+        return 0, 1
+
+    def start(self):
+        self.turn, self.decision = 0, "die"
+
+    def legal(self, hand):
+        if self.decision == "clue":
+            return CLUE.move("odd") if self.secret_sum % 2 else CLUE.move("even")
+        return DIE.any if self.decision == "die" else HIDE.any if self.decision == "hide" else GUESS.any
+
+    def play(self, move):
+        if self.decision == "die":
+            self.secret_sum, self.decision = DIE.number(move), "hide"
+        elif self.decision == "hide":
+            self.secret_sum, self.decision = self.secret_sum + HIDE.number(move), "clue"
+        elif self.decision == "clue":
+            self.turn, self.decision = 1, "guess"
+        else:
+            self.guess, self.over = GUESS.number(move), True
+
+    def succeeded(self):
+        return self.guess == self.secret_sum
+
+    def score(self, seat):
+        return int(not self.succeeded())

@@ -80,7 +80,7 @@ def test_knowledge_that_is_too_much_to_count_is_still_obeyed(most_states):
         assert_exact(EXACT["limits in two hands"], luck=1)
     finally:
         work.set(most_states=usual)
-    assert work["any_waived"]
+    assert work["swaps"]
 
 
 @pytest.mark.slow

@@ -35,7 +35,7 @@ class Advice:
     valued_by: str
     stake: Stake
     is_guided: bool  # `learned` played the playouts, and not `random`
-    is_correlated: bool  # its worlds came from the Markov chain of `search.replays`
+    is_correlated: bool  # its worlds came from a Markov chain
     position: Witness = field(compare=False)
 
     @property
@@ -93,7 +93,8 @@ def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
     found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)
-    stake, walked = stake_of(setup, valuer), bool(query.searcher(valuer.bot).work["walks"])
+    stake, work = stake_of(setup, valuer), query.searcher(valuer.bot).work
+    walked = bool(work["walks"] or work["swaps"])
     values = tuple(
         MoveValue(
             move=move_text(game, decision.name, playouts.move),

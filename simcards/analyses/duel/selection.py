@@ -212,7 +212,7 @@ class Selection:
         return tally[group, EDGE].tops.count, estimates
 
     def groups(self, tally: Tally) -> list[tuple[Cell, int, Figures]]:
-        return [(value, *self.gains(tally, value)) for value in in_order(_groups_in(tally))]
+        return [(value, *self.gains(tally, value)) for value in in_order(_groups_in(tally), self.questions.words)]
 
     def notes(self) -> list[str]:
         """Says whose game `--where` and `--by` saw, and what follows from the hero's changing seats."""

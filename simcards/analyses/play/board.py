@@ -128,9 +128,10 @@ class Board:
         """Yields the last card, with any words since, such as the suit that an eight calls for."""
         since: list[str] = []
         for move in reversed(self.moves):
-            if self._is_word(move):
+            kind = decision_named(self.kind, move.decision)
+            if kind.words and not kind.sealed:
                 since.insert(0, f"{move.decision}: {self._spoken(move)}")
-            elif move.bit & self.game.played:
+            elif not kind.words and move.bit & self.game.played:
                 yield "last card", ", ".join([self._spoken(move), *since])
                 return
 

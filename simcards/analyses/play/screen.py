@@ -14,7 +14,7 @@ from simcards.analyses.advise import output as advising
 from simcards.analyses.advise.advice import Advice
 from simcards.analyses.play.board import Board, spoken, suit_groups
 from simcards.analyses.play.review import Review
-from simcards.analyses.replay.replay import Line, Remark, ending, score_table
+from simcards.analyses.replay.replay import Line, Remark, ending, score_table, secrets_told
 from simcards.catalog.referee import Move, parse_move
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import label
@@ -221,7 +221,8 @@ class Screen:
         def name(seat: Seat) -> str:
             return f"{seat} {'(you)' if seat in self.people else label(self.setup.bots[seat])}"
 
-        return str(score_table(board.referee, name, self.style.with_faces))
+        table = score_table(board.referee, name, self.style.with_faces)
+        return f"{table}\n\n{secrets_told(board.game)}".rstrip()
 
     def review(self, review: Review, board: Board) -> str:
         whose = "your" if len(self.people) == 1 else f"seat {review.seat}'s"

@@ -16,9 +16,11 @@ from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.compiler.driver import without_collection
+from simcards.engine.secrecy import secret_fields, secrets_in_play
 from simcards.model.cards import Cards
-from simcards.model.game import decision_named
-from simcards.model.narration import changes, narrator_of
+from simcards.model.fields import layout
+from simcards.model.game import Game, decision_named
+from simcards.model.narration import changes, narrator_of, value_text
 from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
 from simcards.present import text
@@ -176,6 +178,17 @@ def score_table(referee: Referee, name: Callable[[int], str] = str, styled: Call
     return Table(head, rows, left=len(head))
 
 
+def secrets_told(game: Game) -> str:
+    """Gives a line for each secret fact of a scored deal, if its rules rest on secrets. Those of a match are kept."""
+    kind, lines = type(game), []
+    for name in secret_fields(kind) if secrets_in_play(kind) else ():
+        spec, value = layout(kind).fields[name], getattr(game, name)
+        if spec.fact and not spec.lasts_match:
+            texts = (value_text(game, name, one, 0) for one in (value if spec.size else [value]))
+            lines.append(f"{name.replace('_', ' ')}{' by seat' * spec.by_seat}: {', '.join(texts)}")
+    return "\n".join(lines)
+
+
 def ending(setup: Setup, winners: list[int]) -> str:
     if setup.is_cooperative:
         return f"The {setup.unit} is a {'success' if winners else 'failure'}."
@@ -188,7 +201,7 @@ def _deal(setup: Setup, referee: Referee, deal: Deal) -> list[Block]:
         opening = f"Deal {referee.game.deals + 1} of the match. {opening}"
     lines = [_event(setup, event) for event in deal_events(referee, deal, Unredacted())]
     moves = Group("Moves, as seat:move", Preformatted("\n".join(lines)))
-    return [Group(opening, _hands(setup, deal)), moves, score_table(referee)]
+    return [Group(opening, _hands(setup, deal)), moves, score_table(referee), secrets_told(referee.game)]
 
 
 def story_of(played: Played) -> list[Block]:

@@ -46,9 +46,9 @@ def check_groups(values: Sized) -> None:
         raise InputError(f"--by makes more than {MAX_GROUPS:,} groups. Make it coarser, or add --where.")
 
 
-def in_order(values: Iterable[Cell]) -> list[Cell]:
-    """Sorts the values of `--by`, with null last."""
-    return sorted(values, key=lambda value: (value is None, value))
+def in_order(values: Iterable[Cell], words: Sequence[Cell]) -> list[Cell]:
+    """Sorts the values of `--by`, with null last. Words go in the order in which they were declared."""
+    return sorted(values, key=lambda value: (value is None, words.index(value) if value in words else -1, value))
 
 
 def score_counts(scores: Int64s) -> Counter[int]:
@@ -78,12 +78,13 @@ class Tally:
     whole: Totals | None = None  # if any row is kept
     groups: dict[Cell, Totals] = field(default_factory=dict)  # for each value of `--by`
     scores: ScoreCounts = field(default_factory=dict)  # in the games whose scores were counted
+    words: tuple[str, ...] = ()  # that `--by` may give
 
     def __add__(self, later: "Tally") -> "Tally":
         groups = add_up([self.groups, later.groups])
         check_groups(groups)
         whole = self.whole + later.whole if self.whole and later.whole else self.whole or later.whole
-        return Tally(whole, groups, add_up([self.scores, later.scores]))
+        return Tally(whole, groups, add_up([self.scores, later.scores]), self.words or later.words)
 
 
 def one_line(expression: str) -> str:
@@ -148,8 +149,8 @@ class Answers(Plottable):
 
     @cached_property
     def _groups(self) -> list[tuple[Cell, Simulation, dict[str, Moments]]]:
-        groups = self._tally.groups
-        return [(value, from_sums(self._about, groups[value].sums), groups[value].means) for value in in_order(groups)]
+        groups, values = self._tally.groups, in_order(self._tally.groups, self._tally.words)
+        return [(value, from_sums(self._about, groups[value].sums), groups[value].means) for value in values]
 
     @property
     def count(self) -> int:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import polars as pl
 
 from simcards.analyses.simulate import simulation
-from simcards.analyses.simulate.answers import Cell, Totals, cell, in_order, one_line
+from simcards.analyses.simulate.answers import Cell, Totals, cell, one_line
 from simcards.analyses.simulate.playtest import Playtest
 from simcards.analyses.simulate.questions import Questions, Summary, Texts, values_of
 from simcards.catalog.specs import label
@@ -74,7 +74,7 @@ class RecordsSummary(Summary):
             return {}
         found: dict[tuple[Cell, ...], Figures] = {(): self._figures(self.rows, self._tally.whole)}
         groups = self._questions.groups(self.rows)
-        return found | {(value,): self._figures(groups[value], self._tally.groups[value]) for value in in_order(groups)}
+        return found | {(value,): self._figures(groups[value], self._tally.groups[value]) for value in groups}
 
     def _changes(self, *group: Cell) -> Iterator[tuple[Key, Estimate, Estimate, Estimate]]:
         """Yields each figure that both have, in a group or in all: the records', the bot's, and their difference."""
@@ -104,7 +104,7 @@ class RecordsSummary(Summary):
         found = super().to_dict() | {"seed": None, "notes": self._notes}
         if not self.beside:
             return found
-        groups = [{"value": value, **self._changes_json(value)} for value in in_order(self._tally.groups)]
+        groups = [{"value": value, **self._changes_json(value)} for value, _, _ in self._groups]
         return found | {
             "beside": self.beside.to_dict(),
             "changes": self._changes_json() | ({"groups": groups} if self._by else {}),

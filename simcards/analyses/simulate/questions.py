@@ -84,6 +84,11 @@ class Questions:
         where, by = (one.text if one else None for one in (self.where, self.by))
         return where, by, tuple(mean.text for mean in self.means)
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        """Those of the columns that `by` reads, in their declared order."""
+        return tuple(word for column in self.by.columns.values() for word in column.words or ()) if self.by else ()
+
     def kept(self, rows: pl.DataFrame) -> pl.DataFrame:
         return self.where.matching(rows) if self.where else rows
 
@@ -104,7 +109,7 @@ class Questions:
         groups = {value: self._totals(part, about) for value, part in self.groups(kept).items()}
         whole = reduce(add, groups.values()) if groups and not about.per else self._totals(kept, about)
         scores = (kept[f"score_{seat}"].to_numpy() for seat in range(about.players))
-        return Tally(whole, groups, counts_by_seat(scores))
+        return Tally(whole, groups, counts_by_seat(scores), self.words)
 
     def play(
         self, setup: Setup, numbers: range, schedule: Schedule, keeps_rows: bool = False
