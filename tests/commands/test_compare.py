@@ -301,5 +301,5 @@ def test_nothing_is_said_of_seats_that_were_not_compared():
 
 def test_a_gap_that_is_smallest_only_by_noise_is_not_called_the_smallest():
     result = simcards.compare("mismatch", vary={"rank_pair": [10, 20]}, deals=500)
-    assert "but that is within noise" in result.to_dict()["findings"][-1]
+    assert "though another may be as small" in result.to_dict()["findings"][-1]
     assert not re.search(r"\+0\.0+\b", str(result))

@@ -79,6 +79,11 @@ class Audit:
         """Whether a challenger surely gains, and by what may be more than is negligible."""
         return self.gap.gain.low > 0 and self.gap.gain.high > self.threshold
 
+    @property
+    def deciding(self) -> Challenge:
+        """The challenge that the verdict rests on."""
+        return self.gap if self.passed or self.is_beaten else self.most_threatening
+
 
 @dataclass(frozen=True)
 class _Stakes:

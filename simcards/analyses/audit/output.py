@@ -58,14 +58,13 @@ def verdict(audit: Audit, name: str = "") -> str:
     """Says in a line whether the bot can be trusted, and what it gets wrong."""
     bot, threshold = name or label(audit.bot), audit.threshold * (100 if audit.setup.in_match else 1)
     limit = f"up to {text.number(threshold, text.places_for(threshold))} is negligible"
+    gains = f"gains {_gain(audit, audit.deciding)}"
     if audit.passed:
-        found = f"its best challenger gains {_gain(audit, audit.gap)}, and {limit}"
-        return f"{bot} can be trusted here: {found}."
-    worst = audit.gap if audit.failed else audit.most_threatening
-    found = f"{_named(worst)} gains {_gain(audit, worst)}, and only {limit}.{_paying_options(audit)}"
+        return f"{bot} can be trusted here: its best challenger {gains}, and {limit}."
+    found = f"{_named(audit.deciding)} {gains}, and only {limit}.{_paying_options(audit)}"
     if audit.failed:
         return f"{bot} cannot be trusted here: {found}"
-    return f"{bot} is neither cleared nor failed, which an audit with more --{audit.setup.units} may settle: {found}"
+    return f"The audit of {bot} is undecided, which more --{audit.setup.units} may settle: {found}"
 
 
 def _challenge_json(challenge: Challenge) -> JsonObject:
@@ -96,10 +95,10 @@ def summary_json(audit: Audit) -> JsonObject:
 
 
 def _summary_row(audit: Audit) -> list[str]:
-    setup, outcome = audit.setup, "beaten" if audit.is_beaten else "not cleared"
-    worst = audit.gap if audit.passed or audit.is_beaten else audit.most_threatening
+    setup, worst = audit.setup, audit.deciding
+    outcome = "passed" if audit.passed else "failed" if audit.failed else "undecided"
     figures = text.quoted(worst.gain, setup.in_match, signed=True), text.rough(exactly(audit.threshold), setup.in_match)
-    return [in_words(setup.with_bots("random")), "passed" if audit.passed else outcome, worst.bot, *figures]
+    return [in_words(setup.with_bots("random")), outcome, worst.bot, *figures]
 
 
 def summary_table(audits: Iterable[Audit], indent: str = "") -> Table | str:

@@ -218,7 +218,7 @@ def explanation(statement: Consensus) -> str:
     clause = f"{_setting(found.part)}, {_clause(found)}"
     if found.part.challenger:
         first = statement.findings[0].verdict
-        return f"{which}it is {first} with {LEARNED}, but not with {found.part.challenger}, which beats it: {clause}"
+        return f"{which}it is {first} with {LEARNED}, but undecided with the stronger {found.part.challenger}: {clause}"
     return which + clause
 
 

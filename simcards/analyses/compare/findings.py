@@ -194,10 +194,10 @@ def _gap_finding(comparison: Comparison, fairest: Fairest) -> Finding:
     if is_clear := overlaps_only_itself or (len(figures) == 2 and (fairest.is_smaller or clear_extremes(figures))):
         title = f"{subject} was smallest with {name(fairest.variant)}"
     else:
-        title = f"{subject} looked smallest with {name(fairest.variant)}, but that is within noise"
+        title = f"{subject} looked smallest with {name(fairest.variant)}, though another may be as small"
     title += f". On fresh {units} it is {text.quoted(fairest.gap, percent=True)}"
     if best:
-        verdict = "which confirms it as fairer" if fairest.confirmed else "so it is not shown to be fairer"
+        verdict = "which confirms it as fairer than that" if fairest.confirmed else "so it is not shown to be fairer"
         if fairest.collapses:
             verdict = f"but its play collapses to {text.listing(fairest.collapses)}, {verdict}"
         title += f", against {text.quoted(fairest.first_gap, percent=True)} with {name(first)}, {verdict}"

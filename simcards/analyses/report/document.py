@@ -25,7 +25,7 @@ _NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # how Python holds the bytes of a
 
 ReportChart = Chart | HeatMap | Histogram
 Agreement = Literal["differs", "unsure", "holds", "joint"]  # "joint" is for a measure that takes two bots at once
-VERBS: dict[Agreement, str] = {"differs": "differs", "unsure": "cannot confirm it", "holds": "agrees"}  # worst first
+VERBS: dict[Agreement, str] = {"differs": "differs", "unsure": "leaves it open", "holds": "agrees"}  # worst first
 
 
 def agreement_of(first: Estimate, second: Estimate, least: float) -> Agreement:

@@ -21,6 +21,7 @@ from simcards.stats.estimates import Estimate
 
 NEARLY = 0.03  # seats are nearly even if no advantage in win share can be more
 GLARING = 0.05  # an advantage from which the answer is "No", and below which it is "Not quite"
+PERHAPS_NOT = "Perhaps not."
 
 
 class SeatResult(NamedTuple):
@@ -59,7 +60,9 @@ def answer(results: list[SeatResult]) -> str:
         return "No." if abs(worst.advantage.mean) >= GLARING else "Not quite."
     if all(result.verdict == "negligible" for result in results):
         return "Yes."
-    return "Yes, or nearly." if _reach(results) <= NEARLY else wording.NOT_KNOWN
+    if _reach(results) <= NEARLY:
+        return "Yes, or nearly."
+    return PERHAPS_NOT if worst.advantage.sign else wording.NOT_KNOWN
 
 
 def _finding(study: Study, unit: Unit) -> Finding:
@@ -67,7 +70,7 @@ def _finding(study: Study, unit: Unit) -> Finding:
     by_bot = {bot: seat_results(study, unit, bot) for bot in study.judges(unit)}
     ours, units = by_bot[study.bots.main], text.PLURAL[unit]
     worst = furthest(ours)
-    if worst.verdict == "material":
+    if worst.verdict == "material" or answer(ours) == PERHAPS_NOT:
         readings = {bot: Reading(answer(own), own[ours.index(worst)].advantage) for bot, own in by_bot.items()}
         who = seating.seats(worst.side) + role(study, worst.side, unit)
         share, even = text.rough(worst.estimate, percent=True), worst.estimate.mean - worst.advantage.mean

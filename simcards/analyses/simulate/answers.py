@@ -214,7 +214,10 @@ class Answers(Plottable):
                 for name, mean in self._means.items()
             ]
             blocks.append(Table(["", units, "mean", "95% interval"], rows))
-        return [*blocks, simulation.seat_table(whole), simulation.fact_table(whole)]
+        return blocks + self._tables()
+
+    def _tables(self) -> list[Block]:
+        return [simulation.seat_table(self._whole), simulation.fact_table(self._whole)]
 
     def _caption(self) -> str:
         return f"{self._heading()}\nLines are 95% intervals."

@@ -117,21 +117,22 @@ class RecordsSummary(Summary):
     def _heading(self) -> str:
         return "\n".join([super()._heading(), *self._notes])
 
-    def _blocks(self) -> list[Block]:
+    def _tables(self) -> list[Block]:
         if not self.beside:
-            return super()._blocks()
+            return super()._tables()
         bot, rows = label(self.beside._about.bots[0]), []
+        telling = {fact.measure for one in (self, self.beside) for fact in simulation.telling_facts(one._whole)}
         for group in self._figures_by_group:
             start = "".join(f"{one_line(self._by or '')} = {cell(value)}, " for value in group)
             for (kind, of), ours, theirs, difference in self._changes(*group):
-                if kind in (SCORE, MEAN) or not group:
+                if kind in (SCORE, MEAN) or (not group and (kind == WIN or of in telling)):
                     quoted = partial(text.quoted, percent=kind in (WIN, SHARE_FACT))
                     rows.append(
                         [start + _label(kind, of), quoted(ours), quoted(theirs), quoted(difference, signed=True)]
                     )
         key = f"{bot} played the same cards in every seat. In brackets are 95% intervals."
         table = Group(Table(["", "recorded", bot, f"recorded less {bot}"], rows), key)
-        return [*super()._blocks(), table if rows else f"There is no row of both the records and {bot} to compare."]
+        return [table] if rows else [*super()._tables(), f"There is no row of both the records and {bot} to compare."]
 
     def _charts(self) -> list[AnyChart]:
         points = [Point(_label(*key), difference) for key, _, _, difference in self._changes() if key[0] == SCORE]

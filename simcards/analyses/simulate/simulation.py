@@ -223,7 +223,7 @@ def seat_table(run: Simulation) -> Table:
     return Table(["seat", "bot", "mean", "95% interval", "sd", wins, "95% interval"], rows, left=2)
 
 
-def _telling_facts(run: Simulation) -> Iterator[Fact]:
+def telling_facts(run: Simulation) -> Iterator[Fact]:
     """Leaves out the facts that the rules fix. Where one word always holds, so are the others' shares of 0.
 
     A section that splits the games by something that never happened, such as having a partner, is left out whole.
@@ -238,7 +238,7 @@ def _telling_facts(run: Simulation) -> Iterator[Fact]:
 
 def fact_table(run: Simulation) -> Table:
     rows = []
-    for section, members in groupby(_telling_facts(run), key=lambda fact: fact.measure.section):
+    for section, members in groupby(telling_facts(run), key=lambda fact: fact.measure.section):
         for place, fact in enumerate(members):
             figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
             rows.append(["" if place else section, fact.measure.label, *figures])
@@ -283,7 +283,7 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     """
     panels: dict[tuple[str, bool], list[tuple[str, Fact]]] = defaultdict(list)
     for series, run in runs.items():
-        for fact in _telling_facts(run):
+        for fact in telling_facts(run):
             panels[fact.measure.section, fact.measure.percent].append((series, fact))
     found = []
     for (section, percent), facts in panels.items():
