@@ -88,7 +88,7 @@ def cell(found, low=-math.inf, high=math.inf, scale=1, places=2):
 
 def rows_of(setup, policy, count):
     with library.providing({(training_setup(setup), "learned"): policy}):
-        return play(setup.with_bots("learned"), 0, count, rows=True).rows
+        return play(setup.with_bots("learned"), range(count), rows=True).rows
 
 
 def looking_ahead(setup, policy):

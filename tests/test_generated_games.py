@@ -16,7 +16,7 @@ import simcards
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.runner.builds import BUILDS
-from simcards.scheduler.frames import Frames, as_frame
+from simcards.scheduler.frames import as_frame, play_frame
 from simcards.scheduler.logs import play_logs
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
@@ -40,17 +40,17 @@ def line_ups(players):
 def check_line_up(setup, builds, monkeypatch):
     count = SEARCHED if setup.searches else COUNT
     monkeypatch.setenv("SIMCARDS_BUILD", builds[0])
-    expected = play(setup, FIRST, count, rows=True)
-    for place, log in enumerate(play_logs(setup, FIRST, count).tolist()):
+    expected = play(setup, range(FIRST, FIRST + count), rows=True)
+    for place, log in enumerate(play_logs(setup, range(FIRST, FIRST + count)).tolist()):
         check_game(setup, FIRST + place, expected.rows[:, place].tolist(), log, has_facts=True)
     for build in builds:
         note(f"{setup.unit}, {setup.players} players, {setup.rules}, {setup.bots}, {build}")
         monkeypatch.setenv("SIMCARDS_BUILD", build)
-        assert np.array_equal(play(setup, FIRST, count, rows=True).rows, expected.rows)
-        assert play(setup, FIRST, count).sums == expected.sums
+        assert np.array_equal(play(setup, range(FIRST, FIRST + count), rows=True).rows, expected.rows)
+        assert play(setup, range(FIRST, FIRST + count)).sums == expected.sums
         for threads, chunk in ((1, 1), (2, 33), (3, 7)):
-            frames = Schedule(threads).results(Frames((setup,)), range(FIRST, FIRST + count), most=chunk)
-            assert pl.concat(frames).equals(as_frame(setup, FIRST, expected.rows))
+            frames = Schedule(threads).apply(play_frame, setup, range(FIRST, FIRST + count), most=chunk)
+            assert pl.concat(frames).equals(as_frame(setup, range(FIRST, FIRST + count), expected.rows))
     return expected.rows
 
 

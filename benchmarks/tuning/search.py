@@ -71,7 +71,7 @@ def payoff(game, table, turn, numbers, trial, usual):
     seat = turn % setup.players
     setup = setup.with_bots([table.field]).with_seats({seat: "heuristic"})
     setup = setup.with_rules({"heroes": 1 << seat, "trial": trial, "usual": usual})
-    points = play(setup, numbers.start, len(numbers)).sums.seats[seat][0]
+    points = play(setup, numbers).sums.seats[seat][0]
     return -points if setup.definition.game.low_wins else points
 
 

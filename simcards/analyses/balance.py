@@ -5,7 +5,7 @@ Reports and comparisons both measure these.
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 from itertools import combinations
@@ -38,8 +38,6 @@ from simcards.stats.estimates import (
     Estimate,
     Limits,
     Moments,
-    add_each,
-    add_up,
     difference,
     exactly,
     jackknife,
@@ -48,7 +46,8 @@ from simcards.stats.estimates import (
 )
 from simcards.stats.paired import Pairing, Terms
 from simcards.stats.replicates import Replicated, allowing_for
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
+from simcards.support.sums import Additive, added
 
 BLOCKS = 40  # game K is in block K % BLOCKS, for the jackknife
 WELL_KNOWN = 1.5  # a spread is well known if its interval ends at no more than so many times where it starts
@@ -159,7 +158,7 @@ def spread_change(first: Scores, other: Scores) -> Estimate:
 
 
 @dataclass(frozen=True)
-class SeatMoments:
+class SeatMoments(Additive):
     """Exact sums of one outcome, and of its differences within a game."""
 
     seats: list[Moments]
@@ -196,9 +195,6 @@ class SeatMoments:
             changes=[] if matches else [moments(own - before) for own, before in alike],
             pairings=[Pairing.of(*map(Terms.of_mean, both, matches)) for both in alike] if matches else [],
         )
-
-    def __add__(self, other: "SeatMoments") -> "SeatMoments":
-        return SeatMoments(*map(add_each, vars(self).values(), vars(other).values()))
 
     @staticmethod
     def of_policies(parts: Sequence["SeatMoments"]) -> "SeatMoments":
@@ -267,17 +263,8 @@ class Balance:
         return allowing_for(estimate, by_policy, limits=limits) if rests_on_learned(self.setup) else estimate
 
     def __add__(self, other: "Balance") -> "Balance":
-        return Balance(
-            self.setup,
-            self.sums + other.sums,
-            {outcome: self.outcomes[outcome] + other.outcomes[outcome] for outcome in OUTCOMES},
-            self.lengths + other.lengths,
-            self.length_changes + other.length_changes,
-            self.score_blocks + other.score_blocks,
-            add_up([self.means, other.means]),
-            add_up([self.mean_changes, other.mean_changes]),
-            add_up([self.mean_pairings, other.mean_pairings]),
-        )
+        sums = [one.name for one in fields(self) if one.name not in ("setup", "by_policy")]
+        return Balance(self.setup, **{name: added(getattr(self, name), getattr(other, name)) for name in sums})
 
     @cached_property
     def _score_limits(self) -> Limits:
@@ -466,5 +453,5 @@ def _results(setup: Setup, batch: Batch) -> tuple[Int64s, Int64s, Int64s]:
     return rows[: setup.players], rows[setup.players : 2 * setup.players], lengths
 
 
-def play_balance(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Balance:
-    return balance_of(setup, first, play(setup, first, count, stop, rows=True, facts=False))
+def play_balance(setup: Setup, numbers: range) -> Balance:
+    return balance_of(setup, numbers.start, play(setup, numbers, rows=True, facts=False))

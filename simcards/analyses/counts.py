@@ -18,6 +18,7 @@ from simcards.engine import job as codes
 from simcards.stats.estimates import Estimate, finite
 from simcards.support.errors import InputError, RunError
 from simcards.support.json_types import JsonObject
+from simcards.support.sums import added
 
 FRESH = 1 << 62  # added to a game's number for a sample that shares no game with the first
 
@@ -101,7 +102,6 @@ class Sampling(Generic[Sample]):
 
     setups: tuple[Setup, ...]
     play: Callable[[range], Sample]
-    add: Callable[[Sample, Sample], Sample]
     main_estimates: Callable[[Sample], Iterable[Estimate]]
 
     def run(self, size: Size) -> tuple[range, Sample, Precision | None]:
@@ -115,7 +115,7 @@ class Sampling(Generic[Sample]):
             shortfall = min(margin / wanted, MOST_GROWTH)
             growth = min(SPARE * shortfall**2, MOST_GROWTH)
             more = numbers[count : math.ceil(count * growth)]
-            sample, count = self.add(sample, self.play(more)), count + len(more)
+            sample, count = added(sample, self.play(more)), count + len(more)
         if margin > wanted:
             units = self.setups[0].units
             log.warning(f"The intervals are wider than ±{wanted:g} after {count:,} {units}. Allow more with --{units}.")
@@ -135,7 +135,7 @@ class Sampling(Generic[Sample]):
             needed = tried * self._repeats(trial, wanted, most / tried)
             if min(needed, most) <= TRIALS_IN_THE_RUN * tried or 2 * tried * cost > TRIAL_EFFORT:
                 break
-            trial = self.add(trial, self.play(range(TRIAL_START + tried, TRIAL_START + 2 * tried)))
+            trial = added(trial, self.play(range(TRIAL_START + tried, TRIAL_START + 2 * tried)))
             tried *= 2
         if needed > most and not size.is_given:
             raise self._refusal(wanted, needed, tried, self._margin(trial))
@@ -150,14 +150,14 @@ class Sampling(Generic[Sample]):
         while (margin := self._margin(doubled[-1])) > wanted:
             if 2 ** (len(doubled) - 1) > most:
                 return 2 ** (len(doubled) - 1) * (margin / wanted) * (margin / wanted)
-            doubled.append(self.add(doubled[-1], doubled[-1]))
+            doubled.append(added(doubled[-1], doubled[-1]))
         if len(doubled) == 1:
             return 1
         too_few, repeats = doubled[-2], 2 ** (len(doubled) - 2)
         step = repeats
         for part in doubled[-3::-1][:FINE_STEPS]:
             step //= 2
-            more = self.add(too_few, part)
+            more = added(too_few, part)
             if self._margin(more) > wanted:
                 too_few, repeats = more, repeats + step
         return repeats + step

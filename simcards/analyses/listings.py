@@ -2,9 +2,8 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from inspect import cleandoc
-from typing import TYPE_CHECKING
 
 from simcards.catalog import specs
 from simcards.catalog.setup import PLURAL, SCHEMA, default_players, title_of
@@ -13,24 +12,20 @@ from simcards.model.game import Game, options_of
 from simcards.model.options import Option, show
 from simcards.model.strategy import GameDefinition
 from simcards.present.blocks import Block, Group, Heading, Preformatted, Table
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 HONEST = "its own hand and all that has happened face up"
 PAGE_WIDTH, NAME_WIDTH = 110, 17
 
 
-@dataclass(frozen=True, repr=False)
 class Listing(Result):
     _data: JsonObject | list[JsonObject]
     _rows: list[JsonObject]
     _shown: Sequence[Block] = field(compare=False)
 
     @property
-    def table(self) -> "pl.DataFrame":
+    def table(self) -> Frame:
         """The games, the options, or the bots and habits."""
         return frame(self._rows)
 

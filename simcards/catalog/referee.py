@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from simcards.engine import job as codes
 from simcards.engine.checks import refuse_faulty_result
@@ -149,6 +149,13 @@ class Referee:
         self.hand_out(deal)
         begin_deal(self.game)
 
+    def follow(self, deal: Deal) -> Self:
+        """Starts a deal, and makes its moves, each of which must be legal."""
+        self.start(deal)
+        for move in deal.moves:
+            self.play(move)
+        return self
+
     def one_copy(self, move: Move) -> Move:
         """Narrows a move to one copy of its card, and to a legal one if there is any."""
         if move.bit == lowest(move.bit):
@@ -202,10 +209,7 @@ class Referee:
 
     def play_through(self, deal: Deal) -> list[int]:
         """Plays and scores a whole deal."""
-        self.start(deal)
-        for move in deal.moves:
-            self.play(move)
-        return self.finish()
+        return self.follow(deal).finish()
 
     def finish(self) -> list[int]:
         """Scores the deal, and in a match adds it to the totals."""

@@ -210,7 +210,7 @@ class Setup:
         return header
 
     def flags(self) -> list[str]:
-        """Returns the arguments that make this set-up on the command line, less the unit and the hands."""
+        """Returns the arguments that make this set-up on the command line, less the unit."""
         arguments = [self.game]
         if self.players != default_players(self.definition.game):
             arguments += ["--players", str(self.players)]
@@ -222,10 +222,7 @@ class Setup:
             arguments += ["--bots", ",".join(self.bots if len(set(self.bots)) > 1 else self.bots[:1])]
         for source in self.plugins:
             arguments += ["--plugin", source.path]
-        return [*arguments, "--seed", str(self.seed)]
-
-    def hand_flags(self) -> list[str]:
-        arguments = []
+        arguments += ["--seed", str(self.seed)]
         for seat, held in self.hands:
             arguments += ["--hand", f"{seat}={' '.join(self.pack.names(held))}"]
         return arguments

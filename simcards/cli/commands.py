@@ -76,10 +76,7 @@ class Command:
     """A command of the command line. The first line of its `summary` stands in the list of commands."""
 
     def __init__(self, name: str, summary: str, example: str, *parameters: Parameter) -> None:
-        self.name = name
-        self.summary = summary
-        self.example = example
-        self.parameters = parameters
+        self.name, self.summary, self.example, self.parameters = name, summary, example, parameters
 
 
 COMMANDS = (

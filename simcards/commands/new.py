@@ -3,7 +3,6 @@
 import keyword
 import os
 import re
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -23,7 +22,6 @@ PLUGIN = FileKind("empty", signature="(?!)", suffixes=(".py",))  # no file has t
 NEXT_COMMANDS = ("replay {}", "simulate {} --deals 1M", "duel {} --hero heuristic", "verify {}")
 
 
-@dataclass(frozen=True, repr=False)
 class NewResult(Result):
     game: str
     path: Path

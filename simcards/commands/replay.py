@@ -32,8 +32,9 @@ def _kept_games(asked: Request, where: str) -> Iterator[Played]:
     most = count_of(asked.flags, setup.unit) or 1
     number = None
     for number in islice(kept_numbers(setup, condition, numbers, asked.schedule), most):
-        batch = play(setup, number, 1, rows=True, log=LOG_ROOM * DEALS_IN_A_LOG)
-        check_replayed([number], condition.matching(as_frame(setup, number, batch.rows))[setup.unit].to_list())
+        game = range(number, number + 1)
+        batch = play(setup, game, rows=True, log=LOG_ROOM * DEALS_IN_A_LOG)
+        check_replayed([number], condition.matching(as_frame(setup, game, batch.rows))[setup.unit].to_list())
         yield from played_from(setup, number, batch.logs)
     if number is None:
         log.warning(f"--where keeps none of {text.games(len(numbers), setup.unit)}. Try more with --{setup.units}.")

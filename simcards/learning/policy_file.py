@@ -119,7 +119,7 @@ def from_json(stored: object) -> Policy:
     sight, mixes = _member(stored, "sight", dict), _member(stored, "mixes", bool)
     try:
         spec = read_dataclass(FeatureSpec, sight | {"decisions": sight.get(KEYS["decisions"])})
-    except (KeyError, ValueError) as error:
+    except ValueError as error:
         raise DamagedError(f"its `sight` cannot be read: {error}") from None
     try:
         policy = Policy(spec, base64.b64decode(_member(stored, "weights", str)), mixes, _member(stored, "deals", int))

@@ -1,7 +1,7 @@
 """The vocabulary of tips. A *trait* measures a move and a *circumstance* a position. Each is a rule with phrases."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -456,11 +456,6 @@ def _place_of(card: Cards, obs: Observation) -> int:
     return UNSEEN if card & obs.unseen else GONE
 
 
-def _trails_in(field: FieldSpec, obs: Observation) -> int:
-    view = obs.view
-    return any(value_of(view, field, seat) > _own_value(field, obs) for seat in view.seats)
-
-
 def _in_trick(field: FieldSpec, obs: Observation) -> int:
     return obs.view.trick & _own_value(field, obs) != 0  # type: ignore[attr-defined]
 
@@ -557,9 +552,6 @@ def _of_field(game: Game, spec: DecisionSpec, field: FieldSpec, landmarks: Landm
         )
         if is_bid and spec.tricks_score:
             yield from _of_bid(game, field)
-        elif field.by_seat:
-            clauses = (f"{who}'s {name} {verb} above yours" for who in ("someone", "nobody"))
-            yield replace(_either(partial(_trails_in, field), *clauses), burden=OBSCURE)
     elif field.reading == LIVE:
         yield Circumstance(partial(_held_of, field, ""), amount="you hold {}", counts=cards_of(field, spec))
     elif field.reading == SHOWN and spec.decision != "play":

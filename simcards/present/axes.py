@@ -145,6 +145,7 @@ def _draw_curves(axes: "Axes", chart: Chart, size: Size) -> None:
 
 # A dot plot has a row for each label, with a dot and its interval for each series.
 
+BAND, BAND_EDGE = "#D5EEE4", "#007A59"
 INTERVAL_WIDTH = 1.6  # of its line, in printer's points
 MARGIN, LABEL_LINE, POINT_HEIGHT = 1.1, 0.26, 0.15  # inches
 ROW_SPREAD, MAX_SERIES_GAP = 0.7, 0.28  # fractions of the distance between two rows
@@ -166,6 +167,9 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> None:
         axes.update_datalim([(estimate.low, level), (estimate.high, level)])  # it passes over infinite ends
         if estimate.is_known:
             dots.append((estimate, level, own["color"]))
+    band = [end * factor for end in chart.band or ()]
+    for end in filter(math.isfinite, band):
+        axes.axvline(end, color=BAND_EDGE, linewidth=1)
     if chart.reference is not None:
         axes.axvline(chart.reference * factor, **REFERENCE_LINE)
     axes.set_yticks(range(len(chart.labels)), [wrapped(label, size.label) for label in chart.labels])
@@ -174,6 +178,8 @@ def _draw_dots(axes: "Axes", chart: Chart, size: Size) -> None:
 
     # The axis is now settled. An interval that lacks an end runs off it.
     left, right = axes.set_xlim(axes.get_xlim())
+    if band:
+        axes.axvspan(*np.clip(band, left, right), color=BAND, zorder=0)
     for estimate, level, colour in dots:
         ends = [max(estimate.low, left), min(estimate.high, right)]
         axes.plot(ends, [level, level], color=colour, linewidth=INTERVAL_WIDTH)

@@ -5,10 +5,11 @@ paragraph or group is left out.
 """
 
 import base64
-import unicodedata
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import zip_longest
+
+from rich.cells import cell_len
 
 _PROSE_STYLE = "white-space:pre-wrap;margin:0.6em 0"
 _NOT_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what stands between dollar signs
@@ -37,10 +38,10 @@ class Table:
     def __str__(self) -> str:
         upwards = zip_longest(*(heading.split("\n")[::-1] for heading in self.head), fillvalue="")
         lines: list[Sequence[str]] = [*reversed(list(upwards)), *self.rows]
-        widths = [max(map(_display_width, column)) for column in zip(*lines, strict=True)]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
         def padded(place: int, cell: str) -> str:
-            padding = " " * (widths[place] - _display_width(cell))
+            padding = " " * (widths[place] - cell_len(cell))
             return cell + padding if place < self.left else padding + cell
 
         def joined(line: Sequence[str]) -> str:
@@ -61,14 +62,6 @@ class Group:
 
 Block = str | Table | Group
 _TAGS: dict[type, str] = {Heading: "h4", Preformatted: "pre"}
-
-
-def _display_width(cell: str) -> int:
-    """Counts the columns that a cell takes on a terminal: two for a Chinese character, none for a combining accent."""
-    if cell.isascii():
-        return len(cell)
-    spacing = [character for character in cell if not unicodedata.combining(character)]
-    return len(spacing) + sum(unicodedata.east_asian_width(character) in "WF" for character in spacing)
 
 
 def as_text(blocks: Iterable[Block]) -> str:

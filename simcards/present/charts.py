@@ -1,13 +1,9 @@
 """What a plot shows, as data. `drawing` turns it into a picture."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from simcards.stats.estimates import Estimate
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from simcards.stats.estimates import Estimate, Limits
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,7 @@ class Chart:
     reference: float | None = None  # drawn as a dashed line
     along: str = ""
     logarithmic: bool = False
+    band: Limits | None = None  # shaded behind the rows; an end may be infinite
 
     @property
     def labels(self) -> list[str]:
@@ -78,13 +75,4 @@ class Histogram:
         return list(self.counts)
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A whole picture that lays itself out. `words` has all the users' text in it, for choosing fonts."""
-
-    draw: Callable[[], "Figure"]
-    words: str
-
-
 AnyChart = Chart | HeatMap | Histogram
-Picture = Sequence[AnyChart] | Sheet

@@ -14,7 +14,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from simcards.present.axes import TEXT_LINE, WIDE, Size, draw_panel, panel_height, printable, wrapped
-from simcards.present.charts import AnyChart, Picture, Sheet
+from simcards.present.charts import AnyChart
 from simcards.support.environment import without_variable
 from simcards.support.errors import RunError, brief, first_line
 
@@ -122,13 +122,13 @@ def _use_fonts_for(words: str) -> None:
 
 
 @contextlib.contextmanager
-def _drawn(charts: Picture, kind: str, caption: str, size: Size) -> Iterator["Figure"]:
+def _drawn(charts: Sequence[AnyChart], kind: str, caption: str, size: Size) -> Iterator["Figure"]:
     """Yields the figure while our style holds."""
     caption = printable(caption.replace(".\n", "\n").replace("\n", ". "))
     with our_style():
         if kind == "png":  # an SVG holds text, and whoever shows it finds the fonts
-            _use_fonts_for(charts.words if isinstance(charts, Sheet) else f"{caption}{charts!r}")
-        yield charts.draw() if isinstance(charts, Sheet) else _figure(charts, caption, size)
+            _use_fonts_for(f"{caption}{charts!r}")
+        yield _figure(charts, caption, size)
 
 
 def _saved(figure: "Figure", kind: str) -> bytes:
@@ -138,13 +138,13 @@ def _saved(figure: "Figure", kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def picture(charts: Picture, kind: str, caption: str = "", size: Size = WIDE) -> bytes:
+def picture(charts: Sequence[AnyChart], kind: str, caption: str = "", size: Size = WIDE) -> bytes:
     """Draws the charts side by side, as "png" or "svg"."""
     with _drawn(charts, kind, caption, size) as figure:
         return _saved(figure, kind)
 
 
-def figure_of(charts: Picture, caption: str = "") -> "Figure":
+def figure_of(charts: Sequence[AnyChart], caption: str = "") -> "Figure":
     """Draws the same picture as a matplotlib figure, which a notebook shows whether or not pyplot was started."""
     with _drawn(charts, "png", caption, WIDE) as figure:
         figure.draw_without_rendering()  # ticks are made on the first drawing, and must get our style

@@ -3,11 +3,12 @@
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from types import EllipsisType
-from typing import TYPE_CHECKING, Self, overload
+from typing import TYPE_CHECKING, Self, TypeAlias, dataclass_transform, overload
 
 from simcards.present.blocks import Block, as_html, as_text
-from simcards.present.charts import Picture
+from simcards.present.charts import AnyChart
 from simcards.support.errors import InputError, SimcardsError
 from simcards.support.files import PLOT, PathLike, as_path
 
@@ -16,14 +17,22 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def frame(rows: Iterable[Mapping[str, object]]) -> "pl.DataFrame":
-    import polars as pl  # most commands only print, and start faster without it
+Frame: TypeAlias = "pl.DataFrame"  # most commands only print, and start faster without Polars
+
+
+def frame(rows: Iterable[Mapping[str, object]]) -> Frame:
+    import polars as pl
 
     return pl.DataFrame(list(rows), infer_schema_length=None)
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Result:
     """`str(result)` is what the command prints, and `result.to_dict()` what it prints with `--json`."""
+
+    def __init_subclass__(cls) -> None:
+        """Makes each kind of result a frozen dataclass, which keeps our `__repr__`."""
+        dataclass(frozen=True, repr=False)(cls)
 
     def to_dict(self) -> object:
         raise NotImplementedError
@@ -44,11 +53,8 @@ class Result:
     def _png(self) -> bytes | None:
         return None
 
-    def _notebook_blocks(self) -> Sequence[Block]:
-        return self._blocks()
-
     def _repr_html_(self) -> str:
-        return as_html(self._notebook_blocks(), self._png())
+        return as_html(self._blocks(), self._png())
 
 
 @contextlib.contextmanager
@@ -71,7 +77,7 @@ def check_plot(plot: PathLike | None) -> None:
 class Plottable(Result):
     """A result that can be drawn. A notebook shows its plot under its blocks."""
 
-    def _charts(self) -> Picture:
+    def _charts(self) -> Sequence[AnyChart]:
         """Returns no charts if there is nothing to draw."""
         raise NotImplementedError
 

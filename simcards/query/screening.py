@@ -41,17 +41,17 @@ class Screen:
         if is_short or any(line_up.python_bots for line_up in setups):
             return Screen()
         screen = Screen(where, setup.players if HERO in hero_columns_in(where, setup) else 0, setup.unit)
-        share = (len(screen.passing(0, SAMPLE)) + 1) / SAMPLE
+        share = (len(screen.passing(range(SAMPLE))) + 1) / SAMPLE
         return replace(screen, share=share) if share <= LARGEST_SHARE else Screen()
 
-    def passing(self, first: int, count: int) -> Int64s:
+    def passing(self, chunk: range) -> Int64s:
         """Returns the numbers of the games of a chunk that must be played."""
-        numbers = first + np.arange(count, dtype=np.int64)
+        numbers = np.arange(chunk.start, chunk.stop, dtype=np.int64)
         if self.where is None:
             return numbers
         rows = pl.DataFrame({self.unit: numbers})
         views = [seen_from(seat, rows, {HERO: ""}) for seat in range(self.hero_seats)] or [rows]
-        passes = np.zeros(count, np.bool_)
+        passes = np.zeros(len(chunk), np.bool_)
         for kept, unanswered in map(self.where.select, views):
             passes |= kept | unanswered
         return numbers[passes]

@@ -18,7 +18,6 @@ from simcards.query.tree import DEAL, ColumnType, Kind
 from simcards.runner.hands import Dealing
 from simcards.runner.jobs import table_columns
 from simcards.stats.estimates import UNLIMITED, Limits
-from simcards.support.errors import InputError
 
 FLAG: Limits = (0, 1)
 COUNT: Limits = (0, math.inf)
@@ -65,20 +64,13 @@ def setup_columns(setup: Setup) -> dict[str, ColumnType]:
     return found | dict.fromkeys(of_each_seat("win", setup), WIN_SHARE)
 
 
-def score_limits(setup: Setup) -> Limits:
-    low, high = setup.score_range()
-    if not low <= high:
-        raise InputError(f"the `score_range` of {setup.game} is {low} to {high}. It must give the least score first.")
-    return low, high
-
-
 def of_each_seat(name: str, setup: Setup) -> list[str]:
     return [f"{name}_{seat}" for seat in range(setup.players)]
 
 
 def _known_limits(setup: Setup) -> dict[str, Limits]:
     game, of_matches = setup.definition.game, setup.row_unit == "match"
-    scores = describe(setup).score_limits if of_matches else score_limits(setup)
+    scores = describe(setup).score_limits
     limits = {"moves": COUNT} | dict.fromkeys(of_each_seat("score", setup), scores)
     for name, spec in facts(game, of_matches):
         if _is_declared_bool(game, name):

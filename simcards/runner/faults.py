@@ -80,5 +80,5 @@ def fault_error(setup: Setup, fault: int, seat: int, where: str, score: int = 0)
 
 def replay_command(setup: Setup, number: int) -> str:
     """Gives the command that shows one game."""
-    arguments = [*setup.flags(), *setup.hand_flags(), f"--{setup.units}", "1", "--start", str(number)]
+    arguments = [*setup.flags(), f"--{setup.units}", "1", "--start", str(number)]
     return command_line(["simcards", "replay", *arguments])

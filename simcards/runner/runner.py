@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import add
 from typing import Protocol
 
 import numpy as np
@@ -30,18 +30,17 @@ from simcards.runner.searcher import Searcher
 from simcards.search.loading import search_addresses
 from simcards.support.arrays import Int64s, StopFlag, new_stop_flag
 from simcards.support.errors import InputError
+from simcards.support.sums import Additive
 
 A_POSITION = 1 / 40  # in games, roughly
+
+pools_stop_flag: ContextVar[StopFlag | None] = ContextVar("stop", default=None)  # in a thread of a `stoppable_pool`
 
 Totals = tuple[tuple[int, ...], ...]
 
 
-def _added(ours: Totals, theirs: Totals) -> Totals:
-    return tuple(tuple(map(add, mine, yours)) for mine, yours in zip(ours, theirs, strict=True))
-
-
 @dataclass(frozen=True)
-class Sums:
+class Sums(Additive):
     """Exact sums over games, in Python's integers, which cannot overflow."""
 
     count: int
@@ -52,15 +51,6 @@ class Sums:
     # This then has the same, of each seat's score over the deals, and after those of each seat's share of the win.
     by_match: Totals = ()
 
-    def __add__(self, other: "Sums") -> "Sums":
-        return Sums(
-            self.count + other.count,
-            self.moves + other.moves,
-            _added(self.seats, other.seats),
-            _added(self.measures, other.measures),
-            _added(self.by_match, other.by_match),
-        )
-
 
 class StoppedError(Exception):
     """The scheduler no longer wants this chunk."""
@@ -69,7 +59,7 @@ class StoppedError(Exception):
 @contextlib.contextmanager
 def stoppable_pool(threads: int, stop: StopFlag) -> Iterator[ThreadPoolExecutor]:
     """Gives a pool of threads. An exception such as Ctrl-C sets the flag, which stops their compiled code."""
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=pools_stop_flag.set, initargs=(stop,))
     try:
         yield pool
     except BaseException:

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from simcards.catalog.setup import Setup
-from simcards.support.arrays import StopFlag
 
 Result = TypeVar("Result", covariant=True)
 Chunk = TypeVar("Chunk")
@@ -19,7 +19,18 @@ class Task(Protocol[Result]):
     @property
     def setups(self) -> tuple[Setup, ...]: ...
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Result: ...
+    def __call__(self, numbers: range) -> Result: ...
+
+
+@dataclass(frozen=True)
+class Applying(Generic[Result]):
+    """A task that applies a function to one set-up and the numbers of some of its games."""
+
+    work: Callable[[Setup, range], Result]
+    setups: tuple[Setup]
+
+    def __call__(self, numbers: range) -> Result:
+        return self.work(self.setups[0], numbers)
 
 
 def split(numbers: range, size: int) -> Iterator[range]:

@@ -44,14 +44,14 @@ def _check_version(workers: str, clients: str) -> None:
         raise InputError(f"a worker has simcards version {workers}, and this is {clients}. Install the same on all.")
 
 
-def answer(clients_version: str, payload: bytes, first: int, count: int) -> bytes:
+def answer(clients_version: str, payload: bytes, numbers: range) -> bytes:
     """Plays one chunk on a worker, and gives the result or the error, pickled."""
     try:
         _check_version(version(), clients_version)
         task, clients_rules = pickle.loads(payload)
         for setup, rules in zip(task.setups, clients_rules, strict=True):
             check_same_rules(setup, rules, _ON_A_WORKER)
-        return pickle.dumps(task(first, count, None))
+        return pickle.dumps(task(numbers))
     except Exception as error:
         return pickle.dumps(blame(error) or error)
 
@@ -123,7 +123,7 @@ def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator
     with _connection(address) as client:
 
         def submit(chunk: range) -> "Future":
-            request = version(), payload, chunk.start, len(chunk)
+            request = version(), payload, chunk
             return client.submit(eval, _ANSWER, {"request": request}, pure=False)
 
         try:

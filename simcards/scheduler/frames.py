@@ -1,6 +1,5 @@
 """Turns the engine's rows into Polars frames, and frames into the engine's sums."""
 
-from dataclasses import dataclass
 from itertools import chain
 from types import SimpleNamespace
 from typing import cast
@@ -14,9 +13,9 @@ from simcards.engine.job import WHOLE_WIN
 from simcards.model.fields import Measure
 from simcards.runner.jobs import table_columns
 from simcards.runner.runner import Sums
-from simcards.scheduler.play import Batch, play
+from simcards.scheduler.play import Batch, Numbers, play
 from simcards.stats.estimates import ClusterSums
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 
 ROWS_CHUNK = 1 << 16  # games whose rows one thread holds at a time
 
@@ -26,9 +25,9 @@ def games_with(rows: int, setup: Setup) -> int:
     return max(rows // typical_deals(setup.new_game()), 1) if setup.per_deal else rows
 
 
-def as_frame(setup: Setup, first: int, cells: Int64s, only: Int64s | None = None) -> pl.DataFrame:
-    """Names the cells of a row for each game from the first, or for each number in `only`."""
-    series = [pl.Series(setup.unit, first + np.arange(cells.shape[1], dtype=np.int64) if only is None else only)]
+def as_frame(setup: Setup, numbers: Numbers, cells: Int64s) -> pl.DataFrame:
+    """Names the cells of a row for each of these games."""
+    series = [pl.Series(setup.unit, numbers, pl.Int64)]
     wins = {f"win_{seat}" for seat in range(setup.players)}
     for place, column in enumerate(table_columns(setup)):
         if column.labels:
@@ -38,29 +37,19 @@ def as_frame(setup: Setup, first: int, cells: Int64s, only: Int64s | None = None
     return pl.DataFrame(series)
 
 
-def frame_of(setup: Setup, first: int, batch: Batch, only: Int64s | None = None) -> pl.DataFrame:
+def frame_of(setup: Setup, numbers: Numbers, batch: Batch) -> pl.DataFrame:
     """Gives the table of games that were played for their rows."""
     if setup.per_deal:
-        return as_frame(setup, first, batch.deal_rows[1:], batch.deal_rows[0])
-    return as_frame(setup, first, batch.rows, only)
+        return as_frame(setup, batch.deal_rows[0], batch.deal_rows[1:])
+    return as_frame(setup, numbers, batch.rows)
 
 
 def empty_frame(setup: Setup) -> pl.DataFrame:
-    return as_frame(setup, 0, np.zeros((len(table_columns(setup)), 0), np.int64))
+    return as_frame(setup, range(0), np.zeros((len(table_columns(setup)), 0), np.int64))
 
 
-def play_frame(setup: Setup, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> pl.DataFrame:
-    return frame_of(setup, first, play(setup, first, count, stop, only=only, rows=True), only)
-
-
-@dataclass(frozen=True)
-class Frames:
-    """A task that gives rows."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> pl.DataFrame:
-        return play_frame(self.setups[0], first, count, stop)
+def play_frame(setup: Setup, numbers: Numbers) -> pl.DataFrame:
+    return frame_of(setup, numbers, play(setup, numbers, rows=True))
 
 
 def _terms(measure: Measure, players: int, names: list[str]) -> tuple[pl.Expr, pl.Expr]:

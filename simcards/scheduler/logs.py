@@ -14,7 +14,7 @@ from simcards.model.game import Game
 from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.scheduler.play import play
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
 LOG_ROOM = 80  # entries that most deals need
@@ -60,8 +60,8 @@ def _read_log(game: Game, log: list[int]) -> list[Deal]:
     return deals
 
 
-def play_logs(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
-    return play(setup, first, count, stop, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
+def play_logs(setup: Setup, numbers: range) -> Int64s:
+    return play(setup, numbers, log=LOG_ROOM * (DEALS_IN_A_LOG if setup.in_match else 1)).logs
 
 
 @contextlib.contextmanager
@@ -80,15 +80,15 @@ def read_logs(setup: Setup, logs: Int64s) -> list[list[Deal]]:
         return [_read_log(setup.new_game(), log) for log in logs.tolist()]
 
 
-def logged_games(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[list[Deal]]:
-    return read_logs(setup, play_logs(setup, first, count, stop))
+def logged_games(setup: Setup, numbers: range) -> list[list[Deal]]:
+    return read_logs(setup, play_logs(setup, numbers))
 
 
-def logged_deals(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> list[Deal]:
+def logged_deals(setup: Setup, numbers: range) -> list[Deal]:
     """Gives single deals as the engine tells of them. Unlike `logged_games`, it runs no rule as Python."""
     game, names = setup.new_game(), [kind.name for kind in setup.definition.game.decisions]
     deals = []
-    for log in play_logs(setup, first, count, stop).tolist():
+    for log in play_logs(setup, numbers).tolist():
         hands, entries = log[1 : 1 + hand_entries(game)], log[1 + hand_entries(game) : log[0]]
         deal = _dealt(game, hands)
         deal.moves.extend(Move.from_log(entry, names[_decision_number(entry)]) for entry in entries)
@@ -101,17 +101,17 @@ def move_entries(setup: Setup, logs: Int64s) -> Int64s:
     return logs[:, 1 + hand_entries(setup.new_game()) : logs[:, 0].max()]
 
 
-def choice_counts(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> Int64s:
+def choice_counts(setup: Setup, numbers: range) -> Int64s:
     """Gives a row for each single deal: how many moves were legal at each move, or 0 if no player made it."""
-    entries = move_entries(setup, play_logs(setup, first, count, stop))
+    entries = move_entries(setup, play_logs(setup, numbers))
     by_chance = np.array([kind.chance for kind in setup.definition.game.decisions])
     counts = entries >> codes.LOG_CHOICES & codes.CHOICES_BITS
     counts[by_chance[_decision_number(entries)]] = 0
     return counts
 
 
-def trick_takers(setup: Setup, first: int, count: int, stop: StopFlag | None = None) -> tuple[Int64s, Int64s]:
+def trick_takers(setup: Setup, numbers: range) -> tuple[Int64s, Int64s]:
     """Gives, for each trick of some single deals, its number in its deal, from 1, and the seat that took it."""
-    takers = move_entries(setup, play_logs(setup, first, count, stop)) >> codes.LOG_TAKERS
+    takers = move_entries(setup, play_logs(setup, numbers)) >> codes.LOG_TAKERS
     deals, _, seats = np.nonzero(takers[:, :, None] >> np.arange(setup.players) & 1)
     return np.arange(len(deals)) - np.searchsorted(deals, deals) + 1, seats

@@ -24,7 +24,7 @@ DEALS_AT_ONCE, PILOT_DEALS = 500, 50_000  # in which a forced move must come up
 @lru_cache(maxsize=64)
 def _pilot_matches_end(setup: Setup) -> bool:
     try:
-        play(setup, 0, PILOT_MATCHES, most_deals=LONGEST_MATCH)
+        play(setup, range(PILOT_MATCHES), most_deals=LONGEST_MATCH)
     except EndlessMatchError:
         return False
     return True
@@ -49,11 +49,11 @@ def _moves_made(pilot: Setup) -> Iterator[Move]:
     names, deals = [kind.name for kind in pilot.definition.game.decisions], replace(pilot, unit="deal")
     decision_and_move = codes.DECISION_BITS << codes.LOG_DECISION | codes.MOVE_BITS
     for first in range(0, PILOT_DEALS if pilot.suits("deal") else 0, DEALS_AT_ONCE):
-        entries = move_entries(deals, play_logs(deals, first, DEALS_AT_ONCE))
+        entries = move_entries(deals, play_logs(deals, range(first, first + DEALS_AT_ONCE)))
         for entry in np.unique(entries[entries != 0] & decision_and_move).tolist():
             yield Move.from_log(entry, names[entry >> codes.LOG_DECISION])
     for number in range(PILOT_MATCHES if pilot.in_match else 0):
-        for deal in logged_games(pilot, number, 1)[0]:
+        for deal in logged_games(pilot, range(number, number + 1))[0]:
             yield from deal.moves
 
 

@@ -11,15 +11,18 @@ from simcards.engine import job as codes
 from simcards.learning.library import policies_for
 from simcards.runner.builds import Build
 from simcards.runner.jobs import columns_of, table_columns
-from simcards.runner.runner import Runner, Sums
+from simcards.runner.runner import Runner, Sums, pools_stop_flag
 from simcards.scheduler.self_check import check_game
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 
 # A plugin's run checks itself on games from the start of a chunk.
 GAMES_CHECKED, MOVES_CHECKED = 4, 400  # the first of these limits to be reached ends the check
 CHECKED_AMONG = 96  # games. In these, every lane has played other games before the last.
 LONGEST_CHECKED = 1 << 14  # entries in the log of a game
 SPARE_MATCHES, SPARE_LENGTH = 16, 2  # a lane has room for the deals of so many more matches, each so many times as long
+
+
+Numbers = range | Int64s  # of some games, in order
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Batch:
     )
 
 
-def _deals_in_order(table: Int64s, written: Int64s, numbers: range | Int64s, players: int) -> Int64s:
+def _deals_in_order(table: Int64s, written: Int64s, numbers: Numbers, players: int) -> Int64s:
     """Gives `Batch.deal_rows` from what `write_deal_row` left in a table, of which each lane has `written` so many."""
     cells = np.hstack([table[:, lane, :rows] for lane, rows in enumerate(written)])
     cells = cells[:, np.argsort(cells[-1], kind="stable")]
@@ -47,18 +50,19 @@ class _Request:
     """What `play` is asked for, other than the games' numbers."""
 
     setup: Setup
-    stop: StopFlag | None
     has_rows: bool
     has_facts: bool
     has_payoffs: bool
     log_room: int
     most_deals: int
 
-    def play(self, numbers: range | Int64s, deal_room: int = 0) -> Batch:
+    def play(self, numbers: Numbers, deal_room: int = 0) -> Batch:
         """Plays the games. If the rows of their deals outgrow the room that was guessed, it plays them again."""
         setup, count = self.setup, len(numbers)
         policies, keeps_log = policies_for(setup), self.log_room > 0
-        runner = Runner(setup, policies, self.stop, games=count, keeps_log=keeps_log, recording=self.has_facts)
+        runner = Runner(
+            setup, policies, pools_stop_flag.get(), games=count, keeps_log=keeps_log, recording=self.has_facts
+        )
         rows = np.empty((len(columns_of(setup)) if self.has_rows else 0, count), np.int64)
         logs = np.zeros((count, self.log_room), np.int64)
         payoffs_of_a_seat = 1 if setup.in_match else 2
@@ -93,7 +97,7 @@ def _is_enough(checked: list[int]) -> bool:
     return len(checked) >= GAMES_CHECKED or sum(checked) >= MOVES_CHECKED
 
 
-def _play_and_check(request: _Request, numbers: range | Int64s, checked: list[int], can_log: bool) -> Batch:
+def _play_and_check(request: _Request, numbers: Numbers, checked: list[int], can_log: bool) -> Batch:
     """Plays a few games just as the rest will be played, but keeps their rows, and has Python play some again."""
     setup, log_room = request.setup, max(LONGEST_CHECKED, request.log_room) if can_log else 0
     batch = replace(request, has_rows=True, log_room=log_room).play(numbers)
@@ -113,7 +117,7 @@ def _play_and_check(request: _Request, numbers: range | Int64s, checked: list[in
     )
 
 
-def _play_checking(request: _Request, numbers: range | Int64s) -> Batch:
+def _play_checking(request: _Request, numbers: Numbers) -> Batch:
     """Plays games, and checks some of the first unless enough have been checked."""
     setup = request.setup
     build = Build(setup, games=len(numbers), keeps_log=request.log_room > 0)
@@ -133,11 +137,8 @@ def _play_checking(request: _Request, numbers: range | Int64s) -> Batch:
 
 def play(
     setup: Setup,
-    first: int,
-    count: int,
-    stop: StopFlag | None = None,
+    numbers: Numbers,
     *,
-    only: Int64s | None = None,
     rows: bool = False,
     facts: bool = True,
     payoffs: bool = False,
@@ -147,11 +148,12 @@ def play(
     """Plays games, and checks a few against plain Python if a plugin has a part in them.
 
     Without `facts`, only the scores and wins of the rows can be relied on. `log` is the room for each game's log, in
-    entries; if that is too little, the games are played again with more. `most_deals` limits a match. `only` has the
-    numbers of the games to play, in order, if some are to be left out. No Python bot may then be seated.
+    entries; if that is too little, the games are played again with more. `most_deals` limits a match. If the `numbers`
+    have gaps, no Python bot may be seated.
     """
-    request = _Request(setup, stop, rows, rows and facts, payoffs, log, most_deals)
-    numbers = range(first, first + count) if only is None or len(only) == count else only
+    request = _Request(setup, rows, rows and facts, payoffs, log, most_deals)
+    if len(numbers) and numbers[-1] - numbers[0] < len(numbers):
+        numbers = range(numbers[0], numbers[-1] + 1)
     batch = _play_checking(request, numbers) if setup.definition.checked else request.play(numbers)
     if log and batch.logs[:, 0].max() > log:
         return replace(request, log_room=int(batch.logs[:, 0].max())).play(numbers)

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Generic
@@ -13,9 +13,9 @@ from simcards.learning import library
 from simcards.learning.resources import Resources
 from simcards.runner.builds import foresee
 from simcards.runner.runner import kernel_for, stoppable_pool
-from simcards.scheduler.chunks import Result, Task, in_order, split
+from simcards.scheduler.chunks import Applying, Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
-from simcards.support.arrays import StopFlag, keep_freed_memory, new_stop_flag
+from simcards.support.arrays import keep_freed_memory, new_stop_flag
 from simcards.support.environment import progress_bar
 
 CHUNK_EFFORT = 1 << 24  # a few hundredths of a second
@@ -37,9 +37,9 @@ class _WithPolicies(Generic[Result]):
     def setups(self) -> tuple[Setup, ...]:
         return self.task.setups
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Result:
+    def __call__(self, numbers: range) -> Result:
         with library.providing(self.policies):
-            return self.task(first, count, stop)
+            return self.task(numbers)
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,18 @@ class Schedule:
             for _, result in finished:
                 yield result
 
+    def apply(
+        self,
+        work: Callable[[Setup, range], Result],
+        setup: Setup,
+        numbers: range,
+        label: str = "",
+        most: int = MAX_CHUNK,
+        share: float = 1,
+    ) -> Iterator[Result]:
+        """Does the same for work on one set-up."""
+        return self.results(Applying(work, (setup,)), numbers, label, most, share)
+
     def run(
         self, task: Task[Result], chunks: Iterable[range], total: int, label: str = ""
     ) -> Generator[tuple[range, Result], None, None]:
@@ -101,15 +113,12 @@ class Schedule:
         for setup in task.setups:
             kernel_for(setup, total)
         if any(setup.python_bots for setup in task.setups):  # they may keep state, and Ctrl-C must reach them
-            return ((chunk, task(chunk.start, len(chunk), None)) for chunk in chunks)
+            return ((chunk, task(chunk)) for chunk in chunks)
         return self._in_threads(task, chunks)
 
     def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
         keep_freed_memory()
-        stop = new_stop_flag()
-
-        def submit(chunk: range) -> Future[Result]:
-            return pool.submit(task, chunk.start, len(chunk), stop)
-
-        with stoppable_pool(self.threads, stop) as pool:
-            yield from in_order(submit, chunks, CHUNKS_A_THREAD * self.threads, Future.result)
+        with stoppable_pool(self.threads, new_stop_flag()) as pool:
+            yield from in_order(
+                lambda chunk: pool.submit(task, chunk), chunks, CHUNKS_A_THREAD * self.threads, Future.result
+            )

@@ -1,11 +1,10 @@
 """Estimates with intervals, from exact sums, so that the order of summing cannot change a digit."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from operator import add
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +12,12 @@ from numpy.typing import NDArray
 from simcards.stats.bounds import UNLIMITED as UNLIMITED
 from simcards.stats.bounds import Limits as Limits
 from simcards.stats.bounds import SampleSummary, lower_bound, student, upper_bound
+from simcards.support.sums import Additive
 
 ALPHA = 0.05
 SHARE: Limits = (0.0, 1.0)
 ROUNDING = Fraction(1, 10**9)  # a value may pass a limit by this share of its size, since limits are rounded floats
 
-Key = TypeVar("Key")
 Numbers = NDArray[np.int64] | NDArray[np.float64]
 
 
@@ -162,7 +161,7 @@ def by_cluster(values: NDArray[np.int64], clusters: NDArray[np.int64]) -> NDArra
 
 
 @dataclass(frozen=True)
-class ClusterSums:
+class ClusterSums(Additive):
     """The exact sums that give the variance of a ratio, over independent *clusters* of values, such as the deals of a
     match. Each cluster adds a top and a bottom to the ratio."""
 
@@ -185,9 +184,6 @@ class ClusterSums:
         return ClusterSums(
             Fraction(self.top_squares, divisor**2), Fraction(self.products, divisor), self.bottom_squares
         )
-
-    def __add__(self, other: "ClusterSums") -> "ClusterSums":
-        return ClusterSums(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def whole(self) -> tuple[int, ...]:
@@ -308,27 +304,6 @@ class Moments:
         return _estimate(sample, (least / scale, most / scale), alpha) * scale
 
 
-class _Addable(Protocol):
-    def __add__(self, other: Self, /) -> Self: ...
-
-
-Sum = TypeVar("Sum", bound=_Addable)
-
-
-def add_up(parts: Iterable[Mapping[Key, Sum]]) -> dict[Key, Sum]:
-    """Adds dictionaries of moments, or of other sums, key by key."""
-    total: dict[Key, Sum] = {}
-    for part in parts:
-        for key, value in part.items():
-            total[key] = total[key] + value if key in total else value
-    return total
-
-
-def add_each(ours: Iterable[Sum], theirs: Iterable[Sum]) -> list[Sum]:
-    """Adds two lists of sums, item by item."""
-    return [one + other for one, other in zip(ours, theirs, strict=True)]
-
-
 def ratio(
     top: int, bottom: int, top_squares: int, products: int, bottom_squares: int, *, limits: Limits = UNLIMITED
 ) -> Estimate:
@@ -347,7 +322,7 @@ def ratio(
 
 
 @dataclass(frozen=True)
-class RatioSums:
+class RatioSums(Additive):
     """Exact sums of what games add above and below the line of a weighted mean."""
 
     tops: Moments
@@ -359,9 +334,6 @@ class RatioSums:
         """Sums what each game adds, leaving out any whose bottom is 0."""
         tops, bottoms = tops[bottoms != 0], bottoms[bottoms != 0]
         return RatioSums(Moments.of(tops), Moments.of(bottoms), Moments.of(tops + bottoms))
-
-    def __add__(self, other: "RatioSums") -> "RatioSums":
-        return RatioSums(self.tops + other.tops, self.bottoms + other.bottoms, self.both + other.both)
 
     def estimate(self, limits: Limits) -> Estimate:
         tops, bottoms = self.tops, self.bottoms

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcards.stats.estimates import Estimate, Numbers, as_integers
+from simcards.support.sums import Additive
 
 CAUTION = 2  # a correlation is lowered by so many of its largest standard error, which is 1 over the root of the games
 ONE, OURS, THEIRS = 0, slice(1, 3), slice(3, 5)  # the columns of a game: 1, and a top and a bottom for each ratio
@@ -29,7 +30,7 @@ class Terms(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class Pairing(Additive):
     """The exact sums, over games, of the products of each two columns. Those of two samples add up."""
 
     products: NDArray[np.object_]
@@ -45,9 +46,6 @@ class Pairing:
                 scales.append(Fraction(1, divisor))
         table = np.array(columns)
         return Pairing((table @ table.T).astype(object) * np.outer(np.array(scales), np.array(scales)))
-
-    def __add__(self, other: "Pairing") -> "Pairing":
-        return Pairing(self.products + other.products)
 
     def _cautious_correlation(self) -> float:
         """Gives a low estimate of the correlation of the two ratios' errors, by the delta method."""

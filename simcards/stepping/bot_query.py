@@ -32,7 +32,7 @@ from simcards.runner.jobs import new_snapshots, seating_of
 from simcards.runner.runner import A_POSITION, Runner, Trained, stoppable_pool
 from simcards.runner.searcher import Searcher
 from simcards.search.workspace import JUST_SAMPLE, MOVES
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 
 HERE = "in this position"  # where a fault is said to be
 
@@ -99,7 +99,6 @@ class BotQuery:
     def __init__(
         self,
         setup: Setup,
-        stop: StopFlag | None = None,
         policies: Mapping[str, Trained] | None = None,
         *,
         with_expert: bool = False,
@@ -110,13 +109,13 @@ class BotQuery:
         self._policies = dict(policies or policies_for(setup))
         if with_expert:
             self._policies |= policies_for(setup.with_bots(["expert"]))
-        self.runner = Runner(replace(setup, lanes=False), self._policies, stop, games=games, engine=Build.for_one_move)
+        self.runner = Runner(replace(setup, lanes=False), self._policies, games=games, engine=Build.for_one_move)
         self.stop = self.runner.stop
         self._lock = threading.Lock()  # the branches of a game share their queries, and may be on different threads
 
     def __reduce__(self) -> tuple[object, ...]:
         """Gives a copy the same policies, even where their files are changed or missing."""
-        return BotQuery, (self.setup, None, self._policies)
+        return BotQuery, (self.setup, self._policies)
 
     def searcher(self, bot: int = JUST_SAMPLE) -> Searcher:
         return self.runner.searcher_for(bot)

@@ -4,7 +4,8 @@ import contextlib
 import logging
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -14,8 +15,8 @@ import polars as pl
 from simcards.catalog.effort import effort
 from simcards.catalog.setup import Setup
 from simcards.runner.runner import Sums
-from simcards.scheduler.chunks import split
-from simcards.scheduler.frames import Frames, empty_frame, frame_of, games_with, sums_of
+from simcards.scheduler.chunks import Applying, split
+from simcards.scheduler.frames import empty_frame, frame_of, games_with, play_frame, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.store.manifest import MANIFEST, Manifest, continued, has_same_code, manifest_of, read_manifest
@@ -23,14 +24,12 @@ from simcards.store.shards import (
     Shard,
     first_difference,
     gaps_in,
-    played_again,
     read_shard,
     sample_of,
     shard_bytes,
     shard_name,
     shards_in,
 )
-from simcards.support.arrays import StopFlag
 from simcards.support.errors import InputError, RunError
 from simcards.support.files import UNFINISHED, PathLike, as_path, cause_of, is_out_of_room, write_atomically
 
@@ -42,19 +41,12 @@ _CLUTTER = ("thumbs.db", "desktop.ini", "lost+found")  # what systems leave in a
 log = logging.getLogger("simcards")
 
 
-@dataclass(frozen=True)
-class Shards:
-    """A task that gives a shard's sums and its bytes."""
-
-    setups: tuple[Setup]
-    mark: str
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Sums, bytes]:
-        (setup,) = self.setups
-        batch = play(setup, first, count, stop, rows=True)
-        rows = frame_of(setup, first, batch)
-        sums = sums_of(rows, setup.players, setup.definition.game.measures) if setup.per_deal else batch.sums
-        return sums, shard_bytes(rows, self.mark)
+def _shard(mark: str, setup: Setup, numbers: range) -> tuple[Sums, bytes]:
+    """Gives a shard's sums and its bytes."""
+    batch = play(setup, numbers, rows=True)
+    rows = frame_of(setup, numbers, batch)
+    sums = sums_of(rows, setup.players, setup.definition.game.measures) if setup.per_deal else batch.sums
+    return sums, shard_bytes(rows, mark)
 
 
 def _counts_as_content(path: Path) -> bool:
@@ -108,11 +100,13 @@ def _confirmed_rows(
     if not same_code:
         log.info("The code may have changed since this run was stored, so its games are played again to compare.")
     chunks = [sample_of(setup, shard) if same_code else shard.numbers for shard in shards]
-    with contextlib.closing(schedule.run(Frames((setup,)), chunks, sum(map(len, chunks)), "checking")) as replayed:
+    with contextlib.closing(
+        schedule.run(Applying(play_frame, (setup,)), chunks, sum(map(len, chunks)), "checking")
+    ) as replayed:
         for shard, (_, again) in zip(shards, replayed, strict=True):
             rows, is_marked = read_shard(shard, stored)
             if same_code and not is_marked:
-                again = played_again(setup, shard.numbers)
+                again = play_frame(setup, shard.numbers)
             number = first_difference(rows, again)
             if number is not None:
                 raise InputError(
@@ -147,7 +141,7 @@ def store(setup: Setup, numbers: range, schedule: Schedule, out: PathLike, resum
         gaps = gaps_in(numbers, shards)
         size = max(min(games_with(SHARD_ROWS, setup), SHARD_EFFORT // effort(setup)), 1)
         chunks = chain.from_iterable(split(gap, size) for gap in gaps)
-        task = Shards((setup,), manifest.mark)
+        task = Applying(partial(_shard, manifest.mark), (setup,))
         with contextlib.closing(schedule.run(task, chunks, sum(map(len, gaps)))) as finished:
             for chunk, (sums, data) in finished:
                 _write(out, folder / shard_name(chunk), data)

@@ -146,10 +146,6 @@ def sample_of(setup: Setup, shard: Shard) -> range:
     return shard.numbers[: min(max(SAMPLE_EFFORT // effort(setup), 1), MAX_SAMPLE)]
 
 
-def played_again(setup: Setup, numbers: range) -> pl.DataFrame:
-    return play_frame(setup, numbers.start, len(numbers), None)
-
-
 def first_difference(stored: pl.DataFrame, again: pl.DataFrame) -> int | None:
     """Returns the number of the first game that came out otherwise. `again` may be only the start of `stored`."""
     stored = stored.head(again.height)
@@ -189,7 +185,7 @@ class StoredRun:
         if self.setup is None:
             return True
         rows, _ = read_shard(self.shards[0], manifest)
-        return first_difference(rows, played_again(self.setup, self.shards[0].numbers[:MIN_WITNESS])) is not None
+        return first_difference(rows, play_frame(self.setup, self.shards[0].numbers[:MIN_WITNESS])) is not None
 
     def _breaks_its_range(self) -> bool:
         """Says whether a score is outside `score_range`, which runs from before `finished` allowed a plugin's to be."""
@@ -267,7 +263,7 @@ class StoredRun:
         if setup is not None and not setup.searches:
             for shard in self.shards:
                 rows, _ = read_shard(shard, self.manifest)
-                again = played_again(setup, sample_of(setup, shard))
+                again = play_frame(setup, sample_of(setup, shard))
                 if rows.height >= MIN_WITNESS and first_difference(rows, again) is None:
                     return True
         log.warning("This run has no checksums, and its game or bots are not at hand, so its shards cannot be checked.")
@@ -281,6 +277,6 @@ class StoredRun:
             setup = self.setup
         if setup is None:
             raise shard.foreign("it lacks the mark that the run's shards bear, as when another program has saved it")
-        number = first_difference(rows, played_again(setup, shard.numbers))
+        number = first_difference(rows, play_frame(setup, shard.numbers))
         if number is not None:
             raise shard.foreign(f"{setup.unit} {number:,} comes out otherwise when it is played again")

@@ -68,9 +68,9 @@ def test_a_die_is_luck_and_the_choice_to_roll_is_not():
 
     def explained(game, **rules):
         setup = make_setup(game, plugins=read_plugins(DICE), rules=rules)
-        scores = play(setup, 0, 1000, rows=True).rows[:2].T.astype(float)
+        scores = play(setup, range(1000), rows=True).rows[:2].T.astype(float)
         scores -= scores.mean(axis=0)
-        return 1 - (scores - worth_of_draws(setup, surprises(setup, 0, 1000, None), scores)).var() / scores.var()
+        return 1 - (scores - worth_of_draws(setup, surprises(setup, range(1000)), scores)).var() / scores.var()
 
     assert explained("under-the-cup") > 0.95
     assert -0.15 < explained("dare", prize=0) < 0.01

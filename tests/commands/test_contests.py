@@ -27,7 +27,7 @@ def test_a_game_comes_out_the_same_each_time_it_is_played(game, bot):
     """A duel plays a line-up only once, so its edge of 0 for a bot against itself would not show a failure of this."""
     for unit in ("deal", "match"):
         setup = make_setup(game, unit=unit, bots=bot)
-        assert (Payoffs(0, 2, None)[setup][:, 1:] == Payoffs(1, 1, None)[setup]).all()
+        assert (Payoffs(range(2))[setup][:, 1:] == Payoffs(range(1, 1 + 1))[setup]).all()
 
 
 @pytest.mark.parametrize("unit", ["deals", "matches"])
@@ -62,7 +62,7 @@ def test_edge_lead_and_harm_by_their_definitions():
     assert result.lead.mean == pytest.approx(np.mean(leads))
     assert result.seats["mean"].to_list() == pytest.approx(np.mean(gains, axis=1))
     assert simcards.duel("hearts", hero="heuristic", seat=2, deals=400).edge.mean == pytest.approx(gains[2].mean())
-    harm = contest(make_setup("hearts"), "heuristic", "random").moments(Payoffs(0, 400, None), HARM)
+    harm = contest(make_setup("hearts"), "heuristic", "random").moments(Payoffs(range(400)), HARM)
     assert harm.mean == pytest.approx(np.mean(harms))
 
 
@@ -98,7 +98,7 @@ def test_the_limits_of_a_match(seating, edge_limits):
     played = contest(make_setup("hearts", unit="match"), "heuristic", "random", **seating)
     assert (played.limits(EDGE), played.limits(LEAD)) == (edge_limits, (-1 / 3, 1))
     assert played.limits(HARM) == pytest.approx(np.array(edge_limits) / 3)
-    payoffs = Payoffs(0, 100, None)
+    payoffs = Payoffs(range(100))
     for moments in (played.moments(payoffs, gain) for gain in (*played.reported, HARM)):
         assert moments.limits[0] <= moments.least <= moments.most <= moments.limits[1]
 

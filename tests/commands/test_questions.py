@@ -165,7 +165,7 @@ def test_a_duel_refuses_a_question_that_the_play_changes(asked, column):
 
 def test_a_duel_takes_a_question_that_is_settled_before_the_hero_differs(caplog):
     fair = simcards.duel("nogas", hero="heuristic+contract=random", by="contract", deals=50)
-    assert (fair.to_dict()["swayed"], fair.groups["count"].sum(), caplog.text) == ({"by": 0}, 50, "")
+    assert (fair.groups["count"].sum(), caplog.text) == (50, "")
     assert "random in every seat" in fair.to_dict()["notes"][0]
     assert simcards.duel("bugami", hero="heuristic+bid=random", by="bid_hero", deals=50).groups.height > 1
     with pytest.raises(simcards.InputError, match="changes bid_0"):

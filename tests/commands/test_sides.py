@@ -55,7 +55,7 @@ def test_in_one_seat_the_hero_has_the_fields_bot_or_the_ally_as_its_partner():
 
 def test_harm_is_what_the_other_side_loses():
     usual, first, second = scores("-"), scores(HERO, "-", HERO, "-"), scores("-", HERO, "-", HERO)
-    harm = contest(make_setup("euchre"), HERO, "random").moments(Payoffs(0, DEALS, None), HARM)
+    harm = contest(make_setup("euchre"), HERO, "random").moments(Payoffs(range(DEALS)), HARM)
     assert harm.mean == pytest.approx((usual[1] - first[1] + usual[0] - second[0]) / 2)
 
 
@@ -67,7 +67,7 @@ def test_the_limits_of_a_gain_in_matches_are_those_of_two_sides():
 def test_sides_of_unequal_size_count_alike():
     played = contest(team_setup("loner"), HERO, "random")
     alone, together = (pair.with_hero for pair in played.pairs)
-    payoffs = Payoffs(0, 1, None)
+    payoffs = Payoffs(range(1))
     scores_and_leads = {played.setup: [1, 2, 1, -30, 60, 0], alone: [3, 1, 0, 150, -120, -180]}
     scores_and_leads[together] = [0, 3, 1, -120, 180, 60]
     scales = np.repeat([[1], [EXACT_SCALE // 60]], 3, axis=0)  # those leads are in sixtieths
@@ -92,7 +92,7 @@ def test_where_sides_change_each_seat_is_its_own_hero_and_may_lose_to_three_winn
 
 
 def test_where_sides_change_the_aim_is_the_lead_over_that_deals_rivals():
-    results, aims = play(team_setup("outcast"), 0, 20, payoffs=True).payoffs.reshape(2, 4, -1)
+    results, aims = play(team_setup("outcast"), range(20), payoffs=True).payoffs.reshape(2, 4, -1)
     assert (aims == np.where(results, EXACT_SCALE, -EXACT_SCALE)).all()
     assert contest(team_setup("outcast"), HERO, "random").limits(GAIN) == (-2, 2)
 

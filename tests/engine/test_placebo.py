@@ -16,7 +16,7 @@ FUN = make_setup("nogas", rules={"contract": "fun"})
 def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
     habit, placebo = (BotQuery(FUN.with_bots(f"random+hold-king{more}")) for more in ("", "+placebo"))
     places = Counter()
-    for (deal,) in logged_games(FUN, 0, 40):
+    for (deal,) in logged_games(FUN, range(40)):
         referee = habit.referee()
         referee.start(deal)
         for luck, move in enumerate(deal.moves):
@@ -32,9 +32,9 @@ def test_a_placebo_rules_out_as_many_moves_as_its_habit_but_any_of_them():
 def test_a_placebo_plays_alike_in_lanes_and_alone(monkeypatch):
     monkeypatch.setenv("SIMCARDS_BUILD", "lanes")
     setup = FUN.with_bots("heuristic+delay-new-suit+placebo")
-    in_lanes, alone = (play(replace(setup, lanes=lanes), 0, 200, payoffs=True).payoffs for lanes in (None, False))
+    in_lanes, alone = (play(replace(setup, lanes=lanes), range(200), payoffs=True).payoffs for lanes in (None, False))
     assert (in_lanes == alone).all()
-    assert (in_lanes != play(FUN.with_bots("heuristic+delay-new-suit"), 0, 200, payoffs=True).payoffs).any()
+    assert (in_lanes != play(FUN.with_bots("heuristic+delay-new-suit"), range(200), payoffs=True).payoffs).any()
 
 
 def test_a_placebo_needs_a_habit():

@@ -45,7 +45,7 @@ def test_golden_seeds(game, unit):
 )
 def test_every_card_is_as_likely_in_every_place(players, rules, hands):
     setup, deals = make_setup("bugami", players=players, rules=rules, hands=hands), 60_000
-    game, held = setup.new_game(), play(setup, 0, deals, log=80).logs[:, 1 : 1 + players]
+    game, held = setup.new_game(), play(setup, range(deals), log=80).logs[:, 1 : 1 + players]
     fixed = sum(dict(setup.hands).values())
     free = setup.pack.in_order(game.cards & ~fixed)
     piles = [*held.T, game.cards & ~held.sum(axis=1)]
@@ -81,7 +81,7 @@ def test_cards_depend_on_neither_bots_nor_scoring():
 
 
 def test_seeds_share_no_deals():
-    hands = [play(make_setup("hearts", seed=seed), 0, 5000, log=80).logs[:, 1] for seed in (0, 1, 2**32)]
+    hands = [play(make_setup("hearts", seed=seed), range(5000), log=80).logs[:, 1] for seed in (0, 1, 2**32)]
     assert len(np.unique(hands)) == 15_000
 
 

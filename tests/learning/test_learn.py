@@ -108,7 +108,7 @@ def test_training_and_the_expert_are_the_same_in_lanes(monkeypatch):
         monkeypatch.setenv("SIMCARDS_BUILD", build)
         policy = train(Lesson(TrainingConfig(setup, 2000)), Resources(1))[-1]
         with library.providing({(setup, "learned"): policy}):
-            return policy.weights, play(setup.with_bots("expert:200"), 0, 40, rows=True).rows.tolist()
+            return policy.weights, play(setup.with_bots("expert:200"), range(40), rows=True).rows.tolist()
 
     assert results("specialised") == results("unoptimised")
 
@@ -120,7 +120,7 @@ def test_a_policy_for_matches_starts_as_that_for_deals():
 
     def rows(policy):
         with library.providing({(setup, "learned"): policy}):
-            return play(setup.with_bots("learned"), 0, 20, rows=True).rows.tolist()
+            return play(setup.with_bots("learned"), range(20), rows=True).rows.tolist()
 
     assert rows(for_deals.widened(setup, feature_spec_of(setup))) == rows(for_deals)
 
@@ -138,9 +138,9 @@ def test_a_policy_plays_the_same_in_lanes(game, bot, monkeypatch):
     setup = make_setup(game).with_bots([bot]).with_seats({1: "random"})
     monkeypatch.setenv("SIMCARDS_BUILD", "specialised")
     assert Build(setup, games=301).part is parts.POLICY
-    in_lanes = play(setup, 0, 301, rows=True).rows
+    in_lanes = play(setup, range(301), rows=True).rows
     monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")
-    assert (in_lanes == play(setup, 0, 301, rows=True).rows).all()
+    assert (in_lanes == play(setup, range(301), rows=True).rows).all()
 
 
 def test_the_variants_of_a_game_get_equal_training(monkeypatch):

@@ -64,7 +64,7 @@ def test_a_tip_plays_as_it_reads():
     assert listed.sentences == ["When you cannot follow suit, play your highest card."]
 
     with library.providing({(setup, "tips"): listed}):
-        deals = [deal for (deal,) in logged_games(setup.with_bots("tips"), 0, 40)]
+        deals = [deal for (deal,) in logged_games(setup.with_bots("tips"), range(40))]
     highest = {True: [], False: []}
     for deal in deals:
         referee = Referee(setup.new_game())
@@ -173,7 +173,7 @@ def test_a_tip_can_count_the_tricks_that_a_side_still_needs():
     ]
     high_then_low = tips.Tip(0, tips.Wish(0, tips.MOST), needs), tips.Tip(0, tips.Wish(0, tips.LEAST))
     with library.providing({(setup, "tips"): TipList(setup, feature_spec, high_then_low)}):
-        deals = [deal for (deal,) in logged_games(setup.with_bots("tips+bid:3"), 0, 10)]
+        deals = [deal for (deal,) in logged_games(setup.with_bots("tips+bid:3"), range(10))]
     for deal in deals:
         referee = Referee(setup.new_game())
         referee.start(deal)

@@ -39,7 +39,7 @@ def test_it_counts_what_the_engine_deals(game, flags, names, first):
     setup = make_setup(game, **flags | {"plugins": read_plugins(flags.get("plugins"))})
     names = names or " ".join(setup.pack.names(setup.pack.all)[::5])
     cards, rows = setup.pack.cards(names), numbered_rows(setup, first + np.arange(12))
-    deals = [deals[0] for deals in logged_games(setup, first, 12)]
+    deals = [deals[0] for deals in logged_games(setup, range(first, first + 12))]
     for seat in range(setup.players):
         held = pickle.loads(pickle.dumps(expression(f"held({seat}, '{names}') + 0 * deal", setup)))
         assert held.numbers(rows).tolist() == [(deal.hands[seat] & cards).bit_count() for deal in deals]

@@ -54,7 +54,7 @@ def both_ways(monkeypatch):
 def test_a_game_is_left_out_only_if_no_play_could_matter(text, passing):
     setup = make_setup("nogas")
     screen = Screen.of(parse_condition("--where", text, setup_columns(setup)), (setup,))
-    assert screen.passing(0, 8).tolist() == passing
+    assert screen.passing(range(8)).tolist() == passing
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_long_run_is_optimised_in_all_its_chunks(unpinned):
 def test_faster_code_in_the_cache_serves_even_a_short_run(monkeypatch):
     bugami = make_setup("bugami")
     monkeypatch.setenv("SIMCARDS_BUILD", "lanes" if native.use_lanes() else "scalar")
-    play(bugami, 0, 1)
+    play(bugami, range(1))
     monkeypatch.setenv("SIMCARDS_BUILD", "auto")
     builds._ledger.cache_clear()
     assert is_optimised(bugami, 1)
@@ -137,10 +137,10 @@ def test_a_pin_overrides_the_count(monkeypatch):
 def test_a_faster_build_plays_the_same_games(monkeypatch, build, game, unit, bots):
     setup = make_setup(game, unit=unit, bots=bots)
     monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")
-    expected = play(setup, 0, 101, rows=True).rows
+    expected = play(setup, range(101), rows=True).rows
     monkeypatch.setenv("SIMCARDS_BUILD", build)
     assert Build(setup, games=101).part.is_specialised == (build == "specialised")
-    assert (play(setup, 0, 101, rows=True).rows == expected).all()
+    assert (play(setup, range(101), rows=True).rows == expected).all()
 
 
 @pytest.mark.slow
@@ -149,7 +149,8 @@ def test_one_bots_code_stops_at_an_illegal_move(monkeypatch, careless):
     monkeypatch.setenv("SIMCARDS_BUILD", "specialised")
     assert Build(careless, games=1).part.is_specialised
     with pytest.raises(InputError, match=r"careless chose a move that is not legal \(in deal \d+\)") as stopped:
-        play(careless, 0, 100_000)
+        play(careless, range(100_000))
     monkeypatch.setenv("SIMCARDS_BUILD", "unoptimised")
+    number = int(str(stopped.value).split()[-1].rstrip(")"))
     with pytest.raises(InputError, match="not legal"):
-        play(replace(careless, lanes=False), int(str(stopped.value).split()[-1].rstrip(")")), 1)
+        play(replace(careless, lanes=False), range(number, number + 1))

@@ -8,14 +8,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import polars as pl
 import pytest
 from conftest import COMMAND, OH_HELL, ROOT, shell, stored, until
 
 import simcards
 from simcards import InputError
-from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
+from simcards.scheduler.frames import play_frame
 from simcards.scheduler.schedule import Schedule
 
 pytestmark = pytest.mark.slow
@@ -159,7 +160,7 @@ def test_helpers_travel_and_other_files_must_agree(cluster, tmp_path, monkeypatc
         (here / "kit/ranks.py").write_text(f"HIGH = {high!r}")
         setup = make_setup("mine", plugins=read_plugins("mine.py"))
         (here / "kit/ranks.py").unlink()  # so that the worker has only what was sent
-        return all_rows(setup, range(10), Schedule(scheduler=cluster.address))["moves"].mean() / 2
+        return pl.concat(Schedule(scheduler=cluster.address).apply(play_frame, setup, range(10)))["moves"].mean() / 2
 
     assert [tricks("A"), tricks("KA")] == [4, 6]
     (here / "low.txt").write_text("J")

@@ -42,27 +42,29 @@ def takers_in_python(setup, deal):
 def test_it_knows_who_took_each_trick(game, bot):
     """With a trick that is given away, with talk, with deals that have no tricks, and with seats that sit out."""
     setup = make_setup(game).with_bots([bot])
-    expected = [take for (deal,) in logged_games(setup, 0, DEALS) for take in takers_in_python(setup, deal)]
+    expected = [take for (deal,) in logged_games(setup, range(DEALS)) for take in takers_in_python(setup, deal)]
     assert len(expected) > DEALS
-    assert list(zip(*trick_takers(setup, 0, DEALS), strict=True)) == expected
+    assert list(zip(*trick_takers(setup, range(DEALS)), strict=True)) == expected
 
 
 @pytest.mark.parametrize(("game", "bot"), [("collusion", "pact"), ("euchre", "random"), ("crazy-eights", "random")])
 def test_a_deal_can_be_read_without_its_rules(game, bot):
     setup = make_setup(game).with_bots([bot])
-    assert logged_deals(setup, 0, DEALS) == [deal for (deal,) in logged_games(setup, 0, DEALS)]
+    assert logged_deals(setup, range(DEALS)) == [deal for (deal,) in logged_games(setup, range(DEALS))]
 
 
 def test_a_head_start_in_tricks_is_no_trick(tmp_path):
     (tmp_path / "head_start.py").write_text(HEAD_START, "utf-8")
-    numbers, _ = trick_takers(make_setup("head-start", plugins=plugins.read_plugins(tmp_path / "head_start.py")), 0, 1)
+    numbers, _ = trick_takers(
+        make_setup("head-start", plugins=plugins.read_plugins(tmp_path / "head_start.py")), range(1)
+    )
     assert numbers.tolist() == list(range(1, 14))
 
 
 def test_draws_are_left_out_of_the_counts_of_legal_moves():
     setup = make_setup("crazy-eights").with_bots(["random"])
     by_chance = {kind.name for kind in setup.definition.game.decisions if kind.chance}
-    deals = [deal for (deal,) in logged_games(setup, 0, DEALS)]
+    deals = [deal for (deal,) in logged_games(setup, range(DEALS))]
     rows = [[move.choices for move in deal.moves if move.decision not in by_chance] for deal in deals]
     assert sum(map(len, rows)) < sum(len(deal.moves) for deal in deals)
-    assert [row[row > 0].tolist() for row in choice_counts(setup, 0, DEALS)] == rows
+    assert [row[row > 0].tolist() for row in choice_counts(setup, range(DEALS))] == rows

@@ -91,7 +91,9 @@ def test_worlds_are_uniform_among_all_that_fit(game, players, rules):
     setup, tested = make_setup(game, players=players, rules=rules), 0
     query = BotQuery(setup)
     for record, (deal,) in zip(
-        simcards.replay(game, players=players, rules=rules, deals=400).records, logged_games(setup, 0, 400), strict=True
+        simcards.replay(game, players=players, rules=rules, deals=400).records,
+        logged_games(setup, range(400)),
+        strict=True,
     ):
         if game == "nogas" and not any(move == "stop" for _, move in record["moves"][:-7]):
             continue

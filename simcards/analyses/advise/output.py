@@ -1,8 +1,8 @@
 """Advice as JSON and in words."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from simcards.analyses.advise.advice import Advice
 from simcards.analyses.advise.reasons import Reasons, TrickOdds, find_reasons
@@ -10,14 +10,11 @@ from simcards.catalog.setup import Stake
 from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.records.positions import moves_as_typed
 from simcards.records.reading import Record
 from simcards.stats.estimates import finite
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 UNITS = {
     Stake.POINTS: "points",
@@ -70,7 +67,6 @@ def _comparison(advice: Advice) -> str:
     return "no other move does clearly worse"
 
 
-@dataclass(frozen=True, repr=False)
 class AdviseResult(Result):
     _advice: Advice
     _typed: Record | None = field(default=None, compare=False)  # the position that the flags came to
@@ -96,7 +92,7 @@ class AdviseResult(Result):
         return self._advice.move
 
     @property
-    def values(self) -> "pl.DataFrame":
+    def values(self) -> Frame:
         """Every legal move, best first."""
         return frame(self._values_json())
 

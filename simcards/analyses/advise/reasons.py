@@ -87,11 +87,7 @@ def scores_by_trick(setup: Setup) -> bool:
 def _in_world(position: Witness, world: World) -> Referee:
     """Returns the game as a search finds it: with the cards of a world, and no secret but those of its past."""
     if world.past:
-        witness = Witness(snapshot(position.as_dealt))
-        witness.start(world.past)
-        for move in world.past.moves:
-            witness.force(move)
-        return witness
+        return Witness(snapshot(position.as_dealt)).follow(world.past)
     game = without_secrets(position.game)
     vars(game).pop("_event_sink", None)
     holdings = {"hands": world.hands, "undealt": [world.undealt], **world.piles}

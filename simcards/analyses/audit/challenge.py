@@ -7,14 +7,14 @@ Timbers and others (2022). The best of several gains is biased upwards, so that 
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from simcards.analyses.audit.options import Option, count_options
 from simcards.analyses.balance import MATERIAL_DEVIATIONS, MATERIAL_SHARE, Scores, score_blocks, spread
 from simcards.analyses.counts import DEALS_IN_A_MATCH, FRESH, usual_count
-from simcards.analyses.duel.contests import GAIN, SUCCESS, Payoffs, contest
+from simcards.analyses.duel.contests import GAIN, SUCCESS, contest, stakes
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.specs import LEARNED, RESPONSE, policy_path
 from simcards.learning import library
@@ -26,7 +26,6 @@ from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.runner.secrets import SecretError
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, Estimate, Moments
-from simcards.support.arrays import Int64s, StopFlag
 
 SEARCHES = ("expert:64", "mc:64")
 USUAL_DEALS = 20_000  # for a challenger, where no bot searches
@@ -86,17 +85,6 @@ class Audit:
 
 
 @dataclass(frozen=True)
-class _Stakes:
-    """A task that gives each seat's score in each deal, or its aim where the game has one of its own."""
-
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Int64s:
-        payoffs, (setup,) = Payoffs(first, count, stop), self.setups
-        return payoffs.aims(setup) if setup.stake is Stake.ADVISED else payoffs.results(setup)
-
-
-@dataclass(frozen=True)
 class Auditor:
     setup: Setup  # with the audited bot in every seat
     start: int
@@ -118,8 +106,11 @@ class Auditor:
         return numbers[: WATCHED_DEALS // (DEALS_IN_A_MATCH if self.setup.in_match else 1)]
 
     def _spread(self, line_up: Setup) -> float:
-        stakes = np.hstack(list(self.schedule.results(_Stakes((line_up,)), self._watched(), "Watching")))
-        found = spread(Scores(score_blocks(stakes, self.start), math.inf))
+        """Gives the standard deviation of a score, or of the aim where the game has one of its own."""
+        chunks = self.schedule.apply(
+            partial(stakes, line_up.stake is Stake.ADVISED), line_up, self._watched(), "Watching"
+        )
+        found = spread(Scores(score_blocks(np.hstack(list(chunks)), self.start), math.inf))
         return found.mean if found.is_known else 0.0
 
     @cached_property

@@ -20,7 +20,7 @@ from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import SHARE, Estimate, Limits, RatioSums
 from simcards.stats.replicates import pooled
 from simcards.stepping.bot_query import BotQuery
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 
 # An option is neglected if it is missed in this share of the positions, and once for so many times that it is taken.
 LEAST_BETTER, TAKEN_FOR_A_MISS = 0.005, 4
@@ -81,12 +81,12 @@ class _Tallying:
     def setups(self) -> tuple[Setup, ...]:
         return (self.setup, self.setup.with_bots([self.judge])) if self.judge else (self.setup,)
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Tally]:
-        query = BotQuery(self.setups[1], stop) if self.judge else None
+    def __call__(self, numbers: range) -> list[Tally]:
+        query = BotQuery(self.setups[1]) if self.judge else None
         if self.setup.in_match:
-            games = logged_games(self.setup, first, count, stop)
+            games = logged_games(self.setup, numbers)
         else:
-            games = [[deal] for deal in logged_deals(self.setup, first, count, stop)]
+            games = [[deal] for deal in logged_deals(self.setup, numbers)]
         with replaying(self.setup):
             return [self._tally(query, deals) for deals in games]
 

@@ -1,8 +1,6 @@
 """Presents an audit as JSON, text and a chart."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from simcards.analyses.audit.challenge import SEARCHES, Audit, Challenge
 from simcards.analyses.duel import contests
@@ -11,12 +9,9 @@ from simcards.learning.resources import in_words
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Plottable, frame
+from simcards.present.result import Frame, Plottable, frame
 from simcards.stats.estimates import Estimate, exactly
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 WAYS = {
     RESPONSE: "training against it",
@@ -107,7 +102,6 @@ def summary_table(audits: Iterable[Audit], indent: str = "") -> Table | str:
     return Table(head, rows, left=3, indent=indent) if rows else ""
 
 
-@dataclass(frozen=True, repr=False)
 class AuditResult(Plottable):
     _audit: Audit
 
@@ -122,12 +116,12 @@ class AuditResult(Plottable):
         return self._audit.gap.gain
 
     @property
-    def challengers(self) -> "pl.DataFrame":
+    def challengers(self) -> Frame:
         """What each gains in the aim, the best first."""
         return frame({"bot": one.bot, "count": one.count, **one.gain.to_dict()} for one in self._audit.challenges)
 
     @property
-    def options(self) -> "pl.DataFrame":
+    def options(self) -> Frame:
         """For each word or number, how often the bot takes it, and how often it would clearly have been better."""
         return frame(
             {"move": one.move, "positions": one.positions, "share": one.share, **one.better.to_dict()}

@@ -3,19 +3,18 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import cast
 
 import polars as pl
 
 from simcards.analyses.audit.output import summary_json, summary_table
 from simcards.analyses.claims import wording
+from simcards.analyses.claims.charts import claim_charts
 from simcards.analyses.claims.plans import Claim
-from simcards.analyses.claims.scorecard import scorecard
 from simcards.analyses.claims.trial import UNDECIDED, Consensus, Judgement, TrialFinding, by_statement
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Heading, Table
-from simcards.present.charts import Sheet
+from simcards.present.charts import Chart
 from simcards.present.result import Plottable, frame
 from simcards.runner.faults import replay_command
 from simcards.stats.estimates import finite
@@ -154,7 +153,6 @@ def _as_block(judgement: Judgement, flags: Sequence[str]) -> Block:
     )
 
 
-@dataclass(frozen=True, repr=False)
 class Verdicts(Plottable):
     _judgements: list[Judgement]
     _flags: list[str]  # those that repeat the run
@@ -171,13 +169,8 @@ class Verdicts(Plottable):
     def _blocks(self) -> list[Block]:
         return [_as_block(judgement, self._flags) for judgement in self._judgements]
 
-    def _notebook_blocks(self) -> list[Block]:
-        rows = [(one.claim.id, one.claim.text, wording.hedged(one.verdict, one.claim)) for one in self._judgements]
-        summary = Table(["claim", "says", "verdict"], (map(_harmless, row) for row in rows), left=3)
-        return [summary, *self._blocks()]
-
     def _caption(self) -> str:
-        return ""  # the scorecard has its own key
+        return "A claim holds where its figure lies in the green band, which was set beforehand."
 
-    def _charts(self) -> Sheet:
-        return scorecard(self._judgements)
+    def _charts(self) -> list[Chart]:
+        return [chart for judgement in self._judgements for chart in claim_charts(judgement)]

@@ -10,17 +10,17 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
-from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Spread, Term
+from simcards.analyses.claims.quantities import Difference, Gain, Quantity, Term
 from simcards.analyses.counts import FRESH
-from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM, SUCCESS, Payoffs
+from simcards.analyses.duel.contests import DUEL_CHUNK, GAIN, HARM, SUCCESS, Payoffs, stakes
 from simcards.analyses.duel.selection import Fairness
 from simcards.catalog.setup import Setup, Stake
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits
+from simcards.stats.estimates import ALPHA, SHARE, Estimate, Limits, Moments
 from simcards.support.errors import InputError, brief
 
 SCALE_GAMES = range(FRESH + FRESH // 2, FRESH + FRESH // 2 + 200_000)  # that give `scale = "sd"` its unit
@@ -200,7 +200,7 @@ def _check_reach(plan: Plan, region: ClaimedRegion) -> None:
 def _has_fixed_sum(setup: Setup) -> bool:
     """Tells whether the seats' results nearly always come to the same total, as in Hearts but for a moon."""
     at_random = replace(setup.with_bots("random"), seed=0)
-    totals = Payoffs(SCALE_GAMES.start, SUMMED_GAMES, None).results(at_random).sum(axis=0)
+    totals = Payoffs(SCALE_GAMES[:SUMMED_GAMES]).results(at_random).sum(axis=0)
     return max(Counter(totals.tolist()).values()) > FIXED_SHARE * SUMMED_GAMES
 
 
@@ -217,7 +217,7 @@ def _check_harm(part: ClaimPart) -> None:
 @dataclass
 class Planner:
     schedule: Schedule
-    deviations: dict[Spread, float] = field(default_factory=dict)
+    deviations: dict[tuple[Setup, bool], float] = field(default_factory=dict)
 
     def plans(self, claim: Claim) -> list[Plan]:
         found = []
@@ -240,10 +240,10 @@ class Planner:
         if term.name == SUCCESS:
             raise InputError('a rate of success has a scale of its own, so leave out scale = "sd".')
         has_own_unit = term.name == GAIN and setup.stake is Stake.ADVISED
-        at_random = Spread((replace(setup.with_bots("random"), seed=0),), of_aim=has_own_unit)
+        at_random = replace(setup.with_bots("random"), seed=0), has_own_unit
         if at_random not in self.deviations:
-            chunks = self.schedule.results(at_random, SCALE_GAMES, "scale", DUEL_CHUNK)
-            self.deviations[at_random] = reduce(add, chunks).deviation
+            chunks = self.schedule.apply(partial(stakes, has_own_unit), at_random[0], SCALE_GAMES, "scale", DUEL_CHUNK)
+            self.deviations[at_random] = reduce(add, (Moments.of(chunk.ravel()) for chunk in chunks)).deviation
         if not self.deviations[at_random]:
             raise InputError(f'random players of {setup.game} all get the same result, so scale = "sd" has no unit.')
         return (WHOLE_WIN if setup.in_match else 1) / self.deviations[at_random]

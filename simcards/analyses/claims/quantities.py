@@ -19,14 +19,15 @@ from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
 from simcards.query import Expression, Kind
 from simcards.query.screening import Screen
-from simcards.query.tables import Stems, hero_columns_in, of_each_seat, score_limits, seen_from
+from simcards.query.tables import Stems, hero_columns_in, of_each_seat, seen_from
 from simcards.scheduler.frames import play_frame
 from simcards.scheduler.logs import play_logs
-from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, add_up, are_finite, difference
+from simcards.stats.estimates import SHARE, UNLIMITED, Limits, Moments, Numbers, are_finite, difference
 from simcards.stats.sequential import overlap, presumed
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 from simcards.support.parsing import MAX_MAGNITUDE
+from simcards.support.sums import add_up
 
 ColumnSums = Mapping[str, Moments]
 _OF_SECOND = "versus "  # before the names of the second term's columns
@@ -85,7 +86,7 @@ class Quantity(ABC):
         """All that is known, before any game, of how large one game's value could be."""
 
     @abstractmethod
-    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured: ...
+    def measure(self, numbers: range) -> Measured: ...
 
     @abstractmethod
     def with_policy(self, training_seed: int) -> Self: ...
@@ -99,8 +100,8 @@ class Quantity(ABC):
         """Returns the limits, with a wary guess for each column that has none."""
         return self.limits
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sample:
-        found = self.measure(first, count, stop)
+    def __call__(self, numbers: range) -> Sample:
+        found = self.measure(numbers)
         has_value = ~np.isnan(found.values)
         known, clusters = found.values[has_value], found.games[has_value] if self.setups[0].per_deal else None
         self._check(found)
@@ -108,7 +109,7 @@ class Quantity(ABC):
         nulls = len(found.values) - len(known) + found.faults
         first_counterexample = int(zeros[0]) if len(zeros) else None
         moments = replace(Moments.of(known, found.divisor, clusters=clusters), unit=found.unit)
-        return Sample({self.setups[0].training_seed: moments}, count, nulls, first_counterexample, found.columns)
+        return Sample({self.setups[0].training_seed: moments}, len(numbers), nulls, first_counterexample, found.columns)
 
     def _check(self, found: Measured) -> None:
         low, high = self.declared or (-MAX_MAGNITUDE, MAX_MAGNITUDE)
@@ -148,7 +149,7 @@ class RowValue(_OfOneSetup):
     """An expression's value in each game: a claim's `mean`, or its `always`."""
 
     expression: Expression
-    range: Limits | None  # as the claim declares it
+    given_range: Limits | None
 
     @property
     def name(self) -> str:
@@ -163,7 +164,7 @@ class RowValue(_OfOneSetup):
 
     @property
     def declared(self) -> Limits | None:
-        return self.range
+        return self.given_range
 
     @property
     def limits(self) -> Limits:
@@ -176,8 +177,8 @@ class RowValue(_OfOneSetup):
             return []
         return [name for name, column in self.expression.columns.items() if column.kind is Kind.WHOLE]
 
-    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        played = play_frame(self.setup, first, count, stop, self.screen.passing(first, count))
+    def measure(self, numbers: range) -> Measured:
+        played = play_frame(self.setup, self.screen.passing(numbers))
         rows, faults = _filtered(played, self.where)
         columns = {name: Moments.of(rows[name].to_numpy()) for name in self._watched}
         games, values = rows[self.setup.unit].to_numpy(), self.expression.numbers(rows)
@@ -191,7 +192,7 @@ class RowValue(_OfOneSetup):
         setup = self.setup
         low, high = presumed(seen, self.expression.columns[column].limits)
         if setup.row_unit == "match" and column in of_each_seat("score", setup):
-            least, most = score_limits(setup)  # a total may have met none of a deal's rarest scores
+            least, most = setup.score_range()  # a total may have met none of a deal's rarest scores
             return min(low, seen.least + least), max(high, seen.most + most)
         return low, high
 
@@ -268,15 +269,15 @@ class Gain(_OfOneSetup):
                 if turn.side in (None, pair.seats):
                     yield pair.with_hero, pair.with_baseline, games[turn.games]
 
-    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        found = self._gains(first, count, stop)
+    def measure(self, numbers: range) -> Measured:
+        found = self._gains(numbers)
         return found if self.declared else replace(found, columns={GAIN: Moments.of(found.values, found.divisor)})
 
-    def _gains(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        games, setup = self.screen.passing(first, count), self.contest.setup
+    def _gains(self, numbers: range) -> Measured:
+        games, setup = self.screen.passing(numbers), self.contest.setup
         if self.where is None:
-            return Measured(games, *self.contest.measure(Payoffs(first, count, stop), self.name))
-        played = PlayedRows(first, count, stop, games)
+            return Measured(games, *self.contest.measure(Payoffs(numbers), self.name))
+        played = PlayedRows(games)
         Fairness(self.contest, (self.where,)).check(played)
         gains = [(turn, self.contest.measure(played, self.name, turn.side)) for turn in self._turns(games)]
         divisor = math.lcm(*(gain.divisor for _, gain in gains))
@@ -316,8 +317,8 @@ class Difference(Quantity):
     def limits(self) -> Limits:
         return difference(self.first.limits, self.second.limits)
 
-    def measure(self, first: int, count: int, stop: StopFlag | None) -> Measured:
-        ours, theirs = self.first.measure(first, count, stop), self.second.measure(first, count, stop)
+    def measure(self, numbers: range) -> Measured:
+        ours, theirs = self.first.measure(numbers), self.second.measure(numbers)
         values = ours.values * theirs.divisor - theirs.values * ours.divisor
         columns = {**ours.columns, **{_OF_SECOND + name: sums for name, sums in theirs.columns.items()}}
         return Measured(ours.games, values, ours.divisor * theirs.divisor, 0, columns, max(ours.unit, theirs.unit))
@@ -340,29 +341,17 @@ class PlayDiffers:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(setup for term in self.terms for setup in term.setups)
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> bool:
+    def __call__(self, numbers: range) -> bool:
         def transcripts(setup: Setup, games: Int64s) -> tuple[list[bytes], list[tuple[object, ...]]]:
             """Returns the moves of these games, and their rows."""
-            logs = play_logs(setup, first, count, stop)[games - first]
-            rows = play_frame(replace(setup, per=None), first, count, stop)[games - first]
+            logs = play_logs(setup, numbers)[games - numbers.start]
+            rows = play_frame(replace(setup, per=None), numbers)[games - numbers.start]
             return [log[: log[0]].tobytes() for log in logs], rows.rows()
 
         term, other = self.terms[0], self.terms[-1]
-        kept = np.unique(term.measure(first, count, stop).games)
+        kept = np.unique(term.measure(numbers).games)
         if len(self.terms) == 1 and isinstance(term, Gain):
             contrasts = list(term.contrasts(kept))
         else:
             contrasts = [(ours, theirs, kept) for ours, theirs in zip(term.setups, other.setups, strict=False)]
         return any(transcripts(ours, games) != transcripts(theirs, games) for ours, theirs, games in contrasts)
-
-
-@dataclass(frozen=True)
-class Spread:
-    """A task that returns the moments of a seat's result, or else of its aim, for a scale that games can share."""
-
-    setups: tuple[Setup]
-    of_aim: bool
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Moments:
-        payoffs, (setup,) = Payoffs(first, count, stop), self.setups
-        return Moments.of((payoffs.aims(setup) if self.of_aim else payoffs.results(setup)).ravel())

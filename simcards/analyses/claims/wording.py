@@ -30,13 +30,13 @@ _EXACT = Context(prec=1000)  # holds any float, written out in full
 # Numbers
 
 
-def _is_percent(part: ClaimPart) -> bool:
+def is_percent(part: ClaimPart) -> bool:
     """Tells whether a part measures a share of games won."""
     return part.is_about_hero and (part.setup.in_match or part.terms[0].name == SUCCESS) and not part.in_deviations
 
 
 def _decimal(value: float, part: ClaimPart) -> Decimal:
-    return Decimal(repr(float(value))).scaleb(2 if _is_percent(part) else 0, _EXACT)
+    return Decimal(repr(float(value))).scaleb(2 if is_percent(part) else 0, _EXACT)
 
 
 def _is_extreme(values: Sequence[Decimal]) -> bool:
@@ -48,7 +48,7 @@ def _written(value: Decimal, part: ClaimPart, *, signed: bool, extreme: bool) ->
     if not value:
         value = value.copy_abs()
     digits = f"{value.normalize(_EXACT):g}" if extreme else f"{value:,f}"
-    return "+" * (signed and value > 0) + digits + "%" * _is_percent(part)
+    return "+" * (signed and value > 0) + digits + "%" * is_percent(part)
 
 
 def threshold(value: float, part: ClaimPart) -> str:
@@ -136,7 +136,7 @@ def unit(part: ClaimPart) -> str:
         return "standard deviations"
     if not part.is_about_hero:
         return ""
-    if _is_percent(part):
+    if is_percent(part):
         return f"of all {part.setup.units}"
     return gain_unit(part.setup) if part.terms[0].name == GAIN else "points a deal"
 

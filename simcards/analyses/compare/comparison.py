@@ -259,8 +259,8 @@ def _add_headlines(
     for place, variant in enumerate(variants):
         study = Study(plans[place].whole_setup, schedule, preset, start + place * STUDY_SPACING)
         for (headline, part), value in study.run(measure_headlines).items():
-            suffix = f" ({part})" if part else ""
-            figure = Figure(headline.label + suffix, headline.scale == PERCENT, headline.name + suffix)
+            name = headline.name + f" ({part})" * bool(part)
+            figure = Figure(name, headline.scale == PERCENT, name)
             if not place:
                 variant.headlines[figure] = Compared(value, NO_CHANGE)
             elif first := variants[0].headlines.get(figure):

@@ -3,7 +3,7 @@
 import decimal
 import math
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 import polars as pl
@@ -185,7 +185,6 @@ def _retry_json(comparison: Comparison, retry: Retry) -> JsonObject:
     }
 
 
-@dataclass(frozen=True, repr=False)
 class CompareResult(Plottable):
     _comparison: Comparison
 

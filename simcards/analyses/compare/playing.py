@@ -15,9 +15,10 @@ from simcards.query import Expression
 from simcards.scheduler.frames import clusters_of, frame_of, games_with, sums_of
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import Estimate, Numbers, add_each, add_up
+from simcards.stats.estimates import Estimate, Numbers
 from simcards.stats.paired import Pairing, Terms
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
+from simcards.support.sums import added
 
 Settings = dict[str, Value]  # what a variant sets: options, `players` and `bots`
 
@@ -49,16 +50,16 @@ class _Playing:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(plan.setup for plan in self.plans)
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Balance]:
+    def __call__(self, numbers: range) -> list[Balance]:
         """Plays one variant at a time, so that only the first variant's rows are kept."""
         played, reference, first_values = [], None, dict[str, tuple[Numbers, Int64s]]()
         for plan in self.plans:
             setup, needs_facts = plan.setup, bool(plan.means) or plan.setup.per_deal
-            batch = play(setup, first, count, stop, rows=True, facts=needs_facts)
+            batch = play(setup, numbers, rows=True, facts=needs_facts)
             reference = reference or (setup, batch)
             means, changes, pairings = {}, {}, {}
             if needs_facts:
-                rows = frame_of(setup, first, batch)
+                rows = frame_of(setup, numbers, batch)
             if setup.per_deal:
                 batch = replace(batch, sums=sums_of(rows, setup.players, setup.definition.game.measures))
             for mean in plan.means:
@@ -69,7 +70,7 @@ class _Playing:
                     pairings[mean.text] = Pairing.of(Terms.of_mean(values, games), Terms.of_mean(*before))
                 else:
                     changes[mean.text] = moments_of(mean, values - before[0])
-            balance = balance_of(setup, first, batch, reference)
+            balance = balance_of(setup, numbers.start, batch, reference)
             played.append(replace(balance, means=means, mean_changes=changes, mean_pairings=pairings))
         return played
 
@@ -102,9 +103,7 @@ class Sampler:
         sample = Sample()
         for seed, share in shares(numbers, self.policies).items():
             task = _Playing(tuple(replace(plan, setup=with_policy(plan.setup, seed)) for plan in plans))
-            variants = reduce(
-                add_each, self.schedule.results(task, share, most=games_with(BALANCE_CHUNK, plans[0].setup))
-            )
+            variants = reduce(added, self.schedule.results(task, share, most=games_with(BALANCE_CHUNK, plans[0].setup)))
             sample |= {(place, seed): played for place, played in enumerate(variants)}
         return sample
 
@@ -120,7 +119,7 @@ class Sampler:
             return (estimate * (NOISE_FACTOR if self.policies > 1 else 1) for estimate in estimates)
 
         setups = tuple(plan.setup for plan in plans)
-        sampling = Sampling(setups, partial(self._sample, plans), lambda *samples: add_up(samples), of_games)
+        sampling = Sampling(setups, partial(self._sample, plans), of_games)
         numbers, sample, precision = sampling.run(size)
         played = list(map(Balance.of_policies, _by_variant(sample)))
         if precision and self.policies > 1:

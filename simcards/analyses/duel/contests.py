@@ -18,13 +18,14 @@ from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.sides import EXACT_SCALE, fixed_sides, has_sides
 from simcards.present import text
-from simcards.scheduler.play import Batch, play
+from simcards.scheduler.play import Batch, Numbers, play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, Moments, add_up, difference, finite
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, Moments, difference, finite
+from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import whole_number
+from simcards.support.sums import add_up
 
 DUEL_CHUNK = 1 << 15
 
@@ -58,11 +59,11 @@ class Pairing(NamedTuple):
 class Payoffs(dict[Setup, Int64s]):
     """Maps a line-up to its `Batch.payoffs` in a chunk of games, in which more is better. Each is played once."""
 
-    def __init__(self, first: int, count: int, stop: StopFlag | None, only: Int64s | None = None) -> None:
-        self.chunk, self.only = (first, count, stop), only
+    def __init__(self, numbers: Numbers) -> None:
+        self.numbers = numbers
 
     def _play(self, setup: Setup) -> Batch:
-        return play(setup, *self.chunk, only=self.only, rows=setup.is_cooperative, facts=False, payoffs=True)
+        return play(setup, self.numbers, rows=setup.is_cooperative, facts=False, payoffs=True)
 
     def __missing__(self, setup: Setup) -> Int64s:
         """Keeps the payoffs. Without rivals, each seat's wins go between its results and its aims."""
@@ -83,6 +84,11 @@ class Payoffs(dict[Setup, Int64s]):
     def aims(self, setup: Setup) -> Int64s:
         """Gives what each seat got of the set-up's `stake`, times `aim_scale`."""
         return self[setup][-setup.players :]
+
+
+def stakes(of_aim: bool, setup: Setup, numbers: range) -> Int64s:
+    """Gives each seat's aim in each game, or else its result."""
+    return Payoffs(numbers).aims(setup) if of_aim else Payoffs(numbers).results(setup)
 
 
 def aim_scale(setup: Setup) -> int:
@@ -226,8 +232,8 @@ class Contest:
         """Sums a `measure`, and gives it its limits."""
         return Moments.of(*self.measure(payoffs, gain), limits=self.limits(gain))
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[GainKey, Moments]:
-        payoffs = Payoffs(first, count, stop)
+    def __call__(self, numbers: range) -> dict[GainKey, Moments]:
+        payoffs = Payoffs(numbers)
         return {gain: self.moments(payoffs, gain) for gain in self.reported}
 
     def run(self, numbers: range, schedule: Schedule, label: str = "") -> dict[GainKey, Moments]:

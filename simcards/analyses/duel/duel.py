@@ -1,10 +1,9 @@
 """Measures what one way of playing gains. Polars is imported only for a question or a frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from simcards.analyses import seating
 from simcards.analyses.counts import Precision, Sampling, Size, check_replayed, precision_json
@@ -25,13 +24,10 @@ from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Plottable, frame
+from simcards.present.result import Frame, Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import NOTHING, Estimate, Moments, add_up, finite
+from simcards.stats.estimates import NOTHING, Estimate, Moments, finite
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 NEVER_DIFFERED = (
     "The hero gained exactly nothing on average, so it may have played just like the bot that it replaced. "
@@ -50,7 +46,6 @@ def _gains_json(count: int, gains: Figures) -> JsonObject:
     return {"count": count, **contests.figures_json(gains), "seats": seats}
 
 
-@dataclass(frozen=True, repr=False)
 class DuelResult(Plottable):
     _contest: Contest
     _schedule: Schedule = field(compare=False)
@@ -84,17 +79,17 @@ class DuelResult(Plottable):
         return self._gains.get(SUCCESS, NOTHING)
 
     @property
-    def seats(self) -> "pl.DataFrame":
+    def seats(self) -> Frame:
         """The edge by seat. Partners whose seats the hero took together have the same."""
         return frame({"seat": seat, **edge.to_dict()} for seat, edge in _seat_edges(self._gains))
 
     @property
-    def groups(self) -> "pl.DataFrame":
+    def groups(self) -> Frame:
         """The edge and the gain for each value of `by`."""
         return frame({"value": value, "count": count, **edge_columns(gains)} for value, count, gains in self._groups)
 
     @cached_property
-    def rows(self) -> "pl.DataFrame":
+    def rows(self) -> Frame:
         """The gains in each game that is kept. They are played again on first use, and held in memory."""
         from simcards.analyses.duel.selection import selection_of
 
@@ -117,9 +112,7 @@ class DuelResult(Plottable):
                 "by": self._by,
                 "groups": [{"value": value, **_gains_json(count, gains)} for value, count, gains in self._groups],
             }
-        if self._notes:  # a question that the hero's play sways is refused, so these counts are 0
-            found |= {"swayed": {key: 0 for key in ("where", "by") if key in found}, "notes": self._notes}
-        return found
+        return found | {"notes": self._notes} if self._notes else found
 
     @property
     def _shown(self) -> tuple[str, ...]:
@@ -182,7 +175,6 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
     sampling = Sampling[dict[GainKey, Moments]](
         contest.setups,
         play=lambda numbers: contest.run(numbers, schedule),
-        add=lambda ours, later: add_up([ours, later]),
         main_estimates=lambda moments: [moments[GAIN].estimate(), moments[EDGE].estimate()],
     )
     numbers, moments, precision = sampling.run(size)
@@ -193,14 +185,13 @@ def run_duel(contest: Contest, size: Size, schedule: Schedule) -> DuelResult:
 def run_selected_duel(
     contest: Contest, where: str | None, by: str | None, size: Size, schedule: Schedule
 ) -> DuelResult:
-    from simcards.analyses.duel.selection import added, selection_of
+    from simcards.analyses.duel.selection import selection_of
 
     selection = selection_of(contest, where, by)
     selection.fairness.probe(schedule)
     sampling = Sampling(
         selection.setups,
         play=lambda numbers: selection.run(numbers, schedule)[0],
-        add=added,
         main_estimates=lambda tally: [selection.gains(tally)[1][name] for name in (GAIN, EDGE)],
     )
     numbers, tally, precision = sampling.run(size)

@@ -29,9 +29,10 @@ from simcards.query.tables import Stems, columns_with_hero, hero_columns_in, see
 from simcards.scheduler.frames import as_frame
 from simcards.scheduler.play import Batch, play
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import RatioSums, add_up
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.stats.estimates import RatioSums
+from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError, brief
+from simcards.support.sums import added
 
 FEWEST_PROBES, MOST_PROBES = 64, 4096  # trial games on which a question's fairness is tried
 ALL_KEPT = ()  # stands for all the groups together, since no value of `--by` is a tuple
@@ -47,8 +48,8 @@ class PlayedRows(Payoffs):
         return {}
 
     def _play(self, setup: Setup) -> Batch:
-        batch = play(setup, *self.chunk, only=self.only, rows=True, payoffs=True)
-        self._rows[setup] = as_frame(setup, self.chunk[0], batch.rows, self.only)
+        batch = play(setup, self.numbers, rows=True, payoffs=True)
+        self._rows[setup] = as_frame(setup, self.numbers, batch.rows)
         return batch
 
     def rows(self, setup: Setup) -> pl.DataFrame:
@@ -100,8 +101,8 @@ class Fairness:
             f"play, such as the cards{' of single deals' * setup.in_match}: \"held(hero, '{card}') > 0\"."
         )
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> None:
-        self.check(PlayedRows(first, count, stop))
+    def __call__(self, numbers: range) -> None:
+        self.check(PlayedRows(numbers))
 
     def probe(self, schedule: Schedule) -> None:
         """Checks some trial games that are not counted, so that a short run is refused just as a long one is."""
@@ -116,12 +117,6 @@ Tally = dict[tuple[GroupKey, GainKey], RatioSums]
 
 def _groups_in(tally: Tally) -> set[Cell]:
     return {group for group, _ in tally if not isinstance(group, tuple)}
-
-
-def added(ours: Tally, later: Tally) -> Tally:
-    total = add_up([ours, later])
-    check_groups(_groups_in(total))
-    return total
 
 
 @dataclass(frozen=True)
@@ -171,12 +166,12 @@ class Selection:
             for value in values:
                 yield value, weights(pl.col("group").eq_missing(value))
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
-        contest, numbers = self.contest, self.screen.passing(first, count)
-        payoffs = Payoffs(first, count, stop, numbers)
-        rows = numbered = numbered_rows(contest.setup, numbers)
+    def __call__(self, numbers: range) -> tuple[Tally, pl.DataFrame]:
+        contest, games = self.contest, self.screen.passing(numbers)
+        payoffs = Payoffs(games)
+        rows = numbered = numbered_rows(contest.setup, games)
         if self.fairness.reads_play:
-            payoffs = played = PlayedRows(first, count, stop, numbers)
+            payoffs = played = PlayedRows(games)
             self.fairness.check(played)
             rows = played.rows(contest.setup)
         measured: dict[Side, dict[GainKey, Scaled]] = {
@@ -199,6 +194,7 @@ class Selection:
         frames, screen = [], Screen.of(self.questions.where, self.setups, len(numbers))
         for tally, rows in schedule.results(replace(self, screen=screen), numbers, most=DUEL_CHUNK, share=screen.share):
             total = added(total, tally)
+            check_groups(_groups_in(total))
             frames.append(rows)
         return total, pl.concat(frames)
 

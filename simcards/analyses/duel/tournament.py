@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,14 +24,11 @@ from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
-from simcards.present.result import Plottable, frame
+from simcards.present.result import Frame, Plottable, frame
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Moments, add_up
-from simcards.support.arrays import StopFlag
+from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Moments
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
+from simcards.support.sums import add_up
 
 CHUNK_CELLS = 1 << 16  # games in a chunk, times the cells of the cross table; it bounds the payoffs held in memory
 GAP = "gap"  # one bot's mean gain less another's
@@ -56,10 +52,10 @@ class RoundRobin:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(dict.fromkeys(setup for duel in self.duels for setup in duel.setups))
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[tuple[str, ...], Moments]:
-        payoffs, fields = Payoffs(first, count, stop), len(self.bots)
+    def __call__(self, numbers: range) -> dict[tuple[str, ...], Moments]:
+        payoffs, fields = Payoffs(numbers), len(self.bots)
         sums: dict[tuple[str, ...], Moments] = {}
-        totals = {key: np.zeros(count, dtype=np.int64) for key in product((GAIN, EDGE), self.bots)}
+        totals = {key: np.zeros(len(numbers), dtype=np.int64) for key in product((GAIN, EDGE), self.bots)}
         for duel in self.duels:
             measured = {name: duel.measure(payoffs, name) for name in (GAIN, EDGE)}
             for name in (GAIN, EDGE):
@@ -98,7 +94,6 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
     return None
 
 
-@dataclass(frozen=True, repr=False)
 class TournamentResult(Plottable):
     """The ranking of some bots, by their gains in what they aim at."""
 
@@ -110,12 +105,12 @@ class TournamentResult(Plottable):
     cycles: list[list[str]]  # bots that each clearly gain in a field of the next, and the last in a field of the first
 
     @property
-    def cells(self) -> "pl.DataFrame":
+    def cells(self) -> Frame:
         """The edge and the gain of each hero in each field."""
         return frame({"hero": hero, "field": field, **edge_columns(one)} for (hero, field), one in self._cells.items())
 
     @property
-    def ranking(self) -> "pl.DataFrame":
+    def ranking(self) -> Frame:
         """Each bot's mean edge and mean gain over all fields, from the best gain down."""
         return frame(
             {"bot": bot, **edge_columns(means), **({SUCCESS: means[SUCCESS].mean} if SUCCESS in means else {})}

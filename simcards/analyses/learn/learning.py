@@ -2,8 +2,7 @@
 
 import logging
 import os
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from simcards.analyses.audit import output
 from simcards.analyses.audit.challenge import Audit, Auditor
@@ -31,15 +30,12 @@ from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Plottable, frame, keeping
+from simcards.present.result import Frame, Plottable, frame, keeping
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
 from simcards.support.errors import InputError
 from simcards.support.files import POLICY, PathLike
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 MEASURED_DEALS = 20_000  # where no bot searches
 CURVE_PART = 4  # a point of the curve is measured on this part of those
@@ -51,7 +47,6 @@ LAST, SHORTER, NEW = "learned:last", "learned:shorter", "learned:new"
 log = logging.getLogger("simcards")
 
 
-@dataclass(frozen=True, repr=False)
 class LearnResult(Plottable):
     """A trained policy, with its gains on games that training did not use."""
 
@@ -82,7 +77,7 @@ class LearnResult(Plottable):
         return self._last[EDGE]
 
     @property
-    def curve(self) -> "pl.DataFrame":
+    def curve(self) -> Frame:
         """The edge and the gain after each part of the training."""
         return frame({"deals": deals, **edge_columns(gains)} for deals, gains in self._stages)
 

@@ -2,9 +2,9 @@
 
 import math
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,16 +28,12 @@ from simcards.learning.resources import training_setup
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Plottable, frame
+from simcards.present.result import Frame, Plottable, frame
 from simcards.runner.runner import Trained
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import NOTHING, SHARE, Estimate, Moments, add_up, around
-from simcards.support.arrays import StopFlag
+from simcards.stats.estimates import NOTHING, SHARE, Estimate, Moments, around
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
-
+from simcards.support.sums import add_up
 
 LIST, POLICY = "learned:list", "learned:policy"  # by these names, a game's own bots cannot stand in their way
 RANDOM = "random"
@@ -61,6 +57,15 @@ class MeasuredTip:
         return {"text": self.text, "worth": self.worth.to_dict()}
 
 
+def tips_table(tips: Sequence[MeasuredTip], width: int = TIP_WIDTH, percent: bool = False, indent: str = "") -> Block:
+    rows = []
+    for number, tip in enumerate(tips, 1):
+        first, *rest = textwrap.wrap(tip.text, width)
+        rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, percent, signed=True)])
+        rows += [["", line, "", ""] for line in rest]
+    return Table(["", "tip", "worth", "95% interval"], rows, left=2, indent=indent) if rows else ""
+
+
 @dataclass(frozen=True)
 class Standing:
     """What the list and `learned` gain over random play among some players, in what the bots aim at."""
@@ -73,7 +78,6 @@ class Standing:
         return {name: estimate.to_dict() for name, estimate in vars(self).items()}
 
 
-@dataclass(frozen=True, repr=False)
 class StrategyResult(Plottable):
     _setup: Setup
     _numbers: range
@@ -99,7 +103,7 @@ class StrategyResult(Plottable):
         return len(self._numbers)
 
     @property
-    def tips(self) -> "pl.DataFrame":
+    def tips(self) -> Frame:
         """The tips in order, each with what the list loses without it."""
         return frame({"text": tip.text, **tip.worth.to_dict()} for tip in self._tips)
 
@@ -145,13 +149,8 @@ class StrategyResult(Plottable):
         return Table(["gain over random play", "the tips", "learned", "the tips' share"], rows)
 
     def _blocks(self) -> list[Block]:
-        rows = []
-        for number, tip in enumerate(self._tips, 1):
-            first, *rest = textwrap.wrap(tip.text, TIP_WIDTH)
-            rows.append([f"{number}.", first, *text.mean_and_range(tip.worth, self._setup.in_match, signed=True)])
-            rows += [["", line, "", ""] for line in rest]
         worth = "A tip's worth is what the list would lose without it, among learned."
-        tips = Group(Table(["", "tip", "worth", "95% interval"], rows, left=2), HOW_TO_READ, worth) if rows else ""
+        tips = Group(tips_table(self._tips, percent=self._setup.in_match), HOW_TO_READ, worth) if self._tips else ""
         key = f"Gains and worths are in {gain_unit(self._setup)}, with 95% intervals."
         return [self._caption(), self.finding, tips, self._standings(), key]
 
@@ -205,11 +204,11 @@ class _Measuring:
         gains |= {BOTH: gains[LIST] + gains[POLICY]} | {name: aims[LIST] - aims[name] for name in self.shorter}
         return {(POLICY, name): Moments.of(own, divisor, gain_limits(self.setup)) for name, own in gains.items()}
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Sums:
-        sides, numbers = self.setup.sides, first + np.arange(count)
-        found = [self._among_random(Payoffs(first, count, stop))]
+    def __call__(self, numbers: range) -> Sums:
+        sides, games = self.setup.sides, np.array(numbers)
+        found = [self._among_random(Payoffs(numbers))]
         for turn, side in enumerate(sides):
-            found.append(self._among_learned(Payoffs(first, count, stop, numbers[numbers % len(sides) == turn]), side))
+            found.append(self._among_learned(Payoffs(games[games % len(sides) == turn]), side))
         return add_up(found)
 
 

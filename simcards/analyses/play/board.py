@@ -49,10 +49,7 @@ def _label(name: str) -> str:
 
 def _seen(state: GameState, start: Game, deal: Deal, seat: Seat) -> list[bool]:
     """Says for each move of a deal whether the seat knows what it was."""
-    witness = Witness(snapshot(start))
-    witness.start(deal)
-    for move in deal.moves:
-        witness.force(move)
+    witness = Witness(snapshot(start)).follow(deal)
     as_seen = witness.view(state.decoder, seat, legal=0, random_bits=0).moves
     return [text == state.text_of(move) for move, (_, text) in zip(deal.moves, as_seen, strict=True)]
 

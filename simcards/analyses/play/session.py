@@ -4,9 +4,9 @@ import contextlib
 import json
 import logging
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import platformdirs
 
@@ -16,7 +16,7 @@ from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.model.decisions import Seat
 from simcards.present.blocks import Block
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.records.reading import KEYS, Record
 from simcards.stepping.game_state import GameState
 from simcards.support.environment import command_line
@@ -24,14 +24,9 @@ from simcards.support.errors import InputError, RunError, SimcardsError
 from simcards.support.files import RECORD, PathLike, as_path, is_same_file, is_stream
 from simcards.support.json_types import JsonObject
 
-if TYPE_CHECKING:
-    import polars as pl
-
-
 log = logging.getLogger("simcards")
 
 
-@dataclass(frozen=True, repr=False)
 class PlayResult(Result):
     record: JsonObject
     over: bool
@@ -42,7 +37,7 @@ class PlayResult(Result):
     _closing: str
 
     @property
-    def costly_moves(self) -> "pl.DataFrame":
+    def costly_moves(self) -> Frame:
         """A row for each move that a review named."""
         return frame(self._costly_moves)
 

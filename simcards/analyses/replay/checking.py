@@ -1,9 +1,8 @@
 """Checks that a recorded game is legal, and scores it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simcards.catalog.plugins import PluginFile, blaming
 from simcards.catalog.referee import Deal, Referee, RuleBrokenError
@@ -14,15 +13,11 @@ from simcards.model.roles import pack_of
 from simcards.model.steps import dealer_to_come
 from simcards.present import text
 from simcards.present.blocks import Block
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.records import reading
 from simcards.records.reading import Record
 from simcards.stepping.compiled_referee import refereed
 from simcards.support.errors import InputError
-
-if TYPE_CHECKING:
-    import polars as pl
-
 
 COLUMNS = ("record", "game", "unit", "legal", "error", "scores", "winners")
 
@@ -57,9 +52,7 @@ def _checked_deal(referee: Referee, entry: object, may_stop: bool) -> tuple[Deal
     claimed = reading.numbers_in(record, "scores", game.players)  # a malformed record is refused before it is judged
     deal = _whole_deal(referee, written)
     if may_stop:
-        referee.start(deal)
-        for move in deal.moves:
-            referee.play(move)
+        referee.follow(deal)
         scores = referee.finish() if game.over else []
     else:
         scores = referee.play_through(deal)
@@ -156,7 +149,6 @@ def _in_words(ruling: Ruling) -> str:
     return f"{subject} is legal: {'; '.join(figures)}."
 
 
-@dataclass(frozen=True, repr=False)
 class CheckResult(Result):
     _rulings: list[Ruling]
 
@@ -166,7 +158,7 @@ class CheckResult(Result):
         return all(ruling["legal"] for ruling in self._rulings)
 
     @property
-    def records(self) -> "pl.DataFrame":
+    def records(self) -> Frame:
         return frame({key: found.get(key) for key in COLUMNS} for found in self.to_dict())
 
     def to_dict(self) -> list[Ruling]:

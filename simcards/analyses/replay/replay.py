@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,17 +24,14 @@ from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Preformatted, Table
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.records.reading import game_record, record_of
 from simcards.scheduler.logs import play_logs, read_logs
 from simcards.scheduler.schedule import Schedule
 from simcards.stepping.compiled_referee import CompiledReferee, refereed
 from simcards.stepping.tiering import Memory
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 DEALS_A_CHUNK, MATCHES_A_CHUNK = 128, 8  # few, so that the first game shows at once
 
@@ -86,12 +82,8 @@ class Line:
     is_open: bool = False  # the deal is unfinished, and the line will go on
 
 
-@dataclass(frozen=True)
-class _Logging:
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[Played]:
-        return played_from(self.setups[0], first, play_logs(self.setups[0], first, count, stop))
+def _logged(setup: Setup, numbers: range) -> list[Played]:
+    return played_from(setup, numbers.start, play_logs(setup, numbers))
 
 
 def played_from(setup: Setup, first: int, logs: Int64s) -> list[Played]:
@@ -100,7 +92,7 @@ def played_from(setup: Setup, first: int, logs: Int64s) -> list[Played]:
 
 def played_games(setup: Setup, numbers: range, schedule: Schedule) -> Iterator[Played]:
     most = MATCHES_A_CHUNK if setup.in_match else DEALS_A_CHUNK
-    for chunk in schedule.results(_Logging((setup,)), numbers, most=most):
+    for chunk in schedule.apply(_logged, setup, numbers, most=most):
         yield from chunk
 
 
@@ -220,7 +212,6 @@ def story_of(played: Played) -> list[Block]:
     return blocks
 
 
-@dataclass(frozen=True, repr=False)
 class ReplayResult(Result):
     _games: list[Played]
 
@@ -231,7 +222,7 @@ class ReplayResult(Result):
             return [game.record() for game in self._games]
 
     @property
-    def moves(self) -> "pl.DataFrame":
+    def moves(self) -> Frame:
         """A table with a row for each move."""
         return frame(move for game in self._games for move in game.move_rows())
 

@@ -15,9 +15,9 @@ from simcards.analyses.report.experiments import negligible_gain
 from simcards.analyses.report.study import Study
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import ALLIED, LEARNED, RESPONSE
-from simcards.stats.estimates import Moments, add_up
+from simcards.stats.estimates import Moments
 from simcards.stats.replicates import Replicated
-from simcards.support.arrays import StopFlag
+from simcards.support.sums import add_up
 
 QUESTION = "Can two players gang up?"
 ALLIANCE = "the alliance itself"
@@ -47,8 +47,8 @@ class _Allying:
     def setups(self) -> tuple[Setup, ...]:
         return tuple(self._tables.values())
 
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> dict[str, Moments]:
-        payoffs, scale = Payoffs(first, count, stop), len(self.pair) * aim_scale(self.setup)
+    def __call__(self, numbers: range) -> dict[str, Moments]:
+        payoffs, scale = Payoffs(numbers), len(self.pair) * aim_scale(self.setup)
         aims = {bot: payoffs.aims(table)[self.pair].sum(axis=0) for bot, table in self._tables.items()}
         limits = gain_limits(self.setup)
         return {name: Moments.of(aims[one] - aims[other], scale, limits) for name, (one, other) in GAINS.items()}

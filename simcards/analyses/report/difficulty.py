@@ -28,7 +28,7 @@ from simcards.model.options import Option, Unit, Value, show
 from simcards.present import text
 from simcards.scheduler.logs import logged_deals
 from simcards.stats.estimates import ALPHA, Estimate, proportion
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 
 HARDER = "What makes it harder?"
@@ -125,8 +125,8 @@ def variants_section(study: Study) -> Section:
     return Section(HARDER, Finding(f"Above all, {name}." if span.low > 0 else wording.NOT_KNOWN, detail), figures)
 
 
-def _successes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Int64s:
-    successes: Int64s = Payoffs(first, count, stop).successes(setup)[0]
+def _successes(setup: Setup, numbers: range) -> Int64s:
+    successes: Int64s = Payoffs(numbers).successes(setup)[0]
     return successes
 
 
@@ -152,7 +152,7 @@ def hopeless_section(study: Study) -> Section:
     tables += [replace(setup.with_bots(bot), replica=replica) for bot in TRIES for replica in range(TRIES[bot])]
     for table in tables:
         unwon &= np.hstack(list(study.play(_successes, Run(table, numbers)))) == 0
-    marks = [_marks(setup, deal) for deal in logged_deals(setup, study.start, count)]
+    marks = [_marks(setup, deal) for deal in logged_deals(setup, numbers)]
     seen = Counter(mark for own in marks for mark in sorted(own))
     lost = Counter(mark for own, is_unwon in zip(marks, unwon, strict=True) if is_unwon for mark in own)
     overall = proportion(int(unwon.sum()), count)

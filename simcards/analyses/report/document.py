@@ -9,13 +9,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from simcards.analyses.learn.strategy import TIP_WIDTH, MeasuredTip
+from simcards.analyses.learn.strategy import MeasuredTip, tips_table
 from simcards.catalog.specs import label
 from simcards.model.options import Unit
 from simcards.present import text
 from simcards.present.axes import NARROW
 from simcards.present.blocks import Block, Group, Heading, Table, as_html
-from simcards.present.charts import Chart, HeatMap, Histogram, Point
+from simcards.present.charts import AnyChart, Chart, HeatMap, Histogram, Point
 from simcards.stats.estimates import NOTHING, Estimate
 from simcards.support.json_types import JsonObject
 
@@ -23,7 +23,6 @@ LINE_WIDTH = 110
 ALIKE = 1 / 4  # two figures tell the same story if they are within this part of the larger
 _NOT_UNICODE = re.compile(r"[\ud800-\udfff]")  # how Python holds the bytes of a path that is not UTF-8
 
-ReportChart = Chart | HeatMap | Histogram
 Agreement = Literal["differs", "unsure", "holds", "joint"]  # "joint" is for a measure that takes two bots at once
 VERBS: dict[Agreement, str] = {"differs": "differs", "unsure": "leaves it open", "holds": "agrees"}  # worst first
 
@@ -75,7 +74,7 @@ class Finding:
 @dataclass(frozen=True)
 class Figure:
     key: str  # its name in JSON
-    chart: ReportChart  # whose title says what it shows
+    chart: AnyChart  # whose title says what it shows
     reading: str  # how to read it
     counts: Mapping[str, int]  # of the games that it rests on, by bot or by game
     unit: Unit = "deal"
@@ -172,14 +171,6 @@ class Document:
         return [figure for section in self.sections for figure in section.figures]
 
 
-def _tips_table(tips: Sequence[MeasuredTip], width: int = LINE_WIDTH) -> Block:
-    rows = []
-    for number, tip in enumerate(tips, 1):
-        first, *rest = textwrap.wrap(tip.text, width)
-        rows += [[f"{number}.", first, _cell(tip.worth, percent=False)], *(["", line, ""] for line in rest)]
-    return Table(["", "tip", "worth"], rows, left=2, indent="  ") if rows else ""
-
-
 def _filled(sentences: str, first: str = "") -> str:
     return textwrap.fill(sentences, LINE_WIDTH, initial_indent=first, subsequent_indent=" " * len(first))
 
@@ -192,7 +183,7 @@ def as_blocks(document: Document) -> list[Block]:
     ]
     for section in document.sections:
         parts: list[Block] = [section.audits, *(table_of(*figures) for figures in section.tables)]
-        parts += [Group(_filled(one.opening, "  "), _tips_table(one.tips, TIP_WIDTH)) for one in section.advice]
+        parts += [Group(_filled(one.opening, "  "), tips_table(one.tips, indent="  ")) for one in section.advice]
         if section.finding or any(map(str, parts)):
             blocks += [Heading(_filled(f"{section.question} {section.finding or ''}")), *parts]
     return blocks
@@ -246,7 +237,7 @@ def as_page(document: Document, command: str) -> str:
 
     from simcards.present.drawing import picture
 
-    def encoded(chart: ReportChart) -> str:
+    def encoded(chart: AnyChart) -> str:
         """Draws a chart without its title, which the page sets itself in text that wraps to any width."""
         return base64.b64encode(picture([replace(chart, title="")], "svg", size=NARROW)).decode()
 
@@ -257,7 +248,7 @@ def as_page(document: Document, command: str) -> str:
         picture=encoded,
         as_html=as_html,
         table_of=table_of,
-        tips_table=_tips_table,
+        tips_table=tips_table,
         label=label,
         verbs=VERBS,
     )

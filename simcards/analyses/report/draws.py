@@ -21,7 +21,6 @@ from simcards.model.fields import layout
 from simcards.model.game import Game, decision_named
 from simcards.model.roles import TRUMPS, is_declared_cards, name_for
 from simcards.scheduler.logs import logged_deals, replaying
-from simcards.support.arrays import StopFlag
 
 FOLDS = 10  # each deal's luck is valued by a fit to the other folds, so that noise cannot pass for luck
 RIDGE = 1.0  # keeps a trait that is seen only a few times from getting a wild value
@@ -75,12 +74,12 @@ def _surprises_of(referee: Referee, deal: Deal, card_traits: CardTraits) -> Surp
     return sums
 
 
-def surprises(setup: Setup, first: int, count: int, stop: StopFlag | None) -> list[Surprises]:
+def surprises(setup: Setup, numbers: range) -> list[Surprises]:
     """Follows single deals in Python, since a log does not tell which outcomes were possible."""
     referee, card_traits = Referee(setup.new_game()), _card_traits(setup)
     referee.game.watching = False
     with replaying(setup):
-        return [_surprises_of(referee, deal, card_traits) for deal in logged_deals(setup, first, count, stop)]
+        return [_surprises_of(referee, deal, card_traits) for deal in logged_deals(setup, numbers)]
 
 
 def _design(setup: Setup, deals: list[Surprises]) -> Floats:

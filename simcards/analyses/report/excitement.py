@@ -9,13 +9,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from simcards.analyses.replicates import Run
 from simcards.analyses.report import wording
 from simcards.analyses.report.document import Figure, Finding, Reading, Section
 from simcards.analyses.report.experiments import pooled_by_key
 from simcards.analyses.report.study import Study, once
-from simcards.analyses.simulate.simulation import all_rows
 from simcards.catalog.plugins import blaming
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -23,6 +23,7 @@ from simcards.model.decisions import Seats
 from simcards.model.sides import count_sides, take_sides, with_partners
 from simcards.present import text
 from simcards.present.charts import Histogram
+from simcards.scheduler.frames import play_frame
 from simcards.stats.estimates import SHARE, Estimate, Moments, RatioSums, proportion
 
 QUESTION = "Does it stay exciting?"
@@ -46,7 +47,7 @@ class Excitement(NamedTuple):
 def _leaders(study: Study, run: Run, winners: list[Seats]) -> list[list[Seats]]:
     """Returns who led after each deal of each match, by the game's own rule. The last are its winners."""
     game, found = run.setup.new_game(), [list[Seats]() for _ in run.numbers]
-    rows = all_rows(run.setup.with_rows_per("deal"), run.numbers, study.schedule).filter(ends_match=0)
+    rows = pl.concat(study.play(play_frame, Run(run.setup.with_rows_per("deal"), run.numbers))).filter(ends_match=0)
     with blaming():
         take_sides(game)
         for number, earlier, *totals in rows.select("match", "deal", r"^total_after_\d+$").iter_rows():
@@ -63,7 +64,7 @@ def lead_history(leaders: list[Seats]) -> tuple[int, int]:
 
 
 def _excitement(study: Study, run: Run) -> Excitement:
-    rows, count = all_rows(run.setup, run.numbers, study.schedule), len(run.numbers)
+    rows, count = pl.concat(study.play(play_frame, run)), len(run.numbers)
     winners = (rows.select(r"^win_\d+$").to_numpy() > 0) @ (1 << np.arange(run.setup.players))
     decided, changes = np.array(list(map(lead_history, _leaders(study, run, winners.tolist())))).T
     lengths = rows["deals"].to_numpy()

@@ -23,7 +23,7 @@ from simcards.scheduler.logs import LOG_ROOM, logged_deals, move_entries
 from simcards.scheduler.play import play
 from simcards.stats.estimates import NOTHING, Estimate, Limits, Moments
 from simcards.stats.replicates import Replicated, pooled
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 
 SAMPLING_CHUNK = 1 << 12
 
@@ -78,8 +78,8 @@ class Sample(NamedTuple):
         return Replicated.joining([Moments.of(aims[where & own], scale) for own in self.by_policy]).estimate()
 
 
-def _sample_chunk(place: int | None, setup: Setup, first: int, count: int, stop: StopFlag | None) -> list[Int64s]:
-    batch = play(setup, first, count, stop, rows=True, facts=False, payoffs=True, log=LOG_ROOM * (place is not None))
+def _sample_chunk(place: int | None, setup: Setup, numbers: range) -> list[Int64s]:
+    batch = play(setup, numbers, rows=True, facts=False, payoffs=True, log=LOG_ROOM * (place is not None))
     watched = np.zeros(0, np.int64) if place is None else move_entries(setup, batch.logs)[:, place] & codes.MOVE_BITS
     return [batch.rows[: setup.players].copy(), batch.payoffs[setup.players :], watched]
 
@@ -121,7 +121,7 @@ def in_deviations(study: Study, setup: Setup, gain: Moments) -> Estimate:
 @once
 def pilot(study: Study, setup: Setup) -> list[Deal]:
     """Returns a few deals among random players, the same for every seed."""
-    return logged_deals(replace(setup.with_bots("random"), seed=0), 0, PILOT_GAMES)
+    return logged_deals(replace(setup.with_bots("random"), seed=0), range(PILOT_GAMES))
 
 
 def leader(study: Study) -> int | None:

@@ -35,11 +35,6 @@ class Headline(NamedTuple):
     unit: Unit  # what is played to measure it
     measure: Measure
 
-    @property
-    def label(self) -> str:
-        """The name for people. The bot that is measured need not be one of rules of thumb."""
-        return self.name.replace("rules of thumb", "sensible play").replace("edge of", "gain of")
-
 
 def _win_gap(study: Study, setup: Setup) -> Estimate:
     return NOTHING if setup.is_cooperative else study.balance(setup, study.bots.main).gap(WIN)
@@ -81,9 +76,9 @@ def _of_matches(name: str, scale: str = PERCENT) -> Headline:
 HEADLINES = (
     Headline("gap in deals won between best and worst seat", FAIRNESS, PERCENT, "deal", _win_gap),
     Headline("gap in matches won between best and worst seat", FAIRNESS, PERCENT, "match", _win_gap),
-    Headline("edge of rules of thumb over random play, in sd", SKILL, DEVIATIONS, "deal", _gain()),
-    Headline("gain in matches won by rules of thumb over random play", SKILL, PERCENT, "match", _gain()),
-    Headline("edge of search over random play, in sd", SKILL, DEVIATIONS, "deal", _gain(PROBE)),
+    Headline("gain of sensible play over random play, in sd", SKILL, DEVIATIONS, "deal", _gain()),
+    Headline("gain in matches won by sensible play over random play", SKILL, PERCENT, "match", _gain()),
+    Headline("gain of search over random play, in sd", SKILL, DEVIATIONS, "deal", _gain(PROBE)),
     Headline("variance due to chance", LUCK, PERCENT, "deal", _luck),
     Headline("gain from seeing all cards (peek cheats), in sd", LUCK, DEVIATIONS, "deal", _gain(PEEKING_PROBE, PROBE)),
     Headline("forced moves", CHOICES, PERCENT, "deal", forced_moves),
@@ -102,7 +97,7 @@ def measure_headlines(study: Study) -> dict[tuple[Headline, str], Estimate]:
 
 def _figure(headline: Headline, by_game: dict[str, Estimate], line_up: str) -> Figure:
     cells = {(game, ""): by_game[game] for game in sorted(by_game, key=lambda game: -by_game[game].mean)}
-    chart = wording.chart_of(headline.label, headline.scale, cells, percent=headline.scale == PERCENT)
+    chart = wording.chart_of(headline.name, headline.scale, cells, percent=headline.scale == PERCENT)
     reading = "An sd is the standard deviation of what the bots aim at, among random players."
     return Figure(headline.name, chart, reading * (headline.scale == DEVIATIONS), {}, headline.unit, line_up)
 

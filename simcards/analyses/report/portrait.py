@@ -21,7 +21,6 @@ from simcards.present.charts import HeatMap, Histogram
 from simcards.runner.runner import Sums
 from simcards.scheduler.logs import trick_takers
 from simcards.stats.estimates import SHARE, Estimate, proportion
-from simcards.support.arrays import StopFlag
 
 MOST_MAPPED = 6000  # deals for a map of tricks, which settles its shares to about a point in a hundred
 MAPPING_CHUNK = 1 << 12
@@ -46,8 +45,8 @@ def _scores_figure(study: Study, part: str) -> Figure | None:
     )
 
 
-def _count_takes(setup: Setup, first: int, count: int, stop: StopFlag | None) -> Counter[Take]:
-    tricks, seats = trick_takers(setup, first, count, stop)
+def _count_takes(setup: Setup, numbers: range) -> Counter[Take]:
+    tricks, seats = trick_takers(setup, numbers)
     return Counter(zip(tricks.tolist(), seats.tolist(), strict=True))
 
 

@@ -1,8 +1,7 @@
 """Puts the sections together into the report on one game, or the overview of all."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from simcards.analyses import seating
 from simcards.analyses.audit.output import summary_json
@@ -12,7 +11,7 @@ from simcards.analyses.report import document
 from simcards.analyses.report.allies import alliances, allies_section
 from simcards.analyses.report.choices import choices_section
 from simcards.analyses.report.difficulty import difficulty_section, hopeless_section, variants_section
-from simcards.analyses.report.document import Document, ReportChart, Section
+from simcards.analyses.report.document import Document, Section
 from simcards.analyses.report.excitement import excitement_section
 from simcards.analyses.report.fairness import fairness_section
 from simcards.analyses.report.luck import luck_section
@@ -28,14 +27,12 @@ from simcards.catalog.specs import label
 from simcards.learning import library
 from simcards.present import text
 from simcards.present.blocks import Block
-from simcards.present.result import Plottable, frame
+from simcards.present.charts import AnyChart
+from simcards.present.result import Frame, Plottable, frame
 from simcards.scheduler.schedule import Schedule
 from simcards.support.environment import command_line, progress_bar
 from simcards.support.json_types import JsonObject
 from simcards.support.parsing import named
-
-if TYPE_CHECKING:
-    import polars as pl
 
 USUAL_BOT = "learned"
 AMONG_RIVALS = (fairness_section, skill_section, luck_section, choices_section, excitement_section, allies_section)
@@ -86,12 +83,11 @@ def game_document(study: Study, advance: Callable[[int], None]) -> Document:
     return Document(study.setup.title, no_matches_notes(study.no_matches), _about(study), sections)
 
 
-@dataclass(frozen=True, repr=False)
 class Report(Plottable):
     _document: Document
     _header: JsonObject
     _command: str  # that makes it again
-    _chosen: tuple[ReportChart, ...] = ()  # to plot
+    _chosen: tuple[AnyChart, ...] = ()  # to plot
 
     @property
     def findings(self) -> list[str]:
@@ -103,7 +99,7 @@ class Report(Plottable):
         return self._document.warnings
 
     @property
-    def values(self) -> "pl.DataFrame":
+    def values(self) -> Frame:
         """A row for each number of each figure."""
         figures = self._document.figures
         return frame({"figure": one.key, **document.point_json(point)} for one in figures for point in one.points)
@@ -125,7 +121,7 @@ class Report(Plottable):
     def _caption(self) -> str:
         return f"{self._document.title}. Intervals are 95%. The report's page names the bots and counts."
 
-    def _charts(self) -> Sequence[ReportChart]:
+    def _charts(self) -> Sequence[AnyChart]:
         """Unless figures were chosen, these are the first of each section."""
         return self._chosen or [section.figures[0].chart for section in self._document.sections if section.figures]
 

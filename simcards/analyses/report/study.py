@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce, wraps
 from operator import add
-from typing import Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from simcards.analyses.audit.challenge import SEARCHES, Audit
 from simcards.analyses.audit.trust import audit_learned, challenger_of
@@ -21,7 +21,6 @@ from simcards.runner.runner import kernel_for
 from simcards.scheduler.logs import choice_counts
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import MAX_CHUNK, Schedule
-from simcards.support.arrays import StopFlag
 
 PROBE, PEEKING_PROBE = "mc:64", "peek:64"  # the search that stands for skill, and the same with sight of all the cards
 SMALL_SEARCH = "mc:8"  # the second competent bot of a game that has no `heuristic`
@@ -38,7 +37,6 @@ EXPERT_DIVISOR = 6  # even `expert:64` is far slower than the other searches, so
 
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found")
-Work = Callable[[Setup, int, int, StopFlag | None], Found]  # on a set-up, a first game's number and a count
 
 
 class Counts(NamedTuple):
@@ -135,17 +133,6 @@ def with_change(bot: str, change: str) -> str:
     return "+".join([first, *(own for own in changes if decision(own) != decision(change)), change])
 
 
-@dataclass(frozen=True)
-class _Task(Generic[Found]):
-    """A task that applies a function to each chunk of one set-up's games."""
-
-    work: Work[Found]
-    setups: tuple[Setup]
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Found:
-        return self.work(self.setups[0], first, count, stop)
-
-
 class Study:
     def __init__(
         self, setup: Setup, schedule: Schedule, preset: Preset, start: int = 0, bots: Bots | None = None
@@ -217,8 +204,8 @@ class Study:
     def _work(self, setup: Setup) -> tuple[float, float]:
         """Tells how many times the usual number of moves a game has, and how many times the usual choice at each."""
         pilot = replace(setup.with_bots("random"), seed=0)
-        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), 0, PILOT_GAMES)
-        moves = play(pilot, 0, PILOT_GAMES).sums.moves / PILOT_GAMES
+        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), range(PILOT_GAMES))
+        moves = play(pilot, range(PILOT_GAMES)).sums.moves / PILOT_GAMES
         return moves / USUAL_MOVES[setup.unit], choices.sum() / max((choices > 0).sum(), 1) / USUAL_BRANCHING
 
     def count(self, setup: Setup, *bots: str) -> int:
@@ -253,9 +240,9 @@ class Study:
         """Returns the runs with this bot in every seat: its usual count of games, or `most` if that is fewer."""
         return self.runs(setup.with_bots([bot]), int(min(self.count(setup, bot), most)))
 
-    def play(self, work: Work[Found], run: Run, most: int = MAX_CHUNK) -> Iterator[Found]:
+    def play(self, work: Callable[[Setup, range], Found], run: Run, most: int = MAX_CHUNK) -> Iterator[Found]:
         """Yields what `work` makes of each chunk of a run. `most` caps a chunk."""
-        return self.schedule.results(_Task(work, (run.setup,)), run.numbers, most=most)
+        return self.schedule.apply(work, *run, most=most)
 
     @once
     def balance(self, setup: Setup, bot: str) -> Balance:

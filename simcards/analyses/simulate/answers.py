@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import add
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,15 +21,13 @@ from simcards.catalog.description import Description
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, Histogram, Point
-from simcards.present.result import Plottable, frame
+from simcards.present.result import Frame, Plottable, frame
 from simcards.runner.runner import Sums
-from simcards.stats.estimates import Estimate, Moments, add_up
+from simcards.stats.estimates import Estimate, Moments
 from simcards.support.arrays import Int64s
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
+from simcards.support.sums import Additive, add_up
 
 MAX_GROUPS = 1000
 MAX_PLOTTED = 30  # groups
@@ -61,14 +59,11 @@ def counts_by_seat(scores: Iterable[Int64s]) -> ScoreCounts:
 
 
 @dataclass(frozen=True)
-class Totals:
+class Totals(Additive):
     """Exact sums over some games. `means` is keyed by the text of each expression."""
 
     sums: Sums
     means: dict[str, Moments] = field(default_factory=dict)
-
-    def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.sums + other.sums, add_up([self.means, other.means]))
 
 
 @dataclass(frozen=True)
@@ -127,7 +122,6 @@ def _plotted_scores(pooled: Counter[int]) -> range:
     return range(least, most + 1)
 
 
-@dataclass(frozen=True, repr=False)
 class Answers(Plottable):
     """The base class of the results of `simulate` and `summarize`."""
 
@@ -163,7 +157,7 @@ class Answers(Plottable):
         return {name: moments.estimate() for name, moments in self._means.items()}
 
     @property
-    def groups(self) -> "pl.DataFrame":
+    def groups(self) -> Frame:
         """A row for each value of `by` and each seat."""
         return frame(
             {"value": value, "count": games.count, **seat}

@@ -1,7 +1,7 @@
 """The result of `summarize` for records, and their differences from a bot on the same cards."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import polars as pl
@@ -33,7 +33,6 @@ def _label(kind: str, of: int | str | Measure) -> str:
     return one_line(of) if isinstance(of, str) else f"seat {of}: {kind}"
 
 
-@dataclass(frozen=True, repr=False)
 class RecordsSummary(Summary):
     _questions: Questions
     _notes: list[str]

@@ -86,7 +86,7 @@ class Playtest:
     @property
     def rows(self) -> pl.DataFrame:
         numbers = np.repeat([game.place for game in self.games], [len(game.cells) for game in self.games])
-        return as_frame(self.setup, 0, np.vstack([game.cells for game in self.games]).T, numbers)
+        return as_frame(self.setup, numbers, np.vstack([game.cells for game in self.games]).T)
 
     def dealt_by(self) -> Dealing:
         sizes = tuple(hand.bit_count() for hand in self.games[0].deals[0].hands)

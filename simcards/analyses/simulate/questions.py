@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -32,7 +32,7 @@ from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Moments, Numbers
 from simcards.store.shards import Shard, StoredRun
 from simcards.support import files
-from simcards.support.arrays import Int64s, StopFlag
+from simcards.support.arrays import Int64s
 from simcards.support.environment import progress_bar
 from simcards.support.errors import InputError, brief
 from simcards.support.files import PathLike
@@ -116,54 +116,29 @@ class Questions:
     ) -> tuple[Tally, pl.DataFrame]:
         """Plays the games, and returns their tally and, if `keeps_rows`, the rows that `where` keeps."""
         total, frames, screen = Tally(), [], Screen.of(self.where, (setup,), len(numbers))
-        task = _Tallying((setup,), self, screen, keeps_rows)
-        for tally, rows in schedule.results(task, numbers, most=games_with(ROWS_CHUNK, setup), share=screen.share):
+        work, most = partial(self._play_chunk, screen, keeps_rows), games_with(ROWS_CHUNK, setup)
+        for tally, rows in schedule.apply(work, setup, numbers, most=most, share=screen.share):
             total += tally
             frames.append(rows)
         return total, pl.concat(frames)
 
-
-# Games that are played
-
-
-@dataclass(frozen=True)
-class _Tallying:
-    """A task that does the work of `Questions.play` for one chunk."""
-
-    setups: tuple[Setup]
-    questions: Questions
-    screen: Screen
-    keeps_rows: bool
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> tuple[Tally, pl.DataFrame]:
-        (setup,) = self.setups
-        numbers = self.screen.passing(first, count)
-        batch = play(setup, first, count, stop, only=numbers, rows=True)
-        kept = self.questions.kept(frame_of(setup, first, batch, numbers))
-        tally = Tally(Totals(batch.sums))
-        if any(self.questions.texts) or setup.per_deal:
-            tally = self.questions.tally(kept, describe(setup))
-        return tally, kept if self.keeps_rows else pl.DataFrame()
+    def _play_chunk(self, screen: Screen, keeps_rows: bool, setup: Setup, chunk: range) -> tuple[Tally, pl.DataFrame]:
+        numbers = screen.passing(chunk)
+        batch = play(setup, numbers, rows=True)
+        kept = self.kept(frame_of(setup, numbers, batch))
+        tally = self.tally(kept, describe(setup)) if any(self.texts) or setup.per_deal else Tally(Totals(batch.sums))
+        return tally, kept if keeps_rows else pl.DataFrame()
 
 
-@dataclass(frozen=True)
-class _Keeping:
-    """A task that returns the numbers of the games that a condition keeps."""
-
-    setups: tuple[Setup]
-    where: Expression
-    screen: Screen
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> list[int]:
-        (setup,) = self.setups
-        numbers, needs_play = self.screen.passing(first, count), self.where.columns.keys() - {setup.unit}
-        rows = play_frame(setup, first, count, stop, numbers) if needs_play else numbered_rows(setup, numbers)
-        return self.where.matching(rows)[setup.unit].to_list()
+def _kept_in_chunk(where: Expression, screen: Screen, setup: Setup, chunk: range) -> list[int]:
+    rows_of = play_frame if where.columns.keys() - {setup.unit} else numbered_rows
+    return where.matching(rows_of(setup, screen.passing(chunk)))[setup.unit].to_list()
 
 
 def kept_numbers(setup: Setup, where: Expression, numbers: range, schedule: Schedule) -> Iterator[int]:
     screen = Screen.of(where, (setup,), len(numbers))
-    for chunk in schedule.results(_Keeping((setup,), where, screen), numbers, most=ROWS_CHUNK, share=screen.share):
+    work = partial(_kept_in_chunk, where, screen)
+    for chunk in schedule.apply(work, setup, numbers, most=ROWS_CHUNK, share=screen.share):
         yield from chunk
 
 
@@ -210,7 +185,6 @@ def stored_tally(run: StoredRun, questions: Questions, schedule: Schedule) -> Ta
     return sum(by_shard(run, lambda rows: questions.tally(questions.kept(rows), run.manifest.about), schedule), Tally())
 
 
-@dataclass(frozen=True, repr=False)
 class Summary(Answers):
     @property
     def seats(self) -> pl.DataFrame:

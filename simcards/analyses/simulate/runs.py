@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 from typing import TYPE_CHECKING
 
@@ -14,17 +14,14 @@ from simcards.analyses.simulate.answers import Answers, Tally, Totals, counts_by
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.present import text
-from simcards.present.result import frame
+from simcards.present.result import Frame, frame
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.play import play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
-from simcards.support.arrays import StopFlag
 from simcards.support.files import PathLike, as_path
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from simcards.analyses.simulate.questions import Questions
 
 PLOTTED_GAMES = 10_000  # whose scores are counted for the histogram. To count them all would slow fast bots down.
@@ -32,22 +29,15 @@ PLOTTED_GAMES = 10_000  # whose scores are counted for the histogram. To count t
 log = logging.getLogger("simcards")
 
 
-@dataclass(frozen=True)
-class _Summing:
-    """A task that tallies a chunk that nothing is asked of. It counts the scores of the games `plotted`."""
-
-    setups: tuple[Setup]
-    plotted: range
-
-    def __call__(self, first: int, count: int, stop: StopFlag | None) -> Tally:
-        (setup,) = self.setups
-        counted, tally = min(self.plotted.stop - first, count) if first in self.plotted else 0, Tally()
-        if counted:
-            batch = play(setup, first, counted, stop, rows=True, facts=False)
-            tally = Tally(Totals(batch.sums), scores=counts_by_seat(batch.rows[: setup.players]))
-        if counted < count:
-            tally += Tally(Totals(play(setup, first + counted, count - counted, stop).sums))
-        return tally
+def _summed(plotted: range, setup: Setup, numbers: range) -> Tally:
+    """Tallies a chunk that nothing is asked of. It counts the scores of the games `plotted`."""
+    counted, tally = numbers[: plotted.stop - numbers.start if numbers.start in plotted else 0], Tally()
+    if counted:
+        batch = play(setup, counted, rows=True, facts=False)
+        tally = Tally(Totals(batch.sums), scores=counts_by_seat(batch.rows[: setup.players]))
+    if rest := numbers[len(counted) :]:
+        tally += Tally(Totals(play(setup, rest).sums))
+    return tally
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,9 @@ class Run:
     def tally(self, numbers: range) -> Tally:
         if self.questions:
             return self.questions.play(self.setup, numbers, self.schedule)[0]
-        return reduce(add, self.schedule.results(_Summing((self.setup,), self.size.numbers[:PLOTTED_GAMES]), numbers))
+        return reduce(
+            add, self.schedule.apply(partial(_summed, self.size.numbers[:PLOTTED_GAMES]), self.setup, numbers)
+        )
 
     def _result(self, numbers: range, tally: Tally, precision: Precision | None = None) -> "SimulateResult":
         texts = self.questions.texts if self.questions else (None, None, ())
@@ -81,7 +73,7 @@ class Run:
         if not self.schedule.scheduler:
             kernel_for(self.setup, len(self.size.numbers))
         began = time.perf_counter()
-        numbers, tally, precision = Sampling((self.setup,), self.tally, add, self._main_estimates).run(self.size)
+        numbers, tally, precision = Sampling((self.setup,), self.tally, self._main_estimates).run(self.size)
         seconds = time.perf_counter() - began
         speed = f"{len(numbers) / seconds:,.0f}"
         log.info("%s in %.2f s: %s a second.", text.games(len(numbers), self.setup.unit), seconds, speed)
@@ -103,7 +95,6 @@ class Run:
         return replace(self, folder=os.path.abspath(as_path(out)))._result(self.size.numbers, tally)
 
 
-@dataclass(frozen=True, repr=False)
 class SimulateResult(Answers):
     _run: Run
 
@@ -113,17 +104,17 @@ class SimulateResult(Answers):
         return self._whole.moves
 
     @property
-    def seats(self) -> "pl.DataFrame":
+    def seats(self) -> Frame:
         """A row for each seat, with the keys of the JSON."""
         return frame(simulation.seats_json(self._whole))
 
     @property
-    def facts(self) -> "pl.DataFrame":
+    def facts(self) -> Frame:
         """The game's own figures."""
         return frame(simulation.facts_json(self._whole))
 
     @cached_property
-    def rows(self) -> "pl.DataFrame":
+    def rows(self) -> Frame:
         """The rows that are kept, as `out=` stores them.
 
         The games are played again on first use. A Python bot may play otherwise then, so its stored rows are read.

@@ -8,11 +8,10 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from simcards.analyses import seating
 from simcards.catalog.description import Description, Side
-from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.columns import MATCH_MEASURES
@@ -21,12 +20,8 @@ from simcards.present import text
 from simcards.present.blocks import Table
 from simcards.present.charts import Chart, Point
 from simcards.runner.runner import Sums
-from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import SHARE, UNLIMITED, ClusterSums, Estimate, Limits, Moments, finite, ratio
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
 
 COUNT: Limits = (0.0, math.inf)
 FROM_ONE: Limits = (1.0, math.inf)
@@ -153,15 +148,6 @@ def from_sums(about: Description, sums: Sums) -> Simulation:
     )
     measured = tuple(MeasureSums(*terms) for terms in sums.measures)
     return Simulation(about, count, sums.moves / count, seats, measured, seating.competitors(about.sides, sums))
-
-
-def all_rows(setup: Setup, numbers: range, schedule: Schedule) -> "pl.DataFrame":
-    """Plays the games, and returns a row for each."""
-    import polars as pl
-
-    from simcards.scheduler.frames import ROWS_CHUNK, Frames
-
-    return pl.concat(schedule.results(Frames((setup,)), numbers, most=ROWS_CHUNK))
 
 
 # JSON, tables and charts

@@ -27,12 +27,12 @@ def line_ups(setup: Setup) -> list[Setup]:
 
 def ends(setup: Setup, numbers: range) -> None:
     for line_up in line_ups(setup):
-        play(line_up, numbers.start, len(numbers) * COMPILED_MULTIPLE)
+        play(line_up, range(numbers.start, numbers.start + len(numbers) * COMPILED_MULTIPLE))
 
 
 def _agrees_with_python(line_up: Setup, numbers: range) -> None:
-    rows = play(line_up, numbers.start, len(numbers), rows=True).rows.T.tolist()
-    logs = play_logs(line_up, numbers.start, len(numbers)).tolist()
+    rows = play(line_up, numbers, rows=True).rows.T.tolist()
+    logs = play_logs(line_up, numbers).tolist()
     for number, row, log in zip(numbers, rows, logs, strict=True):
         check_game(line_up, number, row, log, has_facts=True)
 
@@ -53,8 +53,8 @@ def reproducible(setup: Setup, numbers: range) -> None:
     cut = len(numbers) // 3
     chunks = [chunk for chunk in (numbers[:cut], numbers[cut:]) if chunk]
     for line_up in line_ups(setup):
-        whole = play(replace(line_up, lanes=True), numbers.start, len(numbers), rows=True)
-        pieces = [play(replace(line_up, lanes=False), chunk.start, len(chunk), rows=True).rows for chunk in chunks]
-        sums = play(line_up, numbers.start, len(numbers)).sums
+        whole = play(replace(line_up, lanes=True), numbers, rows=True)
+        pieces = [play(replace(line_up, lanes=False), chunk, rows=True).rows for chunk in chunks]
+        sums = play(line_up, numbers).sums
         if not np.array_equal(whole.rows, np.hstack(pieces)) or whole.sums != sums:
             raise InputError(f"with {line_up.bots[0]} bots the games differ between paths or chunks")

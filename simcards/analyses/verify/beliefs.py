@@ -54,9 +54,9 @@ def _no_choice_follows(setup: Setup, logs: Int64s, made: int) -> bool:
 
 def _check_deal(setup: Setup, queries: list[BotQuery], number: int) -> None:
     """Asks the searches about the positions that the cards of one deal often lead to."""
-    ((cards,),) = logged_games(setup, number, 1)
+    ((cards,),) = logged_games(setup, range(number, number + 1))
     repeated = replace(setup, hands=tuple(enumerate(cards.hands)))
-    logs, scores = play_logs(repeated, 0, REPEATS), play(repeated, 0, REPEATS, rows=True, facts=False).rows
+    logs, scores = play_logs(repeated, range(REPEATS)), play(repeated, range(REPEATS), rows=True, facts=False).rows
     line = _commonest_line(move_entries(repeated, logs))
     if not line:
         return

@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from simcards.analyses.counts import DEALS_IN_A_MATCH
 from simcards.analyses.verify import agreement, beliefs, worlds
@@ -17,16 +17,12 @@ from simcards.model.game import options_of
 from simcards.model.options import Option, Value
 from simcards.present import text
 from simcards.present.blocks import Block, Table
-from simcards.present.result import Result, frame
+from simcards.present.result import Frame, Result, frame
 from simcards.runner.runner import kernel_for
 from simcards.scheduler.pilots import has_matches
 from simcards.scheduler.play import play
 from simcards.support.errors import InputError
 from simcards.support.json_types import JsonObject
-
-if TYPE_CHECKING:
-    import polars as pl
-
 
 Check = Callable[[Setup, range], str | None]  # it may give a remark on what passed
 
@@ -49,7 +45,6 @@ class Outcome(NamedTuple):
     detail: str  # the number of set-ups that passed and any remark, or else the first fault
 
 
-@dataclass(frozen=True, repr=False)
 class VerifyResult(Result):
     _setup: Setup
     _numbers: range
@@ -61,7 +56,7 @@ class VerifyResult(Result):
         return all(outcome.passed for outcome in self._outcomes)
 
     @property
-    def checks(self) -> "pl.DataFrame":
+    def checks(self) -> Frame:
         return frame(map(Outcome._asdict, self._outcomes))
 
     def to_dict(self) -> JsonObject:
@@ -126,7 +121,7 @@ def _untrained_policy(setup: Setup) -> library.Policies:
 
 def _features_work(setup: Setup, numbers: range) -> None:
     with library.providing(_untrained_policy(setup)):
-        play(setup.with_bots([LEARNED]), numbers.start, len(numbers))
+        play(setup.with_bots([LEARNED]), numbers)
 
 
 def verify_game(setup: Setup, numbers: range, vary_players: bool) -> VerifyResult:

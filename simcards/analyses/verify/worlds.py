@@ -120,22 +120,14 @@ def _with_unseen_cards_shuffled(query: BotQuery, position: Position, deal: Deal)
     return substitute(type(game), deal, shuffle)
 
 
-def _played(query: BotQuery, deal: Deal) -> Referee:
-    twin = query.referee()
-    twin.start(deal)
-    for move in deal.moves:
-        twin.play(move)
-    return twin
-
-
 def play_twin(query: BotQuery, position: Position, world: World) -> Referee:
     """Plays a twin, which ends in `world` unless cards can move out of sight. An illegal move raises an error."""
     if is_replayed(type(position.referee.game)) and world.past:
-        return _played(query, world.past)
+        return query.referee().follow(world.past)
     deal = _with_other_sealed_moves(position)
     if isinstance(position.referee.game, HiddenCards):
-        return _played(query, _with_unseen_cards_shuffled(query, position, deal))
-    return _played(query, _leading_to(world, position, deal))
+        return query.referee().follow(_with_unseen_cards_shuffled(query, position, deal))
+    return query.referee().follow(_leading_to(world, position, deal))
 
 
 class MisfitError(InputError):
@@ -145,7 +137,7 @@ class MisfitError(InputError):
 def _positions(query: BotQuery, numbers: range) -> Iterator[Position]:
     """Yields some of the seats' turns in some random deals."""
     setup, few = query.setup, part_of(numbers, DEALS_PART)
-    for number, (deal,) in zip(few, logged_games(setup, few.start, len(few)), strict=True):
+    for number, (deal,) in zip(few, logged_games(setup, few), strict=True):
         referee = query.referee()
         referee.start(deal)
         for made, move in enumerate(deal.moves):
@@ -197,7 +189,7 @@ def _telling_field(query: BotQuery, position: Position) -> str | None:
     """Names a public field of the game's own that tells of hidden cards. Replayed worlds all agree with such a field,
     so this shuffles the cards without regard to it."""
     with contextlib.suppress(RuleBrokenError):
-        shuffled = _played(query, _with_unseen_cards_shuffled(query, position, position.so_far))
+        shuffled = query.referee().follow(_with_unseen_cards_shuffled(query, position, position.so_far))
         name = public_difference(position.referee.game, shuffled.game)
         return None if name in layout(TrickGame).fields else name
     return None
