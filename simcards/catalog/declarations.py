@@ -160,8 +160,10 @@ def _setup_problems(game: Game) -> Iterator[str]:
     if game.in_match and is_cooperative(game) and plays_to_penalties(type(game)):
         yield "would win a match by reaching a total of penalty points. Add `length = sc.match_deals(N)`, or play deals"
     limits: object = game.score_range()
-    if not (isinstance(limits, tuple | list) and len(limits) == 2 and all(isinstance(end, Real) for end in limits)):
-        yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
+    match limits:
+        case (Real() as least, Real() as most) if least <= most:
+            return
+    yield f"has a `score_range` of {limits!r}; it must give the lowest score and then the highest"
 
 
 def _refuse_first(game: type[Game], problems: Iterator[str]) -> None:

@@ -43,13 +43,8 @@ def _flattened(wanted: Sequence[object]) -> list[str | Table]:
 
 
 def _repeating_flags(given: Mapping[str, int | str | None], plugins: Sequence[PluginFile]) -> list[str]:
-    flags = []
-    for flag, value in given.items():
-        if value:
-            flags += [flag, str(value)]
-    for plugin in plugins:
-        flags += ["--plugin", plugin.path]
-    return flags
+    pairs = [*given.items(), *(("--plugin", plugin.path) for plugin in plugins)]
+    return [word for flag, value in pairs if value for word in (flag, str(value))]
 
 
 def claims(

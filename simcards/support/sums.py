@@ -18,7 +18,7 @@ def add_up(parts: Iterable[Mapping[Key, Sum]]) -> dict[Key, Sum]:
 
 def added(ours: Any, theirs: Any) -> Any:
     """Adds two sums. Dictionaries of them are added key by key, and lists or tuples item by item."""
-    if isinstance(ours, dict):
+    if type(ours) is dict:  # a Counter adds itself
         return add_up([ours, theirs])
     return type(ours)(map(added, ours, theirs)) if isinstance(ours, list | tuple) else ours + theirs
 

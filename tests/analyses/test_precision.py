@@ -1,7 +1,5 @@
 """Playing until an interval is narrow enough, on made-up games."""
 
-from operator import add
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,7 @@ def coin(chance, generator, trial_chance=None):
         )
         return Moments.summed(len(numbers), hits, hits, limits=SHARE)
 
-    return Sampling(SETUPS, play, add, lambda moments: [moments.estimate()])
+    return Sampling(SETUPS, play, lambda moments: [moments.estimate()])
 
 
 @pytest.mark.parametrize(("chance", "wanted"), [(0.001, 0.0008), (0.3, 0.01)])

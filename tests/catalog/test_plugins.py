@@ -146,17 +146,16 @@ def test_a_match_that_never_ends(plugin, cli):
     assert cli("simulate", "mine", "--plugin", path, "--matches", 2).refused(f"{path}:12", "never ends")
 
 
+def test_a_card_that_a_rule_turns_up_needs_no_reveal(plugin, cli):
+    turning = "    def collect(self, seat):\n        self.discard(sc.highest(self.undealt))\n"
+    source = plugin(f"{turning}    def hand_size(self):\n        return 3\n    player_counts = (3,)\n")
+    assert cli("verify", "mine", "--plugin", source).status == 0
+
+
 @pytest.mark.parametrize(
     ("extra", "check", "cause"),
     [
         ("    def score_range(self):\n        return 0, 1\n", "it ends", "score_range"),
-        (
-            "    def collect(self, seat):\n        if self.tricks_done == 1:\n            self.show_top()\n"
-            "    def show_top(self):\n        self.discard(sc.highest(self.undealt))\n"
-            "    def hand_size(self):\n        return 3\n",
-            "its sampled worlds fit",
-            "`reveal`",
-        ),
         ("    def reveal(self, move):\n        pass\n", "its sampled worlds fit", "does not fit"),
         ("    def reveal(self, move):\n        self.lacks[0] = sc.SPADES\n", "its sampled worlds fit", "true hands"),
         (

@@ -354,12 +354,12 @@ def test_harm_is_not_compared_where_a_fixed_sum_would_decide():
         claim(game="bugami", hero="heuristic", measure="harm", versus={"game": "hearts"}, above=0)
 
 
-def test_a_notebook_shows_a_table_of_verdicts_and_one_of_parts():
+def test_a_notebook_shows_a_claim_as_text_with_a_table_of_its_parts():
     hostile = "<b>$x$ & y"
     entry = {"id": "a", "text": hostile, "game": "hearts", "always": "score_0 < 9", "across": ["random", "heuristic"]}
     page = simcards.claims(entry, deals=20)._repr_html_()
-    summary, parts = (ElementTree.fromstring(table) for table in re.findall("<table.*?</table>", page))
-    assert [cell.text for cell in summary.findall("tbody/tr/td")] == ["a", hostile, "refuted"]
+    (parts,) = map(ElementTree.fromstring, re.findall("<table.*?</table>", page))
+    assert "&lt;b&gt;$x$ &amp; y&quot;: REFUTED</h4>" in page
     assert [row[0].text for row in parts.findall("tbody/tr")] == ["bots=random", "bots=heuristic"]
 
 
@@ -382,7 +382,7 @@ def test_the_picture_has_each_verdict_and_keeps_text_as_text(tmp_path):
     empty = {"game": "hearts", "mean": "score_0", "where": "deal < 0", "above": 1}
     simcards.claims(odd, empty, PLANTED | {"above": 0.1}, deals=200, plugins=TOYS, plot=tmp_path / "c.svg")
     words = {node.text for node in ElementTree.parse(tmp_path / "c.svg").iter()}
-    assert {"REFUTED", "UNDECIDED", "SUPPORTED", "<b>$x$\ufffd", "nothing to judge", "bots=bold"} <= words
+    assert {"REFUTED: <b>$x$\ufffd", "UNDECIDED: claim-2", "bots=bold: supported"} <= words
 
 
 def test_versus_is_a_difference(file):

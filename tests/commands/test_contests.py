@@ -72,7 +72,7 @@ def test_the_gain_is_the_change_in_what_the_bots_aim_at():
         return game[:, 1:].mean() - game[:, 0].mean()
 
     def measured(setup, **seating):
-        return contest(setup, "heuristic", "random", **seating)(0, 400, None)
+        return contest(setup, "heuristic", "random", **seating)(range(400))
 
     hearts = make_setup("hearts")
     in_one_seat = measured(hearts, seat=0)[GAIN]

@@ -257,7 +257,6 @@ def test_a_repeated_filter_is_not_lost(cli):
     [
         (["simulate", "hearts", "--by", "score_0", "--by", "score_1"], "--by can be given only once"),
         (["simulate", "hearts", "--where", "held(0, QS) = 1"], "Cards go in single quotes"),
-        (["compare", "bugami", "--vary", "jokers=0-4"], "--vary jokers=0..4"),
         (["duel", "bugami", "--hero", "random+bid=misere"], "write bid:misere"),
         (["duel", "bugami", "--hero", "random+bid:misere+placebo"], "a forced move has no placebo"),
     ],

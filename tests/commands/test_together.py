@@ -217,6 +217,6 @@ def test_the_end_of_a_deal_tells_its_secrets():
 def test_groups_of_words_are_in_their_declared_order():
     run = simcards.simulate("nogas", deals=300, by="contract")
     declared = make_setup("nogas").definition.game
-    labels = next(column.labels for column in columns(declared, 4) if column.name == "contract")
+    labels = next(column.labels for column in columns(declared, 4, in_match=False) if column.name == "contract")
     found = [group["value"] for group in run.to_dict()["groups"]]
     assert found == [word for word in labels if word in found] != sorted(found)

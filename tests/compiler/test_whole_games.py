@@ -90,7 +90,7 @@ def line_of(text):
 @pytest.mark.parametrize("lanes", [False, True])
 @pytest.mark.parametrize(("players", "stake", "size"), [(2, 2, "10"), (3, 7, "30"), (3, 41, "10")])
 def test_what_the_set_up_leaves_in_self_reaches_the_rules(set_up, lanes, players, stake, size):
-    rows = play.play(set_up(lanes, players, stake=stake, size=size), 0, DEALS, rows=True).rows
+    rows = play.play(set_up(lanes, players, stake=stake, size=size), range(DEALS), rows=True).rows
     prizes = set()
     for seat in range(players):
         plain = 5 * players * rows[-players + seat] + int(size) + 1000 * (stake == 7) + seat % 2
@@ -100,11 +100,11 @@ def test_what_the_set_up_leaves_in_self_reaches_the_rules(set_up, lanes, players
 
 @pytest.mark.parametrize("lanes", [False, True])
 def test_a_failed_check_names_a_deal_that_shows_it(set_up, lanes):
-    tricks = play.play(set_up(lanes), 0, DEALS, rows=True).rows[-3].tolist()
+    tricks = play.play(set_up(lanes), range(DEALS), rows=True).rows[-3].tolist()
     with pytest.raises(
         InputError, match=rf"mine.py:{line_of('12 //')}: division by zero \(in deal {tricks.index(0)}\b"
     ):
-        play.play(set_up(lanes, trap="zero"), 0, DEALS)
+        play.play(set_up(lanes, trap="zero"), range(DEALS))
 
 
 @pytest.mark.parametrize(
@@ -117,12 +117,12 @@ def test_a_failed_check_names_a_deal_that_shows_it(set_up, lanes):
 )
 def test_what_cannot_be_compiled_fails_only_when_reached(set_up, trap, text, cause):
     with pytest.raises(InputError, match=f"mine.py:{line_of(text)}: .*{cause}"):
-        play.play(set_up(False, trap=trap), 0, DEALS)
+        play.play(set_up(False, trap=trap), range(DEALS))
 
 
 def test_a_kind_that_depends_on_a_numeric_option_is_named_as_the_cause(set_up):
     with pytest.raises(InputError, match=f"mine.py:{line_of('self.late or')}: .*`late` depends on a numeric option"):
-        play.play(set_up(False, trap="late", stake=7), 0, DEALS)
+        play.play(set_up(False, trap="late", stake=7), range(DEALS))
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ def verdict(audit: Audit, name: str = "") -> str:
     found = f"{_named(audit.deciding)} {gains}, and only {limit}.{_paying_options(audit)}"
     if audit.failed:
         return f"{bot} cannot be trusted here: {found}"
-    return f"The audit of {bot} is undecided, which more --{audit.setup.units} may settle: {found}"
+    return f"{bot} has neither passed nor failed, which more --{audit.setup.units} may settle: {found}"
 
 
 def _challenge_json(challenge: Challenge) -> JsonObject:

@@ -6,9 +6,9 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from itertools import count
 
 from simcards.analyses.claims.plans import Claim, ClaimedRegion, ClaimPart
-from simcards.analyses.claims.quantities import Gain
+from simcards.analyses.claims.quantities import Gain, Term
 from simcards.analyses.claims.trial import REFUTED, UNDECIDED, WORST_FIRST, Consensus, TrialFinding
-from simcards.analyses.duel.contests import EDGE, GAIN, HARM, LEAD, SUCCESS, gain_unit, line_up
+from simcards.analyses.duel.contests import AIM_NOTES, EDGE, GAIN, HARM, LEAD, SUCCESS, gain_unit, line_up
 from simcards.catalog.specs import LEARNED, label
 from simcards.present import text
 from simcards.stats.estimates import Estimate
@@ -174,11 +174,18 @@ def _doubt(found: TrialFinding) -> str:
     return "without a `range` these games cannot tell"
 
 
+def _misses_the_aim(term: Term) -> bool:
+    is_edge = term.name == EDGE and term.setup.stake in AIM_NOTES
+    return is_edge and any(setup.has_aiming_bots for setup in term.setups)
+
+
 def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
     part, name = found.part, subject(found.part)
     if len(part.terms) > 1:
         name += f", less the same with {part.versus or 'the placebo'},"
     stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
+    if _misses_the_aim(part.terms[0]):
+        stated += ' (in its own score, which these bots do not play for: see `measure = "gain"`)'
     if found.hero_too_weak:
         return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
     if found.verdict == UNDECIDED:

@@ -126,7 +126,10 @@ class DuelResult(Plottable):
 
     def _finding(self) -> str:
         verdict = {1: "the hero does better", 0: "there is no clear difference", -1: "the hero does worse"}
-        return f"With {contests.line_up(self._contest)}, {verdict[self.gain.sign]}"
+        finding = f"With {contests.line_up(self._contest)}, {verdict[self.gain.sign]}"
+        if self.success.sign in (0, self.gain.sign):
+            return finding
+        return f"{finding} in points, though it succeeds {'more' if self.success.sign > 0 else 'less'} often"
 
     def _points(self) -> list[Point]:
         gains, sides = self._gains, self._contest.hero_seats

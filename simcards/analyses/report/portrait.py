@@ -13,7 +13,7 @@ from simcards.analyses.report.document import Figure, Section
 from simcards.analyses.report.experiments import pooled_by_key, sample
 from simcards.analyses.report.study import Study
 from simcards.analyses.simulate.answers import score_counts
-from simcards.analyses.simulate.simulation import MeasureSums, fact_charts, from_sums
+from simcards.analyses.simulate.simulation import MeasureSums, fact_charts
 from simcards.catalog.description import describe
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
@@ -26,7 +26,6 @@ MOST_MAPPED = 6000  # deals for a map of tricks, which settles its shares to abo
 MAPPING_CHUNK = 1 << 12
 RARELY_REACHED = 20  # a trick that no more than one deal in so many reaches is not shown
 MOST_OTHER_BOTS = 2  # of the game's own, besides the two competent ones
-NO_CASES = MeasureSums(0, 0, 0, 0, 0)
 
 Take = tuple[int, int]  # the number of a trick, from 1, and the seat that took it
 
@@ -93,23 +92,21 @@ def special_section(study: Study) -> Section:
     others = [bot.name for bot in study.setup.definition.bots if bot.name not in study.bots]
     bots = list(dict.fromkeys([*study.bots, "random", *others[:MOST_OTHER_BOTS]]))
     by_part = [[study.balance(part, bot).sums for bot in bots] for part in study.parts.values()]
-    idle = [all(_tells_nothing(study, sums, number) for sums in by_part) for number in range(len(study.game.measures))]
-    runs, with_luck = {}, dict[tuple[str, Estimate], Estimate]()
-    for bot, parts in zip(bots, zip(*by_part, strict=True), strict=True):
-        run = from_sums(describe(study.deals.with_bots([bot])), reduce(add, parts))
-        kept = tuple(NO_CASES if is_idle else sums for is_idle, sums in zip(idle, run.measure_sums, strict=False))
-        runs[bot] = replace(run, measure_sums=kept)
-        if len(study.parts) == 1:
-            balance = study.balance(study.deals, bot)
-            with_luck |= {(label(bot), fact.estimate): balance.fact_estimate(fact) for fact in run.facts}
+    telling = [
+        measure
+        for number, measure in enumerate(study.game.measures)
+        if not all(_tells_nothing(study, sums, number) for sums in by_part)
+    ]
+    facts, counts = {}, {}
+    for bot in bots:
+        whole = reduce(add, (study.balance(part, bot) for part in study.parts.values()))
+        whole = replace(whole, setup=study.deals.with_bots([bot]))
+        kept = (fact for fact in whole.facts.values() if fact.measure in telling)
+        facts[label(bot)] = [replace(fact, estimate=whole.fact_estimate(fact)) for fact in kept]
+        counts[bot] = whole.sums.count
     reading = "The game's own measures, for each kind of player."
-    if len(study.parts) > 1:
-        reading += f" Each {study.game.split_by} is played equally often."
-    counts = {bot: run.count for bot, run in runs.items()}
-    figures = []
-    for place, chart in enumerate(fact_charts({label(bot): run for bot, run in runs.items()}), 1):
-        points = [
-            replace(one, estimate=with_luck.get((one.series, one.estimate), one.estimate)) for one in chart.points
-        ]
-        figures.append(Figure(f"facts-{place}", replace(chart, points=points), reading, counts))
-    return Section("What is special here?", None, figures)
+    reading += f" Each {study.game.split_by} is played equally often." * (len(study.parts) > 1)
+    charts = enumerate(fact_charts(describe(study.deals), facts), 1)
+    return Section(
+        "What is special here?", None, [Figure(f"facts-{place}", one, reading, counts) for place, one in charts]
+    )

@@ -238,7 +238,12 @@ class Answers(Plottable):
             if points := [Point(cell(value), own[name].estimate()) for value, _, own in groups if own[name].count]:
                 of_means.append(Chart(f"The mean of {one_line(name)}{by}", f"mean, a {self._about.row_unit}", points))
         if not self._by:
-            return [self._histogram(), *simulation.charts(whole), *simulation.fact_charts({"": whole}), *of_means]
+            return [
+                self._histogram(),
+                *simulation.charts(whole),
+                *simulation.fact_charts(self._about, {"": whole.facts}),
+                *of_means,
+            ]
         scores = [
             Point(cell(value), games.seats[side[0]].score.estimate(), seating.seats(side))
             for value, games, _ in groups

@@ -120,7 +120,7 @@ class RecordsSummary(Summary):
         if not self.beside:
             return super()._tables()
         bot, rows = label(self.beside._about.bots[0]), []
-        telling = {fact.measure for one in (self, self.beside) for fact in simulation.telling_facts(one._whole)}
+        telling = {fact.measure for one in (self, self.beside) for fact in simulation.telling_facts(one._whole.facts)}
         for group in self._figures_by_group:
             start = "".join(f"{one_line(self._by or '')} = {cell(value)}, " for value in group)
             for (kind, of), ours, theirs, difference in self._changes(*group):

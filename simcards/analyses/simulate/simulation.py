@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -209,22 +209,20 @@ def seat_table(run: Simulation) -> Table:
     return Table(["seat", "bot", "mean", "95% interval", "sd", wins, "95% interval"], rows, left=2)
 
 
-def telling_facts(run: Simulation) -> Iterator[Fact]:
+def telling_facts(facts: Sequence[Fact]) -> Iterator[Fact]:
     """Leaves out the facts that the rules fix. Where one word always holds, so are the others' shares of 0.
 
     A section that splits the games by something that never happened, such as having a partner, is left out whole.
     """
-    splits = {fact.measure.when[0] for fact in run.facts if fact.measure.when}
-    idle = {fact.measure.section for fact in run.facts if fact.measure.of in splits and not fact.estimate.mean}
-    settled = {fact.shared_out for fact in run.facts if fact.is_fixed} - {None}
-    return (
-        fact for fact in run.facts if not (fact.is_fixed or fact.shared_out in settled or fact.measure.section in idle)
-    )
+    splits = {fact.measure.when[0] for fact in facts if fact.measure.when}
+    idle = {fact.measure.section for fact in facts if fact.measure.of in splits and not fact.estimate.mean}
+    settled = {fact.shared_out for fact in facts if fact.is_fixed} - {None}
+    return (fact for fact in facts if not (fact.is_fixed or fact.shared_out in settled or fact.measure.section in idle))
 
 
 def fact_table(run: Simulation) -> Table:
     rows = []
-    for section, members in groupby(telling_facts(run), key=lambda fact: fact.measure.section):
+    for section, members in groupby(telling_facts(run.facts), key=lambda fact: fact.measure.section):
         for place, fact in enumerate(members):
             figures = text.mean_and_range(fact.estimate, percent=fact.measure.percent)
             rows.append(["" if place else section, fact.measure.label, *figures])
@@ -262,7 +260,7 @@ def measure_axis(measure: Measure, about: Description) -> str:
     return measure.unit or f"mean, a {about.row_unit}"
 
 
-def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
+def fact_charts(about: Description, runs: Mapping[str, Sequence[Fact]]) -> list[Chart]:
     """Returns a chart for each section of the game's own figures that varied, with a series for each run.
 
     A section's percentages get a chart of their own.
@@ -275,5 +273,5 @@ def fact_charts(runs: dict[str, Simulation]) -> list[Chart]:
     for (section, percent), facts in panels.items():
         if not all(fact.never_varied for _, fact in facts):
             drawn = [Point(fact.measure.label, fact.estimate, series) for series, fact in facts]
-            found.append(Chart(section, measure_axis(facts[-1][1].measure, run.about), drawn, percent, reference=0))
+            found.append(Chart(section, measure_axis(facts[-1][1].measure, about), drawn, percent, reference=0))
     return found
