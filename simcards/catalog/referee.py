@@ -8,7 +8,7 @@ from simcards.engine import job as codes
 from simcards.engine.checks import refuse_faulty_result
 from simcards.model.bits import lowest, position
 from simcards.model.cards import Cards
-from simcards.model.decisions import Moves, Seats
+from simcards.model.decisions import Decision, Moves, Seats
 from simcards.model.fields import by_class, layout
 from simcards.model.game import Game, decision_named, hand_size_of
 from simcards.model.narration import narrator_of
@@ -53,6 +53,12 @@ class Move:
             choices=entry >> codes.LOG_CHOICES & codes.CHOICES_BITS,
             remark=entry >> codes.LOG_REMARK & codes.REMARK_BITS,
         )
+
+    def kind(self, game: type[Game]) -> Decision:
+        return decision_named(game, self.decision)
+
+    def text(self, game: type[Game]) -> str:
+        return move_text(game, self.decision, self.bit)
 
 
 @dataclass
@@ -173,7 +179,7 @@ class Referee:
         if move.seat != game.turn:
             return f"it is the turn of seat {game.turn}"
         if move.decision != game.decision:
-            if game.decision == "play" and decision_named(type(game), move.decision).chance:
+            if game.decision == "play" and move.kind(type(game)).chance:
                 return f"seat {game.turn} has a card to play, so there is no `{move.decision}:` here"
             return "a card is due here" if game.decision == "play" else f"a `{game.decision}:` move is due here"
         if move.bit & self.legal():
@@ -185,7 +191,7 @@ class Referee:
         return narrator_of(game).objection(move.bit, game.hands[move.seat])
 
     def refusal(self, move: Move, objection: str) -> RuleBrokenError:
-        text = move_text(type(self.game), move.decision, move.bit)
+        text = move.text(type(self.game))
         return RuleBrokenError(f"move {self.made + 1}, {text} by seat {move.seat}: {objection}")
 
     def play(self, move: Move) -> None:

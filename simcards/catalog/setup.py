@@ -170,6 +170,11 @@ class Setup:
     def bot_name(self, spec: object) -> str:
         return specs.player(self.definition, self.callables.spec_of(spec)).name
 
+    @property
+    def pilot(self) -> "Setup":
+        """The same game at random and with a fixed seed, so that what a few games show of it is always the same."""
+        return replace(self.with_bots("random"), seed=0)
+
     def with_bots(self, bots: Bots) -> "Setup":
         names = [self.bot_name(bot) for bot in listed_bots(bots)]
         if len(names) not in (1, self.players):

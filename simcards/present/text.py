@@ -11,6 +11,7 @@ from simcards.stats.estimates import Estimate, Limits
 from simcards.support.json_types import Json
 
 USUAL_PLACES = 2  # where no interval says how many digits are worth showing
+SPOKEN_DIGITS = 2
 MOST_PLACES = 15  # all that a float holds
 TINY, HUGE = 1e-12, 1e15  # beyond these sizes, a figure is written with an exponent
 EXPONENT, SIGNED_EXPONENT = "{:.6g}", "{:+.6g}"
@@ -127,18 +128,18 @@ def _rough_places(digits: int, estimate: Estimate) -> int:
     return places if estimate.width or estimate.mean % 1 else 0
 
 
-def rough_cells(estimate: Estimate, percent: bool = False, signed: bool = False, digits: int = 3) -> tuple[str, str]:
+def rough_cells(estimate: Estimate, percent: bool, digits: int = 3) -> tuple[str, str]:
     """Writes as `mean_and_range` does, but with no more digits than a reader has a use for."""
-    return _cells(estimate, percent, signed, partial(_rough_places, digits))
+    return _cells(estimate, percent, False, partial(_rough_places, digits))
 
 
-def rough(estimate: Estimate, percent: bool = False, signed: bool = False, digits: int = 2) -> str:
+def rough(estimate: Estimate, percent: bool = False) -> str:
     """Writes as a person would say it, like "4.1". The interval follows if the last digit could be more than 1 out."""
-    mean, span = rough_cells(estimate, percent, signed, digits)
+    mean, span = rough_cells(estimate, percent, SPOKEN_DIGITS)
     if not math.isfinite(estimate.mean):
         return mean
     scaled = estimate * 100 if percent else estimate
-    places = _truthful_places(scaled, _rough_places(digits, scaled), percent=percent)
+    places = _truthful_places(scaled, _rough_places(SPOKEN_DIGITS, scaled), percent=percent)
     is_sure = scaled.margin <= 10.0**-places and not scaled.low < 0 < scaled.high
     return mean if is_sure else f"{mean} ({span})"
 

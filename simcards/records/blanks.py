@@ -44,7 +44,7 @@ def substitute(game: type[Game], deal: Deal, cards: Mapping[Cards, Cards]) -> De
         return held & ~replaced | sum(cards[card] for card in each(held & replaced))
 
     def changed_move(move: Move) -> Move:
-        affected = move.bit & replaced and not decision_named(game, move.decision).words
+        affected = move.bit & replaced and not move.kind(game).words
         return replace(move, bit=changed(move.bit)) if affected else move
 
     hands = [changed(hand) for hand in deal.hands]
@@ -232,7 +232,7 @@ class Trail:
             return
         known = hand & ~BLANKS
         yield known
-        card = 0 if decision_named(type(self.game), move.decision).words else move.bit
+        card = 0 if move.kind(type(self.game)).words else move.bit
         if possible := self._possible(move.seat) & ~card:
             yield known | possible
             yield from (known | other for other in each(possible))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from simcards.catalog.referee import UNSEEN, Deal, Move, RuleBrokenError, move_text, snapshot
+from simcards.catalog.referee import UNSEEN, Deal, Move, RuleBrokenError, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness, decoder_of, public_difference
 from simcards.engine.job import MAX_DEALS, MAX_MOVES
@@ -13,7 +13,7 @@ from simcards.engine.secrecy import is_replayed
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.narration import narrator_of
 from simcards.model.roles import pack_of
 from simcards.records import reading
@@ -60,14 +60,14 @@ def _resume_match(game: Game, record: Record, moves: list[Move]) -> None:
     game.totals = reading.numbers_in(record, "totals", game.players) or game.totals
     _restore_match_fields(game, record.get("fields"))
     still_open = None if record.get("open") is None else list(map(str, reading.as_list("open", record["open"])))
-    narrator_of(game).resume_match(still_open, [move_text(type(game), move.decision, move.bit) for move in moves])
+    narrator_of(game).resume_match(still_open, [move.text(type(game)) for move in moves])
     if game.match_over():
         raise InputError(f"with totals {game.totals} after {game.deals} deals, the match is already over.")
 
 
 def _are_pending(game: Game, moves: Sequence[Move]) -> bool:
     """Says whether these are the sealed words of an unfinished first round, which tell nobody anything."""
-    kinds = [decision_named(type(game), move.decision) for move in moves]
+    kinds = [move.kind(type(game)) for move in moves]
     return len(moves) < game.players and all(kind.sealed and kind.words and not kind.chance for kind in kinds)
 
 
@@ -239,7 +239,7 @@ class _SeatSearch:
         return plays if due in plays else [*plays, due]
 
     def _record(self, tracer: Tracer) -> Record:
-        moves = [[move.seat, move_text(tracer.kind, move.decision, move.bit)] for move in tracer.moves]
+        moves = [[move.seat, move.text(tracer.kind)] for move in tracer.moves]
         return {**self._position, "dealer": tracer.clues.dealer, "moves": moves}
 
     def _check_finished(self, tracer: Tracer) -> None:
@@ -257,7 +257,7 @@ class _SeatSearch:
             return
         shown = referee.view(decoder_of(self._setup), referee.game.turn, legal=0, random_bits=0).moves
         for number, (typed, move, (_, text)) in enumerate(zip(self._typed, tracer.moves, shown, strict=False), 1):
-            is_card = move.bit != UNSEEN and not decision_named(tracer.kind, move.decision).words
+            is_card = move.bit != UNSEEN and not move.kind(tracer.kind).words
             if is_card and ":" not in typed.text and text.endswith("?") and not move.bit & tracer.trail.seen:
                 raise InputError(
                     f"move {number}, {brief(typed.text)}, would be a `{move.decision}` of seat {move.seat}, "
@@ -273,9 +273,7 @@ class _SeatSearch:
         moves = f"the moves as {moves_as_typed(record)}" if tracer.moves else "that no move has been made"
         self._furthest = progress
         self.failure = f"{_explained(error)}\nThis takes seat {record['dealer']} to deal, and {moves}."
-        moves_cards = any(
-            move.decision != "play" and not decision_named(tracer.kind, move.decision).words for move in tracer.moves
-        )
+        moves_cards = any(move.decision != "play" and not move.kind(tracer.kind).words for move in tracer.moves)
         if moves_cards and not any("?" in move.text for move in self._typed):
             self.failure += f" {GIVE_ALL}"
 

@@ -11,7 +11,7 @@ from itertools import starmap
 from typing import cast
 
 from simcards.catalog.plugins import PluginFile, blaming
-from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, move_text
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee
 from simcards.catalog.setup import EARLIER_AIM, SCHEMA, Setup, make_setup
 from simcards.catalog.views import card_names
 from simcards.engine.job import REMARK_BITS
@@ -285,7 +285,7 @@ def _played_record(referee: Referee, deal: Deal) -> JsonObject:
         if move.remark:
             talk.append([referee.made, move.seat, game.wording(move.remark)])
         referee.force(move)
-    moves: list[Json] = [[move.seat, move_text(type(game), move.decision, move.bit)] for move in deal.moves]
+    moves: list[Json] = [[move.seat, move.text(type(game))] for move in deal.moves]
     record = deal_record(game, deal.dealer, deal.hands, moves)
     if game.over:
         record["scores"] = referee.finish()

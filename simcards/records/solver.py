@@ -15,7 +15,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
 
-from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, move_text, snapshot
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, snapshot
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
@@ -101,7 +101,7 @@ class Tracer:
     def other_words(self, deal: Deal, changes: int) -> Iterator[tuple[tuple[int, ...], Deal]]:
         """Yields the deal with other guesses at so many of its unseen words, the latest first, and which they are."""
         others = {
-            number: [replace(move, bit=word) for word in each(decision_named(self.kind, move.decision).any & ~move.bit)]
+            number: [replace(move, bit=word) for word in each(move.kind(self.kind).any & ~move.bit)]
             for number, move in enumerate(deal.moves)
             if number >= len(self.moves) or self.moves[number].bit == UNSEEN
         }
@@ -244,7 +244,7 @@ class Tracer:
 
     def _readings(self, move: Move) -> Iterable[PartialDeal]:
         """Returns the ways in which the history might go on with this move, the likeliest first."""
-        kind = decision_named(self.kind, move.decision)
+        kind = move.kind(self.kind)
         if kind.words and move.bit == UNSEEN:
             if not kind.sealed or move.seat == self.clues.asker:
                 raise InputError(f"move {len(self.moves)} is no secret from the seat that asks, so name it.")
@@ -269,7 +269,7 @@ class Tracer:
         trail = self._adopt(partial)
         if trail.objection is None or trail.referee.made == len(past):
             return trail.objection
-        text = move_text(self.kind, move.decision, move.bit)
+        text = move.text(self.kind)
         return RuleBrokenError(f"move {len(past) + 1}, {text} by seat {move.seat}, contradicts {self._clash(trail)}")
 
     def _clash(self, trail: Trail) -> str:
@@ -277,7 +277,7 @@ class Tracer:
         made, game = trail.referee.made, trail.game
         earlier = self.moves[made]
         could_play = not game.over and (game.turn, game.decision) == (earlier.seat, "play")
-        if could_play and decision_named(self.kind, earlier.decision).chance:
+        if could_play and earlier.kind(self.kind).chance:
             return f"move {made + 1}: seat {earlier.seat} had to `{earlier.decision}` there, so it held no such card"
         return str(trail.objection)
 

@@ -59,7 +59,7 @@ def _moves_made(pilot: Setup) -> Iterator[Move]:
 
 @lru_cache(maxsize=256)
 def _is_ever_made(setup: Setup, move: str) -> bool:
-    return any(move_text(setup.definition.game, made.decision, made.bit) == move for made in _moves_made(setup))
+    return any(made.text(setup.definition.game) == move for made in _moves_made(setup))
 
 
 def check_forced_moves(setup: Setup) -> None:

@@ -138,9 +138,9 @@ def _estimate(sample: SampleSummary, limits: Limits, alpha: float) -> Estimate:
     return Estimate(sample.mean, min(low, sample.mean), max(high, sample.mean)).within(limits)
 
 
-def around(mean: float, stderr: float, count: int, alpha: float = ALPHA) -> Estimate:
+def around(mean: float, stderr: float, count: int) -> Estimate:
     """Returns Student's interval, which holds only for a large sample that is not badly skewed."""
-    radius = critical(count, alpha) * stderr if count > 1 else math.inf
+    radius = critical(count, ALPHA) * stderr if count > 1 else math.inf
     return Estimate(mean, mean - radius, mean + radius)
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Self
 
 from simcards.catalog.plugins import blaming
-from simcards.catalog.referee import Deal, Move, move_text, snapshot
+from simcards.catalog.referee import Deal, Move, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import View, Witness, decoder_of
 from simcards.engine import job as codes
@@ -14,7 +14,7 @@ from simcards.engine.history import random_bits_of_view
 from simcards.engine.move_helpers import is_chance, random_bits_for
 from simcards.model import rng
 from simcards.model.decisions import Seat
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.narration import Talk
 from simcards.runner.faults import fault_error
 from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
@@ -78,7 +78,7 @@ class GameState:
     def choices(self, deals: Iterable[Deal]) -> list[Move]:
         """Lists the moves that seats made in these deals, as against those of chance."""
         rules = type(self.game)
-        return [move for deal in deals for move in deal.moves if not decision_named(rules, move.decision).chance]
+        return [move for deal in deals for move in deal.moves if not move.kind(rules).chance]
 
     def view(self, seat: Seat) -> View:
         legal = self.referee.legal() if seat == self.turn else 0
@@ -86,7 +86,7 @@ class GameState:
         return self.referee.view(self.decoder, seat, legal, random_bits)
 
     def text_of(self, move: Move) -> str:
-        return move_text(type(self.game), move.decision, move.bit)
+        return move.text(type(self.game))
 
     def remark_for(self, words: str) -> int:
         """Gives the remark that the seat to move means by these words."""

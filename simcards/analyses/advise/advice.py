@@ -1,7 +1,6 @@
 """Values each legal move in a position by playouts, and says which a bot would choose."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from simcards.catalog import specs
@@ -12,6 +11,7 @@ from simcards.engine import job as codes
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
 from simcards.model.game import decision_named
+from simcards.runner.runner import stoppable_pool
 from simcards.stats.estimates import Moments, critical
 from simcards.stepping.bot_query import BotQuery, Playouts
 
@@ -115,8 +115,5 @@ def advice_on(setup: Setup, referee: Witness, move: str | None = None) -> Advice
     The search runs in a thread of its own, so that Ctrl-C can stop it.
     """
     query = BotQuery(setup, with_expert=not all(one.searches for one in setup.seated[0].choosers))
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(_advice, query, referee, move).result()
-        finally:
-            query.stop[0] = 1
+    with stoppable_pool(1, query.stop) as pool:
+        return pool.submit(_advice, query, referee, move).result()

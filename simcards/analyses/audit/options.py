@@ -13,7 +13,6 @@ from simcards.catalog.referee import Deal, Move, Referee, move_text
 from simcards.catalog.setup import Setup
 from simcards.learning.training import BARRIER
 from simcards.model.bits import each
-from simcards.model.game import decision_named
 from simcards.model.sides import deal_winners
 from simcards.scheduler.logs import logged_deals, logged_games, replaying
 from simcards.scheduler.schedule import Schedule
@@ -98,7 +97,7 @@ class _Tallying:
             referee.start(deal)
             choices = []
             for move in deal.moves:
-                kind = decision_named(type(game), move.decision)
+                kind = move.kind(type(game))
                 if kind.words and not kind.chance and move.choices > 1:
                     choices.append(move)
                     for word, mark, amount in _marks(query, referee, move):
@@ -106,7 +105,7 @@ class _Tallying:
                 referee.force(move)
             scores, winners = referee.finish(), deal_winners(game)
             for move in choices:
-                text = move_text(type(game), move.decision, move.bit)
+                text = move.text(type(game))
                 tally.update({(text, SCORE): scores[move.seat], (text, WON): winners >> move.seat & 1})
         return tally
 

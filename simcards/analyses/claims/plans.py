@@ -199,7 +199,7 @@ def _check_reach(plan: Plan, region: ClaimedRegion) -> None:
 
 def _has_fixed_sum(setup: Setup) -> bool:
     """Tells whether the seats' results nearly always come to the same total, as in Hearts but for a moon."""
-    at_random = replace(setup.with_bots("random"), seed=0)
+    at_random = setup.pilot
     totals = Payoffs(SCALE_GAMES[:SUMMED_GAMES]).results(at_random).sum(axis=0)
     return max(Counter(totals.tolist()).values()) > FIXED_SHARE * SUMMED_GAMES
 
@@ -240,7 +240,7 @@ class Planner:
         if term.name == SUCCESS:
             raise InputError('a rate of success has a scale of its own, so leave out scale = "sd".')
         has_own_unit = term.name == GAIN and setup.stake is Stake.ADVISED
-        at_random = replace(setup.with_bots("random"), seed=0), has_own_unit
+        at_random = setup.pilot, has_own_unit
         if at_random not in self.deviations:
             chunks = self.schedule.apply(partial(stakes, has_own_unit), at_random[0], SCALE_GAMES, "scale", DUEL_CHUNK)
             self.deviations[at_random] = reduce(add, (Moments.of(chunk.ravel()) for chunk in chunks)).deviation

@@ -175,8 +175,9 @@ def _doubt(found: TrialFinding) -> str:
 
 
 def _misses_the_aim(term: Term) -> bool:
-    is_edge = term.name == EDGE and term.setup.stake in AIM_NOTES
-    return is_edge and any(setup.has_aiming_bots for setup in term.setups)
+    if not isinstance(term, Gain) or term.name != EDGE or term.setup.stake not in AIM_NOTES:
+        return False
+    return any(term.setup.with_bots([bot]).has_aiming_bots for bot in (term.contest.hero, term.contest.baseline))
 
 
 def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:

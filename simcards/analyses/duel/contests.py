@@ -18,6 +18,7 @@ from simcards.catalog.specs import label
 from simcards.engine.job import WHOLE_WIN
 from simcards.model.sides import EXACT_SCALE, fixed_sides, has_sides
 from simcards.present import text
+from simcards.present.result import Plottable
 from simcards.scheduler.play import Batch, Numbers, play
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import SHARE, UNLIMITED, Estimate, Limits, Moments, difference, finite
@@ -317,3 +318,13 @@ def header(setup: Setup, numbers: range) -> JsonObject:
 def heading(setup: Setup, numbers: range) -> str:
     """Says what was played. A gain is good when it is positive, so this does not say whether low scores win."""
     return seating.with_sides(text.heading(setup.title, header(setup, numbers), low_wins=False), setup.sides)
+
+
+class Measurement(Plottable):
+    """A result whose gains were measured on these games of a set-up."""
+
+    _setup: Setup
+    _numbers: range
+
+    def _caption(self) -> str:
+        return heading(self._setup, self._numbers)

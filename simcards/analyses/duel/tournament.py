@@ -24,7 +24,7 @@ from simcards.catalog.specs import label
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import AnyChart, Chart, HeatMap, Point
-from simcards.present.result import Frame, Plottable, frame
+from simcards.present.result import Frame, frame
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import ALPHA, NOTHING, SHARE, Moments
 from simcards.support.json_types import JsonObject
@@ -94,11 +94,9 @@ def _shortest_cycle(start: str, beats: set[tuple[str, str]], bots: Sequence[str]
     return None
 
 
-class TournamentResult(Plottable):
+class TournamentResult(contests.Measurement):
     """The ranking of some bots, by their gains in what they aim at."""
 
-    _setup: Setup
-    _numbers: range
     _cells: dict[tuple[str, str], Figures]  # by hero and field
     _means: dict[str, Figures]  # over all fields, from the best down; without rivals, with the bot's rate of SUCCESS
     _rivals: list[str]  # the bots that the best is not clearly ahead of
@@ -126,9 +124,6 @@ class TournamentResult(Plottable):
             for rank, (bot, means) in enumerate(self._means.items(), 1)
         ]
         return contests.header(self._setup, self._numbers) | {"cells": cells, "ranking": ranking, "cycles": self.cycles}
-
-    def _caption(self) -> str:
-        return contests.heading(self._setup, self._numbers)
 
     def _finding(self) -> str:
         sentence = f"{label(next(iter(self._means)))} ranks first"

@@ -30,7 +30,7 @@ from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.present import text
 from simcards.present.blocks import Block, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Frame, Plottable, frame, keeping
+from simcards.present.result import Frame, frame, keeping
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import Estimate
 from simcards.support.errors import InputError
@@ -47,14 +47,12 @@ LAST, SHORTER, NEW = "learned:last", "learned:shorter", "learned:new"
 log = logging.getLogger("simcards")
 
 
-class LearnResult(Plottable):
+class LearnResult(contests.Measurement):
     """A trained policy, with its gains on games that training did not use."""
 
-    _setup: Setup
     _config: TrainingConfig
     _is_usual: bool  # the policy is that of the bot `learned`
     _policy: Policy
-    _numbers: range
     _stages: list[tuple[int, Figures]]  # each with its deals of training
     _last: Figures
     _late_gain: Estimate  # over a policy that had a shorter training
@@ -116,9 +114,6 @@ class LearnResult(Plottable):
             "audit": output.as_json(self._audit) if self._audit else None,
             "out": self._out,
         }
-
-    def _caption(self) -> str:
-        return contests.heading(self._setup, self._numbers)
 
     def _finding(self) -> str:
         way = f"among {label(self._field)} players" if self._config.against else "by self-play"
@@ -205,5 +200,5 @@ def train_and_measure(
     late_gain = _measured(contest(setup, LAST, against or SHORTER, baseline=SHORTER), rivals, numbers, schedule)[GAIN]
     audit = None if against else _audited(setup, policy, LEARNED if is_usual else NEW, start, schedule)
     return LearnResult(
-        setup, config, is_usual, policy, numbers, [*stages, (policy.deals, last)], last, late_gain, audit
+        setup, numbers, config, is_usual, policy, [*stages, (policy.deals, last)], last, late_gain, audit
     )

@@ -13,13 +13,13 @@ from simcards.analyses.duel.contests import (
     EDGE,
     GAIN,
     SUCCESS,
+    Measurement,
     Payoffs,
     aim_scale,
     contest,
     gain_limits,
     gain_unit,
     header,
-    heading,
 )
 from simcards.catalog.description import Side
 from simcards.catalog.setup import Setup
@@ -28,7 +28,7 @@ from simcards.learning.resources import training_setup
 from simcards.present import text
 from simcards.present.blocks import Block, Group, Table
 from simcards.present.charts import Chart, Point
-from simcards.present.result import Frame, Plottable, frame
+from simcards.present.result import Frame, frame
 from simcards.runner.runner import Trained
 from simcards.scheduler.schedule import Schedule
 from simcards.stats.estimates import NOTHING, SHARE, Estimate, Moments, around
@@ -78,9 +78,7 @@ class Standing:
         return {name: estimate.to_dict() for name, estimate in vars(self).items()}
 
 
-class StrategyResult(Plottable):
-    _setup: Setup
-    _numbers: range
+class StrategyResult(Measurement):
     _tips: tuple[MeasuredTip, ...]
     among_learned: Standing
     _among_random: Standing
@@ -133,9 +131,6 @@ class StrategyResult(Plottable):
             "helps": bool(self.helpful_tips),
             **({SUCCESS: {bot: rate.to_dict() for bot, rate in self.success.items()}} if self.success else {}),
         }
-
-    def _caption(self) -> str:
-        return heading(self._setup, self._numbers)
 
     def _standings(self) -> Table:
         if self.success:

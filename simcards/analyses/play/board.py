@@ -73,7 +73,7 @@ class Board:
         self.has_tricks = self.in_tricks and has_played
 
     def _is_word(self, move: Move) -> bool:
-        return bool(decision_named(self.kind, move.decision).words)
+        return bool(move.kind(self.kind).words)
 
     def _spoken(self, move: Move) -> str:
         return spoken(self.kind, move.decision, move.bit)
@@ -125,7 +125,7 @@ class Board:
         """Yields the last card, with any words since, such as the suit that an eight calls for."""
         since: list[str] = []
         for move in reversed(self.moves):
-            kind = decision_named(self.kind, move.decision)
+            kind = move.kind(self.kind)
             if kind.words and not kind.sealed:
                 since.insert(0, f"{move.decision}: {self._spoken(move)}")
             elif not kind.words and move.bit & self.game.played:
@@ -139,7 +139,7 @@ class Board:
             if not layout(self.kind).fields[name].by_seat:
                 yield _label(name), ", ".join(self._texts(name))
         for move in self.opening if self.in_tricks else ():
-            if decision_named(self.kind, move.decision).chance and not self._is_word(move) and move.bit != UNSEEN:
+            if move.kind(self.kind).chance and not self._is_word(move) and move.bit != UNSEEN:
                 turned |= move.bit
                 yield move.decision, self._spoken(move)
         for place in hidden_places(self.kind):

@@ -9,7 +9,7 @@ from simcards.catalog.referee import Deal, Move, snapshot
 from simcards.catalog.setup import Stake
 from simcards.catalog.views import Witness
 from simcards.model.decisions import Moves, Seat
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.stats.estimates import ALPHA, Estimate
 from simcards.stepping.bot_query import BotQuery
 from simcards.stepping.game_state import GameState
@@ -38,7 +38,7 @@ def _choices(start: Game, deal: Deal, seat: Seat) -> Iterator[tuple[Witness, Mov
     referee = Witness(snapshot(start))
     referee.start(deal)
     for move in deal.moves:
-        is_own = move.seat == seat and not decision_named(type(start), move.decision).chance
+        is_own = move.seat == seat and not move.kind(type(start)).chance
         if is_own and distinct_moves(referee).bit_count() > 1:
             yield referee.twin(), move
         referee.force(move)

@@ -15,7 +15,7 @@ from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.narration import Narrator, cards_moved, narrator_of
 from simcards.model.places import EVENT_SLOTS, SEEN_BY, cards_among, hidden_places, known_to
 from simcards.model.roles import pack_of
@@ -111,7 +111,7 @@ class Redacted(Unredacted):
         return told or Narrator(game).objection(move, game.hands[self.seat])
 
     def outcome(self, made: int, move: Move, before: Game, after: Game) -> str | None:
-        told, words = super().outcome(made, move, before, after), decision_named(type(after), move.decision).words
+        told, words = super().outcome(made, move, before, after), move.kind(type(after)).words
         if not told or after.over:
             return told
 

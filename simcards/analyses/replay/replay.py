@@ -11,14 +11,14 @@ import numpy as np
 from simcards.analyses import seating
 from simcards.analyses.replay.redaction import Unredacted
 from simcards.catalog.plugins import blaming
-from simcards.catalog.referee import Deal, Move, Referee, move_text, snapshot
+from simcards.catalog.referee import Deal, Move, Referee, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import label
 from simcards.compiler.driver import without_collection
 from simcards.engine.secrecy import secret_fields, secrets_in_play
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.narration import changes, narrator_of, value_text
 from simcards.model.packs import Pack
 from simcards.model.sides import take_sides
@@ -62,7 +62,7 @@ class Played:
                     "deal_of_match": place,
                     "seat": move.seat,
                     "choices": move.choices,
-                    "move": move_text(self.setup.definition.game, move.decision, move.bit),
+                    "move": move.text(self.setup.definition.game),
                 }
 
 
@@ -117,7 +117,7 @@ def deal_events(referee: Referee, deal: Deal, redaction: Unredacted) -> Iterator
         if not moves:
             heading, line_start = redaction.heading(before), before
         moves.append(redaction.move(made, move))
-        card = 0 if decision_named(type(game), move.decision).words else moves[-1].bit
+        card = 0 if move.kind(type(game)).words else moves[-1].bit
         named |= card
         outcome = redaction.outcome(made, move, before, game)
         is_open = outcome is None and not game.over
@@ -151,7 +151,7 @@ def _event(setup: Setup, event: Remark | Line) -> str:
         return f'{"":{HEADING_WIDTH}} seat {event.seat} says: "{event.sentence}"'
     made = []
     for move in event.moves:
-        written = move_text(setup.definition.game, move.decision, move.bit)
+        written = move.text(setup.definition.game)
         made.append(f"{move.seat}:{written.removeprefix(f'{event.heading}:')}")
     line = f"{event.heading:<{HEADING_WIDTH}} {'  '.join(made)}"
     return f"{line}{'   ' if made else ''}{event.notes}".rstrip()

@@ -23,7 +23,7 @@ from simcards.learning import library
 from simcards.learning.policy.trained import weights_shape
 from simcards.learning.resources import training_setup
 from simcards.model.bits import each
-from simcards.model.game import decision_named, options_of
+from simcards.model.game import options_of
 from simcards.model.options import Option, Unit, Value, show
 from simcards.present import text
 from simcards.scheduler.logs import logged_deals
@@ -137,7 +137,7 @@ def _marks(setup: Setup, deal: Deal) -> set[str]:
         return setup.pack.name(card) if card & setup.pack.extras else f"rank {setup.pack.rank_name(card)}"
 
     marks = {f"dealt {rank(card)}" for hand in deal.hands for card in each(hand)}
-    kinds = ((decision_named(setup.definition.game, move.decision), move.bit) for move in deal.moves)
+    kinds = ((move.kind(setup.definition.game), move.bit) for move in deal.moves)
     for kind, bit in takewhile(lambda made: made[0].chance, kinds):
         marks.add(f"“{kind.name}” gave {kind.word(bit) if kind.words else rank(bit)}")
     return marks

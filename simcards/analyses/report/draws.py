@@ -18,7 +18,7 @@ from simcards.catalog.setup import Setup
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.roles import TRUMPS, is_declared_cards, name_for
 from simcards.scheduler.logs import logged_deals, replaying
 
@@ -51,7 +51,7 @@ def _card_traits(setup: Setup) -> CardTraits:
 
 def followed_moves(game: type[Game], deal: Deal) -> list[Move]:
     """Returns a deal's moves up to the one after its last chance move."""
-    chances = [place for place, move in enumerate(deal.moves) if decision_named(game, move.decision).chance]
+    chances = [place for place, move in enumerate(deal.moves) if move.kind(game).chance]
     return deal.moves[: max(chances, default=0) + 2]
 
 
@@ -59,7 +59,7 @@ def _surprises_of(referee: Referee, deal: Deal, card_traits: CardTraits) -> Surp
     game, sums, has_chosen = referee.game, defaultdict[tuple[int, str, int], float](float), False
     referee.start(deal)
     for move in followed_moves(type(game), deal):
-        kind = decision_named(type(game), move.decision)
+        kind = move.kind(type(game))
         if kind.chance:
             legal = referee.legal()
             for number, trait in enumerate(each(kind.any) if kind.words else card_traits(game)):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple, TypeVar
@@ -121,7 +120,7 @@ def in_deviations(study: Study, setup: Setup, gain: Moments) -> Estimate:
 @once
 def pilot(study: Study, setup: Setup) -> list[Deal]:
     """Returns a few deals among random players, the same for every seed."""
-    return logged_deals(replace(setup.with_bots("random"), seed=0), range(PILOT_GAMES))
+    return logged_deals(setup.pilot, range(PILOT_GAMES))
 
 
 def leader(study: Study) -> int | None:

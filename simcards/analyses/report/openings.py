@@ -19,7 +19,7 @@ from simcards.catalog.setup import Setup
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Decision
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.packs import Pack
 from simcards.present.charts import HeatMap
 from simcards.support.arrays import Int64s
@@ -41,7 +41,7 @@ class Opening(NamedTuple):
 
 def _first_choice(game: type[Game], deal: Deal) -> Opening | None:
     for place, move in enumerate(deal.moves):
-        kind = decision_named(game, move.decision)
+        kind = move.kind(game)
         if move.choices > 1 and not kind.chance:
             return Opening(kind, move.seat, place) if kind.words else None
     return None

@@ -203,8 +203,8 @@ class Study:
     @once
     def _work(self, setup: Setup) -> tuple[float, float]:
         """Tells how many times the usual number of moves a game has, and how many times the usual choice at each."""
-        pilot = replace(setup.with_bots("random"), seed=0)
-        choices = choice_counts(replace(self.deals.with_bots("random"), seed=0), range(PILOT_GAMES))
+        pilot = setup.pilot
+        choices = choice_counts(self.deals.pilot, range(PILOT_GAMES))
         moves = play(pilot, range(PILOT_GAMES)).sums.moves / PILOT_GAMES
         return moves / USUAL_MOVES[setup.unit], choices.sum() / max((choices > 0).sum(), 1) / USUAL_BRANCHING
 

@@ -10,11 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from simcards.analyses.verify.agreement import part_of
-from simcards.catalog.referee import Move, Referee, move_text
+from simcards.catalog.referee import Move, Referee
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness
 from simcards.learning.library import has_provided_policy
-from simcards.model.game import decision_named
 from simcards.scheduler.logs import logged_games, move_entries, play_logs, read_logs
 from simcards.scheduler.play import play
 from simcards.stats.estimates import Moments
@@ -47,7 +46,7 @@ def _no_choice_follows(setup: Setup, logs: Int64s, made: int) -> bool:
     for log in np.unique(logs[:FEWEST_GAMES], axis=0):
         ((deal,),) = read_logs(setup, log[None, :])
         later = deal.moves[made + 1 :]
-        if any(move.choices > 1 and not decision_named(setup.definition.game, move.decision).chance for move in later):
+        if any(move.choices > 1 and not move.kind(setup.definition.game).chance for move in later):
             return False
     return True
 
@@ -64,7 +63,7 @@ def _check_deal(setup: Setup, queries: list[BotQuery], number: int) -> None:
     referee, sealed_moves = Witness(setup.new_game()), 0
     referee.start(deal)
     for made, (move, games) in enumerate(zip(deal.moves, line, strict=False)):
-        kind = decision_named(setup.definition.game, move.decision)
+        kind = move.kind(setup.definition.game)
         sealed_moves = sealed_moves + 1 if kind.sealed else 0
         if not kind.chance and sealed_moves <= 1:  # a search is not shown the sealed moves of others
             delivered, is_settled = (
@@ -91,7 +90,7 @@ def _compare(query: BotQuery, referee: Referee, move: Move, delivered: Moments, 
     if _differ(believed, delivered, max(seen) - min(seen)):
         raise InputError(
             f"with the cards of deal {number}, after {referee.made} moves, {query.setup.bots[0]} expects "
-            f"{believed.mean:.2f} from {move_text(type(game), move.decision, move.bit)}, but play delivers "
+            f"{believed.mean:.2f} from {move.text(type(game))}, but play delivers "
             f"{delivered.mean:.2f}"
         )
 

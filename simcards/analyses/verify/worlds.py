@@ -71,7 +71,7 @@ def _named_in_public(position: Position) -> Cards:
     """Returns the cards of moves that only name a card, and leave it where it is."""
     named = 0
     for move, (before, after) in zip(position.so_far.moves, pairwise(every_stage(position)), strict=True):
-        if not decision_named(type(before), move.decision).words and _places(before) == _places(after):
+        if not move.kind(type(before)).words and _places(before) == _places(after):
             named |= move.bit
     return named
 
@@ -141,7 +141,7 @@ def _positions(query: BotQuery, numbers: range) -> Iterator[Position]:
         referee = query.referee()
         referee.start(deal)
         for made, move in enumerate(deal.moves):
-            if (made + number) % EVERY == 0 and not decision_named(setup.definition.game, move.decision).chance:
+            if (made + number) % EVERY == 0 and not move.kind(setup.definition.game).chance:
                 yield Position(f"deal {number}, after {made} moves", referee, replace(deal, moves=deal.moves[:made]))
             referee.play(move)
 
