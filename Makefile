@@ -51,6 +51,7 @@ strength: .venv/.base
 	$(BIN)/python benchmarks/trust.py
 	$(BIN)/python benchmarks/strength.py
 	$(BIN)/python benchmarks/blackjack.py
+	$(BIN)/python benchmarks/false_findings.py
 
 reports: .venv/.base
 	$(BIN)/python reports/make.py

@@ -1,6 +1,6 @@
 """What a user waits for at full size, with the usual training: whole commands, each in a new process.
 
-python benchmarks/waiting.py [edits] [memory] [progress] [answers]
+python benchmarks/waiting.py [edits] [memory] [progress] [answers] [reports]
 """
 
 import contextlib
@@ -51,6 +51,7 @@ LONG_RUNS = {
 }
 SHORT = {"SIMCARDS_TRAINING_DEALS": str(SHORT_TRAINING)}
 LONGEST_SILENCE = 2  # seconds
+REPORTED = [*GAMES, "spades", "euchre", "briscola", "crazy-eights"]
 
 
 def edited(edit):
@@ -118,14 +119,21 @@ def answers():
 
     for game in GAMES:
         command("simulate", game, "--deals", 1, "--bots", "mc:1")
-    head("Once compiled", "time", "target")
-    for line, most in (("duel hearts --hero mc:100 --deals 1000", 10), ("claims fun-no-strategy", 10), ("claims", 300)):
-        row(f"`{line}`", *judged(seconds(*line.split()), most, " s", True))
-    head("`report`", "default", "target", "`--quick`", "target")
-    for game in [*GAMES, "--all"]:
-        usual, quick = (seconds("report", game, *flags, "--out", FOLDER / "r.html") for flags in ([], ["--quick"]))
-        row(game, *judged(usual, 60, " s", True), *judged(quick, 15, " s", True))
+    head("Once compiled and trained", "time", "target")
+    for line in ("duel hearts --hero mc:100 --deals 1000", "claims fun-no-strategy"):
+        _training, trained = seconds(*line.split()), seconds(*line.split())
+        row(f"`{line}`", *judged(trained, 10, " s", True))
+
+
+def reports():
+    head("`report`", "empty cache", "target", "its memory", "target", "once trained", "target", "its memory")
+    for game in REPORTED:
+        environment = {"SIMCARDS_CACHE_DIR": str(FOLDER / f"cache-{game}")}
+        first, again = (command("report", game, "--out", FOLDER / "report.html", env=environment) for _ in range(2))
+        cold = judged(first.seconds, 240 if game == "nogas" else 120, " s", True)
+        memory = judged(first.megabytes, MOST_MEMORY, " MB", True)
+        row(game, *cold, *memory, *judged(again.seconds, 30, " s", True), f"{again.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
-    run_parts(edits, memory, progress, answers)
+    run_parts(edits, memory, progress, answers, reports)

@@ -147,8 +147,13 @@ class Positions:
         return self.values(name)[np.arange(len(self.memory)), self.memory[:, GAME.turn]]
 
 
-@lru_cache(maxsize=8)
 def positions_of(setup: Setup, bot: str = WATCHER) -> Positions:
+    """The play is random, so all training seeds share it."""
+    return _positions(replace(setup, training_seed=0), bot)
+
+
+@lru_cache(maxsize=3)  # each takes up to 25 MB
+def _positions(setup: Setup, bot: str) -> Positions:
     memories, legals, words, deals = [], [], [], set()
 
     def note(runner: Runner) -> None:

@@ -24,7 +24,7 @@ from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
 from simcards.engine.job import WHOLE_WIN
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, around, materiality
+from simcards.stats.estimates import ALPHA, Estimate, Moments, materiality
 
 
 def team_setup(game, **arguments):
@@ -127,4 +127,5 @@ def test_the_ends_of_many_variants_must_lie_further_apart():
     ("mean", "looks", "verdict"), [(7.5, 1, "material"), (7.5, 8, "not resolved"), (2.9, 8, "negligible")]
 )
 def test_only_a_material_difference_must_allow_for_every_look(mean, looks, verdict):
-    assert judged(lambda alpha: around(mean, 1, 10_000, alpha), looks, threshold=5) == verdict
+    standard_error_of_one = Moments.of(np.array([mean - 100, mean + 100] * 5000))
+    assert judged(standard_error_of_one.estimate, looks, threshold=5) == verdict

@@ -25,7 +25,7 @@ from simcards.learning.survey import positions_of
 from simcards.learning.trainer import Lesson, TrainingConfig, train
 from simcards.runner.secrets import SecretError
 from simcards.scheduler.schedule import Schedule
-from simcards.stats.estimates import ALPHA, Estimate, Moments
+from simcards.stats.estimates import ALPHA, Estimate, Moments, exactly
 
 SEARCHES = ("expert:64", "mc:64")
 USUAL_DEALS = 20_000  # for a challenger, where no bot searches
@@ -44,6 +44,10 @@ class Challenge:
     count: int
     option: Option | None = None  # that it takes more often than the audited bot does
     success: Estimate | None = None  # without rivals, what it adds to the rate of success
+
+
+def _best(challenges: list[Challenge]) -> Challenge:
+    return max(challenges, key=lambda one: one.gain.mean)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,8 @@ class Auditor:
     def _challenge(
         self, bot: str, option: Option | None = None, offset: int = 0, bar: Estimate | None = None
     ) -> Challenge:
-        """Measures a challenger. Unless the user gave a count, a search stops once it is surely off the `bar`."""
+        """Measures a challenger. Unless the user gave a count, a search stops once it is surely off the `bar`, or
+        surely negligible."""
         played, gain, success = contest(self.setup, bot, self.setup.bots[0]), Moments(), Moments()
         numbers = self._numbers(played.setups, USUAL_DEALS)
         numbers = range(numbers.start + offset, numbers.stop + offset)
@@ -132,16 +137,12 @@ class Auditor:
                 found = played.run(more, self.schedule, f"Trying {bot}")
                 gain += found[GAIN]
                 success += found.get(SUCCESS, Moments())
-            if bar and gain.estimate(ALPHA / len(LOOKS)).less(bar).sign:
+            so_far = gain.estimate(ALPHA / len(LOOKS))
+            if bar and (so_far.less(bar).sign or so_far.high < self._threshold):
                 break
         return Challenge(
             bot, gain.estimate(), gain.count, option, success.estimate() if self.setup.is_cooperative else None
         )
-
-    def _bar(self, challenges: list[Challenge]) -> Estimate:
-        """Gives what a challenger must gain to matter: more than is negligible, and more than the best so far."""
-        ends = [(one.gain.mean, one.gain.low, one.gain.high) for one in challenges]
-        return Estimate(*map(max, zip(*ends, [self._threshold] * 3, strict=True)))
 
     def _own_bots(self) -> list[Challenge]:
         """Tries the game's rule-based bots, whose author may know of a plan that self-play did not find."""
@@ -171,16 +172,16 @@ class Auditor:
         as_guide: library.Policies = {(training_setup(setup), LEARNED): own}
         with library.providing(self._response(own)):
             challenges = [self._challenge(bot) for bot in (RESPONSE, *rivals)]
-            judge = max(challenges, key=lambda one: one.gain.mean).bot
+            judge = _best(challenges).bot
             options = [] if self.is_brief else count_options(setup, self._watched(), self.schedule, judge)
             challenges += self._own_bots() + self._neglected(options, judge)
             with library.providing(as_guide), suppress(SecretError):  # a game may refuse searches
                 for search in SEARCHES:
-                    challenges.append(self._challenge(search, bar=self._bar(challenges)))
+                    challenges.append(self._challenge(search, bar=_best(challenges).gain))
             challenges.sort(key=lambda one: -one.gain.mean)
             best = challenges[0]
             with library.providing(as_guide if best.bot in SEARCHES else {}):
-                gap = self._challenge(best.bot, best.option, FRESH, self._bar([]) if self.is_brief else None)
+                gap = self._challenge(best.bot, best.option, FRESH, exactly(self._threshold) if self.is_brief else None)
         return Audit(setup, self.start, challenges, gap, options, self._threshold)
 
 
