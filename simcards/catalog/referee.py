@@ -85,11 +85,10 @@ def field_values(game: Game) -> dict[str, list[int | str]]:
 
 def move_text(game: type[Game], decision: str, bit: Moves) -> str:
     """Spells a move as records do."""
-    kind = decision_named(game, decision)
     if bit == UNSEEN or bit >> MOST_BITS:
         word = "?"
-    elif kind.words:
-        word = kind.words[position(bit)]
+    elif words := decision_named(game, decision).words:
+        word = words[position(bit)]
     else:
         word = "stop" if bit == pack_of(game).stop else pack_of(game).name(lowest(bit))
     return word if decision == "play" else f"{decision}:{word}"
@@ -113,6 +112,11 @@ def snapshot(game: Game) -> Game:
     twin = copy(game)
     vars(twin).update({name: copy(value) for name, value in vars(game).items() if isinstance(value, list)})
     return twin
+
+
+def pending_decision(game: Game) -> Decision:
+    """Gives the decision that the seat in turn must make."""
+    return decision_named(type(game), game.decision)
 
 
 class Referee:

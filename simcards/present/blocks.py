@@ -12,6 +12,7 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 _PROSE_STYLE = "white-space:pre-wrap;margin:0.6em 0"
+_LEFT, _RIGHT = "text-align:left", "text-align:right;white-space:pre"
 _NOT_MATHEMATICS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what stands between dollar signs
 
 
@@ -70,10 +71,9 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 
 def _html_row(cells: Sequence[str], tag: str, left: int) -> str:
-    tagged = []
-    for place, cell in enumerate(cells):
-        side = "left" if place < left else "right"
-        tagged.append(f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>')
+    tagged = (
+        f'<{tag} style="{_LEFT if place < left else _RIGHT}">{escape(cell)}</{tag}>' for place, cell in enumerate(cells)
+    )
     return f"<tr>{''.join(tagged)}</tr>"
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Self
 
-from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, snapshot
+from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, pending_decision, snapshot
 from simcards.model.bits import each
 from simcards.model.cards import Cards
 from simcards.model.decisions import Seat
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.packs import MOST_BITS
 from simcards.model.places import EVENT_SLOTS, SEEN_BY, accounted_for, cards_in, hidden_places, known_to, set_cards
 from simcards.model.roles import pack_of
@@ -240,7 +240,7 @@ class Trail:
     def _objection_to_card(self, move: Move) -> str | None:
         """Returns the true fault of a card, where a seat with only blanks merely seems to have to draw."""
         game = self.game
-        if move.decision != "play" or game.over or not decision_named(type(game), game.decision).chance:
+        if move.decision != "play" or game.over or not pending_decision(game).chance:
             return None
         playing = snapshot(game)
         playing.decision = "play"

@@ -15,11 +15,11 @@ from copy import copy
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
 
-from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, snapshot
+from simcards.catalog.referee import UNSEEN, Deal, Move, Referee, RuleBrokenError, pending_decision, snapshot
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.decisions import Moves, Seat
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.roles import pack_of
 from simcards.model.steps import begin_deal
 from simcards.records.blanks import BLANKS, FIRST_BLANK, PartialDeal, Trail, Veil, hidden_holdings, substitute
@@ -56,7 +56,7 @@ class Clues:
         """Requires that the asker is to move in this game."""
         if game.over:
             raise InputError("the deal is over, so there is no move to advise on. `check` scores a finished deal.")
-        decision = decision_named(type(game), game.decision)
+        decision = pending_decision(game)
         if decision.chance and self.asker in (None, game.turn):
             raise InputError(f"the next move, `{decision.name}`, is made by the shuffle. Add it to the moves.")
         if self.asker not in (None, game.turn):
@@ -132,7 +132,7 @@ class Tracer:
         """Where all decide at once, anyone may ask first. So this adds the unseen moves before the asker's."""
         given = self.moves
         while not (game := self.trail.game).over and self.clues.asker not in (None, game.turn):
-            kind = decision_named(self.kind, game.decision)
+            kind = pending_decision(game)
             if kind.chance or not kind.sealed:
                 break
             self.add(Move(game.turn, kind.name, UNSEEN))

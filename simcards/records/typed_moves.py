@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from numbers import Integral
 
-from simcards.catalog.referee import UNSEEN, parse_move
+from simcards.catalog.referee import UNSEEN, parse_move, pending_decision
 from simcards.model.decisions import Moves
 from simcards.model.fields import by_class
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.roles import pack_of
 from simcards.support.errors import InputError, brief
 from simcards.support.parsing import plain_name
@@ -74,7 +74,7 @@ def split_moves(game: type[Game], line: str) -> list[str]:
 
 def has_numbered_list(game: Game) -> bool:
     """Says whether the moves now due can go by their places in a list. They cannot if a number is a move itself."""
-    names = decision_named(type(game), game.decision).words or pack_of(type(game)).names(game.cards)
+    names = pending_decision(game).words or pack_of(type(game)).names(game.cards)
     return not any(_NUMBER.fullmatch(name) for name in names)
 
 
@@ -89,7 +89,7 @@ def _one_answer(game: Game, text: str, listed: Sequence[Moves]) -> tuple[str, Mo
         decision, move = read_move(type(game), game.decision, text)
         if move != UNSEEN:
             return decision, move
-    kind = decision_named(type(game), game.decision)
+    kind = pending_decision(game)
     raise InputError(f"{brief(text)} is {f'no {kind.name}' if kind.words else 'not a card'}.")
 
 

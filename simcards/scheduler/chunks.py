@@ -1,7 +1,7 @@
 """Cuts a run into chunks of game numbers. A task does the work on one chunk."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, Protocol, TypeVar
@@ -11,6 +11,7 @@ from simcards.catalog.setup import Setup
 Result = TypeVar("Result", covariant=True)
 Chunk = TypeVar("Chunk")
 Pending = TypeVar("Pending")
+Finished = Generator[tuple[range, Result], None, None]  # each chunk with its result
 
 
 class Task(Protocol[Result]):

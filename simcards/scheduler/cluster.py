@@ -6,11 +6,11 @@ import pickle
 import platform
 import time
 from asyncio import CancelledError
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from simcards.runner.fingerprint import check_same_rules, rules_fingerprint
-from simcards.scheduler.chunks import Result, Task, in_order
+from simcards.scheduler.chunks import Finished, Result, Task, in_order
 from simcards.support.cache import source_digest
 from simcards.support.errors import InputError, RunError, SimcardsError, blame, brief, first_line
 from simcards.support.version import __version__
@@ -118,7 +118,7 @@ def _check_workers(client: "Client") -> None:
         _check_version(found if isinstance(found, str) else "unknown", version())
 
 
-def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator[tuple[range, bytes], None, None]:
+def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Finished[bytes]:
     """Gives each chunk with a worker's pickled answer. Whatever else goes wrong in here is the cluster's failure."""
     with _connection(address) as client:
 
@@ -137,9 +137,7 @@ def _replies(address: str, payload: bytes, chunks: Iterable[range]) -> Generator
             raise RunError(f"the cluster at {address} failed: {cause}. Check it, and run again.") from error
 
 
-def on_cluster(
-    address: str, task: Task[Result], chunks: Iterable[range]
-) -> Generator[tuple[range, Result], None, None]:
+def on_cluster(address: str, task: Task[Result], chunks: Iterable[range]) -> Finished[Result]:
     """Gives each chunk with its result, in order."""
     payload = pickle.dumps((task, [rules_fingerprint(setup) for setup in task.setups]))
     with contextlib.closing(_replies(address, payload, chunks)) as replies:

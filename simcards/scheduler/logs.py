@@ -39,10 +39,9 @@ def _dealt(game: Game, entries: list[int]) -> Deal:
 
 
 def _next_entry(entries: Iterator[int]) -> int:
-    entry = next(entries, None)
-    if entry is None:
-        raise RuleBrokenError("it goes on after the end")
-    return entry
+    for entry in entries:
+        return entry
+    raise RuleBrokenError("it goes on after the end")
 
 
 def _read_log(game: Game, log: list[int]) -> list[Deal]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Generic
@@ -13,7 +13,7 @@ from simcards.learning import library
 from simcards.learning.resources import Resources
 from simcards.runner.builds import foresee
 from simcards.runner.runner import kernel_for, stoppable_pool
-from simcards.scheduler.chunks import Applying, Result, Task, in_order, split
+from simcards.scheduler.chunks import Applying, Finished, Result, Task, in_order, split
 from simcards.scheduler.pilots import check_forced_moves
 from simcards.support.arrays import keep_freed_memory, new_stop_flag
 from simcards.support.environment import progress_bar
@@ -89,9 +89,7 @@ class Schedule:
         """Does the same for work on one set-up."""
         return self.results(Applying(work, (setup,)), numbers, label, most, share)
 
-    def run(
-        self, task: Task[Result], chunks: Iterable[range], total: int, label: str = ""
-    ) -> Generator[tuple[range, Result], None, None]:
+    def run(self, task: Task[Result], chunks: Iterable[range], total: int, label: str = "") -> Finished[Result]:
         """Gives each chunk with its result. `total` is the number of games in all chunks."""
         game = task.setups[0].game
         for setup in task.setups:
@@ -102,9 +100,7 @@ class Schedule:
                 advance(len(chunk))
                 yield chunk, result
 
-    def _start(
-        self, task: Task[Result], chunks: Iterable[range], total: int
-    ) -> Generator[tuple[range, Result], None, None]:
+    def _start(self, task: Task[Result], chunks: Iterable[range], total: int) -> Finished[Result]:
         if self.scheduler:
             from simcards.scheduler.cluster import on_cluster
 
@@ -116,7 +112,7 @@ class Schedule:
             return ((chunk, task(chunk)) for chunk in chunks)
         return self._in_threads(task, chunks)
 
-    def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Generator[tuple[range, Result], None, None]:
+    def _in_threads(self, task: Task[Result], chunks: Iterable[range]) -> Finished[Result]:
         keep_freed_memory()
         with stoppable_pool(self.threads, new_stop_flag()) as pool:
             yield from in_order(

@@ -7,7 +7,7 @@ Only the moves of searches, policies and Python bots are taken from the engine's
 from collections.abc import Iterator, Sequence
 
 from simcards.catalog.plugins import blaming
-from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, move_text
+from simcards.catalog.referee import Deal, Move, Referee, RuleBrokenError, move_text, pending_decision
 from simcards.catalog.setup import Setup
 from simcards.catalog.specs import Chooser
 from simcards.compiler.frontend.source import place_of
@@ -18,7 +18,7 @@ from simcards.model.bits import lowest
 from simcards.model.columns import Column
 from simcards.model.decisions import Moves
 from simcards.model.fields import as_int64
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.runner.jobs import columns_of, next_deal, table_columns
 from simcards.scheduler.python_rows import PythonRows, Row
 from simcards.support.errors import InputError
@@ -62,7 +62,7 @@ class _PythonGame:
                 return
 
     def _next_move(self, game: Game) -> Move:
-        kind = decision_named(type(game), game.decision)
+        kind = pending_decision(game)
         chooser = _CHANCE if kind.chance else self._seated[game.turn].choosers[game.decisions.index(kind)]
         logged = Move.from_log(next(self._log, 0), game.decision) if self._log else None
         if logged and _is_opaque(chooser):

@@ -9,6 +9,7 @@ from types import FrameType
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE = "__source__"  # the global in which a module of a plugin keeps the text that it was made from
+_LONGEST_QUOTE = 60  # characters of a user's text, in a message
 
 # What a plugin may call. A failure in there comes of what the plugin passed, and one anywhere else of a fault of ours.
 _SERVING_PLUGINS = ("model", "rulebook", "support", "plugin.py", "__init__.py")
@@ -28,17 +29,17 @@ class RunError(SimcardsError):
     """The run could not be finished. The command line exits with 1."""
 
 
-def brief(value: object, limit: int = 60) -> str:
+def brief(value: object) -> str:
     """Returns a user's text, quoted and cut short enough for a message."""
     text = repr(value)
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     """Returns the error for a name that is not among `choices`, with the nearest one."""
     names = list(choices)
     spelled = {name.lower(): name for name in names}
-    near = difflib.get_close_matches(str(given)[:60].lower(), spelled, n=1)
+    near = difflib.get_close_matches(str(given)[:_LONGEST_QUOTE].lower(), spelled, n=1)
     hint = f" Did you mean '{spelled[near[0]]}'?" if near else ""
     listing = f"Choose from: {', '.join(names)}." if names else "There are none."
     return InputError(f"unknown {what} {brief(given)}.{hint} {listing}")

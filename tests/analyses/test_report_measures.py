@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from conftest import DICE, TOYS
 
+from simcards.analyses.audit.options import count_options
 from simcards.analyses.report import fairness
 from simcards.analyses.report.choices import choices_section
 from simcards.analyses.report.document import Finding, Reading, agreement_of
@@ -148,6 +149,19 @@ def test_even_seats_are_no_virtue_where_one_bid_has_swallowed_the_game():
     study = study_of("bugami", "heuristic", "heuristic", preset=preset, players=7)
     study.no_matches = "they are slow"
     assert "but bid:misere has swallowed the game" in fairness.fairness_section(study).finding.answer
+
+
+@pytest.mark.parametrize(("unit", "dominant"), [("deal", ["contract:fun"]), ("match", [])])
+def test_an_option_is_not_dominant_if_it_is_used_up(unit, dominant):
+    setup = make_setup("nogas", bots="random+contract:fun", unit=unit)
+    options = {one.move: one for one in count_options(setup, range(60), Schedule())}
+    assert options["contract:fun"].share == 1
+    assert [move for move, one in options.items() if one.is_dominant] == dominant
+
+
+def test_an_option_that_is_open_again_is_dominant_in_matches_too():
+    setup = make_setup("bugami", bots="random+bid:misere", unit="match")
+    assert [one.move for one in count_options(setup, range(60), Schedule()) if one.is_dominant] == ["bid:misere"]
 
 
 def test_a_level_match_is_open():

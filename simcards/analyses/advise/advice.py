@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass, field
 
 from simcards.catalog import specs
-from simcards.catalog.referee import Referee, move_text
+from simcards.catalog.referee import Referee, move_text, pending_decision
 from simcards.catalog.setup import Setup, Stake
 from simcards.catalog.views import Witness
 from simcards.engine import job as codes
 from simcards.model.bits import each
 from simcards.model.decisions import Moves
-from simcards.model.game import decision_named
 from simcards.runner.runner import stoppable_pool
 from simcards.stats.estimates import Moments, critical
 from simcards.stepping.bot_query import BotQuery, Playouts
@@ -89,7 +88,7 @@ def distinct_moves(referee: Referee) -> Moves:
 def _advice(query: BotQuery, referee: Witness, move: str | None) -> Advice:
     setup = query.setup
     game = setup.definition.game
-    decision = decision_named(game, referee.game.decision)
+    decision = pending_decision(referee.game)
     chooser = setup.seated[0].choosers[game.decisions.index(decision)]
     valuer = chooser if chooser.searches else specs.player(setup.definition, STAND_IN).choosers[0]
     found = sorted(query.values(referee, valuer, distinct_moves(referee)), key=lambda playouts: -playouts.value)

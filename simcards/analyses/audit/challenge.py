@@ -147,7 +147,7 @@ class Auditor:
     def _own_bots(self) -> list[Challenge]:
         """Tries the game's rule-based bots, whose author may know of a plan that self-play did not find."""
         names = [bot.name for bot in self.setup.definition.bots if bot.name != self.setup.bots[0]]
-        return [self._challenge(name) for name in names[:MOST_OWN_BOTS]]
+        return list(map(self._challenge, names[:MOST_OWN_BOTS]))
 
     def _response(self, start: Policy) -> library.Policies:
         """Trains it, unless it is the response to `learned`, which the library keeps."""

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from simcards.analyses.replicates import Run
-from simcards.catalog.referee import Deal, Move, Referee, move_text
+from simcards.catalog.referee import Deal, Move, Referee, move_text, pending_decision
 from simcards.catalog.setup import Setup
 from simcards.learning.training import BARRIER
 from simcards.model.bits import each
@@ -28,8 +28,9 @@ DOMINANT = 1 / 3  # and dominant if all the others together are
 TALLYING_CHUNK = 512
 
 # What is summed for an option: the positions in which it is legal, and their numbers of legal moves; those in which it
-# is taken, with the chooser's scores and wins in those deals; and those in which it would have been better.
-MARKS = LEGAL, CHOICES, TAKEN, SCORE, WON, BETTER = range(6)
+# is taken, with the chooser's scores and wins in those deals; those in which it would have been better; and those of a
+# seat that took it in an earlier deal, by whether it is open again.
+MARKS = LEGAL, CHOICES, TAKEN, SCORE, WON, BETTER, REOPENED, SPENT = range(8)
 Tally = Counter[tuple[str, int]]  # of one game, by a move's text and one of those
 
 
@@ -44,6 +45,7 @@ class Option:
     score: Estimate  # of whoever took it, in that deal
     won: Estimate  # the share of those deals that they won, alone or not
     better: Estimate  # the share in which the bot does not take it, and the judge clearly would
+    is_used_up: bool  # a seat may take it once in a match, so the choice is only of when
     is_mostly_dominant: bool = False  # with most policies, where it was counted over several
 
     @property
@@ -52,11 +54,11 @@ class Option:
 
     @property
     def is_dead(self) -> bool:
-        return self.taken.high < DEAD * self.even
+        return not self.is_used_up and self.taken.high < DEAD * self.even
 
     @property
     def is_dominant(self) -> bool:
-        return 1 - self.taken.low < DOMINANT * (1 - self.even)
+        return not self.is_used_up and 1 - self.taken.low < DOMINANT * (1 - self.even)
 
     @property
     def is_neglected(self) -> bool:
@@ -65,8 +67,7 @@ class Option:
 
 def words_of(setup: Setup) -> list[str]:
     game = setup.definition.game
-    kinds = [kind for kind in game.decisions if not kind.chance]
-    return [move_text(game, kind.name, word) for kind in kinds for word in each(kind.any)]
+    return [move_text(game, kind.name, word) for kind in game.decisions if not kind.chance for word in each(kind.any)]
 
 
 @dataclass(frozen=True)
@@ -92,31 +93,34 @@ class _Tallying:
     def _tally(self, query: BotQuery | None, deals: list[Deal]) -> Tally:
         game, tally = self.setup.new_game(), Tally()
         game.watching = bool(query)  # only a judge needs to know what the moves gave away
-        referee = Referee(game)
+        referee, used = Referee(game), Counter[tuple[int, str]]()  # the words of each seat and decision
         for deal in deals:
             referee.start(deal)
             choices = []
             for move in deal.moves:
-                kind = move.kind(type(game))
+                kind = pending_decision(game)
                 if kind.words and not kind.chance and move.choices > 1:
                     choices.append(move)
-                    for word, mark, amount in _marks(query, referee, move):
+                    for word, mark, amount in _marks(query, referee, move, used[move.seat, move.decision]):
                         tally[move_text(type(game), move.decision, word), mark] += amount
                 referee.force(move)
             scores, winners = referee.finish(), deal_winners(game)
             for move in choices:
                 text = move.text(type(game))
                 tally.update({(text, SCORE): scores[move.seat], (text, WON): winners >> move.seat & 1})
+                used[move.seat, move.decision] |= move.bit
         return tally
 
 
-def _marks(query: BotQuery | None, referee: Referee, made: Move) -> Iterator[tuple[int, int, int]]:
+def _marks(query: BotQuery | None, referee: Referee, made: Move, used: int) -> Iterator[tuple[int, int, int]]:
     """Yields a word, a mark and an amount for all that one choice adds to a tally.
 
     The judge's favourite is clearly better if the move made is beyond the barrier, which is as good as never.
     """
     for word in each(referee.legal()):
         yield from ((word, LEGAL, 1), (word, CHOICES, made.choices))
+    for word in each(used):
+        yield word, REOPENED if word & referee.legal() else SPENT, 1
     yield made.bit, TAKEN, 1
     if query:
         logits = query.logits(referee)
@@ -140,6 +144,7 @@ def _option(move: str, tallies: list[Tally], score_limits: Limits) -> Option:
         score=mean(SCORE, TAKEN, score_limits),
         won=mean(WON, TAKEN),
         better=mean(BETTER, LEGAL),
+        is_used_up=bool(sums[SPENT].any() and not sums[REOPENED].any()),
     )
 
 

@@ -11,11 +11,10 @@ from simcards.analyses.play.board import Board, spoken, suit_groups
 from simcards.analyses.play.review import Review, review_of
 from simcards.analyses.play.screen import CLEAR_SCREEN, COMMANDS, Screen, Style, obeys_codes, sentence
 from simcards.analyses.replay.redaction import Redacted
-from simcards.catalog.referee import Move, snapshot
+from simcards.catalog.referee import Move, pending_decision, snapshot
 from simcards.catalog.setup import Setup
 from simcards.model.bits import each
 from simcards.model.decisions import Moves, Seat
-from simcards.model.game import decision_named
 from simcards.model.narration import Talk, narrator_of
 from simcards.records.typed_moves import has_numbered_list, read_answer
 from simcards.stepping.bot_query import BotQuery
@@ -146,7 +145,7 @@ class Dialogue:
     def _listed(self) -> list[Moves]:
         """The legal moves, with cards in the order of the hand."""
         game, moves = self.state.game, distinct_moves(self.state.referee)
-        if decision_named(type(game), game.decision).words:
+        if pending_decision(game).words:
             return list(each(moves))
         pack = self.line_up.pack
         return [

@@ -128,6 +128,9 @@ def excitement_section(study: Study) -> Section:
             is_table=True,
         ),
         Figure("match-means", wording.chart_of("", "mean", cells("means")), "", counts, "match", is_table=True),
-        Figure("match-deals", Histogram("length of a match", "deals", lengths, "matches"), "", counts, "match"),
     ]
+    if len(ours.lengths) > 1:
+        figures.append(
+            Figure("match-deals", Histogram("length of a match", "deals", lengths, "matches"), "", counts, "match")
+        )
     return Section(QUESTION, Finding.tried(readings, detail, SLIGHT), figures)

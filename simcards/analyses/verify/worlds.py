@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from simcards.analyses.verify.agreement import line_ups, part_of
-from simcards.catalog.referee import Deal, Referee, RuleBrokenError, snapshot
+from simcards.catalog.referee import Deal, Referee, RuleBrokenError, pending_decision, snapshot
 from simcards.catalog.setup import Setup
 from simcards.catalog.views import Witness, public_difference
 from simcards.engine.secrecy import DEAL_RULES, attributes_read, is_replayed
@@ -19,7 +19,7 @@ from simcards.learning.library import has_provided_policy
 from simcards.model.bits import each, lowest
 from simcards.model.cards import Cards
 from simcards.model.fields import layout
-from simcards.model.game import Game, decision_named
+from simcards.model.game import Game
 from simcards.model.places import HiddenCards, all_places, known_to
 from simcards.model.scanning import functions_reached
 from simcards.model.sides import has_rule
@@ -48,7 +48,7 @@ class Position:
 
 def _with_other_sealed_moves(position: Position) -> Deal:
     game, deal = position.referee.game, position.so_far
-    kind = decision_named(type(game), game.decision)
+    kind = pending_decision(game)
     if not (kind.sealed and kind.words):
         return deal
     other = lowest(position.referee.legal())
@@ -149,7 +149,7 @@ def _positions(query: BotQuery, numbers: range) -> Iterator[Position]:
 def _choice_among_hidden_cards(position: Position) -> str | None:
     """Names a decision, so far or now, in which a seat chooses among undealt cards that it cannot see."""
     for game in every_stage(position):
-        decision, unseen = decision_named(type(game), game.decision), game.undealt & ~known_to(game, game.turn)
+        decision, unseen = pending_decision(game), game.undealt & ~known_to(game, game.turn)
         if unseen and not (decision.words or decision.chance) and not unseen & ~Referee(game).legal():
             return decision.name
     return None
