@@ -143,7 +143,7 @@ def test_a_planted_skill_is_found(planted):
     rungs = figures(result)["ladder-deal-random"]["values"]
     assert all(rung["low"] - 0.05 < 1 < rung["high"] + 0.05 for rung in rungs)
     assert (result["bot"], result["second_bot"]) == ("bold", "learned")
-    assert planted.findings[3].startswith("Do choices matter? Not all of them. A player that leaves “call” to chance")
+    assert planted.findings[3].startswith("Do choices matter? Yes, but not all. A player that leaves “call” to chance")
 
 
 def test_a_dominant_option_and_a_dead_one_open_the_report(planted):

@@ -138,7 +138,7 @@ def choices_section(study: Study) -> Section:
     if idle:
         warnings.append(f"Idle: it costs next to nothing to leave {text.listing(idle, 'or')} to chance.")
     if finding.answer == "Yes.":
-        finding = replace(finding, answer="Not all of them." if warnings else f"Yes, {_named(*dearest)} most.")
+        finding = replace(finding, answer="Yes, but not all." if warnings else f"Yes, {_named(*dearest)} most.")
     cells = {(_named(*case), bot): cost.estimate() for (case, bot), cost in costs.items()}
     figure = Figure(
         key=f"decisions-{unit}",
