@@ -1,7 +1,9 @@
 """Checks a written page against the claims that it cites.
 
 The page cites a claim, or a part of one, as a Markdown reference: `[16%][misere-bids/4]`. A number in the first
-brackets is that claim's figure, without its sign. A dagger there says that a challenger left the claim undecided.
+brackets is that claim's figure with the trained players, without its sign. A dagger there says that a challenger left
+the claim undecided. `[18%][misere-bids/4/again]` cites the challenger's figure, which the page must do if that is not
+as claimed.
 """
 
 import math
@@ -9,6 +11,7 @@ import re
 
 CITATION = re.compile(r"\[([^][]+)\]\[([^][]+)\]")
 FIGURE = re.compile(r"(\d+(?:\.(\d+))?)(%?)")
+AGAIN = "/again"
 MEASURED = re.compile(r"\d+\.\d+%?|\d+%")  # a number that no rule of a game has
 
 
@@ -20,27 +23,40 @@ def agrees(written, figure):
     return low - rounding <= float(number) <= high + rounding
 
 
-def is_unconfirmed(entry):
-    """Says whether the trained players bore a claim out, and a challenger that beats them could not tell."""
-    retried = {retry["verdict"] for retry in entry.get("retries", ())}
-    if "undecided" not in retried or "refuted" in retried:
-        return False
+def is_as_claimed(figure, entry):
     above, below = entry["claimed"]["above"], entry["claimed"]["below"]
-    return (-math.inf if above is None else above) < entry["figure"]["mean"] < (math.inf if below is None else below)
+    return (-math.inf if above is None else above) < figure["mean"] < (math.inf if below is None else below)
+
+
+def fault_of(words, name, entries, cited):
+    """Says what is wrong with one citation, if anything is."""
+    entry, written = entries.get(name.removesuffix(AGAIN)), FIGURE.search(words)
+    retry = next(iter(entry.get("retries", ())), None) if entry else None
+    if entry is None or (name.endswith(AGAIN) and not retry):
+        return f"cites {name}, which is no claim."
+    figure = retry["first_figure"] if retry else entry["figure"]
+    is_left_open = bool(retry) and retry["verdict"] == "undecided" and not retry["holds"]
+    is_unconfirmed = is_left_open and is_as_claimed(figure, entry)
+    if name.endswith(AGAIN):
+        figure = retry["figure"]
+    elif is_unconfirmed != ("†" in words):
+        return f"must have a dagger just if a challenger leaves {name} undecided. {entry['sentence']}"
+    elif entry["verdict"] != "supported" and not is_unconfirmed:
+        return f"rests on {name}, which no longer holds. {entry['sentence']}"
+    elif retry and not is_as_claimed(retry["figure"], entry) and name + AGAIN not in cited:
+        return f"needs the challenger's figure beside it. {entry['sentence']}"
+    if written and not agrees(written, figure):
+        return f"is no longer the figure of {name}, which is {figure['mean']:.3g}."
+    return None
 
 
 def faults(page, entries):
     """Yields what no longer holds. `entries` has the JSON of each claim and part, by its id."""
-    for words, name in CITATION.findall(page):
-        entry, written = entries.get(name), FIGURE.search(words)
-        if entry is None:
-            yield f"“{words}” cites {name}, which is no claim."
-        elif is_unconfirmed(entry) != ("†" in words):
-            yield f"“{words}” must have a dagger just if a challenger leaves {name} undecided. {entry['sentence']}"
-        elif entry["verdict"] != "supported" and not is_unconfirmed(entry):
-            yield f"“{words}” rests on {name}, which no longer holds. {entry['sentence']}"
-        elif written and not agrees(written, entry["figure"]):
-            yield f"“{words}” is no longer the figure of {name}. {entry['sentence']}"
+    citations = CITATION.findall(page)
+    cited = {name for _, name in citations}
+    for words, name in citations:
+        if fault := fault_of(words, name, entries, cited):
+            yield f"“{words}” {fault}"
     for number in MEASURED.findall(CITATION.sub("", page)):
         yield f"“{number}” cites no claim."
 

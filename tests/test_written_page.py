@@ -12,8 +12,10 @@ ENTRIES = {
     "loss": {"verdict": "supported", "figure": {"mean": -0.33, "low": -0.41, "high": -0.26}, "sentence": ""},
     "lost": {"verdict": "undecided", "figure": {"mean": 2, "low": 1, "high": 3}, "sentence": ""},
 }
-RETRIED = {"retries": [{"verdict": "undecided"}], "claimed": {"above": 1, "below": None}}
-ENTRIES["unconfirmed"] = ENTRIES["lost"] | RETRIED
+RETRY = {"verdict": "undecided", "holds": False, "figure": ENTRIES["lost"]["figure"]}
+RETRIED = {"retries": [RETRY | {"first_figure": {"mean": 2.5, "low": 2.4, "high": 2.6}}]}
+ENTRIES["unconfirmed"] = ENTRIES["lost"] | RETRIED | {"claimed": {"above": 1, "below": None}}
+ENTRIES["doubtful"] = ENTRIES["lost"] | RETRIED | {"claimed": {"above": 2.2, "below": None}}
 ENTRIES["contrary"] = ENTRIES["lost"] | RETRIED | {"claimed": {"above": None, "below": 0}}
 
 
@@ -26,7 +28,12 @@ ENTRIES["contrary"] = ENTRIES["lost"] | RETRIED | {"claimed": {"above": None, "b
         ("[16][share]", "no longer the figure"),
         ("[0.2][loss]", "no longer the figure"),
         ("[it pays][lost]", "no longer holds"),
-        ("[2†][unconfirmed]", None),
+        ("[2.5†][unconfirmed]", None),
+        ("[2.0†][unconfirmed]", "no longer the figure"),
+        ("[2.5†][doubtful]", "needs the challenger's figure"),
+        ("[2.5†][doubtful], or [2.0][doubtful/again]", None),
+        ("[4][doubtful/again]", "no longer the figure"),
+        ("[16%][share/again]", "is no claim"),
         ("[2][unconfirmed]", "dagger"),
         ("[16%†][share]", "dagger"),
         ("[2][contrary]", "no longer holds"),
@@ -45,4 +52,4 @@ def test_the_page_cites_every_experiment():
         f"{claim['id']}/{part['name']}" if part else claim["id"] for claim in claims for part in claim.get("part", [{}])
     }
     page = (ROOT / "reports/README.md").read_text("utf-8")
-    assert {name for _, name in CHECK["CITATION"].findall(page)} == names
+    assert {name.removesuffix("/again") for _, name in CHECK["CITATION"].findall(page)} == names

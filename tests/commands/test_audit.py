@@ -72,6 +72,7 @@ def test_a_verdict_stands_only_if_it_holds_with_the_challenger(monkeypatch):
     of_the_bot, of_the_game = result.to_dict()
     assert (of_the_bot["verdict"], of_the_game["verdict"]) == ("undecided", "supported")
     assert [one["retries"][0]["holds"] for one in (of_the_bot, of_the_game)] == [False, True]
+    assert of_the_game["retries"][0]["first_figure"] == of_the_game["figure"]
     (audit,) = of_the_bot["audits"]
     assert (audit["passed"], audit["unit"], of_the_bot["policies"]) == (False, "deal", 3)
     assert f"refuted with {audit['challenger']} (which beats learned)" in of_the_bot["sentence"]

@@ -144,7 +144,7 @@ def _option(move: str, tallies: list[Tally], score_limits: Limits) -> Option:
         score=mean(SCORE, TAKEN, score_limits),
         won=mean(WON, TAKEN),
         better=mean(BETTER, LEGAL),
-        is_used_up=bool(sums[SPENT].any() and not sums[REOPENED].any()),
+        is_used_up=any(sums[SPENT]) and not any(sums[REOPENED]),
     )
 
 

@@ -31,9 +31,9 @@ def _repeat_command(claim: Claim, flags: Sequence[str]) -> str | None:
     if claim.is_dictionary:
         return None
     names = [claim.file, claim.id] if claim.file else [claim.id]
-    if any(name.startswith("-") and name != "-" for name in names):
-        return command_line(["simcards", "claims", *flags, "--", *names])
-    return command_line(["simcards", "claims", *names, *flags])
+    looks_like_flag = any(name.startswith("-") and name != "-" for name in names)
+    arguments = [*flags, "--", *names] if looks_like_flag else [*names, *flags]
+    return command_line(["simcards", "claims", *arguments])
 
 
 def _replay_commands(findings: Sequence[TrialFinding]) -> list[str]:
@@ -47,6 +47,7 @@ def _retry_json(found: TrialFinding, retry: TrialFinding) -> JsonObject:
         "verdict": retry.verdict,
         "figure": retry.figure.to_dict(),
         "count": retry.count,
+        "first_figure": found.figure.to_dict(),
     }
 
 
@@ -106,8 +107,9 @@ def _harmless(line: str) -> str:
 
 
 def _paragraph(said: str, indent: str) -> str:
-    said = _harmless(said)
-    return textwrap.fill(said, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+    return textwrap.fill(
+        _harmless(said), LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def _row(found: TrialFinding) -> list[str]:

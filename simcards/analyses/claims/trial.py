@@ -143,7 +143,7 @@ class Consensus:
     @property
     def verdict(self) -> Verdict:
         verdicts = {found.verdict for found in self.trials}
-        return verdicts.pop() if len(verdicts) == 1 else UNDECIDED
+        return UNDECIDED if len(verdicts) > 1 else verdicts.pop()
 
     @property
     def quoted(self) -> TrialFinding:

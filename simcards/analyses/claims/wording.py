@@ -211,10 +211,11 @@ def _disagreement(statement: Consensus) -> str:
     def bot(part: ClaimPart) -> str:
         return f"{part.challenger} (which beats {LEARNED})" if part.challenger else label(part.bot or LEARNED)
 
-    clauses = []
-    for verdict in WORST_FIRST:
-        if bots := [bot(found.part) for found in statement.trials if found.verdict == verdict]:
-            clauses.append(f"{verdict} with {text.listing(bots)}")
+    clauses = [
+        f"{verdict} with {text.listing(bots)}"
+        for verdict in WORST_FIRST
+        if (bots := [bot(found.part) for found in statement.trials if found.verdict == verdict])
+    ]
     return f"it depends on who plays, since it is {', and '.join(clauses)}"
 
 
