@@ -349,6 +349,14 @@ def test_harm_is_what_the_rivals_lose():
     assert found["bounds"]["mean"] == pytest.approx(edge / 3, rel=0.2)  # but for moons, the scores have a fixed sum
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("hero", "warns"), [("mc:2", True), ("heuristic", False), ("double-cross", False)])
+def test_an_edge_says_so_if_the_hero_plays_for_its_lead(hero, warns):
+    entry = {"game": "collusion", "hero": hero, "above": 0.1}
+    (found,) = simcards.claims(entry, deals=16, policies=1).to_dict()
+    assert ("does not play for" in found["sentence"]) == warns
+
+
 def test_harm_is_not_compared_where_a_fixed_sum_would_decide():
     with pytest.raises(simcards.InputError, match="fixed sum"):
         claim(game="bugami", hero="heuristic", measure="harm", versus={"game": "hearts"}, above=0)

@@ -36,7 +36,7 @@ def is_percent(part: ClaimPart) -> bool:
 
 
 def _decimal(value: float, part: ClaimPart) -> Decimal:
-    return Decimal(repr(float(value))).scaleb(2 if is_percent(part) else 0, _EXACT)
+    return Decimal(str(value)).scaleb(2 if is_percent(part) else 0, _EXACT)
 
 
 def _is_extreme(values: Sequence[Decimal]) -> bool:
@@ -45,8 +45,7 @@ def _is_extreme(values: Sequence[Decimal]) -> bool:
 
 
 def _written(value: Decimal, part: ClaimPart, *, signed: bool, extreme: bool) -> str:
-    if not value:
-        value = value.copy_abs()
+    value = value or value.copy_abs()  # a zero has no sign
     digits = f"{value.normalize(_EXACT):g}" if extreme else f"{value:,f}"
     return "+" * (signed and value > 0) + digits + "%" * is_percent(part)
 
@@ -99,13 +98,11 @@ def _rarity(rate: float) -> str:
 
 def quoted(found: TrialFinding) -> str:
     """Writes a finding's figure, like "+3.4 (+3.1 to +3.7)"."""
-    part, figure = found.part, found.figure
+    part, figure, unbroken = found.part, found.figure, found.counterexample is None
     if not figure.is_known:
-        return "nothing to judge" if found.counterexample is None else "broken"
+        return "nothing to judge" if unbroken else "broken"
     if part.region is None:
-        return (
-            _rarity(figure.high) if found.counterexample is None else f"broken in {text.quoted(figure, percent=True)}"
-        )
+        return _rarity(figure.high) if unbroken else f"broken in {text.quoted(figure, percent=True)}"
     signed = len(part.terms) > 1 or (part.is_about_hero and not part.absolute)
     shown = _rounded(figure, part, [*part.region.ends, *[0.0] * signed])
     mean, low, high = (_written(value, part, signed=signed, extreme=_is_extreme(shown)) for value in shown)
@@ -175,9 +172,11 @@ def _doubt(found: TrialFinding) -> str:
 
 
 def _misses_the_aim(term: Term) -> bool:
+    """Tells whether this is the edge of a hero that plays for its lead. A trained bot has an aim of its own."""
     if not isinstance(term, Gain) or term.name != EDGE or term.setup.stake not in AIM_NOTES:
         return False
-    return any(term.setup.with_bots([bot]).has_aiming_bots for bot in (term.contest.hero, term.contest.baseline))
+    hero = term.setup.with_bots([term.contest.hero])
+    return bool(hero.searches or set(hero.policies) - {bot.name for bot in hero.definition.trained_bots})
 
 
 def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
@@ -186,7 +185,7 @@ def _average_clause(found: TrialFinding, region: ClaimedRegion) -> str:
         name += f", less the same with {part.versus or 'the placebo'},"
     stated, claimed = f"{name} is {quoted(found)} {unit(part)}".rstrip(), needed(part, region)
     if _misses_the_aim(part.terms[0]):
-        stated += ' (in its own score, which these bots do not play for: see `measure = "gain"`)'
+        stated += ' (in its own score, which it does not play for: see `measure = "gain"`)'
     if found.hero_too_weak:
         return f"{stated}, and a hero that does worse shows nothing about whether an edge exists"
     if found.verdict == UNDECIDED:
