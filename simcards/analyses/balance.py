@@ -86,7 +86,7 @@ def score_blocks(scores: Int64s, first: int, matches: Int64s | None = None) -> B
     count = scores.shape[1]
     block_of_game = (first % BLOCKS + np.arange(count) if matches is None else matches) % BLOCKS
     terms = (np.ones(count, np.int64), *scores, *scores**2)
-    sums = np.zeros((len(terms), BLOCKS), dtype=np.int64)
+    sums = np.zeros((len(terms), BLOCKS), np.int64)
     for by_block, term in zip(sums, terms, strict=True):
         np.add.at(by_block, block_of_game, term)
     return sums.T.astype(object)

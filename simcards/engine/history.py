@@ -15,15 +15,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import EVERYONE, Moves, Seat, Seats
 from simcards.model.fields import Record, SetsBySeat, by_class, layout, row
 from simcards.model.game import Game
-from simcards.model.places import (
-    EVENT_SLOTS,
-    MAX_PLACES,
-    SEEN_BY,
-    HiddenCards,
-    cards_in,
-    hidden_places,
-    known_to,
-)
+from simcards.model.places import EVENT_SLOTS, MAX_PLACES, SEEN_BY, HiddenCards, cards_in, hidden_places, known_to
 from simcards.model.roles import is_declared_cards, pack_of
 from simcards.model.tricks import TrickGame
 

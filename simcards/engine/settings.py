@@ -210,7 +210,7 @@ def settings_of(game: Game) -> Int64s:
     _check_fields_start_at_zero(game)
     if guard := _guard(type(game)):
         guard.check()
-    return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], dtype=np.int64)
+    return np.array([slot for setting in _settings(type(game)) for slot in setting.slots(game)], np.int64)
 
 
 def _check_nothing_is_missed(game: Game) -> None:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,6 +32,7 @@ def chosen_deals() -> int | None:
     return whole_number(VARIABLE, given, 1, MOST_DEALS) if given else None
 
 
+@lru_cache
 def _work_a_deal(setup: Setup) -> int:
     seen = positions_of(setup)
     work = int(np.bitwise_count(seen.legal).sum()) + WORK_A_CHOICE * len(seen.legal)

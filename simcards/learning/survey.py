@@ -67,7 +67,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None], bot
         lane[LANE.asks_policy] = False
         move = rng.pick(runner.lanes["legal"], rng.random_bits_at(0, 0, number))
         try:
-            move = look(runner) or move
+            move = look(runner) or move  # noqa: F821
         except Exception as error:  # it cannot be raised through compiled code
             failures.append(error)
         lane[LANE.move :][: pack.int64s] = pack.as_int64s(move)
@@ -78,6 +78,7 @@ def watch(setup: Setup, enough: int, look: Callable[[Runner], Moves | None], bot
     runner = Runner(replace(setup, lanes=False).with_bots([bot]), {bot: callback})
     with stoppable_pool(1, runner.stop) as pool, suppress(StoppedError):  # in this thread, it would swallow Ctrl-C
         pool.submit(runner.play, SURVEYED, GAMES).result()
+    del look  # or all that it has collected would wait for the garbage collector, since the callback is in a cycle
     if failures:
         raise failures[0]
 
@@ -149,11 +150,11 @@ class Positions:
 
 def positions_of(setup: Setup, bot: str = WATCHER) -> Positions:
     """The play is random, so all training seeds share it."""
-    return _positions(replace(setup, training_seed=0), bot)
+    return surveyed_positions(replace(setup, training_seed=0), bot)
 
 
-@lru_cache(maxsize=3)  # each takes up to 25 MB
-def _positions(setup: Setup, bot: str) -> Positions:
+@lru_cache(maxsize=2)  # those of deals and of matches. Each takes up to 30 MB.
+def surveyed_positions(setup: Setup, bot: str) -> Positions:
     memories, legals, words, deals = [], [], [], set()
 
     def note(runner: Runner) -> None:
@@ -164,14 +165,13 @@ def _positions(setup: Setup, bot: str) -> Positions:
         deals.add((lane[LANE.index], game[GAME.deals]))
 
     watch(setup, MOST_POSITIONS, note, bot)
-    memory = np.array(memories, dtype=np.int64).reshape(-1, layout(setup.definition.game).size)
-    said = np.array(words, dtype=np.int64).reshape(-1, WORD_SLOTS)
+    memory = np.array(memories, np.int64).reshape(-1, layout(setup.definition.game).size)
+    said = np.array(words, np.int64).reshape(-1, WORD_SLOTS)
     return Positions(
         setup.new_game(), memory, np.array(legals, object if setup.pack.is_big else np.int64), said, len(deals)
     )
 
 
-@lru_cache(maxsize=8)
 def mixed_choices(setup: Setup) -> tuple[float, float]:
     """Gives the number of choices in a deal that are at mixed decisions, and their share of all choices."""
     seen = positions_of(setup)

@@ -225,7 +225,7 @@ class _Trials:
         """Gives what each side gets of its aim, as it follows the tips in `count` deals of its own."""
         trained, found = {FOLLOWER: tips, RIVAL: self.policy}, []
         runner = Runner(self.line_ups[0], trained, self.stop, games=ROUNDS * self.deals)
-        _, aims = payoffs = np.empty((2, self.setup.players, count), dtype=np.int64)
+        _, aims = payoffs = np.empty((2, self.setup.players, count), np.int64)
         runner.job.set(payoffs=payoffs)
         for turn, (side, line_up) in enumerate(zip(self.setup.sides, self.line_ups, strict=True)):
             runner.seat(line_up)

@@ -18,14 +18,7 @@ from simcards.engine.blocks import Block
 from simcards.engine.job import Job, Lane
 from simcards.engine.kernel import Kernel
 from simcards.engine.move_helpers import random_bits_for
-from simcards.engine.policy_state import (
-    SCORED_MOVE,
-    Choice,
-    PolicyBuffers,
-    PolicyState,
-    ScoredMove,
-    moves_of,
-)
+from simcards.engine.policy_state import SCORED_MOVE, Choice, PolicyBuffers, PolicyState, ScoredMove, moves_of
 from simcards.learning.policy.network import (
     PolicyLane,
     choice_address,
@@ -294,4 +287,4 @@ class TipList:
     def buffers(self, setup: Setup) -> PolicyBuffers:
         slots = [[tip.kind, *tip.wish, *tip.first, *tip.second] for tip in (*self.tips, _END)]
         kernel = _kernel_of(self.setup, self.feature_spec, bool(setup.lanes))
-        return PolicyBuffers(kernel, choose_by_tips, np.array(slots, dtype=np.int64))
+        return PolicyBuffers(kernel, choose_by_tips, np.array(slots, np.int64))

@@ -22,7 +22,7 @@ from simcards.learning.policy.network import choose_by_policy
 from simcards.learning.policy.observation import FeatureSpec
 from simcards.learning.policy.trained import Policy, networks_of, packed, policy_kernel, weights_shape
 from simcards.learning.resources import TRAINED_ON, Resources, in_words
-from simcards.learning.survey import feature_spec_of, mixed_choices
+from simcards.learning.survey import feature_spec_of, mixed_choices, surveyed_positions
 from simcards.learning.training import (
     INITIAL_MEAN_SQUARE,
     RATE_BITS,
@@ -36,7 +36,7 @@ from simcards.model import rng
 from simcards.model.decisions import Seats
 from simcards.model.strategy import Bot
 from simcards.runner.runner import Runner, Trained, stoppable_pool
-from simcards.support.arrays import StopFlag, aligned_zeros, new_stop_flag
+from simcards.support.arrays import StopFlag, aligned_zeros, new_stop_flag, release_freed_memory
 from simcards.support.environment import progress_bar
 from simcards.support.errors import InputError
 
@@ -160,6 +160,7 @@ class _Learner:
         config, start = lesson.config, lesson.start
         self.config, self.line_ups, self.checkpoints = config, config.line_ups, list[Policy]()
         self.feature_spec = start.feature_spec if start else feature_spec_of(config.setup)
+        self.mixed_choices = mixed_choices(config.setup)
         self.networks = networks_of(config.setup, self.feature_spec)
         self.first_progress = RESUMED_AT[config.setup.unit] if start else 0.0
         self.steps = self.games = self.deals = self.samples = 0
@@ -193,7 +194,7 @@ class _Learner:
             self.inherited[:] = start.embeddings.any(axis=1)
             self.master_weights[self.inherited] = start.embeddings[self.inherited] / (1 << WEIGHT_BITS)
         np.multiply(self.master_weights, 1 << WEIGHT_BITS, out=self.weights, casting="unsafe")
-        self.weight_sums = np.zeros(shape, dtype=np.int32)
+        self.weight_sums = aligned_zeros(shape, np.int32)
 
     @property
     def is_done(self) -> bool:
@@ -232,7 +233,7 @@ class _Learner:
         """Gives the settings of the backward pass. If every choice adds alike to the variance of the rewards, the mixed
         ones account for the square root of their share of the standard deviation, and their temperature goes by that.
         The barrier is against cycles, which need choices that answer each other, so it goes by the share itself."""
-        a_deal, share = mixed_choices(self.config.setup)
+        a_deal, share = self.mixed_choices
         factors = dict.fromkeys(("ent_coef", "gae_lambda", "mixed_gae_lambda"), 1.0)
         factors |= {"mixed_ent_coef": math.sqrt(share), "barrier_coef": share}
         factors["epsilon"] = FULLY_EXPLORED / max(a_deal, FULLY_EXPLORED)
@@ -320,16 +321,20 @@ def train_together(lessons: Sequence[Lesson], resources: Resources) -> list[list
     """Gives each lesson's policy at each checkpoint. The policies take turns on the threads, so that none waits for
     another's steps, and all threads are busy to the end."""
     has_python = any(lesson.config.line_ups[0].python_bots for lesson in lessons)
-    workers = 1 if has_python else min(resources.threads, len(lessons))
-    threads_each = 1 if has_python else min(resources.threads // workers, MOST_THREADS)
+    threads = 1 if has_python else resources.threads
+    workers = min(threads, len(lessons))
+    threads_each = min(threads // workers, MOST_THREADS)
     stop = new_stop_flag()
     learners = [_Learner(lesson, threads_each, stop) for lesson in lessons]
+    if workers > 1:  # several learners are the peak of a command's memory
+        surveyed_positions.cache_clear()
     waiting = Queue[_Learner]()
     waiting.queue.extend(learners)
 
     def take_turns() -> None:
         with suppress(Empty):
             while True:
+                release_freed_memory()
                 learner = waiting.get_nowait()
                 advance(sum(learner.step(pool) for _ in range(STEPS_A_TURN) if not learner.is_done))
                 if not learner.is_done:

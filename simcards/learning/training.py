@@ -47,11 +47,7 @@ from simcards.engine.policy_state import (
 )
 from simcards.engine.searching import match_chance
 from simcards.learning.policy.layout import CRITIC, GATE, HIDDEN, Network
-from simcards.learning.policy.network import (
-    PolicyLane,
-    embedding_at,
-    scored_move_at,
-)
+from simcards.learning.policy.network import PolicyLane, embedding_at, scored_move_at
 from simcards.model.decisions import Seat
 from simcards.model.game import Game
 from simcards.model.sides import count_sides

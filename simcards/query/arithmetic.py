@@ -22,7 +22,7 @@ FLOAT_END = 2**53  # every whole number up to this is a float
 ROUNDING = 1e-13  # floats that differ by less than this part of their size count as equal
 LOGARITHMS = {"ln": math.log, "log2": math.log2, "log10": math.log10}
 
-_ONE = np.ones(1, dtype=np.int64)
+_ONE = np.ones(1, np.int64)
 
 
 class Numbers(NamedTuple):
@@ -201,7 +201,7 @@ def as_floats(numbers: Numbers) -> Array:
         return numbers.top
     if max(map(size_of, numbers)) <= FLOAT_END:
         return (numbers.top / numbers.bottom).astype(np.float64)
-    return np.array(np.frompyfunc(_as_float, 2, 1)(*numbers), dtype=np.float64)
+    return np.array(np.frompyfunc(_as_float, 2, 1)(*numbers), np.float64)
 
 
 def _as_float(top: int, bottom: int) -> float:

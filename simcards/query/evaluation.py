@@ -41,7 +41,7 @@ from simcards.support.parsing import plain_name
 
 MAX_LENGTH = 4000  # characters
 
-_NOWHERE, _EVERYWHERE = np.zeros(1, dtype=np.bool_), np.ones(1, dtype=np.bool_)
+_NOWHERE, _EVERYWHERE = np.zeros(1, np.bool_), np.ones(1, np.bool_)
 _DTYPES = {Kind.TRUTH: np.bool_, Kind.WHOLE: np.int64, Kind.ROUNDED: np.float64}
 _WRITTEN_NUMBER = re.compile(r"[+-]?(\d{1,100}(\.\d{0,100})?|\.\d{1,100})(e[+-]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 
@@ -110,7 +110,7 @@ def _nulls(series: pl.Series) -> Mask:
 def _constant(node: Constant) -> Values:
     null = _EVERYWHERE if node.value is None else _NOWHERE
     if node.kind is Kind.WORD:
-        return Values(over_one(np.zeros(1, dtype=np.int64)), null, _NOWHERE, (str(node.value),))
+        return Values(over_one(np.zeros(1, np.int64)), null, _NOWHERE, (str(node.value),))
     numbers = arithmetic.from_fractions([Fraction(node.value or 0)])
     if node.kind in (Kind.TRUTH, Kind.ROUNDED):
         numbers = over_one(numbers.top.astype(_DTYPES[node.kind]))

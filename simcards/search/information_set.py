@@ -17,17 +17,7 @@ from simcards.model.cards import Cards
 from simcards.model.decisions import MAX_DECISIONS, Moves
 from simcards.model.fields import MAX_SEATS
 from simcards.model.game import Game
-from simcards.model.places import (
-    BYTE,
-    EVENT_SLOTS,
-    PLAYED,
-    SEEN_BY,
-    SOURCE,
-    SOURCE_SIZE,
-    TARGET,
-    TARGET_SIZE,
-    UNDEALT,
-)
+from simcards.model.places import BYTE, EVENT_SLOTS, PLAYED, SEEN_BY, SOURCE, SOURCE_SIZE, TARGET, TARGET_SIZE, UNDEALT
 from simcards.model.steps import HEARD_SLOTS, WORD_SLOTS
 from simcards.search.jitting import game_at, lowest, slots_at, snapshot_at, wide_worlds
 from simcards.search.sampler import caps_of, prepare

@@ -14,14 +14,7 @@ It starts from no part of the true past, so however slowly it mixes, it cannot p
 from simcards.engine.job import NO_WORLD, Lane
 from simcards.model.cards import Cards
 from simcards.model.places import PLAYED
-from simcards.search.jitting import (
-    halted,
-    next_random_bits,
-    random_below,
-    random_index,
-    random_member,
-    run_scalar,
-)
+from simcards.search.jitting import halted, next_random_bits, random_below, random_index, random_member, run_scalar
 from simcards.search.secrets import keep_secrets
 from simcards.search.sets import as_set, count
 from simcards.search.workspace import ABSENT, Sets, Slots, Workspace

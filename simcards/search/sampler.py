@@ -29,15 +29,7 @@ from simcards.model.bits import shift_down
 from simcards.model.cards import Cards
 from simcards.model.packs import MAX_CARDS
 from simcards.model.strategy import CERTAIN
-from simcards.search.jitting import (
-    halted,
-    lowest,
-    next_random_bits,
-    random_below,
-    random_index,
-    run_scalar,
-    slots_at,
-)
+from simcards.search.jitting import halted, lowest, next_random_bits, random_below, random_index, run_scalar, slots_at
 from simcards.search.replays import walk_on, world_has_a_past
 from simcards.search.secrets import give_secrets
 from simcards.search.sets import as_set, count, is_big

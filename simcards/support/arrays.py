@@ -1,6 +1,9 @@
 """The arrays that Python shares with compiled code."""
 
+import ctypes
 import math
+from contextlib import suppress
+from mmap import ACCESS_COPY, mmap
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +11,7 @@ from numpy.typing import NDArray
 
 CACHE_LINE = 64  # bytes
 _LARGE_BLOCK = 8 << 20  # bytes; twice this holds the arrays of a chunk
-_NEVER_KEPT = 32 << 20  # bytes; glibc gives a block of this size back to the system as soon as it is freed
+_SMALLEST_MAPPED = 1 << 20  # bytes; for less, the heap is quicker
 
 Element = TypeVar("Element", bound=np.generic)
 Int64s = NDArray[np.int64]
@@ -16,7 +19,7 @@ StopFlag = Int64s  # one number, which another thread sets to 1 to stop compiled
 
 
 def new_stop_flag() -> StopFlag:
-    return np.zeros(1, dtype=np.int64)
+    return np.zeros(1, np.int64)
 
 
 def keep_freed_memory() -> None:
@@ -27,10 +30,17 @@ def keep_freed_memory() -> None:
     np.empty(_LARGE_BLOCK, np.uint8)
 
 
+def release_freed_memory() -> None:
+    """Gives the holes in the heap back to the system. Only glibc has the call, and needs it."""
+    with suppress(AttributeError):
+        ctypes.pythonapi.malloc_trim(0)
+
+
 def aligned_zeros(shape: tuple[int, ...], kind: type[Element]) -> NDArray[Element]:
-    """Returns an array that starts on a cache line's boundary. A large one gets a margin that is never touched, and so
-    costs nothing, but keeps it from leaving a hole in the heap."""
+    """Returns an array that starts on a cache line's boundary. A large one is mapped apart from the heap, so that it
+    takes only the pages that are written, and leaves no hole."""
     size = math.prod(shape) * np.dtype(kind).itemsize
-    memory = np.zeros(size + (CACHE_LINE if size < _LARGE_BLOCK else _NEVER_KEPT), dtype=np.uint8)
+    room = mmap(-1, size, access=ACCESS_COPY) if size >= _SMALLEST_MAPPED else bytearray(size + CACHE_LINE)
+    memory = np.frombuffer(room, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(kind).reshape(shape)

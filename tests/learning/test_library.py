@@ -1,13 +1,15 @@
 """Any change that bears on a policy or on tips leads to training, and no other change does."""
 
+import gc
 import logging
+import weakref
 
 import pytest
 
 import simcards
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
-from simcards.learning import library
+from simcards.learning import library, survey
 from simcards.learning.policy_file import as_file
 from simcards.learning.resources import Resources, training_setup
 
@@ -134,3 +136,20 @@ def test_too_many_features_are_refused(play):
     features = "".join(FEATURE.replace("left", f"left{number}") for number in range(60))
     with pytest.raises(simcards.InputError, match="has 60 features, and there is room for"):
         play(GAME + features)
+
+
+def test_what_a_survey_collects_is_freed_without_the_garbage_collector():
+    class Collector(list):
+        def __call__(self, runner):
+            self.append(runner.lanes["legal"])
+
+    collector = Collector()
+    kept = weakref.ref(collector)
+    gc.disable()
+    try:
+        survey.watch(make_setup("hearts"), 10, collector)
+        assert len(collector) >= 10
+        del collector
+        assert kept() is None
+    finally:
+        gc.enable()

@@ -153,7 +153,7 @@ class Selection:
         by_seat = {seat: answers(seat if self._hero_columns else 0) for side in sides for seat in side}
 
         def weights(condition: pl.Expr | bool) -> Weights:
-            found = {side: np.zeros(rows.height, dtype=np.int64) for side in sides}
+            found = {side: np.zeros(rows.height, np.int64) for side in sides}
             for side in sides:
                 for seat in side:
                     found[side][by_seat[seat].filter(condition)["place"].to_numpy()] += common_size(sides) // len(side)

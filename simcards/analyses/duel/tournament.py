@@ -55,7 +55,7 @@ class RoundRobin:
     def __call__(self, numbers: range) -> dict[tuple[str, ...], Moments]:
         payoffs, fields = Payoffs(numbers), len(self.bots)
         sums: dict[tuple[str, ...], Moments] = {}
-        totals = {key: np.zeros(len(numbers), dtype=np.int64) for key in product((GAIN, EDGE), self.bots)}
+        totals = {key: np.zeros(len(numbers), np.int64) for key in product((GAIN, EDGE), self.bots)}
         for duel in self.duels:
             measured = {name: duel.measure(payoffs, name) for name in (GAIN, EDGE)}
             for name in (GAIN, EDGE):

@@ -3,18 +3,10 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from simcards.engine.policy_state import (
-    MOST_MOVE_FEATURES,
-)
+from simcards.engine.policy_state import MOST_MOVE_FEATURES
 from simcards.learning.policy.categorical import size_of
 from simcards.learning.policy.move_features import is_numeric, move_class, move_features, number_features
-from simcards.learning.policy.observation import (
-    DecisionSpec,
-    FeatureSpec,
-    Observation,
-    no_effect,
-    rivals_hands,
-)
+from simcards.learning.policy.observation import DecisionSpec, FeatureSpec, Observation, no_effect, rivals_hands
 from simcards.learning.policy.position_features import (
     critic_features,
     held_card_features,

@@ -1,14 +1,7 @@
 """The features of one move. What `position_features` says of stored policies holds here too."""
 
 from simcards.learning.policy.categorical import Categorical, Features, between, counted, flag, joined, unary, up_to
-from simcards.learning.policy.observation import (
-    SHOWN,
-    DecisionSpec,
-    Effect,
-    Observation,
-    marks_of,
-    value_of,
-)
+from simcards.learning.policy.observation import SHOWN, DecisionSpec, Effect, Observation, marks_of, value_of
 from simcards.learning.policy.position_features import (
     MOST_SUITS,
     PATTERN_BOTTOM,

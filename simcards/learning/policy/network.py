@@ -43,17 +43,9 @@ from simcards.engine.policy_state import (
     PolicyState,
     ScoredMove,
 )
-from simcards.learning.policy.categorical import (
-    Categorical,
-    Features,
-    between,
-)
+from simcards.learning.policy.categorical import Categorical, Features, between
 from simcards.learning.policy.layout import CRITIC, GATE, HIDDEN, LAYERS, Network
-from simcards.learning.policy.move_features import (
-    move_class,
-    move_features,
-    number_features,
-)
+from simcards.learning.policy.move_features import move_class, move_features, number_features
 from simcards.learning.policy.observation import (
     DecisionSpec,
     Effect,
