@@ -111,6 +111,13 @@ def briefly_measured(monkeypatch):
 
 
 @pytest.fixture
+def briefly_audited(monkeypatch):
+    """For a test that needs an audit to run, and not to decide. Its searches would take most of the time."""
+    monkeypatch.setattr("simcards.analyses.audit.challenge.usual_count", lambda *_: 40)
+    monkeypatch.setattr("simcards.analyses.audit.challenge.MOST_SEARCHED_DEALS", 0)
+
+
+@pytest.fixture
 def collect_garbage():
     """Gives `gc.collect`, which is quick since it leaves out all that is older than the test."""
     gc.freeze()

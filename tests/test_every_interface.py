@@ -111,7 +111,7 @@ def test_searching_and_verifying(game, players):
 
 
 @costly_setups
-def test_learning_and_reporting(game, players, tmp_path, briefly_measured):
+def test_learning_and_reporting(game, players, tmp_path, briefly_measured, briefly_audited):
     simcards.learn(game, players=players, deals=100, out=tmp_path / "policy")
     records = [
         simcards.replay(game, players=players, bots=bot).records[0] for bot in ("learned", f"learned:{tmp_path}/policy")

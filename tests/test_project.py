@@ -97,7 +97,7 @@ def test_every_public_name_is_in_the_docs_as_code(module, pages):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("as_users_run_it")
+@pytest.mark.usefixtures("as_users_run_it", "briefly_audited")
 def test_the_commands_of_the_readme(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -351,7 +351,7 @@ def test_harm_is_what_the_rivals_lose():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("hero", "warns"), [("mc:2", True), ("heuristic", False), ("double-cross", False)])
-def test_an_edge_says_so_if_the_hero_plays_for_its_lead(hero, warns):
+def test_an_edge_says_so_if_the_hero_plays_for_its_lead(hero, warns, briefly_audited):
     entry = {"game": "collusion", "hero": hero, "above": 0.1}
     (found,) = simcards.claims(entry, deals=16, policies=1).to_dict()
     assert ("does not play for" in found["sentence"]) == warns

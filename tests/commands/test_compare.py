@@ -95,7 +95,7 @@ def test_match_length_feels_an_option_that_single_deals_refuse():
 
 
 @pytest.mark.slow
-def test_compare_with_the_report_measures(monkeypatch):
+def test_compare_with_the_report_measures(monkeypatch, briefly_audited):
     monkeypatch.setattr(comparison, "DEFAULT", Preset("small", Counts(200, 200, 8), Counts(200, 200, 8), ()))
     result = simcards.compare("idle", plugins=TOYS, vary={"target": [4, 12]}, matches=100, measures=True)
     first, second = (variant["measures"] for variant in result.to_dict()["variants"])
