@@ -1,7 +1,7 @@
 """Every built-in game, at every number of players, goes through every public interface, and they agree.
 
-Learning, reports and `verify` compile for seconds in each set-up, so the suite gives them only those with the fewest
-and the most players. `SIMCARDS_EVERY_SETUP=1 pytest tests/test_every_interface.py` gives them all, in some minutes.
+Learning, reports and `verify` compile for seconds in each set-up, so the suite gives them only one or two.
+`SIMCARDS_EVERY_SETUP=1 pytest tests/test_every_interface.py` gives them all, in some minutes.
 """
 
 import io
@@ -17,11 +17,14 @@ from simcards.catalog.registry import definitions
 
 SETUPS = [(name, players) for name, found in definitions().items() for players in found.game.player_counts]
 
-EXTREMES = [("briscola", 2), ("bugami", 7)]
+FEWEST_PLAYERS, MOST_PLAYERS = ("briscola", 2), ("bugami", 7)
 
 pytestmark = pytest.mark.slow
 every_setup = pytest.mark.parametrize(("game", "players"), SETUPS)
-costly_setups = pytest.mark.parametrize(("game", "players"), sweep(EXTREMES, sorted({*SETUPS} - {*EXTREMES})))
+
+
+def costly_setups(*usual):
+    return pytest.mark.parametrize(("game", "players"), sweep(usual, sorted({*SETUPS} - {*usual})))
 
 
 @pytest.fixture(autouse=True)
@@ -101,7 +104,7 @@ def test_contests_and_claims(game, players):
     assert simcards.claims(claim, deals=100).verdicts["verdict"].to_list() == ["refuted"]
 
 
-@costly_setups
+@costly_setups(FEWEST_PLAYERS, MOST_PLAYERS)
 def test_searching_and_verifying(game, players):
     deal = simcards.deal(game, players=players)
     for _ in range(players):
@@ -110,7 +113,7 @@ def test_searching_and_verifying(game, players):
     assert simcards.verify(game, players=players, deals=1).passed
 
 
-@costly_setups
+@costly_setups(FEWEST_PLAYERS)
 def test_learning_and_reporting(game, players, tmp_path, briefly_measured, briefly_audited):
     simcards.learn(game, players=players, deals=100, out=tmp_path / "policy")
     records = [

@@ -5,6 +5,7 @@ from itertools import permutations, product
 
 import pytest
 import reference
+from conftest import sweep
 from harness import compiled
 
 import simcards
@@ -141,7 +142,13 @@ def one_trick(game, first, second, third, fourth):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "ranks_tried"),
-    [({"rank_pair": 10, "double_runs": False}, range(13)), ({"rank_pair": 21, "double_runs": True}, range(6, 13))],
+    sweep(
+        [
+            ({"rank_pair": 10, "double_runs": False}, (0, 1, 2, 3, 9, 10, 11, 12)),
+            ({"rank_pair": 21, "double_runs": True}, range(6, 13)),
+        ],
+        [({"rank_pair": 10, "double_runs": False}, range(13))],
+    ),
 )
 def test_every_mismatch_trick(rules, ranks_tried):
     """Suits matter only in which are equal, so each four ranks are tried with all 15 such patterns, in any suits."""
