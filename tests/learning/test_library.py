@@ -1,6 +1,5 @@
 """Any change that bears on a policy or on tips leads to training, and no other change does."""
 
-import gc
 import logging
 import weakref
 
@@ -9,6 +8,7 @@ import pytest
 import simcards
 from simcards.catalog.plugins import read_plugins
 from simcards.catalog.setup import make_setup
+from simcards.compiler.driver import without_collection
 from simcards.learning import library, survey
 from simcards.learning.policy_file import as_file
 from simcards.learning.resources import Resources, training_setup
@@ -145,11 +145,8 @@ def test_what_a_survey_collects_is_freed_without_the_garbage_collector():
 
     collector = Collector()
     kept = weakref.ref(collector)
-    gc.disable()
-    try:
+    with without_collection():
         survey.watch(make_setup("hearts"), 10, collector)
         assert len(collector) >= 10
         del collector
         assert kept() is None
-    finally:
-        gc.enable()
