@@ -21,7 +21,7 @@ from simcards.stepping.bot_query import BotQuery
 @pytest.mark.slow
 def test_the_contract(game, plugins):
     """Among much else, this swaps the hidden cards and requires the same move of every honest bot."""
-    result = simcards.verify(game, plugins=plugins, deals=40)
+    result = simcards.verify(game, plugins=plugins, deals=100)
     assert result.passed, str(result)
 
 
